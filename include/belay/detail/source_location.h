@@ -1,0 +1,19 @@
+// A place in the author's source, captured by a default argument at no run-time cost.
+#pragma once
+
+namespace belay {
+
+struct SourceLocation {
+  const char* file = "";
+  int line = 0;
+
+  // As a default argument this yields the caller's place.
+  static constexpr SourceLocation here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+};
+
+}  // namespace belay
+
+// The last parameter of every CANN-spelled function whose call a finding may point at.
+#define BELAY_CALLER ::belay::SourceLocation where = ::belay::SourceLocation::here()

@@ -1,0 +1,74 @@
+// The one table of hardware figures. Every value is CANN's own description of the part; none was measured here.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace belay::arch {
+
+// The value of __NPU_ARCH__.
+enum class Arch : uint16_t { k1001 = 1001, k2002 = 2002, k2201 = 2201, k3002 = 3002, k3510 = 3510 };
+
+constexpr uint32_t kBlockBytes = 32;  // the unit of UB addresses, strides and DataCopy lengths
+constexpr uint32_t kBlocksPerRepeat = 8;
+constexpr uint32_t kRepeatBytes = kBlockBytes * kBlocksPerRepeat;
+constexpr uint32_t kMaxRepeats = 255;
+constexpr uint32_t kMaxBlockDim = 65535;
+constexpr uint32_t kMaxBuffers = 64;
+constexpr uint32_t kEventIds = 8;
+constexpr uint32_t kUnsupported = UINT32_MAX;
+
+// What all parts of one architecture share.
+struct Core {
+  Arch arch;
+  uint32_t aicore_version;     // the value of __CCE_AICORE__
+  bool separate_vector_cores;  // two vector cores beside each cube core, rather than one core that does both
+  uint32_t ub_bytes;
+  uint32_t l1_bytes;
+  uint32_t reserved_bytes;  // of UB and of L1, which PlatformAscendC leaves out of its answer
+  uint32_t l0a_bytes;
+  uint32_t l0b_bytes;
+  uint32_t l0c_bytes;
+  uint32_t bias_table_bytes;
+  uint32_t fixpipe_bytes;
+  uint32_t vector_register_bytes;
+  uint32_t l2_bytes_per_cycle;
+  uint32_t system_workspace_bytes;
+  uint32_t group_workspace_bytes;  // for cube groups and group barriers, or kUnsupported
+};
+
+struct Family {
+  std::string_view name;  // as OpAICoreDef::AddConfig spells it
+  std::string_view default_soc;
+  uint32_t soc_version;  // the value of platform_ascendc::SocVersion
+  const Core& core;
+};
+
+struct Soc {
+  std::string_view name;
+  const Family& family;
+  uint32_t cube_cores;
+  uint32_t extra_vector_cores;  // the 310P's Vector Cores
+  uint32_t cube_mhz;
+  uint32_t hbm_bytes_per_cycle;
+  uint64_t l2_bytes;
+  uint64_t hbm_bytes;  // 0 where CANN gives none
+
+  const Core& core() const { return family.core; }
+  Arch arch() const { return core().arch; }
+  uint32_t vector_cores() const { return core().separate_vector_cores ? 2 * cube_cores : cube_cores; }
+  uint32_t usable_ub_bytes() const { return core().ub_bytes - core().reserved_bytes; }
+  uint32_t usable_l1_bytes() const { return core().l1_bytes - core().reserved_bytes; }
+};
+
+std::span<const Soc> all_socs();
+
+// A part's name, or a family's for its default part, in any letter case. "Ascend910B" spelt exactly so is the
+// first-generation part of that name; in any other case it is the family of the 910B1.
+Result<const Soc*> find_soc(std::string_view name);
+
+}  // namespace belay::arch

@@ -1,0 +1,122 @@
+#include "base/data_type.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "base/text.h"
+#include "belay/detail/float16.h"
+
+namespace belay {
+namespace {
+
+using enum DataType;
+
+struct Spelling {
+  DataType type;
+  std::array<std::string_view, 3> names;
+};
+
+constexpr Spelling kSpellings[] = {
+    {kFloat16, {"float16", "half", "fp16"}},
+    {kBfloat16, {"bfloat16", "bf16"}},
+    {kFloat32, {"float32", "float", "fp32"}},
+    {kFloat64, {"float64", "double"}},
+    {kInt4, {"int4"}},
+    {kInt8, {"int8"}},
+    {kInt16, {"int16"}},
+    {kInt32, {"int32"}},
+    {kInt64, {"int64"}},
+    {kUint8, {"uint8"}},
+    {kUint16, {"uint16"}},
+    {kUint32, {"uint32"}},
+    {kUint64, {"uint64"}},
+    {kBool, {"bool"}},
+    {kComplex32, {"complex32"}},
+    {kComplex64, {"complex64"}},
+    {kComplex128, {"complex128"}},
+};
+
+// Calls `visit` with a value of the C++ type that stores `type`.
+template <typename Visitor>
+auto with_storage(DataType type, Visitor visit) {
+  switch (type) {
+    case kFloat16: return visit(fp::Half{});
+    case kBfloat16: return visit(fp::Bfloat16{});
+    case kFloat32: return visit(float{});
+    case kFloat64: return visit(double{});
+    case kInt8: return visit(int8_t{});
+    case kInt16: return visit(int16_t{});
+    case kInt32: return visit(int32_t{});
+    case kInt64: return visit(int64_t{});
+    case kUint16: return visit(uint16_t{});
+    case kUint32: return visit(uint32_t{});
+    case kUint64: return visit(uint64_t{});
+    default: return visit(uint8_t{});
+  }
+}
+
+long double saturate(long double value, long double lowest, long double highest) {
+  return std::isnan(value) ? 0 : std::clamp(value, lowest, highest);
+}
+
+}  // namespace
+
+std::string_view name_of(DataType type) {
+  const auto* found = std::ranges::find(kSpellings, type, &Spelling::type);
+  return found != std::end(kSpellings) ? found->names[0] : "other";
+}
+
+Result<DataType> parse_data_type(std::string_view text) {
+  std::string wanted = lower_case(trim(text));
+  if (wanted.starts_with("dt_")) wanted.erase(0, 3);
+  std::vector<std::string_view> choices;
+  for (const Spelling& spelling : kSpellings) {
+    if (!wanted.empty() && std::ranges::count(spelling.names, wanted) != 0) return spelling.type;
+    choices.push_back(spelling.names[0]);
+  }
+  return error("unknown dtype '{}'; choose from {}", text, fmt::join(choices, ", "));
+}
+
+long double load_value(DataType type, const void* array, uint64_t index) {
+  const auto* bytes = static_cast<const uint8_t*>(array);
+  if (type == kInt4) return ((bytes[index / 2] >> (index % 2 * 4) & 0xF) ^ 8) - 8;
+  return with_storage(type, [&](auto value) {
+    std::memcpy(static_cast<void*>(&value), bytes + index * sizeof(value), sizeof(value));
+    return static_cast<long double>(value);
+  });
+}
+
+void store_value(DataType type, void* array, uint64_t index, long double value) {
+  auto* bytes = static_cast<uint8_t*>(array);
+  if (type == kInt4) {
+    const uint64_t shift = index % 2 * 4;
+    const int nibble = static_cast<int>(saturate(value, -8, 7)) & 0xF;
+    bytes[index / 2] = static_cast<uint8_t>((bytes[index / 2] & ~(0xF << shift)) | nibble << shift);
+    return;
+  }
+  with_storage(type, [&]<typename T>(T stored) {
+    if constexpr (std::is_integral_v<T>) {
+      stored = static_cast<T>(saturate(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+    } else {
+      stored = static_cast<T>(value);
+    }
+    std::memcpy(bytes + index * sizeof(T), &stored, sizeof(T));
+  });
+}
+
+long double as_stored(DataType type, long double value) {
+  uint64_t bits = 0;
+  store_value(type, &bits, 0, value);
+  return load_value(type, &bits, 0);
+}
+
+std::string format_value(DataType type, long double value) {
+  if (!is_floating(type)) return fmt::format("{:.0f}", value);
+  return type == kFloat64 ? fmt::to_string(static_cast<double>(value)) : fmt::to_string(static_cast<float>(value));
+}
+
+}  // namespace belay

@@ -1,0 +1,39 @@
+#include "base/finding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace belay {
+
+Finding Finding::at(SourceLocation where, std::string_view rule, Severity severity, std::string message) {
+  return {.rule = std::string(rule),
+          .severity = severity,
+          .message = std::move(message),
+          .file = where.file,
+          .line = where.line};
+}
+
+void merge(std::vector<Finding>& findings, Finding finding) {
+  const auto earlier = std::ranges::find_if(findings, [&](const Finding& other) {
+    return other.rule == finding.rule && other.severity == finding.severity && other.file == finding.file &&
+           other.line == finding.line && (finding.core_count > 0 || other.message == finding.message);
+  });
+  if (earlier == findings.end()) {
+    findings.push_back(std::move(finding));
+  } else {
+    earlier->core_count += finding.core_count;
+  }
+}
+
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::kError, &Finding::severity) != 0;
+}
+
+std::string to_string(const Finding& finding) {
+  const std::string place = finding.file.empty() ? "" : fmt::format("{}:{}: ", finding.file, finding.line);
+  return fmt::format("{}{}: {} [{}]", place, finding.severity == Severity::kError ? "error" : "warning",
+                     finding.message, finding.rule);
+}
+
+}  // namespace belay

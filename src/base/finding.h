@@ -1,0 +1,71 @@
+// A fault in the author's operator, as a value.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "belay/detail/source_location.h"
+
+namespace belay {
+
+// Stable identifiers. docs/findings.md describes each.
+namespace rule {
+constexpr std::string_view kUbCapacity = "ub-capacity";
+constexpr std::string_view kUbOutOfBounds = "ub-out-of-bounds";
+constexpr std::string_view kUbMisaligned = "ub-misaligned";
+constexpr std::string_view kCopyLengthUnaligned = "copy-length-unaligned";
+constexpr std::string_view kParamRange = "param-range";
+constexpr std::string_view kGmOutOfBounds = "gm-out-of-bounds";
+constexpr std::string_view kWorkspaceOutOfBounds = "workspace-out-of-bounds";
+constexpr std::string_view kFlagUnpaired = "flag-unpaired";
+constexpr std::string_view kEventLimit = "event-limit";
+constexpr std::string_view kQueueExhausted = "queue-exhausted";
+constexpr std::string_view kQueueMisuse = "queue-misuse";
+constexpr std::string_view kSyncAllBlocks = "sync-all-blocks";
+constexpr std::string_view kCrossCoreDeadlock = "cross-core-deadlock";
+constexpr std::string_view kTilingKeyUnhandled = "tiling-key-unhandled";
+constexpr std::string_view kTilingResultInvalid = "tiling-result-invalid";
+constexpr std::string_view kSelectContract = "select-contract";
+constexpr std::string_view kSinkRegistration = "sink-registration";
+constexpr std::string_view kSinkNullData = "sink-null-data";
+constexpr std::string_view kSinkWorkspace = "sink-workspace";
+constexpr std::string_view kTilingRefused = "tiling-refused";
+constexpr std::string_view kTilingSizeUnset = "tiling-size-unset";
+constexpr std::string_view kUnsupportedDtype = "unsupported-dtype";
+constexpr std::string_view kUnsupportedApi = "unsupported-api";
+constexpr std::string_view kBeyondCann = "beyond-cann";
+constexpr std::string_view kKernelAssert = "kernel-assert";
+constexpr std::string_view kCrash = "crash";
+constexpr std::string_view kHang = "hang";
+constexpr std::string_view kOutputMismatch = "output-mismatch";
+}  // namespace rule
+
+enum class Severity : uint8_t { kWarning, kError };
+
+struct Finding {
+  std::string rule;
+  Severity severity = Severity::kError;
+  std::string message;
+  std::string file;  // empty when no one line is at fault
+  int line = 0;
+  std::string core;         // the first core that met it; empty on the host side
+  uint32_t core_count = 0;  // how many did
+
+  static Finding at(SourceLocation where, std::string_view rule, Severity severity, std::string message);
+  bool operator==(const Finding&) const = default;
+};
+
+using FindingSink = std::function<void(Finding)>;
+
+// Appends `finding`, unless another core has reported the same rule on the same line: then that one counts it.
+void merge(std::vector<Finding>& findings, Finding finding);
+
+bool has_error(const std::vector<Finding>& findings);
+
+// "file:line: error: message [rule]"
+std::string to_string(const Finding& finding);
+
+}  // namespace belay

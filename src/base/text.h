@@ -1,0 +1,39 @@
+// Small helpers for the text that users type.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace belay {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+
+// Empty text has no pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// The whole of `text`, apart from surrounding blanks, as a number that fits T.
+template <typename T>
+std::optional<T> parse_number(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  T value{};
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (failure != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// One word of a POSIX shell command.
+std::string shell_quote(std::string_view word);
+
+// "a, b, c", or "none".
+std::string list_or_none(const std::vector<std::string>& names);
+
+// The index of the name equal to `wanted`, else of the only one that differs from it in letter case alone.
+std::optional<size_t> find_name(const std::vector<std::string>& names, std::string_view wanted);
+
+}  // namespace belay

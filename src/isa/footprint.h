@@ -1,0 +1,89 @@
+// Where an operand's lanes lie. Masks, repeats and strides are written here and nowhere else.
+//
+// Lane l of repeat r starts at  address + r * repeat_stride + (l / lanes per block) * block_stride,  plus the lanes
+// before it in its block. A copy is the same with one lane to a byte and one repeat to a row.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "base/data_type.h"
+#include "belay/detail/opcode.h"
+
+namespace belay::isa {
+
+// Which lanes are active.
+struct Lanes {
+  uint64_t repeats = 0;
+  uint64_t per_repeat = 0;  // one past the highest active lane of each repeat but the last
+  uint64_t in_last = 0;
+  bool has_holes = false;  // only then do `bits` apply
+  std::array<uint64_t, 2> bits{};
+
+  static Lanes rows(uint64_t repeats, uint64_t per_repeat) { return {repeats, per_repeat, per_repeat}; }
+  static Lanes count(uint64_t total, uint64_t per_repeat);
+  static Lanes masked(uint64_t repeats, uint64_t low, uint64_t high);
+
+  bool empty() const { return repeats == 0 || in_last == 0; }
+  uint64_t span(uint64_t repeat) const { return repeat + 1 == repeats ? in_last : per_repeat; }
+  uint64_t total_span() const { return empty() ? 0 : (repeats - 1) * per_repeat + in_last; }
+  bool is_active(uint64_t lane) const { return !has_holes || (bits[lane / 64] >> lane % 64 & 1) != 0; }
+};
+
+enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling };
+
+// The buffer that an operand's tensor came from.
+struct Region {
+  uint64_t begin = 0;
+  uint64_t bytes = 0;
+  const char* name = nullptr;  // of a global buffer; null if the address lies near none
+  Role role = Role::kLocal;
+};
+
+struct Operand {
+  static constexpr uint8_t kOneBlock = 48;
+
+  Space space = Space::kNone;
+  DataType type = DataType::kOther;
+  uint8_t lane_bits = 8;  // the type's size, except 1 for a compare mask and 8 for a copy
+  uint8_t block_lanes_log2 = kOneBlock;
+  uint8_t alignment_bytes = 1;  // what the chip asks of `address`
+  uint64_t address = 0;
+  uint64_t block_stride_bytes = 0;
+  uint64_t repeat_stride_bytes = 0;
+  Lanes lanes;
+  Region buffer;
+
+  uint64_t block_lanes() const { return uint64_t{1} << block_lanes_log2; }
+
+  uint64_t offset_bits(uint64_t repeat, uint64_t lane) const {
+    return 8 * (repeat * repeat_stride_bytes + (lane >> block_lanes_log2) * block_stride_bytes) +
+           (lane & (block_lanes() - 1)) * lane_bits;
+  }
+
+  // From `address` to the end of the furthest active lane.
+  uint64_t reach_bytes() const;
+
+  // Whether the active lanes are one unbroken array of whole bytes.
+  bool is_dense() const;
+
+  // Calls visit(first lane, lanes, offset in bits) for each stretch of active lanes that is unbroken in memory.
+  template <typename Visitor>
+  void for_each_run(uint64_t repeat, Visitor visit) const {
+    const uint64_t span = lanes.span(repeat);
+    const bool blocks_touch = 8 * block_stride_bytes == block_lanes() * lane_bits;
+    for (uint64_t lane = 0; lane < span;) {
+      uint64_t end = blocks_touch ? span : std::min(span, (lane | (block_lanes() - 1)) + 1);
+      if (lanes.has_holes) {
+        const uint64_t limit = std::exchange(end, lane);
+        while (end < limit && lanes.is_active(end)) ++end;
+      }
+      if (end > lane) visit(lane, end - lane, offset_bits(repeat, lane));
+      lane = std::max(end, lane + 1);
+    }
+  }
+};
+
+}  // namespace belay::isa

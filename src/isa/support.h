@@ -1,0 +1,20 @@
+// Which element types each instruction takes on each architecture, as the API pages list them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "arch/soc.h"
+#include "isa/instruction.h"
+
+namespace belay::isa {
+
+// Whether Belay has the tables of `arch`. Any other architecture is held to those of 2201.
+constexpr bool has_own_tables(arch::Arch arch) { return arch == arch::Arch::k2201 || arch == arch::Arch::k3002; }
+
+// Why the chip has no such instruction, with what it does have; nothing if it has one.
+std::optional<std::string> why_unsupported(const Instruction& instruction, arch::Arch arch);
+
+std::optional<std::string> why_not_atomic(Reduction reduction, DataType type, arch::Arch arch);
+
+}  // namespace belay::isa
