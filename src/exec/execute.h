@@ -1,0 +1,33 @@
+// The reader that gives an instruction its effect on memory.
+#pragma once
+
+#include <cstdint>
+
+#include "isa/instruction.h"
+
+namespace belay::exec {
+
+// Stands for memory that holds nothing in particular. As a number it is finite, and large enough to spoil a result.
+constexpr uint8_t kUndefinedByte = 0x5A;
+
+// A core's way to global memory, which other cores share.
+class GlobalPort {
+ public:
+  virtual ~GlobalPort() = default;
+  virtual void read(uint64_t address, uint8_t* into, uint64_t bytes) = 0;
+  virtual void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) = 0;
+};
+
+struct Memories {
+  uint8_t* unified;
+  uint8_t* registers;
+  GlobalPort* global;
+};
+
+// The instruction's types must be supported, and its local operands must lie inside their memories.
+void execute(const isa::Instruction& instruction, const Memories& memories);
+
+// target = target (reduction) values, as an atomic store does it.
+void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes);
+
+}  // namespace belay::exec

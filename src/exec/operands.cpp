@@ -1,0 +1,71 @@
+#include "exec/operands.h"
+
+#include <cstring>
+
+namespace belay::exec {
+namespace {
+
+void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_bit, uint64_t bits) {
+  if ((to_bit | from_bit | bits) % 8 == 0) {
+    std::memcpy(to + to_bit / 8, from + from_bit / 8, bits / 8);
+    return;
+  }
+  for (; bits > 0; --bits, ++to_bit, ++from_bit) {
+    const int bit = from[from_bit / 8] >> from_bit % 8 & 1;
+    to[to_bit / 8] = static_cast<uint8_t>((to[to_bit / 8] & ~(1 << to_bit % 8)) | bit << to_bit % 8);
+  }
+}
+
+uint64_t packed_repeat_bytes(const isa::Operand& operand) {
+  return (operand.lanes.per_repeat * operand.lane_bits + 7) / 8;
+}
+
+}  // namespace
+
+uint8_t* locate(const isa::Operand& operand, const Memories& memories) {
+  if (operand.space == isa::Space::kScalar) return reinterpret_cast<uint8_t*>(operand.address);
+  return (operand.space == isa::Space::kRegister ? memories.registers : memories.unified) + operand.address;
+}
+
+void read_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed) {
+  const uint8_t* memory = locate(operand, memories);
+  operand.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
+    copy_bits(packed, lane * operand.lane_bits, memory, offset_bits, count * operand.lane_bits);
+  });
+}
+
+void write_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, const uint8_t* packed) {
+  uint8_t* memory = locate(operand, memories);
+  operand.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
+    copy_bits(memory, offset_bits, packed, lane * operand.lane_bits, count * operand.lane_bits);
+  });
+}
+
+std::vector<uint8_t> read_all(const isa::Operand& operand, const Memories& memories) {
+  const uint64_t repeat_bytes = packed_repeat_bytes(operand);
+  std::vector<uint8_t> packed(operand.lanes.repeats * repeat_bytes);
+  for (uint64_t repeat = 0; repeat < operand.lanes.repeats; ++repeat) {
+    read_repeat(operand, memories, repeat, packed.data() + repeat * repeat_bytes);
+  }
+  return packed;
+}
+
+void write_all(const isa::Operand& operand, const Memories& memories, const uint8_t* packed) {
+  for (uint64_t repeat = 0; repeat < operand.lanes.repeats; ++repeat) {
+    write_repeat(operand, memories, repeat, packed + repeat * packed_repeat_bytes(operand));
+  }
+}
+
+void execute(const isa::Instruction& instruction, const Memories& memories) {
+  if (isa::is_copy(instruction.opcode)) {
+    execute_copy(instruction, memories);
+  } else if (isa::is_lanewise(instruction.opcode)) {
+    execute_lanewise(instruction, memories);
+  } else if (isa::is_reduction(instruction.opcode)) {
+    execute_reduction(instruction, memories);
+  } else if (isa::is_rearrangement(instruction.opcode)) {
+    execute_rearrangement(instruction, memories);
+  }
+}
+
+}  // namespace belay::exec

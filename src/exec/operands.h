@@ -1,0 +1,28 @@
+// Moves an operand's active lanes between its footprint and a packed array.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "exec/execute.h"
+
+namespace belay::exec {
+
+// The first byte of an operand that is not in global memory.
+uint8_t* locate(const isa::Operand& operand, const Memories& memories);
+
+// Lane l of the repeat goes to, or comes from, lane l of `packed`. Inactive lanes are left alone.
+void read_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed);
+void write_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, const uint8_t* packed);
+
+// All repeats, `lanes.per_repeat` lanes apart, which must be whole bytes. Inactive lanes read as 0.
+std::vector<uint8_t> read_all(const isa::Operand& operand, const Memories& memories);
+void write_all(const isa::Operand& operand, const Memories& memories, const uint8_t* packed);
+
+// One function for each family of opcodes.
+void execute_lanewise(const isa::Instruction& instruction, const Memories& memories);
+void execute_reduction(const isa::Instruction& instruction, const Memories& memories);
+void execute_rearrangement(const isa::Instruction& instruction, const Memories& memories);
+void execute_copy(const isa::Instruction& instruction, const Memories& memories);
+
+}  // namespace belay::exec

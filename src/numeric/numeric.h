@@ -1,0 +1,61 @@
+// Arithmetic on packed arrays. Results have the same bits on every SIMD target: nothing is fused or approximated by
+// the processor, and every NaN that comes out is the one quiet NaN.
+//
+// No pointer needs any alignment. A destination may be exactly one of its sources, but may not partly overlap one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/data_type.h"
+#include "belay/detail/float16.h"
+#include "belay/detail/opcode.h"
+
+namespace belay::numeric {
+
+using fp::Rounding;
+
+enum class Operation : uint8_t {
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kMax,
+  kMin,
+  kAbs,
+  kRelu,
+  kLeakyRelu,
+  kSqrt,
+  kRsqrt,
+  kReciprocal,
+  kExp,  // within 1 unit in the last place
+  kLn,   // likewise
+  kAnd,
+  kOr,
+  kNot,
+  kShiftLeft,
+  kShiftRight,
+  kShiftRightRounded,
+};
+
+// dst = a (operation) b, for float32 and for 16-bit and 32-bit integers, which wrap. A unary operation reads `b` and
+// ignores it; a shift takes its distance from b[0].
+void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
+
+// Between any two real types. An integer result saturates and takes NaN as 0; a floating one overflows as IEEE 754
+// says.
+void convert(DataType to, void* dst, DataType from, const void* src, size_t count,
+             Rounding rounding = Rounding::kNearestEven);
+
+void round_to_whole(float* dst, const float* src, size_t count, Rounding rounding);
+
+// One bit for each lane, lowest first, for the types of apply(). The spare bits of the last byte become 0.
+void compare(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b, size_t count);
+
+// dst = bit ? a : b, for lanes of 2 or 4 bytes.
+void select(size_t lane_bytes, void* dst, const uint8_t* bits, const void* a, const void* b, size_t count);
+
+// Repeats the low `lane_bytes` of `value`.
+void fill(size_t lane_bytes, void* dst, uint64_t value, size_t count);
+
+}  // namespace belay::numeric
