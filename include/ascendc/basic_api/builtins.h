@@ -1,0 +1,107 @@
+// What the vendor's compiler provides without any header: keywords, types and scalar functions.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "belay/detail/kernel_glue.h"
+
+#define __global__
+#define __aicore__
+#define __host_aicore__
+#define __gm__
+#define __ubuf__
+#define __local_mem__
+#define __cbuf__
+#define __tiling_data_ptr__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __forceinline__ inline
+#define __BLOCK_LOCAL__ thread_local
+#define GM_ADDR uint8_t*
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+using half = belay::fp::Half;
+using float16_t = belay::fp::Half;
+using bfloat16_t = belay::fp::Bfloat16;
+using float32_t = float;
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+// The trailing pack makes each of these lose to an overload of the author's or of the C++ library.
+namespace belay::builtins {
+
+template <typename A, typename B, typename... None>
+constexpr std::common_type_t<A, B> min(A a, B b, None... /*none*/) {
+  return b < a ? b : a;
+}
+
+template <typename A, typename B, typename... None>
+constexpr std::common_type_t<A, B> max(A a, B b, None... /*none*/) {
+  return a < b ? b : a;
+}
+
+template <typename T, typename... None>
+constexpr T abs(T value, None... /*none*/) {
+  return value < 0 ? -value : value;
+}
+
+template <typename T, typename... None>
+T sqrt(T value, None... /*none*/) {
+  return static_cast<T>(__builtin_sqrt(static_cast<double>(value)));
+}
+
+// Variables, not macros, so that authors can have their own of these names.
+inline thread_local int64_t block_idx = 0;
+inline thread_local int64_t block_num = 0;
+
+inline void enter_core() {
+  block_idx = kernel::identity().block;
+  block_num = kernel::identity().block_count;
+}
+
+}  // namespace belay::builtins
+
+using namespace belay::builtins;
+
+namespace AscendC {
+
+using int4b_t = belay::kernel::Int4;
+using complex32 = belay::kernel::Complex<half>;
+using complex64 = belay::kernel::Complex<float>;
+
+template <typename T>
+using PrimT = T;
+
+constexpr int32_t DEFAULT_BLK_NUM = 8;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1;
+constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
+constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr int32_t DEFAULT_C0_SIZE = 32;
+constexpr int32_t DEFAULT_DATA_COPY_NBURST = 1;
+constexpr int32_t DEFAULT_DATA_COPY_STRIDE = 0;
+constexpr int32_t BLOCK_CUBE = 16;
+constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr uint8_t MAX_REPEAT_TIMES = 255;
+constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
+
+}  // namespace AscendC
+
+using AscendC::complex32;
+using AscendC::complex64;
+using AscendC::int4b_t;

@@ -1,0 +1,258 @@
+// Copies between global memory and UB, and atomic stores.
+#pragma once
+
+#include "basic_api/tensor.h"
+
+namespace AscendC {
+
+struct DataCopyParams {
+  constexpr DataCopyParams() = default;
+  constexpr DataCopyParams(uint16_t count, uint16_t len, uint16_t srcStrideIn, uint16_t dstStrideIn)
+      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn) {}
+
+  uint16_t blockCount = 1;
+  uint16_t blockLen = 0;
+  union {
+    uint16_t srcStride = 0;
+    uint16_t srcGap;
+  };
+  union {
+    uint16_t dstStride = 0;
+    uint16_t dstGap;
+  };
+};
+
+struct DataCopyExtParams {
+  constexpr DataCopyExtParams() = default;
+  constexpr DataCopyExtParams(uint16_t count, uint32_t len, uint32_t srcStrideIn, uint32_t dstStrideIn, uint32_t rsvIn)
+      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn) {}
+
+  uint16_t blockCount = 1;
+  uint32_t blockLen = 0;
+  uint32_t srcStride = 0;
+  uint32_t dstStride = 0;
+  uint32_t rsv = 0;
+};
+
+template <typename T>
+struct DataCopyPadExtParams {
+  constexpr DataCopyPadExtParams() = default;
+  constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+  bool isPad = false;
+  uint8_t leftPadding = 0;
+  uint8_t rightPadding = 0;
+  T paddingValue{};
+};
+
+// Here paddingValue is the element's bits, whatever its type.
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
+};
+
+struct Nd2NzParams {
+  uint16_t ndNum = 0;
+  uint16_t nValue = 0;
+  uint16_t dValue = 0;
+  uint16_t srcNdMatrixStride = 0;
+  uint16_t srcDValue = 0;
+  uint16_t dstNzC0Stride = 0;
+  uint16_t dstNzNStride = 0;
+  uint16_t dstNzMatrixStride = 0;
+};
+
+struct Nz2NdParamsFull {
+  uint16_t ndNum = 1;
+  uint16_t nValue = 0;
+  uint16_t dValue = 0;
+  uint16_t srcNdMatrixStride = 1;
+  uint16_t srcNStride = 0;
+  uint16_t dstDStride = 0;
+  uint16_t dstNdMatrixStride = 1;
+};
+
+struct SliceInfo {
+  uint32_t startIndex = 0;
+  uint32_t endIndex = 31;
+  uint32_t stride = 0;
+  uint32_t burstLen = 1;
+  uint32_t shapeValue = 0;
+};
+
+}  // namespace AscendC
+
+namespace belay::kernel {
+
+template <typename Params>
+Rows rows_of(const Params& params) {
+  return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+}
+
+template <typename T>
+Padding padding_of(const AscendC::DataCopyPadExtParams<T>& params) {
+  return {params.isPad, params.leftPadding, params.rightPadding, bits_of(params.paddingValue)};
+}
+
+// Copies the slices of axes 0 to `axis`. Axis 0 is the innermost; a slice that gives no length takes the tensor's.
+template <typename Dst, typename Src>
+void copy_slices(const Call& call, const Dst& dst, const Src& src, const AscendC::SliceInfo* to,
+                 const AscendC::SliceInfo* from, uint32_t axis) {
+  using T = typename Src::PrimType;
+  if (axis == 0) {
+    const uint64_t burst = elements_in<T>(uint64_t{from->burstLen} * AscendC::ONE_BLK_SIZE);
+    const uint64_t bursts =
+        burst == 0 ? 0 : (from->endIndex - from->startIndex + 1 + from->stride) / (burst + from->stride);
+    return copy_pitched(call, dst.view(to->startIndex), src.view(from->startIndex), bursts, bytes_of<T>(burst),
+                        bytes_of<T>(burst + to->stride), bytes_of<T>(burst + from->stride));
+  }
+  uint64_t dst_pitch = 1;
+  uint64_t src_pitch = 1;
+  for (uint32_t inner = 0; inner < axis; ++inner) {
+    dst_pitch *= to[inner].shapeValue != 0 ? to[inner].shapeValue : dst.GetShapeInfo().shape[inner];
+    src_pitch *= from[inner].shapeValue != 0 ? from[inner].shapeValue : src.GetShapeInfo().shape[inner];
+  }
+  uint64_t target = to[axis].startIndex;
+  for (uint64_t source = from[axis].startIndex; source <= from[axis].endIndex; source += from[axis].stride + 1) {
+    Dst dst_row = dst[target * dst_pitch];
+    Src src_row = src[source * src_pitch];
+    dst_row.SetShapeInfo(dst.GetShapeInfo());
+    src_row.SetShapeInfo(src.GetShapeInfo());
+    copy_slices(call, dst_row, src_row, to, from, axis - 1);
+    target += to[axis].stride + 1;
+  }
+}
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
+#define BELAY_DATA_COPY(Dst, Src)                                                                                     \
+  template <typename T>                                                                                               \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, int64_t count, BELAY_CALLER) {                                  \
+    belay::kernel::copy_elements({"DataCopy", where}, dst.view(), src.view(), count);                                 \
+  }                                                                                                                   \
+  template <typename T>                                                                                               \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params, BELAY_CALLER) {                   \
+    belay::kernel::copy_blocks({"DataCopy", where}, dst.view(), src.view(), belay::kernel::rows_of(params));          \
+  }                                                                                                                   \
+  template <typename T>                                                                                               \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[], const SliceInfo srcSliceInfo[], \
+                uint32_t dimValue = 1, BELAY_CALLER) {                                                                \
+    if (dimValue == 0 || dimValue > K_MAX_DIM)                                                                        \
+      belay::kernel::unsupported({"DataCopy", where}, "dimValue must be 1 to 8");                                     \
+    belay::kernel::copy_slices({"DataCopy", where}, dst, src, dstSliceInfo, srcSliceInfo, dimValue - 1);              \
+  }
+
+BELAY_DATA_COPY(LocalTensor, GlobalTensor)
+BELAY_DATA_COPY(GlobalTensor, LocalTensor)
+BELAY_DATA_COPY(LocalTensor, LocalTensor)
+#undef BELAY_DATA_COPY
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  const uint32_t block = k::elements_in<T>(ONE_BLK_SIZE);
+  for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
+    for (uint32_t column = 0; column < params.dValue; column += block) {
+      k::copy_pitched({"DataCopy", where}, dst.view(matrix * params.dstNzMatrixStride + column * params.dstNzC0Stride),
+                      src.view(matrix * params.srcNdMatrixStride + column), params.nValue,
+                      k::bytes_of<T>(belay::builtins::min(block, params.dValue - column)),
+                      uint64_t{params.dstNzNStride} * ONE_BLK_SIZE, k::bytes_of<T>(params.srcDValue));
+    }
+  }
+}
+
+template <typename T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
+    for (uint32_t column = 0; column < params.dValue; column += BLOCK_CUBE) {
+      k::copy_pitched(
+          {"DataCopy", where}, dst.view(matrix * params.dstNdMatrixStride + column),
+          src.view(matrix * params.srcNdMatrixStride * BLOCK_CUBE * BLOCK_CUBE + column * params.srcNStride),
+          params.nValue, k::bytes_of<T>(BLOCK_CUBE), k::bytes_of<T>(params.dstDStride), k::bytes_of<T>(BLOCK_CUBE));
+    }
+  }
+}
+
+#define BELAY_DATA_COPY_PAD(Params, PadParams)                                                                        \
+  template <typename T>                                                                                               \
+  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const PadParams& pad, \
+                   BELAY_CALLER) {                                                                                    \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params),        \
+                               belay::kernel::padding_of(pad));                                                       \
+  }                                                                                                                   \
+  template <typename T>                                                                                               \
+  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, BELAY_CALLER) {       \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params), {});   \
+  }
+
+BELAY_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
+BELAY_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
+#undef BELAY_DATA_COPY_PAD
+
+template <typename T, TPosition pos = TPosition::MAX>
+void SetPadValue(T paddingValue) {
+  belay::kernel::set_pad_value(belay::kernel::bits_of(paddingValue));
+}
+
+template <typename T>
+void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, belay::kernel::Scalar<T> value, BELAY_CALLER) {
+  belay::kernel::fill_global({"Fill", where}, gmWorkspaceAddr.view(), belay::kernel::bits_of(value), size);
+}
+
+template <typename T>
+void InitGlobalMemory(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, belay::kernel::Scalar<T> value,
+                      BELAY_CALLER) {
+  Fill(gmWorkspaceAddr, size, value, where);
+}
+
+template <typename T>
+void InitOutput(const GlobalTensor<T>& gmWorkspaceAddr, uint32_t size, belay::kernel::Scalar<T> value = 0,
+                BELAY_CALLER) {
+  Fill(gmWorkspaceAddr, size, value, where);
+}
+
+template <typename T>
+void SetAtomicAdd(BELAY_CALLER) {
+  belay::kernel::set_atomic({"SetAtomicAdd", where}, belay::isa::Reduction::kSum, belay::kernel::data_type_of<T>());
+}
+
+template <typename T>
+void SetAtomicMax(BELAY_CALLER) {
+  belay::kernel::set_atomic({"SetAtomicMax", where}, belay::isa::Reduction::kMax, belay::kernel::data_type_of<T>());
+}
+
+template <typename T>
+void SetAtomicMin(BELAY_CALLER) {
+  belay::kernel::set_atomic({"SetAtomicMin", where}, belay::isa::Reduction::kMin, belay::kernel::data_type_of<T>());
+}
+
+template <typename T>
+void SetAtomicType(BELAY_CALLER) {
+  belay::kernel::set_atomic_type({"SetAtomicType", where}, belay::kernel::data_type_of<T>());
+}
+
+inline void DisableDmaAtomic(BELAY_CALLER) {
+  belay::kernel::set_atomic({"DisableDmaAtomic", where}, belay::isa::Reduction::kNone, {});
+}
+inline void SetAtomicNone(BELAY_CALLER) { DisableDmaAtomic(where); }
+
+template <typename T>
+T ReadGmByPassDCache(T* addr, BELAY_CALLER) {
+  GlobalTensor<T> element;
+  element.SetGlobalBuffer(addr);
+  return element.GetValue(0, where);
+}
+
+template <typename T>
+void WriteGmByPassDCache(T* addr, belay::kernel::Scalar<T> value, BELAY_CALLER) {
+  GlobalTensor<T> element;
+  element.SetGlobalBuffer(addr);
+  element.SetValue(0, value, where);
+}
+
+}  // namespace AscendC
+
+inline void set_atomic_none(BELAY_CALLER) { AscendC::DisableDmaAtomic(where); }

@@ -1,0 +1,53 @@
+// Printing and assertions. What cores print comes out in one order, however many host threads run them.
+#pragma once
+
+#include "basic_api/tensor.h"
+
+namespace AscendC {
+
+template <typename... Args>
+int printf(const char* fmt, Args... args) {
+  const belay::kernel::PrintArgument arguments[] = {belay::kernel::print_argument(args)..., {}};
+  return belay::kernel::print(fmt, arguments, sizeof...(Args));
+}
+
+template <typename... Args>
+int PRINTF(const char* fmt, Args... args) {
+  return AscendC::printf<Args...>(fmt, args...);
+}
+
+template <typename Tensor>
+void DumpTensor(const Tensor& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shapeInfo = {}, BELAY_CALLER) {
+  const uint32_t row = shapeInfo.shapeDim > 1 ? shapeInfo.shape[shapeInfo.shapeDim - 1] : 0;
+  belay::kernel::dump({"DumpTensor", where}, tensor.view(), desc, dumpSize, row);
+}
+
+template <typename Tensor>
+void DumpAccChkPoint(const Tensor& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize, BELAY_CALLER) {
+  belay::kernel::dump({"DumpAccChkPoint", where}, tensor.view(countOff), index, dumpSize, 0);
+}
+
+inline void Trap(BELAY_CALLER) { belay::kernel::check({"Trap", where}, "", true, false); }
+
+}  // namespace AscendC
+
+using AscendC::printf;
+using AscendC::PRINTF;
+
+inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
+
+#define BELAY_CHECK(name, traps_on_chip, expression, ...)                                                         \
+  ::belay::kernel::check({name, {__FILE__, __LINE__}}, #expression, traps_on_chip, static_cast<bool>(expression), \
+                         ##__VA_ARGS__)
+
+#define ascendc_assert(...) BELAY_CHECK("ascendc_assert", true, __VA_ARGS__)
+
+// Only a kernel library takes over the C library's macro; a program that also has host code keeps it.
+#ifdef BELAY_OPERATOR_KERNEL
+#undef assert
+#define assert(...) BELAY_CHECK("assert", true, __VA_ARGS__)
+#endif
+
+// CANN evaluates these two only in its own CPU mode, and the second's action names that mode's logger.
+#define ASSERT(expression) BELAY_CHECK("ASSERT", false, expression)
+#define ASCENDC_ASSERT(expression, ...) BELAY_CHECK("ASCENDC_ASSERT", false, expression)

@@ -1,0 +1,263 @@
+// TPipe, TBufPool, TBuf and the queues: who has which part of UB, and when.
+#pragma once
+
+#include "basic_api/sync.h"
+#include "basic_api/tensor.h"
+
+namespace belay::kernel {
+
+constexpr Pipe producer_at(AscendC::TPosition from) {
+  return from == AscendC::TPosition::GM ? Pipe::kMte2 : Pipe::kVector;
+}
+constexpr Pipe consumer_at(AscendC::TPosition to) { return to == AscendC::TPosition::GM ? Pipe::kMte3 : Pipe::kVector; }
+
+// What TPipe and TBufPool have in common.
+class PoolOwner {
+ public:
+  template <typename Queue>
+  bool InitBuffer(Queue& que, int64_t num, int64_t len, BELAY_CALLER) {
+    que.handle_ = open_queue({"InitBuffer", where}, handle_, Queue::kKind, num, len);
+    return true;
+  }
+
+  template <typename Buffer>
+  bool InitBuffer(Buffer& buf, int64_t len, BELAY_CALLER) {
+    buf.view_ = reserve_buffer({"InitBuffer", where}, handle_, space_of(Buffer::kPosition), len);
+    return true;
+  }
+
+  template <typename Pool>
+  bool InitBufPool(Pool& bufPool, int64_t len, const PoolOwner& shareBuf = PoolOwner(), BELAY_CALLER) {
+    static_cast<PoolOwner&>(bufPool).handle_ =
+        open_pool({"InitBufPool", where}, handle_, shareBuf.handle_, space_of(Pool::kPosition), len);
+    return true;
+  }
+
+  void Reset(BELAY_CALLER) { reset_pool({"Reset", where}, handle_); }
+
+ protected:
+  Handle handle_ = 0;
+};
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
+
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind {
+  static constexpr TPosition kPosition =
+      src == TPosition::GM || belay::kernel::space_of(dst) == belay::isa::Space::kCube ? dst : src;
+  // A queue from VECIN straight to VECOUT is filled by loads and drained by stores.
+  static constexpr bool kPassesThrough = src == TPosition::VECIN && dst == TPosition::VECOUT;
+  static constexpr belay::kernel::QueueKind kKind{
+      belay::kernel::space_of(kPosition), belay::kernel::producer_at(kPassesThrough ? TPosition::GM : src),
+      belay::kernel::consumer_at(kPassesThrough ? TPosition::GM : dst), depth};
+
+ public:
+  template <typename T>
+  LocalTensor<T> AllocTensor(BELAY_CALLER) {
+    return {belay::kernel::allocate({"AllocTensor", where}, handle_), kPosition};
+  }
+
+  template <typename T>
+  void AllocTensor(LocalTensor<T>& tensor, BELAY_CALLER) {
+    tensor = AllocTensor<T>(where);
+  }
+
+  template <typename T>
+  bool EnQue(const LocalTensor<T>& tensor, BELAY_CALLER) {
+    belay::kernel::enqueue({"EnQue", where}, handle_, tensor.view(), kKind.producer, kKind.consumer);
+    return true;
+  }
+
+  template <TPosition srcUserPos, TPosition dstUserPos, typename T>
+  bool EnQue(const LocalTensor<T>& tensor, BELAY_CALLER) {
+    belay::kernel::enqueue({"EnQue", where}, handle_, tensor.view(), belay::kernel::producer_at(srcUserPos),
+                           belay::kernel::consumer_at(dstUserPos));
+    return true;
+  }
+
+  template <typename T>
+  LocalTensor<T> DeQue(BELAY_CALLER) {
+    return {belay::kernel::dequeue({"DeQue", where}, handle_, nullptr), kPosition};
+  }
+
+  template <TPosition srcUserPos, TPosition dstUserPos, typename T>
+  LocalTensor<T> DeQue(BELAY_CALLER) {
+    return DeQue<T>(where);
+  }
+
+  template <typename T>
+  void DeQue(LocalTensor<T>& tensor, BELAY_CALLER) {
+    const belay::kernel::View wanted = tensor.view();
+    belay::kernel::dequeue({"DeQue", where}, handle_, &wanted);
+  }
+
+  template <typename T>
+  void FreeTensor(const LocalTensor<T>& tensor, BELAY_CALLER) {
+    belay::kernel::release({"FreeTensor", where}, tensor.view());
+  }
+
+  int32_t GetTensorCountInQue(BELAY_CALLER) const {
+    return belay::kernel::queued_count({"GetTensorCountInQue", where}, handle_);
+  }
+  bool HasTensorInQue(BELAY_CALLER) const { return GetTensorCountInQue(where) > 0; }
+  bool VacantInQue(BELAY_CALLER) const { return GetTensorCountInQue(where) < depth; }
+  bool HasIdleBuffer(BELAY_CALLER) const { return belay::kernel::has_idle_buffer({"HasIdleBuffer", where}, handle_); }
+
+  // The producer waits for every buffer's last consumer.
+  void FreeAllEvent(BELAY_CALLER) const { belay::kernel::await_consumers({"FreeAllEvent", where}, handle_); }
+
+ private:
+  friend belay::kernel::PoolOwner;
+  belay::kernel::Handle handle_ = 0;
+};
+
+template <TPosition pos, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
+                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+
+template <TPosition pos = TPosition::LCM>
+class TBuf {
+  static constexpr TPosition kPosition = pos;
+
+ public:
+  template <typename T>
+  LocalTensor<T> Get() const {
+    return {view_, pos};
+  }
+
+  template <typename T>
+  LocalTensor<T> Get(uint32_t len) const {
+    return GetWithOffset<T>(len, 0);
+  }
+
+  template <typename T>
+  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const {
+    LocalTensor<T> tensor = Get<uint8_t>()[bufOffset].template ReinterpretCast<T>();
+    tensor.SetSize(size);
+    return tensor;
+  }
+
+  // CANN's TBuf has a queue's calls too, and kernels use them. It has one buffer, and orders nothing.
+  template <typename T>
+  LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+  template <typename T>
+  LocalTensor<T> DeQue() const {
+    return Get<T>();
+  }
+  template <typename T>
+  void EnQue(const LocalTensor<T>& /*tensor*/) const {}
+  template <typename T>
+  void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+
+ private:
+  friend belay::kernel::PoolOwner;
+  belay::kernel::View view_;
+};
+
+template <TPosition pos, uint32_t bufIDSize = 4>
+class TBufPool : public belay::kernel::PoolOwner {
+  friend belay::kernel::PoolOwner;
+  static constexpr TPosition kPosition = pos;
+};
+
+class TPipe : public belay::kernel::PoolOwner {
+ public:
+  TPipe() { Init(); }
+  ~TPipe() { DestroyWithoutPipeAll(); }
+
+  void Init() {
+    DestroyWithoutPipeAll();
+    handle_ = belay::kernel::open_pipe(this);
+  }
+
+  void Destroy(BELAY_CALLER) {
+    belay::kernel::barrier({"Destroy", where}, belay::isa::Pipe::kAll);
+    DestroyWithoutPipeAll();
+  }
+
+  void DestroyWithoutPipeAll() { belay::kernel::close_pipe(this); }
+
+  template <HardEvent evt>
+  TEventID AllocEventID(BELAY_CALLER) {
+    return belay::kernel::free_event({"AllocEventID", where}, belay::kernel::setter_of(evt),
+                                     belay::kernel::waiter_of(evt), true);
+  }
+
+  template <HardEvent evt>
+  void ReleaseEventID(TEventID id) {
+    belay::kernel::release_event(belay::kernel::setter_of(evt), belay::kernel::waiter_of(evt), id);
+  }
+
+  TEventID FetchEventID(HardEvent evt, BELAY_CALLER) {
+    return belay::kernel::free_event({"FetchEventID", where}, belay::kernel::setter_of(evt),
+                                     belay::kernel::waiter_of(evt), false);
+  }
+
+  template <HardEvent evt>
+  TEventID FetchEventID(BELAY_CALLER) {
+    return FetchEventID(evt, where);
+  }
+};
+
+template <typename T, TPosition pos>
+bool PopStackBuffer(LocalTensor<T>& popLocal, BELAY_CALLER) {
+  popLocal = {belay::kernel::remaining_buffer({"PopStackBuffer", where}), pos};
+  return true;
+}
+
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+template <Hardware hard = Hardware::UB>
+class LocalMemAllocator {
+  static constexpr TPosition kPosition = hard == Hardware::UB ? TPosition::VECCALC : TPosition::A1;
+
+ public:
+  uint32_t GetCurAddr() const { return next_; }
+
+  template <TPosition pos, typename T>
+  LocalTensor<T> Alloc(uint32_t tileSize, BELAY_CALLER) {
+    const LocalTensor<T> tensor(pos, next_, tileSize, where);
+    next_ += tensor.view().buffer_bytes;
+    return tensor;
+  }
+
+  template <typename T>
+  LocalTensor<T> Alloc(uint32_t tileSize, BELAY_CALLER) {
+    return Alloc<kPosition, T>(tileSize, where);
+  }
+  template <TPosition pos, typename T, uint32_t tileSize>
+  LocalTensor<T> Alloc(BELAY_CALLER) {
+    return Alloc<pos, T>(tileSize, where);
+  }
+  template <typename T, uint32_t tileSize>
+  LocalTensor<T> Alloc(BELAY_CALLER) {
+    return Alloc<kPosition, T>(tileSize, where);
+  }
+
+ private:
+  uint32_t next_ = 0;
+};
+
+}  // namespace AscendC
+
+inline AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(belay::kernel::current_pipe()); }
+
+namespace AscendC {
+using ::GetTPipePtr;
+}

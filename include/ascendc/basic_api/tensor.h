@@ -1,0 +1,266 @@
+// GlobalTensor and LocalTensor: typed views that own nothing.
+#pragma once
+
+#include "basic_api/builtins.h"
+
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+  GM,
+  A1,
+  A2,
+  B1,
+  B2,
+  C1,
+  C2,
+  CO1,
+  CO2,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  LCM = VECCALC,
+  SPM,
+  SHM = SPM,
+  TSCM,
+  C2PIPE2GM,
+  C2PIPE2LOCAL,
+  MAX,
+};
+using QuePosition = TPosition;
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+
+using TTagType = int32_t;
+constexpr int32_t K_MAX_DIM = 8;
+
+struct ShapeInfo {
+  ShapeInfo() = default;
+  ShapeInfo(uint8_t dim, const uint32_t dims[], uint8_t originalDim, const uint32_t originalDims[], DataFormat format)
+      : shapeDim(dim), originalShapeDim(originalDim), dataFormat(format) {
+    for (int i = 0; i < dim && i < K_MAX_DIM; ++i) shape[i] = dims[i];
+    for (int i = 0; i < originalDim && i < K_MAX_DIM; ++i) originalShape[i] = originalDims[i];
+  }
+  ShapeInfo(uint8_t dim, const uint32_t dims[], DataFormat format = DataFormat::ND)
+      : ShapeInfo(dim, dims, dim, dims, format) {}
+
+  uint8_t shapeDim = 0;
+  uint8_t originalShapeDim = 0;
+  uint32_t shape[K_MAX_DIM] = {};
+  uint32_t originalShape[K_MAX_DIM] = {};
+  DataFormat dataFormat = DataFormat::ND;
+};
+
+inline int GetShapeSize(const ShapeInfo& info) {
+  uint32_t size = 1;
+  for (int i = 0; i < info.shapeDim && i < K_MAX_DIM; ++i) size *= info.shape[i];
+  return static_cast<int>(size);
+}
+
+}  // namespace AscendC
+
+namespace belay::kernel {
+
+constexpr Space space_of(AscendC::TPosition position) {
+  using AscendC::TPosition;
+  const bool in_ub = position == TPosition::VECIN || position == TPosition::VECOUT || position == TPosition::VECCALC;
+  return in_ub ? Space::kUnified : position == TPosition::GM ? Space::kGlobal : Space::kCube;
+}
+
+template <typename T>
+T load_element(const Call& call, const View& element) {
+  std::remove_cv_t<T> value{};
+  load(call, element, &value, sizeof(T));
+  return value;
+}
+
+// `a + b` on whole tensors: nothing happens until it is assigned to one.
+struct TensorExpression {
+  const char* api;
+  Opcode opcode;
+  View left;
+  View right;
+  SourceLocation where;
+  isa::Comparison comparison = isa::Comparison::kEqual;
+  uint64_t elements = 0;
+};
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
+template <typename T>
+class GlobalTensor {
+ public:
+  using PrimType = T;
+
+  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
+    address_ = reinterpret_cast<uint64_t>(buffer);
+    size_ = bufferSize;
+  }
+
+  const T* GetPhyAddr() const { return reinterpret_cast<T*>(address_); }
+  T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(view(offset).address); }
+  uint64_t GetSize() const { return size_; }
+
+  T GetValue(uint64_t offset, BELAY_CALLER) const {
+    return belay::kernel::load_element<T>({"GetValue", where}, view(offset));
+  }
+  void SetValue(uint64_t offset, T value, BELAY_CALLER) const {
+    belay::kernel::store({"SetValue", where}, view(offset), &value, sizeof(T));
+  }
+  T& operator()(uint64_t offset, BELAY_CALLER) const {
+    return *static_cast<T*>(belay::kernel::element_pointer({"operator()", where}, view(offset), sizeof(T)));
+  }
+
+  GlobalTensor operator[](uint64_t offset) const {
+    GlobalTensor rest = *this;
+    rest.address_ = view(offset).address;
+    rest.size_ = offset < size_ ? size_ - offset : 0;
+    return rest;
+  }
+
+  template <typename Other>
+  GlobalTensor<Other> ReinterpretCast() const {
+    GlobalTensor<Other> other;
+    other.SetGlobalBuffer(reinterpret_cast<Other*>(address_),
+                          belay::kernel::elements_in<Other>(belay::kernel::bytes_of<T>(size_)));
+    return other;
+  }
+
+  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
+  ShapeInfo GetShapeInfo() const { return shape_; }
+
+  // A hint about speed, which changes no value.
+  template <CacheRwMode rwMode = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode /*mode*/) {}
+
+  belay::kernel::View view(uint64_t offset = 0) const {
+    return {address_ + belay::kernel::bytes_of<T>(offset),
+            0,
+            0,
+            0,
+            0,
+            belay::isa::Space::kGlobal,
+            belay::kernel::data_type_of<T>()};
+  }
+
+ private:
+  uint64_t address_ = 0;
+  uint64_t size_ = 0;
+  ShapeInfo shape_;
+};
+
+template <typename T>
+class LocalTensor {
+  using View = belay::kernel::View;
+  using Operand = belay::kernel::Located<LocalTensor>;
+  using Expression = belay::kernel::TensorExpression;
+  using Opcode = belay::isa::Opcode;
+  using Comparison = belay::isa::Comparison;
+
+ public:
+  using PrimType = T;
+
+  LocalTensor() = default;
+  LocalTensor(const View& memory, TPosition position) : view_(memory), position_(position) {}
+  LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize, BELAY_CALLER)
+      : LocalTensor(belay::kernel::place_buffer({"LocalTensor", where}, belay::kernel::space_of(pos), addr,
+                                                belay::kernel::bytes_of<T>(tileSize)),
+                    pos) {}
+
+  // An address that raw __ubuf__ pointers can use.
+  uint64_t GetPhyAddr(uint32_t offset = 0) const { return belay::kernel::local_pointer(view(offset)); }
+  int32_t GetPosition() const { return static_cast<int32_t>(position_); }
+  uint32_t GetSize() const { return belay::kernel::elements_in<T>(view_.bytes); }
+  uint32_t GetLength() const { return view_.bytes; }
+  void SetSize(uint32_t size) { view_.bytes = belay::kernel::bytes_of<T>(size); }
+  void SetBufferLen(uint32_t dataLen) { view_.bytes = dataLen; }
+  void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
+  ShapeInfo GetShapeInfo() const { return shape_; }
+  void SetUserTag(TTagType tag, BELAY_CALLER) { belay::kernel::user_tag({"SetUserTag", where}, view_) = tag; }
+  TTagType GetUserTag(BELAY_CALLER) const { return belay::kernel::user_tag({"GetUserTag", where}, view_); }
+
+  T GetValue(uint32_t index, BELAY_CALLER) const {
+    return belay::kernel::load_element<T>({"GetValue", where}, view(index));
+  }
+
+  template <typename Value>
+  void SetValue(uint32_t index, const Value value, BELAY_CALLER) const {
+    const T element = static_cast<T>(value);
+    belay::kernel::store({"SetValue", where}, view(index), &element, sizeof(T));
+  }
+
+  T& operator()(uint32_t offset, BELAY_CALLER) const {
+    return *static_cast<T*>(belay::kernel::element_pointer({"operator()", where}, view(offset), sizeof(T)));
+  }
+
+  LocalTensor operator[](uint32_t offset) const { return {view(offset), position_}; }
+
+  template <typename Other>
+  LocalTensor<Other> ReinterpretCast() const {
+    return {view_, position_};
+  }
+
+  template <typename Other>
+  void SetAddrWithOffset(const LocalTensor<Other>& src, uint32_t offset) {
+    *this = src[offset].template ReinterpretCast<T>();
+  }
+
+  Expression operator+(Operand other) const { return combine("operator+", Opcode::kAdd, other); }
+  Expression operator-(Operand other) const { return combine("operator-", Opcode::kSub, other); }
+  Expression operator*(Operand other) const { return combine("operator*", Opcode::kMul, other); }
+  Expression operator/(Operand other) const { return combine("operator/", Opcode::kDiv, other); }
+  Expression operator&(Operand other) const { return combine("operator&", Opcode::kAnd, other); }
+  Expression operator|(Operand other) const { return combine("operator|", Opcode::kOr, other); }
+  Expression operator<(Operand other) const { return combine("operator<", Opcode::kCompare, other, Comparison::kLess); }
+  Expression operator>(Operand other) const {
+    return combine("operator>", Opcode::kCompare, other, Comparison::kGreater);
+  }
+  Expression operator<=(Operand other) const {
+    return combine("operator<=", Opcode::kCompare, other, Comparison::kLessEqual);
+  }
+  Expression operator>=(Operand other) const {
+    return combine("operator>=", Opcode::kCompare, other, Comparison::kGreaterEqual);
+  }
+  Expression operator==(Operand other) const {
+    return combine("operator==", Opcode::kCompare, other, Comparison::kEqual);
+  }
+  Expression operator!=(Operand other) const {
+    return combine("operator!=", Opcode::kCompare, other, Comparison::kNotEqual);
+  }
+
+  const LocalTensor& operator=(const Expression& value) const {
+    namespace k = belay::kernel;
+    const View dst = view();
+    if (value.opcode == Opcode::kCompare) {
+      k::compare({value.api, value.where}, value.comparison, k::counted(value.elements), &dst, {value.left},
+                 {value.right});
+    } else {
+      k::lanewise({value.api, value.where}, value.opcode, 0, k::counted(GetSize()), {dst}, {value.left}, {value.right});
+    }
+    return *this;
+  }
+
+  View view(uint32_t offset = 0) const {
+    View rest = view_;
+    const auto skipped_bytes = static_cast<uint32_t>(belay::kernel::bytes_of<T>(offset));
+    rest.address = static_cast<uint32_t>(rest.address + skipped_bytes);  // wraps as the chip's 32-bit addresses do
+    rest.bytes = skipped_bytes < rest.bytes ? rest.bytes - skipped_bytes : 0;
+    rest.type = belay::kernel::data_type_of<T>();
+    return rest;
+  }
+
+ private:
+  Expression combine(const char* api, Opcode opcode, const Operand& other,
+                     Comparison comparison = Comparison::kEqual) const {
+    return {api, opcode, view(), other.value.view(), other.where, comparison, GetSize()};
+  }
+
+  View view_;
+  TPosition position_ = TPosition::MAX;
+  ShapeInfo shape_;
+};
+
+}  // namespace AscendC

@@ -1,0 +1,168 @@
+// Lane-by-lane arithmetic. Every operation has a count form and a repeat form, whose mask is a length or a bit array.
+// Any type compiles, so that dead branches on DTYPE_X do; one that the chip lacks is a finding when it runs.
+#pragma once
+
+#include "basic_api/vector_mask.h"
+
+namespace AscendC {
+
+enum class RoundMode : uint8_t {
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD,
+  CAST_HYBRID
+};
+
+// In each macro, `Source` is the sources' element type, and the rest are the template's type parameters.
+#define BELAY_UNARY(Name, opcode)                                                                                    \
+  template <typename T, bool isSetMask = true>                                                                       \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, BELAY_CALLER) {                     \
+    namespace k = belay::kernel;                                                                                     \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()}, {}); \
+  }                                                                                                                  \
+  template <typename T, bool isSetMask = true>                                                                       \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::kernel::Mask mask, int64_t repeatTime,      \
+            const UnaryRepeatParams& params, BELAY_CALLER) {                                                         \
+    namespace k = belay::kernel;                                                                                     \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
+                k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});                                   \
+  }
+
+#define BELAY_BINARY(Name, opcode, Source, ...)                                                                   \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,          \
+            int64_t count, BELAY_CALLER) {                                                                        \
+    namespace k = belay::kernel;                                                                                  \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src0.view()},  \
+                {src1.view()});                                                                                   \
+  }                                                                                                               \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,          \
+            belay::kernel::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {       \
+    namespace k = belay::kernel;                                                                                  \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
+                k::dst_of(dst.view(), params), k::src0_of(src0.view(), params), k::src1_of(src1.view(), params)); \
+  }
+
+#define BELAY_WITH_SCALAR(Name, opcode, Source, ...)                                                              \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, belay::kernel::Scalar<Source> scalarValue, \
+            int64_t count, BELAY_CALLER) {                                                                        \
+    namespace k = belay::kernel;                                                                                  \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()},   \
+                {k::immediate(scalarValue)});                                                                     \
+  }                                                                                                               \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, belay::kernel::Scalar<Source> scalarValue, \
+            belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {        \
+    namespace k = belay::kernel;                                                                                  \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
+                k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});       \
+  }
+
+BELAY_UNARY(Abs, kAbs)
+BELAY_UNARY(Exp, kExp)
+BELAY_UNARY(Ln, kLn)
+BELAY_UNARY(Not, kNot)
+BELAY_UNARY(Reciprocal, kReciprocal)
+BELAY_UNARY(Relu, kRelu)
+BELAY_UNARY(Rsqrt, kRsqrt)
+BELAY_UNARY(Sqrt, kSqrt)
+
+BELAY_BINARY(Add, kAdd, T, typename T)
+BELAY_BINARY(Sub, kSub, T, typename T)
+BELAY_BINARY(Mul, kMul, T, typename T)
+BELAY_BINARY(Div, kDiv, T, typename T)
+BELAY_BINARY(Max, kMax, T, typename T)
+BELAY_BINARY(Min, kMin, T, typename T)
+BELAY_BINARY(And, kAnd, T, typename T)
+BELAY_BINARY(Or, kOr, T, typename T)
+BELAY_BINARY(AddRelu, kAddRelu, T, typename T)
+BELAY_BINARY(SubRelu, kSubRelu, T, typename T)
+BELAY_BINARY(FusedMulAdd, kFusedMulAdd, T, typename T)
+BELAY_BINARY(MulAddRelu, kMulAddRelu, T, typename T)
+BELAY_BINARY(FusedMulAddRelu, kMulAddRelu, T, typename T)
+BELAY_BINARY(MulAddDst, kMulAddDst, U, typename T, typename U)
+BELAY_BINARY(AddReluCast, kAddReluCast, U, typename T, typename U)
+BELAY_BINARY(SubReluCast, kSubReluCast, U, typename T, typename U)
+BELAY_BINARY(MulCast, kMulCast, U, typename T, typename U)
+BELAY_BINARY(AddDeqRelu, kAddDeqRelu, U, typename T, typename U)
+
+BELAY_WITH_SCALAR(Adds, kAdd, T, typename T)
+BELAY_WITH_SCALAR(Muls, kMul, T, typename T)
+BELAY_WITH_SCALAR(Maxs, kMax, T, typename T)
+BELAY_WITH_SCALAR(Mins, kMin, T, typename T)
+BELAY_WITH_SCALAR(LeakyRelu, kLeakyRelu, T, typename T)
+BELAY_WITH_SCALAR(ShiftLeft, kShiftLeft, T, typename T)
+BELAY_WITH_SCALAR(ShiftRight, kShiftRight, T, typename T)
+BELAY_WITH_SCALAR(Axpy, kAxpy, U, typename T, typename U)
+
+#undef BELAY_UNARY
+#undef BELAY_BINARY
+#undef BELAY_WITH_SCALAR
+
+template <typename T, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::kernel::Scalar<T> scalarValue,
+                belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn,
+                BELAY_CALLER) {
+  namespace k = belay::kernel;
+  k::lanewise({"ShiftRight", where}, k::Opcode::kShiftRight, roundEn ? 1 : 0, mask.repeated(repeatTime, isSetMask),
+              k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});
+}
+
+template <typename T, typename U>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, int64_t count, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  k::lanewise({"Cast", where}, k::Opcode::kCast, static_cast<uint8_t>(roundMode), k::counted(count), {dst.view()},
+              {src.view()}, {});
+}
+
+template <typename T, typename U, bool isSetMask = true>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, belay::kernel::Mask mask,
+          int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  k::lanewise({"Cast", where}, k::Opcode::kCast, static_cast<uint8_t>(roundMode), mask.repeated(repeatTime, isSetMask),
+              k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});
+}
+
+inline void SetDeqScale(half scale) { belay::kernel::set_dequant_scale(scale); }
+
+#define BELAY_GENERATOR(Name, opcode)                                                                                \
+  template <typename T, bool isSetMask = true>                                                                       \
+  void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, int64_t count, BELAY_CALLER) {                \
+    namespace k = belay::kernel;                                                                                     \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()},                    \
+                {k::immediate(value)}, {});                                                                          \
+  }                                                                                                                  \
+  template <typename T, bool isSetMask = true>                                                                       \
+  void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, belay::kernel::Mask mask, int64_t repeatTime, \
+            uint16_t dstBlockStride, uint8_t dstRepeatStride, BELAY_CALLER) {                                        \
+    namespace k = belay::kernel;                                                                                     \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
+                {dst.view(), dstBlockStride, dstRepeatStride}, {k::immediate(value)}, {});                           \
+  }
+
+BELAY_GENERATOR(Duplicate, kFill)
+BELAY_GENERATOR(CreateVecIndex, kIndex)
+#undef BELAY_GENERATOR
+
+struct CopyRepeatParams {
+  uint16_t dstStride = DEFAULT_BLK_STRIDE;
+  uint16_t srcStride = DEFAULT_BLK_STRIDE;
+  uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE;
+  uint16_t srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+};
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::kernel::Mask mask, int64_t repeatTime,
+          const CopyRepeatParams& params, BELAY_CALLER) {
+  belay::kernel::lanewise({"Copy", where}, belay::isa::Opcode::kMove, 0, mask.repeated(repeatTime, isSetMask),
+                          {dst.view(), params.dstStride, params.dstRepeatSize},
+                          {src.view(), params.srcStride, params.srcRepeatSize}, {});
+}
+
+}  // namespace AscendC

@@ -1,0 +1,94 @@
+// The mask register, and the strides of the repeat forms.
+#pragma once
+
+#include "basic_api/tensor.h"
+
+namespace AscendC {
+
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
+
+struct UnaryRepeatParams {
+  constexpr UnaryRepeatParams() = default;
+  constexpr UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep,
+                              bool halfBlockIn = false)
+      : dstBlkStride(dstBlk),
+        srcBlkStride(srcBlk),
+        dstRepStride(dstRep),
+        srcRepStride(srcRep),
+        halfBlock(halfBlockIn) {}
+
+  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
+  uint16_t srcBlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t srcRepStride = DEFAULT_REPEAT_STRIDE;
+  bool repeatStrideMode = false;
+  bool strideSizeMode = false;
+  bool halfBlock = false;
+};
+
+struct BinaryRepeatParams {
+  constexpr BinaryRepeatParams() = default;
+  constexpr BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep,
+                               uint8_t src1Rep)
+      : dstBlkStride(dstBlk),
+        src0BlkStride(src0Blk),
+        src1BlkStride(src1Blk),
+        dstRepStride(dstRep),
+        src0RepStride(src0Rep),
+        src1RepStride(src1Rep) {}
+
+  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src0BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src1BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t src0RepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t src1RepStride = DEFAULT_REPEAT_STRIDE;
+  bool repeatStrideMode = false;
+  bool strideSizeMode = false;
+};
+
+inline void SetMaskCount() { belay::kernel::set_mask_counts(true); }
+inline void SetMaskNorm() { belay::kernel::set_mask_counts(false); }
+inline void ResetMask() { belay::kernel::set_mask(UINT64_MAX, UINT64_MAX); }
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
+  belay::kernel::set_mask(maskHigh, maskLow);
+}
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(int64_t len, BELAY_CALLER) {
+  if (mode == MaskMode::COUNTER) return belay::kernel::set_mask(0, len);
+  belay::kernel::set_mask_prefix({"SetVectorMask", where}, belay::kernel::data_type_of<T>(), len);
+}
+
+}  // namespace AscendC
+
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { belay::kernel::set_mask(high, low); }
+
+namespace belay::kernel {
+
+inline Strided dst_of(const View& view, const AscendC::UnaryRepeatParams& p) {
+  return {view, p.dstBlkStride, p.dstRepStride};
+}
+inline Strided src_of(const View& view, const AscendC::UnaryRepeatParams& p) {
+  return {view, p.srcBlkStride, p.srcRepStride};
+}
+inline Strided dst_of(const View& view, const AscendC::BinaryRepeatParams& p) {
+  return {view, p.dstBlkStride, p.dstRepStride};
+}
+inline Strided src0_of(const View& view, const AscendC::BinaryRepeatParams& p) {
+  return {view, p.src0BlkStride, p.src0RepStride};
+}
+inline Strided src1_of(const View& view, const AscendC::BinaryRepeatParams& p) {
+  return {view, p.src1BlkStride, p.src1RepStride};
+}
+
+}  // namespace belay::kernel

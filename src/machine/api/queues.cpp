@@ -1,0 +1,230 @@
+// TPipe, TBufPool, TBuf and the queues.
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "machine/vector_unit.h"
+
+namespace belay::kernel {
+namespace {
+
+using machine::Core;
+using machine::Pool;
+using machine::Queue;
+using machine::Slot;
+
+void require_unified(const Call& call, Space space) {
+  if (space != Space::kUnified) unsupported(call, "buffers outside UB belong to the cube path");
+}
+
+Pool& pool_of(Core& core, const Call& call, Handle pool) {
+  if (pool == 0 || pool >= core.buffers.pools.size())
+    core.fail(call, rule::kQueueMisuse, "{} on a TBufPool before InitBufPool", call.api);
+  return core.buffers.pools[pool];
+}
+
+Queue& queue_of(Core& core, const Call& call, Handle queue) {
+  if (queue == 0 || queue >= core.buffers.queues.size())
+    core.fail(call, rule::kQueueMisuse, "{} on a queue before InitBuffer", call.api);
+  return core.buffers.queues[queue];
+}
+
+// The first of `count` buffers in a row.
+View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t count, int64_t length) {
+  require_unified(call, space);
+  Pool& pool = pool_of(core, call, handle);
+  const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
+  if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
+  if (count * bytes > pool.end - pool.next) {
+    core.fail(call, rule::kUbCapacity,
+              "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api, count,
+              bytes, pool.next - pool.begin, pool.next - pool.begin + count * bytes,
+              pool.pipe != nullptr ? "UB" : "the pool", pool.end - pool.begin);
+  }
+  const View first = place_buffer(call, space, pool.next, bytes);
+  pool.next += count * bytes;
+  pool.buffer_count += count;
+  if (pool.buffer_count > arch::kMaxBuffers) {
+    core.report(call, rule::kUbCapacity, Severity::kError, "{} makes {} buffers, and a kernel may have {}", call.api,
+                pool.buffer_count, arch::kMaxBuffers);
+  }
+  return first;
+}
+
+void order(Core& core, const Call& call, Opcode opcode, Pipe pipe, Pipe other, uint32_t slot) {
+  isa::Instruction instruction = machine::instruction_for(call, opcode, pipe);
+  instruction.other_pipe = other;
+  instruction.event = slot;
+  core.issue(instruction);
+}
+
+Slot* slot_of(Core& core, const View& tensor) {
+  return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
+}
+
+}  // namespace
+
+Handle open_pipe(void* pipe) {
+  Core& core = Core::current();
+  core.buffers.pools.push_back({.end = core.soc().core().ub_bytes, .pipe = pipe});
+  return core.buffers.pools.size() - 1;
+}
+
+void close_pipe(void* pipe) {
+  Core* core = Core::current_or_null();
+  if (core == nullptr) return;
+  for (Pool& pool : core->buffers.pools) {
+    if (pool.pipe == pipe) pool.pipe = nullptr;
+  }
+}
+
+void* current_pipe() {
+  const Pool* pool = Core::current().buffers.newest_pipe();
+  return pool == nullptr ? nullptr : pool->pipe;
+}
+
+Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes) {
+  Core& core = Core::current();
+  uint64_t begin = 0;
+  const uint64_t length = round_up(core.within(call, "the length", bytes, UINT32_MAX), arch::kBlockBytes);
+  if (shared == 0) {
+    begin = carve(core, call, parent, space, 1, bytes).address;
+  } else {
+    const Pool& other = pool_of(core, call, shared);
+    begin = other.begin;
+    if (length > other.end - other.begin) {
+      core.fail(call, rule::kUbCapacity, "{} asks for {} bytes of a shared pool that has {}", call.api, length,
+                other.end - other.begin);
+    }
+  }
+  core.buffers.pools.push_back({begin, begin, begin + length});
+  return core.buffers.pools.size() - 1;
+}
+
+void reset_pool(const Call& call, Handle pool) {
+  Core& core = Core::current();
+  Pool& emptied = pool_of(core, call, pool);
+  emptied.next = emptied.begin;
+  emptied.buffer_count = 0;
+  if (emptied.pipe != nullptr) core.control.reserved_events.clear();
+}
+
+View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes) {
+  return carve(Core::current(), call, pool, space, 1, bytes);
+}
+
+View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes) {
+  require_unified(call, space);
+  return {.address = offset_bytes,
+          .bytes = static_cast<uint32_t>(bytes),
+          .buffer_begin = static_cast<uint32_t>(offset_bytes),
+          .buffer_bytes = static_cast<uint32_t>(round_up(bytes, arch::kBlockBytes)),
+          .space = space};
+}
+
+View remaining_buffer(const Call& call) {
+  const Core& core = Core::current();
+  const Pool* pipe = core.buffers.newest_pipe();
+  const uint64_t taken = pipe == nullptr ? 0 : pipe->next;
+  return place_buffer(call, Space::kUnified, taken, core.soc().core().ub_bytes - taken);
+}
+
+Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t buffers, int64_t bytes) {
+  Core& core = Core::current();
+  const auto count = static_cast<uint32_t>(core.within(call, "the buffer count", buffers, UINT8_MAX));
+  const View first = carve(core, call, pool, kind.space, count, bytes);
+  const auto handle = static_cast<Handle>(core.buffers.queues.size());
+  core.buffers.queues.push_back({kind, static_cast<uint32_t>(core.buffers.slots.size()), count});
+  for (uint64_t i = 0; i < count; ++i) {
+    View view = place_buffer(call, kind.space, first.address + i * first.bytes, first.bytes);
+    view.slot = core.buffers.slots.size();
+    core.buffers.slots.push_back({view, handle});
+  }
+  return handle;
+}
+
+View allocate(const Call& call, Handle handle) {
+  Core& core = Core::current();
+  Queue& queue = queue_of(core, call, handle);
+  for (uint32_t tried = 0; tried < queue.slot_count; ++tried) {
+    Slot& slot = core.buffers.slots[queue.first_slot + queue.next_slot];
+    queue.next_slot = (queue.next_slot + 1) % queue.slot_count;
+    if (slot.state != Slot::State::kFree) continue;
+    slot.state = Slot::State::kHeld;
+    order(core, call, Opcode::kQueueWait, queue.kind.producer, queue.kind.consumer, slot.view.slot);
+    return slot.view;
+  }
+  core.fail(call, rule::kQueueExhausted,
+            "{} finds all {} buffers of its queue taken, so the core would wait forever; a FreeTensor is missing",
+            call.api, queue.slot_count);
+}
+
+void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer, Pipe consumer) {
+  Core& core = Core::current();
+  Queue& queue = queue_of(core, call, handle);
+  if (tensor.space == Space::kNone)
+    core.fail(call, rule::kQueueMisuse, "{} of a LocalTensor that has no buffer", call.api);
+  if (queue.kind.depth > 0 && std::cmp_greater_equal(queue.entries.size(), queue.kind.depth)) {
+    core.report(call, rule::kQueueMisuse, Severity::kError, "{} puts {} tensors into a queue of depth {}", call.api,
+                queue.entries.size() + 1, queue.kind.depth);
+  }
+  // DeQue gives the whole buffer back, whatever part of it was queued.
+  View whole = place_buffer(call, tensor.space, tensor.buffer_begin, tensor.buffer_bytes);
+  whole.slot = tensor.slot;
+  queue.entries.push_back({whole, producer, consumer});
+  order(core, call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
+}
+
+View dequeue(const Call& call, Handle handle, const View* wanted) {
+  Core& core = Core::current();
+  Queue& queue = queue_of(core, call, handle);
+  const auto found = std::ranges::find_if(
+      queue.entries, [&](const Queue::Entry& entry) { return wanted == nullptr || entry.view.slot == wanted->slot; });
+  if (found == queue.entries.end())
+    core.fail(call, rule::kQueueMisuse, "{} on an empty queue; an EnQue is missing", call.api);
+  const Queue::Entry entry = *found;
+  queue.entries.erase(found);
+  order(core, call, Opcode::kQueueWait, entry.consumer, entry.producer, entry.view.slot);
+  return entry.view;
+}
+
+void release(const Call& call, const View& tensor) {
+  Core& core = Core::current();
+  Slot* slot = slot_of(core, tensor);
+  if (slot == nullptr) {
+    if (tensor.space == Space::kNone)
+      core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a LocalTensor that has no buffer", call.api);
+    return;
+  }
+  if (slot->state == Slot::State::kFree)
+    core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a tensor that is already free", call.api);
+  slot->state = Slot::State::kFree;
+  const QueueKind& kind = core.buffers.queues[slot->queue].kind;
+  order(core, call, Opcode::kQueueSignal, kind.consumer, kind.producer, tensor.slot);
+}
+
+void await_consumers(const Call& call, Handle handle) {
+  Core& core = Core::current();
+  const Queue& queue = queue_of(core, call, handle);
+  for (uint32_t i = 0; i < queue.slot_count; ++i) {
+    order(core, call, Opcode::kQueueWait, queue.kind.producer, queue.kind.consumer, queue.first_slot + i);
+  }
+}
+
+int32_t& user_tag(const Call& call, const View& tensor) {
+  Slot* slot = slot_of(Core::current(), tensor);
+  if (slot == nullptr) unsupported(call, "only a queue's tensors carry a tag");
+  return slot->user_tag;
+}
+
+int32_t queued_count(const Call& call, Handle handle) {
+  return static_cast<int32_t>(queue_of(Core::current(), call, handle).entries.size());
+}
+
+bool has_idle_buffer(const Call& call, Handle handle) {
+  Core& core = Core::current();
+  const Queue& queue = queue_of(core, call, handle);
+  return std::ranges::count(std::span(core.buffers.slots).subspan(queue.first_slot, queue.slot_count),
+                            Slot::State::kFree, &Slot::state) != 0;
+}
+
+}  // namespace belay::kernel

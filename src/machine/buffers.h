@@ -1,0 +1,56 @@
+// The state behind TPipe, TBufPool, TBuf and the queues of one core.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "belay/detail/device.h"
+
+namespace belay::machine {
+
+struct Pool {
+  uint64_t begin = 0;
+  uint64_t next = 0;
+  uint64_t end = 0;
+  uint32_t buffer_count = 0;
+  void* pipe = nullptr;  // the TPipe that owns it, while that lives; null for a TBufPool
+};
+
+// One buffer of a queue.
+struct Slot {
+  enum class State : uint8_t { kFree, kHeld };
+  kernel::View view;
+  kernel::Handle queue = 0;
+  State state = State::kFree;
+  int32_t user_tag = 0;
+};
+
+struct Queue {
+  struct Entry {
+    kernel::View view;
+    isa::Pipe producer;
+    isa::Pipe consumer;
+  };
+
+  kernel::QueueKind kind{};
+  uint32_t first_slot = 0;
+  uint32_t slot_count = 0;
+  uint32_t next_slot = 0;  // buffers are handed out in rotation
+  std::vector<Entry> entries;
+};
+
+// Index 0 of each list is the handle that was never initialised.
+struct Buffers {
+  std::vector<Pool> pools{1};
+  std::vector<Queue> queues{1};
+  std::vector<Slot> slots{1};
+
+  const Pool* newest_pipe() const {
+    for (size_t i = pools.size(); i-- > 0;) {
+      if (pools[i].pipe != nullptr) return &pools[i];
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace belay::machine

@@ -1,0 +1,106 @@
+#include "machine/core.h"
+
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+
+namespace belay::machine {
+namespace {
+
+// Initial-exec, because signal handlers read it and must not allocate.
+[[gnu::tls_model("initial-exec")]] thread_local Core* this_threads_core = nullptr;
+
+}  // namespace
+
+Core::Core(Chip& shared, Scheduler::Task& task)
+    : chip(shared),
+      index(task.index()),
+      turn(shared, task),
+      reporter([this](Finding finding) { record(std::move(finding)); }),
+      checker_(*shared.launch.soc, shared.launch.checks, reporter),
+      unified_(shared.unified_buffers.take()) {
+  const size_t group_size = chip.mix.cube + chip.mix.vector;
+  const size_t place = index % group_size;
+  kind = place < chip.mix.cube ? CoreKind::kCube : CoreKind::kVector;
+  identity.block = static_cast<int64_t>(index / group_size);
+  identity.block_count = chip.launch.block_dim;
+  if (kind == CoreKind::kVector) {
+    identity.sub_block = static_cast<int64_t>(place - chip.mix.cube);
+    identity.sub_block_count = chip.mix.vector;
+  }
+  name = fmt::format("{} core {}", kind == CoreKind::kCube ? "cube" : "vector",
+                     identity.block * identity.sub_block_count + identity.sub_block);
+  std::memset(unified(), exec::kUndefinedByte, soc().core().ub_bytes);
+  this_threads_core = this;
+}
+
+Core::~Core() {
+  this_threads_core = nullptr;
+  chip.unified_buffers.give_back(std::move(unified_));
+}
+
+Core* Core::current_or_null() { return this_threads_core; }
+
+Core& Core::current() {
+  if (this_threads_core == nullptr) {
+    throw std::logic_error(
+        "an Ascend C kernel API was called outside a kernel launch; direct launches are not supported, so use `belay "
+        "run`");
+  }
+  return *this_threads_core;
+}
+
+void Core::run() {
+  try {
+    turn.poll();
+    chip.launch.kernel(kind);
+    checker_.finish();
+  } catch (const Stopped&) {
+    // Whoever stopped the run has reported why.
+  }
+  turn.take_quietly();
+  if (!chip.scheduler.is_stopping()) chip.instructions += instruction_count_;
+}
+
+void Core::record(Finding finding) {
+  finding.core = name;
+  finding.core_count = 1;
+  turn.report(std::move(finding));
+}
+
+void Core::issue(const isa::Instruction& instruction) {
+  turn.poll();
+  ++instruction_count_;
+  if (!checker_.read(instruction)) turn.stop();
+  exec::execute(instruction, {unified(), registers.data(), &turn});
+  if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
+}
+
+isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, uint32_t lane_bits) const {
+  isa::Operand result{.space = view.space,
+                      .type = view.type,
+                      .lane_bits = static_cast<uint8_t>(lane_bits != 0 ? lane_bits : size_bits(view.type)),
+                      .alignment_bytes = arch::kBlockBytes,
+                      .address = view.address,
+                      .lanes = lanes,
+                      .buffer = {view.buffer_begin, view.buffer_bytes}};
+  result.repeat_stride_bytes = lanes.per_repeat * result.lane_bits / 8;
+  if (view.space != isa::Space::kGlobal) return result;
+  if (const Binding* binding = chip.buffer_near(view.address)) {
+    const DeviceBuffer& buffer = *binding->buffer;
+    result.buffer = {reinterpret_cast<uint64_t>(buffer.device()), buffer.host().size(), buffer.name().c_str(),
+                     binding->role};
+  }
+  return result;
+}
+
+uint64_t Core::within(const kernel::Call& call, const char* parameter, int64_t value, uint64_t highest) {
+  const auto bits = static_cast<uint64_t>(value);
+  if (bits <= highest) return bits;
+  const uint64_t kept = bits & (std::bit_ceil(highest + 1) - 1);
+  report(call, rule::kParamRange, Severity::kError, "{} of {} is {}, outside 0 to {}; the chip would use {}", parameter,
+         call.api, value, highest, kept);
+  return kept;
+}
+
+}  // namespace belay::machine

@@ -1,0 +1,95 @@
+// One core: its memory and registers, and the source of its instruction stream.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "belay/detail/device.h"
+#include "check/checker.h"
+#include "machine/buffers.h"
+#include "machine/chip.h"
+#include "machine/turn.h"
+
+namespace belay::machine {
+
+// What earlier calls leave for later ones.
+struct ControlState {
+  std::array<uint64_t, 2> mask{~uint64_t{0}, ~uint64_t{0}};
+  bool mask_counts = false;
+  std::optional<float> dequant_scale;
+  std::optional<uint64_t> pad_value;
+  isa::Reduction atomic = isa::Reduction::kNone;
+  DataType atomic_type = DataType::kFloat32;
+  std::map<std::pair<isa::Pipe, isa::Pipe>, uint8_t> reserved_events;
+};
+
+class Core {
+ public:
+  // Becomes the calling thread's core.
+  Core(Chip& chip, Scheduler::Task& task);
+  Core(const Core&) = delete;
+  ~Core();
+
+  // Throws std::logic_error on a thread that is no core.
+  static Core& current();
+  static Core* current_or_null();
+
+  void run();
+
+  // Shows the instruction to the checker and the executor.
+  void issue(const isa::Instruction& instruction);
+
+  // A lane is as wide as the type unless `lane_bits` says otherwise.
+  isa::Operand operand(const kernel::View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const;
+
+  // Reports a value that its field cannot hold, and returns what the chip would be left with.
+  uint64_t within(const kernel::Call& call, const char* parameter, int64_t value, uint64_t highest);
+
+  // A finding that the run goes on after; only with checks on.
+  template <typename... Args>
+  void report(const kernel::Call& call, std::string_view rule, Severity severity, fmt::format_string<Args...> format,
+              Args&&... args) {
+    if (chip.launch.checks != check::Level::kOff)
+      reporter.report(call.where, rule, severity, format, std::forward<Args>(args)...);
+  }
+
+  // An error after which going on is meaningless.
+  template <typename... Args>
+  [[noreturn]] void fail(const kernel::Call& call, std::string_view rule, fmt::format_string<Args...> format,
+                         Args&&... args) {
+    record(Finding::at(call.where, rule, Severity::kError, fmt::format(format, std::forward<Args>(args)...)));
+    turn.stop();
+  }
+
+  const arch::Soc& soc() const { return *chip.launch.soc; }
+  bool is_arch_3002() const { return soc().arch() == arch::Arch::k3002; }
+  // In a mixed launch both sides run one source, and CANN compiles the vector side's work out of the cube side.
+  bool skips_vector_work() const { return kind == CoreKind::kCube; }
+  uint8_t* unified() const { return unified_.get(); }
+  uint64_t instruction_count() const { return instruction_count_; }
+
+  Chip& chip;
+  size_t index;
+  CoreKind kind;
+  kernel::Identity identity;
+  std::string name;
+  Turn turn;
+  check::Reporter reporter;
+  ControlState control;
+  Buffers buffers;
+  std::array<uint8_t, isa::kRegisterBytes> registers{};
+
+ private:
+  void record(Finding finding);
+
+  check::Checker checker_;
+  BlockPool::Block unified_;
+  uint64_t instruction_count_ = 0;
+};
+
+}  // namespace belay::machine

@@ -1,0 +1,60 @@
+#include "machine/fault_trap.h"
+
+#include <algorithm>
+
+#include "machine/core.h"
+
+namespace belay::machine {
+namespace {
+
+constexpr size_t kSignalStackBytes = size_t{96} << 10;
+
+std::atomic<FaultTrap*> active_trap = nullptr;
+
+}  // namespace
+
+FaultTrap::FaultTrap(Chip& chip) : chip_(chip) {
+  active_trap = this;
+  struct sigaction action {};
+  action.sa_sigaction = &FaultTrap::handle;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (size_t i = 0; i < kFaultSignals.size(); ++i) sigaction(kFaultSignals[i], &action, &previous_[i]);
+}
+
+FaultTrap::~FaultTrap() {
+  for (size_t i = 0; i < kFaultSignals.size(); ++i) sigaction(kFaultSignals[i], &previous_[i], nullptr);
+  active_trap = nullptr;
+}
+
+// Locks are safe here: a fault is synchronous, and comes from the author's code, which holds none of ours.
+void FaultTrap::handle(int signal, siginfo_t* info, void* context) {
+  FaultTrap& trap = *active_trap;
+  Chip& chip = trap.chip_;
+  if (signal == SIGALRM) {
+    const pthread_t hanging = chip.scheduler.thread_with_turn();
+    if (!trap.alarm_forwarded_.exchange(true) && hanging != pthread_self()) {
+      pthread_kill(hanging, SIGALRM);
+      return;
+    }
+  } else if (Core* core = Core::current_or_null()) {
+    core->turn.take_quietly();
+    const auto address = reinterpret_cast<uint64_t>(info->si_addr);
+    const Binding* binding = signal == SIGSEGV ? chip.buffer_near(address) : nullptr;
+    // The buffers may have been unlocked while this core waited; either way the access now succeeds.
+    if (binding != nullptr && binding->buffer->is_mapped(address)) return chip.serialize();
+  }
+
+  const struct sigaction& previous = trap.previous_[std::ranges::find(kFaultSignals, signal) - kFaultSignals.begin()];
+  if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
+  sigaction(signal, &previous, nullptr);
+  raise(signal);
+}
+
+SignalStack::SignalStack() : memory_(std::make_unique_for_overwrite<uint8_t[]>(kSignalStackBytes)) {
+  const stack_t stack{.ss_sp = memory_.get(), .ss_flags = 0, .ss_size = kSignalStackBytes};
+  sigaltstack(&stack, &previous_);
+}
+
+SignalStack::~SignalStack() { sigaltstack(&previous_, nullptr); }
+
+}  // namespace belay::machine

@@ -1,0 +1,73 @@
+// Runs a kernel on a simulated chip.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "arch/soc.h"
+#include "base/finding.h"
+#include "check/checker.h"
+#include "machine/device_buffer.h"
+
+namespace belay::machine {
+
+struct Binding {
+  const DeviceBuffer* buffer;
+  isa::Role role;
+};
+
+enum class CoreKind : uint8_t { kVector, kCube };
+
+struct Launch {
+  const arch::Soc* soc = nullptr;
+  isa::KernelType type = isa::KernelType::kVectorOnly;
+  uint32_t block_dim = 1;
+  std::function<void(CoreKind)> kernel;  // called once on each core's thread
+  std::vector<Binding> buffers;
+
+  unsigned jobs = 1;
+  check::Level checks = check::Level::kOn;
+
+  // Called one at a time, in an order that does not depend on `jobs`.
+  FindingSink on_finding;
+  std::function<void(std::string_view)> on_print;
+  // A finding has ended the run. If this returns, the cores are unwound by an exception.
+  std::function<void()> on_stop;
+};
+
+struct LaunchTotals {
+  double seconds = 0;
+  uint64_t instructions = 0;
+};
+
+// One launch at a time in a process: it borrows the fault signals, and passes on those that are not its own.
+LaunchTotals run(const Launch& launch);
+
+// How many cores of each kind one block takes.
+struct CoreMix {
+  uint32_t cube = 0;
+  uint32_t vector = 0;
+};
+
+CoreMix core_mix(isa::KernelType type, const arch::Soc& soc);
+
+// How many blocks can be live together.
+uint32_t resident_blocks(isa::KernelType type, const arch::Soc& soc);
+
+// Such as "vector core 3"; empty on a thread that is no core. Safe in a signal handler.
+const char* current_core_name();
+
+// What the kernel libraries loaded since the last call said of themselves.
+struct Declarations {
+  std::optional<isa::KernelType> default_type;
+  std::optional<isa::KernelType> type_for_key;
+  std::set<uint64_t> tiling_keys;
+};
+
+Declarations take_declarations();
+
+}  // namespace belay::machine

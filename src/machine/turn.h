@@ -1,0 +1,72 @@
+// One core's dealings with everything that cores share: global memory, findings and printed text.
+//
+// Ahead of its turn a core reads inputs freely and logs the rest; reading anything that another core may have written
+// makes it wait. The log is replayed when the turn comes, so atomics add, and overlapping stores land, in one order.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "exec/execute.h"
+#include "machine/chip.h"
+
+namespace belay::machine {
+
+// Unwinds a core once a finding has ended the run.
+struct Stopped {};
+
+class Turn final : public exec::GlobalPort {
+ public:
+  Turn(Chip& chip, Scheduler::Task& task) : chip_(chip), task_(task) {}
+
+  // Cheap, for every instruction: notices that the turn has come, or that running ahead is over.
+  void poll() {
+    if (task_.has_turn() ? has_backlog() : chip_.scheduler.is_serial()) take();
+  }
+
+  // Waits for the turn and replays the log. take() also throws Stopped if the run has ended.
+  void take();
+  void take_quietly();
+
+  // Passes the turn on until `condition` holds, and takes it again. False if it never can.
+  bool wait_until(const Scheduler::Condition& condition);
+  // The same for a condition that no core can undo, so that the core may go on ahead of its turn.
+  bool pause_until(const Scheduler::Condition& condition);
+
+  // Counts one look at global memory. A core that keeps looking may be polling, and lets the others run.
+  void count_look();
+
+  // Ends the run for every core.
+  [[noreturn]] void stop();
+
+  void report(Finding finding);
+  void print(std::string text);
+
+  // Bytes outside the allocation read as 0 and are not written; the checker has reported them.
+  void read(uint64_t address, uint8_t* into, uint64_t bytes) override;
+  void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) override;
+
+ private:
+  struct Store {
+    const DeviceBuffer* buffer;
+    uint64_t offset_bytes;
+    uint64_t bytes;
+    isa::Reduction atomic;
+    DataType type;
+  };
+
+  bool has_backlog() const { return log_ != nullptr || !messages_.empty(); }
+  void apply(const Store& store, const uint8_t* from);
+  void post(std::variant<Finding, std::string> message);
+
+  Chip& chip_;
+  Scheduler::Task& task_;
+  BlockPool::Block log_;  // each Store, followed by its bytes
+  size_t log_bytes_ = 0;
+  std::vector<std::variant<Finding, std::string>> messages_;
+  uint32_t looks_ = 0;
+};
+
+}  // namespace belay::machine
