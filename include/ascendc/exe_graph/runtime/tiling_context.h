@@ -1,0 +1,98 @@
+// The argument of a tiling function.
+#pragma once
+
+#include <typeinfo>
+
+#include "exe_graph/runtime/extended_kernel_context.h"
+
+namespace gert {
+
+class TilingContext : public ExtendedKernelContext {
+ public:
+  using ExtendedKernelContext::ExtendedKernelContext;
+
+  const StorageShape* GetInputShape(size_t index) const { return shape_of(GetInputTensor(index)); }
+  const StorageShape* GetOptionalInputShape(size_t ir_index) const {
+    return shape_of(GetOptionalInputTensor(ir_index));
+  }
+  const StorageShape* GetRequiredInputShape(size_t ir_index) const {
+    return shape_of(GetRequiredInputTensor(ir_index));
+  }
+  const StorageShape* GetDynamicInputShape(size_t ir_index, size_t relative_index) const {
+    return shape_of(GetDynamicInputTensor(ir_index, relative_index));
+  }
+  const StorageShape* GetOutputShape(size_t index) const {
+    return shape_of(belay::host::element_or_null(node_->outputs, index));
+  }
+
+  fe::PlatFormInfos* GetPlatformInfo() const { return node_->platform; }
+  const void* GetCompileInfo() const { return node_->compile_info; }
+  template <typename T>
+  const T* GetCompileInfo() const {
+    return static_cast<const T*>(node_->compile_info);
+  }
+  static int32_t GetDeterministic() { return 0; }
+
+  ge::graphStatus SetTilingKey(uint64_t tiling_key, BELAY_CALLER) {
+    node_->key_where = where;
+    return set(node_->tiling_key, tiling_key);
+  }
+
+  ge::graphStatus SetBlockDim(uint32_t block_dim, BELAY_CALLER) {
+    node_->block_dim_where = where;
+    return set(node_->block_dim, block_dim);
+  }
+
+  ge::graphStatus SetSimdNumBlocks(uint32_t num_blocks, BELAY_CALLER) { return SetBlockDim(num_blocks, where); }
+  ge::graphStatus SetScheduleMode(uint32_t schedule_mode) { return set(node_->schedule_mode, schedule_mode); }
+  ge::graphStatus SetAicpuBlockDim(uint32_t block_dim) { return set(node_->aicpu_block_dim, block_dim); }
+  ge::graphStatus SetLocalMemorySize(uint32_t local_memory_size) {
+    return set(node_->local_memory_bytes, local_memory_size);
+  }
+  ge::graphStatus SetTilingCond(int32_t tiling_cond) { return set(node_->tiling_cond, tiling_cond); }
+  ge::graphStatus SetNeedAtomic(bool atomic) { return set(node_->needs_atomic, atomic); }
+
+  uint64_t GetTilingKey() const { return node_->tiling_key; }
+  uint32_t GetBlockDim() const { return node_->block_dim; }
+  uint32_t GetSimdNumBlocks() const { return node_->block_dim; }
+  uint32_t GetScheduleMode() const { return node_->schedule_mode; }
+  uint32_t GetAicpuBlockDim() const { return node_->aicpu_block_dim; }
+  uint32_t GetLocalMemorySize() const { return node_->local_memory_bytes; }
+  int32_t GetTilingCond() const { return node_->tiling_cond; }
+  bool NeedAtomic() const { return node_->needs_atomic; }
+
+  TilingData* GetRawTilingData() { return node_->tiling_data; }
+
+  // Null if T does not fit.
+  template <typename T>
+  T* GetTilingData(BELAY_CALLER) {
+    TilingData* data = GetRawTilingData();
+    if (data == nullptr || data->GetCapacity() < sizeof(T)) return nullptr;
+    data->SetDataSize(sizeof(T), where);
+    node_->plain_struct = typeid(T).name();
+    node_->plain_struct_bytes = sizeof(T);
+    return static_cast<T*>(data->GetData());
+  }
+
+  size_t* GetWorkspaceSizes(size_t workspace_count, BELAY_CALLER) {
+    ContinuousVector* sizes = node_->workspace_sizes;
+    if (sizes == nullptr || sizes->SetSize(workspace_count) != ge::GRAPH_SUCCESS) return nullptr;
+    node_->workspace_where = where;
+    return static_cast<size_t*>(sizes->MutableData());
+  }
+
+  size_t GetWorkspaceNum() const { return node_->workspace_sizes == nullptr ? 0 : node_->workspace_sizes->GetSize(); }
+
+ private:
+  static const StorageShape* shape_of(const Tensor* tensor) {
+    return tensor == nullptr ? nullptr : &tensor->GetShape();
+  }
+
+  template <typename T>
+  static ge::graphStatus set(T& field, T value) {
+    field = value;
+    return ge::GRAPH_SUCCESS;
+  }
+};
+
+}  // namespace gert

@@ -1,0 +1,27 @@
+// The graph library's string.
+#pragma once
+
+#include <string>
+
+#include "graph/types.h"
+
+namespace ge {
+
+class AscendString {
+ public:
+  AscendString() = default;
+  AscendString(const char_t* name) : text_(name == nullptr ? "" : name) {}
+  AscendString(const char_t* name, size_t length) : text_(name, length) {}
+
+  const char_t* GetString() const { return text_.c_str(); }
+  size_t GetLength() const { return text_.size(); }
+  size_t Find(const AscendString& part) const { return text_.find(part.text_); }
+  bool operator==(const AscendString& other) const { return text_ == other.text_; }
+  bool operator!=(const AscendString& other) const { return text_ != other.text_; }
+  bool operator<(const AscendString& other) const { return text_ < other.text_; }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace ge

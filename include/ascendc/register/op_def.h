@@ -1,0 +1,81 @@
+// OpDef: an operator's signature, its functions and the SoCs that it is for.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "register/op_impl_registry.h"
+#include "register/op_param_def.h"
+
+#pragma GCC visibility push(default)
+namespace ops {
+
+enum class CommentSection : uint32_t { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class FormatCheckOption : uint32_t { DEFAULT, STRICT };
+
+class OpAICoreConfig : public belay::host::ParameterOwner {
+ public:
+  OpAICoreConfig() = default;
+  OpAICoreConfig(const char* /*soc*/) {}
+
+  // Of its keys, "opFile.value" and "opInterface.value" matter here: they name the kernel's file and entry.
+  OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value);
+
+  // These steer CANN's graph compiler, and change nothing that the tiling function or the kernel sees.
+  OpAICoreConfig& DynamicCompileStaticFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& DynamicFormatFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& DynamicRankSupportFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& DynamicShapeSupportFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& NeedCheckSupportFlag(bool /*flag*/) { return *this; }
+  OpAICoreConfig& PrecisionReduceFlag(bool /*flag*/) { return *this; }
+
+  const std::map<std::string, std::string>& settings() const { return settings_; }
+
+ private:
+  std::map<std::string, std::string> settings_;
+};
+
+class OpAICoreDef {
+ public:
+  OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc func, BELAY_CALLER);
+  OpAICoreDef& AddConfig(const char* soc);
+  OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& aicore_config);
+
+  belay::host::Implementation functions;
+  std::vector<std::pair<std::string, OpAICoreConfig>> configs;
+};
+
+class OpDef : public belay::host::ParameterOwner {
+ public:
+  explicit OpDef(const char* type) : type_(type) {}
+
+  OpAttrDef& Attr(const char* name);
+  OpAICoreDef& AICore() { return core_; }
+  OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc func);
+  OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc func);
+
+  // These concern the graph or the documentation.
+  OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc /*func*/) { return *this; }
+  OpDef& FormatMatchMode(FormatCheckOption /*option*/) { return *this; }
+  OpDef& EnableFallBack() { return *this; }
+  OpDef& Comment(CommentSection /*section*/, const char* /*comment*/) { return *this; }
+
+  const std::string& type() const { return type_; }
+  const std::list<OpAttrDef>& attributes() const { return attributes_; }
+  const OpAICoreDef& core() const { return core_; }
+
+ private:
+  std::string type_;
+  std::list<OpAttrDef> attributes_;
+  OpAICoreDef core_;
+};
+
+}  // namespace ops
+
+namespace belay::host {
+
+bool register_operator(const ops::OpDef& definition, SourceLocation where);
+
+}  // namespace belay::host
+#pragma GCC visibility pop

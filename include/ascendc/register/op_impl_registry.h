@@ -1,0 +1,68 @@
+// Registration of an operator's functions outside its OpDef.
+#pragma once
+
+#include <initializer_list>
+
+#include "exe_graph/runtime/infer_datatype_context.h"
+#include "exe_graph/runtime/infer_shape_context.h"
+#include "exe_graph/runtime/tiling_context.h"
+#include "graph/tensor.h"
+
+namespace gert {
+
+enum class TilingPlacement : uint8_t { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
+
+class InferShapeRangeContext;
+
+class OpImplRegisterV2 {
+ public:
+  using TilingKernelFunc = belay::host::TilingPointer;
+  using InferShapeKernelFunc = belay::host::InferShapeFunction;
+  using InferDataTypeKernelFunc = belay::host::InferDataTypeFunction;
+  using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
+
+  explicit OpImplRegisterV2(const char* op_type) : entry_(&belay::host::implementation_of(op_type)) {}
+
+  OpImplRegisterV2& Tiling(TilingKernelFunc tiling_func, size_t /*max_tiling_data_size*/ = 2048, BELAY_CALLER) {
+    entry_->tiling = tiling_func;
+    entry_->tiling_where = where;
+    return *this;
+  }
+
+  OpImplRegisterV2& InferShape(InferShapeKernelFunc infer_shape_func) {
+    entry_->infer_shape = infer_shape_func;
+    return *this;
+  }
+
+  OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc infer_datatype_func) {
+    entry_->infer_dtype = infer_datatype_func;
+    return *this;
+  }
+
+  OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs, BELAY_CALLER) {
+    return TilingInputsDataDependency(inputs, {TilingPlacement::TILING_ON_HOST}, where);
+  }
+
+  OpImplRegisterV2& TilingInputsDataDependency(
+      std::initializer_list<int32_t> inputs,
+      std::initializer_list<TilingPlacement> placements = {TilingPlacement::TILING_ON_HOST}, BELAY_CALLER) {
+    entry_->value_inputs.insert(entry_->value_inputs.end(), inputs);
+    entry_->values_where = where;
+    for (const TilingPlacement placement : placements)
+      entry_->values_reach_device |= placement == TilingPlacement::TILING_ON_AICPU;
+    return *this;
+  }
+
+ private:
+  belay::host::Implementation* entry_;
+};
+
+}  // namespace gert
+
+#define BELAY_JOIN_EXPANDED(a, b) a##b
+#define BELAY_JOIN(a, b) BELAY_JOIN_EXPANDED(a, b)
+#define IMPL_OP(op_type)                                                                 \
+  static const gert::OpImplRegisterV2 BELAY_JOIN(belay_impl_##op_type##_, __COUNTER__) = \
+      gert::OpImplRegisterV2(#op_type)
+#define IMPL_OP_OPTILING(op_type) IMPL_OP(op_type)
+#define IMPL_OP_INFERSHAPE(op_type) IMPL_OP(op_type)

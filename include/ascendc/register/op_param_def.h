@@ -1,0 +1,116 @@
+// An operator's inputs, outputs and attributes, as its OpDef declares them.
+#pragma once
+
+#include <list>
+#include <vector>
+
+#include "belay/detail/operator_definition.h"
+#include "graph/ascend_string.h"
+
+#pragma GCC visibility push(default)
+namespace ops {
+
+enum Option { IGNORE = 0, OPTIONAL = 1, REQUIRED = 2, DYNAMIC = 3, VIRTUAL = 4 };
+enum class DependScope : uint32_t { ALL, TILING };
+enum class FollowType : uint32_t { ALL, DTYPE, FORMAT, SHAPE };
+enum class ScalarType : uint32_t { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+struct ScalarVar {
+  ScalarVar() = default;
+  template <typename Number>
+  ScalarVar(ScalarType type, Number num) : scalar_type(type), value(static_cast<double>(num)) {}
+
+  ScalarType scalar_type = ScalarType::UINT64;
+  double value = 0;
+};
+
+class OpParamDef {
+ public:
+  explicit OpParamDef(const char* name) { declared_.name = name; }
+
+  OpParamDef& ParamType(Option param_type);
+  OpParamDef& DataType(std::vector<ge::DataType> types);
+  OpParamDef& DataTypeList(std::vector<ge::DataType> types);
+  OpParamDef& Format(std::vector<ge::Format> formats);
+  OpParamDef& FormatList(std::vector<ge::Format> formats);
+  OpParamDef& Follow(const char* paramName, FollowType ftype = FollowType::ALL);
+  OpParamDef& To(const char* name);
+  OpParamDef& To(ge::DataType type);
+  OpParamDef& ValueDepend(Option value_depend, DependScope scope = DependScope::ALL);
+  OpParamDef& InitValue(uint64_t value);
+  OpParamDef& InitValue(const ScalarVar& value);
+  OpParamDef& InitValue(const std::vector<ScalarVar>& value);
+
+  // These shape the generated aclnn interface or the graph, and change nothing that the tiling function or the kernel
+  // sees.
+  OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
+  OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& /*types*/) { return *this; }
+  OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
+  OpParamDef& AutoContiguous() { return *this; }
+  OpParamDef& IgnoreContiguous() { return *this; }
+  OpParamDef& Scalar() { return *this; }
+  OpParamDef& ScalarList() { return *this; }
+  OpParamDef& Version(uint32_t /*version*/) { return *this; }
+  OpParamDef& Comment(const char* /*comment*/) { return *this; }
+
+  const belay::host::Parameter& declared() const { return declared_; }
+
+ private:
+  belay::host::Parameter declared_;
+};
+
+class OpAttrDef {
+ public:
+  explicit OpAttrDef(const char* name) { declared_.name = name; }
+
+  OpAttrDef& AttrType(Option attr_type);
+  OpAttrDef& Bool();
+  OpAttrDef& Bool(bool value);
+  OpAttrDef& Float();
+  OpAttrDef& Float(float value);
+  OpAttrDef& Int();
+  OpAttrDef& Int(int64_t value);
+  OpAttrDef& String();
+  OpAttrDef& String(const char* value);
+  OpAttrDef& ListBool();
+  OpAttrDef& ListBool(const std::vector<bool>& value);
+  OpAttrDef& ListFloat();
+  OpAttrDef& ListFloat(std::vector<float> value);
+  OpAttrDef& ListInt();
+  OpAttrDef& ListInt(std::vector<int64_t> value);
+  OpAttrDef& ListListInt();
+  OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> value);
+  OpAttrDef& Version(uint32_t /*version*/) { return *this; }
+  OpAttrDef& Comment(const char* /*comment*/) { return *this; }
+
+  ge::AscendString GetName() const { return declared_.name.c_str(); }
+  bool IsRequired() const { return declared_.is_required; }
+  const belay::host::Attribute& declared() const { return declared_; }
+
+ private:
+  OpAttrDef& typed(belay::host::AttrType type);
+  OpAttrDef& defaulted(belay::host::AttrValue value);
+
+  belay::host::Attribute declared_;
+};
+
+}  // namespace ops
+
+namespace belay::host {
+
+// In lists, because authors keep the references while they add more. A name that comes again is the same parameter.
+class ParameterOwner {
+ public:
+  ops::OpParamDef& Input(const char* name);
+  ops::OpParamDef& Output(const char* name);
+
+  const std::list<ops::OpParamDef>& inputs() const { return inputs_; }
+  const std::list<ops::OpParamDef>& outputs() const { return outputs_; }
+
+ private:
+  std::list<ops::OpParamDef> inputs_;
+  std::list<ops::OpParamDef> outputs_;
+};
+
+}  // namespace belay::host
+#pragma GCC visibility pop

@@ -1,0 +1,100 @@
+// BEGIN_TILING_DATA_DEF and its family.
+#pragma once
+
+// Operators rely on CANN's headers to bring these in.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "belay/detail/source_location.h"
+#include "belay/detail/tiling_layout.h"
+#include "graph/ascend_string.h"
+
+namespace optiling {
+
+class [[gnu::visibility("default")]] TilingDef {
+ public:
+  size_t GetDataSize() const { return belay_serialize(nullptr, nullptr); }
+
+  // A buffer that is too small is left alone: that is a finding under `belay`, and a line on standard error elsewhere.
+  ge::graphStatus SaveToBuffer(void* pdata, size_t capacity, BELAY_CALLER) const;
+
+  virtual size_t belay_serialize(uint8_t * out, belay::host::Field * description) const = 0;
+
+ protected:
+  ~TilingDef() = default;
+};
+
+}  // namespace optiling
+
+namespace belay::host {
+
+// `name` is an operator type, or that with _<key> for the struct of one tiling key.
+[[gnu::visibility("default")]] bool register_tiling_struct(const char* name, const optiling::TilingDef& tiling,
+                                                           SourceLocation where);
+
+}  // namespace belay::host
+
+#define BEGIN_TILING_DATA_DEF(Name)                          \
+  class Name : public ::optiling::TilingDef {                \
+    static constexpr int kBelayFirstField = __COUNTER__ + 1; \
+                                                             \
+   public:                                                   \
+    Name() = default;                                        \
+    explicit Name(std::nullptr_t /*memory*/) {}              \
+    static const char* belay_name() { return #Name; }
+
+#define BELAY_TILING_FIELD(...)                                                                                 \
+  template <typename Visitor>                                                                                   \
+  void belay_field(::belay::host::FieldIndex<__COUNTER__ - kBelayFirstField> /*index*/, Visitor& belay_visitor) \
+      const {                                                                                                   \
+    belay_visitor.__VA_ARGS__;                                                                                  \
+  }
+
+#define TILING_DATA_FIELD_DEF(Type, name)                      \
+ public:                                                       \
+  void set_##name(Type belay_value) { name##_ = belay_value; } \
+  Type get_##name() const { return name##_; }                  \
+  BELAY_TILING_FIELD(numbers(#name, &name##_, 1, false))       \
+ private:                                                      \
+  Type name##_{};                                              \
+                                                               \
+ public:
+
+// The setter reads the whole declared length, as CANN's does.
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                                  \
+ public:                                                                                              \
+  void set_##name(const Type* belay_values) { std::memmove(name##_, belay_values, sizeof(name##_)); } \
+  Type* get_##name() const { return name##_; }                                                        \
+  BELAY_TILING_FIELD(numbers(#name, name##_, (count), true))                                          \
+ private:                                                                                             \
+  mutable Type name##_[count]{};                                                                      \
+                                                                                                      \
+ public:
+
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
+ public:                                         \
+  Type name;                                     \
+  BELAY_TILING_FIELD(nested(#name, name))
+
+#define END_TILING_DATA_DEF                                                                            \
+ public:                                                                                               \
+  static constexpr int kBelayFieldCount = __COUNTER__ - kBelayFirstField;                              \
+  size_t belay_serialize(uint8_t* belay_out, ::belay::host::Field* belay_description) const override { \
+    return ::belay::host::Serializer(belay_out, belay_description).run(*this);                         \
+  }                                                                                                    \
+  }                                                                                                    \
+  ;
+
+#define REGISTER_TILING_DATA_CLASS(op_type, Name)      \
+  static const bool belay_registered_##op_type##Name = \
+      ::belay::host::register_tiling_struct(#op_type, Name(), {__FILE__, __LINE__});

@@ -1,0 +1,7 @@
+// The host side of the high-level API.
+#pragma once
+
+#include "exe_graph/runtime/tiling_context.h"
+#include "lib/select/selectwithbytesmask_tiling.h"
+#include "tiling/library_tilings.h"
+#include "tiling/platform/platform_ascendc.h"

@@ -1,0 +1,89 @@
+// What OpDef and the registration macros record, as plain values.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "belay/detail/source_location.h"
+#include "graph/types.h"
+
+namespace gert {
+class InferDataTypeContext;
+class InferShapeContext;
+class TilingContext;
+}  // namespace gert
+
+namespace belay::host {
+
+enum class Presence : uint8_t { kRequired, kOptional, kDynamic };
+
+enum class AttrType : uint8_t {
+  kInt,
+  kFloat,
+  kBool,
+  kString,
+  kListInt,
+  kListFloat,
+  kListBool,
+  kListString,
+  kListListInt
+};
+
+// A single value is a list of one. Booleans are kept among the integers.
+struct AttrValue {
+  AttrType type = AttrType::kInt;
+  std::vector<int64_t> ints;
+  std::vector<float> floats;
+  std::vector<std::string> texts;
+  std::vector<std::vector<int64_t>> lists;
+};
+
+struct Attribute {
+  std::string name;
+  bool is_required = true;
+  bool has_default = false;
+  AttrValue value;
+};
+
+enum class ValueDependence : uint8_t { kNone, kConstant, kShapeAndTiling, kTilingOnly };
+
+struct Parameter {
+  std::string name;
+  Presence presence = Presence::kRequired;
+  // One entry for each combination that the operator takes; or, if `any_`, choices that combine freely.
+  std::vector<ge::DataType> dtypes;
+  std::vector<ge::Format> formats;
+  bool any_dtype = false;
+  bool any_format = false;
+  // Names of inputs.
+  std::string dtype_follows;
+  std::string format_follows;
+  std::string shape_follows;
+  ValueDependence dependence = ValueDependence::kNone;
+  std::vector<double> initial_values;  // one for all combinations, or one for each
+};
+
+using TilingFunction = std::function<ge::graphStatus(gert::TilingContext*)>;
+using TilingPointer = ge::graphStatus (*)(gert::TilingContext*);
+using InferShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
+using InferDataTypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
+
+// Everything that a library registers under one operator type, apart from its OpDef.
+struct Implementation {
+  TilingPointer tiling = nullptr;
+  SourceLocation tiling_where;
+  InferShapeFunction infer_shape = nullptr;
+  InferDataTypeFunction infer_dtype = nullptr;
+  TilingFunction device_tiling;
+  SourceLocation device_where;
+  std::vector<int32_t> value_inputs;
+  bool values_reach_device = false;
+  SourceLocation values_where;
+};
+
+// The entry for `op_type` in the library that is being loaded.
+[[gnu::visibility("default")]] Implementation& implementation_of(const char* op_type);
+
+}  // namespace belay::host

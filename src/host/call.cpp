@@ -1,0 +1,139 @@
+#include "host/call.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "register/op_impl_registry.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace belay::host {
+namespace {
+
+constexpr size_t kMaxWorkspaces = 16;
+
+void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors,
+                 std::vector<gert::AnchorInstanceInfo>& instances) {
+  for (const std::vector<Argument>& arguments : parameters) {
+    instances.emplace_back(tensors.size(), arguments.size());
+    for (const Argument& argument : arguments) {
+      gert::StorageShape shape;
+      for (const int64_t dimension : argument.type.shape) shape.MutableOriginShape().AppendDim(dimension);
+      shape.MutableStorageShape() = shape.GetOriginShape();
+      tensors.emplace_back(shape, gert::StorageFormat(argument.format, argument.format, {}),
+                           argument.values == nullptr ? gert::kOnDeviceHbm : gert::kOnHost,
+                           static_cast<ge::DataType>(argument.type.dtype), argument.values);
+    }
+  }
+}
+
+Node node_of(const Case& problem) {
+  Node node;
+  node.info.name = node.info.type = problem.op_type;
+  add_tensors(problem.inputs, node.inputs, node.info.input_instances);
+  add_tensors(problem.outputs, node.outputs, node.info.output_instances);
+  node.info.input_descs.assign(node.inputs.begin(), node.inputs.end());
+  node.info.output_descs.assign(node.outputs.begin(), node.outputs.end());
+  for (const AttrValue& value : problem.attributes) node.info.attrs.append(value);
+  return node;
+}
+
+std::string demangled(const char* name) {
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(name, nullptr, nullptr, nullptr),
+                                                         &std::free);
+  return text == nullptr ? name : text.get();
+}
+
+void take_data(Tiling& tiling, const gert::TilingData& buffer, const Trace& trace) {
+  const auto* start = static_cast<const uint8_t*>(buffer.GetData());
+  size_t saved_bytes = 0;
+  SourceLocation saved_where;
+  for (const Trace::Save& save : trace.saves) {
+    if (save.start < start || save.start >= start + buffer.GetCapacity()) continue;
+    saved_bytes = std::max<size_t>(saved_bytes, save.start - start + save.layout.bytes);
+    saved_where = save.where;
+    if (save.start == start) tiling.layout = save.layout;
+  }
+  size_t bytes = buffer.GetDataSize();
+  if (buffer.size_where().line == 0 && saved_bytes != 0) {
+    bytes = saved_bytes;
+    trace.on_finding(Finding::at(
+        saved_where, rule::kTilingSizeUnset, Severity::kWarning,
+        fmt::format("the tiling function never calls SetDataSize; Belay hands the kernel the {} bytes that were saved, "
+                    "and CANN may hand it none",
+                    bytes)));
+  }
+  if (bytes > buffer.GetCapacity()) {
+    trace.on_finding(Finding::at(
+        buffer.size_where(), rule::kTilingResultInvalid, Severity::kError,
+        fmt::format("the tiling data's size is set to {} bytes, and its capacity is {}", bytes, buffer.GetCapacity())));
+  }
+  tiling.data.assign(start, start + std::min(bytes, buffer.GetCapacity()));
+}
+
+}  // namespace
+
+Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered) {
+  set_default_soc(std::string(problem.soc->name).c_str());
+  fe::PlatFormInfos platform(*problem.soc);
+  const auto data = gert::TilingData::CreateCap(kTilingCapacityBytes);
+  const auto workspaces = gert::ContinuousVector::Create<size_t>(kMaxWorkspaces);
+  Node node = node_of(problem);
+  node.platform = &platform;
+  node.tiling_data = reinterpret_cast<gert::TilingData*>(data.get());
+  node.workspace_sizes = reinterpret_cast<gert::ContinuousVector*>(workspaces.get());
+  node.key_where = node.block_dim_where = node.workspace_where = registered;
+
+  const TraceScope scope(trace);
+  gert::TilingContext context(node);
+  const ge::graphStatus status = function(&context);
+  Tiling tiling{.status = status,
+                .key = node.tiling_key,
+                .block_dim = node.block_dim,
+                .workspace_bytes = node.workspace_sizes->GetSize() == 0
+                                       ? 0
+                                       : *static_cast<const size_t*>(node.workspace_sizes->GetData()),
+                .needs_atomic = node.needs_atomic,
+                .plain_struct = node.plain_struct == nullptr ? "" : demangled(node.plain_struct),
+                .plain_struct_bytes = node.plain_struct_bytes,
+                .key_place = Place::of(node.key_where),
+                .block_dim_place = Place::of(node.block_dim_where),
+                .workspace_place = Place::of(node.workspace_where)};
+  if (status != ge::GRAPH_SUCCESS) return tiling;
+
+  take_data(tiling, *node.tiling_data, trace);
+  if (tiling.block_dim == 0 || tiling.block_dim > arch::kMaxBlockDim) {
+    trace.on_finding(Finding::at(
+        node.block_dim_where, rule::kTilingResultInvalid, Severity::kError,
+        fmt::format("the block count is {}; SetBlockDim must give 1 to {}", tiling.block_dim, arch::kMaxBlockDim)));
+  }
+  if (tiling.key == UINT64_MAX) {
+    trace.on_finding(Finding::at(node.key_where, rule::kTilingKeyUnhandled, Severity::kError,
+                                 "the tiling key is UINT64_MAX, which no kernel can have"));
+  }
+  return tiling;
+}
+
+std::vector<Shape> call_infer_shape(InferShapeFunction function, const Case& problem) {
+  Node node = node_of(problem);
+  gert::InferShapeContext context(node);
+  if (function(&context) != ge::GRAPH_SUCCESS) return {};
+  std::vector<Shape> shapes;
+  for (const gert::Tensor& output : node.outputs) {
+    const gert::Shape& shape = output.GetOriginShape();
+    shapes.emplace_back(&shape[0], &shape[0] + std::min(shape.GetDimNum(), kMaxRank));
+  }
+  return shapes;
+}
+
+std::vector<ge::DataType> call_infer_dtype(InferDataTypeFunction function, const Case& problem) {
+  Node node = node_of(problem);
+  gert::InferDataTypeContext context(node);
+  if (function(&context) != ge::GRAPH_SUCCESS) return {};
+  std::vector<ge::DataType> dtypes;
+  for (const gert::CompileTimeTensorDesc& output : node.info.output_descs) dtypes.push_back(output.GetDataType());
+  return dtypes;
+}
+
+}  // namespace belay::host

@@ -1,0 +1,201 @@
+#include "tiling/context/context_builder.h"
+
+#include <cstring>
+
+#include "base/file.h"
+#include "host/platform.h"
+#include "host/registry.h"
+#include "host/trace.h"
+
+namespace context_ascendc {
+namespace {
+
+using belay::host::Node;
+using enum belay::host::AttrType;
+
+constexpr size_t kMaxTensors = 65536;
+
+void log_error(const std::string& cause) {
+  belay::host::report(belay::Finding::at({}, belay::rule::kParamRange, belay::Severity::kError, cause));
+}
+
+std::vector<gert::AnchorInstanceInfo> instances_of(const std::vector<uint32_t>& counts) {
+  std::vector<gert::AnchorInstanceInfo> instances;
+  uint32_t start = 0;
+  for (const uint32_t count : counts) instances.emplace_back(std::exchange(start, start + count), count);
+  return instances;
+}
+
+}  // namespace
+
+ContextBuilder& ContextBuilder::fail(const std::string& cause) {
+  log_error("ContextBuilder: " + cause);
+  failed_ = true;
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::Inputs(std::vector<void*> inputs) {
+  node_.raw_inputs = std::move(inputs);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::Outputs(std::vector<void*> outputs) {
+  node_.raw_outputs = std::move(outputs);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::SetOpNameType(const std::string& opName, const std::string& opType) {
+  node_.info.name = opName;
+  node_.info.type = opType;
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::NodeIoNum(size_t inputNum, size_t outputNum) {
+  if (std::max(inputNum, outputNum) > kMaxTensors)
+    return fail(fmt::format("NodeIoNum is past the limit of {} tensors", kMaxTensors));
+  node_.inputs.resize(inputNum);
+  node_.outputs.resize(outputNum);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::IrInstanceNum(const std::vector<uint32_t>& instanceNum) {
+  node_.info.input_instances = instances_of(instanceNum);
+  // NodeIoNum may have counted the parameters rather than their tensors.
+  const auto& instances = node_.info.input_instances;
+  const size_t tensors =
+      instances.empty() ? 0 : instances.back().GetInstanceStart() + instances.back().GetInstanceNum();
+  return NodeIoNum(std::max(tensors, node_.inputs.size()), node_.outputs.size());
+}
+
+ContextBuilder& ContextBuilder::AddInputTd(int32_t index, ge::DataType dtype, ge::Format originFormat,
+                                           ge::Format storageFormat, const gert::StorageShape& storageShape,
+                                           const void* constValues) {
+  if (static_cast<size_t>(index) >= node_.inputs.size()) {
+    return fail(fmt::format("AddInputTd has index {}, and NodeIoNum gave {} inputs", index, node_.inputs.size()));
+  }
+  void* values = nullptr;
+  if (constValues != nullptr) {
+    const int64_t bytes = ge::GetSizeInBytes(storageShape.GetStorageShape().GetShapeSize(), dtype);
+    if (bytes < 0) return fail(fmt::format("input {} has values but no definite size", index));
+    values = std::memcpy(owned_.emplace_back(std::make_shared<uint64_t[]>(bytes / sizeof(uint64_t) + 1)).get(),
+                         constValues, bytes);
+  }
+  node_.inputs[index] = gert::Tensor(storageShape, {originFormat, storageFormat, {}},
+                                     values == nullptr ? gert::kOnDeviceHbm : gert::kOnHost, dtype, values);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::AddInputTd(int32_t index, ge::DataType dtype, ge::Format originFormat,
+                                           ge::Format storageFormat, const gert::StorageShape& storageShape,
+                                           const std::string& filePath) {
+  const auto values = belay::read_file(filePath);
+  if (!values) return fail(values.failure().message);
+  const int64_t bytes = ge::GetSizeInBytes(storageShape.GetStorageShape().GetShapeSize(), dtype);
+  if (std::cmp_less(values->size(), bytes))
+    return fail(fmt::format("{} has {} bytes, and input {} takes {}", filePath, values->size(), index, bytes));
+  return AddInputTd(index, dtype, originFormat, storageFormat, storageShape, static_cast<const void*>(values->data()));
+}
+
+ContextBuilder& ContextBuilder::AddOutputTd(int32_t index, ge::DataType dtype, ge::Format originFormat,
+                                            ge::Format storageFormat, const gert::StorageShape& storageShape) {
+  if (static_cast<size_t>(index) >= node_.outputs.size()) {
+    return fail(fmt::format("AddOutputTd has index {}, and NodeIoNum gave {} outputs", index, node_.outputs.size()));
+  }
+  node_.outputs[index] = gert::Tensor(storageShape, {originFormat, storageFormat, {}}, dtype);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::add(const belay::host::AttrValue& value) {
+  node_.info.attrs.append(value);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, int64_t attrValue) {
+  return add({.type = kInt, .ints = {attrValue}});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, bool attrValue) {
+  return add({.type = kBool, .ints = {attrValue ? 1 : 0}});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, float attrValue) {
+  return add({.type = kFloat, .floats = {attrValue}});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::string& attrValue) {
+  return add({.type = kString, .texts = {attrValue}});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<float>& attrValue) {
+  return add({.type = kListFloat, .floats = attrValue});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<bool>& attrValue) {
+  return add({.type = kListBool, .ints = {attrValue.begin(), attrValue.end()}});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<int64_t>& attrValue) {
+  return add({.type = kListInt, .ints = attrValue});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<std::string>& attrValue) {
+  return add({.type = kListString, .texts = attrValue});
+}
+ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/,
+                                        const std::vector<std::vector<int64_t>>& attrValue) {
+  return add({.type = kListListInt, .lists = attrValue});
+}
+
+ContextBuilder& ContextBuilder::CompileInfo(void* compileInfo) {
+  node_.compile_info = compileInfo;
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::PlatformInfo(void* platformInfo) {
+  node_.platform = static_cast<fe::PlatFormInfos*>(platformInfo);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::AddPlatformInfo(const char* customSocVersion) {
+  const auto soc = belay::host::soc_or_default(customSocVersion);
+  if (!soc) return fail(soc.failure().message);
+  return PlatformInfo(owned_.emplace_back(std::make_shared<fe::PlatFormInfos>(**soc)).get());
+}
+
+ContextBuilder& ContextBuilder::TilingData(void* tilingData) {
+  node_.tiling_data = static_cast<gert::TilingData*>(tilingData);
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::Workspace(gert::ContinuousVector* workspace) {
+  node_.workspace_sizes = workspace;
+  return *this;
+}
+
+std::shared_ptr<KernelRunContextHolder> ContextBuilder::BuildKernelRunContext() {
+  if (failed_) return nullptr;
+  auto holder = std::make_shared<KernelRunContextHolder>();
+  holder->node = node_;
+  holder->owned = owned_;
+  gert::ComputeNodeInfo& info = holder->node.info;
+  if (info.input_instances.empty()) info.input_instances = instances_of(std::vector<uint32_t>(node_.inputs.size(), 1));
+  info.output_instances = instances_of(std::vector<uint32_t>(node_.outputs.size(), 1));
+  info.input_descs.assign(node_.inputs.begin(), node_.inputs.end());
+  info.output_descs.assign(node_.outputs.begin(), node_.outputs.end());
+  return holder;
+}
+
+std::shared_ptr<KernelRunContextHolder> ContextBuilder::BuildTilingContext() {
+  if (node_.platform == nullptr) AddPlatformInfo(nullptr);
+  return BuildKernelRunContext();
+}
+
+TilingFunc OpTilingRegistry::GetTilingFunc(const char* opType) const {
+  for (const belay::host::Registry* registry : belay::host::all_registries()) {
+    const belay::host::Implementation* found = opType == nullptr ? nullptr : registry->find(opType);
+    if (found != nullptr && found->tiling != nullptr) return found->tiling;
+  }
+  return nullptr;
+}
+
+bool OpTilingRegistry::LoadTilingLibrary(const char* tilingSoPath) const {
+  const auto registry =
+      tilingSoPath == nullptr ? belay::error("LoadTilingLibrary has no path") : belay::host::load_library(tilingSoPath);
+  if (!registry) log_error(registry.failure().message);
+  return static_cast<bool>(registry);
+}
+
+}  // namespace context_ascendc

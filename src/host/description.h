@@ -1,0 +1,56 @@
+// What a host library declares, as values that can leave the process that loaded it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "belay/detail/operator_definition.h"
+#include "belay/detail/tiling_layout.h"
+
+namespace belay::host {
+
+// A SourceLocation that owns its text.
+struct Place {
+  std::string file;
+  int line = 0;
+
+  static Place of(SourceLocation where) { return {where.file, where.line}; }
+  SourceLocation location() const { return {file.c_str(), line}; }
+  bool is_known() const { return line != 0; }
+};
+
+// An operator as one AddConfig has it: the OpDef's parameters, with that config's own in their place.
+struct Signature {
+  std::string soc;  // empty for the OpDef as it stands
+  std::vector<Parameter> inputs;
+  std::vector<Parameter> outputs;
+  std::string kernel_file;  // empty unless the config overrides it
+  std::string kernel_entry;
+};
+
+struct OperatorDescription {
+  std::string type;
+  Place place;
+  Signature general;
+  std::vector<Signature> by_soc;
+  std::vector<Attribute> attributes;
+  Place tiling_place;  // unknown if it has no tiling function
+  bool has_infer_shape = false;
+  bool has_infer_dtype = false;
+  Place placement_place;  // of TilingInputsDataDependency, if that is called
+  bool values_reach_device = false;
+};
+
+struct TilingStruct {
+  std::string registered_as;
+  Field layout;
+  Place place;
+};
+
+struct LibraryDescription {
+  std::vector<OperatorDescription> operators;
+  std::vector<TilingStruct> structs;
+};
+
+}  // namespace belay::host

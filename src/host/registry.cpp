@@ -1,0 +1,132 @@
+#include "host/registry.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "register/tilingdata_base.h"
+
+namespace belay::host {
+namespace {
+
+struct Libraries {
+  std::recursive_mutex mutex;
+  std::list<std::pair<void*, Registry>> loaded;
+  Registry program;
+  Registry* receiving = &program;
+};
+
+// Never destroyed: its entries point into libraries that may be unloaded first at exit.
+Libraries& libraries() {
+  static auto* const all = new Libraries;
+  return *all;
+}
+
+std::vector<Parameter> parameters_of(const std::list<ops::OpParamDef>& general,
+                                     const std::list<ops::OpParamDef>& overrides) {
+  std::vector<Parameter> parameters;
+  for (const ops::OpParamDef& definition : general) {
+    Parameter& parameter = parameters.emplace_back(definition.declared());
+    for (const ops::OpParamDef& other : overrides) {
+      if (other.declared().name != parameter.name) continue;
+      const Parameter before = std::exchange(parameter, other.declared());
+      if (parameter.dependence == ValueDependence::kNone) parameter.dependence = before.dependence;
+      if (parameter.initial_values.empty()) parameter.initial_values = before.initial_values;
+    }
+  }
+  return parameters;
+}
+
+Signature signature_of(const ops::OpDef& op, const std::string& soc, const ops::OpAICoreConfig& config,
+                       const Implementation& functions) {
+  const auto setting = [&](const char* key) {
+    return config.settings().contains(key) ? config.settings().at(key) : "";
+  };
+  Signature signature{soc, parameters_of(op.inputs(), config.inputs()), parameters_of(op.outputs(), config.outputs()),
+                      setting("opFile.value"), setting("opInterface.value")};
+  for (const size_t index : functions.value_inputs) {
+    if (index < signature.inputs.size() && signature.inputs[index].dependence == ValueDependence::kNone) {
+      signature.inputs[index].dependence = ValueDependence::kTilingOnly;
+    }
+  }
+  return signature;
+}
+
+}  // namespace
+
+Implementation& implementation_of(const char* op_type) { return libraries().receiving->implementations[op_type]; }
+
+bool register_operator(const ops::OpDef& definition, SourceLocation where) {
+  libraries().receiving->definitions.push_back({definition, Place::of(where)});
+  const Implementation& own = definition.core().functions;
+  Implementation& entry = implementation_of(definition.type().c_str());
+  if (own.tiling != nullptr) std::tie(entry.tiling, entry.tiling_where) = std::tie(own.tiling, own.tiling_where);
+  if (own.infer_shape != nullptr) entry.infer_shape = own.infer_shape;
+  if (own.infer_dtype != nullptr) entry.infer_dtype = own.infer_dtype;
+  return true;
+}
+
+bool register_tiling_struct(const char* name, const optiling::TilingDef& tiling, SourceLocation where) {
+  tiling.belay_serialize(nullptr,
+                         &libraries().receiving->structs.emplace_back(TilingStruct{name, {}, Place::of(where)}).layout);
+  return true;
+}
+
+const Implementation* Registry::find(const std::string& op_type) const {
+  const auto found = implementations.find(op_type);
+  return found == implementations.end() ? nullptr : &found->second;
+}
+
+LibraryDescription Registry::describe() const {
+  LibraryDescription library{.structs = structs};
+  for (const auto& [op, place] : definitions) {
+    if (std::ranges::count(library.operators, op.type(), &OperatorDescription::type) != 0) continue;
+    const Implementation& functions = *find(op.type());
+    OperatorDescription& description = library.operators.emplace_back(OperatorDescription{
+        .type = op.type(),
+        .place = place,
+        .general = signature_of(op, "", {}, functions),
+        .tiling_place = functions.tiling == nullptr ? Place{} : Place::of(functions.tiling_where),
+        .has_infer_shape = functions.infer_shape != nullptr,
+        .has_infer_dtype = functions.infer_dtype != nullptr,
+        .placement_place = Place::of(functions.values_where),
+        .values_reach_device = functions.values_reach_device,
+    });
+    for (const auto& [soc, config] : op.core().configs)
+      description.by_soc.push_back(signature_of(op, soc, config, functions));
+    for (const ops::OpAttrDef& attribute : op.attributes()) description.attributes.push_back(attribute.declared());
+  }
+  return library;
+}
+
+Result<const Registry*> load_library(const std::string& path) {
+  Libraries& all = libraries();
+  const std::lock_guard lock(all.mutex);
+  auto& fresh = all.loaded.emplace_front();
+  Registry* const previous = std::exchange(all.receiving, &fresh.second);
+  void* const handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  all.receiving = previous;
+
+  // A library that was loaded before has registered nothing this time.
+  const auto earlier = std::ranges::find_if(all.loaded, [&](const auto& library) { return library.first == handle; });
+  if (earlier == all.loaded.end()) {
+    fresh.first = handle;
+    return &fresh.second;
+  }
+  all.loaded.remove_if([&](const auto& library) { return &library == &fresh; });
+  if (handle == nullptr) return error("cannot load {}", dlerror());
+  return &earlier->second;
+}
+
+std::vector<const Registry*> all_registries() {
+  Libraries& all = libraries();
+  const std::lock_guard lock(all.mutex);
+  std::vector<const Registry*> registries;
+  for (const auto& library : all.loaded) registries.push_back(&library.second);
+  registries.push_back(&all.program);
+  return registries;
+}
+
+}  // namespace belay::host
