@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/belay/version.h version_line REGEX "define BELAY_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(belay VERSION ${version} LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# The build tree has the installed layout, because `belay` finds its headers and library from its own path.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share SYMBOLIC)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+add_library(belay_options INTERFACE)
+target_include_directories(belay_options INTERFACE src include include/ascendc ${XXHASH_INCLUDE_DIR})
+target_link_libraries(belay_options INTERFACE fmt::fmt Threads::Threads)
+# Fusing a multiply and an add would make results depend on the processor.
+target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-aliasing -fno-semantic-interposition
+                                               -Wall -Wextra -Wno-missing-field-initializers)
+
+add_subdirectory(src)
+add_subdirectory(apps/belay)
+
+install(TARGETS belay belay_runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY share/ DESTINATION share PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION share/belay)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,123 @@
+// The `belay` command.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "arch/soc.h"
+#include "base/text.h"
+#include "belay/version.h"
+#include "case_command.h"
+#include "isa/support.h"
+#include "toolchain/installation.h"
+
+namespace belay::app {
+namespace {
+
+using toolchain::Command;
+
+int list_socs(bool as_json) {
+  std::vector<std::string> rows;
+  for (const arch::Soc& soc : arch::all_socs()) {
+    const char* kernels = soc.arch() == arch::Arch::k1001   ? "refused"
+                          : isa::has_own_tables(soc.arch()) ? "run"
+                                                            : "approximate";
+    const auto row = [&](auto format) {
+      return fmt::format(fmt::runtime(format), soc.name, soc.family.name, static_cast<int>(soc.arch()), soc.cube_cores,
+                         soc.vector_cores(), soc.usable_ub_bytes(), soc.usable_l1_bytes(), kernels);
+    };
+    rows.push_back(
+        as_json
+            ? row(R"({{"name": "{}", "family": "{}", "arch": {}, "cube_cores": {}, "vector_cores": {}, "ub_bytes": {}, "l1_bytes": {}, "kernels": "{}"}})")
+            : row("{:18} {:13} {:4} {:4} {:6} {:8} {:8}  {}"));
+  }
+  if (as_json) {
+    fmt::print("{{\"format\": 1, \"status\": \"passed\", \"findings\": [], \"socs\": [\n  {}\n]}}\n",
+               fmt::join(rows, ",\n  "));
+  } else {
+    fmt::print("SoC                family        arch cube vector UB bytes L1 bytes  kernels\n{}\n",
+               fmt::join(rows, "\n"));
+  }
+  return kExitPassed;
+}
+
+// Everything but --soc belongs to the compiler, so the option parser never sees it.
+int compile(Command arguments) {
+  std::string soc_name = "ascend910b";
+  for (auto word = arguments.begin(); word != arguments.end();) {
+    if (word->starts_with("--soc=")) {
+      soc_name = word->substr(std::strlen("--soc="));
+      word = arguments.erase(word);
+    } else if (*word == "--soc") {
+      if (word + 1 == arguments.end()) return refuse(error("--soc needs a name; `belay socs` lists them"), false);
+      soc_name = word[1];
+      word = arguments.erase(word, word + 2);
+    } else if (word->ends_with(".asc")) {
+      return refuse(error("{}: Belay does not support .asc programs; `belay c++` compiles .cpp files", *word), false);
+    } else {
+      ++word;
+    }
+  }
+  const auto soc = arch::find_soc(soc_name);
+  if (!soc) return refuse(soc.failure(), false);
+  if (arguments.empty()) return refuse(error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS..."), false);
+  const auto status = toolchain::run_in_foreground(toolchain::user_compile_command(**soc, arguments));
+  if (!status) return refuse(status.failure(), false);
+  return *status == 0 ? kExitPassed : kExitBadInput;
+}
+
+// What could have stood in place of an argument that was not understood.
+std::string choices_of(const CLI::App& app) {
+  const CLI::App& chosen = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+  std::vector<std::string> names;
+  for (const CLI::App* command : chosen.get_subcommands({})) names.push_back(command->get_name());
+  for (const CLI::Option* option : chosen.get_options()) names.push_back(option->get_name());
+  return list_or_none(names);
+}
+
+int main(const Command& arguments) {
+  if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"})
+    return compile({arguments.begin() + 1, arguments.end()});
+
+  CLI::App app("Tiles, runs and checks Ascend C operators on the CPU, with no CANN toolkit and no NPU.", "belay");
+  app.set_version_flag("--version", "belay " BELAY_VERSION);
+  app.require_subcommand(0, 1);
+  const CaseCommand run(app, true);
+  const CaseCommand tile(app, false);
+  app.add_subcommand(
+      "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
+  CLI::App* socs = app.add_subcommand("socs", "List the SoCs");
+  socs->add_flag("--json")->description("Print one JSON object");
+
+  const bool as_json = std::ranges::count(arguments, "--json") != 0;
+  try {
+    app.parse(Command(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request_for_help) {
+    return app.exit(request_for_help);
+  } catch (const CLI::ExtrasError&) {
+    return refuse(
+        error("unknown argument {}; choose from: {}", shell_quote(app.remaining(true).at(0)), choices_of(app)),
+        as_json);
+  } catch (const CLI::ParseError& failure) {
+    return refuse({failure.what()}, as_json);
+  }
+
+  std::string command_line = "belay";
+  for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);
+  if (run.was_chosen()) return run.execute(command_line);
+  if (tile.was_chosen()) return tile.execute(command_line);
+  if (socs->parsed()) return list_socs(as_json);
+  return refuse(error("a command is needed\n\n{}", app.help()), as_json);
+}
+
+}  // namespace
+}  // namespace belay::app
+
+int main(int argc, char** argv) {
+  try {
+    return belay::app::main({argv + 1, argv + argc});
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "belay: %s\n", failure.what());
+    return belay::app::kExitBadInput;
+  }
+}

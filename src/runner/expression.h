@@ -1,0 +1,34 @@
+// The value of an --expect expression.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "belay/detail/operator_definition.h"
+#include "runner/tensor.h"
+
+namespace belay::runner {
+
+struct Array {
+  TensorType type;
+  std::vector<uint8_t> bytes;
+};
+
+// The names that an expression may use. A bfloat16 tensor counts as float32, and a dynamic input as a list.
+struct Scope {
+  std::map<std::string, TensorList> tensors;
+  std::map<std::string, host::AttrValue> attributes;
+};
+
+// + - * / over numbers, and floating tensors of one dtype and shape, with the bits that NumPy would give. This needs no
+// Python. Nothing for any other expression.
+std::optional<Array> evaluate_arithmetic(std::string_view expression, const Scope& scope);
+
+// Runs $BELAY_PYTHON, or else the first python3 that has NumPy.
+Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope);
+
+Result<Array> read_array(const fs::path& npy_file);
+
+}  // namespace belay::runner

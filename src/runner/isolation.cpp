@@ -1,0 +1,199 @@
+#include "runner/isolation.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <iostream>
+#include <optional>
+
+#include "machine/fault_trap.h"
+#include "runner/wire.h"
+
+namespace belay::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kMaxFrames = 48;
+constexpr auto kTimeToSayWhere = std::chrono::seconds(1);
+
+enum class Kind : uint64_t { kFinding, kNullData, kReply, kRefusal, kSignal, kAddress, kFrame };
+
+struct Header {
+  Kind kind;
+  uint64_t number;
+  uint64_t text_bytes;
+};
+
+// Allocates nothing, for the sake of the signal handler.
+void send(int descriptor, Kind kind, uint64_t number, std::string_view text) {
+  Header header{kind, number, text.size()};
+  const iovec parts[] = {{&header, sizeof(header)}, {const_cast<char*>(text.data()), text.size()}};
+  if (writev(descriptor, parts, 2) < 0) _exit(EXIT_FAILURE);
+}
+
+int crash_descriptor = -1;
+
+_Unwind_Reason_Code send_frame(_Unwind_Context* context, void* frames_left) {
+  int is_exact = 0;
+  // A return address lies after its call, and so perhaps on the next line.
+  const uintptr_t address = _Unwind_GetIPInfo(context, &is_exact) - (is_exact != 0 ? 0 : 1);
+  if (Dl_info library{}; dladdr(reinterpret_cast<void*>(address), &library) != 0) {
+    send(crash_descriptor, Kind::kFrame, address - reinterpret_cast<uintptr_t>(library.dli_fbase), library.dli_fname);
+  }
+  return --*static_cast<int*>(frames_left) > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void report_signal(int signal, siginfo_t* info, void* /*context*/) {
+  send(crash_descriptor, Kind::kSignal, signal, machine::current_core_name());
+  if (signal == SIGSEGV || signal == SIGBUS)
+    send(crash_descriptor, Kind::kAddress, reinterpret_cast<uint64_t>(info->si_addr), "");
+  int frames_left = kMaxFrames;
+  _Unwind_Backtrace(send_frame, &frames_left);
+  _exit(EXIT_FAILURE);
+}
+
+// noexcept, so that the author's exception ends the child where it is thrown, and never unwinds into the parent's
+// frames.
+[[noreturn]] void be_child(int descriptor, const Confinement& confinement,
+                           const std::function<std::string(const Channel&)>& work) noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(confinement.output_descriptor, STDOUT_FILENO);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+
+  crash_descriptor = descriptor;
+  const machine::SignalStack stack;
+  struct sigaction action {};
+  action.sa_sigaction = report_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int signal : machine::kFaultSignals) sigaction(signal, &action, nullptr);
+
+  const Channel channel(descriptor);
+  channel.reply(work(channel));
+}
+
+// Until the child closes its end; false if the deadline comes first.
+bool receive(int descriptor, Clock::time_point deadline, std::string& bytes) {
+  char chunk[65536];
+  while (true) {
+    const int64_t wait_ms = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+    if (wait_ms <= 0) return false;
+    pollfd waiting{descriptor, POLLIN, 0};
+    if (poll(&waiting, 1, static_cast<int>(std::min<int64_t>(wait_ms, INT32_MAX))) <= 0) continue;
+    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof(chunk)));
+    if (count <= 0) return true;
+    bytes.append(chunk, count);
+  }
+}
+
+Status read_messages(std::string_view bytes, Outcome& outcome) {
+  for (Header header{}; bytes.size() >= sizeof(header);) {
+    std::memcpy(&header, bytes.data(), sizeof(header));
+    bytes.remove_prefix(sizeof(header));
+    if (header.text_bytes > bytes.size()) break;
+    std::string text(bytes.substr(0, header.text_bytes));
+    bytes.remove_prefix(header.text_bytes);
+    switch (header.kind) {
+      case Kind::kFinding: merge(outcome.findings, BELAY_TRY(decode<Finding>(text))); break;
+      case Kind::kNullData: outcome.null_data = {std::move(text), static_cast<int>(header.number)}; break;
+      case Kind::kRefusal: return Error{std::move(text)};
+      case Kind::kAddress: outcome.fault_address = header.number; break;
+      case Kind::kFrame: outcome.frames.push_back({std::move(text), header.number}); break;
+      case Kind::kReply:
+        outcome.end = Outcome::End::kReplied;
+        outcome.reply = std::move(text);
+        break;
+      case Kind::kSignal:
+        if (outcome.end != Outcome::End::kTimedOut) outcome.end = Outcome::End::kCrashed;
+        outcome.code = static_cast<int>(header.number);
+        outcome.core = std::move(text);
+        break;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+void Channel::send_finding(const Finding& finding) const { send(descriptor_, Kind::kFinding, 0, encode(finding)); }
+
+void Channel::send_null_data(SourceLocation where) const { send(descriptor_, Kind::kNullData, where.line, where.file); }
+
+void Channel::reply(std::string_view bytes) const {
+  std::cout.flush();
+  send(descriptor_, Kind::kReply, 0, bytes);
+  _exit(EXIT_SUCCESS);
+}
+
+void Channel::refuse(const Error& failure) const {
+  send(descriptor_, Kind::kRefusal, 0, failure.message);
+  _exit(EXIT_SUCCESS);
+}
+
+Result<Outcome> isolate(const Confinement& confinement, const std::function<std::string(const Channel&)>& work) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return error("cannot start a child process: {}", std::strerror(errno));
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  const int cause = errno;
+  if (child == 0) be_child(ends[1], confinement, work);
+  close(ends[1]);
+  if (child < 0) {
+    close(ends[0]);
+    return error("cannot start a child process: {}", std::strerror(cause));
+  }
+
+  std::string bytes;
+  const auto timeout =
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(confinement.timeout_seconds));
+  const bool in_time = receive(ends[0], Clock::now() + timeout, bytes);
+  if (!in_time) {
+    kill(child, SIGALRM);
+    receive(ends[0], Clock::now() + kTimeToSayWhere, bytes);
+  }
+  close(ends[0]);
+  kill(child, SIGKILL);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+
+  Outcome outcome{.end = !in_time            ? Outcome::End::kTimedOut
+                         : WIFEXITED(status) ? Outcome::End::kExited
+                                             : Outcome::End::kCrashed,
+                  .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status)};
+  BELAY_TRY(read_messages(bytes, outcome));
+  return outcome;
+}
+
+bool Outcome::is_null_dereference() const {
+  constexpr uint64_t kNearNullBytes = uint64_t{64} << 20;
+  return end == End::kCrashed && code == SIGSEGV && fault_address < kNearNullBytes;
+}
+
+std::string describe_end(const Outcome& outcome, const Confinement& confinement) {
+  if (outcome.end == Outcome::End::kTimedOut)
+    return fmt::format("is still running after {} s; if it is only slow, raise --timeout", confinement.timeout_seconds);
+  if (outcome.end == Outcome::End::kExited) return fmt::format("ends the process with exit status {}", outcome.code);
+  switch (outcome.code) {
+    case SIGFPE: return "crashes: it divides an integer by zero, or the quotient overflows";
+    case SIGABRT: return "aborts: an assertion failed, an exception was not caught, or the heap is damaged";
+    case SIGSEGV:
+      return outcome.is_null_dereference() ? "crashes: it follows a null or garbled pointer"
+                                           : "crashes: it touches memory that is not its own, or overflows its stack";
+    default: return fmt::format("crashes: {}", strsignal(outcome.code));
+  }
+}
+
+}  // namespace belay::runner

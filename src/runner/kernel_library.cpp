@@ -1,0 +1,192 @@
+#include "runner/kernel_library.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "belay/detail/kernel_entry.h"
+#include "toolchain/libraries.h"
+
+namespace belay::runner {
+namespace {
+
+using isa::Role;
+using machine::DeviceBuffer;
+
+const kernel::Entry& load_entry(const fs::path& library, const Channel& channel) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  const void* entry = handle == nullptr ? nullptr : dlsym(handle, "belay_kernel_entry");
+  if (entry == nullptr) channel.refuse(error("cannot load the kernel: {}", dlerror()));
+  return *static_cast<const kernel::Entry*>(entry);
+}
+
+// A kernel's arguments, and the buffers behind them.
+class Arguments {
+ public:
+  void add(const DeviceBuffer& buffer, Role role, uint64_t offset_bytes = 0) {
+    bind(buffer, role);
+    pointers.push_back(buffer.device() + offset_bytes);
+  }
+
+  Status add_bytes(std::string name, Role role, std::span<const std::byte> bytes) {
+    owned_.push_back(BELAY_TRY(DeviceBuffer::allocate(std::move(name), bytes.size())));
+    std::ranges::copy(bytes, std::as_writable_bytes(owned_.back()->host()).begin());
+    add(*owned_.back(), role);
+    return {};
+  }
+
+  Status add_parameter(const host::Parameter& parameter, const TensorList& tensors, Role role) {
+    if (tensors.empty()) {
+      pointers.push_back(nullptr);
+    } else if (parameter.presence != host::Presence::kDynamic) {
+      add(*tensors[0]->buffer, role);
+    } else {
+      for (const TensorPtr& tensor : tensors) bind(*tensor->buffer, role);
+      const std::vector<uint64_t> words = list_descriptor(tensors);
+      return add_bytes("the tensor list " + parameter.name, Role::kInput, std::as_bytes(std::span(words)));
+    }
+    return {};
+  }
+
+  std::vector<uint8_t*> pointers;
+  std::vector<machine::Binding> bindings;
+
+ private:
+  // An in-place tensor comes twice, and counts as the output that it is the second time.
+  void bind(const DeviceBuffer& buffer, Role role) {
+    std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == &buffer; });
+    bindings.push_back({&buffer, role});
+  }
+
+  // In the form that ListTensorDesc reads.
+  static std::vector<uint64_t> list_descriptor(const TensorList& tensors) {
+    std::vector<uint64_t> words{0};
+    for (size_t i = 0; i < tensors.size(); ++i) {
+      const Shape& shape = tensors[i]->type.shape;
+      words.push_back(uint64_t{i} << 32 | shape.size());
+      words.insert(words.end(), shape.begin(), shape.end());
+      if (shape.empty()) words.push_back(UINT32_MAX);
+    }
+    words[0] = words.size() * sizeof(uint64_t);
+    for (const TensorPtr& tensor : tensors) words.push_back(reinterpret_cast<uint64_t>(tensor->buffer->device()));
+    return words;
+  }
+
+  std::vector<std::shared_ptr<DeviceBuffer>> owned_;
+};
+
+// A raw pointer that ran into a buffer's guard zone.
+std::optional<Finding> blame_overrun(const Session& session, const Outcome& outcome, const Arguments& arguments,
+                                     const host::Place& entry) {
+  for (const auto& [buffer, role] : arguments.bindings) {
+    if (outcome.end != Outcome::End::kCrashed || !buffer->is_near(outcome.fault_address)) continue;
+    Finding finding = session.blame(
+        outcome, "", role == Role::kWorkspace ? rule::kWorkspaceOutOfBounds : rule::kGmOutOfBounds, entry);
+    finding.message =
+        fmt::format("a raw pointer touches byte {} of {}, which has {}",
+                    static_cast<int64_t>(outcome.fault_address - reinterpret_cast<uint64_t>(buffer->device())),
+                    buffer->name(), buffer->host().size());
+    return finding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Step<KernelLibrary> KernelLibrary::open(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
+                                        const std::vector<host::TilingStruct>& structs) {
+  const toolchain::Project& project = session.project;
+  const auto choice = BELAY_TRY(
+      toolchain::find_kernel(project, bound.op->type, bound.signature->kernel_file, bound.signature->kernel_entry));
+  const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key, structs};
+  KernelLibrary library(session);
+  library.entry_ = {choice.file->path.string(), choice.entry.line};
+  library.vector_side_ = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, false));
+
+  Outcome outcome = BELAY_TRY(session.isolate([&](const Channel& channel) {
+    const size_t parameter_count = load_entry(library.vector_side_, channel).parameter_count;
+    const machine::Declarations declared = machine::take_declarations();
+    return encode(
+        KernelTraits{declared.type_for_key.value_or(declared.default_type.value_or(isa::KernelType::kVectorOnly)),
+                     declared.tiling_keys, parameter_count});
+  }));
+  const auto traits = BELAY_TRY(session.accept<KernelTraits>(std::move(outcome), "the kernel library, as it loads,",
+                                                             rule::kCrash, library.entry_));
+  if (!traits) return {};
+  library.traits_ = *traits;
+  if (!library.fits(bound, tiling)) return {};
+  if (machine::core_mix(traits->type, *bound.soc).cube != 0) {
+    library.cube_side_ = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, true));
+  }
+  return std::optional(std::move(library));
+}
+
+bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling) const {
+  const size_t errors_before = session_->error_count;
+  if (!traits_.tiling_keys.empty() && !traits_.tiling_keys.contains(tiling.key)) {
+    session_->add(tiling.key_place, rule::kTilingKeyUnhandled, Severity::kError,
+                  "the tiling key is {}, and the kernel has a TILING_KEY_IS branch only for {}", tiling.key,
+                  fmt::join(traits_.tiling_keys, ", "));
+  }
+  const size_t tensors = bound.inputs.size() + bound.outputs.size();
+  if (traits_.parameter_count != tensors + 1 && traits_.parameter_count != tensors + 2) {
+    session_->add(entry_, rule::kTilingResultInvalid, Severity::kError,
+                  "the kernel takes {} arguments, and the OpDef gives it {} inputs and {} outputs, then the workspace "
+                  "and the tiling data",
+                  traits_.parameter_count, bound.inputs.size(), bound.outputs.size());
+  }
+  const machine::CoreMix mix = machine::core_mix(traits_.type, *bound.soc);
+  if (mix.cube != 0 && mix.vector != 0 && tiling.block_dim > bound.soc->cube_cores) {
+    session_->add(tiling.block_dim_place, rule::kTilingResultInvalid, Severity::kError,
+                  "a mixed kernel has {} blocks, and {} has {} groups of cube and vector cores", tiling.block_dim,
+                  bound.soc->name, bound.soc->cube_cores);
+  }
+  return session_->error_count == errors_before;
+}
+
+Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, const host::Tiling& tiling,
+                                                  const DeviceBuffer& workspace) const {
+  Arguments arguments;
+  for (size_t i = 0; i < bound.inputs.size(); ++i)
+    BELAY_TRY(arguments.add_parameter(bound.signature->inputs[i], bound.inputs[i], Role::kInput));
+  for (size_t i = 0; i < bound.outputs.size(); ++i)
+    BELAY_TRY(arguments.add_parameter(bound.signature->outputs[i], bound.outputs[i], Role::kOutput));
+  arguments.add(workspace, Role::kWorkspace, bound.soc->core().system_workspace_bytes);
+  if (traits_.parameter_count == arguments.pointers.size())
+    arguments.pointers.pop_back();  // the form without a workspace
+  BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(tiling.data))));
+
+  Outcome outcome = BELAY_TRY(session_->isolate([&](const Channel& channel) {
+    const kernel::Entry& vector_entry = load_entry(vector_side_, channel);
+    const kernel::Entry& cube_entry = cube_side_.empty() ? vector_entry : load_entry(cube_side_, channel);
+    for (const auto& [buffer, role] : arguments.bindings) {
+      if (role != Role::kWorkspace) buffer->prefault();
+    }
+    return encode(machine::run({
+        .soc = bound.soc,
+        .type = traits_.type,
+        .block_dim = tiling.block_dim,
+        .kernel =
+            [&](machine::CoreKind kind) {
+              (kind == machine::CoreKind::kCube ? cube_entry : vector_entry).call(arguments.pointers.data());
+            },
+        .buffers = arguments.bindings,
+        .jobs = session_->request.jobs,
+        .checks = session_->request.checks,
+        .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },
+        .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
+        .on_stop = [&] { channel.reply(""); },
+    }));
+  }));
+  if (auto overrun = blame_overrun(*session_, outcome, arguments, entry_)) {
+    outcome.findings.push_back(std::move(*overrun));
+    outcome.end = Outcome::End::kReplied;
+  }
+  for (Finding& finding : outcome.findings) {
+    if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(entry_.file, entry_.line);
+  }
+  return session_->accept<machine::LaunchTotals>(std::move(outcome), "the kernel", rule::kCrash, entry_);
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,133 @@
+#include "runner/pipeline.h"
+
+#include <algorithm>
+
+#include "acl/stream.h"
+#include "numeric/numeric.h"
+#include "runner/kernel_library.h"
+#include "runner/sink.h"
+
+namespace belay::runner {
+namespace {
+
+// One operator on its way. Each step is true if the next can follow.
+class Stage {
+ public:
+  Stage(Session& session, const HostLibrary& library, const BoundOperator& bound, OperatorReport& report, bool sinks)
+      : session_(session), library_(library), bound_(bound), report_(report), sinks_(sinks) {}
+
+  bool sinks() const { return sinks_; }
+  bool reads_values() const { return !bound_.value_inputs().empty(); }
+
+  Result<bool> tile_for_graph() {
+    if (!check_sink_registration(session_, bound_)) return false;
+    return tile(Phase::kGraphCompile, report_.compile_time_tiling);
+  }
+
+  Result<bool> tile_with_values() {
+    for (const TensorPtr& tensor : bound_.value_inputs()) {
+      if (tensor->source == nullptr && tensor->buffer == nullptr) {
+        return error(
+            "the tiling of {} reads {}, which an earlier kernel writes; use `belay run`, or give it with --input",
+            bound_.op->type, tensor->name);
+      }
+      BELAY_TRY(materialize(*tensor, session_.request));
+    }
+    if (!BELAY_TRY(tile(sinks_ ? Phase::kDevice : Phase::kHost, report_.tiling))) return false;
+    return !sinks_ || check_sink_workspace(session_, *report_.compile_time_tiling, *report_.tiling);
+  }
+
+  Result<bool> launch() {
+    const host::Tiling& tiling = *report_.tiling;
+    const host::Tiling& allotting = sinks_ ? *report_.compile_time_tiling : tiling;
+    if (allotting.workspace_bytes > kMaxCaseBytes) {
+      session_.add(allotting.workspace_place, rule::kTilingResultInvalid, Severity::kError,
+                   "the tiling function asks for {} bytes of workspace, past Belay's limit of 16 GiB; a size may have "
+                   "wrapped around",
+                   allotting.workspace_bytes);
+      return false;
+    }
+    const auto kernel = BELAY_TRY(KernelLibrary::open(session_, bound_, tiling, library_.description().structs));
+    if (!kernel || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return false;
+    const auto workspace = BELAY_TRY(machine::DeviceBuffer::allocate("the workspace", allotting.workspace_bytes));
+    if (tiling.needs_atomic) prefill_outputs();
+
+    const size_t first_finding = session_.findings.size();
+    report_.launch = BELAY_TRY(kernel->launch(bound_, tiling, *workspace));
+    for (Finding& finding : std::span(session_.findings).subspan(first_finding)) {
+      if (sinks_ && finding.rule == rule::kWorkspaceOutOfBounds) finding.rule = rule::kSinkWorkspace;
+    }
+    return report_.launch.has_value();
+  }
+
+ private:
+  Result<bool> tile(Phase phase, std::optional<host::Tiling>& result) {
+    const size_t errors_before = session_.error_count;
+    result = BELAY_TRY(library_.tile(*bound_.op, bound_.host_case(phase != Phase::kGraphCompile), phase));
+    return result && session_.error_count == errors_before;
+  }
+
+  void prefill_outputs() const {
+    for (size_t i = 0; i < bound_.outputs.size(); ++i) {
+      const std::vector<double>& values = bound_.signature->outputs[i].initial_values;
+      if (values.empty()) continue;
+      for (const TensorPtr& tensor : bound_.outputs[i]) {
+        const DataType type = part_type(tensor->type.dtype);
+        uint64_t bits = 0;
+        store_value(type, &bits, 0, values[std::min(bound_.combination.index, values.size() - 1)]);
+        numeric::fill(size_bytes(type), tensor->bytes().data(), bits, tensor->bytes().size() / size_bytes(type));
+      }
+    }
+  }
+
+  Session& session_;
+  const HostLibrary& library_;
+  const BoundOperator& bound_;
+  OperatorReport& report_;
+  bool sinks_;
+};
+
+}  // namespace
+
+Result<bool> run_pipeline(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
+                          Goal goal, std::vector<OperatorReport>& reports) {
+  // If no operator looks meant to sink, the last is tried, so that --sink says why it cannot.
+  const bool any_wants_to =
+      std::ranges::any_of(operators, [&](const BoundOperator& bound) { return wants_to_sink(session, bound); });
+  std::vector<Stage> stages;
+  reports.resize(operators.size());
+  for (size_t i = 0; i < operators.size(); ++i) {
+    reports[i].type = operators[i].op->type;
+    const bool sinks =
+        session.request.sink && (any_wants_to ? wants_to_sink(session, operators[i]) : i + 1 == operators.size());
+    stages.emplace_back(session, library, operators[i], reports[i], sinks);
+  }
+
+  // The graph is compiled before anything runs.
+  for (Stage& stage : stages) {
+    if (stage.sinks() && !BELAY_TRY(stage.tile_for_graph())) return false;
+  }
+
+  acl::Stream stream;
+  Result<bool> last_on_stream = true;
+  const auto enqueue = [&](Stage& stage, Result<bool> (Stage::*step)()) {
+    stream.enqueue([&, step] {
+      last_on_stream = (stage.*step)();
+      return last_on_stream && *last_on_stream;
+    });
+  };
+  for (Stage& stage : stages) {
+    if (stage.sinks()) {
+      enqueue(stage, &Stage::tile_with_values);
+    } else {
+      // This is the wait that sinking saves: the host can read a value only once the device has written it.
+      if (stage.reads_values() && !stream.synchronize()) return last_on_stream;
+      if (!BELAY_TRY(stage.tile_with_values())) return false;
+    }
+    if (goal == Goal::kRun) enqueue(stage, &Stage::launch);
+  }
+  stream.synchronize();
+  return last_on_stream;
+}
+
+}  // namespace belay::runner

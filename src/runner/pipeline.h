@@ -1,0 +1,17 @@
+// Takes the bound operators of a case through tiling and launch, on one stream.
+#pragma once
+
+#include <vector>
+
+#include "runner/binding.h"
+#include "runner/report.h"
+
+namespace belay::runner {
+
+enum class Goal : uint8_t { kTile, kRun };
+
+// Fills in one report for each operator. True if every step was reached; findings say why not.
+Result<bool> run_pipeline(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
+                          Goal goal, std::vector<OperatorReport>& reports);
+
+}  // namespace belay::runner

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "runner/report.h"
+
+namespace belay::runner {
+namespace {
+
+using Row = std::pair<std::string, std::string>;
+
+constexpr uint64_t kMaxShownElements = 16;
+
+std::string values_of(const host::Field& field, const uint8_t* bytes) {
+  const uint64_t count = field.bytes / size_bytes(field.type);
+  std::vector<std::string> values;
+  for (uint64_t i = 0; i < std::min(count, kMaxShownElements); ++i)
+    values.push_back(format_value(field.type, load_value(field.type, bytes, i)));
+  if (count > kMaxShownElements) values.push_back(fmt::format("and {} more", count - kMaxShownElements));
+  return field.is_array ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0];
+}
+
+void add_fields(std::vector<Row>& rows, const host::Field& layout, std::span<const uint8_t> bytes,
+                const std::string& prefix) {
+  for (const host::Field& field : layout.members) {
+    if (!field.struct_name.empty()) {
+      add_fields(rows, field, bytes.subspan(std::min<size_t>(field.offset_bytes, bytes.size())),
+                 prefix + field.name + ".");
+    } else {
+      rows.emplace_back(prefix + field.name, is_stored(field, bytes)
+                                                 ? values_of(field, bytes.data() + field.offset_bytes)
+                                                 : "(past the data's size)");
+    }
+  }
+}
+
+std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
+  std::string text =
+      fmt::format("{}: key {}, {} block{}, {} bytes of workspace, {} bytes of {}\n", title, tiling.key,
+                  tiling.block_dim, tiling.block_dim == 1 ? "" : "s", tiling.workspace_bytes, tiling.data.size(),
+                  tiling.layout.struct_name.empty() ? "data" : tiling.layout.struct_name);
+  std::vector<Row> rows;
+  add_fields(rows, tiling.layout, tiling.data, "");
+  size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.first.size());
+  for (const auto& [name, value] : rows) text += fmt::format("  {:{}}  {}\n", name, width, value);
+  return text;
+}
+
+std::string tensor_text(const TensorReport& tensor) {
+  std::string verdict = "not compared; give --expect";
+  if (const auto& comparison = tensor.comparison) {
+    verdict =
+        fmt::format("{} (largest error {:.3g}, rtol {}, atol {})", comparison->mismatches == 0 ? "matches" : "differs",
+                    comparison->largest_error, comparison->rtol, comparison->atol);
+  }
+  return fmt::format("{} {}: {}{}\n", tensor.name, to_string(tensor.type), verdict,
+                     tensor.saved_as.empty() ? "" : "; saved as " + tensor.saved_as.string());
+}
+
+std::string finding_text(const Finding& finding, const fs::path& root) {
+  std::string text = to_string(finding) + "\n";
+  if (const auto source = read_file(root / finding.file); source && finding.line > 0) {
+    const std::vector<std::string_view> lines = split(*source, '\n');
+    if (std::cmp_less_equal(finding.line, lines.size()))
+      text += fmt::format("{:>6} | {}\n", finding.line, trim(lines[finding.line - 1]));
+  }
+  if (finding.core_count == 0) return text;
+  return text + fmt::format("       on {}{}\n", finding.core,
+                            finding.core_count > 1 ? fmt::format(" and {} more", finding.core_count - 1) : "");
+}
+
+}  // namespace
+
+std::string to_text(const Report& report, const std::string& command) {
+  std::string text;
+  for (const OperatorReport& op : report.operators) {
+    text += fmt::format("{} on {}\n", op.type, report.soc);
+    if (op.compile_time_tiling)
+      text += tiling_text("tiling at graph compile time, without values", *op.compile_time_tiling);
+    if (op.tiling)
+      text += tiling_text(op.compile_time_tiling ? "tiling at run time, on the device" : "tiling", *op.tiling);
+    if (op.launch)
+      text +=
+          fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);
+  }
+  for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
+  for (const Finding& finding : report.findings) text += "\n" + finding_text(finding, report.project_root);
+  if (report.findings.empty()) return text + "PASSED\n";
+
+  const auto errors = std::ranges::count(report.findings, Severity::kError, &Finding::severity);
+  const auto warnings = std::ssize(report.findings) - errors;
+  return text + fmt::format("\nto reproduce: {}\n{}: {} error{}, {} warning{}\n", command,
+                            report.passed() ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
+                            warnings == 1 ? "" : "s");
+}
+
+}  // namespace belay::runner

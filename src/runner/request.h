@@ -1,0 +1,77 @@
+// One case, as its author describes it, and the spellings of its parts.
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/shape.h"
+#include "check/checker.h"
+
+namespace belay::runner {
+
+// All the tensors of one case together, and any one workspace.
+constexpr uint64_t kMaxCaseBytes = uint64_t{16} << 30;
+
+struct NamedText {
+  std::string name;
+  std::string text;
+};
+
+// A name that comes several times gives the tensors of a dynamic parameter, in order.
+struct TensorSpec {
+  std::string name;
+  TensorType type;
+  fs::path file;  // empty for an output, or for random values
+  bool is_npy = false;
+};
+
+struct Range {
+  std::string name;
+  long double low = 0;
+  long double high = 0;
+};
+
+struct Request {
+  fs::path project;
+  std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
+  std::string soc;
+  std::vector<TensorSpec> inputs;
+  std::vector<TensorSpec> outputs;
+  std::vector<Range> ranges;
+  std::vector<NamedText> formats;
+  std::vector<NamedText> attributes;
+  uint64_t seed = 0;
+  bool sink = false;
+
+  std::vector<NamedText> expectations;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+  fs::path save_directory;
+
+  check::Level checks = check::Level::kOn;
+  unsigned jobs = 1;
+  double timeout_seconds = 60;            // for each call into the author's code
+  int output_descriptor = STDOUT_FILENO;  // takes what that code prints
+};
+
+// NAME=TEXT
+Result<NamedText> parse_named(std::string_view argument);
+// NAME=FILE.npy or NAME=DTYPE:SHAPE[:FILE]. A file's header and size are checked; its values are not read.
+Result<TensorSpec> parse_input(std::string_view argument);
+// NAME=DTYPE:SHAPE
+Result<TensorSpec> parse_output(std::string_view argument);
+// NAME=LOW..HIGH
+Result<Range> parse_range(std::string_view argument);
+
+bool has_npy_extension(const fs::path& path);
+
+// A raw file must be exactly as long as its tensor.
+Status check_raw_size(const fs::path& file, const TensorType& type);
+
+}  // namespace belay::runner

@@ -1,0 +1,127 @@
+#include "runner/run_case.h"
+
+#include <algorithm>
+
+#include "base/npy.h"
+#include "isa/support.h"
+#include "runner/expectation.h"
+#include "runner/pipeline.h"
+
+namespace belay::runner {
+namespace {
+
+Status check_runnable(Session& session, const host::OperatorDescription& op, const arch::Soc& soc) {
+  if (soc.arch() == arch::Arch::k1001) {
+    return error(
+        "{} is a first-generation Atlas training part, which has no GET_TILING_DATA; choose another with --soc, such "
+        "as Ascend910B1",
+        soc.name);
+  }
+  if (!isa::has_own_tables(soc.arch())) {
+    session.add(op.place, rule::kBeyondCann, Severity::kWarning,
+                "Belay runs this with the memory and cores of {}, but with the instructions and dtypes of Ascend910B1, "
+                "which differ",
+                soc.name);
+  }
+  return {};
+}
+
+Status materialize_all(const std::vector<BoundOperator>& operators, const Request& request) {
+  TensorList all;
+  uint64_t total_bytes = 0;
+  for (const BoundOperator& bound : operators) {
+    for (const auto* lists : {&bound.inputs, &bound.outputs}) {
+      for (const TensorList& list : *lists) {
+        std::ranges::copy_if(list, std::back_inserter(all),
+                             [&](const TensorPtr& tensor) { return std::ranges::count(all, tensor) == 0; });
+      }
+    }
+  }
+  for (const TensorPtr& tensor : all) BELAY_TRY(check_memory(total_bytes += tensor->type.bytes(), "the tensors"));
+  for (const TensorPtr& tensor : all) BELAY_TRY(materialize(*tensor, request));
+  return {};
+}
+
+// Every output, and any input that is expected to have changed.
+TensorList results_of(const std::vector<BoundOperator>& operators, const std::vector<Expectation>& expectations) {
+  TensorList results;
+  const auto add = [&](const TensorPtr& tensor) {
+    if (std::ranges::count(results, tensor) == 0) results.push_back(tensor);
+  };
+  for (const BoundOperator& bound : operators) {
+    // An operator without outputs can only be meant to change its inputs.
+    for (const TensorList& list : bound.outputs.empty() ? bound.inputs : bound.outputs)
+      std::ranges::for_each(list, add);
+  }
+  for (const Expectation& expectation : expectations) add(expectation.tensor);
+  return results;
+}
+
+Result<TensorReport> judge(Session& session, const TensorPtr& tensor, const std::vector<Expectation>& expectations) {
+  const Request& request = session.request;
+  TensorReport report{tensor->label(), tensor->type};
+  if (const auto expectation = std::ranges::find(expectations, tensor, &Expectation::tensor);
+      expectation != expectations.end()) {
+    const Comparison& comparison = report.comparison.emplace(compare(*expectation, request.rtol, request.atol));
+    if (comparison.mismatches != 0) {
+      session.add({}, rule::kOutputMismatch, Severity::kError,
+                  "{} differs in {} of {} elements, first at [{}], which is {} and should be {}", report.name,
+                  comparison.mismatches, tensor->type.elements(), fmt::join(comparison.first.index, ","),
+                  comparison.first.actual, comparison.first.expected);
+    }
+  }
+  if (request.save_directory.empty()) return report;
+  std::string file_name =
+      tensor->index ? fmt::format("{}.{}.npy", tensor->name, *tensor->index) : tensor->name + ".npy";
+  std::ranges::replace(file_name, '/', '_');  // the name is the OpDef's, and must not choose a folder
+  report.saved_as = request.save_directory / file_name;
+  BELAY_TRY(write_npy(report.saved_as, tensor->type, tensor->bytes()));
+  return report;
+}
+
+Status carry_out(Session& session, Goal goal, Report& report) {
+  const auto library = BELAY_TRY(HostLibrary::open(session));
+  if (!library) return {};
+  const auto selected = BELAY_TRY(select_operators(library->description(), session.request));
+  session.request = BELAY_TRY(with_declared_names(session.request, selected));
+  const arch::Soc& soc = *BELAY_TRY(select_soc(*selected.back(), session.request));
+  report.soc = soc.name;
+  if (goal == Goal::kRun) BELAY_TRY(check_runnable(session, *selected.back(), soc));
+
+  TensorTable tensors;
+  std::vector<BoundOperator> operators;
+  for (const host::OperatorDescription* op : selected) {
+    auto bound = BELAY_TRY(bind_operator(session, *library, *op, soc, tensors));
+    if (!bound) return {};
+    operators.push_back(std::move(*bound));
+  }
+  if (goal == Goal::kTile) {
+    BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators));
+    return {};
+  }
+
+  BELAY_TRY(materialize_all(operators, session.request));
+  const auto expectations = BELAY_TRY(prepare_expectations(session.request, operators, tensors));
+  if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
+  if (!BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators))) return {};
+  for (const TensorPtr& tensor : results_of(operators, expectations))
+    report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
+  return {};
+}
+
+Result<Report> carry_out(const Request& request, Goal goal) {
+  if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));  // before the seconds that compiling takes
+  Session session(request, BELAY_TRY(toolchain::open_project(request.project)));
+  Report report{.project_root = session.project.root};
+  BELAY_TRY(carry_out(session, goal, report));
+  report.findings = std::move(session.findings);
+  return report;
+}
+
+}  // namespace
+
+Result<Report> run_case(const Request& request) { return carry_out(request, Goal::kRun); }
+
+Result<Report> tile_case(const Request& request) { return carry_out(request, Goal::kTile); }
+
+}  // namespace belay::runner

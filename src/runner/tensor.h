@@ -1,0 +1,37 @@
+// A tensor of a case. It takes memory only when its values are first needed.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "machine/device_buffer.h"
+#include "runner/request.h"
+
+namespace belay::runner {
+
+struct Tensor {
+  std::string name;
+  std::optional<size_t> index;  // within a dynamic parameter
+  TensorType type;
+  const TensorSpec* source = nullptr;  // null for one that an operator produces
+  std::shared_ptr<machine::DeviceBuffer> buffer;
+  bool shape_is_inferred = false;
+
+  // "x" or "x[1]"
+  std::string label() const;
+  std::span<uint8_t> bytes() const { return buffer->host(); }
+};
+
+using TensorPtr = std::shared_ptr<Tensor>;
+using TensorList = std::vector<TensorPtr>;
+
+// Refuses what is past kMaxCaseBytes or this machine's memory.
+Status check_memory(uint64_t bytes, std::string_view what);
+
+// Allocates it and, for an input, reads or draws its values. Does nothing the second time.
+Status materialize(Tensor& tensor, const Request& request);
+
+}  // namespace belay::runner

@@ -1,0 +1,69 @@
+#include "runner/wire.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/finding.h"
+#include "host/call.h"
+#include "host/description.h"
+#include "runner/kernel_library.h"
+
+namespace belay {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, severity, message, file, line, core, core_count)
+}
+
+namespace belay::host {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, struct_name, type, is_array, is_library_struct, offset_bytes, bytes,
+                                   members)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttrValue, type, ints, floats, texts, lists)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, presence, dtypes, formats, any_dtype, any_format, dtype_follows,
+                                   format_follows, shape_follows, dependence, initial_values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, soc, inputs, outputs, kernel_file, kernel_entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by_soc, attributes, tiling_place,
+                                   has_infer_shape, has_infer_dtype, placement_place, values_reach_device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingStruct, registered_as, layout, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryDescription, operators, structs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tiling, status, key, block_dim, workspace_bytes, needs_atomic, data, layout,
+                                   plain_struct, plain_struct_bytes, key_place, block_dim_place, workspace_place)
+}  // namespace belay::host
+
+namespace belay::machine {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchTotals, seconds, instructions)
+}
+
+namespace belay::runner {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, tiling_keys, parameter_count)
+
+// CBOR carries NaNs and text in any encoding, which JSON does not.
+template <typename T>
+std::string encode(const T& value) {
+  std::string bytes;
+  nlohmann::json::to_cbor(nlohmann::json(value), bytes);
+  return bytes;
+}
+
+template <typename T>
+Result<T> decode(std::string_view bytes) {
+  try {
+    return nlohmann::json::from_cbor(bytes).get<T>();
+  } catch (const nlohmann::json::exception& failure) {
+    return error("the operator's code damaged the process that ran it: {}", failure.what());
+  }
+}
+
+#define BELAY_ON_WIRE(Type)                 \
+  template std::string encode(const Type&); \
+  template Result<Type> decode(std::string_view)
+
+BELAY_ON_WIRE(Finding);
+BELAY_ON_WIRE(host::Field);
+BELAY_ON_WIRE(host::LibraryDescription);
+BELAY_ON_WIRE(host::Tiling);
+BELAY_ON_WIRE(std::vector<Shape>);
+BELAY_ON_WIRE(std::vector<ge::DataType>);
+BELAY_ON_WIRE(KernelTraits);
+BELAY_ON_WIRE(machine::LaunchTotals);
+
+}  // namespace belay::runner

@@ -1,0 +1,97 @@
+#include "toolchain/compile_errors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "toolchain/installation.h"
+#include "toolchain/kernel_source.h"
+#include "toolchain/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+struct MissingFamily {
+  std::string_view description;
+  std::string_view names;  // each between spaces
+};
+
+constexpr MissingFamily kMissing[] = {
+    {"the high-level API",
+     " Acos Acosh AdjustSoftMaxRes AntiQuantize Arange ArithProgression AscendAntiQuant AscendDequant AscendQuant "
+     " Asin Asinh Atan Atanh BatchNorm BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BroadCast Broadcast Clamp ClampMax "
+     " ClampMin Concat Cos Cosh CumSum DeepNorm Dequantize Digamma DropOut Erf Erfc Extract FasterGelu FasterGeluV2 "
+     " Floor Fma Fmod Frac GeGLU Gelu GroupNorm Hypot IsBasicBlockInSoftMax IsFinite IsInf IsNan LayerNorm "
+     " LayerNormGrad LayerNormGradBeta Lgamma Log LogSoftMax LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs "
+     " LogicalXor Mean MeanParams Normalize Pad PhiloxRandom Power Quantize ReGlu ReduceAll ReduceAny ReduceMean "
+     " ReduceProd ReduceXorSum Rint RmsNorm Round Sigmoid Sign Silu SimpleSoftMax Sin SinCos Sinh SoftMax "
+     " SoftMaxShapeInfo SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad SoftmaxGradFront Sort Sum SumParams "
+     " SwiGLU Swish Tan Tanh TopK TransData Trunc UnPad WelfordFinalize WelfordUpdate Xor "},
+    {"part of the basic API",
+     " AbsSub Ands AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BilinearInterpolation CastDeq CastDequant "
+     " ClearSpr DeInterleave Divs ExpSub GetCtrlSpr GetSaturationFlag InitDetermineComputeWorkspace Interleave "
+     " MrgSort4 Mull MulsCast NdDmaDci Neg NotifyNextBlock NumericLimits Ors Prelu PrintTimeStamp ProposalConcat "
+     " ProposalExtract ResetCtrlSpr ResetLoopModePara RpSort16 SetCtrlSpr SetLoopModePara SetSaturationFlag "
+     " SetStoreAtomicConfig Subs TensorTrait Truncate VectorPadding WaitPreBlock "},
+    {"the cube path",
+     " Conv3DBackpropInput ConvBackpropApi CubeFormat CubeResGroupHandle Fixpipe FixpipeParamsV220 GroupBarrier "
+     " InitConstValue KfcWorkspace LoadData LoadData2DParams LoadData2dParams LoadDataWithTranspose Matmul "
+     " MatmulConfig MatmulImpl MatmulType Mmad MmadParams REGIST_MATMUL_OBJ TSCM matmul_tiling "},
+    {"the register-level and SIMT APIs", " MicroAPI Reg Simt __VEC_SCOPE__ "},
+    {"HCCL", " GetHcclContext Hccl MC2 Mc2CcTilingConfig "},
+    {"compile-time information", " TilingParse TilingParseContext "},
+    {"direct launches", " GmAlloc GmFree ICPU_RUN_KF "},
+};
+
+constexpr std::string_view kCannHeaderFolders[] = {"acl/",       "aclnn",      "adv_api/",  "ascendc/",
+                                                   "basic_api/", "exe_graph/", "graph/",    "kernel_",
+                                                   "lib/",       "platform/",  "register/", "tiling/"};
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+// The notes that one error calls for.
+void find_missing(std::string_view message, std::set<std::string>& notes) {
+  if (const size_t end = message.find(": No such file"); end != std::string_view::npos) {
+    const std::string_view header = message.substr(0, end);
+    if (std::ranges::any_of(kCannHeaderFolders, [&](std::string_view folder) { return header.starts_with(folder); })) {
+      notes.insert(fmt::format("Belay does not support the header {}", header));
+    }
+    return;
+  }
+  const std::vector<std::string_view> pieces = split(message.substr(0, message.find("; did you mean")), '\'');
+  for (size_t quoted = 1; quoted < pieces.size(); quoted += 2) {
+    const std::string_view name = pieces[quoted].substr(pieces[quoted].rfind(':') + 1);
+    for (const MissingFamily& family : kMissing) {
+      if (is_identifier(name) && contains(family.names, fmt::format(" {} ", name))) {
+        notes.insert(fmt::format("Belay does not support {} ({})", name, family.description));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string explain_compile_errors(std::string_view output) {
+  constexpr std::string_view kError = "error: ";
+  const std::string our_headers = (installation_prefix() / "include").string();
+  std::string text;
+  std::set<std::string> notes;
+  bool keeps = true;
+  for (const std::string_view line : split(trim(output), '\n')) {
+    const size_t error_at = line.find(kError);
+    // An indented line shows source, or goes on with an include chain, and shares the fate of the line above.
+    if (!line.starts_with(' ')) {
+      keeps =
+          !line.starts_with("In file included from") && !(line.starts_with(our_headers) && contains(line, " note: "));
+      if (error_at != std::string_view::npos) find_missing(line.substr(error_at + kError.size()), notes);
+    }
+    if (keeps) text.append(line).push_back('\n');
+  }
+  for (size_t at = 0; (at = text.find(kEntryPrefix, at)) != std::string::npos;) text.erase(at, kEntryPrefix.size());
+  for (const std::string& note : notes) text += fmt::format("note: {}\n", note);
+  return std::string(trim(text));
+}
+
+}  // namespace belay::toolchain

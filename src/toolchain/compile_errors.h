@@ -1,0 +1,13 @@
+// Makes the compiler's complaints speak of the author's code and of what Belay lacks.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace belay::toolchain {
+
+// Keeps each error with its place and source line, drops the lists of candidates from Belay's headers, and names any
+// Ascend C API or header among the errors that Belay does not support.
+std::string explain_compile_errors(std::string_view output);
+
+}  // namespace belay::toolchain

@@ -1,0 +1,19 @@
+// Questions about a compiled library that its debug information answers, through the binutils that come with g++.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "host/description.h"
+
+namespace belay::toolchain {
+
+// The source lines at these offsets into the library, in order, each followed by those that it was inlined into.
+std::vector<host::Place> source_lines(const fs::path& library, const std::vector<uint64_t>& offsets);
+
+// The layout of a plain struct of this name and size. Members that are not numbers, arrays or structs are left out.
+Result<host::Field> plain_struct_layout(const fs::path& library, const std::string& name, uint64_t bytes);
+
+}  // namespace belay::toolchain

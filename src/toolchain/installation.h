@@ -1,0 +1,31 @@
+// Where this copy of Belay keeps its files, and how it calls the system compiler.
+#pragma once
+
+#include "arch/soc.h"
+#include "base/file.h"
+#include "toolchain/process.h"
+
+namespace belay::toolchain {
+
+// The folder above bin/, lib/, include/ and share/, found from the loaded libbelay.so.
+const fs::path& installation_prefix();
+
+// $BELAY_CACHE_DIR, else belay/ in the user's cache folder.
+fs::path cache_directory();
+
+// $CXX, which may carry flags or a launcher, else c++.
+Command compiler();
+
+// What makes the system compiler as lenient as the vendor's, and finds our headers.
+Command compile_flags();
+Command link_flags();
+
+// The macros that the vendor's compiler predefines for one side of a SoC.
+Command architecture_flags(const arch::Soc& soc, bool cube_side);
+
+// The whole command for `belay c++`.
+Command user_compile_command(const arch::Soc& soc, const Command& arguments);
+
+inline void append(Command& command, const Command& more) { command.insert(command.end(), more.begin(), more.end()); }
+
+}  // namespace belay::toolchain

@@ -1,0 +1,26 @@
+// Reads the entries out of a kernel's source, and turns that source into standard C++.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace belay::toolchain {
+
+// Entries get this before their names: they are extern "C", and called such things as sqrt and div.
+constexpr std::string_view kEntryPrefix = "belay_entry_";
+
+struct KernelEntry {
+  std::string name;
+  std::string scope;  // such as "outer::inner::"
+  int line = 0;
+  bool is_template = false;
+};
+
+// Each __global__ function once.
+std::vector<KernelEntry> find_entries(std::string_view source);
+
+// Renames the entries and rewrites <<<>>>. Every line keeps its number.
+std::string to_standard_cpp(std::string_view source);
+
+}  // namespace belay::toolchain

@@ -1,0 +1,145 @@
+#include "toolchain/kernel_unit.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "graph/utils/type_utils.h"
+#include "toolchain/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+using host::Field;
+
+// Empty for a type that kernels have no name for.
+std::string cpp_type(DataType type) {
+  using enum DataType;
+  switch (type) {
+    case kFloat16: return "half";
+    case kFloat32: return "float";
+    case kFloat64: return "double";
+    case kInt4: return "int4b_t";
+    case kBool:
+    case kComplex32:
+    case kComplex64: return std::string(name_of(type));
+    case kComplex128: return "::belay::kernel::Complex<double>";
+    default: return name_of(type) == name_of(kOther) ? "" : fmt::format("{}_t", name_of(type));
+  }
+}
+
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text)
+    literal += c == '"' || c == '\\' || c == '\n' || c == '\r' ? fmt::format("\\{:03o}", c) : std::string(1, c);
+  return literal + '"';
+}
+
+// Kernels test these with #if, so they are macros and not enumerators.
+std::string enumerator_macros() {
+  std::string text;
+#define BELAY_MACRO(name, ...) text += fmt::format("#define {} {}\n", #name, static_cast<int>(ge::name));
+#define BELAY_FORMAT_MACRO(name) BELAY_MACRO(name, 0)
+  BELAY_GRAPH_DATA_TYPES(BELAY_MACRO)
+  BELAY_GRAPH_FORMATS(BELAY_FORMAT_MACRO)
+#undef BELAY_MACRO
+#undef BELAY_FORMAT_MACRO
+  return text;
+}
+
+std::string parameter_macros(const KernelParameter& parameter) {
+  const std::string name = upper_case(parameter.name);
+  if (!is_identifier("DTYPE_" + name)) return "";
+  const std::string type = cpp_type(static_cast<DataType>(parameter.dtype));
+  return fmt::format("{1}#define ORIG_DTYPE_{0} {2}\n#ifndef FORMAT_{0}\n#define FORMAT_{0} {3}\n#endif\n", name,
+                     type.empty() ? "" : fmt::format("#define DTYPE_{} {}\n", name, type),
+                     static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
+}
+
+// Plain structs with the layout that the host serialises, each after those that it contains.
+class StructWriter {
+ public:
+  Status write(const Field& layout) {
+    if (layout.is_library_struct) return {};
+    std::string members;
+    std::string assertions;
+    bool after_struct = false;
+    for (const Field& field : layout.members) {
+      const bool is_struct = !field.struct_name.empty();
+      if (is_struct) BELAY_TRY(write(field));
+      const std::string type = is_struct ? (field.is_library_struct ? "::AscendC::tiling::" : "::") + field.struct_name
+                                         : cpp_type(field.type);
+      const std::string bound = field.is_array ? fmt::format("[{}]", field.bytes / size_bytes(field.type)) : "";
+      // An empty struct takes no bytes on the host, and would take some here.
+      if (is_struct && field.bytes == 0) continue;
+      members +=
+          fmt::format("  {}{} {}{}{{}};\n", is_struct || after_struct ? "alignas(8) " : "", type, field.name, bound);
+      assertions += fmt::format("static_assert(__builtin_offsetof({}, {}) == {});\n", layout.struct_name, field.name,
+                                field.offset_bytes);
+      after_struct = is_struct;
+    }
+    const auto [known, is_new] = members_by_name_.emplace(layout.struct_name, members);
+    if (known->second != members)
+      return error("two different tiling structs are both named {}; CANN needs the name to be unique",
+                   layout.struct_name);
+    if (is_new) text_ += fmt::format("struct alignas(8) {} {{\n{}}};\n{}", layout.struct_name, members, assertions);
+    return {};
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::map<std::string, std::string> members_by_name_;
+  std::string text_;
+};
+
+// Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.
+bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
+  const std::string_view name = tiling.registered_as;
+  return name == op_type || name == tiling.layout.struct_name + "Op" ||
+         (name.starts_with(op_type + "_") && parse_number<uint64_t>(name.substr(op_type.size() + 1)));
+}
+
+// What GET_TILING_DATA declares; empty if nothing is registered.
+std::string default_struct(const Project& project, const KernelChoice& kernel, const KernelVariant& variant) {
+  constexpr std::string_view kMacro = "REGISTER_TILING_DEFAULT";
+  const auto named_in = [&](const SourceFile& file) {
+    const std::vector<std::string> calls = file.calls_of(kMacro);
+    return std::set(calls.begin(), calls.end());
+  };
+  std::set<std::string> names = named_in(*kernel.file);
+  const auto registered = std::ranges::find(variant.structs, variant.op_type, &host::TilingStruct::registered_as);
+  if (names.empty() && registered != variant.structs.end()) return "::" + registered->layout.struct_name;
+  if (names.empty()) {
+    for (const SourceFile& file : project.kernel_files) {
+      if (file.is_header()) names.merge(named_in(file));
+    }
+  }
+  if (names.size() == 1 && names.begin()->find_first_of(",\n") == std::string::npos) return *names.begin();
+  return names.empty() ? "" : "BelayRegisteredTiling";
+}
+
+}  // namespace
+
+Result<std::string> kernel_unit(const Project& project, const KernelChoice& kernel, const KernelVariant& variant) {
+  std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);
+  if (const std::string name = default_struct(project, kernel, variant); !name.empty())
+    text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
+  text += "#include \"belay/detail/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
+  for (const KernelParameter& parameter : variant.parameters) text += parameter_macros(parameter);
+
+  StructWriter structs;
+  for (const host::TilingStruct& tiling : variant.structs) {
+    if (belongs_to(tiling, variant.op_type)) BELAY_TRY(structs.write(tiling.layout));
+  }
+  const std::string path = string_literal(kernel.file->path.string());
+  return text + fmt::format(
+                    "{}#line 1 {}\n{}\n\n#line {} {}\n"
+                    "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
+                    "::belay::kernel::make_entry<&::{}{}{}, &::belay::builtins::enter_core>();\n",
+                    structs.text(), path, to_standard_cpp(kernel.file->text), kernel.entry.line, path,
+                    kernel.entry.scope, kEntryPrefix, kernel.entry.name);
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,28 @@
+// The translation unit of a kernel library: what CANN's build would put around the author's source.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/data_type.h"
+#include "host/description.h"
+#include "toolchain/project.h"
+
+namespace belay::toolchain {
+
+struct KernelParameter {
+  std::string name;
+  ge::DataType dtype;
+  ge::Format format;
+};
+
+struct KernelVariant {
+  std::string op_type;
+  std::vector<KernelParameter> parameters;
+  uint64_t tiling_key = 0;
+  std::vector<host::TilingStruct> structs;  // all that the host library registers
+};
+
+Result<std::string> kernel_unit(const Project& project, const KernelChoice& kernel, const KernelVariant& variant);
+
+}  // namespace belay::toolchain

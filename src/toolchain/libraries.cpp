@@ -1,0 +1,78 @@
+#include "toolchain/libraries.h"
+
+#include <algorithm>
+
+#include "toolchain/cache.h"
+#include "toolchain/compile_errors.h"
+#include "toolchain/installation.h"
+
+namespace belay::toolchain {
+namespace {
+
+// `first_directory` is where "x.h" is looked for first.
+Recipe recipe_for(const Project& project, const fs::path& first_directory, const Command& own_flags) {
+  Recipe recipe{.flags = compile_flags()};
+  append(recipe.flags,
+         {"-fPIC", "-fvisibility=hidden", "-w", "-pipe", "-fmax-errors=8", "-iquote", first_directory.string()});
+  for (const fs::path& directory : {project.host_directory, project.kernel_directory, project.root}) {
+    if (!directory.empty()) recipe.flags.push_back("-I" + directory.string());
+  }
+  append(recipe.flags, own_flags);
+  for (const auto* files : {&project.host_files, &project.kernel_files}) {
+    for (const SourceFile& file : *files) recipe.visible_files.push_back(file.path);
+  }
+  return recipe;
+}
+
+// A plain tiling struct's fields are read from the debug information; otherwise line numbers are enough.
+std::string debug_level(const Project& project) {
+  const auto writes_in_place = [](const SourceFile& file) {
+    return file.text.find("GetTilingData") != std::string::npos;
+  };
+  return std::ranges::any_of(project.host_files, writes_in_place) ? "-g" : "-g1";
+}
+
+Result<fs::path> build(const Recipe& recipe, std::string_view what) {
+  auto library = build_library(recipe);
+  if (!library) return error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
+  return library;
+}
+
+}  // namespace
+
+Result<fs::path> build_host_library(const Project& project) {
+  Recipe recipe = recipe_for(project, project.host_directory, {"-O0", debug_level(project)});
+  for (const SourceFile& file : project.host_files) {
+    if (!file.is_header()) recipe.sources.push_back(file.path);
+  }
+  return build(recipe, "the host side");
+}
+
+const SourceFile* find_device_tiling_source(const Project& project, const std::string& op_type) {
+  const auto found = std::ranges::find_if(project.host_files, [&](const SourceFile& file) {
+    return !file.is_header() && std::ranges::count(file.calls_of("DEVICE_IMPL_OP_OPTILING"), op_type) != 0;
+  });
+  return found == project.host_files.end() ? nullptr : &*found;
+}
+
+Result<fs::path> build_device_tiling_library(const Project& project, const SourceFile& source) {
+  Recipe recipe = recipe_for(project, project.host_directory,
+                             {"-std=gnu++11", "-DDEVICE_OP_TILING_LIB", "-O0", debug_level(project)});
+  for (const SourceFile& file : project.host_files) {
+    const bool is_helper =
+        !file.is_header() && file.calls_of("OP_ADD").empty() && file.text.find("IMPL_OP") == std::string::npos;
+    if (&file == &source || is_helper) recipe.sources.push_back(file.path);
+  }
+  return build(recipe, "the sunk tiling function, which CANN compiles as C++11");
+}
+
+Result<fs::path> build_kernel_library(const Project& project, const KernelChoice& kernel, const KernelVariant& variant,
+                                      const arch::Soc& soc, bool cube_side) {
+  // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
+  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), {"-O1", "-g1", "-fwrapv"});
+  append(recipe.flags, architecture_flags(soc, cube_side));
+  recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));
+  return build(recipe, "the kernel");
+}
+
+}  // namespace belay::toolchain

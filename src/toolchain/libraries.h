@@ -1,0 +1,21 @@
+// The three libraries that a project is built into.
+#pragma once
+
+#include "arch/soc.h"
+#include "toolchain/kernel_unit.h"
+#include "toolchain/project.h"
+
+namespace belay::toolchain {
+
+Result<fs::path> build_host_library(const Project& project);
+
+// The source that has DEVICE_IMPL_OP_OPTILING for this operator, or null.
+const SourceFile* find_device_tiling_source(const Project& project, const std::string& op_type);
+
+// As CANN builds a sunk tiling function: C++11, with DEVICE_OP_TILING_LIB defined, and without any OpDef.
+Result<fs::path> build_device_tiling_library(const Project& project, const SourceFile& source);
+
+Result<fs::path> build_kernel_library(const Project& project, const KernelChoice& kernel, const KernelVariant& variant,
+                                      const arch::Soc& soc, bool cube_side);
+
+}  // namespace belay::toolchain

@@ -1,0 +1,24 @@
+// Other programs. They are started directly, never through a shell.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+
+namespace belay::toolchain {
+
+using Command = std::vector<std::string>;
+
+struct Finished {
+  int status = 0;      // 128 plus the signal if one ended it
+  std::string output;  // standard output and standard error together
+};
+
+// Messages come in the C locale, since Belay reads some of them.
+Result<Finished> run_program(const Command& command);
+
+// With this process's own streams and environment. Gives the exit status.
+Result<int> run_in_foreground(const Command& command);
+
+}  // namespace belay::toolchain

@@ -1,0 +1,150 @@
+#include "toolchain/project.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/text.h"
+#include "toolchain/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+constexpr uint64_t kMaxSourceBytes = uint64_t{16} << 20;
+
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, lower_case(path.extension().string())) != 0;
+}
+
+bool is_header_path(const fs::path& path) { return has_extension(path, {".h", ".hpp", ".hh", ".inc"}); }
+
+std::vector<fs::path> subdirectories(const fs::path& directory) {
+  std::vector<fs::path> found;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(directory, ignored)) {
+    if (entry.is_directory(ignored)) found.push_back(entry.path());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+fs::path subdirectory_named(const fs::path& directory, std::string_view name) {
+  std::vector<std::string> names;
+  for (const fs::path& path : subdirectories(directory)) names.push_back(path.filename().string());
+  const auto index = find_name(names, name);
+  return index ? directory / names[*index] : fs::path();
+}
+
+Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
+  std::vector<SourceFile> files;
+  if (directory.empty()) return files;
+  std::error_code failure;
+  for (fs::recursive_directory_iterator next(directory, failure), end; !failure && next != end;
+       next.increment(failure)) {
+    const fs::path& path = next->path();
+    // Editors and macOS leave copies whose names start with a dot, and CMake leaves test programs.
+    if (path.filename().string().starts_with('.') || path.filename() == "CMakeFiles") {
+      next.disable_recursion_pending();
+      continue;
+    }
+    if (!is_header_path(path) && !has_extension(path, {".cpp", ".cc", ".cxx", ".asc"})) continue;
+    if (BELAY_TRY(file_bytes(path)) > kMaxSourceBytes)
+      return error("{} is past the limit of 16 MiB for a source file", path.string());
+    files.push_back({path, BELAY_TRY(read_file(path))});
+    if (files.back().text.find('\0') != std::string::npos)
+      return error("{} holds zero bytes, as UTF-16 does; save it as UTF-8", path.string());
+  }
+  if (failure) return error("cannot read {}: {}", directory.string(), failure.message());
+  std::ranges::sort(files, {}, &SourceFile::path);
+  return files;
+}
+
+bool is_aclnn_interface(const SourceFile& file) {
+  const std::vector<Token> tokens = tokenize(file.text);
+  const auto includes_it = [](const Token& token) {
+    return token.in_directive && (token.text.starts_with("\"opdev/") || token.text.starts_with("\"aclnn"));
+  };
+  return std::ranges::any_of(tokens, includes_it) && macro_arguments(tokens, "OP_ADD").empty() &&
+         file.text.find("TilingContext") == std::string::npos;
+}
+
+// NLLLoss, nll_loss and Conv3D, conv3_d or conv3d all compare equal this way.
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase(letters, '_');
+  return letters;
+}
+
+}  // namespace
+
+bool SourceFile::is_header() const { return is_header_path(path); }
+
+std::vector<std::string> SourceFile::calls_of(std::string_view macro) const {
+  std::vector<std::string> calls;
+  if (text.find(macro) == std::string::npos) return calls;
+  for (const Token& arguments : macro_arguments(tokenize(text), macro)) calls.emplace_back(arguments.text);
+  return calls;
+}
+
+std::string Project::display_path(const fs::path& path) const {
+  const fs::path relative = path.lexically_normal().lexically_relative(root);
+  return (relative.empty() || *relative.begin() == ".." ? path.lexically_normal() : relative).string();
+}
+
+Result<Project> open_project(const fs::path& directory) {
+  std::error_code failure;
+  Project project{.root = fs::canonical(directory, failure)};
+  if (failure) return error("cannot open the project {}: {}", directory.string(), failure.message());
+  project.host_directory = subdirectory_named(project.root, "op_host");
+  project.kernel_directory = subdirectory_named(project.root, "op_kernel");
+  if (project.host_directory.empty()) {
+    std::vector<std::string> nearby;
+    for (const fs::path& child : subdirectories(directory)) {
+      if (!subdirectory_named(child, "op_host").empty()) nearby.push_back(child.string());
+    }
+    return error("{} is not an operator project: it has no op_host folder{}", directory.string(),
+                 nearby.empty() ? "" : "; these have: " + list_or_none(nearby));
+  }
+  project.host_files = BELAY_TRY(read_sources(project.host_directory));
+  project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
+  std::erase_if(project.host_files, is_aclnn_interface);
+  if (std::ranges::all_of(project.host_files, &SourceFile::is_header))
+    return error("{} has no .cpp file", project.host_directory.string());
+  return project;
+}
+
+Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& file_override,
+                                 const std::string& entry_override) {
+  std::vector<KernelChoice> choices;
+  for (const SourceFile& file : project.kernel_files) {
+    for (KernelEntry& entry : find_entries(file.text)) choices.push_back({&file, std::move(entry)});
+  }
+  if (choices.empty())
+    return error("{} has no __global__ function in op_kernel, so {} has no kernel to run", project.root.string(),
+                 op_type);
+
+  // Each preference applies only if some entry meets it.
+  const auto prefer = [&](const std::function<bool(const KernelChoice&)>& test) {
+    if (std::ranges::any_of(choices, test)) std::erase_if(choices, std::not_fn(test));
+  };
+  prefer([&](const KernelChoice& choice) { return choice.file->path.stem() == file_override; });
+  prefer([&](const KernelChoice& choice) { return choice.entry.name == entry_override; });
+  prefer([&](const KernelChoice& choice) { return letters_of(choice.entry.name) == letters_of(op_type); });
+  prefer(
+      [&](const KernelChoice& choice) { return letters_of(choice.file->path.stem().string()) == letters_of(op_type); });
+  prefer([&](const KernelChoice& choice) { return !choice.file->is_header(); });
+  prefer([&](const KernelChoice& choice) { return choice.file->path.parent_path() == project.kernel_directory; });
+  if (choices.size() > 1) {
+    std::vector<std::string> names;
+    for (const KernelChoice& choice : choices)
+      names.push_back(fmt::format("{} in {}", choice.entry.name, project.display_path(choice.file->path)));
+    return error("cannot tell which is the kernel of {}: {}; name the entry after the operator, in snake case", op_type,
+                 list_or_none(names));
+  }
+  if (choices[0].entry.is_template) {
+    return error("{}:{}: Belay does not support a template as the kernel entry (ASCENDC_TPL_*)",
+                 project.display_path(choices[0].file->path), choices[0].entry.line);
+  }
+  return choices[0];
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,44 @@
+// An operator project on disk: op_host and op_kernel, side by side. Belay only ever reads it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "toolchain/kernel_source.h"
+
+namespace belay::toolchain {
+
+struct SourceFile {
+  fs::path path;
+  std::string text;
+
+  bool is_header() const;
+  // The arguments of each use of the macro.
+  std::vector<std::string> calls_of(std::string_view macro) const;
+};
+
+struct Project {
+  fs::path root;
+  fs::path host_directory;
+  fs::path kernel_directory;           // empty if there is none, which will do for tiling alone
+  std::vector<SourceFile> host_files;  // with headers, and without the aclnn interface that some projects keep there
+  std::vector<SourceFile> kernel_files;
+
+  // Relative to the root if it lies inside.
+  std::string display_path(const fs::path& path) const;
+};
+
+Result<Project> open_project(const fs::path& directory);
+
+struct KernelChoice {
+  const SourceFile* file;
+  KernelEntry entry;
+};
+
+// By the OpDef's overrides, which may be empty; else by the operator's name in snake case; else the only entry.
+Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& file_override,
+                                 const std::string& entry_override);
+
+}  // namespace belay::toolchain
