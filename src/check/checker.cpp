@@ -56,7 +56,7 @@ bool Checker::check_unified(const Instruction& instruction, const Operand& opera
   if (reach == 0) return true;
   const uint64_t ub_bytes = soc_.core().ub_bytes;
   const bool inside_ub = operand.address <= ub_bytes && reach <= ub_bytes - operand.address;
-  if (inside_ub && level_ == Level::kOff) return true;
+  if (inside_ub ? level_ == Level::kOff : is_ub_overcommitted_) return inside_ub;
 
   const auto first = static_cast<int64_t>(operand.address - operand.buffer.begin);
   if (!inside_ub || first < 0 || first + reach > operand.buffer.bytes) {
@@ -81,6 +81,11 @@ bool Checker::check_global(const Instruction& instruction, const Operand& operan
                      instruction.api, verb,
                      is_null ? "through a null pointer: SetGlobalBuffer was not called, or an optional tensor is absent"
                              : "far from every tensor and the workspace; an offset may have wrapped around");
+    return false;
+  }
+  if (buffer.role == isa::Role::kConstant && verb == kWrites) {
+    reporter_.report(instruction.where, rule::kGmOutOfBounds, Severity::kError, "{} writes into {}", instruction.api,
+                     buffer.name);
     return false;
   }
   const auto first = static_cast<int64_t>(operand.address - buffer.begin);

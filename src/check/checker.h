@@ -52,6 +52,8 @@ class Checker {
   // False if the instruction cannot be executed, so that going on is meaningless.
   bool read(const isa::Instruction& instruction);
 
+  void note_ub_overcommitted() { is_ub_overcommitted_ = true; }
+
   // The core has returned from the kernel.
   void finish();
 
@@ -69,6 +71,7 @@ class Checker {
   const arch::Soc& soc_;
   Level level_;
   Reporter& reporter_;
+  bool is_ub_overcommitted_ = false;
   std::map<std::tuple<isa::Pipe, isa::Pipe, int64_t>, Flag> flags_;
 };
 

@@ -32,7 +32,7 @@ struct Lanes {
   bool is_active(uint64_t lane) const { return !has_holes || (bits[lane / 64] >> lane % 64 & 1) != 0; }
 };
 
-enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling };
+enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling, kConstant };
 
 // The buffer that an operand's tensor came from.
 struct Region {

@@ -37,6 +37,7 @@ TypeSets same_type_sets(const Instruction& instruction) {
   switch (instruction.opcode) {
     case kMove:
     case kFill:
+    case kBroadcastBlocks:
     case kGatherMask: return {kMovable, kMovable};
     case kIndex:
     case kAdd:
@@ -59,7 +60,7 @@ TypeSets same_type_sets(const Instruction& instruction) {
       const bool with_scalar = instruction.inputs[1].space == Space::kImmediate;
       return {kFloats | (equality ? set_of(kInt32) : 0), kFloats | (with_scalar ? kIntegers : 0)};
     }
-    case kBroadcastBlocks: return {kMovable, 0};
+
     case kGather: return {kMovable, kFloats | kIntegers | kBytes};
     case kGatherBlocks: return {set_of(kUint16, kUint32), kMovable | kBytes | set_of(kInt64)};
     case kScatter: return {0, kFloats | kIntegers | kBytes};
@@ -171,8 +172,8 @@ std::optional<std::string> why_unsupported(const Instruction& instruction, arch:
   return converts ? why_no_conversion(instruction, from, to, arch) : why_not_in(same_types, from);
 }
 
-std::optional<std::string> why_not_atomic(Reduction reduction, DataType type, arch::Arch arch) {
-  const TypeSets sets{kSigned | set_of(kInt8, kBfloat16), reduction == Reduction::kSum ? kSigned : 0};
+std::optional<std::string> why_not_atomic(DataType type, arch::Arch arch) {
+  const TypeSets sets{kSigned | set_of(kInt8, kBfloat16), kSigned};
   return why_not_in(sets.on(arch), type);
 }
 

@@ -15,6 +15,6 @@ constexpr bool has_own_tables(arch::Arch arch) { return arch == arch::Arch::k220
 // Why the chip has no such instruction, with what it does have; nothing if it has one.
 std::optional<std::string> why_unsupported(const Instruction& instruction, arch::Arch arch);
 
-std::optional<std::string> why_not_atomic(Reduction reduction, DataType type, arch::Arch arch);
+std::optional<std::string> why_not_atomic(DataType type, arch::Arch arch);
 
 }  // namespace belay::isa

@@ -32,6 +32,14 @@ const Binding* Chip::buffer_near(uint64_t address) const {
   return found == launch.buffers.end() ? nullptr : &*found;
 }
 
+std::span<const uint8_t> Chip::constants_from(uint64_t address) const {
+  for (const std::span<const uint8_t> constants : launch.constants) {
+    const uint64_t offset_bytes = address - reinterpret_cast<uint64_t>(constants.data());
+    if (offset_bytes < constants.size()) return constants.subspan(offset_bytes);
+  }
+  return {};
+}
+
 const Binding* Chip::buffer_with_role(isa::Role role) const {
   const auto found = std::ranges::find(launch.buffers, role, &Binding::role);
   return found == launch.buffers.end() ? nullptr : &*found;

@@ -40,6 +40,8 @@ struct Chip {
   Chip(const Launch& request, std::function<void(Scheduler::Task&)> body);
 
   const Binding* buffer_near(uint64_t address) const;
+  // From `address` to the end of the constants that it lies in; empty if it lies in none.
+  std::span<const uint8_t> constants_from(uint64_t address) const;
   const Binding* buffer_with_role(isa::Role role) const;
   size_t core_count() const { return size_t{launch.block_dim} * (mix.cube + mix.vector); }
 

@@ -90,8 +90,20 @@ isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, ui
     const DeviceBuffer& buffer = *binding->buffer;
     result.buffer = {reinterpret_cast<uint64_t>(buffer.device()), buffer.host().size(), buffer.name().c_str(),
                      binding->role};
+  } else if (const auto constants = chip.constants_from(view.address); !constants.empty()) {
+    result.buffer = {view.address, constants.size(), "the kernel's constants", isa::Role::kConstant};
   }
   return result;
+}
+
+void Core::require_same_type(const kernel::Call& call, const kernel::View& first, const kernel::View& second) {
+  if (first.type == second.type || second.space == isa::Space::kNone) return;
+  fail(call, rule::kUnsupportedDtype, "{} takes tensors of one dtype, and is given {} and {}", call.api,
+       name_of(first.type), name_of(second.type));
+}
+
+void Core::warn_undocumented(const kernel::Call& call) {
+  report(call, rule::kBeyondCann, Severity::kWarning, "CANN documents no {} for {}", call.api, soc().name);
 }
 
 uint64_t Core::within(const kernel::Call& call, const char* parameter, int64_t value, uint64_t highest) {

@@ -50,6 +50,15 @@ class Core {
   // Reports a value that its field cannot hold, and returns what the chip would be left with.
   uint64_t within(const kernel::Call& call, const char* parameter, int64_t value, uint64_t highest);
 
+  // CANN would not compile a call whose tensors differ in type.
+  void require_same_type(const kernel::Call& call, const kernel::View& first, const kernel::View& second);
+
+  // For a call that works on this SoC in practice, or may, although its page does not list the SoC.
+  void warn_undocumented(const kernel::Call& call);
+
+  // Later accesses past the end of UB follow from this, and end the run without a finding of their own.
+  void note_ub_overcommitted() { checker_.note_ub_overcommitted(); }
+
   // A finding that the run goes on after; only with checks on.
   template <typename... Args>
   void report(const kernel::Call& call, std::string_view rule, Severity severity, fmt::format_string<Args...> format,

@@ -28,6 +28,7 @@ struct Launch {
   uint32_t block_dim = 1;
   std::function<void(CoreKind)> kernel;  // called once on each core's thread
   std::vector<Binding> buffers;
+  std::vector<std::span<const uint8_t>> constants;  // where the kernel's own `const __gm__` tables lie
 
   unsigned jobs = 1;
   check::Level checks = check::Level::kOn;

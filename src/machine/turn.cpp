@@ -96,7 +96,11 @@ void Turn::print(std::string text) { post(std::move(text)); }
 void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes != bytes) std::memset(into, 0, bytes);
-  if (part.bytes == 0) return;
+  if (part.bytes == 0) {
+    const auto constants = chip_.constants_from(address);
+    std::copy_n(constants.begin(), std::min<size_t>(bytes, constants.size()), into);
+    return;
+  }
   if (is_written_by_design(part.binding->role)) take();
   std::memcpy(into + part.skipped_bytes, part.binding->buffer->host().data() + part.offset_bytes, part.bytes);
 }

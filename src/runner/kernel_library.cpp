@@ -1,6 +1,7 @@
 #include "runner/kernel_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <algorithm>
 #include <cstring>
@@ -19,6 +20,24 @@ const kernel::Entry& load_entry(const fs::path& library, const Channel& channel)
   const void* entry = handle == nullptr ? nullptr : dlsym(handle, "belay_kernel_entry");
   if (entry == nullptr) channel.refuse(error("cannot load the kernel: {}", dlerror()));
   return *static_cast<const kernel::Entry*>(entry);
+}
+
+using Segments = std::vector<std::span<const uint8_t>>;
+
+// The read-only parts of the loaded kernel libraries.
+Segments constant_segments(const std::vector<fs::path>& libraries) {
+  std::pair<const std::vector<fs::path>&, Segments> search{libraries, {}};
+  const auto visit = [](dl_phdr_info* library, size_t /*size*/, void* state) {
+    auto& [wanted, found] = *static_cast<decltype(search)*>(state);
+    if (*library->dlpi_name == '\0' || std::ranges::count(wanted, library->dlpi_name) == 0) return 0;
+    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+      found.emplace_back(reinterpret_cast<const uint8_t*>(library->dlpi_addr + segment.p_vaddr), segment.p_memsz);
+    }
+    return 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.second;
 }
 
 // A kernel's arguments, and the buffers behind them.
@@ -172,6 +191,7 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
               (kind == machine::CoreKind::kCube ? cube_entry : vector_entry).call(arguments.pointers.data());
             },
         .buffers = arguments.bindings,
+        .constants = constant_segments({vector_side_, cube_side_}),
         .jobs = session_->request.jobs,
         .checks = session_->request.checks,
         .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "toolchain/tokens.h"
 
@@ -33,47 +34,64 @@ size_t entry_name_after(const Tokens& tokens, size_t at) {
 struct Heading {
   bool is_template = false;
   bool is_namespace = false;
+  bool has_parameters = false;
   std::string scope;
 
   void read(std::string_view text) {
     if (is_namespace && is_identifier(text)) scope += fmt::format("{}::", text);
     is_template = is_template || text == "template";
+    has_parameters = has_parameters || text == ")";
     is_namespace = is_namespace || text == "namespace";
   }
 };
 
-struct Declared {
-  KernelEntry entry;
-  size_t token;
+struct Outline {
+  std::vector<KernelEntry> entries;
+  std::vector<size_t> entry_names;                          // indices of tokens
+  std::vector<std::pair<size_t, size_t>> launching_bodies;  // the braces of each function that has <<<>>>
 };
 
-std::vector<Declared> find_declarations(const Tokens& tokens) {
-  std::vector<Declared> declarations;
-  std::vector<std::string> scopes;
+Outline outline_of(const Tokens& tokens) {
+  struct Brace {
+    size_t token;
+    std::string scope;
+    bool opens_function;
+    bool launches = false;
+  };
+  Outline outline;
+  std::vector<Brace> open;
   Heading heading;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
     if (tokens[i].in_directive) continue;
-    if (text == "{") scopes.push_back(heading.scope);
-    if (text == "}" && !scopes.empty()) scopes.pop_back();
+    if (text == "{") open.push_back({i, heading.scope, heading.has_parameters});
+    if (text == "}" && !open.empty()) {
+      if (open.back().launches) outline.launching_bodies.emplace_back(open.back().token, i);
+      open.pop_back();
+    }
     if (text == "{" || text == "}" || text == ";") heading = {};
     heading.read(text);
+
+    if (i > 0 && tokens[i - 1].text != "operator" && spells(tokens, i, "<<<")) {
+      const auto function = std::ranges::find(open, true, &Brace::opens_function);
+      if (function != open.end()) function->launches = true;
+    }
     const size_t name = text == "__global__" ? entry_name_after(tokens, i) : 0;
     if (name == 0) continue;
-    declarations.push_back({{std::string(tokens[name].text), fmt::to_string(fmt::join(scopes, "")), tokens[name].line,
-                             heading.is_template},
-                            name});
+    std::string scope;
+    for (const Brace& brace : open) scope += brace.scope;
+    outline.entries.push_back({std::string(tokens[name].text), scope, tokens[name].line, heading.is_template});
+    if (!heading.is_template) outline.entry_names.push_back(name);
   }
-  return declarations;
+  return outline;
 }
 
 }  // namespace
 
 std::vector<KernelEntry> find_entries(std::string_view source) {
   std::vector<KernelEntry> entries;
-  for (Declared& declared : find_declarations(tokenize(source))) {
-    if (std::ranges::count(entries, declared.entry.name, &KernelEntry::name) == 0)
-      entries.push_back(std::move(declared.entry));
+  for (KernelEntry& entry : outline_of(tokenize(source)).entries) {
+    if (std::ranges::count(entries, entry.name, &KernelEntry::name) == 0) entries.push_back(std::move(entry));
   }
   return entries;
 }
@@ -81,32 +99,20 @@ std::vector<KernelEntry> find_entries(std::string_view source) {
 std::string to_standard_cpp(std::string_view source) {
   if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);  // a byte order mark is legal only at a file's start
   const Tokens tokens = tokenize(source);
-  const std::vector<Declared> declarations = find_declarations(tokens);
-  std::string result;
-  const char* copied = source.data();
-  const auto replace = [&](size_t at, size_t characters, std::string_view text) {
-    result.append(copied, tokens[at].text.data()).append(text);
-    copied = tokens[at].text.data() + characters;
-  };
+  const Outline outline = outline_of(tokens);
+  const auto offset_of = [&](size_t token) { return static_cast<size_t>(tokens[token].text.data() - source.data()); };
 
-  bool in_launch = false;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const bool is_launched = spells(tokens, i + 1, "<<<");
-    const auto is_this_entry = [&](const Declared& declared) {
-      return !declared.entry.is_template &&
-             (declared.token == i || (is_launched && declared.entry.name == tokens[i].text));
-    };
-    if (std::ranges::any_of(declarations, is_this_entry)) {
-      replace(i, 0, kEntryPrefix);
-    } else if (!in_launch && i > 0 && tokens[i - 1].text != "operator" && spells(tokens, i, "<<<")) {
-      replace(i, 3, " * ::belay::kernel::DirectLaunch(");
-      in_launch = true;
-    } else if (in_launch && spells(tokens, i, ">>>") && i + 3 < tokens.size() && tokens[i + 3].text == "(") {
-      replace(i, 3, ")");
-      in_launch = false;
+  std::string result(source);
+  for (const auto& [open, close] : outline.launching_bodies) {
+    for (size_t i = open + 1; i < close; ++i) {
+      if (tokens[i].in_directive) continue;
+      const std::span text(&result[offset_of(i)], tokens[i].text.size());
+      std::ranges::replace_if(
+          text, [](char c) { return c != '\n'; }, ' ');
     }
   }
-  return result.append(copied, source.data() + source.size());
+  for (size_t i = outline.entry_names.size(); i-- > 0;) result.insert(offset_of(outline.entry_names[i]), kEntryPrefix);
+  return result;
 }
 
 }  // namespace belay::toolchain

@@ -20,7 +20,8 @@ struct KernelEntry {
 // Each __global__ function once.
 std::vector<KernelEntry> find_entries(std::string_view source);
 
-// Renames the entries and rewrites <<<>>>. Every line keeps its number.
+// Renames the entries, and empties each function that launches with <<<>>>. Such a helper is host code that an operator
+// package never runs, and is often too stale to compile. Every line keeps its number.
 std::string to_standard_cpp(std::string_view source);
 
 }  // namespace belay::toolchain

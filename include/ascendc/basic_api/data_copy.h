@@ -129,11 +129,11 @@ namespace AscendC {
 
 #define BELAY_DATA_COPY(Dst, Src)                                                                                     \
   template <typename T>                                                                                               \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, int64_t count, BELAY_CALLER) {                                  \
+  void DataCopy(const Dst<T>& dst, belay::kernel::Any##Src src, int64_t count, BELAY_CALLER) {                        \
     belay::kernel::copy_elements({"DataCopy", where}, dst.view(), src.view(), count);                                 \
   }                                                                                                                   \
   template <typename T>                                                                                               \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params, BELAY_CALLER) {                   \
+  void DataCopy(const Dst<T>& dst, belay::kernel::Any##Src src, const DataCopyParams& params, BELAY_CALLER) {         \
     belay::kernel::copy_blocks({"DataCopy", where}, dst.view(), src.view(), belay::kernel::rows_of(params));          \
   }                                                                                                                   \
   template <typename T>                                                                                               \
@@ -176,16 +176,17 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
   }
 }
 
-#define BELAY_DATA_COPY_PAD(Params, PadParams)                                                                        \
-  template <typename T>                                                                                               \
-  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const PadParams& pad, \
-                   BELAY_CALLER) {                                                                                    \
-    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params),        \
-                               belay::kernel::padding_of(pad));                                                       \
-  }                                                                                                                   \
-  template <typename T>                                                                                               \
-  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, BELAY_CALLER) {       \
-    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params), {});   \
+#define BELAY_DATA_COPY_PAD(Params, PadParams)                                                                      \
+  template <typename T>                                                                                             \
+  void DataCopyPad(const LocalTensor<T>& dst, belay::kernel::AnyGlobalTensor src, const Params& params,             \
+                   const PadParams& pad, BELAY_CALLER) {                                                            \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params),      \
+                               belay::kernel::padding_of(pad));                                                     \
+  }                                                                                                                 \
+  template <typename T>                                                                                             \
+  void DataCopyPad(const GlobalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const Params& params,             \
+                   BELAY_CALLER) {                                                                                  \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params), {}); \
   }
 
 BELAY_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)

@@ -27,7 +27,7 @@ void DumpAccChkPoint(const Tensor& tensor, uint32_t index, uint32_t countOff, ui
   belay::kernel::dump({"DumpAccChkPoint", where}, tensor.view(countOff), index, dumpSize, 0);
 }
 
-inline void Trap(BELAY_CALLER) { belay::kernel::check({"Trap", where}, "", true, false); }
+inline void Trap(BELAY_CALLER) { belay::kernel::check({"Trap", where}, "", false); }
 
 }  // namespace AscendC
 
@@ -36,18 +36,17 @@ using AscendC::PRINTF;
 
 inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
 
-#define BELAY_CHECK(name, traps_on_chip, expression, ...)                                                         \
-  ::belay::kernel::check({name, {__FILE__, __LINE__}}, #expression, traps_on_chip, static_cast<bool>(expression), \
-                         ##__VA_ARGS__)
+#define BELAY_CHECK(name, expression, ...) \
+  ::belay::kernel::check({name, {__FILE__, __LINE__}}, #expression, static_cast<bool>(expression), ##__VA_ARGS__)
 
-#define ascendc_assert(...) BELAY_CHECK("ascendc_assert", true, __VA_ARGS__)
+#define ascendc_assert(...) BELAY_CHECK("ascendc_assert", __VA_ARGS__)
 
 // Only a kernel library takes over the C library's macro; a program that also has host code keeps it.
 #ifdef BELAY_OPERATOR_KERNEL
 #undef assert
-#define assert(...) BELAY_CHECK("assert", true, __VA_ARGS__)
+#define assert(...) BELAY_CHECK("assert", __VA_ARGS__)
 #endif
 
-// CANN evaluates these two only in its own CPU mode, and the second's action names that mode's logger.
-#define ASSERT(expression) BELAY_CHECK("ASSERT", false, expression)
-#define ASCENDC_ASSERT(expression, ...) BELAY_CHECK("ASCENDC_ASSERT", false, expression)
+// On the chip these two expand to nothing, and operators depend on it: their arguments often do not compile.
+#define ASSERT(...)
+#define ASCENDC_ASSERT(...)

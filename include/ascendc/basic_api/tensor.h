@@ -264,3 +264,23 @@ class LocalTensor {
 };
 
 }  // namespace AscendC
+
+namespace belay::kernel {
+
+// A tensor argument that should have the element type of the call's first. g++ checks even the branch that
+// `if constexpr` discards, where DTYPE_X makes the types differ; so any type compiles, and a mismatch is a finding.
+template <template <typename> class Tensor>
+class AnyTyped {
+ public:
+  template <typename T>
+  AnyTyped(const Tensor<T>& tensor) : view_(tensor.view()) {}
+  const View& view() const { return view_; }
+
+ private:
+  View view_;
+};
+
+using AnyLocalTensor = const AnyTyped<AscendC::LocalTensor>&;
+using AnyGlobalTensor = const AnyTyped<AscendC::GlobalTensor>&;
+
+}  // namespace belay::kernel

@@ -17,16 +17,17 @@ enum class RoundMode : uint8_t {
   CAST_HYBRID
 };
 
-// In each macro, `Source` is the sources' element type, and the rest are the template's type parameters.
+// In each macro, `Source` is the type of a source tensor, `Element` that of a scalar, and the rest are the template's
+// type parameters.
 #define BELAY_UNARY(Name, opcode)                                                                                    \
   template <typename T, bool isSetMask = true>                                                                       \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, BELAY_CALLER) {                     \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {             \
     namespace k = belay::kernel;                                                                                     \
     k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()}, {}); \
   }                                                                                                                  \
   template <typename T, bool isSetMask = true>                                                                       \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::kernel::Mask mask, int64_t repeatTime,      \
-            const UnaryRepeatParams& params, BELAY_CALLER) {                                                         \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Mask mask,                  \
+            int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {                                     \
     namespace k = belay::kernel;                                                                                     \
     k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
                 k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});                                   \
@@ -34,34 +35,33 @@ enum class RoundMode : uint8_t {
 
 #define BELAY_BINARY(Name, opcode, Source, ...)                                                                   \
   template <__VA_ARGS__, bool isSetMask = true>                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,          \
-            int64_t count, BELAY_CALLER) {                                                                        \
+  void Name(const LocalTensor<T>& dst, Source src0, Source src1, int64_t count, BELAY_CALLER) {                   \
     namespace k = belay::kernel;                                                                                  \
     k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src0.view()},  \
                 {src1.view()});                                                                                   \
   }                                                                                                               \
   template <__VA_ARGS__, bool isSetMask = true>                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,          \
-            belay::kernel::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {       \
+  void Name(const LocalTensor<T>& dst, Source src0, Source src1, belay::kernel::Mask mask, int64_t repeatTime,    \
+            const BinaryRepeatParams& params, BELAY_CALLER) {                                                     \
     namespace k = belay::kernel;                                                                                  \
     k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
                 k::dst_of(dst.view(), params), k::src0_of(src0.view(), params), k::src1_of(src1.view(), params)); \
   }
 
-#define BELAY_WITH_SCALAR(Name, opcode, Source, ...)                                                              \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, belay::kernel::Scalar<Source> scalarValue, \
-            int64_t count, BELAY_CALLER) {                                                                        \
-    namespace k = belay::kernel;                                                                                  \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()},   \
-                {k::immediate(scalarValue)});                                                                     \
-  }                                                                                                               \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, belay::kernel::Scalar<Source> scalarValue, \
-            belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {        \
-    namespace k = belay::kernel;                                                                                  \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
-                k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});       \
+#define BELAY_WITH_SCALAR(Name, opcode, Source, Element, ...)                                                   \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                 \
+  void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Scalar<Element> scalarValue, int64_t count,   \
+            BELAY_CALLER) {                                                                                     \
+    namespace k = belay::kernel;                                                                                \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()}, \
+                {k::immediate(scalarValue)});                                                                   \
+  }                                                                                                             \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                 \
+  void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Scalar<Element> scalarValue,                  \
+            belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {      \
+    namespace k = belay::kernel;                                                                                \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                     \
+                k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});     \
   }
 
 BELAY_UNARY(Abs, kAbs)
@@ -73,40 +73,40 @@ BELAY_UNARY(Relu, kRelu)
 BELAY_UNARY(Rsqrt, kRsqrt)
 BELAY_UNARY(Sqrt, kSqrt)
 
-BELAY_BINARY(Add, kAdd, T, typename T)
-BELAY_BINARY(Sub, kSub, T, typename T)
-BELAY_BINARY(Mul, kMul, T, typename T)
-BELAY_BINARY(Div, kDiv, T, typename T)
-BELAY_BINARY(Max, kMax, T, typename T)
-BELAY_BINARY(Min, kMin, T, typename T)
-BELAY_BINARY(And, kAnd, T, typename T)
-BELAY_BINARY(Or, kOr, T, typename T)
-BELAY_BINARY(AddRelu, kAddRelu, T, typename T)
-BELAY_BINARY(SubRelu, kSubRelu, T, typename T)
-BELAY_BINARY(FusedMulAdd, kFusedMulAdd, T, typename T)
-BELAY_BINARY(MulAddRelu, kMulAddRelu, T, typename T)
-BELAY_BINARY(FusedMulAddRelu, kMulAddRelu, T, typename T)
-BELAY_BINARY(MulAddDst, kMulAddDst, U, typename T, typename U)
-BELAY_BINARY(AddReluCast, kAddReluCast, U, typename T, typename U)
-BELAY_BINARY(SubReluCast, kSubReluCast, U, typename T, typename U)
-BELAY_BINARY(MulCast, kMulCast, U, typename T, typename U)
-BELAY_BINARY(AddDeqRelu, kAddDeqRelu, U, typename T, typename U)
+BELAY_BINARY(Add, kAdd, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(Sub, kSub, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(Mul, kMul, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(Div, kDiv, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(Max, kMax, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(Min, kMin, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(And, kAnd, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(Or, kOr, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(AddRelu, kAddRelu, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(SubRelu, kSubRelu, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(FusedMulAdd, kFusedMulAdd, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(MulAddRelu, kMulAddRelu, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(FusedMulAddRelu, kMulAddRelu, belay::kernel::AnyLocalTensor, typename T)
+BELAY_BINARY(MulAddDst, kMulAddDst, const LocalTensor<U>&, typename T, typename U)
+BELAY_BINARY(AddReluCast, kAddReluCast, const LocalTensor<U>&, typename T, typename U)
+BELAY_BINARY(SubReluCast, kSubReluCast, const LocalTensor<U>&, typename T, typename U)
+BELAY_BINARY(MulCast, kMulCast, const LocalTensor<U>&, typename T, typename U)
+BELAY_BINARY(AddDeqRelu, kAddDeqRelu, const LocalTensor<U>&, typename T, typename U)
 
-BELAY_WITH_SCALAR(Adds, kAdd, T, typename T)
-BELAY_WITH_SCALAR(Muls, kMul, T, typename T)
-BELAY_WITH_SCALAR(Maxs, kMax, T, typename T)
-BELAY_WITH_SCALAR(Mins, kMin, T, typename T)
-BELAY_WITH_SCALAR(LeakyRelu, kLeakyRelu, T, typename T)
-BELAY_WITH_SCALAR(ShiftLeft, kShiftLeft, T, typename T)
-BELAY_WITH_SCALAR(ShiftRight, kShiftRight, T, typename T)
-BELAY_WITH_SCALAR(Axpy, kAxpy, U, typename T, typename U)
+BELAY_WITH_SCALAR(Adds, kAdd, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(Muls, kMul, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(Maxs, kMax, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(Mins, kMin, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(LeakyRelu, kLeakyRelu, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(ShiftLeft, kShiftLeft, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(ShiftRight, kShiftRight, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_WITH_SCALAR(Axpy, kAxpy, const LocalTensor<U>&, U, typename T, typename U)
 
 #undef BELAY_UNARY
 #undef BELAY_BINARY
 #undef BELAY_WITH_SCALAR
 
 template <typename T, bool isSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::kernel::Scalar<T> scalarValue,
+void ShiftRight(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Scalar<T> scalarValue,
                 belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn,
                 BELAY_CALLER) {
   namespace k = belay::kernel;
@@ -158,7 +158,7 @@ struct CopyRepeatParams {
 };
 
 template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::kernel::Mask mask, int64_t repeatTime,
+void Copy(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Mask mask, int64_t repeatTime,
           const CopyRepeatParams& params, BELAY_CALLER) {
   belay::kernel::lanewise({"Copy", where}, belay::isa::Opcode::kMove, 0, mask.repeated(repeatTime, isSetMask),
                           {dst.view(), params.dstStride, params.dstRepeatSize},

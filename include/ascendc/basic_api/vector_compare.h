@@ -28,14 +28,14 @@ inline void select_by(SourceLocation where, AscendC::SELMODE mode, const Extent&
 namespace AscendC {
 
 template <typename T, typename U>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, belay::kernel::AnyLocalTensor src1, CMPMODE cmpMode,
              int64_t count, BELAY_CALLER) {
   belay::kernel::compare_into({"Compare", where}, cmpMode, belay::kernel::counted(count), dst.view(), {src0.view()},
                               {src1.view()});
 }
 
 template <typename T, typename U, bool isSetMask = true>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, belay::kernel::AnyLocalTensor src1, CMPMODE cmpMode,
              belay::kernel::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   k::compare_into({"Compare", where}, cmpMode, mask.repeated(repeatTime, isSetMask), dst.view(),
@@ -44,7 +44,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 
 // Into the compare register.
 template <typename T, bool isSetMask = true>
-void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, belay::kernel::Mask mask,
+void Compare(const LocalTensor<T>& src0, belay::kernel::AnyLocalTensor src1, CMPMODE cmpMode, belay::kernel::Mask mask,
              const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   k::compare({"Compare", where}, static_cast<belay::isa::Comparison>(cmpMode), mask.repeated(1, isSetMask), nullptr,
@@ -83,22 +83,22 @@ void SetCmpMask(const LocalTensor<T>& src, BELAY_CALLER) {
 }
 
 template <typename T, typename U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            const LocalTensor<T>& src1, SELMODE selMode, int64_t count, BELAY_CALLER) {
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,
+            belay::kernel::AnyLocalTensor src1, SELMODE selMode, int64_t count, BELAY_CALLER) {
   belay::kernel::select_by(where, selMode, belay::kernel::counted(count), {dst.view()}, selMask.view(), {src0.view()},
                            {src1.view()});
 }
 
 template <typename T, typename U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,
             belay::kernel::Scalar<T> src1, SELMODE selMode, int64_t count, BELAY_CALLER) {
   namespace k = belay::kernel;
   k::select_by(where, selMode, k::counted(count), {dst.view()}, selMask.view(), {src0.view()}, {k::immediate(src1)});
 }
 
 template <typename T, typename U, bool isSetMask = true>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            const LocalTensor<T>& src1, SELMODE selMode, belay::kernel::Mask mask, int64_t repeatTime,
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,
+            belay::kernel::AnyLocalTensor src1, SELMODE selMode, belay::kernel::Mask mask, int64_t repeatTime,
             const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   k::select_by(where, selMode, mask.repeated(repeatTime, isSetMask), k::dst_of(dst.view(), params), selMask.view(),
@@ -106,7 +106,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 }
 
 template <typename T, typename U, bool isSetMask = true>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,
             belay::kernel::Scalar<T> src1, SELMODE selMode, belay::kernel::Mask mask, int64_t repeatTime,
             const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
@@ -116,8 +116,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 
 // SetCmpMask has given the scalar.
 template <typename T, typename U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, int64_t repeatTime,
-            const BinaryRepeatParams& params, BELAY_CALLER) {
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,
+            int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   const k::View selector = selMask.view();
   k::select({"Select", where}, false, k::Mask(0).repeated(repeatTime, false), k::dst_of(dst.view(), params), &selector,
@@ -126,8 +126,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 
 // The compare register holds the selector, or in the tensor-tensor mode its address.
 template <typename T, SELMODE selMode>
-void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t repeatTime,
-            const BinaryRepeatParams& params, BELAY_CALLER) {
+void Select(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, belay::kernel::AnyLocalTensor src1,
+            int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   const k::Strided other = k::src1_of(src1.view(), params);
   k::select({"Select", where}, selMode == SELMODE::VSEL_CMPMASK_SPR, k::Mask(0).repeated(repeatTime, false),

@@ -27,8 +27,8 @@ struct GatherMaskParams {
 };
 
 template <typename T>
-void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTime, const BrcbRepeatParams& params,
-          BELAY_CALLER) {
+void Brcb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,
+          const BrcbRepeatParams& params, BELAY_CALLER) {
   belay::kernel::broadcast_blocks({"Brcb", where}, {dst.view(), params.dstBlkStride, params.dstRepStride}, src.view(),
                                   repeatTime);
 }
@@ -36,13 +36,13 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTi
 // `packed` and `indexed` name the operands: a gather packs its destination, a scatter its source.
 #define BELAY_INDEXED(Name, opcode, packed, indexed)                                                             \
   template <typename T>                                                                                          \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,           \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset,   \
             uint32_t baseAddr, int64_t count, BELAY_CALLER) {                                                    \
     belay::kernel::move_indexed({#Name, where}, belay::isa::Opcode::opcode, belay::kernel::counted(count),       \
                                 {(packed).view()}, (indexed).view(), offset.view(), baseAddr);                   \
   }                                                                                                              \
   template <typename T>                                                                                          \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,           \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset,   \
             uint32_t baseAddr, belay::kernel::Mask mask, int64_t repeatTime, uint16_t repStride, BELAY_CALLER) { \
     belay::kernel::move_indexed({#Name, where}, belay::isa::Opcode::opcode, mask.repeated(repeatTime),           \
                                 {(packed).view(), 1, repStride}, (indexed).view(), offset.view(), baseAddr);     \
@@ -53,7 +53,7 @@ BELAY_INDEXED(Scatter, kScatter, src, dst)
 #undef BELAY_INDEXED
 
 template <typename T>
-void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,
+void Gatherb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset,
              int64_t repeatTime, const GatherRepeatParams& params, BELAY_CALLER) {
   belay::kernel::move_indexed({"Gatherb", where}, belay::isa::Opcode::kGatherBlocks,
                               belay::kernel::Mask(0).repeated(repeatTime, false),
@@ -62,7 +62,7 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
 }
 
 template <typename T, typename U>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern,
+void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, const LocalTensor<U>& src1Pattern,
                 bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, BELAY_CALLER) {
   rsvdCnt = belay::kernel::gather_mask(
       {"GatherMask", where}, dst.view(), {src0.view(), params.src0BlockStride, params.src0RepeatStride},
@@ -70,7 +70,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const Loc
 }
 
 template <typename T>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t src1Pattern, bool reduceMode,
+void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, uint8_t src1Pattern, bool reduceMode,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, BELAY_CALLER) {
   rsvdCnt = belay::kernel::gather_mask(
       {"GatherMask", where}, dst.view(), {src0.view(), params.src0BlockStride, params.src0RepeatStride},
@@ -93,15 +93,15 @@ struct TransposeParamsExt {
 };
 
 template <typename T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, BELAY_CALLER) {
+void Transpose(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, BELAY_CALLER) {
   belay::kernel::transpose_square({"Transpose", where}, dst.view(), src.view());
 }
 
 template <typename T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,
-               const TransposeParamsExt& params, BELAY_CALLER) {
+void Transpose(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
+               const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params, BELAY_CALLER) {
   if (params.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
-  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src, where);
+  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose<T>(dst, src, where);
   belay::kernel::transpose_channels({"Transpose", where}, dst.view(), src.view(), sharedTmpBuffer.view(), params.nSize,
                                     params.cSize, uint64_t{params.hSize} * params.wSize,
                                     params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC);

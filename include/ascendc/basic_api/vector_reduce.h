@@ -45,37 +45,39 @@ namespace AscendC {
   }
 
 // These older names take the repeat count before the mask.
-#define BELAY_REDUCE_GROUPS(Name, opcode, type)                                                                 \
-  template <typename T, bool isSetMask = true>                                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTime, belay::kernel::Mask mask, \
-            int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, BELAY_CALLER) {                   \
-    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, ReduceType::type,                  \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),                  \
-                                 {dstRepStride, srcBlkStride, srcRepStride});                                   \
+#define BELAY_REDUCE_GROUPS(Name, opcode, type)                                                         \
+  template <typename T, bool isSetMask = true>                                                          \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,           \
+            belay::kernel::Mask mask, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
+            BELAY_CALLER) {                                                                             \
+    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, ReduceType::type,          \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),          \
+                                 {dstRepStride, srcBlkStride, srcRepStride});                           \
   }
 
-#define BELAY_REDUCE_REPEATS(Name, type, Source, ...)                                                                \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                      \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, belay::kernel::Mask mask, int64_t repeatTime, \
-            int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,                                        \
-            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, BELAY_CALLER) {                                      \
-    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::kReduceRepeats, type,                           \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),                       \
-                                 {dstRepStride, srcBlkStride, srcRepStride}, order);                                 \
+#define BELAY_REDUCE_REPEATS(Name, type, Source, ...)                                                                  \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                        \
+  void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Mask mask, int64_t repeatTime, int64_t dstRepStride, \
+            int64_t srcBlkStride, int64_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,            \
+            BELAY_CALLER) {                                                                                            \
+    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::kReduceRepeats, type,                             \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),                         \
+                                 {dstRepStride, srcBlkStride, srcRepStride}, order);                                   \
   }
 
-#define BELAY_REDUCE_EXTREME(Name, reduction)                                                                          \
-  template <typename T>                                                                                                \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,               \
-            int64_t count, bool calIndex = false, BELAY_CALLER) {                                                      \
-    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex,                              \
-                              belay::kernel::counted(count), dst.view(), {src.view()}, sharedTmpBuffer.view());        \
-  }                                                                                                                    \
-  template <typename T>                                                                                                \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,               \
-            belay::kernel::Mask mask, int64_t repeatTime, int64_t srcRepStride, bool calIndex = false, BELAY_CALLER) { \
-    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex, mask.repeated(repeatTime),   \
-                              dst.view(), {src.view(), 1, srcRepStride}, sharedTmpBuffer.view());                      \
+#define BELAY_REDUCE_EXTREME(Name, reduction)                                                                        \
+  template <typename T>                                                                                              \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,                                            \
+            belay::kernel::AnyLocalTensor sharedTmpBuffer, int64_t count, bool calIndex = false, BELAY_CALLER) {     \
+    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex,                            \
+                              belay::kernel::counted(count), dst.view(), {src.view()}, sharedTmpBuffer.view());      \
+  }                                                                                                                  \
+  template <typename T>                                                                                              \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,                                            \
+            belay::kernel::AnyLocalTensor sharedTmpBuffer, belay::kernel::Mask mask, int64_t repeatTime,             \
+            int64_t srcRepStride, bool calIndex = false, BELAY_CALLER) {                                             \
+    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex, mask.repeated(repeatTime), \
+                              dst.view(), {src.view(), 1, srcRepStride}, sharedTmpBuffer.view());                    \
   }
 
 BELAY_REDUCE_BY_TYPE(ReduceDataBlock, kReduceBlocks)
@@ -84,10 +86,10 @@ BELAY_REDUCE_GROUPS(BlockReduceSum, kReduceBlocks, SUM)
 BELAY_REDUCE_GROUPS(BlockReduceMax, kReduceBlocks, MAX)
 BELAY_REDUCE_GROUPS(BlockReduceMin, kReduceBlocks, MIN)
 BELAY_REDUCE_GROUPS(PairReduceSum, kReducePairs, SUM)
-BELAY_REDUCE_REPEATS(ReduceRepeat, reduceType, U, ReduceType reduceType, typename T, typename U)
-BELAY_REDUCE_REPEATS(WholeReduceSum, ReduceType::SUM, T, typename T)
-BELAY_REDUCE_REPEATS(WholeReduceMax, ReduceType::MAX, T, typename T)
-BELAY_REDUCE_REPEATS(WholeReduceMin, ReduceType::MIN, T, typename T)
+BELAY_REDUCE_REPEATS(ReduceRepeat, reduceType, const LocalTensor<U>&, ReduceType reduceType, typename T, typename U)
+BELAY_REDUCE_REPEATS(WholeReduceSum, ReduceType::SUM, belay::kernel::AnyLocalTensor, typename T)
+BELAY_REDUCE_REPEATS(WholeReduceMax, ReduceType::MAX, belay::kernel::AnyLocalTensor, typename T)
+BELAY_REDUCE_REPEATS(WholeReduceMin, ReduceType::MIN, belay::kernel::AnyLocalTensor, typename T)
 BELAY_REDUCE_EXTREME(ReduceMax, kMax)
 BELAY_REDUCE_EXTREME(ReduceMin, kMin)
 
@@ -97,7 +99,7 @@ BELAY_REDUCE_EXTREME(ReduceMin, kMin)
 #undef BELAY_REDUCE_EXTREME
 
 template <typename T, bool isSetMask = true>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTime, int64_t mask,
+void RepeatReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime, int64_t mask,
                      int64_t /*dstBlkStride*/, int64_t srcBlkStride, int64_t dstRepStride, int64_t srcRepStride,
                      BELAY_CALLER) {
   WholeReduceSum<T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride,
@@ -105,15 +107,16 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64
 }
 
 template <typename T, bool isSetMask = true>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,
-               int64_t count, BELAY_CALLER) {
+void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
+               belay::kernel::AnyLocalTensor sharedTmpBuffer, int64_t count, BELAY_CALLER) {
   belay::kernel::reduce_all({"ReduceSum", where}, belay::isa::Reduction::kSum, false,
                             belay::kernel::counted(count, isSetMask), dst.view(), {src.view()}, sharedTmpBuffer.view());
 }
 
 template <typename T>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,
-               belay::kernel::Mask mask, int64_t repeatTime, int64_t srcRepStride, BELAY_CALLER) {
+void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
+               belay::kernel::AnyLocalTensor sharedTmpBuffer, belay::kernel::Mask mask, int64_t repeatTime,
+               int64_t srcRepStride, BELAY_CALLER) {
   belay::kernel::reduce_all({"ReduceSum", where}, belay::isa::Reduction::kSum, false, mask.repeated(repeatTime),
                             dst.view(), {src.view(), 1, srcRepStride}, sharedTmpBuffer.view());
 }

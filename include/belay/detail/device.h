@@ -203,8 +203,8 @@ struct PrintArgument {
 // Returns the length of the text.
 int print(const char* format, const PrintArgument* arguments, uint32_t count);
 void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements);
-void fail_assertion(const Call& call, const char* expression, bool traps_on_chip, const char* format,
-                    const PrintArgument* arguments, uint32_t count);
+[[noreturn]] void fail_assertion(const Call& call, const char* expression, const char* format,
+                                 const PrintArgument* arguments, uint32_t count);
 [[noreturn]] void unsupported(const Call& call, const char* reason);
 
 }  // namespace belay::kernel

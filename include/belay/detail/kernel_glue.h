@@ -116,27 +116,10 @@ PrintArgument print_argument(const T& value) {
 }
 
 template <typename... Args>
-void check(const Call& call, const char* expression, bool traps_on_chip, bool holds, const char* format = "",
-           const Args&... args) {
+void check(const Call& call, const char* expression, bool holds, const char* format = "", const Args&... args) {
   if (holds) return;
   const PrintArgument arguments[] = {print_argument(args)..., {}};
-  fail_assertion(call, expression, traps_on_chip, format, arguments, sizeof...(Args));
-}
-
-// What `kernel<<<...>>>(arguments)` is rewritten to: `kernel * DirectLaunch(...)(arguments)`. Operator sources often
-// carry such a helper beside the kernel, and must compile.
-struct DirectLaunch {
-  template <typename... Configuration>
-  explicit DirectLaunch(const Configuration&... /*configuration*/) {}
-  template <typename... Args>
-  DirectLaunch operator()(const Args&... /*arguments*/) const {
-    return *this;
-  }
-};
-
-template <typename... Parameters>
-void operator*(void (* /*kernel*/)(Parameters...), Located<DirectLaunch> launch) {
-  unsupported({"<<<>>>", launch.where}, "direct launches are not implemented");
+  fail_assertion(call, expression, format, arguments, sizeof...(Args));
 }
 
 }  // namespace belay::kernel

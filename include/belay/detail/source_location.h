@@ -7,6 +7,9 @@ struct SourceLocation {
   const char* file = "";
   int line = 0;
 
+  constexpr SourceLocation() = default;
+  constexpr SourceLocation(const char* path, int number) : file(path), line(number) {}
+
   // As a default argument this yields the caller's place.
   static constexpr SourceLocation here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
     return {file, line};

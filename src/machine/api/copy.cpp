@@ -37,6 +37,7 @@ Operand rows_of(const Core& core, const Side& side, uint64_t rows) {
 
 void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const Side& dst, const Side& src,
               const Fill& fill = {}) {
+  core.require_same_type(call, dst.view, src.view);
   if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_vector_work()) return;
   const Operand to = rows_of(core, dst, rows);
   const Operand from = rows_of(core, src, rows);
@@ -163,14 +164,15 @@ void set_pad_value(uint64_t value) { Core::current().control.pad_value = value; 
 void set_atomic(const Call& call, isa::Reduction reduction, DataType type) {
   Core& core = Core::current();
   core.control.atomic = reduction;
-  if (reduction != isa::Reduction::kNone) set_atomic_type(call, type);
+  if (reduction == isa::Reduction::kNone) return;
+  if (reduction != isa::Reduction::kSum && core.is_arch_3002()) core.warn_undocumented(call);
+  set_atomic_type(call, type);
 }
 
 void set_atomic_type(const Call& call, DataType type) {
   Core& core = Core::current();
-  const isa::Reduction reduction =
-      core.control.atomic == isa::Reduction::kNone ? isa::Reduction::kSum : core.control.atomic;
-  if (const auto reason = isa::why_not_atomic(reduction, type, core.soc().arch())) {
+
+  if (const auto reason = isa::why_not_atomic(type, core.soc().arch())) {
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
   }
   core.control.atomic_type = type;
@@ -191,7 +193,9 @@ void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
   const Core& core = Core::current();
   if (!reaches_memory(core, element)) return nowhere.data();
   if (element.space != Space::kGlobal) return core.unified() + element.address;
-  const machine::DeviceBuffer& buffer = *core.chip.buffer_near(element.address)->buffer;
+  const machine::Binding* binding = core.chip.buffer_near(element.address);
+  if (binding == nullptr) return nowhere.data();  // a constant, whose value the load has left there
+  const machine::DeviceBuffer& buffer = *binding->buffer;
   const uint64_t offset_bytes = element.address - reinterpret_cast<uint64_t>(buffer.device());
   const uint64_t limit_bytes = check::allocated_bytes(buffer.host().size());
   return offset_bytes <= limit_bytes && bytes <= limit_bytes - offset_bytes ? buffer.device() + offset_bytes

@@ -97,17 +97,13 @@ void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, 
   core.turn.print(text + "]\n");
 }
 
-void fail_assertion(const Call& call, const char* expression, bool traps_on_chip, const char* format,
-                    const PrintArgument* arguments, uint32_t count) {
+void fail_assertion(const Call& call, const char* expression, const char* format, const PrintArgument* arguments,
+                    uint32_t count) {
   Core& core = Core::current();
   std::string detail = format_all(format, {arguments, count});
   while (detail.ends_with('\n')) detail.pop_back();
-  const std::string message =
-      fmt::format("{}({}) {}{}{}", call.api, expression, *expression == '\0' ? "is reached" : "fails",
-                  detail.empty() ? "" : ": ", detail);
-  if (traps_on_chip) core.fail(call, rule::kKernelAssert, "{}", message);
-  core.report(call, rule::kKernelAssert, Severity::kWarning,
-              "{}; CANN compiles this check out, so the chip would go on", message);
+  core.fail(call, rule::kKernelAssert, "{}({}) {}{}{}", call.api, expression,
+            *expression == '\0' ? "is reached" : "fails", detail.empty() ? "" : ": ", detail);
 }
 
 void unsupported(const Call& call, const char* reason) {

@@ -54,7 +54,9 @@ View compare_register() {
 void check_select_scratch(Core& core, const Call& call) {
   const machine::Pool* pipe = core.buffers.newest_pipe();
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
-  if (core.soc().arch() != arch::Arch::k2201 || pipe == nullptr || pipe->next + kSelectScratchBytes <= ub_bytes) return;
+  if (core.soc().arch() != arch::Arch::k2201 || pipe == nullptr || pipe->next + kSelectScratchBytes <= ub_bytes ||
+      pipe->next > ub_bytes)
+    return;
   core.report(call, rule::kUbCapacity, Severity::kError,
               "{} in this mode needs the top {} bytes of UB, and the buffers leave {}", call.api, kSelectScratchBytes,
               ub_bytes - pipe->next);
@@ -65,6 +67,7 @@ void check_select_scratch(Core& core, const Call& call) {
 void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& extent, const Strided& dst,
               const Strided& src0, const Strided& src1) {
   Core& core = Core::current();
+  core.require_same_type(call, src0.view, src1.view);
   if (counts_halves_of_words(core, opcode, extent, dst.view.type)) {
     return lanewise(call, opcode, mode, extent, as_words(dst), as_words(src0), as_words(src1));
   }
@@ -132,6 +135,7 @@ void compare(const Call& call, isa::Comparison comparison, const Extent& extent,
              const Strided& src1) {
   Core& core = Core::current();
   const uint64_t per_repeat = machine::lanes_per_repeat(src0.view.type, src0.view.type);
+  core.require_same_type(call, src0.view, src1.view);
   const bool obeys_mask = dst == nullptr || core.is_arch_3002();
   const Lanes lanes =
       obeys_mask ? machine::resolve(core, call, extent, per_repeat) : whole_repeats(core, call, extent, per_repeat);
@@ -146,6 +150,8 @@ void compare(const Call& call, isa::Comparison comparison, const Extent& extent,
 void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Strided& dst,
             const View* selector, const Strided& src0, const Strided* src1) {
   Core& core = Core::current();
+  core.require_same_type(call, dst.view, src0.view);
+  if (src1 != nullptr) core.require_same_type(call, dst.view, src1->view);
   const DataType type = dst.view.type;
   const uint64_t per_repeat = machine::lanes_per_repeat(type, type);
   const Lanes lanes = machine::resolve(core, call, extent, per_repeat);

@@ -34,11 +34,13 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   Pool& pool = pool_of(core, call, handle);
   const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
   if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
-  if (count * bytes > pool.end - pool.next) {
-    core.fail(call, rule::kUbCapacity,
-              "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api, count,
-              bytes, pool.next - pool.begin, pool.next - pool.begin + count * bytes,
-              pool.pipe != nullptr ? "UB" : "the pool", pool.end - pool.begin);
+  // The run goes on, since a buffer that does not fit may never be used.
+  if (pool.next <= pool.end && count * bytes > pool.end - pool.next) {
+    core.reporter.report(call.where, rule::kUbCapacity, Severity::kError,
+                         "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
+                         count, bytes, pool.next - pool.begin, pool.next - pool.begin + count * bytes,
+                         pool.pipe != nullptr ? "UB" : "the pool", pool.end - pool.begin);
+    core.note_ub_overcommitted();
   }
   const View first = place_buffer(call, space, pool.next, bytes);
   pool.next += count * bytes;
@@ -124,7 +126,7 @@ View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t
 View remaining_buffer(const Call& call) {
   const Core& core = Core::current();
   const Pool* pipe = core.buffers.newest_pipe();
-  const uint64_t taken = pipe == nullptr ? 0 : pipe->next;
+  const uint64_t taken = pipe == nullptr ? 0 : std::min(pipe->next, pipe->end);
   return place_buffer(call, Space::kUnified, taken, core.soc().core().ub_bytes - taken);
 }
 

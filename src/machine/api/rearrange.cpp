@@ -75,6 +75,7 @@ void require_type(Core& core, const Call& call, DataType type, bool supported) {
 }
 
 void transpose(Core& core, const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t columns) {
+  core.require_same_type(call, dst, src);
   const Lanes lanes = Lanes::rows(columns, rows);
   const Operand from = machine::spread(core, src, lanes, size_bytes(src.type, columns), size_bytes(src.type));
   machine::issue_vector(core, call, Opcode::kPermute, {core.operand(dst, lanes)}, {from});
@@ -86,6 +87,8 @@ void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int
   Core& core = Core::current();
   const uint64_t count = core.within(call, "repeatTime", repeats, arch::kMaxRepeats);
   const uint64_t per_repeat = machine::lanes_per_repeat(src.type, src.type);
+  core.require_same_type(call, dst.view, src);
+  if (core.is_arch_3002()) core.warn_undocumented(call);
   const Strided blocks{dst.view, std::max<int64_t>(dst.block_stride, 1), dst.repeat_stride};
   machine::issue_vector(core, call, Opcode::kBroadcastBlocks,
                         {machine::strided(core, blocks, Lanes::rows(count, per_repeat), per_repeat)},
@@ -95,6 +98,7 @@ void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int
 void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const Strided& packed, const View& indexed,
                   const View& offsets, uint64_t base_bytes) {
   Core& core = Core::current();
+  core.require_same_type(call, packed.view, indexed);
   const bool by_blocks = opcode == Opcode::kGatherBlocks;
   const uint64_t per_repeat = by_blocks ? 8 * arch::kRepeatBytes / size_bits(indexed.type)
                                         : machine::lanes_per_repeat(indexed.type, indexed.type);
@@ -120,6 +124,7 @@ uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, cons
                      uint64_t lanes, int64_t repeats) {
   constexpr uint8_t kBuiltIn[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
   Core& core = Core::current();
+  core.require_same_type(call, dst, src.view);
   core.control.mask_counts = false;
   const uint64_t per_repeat = counts ? lanes : machine::lanes_per_repeat(dst.type, dst.type);
   const Lanes read = Lanes::rows(core.within(call, "repeatTimes", repeats, UINT16_MAX), per_repeat);

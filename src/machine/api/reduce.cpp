@@ -39,10 +39,10 @@ void reduce(const Call& call, Opcode opcode, Reduction reduction, ReduceResult r
   const bool reduces_all = opcode == Opcode::kReduceAll;
   const Lanes lanes = machine::resolve(core, call, extent, per_repeat, reduces_all ? INT32_MAX : arch::kMaxRepeats);
   if (lanes.empty() || core.skips_vector_work()) return;
-  if (dst.view.type != type || (opcode == Opcode::kReducePairs && reduction != Reduction::kSum)) {
-    core.fail(call, rule::kUnsupportedDtype, "{} has no such {} from {} to {}", core.soc().name, call.api,
-              name_of(type), name_of(dst.view.type));
-  }
+  core.require_same_type(call, dst.view, src.view);
+  core.require_same_type(call, dst.view, work);
+  if (opcode == Opcode::kReducePairs && reduction != Reduction::kSum)
+    core.fail(call, rule::kParamRange, "{} takes only ReduceType::SUM", call.api);
   const Operand source = machine::strided(core, src, lanes, per_repeat);
 
   uint64_t unit_lanes = result_lanes(reduction, result, type);
