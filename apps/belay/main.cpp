@@ -43,7 +43,7 @@ int list_socs(bool as_json) {
 
 // Everything but --soc belongs to the compiler, so the option parser never sees it.
 int compile(Command arguments) {
-  std::string soc_name = "ascend910b";
+  std::optional<std::string> soc_name;
   for (auto word = arguments.begin(); word != arguments.end();) {
     if (word->starts_with("--soc=")) {
       soc_name = word->substr(std::strlen("--soc="));
@@ -58,9 +58,11 @@ int compile(Command arguments) {
       ++word;
     }
   }
-  const auto soc = arch::find_soc(soc_name);
+  const auto soc = arch::find_soc(soc_name.value_or("ascend910b"));
   if (!soc) return refuse(soc.failure(), false);
   if (arguments.empty()) return refuse(error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS..."), false);
+  // Only when asked for, so that a library built for no SoC leaves its program's choice alone.
+  if (soc_name) arguments.push_back(fmt::format("-DBELAY_SOC=\"{}\"", (*soc)->name));
   const auto status = toolchain::run_in_foreground(toolchain::user_compile_command(**soc, arguments));
   if (!status) return refuse(status.failure(), false);
   return *status == 0 ? kExitPassed : kExitBadInput;

@@ -52,8 +52,7 @@ Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate(std::string name, u
   close(file);
   if (!mapped) return error("cannot allocate {} bytes for {}: {}", bytes, buffer->name_, std::strerror(cause));
 
-  std::memset(buffer->host_pages_, exec::kUndefinedByte, buffer->lead_bytes_);
-  std::ranges::fill(buffer->trailing_margin(), exec::kUndefinedByte);
+  buffer->reset_surroundings();
   return buffer;
 }
 
@@ -78,9 +77,15 @@ std::span<uint8_t> DeviceBuffer::trailing_margin() const {
   return {host().data() + check::allocated_bytes(bytes_), host_pages_ + mapped_bytes_};
 }
 
-bool DeviceBuffer::is_slack_written() const {
-  return !holds_only({host().data() + bytes_, trailing_margin().data()}, 0);
+std::span<uint8_t> DeviceBuffer::slack() const { return {host().data() + bytes_, trailing_margin().data()}; }
+
+void DeviceBuffer::reset_surroundings() const {
+  std::memset(host_pages_, exec::kUndefinedByte, lead_bytes_);
+  std::ranges::fill(slack(), 0);
+  std::ranges::fill(trailing_margin(), exec::kUndefinedByte);
 }
+
+bool DeviceBuffer::is_slack_written() const { return !holds_only(slack(), 0); }
 
 bool DeviceBuffer::is_margin_written() const {
   return !holds_only({host_pages_, lead_bytes_}, exec::kUndefinedByte) ||

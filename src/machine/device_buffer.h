@@ -38,9 +38,11 @@ class DeviceBuffer {
   // What raw pointers wrote beside the data, where no guard page can lie.
   bool is_slack_written() const;
   bool is_margin_written() const;
+  void reset_surroundings() const;
 
  private:
   DeviceBuffer() = default;
+  std::span<uint8_t> slack() const;
   std::span<uint8_t> trailing_margin() const;
 
   std::string name_;

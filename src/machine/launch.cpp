@@ -21,6 +21,7 @@ void report_raw_overruns(const Chip& chip) {
     const bool in_margin = buffer->is_margin_written();
     const bool in_slack = chip.launch.checks != check::Level::kOff && buffer->is_slack_written() &&
                           std::ranges::count(chip.slack_copied_into, buffer) == 0;
+    buffer->reset_surroundings();  // or the next kernel would get the blame too
     if (!in_margin && !in_slack) continue;
     chip.launch.on_finding(
         Finding::at({}, role == isa::Role::kWorkspace ? rule::kWorkspaceOutOfBounds : rule::kGmOutOfBounds,

@@ -15,6 +15,7 @@
 #include <cstring>
 #include <iostream>
 #include <optional>
+#include <thread>
 
 #include "machine/fault_trap.h"
 #include "runner/wire.h"
@@ -63,10 +64,8 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   _exit(EXIT_FAILURE);
 }
 
-// noexcept, so that the author's exception ends the child where it is thrown, and never unwinds into the parent's
-// frames.
 [[noreturn]] void be_child(int descriptor, const Confinement& confinement,
-                           const std::function<std::string(const Channel&)>& work) noexcept {
+                           const std::function<std::string(const Channel&)>& work) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
@@ -75,14 +74,23 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
 
   crash_descriptor = descriptor;
-  const machine::SignalStack stack;
   struct sigaction action {};
   action.sa_sigaction = report_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : machine::kFaultSignals) sigaction(signal, &action, nullptr);
 
-  const Channel channel(descriptor);
-  channel.reply(work(channel));
+  // A new thread has no handler above it, so the author's exception ends the child where it is thrown, stack intact.
+  std::thread worker([&] {
+    const machine::SignalStack stack;
+    const Channel channel(descriptor);
+    channel.reply(work(channel));
+  });
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  pthread_sigmask(SIG_BLOCK, &alarm, nullptr);
+  worker.join();
+  _exit(EXIT_FAILURE);
 }
 
 // Until the child closes its end; false if the deadline comes first.
@@ -188,7 +196,7 @@ std::string describe_end(const Outcome& outcome, const Confinement& confinement)
   if (outcome.end == Outcome::End::kExited) return fmt::format("ends the process with exit status {}", outcome.code);
   switch (outcome.code) {
     case SIGFPE: return "crashes: it divides an integer by zero, or the quotient overflows";
-    case SIGABRT: return "aborts: an assertion failed, an exception was not caught, or the heap is damaged";
+    case SIGABRT: return "aborts: an assertion failed, an exception was not caught, or an array was overrun";
     case SIGSEGV:
       return outcome.is_null_dereference() ? "crashes: it follows a null or garbled pointer"
                                            : "crashes: it touches memory that is not its own, or overflows its stack";

@@ -75,7 +75,6 @@ Command user_compile_command(const arch::Soc& soc, const Command& arguments) {
   Command command = compiler();
   append(command, compile_flags());
   append(command, architecture_flags(soc, false));
-  command.push_back(fmt::format("-DBELAY_SOC=\"{}\"", soc.name));
   append(command, arguments);
   const auto stops_early = [](const std::string& word) {
     return word == "-c" || word == "-S" || word == "-E" || word == "-M" || word == "-MM" || word == "-fsyntax-only" ||

@@ -12,10 +12,10 @@ namespace {
 
 using Tokens = std::vector<Token>;
 
-// Whether tokens from `at` on spell `text` with nothing between them.
-bool spells(const Tokens& tokens, size_t at, std::string_view text) {
-  return at + text.size() <= tokens.size() &&
-         std::string_view(tokens[at].text.begin(), tokens[at + text.size() - 1].text.end()) == text;
+// Formatters turn <<< into << <, so spaces do not count.
+bool opens_launch(const Tokens& tokens, size_t at) {
+  return at > 0 && at + 3 <= tokens.size() && tokens[at - 1].text != "operator" &&
+         std::ranges::count(std::span(&tokens[at], 3), std::string_view("<"), &Token::text) == 3;
 }
 
 // The name that follows the __global__ at `at`, or 0. Words such as __attribute__ and __mix__ take brackets too.
@@ -72,7 +72,7 @@ Outline outline_of(const Tokens& tokens) {
     if (text == "{" || text == "}" || text == ";") heading = {};
     heading.read(text);
 
-    if (i > 0 && tokens[i - 1].text != "operator" && spells(tokens, i, "<<<")) {
+    if (opens_launch(tokens, i)) {
       const auto function = std::ranges::find(open, true, &Brace::opens_function);
       if (function != open.end()) function->launches = true;
     }

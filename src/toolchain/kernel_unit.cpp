@@ -48,8 +48,7 @@ std::string enumerator_macros() {
   return text;
 }
 
-std::string parameter_macros(const KernelParameter& parameter) {
-  const std::string name = upper_case(parameter.name);
+std::string parameter_macros(const KernelParameter& parameter, const std::string& name) {
   if (!is_identifier("DTYPE_" + name)) return "";
   const std::string type = cpp_type(static_cast<DataType>(parameter.dtype));
   return fmt::format("{1}#define ORIG_DTYPE_{0} {2}\n#ifndef FORMAT_{0}\n#define FORMAT_{0} {3}\n#endif\n", name,
@@ -127,7 +126,12 @@ Result<std::string> kernel_unit(const Project& project, const KernelChoice& kern
   if (const std::string name = default_struct(project, kernel, variant); !name.empty())
     text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
   text += "#include \"belay/detail/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
-  for (const KernelParameter& parameter : variant.parameters) text += parameter_macros(parameter);
+  std::set<std::string> names;
+  for (const KernelParameter& parameter : variant.parameters) {
+    // An in-place output has its input's name, and CANN tells the two apart by a suffix.
+    const bool is_in_place = !names.insert(parameter.name).second;
+    text += parameter_macros(parameter, upper_case(parameter.name) + (is_in_place ? "_REF" : ""));
+  }
 
   StructWriter structs;
   for (const host::TilingStruct& tiling : variant.structs) {

@@ -41,7 +41,9 @@ Result<fs::path> build(const Recipe& recipe, std::string_view what) {
 }  // namespace
 
 Result<fs::path> build_host_library(const Project& project) {
-  Recipe recipe = recipe_for(project, project.host_directory, {"-O0", debug_level(project)});
+  // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
+  Recipe recipe =
+      recipe_for(project, project.host_directory, {"-O0", debug_level(project), "-fstack-protector-strong"});
   for (const SourceFile& file : project.host_files) {
     if (!file.is_header()) recipe.sources.push_back(file.path);
   }

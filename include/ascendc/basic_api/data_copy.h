@@ -51,7 +51,20 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
   using DataCopyPadExtParams::DataCopyPadExtParams;
 };
 
+// These two have constructors so that a braced list of four values can only mean DataCopyParams.
 struct Nd2NzParams {
+  constexpr Nd2NzParams() = default;
+  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t srcMatrixStride,
+                        uint16_t srcRowStride, uint16_t dstC0Stride, uint16_t dstRowStride, uint16_t dstMatrixStride)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(srcMatrixStride),
+        srcDValue(srcRowStride),
+        dstNzC0Stride(dstC0Stride),
+        dstNzNStride(dstRowStride),
+        dstNzMatrixStride(dstMatrixStride) {}
+
   uint16_t ndNum = 0;
   uint16_t nValue = 0;
   uint16_t dValue = 0;
@@ -63,6 +76,17 @@ struct Nd2NzParams {
 };
 
 struct Nz2NdParamsFull {
+  constexpr Nz2NdParamsFull() = default;
+  constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t srcMatrixStride,
+                            uint16_t srcColumnStride, uint16_t dstRowStride, uint16_t dstMatrixStride)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(srcMatrixStride),
+        srcNStride(srcColumnStride),
+        dstDStride(dstRowStride),
+        dstNdMatrixStride(dstMatrixStride) {}
+
   uint16_t ndNum = 1;
   uint16_t nValue = 0;
   uint16_t dValue = 0;

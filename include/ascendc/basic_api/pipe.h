@@ -4,6 +4,11 @@
 #include "basic_api/sync.h"
 #include "basic_api/tensor.h"
 
+namespace AscendC {
+template <TPosition pos>
+class TBuf;
+}  // namespace AscendC
+
 namespace belay::kernel {
 
 constexpr Pipe producer_at(AscendC::TPosition from) {
@@ -20,9 +25,18 @@ class PoolOwner {
     return true;
   }
 
-  template <typename Buffer>
-  bool InitBuffer(Buffer& buf, int64_t len, BELAY_CALLER) {
-    buf.view_ = reserve_buffer({"InitBuffer", where}, handle_, space_of(Buffer::kPosition), len);
+  template <AscendC::TPosition pos>
+  bool InitBuffer(AscendC::TBuf<pos>& buf, int64_t len, BELAY_CALLER) {
+    buf.view_ = reserve_buffer({"InitBuffer", where}, handle_, space_of(pos), len);
+    return true;
+  }
+
+  // Kernels initialise a TBuf as a queue too. Every buffer takes its room, and Get gives the first.
+  template <AscendC::TPosition pos>
+  bool InitBuffer(AscendC::TBuf<pos>& buf, int64_t num, int64_t len, BELAY_CALLER) {
+    InitBuffer(buf, len, where);
+    for (int64_t spare = 1; spare < static_cast<uint8_t>(num); ++spare)
+      reserve_buffer({"InitBuffer", where}, handle_, space_of(pos), len);
     return true;
   }
 
@@ -131,8 +145,6 @@ class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
 
 template <TPosition pos = TPosition::LCM>
 class TBuf {
-  static constexpr TPosition kPosition = pos;
-
  public:
   template <typename T>
   LocalTensor<T> Get() const {

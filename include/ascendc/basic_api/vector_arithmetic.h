@@ -155,6 +155,9 @@ struct CopyRepeatParams {
   uint16_t srcStride = DEFAULT_BLK_STRIDE;
   uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE;
   uint16_t srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+  constexpr CopyRepeatParams() = default;
+  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
+      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
 };
 
 template <typename T, bool isSetMask = true>

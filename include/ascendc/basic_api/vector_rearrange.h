@@ -90,6 +90,9 @@ struct TransposeParamsExt {
   uint16_t hSize = 0;
   uint16_t wSize = 0;
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+  constexpr TransposeParamsExt() = default;
+  constexpr TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
+      : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
 };
 
 template <typename T>
