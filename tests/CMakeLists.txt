@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(belay_tests ${sources})
+target_include_directories(belay_tests PRIVATE .)
+target_link_libraries(belay_tests PRIVATE belay_runner hwy::hwy rapidcheck GTest::gmock)
+target_compile_definitions(belay_tests PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               BELAY_BUILD_DIR="${PROJECT_BINARY_DIR}" BELAY_CMAKE="${CMAKE_COMMAND}")
+# Optimising the tests would take longer than running them.
+target_compile_options(belay_tests PRIVATE -O0)
+target_precompile_headers(belay_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem>)
+add_dependencies(belay_tests belay)
+gtest_discover_tests(belay_tests PROPERTIES TIMEOUT 300)

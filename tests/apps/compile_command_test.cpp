@@ -1,0 +1,84 @@
+// `belay c++`
+#include "support/project.h"
+
+namespace belay::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+toolchain::Finished compile(const Project& folder, const std::string& source, Command more = {}) {
+  folder.write("main.cpp", source);
+  more.insert(more.begin(), {"c++", folder.root() / "main.cpp", "-o", folder.scratch("program")});
+  return belay(more);
+}
+
+TEST(CompileCommand, BuildsAUnitTestOfATilingFunction) {
+  const Project project("scale_add");
+  ASSERT_EQ(belay({"c++", "-shared", "-fPIC", project.root() / kScaleAddHost, "-o", project.scratch("liboptiling.so")})
+                .status,
+            0);
+  const auto built = compile(project, R"(#include <cstdio>
+#include "tiling/context/context_builder.h"
+int main(int, char** argv) {
+  auto data = gert::TilingData::CreateCap(4096);
+  auto workspace = gert::ContinuousVector::Create<size_t>(8);
+  gert::StorageShape shape = {{100, 1000}, {100, 1000}};
+  auto holder = context_ascendc::ContextBuilder().NodeIoNum(2, 1).IrInstanceNum({1, 1})
+      .AddInputTd(0, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND, shape).AddInputTd(1, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND, shape)
+      .AddAttr("alpha", 2.0f).TilingData(data.get()).Workspace(reinterpret_cast<gert::ContinuousVector*>(workspace.get()))
+      .AddPlatformInfo(nullptr).BuildTilingContext();
+  auto* context = holder->GetContext<gert::TilingContext>();
+  context_ascendc::OpTilingRegistry registry;
+  if (!registry.LoadTilingLibrary(argv[1]) || !registry.LoadTilingLibrary(argv[1])) return 1;
+  if (registry.GetTilingFunc("ScaleAdd")(context) != ge::GRAPH_SUCCESS) return 2;
+  std::printf("%u %zu %u", context->GetBlockDim(), context->GetRawTilingData()->GetDataSize(),
+              platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreNumAic());
+})",
+                             {"--soc", "Ascend910B3", "-Wall", "-Wextra", "-Werror"});
+  ASSERT_EQ(built.status, 0) << built.output;
+  EXPECT_EQ(toolchain::run_program({project.scratch("program"), project.scratch("liboptiling.so")})->output,
+            "40 24 20");
+}
+
+TEST(CompileCommand, MarksTheOldSelectNamesAsDeprecated) {
+  const auto built = compile(Project(), R"(#include "tiling/tiling_api.h"
+int main() {
+  const ge::Shape shape(std::vector<int64_t>{64, 128});
+  uint32_t a = AscendC::GetSelectWithBytesMaskMinTmpSize(shape, shape, 2, shape, 1, false);
+  uint32_t b = AscendC::GetSelectWithBytesMaskMaxTmpSize(shape, shape, 2, shape, 1, false);
+  AscendC::GetSelectWithBytesMaskMaxMinTmpSize(shape, shape, 2, shape, 1, false, a, b);
+})");
+  EXPECT_EQ(built.status, 0);
+  EXPECT_THAT(built.output,
+              AllOf(HasSubstr("deprecated: use GetSelectMinTmpSize"), HasSubstr("deprecated: use GetSelectMaxTmpSize"),
+                    HasSubstr("deprecated: use GetSelectMaxMinTmpSize")));
+}
+
+TEST(CompileCommand, GetTilingDataInADirectLaunchSaysWhyNot) {
+  const auto built =
+      compile(Project(),
+              "#include \"kernel_operator.h\"\n__global__ void k(GM_ADDR tiling) { GET_TILING_DATA(data, tiling); }\n");
+  EXPECT_EQ(built.status, 2);
+  EXPECT_THAT(built.output,
+              AllOf(HasSubstr("main.cpp:2"), HasSubstr("GET_TILING_DATA works only in an operator project")));
+}
+
+TEST(CompileCommand, EveryHeaderCompilesBesideTheOthersAsCpp17WithoutWarnings) {
+  std::string source = "#include <cassert>\n#include <math.h>\n#include <stdlib.h>\n";
+  for (const auto& entry : fs::recursive_directory_iterator(BELAY_SOURCE_DIR "/include")) {
+    if (entry.is_regular_file()) source += fmt::format("#include \"{}\"\n", entry.path().string());
+  }
+  source +=
+      "using namespace std;\nusing namespace AscendC;\nint main() { return printf(\"%d\", min(1, 2) + max(1.0, 2) + "
+      "abs(-1) + sqrt(4.0f)); }\n";
+  const auto built = compile(Project(), source, {"-std=c++17", "-Wall", "-Wextra", "-Werror"});
+  EXPECT_EQ(built.status, 0) << built.output;
+}
+
+TEST(CompileCommand, RefusesAnUnknownSoc) {
+  EXPECT_THAT(belay({"c++", "--soc=Nope", "a.cpp"}).output, HasSubstr("unknown SoC 'Nope'"));
+}
+
+}  // namespace
+}  // namespace belay::test

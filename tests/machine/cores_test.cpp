@@ -1,0 +1,193 @@
+// Several cores: who they are, how they meet, and that the number of host threads changes nothing.
+#include <set>
+#include <thread>
+
+#include "support/device.h"
+
+namespace belay::test {
+namespace {
+
+using namespace AscendC;
+using testing::Each;
+using testing::ElementsAre;
+
+class Cores : public testing::TestWithParam<unsigned> {
+ protected:
+  Cores() { device.launch.jobs = GetParam(); }
+
+  Rules run(uint32_t blocks, const std::function<void()>& kernel) {
+    device.launch.block_dim = blocks;
+    return device.run(kernel);
+  }
+
+  Device device;
+};
+
+INSTANTIATE_TEST_SUITE_P(Jobs, Cores, testing::Values(1, 2, 7), testing::PrintToStringParamName());
+
+TEST_P(Cores, OverlappingStoresAndAtomicsLandInCoreOrder) {
+  const auto stores = device.output<int32_t>(48 * 8 + 8);
+  const auto sums = device.output<float>(8);
+  const auto addend = [](int64_t core) {
+    return std::ldexp(core % 2 == 0 ? 1.1F : -1.3F, static_cast<int>(core * 7 % 23));
+  };
+  EXPECT_EQ(run(48,
+                [&] {
+                  Ub ub;
+                  if (GetBlockIdx() % 3 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                  DataCopy(stores[GetBlockIdx() * 8], ub.filled<int32_t>(16, static_cast<float>(GetBlockIdx())), 16);
+                  SetAtomicAdd<float>();
+                  DataCopy(sums, ub.filled<float>(8, addend(GetBlockIdx())), 8);
+                  AscendC::printf("%d,", GetBlockIdx());
+                }),
+            Rules{});
+
+  float sum = 0;
+  std::string order;
+  for (int core = 0; core < 48; ++core) {
+    EXPECT_THAT(values_of(stores[core * 8UL], 8), Each(core));
+    sum += addend(core);
+    order += std::to_string(core) + ",";
+  }
+  EXPECT_THAT(values_of(sums), Each(sum));
+  EXPECT_EQ(device.printed, order);
+}
+
+TEST_P(Cores, RawPointersSeeTheCoresOwnStoresAndEarlierCores) {
+  const auto cells = device.output<int32_t>(8 * 17UL);
+  EXPECT_EQ(run(16,
+                [&] {
+                  Ub ub;
+                  const int64_t mine = 8 * (GetBlockIdx() + 1);
+                  DataCopy(cells[mine], ub.filled<int32_t>(8, 1), 8);
+                  *cells.GetPhyAddr(mine) += *cells.GetPhyAddr(mine - 8);
+                }),
+            Rules{});
+  EXPECT_EQ(values_of(cells)[8 * 16UL], 16);
+}
+
+TEST_P(Cores, StoresMoreThanARunAheadLogHolds) {
+  constexpr uint32_t kShare = 1 << 20;
+  const auto cells = device.output<float>(3UL * kShare);
+  EXPECT_EQ(run(3, [&] { Fill(cells[GetBlockIdx() * kShare], kShare, static_cast<float>(GetBlockIdx() + 1)); }),
+            Rules{});
+  const auto values = values_of(cells);
+  for (size_t i = 0; i < values.size(); i += 1021) ASSERT_EQ(values[i], i / kShare + 1);
+}
+
+TEST_P(Cores, SyncAllSeparatesPhases) {
+  const auto cells = device.output<int32_t>(48);
+  const auto soft_area = device.output<int32_t>(48 * 8UL);
+  EXPECT_EQ(run(48,
+                [&] {
+                  Ub ub;
+                  const auto local_area = ub.filled<int32_t>(48 * 8UL);
+                  cells.SetValue(GetBlockIdx(), static_cast<int32_t>(GetBlockIdx()));
+                  for (int round = 0; round < 3; ++round) {
+                    SyncAll();
+                    const int32_t next = cells.GetValue((GetBlockIdx() + 1) % 48);
+                    SyncAll(soft_area, local_area);
+                    cells.SetValue(GetBlockIdx(), next);
+                  }
+                }),
+            Rules{});
+  EXPECT_THAT(values_of(cells[44]), ElementsAre(47, 0, 1, 2));
+}
+
+TEST_P(Cores, PollingLetsLaterCoresRun) {
+  for (const isa::Role role : {isa::Role::kWorkspace, isa::Role::kInput}) {
+    const auto baton = device.global(std::vector{3}, role);
+    EXPECT_EQ(run(4,
+                  [&] {
+                    while (baton.GetValue(0) != GetBlockIdx()) {
+                    }
+                    baton.SetValue(0, static_cast<int32_t>(GetBlockIdx()) - 1);
+                  }),
+              Rules{});
+    EXPECT_THAT(values_of(baton), ElementsAre(-1));
+  }
+}
+
+TEST_P(Cores, MoreBlocksThanCoresEachStartFresh) {
+  const auto counts = device.output<int32_t>(500);
+  EXPECT_EQ(run(500,
+                [&] {
+                  static __BLOCK_LOCAL__ int32_t calls = 0;
+                  counts.SetValue(GetBlockIdx(), ++calls + static_cast<int32_t>(GetBlockNum()));
+                }),
+            Rules{});
+  EXPECT_THAT(values_of(counts), Each(501));
+}
+
+TEST_P(Cores, AMixedLaunchPairsTwoVectorCoresWithACubeCore) {
+  device.launch.type = isa::KernelType::kMix1To2;
+  const auto cells = device.output<int64_t>(9);
+  device.cube_kernel = [&] {
+    CrossCoreWaitFlag(3);
+    cells.SetValue(6 + GetBlockIdx(), cells.GetValue(2 * GetBlockIdx()) + cells.GetValue(2 * GetBlockIdx() + 1));
+    SyncAll<false>();
+  };
+  EXPECT_EQ(run(3,
+                [&] {
+                  cells.SetValue(GetBlockIdx(), 100 * GetBlockNum() + 10 * GetTaskRatio() + GetSubBlockIdx());
+                  CrossCoreSetFlag<2, PIPE_MTE3>(3);
+                  SyncAll<false>();
+                  EXPECT_EQ(cells.GetValue(8), 641);
+                }),
+            Rules{});
+  EXPECT_THAT(values_of(cells[4]), ElementsAre(320, 321, 641, 641, 641));
+}
+
+TEST_P(Cores, MailboxesOrderTwoCores) {
+  const auto cell = device.output<int32_t>(8);
+  EXPECT_EQ(run(2,
+                [&] {
+                  if (GetBlockIdx() == 0) IBWait(cell, {}, 1, 0);
+                  cell.SetValue(0, cell.GetValue(0) * 10 + static_cast<int32_t>(GetBlockIdx()) + 1);
+                  if (GetBlockIdx() == 1) IBSet(cell, {}, 1, 0);
+                }),
+            Rules{});
+  EXPECT_EQ(values_of(cell)[0], 21);
+}
+
+TEST_P(Cores, TheFirstFatalFindingInCoreOrderEndsTheRun) {
+  const auto cells = device.output<int32_t>(20);
+  EXPECT_EQ(run(20,
+                [&] {
+                  cells.SetValue(GetBlockIdx(), 1);
+                  if (GetBlockIdx() == 3) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+                  if (GetBlockIdx() >= 3) Trap();
+                }),
+            Rules{"kernel-assert"});
+  EXPECT_EQ(device.findings[0].core, "vector core 3");
+  EXPECT_EQ(device.findings[0].core_count, 1U);
+  EXPECT_THAT(values_of(cells[3], 2), ElementsAre(1, 0));
+}
+
+TEST_P(Cores, SyncAllNeedsEveryBlockLiveAndArriving) {
+  EXPECT_EQ(run(48, [] { SyncAll(); }), Rules{});
+  EXPECT_EQ(run(49, [] { SyncAll(); }), Rules{"sync-all-blocks"});
+  EXPECT_EQ(run(8, [] { SyncAll<false>(); }), Rules{"cross-core-deadlock"});
+  EXPECT_EQ(run(8,
+                [] {
+                  if (GetBlockIdx() != 5) SyncAll();
+                }),
+            Rules{"cross-core-deadlock"});
+  EXPECT_THAT(device.findings[0].message, testing::HasSubstr("8 cores and only 7"));
+  EXPECT_EQ(run(2, [] { CrossCoreWaitFlag(1); }), Rules{"cross-core-deadlock"});
+}
+
+TEST(HostThreads, RunSeveralCoresAtOnce) {
+  Device device;
+  device.launch.block_dim = 2;
+  device.launch.jobs = 2;
+  std::atomic<int> started = 0;
+  // Neither core can end before the other has started, and neither gives up its turn.
+  device.run([&] {
+    for (++started; started < 2;) std::this_thread::yield();
+  });
+  EXPECT_EQ(started, 2);
+}
+
+}  // namespace
+}  // namespace belay::test

@@ -1,0 +1,228 @@
+// Every SIMD target that this processor has, against plain scalar C++.
+#include "numeric/numeric.h"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <random>
+
+#include "numeric/convert_exact.h"
+
+namespace belay::numeric {
+namespace {
+
+using enum DataType;
+using enum Operation;
+
+constexpr size_t kCount = 4099;  // leaves a tail on every target
+
+class OnTarget : public testing::TestWithParam<int64_t> {
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+};
+
+INSTANTIATE_TEST_SUITE_P(All, OnTarget, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+// Every pair of the special values, then any bits, ordinary numbers and ties in turn.
+std::vector<float> floats(bool second) {
+  const float special[] = {0.0F, -0.0F, 1,     -1,      0.5F,     -2.5F,  INFINITY, -INFINITY,
+                           NAN,  65504, 65520, 0x1p31F, -0x1p31F, 1e-40F, 3e38F,    0x1p-25F};
+  std::mt19937 random(second ? 2 : 1);
+  std::vector<float> values;
+  for (size_t i = 0; i < kCount; ++i) {
+    const auto bits = static_cast<uint32_t>(random());
+    const auto whole = static_cast<float>(static_cast<int32_t>(bits) >> 12);
+    values.push_back(i < 256      ? special[second ? i / 16 : i % 16]
+                     : i % 3 == 0 ? std::bit_cast<float>(bits)
+                     : i % 3 == 1 ? whole / 5000
+                                  : whole / 2);
+  }
+  return values;
+}
+
+template <typename T>
+std::vector<T> integers(unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<T> values(kCount);
+  for (T& value : values) value = static_cast<T>(random() % 4 == 0 ? random() % 3 : random());
+  return values;
+}
+
+uint32_t canonical_bits(float value) { return std::isnan(value) ? 0x7FC00000 : std::bit_cast<uint32_t>(value); }
+
+float greatest(float a, float b) {
+  return std::isnan(a) || std::isnan(b) ? NAN : a == b ? (std::signbit(a) ? b : a) : std::max(a, b);
+}
+
+TEST_P(OnTarget, FloatArithmeticIsBitExact) {
+  const std::pair<Operation, std::function<float(float, float)>> cases[] = {
+      {kAdd, std::plus<>()},
+      {kSub, std::minus<>()},
+      {kMul, std::multiplies<>()},
+      {kDiv, std::divides<>()},
+      {kMax, greatest},
+      {kMin, [](float a, float b) { return -greatest(-a, -b); }},
+      {kAbs, [](float a, float) { return std::fabs(a); }},
+      {kRelu, [](float a, float) { return greatest(a, 0); }},
+      {kLeakyRelu, [](float a, float b) { return a < 0 ? a * b : a; }},
+      {kSqrt, [](float a, float) { return std::sqrt(a); }},
+      {kRsqrt, [](float a, float) { return 1 / std::sqrt(a); }},
+      {kReciprocal, [](float a, float) { return 1 / a; }},
+  };
+  const auto a = floats(false);
+  const auto b = floats(true);
+  for (const auto& [operation, reference] : cases) {
+    std::vector<float> result(kCount + 1, 7);
+    apply(operation, kFloat32, result.data(), a.data(), b.data(), kCount);
+    for (size_t i = 0; i < kCount; ++i) {
+      ASSERT_EQ(std::bit_cast<uint32_t>(result[i]), canonical_bits(reference(a[i], b[i])))
+          << static_cast<int>(operation) << ": " << a[i] << ", " << b[i];
+    }
+    EXPECT_EQ(result.back(), 7);
+  }
+}
+
+TEST_P(OnTarget, ExpAndLnAreWithinOneUnitAndTheSameOnEveryTarget) {
+  std::vector<float> x;
+  for (uint64_t bits = 0; bits <= UINT32_MAX; bits += 20011)
+    x.push_back(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+  x.insert(x.end(), {INFINITY, -INFINITY, -0.0F, 1, 88.72283F, 88.72284F, -103.9F});
+  for (const Operation operation : {kExp, kLn}) {
+    std::vector<float> result(x.size());
+    hwy::SetSupportedTargetsForTest(GetParam());
+    apply(operation, kFloat32, result.data(), x.data(), x.data(), x.size());
+    for (size_t i = 0; i < x.size(); ++i) {
+      const auto exact = static_cast<float>(operation == kExp ? std::exp(double{x[i]}) : std::log(double{x[i]}));
+      ASSERT_LE(std::abs(int64_t{canonical_bits(result[i])} - canonical_bits(exact)), std::isfinite(exact) ? 1 : 0)
+          << x[i];
+    }
+    std::vector<float> best(x.size());
+    hwy::SetSupportedTargetsForTest(0);
+    apply(operation, kFloat32, best.data(), x.data(), x.data(), x.size());
+    EXPECT_EQ(std::memcmp(best.data(), result.data(), x.size() * sizeof(float)), 0);
+  }
+}
+
+template <typename T>
+void check_integers(DataType type) {
+  constexpr int kBits = 8 * sizeof(T);
+  const auto a = integers<T>(1);
+  const auto check = [&](Operation operation, const std::vector<T>& b,
+                         const std::function<int64_t(int64_t, int64_t)>& reference) {
+    std::vector<T> result(kCount);
+    apply(operation, type, result.data(), a.data(), b.data(), kCount);
+    for (size_t i = 0; i < kCount; ++i)
+      ASSERT_EQ(result[i], static_cast<T>(reference(a[i], b[i])))
+          << static_cast<int>(operation) << ": " << a[i] << ", " << b[i];
+  };
+  const auto b = integers<T>(2);
+  check(kAdd, b, std::plus<>());
+  check(kSub, b, std::minus<>());
+  check(kMul, b, [](uint64_t x, uint64_t y) { return x * y; });
+  check(kMax, b, [](int64_t x, int64_t y) { return std::max(x, y); });
+  check(kMin, b, [](int64_t x, int64_t y) { return std::min(x, y); });
+  check(kRelu, b, [](int64_t x, int64_t) { return std::max<int64_t>(x, 0); });
+  check(kAnd, b, std::bit_and<>());
+  check(kOr, b, std::bit_or<>());
+  check(kNot, b, [](int64_t x, int64_t) { return ~x; });
+  if (std::is_signed_v<T>) check(kAbs, b, [](int64_t x, int64_t) { return std::abs(x); });
+  for (const int distance : {0, 1, 5, kBits - 1, kBits}) {
+    const std::vector<T> by(kCount, static_cast<T>(distance));
+    const int64_t sign = std::numeric_limits<T>::min();
+    check(kShiftLeft, by, [&](int64_t x, int64_t n) { return (x << n & ~sign) | (x & sign); });
+    check(kShiftRight, by, [](int64_t x, int64_t n) { return x >> n; });
+    check(kShiftRightRounded, by,
+          [](int64_t x, int64_t n) { return (x + (std::is_signed_v<T> ? int64_t{1} << n >> 1 : 0)) >> n; });
+  }
+}
+
+TEST_P(OnTarget, IntegerArithmeticWraps) {
+  check_integers<int16_t>(kInt16);
+  check_integers<uint16_t>(kUint16);
+  check_integers<int32_t>(kInt32);
+  check_integers<uint32_t>(kUint32);
+}
+
+TEST_P(OnTarget, ConversionsEqualTheScalarPath) {
+  const std::vector<float> singles = floats(false);
+  std::vector<uint16_t> patterns(1 << 16);
+  for (size_t i = 0; i < patterns.size(); ++i) patterns[i] = static_cast<uint16_t>(i * 40503);  // each once
+  for (const DataType from : {kFloat32, kFloat16, kBfloat16, kInt8, kUint8, kInt16, kInt32}) {
+    for (const DataType to : {kFloat32, kFloat16, kBfloat16, kInt8, kUint8, kInt16, kInt32}) {
+      for (const Rounding rounding :
+           {Rounding::kNearestEven, Rounding::kDown, Rounding::kUp, Rounding::kNearestAway, Rounding::kTowardZero}) {
+        const void* src = from == kFloat32 ? static_cast<const void*>(singles.data()) : patterns.data();
+        const size_t count = size_bits(from) == 16 && rounding == Rounding::kNearestEven ? patterns.size() : kCount;
+        std::vector<uint8_t> fast(size_bytes(to, count));
+        std::vector<uint8_t> exact(fast.size());
+        convert(to, fast.data(), from, src, count, rounding);
+        convert_exact(to, exact.data(), from, src, count, rounding);
+        ASSERT_TRUE(fast == exact) << name_of(from) << " to " << name_of(to) << " in mode "
+                                   << static_cast<int>(rounding);
+      }
+    }
+  }
+}
+
+TEST_P(OnTarget, RoundsToWholeNumbers) {
+  const std::pair<Rounding, float (*)(float)> cases[] = {{Rounding::kNearestEven, nearbyintf},
+                                                         {Rounding::kDown, floorf},
+                                                         {Rounding::kUp, ceilf},
+                                                         {Rounding::kNearestAway, roundf},
+                                                         {Rounding::kTowardZero, truncf}};
+  const auto x = floats(false);
+  for (const auto& [rounding, reference] : cases) {
+    std::vector<float> result(kCount);
+    round_to_whole(result.data(), x.data(), kCount, rounding);
+    for (size_t i = 0; i < kCount; ++i)
+      ASSERT_EQ(std::bit_cast<uint32_t>(result[i]), canonical_bits(reference(x[i]))) << x[i];
+  }
+}
+
+template <typename T>
+void check_compare_and_select(DataType type, const std::vector<T>& a, const std::vector<T>& b) {
+  const std::function<bool(T, T)> references[] = {std::less<>(),       std::greater<>(),       std::equal_to<>(),
+                                                  std::less_equal<>(), std::greater_equal<>(), std::not_equal_to<>()};
+  for (size_t mode = 0; mode < std::size(references); ++mode) {
+    std::vector<uint8_t> bits((kCount + 7) / 8);
+    std::vector<T> chosen(kCount);
+    compare(static_cast<isa::Comparison>(mode), type, bits.data(), a.data(), b.data(), kCount);
+    select(sizeof(T), chosen.data(), bits.data(), a.data(), b.data(), kCount);
+    for (size_t i = 0; i < kCount; ++i) {
+      ASSERT_EQ((bits[i / 8] >> i % 8 & 1) != 0, references[mode](a[i], b[i])) << mode << ": " << a[i] << ", " << b[i];
+      ASSERT_EQ(std::memcmp(&chosen[i], references[mode](a[i], b[i]) ? &a[i] : &b[i], sizeof(T)), 0);
+    }
+  }
+}
+
+TEST_P(OnTarget, ComparesAndSelects) {
+  check_compare_and_select(kFloat32, floats(false), floats(true));
+  check_compare_and_select(kInt16, integers<int16_t>(1), integers<int16_t>(2));
+  check_compare_and_select(kUint16, integers<uint16_t>(1), integers<uint16_t>(2));
+  check_compare_and_select(kInt32, integers<int32_t>(1), integers<int32_t>(2));
+  check_compare_and_select(kUint32, integers<uint32_t>(1), integers<uint32_t>(2));
+}
+
+TEST_P(OnTarget, FillsExactlyItsLanes) {
+  for (const size_t lane_bytes : {1, 2, 4, 8}) {
+    std::vector<uint8_t> bytes(37 * lane_bytes + 1);
+    fill(lane_bytes, bytes.data(), 0x0807060504030201, 37);
+    for (size_t i = 0; i + 1 < bytes.size(); ++i) ASSERT_EQ(bytes[i], i % lane_bytes + 1);
+    EXPECT_EQ(bytes.back(), 0);
+  }
+}
+
+TEST(ConvertExact, RoundsA64BitIntegerOnce) {
+  const int64_t just_above_a_tie = (int64_t{1} << 60) + (int64_t{1} << 36) + 1;
+  float result = 0;
+  convert(kFloat32, &result, kInt64, &just_above_a_tie, 1);
+  EXPECT_EQ(result, 0x1.000002p60F);
+}
+
+}  // namespace
+}  // namespace belay::numeric

@@ -1,0 +1,101 @@
+#include "runner/expression.h"
+
+#include <gmock/gmock.h>
+
+#include "runner/attributes.h"
+#include "runner/expectation.h"
+
+namespace belay::runner {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using enum DataType;
+
+TensorPtr random_tensor(const std::string& name, const TensorType& type, const Request& request = {}) {
+  static const TensorSpec kRandom;
+  auto tensor = std::make_shared<Tensor>(Tensor{name, std::nullopt, type, &kRandom});
+  EXPECT_TRUE(materialize(*tensor, request));
+  return tensor;
+}
+
+Scope scope_of(DataType dtype) {
+  return {{{"x", {random_tensor("x", {dtype, {3, 1001}})}}, {"y", {random_tensor("y", {dtype, {3, 1001}})}}},
+          {{"alpha", {.type = host::AttrType::kFloat, .floats = {0.1F}}}, {"n", {.ints = {3}}}}};
+}
+
+TEST(Expression, PlainArithmeticHasNumpysBits) {
+  for (const DataType dtype : {kFloat16, kFloat32, kBfloat16}) {
+    const Scope scope = scope_of(dtype);
+    for (const char* expression : {"x*alpha+y", " -(x - 1/n) / (y*y + .7e-1) - -2*alpha*x "}) {
+      const auto plain = evaluate_arithmetic(expression, scope);
+      const auto numpy = evaluate_with_numpy(expression, scope);
+      ASSERT_TRUE(plain && numpy) << (numpy ? "" : numpy.failure().message);
+      EXPECT_EQ(plain->type, numpy->type);
+      EXPECT_TRUE(plain->bytes == numpy->bytes) << name_of(dtype) << ": " << expression;
+    }
+  }
+}
+
+TEST(Expression, AnythingElseIsLeftToNumpy) {
+  const Scope scope = scope_of(kFloat32);
+  for (const char* expression : {"x**2", "x//y", "exp(x)", "x.T", "x+z", "x+", "(x", "1", "x*1e9", "2x", ""})
+    EXPECT_FALSE(evaluate_arithmetic(expression, scope)) << expression;
+  EXPECT_FALSE(evaluate_arithmetic("x+y", scope_of(kInt32)));
+  EXPECT_FALSE(evaluate_arithmetic(std::string(100000, '(') + "x", scope));
+}
+
+TEST(Expression, NumpySeesEveryKindOfAttribute) {
+  Scope scope;
+  scope.attributes = {{"lambda", {.type = host::AttrType::kBool, .ints = {1}}},
+                      {"mode", {.type = host::AttrType::kString, .texts = {"it's \"a\"; $(b)"}}},
+                      {"pads", {.type = host::AttrType::kListListInt, .lists = {{1, 2}, {3}}}}};
+  EXPECT_THAT(evaluate_with_numpy("int8([lambda_ is True, len(mode), pads[1][0]])", scope)->bytes,
+              ElementsAre(1, 14, 3));
+  EXPECT_THAT(evaluate_with_numpy("w + 1", scope).failure().message, HasSubstr("lambda_, mode, pads"));
+}
+
+TEST(Comparison, AppliesTheToleranceAndMatchesNanAndInfinity) {
+  const auto mismatches = [](std::vector<float> actual, std::vector<double> expected, std::optional<double> rtol = {}) {
+    const TensorPtr tensor = random_tensor("z", {kFloat32, {std::ssize(actual)}});
+    std::memcpy(tensor->bytes().data(), actual.data(), tensor->bytes().size());
+    const auto* bytes = reinterpret_cast<const uint8_t*>(expected.data());
+    return compare({tensor, {{kFloat64, {std::ssize(expected)}}, {bytes, bytes + 8 * expected.size()}}}, rtol,
+                   std::nullopt)
+        .mismatches;
+  };
+  EXPECT_EQ(mismatches({1000.09F, 0.00009F, NAN, INFINITY, INFINITY}, {1000, 0, NAN, INFINITY, 1e300}), 0U);
+  EXPECT_EQ(mismatches({1000.2F, 0.0002F, NAN, 1, 1, -INFINITY}, {1000, 0, 1, NAN, INFINITY, INFINITY}), 6U);
+  EXPECT_EQ(mismatches({1000.2F, 1001}, {1000}, 5e-4), 1U);
+}
+
+TEST(RandomValues, FollowTheSeedTheNameAndTheRange) {
+  const auto draw = [](const std::string& name, uint64_t seed) {
+    const TensorPtr tensor = random_tensor(name, {kInt8, {200}}, {.ranges = {{name, 2.5, 5}}, .seed = seed});
+    return std::vector(tensor->bytes().begin(), tensor->bytes().end());
+  };
+  const auto values = draw("x", 1);
+  EXPECT_THAT(std::set(values.begin(), values.end()), ElementsAre(3, 4, 5));
+  EXPECT_EQ(values, draw("x", 1));
+  EXPECT_NE(values, draw("x", 2));
+  EXPECT_NE(values, draw("y", 1));
+}
+
+TEST(Attributes, AreTypedByTheirDeclaration) {
+  using enum host::AttrType;
+  const auto parse = [](host::AttrType type, const char* text) {
+    return parse_attribute({.name = "a", .value = {.type = type}}, text);
+  };
+  EXPECT_THAT(parse(kListInt, "[1, -1, 0]")->ints, ElementsAre(1, -1, 0));
+  EXPECT_THAT(parse(kListInt, "")->ints, ElementsAre());
+  EXPECT_THAT(parse(kListBool, "TRUE,0")->ints, ElementsAre(1, 0));
+  EXPECT_THAT(parse(kString, "a,b")->texts, ElementsAre("a,b"));
+  for (const char* text : {"1,2;3", "[[1, 2], [3]]"})
+    EXPECT_THAT(parse(kListListInt, text)->lists, ElementsAre(ElementsAre(1, 2), ElementsAre(3)));
+  EXPECT_FALSE(parse(kInt, "1.5"));
+  EXPECT_FALSE(parse(kFloat, "1e99"));
+  EXPECT_FALSE(parse(kBool, "maybe"));
+}
+
+}  // namespace
+}  // namespace belay::runner
