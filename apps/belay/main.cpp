@@ -77,7 +77,7 @@ std::string choices_of(const CLI::App& app) {
   return list_or_none(names);
 }
 
-int main(const Command& arguments) {
+int dispatch(const Command& arguments) {
   if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"})
     return compile({arguments.begin() + 1, arguments.end()});
 
@@ -117,7 +117,7 @@ int main(const Command& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return belay::app::main({argv + 1, argv + argc});
+    return belay::app::dispatch({argv + 1, argv + argc});
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "belay: %s\n", failure.what());
     return belay::app::kExitBadInput;

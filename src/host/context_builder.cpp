@@ -10,7 +10,6 @@
 namespace context_ascendc {
 namespace {
 
-using belay::host::Node;
 using enum belay::host::AttrType;
 
 constexpr size_t kMaxTensors = 65536;
@@ -21,6 +20,7 @@ void log_error(const std::string& cause) {
 
 std::vector<gert::AnchorInstanceInfo> instances_of(const std::vector<uint32_t>& counts) {
   std::vector<gert::AnchorInstanceInfo> instances;
+  instances.reserve(counts.size());
   uint32_t start = 0;
   for (const uint32_t count : counts) instances.emplace_back(std::exchange(start, start + count), count);
   return instances;

@@ -131,7 +131,7 @@ Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Request
   std::vector<std::string> names;
   const arch::Soc* first_generation = nullptr;
   for (const host::Signature& signature : op.by_soc) {
-    const auto soc = soc_of(signature);
+    auto soc = soc_of(signature);
     if (soc && (*soc)->arch() != arch::Arch::k1001) return soc;
     if (soc) first_generation = *soc;
     names.push_back(signature.soc);

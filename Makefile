@@ -1,0 +1,38 @@
+# Shortcuts over CMake. Each target first installs the Debian packages that it needs and that are missing.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+BELAY = $(BUILD)/bin/belay
+# A directory that plain cmake has configured keeps its generator.
+CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
+
+.PHONY: all demo test lint bench install clean
+
+all:
+	@scripts/install-packages build
+	@test -f $(BUILD)/CMakeCache.txt || $(CONFIGURE) -DBUILD_TESTING=OFF
+	cmake --build $(BUILD) -j $(JOBS) --target belay
+
+demo: all
+	$(BELAY) run examples/scale_add --input x=float32:3,33337 --input y=float32:3,33337 --attr alpha=0.5 \
+	  --expect 'z=x*alpha+y'
+
+test:
+	@scripts/install-packages build test
+	$(CONFIGURE) -DBUILD_TESTING=ON
+	cmake --build $(BUILD) -j $(JOBS)
+	cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+
+lint:
+	@scripts/install-packages build test lint
+	scripts/lint $(BUILD)/lint
+
+bench: all
+	@scripts/install-packages bench
+	/usr/bin/python3 bench/scale_add.py $(BELAY)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,95 @@
+"""Measures `belay run` on examples/scale_add against its speed and memory targets. Argument: the belay program."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+PROJECT = Path(__file__).resolve().parent.parent / "examples" / "scale_add"
+LARGE_ELEMENTS = 16 * 2**20
+SMALL_ELEMENTS = 100_011
+ROUNDS = 9
+MEGABYTE = 10**6
+
+
+class Run(NamedTuple):
+    wall_seconds: float
+    kernel_seconds: float
+
+
+def command_for(belay: str, elements: int, *options: str) -> list[str]:
+    inputs = ["--input", f"x=float32:{elements}", "--input", f"y=float32:{elements}", "--attr", "alpha=0.5"]
+    return [belay, "run", str(PROJECT), "--json", *inputs, *options]
+
+
+def run(command: list[str], cache: str) -> Run:
+    start = time.perf_counter()
+    done = subprocess.run(command, env={**os.environ, "BELAY_CACHE_DIR": cache}, stdout=subprocess.PIPE, check=True)
+    return Run(time.perf_counter() - start, json.loads(done.stdout)["kernel_seconds"])
+
+
+def first_run_seconds(command: list[str]) -> float:
+    with tempfile.TemporaryDirectory() as empty_cache:
+        return run(command, empty_cache).wall_seconds
+
+
+def numpy_seconds() -> float:
+    x, y, z = (np.full(LARGE_ELEMENTS, 1, np.float32) for _ in range(3))
+    start = time.perf_counter()
+    np.multiply(x, np.float32(0.5), out=z)
+    np.add(z, y, out=z)
+    return time.perf_counter() - start
+
+
+def peak_bytes(command: list[str], cache: str) -> int:
+    """The largest resident set of Belay and its children, which share the tensors."""
+    environment = {**os.environ, "BELAY_CACHE_DIR": cache}
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=environment, capture_output=True, check=True)
+    return int(done.stderr.split()[-1]) * 1024
+
+
+def show(what: str, figure: float, target: float | None, unit: str) -> None:
+    verdict = "" if target is None else f"target {target:.3g}{unit}: {'met' if figure <= target else 'MISSED'}"
+    print(f"{what:52}{figure:8.3g}{unit:4}{verdict}")
+
+
+def main() -> None:
+    belay = sys.argv[1]
+    small = command_for(belay, SMALL_ELEMENTS, "--expect", "z=x*alpha+y")
+    large = command_for(belay, LARGE_ELEMENTS)
+    variants = {
+        "unchecked": [*large, "--no-check"],
+        "unchecked, one thread": [*large, "--no-check", "--jobs", "1"],
+        "checked": large,
+    }
+    print(f"Medians, with {len(os.sched_getaffinity(0))} processors and NumPy {np.__version__}")
+    show("first run, compilation included", statistics.median(first_run_seconds(small) for _ in range(3)), 4, " s")
+    with tempfile.TemporaryDirectory() as cache:
+        run(small, cache)
+        cached_seconds = statistics.median(run(small, cache).wall_seconds for _ in range(ROUNDS))
+        show("cached run of a small case", cached_seconds, 0.15, " s")
+
+        # The two sides take turns, so that a busy machine slows both.
+        rounds = [
+            {"NumPy": numpy_seconds(), **{name: run(words, cache).kernel_seconds for name, words in variants.items()}}
+            for _ in range(ROUNDS)
+        ]
+        show("16M floats: NumPy", 1000 * statistics.median(each["NumPy"] for each in rounds), None, " ms")
+        for name in variants:
+            ratio = statistics.median(each[name] / each["NumPy"] for each in rounds)
+            show(f"16M floats: kernel / NumPy, {name}", ratio, 2 if name == "unchecked" else None, "x")
+
+        allowed_megabytes = 1.3 * 3 * 4 * LARGE_ELEMENTS / MEGABYTE + 100
+        peak = peak_bytes([*large, "--expect", "z=x*alpha+y"], cache)
+        show("16M floats: peak memory, with --expect", peak / MEGABYTE, allowed_megabytes, " MB")
+
+
+if __name__ == "__main__":
+    main()
