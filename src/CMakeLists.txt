@@ -5,7 +5,7 @@ function(sources_in result)
 endfunction()
 
 # libbelay.so: what authors' host libraries, kernel libraries and programs link against.
-sources_in(runtime_sources base arch isa numeric tiling exec check machine host acl)
+sources_in(runtime_sources base arch isa numeric cost tiling exec check machine host acl)
 add_library(belay_runtime SHARED ${runtime_sources})
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)
 target_link_libraries(belay_runtime PUBLIC belay_options PRIVATE hwy::hwy ${CMAKE_DL_LIBS})

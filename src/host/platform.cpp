@@ -74,6 +74,7 @@ bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& 
 
 namespace platform_ascendc {
 
+const belay::arch::Soc& PlatformAscendC::belay_soc() const { return info_->soc(); }
 uint32_t PlatformAscendC::GetCoreNum() const { return info_->GetCoreNum(); }
 uint32_t PlatformAscendC::GetCoreNumAic() const { return info_->soc().cube_cores; }
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return info_->soc().vector_cores(); }

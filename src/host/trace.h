@@ -20,6 +20,7 @@ struct Trace {
   FindingSink on_finding;
   std::function<void(SourceLocation)> on_null_data;
   std::vector<Save> saves;
+  std::string last_refusal;  // of a library tiler
 };
 
 // Sends this thread's observations to `trace` while it lives.

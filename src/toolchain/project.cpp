@@ -135,6 +135,7 @@ Result<KernelChoice> find_kernel(const Project& project, const std::string& op_t
   prefer([&](const KernelChoice& choice) { return choice.file->path.parent_path() == project.kernel_directory; });
   if (choices.size() > 1) {
     std::vector<std::string> names;
+    names.reserve(choices.size());
     for (const KernelChoice& choice : choices)
       names.push_back(fmt::format("{} in {}", choice.entry.name, project.display_path(choice.file->path)));
     return error("cannot tell which is the kernel of {}: {}; name the entry after the operator, in snake case", op_type,

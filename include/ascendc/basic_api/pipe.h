@@ -41,7 +41,12 @@ class PoolOwner {
   }
 
   template <typename Pool>
-  bool InitBufPool(Pool& bufPool, int64_t len, const PoolOwner& shareBuf = PoolOwner(), BELAY_CALLER) {
+  bool InitBufPool(Pool& bufPool, int64_t len, BELAY_CALLER) {
+    return InitBufPool(bufPool, len, PoolOwner(), where);
+  }
+
+  template <typename Pool>
+  bool InitBufPool(Pool& bufPool, int64_t len, const PoolOwner& shareBuf, BELAY_CALLER) {
     static_cast<PoolOwner&>(bufPool).handle_ =
         open_pool({"InitBufPool", where}, handle_, shareBuf.handle_, space_of(Pool::kPosition), len);
     return true;

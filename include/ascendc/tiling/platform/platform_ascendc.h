@@ -60,6 +60,8 @@ class PlatformAscendC {
   SocVersion GetSocVersion() const;
   NpuArch GetCurNpuArch() const;
 
+  const belay::arch::Soc& belay_soc() const;
+
  private:
   fe::PlatFormInfos* info_;
   uint32_t reserved_ub_bytes_ = 0;

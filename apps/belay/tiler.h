@@ -1,0 +1,70 @@
+// What `belay tile matmul` and its like need to know about a tiler. TilerCommand does the parsing and the printing.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "belay/tiling/chip.h"
+#include "belay/tiling/estimate.h"
+
+namespace belay::app {
+
+struct TilerOption {
+  std::string name;  // the option without its dashes, and the column of a CSV file
+  std::string type;  // for the help; empty for a flag
+  std::string help;
+};
+
+// One problem, from the command line or from a row of a CSV file.
+class TilerRequest {
+ public:
+  tiling::Chip chip;
+  std::map<std::string, std::string> values;  // by option; absent ones are left out
+  std::map<std::string, int64_t> pins;        // by field, spelt as in Tiler::pinnable_fields
+
+  bool has(const std::string& name) const { return values.count(name) != 0; }
+  Result<bool> flag(const std::string& name) const;
+  // An error if it is absent.
+  Result<int64_t> integer(const std::string& name) const;
+  // `count` integers with commas between them, or one that stands for all. An error if it is absent.
+  Result<std::vector<int64_t>> integers(const std::string& name, size_t count) const;
+  // The index of the value among `choices`, in any letter case; `otherwise` if it is absent.
+  Result<size_t> choice(const std::string& name, const std::vector<std::string>& choices, size_t otherwise) const;
+};
+
+using NamedNumbers = std::vector<std::pair<std::string, int64_t>>;
+
+struct RunnerUp {
+  std::string description;
+  tiling::Estimate estimate;
+  std::string lost_because;  // if empty, the stage that it spends longer on is given
+};
+
+struct TilerReport {
+  std::string refusal;  // if not empty, there is no tiling and the rest is unset
+  NamedNumbers fields;  // every field of the CANN struct, in order
+  NamedNumbers split;   // how many shares each axis is cut into
+  int64_t block_dim = 1;
+  tiling::BufferBytes used;
+  tiling::Estimate estimate;
+  std::vector<RunnerUp> runners_up;
+};
+
+struct Tiler {
+  std::string name;
+  std::string help;
+  std::string struct_name;
+  std::vector<TilerOption> options;  // besides --soc, --set, --csv and --json
+  std::vector<std::string> fields;
+  std::vector<std::string> pinnable_fields;
+  // An error is bad usage. A problem that has no tiling is a report with a refusal.
+  std::function<Result<TilerReport>(const TilerRequest&)> solve;
+};
+
+Tiler matmul_tiler();
+Tiler conv3d_backprop_input_tiler();
+
+}  // namespace belay::app

@@ -1,0 +1,26 @@
+#include "tiling/chip.h"
+
+#include "tiling/reason.h"
+
+namespace belay::tiling {
+
+Chip chip_of(const arch::Soc& soc) {
+  const arch::Core& core = soc.core();
+  return {.name = soc.name.data(),
+          .architecture = static_cast<int32_t>(core.arch),
+          .cube_cores = static_cast<int32_t>(soc.cube_cores),
+          .max_blocks = static_cast<int32_t>(soc.vector_cores()),
+          .capacity = {soc.usable_l1_bytes(), core.l0a_bytes, core.l0b_bytes, core.l0c_bytes, core.bias_table_bytes,
+                       soc.usable_ub_bytes()},
+          .cube_mhz = static_cast<int32_t>(soc.cube_mhz),
+          .hbm_bytes_per_cycle = static_cast<int32_t>(soc.hbm_bytes_per_cycle),
+          .l2_bytes = static_cast<int64_t>(soc.l2_bytes)};
+}
+
+Answer<Chip> find_chip(std::string_view name) {
+  const auto soc = arch::find_soc(name);
+  if (!soc) return because("unknown SoC '{}'; `belay socs` lists them", name);
+  return chip_of(**soc);
+}
+
+}  // namespace belay::tiling
