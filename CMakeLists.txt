@@ -39,8 +39,16 @@ target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-ali
 
 add_subdirectory(src)
 add_subdirectory(apps/belay)
+add_subdirectory(bench)
 
 install(TARGETS belay belay_runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS belay_tiling EXPORT belay-targets ARCHIVE DESTINATION lib)
+install(EXPORT belay-targets NAMESPACE belay:: DESTINATION lib/cmake/belay)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(belay-config-version.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(cmake/belay.pc.in belay.pc @ONLY)
+install(FILES cmake/belay-config.cmake ${PROJECT_BINARY_DIR}/belay-config-version.cmake DESTINATION lib/cmake/belay)
+install(FILES ${PROJECT_BINARY_DIR}/belay.pc DESTINATION lib/pkgconfig)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY share/ DESTINATION share PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples DESTINATION share/belay)

@@ -11,7 +11,7 @@ CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
 all:
 	@scripts/install-packages build
 	@test -f $(BUILD)/CMakeCache.txt || $(CONFIGURE) -DBUILD_TESTING=OFF
-	cmake --build $(BUILD) -j $(JOBS) --target belay
+	cmake --build $(BUILD) -j $(JOBS) --target belay belay_tiling
 
 demo: all
 	$(BELAY) run examples/scale_add --input x=float32:3,33337 --input y=float32:3,33337 --attr alpha=0.5 \

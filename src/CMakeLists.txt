@@ -4,9 +4,22 @@ function(sources_in result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+# The tilers and all that they need. They take fmt as headers, so that an author who links them needs nothing else.
+sources_in(tiler_sources cost tiling)
+list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/arch/soc.cpp ${CMAKE_CURRENT_SOURCE_DIR}/base/text.cpp)
+add_library(belay_tiler_objects OBJECT ${tiler_sources})
+target_link_libraries(belay_tiler_objects PRIVATE belay_options fmt::fmt-header-only)
+target_compile_options(belay_tiler_objects PRIVATE -fno-math-errno)
+
+add_library(belay_tiling STATIC $<TARGET_OBJECTS:belay_tiler_objects>)
+set_target_properties(belay_tiling PROPERTIES EXPORT_NAME tiling ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_include_directories(belay_tiling INTERFACE $<INSTALL_INTERFACE:include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(belay_tiling INTERFACE cxx_std_17)
+
 # libbelay.so: what authors' host libraries, kernel libraries and programs link against.
-sources_in(runtime_sources base arch isa numeric cost tiling exec check machine host acl)
-add_library(belay_runtime SHARED ${runtime_sources})
+sources_in(runtime_sources base arch isa numeric exec check machine host acl)
+list(REMOVE_ITEM runtime_sources ${tiler_sources})
+add_library(belay_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:belay_tiler_objects>)
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)
 target_link_libraries(belay_runtime PUBLIC belay_options PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 target_link_options(belay_runtime PRIVATE LINKER:-Bsymbolic-functions)

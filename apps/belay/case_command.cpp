@@ -89,7 +89,9 @@ CaseCommand::CaseCommand(CLI::App& parent, bool runs_kernel)
   app.add_flag("--json", json_, "Print one JSON object, and nothing else, on standard output");
   app.footer(fmt::format(
       "Example:\n  belay {} examples/scale_add --input x=float32:3,33337 --input y=float32:3,33337 --attr alpha=0.5{}",
-      app.get_name(), runs_kernel ? " --expect 'z=x*alpha+y'" : ""));
+      app.get_name(),
+      runs_kernel ? " --expect 'z=x*alpha+y'"
+                  : "\n\nBelay's own tilers:\n  belay tile matmul --help\n  belay tile conv3d-backprop-input --help"));
 }
 
 Result<runner::Request> CaseCommand::request() const {

@@ -9,6 +9,7 @@
 #include "belay/version.h"
 #include "case_command.h"
 #include "isa/support.h"
+#include "tiler_command.h"
 #include "toolchain/installation.h"
 
 namespace belay::app {
@@ -77,7 +78,35 @@ std::string choices_of(const CLI::App& app) {
   return list_or_none(names);
 }
 
+// An exit status, if parsing has dealt with the command by itself.
+std::optional<int> parse(CLI::App& app, const Command& arguments, bool as_json) {
+  try {
+    app.parse(Command(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request_for_help) {
+    return app.exit(request_for_help);
+  } catch (const CLI::ExtrasError&) {
+    return refuse(
+        error("unknown argument {}; choose from: {}", shell_quote(app.remaining(true).at(0)), choices_of(app)),
+        as_json);
+  } catch (const CLI::ParseError& failure) {
+    return refuse({failure.what()}, as_json);
+  }
+  return {};
+}
+
+int run_tiler(const Tiler& tiler, const Command& arguments) {
+  CLI::App app("", "belay tile " + tiler.name);
+  const TilerCommand command(tiler, app);
+  const auto status = parse(app, arguments, std::ranges::count(arguments, "--json") != 0);
+  return status ? *status : command.execute();
+}
+
 int dispatch(const Command& arguments) {
+  if (arguments.size() >= 2 && arguments[0] == "tile") {
+    for (const Tiler& tiler : {matmul_tiler()}) {
+      if (arguments[1] == tiler.name) return run_tiler(tiler, {arguments.begin() + 2, arguments.end()});
+    }
+  }
   if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"})
     return compile({arguments.begin() + 1, arguments.end()});
 
@@ -92,17 +121,7 @@ int dispatch(const Command& arguments) {
   socs->add_flag("--json")->description("Print one JSON object");
 
   const bool as_json = std::ranges::count(arguments, "--json") != 0;
-  try {
-    app.parse(Command(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::Success& request_for_help) {
-    return app.exit(request_for_help);
-  } catch (const CLI::ExtrasError&) {
-    return refuse(
-        error("unknown argument {}; choose from: {}", shell_quote(app.remaining(true).at(0)), choices_of(app)),
-        as_json);
-  } catch (const CLI::ParseError& failure) {
-    return refuse({failure.what()}, as_json);
-  }
+  if (const auto status = parse(app, arguments, as_json)) return *status;
 
   std::string command_line = "belay";
   for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);

@@ -97,6 +97,7 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                 .needs_atomic = node.needs_atomic,
                 .plain_struct = node.plain_struct == nullptr ? "" : demangled(node.plain_struct),
                 .plain_struct_bytes = node.plain_struct_bytes,
+                .tiler_refusal = trace.last_refusal,
                 .key_place = Place::of(node.key_where),
                 .block_dim_place = Place::of(node.block_dim_where),
                 .workspace_place = Place::of(node.workspace_where)};

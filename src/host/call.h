@@ -41,6 +41,7 @@ struct Tiling {
   Field layout;              // of the struct that SaveToBuffer stored, if it stored one
   std::string plain_struct;  // the name of T, if GetTilingData<T>() was called
   uint64_t plain_struct_bytes = 0;
+  std::string tiler_refusal;  // why a library tiler last failed, if one did
   Place key_place;
   Place block_dim_place;
   Place workspace_place;

@@ -97,11 +97,12 @@ Step<host::Tiling> HostLibrary::tile(const OperatorDescription& op, const host::
                   "the tiling function fails after GetData gave null: {}", why_null(phase));
   } else {
     session_->add(op.tiling_place, rule::kTilingRefused, Severity::kError,
-                  "the tiling function of {} refuses this case: it returns {}{}", op.type,
+                  "the tiling function of {} refuses this case: it returns {}{}{}", op.type,
                   tiling->status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : fmt::format("status {:#x}", tiling->status),
                   null_data.is_known()
                       ? fmt::format(", after GetData gave null on line {}; {}", null_data.line, why_null(phase))
-                      : "");
+                      : "",
+                  tiling->tiler_refusal.empty() ? "" : "; GetTiling failed because " + tiling->tiler_refusal);
   }
   return {};
 }

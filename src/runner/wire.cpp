@@ -25,7 +25,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingStruct, registered_as, layout, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryDescription, operators, structs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tiling, status, key, block_dim, workspace_bytes, needs_atomic, data, layout,
-                                   plain_struct, plain_struct_bytes, key_place, block_dim_place, workspace_place)
+                                   plain_struct, plain_struct_bytes, tiler_refusal, key_place, block_dim_place,
+                                   workspace_place)
 }  // namespace belay::host
 
 namespace belay::machine {

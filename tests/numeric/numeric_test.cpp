@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -195,7 +196,8 @@ void check_compare_and_select(DataType type, const std::vector<T>& a, const std:
     select(sizeof(T), chosen.data(), bits.data(), a.data(), b.data(), kCount);
     for (size_t i = 0; i < kCount; ++i) {
       ASSERT_EQ((bits[i / 8] >> i % 8 & 1) != 0, references[mode](a[i], b[i])) << mode << ": " << a[i] << ", " << b[i];
-      ASSERT_EQ(std::memcmp(&chosen[i], references[mode](a[i], b[i]) ? &a[i] : &b[i], sizeof(T)), 0);
+      using Bytes = std::array<uint8_t, sizeof(T)>;
+      ASSERT_EQ(std::bit_cast<Bytes>(chosen[i]), std::bit_cast<Bytes>(references[mode](a[i], b[i]) ? a[i] : b[i]));
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exe_graph/runtime/tiling_context.h"
+#include "lib/matmul/bmm_tiling.h"
 #include "lib/select/selectwithbytesmask_tiling.h"
 #include "tiling/library_tilings.h"
 #include "tiling/platform/platform_ascendc.h"

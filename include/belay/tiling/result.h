@@ -37,6 +37,8 @@ class BoundedList {
     if (size_ < kCapacity) items_[size_++] = item;
   }
 
+  void clear() { size_ = 0; }
+
   bool empty() const { return size_ == 0; }
   size_t size() const { return size_; }
   const T& operator[](size_t index) const { return items_[index]; }

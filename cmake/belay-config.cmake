@@ -1,0 +1,2 @@
+# Gives belay::tiling, a static library with no dependencies.
+include("${CMAKE_CURRENT_LIST_DIR}/belay-targets.cmake")

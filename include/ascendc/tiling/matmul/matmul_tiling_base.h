@@ -1,0 +1,4 @@
+// Another path to the same header.
+#pragma once
+
+#include "lib/matmul/matmul_tiling_base.h"

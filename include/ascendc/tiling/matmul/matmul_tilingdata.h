@@ -1,0 +1,4 @@
+// Another path to the same header.
+#pragma once
+
+#include "tiling/library_tilings.h"

@@ -1,0 +1,204 @@
+// The cycles that a matmul takes under a tiling. Inline, because the tiler's own cost is counted in instructions.
+#pragma once
+
+#include <algorithm>
+
+#include "cost/element.h"
+#include "cost/stages.h"
+
+namespace belay::cost {
+
+// A block's share along one axis, cut into base blocks.
+struct Cut {
+  int64_t single = 0;
+  int64_t base = 0;
+  int64_t tiles = 0;
+
+  Cut() = default;
+  Cut(int64_t single_elements, int64_t base_elements)
+      : single(single_elements), base(base_elements), tiles(ceil_div(single_elements, base_elements)) {}
+};
+
+// Everything about a tiling but what it does with L1.
+struct Blocking {
+  int64_t blocks = 1;
+  Cut m, n, k;
+  int64_t l0a_buffers = 2, l0b_buffers = 2, l0c_buffers = 1;
+};
+
+// How one operand passes through L1, in base blocks. "Own" is M for A, and N for B.
+struct Staging {
+  int64_t step_own = 1;
+  int64_t step_k = 1;
+  int64_t depth = 1;
+};
+
+// The part of the cost that depends only on the Blocking, for one block.
+struct Compute {
+  double cube, l1_to_l0, write_out, scalar;
+  double last_write_out;
+  double cycles;  // of the first three together
+};
+
+// The cost of bringing one operand into L1, for one block.
+struct Traffic {
+  double cycles = 0;
+  double first_cycles = 0;    // before anything can be computed
+  double exposed_cycles = 0;  // of later copies, for which a single buffer makes the cube wait
+  double copies = 0;
+  double passes = 0;
+  double held_share = 0;  // of the cube's time, during which a single buffer cannot be refilled
+};
+
+class MatmulCost {
+ public:
+  struct Operand {
+    double bytes_per_element;
+    double row_cycles;  // 0 for the fractal layout, which has no short rows
+    bool k_is_contiguous;
+    bool is_in_l1;
+    double whole_bytes;
+  };
+
+  MatmulCost(const tiling::MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates);
+
+  const Operand& a() const { return a_; }
+  const Operand& b() const { return b_; }
+  const Rates& rates() const { return rates_; }
+
+  // How many blocks the busiest cube core runs.
+  double waves(int64_t blocks) const {
+    return static_cast<double>(std::max(ceil_div(blocks, cube_cores_), blocks > 1 ? blocks_per_cube_ : 1));
+  }
+
+  double arithmetic_cycles(int64_t m, int64_t n, int64_t k) const {
+    return padded(m) * padded(n) * static_cast<double>(ceil_to(k, c0_)) * cycles_per_mac_;
+  }
+
+  double write_out_cycles(int64_t m, int64_t n) const {
+    return static_cast<double>(m * n) * c_bytes_per_element_ / rates_.write_out_bytes_per_cycle;
+  }
+
+  // To copy one element in rows of this many.
+  double cycles_per_element(const Operand& operand, double row_elements) const {
+    if (operand.is_in_l1) return 0;
+    return std::max(operand.row_cycles / row_elements, operand.bytes_per_element / rates_.l1_bytes_per_cycle);
+  }
+
+  // The time in which the busy cores can move what L2 does not have. They read in step, and so share one another's
+  // misses.
+  double hbm_cycles(int64_t blocks, int64_t single_k, double a_passes = 1, double b_passes = 1) const {
+    const double bytes = a_.whole_bytes * (1 + (a_passes - 1) * l2_miss_share_) +
+                         b_.whole_bytes * (1 + (b_passes - 1) * l2_miss_share_) +
+                         c_bytes_ * static_cast<double>(ceil_div(k_, single_k));
+    return bytes / std::min(hbm_bytes_per_cycle_,
+                            static_cast<double>(ceil_div(blocks, blocks_per_cube_)) * rates_.l2_miss_bytes_per_cycle);
+  }
+
+  Compute compute(const Blocking& blocking) const {
+    const auto& [blocks, m, n, k, l0a_buffers, l0b_buffers, l0c_buffers] = blocking;
+    const auto c_tiles = static_cast<double>(m.tiles * n.tiles);
+    const double instructions = c_tiles * static_cast<double>(k.tiles);
+    const double line_bytes = static_cast<double>(ceil_to(k.single, c0_)) * a_.bytes_per_element;
+    const double l0_overhead = instructions * rates_.l0_load_cycles;
+    const double to_l0a =
+        l0_overhead + padded(m.single) * line_bytes * static_cast<double>(n.tiles) / rates_.l0a_bytes_per_cycle;
+    const double to_l0b =
+        l0_overhead + padded(n.single) * line_bytes * static_cast<double>(m.tiles) / rates_.l0b_bytes_per_cycle;
+    Compute cost;
+    cost.cube = arithmetic_cycles(m.single, n.single, k.single) + instructions * rates_.mmad_cycles;
+    cost.l1_to_l0 = to_l0a + to_l0b;
+    cost.write_out = write_out_cycles(m.single, n.single) + c_tiles * rates_.write_out_cycles;
+    cost.last_write_out = cost.write_out / c_tiles;
+    cost.scalar = instructions * scalar_cycles_;
+
+    // A unit with a single buffer on either side of it makes the cube wait.
+    const double waited = (l0a_buffers == 1 ? to_l0a : 0) + (l0b_buffers == 1 ? to_l0b : 0) +
+                          (cost.l1_to_l0 / instructions) * (l0a_buffers + l0b_buffers == 4 ? 1 : 0);
+    const double multiplying = overlapped(cost.cube + waited, cost.l1_to_l0 - waited, rates_);
+    const double writing = cost.write_out - cost.last_write_out;
+    cost.cycles = l0c_buffers == 1 ? multiplying + writing : overlapped(multiplying, writing, rates_);
+    return cost;
+  }
+
+  // The outer operand is the one whose base block stays the same while C's moves along.
+  Traffic traffic(const Operand& operand, const Cut& own, const Cut& other, const Cut& k, const Staging& staging,
+                  bool is_outer, int64_t other_step) const {
+    if (operand.is_in_l1) return {.passes = 1};
+    // MDL keeps an operand only if one step spans K; Norm keeps as many base blocks as its depth.
+    const bool holds_k = (copies_steps_ ? staging.step_k : staging.depth) >= k.tiles;
+    const bool holds_all = holds_k && staging.depth / k.tiles >= own.tiles;
+    Traffic cost;
+    cost.passes = static_cast<double>(holds_all || (holds_k && is_outer) ? 1
+                                      : holds_k                          ? ceil_div(other.tiles, other_step)
+                                                                         : other.tiles);
+
+    const int64_t step_own = copies_steps_ ? staging.step_own : 1;
+    const int64_t step_k = copies_steps_ ? staging.step_k : 1;
+    const auto own_copies = static_cast<double>(ceil_div(own.tiles, step_own));
+    const auto k_copies = static_cast<double>(ceil_div(k.tiles, step_k));
+    const double row_elements = operand.k_is_contiguous ? static_cast<double>(k.single) / k_copies
+                                                        : static_cast<double>(own.single) / own_copies;
+    cost.copies = cost.passes * own_copies * k_copies;
+    cost.cycles = cost.copies * rates_.l1_load_cycles +
+                  cost.passes * static_cast<double>(own.single * k.single) * cycles_per_element(operand, row_elements);
+    cost.first_cycles = cost.cycles / cost.copies;
+    if (staging.depth < 2 * step_own * step_k && cost.copies > 1) {
+      cost.exposed_cycles = cost.cycles - cost.first_cycles;
+      // The last base block's multiplication no longer needs L1.
+      cost.held_share = 1 - cost.copies / (static_cast<double>(own.tiles * other.tiles) * static_cast<double>(k.tiles));
+    }
+    return cost;
+  }
+
+  Stages combine(const Blocking& blocking, const Compute& compute, const Traffic& a, const Traffic& b) const {
+    const double rounds = waves(blocking.blocks);
+    const double first_loads = a.first_cycles + b.first_cycles;
+    const double ends = first_loads + compute.last_write_out;
+    const double exposed = a.exposed_cycles + b.exposed_cycles;
+    const double held = std::max(compute.l1_to_l0, compute.cycles * std::max(a.held_share, b.held_share));
+    const double scalar = compute.scalar + (a.copies + b.copies) * rates_.copy_scalar_cycles;
+    const double loading = a.cycles + b.cycles - first_loads;
+    const double waiting = exposed > 0 ? exposed + held + rates_.interference * (loading - exposed) : 0;
+    const double core =
+        rounds * (ends + std::max(overlapped(std::max(compute.cycles, scalar), loading, rates_), waiting));
+    const double hbm = hbm_cycles(blocking.blocks, blocking.k.single, a.passes, b.passes);
+    return {.start_up = rates_.launch_cycles + rounds * ends,
+            .cube = rounds * compute.cube,
+            .l1_to_l0 = rounds * compute.l1_to_l0,
+            .memory_to_l1 = std::max(rounds * (a.cycles + b.cycles), hbm),
+            .write_out = rounds * compute.write_out,
+            .scalar = rounds * scalar,
+            .total = rates_.launch_cycles + overlapped(core, hbm, rates_)};
+  }
+
+  Stages stages(const Blocking& blocking, const Compute& compute, const Staging& a, const Staging& b,
+                int32_t order) const {
+    return combine(blocking, compute,
+                   traffic(a_, blocking.m, blocking.n, blocking.k, a, order == tiling::kNFirst, b.step_own),
+                   traffic(b_, blocking.n, blocking.m, blocking.k, b, order != tiling::kNFirst, a.step_own));
+  }
+
+  // For any tiling whose sizes are positive.
+  Stages stages(const tiling::MatmulTiling& tiling) const;
+
+ private:
+  static double padded(int64_t rows) { return static_cast<double>((rows + kFractalRows - 1) & -kFractalRows); }
+
+  const Rates& rates_;
+  Operand a_;
+  Operand b_;
+  int64_t m_, n_, k_;
+  int64_t c0_;
+  int64_t cube_cores_;
+  int64_t blocks_per_cube_;
+  bool copies_steps_;
+  double cycles_per_mac_;
+  double scalar_cycles_;
+  double c_bytes_per_element_;
+  double c_bytes_;
+  double hbm_bytes_per_cycle_;
+  double l2_miss_share_;  // of what is read again
+};
+
+}  // namespace belay::cost

@@ -1,0 +1,19 @@
+// Candidate base blocks for one share.
+#pragma once
+
+#include "tiling/matmul/shares.h"
+
+namespace belay::tiling::matmul {
+
+using Blockings = Shortlist<Blocking, 3>;
+
+// Offers those that fit, scored on the assumption that L1 will be used well.
+void offer_bases(const Share& share, const Room& room, const cost::MatmulCost& cost, Blockings& best);
+
+// The smallest base block allowed, which fits if any does.
+Blocking smallest_blocking(const Share& share, const Room& room);
+
+// What the score of a blocking is multiplied by; see irregularity_factor.
+double irregularity_of(const Blocking& blocking, const Room& room);
+
+}  // namespace belay::tiling::matmul

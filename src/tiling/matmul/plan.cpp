@@ -1,0 +1,142 @@
+// The search: shares, then base blocks, then L1, keeping only the most promising of each step for the next.
+#include "tiling/matmul/bases.h"
+#include "tiling/matmul/exhaustive.h"
+#include "tiling/matmul/problem.h"
+#include "tiling/matmul/stagings.h"
+#include "tiling/reason.h"
+
+namespace belay::tiling {
+namespace {
+
+using namespace matmul;
+
+// A share or a blocking that is roughly this much worse than the best is not looked at further.
+constexpr double kShareMargin = 1.04;
+constexpr double kBlockingMargin = 1.06;
+
+MatmulPlan plan_of(const MatmulTiling& tiling, const Chip& chip, const Room& room, const cost::MatmulCost& cost) {
+  const auto blocks_along = [](const Axis& axis, int32_t single) {
+    return static_cast<int32_t>(ceil_div(axis.length, single));
+  };
+  return {tiling,
+          {blocks_along(room.m, tiling.single_m), blocks_along(room.n, tiling.single_n),
+           blocks_along(room.k, tiling.single_k)},
+          room.use_of(tiling),
+          cost::to_estimate(cost.stages(tiling), chip)};
+}
+
+std::optional<Scored> search_quickly(const MatmulProblem& problem, const Room& room, const cost::MatmulCost& cost) {
+  const auto shares = promising_shares(room, cost);
+  Blockings blockings;
+  for (const auto& [score, share] : shares) {
+    if (score <= shares.best().score * kShareMargin) offer_bases(share, room, cost, blockings);
+  }
+  Shortlist<Scored, 1> best;
+  const auto finish = [&](const Blocking& blocking) {
+    if (const auto scored = best_staging(blocking, problem.bounds.order, room, cost))
+      best.offer(scored->cycles * irregularity_of(blocking, room), *scored);
+  };
+  for (const auto& [score, blocking] : blockings) {
+    if (score <= blockings.best().score * kBlockingMargin) finish(blocking);
+  }
+  if (best.empty()) finish(smallest_blocking(shares.best().item, room));
+  return best.empty() ? std::nullopt : std::optional(best.best().item);
+}
+
+// The quick search heeds bounds only on shares, base blocks and the order.
+bool needs_exhaustive_search(const MatmulChoices<Range>& bounds) {
+  return bounds.blocks.min > 1 || bounds.order.min > kNFirst || !bounds.step_m.is_free() || !bounds.step_n.is_free() ||
+         !bounds.step_ka.is_free() || !bounds.step_kb.is_free() || !bounds.depth_a.is_free() ||
+         !bounds.depth_b.is_free() || !bounds.l0a_buffers.is_free() || !bounds.l0b_buffers.is_free() ||
+         !bounds.l0c_buffers.is_free();
+}
+
+Answer<MatmulPlan> search(const MatmulProblem& problem, const Chip& chip, bool exhaustively) {
+  if (const auto fault = fault_of(problem, chip)) return *fault;
+  const Room room(problem, chip);
+  if (const auto obstacle = room.obstacle()) return *obstacle;
+  const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
+
+  const bool is_pinned = needs_exhaustive_search(problem.bounds);
+  std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(problem, room, cost);
+  // The quick search can miss the one share with which an operand fits in L1 whole.
+  if (exhaustively || !best) best = search_exhaustively(problem, room, cost, best);
+  if (best) return plan_of(best->candidate.tiling(), chip, room, cost);
+  if (is_pinned) return because("no legal tiling has the blocks, steps, depths and buffers that were fixed");
+  return because("an operand in L1 must be there whole, and no share of it fits in {} bytes beside the other operand",
+                 room.limit.l1);
+}
+
+// Sizes beyond these fit in no buffer, and would overflow the sums.
+std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
+  constexpr int32_t kMaxBase = 1 << 14;
+  constexpr int32_t kMaxSteps = 1 << 14;
+  if (std::min({t.single_m, t.single_n, t.single_k, t.base_m, t.base_n, t.base_k, t.step_m, t.step_n, t.step_ka,
+                t.step_kb, t.depth_a, t.depth_b, t.l0a_buffers, t.l0b_buffers, t.l0c_buffers}) < 1)
+    return because("the tiling has a size that is not positive; `validate` names it");
+  if (std::max({t.base_m, t.base_n, t.base_k}) > kMaxBase ||
+      std::max({t.step_m, t.step_n, t.step_ka, t.step_kb, t.depth_a, t.depth_b}) > kMaxSteps ||
+      std::max({t.l0a_buffers, t.l0b_buffers, t.l0c_buffers}) > 2)
+    return because("the tiling has a size far beyond any buffer; `validate` names it");
+  return {};
+}
+
+}  // namespace
+
+Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) { return search(problem, chip, false); }
+
+Answer<MatmulPlan> plan_exhaustively(const MatmulProblem& problem, const Chip& chip) {
+  return search(problem, chip, true);
+}
+
+BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& chip) {
+  BoundedList<MatmulPlan, 4> plans;
+  if (needs_exhaustive_search(problem.bounds)) return plans;
+  const auto winner = plan(problem, chip);
+  if (!winner) return plans;
+  const Room room(problem, chip);
+  const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
+  Shortlist<MatmulTiling, 4> others;
+  for (const auto& [share_score, share] : promising_shares(room, cost)) {
+    Blockings blockings;
+    offer_bases(share, room, cost, blockings);
+    for (const auto& [rough_score, blocking] : blockings) {
+      const auto scored = best_staging(blocking, problem.bounds.order, room, cost);
+      const MatmulTiling& chosen = winner->tiling;
+      const bool is_winner = share.m == chosen.single_m && share.n == chosen.single_n && share.k == chosen.single_k &&
+                             blocking.m.base == chosen.base_m && blocking.n.base == chosen.base_n;
+      if (scored && !is_winner) others.offer(scored->cycles, scored->candidate.tiling());
+    }
+  }
+  for (const auto& [cycles, tiling] : others) plans.push_back(plan_of(tiling, chip, room, cost));
+  return plans;
+}
+
+Answer<MatmulPlan> assess(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip) {
+  if (const auto fault = fault_of_description(problem, chip)) return *fault;
+  if (const auto fault = fault_of_sizes(tiling)) return *fault;
+  MatmulProblem unbounded = problem;
+  unbounded.bounds = {};
+  unbounded.single_multiple = {1, 1, 1};
+  return plan_of(tiling, chip, Room(unbounded, chip), cost::MatmulCost(problem, chip, cost::rates_of(chip)));
+}
+
+bool can_separate_l1_banks(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip) {
+  const bool is_global = problem.a.position == Position::kGlobal && problem.b.position == Position::kGlobal &&
+                         (!problem.has_bias || problem.bias.position == Position::kGlobal);
+  if (problem.loop != MatmulLoop::kMdl || !is_global) return false;
+
+  MatmulTiling first = tiling;
+  first.depth_a = static_cast<int32_t>(std::clamp<int64_t>(int64_t{tiling.step_m} * tiling.step_ka, 0, INT32_MAX));
+  first.depth_b = static_cast<int32_t>(std::clamp<int64_t>(int64_t{tiling.step_n} * tiling.step_kb, 0, INT32_MAX));
+  MatmulProblem without_scales = problem;
+  without_scales.has_scale_vector = false;
+  // The first bank has one buffer of each operand, and the bias; the second has the rest.
+  const auto first_bank = assess(first, without_scales, chip);
+  const auto both_banks = assess(tiling, problem, chip);
+  const int64_t bank_bytes = chip.capacity.l1 / 2;
+  return first_bank && both_banks && first_bank->used.l1 <= bank_bytes &&
+         both_banks->used.l1 - first_bank->used.l1 <= bank_bytes;
+}
+
+}  // namespace belay::tiling

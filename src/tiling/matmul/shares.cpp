@@ -1,0 +1,104 @@
+#include "tiling/matmul/shares.h"
+
+namespace belay::tiling::matmul {
+namespace {
+
+// What a base block will probably be, before it is chosen.
+constexpr double kUsualBase = 180;
+constexpr double kUsualRowElements = 256;
+
+constexpr double kHopeless = 1e300;
+
+class Ranking {
+ public:
+  Ranking(const Room& room, const cost::MatmulCost& cost)
+      : room_(room), cost_(cost), irregular_(irregularity_factor(room)) {}
+
+  void offer(int64_t m, int64_t n, int64_t k) {
+    const Share share{ceil_div(room_.m.length, m) * ceil_div(room_.n.length, n) * ceil_div(room_.k.length, k), m, n, k};
+    const cost::Rates& rates = cost_.rates();
+    const double loading = loads(cost_.a(), m, n, k) + loads(cost_.b(), n, m, k);
+    const double core =
+        cost_.waves(share.blocks) *
+        (cost::overlapped(cost_.arithmetic_cycles(m, n, k), loading, rates) + cost_.write_out_cycles(m, n));
+    double score = rates.launch_cycles + cost::overlapped(core, cost_.hbm_cycles(share.blocks, k), rates);
+    if (!divides_matrix(share, room_)) score *= irregular_;
+    if (!is_whole_bases(room_.m, m) || !is_whole_bases(room_.n, n)) score *= irregular_;
+    best.offer(room_.could_hold_l1_operands(m, n, k) ? score : kHopeless, share);
+  }
+
+  bool has(int64_t m, int64_t n, int64_t k) const {
+    return std::ranges::any_of(
+        best, [&](const auto& entry) { return entry.item.m == m && entry.item.n == n && entry.item.k == k; });
+  }
+
+  Shortlist<Share, 3> best;
+
+ private:
+  static bool is_whole_bases(const Axis& axis, int64_t single) {
+    return axis.base_min != axis.base_max || single % axis.base_min == 0;
+  }
+
+  double loads(const cost::MatmulCost::Operand& operand, int64_t own, int64_t other, int64_t k) const {
+    const double row_elements = std::min(static_cast<double>(operand.k_is_contiguous ? k : own), kUsualRowElements);
+    return static_cast<double>(own * k) * std::max(1.0, static_cast<double>(other) / kUsualBase) *
+           cost_.cycles_per_element(operand, row_elements);
+  }
+
+  const Room& room_;
+  const cost::MatmulCost& cost_;
+  double irregular_;
+};
+
+// Calls visit(share, blocks left for the other axes) for each share that is the smallest to leave that many.
+template <typename Visitor>
+void for_each_single(const Axis& axis, int64_t max_blocks, Visitor visit) {
+  for (int64_t blocks = max_blocks; blocks >= 1;) {
+    const int64_t single = axis.single_for(blocks);
+    if (single == 0) return;
+    const int64_t left = max_blocks / ceil_div(axis.length, single);
+    visit(single, left);
+    blocks = max_blocks / (left + 1);
+  }
+}
+
+// The nearest share from `single` up to twice that which divides the axis, into whole base blocks if those are fixed.
+int64_t regular_single(const Axis& axis, int64_t single) {
+  const int64_t unit = axis.base_min == axis.base_max ? axis.base_min : 1;
+  const int64_t most = ceil_div(axis.length, single);
+  for (int64_t blocks = most; 2 * blocks >= most && blocks >= 1; --blocks) {
+    if (axis.length % (blocks * unit) == 0 && axis.single_for(blocks) * blocks == axis.length)
+      return axis.length / blocks;
+  }
+  return single;
+}
+
+}  // namespace
+
+Shortlist<Share, 3> promising_shares(const Room& room, const cost::MatmulCost& cost) {
+  Ranking ranking(room, cost);
+  if (room.max_blocks == 1) {
+    ranking.best.offer(0, {1, room.m.length, room.n.length, room.k.length});
+    return ranking.best;
+  }
+  for_each_single(room.k, room.max_blocks, [&](int64_t k, int64_t blocks_for_c) {
+    int64_t previous_n = 0;
+    for_each_single(room.m, blocks_for_c, [&](int64_t m, int64_t blocks_for_n) {
+      const int64_t n = room.n.single_for(blocks_for_n);
+      if (n != 0 && n != previous_n) ranking.offer(m, n, k);
+      previous_n = n;
+    });
+  });
+
+  const auto offer_if_new = [&](int64_t m, int64_t n, int64_t k) {
+    if (m != 0 && n != 0 && k != 0 && !ranking.has(m, n, k)) ranking.offer(m, n, k);
+  };
+  const Shortlist<Share, 3> largest_grids = ranking.best;
+  for (const auto& [score, share] : largest_grids)
+    offer_if_new(regular_single(room.m, share.m), regular_single(room.n, share.n), regular_single(room.k, share.k));
+  // Two blocks on one cube core take turns, which may lose to a single block.
+  if (cost.waves(2) > 1) offer_if_new(room.m.single_for(1), room.n.single_for(1), room.k.single_for(1));
+  return ranking.best;
+}
+
+}  // namespace belay::tiling::matmul

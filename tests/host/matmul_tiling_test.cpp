@@ -1,0 +1,155 @@
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <functional>
+
+#include "arch/soc.h"
+#include "support/recorded_matmul.h"
+#include "support/reference.h"
+
+namespace belay::test {
+namespace {
+
+using namespace matmul_tiling;
+using Cube = AscendC::tiling::TCubeTiling;
+using Tiler = MultiCoreMatmulTiling;
+using enum matmul_tiling::DataType;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class CannMatmul : public testing::Test {
+ protected:
+  Tiler ready() const {
+    Tiler tiler(platform);
+    tiler.SetAType(TPosition::GM, CubeFormat::ND, DT_FLOAT16);
+    tiler.SetBType(TPosition::GM, CubeFormat::ND, DT_FLOAT16);
+    tiler.SetCType(TPosition::GM, CubeFormat::ND, DT_FLOAT);
+    tiler.SetShape(1024, 1024, 1024);
+    return tiler;
+  }
+
+  fe::PlatFormInfos info{**arch::find_soc("Ascend910B1")};
+  platform_ascendc::PlatformAscendC platform{&info};
+  Cube cube;
+};
+
+TEST_F(CannMatmul, GettersAnswerOnlyAfterSuccess) {
+  Tiler tiler = ready();
+  std::array<int32_t, 3> got{};
+  const auto has_answers = [&] {
+    return std::array{tiler.GetBaseM() > 0, tiler.GetCoreNum(got[0], got[1], got[2]) == 0,
+                      tiler.GetSingleShape(got[0], got[1], got[2]) == 0, tiler.EnableL1BankConflictOptimise()};
+  };
+  EXPECT_THAT(has_answers(), testing::Each(false));
+  tiler.SetBufferSpace(200000);
+  ASSERT_EQ(tiler.GetTiling(cube), 0);
+  EXPECT_THAT(has_answers(), testing::Each(true));
+  EXPECT_THAT(got, ElementsAre(cube.singleCoreM, cube.singleCoreN, 1024));
+  EXPECT_THAT((std::array{tiler.GetBaseM(), tiler.GetBaseN(), tiler.GetBaseK()}),
+              ElementsAre(cube.baseM, cube.baseN, cube.baseK));
+  EXPECT_STREQ(tiler.GetFailureReason(), "");
+  SysTilingTempBufSize sizes;
+  ASSERT_EQ(MultiCoreMatmulGetTmpBufSizeV2(cube, sizes), 0);
+  EXPECT_EQ(sizes.l1Size, 2 * cube.baseK * (cube.baseM * cube.depthA1 + cube.baseN * cube.depthB1));
+
+  const Cube before = cube;
+  tiler.SetBufferSpace(32);
+  EXPECT_EQ(tiler.GetTiling(cube), -1);
+  EXPECT_EQ(std::memcmp(&before, &cube, sizeof(cube)), 0);
+  EXPECT_THAT(has_answers(), testing::Each(false));
+}
+
+TEST_F(CannMatmul, BadInputIsRefusedWithItsCause) {
+  const std::pair<std::function<void(Tiler&)>, const char*> faults[] = {
+      {[](Tiler& t) { t.SetShape(0, 8, 8); }, "must be positive"},
+      {[](Tiler& t) { t.SetShape(8, 8, -5); }, "must be positive"},
+      {[](Tiler& t) { t.SetShape(8, 8, -1); }, "SetOrgShape"},
+      {[](Tiler& t) { t.SetOrgShape(512, 1024, 1024); }, "does not fit"},
+      {[](Tiler& t) { t.SetOrgShape(0, 1024, 1024); }, "must be positive"},
+      {[](Tiler& t) { t.SetBufferSpace(0); }, "of L1, and there are 0"},
+      {[](Tiler& t) { t.SetBufferSpace(-1, 512); }, "of L0C"},
+      {[](Tiler& t) { EXPECT_EQ(t.SetFixSplit(17), -1); }, "fixed at 17"},
+      {[](Tiler& t) { t.SetFixSplit(-16); }, "-16"},
+      {[](Tiler& t) { t.SetFixSplit(65536, 65536, 65536); }, "baseM cannot be 65536"},
+      {[](Tiler& t) { EXPECT_EQ(t.SetAType(TPosition::GM, CubeFormat::ND, DT_DOUBLE), -1); }, "DataType 11"},
+      {[](Tiler& t) { t.SetAType(TPosition::GM, CubeFormat::NZ, DT_FLOAT16), t.SetShape(1001, 64, 64); }, "A is NZ"},
+      {[](Tiler& t) { t.SetDim(0); }, "at least one core"},
+      {[](Tiler& t) { t.SetSingleShape(16, 16); }, "the limit is 24"},
+      {[](Tiler& t) { t.SetBatchNum(-1); }, "-1 matrices"},
+      {[](Tiler& t) { t.SetBatchInfoForNormal(3, 2, 8, 8, 8); }, "one must divide"},
+      {[](Tiler& t) { t.SetMatmulConfigParams(2); }, "mmConfigType"},
+      {[](Tiler& t) { t.SetMatmulConfigParams(1, false, ScheduleType::N_BUFFER_33); }, "N_BUFFER_33"},
+      {[](Tiler& t) { t.SetMadType(MatrixMadType::MXMODE); }, "float8 or float4"},
+  };
+  for (const auto& [fault, cause] : faults) {
+    Tiler tiler = ready();
+    fault(tiler);
+    EXPECT_EQ(tiler.GetTiling(cube), -1) << cause;
+    EXPECT_THAT(tiler.GetFailureReason(), HasSubstr(cause));
+  }
+}
+
+TEST_F(CannMatmul, ExtremeInputStaysWithinTheChip) {
+  Tiler tiler = ready();
+  tiler.SetDim(1000000);
+  tiler.SetShape(INT32_MAX, INT32_MAX, INT32_MAX);
+  EXPECT_EQ(tiler.SetBufferSpace(INT32_MAX), -1);
+  ASSERT_EQ(tiler.GetTiling(cube), 0);
+  EXPECT_EQ(cube.usedCoreNum, 48);
+  EXPECT_LE(cube.shareL1Size, 524032);
+}
+
+TEST_F(CannMatmul, SettersReachTheTiling) {
+  Tiler tiler = ready();
+  tiler.SetShape(-1, 1000, -1);
+  tiler.SetOrgShape(3000, 1024, 512, 640);
+  tiler.SetAlignSplit(384, 0, -1);
+  tiler.SetSingleRange(-1, 300, -1, -1, 200);
+  tiler.SetSplitRange(64, -1, -1, -1, -1, 96);
+  tiler.SetTraverse(MatrixTraverse::FIRSTN);
+  tiler.SetBias(true);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{cube.M, cube.N, cube.Ka, cube.Kb, cube.singleCoreK, cube.singleCoreM % 384, cube.iterateOrder,
+                          cube.isBias}),
+              ElementsAre(3000, 1024, 512, 640, 512, 0, 1, 1));
+  EXPECT_TRUE(cube.singleCoreN >= 200 && cube.singleCoreN <= 300 && cube.baseM <= 64 && cube.baseK >= 96);
+}
+
+TEST_F(CannMatmul, APlatformInfoGivesItsOwnSizes) {
+  MatmulApiTiling tiler(PlatformInfo{platform_ascendc::SocVersion::ASCEND310P, 65536, 16384, 262144, 8192, 8192});
+  tiler.SetOrgShape(512, 512, 512);
+  ASSERT_EQ(tiler.GetTiling(cube), 0);
+  EXPECT_TRUE(cube.shareL1Size <= 65536 && cube.shareL0CSize <= 16384 &&
+              cube.baseM * cube.baseK * 4 * cube.dbL0A <= 8192);
+  EXPECT_GT(cube.transLength, 0);
+}
+
+TEST(RecordedMatmul, BothOverloadsAgreeAndRestateTheProblemAsTheVendorDoes) {
+  BELAY_ROWS_OR_SKIP(rows, "matmul.csv");
+  for (const Row& row : rows) {
+    SCOPED_TRACE(row.at("id"));
+    fe::PlatFormInfos info(**arch::find_soc(row.at("soc")));
+    const platform_ascendc::PlatformAscendC platform(&info);
+    Cube plain;
+    optiling::TCubeTiling serialised;
+    const int64_t status = RecordedCalls(row).get_tiling(platform, plain);
+    ASSERT_EQ(RecordedCalls(row).get_tiling(platform, serialised), status);
+    ASSERT_EQ(status == 0, static_cast<bool>(plan(problem_of(row), *tiling::find_chip(row.at("soc")))));
+    Cube saved;
+    serialised.SaveToBuffer(&saved, sizeof(saved));
+    ASSERT_EQ(std::memcmp(&saved, &plain, sizeof(plain)), 0);
+    if (status != 0 || row.at("ret") != "0") continue;
+    std::map<std::string, int32_t> fields;
+#define BELAY_KEEP(Type, name) fields[#name] = plain.name;
+    BELAY_FIELDS_TCubeTiling(BELAY_KEEP, , );
+#undef BELAY_KEEP
+    for (const auto& [name, value] : fields) {
+      const bool restates = name.size() <= 2 || name == "isBias" || name.find("atch") != std::string::npos ||
+                            name.find("Layout") != std::string::npos;
+      ASSERT_TRUE(!restates || value == number(row, "t_" + name)) << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace belay::test
