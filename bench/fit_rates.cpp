@@ -40,6 +40,8 @@ constexpr std::pair<const char*, double Rates::*> kFitted[] = {
     {"norm_scalar_cycles", &Rates::norm_scalar_cycles},
     {"copy_scalar_cycles", &Rates::copy_scalar_cycles},
     {"l2_miss_bytes_per_cycle", &Rates::l2_miss_bytes_per_cycle},
+    {"misaligned_load_factor", &Rates::misaligned_load_factor},
+    {"misaligned_write_factor", &Rates::misaligned_write_factor},
     {"interference", &Rates::interference}};
 
 // Empty unless the row has a time and the whole tiling, and does nothing that the model leaves out.

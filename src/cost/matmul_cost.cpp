@@ -7,13 +7,24 @@ using tiling::MatmulProblem;
 
 double bytes_of(tiling::Element element) { return static_cast<double>(bits_of(element)) / 8; }
 
-MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguous, double elements,
-                               const Rates& rates) {
-  return {.bytes_per_element = bytes_of(matrix.element),
-          .row_cycles = matrix.layout == tiling::Layout::kRows ? rates.l1_row_cycles : 0,
-          .k_is_contiguous = k_is_contiguous,
-          .is_in_l1 = matrix.position == tiling::Position::kL1,
-          .whole_bytes = matrix.position == tiling::Position::kGlobal ? elements * bytes_of(matrix.element) : 0};
+MatmulCost::Rows rows_of(const tiling::Matrix& matrix, int64_t length, int64_t whole_length, double factor) {
+  if (matrix.layout != tiling::Layout::kRows || matrix.position != tiling::Position::kGlobal) return {};
+  const int64_t mask = 256 / bits_of(matrix.element) - 1;
+  const bool is_aligned = ((whole_length != 0 ? whole_length : length) & mask) == 0;
+  return {length, mask, is_aligned ? 1 : factor, is_aligned ? factor : 1};
+}
+
+// Each axis comes as its length and that of the whole matrix.
+MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguous, std::pair<int32_t, int32_t> own,
+                               std::pair<int32_t, int32_t> k, const Rates& rates) {
+  const auto [length, whole_length] = k_is_contiguous ? k : own;
+  return {
+      .bytes_per_element = bytes_of(matrix.element),
+      .row_cycles = matrix.layout == tiling::Layout::kRows ? rates.l1_row_cycles : 0,
+      .k_is_contiguous = k_is_contiguous,
+      .is_in_l1 = matrix.position == tiling::Position::kL1,
+      .whole_bytes = matrix.position == tiling::Position::kGlobal ? bytes_of(matrix.element) * own.first * k.first : 0,
+      .rows = rows_of(matrix, length, whole_length, rates.misaligned_load_factor)};
 }
 
 double macs_per_cycle(const MatmulProblem& problem, const Rates& rates) {
@@ -27,8 +38,11 @@ double macs_per_cycle(const MatmulProblem& problem, const Rates& rates) {
 
 MatmulCost::MatmulCost(const MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates)
     : rates_(rates),
-      a_(operand_of(problem.a, !problem.a.transposed, static_cast<double>(problem.shape.m) * problem.shape.k, rates)),
-      b_(operand_of(problem.b, problem.b.transposed, static_cast<double>(problem.shape.n) * problem.shape.k, rates)),
+      a_(operand_of(problem.a, !problem.a.transposed, {problem.shape.m, problem.whole_m},
+                    {problem.shape.k, problem.whole_ka}, rates)),
+      b_(operand_of(problem.b, problem.b.transposed, {problem.shape.n, problem.whole_n},
+                    {problem.shape.k, problem.whole_kb}, rates)),
+      c_rows_(rows_of(problem.c, problem.shape.n, problem.whole_n, rates.misaligned_write_factor)),
       m_(problem.shape.m),
       n_(problem.shape.n),
       k_(problem.shape.k),

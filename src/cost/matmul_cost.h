@@ -52,12 +52,25 @@ struct Traffic {
 
 class MatmulCost {
  public:
+  // The contiguous axis of a matrix. Rows that do not start on 32 bytes take longer to copy.
+  struct Rows {
+    int64_t length = 0;
+    int64_t misalignment_mask = 0;  // of an offset in elements
+    double pitch_factor = 1;
+    double share_factor = 1;  // on top of that, if a share's offset is misaligned
+
+    double factor_for(int64_t single) const {
+      return single < length && (single & misalignment_mask) != 0 ? share_factor : 1;
+    }
+  };
+
   struct Operand {
     double bytes_per_element;
     double row_cycles;  // 0 for the fractal layout, which has no short rows
     bool k_is_contiguous;
     bool is_in_l1;
     double whole_bytes;
+    Rows rows;
   };
 
   MatmulCost(const tiling::MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates);
@@ -76,13 +89,15 @@ class MatmulCost {
   }
 
   double write_out_cycles(int64_t m, int64_t n) const {
-    return static_cast<double>(m * n) * c_bytes_per_element_ / rates_.write_out_bytes_per_cycle;
+    return static_cast<double>(m * n) * c_bytes_per_element_ / rates_.write_out_bytes_per_cycle * c_rows_.pitch_factor *
+           c_rows_.factor_for(n);
   }
 
   // To copy one element in rows of this many.
   double cycles_per_element(const Operand& operand, double row_elements) const {
     if (operand.is_in_l1) return 0;
-    return std::max(operand.row_cycles / row_elements, operand.bytes_per_element / rates_.l1_bytes_per_cycle);
+    return operand.rows.pitch_factor *
+           std::max(operand.row_cycles / row_elements, operand.bytes_per_element / rates_.l1_bytes_per_cycle);
   }
 
   // The time in which the busy cores can move what L2 does not have. They read in step, and so share one another's
@@ -141,7 +156,8 @@ class MatmulCost {
                                                         : static_cast<double>(own.single) / own_copies;
     cost.copies = cost.passes * own_copies * k_copies;
     cost.cycles = cost.copies * rates_.l1_load_cycles +
-                  cost.passes * static_cast<double>(own.single * k.single) * cycles_per_element(operand, row_elements);
+                  cost.passes * static_cast<double>(own.single * k.single) * cycles_per_element(operand, row_elements) *
+                      operand.rows.factor_for(operand.k_is_contiguous ? k.single : own.single);
     cost.first_cycles = cost.cycles / cost.copies;
     if (staging.depth < 2 * step_own * step_k && cost.copies > 1) {
       cost.exposed_cycles = cost.cycles - cost.first_cycles;
@@ -188,6 +204,7 @@ class MatmulCost {
   const Rates& rates_;
   Operand a_;
   Operand b_;
+  Rows c_rows_;
   int64_t m_, n_, k_;
   int64_t c0_;
   int64_t cube_cores_;

@@ -19,25 +19,29 @@ constexpr Rates k910B{
     .norm_scalar_cycles = 346,
     .copy_scalar_cycles = 51.4,
     .l2_miss_bytes_per_cycle = 47,
+    .misaligned_load_factor = 1.97,
+    .misaligned_write_factor = 1.8,
     .interference = 0.0798,
 };
 
 constexpr Rates k950{
     .float_macs_per_cycle = 256,
     .l0b_bytes_per_cycle = 256,
-    .launch_cycles = 4620,
+    .launch_cycles = 3830,
     .mmad_cycles = 17.7,
-    .l0_load_cycles = 26.2,
+    .l0_load_cycles = 26.8,
     .l1_load_cycles = 137,
-    .l1_row_cycles = 2.25,
-    .l1_bytes_per_cycle = 95.2,
-    .write_out_cycles = 99.3,
-    .write_out_bytes_per_cycle = 94.3,
+    .l1_row_cycles = 2.24,
+    .l1_bytes_per_cycle = 94.4,
+    .write_out_cycles = 97.5,
+    .write_out_bytes_per_cycle = 97.9,
     .mdl_scalar_cycles = 220,
     .norm_scalar_cycles = 346,
     .copy_scalar_cycles = 57.3,
-    .l2_miss_bytes_per_cycle = 76.7,
-    .interference = 0.0493,
+    .l2_miss_bytes_per_cycle = 76.5,
+    .misaligned_load_factor = 1.76,
+    .misaligned_write_factor = 2.21,
+    .interference = 0.0487,
 };
 
 }  // namespace

@@ -24,9 +24,11 @@ struct Rates {
   double write_out_bytes_per_cycle = 80;
   double mdl_scalar_cycles = 220;  // of the kernel's loop, for each base block of K
   double norm_scalar_cycles = 450;
-  double copy_scalar_cycles = 60;       // and for each copy into L1
-  double l2_miss_bytes_per_cycle = 75;  // the most that one core gets from HBM
-  double interference = 0.1;            // the share of the second-longest stage that the longest fails to hide
+  double copy_scalar_cycles = 60;        // and for each copy into L1
+  double l2_miss_bytes_per_cycle = 75;   // the most that one core gets from HBM
+  double misaligned_load_factor = 1.97;  // for rows that do not start on 32 bytes
+  double misaligned_write_factor = 1.8;
+  double interference = 0.1;  // the share of the second-longest stage that the longest fails to hide
 };
 
 // There are published times only for the 910B, A3 and 950; other parts are given the 910B's rates.

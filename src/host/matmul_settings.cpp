@@ -102,7 +102,7 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
   return matrix;
 }
 
-Fault MatmulSettings::translate() {
+[[gnu::flatten]] Fault MatmulSettings::translate() {
   if (Fault fault = translate_matrix("A", a, problem.a)) return fault;
   if (Fault fault = translate_matrix("B", b, problem.b)) return fault;
   if (Fault fault = translate_matrix("C", c, problem.c)) return fault;

@@ -73,7 +73,7 @@ class Serializer {
   Serializer(uint8_t* out, Field* description) : out_(out), description_(description) {}
 
   template <typename Tiling>
-  size_t run(const Tiling& tiling) {
+  [[gnu::flatten]] size_t run(const Tiling& tiling) {
     FirstFields<Tiling::kBelayFieldCount>::visit(tiling, *this);
     const size_t bytes = aligned(end_bytes_, kStructAlignmentBytes);
     if (description_ != nullptr) {

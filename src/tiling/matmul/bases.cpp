@@ -7,6 +7,7 @@ namespace {
 
 constexpr int64_t kLargestSide = 512;
 constexpr int64_t kSidesTried = 3;
+constexpr int64_t kAreaGivenUp = 3;
 constexpr int64_t kMostTilesToBalance = 4;  // with more, a short last tile matters less than a round size
 
 // The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none.
@@ -18,6 +19,9 @@ int64_t base_within(const Axis& axis, int64_t single, int64_t cap) {
   const int64_t even = axis.padded(ceil_div(single, tiles));
   return std::max(axis.base_min, tiles <= kMostTilesToBalance || even * tiles == single ? even : cap);
 }
+
+// The next power of two down.
+int64_t below(int64_t size) { return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size - 1))); }
 
 class BaseSearch {
  public:
@@ -31,18 +35,14 @@ class BaseSearch {
     const int64_t least_width =
         std::max(room_.n.base_min, std::min(room_.n.padded(share_.n), area > 16384 ? int64_t{128} : 32));
     int64_t cap_m = std::max(room_.m.base_min, std::min(kLargestSide, area / least_width));
-    for (int64_t tried = 0; tried < kSidesTried || !found_; ++tried) {
+    for (int64_t tried = 0; tried < kSidesTried || largest_area_ == 0; ++tried) {
       const int64_t base_m = base_within(room_.m, share_.m, cap_m);
       if (base_m == 0) return;
       offer_widths(base_m, std::min(area / base_m, std::max(kLargestSide, room_.n.base_min)));
       // Halving a short side only makes the other operand's copies more frequent.
-      if (base_m <= 64 && found_) return;
-      cap_m = base_m > room_.m.base_min
-                  ? std::max(room_.m.base_min, base_m > 256 ? 256
-                                               : base_m > 128
-                                                   ? 128
-                                                   : room_.m.padded(base_m / 2) - (base_m == room_.m.base_unit ? 1 : 0))
-                  : 0;
+      if (base_m <= 64 && largest_area_ > 0) return;
+      if (base_m == room_.m.base_min) return;
+      cap_m = std::max(room_.m.base_min, below(base_m));
     }
   }
 
@@ -51,9 +51,11 @@ class BaseSearch {
     for (int64_t offered = 0; offered < (base_m <= 64 ? 3 : 2);) {
       const int64_t base_n = base_within(room_.n, share_.n, cap_n);
       if (base_n == 0) return;
+      // Under a third of the area that fitted before means many more instructions, and more traffic too.
+      if (base_m > 64 && kAreaGivenUp * base_m * base_n < largest_area_) return;
       offered += offer(base_m, base_n) ? 1 : 0;
       if (base_n <= 64 && offered > 0) return;
-      cap_n = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(base_n - 1)));
+      cap_n = below(base_n);
     }
   }
 
@@ -70,7 +72,8 @@ class BaseSearch {
     blocking.k = Cut(share_.k, base_k);
     blocking.l0c_buffers = blocking.m.tiles * blocking.n.tiles > 1 && room_.fits_two_in_l0c(base_m, base_n) ? 2 : 1;
     best_.offer(rough_cycles(blocking) * irregularity_of(blocking, room_), blocking);
-    found_ = true;
+    largest_area_ = std::max(largest_area_, base_m * base_n);
+
     return true;
   }
 
@@ -109,7 +112,7 @@ class BaseSearch {
   const Room& room_;
   const cost::MatmulCost& cost_;
   Blockings& best_;
-  bool found_ = false;
+  int64_t largest_area_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
 // The search: shares, then base blocks, then L1, keeping only the most promising of each step for the next.
+#include <span>
+
 #include "tiling/matmul/bases.h"
 #include "tiling/matmul/exhaustive.h"
 #include "tiling/matmul/problem.h"
@@ -11,8 +13,9 @@ namespace {
 using namespace matmul;
 
 // A share or a blocking that is roughly this much worse than the best is not looked at further.
+constexpr int kSharesPursued = 2;
 constexpr double kShareMargin = 1.04;
-constexpr double kBlockingMargin = 1.06;
+constexpr double kBlockingMargin = 1.025;
 
 MatmulPlan plan_of(const MatmulTiling& tiling, const Chip& chip, const Room& room, const cost::MatmulCost& cost) {
   const auto blocks_along = [](const Axis& axis, int32_t single) {
@@ -28,7 +31,8 @@ MatmulPlan plan_of(const MatmulTiling& tiling, const Chip& chip, const Room& roo
 std::optional<Scored> search_quickly(const MatmulProblem& problem, const Room& room, const cost::MatmulCost& cost) {
   const auto shares = promising_shares(room, cost);
   Blockings blockings;
-  for (const auto& [score, share] : shares) {
+  for (const auto& [score, share] :
+       std::span(shares.begin(), std::min(shares.end(), shares.begin() + kSharesPursued))) {
     if (score <= shares.best().score * kShareMargin) offer_bases(share, room, cost, blockings);
   }
   Shortlist<Scored, 1> best;

@@ -75,7 +75,7 @@ int64_t regular_single(const Axis& axis, int64_t single) {
 
 }  // namespace
 
-Shortlist<Share, 3> promising_shares(const Room& room, const cost::MatmulCost& cost) {
+[[gnu::flatten]] Shortlist<Share, 3> promising_shares(const Room& room, const cost::MatmulCost& cost) {
   Ranking ranking(room, cost);
   if (room.max_blocks == 1) {
     ranking.best.offer(0, {1, room.m.length, room.n.length, room.k.length});
