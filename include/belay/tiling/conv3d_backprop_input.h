@@ -1,0 +1,191 @@
+// Tiles the gradient of a 3D convolution with respect to its input, and transposed convolution, for one cube core.
+//
+// Each depth slice of the result is a matrix product. M counts the slice's positions, N the input channels, and K the
+// output channels times the kernel's height and width. A is grad_output and B the weights. "In" and "out" are always
+// those of the forward convolution. Every function is pure and none allocates. docs/convolution-tiler.md has the rules.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include "belay/tiling/chip.h"
+#include "belay/tiling/estimate.h"
+#include "belay/tiling/result.h"
+
+// F(type, our member, the kernel's spelling), in the kernel's order.
+// clang-format off
+#define BELAY_CONV_TILING_FIELDS(F) \
+  F(uint32_t, batch, batch) F(uint32_t, cin, cin) F(uint32_t, cout, cout) F(uint32_t, cout_blocks, cout1) \
+  F(uint32_t, cin_blocks, cin1) F(uint32_t, group_cout_blocks, cout1G) F(uint32_t, group_cin_blocks, cin1G) \
+  F(uint32_t, block_channels, c0) F(uint32_t, block_channels_log2, c0Bits) F(uint32_t, out_depth, dout) \
+  F(uint32_t, out_height, ho) F(uint32_t, out_width, wo) F(uint32_t, in_depth, di) F(uint32_t, in_height, hi) \
+  F(uint32_t, in_width, wi) F(uint32_t, kernel_depth, dk) F(uint32_t, kernel_height, hk) F(uint32_t, kernel_width, wk) \
+  F(uint32_t, groups, group) F(uint32_t, stride_depth, strideD) F(uint32_t, stride_height, strideH) \
+  F(uint32_t, stride_width, strideW) F(uint32_t, pad_front, padFront) F(uint32_t, pad_back, padBack) \
+  F(uint32_t, pad_up, padUp) F(uint32_t, pad_down, padDown) F(uint32_t, pad_left, padLeft) \
+  F(uint32_t, pad_right, padRight) F(uint32_t, backprop_pad_back, backpropPadTail) \
+  F(uint32_t, backprop_pad_up, backpropPadUp) F(uint32_t, backprop_pad_down, backpropPadDown) \
+  F(uint32_t, backprop_pad_left, backpropPadLeft) F(uint32_t, backprop_pad_right, backpropPadRight) \
+  F(uint32_t, dilation_depth, dilationD) F(uint32_t, dilation_height, dilationH) \
+  F(uint32_t, dilation_width, dilationW) F(uint32_t, l0a_buffers, al0Pbuffer) F(uint32_t, l0b_buffers, bl0Pbuffer) \
+  F(uint32_t, l0c_buffers, cl0Pbuffer) F(uint32_t, l1a_buffers, al1Pbuffer) F(uint32_t, l1b_buffers, bl1Pbuffer) \
+  F(uint32_t, share_groups, singleCoreGroup) F(uint32_t, share_cout, singleCoreCout) \
+  F(uint32_t, share_cout_blocks, singleCoreCout1) F(uint32_t, share_cin_blocks, singleCoreCin1) \
+  F(uint32_t, share_depths, singleCoreDin) F(uint32_t, share_out_height, singleCoreHo) F(uint32_t, base_m, baseM) \
+  F(uint32_t, base_k, baseK) F(uint32_t, base_n, baseN) F(uint32_t, base_depths, baseD) \
+  F(uint32_t, base_batches, baseBatch) F(uint32_t, base_groups, baseGroup) F(uint32_t, step_m, stepM) \
+  F(uint32_t, step_n, stepN) F(uint32_t, step_ka, stepKa) F(uint32_t, step_kb, stepKb) \
+  F(uint32_t, step_batches, stepBatch) F(uint32_t, step_groups, stepGroup) F(uint32_t, iterate_order, iterateOrder) \
+  F(int32_t, hf32, hf32Flag) F(int32_t, clear_output, initOutputFlag) F(int32_t, reserved, reserved) \
+  F(uint64_t, share_batches, singleCoreBatch) F(uint64_t, share_m, singleCoreM) F(uint64_t, share_cin, singleCoreCin)
+// clang-format on
+
+namespace belay::tiling {
+
+enum class ConvElement : uint8_t { kFloat16, kBFloat16, kFloat32 };
+
+struct ConvAxes {
+  int64_t depth = 0;
+  int64_t height = 0;
+  int64_t width = 0;
+};
+
+struct ConvShape {
+  int64_t batch = 0;
+  int64_t channels = 0;
+  ConvAxes size;
+};
+
+struct ConvWeightShape {
+  int64_t out_channels = 0;
+  int64_t in_channels = 0;
+  ConvAxes kernel;
+};
+
+// Members of ConvTiling that the caller fixes. They are honoured or refused, never changed.
+struct ConvPins {
+  std::optional<int64_t> base_m, base_k, base_n;
+  std::optional<int64_t> step_ka, step_kb;
+  std::optional<int64_t> l0a_buffers, l0b_buffers, l0c_buffers, l1a_buffers, l1b_buffers;
+};
+
+struct ConvProblem {
+  ConvElement element = ConvElement::kFloat16;
+  ConvWeightShape weight;
+  ConvShape grad_output;           // the input of a transposed convolution
+  std::optional<ConvShape> input;  // absent for a transposed convolution, whose result's shape is derived
+  ConvAxes stride{1, 1, 1};
+  ConvAxes dilation{1, 1, 1};
+  ConvAxes pad_before;  // front, up, left
+  ConvAxes pad_after;   // back, down, right
+  ConvAxes output_padding;
+  ConvPins pins;
+  bool exhaustive = false;  // try every tiling, as is also done when something is pinned; far slower
+};
+
+// What the kernel reads. A share is the work of one call of the kernel, and a block of channels is 32 bytes.
+struct ConvTiling {
+#define BELAY_CONV_MEMBER(Type, member, spelling) Type member = 0;
+  BELAY_CONV_TILING_FIELDS(BELAY_CONV_MEMBER)
+#undef BELAY_CONV_MEMBER
+};
+
+// How many shares each axis of the result is cut into. The operator loops over them, or deals them to cores.
+struct ConvSplit {
+  int64_t batch = 0;
+  int64_t depth = 0;
+  int64_t rows = 0;
+  int64_t channels = 0;
+};
+
+struct ConvPlan {
+  ConvTiling tiling;
+  ConvSplit split;
+};
+
+struct ConvRunnerUp {
+  ConvTiling tiling;
+  Estimate estimate;
+};
+
+using ConvRunnersUp = BoundedList<ConvRunnerUp, 3>;
+
+#pragma GCC visibility push(default)
+
+Answer<ConvPlan> plan_conv(const ConvProblem& problem, const Chip& chip);
+
+// The next best tilings that the search met, best first, each with another base block. Empty if there is no plan.
+ConvRunnersUp runners_up(const ConvProblem& problem, const Chip& chip);
+
+// The shape that the forward convolution gives. It reads neither `grad_output` nor `output_padding`.
+Answer<ConvShape> conv_forward_shape(const ConvProblem& problem);
+
+// Whether the kernel can run the tiling. If a "field-range" is broken, nothing else is checked.
+Violations validate(const ConvTiling& tiling, const Chip& chip);
+// Also whether the problem is valid, and the tiling restates it and keeps its pins.
+Violations validate(const ConvProblem& problem, const ConvTiling& tiling, const Chip& chip);
+
+// These two take any tiling whose fields are in range, legal or not. The time is for all shares on one core.
+Answer<Estimate> estimate(const ConvTiling& tiling, const Chip& chip);
+Answer<BufferBytes> buffer_use(const ConvTiling& tiling);
+
+#pragma GCC visibility pop
+
+// Calls visit(the kernel's spelling, member) for each field, in the kernel's order.
+template <typename Tiling, typename Visitor>
+void for_each_conv_field(Tiling& tiling, Visitor&& visit) {
+#define BELAY_CONV_VISIT(Type, member, spelling) visit(#spelling, tiling.member);
+  BELAY_CONV_TILING_FIELDS(BELAY_CONV_VISIT)
+#undef BELAY_CONV_VISIT
+}
+
+namespace conv_detail {
+
+template <typename Struct, typename = void>
+inline constexpr bool kIsWrapper = false;
+template <typename Struct>
+inline constexpr bool kIsWrapper<Struct, std::void_t<decltype(Struct::conv3DDxTiling)>> = true;
+
+template <typename Struct, typename = void>
+inline constexpr bool kHasSetters = false;
+template <typename Struct>
+inline constexpr bool kHasSetters<Struct, std::void_t<decltype(&Struct::set_baseM)>> = true;
+
+}  // namespace conv_detail
+
+// `out` is CANN's tiling struct or the wrapper around it, with setters or with plain members.
+template <typename Struct>
+void write_to(const ConvPlan& plan, Struct& out) {
+  if constexpr (conv_detail::kIsWrapper<Struct>) {
+    write_to(plan, out.conv3DDxTiling);
+  } else if constexpr (conv_detail::kHasSetters<Struct>) {
+#define BELAY_CONV_SET(Type, member, spelling) out.set_##spelling(plan.tiling.member);
+    BELAY_CONV_TILING_FIELDS(BELAY_CONV_SET)
+#undef BELAY_CONV_SET
+  } else {
+#define BELAY_CONV_ASSIGN(Type, member, spelling) out.spelling = plan.tiling.member;
+    BELAY_CONV_TILING_FIELDS(BELAY_CONV_ASSIGN)
+#undef BELAY_CONV_ASSIGN
+  }
+}
+
+// The reverse, for validating a tiling made elsewhere.
+template <typename Struct>
+ConvTiling read_conv_tiling(Struct& in) {
+  ConvTiling tiling;
+  if constexpr (conv_detail::kIsWrapper<Struct>) {
+    tiling = read_conv_tiling(in.conv3DDxTiling);
+  } else if constexpr (conv_detail::kHasSetters<Struct>) {
+#define BELAY_CONV_GET(Type, member, spelling) tiling.member = in.get_##spelling();
+    BELAY_CONV_TILING_FIELDS(BELAY_CONV_GET)
+#undef BELAY_CONV_GET
+  } else {
+#define BELAY_CONV_READ(Type, member, spelling) tiling.member = in.spelling;
+    BELAY_CONV_TILING_FIELDS(BELAY_CONV_READ)
+#undef BELAY_CONV_READ
+  }
+  return tiling;
+}
+
+}  // namespace belay::tiling

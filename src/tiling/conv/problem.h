@@ -1,0 +1,16 @@
+// Checks a convolution and restates it in the kernel's fields.
+#pragma once
+
+#include <optional>
+
+#include "belay/tiling/conv3d_backprop_input.h"
+
+namespace belay::tiling::conv {
+
+// Sets every field that the search does not choose, or says what is wrong with the problem.
+std::optional<Reason> restate(const ConvProblem& problem, ConvTiling& tiling);
+
+// Says why nothing can be planned or estimated for a Chip that was filled in by hand.
+std::optional<Reason> check_chip(const Chip& chip);
+
+}  // namespace belay::tiling::conv

@@ -1,0 +1,149 @@
+// Large base blocks win, so only those that fill a buffer are tried: a few widths of N, each with the sizes of K around
+// the point where L0A rather than L0C starts to limit M. The winner's M and L1 depths are then varied.
+#include <bit>
+
+#include "tiling/conv/search.h"
+
+namespace belay::tiling::conv {
+namespace {
+
+constexpr int64_t kWidestN = 512;
+constexpr int kWidthsOfN = 4;
+constexpr int kSizesOfK = 3;
+// If L1 leaves room for less N than this, giving up a second buffer may pay.
+constexpr int64_t kAmpleN = 64;
+
+class QuickSearch {
+ public:
+  QuickSearch(const Space& space, const cost::ConvCost& cost, Ranking& ranking)
+      : space_(space), cost_(cost), ranking_(ranking) {}
+
+  void run() {
+    for (const Buffers& buffers : {Buffers{}, Buffers{.l1b = 1}, Buffers{.l1a = 1}, Buffers{.l1a = 1, .l1b = 1}}) {
+      if (try_widths(buffers) >= std::min(space_.channels, kAmpleN)) break;
+    }
+    if (!ranking_.best().found()) try_widths({1, 1, 1, 1, 1});
+    if (ranking_.best().found()) refine(Candidate(ranking_.best().candidate));
+  }
+
+ private:
+  // Returns the widest N that fits.
+  int64_t try_widths(const Buffers& buffers) {
+    buffers_ = buffers;
+    const int64_t l1b_room = space_.capacity.l1 - space_.l1a_bytes(kFractal, buffers);
+    const int64_t l1_limit = l1b_room / space_.l1b_bytes(1, buffers);
+    const int64_t l0_limit = whole_fractals(std::min({kWidestN, space_.capacity.l0b / (kTapBytes * buffers.l0b),
+                                                      space_.capacity.l0c / (kFractal * kAccumulatorBytes)}));
+    const int64_t limit = std::min(l1_limit, l0_limit);
+    const int64_t widest = limit >= space_.channels ? space_.channels : whole_fractals(limit);
+    if (widest <= 0) return 0;
+
+    const TapLadder ladder = space_.tap_ladder(buffers);
+    int64_t n = std::min(widest, evened(space_.channels, widest));
+    for (int tried = 0; tried < kWidthsOfN; ++tried) {
+      const double earlier_best = ranking_.cycles_to_beat();
+      try_sizes_of_k(n, ladder);
+      // Time falls and then rises as N narrows.
+      if (n <= kFractal || (ranking_.best().found() && ranking_.cycles_to_beat() == earlier_best)) break;
+      // The next power of two down, which divides the buffers exactly.
+      const auto narrower = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
+      n = evened(space_.channels, narrower);
+    }
+    return widest;
+  }
+
+  void try_sizes_of_k(int64_t n, const TapLadder& ladder) {
+    const int64_t l0c_m = space_.most_m_for_n(n, buffers_);
+    const int64_t most_taps = space_.most_taps_for_n(n, buffers_);
+    const int64_t free_taps = std::min(most_taps, space_.capacity.l0a / (l0c_m * kTapBytes * buffers_.l0a));
+    int first = 0;
+    while (first + 1 < ladder.size && ladder.rungs[first + 1] <= free_taps) ++first;
+    bool fitted = false;
+    for (int rung = first; rung < std::min(ladder.size, first + kSizesOfK) && ladder.rungs[rung] <= most_taps; ++rung) {
+      const int64_t taps = ladder.rungs[rung];
+      fitted |= try_block({evened(space_.positions, std::min(l0c_m, space_.most_m_for_taps(taps, buffers_))), n, taps});
+    }
+    // A base block of several windows needs as many in L1.
+    for (int rung = first - 1; !fitted && rung >= 0; --rung) fitted = try_block({l0c_m, n, ladder.rungs[rung]});
+  }
+
+  // Shrinks M if L1 needs that. False if nothing fits.
+  bool try_block(Block block) {
+    cost::ConvCuts cuts = cuts_of(space_, block, buffers_);
+    cost::Stages cycles = cost_.without_loads(cuts);
+    if (cycles.total >= ranking_.cycles_to_beat()) return true;
+
+    const Slabs slabs = space_.slabs(block.taps);
+    const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
+    const int64_t b_bytes = space_.l1b_bytes(block.n, buffers_);
+    int64_t a_bytes = space_.l1a_bytes(block.m, buffers_);
+    if (slabs.most_a == 0) return false;
+    if (a_bytes + b_bytes > room) {
+      block.m = space_.shrunk_m(block.m, room - b_bytes, buffers_);
+      if (block.m == 0) return false;
+      a_bytes = space_.l1a_bytes(block.m, buffers_);
+      cuts = cuts_of(space_, block, buffers_);
+      cycles = cost_.without_loads(cuts);
+    }
+    const int64_t common = std::min({slabs.count, slabs.most_a, room / (a_bytes + b_bytes)});
+    const Depths depths = deepened(common, a_bytes, b_bytes, room, slabs);
+    offer(block, depths, cost_.with_loads(cycles, cuts, loads_of(slabs, depths, buffers_)).total);
+    return true;
+  }
+
+  // Both operands get `common` slabs, and the smaller as many times that as there is room for.
+  static Depths deepened(int64_t common, int64_t a_bytes, int64_t b_bytes, int64_t room, const Slabs& slabs) {
+    if (a_bytes < b_bytes) {
+      const int64_t most = std::min({slabs.count, slabs.most_a, (room - common * b_bytes) / a_bytes});
+      return {most / common * common, common};
+    }
+    return {common, std::min(slabs.count, (room - common * a_bytes) / b_bytes) / common * common};
+  }
+
+  void refine(const Candidate& leader) {
+    buffers_ = leader.buffers;
+    const Block& block = leader.block;
+    const int64_t aligned_m = space_.row_aligned_m(
+        std::min(space_.most_m_for_n(block.n, buffers_), space_.most_m_for_taps(block.taps, buffers_)));
+    if (aligned_m != 0 && aligned_m != block.m) try_block({aligned_m, block.n, block.taps});
+    try_shallower(Candidate(ranking_.best().candidate));
+  }
+
+  // Less of the larger operand leaves room for more of the smaller, and less of both shortens the first load.
+  void try_shallower(const Candidate& leader) {
+    const Block& block = leader.block;
+    const Slabs slabs = space_.slabs(block.taps);
+    const int64_t common = std::min(leader.depths.a, leader.depths.b);
+    if (common == 1) return;
+    const cost::ConvCuts cuts = cuts_of(space_, block, buffers_);
+    const cost::Stages cycles = cost_.without_loads(cuts);
+    const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
+    const int64_t a_bytes = space_.l1a_bytes(block.m, buffers_);
+    const int64_t b_bytes = space_.l1b_bytes(block.n, buffers_);
+    const int64_t copies = blocks_of(slabs.count, common);
+    const int64_t even = blocks_of(slabs.count, copies);
+    const int64_t half = blocks_of(common, 2);
+    for (const Depths& depths : {deepened(even, a_bytes, b_bytes, room, slabs),
+                                 deepened(half, a_bytes, b_bytes, room, slabs), Depths{half, half}}) {
+      offer(block, depths, cost_.with_loads(cycles, cuts, loads_of(slabs, depths, buffers_)).total);
+    }
+  }
+
+  void offer(const Block& block, const Depths& depths, double cycles) {
+    if (cycles < ranking_.cycles_to_beat()) ranking_.enter({block, depths, buffers_}, cycles);
+  }
+
+  const Space& space_;
+  const cost::ConvCost& cost_;
+  Ranking& ranking_;
+  Buffers buffers_;
+};
+
+}  // namespace
+
+// Flattened, since calls and the structs that they pass would be a fifth of its instructions.
+[[gnu::flatten]] void search_quickly(const Space& space, const cost::ConvCost& cost, Ranking& ranking) {
+  QuickSearch(space, cost, ranking).run();
+}
+
+}  // namespace belay::tiling::conv
