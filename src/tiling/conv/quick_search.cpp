@@ -41,10 +41,10 @@ class QuickSearch {
     const TapLadder ladder = space_.tap_ladder(buffers);
     int64_t n = std::min(widest, evened(space_.channels, widest));
     for (int tried = 0; tried < kWidthsOfN; ++tried) {
-      const double earlier_best = ranking_.cycles_to_beat();
+      const double earlier_best = ranking_.best().cycles;
       try_sizes_of_k(n, ladder);
       // Time falls and then rises as N narrows.
-      if (n <= kFractal || (ranking_.best().found() && ranking_.cycles_to_beat() == earlier_best)) break;
+      if (n <= kFractal || (ranking_.best().found() && ranking_.best().cycles == earlier_best)) break;
       // The next power of two down, which divides the buffers exactly.
       const auto narrower = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
       n = evened(space_.channels, narrower);
@@ -58,29 +58,32 @@ class QuickSearch {
     const int64_t free_taps = std::min(most_taps, space_.capacity.l0a / (l0c_m * kTapBytes * buffers_.l0a));
     int first = 0;
     while (first + 1 < ladder.size && ladder.rungs[first + 1] <= free_taps) ++first;
-    bool fitted = false;
+    bool settled = false;
     for (int rung = first; rung < std::min(ladder.size, first + kSizesOfK) && ladder.rungs[rung] <= most_taps; ++rung) {
       const int64_t taps = ladder.rungs[rung];
-      fitted |= try_block({evened(space_.positions, std::min(l0c_m, space_.most_m_for_taps(taps, buffers_))), n, taps});
+      settled |=
+          try_block({evened(space_.positions, std::min(l0c_m, space_.most_m_for_taps(taps, buffers_))), n, taps});
     }
     // A base block of several windows needs as many in L1.
-    for (int rung = first - 1; !fitted && rung >= 0; --rung) fitted = try_block({l0c_m, n, ladder.rungs[rung]});
+    for (int rung = first - 1; !settled && rung >= 0; --rung) settled = try_block({l0c_m, n, ladder.rungs[rung]});
   }
 
-  // Shrinks M if L1 needs that. False if nothing fits.
+  // Shrinks M if L1 needs that. False if it might have won but cannot fit. That does not depend on the
+  // number of places ranked, so asking for runners-up leads to the same winner.
   bool try_block(Block block) {
     cost::ConvCuts cuts = cuts_of(space_, block, buffers_);
     cost::Stages cycles = cost_.without_loads(cuts);
     if (cycles.total >= ranking_.cycles_to_beat()) return true;
+    const bool cannot_win = cycles.total >= ranking_.best().cycles;
 
     const Slabs slabs = space_.slabs(block.taps);
     const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
     const int64_t b_bytes = space_.l1b_bytes(block.n, buffers_);
     int64_t a_bytes = space_.l1a_bytes(block.m, buffers_);
-    if (slabs.most_a == 0) return false;
+    if (slabs.most_a == 0) return cannot_win;
     if (a_bytes + b_bytes > room) {
       block.m = space_.shrunk_m(block.m, room - b_bytes, buffers_);
-      if (block.m == 0) return false;
+      if (block.m == 0) return cannot_win;
       a_bytes = space_.l1a_bytes(block.m, buffers_);
       cuts = cuts_of(space_, block, buffers_);
       cycles = cost_.without_loads(cuts);
@@ -121,9 +124,9 @@ class QuickSearch {
     const int64_t a_bytes = space_.l1a_bytes(block.m, buffers_);
     const int64_t b_bytes = space_.l1b_bytes(block.n, buffers_);
     const int64_t copies = blocks_of(slabs.count, common);
-    const int64_t even = blocks_of(slabs.count, copies);
+    const int64_t fewer = std::min(blocks_of(slabs.count, copies), common - 1);
     const int64_t half = blocks_of(common, 2);
-    for (const Depths& depths : {deepened(even, a_bytes, b_bytes, room, slabs),
+    for (const Depths& depths : {deepened(fewer, a_bytes, b_bytes, room, slabs),
                                  deepened(half, a_bytes, b_bytes, room, slabs), Depths{half, half}}) {
       offer(block, depths, cost_.with_loads(cycles, cuts, loads_of(slabs, depths, buffers_)).total);
     }
@@ -141,7 +144,7 @@ class QuickSearch {
 
 }  // namespace
 
-// Flattened, since calls and the structs that they pass would be a fifth of its instructions.
+// Flattened, since the calls and the structs that they pass cost many instructions.
 [[gnu::flatten]] void search_quickly(const Space& space, const cost::ConvCost& cost, Ranking& ranking) {
   QuickSearch(space, cost, ranking).run();
 }
