@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "../tests/support/conv_rows.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "support/conv_rows.h"
 
 namespace {
 
@@ -71,9 +71,9 @@ Status print_quality(const std::vector<Row>& rows) {
     if (!test::vendor_solved_conv(row)) continue;
     const tiling::Chip chip = BELAY_TRY(result_of(tiling::find_chip(row.at("soc")), row));
     tiling::ConvProblem problem = test::conv_problem_of(row);
-    const tiling::ConvPlan ours = BELAY_TRY(result_of(tiling::plan_conv(problem, chip), row));
+    const tiling::ConvPlan ours = BELAY_TRY(result_of(tiling::plan(problem, chip), row));
     problem.exhaustive = true;
-    const tiling::ConvPlan best = BELAY_TRY(result_of(tiling::plan_conv(problem, chip), row));
+    const tiling::ConvPlan best = BELAY_TRY(result_of(tiling::plan(problem, chip), row));
     const tiling::Estimate vendors = BELAY_TRY(result_of(tiling::estimate(test::vendor_conv_tiling(row), chip), row));
     const double our_us = tiling::estimate(ours.tiling, chip)->total_us;
     to_vendor.add(row.at("id"), our_us / vendors.total_us);

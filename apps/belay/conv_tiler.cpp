@@ -72,7 +72,7 @@ Result<TilerReport> solve(const TilerRequest& request) {
     if (!derived) return TilerReport{.refusal = derived.reason().text};
     problem.grad_output = *derived;
   }
-  const auto plan = tiling::plan_conv(problem, request.chip);
+  const auto plan = tiling::plan(problem, request.chip);
   if (!plan) return TilerReport{.refusal = plan.reason().text};
 
   const tiling::ConvSplit& split = plan->split;

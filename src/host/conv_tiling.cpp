@@ -75,16 +75,16 @@ tiling::ConvShape shape_of(const ConvSettings::Tensor& tensor) {
 tiling::Answer<tiling::ConvPlan> plan(const ConvSettings& settings, const tiling::Chip& chip) {
   if (const auto reason = check_settings(settings)) return *reason;
   const int64_t* weight = settings.weight.shape;
-  return tiling::plan_conv({.element = *element_of(settings.weight.dtype),
-                            .weight = {weight[0], weight[1], axes_of(weight + 2)},
-                            .grad_output = shape_of(settings.grad_output),
-                            .input = settings.input.has_shape ? std::optional(shape_of(settings.input)) : std::nullopt,
-                            .stride = axes_of(settings.stride),
-                            .dilation = axes_of(settings.dilation),
-                            .pad_before = axes_of(settings.pad_before),
-                            .pad_after = axes_of(settings.pad_after),
-                            .output_padding = axes_of(settings.output_padding)},
-                           chip);
+  return tiling::plan({.element = *element_of(settings.weight.dtype),
+                       .weight = {weight[0], weight[1], axes_of(weight + 2)},
+                       .grad_output = shape_of(settings.grad_output),
+                       .input = settings.input.has_shape ? std::optional(shape_of(settings.input)) : std::nullopt,
+                       .stride = axes_of(settings.stride),
+                       .dilation = axes_of(settings.dilation),
+                       .pad_before = axes_of(settings.pad_before),
+                       .pad_after = axes_of(settings.pad_after),
+                       .output_padding = axes_of(settings.output_padding)},
+                      chip);
 }
 
 tiling::Chip chip_of_info(const ConvBackpropApi::PlatformInfo& info) {

@@ -38,7 +38,7 @@ std::string text_of(const Violations& violations) {
 }
 
 std::string refusal_of(const ConvProblem& problem, const Chip& chip = a2()) {
-  const auto plan = plan_conv(problem, chip);
+  const auto plan = tiling::plan(problem, chip);
   return plan ? "" : plan.reason().text;
 }
 
@@ -82,9 +82,9 @@ TEST(ConvTiler, EveryTilingIsLegalOnEverySocAndEveryRefusalIsForced) {
     const Chip chip = chip_of(soc);
     for (int i = 0; i < 100; ++i) {
       ConvProblem problem = random.problem();
-      if (const auto plan = plan_conv(problem, chip)) {
+      if (const auto plan = tiling::plan(problem, chip)) {
         ++solved;
-        ASSERT_EQ(text_of(validate(problem, plan->tiling, chip)), "") << soc.name << " case " << i;
+        ASSERT_EQ(text_of(validate(plan->tiling, problem, chip)), "") << soc.name << " case " << i;
       } else {
         ++refused;
         ASSERT_THAT(plan.reason().text, HasSubstr("L1 needs")) << soc.name << " case " << i;
@@ -101,11 +101,11 @@ TEST(ConvTiler, FindsATilingWheneverOneFitsSmallBuffers) {
     Chip chip = a2();
     chip.capacity = {random.up_to(200000), random.up_to(4096), random.up_to(4096), random.up_to(16384)};
     ConvProblem problem = random.problem();
-    const auto plan = plan_conv(problem, chip);
+    const auto plan = tiling::plan(problem, chip);
     problem.exhaustive = true;
-    ASSERT_EQ(bool{plan}, bool{plan_conv(problem, chip)}) << "case " << i;
+    ASSERT_EQ(bool{plan}, bool{tiling::plan(problem, chip)}) << "case " << i;
     if (plan) {
-      ASSERT_EQ(text_of(validate(problem, plan->tiling, chip)), "") << "case " << i;
+      ASSERT_EQ(text_of(validate(plan->tiling, problem, chip)), "") << "case " << i;
     }
   }
 }
@@ -116,11 +116,11 @@ TEST(ConvTiler, StaysWithinThreePercentOfAnExhaustiveSearchOnAverage) {
   int count = 0;
   while (count < 200) {
     ConvProblem problem = random.problem();
-    const auto quick = plan_conv(problem, a2());
+    const auto quick = tiling::plan(problem, a2());
     if (!quick) continue;
     problem.exhaustive = true;
-    const ConvTiling best = plan_conv(problem, a2())->tiling;
-    ASSERT_EQ(text_of(validate(problem, best, a2())), "");
+    const ConvTiling best = tiling::plan(problem, a2())->tiling;
+    ASSERT_EQ(text_of(validate(best, problem, a2())), "");
     const double ratio = time_us(quick->tiling) / time_us(best);
     ASSERT_GE(ratio, 1 - 1e-9);
     sum += ratio;
@@ -136,9 +136,9 @@ TEST(ConvTiler, HonoursOrRefusesPins) {
     ConvProblem problem = random.problem();
     for (int pins = 0; pins < 2; ++pins)
       problem.pins.*conv::kPinnableFields[random.up_to(10) - 1].pin = random.one_of({1, 1, 2, 2, 3, 16, 48, 64});
-    if (const auto plan = plan_conv(problem, a2())) {
+    if (const auto plan = tiling::plan(problem, a2())) {
       ++honoured;
-      ASSERT_EQ(text_of(validate(problem, plan->tiling, a2())), "") << "case " << i;
+      ASSERT_EQ(text_of(validate(plan->tiling, problem, a2())), "") << "case " << i;
     } else {
       ASSERT_THAT(plan.reason().text, HasSubstr("no tiling has the pinned values; in the smallest")) << "case " << i;
     }
@@ -171,8 +171,8 @@ TEST(ConvTiler, SurvivesExtremeNumbersInAnyTwoPlaces) {
       *numbers[random.up_to(static_cast<int64_t>(numbers.size())) - 1] =
           random.one_of({INT64_MIN, -1, 0, 1, 63, 255, 32767, INT32_MAX, UINT32_MAX - 15, UINT32_MAX, INT64_MAX});
     problem.grad_output.channels = problem.weight.out_channels;
-    if (const auto plan = plan_conv(problem, a2())) {
-      ASSERT_EQ(text_of(validate(problem, plan->tiling, a2())), "") << "case " << i;
+    if (const auto plan = tiling::plan(problem, a2())) {
+      ASSERT_EQ(text_of(validate(plan->tiling, problem, a2())), "") << "case " << i;
       ASSERT_TRUE(std::isfinite(time_us(plan->tiling)));
     } else {
       ASSERT_STRNE(plan.reason().text, "");
@@ -187,7 +187,7 @@ TEST(ConvTiler, RefusesOutputPaddingThatNoInputCouldGive) {
   problem.output_padding = {0, 1, 2};
   EXPECT_THAT(refusal_of(problem), HasSubstr("the output padding in width is 2"));
   problem.output_padding.width = 0;
-  const ConvTiling tiling = plan_conv(problem, a2())->tiling;
+  const ConvTiling tiling = tiling::plan(problem, a2())->tiling;
   EXPECT_EQ(tiling.in_height, 256);
   EXPECT_EQ(tiling.in_width, 255);
 }
@@ -205,11 +205,11 @@ TEST(ConvTiler, DerivesTheForwardShape) {
 TEST(ConvTiler, RefusesAnEmptyChip) { EXPECT_THAT(refusal_of(example(), Chip{}), HasSubstr("0 cube cores")); }
 
 TEST(ConvTiler, RunnersUpAreLegalAndNoFasterThanThePlan) {
-  double previous_us = time_us(plan_conv(example(), a2())->tiling);
+  double previous_us = time_us(tiling::plan(example(), a2())->tiling);
   const ConvRunnersUp others = runners_up(example(), a2());
   EXPECT_EQ(others.size(), 3);
   for (const ConvRunnerUp& other : others) {
-    EXPECT_EQ(text_of(validate(example(), other.tiling, a2())), "");
+    EXPECT_EQ(text_of(validate(other.tiling, example(), a2())), "");
     EXPECT_GE(other.estimate.total_us, previous_us);
     previous_us = other.estimate.total_us;
   }
@@ -223,7 +223,7 @@ ConvProblem pinned_example() {
 }
 
 TEST(ConvCost, CountsBuffersByHand) {
-  const BufferBytes used = *buffer_use(plan_conv(pinned_example(), a2())->tiling);
+  const BufferBytes used = *buffer_use(tiling::plan(pinned_example(), a2())->tiling);
   // Two rows and a halo of two, for two blocks of channels; and six base blocks of weights. Both twice.
   EXPECT_EQ(used.l1, 2 * (4 * 128 * 2 * 32) + 2 * (6 * 48 * 128 * 2));
   EXPECT_EQ(used.l0a, 2 * 256 * 48 * 2);
@@ -232,7 +232,7 @@ TEST(ConvCost, CountsBuffersByHand) {
 }
 
 TEST(ConvCost, ChargesForSmallBlocksAndSingleBuffers) {
-  const ConvTiling tiling = plan_conv(pinned_example(), a2())->tiling;
+  const ConvTiling tiling = tiling::plan(pinned_example(), a2())->tiling;
   for (const auto field : {&ConvTiling::base_m, &ConvTiling::base_n, &ConvTiling::step_ka, &ConvTiling::step_kb,
                            &ConvTiling::l0a_buffers, &ConvTiling::l1a_buffers, &ConvTiling::l1b_buffers}) {
     ConvTiling halved = tiling;
@@ -275,19 +275,19 @@ TEST(ConvValidator, NamesEachBrokenConstraintAndPassesItsTwin) {
       {"[restated-field] batch is 2, but the problem gives 1", [](auto& t) { t.batch = 2; }},
       {"[pin] stepKa is 12, but is pinned to 6", [](auto& t) { t.step_ka = 12; }}};
   const ConvProblem problem = pinned_example();
-  const ConvTiling twin = plan_conv(problem, a2())->tiling;
-  EXPECT_EQ(text_of(validate(problem, twin, a2())), "");
+  const ConvTiling twin = tiling::plan(problem, a2())->tiling;
+  EXPECT_EQ(text_of(validate(twin, problem, a2())), "");
   for (const Case& broken : cases) {
     ConvTiling tiling = twin;
     broken.damage(tiling);
-    EXPECT_THAT(text_of(validate(problem, tiling, a2())), HasSubstr(broken.report));
+    EXPECT_THAT(text_of(validate(tiling, problem, a2())), HasSubstr(broken.report));
   }
-  EXPECT_THAT(text_of(validate(ConvProblem{}, twin, a2())), HasSubstr("[problem]"));
+  EXPECT_THAT(text_of(validate(twin, ConvProblem{}, a2())), HasSubstr("[problem]"));
 }
 
 TEST(ConvValidator, SurvivesAnyNumbersInTheFields) {
   RandomConvs random(6);
-  const ConvTiling legal = plan_conv(example(), a2())->tiling;
+  const ConvTiling legal = tiling::plan(example(), a2())->tiling;
   for (int i = 0; i < 3000; ++i) {
     ConvTiling tiling = legal;
     for_each_conv_field(tiling, [&](const char* /*name*/, auto& field) {
@@ -308,7 +308,7 @@ TEST(ConvReference, TheVendorsTilingsPassTheValidatorAndCanBePinned) {
     const ConvTiling vendors = test::vendor_conv_tiling(row);
     ConvProblem problem = test::conv_problem_of(row);
     for (const auto& field : conv::kPinnableFields) problem.pins.*field.pin = vendors.*field.field;
-    EXPECT_EQ(text_of(validate(problem, vendors, chip)), "") << row.at("id");
+    EXPECT_EQ(text_of(validate(vendors, problem, chip)), "") << row.at("id");
     EXPECT_EQ(refusal_of(problem, chip), "") << row.at("id");
   }
 }
@@ -319,10 +319,10 @@ TEST(ConvReference, WeSolveWhatTheVendorSolvesAndAreNoSlower) {
     SCOPED_TRACE(row.at("id"));
     const Chip chip = *find_chip(row.at("soc"));
     const ConvProblem problem = test::conv_problem_of(row);
-    const auto plan = plan_conv(problem, chip);
+    const auto plan = tiling::plan(problem, chip);
     ASSERT_EQ(bool{plan}, test::vendor_solved_conv(row));
     if (!plan) continue;
-    EXPECT_EQ(text_of(validate(problem, plan->tiling, chip)), "");
+    EXPECT_EQ(text_of(validate(plan->tiling, problem, chip)), "");
     EXPECT_LE(time_us(plan->tiling, chip), time_us(test::vendor_conv_tiling(row), chip) * (1 + 1e-9));
   }
 }

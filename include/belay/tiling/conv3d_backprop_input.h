@@ -113,7 +113,7 @@ using ConvRunnersUp = BoundedList<ConvRunnerUp, 3>;
 
 #pragma GCC visibility push(default)
 
-Answer<ConvPlan> plan_conv(const ConvProblem& problem, const Chip& chip);
+Answer<ConvPlan> plan(const ConvProblem& problem, const Chip& chip);
 
 // The next best tilings that the search met, best first, each with another base block. Empty if there is no plan.
 ConvRunnersUp runners_up(const ConvProblem& problem, const Chip& chip);
@@ -124,7 +124,7 @@ Answer<ConvShape> conv_forward_shape(const ConvProblem& problem);
 // Whether the kernel can run the tiling. If a "field-range" is broken, nothing else is checked.
 Violations validate(const ConvTiling& tiling, const Chip& chip);
 // Also whether the problem is valid, and the tiling restates it and keeps its pins.
-Violations validate(const ConvProblem& problem, const ConvTiling& tiling, const Chip& chip);
+Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const Chip& chip);
 
 // These two take any tiling whose fields are in range, legal or not. The time is for all shares on one core.
 Answer<Estimate> estimate(const ConvTiling& tiling, const Chip& chip);

@@ -52,7 +52,7 @@ void search(const ConvProblem& problem, const ConvTiling& restated, const Space&
 }  // namespace
 }  // namespace conv
 
-Answer<ConvPlan> plan_conv(const ConvProblem& problem, const Chip& chip) {
+Answer<ConvPlan> plan(const ConvProblem& problem, const Chip& chip) {
   ConvPlan plan;
   ConvTiling& tiling = plan.tiling;
   if (auto reason = conv::check_chip(chip)) return *reason;

@@ -262,7 +262,7 @@ Violations validate(const ConvTiling& tiling, const Chip& chip) {
   return violations;
 }
 
-Violations validate(const ConvProblem& problem, const ConvTiling& tiling, const Chip& chip) {
+Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const Chip& chip) {
   Violations violations = validate(tiling, chip);
   ConvTiling expected;
   if (const auto reason = conv::restate(problem, expected)) {
