@@ -58,6 +58,7 @@ ConvCost::ConvCost(const tiling::ConvTiling& tiling, const tiling::Chip& chip)
   l0a_cycles_ = passes_ * m * k_bytes / rates_.l0a_bytes_per_cycle;
   l0b_cycles_ = passes_ * n * k_bytes / rates_.l0b_bytes_per_cycle;
   out_row_cycles_ = passes_ * tiling.cout_blocks * row_cycles(tiling, rates_, bytes_per_cycle);
+  least_rows_cycles_ = std::min(static_cast<double>(in_height_) / stride_height_, out_height_) * out_row_cycles_;
   weight_cycles_ = static_cast<double>(channels) * k_bytes / bytes_per_cycle;
   result_cycles_ = slices_ * static_cast<double>(positions) * static_cast<double>(channels) * element_bytes /
                    rates_.write_out_bytes_per_cycle;

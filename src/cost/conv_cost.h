@@ -49,6 +49,13 @@ class ConvCost {
     return cycles;
   }
 
+  // A closer bound: the weights' bytes, and each row of grad_output once for every block of N, all hidden.
+  double least_with_loads(const Stages& cycles, const ConvCuts& cuts) const {
+    const double b_sweeps = passes_ * (kernel_is_flat_ ? row_shares_ : static_cast<double>(cuts.m_blocks));
+    const double loads = b_sweeps * weight_cycles_ + static_cast<double>(cuts.n_blocks) * least_rows_cycles_;
+    return cycles.start_up + overlapped(cycles.total - cycles.start_up, loads, rates_);
+  }
+
   Stages with_loads(Stages cycles, const ConvCuts& cuts, const ConvLoads& loads) const {
     const auto m_blocks = static_cast<double>(cuts.m_blocks);
     const auto n_blocks = static_cast<double>(cuts.n_blocks);
@@ -99,6 +106,7 @@ class ConvCost {
   double l0b_cycles_;      // for each block of M
   double out_row_cycles_;  // to load one row of grad_output, with all its channels, in every pass
   double weight_cycles_;   // to load one depth of the kernel
+  double least_rows_cycles_;
   double result_cycles_;
 };
 

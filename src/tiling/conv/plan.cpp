@@ -12,8 +12,10 @@ namespace conv {
 namespace {
 
 bool has_pins(const ConvPins& pins) {
-  return std::ranges::any_of(kPinnableFields,
-                             [&](const PinnableField& field) { return (pins.*field.pin).has_value(); });
+  bool any = false;
+#pragma GCC unroll 16
+  for (const PinnableField& field : kPinnableFields) any |= (pins.*field.pin).has_value();
+  return any;
 }
 
 void search(const ConvProblem& problem, const ConvTiling& restated, const Space& space, const Chip& chip,

@@ -171,7 +171,7 @@ void set_axes(const std::array<Axis, 3>& axes, ConvTiling& tiling) {
 
 }  // namespace
 
-std::optional<Reason> restate(const ConvProblem& problem, ConvTiling& tiling) {
+[[gnu::flatten]] std::optional<Reason> restate(const ConvProblem& problem, ConvTiling& tiling) {
   if (problem.element > ConvElement::kFloat32)
     return because("{} is not an element type", static_cast<int>(problem.element));
   if (auto reason = check_channels(problem)) return reason;

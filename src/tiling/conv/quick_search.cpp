@@ -7,11 +7,14 @@
 namespace belay::tiling::conv {
 namespace {
 
-constexpr int64_t kWidestN = 512;
+// Wider than this starves M, which pays only when a slice has so few positions that L0C would be left empty.
+constexpr int64_t kWideN = 256;
 constexpr int kWidthsOfN = 4;
 constexpr int kSizesOfK = 3;
 // If L1 leaves room for less N than this, giving up a second buffer may pay.
 constexpr int64_t kAmpleN = 64;
+// In launch times. The first load matters only to a run shorter than this.
+constexpr double kShortRun = 100;
 
 class QuickSearch {
  public:
@@ -32,8 +35,10 @@ class QuickSearch {
     buffers_ = buffers;
     const int64_t l1b_room = space_.capacity.l1 - space_.l1a_bytes(kFractal, buffers);
     const int64_t l1_limit = l1b_room / space_.l1b_bytes(1, buffers);
-    const int64_t l0_limit = whole_fractals(std::min({kWidestN, space_.capacity.l0b / (kTapBytes * buffers.l0b),
-                                                      space_.capacity.l0c / (kFractal * kAccumulatorBytes)}));
+    const int64_t l0c_elements = space_.capacity.l0c / kAccumulatorBytes;
+    const int64_t l0_limit =
+        whole_fractals(std::min({std::max(kWideN, l0c_elements / space_.most_m), kMaxBase,
+                                 space_.capacity.l0b / (kTapBytes * buffers.l0b), l0c_elements / kFractal}));
     const int64_t limit = std::min(l1_limit, l0_limit);
     const int64_t widest = limit >= space_.channels ? space_.channels : whole_fractals(limit);
     if (widest <= 0) return 0;
@@ -73,8 +78,9 @@ class QuickSearch {
   bool try_block(Block block) {
     cost::ConvCuts cuts = cuts_of(space_, block, buffers_);
     cost::Stages cycles = cost_.without_loads(cuts);
-    if (cycles.total >= ranking_.cycles_to_beat()) return true;
-    const bool cannot_win = cycles.total >= ranking_.best().cycles;
+    const double least_cycles = cost_.least_with_loads(cycles, cuts);
+    if (least_cycles >= ranking_.cycles_to_beat()) return true;
+    const bool cannot_win = least_cycles >= ranking_.best().cycles;
 
     const Slabs slabs = space_.slabs(block.taps);
     const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
@@ -126,10 +132,12 @@ class QuickSearch {
     const int64_t copies = blocks_of(slabs.count, common);
     const int64_t fewer = std::min(blocks_of(slabs.count, copies), common - 1);
     const int64_t half = blocks_of(common, 2);
-    for (const Depths& depths : {deepened(fewer, a_bytes, b_bytes, room, slabs),
-                                 deepened(half, a_bytes, b_bytes, room, slabs), Depths{half, half}}) {
+    const auto try_depths = [&](const Depths& depths) {
       offer(block, depths, cost_.with_loads(cycles, cuts, loads_of(slabs, depths, buffers_)).total);
-    }
+    };
+    try_depths(deepened(fewer, a_bytes, b_bytes, room, slabs));
+    if (half < fewer) try_depths(deepened(half, a_bytes, b_bytes, room, slabs));
+    if (cycles.total < kShortRun * cycles.start_up) try_depths({half, half});
   }
 
   void offer(const Block& block, const Depths& depths, double cycles) {
