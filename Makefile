@@ -6,7 +6,7 @@ BELAY = $(BUILD)/bin/belay
 # A directory that plain cmake has configured keeps its generator.
 CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo test lint bench install clean
+.PHONY: all demo test lint bench bench-tilers install clean
 
 all:
 	@scripts/install-packages build
@@ -30,6 +30,17 @@ lint:
 bench: all
 	@scripts/install-packages bench
 	/usr/bin/python3 bench/scale_add.py $(BELAY)
+
+# DATA holds reference/, the vendor's recorded answers, and measurements/, published times. Neither is in this repository.
+bench-tilers: all
+	@test -d "$(DATA)/reference" || { echo "usage: make bench-tilers DATA=DIR" >&2; exit 2; }
+	@scripts/install-packages bench
+	cmake --build $(BUILD) -j $(JOBS) --target benchmarks
+	$(BUILD)/bench/fit_rates "$(DATA)/measurements/matmul_times.csv"
+	$(BUILD)/bench/matmul_tiler quality "$(DATA)/reference/matmul.csv"
+	$(BUILD)/bench/matmul_tiler tuned "$(DATA)/measurements/matmul_tuned_choices.csv"
+	$(BUILD)/bench/conv_tiler quality "$(DATA)/reference/conv3d_bp_input.csv"
+	/usr/bin/python3 bench/tiler_instructions.py $(BUILD)/bench "$(DATA)/reference"
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

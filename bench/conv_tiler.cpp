@@ -1,62 +1,28 @@
 // Measures the convolution tiler on the rows of conv3d_bp_input.csv.
 //
 //   conv_tiler quality CSV   modelled time against the vendor's tilings and against an exhaustive search
-//   conv_tiler call CSV ID   one row through the CANN API, for callgrind --toggle-collect=measured_call
+//   conv_tiler call CSV ID...   each row through the CANN API, for callgrind --toggle-collect=measured_call
 #include <fmt/format.h>
 
-#include <cmath>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "base/file.h"
-#include "base/text.h"
+#include "arch/soc.h"
+#include "ratios.h"
 #include "support/conv_rows.h"
+#include "support/table.h"
 
 namespace {
 
 using namespace belay;
-using Row = std::map<std::string, std::string>;
+using test::Ratios;
+using test::Row;
 
 Result<std::vector<Row>> read_rows(const char* path) {
-  const std::string text = BELAY_TRY(read_file(path));
-  const auto lines = split(trim(text), '\n');
-  if (lines.size() < 2) return error("{} has no rows", path);
-  const auto columns = split(trim(lines[0]), ',');
-  std::vector<Row> rows;
-  for (size_t line = 1; line < lines.size(); ++line) {
-    const auto cells = split(trim(lines[line]), ',');
-    if (cells.size() != columns.size()) return error("{}:{}: expected {} cells", path, line + 1, columns.size());
-    Row& row = rows.emplace_back();
-    for (size_t column = 0; column < columns.size(); ++column) row[std::string(columns[column])] = cells[column];
-  }
+  std::vector<Row> rows = test::read_table(path);
+  if (rows.empty()) return error("{} has no rows", path);
   return rows;
 }
-
-// Our time over another's.
-class Ratios {
- public:
-  void add(const std::string& id, double ratio) {
-    log_sum_ += std::log(ratio);
-    ++count_;
-    if (ratio > 1 + 1e-9) ++slower_;
-    if (ratio <= worst_) return;
-    worst_ = ratio;
-    worst_id_ = id;
-  }
-
-  void print(const char* other) const {
-    fmt::print("our modelled time over {}: geometric mean {:.4f}, worst {:.4f} ({}), slower on {} of {} rows\n", other,
-               std::exp(log_sum_ / count_), worst_, worst_id_, slower_, count_);
-  }
-
- private:
-  double log_sum_ = 0;
-  int count_ = 0;
-  int slower_ = 0;
-  double worst_ = 0;
-  std::string worst_id_;
-};
 
 template <typename T>
 Result<T> result_of(const tiling::Answer<T>& answer, const Row& row) {
@@ -76,11 +42,11 @@ Status print_quality(const std::vector<Row>& rows) {
     const tiling::ConvPlan best = BELAY_TRY(result_of(tiling::plan(problem, chip), row));
     const tiling::Estimate vendors = BELAY_TRY(result_of(tiling::estimate(test::vendor_conv_tiling(row), chip), row));
     const double our_us = tiling::estimate(ours.tiling, chip)->total_us;
-    to_vendor.add(row.at("id"), our_us / vendors.total_us);
-    to_exhaustive.add(row.at("id"), our_us / tiling::estimate(best.tiling, chip)->total_us);
+    to_vendor.add(our_us / vendors.total_us);
+    to_exhaustive.add(our_us / tiling::estimate(best.tiling, chip)->total_us);
   }
-  to_vendor.print("the vendor's");
-  to_exhaustive.print("an exhaustive search's");
+  to_vendor.print("ours / the vendor's", 1.001);
+  to_exhaustive.print("ours / an exhaustive search's", 1.001);
   return {};
 }
 
@@ -106,20 +72,22 @@ namespace {
 Status call(const std::vector<Row>& rows, std::string_view id) {
   const auto row = std::ranges::find_if(rows, [&](const Row& candidate) { return candidate.at("id") == id; });
   if (row == rows.end()) return error("there is no row {}", id);
-  const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance(row->at("soc").c_str());
-  if (platform == nullptr) return error("unknown SoC {}", row->at("soc"));
+  fe::PlatFormInfos info(*BELAY_TRY(arch::find_soc(row->at("soc"))));
+  const platform_ascendc::PlatformAscendC platform(&info);
   const tiling::ConvProblem problem = test::conv_problem_of(*row);
   std::vector<uint8_t> buffer(optiling::Conv3DBackpropInputTilingData().GetDataSize());
-  whole_call(*platform, problem, buffer);  // lets the dynamic linker bind everything first
-  fmt::print("{}: GetTiling answered {}\n", id, measured_call(*platform, problem, buffer));
+  whole_call(platform, problem, buffer);  // lets the dynamic linker bind everything first
+  fmt::print("{}: GetTiling answered {}\n", id, measured_call(platform, problem, buffer));
   return {};
 }
 
 Status run(int argc, char** argv) {
   const std::string_view mode = argc > 1 ? argv[1] : "";
   if (mode == "quality" && argc == 3) return print_quality(BELAY_TRY(read_rows(argv[2])));
-  if (mode == "call" && argc == 4) return call(BELAY_TRY(read_rows(argv[2])), argv[3]);
-  return error("usage: conv_tiler quality CSV | conv_tiler call CSV ID");
+  if (mode != "call" || argc < 4) return error("usage: conv_tiler quality CSV | conv_tiler call CSV ID...");
+  const std::vector<Row> rows = BELAY_TRY(read_rows(argv[2]));
+  for (int i = 3; i < argc; ++i) BELAY_TRY(call(rows, argv[i]));
+  return {};
 }
 
 }  // namespace

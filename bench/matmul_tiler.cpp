@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "arch/soc.h"
 #include "cost/rates.h"
+#include "ratios.h"
 #include "support/recorded_matmul.h"
 
 // The whole of one call through the CANN-spelled API, for callgrind's --toggle-collect and --dump-after.
@@ -23,41 +23,25 @@ namespace {
 
 using namespace tiling;
 
-class Ratios {
- public:
-  void add(double ratio) { ratios_.push_back(ratio); }
-
-  void print(const char* what, double threshold) const {
-    double log_sum = 0;
-    for (const double ratio : ratios_) log_sum += std::log(ratio);
-    fmt::print("{:44} {:4} rows, geometric mean {:.3f}, range {:.2f} to {:.2f}, {} above {}\n", what, ratios_.size(),
-               std::exp(log_sum / static_cast<double>(ratios_.size())), std::ranges::min(ratios_),
-               std::ranges::max(ratios_),
-               std::ranges::count_if(ratios_, [&](double ratio) { return ratio > threshold; }), threshold);
-  }
-
- private:
-  std::vector<double> ratios_;
-};
-
-void compare_with_vendor(const std::vector<Row>& rows, bool with_exhaustive) {
+void compare_with_vendor(const std::vector<Row>& rows) {
   Ratios over_vendor;
   Ratios after_launch;
   Ratios over_exhaustive;
   for (const Row& row : rows) {
     if (row.at("variant") != "plain" || row.at("ret") != "0") continue;
     const Chip chip = *find_chip(row.at("soc"));
-    const MatmulProblem problem = problem_of(row);
+    MatmulProblem problem = problem_of(row);
     const double ours_us = plan(problem, chip)->estimate.total_us;
     const double vendor_us = assess(tiling_of(row), problem, chip)->estimate.total_us;
     const double launch_us = cost::rates_of(chip).launch_cycles / chip.cube_mhz;
     over_vendor.add(ours_us / vendor_us);
     after_launch.add((ours_us - launch_us) / (vendor_us - launch_us));
-    if (with_exhaustive) over_exhaustive.add(ours_us / plan_exhaustively(problem, chip)->estimate.total_us);
+    problem.exhaustive = true;
+    over_exhaustive.add(ours_us / plan(problem, chip)->estimate.total_us);
   }
   over_vendor.print("ours / the vendor's", 1.1);
   after_launch.print("the same without the launch", 1.1);
-  if (with_exhaustive) over_exhaustive.print("ours / exhaustive search", 1.1);
+  over_exhaustive.print("ours / exhaustive search", 1.1);
 }
 
 // The tuner's shares are tiles that it deals out in turn, which TCubeTiling cannot say; its base blocks can be
@@ -117,15 +101,14 @@ int main(int argc, char** argv) try {
   using namespace belay::test;
   const std::string command = argc > 2 ? argv[1] : "";
   const auto rows = read_table(argc > 2 ? argv[2] : "");
-  if (!rows.empty() && (command == "quality" || command == "exhaustive")) {
-    compare_with_vendor(rows, command == "exhaustive");
+  if (!rows.empty() && command == "quality") {
+    compare_with_vendor(rows);
   } else if (!rows.empty() && command == "tuned") {
     compare_with_tuner(rows);
   } else if (!rows.empty() && command == "call") {
     call_twice(rows, {argv + 3, argv + argc});
   } else {
-    throw std::runtime_error(
-        "usage: matmul_tiler quality|exhaustive|call matmul.csv [ID...], or tuned matmul_tuned_choices.csv");
+    throw std::runtime_error("usage: matmul_tiler quality|call matmul.csv [ID...], or tuned matmul_tuned_choices.csv");
   }
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());

@@ -103,7 +103,7 @@ int run_tiler(const Tiler& tiler, const Command& arguments) {
 
 int dispatch(const Command& arguments) {
   if (arguments.size() >= 2 && arguments[0] == "tile") {
-    for (const Tiler& tiler : {matmul_tiler()}) {
+    for (const Tiler& tiler : {matmul_tiler(), conv3d_backprop_input_tiler()}) {
       if (arguments[1] == tiler.name) return run_tiler(tiler, {arguments.begin() + 2, arguments.end()});
     }
   }

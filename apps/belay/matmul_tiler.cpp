@@ -51,6 +51,7 @@ Result<MatmulProblem> problem_of(const TilerRequest& request) {
   problem.has_bias = BELAY_TRY(request.flag("bias"));
   problem.bias.element = accumulator;
   problem.may_split_k = BELAY_TRY(request.flag("split-k")) || request.pins.contains("singleCoreK");
+  problem.exhaustive = BELAY_TRY(request.flag("exhaustive"));
   problem.loop = static_cast<MatmulLoop>(BELAY_TRY(request.choice("template", {"mdl", "norm"}, 0)));
   problem.max_blocks = request.has("cores") ? BELAY_TRY(positive(request, "cores")) : request.chip.cube_cores;
   if (problem.max_blocks > request.chip.max_blocks)
@@ -79,7 +80,7 @@ Result<TilerReport> solve(const TilerRequest& request) {
                      .used = chosen->used,
                      .estimate = chosen->estimate};
   AscendC::tiling::TCubeTiling cube;
-  write_to(cube, *chosen, problem);
+  write_to(*chosen, problem, cube);
 #define BELAY_LIST(Type, name) report.fields.emplace_back(#name, cube.name);
   BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )
 #undef BELAY_LIST
@@ -111,7 +112,8 @@ Tiler matmul_tiler() {
                       {"bias", "", "Add a bias of the accumulator's type"},
                       {"cores", "INT", "SetDim: the most blocks. Default: all cube cores"},
                       {"split-k", "", "Blocks may share K"},
-                      {"template", "norm|mdl", "Of the kernel. Default: mdl"}},
+                      {"template", "norm|mdl", "Of the kernel. Default: mdl"},
+                      {"exhaustive", "", "Try every tiling"}},
           .fields = {BELAY_FIELDS_TCubeTiling(BELAY_FIELD_NAME, , )},
           .pinnable_fields = {BELAY_MATMUL_CHOICES(BELAY_FIELD_NAME)},
           .solve = solve};

@@ -199,7 +199,7 @@ int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling) {
   if (!answer) return belay::host::note_refusal(answer.reason());
   all.answered = all.problem;
 
-  belay::tiling::write_to(tiling, *answer, all.problem);
+  belay::tiling::write_to(*answer, all.problem, tiling);
   std::tie(tiling.ALayoutInfoB, tiling.ALayoutInfoS, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD) =
       std::tuple_cat(all.a_layout);
   std::tie(tiling.BLayoutInfoB, tiling.BLayoutInfoS, tiling.BLayoutInfoN, tiling.BLayoutInfoG, tiling.BLayoutInfoD) =

@@ -8,6 +8,13 @@
 
 namespace belay::host {
 
+void Serializer::add_numbers(const char* name, size_t offset_bytes, size_t bytes, DataType type, bool is_array) {
+  Field& field = add(name, offset_bytes);
+  field.type = type;
+  field.is_array = is_array;
+  field.bytes = bytes;
+}
+
 Field& Serializer::add(const char* name, size_t offset_bytes) {
   return description_->members.emplace_back(Field{.name = name, .offset_bytes = offset_bytes});
 }

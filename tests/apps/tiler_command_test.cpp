@@ -93,6 +93,18 @@ TEST(TileMatmul, ARefusedTilingFunctionGivesTheTilersReason) {
               HasSubstr("GetTiling failed because baseM cannot be 64"));
 }
 
+TEST(TileConvolution, DerivesTheOtherShapeAndRefusesBadOutputPadding) {
+  const auto fields_of = [](const std::string& arguments) {
+    return json::parse(tile("conv3d-backprop-input --json --weight 64,32,3,3,3 --stride 2 --padding 1 " + arguments)
+                           .output)["tiling"]["fields"];
+  };
+  EXPECT_EQ(fields_of("--input 1,32,16,64,64")["ho"], 32);
+  const json transposed = fields_of("--grad-output 1,64,8,32,32 --output-padding 1 --set baseN=16");
+  EXPECT_EQ(json::array({transposed["hi"], transposed["baseN"]}), json::array({64, 16}));
+  EXPECT_EQ(tile("conv3d-backprop-input --weight 64,32,3,3,3 --grad-output 1,64,8,32,32 --output-padding 1").status, 1);
+  EXPECT_THAT(tile("conv3d-backprop-input --weight 64,32,3").output, HasSubstr("takes 5"));
+}
+
 TEST(TilingLibrary, LinksByItselfWithTheOldAbiThroughFindPackage) {
   const Project project;
   const std::string prefix = project.scratch("prefix");

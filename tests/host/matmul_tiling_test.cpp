@@ -115,6 +115,20 @@ TEST_F(CannMatmul, SettersReachTheTiling) {
   EXPECT_TRUE(cube.singleCoreN >= 200 && cube.singleCoreN <= 300 && cube.baseM <= 64 && cube.baseK >= 96);
 }
 
+TEST_F(CannMatmul, OurOwnPlanGoesIntoEitherStructAndBack) {
+  const tiling::MatmulProblem problem{.shape = {1024, 1024, 1024}, .max_blocks = 24};
+  const tiling::Chip chip = *tiling::find_chip("Ascend910B1");
+  optiling::TCubeTiling with_setters;
+  write_to(*plan(problem, chip), problem, with_setters);
+  Cube saved;
+  with_setters.SaveToBuffer(&saved, sizeof(saved));
+  ASSERT_EQ(ready().GetTiling(cube), 0);
+  EXPECT_EQ(std::memcmp(&saved, &cube, sizeof(cube)), 0);
+  EXPECT_TRUE(validate(tiling::read_matmul_tiling(with_setters), problem, chip).empty());
+  cube.baseM += 1;
+  EXPECT_STREQ(validate(tiling::read_matmul_tiling(cube), problem, chip)[0].constraint, "base-alignment");
+}
+
 TEST_F(CannMatmul, APlatformInfoGivesItsOwnSizes) {
   MatmulApiTiling tiler(PlatformInfo{platform_ascendc::SocVersion::ASCEND310P, 65536, 16384, 262144, 8192, 8192});
   tiler.SetOrgShape(512, 512, 512);

@@ -250,7 +250,9 @@ TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndNeverMuchWorseThanThe
     const Chip chip = *find_chip(row.at("soc"));
     const MatmulProblem problem = problem_of(row);
     const double ours_us = plan(problem, chip)->estimate.total_us;
-    const auto best = plan_exhaustively(problem, chip);
+    MatmulProblem thorough = problem;
+    thorough.exhaustive = true;
+    const auto best = plan(thorough, chip);
     EXPECT_EQ(faults_of(best->tiling, problem, chip), "") << row.at("id");
     EXPECT_LT(ours_us, 1.1 * assess(tiling_of(row), problem, chip)->estimate.total_us) << row.at("id");
     ratio_sum += ours_us / best->estimate.total_us;

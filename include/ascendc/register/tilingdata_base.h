@@ -90,6 +90,7 @@ namespace belay::host {
  public:                                                                                               \
   static constexpr int kBelayFieldCount = __COUNTER__ - kBelayFirstField;                              \
   size_t belay_serialize(uint8_t* belay_out, ::belay::host::Field* belay_description) const override { \
+    if (belay_description == nullptr) return ::belay::host::save_or_measure(*this, belay_out);         \
     return ::belay::host::Serializer(belay_out, belay_description).run(*this);                         \
   }                                                                                                    \
   }                                                                                                    \

@@ -73,7 +73,7 @@ class Serializer {
   Serializer(uint8_t* out, Field* description) : out_(out), description_(description) {}
 
   template <typename Tiling>
-  [[gnu::flatten]] size_t run(const Tiling& tiling) {
+  size_t run(const Tiling& tiling) {
     FirstFields<Tiling::kBelayFieldCount>::visit(tiling, *this);
     const size_t bytes = aligned(end_bytes_, kStructAlignmentBytes);
     if (description_ != nullptr) {
@@ -91,11 +91,7 @@ class Serializer {
     const size_t offset_bytes = aligned(end_bytes_, sizeof(T));
     end_bytes_ = offset_bytes + count * sizeof(T);
     if (out_ != nullptr) std::memcpy(out_ + offset_bytes, values, count * sizeof(T));
-    if (description_ == nullptr) return;
-    Field& field = add(name, offset_bytes);
-    field.type = field_type<T>();
-    field.is_array = is_array;
-    field.bytes = count * sizeof(T);
+    if (description_ != nullptr) add_numbers(name, offset_bytes, count * sizeof(T), field_type<T>(), is_array);
   }
 
   template <typename Tiling>
@@ -108,10 +104,18 @@ class Serializer {
 
  private:
   [[gnu::visibility("default")]] Field& add(const char* name, size_t offset_bytes);
+  [[gnu::visibility("default"), gnu::cold]] void add_numbers(const char* name, size_t offset_bytes, size_t bytes,
+                                                             DataType type, bool is_array);
 
   uint8_t* out_;
   Field* description_;
   size_t end_bytes_ = 0;
 };
+
+// With the null pointers spelt out, an optimiser folds the size to a constant, and saving to plain stores.
+template <typename Tiling>
+[[gnu::flatten]] size_t save_or_measure(const Tiling& tiling, uint8_t* out) {
+  return out == nullptr ? Serializer(nullptr, nullptr).run(tiling) : Serializer(out, nullptr).run(tiling);
+}
 
 }  // namespace belay::host

@@ -25,7 +25,7 @@ inline constexpr bool kHasSetters<Cube, decltype(void(&Cube::set_baseM))> = true
 
 // Sets every field but the batch layouts.
 template <typename Cube>
-void write_to(Cube& cube, const MatmulPlan& plan, const MatmulProblem& problem) {
+void write_to(const MatmulPlan& plan, const MatmulProblem& problem, Cube& cube) {
 #define BELAY_SET(field, value)                    \
   if constexpr (detail::kHasSetters<Cube>) {       \
     cube.set_##field(static_cast<int32_t>(value)); \
@@ -60,7 +60,7 @@ void write_to(Cube& cube, const MatmulPlan& plan, const MatmulProblem& problem) 
 
 // For `validate` and `assess`. Not const, because the vendor's getters are not.
 template <typename Cube>
-MatmulTiling matmul_tiling_of(Cube& cube) {
+MatmulTiling read_matmul_tiling(Cube& cube) {
   MatmulTiling tiling;
 #define BELAY_GET(ours, field)               \
   if constexpr (detail::kHasSetters<Cube>) { \

@@ -82,6 +82,7 @@ struct MatmulProblem {
   Extent single_multiple{1, 1, 1};            // what a share must be a multiple of, unless it is the whole axis
   BufferBytes space{-1, -1, -1, -1, -1, -1};  // what may be used of each buffer; -1 means all
   MatmulChoices<Range> bounds;                // honoured or refused, never changed
+  bool exhaustive = false;                    // find the best that the cost model knows of; far slower
 };
 
 struct MatmulPlan {
@@ -93,9 +94,6 @@ struct MatmulPlan {
 
 // Costs the same whatever the matrices' size. Bounds on blocks, steps, depths or buffers make it search exhaustively.
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip);
-
-// The best plan that the cost model knows of. This takes up to seconds.
-Answer<MatmulPlan> plan_exhaustively(const MatmulProblem& problem, const Chip& chip);
 
 // What else `plan` considered, best first, with different shares or base blocks from its choice.
 BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& chip);

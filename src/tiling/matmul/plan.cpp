@@ -55,22 +55,6 @@ bool needs_exhaustive_search(const MatmulChoices<Range>& bounds) {
          !bounds.l0c_buffers.is_free();
 }
 
-Answer<MatmulPlan> search(const MatmulProblem& problem, const Chip& chip, bool exhaustively) {
-  if (const auto fault = fault_of(problem, chip)) return *fault;
-  const Room room(problem, chip);
-  if (const auto obstacle = room.obstacle()) return *obstacle;
-  const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
-
-  const bool is_pinned = needs_exhaustive_search(problem.bounds);
-  std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(problem, room, cost);
-  // The quick search can miss the one share with which an operand fits in L1 whole.
-  if (exhaustively || !best) best = search_exhaustively(problem, room, cost, best);
-  if (best) return plan_of(best->candidate.tiling(), chip, room, cost);
-  if (is_pinned) return because("no legal tiling has the blocks, steps, depths and buffers that were fixed");
-  return because("an operand in L1 must be there whole, and no share of it fits in {} bytes beside the other operand",
-                 room.limit.l1);
-}
-
 // Sizes beyond these fit in no buffer, and would overflow the sums.
 std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
   constexpr int32_t kMaxBase = 1 << 14;
@@ -87,10 +71,20 @@ std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
 
 }  // namespace
 
-Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) { return search(problem, chip, false); }
+Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
+  if (const auto fault = fault_of(problem, chip)) return *fault;
+  const Room room(problem, chip);
+  if (const auto obstacle = room.obstacle()) return *obstacle;
+  const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
 
-Answer<MatmulPlan> plan_exhaustively(const MatmulProblem& problem, const Chip& chip) {
-  return search(problem, chip, true);
+  const bool is_pinned = needs_exhaustive_search(problem.bounds);
+  std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(problem, room, cost);
+  // The quick search can miss the one share with which an operand fits in L1 whole.
+  if (problem.exhaustive || !best) best = search_exhaustively(problem, room, cost, best);
+  if (best) return plan_of(best->candidate.tiling(), chip, room, cost);
+  if (is_pinned) return because("no legal tiling has the blocks, steps, depths and buffers that were fixed");
+  return because("an operand in L1 must be there whole, and no share of it fits in {} bytes beside the other operand",
+                 room.limit.l1);
 }
 
 BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& chip) {
