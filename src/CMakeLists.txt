@@ -9,7 +9,7 @@ sources_in(tiler_sources cost tiling)
 list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/arch/soc.cpp ${CMAKE_CURRENT_SOURCE_DIR}/base/text.cpp)
 add_library(belay_tiler_objects OBJECT ${tiler_sources})
 target_link_libraries(belay_tiler_objects PRIVATE belay_options fmt::fmt-header-only)
-target_compile_options(belay_tiler_objects PRIVATE -fno-math-errno)
+target_compile_options(belay_tiler_objects PRIVATE -fno-math-errno $<$<CONFIG:Release>:-O3>)
 
 add_library(belay_tiling STATIC $<TARGET_OBJECTS:belay_tiler_objects>)
 set_target_properties(belay_tiling PROPERTIES EXPORT_NAME tiling ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

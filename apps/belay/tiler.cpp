@@ -1,8 +1,22 @@
 #include "tiler.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/text.h"
 
 namespace belay::app {
+
+std::optional<int64_t> parse_whole_number(std::string_view text) {
+  if (const auto exact = parse_number<int64_t>(text)) return exact;
+  text = trim(text);
+  const auto value = parse_number<double>(text);
+  if (!value || !(std::abs(*value) < 1e15) || std::trunc(*value) != *value || text.ends_with(".000")) return {};
+  const auto digits_given =
+      std::ranges::count_if(text.substr(0, text.find_first_of("eE")), [](char c) { return c >= '0' && c <= '9'; });
+  if (std::abs(*value) >= std::pow(10.0, digits_given)) return {};
+  return static_cast<int64_t>(*value);
+}
 
 Result<bool> TilerRequest::flag(const std::string& name) const {
   return BELAY_TRY(choice(name, {"0", "1", "false", "true", "no", "yes"}, 0)) % 2 == 1;
@@ -15,7 +29,7 @@ Result<std::vector<int64_t>> TilerRequest::integers(const std::string& name, siz
   const std::string& text = values.at(name);
   std::vector<int64_t> numbers;
   for (const std::string_view piece : split(text, ',')) {
-    const auto number = parse_number<int64_t>(piece);
+    const auto number = parse_whole_number(piece);
     if (!number) return error("{}: '{}' is not an integer", name, trim(piece));
     numbers.push_back(*number);
   }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct TilerOption {
   std::string type;  // for the help; empty for a flag
   std::string help;
 };
+
+// Also takes 512.0 and 5.12E+02, as data frames and spreadsheets write them, but neither 4.000, which may be 4000,
+// nor 1.2E+07, which may have been rounded.
+std::optional<int64_t> parse_whole_number(std::string_view text);
 
 // One problem, from the command line or from a row of a CSV file.
 class TilerRequest {

@@ -53,7 +53,7 @@ Result<TableRow> solve_row(const Tiler& tiler, const std::vector<Column>& column
     if (columns[i].kind == Column::Kind::kSoc) request.chip = tiling::chip_of(*BELAY_TRY(arch::find_soc(cell)));
     if (columns[i].kind == Column::Kind::kOption) request.values[columns[i].name] = cell;
     if (columns[i].kind != Column::Kind::kPin) continue;
-    const auto value = parse_number<int64_t>(cell);
+    const auto value = parse_whole_number(cell);
     if (!value) return error("{}: '{}' is not an integer", columns[i].name, cell);
     request.pins[columns[i].name] = *value;
   }

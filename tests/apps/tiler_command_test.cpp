@@ -64,8 +64,9 @@ TEST(TileMatmul, ATableGivesTheSameHoweverItWasSaved) {
   const auto clean = solve("m,n,k,trans-b,baseM\n512,512,512,1,\n64,4096,128,0,32\n");
   ASSERT_EQ(clean.status, 0);
   EXPECT_EQ(json::parse(clean.output)["rows"][1]["tiling"]["fields"]["baseM"], 32);
-  EXPECT_EQ(solve("\xEF\xBB\xBFM; N;K;Trans_B;BASEM\r\n\"512\";512; 512;TRUE\r\n;;;;\r\n64;4096;128;false;32;").output,
-            clean.output);
+  EXPECT_EQ(
+      solve("\xEF\xBB\xBFM; N;K;Trans_B;BASEM\r\n\"512\";512; 512;TRUE\r\n;;;;\r\n64;4.096E+03;128;false;32.0;").output,
+      clean.output);
 
   const auto mixed = solve("m,n,k,baseM\n64,64,64,\n8,8,8,32\n", "--bias");
   EXPECT_EQ(mixed.status, 1);
