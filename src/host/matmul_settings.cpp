@@ -69,9 +69,8 @@ Fault fault_of_config(const MatmulConfigParams& config) {
   if (config.mmConfigType != 0 && config.mmConfigType != 1)
     return because("mmConfigType is {}, and must be 0 (Norm) or 1 (MDL)", config.mmConfigType);
   if (config.enableL1CacheUB) return because("Belay does not support enableL1CacheUB");
-  if (config.scheduleType != ScheduleType::INNER_PRODUCT)
-    return because("Belay does not support ScheduleType::{}",
-                   config.scheduleType == ScheduleType::OUTER_PRODUCT ? "OUTER_PRODUCT" : "N_BUFFER_33");
+  if (config.scheduleType < ScheduleType::INNER_PRODUCT || config.scheduleType > ScheduleType::N_BUFFER_33)
+    return because("there is no ScheduleType {}", static_cast<int>(config.scheduleType));
   return {};
 }
 
@@ -140,6 +139,7 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
   bounds.order =
       order == MatrixTraverse::NOSET ? tiling::Range{} : tiling::Range::exactly(static_cast<int32_t>(order) - 1);
   problem.may_split_k = splits_k || single.k != kUnset;
+  problem.schedule = static_cast<tiling::MatmulSchedule>(config.scheduleType);
   problem.loop = config.mmConfigType == 1 ? tiling::MatmulLoop::kMdl : tiling::MatmulLoop::kNorm;
   problem.mode = is_sparse                           ? tiling::MatmulMode::kSparse
                  : mad_type == MatrixMadType::HF32   ? tiling::MatmulMode::kHf32

@@ -52,6 +52,11 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
     files.push_back({path, BELAY_TRY(read_file(path))});
     if (files.back().text.find('\0') != std::string::npos)
       return error("{} holds zero bytes, as UTF-16 does; save it as UTF-8", path.string());
+    // The compiler ends a line at a lone carriage return too.
+    std::string& text = files.back().text;
+    for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+      if (text[at + 1] != '\n') text[at] = '\n';
+    }
   }
   if (failure) return error("cannot read {}: {}", directory.string(), failure.message());
   std::ranges::sort(files, {}, &SourceFile::path);

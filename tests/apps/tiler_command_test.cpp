@@ -103,7 +103,7 @@ TEST(TileConvolution, DerivesTheOtherShapeAndRefusesBadOutputPadding) {
   const json transposed = fields_of("--grad-output 1,64,8,32,32 --output-padding 1 --set baseN=16");
   EXPECT_EQ(json::array({transposed["hi"], transposed["baseN"]}), json::array({64, 16}));
   EXPECT_EQ(tile("conv3d-backprop-input --weight 64,32,3,3,3 --grad-output 1,64,8,32,32 --output-padding 1").status, 1);
-  EXPECT_THAT(tile("conv3d-backprop-input --weight 64,32,3").output, HasSubstr("takes 5"));
+  EXPECT_THAT(tile("conv3d-backprop-input --weight 64,32,3 --input 1,32,8,8,8").output, HasSubstr("takes 5"));
 }
 
 TEST(TilingLibrary, LinksByItselfWithTheOldAbiThroughFindPackage) {

@@ -78,7 +78,8 @@ TEST_F(CannMatmul, BadInputIsRefusedWithItsCause) {
       {[](Tiler& t) { t.SetBatchNum(-1); }, "-1 matrices"},
       {[](Tiler& t) { t.SetBatchInfoForNormal(3, 2, 8, 8, 8); }, "one must divide"},
       {[](Tiler& t) { t.SetMatmulConfigParams(2); }, "mmConfigType"},
-      {[](Tiler& t) { t.SetMatmulConfigParams(1, false, ScheduleType::N_BUFFER_33); }, "N_BUFFER_33"},
+      {[](Tiler& t) { t.SetMatmulConfigParams(1, false, ScheduleType::N_BUFFER_33), t.SetShape(65536, 64, 65536); },
+       "3 x 3 base blocks"},
       {[](Tiler& t) { t.SetMadType(MatrixMadType::MXMODE); }, "float8 or float4"},
   };
   for (const auto& [fault, cause] : faults) {

@@ -79,6 +79,17 @@ struct Plain { bool flag; float scale; uint64_t dims[kRank]; Span span; static c
   EXPECT_EQ(answer.at("/tiling/fields"), R"({"flag":true,"scale":0.1,"dims":[3,4],"span":{"from":-5,"to":6}})");
 }
 
+TEST(HandOver, AKernelMayHaveAnyLineEnding) {
+  const Project project("scale_add");
+  const std::string original = project.read(kScaleAddKernel);
+  for (const char* ending : {"\r\n", "\r"}) {
+    std::string text;
+    for (const char c : original) text += c == '\n' ? ending : std::string(1, c);
+    project.write(kScaleAddKernel, text);
+    EXPECT_EQ(project.run(kScaleAddCase).status, 0);
+  }
+}
+
 TEST(HandOver, DtypeAndFormatMacrosFollowTheChosenCombination) {
   const Project project;
   Probe{

@@ -148,6 +148,21 @@ TEST(MatmulTiler, PrefersSharesThatDivideTheMatrixIntoWholeBaseBlocks) {
   EXPECT_EQ(plan(fixed, k910B)->tiling.single_n, 640);
 }
 
+TEST(MatmulTiler, MeetsTheOtherSchedulesOrRefuses) {
+  RandomProblems random;
+  std::array<int, 3> solved{};
+  for (int i = 0; i < 600; ++i) {
+    const Chip chip = random.chip();
+    MatmulProblem problem = random.constrained(chip);
+    problem.schedule = i % 2 == 0 ? MatmulSchedule::kOuterProduct : MatmulSchedule::kThreeByThree;
+    const auto answer = plan(problem, chip);
+    if (!answer) continue;
+    ++solved[static_cast<size_t>(problem.schedule)];
+    ASSERT_EQ(faults_of(answer->tiling, problem, chip), "") << i;
+  }
+  EXPECT_GT(std::min(solved[1], solved[2]), 20);
+}
+
 TEST(MatmulTiler, SplitsKOnlyWhereThatIsAllowed) {
   MatmulProblem problem{.shape = {16, 16, 65536}, .max_blocks = 24};
   EXPECT_EQ(plan(problem, k910B)->grid.k, 1);
@@ -199,6 +214,8 @@ TEST(MatmulValidator, NamesEachBrokenConstraint) {
   EXPECT_EQ(broken_by([](auto& t, auto&) { t.step_ka = t.depth_a = 3; }), "mdl-k-copies");
   EXPECT_EQ(broken_by([](auto&, auto& p) { p.a.position = Position::kL1; }), "l1-operand");
   EXPECT_EQ(broken_by([](auto& t, auto&) { t.base_m = 272, t.base_n = 16; }), "l0a-capacity");
+  EXPECT_EQ(broken_by([](auto&, auto& p) { p.schedule = MatmulSchedule::kThreeByThree; }), "schedule");
+  EXPECT_EQ(broken_by([](auto&, auto& p) { p.schedule = MatmulSchedule::kOuterProduct; }), "schedule schedule");
   EXPECT_EQ(broken_by([](auto& t, auto&) { t.base_k = 80; }), "l0b-capacity");
   EXPECT_EQ(broken_by([](auto& t, auto&) { t.l0c_buffers = 2; }), "l0c-capacity");
   EXPECT_EQ(broken_by([](auto&, auto& p) { p.space.l1 = 394239; }), "l1-capacity");

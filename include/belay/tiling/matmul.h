@@ -58,6 +58,10 @@ using MatmulTiling = MatmulChoices<int32_t>;
 enum class MatmulLoop : uint8_t { kMdl, kNorm };
 enum class MatmulMode : uint8_t { kPlain, kHf32, kMicroscaled, kSparse };
 
+// An outer product loops over M or N between L1 and L0, rather than over K. Three by three keeps all of a share of A in
+// L1, as at most 3 x 3 base blocks.
+enum class MatmulSchedule : uint8_t { kInnerProduct, kOuterProduct, kThreeByThree };
+
 struct MatmulProblem {
   Extent shape;
 
@@ -75,6 +79,7 @@ struct MatmulProblem {
   bool has_scale_vector = false;  // one quantisation factor for each column of C
   MatmulLoop loop = MatmulLoop::kMdl;
   MatmulMode mode = MatmulMode::kPlain;
+  MatmulSchedule schedule = MatmulSchedule::kInnerProduct;
 
   // More than the chip's cube cores means that vector cores issue the blocks, two to each cube core.
   int32_t max_blocks = 1;
@@ -92,7 +97,8 @@ struct MatmulPlan {
   Estimate estimate;
 };
 
-// Costs the same whatever the matrices' size. Bounds on blocks, steps, depths or buffers make it search exhaustively.
+// Costs the same whatever the matrices' size. Another schedule, or bounds on blocks, steps, depths or buffers, make it
+// search exhaustively.
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip);
 
 // What else `plan` considered, best first, with different shares or base blocks from its choice.

@@ -36,11 +36,34 @@ void for_each_step(Range range, int64_t tiles, std::initializer_list<int64_t> hi
   }
 }
 
+Range both(Range first, Range second) { return {std::max(first.min, second.min), std::min(first.max, second.max)}; }
+
+// An outer product works on two blocks of C at a time, side by side along the axis that C's blocks do not move on
+// first.
+MatmulChoices<Range> bounds_of(const MatmulProblem& problem) {
+  MatmulChoices<Range> bounds = problem.bounds;
+  if (problem.schedule != MatmulSchedule::kOuterProduct) return bounds;
+  bounds.order.max = bounds.order.min;
+  Range& step = bounds.order.min == kMFirst ? bounds.step_n : bounds.step_m;
+  step.min = std::max(step.min, 2);
+  bounds.l0c_buffers.min = std::max(bounds.l0c_buffers.min, 2);
+  return bounds;
+}
+
 class Exhaustive {
  public:
   Exhaustive(const MatmulProblem& problem, const Room& room, const cost::MatmulCost& cost,
              std::optional<Scored> to_beat)
-      : bounds_(problem.bounds), is_mdl_(problem.loop == MatmulLoop::kMdl), room_(room), cost_(cost), best_(to_beat) {}
+      : bounds_(bounds_of(problem)),
+        is_three_by_three_(problem.schedule == MatmulSchedule::kThreeByThree),
+        max_k_tiles_(is_three_by_three_ ? 3
+                     : problem.schedule == MatmulSchedule::kOuterProduct && problem.loop == MatmulLoop::kMdl
+                         ? 1
+                         : INT32_MAX),
+        is_mdl_(problem.loop == MatmulLoop::kMdl),
+        room_(room),
+        cost_(cost),
+        best_(to_beat) {}
 
   std::optional<Scored> run() {
     for_each_single(room_.k, room_.max_blocks, [&](int64_t k, int64_t k_blocks) {
@@ -115,6 +138,7 @@ class Exhaustive {
          k -= room_.k.legal_base_unit) {
       // Of the bases that give one count of tiles, the smallest leaves most of L1.
       const int64_t tiles = ceil_div(share.k, k);
+      if (tiles > max_k_tiles_ || (is_three_by_three_ && blocking.m.tiles > 3)) return;
       if (tiles == previous_tiles) continue;
       previous_tiles = tiles;
       blocking.k = Cut(share.k, std::clamp(room_.k.padded(ceil_div(share.k, tiles)), room_.k.base_min, k));
@@ -164,8 +188,16 @@ class Exhaustive {
     const int64_t l1 = room_.l1_bytes_for_operands(blocking.n.base);
     const int64_t a_block = room_.a_block_bytes(blocking);
     const int64_t b_block = room_.b_block_bytes(blocking);
-    const SideBounds a_bounds{bounds_.step_m, bounds_.step_ka, bounds_.depth_a};
-    const SideBounds b_bounds{bounds_.step_n, bounds_.step_kb, bounds_.depth_b};
+    SideBounds a_bounds{bounds_.step_m, bounds_.step_ka, bounds_.depth_a};
+    SideBounds b_bounds{bounds_.step_n, bounds_.step_kb, bounds_.depth_b};
+    if (is_three_by_three_) {
+      const auto m_tiles = static_cast<int32_t>(blocking.m.tiles);
+      const auto k_tiles = static_cast<int32_t>(blocking.k.tiles);
+      a_bounds = {both(a_bounds.step_own, Range::exactly(m_tiles)), both(a_bounds.step_k, Range::exactly(k_tiles)),
+                  both(a_bounds.depth, Range::exactly(m_tiles * k_tiles))};
+      b_bounds = {both(b_bounds.step_own, Range::exactly(1)), both(b_bounds.step_k, Range::exactly(k_tiles)),
+                  b_bounds.depth};
+    }
     a_options_.clear();
     b_options_.clear();
     list_options(cost_.a(), blocking.m, blocking.k, a_bounds, b_bounds, a_block, (l1 - b_block) / a_block,
@@ -191,7 +223,10 @@ class Exhaustive {
     }
   }
 
-  const MatmulChoices<Range>& bounds_;
+  MatmulChoices<Range> bounds_;
+  bool is_three_by_three_;
+  int64_t max_k_tiles_;
+
   bool is_mdl_;
   const Room& room_;
   const cost::MatmulCost& cost_;

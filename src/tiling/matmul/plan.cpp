@@ -48,11 +48,12 @@ std::optional<Scored> search_quickly(const MatmulProblem& problem, const Room& r
 }
 
 // The quick search heeds bounds only on shares, base blocks and the order.
-bool needs_exhaustive_search(const MatmulChoices<Range>& bounds) {
-  return bounds.blocks.min > 1 || bounds.order.min > kNFirst || !bounds.step_m.is_free() || !bounds.step_n.is_free() ||
-         !bounds.step_ka.is_free() || !bounds.step_kb.is_free() || !bounds.depth_a.is_free() ||
-         !bounds.depth_b.is_free() || !bounds.l0a_buffers.is_free() || !bounds.l0b_buffers.is_free() ||
-         !bounds.l0c_buffers.is_free();
+bool needs_exhaustive_search(const MatmulProblem& problem) {
+  const MatmulChoices<Range>& bounds = problem.bounds;
+  return problem.schedule != MatmulSchedule::kInnerProduct || bounds.blocks.min > 1 || bounds.order.min > kNFirst ||
+         !bounds.step_m.is_free() || !bounds.step_n.is_free() || !bounds.step_ka.is_free() ||
+         !bounds.step_kb.is_free() || !bounds.depth_a.is_free() || !bounds.depth_b.is_free() ||
+         !bounds.l0a_buffers.is_free() || !bounds.l0b_buffers.is_free() || !bounds.l0c_buffers.is_free();
 }
 
 // Sizes beyond these fit in no buffer, and would overflow the sums.
@@ -77,11 +78,18 @@ Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
   if (const auto obstacle = room.obstacle()) return *obstacle;
   const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
 
-  const bool is_pinned = needs_exhaustive_search(problem.bounds);
+  const bool is_pinned = needs_exhaustive_search(problem);
   std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(problem, room, cost);
   // The quick search can miss the one share with which an operand fits in L1 whole.
   if (problem.exhaustive || !best) best = search_exhaustively(problem, room, cost, best);
   if (best) return plan_of(best->candidate.tiling(), chip, room, cost);
+  if (problem.schedule == MatmulSchedule::kThreeByThree)
+    return because("no share of the {} x {} matrix A among {} blocks is 3 x 3 base blocks that fit", room.m.length,
+                   room.k.length, room.max_blocks);
+  if (problem.schedule == MatmulSchedule::kOuterProduct)
+    return because(
+        "no outer product fits: it needs two blocks of C in L0C and, under MDL, all {} of K in one base block",
+        room.k.length);
   if (is_pinned) return because("no legal tiling has the blocks, steps, depths and buffers that were fixed");
   return because("an operand in L1 must be there whole, and no share of it fits in {} bytes beside the other operand",
                  room.limit.l1);
@@ -89,7 +97,7 @@ Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
 
 BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& chip) {
   BoundedList<MatmulPlan, 4> plans;
-  if (needs_exhaustive_search(problem.bounds)) return plans;
+  if (needs_exhaustive_search(problem)) return plans;
   const auto winner = plan(problem, chip);
   if (!winner) return plans;
   const Room room(problem, chip);

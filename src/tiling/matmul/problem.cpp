@@ -79,6 +79,12 @@ Fault fault_of(const MatmulProblem& problem, const Chip& chip) {
   }
   if (Fault fault = fault_of_fractal("A", problem.a, "M", whole_m, whole_ka, cost::c0_of(problem))) return fault;
   if (Fault fault = fault_of_fractal("B", problem.b, "N", whole_n, whole_kb, cost::c0_of(problem))) return fault;
+  if (problem.schedule == MatmulSchedule::kThreeByThree &&
+      (problem.loop != MatmulLoop::kMdl || problem.a.position != Position::kGlobal ||
+       problem.b.position != Position::kGlobal))
+    return because("the 3 x 3 schedule needs the MDL template, with A and B in global memory");
+  if (problem.schedule == MatmulSchedule::kOuterProduct && problem.c.position != Position::kGlobal)
+    return because("an outer product needs C in global memory");
   if (problem.max_blocks < 1) return because("at least one core is needed, and {} are allowed", problem.max_blocks);
 
   const auto [m_multiple, n_multiple, k_multiple] = problem.single_multiple;

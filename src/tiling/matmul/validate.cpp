@@ -41,6 +41,7 @@ class Validator {
     check_blocks();
     check_alignment();
     check_steps();
+    check_schedule();
     check_capacities();
     check_callers_bounds();
     return violations_;
@@ -133,6 +134,23 @@ class Validator {
     require(
         problem_.loop != MatmulLoop::kMdl || std::fmod(std::max(a_copies, b_copies), std::min(a_copies, b_copies)) == 0,
         "mdl-k-copies", "A takes {} copies along K and B takes {}; one must divide the other", a_copies, b_copies);
+  }
+
+  void check_schedule() {
+    const Amount k_tiles = pieces(t_.single_k, t_.base_k);
+    if (problem_.schedule == MatmulSchedule::kThreeByThree) {
+      const Amount m_tiles = pieces(t_.single_m, t_.base_m);
+      require(m_tiles <= t_.step_m && t_.step_m <= 3 && k_tiles <= 3 && t_.step_ka == k_tiles && t_.step_kb == k_tiles,
+              "schedule",
+              "a share of A is {} x {} base blocks, which must be at most 3 x 3 and one step; stepM, stepKa and stepKb "
+              "are {}, {} and {}",
+              m_tiles, k_tiles, t_.step_m, t_.step_ka, t_.step_kb);
+    } else if (problem_.schedule == MatmulSchedule::kOuterProduct) {
+      require(problem_.loop != MatmulLoop::kMdl || k_tiles == 1, "schedule",
+              "an outer product under MDL needs singleCoreK, {}, within baseK, {}", t_.single_k, t_.base_k);
+      require((t_.order == kMFirst ? t_.step_n : t_.step_m) > 1, "schedule",
+              "an outer product with iterateOrder {} needs step{} above 1", t_.order, t_.order == kMFirst ? 'N' : 'M');
+    }
   }
 
   void require_room(const char* constraint, const char* buffer, Amount needed, int64_t capacity, int64_t allowed) {
