@@ -1,6 +1,7 @@
 #include "base/csv.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 
@@ -10,7 +11,8 @@ namespace {
 char separator_of(std::string_view text) {
   text = trim(text);
   const std::string_view header = text.substr(0, text.find_first_of("\r\n"));
-  return std::ranges::max({',', ';', '\t'}, {}, [&](char separator) { return std::ranges::count(header, separator); });
+  return std::ranges::max(std::array{',', ';', '\t'}, {},
+                          [&](char separator) { return std::ranges::count(header, separator); });
 }
 
 }  // namespace
