@@ -1,73 +1,17 @@
 // The `belay` command.
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 
-#include "arch/soc.h"
 #include "base/text.h"
 #include "belay/version.h"
 #include "case_command.h"
-#include "isa/support.h"
+#include "compile_command.h"
+#include "socs_command.h"
 #include "tiler_command.h"
-#include "toolchain/installation.h"
 
 namespace belay::app {
 namespace {
 
 using toolchain::Command;
-
-int list_socs(bool as_json) {
-  std::vector<std::string> rows;
-  for (const arch::Soc& soc : arch::all_socs()) {
-    const char* kernels = soc.arch() == arch::Arch::k1001   ? "refused"
-                          : isa::has_own_tables(soc.arch()) ? "run"
-                                                            : "approximate";
-    const auto row = [&](auto format) {
-      return fmt::format(fmt::runtime(format), soc.name, soc.family.name, static_cast<int>(soc.arch()), soc.cube_cores,
-                         soc.vector_cores(), soc.usable_ub_bytes(), soc.usable_l1_bytes(), kernels);
-    };
-    rows.push_back(
-        as_json
-            ? row(R"({{"name": "{}", "family": "{}", "arch": {}, "cube_cores": {}, "vector_cores": {}, "ub_bytes": {}, "l1_bytes": {}, "kernels": "{}"}})")
-            : row("{:18} {:13} {:4} {:4} {:6} {:8} {:8}  {}"));
-  }
-  if (as_json) {
-    fmt::print("{{\"format\": 1, \"status\": \"passed\", \"findings\": [], \"socs\": [\n  {}\n]}}\n",
-               fmt::join(rows, ",\n  "));
-  } else {
-    fmt::print("SoC                family        arch cube vector UB bytes L1 bytes  kernels\n{}\n",
-               fmt::join(rows, "\n"));
-  }
-  return kExitPassed;
-}
-
-// Everything but --soc belongs to the compiler, so the option parser never sees it.
-int compile(Command arguments) {
-  std::optional<std::string> soc_name;
-  for (auto word = arguments.begin(); word != arguments.end();) {
-    if (word->starts_with("--soc=")) {
-      soc_name = word->substr(std::strlen("--soc="));
-      word = arguments.erase(word);
-    } else if (*word == "--soc") {
-      if (word + 1 == arguments.end()) return refuse(error("--soc needs a name; `belay socs` lists them"), false);
-      soc_name = word[1];
-      word = arguments.erase(word, word + 2);
-    } else if (word->ends_with(".asc")) {
-      return refuse(error("{}: Belay does not support .asc programs; `belay c++` compiles .cpp files", *word), false);
-    } else {
-      ++word;
-    }
-  }
-  const auto soc = arch::find_soc(soc_name.value_or("ascend910b"));
-  if (!soc) return refuse(soc.failure(), false);
-  if (arguments.empty()) return refuse(error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS..."), false);
-  // Only when asked for, so that a library built for no SoC leaves its program's choice alone.
-  if (soc_name) arguments.push_back(fmt::format("-DBELAY_SOC=\"{}\"", (*soc)->name));
-  const auto status = toolchain::run_in_foreground(toolchain::user_compile_command(**soc, arguments));
-  if (!status) return refuse(status.failure(), false);
-  return *status == 0 ? kExitPassed : kExitBadInput;
-}
 
 // What could have stood in place of an argument that was not understood.
 std::string choices_of(const CLI::App& app) {

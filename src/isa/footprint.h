@@ -32,7 +32,8 @@ struct Lanes {
   bool is_active(uint64_t lane) const { return !has_holes || (bits[lane / 64] >> lane % 64 & 1) != 0; }
 };
 
-enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling, kConstant };
+// kAllocation is memory that a program allocated itself: nothing says whether its kernel may read or write it.
+enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling, kConstant, kAllocation };
 
 // The buffer that an operand's tensor came from.
 struct Region {

@@ -26,7 +26,7 @@ Clipped clip(const Chip& chip, uint64_t address, uint64_t bytes) {
   return first < end ? Clipped{binding, first - address, first - begin, end - first} : Clipped{};
 }
 
-bool is_written_by_design(isa::Role role) { return role == isa::Role::kOutput || role == isa::Role::kWorkspace; }
+bool is_written_by_design(isa::Role role) { return role != isa::Role::kInput && role != isa::Role::kTiling; }
 
 }  // namespace
 

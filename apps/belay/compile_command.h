@@ -1,0 +1,11 @@
+// `belay c++`.
+#pragma once
+
+#include "toolchain/installation.h"
+
+namespace belay::app {
+
+// Returns the exit status.
+int compile(toolchain::Command arguments);
+
+}  // namespace belay::app
