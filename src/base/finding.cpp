@@ -6,6 +6,10 @@
 
 namespace belay {
 
+Note Note::at(SourceLocation where, std::string message, std::string core) {
+  return {std::move(message), where.file, where.line, std::move(core)};
+}
+
 Finding Finding::at(SourceLocation where, std::string_view rule, Severity severity, std::string message) {
   return {.rule = std::string(rule),
           .severity = severity,
@@ -17,7 +21,8 @@ Finding Finding::at(SourceLocation where, std::string_view rule, Severity severi
 void merge(std::vector<Finding>& findings, Finding finding) {
   const auto earlier = std::ranges::find_if(findings, [&](const Finding& other) {
     return other.rule == finding.rule && other.severity == finding.severity && other.file == finding.file &&
-           other.line == finding.line && (finding.core_count > 0 || other.message == finding.message);
+           other.line == finding.line && other.tensor == finding.tensor &&
+           (finding.core_count > 0 || other.message == finding.message);
   });
   if (earlier == findings.end()) {
     findings.push_back(std::move(finding));

@@ -56,6 +56,17 @@ constexpr std::string_view kOutputMismatch = "output-mismatch";
 
 enum class Severity : uint8_t { kWarning, kError };
 
+// Another place that bears on a finding, such as the other side of a race.
+struct Note {
+  std::string message;
+  std::string file;  // may be empty
+  int line = 0;
+  std::string core;  // empty on the host side, or if it is the finding's own
+
+  static Note at(SourceLocation where, std::string message, std::string core = "");
+  bool operator==(const Note&) const = default;
+};
+
 struct Finding {
   std::string rule;
   Severity severity = Severity::kError;
@@ -64,6 +75,9 @@ struct Finding {
   int line = 0;
   std::string core;         // the first core that met it; empty on the host side
   uint32_t core_count = 0;  // how many did
+  std::vector<Note> notes;
+  std::string hint;    // the likely mend
+  std::string tensor;  // as the OpDef names it, if the finding is about one output as a whole
 
   static Finding at(SourceLocation where, std::string_view rule, Severity severity, std::string message);
   bool operator==(const Finding&) const = default;

@@ -71,6 +71,12 @@ Json finding_json(const Finding& finding) {
             {"line", finding.line},
             {"message", finding.message}};
   if (finding.core_count != 0) json.update({{"core", finding.core}, {"core_count", finding.core_count}});
+  for (const Note& note : finding.notes) {
+    Json& entry = json["notes"].emplace_back(Json{{"file", note.file}, {"line", note.line}, {"message", note.message}});
+    if (!note.core.empty()) entry["core"] = note.core;
+  }
+  if (!finding.hint.empty()) json["hint"] = finding.hint;
+  if (!finding.tensor.empty()) json["tensor"] = finding.tensor;
   return json;
 }
 

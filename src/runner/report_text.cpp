@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/finding_text.h"
 #include "base/text.h"
 #include "runner/report.h"
 
@@ -57,18 +58,6 @@ std::string tensor_text(const TensorReport& tensor) {
                      tensor.saved_as.empty() ? "" : "; saved as " + tensor.saved_as.string());
 }
 
-std::string finding_text(const Finding& finding, const fs::path& root) {
-  std::string text = to_string(finding) + "\n";
-  if (const auto source = read_file(root / finding.file); source && finding.line > 0) {
-    const std::vector<std::string_view> lines = split(*source, '\n');
-    if (std::cmp_less_equal(finding.line, lines.size()))
-      text += fmt::format("{:>6} | {}\n", finding.line, trim(lines[finding.line - 1]));
-  }
-  if (finding.core_count == 0) return text;
-  return text + fmt::format("       on {}{}\n", finding.core,
-                            finding.core_count > 1 ? fmt::format(" and {} more", finding.core_count - 1) : "");
-}
-
 }  // namespace
 
 std::string to_text(const Report& report, const std::string& command) {
@@ -84,7 +73,8 @@ std::string to_text(const Report& report, const std::string& command) {
           fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);
   }
   for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
-  for (const Finding& finding : report.findings) text += "\n" + finding_text(finding, report.project_root);
+  SourceLines sources(report.project_root);
+  for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources);
   if (report.findings.empty()) return text + "PASSED\n";
 
   const auto errors = std::ranges::count(report.findings, Severity::kError, &Finding::severity);

@@ -23,6 +23,9 @@ std::optional<host::Place> innermost_line(const Outcome& outcome, const toolchai
 
 void Session::add(Finding finding) {
   if (!finding.file.empty()) finding.file = project.display_path(finding.file);
+  for (Note& note : finding.notes) {
+    if (!note.file.empty()) note.file = project.display_path(note.file);
+  }
   if (finding.severity == Severity::kError) ++error_count;
   if (request.checks == check::Level::kStrict) finding.severity = Severity::kError;
   merge(findings, std::move(finding));

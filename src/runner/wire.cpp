@@ -8,8 +8,9 @@
 #include "runner/kernel_library.h"
 
 namespace belay {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, severity, message, file, line, core, core_count)
-}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, message, file, line, core)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, severity, message, file, line, core, core_count, notes, hint, tensor)
+}  // namespace belay
 
 namespace belay::host {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
