@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/memory.h"
 #include "isa/support.h"
 
 namespace belay::check {
@@ -39,7 +40,7 @@ bool Checker::read(const Instruction& instruction) {
 
 bool Checker::check_operand(const Instruction& instruction, const Operand& operand, const char* verb) {
   switch (operand.space) {
-    case Space::kUnified: return check_unified(instruction, operand, verb);
+    case Space::kUnified: return check_local(instruction, operand, verb);
     case Space::kGlobal: return check_global(instruction, operand, verb);
     case Space::kNone:
       reporter_.report(
@@ -47,30 +48,37 @@ bool Checker::check_operand(const Instruction& instruction, const Operand& opera
           "{} {} a LocalTensor that has no buffer; take it from AllocTensor, DeQue or TBuf::Get after InitBuffer",
           instruction.api, verb);
       return false;
-    default: return true;
+    default:
+      if (!isa::is_cube_memory(operand.space)) return true;
+      if (instruction.opcode >= Opcode::kCopy) return check_local(instruction, operand, verb);
+      reporter_.report(instruction.where, rule::kParamRange, Severity::kError,
+                       "{} {} a tensor in {}; the vector unit works only in UB", instruction.api, verb,
+                       isa::name_of(operand.space));
+      return false;
   }
 }
 
-bool Checker::check_unified(const Instruction& instruction, const Operand& operand, const char* verb) {
+bool Checker::check_local(const Instruction& instruction, const Operand& operand, const char* verb) {
   const uint64_t reach = operand.reach_bytes();
   if (reach == 0) return true;
-  const uint64_t ub_bytes = soc_.core().ub_bytes;
-  const bool inside_ub = operand.address <= ub_bytes && reach <= ub_bytes - operand.address;
-  if (inside_ub ? level_ == Level::kOff : is_ub_overcommitted_) return inside_ub;
+  const uint64_t capacity = isa::capacity_bytes(operand.space, soc_.core());
+  const std::string_view memory = isa::name_of(operand.space);
+  const bool is_inside = operand.address <= capacity && reach <= capacity - operand.address;
+  if (is_inside ? level_ == Level::kOff : is_ub_overcommitted_) return is_inside;
 
   const auto first = static_cast<int64_t>(operand.address - operand.buffer.begin);
-  if (!inside_ub || first < 0 || first + reach > operand.buffer.bytes) {
+  if (!is_inside || first < 0 || first + reach > operand.buffer.bytes) {
     reporter_.report(instruction.where, rule::kUbOutOfBounds, Severity::kError,
-                     "{} {} bytes {} to {} of the {}-byte buffer at UB offset {}{}", instruction.api, verb, first,
-                     static_cast<int64_t>(first + reach), operand.buffer.bytes, operand.buffer.begin,
-                     inside_ub ? "" : ", which is outside UB altogether");
+                     "{} {} bytes {} to {} of the {}-byte buffer at {} offset {}{}", instruction.api, verb, first,
+                     static_cast<int64_t>(first + reach), operand.buffer.bytes, memory, operand.buffer.begin,
+                     is_inside ? "" : fmt::format(", which is outside {} altogether", memory));
   }
-  if (inside_ub && (operand.address & (operand.alignment_bytes - 1)) != 0) {
+  if (is_inside && (operand.address & (operand.alignment_bytes - 1)) != 0) {
     reporter_.report(instruction.where, rule::kUbMisaligned, Severity::kError,
-                     "{} {} at byte {} of its buffer (UB offset {}), which is not a multiple of {}", instruction.api,
-                     verb, first, operand.address, operand.alignment_bytes);
+                     "{} {} at byte {} of its buffer ({} offset {}), which is not a multiple of {}", instruction.api,
+                     verb, first, memory, operand.address, operand.alignment_bytes);
   }
-  return inside_ub;
+  return is_inside;
 }
 
 bool Checker::check_global(const Instruction& instruction, const Operand& operand, const char* verb) {

@@ -64,7 +64,7 @@ class Checker {
   };
 
   bool check_operand(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
-  bool check_unified(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
+  bool check_local(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
   bool check_global(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
   void check_flag(const isa::Instruction& instruction);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "isa/instruction.h"
+#include "isa/memory.h"
 
 namespace belay::exec {
 
@@ -15,6 +16,8 @@ class GlobalPort {
  public:
   virtual ~GlobalPort() = default;
   virtual void read(uint64_t address, uint8_t* into, uint64_t bytes) = 0;
+  // The bytes themselves, for reading before the next instruction; null unless all lie inside one allocation.
+  virtual const uint8_t* borrow(uint64_t address, uint64_t bytes) = 0;
   virtual void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) = 0;
 };
 
@@ -22,6 +25,7 @@ struct Memories {
   uint8_t* unified;
   uint8_t* registers;
   GlobalPort* global;
+  const isa::PerCubeMemory<uint8_t*>* cube = nullptr;
 };
 
 // The instruction's types must be supported, and its local operands must lie inside their memories.

@@ -24,6 +24,7 @@ uint64_t packed_repeat_bytes(const isa::Operand& operand) {
 
 uint8_t* locate(const isa::Operand& operand, const Memories& memories) {
   if (operand.space == isa::Space::kScalar) return reinterpret_cast<uint8_t*>(operand.address);
+  if (isa::is_cube_memory(operand.space)) return (*memories.cube)[operand.space] + operand.address;
   return (operand.space == isa::Space::kRegister ? memories.registers : memories.unified) + operand.address;
 }
 
@@ -65,6 +66,12 @@ void execute(const isa::Instruction& instruction, const Memories& memories) {
     execute_reduction(instruction, memories);
   } else if (isa::is_rearrangement(instruction.opcode)) {
     execute_rearrangement(instruction, memories);
+  } else if (instruction.opcode == isa::Opcode::kMmad) {
+    execute_mmad(instruction, memories);
+  } else if (instruction.opcode == isa::Opcode::kFixpipe) {
+    execute_fixpipe(instruction, memories);
+  } else if (isa::is_cube(instruction.opcode)) {
+    execute_cube_load(instruction, memories);
   }
 }
 

@@ -23,6 +23,9 @@ void write_all(const isa::Operand& operand, const Memories& memories, const uint
 void execute_lanewise(const isa::Instruction& instruction, const Memories& memories);
 void execute_reduction(const isa::Instruction& instruction, const Memories& memories);
 void execute_rearrangement(const isa::Instruction& instruction, const Memories& memories);
+void execute_cube_load(const isa::Instruction& instruction, const Memories& memories);
+void execute_mmad(const isa::Instruction& instruction, const Memories& memories);
+void execute_fixpipe(const isa::Instruction& instruction, const Memories& memories);
 void execute_copy(const isa::Instruction& instruction, const Memories& memories);
 
 }  // namespace belay::exec

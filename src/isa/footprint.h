@@ -50,7 +50,7 @@ struct Operand {
   DataType type = DataType::kOther;
   uint8_t lane_bits = 8;  // the type's size, except 1 for a compare mask and 8 for a copy
   uint8_t block_lanes_log2 = kOneBlock;
-  uint8_t alignment_bytes = 1;  // what the chip asks of `address`
+  uint16_t alignment_bytes = 1;  // what the chip asks of `address`
   uint64_t address = 0;
   uint64_t block_stride_bytes = 0;
   uint64_t repeat_stride_bytes = 0;

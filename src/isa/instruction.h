@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "belay/detail/opcode.h"
 #include "belay/detail/source_location.h"
+#include "isa/cube.h"
 #include "isa/footprint.h"
 
 namespace belay::isa {
@@ -27,14 +29,35 @@ enum class Filler : uint8_t { kValue, kFirstElement, kUndefined };
 // The order in which kReduceAll adds the sums of its repeats.
 enum class SumOrder : uint8_t { kTree, kSequence };
 
+// Takes each operand's lanes as one packed array.
+using Function = std::function<void(std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs)>;
+
+// Slots from here on order the buffers inside Matmul and the convolution, and belong to no queue.
+constexpr int64_t kFirstLibrarySlot = 1 << 16;
+
+// clang-format off
 // Operands by opcode, outputs <- inputs:
-//   lane by lane      dst <- sources; then dst again, or the scale, where the operation reads those
-//   kSelect           dst <- selector bits, src0, src1
-//   kReduce*          dst, registers, and the work buffer if it is used <- src
-//   kPermute          the inputs' lanes, in order, become the outputs' lanes; with several inputs, one from each in
-//   turn kGather*          dst <- offsets, the span that they point into, the immediate offset of that span kScatter
-//   the span <- offsets, src, the immediate offset of that span kGatherMask       dst <- pattern bits, src kSort32 dst
-//   <- scores, indices kMergeSort        dst, registers <- the sorted lists kCopy*            dst <- src
+//   lane by lane        dst <- sources; then dst again, or the scale, where the operation reads those
+//   kSelect             dst <- selector bits, src0, src1
+//   kReduce*            dst, registers, and the work buffer if it is used <- src
+//   kPermute            the inputs' lanes, in order, become the outputs'; with several inputs, one from each in turn
+//   kGather*            dst <- offsets, the span that they point into, the immediate offset of that span
+//   kScatter            the span <- offsets, src, the immediate offset of that span
+//   kGatherMask         dst <- pattern bits, src
+//   kSort32             dst <- scores, indices
+//   kMergeSort          dst, registers <- the sorted lists
+//   kMapLanes           a lane of each output <- that lane of each input
+//   kMapRows            a repeat of each output <- that repeat of each input
+//   kSpoil              the outputs become undefined
+//   kCopy, kCopyPadded  dst <- src
+//   kCopyBlocks         dst <- src, either of which may lie in blocks; the rest of a longer dst row becomes 0
+//   kFillRows           dst <- padding_value
+//   kWiden              dst <- src, as float32
+//   kTransposeFractals  dst <- src; both are fractal matrices, as isa/cube.h has them
+//   kUnfold             a fractal matrix <- the image that `window` slides over
+//   kMmad               C <- A, B transposed, then C again or the bias unless it starts at 0, then any sparse index
+//   kFixpipe            dst <- C, then the scale of all columns or of each, if it quantises
+// clang-format on
 struct Instruction {
   Opcode opcode;
   Pipe pipe;
@@ -53,11 +76,25 @@ struct Instruction {
 
   Pipe other_pipe = Pipe::kAll;  // the far end of a flag or a queue
   int64_t event = 0;             // a flag's id, or a queue buffer's slot
+
+  // Of kMmad and kFixpipe: 2 or 3 if the hardware orders the two pipes' use of these bytes of L0C; 3 hands them over.
+  uint8_t unit_flag = 0;
+  const Function* function = nullptr;   // of kMapLanes and kMapRows
+  const Window* window = nullptr;       // of kUnfold
+  const Product* product = nullptr;     // of kMmad
+  const WriteOut* write_out = nullptr;  // of kFixpipe
 };
+
+inline bool touches_cube_memory(const Instruction& instruction) {
+  const auto is_there = [](const Operand& operand) { return is_cube_memory(operand.space); };
+  return std::ranges::any_of(instruction.outputs, is_there) || std::ranges::any_of(instruction.inputs, is_there);
+}
 
 constexpr bool is_lanewise(Opcode opcode) { return opcode <= Opcode::kSelect; }
 constexpr bool is_reduction(Opcode opcode) { return opcode >= Opcode::kReducePairs && opcode <= Opcode::kReduceAll; }
 constexpr bool is_rearrangement(Opcode opcode) { return opcode >= Opcode::kPermute && opcode <= Opcode::kMergeSort; }
+constexpr bool is_function(Opcode opcode) { return opcode >= Opcode::kMapLanes && opcode <= Opcode::kSpoil; }
+constexpr bool is_cube(Opcode opcode) { return opcode >= Opcode::kCopyBlocks && opcode <= Opcode::kFixpipe; }
 constexpr bool is_copy(Opcode opcode) { return opcode == Opcode::kCopy || opcode == Opcode::kCopyPadded; }
 
 }  // namespace belay::isa

@@ -5,13 +5,23 @@
 #include <vector>
 
 #include "belay/detail/device.h"
+#include "isa/memory.h"
 
 namespace belay::machine {
 
-struct Pool {
+// A stretch of one memory, handed out from the front.
+struct Arena {
   uint64_t begin = 0;
   uint64_t next = 0;
   uint64_t end = 0;
+};
+
+struct Pool {
+  Arena& arena(isa::Space space) { return isa::is_cube_memory(space) ? cube[space] : unified; }
+
+  Arena unified;
+  isa::PerCubeMemory<Arena> cube{};
+  Arena library_l1;  // the part of L1 that all Matmul and convolution objects share
   uint32_t buffer_count = 0;
   void* pipe = nullptr;  // the TPipe that owns it, while that lives; null for a TBufPool
 };
@@ -45,7 +55,7 @@ struct Buffers {
   std::vector<Queue> queues{1};
   std::vector<Slot> slots{1};
 
-  const Pool* newest_pipe() const {
+  Pool* newest_pipe() {
     for (size_t i = pools.size(); i-- > 0;) {
       if (pools[i].pipe != nullptr) return &pools[i];
     }

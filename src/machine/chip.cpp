@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isa/memory.h"
+
 namespace belay::machine {
 
 BlockPool::Block BlockPool::take() {
@@ -24,7 +26,8 @@ Chip::Chip(const Launch& request, std::function<void(Scheduler::Task&)> body)
       mix(core_mix(request.type, *request.soc)),
       scheduler(core_count(), size_t{resident_blocks(request.type, *request.soc)} * (mix.cube + mix.vector),
                 std::min<size_t>(request.jobs, core_count()), std::move(body)),
-      unified_buffers(request.soc->core().ub_bytes) {}
+      unified_buffers(request.soc->core().ub_bytes),
+      cube_memories(isa::cube_memory_bytes(request.soc->core())) {}
 
 const Binding* Chip::buffer_near(uint64_t address) const {
   const auto found =

@@ -54,6 +54,7 @@ struct Chip {
   CoreMix mix;
   Scheduler scheduler;
   BlockPool unified_buffers;
+  BlockPool cube_memories;
   BlockPool store_logs{kStoreLogBytes};
 
   // Guarded by the turn.

@@ -37,6 +37,26 @@ Core::Core(Chip& shared, Scheduler::Task& task)
 Core::~Core() {
   this_threads_core = nullptr;
   chip.unified_buffers.give_back(std::move(unified_));
+  if (cube_block_ != nullptr) chip.cube_memories.give_back(std::move(cube_block_));
+}
+
+uint8_t* Core::memory(isa::Space space) {
+  if (!isa::is_cube_memory(space)) return unified();
+  if (cube_block_ == nullptr) {
+    cube_block_ = chip.cube_memories.take();
+    uint8_t* next = cube_block_.get();
+    for (const isa::Space each : isa::kCubeMemories) {
+      cube_memories_[each] = next;
+      next = std::fill_n(next, isa::capacity_bytes(each, soc().core()), exec::kUndefinedByte);
+    }
+  }
+  return cube_memories_[space];
+}
+
+bool Core::skips_copy(isa::Space dst, isa::Space src) const {
+  if (dst == isa::Space::kUnified || src == isa::Space::kUnified) return skips_vector_work();
+  if (dst == isa::Space::kL1 && src == isa::Space::kGlobal && cube.has_server) return false;
+  return (isa::is_cube_memory(dst) || isa::is_cube_memory(src)) && skips_cube_work();
 }
 
 Core* Core::current_or_null() { return this_threads_core; }
@@ -72,7 +92,8 @@ void Core::issue(const isa::Instruction& instruction) {
   turn.poll();
   ++instruction_count_;
   if (!checker_.read(instruction)) turn.stop();
-  exec::execute(instruction, {unified(), registers.data(), &turn});
+  if (cube_block_ == nullptr && isa::touches_cube_memory(instruction)) memory(isa::Space::kL1);
+  exec::execute(instruction, {unified(), registers.data(), &turn, &cube_memories_});
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
 }
 
@@ -80,7 +101,7 @@ isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, ui
   isa::Operand result{.space = view.space,
                       .type = view.type,
                       .lane_bits = static_cast<uint8_t>(lane_bits != 0 ? lane_bits : size_bits(view.type)),
-                      .alignment_bytes = arch::kBlockBytes,
+                      .alignment_bytes = isa::alignment_bytes(view.space),
                       .address = view.address,
                       .lanes = lanes,
                       .buffer = {view.buffer_begin, view.buffer_bytes}};

@@ -13,6 +13,7 @@
 #include "check/checker.h"
 #include "machine/buffers.h"
 #include "machine/chip.h"
+#include "machine/cube/state.h"
 #include "machine/turn.h"
 
 namespace belay::machine {
@@ -79,6 +80,14 @@ class Core {
   bool is_arch_3002() const { return soc().arch() == arch::Arch::k3002; }
   // In a mixed launch both sides run one source, and CANN compiles the vector side's work out of the cube side.
   bool skips_vector_work() const { return kind == CoreKind::kCube; }
+  // Likewise the cube side's out of the vector side, except what a Matmul has its cube core do.
+  bool skips_cube_work() const {
+    return kind == CoreKind::kVector && soc().core().separate_vector_cores && !cube.is_serving;
+  }
+  // Whether a copy between these two memories is the other side's.
+  bool skips_copy(isa::Space dst, isa::Space src) const;
+  // The first byte of UB or of one of the cube's memories.
+  uint8_t* memory(isa::Space space);
   uint8_t* unified() const { return unified_.get(); }
   uint64_t instruction_count() const { return instruction_count_; }
 
@@ -91,6 +100,7 @@ class Core {
   check::Reporter reporter;
   ControlState control;
   Buffers buffers;
+  CubeState cube;
   std::array<uint8_t, isa::kRegisterBytes> registers{};
 
  private:
@@ -98,6 +108,8 @@ class Core {
 
   check::Checker checker_;
   BlockPool::Block unified_;
+  BlockPool::Block cube_block_;  // taken when first used
+  isa::PerCubeMemory<uint8_t*> cube_memories_{};
   uint64_t instruction_count_ = 0;
 };
 

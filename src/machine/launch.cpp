@@ -70,6 +70,14 @@ const char* current_core_name() {
   return core == nullptr ? "" : core->name.c_str();
 }
 
+KernelType Declarations::type() const {
+  using kernel::Use;
+  if (type_for_key || default_type) return type_for_key ? *type_for_key : *default_type;
+  if (uses.contains(Use::kMatmulClient)) return KernelType::kMix1To2;
+  if (!uses.contains(Use::kCube)) return KernelType::kVectorOnly;
+  return uses.contains(Use::kVector) ? KernelType::kMix1To2 : KernelType::kCubeOnly;
+}
+
 Declarations take_declarations() { return std::exchange(pending_declarations(), {}); }
 
 }  // namespace belay::machine
@@ -83,6 +91,8 @@ bool declare_kernel_type(bool for_this_key, isa::KernelType type) {
   (for_this_key ? declarations.type_for_key : declarations.default_type) = type;
   return true;
 }
+
+bool declare_use(Use use) { return machine::pending_declarations().uses.insert(use).second; }
 
 bool declare_tiling_key(uint64_t key) { return machine::pending_declarations().tiling_keys.insert(key).second; }
 

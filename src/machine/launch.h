@@ -10,6 +10,7 @@
 
 #include "arch/soc.h"
 #include "base/finding.h"
+#include "belay/detail/device.h"
 #include "check/checker.h"
 #include "machine/device_buffer.h"
 
@@ -64,9 +65,13 @@ const char* current_core_name();
 
 // What the kernel libraries loaded since the last call said of themselves.
 struct Declarations {
+  // What the kernel says, or else what follows from the units that it uses.
+  isa::KernelType type() const;
+
   std::optional<isa::KernelType> default_type;
   std::optional<isa::KernelType> type_for_key;
   std::set<uint64_t> tiling_keys;
+  std::set<kernel::Use> uses;
 };
 
 Declarations take_declarations();

@@ -105,6 +105,13 @@ void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
   std::memcpy(into + part.skipped_bytes, part.binding->buffer->host().data() + part.offset_bytes, part.bytes);
 }
 
+const uint8_t* Turn::borrow(uint64_t address, uint64_t bytes) {
+  const Clipped part = clip(chip_, address, bytes);
+  if (part.bytes == 0 || part.bytes != bytes) return nullptr;
+  if (is_written_by_design(part.binding->role)) take();
+  return part.binding->buffer->host().data() + part.offset_bytes;
+}
+
 void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes == 0) return;

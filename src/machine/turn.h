@@ -46,6 +46,7 @@ class Turn final : public exec::GlobalPort {
 
   // Bytes outside the allocation read as 0 and are not written; the checker has reported them.
   void read(uint64_t address, uint8_t* into, uint64_t bytes) override;
+  const uint8_t* borrow(uint64_t address, uint64_t bytes) override;
   void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) override;
 
  private:

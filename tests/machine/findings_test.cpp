@@ -214,8 +214,8 @@ TEST_F(Findings, UnsupportedDtypesAreFoundOnlyWhenTheyRun) {
 
 TEST_F(Findings, UnsupportedUsesFailByName) {
   expect_twins("unsupported-api", [](Ub& ub, bool faulty) {
-    TQue<TPosition::A1, 1> cube_queue;
-    if (faulty) ub.pipe.InitBuffer(cube_queue, 1, 512);
+    TQue<TPosition::GM, 1> global_queue;
+    if (faulty) ub.pipe.InitBuffer(global_queue, 1, 512);
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic_api/tensor.h"
+#include "belay/detail/cube.h"
 
 namespace AscendC {
 
@@ -53,9 +54,14 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 
 // These two have constructors so that a braced list of four values can only mean DataCopyParams.
 struct Nd2NzParams {
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+  using Wide = uint64_t;
+#else
+  using Wide = uint16_t;
+#endif
   constexpr Nd2NzParams() = default;
-  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t srcMatrixStride,
-                        uint16_t srcRowStride, uint16_t dstC0Stride, uint16_t dstRowStride, uint16_t dstMatrixStride)
+  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, Wide columns, Wide srcMatrixStride, Wide srcRowStride,
+                        uint16_t dstC0Stride, uint16_t dstRowStride, Wide dstMatrixStride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -67,12 +73,12 @@ struct Nd2NzParams {
 
   uint16_t ndNum = 0;
   uint16_t nValue = 0;
-  uint16_t dValue = 0;
-  uint16_t srcNdMatrixStride = 0;
-  uint16_t srcDValue = 0;
+  Wide dValue = 0;
+  Wide srcNdMatrixStride = 0;
+  Wide srcDValue = 0;
   uint16_t dstNzC0Stride = 0;
   uint16_t dstNzNStride = 0;
-  uint16_t dstNzMatrixStride = 0;
+  Wide dstNzMatrixStride = 0;
 };
 
 struct Nz2NdParamsFull {
@@ -116,6 +122,11 @@ Rows rows_of(const Params& params) {
 template <typename T>
 Padding padding_of(const AscendC::DataCopyPadExtParams<T>& params) {
   return {params.isPad, params.leftPadding, params.rightPadding, bits_of(params.paddingValue)};
+}
+
+inline ToFractals to_fractals(const AscendC::Nd2NzParams& params) {
+  return {params.ndNum,     params.nValue,        params.dValue,       params.srcNdMatrixStride,
+          params.srcDValue, params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride};
 }
 
 // Copies the slices of axes 0 to `axis`. Axis 0 is the innermost; a slice that gives no length takes the tensor's.
@@ -173,18 +184,23 @@ BELAY_DATA_COPY(GlobalTensor, LocalTensor)
 BELAY_DATA_COPY(LocalTensor, LocalTensor)
 #undef BELAY_DATA_COPY
 
-template <typename T>
+template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params, BELAY_CALLER) {
-  namespace k = belay::kernel;
-  const uint32_t block = k::elements_in<T>(ONE_BLK_SIZE);
-  for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
-    for (uint32_t column = 0; column < params.dValue; column += block) {
-      k::copy_pitched({"DataCopy", where}, dst.view(matrix * params.dstNzMatrixStride + column * params.dstNzC0Stride),
-                      src.view(matrix * params.srcNdMatrixStride + column), params.nValue,
-                      k::bytes_of<T>(belay::builtins::min(block, params.dValue - column)),
-                      uint64_t{params.dstNzNStride} * ONE_BLK_SIZE, k::bytes_of<T>(params.srcDValue));
-    }
-  }
+  if (enableSmallC0) belay::kernel::unsupported({"DataCopy", where}, "enableSmallC0 is not modelled");
+  belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(), belay::kernel::to_fractals(params));
+}
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params, BELAY_CALLER) {
+  belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(), belay::kernel::to_fractals(params));
+}
+
+// The rows go from UB to a staging area, whose gaps `params` gives in bytes, and from there to L1 as `nd2nz` says.
+template <typename T>
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
+                 const Nd2NzParams& nd2nz, BELAY_CALLER) {
+  belay::kernel::copy_staged_to_fractals({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params),
+                                         belay::kernel::to_fractals(nd2nz));
 }
 
 template <typename T>

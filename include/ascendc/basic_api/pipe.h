@@ -11,22 +11,78 @@ class TBuf;
 
 namespace belay::kernel {
 
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2002
+constexpr Pipe kDrainsL0c = Pipe::kVector;
+#else
+constexpr Pipe kDrainsL0c = Pipe::kFixpipe;
+#endif
+
+// The pipe that brings data from one position to the next.
+constexpr Pipe pipe_between(AscendC::TPosition from, AscendC::TPosition to) {
+  return isa::pipe_between(space_of(to), space_of(from));
+}
+
+// The pipe that reads a tensor which has arrived at `to`.
+constexpr Pipe consumer_at(AscendC::TPosition to) {
+  switch (space_of(to)) {
+    case Space::kGlobal: return Pipe::kMte3;
+    case Space::kUnified: return Pipe::kVector;
+    case Space::kL1: return Pipe::kMte1;
+    case Space::kFixpipeBuffer: return Pipe::kFixpipe;
+    default: return Pipe::kCube;
+  }
+}
+
 constexpr Pipe producer_at(AscendC::TPosition from) {
   return from == AscendC::TPosition::GM ? Pipe::kMte2 : Pipe::kVector;
 }
-constexpr Pipe consumer_at(AscendC::TPosition to) { return to == AscendC::TPosition::GM ? Pipe::kMte3 : Pipe::kVector; }
+
+// Where a queue from `src` to `dst` keeps its buffers.
+constexpr AscendC::TPosition home_of(AscendC::TPosition src, AscendC::TPosition dst) {
+  return src == AscendC::TPosition::GM || isa::is_cube_memory(space_of(dst)) ? dst : src;
+}
+
+constexpr QueueKind queue_kind(AscendC::TPosition src, AscendC::TPosition dst, int32_t depth) {
+  using AscendC::TPosition;
+  const Space space = space_of(home_of(src, dst));
+  if (space == Space::kL0C) return {space, Pipe::kCube, kDrainsL0c, depth};
+  if (space != Space::kUnified) return {space, pipe_between(src, dst), consumer_at(dst), depth};
+  // A queue from VECIN straight to VECOUT is filled by loads and drained by stores.
+  if (src == TPosition::VECIN && dst == TPosition::VECOUT) return {space, Pipe::kMte2, Pipe::kMte3, depth};
+  return {space, producer_at(src), consumer_at(dst), depth};
+}
+
+// The two ends of a TQue at `pos`.
+constexpr AscendC::TPosition source_of(AscendC::TPosition pos) {
+  if (pos == AscendC::TPosition::VECIN || space_of(pos) == Space::kL1) return AscendC::TPosition::GM;
+  return space_of(pos) == Space::kUnified || space_of(pos) == Space::kL0C ? pos : AscendC::TPosition::A1;
+}
+
+constexpr AscendC::TPosition destination_of(AscendC::TPosition pos) {
+  using AscendC::TPosition;
+  return pos == TPosition::VECOUT || pos == TPosition::CO2 ? TPosition::GM
+         : pos == TPosition::CO1                           ? TPosition::CO2
+                                                           : pos;
+}
+
+template <Space Where>
+constexpr void note_buffer() {
+  if constexpr (Where == Space::kUnified) note_use<Use::kVector, std::integral_constant<Space, Where>>();
+}
 
 // What TPipe and TBufPool have in common.
 class PoolOwner {
  public:
   template <typename Queue>
   bool InitBuffer(Queue& que, int64_t num, int64_t len, BELAY_CALLER) {
+    note_buffer<Queue::kKind.space>();
     que.handle_ = open_queue({"InitBuffer", where}, handle_, Queue::kKind, num, len);
     return true;
   }
 
   template <AscendC::TPosition pos>
   bool InitBuffer(AscendC::TBuf<pos>& buf, int64_t len, BELAY_CALLER) {
+    note_buffer<space_of(pos)>();
     buf.view_ = reserve_buffer({"InitBuffer", where}, handle_, space_of(pos), len);
     return true;
   }
@@ -76,13 +132,8 @@ struct TQueConfig {
 
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
-  static constexpr TPosition kPosition =
-      src == TPosition::GM || belay::kernel::space_of(dst) == belay::isa::Space::kCube ? dst : src;
-  // A queue from VECIN straight to VECOUT is filled by loads and drained by stores.
-  static constexpr bool kPassesThrough = src == TPosition::VECIN && dst == TPosition::VECOUT;
-  static constexpr belay::kernel::QueueKind kKind{
-      belay::kernel::space_of(kPosition), belay::kernel::producer_at(kPassesThrough ? TPosition::GM : src),
-      belay::kernel::consumer_at(kPassesThrough ? TPosition::GM : dst), depth};
+  static constexpr TPosition kPosition = belay::kernel::home_of(src, dst);
+  static constexpr belay::kernel::QueueKind kKind = belay::kernel::queue_kind(src, dst, depth);
 
  public:
   template <typename T>
@@ -145,8 +196,10 @@ class TQueBind {
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
-                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+class TQue : public TQueBind<belay::kernel::source_of(pos), belay::kernel::destination_of(pos), depth, mask> {};
+
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
 template <TPosition pos = TPosition::LCM>
 class TBuf {
@@ -242,7 +295,9 @@ enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
-  static constexpr TPosition kPosition = hard == Hardware::UB ? TPosition::VECCALC : TPosition::A1;
+  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                             TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+  static constexpr TPosition kPosition = kPositions[static_cast<int>(hard)];
 
  public:
   uint32_t GetCurAddr() const { return next_; }

@@ -64,8 +64,21 @@ namespace belay::kernel {
 
 constexpr Space space_of(AscendC::TPosition position) {
   using AscendC::TPosition;
-  const bool in_ub = position == TPosition::VECIN || position == TPosition::VECOUT || position == TPosition::VECCALC;
-  return in_ub ? Space::kUnified : position == TPosition::GM ? Space::kGlobal : Space::kCube;
+  switch (position) {
+    case TPosition::GM: return Space::kGlobal;
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::C1:
+    case TPosition::SPM:
+    case TPosition::TSCM: return Space::kL1;
+    case TPosition::A2: return Space::kL0A;
+    case TPosition::B2: return Space::kL0B;
+    case TPosition::C2: return Space::kBiasTable;
+    case TPosition::CO1: return Space::kL0C;
+    case TPosition::C2PIPE2GM:
+    case TPosition::C2PIPE2LOCAL: return Space::kFixpipeBuffer;
+    default: return Space::kUnified;
+  }
 }
 
 template <typename T>
@@ -168,7 +181,9 @@ class LocalTensor {
   LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize, BELAY_CALLER)
       : LocalTensor(belay::kernel::place_buffer({"LocalTensor", where}, belay::kernel::space_of(pos), addr,
                                                 belay::kernel::bytes_of<T>(tileSize)),
-                    pos) {}
+                    pos) {
+    belay::kernel::note_use<belay::kernel::Use::kVector, T>();  // it may be: the position is known only at run time
+  }
 
   // An address that raw __ubuf__ pointers can use.
   uint64_t GetPhyAddr(uint32_t offset = 0) const { return belay::kernel::local_pointer(view(offset)); }

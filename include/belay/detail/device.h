@@ -192,6 +192,10 @@ void load_tiling(const Call& call, void* into, const void* tiling, uint64_t offs
 bool declare_kernel_type(bool for_this_key, isa::KernelType type);
 bool declare_tiling_key(uint64_t key);
 
+// What a kernel that declares no type gives away by the APIs that it names.
+enum class Use : uint8_t { kVector, kCube, kMatmulClient };
+bool declare_use(Use use);
+
 // ---- Diagnostics
 struct PrintArgument {
   enum class Kind : uint8_t { kSigned, kUnsigned, kReal, kPointer } kind;

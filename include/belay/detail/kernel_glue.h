@@ -57,6 +57,16 @@ constexpr uint64_t elements_in(uint64_t bytes) {
   return std::is_same_v<T, Int4> ? bytes * 2 : bytes / sizeof(T);
 }
 
+// Naming this runs its initialiser when the kernel library loads.
+template <Use Which, typename Dependent = void>
+inline const bool kUses = declare_use(Which);
+
+// `Dependent` keeps a template that is never instantiated from counting.
+template <Use Which, typename Dependent>
+constexpr void note_use() {
+  static_cast<void>(&kUses<Which, std::conditional_t<true, void, Dependent>>);
+}
+
 // A scalar argument takes its type from the tensors beside it.
 template <typename T>
 using Scalar = typename std::enable_if<true, T>::type;

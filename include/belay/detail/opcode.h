@@ -15,8 +15,25 @@ enum class Space : uint8_t {
   kUnified,
   kRegister,  // the vector unit's special registers
   kScalar,    // a variable of the kernel
-  kCube,      // L1, L0 and the tables beside them
+  // The cube's memories.
+  kL1,
+  kL0A,
+  kL0B,
+  kL0C,
+  kBiasTable,
+  kFixpipeBuffer,
+  kSparseIndex,
 };
+
+constexpr bool is_cube_memory(Space space) { return space >= Space::kL1; }
+
+// The pipe that copies from one memory to another.
+constexpr Pipe pipe_between(Space dst, Space src) {
+  if (src == Space::kL0C || dst == Space::kFixpipeBuffer) return Pipe::kFixpipe;
+  if (src == Space::kGlobal) return Pipe::kMte2;
+  if (dst == Space::kGlobal || dst == Space::kL1) return Pipe::kMte3;
+  return src == Space::kL1 ? Pipe::kMte1 : Pipe::kVector;
+}
 
 enum class Opcode : uint8_t {
   // Lane by lane, under the mask.
@@ -69,9 +86,21 @@ enum class Opcode : uint8_t {
   kGatherMask,
   kSort32,
   kMergeSort,
+  // The high-level API, whose arithmetic the instruction carries.
+  kMapLanes,
+  kMapRows,
+  kSpoil,
   // Rows of bytes between memories.
   kCopy,
   kCopyPadded,
+  // The cube path.
+  kCopyBlocks,
+  kFillRows,
+  kWiden,
+  kTransposeFractals,
+  kUnfold,
+  kMmad,
+  kFixpipe,
   // Order only; nothing is computed.
   kBarrier,
   kSetFlag,

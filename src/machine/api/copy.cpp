@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "isa/support.h"
+#include "machine/cube/tables.h"
 #include "machine/vector_unit.h"
 
 namespace belay::kernel {
@@ -38,11 +39,14 @@ Operand rows_of(const Core& core, const Side& side, uint64_t rows) {
 void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const Side& dst, const Side& src,
               const Fill& fill = {}) {
   core.require_same_type(call, dst.view, src.view);
-  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_vector_work()) return;
+  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_copy(dst.view.space, src.view.space)) return;
   const Operand to = rows_of(core, dst, rows);
   const Operand from = rows_of(core, src, rows);
   const bool stores = to.space == Space::kGlobal;
-  const Pipe pipe = stores ? Pipe::kMte3 : from.space == Space::kGlobal ? Pipe::kMte2 : Pipe::kVector;
+  const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
+  const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
+  if (on_cube_path && !is_plain) machine::refuse_path(core, call, to.space, from.space);
+  const Pipe pipe = isa::pipe_between(to.space, from.space);
   isa::Instruction instruction = machine::instruction_for(call, opcode, pipe, {&to, 1}, {&from, 1});
   instruction.mode = static_cast<uint8_t>(fill.filler);
   instruction.left_padding_bytes = static_cast<uint8_t>(fill.left_bytes);
@@ -63,9 +67,7 @@ uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int6
 }
 
 // Whether a scalar access has anything to touch.
-bool reaches_memory(const Core& core, const View& element) {
-  return !(core.skips_vector_work() && element.space != Space::kGlobal);
-}
+bool reaches_memory(const Core& core, const View& element) { return !core.skips_copy(element.space, Space::kScalar); }
 
 void move_scalar(const Call& call, const View& element, const void* value, uint32_t bytes, bool stores) {
   Core& core = Core::current();
@@ -82,16 +84,18 @@ void move_scalar(const Call& call, const View& element, const void* value, uint3
 void copy_elements(const Call& call, const View& dst, const View& src, int64_t count) {
   Core& core = Core::current();
   const uint64_t bytes = size_bytes(src.type, core.within(call, "count", count, UINT32_MAX));
-  if (bytes % kBlockBytes != 0 && !core.skips_vector_work()) {
+  if (bytes % kBlockBytes != 0 && !core.skips_copy(dst.space, src.space)) {
     core.report(call, rule::kCopyLengthUnaligned, Severity::kWarning,
                 "{} of {} elements is {} bytes, not a multiple of 32, so the last {} are not copied; use DataCopyPad",
                 call.api, count, bytes, bytes % kBlockBytes);
   }
+  if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, round_down(bytes, kBlockBytes));
   copy_blocks(call, dst, src, {1, static_cast<int64_t>(bytes / kBlockBytes), 0, 0});
 }
 
 void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {
   Core& core = Core::current();
+  if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, rows);
   const uint64_t row_bytes = core.within(call, "blockLen", rows.length, UINT16_MAX) * kBlockBytes;
   transfer(core, call, Opcode::kCopy, core.within(call, "blockCount", rows.count, kMaxRows),
            {dst, row_bytes, row_bytes + rows.dst_gap * kBlockBytes},
@@ -190,9 +194,9 @@ void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
   thread_local std::vector<uint8_t> nowhere;
   nowhere.resize(std::max<size_t>(nowhere.size(), bytes));
   load(call, element, nowhere.data(), bytes);
-  const Core& core = Core::current();
+  Core& core = Core::current();
   if (!reaches_memory(core, element)) return nowhere.data();
-  if (element.space != Space::kGlobal) return core.unified() + element.address;
+  if (element.space != Space::kGlobal) return core.memory(element.space) + element.address;
   const machine::Binding* binding = core.chip.buffer_near(element.address);
   if (binding == nullptr) return nowhere.data();  // a constant, whose value the load has left there
   const machine::DeviceBuffer& buffer = *binding->buffer;
@@ -203,7 +207,7 @@ void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
 }
 
 uint64_t local_pointer(const View& tensor) {
-  return reinterpret_cast<uint64_t>(Core::current().unified()) + tensor.address;
+  return reinterpret_cast<uint64_t>(Core::current().memory(tensor.space)) + tensor.address;
 }
 
 void flush_cache(const Call& call) {

@@ -79,7 +79,7 @@ int print(const char* format, const PrintArgument* arguments, uint32_t count) {
 void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements) {
   Core& core = Core::current();
   const bool is_global = tensor.space == Space::kGlobal;
-  if (!is_global && core.skips_vector_work()) return;
+  if (core.skips_copy(tensor.space, Space::kScalar)) return;
   count = core.within(call, "dumpSize", static_cast<int64_t>(count), (1U << 24) - 1);
   const DataType type = part_type(tensor.type);
   const uint64_t values = part_count(tensor.type, count);
@@ -89,7 +89,7 @@ void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, 
   const isa::Operand placed = core.operand(tensor, {});
   std::string text = fmt::format("DumpTensor: desc={}, addr={:x}, data_type={}, position={}, dump_size={}\n[", label,
                                  is_global ? placed.address - placed.buffer.begin : placed.address,
-                                 name_of(tensor.type), is_global ? "GM" : "UB", count);
+                                 name_of(tensor.type), isa::name_of(tensor.space), count);
   for (uint64_t i = 0; i < values; ++i) {
     if (i != 0) text += row_elements != 0 && i % row_elements == 0 ? "],\n[" : ", ";
     text += format_value(type, load_value(type, bytes.data(), i));

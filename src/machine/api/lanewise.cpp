@@ -54,12 +54,12 @@ View compare_register() {
 void check_select_scratch(Core& core, const Call& call) {
   const machine::Pool* pipe = core.buffers.newest_pipe();
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
-  if (core.soc().arch() != arch::Arch::k2201 || pipe == nullptr || pipe->next + kSelectScratchBytes <= ub_bytes ||
-      pipe->next > ub_bytes)
+  if (core.soc().arch() != arch::Arch::k2201 || pipe == nullptr ||
+      pipe->unified.next + kSelectScratchBytes <= ub_bytes || pipe->unified.next > ub_bytes)
     return;
   core.report(call, rule::kUbCapacity, Severity::kError,
               "{} in this mode needs the top {} bytes of UB, and the buffers leave {}", call.api, kSelectScratchBytes,
-              ub_bytes - pipe->next);
+              ub_bytes - pipe->unified.next);
 }
 
 }  // namespace

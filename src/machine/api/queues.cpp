@@ -12,8 +12,8 @@ using machine::Pool;
 using machine::Queue;
 using machine::Slot;
 
-void require_unified(const Call& call, Space space) {
-  if (space != Space::kUnified) unsupported(call, "buffers outside UB belong to the cube path");
+void require_on_chip(const Call& call, Space space) {
+  if (space == Space::kGlobal) unsupported(call, "a buffer or a LocalTensor cannot lie in global memory");
 }
 
 Pool& pool_of(Core& core, const Call& call, Handle pool) {
@@ -30,20 +30,21 @@ Queue& queue_of(Core& core, const Call& call, Handle queue) {
 
 // The first of `count` buffers in a row.
 View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t count, int64_t length) {
-  require_unified(call, space);
+  require_on_chip(call, space);
   Pool& pool = pool_of(core, call, handle);
   const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
   if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
   // The run goes on, since a buffer that does not fit may never be used.
-  if (pool.next <= pool.end && count * bytes > pool.end - pool.next) {
+  machine::Arena& arena = pool.arena(space);
+  if (arena.next <= arena.end && count * bytes > arena.end - arena.next) {
     core.reporter.report(call.where, rule::kUbCapacity, Severity::kError,
                          "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
-                         count, bytes, pool.next - pool.begin, pool.next - pool.begin + count * bytes,
-                         pool.pipe != nullptr ? "UB" : "the pool", pool.end - pool.begin);
+                         count, bytes, arena.next - arena.begin, arena.next - arena.begin + count * bytes,
+                         pool.pipe != nullptr ? isa::name_of(space) : "the pool", arena.end - arena.begin);
     core.note_ub_overcommitted();
   }
-  const View first = place_buffer(call, space, pool.next, bytes);
-  pool.next += count * bytes;
+  const View first = place_buffer(call, space, arena.next, bytes);
+  arena.next += count * bytes;
   pool.buffer_count += count;
   if (pool.buffer_count > arch::kMaxBuffers) {
     core.report(call, rule::kUbCapacity, Severity::kError, "{} makes {} buffers, and a kernel may have {}", call.api,
@@ -67,7 +68,8 @@ Slot* slot_of(Core& core, const View& tensor) {
 
 Handle open_pipe(void* pipe) {
   Core& core = Core::current();
-  core.buffers.pools.push_back({.end = core.soc().core().ub_bytes, .pipe = pipe});
+  Pool& pool = core.buffers.pools.emplace_back(Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe});
+  for (const Space space : isa::kCubeMemories) pool.cube[space].end = isa::capacity_bytes(space, core.soc().core());
   return core.buffers.pools.size() - 1;
 }
 
@@ -91,21 +93,23 @@ Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, in
   if (shared == 0) {
     begin = carve(core, call, parent, space, 1, bytes).address;
   } else {
-    const Pool& other = pool_of(core, call, shared);
+    const machine::Arena& other = pool_of(core, call, shared).arena(space);
     begin = other.begin;
     if (length > other.end - other.begin) {
       core.fail(call, rule::kUbCapacity, "{} asks for {} bytes of a shared pool that has {}", call.api, length,
                 other.end - other.begin);
     }
   }
-  core.buffers.pools.push_back({begin, begin, begin + length});
+  core.buffers.pools.emplace_back().arena(space) = {begin, begin, begin + length};
   return core.buffers.pools.size() - 1;
 }
 
 void reset_pool(const Call& call, Handle pool) {
   Core& core = Core::current();
   Pool& emptied = pool_of(core, call, pool);
-  emptied.next = emptied.begin;
+  emptied.unified.next = emptied.unified.begin;
+  for (const Space space : isa::kCubeMemories) emptied.cube[space].next = emptied.cube[space].begin;
+  emptied.library_l1 = {};
   emptied.buffer_count = 0;
   if (emptied.pipe != nullptr) core.control.reserved_events.clear();
 }
@@ -115,7 +119,7 @@ View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes) {
 }
 
 View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes) {
-  require_unified(call, space);
+  require_on_chip(call, space);
   return {.address = offset_bytes,
           .bytes = static_cast<uint32_t>(bytes),
           .buffer_begin = static_cast<uint32_t>(offset_bytes),
@@ -124,9 +128,9 @@ View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t
 }
 
 View remaining_buffer(const Call& call) {
-  const Core& core = Core::current();
+  Core& core = Core::current();
   const Pool* pipe = core.buffers.newest_pipe();
-  const uint64_t taken = pipe == nullptr ? 0 : std::min(pipe->next, pipe->end);
+  const uint64_t taken = pipe == nullptr ? 0 : std::min(pipe->unified.next, pipe->unified.end);
   return place_buffer(call, Space::kUnified, taken, core.soc().core().ub_bytes - taken);
 }
 

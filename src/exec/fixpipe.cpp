@@ -1,0 +1,120 @@
+// Out of L0C, with ReLU, quantisation and a change of layout on the way.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "base/arithmetic.h"
+#include "exec/operands.h"
+#include "numeric/numeric.h"
+
+namespace belay::exec {
+namespace {
+
+using isa::kResultColumns;
+using isa::WriteOut;
+
+// A 64-bit quantisation parameter.
+class Scale {
+ public:
+  explicit Scale(uint64_t bits) : bits_(bits) {}
+
+  // The hardware keeps ten bits of the mantissa.
+  float factor() const { return std::bit_cast<float>(static_cast<uint32_t>(bits_) & 0xFFFFE000U); }
+
+  int32_t shifted(int32_t value) const {
+    if ((bits_ >> 36 & 1) == 0) return value;
+    return std::clamp<int32_t>(value >> ((bits_ >> 32 & 0xF) + 1), INT16_MIN, INT16_MAX);
+  }
+
+  uint8_t to_byte(float value) const {
+    const int32_t offset = static_cast<int32_t>(static_cast<uint32_t>(bits_ >> 37) << 23) >> 23;
+    const auto whole = std::isnan(value) ? 0 : static_cast<int32_t>(std::nearbyint(std::clamp(value, -256.0F, 255.0F)));
+    const bool is_signed = (bits_ >> 46 & 1) != 0;
+    return static_cast<uint8_t>(is_signed ? std::clamp(whole + offset, -128, 127) : std::clamp(whole + offset, 0, 255));
+  }
+
+ private:
+  uint64_t bits_;
+};
+
+class Converter {
+ public:
+  Converter(const isa::Instruction& instruction, const Memories& memories)
+      : shape_(*instruction.write_out), from_(instruction.inputs[0].type), to_(instruction.outputs[0].type) {
+    if (instruction.inputs.size() < 2) return;
+    const isa::Operand& scales = instruction.inputs[1];
+    scales_.assign(shape_.columns, scales.address);
+    if (scales.space != isa::Space::kImmediate)
+      std::memcpy(scales_.data(), locate(scales, memories),
+                  std::min<uint64_t>(scales.lanes.per_repeat, shape_.columns * sizeof(uint64_t)));
+  }
+
+  // Overwrites `sums`, which is one row.
+  void convert(uint8_t* dst, uint32_t* sums) const {
+    if (shape_.relu) numeric::apply(numeric::Operation::kRelu, from_, sums, sums, sums, shape_.columns);
+    for (uint32_t column = 0; column < scales_.size(); ++column) {
+      const Scale scale(scales_[column]);
+      const auto whole = std::bit_cast<int32_t>(sums[column]);
+      const float sum = from_ == DataType::kFloat32
+                            ? std::bit_cast<float>(sums[column])
+                            : static_cast<float>(shape_.may_shift ? scale.shifted(whole) : whole);
+      sums[column] = std::bit_cast<uint32_t>(sum * scale.factor());
+      if (size_bits(to_) == 8) dst[column] = scale.to_byte(sum * scale.factor());
+    }
+    if (to_ == DataType::kInt32) {
+      std::memcpy(dst, sums, shape_.columns * sizeof(int32_t));
+    } else if (to_ == DataType::kFloat32) {
+      // The product leaves whichever NaN the host's processor chose.
+      numeric::apply(numeric::Operation::kMax, to_, dst, sums, sums, shape_.columns);
+    } else if (is_floating(to_)) {
+      numeric::convert(to_, dst, DataType::kFloat32, sums, shape_.columns);
+    }
+  }
+
+ private:
+  const WriteOut& shape_;
+  DataType from_;
+  DataType to_;
+  std::vector<uint64_t> scales_;
+};
+
+}  // namespace
+
+void execute_fixpipe(const isa::Instruction& instruction, const Memories& memories) {
+  const isa::Operand& dst = instruction.outputs[0];
+  const isa::Operand& src = instruction.inputs[0];
+  const WriteOut& shape = *instruction.write_out;
+  const auto write = [&](uint64_t repeat, const uint8_t* bytes) {
+    const uint64_t offset_bytes = repeat * dst.repeat_stride_bytes;
+    if (dst.space == isa::Space::kGlobal) {
+      memories.global->write(dst.address + offset_bytes, bytes, dst.lanes.per_repeat, instruction.reduction,
+                             instruction.atomic_type);
+    } else {
+      std::memcpy(locate(dst, memories) + offset_bytes, bytes, dst.lanes.per_repeat);
+    }
+  };
+
+  const Converter converter(instruction, memories);
+  const uint64_t element_bytes = size_bytes(dst.type);
+  const uint64_t group_bytes = element_bytes * (shape.order == WriteOut::Order::kColumns ? 1 : shape.group_columns);
+  std::vector<uint32_t> sums(round_up(shape.columns, kResultColumns));
+  std::vector<uint8_t> row_bytes(element_bytes * round_up(shape.columns, shape.group_columns));
+  std::vector<uint8_t> regrouped(shape.order == WriteOut::Order::kRows ? 0 : dst.lanes.repeats * dst.lanes.per_repeat);
+  const uint8_t* results = locate(src, memories);
+  for (uint64_t row = 0; row < shape.rows; ++row) {
+    for (uint64_t group = 0; group < src.lanes.repeats; ++group) {
+      std::memcpy(&sums[group * kResultColumns], results + src.offset_bits(group, row * isa::kResultRowBytes) / 8,
+                  isa::kResultRowBytes);
+    }
+    converter.convert(row_bytes.data(), sums.data());
+    if (regrouped.empty()) write(row, row_bytes.data());
+    for (uint64_t group = 0; !regrouped.empty() && group < dst.lanes.repeats; ++group)
+      std::memcpy(&regrouped[group * dst.lanes.per_repeat + row * group_bytes], &row_bytes[group * group_bytes],
+                  group_bytes);
+  }
+  for (uint64_t group = 0; !regrouped.empty() && group < dst.lanes.repeats; ++group)
+    write(group, &regrouped[group * dst.lanes.per_repeat]);
+}
+
+}  // namespace belay::exec

@@ -1,0 +1,165 @@
+// C = A * B + start. Operands of every type are widened to float32, which holds them exactly, a stretch of K at a time.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <memory>
+
+#include "base/arithmetic.h"
+#include "exec/fractals.h"
+#include "numeric/matrix.h"
+#include "numeric/numeric.h"
+
+namespace belay::exec {
+namespace {
+
+using isa::kFractalRowBytes;
+using isa::kFractalRows;
+using isa::kResultColumns;
+
+// Sums of this many products of bytes are exact in float32, and one panel of B stays in the host's first cache.
+constexpr uint64_t kStretch = 256;
+constexpr uint64_t kMaxRowsAtOnce = 256;
+
+struct alignas(64) Scratch {
+  uint8_t raw[kMaxRowsAtOnce * kStretch * sizeof(float)];
+  float a[kMaxRowsAtOnce * kStretch];
+  float b[kStretch * kResultColumns];
+  float sums[kMaxRowsAtOnce * kResultColumns];
+};
+
+class Multiplier {
+ public:
+  Multiplier(const isa::Instruction& instruction, const Memories& memories)
+      : product_(*instruction.product),
+        a_(FractalMatrix::of(instruction.inputs[0], memories)),
+        b_(FractalMatrix::of(instruction.inputs[1], memories)),
+        a_type_(instruction.inputs[0].type),
+        b_type_(instruction.inputs[1].type),
+        c_(locate(instruction.outputs[0], memories)),
+        c_pitch_bytes_(instruction.outputs[0].repeat_stride_bytes),
+        index_(product_.is_sparse ? locate(instruction.inputs.back(), memories) : nullptr) {
+    thread_local const auto scratch = std::make_unique_for_overwrite<Scratch>();
+    scratch_ = scratch.get();
+  }
+
+  void start_from(const uint8_t* bias) const {
+    for (uint64_t group = 0; group * kResultColumns < product_.n; ++group) {
+      uint8_t* panel = c_ + group * c_pitch_bytes_;
+      if (bias == nullptr) std::memset(panel, 0, uint64_t{product_.m} * isa::kResultRowBytes);
+      for (uint64_t row = 0; bias != nullptr && row < product_.m; ++row)
+        std::memcpy(panel + row * isa::kResultRowBytes, bias + group * isa::kResultRowBytes, isa::kResultRowBytes);
+    }
+  }
+
+  void accumulate() const {
+    for (uint64_t row = 0; row < product_.m; row += kMaxRowsAtOnce) {
+      const uint64_t rows = std::min(kMaxRowsAtOnce, product_.m - row);
+      for (uint64_t k = 0; k < product_.k; k += kStretch) {
+        const uint64_t depth = std::min(kStretch, product_.k - k);
+        const uint64_t a_pitch = pack_a(row, rows, k, depth);
+        for (uint64_t group = 0; group * kResultColumns < product_.n; ++group) {
+          pack_b(group * kResultColumns, k, depth);
+          add_product(c_ + group * c_pitch_bytes_ + row * isa::kResultRowBytes, a_pitch, rows, depth);
+        }
+      }
+    }
+  }
+
+ private:
+  // Returns the pitch of the packed rows, in elements.
+  uint64_t pack_a(uint64_t first_row, uint64_t rows, uint64_t k, uint64_t depth) const {
+    const uint64_t c0 = isa::fractal_columns(a_type_);
+    const uint64_t groups = divide_up(depth, c0);
+    if (a_.bits == 4) {
+      for (uint64_t i = 0; i < rows * depth; ++i) scratch_->a[i] = a_.nibble(first_row + i / depth, k + i % depth);
+      return depth;
+    }
+    uint8_t* to = needs_no_widening(a_type_) ? reinterpret_cast<uint8_t*>(scratch_->a) : scratch_->raw;
+    for (uint64_t row = first_row; row < first_row + rows; ++row) {
+      const uint8_t* from = a_.piece(row, k / c0);
+      for (uint64_t group = 0; group < groups; ++group, to += kFractalRowBytes, from += a_.column_group_pitch_bytes)
+        std::memcpy(to, from, kFractalRowBytes);
+    }
+    widen(scratch_->a, a_type_, rows * groups * c0);
+    return groups * c0;
+  }
+
+  void pack_b(uint64_t first_row, uint64_t k, uint64_t depth) const {
+    if (index_ != nullptr) return pack_sparse_b(first_row, k, depth);
+    if (b_.bits == 4) {
+      for (uint64_t i = 0; i < depth * kResultColumns; ++i)
+        scratch_->b[i] = b_.nibble(first_row + i % kResultColumns, k + i / kResultColumns);
+      return;
+    }
+    const uint64_t c0 = isa::fractal_columns(b_type_);
+    const uint64_t groups = divide_up(depth, c0);
+    uint8_t* to = needs_no_widening(b_type_) ? reinterpret_cast<uint8_t*>(scratch_->b) : scratch_->raw;
+    for (uint64_t group = 0; group < groups; ++group) {
+      numeric::transpose(b_.bits / 8, to + group * isa::kFractalBytes, kResultColumns * b_.bits / 8,
+                         b_.piece(first_row, k / c0 + group), kFractalRowBytes, kFractalRows, c0);
+    }
+    widen(scratch_->b, b_type_, groups * c0 * kResultColumns);
+  }
+
+  // B holds two values for every four of K. The first one's index is its place among the four; the second's is one
+  // less.
+  void pack_sparse_b(uint64_t first_row, uint64_t k, uint64_t depth) const {
+    std::fill_n(scratch_->b, round_up(depth, 4) * kResultColumns, 0.0F);
+    for (uint64_t row = 0; row < kResultColumns; ++row) {
+      for (uint64_t kept = 0; kept < divide_up(depth, 4) * 2; ++kept) {
+        const uint8_t* value = b_.at(first_row + row, k / 2 + kept);
+        const auto offset = static_cast<uint64_t>(value - b_.first);
+        const uint64_t place = ((index_[offset / 4] >> offset % 4 * 2 & 3) + kept % 2) % 4;
+        scratch_->b[(kept / 2 * 4 + place) * kResultColumns + row] += static_cast<int8_t>(*value);
+      }
+    }
+  }
+
+  static bool needs_no_widening(DataType type) { return type == DataType::kFloat32; }
+
+  void widen(float* values, DataType type, uint64_t count) const {
+    if (!needs_no_widening(type)) return numeric::convert(DataType::kFloat32, values, type, scratch_->raw, count);
+    const uint32_t dropped = product_.hf32_dropped_bits;
+    for (uint64_t i = 0; dropped != 0 && i < count; ++i) {
+      if (values[i] != values[i]) continue;
+      const auto bits = std::bit_cast<uint32_t>(values[i]);
+      const uint32_t tie = product_.hf32_ties_away ? 1 : bits >> dropped & 1;
+      values[i] = std::bit_cast<float>((bits + (1U << (dropped - 1)) - 1 + tie) >> dropped << dropped);
+    }
+  }
+
+  void add_product(uint8_t* panel, uint64_t a_pitch, uint64_t rows, uint64_t depth) const {
+    if (is_floating(a_type_))
+      return numeric::multiply_panel(reinterpret_cast<float*>(panel), scratch_->a, a_pitch, scratch_->b, rows, depth);
+    std::fill_n(scratch_->sums, rows * kResultColumns, 0.0F);
+    numeric::multiply_panel(scratch_->sums, scratch_->a, a_pitch, scratch_->b, rows, depth);
+    auto* totals = reinterpret_cast<int32_t*>(panel);
+    for (uint64_t i = 0; i < rows * kResultColumns; ++i) {
+      const int64_t total = int64_t{totals[i]} + static_cast<int32_t>(scratch_->sums[i]);
+      totals[i] = static_cast<int32_t>(std::clamp<int64_t>(total, INT32_MIN, INT32_MAX));
+    }
+  }
+
+  const isa::Product& product_;
+  FractalMatrix a_;
+  FractalMatrix b_;
+  DataType a_type_;
+  DataType b_type_;
+  uint8_t* c_;
+  uint64_t c_pitch_bytes_;
+  const uint8_t* index_;
+  Scratch* scratch_;
+};
+
+}  // namespace
+
+void execute_mmad(const isa::Instruction& instruction, const Memories& memories) {
+  using Start = isa::Product::Start;
+  const Multiplier multiplier(instruction, memories);
+  const Start start = instruction.product->start;
+  if (start != Start::kResult)
+    multiplier.start_from(start == Start::kBias ? locate(instruction.inputs[2], memories) : nullptr);
+  multiplier.accumulate();
+}
+
+}  // namespace belay::exec

@@ -1,0 +1,95 @@
+// Turns the cube's moves into instructions. The basic API, Matmul and the convolution all issue through this.
+#pragma once
+
+#include <cstdint>
+
+#include "machine/core.h"
+
+namespace belay::machine {
+
+// Rows that lie `pitch_bytes` apart.
+struct Pitched {
+  kernel::View view;
+  uint64_t pitch_bytes = 0;
+};
+
+// A fractal matrix, from its first element on.
+struct Fractals {
+  kernel::View view;
+  uint64_t row_group_pitch_bytes = isa::kFractalBytes;
+  uint64_t column_group_pitch_bytes = 0;
+
+  // Columns outermost, as L1 and L0B have it.
+  static Fractals by_columns(const kernel::View& view, uint64_t rows);
+  // As L0A has it on the core's chip.
+  static Fractals in_l0a(const Core& core, const kernel::View& view, uint64_t rows, uint64_t columns);
+
+  // `row` is a multiple of 16, and `column` of C0.
+  Fractals from(uint64_t row, uint64_t column) const;
+};
+
+// The rows of C in L0C: `step` apart, and `pitch_rows` between groups of 16 columns.
+struct Results {
+  kernel::View view;
+  uint64_t pitch_rows = 0;
+  uint64_t step = 1;
+};
+
+inline kernel::View skipping(kernel::View view, uint64_t elements) {
+  view.address += elements * size_bits(view.type) / 8;
+  return view;
+}
+
+// The whole of a buffer that the library places itself.
+kernel::View buffer_at(isa::Space space, uint64_t address, uint64_t bytes, DataType type);
+
+[[noreturn]] void refuse_path(Core& core, const kernel::Call& call, isa::Space dst, isa::Space src);
+
+class CubeUnit {
+ public:
+  CubeUnit(Core& owner, const kernel::Call& caller) : core(owner), call(caller) {}
+
+  void copy_rows(const Pitched& dst, const Pitched& src, uint64_t rows, uint64_t row_bytes) const;
+  // Each row goes out in blocks, `block_pitch_bytes` apart, and zeros fill its last one.
+  void scatter_rows(const Pitched& dst, uint64_t block_pitch_bytes, const Pitched& src, uint64_t rows,
+                    uint64_t row_bytes) const;
+  // The same, where the source's pitch lies between its columns.
+  void scatter_columns(const Pitched& dst, uint64_t block_pitch_bytes, const Pitched& src, uint64_t rows,
+                       uint64_t columns) const;
+  void fill(const Pitched& dst, uint64_t rows, uint64_t row_bytes, uint64_t value) const;
+  // Into the bias table, which holds 32-bit values.
+  void copy_bias(const kernel::View& dst, const kernel::View& src, uint64_t count) const;
+
+  // Whole fractals that cover the source's rows and columns.
+  void copy(const Fractals& dst, const Fractals& src, uint64_t rows, uint64_t columns) const;
+  void transpose(const Fractals& dst, const Fractals& src, uint64_t rows, uint64_t columns) const;
+  void unfold(const Fractals& dst, const kernel::View& image, const isa::Window& window, uint64_t padding) const;
+
+  // `b` is N rows of K. `bias` is read only if the product starts from it.
+  void multiply(const kernel::View& c, const Fractals& a, const Fractals& b, const kernel::View& bias,
+                isa::Product product, uint8_t unit_flag = 0) const;
+
+  struct Store {
+    kernel::View scales;  // absent, immediate, or one for each column
+    isa::Reduction atomic = isa::Reduction::kNone;
+    DataType atomic_type = DataType::kOther;
+    uint8_t unit_flag = 0;
+    isa::Pipe pipe = isa::Pipe::kFixpipe;
+  };
+  void write_out(const Pitched& dst, const Results& src, isa::WriteOut shape, const Store& store) const;
+
+  // Order between the library's own steps: `to` waits for what `from` had done at the slot's last signal.
+  void signal(isa::Pipe from, isa::Pipe to, uint32_t slot) const;
+  void wait(isa::Pipe from, isa::Pipe to, uint32_t slot) const;
+  void order(isa::Pipe from, isa::Pipe to) const;
+
+  Core& core;
+  kernel::Call call;
+
+ private:
+  isa::Operand rows_of(const Pitched& side, uint64_t rows, uint64_t row_bytes) const;
+  isa::Operand fractals_of(const Fractals& matrix, uint64_t rows, uint64_t columns) const;
+  void move(isa::Opcode opcode, const isa::Operand& dst, const isa::Operand& src) const;
+};
+
+}  // namespace belay::machine
