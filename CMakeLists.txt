@@ -40,6 +40,7 @@ target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-ali
 add_subdirectory(src)
 add_subdirectory(apps/belay)
 add_subdirectory(bench)
+add_subdirectory(cmake)
 
 install(TARGETS belay belay_runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS belay_tiling EXPORT belay-targets ARCHIVE DESTINATION lib)

@@ -6,6 +6,6 @@
 namespace belay::app {
 
 // Returns the exit status.
-int compile(toolchain::Command arguments);
+int compile(const toolchain::Command& arguments);
 
 }  // namespace belay::app

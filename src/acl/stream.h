@@ -1,6 +1,7 @@
 // Work that the device does in the order it was given.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 
@@ -16,10 +17,16 @@ class Stream {
   void enqueue(Task task) { tasks_.push_back(std::move(task)); }
 
   // False once any task has failed; the tasks behind that one never run.
-  bool synchronize();
+  bool synchronize() { return run_until(enqueued_count()); }
+  // The same for the first `count` tasks that were ever enqueued. A task may call this.
+  bool run_until(uint64_t count);
+
+  uint64_t started_count() const { return started_count_; }
+  uint64_t enqueued_count() const { return started_count_ + tasks_.size(); }
 
  private:
   std::deque<Task> tasks_;
+  uint64_t started_count_ = 0;
   bool healthy_ = true;
 };
 

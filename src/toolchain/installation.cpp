@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/text.h"
@@ -44,11 +43,19 @@ Command compiler() {
   return command.empty() ? Command{"c++"} : command;
 }
 
-Command compile_flags() {
+Command language_flags() {
+  return {"-std=gnu++17", "-fpermissive", "-Wno-narrowing", "-fno-strict-aliasing", "-ffp-contract=off"};
+}
+
+Command include_flags() {
   const fs::path include = installation_prefix() / "include";
-  return {"-std=gnu++17",         "-fpermissive",      "-Wno-narrowing",
-          "-fno-strict-aliasing", "-ffp-contract=off", "-I" + (include / "ascendc").string(),
-          "-I" + include.string()};
+  return {"-I" + (include / "ascendc").string(), "-I" + include.string()};
+}
+
+Command compile_flags() {
+  Command flags = language_flags();
+  append(flags, include_flags());
+  return flags;
 }
 
 Command link_flags() {
@@ -69,19 +76,6 @@ Command architecture_flags(const arch::Soc& soc, bool cube_side) {
   append(flags, {fmt::format("-D__DAV_C{}__", core.aicore_version),
                  fmt::format("-D__DAV_C{}_{}__", core.aicore_version, side), fmt::format("-D__DAV_{}__", side)});
   return flags;
-}
-
-Command user_compile_command(const arch::Soc& soc, const Command& arguments) {
-  Command command = compiler();
-  append(command, compile_flags());
-  append(command, architecture_flags(soc, false));
-  append(command, arguments);
-  const auto stops_early = [](const std::string& word) {
-    return word == "-c" || word == "-S" || word == "-E" || word == "-M" || word == "-MM" || word == "-fsyntax-only" ||
-           word == "--version";
-  };
-  if (std::ranges::none_of(arguments, stops_early)) append(command, link_flags());
-  return command;
 }
 
 }  // namespace belay::toolchain

@@ -16,15 +16,14 @@ fs::path cache_directory();
 // $CXX, which may carry flags or a launcher, else c++.
 Command compiler();
 
-// What makes the system compiler as lenient as the vendor's, and finds our headers.
+// What makes the system compiler as lenient as the vendor's; what finds our headers; and the two together.
+Command language_flags();
+Command include_flags();
 Command compile_flags();
 Command link_flags();
 
 // The macros that the vendor's compiler predefines for one side of a SoC.
 Command architecture_flags(const arch::Soc& soc, bool cube_side);
-
-// The whole command for `belay c++`.
-Command user_compile_command(const arch::Soc& soc, const Command& arguments);
 
 inline void append(Command& command, const Command& more) { command.insert(command.end(), more.begin(), more.end()); }
 

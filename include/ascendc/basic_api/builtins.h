@@ -11,13 +11,30 @@
 
 #include "belay/detail/kernel_glue.h"
 
+// `belay c++` reads the kernels' own keywords out of the preprocessed source, and with them these switches.
+#ifdef BELAY_PROGRAM
+#define __global__ __belay_kernel__(ASCENDC_CUBE_ONLY, HAVE_WORKSPACE, HAVE_TILING, ASCENDC_CPU_DEBUG)
+#define __aicore__ __aicore__
+#else
 #define __global__
 #define __aicore__
+#define __vector__
+#define __cube__
+#define __mix__(cube, vector)
+#define __kfc_workspace__
+#endif
+
+#define __schedmode__(mode)
+#define __host__
 #define __host_aicore__
 #define __gm__
 #define __ubuf__
 #define __local_mem__
 #define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
 #define __tiling_data_ptr__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)

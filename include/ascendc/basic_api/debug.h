@@ -2,11 +2,14 @@
 #pragma once
 
 #include "basic_api/tensor.h"
+#include "belay/detail/program.h"
 
 namespace AscendC {
 
 template <typename... Args>
 int printf(const char* fmt, Args... args) {
+  // Host code that includes this header finds this function before the C library's.
+  if (!belay::program::is_on_core()) return belay::program::print_on_host(fmt, args...);
   const belay::kernel::PrintArgument arguments[] = {belay::kernel::print_argument(args)..., {}};
   return belay::kernel::print(fmt, arguments, sizeof...(Args));
 }
@@ -41,10 +44,20 @@ inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
 
 #define ascendc_assert(...) BELAY_CHECK("ascendc_assert", __VA_ARGS__)
 
-// Only a kernel library takes over the C library's macro; a program that also has host code keeps it.
-#ifdef BELAY_OPERATOR_KERNEL
+// Kernels give this a format too. Host code beside them gets the C library's behaviour.
+#if defined(BELAY_OPERATOR_KERNEL)
 #undef assert
 #define assert(...) BELAY_CHECK("assert", __VA_ARGS__)
+#elif defined(BELAY_PROGRAM) && defined(NDEBUG)
+#undef assert
+#define assert(...) static_cast<void>(0)
+#elif defined(BELAY_PROGRAM)
+#undef assert
+#define assert(expression, ...)                                                                               \
+  ((expression) ? static_cast<void>(0)                                                                        \
+   : ::belay::program::is_on_core()                                                                           \
+       ? ::belay::kernel::check({"assert", {__FILE__, __LINE__}}, #expression, false, ##__VA_ARGS__)          \
+       : ::belay::program::fail_on_host({__FILE__, __LINE__}, #expression))
 #endif
 
 // On the chip these two expand to nothing, and operators depend on it: their arguments often do not compile.

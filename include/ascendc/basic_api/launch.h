@@ -5,6 +5,7 @@
 #pragma once
 
 #include "basic_api/vector_mask.h"
+#include "belay/detail/program.h"
 
 enum KernelMetaType : uint8_t {
   KERNEL_TYPE_AIV_ONLY,
@@ -43,11 +44,12 @@ inline void InitSocState(BELAY_CALLER) {
   belay::kernel::set_atomic({"InitSocState", where}, belay::isa::Reduction::kNone, {});
 }
 
-// The kernel's argument already points at the user's part, and the launch has set the system's.
-inline GM_ADDR GetUserWorkspace(GM_ADDR /*workspace*/) { return belay::kernel::user_workspace(); }
-inline void SetSysWorkspace(GM_ADDR /*workspace*/) {}
-inline void SetSysWorkSpace(GM_ADDR /*workspace*/) {}
-inline GM_ADDR GetSysWorkSpacePtr() { return belay::kernel::system_workspace(); }
+// Where the launch knows the workspace, the argument already points at the user's part, and the system's is set.
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return belay::program::user_workspace(workspace); }
+inline void SetSysWorkspace(GM_ADDR workspace) { belay::program::set_system_workspace(workspace); }
+inline void SetSysWorkSpace(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+inline GM_ADDR GetSysWorkSpacePtr() { return belay::program::system_workspace(); }
 
 #ifdef BELAY_UB_BYTES
 constexpr uint32_t TOTAL_UB_SIZE = BELAY_UB_BYTES;
@@ -106,10 +108,9 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 
 }  // namespace belay::kernel
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(&::belay::kernel::kTypeDeclared<false, type>)
-
 #ifdef BELAY_OPERATOR_KERNEL
 
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(&::belay::kernel::kTypeDeclared<false, type>)
 #define TILING_KEY_IS(key) (::belay::kernel::key_is<TILING_KEY_VAR, static_cast<uint64_t>(key)>())
 #define TILING_KEY_LIST(...) (::belay::kernel::key_is<TILING_KEY_VAR, __VA_ARGS__>())
 #define KERNEL_TASK_TYPE(key, type) ::belay::kernel::declare_type_for_key<TILING_KEY_VAR == (key), type>()
@@ -140,6 +141,9 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 
 #else
 
+// `belay c++` finds the type's name in the source.
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(KernelMetaType{type})
+
 #define BELAY_NEEDS_PROJECT(macro)                                                                                     \
   macro                                                                                                                \
       " works only in an operator project (op_host and op_kernel, run by `belay run`): a direct launch has no tiling " \
@@ -154,11 +158,18 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling)                                 \
   static_assert(sizeof(tiling) == 0, BELAY_NEEDS_PROJECT("GET_TILING_DATA_PTR_WITH_STRUCT")); \
   Struct* name;
+
+#ifdef ASCENDC_CPU_DEBUG
+#define TILING_KEY_IS(key) (::belay::program::tiling_key() == static_cast<uint64_t>(key))
+#define KERNEL_TASK_TYPE(key, type) static_cast<void>(key)  // SetKernelMode chooses
+#else
+#define KERNEL_TASK_TYPE(key, type) static_assert(sizeof(key) == 0, BELAY_NEEDS_PROJECT("KERNEL_TASK_TYPE"))
 #define TILING_KEY_IS(key)                                                 \
   ([] {                                                                    \
     static_assert(sizeof(key) == 0, BELAY_NEEDS_PROJECT("TILING_KEY_IS")); \
     return false;                                                          \
   }())
+#endif
 
 #endif
 

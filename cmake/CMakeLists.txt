@@ -1,0 +1,20 @@
+# What stands in for CANN's CMake packages and its installation folder. lib/ is laid out as it is installed.
+set(cann belay/cann)
+set(built ${PROJECT_BINARY_DIR}/lib)
+
+file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lib CONFIGURE_DEPENDS lib/*)
+foreach(file ${files})
+  configure_file(lib/${file} ${built}/${file} COPYONLY)
+endforeach()
+
+file(MAKE_DIRECTORY ${built}/${cann}/lib64 ${built}/${cann}/tools/tikicpulib/lib)
+foreach(name belay acl_rt ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
+             mmpa platform profapi register runtime tiling_api unified_dlog)
+  file(CREATE_LINK ../../../libbelay.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../../../../cmake ${built}/${cann}/tools/tikicpulib/lib/cmake SYMBOLIC)
+file(CREATE_LINK ../../../include/ascendc ${built}/${cann}/include SYMBOLIC)
+file(CREATE_LINK bisheng ${built}/${cann}/bin/ccec SYMBOLIC)
+file(CREATE_LINK ../set_env.sh ${built}/${cann}/bin/setenv.bash SYMBOLIC)
+
+install(DIRECTORY ${built}/belay ${built}/cmake DESTINATION lib USE_SOURCE_PERMISSIONS)

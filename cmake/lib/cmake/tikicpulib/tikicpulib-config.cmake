@@ -1,0 +1,35 @@
+# CANN's CPU debugging mode: gives tikicpulib::SOC for every SoC, such as tikicpulib::Ascend910B1.
+get_filename_component(belay_directory "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+include("${belay_directory}/../../belay/paths.cmake")
+include(GNUInstallDirs)
+
+if(TARGET tikicpulib::Ascend910B1)
+  return()
+endif()
+
+execute_process(COMMAND "${BELAY_PREFIX}/bin/belay" socs --json OUTPUT_VARIABLE belay_socs COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "Ascend[0-9][A-Za-z0-9_-]*" belay_socs "${belay_socs}")
+list(REMOVE_DUPLICATES belay_socs)
+foreach(soc ${belay_socs})
+  add_library(tikicpulib::${soc} INTERFACE IMPORTED GLOBAL)
+  target_compile_definitions(tikicpulib::${soc} INTERFACE ASCENDC_CPU_DEBUG=1 __CCE_KT_TEST__=1)
+  target_compile_features(tikicpulib::${soc} INTERFACE cxx_std_17)
+  target_compile_options(tikicpulib::${soc} INTERFACE $<$<COMPILE_LANGUAGE:CXX>:--npu-soc=${soc}>)
+  target_link_libraries(tikicpulib::${soc} INTERFACE "${BELAY_PREFIX}/lib/libbelay.so")
+endforeach()
+# Older projects spell two of them so.
+add_library(tikicpulib::ascend910 ALIAS tikicpulib::Ascend910A)
+add_library(tikicpulib::ascend310p ALIAS tikicpulib::Ascend310P1)
+
+# A target's compiler is not something that it can inherit, so every target gets ours once all of them are known.
+function(belay_compile_all_kernels directory)
+  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target ${targets})
+    belay_compile_kernels(${target})
+  endforeach()
+  get_property(subdirectories DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(subdirectory ${subdirectories})
+    belay_compile_all_kernels("${subdirectory}")
+  endforeach()
+endfunction()
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL belay_compile_all_kernels "${CMAKE_SOURCE_DIR}")

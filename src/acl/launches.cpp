@@ -1,0 +1,144 @@
+// The host's side of <<<>>> and ICPU_RUN_KF.
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "acl/kernel_run.h"
+#include "base/arithmetic.h"
+#include "machine/launch.h"
+
+namespace belay::program {
+namespace {
+
+using acl::ApiCall;
+using acl::KernelRun;
+using isa::KernelType;
+
+std::optional<KernelType> debug_kernel_mode;
+uint64_t debug_tiling_key = 0;
+
+std::map<std::pair<uint64_t, std::string>, Body>& cube_sides() {
+  static std::map<std::pair<uint64_t, std::string>, Body> bodies;
+  return bodies;
+}
+
+bool refuse(const ApiCall& call, std::string_view rule, std::string_view message) {
+  call.fail(ACL_ERROR_INVALID_PARAM, rule, Severity::kError, message);
+  return false;
+}
+
+// What this thread's calls of __global__ functions have left for a launch to start.
+thread_local struct Prepared {
+  ~Prepared() {
+    for (const KernelRun& run : runs) {
+      refuse(ApiCall(run.kernel.name, run.kernel.where), acl::kRuntimeMisuse,
+             "is a __global__ function, and was called without <<<>>>");
+    }
+  }
+
+  std::vector<KernelRun> runs;
+  const void* workspace = nullptr;
+} prepared;
+
+bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
+  const char* name = run.kernel.name;
+  if (blocks < 1 || blocks > arch::kMaxBlockDim) {
+    return refuse(call, rule::kParamRange,
+                  fmt::format("of {} has {} blocks, outside 1 to {}", name, blocks, arch::kMaxBlockDim));
+  }
+  run.blocks = static_cast<uint32_t>(blocks);
+  const machine::CoreMix mix = machine::core_mix(run.kernel.type, *run.soc);
+  if (mix.cube == 0) return true;
+  if (mix.vector != 0 && run.blocks > run.soc->cube_cores) {
+    return refuse(call, rule::kParamRange,
+                  fmt::format("of the mixed kernel {} has {} blocks, and {} has {} groups of cube and vector cores", name,
+                              blocks, run.soc->name, run.soc->cube_cores));
+  }
+  const auto cube_side = cube_sides().find({run.kernel.unit, run.kernel.instance});
+  if (cube_side == cube_sides().end()) {
+    return refuse(call, rule::kUnsupportedApi,
+                  fmt::format("of {} needs cube cores, and the kernel was not built for them; declare it __cube__ or "
+                              "__mix__, and launch it outside any test of the core's kind",
+                              name));
+  }
+  run.cube_body = cube_side->second;
+  return true;
+}
+
+aclError put_on_stream(const ApiCall& call, KernelRun run, int64_t blocks, acl::Queue& queue) {
+  if (!complete(call, run, blocks)) return queue.failure = ACL_ERROR_INVALID_PARAM;
+  acl::Work work{run.kernel.name, call.where, {}, [run, &runtime = *call] { return run_kernel(runtime, run); }};
+  for (const uint64_t word : run.arguments) work.memory.push_back(reinterpret_cast<const void*>(word));
+  call->enqueue(queue, std::move(work));
+  return ACL_SUCCESS;
+}
+
+bool has_prepared(const ApiCall& call) {
+  return !prepared.runs.empty() || refuse(call, acl::kRuntimeMisuse, "is given a function that is not __global__");
+}
+
+}  // namespace
+
+void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes) {
+  KernelRun& run = prepared.runs.emplace_back(KernelRun{.kernel = kernel, .soc = *arch::find_soc(kernel.soc)});
+  run.arguments.resize(divide_up(argument_bytes, sizeof(uint64_t)));
+  std::memcpy(run.arguments.data(), arguments, argument_bytes);
+  run.workspace = std::exchange(prepared.workspace, nullptr);
+}
+
+int launch(SourceLocation where, int64_t blocks, void* stream) {
+  const ApiCall call("the launch", where);
+  if (!has_prepared(call)) return ACL_ERROR_INVALID_PARAM;
+  KernelRun run = std::move(prepared.runs.back());
+  prepared.runs.pop_back();
+  const auto queue = call->queue(stream);
+  if (queue == nullptr) {
+    refuse(call, acl::kRuntimeMisuse, "is given a stream that was never created, or has been destroyed");
+    return ACL_ERROR_INVALID_PARAM;
+  }
+  return put_on_stream(call, std::move(run), blocks, *queue);
+}
+
+void launch_and_wait(SourceLocation where, int64_t blocks) {
+  const ApiCall call("ICPU_RUN_KF", where);
+  if (!has_prepared(call)) return;
+  for (KernelRun& run : std::exchange(prepared.runs, {})) {
+    // MIX_MODE leaves the ratio to the kernel.
+    const bool keeps_ratio = debug_kernel_mode == KernelType::kMix1To2 && run.kernel.type == KernelType::kMix1To1;
+    if (debug_kernel_mode && !keeps_ratio) run.kernel.type = *debug_kernel_mode;
+    run.tiling_key = debug_tiling_key;
+    put_on_stream(call, std::move(run), blocks, *call->default_queue);
+  }
+  call->wait(*call->default_queue);
+}
+
+void* take_workspace(const void* workspace, const char* soc) {
+  auto* first = static_cast<uint8_t*>(const_cast<void*>(workspace));
+  if (is_on_core() || first == nullptr) return first;
+  prepared.workspace = workspace;
+  return first + (*arch::find_soc(soc))->core().system_workspace_bytes;
+}
+
+void add_cube_side(uint64_t unit, const char* instance, Body body) { cube_sides()[{unit, instance}] = body; }
+
+void set_kernel_mode(KernelType type) { debug_kernel_mode = type; }
+void set_tiling_key(uint64_t key) { debug_tiling_key = key; }
+
+void* allocate_global(SourceLocation where, size_t bytes) { return allocate_on_device(ApiCall("GmAlloc", where), bytes); }
+void free_global(SourceLocation where, void* pointer) { free_on_device(ApiCall("GmFree", where), pointer); }
+
+int print_on_host(const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  const int length = std::vprintf(format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+void fail_on_host(SourceLocation where, const char* expression) {
+  fmt::print(stderr, "{}:{}: Assertion `{}' failed.\n", where.file, where.line, expression);
+  std::abort();
+}
+
+}  // namespace belay::program

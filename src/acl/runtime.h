@@ -1,0 +1,153 @@
+// The state behind the acl API: one device's memory, streams and events.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "acl/acl_base.h"
+#include "acl/console.h"
+#include "acl/stream.h"
+#include "machine/device_buffer.h"
+
+namespace belay::acl {
+
+constexpr std::string_view kRuntimeMisuse = "runtime-misuse";
+
+using Buffer = std::shared_ptr<machine::DeviceBuffer>;
+
+// One piece of a stream's work.
+struct Work {
+  std::string name;
+  SourceLocation where;
+  std::vector<const void*> memory;  // pointers into what it may read or write
+  std::function<aclError()> run;
+};
+
+// Work that was recorded instead of done.
+using Graph = std::vector<Work>;
+
+struct Queue {
+  struct Use {
+    uint64_t until_count;  // of the stream's tasks
+    std::string name;
+    SourceLocation where;
+  };
+
+  Stream stream;
+  std::map<const void*, Use> uses;  // the latest of each allocation, by its first byte
+  aclError failure = ACL_SUCCESS;   // since the host last waited
+  std::shared_ptr<Graph> capture;
+};
+
+struct Event {
+  using Time = std::chrono::steady_clock::time_point;
+
+  std::shared_ptr<Queue> queue;  // null until it is recorded
+  uint64_t until_count = 0;
+  std::shared_ptr<Graph> capture;  // if it was recorded into one
+  std::shared_ptr<Time> time;
+};
+
+// The objects of one kind that the program holds. A stale or garbled handle is never followed.
+template <typename T>
+class Handles {
+ public:
+  void* add(std::shared_ptr<T> object) {
+    void* handle = object.get();
+    objects_.emplace_back(std::move(object));
+    return handle;
+  }
+
+  std::shared_ptr<T> find(const void* handle) const {
+    const auto found = std::ranges::find_if(objects_, [&](const auto& object) { return object.get() == handle; });
+    return found == objects_.end() ? nullptr : *found;
+  }
+
+  bool remove(const void* handle) {
+    return std::erase_if(objects_, [&](const std::shared_ptr<T>& object) { return object.get() == handle; }) != 0;
+  }
+
+  // In the order of their creation.
+  const std::vector<std::shared_ptr<T>>& all() const { return objects_; }
+
+ private:
+  std::vector<std::shared_ptr<T>> objects_;
+};
+
+struct Runtime {
+  Runtime();
+
+  const arch::Soc& soc() const;
+  // The device allocation that `pointer` lies in or just beside, or null.
+  Buffer buffer_near(const void* pointer) const;
+  // The first byte of the device or host allocation that holds `pointer`, or null.
+  const void* allocation_of(const void* pointer) const;
+  // A null handle is the default stream.
+  std::shared_ptr<Queue> queue(aclrtStream handle) const { return handle == nullptr ? default_queue : queues.find(handle); }
+
+  void enqueue(Queue& queue, Work work);
+  aclError wait(Queue& queue);
+  aclError wait_for_all();
+
+  Console console;
+  std::map<const uint8_t*, Buffer> device_memory;
+  std::map<const uint8_t*, size_t> host_memory;
+  std::shared_ptr<Queue> default_queue = std::make_shared<Queue>();
+  Handles<Queue> queues;
+  Handles<Event> events;
+  Handles<Graph> graphs;
+  Handles<int32_t> contexts;  // each holds its device's id
+  bool is_initialised = false;
+};
+
+// One call of the API. It has the runtime to itself.
+class ApiCall {
+ public:
+  explicit ApiCall(const char* api, std::optional<SourceLocation> place = {});
+
+  Runtime* operator->() const { return &runtime_; }
+  Runtime& operator*() const { return runtime_; }
+
+  // The chip's runtime would only return the code, and most programs ignore that; so this is a warning as well.
+  template <typename... Args>
+  aclError refuse(aclError code, fmt::format_string<Args...> format, Args&&... args) const {
+    return fail(code, kRuntimeMisuse, Severity::kWarning, fmt::format(format, std::forward<Args>(args)...));
+  }
+  aclError refuse_null() const { return refuse(ACL_ERROR_INVALID_PARAM, "is given a null pointer"); }
+  aclError refuse_handle(std::string_view kind) const {
+    return refuse(ACL_ERROR_INVALID_PARAM, "is given {} that was never created, or has been destroyed", kind);
+  }
+  aclError fail(aclError code, std::string_view rule, Severity severity, std::string_view message) const;
+
+  // Returns `code`, and keeps it for aclrtGetLastError.
+  static aclError remember(aclError code);
+
+  template <typename T>
+  aclError give(T* result, std::type_identity_t<T> value) const {
+    if (result == nullptr) return refuse_null();
+    *result = value;
+    return ACL_SUCCESS;
+  }
+
+  // The host is about to touch this memory. Any stream that still has work on it is run first, with a warning.
+  void settle(const void* pointer) const;
+
+  const char* api;
+  SourceLocation where;
+
+ private:
+  Runtime& runtime_;
+  std::unique_lock<std::recursive_mutex> lock_;
+};
+
+// Null after a refusal.
+uint8_t* allocate_on_device(const ApiCall& call, size_t bytes);
+aclError free_on_device(const ApiCall& call, void* pointer);
+
+}  // namespace belay::acl
