@@ -1,20 +1,12 @@
 // `belay run` and `belay tile`: their options, and their report.
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <string>
-#include <vector>
 
-#include "runner/request.h"
+#include "case_options.h"
+#include "exit_status.h"
 
 namespace belay::app {
-
-constexpr int kExitPassed = 0;
-constexpr int kExitFailed = 1;
-constexpr int kExitBadInput = 2;
-
-// Writes the error to standard error and, with --json, as the one object on standard output.
-int refuse(const Error& failure, bool as_json);
 
 class CaseCommand {
  public:
@@ -25,22 +17,11 @@ class CaseCommand {
   int execute(const std::string& command_line) const;
 
  private:
-  Result<runner::Request> request() const;
-
   CLI::App* command_;
   bool runs_kernel_;
-  runner::Request request_;
-  std::string project_;
+  CaseOptions options_;
   std::string save_directory_;
-  std::vector<std::string> inputs_;
-  std::vector<std::string> outputs_;
-  std::vector<std::string> ranges_;
-  std::vector<std::string> formats_;
-  std::vector<std::string> attributes_;
-  std::vector<std::string> expectations_;
-  bool no_check_ = false;
-  bool strict_ = false;
-  bool json_ = false;
+  bool debug_ = false;
 };
 
 }  // namespace belay::app

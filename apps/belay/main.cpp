@@ -5,6 +5,7 @@
 #include "belay/version.h"
 #include "case_command.h"
 #include "compile_command.h"
+#include "explain_command.h"
 #include "socs_command.h"
 #include "tiler_command.h"
 
@@ -61,6 +62,9 @@ int dispatch(const Command& arguments) {
   const CaseCommand tile(app, false);
   app.add_subcommand(
       "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
+  std::string rule;
+  CLI::App* explainer = app.add_subcommand("explain", "What a rule means, with a faulty example and its correction");
+  explainer->add_option("RULE", rule, "Default: list the rules");
   CLI::App* socs = app.add_subcommand("socs", "List the SoCs");
   socs->add_flag("--json")->description("Print one JSON object");
 
@@ -71,6 +75,7 @@ int dispatch(const Command& arguments) {
   for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);
   if (run.was_chosen()) return run.execute(command_line);
   if (tile.was_chosen()) return tile.execute(command_line);
+  if (explainer->parsed()) return explain(rule);
   if (socs->parsed()) return list_socs(as_json);
   return refuse(error("a command is needed\n\n{}", app.help()), as_json);
 }

@@ -1,7 +1,7 @@
 #include "socs_command.h"
 
 #include "arch/soc.h"
-#include "case_command.h"
+#include "exit_status.h"
 #include "isa/support.h"
 
 namespace belay::app {

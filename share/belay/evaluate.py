@@ -1,21 +1,21 @@
-"""Evaluates one --expect expression for `belay run`, and saves the result as a .npy file.
+"""Works out expected values for Belay, one question after another, and saves them as .npy files.
 
-Arguments: EXPRESSION RESULT_FILE, then NAME KIND VALUE for each input and attribute.
+Standard input is a socket. A message is its length in 8 bytes, then its bytes; a question's words are parted by zero bytes.
+The answer is empty, or says what went wrong.
 """
 
 import builtins
 import json
 import keyword
 import math
-import sys
+import os
+import socket
+import struct
 from typing import Any
 
-NO_NUMPY_STATUS = 3
+import numpy as np
 
-try:
-    import numpy as np
-except ImportError:
-    sys.exit(NO_NUMPY_STATUS)
+LENGTH = struct.Struct("=Q")
 
 
 def load_array(path: str) -> Any:
@@ -43,20 +43,43 @@ def read_names(words: list[str]) -> dict[str, Any]:
     return names
 
 
-def main() -> None:
-    expression, result_file, *words = sys.argv[1:]
-    names = read_names(words)
+def save(path: str, values: Any) -> str:
+    result = np.asarray(values)
+    if result.dtype.kind not in "biufc":
+        return f"it gives {result.dtype} values, not numbers"
+    np.save(path, result)
+    return ""
+
+
+def evaluate(expression: str, result_file: str, *words: str) -> str:
+    """`words` are NAME KIND VALUE for each input and attribute."""
+    names = read_names(list(words))
     library = {name: value for name, value in vars(np).items() if not hasattr(builtins, name)}
     try:
-        with np.errstate(all="ignore"):
-            result = np.asarray(eval(expression, {**library, "np": np, "numpy": np, "math": math, **names}))
+        return save(result_file, eval(expression, {**library, "np": np, "numpy": np, "math": math, **names}))
     except NameError as failure:
-        sys.exit(f"{failure}; besides NumPy's names there are: {', '.join(names) or 'none'}")
+        return f"{failure}; besides NumPy's names there are: {', '.join(names) or 'none'}"
+
+
+def answer(kind: str, *words: str) -> str:
+    try:
+        with np.errstate(all="ignore"):
+            return {"expression": evaluate}[kind](*words)
     except Exception as failure:
-        sys.exit(f"{type(failure).__name__}: {failure}")
-    if result.dtype.kind not in "biufc":
-        sys.exit(f"it gives {result.dtype} values, not numbers")
-    np.save(result_file, result)
+        return f"{type(failure).__name__}: {failure}"
+
+
+def main() -> None:
+    link = socket.socket(fileno=0).makefile("rwb")
+    reply = b""
+    while True:
+        link.write(LENGTH.pack(len(reply)) + reply)
+        link.flush()
+        header = link.read(LENGTH.size)
+        if not header:
+            return
+        words = link.read(LENGTH.unpack(header)[0]).split(b"\0")
+        reply = answer(*map(os.fsdecode, words)).encode(errors="replace")
 
 
 if __name__ == "__main__":

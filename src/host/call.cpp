@@ -65,6 +65,7 @@ void take_data(Tiling& tiling, const gert::TilingData& buffer, const Trace& trac
                     bytes)));
   }
   if (bytes > buffer.GetCapacity()) {
+    tiling.is_unusable = true;
     trace.on_finding(Finding::at(
         buffer.size_where(), rule::kTilingResultInvalid, Severity::kError,
         fmt::format("the tiling data's size is set to {} bytes, and its capacity is {}", bytes, buffer.GetCapacity())));
@@ -85,19 +86,30 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
   node.workspace_sizes = reinterpret_cast<gert::ContinuousVector*>(workspaces.get());
   node.key_where = node.block_dim_where = node.workspace_where = registered;
 
+  for (const auto* tensors : {&node.inputs, &node.outputs}) {
+    for (const gert::Tensor& tensor : *tensors) {
+      if (tensor.GetShapeSize() > UINT32_MAX) trace.huge_element_counts.push_back(tensor.GetShapeSize());
+    }
+  }
+
   const TraceScope scope(trace);
   gert::TilingContext context(node);
   const ge::graphStatus status = function(&context);
+  save_resident_tilings();
   Tiling tiling{.status = status,
                 .key = node.tiling_key,
                 .block_dim = node.block_dim,
                 .workspace_bytes = node.workspace_sizes->GetSize() == 0
                                        ? 0
                                        : *static_cast<const size_t*>(node.workspace_sizes->GetData()),
+                .sets_workspace = node.workspace_sizes->GetSize() != 0,
+                .schedule_mode = node.schedule_mode,
                 .needs_atomic = node.needs_atomic,
+                .is_unusable = trace.is_unusable,
                 .plain_struct = node.plain_struct == nullptr ? "" : demangled(node.plain_struct),
                 .plain_struct_bytes = node.plain_struct_bytes,
-                .tiler_refusal = trace.last_refusal,
+                .tiler_calls = trace.tiler_calls,
+                .cube_edits = trace.cube_edits,
                 .key_place = Place::of(node.key_where),
                 .block_dim_place = Place::of(node.block_dim_where),
                 .workspace_place = Place::of(node.workspace_where)};
@@ -105,11 +117,13 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
 
   take_data(tiling, *node.tiling_data, trace);
   if (tiling.block_dim == 0 || tiling.block_dim > arch::kMaxBlockDim) {
+    tiling.is_unusable = true;
     trace.on_finding(Finding::at(
         node.block_dim_where, rule::kTilingResultInvalid, Severity::kError,
         fmt::format("the block count is {}; SetBlockDim must give 1 to {}", tiling.block_dim, arch::kMaxBlockDim)));
   }
   if (tiling.key == UINT64_MAX) {
+    tiling.is_unusable = true;
     trace.on_finding(Finding::at(node.key_where, rule::kTilingKeyUnhandled, Severity::kError,
                                  "the tiling key is UINT64_MAX, which no kernel can have"));
   }

@@ -36,12 +36,16 @@ struct Tiling {
   uint64_t key = 0;
   uint32_t block_dim = 0;
   uint64_t workspace_bytes = 0;
+  bool sets_workspace = false;
+  uint32_t schedule_mode = 0;
   bool needs_atomic = false;
+  bool is_unusable = false;  // a finding says why no kernel can be launched from it
   std::vector<uint8_t> data;
   Field layout;              // of the struct that SaveToBuffer stored, if it stored one
   std::string plain_struct;  // the name of T, if GetTilingData<T>() was called
   uint64_t plain_struct_bytes = 0;
-  std::string tiler_refusal;  // why a library tiler last failed, if one did
+  std::vector<TilerCall> tiler_calls;
+  std::vector<CubeEdit> cube_edits;
   Place key_place;
   Place block_dim_place;
   Place workspace_place;

@@ -157,25 +157,27 @@ void Conv3DBpInputTilingBase::SetDilation(int64_t dilationD, int64_t dilationH, 
 }
 
 template <typename Tiling>
-int64_t Conv3DBpInputTilingBase::plan_into(Tiling& tiling) {
+int64_t Conv3DBpInputTilingBase::plan_into(Tiling& tiling, belay::SourceLocation where) {
   const auto plan =
       host::plan(settings_, soc_ != nullptr ? belay::tiling::chip_of(*soc_) : host::chip_of_info(platform_info_));
   if (!plan) {
     static_assert(sizeof(failure_reason_) == sizeof(plan.reason().text));
     std::memcpy(failure_reason_, plan.reason().text, sizeof(failure_reason_));
-    return host::note_refusal(plan.reason());
+    return host::note_tiler_call(where, &tiling, &plan.reason(), nullptr);
   }
   failure_reason_[0] = '\0';
   belay::tiling::write_to(*plan, tiling);
-  return 0;
+  return host::note_tiler_call(where, &tiling, nullptr, nullptr);
 }
 
-int64_t Conv3DBpInputTilingBase::GetTiling(optiling::Conv3DBackpropInputTilingData& tiling) {
-  return plan_into(tiling);
+int64_t Conv3DBpInputTilingBase::GetTiling(optiling::Conv3DBackpropInputTilingData& tiling,
+                                           belay::SourceLocation where) {
+  return plan_into(tiling, where);
 }
 
-int64_t Conv3DBpInputTilingBase::GetTiling(AscendC::tiling::Conv3DBackpropInputTilingData& tiling) {
-  return plan_into(tiling);
+int64_t Conv3DBpInputTilingBase::GetTiling(AscendC::tiling::Conv3DBackpropInputTilingData& tiling,
+                                           belay::SourceLocation where) {
+  return plan_into(tiling, where);
 }
 
 }  // namespace ConvBackpropApi

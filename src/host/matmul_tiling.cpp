@@ -49,6 +49,26 @@ void allow_all_cube_cores(MatmulSettings& settings) {
   settings.problem.max_blocks = settings.chip.cube_cores;
 }
 
+// `target` is the struct that the author passed.
+int64_t plan_into(MatmulSettings& all, AscendC::tiling::TCubeTiling& tiling, const void* target,
+                  belay::SourceLocation where) {
+  const auto fault = all.translate();
+  const auto& answer = all.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
+                                                : belay::tiling::plan(all.problem, all.chip));
+  if (!answer) return belay::host::note_tiler_call(where, target, &answer.reason(), &all.problem);
+  all.answered = all.problem;
+
+  belay::tiling::write_to(*answer, all.problem, tiling);
+  std::tie(tiling.ALayoutInfoB, tiling.ALayoutInfoS, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD) =
+      std::tuple_cat(all.a_layout);
+  std::tie(tiling.BLayoutInfoB, tiling.BLayoutInfoS, tiling.BLayoutInfoN, tiling.BLayoutInfoG, tiling.BLayoutInfoD) =
+      std::tuple_cat(all.b_layout);
+  std::tie(tiling.CLayoutInfoB, tiling.CLayoutInfoS1, tiling.CLayoutInfoN, tiling.CLayoutInfoG, tiling.CLayoutInfoS2) =
+      std::tuple_cat(all.c_layout);
+  tiling.BatchNum = all.batch_count;
+  return belay::host::note_tiler_call(where, target, nullptr, &all.problem);
+}
+
 }  // namespace
 
 MatmulApiTilingBase::MatmulApiTilingBase() {
@@ -191,28 +211,13 @@ void MatmulApiTilingBase::SetMatmulConfigParams(const MatmulConfigParams& config
   settings().config = configParams;
 }
 
-int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling) {
-  MatmulSettings& all = settings();
-  const auto fault = all.translate();
-  const auto& answer = all.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
-                                                : belay::tiling::plan(all.problem, all.chip));
-  if (!answer) return belay::host::note_refusal(answer.reason());
-  all.answered = all.problem;
-
-  belay::tiling::write_to(*answer, all.problem, tiling);
-  std::tie(tiling.ALayoutInfoB, tiling.ALayoutInfoS, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD) =
-      std::tuple_cat(all.a_layout);
-  std::tie(tiling.BLayoutInfoB, tiling.BLayoutInfoS, tiling.BLayoutInfoN, tiling.BLayoutInfoG, tiling.BLayoutInfoD) =
-      std::tuple_cat(all.b_layout);
-  std::tie(tiling.CLayoutInfoB, tiling.CLayoutInfoS1, tiling.CLayoutInfoN, tiling.CLayoutInfoG, tiling.CLayoutInfoS2) =
-      std::tuple_cat(all.c_layout);
-  tiling.BatchNum = all.batch_count;
-  return 0;
+int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling, belay::SourceLocation where) {
+  return plan_into(settings(), tiling, &tiling, where);
 }
 
-int64_t MatmulApiTilingBase::GetTiling(optiling::TCubeTiling& tiling) {
+int64_t MatmulApiTilingBase::GetTiling(optiling::TCubeTiling& tiling, belay::SourceLocation where) {
   AscendC::tiling::TCubeTiling plain;
-  if (GetTiling(plain) != 0) return -1;
+  if (plan_into(settings(), plain, &tiling, where) != 0) return -1;
 #define BELAY_COPY(Type, name) tiling.set_##name(plain.name);
   BELAY_FIELDS_TCubeTiling(BELAY_COPY, , )
 #undef BELAY_COPY
@@ -238,7 +243,14 @@ int32_t MatmulApiTilingBase::GetSingleShape(int32_t& shapeM, int32_t& shapeN, in
   return 0;
 }
 
-bool MatmulApiTilingBase::EnableL1BankConflictOptimise() const {
+bool MatmulApiTilingBase::EnableL1BankConflictOptimise(belay::SourceLocation where) const {
+  if (!settings().answer) {
+    belay::Finding finding =
+        belay::Finding::at(where, belay::rule::kCubeTilingInvalid, belay::Severity::kError,
+                           "EnableL1BankConflictOptimise is called before GetTiling, whose result it judges");
+    finding.hint = "call it after GetTiling, on the same tiler";
+    belay::host::report(std::move(finding));
+  }
   const MatmulPlan* plan = last_plan(settings());
   return plan != nullptr && can_separate_l1_banks(plan->tiling, settings().answered, settings().chip);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/tiling/chip.h"
+#include "host/trace.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace belay::host {
@@ -15,7 +16,11 @@ tiling::Chip default_chip();
 // part. Its bias table is too, whatever `capacity` says.
 tiling::Chip chip_of(platform_ascendc::SocVersion version, const tiling::BufferBytes& capacity);
 
-// Keeps the reason for the finding that follows if the tiling function gives up. Returns GetTiling's -1.
-int64_t note_refusal(const tiling::Reason& reason);
+// Records a call of GetTiling for the findings that may follow, and gives what that call returns.
+int64_t note_tiler_call(SourceLocation where, const void* target, const tiling::Reason* refusal,
+                        const tiling::MatmulProblem* matmul);
+
+// The finding for going on with the struct after a call that failed.
+Finding use_after_refusal(const TilerCall& call);
 
 }  // namespace belay::host

@@ -7,6 +7,29 @@
 #include "register/tilingdata_base.h"
 
 namespace belay::host {
+namespace {
+
+// The object whose fields live at an address. The last to claim the address, or to be saved there, has it.
+struct Resident {
+  const optiling::TilingDef* object;
+  uint8_t* start;
+  SourceLocation where;
+};
+
+thread_local std::vector<Resident> residents;
+
+void save(const optiling::TilingDef& object, uint8_t* out, SourceLocation where) {
+  std::memset(out, 0, object.belay_serialize(nullptr, nullptr));
+  Trace* trace = active_trace();
+  object.belay_serialize(out,
+                         trace == nullptr ? nullptr : &trace->saves.emplace_back(Trace::Save{{}, out, where}).layout);
+}
+
+}  // namespace
+
+void save_resident_tilings() {
+  for (const Resident& resident : std::exchange(residents, {})) save(*resident.object, resident.start, resident.where);
+}
 
 void Serializer::add_numbers(const char* name, size_t offset_bytes, size_t bytes, DataType type, bool is_array) {
   Field& field = add(name, offset_bytes);
@@ -25,20 +48,36 @@ namespace optiling {
 
 ge::graphStatus TilingDef::SaveToBuffer(void* pdata, size_t capacity, belay::SourceLocation where) const {
   namespace host = belay::host;
-  const size_t bytes = GetDataSize();
+  const size_t bytes = belay_serialize(nullptr, nullptr);
   if (pdata == nullptr || capacity < bytes) {
+    if (host::Trace* trace = host::active_trace()) trace->is_unusable = true;
     host::report(
         belay::Finding::at(where, belay::rule::kTilingResultInvalid, belay::Severity::kError,
                            fmt::format("SaveToBuffer needs {} bytes, and its buffer has {}; nothing was written", bytes,
                                        pdata == nullptr ? 0 : capacity)));
     return ge::GRAPH_FAILED;
   }
-  auto* out = static_cast<uint8_t*>(pdata);
-  std::memset(out, 0, bytes);
-  host::Trace* trace = host::active_trace();
-  belay_serialize(out,
-                  trace == nullptr ? nullptr : &trace->saves.emplace_back(host::Trace::Save{{}, out, where}).layout);
+  std::erase_if(host::residents,
+                [&](const host::Resident& other) { return other.start == pdata && other.object != this; });
+  host::save(*this, static_cast<uint8_t*>(pdata), where);
   return ge::GRAPH_SUCCESS;
+}
+
+void TilingDef::SetDataPtr(void* dataPtr, belay::SourceLocation where) {
+  namespace host = belay::host;
+  std::erase_if(host::residents,
+                [&](const host::Resident& other) { return other.start == dataPtr || other.object == this; });
+  has_data_pointer_ = dataPtr != nullptr;
+  if (has_data_pointer_) host::residents.push_back({this, static_cast<uint8_t*>(dataPtr), where});
+}
+
+void TilingDef::write_to_data_pointer(bool is_last) const {
+  namespace host = belay::host;
+  const auto resident = std::ranges::find(host::residents, this, &host::Resident::object);
+  if (resident == host::residents.end()) return;
+  // Outside a tiling call that Belay makes, the buffer may be gone before the object.
+  if (!is_last || host::active_trace() != nullptr) host::save(*this, resident->start, resident->where);
+  if (is_last) host::residents.erase(resident);
 }
 
 }  // namespace optiling

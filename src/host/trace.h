@@ -4,11 +4,30 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "base/finding.h"
-#include "belay/detail/tiling_layout.h"
+#include "belay/tiling/matmul.h"
+#include "host/description.h"
 
 namespace belay::host {
+
+// One call of a cube tiler's GetTiling.
+struct TilerCall {
+  Place place;
+  std::string refusal;  // why it returned -1, if it did
+  bool is_conv = false;
+  int32_t m = 0, n = 0, k = 0;
+  tiling::Element element = tiling::Element::kFloat16;
+  tiling::Element bias_element = tiling::Element::kFloat32;
+  uintptr_t target = 0;  // the address of the struct
+};
+
+// The author's own call of a cube tiling's setter.
+struct CubeEdit {
+  std::string field;
+  Place place;
+};
 
 struct Trace {
   struct Save {
@@ -20,7 +39,12 @@ struct Trace {
   FindingSink on_finding;
   std::function<void(SourceLocation)> on_null_data;
   std::vector<Save> saves;
-  std::string last_refusal;  // of a library tiler
+  FindingSink on_suspicion;                   // for what is a finding only if the function then crashes
+  std::vector<uint64_t> huge_element_counts;  // of the tensors that 32 bits cannot count
+  std::vector<TilerCall> tiler_calls;         // the last for each struct
+  std::vector<CubeEdit> cube_edits;           // the last for each field, in order
+  std::set<std::pair<const char*, int>> narrowed_lines;
+  bool is_unusable = false;  // no kernel could be launched from the result
 };
 
 // Sends this thread's observations to `trace` while it lives.
@@ -35,5 +59,8 @@ Trace* active_trace();
 
 // To the active trace. In an author's own program there is none, and it is logged to standard error as CANN would.
 void report(Finding finding);
+
+// Writes each tiling struct that is still alive to where its SetDataPtr pointed, and forgets it.
+void save_resident_tilings();
 
 }  // namespace belay::host

@@ -41,7 +41,12 @@ Result<Constraint> constraint_of(const Parameter& parameter, const TensorList& t
 class Binder {
  public:
   Binder(Session& session, const HostLibrary& library, BoundOperator& bound, TensorTable& tensors)
-      : request_(session.request), library_(library), bound_(bound), signature_(*bound.signature), tensors_(tensors) {}
+      : session_(session),
+        request_(session.request),
+        library_(library),
+        bound_(bound),
+        signature_(*bound.signature),
+        tensors_(tensors) {}
 
   Status bind_attributes() {
     for (const host::Attribute& attribute : bound_.op->attributes) {
@@ -124,6 +129,7 @@ class Binder {
     }
     const auto inferred = BELAY_TRY(library_.infer_shapes(*bound_.op, bound_.host_case(true)));
     if (!inferred) return false;
+    session_.infer_shape_refuses = inferred->empty();
     if (inferred->empty()) return needs_output(*open_[0], "InferShape returns a failure");
     for_each_open_output(inferred->size(), [&](size_t, size_t flat_index, Tensor& tensor) {
       tensor.type.shape = (*inferred)[flat_index];
@@ -197,6 +203,7 @@ class Binder {
     return needs_output(tensor, "it has no InferShape");
   }
 
+  Session& session_;
   const Request& request_;
   const HostLibrary& library_;
   BoundOperator& bound_;

@@ -22,7 +22,7 @@ double default_tolerance(DataType type) {
   }
 }
 
-Result<Array> expected_values(const std::string& text, const Tensor& tensor, const Scope& scope) {
+Result<Array> expected_values(const std::string& text, const Tensor& tensor, const Scope& scope, Interpreter& python) {
   if (has_npy_extension(text)) return read_array(text);
   if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
                                (!scope.tensors.contains(text) && fs::is_regular_file(text, ignored))) {
@@ -32,7 +32,7 @@ Result<Array> expected_values(const std::string& text, const Tensor& tensor, con
     return array;
   }
   if (auto plain = evaluate_arithmetic(text, scope)) return std::move(*plain);
-  return evaluate_with_numpy(text, scope);
+  return evaluate_with_numpy(text, scope, python);
 }
 
 Shape without_ones(Shape shape) {
@@ -73,9 +73,9 @@ Shape index_of(uint64_t flat_index, Shape shape) {
 
 }  // namespace
 
-Result<std::vector<Expectation>> prepare_expectations(const Request& request,
-                                                      const std::vector<BoundOperator>& operators,
+Result<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
                                                       const TensorTable& tensors) {
+  const Request& request = session.request;
   Scope scope;
   for (const BoundOperator& bound : operators) {
     for (size_t i = 0; i < bound.attributes.size(); ++i)
@@ -91,7 +91,7 @@ Result<std::vector<Expectation>> prepare_expectations(const Request& request,
     if (used[name] == list.size())
       return error("--expect names {} more often than the case has such tensors ({})", name, list.size());
     const TensorPtr& tensor = list[used[name]++];
-    expectations.push_back({tensor, BELAY_TRY(expected_values(text, *tensor, scope))});
+    expectations.push_back({tensor, BELAY_TRY(expected_values(text, *tensor, scope, session.workbench.python))});
     BELAY_TRY(check_fits(expectations.back().values, *tensor));
   }
   return expectations;

@@ -16,8 +16,7 @@ struct Expectation {
 };
 
 // Reads the files and evaluates the expressions. This comes before the run, while in-place inputs hold their values.
-Result<std::vector<Expectation>> prepare_expectations(const Request& request,
-                                                      const std::vector<BoundOperator>& operators,
+Result<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
                                                       const TensorTable& tensors);
 
 // An element matches if |actual - expected| <= atol + rtol * |expected|, or both are the same infinity, or both NaN.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "belay/detail/operator_definition.h"
+#include "runner/interpreter.h"
 #include "runner/tensor.h"
 
 namespace belay::runner {
@@ -26,8 +27,7 @@ struct Scope {
 // Python. Nothing for any other expression.
 std::optional<Array> evaluate_arithmetic(std::string_view expression, const Scope& scope);
 
-// Runs $BELAY_PYTHON, or else the first python3 that has NumPy.
-Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope);
+Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python);
 
 Result<Array> read_array(const fs::path& npy_file);
 

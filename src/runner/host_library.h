@@ -1,4 +1,4 @@
-// The author's host functions, each call in a child process of its own.
+// The author's host functions, each call isolated as the request asks.
 #pragma once
 
 #include "host/call.h"
@@ -16,8 +16,10 @@ class HostLibrary {
  public:
   // Compiles and describes the project's host side.
   static Step<HostLibrary> open(Session& session);
+  // For a session whose workbench has been through `open`.
+  explicit HostLibrary(Session& session) : session_(&session), built_(&*session.workbench.host) {}
 
-  const host::LibraryDescription& description() const { return description_; }
+  const host::LibraryDescription& description() const { return built_->description; }
 
   // For each output tensor in order; an empty list if the function returns a failure.
   Step<std::vector<Shape>> infer_shapes(const host::OperatorDescription& op, const host::Case& problem) const;
@@ -26,15 +28,17 @@ class HostLibrary {
   // A tiling that was refused, or that the function crashed on, is a finding and no value.
   Step<host::Tiling> tile(const host::OperatorDescription& op, const host::Case& problem, Phase phase) const;
 
- private:
-  HostLibrary(Session& session, fs::path path, host::LibraryDescription description)
-      : session_(&session), path_(std::move(path)), description_(std::move(description)) {}
+  // The struct that is registered for the key, else for the operator; empty if there is neither.
+  host::Field registered_layout(const std::string& op_type, uint64_t key) const;
 
+ private:
+  Result<fs::path> library_for(const std::string& op_type, Phase phase) const;
+  void report_refusal(const host::OperatorDescription& op, const host::Tiling& tiling, const Outcome& outcome,
+                      Phase phase) const;
   host::Field layout_of(const host::Tiling& tiling, const std::string& op_type, const fs::path& library) const;
 
   Session* session_;
-  fs::path path_;
-  host::LibraryDescription description_;
+  const BuiltHost* built_;
 };
 
 }  // namespace belay::runner

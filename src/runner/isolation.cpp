@@ -1,10 +1,12 @@
 #include "runner/isolation.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,7 +30,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int kMaxFrames = 48;
 constexpr auto kTimeToSayWhere = std::chrono::seconds(1);
 
-enum class Kind : uint64_t { kFinding, kNullData, kReply, kRefusal, kSignal, kAddress, kFrame };
+enum class Kind : uint64_t { kFinding, kSuspicion, kNullData, kReply, kRefusal, kSignal, kAddress, kFrame };
 
 struct Header {
   Kind kind;
@@ -64,15 +66,14 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   _exit(EXIT_FAILURE);
 }
 
-[[noreturn]] void be_child(int descriptor, const Confinement& confinement,
-                           const std::function<std::string(const Channel&)>& work) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit no_core_file{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_file);
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(confinement.output_descriptor, STDOUT_FILENO);
-  std::setvbuf(stdout, nullptr, _IONBF, 0);
+[[noreturn]] void end_with(int descriptor, const Result<std::string>& reply) {
+  std::cout.flush();
+  send(descriptor, reply ? Kind::kReply : Kind::kRefusal, 0, reply ? *reply : reply.failure().message);
+  _exit(EXIT_SUCCESS);
+}
 
+[[noreturn]] void be_child(int descriptor, const Confinement& confinement, const Work& work) {
+  settle_child(confinement.output_descriptor);
   crash_descriptor = descriptor;
   struct sigaction action {};
   action.sa_sigaction = report_signal;
@@ -82,8 +83,7 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   // A new thread has no handler above it, so the author's exception ends the child where it is thrown, stack intact.
   std::thread worker([&] {
     const machine::SignalStack stack;
-    const Channel channel(descriptor);
-    channel.reply(work(channel));
+    end_with(descriptor, work(Channel(descriptor)));
   });
   sigset_t alarm;
   sigemptyset(&alarm);
@@ -116,6 +116,7 @@ Status read_messages(std::string_view bytes, Outcome& outcome) {
     bytes.remove_prefix(header.text_bytes);
     switch (header.kind) {
       case Kind::kFinding: merge(outcome.findings, BELAY_TRY(decode<Finding>(text))); break;
+      case Kind::kSuspicion: outcome.suspicion = BELAY_TRY(decode<Finding>(text)); break;
       case Kind::kNullData: outcome.null_data = {std::move(text), static_cast<int>(header.number)}; break;
       case Kind::kRefusal: return Error{std::move(text)};
       case Kind::kAddress: outcome.fault_address = header.number; break;
@@ -134,24 +135,73 @@ Status read_messages(std::string_view bytes, Outcome& outcome) {
   return {};
 }
 
+void set_alarm(double seconds) {
+  const auto microseconds = static_cast<int64_t>(seconds * 1e6);
+  const itimerval timer{{}, {microseconds / 1000000, microseconds % 1000000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+// The author's exception must end the process where it is thrown, and not unwind through Belay.
+Result<std::string> call_without_unwinding(const Work& work, const Channel& channel) noexcept { return work(channel); }
+
 }  // namespace
 
-void Channel::send_finding(const Finding& finding) const { send(descriptor_, Kind::kFinding, 0, encode(finding)); }
-
-void Channel::send_null_data(SourceLocation where) const { send(descriptor_, Kind::kNullData, where.line, where.file); }
-
-void Channel::reply(std::string_view bytes) const {
-  std::cout.flush();
-  send(descriptor_, Kind::kReply, 0, bytes);
-  _exit(EXIT_SUCCESS);
+std::vector<Frame> current_frames() {
+  void* addresses[kMaxFrames];
+  std::vector<Frame> frames;
+  for (void* address : std::span(addresses, backtrace(addresses, kMaxFrames))) {
+    if (Dl_info library{}; dladdr(address, &library) != 0)
+      frames.push_back({library.dli_fname,
+                        reinterpret_cast<uintptr_t>(address) - 1 - reinterpret_cast<uintptr_t>(library.dli_fbase)});
+  }
+  return frames;
 }
 
-void Channel::refuse(const Error& failure) const {
-  send(descriptor_, Kind::kRefusal, 0, failure.message);
-  _exit(EXIT_SUCCESS);
+void Channel::send_finding(const Finding& finding) const {
+  if (outcome_ == nullptr) return send(descriptor_, Kind::kFinding, 0, encode(finding));
+  const size_t count_before = outcome_->findings.size();
+  merge(outcome_->findings, finding);
+  if (watcher_ && outcome_->findings.size() != count_before) watcher_(finding);
 }
 
-Result<Outcome> isolate(const Confinement& confinement, const std::function<std::string(const Channel&)>& work) {
+void Channel::send_suspicion(const Finding& finding) const {
+  if (outcome_ == nullptr) return send(descriptor_, Kind::kSuspicion, 0, encode(finding));
+  outcome_->suspicion = finding;
+}
+
+void Channel::send_null_data(SourceLocation where) const {
+  if (outcome_ == nullptr) return send(descriptor_, Kind::kNullData, where.line, where.file);
+  outcome_->null_data = host::Place::of(where);
+}
+
+void Channel::give_up() const {
+  if (outcome_ == nullptr) end_with(descriptor_, std::string());
+  outcome_->end = Outcome::End::kReplied;
+}
+
+void settle_child(int output_descriptor) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  dup2(nothing, STDIN_FILENO);
+  dup2(output_descriptor < 0 ? nothing : output_descriptor, STDOUT_FILENO);
+  if (output_descriptor < 0) dup2(nothing, STDERR_FILENO);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+}
+
+Result<Outcome> call_here(const Work& work, FindingSink watcher, double timeout_seconds) {
+  Outcome outcome;
+  set_alarm(timeout_seconds);
+  const Result<std::string> reply = call_without_unwinding(work, Channel(outcome, std::move(watcher)));
+  set_alarm(0);
+  if (!reply) return reply.failure();
+  const bool gave_up = std::exchange(outcome.end, Outcome::End::kReplied) == Outcome::End::kReplied;
+  if (!gave_up) outcome.reply = *reply;
+  return outcome;
+}
+
+Result<Outcome> isolate(const Confinement& confinement, const Work& work) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return error("cannot start a child process: {}", std::strerror(errno));
   std::fflush(nullptr);

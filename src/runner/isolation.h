@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,33 +15,22 @@
 
 namespace belay::runner {
 
-// The child's way back. What it has sent arrives even if it dies a moment later.
-class Channel {
- public:
-  explicit Channel(int descriptor) : descriptor_(descriptor) {}
-
-  void send_finding(const Finding& finding) const;
-  void send_null_data(SourceLocation where) const;
-  // Ends the child at once.
-  [[noreturn]] void reply(std::string_view bytes) const;
-  [[noreturn]] void refuse(const Error& failure) const;
-
- private:
-  int descriptor_;
+struct Frame {
+  std::string library;
+  uint64_t offset;
 };
+
+// The calling thread's, innermost first.
+std::vector<Frame> current_frames();
 
 struct Outcome {
   enum class End : uint8_t { kReplied, kCrashed, kExited, kTimedOut };
 
-  struct Frame {
-    std::string library;
-    uint64_t offset;
-  };
-
   End end = End::kExited;
   std::string reply;
   std::vector<Finding> findings;
-  host::Place null_data;  // the last place where a tensor's data was asked for and was null
+  std::optional<Finding> suspicion;  // the last that was sent
+  host::Place null_data;             // the last place where a tensor's data was asked for and was null
 
   int code = 0;  // the signal, or the exit status
   uint64_t fault_address = 0;
@@ -50,13 +40,41 @@ struct Outcome {
   bool is_null_dereference() const;
 };
 
-struct Confinement {
-  double timeout_seconds;
-  int output_descriptor;
+// The way back from the work. What a child has sent arrives even if it dies a moment later.
+class Channel {
+ public:
+  explicit Channel(int descriptor) : descriptor_(descriptor) {}
+  Channel(Outcome& outcome, FindingSink watcher) : outcome_(&outcome), watcher_(std::move(watcher)) {}
+
+  void send_finding(const Finding& finding) const;
+  void send_suspicion(const Finding& finding) const;
+  void send_null_data(SourceLocation where) const;
+  // The reply is to be empty. A child ends at once.
+  void give_up() const;
+
+ private:
+  int descriptor_ = -1;
+  Outcome* outcome_ = nullptr;  // for work done in this process
+  FindingSink watcher_;
 };
 
-// `work` returns the reply. The error is one that the child refused with, or a failure to start it.
-Result<Outcome> isolate(const Confinement& confinement, const std::function<std::string(const Channel&)>& work);
+// Returns the reply.
+using Work = std::function<Result<std::string>(const Channel&)>;
+
+struct Confinement {
+  double timeout_seconds;
+  int output_descriptor;  // -1 drops all that the child prints
+};
+
+// The error is the work's own, or a failure to start the child.
+Result<Outcome> isolate(const Confinement& confinement, const Work& work);
+
+// With no child: a crash ends this process, and so does the timeout, unless that is 0.
+Result<Outcome> call_here(const Work& work, FindingSink watcher, double timeout_seconds);
+
+// What every child does first: it dies with its parent, leaves no core file, reads nothing and prints to the
+// descriptor.
+void settle_child(int output_descriptor);
 
 // Such as "crashes: Segmentation fault at address 0x8", for an outcome without a reply.
 std::string describe_end(const Outcome& outcome, const Confinement& confinement);

@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "belay/detail/kernel_entry.h"
+#include "runner/hand_over.h"
+#include "toolchain/auto_sync.h"
 #include "toolchain/libraries.h"
 
 namespace belay::runner {
@@ -15,11 +17,11 @@ namespace {
 using isa::Role;
 using machine::DeviceBuffer;
 
-const kernel::Entry& load_entry(const fs::path& library, const Channel& channel) {
+Result<const kernel::Entry*> load_entry(const fs::path& library) {
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   const void* entry = handle == nullptr ? nullptr : dlsym(handle, "belay_kernel_entry");
-  if (entry == nullptr) channel.refuse(error("cannot load the kernel: {}", dlerror()));
-  return *static_cast<const kernel::Entry*>(entry);
+  if (entry == nullptr) return error("cannot load the kernel: {}", dlerror());
+  return static_cast<const kernel::Entry*>(entry);
 }
 
 using Segments = std::vector<std::span<const uint8_t>>;
@@ -111,57 +113,87 @@ std::optional<Finding> blame_overrun(const Session& session, const Outcome& outc
   return std::nullopt;
 }
 
-}  // namespace
-
-Step<KernelLibrary> KernelLibrary::open(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
-                                        const std::vector<host::TilingStruct>& structs) {
+Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
+                        const HostLibrary& host) {
   const toolchain::Project& project = session.project;
   const auto choice = BELAY_TRY(
       toolchain::find_kernel(project, bound.op->type, bound.signature->kernel_file, bound.signature->kernel_entry));
-  const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key, structs};
-  KernelLibrary library(session);
-  library.entry_ = {choice.file->path.string(), choice.entry.line};
-  library.vector_side_ = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, false));
+  const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key,
+                                         host.description().structs, session.request.isolation == Isolation::kNone};
+  BuiltKernel built{.entry = {choice.file->path.string(), choice.entry.line},
+                    .auto_sync = toolchain::has_auto_sync(project, bound.op->type, *bound.soc)};
+  built.vector_side = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, false));
 
-  Outcome outcome = BELAY_TRY(session.isolate([&](const Channel& channel) {
-    const size_t parameter_count = load_entry(library.vector_side_, channel).parameter_count;
+  Outcome outcome = BELAY_TRY(session.isolate(Side::kKernel, [&](const Channel&) -> Result<std::string> {
+    machine::take_declarations();  // those of any kernel loaded before
+    const size_t parameter_count = BELAY_TRY(load_entry(built.vector_side))->parameter_count;
     const machine::Declarations declared = machine::take_declarations();
     return encode(
         KernelTraits{declared.type_for_key.value_or(declared.default_type.value_or(isa::KernelType::kVectorOnly)),
                      declared.tiling_keys, parameter_count});
   }));
-  const auto traits = BELAY_TRY(session.accept<KernelTraits>(std::move(outcome), "the kernel library, as it loads,",
-                                                             rule::kCrash, library.entry_));
+  const auto traits = BELAY_TRY(
+      session.accept<KernelTraits>(std::move(outcome), "the kernel library, as it loads,", rule::kCrash, built.entry));
   if (!traits) return {};
-  library.traits_ = *traits;
-  if (!library.fits(bound, tiling)) return {};
-  if (machine::core_mix(traits->type, *bound.soc).cube != 0) {
-    library.cube_side_ = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, true));
+  built.traits = *traits;
+  if (machine::core_mix(traits->type, *bound.soc).cube != 0)
+    built.cube_side = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, true));
+  for (const auto& finding : {find_misordered_arguments(choice, *bound.signature),
+                              find_wrong_struct(project, host, bound.op->type, tiling)}) {
+    if (finding) built.findings.push_back(*finding);
   }
-  return std::optional(std::move(library));
+  return std::optional(std::move(built));
+}
+
+}  // namespace
+
+Step<KernelLibrary> KernelLibrary::open(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
+                                        const HostLibrary& host) {
+  std::string variant =
+      fmt::format("{} {} {} {}", bound.op->type, bound.soc->name, tiling.key, tiling.layout.struct_name);
+  for (const toolchain::KernelParameter& parameter : bound.combination.parameters)
+    variant += fmt::format(" {}/{}", static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
+  auto& kernels = session.workbench.kernels;
+  if (!kernels.contains(variant)) {
+    auto built = build(session, bound, tiling, host);
+    if (built && !*built) return {};
+    kernels.emplace(variant, built ? Result<BuiltKernel>(std::move(**built)) : built.failure());
+  }
+  const Result<BuiltKernel>& built = kernels.at(variant);
+  if (!built) return built.failure();
+  session.kernel_keys = built->traits.tiling_keys;
+  for (const Finding& finding : built->findings) session.add(finding);
+  const KernelLibrary library(session, *built);
+  return library.fits(bound, tiling) ? std::optional(library) : std::nullopt;
 }
 
 bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling) const {
   const size_t errors_before = session_->error_count;
-  if (!traits_.tiling_keys.empty() && !traits_.tiling_keys.contains(tiling.key)) {
-    session_->add(tiling.key_place, rule::kTilingKeyUnhandled, Severity::kError,
-                  "the tiling key is {}, and the kernel has a TILING_KEY_IS branch only for {}", tiling.key,
-                  fmt::join(traits_.tiling_keys, ", "));
+  if (!traits().tiling_keys.empty() && !traits().tiling_keys.contains(tiling.key)) {
+    Finding finding =
+        Finding::at(tiling.key_place.location(), rule::kTilingKeyUnhandled, Severity::kError,
+                    fmt::format("the tiling key is {}, and the kernel has a TILING_KEY_IS branch only for {}",
+                                tiling.key, fmt::join(traits().tiling_keys, ", ")));
+    if (const auto branch = find_in_kernel(session_->project, "TILING_KEY_IS"))
+      finding.notes.push_back(Note::at(branch->location(), "the kernel's branches begin here"));
+    finding.hint = fmt::format("add a branch for TILING_KEY_IS({}); a closing else does not count", tiling.key);
+    session_->add(std::move(finding));
   }
   const size_t tensors = bound.inputs.size() + bound.outputs.size();
-  if (traits_.parameter_count != tensors + 1 && traits_.parameter_count != tensors + 2) {
-    session_->add(entry_, rule::kTilingResultInvalid, Severity::kError,
+  const bool takes_arguments = traits().parameter_count == tensors + 1 || traits().parameter_count == tensors + 2;
+  if (!takes_arguments) {
+    session_->add(entry(), rule::kTilingResultInvalid, Severity::kError,
                   "the kernel takes {} arguments, and the OpDef gives it {} inputs and {} outputs, then the workspace "
                   "and the tiling data",
-                  traits_.parameter_count, bound.inputs.size(), bound.outputs.size());
+                  traits().parameter_count, bound.inputs.size(), bound.outputs.size());
   }
-  const machine::CoreMix mix = machine::core_mix(traits_.type, *bound.soc);
+  const machine::CoreMix mix = machine::core_mix(traits().type, *bound.soc);
   if (mix.cube != 0 && mix.vector != 0 && tiling.block_dim > bound.soc->cube_cores) {
     session_->add(tiling.block_dim_place, rule::kTilingResultInvalid, Severity::kError,
                   "a mixed kernel has {} blocks, and {} has {} groups of cube and vector cores", tiling.block_dim,
                   bound.soc->name, bound.soc->cube_cores);
   }
-  return session_->error_count == errors_before;
+  return takes_arguments && session_->error_count == errors_before;
 }
 
 Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, const host::Tiling& tiling,
@@ -172,41 +204,42 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
   for (size_t i = 0; i < bound.outputs.size(); ++i)
     BELAY_TRY(arguments.add_parameter(bound.signature->outputs[i], bound.outputs[i], Role::kOutput));
   arguments.add(workspace, Role::kWorkspace, bound.soc->core().system_workspace_bytes);
-  if (traits_.parameter_count == arguments.pointers.size())
+  if (traits().parameter_count == arguments.pointers.size())
     arguments.pointers.pop_back();  // the form without a workspace
   BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(tiling.data))));
 
-  Outcome outcome = BELAY_TRY(session_->isolate([&](const Channel& channel) {
-    const kernel::Entry& vector_entry = load_entry(vector_side_, channel);
-    const kernel::Entry& cube_entry = cube_side_.empty() ? vector_entry : load_entry(cube_side_, channel);
+  Outcome outcome = BELAY_TRY(session_->isolate(Side::kKernel, [&](const Channel& channel) -> Result<std::string> {
+    const kernel::Entry& vector_entry = *BELAY_TRY(load_entry(built_->vector_side));
+    const kernel::Entry& cube_entry =
+        built_->cube_side.empty() ? vector_entry : *BELAY_TRY(load_entry(built_->cube_side));
     for (const auto& [buffer, role] : arguments.bindings) {
       if (role != Role::kWorkspace) buffer->prefault();
     }
     return encode(machine::run({
         .soc = bound.soc,
-        .type = traits_.type,
+        .type = traits().type,
         .block_dim = tiling.block_dim,
         .kernel =
             [&](machine::CoreKind kind) {
               (kind == machine::CoreKind::kCube ? cube_entry : vector_entry).call(arguments.pointers.data());
             },
         .buffers = arguments.bindings,
-        .constants = constant_segments({vector_side_, cube_side_}),
+        .constants = constant_segments({built_->vector_side, built_->cube_side}),
         .jobs = session_->request.jobs,
         .checks = session_->request.checks,
         .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },
         .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
-        .on_stop = [&] { channel.reply(""); },
+        .on_stop = [&] { channel.give_up(); },
     }));
   }));
-  if (auto overrun = blame_overrun(*session_, outcome, arguments, entry_)) {
+  if (auto overrun = blame_overrun(*session_, outcome, arguments, entry())) {
     outcome.findings.push_back(std::move(*overrun));
     outcome.end = Outcome::End::kReplied;
   }
   for (Finding& finding : outcome.findings) {
-    if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(entry_.file, entry_.line);
+    if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(entry().file, entry().line);
   }
-  return session_->accept<machine::LaunchTotals>(std::move(outcome), "the kernel", rule::kCrash, entry_);
+  return session_->accept<machine::LaunchTotals>(std::move(outcome), "the kernel", rule::kCrash, entry());
 }
 
 }  // namespace belay::runner

@@ -1,6 +1,4 @@
 // Hands an expression to share/belay/evaluate.py, through files in a scratch folder.
-#include <cstdlib>
-
 #include "base/npy.h"
 #include "base/text.h"
 #include "runner/expression.h"
@@ -10,8 +8,6 @@ namespace belay::runner {
 namespace {
 
 using toolchain::Command;
-
-constexpr int kNoNumpyStatus = 3;
 
 // As the pair of words that the script reads: a kind, then JSON or the text itself.
 Command attribute_words(const host::AttrValue& value) {
@@ -36,11 +32,10 @@ Result<Array> read_array(const fs::path& npy_file) {
   return array;
 }
 
-Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope) {
+Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python) {
   const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(toolchain::cache_directory()));
   const fs::path result = scratch.path() / "result.npy";
-  Command command{"", "-B", (toolchain::installation_prefix() / "share/belay/evaluate.py").string(), expression,
-                  result.string()};
+  Command command{"expression", expression, result.string()};
   for (const auto& [name, value] : scope.attributes) {
     command.push_back(name);
     toolchain::append(command, attribute_words(value));
@@ -54,17 +49,10 @@ Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& sc
     }
   }
 
-  const char* chosen = std::getenv("BELAY_PYTHON");
-  for (const std::string& python : chosen != nullptr ? Command{chosen} : Command{"python3", "/usr/bin/python3"}) {
-    command[0] = python;
-    const auto finished = toolchain::run_program(command);
-    if (!finished || finished->status == kNoNumpyStatus) continue;
-    if (finished->status != 0) return error("cannot evaluate '{}': {}", expression, trim(finished->output));
-    return read_array(result);
-  }
-  return error(
-      "'{}' needs Python with NumPy, and {} has none; install it, name one in BELAY_PYTHON, or expect a .npy file",
-      expression, chosen != nullptr ? chosen : "python3");
+  const auto complaint = python.ask(command);
+  if (!complaint) return error("'{}' needs {}", expression, complaint.failure().message);
+  if (!complaint->empty()) return error("cannot evaluate '{}': {}", expression, *complaint);
+  return read_array(result);
 }
 
 }  // namespace belay::runner

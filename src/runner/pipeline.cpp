@@ -4,7 +4,10 @@
 
 #include "acl/stream.h"
 #include "numeric/numeric.h"
+#include "runner/cube_rules.h"
+#include "runner/hand_over.h"
 #include "runner/kernel_library.h"
+#include "runner/replay.h"
 #include "runner/sink.h"
 
 namespace belay::runner {
@@ -13,8 +16,9 @@ namespace {
 // One operator on its way. Each step is true if the next can follow.
 class Stage {
  public:
-  Stage(Session& session, const HostLibrary& library, const BoundOperator& bound, OperatorReport& report, bool sinks)
-      : session_(session), library_(library), bound_(bound), report_(report), sinks_(sinks) {}
+  Stage(Session& session, const HostLibrary& library, const BoundOperator& bound, OperatorReport& report, bool sinks,
+        bool replays)
+      : session_(session), library_(library), bound_(bound), report_(report), sinks_(sinks), replays_(replays) {}
 
   bool sinks() const { return sinks_; }
   bool reads_values() const { return !bound_.value_inputs().empty(); }
@@ -37,6 +41,25 @@ class Stage {
     return !sinks_ || check_sink_workspace(session_, *report_.compile_time_tiling, *report_.tiling);
   }
 
+  // Without a launch, nothing shows whether the kernel uses an empty cube tiling; with keys, it may well avoid it.
+  void judge_without_kernel() {
+    auto unfilled = report_.tiling ? find_unfilled_cube_tiling(*report_.tiling) : std::nullopt;
+    if (!unfilled) return;
+    if (find_in_kernel(session_.project, "TILING_KEY_IS")) unfilled->severity = Severity::kWarning;
+    session_.add(std::move(*unfilled));
+  }
+
+  // An empty cube tiling comes first, as the likely cause, if anything else went wrong.
+  void judge_after_kernel() {
+    auto unfilled = report_.tiling ? find_unfilled_cube_tiling(*report_.tiling) : std::nullopt;
+    if (!unfilled || session_.error_count == 0) return;
+    const auto count_before = std::ssize(session_.findings);
+    session_.add(std::move(*unfilled));
+    std::ranges::rotate(session_.findings, session_.findings.begin() + count_before);
+  }
+
+  Result<bool> load() { return BELAY_TRY(open_kernel()).has_value(); }
+
   Result<bool> launch() {
     const host::Tiling& tiling = *report_.tiling;
     const host::Tiling& allotting = sinks_ ? *report_.compile_time_tiling : tiling;
@@ -47,8 +70,8 @@ class Stage {
                    allotting.workspace_bytes);
       return false;
     }
-    const auto kernel = BELAY_TRY(KernelLibrary::open(session_, bound_, tiling, library_.description().structs));
-    if (!kernel || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return false;
+    const auto kernel = BELAY_TRY(open_kernel());
+    if (!kernel) return false;
     const auto workspace = BELAY_TRY(machine::DeviceBuffer::allocate("the workspace", allotting.workspace_bytes));
     if (tiling.needs_atomic) prefill_outputs();
 
@@ -62,9 +85,34 @@ class Stage {
 
  private:
   Result<bool> tile(Phase phase, std::optional<host::Tiling>& result) {
+    if (!check_struct_names(session_, library_.description(), bound_.op->type)) return false;
+    const size_t first_finding = session_.findings.size();
     const size_t errors_before = session_.error_count;
-    result = BELAY_TRY(library_.tile(*bound_.op, bound_.host_case(phase != Phase::kGraphCompile), phase));
-    return result && session_.error_count == errors_before;
+    result = BELAY_TRY(replays_ ? tile_with_replay(session_, library_, bound_)
+                                : library_.tile(*bound_.op, bound_.host_case(phase != Phase::kGraphCompile), phase));
+    if (!result) return false;
+    if (phase != Phase::kGraphCompile) check_cube_tilings(session_, bound_, *result);
+    // A kernel given a wrong number would only bury the cause under its effects.
+    const auto misleads_kernel = [](const Finding& finding) {
+      return finding.severity == Severity::kError && finding.rule != rule::kTilingResultInvalid;
+    };
+    return !result->is_unusable &&
+           (session_.error_count == errors_before ||
+            std::ranges::none_of(std::span(session_.findings).subspan(first_finding), misleads_kernel));
+  }
+
+  Step<KernelLibrary> open_kernel() {
+    const host::Tiling& tiling = *report_.tiling;
+    auto kernel = BELAY_TRY(KernelLibrary::open(session_, bound_, tiling, library_));
+    if (!kernel || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return {};
+    const bool takes_workspace = kernel->traits().parameter_count == bound_.combination.parameters.size() + 2;
+    if (takes_workspace && !tiling.sets_workspace && session_.request.checks != check::Level::kOff) {
+      Finding finding = Finding::at(tiling.workspace_place.location(), rule::kWorkspaceOutOfBounds, Severity::kWarning,
+                                    "the tiling function never sets the workspace's size; Belay takes it as 0");
+      finding.hint = "set context->GetWorkspaceSizes(1)[0], to 0 if the kernel needs none";
+      session_.add(std::move(finding));
+    }
+    return kernel;
   }
 
   void prefill_outputs() const {
@@ -85,24 +133,10 @@ class Stage {
   const BoundOperator& bound_;
   OperatorReport& report_;
   bool sinks_;
+  bool replays_;
 };
 
-}  // namespace
-
-Result<bool> run_pipeline(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
-                          Goal goal, std::vector<OperatorReport>& reports) {
-  // If no operator looks meant to sink, the last is tried, so that --sink says why it cannot.
-  const bool any_wants_to =
-      std::ranges::any_of(operators, [&](const BoundOperator& bound) { return wants_to_sink(session, bound); });
-  std::vector<Stage> stages;
-  reports.resize(operators.size());
-  for (size_t i = 0; i < operators.size(); ++i) {
-    reports[i].type = operators[i].op->type;
-    const bool sinks =
-        session.request.sink && (any_wants_to ? wants_to_sink(session, operators[i]) : i + 1 == operators.size());
-    stages.emplace_back(session, library, operators[i], reports[i], sinks);
-  }
-
+Result<bool> run_stages(std::vector<Stage>& stages, Goal goal) {
   // The graph is compiled before anything runs.
   for (Stage& stage : stages) {
     if (stage.sinks() && !BELAY_TRY(stage.tile_for_graph())) return false;
@@ -124,10 +158,34 @@ Result<bool> run_pipeline(Session& session, const HostLibrary& library, const st
       if (stage.reads_values() && !stream.synchronize()) return last_on_stream;
       if (!BELAY_TRY(stage.tile_with_values())) return false;
     }
-    if (goal == Goal::kRun) enqueue(stage, &Stage::launch);
+    if (goal != Goal::kTile) enqueue(stage, goal == Goal::kRun ? &Stage::launch : &Stage::load);
   }
   stream.synchronize();
   return last_on_stream;
+}
+
+}  // namespace
+
+Result<bool> run_pipeline(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
+                          Goal goal, std::vector<OperatorReport>& reports) {
+  const Request& request = session.request;
+  if (request.sink && request.replay.is_wanted())
+    return error("a tiling cannot both sink and be given on the command line");
+  // If no operator looks meant to sink, the last is tried, so that --sink says why it cannot.
+  const bool any_wants_to = request.sink && std::ranges::any_of(operators, [&](const BoundOperator& bound) {
+                              return wants_to_sink(session, bound);
+                            });
+  std::vector<Stage> stages;
+  reports.resize(operators.size());
+  for (size_t i = 0; i < operators.size(); ++i) {
+    reports[i].type = operators[i].op->type;
+    const bool is_last = i + 1 == operators.size();
+    const bool sinks = request.sink && (any_wants_to ? wants_to_sink(session, operators[i]) : is_last);
+    stages.emplace_back(session, library, operators[i], reports[i], sinks, is_last && request.replay.is_wanted());
+  }
+  const bool is_complete = BELAY_TRY(run_stages(stages, goal));
+  std::ranges::for_each(stages, goal == Goal::kRun ? &Stage::judge_after_kernel : &Stage::judge_without_kernel);
+  return is_complete;
 }
 
 }  // namespace belay::runner

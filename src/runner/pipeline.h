@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "runner/binding.h"
-#include "runner/report.h"
+#include "runner/run_case.h"
 
 namespace belay::runner {
-
-enum class Goal : uint8_t { kTile, kRun };
 
 // Fills in one report for each operator. True if every step was reached; findings say why not.
 Result<bool> run_pipeline(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,

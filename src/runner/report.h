@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "base/finding.h"
 #include "host/call.h"
 #include "machine/launch.h"
+#include "runner/request.h"
+#include "runner/verdict.h"
 
 namespace belay::runner {
 
@@ -46,8 +49,12 @@ struct Report {
   std::vector<OperatorReport> operators;
   std::vector<TensorReport> outputs;
   std::vector<Finding> findings;
+  size_t turned_off_count = 0;
+  uint64_t tensor_bytes = 0;
+  std::set<uint64_t> kernel_keys;      // that the last kernel has branches for
+  std::optional<Error> shape_refusal;  // InferShape's; for a case on its own, that is bad input
 
-  bool passed() const { return !has_error(findings); }
+  bool passed() const { return !has_error(findings) && !shape_refusal; }
 };
 
 // One object, in the format that docs/command-line.md describes. `command` is the shell command that repeats the case.
@@ -55,6 +62,11 @@ std::string to_json(const Report& report, const std::string& command);
 std::string to_json(const Error& failure);
 
 std::string to_text(const Report& report, const std::string& command);
+
+// The last lines of a report in text: the way to an explanation, the verdict and the counts.
+std::string summary_text(const std::vector<Finding>& findings);
+
+Verdict verdict_of(const Report& report, const Request& request, const std::string& command);
 
 // Whether a field lies inside the bytes that the tiling function stored.
 inline bool is_stored(const host::Field& field, std::span<const uint8_t> bytes) {

@@ -1,15 +1,11 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "runner/json.h"
 #include "runner/report.h"
 
 namespace belay::runner {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormatVersion = 1;
 
 Json number_json(DataType type, long double value) {
   if (type == DataType::kBool) return value != 0;
@@ -64,6 +60,8 @@ Json tensor_json(const TensorReport& tensor) {
   return json;
 }
 
+}  // namespace
+
 Json finding_json(const Finding& finding) {
   Json json{{"rule", finding.rule},
             {"severity", finding.severity == Severity::kError ? "error" : "warning"},
@@ -80,10 +78,7 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
-// Paths and compiler messages need not be UTF-8.
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-}  // namespace
 
 std::string to_json(const Report& report, const std::string& command) {
   Json json{{"format", kFormatVersion}, {"status", report.passed() ? "passed" : "failed"}, {"soc", report.soc}};
@@ -94,6 +89,7 @@ std::string to_json(const Report& report, const std::string& command) {
   for (const TensorReport& tensor : report.outputs) json["outputs"].push_back(tensor_json(tensor));
   json["findings"] = Json::array();
   for (const Finding& finding : report.findings) json["findings"].push_back(finding_json(finding));
+  if (report.turned_off_count != 0) json["turned_off"] = report.turned_off_count;
   json["command"] = command;
   return dump(json);
 }

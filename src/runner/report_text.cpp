@@ -75,13 +75,33 @@ std::string to_text(const Report& report, const std::string& command) {
   for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
   SourceLines sources(report.project_root);
   for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources);
-  if (report.findings.empty()) return text + "PASSED\n";
+  if (report.turned_off_count != 0) text += fmt::format("findings turned off: {}\n", report.turned_off_count);
+  if (!report.findings.empty()) text += fmt::format("\nto reproduce: {}\n", command);
+  return text + summary_text(report.findings);
+}
 
-  const auto errors = std::ranges::count(report.findings, Severity::kError, &Finding::severity);
-  const auto warnings = std::ssize(report.findings) - errors;
-  return text + fmt::format("\nto reproduce: {}\n{}: {} error{}, {} warning{}\n", command,
-                            report.passed() ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
-                            warnings == 1 ? "" : "s");
+std::string summary_text(const std::vector<Finding>& findings) {
+  if (findings.empty()) return "PASSED\n";
+  const auto errors = std::ranges::count(findings, Severity::kError, &Finding::severity);
+  const auto warnings = std::ssize(findings) - errors;
+  const Finding& first = errors == 0 ? findings[0] : *std::ranges::find(findings, Severity::kError, &Finding::severity);
+  return fmt::format("for an example and its correction: belay explain {}\n{}: {} error{}, {} warning{}\n", first.rule,
+                     errors == 0 ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
+                     warnings == 1 ? "" : "s");
+}
+
+Verdict verdict_of(const Report& report, const Request& request, const std::string& command) {
+  Verdict verdict{
+      .suite = report.operators.empty() ? report.project_root.filename().string() : report.operators.back().type,
+      .name = report.soc,
+      .project_root = report.project_root,
+      .findings = report.findings,
+      .error = report.shape_refusal ? report.shape_refusal->message : "",
+      .command = command};
+  for (const TensorSpec& input : request.inputs)
+    verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
+  for (const OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;
+  return verdict;
 }
 
 }  // namespace belay::runner

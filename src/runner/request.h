@@ -37,6 +37,23 @@ struct Range {
   long double high = 0;
 };
 
+// What takes the place of the last operator's tiling function's answers.
+struct Replay {
+  fs::path data_file;
+  std::optional<uint32_t> block_dim;
+  std::optional<uint64_t> key;
+  std::optional<uint64_t> workspace_bytes;
+
+  bool is_wanted() const { return !data_file.empty() || block_dim || key || workspace_bytes; }
+};
+
+// Which of the author's code runs in a child process.
+enum class Isolation : uint8_t {
+  kAll,
+  kKernels,  // for a process that is itself expendable
+  kNone,     // for a debugger, and built for one
+};
+
 struct Request {
   fs::path project;
   std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
@@ -48,6 +65,7 @@ struct Request {
   std::vector<NamedText> attributes;
   uint64_t seed = 0;
   bool sink = false;
+  Replay replay;
 
   std::vector<NamedText> expectations;
   std::optional<double> rtol;
@@ -55,9 +73,15 @@ struct Request {
   fs::path save_directory;
 
   check::Level checks = check::Level::kOn;
+  std::optional<bool> auto_sync;  // else as the project's build files say
+  std::vector<std::string> ignored_rules;
+  std::vector<std::string> partial_outputs;  // that the kernel need not write in full
+
+  Isolation isolation = Isolation::kAll;
+  FindingSink on_finding;  // without isolation, told of each as it happens
   unsigned jobs = 1;
   double timeout_seconds = 60;            // for each call into the author's code
-  int output_descriptor = STDOUT_FILENO;  // takes what that code prints
+  int output_descriptor = STDOUT_FILENO;  // takes what that code prints; -1 drops it
 };
 
 // NAME=TEXT

@@ -79,9 +79,10 @@ Result<TensorReport> judge(Session& session, const TensorPtr& tensor, const std:
   return report;
 }
 
-Status carry_out(Session& session, Goal goal, Report& report) {
+// True if the case reached its end.
+Result<bool> take_steps(Session& session, Goal goal, Report& report) {
   const auto library = BELAY_TRY(HostLibrary::open(session));
-  if (!library) return {};
+  if (!library) return false;
   const auto selected = BELAY_TRY(select_operators(library->description(), session.request));
   session.request = BELAY_TRY(with_declared_names(session.request, selected));
   const arch::Soc& soc = *BELAY_TRY(select_soc(*selected.back(), session.request));
@@ -92,36 +93,48 @@ Status carry_out(Session& session, Goal goal, Report& report) {
   std::vector<BoundOperator> operators;
   for (const host::OperatorDescription* op : selected) {
     auto bound = BELAY_TRY(bind_operator(session, *library, *op, soc, tensors));
-    if (!bound) return {};
+    if (!bound) return false;
     operators.push_back(std::move(*bound));
   }
-  if (goal == Goal::kTile) {
-    BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators));
-    return {};
+  for (const auto& [name, list] : tensors) {
+    for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
   }
+  if (goal != Goal::kRun) return run_pipeline(session, *library, operators, goal, report.operators);
 
   BELAY_TRY(materialize_all(operators, session.request));
-  const auto expectations = BELAY_TRY(prepare_expectations(session.request, operators, tensors));
+  const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
   if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
-  if (!BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators))) return {};
+  if (!BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators))) return false;
   for (const TensorPtr& tensor : results_of(operators, expectations))
     report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
-  return {};
+  return true;
 }
 
-Result<Report> carry_out(const Request& request, Goal goal) {
+Result<Report> carry_out_alone(const Request& request, Goal goal) {
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));  // before the seconds that compiling takes
-  Session session(request, BELAY_TRY(toolchain::open_project(request.project)));
-  Report report{.project_root = session.project.root};
-  BELAY_TRY(carry_out(session, goal, report));
-  report.findings = std::move(session.findings);
+  Workbench workbench(BELAY_TRY(toolchain::open_project(request.project)));
+  auto report = carry_out(workbench, request, goal);
+  if (report && report->shape_refusal) return *report->shape_refusal;
   return report;
 }
 
 }  // namespace
 
-Result<Report> run_case(const Request& request) { return carry_out(request, Goal::kRun); }
+Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {
+  Session session(request, workbench);
+  Report report{.project_root = session.project.root};
+  const Result<bool> is_complete = take_steps(session, goal, report);
+  if (!is_complete && !session.infer_shape_refuses) return is_complete.failure();
+  if (!is_complete) report.shape_refusal = is_complete.failure();
+  if (is_complete && !*is_complete) session.account_for_early_end();
+  report.findings = std::move(session.findings);
+  report.turned_off_count = session.turned_off.size();
+  report.kernel_keys = std::move(session.kernel_keys);
+  return report;
+}
 
-Result<Report> tile_case(const Request& request) { return carry_out(request, Goal::kTile); }
+Result<Report> run_case(const Request& request) { return carry_out_alone(request, Goal::kRun); }
+
+Result<Report> tile_case(const Request& request) { return carry_out_alone(request, Goal::kTile); }
 
 }  // namespace belay::runner

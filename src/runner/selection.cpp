@@ -173,6 +173,11 @@ Result<Request> with_declared_names(const Request& request, const std::vector<co
   BELAY_TRY(respell(spelt.ranges, inputs, "input in --range", Repeats::kRefused));
   BELAY_TRY(respell(spelt.formats, tensors, "tensor in --format", Repeats::kRefused));
   BELAY_TRY(respell(spelt.attributes, attributes, "attribute", Repeats::kRefused));
+  for (std::string& name : spelt.partial_outputs) {
+    const auto index = find_name(outputs, name);
+    if (!index) return error("unknown output '{}' in --allow-unwritten; choose from: {}", name, list_or_none(outputs));
+    name = outputs[*index];
+  }
   for (const Range& range : spelt.ranges) {
     if (std::ranges::none_of(spelt.inputs,
                              [&](const TensorSpec& input) { return input.name == range.name && input.file.empty(); })) {

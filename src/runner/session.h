@@ -9,7 +9,7 @@
 #include "runner/isolation.h"
 #include "runner/request.h"
 #include "runner/wire.h"
-#include "toolchain/project.h"
+#include "runner/workbench.h"
 
 namespace belay::runner {
 
@@ -17,11 +17,13 @@ namespace belay::runner {
 template <typename T>
 using Step = Result<std::optional<T>>;
 
+enum class Side : uint8_t { kHost, kKernel };
+
 class Session {
  public:
-  Session(Request asked, toolchain::Project opened) : request(std::move(asked)), project(std::move(opened)) {}
+  Session(Request asked, Workbench& shared) : request(std::move(asked)), workbench(shared), project(shared.project) {}
 
-  // With the file relative to the project, and as an error under --strict.
+  // With the file relative to the project, and as an error under --strict; or set aside, if it is turned off.
   void add(Finding finding);
 
   template <typename... Args>
@@ -30,9 +32,14 @@ class Session {
     add(Finding::at(place.location(), rule, severity, fmt::format(format, std::forward<Args>(args)...)));
   }
 
-  Result<Outcome> isolate(const std::function<std::string(const Channel&)>& work) const {
-    return runner::isolate(confinement(), work);
-  }
+  // A case that did not reach its end must not pass because the reason is turned off.
+  void account_for_early_end();
+
+  Result<Outcome> isolate(Side side, const Work& work) const;
+
+  // Whether the file is the project's own, and the first line in such a file on a stack.
+  bool is_authors(const std::string& file) const;
+  std::optional<host::Place> innermost_line(const std::vector<Frame>& frames) const;
 
   // The finding for a child that did not reply: at the innermost line of the author's, else at `fallback`.
   Finding blame(const Outcome& outcome, std::string_view subject, std::string_view crash_rule,
@@ -41,20 +48,30 @@ class Session {
   // Takes over the child's findings, and decodes its reply.
   template <typename T>
   Step<T> accept(Outcome outcome, std::string_view subject, std::string_view crash_rule, const host::Place& fallback) {
-    if (outcome.end != Outcome::End::kReplied)
+    if (outcome.end != Outcome::End::kReplied) {
+      if (outcome.suspicion) outcome.findings.push_back(*outcome.suspicion);
       outcome.findings.push_back(blame(outcome, subject, crash_rule, fallback));
+    }
     for (Finding& finding : outcome.findings) add(std::move(finding));
     if (outcome.reply.empty()) return {};
     return std::optional(BELAY_TRY(decode<T>(outcome.reply)));
   }
 
   Request request;
-  const toolchain::Project project;
+  Workbench& workbench;
+  const toolchain::Project& project;
   std::vector<Finding> findings;
+  std::vector<Finding> turned_off;
+  std::set<uint64_t> kernel_keys;  // that the last kernel has branches for
+  bool infer_shape_refuses = false;
   size_t error_count = 0;  // leaves out the warnings that --strict has raised, which stop nothing
 
  private:
   Confinement confinement() const { return {request.timeout_seconds, request.output_descriptor}; }
+  Finding with_display_paths(Finding finding) const;
+  bool is_turned_off(const Finding& finding) const;
+
+  std::optional<Finding> last_error_if_turned_off_;
 };
 
 }  // namespace belay::runner

@@ -5,7 +5,8 @@
 #include "base/finding.h"
 #include "host/call.h"
 #include "host/description.h"
-#include "runner/kernel_library.h"
+#include "machine/launch.h"
+#include "runner/workbench.h"
 
 namespace belay {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, message, file, line, core)
@@ -25,9 +26,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by
                                    has_infer_shape, has_infer_dtype, placement_place, values_reach_device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingStruct, registered_as, layout, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryDescription, operators, structs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tiling, status, key, block_dim, workspace_bytes, needs_atomic, data, layout,
-                                   plain_struct, plain_struct_bytes, tiler_refusal, key_place, block_dim_place,
-                                   workspace_place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilerCall, place, refusal, is_conv, m, n, k, element, bias_element)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CubeEdit, field, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tiling, status, key, block_dim, workspace_bytes, sets_workspace, schedule_mode,
+                                   needs_atomic, is_unusable, data, layout, plain_struct, plain_struct_bytes,
+                                   tiler_calls, cube_edits, key_place, block_dim_place, workspace_place)
 }  // namespace belay::host
 
 namespace belay::machine {

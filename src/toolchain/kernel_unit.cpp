@@ -93,13 +93,6 @@ class StructWriter {
   std::string text_;
 };
 
-// Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.
-bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
-  const std::string_view name = tiling.registered_as;
-  return name == op_type || name == tiling.layout.struct_name + "Op" ||
-         (name.starts_with(op_type + "_") && parse_number<uint64_t>(name.substr(op_type.size() + 1)));
-}
-
 // What GET_TILING_DATA declares; empty if nothing is registered.
 std::string default_struct(const Project& project, const KernelChoice& kernel, const KernelVariant& variant) {
   constexpr std::string_view kMacro = "REGISTER_TILING_DEFAULT";
@@ -120,6 +113,12 @@ std::string default_struct(const Project& project, const KernelChoice& kernel, c
 }
 
 }  // namespace
+
+bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
+  const std::string_view name = tiling.registered_as;
+  return name == op_type || name == tiling.layout.struct_name + "Op" ||
+         (name.starts_with(op_type + "_") && parse_number<uint64_t>(name.substr(op_type.size() + 1)));
+}
 
 Result<std::string> kernel_unit(const Project& project, const KernelChoice& kernel, const KernelVariant& variant) {
   std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);

@@ -21,7 +21,11 @@ struct KernelVariant {
   std::vector<KernelParameter> parameters;
   uint64_t tiling_key = 0;
   std::vector<host::TilingStruct> structs;  // all that the host library registers
+  bool for_debugger = false;
 };
+
+// Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.
+bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type);
 
 Result<std::string> kernel_unit(const Project& project, const KernelChoice& kernel, const KernelVariant& variant);
 

@@ -32,6 +32,32 @@ std::string debug_level(const Project& project) {
   return std::ranges::any_of(project.host_files, writes_in_place) ? "-g" : "-g1";
 }
 
+// The compiler calls these where signed arithmetic overflows. They are private to the library, so that a program's own
+// sanitizer keeps its handlers.
+constexpr std::string_view kOverflowHandlers = R"(
+using Value = __UINTPTR_TYPE__;
+namespace belay { namespace host {
+__attribute__((visibility("default"))) void note_overflow(const void* site, char operation, Value left, Value right);
+} }
+#define HANDLER(name, operation, left, right, ...) \
+  extern "C" void belay_on_##name(void* site, __VA_ARGS__) __asm__("__ubsan_handle_" #name "_overflow"); \
+  extern "C" void belay_on_##name(void* site, __VA_ARGS__) { belay::host::note_overflow(site, operation, left, right); }
+HANDLER(add, '+', a, b, Value a, Value b)
+HANDLER(sub, '-', a, b, Value a, Value b)
+HANDLER(mul, '*', a, b, Value a, Value b)
+HANDLER(divrem, '/', a, b, Value a, Value b)
+HANDLER(negate, '-', 0, a, Value a)
+)";
+
+Recipe host_recipe(const Project& project, const Command& own_flags, bool for_debugger) {
+  Recipe recipe = recipe_for(project, project.host_directory,
+                             {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
+                              "-fsanitize=signed-integer-overflow"});
+  append(recipe.flags, own_flags);
+  recipe.generated_source = kOverflowHandlers;
+  return recipe;
+}
+
 Result<fs::path> build(const Recipe& recipe, std::string_view what) {
   auto library = build_library(recipe);
   if (!library) return error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
@@ -40,10 +66,9 @@ Result<fs::path> build(const Recipe& recipe, std::string_view what) {
 
 }  // namespace
 
-Result<fs::path> build_host_library(const Project& project) {
+Result<fs::path> build_host_library(const Project& project, bool for_debugger) {
   // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
-  Recipe recipe =
-      recipe_for(project, project.host_directory, {"-O0", debug_level(project), "-fstack-protector-strong"});
+  Recipe recipe = host_recipe(project, {"-fstack-protector-strong"}, for_debugger);
   for (const SourceFile& file : project.host_files) {
     if (!file.is_header()) recipe.sources.push_back(file.path);
   }
@@ -58,8 +83,7 @@ const SourceFile* find_device_tiling_source(const Project& project, const std::s
 }
 
 Result<fs::path> build_device_tiling_library(const Project& project, const SourceFile& source) {
-  Recipe recipe = recipe_for(project, project.host_directory,
-                             {"-std=gnu++11", "-DDEVICE_OP_TILING_LIB", "-O0", debug_level(project)});
+  Recipe recipe = host_recipe(project, {"-std=gnu++11", "-DDEVICE_OP_TILING_LIB"}, false);
   for (const SourceFile& file : project.host_files) {
     const bool is_helper =
         !file.is_header() && file.calls_of("OP_ADD").empty() && file.text.find("IMPL_OP") == std::string::npos;
@@ -72,6 +96,7 @@ Result<fs::path> build_kernel_library(const Project& project, const KernelChoice
                                       const arch::Soc& soc, bool cube_side) {
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), {"-O1", "-g1", "-fwrapv"});
+  if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
   append(recipe.flags, architecture_flags(soc, cube_side));
   recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));
   return build(recipe, "the kernel");

@@ -7,7 +7,8 @@
 
 namespace belay::toolchain {
 
-Result<fs::path> build_host_library(const Project& project);
+// With its setters and its signed arithmetic checked.
+Result<fs::path> build_host_library(const Project& project, bool for_debugger = false);
 
 // The source that has DEVICE_IMPL_OP_OPTILING for this operator, or null.
 const SourceFile* find_device_tiling_source(const Project& project, const std::string& op_type);

@@ -8,6 +8,8 @@
 namespace belay::runner {
 namespace {
 
+Interpreter python;
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using enum DataType;
@@ -29,7 +31,7 @@ TEST(Expression, PlainArithmeticHasNumpysBits) {
     const Scope scope = scope_of(dtype);
     for (const char* expression : {"x*alpha+y", " -(x - 1/n) / (y*y + .7e-1) - -2*alpha*x "}) {
       const auto plain = evaluate_arithmetic(expression, scope);
-      const auto numpy = evaluate_with_numpy(expression, scope);
+      const auto numpy = evaluate_with_numpy(expression, scope, python);
       ASSERT_TRUE(plain && numpy) << (numpy ? "" : numpy.failure().message);
       EXPECT_EQ(plain->type, numpy->type);
       EXPECT_TRUE(plain->bytes == numpy->bytes) << name_of(dtype) << ": " << expression;
@@ -50,9 +52,9 @@ TEST(Expression, NumpySeesEveryKindOfAttribute) {
   scope.attributes = {{"lambda", {.type = host::AttrType::kBool, .ints = {1}}},
                       {"mode", {.type = host::AttrType::kString, .texts = {"it's \"a\"; $(b)"}}},
                       {"pads", {.type = host::AttrType::kListListInt, .lists = {{1, 2}, {3}}}}};
-  EXPECT_THAT(evaluate_with_numpy("int8([lambda_ is True, len(mode), pads[1][0]])", scope)->bytes,
+  EXPECT_THAT(evaluate_with_numpy("int8([lambda_ is True, len(mode), pads[1][0]])", scope, python)->bytes,
               ElementsAre(1, 14, 3));
-  EXPECT_THAT(evaluate_with_numpy("w + 1", scope).failure().message, HasSubstr("lambda_, mode, pads"));
+  EXPECT_THAT(evaluate_with_numpy("w + 1", scope, python).failure().message, HasSubstr("lambda_, mode, pads"));
 }
 
 TEST(Comparison, AppliesTheToleranceAndMatchesNanAndInfinity) {

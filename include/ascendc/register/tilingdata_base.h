@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "belay/detail/field_value.h"
 #include "belay/detail/source_location.h"
 #include "belay/detail/tiling_layout.h"
 #include "graph/ascend_string.h"
@@ -23,7 +24,14 @@ namespace optiling {
 
 class [[gnu::visibility("default")]] TilingDef {
  public:
-  size_t GetDataSize() const { return belay_serialize(nullptr, nullptr); }
+  size_t GetDataSize() const {
+    belay_write_through(false);
+    return belay_serialize(nullptr, nullptr);
+  }
+
+  // In CANN the fields then live at `dataPtr`. Here they reach it at GetDataSize, when the object goes, and when the
+  // tiling function returns.
+  void SetDataPtr(void* dataPtr, BELAY_CALLER);
 
   // A buffer that is too small is left alone: that is a finding under `belay`, and a line on standard error elsewhere.
   ge::graphStatus SaveToBuffer(void* pdata, size_t capacity, BELAY_CALLER) const;
@@ -32,6 +40,15 @@ class [[gnu::visibility("default")]] TilingDef {
 
  protected:
   ~TilingDef() = default;
+
+  void belay_write_through(bool is_last) const {
+    if (has_data_pointer_) write_to_data_pointer(is_last);
+  }
+
+ private:
+  void write_to_data_pointer(bool is_last) const;
+
+  bool has_data_pointer_ = false;
 };
 
 }  // namespace optiling
@@ -51,6 +68,7 @@ namespace belay::host {
    public:                                                   \
     Name() = default;                                        \
     explicit Name(std::nullptr_t /*memory*/) {}              \
+    ~Name() { belay_write_through(true); }                   \
     static const char* belay_name() { return #Name; }
 
 #define BELAY_TILING_FIELD(...)                                                                                 \
@@ -60,25 +78,24 @@ namespace belay::host {
     belay_visitor.__VA_ARGS__;                                                                                  \
   }
 
-#define TILING_DATA_FIELD_DEF(Type, name)                      \
- public:                                                       \
-  void set_##name(Type belay_value) { name##_ = belay_value; } \
-  Type get_##name() const { return name##_; }                  \
-  BELAY_TILING_FIELD(numbers(#name, &name##_, 1, false))       \
- private:                                                      \
-  Type name##_{};                                              \
-                                                               \
+#define TILING_DATA_FIELD_DEF(Type, name)                                                                           \
+ public:                                                                                                            \
+  void set_##name(::belay::host::FieldValue<Type> belay_value) { name##_ = belay_value.take(belay_name(), #name); } \
+  Type get_##name() const { return name##_; }                                                                       \
+  BELAY_TILING_FIELD(numbers(#name, &name##_, 1, false))                                                            \
+ private:                                                                                                           \
+  Type name##_{};                                                                                                   \
+                                                                                                                    \
  public:
 
-// The setter reads the whole declared length, as CANN's does.
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                                  \
- public:                                                                                              \
-  void set_##name(const Type* belay_values) { std::memmove(name##_, belay_values, sizeof(name##_)); } \
-  Type* get_##name() const { return name##_; }                                                        \
-  BELAY_TILING_FIELD(numbers(#name, name##_, (count), true))                                          \
- private:                                                                                             \
-  mutable Type name##_[count]{};                                                                      \
-                                                                                                      \
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                                               \
+ public:                                                                                                           \
+  void set_##name(::belay::host::FieldArray<Type> belay_values) { belay_values.copy_to(name##_, (count), #name); } \
+  Type* get_##name() const { return name##_; }                                                                     \
+  BELAY_TILING_FIELD(numbers(#name, name##_, (count), true))                                                       \
+ private:                                                                                                          \
+  mutable Type name##_[count]{};                                                                                   \
+                                                                                                                   \
  public:
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \

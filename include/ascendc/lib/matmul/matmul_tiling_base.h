@@ -115,15 +115,15 @@ class MatmulApiTilingBase {
   void SetMatmulConfigParams(const MatmulConfigParams& configParams);
 
   // On failure `tiling` is left alone.
-  int64_t GetTiling(optiling::TCubeTiling& tiling);
-  int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling);
+  int64_t GetTiling(optiling::TCubeTiling& tiling, BELAY_CALLER);
+  int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling, BELAY_CALLER);
 
   // Of the last GetTiling; -1 or false unless that succeeded.
   int32_t GetBaseM() const;
   int32_t GetBaseN() const;
   int32_t GetBaseK() const;
   int32_t GetSingleShape(int32_t& shapeM, int32_t& shapeN, int32_t& shapeK) const;
-  bool EnableL1BankConflictOptimise() const;
+  bool EnableL1BankConflictOptimise(BELAY_CALLER) const;
 
   // Why the last GetTiling failed, or "". CANN does not have this.
   const char* GetFailureReason() const;

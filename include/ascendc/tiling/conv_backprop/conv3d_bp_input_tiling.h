@@ -82,15 +82,15 @@ class Conv3DBpInputTilingBase {
   void SetDilation(int64_t dilationD, int64_t dilationH, int64_t dilationW);
 
   // 0, or -1 with `tiling` left as it was.
-  int64_t GetTiling(optiling::Conv3DBackpropInputTilingData& tiling);
-  int64_t GetTiling(AscendC::tiling::Conv3DBackpropInputTilingData& tiling);
+  int64_t GetTiling(optiling::Conv3DBackpropInputTilingData& tiling, BELAY_CALLER);
+  int64_t GetTiling(AscendC::tiling::Conv3DBackpropInputTilingData& tiling, BELAY_CALLER);
 
   // Not in CANN: why the last GetTiling answered -1, or empty.
   const char* GetFailureReason() const { return failure_reason_; }
 
  private:
   template <typename Tiling>
-  int64_t plan_into(Tiling& tiling);
+  int64_t plan_into(Tiling& tiling, belay::SourceLocation where);
 
   const belay::arch::Soc* soc_ = nullptr;  // null when the platform is `platform_info_`
   PlatformInfo platform_info_{};

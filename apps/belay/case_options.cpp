@@ -1,0 +1,139 @@
+#include "case_options.h"
+
+#include <sched.h>
+
+#include "exit_status.h"
+#include "runner/rule_book.h"
+
+namespace belay::app {
+namespace {
+
+constexpr unsigned kMaxJobs = 1024;
+constexpr double kMaxTimeoutSeconds = 1e6;
+
+unsigned usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+Status deliver(const std::string& file, const std::string& text) {
+  if (file == "-") return (fmt::print("{}", text), Status());
+  if (const fs::path folder = fs::path(file).parent_path(); !folder.empty()) BELAY_TRY(make_directory(folder));
+  return write_file(file, {text});
+}
+
+}  // namespace
+
+CLI::Option* add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& values, const char* form,
+                            const char* help) {
+  return app.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void CaseOptions::add_description(CLI::App& app) {
+  app.add_option("DIR", project_, "The operator project: the folder with op_host and op_kernel")->required();
+  add_repeatable(app, "--op", request_.operators, "TYPE",
+                 "Default: the project's only operator. Several run in order, on one stream");
+  add_repeatable(app, "--input", inputs, "NAME=SPEC",
+                 "FILE.npy, DTYPE:SHAPE for random values, or DTYPE:SHAPE:FILE.bin");
+  add_repeatable(app, "--output", outputs, "NAME=DTYPE:SHAPE", "Wins over InferShape");
+  add_repeatable(app, "--attr", attributes_, "NAME=VALUE", "Typed by the OpDef: 0.5, true, 1,1,0");
+  add_repeatable(app, "--range", ranges_, "NAME=LOW..HIGH",
+                 "Of random values. Default: -1..1, and -100..100 for integers");
+  add_repeatable(app, "--format", formats_, "NAME=FORMAT", "Chooses among combinations that differ only in format");
+  app.add_flag("--sink", request_.sink, "Tile in two phases: at graph compile time, then on the device");
+}
+
+void CaseOptions::add_expectations(CLI::App& app) {
+  add_repeatable(app, "--expect", expectations_, "NAME=WHAT",
+                 "A .npy or .bin file, or a NumPy expression over inputs and attributes");
+  add_optional(app, "--rtol", request_.rtol, 0.0, 1e38, "Default: by dtype");
+  add_optional(app, "--atol", request_.atol, 0.0, 1e38, "Default: by dtype");
+  add_repeatable(app, "--allow-unwritten", request_.partial_outputs, "NAME",
+                 "An output that the kernel need not write in full");
+}
+
+void CaseOptions::add_replay(CLI::App& app) {
+  runner::Replay& replay = request_.replay;
+  app.add_option("--tiling-data", tiling_file_,
+                 "Raw tiling bytes, such as CANN saved, in place of the tiling function's")
+      ->type_name("FILE");
+  add_optional(app, "--block-dim", replay.block_dim, 1U, arch::kMaxBlockDim, "Default: the tiling function's");
+  add_optional<uint64_t>(app, "--tiling-key", replay.key, 0, UINT64_MAX - 1, "Default: the tiling function's");
+  add_optional<uint64_t>(app, "--workspace-bytes", replay.workspace_bytes, 0, runner::kMaxCaseBytes,
+                         "With the system's part. Default: the tiling function's");
+}
+
+void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
+  app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
+  app.add_option("--seed", request_.seed, "Of all that is random. Default: 0")->check(within<uint64_t>(0, UINT64_MAX));
+  request_.jobs = usable_processors();
+  app.add_option("--jobs", request_.jobs, "Processors to use; results do not depend on it. Default: all")
+      ->check(within(1U, kMaxJobs));
+  request_.timeout_seconds = timeout_seconds;
+  app.add_option("--timeout", request_.timeout_seconds,
+                 fmt::format("For each call into the operator. Default: {}", timeout_seconds))
+      ->type_name("SECONDS")
+      ->check(within(0.001, kMaxTimeoutSeconds));
+  auto* no_check = app.add_flag("--no-check", no_check_, "Check only what keeps the run inside its memories");
+  app.add_flag("--strict", strict_, "Warnings are errors, and so are reads of the allocator's slack")
+      ->excludes(no_check);
+  add_repeatable(app, "--ignore", ignored_, "RULE,...", "Turn these rules off; `belay explain` lists them");
+  app.add_option("--auto-sync,--cce-auto-sync", auto_sync_,
+                 "Whether the compiler synchronises. Default: as the project's CMake files say")
+      ->check(CLI::IsMember({"on", "off"}, CLI::ignore_case));
+  app.add_flag("--json", json_, "Print one JSON object, and nothing else, on standard output");
+  app.add_option("--junit", junit_file_, "Write JUnit XML; - is standard output")->type_name("FILE");
+  app.add_option("--sarif", sarif_file_, "Write SARIF; - is standard output")->type_name("FILE");
+}
+
+Result<runner::Request> CaseOptions::request_without_tensors() const {
+  if (int{json_} + int{junit_file_ == "-"} + int{sarif_file_ == "-"} > 1)
+    return error("only one of --json, --junit - and --sarif - can have standard output");
+  runner::Request request = request_;
+  request.project = project_;
+  request.replay.data_file = tiling_file_;
+  request.ranges = BELAY_TRY(parse_all(ranges_, "--range", runner::parse_range));
+  request.formats = BELAY_TRY(parse_all(formats_, "--format", runner::parse_named));
+  request.attributes = BELAY_TRY(parse_all(attributes_, "--attr", runner::parse_named));
+  request.expectations = BELAY_TRY(parse_all(expectations_, "--expect", runner::parse_named));
+  request.checks = no_check_ ? check::Level::kOff : strict_ ? check::Level::kStrict : check::Level::kOn;
+  if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
+  for (const std::string& list : ignored_) {
+    for (const std::string_view id : split(list, ','))
+      request.ignored_rules.push_back(BELAY_TRY(runner::find_rule(id)).id);
+  }
+  request.output_descriptor = json_ || prints_a_file() ? STDERR_FILENO : STDOUT_FILENO;
+  return request;
+}
+
+Result<runner::Request> CaseOptions::request() const {
+  runner::Request request = BELAY_TRY(request_without_tensors());
+  request.inputs = BELAY_TRY(parse_all(inputs, "--input", runner::parse_input));
+  request.outputs = BELAY_TRY(parse_all(outputs, "--output", runner::parse_output));
+  return request;
+}
+
+Status CaseOptions::write_files(const std::vector<runner::Verdict>& verdicts) const {
+  if (!junit_file_.empty()) BELAY_TRY(deliver(junit_file_, runner::to_junit(verdicts)));
+  if (!sarif_file_.empty()) BELAY_TRY(deliver(sarif_file_, runner::to_sarif(verdicts)));
+  return {};
+}
+
+int CaseOptions::report(const std::vector<runner::Verdict>& verdicts, const std::string& text_or_json,
+                        int status) const {
+  fmt::print(prints_a_file() ? stderr : stdout, "{}", text_or_json);
+  const Status written = write_files(verdicts);
+  return written ? status : app::refuse(written.failure(), false);
+}
+
+int CaseOptions::refuse(const Error& failure) const {
+  // Or a CI service would read the last run's file, and take this one for a pass.
+  if (const Status written = json_ && prints_a_file()
+                                 ? Status()
+                                 : write_files({{.suite = project_, .name = "set-up", .error = failure.message}});
+      !written)
+    app::refuse(written.failure(), false);
+  return app::refuse(failure, json_);
+}
+
+}  // namespace belay::app

@@ -1,0 +1,103 @@
+// Values that a tiling function loses: in a field too narrow for them, or in signed arithmetic.
+#include <algorithm>
+#include <cmath>
+
+#include "base/data_type.h"
+#include "belay/detail/field_value.h"
+#include "host/trace.h"
+
+namespace belay::host {
+namespace {
+
+// Below this, the low half of an element count may well equal a tail length by design.
+constexpr uint64_t kLeastTellingRemainder = uint64_t{1} << 24;
+
+void report_once(Trace& trace, SourceLocation where, Severity severity, std::string message, std::string hint) {
+  if (!trace.narrowed_lines.emplace(where.file, where.line).second) return;
+  Finding finding = Finding::at(where, rule::kTilingNarrowing, severity, std::move(message));
+  finding.hint = std::move(hint);
+  trace.on_finding(std::move(finding));
+}
+
+void check_wrapped_count(Trace& trace, const Setting& setting) {
+  for (const uint64_t count : trace.huge_element_counts) {
+    const uint64_t low_half = count & UINT32_MAX;
+    if (low_half < kLeastTellingRemainder || setting.given != low_half) continue;
+    report_once(trace, setting.where, Severity::kError,
+                fmt::format("set_{} is given {}, which is a tensor's {} elements cut to 32 bits", setting.field_name,
+                            low_half, count),
+                "keep sizes in 64 bits from GetShapeSize to the field, or return GRAPH_FAILED for such a shape");
+  }
+}
+
+// What GCC and Clang hand to their overflow handlers.
+struct OverflowSite {
+  struct Type {
+    uint16_t kind;
+    uint16_t twice_log2_bits;  // plus 1 if it is signed
+  };
+
+  const char* file;
+  uint32_t line;
+  uint32_t column;
+  const Type* type;
+};
+
+}  // namespace
+
+void note_setting(const Setting& setting) {
+  Trace* trace = active_trace();
+  if (trace == nullptr) return;
+  const std::string_view owner = setting.struct_name;
+  if (owner == "TCubeTiling" || owner == "TConv3DBackpropInputTiling") {
+    std::erase_if(trace->cube_edits, [&](const CubeEdit& edit) { return edit.field == setting.field_name; });
+    trace->cube_edits.push_back({setting.field_name, Place::of(setting.where)});
+  }
+
+  const DataType type = setting.field_type;
+  if (is_floating(type) || type == DataType::kBool || setting.is_all_ones) return;
+  const long double whole = std::trunc(setting.given);
+  if (std::isnan(whole) || as_stored(type, whole) != whole) {
+    report_once(*trace, setting.where, Severity::kError,
+                fmt::format("set_{} is given {}, and the field is {}_t, which holds {} to {}", setting.field_name,
+                            format_value(std::fabs(whole) < 0x1p64L && whole > 0 ? DataType::kUint64
+                                         : std::fabs(whole) <= 0x1p63L           ? DataType::kInt64
+                                                                                 : DataType::kFloat64,
+                                         whole),
+                            name_of(type), format_value(type, as_stored(type, -0x1p70L)),
+                            format_value(type, as_stored(type, 0x1p70L))),
+                whole < 0 && is_unsigned(type)
+                    ? "find why the value is negative, or make the field signed"
+                    : "widen the field and the kernel's copies of it, or return GRAPH_FAILED for such a shape");
+  } else if (whole != setting.given) {
+    report_once(*trace, setting.where, Severity::kWarning,
+                fmt::format("set_{} is given {}, and the field is {}_t, which drops the fraction", setting.field_name,
+                            static_cast<double>(setting.given), name_of(type)),
+                "make the field a float, or round the value first");
+  } else {
+    check_wrapped_count(*trace, setting);
+  }
+}
+
+void note_short_array(const char* field_name, size_t field_count, size_t given_count, SourceLocation where) {
+  Finding finding = Finding::at(where, rule::kTilingResultInvalid, Severity::kError,
+                                fmt::format("set_{} reads all {} elements of the field from an array of {}", field_name,
+                                            field_count, given_count));
+  finding.hint = fmt::format("declare the array with {} elements", field_count);
+  report(std::move(finding));
+}
+
+// The handlers that toolchain/libraries.cpp compiles into a host library call this.
+[[gnu::visibility("default")]] void note_overflow(const void* raw_site, char operation, uintptr_t left,
+                                                  uintptr_t right) {
+  Trace* trace = active_trace();
+  const auto& site = *static_cast<const OverflowSite*>(raw_site);
+  const int bits = 1 << (site.type->twice_log2_bits / 2);
+  if (trace == nullptr || bits > 64) return;
+  const auto value = [&](uintptr_t raw) { return static_cast<int64_t>(raw << (64 - bits)) >> (64 - bits); };
+  report_once(*trace, {site.file, static_cast<int>(site.line)}, Severity::kError,
+              fmt::format("{} {} {} overflows int{}_t", value(left), operation, value(right), bits),
+              bits < 64 ? "do the arithmetic in int64_t" : "return GRAPH_FAILED for such a shape");
+}
+
+}  // namespace belay::host

@@ -1,0 +1,52 @@
+// What the cases of one project share, so that each library is built and questioned once.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/finding_text.h"
+#include "host/description.h"
+#include "isa/instruction.h"
+#include "runner/interpreter.h"
+#include "toolchain/project.h"
+
+namespace belay::runner {
+
+struct BuiltHost {
+  fs::path library;
+  host::LibraryDescription description;
+};
+
+// What a kernel library says of itself as it loads.
+struct KernelTraits {
+  isa::KernelType type = isa::KernelType::kVectorOnly;
+  std::set<uint64_t> tiling_keys;
+  size_t parameter_count = 0;
+};
+
+struct BuiltKernel {
+  host::Place entry;
+  KernelTraits traits;
+  fs::path vector_side;
+  fs::path cube_side;  // empty unless the kernel type has cube cores
+  bool auto_sync = true;
+  std::vector<Finding> findings;  // what the source alone shows
+};
+
+struct Workbench {
+  explicit Workbench(toolchain::Project opened) : project(std::move(opened)), sources(project.root) {}
+
+  const toolchain::Project project;
+  SourceLines sources;
+  Interpreter python;
+
+  std::optional<BuiltHost> host;
+  std::map<std::string, fs::path> device_tilings;                                   // by operator
+  std::map<std::string, host::Field> plain_layouts;                                 // by struct
+  std::map<std::string, Result<BuiltKernel>> kernels;                               // by all that a build depends on
+  std::map<std::pair<std::string, uint64_t>, std::vector<host::Place>> code_lines;  // by library and offset
+};
+
+}  // namespace belay::runner

@@ -1,0 +1,82 @@
+#include "toolchain/auto_sync.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace belay::toolchain {
+namespace {
+
+// A command's name and then its arguments, in lower case, with quoted lists taken apart.
+using Words = std::vector<std::string>;
+
+std::vector<Words> commands_in(std::string_view text) {
+  std::vector<Words> commands(1);
+  int depth = 0;
+  bool is_quoted = false;
+  while (!text.empty()) {
+    size_t length = std::min(text.find_first_of(is_quoted ? " \t\r\n;\"" : " \t\r\n;\"()#"), text.size());
+    if (length != 0) {
+      if (depth == 0) commands.back().clear();
+      commands.back().push_back(lower_case(text.substr(0, length)));
+    } else if (text[0] == '#') {
+      length = text.starts_with("#[[") ? text.find("]]") : text.find_first_of("\r\n");
+    } else {
+      length = 1;
+      if (text[0] == '"') is_quoted = !is_quoted;
+      if (text[0] == '(') ++depth;
+      if (text[0] == ')' && depth > 0 && --depth == 0) commands.emplace_back();
+    }
+    text.remove_prefix(std::min(length, text.size()));
+  }
+  return commands;
+}
+
+std::optional<bool> setting_in(const Words& words) {
+  std::optional<bool> setting;
+  for (const std::string& word : words) {
+    if (word == "--cce-auto-sync" || word == "--cce-auto-sync=on") setting = true;
+    if (word == "--cce-auto-sync=off") setting = false;
+  }
+  return setting;
+}
+
+// Empty for a command that is about all operators, or that names one through a variable.
+std::string operator_in(const Words& words) {
+  const auto keyword = std::ranges::find(words, "op_name");
+  const size_t index = keyword != words.end()                  ? keyword - words.begin() + 1
+                       : words[0] == "add_ops_compile_options" ? 1
+                       : words[0] == "npu_op_kernel_options"   ? 2
+                                                               : words.size();
+  return index >= words.size() || words[index] == "all" || words[index].starts_with('$') ? "" : words[index];
+}
+
+bool applies_to(const Words& words, const arch::Soc& soc) {
+  const auto keyword = std::ranges::find(words, "compute_unit");
+  if (keyword == words.end()) return true;
+  return std::any_of(keyword + 1, std::find(keyword, words.end(), "options"), [&](const std::string& unit) {
+    const auto named = arch::find_soc(unit);
+    return unit.starts_with('$') || (named && &(*named)->family == &soc.family);
+  });
+}
+
+}  // namespace
+
+bool has_auto_sync(const Project& project, std::string_view op_type, const arch::Soc& soc) {
+  bool general = true;
+  std::optional<bool> own;
+  for (const fs::path& directory : {project.root, project.host_directory, project.kernel_directory}) {
+    const auto text = read_file(directory / "CMakeLists.txt");
+    if (directory.empty() || !text) continue;
+    for (const Words& words : commands_in(*text)) {
+      const auto setting = setting_in(words);
+      if (!setting || !applies_to(words, soc)) continue;
+      const std::string named = operator_in(words);
+      if (named.empty()) general = *setting;
+      if (named == lower_case(op_type)) own = setting;
+    }
+  }
+  return own.value_or(general);
+}
+
+}  // namespace belay::toolchain
