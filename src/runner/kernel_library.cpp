@@ -1,15 +1,16 @@
 #include "runner/kernel_library.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "belay/detail/kernel_entry.h"
+#include "machine/constants.h"
 #include "runner/hand_over.h"
 #include "toolchain/auto_sync.h"
 #include "toolchain/libraries.h"
+#include "toolchain/tokens.h"
 
 namespace belay::runner {
 namespace {
@@ -22,24 +23,6 @@ Result<const kernel::Entry*> load_entry(const fs::path& library) {
   const void* entry = handle == nullptr ? nullptr : dlsym(handle, "belay_kernel_entry");
   if (entry == nullptr) return error("cannot load the kernel: {}", dlerror());
   return static_cast<const kernel::Entry*>(entry);
-}
-
-using Segments = std::vector<std::span<const uint8_t>>;
-
-// The read-only parts of the loaded kernel libraries.
-Segments constant_segments(const std::vector<fs::path>& libraries) {
-  std::pair<const std::vector<fs::path>&, Segments> search{libraries, {}};
-  const auto visit = [](dl_phdr_info* library, size_t /*size*/, void* state) {
-    auto& [wanted, found] = *static_cast<decltype(search)*>(state);
-    if (*library->dlpi_name == '\0' || std::ranges::count(wanted, library->dlpi_name) == 0) return 0;
-    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
-      found.emplace_back(reinterpret_cast<const uint8_t*>(library->dlpi_addr + segment.p_vaddr), segment.p_memsz);
-    }
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.second;
 }
 
 // A kernel's arguments, and the buffers behind them.
@@ -113,6 +96,30 @@ std::optional<Finding> blame_overrun(const Session& session, const Outcome& outc
   return std::nullopt;
 }
 
+// What the sides that are built so far say together.
+Step<KernelTraits> load_traits(Session& session, const BuiltKernel& built) {
+  Outcome outcome = BELAY_TRY(session.isolate(Side::kKernel, [&](const Channel&) -> Result<std::string> {
+    machine::take_declarations();  // those of any kernel loaded before
+    const size_t parameter_count = BELAY_TRY(load_entry(built.vector_side))->parameter_count;
+    if (!built.cube_side.empty()) BELAY_TRY(load_entry(built.cube_side));
+    const machine::Declarations declared = machine::take_declarations();
+    return encode(KernelTraits{declared.type(), declared.default_type || declared.type_for_key, declared.tiling_keys,
+                               parameter_count});
+  }));
+  return session.accept<KernelTraits>(std::move(outcome), "the kernel library, as it loads,", rule::kCrash,
+                                      built.entry);
+}
+
+// Under `if ASCEND_IS_AIC`, the vector side's build sees nothing of the cube.
+bool names_the_cube(const toolchain::Project& project, const toolchain::KernelChoice& kernel) {
+  return std::ranges::any_of(project.kernel_files, [&](const toolchain::SourceFile& file) {
+    return (&file == kernel.file || file.is_header()) &&
+           std::ranges::any_of(toolchain::tokenize(file.text), [](const toolchain::Token& token) {
+             return token.text == "Mmad" || token.text == "MatmulImpl" || token.text == "Conv3DBackpropInput";
+           });
+  });
+}
+
 Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
                         const HostLibrary& host) {
   const toolchain::Project& project = session.project;
@@ -120,24 +127,21 @@ Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host
       toolchain::find_kernel(project, bound.op->type, bound.signature->kernel_file, bound.signature->kernel_entry));
   const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key,
                                          host.description().structs, session.request.isolation == Isolation::kNone};
-  BuiltKernel built{.entry = {choice.file->path.string(), choice.entry.line},
-                    .auto_sync = toolchain::has_auto_sync(project, bound.op->type, *bound.soc)};
+  BuiltKernel built;
+  built.entry = {choice.file->path.string(), choice.entry.line};
+  built.auto_sync = toolchain::has_auto_sync(project, bound.op->type, *bound.soc);
   built.vector_side = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, false));
 
-  Outcome outcome = BELAY_TRY(session.isolate(Side::kKernel, [&](const Channel&) -> Result<std::string> {
-    machine::take_declarations();  // those of any kernel loaded before
-    const size_t parameter_count = BELAY_TRY(load_entry(built.vector_side))->parameter_count;
-    const machine::Declarations declared = machine::take_declarations();
-    return encode(
-        KernelTraits{declared.type_for_key.value_or(declared.default_type.value_or(isa::KernelType::kVectorOnly)),
-                     declared.tiling_keys, parameter_count});
-  }));
-  const auto traits = BELAY_TRY(
-      session.accept<KernelTraits>(std::move(outcome), "the kernel library, as it loads,", rule::kCrash, built.entry));
+  auto traits = BELAY_TRY(load_traits(session, built));
   if (!traits) return {};
-  built.traits = *traits;
-  if (machine::core_mix(traits->type, *bound.soc).cube != 0)
+  const bool may_hide_cube =
+      !traits->declares_type && bound.soc->core().separate_vector_cores && names_the_cube(project, choice);
+  if (may_hide_cube || machine::core_mix(traits->type, *bound.soc).cube != 0) {
     built.cube_side = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, true));
+    traits = BELAY_TRY(load_traits(session, built));
+    if (!traits) return {};
+  }
+  built.traits = *traits;
   for (const auto& finding : {find_misordered_arguments(choice, *bound.signature),
                               find_wrong_struct(project, host, bound.op->type, tiling)}) {
     if (finding) built.findings.push_back(*finding);
@@ -215,6 +219,9 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
     for (const auto& [buffer, role] : arguments.bindings) {
       if (role != Role::kWorkspace) buffer->prefault();
     }
+    auto constants = machine::constants_beside(&vector_entry);
+    if (&cube_entry != &vector_entry)
+      std::ranges::copy(machine::constants_beside(&cube_entry), std::back_inserter(constants));
     return encode(machine::run({
         .soc = bound.soc,
         .type = traits().type,
@@ -224,7 +231,7 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
               (kind == machine::CoreKind::kCube ? cube_entry : vector_entry).call(arguments.pointers.data());
             },
         .buffers = arguments.bindings,
-        .constants = constant_segments({built_->vector_side, built_->cube_side}),
+        .constants = constants,
         .jobs = session_->request.jobs,
         .checks = session_->request.checks,
         .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },

@@ -39,7 +39,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchTotals, seconds, instructions)
 
 namespace belay::runner {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, tiling_keys, parameter_count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, declares_type, tiling_keys, parameter_count)
 
 // CBOR carries NaNs and text in any encoding, which JSON does not.
 template <typename T>

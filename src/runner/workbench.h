@@ -22,6 +22,7 @@ struct BuiltHost {
 // What a kernel library says of itself as it loads.
 struct KernelTraits {
   isa::KernelType type = isa::KernelType::kVectorOnly;
+  bool declares_type = false;
   std::set<uint64_t> tiling_keys;
   size_t parameter_count = 0;
 };
