@@ -33,6 +33,11 @@ struct Launch {
 
   unsigned jobs = 1;
   check::Level checks = check::Level::kOn;
+  bool auto_sync = true;        // the compiler's --cce-auto-sync
+  bool batch_scheduled = true;  // false if the tiling function did not call SetScheduleMode(1)
+  bool declares_type = false;   // whether the author chose `type`, rather than leaving it to the compiler
+  // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
+  std::vector<const DeviceBuffer*> prefilled;
 
   // Called one at a time, in an order that does not depend on `jobs`.
   FindingSink on_finding;
