@@ -81,9 +81,11 @@ struct Unfolding {
   uint64_t first_column;
   uint64_t columns;
   bool transposes;
+  bool uses_right_image;
 };
 
-void set_image(const Image& image);
+// There are two registers, meant for the left and the right matrix.
+void set_image(bool right, const Image& image);
 void set_load_padding(uint64_t value);
 void set_load_repeat(const LoadRepeat& repeat);
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding);
@@ -130,13 +132,13 @@ struct Drain {
   int64_t rows;
   int64_t columns;
   uint64_t src_pitch_rows;
-  uint64_t dst_pitch;  // in elements, or in blocks for fractals unless `pitch_in_elements`
+  uint64_t dst_pitch;  // in elements, or in blocks for fractals unless `is_3510_form`
   Order order;
   Conversion conversion;
   bool relu;
   bool splits_channels;
   uint8_t unit_flag;
-  bool pitch_in_elements = false;
+  bool is_3510_form = false;
   uint64_t src_row_step = 1;
 };
 

@@ -198,14 +198,14 @@ void load_sparse(const Call& call, const View& dst, const View& src, const View&
                  {advanced(index, first * kIndexBytes, index.type)}, 1, repeats * kIndexBytes);
 }
 
-void set_image(const Image& image) { Core::current().cube.image = image; }
+void set_image(bool right, const Image& image) { Core::current().cube.images[right ? 1 : 0] = image; }
 void set_load_padding(uint64_t value) { Core::current().cube.load_padding = value; }
 void set_load_repeat(const LoadRepeat& repeat) { Core::current().cube.load_repeat = repeat; }
 
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding) {
   Core& core = Core::current();
   if (!begin_load(core, call, dst, src, false)) return;
-  const Image& image = core.cube.image;
+  const Image& image = core.cube.images[unfolding.uses_right_image ? 1 : 0];
   const LoadRepeat& repeat = core.cube.load_repeat;
   const uint64_t c0 = isa::fractal_columns(src.type);
   const auto axis = [&](const char* stride, const Taps& taps, int64_t length, int64_t pad) {

@@ -47,7 +47,7 @@ void require_destination(Core& core, const Call& call, const View& dst) {
 void drain_groups(const CubeUnit& unit, const View& dst, const machine::Results& src, isa::WriteOut shape,
                   const Drain& drain, CubeUnit::Store store) {
   const uint64_t pitch_bytes =
-      drain.pitch_in_elements ? size_bytes(dst.type, drain.dst_pitch) : drain.dst_pitch * kBlockBytes;
+      drain.is_3510_form ? size_bytes(dst.type, drain.dst_pitch) : drain.dst_pitch * kBlockBytes;
   const uint32_t columns = shape.columns;
   shape.order = isa::WriteOut::Order::kGroups;
   if (drain.splits_channels && dst.type == DataType::kFloat32 && dst.space == Space::kGlobal)
@@ -127,6 +127,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
   const bool is_3510 = core.soc().arch() == arch::Arch::k3510;
   if (core.soc().core().fixpipe_bytes == 0)
     core.fail(call, rule::kUnsupportedApi, "{} has no Fixpipe", core.soc().name);
+  if (drain.is_3510_form && !is_3510) core.fail(call, rule::kUnsupportedApi, "{} has no FixpipeParamsArch3510", core.soc().name);
   require_in(core, call, "the source", src, Space::kL0C);
   require_destination(core, call, dst);
   require_conversion(core, call, drain.conversion, dst.type, src.type);

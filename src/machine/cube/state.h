@@ -12,7 +12,7 @@ namespace belay::machine {
 
 struct CubeState {
   // The registers that LoadData and DataCopy read.
-  kernel::Image image;
+  std::array<kernel::Image, 2> images;
   kernel::LoadRepeat load_repeat;
   uint64_t load_padding = 0;
   uint64_t quant_scalar = 0;

@@ -1,0 +1,244 @@
+// Out of L0C: Fixpipe, and the forms of DataCopy that do the same.
+#pragma once
+
+#include "basic_api/data_copy.h"
+
+// X(mode, from, to, scales, only on arch 3510). Belay has no 8-bit floating types, so no tensor fits their modes.
+// clang-format off
+#define BELAY_QUANT_MODES(X) \
+  X(NoQuant, kOther, kOther, kNone, false) X(F322F16, kFloat32, kFloat16, kNone, false) \
+  X(F322BF16, kFloat32, kBfloat16, kNone, false) X(DEQF16, kInt32, kFloat16, kScalar, false) \
+  X(VDEQF16, kInt32, kFloat16, kVector, false) X(QF322B8_PRE, kFloat32, kInt8, kScalar, false) \
+  X(VQF322B8_PRE, kFloat32, kInt8, kVector, false) X(REQ8, kInt32, kInt8, kScalar, false) \
+  X(VREQ8, kInt32, kInt8, kVector, false) X(QF322FP8_PRE, kFloat32, kOther, kScalar, true) \
+  X(VQF322FP8_PRE, kFloat32, kOther, kVector, true) X(QF322HIF8_PRE, kFloat32, kOther, kScalar, true) \
+  X(VQF322HIF8_PRE, kFloat32, kOther, kVector, true) X(QF322HIF8_PRE_HYBRID, kFloat32, kOther, kScalar, true) \
+  X(VQF322HIF8_PRE_HYBRID, kFloat32, kOther, kVector, true) X(QS322BF16_PRE, kInt32, kBfloat16, kScalar, true) \
+  X(VQS322BF16_PRE, kInt32, kBfloat16, kVector, true) X(QF322F16_PRE, kFloat32, kFloat16, kScalar, true) \
+  X(VQF322F16_PRE, kFloat32, kFloat16, kVector, true) X(QF322BF16_PRE, kFloat32, kBfloat16, kScalar, true) \
+  X(VQF322BF16_PRE, kFloat32, kBfloat16, kVector, true) X(QF322F32_PRE, kFloat32, kFloat32, kScalar, true) \
+  X(VQF322F32_PRE, kFloat32, kFloat32, kVector, true)
+// clang-format on
+
+// The vendor's compiler provides this, outside any namespace.
+enum QuantMode_t {
+#define BELAY_ENUMERATOR(mode, ...) mode,
+  BELAY_QUANT_MODES(BELAY_ENUMERATOR)
+#undef BELAY_ENUMERATOR
+};
+
+namespace AscendC {
+
+using ::QuantMode_t;
+
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
+
+struct FixpipeConfig {
+  CO2Layout format;
+  bool isToUB = false;
+};
+
+inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
+inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
+inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
+
+struct FixpipeParamsV220 {
+  constexpr FixpipeParamsV220() = default;
+  constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t srcPitch, uint32_t dstPitch, bool relu, QuantMode_t mode = NoQuant, uint64_t scale = 0,
+                              uint16_t matrices = 1, uint16_t srcMatrixPitch = 0, uint16_t dstMatrixPitch = 0, uint8_t flag = 0)
+      : nSize(columns), mSize(rows), srcStride(srcPitch), dstStride(dstPitch), quantPre(mode), deqScalar(scale), ndNum(matrices),
+        srcNdStride(srcMatrixPitch), dstNdStride(dstMatrixPitch), reluEn(relu), unitFlag(flag) {}
+
+  uint16_t nSize = 0;
+  uint16_t mSize = 0;
+  uint16_t srcStride = 0;
+  uint32_t dstStride = 0;
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+  uint16_t ndNum = 1;
+  uint16_t srcNdStride = 0;
+  uint16_t dstNdStride = 0;
+  bool reluEn = false;
+  uint8_t unitFlag = 0;
+  bool isChannelSplit = false;
+};
+using FixpipeParamsM300 = FixpipeParamsV220;
+
+struct Nz2NdParams {
+  uint16_t ndNum = 1;
+  uint16_t srcNdStride = 0;
+  uint32_t dstNdStride = 0;
+};
+
+struct Nz2DnParams {
+  uint16_t dnNum = 1;
+  uint16_t srcNzMatrixStride = 0;
+  uint32_t dstDnMatrixStride = 0;
+  uint16_t srcNzC0Stride = 0;
+};
+
+template <CO2Layout format = CO2Layout::ROW_MAJOR>
+struct FixpipeParamsArch3510 {
+  constexpr FixpipeParamsArch3510() = default;
+  constexpr FixpipeParamsArch3510(uint16_t columns, uint16_t rows, uint16_t srcPitch, uint32_t dstPitch)
+      : nSize(columns), mSize(rows), srcStride(srcPitch), dstStride(dstPitch) {}
+
+  uint16_t nSize = 0;
+  uint16_t mSize = 0;
+  uint16_t srcStride = 0;
+  uint32_t dstStride = 0;
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+  bool reluEn = false;
+  uint8_t unitFlag = 0;
+  std::conditional_t<format == CO2Layout::NZ, uint8_t, std::conditional_t<format == CO2Layout::ROW_MAJOR, Nz2NdParams, Nz2DnParams>> params{};
+  uint8_t dualDstCtl = 0;
+  bool subBlockId = false;
+  bool isChannelSplit = false;
+};
+
+template <CO2Layout format = CO2Layout::ROW_MAJOR>
+using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
+
+struct DataCopyCO12DstParams {
+  constexpr DataCopyCO12DstParams() = default;
+  constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t dstPitch, uint16_t srcPitch, QuantMode_t mode, uint8_t relu, bool splits, bool toRows)
+      : nSize(columns), mSize(rows), dstStride(dstPitch), srcStride(srcPitch), quantPre(mode), reluPre(relu), channelSplit(splits), nz2ndEn(toRows) {}
+
+  uint8_t sid = 0;
+  uint16_t nSize = 0;
+  uint16_t mSize = 0;
+  uint32_t dstStride = 0;
+  uint16_t srcStride = 0;
+  uint8_t unitFlag = 0;
+  uint8_t clipReluPre = 0;
+  uint8_t eltWiseOp = 0;
+  QuantMode_t quantPre = NoQuant;
+  uint8_t reluPre = 0;
+  bool channelSplit = false;
+  bool nz2ndEn = false;
+};
+
+enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR, BLOCK_MODE_SMALL_CHANNEL, BLOCK_MODE_DEPTHWISE };
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+struct DataCopyEnhancedParams {
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  DeqScale deqScale = DeqScale::DEQ_NONE;
+  uint64_t deqValue = 0;
+  uint8_t sidStoreMode = 0;
+  bool isRelu = false;
+  uint8_t padMode = 0;
+  uint64_t padValue = 0;
+  uint64_t deqTensorAddr = 0;
+};
+
+}  // namespace AscendC
+
+namespace belay::kernel {
+
+constexpr Conversion conversion_of(QuantMode_t mode) {
+  switch (mode) {
+#define BELAY_CASE(mode, from, to, scales, only_on_3510) \
+  case mode: return {#mode, DataType::from, DataType::to, Conversion::Scales::scales, only_on_3510};
+    BELAY_QUANT_MODES(BELAY_CASE)
+#undef BELAY_CASE
+  }
+  return {"an unknown quantPre", DataType::kBool, DataType::kBool, Conversion::Scales::kNone, false};
+}
+
+// A null `scales` means the scalar.
+template <typename Params>
+Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View* scales, const Params& params) {
+  set_quant_scalar(params.deqScalar);
+  set_quant_vector(call, scales != nullptr ? *scales : View{}, params.nSize);
+  return {params.mSize, params.nSize, params.srcStride, params.dstStride, static_cast<Order>(layout), conversion_of(params.quantPre), params.reluEn, params.isChannelSplit, params.unitFlag};
+}
+
+inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View* scales, const AscendC::FixpipeParamsV220& params) {
+  set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride});
+  drain(call, dst, src, begin_fixpipe(call, layout, scales, params));
+}
+
+template <AscendC::CO2Layout Layout>
+void fixpipe(const Call& call, const View& dst, const View& src, const View* scales, const AscendC::FixpipeParamsArch3510<Layout>& params) {
+  Drain shape = begin_fixpipe(call, Layout, scales, params);
+  shape.is_3510_form = true;
+  if constexpr (Layout == AscendC::CO2Layout::ROW_MAJOR) {
+    set_drained_matrices({params.params.ndNum, params.params.srcNdStride, params.params.dstNdStride});
+  } else if constexpr (Layout == AscendC::CO2Layout::COLUMN_MAJOR) {
+    set_drained_matrices({params.params.dnNum, params.params.srcNzMatrixStride, params.params.dstDnMatrixStride});
+    shape.src_row_step = params.params.srcNzC0Stride;
+  }
+  drain(call, dst, src, shape);
+}
+
+}  // namespace belay::kernel
+
+#undef BELAY_QUANT_MODES
+
+namespace AscendC {
+
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params, BELAY_CALLER) {
+  belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), nullptr, params);
+}
+
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t, template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace, const FixpipeParamsV220& params, BELAY_CALLER) {
+  const belay::kernel::View scales = cbufWorkspace.view();
+  belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), &scales, params);
+}
+
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor, CO2Layout format>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
+  static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
+  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), nullptr, params);
+}
+
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor, CO2Layout format>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
+  static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
+  const belay::kernel::View scales = cbufWorkspace.view();
+  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), &scales, params);
+}
+
+inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride) {
+  belay::kernel::set_drained_matrices({ndNum, srcNdStride, dstNdStride});
+}
+
+inline void SetFixpipePreQuantFlag(uint64_t config) { belay::kernel::set_quant_scalar(config); }
+
+// A tensor in L0C only resets the unit flags.
+template <typename T, bool setRelu = false>
+void SetFixPipeConfig(const LocalTensor<T>& preData, bool /*isUnitFlag*/ = false, BELAY_CALLER) {
+  if (setRelu) belay::kernel::unsupported({"SetFixPipeConfig", where}, "CANN takes no ReLU tensor either");
+  if (preData.view().space != belay::isa::Space::kL0C) belay::kernel::set_quant_vector({"SetFixPipeConfig", where}, preData.view(), 0);
+}
+
+template <typename T>
+void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre, bool isUnitFlag = false, BELAY_CALLER) {
+  SetFixPipeConfig(quantPre, isUnitFlag, where);
+}
+
+template <typename T, typename U, template <typename> class Tensor>
+void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  if (params.clipReluPre != 0 || params.eltWiseOp != 0 || params.reluPre > 1)
+    k::unsupported({"DataCopy", where}, "only the plain ReLU is modelled on the way out of L0C");
+  k::drain({"DataCopy", where}, dst.view(), src.view(),
+           {params.mSize, params.nSize, params.srcStride, params.dstStride, params.nz2ndEn ? k::Order::kRows : k::Order::kFractals,
+            k::conversion_of(params.quantPre), params.reluPre != 0, params.channelSplit, params.unitFlag});
+}
+
+// Between any other two memories the extra parameters mean nothing.
+template <typename T, typename U, template <typename> class Dst, template <typename> class Src>
+void DataCopy(const Dst<T>& dst, const Src<U>& src, const DataCopyParams& params, const DataCopyEnhancedParams& enhanced, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  if (src.view().space != belay::isa::Space::kL0C) return k::copy_blocks({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params));
+  if (enhanced.blockMode != BlockMode::BLOCK_MODE_MATRIX || enhanced.deqScale != DeqScale::DEQ_NONE)
+    k::unsupported({"DataCopy", where}, "only BLOCK_MODE_MATRIX without deqScale is modelled");
+  k::drain_fractals({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params), enhanced.isRelu);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,175 @@
+// Matmul's template arguments: operand types, callbacks, policies, and tilings fixed at compile time.
+#pragma once
+
+#include "belay/detail/matmul.h"
+#include "kernel_operator.h"
+#include "lib/matmul/matmul_config.h"
+
+// -1 leaves a field to the tiling that Init is given.
+struct MatmulApiStaticTiling {
+#define BELAY_UNSET(Type, name) Type name = -1;
+  BELAY_FIELDS_TCubeTiling(BELAY_UNSET, , )
+#undef BELAY_UNSET
+  MatmulConfig cfg = CFG_NORM;
+};
+
+namespace AscendC {
+
+using ::BatchMode;
+using ::CubeFormat;
+using ::IterateOrder;
+using ::LayoutMode;
+using ::MatmulApiStaticTiling;
+using ::MatmulConfig;
+using ::ScheduleType;
+
+template <TPosition POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false, LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
+struct MatmulType {
+  constexpr static TPosition pos = POSITION;
+  constexpr static CubeFormat format = FORMAT;
+  using T = TYPE;
+  constexpr static bool isTrans = ISTRANS;
+  constexpr static LayoutMode layout = LAYOUT;
+  constexpr static bool ibShare = IBSHARE;
+  constexpr static TPosition srcPos = SRCPOS;
+};
+
+using DataCopyOutParams = belay::kernel::BlockOut;
+
+template <void (*DataCopyOut)(const void*, const LocalTensor<int8_t>&, const void*, uint64_t, uint64_t) = nullptr,
+          void (*CopyA1)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t, uint64_t) = nullptr,
+          void (*CopyB1)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t, uint64_t) = nullptr>
+struct MatmulCallBackFunc {
+  constexpr static auto DataCopyOutPtr = DataCopyOut;
+  constexpr static auto CopyA1Ptr = CopyA1;
+  constexpr static auto CopyB1Ptr = CopyB1;
+};
+
+namespace Impl {
+
+#if defined(__NPU_ARCH__) && (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002)
+constexpr int32_t L1_SIZE = 1024 * 1024;
+#else
+constexpr int32_t L1_SIZE = 512 * 1024;
+#endif
+
+namespace Detail {
+
+// A policy of the author's own inherits `Builtin`, which is how it is told from these.
+#define BELAY_MATMUL_POLICY(Name, triangle, free_steps, missing)                       \
+  template <const auto& MM_CFG, typename... Types>                                     \
+  struct Name {                                                                        \
+    using Builtin = Name;                                                              \
+    static constexpr belay::kernel::Triangle kTriangle = belay::kernel::Triangle::triangle; \
+    static constexpr bool kStepsAreFree = free_steps;                                  \
+    static constexpr const char* kMissing = missing;                                   \
+  };
+BELAY_MATMUL_POLICY(MatmulPolicy, kWhole, false, nullptr)
+BELAY_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpper, false, nullptr)
+BELAY_MATMUL_POLICY(TrianLowerMatmulPolicy, kLower, false, nullptr)
+BELAY_MATMUL_POLICY(NBuffer33MatmulPolicy, kWhole, true, nullptr)
+BELAY_MATMUL_POLICY(MatmulWithScalePolicy, kWhole, false, "MatmulWithScalePolicy is not modelled")
+BELAY_MATMUL_POLICY(SplitMMatmulPolicy, kWhole, false, "SplitMMatmulPolicy is not modelled")
+BELAY_MATMUL_POLICY(SplitNMatmulPolicy, kWhole, false, "SplitNMatmulPolicy is not modelled")
+#undef BELAY_MATMUL_POLICY
+
+}  // namespace Detail
+}  // namespace Impl
+
+constexpr const MatmulConfig& ToMatmulConfig(const MatmulConfig& config) { return config; }
+constexpr const MatmulConfig& ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
+
+// Each operand gets half of L1, as two steps along K if they fit.
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG, int32_t l1Size = Impl::L1_SIZE) {
+  constexpr int32_t kL0Bytes = 64 * 1024;
+  constexpr int32_t kReservedBytes = 256;
+  MatmulApiStaticTiling tiling;
+  tiling.cfg = mmCFG;
+  if (mmCFG.basicM == 0 || mmCFG.basicN == 0 || mmCFG.basicK == 0) return tiling;
+  tiling.baseM = static_cast<int32_t>(mmCFG.basicM);
+  tiling.baseN = static_cast<int32_t>(mmCFG.basicN);
+  tiling.baseK = static_cast<int32_t>(mmCFG.basicK);
+  const auto a_bytes = static_cast<int32_t>(belay::kernel::bytes_of<typename A_TYPE::T>(mmCFG.basicM * mmCFG.basicK));
+  const auto b_bytes = static_cast<int32_t>(belay::kernel::bytes_of<typename A_TYPE::T>(mmCFG.basicN * mmCFG.basicK));
+  const int32_t column_bytes = sizeof(typename BIAS_TYPE::T) + sizeof(uint64_t);
+  const int32_t pairs = (l1Size - kReservedBytes - tiling.baseN * column_bytes) / (a_bytes + b_bytes);
+  int32_t step = belay::builtins::max(1, pairs / 2);
+  if (mmCFG.singleCoreM != 0 && mmCFG.singleCoreN != 0 && mmCFG.singleCoreK != 0) {
+    tiling.singleCoreM = static_cast<int32_t>(mmCFG.singleCoreM);
+    tiling.singleCoreN = static_cast<int32_t>(mmCFG.singleCoreN);
+    tiling.singleCoreK = static_cast<int32_t>(mmCFG.singleCoreK);
+    step = belay::builtins::min(step, (tiling.singleCoreK + tiling.baseK - 1) / tiling.baseK);
+  }
+  tiling.stepM = tiling.stepN = tiling.dbL0C = 1;
+  tiling.stepKa = tiling.stepKb = step;
+  tiling.depthA1 = tiling.depthB1 = pairs >= 2 ? 2 * step : 1;
+  tiling.dbL0A = 2 * a_bytes <= kL0Bytes ? 2 : 1;
+  tiling.dbL0B = 2 * b_bytes <= kL0Bytes ? 2 : 1;
+  return tiling;
+}
+
+}  // namespace AscendC
+
+#define MATMUL_POLICY_DEFAULT_OF(DEFAULT) \
+  template <const auto&, typename...> class MATMUL_POLICY = AscendC::Impl::Detail::DEFAULT
+
+namespace belay::kernel {
+
+template <typename Type>
+constexpr MatrixType matrix_type() {
+  return {data_type_of<typename Type::T>(), space_of(Type::pos), static_cast<MatrixFormat>(Type::format), static_cast<BatchLayout>(Type::layout), Type::isTrans, Type::ibShare};
+}
+
+template <auto Function>
+void call_load(const View& l1, uint64_t global, int row, int column, int rows, int columns, const CallbackData& data) {
+  Function({l1, AscendC::TPosition::A1}, reinterpret_cast<const void*>(global), row, column, rows, columns, data.tiling, data.data);
+}
+
+template <auto Function>
+void call_store(uint64_t global, const View& l0c, const BlockOut& block, const CallbackData& data) {
+  Function(reinterpret_cast<const void*>(global), {l0c, AscendC::TPosition::CO1}, &block, data.tiling, data.data);
+}
+
+// Comparing a function's address with null draws a warning; comparing template arguments does not.
+template <auto Function>
+inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(Function), Function>, std::integral_constant<decltype(Function), nullptr>>;
+
+template <typename A, typename B, typename C, typename Bias, typename Callbacks, typename Policy>
+constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver) {
+  MatmulKind kind{};
+  kind.a = matrix_type<A>();
+  kind.b = matrix_type<B>();
+  kind.c = matrix_type<C>();
+  kind.bias = matrix_type<Bias>();
+  kind.driver = config.enableMixDualMaster ? Driver::kDualMaster : driver;
+  kind.triangle = Policy::kTriangle;
+  kind.loads_steps = config.doMultiDataLoad || config.doSpecialMDL;
+  kind.steps_are_free = config.doSpecialMDL || Policy::kStepsAreFree;
+  kind.takes_long_rows = config.intrinsicsCheck;
+  kind.takes_bias = config.enableSetBias;
+  kind.has_bias_for_each_batch = config.isBiasBatch;
+  kind.batch_fits_l1 = config.batchMode == BatchMode::BATCH_LESS_THAN_L1;
+  kind.outputs_partial_sums = config.isPartialOutput;
+  kind.splits_channels = config.isEnableChannelSplit;
+  kind.separates_banks = config.enableL1BankConflictOptimise;
+  kind.relu = config.enableRelu;
+  kind.missing_feature = !std::is_same_v<Policy, typename Policy::Builtin> ? "a MatmulPolicy of one's own is not modelled"
+                         : config.intraBlockPartSum                        ? "intraBlockPartSum is not modelled"
+                                                                           : Policy::kMissing;
+  if constexpr (kIsSet<Callbacks::CopyA1Ptr>) kind.load_a = call_load<Callbacks::CopyA1Ptr>;
+  if constexpr (kIsSet<Callbacks::CopyB1Ptr>) kind.load_b = call_load<Callbacks::CopyB1Ptr>;
+  if constexpr (kIsSet<Callbacks::DataCopyOutPtr>) kind.store = call_store<Callbacks::DataCopyOutPtr>;
+  return kind;
+}
+
+constexpr void apply_constants(AscendC::tiling::TCubeTiling& /*tiling*/, const MatmulConfig& /*config*/) {}
+
+constexpr void apply_constants(AscendC::tiling::TCubeTiling& tiling, const MatmulApiStaticTiling& constants) {
+#define BELAY_APPLY(Type, name) \
+  if (constants.name != -1) tiling.name = constants.name;
+  BELAY_FIELDS_TCubeTiling(BELAY_APPLY, , )
+#undef BELAY_APPLY
+}
+
+}  // namespace belay::kernel

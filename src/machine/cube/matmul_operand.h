@@ -1,0 +1,52 @@
+// A or B on its way through L1 into L0.
+#pragma once
+
+#include <vector>
+
+#include "machine/cube/matmul_product.h"
+#include "machine/cube/pipeline.h"
+
+namespace belay::machine {
+
+// How the tiling cuts an operand. A stage is what one copy brings into L1.
+struct Staging {
+  uint64_t base_own = 0;
+  uint64_t base_k = 0;
+  uint64_t own_steps = 1;
+  uint64_t k_steps = 1;
+  uint32_t stages = 0;  // that L1 holds; 0 if the author has put the operand there
+  bool k_is_inner = false;
+  DataType type = DataType::kOther;
+
+  // A base block's room in L1, which is whole fractals.
+  uint64_t block_rows() const;
+  uint64_t block_columns() const;
+  uint64_t stage_bytes() const { return size_bytes(type, own_steps * k_steps * block_rows() * block_columns()); }
+  bool operator==(const Staging&) const = default;
+};
+
+class StagedOperand {
+ public:
+  StagedOperand() = default;
+  StagedOperand(const Staging& staging, const Ring& ring) : staging_(staging), ring_(ring), held_(staging.stages) {}
+
+  void forget() { std::ranges::fill(held_, Held{}); }
+
+  // Brings one base block into `l0`, as rows of its own axis.
+  void load(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_block, uint64_t k_block, const Fractals& l0);
+
+ private:
+  struct Held {
+    uint64_t stage = UINT64_MAX;
+    uint64_t pitch_rows = 0;
+  };
+
+  // Returns the rows between its groups of columns.
+  uint64_t fill_stage(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_stage, uint64_t k_stage, const kernel::View& buffer) const;
+
+  Staging staging_;
+  Ring ring_;
+  std::vector<Held> held_;
+};
+
+}  // namespace belay::machine
