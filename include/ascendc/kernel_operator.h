@@ -4,6 +4,7 @@
 
 #include "adv_api/select.h"
 #include "basic_api/builtins.h"
+#include "basic_api/cube.h"
 #include "basic_api/data_copy.h"
 #include "basic_api/debug.h"
 #include "basic_api/launch.h"

@@ -44,10 +44,20 @@ inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
 struct FixpipeParamsV220 {
   constexpr FixpipeParamsV220() = default;
-  constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t srcPitch, uint32_t dstPitch, bool relu, QuantMode_t mode = NoQuant, uint64_t scale = 0,
-                              uint16_t matrices = 1, uint16_t srcMatrixPitch = 0, uint16_t dstMatrixPitch = 0, uint8_t flag = 0)
-      : nSize(columns), mSize(rows), srcStride(srcPitch), dstStride(dstPitch), quantPre(mode), deqScalar(scale), ndNum(matrices),
-        srcNdStride(srcMatrixPitch), dstNdStride(dstMatrixPitch), reluEn(relu), unitFlag(flag) {}
+  constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t srcPitch, uint32_t dstPitch, bool relu,
+                              QuantMode_t mode = NoQuant, uint64_t scale = 0, uint16_t matrices = 1,
+                              uint16_t srcMatrixPitch = 0, uint16_t dstMatrixPitch = 0, uint8_t flag = 0)
+      : nSize(columns),
+        mSize(rows),
+        srcStride(srcPitch),
+        dstStride(dstPitch),
+        quantPre(mode),
+        deqScalar(scale),
+        ndNum(matrices),
+        srcNdStride(srcMatrixPitch),
+        dstNdStride(dstMatrixPitch),
+        reluEn(relu),
+        unitFlag(flag) {}
 
   uint16_t nSize = 0;
   uint16_t mSize = 0;
@@ -91,7 +101,9 @@ struct FixpipeParamsArch3510 {
   uint64_t deqScalar = 0;
   bool reluEn = false;
   uint8_t unitFlag = 0;
-  std::conditional_t<format == CO2Layout::NZ, uint8_t, std::conditional_t<format == CO2Layout::ROW_MAJOR, Nz2NdParams, Nz2DnParams>> params{};
+  std::conditional_t<format == CO2Layout::NZ, uint8_t,
+                     std::conditional_t<format == CO2Layout::ROW_MAJOR, Nz2NdParams, Nz2DnParams>>
+      params{};
   uint8_t dualDstCtl = 0;
   bool subBlockId = false;
   bool isChannelSplit = false;
@@ -102,8 +114,16 @@ using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
 
 struct DataCopyCO12DstParams {
   constexpr DataCopyCO12DstParams() = default;
-  constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t dstPitch, uint16_t srcPitch, QuantMode_t mode, uint8_t relu, bool splits, bool toRows)
-      : nSize(columns), mSize(rows), dstStride(dstPitch), srcStride(srcPitch), quantPre(mode), reluPre(relu), channelSplit(splits), nz2ndEn(toRows) {}
+  constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t dstPitch, uint16_t srcPitch,
+                                  QuantMode_t mode, uint8_t relu, bool splits, bool toRows)
+      : nSize(columns),
+        mSize(rows),
+        dstStride(dstPitch),
+        srcStride(srcPitch),
+        quantPre(mode),
+        reluPre(relu),
+        channelSplit(splits),
+        nz2ndEn(toRows) {}
 
   uint8_t sid = 0;
   uint16_t nSize = 0;
@@ -119,7 +139,13 @@ struct DataCopyCO12DstParams {
   bool nz2ndEn = false;
 };
 
-enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR, BLOCK_MODE_SMALL_CHANNEL, BLOCK_MODE_DEPTHWISE };
+enum class BlockMode : uint8_t {
+  BLOCK_MODE_NORMAL,
+  BLOCK_MODE_MATRIX,
+  BLOCK_MODE_VECTOR,
+  BLOCK_MODE_SMALL_CHANNEL,
+  BLOCK_MODE_DEPTHWISE
+};
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 
 struct DataCopyEnhancedParams {
@@ -152,16 +178,26 @@ template <typename Params>
 Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View* scales, const Params& params) {
   set_quant_scalar(params.deqScalar);
   set_quant_vector(call, scales != nullptr ? *scales : View{}, params.nSize);
-  return {params.mSize, params.nSize, params.srcStride, params.dstStride, static_cast<Order>(layout), conversion_of(params.quantPre), params.reluEn, params.isChannelSplit, params.unitFlag};
+  return {params.mSize,
+          params.nSize,
+          params.srcStride,
+          params.dstStride,
+          static_cast<Order>(layout),
+          conversion_of(params.quantPre),
+          params.reluEn,
+          params.isChannelSplit,
+          params.unitFlag};
 }
 
-inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View* scales, const AscendC::FixpipeParamsV220& params) {
+inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View* scales,
+                    const AscendC::FixpipeParamsV220& params) {
   set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride});
   drain(call, dst, src, begin_fixpipe(call, layout, scales, params));
 }
 
 template <AscendC::CO2Layout Layout>
-void fixpipe(const Call& call, const View& dst, const View& src, const View* scales, const AscendC::FixpipeParamsArch3510<Layout>& params) {
+void fixpipe(const Call& call, const View& dst, const View& src, const View* scales,
+             const AscendC::FixpipeParamsArch3510<Layout>& params) {
   Drain shape = begin_fixpipe(call, Layout, scales, params);
   shape.is_3510_form = true;
   if constexpr (Layout == AscendC::CO2Layout::ROW_MAJOR) {
@@ -184,20 +220,26 @@ void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParam
   belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), nullptr, params);
 }
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t, template <typename> class Tensor>
-void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace, const FixpipeParamsV220& params, BELAY_CALLER) {
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t,
+          template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,
+             const FixpipeParamsV220& params, BELAY_CALLER) {
   const belay::kernel::View scales = cbufWorkspace.view();
   belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), &scales, params);
 }
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor, CO2Layout format>
-void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor,
+          CO2Layout format>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<format>& params,
+             BELAY_CALLER) {
   static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
   belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), nullptr, params);
 }
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor, CO2Layout format>
-void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor,
+          CO2Layout format>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,
+             const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
   static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
   const belay::kernel::View scales = cbufWorkspace.view();
   belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), &scales, params);
@@ -213,11 +255,13 @@ inline void SetFixpipePreQuantFlag(uint64_t config) { belay::kernel::set_quant_s
 template <typename T, bool setRelu = false>
 void SetFixPipeConfig(const LocalTensor<T>& preData, bool /*isUnitFlag*/ = false, BELAY_CALLER) {
   if (setRelu) belay::kernel::unsupported({"SetFixPipeConfig", where}, "CANN takes no ReLU tensor either");
-  if (preData.view().space != belay::isa::Space::kL0C) belay::kernel::set_quant_vector({"SetFixPipeConfig", where}, preData.view(), 0);
+  if (preData.view().space != belay::isa::Space::kL0C)
+    belay::kernel::set_quant_vector({"SetFixPipeConfig", where}, preData.view(), 0);
 }
 
 template <typename T>
-void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre, bool isUnitFlag = false, BELAY_CALLER) {
+void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre, bool isUnitFlag = false,
+                      BELAY_CALLER) {
   SetFixPipeConfig(quantPre, isUnitFlag, where);
 }
 
@@ -227,15 +271,18 @@ void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO1
   if (params.clipReluPre != 0 || params.eltWiseOp != 0 || params.reluPre > 1)
     k::unsupported({"DataCopy", where}, "only the plain ReLU is modelled on the way out of L0C");
   k::drain({"DataCopy", where}, dst.view(), src.view(),
-           {params.mSize, params.nSize, params.srcStride, params.dstStride, params.nz2ndEn ? k::Order::kRows : k::Order::kFractals,
-            k::conversion_of(params.quantPre), params.reluPre != 0, params.channelSplit, params.unitFlag});
+           {params.mSize, params.nSize, params.srcStride, params.dstStride,
+            params.nz2ndEn ? k::Order::kRows : k::Order::kFractals, k::conversion_of(params.quantPre),
+            params.reluPre != 0, params.channelSplit, params.unitFlag});
 }
 
 // Between any other two memories the extra parameters mean nothing.
 template <typename T, typename U, template <typename> class Dst, template <typename> class Src>
-void DataCopy(const Dst<T>& dst, const Src<U>& src, const DataCopyParams& params, const DataCopyEnhancedParams& enhanced, BELAY_CALLER) {
+void DataCopy(const Dst<T>& dst, const Src<U>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams& enhanced, BELAY_CALLER) {
   namespace k = belay::kernel;
-  if (src.view().space != belay::isa::Space::kL0C) return k::copy_blocks({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params));
+  if (src.view().space != belay::isa::Space::kL0C)
+    return k::copy_blocks({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params));
   if (enhanced.blockMode != BlockMode::BLOCK_MODE_MATRIX || enhanced.deqScale != DeqScale::DEQ_NONE)
     k::unsupported({"DataCopy", where}, "only BLOCK_MODE_MATRIX without deqScale is modelled");
   k::drain_fractals({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params), enhanced.isRelu);

@@ -10,8 +10,16 @@ struct MmadParams {
   constexpr MmadParams() = default;
   constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag, bool fromBias, bool fromZero)
       : m(rows), n(columns), k(depth), unitFlag(flag), cmatrixSource(fromBias), cmatrixInitVal(fromZero) {}
-  constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse, bool winogradA, bool winogradB)
-      : m(rows), n(columns), k(depth), isBias(accumulates), fmOffset(offset), enSsparse(sparse), enWinogradA(winogradA), enWinogradB(winogradB) {}
+  constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse,
+                       bool winogradA, bool winogradB)
+      : m(rows),
+        n(columns),
+        k(depth),
+        isBias(accumulates),
+        fmOffset(offset),
+        enSsparse(sparse),
+        enWinogradA(winogradA),
+        enWinogradB(winogradB) {}
 
   uint16_t m = 0;
   uint16_t n = 0;
@@ -36,10 +44,12 @@ enum class HF32TransMode : uint8_t { NEAREST_EVEN, NEAREST_ZERO };
 namespace belay::kernel {
 
 template <typename T>
-void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, const View& b, const View& bias, const AscendC::MmadParams& params, bool is_sparse = false) {
+void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, const View& b, const View& bias,
+          const AscendC::MmadParams& params, bool is_sparse = false) {
   note_use<Use::kCube, T>();
   multiply(call, c.view(), a, b, bias,
-           {params.m, params.n, params.k, params.cmatrixInitVal && !params.isBias, params.cmatrixSource, params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse});
+           {params.m, params.n, params.k, params.cmatrixInitVal && !params.isBias, params.cmatrixSource,
+            params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse});
 }
 
 }  // namespace belay::kernel
@@ -47,17 +57,20 @@ void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, con
 namespace AscendC {
 
 template <typename T, typename U, typename S>
-void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params, BELAY_CALLER) {
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params,
+          BELAY_CALLER) {
   belay::kernel::mmad({"Mmad", where}, dst, fm.view(), filter.view(), {}, params);
 }
 
 template <typename T, typename U, typename S, typename V>
-void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias, const MmadParams& params, BELAY_CALLER) {
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
+          const MmadParams& params, BELAY_CALLER) {
   belay::kernel::mmad({"Mmad", where}, dst, fm.view(), filter.view(), bias.view(), params);
 }
 
 template <typename T = int32_t, typename U = int8_t>
-void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter, const MmadParams& params, BELAY_CALLER) {
+void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter,
+                    const MmadParams& params, BELAY_CALLER) {
   static_assert(std::is_same_v<U, int8_t>, "MmadWithSparse takes int8_t");
   belay::kernel::mmad({"MmadWithSparse", where}, dst, fm.view(), filter.view(), {}, params, true);
 }

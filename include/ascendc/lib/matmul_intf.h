@@ -19,8 +19,10 @@
 
 namespace AscendC {
 
-template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
-class Matmul : public belay::kernel::MatmulObject<belay::kernel::Driver::BELAY_MATMUL_DRIVER, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY> {};
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
+          class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class Matmul : public belay::kernel::MatmulObject<belay::kernel::Driver::BELAY_MATMUL_DRIVER, A_TYPE, B_TYPE, C_TYPE,
+                                                  BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY> {};
 
 }  // namespace AscendC
 

@@ -45,7 +45,8 @@ struct CallbackData {
   uint64_t data = 0;
 };
 
-using LoadCallback = void (*)(const View& l1, uint64_t global, int row, int column, int rows, int columns, const CallbackData& data);
+using LoadCallback = void (*)(const View& l1, uint64_t global, int row, int column, int rows, int columns,
+                              const CallbackData& data);
 using StoreCallback = void (*)(uint64_t global, const View& l0c, const BlockOut& block, const CallbackData& data);
 
 // What the template arguments fix.
@@ -91,8 +92,8 @@ struct MatmulSettings {
   View workspace;
   CallbackData callback_data;
   int32_t batch_a = 0, batch_b = 0;
-  uint32_t order = 0;     // among the objects of one REGIST_MATMUL_OBJ
-  bool restarts = true;   // a setter has been called since the last product
+  uint32_t order = 0;    // among the objects of one REGIST_MATMUL_OBJ
+  bool restarts = true;  // a setter has been called since the last product
   Handle engine = 0;
 };
 

@@ -66,7 +66,8 @@ class ConvEngine {
     const uint64_t first = reserve_l1(unit, bytes);
     if (!take_over_cube(unit, this)) wait_until_idle(unit);
     a_ = Stages({{Space::kL1, first, a_bytes, t_.l1a_buffers}, Pipe::kMte2, Pipe::kMte1, kL1ASlots});
-    b_ = Stages({{Space::kL1, first + a_bytes * t_.l1a_buffers, b_bytes, t_.l1b_buffers}, Pipe::kMte2, Pipe::kMte1, kL1BSlots});
+    b_ = Stages(
+        {{Space::kL1, first + a_bytes * t_.l1a_buffers, b_bytes, t_.l1b_buffers}, Pipe::kMte2, Pipe::kMte1, kL1BSlots});
     l0_ = {unit.core.soc().core(), t_.l0a_buffers, t_.l0b_buffers, t_.l0c_buffers};
   }
 
@@ -84,23 +85,28 @@ class ConvEngine {
     depth_ = conv_.first_depth + static_cast<int64_t>(next_++ / (m_blocks * n_blocks));
     row_ = (m_first ? in_slice % m_blocks : in_slice / n_blocks) * t_.base_m;
     column_ = (m_first ? in_slice / m_blocks : in_slice % n_blocks) * t_.base_n;
-    shape_ = {.m = static_cast<uint32_t>(std::min<uint64_t>(t_.base_m, m_ - row_)), .n = static_cast<uint32_t>(std::min<uint64_t>(t_.base_n, n_ - column_))};
+    shape_ = {.m = static_cast<uint32_t>(std::min<uint64_t>(t_.base_m, m_ - row_)),
+              .n = static_cast<uint32_t>(std::min<uint64_t>(t_.base_n, n_ - column_))};
     result_index_ = l0_.c.take(unit);
     for (int64_t tap = 0; tap < t_.kernel_depth; ++tap) {
       const int64_t spread = depth_ + t_.pad_front - tap * t_.dilation_depth;
-      if (spread >= 0 && spread % t_.stride_depth == 0 && spread / t_.stride_depth < t_.out_depth) add_depth(unit, tap, spread / t_.stride_depth);
+      if (spread >= 0 && spread % t_.stride_depth == 0 && spread / t_.stride_depth < t_.out_depth)
+        add_depth(unit, tap, spread / t_.stride_depth);
     }
     if (shape_.start == isa::Product::Start::kZero) clear_result(unit);
     return true;
   }
 
   void store(const CubeUnit& unit, const View& output) const {
-    if (!has_result_) unit.core.fail(unit.call, rule::kParamRange, "{} comes before an Iterate that returned true", unit.call.api);
+    if (!has_result_)
+      unit.core.fail(unit.call, rule::kParamRange, "{} comes before an Iterate that returned true", unit.call.api);
     unit.core.require_same_type(unit.call, output, conv_.grad_output);
     const uint64_t plane = uint64_t{t_.in_height} * t_.in_width * kC0;
     l0_.c.hand_over(unit, result_index_);
-    unit.write_out({skipping(output, (depth_ * t_.cin_blocks + column_ / kC0) * plane + row_ * kC0), size_bytes(output.type, plane)},
-                   {result(), round_up(shape_.m, kFractalRows)}, {.rows = shape_.m, .columns = shape_.n, .order = isa::WriteOut::Order::kGroups},
+    unit.write_out({skipping(output, (depth_ * t_.cin_blocks + column_ / kC0) * plane + row_ * kC0),
+                    size_bytes(output.type, plane)},
+                   {result(), round_up(shape_.m, kFractalRows)},
+                   {.rows = shape_.m, .columns = shape_.n, .order = isa::WriteOut::Order::kGroups},
                    {.atomic = unit.core.control.atomic, .atomic_type = unit.core.control.atomic_type});
     l0_.c.give_back(unit, result_index_);
   }
@@ -108,18 +114,26 @@ class ConvEngine {
  private:
   static void check(const CubeUnit& unit, const kernel::ConvSettings& conv) {
     Core& core = unit.core;
-    if (core.soc().arch() != arch::Arch::k2201) core.fail(unit.call, rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do", core.soc().name);
+    if (core.soc().arch() != arch::Arch::k2201)
+      core.fail(unit.call, rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do",
+                core.soc().name);
     if (!conv.has_tiling) core.fail(unit.call, rule::kCubeTilingInvalid, "{} comes before Init", unit.call.api);
     if (conv.grad_output.space == Space::kNone || conv.weight.space == Space::kNone)
       core.fail(unit.call, rule::kParamRange, "{} comes before SetGradOutput and SetWeight", unit.call.api);
     core.require_same_type(unit.call, conv.grad_output, conv.weight);
     if (conv.weight.type != DataType::kFloat16 && conv.weight.type != DataType::kBfloat16)
-      core.fail(unit.call, rule::kUnsupportedDtype, "Conv3DBackpropInput takes float16 and bfloat16, not {}", name_of(conv.weight.type));
+      core.fail(unit.call, rule::kUnsupportedDtype, "Conv3DBackpropInput takes float16 and bfloat16, not {}",
+                name_of(conv.weight.type));
     // The operator deals out the shares itself, so what the tiler would have chosen for them does not bind it.
-    refuse_violations(unit, "TConv3DBackpropInputTiling", tiling::validate(tiling::read_conv_tiling(conv.tiling), tiling::chip_of(core.soc())), [](std::string_view constraint) {
-      return !constraint.starts_with("share-") && !constraint.ends_with("-size") && constraint != "clear-output" && constraint != "fixed-field";
-    });
-    if (conv.tiling.c0 != kC0) core.fail(unit.call, rule::kCubeTilingInvalid, "c0 is {}, so the tiling was made for another type than {}", conv.tiling.c0, name_of(conv.weight.type));
+    refuse_violations(unit, "TConv3DBackpropInputTiling",
+                      tiling::validate(tiling::read_conv_tiling(conv.tiling), tiling::chip_of(core.soc())),
+                      [](std::string_view constraint) {
+                        return !constraint.starts_with("share-") && !constraint.ends_with("-size") &&
+                               constraint != "clear-output" && constraint != "fixed-field";
+                      });
+    if (conv.tiling.c0 != kC0)
+      core.fail(unit.call, rule::kCubeTilingInvalid, "c0 is {}, so the tiling was made for another type than {}",
+                conv.tiling.c0, name_of(conv.weight.type));
   }
 
   DataType type() const { return conv_.weight.type; }
@@ -137,14 +151,20 @@ class ConvEngine {
     const uint64_t all_k = t_.cout_blocks * taps() * kC0;
     for (uint64_t k = 0; k < all_k; k += t_.base_k) {
       shape_.k = static_cast<uint32_t>(std::min<uint64_t>(t_.base_k, all_k - k));
-      multiply(unit, [&](const Fractals& left) { load_grad_output(unit, out_depth, k, left); }, [&](const Fractals& right) { load_weights(unit, kernel_depth, k, right); });
+      multiply(
+          unit, [&](const Fractals& left) { load_grad_output(unit, out_depth, k, left); },
+          [&](const Fractals& right) { load_weights(unit, kernel_depth, k, right); });
     }
   }
 
   // For a depth that the stride steps over.
   void clear_result(const CubeUnit& unit) {
     shape_.k = kC0;
-    const auto zeros = [&](uint64_t rows) { return [&unit, rows](const Fractals& l0) { unit.fill({l0.view}, 1, divide_up(rows, kFractalRows) * kFractalBytes, 0); }; };
+    const auto zeros = [&](uint64_t rows) {
+      return [&unit, rows](const Fractals& l0) {
+        unit.fill({l0.view}, 1, divide_up(rows, kFractalRows) * kFractalBytes, 0);
+      };
+    };
     multiply(unit, zeros(shape_.m), zeros(shape_.n));
   }
 
@@ -164,7 +184,8 @@ class ConvEngine {
   void load_grad_output(const CubeUnit& unit, uint64_t out_depth, uint64_t k, const Fractals& left) {
     const int64_t stride = t_.stride_height;
     const int64_t top = conv_.first_row + static_cast<int64_t>(row_ / t_.in_width);
-    const int64_t bottom = conv_.first_row + static_cast<int64_t>((row_ + shape_.m - 1) / t_.in_width) + int64_t{t_.kernel_height - 1} * t_.dilation_height + 1;
+    const int64_t bottom = conv_.first_row + static_cast<int64_t>((row_ + shape_.m - 1) / t_.in_width) +
+                           int64_t{t_.kernel_height - 1} * t_.dilation_height + 1;
     const int64_t first_line = std::max<int64_t>(top, 0);
     const int64_t lines = std::max<int64_t>(0, std::min(bottom, (t_.out_height - 1) * stride + 1) - first_line);
     const int64_t width = int64_t{t_.out_width - 1} * t_.stride_width + 1;
@@ -181,8 +202,12 @@ class ConvEngine {
       const uint64_t tensor_row = divide_up(std::max<int64_t>(conv_.first_row, 0), stride);
       for (uint64_t block = 0; block < stage.second; ++block) {
         const uint64_t plane = out_depth * t_.cout_blocks + stage.first + block;
-        unit.scatter_rows({skipping(l1, ((block * lines) + first_row * stride - first_line) * width * kC0), stride * width * kPixelBytes}, t_.stride_width * kPixelBytes,
-                          {skipping(conv_.grad_output, (plane * t_.out_height + first_row - tensor_row) * row_elements), size_bytes(type(), row_elements)}, rows, size_bytes(type(), row_elements));
+        unit.scatter_rows({skipping(l1, ((block * lines) + first_row * stride - first_line) * width * kC0),
+                           stride * width * kPixelBytes},
+                          t_.stride_width * kPixelBytes,
+                          {skipping(conv_.grad_output, (plane * t_.out_height + first_row - tensor_row) * row_elements),
+                           size_bytes(type(), row_elements)},
+                          rows, size_bytes(type(), row_elements));
       }
     };
     a_.read(unit, {out_depth, row_, stage.first}, type(), fill, [&](const View& l1) {
@@ -206,7 +231,9 @@ class ConvEngine {
     const uint64_t tap_bytes = stage.second * kFractalBytes;
     const auto fill = [&](const View& l1) {
       const uint64_t first = (kernel_depth * t_.cin_blocks + column_ / kC0) * taps() * t_.cout_blocks + stage.first;
-      unit.copy_rows({l1, tap_bytes}, {skipping(conv_.weight, first * kC0 * kC0), uint64_t{t_.cout_blocks} * kFractalBytes}, shape_.n / kC0 * taps(), tap_bytes);
+      unit.copy_rows({l1, tap_bytes},
+                     {skipping(conv_.weight, first * kC0 * kC0), uint64_t{t_.cout_blocks} * kFractalBytes},
+                     shape_.n / kC0 * taps(), tap_bytes);
     };
     b_.read(unit, {kernel_depth, column_, stage.first}, type(), fill, [&](const View& l1) {
       for (uint64_t done = 0; done < shape_.k; done += kC0) {
@@ -252,7 +279,8 @@ bool conv_iterate(const Call& call, ConvSettings& conv, bool restarts) {
 
 void conv_fetch(const Call& call, ConvSettings& conv, const View& output) {
   const machine::CubeUnit unit(machine::Core::current(), call);
-  if (!unit.core.skips_cube_work()) machine::engine_for<machine::ConvEngine>(unit.core, conv.engine).store(unit, output);
+  if (!unit.core.skips_cube_work())
+    machine::engine_for<machine::ConvEngine>(unit.core, conv.engine).store(unit, output);
 }
 
 }  // namespace belay::kernel

@@ -18,10 +18,12 @@ MatmulCall::MatmulCall(const kernel::Call& call, kernel::MatmulSettings& setting
   is_message_ = core.kind == CoreKind::kVector && (!is_split || matmul.kind->driver == kernel::Driver::kClient);
   computes_ = is_message_ || core.kind == CoreKind::kCube;
   if (is_message_ && is_split && core.chip.mix.cube == 0) {
-    core.fail(call, rule::kCrossCoreDeadlock, "{} waits for a cube core, and the kernel's type launches none", call.api);
+    core.fail(call, rule::kCrossCoreDeadlock, "{} waits for a cube core, and the kernel's type launches none",
+              call.api);
   }
   if (is_message_ && is_split && !core.cube.has_server) {
-    core.fail(call, rule::kCrossCoreDeadlock, "{} waits for a cube core that is not serving; REGIST_MATMUL_OBJ is missing", call.api);
+    core.fail(call, rule::kCrossCoreDeadlock,
+              "{} waits for a cube core that is not serving; REGIST_MATMUL_OBJ is missing", call.api);
   }
   core.cube.is_serving = was_serving_ || is_message_;
 }
@@ -75,7 +77,8 @@ bool keeps_step(const MatmulCall& current) {
 
 // With both operands shared, a group's two vector cores ask for one product together.
 bool is_joint(const MatmulCall& current) {
-  return current.is_message() && current.matmul.kind->a.is_shared && current.matmul.kind->b.is_shared && current.unit.core.identity.sub_block_count > 1;
+  return current.is_message() && current.matmul.kind->a.is_shared && current.matmul.kind->b.is_shared &&
+         current.unit.core.identity.sub_block_count > 1;
 }
 
 void meet(const Call& call, uint32_t flag) {
@@ -93,7 +96,8 @@ void compute_into_workspace(const MatmulCall& current) {
   MatmulEngine& engine = current.engine;
   View place = current.matmul.workspace;
   if (place.space == Space::kNone) {
-    current.unit.core.fail(current.unit.call, rule::kParamRange, "an asynchronous Iterate keeps its results for UB in a workspace; call SetWorkspace first");
+    current.unit.core.fail(current.unit.call, rule::kParamRange,
+                           "an asynchronous Iterate keeps its results for UB in a workspace; call SetWorkspace first");
   }
   for (uint64_t index = 0; find_block(engine, index); ++index) {
     engine.compute(current.unit, engine.block_at(index));
@@ -106,7 +110,9 @@ void compute_into_workspace(const MatmulCall& current) {
 MatmulEngine::Block next_asynchronous_block(const MatmulCall& current) {
   MatmulEngine::Progress& progress = current.engine.progress;
   if (!find_block(current.engine, progress.fetched)) {
-    current.unit.core.fail(current.unit.call, rule::kCrossCoreDeadlock, "{} waits for a block of C, and all {} have been fetched", current.unit.call.api, current.engine.block_count());
+    current.unit.core.fail(current.unit.call, rule::kCrossCoreDeadlock,
+                           "{} waits for a block of C, and all {} have been fetched", current.unit.call.api,
+                           current.engine.block_count());
   }
   return current.engine.block_at(progress.fetched++);
 }
@@ -114,7 +120,8 @@ MatmulEngine::Block next_asynchronous_block(const MatmulCall& current) {
 // Where the block lies, and its elements.
 std::pair<View, uint64_t> next_in_workspace(const MatmulCall& current) {
   const uint64_t elements = current.engine.elements_of(next_asynchronous_block(current));
-  const uint64_t offset = std::exchange(current.engine.progress.fetched_elements, current.engine.progress.fetched_elements + elements);
+  const uint64_t offset =
+      std::exchange(current.engine.progress.fetched_elements, current.engine.progress.fetched_elements + elements);
   current.wait();
   return {machine::skipping(current.matmul.workspace, offset), elements};
 }
@@ -124,7 +131,8 @@ std::pair<View, uint64_t> next_in_workspace(const MatmulCall& current) {
 bool register_matmuls(const Call& call, Driver driver, uint32_t count) {
   Core& core = Core::current();
   if (count > kMaxMatmulObjects)
-    core.report(call, rule::kParamRange, Severity::kError, "{} is given {} objects, and takes {}", call.api, count, kMaxMatmulObjects);
+    core.report(call, rule::kParamRange, Severity::kError, "{} is given {} objects, and takes {}", call.api, count,
+                kMaxMatmulObjects);
   const machine::CoreMix mix = core.chip.mix;
   if (driver == Driver::kDirect || mix.vector == 0 || !core.soc().core().separate_vector_cores) return false;
   core.cube.matmul_objects = count;
@@ -135,7 +143,8 @@ bool register_matmuls(const Call& call, Driver driver, uint32_t count) {
   const uint64_t system_bytes = core.soc().core().system_workspace_bytes;
   if (workspace != nullptr && workspace->buffer->host().size() < system_bytes) {
     core.report(call, rule::kWorkspaceOutOfBounds, Severity::kError,
-                "Matmul passes its messages through the system's {} bytes of workspace, and the tiling function reserved {}; add GetLibApiWorkSpaceSize()",
+                "Matmul passes its messages through the system's {} bytes of workspace, and the tiling function "
+                "reserved {}; add GetLibApiWorkSpaceSize()",
                 system_bytes, workspace->buffer->host().size());
   }
   return false;
@@ -151,7 +160,9 @@ bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, 
   if (!find_block(engine, progress.iterated)) return false;
   const MatmulEngine::Block block = engine.block_at(progress.iterated++);
   if (accumulates && engine.block_count() > 1) {
-    current.unit.core.report(call, rule::kParamRange, Severity::kError, "enPartialSum needs C to be one base block, and it is {} x {}, which is {}", engine.product().m(), engine.product().n(), engine.block_count());
+    current.unit.core.report(call, rule::kParamRange, Severity::kError,
+                             "enPartialSum needs C to be one base block, and it is {} x {}, which is {}",
+                             engine.product().m(), engine.product().n(), engine.block_count());
   }
   current.enter({});
   if (!waits && current.is_message() && !accumulates) {
@@ -173,7 +184,8 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
   const MatmulEngine::Progress& progress = engine.progress;
   const machine::CubeUnit& unit = current.unit;
   if (progress.is_in_workspace) {
-    if (output.view.space != Space::kUnified) unsupported(call, "an asynchronous Iterate whose C is in VECIN can be fetched only into UB");
+    if (output.view.space != Space::kUnified)
+      unsupported(call, "an asynchronous Iterate whose C is in VECIN can be fetched only into UB");
     const auto [place, elements] = next_in_workspace(current);
     unit.scatter_rows({output.view}, arch::kBlockBytes, {place}, 1, size_bytes(place.type, elements));
     if (output.waits) unit.order(Pipe::kMte2, Pipe::kScalar);
@@ -189,7 +201,8 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
     engine.compute(unit, engine.block_at(progress.iterated - 1));
   }
   engine.store(unit, machine::target_of(unit, matmul, engine.product(), output));
-  if (copy.space != Space::kNone) engine.store(unit, machine::target_of(unit, matmul, engine.product(), {copy, 0, output.is_sequential}));
+  if (copy.space != Space::kNone)
+    engine.store(unit, machine::target_of(unit, matmul, engine.product(), {copy, 0, output.is_sequential}));
   current.wait();
 }
 
@@ -197,7 +210,8 @@ uint64_t matmul_fetch_in_place(const Call& call, MatmulSettings& matmul) {
   const MatmulCall current(call, matmul);
   if (!current.computes()) return 0;
   if (!current.engine.progress.is_in_workspace)
-    current.unit.core.fail(call, rule::kParamRange, "{} without a tensor needs an asynchronous Iterate whose C is in VECIN", call.api);
+    current.unit.core.fail(call, rule::kParamRange,
+                           "{} without a tensor needs an asynchronous Iterate whose C is in VECIN", call.api);
   return next_in_workspace(current).first.address;
 }
 

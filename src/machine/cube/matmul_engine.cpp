@@ -13,7 +13,8 @@ using kernel::View;
 
 void MatmulEngine::begin(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product) {
   const MatmulNeeds needs = needs_of(unit, matmul, product);
-  const bool is_same = needs == needs_ && product.a.view.space == product_.a.view.space && product.b.view.space == product_.b.view.space;
+  const bool is_same =
+      needs == needs_ && product.a.view.space == product_.a.view.space && product.b.view.space == product_.b.view.space;
   if (!is_same || product.k() > product_.k()) validate(unit, matmul, product);
   const MatmulLayout layout = lay_out(unit, needs, matmul.kind->separates_banks);
   if (!is_same || layout.a.address != l1_address_) {
@@ -53,14 +54,16 @@ MatmulEngine::Block MatmulEngine::block_at(uint64_t index) const {
     block.first_k = index % block.k_count;
     index /= std::exchange(block.k_count, 1);
   }
-  const uint64_t inner = m_first_ ? divide_up(product_.m(), needs_.a.base_own) : divide_up(product_.n(), needs_.b.base_own);
+  const uint64_t inner =
+      m_first_ ? divide_up(product_.m(), needs_.a.base_own) : divide_up(product_.n(), needs_.b.base_own);
   (m_first_ ? block.m : block.n) = index % inner;
   (m_first_ ? block.n : block.m) = index / inner;
   return block;
 }
 
 bool MatmulEngine::skips(const Block& block) const {
-  return kind_->triangle == kernel::Triangle::kUpper ? block.m > block.n : kind_->triangle == kernel::Triangle::kLower && block.m < block.n;
+  return kind_->triangle == kernel::Triangle::kUpper ? block.m > block.n
+                                                     : kind_->triangle == kernel::Triangle::kLower && block.m < block.n;
 }
 
 uint64_t MatmulEngine::rows_of(const Block& block) const {
@@ -82,7 +85,8 @@ uint64_t MatmulEngine::padded_columns(uint64_t columns) const {
 }
 
 uint64_t MatmulEngine::elements_of(const Block& block) const {
-  return round_up(rows_of(block), kind_->c.format == MatrixFormat::kNz ? kFractalRows : 1) * padded_columns(columns_of(block));
+  return round_up(rows_of(block), kind_->c.format == MatrixFormat::kNz ? kFractalRows : 1) *
+         padded_columns(columns_of(block));
 }
 
 // The block's part of a vector with one value for each column of C, in L1.
@@ -140,7 +144,10 @@ void MatmulEngine::store(const CubeUnit& unit, const MatmulTarget& target) {
   const uint64_t columns = columns_of(last_);
   const uint64_t row = target.is_sequential ? 0 : last_.m * needs_.a.base_own;
   const uint64_t column = target.is_sequential ? 0 : last_.n * needs_.b.base_own;
-  isa::WriteOut shape{.rows = static_cast<uint32_t>(rows), .columns = static_cast<uint32_t>(std::min(padded_columns(columns), round_up(columns, kResultColumns))), .relu = kind_->relu};
+  isa::WriteOut shape{
+      .rows = static_cast<uint32_t>(rows),
+      .columns = static_cast<uint32_t>(std::min(padded_columns(columns), round_up(columns, kResultColumns))),
+      .relu = kind_->relu};
   uint64_t pitch = padded_columns(target.is_sequential ? columns : target.columns);
   uint64_t offset = row * pitch + column;
   if (format == MatrixFormat::kNz) {
@@ -161,19 +168,21 @@ void MatmulEngine::store(const CubeUnit& unit, const MatmulTarget& target) {
   l0_.c.hand_over(unit, result_index_);
   if (kind_->store != nullptr) {
     const auto burst_blocks = static_cast<uint16_t>(rows * isa::kResultRowBytes / arch::kBlockBytes);
-    kind_->store(dst.view.address, src.view,
-                 {.cBurstNum = static_cast<uint16_t>(divide_up(columns, kResultColumns)),
-                  .burstLen = burst_blocks,
-                  .srcStride = static_cast<uint16_t>(src.pitch_rows * isa::kResultRowBytes / arch::kBlockBytes - burst_blocks),
-                  .dstStride = static_cast<uint32_t>(pitch),
-                  .oriNSize = static_cast<uint16_t>(columns),
-                  .quantScalar = has_vector ? 0 : scales.address,
-                  .cbufWorkspaceAddr = has_vector ? scales.address : 0,
-                  .curM = static_cast<int32_t>(last_.m),
-                  .curN = static_cast<int32_t>(last_.n)},
-                 callback_data_);
+    kind_->store(
+        dst.view.address, src.view,
+        {.cBurstNum = static_cast<uint16_t>(divide_up(columns, kResultColumns)),
+         .burstLen = burst_blocks,
+         .srcStride = static_cast<uint16_t>(src.pitch_rows * isa::kResultRowBytes / arch::kBlockBytes - burst_blocks),
+         .dstStride = static_cast<uint32_t>(pitch),
+         .oriNSize = static_cast<uint16_t>(columns),
+         .quantScalar = has_vector ? 0 : scales.address,
+         .cbufWorkspaceAddr = has_vector ? scales.address : 0,
+         .curM = static_cast<int32_t>(last_.m),
+         .curN = static_cast<int32_t>(last_.n)},
+        callback_data_);
   } else {
-    if (has_vector) shape.columns = std::min<uint32_t>(shape.columns, round_up(columns, arch::kBlockBytes / sizeof(uint64_t)));
+    if (has_vector)
+      shape.columns = std::min<uint32_t>(shape.columns, round_up(columns, arch::kBlockBytes / sizeof(uint64_t)));
     unit.write_out(dst, src, shape, {scales, target.atomic, target.view.type});
   }
   l0_.c.give_back(unit, result_index_);
@@ -199,7 +208,8 @@ void MatmulEngine::compute_and_store_all(const CubeUnit& unit, MatmulTarget targ
   const uint64_t step = m_first_ ? n_steps_ : m_steps_;
   for (uint64_t first = 0; first < outer_count; first += step) {
     for (uint64_t inner = 0; inner < inner_count; ++inner) {
-      for (uint64_t outer = first; outer < std::min(first + step, outer_count); ++outer) run(block_at(outer * inner_count + inner));
+      for (uint64_t outer = first; outer < std::min(first + step, outer_count); ++outer)
+        run(block_at(outer * inner_count + inner));
     }
   }
 }

@@ -49,7 +49,8 @@ class MatmulEngine {
 
  private:
   kernel::View load_bias(const CubeUnit& unit, const Block& block);
-  kernel::View load_columns(const CubeUnit& unit, const kernel::View& source, const Ring& ring, const Block& block) const;
+  kernel::View load_columns(const CubeUnit& unit, const kernel::View& source, const Ring& ring,
+                            const Block& block) const;
   uint64_t padded_columns(uint64_t columns) const;
   uint32_t group_columns() const;
 

@@ -33,7 +33,8 @@ class StagedOperand {
   void forget() { std::ranges::fill(held_, Held{}); }
 
   // Brings one base block into `l0`, as rows of its own axis.
-  void load(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_block, uint64_t k_block, const Fractals& l0);
+  void load(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_block,
+            uint64_t k_block, const Fractals& l0);
 
  private:
   struct Held {
@@ -42,7 +43,8 @@ class StagedOperand {
   };
 
   // Returns the rows between its groups of columns.
-  uint64_t fill_stage(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_stage, uint64_t k_stage, const kernel::View& buffer) const;
+  uint64_t fill_stage(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data,
+                      uint64_t own_stage, uint64_t k_stage, const kernel::View& buffer) const;
 
   Staging staging_;
   Ring ring_;

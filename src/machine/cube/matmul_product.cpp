@@ -20,9 +20,12 @@ uint64_t single(const CubeUnit& unit, const char* name, int64_t given, int32_t i
   if (given == -1 && in_tiling > 0) return in_tiling;
   if (given >= 0) return given;
   if (given == -1) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid, "{} is {}; the tiling function must check that GetTiling did not answer -1, and store its result", name, in_tiling);
+    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
+                   "{} is {}; the tiling function must check that GetTiling did not answer -1, and store its result",
+                   name, in_tiling);
   }
-  unit.core.fail(unit.call, rule::kParamRange, "{} was set to {}; a core past the last block should return before it computes", name, given);
+  unit.core.fail(unit.call, rule::kParamRange,
+                 "{} was set to {}; a core past the last block should return before it computes", name, given);
 }
 
 struct Side {
@@ -33,13 +36,18 @@ struct Side {
   uint64_t whole_k;
 };
 
-MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, const Side& side, uint64_t own, uint64_t k) {
+MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, const Side& side, uint64_t own,
+                       uint64_t k) {
   Core& core = unit.core;
   const kernel::View& view = side.operand.view;
   const bool is_3510 = core.soc().arch() == arch::Arch::k3510;
-  if (view.space == Space::kNone) core.fail(unit.call, rule::kParamRange, "{} comes before SetTensor{}", unit.call.api, side.name);
+  if (view.space == Space::kNone)
+    core.fail(unit.call, rule::kParamRange, "{} comes before SetTensor{}", unit.call.api, side.name);
   if (side.operand.transposed && !side.type.may_transpose) {
-    core.report(unit.call, rule::kParamRange, Severity::kWarning, "{0} is transposed by SetTensor{0}, and its MatmulType has ISTRANS false; CANN's results may then be wrong", side.name);
+    core.report(
+        unit.call, rule::kParamRange, Severity::kWarning,
+        "{0} is transposed by SetTensor{0}, and its MatmulType has ISTRANS false; CANN's results may then be wrong",
+        side.name);
   }
   const MatrixFormat format = side.type.format;
   if (format == MatrixFormat::kColumnMajor && !is_3510)
@@ -55,14 +63,22 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
                       .k = k,
                       .callback = side.name == 'A' ? kind.load_a : kind.load_b};
   // An operand on the chip holds one core's share and no more.
-  const bool has_whole_shape = view.space == Space::kGlobal || (view.space == Space::kL1 && is_3510 && kind.loads_steps);
+  const bool has_whole_shape =
+      view.space == Space::kGlobal || (view.space == Space::kL1 && is_3510 && kind.loads_steps);
   const uint64_t own_length = has_whole_shape ? side.whole_own : own;
   const uint64_t k_length = has_whole_shape ? side.whole_k : k;
-  source.pitch = source.is_fractal ? round_up(source.k_is_inner ? own_length : k_length, isa::kFractalRows) : source.k_is_inner ? k_length : own_length;
-  if (view.space == Space::kUnified && !source.is_fractal) source.pitch = round_up(source.pitch, isa::fractal_columns(view.type));
+  source.pitch = source.is_fractal   ? round_up(source.k_is_inner ? own_length : k_length, isa::kFractalRows)
+                 : source.k_is_inner ? k_length
+                                     : own_length;
+  if (view.space == Space::kUnified && !source.is_fractal)
+    source.pitch = round_up(source.pitch, isa::fractal_columns(view.type));
 
-  if (!source.is_fractal && view.space == Space::kGlobal && source.pitch > UINT16_MAX && source.rows() > 1 && !kind.takes_long_rows && !is_3510) {
-    core.report(unit.call, rule::kParamRange, Severity::kError, "the rows of {} are {} elements apart, and a copy reaches 65535; set intrinsicsCheck in the MatmulConfig", side.name, source.pitch);
+  if (!source.is_fractal && view.space == Space::kGlobal && source.pitch > UINT16_MAX && source.rows() > 1 &&
+      !kind.takes_long_rows && !is_3510) {
+    core.report(
+        unit.call, rule::kParamRange, Severity::kError,
+        "the rows of {} are {} elements apart, and a copy reaches 65535; set intrinsicsCheck in the MatmulConfig",
+        side.name, source.pitch);
   }
   if (view.type == DataType::kInt4 && !source.is_fractal && (source.pitch % 2 != 0 || source.columns() % 2 != 0))
     core.fail(unit.call, rule::kParamRange, "the rows of {} must have an even number of int4 elements", side.name);
@@ -76,12 +92,15 @@ kernel::View scales_for(const CubeUnit& unit, const MatmulSettings& matmul, Data
   const bool is_3510 = unit.core.soc().arch() == arch::Arch::k3510;
   const bool is_cast = result == sums || (sums == kFloat32 && (result == kFloat16 || result == kBfloat16));
   if (is_cast) return is_3510 && sums == kFloat32 ? matmul.scales : kernel::View{};
-  const bool quantises = result == kInt8 || result == kUint8 || (sums == kInt32 && (result == kFloat16 || (result == kBfloat16 && is_3510)));
+  const bool quantises = result == kInt8 || result == kUint8 ||
+                         (sums == kInt32 && (result == kFloat16 || (result == kBfloat16 && is_3510)));
   if (!quantises) {
-    unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} that gives {}", unit.core.soc().name, name_of(matmul.kind->a.type), name_of(result));
+    unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} that gives {}", unit.core.soc().name,
+                   name_of(matmul.kind->a.type), name_of(result));
   }
   if (matmul.scales.space == Space::kNone && matmul.kind->store == nullptr) {
-    unit.core.fail(unit.call, rule::kParamRange, "a Matmul from {} to {} needs SetQuantScalar or SetQuantVector", name_of(sums), name_of(result));
+    unit.core.fail(unit.call, rule::kParamRange, "a Matmul from {} to {} needs SetQuantScalar or SetQuantVector",
+                   name_of(sums), name_of(result));
   }
   return matmul.scales;
 }
@@ -93,10 +112,13 @@ kernel::View bias_for(const CubeUnit& unit, const MatmulSettings& matmul, DataTy
   const bool widens = sums == DataType::kFloat32 && soc.core().bias_table_bytes != 0 &&
                       (type == DataType::kFloat16 || (type == DataType::kBfloat16 && soc.arch() == arch::Arch::k3510));
   if (type != sums && !widens) {
-    unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} with a bias of {}", soc.name, name_of(matmul.kind->a.type), name_of(type));
+    unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} with a bias of {}", soc.name,
+                   name_of(matmul.kind->a.type), name_of(type));
   }
   if (matmul.tiling.isBias == 0) {
-    unit.core.report(unit.call, rule::kCubeTilingInvalid, Severity::kError, "SetBias was called, and the tiling has isBias 0, so L1 has no room for it; call EnableBias(true) on the tiler");
+    unit.core.report(unit.call, rule::kCubeTilingInvalid, Severity::kError,
+                     "SetBias was called, and the tiling has isBias 0, so L1 has no room for it; call EnableBias(true) "
+                     "on the tiler");
   }
   return matmul.bias;
 }
@@ -108,21 +130,28 @@ MatmulProduct product_of(const CubeUnit& unit, const MatmulSettings& matmul) {
   const auto& tiling = matmul.tiling;
   if (kind.missing_feature != nullptr) kernel::unsupported(unit.call, kind.missing_feature);
   if (!matmul.has_tiling)
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid, "{} comes before the Matmul has a tiling, from REGIST_MATMUL_OBJ or Init", unit.call.api);
+    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
+                   "{} comes before the Matmul has a tiling, from REGIST_MATMUL_OBJ or Init", unit.call.api);
   const uint64_t m = single(unit, "singleCoreM", matmul.single_m, tiling.singleCoreM);
   const uint64_t n = single(unit, "singleCoreN", matmul.single_n, tiling.singleCoreN);
   const uint64_t k = single(unit, "singleCoreK", matmul.single_k, tiling.singleCoreK);
   const DataType sums = accumulator_of(unit.core, unit.call, kind.a.type, kind.b.type);
-  return {source_of(unit, kind, {'A', kind.a, matmul.a, whole(matmul.whole_m, tiling.M, m), whole(matmul.whole_ka, tiling.Ka, k)}, m, k),
-          source_of(unit, kind, {'B', kind.b, matmul.b, whole(matmul.whole_n, tiling.N, n), whole(matmul.whole_kb, tiling.Kb, k)}, n, k),
+  return {source_of(unit, kind,
+                    {'A', kind.a, matmul.a, whole(matmul.whole_m, tiling.M, m), whole(matmul.whole_ka, tiling.Ka, k)},
+                    m, k),
+          source_of(unit, kind,
+                    {'B', kind.b, matmul.b, whole(matmul.whole_n, tiling.N, n), whole(matmul.whole_kb, tiling.Kb, k)},
+                    n, k),
           bias_for(unit, matmul, sums), scales_for(unit, matmul, sums), sums};
 }
 
-MatmulTarget target_of(const CubeUnit& unit, const MatmulSettings& matmul, const MatmulProduct& product, const kernel::MatmulOutput& output) {
+MatmulTarget target_of(const CubeUnit& unit, const MatmulSettings& matmul, const MatmulProduct& product,
+                       const kernel::MatmulOutput& output) {
   Core& core = unit.core;
   MatmulTarget target{output.view, product.m(), product.n(), output.is_sequential};
   if (output.view.space == Space::kUnified && core.kind == CoreKind::kCube)
-    kernel::unsupported(unit.call, "a cube core's write into a vector core's UB is not modelled; let the vector core drive the Matmul");
+    kernel::unsupported(
+        unit.call, "a cube core's write into a vector core's UB is not modelled; let the vector core drive the Matmul");
   if (output.view.space == Space::kGlobal) {
     target.rows = whole(matmul.whole_m, matmul.tiling.M, product.m());
     target.columns = whole(matmul.whole_n, matmul.tiling.N, product.n());

@@ -44,6 +44,7 @@ struct MatmulTarget {
 
 // Ends the run if the settings are incomplete, or are of types that the chip lacks.
 MatmulProduct product_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul);
-MatmulTarget target_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product, const kernel::MatmulOutput& output);
+MatmulTarget target_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product,
+                       const kernel::MatmulOutput& output);
 
 }  // namespace belay::machine

@@ -22,7 +22,9 @@ void Ring::hand_over(const CubeUnit& unit, uint32_t index) const {
   unit.wait(producer_, consumer_, first_slot_ + index);
 }
 
-void Ring::give_back(const CubeUnit& unit, uint32_t index) const { unit.signal(consumer_, producer_, first_slot_ + index); }
+void Ring::give_back(const CubeUnit& unit, uint32_t index) const {
+  unit.signal(consumer_, producer_, first_slot_ + index);
+}
 
 L0Rings::L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int64_t c_count) {
   const auto halves = [&](Space space, int64_t count) {
@@ -34,13 +36,16 @@ L0Rings::L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int6
   c = {halves(Space::kL0C, c_count), Pipe::kCube, Pipe::kFixpipe, kL0CSlots};
 }
 
-void L0Rings::multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left, uint32_t b_index, const Fractals& right, const kernel::View& bias, const isa::Product& product) const {
+void L0Rings::multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
+                       uint32_t b_index, const Fractals& right, const kernel::View& bias,
+                       const isa::Product& product) const {
   // The hardware keeps larger products on one block of L0C in order by itself.
   constexpr uint32_t kSelfOrderingFractals = 10;
   a.hand_over(unit, a_index);
   b.hand_over(unit, b_index);
   unit.multiply(result, left, right, bias, product);
-  if (product.m / isa::kFractalRows * (product.n / isa::kResultColumns) < kSelfOrderingFractals) kernel::barrier(unit.call, Pipe::kCube);
+  if (product.m / isa::kFractalRows * (product.n / isa::kResultColumns) < kSelfOrderingFractals)
+    kernel::barrier(unit.call, Pipe::kCube);
   a.give_back(unit, a_index);
   b.give_back(unit, b_index);
 }
@@ -56,7 +61,9 @@ uint64_t reserve_l1(const CubeUnit& unit, uint64_t bytes) {
   if (shared.end != l1.next) shared.begin = l1.next;
   shared.end = l1.next = shared.begin + round_up(bytes, arch::kBlockBytes);
   if (shared.end > l1_bytes) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid, "the tiling needs {} bytes of L1, the kernel's own buffers take {}, and there are {}", bytes, shared.begin, l1_bytes);
+    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
+                   "the tiling needs {} bytes of L1, the kernel's own buffers take {}, and there are {}", bytes,
+                   shared.begin, l1_bytes);
   }
   return shared.begin;
 }
@@ -76,13 +83,15 @@ bool take_over_cube(const CubeUnit& unit, const void* engine) {
   return last != engine;
 }
 
-void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tiling::Violations& violations, const std::function<bool(std::string_view constraint)>& matters) {
+void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tiling::Violations& violations,
+                       const std::function<bool(std::string_view constraint)>& matters) {
   std::vector<std::string_view> reasons;
   for (const auto& violation : violations) {
     if (matters(violation.constraint)) reasons.emplace_back(violation.reason.text);
   }
   if (reasons.empty()) return;
-  unit.core.fail(unit.call, rule::kCubeTilingInvalid, "{} cannot run with this {}: {}", unit.call.api, tiling_name, fmt::join(reasons, "; "));
+  unit.core.fail(unit.call, rule::kCubeTilingInvalid, "{} cannot run with this {}: {}", unit.call.api, tiling_name,
+                 fmt::join(reasons, "; "));
 }
 
 }  // namespace belay::machine

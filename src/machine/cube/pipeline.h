@@ -44,7 +44,16 @@ class Ring {
 };
 
 // Where each ring's slots start.
-enum Slots : uint32_t { kL0ASlots = 1, kL0BSlots = 3, kL0CSlots = 5, kBiasTableSlot = 7, kBiasSlot, kScaleSlot, kL1ASlots, kL1BSlots = kL1ASlots + 2048 };
+enum Slots : uint32_t {
+  kL0ASlots = 1,
+  kL0BSlots = 3,
+  kL0CSlots = 5,
+  kBiasTableSlot = 7,
+  kBiasSlot,
+  kScaleSlot,
+  kL1ASlots,
+  kL1BSlots = kL1ASlots + 2048
+};
 
 struct L0Rings {
   L0Rings() = default;
@@ -52,7 +61,8 @@ struct L0Rings {
   L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int64_t c_count);
 
   // Multiplies the buffers that were last filled, and gives them back.
-  void multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left, uint32_t b_index, const Fractals& right, const kernel::View& bias, const isa::Product& product) const;
+  void multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
+                uint32_t b_index, const Fractals& right, const kernel::View& bias, const isa::Product& product) const;
 
   Ring a;
   Ring b;
@@ -67,7 +77,8 @@ bool take_over_cube(const CubeUnit& unit, const void* engine);
 void wait_until_idle(const CubeUnit& unit);
 
 // Ends the run with cube-tiling-invalid if a violation is one that `matters`.
-void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tiling::Violations& violations, const std::function<bool(std::string_view constraint)>& matters);
+void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tiling::Violations& violations,
+                       const std::function<bool(std::string_view constraint)>& matters);
 
 template <typename Engine>
 Engine& engine_for(Core& core, kernel::Handle& handle) {

@@ -127,7 +127,8 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
   const bool is_3510 = core.soc().arch() == arch::Arch::k3510;
   if (core.soc().core().fixpipe_bytes == 0)
     core.fail(call, rule::kUnsupportedApi, "{} has no Fixpipe", core.soc().name);
-  if (drain.is_3510_form && !is_3510) core.fail(call, rule::kUnsupportedApi, "{} has no FixpipeParamsArch3510", core.soc().name);
+  if (drain.is_3510_form && !is_3510)
+    core.fail(call, rule::kUnsupportedApi, "{} has no FixpipeParamsArch3510", core.soc().name);
   require_in(core, call, "the source", src, Space::kL0C);
   require_destination(core, call, dst);
   require_conversion(core, call, drain.conversion, dst.type, src.type);

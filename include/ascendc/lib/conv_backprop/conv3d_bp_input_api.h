@@ -18,7 +18,8 @@ struct ConvType {
 struct Conv3dConfig {};
 inline constexpr Conv3dConfig CONV3D_CFG_DEFAULT{};
 
-template <class WEIGHT_TYPE, class INPUT_TYPE, class GRAD_OUTPUT_TYPE, class GRAD_INPUT_TYPE, const Conv3dConfig& CONV3D_CONFIG = CONV3D_CFG_DEFAULT>
+template <class WEIGHT_TYPE, class INPUT_TYPE, class GRAD_OUTPUT_TYPE, class GRAD_INPUT_TYPE,
+          const Conv3dConfig& CONV3D_CONFIG = CONV3D_CFG_DEFAULT>
 class Conv3DBackpropInput {
  public:
   using SrcT = typename GRAD_OUTPUT_TYPE::Type;
@@ -56,7 +57,8 @@ class Conv3DBackpropInput {
   }
 
   template <bool sync = true>
-  void GetTensorC(const AscendC::GlobalTensor<DstT>& output, uint8_t /*enAtomic*/ = 0, bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+  void GetTensorC(const AscendC::GlobalTensor<DstT>& output, uint8_t /*enAtomic*/ = 0,
+                  bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
     belay::kernel::conv_fetch({"GetTensorC", where}, settings_, output.view());
   }
 

@@ -5,7 +5,8 @@
 
 namespace belay::kernel {
 
-template <Driver Drives, class A, class B, class C, class Bias, const auto& Config, class Callbacks, template <const auto&, typename...> class Policy>
+template <Driver Drives, class A, class B, class C, class Bias, const auto& Config, class Callbacks,
+          template <const auto&, typename...> class Policy>
 class MatmulObject {
   using SrcAT = typename A::T;
   using SrcBT = typename B::T;
@@ -21,7 +22,9 @@ class MatmulObject {
   using BType = B;
   using CType = C;
   using BiasType = Bias;
-  static constexpr MatmulKind kKind = matmul_kind<A, B, C, Bias, Callbacks, Policy<Config, MatmulObject, A, B, C, Bias>>(AscendC::ToMatmulConfig(Config), Drives);
+  static constexpr MatmulKind kKind =
+      matmul_kind<A, B, C, Bias, Callbacks, Policy<Config, MatmulObject, A, B, C, Bias>>(
+          AscendC::ToMatmulConfig(Config), Drives);
 
   // A null tiling leaves everything to the constants of a MatmulApiStaticTiling.
   void Init(const Tiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr) {
@@ -57,10 +60,14 @@ class MatmulObject {
   }
 
   void SetTensorA(const Global<SrcAT>& gm, bool isTransposeA = false) { set(settings_.a, gm.view(), isTransposeA); }
-  void SetTensorA(const Local<SrcAT>& leftMatrix, bool isTransposeA = false) { set(settings_.a, leftMatrix.view(), isTransposeA); }
+  void SetTensorA(const Local<SrcAT>& leftMatrix, bool isTransposeA = false) {
+    set(settings_.a, leftMatrix.view(), isTransposeA);
+  }
   void SetTensorA(SrcAT aScalar) { set(settings_.a, immediate(aScalar), false); }
   void SetTensorB(const Global<SrcBT>& gm, bool isTransposeB = false) { set(settings_.b, gm.view(), isTransposeB); }
-  void SetTensorB(const Local<SrcBT>& rightMatrix, bool isTransposeB = false) { set(settings_.b, rightMatrix.view(), isTransposeB); }
+  void SetTensorB(const Local<SrcBT>& rightMatrix, bool isTransposeB = false) {
+    set(settings_.b, rightMatrix.view(), isTransposeB);
+  }
   void SetTensorB(SrcBT bScalar) { set(settings_.b, immediate(bScalar), false); }
 
   void SetBias(const Global<typename Bias::T>& biasGlobal) { settings_.bias = biasGlobal.view(); }
@@ -121,7 +128,8 @@ class MatmulObject {
     matmul_fetch({"GetTensorC", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync}, {});
   }
   template <bool sync = true>
-  void GetTensorC(const Global<DstT>& gm, const Local<DstT>& co2Local, uint8_t enAtomic = 0, bool enSequentialWrite = false, BELAY_CALLER) {
+  void GetTensorC(const Global<DstT>& gm, const Local<DstT>& co2Local, uint8_t enAtomic = 0,
+                  bool enSequentialWrite = false, BELAY_CALLER) {
     matmul_fetch({"GetTensorC", where}, settings_, {gm.view(), enAtomic, enSequentialWrite, sync}, co2Local.view());
   }
   template <bool sync = true>
@@ -132,15 +140,17 @@ class MatmulObject {
   void WaitGetTensorC(BELAY_CALLER) { matmul_wait({"WaitGetTensorC", where}, settings_, true); }
 
   template <bool sync = true, template <typename> class Tensor>
-  void IterateAll(const Tensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, bool /*waitIterateAll*/ = false, bool fakeMsg = false, BELAY_CALLER) {
+  void IterateAll(const Tensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                  bool /*waitIterateAll*/ = false, bool fakeMsg = false, BELAY_CALLER) {
     matmul_all({"IterateAll", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync}, fakeMsg);
   }
   void WaitIterateAll(BELAY_CALLER) { matmul_wait({"WaitIterateAll", where}, settings_, false); }
 
   // On a cube core the second and third arguments are enPartialSum and enAtomic, and SetBatchNum gives the counts.
   template <bool sync = true, bool waitIterateBatch = false, template <typename> class Tensor>
-  void IterateBatch(const Tensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                    uint32_t /*matrixStrideC*/ = 0, bool enPartialSum = false, uint8_t enAtomic = 0, BELAY_CALLER) {
+  void IterateBatch(const Tensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                    uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t /*matrixStrideC*/ = 0,
+                    bool enPartialSum = false, uint8_t enAtomic = 0, BELAY_CALLER) {
     if constexpr (Drives == Driver::kDirect) {
       enPartialSum = batchA != 0;
       enAtomic = static_cast<uint8_t>(batchB);
@@ -148,20 +158,26 @@ class MatmulObject {
       batchB = settings_.batch_b;
     }
     if (enPartialSum) unsupported({"IterateBatch", where}, "enPartialSum is not modelled for batches");
-    matmul_batches({"IterateBatch", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync}, {batchA, batchB, matrixStrideA, matrixStrideB});
+    matmul_batches({"IterateBatch", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync},
+                   {batchA, batchB, matrixStrideA, matrixStrideB});
   }
   template <bool sync = true, bool waitIterateBatch = false>
-  void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t /*matrixStrideC*/ = 0, BELAY_CALLER) {
-    matmul_batches({"IterateNBatch", where}, settings_, {settings_.workspace, 0, enSequentialWrite, sync}, {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop});
+  void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                     uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t /*matrixStrideC*/ = 0,
+                     BELAY_CALLER) {
+    matmul_batches({"IterateNBatch", where}, settings_, {settings_.workspace, 0, enSequentialWrite, sync},
+                   {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop});
   }
   void WaitIterateBatch(BELAY_CALLER) { matmul_wait({"WaitIterateBatch", where}, settings_, false); }
 
   template <bool sync = true>
-  Global<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+  Global<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*enSequentialWrite*/ = false,
+                               BELAY_CALLER) {
     return at(matmul_fetch_round({"GetBatchTensorC", where}, settings_, {}));
   }
   template <bool sync = true>
-  void GetBatchTensorC(const Local<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+  void GetBatchTensorC(const Local<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
+                       bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
     matmul_fetch_round({"GetBatchTensorC", where}, settings_, c.view());
   }
   template <bool sync = true>
@@ -225,8 +241,10 @@ bool regist(const Call& call, const void* /*pipe*/, const void* /*workspace*/, O
 namespace AscendC {
 
 // The form that the cube core runs itself.
-template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
-class MatmulImpl : public belay::kernel::MatmulObject<belay::kernel::Driver::kDirect, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY> {};
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
+          class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class MatmulImpl : public belay::kernel::MatmulObject<belay::kernel::Driver::kDirect, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE,
+                                                      MM_CFG, MM_CB, MATMUL_POLICY> {};
 
 }  // namespace AscendC
 

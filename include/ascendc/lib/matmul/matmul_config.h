@@ -152,7 +152,8 @@ constexpr void configure(MatmulConfig& config, const MatmulFuncParams& params) {
   config.enableL1BankConflictOptimise = params.enableL1BankConflictOptimise;
 }
 
-constexpr MatmulConfig matmul_template(bool MatmulConfig::*which, bool long_rows, bool batch_loop, bool vector_nd2nz, BatchMode batch_mode, bool unit_flag) {
+constexpr MatmulConfig matmul_template(bool MatmulConfig::*which, bool long_rows, bool batch_loop, bool vector_nd2nz,
+                                       BatchMode batch_mode, bool unit_flag) {
   MatmulConfig config;
   config.*which = true;
   config.intrinsicsCheck = long_rows;
@@ -167,9 +168,12 @@ constexpr MatmulConfig matmul_template(bool MatmulConfig::*which, bool long_rows
 
 constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool isVecND2NZ = false,
                                        BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1, bool isMsgReuse = true,
-                                       IterateOrder iterateOrder = IterateOrder::UNDEF, ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
-                                       bool enUnitFlag = true, bool enableMixDualMaster = false, BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH) {
-  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doNorm, intrinsicsLimit, batchLoop, isVecND2NZ, bmmMode, enUnitFlag);
+                                       IterateOrder iterateOrder = IterateOrder::UNDEF,
+                                       ScheduleType scheduleType = ScheduleType::INNER_PRODUCT, bool enUnitFlag = true,
+                                       bool enableMixDualMaster = false,
+                                       BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH) {
+  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doNorm, intrinsicsLimit, batchLoop, isVecND2NZ,
+                                                       bmmMode, enUnitFlag);
   config.enableReuse = isMsgReuse;
   config.iterateOrder = iterateOrder;
   config.scheduleType = scheduleType;
@@ -178,10 +182,13 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
   return config;
 }
 
-constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
-                                    bool isPerTensor = false, bool hasAntiQuantOffset = false, bool enUnitFlag = false, bool isMsgReuse = true,
-                                    bool enableUBReuse = true, bool enableL1CacheUB = false, bool enableMixDualMaster = false, bool enableKdimReorderLoad = false) {
-  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doMultiDataLoad, intrinsicsLimit, batchLoop, isVecND2NZ, BatchMode::NONE, enUnitFlag);
+constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t doMTE2Preload = 0,
+                                    bool isVecND2NZ = false, bool isPerTensor = false, bool hasAntiQuantOffset = false,
+                                    bool enUnitFlag = false, bool isMsgReuse = true, bool enableUBReuse = true,
+                                    bool enableL1CacheUB = false, bool enableMixDualMaster = false,
+                                    bool enableKdimReorderLoad = false) {
+  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doMultiDataLoad, intrinsicsLimit, batchLoop,
+                                                       isVecND2NZ, BatchMode::NONE, enUnitFlag);
   belay::kernel::configure(config, MatmulQuantParams{isPerTensor, hasAntiQuantOffset});
   config.doMTE2Preload = doMTE2Preload;
   config.enableReuse = isMsgReuse;
@@ -192,24 +199,29 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
   return config;
 }
 
-constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                           uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
                                            bool isPerTensor = false, bool hasAntiQuantOffset = false) {
-  MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ, isPerTensor, hasAntiQuantOffset);
+  MatmulConfig config =
+      GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ, isPerTensor, hasAntiQuantOffset);
   config.doMultiDataLoad = false;
   config.doSpecialMDL = true;
   return config;
 }
 
-constexpr MatmulConfig GetBasicConfig(uint32_t basicM, uint32_t basicN, uint32_t basicK, bool intrinsicsLimit = false, bool batchLoop = false,
-                                      BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
-  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doBasicBlock, intrinsicsLimit, batchLoop, false, bmmMode, false);
+constexpr MatmulConfig GetBasicConfig(uint32_t basicM, uint32_t basicN, uint32_t basicK, bool intrinsicsLimit = false,
+                                      bool batchLoop = false, BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
+  MatmulConfig config =
+      belay::kernel::matmul_template(&MatmulConfig::doBasicBlock, intrinsicsLimit, batchLoop, false, bmmMode, false);
   belay::kernel::configure(config, MatmulShapeParams{0, 0, 0, basicM, basicN, basicK});
   return config;
 }
 
-constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool isVecND2NZ = false,
-                                            BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1, bool isDoubleCache = false, bool enUnitFlag = true) {
-  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doIBShareNorm, intrinsicsLimit, batchLoop, isVecND2NZ, bmmMode, enUnitFlag);
+constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                            bool isVecND2NZ = false, BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                            bool isDoubleCache = false, bool enUnitFlag = true) {
+  MatmulConfig config = belay::kernel::matmul_template(&MatmulConfig::doIBShareNorm, intrinsicsLimit, batchLoop,
+                                                       isVecND2NZ, bmmMode, enUnitFlag);
   config.enableDoubleCache = isDoubleCache;
   return config;
 }

@@ -10,7 +10,7 @@ struct MatmulApiStaticTiling {
 #define BELAY_UNSET(Type, name) Type name = -1;
   BELAY_FIELDS_TCubeTiling(BELAY_UNSET, , )
 #undef BELAY_UNSET
-  MatmulConfig cfg = CFG_NORM;
+      MatmulConfig cfg = CFG_NORM;
 };
 
 namespace AscendC {
@@ -23,7 +23,8 @@ using ::MatmulApiStaticTiling;
 using ::MatmulConfig;
 using ::ScheduleType;
 
-template <TPosition POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false, LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
+template <TPosition POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
 struct MatmulType {
   constexpr static TPosition pos = POSITION;
   constexpr static CubeFormat format = FORMAT;
@@ -56,13 +57,13 @@ constexpr int32_t L1_SIZE = 512 * 1024;
 namespace Detail {
 
 // A policy of the author's own inherits `Builtin`, which is how it is told from these.
-#define BELAY_MATMUL_POLICY(Name, triangle, free_steps, missing)                       \
-  template <const auto& MM_CFG, typename... Types>                                     \
-  struct Name {                                                                        \
-    using Builtin = Name;                                                              \
+#define BELAY_MATMUL_POLICY(Name, triangle, free_steps, missing)                            \
+  template <const auto& MM_CFG, typename... Types>                                          \
+  struct Name {                                                                             \
+    using Builtin = Name;                                                                   \
     static constexpr belay::kernel::Triangle kTriangle = belay::kernel::Triangle::triangle; \
-    static constexpr bool kStepsAreFree = free_steps;                                  \
-    static constexpr const char* kMissing = missing;                                   \
+    static constexpr bool kStepsAreFree = free_steps;                                       \
+    static constexpr const char* kMissing = missing;                                        \
   };
 BELAY_MATMUL_POLICY(MatmulPolicy, kWhole, false, nullptr)
 BELAY_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpper, false, nullptr)
@@ -112,18 +113,21 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG, in
 }  // namespace AscendC
 
 #define MATMUL_POLICY_DEFAULT_OF(DEFAULT) \
-  template <const auto&, typename...> class MATMUL_POLICY = AscendC::Impl::Detail::DEFAULT
+  template <const auto&, typename...>     \
+  class MATMUL_POLICY = AscendC::Impl::Detail::DEFAULT
 
 namespace belay::kernel {
 
 template <typename Type>
 constexpr MatrixType matrix_type() {
-  return {data_type_of<typename Type::T>(), space_of(Type::pos), static_cast<MatrixFormat>(Type::format), static_cast<BatchLayout>(Type::layout), Type::isTrans, Type::ibShare};
+  return {data_type_of<typename Type::T>(),       space_of(Type::pos), static_cast<MatrixFormat>(Type::format),
+          static_cast<BatchLayout>(Type::layout), Type::isTrans,       Type::ibShare};
 }
 
 template <auto Function>
 void call_load(const View& l1, uint64_t global, int row, int column, int rows, int columns, const CallbackData& data) {
-  Function({l1, AscendC::TPosition::A1}, reinterpret_cast<const void*>(global), row, column, rows, columns, data.tiling, data.data);
+  Function({l1, AscendC::TPosition::A1}, reinterpret_cast<const void*>(global), row, column, rows, columns, data.tiling,
+           data.data);
 }
 
 template <auto Function>
@@ -133,7 +137,8 @@ void call_store(uint64_t global, const View& l0c, const BlockOut& block, const C
 
 // Comparing a function's address with null draws a warning; comparing template arguments does not.
 template <auto Function>
-inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(Function), Function>, std::integral_constant<decltype(Function), nullptr>>;
+inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(Function), Function>,
+                                               std::integral_constant<decltype(Function), nullptr>>;
 
 template <typename A, typename B, typename C, typename Bias, typename Callbacks, typename Policy>
 constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver) {
@@ -154,9 +159,10 @@ constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver) {
   kind.splits_channels = config.isEnableChannelSplit;
   kind.separates_banks = config.enableL1BankConflictOptimise;
   kind.relu = config.enableRelu;
-  kind.missing_feature = !std::is_same_v<Policy, typename Policy::Builtin> ? "a MatmulPolicy of one's own is not modelled"
-                         : config.intraBlockPartSum                        ? "intraBlockPartSum is not modelled"
-                                                                           : Policy::kMissing;
+  kind.missing_feature = !std::is_same_v<Policy, typename Policy::Builtin>
+                             ? "a MatmulPolicy of one's own is not modelled"
+                         : config.intraBlockPartSum ? "intraBlockPartSum is not modelled"
+                                                    : Policy::kMissing;
   if constexpr (kIsSet<Callbacks::CopyA1Ptr>) kind.load_a = call_load<Callbacks::CopyA1Ptr>;
   if constexpr (kIsSet<Callbacks::CopyB1Ptr>) kind.load_b = call_load<Callbacks::CopyB1Ptr>;
   if constexpr (kIsSet<Callbacks::DataCopyOutPtr>) kind.store = call_store<Callbacks::DataCopyOutPtr>;
