@@ -7,6 +7,7 @@
 #include "compile_command.h"
 #include "explain_command.h"
 #include "socs_command.h"
+#include "sweep_command.h"
 #include "tiler_command.h"
 
 namespace belay::app {
@@ -60,6 +61,7 @@ int dispatch(const Command& arguments) {
   app.require_subcommand(0, 1);
   const CaseCommand run(app, true);
   const CaseCommand tile(app, false);
+  const SweepCommand sweep(app);
   app.add_subcommand(
       "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
   std::string rule;
@@ -75,6 +77,7 @@ int dispatch(const Command& arguments) {
   for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);
   if (run.was_chosen()) return run.execute(command_line);
   if (tile.was_chosen()) return tile.execute(command_line);
+  if (sweep.was_chosen()) return sweep.execute(command_line);
   if (explainer->parsed()) return explain(rule);
   if (socs->parsed()) return list_socs(as_json);
   return refuse(error("a command is needed\n\n{}", app.help()), as_json);

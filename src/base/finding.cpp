@@ -20,14 +20,16 @@ Finding Finding::at(SourceLocation where, std::string_view rule, Severity severi
 
 void merge(std::vector<Finding>& findings, Finding finding) {
   const auto earlier = std::ranges::find_if(findings, [&](const Finding& other) {
-    return other.rule == finding.rule && other.severity == finding.severity && other.file == finding.file &&
-           other.line == finding.line && other.tensor == finding.tensor &&
-           (finding.core_count > 0 || other.message == finding.message);
+    return other.rule == finding.rule && other.file == finding.file && other.line == finding.line &&
+           other.tensor == finding.tensor &&
+           (other.message == finding.message || (finding.core_count > 0 && other.core_count > 0));
   });
   if (earlier == findings.end()) {
     findings.push_back(std::move(finding));
-  } else {
+  } else if (earlier->severity == finding.severity) {
     earlier->core_count += finding.core_count;
+  } else if (finding.severity == Severity::kError) {
+    *earlier = std::move(finding);  // an error says all that a warning of its rule on its line does
   }
 }
 

@@ -80,6 +80,20 @@ class Arguments {
   std::vector<std::shared_ptr<DeviceBuffer>> owned_;
 };
 
+// The outputs that the kernel need not write in full.
+std::vector<const DeviceBuffer*> prefilled_outputs(const BoundOperator& bound, const host::Tiling& tiling,
+                                                   const Request& request) {
+  std::vector<const DeviceBuffer*> buffers;
+  for (size_t i = 0; i < bound.outputs.size(); ++i) {
+    const host::Parameter& output = bound.signature->outputs[i];
+    const bool is_filled = tiling.needs_atomic && !output.initial_values.empty();
+    const bool is_in_place = std::ranges::count(bound.inputs, bound.outputs[i]) != 0;
+    if (!is_in_place && !is_filled && std::ranges::count(request.partial_outputs, output.name) == 0) continue;
+    for (const TensorPtr& tensor : bound.outputs[i]) buffers.push_back(tensor->buffer.get());
+  }
+  return buffers;
+}
+
 // A raw pointer that ran into a buffer's guard zone.
 std::optional<Finding> blame_overrun(const Session& session, const Outcome& outcome, const Arguments& arguments,
                                      const host::Place& entry) {
@@ -234,6 +248,10 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
         .constants = constants,
         .jobs = session_->request.jobs,
         .checks = session_->request.checks,
+        .auto_sync = session_->request.auto_sync.value_or(built_->auto_sync),
+        .batch_scheduled = tiling.schedule_mode == 1,
+        .declares_type = traits().declares_type,
+        .prefilled = prefilled_outputs(bound, tiling, session_->request),
         .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },
         .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
         .on_stop = [&] { channel.give_up(); },

@@ -141,13 +141,18 @@ Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Request
                op.type, list_or_none(names));
 }
 
-const host::Signature& select_signature(Session& session, const OperatorDescription& op, const arch::Soc& soc) {
-  std::vector<std::string> names;
+const host::Signature* find_signature(const OperatorDescription& op, const arch::Soc& soc) {
   for (const host::Signature& signature : op.by_soc) {
     if (const auto registered = soc_of(signature); registered && &(*registered)->family == &soc.family)
-      return signature;
-    names.push_back(signature.soc);
+      return &signature;
   }
+  return nullptr;
+}
+
+const host::Signature& select_signature(Session& session, const OperatorDescription& op, const arch::Soc& soc) {
+  if (const host::Signature* registered = find_signature(op, soc)) return *registered;
+  std::vector<std::string> names;
+  for (const host::Signature& signature : op.by_soc) names.push_back(signature.soc);
   session.add(op.place, rule::kBeyondCann, Severity::kWarning,
               "{} has no AddConfig(\"{}\"), so CANN would not build it for {}; it registers: {}", op.type,
               soc.family.name, soc.name, list_or_none(names));

@@ -16,6 +16,9 @@ Result<std::vector<const host::OperatorDescription*>> select_operators(const hos
 // The request's; else the first that the operator registers and that has GET_TILING_DATA.
 Result<const arch::Soc*> select_soc(const host::OperatorDescription& op, const Request& request);
 
+// Null if the operator is not registered for the SoC.
+const host::Signature* find_signature(const host::OperatorDescription& op, const arch::Soc& soc);
+
 // Warns if the operator is not registered for the SoC.
 const host::Signature& select_signature(Session& session, const host::OperatorDescription& op, const arch::Soc& soc);
 

@@ -19,12 +19,7 @@ Finding Session::with_display_paths(Finding finding) const {
 }
 
 bool Session::is_turned_off(const Finding& finding) const {
-  // The machine names a tensor as "output z" or "output z[1]".
-  std::string_view tensor = finding.tensor;
-  tensor = tensor.substr(tensor.find(' ') + 1);
-  tensor = tensor.substr(0, tensor.find('['));
   return std::ranges::count(request.ignored_rules, finding.rule) != 0 ||
-         (finding.rule == rule::kOutputUnwritten && std::ranges::count(request.partial_outputs, tensor) != 0) ||
          is_ignored_by_comment(finding, workbench.sources);
 }
 

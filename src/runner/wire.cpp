@@ -6,6 +6,7 @@
 #include "host/call.h"
 #include "host/description.h"
 #include "machine/launch.h"
+#include "runner/sweep/trial.h"
 #include "runner/workbench.h"
 
 namespace belay {
@@ -40,6 +41,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchTotals, seconds, instructions)
 namespace belay::runner {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, declares_type, tiling_keys, parameter_count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, end, reason, findings, bytes, has_tiling, key, block_dim, numbers, ran_kernel,
+                                   kernel_seconds, kernel_keys)
 
 // CBOR carries NaNs and text in any encoding, which JSON does not.
 template <typename T>
@@ -69,6 +72,7 @@ BELAY_ON_WIRE(host::Tiling);
 BELAY_ON_WIRE(std::vector<Shape>);
 BELAY_ON_WIRE(std::vector<ge::DataType>);
 BELAY_ON_WIRE(KernelTraits);
+BELAY_ON_WIRE(Trial);
 BELAY_ON_WIRE(machine::LaunchTotals);
 
 }  // namespace belay::runner

@@ -77,6 +77,7 @@ REGISTER_TILING_DATA_CLASS(Probe, ProbeData)
 static ge::graphStatus Tile(gert::TilingContext* context) {{
   ProbeData data;
   context->SetBlockDim(1);
+  context->GetWorkspaceSizes(1)[0] = 0;
   {1}
   data.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
   context->GetRawTilingData()->SetDataSize(data.GetDataSize());

@@ -56,6 +56,7 @@ class Project {
   // `arguments` are split at spaces; `more` are not.
   Answer run(const std::string& arguments, const Command& more = {}) const { return ask("run", arguments, more); }
   Answer tile(const std::string& arguments, const Command& more = {}) const { return ask("tile", arguments, more); }
+  Answer sweep(const std::string& arguments, const Command& more = {}) const { return ask("sweep", arguments, more); }
 
   template <typename T>
   std::string save(const std::string& name, const TensorType& type, const std::vector<T>& values) const {

@@ -1,0 +1,13 @@
+// The shell command for a case that no one typed.
+#pragma once
+
+#include <string>
+
+#include "runner/request.h"
+
+namespace belay::runner {
+
+// `verb` is "run" or "tile".
+std::string command_line_of(const Request& request, std::string_view verb);
+
+}  // namespace belay::runner

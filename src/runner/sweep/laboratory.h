@@ -1,0 +1,82 @@
+// Tries a sweep's cases in worker processes, each case once.
+//
+// A worker calls the host functions itself, which takes microseconds, and forks only for a kernel. If it dies, the case
+// is tried again with every call isolated, which finds the line.
+#pragma once
+
+#include <chrono>
+
+#include "runner/run_case.h"
+#include "runner/sweep/space.h"
+#include "runner/sweep/trial.h"
+#include "runner/worker_pool.h"
+
+namespace belay::runner {
+
+using Clock = std::chrono::steady_clock;
+
+// One case in this process, as `request` isolates it.
+Trial try_case(Workbench& workbench, const Request& request, Goal goal);
+
+class Laboratory {
+ public:
+  using Trials = std::map<Site, Trial>;
+
+  // `on_trial` is told of each new result. If it returns false, no more cases are begun.
+  Laboratory(Workbench& workbench, const SweepRequest& request, const Space& space, std::function<bool()> on_trial);
+
+  // No case is begun after it, and none may run long past it.
+  void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
+  bool has_time() const { return !is_cancelled_ && Clock::now() < deadline_; }
+  bool was_cut_short() const { return was_cut_short_; }
+
+  // The tiling function alone.
+  void probe(const std::vector<Site>& sites);
+  // In full, or without the launch for a shape past the memory budget.
+  void run(const std::vector<Site>& sites);
+
+  // Null if the time ran out first.
+  const Trial* probe(const Site& site);
+  const Trial* run(const Site& site);
+
+  const Trials& probes() const { return probes_; }
+  const Trials& runs() const { return runs_; }
+  bool fits_memory(const Trial& probe) const {
+    return request_.memory_bytes != 0 && probe.bytes <= request_.memory_bytes;
+  }
+
+ private:
+  struct Job {
+    Site site;
+    Goal goal = Goal::kTile;
+    Isolation isolation = Isolation::kKernels;
+    double timeout_seconds = 0;
+    double expected_seconds = 0;
+    Clock::time_point start;
+  };
+
+  std::string serve(std::string_view question);
+  void work_through(std::vector<Job> jobs, Trials& results);
+  // Nothing if the job is to be tried again, or was cut short.
+  std::optional<Trial> conclude(Job& job, const std::optional<std::string>& reply);
+  void set_timeout(Job& job) const;
+  std::optional<std::pair<size_t, uint64_t>> kernel_of(const Job& job) const;
+
+  Workbench& workbench_;
+  const SweepRequest& request_;
+  const Space& space_;
+  std::function<bool()> on_trial_;
+  WorkerPool pool_;
+  Clock::time_point deadline_;
+  bool is_cancelled_ = false;
+  bool was_cut_short_ = false;
+  bool has_probe_hung_ = false;
+  bool has_run_hung_ = false;
+
+  Trials probes_;
+  Trials runs_;
+  std::set<std::pair<size_t, uint64_t>> compiled_;         // variants and keys
+  std::map<std::pair<size_t, uint64_t>, double> seconds_;  // of kernels that ended, by variant and bytes
+};
+
+}  // namespace belay::runner

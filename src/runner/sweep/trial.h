@@ -1,0 +1,43 @@
+// What a sweep keeps of one case.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+
+namespace belay::runner {
+
+struct Trial {
+  enum class End : uint8_t {
+    kDone,        // with or without findings
+    kRefused,     // by the operator
+    kError,       // Belay could not run it
+    kOutOfSpace,  // there is no such case
+    kTooSlow,
+  };
+
+  End end = End::kDone;
+  std::string reason;  // for a refusal or an error
+  std::vector<Finding> findings;
+  uint64_t bytes = 0;  // of the tensors and the user's workspace
+
+  bool has_tiling = false;
+  uint64_t key = 0;
+  uint32_t block_dim = 0;
+  std::vector<int64_t> numbers;  // the user's workspace, then the tiling data's whole-number fields
+
+  bool ran_kernel = false;
+  double kernel_seconds = 0;
+  std::set<uint64_t> kernel_keys;
+};
+
+// Whether two findings, perhaps at different shapes, are one failure. A hang is caught at any line of its loop.
+inline bool is_same_failure(const Finding& a, const Finding& b) {
+  return a.rule == b.rule && (a.rule == rule::kHang || (a.severity == b.severity && a.file == b.file &&
+                                                        a.line == b.line && a.tensor == b.tensor));
+}
+
+}  // namespace belay::runner
