@@ -38,11 +38,14 @@ target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-ali
                                                -Wall -Wextra -Wno-missing-field-initializers)
 
 add_subdirectory(src)
+add_subdirectory(src/aclnn)
 add_subdirectory(apps/belay)
 add_subdirectory(bench)
 add_subdirectory(cmake)
 
-install(TARGETS belay belay_runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+add_dependencies(belay belay_aclnn)
+
+install(TARGETS belay belay_runtime belay_aclnn RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS belay_tiling EXPORT belay-targets ARCHIVE DESTINATION lib)
 install(EXPORT belay-targets NAMESPACE belay:: DESTINATION lib/cmake/belay)
 include(CMakePackageConfigHelpers)

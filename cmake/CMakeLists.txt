@@ -8,9 +8,12 @@ foreach(file ${files})
 endforeach()
 
 file(MAKE_DIRECTORY ${built}/${cann}/lib64 ${built}/${cann}/tools/tikicpulib/lib)
-foreach(name belay acl_rt ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
+foreach(name belay acl_op_compiler acl_rt ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
              mmpa platform profapi register runtime tiling_api unified_dlog)
   file(CREATE_LINK ../../../libbelay.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
+endforeach()
+foreach(name belay_aclnn nnopbase)
+  file(CREATE_LINK ../../../libbelay_aclnn.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
 endforeach()
 file(CREATE_LINK ../../../../../cmake ${built}/${cann}/tools/tikicpulib/lib/cmake SYMBOLIC)
 file(CREATE_LINK ../../../include/ascendc ${built}/${cann}/include SYMBOLIC)

@@ -1,5 +1,6 @@
 #include "compile_command.h"
 
+#include "base/text.h"
 #include "case_command.h"
 #include "toolchain/program_build.h"
 
@@ -15,6 +16,14 @@ int compile(const toolchain::Command& arguments) {
       toolchain::build_program(*parsed, [](std::string_view messages) { fmt::print(stderr, "{}\n", messages); });
   if (!built) return refuse(built.failure(), false);
   return *built ? kExitPassed : kExitBadInput;
+}
+
+int write_aclnn(const runner::AclnnRequest& request) {
+  const auto headers = runner::write_aclnn_package(request);
+  if (!headers) return refuse(headers.failure(), false);
+  for (const fs::path& header : *headers) fmt::print("{}\n", header.string());
+  fmt::print("Now: source {}\n", shell_quote((request.home / "set_env.sh").string()));
+  return kExitPassed;
 }
 
 }  // namespace belay::app

@@ -64,6 +64,12 @@ int dispatch(const Command& arguments) {
   const SweepCommand sweep(app);
   app.add_subcommand(
       "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
+  runner::AclnnRequest package;
+  CLI::App* aclnn = app.add_subcommand("aclnn", "Generate the aclnn functions of operators, for their test programs");
+  aclnn->add_option("DIR", package.projects, "Folders with op_host and op_kernel")->required();
+  aclnn->add_option("-o,--out", package.home, "A folder to stand in for CANN's")->required();
+  aclnn->add_option("--vendor", package.vendor, "The package's name under opp/vendors")->capture_default_str();
+  aclnn->add_option("--soc", package.soc, "Default: each operator's own");
   std::string rule;
   CLI::App* explainer = app.add_subcommand("explain", "What a rule means, with a faulty example and its correction");
   explainer->add_option("RULE", rule, "Default: list the rules");
@@ -78,6 +84,7 @@ int dispatch(const Command& arguments) {
   if (run.was_chosen()) return run.execute(command_line);
   if (tile.was_chosen()) return tile.execute(command_line);
   if (sweep.was_chosen()) return sweep.execute(command_line);
+  if (aclnn->parsed()) return write_aclnn(package);
   if (explainer->parsed()) return explain(rule);
   if (socs->parsed()) return list_socs(as_json);
   return refuse(error("a command is needed\n\n{}", app.help()), as_json);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "adv_api/select.h"
+#include "basic_api/block_order.h"
 #include "basic_api/builtins.h"
 #include "basic_api/cube.h"
 #include "basic_api/data_copy.h"
@@ -13,6 +14,7 @@
 #include "basic_api/scalar.h"
 #include "basic_api/std.h"
 #include "basic_api/sync.h"
+#include "basic_api/system.h"
 #include "basic_api/tensor.h"
 #include "basic_api/vector_arithmetic.h"
 #include "basic_api/vector_compare.h"

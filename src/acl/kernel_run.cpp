@@ -65,7 +65,10 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   // Any allocation may be an output, so no core could run ahead of its turn: one thread at a time is as fast.
   machine::Launch launch{.soc = run.soc, .type = run.kernel.type, .block_dim = run.blocks};
   launch.checks = runtime.console.checks();
+  launch.auto_sync = run.kernel.auto_sync;
+  launch.declares_type = run.kernel.declares_type;
   launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.body));
+  launch.constants.insert(launch.constants.end(), run.host_memory.begin(), run.host_memory.end());
   launch.kernel = [&](machine::CoreKind kind) {
     this_cores_run = &run;
     (kind == machine::CoreKind::kCube ? run.cube_body : run.kernel.body)(run.arguments.data());
@@ -84,7 +87,10 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
     if (auto own = machine::DeviceBuffer::allocate("the system workspace", run.soc->core().system_workspace_bytes))
       workspace = *own;
   }
-  if (workspace != nullptr) launch.buffers.push_back({workspace.get(), isa::Role::kWorkspace});
+  if (workspace != nullptr) {
+    launch.buffers.push_back({workspace.get(), isa::Role::kWorkspace});
+    launch.prefilled.push_back(workspace.get());
+  }
   for (const auto& [first, buffer] : runtime.device_memory) {
     if (buffer != workspace) launch.buffers.push_back({buffer.get(), isa::Role::kAllocation});
   }

@@ -14,6 +14,7 @@ struct KernelRun {
   std::vector<uint64_t> arguments;  // their bytes, in words so that pointers can be seen
   const void* workspace = nullptr;  // null unless the kernel says which argument it is
   uint64_t tiling_key = 0;
+  std::vector<std::span<const uint8_t>> host_memory;  // that the kernel may read
 };
 
 // Findings go to the console. A crash ends the process.

@@ -1,4 +1,7 @@
 // The host's side of <<<>>> and ICPU_RUN_KF.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -32,7 +35,7 @@ bool refuse(const ApiCall& call, std::string_view rule, std::string_view message
 thread_local struct Prepared {
   ~Prepared() {
     for (const KernelRun& run : runs) {
-      refuse(ApiCall(run.kernel.name, run.kernel.where), acl::kRuntimeMisuse,
+      refuse(ApiCall(run.kernel.name, run.kernel.where), rule::kRuntimeMisuse,
              "is a __global__ function, and was called without <<<>>>");
     }
   }
@@ -74,8 +77,26 @@ aclError put_on_stream(const ApiCall& call, KernelRun run, int64_t blocks, acl::
   return ACL_SUCCESS;
 }
 
+// In CANN's CPU mode a core is a copy of the process, and programs rely on its reading their stack and their heap.
+void lend_host_memory(const ApiCall& call, KernelRun& run) {
+  constexpr uint64_t kMaxLentBytes = uint64_t{1} << 20;
+  constexpr uint64_t kLowestPointer = uint64_t{1} << 32;  // anything smaller is more likely a number
+  const uint64_t page_bytes = getpagesize();
+  for (const uint64_t word : run.arguments) {
+    const auto* pointer = reinterpret_cast<const uint8_t*>(word);
+    if (word < kLowestPointer || call->buffer_near(pointer) != nullptr) continue;
+    uint64_t end = round_down(word, page_bytes);
+    while (end < word + kMaxLentBytes && msync(reinterpret_cast<void*>(end), page_bytes, MS_ASYNC) == 0) end += page_bytes;
+    if (end <= word) continue;
+    run.host_memory.emplace_back(pointer, end - word);
+    call.fail(ACL_SUCCESS, rule::kBeyondCann, Severity::kWarning,
+              fmt::format("gives {} a pointer that is not from GmAlloc; on the chip, it could not read host memory",
+                          run.kernel.name));
+  }
+}
+
 bool has_prepared(const ApiCall& call) {
-  return !prepared.runs.empty() || refuse(call, acl::kRuntimeMisuse, "is given a function that is not __global__");
+  return !prepared.runs.empty() || refuse(call, rule::kRuntimeMisuse, "is given a function that is not __global__");
 }
 
 }  // namespace
@@ -94,7 +115,7 @@ int launch(SourceLocation where, int64_t blocks, void* stream) {
   prepared.runs.pop_back();
   const auto queue = call->queue(stream);
   if (queue == nullptr) {
-    refuse(call, acl::kRuntimeMisuse, "is given a stream that was never created, or has been destroyed");
+    refuse(call, rule::kRuntimeMisuse, "is given a stream that was never created, or has been destroyed");
     return ACL_ERROR_INVALID_PARAM;
   }
   return put_on_stream(call, std::move(run), blocks, *queue);
@@ -107,6 +128,7 @@ void launch_and_wait(SourceLocation where, int64_t blocks) {
     // MIX_MODE leaves the ratio to the kernel.
     const bool keeps_ratio = debug_kernel_mode == KernelType::kMix1To2 && run.kernel.type == KernelType::kMix1To1;
     if (debug_kernel_mode && !keeps_ratio) run.kernel.type = *debug_kernel_mode;
+    lend_host_memory(call, run);
     run.tiling_key = debug_tiling_key;
     put_on_stream(call, std::move(run), blocks, *call->default_queue);
   }

@@ -34,8 +34,6 @@ void conclude(int status, void* /*unused*/) {
 
 }  // namespace
 
-bool use_soc(const char* name) { return host::set_default_soc(name); }
-
 Runtime::Runtime() { on_exit(conclude, nullptr); }
 
 const arch::Soc& Runtime::soc() const { return **host::soc_or_default(nullptr); }
@@ -116,6 +114,7 @@ void ApiCall::settle(const void* pointer) const {
 
 using namespace belay::acl;
 
+int belay_acl_use_soc(const char* name) { return belay::host::set_default_soc(name) ? 1 : 0; }
 void belay_acl_note_place(const char* file, int line) { noted_place = {file, line}; }
 
 const char* aclGetRecentErrMsg() { return last_message.empty() ? nullptr : last_message.c_str(); }

@@ -17,8 +17,6 @@
 
 namespace belay::acl {
 
-constexpr std::string_view kRuntimeMisuse = "runtime-misuse";
-
 using Buffer = std::shared_ptr<machine::DeviceBuffer>;
 
 // One piece of a stream's work.
@@ -117,7 +115,7 @@ class ApiCall {
   // The chip's runtime would only return the code, and most programs ignore that; so this is a warning as well.
   template <typename... Args>
   aclError refuse(aclError code, fmt::format_string<Args...> format, Args&&... args) const {
-    return fail(code, kRuntimeMisuse, Severity::kWarning, fmt::format(format, std::forward<Args>(args)...));
+    return fail(code, rule::kRuntimeMisuse, Severity::kWarning, fmt::format(format, std::forward<Args>(args)...));
   }
   aclError refuse_null() const { return refuse(ACL_ERROR_INVALID_PARAM, "is given a null pointer"); }
   aclError refuse_handle(std::string_view kind) const {

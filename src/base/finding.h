@@ -52,6 +52,7 @@ constexpr std::string_view kKernelAssert = "kernel-assert";
 constexpr std::string_view kCrash = "crash";
 constexpr std::string_view kHang = "hang";
 constexpr std::string_view kOutputMismatch = "output-mismatch";
+constexpr std::string_view kRuntimeMisuse = "runtime-misuse";
 }  // namespace rule
 
 enum class Severity : uint8_t { kWarning, kError };

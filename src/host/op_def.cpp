@@ -83,6 +83,21 @@ OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value) {
   return *this;
 }
 
+OpParamDef& OpParamDef::AutoContiguous() {
+  declared_.auto_contiguous = true;
+  return *this;
+}
+
+OpParamDef& OpParamDef::Scalar() {
+  declared_.passing = belay::host::Passing::kScalar;
+  return *this;
+}
+
+OpParamDef& OpParamDef::ScalarList() {
+  declared_.passing = belay::host::Passing::kScalarList;
+  return *this;
+}
+
 OpAttrDef& OpAttrDef::AttrType(Option attr_type) {
   declared_.is_required = attr_type != OPTIONAL;
   return *this;

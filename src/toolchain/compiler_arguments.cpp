@@ -16,6 +16,7 @@ enum class Use : uint8_t {
   kArchitecture,
   kCompiler,
   kLaunchHeaders,
+  kAutoSync,
   kOutput,
   kLanguage,
   kPreprocessor,
@@ -39,6 +40,8 @@ constexpr Option kOptions[] = {
     {"--npu-arch", Use::kArchitecture},
     {"--compiler", Use::kCompiler},
     {"--launch-headers", Use::kLaunchHeaders},
+    {"--cce-auto-sync-log", Use::kIgnored},
+    {"--cce-auto-sync", Use::kAutoSync, false},
     {"-o", Use::kOutput},
     {"-x", Use::kLanguage},
     {"-I", Use::kPreprocessor},
@@ -144,6 +147,7 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       case Use::kArchitecture: of_architecture = BELAY_TRY(soc_of_architecture(value)); break;
       case Use::kCompiler: parsed.compiler = {value}; break;
       case Use::kLaunchHeaders: parsed.launch_header_directory = value; break;
+      case Use::kAutoSync: parsed.auto_sync = value != "off" && value != "false"; break;
       case Use::kOutput: parsed.output = value; break;
       case Use::kLanguage: language = value == "none" ? "" : value; break;
       case Use::kPreprocessor: append(parsed.preprocessor_flags, spelling); break;

@@ -25,6 +25,7 @@ struct CompilerArguments {
   bool is_soc_chosen = false;
   Stage stage = Stage::kLink;
   bool links_device_code = false;  // -dc
+  bool auto_sync = true;
   std::string output;
   std::string launch_header_directory;
   Command preprocessor_flags;

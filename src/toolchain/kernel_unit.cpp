@@ -29,13 +29,6 @@ std::string cpp_type(DataType type) {
   }
 }
 
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text)
-    literal += c == '"' || c == '\\' || c == '\n' || c == '\r' ? fmt::format("\\{:03o}", c) : std::string(1, c);
-  return literal + '"';
-}
-
 // Kernels test these with #if, so they are macros and not enumerators.
 std::string enumerator_macros() {
   std::string text;

@@ -28,7 +28,7 @@ int wait_for(pid_t child) {
 
 }  // namespace
 
-Result<Finished> run_program(const Command& command) {
+Result<Finished> run_program(const Command& command, ErrorStream errors) {
   std::string locale = "LC_ALL=C";
   std::vector<char*> environment{locale.data()};
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -42,7 +42,7 @@ Result<Finished> run_program(const Command& command) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  if (errors == ErrorStream::kCaptured) posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   const Result<pid_t> child = start(command, &actions, environment.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);

@@ -12,11 +12,13 @@ using Command = std::vector<std::string>;
 
 struct Finished {
   int status = 0;      // 128 plus the signal if one ended it
-  std::string output;  // standard output and standard error together
+  std::string output;  // standard output, together with standard error if that is captured
 };
 
+enum class ErrorStream : uint8_t { kCaptured, kShown };
+
 // Messages come in the C locale, since Belay reads some of them.
-Result<Finished> run_program(const Command& command);
+Result<Finished> run_program(const Command& command, ErrorStream errors = ErrorStream::kCaptured);
 
 // With this process's own streams and environment. Gives the exit status.
 Result<int> run_in_foreground(const Command& command);

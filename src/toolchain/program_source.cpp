@@ -193,15 +193,15 @@ void ProgramSource::erase(TokenSpan tokens) {
   for (const Token& token : tokens) edits_.push_back({token.text, std::string(token.text.size(), ' ')});
 }
 
-std::string ProgramSource::to_standard_cpp(std::span<const isa::KernelType> types, std::string_view soc,
+std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc,
                                            uint64_t unit) const {
   std::vector<Edit> edits = edits_;
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
     edits.push_back({kernel.body.front().text,
-                     fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), "
+                     fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
                                  "::belay::SourceLocation::here()}}, [{}]() mutable {{",
-                                 unit, kernel.name, soc, static_cast<int>(types[i]), captures_of(kernel, soc))});
+                                 unit, kernel.name, soc, static_cast<int>(settings[i].type), settings[i].declares_type, settings[i].auto_sync, captures_of(kernel, soc))});
     edits.push_back({kernel.body.back().text, "}); }"});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

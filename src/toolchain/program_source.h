@@ -34,6 +34,13 @@ struct ProgramKernel {
   bool is_cpu_debug = false;
 };
 
+// What the runtime is told of a kernel.
+struct KernelSettings {
+  isa::KernelType type = isa::KernelType::kVectorOnly;
+  bool declares_type = false;
+  bool auto_sync = true;
+};
+
 class ProgramSource {
  public:
   explicit ProgramSource(std::string preprocessed);
@@ -45,8 +52,8 @@ class ProgramSource {
   // All but the directives, and what came from the system's headers or from Belay's.
   TokenSpan authors_tokens() const { return authors_tokens_; }
 
-  // `types` has one entry for each kernel. Every line keeps its number.
-  std::string to_standard_cpp(std::span<const isa::KernelType> types, std::string_view soc, uint64_t unit) const;
+  // `settings` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its number.
+  std::string to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc, uint64_t unit) const;
 
  private:
   // `text` takes the place of a token, or goes before an empty one.

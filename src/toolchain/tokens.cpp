@@ -1,5 +1,7 @@
 #include "toolchain/tokens.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <string>
@@ -52,6 +54,13 @@ size_t word(std::string_view text) {
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
          std::ranges::all_of(text, is_word_character);
+}
+
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text)
+    literal += c == '"' || c == '\\' || c == '\n' || c == '\r' ? fmt::format("\\{:03o}", c) : std::string(1, c);
+  return literal + '"';
 }
 
 std::vector<Token> tokenize(std::string_view source) {

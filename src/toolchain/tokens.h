@@ -1,6 +1,7 @@
 // Just enough of C++'s lexical rules to tell code from comments and literals.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Token {
 std::vector<Token> tokenize(std::string_view source);
 
 bool is_identifier(std::string_view text);
+
+// The token that stands for `text`.
+std::string string_literal(std::string_view text);
 
 // For each call `macro(...)` outside a directive, the text of its arguments.
 std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string_view macro);

@@ -1,4 +1,4 @@
-// The types and error codes of the acl runtime. This header and acl_rt.h compile as C too.
+// The types and error codes of the acl runtime. The acl headers compile as C too, and need no other folder.
 #pragma once
 
 #include <stddef.h>
@@ -15,6 +15,8 @@ typedef void* aclrtContext;
 typedef void* aclrtStream;
 typedef void* aclrtEvent;
 typedef void* aclmdlRI;
+typedef struct aclTensorDesc aclTensorDesc;
+typedef struct aclDataBuffer aclDataBuffer;
 
 static const int ACL_SUCCESS = 0;
 static const int ACL_ERROR_NONE = 0;
@@ -82,6 +84,22 @@ const char* aclrtGetSocName(void);
 // Why the latest call of this thread failed; null if none has.
 const char* aclGetRecentErrMsg(void);
 
+aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int64_t* dims, aclFormat format);
+void aclDestroyTensorDesc(const aclTensorDesc* desc);
+aclDataType aclGetTensorDescType(const aclTensorDesc* desc);
+aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc);
+size_t aclGetTensorDescSize(const aclTensorDesc* desc);
+size_t aclGetTensorDescElementCount(const aclTensorDesc* desc);
+size_t aclGetTensorDescNumDims(const aclTensorDesc* desc);
+aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* dimSize);
+
+aclDataBuffer* aclCreateDataBuffer(void* data, size_t size);
+aclError aclDestroyDataBuffer(const aclDataBuffer* dataBuffer);
+void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer);
+size_t aclGetDataBufferSizeV2(const aclDataBuffer* dataBuffer);
+
+// Names the SoC that the program was built for. Gives 0 if there is none of that name.
+int belay_acl_use_soc(const char* name);
 // Tells the runtime where the next call stands in the source, for its findings.
 void belay_acl_note_place(const char* file, int line);
 
@@ -89,6 +107,10 @@ void belay_acl_note_place(const char* file, int line);
 }
 #endif
 #pragma GCC visibility pop
+
+#if defined(__cplusplus) && defined(BELAY_SOC)
+static const int kBelayAclSocIsSet = belay_acl_use_soc(BELAY_SOC);
+#endif
 
 #if defined(__cplusplus) && !defined(BELAY_DEFINES_ACL)
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "acl/acl_base.h"
-#include "belay/detail/default_soc.h"
 
 #define ACL_EVENT_SYNC 0x1u
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 0x2u

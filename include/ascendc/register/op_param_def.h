@@ -40,16 +40,16 @@ class OpParamDef {
   OpParamDef& InitValue(uint64_t value);
   OpParamDef& InitValue(const ScalarVar& value);
   OpParamDef& InitValue(const std::vector<ScalarVar>& value);
+  OpParamDef& AutoContiguous();
+  OpParamDef& Scalar();
+  OpParamDef& ScalarList();
 
   // These shape the generated aclnn interface or the graph, and change nothing that the tiling function or the kernel
   // sees.
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
   OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& /*types*/) { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
-  OpParamDef& AutoContiguous() { return *this; }
   OpParamDef& IgnoreContiguous() { return *this; }
-  OpParamDef& Scalar() { return *this; }
-  OpParamDef& ScalarList() { return *this; }
   OpParamDef& Version(uint32_t /*version*/) { return *this; }
   OpParamDef& Comment(const char* /*comment*/) { return *this; }
 

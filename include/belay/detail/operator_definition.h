@@ -49,6 +49,9 @@ struct Attribute {
 
 enum class ValueDependence : uint8_t { kNone, kConstant, kShapeAndTiling, kTilingOnly };
 
+// How an aclnn function takes it.
+enum class Passing : uint8_t { kTensor, kScalar, kScalarList };
+
 struct Parameter {
   std::string name;
   Presence presence = Presence::kRequired;
@@ -63,6 +66,8 @@ struct Parameter {
   std::string shape_follows;
   ValueDependence dependence = ValueDependence::kNone;
   std::vector<double> initial_values;  // one for all combinations, or one for each
+  Passing passing = Passing::kTensor;
+  bool auto_contiguous = false;
 };
 
 using TilingFunction = std::function<ge::graphStatus(gert::TilingContext*)>;

@@ -17,6 +17,8 @@ struct Kernel {
   const char* name;
   const char* soc;
   isa::KernelType type;
+  bool declares_type;
+  bool auto_sync;
   SourceLocation where;
   uint64_t unit = 0;  // with `instance`, what the cube side's build knows this kernel by
   const char* instance = "";

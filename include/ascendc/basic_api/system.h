@@ -1,0 +1,62 @@
+// The chip's sizes and version, and the calls that speak to its scheduler and its profilers.
+#pragma once
+
+#include "basic_api/debug.h"
+#include "basic_api/launch.h"
+
+#ifdef BELAY_L1_BYTES
+constexpr uint64_t ASC_UB_SIZE = BELAY_UB_BYTES;
+constexpr uint64_t ASC_L1_SIZE = BELAY_L1_BYTES;
+constexpr uint64_t ASC_L0A_SIZE = BELAY_L0A_BYTES;
+constexpr uint64_t ASC_L0B_SIZE = BELAY_L0B_BYTES;
+constexpr uint64_t ASC_L0C_SIZE = BELAY_L0C_BYTES;
+constexpr uint64_t ASC_BT_SIZE = BELAY_BIAS_TABLE_BYTES;
+#endif
+
+namespace AscendC {
+
+#ifdef BELAY_L1_BYTES
+constexpr uint32_t TOTAL_L1_SIZE = BELAY_L1_BYTES;
+constexpr uint32_t TOTAL_L0A_SIZE = BELAY_L0A_BYTES;
+constexpr uint32_t TOTAL_L0B_SIZE = BELAY_L0B_BYTES;
+constexpr uint32_t TOTAL_L0C_SIZE = BELAY_L0C_BYTES;
+
+#if __NPU_ARCH__ == 3510
+constexpr uint32_t GetUBSizeInBytes() { return BELAY_UB_BYTES; }
+#endif
+#endif
+
+enum class EngineType : uint8_t { AIC, AIV };
+
+template <EngineType engine, auto funPtr, typename... Args>
+void Async(Args... args) {
+  if constexpr (g_coreType != (engine == EngineType::AIC ? AIV : AIC)) funPtr(args...);
+}
+
+// These let neighbours in a fused SuperKernel overlap. A kernel on its own has none, on the chip as here.
+template <bool FORCE = false>
+void WaitPreTaskEnd() {}
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
+void SetNextTaskStart() {}
+
+// There is no instruction cache to wait for.
+inline int64_t GetICachePreloadStatus() { return 0; }
+
+// Marks for the vendor's profiler, which change no value.
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
+inline void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
+#ifdef ASCENDC_TIME_STAMP_ON
+  AscendC::printf("descId is %u, timeStamp is %d.\n", descId, GetSystemCycle());
+#endif
+}
+
+}  // namespace AscendC
+
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+inline void asc_time_stamp(uint32_t desc_id) { AscendC::PrintTimeStamp(desc_id); }
+
+#define TRACE_START(...)
+#define TRACE_STOP(...)

@@ -1,0 +1,178 @@
+#include "aclnn/values.h"
+
+#include <cstring>
+
+namespace belay::aclnn {
+namespace {
+
+using Kind = Argument::Kind;
+
+// A list has members, and anything else a value.
+struct Object {
+  Kind kind;
+  Value value;
+  std::vector<const void*> members;
+};
+
+// Guarded by the runtime's lock.
+acl::Handles<Object>& objects() {
+  static auto* all = new acl::Handles<Object>;
+  return *all;
+}
+
+template <typename Handle>
+Handle* create(Object object) {
+  const acl::ApiCall call("aclCreate");
+  return static_cast<Handle*>(objects().add(std::make_shared<Object>(std::move(object))));
+}
+
+template <typename Handle>
+Handle* create_on_host(Kind kind, DataType dtype, const void* numbers, uint64_t count) {
+  if (numbers == nullptr && count != 0) return nullptr;
+  const auto* first = static_cast<const uint8_t*>(numbers);
+  return create<Handle>(
+      {kind, {.type = {dtype, {static_cast<int64_t>(count)}}, .host_bytes = {first, first + size_bytes(dtype, count)}}});
+}
+
+// Programs often destroy a list and then its members, so a stale handle gives only a code.
+aclnnStatus destroy(const void* handle) {
+  const acl::ApiCall call("aclDestroy");
+  const auto object = objects().find(handle);
+  if (object == nullptr) return handle == nullptr ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
+  for (const void* member : object->members) objects().remove(member);
+  objects().remove(handle);
+  return ACLNN_SUCCESS;
+}
+
+bool is_packed(const Shape& shape, const int64_t* strides) {
+  int64_t expected = 1;
+  for (size_t axis = shape.size(); axis-- > 0; expected *= shape[axis]) {
+    if (shape[axis] > 1 && strides[axis] != expected) return false;
+  }
+  return true;
+}
+
+Value converted(const Value& value, DataType dtype) {
+  if (dtype == DataType::kOther || dtype == value.type.dtype) return value;
+  Value result{.type = {dtype, value.type.shape}};
+  result.host_bytes.resize(result.type.bytes());
+  for (uint64_t i = 0; i < value.type.elements(); ++i)
+    store_value(dtype, result.host_bytes.data(), i, load_value(value.type.dtype, value.host_bytes.data(), i));
+  return result;
+}
+
+// Calls visit(the bytes in device memory, their offset in row-major order) for each unbroken piece.
+template <typename Visitor>
+Status for_each_piece(const acl::Runtime& runtime, const Value& value, Visitor visit) {
+  const TensorType& type = value.type;
+  if (type.elements() == 0) return {};
+  const acl::Buffer buffer = runtime.buffer_near(value.device);
+  if (buffer == nullptr) return error("is not in device memory, or that has been freed");
+  const uint64_t piece_bytes = value.strides.empty() ? type.bytes() : size_bytes(type.dtype);
+  for (uint64_t piece = 0; piece < type.bytes() / piece_bytes; ++piece) {
+    int64_t offset_bytes = value.device - buffer->device();
+    uint64_t rest = piece;
+    for (size_t axis = value.strides.size(); axis-- > 0; rest /= type.shape[axis])
+      offset_bytes += static_cast<int64_t>(rest % type.shape[axis] * piece_bytes) * value.strides[axis];
+    if (offset_bytes < 0 || offset_bytes + piece_bytes > buffer->host().size()) {
+      return error("is {}, and takes bytes {} to {} of {}, which has {}", to_string(type), offset_bytes,
+                   static_cast<int64_t>(offset_bytes + piece_bytes), buffer->name(), buffer->host().size());
+    }
+    visit(buffer->host().subspan(offset_bytes, piece_bytes), piece * piece_bytes);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<Value>> values_of(const Argument& argument) {
+  const auto object = objects().find(argument.value);
+  if (object == nullptr || object->kind != argument.kind) return error("was never created, or has been destroyed");
+  if (argument.kind != Kind::kTensorList && argument.kind != Kind::kScalarList)
+    return std::vector{object->value.is_on_host() ? converted(object->value, argument.only_dtype) : object->value};
+
+  std::vector<Value> values;
+  for (const void* handle : object->members) {
+    const auto member = objects().find(handle);
+    if (member == nullptr) return error("has a member that was never created, or has been destroyed");
+    if (argument.kind == Kind::kTensorList) {
+      values.push_back(member->value);
+    } else if (values.empty()) {
+      values.push_back(converted(member->value, argument.only_dtype));
+    } else {
+      const Value next = converted(member->value, values[0].type.dtype);
+      values[0].host_bytes.insert(values[0].host_bytes.end(), next.host_bytes.begin(), next.host_bytes.end());
+      ++values[0].type.shape[0];
+    }
+  }
+  return values;
+}
+
+Result<std::vector<uint8_t>> read_value(const acl::Runtime& runtime, const Value& value) {
+  std::vector<uint8_t> bytes = value.host_bytes;
+  if (value.is_on_host()) return bytes;
+  BELAY_TRY(for_each_piece(runtime, value, [&](std::span<const uint8_t> piece, uint64_t /*offset_bytes*/) {
+    bytes.insert(bytes.end(), piece.begin(), piece.end());
+  }));
+  return bytes;
+}
+
+Status write_value(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes) {
+  return for_each_piece(runtime, value, [&](std::span<uint8_t> piece, uint64_t offset_bytes) {
+    std::memcpy(piece.data(), bytes.data() + offset_bytes, piece.size());
+  });
+}
+
+}  // namespace belay::aclnn
+
+using namespace belay;
+using namespace belay::aclnn;
+
+aclnnStatus aclnnInit(const char* /*configPath*/) { return ACLNN_SUCCESS; }
+aclnnStatus aclnnFinalize() { return acl::ApiCall(__func__)->wait_for_all(); }
+
+aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
+                           int64_t offset, aclFormat /*format*/, const int64_t* /*storageDims*/,
+                           uint64_t /*storageDimsNum*/, void* tensorData) {
+  if (viewDims == nullptr && viewDimsNum != 0) return nullptr;
+  Value value{.type = {static_cast<DataType>(dataType), {viewDims, viewDims + viewDimsNum}}};
+  if (const Status valid = validate(value.type.shape); !valid) {
+    acl::ApiCall(__func__).refuse(ACLNN_ERR_PARAM_INVALID, "gives no tensor: {}", valid.failure().message);
+    return nullptr;
+  }
+  value.device = static_cast<uint8_t*>(tensorData) + offset * size_bits(value.type.dtype) / 8;
+  if (stride != nullptr && !is_packed(value.type.shape, stride)) value.strides.assign(stride, stride + viewDimsNum);
+  return create<aclTensor>({Kind::kTensor, std::move(value)});
+}
+
+aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) {
+  return create<aclTensorList>({Kind::kTensorList, {}, {value, value + size}});
+}
+
+aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
+  return create_on_host<aclScalar>(Kind::kScalar, static_cast<DataType>(dataType), value, 1);
+}
+
+aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {
+  return create<aclScalarList>({Kind::kScalarList, {}, {value, value + size}});
+}
+
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
+  return create_on_host<aclIntArray>(Kind::kArray, DataType::kInt64, value, size);
+}
+
+aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size) {
+  return create_on_host<aclFloatArray>(Kind::kArray, DataType::kFloat32, value, size);
+}
+
+aclBoolArray* aclCreateBoolArray(const bool* value, uint64_t size) {
+  return create_on_host<aclBoolArray>(Kind::kArray, DataType::kBool, value, size);
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return destroy(tensor); }
+aclnnStatus aclDestroyTensorList(const aclTensorList* array) { return destroy(array); }
+aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return destroy(scalar); }
+aclnnStatus aclDestroyScalarList(const aclScalarList* array) { return destroy(array); }
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return destroy(array); }
+aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) { return destroy(array); }
+aclnnStatus aclDestroyBoolArray(const aclBoolArray* array) { return destroy(array); }

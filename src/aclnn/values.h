@@ -1,0 +1,30 @@
+// What lies behind aclTensor and the other handles of an aclnn call.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "acl/runtime.h"
+#include "base/shape.h"
+#include "belay/detail/aclnn.h"
+
+namespace belay::aclnn {
+
+// A tensor in device memory, or numbers that the host has given.
+struct Value {
+  TensorType type;
+  uint8_t* device = nullptr;
+  Shape strides;  // in elements; empty if they are packed
+  std::vector<uint8_t> host_bytes;
+
+  bool is_on_host() const { return !host_bytes.empty(); }
+};
+
+// The tensors that an argument stands for, which outlive its handle. The caller has the runtime's lock.
+Result<std::vector<Value>> values_of(const Argument& argument);
+
+// Both take the elements in row-major order.
+Result<std::vector<uint8_t>> read_value(const acl::Runtime& runtime, const Value& value);
+Status write_value(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes);
+
+}  // namespace belay::aclnn

@@ -1,0 +1,20 @@
+// The C functions that CANN generates from an OpDef: aclnnOpGetWorkspaceSize and aclnnOp.
+#pragma once
+
+#include <string>
+
+#include "base/file.h"
+#include "host/description.h"
+
+namespace belay::toolchain {
+
+struct AclnnSource {
+  std::string header_name;  // such as aclnn_add_custom.h
+  std::string header;
+  std::string definitions;
+};
+
+// `soc` may be empty.
+Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc);
+
+}  // namespace belay::toolchain

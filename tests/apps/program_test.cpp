@@ -1,0 +1,205 @@
+// Programs that launch kernels themselves, built by `belay c++` and by CMake.
+#include "support/project.h"
+
+namespace belay::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using toolchain::Finished;
+
+const std::string kCann = BELAY_BUILD_DIR "/lib/belay/cann";
+
+Finished run(const Command& command) { return *toolchain::run_program(command); }
+
+Finished build_and_run(const Project& folder, Command arguments) {
+  arguments.insert(arguments.begin(), {"c++", "-o", folder.scratch("program")});
+  const Finished built = belay(arguments);
+  return built.status != 0 ? built : run({folder.scratch("program")});
+}
+
+Finished cmake_and_run(const Project& folder, const std::string& program, Command settings) {
+  settings.insert(settings.begin(), {BELAY_CMAKE, "-S", folder.root(), "-B", folder.scratch("build")});
+  if (Finished configured = run(settings); configured.status != 0) return configured;
+  const Finished built = run({BELAY_CMAKE, "--build", folder.scratch("build")});
+  return built.status != 0 ? built : run({folder.scratch("build/" + program)});
+}
+
+TEST(Program, TheExampleBuildsWithFindPackageAsc) {
+  const Finished finished = cmake_and_run(Project("direct_launch", "a folder"), "scale",
+                                          {"-DCMAKE_PREFIX_PATH=" BELAY_BUILD_DIR, "-DCMAKE_ASC_ARCHITECTURES=dav-3002"});
+  EXPECT_EQ(finished.output, "0 of 256 values are wrong\n");
+  EXPECT_EQ(finished.status, 0);
+}
+
+TEST(Program, AFindingHasItsLineAndFailsTheExitStatus) {
+  const Project folder("direct_launch", "算子");
+  folder.replace("scale.asc", "DataCopy(from, input, tiling.per_core)", "DataCopy(from, input, 2 * tiling.per_core)");
+  const int line = folder.line_of("scale.asc", "DataCopy(from");
+  std::string saved_on_windows = "\xEF\xBB\xBF";
+  for (const char c : folder.read("scale.asc")) saved_on_windows += c == '\n' ? "\r\n" : std::string(1, c);
+  folder.write("scale.asc", saved_on_windows);
+  const Finished finished = build_and_run(folder, {folder.root() / "scale.asc"});
+  EXPECT_THAT(finished.output, AllOf(HasSubstr(fmt::format("算子/scale.asc:{}: error: DataCopy writes", line)),
+                                     HasSubstr("[ub-out-of-bounds]"), HasSubstr("values are wrong")));
+  EXPECT_EQ(finished.status, 1);
+}
+
+TEST(Program, EachKindOfCoreRunsItsOwnBuild) {
+  const Project folder;
+  folder.write("kernels.h", R"(#include "kernel_operator.h"
+__aicore__ char elsewhere();
+struct Label { char text; };
+template <typename T> __aicore__ inline char side() { return g_coreType == AscendC::AIC ? 'c' : 'v'; }
+template <int N, typename T> __global__ __mix__(1, 2) void mixed(T label, __gm__ int*) {
+  label.text += N;
+  AscendC::printf("%c%c%c%d ", label.text, side<T>(), elsewhere(), AscendC::GetBlockIdx());
+}
+#define LAUNCH(n, ...) mixed<n><<<1, nullptr, \
+                                  nullptr>>>(__VA_ARGS__)
+)");
+  folder.write("main.asc", R"(#include "acl/acl.h"
+#include "kernels.h"
+struct Once { Once() { printf("once "); } } once;
+static __global__ __aicore__ void untyped() {
+#ifdef __DAV_CUBE__
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
+#endif
+  AscendC::printf("%s:%c ", __func__, side<Label>());
+}
+int main() {
+  LAUNCH(1, Label{'a'}, 0);
+  if (true) LAUNCH(2, Label{'x'}, NULL); else return 1;
+  untyped<<<2>>>();
+  printf("%*s ", 5, "host");
+  return aclrtSynchronizeDevice();
+}
+)");
+  folder.write("other.asc", R"(#include "kernels.h"
+__aicore__ char elsewhere() { return side<Label>() - 32; })");
+  for (const std::string name : {"main", "other"}) {
+    const Finished built = belay({"c++", "-dc", "-Wall", "-Werror", folder.root() / (name + ".asc"), "-o", folder.scratch(name + ".o")});
+    ASSERT_EQ(built.status, 0) << built.output;
+  }
+  EXPECT_EQ(build_and_run(folder, {folder.scratch("main.o"), folder.scratch("other.o")}).output,
+            "once  host bcC0 bvV0 bvV1 zcC0 zvV0 zvV1 untyped:c untyped:c ");
+}
+
+TEST(Program, AnErrorInAKernelIsShownOnceAtItsLine) {
+  const Project folder;
+  folder.write("a.asc", "__global__ __cube__ void k(\n    int x) {\n  Reg::MaskReg mask;\n}\n");
+  const Finished built = belay({"c++", "-c", folder.root() / "a.asc", "-o", folder.scratch("a.o")});
+  EXPECT_EQ(built.status, 2);
+  EXPECT_THAT(built.output, AllOf(HasSubstr("a.asc:3:"), HasSubstr("Belay does not support Reg")));
+  EXPECT_EQ(built.output.find("error:"), built.output.rfind("error:"));
+}
+
+// As CANN's samples lay such a project out: one source for the CPU mode and for the chip.
+class KernelLaunchProject : public testing::Test {
+ protected:
+  KernelLaunchProject() {
+    folder.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
+project(launch CXX)
+if(RUN_MODE STREQUAL cpu)
+  set(CMAKE_PREFIX_PATH ${CANN}/tools/tikicpulib/lib/cmake)
+  find_package(tikicpulib REQUIRED)
+  add_library(kernels SHARED kernel.cpp)
+  target_link_libraries(kernels PUBLIC tikicpulib::${SOC_VERSION})
+else()
+  include(${CANN}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+  ascendc_library(kernels STATIC kernel.cpp)
+endif()
+add_executable(main main.cpp)
+target_link_libraries(main PRIVATE kernels ascendcl)
+)");
+    folder.write("kernel.cpp", R"(#include "kernel_operator.h"
+struct Tiling { int value; };
+extern "C" __global__ __aicore__ void show(GM_ADDR x, uint32_t count, Tiling tiling) {
+#ifdef ASCENDC_CPU_DEBUG
+  if (!TILING_KEY_IS(7)) return;
+#endif
+  AscendC::printf("%d:%d:%d:%d ", g_coreType, x[0], count, tiling.value);
+})");
+    folder.write("main.cpp", R"(struct Tiling { int value; } tiling{3};
+#ifdef ASCENDC_CPU_DEBUG
+#include "tikicpulib.h"
+extern "C" __global__ __aicore__ void show(GM_ADDR x, uint32_t count, Tiling tiling);
+int main() {
+  auto* x = static_cast<uint8_t*>(AscendC::GmAlloc(32));
+  x[0] = 1;
+  ICPU_SET_TILING_KEY(7);
+  ICPU_RUN_KF(show, 1, x, 2, tiling);
+  AscendC::SetKernelMode(KernelMode::AIC_MODE);
+  ICPU_RUN_KF(show, 1, x, 2, tiling);
+}
+#else
+#include "acl/acl.h"
+#include "aclrtlaunch_show.h"
+int main() {
+  void* x;
+  aclrtMalloc(&x, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(x, 32, 1, 32);
+  return ACLRT_LAUNCH_KERNEL(show)(1, nullptr, x, 2, &tiling) + aclrtSynchronizeDevice();
+}
+#endif
+)");
+  }
+
+  std::string output_in(const std::string& mode, const std::string& generator) const {
+    return cmake_and_run(folder, "main", {"-G" + generator, "-DRUN_MODE=" + mode, "-DSOC_VERSION=Ascend910B3", "-DCANN=" + kCann})
+        .output;
+  }
+
+  Project folder;
+};
+
+TEST_F(KernelLaunchProject, RunsInTheCpuMode) { EXPECT_EQ(output_in("cpu", "Ninja"), "2:1:2:3 1:1:2:3 "); }
+TEST_F(KernelLaunchProject, RunsInTheChipsMode) { EXPECT_EQ(output_in("npu", "Ninja"), "2:1:2:3 "); }
+
+TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
+  const Project project("scale_add", "my \"op\"");
+  const std::string home = project.scratch("cann home");
+  const Finished written = belay({"aclnn", project.root(), "-o", home});
+  ASSERT_EQ(written.status, 0) << written.output;
+
+  const Project caller;
+  caller.write("main.cpp", R"(#include <cstdio>
+#include "acl/acl.h"
+#include "aclnn_scale_add.h"
+int main(int argc, char**) {
+  const int64_t shape[] = {2, 2}, transposed[] = {1, 2};
+  float values[] = {1, 2, 3, 4};
+  void *x, *z, *workspace = nullptr;
+  aclrtMalloc(&x, 16, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMalloc(&z, 16, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(x, 16, values, 16, ACL_MEMCPY_HOST_TO_DEVICE);
+  aclTensor* in = aclCreateTensor(shape, 2, ACL_FLOAT, argc > 1 ? transposed : nullptr, 0, ACL_FORMAT_ND, shape, 2, x);
+  aclTensor* out = aclCreateTensor(shape, 2, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, shape, 2, z);
+  uint64_t bytes;
+  aclOpExecutor* executor;
+  if (aclnnScaleAddGetWorkspaceSize(in, in, 0.5, out, &bytes, &executor) != ACL_SUCCESS) return 4;
+  if (bytes != 0) aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclnnScaleAdd(workspace, bytes, executor, nullptr);
+  aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(values, 16, z, 16, ACL_MEMCPY_DEVICE_TO_HOST);
+  std::printf("%g %g", values[0], values[3]);
+})");
+  const std::string package = home + "/opp/vendors/customize/op_api";
+  const Finished built = run({"c++", "-std=c++11", caller.root() / "main.cpp", "-o", caller.scratch("program"),
+                              "-I" + home + "/runtime/include", "-I" + package + "/include", "-L" + home + "/lib64",
+                              "-L" + package + "/lib", "-lcust_opapi", "-lnnopbase", "-lascendcl"});
+  ASSERT_EQ(built.status, 0) << built.output;
+  const auto call = [&](const std::string& argument) {
+    return run({"bash", "-c", R"(source "$0/bin/setenv.bash" && "$1" $2)", home, caller.scratch("program"), argument});
+  };
+  EXPECT_EQ(call("").output, "1.5 6");
+  EXPECT_THAT(call("transposed").output, HasSubstr("x is not contiguous"));
+
+  project.replace(kScaleAddKernel, "GET_TILING_DATA", "ascendc_assert(false); GET_TILING_DATA");
+  const Finished faulty = call("");
+  EXPECT_THAT(faulty.output, AllOf(HasSubstr("op_kernel/scale_add.cpp:"), HasSubstr("[kernel-assert]")));
+  EXPECT_EQ(faulty.status, 1);
+}
+
+}  // namespace
+}  // namespace belay::test
