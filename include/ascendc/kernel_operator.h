@@ -2,8 +2,16 @@
 // each call hands a few plain values to the library.
 #pragma once
 
+#include "adv_api/math.h"
+#include "adv_api/math_3510.h"
+#include "adv_api/normalization.h"
+#include "adv_api/quantization.h"
+#include "adv_api/reduce.h"
 #include "adv_api/select.h"
 #include "basic_api/block_order.h"
+#include "adv_api/softmax.h"
+#include "adv_api/sort.h"
+#include "adv_api/transform.h"
 #include "basic_api/builtins.h"
 #include "basic_api/cube.h"
 #include "basic_api/data_copy.h"
@@ -16,6 +24,7 @@
 #include "basic_api/sync.h"
 #include "basic_api/system.h"
 #include "basic_api/tensor.h"
+#include "basic_api/vector_3510.h"
 #include "basic_api/vector_arithmetic.h"
 #include "basic_api/vector_compare.h"
 #include "basic_api/vector_mask.h"

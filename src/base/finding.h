@@ -40,6 +40,7 @@ constexpr std::string_view kTilingKeyUnhandled = "tiling-key-unhandled";
 constexpr std::string_view kTilingResultInvalid = "tiling-result-invalid";
 constexpr std::string_view kCubeTilingInvalid = "cube-tiling-invalid";
 constexpr std::string_view kSelectContract = "select-contract";
+constexpr std::string_view kLibraryContract = "library-contract";
 constexpr std::string_view kSinkRegistration = "sink-registration";
 constexpr std::string_view kSinkNullData = "sink-null-data";
 constexpr std::string_view kSinkWorkspace = "sink-workspace";

@@ -66,6 +66,8 @@ void execute(const isa::Instruction& instruction, const Memories& memories) {
     execute_reduction(instruction, memories);
   } else if (isa::is_rearrangement(instruction.opcode)) {
     execute_rearrangement(instruction, memories);
+  } else if (isa::is_function(instruction.opcode)) {
+    execute_function(instruction, memories);
   } else if (instruction.opcode == isa::Opcode::kMmad) {
     execute_mmad(instruction, memories);
   } else if (instruction.opcode == isa::Opcode::kFixpipe) {

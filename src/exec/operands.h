@@ -26,6 +26,7 @@ void execute_rearrangement(const isa::Instruction& instruction, const Memories& 
 void execute_cube_load(const isa::Instruction& instruction, const Memories& memories);
 void execute_mmad(const isa::Instruction& instruction, const Memories& memories);
 void execute_fixpipe(const isa::Instruction& instruction, const Memories& memories);
+void execute_function(const isa::Instruction& instruction, const Memories& memories);
 void execute_copy(const isa::Instruction& instruction, const Memories& memories);
 
 }  // namespace belay::exec

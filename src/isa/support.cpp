@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "isa/type_set.h"
 
 namespace belay::isa {
 namespace {
@@ -12,16 +13,6 @@ namespace {
 using enum DataType;
 using enum Opcode;
 
-template <typename... Members>
-constexpr uint64_t set_of(Members... members) {
-  return ((uint64_t{1} << static_cast<int>(members)) | ...);
-}
-
-constexpr uint64_t kFloats = set_of(kFloat16, kFloat32);
-constexpr uint64_t kSigned = kFloats | set_of(kInt16, kInt32);
-constexpr uint64_t kWords = set_of(kInt16, kUint16);
-constexpr uint64_t kIntegers = kWords | set_of(kInt32, kUint32);
-constexpr uint64_t kBytes = set_of(kInt8, kUint8);
 constexpr uint64_t kMovable = kFloats | kIntegers | set_of(kBfloat16);
 constexpr uint64_t kAnyType = ~uint64_t{0};
 
@@ -125,16 +116,6 @@ constexpr Conversion kConversions[] = {
     {kMulAddDst, kFloat16, kFloat32, kExact, false},
 };
 
-std::optional<std::string> why_not_in(uint64_t types, DataType type) {
-  if ((types & set_of(type)) != 0) return std::nullopt;
-  if (types == 0) return fmt::format("for {} or any other dtype", name_of(type));
-  std::vector<std::string_view> names;
-  for (int bit = 0; bit < 64; ++bit) {
-    if ((types >> bit & 1) != 0) names.push_back(name_of(static_cast<DataType>(bit)));
-  }
-  return fmt::format("for {}; it takes {}", name_of(type), fmt::join(names, ", "));
-}
-
 std::optional<std::string> why_no_conversion(const Instruction& instruction, DataType from, DataType to,
                                              arch::Arch arch) {
   constexpr std::string_view kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
@@ -161,9 +142,19 @@ std::optional<std::string> why_no_conversion(const Instruction& instruction, Dat
 
 }  // namespace
 
+std::optional<std::string> why_not_in(TypeSet types, DataType type) {
+  if ((types & set_of(type)) != 0) return std::nullopt;
+  if (types == 0) return fmt::format("for {} or any other dtype", name_of(type));
+  std::vector<std::string_view> names;
+  for (int bit = 0; bit < 64; ++bit) {
+    if ((types >> bit & 1) != 0) names.push_back(name_of(static_cast<DataType>(bit)));
+  }
+  return fmt::format("for {}; it takes {}", name_of(type), fmt::join(names, ", "));
+}
+
 std::optional<std::string> why_unsupported(const Instruction& instruction, arch::Arch arch) {
   const Opcode opcode = instruction.opcode;
-  if (opcode >= kCopy) return std::nullopt;
+  if (opcode >= kCopy || is_function(opcode)) return std::nullopt;
   const DataType to = instruction.outputs[0].type;
   if (!is_lanewise(opcode) || opcode == kSelect) return why_not_in(same_type_sets(instruction).on(arch), to);
   const DataType from = instruction.inputs[0].type;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic_api/builtins.h"
+#include "belay/detail/library_types.h"
 
 namespace AscendC {
 
@@ -28,7 +29,6 @@ enum class TPosition : uint8_t {
 };
 using QuePosition = TPosition;
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
 

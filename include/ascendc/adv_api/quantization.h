@@ -1,0 +1,191 @@
+// Quantisation to int8, and the ways back from int8, int4 and int32.
+#pragma once
+
+#include "basic_api/vector_arithmetic.h"
+#include "belay/detail/library_glue.h"
+
+namespace AscendC {
+
+struct AscendQuantConfig {
+  uint32_t calcCount = 0;
+  uint32_t offsetCount = 0;
+  uint32_t scaleCount = 0;
+  uint32_t workLocalSize = 0;
+};
+
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG{};
+
+struct AntiQuantShapeInfo {
+  uint32_t offsetHeight = 0;
+  uint32_t offsetWidth = 0;
+  uint32_t scaleHeight = 0;
+  uint32_t scaleWidth = 0;
+};
+
+enum class DeQuantMode : uint8_t { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
+
+struct DequantParams {
+  uint32_t m;
+  uint32_t n;
+  uint32_t calCount;
+};
+
+}  // namespace AscendC
+
+namespace belay::kernel {
+
+constexpr uint64_t kAllOfAxis = UINT32_MAX;
+
+// `count` elements in rows of `channels`, which share their factors.
+inline void quantize_channels(const LibraryCall& call, const View& dst, const View& src, const View& scale,
+                              const View& offset, uint64_t channels, uint64_t count) {
+  if (channels == 0) return;
+  if (count % channels != 0) unsupported(call, "calCount must be a multiple of scaleCount");
+  quantize(call, dst, src, {scale, offset, kAllOfAxis, 1}, {count / channels, channels, channels},
+           isa::CastMode::kRint);
+}
+
+// The source is [k, n], or [n, k] if transposed, and each factor serves a run along k.
+inline void antiquantize_groups(const LibraryCall& call, const View& dst, const View& src, uint64_t elements,
+                                const View& offset, const View& scale, uint64_t scales, uint64_t k,
+                                const AscendC::AntiQuantShapeInfo& shape, bool is_transposed) {
+  if (k == 0 || elements % k != 0) unsupported(call, "k must divide the source's size; call SetSize on it");
+  const uint64_t n = elements / k;
+  if (shape.scaleHeight != 0 && shape.scaleWidth != 0) scales = uint64_t{shape.scaleHeight} * shape.scaleWidth;
+  const uint64_t groups = n != 0 && scales > n ? scales / n : 1;
+  const uint64_t run = (k + groups - 1) / groups;
+  antiquantize(call, dst, src, is_transposed ? Factors{scale, offset, 1, run} : Factors{scale, offset, run, 1},
+               is_transposed ? Matrix{n, k, k} : Matrix{k, n, n}, is_transposed);
+}
+
+inline uint64_t shaped_size(const Shaped& tensor, uint64_t element_bytes) {
+  return tensor.info.shapeDim != 0 ? GetShapeSize(tensor.info) : tensor.view.bytes / element_bytes;
+}
+
+// In the single-row mode, one long row is folded into rows of calCount.
+inline Matrix dequant_rows(const AscendC::DequantParams& params, AscendC::DeQuantMode mode, uint32_t dst_bytes) {
+  const bool folds = mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && params.m == 1 && params.calCount != 0 &&
+                     params.calCount * dst_bytes % 32 == 0 && params.n % params.calCount == 0;
+  if (folds) return {params.n / params.calCount, params.calCount, params.calCount};
+  return {params.m, params.calCount, params.n};
+}
+
+// The policies are per tensor, channel, token and group, in that order.
+template <typename Config, typename Scale, typename Offset>
+Factors factors_of(const Config& config, const Scale& scale, const Offset& offset, uint64_t group) {
+  Factors factors{tensor_or_scalar<Scale>(scale), only_if(config.hasOffset, tensor_or_scalar<Offset>(offset))};
+  const auto policy = static_cast<int>(config.policy);
+  factors.rows = policy <= 1 ? kAllOfAxis : policy == 3 && config.kDim == 0 ? group : 1;
+  factors.columns = policy == 0 || policy == 2 ? kAllOfAxis : policy == 3 && config.kDim != 0 ? group : 1;
+  return factors;
+}
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
+#define BELAY_QUANT(Parameters, ...)                                                                        \
+  BELAY_LIBRARY_CALL(                                                                                       \
+      AscendQuant,                                                                                          \
+      (typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG), \
+      (const LocalTensor<int8_t>& dst, const LocalTensor<T>& src), Parameters, __VA_ARGS__)
+
+BELAY_QUANT((float scale, float offset, int64_t calCount = belay::kernel::kWholeTensor),
+            const uint64_t count = calCount == k::kWholeTensor ? src.GetSize() : calCount;
+            k::quantize_channels(call, dst.view(), src.view(), k::immediate(scale), k::immediate(offset), count, count))
+BELAY_QUANT((const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset, uint32_t scaleCount, uint32_t calCount),
+            k::quantize_channels(call, dst.view(), src.view(), scale.view(), k::immediate(offset), scaleCount,
+                                 calCount))
+BELAY_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32_t scaleCount, uint32_t /*offsetCount*/,
+             uint32_t calCount),
+            k::quantize_channels(call, dst.view(), src.view(), scale.view(), offset.view(), scaleCount, calCount))
+BELAY_QUANT((const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset),
+            k::quantize_channels(call, dst.view(), src.view(), scale.view(), k::immediate(offset), scale.GetSize(),
+                                 src.GetSize()))
+BELAY_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset),
+            k::quantize_channels(call, dst.view(), src.view(), scale.view(), offset.view(), scale.GetSize(),
+                                 src.GetSize()))
+#undef BELAY_QUANT
+
+#define BELAY_ANTIQUANT(Factors, offset_view, scale_view, scales)                                                 \
+  BELAY_LIBRARY_CALL(AscendAntiQuant, (typename In, typename Out, bool isTranspose),                              \
+                     (const LocalTensor<Out>& dst, const LocalTensor<In>& src, BELAY_UNWRAP Factors),             \
+                     (uint32_t depth, const AntiQuantShapeInfo& shapeInfo = {}),                                  \
+                     k::antiquantize_groups(call, dst.view(), src.view(), src.GetSize(), offset_view, scale_view, \
+                                            scales, depth, shapeInfo, isTranspose))
+
+BELAY_ANTIQUANT((const LocalTensor<Out>& offset, const LocalTensor<Out>& scale), offset.view(), scale.view(),
+                k::shaped_size(scale, sizeof(Out)))
+BELAY_ANTIQUANT((const LocalTensor<Out>& scale), {}, scale.view(), k::shaped_size(scale, sizeof(Out)))
+BELAY_ANTIQUANT((belay::kernel::Scalar<Out> offset, belay::kernel::Scalar<Out> scale), k::immediate(offset),
+                k::immediate(scale), 1)
+BELAY_ANTIQUANT((belay::kernel::Scalar<Out> scale), {}, k::immediate(scale), 1)
+#undef BELAY_ANTIQUANT
+
+#define BELAY_DEQUANT(Scale, After, ...)                                                                        \
+  BELAY_LIBRARY_CALL(                                                                                           \
+      AscendDequant, (typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW), \
+      (const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, Scale scale), (After),                    \
+      k::dequantize(call, dst.view(), src.view(), {k::tensor_or_scalar<scaleT>(scale), {}, k::kAllOfAxis, 1},   \
+                    k::dequant_rows(__VA_ARGS__, mode, sizeof(dstT))))
+
+BELAY_DEQUANT(const LocalTensor<scaleT>&, DequantParams params, params)
+BELAY_DEQUANT(const scaleT, DequantParams params, params)
+BELAY_DEQUANT(const LocalTensor<scaleT>&, uint32_t calCount = 0,
+              {1, src.GetSize(), calCount != 0 ? calCount : scale.GetSize()})
+#undef BELAY_DEQUANT
+
+#ifdef BELAY_HAS_3510_CALLS
+#define BELAY_POLICY(Name)                                                          \
+  enum class Name##Policy : int32_t{PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP}; \
+  struct Name##Params {                                                             \
+    uint32_t m;                                                                     \
+    uint32_t n;                                                                     \
+    uint32_t groupSize = 0;                                                         \
+  };
+
+BELAY_POLICY(Quantize)
+BELAY_POLICY(AntiQuantize)
+BELAY_POLICY(Dequantize)
+#undef BELAY_POLICY
+
+struct QuantizeConfig {
+  QuantizePolicy policy;
+  bool hasOffset;
+  RoundMode roundMode = RoundMode::CAST_RINT;
+  int32_t kDim = 1;
+};
+
+struct AntiQuantizeConfig {
+  AntiQuantizePolicy policy;
+  bool hasOffset;
+  int32_t kDim = 1;
+};
+
+struct DequantizeConfig {
+  DequantizePolicy policy;
+  bool hasOffset = false;
+  int32_t kDim = 1;
+};
+
+#define BELAY_TYPES typename DstT, typename SrcT, typename ScaleT, typename OffsetT
+#define BELAY_TENSORS const LocalTensor<DstT>&dst, const LocalTensor<SrcT>&src
+#define BELAY_ARGUMENTS \
+  call, dst.view(), src.view(), k::factors_of(config, scale, offset, params.groupSize), { params.m, params.n, params.n }
+
+BELAY_LIBRARY_CALL(Quantize, (const QuantizeConfig& config, BELAY_TYPES), (BELAY_TENSORS),
+                   (const ScaleT& scale, const OffsetT& offset, const QuantizeParams& params),
+                   k::quantize(BELAY_ARGUMENTS, static_cast<belay::isa::CastMode>(config.roundMode)))
+BELAY_LIBRARY_CALL(AntiQuantize, (const AntiQuantizeConfig& config, BELAY_TYPES),
+                   (BELAY_TENSORS, const ScaleT& scale, const OffsetT& offset), (const AntiQuantizeParams& params),
+                   k::antiquantize(BELAY_ARGUMENTS, false))
+BELAY_LIBRARY_CALL(Dequantize, (const DequantizeConfig& config, BELAY_TYPES),
+                   (BELAY_TENSORS, const ScaleT& scale, const OffsetT& offset), (const DequantizeParams& params),
+                   k::dequantize(BELAY_ARGUMENTS))
+
+#undef BELAY_ARGUMENTS
+#undef BELAY_TENSORS
+#undef BELAY_TYPES
+#endif
+
+}  // namespace AscendC

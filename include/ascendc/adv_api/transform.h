@@ -1,0 +1,108 @@
+// Calls that change a tensor's shape or format, and no value.
+#pragma once
+
+#include "basic_api/layout.h"
+#include "basic_api/vector_rearrange.h"
+#include "belay/detail/library_glue.h"
+
+namespace AscendC {
+
+#define BELAY_BROADCAST(Name)                                                                                 \
+  template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const uint32_t* dstShape,           \
+            const uint32_t* srcShape, const belay::kernel::ScratchOrCount& tmp = {}, BELAY_CALLER) {          \
+    belay::kernel::broadcast({{#Name, where}, tmp.scratch, tmp.is_scratch}, dst.view(), src.view(), dstShape, \
+                             srcShape, dim, axis);                                                            \
+  }
+
+BELAY_BROADCAST(Broadcast)
+BELAY_BROADCAST(BroadCast)
+#undef BELAY_BROADCAST
+
+#ifdef BELAY_HAS_3510_CALLS
+struct BroadcastTiling {
+  uint32_t rank = 0;
+};
+
+template <class T, int constRank = -1, uint32_t* constDstShape = nullptr, uint32_t* constSrcShape = nullptr>
+void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* /*dstShape*/, const uint32_t* /*srcShape*/,
+                            bool /*srcInnerPad*/, BroadcastTiling& tiling) {
+  tiling.rank = rank;
+}
+
+template <class T, int constRank = -1, uint32_t* constDstShape = nullptr, uint32_t* constSrcShape = nullptr,
+          bool constSrcInnerPad = false>
+void Broadcast(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const uint32_t* dstShape,
+               const uint32_t* srcShape, const BroadcastTiling* tiling, BELAY_CALLER) {
+  belay::kernel::broadcast(belay::kernel::library_call("Broadcast", where), dst.view(), src.view(), dstShape, srcShape,
+                           tiling->rank, -1);
+}
+#endif
+
+struct PadParams {
+  uint16_t leftPad = 0;
+  uint16_t rightPad = 0;
+  int32_t padValue = 0;
+  constexpr PadParams() = default;
+  constexpr PadParams(uint16_t left, uint16_t right, int32_t value) : leftPad(left), rightPad(right), padValue(value) {}
+};
+
+struct UnPadParams {
+  uint16_t leftPad = 0;
+  uint16_t rightPad = 0;
+  constexpr UnPadParams() = default;
+  constexpr UnPadParams(uint16_t left, uint16_t right) : leftPad(left), rightPad(right) {}
+};
+
+BELAY_LIBRARY_CALL(Pad, (typename T),
+                   (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const PadParams& params),
+                   (const tiling::PadTiling& tiling),
+                   k::pad(call, dst.view(), src.view(), {tiling.srcHeight, tiling.srcOriWidth, tiling.srcWidth},
+                          params.leftPad, params.rightPad, params.padValue))
+
+BELAY_LIBRARY_CALL(UnPad, (typename T),
+                   (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const UnPadParams& params),
+                   (const tiling::UnPadTiling& tiling),
+                   k::unpad(call, dst.view(), src.view(), tiling.srcHeight, tiling.srcWidth, params.rightPad))
+
+#define BELAY_TRANSPOSE(Name)                                                                            \
+  BELAY_LIBRARY_CALL(Name, (typename T), (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src), \
+                     (TransposeType type, const tiling::ConfusionTransposeTiling& tiling),               \
+                     k::transpose_axes(call, dst.view(), src.view(), static_cast<uint32_t>(type), tiling))
+
+BELAY_TRANSPOSE(Transpose)
+BELAY_TRANSPOSE(ConfusionTranspose)
+#undef BELAY_TRANSPOSE
+
+template <typename T, typename U>
+struct TransDataParams {
+  T srcLayout;
+  U dstLayout;
+};
+
+}  // namespace AscendC
+
+namespace belay::kernel {
+
+template <typename Shape>
+void change_format_of(const LibraryCall& call, const View& dst, const View& src, const AscendC::TransDataConfig& config,
+                      const Shape& shape) {
+  using AscendC::Std::get;
+  const uint64_t ncdhw[] = {static_cast<uint64_t>(get<0>(shape)), static_cast<uint64_t>(get<1>(shape)),
+                            static_cast<uint64_t>(get<2>(shape)), static_cast<uint64_t>(get<3>(shape)),
+                            static_cast<uint64_t>(get<4>(shape))};
+  change_format(call, dst, src, config, ncdhw);
+}
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
+BELAY_LIBRARY_CALL(TransData, (const TransDataConfig& config, typename T, typename U, typename S),
+                   (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src),
+                   (const TransDataParams<U, S>& params),
+                   config.srcFormat == DataFormat::NCDHW
+                       ? k::change_format_of(call, dst.view(), src.view(), config, params.srcLayout.GetShape())
+                       : k::change_format_of(call, dst.view(), src.view(), config, params.dstLayout.GetShape()))
+
+}  // namespace AscendC

@@ -1,0 +1,105 @@
+// The vector calls that CANN has for the 950 alone.
+#pragma once
+
+#include "basic_api/vector_arithmetic.h"
+#include "belay/detail/library_glue.h"
+
+#ifdef BELAY_HAS_3510_CALLS
+namespace belay::kernel {
+
+// One side of a call whose scalar may stand first or second, or be the first element of a tensor.
+template <typename T, typename Own, typename Other>
+View side_of(const Call& call, const Own& own, const Other& /*other*/, bool is_named_scalar) {
+  constexpr bool kAreTensors =
+      !std::is_same_v<typename ElementOf<Own>::Type, Own> && !std::is_same_v<typename ElementOf<Other>::Type, Other>;
+  const View view = tensor_or_scalar<T>(own);
+  return kAreTensors && is_named_scalar ? immediate(load_element<T>(call, view)) : view;
+}
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
+struct BinaryDefaultType {};
+
+struct BinaryConfig {
+  int8_t scalarTensorIndex = 1;
+};
+
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG{};
+
+#define BELAY_SIDE(own, other, index) \
+  k::side_of<typename U::PrimType>(call, own, other, config.scalarTensorIndex == (index))
+#define BELAY_EITHER_SIDE(Name, opcode)                                                                                \
+  template <typename T = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
+            typename U, typename S, typename V>                                                                        \
+  void Name(const U& dst, const S& src0, const V& src1, int64_t count, BELAY_CALLER) {                                 \
+    namespace k = belay::kernel;                                                                                       \
+    const k::Call call{#Name, where};                                                                                  \
+    k::lanewise(call, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {BELAY_SIDE(src0, src1, 0)},   \
+                {BELAY_SIDE(src1, src0, 1)});                                                                          \
+  }                                                                                                                    \
+  template <typename T = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
+            typename U, typename S, typename V>                                                                        \
+  void Name(const U& dst, const S& src0, const V& src1, belay::kernel::Mask mask, int64_t repeatTime,                  \
+            const UnaryRepeatParams& params, BELAY_CALLER) {                                                           \
+    namespace k = belay::kernel;                                                                                       \
+    const k::Call call{#Name, where};                                                                                  \
+    k::lanewise(call, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), k::dst_of(dst.view(), params),       \
+                k::src_of(BELAY_SIDE(src0, src1, 0), params), k::src_of(BELAY_SIDE(src1, src0, 1), params));           \
+  }
+
+BELAY_EITHER_SIDE(Subs, kSub)
+BELAY_EITHER_SIDE(Divs, kDiv)
+BELAY_EITHER_SIDE(Ands, kAnd)
+BELAY_EITHER_SIDE(Ors, kOr)
+#undef BELAY_EITHER_SIDE
+#undef BELAY_SIDE
+
+#define BELAY_OF_TWO(Name)                                                                                            \
+  template <typename T, typename U = T>                                                                               \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, belay::kernel::AnyLocalTensor src1, int64_t count, \
+            BELAY_CALLER) {                                                                                           \
+    belay::kernel::pointwise(belay::kernel::library_call(#Name, where),                                               \
+                             {dst.view(), {src0.view(), src1.view()}, count});                                        \
+  }
+
+BELAY_OF_TWO(AbsSub)
+BELAY_OF_TWO(ExpSub)
+BELAY_OF_TWO(FusedExpSub)
+BELAY_OF_TWO(Prelu)
+#undef BELAY_OF_TWO
+
+template <typename T>
+void Neg(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {
+  belay::kernel::pointwise(belay::kernel::library_call("Neg", where), {dst.view(), {src.view()}, count});
+}
+
+template <typename T, RoundMode roundMode>
+void Truncate(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  k::pointwise(k::library_call("Truncate", where),
+               {dst.view(), {src.view(), k::immediate(static_cast<uint8_t>(roundMode))}, count});
+}
+
+#define BELAY_WEAVE(Name, function)                                                                             \
+  template <typename T>                                                                                         \
+  void Name(const LocalTensor<T>& dst0, belay::kernel::AnyLocalTensor dst1, belay::kernel::AnyLocalTensor src0, \
+            belay::kernel::AnyLocalTensor src1, int64_t count, BELAY_CALLER) {                                  \
+    belay::kernel::function(belay::kernel::library_call(#Name, where), dst0.view(), dst1.view(), src0.view(),   \
+                            src1.view(), count);                                                                \
+  }
+
+BELAY_WEAVE(Interleave, interleave)
+BELAY_WEAVE(DeInterleave, deinterleave)
+#undef BELAY_WEAVE
+
+template <typename T>
+void DeInterleave(const LocalTensor<T>& dst0, belay::kernel::AnyLocalTensor dst1, belay::kernel::AnyLocalTensor src,
+                  int64_t srcCount, BELAY_CALLER) {
+  belay::kernel::deinterleave(belay::kernel::library_call("DeInterleave", where), dst0.view(), dst1.view(), src.view(),
+                              {}, srcCount);
+}
+
+}  // namespace AscendC
+#endif

@@ -1,0 +1,290 @@
+// The tiling functions of the high-level API. The pages ask authors only to hand these structs on. Belay fills in the
+// shape, which its kernel reads, and the passes that the scratch allows; offsets inside CANN's scratch stay 0.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/arithmetic.h"
+#include "belay/detail/softmax_tiling.h"
+#include "library/host/problem.h"
+#include "tiling/library_tilers.h"
+
+namespace belay::library {
+namespace {
+
+// The kernel's call is the error, if it is reached.
+bool is_enough(const char* api, uint32_t bytes, const Scratch& need) {
+  if (bytes >= std::min(need.min_bytes, need.max_bytes)) return true;
+  complain(Severity::kWarning,
+           fmt::format("{} is tiled for {} bytes of scratch, and needs at least {}", api, bytes, need.min_bytes));
+  return false;
+}
+
+// The minimum holds one row, and the maximum all of them.
+uint64_t rows_that_fit(const Problem& p, uint32_t bytes, const Scratch& need) {
+  if (bytes >= need.max_bytes || need.max_bytes <= need.min_bytes) return std::max<uint64_t>(p.rows, 1);
+  return 1 + (bytes - std::min<uint64_t>(bytes, need.min_bytes)) * (p.rows - 1) / (need.max_bytes - need.min_bytes);
+}
+
+template <typename Tiling>
+void plan_softmax(const char* api, const Problem& p, uint32_t statistic_bytes, uint32_t bytes, const Scratch& need,
+                  Tiling& tiling) {
+  is_enough(api, bytes, need);
+  tiling = softmax_tiling<Tiling>(p.rows, p.columns, statistic_bytes, rows_that_fit(p, bytes, need));
+}
+
+template <typename Tiling>
+void set_hidden_shape(const ge::Shape& shape, const Problem& p, int64_t original_columns, Tiling& tiling) {
+  tiling = {};
+  tiling.bLength = shape.GetDimNum() > 2 ? fitted(shape.GetDim(0)) : 1;
+  tiling.sLength = tiling.bLength == 0 ? 0 : p.rows / tiling.bLength;
+  tiling.hLength = p.columns;
+  tiling.originalHLength = fitted(original_columns);
+}
+
+int64_t last_of(const ge::Shape& shape) { return shape.GetDim(shape.GetDimNum() - 1); }
+
+// Returns the rows of one pass.
+template <typename Tiling>
+uint32_t set_passes(const Problem& p, uint32_t bytes, const Scratch& need, Tiling& tiling) {
+  const uint32_t pass = rows_that_fit(p, bytes, need);
+  tiling.inputXSize = p.elements();
+  tiling.meanVarSize = p.rows;
+  tiling.tmpBufSize = bytes / sizeof(float);
+  tiling.loopRound = p.rows / pass;
+  tiling.oneTmpSize = tiling.inputRoundSize = pass * p.columns;
+  tiling.meanVarRoundSize = pass;
+  tiling.meanVarTailSize = p.rows % pass;
+  tiling.meanVarTailPos = p.rows - tiling.meanVarTailSize;
+  tiling.inputTailSize = tiling.meanVarTailSize * p.columns;
+  tiling.inputTailPos = tiling.meanVarTailPos * p.columns;
+  return pass;
+}
+
+template <typename Tiling>
+bool plan_layer_norm(const char* api, const Problem& p, uint32_t bytes, Tiling& tiling) {
+  const Scratch need = layer_norm_scratch(p);
+  tiling.bsCurLength = set_passes(p, bytes, need, tiling);
+  tiling.bshCurLength = tiling.inputRoundSize;
+  return is_enough(api, bytes, need);
+}
+
+float inverse(uint64_t count) { return 1.0F / static_cast<float>(count); }
+
+#define COPY_FIELD(Type, name) to.set_##name(from.name);
+#define COPY_TILING(Name) \
+  void copy(const AscendC::tiling::Name& from, optiling::Name& to) { BELAY_FIELDS_##Name(COPY_FIELD, , ) }
+
+COPY_TILING(BatchNormTiling)
+COPY_TILING(ConfusionTransposeTiling)
+COPY_TILING(DeepNormTiling)
+COPY_TILING(GroupNormTiling)
+COPY_TILING(LayerNormGradBetaTiling)
+COPY_TILING(LayerNormGradTiling)
+COPY_TILING(LayerNormSeparateTiling)
+COPY_TILING(LayerNormTiling)
+COPY_TILING(LogSoftMaxTiling)
+COPY_TILING(PadTiling)
+COPY_TILING(RmsNormTiling)
+COPY_TILING(SoftMaxTiling)
+COPY_TILING(TopkTiling)
+COPY_TILING(UnPadTiling)
+
+template <typename Plain, typename Class, typename Tiler>
+auto through_plain(Class& result, Tiler tiler) {
+  Plain plain;
+  if constexpr (std::is_void_v<decltype(tiler(plain))>) {
+    tiler(plain);
+    copy(plain, result);
+  } else {
+    const bool succeeded = tiler(plain);
+    copy(plain, result);
+    return succeeded;
+  }
+}
+
+}  // namespace
+}  // namespace belay::library
+
+namespace AscendC {
+
+using namespace belay::library;
+
+#define DEFINE(Result, Name, Tiling, Before, After, Arguments)                                           \
+  Result Name(BELAY_UNWRAP Before, optiling::Tiling& tiling BELAY_UNWRAP After) {                        \
+    return through_plain<AscendC::tiling::Tiling>(tiling, [&](auto& tiling) { return Name Arguments; }); \
+  }
+BELAY_LIBRARY_TILERS(DEFINE, )  // NOLINT(bugprone-macro-parentheses)
+
+void SoftMaxTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling) {
+  const Problem p = problem_of(srcShape, typeSize);
+  plan_softmax("SoftMax", p, typeSize, scratchBytes, softmax_scratch(p), tiling);
+}
+
+void LogSoftMaxTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::LogSoftMaxTiling& tiling) {
+  const Problem p = problem_of(srcShape, typeSize);
+  plan_softmax("LogSoftMax", p, typeSize, scratchBytes, softmax_scratch(p), tiling);
+}
+
+void SoftMaxFlashTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling, bool isUpdate) {
+  const Problem p = problem_of(srcShape, typeSize);
+  plan_softmax("SoftmaxFlash", p, typeSize, scratchBytes, flash_scratch(p, isUpdate), tiling);
+}
+
+void SoftMaxGradTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling, bool isFront) {
+  const Problem p = problem_of(srcShape, typeSize);
+  plan_softmax("SoftmaxGrad", p, typeSize, scratchBytes, softmax_gradient_scratch(p, isFront), tiling);
+}
+
+void SoftMaxFlashV2TilingFunc(BELAY_SOURCE, uint32_t statisticSize, uint32_t scratchBytes,
+                              tiling::SoftMaxTiling& tiling, bool isUpdate, bool isBasicBlock, bool isFlashOutputBrc) {
+  const Problem p = problem_of(srcShape, typeSize);
+  const FlashOptions options{problem_of({}, statisticSize).type_bytes, isUpdate, isBasicBlock, isFlashOutputBrc};
+  plan_softmax("SoftmaxFlashV2", p, statisticSize, scratchBytes, flash_v2_scratch(p, options), tiling);
+}
+
+void SoftMaxFlashV3TilingFunc(BELAY_SOURCE, uint32_t statisticSize, uint32_t scratchBytes,
+                              tiling::SoftMaxTiling& tiling, bool isUpdate, bool /*isBasicBlock*/) {
+  const Problem p = problem_of(srcShape, typeSize);
+  plan_softmax("SoftmaxFlashV3", p, statisticSize, scratchBytes, flash_v3_scratch(p, isUpdate), tiling);
+}
+
+bool IsBasicBlockInSoftMax(const tiling::SoftMaxTiling& tiling, uint32_t dataTypeSize) {
+  return tiling.tailM == 0 && is_basic_block(tiling.splitM, tiling.splitK) &&
+         tiling.splitK * dataTypeSize >= belay::arch::kRepeatBytes;
+}
+
+bool IsBasicBlockInSoftMax(const optiling::SoftMaxTiling& tiling, uint32_t dataTypeSize) {
+  return IsBasicBlockInSoftMax(
+      {.splitM = tiling.get_splitM(), .splitK = tiling.get_splitK(), .tailM = tiling.get_tailM()}, dataTypeSize);
+}
+
+void GetLayerNormNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormTiling& tiling) {
+  const Problem p = hidden_problem(srcShape, typeSize, isReuseSource);
+  set_hidden_shape(srcShape, p, last_of(srcShape), tiling);
+  plan_layer_norm("LayerNorm", p, scratchBytes, tiling);
+  tiling.lastDimValueBack = inverse(tiling.originalHLength);
+}
+
+void GetLayerNormNDTillingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormTiling& tiling) {
+  GetLayerNormNDTilingInfo(srcShape, scratchBytes, typeSize, isReuseSource, tiling);
+}
+
+void GetLayerNormNDTilingInfo(BELAY_SCRATCH, bool /*isReuseSource*/, bool /*isComputeRstd*/,
+                              tiling::LayerNormSeparateTiling& tiling) {
+  const Problem p = problem_of(srcShape, typeSize);
+  tiling = {.aLength = fitted(p.rows), .rLength = fitted(p.columns), .rValueBack = inverse(p.columns)};
+  tiling.aCurLength = set_passes(p, scratchBytes, separate_layer_norm_scratch(p), tiling);
+  tiling.arCurLength = tiling.inputRoundSize;
+}
+
+void GetLayerNormGradNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormGradTiling& tiling) {
+  set_hidden_shape(srcShape, hidden_problem(srcShape, typeSize, isReuseSource), last_of(srcShape), tiling);
+  tiling.stackBufferSize = scratchBytes;
+  tiling.lastDimValueBack = std::bit_cast<uint32_t>(inverse(tiling.originalHLength));
+  tiling.lastDimValueBackMulTwo = std::bit_cast<uint32_t>(2 * inverse(tiling.originalHLength));
+}
+
+void GetLayerNormGradBetaNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormGradBetaTiling& tiling) {
+  const Problem p = hidden_problem(srcShape, typeSize, isReuseSource);
+  set_hidden_shape(srcShape, p, last_of(srcShape), tiling);
+  tiling.stackBufferSize = scratchBytes;
+  tiling.bshLength = p.elements();
+  tiling.bsLength = p.rows;
+}
+
+void GetGroupNormNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, uint32_t groupNum, tiling::GroupNormTiling& tiling) {
+  const Problem p = group_problem(srcShape, typeSize, isReuseSource, groupNum);
+  tiling = {};
+  if (p.elements() == 0) return;
+  tiling.n = srcShape.GetDim(0);
+  tiling.c = srcShape.GetDim(1);
+  tiling.hw = srcShape.GetDim(2) * srcShape.GetDim(3);
+  tiling.g = groupNum;
+  tiling.d = tiling.c / groupNum;
+  tiling.hwAlignSize = belay::round_up(tiling.hw, p.block_elements());
+  tiling.dhwAlignSize = p.columns;
+  tiling.factor = inverse(uint64_t{tiling.d} * tiling.hw);
+  plan_layer_norm("GroupNorm", p, scratchBytes, tiling);
+}
+
+bool GetRmsNormTilingInfo(BELAY_PADDED, tiling::RmsNormTiling& tiling, bool isBasicBlock) {
+  const Problem p = problem_of(srcShape, typeSize);
+  const Scratch need = rms_norm_scratch(p);
+  if (isBasicBlock && !is_basic_block(p.rows, last_of(originShape))) return false;
+  set_hidden_shape(srcShape, p, last_of(originShape), tiling);
+  tiling.reciprocalOfHLength = inverse(tiling.originalHLength);
+  tiling.mainBsLength = rows_that_fit(p, scratchBytes, need);
+  tiling.mainBsLengthAlign = belay::round_up(tiling.mainBsLength, 8);
+  tiling.mainBshLength = tiling.mainBsLength * p.columns;
+  tiling.loopRound = p.rows / tiling.mainBsLength;
+  tiling.tailBsLength = p.rows % tiling.mainBsLength;
+  tiling.tailBshLength = tiling.tailBsLength * p.columns;
+  tiling.inputTailPos = p.elements() - tiling.tailBshLength;
+  return is_enough("RmsNorm", scratchBytes, need);
+}
+
+bool GetDeepNormTilingInfo(BELAY_PADDED, bool isReuseSource, bool isBasicBlock, tiling::DeepNormTiling& tiling) {
+  const Problem p = problem_of(srcShape, typeSize, isReuseSource);
+  if (isBasicBlock && !is_basic_block(p.rows, last_of(originShape))) return false;
+  set_hidden_shape(srcShape, p, last_of(originShape), tiling);
+  tiling.lastDimValueBack = inverse(tiling.originalHLength);
+  return plan_layer_norm("DeepNorm", p, scratchBytes, tiling);
+}
+
+bool GetBatchNormNDTilingInfo(BELAY_PADDED, bool /*isReuseSource*/, tiling::BatchNormTiling& tiling,
+                              bool isBasicBlock) {
+  const Problem p = batch_problem(srcShape, originShape, typeSize);
+  tiling = {.originalBLength = fitted(p.rows),
+            .meanVarSize = fitted(p.columns),
+            .tmpBufSize = fitted(scratchBytes / sizeof(float)),
+            .firstDimValueBack = inverse(p.rows)};
+  return is_enough("BatchNorm", scratchBytes, batch_norm_scratch(p, isBasicBlock));
+}
+
+bool TopKTilingFunc(BELAY_PLATFORM, int32_t inner, int32_t outter, int32_t k, uint32_t typeSize, bool isInitIndex,
+                    TopKMode mode, bool isLargest, tiling::TopkTiling& tiling) {
+  const Problem p = problem_of(ge::Shape({outter, inner}), typeSize, false, platform.belay_soc().arch());
+  if (p.elements() == 0 || k <= 0 || k > inner) return false;
+  const Scratch need = top_k_scratch(p, {isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest});
+  tiling = {.tmpLocalSize = static_cast<int32_t>(need.max_bytes / typeSize),
+            .allDataSize = static_cast<int32_t>(p.elements()),
+            .sortRepeat = fitted(inner / 32),
+            .kAlignFourBytes = static_cast<int32_t>(belay::round_up(k, 8)),
+            .kAlignTwoBytes = static_cast<int32_t>(belay::round_up(k, 16))};
+  return true;
+}
+
+void PadTilingFunc(BELAY_PADDED, tiling::PadTiling& tiling) {
+  const Problem p = problem_of(srcShape, typeSize);
+  tiling = {fitted(p.rows), fitted(p.columns), fitted(last_of(originShape))};
+  is_enough("Pad", scratchBytes, pointwise_scratch("Pad", p));
+}
+
+void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t /*scratchBytes*/, uint32_t typeSize,
+                     tiling::UnPadTiling& tiling) {
+  const Problem p = problem_of(srcShape, typeSize);
+  tiling = {fitted(p.rows), fitted(p.columns)};
+}
+
+// The first four parameters are the shape, with ones in front of a shorter one, and the fifth is the scene.
+void GetTransposeTilingInfo(BELAY_SCRATCH, uint32_t transposeTypeIn, tiling::ConfusionTransposeTiling& tiling) {
+  std::vector<int64_t> dims = srcShape.GetDims();
+  while (dims.size() < 4) dims.insert(dims.begin(), 1);
+  tiling = {fitted(dims[0]), fitted(dims[1]), fitted(dims[2]), fitted(dims[3]), transposeTypeIn};
+  is_enough("Transpose", scratchBytes,
+            transpose_scratch(problem_of(ge::Shape({dims[2], 1}), typeSize), transposeTypeIn));
+}
+
+void GetConfusionTransposeTilingInfo(BELAY_SCRATCH, uint32_t transposeTypeIn,
+                                     tiling::ConfusionTransposeTiling& tiling) {
+  GetTransposeTilingInfo(srcShape, scratchBytes, typeSize, transposeTypeIn, tiling);
+}
+
+void GetConfusionTransposeOnlyTilingInfo(BELAY_SCRATCH, tiling::ConfusionTransposeTiling& tiling) {
+  constexpr uint32_t kPlainTranspose = 7;
+  GetTransposeTilingInfo(srcShape, scratchBytes, typeSize, kPlainTranspose, tiling);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,169 @@
+// The calls in which each result depends on one element of each source, or on none.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "base/arithmetic.h"
+#include "library/kernel/elementary.h"
+#include "library/kernel/formulas.h"
+#include "library/kernel/numbers.h"
+
+namespace belay::kernel {
+namespace {
+
+using namespace library;
+
+bool is_tensor(const View& view) { return is_given(view) && view.space != Space::kImmediate; }
+
+Scratch scratch_of(const Routine& routine, const Formula& formula, const Pointwise& operands, const Problem& problem) {
+  if (routine.is("Power")) {
+    return power_scratch(problem, !is_floating(operands.dst.type),
+                         !is_tensor(operands.sources[0]) || !is_tensor(operands.sources[1]));
+  }
+  if (routine.is_3510() && (routine.is("Sin") || routine.is("Cos")))
+    return radian_scratch(problem, operands.reduces_radians);
+  // With no terms, the high-level Exp is the basic one.
+  if (routine.is("Exp") && operands.sources[1].address == 0) return {};
+  return pointwise_scratch(formula.family.empty() ? formula.name : formula.family, problem);
+}
+
+template <typename Number>
+void count_up(Routine& routine, const View& dst, const View& first, const View& step, uint64_t count) {
+  Number index = 0;
+  routine.map_lanes<Number>({routine.flat(dst, count)}, {routine.flat(first, count), routine.flat(step, count)},
+                            [&](Numbers<Number> out, Numbers<Number> in) {
+                              for (Number& value : out[0]) value = in[0][0] + index++ * in[1][0];
+                            });
+}
+
+// Philox4x32, as Salmon and others published it.
+std::array<uint32_t, 4> philox_block(const uint32_t* seed, const uint32_t* counter, uint64_t block, uint32_t rounds) {
+  std::array<uint32_t, 4> words{};
+  for (size_t i = 0; i < words.size(); ++i) {
+    block += counter[i];
+    words[i] = static_cast<uint32_t>(block);
+    block >>= 32;
+  }
+  std::array key{seed[0], seed[1]};
+  for (uint32_t round = 0; round < rounds; ++round, key = {key[0] + 0x9E3779B9, key[1] + 0xBB67AE85}) {
+    const uint64_t first = uint64_t{0xD2511F53} * words[0];
+    const uint64_t second = uint64_t{0xCD9E8D57} * words[2];
+    words = {static_cast<uint32_t>(second >> 32) ^ words[1] ^ key[0], static_cast<uint32_t>(second),
+             static_cast<uint32_t>(first >> 32) ^ words[3] ^ key[1], static_cast<uint32_t>(first)};
+  }
+  return words;
+}
+
+}  // namespace
+
+void pointwise(const LibraryCall& call, const Pointwise& operands) {
+  if (is_skipped()) return;
+  const Formula& formula = find_formula(call.api);
+  const auto& sources = operands.sources;
+  const View& first = is_tensor(sources[0]) || !is_given(sources[1]) ? sources[0] : sources[1];
+  Routine routine(call, first.type);
+  routine.require_type_in(formula.other_results | (formula.keeps_type ? isa::set_of(first.type) : 0), operands.dst,
+                          "result");
+  if (is_tensor(sources[1])) routine.require_type(first.type, {sources[1]});
+  if (is_tensor(sources[2]) && !routine.is("Axpy"))
+    routine.require_type(routine.is("Where") ? DataType::kBool : first.type, {sources[2]});
+
+  const uint64_t count =
+      operands.count == kWholeTensor ? first.bytes / size_bytes(first.type) : routine.count(operands.count);
+  if (count == 0) return;
+  const Operand dst = routine.flat(operands.dst, count);
+  std::array<Operand, 3> inputs;
+  for (int i = 0; i < 3; ++i) {
+    const bool is_single = i == operands.single_source && is_tensor(sources[0]) && is_tensor(sources[1]);
+    inputs[i] = is_single ? unaligned(routine.stepped(sources[i], {1, count}, 0)) : routine.flat(sources[i], count);
+    const bool is_accumulator = i == 2 && routine.is("Axpy");
+    const bool is_in_place = inputs[i].address == dst.address && (formula.works_in_place || is_accumulator);
+    if (!is_in_place) routine.expect_apart(dst, inputs[i]);
+  }
+
+  Problem problem = routine.problem(1, count, first.type);
+  const Scratch need = scratch_of(routine, formula, operands, problem);
+  routine.take_scratch(need);
+  if (formula.whole != nullptr && !is_floating(first.type)) {
+    routine.map_lanes<Whole>({dst}, {inputs[0], inputs[1], inputs[2]}, formula.whole);
+  } else {
+    routine.map_lanes({dst}, {inputs[0], inputs[1], inputs[2]}, formula.real);
+  }
+  if (std::exchange(problem.reuses_source, false) && scratch_of(routine, formula, operands, problem) != need)
+    routine.spend(inputs[0], dst);
+}
+
+void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, const View& src, int64_t count) {
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {sines, cosines});
+  const uint64_t elements = routine.count(count);
+  routine.take_scratch(radian_scratch(routine.problem(1, elements, src.type), true));
+  routine.map_lanes({routine.flat(sines, elements), routine.flat(cosines, elements)}, {routine.flat(src, elements)},
+                    [](Numbers<double> out, Numbers<double> in) {
+                      std::ranges::transform(in[0], out[0].begin(), elementary::sin);
+                      std::ranges::transform(in[0], out[1].begin(), elementary::cos);
+                    });
+}
+
+void arange(const LibraryCall& call, const View& dst, const View& first, const View& step, int64_t count) {
+  if (is_skipped()) return;
+  Routine routine(call, dst.type);
+  (is_floating(dst.type) ? count_up<double> : count_up<Whole>)(routine, dst, first, step, routine.count(count));
+}
+
+void drop_out(const LibraryCall& call, const View& dst, const View& src, const View& mask, float keep_probability,
+              const Matrix& shape, uint32_t mode) {
+  enum Mode : uint32_t { kInferred, kPaddedBytes, kBytes, kBits, kPaddedBits };
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {dst});
+  const uint64_t mask_columns = shape.pitch;
+  if (mode == kInferred) {
+    mode = mask_columns > shape.columns ? kPaddedBytes : mask_columns == shape.columns ? kBytes : kPaddedBits;
+  }
+  routine.require(mode <= kPaddedBits, "has no dropOutMode {}", mode);
+  routine.require(keep_probability > 0 && keep_probability <= 1, "takes a keepProb above 0 and up to 1, not {}",
+                  keep_probability);
+  const uint64_t mask_lanes = mask_columns * (mode >= kBits ? 8 : 1);
+  routine.require(mask_lanes >= shape.columns, "has a mask for {} elements of each row of {}", mask_lanes,
+                  shape.columns);
+  routine.take_scratch(pointwise_scratch("DropOut", routine.problem(shape.rows, shape.columns, src.type)));
+
+  const bool is_padded = mode == kPaddedBytes || mode == kPaddedBits;
+  const Matrix data =
+      is_padded ? Matrix{shape.rows, shape.columns, shape.columns} : Matrix{1, shape.rows * shape.columns};
+  Operand kept = routine.rows(mask, {data.rows, data.columns, mask_columns});
+  if (mode >= kBits) kept.lane_bits = 1;
+  const double factor =
+      rounded(src.type == DataType::kFloat16 ? src.type : DataType::kFloat32, 1.0F / keep_probability);
+  routine.map_lanes({routine.rows(dst, data)}, {routine.rows(src, data), kept},
+                    [&](Numbers<double> out, Numbers<double> in) {
+                      for (size_t i = 0; i < out[0].size(); ++i) out[0][i] = in[1][i] != 0 ? in[0][i] * factor : 0;
+                    });
+}
+
+void philox(const LibraryCall& call, const View& dst, const uint32_t* key, const uint32_t* counter, uint32_t rounds,
+            const Matrix& shape) {
+  if (is_skipped()) return;
+  Routine routine(call, dst.type);
+  routine.require(rounds == 7 || rounds == 10, "takes 7 or 10 rounds, not {}", rounds);
+  routine.require(shape.rows == 1 || (shape.columns % 4 == 0 && shape.pitch % 4 == 0 && shape.pitch >= shape.columns),
+                  "takes a column and a stride that are multiples of 4, the first no larger, not {} and {}",
+                  shape.columns, shape.pitch);
+  uint64_t index = 0;
+  std::array<uint32_t, 4> words{};
+  routine.map_lanes<Whole>({routine.flat(machine::advanced(dst, 0, DataType::kUint32), shape.rows * shape.columns)}, {},
+                           [&](Numbers<Whole> out, Numbers<Whole> /*in*/) {
+                             for (Whole& value : out[0]) {
+                               const uint64_t place = index / shape.columns * shape.pitch + index % shape.columns;
+                               if (index++ % 4 == 0) words = philox_block(key, counter, place / 4, rounds);
+                               const uint32_t word = words[place % 4];
+                               value = is_floating(dst.type)
+                                           ? std::bit_cast<uint32_t>(static_cast<float>(word & 0x7FFFFF) * 0x1p-23F)
+                                           : word;
+                             }
+                           });
+}
+
+}  // namespace belay::kernel

@@ -1,0 +1,256 @@
+#include "library/kernel/routine.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "library/kernel/catalog.h"
+#include "library/kernel/numbers.h"
+
+namespace belay::library {
+namespace {
+
+using isa::Opcode;
+using isa::Space;
+
+constexpr size_t kMaxOperands = 6;
+constexpr uint64_t kPieceLanes = 512;  // a few arrays of this many doubles fit the first-level cache
+
+bool is_left_out(const Operand& operand) { return operand.space == Space::kNone && operand.type == DataType::kOther; }
+bool is_in_memory(const Operand& operand) { return operand.space != Space::kImmediate && !is_left_out(operand); }
+
+// The results or the sources of one instruction, a piece of a row at a time.
+template <typename Number>
+class Side {
+ public:
+  Side(Operands operands, uint64_t piece_lanes, std::array<std::vector<Number>, kMaxOperands>& buffers)
+      : operands_(operands.begin(), operands.size()), piece_lanes_(piece_lanes), buffers_(buffers) {
+    for (const Operand& operand : operands) {
+      if (is_in_memory(operand)) in_memory_.at(in_memory_count_++) = operand;
+    }
+  }
+
+  std::span<const Operand> in_memory() const { return {in_memory_.data(), in_memory_count_}; }
+
+  // Only once the checker has found the operands inside UB, which bounds their sizes.
+  void prepare() {
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      const Operand& operand = operands_[i];
+      const uint64_t lanes = std::min(operand.lanes.per_repeat, piece_lanes_);
+      if (buffers_[i].size() < lanes) buffers_[i].resize(lanes);
+      if (operand.space != Space::kImmediate) continue;
+      Number value{};
+      load_numbers<Number>(operand.type, operand.lane_bits, reinterpret_cast<const uint8_t*>(&operand.address),
+                           {&value, 1});
+      std::fill_n(buffers_[i].begin(), lanes, value);
+    }
+  }
+
+  Numbers<Number> piece(uint64_t first_lane) {
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      const uint64_t lanes = is_left_out(operands_[i]) ? 0 : operands_[i].lanes.per_repeat - first_lane;
+      rows_[i] = {buffers_[i].data(), std::min(lanes, piece_lanes_)};
+    }
+    return {rows_.data(), operands_.size()};
+  }
+
+  // Calls visit(operand, its packed bytes, its numbers) for the present piece of each operand in memory.
+  template <typename Byte, typename Visitor>
+  void for_each(std::span<Byte* const> packed, uint64_t row, uint64_t first_lane, Visitor visit) const {
+    auto next = packed.begin();
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      const Operand& operand = operands_[i];
+      if (!is_in_memory(operand)) continue;
+      const uint64_t row_bytes = divide_up(operand.lanes.per_repeat * operand.lane_bits, 8);
+      visit(operand, *next++ + row * row_bytes + first_lane * operand.lane_bits / 8, rows_[i]);
+    }
+  }
+
+ private:
+  std::span<const Operand> operands_;
+  uint64_t piece_lanes_;
+  std::array<std::vector<Number>, kMaxOperands>& buffers_;
+  std::array<Operand, kMaxOperands> in_memory_;
+  size_t in_memory_count_ = 0;
+  std::array<std::span<Number>, kMaxOperands> rows_;
+};
+
+}  // namespace
+
+bool overlap(const Operand& a, const Operand& b) {
+  return a.space == Space::kUnified && b.space == Space::kUnified && !a.lanes.empty() && !b.lanes.empty() &&
+         a.address < b.address + b.reach_bytes() && b.address < a.address + a.reach_bytes();
+}
+
+Routine::Routine(const LibraryCall& library_call, DataType type) : core(machine::Core::current()), call(library_call) {
+  const Api& api = find_api(call.api);
+  if (!api.is_documented_for(core.soc().arch())) {
+    if (api.chips == k3510)
+      core.fail(call, rule::kUnsupportedApi, "{} has no {}; CANN has it for the 950 alone", core.soc().name, call.api);
+    core.warn_undocumented(call);
+  }
+  if (const auto reason = isa::why_not_in(api.types_on(core.soc().arch()), type))
+    core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
+  // CANN's routines leave the mask as a count form does.
+  core.control.mask = {UINT64_MAX, UINT64_MAX};
+  core.control.mask_counts = false;
+}
+
+Problem Routine::problem(uint64_t rows, uint64_t columns, DataType type) const {
+  return {core.soc().arch(), rows, columns, size_bytes(type), call.reuses_source};
+}
+
+void Routine::require_type(DataType type, std::initializer_list<View> views) const {
+  for (const View& view : views) {
+    if (is_given(view)) core.require_same_type(call, {.type = type}, view);
+  }
+}
+
+void Routine::require_type_in(isa::TypeSet types, const View& view, const char* role) const {
+  if (const auto reason = is_given(view) ? isa::why_not_in(types, view.type) : std::nullopt)
+    core.fail(call, rule::kUnsupportedDtype, "{} has no {} {} here", call.api, role, *reason);
+}
+
+void Routine::require_rows(const Matrix& shape, DataType type) const {
+  require(shape.pitch != 0, "is given rows of no elements; fill in its shape, or its tiling on the host");
+  require(size_bytes(type, shape.pitch) % arch::kBlockBytes == 0,
+          "is given rows of {} elements, or {} bytes, which is not a multiple of 32; pad them", shape.pitch,
+          size_bytes(type, shape.pitch));
+  require(shape.columns != 0 && shape.columns <= shape.pitch, "is to use {} elements of rows that have {}",
+          shape.columns, shape.pitch);
+}
+
+uint64_t Routine::count(int64_t elements) const { return core.within(call, "count", elements, UINT32_MAX); }
+
+void Routine::expect_apart(const Operand& dst, const Operand& src) const {
+  if (!overlap(dst, src)) return;
+  core.report(call, rule::kVectorOverlap, Severity::kWarning,
+              "the destination of {} overlaps its source, which its page does not allow", call.api);
+}
+
+View Routine::take_scratch(const Scratch& need) {
+  const uint64_t least = std::min(need.min_bytes, need.max_bytes);
+  if (least == 0) return {};
+  View scratch = call.scratch;
+  if (call.has_scratch) {
+    require(scratch.bytes >= least || scratch.space == Space::kNone,
+            "has {} bytes of scratch, and needs at least {}; its size function on the host gives the minimum",
+            scratch.bytes, least);
+  } else {
+    // Without a TPipe, nothing says which bytes are free.
+    if (core.buffers.newest_pipe() == nullptr) return {};
+    scratch = kernel::remaining_buffer(call);
+    if (scratch.bytes < least) {
+      core.fail(call, rule::kUbCapacity,
+                "{} without a scratch tensor needs {} bytes of free UB, and the buffers leave {}; reserve them in the "
+                "tiling",
+                call.api, least, scratch.bytes);
+    }
+  }
+  scratch.bytes = std::clamp<uint64_t>(scratch.bytes, least, need.max_bytes);
+  scratch.type = DataType::kUint8;
+  spoil(scratch, scratch.bytes);
+  scratch_ = flat(scratch, scratch.bytes);
+  return scratch;
+}
+
+void Routine::spoil(const View& memory, uint64_t bytes) {
+  const Operand dst = flat(machine::advanced(memory, 0, DataType::kUint8), bytes);
+  core.issue(machine::instruction_for(call, Opcode::kSpoil, isa::Pipe::kVector, {&dst, 1}));
+}
+
+void Routine::spend(const Operand& src, const Operand& dst) {
+  if (is_3510() || src.space != Space::kUnified || overlap(src, dst)) return;
+  // All of it, the padding included.
+  Operand whole = src;
+  whole.block_lanes_log2 = Operand::kOneBlock;
+  whole.lanes = isa::Lanes::rows(1, src.reach_bytes() / size_bytes(src.type));
+  issue(Opcode::kSpoil, {&whole, 1}, {}, nullptr);
+}
+
+Operand Routine::rows(const View& view, const Matrix& shape) const {
+  Operand operand = core.operand(view, isa::Lanes::rows(shape.rows, shape.columns));
+  operand.repeat_stride_bytes = size_bytes(view.type, shape.pitch);
+  return operand;
+}
+
+Operand Routine::each(const View& view, uint64_t row_count, uint64_t elements) const {
+  const Operand operand = rows(view, {row_count, elements, elements});
+  return size_bytes(view.type, elements) < arch::kBlockBytes ? unaligned(operand) : operand;
+}
+
+Operand Routine::columns(const View& view, const Matrix& shape) const {
+  return stepped(view, {shape.columns, shape.rows, 1}, shape.pitch);
+}
+
+Operand Routine::stepped(const View& view, const Matrix& shape, uint64_t step) const {
+  if (step == 1) return rows(view, shape);
+  return machine::spread(core, view, isa::Lanes::rows(shape.rows, shape.columns), size_bytes(view.type, step),
+                         size_bytes(view.type, shape.pitch));
+}
+
+void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,
+                    const isa::Function* function) {
+  if (outputs.empty() || outputs[0].lanes.empty()) return;
+  const auto is_in_scratch = [&](const Operand& operand) { return overlap(operand, scratch_); };
+  if (std::ranges::any_of(outputs, is_in_scratch) || std::ranges::any_of(inputs, is_in_scratch)) {
+    core.fail(call, rule::kLibraryContract, "{} overwrites {} bytes of {} at UB offset {}, and an operand lies there",
+              call.api, scratch_.reach_bytes(), call.has_scratch ? "scratch" : "free UB", scratch_.address);
+  }
+  isa::Instruction instruction = machine::instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
+  instruction.function = function;
+  core.issue(instruction);
+}
+
+template <typename Number>
+void Routine::map(Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic) {
+  thread_local std::array<std::vector<Number>, kMaxOperands> result_buffers;
+  thread_local std::array<std::vector<Number>, kMaxOperands> source_buffers;
+  const isa::Lanes& lanes = results.begin()->lanes;
+  const uint64_t piece_lanes = opcode == Opcode::kMapLanes ? kPieceLanes : UINT32_MAX;
+  Side<Number> out(results, piece_lanes, result_buffers);
+  Side<Number> in(sources, piece_lanes, source_buffers);
+  const auto compute = [&](std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs) {
+    out.prepare();
+    in.prepare();
+    for (uint64_t row = 0; row < lanes.repeats; ++row) {
+      for (uint64_t lane = 0; lane < lanes.per_repeat; lane += piece_lanes) {
+        const Numbers<Number> given = in.piece(lane);
+        in.for_each(inputs, row, lane, [](const Operand& src, const uint8_t* packed, std::span<Number> numbers) {
+          load_numbers(src.type, src.lane_bits, packed, numbers);
+        });
+        arithmetic(out.piece(lane), given);
+        out.for_each(outputs, row, lane, [](const Operand& dst, uint8_t* packed, std::span<Number> numbers) {
+          store_numbers<Number>(dst.type, packed, numbers);
+        });
+      }
+    }
+  };
+  const isa::Function function = std::cref(compute);
+  issue(opcode, out.in_memory(), in.in_memory(), &function);
+}
+
+template void Routine::map<double>(Opcode, Operands, Operands, const Arithmetic<double>&);
+template void Routine::map<Whole>(Opcode, Operands, Operands, const Arithmetic<Whole>&);
+
+void Routine::move(const Operand& dst, const Operand& src) {
+  const isa::Function copy = [&](std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs) {
+    std::memcpy(outputs[0], inputs[0], size_bytes(dst.type, dst.lanes.total_span()));
+  };
+  issue(Opcode::kMapLanes, {&dst, 1}, {&src, 1}, &copy);
+}
+
+void Routine::fill(const Operand& dst, double value) {
+  map_lanes({dst}, {}, [value](Numbers<double> out, Numbers<double> /*in*/) { std::ranges::fill(out[0], value); });
+}
+
+void Routine::carry_padding(const View& dst, const View& src, const Matrix& shape) {
+  if (dst.address == src.address) return;
+  const Matrix padding{shape.rows, shape.pitch - shape.columns, shape.pitch};
+  move(unaligned(rows(from_element(dst, shape.columns), padding)),
+       unaligned(rows(from_element(src, shape.columns), padding)));
+}
+
+}  // namespace belay::library

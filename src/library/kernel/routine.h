@@ -1,0 +1,121 @@
+// One call of the high-level API while it runs. It holds the call to its contract, and issues its reads and writes as
+// instructions at the author's line, so that the checker judges them like any others.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <span>
+
+#include "belay/detail/library.h"
+#include "isa/type_set.h"
+#include "library/scratch/scratch.h"
+#include "machine/vector_unit.h"
+
+namespace belay::library {
+
+using isa::Operand;
+using kernel::LibraryCall;
+using kernel::Matrix;
+using kernel::View;
+
+// Holds every value of every integer type. Results wrap as they are stored.
+__extension__ using Whole = __int128;
+
+// One row of each operand, as numbers. That of an operand which the call left out is empty.
+template <typename Number>
+using Numbers = std::span<const std::span<Number>>;
+
+template <typename Number>
+using Arithmetic = std::function<void(Numbers<Number> results, Numbers<Number> sources)>;
+
+using Operands = std::initializer_list<Operand>;
+
+// On the cube side of a mixed launch, where CANN compiles vector work out.
+inline bool is_skipped() { return machine::Core::current().skips_vector_work(); }
+
+// Even a tensor that was never given memory has a type.
+inline bool is_given(const View& view) { return view.space != isa::Space::kNone || view.type != DataType::kOther; }
+
+inline View from_element(const View& view, uint64_t index) {
+  return view.space == isa::Space::kUnified ? machine::advanced(view, size_bytes(view.type, index), view.type) : view;
+}
+
+// For an operand that lies inside a tensor, or is a few results.
+inline Operand unaligned(Operand operand) {
+  operand.alignment_bytes = static_cast<uint16_t>(size_bytes(operand.type));
+  return operand;
+}
+
+class Routine {
+ public:
+  // Fails unless the chip has the call for `type`.
+  Routine(const LibraryCall& call, DataType type);
+
+  bool is(std::string_view name) const { return name == call.api; }
+  bool is_3510() const { return core.soc().arch() == Arch::k3510; }
+  Problem problem(uint64_t rows, uint64_t columns, DataType type) const;
+
+  // ---- The contract. The message follows the call's name.
+  template <typename... Args>
+  void require(bool holds, fmt::format_string<Args...> format, Args&&... args) const {
+    if (!holds)
+      core.fail(call, rule::kLibraryContract, "{} {}", call.api, fmt::format(format, std::forward<Args>(args)...));
+  }
+  // Views that the call left out pass.
+  void require_type(DataType type, std::initializer_list<View> views) const;
+  void require_type_in(isa::TypeSet types, const View& view, const char* role) const;
+  // Rows hold 1 to `pitch` elements, and each starts a block.
+  void require_rows(const Matrix& shape, DataType type) const;
+  uint64_t count(int64_t elements) const;
+  // A warning, since the chip often copes.
+  void expect_apart(const Operand& dst, const Operand& src) const;
+
+  // Takes the call's scratch, or else free UB, and overwrites as much as CANN would use. From here on, an operand in
+  // those bytes is an error. Returns them.
+  View take_scratch(const Scratch& need);
+  // With isReuseSource, CANN keeps its working values in the source.
+  void spend(const Operand& src, const Operand& dst);
+  void spoil(const View& memory, uint64_t bytes);
+
+  // ---- Operands
+  Operand flat(const View& view, uint64_t elements) const { return rows(view, {1, elements, elements}); }
+  Operand rows(const View& view, const Matrix& shape) const;
+  // `elements` for each row, packed.
+  Operand each(const View& view, uint64_t row_count, uint64_t elements = 1) const;
+  // The same elements for every row.
+  Operand shared(const View& view, const Matrix& shape) const { return rows(view, {shape.rows, shape.columns, 0}); }
+  Operand columns(const View& view, const Matrix& shape) const;
+  // With `step` elements from each lane to the next.
+  Operand stepped(const View& view, const Matrix& shape, uint64_t step) const;
+
+  // ---- Instructions. A lane of each result depends on that lane of each source; the arithmetic may see a row in
+  // pieces.
+  template <typename Number = double>
+  void map_lanes(Operands results, Operands sources, const Arithmetic<std::type_identity_t<Number>>& arithmetic) {
+    map<Number>(isa::Opcode::kMapLanes, results, sources, arithmetic);
+  }
+  // A row of each result depends on that row of each source.
+  template <typename Number = double>
+  void map_rows(Operands results, Operands sources, const Arithmetic<std::type_identity_t<Number>>& arithmetic) {
+    map<Number>(isa::Opcode::kMapRows, results, sources, arithmetic);
+  }
+  void move(const Operand& dst, const Operand& src);
+  void fill(const Operand& dst, double value);
+  // Padding that CANN computes on is defined where the source's is.
+  void carry_padding(const View& dst, const View& src, const Matrix& shape);
+
+  machine::Core& core;
+  const LibraryCall& call;
+
+ private:
+  template <typename Number>
+  void map(isa::Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic);
+  void issue(isa::Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,
+             const isa::Function* function);
+
+  Operand scratch_;
+};
+
+bool overlap(const Operand& a, const Operand& b);
+
+}  // namespace belay::library

@@ -1,0 +1,280 @@
+// Calls that move elements and change none.
+#include <algorithm>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "library/kernel/routine.h"
+
+namespace belay::kernel {
+namespace {
+
+using namespace library;
+
+constexpr uint64_t kTile = 16;
+
+// Strides in elements.
+struct Axis {
+  uint64_t length;
+  uint64_t dst_stride;
+  uint64_t src_stride;
+};
+
+void move_nested(Routine& routine, const View& dst, const View& src, std::span<const Axis> axes, bool is_first) {
+  if (axes.size() > 2) {
+    for (uint64_t i = 0; i < axes[0].length; ++i) {
+      move_nested(routine, from_element(dst, i * axes[0].dst_stride), from_element(src, i * axes[0].src_stride),
+                  axes.subspan(1), is_first && i == 0);
+    }
+    return;
+  }
+  const Operand to = routine.stepped(dst, {axes[0].length, axes[1].length, axes[0].dst_stride}, axes[1].dst_stride);
+  const Operand from = routine.stepped(src, {axes[0].length, axes[1].length, axes[0].src_stride}, axes[1].src_stride);
+  is_first ? routine.move(to, from) : routine.move(unaligned(to), unaligned(from));
+}
+
+// The axes run from the outermost in. Neighbours that are one axis on both sides are joined.
+void move_axes(Routine& routine, const View& dst, const View& src, std::span<const Axis> axes,
+               bool starts_tensors = true) {
+  std::vector<Axis> joined;
+  for (const Axis& axis : axes) {
+    if (axis.length == 0) return;
+    if (axis.length == 1) continue;
+    if (!joined.empty() && joined.back().dst_stride == axis.length * axis.dst_stride &&
+        joined.back().src_stride == axis.length * axis.src_stride) {
+      joined.back() = {joined.back().length * axis.length, axis.dst_stride, axis.src_stride};
+    } else {
+      joined.push_back(axis);
+    }
+  }
+  while (joined.size() < 2) joined.insert(joined.begin(), {1, 1, 1});
+  move_nested(routine, dst, src, joined, starts_tensors);
+}
+
+// Where one column of a [B, N, S, D] tensor starts, and the step along S.
+struct Place {
+  uint64_t first;
+  uint64_t step;
+  uint64_t run;  // how many columns from here on lie side by side
+};
+
+// The formats of attention heads. D is the width of a head, and H that of all N of them.
+class Heads {
+ public:
+  enum Format : uint8_t { kHeadsNz, kHeadsNd, kHiddenNz, kHiddenNd, kSwappedNd, kSwappedNz };
+
+  Heads(uint64_t heads, uint64_t length, uint64_t width)
+      : n_(heads),
+        s_(length),
+        d_(width),
+        nz_s_(round_up(length, kTile)),
+        wide_d_(round_up(width, kTile)),
+        wide_h_(round_up(heads * width, kTile)) {}
+
+  Place place(Format format, uint64_t b, uint64_t n, uint64_t d) const {
+    const uint64_t h = n * d_ + d;
+    switch (format) {
+      case kHeadsNz:
+        return {((b * n_ + n) * wide_d_ + round_down(d, kTile)) * nz_s_ + d % kTile, kTile, kTile - d % kTile};
+      case kHeadsNd: return {(b * n_ + n) * s_ * wide_d_ + d, wide_d_, d_};
+      case kHiddenNz: return {(b * wide_h_ + round_down(h, kTile)) * nz_s_ + h % kTile, kTile, kTile - h % kTile};
+      case kHiddenNd: return {b * s_ * wide_h_ + h, wide_h_, d_};
+      case kSwappedNd: return {(b * s_ * n_ + n) * wide_d_ + d, n_ * wide_d_, d_};
+      default:
+        return {(b * s_ * wide_d_ + round_down(d, kTile)) * n_ + n * kTile + d % kTile, n_ * wide_d_,
+                kTile - d % kTile};
+    }
+  }
+
+ private:
+  uint64_t n_, s_, d_, nz_s_, wide_d_, wide_h_;
+};
+
+void transpose_heads(Routine& routine, const View& dst, const View& src, uint32_t scene, const uint64_t* shape) {
+  using enum Heads::Format;
+  constexpr std::pair<Heads::Format, Heads::Format> kScenes[] = {{kHeadsNz, kSwappedNd}, {kHeadsNz, kSwappedNz},
+                                                                 {kHiddenNz, kHeadsNz},  {kHiddenNz, kHeadsNd},
+                                                                 {kHeadsNz, kHiddenNd},  {kHeadsNz, kHiddenNz}};
+  const Heads heads(shape[1], shape[2], shape[3]);
+  for (uint64_t head = 0; head < shape[0] * shape[1]; ++head) {
+    for (uint64_t d = 0, run = 0; d < shape[3]; d += run) {
+      const Place from = heads.place(kScenes[scene - 1].first, head / shape[1], head % shape[1], d);
+      const Place to = heads.place(kScenes[scene - 1].second, head / shape[1], head % shape[1], d);
+      run = std::min({from.run, to.run, shape[3] - d});
+      const Axis axes[] = {{shape[2], to.step, from.step}, {run, 1, 1}};
+      move_axes(routine, from_element(dst, to.first), from_element(src, from.first), axes, head + d == 0);
+    }
+  }
+}
+
+}  // namespace
+
+void broadcast(const LibraryCall& call, const View& dst, const View& src, const uint32_t* dst_shape,
+               const uint32_t* src_shape, uint32_t rank, int32_t axis) {
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {dst});
+  const uint32_t most_axes = routine.is_3510() ? 9 : 2;
+  routine.require(rank >= 1 && rank <= most_axes, "takes 1 to {} axes, not {}", most_axes, rank);
+  std::vector<Axis> axes(rank);
+  uint64_t dst_size = 1;
+  uint64_t src_size = 1;
+  for (uint32_t i = rank; i-- > 0;) {
+    routine.require(src_shape[i] == dst_shape[i] || src_shape[i] == 1, "cannot make axis {} of {} elements one of {}",
+                    i, src_shape[i], dst_shape[i]);
+    axes[i] = {dst_shape[i], dst_size, src_shape[i] == 1 ? 0 : src_size};
+    dst_size = std::min<uint64_t>(dst_size * dst_shape[i], UINT32_MAX);
+    src_size = std::min<uint64_t>(src_size * src_shape[i], UINT32_MAX);
+  }
+  if (src_size > 1 && dst_size > src_size && !routine.is_3510()) {
+    const int32_t growing = src_shape[0] == 1 ? 0 : 1;
+    routine.require(axis == growing, "is told to grow axis {}, and its shapes differ in axis {}", axis, growing);
+    // Bytes travel as halves.
+    const uint64_t row_bytes = std::max<uint64_t>(size_bytes(src.type), 2) * src_shape[1];
+    routine.require(axis == 1 || row_bytes % arch::kBlockBytes == 0,
+                    "along axis 0 takes rows of a multiple of 32 bytes, not {}", size_bytes(src.type, src_shape[1]));
+    routine.take_scratch(
+        broadcast_scratch(routine.problem(dst_shape[0], dst_shape[1], src.type), src_shape[0], src_shape[1]));
+  }
+  if (dst_size > src_size && src_size > 1)
+    routine.expect_apart(routine.flat(dst, dst_size), routine.flat(src, src_size));
+  // A lone element is read as a scalar is.
+  move_axes(routine, dst, src, axes, src_size > 1);
+}
+
+void pad(const LibraryCall& call, const View& dst, const View& src, const Matrix& shape, uint64_t left, uint64_t right,
+         int32_t value) {
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {dst});
+  const Problem problem = routine.problem(shape.rows, shape.pitch, src.type);
+  const uint64_t pitch = round_up(shape.pitch, problem.block_elements());
+  const bool is_aligned = pitch == shape.pitch;
+  const uint64_t width = is_aligned ? shape.columns : shape.pitch;
+  routine.require_rows({shape.rows, width, pitch}, src.type);
+  routine.require(left + width + right <= pitch, "makes rows of {} + {} + {} elements, past the next block's start, {}",
+                  left, width, right, pitch);
+  routine.require(!is_aligned || left == 0, "pads rows of whole blocks on the right alone, and leftPad is {}", left);
+  routine.take_scratch(pointwise_scratch("Pad", problem));
+  const auto part = [&](uint64_t first, uint64_t columns) {
+    const Operand operand = routine.rows(from_element(dst, first), {shape.rows, columns, pitch});
+    return first == 0 ? operand : unaligned(operand);
+  };
+  routine.move(part(left, shape.pitch), routine.rows(src, {shape.rows, shape.pitch, shape.pitch}));
+  routine.fill(part(0, left), value);
+  routine.fill(part(left + width, right), value);
+}
+
+void unpad(const LibraryCall& call, const View& dst, const View& src, uint64_t rows, uint64_t pitch, uint64_t right) {
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {dst});
+  routine.require_rows({rows, pitch, pitch}, src.type);
+  routine.require(size_bytes(src.type, right) < arch::kBlockBytes,
+                  "removes less than 32 bytes, and rightPad is {} elements", right);
+  const uint64_t width = pitch - right;
+  routine.move(routine.rows(dst, {rows, width, width}), routine.rows(src, {rows, width, pitch}));
+}
+
+void transpose_axes(const LibraryCall& call, const View& dst, const View& src, uint32_t scene,
+                    const AscendC::tiling::ConfusionTransposeTiling& tiling) {
+  enum Scene : uint32_t { kPlain = 7, k021 = 13, k102, k210 };
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {dst});
+  if (scene == 0 || (scene > kPlain && (scene < k021 || scene > k210 || !routine.is_3510())))
+    unsupported(call, "the types are those of scenes 1 to 7, and on the 950 of scenes 13 to 15");
+  routine.require(tiling.param4 == scene,
+                  "is asked for scene {}, and GetTransposeTilingInfo made its tiling for scene {}", scene,
+                  tiling.param4);
+  const uint64_t shape[] = {tiling.param0, tiling.param1, tiling.param2, tiling.param3};
+  routine.take_scratch(transpose_scratch(routine.problem(shape[2], 1, src.type), scene));
+  if (scene < kPlain) return transpose_heads(routine, dst, src, scene, shape);
+  const uint64_t n = shape[1];
+  const uint64_t h = shape[2];
+  const uint64_t w = shape[3];
+  routine.require(scene != kPlain || (h % kTile == 0 && w % kTile == 0),
+                  "takes sides that are multiples of 16, not {} x {}", h, w);
+  routine.expect_apart(routine.flat(dst, n * h * w), routine.flat(src, n * h * w));
+  const Axis axes[] = {{n,
+                        scene == k102   ? w
+                        : scene == k210 ? 1
+                                        : h * w,
+                        h * w},
+                       {h,
+                        scene == k102   ? n * w
+                        : scene == k210 ? n
+                                        : 1,
+                        w},
+                       {w,
+                        scene == k102   ? 1
+                        : scene == k210 ? h * n
+                                        : h,
+                        1}};
+  move_axes(routine, dst, src, axes);
+}
+
+void change_format(const LibraryCall& call, const View& dst, const View& src, const AscendC::TransDataConfig& config,
+                   const uint64_t* ncdhw) {
+  using enum AscendC::DataFormat;
+  if (is_skipped()) return;
+  Routine routine(call, src.type);
+  routine.require_type(src.type, {dst});
+  const bool splits = config.srcFormat == NCDHW;
+  const AscendC::DataFormat other = splits ? config.dstFormat : config.srcFormat;
+  routine.require((splits || config.dstFormat == NCDHW) && (other == NDC1HWC0 || other == FRACTAL_Z_3D),
+                  "converts between NCDHW and NDC1HWC0 or FRACTAL_Z_3D");
+  routine.take_scratch(change_format_scratch(config, ncdhw));
+  const uint64_t n = ncdhw[0];
+  const uint64_t c = ncdhw[1];
+  const uint64_t d = ncdhw[2];
+  const uint64_t area = ncdhw[3] * ncdhw[4];
+  const uint64_t plane = round_up(area, kTile);
+  const uint64_t groups = divide_up(c, kTile);
+  const uint64_t position_stride = other == NDC1HWC0 ? kTile : round_up(n, kTile) * kTile;
+  const uint64_t depth_stride = groups * area * position_stride;
+  if (splits) routine.fill(routine.flat(dst, (other == NDC1HWC0 ? n : 1) * d * depth_stride), 0);
+  for (uint64_t group = 0; group < groups; ++group) {
+    Axis axes[] = {{n, other == NDC1HWC0 ? d * depth_stride : kTile, c * d * plane},
+                   {d, depth_stride, plane},
+                   {std::min(kTile, c - group * kTile), 1, d * plane},
+                   {area, position_stride, 1}};
+    std::pair offsets{group * area * position_stride, group * kTile * d * plane};
+    if (!splits) {
+      for (Axis& axis : axes) std::swap(axis.dst_stride, axis.src_stride);
+      std::swap(offsets.first, offsets.second);
+    }
+    move_axes(routine, from_element(dst, offsets.first), from_element(src, offsets.second), axes);
+  }
+}
+
+void interleave(const LibraryCall& call, const View& dst0, const View& dst1, const View& src0, const View& src1,
+                int64_t count) {
+  if (is_skipped()) return;
+  Routine routine(call, src0.type);
+  routine.require_type(src0.type, {dst0, dst1, src1});
+  routine.require(count % 2 == 0, "takes an even count, not {}", count);
+  const uint64_t half = routine.count(count) / 2;
+  const Axis axes[] = {{half, 2, 1}};
+  for (const uint64_t side : {0, 1}) {
+    const View& src = side == 0 ? src0 : src1;
+    move_axes(routine, from_element(dst0, side), src, axes, side == 0);
+    move_axes(routine, from_element(dst1, side), from_element(src, half), axes, false);
+  }
+}
+
+void deinterleave(const LibraryCall& call, const View& dst0, const View& dst1, const View& src0, const View& src1,
+                  int64_t count) {
+  if (is_skipped()) return;
+  Routine routine(call, src0.type);
+  routine.require_type(src0.type, {dst0, dst1, src1});
+  routine.require(count % 2 == 0, "takes an even count, not {}", count);
+  const uint64_t half = routine.count(count) / 2;
+  const Axis axes[] = {{half, 1, 2}};
+  for (const uint64_t side : {0, 1}) {
+    const View& dst = side == 0 ? dst0 : dst1;
+    move_axes(routine, dst, from_element(src0, side), axes, side == 0);
+    if (is_given(src1)) move_axes(routine, from_element(dst, half), from_element(src1, side), axes, false);
+  }
+}
+
+}  // namespace belay::kernel

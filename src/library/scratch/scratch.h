@@ -1,0 +1,111 @@
+// How much scratch each call of the high-level API needs. The host's size functions and the kernel both ask here, and
+// nothing here needs a machine. The formulas are fitted to CANN's answers on arch 2201 and 3510; any other architecture
+// gets those of 2201.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "arch/soc.h"
+#include "belay/detail/library_types.h"
+
+namespace belay::library {
+
+using arch::Arch;
+
+// More than the maximum is never used. CANN answers a few problems with a maximum below the minimum.
+struct Scratch {
+  uint64_t min_bytes = 0;
+  uint64_t max_bytes = 0;
+
+  static Scratch exactly(uint64_t bytes) { return {bytes, bytes}; }
+  bool operator==(const Scratch&) const = default;
+};
+
+// Scratch of `copies` times the source, and `extra_bytes`.
+struct Factor {
+  uint64_t copies = 0;
+  uint64_t extra_bytes = 0;
+};
+
+// A matrix of elements of `type_bytes`.
+struct Problem {
+  Arch arch = Arch::k2201;
+  uint64_t rows = 1;
+  uint64_t columns = 0;
+  uint64_t type_bytes = 4;
+  bool reuses_source = false;
+
+  uint64_t elements() const { return rows * columns; }
+  bool is_half() const { return type_bytes == 2; }
+  bool is_3510() const { return arch == Arch::k3510; }
+  uint64_t block_elements() const { return arch::kBlockBytes / type_bytes; }
+};
+
+// ---- Element by element. `family` is the name in the size function, such as Gelu for FasterGelu.
+Scratch pointwise_scratch(std::string_view family, const Problem& problem);
+Factor pointwise_factor(std::string_view family, const Problem& problem);
+// Sin and Cos with a choice of algorithm, and SinCos.
+Scratch radian_scratch(const Problem& problem, bool reduces_radians);
+Factor radian_factor(const Problem& problem, bool reduces_radians);
+Scratch power_scratch(const Problem& problem, bool is_integer, bool has_scalar);
+Factor power_factor(const Problem& problem, bool is_integer, bool has_scalar);
+
+// ---- The SoftMax family
+struct FlashOptions {
+  uint64_t statistic_bytes = 4;
+  bool updates = false;
+  bool is_basic_block = false;
+  bool packs_statistics = false;
+};
+
+Scratch softmax_scratch(const Problem& problem);
+Scratch flash_scratch(const Problem& problem, bool updates);
+Scratch flash_v2_scratch(const Problem& problem, const FlashOptions& options);
+Scratch flash_v3_scratch(const Problem& problem, bool updates);
+Scratch softmax_gradient_scratch(const Problem& problem, bool sums_only);
+
+// ---- Normalisations. A row is what is normalised together, except that BatchNorm's rows are its batches.
+Scratch layer_norm_scratch(const Problem& problem);
+Scratch separate_layer_norm_scratch(const Problem& problem);
+// `type_bytes` is that of gamma.
+Scratch normalize_scratch(const Problem& problem);
+Scratch rms_norm_scratch(const Problem& problem);
+Scratch batch_norm_scratch(const Problem& problem, bool is_basic_block);
+Scratch layer_norm_gradient_scratch(const Problem& problem);
+Scratch weight_gradient_scratch(const Problem& problem);
+Scratch welford_update_scratch(const Problem& problem);
+Scratch welford_finalize_scratch(const Problem& problem);
+
+// ---- Reductions
+enum class Fold : uint8_t { kSum, kMean, kProduct, kMax, kMin, kAny, kAll };
+
+Scratch reduce_scratch(const Problem& problem, Fold fold, AscendC::ReducePattern pattern);
+Scratch sum_scratch(const Problem& problem);
+Scratch mean_scratch(const Problem& problem, uint64_t accumulator_bytes);
+Scratch cumulative_sum_scratch(const Problem& problem, bool along_rows);
+
+// ---- Sorting
+struct TopKOptions {
+  bool has_indices = false;
+  bool is_small = false;
+  bool largest = true;
+};
+
+uint64_t sort_pairs_bytes(const Problem& problem);
+Scratch sort_scratch(const Problem& problem, uint64_t index_bytes, const AscendC::SortConfig& config);
+Scratch top_k_scratch(const Problem& problem, const TopKOptions& options);
+Scratch radix_select_scratch(const Problem& problem, const TopKOptions& options, uint64_t k, bool sorts);
+
+// ---- Changes of shape. A broadcast's problem is its result.
+Scratch broadcast_scratch(const Problem& problem, uint64_t src_rows, uint64_t src_columns);
+// `rows` is the length of the S axis.
+Scratch transpose_scratch(const Problem& problem, uint32_t scene);
+Scratch change_format_scratch(const AscendC::TransDataConfig& config, const uint64_t* ncdhw);
+
+// ---- Quantisation
+Scratch antiquantize_scratch(const Problem& problem, bool to_bfloat16, bool is_transposed);
+Scratch dequantize_scratch(const Problem& problem);
+Factor dequantize_factor(const Problem& problem);
+
+}  // namespace belay::library
