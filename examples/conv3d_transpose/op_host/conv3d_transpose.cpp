@@ -1,0 +1,112 @@
+// Conv3dTranspose: transposed 3D convolution. It is the arithmetic of the gradient, and keeps its names.
+//
+// grad_output [N, Do, Co1, Ho, Wo, 16], weight [Dk, Ci1, Hk, Wk, Co1, 16, 16], grad_input [N, Di, Ci1, Hi, Wi, 16].
+#include <algorithm>
+
+#include "conv3d_transpose_tiling.h"
+#include "register/op_def_registry.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace optiling {
+constexpr int64_t C0 = 16;
+
+// Null unless the attribute has `count` values.
+static const int64_t* ListAttribute(const gert::ExtendedKernelContext* context, size_t index, size_t count) {
+  const auto* list = context->GetAttrs()->GetListInt(index);
+  return list != nullptr && list->GetSize() == count ? list->GetData() : nullptr;
+}
+
+static ge::graphStatus TilingFunc(gert::TilingContext* context) {
+  using namespace ConvCommonApi;
+  const gert::Shape& out = context->GetInputShape(0)->GetStorageShape();
+  const gert::Shape& weight = context->GetInputShape(1)->GetStorageShape();
+  const gert::Shape& in = context->GetOutputShape(0)->GetStorageShape();
+  const int64_t* strides = ListAttribute(context, 0, 3);
+  const int64_t* dilations = ListAttribute(context, 1, 3);
+  const int64_t* pads = ListAttribute(context, 2, 6);
+  const int64_t* outputPadding = ListAttribute(context, 3, 3);
+  if (out.GetDimNum() != 6 || weight.GetDimNum() != 7 || in.GetDimNum() != 6 || out[5] != C0 || weight[5] != C0 ||
+      weight[6] != C0 || in[5] != C0 || strides == nullptr || dilations == nullptr || pads == nullptr ||
+      outputPadding == nullptr) {
+    return ge::GRAPH_FAILED;
+  }
+
+  auto platform = platform_ascendc::PlatformAscendC(context->GetPlatformInfo());
+  const ConvDtype dtype = context->GetInputDesc(0)->GetDataType() == ge::DT_BF16 ? ConvDtype::BF16 : ConvDtype::FLOAT16;
+  ConvBackpropApi::Conv3DBpInputTiling tiler(platform);
+  tiler.SetWeightType(TPosition::GM, ConvFormat::FRACTAL_Z_3D, dtype);
+  tiler.SetGradOutputType(TPosition::GM, ConvFormat::NDC1HWC0, dtype);
+  tiler.SetInputType(TPosition::CO1, ConvFormat::NDC1HWC0, dtype);
+  tiler.SetWeightShape(weight[4] * C0, weight[1] * C0, weight[0], weight[2], weight[3]);
+  tiler.SetGradOutputShape(out[0], out[2] * C0, out[1], out[3], out[4]);
+  tiler.SetPadding(pads[0], pads[1], pads[2], pads[3], pads[4], pads[5]);
+  tiler.SetDilation(dilations[0], dilations[1], dilations[2]);
+  tiler.SetStride(strides[0], strides[1], strides[2]);
+  tiler.SetOutputPadding(outputPadding[0], outputPadding[1], outputPadding[2]);
+
+  Conv3dTransposeData tiling;
+  if (tiler.GetTiling(tiling.conv) == -1) {
+    return ge::GRAPH_FAILED;
+  }
+  TConv3DBackpropInputTiling& conv = tiling.conv.conv3DDxTiling;
+  if (in != gert::Shape({conv.get_batch(), conv.get_di(), conv.get_cin1(), conv.get_hi(), conv.get_wi(), C0})) {
+    return ge::GRAPH_FAILED;
+  }
+
+  // The tiler plans for one core. Its slices are cut into runs of rows until every core has several shares.
+  const int64_t cores = platform.GetCoreNumAic();
+  const int64_t slices =
+      in[0] * ((in[1] - 1) / conv.get_singleCoreDin() + 1) * ((in[2] - 1) / conv.get_singleCoreCin1() + 1);
+  const int64_t leastRows = (conv.get_baseM() - 1) / in[4] + 1;
+  const int64_t shareRows = std::min(in[3], std::max(leastRows, in[3] * slices / (4 * cores)));
+  tiling.set_shareRows(static_cast<uint32_t>(shareRows));
+  tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+  context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
+  context->SetBlockDim(static_cast<uint32_t>(std::min(cores, slices * ((in[3] - 1) / shareRows + 1))));
+  context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize();
+  return ge::GRAPH_SUCCESS;
+}
+}  // namespace optiling
+
+namespace ge {
+static graphStatus InferShape(gert::InferShapeContext* context) {
+  const gert::Shape& out = *context->GetInputShape(0);
+  const gert::Shape& weight = *context->GetInputShape(1);
+  const int64_t* strides = optiling::ListAttribute(context, 0, 3);
+  const int64_t* dilations = optiling::ListAttribute(context, 1, 3);
+  const int64_t* pads = optiling::ListAttribute(context, 2, 6);
+  const int64_t* outputPadding = optiling::ListAttribute(context, 3, 3);
+  if (out.GetDimNum() != 6 || weight.GetDimNum() != 7 || strides == nullptr || dilations == nullptr ||
+      pads == nullptr || outputPadding == nullptr) {
+    return GRAPH_FAILED;
+  }
+  const auto length = [&](int64_t axis, int64_t outLength, int64_t kernel) {
+    return (outLength - 1) * strides[axis] + (kernel - 1) * dilations[axis] + 1 - pads[2 * axis] - pads[2 * axis + 1] +
+           outputPadding[axis];
+  };
+  *context->GetOutputShape(0) = gert::Shape({out[0], length(0, out[1], weight[0]), weight[1],
+                                             length(1, out[3], weight[2]), length(2, out[4], weight[3]), optiling::C0});
+  return GRAPH_SUCCESS;
+}
+}  // namespace ge
+
+namespace ops {
+class Conv3dTranspose : public OpDef {
+ public:
+  explicit Conv3dTranspose(const char* name) : OpDef(name) {
+    this->Input("grad_output").DataType({ge::DT_FLOAT16, ge::DT_BF16}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+    this->Input("weight").DataType({ge::DT_FLOAT16, ge::DT_BF16}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+    this->Output("grad_input").DataType({ge::DT_FLOAT16, ge::DT_BF16}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+    this->Attr("strides").AttrType(OPTIONAL).ListInt({1, 1, 1});
+    this->Attr("dilations").AttrType(OPTIONAL).ListInt({1, 1, 1});
+    this->Attr("pads").AttrType(OPTIONAL).ListInt({0, 0, 0, 0, 0, 0});
+    this->Attr("output_padding").AttrType(OPTIONAL).ListInt({0, 0, 0});
+    this->SetInferShape(ge::InferShape);
+    this->AICore().SetTiling(optiling::TilingFunc);
+    this->AICore().AddConfig("ascend910b");
+    this->AICore().AddConfig("ascend910_93");
+  }
+};
+
+OP_ADD(Conv3dTranspose);
+}  // namespace ops
