@@ -1,6 +1,7 @@
 #include "case_command.h"
 
 #include "runner/run_case.h"
+#include "suite_command.h"
 
 namespace belay::app {
 
@@ -18,6 +19,8 @@ CaseCommand::CaseCommand(CLI::App& parent, bool runs_kernel)
   options_.add_description(app);
   if (runs_kernel) {
     options_.add_expectations(app);
+    auto* cases = add_repeatable(app, "--cases", case_files_, "FILE.json", "Run the cases of an msopst case file");
+    add_repeatable(app, "--case", case_names_, "NAME", "Only those of this name")->needs(cases);
     app.add_option("--save", save_directory_, "Write each output as DIR/NAME.npy")->type_name("DIR");
   }
   options_.add_replay(app);
@@ -31,6 +34,9 @@ CaseCommand::CaseCommand(CLI::App& parent, bool runs_kernel)
 }
 
 int CaseCommand::execute(const std::string& command_line) const {
+  if (!case_files_.empty() && (debug_ || !save_directory_.empty()))
+    return options_.refuse(error("--debug and --save are for one case given by --input, and not for --cases"));
+  if (!case_files_.empty()) return run_cases(options_, case_files_, case_names_, command_line);
   auto request = options_.request();
   if (!request) return options_.refuse(request.failure());
   request->save_directory = save_directory_;

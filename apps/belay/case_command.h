@@ -21,6 +21,8 @@ class CaseCommand {
   bool runs_kernel_;
   CaseOptions options_;
   std::string save_directory_;
+  std::vector<std::string> case_files_;
+  std::vector<std::string> case_names_;
   bool debug_ = false;
 };
 

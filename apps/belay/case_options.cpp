@@ -46,6 +46,10 @@ void CaseOptions::add_description(CLI::App& app) {
 void CaseOptions::add_expectations(CLI::App& app) {
   add_repeatable(app, "--expect", expectations_, "NAME=WHAT",
                  "A .npy or .bin file, or a NumPy expression over inputs and attributes");
+  add_tolerances(app);
+}
+
+void CaseOptions::add_tolerances(CLI::App& app) {
   add_optional(app, "--rtol", request_.rtol, 0.0, 1e38, "Default: by dtype");
   add_optional(app, "--atol", request_.atol, 0.0, 1e38, "Default: by dtype");
   add_repeatable(app, "--allow-unwritten", request_.partial_outputs, "NAME",

@@ -52,6 +52,7 @@ class CaseOptions {
   // Each adds one group of options.
   void add_description(CLI::App& app);  // the project, its operators, tensors and attributes
   void add_expectations(CLI::App& app);
+  void add_tolerances(CLI::App& app);  // a part of the expectations
   void add_replay(CLI::App& app);
   void add_conduct(CLI::App& app, double timeout_seconds);  // the SoC, checks, limits and forms of report
 

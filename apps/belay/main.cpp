@@ -7,6 +7,7 @@
 #include "compile_command.h"
 #include "explain_command.h"
 #include "socs_command.h"
+#include "suite_command.h"
 #include "sweep_command.h"
 #include "tiler_command.h"
 
@@ -62,6 +63,7 @@ int dispatch(const Command& arguments) {
   const CaseCommand run(app, true);
   const CaseCommand tile(app, false);
   const SweepCommand sweep(app);
+  const TestCommand test(app);
   app.add_subcommand(
       "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
   runner::AclnnRequest package;
@@ -85,6 +87,7 @@ int dispatch(const Command& arguments) {
   if (tile.was_chosen()) return tile.execute(command_line);
   if (sweep.was_chosen()) return sweep.execute(command_line);
   if (aclnn->parsed()) return write_aclnn(package);
+  if (test.was_chosen()) return test.execute(command_line);
   if (explainer->parsed()) return explain(rule);
   if (socs->parsed()) return list_socs(as_json);
   return refuse(error("a command is needed\n\n{}", app.help()), as_json);

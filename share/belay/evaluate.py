@@ -5,12 +5,17 @@ The answer is empty, or says what went wrong.
 """
 
 import builtins
+import functools
+import importlib
+import inspect
 import json
 import keyword
 import math
 import os
+import runpy
 import socket
 import struct
+import sys
 from typing import Any
 
 import numpy as np
@@ -45,6 +50,8 @@ def read_names(words: list[str]) -> dict[str, Any]:
 
 def save(path: str, values: Any) -> str:
     result = np.asarray(values)
+    if result.dtype.name == "bfloat16":
+        result = result.astype(np.float32)
     if result.dtype.kind not in "biufc":
         return f"it gives {result.dtype} values, not numbers"
     np.save(path, result)
@@ -61,10 +68,54 @@ def evaluate(expression: str, result_file: str, *words: str) -> str:
         return f"{failure}; besides NumPy's names there are: {', '.join(names) or 'none'}"
 
 
+@functools.cache
+def load_script(path: str) -> dict[str, Any]:
+    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    return runpy.run_path(path)
+
+
+def with_dtype(array: Any, dtype: str) -> Any:
+    """NumPy has no bfloat16. Without the package that adds it, float32 stands in."""
+    try:
+        return array.astype(importlib.import_module("ml_dtypes").bfloat16) if dtype == "bfloat16" else array
+    except ImportError:
+        return array
+
+
+def call(script: str, name: str, folder: str, arguments_json: str, attributes_json: str) -> str:
+    """Calls an msopst reference function. The tensor of argument N is in the folder's N.npy, or goes there."""
+    if name not in load_script(script):
+        return "the file has no such function"
+    function = load_script(script)[name]
+    arguments: list[tuple[str, Any]] = []
+    result_files = []
+    for index, argument in enumerate(json.loads(arguments_json)):
+        tensor, path = argument.get("tensor"), os.path.join(folder, f"{index}.npy")
+        if tensor and argument["is_input"]:
+            tensor["value"] = with_dtype(load_array(path), tensor["dtype"])
+        elif tensor:
+            result_files.append(path)
+        arguments.append((argument["name"], tensor))
+    arguments += json.loads(attributes_json).items()
+
+    named = dict(reversed(arguments))  # an in-place output has its input's name, and no values
+    signature = inspect.signature(function)
+    try:
+        bound = signature.bind(**named)
+    except TypeError:
+        bound = signature.bind(*(value for _, value in arguments))
+    results = function(*bound.args, **bound.kwargs)
+    if not isinstance(results, (list, tuple)):
+        results = [results]
+    if len(results) < len(result_files):
+        return f"it gives {len(results)} results for {len(result_files)} outputs"
+    return "".join(save(path, result) for path, result in zip(result_files, results))
+
+
 def answer(kind: str, *words: str) -> str:
     try:
         with np.errstate(all="ignore"):
-            return {"expression": evaluate}[kind](*words)
+            return evaluate(*words) if kind == "expression" else call(*words)
     except Exception as failure:
         return f"{type(failure).__name__}: {failure}"
 

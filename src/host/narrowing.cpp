@@ -11,6 +11,8 @@ namespace {
 
 // Below this, the low half of an element count may well equal a tail length by design.
 constexpr uint64_t kLeastTellingRemainder = uint64_t{1} << 24;
+// A share of the count, rounded by less than this, equals its low half at a few sizes, which a sweep would come upon.
+constexpr double kShareRoundingElements = 8192;
 
 void report_once(Trace& trace, SourceLocation where, Severity severity, std::string message, std::string hint) {
   if (!trace.narrowed_lines.emplace(where.file, where.line).second) return;
@@ -23,6 +25,8 @@ void check_wrapped_count(Trace& trace, const Setting& setting) {
   for (const uint64_t count : trace.huge_element_counts) {
     const uint64_t low_half = count & UINT32_MAX;
     if (low_half < kLeastTellingRemainder || setting.given != low_half) continue;
+    const long double shares = std::round(count / setting.given);
+    if (std::fabs(count / shares - setting.given) < kShareRoundingElements) continue;
     report_once(trace, setting.where, Severity::kError,
                 fmt::format("set_{} is given {}, which is a tensor's {} elements cut to 32 bits", setting.field_name,
                             low_half, count),

@@ -94,6 +94,11 @@ Result<std::vector<Expectation>> prepare_expectations(Session& session, const st
     expectations.push_back({tensor, BELAY_TRY(expected_values(text, *tensor, scope, session.workbench.python))});
     BELAY_TRY(check_fits(expectations.back().values, *tensor));
   }
+  if (!request.reference) return expectations;
+  for (auto& [tensor, values] : BELAY_TRY(call_reference(*request.reference, tensors, session.workbench.python))) {
+    BELAY_TRY(check_fits(values, *tensor));
+    expectations.push_back({tensor, std::move(values)});
+  }
   return expectations;
 }
 

@@ -29,6 +29,11 @@ std::optional<Array> evaluate_arithmetic(std::string_view expression, const Scop
 
 Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python);
 
+// Each output with its expected values.
+Result<std::vector<std::pair<TensorPtr, Array>>> call_reference(const ReferenceFunction& reference,
+                                                                const std::map<std::string, TensorList>& tensors,
+                                                                Interpreter& python);
+
 Result<Array> read_array(const fs::path& npy_file);
 
 }  // namespace belay::runner

@@ -231,7 +231,9 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
     const kernel::Entry& cube_entry =
         built_->cube_side.empty() ? vector_entry : *BELAY_TRY(load_entry(built_->cube_side));
     for (const auto& [buffer, role] : arguments.bindings) {
-      if (role != Role::kWorkspace) buffer->prefault();
+      // This is for the sake of kernel_seconds. A sweep reports none, and plain reads fault pages in faster.
+      const bool is_timed = session_->request.isolation != Isolation::kKernels;
+      if (role == Role::kOutput || (is_timed && role != Role::kWorkspace)) buffer->prefault();
     }
     auto constants = machine::constants_beside(&vector_entry);
     if (&cube_entry != &vector_entry)

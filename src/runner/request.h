@@ -29,12 +29,28 @@ struct TensorSpec {
   TensorType type;
   fs::path file;  // empty for an output, or for random values
   bool is_npy = false;
+  std::vector<long double> values;  // in place of random ones; one stands for all
 };
 
 struct Range {
   std::string name;
   long double low = 0;
   long double high = 0;
+};
+
+// A Python function that gives all the expected outputs, called as msopst calls it.
+struct ReferenceFunction {
+  struct Argument {
+    std::string name;       // the function's
+    std::string parameter;  // the OpDef's; empty for an absent tensor
+    bool is_input = false;
+    std::string format;
+  };
+
+  fs::path file;
+  std::string function;
+  std::string attributes_json;
+  std::vector<Argument> arguments;
 };
 
 // What takes the place of the last operator's tiling function's answers.
@@ -68,6 +84,8 @@ struct Request {
   Replay replay;
 
   std::vector<NamedText> expectations;
+  std::optional<ReferenceFunction> reference;
+  double mismatch_share = 0;  // of an output's elements, that may differ
   std::optional<double> rtol;
   std::optional<double> atol;
   fs::path save_directory;

@@ -64,9 +64,13 @@ Result<RulePage> find_rule(std::string_view id) {
 }
 
 std::string to_text(const RulePage& page) {
-  return fmt::format("{}: {}\n\n{}\n\nFaulty example:\n{}\nCorrected:\n{}", page.id, page.summary, page.explanation,
-                     version_text(page, &ExamplePart::faulty, &ExamplePart::corrected, '!'),
-                     version_text(page, &ExamplePart::corrected, &ExamplePart::faulty, '+'));
+  const bool has_kernel = std::ranges::count(page.example, "kernel", &ExamplePart::title) != 0;
+  return fmt::format(
+      "{}: {}\n\n{}\n\n{}Faulty example:\n{}\nCorrected:\n{}", page.id, page.summary, page.explanation,
+      has_kernel ? "Below, x is an input and y an output of 64 floats, and a and b are UB tensors that hold 256.\n\n"
+                 : "",
+      version_text(page, &ExamplePart::faulty, &ExamplePart::corrected, '!'),
+      version_text(page, &ExamplePart::corrected, &ExamplePart::faulty, '+'));
 }
 
 }  // namespace belay::runner

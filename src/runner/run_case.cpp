@@ -63,7 +63,8 @@ Result<TensorReport> judge(Session& session, const TensorPtr& tensor, const std:
   if (const auto expectation = std::ranges::find(expectations, tensor, &Expectation::tensor);
       expectation != expectations.end()) {
     const Comparison& comparison = report.comparison.emplace(compare(*expectation, request.rtol, request.atol));
-    if (comparison.mismatches != 0) {
+    if (static_cast<double>(comparison.mismatches) >
+        request.mismatch_share * static_cast<double>(tensor->type.elements())) {
       session.add({}, rule::kOutputMismatch, Severity::kError,
                   "{} differs in {} of {} elements, first at [{}], which is {} and should be {}", report.name,
                   comparison.mismatches, tensor->type.elements(), fmt::join(comparison.first.index, ","),

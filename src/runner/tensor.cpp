@@ -97,6 +97,11 @@ Status materialize(Tensor& tensor, const Request& request) {
   tensor.buffer->prefault();
   if (tensor.source == nullptr) return {};
   if (!tensor.source->file.empty()) return read_values(tensor);
+  if (const std::vector<long double>& values = tensor.source->values; !values.empty()) {
+    for (uint64_t i = 0; i < part_count(tensor.type.dtype, tensor.type.elements()); ++i)
+      store_value(part_type(tensor.type.dtype), tensor.bytes().data(), i, values[i % values.size()]);
+    return {};
+  }
   draw(tensor, BELAY_TRY(range_of(tensor, request)), request.seed);
   return {};
 }

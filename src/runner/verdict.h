@@ -18,6 +18,7 @@ struct Verdict {
   std::string error;    // why it could not be run
   std::string command;  // that repeats it
   double seconds = 0;
+  bool compares_outputs = false;
 };
 
 std::string to_junit(const std::vector<Verdict>& verdicts);

@@ -7,6 +7,7 @@
 #include "host/description.h"
 #include "machine/launch.h"
 #include "runner/sweep/trial.h"
+#include "runner/verdict.h"
 #include "runner/workbench.h"
 
 namespace belay {
@@ -21,8 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, struct_name, type, is_array, is_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttrValue, type, ints, floats, texts, lists)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, presence, dtypes, formats, any_dtype, any_format, dtype_follows,
-                                   format_follows, shape_follows, dependence, initial_values, passing,
-                                   auto_contiguous)
+                                   format_follows, shape_follows, dependence, initial_values, passing, auto_contiguous)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, soc, inputs, outputs, kernel_file, kernel_entry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by_soc, attributes, tiling_place,
                                    has_infer_shape, has_infer_dtype, placement_place, values_reach_device)
@@ -44,6 +44,7 @@ namespace belay::runner {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, declares_type, tiling_keys, parameter_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, end, reason, findings, bytes, has_tiling, key, block_dim, numbers, ran_kernel,
                                    kernel_seconds, kernel_keys)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, findings, error, seconds)
 
 // CBOR carries NaNs and text in any encoding, which JSON does not.
 template <typename T>
@@ -74,6 +75,7 @@ BELAY_ON_WIRE(std::vector<Shape>);
 BELAY_ON_WIRE(std::vector<ge::DataType>);
 BELAY_ON_WIRE(KernelTraits);
 BELAY_ON_WIRE(Trial);
+BELAY_ON_WIRE(Verdict);
 BELAY_ON_WIRE(machine::LaunchTotals);
 
 }  // namespace belay::runner

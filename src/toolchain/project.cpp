@@ -117,6 +117,16 @@ Result<Project> open_project(const fs::path& directory) {
   return project;
 }
 
+fs::path project_above(const fs::path& file) {
+  std::error_code ignored;
+  const fs::path whole = fs::weakly_canonical(fs::absolute(file), ignored);
+  for (fs::path folder = whole.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (!subdirectory_named(folder, "op_host").empty())
+      return file.is_absolute() ? folder : fs::proximate(folder, ignored);
+  }
+  return {};
+}
+
 Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& file_override,
                                  const std::string& entry_override) {
   std::vector<KernelChoice> choices;

@@ -32,6 +32,9 @@ struct Project {
 
 Result<Project> open_project(const fs::path& directory);
 
+// The nearest folder above the file that has op_host; empty if there is none.
+fs::path project_above(const fs::path& file);
+
 struct KernelChoice {
   const SourceFile* file;
   KernelEntry entry;

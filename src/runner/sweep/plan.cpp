@@ -9,8 +9,9 @@ namespace {
 
 // The tensors of all a variant's shapes together may take this share of what as many of the largest shape would, or
 // this much for each shape, whichever is more.
-constexpr double kShareOfLargest = 1.0 / 40;
-constexpr double kBytesPerShape = 1 << 20;
+constexpr double kShareOfLargest = 1.0 / 60;
+constexpr double kBytesPerShape = 1 << 19;
+constexpr uint64_t kFreeBytes = 1 << 18;  // a shape this small is limited only by the count
 
 class Planner {
  public:
@@ -72,14 +73,16 @@ class Planner {
   void add(const Sample& sample) {
     if (!points_.insert(*sample.point).second) return;
     chosen_.push_back(sample);
-    if (laboratory_.fits_memory(*sample.trial)) bytes_taken_ += static_cast<double>(bytes_of(sample));
+    if (laboratory_.fits_memory(*sample.trial) && bytes_of(sample) > kFreeBytes)
+      bytes_taken_ += static_cast<double>(bytes_of(sample));
   }
 
   // If the shapes and their bytes stay within this share of what is allowed.
   bool take(const Sample& sample, double share) {
     if (static_cast<double>(chosen_.size()) < share * static_cast<double>(request_.shapes) &&
         laboratory_.fits_memory(*sample.trial) &&
-        (chosen_.size() < 2 || bytes_taken_ + static_cast<double>(bytes_of(sample)) <= share * bytes_allowed_))
+        (chosen_.size() < 2 || bytes_of(sample) <= kFreeBytes ||
+         bytes_taken_ + static_cast<double>(bytes_of(sample)) <= share * bytes_allowed_))
       add(sample);
     return points_.contains(*sample.point);
   }
