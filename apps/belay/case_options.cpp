@@ -68,6 +68,8 @@ void CaseOptions::add_replay(CLI::App& app) {
 }
 
 void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
+  add_repeatable(app, "-I", include_directories_, "DIR", "For both sides, beside those in the project's CMakeLists");
+  add_repeatable(app, "-D", macros_, "NAME[=VALUE]", "A macro for both sides");
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
   app.add_option("--seed", request_.seed, "Of all that is random. Default: 0")->check(within<uint64_t>(0, UINT64_MAX));
   request_.jobs = usable_processors();
@@ -95,6 +97,11 @@ Result<runner::Request> CaseOptions::request_without_tensors() const {
     return error("only one of --json, --junit - and --sarif - can have standard output");
   runner::Request request = request_;
   request.project = project_;
+  for (const std::string& directory : include_directories_) {
+    if (!fs::is_directory(directory)) return error("-I {}: there is no such folder", shell_quote(directory));
+    request.compiler_flags.push_back("-I" + fs::absolute(directory).string());
+  }
+  for (const std::string& macro : macros_) request.compiler_flags.push_back("-D" + macro);
   request.replay.data_file = tiling_file_;
   request.ranges = BELAY_TRY(parse_all(ranges_, "--range", runner::parse_range));
   request.formats = BELAY_TRY(parse_all(formats_, "--format", runner::parse_named));

@@ -81,6 +81,8 @@ class CaseOptions {
   std::string sarif_file_;
   std::vector<std::string> ranges_;
   std::vector<std::string> formats_;
+  std::vector<std::string> include_directories_;
+  std::vector<std::string> macros_;
   std::vector<std::string> attributes_;
   std::vector<std::string> expectations_;
   std::vector<std::string> ignored_;

@@ -75,7 +75,8 @@ void take_data(Tiling& tiling, const gert::TilingData& buffer, const Trace& trac
 
 }  // namespace
 
-Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered) {
+Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered,
+                   const TilingParser& parser) {
   set_default_soc(std::string(problem.soc->name).c_str());
   fe::PlatFormInfos platform(*problem.soc);
   const auto data = gert::TilingData::CreateCap(kTilingCapacityBytes);
@@ -94,7 +95,11 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
 
   const TraceScope scope(trace);
   gert::TilingContext context(node);
-  const ge::graphStatus status = function(&context);
+  const std::shared_ptr<void> compile_info = parser.parse ? parser.make_info() : nullptr;
+  node.compile_info = compile_info.get();
+  gert::TilingParseContext parse_context(node);
+  ge::graphStatus status = parser.parse ? parser.parse(&parse_context) : ge::GRAPH_SUCCESS;
+  if (status == ge::GRAPH_SUCCESS) status = function(&context);
   save_resident_tilings();
   Tiling tiling{.status = status,
                 .key = node.tiling_key,

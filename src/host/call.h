@@ -52,7 +52,8 @@ struct Tiling {
 };
 
 // A result that no launch could use goes to `trace.on_finding`, placed at `registered` if no line is more to blame.
-Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered);
+Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered,
+                   const TilingParser& parser = {});
 
 // For each output tensor, in order. Empty if the function returns a failure.
 std::vector<Shape> call_infer_shape(InferShapeFunction function, const Case& problem);

@@ -74,6 +74,7 @@ struct Request {
   fs::path project;
   std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
   std::string soc;
+  std::vector<std::string> compiler_flags;  // each a whole -I or -D
   std::vector<TensorSpec> inputs;
   std::vector<TensorSpec> outputs;
   std::vector<Range> ranges;

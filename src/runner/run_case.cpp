@@ -113,7 +113,7 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
 
 Result<Report> carry_out_alone(const Request& request, Goal goal) {
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));  // before the seconds that compiling takes
-  Workbench workbench(BELAY_TRY(toolchain::open_project(request.project)));
+  Workbench workbench(BELAY_TRY(toolchain::open_project(request.project, request.compiler_flags)));
   auto report = carry_out(workbench, request, goal);
   if (report && report->shape_refusal) return *report->shape_refusal;
   return report;

@@ -30,12 +30,27 @@ size_t entry_name_after(const Tokens& tokens, size_t at) {
   return 0;
 }
 
+// For each parameter of the `template <...>` at `at`, whether it is a type.
+std::vector<bool> template_parameters(const Tokens& tokens, size_t at) {
+  std::vector<bool> takes_type;
+  int depth = 0;
+  for (size_t i = at + 1; i + 1 < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    depth += text == "<" || text == "(" ? 1 : text == ">" || text == ")" ? -1 : 0;
+    if (depth == 0) break;
+    if (depth == 1 && (i == at + 1 || text == ","))
+      takes_type.push_back(tokens[i + 1].text == "typename" || tokens[i + 1].text == "class");
+  }
+  return takes_type;
+}
+
 // What has been seen since the last declaration ended.
 struct Heading {
   bool is_template = false;
   bool is_namespace = false;
   bool has_parameters = false;
   std::string scope;
+  std::vector<bool> takes_type;
 
   void read(std::string_view text) {
     if (is_namespace && is_identifier(text)) scope += fmt::format("{}::", text);
@@ -71,6 +86,7 @@ Outline outline_of(const Tokens& tokens) {
     }
     if (text == "{" || text == "}" || text == ";") heading = {};
     heading.read(text);
+    if (text == "template") heading.takes_type = template_parameters(tokens, i);
 
     if (opens_launch(tokens, i)) {
       const auto function = std::ranges::find(open, true, &Brace::opens_function);
@@ -80,7 +96,7 @@ Outline outline_of(const Tokens& tokens) {
     if (name == 0) continue;
     std::string scope;
     for (const Brace& brace : open) scope += brace.scope;
-    outline.entries.push_back({std::string(tokens[name].text), scope, tokens[name].line, heading.is_template});
+    outline.entries.push_back({std::string(tokens[name].text), scope, tokens[name].line, heading.is_template, heading.takes_type});
     if (!heading.is_template) outline.entry_names.push_back(name);
   }
   return outline;

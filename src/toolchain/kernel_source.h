@@ -15,6 +15,7 @@ struct KernelEntry {
   std::string scope;  // such as "outer::inner::"
   int line = 0;
   bool is_template = false;
+  std::vector<bool> takes_type;  // for each template parameter
 };
 
 // Each __global__ function once.

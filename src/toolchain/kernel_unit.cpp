@@ -105,6 +105,24 @@ std::string default_struct(const Project& project, const KernelChoice& kernel, c
   return names.empty() ? "" : "BelayRegisteredTiling";
 }
 
+// What a template entry needs after the author's source, all on one line: the key must stand for a selected instance.
+constexpr std::string_view kTemplateChecks =
+    "static_assert(::belay::template_key::selection_of(g_tilingDeclareParams, g_tilingSelectParams, TILING_KEY_VAR), "
+    "\"no ASCENDC_TPL_ARGS_SEL allows this tiling key; make it with GET_TPL_TILING_KEY\"); "
+    "static const bool belay_typed = ::belay::template_key::declare_type<::belay::template_key::kernel_type_of("
+    "g_tilingDeclareParams, g_tilingSelectParams, TILING_KEY_VAR)>(); ";
+
+std::string entry_function(const KernelEntry& entry) {
+  if (!entry.is_template) return fmt::format("::{}{}{}", entry.scope, kEntryPrefix, entry.name);
+  std::vector<std::string> arguments;
+  for (const bool is_type : entry.takes_type) {
+    arguments.push_back(fmt::format(
+        "::belay::template_key::{}<::belay::template_key::argument_of(g_tilingDeclareParams, TILING_KEY_VAR, {})>{}",
+        is_type ? "Type" : "Value", arguments.size(), is_type ? "" : "{}"));
+  }
+  return fmt::format("::{}{}<{}>", entry.scope, entry.name, fmt::join(arguments, ", "));
+}
+
 }  // namespace
 
 bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
@@ -117,6 +135,7 @@ Result<std::string> kernel_unit(const Project& project, const KernelChoice& kern
   std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);
   if (const std::string name = default_struct(project, kernel, variant); !name.empty())
     text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
+  if (kernel.entry.is_template) text += "#include \"belay/detail/template_entry.h\"\n";
   text += "#include \"belay/detail/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
   std::set<std::string> names;
   for (const KernelParameter& parameter : variant.parameters) {
@@ -131,11 +150,11 @@ Result<std::string> kernel_unit(const Project& project, const KernelChoice& kern
   }
   const std::string path = string_literal(kernel.file->path.string());
   return text + fmt::format(
-                    "{}#line 1 {}\n{}\n\n#line {} {}\n"
+                    "{}#line 1 {}\n{}\n\n#line {} {}\n{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
-                    "::belay::kernel::make_entry<&::{}{}{}, &::belay::builtins::enter_core>();\n",
+                    "::belay::kernel::make_entry<&{}, &::belay::builtins::enter_core>();\n",
                     structs.text(), path, to_standard_cpp(kernel.file->text), kernel.entry.line, path,
-                    kernel.entry.scope, kEntryPrefix, kernel.entry.name);
+                    kernel.entry.is_template ? kTemplateChecks : "", entry_function(kernel.entry));
 }
 
 }  // namespace belay::toolchain

@@ -10,8 +10,11 @@ namespace belay::toolchain {
 namespace {
 
 // `first_directory` is where "x.h" is looked for first.
-Recipe recipe_for(const Project& project, const fs::path& first_directory, const Command& own_flags) {
-  Recipe recipe{.flags = compile_flags()};
+// The author's folders come before ours, as they do before CANN's.
+Recipe recipe_for(const Project& project, const fs::path& first_directory, const Command& authors_flags,
+                  const Command& own_flags) {
+  Recipe recipe{.flags = authors_flags};
+  append(recipe.flags, compile_flags());
   append(recipe.flags,
          {"-fPIC", "-fvisibility=hidden", "-w", "-pipe", "-fmax-errors=8", "-iquote", first_directory.string()});
   for (const fs::path& directory : {project.host_directory, project.kernel_directory, project.root}) {
@@ -50,7 +53,7 @@ HANDLER(negate, '-', 0, a, Value a)
 )";
 
 Recipe host_recipe(const Project& project, const Command& own_flags, bool for_debugger) {
-  Recipe recipe = recipe_for(project, project.host_directory,
+  Recipe recipe = recipe_for(project, project.host_directory, project.settings.host_flags,
                              {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
                               "-fsanitize=signed-integer-overflow"});
   append(recipe.flags, own_flags);
@@ -95,7 +98,7 @@ Result<fs::path> build_device_tiling_library(const Project& project, const Sourc
 Result<fs::path> build_kernel_library(const Project& project, const KernelChoice& kernel, const KernelVariant& variant,
                                       const arch::Soc& soc, bool cube_side) {
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
-  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), {"-O1", "-g1", "-fwrapv"});
+  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), project.settings.kernel_flags_for(variant.op_type, soc), {"-O1", "-g1", "-fwrapv"});
   if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
   append(recipe.flags, architecture_flags(soc, cube_side));
   recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));

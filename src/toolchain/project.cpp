@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/text.h"
+#include "toolchain/installation.h"
 #include "toolchain/tokens.h"
 
 namespace belay::toolchain {
@@ -34,6 +35,19 @@ fs::path subdirectory_named(const fs::path& directory, std::string_view name) {
   return index ? directory / names[*index] : fs::path();
 }
 
+Result<SourceFile> read_source(const fs::path& path) {
+  if (BELAY_TRY(file_bytes(path)) > kMaxSourceBytes)
+    return error("{} is past the limit of 16 MiB for a source file", path.string());
+  std::string text = BELAY_TRY(read_file(path));
+  if (text.find('\0') != std::string::npos)
+    return error("{} holds zero bytes, as UTF-16 does; save it as UTF-8", path.string());
+  // The compiler ends a line at a lone carriage return too.
+  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return SourceFile{path, std::move(text)};
+}
+
 Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
   std::vector<SourceFile> files;
   if (directory.empty()) return files;
@@ -47,16 +61,7 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
       continue;
     }
     if (!is_header_path(path) && !has_extension(path, {".cpp", ".cc", ".cxx", ".asc"})) continue;
-    if (BELAY_TRY(file_bytes(path)) > kMaxSourceBytes)
-      return error("{} is past the limit of 16 MiB for a source file", path.string());
-    files.push_back({path, BELAY_TRY(read_file(path))});
-    if (files.back().text.find('\0') != std::string::npos)
-      return error("{} holds zero bytes, as UTF-16 does; save it as UTF-8", path.string());
-    // The compiler ends a line at a lone carriage return too.
-    std::string& text = files.back().text;
-    for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-      if (text[at + 1] != '\n') text[at] = '\n';
-    }
+    files.push_back(BELAY_TRY(read_source(path)));
   }
   if (failure) return error("cannot read {}: {}", directory.string(), failure.message());
   std::ranges::sort(files, {}, &SourceFile::path);
@@ -70,6 +75,22 @@ bool is_aclnn_interface(const SourceFile& file) {
   };
   return std::ranges::any_of(tokens, includes_it) && macro_arguments(tokens, "OP_ADD").empty() &&
          file.text.find("TilingContext") == std::string::npos;
+}
+
+// Where the CMakeLists names the host's sources, those are the ones to build, wherever they lie.
+Status take_listed_sources(Project& project) {
+  std::vector<fs::path> listed = project.settings.host_sources;
+  std::erase_if(listed, [](const fs::path& path) {
+    std::error_code ignored;
+    return !fs::is_regular_file(path, ignored);
+  });
+  // An OpDef that is not listed is in a list that a glob or a condition makes.
+  const auto is_built = [&](const SourceFile& file) {
+    return file.is_header() || std::erase(listed, file.path) != 0 || !file.calls_of("OP_ADD").empty();
+  };
+  if (!listed.empty()) std::erase_if(project.host_files, std::not_fn(is_built));
+  for (const fs::path& path : listed) project.host_files.push_back(BELAY_TRY(read_source(path)));
+  return {};
 }
 
 // NLLLoss, nll_loss and Conv3D, conv3_d or conv3d all compare equal this way.
@@ -95,7 +116,7 @@ std::string Project::display_path(const fs::path& path) const {
   return (relative.empty() || *relative.begin() == ".." ? path.lexically_normal() : relative).string();
 }
 
-Result<Project> open_project(const fs::path& directory) {
+Result<Project> open_project(const fs::path& directory, const Command& flags) {
   std::error_code failure;
   Project project{.root = fs::canonical(directory, failure)};
   if (failure) return error("cannot open the project {}: {}", directory.string(), failure.message());
@@ -111,6 +132,10 @@ Result<Project> open_project(const fs::path& directory) {
   }
   project.host_files = BELAY_TRY(read_sources(project.host_directory));
   project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
+  project.settings = read_build_settings({project.root, project.host_directory, project.kernel_directory});
+  append(project.settings.host_flags, flags);
+  project.settings.kernel_flags.push_back({.flags = flags});
+  BELAY_TRY(take_listed_sources(project));
   std::erase_if(project.host_files, is_aclnn_interface);
   if (std::ranges::all_of(project.host_files, &SourceFile::is_header))
     return error("{} has no .cpp file", project.host_directory.string());
@@ -155,10 +180,6 @@ Result<KernelChoice> find_kernel(const Project& project, const std::string& op_t
       names.push_back(fmt::format("{} in {}", choice.entry.name, project.display_path(choice.file->path)));
     return error("cannot tell which is the kernel of {}: {}; name the entry after the operator, in snake case", op_type,
                  list_or_none(names));
-  }
-  if (choices[0].entry.is_template) {
-    return error("{}:{}: Belay does not support a template as the kernel entry (ASCENDC_TPL_*)",
-                 project.display_path(choices[0].file->path), choices[0].entry.line);
   }
   return choices[0];
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "toolchain/build_settings.h"
 #include "toolchain/kernel_source.h"
 
 namespace belay::toolchain {
@@ -25,12 +26,14 @@ struct Project {
   fs::path kernel_directory;           // empty if there is none, which will do for tiling alone
   std::vector<SourceFile> host_files;  // with headers, and without the aclnn interface that some projects keep there
   std::vector<SourceFile> kernel_files;
+  BuildSettings settings;
 
   // Relative to the root if it lies inside.
   std::string display_path(const fs::path& path) const;
 };
 
-Result<Project> open_project(const fs::path& directory);
+// `flags` are whole -I and -D options for both sides, after the project's own.
+Result<Project> open_project(const fs::path& directory, const Command& flags = {});
 
 // The nearest folder above the file that has op_host; empty if there is none.
 fs::path project_above(const fs::path& file);

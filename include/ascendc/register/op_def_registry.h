@@ -4,6 +4,7 @@
 #include "graph/utils/type_utils.h"
 #include "register/op_def.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
 // Further arguments name a compile-info struct, which only a TilingParse function would fill.

@@ -6,6 +6,7 @@
 #include "exe_graph/runtime/infer_datatype_context.h"
 #include "exe_graph/runtime/infer_shape_context.h"
 #include "exe_graph/runtime/tiling_context.h"
+#include "exe_graph/runtime/tiling_parse_context.h"
 #include "graph/tensor.h"
 
 namespace gert {
@@ -16,6 +17,8 @@ class InferShapeRangeContext;
 
 class OpImplRegisterV2 {
  public:
+  using KernelFunc = ge::graphStatus (*)(KernelContext*);
+  using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
   using TilingKernelFunc = belay::host::TilingPointer;
   using InferShapeKernelFunc = belay::host::InferShapeFunction;
   using InferDataTypeKernelFunc = belay::host::InferDataTypeFunction;
@@ -28,6 +31,20 @@ class OpImplRegisterV2 {
     entry_->tiling_where = where;
     return *this;
   }
+
+  template <typename T>
+  OpImplRegisterV2& TilingParse(KernelFunc tiling_parse_func) {
+    return parse_with<T>(tiling_parse_func);
+  }
+
+  template <typename T>
+  OpImplRegisterV2& TilingParse(TilingParseFunc tiling_parse_func) {
+    return parse_with<T>(tiling_parse_func);
+  }
+
+  // These concern only a graph with unknown shapes.
+  OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*infer_shape_range_func*/) { return *this; }
+  OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> /*outputs*/) { return *this; }
 
   OpImplRegisterV2& InferShape(InferShapeKernelFunc infer_shape_func) {
     entry_->infer_shape = infer_shape_func;
@@ -54,6 +71,13 @@ class OpImplRegisterV2 {
   }
 
  private:
+  template <typename T, typename Context>
+  OpImplRegisterV2& parse_with(ge::graphStatus (*parse)(Context*)) {
+    entry_->tiling_parser.make_info = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };
+    entry_->tiling_parser.parse = [parse](KernelContext* context) { return parse(static_cast<Context*>(context)); };
+    return *this;
+  }
+
   belay::host::Implementation* entry_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 namespace gert {
 class InferDataTypeContext;
 class InferShapeContext;
+class KernelContext;
 class TilingContext;
 }  // namespace gert
 
@@ -75,10 +77,17 @@ using TilingPointer = ge::graphStatus (*)(gert::TilingContext*);
 using InferShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
 using InferDataTypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
 
+// What fills an operator's compile-time information before its tiling function runs.
+struct TilingParser {
+  std::shared_ptr<void> (*make_info)() = nullptr;
+  std::function<ge::graphStatus(gert::KernelContext*)> parse;
+};
+
 // Everything that a library registers under one operator type, apart from its OpDef.
 struct Implementation {
   TilingPointer tiling = nullptr;
   SourceLocation tiling_where;
+  TilingParser tiling_parser;
   InferShapeFunction infer_shape = nullptr;
   InferDataTypeFunction infer_dtype = nullptr;
   TilingFunction device_tiling;

@@ -1,0 +1,69 @@
+// Tiling keys that stand for a kernel's template arguments. Both sides include this: the tiling function encodes the
+// key, and the kernel's build decodes it.
+#pragma once
+
+#include "belay/detail/graph_enums.h"
+#include "belay/detail/template_key.h"
+
+#define BELAY_C_ENUMERATOR(name, value, bits) C_##name = (value),
+enum C_DataType { BELAY_GRAPH_DATA_TYPES(BELAY_C_ENUMERATOR) };
+#undef BELAY_C_ENUMERATOR
+#define BELAY_C_ENUMERATOR(name) C_##name,
+enum C_Format { BELAY_GRAPH_FORMATS(BELAY_C_ENUMERATOR) };
+#undef BELAY_C_ENUMERATOR
+
+#define ASCENDC_TPL_1_BW 1
+#define ASCENDC_TPL_2_BW 2
+#define ASCENDC_TPL_4_BW 4
+#define ASCENDC_TPL_8_BW 8
+
+#define ASCENDC_TPL_UI_RANGE 0
+#define ASCENDC_TPL_UI_LIST 1
+#define ASCENDC_TPL_UI_MIX 2
+
+// In the order of KernelMetaType.
+#define ASCENDC_TPL_AIV_ONLY 0
+#define ASCENDC_TPL_AIC_ONLY 1
+#define ASCENDC_TPL_MIX_AIV_1_0 2
+#define ASCENDC_TPL_MIX_AIC_1_0 3
+#define ASCENDC_TPL_MIX_AIC_1_1 4
+#define ASCENDC_TPL_MIX_AIC_1_2 5
+#define ASCENDC_TPL_AICORE 6
+#define ASCENDC_TPL_VECTORCORE 7
+#define ASCENDC_TPL_MIX_AICORE 8
+#define ASCENDC_TPL_MIX_VECTOR_CORE 9
+
+// Whatever that tensor may be; the OpDef limits it.
+#define ASCENDC_TPL_INPUT(index) ::belay::template_key::kAnyValue
+#define ASCENDC_TPL_OUTPUT(index) ::belay::template_key::kAnyValue
+
+// clang-format off
+#define BELAY_TPL(name, kind, bits, ...) {name, ::belay::template_key::Kind::kind, bits, {__VA_ARGS__}}
+#define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
+// clang-format on
+
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) BELAY_TPL(#name, kValue, 8, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_DECL(name, ...) BELAY_TPL(#name, kValue, 8, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_DECL(name, ...) BELAY_TPL(#name, kValue, 8, __VA_ARGS__)
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) BELAY_TPL(#name, kIndexed, bits, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_DECL(name, ...) BELAY_TPL(#name, kValue, 1, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) BELAY_TPL(#name, kKernelType, 8, __VA_ARGS__)
+
+#define ASCENDC_TPL_DTYPE_SEL(name, ...) BELAY_TPL(#name, kValue, 0, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_SEL(name, ...) BELAY_TPL(#name, kValue, 0, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_SEL(name, ...) BELAY_TPL(#name, kValue, 0, __VA_ARGS__)
+#define ASCENDC_TPL_UINT_SEL(name, ...) BELAY_TPL(#name, kIndexed, 0, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_SEL(name, ...) BELAY_TPL(#name, kValue, 0, __VA_ARGS__)
+#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(name, ...) BELAY_TPL(#name, kKernelType, 0, __VA_ARGS__)
+
+// These have no name, and are no part of the key.
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) BELAY_TPL("", kKernelType, 0, __VA_ARGS__)
+#define ASCENDC_TPL_DETERMINISTIC_SEL(...) BELAY_TPL("", kValue, 0, __VA_ARGS__)
+#define ASCENDC_TPL_TILING_STRUCT_SEL(...) BELAY_TPL("", kValue, 0, 0)
+
+#define ASCENDC_TPL_ARGS_DECL(op, ...) static constexpr ::belay::template_key::Parameters g_tilingDeclareParams{__VA_ARGS__}
+#define ASCENDC_TPL_SEL(...) static constexpr ::belay::template_key::Selections g_tilingSelectParams{__VA_ARGS__}
+
+#define GET_TPL_TILING_KEY(...) \
+  ::belay::template_key::encode(g_tilingDeclareParams, g_tilingSelectParams, {__VA_ARGS__}, {__FILE__, __LINE__})
+#define ASCENDC_TPL_SEL_PARAM(context, ...) static_cast<void>((context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__)))

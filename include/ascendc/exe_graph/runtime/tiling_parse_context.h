@@ -1,0 +1,22 @@
+// The argument of a TilingParse function, which fills the struct that GetCompileInfo later gives the tiling function.
+#pragma once
+
+#include "exe_graph/runtime/extended_kernel_context.h"
+#include "platform/platform_info.h"
+
+namespace gert {
+
+class TilingParseContext : public ExtendedKernelContext {
+ public:
+  using ExtendedKernelContext::ExtendedKernelContext;
+
+  template <typename T>
+  T* GetCompiledInfo() {
+    return static_cast<T*>(node_->compile_info);
+  }
+  fe::PlatFormInfos* GetPlatformInfo() const { return node_->platform; }
+  // An Ascend C kernel's build leaves nothing for it.
+  static const char* GetCompiledJson() { return "{}"; }
+};
+
+}  // namespace gert

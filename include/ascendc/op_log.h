@@ -1,0 +1,4 @@
+// The older name of log/log.h.
+#pragma once
+
+#include "log/log.h"

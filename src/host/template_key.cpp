@@ -1,0 +1,44 @@
+#include "belay/detail/template_key.h"
+
+#include <fmt/format.h>
+
+#include "base/result.h"
+#include "host/trace.h"
+
+namespace belay::template_key {
+namespace {
+
+Result<uint64_t> key_of(const Parameters& declared, const Selections& selections,
+                        std::initializer_list<Number> arguments) {
+  if (arguments.size() != declared.size())
+    return error("is given {} template arguments, and ASCENDC_TPL_ARGS_DECL has {}", arguments.size(), declared.size());
+  uint64_t key = 0;
+  uint32_t used_bits = 0;
+  std::vector<std::string> settings;
+  const Number* argument = arguments.begin();
+  for (const Parameter& parameter : declared) {
+    const uint64_t value = (argument++)->value;
+    const uint64_t code = parameter.code_of(value);
+    if (code == kNone) return error("is given {} for {}, which ASCENDC_TPL_ARGS_DECL does not list", value, parameter.name);
+    if (used_bits + parameter.bits > 64 || (parameter.bits < 64 && code >> parameter.bits != 0))
+      return error("has no room for {} = {}, in {} bits from bit {}", parameter.name, value, parameter.bits, used_bits);
+    key |= code << used_bits;
+    used_bits += parameter.bits;
+    settings.push_back(fmt::format("{} = {}", parameter.name, value));
+  }
+  if (selection_of(declared, selections, key) == nullptr)
+    return error("is given {}, and no ASCENDC_TPL_ARGS_SEL allows that", fmt::join(settings, ", "));
+  return key;
+}
+
+}  // namespace
+
+uint64_t encode(const Parameters& declared, const Selections& selections, std::initializer_list<Number> arguments,
+                SourceLocation where) {
+  const Result<uint64_t> key = key_of(declared, selections, arguments);
+  if (key) return *key;
+  host::report(Finding::at(where, rule::kTilingKeyUnhandled, Severity::kError, "the tiling key " + key.failure().message));
+  return kNone;
+}
+
+}  // namespace belay::template_key
