@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "numeric/numeric.h"
+#include "numeric/plain.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/arithmetic.cpp"
@@ -271,15 +272,21 @@ HWY_EXPORT(compare_on_target);
 HWY_EXPORT(select_on_target);
 HWY_EXPORT(fill_on_target);
 
+static bool has_vectors(size_t lane_bytes) { return lane_bytes == 2 || lane_bytes == 4; }
+
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
+  if (!has_vectors(size_bytes(type)) || (operation == Operation::kDiv && !is_floating(type)))
+    return apply_plainly(operation, type, dst, a, b, count);
   if (count != 0) HWY_DYNAMIC_DISPATCH(apply_on_target)(operation, type, dst, a, b, count);
 }
 
 void compare(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b, size_t count) {
+  if (!has_vectors(size_bytes(type))) return compare_plainly(comparison, type, bits, a, b, count);
   HWY_DYNAMIC_DISPATCH(compare_on_target)(comparison, type, bits, a, b, count);
 }
 
 void select(size_t lane_bytes, void* dst, const uint8_t* bits, const void* a, const void* b, size_t count) {
+  if (!has_vectors(lane_bytes)) return select_plainly(lane_bytes, dst, bits, a, b, count);
   HWY_DYNAMIC_DISPATCH(select_on_target)(lane_bytes, dst, bits, a, b, count);
 }
 

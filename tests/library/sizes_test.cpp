@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "arch/soc.h"
 #include "host/trace.h"
 #include "support/reference.h"
 #include "tiling/tiling_api.h"

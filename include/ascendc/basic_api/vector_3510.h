@@ -71,6 +71,37 @@ BELAY_OF_TWO(Prelu)
 #undef BELAY_OF_TWO
 
 template <typename T>
+struct NumericLimits {
+#define BELAY_LIMIT(Name, of_integer, of_floating)                  \
+  static constexpr T Name() {                                       \
+    if constexpr (std::is_integral_v<T>) {                          \
+      return static_cast<T>(of_integer);                            \
+    } else {                                                        \
+      return __builtin_bit_cast(T, static_cast<Bits>(of_floating)); \
+    }                                                               \
+  }                                                                 \
+  static void Name(const LocalTensor<T>& dst, int64_t count, BELAY_CALLER) { Duplicate(dst, Name(), count, where); }
+
+ private:
+  using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
+  using Format =
+      std::conditional_t<std::is_same_v<T, half>, belay::fp::HalfFormat,
+                         std::conditional_t<sizeof(T) == 2, belay::fp::BrainFormat, belay::fp::SingleFormat>>;
+  static constexpr uint64_t kHighest = UINT64_MAX >> (64 - 8 * sizeof(T) + (std::is_signed_v<T> ? 1 : 0));
+
+ public:
+  BELAY_LIMIT(Max, kHighest, Format::kInfinity - 1)
+  BELAY_LIMIT(Lowest, ~kHighest, Format::kSign | (Format::kInfinity - 1))
+  BELAY_LIMIT(Min, ~kHighest, 1U << Format::kFractionBits)
+  BELAY_LIMIT(DeNormMin, 0, 1)
+  BELAY_LIMIT(Infinity, 0, Format::kInfinity)
+  BELAY_LIMIT(NegativeInfinity, 0, Format::kSign | Format::kInfinity)
+  BELAY_LIMIT(QuietNaN, 0, Format::kQuietNan)
+  BELAY_LIMIT(SignalingNaN, 0, Format::kInfinity | 1U << (Format::kFractionBits - 2))
+#undef BELAY_LIMIT
+};
+
+template <typename T>
 void Neg(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {
   belay::kernel::pointwise(belay::kernel::library_call("Neg", where), {dst.view(), {src.view()}, count});
 }

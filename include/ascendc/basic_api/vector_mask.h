@@ -7,6 +7,14 @@ namespace AscendC {
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
+constexpr int32_t B32_BYTE_SIZE = 4;
+constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+constexpr int32_t ONE_BLK_FLOAT_NUM = 8;
+constexpr int32_t ONE_REPEAT_FLOAT_SIZE = 64;
+constexpr int32_t BRCB_BROADCAST_NUMBER = 8;
+constexpr uint64_t FULL_MASK = UINT64_MAX;
+
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
@@ -66,6 +74,28 @@ void SetVectorMask(int64_t len, BELAY_CALLER) {
   if (mode == MaskMode::COUNTER) return belay::kernel::set_mask(0, len);
   belay::kernel::set_mask_prefix({"SetVectorMask", where}, belay::kernel::data_type_of<T>(), len);
 }
+
+// CANN's own helpers, which its sample operators call.
+class AscendCUtils {
+ public:
+  template <typename T, bool isSetMask = true>
+  static void SetMask(uint64_t maskHigh, uint64_t maskLow) {
+    if (isSetMask) SetVectorMask<T>(maskHigh, maskLow);
+  }
+
+  template <typename T, bool isSetMask = true>
+  static void SetMask(int64_t len, BELAY_CALLER) {
+    if (isSetMask) SetVectorMask<T>(len, where);
+  }
+
+  static void ResetMask() { AscendC::ResetMask(); }
+  static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+  static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+  static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+
+  // Chooses between saturation and infinities. Belay's floating results always overflow to infinity.
+  static void SetOverflow(uint64_t /*toInfinity*/) {}
+};
 
 }  // namespace AscendC
 

@@ -194,7 +194,11 @@ Operand Routine::stepped(const View& view, const Matrix& shape, uint64_t step) c
 void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,
                     const isa::Function* function) {
   if (outputs.empty() || outputs[0].lanes.empty()) return;
-  const auto is_in_scratch = [&](const Operand& operand) { return overlap(operand, scratch_); };
+  // One that has left its own buffer is the checker's to report.
+  const auto is_in_scratch = [&](const Operand& operand) {
+    return overlap(operand, scratch_) &&
+           operand.address + operand.reach_bytes() <= operand.buffer.begin + operand.buffer.bytes;
+  };
   if (std::ranges::any_of(outputs, is_in_scratch) || std::ranges::any_of(inputs, is_in_scratch)) {
     core.fail(call, rule::kLibraryContract, "{} overwrites {} bytes of {} at UB offset {}, and an operand lies there",
               call.api, scratch_.reach_bytes(), call.has_scratch ? "scratch" : "free UB", scratch_.address);

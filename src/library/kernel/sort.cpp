@@ -97,6 +97,7 @@ void sort_pairs(const LibraryCall& call, const View& dst, const Indexed& src, in
   View to = machine::advanced(scratch, 0, dst.type);
   for (uint64_t run = kGroup; run < count || from.address != dst.address; run *= 4) {
     merge_runs(routine, to, from, count, run);
+    barrier(call, Pipe::kVector);
     std::swap(from, to);
   }
   routine.spoil(scratch, scratch.bytes);

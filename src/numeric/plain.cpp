@@ -1,0 +1,75 @@
+#include "numeric/plain.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace belay::numeric {
+namespace {
+
+// Holds every value of every integer type.
+__extension__ using Whole = __int128;
+
+Whole load(DataType type, const void* array, size_t index) {
+  const uint32_t spare_bits = 64 - size_bits(type);
+  uint64_t bits = 0;
+  std::memcpy(&bits, static_cast<const uint8_t*>(array) + size_bytes(type, index), size_bytes(type));
+  return is_unsigned(type) ? Whole{bits} : Whole{static_cast<int64_t>(bits << spare_bits) >> spare_bits};
+}
+
+uint64_t combine(Operation operation, Whole a, Whole b) {
+  using enum Operation;
+  const int distance = b < 0 || b > 64 ? 64 : static_cast<int>(b);
+  switch (operation) {
+    case kAdd: return a + b;
+    case kSub: return a - b;
+    case kMul: return static_cast<uint64_t>(a) * static_cast<uint64_t>(b);
+    case kDiv: return b == 0 ? UINT64_MAX : a / b;
+    case kMax: return std::max(a, b);
+    case kMin: return std::min(a, b);
+    case kAbs: return a < 0 ? -a : a;
+    case kRelu: return std::max<Whole>(a, 0);
+    case kAnd: return a & b;
+    case kOr: return a | b;
+    case kNot: return ~a;
+    case kShiftLeft: return distance == 64 ? 0 : static_cast<uint64_t>(a) << distance;
+    case kShiftRight: return a >> distance;
+    case kShiftRightRounded: return distance == 0 ? a : ((a >> (distance - 1)) + 1) >> 1;
+    default: throw std::logic_error("not an operation on integers");
+  }
+}
+
+bool holds(isa::Comparison comparison, Whole a, Whole b) {
+  using enum isa::Comparison;
+  if (a == b) return comparison == kEqual || comparison == kLessEqual || comparison == kGreaterEqual;
+  if (comparison == kEqual || comparison == kNotEqual) return comparison == kNotEqual;
+  return (a < b) == (comparison == kLess || comparison == kLessEqual);
+}
+
+}  // namespace
+
+void apply_plainly(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t result = combine(operation, load(type, a, i), load(type, b, i));
+    std::memcpy(static_cast<uint8_t*>(dst) + size_bytes(type, i), &result, size_bytes(type));
+  }
+}
+
+void compare_plainly(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b,
+                     size_t count) {
+  for (size_t first = 0; first < count; first += 8) {
+    uint32_t byte = 0;
+    for (size_t i = first; i < std::min(count, first + 8); ++i)
+      byte |= (holds(comparison, load(type, a, i), load(type, b, i)) ? 1U : 0U) << i % 8;
+    bits[first / 8] = static_cast<uint8_t>(byte);
+  }
+}
+
+void select_plainly(size_t lane_bytes, void* dst, const uint8_t* bits, const void* a, const void* b, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    const auto* from = static_cast<const uint8_t*>((bits[i / 8] >> i % 8 & 1) != 0 ? a : b);
+    std::memmove(static_cast<uint8_t*>(dst) + i * lane_bytes, from + i * lane_bytes, lane_bytes);
+  }
+}
+
+}  // namespace belay::numeric
