@@ -105,11 +105,12 @@ Result<Json> ask_belay(acl::Runtime& runtime, const Executor& executor, bool run
       command.push_back((argument.role == Role::kOutput ? "--output=" : "--input=") + text);
     }
   }
+  // With --json, what the operator prints comes on standard error.
   std::fflush(stdout);
-  const toolchain::Finished finished = BELAY_TRY(toolchain::run_program(command, toolchain::ErrorStream::kShown));
+  const toolchain::Finished finished = BELAY_TRY(toolchain::run_program(command, toolchain::ErrorStream::kPrinted));
   const Json report = Json::parse(finished.output, nullptr, false);
   if (!report.is_object()) return error("{} ends with status {} and no report", op.program, finished.status);
-  if (report.contains("error")) return error("see the message above");
+  if (report.contains("error")) return Error{report.value("error", "")};
   for (const Json& finding : report.at("findings")) runtime.console.show(read_finding(finding, op.project));
   return report;
 }

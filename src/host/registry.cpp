@@ -97,6 +97,10 @@ LibraryDescription Registry::describe() const {
     for (const auto& [soc, config] : op.core().configs)
       description.by_soc.push_back(signature_of(op, soc, config, functions));
     for (const ops::OpAttrDef& attribute : op.attributes()) description.attributes.push_back(attribute.declared());
+    for (const auto& [name, value] : functions.private_attributes) {
+      if (std::ranges::count(description.attributes, name, &Attribute::name) == 0)
+        description.attributes.push_back({name, false, true, value, true});
+    }
   }
   return library;
 }

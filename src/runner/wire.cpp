@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, struct_name, type, is_array, is_library_struct, offset_bytes, bytes,
                                    members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttrValue, type, ints, floats, texts, lists)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value, is_private)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, presence, dtypes, formats, any_dtype, any_format, dtype_follows,
                                    format_follows, shape_follows, dependence, initial_values, passing, auto_contiguous)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, soc, inputs, outputs, kernel_file, kernel_entry)

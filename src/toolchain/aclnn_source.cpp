@@ -98,7 +98,9 @@ Result<std::vector<Passed>> passed_to(const host::OperatorDescription& op, bool 
   std::vector<Passed> all;
   for (const Parameter& input : op.general.inputs)
     all.push_back(pass_tensor(input, is_among(op.general.outputs, input) ? "kInPlace" : "kInput", takes_arrays));
-  for (const host::Attribute& attribute : op.attributes) all.push_back(BELAY_TRY(pass_attribute(attribute)));
+  for (const host::Attribute& attribute : op.attributes) {
+    if (!attribute.is_private) all.push_back(BELAY_TRY(pass_attribute(attribute)));
+  }
   for (const Parameter& output : op.general.outputs) {
     if (!is_among(op.general.inputs, output)) all.push_back(pass_tensor(output, "kOutput", false));
   }

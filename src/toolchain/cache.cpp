@@ -55,6 +55,7 @@ std::string recipe_key(const Recipe& recipe) {
   digest.add(BELAY_VERSION).add(recipe.generated_source);
   for (const std::string& word : compiler()) digest.add(program_stamp(word));
   for (const std::string& flag : recipe.flags) digest.add(flag);
+  for (const std::string& flag : recipe.link_flags) digest.add(flag);
   for (const fs::path& path : recipe.sources) digest.add(path.native());
   for (const fs::path& path : recipe.visible_files) digest.add(path.native());
   return digest.hex();
@@ -116,6 +117,7 @@ Result<std::set<std::string>> compile(const Recipe& recipe, const fs::path& scra
     link.push_back(product(i, "o"));
   }
   inputs.erase(generated.string());
+  append(link, recipe.link_flags);
   append(link, link_flags());
   BELAY_TRY(run_compiler(link));
   return inputs;

@@ -15,6 +15,7 @@ namespace belay::toolchain {
 
 struct Recipe {
   Command flags;
+  Command link_flags;
   std::vector<fs::path> sources;
   std::string generated_source;  // compiled too, unless empty
   // Files that exist and could be included. A new one may hide a header that an earlier compilation found elsewhere.

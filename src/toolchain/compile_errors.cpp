@@ -19,35 +19,23 @@ struct MissingFamily {
 };
 
 constexpr MissingFamily kMissing[] = {
-    {"the high-level API",
-     " Acos Acosh AdjustSoftMaxRes AntiQuantize Arange ArithProgression AscendAntiQuant AscendDequant AscendQuant "
-     " Asin Asinh Atan Atanh BatchNorm BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BroadCast Broadcast Clamp ClampMax "
-     " ClampMin Concat Cos Cosh CumSum DeepNorm Dequantize Digamma DropOut Erf Erfc Extract FasterGelu FasterGeluV2 "
-     " Floor Fma Fmod Frac GeGLU Gelu GroupNorm Hypot IsBasicBlockInSoftMax IsFinite IsInf IsNan LayerNorm "
-     " LayerNormGrad LayerNormGradBeta Lgamma Log LogSoftMax LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs "
-     " LogicalXor Mean MeanParams Normalize Pad PhiloxRandom Power Quantize ReGlu ReduceAll ReduceAny ReduceMean "
-     " ReduceProd ReduceXorSum Rint RmsNorm Round Sigmoid Sign Silu SimpleSoftMax Sin SinCos Sinh SoftMax "
-     " SoftMaxShapeInfo SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad SoftmaxGradFront Sort Sum SumParams "
-     " SwiGLU Swish Tan Tanh TopK TransData Trunc UnPad WelfordFinalize WelfordUpdate Xor "},
     {"part of the basic API",
-     " AbsSub Ands AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BilinearInterpolation CastDeq CastDequant "
-     " ClearSpr DeInterleave Divs ExpSub GetCtrlSpr GetSaturationFlag InitDetermineComputeWorkspace Interleave "
-     " MrgSort4 Mull MulsCast NdDmaDci Neg NotifyNextBlock NumericLimits Ors Prelu PrintTimeStamp ProposalConcat "
-     " ProposalExtract ResetCtrlSpr ResetLoopModePara RpSort16 SetCtrlSpr SetLoopModePara SetSaturationFlag "
-     " SetStoreAtomicConfig Subs TensorTrait Truncate VectorPadding WaitPreBlock "},
-    {"the cube path",
-     " Conv3DBackpropInput ConvBackpropApi CubeFormat CubeResGroupHandle Fixpipe FixpipeParamsV220 GroupBarrier "
-     " InitConstValue KfcWorkspace LoadData LoadData2DParams LoadData2dParams LoadDataWithTranspose Matmul "
-     " MatmulConfig MatmulImpl MatmulType Mmad MmadParams REGIST_MATMUL_OBJ TSCM matmul_tiling "},
-    {"the register-level and SIMT APIs", " MicroAPI Reg Simt __VEC_SCOPE__ "},
+     " AllocMutexID AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BilinearInterpolation CastDeq CastDequant "
+     " CheckLocalMemoryIA ClearSpr GetArchVersion GetBaseAddr GetCtrlSpr GetProgramCounter GetSaturationFlag "
+     " GetStoreAtomicConfig InitSpmBuffer MrgSort4 Mull MulsCast Mutex NdDmaDci ProposalConcat ProposalExtract "
+     " ReadSpmBuffer ResetCtrlSpr ResetLoopModePara RpSort16 SetCtrlSpr SetLoopModePara SetSaturationFlag "
+     " SetStoreAtomicConfig TensorTrait VectorPadding WriteSpmBuffer "},
+    {"part of the cube path",
+     " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter CreateCubeResGroup CubeResGroupHandle Gemm KfcWorkspace "
+     " LoadDataUnzip LoadImageToLocal MmadMx SetAippFunctions "},
+    {"the register-level and SIMT APIs", " MicroAPI Reg Simt __VEC_SCOPE__ __simd_callee__ __simd_vf__ __simt_callee__ __simt_vf__ asc_vf_call "},
     {"HCCL", " GetHcclContext Hccl MC2 Mc2CcTilingConfig "},
-    {"compile-time information", " TilingParse TilingParseContext "},
-    {"direct launches", " GmAlloc GmFree ICPU_RUN_KF "},
+    {"kernels for the AI CPU", " __aicpu__ "},
 };
 
 constexpr std::string_view kCannHeaderFolders[] = {"acl/",       "aclnn",      "adv_api/",  "ascendc/",
                                                    "basic_api/", "exe_graph/", "graph/",    "kernel_",
-                                                   "lib/",       "platform/",  "register/", "tiling/"};
+                                                   "lib/", "opdev/", "platform/",  "register/", "tiling/"};
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 

@@ -75,6 +75,8 @@ Result<fs::path> build_host_library(const Project& project, bool for_debugger) {
   for (const SourceFile& file : project.host_files) {
     if (!file.is_header()) recipe.sources.push_back(file.path);
   }
+  // CANN builds listed sources into several libraries, so each may define what a shared header does.
+  if (!project.settings.host_sources.empty()) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
   return build(recipe, "the host side");
 }
 

@@ -41,8 +41,8 @@ Result<Finished> run_program(const Command& command, ErrorStream errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, errors == ErrorStream::kCaptured ? ends[1] : STDOUT_FILENO, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  if (errors == ErrorStream::kCaptured) posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   const Result<pid_t> child = start(command, &actions, environment.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);

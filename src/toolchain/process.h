@@ -15,7 +15,8 @@ struct Finished {
   std::string output;  // standard output, together with standard error if that is captured
 };
 
-enum class ErrorStream : uint8_t { kCaptured, kShown };
+// What becomes of standard error. kPrinted sends it to this process's standard output.
+enum class ErrorStream : uint8_t { kCaptured, kPrinted };
 
 // Messages come in the C locale, since Belay reads some of them.
 Result<Finished> run_program(const Command& command, ErrorStream errors = ErrorStream::kCaptured);

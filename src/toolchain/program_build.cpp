@@ -166,7 +166,7 @@ Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<
   }
   if (command.back() == "none") command.resize(command.size() - 2);
   if (!output.empty()) append(command, {"-o", output});
-  if (stage == Stage::kLink) {
+  if (stage == Stage::kLink && !inputs.empty()) {
     append(command, arguments.linker_flags);
     append(command, link_flags());
     // Where tiling_api, ascendcl and CANN's other libraries are all names of ours.

@@ -60,6 +60,8 @@ inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
        : ::belay::program::fail_on_host({__FILE__, __LINE__}, #expression))
 #endif
 
-// On the chip these two expand to nothing, and operators depend on it: their arguments often do not compile.
+// On the chip these expand to nothing, and operators depend on it: their arguments often do not compile.
 #define ASSERT(...)
+#define ASSERT_MSG(...)
+#define KERNEL_LOG(...)
 #define ASCENDC_ASSERT(...)

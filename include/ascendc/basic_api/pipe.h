@@ -118,6 +118,8 @@ class PoolOwner {
 
 namespace AscendC {
 
+using TBufHandle = uint8_t*;
+
 struct TQueConfig {
   bool nd2nz = false;
   bool nz2nd = false;
@@ -190,9 +192,18 @@ class TQueBind {
   // The producer waits for every buffer's last consumer.
   void FreeAllEvent(BELAY_CALLER) const { belay::kernel::await_consumers({"FreeAllEvent", where}, handle_); }
 
+  // For a pool with EXTERN_IMPL_BUFPOOL.
+  void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t num, uint32_t /*len*/) { buffer_count_ = num; }
+  template <typename Pool>
+  void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len,
+                     BELAY_CALLER) {
+    bufPool->belay_pool.place(*this, index, buffer_count_, curPoolAddr, len, where);
+  }
+
  private:
   friend belay::kernel::PoolOwner;
   belay::kernel::Handle handle_ = 0;
+  uint8_t buffer_count_ = 0;
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
@@ -234,6 +245,14 @@ class TBuf {
   void EnQue(const LocalTensor<T>& /*tensor*/) const {}
   template <typename T>
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+
+  // For a pool with EXTERN_IMPL_BUFPOOL.
+  void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t /*len*/) {}
+  template <typename Pool>
+  void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len,
+                     BELAY_CALLER) {
+    bufPool->belay_pool.place(*this, index, 1, curPoolAddr, len, where);
+  }
 
  private:
   friend belay::kernel::PoolOwner;

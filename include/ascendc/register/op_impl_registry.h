@@ -5,6 +5,7 @@
 
 #include "exe_graph/runtime/infer_datatype_context.h"
 #include "exe_graph/runtime/infer_shape_context.h"
+#include "exe_graph/runtime/infer_shape_range_context.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "exe_graph/runtime/tiling_parse_context.h"
 #include "graph/tensor.h"
@@ -12,8 +13,6 @@
 namespace gert {
 
 enum class TilingPlacement : uint8_t { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
-
-class InferShapeRangeContext;
 
 class OpImplRegisterV2 {
  public:
@@ -40,6 +39,13 @@ class OpImplRegisterV2 {
   template <typename T>
   OpImplRegisterV2& TilingParse(TilingParseFunc tiling_parse_func) {
     return parse_with<T>(tiling_parse_func);
+  }
+
+  // An attribute after the OpDef's own, with this default.
+  template <typename Value>
+  OpImplRegisterV2& PrivateAttr(const char* private_attr, const Value& private_attr_val) {
+    entry_->private_attributes.emplace_back(private_attr, attribute_of(private_attr_val));
+    return *this;
   }
 
   // These concern only a graph with unknown shapes.
@@ -71,6 +77,25 @@ class OpImplRegisterV2 {
   }
 
  private:
+  using AttrType = belay::host::AttrType;
+  using AttrValue = belay::host::AttrValue;
+
+  static AttrValue attribute_of(AttrType type, std::vector<int64_t> ints, std::vector<float> floats = {},
+                                std::vector<std::string> texts = {}) {
+    AttrValue value;
+    value.type = type;
+    value.ints.swap(ints);
+    value.floats.swap(floats);
+    value.texts.swap(texts);
+    return value;
+  }
+  static AttrValue attribute_of(int64_t value) { return attribute_of(AttrType::kInt, {value}); }
+  static AttrValue attribute_of(bool value) { return attribute_of(AttrType::kBool, {value ? 1 : 0}); }
+  static AttrValue attribute_of(float value) { return attribute_of(AttrType::kFloat, {}, {value}); }
+  static AttrValue attribute_of(const char* value) { return attribute_of(AttrType::kString, {}, {}, {value}); }
+  static AttrValue attribute_of(const std::vector<int64_t>& value) { return attribute_of(AttrType::kListInt, value); }
+  static AttrValue attribute_of(const std::vector<float>& value) { return attribute_of(AttrType::kListFloat, {}, value); }
+
   template <typename T, typename Context>
   OpImplRegisterV2& parse_with(ge::graphStatus (*parse)(Context*)) {
     entry_->tiling_parser.make_info = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };

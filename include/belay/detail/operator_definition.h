@@ -47,6 +47,7 @@ struct Attribute {
   bool is_required = true;
   bool has_default = false;
   AttrValue value;
+  bool is_private = false;  // from PrivateAttr, and so no argument of an aclnn function
 };
 
 enum class ValueDependence : uint8_t { kNone, kConstant, kShapeAndTiling, kTilingOnly };
@@ -92,6 +93,7 @@ struct Implementation {
   InferDataTypeFunction infer_dtype = nullptr;
   TilingFunction device_tiling;
   SourceLocation device_where;
+  std::vector<std::pair<std::string, AttrValue>> private_attributes;
   std::vector<int32_t> value_inputs;
   bool values_reach_device = false;
   SourceLocation values_where;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exe_graph/runtime/extended_kernel_context.h"
-#include "platform/platform_info.h"
+#include "platform/platform_infos_def.h"
 
 namespace gert {
 

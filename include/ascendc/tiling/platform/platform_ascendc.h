@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "platform/platform_info.h"
+#include "platform/platform_infos_def.h"
 
 enum class NpuArch : uint32_t {
   DAV_1001 = 1001,
