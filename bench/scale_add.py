@@ -17,6 +17,7 @@ LARGE_ELEMENTS = 16 * 2**20
 SMALL_ELEMENTS = 100_011
 ROUNDS = 9
 MEGABYTE = 10**6
+TARGETS = {"unchecked": 2.0, "checked": 4.0}
 
 
 class Run(NamedTuple):
@@ -84,7 +85,7 @@ def main() -> None:
         show("16M floats: NumPy", 1000 * statistics.median(each["NumPy"] for each in rounds), None, " ms")
         for name in variants:
             ratio = statistics.median(each[name] / each["NumPy"] for each in rounds)
-            show(f"16M floats: kernel / NumPy, {name}", ratio, 2 if name == "unchecked" else None, "x")
+            show(f"16M floats: kernel / NumPy, {name}", ratio, TARGETS.get(name), "x")
 
         allowed_megabytes = 1.3 * 3 * 4 * LARGE_ELEMENTS / MEGABYTE + 100
         peak = peak_bytes([*large, "--expect", "z=x*alpha+y"], cache)

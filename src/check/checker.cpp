@@ -1,8 +1,8 @@
 #include "check/checker.h"
 
-#include <algorithm>
-
-#include "isa/memory.h"
+#include "base/arithmetic.h"
+#include "check/global_memory.h"
+#include "check/overlap.h"
 #include "isa/support.h"
 
 namespace belay::check {
@@ -11,135 +11,171 @@ namespace {
 using isa::Instruction;
 using isa::Opcode;
 using isa::Operand;
+using isa::Pipe;
 using isa::Space;
 
-constexpr const char* kReads = "reads";
-constexpr const char* kWrites = "writes";
+// A signal through memory is a cache line at most, and a poll may read one for each core.
+constexpr uint64_t kMaxSignalBytes = 64;
+constexpr uint64_t kMaxPollBytes = 8192;
 
 }  // namespace
 
-bool Reporter::is_first(const Site& site) {
-  if (std::ranges::find(seen_, site) != seen_.end()) return false;
-  seen_.push_back(site);
-  return true;
-}
+Checker::Checker(const Setting& setting, Reporter& reporter)
+    : context_{setting.soc, setting.level, setting.auto_sync, reporter},
+      core_(setting.core),
+      global_(setting.global),
+      turn_(setting.turn),
+      definedness_(context_, setting.values) {}
 
 bool Checker::read(const Instruction& instruction) {
-  if (const auto reason = isa::why_unsupported(instruction, soc_.arch())) {
-    reporter_.report(instruction.where, rule::kUnsupportedDtype, Severity::kError, "{} has no {} {}", soc_.name,
-                     instruction.api, *reason);
+  if (instruction.outputs.empty()) {
+    if (is_on()) flags_.read(instruction);
+    return true;
+  }
+  if (const auto reason = isa::why_unsupported(instruction, context_.soc.arch())) {
+    context_.reporter.report(instruction.where, rule::kUnsupportedDtype, Severity::kError, "{} has no {} {}",
+                             context_.soc.name, instruction.api, *reason);
     return false;
   }
-  if (level_ != Level::kOff && (instruction.opcode == Opcode::kSetFlag || instruction.opcode == Opcode::kWaitFlag))
-    check_flag(instruction);
-  return std::ranges::all_of(instruction.inputs,
-                             [&](const Operand& src) { return check_operand(instruction, src, kReads); }) &&
-         std::ranges::all_of(instruction.outputs,
-                             [&](const Operand& dst) { return check_operand(instruction, dst, kWrites); });
-}
+  if (!bounds_.read(instruction)) return false;
+  if (!is_on()) return true;
 
-bool Checker::check_operand(const Instruction& instruction, const Operand& operand, const char* verb) {
-  switch (operand.space) {
-    case Space::kUnified: return check_local(instruction, operand, verb);
-    case Space::kGlobal: return check_global(instruction, operand, verb);
-    case Space::kNone:
-      reporter_.report(
-          instruction.where, rule::kQueueMisuse, Severity::kError,
-          "{} {} a LocalTensor that has no buffer; take it from AllocTensor, DeQue or TBuf::Get after InitBuffer",
-          instruction.api, verb);
-      return false;
-    default:
-      if (!isa::is_cube_memory(operand.space)) return true;
-      if (instruction.opcode >= Opcode::kCopy) return check_local(instruction, operand, verb);
-      reporter_.report(instruction.where, rule::kParamRange, Severity::kError,
-                       "{} {} a tensor in {}; the vector unit works only in UB", instruction.api, verb,
-                       isa::name_of(operand.space));
-      return false;
+  if (instruction.pipe == Pipe::kVector) check_overlap(context_, instruction);
+  races_.read(instruction);
+  taints_.clear();
+  for (const Operand& src : instruction.inputs) {
+    check_not_freed(instruction, src);
+    if (src.space == Space::kGlobal) load(instruction, src);
+    if (src.space == Space::kUnified && instruction.pipe == Pipe::kScalar) ++scalar_looks_;
   }
-}
-
-bool Checker::check_local(const Instruction& instruction, const Operand& operand, const char* verb) {
-  const uint64_t reach = operand.reach_bytes();
-  if (reach == 0) return true;
-  const uint64_t capacity = isa::capacity_bytes(operand.space, soc_.core());
-  const std::string_view memory = isa::name_of(operand.space);
-  const bool is_inside = operand.address <= capacity && reach <= capacity - operand.address;
-  if (is_inside ? level_ == Level::kOff : is_ub_overcommitted_) return is_inside;
-
-  const auto first = static_cast<int64_t>(operand.address - operand.buffer.begin);
-  if (!is_inside || first < 0 || first + reach > operand.buffer.bytes) {
-    reporter_.report(instruction.where, rule::kUbOutOfBounds, Severity::kError,
-                     "{} {} bytes {} to {} of the {}-byte buffer at {} offset {}{}", instruction.api, verb, first,
-                     static_cast<int64_t>(first + reach), operand.buffer.bytes, memory, operand.buffer.begin,
-                     is_inside ? "" : fmt::format(", which is outside {} altogether", memory));
-  }
-  if (is_inside && (operand.address & (operand.alignment_bytes - 1)) != 0) {
-    reporter_.report(instruction.where, rule::kUbMisaligned, Severity::kError,
-                     "{} {} at byte {} of its buffer ({} offset {}), which is not a multiple of {}", instruction.api,
-                     verb, first, memory, operand.address, operand.alignment_bytes);
-  }
-  return is_inside;
-}
-
-bool Checker::check_global(const Instruction& instruction, const Operand& operand, const char* verb) {
-  const isa::Region& buffer = operand.buffer;
-  if (buffer.name == nullptr) {
-    const bool is_null = operand.address < (uint64_t{1} << 20);
-    reporter_.report(instruction.where, rule::kGmOutOfBounds, Severity::kError, "{} {} global memory {}",
-                     instruction.api, verb,
-                     is_null ? "through a null pointer: SetGlobalBuffer was not called, or an optional tensor is absent"
-                             : "far from every tensor and the workspace; an offset may have wrapped around");
-    return false;
-  }
-  if (buffer.role == isa::Role::kConstant && verb == kWrites) {
-    reporter_.report(instruction.where, rule::kGmOutOfBounds, Severity::kError, "{} writes into {}", instruction.api,
-                     buffer.name);
-    return false;
-  }
-  const auto first = static_cast<int64_t>(operand.address - buffer.begin);
-  const uint64_t end = first + operand.reach_bytes();
-  if (first >= 0 && end <= buffer.bytes) return true;
-
-  const bool in_slack = first >= 0 && end <= allocated_bytes(buffer.bytes);
-  const bool reads = verb == kReads;
-  if (in_slack && (level_ == Level::kOff || (reads && level_ != Level::kStrict))) return true;
-  const Severity severity = in_slack || (reads && level_ == Level::kOff) ? Severity::kWarning : Severity::kError;
-  const char* remark = in_slack ? "; that stays in the allocator's slack, which nothing guarantees" : "";
-  if (buffer.role == isa::Role::kWorkspace) {
-    reporter_.report(
-        instruction.where, rule::kWorkspaceOutOfBounds, severity,
-        "{} {} bytes {} to {} of the workspace, and the tiling function reserved {}; the first {} are the system's, so "
-        "ask for GetLibApiWorkSpaceSize() plus the kernel's part{}",
-        instruction.api, verb, first, static_cast<int64_t>(end), buffer.bytes, soc_.core().system_workspace_bytes,
-        remark);
-  } else {
-    reporter_.report(instruction.where, rule::kGmOutOfBounds, severity, "{} {} bytes {} to {} of {}, which has {}{}",
-                     instruction.api, verb, first, static_cast<int64_t>(end), buffer.name, buffer.bytes, remark);
+  definedness_.read(instruction, taints_);
+  for (const Operand& dst : instruction.outputs) {
+    check_not_freed(instruction, dst);
+    if (dst.space == Space::kGlobal && is_written_by_design(dst.buffer.role)) store(instruction, dst);
   }
   return true;
 }
 
-void Checker::check_flag(const Instruction& instruction) {
-  if (instruction.event < 0 || instruction.event >= arch::kEventIds) {
-    reporter_.report(instruction.where, rule::kEventLimit, Severity::kError,
-                     "{} uses event id {}; ids run from 0 to {}", instruction.api, instruction.event,
-                     arch::kEventIds - 1);
+void Checker::check_not_freed(const Instruction& instruction, const Operand& operand) {
+  for (const Freed& freed : freed_) {
+    if (freed.bytes.begin != operand.buffer.begin || freed.bytes.size() != operand.buffer.bytes || freed.space != operand.space)
+      continue;
+    context_.reporter.explain(instruction.where, rule::kQueueMisuse, Severity::kWarning, [&](Finding& finding) {
+      const LocalBuffer buffer = context_.buffers.of(operand);
+      finding.message = fmt::format("{} uses {} after it has gone back to its queue", instruction.api, buffer.name());
+      finding.notes.push_back(Note::at(freed.where, "FreeTensor is here"));
+      buffer.add_note(finding);
+      finding.hint = "free the tensor after its last use; the queue lets its next producer start from that point";
+    });
   }
-  if (instruction.opcode == Opcode::kSetFlag) {
-    ++flags_[{instruction.pipe, instruction.other_pipe, instruction.event}].sets_minus_waits;
-  } else {
-    Flag& flag = flags_[{instruction.other_pipe, instruction.pipe, instruction.event}];
-    if (--flag.sets_minus_waits == -1) flag.last_wait = instruction.where;
+}
+
+GlobalAccess Checker::access_of(const Instruction& instruction, const Operand& operand, bool writes) const {
+  using Kind = GlobalAccess::Kind;
+  const bool is_scalar = instruction.pipe == Pipe::kScalar;
+  return {.kind = !writes ? Kind::kRead : instruction.reduction == isa::Reduction::kNone ? Kind::kWrite : Kind::kAtomic,
+          .pipe = instruction.pipe,
+          .type = operand.type,
+          .is_cached = is_scalar && instruction.mode != kBypassesCache,
+          .is_rounded = !is_scalar && operand.lanes.per_repeat % arch::kBlockBytes == 0,
+          .is_small = operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes),
+          .tick = context_.clocks.now(),
+          .api = instruction.api,
+          .where = instruction.where};
+}
+
+Standpoint Checker::standpoint_of(Pipe pipe) {
+  if (definedness_.has_exposed()) ++scalar_looks_;  // a raw pointer may look at any time
+  return {context_.clocks.known_to(pipe), scalar_looks_};
+}
+
+void Checker::load(const Instruction& instruction, const Operand& src) {
+  const isa::Region& buffer = src.buffer;
+  if (is_written_by_design(buffer.role) && instruction.mode != kUnseenAccess) {
+    turn_.take();
+    global_.read(core_, access_of(instruction, src, false), standpoint_of(instruction.pipe), src, definedness_.origins, taints_);
   }
+  // A read further out has its finding already.
+  const Range hull = hull_of(src);
+  const Range slack{buffer.begin + buffer.bytes, buffer.begin + allocated_bytes(buffer.bytes)};
+  if (hull.end <= slack.begin || hull.end > slack.end || !isa::is_copy(instruction.opcode)) return;
+  const OriginId origin = definedness_.origins.add({.kind = Origin::Kind::kPastTheEnd,
+                                                    .api = instruction.api,
+                                                    .where = instruction.where,
+                                                    .addresses = {buffer.bytes, hull.end - buffer.begin},
+                                                    .global_name = buffer.name});
+  for_each_piece(src, packed_bits_of(src), [&](Range piece, uint64_t offset_bits) {
+    const uint64_t first = src.address + offset_bits / 8;
+    append(taints_, {{piece.begin + 8 * (std::max(first, slack.begin) - first), piece.end}, origin});
+  });
+}
+
+void Checker::store(const Instruction& instruction, const Operand& dst) {
+  std::vector<UndefinedBytes> undefined;
+  for (const Taint& taint : taints_) {
+    // The last byte of a compare mask may have spare bits.
+    const Range whole_bytes{round_up(taint.bits.begin, 8), round_down(taint.bits.end, 8)};
+    for_each_stretch(dst, whole_bytes, [&](Range bytes) {
+      undefined.push_back({{bytes.begin - dst.buffer.begin, bytes.end - dst.buffer.begin}, definedness_.origins[taint.origin]});
+    });
+  }
+  turn_.defer([this, access = access_of(instruction, dst, true), standpoint = standpoint_of(instruction.pipe),
+               undefined = std::move(undefined)]() mutable {
+    global_.begin_store(core_, access, standpoint, std::move(undefined));
+  });
+}
+
+void Checker::note_allocated(Space space, Range bytes) {
+  if (!is_on()) return;
+  std::erase_if(freed_, [&](const Freed& freed) { return freed.space == space && freed.bytes == bytes; });
+  definedness_.note_allocated(space, bytes);
+}
+
+void Checker::note_freed(Space space, Range bytes, SourceLocation where) {
+  if (is_on()) freed_.push_back({space, bytes, where});
+}
+
+void Checker::note_exposed(Space space, Range bytes) {
+  if (is_on()) definedness_.note_exposed(space, bytes);
+}
+
+void Checker::note_element_referenced(const Operand& element) {
+  if (is_on()) definedness_.note_written(element);
+}
+
+void Checker::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
+  if (!is_on()) return;
+  if (lost.space != Space::kGlobal) return definedness_.note_lost_tail(lost, api, where);
+  const uint64_t first = lost.address - lost.buffer.begin;
+  const Origin origin{.kind = Origin::Kind::kLostTail,
+                      .api = api,
+                      .where = where,
+                      .addresses = {first, first + lost.reach_bytes()},
+                      .global_name = lost.buffer.name};
+  turn_.defer([this, origin, buffer = lost.buffer.begin] {
+    global_.note_lost_tail(core_, {.kind = GlobalAccess::Kind::kWrite, .api = origin.api, .where = origin.where}, buffer, origin);
+  });
+}
+
+void Checker::note_cache_flush(std::optional<uint64_t> address) {
+  if (is_on()) turn_.defer([this, address, tick = context_.clocks.advance()] { global_.flush(core_, address, tick); });
+}
+
+void Checker::release(Pipe pipe, Knowledge& signal) {
+  if (!is_on()) return;
+  PipeClock ended = context_.clocks.signal(pipe);
+  ended[Pipe::kScalar] = ended[pipe];  // the scalar pipe has issued this after its own accesses
+  global_.release(core_, ended, signal);
+}
+
+void Checker::acquire(std::shared_ptr<const Knowledge> signal) {
+  if (is_on()) turn_.defer([this, signal = std::move(signal)] { global_.acquire(core_, *signal); });
 }
 
 void Checker::finish() {
-  for (const auto& [key, flag] : flags_) {
-    if (flag.sets_minus_waits >= 0) continue;
-    reporter_.report(flag.last_wait, rule::kFlagUnpaired, Severity::kError,
-                     "WaitFlag on event id {} has no SetFlag of the same type and id, so the core would hang",
-                     std::get<2>(key));
-  }
+  if (!is_on()) return;
+  flags_.finish();
+  turn_.defer([this, looks = standpoint_of(Pipe::kScalar).scalar_looks] { global_.finish_core(core_, looks); });
 }
 
 }  // namespace belay::check

@@ -2,77 +2,87 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <string_view>
-#include <tuple>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "arch/soc.h"
-#include "base/finding.h"
-#include "isa/instruction.h"
+#include "check/bounds.h"
+#include "check/definedness.h"
+#include "check/flags.h"
+#include "check/global_access.h"
+#include "check/pipe_races.h"
 
 namespace belay::check {
 
-enum class Level : uint8_t {
-  kOff,  // only what keeps the run inside its memories
-  kOn,
-  kStrict,  // also what the chip tolerates
-};
-
-// aclrtMalloc rounds a size up to a block and adds one more.
-constexpr uint64_t allocated_bytes(uint64_t bytes) {
-  return (bytes + 2 * uint64_t{arch::kBlockBytes} - 1) / arch::kBlockBytes * arch::kBlockBytes;
-}
-
-// Passes on the first finding of each rule on each line, and formats no message for the others.
-class Reporter {
- public:
-  explicit Reporter(FindingSink sink) : sink_(std::move(sink)) {}
-
-  template <typename... Args>
-  void report(SourceLocation where, std::string_view rule, Severity severity, fmt::format_string<Args...> format,
-              Args&&... args) {
-    if (is_first({where.file, where.line, rule, severity})) {
-      sink_(Finding::at(where, rule, severity, fmt::format(format, std::forward<Args>(args)...)));
-    }
-  }
-
- private:
-  using Site = std::tuple<const char*, int, std::string_view, Severity>;
-  bool is_first(const Site& site);
-
-  FindingSink sink_;
-  std::vector<Site> seen_;
-};
+class GlobalMemory;
 
 class Checker {
  public:
-  Checker(const arch::Soc& soc, Level level, Reporter& reporter) : soc_(soc), level_(level), reporter_(reporter) {}
+  struct Setting {
+    const arch::Soc& soc;
+    Level level;
+    bool auto_sync;
+    size_t core;
+    LocalValues values;
+    GlobalMemory& global;
+    Turnstile& turn;
+  };
+
+  Checker(const Setting& setting, Reporter& reporter);
 
   // False if the instruction cannot be executed, so that going on is meaningless.
   bool read(const isa::Instruction& instruction);
 
-  void note_ub_overcommitted() { is_ub_overcommitted_ = true; }
+  // What the instructions do not show.
+  void note_ub_overcommitted() { bounds_.note_ub_overcommitted(); }
+  void note_buffer(const LocalBuffer& buffer) { context_.buffers.add(buffer); }
+  void note_allocated(isa::Space space, Range bytes);
+  void note_freed(isa::Space space, Range bytes, SourceLocation where);
+  void note_buffers_reset() { freed_.clear(); }
+  // The kernel has a raw pointer or a reference to these bytes.
+  void note_exposed(isa::Space space, Range bytes);
+  void note_element_referenced(const isa::Operand& element);
+  // A copy was asked to fill these bytes too, and does not.
+  void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);
+  // The line at `address`, or all of the scalar cache.
+  void note_cache_flush(std::optional<uint64_t> address);
+
+  // Signals between cores. A sender has the turn, and passes on what `pipe` has done or waited for.
+  void release(isa::Pipe pipe, Knowledge& signal);
+  void acquire(std::shared_ptr<const Knowledge> signal);
+
+  const SourceLocation* flag_raised_at(isa::Pipe from, isa::Pipe to, int64_t id) const {
+    return flags_.raised_at(from, to, id);
+  }
 
   // The core has returned from the kernel.
   void finish();
 
  private:
-  struct Flag {
-    int64_t sets_minus_waits = 0;
-    SourceLocation last_wait;
+  struct Freed {
+    isa::Space space;
+    Range bytes;
+    SourceLocation where;
   };
 
-  bool check_operand(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
-  bool check_local(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
-  bool check_global(const isa::Instruction& instruction, const isa::Operand& operand, const char* verb);
-  void check_flag(const isa::Instruction& instruction);
+  bool is_on() const { return context_.level != Level::kOff; }
+  void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);
+  GlobalAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand, bool writes) const;
+  Standpoint standpoint_of(isa::Pipe pipe);
+  void load(const isa::Instruction& instruction, const isa::Operand& src);
+  void store(const isa::Instruction& instruction, const isa::Operand& dst);
 
-  const arch::Soc& soc_;
-  Level level_;
-  Reporter& reporter_;
-  bool is_ub_overcommitted_ = false;
-  std::map<std::tuple<isa::Pipe, isa::Pipe, int64_t>, Flag> flags_;
+  Context context_;
+  size_t core_;
+  GlobalMemory& global_;
+  Turnstile& turn_;
+  Bounds bounds_{context_};
+  Flags flags_{context_};
+  PipeRaces races_{context_};
+  Definedness definedness_;
+  std::vector<Freed> freed_;
+  Taints taints_;  // of the instruction's operand in global memory
+  uint64_t scalar_looks_ = 0;
 };
 
 }  // namespace belay::check

@@ -24,7 +24,10 @@ struct Pool {
   Arena library_l1;  // the part of L1 that all Matmul and convolution objects share
   uint32_t buffer_count = 0;
   void* pipe = nullptr;  // the TPipe that owns it, while that lives; null for a TBufPool
+  SourceLocation made_at;
 };
+
+constexpr int8_t kNoEvent = -1;
 
 // One buffer of a queue.
 struct Slot {
@@ -33,6 +36,8 @@ struct Slot {
   kernel::Handle queue = 0;
   State state = State::kFree;
   int32_t user_tag = 0;
+  SourceLocation allocated_at;
+  int8_t release_event = kNoEvent;  // raised by FreeTensor, until the next AllocTensor
 };
 
 struct Queue {
@@ -40,6 +45,8 @@ struct Queue {
     kernel::View view;
     isa::Pipe producer;
     isa::Pipe consumer;
+    int8_t event;
+    SourceLocation where;
   };
 
   kernel::QueueKind kind{};
@@ -47,6 +54,8 @@ struct Queue {
   uint32_t slot_count = 0;
   uint32_t next_slot = 0;  // buffers are handed out in rotation
   std::vector<Entry> entries;
+  kernel::Handle pool = 0;
+  SourceLocation made_at;
 };
 
 // Index 0 of each list is the handle that was never initialised.
@@ -54,6 +63,7 @@ struct Buffers {
   std::vector<Pool> pools{1};
   std::vector<Queue> queues{1};
   std::vector<Slot> slots{1};
+  size_t first_live_slot = 1;  // earlier ones belong to a TPipe that was reset or destroyed
 
   Pool* newest_pipe() {
     for (size_t i = pools.size(); i-- > 0;) {
@@ -62,5 +72,10 @@ struct Buffers {
     return nullptr;
   }
 };
+
+class Core;
+
+// Reports the tensors that are still allocated or queued.
+void check_queues_drained(Core& core);
 
 }  // namespace belay::machine

@@ -7,6 +7,18 @@
 #include "isa/memory.h"
 
 namespace belay::machine {
+namespace {
+
+bool is_prefilled(const Launch& launch, const Binding& binding) {
+  return std::ranges::count(launch.prefilled, binding.buffer) != 0;
+}
+
+}  // namespace
+
+isa::Region region_of(const Binding& binding) {
+  const DeviceBuffer& buffer = *binding.buffer;
+  return {reinterpret_cast<uint64_t>(buffer.device()), buffer.host().size(), buffer.name().c_str(), binding.role};
+}
 
 BlockPool::Block BlockPool::take() {
   const std::lock_guard lock(mutex_);
@@ -27,7 +39,15 @@ Chip::Chip(const Launch& request, std::function<void(Scheduler::Task&)> body)
       scheduler(core_count(), size_t{resident_blocks(request.type, *request.soc)} * (mix.cube + mix.vector),
                 std::min<size_t>(request.jobs, core_count()), std::move(body)),
       unified_buffers(request.soc->core().ub_bytes),
-      cube_memories(isa::cube_memory_bytes(request.soc->core())) {}
+      cube_memories(isa::cube_memory_bytes(request.soc->core())),
+      history(request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync) {
+  for (const Binding& binding : launch.buffers) {
+    const isa::Region region = region_of(binding);
+    const uint64_t system_bytes = binding.role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes : 0;
+    const bool is_defined = binding.role == isa::Role::kAllocation || is_prefilled(launch, binding);
+    history.add_buffer(region, is_defined ? region.bytes : system_bytes);
+  }
+}
 
 const Binding* Chip::buffer_near(uint64_t address) const {
   const auto found =
@@ -48,17 +68,30 @@ const Binding* Chip::buffer_with_role(isa::Role role) const {
   return found == launch.buffers.end() ? nullptr : &*found;
 }
 
-void Chip::lock_buffers() const {
+std::string Chip::core_name(size_t index) const {
+  const size_t group = index / (mix.cube + mix.vector);
+  const size_t place = index % (mix.cube + mix.vector);
+  return place < mix.cube ? fmt::format("cube core {}", group)
+                          : fmt::format("vector core {}", group * mix.vector + place - mix.cube);
+}
+
+void Chip::lock_buffers() {
   for (const Binding& binding : launch.buffers) {
-    const bool is_constant = binding.role == isa::Role::kInput || binding.role == isa::Role::kTiling;
-    binding.buffer->protect(is_constant ? PROT_READ : PROT_NONE);
+    // Programs reach their tiling data through raw pointers, and a trap would stop their debugger.
+    const bool is_watched = launch.checks != check::Level::kOff && binding.role != isa::Role::kAllocation &&
+                            !(binding.role == isa::Role::kWorkspace && is_prefilled(launch, binding));
+    if (scheduler.is_serial() && !is_watched) continue;
+    binding.buffer->protect(check::is_written_by_design(binding.role) ? PROT_NONE : PROT_READ);
+    locked.push_back(binding.buffer);
   }
 }
 
+void Chip::unlock(const Binding& binding) {
+  if (std::erase(locked, binding.buffer) != 0) binding.buffer->protect(PROT_READ | PROT_WRITE);
+}
+
 void Chip::serialize() {
-  if (std::exchange(buffers_unlocked, true)) return;
-  scheduler.serialize();
-  for (const Binding& binding : launch.buffers) binding.buffer->protect(PROT_READ | PROT_WRITE);
+  if (!scheduler.is_serial()) scheduler.serialize();
 }
 
 }  // namespace belay::machine

@@ -3,12 +3,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <tuple>
 #include <vector>
 
+#include "check/global_memory.h"
 #include "machine/launch.h"
 #include "machine/scheduler.h"
 
@@ -29,9 +31,16 @@ class BlockPool {
   std::vector<Block> spare_;
 };
 
-// Counters of cross-core signals. What the three numbers of a key mean is up to its channel.
-enum class Channel : uint8_t { kSyncAll, kFlagsSent, kFlagArrival, kFlag, kMailbox };
+// Signals between cores. What the three numbers of a key mean is up to its channel.
+enum class Channel : uint8_t { kSyncAll, kFlag, kMailbox };
 using SignalKey = std::tuple<Channel, int64_t, int64_t, int64_t>;
+
+struct Meeting {
+  int64_t arrivals = 0;
+  std::shared_ptr<check::Knowledge> knowledge = std::make_shared<check::Knowledge>();
+};
+
+isa::Region region_of(const Binding& binding);
 
 struct Chip {
   // A core that runs ahead waits for its turn rather than hold back more stores than this.
@@ -45,8 +54,13 @@ struct Chip {
   const Binding* buffer_with_role(isa::Role role) const;
   size_t core_count() const { return size_t{launch.block_dim} * (mix.cube + mix.vector); }
 
-  // While cores run ahead, the device mappings let raw pointers only read inputs. Any other use traps.
-  void lock_buffers() const;
+  // Such as "vector core 3".
+  std::string core_name(size_t index) const;
+
+  // The device mappings let raw pointers only read inputs, while cores run ahead or the checker wants to know of any
+  // other use. That use traps, and its buffer is unlocked.
+  void lock_buffers();
+  void unlock(const Binding& binding);
   // Ends running ahead for the rest of the launch. The caller has the turn.
   void serialize();
 
@@ -58,10 +72,13 @@ struct Chip {
   BlockPool store_logs{kStoreLogBytes};
 
   // Guarded by the turn.
-  std::map<SignalKey, int64_t> signals;
+  std::map<SignalKey, Meeting> meetings;
+  std::map<SignalKey, int64_t> flags_sent;
+  std::map<SignalKey, std::deque<std::shared_ptr<const check::Knowledge>>> flags_raised;
+  check::GlobalMemory history;
   std::vector<const DeviceBuffer*> slack_copied_into;
   uint64_t instructions = 0;
-  bool buffers_unlocked = false;
+  std::vector<const DeviceBuffer*> locked;
 };
 
 }  // namespace belay::machine

@@ -17,8 +17,8 @@ Core::Core(Chip& shared, Scheduler::Task& task)
       index(task.index()),
       turn(shared, task),
       reporter([this](Finding finding) { record(std::move(finding)); }),
-      checker_(*shared.launch.soc, shared.launch.checks, reporter),
-      unified_(shared.unified_buffers.take()) {
+      unified_(shared.unified_buffers.take()),
+      checker({soc(), shared.launch.checks, shared.launch.auto_sync, index, {unified(), registers.data()}, shared.history, turn}, reporter) {
   const size_t group_size = chip.mix.cube + chip.mix.vector;
   const size_t place = index % group_size;
   kind = place < chip.mix.cube ? CoreKind::kCube : CoreKind::kVector;
@@ -28,8 +28,7 @@ Core::Core(Chip& shared, Scheduler::Task& task)
     identity.sub_block = static_cast<int64_t>(place - chip.mix.cube);
     identity.sub_block_count = chip.mix.vector;
   }
-  name = fmt::format("{} core {}", kind == CoreKind::kCube ? "cube" : "vector",
-                     identity.block * identity.sub_block_count + identity.sub_block);
+  name = chip.core_name(index);
   std::memset(unified(), exec::kUndefinedByte, soc().core().ub_bytes);
   this_threads_core = this;
 }
@@ -74,12 +73,25 @@ void Core::run() {
   try {
     turn.poll();
     chip.launch.kernel(kind);
-    checker_.finish();
+    check_queues_drained(*this);
+    check_modes_restored();
+    checker.finish();
   } catch (const Stopped&) {
     // Whoever stopped the run has reported why.
   }
   turn.take_quietly();
   if (!chip.scheduler.is_stopping()) chip.instructions += instruction_count_;
+}
+
+void Core::check_modes_restored() {
+  const auto warn = [&](SourceLocation where, const char* mode, const char* call) {
+    explain(where, rule::kModeNotRestored, Severity::kWarning, [&](Finding& finding) {
+      finding.message = fmt::format("{} is still on when the kernel ends, and the next operator inherits it", mode);
+      finding.hint = fmt::format("call {} after the last use", call);
+    });
+  };
+  if (control.atomic != isa::Reduction::kNone) warn(control.atomic_set_at, "atomic store mode", "SetAtomicNone");
+  if (control.mask_counts && !skips_vector_work()) warn(control.mask_counts_set_at, "counter mask mode", "SetMaskNorm");
 }
 
 void Core::record(Finding finding) {
@@ -91,7 +103,7 @@ void Core::record(Finding finding) {
 void Core::issue(const isa::Instruction& instruction) {
   turn.poll();
   ++instruction_count_;
-  if (!checker_.read(instruction)) turn.stop();
+  if (!checker.read(instruction)) turn.stop();
   if (cube_block_ == nullptr && isa::touches_cube_memory(instruction)) memory(isa::Space::kL1);
   exec::execute(instruction, {unified(), registers.data(), &turn, &cube_memories_});
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
@@ -108,9 +120,7 @@ isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, ui
   result.repeat_stride_bytes = lanes.per_repeat * result.lane_bits / 8;
   if (view.space != isa::Space::kGlobal) return result;
   if (const Binding* binding = chip.buffer_near(view.address)) {
-    const DeviceBuffer& buffer = *binding->buffer;
-    result.buffer = {reinterpret_cast<uint64_t>(buffer.device()), buffer.host().size(), buffer.name().c_str(),
-                     binding->role};
+    result.buffer = region_of(*binding);
   } else if (const auto constants = chip.constants_from(view.address); !constants.empty()) {
     result.buffer = {view.address, constants.size(), "the kernel's constants", isa::Role::kConstant};
   }

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +13,7 @@
 #include "machine/buffers.h"
 #include "machine/chip.h"
 #include "machine/cube/state.h"
+#include "machine/events.h"
 #include "machine/turn.h"
 
 namespace belay::machine {
@@ -26,7 +26,8 @@ struct ControlState {
   std::optional<uint64_t> pad_value;
   isa::Reduction atomic = isa::Reduction::kNone;
   DataType atomic_type = DataType::kFloat32;
-  std::map<std::pair<isa::Pipe, isa::Pipe>, uint8_t> reserved_events;
+  SourceLocation atomic_set_at;
+  SourceLocation mask_counts_set_at;
 };
 
 class Core {
@@ -57,9 +58,6 @@ class Core {
   // For a call that works on this SoC in practice, or may, although its page does not list the SoC.
   void warn_undocumented(const kernel::Call& call);
 
-  // Later accesses past the end of UB follow from this, and end the run without a finding of their own.
-  void note_ub_overcommitted() { checker_.note_ub_overcommitted(); }
-
   // A finding that the run goes on after; only with checks on.
   template <typename... Args>
   void report(const kernel::Call& call, std::string_view rule, Severity severity, fmt::format_string<Args...> format,
@@ -68,11 +66,21 @@ class Core {
       reporter.report(call.where, rule, severity, format, std::forward<Args>(args)...);
   }
 
+  // The same, where `describe` fills in the message, notes and hint.
+  template <typename Describe>
+  void explain(SourceLocation where, std::string_view rule, Severity severity, Describe describe) {
+    if (chip.launch.checks != check::Level::kOff) reporter.explain(where, rule, severity, describe);
+  }
+
   // An error after which going on is meaningless.
   template <typename... Args>
   [[noreturn]] void fail(const kernel::Call& call, std::string_view rule, fmt::format_string<Args...> format,
                          Args&&... args) {
-    record(Finding::at(call.where, rule, Severity::kError, fmt::format(format, std::forward<Args>(args)...)));
+    fail(Finding::at(call.where, rule, Severity::kError, fmt::format(format, std::forward<Args>(args)...)));
+  }
+
+  [[noreturn]] void fail(Finding finding) {
+    record(std::move(finding));
     turn.stop();
   }
 
@@ -100,17 +108,21 @@ class Core {
   check::Reporter reporter;
   ControlState control;
   Buffers buffers;
+  Events events;
   CubeState cube;
   std::array<uint8_t, isa::kRegisterBytes> registers{};
 
  private:
   void record(Finding finding);
+  void check_modes_restored();
 
-  check::Checker checker_;
   BlockPool::Block unified_;
   BlockPool::Block cube_block_;  // taken when first used
   isa::PerCubeMemory<uint8_t*> cube_memories_{};
   uint64_t instruction_count_ = 0;
+
+ public:
+  check::Checker checker;  // last, since it looks at the memories
 };
 
 }  // namespace belay::machine

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
-#include "check/checker.h"
+#include "check/bounds.h"
 #include "exec/execute.h"
 
 namespace belay::machine {

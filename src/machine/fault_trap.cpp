@@ -11,6 +11,17 @@ constexpr size_t kSignalStackBytes = size_t{96} << 10;
 
 std::atomic<FaultTrap*> active_trap = nullptr;
 
+void admit_raw_access(Core& core, const Binding& binding, uint64_t address) {
+  core.chip.serialize();
+  core.chip.unlock(binding);
+  const isa::Region region = region_of(binding);
+  core.chip.history.note_raw_access(region.begin);
+  if (check::is_written_by_design(binding.role) || address - region.begin >= region.bytes) return;
+  core.report({"", {}}, rule::kInputWritten, Severity::kError,
+              "a raw pointer or a reference writes byte {} of {}, which a kernel may only read", address - region.begin,
+              region.name);
+}
+
 }  // namespace
 
 FaultTrap::FaultTrap(Chip& chip) : chip_(chip) {
@@ -40,8 +51,8 @@ void FaultTrap::handle(int signal, siginfo_t* info, void* context) {
     core->turn.take_quietly();
     const auto address = reinterpret_cast<uint64_t>(info->si_addr);
     const Binding* binding = signal == SIGSEGV ? chip.buffer_near(address) : nullptr;
-    // The buffers may have been unlocked while this core waited; either way the access now succeeds.
-    if (binding != nullptr && binding->buffer->is_mapped(address)) return chip.serialize();
+    // The buffer may have been unlocked while this core waited; either way the access now succeeds.
+    if (binding != nullptr && binding->buffer->is_mapped(address)) return admit_raw_access(*core, *binding, address);
   }
 
   const struct sigaction& previous = trap.previous_[std::ranges::find(kFaultSignals, signal) - kFaultSignals.begin()];

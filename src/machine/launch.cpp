@@ -54,13 +54,14 @@ LaunchTotals run(const Launch& launch) {
     Core(chip, task).run();
   });
   const FaultTrap trap(chip);
-  if (!chip.scheduler.is_serial()) chip.lock_buffers();
+  chip.lock_buffers();
 
   const auto start = std::chrono::steady_clock::now();
   chip.scheduler.run();
+  if (launch.checks != check::Level::kOff && !chip.scheduler.is_stopping()) chip.history.finish();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  chip.serialize();
+  for (const Binding& binding : launch.buffers) chip.unlock(binding);
   report_raw_overruns(chip);
   return {elapsed.count(), chip.instructions};
 }

@@ -11,7 +11,7 @@
 #include "arch/soc.h"
 #include "base/finding.h"
 #include "belay/detail/device.h"
-#include "check/checker.h"
+#include "check/bounds.h"
 #include "machine/device_buffer.h"
 
 namespace belay::machine {

@@ -6,8 +6,10 @@
 namespace belay::machine {
 namespace {
 
+using check::is_written_by_design;
+
 constexpr uint32_t kLooksPerTurn = 16384;
-constexpr size_t kMaxHeldMessages = 4096;
+constexpr size_t kMaxHeldActions = 4096;
 
 // The part of an access that lies inside its allocation.
 struct Clipped {
@@ -26,32 +28,30 @@ Clipped clip(const Chip& chip, uint64_t address, uint64_t bytes) {
   return first < end ? Clipped{binding, first - address, first - begin, end - first} : Clipped{};
 }
 
-bool is_written_by_design(isa::Role role) { return role != isa::Role::kInput && role != isa::Role::kTiling; }
-
 }  // namespace
 
 void Turn::take_quietly() {
   chip_.scheduler.wait_for_turn(task_);
-  if (chip_.scheduler.is_stopping()) {
-    log_bytes_ = 0;
-    messages_.clear();
+  if (!has_backlog()) return;
+  size_t at = 0;
+  const auto replay_up_to = [&](size_t end) {
+    while (at < end) {
+      Store store{};
+      std::memcpy(&store, &log_[at], sizeof(store));
+      apply(store, &log_[at + sizeof(store)]);
+      at += sizeof(store) + store.bytes;
+    }
+  };
+  if (!chip_.scheduler.is_stopping()) {
+    for (const Action& action : actions_) {
+      replay_up_to(action.log_bytes);
+      action.run();
+    }
+    replay_up_to(log_bytes_);
   }
-  for (size_t at = 0; at < log_bytes_;) {
-    Store store{};
-    std::memcpy(&store, &log_[at], sizeof(store));
-    apply(store, &log_[at + sizeof(store)]);
-    at += sizeof(store) + store.bytes;
-  }
+  actions_.clear();
   log_bytes_ = 0;
   if (log_ != nullptr) chip_.store_logs.give_back(std::move(log_));
-  for (auto& message : messages_) {
-    if (auto* finding = std::get_if<Finding>(&message)) {
-      chip_.launch.on_finding(std::move(*finding));
-    } else if (chip_.launch.on_print) {
-      chip_.launch.on_print(std::get<std::string>(message));
-    }
-  }
-  messages_.clear();
 }
 
 void Turn::take() {
@@ -85,13 +85,18 @@ void Turn::stop() {
   throw Stopped{};
 }
 
-void Turn::post(std::variant<Finding, std::string> message) {
-  messages_.push_back(std::move(message));
-  if (task_.has_turn() || messages_.size() == kMaxHeldMessages) take_quietly();
+void Turn::defer(std::function<void()> action) {
+  actions_.push_back({log_bytes_, std::move(action)});
+  if (task_.has_turn() || actions_.size() == kMaxHeldActions) take_quietly();
 }
 
-void Turn::report(Finding finding) { post(std::move(finding)); }
-void Turn::print(std::string text) { post(std::move(text)); }
+void Turn::report(Finding finding) {
+  defer([this, finding = std::move(finding)] { chip_.launch.on_finding(finding); });
+}
+
+void Turn::print(std::string text) {
+  if (chip_.launch.on_print) defer([this, text = std::move(text)] { chip_.launch.on_print(text); });
+}
 
 void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
   const Clipped part = clip(chip_, address, bytes);
@@ -135,6 +140,10 @@ void Turn::apply(const Store& store, const uint8_t* from) {
   if (store.offset_bytes + store.bytes > memory.size() &&
       std::ranges::count(chip_.slack_copied_into, store.buffer) == 0) {
     chip_.slack_copied_into.push_back(store.buffer);
+  }
+  if (chip_.launch.checks != check::Level::kOff) {
+    chip_.history.store_row(task_.index(), reinterpret_cast<uint64_t>(store.buffer->device()),
+                            {store.offset_bytes, store.offset_bytes + store.bytes}, from, memory.data() + store.offset_bytes);
   }
   if (store.atomic == isa::Reduction::kNone) {
     std::memcpy(memory.data() + store.offset_bytes, from, store.bytes);

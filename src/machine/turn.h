@@ -6,9 +6,9 @@
 
 #include <cstdint>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "check/global_access.h"
 #include "exec/execute.h"
 #include "machine/chip.h"
 
@@ -17,7 +17,7 @@ namespace belay::machine {
 // Unwinds a core once a finding has ended the run.
 struct Stopped {};
 
-class Turn final : public exec::GlobalPort {
+class Turn final : public exec::GlobalPort, public check::Turnstile {
  public:
   Turn(Chip& chip, Scheduler::Task& task) : chip_(chip), task_(task) {}
 
@@ -27,7 +27,7 @@ class Turn final : public exec::GlobalPort {
   }
 
   // Waits for the turn and replays the log. take() also throws Stopped if the run has ended.
-  void take();
+  void take() override;
   void take_quietly();
 
   // Passes the turn on until `condition` holds, and takes it again. False if it never can.
@@ -41,6 +41,7 @@ class Turn final : public exec::GlobalPort {
   // Ends the run for every core.
   [[noreturn]] void stop();
 
+  void defer(std::function<void()> action) override;
   void report(Finding finding);
   void print(std::string text);
 
@@ -58,15 +59,19 @@ class Turn final : public exec::GlobalPort {
     DataType type;
   };
 
-  bool has_backlog() const { return log_ != nullptr || !messages_.empty(); }
+  struct Action {
+    size_t log_bytes;  // the stores that come before it
+    std::function<void()> run;
+  };
+
+  bool has_backlog() const { return log_ != nullptr || !actions_.empty(); }
   void apply(const Store& store, const uint8_t* from);
-  void post(std::variant<Finding, std::string> message);
 
   Chip& chip_;
   Scheduler::Task& task_;
   BlockPool::Block log_;  // each Store, followed by its bytes
   size_t log_bytes_ = 0;
-  std::vector<std::variant<Finding, std::string>> messages_;
+  std::vector<Action> actions_;
   uint32_t looks_ = 0;
 };
 

@@ -100,7 +100,11 @@ namespace belay::kernel {
 
 using machine::Core;
 
-void set_mask_counts(bool counter_mode) { Core::current().control.mask_counts = counter_mode; }
+void set_mask_counts(bool counter_mode, SourceLocation where) {
+  machine::ControlState& control = Core::current().control;
+  control.mask_counts = counter_mode;
+  control.mask_counts_set_at = where;
+}
 
 void set_mask(uint64_t high, uint64_t low) { Core::current().control.mask = {low, high}; }
 

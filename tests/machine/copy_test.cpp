@@ -28,7 +28,9 @@ TEST_F(Copies, SkipTheGapsBetweenRows) {
     DataCopy(local, input[3], {2, 1, 1, 2});
     EXPECT_THAT(values_of(local[23], 2), ElementsAre(0, 20));
     const auto other = ub.filled<float>(32);
+    PipeBarrier<PIPE_ALL>();
     DataCopy(other, local, 32);
+    PipeBarrier<PIPE_ALL>();
     DataCopy(output, other, {2, 1, 2, 0});
   });
   EXPECT_THAT(values_of(output[7], 2), ElementsAre(11, 20));
@@ -39,6 +41,7 @@ TEST_F(Copies, PadAsTheParametersSay) {
     const auto local = ub.filled<float>(16);
     const auto padded = [&](const DataCopyPadExtParams<float>& pad) {
       DataCopyPad(local, input, {2, 12, 4, 0, 0}, pad);
+      PipeBarrier<PIPE_ALL>();
       return values_of(local[8]);
     };
     EXPECT_THAT(padded({true, 1, 2, -1}), ElementsAre(-1, 5, 6, 7, -1, -1, -1, -1));
@@ -90,6 +93,7 @@ TEST_F(Copies, AccumulateWhileAnAtomicModeIsOn) {
     SetAtomicAdd<half>();
     for (int i = 0; i < 3; ++i) DataCopy(halves, ub.filled<half>(16, 1.5), 16);
     SetAtomicNone();
+    PipeBarrier<PIPE_ALL>();
     DataCopyPad(output, values, DataCopyExtParams{1, 4, 0, 0, 0});
   });
   EXPECT_THAT(values_of(output, 3), ElementsAre(-4, -6, -4));
@@ -135,6 +139,8 @@ TEST_F(Copies, GoThroughQueuesInOrderAndRotateTheirBuffers) {
     EXPECT_EQ(queue.AllocTensor<half>().GetPhyAddr(), second.GetPhyAddr());
     EXPECT_EQ(queue.GetTensorCountInQue(), 1);
     EXPECT_EQ(GetTPipePtr(), &ub.pipe);
+    queue.FreeTensor(second);
+    queue.FreeTensor(queue.DeQue<float>());
   });
 }
 

@@ -15,6 +15,12 @@ class Cores : public testing::TestWithParam<unsigned> {
  protected:
   Cores() { device.launch.jobs = GetParam(); }
 
+  // Scalar stores that go straight to memory, so that cores may share a cache line.
+  template <typename T>
+  static void put(const GlobalTensor<T>& cells, int64_t index, std::type_identity_t<T> value) {
+    WriteGmByPassDCache(cells.GetPhyAddr(index), value);
+  }
+
   Rules run(uint32_t blocks, const std::function<void()>& kernel) {
     device.launch.block_dim = blocks;
     return device.run(kernel);
@@ -38,9 +44,10 @@ TEST_P(Cores, OverlappingStoresAndAtomicsLandInCoreOrder) {
                   DataCopy(stores[GetBlockIdx() * 8], ub.filled<int32_t>(16, static_cast<float>(GetBlockIdx())), 16);
                   SetAtomicAdd<float>();
                   DataCopy(sums, ub.filled<float>(8, addend(GetBlockIdx())), 8);
+                  SetAtomicNone();
                   AscendC::printf("%d,", GetBlockIdx());
                 }),
-            Rules{});
+            Rules{"gm-core-race"});
 
   float sum = 0;
   std::string order;
@@ -82,12 +89,12 @@ TEST_P(Cores, SyncAllSeparatesPhases) {
                 [&] {
                   Ub ub;
                   const auto local_area = ub.filled<int32_t>(48 * 8UL);
-                  cells.SetValue(GetBlockIdx(), static_cast<int32_t>(GetBlockIdx()));
+                  put(cells, GetBlockIdx(), static_cast<int32_t>(GetBlockIdx()));
                   for (int round = 0; round < 3; ++round) {
                     SyncAll();
                     const int32_t next = cells.GetValue((GetBlockIdx() + 1) % 48);
                     SyncAll(soft_area, local_area);
-                    cells.SetValue(GetBlockIdx(), next);
+                    put(cells, GetBlockIdx(), next);
                   }
                 }),
             Rules{});
@@ -101,9 +108,9 @@ TEST_P(Cores, PollingLetsLaterCoresRun) {
                   [&] {
                     while (baton.GetValue(0) != GetBlockIdx()) {
                     }
-                    baton.SetValue(0, static_cast<int32_t>(GetBlockIdx()) - 1);
+                    put(baton, 0, static_cast<int32_t>(GetBlockIdx()) - 1);
                   }),
-              Rules{});
+              role == isa::Role::kInput ? Rules{"input-written"} : Rules{});
     EXPECT_THAT(values_of(baton), ElementsAre(-1));
   }
 }
@@ -113,7 +120,7 @@ TEST_P(Cores, MoreBlocksThanCoresEachStartFresh) {
   EXPECT_EQ(run(500,
                 [&] {
                   static __BLOCK_LOCAL__ int32_t calls = 0;
-                  counts.SetValue(GetBlockIdx(), ++calls + static_cast<int32_t>(GetBlockNum()));
+                  put(counts, GetBlockIdx(), ++calls + static_cast<int32_t>(GetBlockNum()));
                 }),
             Rules{});
   EXPECT_THAT(values_of(counts), Each(501));
@@ -124,12 +131,12 @@ TEST_P(Cores, AMixedLaunchPairsTwoVectorCoresWithACubeCore) {
   const auto cells = device.output<int64_t>(9);
   device.cube_kernel = [&] {
     CrossCoreWaitFlag(3);
-    cells.SetValue(6 + GetBlockIdx(), cells.GetValue(2 * GetBlockIdx()) + cells.GetValue(2 * GetBlockIdx() + 1));
+    put(cells, 6 + GetBlockIdx(), cells.GetValue(2 * GetBlockIdx()) + cells.GetValue(2 * GetBlockIdx() + 1));
     SyncAll<false>();
   };
   EXPECT_EQ(run(3,
                 [&] {
-                  cells.SetValue(GetBlockIdx(), 100 * GetBlockNum() + 10 * GetTaskRatio() + GetSubBlockIdx());
+                  put(cells, GetBlockIdx(), 100 * GetBlockNum() + 10 * GetTaskRatio() + GetSubBlockIdx());
                   CrossCoreSetFlag<2, PIPE_MTE3>(3);
                   SyncAll<false>();
                   EXPECT_EQ(cells.GetValue(8), 641);
@@ -143,7 +150,7 @@ TEST_P(Cores, MailboxesOrderTwoCores) {
   EXPECT_EQ(run(2,
                 [&] {
                   if (GetBlockIdx() == 0) IBWait(cell, {}, 1, 0);
-                  cell.SetValue(0, cell.GetValue(0) * 10 + static_cast<int32_t>(GetBlockIdx()) + 1);
+                  put(cell, 0, cell.GetValue(0) * 10 + static_cast<int32_t>(GetBlockIdx()) + 1);
                   if (GetBlockIdx() == 1) IBSet(cell, {}, 1, 0);
                 }),
             Rules{});
@@ -154,7 +161,7 @@ TEST_P(Cores, TheFirstFatalFindingInCoreOrderEndsTheRun) {
   const auto cells = device.output<int32_t>(20);
   EXPECT_EQ(run(20,
                 [&] {
-                  cells.SetValue(GetBlockIdx(), 1);
+                  put(cells, GetBlockIdx(), 1);
                   if (GetBlockIdx() == 3) std::this_thread::sleep_for(std::chrono::milliseconds(5));
                   if (GetBlockIdx() >= 3) Trap();
                 }),

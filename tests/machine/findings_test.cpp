@@ -37,9 +37,15 @@ TEST_F(Findings, NameTheLineTheCoreAndTheNumbers) {
     if (GetBlockIdx() > 0) DataCopy(ub.filled<float>(64), input[80], 64);
   });
   EXPECT_THAT(device.findings,
-              testing::ElementsAre(Finding{"gm-out-of-bounds", Severity::kError,
-                                           "DataCopy reads bytes 320 to 576 of a tensor, which has 400", __FILE__, line,
-                                           "vector core 1", 2}));
+              testing::ElementsAre(Finding{"gm-out-of-bounds",
+                                           Severity::kError,
+                                           "DataCopy reads bytes 320 to 576 of a tensor, which has 400",
+                                           __FILE__,
+                                           line,
+                                           "vector core 1",
+                                           2,
+                                           {},
+                                           "the last tile, or the last core's share, may be shorter than the others"}));
 }
 
 TEST_F(Findings, UbCapacity) {
@@ -61,7 +67,7 @@ TEST_F(Findings, UbCapacity) {
   });
   expect_twins("ub-capacity", [](Ub& ub, bool faulty) {
     const auto x = ub.filled<float>(46 * 1024 + (faulty ? 8 : 0));
-    Select(x, x.ReinterpretCast<uint8_t>(), x, 0, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+    Select(x, x[64].ReinterpretCast<uint8_t>(), x, 0, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
   });
 }
 
@@ -127,7 +133,7 @@ TEST_F(Findings, WorkspaceOutOfBounds) {
 }
 
 TEST_F(Findings, CopyLengthUnaligned) {
-  expect_twins("copy-length-unaligned?",
+  expect_twins("copy-length-unaligned",
                [&](Ub& ub, bool faulty) { DataCopy(output, ub.filled<float>(16, faulty ? 2 : 1), faulty ? 15 : 16); });
   EXPECT_THAT(values_of(output[7], 2), testing::ElementsAre(2, 1));
 }
@@ -162,15 +168,17 @@ TEST_F(Findings, Queues) {
   };
   expect_twins("queue-exhausted", with_queue([](auto& queue, auto tensor, bool faulty) {
                  if (!faulty) queue.FreeTensor(tensor);
-                 for (int i = 0; i < 2; ++i) queue.template AllocTensor<float>();
+                 for (const auto& each : {queue.template AllocTensor<float>(), queue.template AllocTensor<float>()})
+                   queue.FreeTensor(each);
                }));
   expect_twins("queue-misuse", with_queue([](auto& queue, auto tensor, bool faulty) {
                  if (!faulty) queue.EnQue(tensor);
-                 queue.template DeQue<float>();
+                 queue.FreeTensor(queue.template DeQue<float>());
                }));
   expect_twins("queue-misuse", with_queue([](auto& queue, auto tensor, bool faulty) {
                  queue.EnQue(tensor);
                  if (faulty) queue.EnQue(queue.template AllocTensor<float>());
+                 while (queue.HasTensorInQue()) queue.FreeTensor(queue.template DeQue<float>());
                }));
   expect_twins("queue-misuse", with_queue([](auto& queue, auto tensor, bool faulty) {
                  for (int i = 0; i < (faulty ? 2 : 1); ++i) queue.FreeTensor(tensor);
@@ -184,10 +192,12 @@ TEST_F(Findings, Queues) {
 
 TEST_F(Findings, FlagsAndEvents) {
   expect_twins("flag-unpaired", [](Ub&, bool faulty) {
-    SetFlag<HardEvent::MTE2_V>(EVENT_ID1);
-    wait_flag(PIPE_MTE2, faulty ? PIPE_S : PIPE_V, EVENT_ID1);
+    if (!faulty) SetFlag<HardEvent::MTE2_V>(EVENT_ID1);
+    wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID1);
   });
-  expect_twins("event-limit", [](Ub&, bool faulty) { SetFlag<HardEvent::V_S>(faulty ? 8 : 7); });
+  expect_twins("event-limit", [](Ub&, bool faulty) {
+    SetFlag<HardEvent::V_S>(faulty ? 8 : 7), WaitFlag<HardEvent::V_S>(faulty ? 8 : 7);
+  });
   expect_twins("event-limit", [](Ub& ub, bool faulty) {
     for (int i = 0; i < 9; ++i) {
       const TEventID id = ub.pipe.AllocEventID<HardEvent::V_MTE3>();
@@ -208,8 +218,10 @@ TEST_F(Findings, UnsupportedDtypesAreFoundOnlyWhenTheyRun) {
   expect_twins("unsupported-dtype", [](Ub& ub, bool faulty) {
     CompareScalar(ub.filled<uint8_t>(8), ub.filled<int32_t>(64), 0, faulty ? CMPMODE::LT : CMPMODE::EQ, 64);
   });
-  expect_twins("unsupported-dtype",
-               [](Ub&, bool faulty) { faulty ? SetAtomicAdd<int64_t>() : SetAtomicAdd<int32_t>(); });
+  expect_twins("unsupported-dtype", [](Ub&, bool faulty) {
+    faulty ? SetAtomicAdd<int64_t>() : SetAtomicAdd<int32_t>();
+    SetAtomicNone();
+  });
 }
 
 TEST_F(Findings, UnsupportedUsesFailByName) {

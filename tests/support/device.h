@@ -26,6 +26,7 @@ class Device {
     const auto& buffer = buffers_.emplace_back(*machine::DeviceBuffer::allocate("a tensor", values.size() * sizeof(T)));
     std::memcpy(buffer->host().data(), values.data(), values.size() * sizeof(T));
     launch.buffers.push_back({buffer.get(), role});
+    launch.prefilled.push_back(buffer.get());
     AscendC::GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(reinterpret_cast<T*>(buffer->device()), values.size());
     return tensor;
@@ -34,6 +35,17 @@ class Device {
   template <typename T>
   AscendC::GlobalTensor<T> output(size_t count) {
     return global(std::vector<T>(count, T{}), isa::Role::kOutput);
+  }
+
+  // An output, or the user's part of a workspace, that holds nothing until the kernel writes it.
+  template <typename T>
+  AscendC::GlobalTensor<T> fresh(size_t count, isa::Role role = isa::Role::kOutput) {
+    const size_t skipped = role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes / sizeof(T) : 0;
+    const auto& buffer = buffers_.emplace_back(*machine::DeviceBuffer::allocate("a tensor", (skipped + count) * sizeof(T)));
+    launch.buffers.push_back({buffer.get(), role});
+    AscendC::GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<T*>(buffer->device()) + skipped, count);
+    return tensor;
   }
 
   // The findings' rules, each with a "?" after it if it is a warning.
@@ -78,6 +90,13 @@ class Ub {
   template <typename T>
   AscendC::LocalTensor<T> filled(size_t count, float value = 0) {
     return with(std::vector<T>(count, static_cast<T>(value)));
+  }
+
+  template <typename T>
+  AscendC::LocalTensor<T> fresh(size_t count) {
+    AscendC::TBuf<> buffer;
+    pipe.InitBuffer(buffer, count * sizeof(T));
+    return buffer.Get<T>(count);
   }
 
   AscendC::TPipe pipe;

@@ -267,12 +267,12 @@ class TBufPool : public belay::kernel::PoolOwner {
 
 class TPipe : public belay::kernel::PoolOwner {
  public:
-  TPipe() { Init(); }
-  ~TPipe() { DestroyWithoutPipeAll(); }
+  TPipe(BELAY_CALLER) { Init(where); }
+  ~TPipe() { belay::kernel::close_pipe(this, true); }
 
-  void Init() {
+  void Init(BELAY_CALLER) {
     DestroyWithoutPipeAll();
-    handle_ = belay::kernel::open_pipe(this);
+    handle_ = belay::kernel::open_pipe({"TPipe", where}, this);
   }
 
   void Destroy(BELAY_CALLER) {
@@ -280,7 +280,7 @@ class TPipe : public belay::kernel::PoolOwner {
     DestroyWithoutPipeAll();
   }
 
-  void DestroyWithoutPipeAll() { belay::kernel::close_pipe(this); }
+  void DestroyWithoutPipeAll() { belay::kernel::close_pipe(this, false); }
 
   template <HardEvent evt>
   TEventID AllocEventID(BELAY_CALLER) {
@@ -289,8 +289,8 @@ class TPipe : public belay::kernel::PoolOwner {
   }
 
   template <HardEvent evt>
-  void ReleaseEventID(TEventID id) {
-    belay::kernel::release_event(belay::kernel::setter_of(evt), belay::kernel::waiter_of(evt), id);
+  void ReleaseEventID(TEventID id, BELAY_CALLER) {
+    belay::kernel::release_event({"ReleaseEventID", where}, belay::kernel::setter_of(evt), belay::kernel::waiter_of(evt), id);
   }
 
   TEventID FetchEventID(HardEvent evt, BELAY_CALLER) {

@@ -109,8 +109,8 @@ void DataSyncBarrier(BELAY_CALLER) {
 }
 
 template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL, typename Tensor>
-void DataCacheCleanAndInvalid(const Tensor& /*dst*/, BELAY_CALLER) {
-  belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where});
+void DataCacheCleanAndInvalid(const Tensor& dst, BELAY_CALLER) {
+  belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where}, dst.view(), entireType == CacheLine::ENTIRE_DATA_CACHE);
 }
 
 // Hints about speed, which change no value.
@@ -131,7 +131,7 @@ void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t
 
 template <uint8_t modeId, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t flagId, BELAY_CALLER) {
-  belay::kernel::cross_core_set({"CrossCoreSetFlag", where}, modeId, flagId);
+  belay::kernel::cross_core_set({"CrossCoreSetFlag", where}, modeId, flagId, static_cast<belay::isa::Pipe>(pipe));
 }
 
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>

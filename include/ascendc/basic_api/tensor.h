@@ -108,14 +108,18 @@ class GlobalTensor {
  public:
   using PrimType = T;
 
-  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
-    address_ = reinterpret_cast<uint64_t>(buffer);
+  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = kNoSize) {
+    address_ = buffer;
     size_ = bufferSize;
   }
 
-  const T* GetPhyAddr() const { return reinterpret_cast<T*>(address_); }
+  const T* GetPhyAddr() const { return address_; }
   T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(view(offset).address); }
-  uint64_t GetSize() const { return size_; }
+  uint64_t GetSize(BELAY_CALLER) const {
+    if (size_ != kNoSize) return size_;
+    belay::kernel::warn_size_unknown({"GetSize", where});
+    return 0;
+  }
 
   T GetValue(uint64_t offset, BELAY_CALLER) const {
     return belay::kernel::load_element<T>({"GetValue", where}, view(offset));
@@ -129,16 +133,16 @@ class GlobalTensor {
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
-    rest.address_ = view(offset).address;
-    rest.size_ = offset < size_ ? size_ - offset : 0;
+    rest.address_ = GetPhyAddr(offset);
+    if (size_ != kNoSize) rest.size_ = offset < size_ ? size_ - offset : 0;
     return rest;
   }
 
   template <typename Other>
   GlobalTensor<Other> ReinterpretCast() const {
     GlobalTensor<Other> other;
-    other.SetGlobalBuffer(reinterpret_cast<Other*>(address_),
-                          belay::kernel::elements_in<Other>(belay::kernel::bytes_of<T>(size_)));
+    other.SetGlobalBuffer(reinterpret_cast<Other*>(view().address),
+                          size_ == kNoSize ? kNoSize : belay::kernel::elements_in<Other>(belay::kernel::bytes_of<T>(size_)));
     return other;
   }
 
@@ -150,7 +154,7 @@ class GlobalTensor {
   void SetL2CacheHint(CacheMode /*mode*/) {}
 
   belay::kernel::View view(uint64_t offset = 0) const {
-    return {address_ + belay::kernel::bytes_of<T>(offset),
+    return {reinterpret_cast<uint64_t>(address_) + belay::kernel::bytes_of<T>(offset),
             0,
             0,
             0,
@@ -159,9 +163,12 @@ class GlobalTensor {
             belay::kernel::data_type_of<T>()};
   }
 
+  T* address_ = nullptr;  // public in CANN, and kernels use it
+
  private:
-  uint64_t address_ = 0;
-  uint64_t size_ = 0;
+  static constexpr uint64_t kNoSize = ~uint64_t{0};
+
+  uint64_t size_ = kNoSize;
   ShapeInfo shape_;
 };
 

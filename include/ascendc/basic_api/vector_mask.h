@@ -60,7 +60,7 @@ struct BinaryRepeatParams {
   bool strideSizeMode = false;
 };
 
-inline void SetMaskCount() { belay::kernel::set_mask_counts(true); }
+inline void SetMaskCount(BELAY_CALLER) { belay::kernel::set_mask_counts(true, where); }
 inline void SetMaskNorm() { belay::kernel::set_mask_counts(false); }
 inline void ResetMask() { belay::kernel::set_mask(UINT64_MAX, UINT64_MAX); }
 

@@ -51,7 +51,7 @@ struct Extent {
 };
 
 // ---- Masks and other vector state
-void set_mask_counts(bool counter_mode);
+void set_mask_counts(bool counter_mode, SourceLocation where = {});
 void set_mask(uint64_t high, uint64_t low);
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes);
 void set_dequant_scale(float scale);
@@ -125,10 +125,14 @@ void set_atomic_type(const Call& call, DataType type);
 // ---- Scalar access
 void load(const Call& call, const View& element, void* value, uint32_t bytes);
 void store(const Call& call, const View& element, const void* value, uint32_t bytes);
+// A load whose value the kernel does not depend on.
+void peek(const Call& call, const View& element, void* value, uint32_t bytes);
 // Where a reference to the element should point; somewhere harmless if it is out of bounds.
 void* element_pointer(const Call& call, const View& element, uint32_t bytes);
 uint64_t local_pointer(const View& tensor);
-void flush_cache(const Call& call);
+void warn_size_unknown(const Call& call);
+// Writes back the line of `line`, if that is in global memory, or the entire scalar cache.
+void flush_cache(const Call& call, const View& line = {}, bool entire = false);
 void cast_scalar(const Call& call, isa::CastMode mode, const View& value, DataType to, void* result);
 
 // ---- Pipes, pools and queues. Handle 0 is one that was never initialised.
@@ -141,8 +145,8 @@ struct QueueKind {
   int32_t depth;
 };
 
-Handle open_pipe(void* pipe);
-void close_pipe(void* pipe);
+Handle open_pipe(const Call& call, void* pipe);
+void close_pipe(void* pipe, bool waits_for_all);
 void* current_pipe();
 // A pool inside `parent`, or over the same bytes as `shared` if that is not 0.
 Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes);
@@ -165,12 +169,12 @@ bool has_idle_buffer(const Call& call, Handle queue);
 void barrier(const Call& call, Pipe pipe);
 void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id);
 int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve);
-void release_event(Pipe from, Pipe to, int64_t id);
+void release_event(const Call& call, Pipe from, Pipe to, int64_t id);
 // `cores` is 0 for all of them.
 void sync_all(const Call& call, bool vector_only, int64_t cores);
 // The soft form, which meets in memory.
 void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores);
-void cross_core_set(const Call& call, uint8_t mode, uint32_t id);
+void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe = Pipe::kAll);
 void cross_core_wait(const Call& call, uint32_t id);
 void mailbox(const Call& call, bool post, int64_t block, int64_t id);
 

@@ -1,6 +1,5 @@
 // DataCopy, DataCopyPad, atomics and scalar access.
 #include <algorithm>
-#include <cstring>
 
 #include "base/arithmetic.h"
 #include "isa/support.h"
@@ -69,14 +68,20 @@ uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int6
 // Whether a scalar access has anything to touch.
 bool reaches_memory(const Core& core, const View& element) { return !core.skips_copy(element.space, Space::kScalar); }
 
-void move_scalar(const Call& call, const View& element, const void* value, uint32_t bytes, bool stores) {
+void move_scalar(const Call& call, const View& element, const void* value, uint32_t bytes, bool stores, uint8_t mode) {
   Core& core = Core::current();
   if (!reaches_memory(core, element)) return;
   Operand memory = core.operand(element, Lanes::rows(1, bytes), 8);
   memory.alignment_bytes = 1;
   const Operand variable{.space = Space::kScalar, .address = reinterpret_cast<uint64_t>(value), .lanes = memory.lanes};
-  core.issue(machine::instruction_for(call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1},
-                                      {stores ? &variable : &memory, 1}));
+  isa::Instruction instruction = machine::instruction_for(call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1},
+                                      {stores ? &variable : &memory, 1});
+  instruction.mode = mode;
+  core.issue(instruction);
+}
+
+uint8_t scalar_mode(const Call& call, const View& element) {
+  return element.space == Space::kGlobal && std::string_view(call.api).ends_with("ByPassDCache") ? check::kBypassesCache : 0;
 }
 
 }  // namespace
@@ -84,13 +89,17 @@ void move_scalar(const Call& call, const View& element, const void* value, uint3
 void copy_elements(const Call& call, const View& dst, const View& src, int64_t count) {
   Core& core = Core::current();
   const uint64_t bytes = size_bytes(src.type, core.within(call, "count", count, UINT32_MAX));
-  if (bytes % kBlockBytes != 0 && !core.skips_copy(dst.space, src.space)) {
+  const uint64_t lost_bytes = core.skips_copy(dst.space, src.space) ? 0 : bytes % kBlockBytes;
+  if (lost_bytes != 0) {
     core.report(call, rule::kCopyLengthUnaligned, Severity::kWarning,
                 "{} of {} elements is {} bytes, not a multiple of 32, so the last {} are not copied; use DataCopyPad",
-                call.api, count, bytes, bytes % kBlockBytes);
+                call.api, count, bytes, lost_bytes);
   }
   if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, round_down(bytes, kBlockBytes));
   copy_blocks(call, dst, src, {1, static_cast<int64_t>(bytes / kBlockBytes), 0, 0});
+  if (lost_bytes == 0) return;
+  const View tail = machine::advanced(dst, bytes - lost_bytes, dst.type);
+  core.checker.note_lost_tail(rows_of(core, {tail, lost_bytes, 0}, 1), call.api, call.where);
 }
 
 void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {
@@ -152,7 +161,9 @@ void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t cou
   const Lanes lanes = Lanes::rows(1, chunk_bytes / size_bytes(dst.type));
   const uint32_t bits = size_bits(dst.type);
   // Duplicate has no 8-bit or 64-bit form, so the fill is the copy of one element to every lane.
-  std::memcpy(core.unified() + spare.address, &value, bits / 8);
+  barrier(call, Pipe::kAll);
+  store(call, spare, &value, bits / 8);
+  barrier(call, Pipe::kAll);
   machine::issue_vector(core, call, Opcode::kPermute, {core.operand(spare, lanes)},
                         {machine::spread(core, spare, lanes, 0, 0)});
   barrier(call, Pipe::kAll);
@@ -168,6 +179,7 @@ void set_pad_value(uint64_t value) { Core::current().control.pad_value = value; 
 void set_atomic(const Call& call, isa::Reduction reduction, DataType type) {
   Core& core = Core::current();
   core.control.atomic = reduction;
+  core.control.atomic_set_at = call.where;
   if (reduction == isa::Reduction::kNone) return;
   if (reduction != isa::Reduction::kSum && core.is_arch_3002()) core.warn_undocumented(call);
   set_atomic_type(call, type);
@@ -183,20 +195,27 @@ void set_atomic_type(const Call& call, DataType type) {
 }
 
 void load(const Call& call, const View& element, void* value, uint32_t bytes) {
-  move_scalar(call, element, value, bytes, false);
+  move_scalar(call, element, value, bytes, false, scalar_mode(call, element));
 }
 
 void store(const Call& call, const View& element, const void* value, uint32_t bytes) {
-  move_scalar(call, element, value, bytes, true);
+  move_scalar(call, element, value, bytes, true, scalar_mode(call, element));
+}
+
+void peek(const Call& call, const View& element, void* value, uint32_t bytes) {
+  move_scalar(call, element, value, bytes, false, check::kUnseenAccess);
 }
 
 void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
   thread_local std::vector<uint8_t> nowhere;
   nowhere.resize(std::max<size_t>(nowhere.size(), bytes));
-  load(call, element, nowhere.data(), bytes);
+  peek(call, element, nowhere.data(), bytes);
   Core& core = Core::current();
   if (!reaches_memory(core, element)) return nowhere.data();
-  if (element.space != Space::kGlobal) return core.memory(element.space) + element.address;
+  if (element.space != Space::kGlobal) {
+    core.checker.note_element_referenced(core.operand(element, Lanes::rows(1, bytes), 8));
+    return core.memory(element.space) + element.address;
+  }
   const machine::Binding* binding = core.chip.buffer_near(element.address);
   if (binding == nullptr) return nowhere.data();  // a constant, whose value the load has left there
   const machine::DeviceBuffer& buffer = *binding->buffer;
@@ -207,12 +226,23 @@ void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
 }
 
 uint64_t local_pointer(const View& tensor) {
-  return reinterpret_cast<uint64_t>(Core::current().memory(tensor.space)) + tensor.address;
+  Core& core = Core::current();
+  core.checker.note_exposed(tensor.space, {tensor.buffer_begin, uint64_t{tensor.buffer_begin} + tensor.buffer_bytes});
+  return reinterpret_cast<uint64_t>(core.memory(tensor.space)) + tensor.address;
 }
 
-void flush_cache(const Call& call) {
+void warn_size_unknown(const Call& call) {
+  Core* core = Core::current_or_null();
+  if (core == nullptr) return;
+  core->report(call, rule::kUninitializedUse, Severity::kWarning,
+               "{} of a GlobalTensor that SetGlobalBuffer was given no size for; it is 0 here, and may be anything on the chip",
+               call.api);
+}
+
+void flush_cache(const Call& call, const View& line, bool entire) {
   Core& core = Core::current();
   core.issue(machine::instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
+  if (entire || line.space == Space::kGlobal) core.checker.note_cache_flush(entire ? std::nullopt : std::optional(line.address));
   core.turn.count_look();  // a loop that polls through a raw pointer shows itself only here
 }
 

@@ -84,7 +84,7 @@ void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, 
   const DataType type = part_type(tensor.type);
   const uint64_t values = part_count(tensor.type, count);
   std::vector<uint8_t> bytes(size_bytes(type, values));
-  if (count != 0) load(call, tensor, bytes.data(), bytes.size());
+  if (count != 0) peek(call, tensor, bytes.data(), bytes.size());
 
   const isa::Operand placed = core.operand(tensor, {});
   std::string text = fmt::format("DumpTensor: desc={}, addr={:x}, data_type={}, position={}, dump_size={}\n[", label,

@@ -1,5 +1,6 @@
 // TPipe, TBufPool, TBuf and the queues.
 #include <algorithm>
+#include <bit>
 
 #include "base/arithmetic.h"
 #include "machine/vector_unit.h"
@@ -41,9 +42,11 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
                          "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
                          count, bytes, arena.next - arena.begin, arena.next - arena.begin + count * bytes,
                          pool.pipe != nullptr ? isa::name_of(space) : "the pool", arena.end - arena.begin);
-    core.note_ub_overcommitted();
+    // Later accesses past the end follow from this, and end the run without a finding of their own.
+    core.checker.note_ub_overcommitted();
   }
   const View first = place_buffer(call, space, arena.next, bytes);
+  for (uint64_t i = 0; i < count; ++i) core.checker.note_buffer({space, {arena.next + i * bytes, arena.next + (i + 1) * bytes}, call.where});
   arena.next += count * bytes;
   pool.buffer_count += count;
   if (pool.buffer_count > arch::kMaxBuffers) {
@@ -64,20 +67,90 @@ Slot* slot_of(Core& core, const View& tensor) {
   return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
 }
 
+check::Range bytes_of_buffer(const View& view) { return {view.buffer_begin, uint64_t{view.buffer_begin} + view.buffer_bytes}; }
+
+Note made_here(const Queue& queue) { return Note::at(queue.made_at, "the queue gets its buffers here"); }
+
+// A queue signals with an ordinary flag, whose id it holds until the other side has waited.
+int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, Pipe to) {
+  if (from == to) return machine::kNoEvent;
+  machine::Events::Ids& ids = core.events.of(from, to);
+  const int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
+  if (id == arch::kEventIds) {
+    core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
+      finding.message = fmt::format("{} needs an id of event type {}, and all {} are taken, {} of them by queues' buffers",
+                                    call.api, check::event_name(from, to), id, std::popcount(ids.queued));
+      finding.notes.push_back(made_here(queue));
+      finding.hint = "use fewer buffers at this position, or call FreeAllEvent on the queues that are done";
+    });
+    return machine::kNoEvent;
+  }
+  if (const SourceLocation* set_at = core.checker.flag_raised_at(from, to, id)) {
+    core.explain(call.where, rule::kEventLimit, Severity::kWarning, [&](Finding& finding) {
+      finding.message = fmt::format("{} takes id {} of event type {}, which the kernel has set by hand", call.api, id, check::event_name(from, to));
+      finding.notes.push_back(Note::at(*set_at, "SetFlag is here"));
+      finding.hint = "take that flag's id from AllocEventID";
+    });
+  }
+  ids.queued |= 1U << id;
+  return static_cast<int8_t>(id);
+}
+
+void drop_event(Core& core, Pipe from, Pipe to, int8_t& id) {
+  if (id != machine::kNoEvent) core.events.of(from, to).queued &= ~(1U << std::exchange(id, machine::kNoEvent));
+}
+
+// The producer waits for the buffer's last consumer.
+void await_release(Core& core, const Call& call, Slot& slot) {
+  const QueueKind& kind = core.buffers.queues[slot.queue].kind;
+  drop_event(core, kind.consumer, kind.producer, slot.release_event);
+  order(core, call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot);
+}
+
+void check_held_count(Core& core, const Call& call, const Queue& queue) {
+  if (queue.kind.space != Space::kUnified || core.buffers.slots.size() <= arch::kEventIds + 1) return;
+  uint32_t held = 0;
+  for (size_t i = core.buffers.first_live_slot; i < core.buffers.slots.size(); ++i) {
+    const Slot& slot = core.buffers.slots[i];
+    const QueueKind& kind = core.buffers.queues[slot.queue].kind;
+    if (slot.state == Slot::State::kHeld && kind.producer == queue.kind.producer && kind.consumer == queue.kind.consumer) ++held;
+  }
+  if (held <= arch::kEventIds) return;
+  core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
+    finding.message = fmt::format("{} makes {} tensors held at one position, and the limit is {}", call.api, held, arch::kEventIds);
+    finding.notes.push_back(made_here(queue));
+    finding.hint = "carve several tensors from one buffer, or use a TBuf for what no other pipe touches";
+  });
+}
+
 }  // namespace
 
-Handle open_pipe(void* pipe) {
+Handle open_pipe(const Call& call, void* pipe) {
   Core& core = Core::current();
-  Pool& pool = core.buffers.pools.emplace_back(Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe});
+  if (const Pool* other = core.buffers.newest_pipe()) {
+    core.explain(call.where, rule::kQueueMisuse, Severity::kError, [&](Finding& finding) {
+      finding.message = "a second TPipe is made while the first lives; both hand out the same memory and event ids";
+      finding.notes.push_back(Note::at(other->made_at, "the first is made here"));
+      finding.hint = "pass one TPipe around by pointer, or call Destroy on the first";
+    });
+  }
+  Pool& pool = core.buffers.pools.emplace_back(Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
   for (const Space space : isa::kCubeMemories) pool.cube[space].end = isa::capacity_bytes(space, core.soc().core());
   return core.buffers.pools.size() - 1;
 }
 
-void close_pipe(void* pipe) {
+void close_pipe(void* pipe, bool waits_for_all) {
   Core* core = Core::current_or_null();
   if (core == nullptr) return;
+  // This runs in destructors, also as a stopped core unwinds, so it issues nothing.
   for (Pool& pool : core->buffers.pools) {
-    if (pool.pipe == pipe) pool.pipe = nullptr;
+    if (pool.pipe != pipe) continue;
+    pool.pipe = nullptr;
+    if (core->buffers.newest_pipe() != nullptr) continue;
+    core->events.ids = {};
+    core->buffers.first_live_slot = core->buffers.slots.size();
+    core->checker.note_buffers_reset();
+    if (waits_for_all) core->checker.read(machine::instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
   }
 }
 
@@ -111,7 +184,17 @@ void reset_pool(const Call& call, Handle pool) {
   for (const Space space : isa::kCubeMemories) emptied.cube[space].next = emptied.cube[space].begin;
   emptied.library_l1 = {};
   emptied.buffer_count = 0;
-  if (emptied.pipe != nullptr) core.control.reserved_events.clear();
+  barrier(call, Pipe::kAll);
+  machine::Buffers& buffers = core.buffers;
+  core.checker.note_buffers_reset();
+  for (size_t i = buffers.first_live_slot; i < buffers.slots.size(); ++i) {
+    Slot& slot = buffers.slots[i];
+    const Queue& queue = buffers.queues[slot.queue];
+    if (queue.pool == pool) drop_event(core, queue.kind.consumer, queue.kind.producer, slot.release_event);
+  }
+  if (emptied.pipe == nullptr) return;
+  core.events.ids = {};
+  buffers.first_live_slot = buffers.slots.size();
 }
 
 View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes) {
@@ -139,7 +222,7 @@ Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t 
   const auto count = static_cast<uint32_t>(core.within(call, "the buffer count", buffers, UINT8_MAX));
   const View first = carve(core, call, pool, kind.space, count, bytes);
   const auto handle = static_cast<Handle>(core.buffers.queues.size());
-  core.buffers.queues.push_back({kind, static_cast<uint32_t>(core.buffers.slots.size()), count});
+  core.buffers.queues.push_back({kind, static_cast<uint32_t>(core.buffers.slots.size()), count, 0, {}, pool, call.where});
   for (uint64_t i = 0; i < count; ++i) {
     View view = place_buffer(call, kind.space, first.address + i * first.bytes, first.bytes);
     view.slot = core.buffers.slots.size();
@@ -156,12 +239,18 @@ View allocate(const Call& call, Handle handle) {
     queue.next_slot = (queue.next_slot + 1) % queue.slot_count;
     if (slot.state != Slot::State::kFree) continue;
     slot.state = Slot::State::kHeld;
-    order(core, call, Opcode::kQueueWait, queue.kind.producer, queue.kind.consumer, slot.view.slot);
+    slot.allocated_at = call.where;
+    check_held_count(core, call, queue);
+    await_release(core, call, slot);
+    core.checker.note_allocated(slot.view.space, bytes_of_buffer(slot.view));
     return slot.view;
   }
-  core.fail(call, rule::kQueueExhausted,
-            "{} finds all {} buffers of its queue taken, so the core would wait forever; a FreeTensor is missing",
-            call.api, queue.slot_count);
+  Finding finding = Finding::at(call.where, rule::kQueueExhausted, Severity::kError,
+                                fmt::format("{} finds all {} buffers of its queue taken, so the core would wait forever",
+                                            call.api, queue.slot_count));
+  finding.notes.push_back(made_here(queue));
+  finding.hint = "a FreeTensor is missing for an earlier tensor of this queue";
+  core.fail(std::move(finding));
 }
 
 void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer, Pipe consumer) {
@@ -176,7 +265,7 @@ void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer,
   // DeQue gives the whole buffer back, whatever part of it was queued.
   View whole = place_buffer(call, tensor.space, tensor.buffer_begin, tensor.buffer_bytes);
   whole.slot = tensor.slot;
-  queue.entries.push_back({whole, producer, consumer});
+  queue.entries.push_back({whole, producer, consumer, take_event(core, call, queue, producer, consumer), call.where});
   order(core, call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
 }
 
@@ -187,8 +276,9 @@ View dequeue(const Call& call, Handle handle, const View* wanted) {
       queue.entries, [&](const Queue::Entry& entry) { return wanted == nullptr || entry.view.slot == wanted->slot; });
   if (found == queue.entries.end())
     core.fail(call, rule::kQueueMisuse, "{} on an empty queue; an EnQue is missing", call.api);
-  const Queue::Entry entry = *found;
+  Queue::Entry entry = *found;
   queue.entries.erase(found);
+  drop_event(core, entry.producer, entry.consumer, entry.event);
   order(core, call, Opcode::kQueueWait, entry.consumer, entry.producer, entry.view.slot);
   return entry.view;
 }
@@ -201,19 +291,21 @@ void release(const Call& call, const View& tensor) {
       core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a LocalTensor that has no buffer", call.api);
     return;
   }
-  if (slot->state == Slot::State::kFree)
+  const Queue& queue = core.buffers.queues[slot->queue];
+  const QueueKind& kind = queue.kind;
+  if (std::exchange(slot->state, Slot::State::kFree) == Slot::State::kFree) {
     core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a tensor that is already free", call.api);
-  slot->state = Slot::State::kFree;
-  const QueueKind& kind = core.buffers.queues[slot->queue].kind;
+  } else {
+    slot->release_event = take_event(core, call, queue, kind.consumer, kind.producer);
+    core.checker.note_freed(slot->view.space, bytes_of_buffer(slot->view), call.where);
+  }
   order(core, call, Opcode::kQueueSignal, kind.consumer, kind.producer, tensor.slot);
 }
 
 void await_consumers(const Call& call, Handle handle) {
   Core& core = Core::current();
   const Queue& queue = queue_of(core, call, handle);
-  for (uint32_t i = 0; i < queue.slot_count; ++i) {
-    order(core, call, Opcode::kQueueWait, queue.kind.producer, queue.kind.consumer, queue.first_slot + i);
-  }
+  for (uint32_t i = 0; i < queue.slot_count; ++i) await_release(core, call, core.buffers.slots[queue.first_slot + i]);
 }
 
 int32_t& user_tag(const Call& call, const View& tensor) {
@@ -234,3 +326,30 @@ bool has_idle_buffer(const Call& call, Handle handle) {
 }
 
 }  // namespace belay::kernel
+
+namespace belay::machine {
+
+void check_queues_drained(Core& core) {
+  const Buffers& buffers = core.buffers;
+  for (const Slot& slot : buffers.slots) {
+    if (slot.state != Slot::State::kHeld) continue;
+    core.explain(slot.allocated_at, rule::kQueueLeak, Severity::kWarning, [&](Finding& finding) {
+      finding.message = "the tensor of this AllocTensor is never freed";
+      finding.notes.push_back(kernel::made_here(buffers.queues[slot.queue]));
+      finding.hint = "call FreeTensor after its last use; with more tiles the queue would run out of buffers";
+    });
+  }
+  for (const Queue& queue : buffers.queues) {
+    for (const Queue::Entry& entry : queue.entries) {
+      if (entry.producer == entry.consumer) continue;
+      core.explain(entry.where, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
+        finding.message = fmt::format("no DeQue takes the tensor of this EnQue, so its {} flag is still set when the "
+                                      "kernel ends, which disturbs the next operator",
+                                      check::event_name(entry.producer, entry.consumer));
+        finding.notes.push_back(kernel::made_here(queue));
+      });
+    }
+  }
+}
+
+}  // namespace belay::machine

@@ -22,7 +22,7 @@ class Selection {
   View cut_rows(const View& mask, const View& into, uint64_t rows, uint64_t row_elements, uint64_t mask_row_elements) {
     isa::Operand from = core_.operand(mask, Lanes::rows(rows, row_elements));
     from.repeat_stride_bytes = size_bytes(mask.type, mask_row_elements);
-    machine::issue_vector(core_, call_, Opcode::kPermute, {core_.operand(into, from.lanes)}, {from});
+    issue(Opcode::kPermute, {core_.operand(into, from.lanes)}, {from});
     return into;
   }
 
@@ -42,24 +42,28 @@ class Selection {
               const View& bits, uint64_t count) {
     const uint64_t half_lanes = machine::lanes_per_repeat(kFloat16, kFloat16);
     const Lanes compared = Lanes::count(count, half_lanes);
-    machine::issue_vector(
-        core_, call_, Opcode::kCompare, {machine::bit_operand(core_, bits, compared, half_lanes / 8)},
+    issue(Opcode::kCompare, {machine::bit_operand(core_, bits, compared, half_lanes / 8)},
         {packed(halves, count, half_lanes), packed(machine::immediate(kFloat16, 0), count, half_lanes)},
         static_cast<uint8_t>(zero_takes_tensor ? isa::Comparison::kEqual : isa::Comparison::kNotEqual));
     const uint64_t lanes = machine::lanes_per_repeat(dst.type, dst.type);
-    machine::issue_vector(core_, call_, Opcode::kSelect, {packed(dst, count, lanes)},
+    issue(Opcode::kSelect, {packed(dst, count, lanes)},
                           {machine::bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8),
                            packed(tensor, count, lanes), packed(scalar, count, lanes)});
   }
 
  private:
+  void issue(Opcode opcode, std::initializer_list<isa::Operand> outputs, std::initializer_list<isa::Operand> inputs, uint8_t mode = 0) {
+    machine::issue_vector(core_, call_, opcode, outputs, inputs, mode);
+    barrier(call_, Pipe::kVector);
+  }
+
   isa::Operand packed(const View& view, uint64_t count, uint64_t per_repeat) const {
     return machine::strided(core_, {view}, Lanes::count(count, per_repeat), per_repeat);
   }
 
   void cast(const View& dst, const View& src, uint64_t count) {
     const uint64_t per_repeat = machine::lanes_per_repeat(dst.type, src.type);
-    machine::issue_vector(core_, call_, Opcode::kCast, {packed(dst, count, per_repeat)},
+    issue(Opcode::kCast, {packed(dst, count, per_repeat)},
                           {packed(src, count, per_repeat)});
   }
 

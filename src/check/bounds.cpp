@@ -1,0 +1,137 @@
+#include "check/bounds.h"
+
+#include <algorithm>
+
+#include "isa/memory.h"
+
+namespace belay::check {
+namespace {
+
+using isa::Instruction;
+using isa::Operand;
+using isa::Role;
+using isa::Space;
+
+const char* verb(bool writes) { return writes ? "writes" : "reads"; }
+
+}  // namespace
+
+bool Bounds::read(const Instruction& instruction) {
+  return std::ranges::all_of(instruction.inputs,
+                             [&](const Operand& src) { return check_operand(instruction, src, false); }) &&
+         std::ranges::all_of(instruction.outputs,
+                             [&](const Operand& dst) { return check_operand(instruction, dst, true); });
+}
+
+bool Bounds::check_operand(const Instruction& instruction, const Operand& operand, bool writes) {
+  switch (operand.space) {
+    case Space::kUnified: return check_local(instruction, operand, writes);
+    case Space::kGlobal: return check_global(instruction, operand, writes);
+    case Space::kNone:
+      context_.reporter.report(
+          instruction.where, rule::kQueueMisuse, Severity::kError,
+          "{} {} a LocalTensor that has no buffer; take it from AllocTensor, DeQue or TBuf::Get after InitBuffer",
+          instruction.api, verb(writes));
+      return false;
+    default:
+      if (!isa::is_cube_memory(operand.space)) return true;
+      if (instruction.opcode >= isa::Opcode::kCopy) return check_local(instruction, operand, writes);
+      context_.reporter.report(instruction.where, rule::kParamRange, Severity::kError,
+                               "{} {} a tensor in {}; the vector unit works only in UB", instruction.api, verb(writes),
+                               isa::name_of(operand.space));
+      return false;
+  }
+}
+
+bool Bounds::check_local(const Instruction& instruction, const Operand& operand, bool writes) {
+  const uint64_t reach = operand.reach_bytes();
+  if (reach == 0) return true;
+  const uint64_t capacity = isa::capacity_bytes(operand.space, context_.soc.core());
+  const bool is_inside = operand.address <= capacity && reach <= capacity - operand.address;
+  if (is_inside ? context_.level == Level::kOff : is_ub_overcommitted_) return is_inside;
+
+  const auto first = static_cast<int64_t>(operand.address - operand.buffer.begin);
+  if (!is_inside || first < 0 || first + reach > operand.buffer.bytes) {
+    const LocalBuffer buffer = context_.buffers.of(operand);
+    // The size of a matrix placed by hand commonly leaves out the padding of its fractals.
+    const bool is_nominal = is_inside && isa::is_cube_memory(operand.space) && buffer.made_at.line == 0;
+    context_.reporter.explain(instruction.where, rule::kUbOutOfBounds, is_nominal ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
+      finding.message =
+          fmt::format("{} {} {}{}", instruction.api, verb(writes), buffer.name(hull_of(operand)),
+                      is_inside ? "" : fmt::format(", which is outside {} altogether", isa::name_of(operand.space)));
+      buffer.add_note(finding);
+      finding.hint = instruction.opcode == isa::Opcode::kCopyPadded && operand.lanes.repeats > 1
+                         ? "each row takes whole 32-byte blocks on the chip; size the buffer by the rounded rows"
+                         : "InitBuffer takes bytes, and most calls take elements; compare the two";
+    });
+  }
+  if (is_inside && (operand.address & (operand.alignment_bytes - 1)) != 0) {
+    context_.reporter.explain(instruction.where, rule::kUbMisaligned, Severity::kError, [&](Finding& finding) {
+      finding.message =
+          fmt::format("{} {} at byte {} of its buffer ({} offset {}), which is not a multiple of {}", instruction.api,
+                      verb(writes), first, isa::name_of(operand.space), operand.address, operand.alignment_bytes);
+      context_.buffers.of(operand).add_note(finding);
+      finding.hint = fmt::format("round the offset, or the length of a row, up to {} bytes", operand.alignment_bytes);
+    });
+  }
+  return is_inside;
+}
+
+bool Bounds::check_global(const Instruction& instruction, const Operand& operand, bool writes) {
+  Reporter& reporter = context_.reporter;
+  const isa::Region& buffer = operand.buffer;
+  if (buffer.name == nullptr) {
+    const bool is_null = operand.address < (uint64_t{1} << 20);
+    reporter.report(instruction.where, rule::kGmOutOfBounds, Severity::kError, "{} {} global memory {}",
+                    instruction.api, verb(writes),
+                    is_null ? "through a null pointer: SetGlobalBuffer was not called, or an optional tensor is absent"
+                            : "far from every tensor and the workspace; an offset may have wrapped around");
+    return false;
+  }
+  if (buffer.role == Role::kConstant && writes) {
+    reporter.report(instruction.where, rule::kGmOutOfBounds, Severity::kError, "{} writes into {}", instruction.api,
+                    buffer.name);
+    return false;
+  }
+  const Range hull = hull_of(operand);
+  const Range data{buffer.begin, buffer.begin + buffer.bytes};
+  if (hull.within(data) != hull) report_overrun(instruction, operand, writes);
+  const bool is_read_only = buffer.role == Role::kInput || buffer.role == Role::kTiling;
+  if (writes && is_read_only && hull.meets(data) && context_.level != Level::kOff) {
+    reporter.explain(instruction.where, rule::kInputWritten, Severity::kError, [&](Finding& finding) {
+      finding.message = fmt::format("{} writes bytes {} to {} of {}, which a kernel may only read", instruction.api,
+                                    hull.within(data).begin - data.begin, hull.within(data).end - data.begin, buffer.name);
+      finding.hint = "keep intermediate values in the workspace; to work in place, give an output the input's name";
+    });
+  }
+  return true;
+}
+
+void Bounds::report_overrun(const Instruction& instruction, const Operand& operand, bool writes) {
+  const isa::Region& buffer = operand.buffer;
+  const Level level = context_.level;
+  const auto first = static_cast<int64_t>(operand.address - buffer.begin);
+  const uint64_t end = first + operand.reach_bytes();
+  const bool in_slack = first >= 0 && end <= allocated_bytes(buffer.bytes);
+  if (in_slack && (level == Level::kOff || (!writes && level != Level::kStrict))) return;
+  const Severity severity = in_slack || (!writes && level == Level::kOff) ? Severity::kWarning : Severity::kError;
+  const char* remark = in_slack ? "; that stays in the allocator's slack, which nothing guarantees" : "";
+  if (buffer.role == Role::kWorkspace) {
+    return context_.reporter.report(
+        instruction.where, rule::kWorkspaceOutOfBounds, severity,
+        "{} {} bytes {} to {} of the workspace, and the tiling function reserved {}; the first {} are the system's, so "
+        "ask for GetLibApiWorkSpaceSize() plus the kernel's part{}",
+        instruction.api, verb(writes), first, static_cast<int64_t>(end), buffer.bytes,
+        context_.soc.core().system_workspace_bytes, remark);
+  }
+  context_.reporter.explain(instruction.where, rule::kGmOutOfBounds, severity, [&](Finding& finding) {
+    finding.message = fmt::format("{} {} bytes {} to {} of {}, which has {}{}", instruction.api, verb(writes), first,
+                                  static_cast<int64_t>(end), buffer.name, buffer.bytes, remark);
+    finding.hint = in_slack ? "move the last piece with DataCopyPad, which takes any length"
+                   : static_cast<uint64_t>(first) < buffer.bytes
+                       ? "the last tile, or the last core's share, may be shorter than the others"
+                       : "check the offset, and whether this core has any share at all";
+  });
+}
+
+}  // namespace belay::check

@@ -1,0 +1,35 @@
+// Whether operands lie inside their buffers, and start where the chip wants them to.
+#pragma once
+
+#include <cstdint>
+
+#include "check/context.h"
+#include "isa/instruction.h"
+
+namespace belay::check {
+
+// aclrtMalloc rounds a size up to a block and adds one more.
+constexpr uint64_t allocated_bytes(uint64_t bytes) {
+  return (bytes + 2 * uint64_t{arch::kBlockBytes} - 1) / arch::kBlockBytes * arch::kBlockBytes;
+}
+
+class Bounds {
+ public:
+  explicit Bounds(Context& context) : context_(context) {}
+
+  // False if the instruction cannot be executed, so that going on is meaningless.
+  bool read(const isa::Instruction& instruction);
+
+  void note_ub_overcommitted() { is_ub_overcommitted_ = true; }
+
+ private:
+  bool check_operand(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
+  bool check_local(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
+  bool check_global(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
+  void report_overrun(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
+
+  Context& context_;
+  bool is_ub_overcommitted_ = false;
+};
+
+}  // namespace belay::check

@@ -1,0 +1,20 @@
+// What all the rules of one core work with.
+#pragma once
+
+#include "arch/soc.h"
+#include "check/local_buffers.h"
+#include "check/pipe_clocks.h"
+#include "check/reporter.h"
+
+namespace belay::check {
+
+struct Context {
+  const arch::Soc& soc;
+  Level level;
+  bool auto_sync;  // whether the compiler orders the scalar pipe with the others, and the vector pipe with itself
+  Reporter& reporter;
+  LocalBuffers buffers;
+  PipeClocks clocks;
+};
+
+}  // namespace belay::check

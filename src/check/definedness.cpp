@@ -1,0 +1,194 @@
+#include "check/definedness.h"
+
+#include "base/arithmetic.h"
+#include "check/global_access.h"
+
+namespace belay::check {
+namespace {
+
+using isa::Opcode;
+using isa::Operand;
+using isa::Space;
+using Kind = Origin::Kind;
+
+bool is_followed(const Operand& operand) { return operand.space == Space::kUnified || operand.space == Space::kRegister; }
+
+Range in_bits(Range bytes) { return {8 * bytes.begin, 8 * bytes.end}; }
+
+}  // namespace
+
+Definedness::Definedness(Context& context, LocalValues values)
+    : context_(context), values_(values), bits_(context.soc.core().ub_bytes + isa::kRegisterBytes) {
+  const uint64_t ub_bytes = context.soc.core().ub_bytes;
+  bits_.define(in_bits({ub_bytes, ub_bytes + isa::kRegisterBytes}));
+}
+
+void Definedness::read(const isa::Instruction& instruction, Taints& global) {
+  instruction_ = &instruction;
+  if (isa::is_cube(instruction.opcode) || isa::touches_cube_memory(instruction)) return cube(global);
+  if (isa::is_copy(instruction.opcode)) return copy(global);
+  compute();
+}
+
+void Definedness::note_allocated(Space space, Range bytes) {
+  if (space == Space::kUnified) bits_.age(in_bits(bytes.within({0, context_.soc.core().ub_bytes})));
+}
+
+void Definedness::note_exposed(Space space, Range bytes) {
+  if (space == Space::kUnified) bits_.expose(in_bits(bytes));
+  if (isa::is_cube_memory(space)) std::ranges::fill(cube_cells(space, bytes), 0);
+}
+
+void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
+  const Range bytes = hull_of(lost).within({lost.buffer.begin, lost.buffer.begin + lost.buffer.bytes});
+  if (lost.space != Space::kUnified || bytes.empty() || bytes.end > context_.soc.core().ub_bytes) return;
+  bits_.spoil(in_bits(bytes), origins.add({Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
+}
+
+uint64_t Definedness::first_bit(const Operand& operand) const {
+  return 8 * (operand.address + (operand.space == Space::kRegister ? context_.soc.core().ub_bytes : 0));
+}
+
+OriginId Definedness::origin_here(Kind kind, const Operand& operand, Range addresses, bool is_doubtful) {
+  return origins.add(
+      {kind, is_doubtful, instruction_->api, instruction_->where, addresses, context_.buffers.of(operand)});
+}
+
+void Definedness::collect(const Operand& src, Taints& taints) {
+  taints.clear();
+  if (!is_followed(src)) return;
+  const uint64_t base = first_bit(src);
+  if (!bits_.any({base, base + 8 * src.reach_bytes()})) return;
+  const Range all = packed_bits_of(src);
+  for_each_piece(src, all, [&](Range piece, uint64_t offset_bits) {
+    const uint64_t first = base + offset_bits;
+    bits_.collect({first, first + piece.size()}, piece.begin - first, taints);
+  });
+  OriginId named[] = {0, 0, 0};
+  for (Taint& taint : taints) {
+    if (taint.origin > Origins::kStale) continue;
+    if (named[taint.origin] == 0) {
+      Range addresses;
+      for_each_stretch(src, taint.bits, [&](Range stretch) { addresses = addresses.empty() ? stretch : addresses; });
+      // A stale end is a short tile's. With all of it stale, the kernel counts on getting the same buffer back.
+      const bool is_stale = taint.origin == Origins::kStale;
+      named[taint.origin] =
+          origin_here(is_stale ? Kind::kStale : Kind::kUnwritten, src, addresses, is_stale && taint.bits == all);
+    }
+    taint.origin = named[taint.origin];
+  }
+}
+
+void Definedness::define(const Operand& dst, bool is_constant) {
+  if (!is_followed(dst)) return;
+  const uint64_t base = first_bit(dst);
+  for_each_piece(dst, packed_bits_of(dst), [&](Range piece, uint64_t offset_bits) {
+    bits_.define({base + offset_bits, base + offset_bits + piece.size()}, is_constant);
+  });
+}
+
+void Definedness::spoil(const Operand& dst, Taint taint) {
+  if (!is_followed(dst)) return;
+  const uint64_t base = first_bit(dst);
+  for_each_piece(dst, taint.bits, [&](Range piece, uint64_t offset_bits) {
+    bits_.spoil({base + offset_bits, base + offset_bits + piece.size()}, taint.origin);
+  });
+}
+
+void Definedness::write(const Operand& dst, Taints& taints, bool is_constant) {
+  define(dst, is_constant);
+  // A block remembers one origin, so the graver ones go last.
+  const auto is_grave = [&](const Taint& taint) {
+    return !origins[taint.origin].is_doubtful && origins[taint.origin].kind != Kind::kFirstElement;
+  };
+  for (const bool grave : {false, true}) {
+    for (const Taint& taint : taints) {
+      if (is_grave(taint) == grave) spoil(dst, taint);
+    }
+  }
+}
+
+void Definedness::copy(Taints& global) {
+  const Operand& dst = instruction_->outputs[0];
+  const Operand& src = instruction_->inputs[0];
+  if (src.space == Space::kGlobal) {
+    found_.swap(global);
+  } else {
+    collect(src, found_);
+  }
+  global.clear();
+  if (dst.space == Space::kScalar) return use_as_scalar(src);
+
+  Taints& results = dst.space == Space::kGlobal ? global : results_;
+  results.clear();
+  const uint64_t data_bytes = std::min(src.lanes.per_repeat, dst.lanes.per_repeat);
+  const uint64_t src_row_bits = 8 * src.lanes.per_repeat;
+  for (const Taint& taint : found_) {
+    for (uint64_t row = taint.bits.begin / src_row_bits; row * src_row_bits < taint.bits.end; ++row) {
+      const uint64_t start = row * src_row_bits;
+      const Range part = taint.bits.within({start, start + 8 * data_bytes});
+      const uint64_t shift = 8 * (row * dst.lanes.per_repeat + instruction_->left_padding_bytes) - start;
+      if (!part.empty()) append(results, {{part.begin + shift, part.end + shift}, taint.origin});
+    }
+  }
+  if (dst.space == Space::kGlobal) return;
+  if (dst.lanes.per_repeat > data_bytes) pad(dst, data_bytes);
+  write(dst, results, src.space == Space::kScalar);
+}
+
+void Definedness::pad(const Operand& dst, uint64_t data_bytes) {
+  const auto filler = static_cast<isa::Filler>(instruction_->mode);
+  if (filler == isa::Filler::kValue) return;
+  const uint64_t row_bytes = dst.lanes.per_repeat;
+  const uint64_t left_bytes = instruction_->left_padding_bytes;
+  const OriginId origin = origin_here(filler == isa::Filler::kUndefined ? Kind::kPadding : Kind::kFirstElement, dst,
+                                      {dst.address + (left_bytes != 0 ? 0 : data_bytes),
+                                       dst.address + (left_bytes != 0 ? left_bytes : row_bytes)});
+  for (uint64_t start = 0; start < dst.lanes.repeats * row_bytes; start += row_bytes) {
+    append(results_, {in_bits({start, start + left_bytes}), origin});
+    append(results_, {in_bits({start + left_bytes + data_bytes, start + row_bytes}), origin});
+  }
+}
+
+// Only a value with no defined bit counts: the word of a compare mask may have spare ones.
+void Definedness::use_as_scalar(const Operand& src) {
+  if (found_.size() != 1 || found_[0].bits != packed_bits_of(src)) return;
+  const Origin& origin = origins[found_[0].origin];
+  if (origin.kind == Kind::kFirstElement || instruction_->mode == kUnseenAccess) return;
+  report_use(context_.reporter, origin, instruction_->where, Severity::kWarning,
+             [&] { return fmt::format("{} gives the scalar unit an undefined value", instruction_->api); });
+}
+
+std::span<OriginId> Definedness::cube_cells(Space space, Range bytes) {
+  std::vector<OriginId>& cells = cube_[space];
+  if (cells.empty())
+    cells.assign(divide_up(isa::capacity_bytes(space, context_.soc.core()), kCubeCellBytes), Origins::kUnwritten);
+  const Range span = Range{bytes.begin / kCubeCellBytes, divide_up(bytes.end, kCubeCellBytes)}.within({0, cells.size()});
+  return bytes.empty() || span.empty() ? std::span<OriginId>() : std::span(cells).subspan(span.begin, span.size());
+}
+
+void Definedness::cube(Taints& global) {
+  OriginId origin = 0;
+  for (const Operand& src : instruction_->inputs) {
+    if (origin != 0 || !isa::is_cube_memory(src.space) || src.space == Space::kSparseIndex) continue;
+    const std::span<OriginId> cells = cube_cells(src.space, hull_of(src));
+    if (cells.empty() || std::ranges::find(cells, 0) != cells.end()) continue;
+    origin = cells[0] == Origins::kUnwritten ? origin_here(Kind::kUnwritten, src, hull_of(src)) : cells[0];
+  }
+  // An unfolding may give nothing but padding.
+  const bool may_be_unused = instruction_->opcode == Opcode::kUnfold;
+  global.clear();
+  const Operand& dst = instruction_->outputs[0];
+  if (origin != 0 && !may_be_unused) global.push_back({packed_bits_of(dst), origin});
+  if (dst.space == Space::kGlobal) return;
+  if (!isa::is_cube_memory(dst.space)) {
+    write(dst, global);
+  } else if (global.empty()) {
+    std::ranges::fill(cube_cells(dst.space, hull_of(dst)), 0);
+  } else if (dst.is_dense() || instruction_->opcode == Opcode::kMmad) {
+    std::ranges::fill(cube_cells(dst.space, hull_of(dst)), origin);
+  }
+  global.clear();
+}
+
+}  // namespace belay::check

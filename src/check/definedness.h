@@ -1,0 +1,77 @@
+// Follows undefined values through one core's memories. Computing on them is no fault; only where they end up can be.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "check/context.h"
+#include "check/undefined_bits.h"
+#include "isa/instruction.h"
+#include "isa/memory.h"
+
+namespace belay::check {
+
+// The values that the instruction is about to read; some results are defined or not according to them.
+struct LocalValues {
+  const uint8_t* unified;
+  const uint8_t* registers;
+};
+
+class Definedness {
+ public:
+  Definedness(Context& context, LocalValues values);
+
+  // `global` comes with the taints of a source in global memory, and leaves with those of a destination there.
+  void read(const isa::Instruction& instruction, Taints& global);
+
+  void note_allocated(isa::Space space, Range bytes);
+  void note_exposed(isa::Space space, Range bytes);
+  void note_written(const isa::Operand& element) { define(element, true); }
+  void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);
+  bool has_exposed() const { return bits_.has_exposed(); }
+
+  Origins origins;
+
+ private:
+  // The cube's memories are followed coarsely: an operand is undefined only if all of it is.
+  static constexpr uint64_t kCubeCellBytes = isa::kFractalBytes;
+
+  // definedness.cpp: operands, and the instructions that move bytes.
+  uint64_t first_bit(const isa::Operand& operand) const;
+  void collect(const isa::Operand& src, Taints& taints);
+  void define(const isa::Operand& dst, bool is_constant = false);
+  void spoil(const isa::Operand& dst, Taint taint);
+  void write(const isa::Operand& dst, Taints& taints, bool is_constant = false);
+  OriginId origin_here(Origin::Kind kind, const isa::Operand& operand, Range addresses, bool is_doubtful = false);
+  void copy(Taints& global);
+  void pad(const isa::Operand& dst, uint64_t data_bytes);
+  void use_as_scalar(const isa::Operand& src);
+  void cube(Taints& global);
+  std::span<OriginId> cube_cells(isa::Space space, Range bytes);
+
+  // definedness_vector.cpp: the vector unit's instructions.
+  void compute();
+  void lanewise();
+  void drop_unused(const isa::Operand& src, Taints& taints);
+  void reduce();
+  void permute();
+  void gather();
+  void scatter();
+  void gather_mask();
+  void by_rows(std::span<const isa::Operand> sources);
+  uint64_t value_of(const isa::Operand& operand, uint64_t lane) const;
+  Range bits_of_lane(const isa::Operand& operand, uint64_t lane) const;
+  OriginId origin_in(const isa::Operand& src, Range bits);
+
+  Context& context_;
+  LocalValues values_;
+  UndefinedBits bits_;  // of UB, and then of the registers
+  isa::PerCubeMemory<std::vector<OriginId>> cube_{};
+
+  // Of the instruction in hand. The lists are members only to keep their memory.
+  const isa::Instruction* instruction_ = nullptr;
+  Taints found_;
+  Taints results_;
+};
+
+}  // namespace belay::check

@@ -1,0 +1,55 @@
+// An instruction's use of global memory, as the other cores need to know it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "check/origin.h"
+#include "check/pipe_clocks.h"
+
+namespace belay::check {
+
+// The Instruction::mode of a scalar access, beyond the fillers of other copies.
+constexpr uint8_t kBypassesCache = 0x80;
+constexpr uint8_t kUnseenAccess = 0x81;  // no value reaches the kernel, or it is a reference that may be written through
+
+struct GlobalAccess {
+  enum class Kind : uint8_t { kRead, kWrite, kAtomic };
+
+  Kind kind = Kind::kRead;
+  isa::Pipe pipe = isa::Pipe::kScalar;
+  DataType type = DataType::kOther;
+  bool is_cached = false;   // it goes through the scalar unit's cache
+  bool is_rounded = false;  // it can move only whole blocks
+  bool is_small = false;    // enough to be a signal to other cores, or a look at all of theirs
+  Tick tick = 0;
+  const char* api = "";
+  SourceLocation where;
+};
+
+// What the core knew as it issued an access.
+struct Standpoint {
+  PipeClock ended;
+  uint64_t scalar_looks = 0;  // how often its scalar unit has read UB
+};
+
+struct UndefinedBytes {
+  Range offsets;
+  Origin origin;
+};
+
+// For each core, what is known to have ended there.
+using Knowledge = std::vector<PipeClock>;
+
+// The way to what cores share. They take turns in a fixed order, so findings do not depend on the host's threads.
+class Turnstile {
+ public:
+  virtual ~Turnstile() = default;
+  // Returns when it is the core's turn.
+  virtual void take() = 0;
+  // Runs `action` in the core's turn, in order with its stores; the core may go on meanwhile.
+  virtual void defer(std::function<void()> action) = 0;
+};
+
+}  // namespace belay::check

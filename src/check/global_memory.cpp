@@ -1,0 +1,268 @@
+#include "check/global_memory.h"
+
+#include <cstring>
+
+namespace belay::check {
+namespace {
+
+using Kind = GlobalAccess::Kind;
+
+Origin origin_of(Origin::Kind kind, const GlobalAccess& access, const isa::Region& region, Range offsets) {
+  return {.kind = kind, .api = access.api, .where = access.where, .addresses = offsets, .global_name = region.name};
+}
+
+}  // namespace
+
+void GlobalMemory::add_buffer(const isa::Region& region, uint64_t defined_bytes) {
+  if (is_written_by_design(region.role)) buffers_.push_back({region, defined_bytes});
+  // A program's own allocations are not watched for raw pointers.
+  if (region.role == isa::Role::kAllocation) has_raw_access_ = true;
+}
+
+void GlobalMemory::note_raw_access(uint64_t buffer_address) {
+  if (Buffer* buffer = buffer_at(buffer_address)) has_raw_access_ = buffer->is_raw = true;
+}
+
+GlobalMemory::Buffer* GlobalMemory::buffer_at(uint64_t address) {
+  const auto found = std::ranges::find_if(buffers_, [&](const Buffer& buffer) { return buffer.region.begin == address; });
+  return found == buffers_.end() ? nullptr : &*found;
+}
+
+GlobalMemory::Core& GlobalMemory::core_at(size_t index) {
+  if (cores_.size() <= index) cores_.resize(index + 1);
+  if (cores_[index] == nullptr) {
+    cores_[index] = std::make_unique<Core>([this, index](Finding finding) {
+      finding.core = name_core_(index);
+      finding.core_count = 1;
+      sink_(std::move(finding));
+    });
+  }
+  return *cores_[index];
+}
+
+GlobalMemory::Core& GlobalMemory::begin(size_t index, const GlobalAccess& access, const Standpoint& standpoint) {
+  Core& core = core_at(index);
+  const bool stores = access.kind != Kind::kRead;
+  if (!core.possible_polls.empty()) settle_polls(core, standpoint.scalar_looks, stores);
+  if (stores) ++core.round;
+  core.access = {access, static_cast<uint32_t>(index), core.round};
+  if (stores && access.is_small) core.access.knowledge = core.knowledge;
+  core.access_id = 0;
+  core.standpoint = standpoint;
+  return core;
+}
+
+GlobalMemory::RecordId GlobalMemory::add(const Record& record) {
+  records_.push_back(record);
+  return static_cast<RecordId>(records_.size() - 1);
+}
+
+GlobalMemory::RecordId GlobalMemory::id_of_access(Core& core) {
+  if (core.access_id != 0) return core.access_id;
+  const Record& access = core.access;
+  if (access.pipe != isa::Pipe::kScalar) return core.access_id = add(access);
+  // A loop over elements makes one record.
+  RecordId& recent = core.recent_scalar[access.where.line % core.recent_scalar.size()];
+  const Record& known = records_[recent];
+  if (known.tick != access.tick || known.kind != access.kind || known.api != access.api ||
+      known.knowledge != access.knowledge || !is_same_line(known.where, access.where))
+    recent = add(access);
+  return core.access_id = recent;
+}
+
+void GlobalMemory::share(Core& core, Shadow<Sharers>& shadow, Range offsets) {
+  shadow.update(offsets, [&](Sharers sharers) -> Sharers {
+    const Record& latest = records_[sharers.latest];
+    if (sharers.latest == 0 || latest.core != core.access.core) return {id_of_access(core), sharers.latest};
+    // A core that spins leaves one record, however long it takes.
+    const bool is_repeat = latest.round == core.round && is_same_line(latest.where, core.access.where);
+    return {is_repeat ? sharers.latest : id_of_access(core), sharers.other};
+  });
+}
+
+void GlobalMemory::read(size_t index, const GlobalAccess& access, const Standpoint& standpoint, const isa::Operand& src,
+                        Origins& origins, Taints& taints) {
+  Buffer& buffer = *buffer_at(src.buffer.begin);
+  Core& core = begin(index, access, standpoint);
+  for_each_piece(src, packed_bits_of(src), [&](Range piece, uint64_t offset_bits) {
+    const uint64_t first = src.address + offset_bits / 8 - buffer.region.begin;
+    const Range row = Range{first, first + piece.size() / 8}.within({0, buffer.region.bytes});
+    const auto taint = [&](Range offsets, const Origin& origin) {
+      if (buffer.is_raw || offsets.empty()) return;
+      append(taints, {{piece.begin + 8 * (offsets.begin - first), piece.begin + 8 * (offsets.end - first)},
+                      origins.add(origin)});
+    };
+    const auto judge = [&](Range offsets, RecordId store) {
+      if (store != 0 && !judge_read(core, buffer, row, offsets, records_[store]))
+        taint(offsets, origin_of(Origin::Kind::kInFlight, access, buffer.region, offsets));
+    };
+    buffer.writes.scan(row, [&](Range offsets, RecordId id) {
+      if (id == 0) {
+        offsets.begin = std::max(offsets.begin, buffer.defined_bytes);
+        return taint(offsets, origin_of(Origin::Kind::kUnwritten, access, buffer.region, offsets));
+      }
+      if (!records_[id].is_mark) judge(offsets, id);
+      if (records_[id].origin != 0) taint(offsets, origins_[records_[id].origin]);
+    });
+    if (!buffer.atomics.empty()) {
+      buffer.atomics.scan(row, [&](Range offsets, Sharers adders) {
+        judge(offsets, adders.latest);
+        judge(offsets, adders.other);
+      });
+    }
+    share(core, buffer.reads, row);
+  });
+}
+
+void GlobalMemory::begin_store(size_t index, const GlobalAccess& access, const Standpoint& standpoint,
+                               std::vector<UndefinedBytes> undefined) {
+  std::ranges::stable_sort(undefined, {}, [](const UndefinedBytes& bytes) { return bytes.offsets.end; });
+  begin(index, access, standpoint).undefined = std::move(undefined);
+}
+
+void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offsets, const uint8_t* values,
+                             const uint8_t* replaced) {
+  Buffer* found = buffer_at(buffer_address);
+  if (found == nullptr) return;
+  Buffer& buffer = *found;
+  Core& core = core_at(index);
+  const Range row = offsets.within({0, buffer.region.bytes});
+  if (row.empty()) return;
+  const bool is_atomic = core.access.kind == Kind::kAtomic;
+  const auto changes_nothing = [&](Range part) {
+    return !is_atomic && std::memcmp(values + (part.begin - row.begin), replaced + (part.begin - row.begin), part.size()) == 0;
+  };
+  const auto judge = [&](Range part, RecordId earlier, bool compares) {
+    if (earlier != 0 && !records_[earlier].is_mark && !is_ordered(core, records_[earlier]))
+      judge_store(core, buffer, part, earlier, compares && changes_nothing(part));
+  };
+  const auto judge_sharers = [&](const Shadow<Sharers>& shadow, bool compares) {
+    if (shadow.empty()) return;
+    shadow.scan(row, [&](Range part, Sharers sharers) {
+      // Bytes that nothing has written hold zeros only here.
+      const bool has_value = part.end <= buffer.defined_bytes || buffer.writes.at(part.begin) != 0;
+      judge(part, sharers.latest, compares && has_value);
+      judge(part, sharers.other, compares && has_value);
+    });
+  };
+  buffer.writes.scan(row, [&](Range part, RecordId earlier) { judge(part, earlier, true); });
+  judge_sharers(buffer.reads, true);
+  if (is_atomic) {
+    share(core, buffer.atomics, row);
+    if (core.access.is_small) core.last_small_atomic = id_of_access(core);
+    mark_unwritten(buffer, {std::max(row.begin, buffer.defined_bytes), row.end}, core.access,
+                   origin_of(Origin::Kind::kUncleared, core.access, buffer.region, row));
+  } else {
+    judge_sharers(buffer.atomics, false);
+    if (core.access.is_cached) check_cache_line(core, buffer, row, buffer.writes.at(row.begin) != 0 && changes_nothing(row));
+    buffer.writes.assign(row, id_of_access(core));
+  }
+  if (!core.undefined.empty()) mark_undefined(core, buffer, row);
+}
+
+void GlobalMemory::mark_unwritten(Buffer& buffer, Range offsets, const Record& by, Origin origin) {
+  std::vector<Range> unwritten;
+  buffer.writes.scan(offsets, [&](Range part, RecordId id) {
+    if (id == 0) unwritten.push_back(part);
+  });
+  if (unwritten.empty()) return;
+  origin.addresses = unwritten[0];
+  Record mark = by;
+  mark.is_mark = true;
+  mark.origin = origins_.add(origin);
+  const RecordId id = add(mark);
+  for (const Range part : unwritten) buffer.writes.assign(part, id);
+}
+
+void GlobalMemory::mark_undefined(Core& core, Buffer& buffer, Range row) {
+  auto bytes = std::ranges::upper_bound(core.undefined, row.begin, {}, [](const UndefinedBytes& each) { return each.offsets.end; });
+  for (; bytes != core.undefined.end() && bytes->offsets.begin < row.end; ++bytes) {
+    Record spoilt = core.access;
+    spoilt.origin = origins_.add(bytes->origin);
+    spoilt.is_mark = spoilt.kind == Kind::kAtomic;
+    const Record& last = records_.back();
+    const bool is_known = last.origin == spoilt.origin && last.core == spoilt.core && last.round == spoilt.round;
+    buffer.writes.assign(bytes->offsets.within(row), is_known ? static_cast<RecordId>(records_.size() - 1) : add(spoilt));
+  }
+}
+
+void GlobalMemory::note_lost_tail(size_t index, const GlobalAccess& access, uint64_t buffer_address, const Origin& origin) {
+  Buffer* buffer = buffer_at(buffer_address);
+  if (buffer == nullptr || buffer->region.role == isa::Role::kAllocation) return;
+  mark_unwritten(*buffer, origin.addresses.within({0, buffer->region.bytes}), {access, static_cast<uint32_t>(index)}, origin);
+}
+
+bool GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
+  Buffer* buffer = buffer_at(buffer_address);
+  if (buffer == nullptr) return true;
+  if (std::ranges::count(buffer->meeting_places, offsets) == 0) buffer->meeting_places.push_back(offsets);
+  bool is_defined = true;
+  buffer->writes.scan(offsets, [&](Range part, RecordId id) {
+    if (id == 0 ? part.end > buffer->defined_bytes : records_[id].origin != 0) is_defined = false;
+  });
+  return is_defined || buffer->is_raw;
+}
+
+void GlobalMemory::finish_core(size_t index, uint64_t scalar_looks) {
+  if (index < cores_.size() && cores_[index] != nullptr) settle_polls(*cores_[index], scalar_looks, true);
+}
+
+void GlobalMemory::finish() {
+  for (const Race& race : postponed_) {
+    if (!is_excused(race)) report(race);
+  }
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.region.role == isa::Role::kOutput && !buffer.is_raw) check_output(buffer);
+  }
+}
+
+// Only now, since a kernel may store garbage past the end of a row and then the next row over it.
+void GlobalMemory::check_output(const Buffer& buffer) {
+  Range first_unwritten;
+  uint64_t unwritten_bytes = 0;
+  buffer.writes.scan({0, buffer.region.bytes}, [&](Range offsets, RecordId id) {
+    const Record& store = records_[id];
+    if (id != 0 && store.origin == 0) return;
+    const bool is_lost = store.is_mark && store.kind == Kind::kWrite;
+    if ((id == 0 || is_lost) && offsets.end > buffer.defined_bytes) {
+      if (unwritten_bytes == 0) first_unwritten = offsets;
+      unwritten_bytes += offsets.size();
+    }
+    if (id == 0) return;
+    Reporter& reporter = core_at(store.core).reporter;
+    const Origin& origin = origins_[store.origin];
+    if (origin.kind != Origin::Kind::kUncleared || origin.global_name != buffer.region.name) {
+      return report_use(reporter, origin, store.where, Severity::kError, [&] {
+        return fmt::format("{} stores undefined values in bytes {} to {} of {}", store.api, offsets.begin, offsets.end,
+                           buffer.region.name);
+      });
+    }
+    reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
+      finding.message = fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
+      finding.hint = "clear the output first and call SyncAll, or have the framework do it with InitValue in the OpDef";
+      finding.tensor = buffer.region.name;
+    });
+  });
+  if (unwritten_bytes != 0) report_unwritten(buffer, first_unwritten, unwritten_bytes);
+}
+
+void GlobalMemory::report_unwritten(const Buffer& buffer, Range first, uint64_t total_bytes) {
+  const bool is_after = first.begin != 0;
+  const RecordId neighbour = buffer.writes.at(is_after ? first.begin - 1 : first.end);
+  const Record& store = records_[neighbour];
+  Finding finding = Finding::at(store.where, rule::kOutputUnwritten, Severity::kError,
+                                fmt::format("nothing writes {}", buffer.region.name));
+  if (neighbour != 0) {
+    finding.message = fmt::format("nothing writes bytes {} to {} of {}, which has {}; they lie just {} what this {} writes",
+                                  first.begin, first.end, buffer.region.name, buffer.region.bytes,
+                                  is_after ? "after" : "before", store.api);
+    finding.core = name_core_(store.core);
+    finding.core_count = 1;
+  }
+  if (total_bytes > first.size()) finding.message += fmt::format(", and {} bytes in all are left out", total_bytes);
+  finding.hint = "the chip leaves garbage there; look for a remainder that the split over cores or tiles drops";
+  finding.tensor = buffer.region.name;
+  sink_(std::move(finding));
+}
+
+}  // namespace belay::check

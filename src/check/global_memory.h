@@ -1,0 +1,152 @@
+// The history of global memory in one launch: who last wrote and read each byte, and what orders the cores.
+//
+// Only the core that has the turn may call it. Inputs are not followed, since nothing may write them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "check/global_access.h"
+#include "check/shadow.h"
+
+namespace belay::check {
+
+constexpr bool is_written_by_design(isa::Role role) {
+  return role == isa::Role::kOutput || role == isa::Role::kWorkspace || role == isa::Role::kAllocation;
+}
+
+class GlobalMemory {
+ public:
+  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool auto_sync)
+      : sink_(std::move(sink)), name_core_(std::move(name_core)), auto_sync_(auto_sync) {}
+
+  // The first `defined_bytes` hold values before the launch.
+  void add_buffer(const isa::Region& region, uint64_t defined_bytes);
+  // A raw pointer has touched the buffer, so what it holds can no longer be told.
+  void note_raw_access(uint64_t buffer_address);
+
+  // Appends the undefined bits to `taints`, with origins from the core's own table.
+  void read(size_t core, const GlobalAccess& access, const Standpoint& standpoint, const isa::Operand& src,
+            Origins& origins, Taints& taints);
+
+  // A store comes row by row, each just before it lands, so that its bytes can be compared with those it replaces.
+  void begin_store(size_t core, const GlobalAccess& access, const Standpoint& standpoint,
+                   std::vector<UndefinedBytes> undefined);
+  void store_row(size_t core, uint64_t buffer_address, Range offsets, const uint8_t* values, const uint8_t* replaced);
+  void note_lost_tail(size_t core, const GlobalAccess& access, uint64_t buffer_address, const Origin& origin);
+
+  // The scalar cache's line at `address` has been written back; all lines, if there is no address.
+  void flush(size_t core, std::optional<uint64_t> address, Tick tick);
+
+  // A signal between cores carries what its senders release, and its receivers acquire that.
+  void release(size_t core, const PipeClock& ended, Knowledge& signal);
+  void acquire(size_t core, const Knowledge& signal);
+  // The cores meet in these bytes, and may all clear them. False if some are undefined.
+  bool note_meeting_place(uint64_t buffer_address, Range offsets);
+
+  void finish_core(size_t core, uint64_t scalar_looks);
+  // All cores have ended.
+  void finish();
+
+ private:
+  using RecordId = uint32_t;  // 0 for none
+
+  struct Record : GlobalAccess {
+    uint32_t core = 0;
+    uint32_t round = 0;
+    OriginId origin = 0;       // if the bytes are undefined
+    bool is_mark = false;      // it only says why they are, and is no access
+    bool is_redundant = false;  // it stored what another core had just stored
+    std::shared_ptr<const Knowledge> knowledge;  // of a small store, which may be a signal
+  };
+
+  // The latest access that others may share, and the latest of any other core. So a core that has waited for nobody
+  // always finds one that is not its own.
+  struct Sharers {
+    RecordId latest = 0;
+    RecordId other = 0;
+    bool operator==(const Sharers&) const = default;
+  };
+
+  struct Buffer {
+    isa::Region region;
+    uint64_t defined_bytes = 0;
+    bool is_raw = false;
+    std::vector<Range> meeting_places;
+    Shadow<RecordId> writes;
+    Shadow<Sharers> reads;
+    Shadow<Sharers> atomics;
+    Shadow<RecordId> cache_lines;  // the last scalar store in each
+  };
+
+  struct Race {
+    Record later;
+    Record earlier;
+    const Buffer* buffer;
+    Range offsets;
+    Severity severity;
+  };
+
+  struct Core {
+    explicit Core(FindingSink sink) : reporter(std::move(sink)) {}
+
+    Reporter reporter;
+    std::shared_ptr<const Knowledge> knowledge;
+    uint32_t round = 0;  // advances at each store and each signal
+    // The access in hand, which gets its record when a byte first needs it.
+    Record access;
+    RecordId access_id = 0;
+    Standpoint standpoint;
+    std::vector<UndefinedBytes> undefined;
+    std::array<RecordId, 4> recent_scalar{};
+    RecordId last_small_atomic = 0;
+    Tick cache_flushed = 0;
+    std::unordered_map<uint64_t, Tick> lines_flushed;
+    std::vector<SourceLocation> polling_lines;
+    std::vector<Race> possible_polls;  // they are polls if the scalar unit looks at what they read
+  };
+
+  // global_memory.cpp: the history, and what is defined.
+  Core& core_at(size_t index);
+  Buffer* buffer_at(uint64_t address);
+  Core& begin(size_t core, const GlobalAccess& access, const Standpoint& standpoint);
+  RecordId add(const Record& record);
+  RecordId id_of_access(Core& core);
+  void share(Core& core, Shadow<Sharers>& shadow, Range offsets);
+  void mark_unwritten(Buffer& buffer, Range offsets, const Record& by, Origin origin);
+  void mark_undefined(Core& core, Buffer& buffer, Range row);
+  void check_output(const Buffer& buffer);
+  void report_unwritten(const Buffer& buffer, Range first, uint64_t total_bytes);
+
+  // global_races.cpp: order.
+  bool is_ordered(const Core& core, const Record& earlier) const;
+  // False if the bytes are only the spare end of a rounded-up row.
+  bool judge_read(Core& core, const Buffer& buffer, Range row, Range offsets, const Record& store);
+  void judge_store(Core& core, const Buffer& buffer, Range offsets, RecordId earlier, bool changes_nothing);
+  bool has_looked_before(const Core& core, const Buffer& buffer, uint64_t offset) const;
+  void acquire_from(Core& core, const Record& store);
+  void settle_polls(Core& core, uint64_t scalar_looks, bool is_final);
+  void postpone(Race race);
+  bool is_excused(const Race& race);
+  void report(const Race& race);
+  bool is_written_back(const Record& store, uint64_t address);
+  void check_cached_read(Core& core, const Buffer& buffer, Range offsets, const Record& store);
+  void check_cache_line(Core& core, Buffer& buffer, Range offsets, bool changes_nothing);
+
+  FindingSink sink_;
+  std::function<std::string(size_t)> name_core_;
+  bool auto_sync_;
+  bool has_raw_access_ = false;
+  std::deque<Buffer> buffers_;
+  std::vector<std::unique_ptr<Core>> cores_;
+  std::deque<Record> records_{1};
+  Origins origins_;
+  std::vector<Race> postponed_;  // until it is known whether they are polls
+};
+
+}  // namespace belay::check

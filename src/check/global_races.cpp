@@ -1,0 +1,266 @@
+// Whether two accesses to global memory are in order, and the scalar cache.
+//
+// Kernels also signal through memory, and a poll is a race by its nature. A read counts as one, and orders all that the
+// writer did before, if the writer stored a few bytes and either the reader has been reading them again and again, or
+// they are integers that its scalar unit looks at before the core stores anything.
+#include "arch/soc.h"
+#include "base/arithmetic.h"
+#include "check/global_memory.h"
+
+namespace belay::check {
+namespace {
+
+using isa::Pipe;
+using Kind = GlobalAccess::Kind;
+
+constexpr uint64_t kCacheLineBytes = 64;
+
+void join(Knowledge& into, const Knowledge& other) {
+  if (into.size() < other.size()) into.resize(other.size());
+  for (size_t core = 0; core < other.size(); ++core) into[core].join(other[core]);
+}
+
+void join(Knowledge& into, size_t core, const PipeClock& clock) {
+  if (into.size() <= core) into.resize(core + 1);
+  into[core].join(clock);
+}
+
+bool contains(const std::vector<SourceLocation>& lines, SourceLocation where) {
+  return std::ranges::any_of(lines, [&](SourceLocation line) { return is_same_line(line, where); });
+}
+
+const char* verb_of(const GlobalAccess& access) {
+  return access.kind == Kind::kRead ? "reads" : access.kind == Kind::kWrite ? "writes" : "atomically updates";
+}
+
+}  // namespace
+
+void GlobalMemory::release(size_t index, const PipeClock& ended, Knowledge& signal) {
+  Core& core = core_at(index);
+  ++core.round;
+  if (core.knowledge != nullptr) join(signal, *core.knowledge);
+  join(signal, index, ended);
+}
+
+void GlobalMemory::acquire(size_t index, const Knowledge& signal) {
+  Core& core = core_at(index);
+  ++core.round;
+  // A new copy, since small stores keep the old one.
+  auto knowledge = std::make_shared<Knowledge>(signal);
+  if (core.knowledge != nullptr) join(*knowledge, *core.knowledge);
+  core.knowledge = std::move(knowledge);
+}
+
+void GlobalMemory::acquire_from(Core& core, const Record& store) {
+  Knowledge signal;
+  const auto hear = [&](const Record& sender) {
+    if (sender.knowledge != nullptr) join(signal, *sender.knowledge);
+    join(signal, sender.core, PipeClock::all_at(sender.tick));
+  };
+  hear(store);
+  // A counter has more senders than its bytes remember.
+  for (size_t i = 0; store.kind == Kind::kAtomic && i < cores_.size(); ++i) {
+    if (cores_[i] != nullptr && cores_[i]->last_small_atomic != 0) hear(records_[cores_[i]->last_small_atomic]);
+  }
+  const uint32_t round = core.round;
+  acquire(core.access.core, signal);
+  core.round = round;  // it may still be spinning, for the other senders
+}
+
+bool GlobalMemory::is_ordered(const Core& core, const Record& earlier) const {
+  const Record& access = core.access;
+  if (earlier.core != access.core) {
+    return core.knowledge != nullptr && earlier.core < core.knowledge->size() &&
+           earlier.tick <= (*core.knowledge)[earlier.core][earlier.pipe];
+  }
+  const bool is_same_store = earlier.round == access.round && earlier.kind == access.kind;
+  return is_same_store || earlier.tick <= core.standpoint.ended[earlier.pipe] ||
+         (earlier.pipe == Pipe::kScalar && (auto_sync_ || access.pipe == Pipe::kScalar));
+}
+
+bool GlobalMemory::has_looked_before(const Core& core, const Buffer& buffer, uint64_t offset) const {
+  const Sharers readers = buffer.reads.at(offset);
+  return std::ranges::any_of(std::array{readers.latest, readers.other}, [&](RecordId id) {
+    const Record& read = records_[id];
+    return id != 0 && read.core == core.access.core && read.round == core.round &&
+           is_same_line(read.where, core.access.where);
+  });
+}
+
+bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range offsets, const Record& store) {
+  const Record& read = core.access;
+  const bool is_in_order = is_ordered(core, store);
+  const bool is_spare_end = read.is_rounded && offsets.end == row.end && offsets.begin != row.begin &&
+                            offsets.size() < arch::kBlockBytes && !store.is_small;
+  if (!is_in_order && is_spare_end) return false;
+  if (store.is_cached) check_cached_read(core, buffer, offsets, store);
+  if (is_in_order) return true;
+
+  const Race race{read, store, &buffer, offsets, store.is_redundant ? Severity::kWarning : Severity::kError};
+  const bool may_poll = read.is_small && store.is_small;
+  const bool is_known_poll =
+      may_poll && (contains(core.polling_lines, read.where) || has_looked_before(core, buffer, offsets.begin));
+  if (!is_known_poll && !(may_poll && !is_floating(read.type))) {
+    report(race);
+  } else if (store.core == read.core) {
+    postpone(race);
+  } else {
+    acquire_from(core, store);
+    if (!is_known_poll && read.pipe != Pipe::kScalar) {
+      core.possible_polls.push_back(race);
+    } else if (!contains(core.polling_lines, read.where)) {
+      core.polling_lines.push_back(read.where);
+    }
+  }
+  return true;
+}
+
+void GlobalMemory::settle_polls(Core& core, uint64_t scalar_looks, bool is_final) {
+  const bool has_looked = scalar_looks != core.standpoint.scalar_looks;
+  if (!has_looked && !is_final) return;
+  for (const Race& race : core.possible_polls) {
+    if (!has_looked) {
+      report(race);
+    } else if (!contains(core.polling_lines, race.later.where)) {
+      core.polling_lines.push_back(race.later.where);
+    }
+  }
+  core.possible_polls.clear();
+}
+
+void GlobalMemory::judge_store(Core& core, const Buffer& buffer, Range offsets, RecordId id, bool changes_nothing) {
+  const Record& earlier = records_[id];
+  const bool is_own = earlier.core == core.access.core;
+  if (changes_nothing && is_own) return;  // as when the last tile steps back to end on the tensor's end
+  const Race race{core.access, earlier, &buffer, offsets, changes_nothing ? Severity::kWarning : Severity::kError};
+  if (changes_nothing) {
+    records_[id_of_access(core)].is_redundant = true;
+    return postpone(race);
+  }
+  if (earlier.kind != Kind::kRead) return report(race);
+
+  const auto is_in_read = [&](uint64_t offset) {
+    const Sharers readers = buffer.reads.at(offset);
+    return readers.latest == id || readers.other == id;
+  };
+  const bool is_spare_end = earlier.is_rounded && offsets.size() < arch::kBlockBytes && offsets.begin != 0 &&
+                            is_in_read(offsets.begin - 1) && !is_in_read(offsets.end);
+  if (is_spare_end) return;
+  earlier.is_small&& core.access.is_small ? postpone(race) : report(race);
+}
+
+void GlobalMemory::postpone(Race race) {
+  // The latest are this core's, if any are.
+  for (size_t i = postponed_.size(); i-- > 0 && postponed_[i].later.core == race.later.core;) {
+    const Race& known = postponed_[i];
+    if (known.earlier.core == race.earlier.core && known.severity == race.severity &&
+        is_same_line(known.later.where, race.later.where) && is_same_line(known.earlier.where, race.earlier.where))
+      return;
+  }
+  postponed_.push_back(std::move(race));
+}
+
+bool GlobalMemory::is_excused(const Race& race) {
+  if (std::ranges::any_of(race.buffer->meeting_places, [&](Range place) { return place.meets(race.offsets); }))
+    return true;
+  const Record& read = race.later.kind == Kind::kRead ? race.later : race.earlier;
+  if (read.kind != Kind::kRead) return false;
+  const auto polls_there = [&](const std::unique_ptr<Core>& core) {
+    return core != nullptr && contains(core->polling_lines, read.where);
+  };
+  // A core that looks at everyone's signal sees its own too.
+  return race.later.core == race.earlier.core ? std::ranges::any_of(cores_, polls_there)
+                                              : polls_there(cores_[read.core]);
+}
+
+void GlobalMemory::report(const Race& race) {
+  const Record& later = race.later;
+  const Record& earlier = race.earlier;
+  const bool is_one_core = later.core == earlier.core;
+  // Signals through raw pointers cannot be seen, only the cache flushes that they need.
+  const auto has_flushed = [&](const Core& core) { return core.cache_flushed != 0 || !core.lines_flushed.empty(); };
+  if (!is_one_core && has_raw_access_ && has_flushed(core_at(later.core)) && has_flushed(core_at(earlier.core))) return;
+
+  const bool has_lead = is_one_core && earlier.kind == Kind::kRead && earlier.pipe == Pipe::kScalar;
+  core_at(later.core)
+      .reporter.explain(
+          later.where, is_one_core ? rule::kPipeRace : rule::kGmCoreRace, has_lead ? Severity::kWarning : race.severity,
+          [&](Finding& finding) {
+            const std::string place =
+                fmt::format("bytes {} to {} of {}", race.offsets.begin, race.offsets.end, race.buffer->region.name);
+            if (is_one_core) {
+              finding.message = fmt::format("{} {} {} on pipe {}, while {} on pipe {} may still be {} them", later.api,
+                                            verb_of(later), place, name_of(later.pipe), earlier.api,
+                                            name_of(earlier.pipe), earlier.kind == Kind::kRead ? "reading" : "writing");
+              finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
+              finding.hint = how_to_order(earlier.pipe, later.pipe);
+              return;
+            }
+            const std::string other = name_core_(earlier.core);
+            finding.message =
+                fmt::format("{} {} {}, which {} {} with no synchronisation between the two{}", later.api,
+                            verb_of(later), place, other, verb_of(earlier),
+                            race.severity == Severity::kWarning ? "; the values are the same either way" : "");
+            finding.notes.push_back(
+                Note::at(earlier.where, fmt::format("{} {} them here", earlier.api, verb_of(earlier)), other));
+            finding.hint =
+                later.kind == Kind::kWrite && earlier.kind == Kind::kWrite
+                    ? "give each core bytes of its own; DataCopyPad stores a share that is no multiple of 32 bytes"
+                    : "put SyncAll between the two phases, or a cross-core flag on the pipe that makes the first "
+                      "access";
+          });
+}
+
+void GlobalMemory::flush(size_t index, std::optional<uint64_t> address, Tick tick) {
+  Core& core = core_at(index);
+  (address ? core.lines_flushed[*address / kCacheLineBytes] : core.cache_flushed) = tick;
+}
+
+bool GlobalMemory::is_written_back(const Record& store, uint64_t address) {
+  const Core& core = core_at(store.core);
+  const auto line = core.lines_flushed.find(address / kCacheLineBytes);
+  return store.tick <= core.cache_flushed || (line != core.lines_flushed.end() && store.tick <= line->second);
+}
+
+void GlobalMemory::check_cached_read(Core& core, const Buffer& buffer, Range offsets, const Record& store) {
+  const Record& read = core.access;
+  const bool is_own = store.core == read.core;
+  if (is_own && read.is_cached) return;
+  for (uint64_t line = round_down(offsets.begin, kCacheLineBytes); line < offsets.end; line += kCacheLineBytes) {
+    if (is_written_back(store, buffer.region.begin + line)) continue;
+    return core.reporter.explain(
+        read.where, rule::kGmScalarCacheline, is_own ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
+          const Range part = offsets.within({line, line + kCacheLineBytes});
+          finding.message =
+              fmt::format("{} reads bytes {} to {} of {}, whose values may still be in the scalar cache of {}",
+                          read.api, part.begin, part.end, buffer.region.name, name_core_(store.core));
+          finding.notes.push_back(Note::at(store.where, fmt::format("{} stores them here", store.api),
+                                           is_own ? "" : name_core_(store.core)));
+          finding.hint = "call DataCacheCleanAndInvalid on that line after the store, or store with DataCopyPad";
+        });
+  }
+}
+
+void GlobalMemory::check_cache_line(Core& core, Buffer& buffer, Range offsets, bool changes_nothing) {
+  const Range line{round_down(offsets.begin, kCacheLineBytes), round_up(offsets.end, kCacheLineBytes)};
+  const RecordId id = buffer.cache_lines.at(line.begin);
+  buffer.cache_lines.assign(line, id_of_access(core));
+  const Record& earlier = records_[id];
+  if (id == 0 || earlier.core == core.access.core) return;
+  if (is_ordered(core, earlier) && is_written_back(earlier, buffer.region.begin + line.begin)) return;
+  const Record& store = core.access;
+  core.reporter.explain(store.where, rule::kGmScalarCacheline, changes_nothing ? Severity::kWarning : Severity::kError,
+                        [&](Finding& finding) {
+                          const std::string other = name_core_(earlier.core);
+                          finding.message = fmt::format(
+                              "{} writes bytes {} to {} of {}, in a {}-byte cache line that {} writes too; each core "
+                              "writes back the whole line, so one store can undo the other",
+                              store.api, offsets.begin, offsets.end, buffer.region.name, kCacheLineBytes, other);
+                          finding.notes.push_back(Note::at(
+                              earlier.where, fmt::format("{} writes into that line here", earlier.api), other));
+                          finding.hint =
+                              "start each core's elements on a multiple of 64 bytes, or store with DataCopyPad";
+                        });
+}
+
+}  // namespace belay::check

@@ -1,0 +1,101 @@
+#include "check/origin.h"
+
+namespace belay::check {
+namespace {
+
+using Kind = Origin::Kind;
+
+struct Story {
+  std::string source;
+  const char* hint;
+};
+
+Story story_of(const Origin& origin) {
+  const auto reading = [&](const char* remark) {
+    return fmt::format("{} reads {}, {}", origin.api, origin.place(), remark);
+  };
+  constexpr const char* kLimitOrClear = "work on the valid elements only, or fill the buffer first with Duplicate";
+  switch (origin.kind) {
+    case Kind::kUnwritten:
+      return {reading("which nothing has written"),
+              origin.global_name == nullptr ? kLimitOrClear
+                                            : "the chip clears neither outputs nor the workspace; write them first"};
+    case Kind::kStale: return {reading("which nothing has written since AllocTensor"), kLimitOrClear};
+    case Kind::kPadding:
+      return {fmt::format("{} pads {} with no particular value", origin.api, origin.place()),
+              "set isPad and give a paddingValue"};
+    case Kind::kFirstElement:
+      return {fmt::format("{} fills {} with copies of the row's first element", origin.api, origin.place()),
+              "isPad alone gives no zeros: set rightPadding too, or leave those lanes out by a count or a mask"};
+    case Kind::kScratch:
+      return {fmt::format("{} uses {} as scratch", origin.api, origin.place()),
+              "keep nothing in a buffer that a high-level API may use as scratch"};
+    case Kind::kLostTail:
+      return {fmt::format("{} rounds its length down to a multiple of 32 bytes, and so leaves out {}", origin.api,
+                          origin.place()),
+              "use DataCopyPad, which takes any length"};
+    case Kind::kPastTheEnd:
+      return {reading("which lie past its end"), "leave the lanes of a rounded-up read out by a count or a mask"};
+    case Kind::kUncleared:
+      return {fmt::format("{} accumulates atomically onto {}, which nothing has written", origin.api, origin.place()),
+              "clear that memory first, and call SyncAll before any core adds to it"};
+    case Kind::kInFlight: break;
+  }
+  return {reading("which a store may be changing at that time"), "order the read after the store, or leave those lanes out"};
+}
+
+}  // namespace
+
+std::string Origin::place() const {
+  if (global_name == nullptr) return buffer.name(addresses);
+  return fmt::format("bytes {} to {} of {}", addresses.begin, addresses.end, global_name);
+}
+
+void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
+                const std::function<std::string()>& use) {
+  if (origin.kind == Kind::kLostTail) {
+    if (origin.is_doubtful) return;  // the copy has had its warning
+    return reporter.explain(origin.where, rule::kCopyLengthUnaligned, Severity::kError, [&](Finding& finding) {
+      const Story story = story_of(origin);
+      finding.message = story.source + "; those bytes are needed";
+      if (!is_same_line(where, origin.where)) finding.notes.push_back(Note::at(where, use()));
+      origin.buffer.add_note(finding);
+      finding.hint = story.hint;
+    });
+  }
+  reporter.explain(where, rule::kUninitializedUse, origin.is_doubtful ? Severity::kWarning : severity, [&](Finding& finding) {
+    const Story story = story_of(origin);
+    finding.message = use();
+    if (origin.is_doubtful) finding.message += "; the result may well be right on the chip, but nothing guarantees it";
+    finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
+    origin.buffer.add_note(finding);
+    finding.hint = story.hint;
+  });
+}
+
+OriginId Origins::add(const Origin& origin) {
+  for (size_t i = origins_.size(); i-- > 0;) {
+    const Origin& known = origins_[i];
+    if (is_same_line(known.where, origin.where) && known.kind == origin.kind && known.is_doubtful == origin.is_doubtful &&
+        known.buffer.bytes == origin.buffer.bytes && known.global_name == origin.global_name)
+      return static_cast<OriginId>(kFirstAdded + i);
+  }
+  // Tensors placed by hand can make any number of buffers.
+  constexpr size_t kMaxDistinct = 512;
+  if (origins_.size() >= kMaxDistinct) {
+    for (size_t i = 0; i < origins_.size(); ++i) {
+      if (origins_[i].kind == origin.kind && origins_[i].is_doubtful == origin.is_doubtful)
+        return static_cast<OriginId>(kFirstAdded + i);
+    }
+  }
+  origins_.push_back(origin);
+  return static_cast<OriginId>(kFirstAdded + origins_.size() - 1);
+}
+
+OriginId Origins::doubtful(OriginId id) {
+  Origin origin = (*this)[id];
+  origin.is_doubtful = true;
+  return add(origin);
+}
+
+}  // namespace belay::check

@@ -1,0 +1,78 @@
+// Why a value is undefined. The mark travels with the value, so that a finding can say where it began.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "check/local_buffers.h"
+#include "check/reporter.h"
+
+namespace belay::check {
+
+struct Origin {
+  enum class Kind : uint8_t {
+    kUnwritten,
+    kStale,         // left from before AllocTensor
+    kPadding,       // that DataCopyPad was given no value for
+    kFirstElement,  // the copies of it that DataCopyPad ends a row with; harmless to a maximum or a minimum
+    kScratch,       // of the high-level API
+    kLostTail,      // of a DataCopy whose length is rounded down
+    kPastTheEnd,    // of a tensor in global memory
+    kUncleared,     // accumulated atomically onto what nothing had written
+    kInFlight,      // the end of a rounded-up read, which a store may be changing
+  };
+
+  Kind kind = Kind::kUnwritten;
+  bool is_doubtful = false;  // the result is usually right on the chip, as after multiplying by zero
+  const char* api = "";
+  SourceLocation where;  // of the call that made the value, or first read it
+  Range addresses;
+  LocalBuffer buffer;
+  const char* global_name = nullptr;  // instead of `buffer`; `addresses` are then offsets
+
+  // "bytes 0 to 32 of ..."
+  std::string place() const;
+};
+
+// Reports that `use`, which is a call and what it does, meets a value from `origin`.
+void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
+                const std::function<std::string()>& use);
+
+using OriginId = uint16_t;
+
+// One entry for each kind of origin on each line.
+class Origins {
+ public:
+  // What memory holds until something reads it, and so gives it an origin with a line.
+  static constexpr OriginId kUnwritten = 1;
+  static constexpr OriginId kStale = 2;
+
+  OriginId add(const Origin& origin);
+  OriginId doubtful(OriginId id);
+  const Origin& operator[](OriginId id) const { return origins_[id - kFirstAdded]; }
+
+ private:
+  static constexpr OriginId kFirstAdded = 3;
+  std::vector<Origin> origins_;
+};
+
+// Some undefined bits of an operand, by their place among its packed bits.
+struct Taint {
+  Range bits;
+  OriginId origin = 0;
+};
+
+using Taints = std::vector<Taint>;
+
+inline void append(Taints& taints, Taint taint) {
+  if (!taints.empty() && taints.back().origin == taint.origin && taints.back().bits.end == taint.bits.begin) {
+    taints.back().bits.end = taint.bits.end;
+  } else if (!taint.bits.empty()) {
+    taints.push_back(taint);
+  }
+}
+
+}  // namespace belay::check

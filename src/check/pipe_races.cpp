@@ -1,0 +1,138 @@
+#include "check/pipe_races.h"
+
+#include "base/arithmetic.h"
+
+namespace belay::check {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+using isa::Operand;
+using isa::Pipe;
+using isa::Space;
+
+// The cube's own depth keeps longer products in order.
+constexpr uint64_t kMinFractalsWithoutBarrier = 10;
+
+bool is_local(const Operand& operand) { return operand.space == Space::kUnified || isa::is_cube_memory(operand.space); }
+
+// An operand that overruns its buffer has its finding already, and would race with every neighbour.
+bool is_tracked(const Operand& operand, Range hull) {
+  return !hull.empty() && hull.begin >= operand.buffer.begin && hull.end <= operand.buffer.begin + operand.buffer.bytes;
+}
+
+bool is_short_product(const Instruction& instruction) {
+  const isa::Product& product = *instruction.product;
+  return divide_up(product.m, isa::kFractalRows) * divide_up(product.n, isa::kResultColumns) <
+         kMinFractalsWithoutBarrier;
+}
+
+}  // namespace
+
+void PipeRaces::read(const Instruction& instruction) {
+  const auto for_each_operand = [&](auto visit) {
+    for (const Operand& src : instruction.inputs) visit(src, false);
+    for (const Operand& dst : instruction.outputs) visit(dst, true);
+  };
+  if (instruction.pipe == Pipe::kScalar && context_.auto_sync)
+    return for_each_operand([&](const Operand& operand, bool writes) { sync_scalar(operand, writes); });
+
+  // One instruction of the high-level API stands for many, with barriers among them.
+  const bool has_barriers = isa::is_function(instruction.opcode) && !context_.auto_sync;
+  if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
+  for_each_operand([&](const Operand& operand, bool writes) { check(instruction, operand, writes); });
+  for_each_operand([&](const Operand& operand, bool writes) { record(instruction, operand, writes); });
+  if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
+}
+
+// The compiler cannot know offsets, so the scalar pipe waits for whatever is still at work on the same buffer. What
+// follows a scalar access always waits for it, so that needs no record.
+void PipeRaces::sync_scalar(const Operand& operand, bool writes) {
+  PipeClocks& clocks = context_.clocks;
+  const PipeClock& ended = clocks.known_to(Pipe::kScalar);
+  if (operand.space == Space::kGlobal) {
+    for (const GlobalUse& use : global_uses_) {
+      if (use.buffer == operand.buffer.begin && (writes || use.writes) && use.tick > ended[use.pipe])
+        clocks.order(use.pipe, Pipe::kScalar);
+    }
+  }
+  if (!is_local(operand)) return;
+  const Range buffer = Range{operand.buffer.begin, operand.buffer.begin + operand.buffer.bytes}.within(
+      {0, isa::capacity_bytes(operand.space, context_.soc.core())});
+  if (buffer.empty()) return;
+  const Logs& logs = logs_of(operand.space);
+  for (const Pipe pipe : kPipes) {
+    for (size_t wrote = writes ? 0 : 1; wrote < 2; ++wrote) {
+      const AccessLog* log = logs[index_of(pipe)][wrote].get();
+      if (log == nullptr || log->latest() <= ended[pipe]) continue;
+      const Operand whole{.address = buffer.begin, .lanes = isa::Lanes::rows(1, buffer.size())};
+      if (log->find(whole, buffer, ended[pipe]) != nullptr) clocks.order(pipe, Pipe::kScalar);
+    }
+  }
+}
+
+void PipeRaces::check(const Instruction& instruction, const Operand& operand, bool writes) {
+  if (!is_local(operand)) return;
+  const Range hull = hull_of(operand);
+  if (!is_tracked(operand, hull)) return;
+  const bool keeps_own_order = instruction.pipe == Pipe::kScalar ||
+                               (instruction.pipe == Pipe::kVector && context_.auto_sync) ||
+                               (instruction.opcode == Opcode::kMmad && !is_short_product(instruction));
+  const PipeClock& ended = context_.clocks.known_to(instruction.pipe);
+  const Logs& logs = logs_of(operand.space);
+  for (const Pipe pipe : kPipes) {
+    if (pipe == instruction.pipe && keeps_own_order) continue;
+    for (const bool wrote : {true, false}) {
+      const AccessLog* log = logs[index_of(pipe)][wrote ? 1 : 0].get();
+      if (log == nullptr || !(writes || wrote) || log->latest() <= ended[pipe]) continue;
+      if (const LocalAccess* earlier = log->find(operand, hull, ended[pipe])) {
+        judge(instruction, operand, writes, *earlier, pipe, wrote);
+        break;
+      }
+    }
+  }
+}
+
+void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bool writes, const LocalAccess& earlier,
+                      Pipe earlier_pipe, bool earlier_writes) {
+  const bool is_one_pipe = earlier_pipe == instruction.pipe;
+  if (!is_one_pipe && operand.space == Space::kL0C && earlier.has_unit_flag && instruction.unit_flag != 0)
+    return context_.clocks.order(earlier_pipe, instruction.pipe);
+  const bool is_product = is_one_pipe && instruction.opcode == Opcode::kMmad;
+  if (is_product && !std::string_view(instruction.api).starts_with("Mmad")) return;  // a library's own
+  // One call on the cube path may be several instructions, which write the same padding.
+  if (is_one_pipe && !is_product && isa::is_cube_memory(operand.space) && is_same_line(earlier.where, instruction.where))
+    return;
+
+  // A pipe starts its instructions in order and the scalar pipe issues them all, so such a read has a long lead.
+  const bool has_lead = !earlier_writes && (is_one_pipe || earlier_pipe == Pipe::kScalar);
+  const Severity severity = has_lead || is_product ? Severity::kWarning : Severity::kError;
+  context_.reporter.explain(instruction.where, rule::kPipeRace, severity, [&](Finding& finding) {
+    const LocalBuffer buffer = context_.buffers.of(operand);
+    finding.message = fmt::format("{} {} {} on pipe {}, while {} on pipe {} may still be {} them", instruction.api,
+                                  writes ? "writes" : "reads", buffer.name(*shared_bytes(earlier.operand, operand)),
+                                  name_of(instruction.pipe), earlier.api, name_of(earlier_pipe),
+                                  earlier_writes ? "writing" : "reading");
+    finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
+    buffer.add_note(finding);
+    finding.hint = how_to_order(earlier_pipe, instruction.pipe);
+  });
+}
+
+void PipeRaces::record(const Instruction& instruction, const Operand& operand, bool writes) {
+  const Tick now = context_.clocks.now();
+  if (operand.space == Space::kGlobal && operand.buffer.role != isa::Role::kInput && context_.auto_sync) {
+    std::erase_if(global_uses_, [&](const GlobalUse& use) {
+      return use.buffer == operand.buffer.begin && use.pipe == instruction.pipe && use.writes == writes;
+    });
+    global_uses_.push_back({operand.buffer.begin, instruction.pipe, writes, now});
+  }
+  if (!is_local(operand)) return;
+  const Range hull = hull_of(operand);
+  if (!is_tracked(operand, hull)) return;
+  std::unique_ptr<AccessLog>& log = logs_of(operand.space)[index_of(instruction.pipe)][writes ? 1 : 0];
+  if (log == nullptr) log = std::make_unique<AccessLog>(isa::capacity_bytes(operand.space, context_.soc.core()));
+  log->add({hull, now, instruction.unit_flag != 0, instruction.api, instruction.where, operand});
+}
+
+}  // namespace belay::check

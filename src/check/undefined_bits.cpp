@@ -1,0 +1,135 @@
+#include "check/undefined_bits.h"
+
+#include <bit>
+#include <cstring>
+
+#include "base/arithmetic.h"
+
+namespace belay::check {
+namespace {
+
+constexpr uint64_t kAllBits = ~uint64_t{0};
+
+// The bits of word `index` that lie in `bits`.
+uint64_t mask_of(uint64_t index, Range bits) {
+  const Range part = bits.within({64 * index, 64 * index + 64});
+  return part.empty() ? 0 : kAllBits >> (64 - part.size()) << part.begin % 64;
+}
+
+}  // namespace
+
+UndefinedBits::UndefinedBits(uint64_t bytes) : blocks_(divide_up(8 * bytes, kBlockBits), 2 * Origins::kUnwritten) {}
+
+uint64_t UndefinedBits::next_undefined_block(uint64_t block, uint64_t end) const {
+  constexpr uint64_t kAboveConstant = 0xFFFEFFFEFFFEFFFE;
+  for (uint64_t states[2]; block + 8 <= end; block += 8) {
+    std::memcpy(states, &blocks_[block], sizeof(states));
+    if (((states[0] | states[1]) & kAboveConstant) != 0) break;
+  }
+  while (block < end && blocks_[block] <= kConstant) ++block;
+  return block;
+}
+
+bool UndefinedBits::any(Range bits) const {
+  if (bits.empty()) return false;
+  const uint64_t end = divide_up(bits.end, kBlockBits);
+  for (uint64_t block = bits.begin / kBlockBits; (block = next_undefined_block(block, end)) < end; ++block) {
+    if (blocks_[block] % 2 == 0) return true;
+    for (uint64_t word = block * kBlockWords; word < (block + 1) * kBlockWords; ++word) {
+      if ((words_[word] & mask_of(word, bits)) != 0) return true;
+    }
+  }
+  return false;
+}
+
+void UndefinedBits::collect(Range bits, uint64_t shift, Taints& taints) const {
+  const uint64_t end = divide_up(bits.end, kBlockBits);
+  for (uint64_t block = bits.begin / kBlockBits; (block = next_undefined_block(block, end)) < end;) {
+    const State state = blocks_[block];
+    const uint64_t first = block++;
+    while (state % 2 == 0 && block < end && blocks_[block] == state) ++block;
+    const Range part = bits.within({first * kBlockBits, block * kBlockBits});
+    if (state % 2 == 0) {
+      append(taints, {{part.begin + shift, part.end + shift}, static_cast<OriginId>(state / 2)});
+    } else {
+      collect_part(part, shift, state / 2, taints);
+    }
+  }
+}
+
+void UndefinedBits::collect_part(Range bits, uint64_t shift, OriginId origin, Taints& taints) const {
+  for (uint64_t index = bits.begin / 64; 64 * index < bits.end; ++index) {
+    for (uint64_t word = words_[index] & mask_of(index, bits); word != 0;) {
+      const int first = std::countr_zero(word);
+      const int end = first + std::countr_one(word >> first);
+      append(taints, {{64 * index + first + shift, 64 * index + end + shift}, origin});
+      word = end == 64 ? 0 : word >> end << end;
+    }
+  }
+}
+
+void UndefinedBits::assign(Range bits, State state) {
+  if (bits.empty()) return;
+  const uint64_t first = divide_up(bits.begin, kBlockBits);
+  const uint64_t end = bits.end / kBlockBits;
+  if (bits.begin % kBlockBits != 0) assign_part(first - 1, bits, state);
+  if (bits.end % kBlockBits != 0 && end >= first) assign_part(end, bits, state);
+  if (first >= end) return;
+  if (state == kDefined) {
+    std::memset(&blocks_[first], 0, (end - first) * sizeof(State));
+  } else {
+    std::fill_n(&blocks_[first], end - first, state);
+  }
+}
+
+void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
+  State& current = blocks_[block];
+  const bool spoils = state > kConstant;
+  // A block that is part constant keeps that part through age().
+  if (!spoils && current <= kConstant) return void(current |= state);
+  if (words_ == nullptr) words_ = std::make_unique_for_overwrite<uint64_t[]>(blocks_.size() * kBlockWords);
+  const bool is_mixed = current > kConstant && current % 2 != 0;
+  uint64_t left = 0;
+  for (uint64_t index = block * kBlockWords; index < (block + 1) * kBlockWords; ++index) {
+    uint64_t& word = words_[index];
+    if (!is_mixed) word = current <= kConstant ? 0 : kAllBits;
+    word = spoils ? word | mask_of(index, bits) : word & ~mask_of(index, bits);
+    left |= word;
+  }
+  current = left == 0 ? state : (spoils ? state : current) | 1;
+}
+
+void UndefinedBits::define(Range bits, bool is_constant) { assign(bits, is_constant ? kConstant : kDefined); }
+
+void UndefinedBits::spoil(Range bits, OriginId origin) {
+  const auto state = static_cast<State>(2 * origin);
+  if (!has_exposed()) return assign(bits, state);
+  for (uint64_t block = bits.begin / kBlockBits; block * kBlockBits < bits.end; ++block) {
+    if (!is_exposed_[block]) assign(bits.within({block * kBlockBits, (block + 1) * kBlockBits}), state);
+  }
+}
+
+void UndefinedBits::age(Range bits) {
+  constexpr State kStale = 2 * Origins::kStale;
+  constexpr uint64_t kStep = 8;  // a loop of fixed length becomes vector code
+  const uint64_t end = std::min(bits.end / kBlockBits, blocks_.size());
+  uint64_t block = bits.begin / kBlockBits;
+  for (; !has_exposed() && block + kStep <= end; block += kStep) {
+    State* states = &blocks_[block];
+    for (uint64_t i = 0; i < kStep; ++i) states[i] = states[i] == kDefined ? kStale : states[i];
+  }
+  for (; block < end; ++block) {
+    if (blocks_[block] == kDefined && !(has_exposed() && is_exposed_[block])) blocks_[block] = kStale;
+  }
+}
+
+void UndefinedBits::expose(Range bits) {
+  is_exposed_.resize(blocks_.size());
+  const uint64_t first = bits.begin / kBlockBits;
+  const uint64_t end = std::min(divide_up(bits.end, kBlockBits), blocks_.size());
+  if (first >= end || bits == std::exchange(last_exposed_, bits)) return;
+  std::fill(is_exposed_.begin() + first, is_exposed_.begin() + end, true);
+  define({first * kBlockBits, end * kBlockBits});
+}
+
+}  // namespace belay::check

@@ -1,0 +1,29 @@
+// Who holds which event ids on one core: the kernel by AllocEventID, or a queue for one of its tensors.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "belay/detail/source_location.h"
+#include "check/pipe_clocks.h"
+
+namespace belay::machine {
+
+struct Events {
+  // One bit for each id.
+  struct Ids {
+    uint8_t reserved = 0;
+    uint8_t queued = 0;
+  };
+
+  Ids& of(isa::Pipe from, isa::Pipe to) { return ids[check::index_of(from)][check::index_of(to)]; }
+
+  std::array<std::array<Ids, check::kPipes.size()>, check::kPipes.size()> ids{};
+
+  // The hardware SyncAll has cross-core flags of its own.
+  bool has_synced_all = false;
+  std::optional<SourceLocation> sync_all_flag_used_at;
+};
+
+}  // namespace belay::machine
