@@ -82,6 +82,18 @@ def with_dtype(array: Any, dtype: str) -> Any:
         return array
 
 
+def apply(function: Any, arguments: list[tuple[str, Any]]) -> Any:
+    """Passes those arguments that the function takes: by name, or else by position."""
+    named = dict(reversed(arguments))  # an in-place output has its input's name, and no values
+    signature = inspect.signature(function)
+    takes_any = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in signature.parameters.values())
+    try:
+        bound = signature.bind(**{key: named[key] for key in named if takes_any or key in signature.parameters})
+    except TypeError:
+        bound = signature.bind(*[value for _, value in arguments][: None if takes_any else len(signature.parameters)])
+    return function(*bound.args, **bound.kwargs)
+
+
 def call(script: str, name: str, folder: str, arguments_json: str, attributes_json: str) -> str:
     """Calls an msopst reference function. The tensor of argument N is in the folder's N.npy, or goes there."""
     if name not in load_script(script):
@@ -94,17 +106,15 @@ def call(script: str, name: str, folder: str, arguments_json: str, attributes_js
         if tensor and argument["is_input"]:
             tensor["value"] = with_dtype(load_array(path), tensor["dtype"])
         elif tensor:
+            tensor["value"] = np.zeros(tensor["shape"], np.sctypeDict.get(tensor["dtype"], np.float32))
             result_files.append(path)
         arguments.append((argument["name"], tensor))
-    arguments += json.loads(attributes_json).items()
+    attributes = json.loads(attributes_json)
 
-    named = dict(reversed(arguments))  # an in-place output has its input's name, and no values
-    signature = inspect.signature(function)
     try:
-        bound = signature.bind(**named)
-    except TypeError:
-        bound = signature.bind(*(value for _, value in arguments))
-    results = function(*bound.args, **bound.kwargs)
+        results = apply(function, [*arguments, *attributes.items()])
+    except TypeError:  # real functions take an attribute either as it is, or as they take a tensor
+        results = apply(function, [*arguments, *((key, {"value": value}) for key, value in attributes.items())])
     if not isinstance(results, (list, tuple)):
         results = [results]
     if len(results) < len(result_files):

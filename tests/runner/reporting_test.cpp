@@ -108,7 +108,7 @@ TEST(CaseFiles, AreFoundRunAndSummedUp) {
     assert a["value"].min() >= 3 and (b["value"] == 7).all() and c["shape"] == [2, 50]
     return [a["value"] * alpha + b["value"]]
 def one_off(p, q, r, s):
-    result = p["value"] * s + q["value"]
+    result = p["value"] * s["value"] + q["value"]
     result[0, 0] = 0
     return result
 )");

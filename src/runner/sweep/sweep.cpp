@@ -10,9 +10,9 @@
 namespace belay::runner {
 namespace {
 
-// Of the time budget, from its start. The rest is kept for shrinking, once there is something to shrink.
+// Of the time budget, from its start. Running pauses for shrinking, and goes on with what time that leaves.
 constexpr double kSurveyShare = 0.3;
-constexpr double kRunShare = 0.75;
+constexpr double kRunShares[] = {0.7, 0.95};
 
 using End = Trial::End;
 
@@ -90,8 +90,10 @@ class Sweeper {
   Status run() {
     const std::vector<Site> plan = make_plan(laboratory_, request_, survey_all());
     progress_.shapes_planned = plan.size();
-    run_plan(plan);
-    shrink_all();
+    for (const double share : kRunShares) {
+      run_plan(plan, share);
+      shrink_all();
+    }
     count(plan);
     progress_.activity = "confirming";
     tell_progress();
@@ -127,28 +129,27 @@ class Sweeper {
     return surveys;
   }
 
-  void run_plan(const std::vector<Site>& plan) {
+  void run_plan(const std::vector<Site>& plan, double share) {
     progress_.activity = "running";
     const Clock::time_point start = Clock::now();
-    allow_until(kRunShare);
+    allow_until(share);
     laboratory_.run(plan);
-    allow_until(1);
-    if (failures_in(laboratory_.runs()).empty()) laboratory_.run(plan);
-    report_.run_seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    report_.run_seconds += std::chrono::duration<double>(Clock::now() - start).count();
   }
 
   // Shrinking one failure may turn up another, or a smaller shape for another.
   void shrink_all() {
     progress_.activity = "shrinking";
-    std::vector<Finding> done;
+    allow_until(1);
     const auto is_new = [&](const Failure& failure) {
-      return std::ranges::none_of(done, [&](const Finding& other) { return is_same_failure(other, failure.finding); });
+      return std::ranges::none_of(shrunk_,
+                                  [&](const Finding& other) { return is_same_failure(other, failure.finding); });
     };
     while (true) {
       const std::vector<Failure> failures = failures_in(laboratory_.runs());
       const auto next = std::ranges::find_if(failures, is_new);
       if (next == failures.end()) return;
-      shrink(laboratory_, request_.dimensions, done.emplace_back(next->finding), next->site);
+      shrink(laboratory_, request_.dimensions, shrunk_.emplace_back(next->finding), next->site);
     }
   }
 
@@ -240,6 +241,7 @@ class Sweeper {
   SweepReport& report_;
   Laboratory laboratory_;
   Laboratory::Trials confirmed_;
+  std::vector<Finding> shrunk_;
   SweepProgress progress_;
   Clock::time_point start_ = Clock::now();
   bool is_survey_complete_ = true;
