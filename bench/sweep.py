@@ -1,6 +1,6 @@
 """Measures `belay sweep` against its targets, with every check on.
 
-Arguments: the belay program; then, if wanted, a folder of faulty ScaleAdd projects with an index.tsv of `id` and `rule`.
+Arguments: the belay program; then any folders of faulty ScaleAdd projects, with `id` and `rule` in an index.tsv.
 """
 
 import csv

@@ -1,6 +1,6 @@
 """Works out expected values for Belay, one question after another, and saves them as .npy files.
 
-Standard input is a socket. A message is its length in 8 bytes, then its bytes; a question's words are parted by zero bytes.
+Standard input is a socket. A message is its length in 8 bytes, then its bytes. Zero bytes part a question's words.
 The answer is empty, or says what went wrong.
 """
 

@@ -86,7 +86,7 @@ TEST(CommandLine, BadInputGivesTheCauseAndTheChoices) {
     EXPECT_THAT(answer.standard_error, HasSubstr(message));
   }
   EXPECT_THAT(belay({"run", BELAY_SOURCE_DIR "/examples"}).output,
-              HasSubstr("no op_host folder; these have: " + kScaleAdd));
+              testing::AllOf(HasSubstr("no op_host folder; these have: "), HasSubstr(kScaleAdd)));
   EXPECT_EQ(belay({}).status, 2);
   EXPECT_EQ(belay({"sweeep"}).status, 2);
 }

@@ -8,7 +8,7 @@
 
 #include "runner/run_case.h"
 #include "runner/sweep/space.h"
-#include "runner/sweep/trial.h"
+#include "runner/sweep/tally.h"
 #include "runner/worker_pool.h"
 
 namespace belay::runner {
@@ -20,8 +20,6 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal);
 
 class Laboratory {
  public:
-  using Trials = std::map<Site, Trial>;
-
   // `on_trial` is told of each new result. If it returns false, no more cases are begun.
   Laboratory(Workbench& workbench, const SweepRequest& request, const Space& space, std::function<bool()> on_trial);
 
@@ -38,6 +36,8 @@ class Laboratory {
   // Null if the time ran out first.
   const Trial* probe(const Site& site);
   const Trial* run(const Site& site);
+
+  void correct_run(const Site& site, const Trial& trial) { runs_[site] = trial; }
 
   const Trials& probes() const { return probes_; }
   const Trials& runs() const { return runs_; }

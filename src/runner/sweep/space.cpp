@@ -12,6 +12,7 @@ using Pattern = Space::Pattern;
 
 Point highest_point(const std::vector<Dimension>& dimensions) {
   Point point;
+  point.reserve(dimensions.size());
   for (const Dimension& dimension : dimensions) point.push_back(dimension.high);
   return point;
 }

@@ -53,6 +53,7 @@ std::vector<Line> lines_through(const std::vector<Dimension>& dimensions) {
     std::set<Point> points;
     for (const int64_t value : kStandpoints) {
       Point point;
+      point.reserve(dimensions.size());
       for (const Dimension& dimension : dimensions) point.push_back(dimension.snap(value));
       point[axis] = 0;
       points.insert(point);
@@ -176,6 +177,7 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
   std::vector<Point> random = random_points(request, values);
 
   std::vector<Site> sites;
+  sites.reserve(boundaries.size() + random.size());
   for (const Point& point : boundaries) sites.push_back({variant, point});
   laboratory.probe(sites);
   for (const Point& point : random) sites.push_back({variant, point});

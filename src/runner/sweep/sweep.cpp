@@ -13,70 +13,9 @@ namespace {
 // Of the time budget, from its start. Running pauses for shrinking, and goes on with what time that leaves.
 constexpr double kSurveyShare = 0.3;
 constexpr double kRunShares[] = {0.7, 0.95};
+constexpr size_t kHangsTriedPastBudget = 4;
 
 using End = Trial::End;
-
-auto size_of(const Site& site) {
-  long double product = 1;
-  for (const int64_t value : site.point) product *= value + 1;
-  return std::tuple(product, site.point, site.variant);
-}
-
-std::vector<Failure> failures_in(const Laboratory::Trials& runs) {
-  std::vector<Failure> failures;
-  for (const auto& [site, trial] : runs) {
-    if (trial.end == End::kRefused) continue;
-    std::set<size_t> counted;
-    for (const Finding& finding : trial.findings) {
-      auto known =
-          std::ranges::find_if(failures, [&](const Failure& other) { return is_same_failure(other.finding, finding); });
-      if (known == failures.end()) known = failures.insert(known, {finding, site});
-      if (!counted.insert(known - failures.begin()).second) continue;
-      if (size_of(site) < size_of(known->site)) std::tie(known->finding, known->site) = std::tie(finding, site);
-      ++known->shape_count;
-      known->variants.insert(site.variant);
-    }
-  }
-  // At one shape, they keep the order in which the run met them: the cause before its effects.
-  std::ranges::stable_sort(failures, {}, [&](const Failure& failure) {
-    const std::vector<Finding>& met = runs.at(failure.site).findings;
-    return std::tuple(failure.finding.severity != Severity::kError, size_of(failure.site),
-                      std::ranges::find(met, failure.finding) - met.begin());
-  });
-  return failures;
-}
-
-std::vector<ShapeRange> refusals_in(const Laboratory::Trials& probes) {
-  std::vector<ShapeRange> ranges;
-  const Site* previous = nullptr;  // if it was refused
-  for (const auto& [site, trial] : probes) {
-    if (trial.end == End::kRefused) {
-      const bool continues = previous != nullptr && previous->variant == site.variant &&
-                             std::equal(site.point.begin(), site.point.end() - 1, previous->point.begin());
-      if (!continues) ranges.push_back({.first = site, .reason = trial.reason});
-      ranges.back().last = site.point;
-      ++ranges.back().shape_count;
-    }
-    previous = trial.end == End::kRefused ? &site : nullptr;
-  }
-  return ranges;
-}
-
-// Reasons that differ only in their numbers are one.
-void add_errors(std::vector<ShapeRange>& errors, const Laboratory::Trials& trials) {
-  const auto gist = [](std::string reason) {
-    std::erase_if(reason, [](char c) { return c >= '0' && c <= '9'; });
-    return reason;
-  };
-  for (const auto& [site, trial] : trials) {
-    if (trial.end != End::kError) continue;
-    const std::string own = gist(trial.reason);
-    auto known = std::ranges::find_if(errors, [&](const ShapeRange& other) { return gist(other.reason) == own; });
-    if (known == errors.end()) known = errors.insert(known, {.first = site, .reason = trial.reason});
-    known->last = site.point;
-    ++known->shape_count;
-  }
-}
 
 class Sweeper {
  public:
@@ -94,12 +33,12 @@ class Sweeper {
       run_plan(plan, share);
       shrink_all();
     }
-    count(plan);
     progress_.activity = "confirming";
     tell_progress();
-    for (Failure& failure : failures_in(laboratory_.runs())) {
-      if (confirm(failure)) report_.failures.push_back(std::move(failure));
-    }
+    settle_hangs();
+    count(plan);
+    report_.failures = failures_in(laboratory_.runs());
+    for (Failure& failure : report_.failures) confirm(failure);
     return check_that_something_ran(plan);
   }
 
@@ -153,34 +92,47 @@ class Sweeper {
     }
   }
 
-  // Runs the smallest case as `belay run` would, with the whole timeout. False if it was no hang after all.
-  bool confirm(Failure& failure) {
-    Request request = *space_.case_at(failure.site);
-    const bool is_hang = failure.finding.rule == rule::kHang;
-    const bool fits = laboratory_.runs().at(failure.site).ran_kernel;
-    if (!is_hang) request.timeout_seconds = std::max(request.timeout_seconds, Request().timeout_seconds);
-    const bool needs_kernel = fits || (request_.memory_bytes != 0 &&
-                                       !find_same(laboratory_.probes().at(failure.site).findings, failure.finding));
-    failure.command = command_line_of(request, needs_kernel ? "run" : "tile");
+  Goal goal_for(const Failure& failure) const {
+    if (laboratory_.runs().at(failure.site).ran_kernel) return Goal::kRun;
+    const bool tiling_shows_it = find_same(laboratory_.probes().at(failure.site).findings, failure.finding) != nullptr;
+    return tiling_shows_it || request_.memory_bytes == 0 ? Goal::kTile : Goal::kLoad;
+  }
 
+  // The smallest case as `belay run` would run it, with the whole timeout.
+  const Trial& run_alone(const Failure& failure) {
+    Request request = *space_.case_at(failure.site);
     request.output_descriptor = -1;
-    request.timeout_seconds = request_.base.timeout_seconds;
-    if (!confirmed_.contains(failure.site))
-      confirmed_[failure.site] = try_case(workbench_, request,
-                                          fits           ? Goal::kRun
-                                          : needs_kernel ? Goal::kLoad
-                                                         : Goal::kTile);
-    const Trial& alone = confirmed_[failure.site];
+    const auto [known, is_new] = run_alone_.try_emplace({failure.site, goal_for(failure)});
+    if (is_new) known->second = try_case(workbench_, request, goal_for(failure));
+    return known->second;
+  }
+
+  // A case that was given little time may only have been slow. The smallest are tried in full until one really hangs.
+  void settle_hangs() {
+    for (size_t attempt = 0;; ++attempt) {
+      const std::vector<Failure> failures = failures_in(laboratory_.runs());
+      const auto hang =
+          std::ranges::find_if(failures, [](const Failure& each) { return each.finding.rule == rule::kHang; });
+      if (hang == failures.end()) return;
+      const Trial trial =
+          attempt < kHangsTriedPastBudget || laboratory_.has_time() ? run_alone(*hang) : Trial{.end = End::kTooSlow};
+      if (find_same(trial.findings, hang->finding) != nullptr) return;
+      laboratory_.correct_run(hang->site, trial);
+    }
+  }
+
+  void confirm(Failure& failure) {
+    Request request = *space_.case_at(failure.site);
+    if (failure.finding.rule != rule::kHang)
+      request.timeout_seconds = std::max(request.timeout_seconds, Request().timeout_seconds);
+    failure.command = command_line_of(request, goal_for(failure) == Goal::kTile ? "tile" : "run");
+    const Trial& alone = run_alone(failure);
     if (const Finding* same = find_same(alone.findings, failure.finding)) {
       failure.finding = *same;
-    } else if (is_hang) {
-      report_.shapes_too_slow += failure.shape_count;
-      return false;
-    } else if (!find_same(alone.findings, {.rule = std::string(rule::kHang)})) {
+    } else if (alone.findings.empty()) {
       failure.finding.notes.push_back({.message = "this shape passes on its own; the host side may keep state from one "
                                                   "call to the next, or read memory that it never set"});
     }
-    return true;
   }
 
   static const Finding* find_same(const std::vector<Finding>& findings, const Finding& failure) {
@@ -208,7 +160,7 @@ class Sweeper {
                           (laboratory_.has_time() || failures_in(laboratory_.runs()).empty());
     report_.refused = refusals_in(laboratory_.probes());
     add_errors(report_.errors, laboratory_.probes());
-    Laboratory::Trials later = laboratory_.runs();
+    Trials later = laboratory_.runs();
     std::erase_if(later, [&](const auto& run) { return laboratory_.probes().at(run.first).end == End::kError; });
     add_errors(report_.errors, later);
   }
@@ -240,7 +192,7 @@ class Sweeper {
   const Space& space_;
   SweepReport& report_;
   Laboratory laboratory_;
-  Laboratory::Trials confirmed_;
+  std::map<std::pair<Site, Goal>, Trial> run_alone_;
   std::vector<Finding> shrunk_;
   SweepProgress progress_;
   Clock::time_point start_ = Clock::now();

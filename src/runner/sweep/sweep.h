@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "runner/request.h"
 #include "runner/sweep/dimension.h"
@@ -55,7 +56,8 @@ struct Site {
   size_t variant = 0;
   Point point;
 
-  auto operator<=>(const Site&) const = default;
+  bool operator==(const Site&) const = default;
+  bool operator<(const Site& other) const { return std::tie(variant, point) < std::tie(other.variant, other.point); }
 };
 
 // All the findings of one rule on one line.

@@ -1,0 +1,73 @@
+#include "runner/sweep/tally.h"
+
+#include <algorithm>
+
+namespace belay::runner {
+namespace {
+
+using End = Trial::End;
+
+auto size_of(const Site& site) {
+  long double product = 1;
+  for (const int64_t value : site.point) product *= value + 1;
+  return std::tuple(product, site.point, site.variant);
+}
+
+}  // namespace
+
+std::vector<Failure> failures_in(const Trials& runs) {
+  std::vector<Failure> failures;
+  for (const auto& [site, trial] : runs) {
+    if (trial.end == End::kRefused) continue;
+    std::set<size_t> counted;
+    for (const Finding& finding : trial.findings) {
+      auto known =
+          std::ranges::find_if(failures, [&](const Failure& other) { return is_same_failure(other.finding, finding); });
+      if (known == failures.end()) known = failures.insert(known, {finding, site});
+      if (!counted.insert(known - failures.begin()).second) continue;
+      if (size_of(site) < size_of(known->site)) std::tie(known->finding, known->site) = std::tie(finding, site);
+      ++known->shape_count;
+      known->variants.insert(site.variant);
+    }
+  }
+  // At one shape, they keep the order in which the run met them: the cause before its effects.
+  std::ranges::stable_sort(failures, {}, [&](const Failure& failure) {
+    const std::vector<Finding>& met = runs.at(failure.site).findings;
+    return std::tuple(failure.finding.severity != Severity::kError, size_of(failure.site),
+                      std::ranges::find(met, failure.finding) - met.begin());
+  });
+  return failures;
+}
+
+std::vector<ShapeRange> refusals_in(const Trials& probes) {
+  std::vector<ShapeRange> ranges;
+  const Site* previous = nullptr;  // if it was refused
+  for (const auto& [site, trial] : probes) {
+    if (trial.end == End::kRefused) {
+      const bool continues = previous != nullptr && previous->variant == site.variant &&
+                             std::equal(site.point.begin(), site.point.end() - 1, previous->point.begin());
+      if (!continues) ranges.push_back({.first = site, .reason = trial.reason});
+      ranges.back().last = site.point;
+      ++ranges.back().shape_count;
+    }
+    previous = trial.end == End::kRefused ? &site : nullptr;
+  }
+  return ranges;
+}
+
+void add_errors(std::vector<ShapeRange>& errors, const Trials& trials) {
+  const auto gist = [](std::string reason) {
+    std::erase_if(reason, [](char c) { return c >= '0' && c <= '9'; });
+    return reason;
+  };
+  for (const auto& [site, trial] : trials) {
+    if (trial.end != End::kError) continue;
+    const std::string own = gist(trial.reason);
+    auto known = std::ranges::find_if(errors, [&](const ShapeRange& other) { return gist(other.reason) == own; });
+    if (known == errors.end()) known = errors.insert(known, {.first = site, .reason = trial.reason});
+    known->last = site.point;
+    ++known->shape_count;
+  }
+}
+
+}  // namespace belay::runner
