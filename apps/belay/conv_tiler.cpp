@@ -81,6 +81,7 @@ Result<TilerReport> solve(const TilerRequest& request) {
       .split = {{"batch", split.batch}, {"depth", split.depth}, {"rows", split.rows}, {"channels", split.channels}},
       .used = *tiling::buffer_use(plan->tiling),
       .estimate = *tiling::estimate(plan->tiling, request.chip)};
+  if (!request.wants_runners_up) return report;
   for (const auto& [other, estimate] : tiling::runners_up(problem, request.chip)) {
     report.runners_up.push_back(
         {.description = fmt::format("baseM={} baseK={} baseN={} stepKa={} stepKb={}", other.base_m, other.base_k,

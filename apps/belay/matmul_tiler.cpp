@@ -81,10 +81,11 @@ Result<TilerReport> solve(const TilerRequest& request) {
                      .estimate = chosen->estimate};
   AscendC::tiling::TCubeTiling cube;
   write_to(*chosen, problem, cube);
-#define BELAY_LIST(Type, name) report.fields.emplace_back(#name, cube.name);
-  BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )
+#define BELAY_LIST(Type, name) {#name, cube.name},
+  report.fields = {BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )};
 #undef BELAY_LIST
-      for (const MatmulPlan& other : runners_up(problem, request.chip)) {
+  if (!request.wants_runners_up) return report;
+  for (const MatmulPlan& other : runners_up(chosen->tiling, problem, request.chip)) {
     const bool is_quicker = other.estimate.total_us < chosen->estimate.total_us;
     report.runners_up.push_back(
         {describe(other.tiling), other.estimate,

@@ -30,6 +30,8 @@ class TilerRequest {
   std::map<std::string, std::string> values;  // by option; absent ones are left out
   std::map<std::string, int64_t> pins;        // by field, spelt as in Tiler::pinnable_fields
 
+  bool wants_runners_up = true;
+
   bool has(const std::string& name) const { return values.count(name) != 0; }
   Result<bool> flag(const std::string& name) const;
   // An error if it is absent.

@@ -57,6 +57,7 @@ Result<TableRow> solve_row(const Tiler& tiler, const std::vector<Column>& column
     if (!value) return error("{}: '{}' is not an integer", columns[i].name, cell);
     request.pins[columns[i].name] = *value;
   }
+  request.wants_runners_up = false;
   TilerReport report = BELAY_TRY(tiler.solve(request));
   return TableRow{std::move(cells), request.chip, std::move(report)};
 }

@@ -6,6 +6,7 @@
 namespace belay::cost {
 
 constexpr int64_t kFractalRows = 16;
+constexpr int64_t kAccumulatorBytes = 4;  // a bias is widened to this too
 
 constexpr int64_t bits_of(tiling::Element element) {
   using enum tiling::Element;

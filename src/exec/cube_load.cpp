@@ -134,6 +134,14 @@ void unfold(const FractalMatrix& dst, const uint8_t* image, const isa::Window& w
 void execute_unfold(const isa::Instruction& instruction, const Memories& memories) {
   const FractalMatrix dst = FractalMatrix::of(instruction.outputs[0], memories);
   const uint8_t* image = locate(instruction.inputs[0], memories);
+  std::vector<uint8_t> joined;
+  if (instruction.inputs.size() > 1) {
+    for (const Operand& part : instruction.inputs) {
+      const uint8_t* bytes = locate(part, memories);
+      joined.insert(joined.end(), bytes, bytes + part.lanes.per_repeat);
+    }
+    image = joined.data();
+  }
   const isa::Window& window = *instruction.window;
   if (!window.transposes) return unfold(dst, image, window, instruction.padding_value);
   const uint64_t rows = round_up(window.rows, kFractalRows);

@@ -68,7 +68,6 @@ Fault fault_of_batch(const MatmulSettings& settings) {
 Fault fault_of_config(const MatmulConfigParams& config) {
   if (config.mmConfigType != 0 && config.mmConfigType != 1)
     return because("mmConfigType is {}, and must be 0 (Norm) or 1 (MDL)", config.mmConfigType);
-  if (config.enableL1CacheUB) return because("Belay does not support enableL1CacheUB");
   if (config.scheduleType < ScheduleType::INNER_PRODUCT || config.scheduleType > ScheduleType::N_BUFFER_33)
     return because("there is no ScheduleType {}", static_cast<int>(config.scheduleType));
   return {};
@@ -128,6 +127,16 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
     return because("M, N and K are {}, {} and {}; give them with SetShape or SetOrgShape", problem.shape.m,
                    problem.shape.n, problem.shape.k);
 
+  // A share fixed to one base block means that the kernel deals the blocks out itself, any number to a core.
+  dealt_grid = {};
+  if (is_multi_core && single.m > 0 && single.n > 0 && single.m == base.m && single.n == base.n && asked.m > 0 &&
+      asked.n > 0 && (single.k == kUnset || single.k == asked.k)) {
+    dealt_grid = {(asked.m - 1) / single.m + 1, (asked.n - 1) / single.n + 1, 1};
+    problem.shape = {single.m, single.n, asked.k};
+    problem.whole_m = std::max(problem.whole_m, single.m);
+    problem.whole_n = std::max(problem.whole_n, single.n);
+  }
+
   auto& bounds = problem.bounds;
   bounds.single_m = range_of(single.m, single_min.m, single_max.m);
   bounds.single_n = range_of(single.n, single_min.n, single_max.n);
@@ -146,6 +155,16 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
                  : mad_type == MatrixMadType::MXMODE ? tiling::MatmulMode::kMicroscaled
                                                      : tiling::MatmulMode::kPlain;
   return {};
+}
+
+void MatmulSettings::deal_out() {
+  tiling::MatmulPlan plan = **answer;
+  plan.grid = dealt_grid;
+  plan.tiling.blocks = static_cast<int32_t>(
+      std::min<int64_t>(int64_t{dealt_grid.m} * dealt_grid.n, std::min(problem.max_blocks, chip.max_blocks)));
+  answer = plan;
+  problem.whole_m = original[0] != kUnset ? original[0] : shape.m;
+  problem.whole_n = original[1] != kUnset ? original[1] : shape.n;
 }
 
 }  // namespace belay::host

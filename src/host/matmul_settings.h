@@ -30,6 +30,8 @@ struct MatmulSettings {
 
   // Fills in the rest of `problem`, or gives the reason why it cannot.
   std::optional<tiling::Reason> translate();
+  // Widens `answer` and `problem` from one block of `dealt_grid` to all of them.
+  void deal_out();
 
   tiling::Chip chip;
   tiling::MatmulProblem problem;  // setters whose meaning depends on no other write here directly
@@ -46,6 +48,7 @@ struct MatmulSettings {
   tiling::Extent base = kUnsetExtent, base_min = kUnsetExtent, base_max = kUnsetExtent;
   BatchLayout a_layout{}, b_layout{}, c_layout{};
   int32_t batch_count = 0;
+  tiling::Extent dealt_grid;  // the blocks of C, where `problem` is only one of them
 
   std::optional<tiling::Answer<tiling::MatmulPlan>> answer;
   tiling::MatmulProblem answered;  // `problem` as it was then

@@ -55,6 +55,7 @@ int64_t plan_into(MatmulSettings& all, AscendC::tiling::TCubeTiling& tiling, con
   const auto fault = all.translate();
   const auto& answer = all.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
                                                 : belay::tiling::plan(all.problem, all.chip));
+  if (answer && all.dealt_grid.m != 0) all.deal_out();
   if (!answer) return belay::host::note_tiler_call(where, target, &answer.reason(), &all.problem);
   all.answered = all.problem;
 

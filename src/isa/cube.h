@@ -41,6 +41,8 @@ struct Window {
   uint64_t first_column = 0;
   uint64_t columns = 0;
   bool transposes = false;
+  // If not 0, L1 up to here is a ring, and the image runs on at its start.
+  uint64_t ring_bytes = 0;
 };
 
 struct Product {

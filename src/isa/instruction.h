@@ -54,7 +54,7 @@ constexpr int64_t kFirstLibrarySlot = 1 << 16;
 //   kFillRows           dst <- padding_value
 //   kWiden              dst <- src, as float32
 //   kTransposeFractals  dst <- src; both are fractal matrices, as isa/cube.h has them
-//   kUnfold             a fractal matrix <- the image that `window` slides over
+//   kUnfold             a fractal matrix <- the image that `window` slides over, then any part of it that wraps round
 //   kMmad               C <- A, B transposed, then C again or the bias unless it starts at 0, then any sparse index
 //   kFixpipe            dst <- C, then the scale of all columns or of each, if it quantises
 // clang-format on

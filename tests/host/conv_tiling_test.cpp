@@ -95,7 +95,7 @@ TEST(Conv3DBpInputTiling, TheReasonCanBeReadBackUntilASuccess) {
   PlainConvTiling data;
   EXPECT_EQ(tiler.GetTiling(data), -1);
   EXPECT_STREQ(tiler.GetFailureReason(), "SetWeightShape was not called");
-  EXPECT_EQ(trace.last_refusal, tiler.GetFailureReason());
+  EXPECT_EQ(trace.tiler_calls.back().refusal, tiler.GetFailureReason());
   set_transposed_example(tiler);
   EXPECT_EQ(tiler.GetTiling(data), 0);
   EXPECT_STREQ(tiler.GetFailureReason(), "");

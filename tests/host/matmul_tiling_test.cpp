@@ -33,6 +33,97 @@ class CannMatmul : public testing::Test {
   Cube cube;
 };
 
+TEST_F(CannMatmul, AShareOfOneBaseBlockLeavesTheDealingToTheKernel) {
+  Tiler tiler = ready();
+  tiler.SetDim(4);
+  tiler.SetSingleShape(128, 256, -1);
+  EXPECT_EQ(tiler.GetTiling(cube), -1);
+  tiler.SetFixSplit(128, 256, -1);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{cube.usedCoreNum, cube.M, cube.N, cube.singleCoreM, cube.singleCoreN}),
+              ElementsAre(4, 1024, 1024, 128, 256));
+  tiler.SetShape(100, 300, 64);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{cube.usedCoreNum, cube.M, cube.N, cube.singleCoreM, cube.singleCoreN}),
+              ElementsAre(2, 100, 300, 128, 256));
+}
+
+TEST_F(CannMatmul, AMatrixOnTheChipGetsRegularShares) {
+  Tiler tiler = ready();
+  tiler.SetDim(48);
+  tiler.SetShape(640, 1024, 512);
+  tiler.SetCType(TPosition::VECIN, CubeFormat::ND, DT_FLOAT);
+  ASSERT_EQ(tiler.GetTiling(cube), 0);
+  EXPECT_EQ(640 % cube.singleCoreM + 1024 % cube.singleCoreN, 0);
+  tiler.SetAType(TPosition::TSCM, CubeFormat::NZ, DT_FLOAT16);
+  tiler.SetShape(64, 64, 64);
+  ASSERT_EQ(tiler.GetTiling(cube), 0);
+  EXPECT_EQ(cube.singleCoreM, 64);
+}
+
+// 1024 cubed in half precision, with the fault that a case of stress.csv names.
+template <typename AnyTiler>
+void expect_tiling_or_reason(AnyTiler&& tiler, const std::string& soc, const std::string& name) {
+  std::map<std::string, int32_t> v{{"m", 1024}, {"n", 1024}, {"k", 1024},   {"dim", 24}, {"l1", -1},
+                                   {"l0c", -1}, {"ub", -1},  {"fix_m", -1}, {"fix", -1}, {"batch", 2}};
+  if (const auto sides = split(name, '='); sides.size() == 2) {
+    const int32_t value = sides[1] == "1e6"        ? 1000000
+                          : sides[1] == "int32max" ? INT32_MAX
+                                                   : *parse_number<int32_t>(sides[1]);
+    if (sides[0] == "all") v["m"] = v["n"] = v["k"] = value;
+    if (sides[0] != "all") v.at(std::string(sides[0])) = value;
+  }
+  if (name == "l1 above hardware") v["l1"] = INT32_MAX;
+  if (name == "NZ unaligned") v["m"] = v["k"] = 1001;
+  if (name != "no type setters") {
+    const CubeFormat format = name == "NZ unaligned" ? CubeFormat::NZ : CubeFormat::ND;
+    tiler.SetAType(TPosition::GM, format,
+                   name == "dtype double"  ? DT_DOUBLE
+                   : name == "int8 x fp32" ? DT_INT8
+                                           : DT_FLOAT16);
+    tiler.SetBType(TPosition::GM, format, name == "int8 x fp32" ? DT_FLOAT : DT_FLOAT16);
+    tiler.SetCType(TPosition::GM, CubeFormat::ND, DT_FLOAT);
+  }
+  const int32_t shrink = name == "org smaller than shape" ? 2 : 1;
+  if (name != "no SetShape" && name != "no shapes") tiler.SetShape(v["m"], v["n"], v["k"]);
+  if (name != "no SetOrgShape" && name != "no shapes")
+    tiler.SetOrgShape(v["m"] / shrink, v["n"] / shrink, v["k"] / shrink);
+  if (name == "single shape too small for dim") tiler.SetSingleShape(16, 16, -1);
+  tiler.SetFixSplit(v["fix"] != -1 ? v["fix"] : v["fix_m"], v["fix"], v["fix"]);
+  tiler.SetBufferSpace(v["l1"], v["l0c"], v["ub"]);
+  tiling::MatmulProblem problem{.shape = {v["m"], v["n"], v["k"]}};
+  if (name == "no type setters") problem.a = problem.b = problem.c;
+  if constexpr (requires { tiler.SetDim(1); }) {
+    if (name != "no SetDim") tiler.SetDim(v["dim"]);
+    problem.max_blocks = name == "no SetDim" ? INT32_MAX : v["dim"];
+  } else if constexpr (std::is_same_v<AnyTiler, BatchMatmulTiling>) {
+    tiler.SetBatchInfoForNormal(name == "batch 3 vs 2" ? 3 : v["batch"], v["batch"], v["m"], v["n"], v["k"]);
+    tiler.SetBatchNum(v["batch"]);
+  }
+  Cube cube;
+  if (tiler.GetTiling(cube) != 0) {
+    EXPECT_STRNE(tiler.GetFailureReason(), "");
+    EXPECT_EQ(tiler.GetBaseM(), -1);
+    return;
+  }
+  const auto violations = validate(tiling::read_matmul_tiling(cube), problem, *tiling::find_chip(soc));
+  EXPECT_TRUE(violations.empty()) << violations[0].reason.text;
+}
+
+TEST_F(CannMatmul, EachStressCaseGivesALegalTilingOrAReason) {
+  BELAY_ROWS_OR_SKIP(rows, "stress.csv");
+  for (const Row& row : rows) {
+    const std::string& soc = row.at("soc");
+    const std::string& name = row.at("case");
+    SCOPED_TRACE(fmt::format("{} on {}: {}", row.at("api"), soc, name));
+    fe::PlatFormInfos chip{**arch::find_soc(soc)};
+    const platform_ascendc::PlatformAscendC on_chip(&chip);
+    if (row.at("api") == "matmul_single") expect_tiling_or_reason(MatmulApiTiling(on_chip), soc, name);
+    if (row.at("api") == "matmul_multi") expect_tiling_or_reason(MultiCoreMatmulTiling(on_chip), soc, name);
+    if (row.at("api") == "matmul_batch") expect_tiling_or_reason(BatchMatmulTiling(on_chip), soc, name);
+  }
+}
+
 TEST_F(CannMatmul, GettersAnswerOnlyAfterSuccess) {
   Tiler tiler = ready();
   std::array<int32_t, 3> got{};

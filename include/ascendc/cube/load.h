@@ -90,6 +90,8 @@ struct LoadData2dTransposeParamsV2 {
   uint8_t addrMode = 0;
 };
 
+constexpr int32_t PAD_SIZE = 4;
+
 template <typename T>
 struct LoadData3DParamsV2 {
   constexpr LoadData3DParamsV2() = default;
@@ -285,10 +287,7 @@ inline void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
 
 inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params) { SetLoadDataRepeat(params); }
 
-inline void SetLoadDataBoundary(uint32_t boundaryValue, BELAY_CALLER) {
-  if (boundaryValue != 0)
-    belay::kernel::unsupported({"SetLoadDataBoundary", where}, "a ring buffer in L1 is not modelled");
-}
+inline void SetLoadDataBoundary(uint32_t boundaryValue) { belay::kernel::set_load_boundary(boundaryValue); }
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, BELAY_CALLER) {

@@ -87,6 +87,7 @@ struct Unfolding {
 // There are two registers, meant for the left and the right matrix.
 void set_image(bool right, const Image& image);
 void set_load_padding(uint64_t value);
+void set_load_boundary(uint32_t bytes);
 void set_load_repeat(const LoadRepeat& repeat);
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding);
 

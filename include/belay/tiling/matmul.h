@@ -101,8 +101,8 @@ struct MatmulPlan {
 // search exhaustively.
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip);
 
-// What else `plan` considered, best first, with different shares or base blocks from its choice.
-BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& chip);
+// What else `plan` considers, best first, with different shares or base blocks from `chosen`.
+BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip);
 
 // Every documented constraint that a tiling breaks, wherever it came from.
 Violations validate(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip);

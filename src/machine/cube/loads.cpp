@@ -200,6 +200,7 @@ void load_sparse(const Call& call, const View& dst, const View& src, const View&
 
 void set_image(bool right, const Image& image) { Core::current().cube.images[right ? 1 : 0] = image; }
 void set_load_padding(uint64_t value) { Core::current().cube.load_padding = value; }
+void set_load_boundary(uint32_t bytes) { Core::current().cube.load_boundary_bytes = bytes; }
 void set_load_repeat(const LoadRepeat& repeat) { Core::current().cube.load_repeat = repeat; }
 
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding) {
@@ -218,7 +219,8 @@ void load_unfolded(const Call& call, const View& dst, const View& src, const Unf
                      .channels = unfolding.channels,
                      .group_pitch_bytes = uint64_t{image.height} * image.width * kBlockBytes,
                      .rows = unfolding.rows,
-                     .transposes = dst.space == Space::kL0B || unfolding.transposes};
+                     .transposes = dst.space == Space::kL0B || unfolding.transposes,
+                     .ring_bytes = core.cube.load_boundary_bytes};
   const uint64_t all_columns = unfolding.channels * window.height.taps * window.width.taps;
   if (window.group_pitch_bytes == 0 || all_columns == 0 || unfolding.rows == 0 || unfolding.columns == 0) return;
   const int64_t spare_width =

@@ -15,6 +15,7 @@ struct CubeState {
   std::array<kernel::Image, 2> images;
   kernel::LoadRepeat load_repeat;
   uint64_t load_padding = 0;
+  uint32_t load_boundary_bytes = 0;
   uint64_t quant_scalar = 0;
   kernel::View quant_vector;
   kernel::Matrices nd_matrices;

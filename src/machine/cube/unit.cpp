@@ -136,11 +136,21 @@ void CubeUnit::unfold(const Fractals& dst, const View& image, const isa::Window&
       ends_inside_line ? (lines - 1) * window.width.length + reach(window.width, last_row % window.positions_per_row)
                        : lines * window.width.length;
   const uint64_t last_group_bytes = size_bytes(image.type, pixels * std::min(c0, window.channels - last_group * c0));
-  const Operand src = rows_of({advanced(image, first_group * window.group_pitch_bytes, image.type)}, 1,
-                              (last_group - first_group) * window.group_pitch_bytes + last_group_bytes);
+  const View first = advanced(image, first_group * window.group_pitch_bytes, image.type);
+  const uint64_t bytes = (last_group - first_group) * window.group_pitch_bytes + last_group_bytes;
+  Operand src[] = {rows_of({first}, 1, bytes), {}};
+  const bool wraps = window.ring_bytes != 0 && first.address + bytes > window.ring_bytes;
+  if (wraps) {
+    const View ring = buffer_at(Space::kL1, 0, window.ring_bytes, image.type);
+    const uint64_t start = first.address % window.ring_bytes;
+    const uint64_t head_bytes = std::min(bytes, window.ring_bytes - start);
+    src[0] = rows_of({advanced(ring, start, image.type)}, 1, head_bytes);
+    src[1] = rows_of({ring}, 1, bytes - head_bytes);
+  }
   const Operand unfolded = window.transposes ? fractals_of(dst, round_up(window.columns, kFractalRows), window.rows)
                                              : fractals_of(dst, window.rows, window.columns);
-  isa::Instruction instruction = instruction_for(call, Opcode::kUnfold, Pipe::kMte1, {&unfolded, 1}, {&src, 1});
+  isa::Instruction instruction =
+      instruction_for(call, Opcode::kUnfold, Pipe::kMte1, {&unfolded, 1}, {src, wraps ? 2U : 1U});
   instruction.window = &window;
   instruction.padding_value = padding;
   core.issue(instruction);

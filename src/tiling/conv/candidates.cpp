@@ -44,7 +44,7 @@ bool Space::is_base_k(int64_t taps) const {
 
 // Parts of a kernel row, then rows, then windows.
 TapLadder Space::tap_ladder(const Buffers& buffers) const {
-  const int64_t most = std::min(most_taps, capacity.l0a / (kFractal * kTapBytes * buffers.l0a));
+  const int64_t most = std::min(most_taps, capacity.l0a / (kFractalRows * kTapBytes * buffers.l0a));
   TapLadder ladder;
   for (int64_t taps = 1; taps <= most;) {
     ladder.rungs[ladder.size++] = taps;
@@ -59,13 +59,13 @@ TapLadder Space::tap_ladder(const Buffers& buffers) const {
 int64_t Space::row_aligned_m(int64_t most) const {
   const int64_t power_of_two = width & -width;
   if (width <= most) {
-    const int64_t unit = width * (kFractal / std::min(power_of_two, kFractal));
+    const int64_t unit = width * (kFractalRows / std::min(power_of_two, kFractalRows));
     return most / unit * unit;
   }
-  if (power_of_two < kFractal || most < kFractal) return 0;
-  const int64_t fewest_parts = blocks_of(width, most);
+  if (power_of_two < kFractalRows || most < kFractalRows) return 0;
+  const int64_t fewest_parts = ceil_div(width, most);
   for (int64_t parts = fewest_parts; parts < fewest_parts + 3; ++parts) {
-    if (width % (parts * kFractal) == 0) return width / parts;
+    if (width % (parts * kFractalRows) == 0) return width / parts;
   }
   return std::min(power_of_two, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(most))));
 }

@@ -7,22 +7,23 @@
 #include <cstdint>
 
 #include "belay/tiling/conv3d_backprop_input.h"
+#include "cost/element.h"
 
 namespace belay::tiling::conv {
 
-constexpr int64_t kFractal = 16;  // rows and columns of the cube's unit of work
+using cost::ceil_div;
+using cost::kAccumulatorBytes;
+using cost::kFractalRows;
+
 constexpr int64_t kTapBytes = 32;
-constexpr int64_t kAccumulatorBytes = 4;
 constexpr int64_t kMaxBase = 4080;  // the cube's instruction has 12 bits for each size
 
-// For positive numbers far from overflow; shorter than divide_up, which matters in the search.
-constexpr int64_t blocks_of(int64_t total, int64_t size) { return (total + size - 1) / size; }
-constexpr int64_t whole_fractals(int64_t size) { return size & -kFractal; }
-constexpr int64_t padded_to_fractals(int64_t size) { return whole_fractals(size + kFractal - 1); }
+constexpr int64_t whole_fractals(int64_t size) { return size & -kFractalRows; }
+constexpr int64_t padded_to_fractals(int64_t size) { return whole_fractals(size + kFractalRows - 1); }
 
 // The least size that cuts `total` into as few blocks as `most` does.
 constexpr int64_t evened(int64_t total, int64_t most) {
-  return padded_to_fractals(blocks_of(total, blocks_of(total, most)));
+  return padded_to_fractals(ceil_div(total, ceil_div(total, most)));
 }
 
 // The defaults are the only L0 arrangement in the vendor's recorded tilings.
@@ -91,7 +92,7 @@ struct Space {
 
   Slabs slabs(int64_t taps) const {
     const int64_t channel_blocks = taps > window ? taps / window : 1;
-    return {channel_blocks, taps < window ? window / taps : 1, blocks_of(cout_blocks, channel_blocks),
+    return {channel_blocks, taps < window ? window / taps : 1, ceil_div(cout_blocks, channel_blocks),
             most_l1a_channel_blocks / channel_blocks};
   }
 

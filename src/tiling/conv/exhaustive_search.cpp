@@ -35,13 +35,13 @@ class ExhaustiveSearch {
 
   void try_blocks(const Buffers& buffers) {
     for (int64_t padded_n = std::min(padded_to_fractals(space_.channels), kMaxBase); padded_n > 0;
-         padded_n -= kFractal) {
+         padded_n -= kFractalRows) {
       const int64_t n = std::min(padded_n, space_.channels);
       if (!allows(pins_.base_n, n)) continue;
       for (int64_t taps = std::min(space_.most_taps, space_.most_taps_for_n(n, buffers)); taps > 0; --taps) {
         if (!space_.is_base_k(taps) || !allows(pins_.base_k, taps * block_channels_)) continue;
         for (int64_t m = std::min(space_.most_m_for_n(n, buffers), space_.most_m_for_taps(taps, buffers)); m > 0;
-             m -= kFractal) {
+             m -= kFractalRows) {
           if (allows(pins_.base_m, m)) try_depths({m, n, taps}, buffers);
         }
       }

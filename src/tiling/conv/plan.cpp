@@ -31,7 +31,7 @@ void search(const ConvProblem& problem, const ConvTiling& restated, const Space&
 
 // What stops the smallest tiling that has the pinned values.
 [[gnu::cold]] Reason why_nothing_fits(const ConvPins& pins, ConvTiling tiling, const Space& space, const Chip& chip) {
-  space.write({{kFractal, std::min(kFractal, space.channels), 1}, {1, 1}, {1, 1, 1, 1, 1}}, tiling);
+  space.write({{kFractalRows, std::min(kFractalRows, space.channels), 1}, {1, 1}, {1, 1, 1, 1, 1}}, tiling);
   for (const PinnableField& field : kPinnableFields) {
     const auto& pin = pins.*field.pin;
     if (pin && (*pin < 1 || *pin > UINT16_MAX))
@@ -42,7 +42,7 @@ void search(const ConvProblem& problem, const ConvTiling& restated, const Space&
   const int64_t least_step = space.window / std::gcd(space.window, taps);
   tiling.step_ka = pins.step_ka.value_or(least_step);
   tiling.step_kb = pins.step_kb.value_or(least_step);
-  tiling.share_cin_blocks = blocks_of(tiling.base_n, tiling.block_channels);
+  tiling.share_cin_blocks = ceil_div(tiling.base_n, tiling.block_channels);
   tiling.share_cin = uint64_t{tiling.share_cin_blocks} * tiling.block_channels;
 
   const char* lead = has_pins(pins) ? "no tiling has the pinned values" : "no tiling fits";
@@ -66,8 +66,8 @@ Answer<ConvPlan> plan(const ConvProblem& problem, const Chip& chip) {
   space.write(best.candidate, tiling);
   plan.split = {.batch = tiling.batch,
                 .depth = tiling.in_depth,
-                .rows = conv::blocks_of(space.positions, static_cast<int64_t>(tiling.share_m)),
-                .channels = conv::blocks_of(space.channels, tiling.base_n)};
+                .rows = conv::ceil_div(space.positions, static_cast<int64_t>(tiling.share_m)),
+                .channels = conv::ceil_div(space.channels, tiling.base_n)};
   return plan;
 }
 

@@ -33,12 +33,12 @@ class QuickSearch {
   // Returns the widest N that fits.
   int64_t try_widths(const Buffers& buffers) {
     buffers_ = buffers;
-    const int64_t l1b_room = space_.capacity.l1 - space_.l1a_bytes(kFractal, buffers);
+    const int64_t l1b_room = space_.capacity.l1 - space_.l1a_bytes(kFractalRows, buffers);
     const int64_t l1_limit = l1b_room / space_.l1b_bytes(1, buffers);
     const int64_t l0c_elements = space_.capacity.l0c / kAccumulatorBytes;
     const int64_t l0_limit =
         whole_fractals(std::min({std::max(kWideN, l0c_elements / space_.most_m), kMaxBase,
-                                 space_.capacity.l0b / (kTapBytes * buffers.l0b), l0c_elements / kFractal}));
+                                 space_.capacity.l0b / (kTapBytes * buffers.l0b), l0c_elements / kFractalRows}));
     const int64_t limit = std::min(l1_limit, l0_limit);
     const int64_t widest = limit >= space_.channels ? space_.channels : whole_fractals(limit);
     if (widest <= 0) return 0;
@@ -49,7 +49,7 @@ class QuickSearch {
       const double earlier_best = ranking_.best().cycles;
       try_sizes_of_k(n, ladder);
       // Time falls and then rises as N narrows.
-      if (n <= kFractal || (ranking_.best().found() && ranking_.best().cycles == earlier_best)) break;
+      if (n <= kFractalRows || (ranking_.best().found() && ranking_.best().cycles == earlier_best)) break;
       // The next power of two down, which divides the buffers exactly.
       const auto narrower = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
       n = evened(space_.channels, narrower);
@@ -129,9 +129,9 @@ class QuickSearch {
     const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
     const int64_t a_bytes = space_.l1a_bytes(block.m, buffers_);
     const int64_t b_bytes = space_.l1b_bytes(block.n, buffers_);
-    const int64_t copies = blocks_of(slabs.count, common);
-    const int64_t fewer = std::min(blocks_of(slabs.count, copies), common - 1);
-    const int64_t half = blocks_of(common, 2);
+    const int64_t copies = ceil_div(slabs.count, common);
+    const int64_t fewer = std::min(ceil_div(slabs.count, copies), common - 1);
+    const int64_t half = ceil_div(common, 2);
     const auto try_depths = [&](const Depths& depths) {
       offer(block, depths, cost_.with_loads(cycles, cuts, loads_of(slabs, depths, buffers_)).total);
     };

@@ -32,15 +32,15 @@ class Ranking {
 
 inline cost::ConvCuts cuts_of(const Space& space, const Block& block, const Buffers& buffers) {
   return {.base_m = block.m,
-          .m_blocks = blocks_of(space.positions, block.m),
-          .n_blocks = blocks_of(space.channels, block.n),
-          .k_blocks = blocks_of(space.all_taps, block.taps),
+          .m_blocks = ceil_div(space.positions, block.m),
+          .n_blocks = ceil_div(space.channels, block.n),
+          .k_blocks = ceil_div(space.all_taps, block.taps),
           .l0_double = buffers.l0a == 2 && buffers.l0b == 2,
           .l0c_double = buffers.l0c == 2};
 }
 
 inline cost::ConvLoads loads_of(const Slabs& slabs, const Depths& depths, const Buffers& buffers) {
-  return {blocks_of(slabs.count, depths.a), blocks_of(slabs.count, depths.b), buffers.l1a == 2, buffers.l1b == 2};
+  return {ceil_div(slabs.count, depths.a), ceil_div(slabs.count, depths.b), buffers.l1a == 2, buffers.l1b == 2};
 }
 
 // Tries a bounded number of candidates, whatever the shape, and finds one whenever any fits.

@@ -65,11 +65,12 @@ class Exhaustive {
         cost_(cost),
         best_(to_beat) {}
 
-  std::optional<Scored> run() {
+  std::optional<Scored> run(bool only_regular_shares) {
     for_each_single(room_.k, room_.max_blocks, [&](int64_t k, int64_t k_blocks) {
       for_each_single(room_.m, room_.max_blocks / k_blocks, [&](int64_t m, int64_t m_blocks) {
         for_each_single(room_.n, room_.max_blocks / k_blocks / m_blocks, [&](int64_t n, int64_t n_blocks) {
           const Share share{k_blocks * m_blocks * n_blocks, m, n, k};
+          if (only_regular_shares && !divides_matrix(share, room_)) return;
           if (bounds_.blocks.contains(share.blocks) && room_.could_hold_l1_operands(m, n, k) &&
               could_win(share, cost_.arithmetic_cycles(m, n, k)))
             try_share(share);
@@ -226,7 +227,6 @@ class Exhaustive {
   MatmulChoices<Range> bounds_;
   bool is_three_by_three_;
   int64_t max_k_tiles_;
-
   bool is_mdl_;
   const Room& room_;
   const cost::MatmulCost& cost_;
@@ -240,7 +240,12 @@ class Exhaustive {
 
 std::optional<Scored> search_exhaustively(const MatmulProblem& problem, const Room& room, const cost::MatmulCost& cost,
                                           std::optional<Scored> to_beat) {
-  return Exhaustive(problem, room, cost, to_beat).run();
+  Exhaustive search(problem, room, cost, to_beat);
+  // Kernels for the special schedules are written for shares without tails.
+  if (problem.schedule != MatmulSchedule::kInnerProduct) {
+    if (const auto regular = search.run(true)) return regular;
+  }
+  return search.run(false);
 }
 
 }  // namespace belay::tiling::matmul

@@ -12,8 +12,8 @@ namespace {
 
 using namespace matmul;
 
-// A share or a blocking that is roughly this much worse than the best is not looked at further.
 constexpr int kSharesPursued = 2;
+// A share or a blocking that is roughly this much worse than the best is not looked at further.
 constexpr double kShareMargin = 1.04;
 constexpr double kBlockingMargin = 1.025;
 
@@ -95,12 +95,11 @@ Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
                  room.limit.l1);
 }
 
-BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& chip) {
+BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip) {
   BoundedList<MatmulPlan, 4> plans;
-  if (needs_exhaustive_search(problem)) return plans;
-  const auto winner = plan(problem, chip);
-  if (!winner) return plans;
+  if (needs_exhaustive_search(problem) || fault_of(problem, chip)) return plans;
   const Room room(problem, chip);
+  if (room.obstacle()) return plans;
   const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
   Shortlist<MatmulTiling, 4> others;
   for (const auto& [share_score, share] : promising_shares(room, cost)) {
@@ -108,7 +107,6 @@ BoundedList<MatmulPlan, 4> runners_up(const MatmulProblem& problem, const Chip& 
     offer_bases(share, room, cost, blockings);
     for (const auto& [rough_score, blocking] : blockings) {
       const auto scored = best_staging(blocking, problem.bounds.order, room, cost);
-      const MatmulTiling& chosen = winner->tiling;
       const bool is_winner = share.m == chosen.single_m && share.n == chosen.single_n && share.k == chosen.single_k &&
                              blocking.m.base == chosen.base_m && blocking.n.base == chosen.base_n;
       if (scored && !is_winner) others.offer(scored->cycles, scored->candidate.tiling());

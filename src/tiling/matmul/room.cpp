@@ -8,9 +8,9 @@
 namespace belay::tiling::matmul {
 namespace {
 
+using cost::kAccumulatorBytes;
 using cost::kFractalRows;
 
-constexpr int64_t kAccumulatorBytes = 4;  // a bias is widened to this too
 constexpr int64_t kScaleBytes = 8;
 constexpr int64_t kUnlimitedBytes = int64_t{1} << 40;
 
@@ -54,7 +54,9 @@ std::optional<Reason> obstacle_on(char name, const Axis& axis, Range single, Ran
 }  // namespace
 
 Room::Room(const MatmulProblem& problem, const Chip& chip)
-    : max_blocks(std::min({problem.max_blocks, chip.max_blocks, problem.bounds.blocks.max})),
+    : has_matrix_on_chip(problem.a.position != Position::kGlobal || problem.b.position != Position::kGlobal ||
+                         problem.c.position != Position::kGlobal),
+      max_blocks(std::min({problem.max_blocks, chip.max_blocks, problem.bounds.blocks.max})),
       limit{
           allowed(problem.space.l1, chip.capacity.l1),
           allowed(problem.space.l0a, chip.capacity.l0a),
@@ -78,6 +80,8 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
               kFractalRows, problem.a.transposed ? square_unit : kFractalRows, bounds.base_m, true);
   n = axis_of(problem.shape.n, problem.single_multiple.n, b_is_fractal ? kFractalRows : 1, bounds.single_n,
               kFractalRows, problem.b.transposed ? kFractalRows : square_unit, bounds.base_n, true);
+  m.is_placed_in_l1 = problem.a.position == Position::kL1;
+  n.is_placed_in_l1 = problem.b.position == Position::kL1;
 
   const bool pairs_fractals = problem.mode == MatmulMode::kMicroscaled || problem.mode == MatmulMode::kSparse;
   const int64_t legal_k_unit = pairs_fractals ? 64 : !problem.a.transposed && problem.b.transposed ? c0_ : kFractalRows;

@@ -23,6 +23,7 @@ struct Axis {
   int64_t legal_base_unit;
   int64_t base_unit;  // a multiple of that, which wastes nothing on padding; a power of two
   int64_t base_min, base_max;
+  bool is_placed_in_l1 = false;
 
   int64_t padded(int64_t base) const { return (base + base_unit - 1) & -base_unit; }
 
@@ -78,6 +79,7 @@ class Room {
   BufferBytes use_of(const MatmulTiling& tiling) const;
 
   Axis m, n, k;
+  bool has_matrix_on_chip;
   int64_t max_blocks;
   BufferBytes limit;
   // Parts without a layout-converting copy stage each one in UB.

@@ -11,13 +11,19 @@ struct Share {
 };
 
 // Kernels often assume that blocks divide the matrix, and base blocks the share. A score is multiplied by this for each
-// of the two that does not hold. A caller who fixed the base block is the more likely to count on them.
+// of the two that does not hold. A caller who fixed the base block is the more likely to count on them, and one who
+// handles a matrix on the chip nearly always does.
 inline double irregularity_factor(const Room& room) {
+  if (room.has_matrix_on_chip) return 1.5;
   return room.m.base_min == room.m.base_max || room.n.base_min == room.n.base_max ? 1.1 : 1.02;
 }
 
+// An operand that the kernel puts into L1 itself is regular only when it is whole.
 inline bool divides_matrix(const Share& share, const Room& room) {
-  return room.m.length % share.m == 0 && room.n.length % share.n == 0 && room.k.length % share.k == 0;
+  const auto divides = [](int64_t single, const Axis& axis) {
+    return axis.is_placed_in_l1 ? single == axis.length : axis.length % single == 0;
+  };
+  return divides(share.m, room.m) && divides(share.n, room.n) && divides(share.k, room.k);
 }
 
 // The most promising, by a rough count of arithmetic and traffic. Never empty.

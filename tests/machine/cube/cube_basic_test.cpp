@@ -193,6 +193,23 @@ TEST(CubeBasic, UnfoldsAPaddedStridedDilatedImage) {
   EXPECT_EQ(values_of(c), problem.expected());
 }
 
+TEST(CubeBasic, AnImageWrapsRoundAtTheBoundary) {
+  Problem<half, float> problem(32, 16, 16);
+  const auto c = problem.device.output<float>(32 * 16);
+  const auto unfold = [] {
+    SetLoadDataBoundary(1024);
+    LoadData(whole<half>(TPosition::A2), whole<half>(TPosition::A1, 512),
+             LoadData3DParamsV2<half>({0, 0, 0, 0}, 1, 32, 16, 16, 32, 0, 0, 1, 1, 1, 1, 1, 1, false, false, 0));
+  };
+  EXPECT_EQ(
+      on_cube(problem.device, {[&] { problem.load_l1(); }, unfold, [&] { problem.load_b(); },
+                               [&] { problem.multiply(); }, [&] { Fixpipe(c, problem.sums(), problem.by_rows()); }}),
+      Rules{});
+  std::vector<float> swapped = problem.expected();
+  std::rotate(swapped.begin(), swapped.begin() + 256, swapped.end());
+  EXPECT_EQ(values_of(c), swapped);
+}
+
 TEST(CubeBasic, FixpipeAppliesReluScaleAndOffsetAndMergesBytesIntoWideFractals) {
   Problem<int8_t, int32_t> problem(16, 48, 32);
   const auto c = problem.device.output<int8_t>(16 * 48);

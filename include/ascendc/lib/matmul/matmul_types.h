@@ -35,6 +35,21 @@ struct MatmulType {
   constexpr static TPosition srcPos = SRCPOS;
 };
 
+template <TPosition POSITION, TPosition INDEX_POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
+struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IBSHARE> {
+  constexpr static TPosition indexPosition = INDEX_POSITION;
+};
+
+// The type of the sums in L0C.
+template <typename T>
+struct GetMmDstType {
+  using Type = std::conditional_t<std::is_integral_v<T> || std::is_same_v<T, int4b_t>, int32_t, float>;
+};
+
+template <typename T>
+using GetDstType = GetMmDstType<T>;
+
 using DataCopyOutParams = belay::kernel::BlockOut;
 
 template <void (*DataCopyOut)(const void*, const LocalTensor<int8_t>&, const void*, uint64_t, uint64_t) = nullptr,

@@ -1,0 +1,81 @@
+// The cube's examples as whole projects, and how a kernel's type is inferred.
+#include "support/project.h"
+
+namespace belay::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+const std::string kProduct = "c=a.astype(np.float64)@b.astype(np.float64)+bias";
+
+std::string matmul_case(int m, int n, int k) {
+  return fmt::format(
+      "--input a=float16:{0},{2} --input b=float16:{2},{1} --input bias=float32:{1} --atol 1e-2 --expect {3}", m, n, k,
+      kProduct);
+}
+
+TEST(CubeExamples, MatmulOfAnyShapeOnEachArchitecture) {
+  const Project project("matmul");
+  for (const auto& [soc, m, n, k] : {std::tuple("Ascend910B1", 1, 1, 1),
+                                     {"Ascend910B1", 333, 1001, 77},
+                                     {"Ascend910B1", 2, 3, 70001},
+                                     {"Ascend310B1", 130, 257, 65},
+                                     {"Ascend950PR_9599", 130, 257, 65}}) {
+    const Answer answer = project.run(matmul_case(m, n, k), {"--soc", soc});
+    EXPECT_EQ(answer.status, 0) << answer.json;
+    EXPECT_THAT(answer.rules(), IsEmpty());
+  }
+}
+
+TEST(CubeExamples, AMatmulThatVectorCoresDriveIsMixedWithoutSayingSo) {
+  const Project project("matmul");
+  project.replace("op_kernel/matmul_bias.cpp", "#define ASCENDC_CUBE_ONLY", "");
+  project.replace("op_kernel/matmul_bias.cpp", "  const int64_t rowShares",
+                  "  if (GetBlockIdx() >= cube.usedCoreNum) return;\n  const int64_t rowShares");
+  project.replace("op_host/matmul_bias.cpp", "GetCoreNumAic", "GetCoreNumAiv");
+  project.replace("op_host/matmul_bias.cpp", "tiling.cube.get_usedCoreNum()",
+                  "(tiling.cube.get_usedCoreNum() + 1) / 2");
+  const Answer answer = project.run(matmul_case(700, 900, 100));
+  EXPECT_EQ(answer.status, 0) << answer.json;
+  EXPECT_GT(std::stoi(answer.at("/tiling/fields/cube.usedCoreNum")), std::stoi(answer.at("/tiling/block_dim")));
+}
+
+TEST(CubeExamples, TheBankOptionFollowsTheHostsAnswer) {
+  const Project project("matmul_l1_bank");
+  const Answer allowed = project.run(matmul_case(256, 256, 256));
+  EXPECT_EQ(allowed.status, 0) << allowed.json;
+  EXPECT_EQ(allowed.at("/tiling/key"), "2");
+
+  project.replace("op_host/matmul_l1_bank.cpp", "ascend950", "ascend910b");
+  const Answer refused = project.run(matmul_case(256, 256, 256));
+  EXPECT_THAT(refused.rules(), ElementsAre("cube-tiling-invalid"));
+  EXPECT_EQ(refused.findings.at(0).line, project.line_of("op_kernel/matmul_l1_bank.cpp", "IterateAll"));
+}
+
+// Each tap adds a spread-out, shifted product; the padding is cut off at the end.
+const std::string kTransposed =
+    "grad_input=sum(np.pad(np.kron(np.einsum('ndohwc,iocj->ndihwj',grad_output.astype(float),weight[d,:,h,w].astype("
+    "float)),"
+    "np.eye(1,8).reshape(1,2,1,2,2,1)),((0,0),(d,2-d),(0,0),(2*h,4-2*h),(w,2-w),(0,0)))"
+    "for d in range(3) for h in range(3) for w in range(3))[:,1:7,:,1:19,1:23]";
+const std::string kConvCase =
+    "--input grad_output=float16:2,3,2,8,11,16 --input weight=float16:3,3,3,3,2,16,16 --attr strides=2,2,2 "
+    "--attr dilations=1,2,1 --attr pads=1,1,1,1,1,1 --atol 2e-2";
+
+TEST(CubeExamples, TheConvolutionsGradient) {
+  const Answer answer = Project("conv3d_backprop_input")
+                            .run(kConvCase + " --output grad_input=float16:2,6,3,18,22,16", {"--expect", kTransposed});
+  EXPECT_EQ(answer.status, 0) << answer.json;
+  EXPECT_THAT(answer.rules(), IsEmpty());
+}
+
+TEST(CubeExamples, TransposedConvolutionDerivesItsShape) {
+  const Answer answer =
+      Project("conv3d_transpose").run(kConvCase + " --attr output_padding=1,1,1", {"--expect", kTransposed});
+  EXPECT_EQ(answer.status, 0) << answer.json;
+  EXPECT_THAT(answer.rules(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace belay::test
