@@ -37,6 +37,10 @@ target_link_libraries(belay_options INTERFACE fmt::fmt Threads::Threads)
 target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-aliasing -fno-semantic-interposition
                                                -Wall -Wextra -Wno-missing-field-initializers)
 
+# Parsing these takes most of the time of a typical file.
+set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <variant>
+                   <vector> <fmt/format.h>)
+
 add_subdirectory(src)
 add_subdirectory(src/aclnn)
 add_subdirectory(apps/belay)

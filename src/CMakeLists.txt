@@ -10,6 +10,7 @@ list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/arch/soc.cpp ${CMAKE_CURRE
 add_library(belay_tiler_objects OBJECT ${tiler_sources})
 target_link_libraries(belay_tiler_objects PRIVATE belay_options fmt::fmt-header-only)
 target_compile_options(belay_tiler_objects PRIVATE -fno-math-errno $<$<CONFIG:Release>:-O3>)
+target_precompile_headers(belay_tiler_objects PRIVATE ${common_headers})
 
 add_library(belay_tiling STATIC $<TARGET_OBJECTS:belay_tiler_objects>)
 set_target_properties(belay_tiling PROPERTIES EXPORT_NAME tiling ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -23,8 +24,11 @@ add_library(belay_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:belay_tiler
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)
 target_link_libraries(belay_runtime PUBLIC belay_options PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 target_link_options(belay_runtime PRIVATE LINKER:-Bsymbolic-functions)
+target_precompile_headers(belay_runtime PRIVATE ${common_headers})
 
 # What only the front ends need.
 sources_in(runner_sources toolchain runner)
 add_library(belay_runner STATIC ${runner_sources})
 target_link_libraries(belay_runner PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_compile_options(belay_runner PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(belay_runner PRIVATE ${common_headers} <nlohmann/json.hpp>)

@@ -12,6 +12,6 @@ target_compile_definitions(belay_tests PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURC
                                                BELAY_BUILD_DIR="${PROJECT_BINARY_DIR}" BELAY_CMAKE="${CMAKE_COMMAND}")
 # Optimising the tests would take longer than running them.
 target_compile_options(belay_tests PRIVATE -O0)
-target_precompile_headers(belay_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem>)
+target_precompile_headers(belay_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(belay_tests belay belay_tiling)
 gtest_discover_tests(belay_tests PROPERTIES TIMEOUT 300)
