@@ -148,6 +148,20 @@ TEST(MatmulTiler, PrefersSharesThatDivideTheMatrixIntoWholeBaseBlocks) {
   EXPECT_EQ(plan(fixed, k910B)->tiling.single_n, 640);
 }
 
+TEST(MatmulTiler, GoesMFirstWhenTheKernelPlacesTheBlocksOfC) {
+  RandomProblems random;
+  int n_first_in_global = 0;
+  for (int i = 0; i < 200; ++i) {
+    MatmulProblem problem = random.plain(k910B);
+    n_first_in_global += plan(problem, k910B)->tiling.order;
+    problem.c.position = Position::kUb;
+    EXPECT_EQ(plan(problem, k910B)->tiling.order, 0);
+    problem.bounds.order = Range::exactly(1);
+    EXPECT_EQ(plan(problem, k910B)->tiling.order, 1);
+  }
+  EXPECT_GT(n_first_in_global, 0);
+}
+
 TEST(MatmulTiler, MeetsTheOtherSchedulesOrRefuses) {
   RandomProblems random;
   std::array<int, 3> solved{};

@@ -56,6 +56,16 @@ bool needs_exhaustive_search(const MatmulProblem& problem) {
          !bounds.l0a_buffers.is_free() || !bounds.l0b_buffers.is_free() || !bounds.l0c_buffers.is_free();
 }
 
+// A kernel that takes C on the chip places each block itself, and most assume M first without asking.
+std::optional<MatmulProblem> with_customary_order(const MatmulProblem& problem) {
+  if (problem.c.position == Position::kGlobal || !problem.bounds.order.is_free() ||
+      problem.schedule != MatmulSchedule::kInnerProduct)
+    return {};
+  MatmulProblem ordered = problem;
+  ordered.bounds.order = Range::exactly(kMFirst);
+  return ordered;
+}
+
 // Sizes beyond these fit in no buffer, and would overflow the sums.
 std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
   constexpr int32_t kMaxBase = 1 << 14;
@@ -73,6 +83,7 @@ std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
 }  // namespace
 
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
+  if (const auto ordered = with_customary_order(problem)) return plan(*ordered, chip);
   if (const auto fault = fault_of(problem, chip)) return *fault;
   const Room room(problem, chip);
   if (const auto obstacle = room.obstacle()) return *obstacle;
@@ -96,6 +107,7 @@ Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
 }
 
 BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip) {
+  if (const auto ordered = with_customary_order(problem)) return runners_up(chosen, *ordered, chip);
   BoundedList<MatmulPlan, 4> plans;
   if (needs_exhaustive_search(problem) || fault_of(problem, chip)) return plans;
   const Room room(problem, chip);
