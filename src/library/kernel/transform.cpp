@@ -106,6 +106,11 @@ void transpose_heads(Routine& routine, const View& dst, const View& src, uint32_
   }
 }
 
+uint64_t pairs_in(const Routine& routine, int64_t count) {
+  routine.require(count % 2 == 0, "takes an even count, not {}", count);
+  return routine.count(count) / 2;
+}
+
 }  // namespace
 
 void broadcast(const LibraryCall& call, const View& dst, const View& src, const uint32_t* dst_shape,
@@ -252,8 +257,7 @@ void interleave(const LibraryCall& call, const View& dst0, const View& dst1, con
   if (is_skipped()) return;
   Routine routine(call, src0.type);
   routine.require_type(src0.type, {dst0, dst1, src1});
-  routine.require(count % 2 == 0, "takes an even count, not {}", count);
-  const uint64_t half = routine.count(count) / 2;
+  const uint64_t half = pairs_in(routine, count);
   const Axis axes[] = {{half, 2, 1}};
   for (const uint64_t side : {0, 1}) {
     const View& src = side == 0 ? src0 : src1;
@@ -267,8 +271,7 @@ void deinterleave(const LibraryCall& call, const View& dst0, const View& dst1, c
   if (is_skipped()) return;
   Routine routine(call, src0.type);
   routine.require_type(src0.type, {dst0, dst1, src1});
-  routine.require(count % 2 == 0, "takes an even count, not {}", count);
-  const uint64_t half = routine.count(count) / 2;
+  const uint64_t half = pairs_in(routine, count);
   const Axis axes[] = {{half, 1, 2}};
   for (const uint64_t side : {0, 1}) {
     const View& dst = side == 0 ? dst0 : dst1;
