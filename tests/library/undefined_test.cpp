@@ -51,10 +51,17 @@ TEST(LibraryUndefined, PaddingAndOtherRowsDoNotReachARow) {
   EXPECT_FALSE(is_defined(kRows, CALL(z, Sum(z, x, {kRows, kPitch, kColumns + 1}))));
 }
 
+// By an instruction: the checker takes a buffer that a raw pointer can reach as defined.
+Tensor written(Ub& ub) {
+  const Tensor tensor = ub.fresh<float>(256);
+  Duplicate(tensor, 1.0F, 256);
+  PipeBarrier<PIPE_V>();
+  return tensor;
+}
+
 TEST(LibraryUndefined, ScratchIsUndefinedAfterwards) {
-  EXPECT_TRUE(is_defined(1, CALL(tmp, const Tensor tmp = ub.filled<float>(256); Tanh(z, x, 8))));
-  EXPECT_FALSE(is_defined(
-      1, CALL(tmp, const Tensor tmp = ub.filled<float>(256); Tanh(z, x, tmp.ReinterpretCast<uint8_t>(), 8))));
+  EXPECT_TRUE(is_defined(1, CALL(tmp, const Tensor tmp = written(ub); Tanh(z, x, 8))));
+  EXPECT_FALSE(is_defined(1, CALL(tmp, const Tensor tmp = written(ub); Tanh(z, x, tmp.ReinterpretCast<uint8_t>(), 8))));
 }
 
 }  // namespace
