@@ -153,7 +153,12 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       case Use::kAutoSync: parsed.auto_sync = value != "off" && value != "false"; break;
       case Use::kOutput: parsed.output = value; break;
       case Use::kLanguage: language = value == "none" ? "" : value; break;
-      case Use::kPreprocessor: append(parsed.preprocessor_flags, spelling); break;
+      case Use::kPreprocessor:
+        append(parsed.preprocessor_flags, spelling);
+        // Older projects know the CPU mode by its former name.
+        if (option->name == "-D" && value.starts_with("ASCENDC_CPU_DEBUG"))
+          parsed.preprocessor_flags.emplace_back("-D__CCE_KT_TEST__=1");
+        break;
       case Use::kDependencies: append(parsed.dependency_flags, spelling); break;
       case Use::kLinker: append(parsed.linker_flags, spelling); break;
       case Use::kGeneral: append(parsed.flags, spelling); break;

@@ -186,43 +186,59 @@ Result<bool> archive(const std::vector<Input>& objects, const std::string& outpu
   return BELAY_TRY(run_in_foreground(command)) == 0;
 }
 
+bool includes_launch_header(const Input& input) {
+  const auto text = read_file(input.path);
+  return text && text->find("\"aclrtlaunch_") != std::string::npos;
+}
+
+// Leaves in `input` what the last command still has to take, which is nothing if its path is empty.
+Result<bool> build_source(const CompilerArguments& arguments, Input& input, const fs::path& stem,
+                          const MessageSink& on_messages) {
+  const Stage stage = arguments.stage;
+  const fs::path name = fs::path(input.path).filename().replace_extension(stage == Stage::kAssembly ? ".s" : ".o");
+  const std::string product = stage > Stage::kObject     ? fmt::format("{}.{}", stem.string(), name.string())
+                              : arguments.output.empty() ? name.string()
+                                                         : arguments.output;
+  const auto outcome = BELAY_TRY(SourceBuild(arguments, input, stem, on_messages).build(product));
+  if (outcome == SourceBuild::Outcome::kRefused) return false;
+  if (outcome == SourceBuild::Outcome::kPlain) {
+    if (stage != Stage::kArchive) return true;
+    if (!BELAY_TRY(run_compiler(arguments, {input}, Stage::kObject, product))) return false;
+  }
+  input = {Input::Kind::kOther, stage > Stage::kObject ? product : "", ""};
+  return true;
+}
+
 }  // namespace
 
-Result<bool> build_program(const CompilerArguments& arguments, const MessageSink& on_messages) {
+Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_messages) {
   const Stage stage = arguments.stage;
-  const auto source_count =
-      std::ranges::count_if(arguments.inputs, [](const Input& input) { return input.kind != Input::Kind::kOther; });
-  if (stage == Stage::kPreprocess || (source_count == 0 && stage != Stage::kArchive))
-    return run_compiler(arguments, arguments.inputs, stage, arguments.output);
-  if (stage <= Stage::kObject && source_count > 1 && !arguments.output.empty())
-    return error("-o names one file, and there are {} sources to compile", source_count);
-
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
-  std::vector<Input> rest;
-  for (size_t i = 0; i < arguments.inputs.size(); ++i) {
-    const Input& input = arguments.inputs[i];
-    if (input.kind == Input::Kind::kOther) {
-      rest.push_back(input);
-      continue;
-    }
-    const fs::path name = fs::path(input.path).filename().replace_extension(stage == Stage::kAssembly ? ".s" : ".o");
-    const fs::path stem = scratch.path() / std::to_string(i);
-    const std::string product = stage > Stage::kObject     ? fmt::format("{}.{}", stem.string(), name.string())
-                                : arguments.output.empty() ? name.string()
-                                                           : arguments.output;
-    const auto outcome = BELAY_TRY(SourceBuild(arguments, input, stem, on_messages).build(product));
-    if (outcome == SourceBuild::Outcome::kRefused) return false;
-    if (outcome == SourceBuild::Outcome::kPlain && stage != Stage::kArchive) {
-      rest.push_back(input);
-    } else if (stage > Stage::kObject) {
-      if (outcome == SourceBuild::Outcome::kPlain && !BELAY_TRY(run_compiler(arguments, {input}, Stage::kObject, product)))
-        return false;
-      rest.push_back({Input::Kind::kOther, product, ""});
-    }
+  std::vector<Input> inputs = arguments.inputs;
+  std::vector<size_t> sources;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].kind != Input::Kind::kOther) sources.push_back(i);
   }
-  if (stage == Stage::kArchive) return archive(rest, arguments.output);
-  const bool has_files = std::ranges::any_of(rest, [](const Input& input) { return !input.path.starts_with('-'); });
-  return has_files ? run_compiler(arguments, rest, stage, arguments.output) : true;
+  if (stage == Stage::kPreprocess || (sources.empty() && stage != Stage::kArchive))
+    return run_compiler(arguments, inputs, stage, arguments.output);
+  if (stage <= Stage::kObject && sources.size() > 1 && !arguments.output.empty())
+    return error("-o names one file, and there are {} sources to compile", sources.size());
+
+  // Compiling a kernel writes the header for ACLRT_LAUNCH_KERNEL, so those who read one come last.
+  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
+  const auto readers = std::stable_partition(sources.begin(), sources.end(),
+                                             [&](size_t i) { return !includes_launch_header(inputs[i]); });
+  if (readers != sources.end()) {
+    if (arguments.launch_header_directory.empty()) arguments.launch_header_directory = scratch.path();
+    arguments.preprocessor_flags.push_back("-I" + arguments.launch_header_directory);
+  }
+  for (const size_t i : sources) {
+    if (!BELAY_TRY(build_source(arguments, inputs[i], scratch.path() / std::to_string(i), on_messages))) return false;
+  }
+
+  std::erase_if(inputs, [](const Input& input) { return input.path.empty(); });
+  if (stage == Stage::kArchive) return archive(inputs, arguments.output);
+  const bool has_files = std::ranges::any_of(inputs, [](const Input& input) { return !input.path.starts_with('-'); });
+  return has_files ? run_compiler(arguments, inputs, stage, arguments.output) : true;
 }
 
 }  // namespace belay::toolchain

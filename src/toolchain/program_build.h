@@ -12,6 +12,6 @@ using MessageSink = std::function<void(std::string_view)>;
 
 // False if the compiler has refused the code. What it says of rewritten sources goes to `on_messages`; for the rest it
 // has this process's own streams.
-Result<bool> build_program(const CompilerArguments& arguments, const MessageSink& on_messages);
+Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_messages);
 
 }  // namespace belay::toolchain

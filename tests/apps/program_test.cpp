@@ -156,6 +156,10 @@ int main() {
 TEST_F(KernelLaunchProject, RunsInTheCpuMode) { EXPECT_EQ(output_in("cpu", "Ninja"), "2:1:2:3 1:1:2:3 "); }
 TEST_F(KernelLaunchProject, RunsInTheChipsMode) { EXPECT_EQ(output_in("npu", "Ninja"), "2:1:2:3 "); }
 
+TEST_F(KernelLaunchProject, BuildsInOneCommand) {
+  EXPECT_EQ(build_and_run(folder, {folder.root() / "main.cpp", folder.root() / "kernel.cpp"}).output, "2:1:2:3 ");
+}
+
 TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
   const Project project("scale_add", "my \"op\"");
   const std::string home = project.scratch("cann home");

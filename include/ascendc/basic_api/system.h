@@ -54,6 +54,16 @@ inline void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
 
 }  // namespace AscendC
 
+// A tiling that is known at compile time, from its bytes.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t bytes[sizeof(T)];
+  } copy{};
+  for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+  return __builtin_bit_cast(T, copy);
+}
+
 inline void asc_prof_start() {}
 inline void asc_prof_stop() {}
 inline void asc_time_stamp(uint32_t desc_id) { AscendC::PrintTimeStamp(desc_id); }
