@@ -33,6 +33,7 @@ using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_lva
     std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t, std::remove_pointer,
     std::remove_pointer_t, std::remove_reference, std::remove_reference_t, std::remove_volatile, std::remove_volatile_t,
     std::true_type;
+using std::forward, std::move;
 
 template <typename T, typename... Others>
 constexpr bool is_one_of_v = SupportType<T, Others...>();
