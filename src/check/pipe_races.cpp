@@ -101,12 +101,15 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
   const bool is_product = is_one_pipe && instruction.opcode == Opcode::kMmad;
   if (is_product && !std::string_view(instruction.api).starts_with("Mmad")) return;  // a library's own
   // One call on the cube path may be several instructions, which write the same padding.
-  if (is_one_pipe && !is_product && isa::is_cube_memory(operand.space) && is_same_line(earlier.where, instruction.where))
+  if (is_one_pipe && !is_product && isa::is_cube_memory(operand.space) &&
+      is_same_line(earlier.where, instruction.where))
     return;
 
   // A pipe starts its instructions in order and the scalar pipe issues them all, so such a read has a long lead.
   const bool has_lead = !earlier_writes && (is_one_pipe || earlier_pipe == Pipe::kScalar);
-  const Severity severity = has_lead || is_product ? Severity::kWarning : Severity::kError;
+  // The vendor's samples load the same fractals into L0 twice.
+  const bool may_repeat = is_one_pipe && instruction.pipe == Pipe::kMte1;
+  const Severity severity = has_lead || is_product || may_repeat ? Severity::kWarning : Severity::kError;
   context_.reporter.explain(instruction.where, rule::kPipeRace, severity, [&](Finding& finding) {
     const LocalBuffer buffer = context_.buffers.of(operand);
     finding.message = fmt::format("{} {} {} on pipe {}, while {} on pipe {} may still be {} them", instruction.api,

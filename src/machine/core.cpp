@@ -18,7 +18,14 @@ Core::Core(Chip& shared, Scheduler::Task& task)
       turn(shared, task),
       reporter([this](Finding finding) { record(std::move(finding)); }),
       unified_(shared.unified_buffers.take()),
-      checker({soc(), shared.launch.checks, shared.launch.auto_sync, index, {unified(), registers.data()}, shared.history, turn}, reporter) {
+      checker({soc(),
+               shared.launch.checks,
+               shared.launch.auto_sync,
+               index,
+               {unified(), registers.data()},
+               shared.history,
+               turn},
+              reporter) {
   const size_t group_size = chip.mix.cube + chip.mix.vector;
   const size_t place = index % group_size;
   kind = place < chip.mix.cube ? CoreKind::kCube : CoreKind::kVector;
@@ -95,6 +102,9 @@ void Core::check_modes_restored() {
 }
 
 void Core::record(Finding finding) {
+  // An operator that declares no output can only mean to work in place.
+  if (finding.rule == rule::kInputWritten && chip.buffer_with_role(isa::Role::kOutput) == nullptr)
+    finding.severity = Severity::kWarning;
   finding.core = name;
   finding.core_count = 1;
   turn.report(std::move(finding));

@@ -110,7 +110,7 @@ TEST_P(Cores, PollingLetsLaterCoresRun) {
                     }
                     put(baton, 0, static_cast<int32_t>(GetBlockIdx()) - 1);
                   }),
-              role == isa::Role::kInput ? Rules{"input-written"} : Rules{});
+              role == isa::Role::kInput ? Rules{"input-written?"} : Rules{});
     EXPECT_THAT(values_of(baton), ElementsAre(-1));
   }
 }

@@ -284,14 +284,15 @@ template <typename T>
 T ReadGmByPassDCache(T* addr, BELAY_CALLER) {
   GlobalTensor<T> element;
   element.SetGlobalBuffer(addr);
-  return element.GetValue(0, where);
+  return belay::kernel::load_element<T>({"ReadGmByPassDCache", where}, element.view());
 }
 
 template <typename T>
 void WriteGmByPassDCache(T* addr, belay::kernel::Scalar<T> value, BELAY_CALLER) {
   GlobalTensor<T> element;
   element.SetGlobalBuffer(addr);
-  element.SetValue(0, value, where);
+  const T stored = value;
+  belay::kernel::store({"WriteGmByPassDCache", where}, element.view(), &stored, sizeof(T));
 }
 
 }  // namespace AscendC

@@ -54,11 +54,13 @@ bool is_authors_flag(const Call& call) { return std::string_view(call.api).start
 void check_kernel_type(Core& core, const Call& call, Severity severity) {
   const machine::Launch& launch = core.chip.launch;
   const bool is_vector = launch.type == isa::KernelType::kVectorOnly;
-  if (!launch.declares_type || core.soc().arch() != arch::Arch::k2201 || !(is_vector || launch.type == isa::KernelType::kCubeOnly))
+  if (!launch.declares_type || core.soc().arch() != arch::Arch::k2201 ||
+      !(is_vector || launch.type == isa::KernelType::kCubeOnly))
     return;
   core.explain(call.where, rule::kCrossCoreDeadlock, severity, [&](Finding& finding) {
-    finding.message = fmt::format("{} needs the unit that passes signals between cores, which is off for a kernel of type {}",
-                                  call.api, is_vector ? "AIV_ONLY" : "AIC_ONLY");
+    finding.message =
+        fmt::format("{} needs the unit that passes signals between cores, which is off for a kernel of type {}",
+                    call.api, is_vector ? "AIV_ONLY" : "AIC_ONLY");
     finding.hint = fmt::format("declare KERNEL_TYPE_MIX_{}_1_0", is_vector ? "AIV" : "AIC");
   });
 }
@@ -66,8 +68,9 @@ void check_kernel_type(Core& core, const Call& call, Severity severity) {
 void check_batch_mode(Core& core, const Call& call) {
   if (core.chip.launch.batch_scheduled || core.identity.block_count == 1) return;
   core.explain(call.where, rule::kSyncAllBlocks, Severity::kWarning, [&](Finding& finding) {
-    finding.message = fmt::format("{} needs all {} blocks at once, and can deadlock when another stream holds some cores",
-                                  call.api, core.identity.block_count);
+    finding.message =
+        fmt::format("{} needs all {} blocks at once, and can deadlock when another stream holds some cores", call.api,
+                    core.identity.block_count);
     finding.hint = "call SetScheduleMode(1) in the tiling function";
   });
 }
@@ -83,8 +86,9 @@ void check_authors_flag(Core& core, const Call& call, uint32_t id) {
   if (id >= kFirstSyncAllFlag && id <= kLastSyncAllFlag) core.events.sync_all_flag_used_at = call.where;
   check_sync_all_flags(core);
   if (id < 2 * core.cube.matmul_objects) {
-    core.report(call, rule::kCrossCoreDeadlock, Severity::kWarning, "{} uses flag {}, and the kernel's Matmul objects use 0 to {}",
-                call.api, id, 2 * core.cube.matmul_objects - 1);
+    core.report(call, rule::kCrossCoreDeadlock, Severity::kWarning,
+                "{} uses flag {}, and the kernel's Matmul objects use 0 to {}", call.api, id,
+                2 * core.cube.matmul_objects - 1);
   }
 }
 
@@ -101,9 +105,10 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
   core.checker.release(Pipe::kAll, *knowledge);
   const int64_t needed = (meeting.arrivals++ / expected + 1) * expected;
   if (!core.turn.pause_until([&meeting, needed] { return meeting.arrivals >= needed; })) {
-    Finding finding = Finding::at(call.where, rule::kCrossCoreDeadlock, Severity::kError,
-                                  fmt::format("{} waits for {} cores and only {} come; the others have returned or wait elsewhere",
-                                              call.api, expected, expected - (needed - meeting.arrivals)));
+    Finding finding =
+        Finding::at(call.where, rule::kCrossCoreDeadlock, Severity::kError,
+                    fmt::format("{} waits for {} cores and only {} come; the others have returned or wait elsewhere",
+                                call.api, expected, expected - (needed - meeting.arrivals)));
     finding.hint = "a core with no work must still call it, and as often as the others";
     core.fail(std::move(finding));
   }
@@ -116,21 +121,22 @@ void check_meeting_areas(Core& core, const Call& call, const View& global, const
   const isa::Region region = core.operand(global, {}).buffer;
   const uint64_t offset = global.address - region.begin;
   const uint64_t global_room = region.bytes - std::min(offset, region.bytes);
-  const uint64_t local_room = local.buffer_bytes - std::min<uint64_t>(local.address - local.buffer_begin, local.buffer_bytes);
+  const uint64_t local_room =
+      local.buffer_bytes - std::min<uint64_t>(local.address - local.buffer_begin, local.buffer_bytes);
+  core.turn.take();
+  const bool is_defined = core.chip.history.note_meeting_place(region.begin, {offset, offset + bytes});
   if (std::min(global_room, local_room) < bytes) {
     return core.report(call, rule::kSyncAllBlocks, Severity::kError,
                        "{} of {} cores needs {} bytes in each of its areas, and has {} in global memory and {} in UB",
                        call.api, cores, bytes, global_room, local_room);
   }
-  core.turn.take();
-  const bool is_defined = core.chip.history.note_meeting_place(region.begin, {offset, offset + bytes});
   if (std::string_view(call.api) != "SyncAll") return;  // the others clear the area themselves
   std::vector<uint8_t> area(bytes);
   core.turn.read(global.address, area.data(), bytes);
   if (is_defined && std::ranges::count(area, 0) == std::ssize(area)) return;
   core.explain(call.where, rule::kSyncAllBlocks, Severity::kError, [&](Finding& finding) {
-    finding.message = fmt::format("{} meets in bytes {} to {} of {}, which {}", call.api, offset, offset + bytes, region.name,
-                                  is_defined ? "are not all zero" : "nothing has cleared");
+    finding.message = fmt::format("{} meets in bytes {} to {} of {}, which {}", call.api, offset, offset + bytes,
+                                  region.name, is_defined ? "are not all zero" : "nothing has cleared");
     finding.hint = "have every core clear the whole area first, or clear it on the host";
   });
 }
@@ -170,7 +176,8 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
     if (mode == 0) check_batch_mode(core, call);
     if (pipe == Pipe::kScalar || pipe == Pipe::kAll) {
       core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
-                  "{} cannot take PIPE_{}; name the pipe whose work the other cores wait for", call.api, check::name_of(pipe));
+                  "{} cannot take PIPE_{}; name the pipe whose work the other cores wait for", call.api,
+                  check::name_of(pipe));
     }
   }
   begin_cross_core(core, call);
@@ -187,8 +194,9 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
     raised.push_back(meeting.knowledge);
     if (raised.size() <= kMaxFlagCount || !is_authors_flag(call)) continue;
     core.explain(call.where, rule::kCrossCoreDeadlock, Severity::kError, [&](Finding& finding) {
-      finding.message = fmt::format("{} can raise flag {} of {} more than {} times before that core waits, and its counter holds no more",
-                                    call.api, id, chip.core_name(receiver), kMaxFlagCount);
+      finding.message = fmt::format(
+          "{} can raise flag {} of {} more than {} times before that core waits, and its counter holds no more",
+          call.api, id, chip.core_name(receiver), kMaxFlagCount);
       finding.hint = "have the receiver answer with a flag of its own, and wait for that before running further ahead";
     });
   }
