@@ -54,7 +54,8 @@ constexpr QueueKind queue_kind(AscendC::TPosition src, AscendC::TPosition dst, i
 
 // The two ends of a TQue at `pos`.
 constexpr AscendC::TPosition source_of(AscendC::TPosition pos) {
-  if (pos == AscendC::TPosition::VECIN || space_of(pos) == Space::kL1) return AscendC::TPosition::GM;
+  if (pos == AscendC::TPosition::VECIN || pos == AscendC::TPosition::GM || space_of(pos) == Space::kL1)
+    return AscendC::TPosition::GM;
   return space_of(pos) == Space::kUnified || space_of(pos) == Space::kL0C ? pos : AscendC::TPosition::A1;
 }
 
@@ -290,7 +291,8 @@ class TPipe : public belay::kernel::PoolOwner {
 
   template <HardEvent evt>
   void ReleaseEventID(TEventID id, BELAY_CALLER) {
-    belay::kernel::release_event({"ReleaseEventID", where}, belay::kernel::setter_of(evt), belay::kernel::waiter_of(evt), id);
+    belay::kernel::release_event({"ReleaseEventID", where}, belay::kernel::setter_of(evt),
+                                 belay::kernel::waiter_of(evt), id);
   }
 
   TEventID FetchEventID(HardEvent evt, BELAY_CALLER) {
