@@ -15,8 +15,6 @@ Origin origin_of(Origin::Kind kind, const GlobalAccess& access, const isa::Regio
 
 void GlobalMemory::add_buffer(const isa::Region& region, uint64_t defined_bytes) {
   if (is_written_by_design(region.role)) buffers_.push_back({region, defined_bytes});
-  // A program's own allocations are not watched for raw pointers.
-  if (region.role == isa::Role::kAllocation) has_raw_access_ = true;
 }
 
 void GlobalMemory::note_raw_access(uint64_t buffer_address) {
@@ -24,7 +22,8 @@ void GlobalMemory::note_raw_access(uint64_t buffer_address) {
 }
 
 GlobalMemory::Buffer* GlobalMemory::buffer_at(uint64_t address) {
-  const auto found = std::ranges::find_if(buffers_, [&](const Buffer& buffer) { return buffer.region.begin == address; });
+  const auto found =
+      std::ranges::find_if(buffers_, [&](const Buffer& buffer) { return buffer.region.begin == address; });
   return found == buffers_.end() ? nullptr : &*found;
 }
 
@@ -130,7 +129,8 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
   if (row.empty()) return;
   const bool is_atomic = core.access.kind == Kind::kAtomic;
   const auto changes_nothing = [&](Range part) {
-    return !is_atomic && std::memcmp(values + (part.begin - row.begin), replaced + (part.begin - row.begin), part.size()) == 0;
+    return !is_atomic &&
+           std::memcmp(values + (part.begin - row.begin), replaced + (part.begin - row.begin), part.size()) == 0;
   };
   const auto judge = [&](Range part, RecordId earlier, bool compares) {
     if (earlier != 0 && !records_[earlier].is_mark && !is_ordered(core, records_[earlier]))
@@ -154,7 +154,8 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
                    origin_of(Origin::Kind::kUncleared, core.access, buffer.region, row));
   } else {
     judge_sharers(buffer.atomics, false);
-    if (core.access.is_cached) check_cache_line(core, buffer, row, buffer.writes.at(row.begin) != 0 && changes_nothing(row));
+    if (core.access.is_cached)
+      check_cache_line(core, buffer, row, buffer.writes.at(row.begin) != 0 && changes_nothing(row));
     buffer.writes.assign(row, id_of_access(core));
   }
   if (!core.undefined.empty()) mark_undefined(core, buffer, row);
@@ -175,21 +176,25 @@ void GlobalMemory::mark_unwritten(Buffer& buffer, Range offsets, const Record& b
 }
 
 void GlobalMemory::mark_undefined(Core& core, Buffer& buffer, Range row) {
-  auto bytes = std::ranges::upper_bound(core.undefined, row.begin, {}, [](const UndefinedBytes& each) { return each.offsets.end; });
+  auto bytes = std::ranges::upper_bound(core.undefined, row.begin, {},
+                                        [](const UndefinedBytes& each) { return each.offsets.end; });
   for (; bytes != core.undefined.end() && bytes->offsets.begin < row.end; ++bytes) {
     Record spoilt = core.access;
     spoilt.origin = origins_.add(bytes->origin);
     spoilt.is_mark = spoilt.kind == Kind::kAtomic;
     const Record& last = records_.back();
     const bool is_known = last.origin == spoilt.origin && last.core == spoilt.core && last.round == spoilt.round;
-    buffer.writes.assign(bytes->offsets.within(row), is_known ? static_cast<RecordId>(records_.size() - 1) : add(spoilt));
+    buffer.writes.assign(bytes->offsets.within(row),
+                         is_known ? static_cast<RecordId>(records_.size() - 1) : add(spoilt));
   }
 }
 
-void GlobalMemory::note_lost_tail(size_t index, const GlobalAccess& access, uint64_t buffer_address, const Origin& origin) {
+void GlobalMemory::note_lost_tail(size_t index, const GlobalAccess& access, uint64_t buffer_address,
+                                  const Origin& origin) {
   Buffer* buffer = buffer_at(buffer_address);
   if (buffer == nullptr || buffer->region.role == isa::Role::kAllocation) return;
-  mark_unwritten(*buffer, origin.addresses.within({0, buffer->region.bytes}), {access, static_cast<uint32_t>(index)}, origin);
+  mark_unwritten(*buffer, origin.addresses.within({0, buffer->region.bytes}), {access, static_cast<uint32_t>(index)},
+                 origin);
 }
 
 bool GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
@@ -238,7 +243,8 @@ void GlobalMemory::check_output(const Buffer& buffer) {
       });
     }
     reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
-      finding.message = fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
+      finding.message =
+          fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
       finding.hint = "clear the output first and call SyncAll, or have the framework do it with InitValue in the OpDef";
       finding.tensor = buffer.region.name;
     });
@@ -253,9 +259,9 @@ void GlobalMemory::report_unwritten(const Buffer& buffer, Range first, uint64_t 
   Finding finding = Finding::at(store.where, rule::kOutputUnwritten, Severity::kError,
                                 fmt::format("nothing writes {}", buffer.region.name));
   if (neighbour != 0) {
-    finding.message = fmt::format("nothing writes bytes {} to {} of {}, which has {}; they lie just {} what this {} writes",
-                                  first.begin, first.end, buffer.region.name, buffer.region.bytes,
-                                  is_after ? "after" : "before", store.api);
+    finding.message = fmt::format(
+        "nothing writes bytes {} to {} of {}, which has {}; they lie just {} what this {} writes", first.begin,
+        first.end, buffer.region.name, buffer.region.bytes, is_after ? "after" : "before", store.api);
     finding.core = name_core_(store.core);
     finding.core_count = 1;
   }

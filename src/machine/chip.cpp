@@ -13,6 +13,13 @@ bool is_prefilled(const Launch& launch, const Binding& binding) {
   return std::ranges::count(launch.prefilled, binding.buffer) != 0;
 }
 
+// Programs reach their tiling data through raw pointers, and a trap would stop their debugger. So such memory is not
+// watched, and is taken to have met a raw pointer, whether or not running ahead makes one trap.
+bool is_programs_own(const Launch& launch, const Binding& binding) {
+  return binding.role == isa::Role::kAllocation ||
+         (binding.role == isa::Role::kWorkspace && is_prefilled(launch, binding));
+}
+
 }  // namespace
 
 isa::Region region_of(const Binding& binding) {
@@ -40,12 +47,14 @@ Chip::Chip(const Launch& request, std::function<void(Scheduler::Task&)> body)
                 std::min<size_t>(request.jobs, core_count()), std::move(body)),
       unified_buffers(request.soc->core().ub_bytes),
       cube_memories(isa::cube_memory_bytes(request.soc->core())),
-      history(request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync) {
+      history(
+          request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync) {
   for (const Binding& binding : launch.buffers) {
     const isa::Region region = region_of(binding);
     const uint64_t system_bytes = binding.role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes : 0;
     const bool is_defined = binding.role == isa::Role::kAllocation || is_prefilled(launch, binding);
     history.add_buffer(region, is_defined ? region.bytes : system_bytes);
+    if (is_programs_own(launch, binding)) history.note_raw_access(region.begin);
   }
 }
 
@@ -77,9 +86,7 @@ std::string Chip::core_name(size_t index) const {
 
 void Chip::lock_buffers() {
   for (const Binding& binding : launch.buffers) {
-    // Programs reach their tiling data through raw pointers, and a trap would stop their debugger.
-    const bool is_watched = launch.checks != check::Level::kOff && binding.role != isa::Role::kAllocation &&
-                            !(binding.role == isa::Role::kWorkspace && is_prefilled(launch, binding));
+    const bool is_watched = launch.checks != check::Level::kOff && !is_programs_own(launch, binding);
     if (scheduler.is_serial() && !is_watched) continue;
     binding.buffer->protect(check::is_written_by_design(binding.role) ? PROT_NONE : PROT_READ);
     locked.push_back(binding.buffer);
