@@ -167,6 +167,9 @@ class TQueBind {
     return {belay::kernel::dequeue({"DeQue", where}, handle_, nullptr), kPosition};
   }
 
+  // For a kernel that still has the tensor, and wants only the wait.
+  void DeQue(BELAY_CALLER) { DeQue<uint8_t>(where); }
+
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   LocalTensor<T> DeQue(BELAY_CALLER) {
     return DeQue<T>(where);

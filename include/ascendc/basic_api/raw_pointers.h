@@ -40,6 +40,14 @@ void vcadd(T* dst, const T* src, int64_t repeat, int64_t dstRepStride, int64_t s
 // The bits of the latest ReduceSum's result.
 inline int64_t get_acc_val(BELAY_CALLER) { return AscendC::GetAccVal<uint32_t>(where); }
 
+// Of the latest maximum or minimum: its bits in the low half, and its index in the high half.
+inline int64_t get_max_min_cnt(BELAY_CALLER) {
+  uint32_t value = 0;
+  uint32_t index = 0;
+  AscendC::GetReduceMaxMinCount(value, index, where);
+  return static_cast<int64_t>(uint64_t{index} << 32 | value);
+}
+
 namespace AscendC {
 
 inline int64_t GetAccVal(BELAY_CALLER) { return get_acc_val(where); }
@@ -54,6 +62,12 @@ Bits GetScalarBitcodeValue(T scalarValue) {
 template <typename T>
 void DuplicateImpl(T* dst, belay::kernel::Scalar<T> scalarValue, int64_t count, BELAY_CALLER) {
   Duplicate(belay::kernel::local_at(dst), scalarValue, count, where);
+}
+
+template <typename T>
+void TransDataTo5HDImpl(T* const* dstList, T* const* srcList, const TransDataTo5HDParams& params, BELAY_CALLER) {
+  TransDataTo5HD<T>(reinterpret_cast<const uint64_t*>(dstList), reinterpret_cast<const uint64_t*>(srcList), params,
+                    where);
 }
 
 template <typename T>

@@ -88,6 +88,16 @@ class AscendCUtils {
     if (isSetMask) SetVectorMask<T>(len, where);
   }
 
+  template <typename T>
+  static void SetMaskCount() {
+    AscendC::SetMaskCount();
+  }
+
+  template <typename T>
+  static void SetMaskNorm() {
+    AscendC::SetMaskNorm();
+  }
+
   static void ResetMask() { AscendC::ResetMask(); }
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
   static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
