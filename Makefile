@@ -29,7 +29,11 @@ lint:
 
 bench: all
 	@scripts/install-packages bench
+	cmake --build $(BUILD) -j $(JOBS) --target cube_speed
 	/usr/bin/python3 bench/scale_add.py $(BELAY)
+	/usr/bin/python3 bench/checked.py $(BELAY)
+	/usr/bin/python3 bench/sweep.py $(BELAY)
+	$(BUILD)/bench/cube_speed $(BELAY) examples
 
 # DATA holds reference/, the vendor's recorded answers, and measurements/, published times. Neither is in this repository.
 bench-tilers: all
@@ -41,6 +45,7 @@ bench-tilers: all
 	$(BUILD)/bench/matmul_tiler tuned "$(DATA)/measurements/matmul_tuned_choices.csv"
 	$(BUILD)/bench/conv_tiler quality "$(DATA)/reference/conv3d_bp_input.csv"
 	/usr/bin/python3 bench/tiler_instructions.py $(BUILD)/bench "$(DATA)/reference"
+	$(BUILD)/bench/replay_tilings "$(DATA)/reference" 1e10
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
