@@ -3,7 +3,7 @@
 
 #include "support/replay.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace belay::test;
   if (argc != 3) {
     fmt::print(stderr, "usage: replay_tilings REFERENCE-DIRECTORY MOST-PRODUCTS\n");
@@ -21,4 +21,7 @@ int main(int argc, char** argv) {
   report("matmul", replay_matmuls(read_table(directory / "matmul.csv"), most_products));
   report("convolution", replay_convolutions(read_table(directory / "conv3d_bp_input.csv"), most_products));
   return is_right ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 2;
 }

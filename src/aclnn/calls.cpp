@@ -46,6 +46,7 @@ Result<std::string> attribute_text(const Argument& argument) {
   }
   const Value array = BELAY_TRY(values_of(argument)).at(0);
   std::vector<std::string> numbers;
+  numbers.reserve(array.type.elements());
   for (uint64_t i = 0; i < array.type.elements(); ++i)
     numbers.push_back(format_value(array.type.dtype, load_value(array.type.dtype, array.host_bytes.data(), i)));
   return fmt::to_string(fmt::join(numbers, ","));
@@ -54,7 +55,8 @@ Result<std::string> attribute_text(const Argument& argument) {
 Status bind(Executor& executor, const Argument& argument) {
   if (argument.value == nullptr) return argument.is_optional ? Status() : error("is null, and is not optional");
   if (argument.role == Role::kAttribute) {
-    executor.attribute_options.push_back(fmt::format("--attr={}={}", argument.name, BELAY_TRY(attribute_text(argument))));
+    executor.attribute_options.push_back(
+        fmt::format("--attr={}={}", argument.name, BELAY_TRY(attribute_text(argument))));
     return {};
   }
   const Bound& bound = executor.tensors.emplace_back(Bound{argument, BELAY_TRY(values_of(argument))});
@@ -94,7 +96,8 @@ Result<Json> ask_belay(acl::Runtime& runtime, const Executor& executor, bool run
   if (runs_kernel) command.push_back("--save=" + scratch.string());
   for (const auto& [argument, values] : executor.tensors) {
     for (const Value& value : values) {
-      std::string text = fmt::format("{}={}:{}", argument.name, name_of(value.type.dtype), fmt::join(value.type.shape, ","));
+      std::string text =
+          fmt::format("{}={}:{}", argument.name, name_of(value.type.dtype), fmt::join(value.type.shape, ","));
       if (argument.role != Role::kOutput && (runs_kernel || argument.feeds_tiling)) {
         const auto bytes = read_value(runtime, value);
         if (!bytes) return about(argument, bytes.failure());
@@ -128,7 +131,8 @@ Result<bool> run(acl::Runtime& runtime, const Executor& executor) {
         return error("Belay does not support {} outputs here", name_of(values[i].type.dtype));
       std::vector<uint8_t> bytes(header.type.bytes());
       BELAY_TRY(read_npy_data(file, header, bytes));
-      if (const Status written = write_value(runtime, values[i], bytes); !written) return about(argument, written.failure());
+      if (const Status written = write_value(runtime, values[i], bytes); !written)
+        return about(argument, written.failure());
     }
   }
   return true;

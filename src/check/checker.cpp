@@ -9,7 +9,6 @@ namespace belay::check {
 namespace {
 
 using isa::Instruction;
-using isa::Opcode;
 using isa::Operand;
 using isa::Pipe;
 using isa::Space;
@@ -58,7 +57,8 @@ bool Checker::read(const Instruction& instruction) {
 
 void Checker::check_not_freed(const Instruction& instruction, const Operand& operand) {
   for (const Freed& freed : freed_) {
-    if (freed.bytes.begin != operand.buffer.begin || freed.bytes.size() != operand.buffer.bytes || freed.space != operand.space)
+    if (freed.bytes.begin != operand.buffer.begin || freed.bytes.size() != operand.buffer.bytes ||
+        freed.space != operand.space)
       continue;
     context_.reporter.explain(instruction.where, rule::kQueueMisuse, Severity::kWarning, [&](Finding& finding) {
       const LocalBuffer buffer = context_.buffers.of(operand);
@@ -73,7 +73,9 @@ void Checker::check_not_freed(const Instruction& instruction, const Operand& ope
 GlobalAccess Checker::access_of(const Instruction& instruction, const Operand& operand, bool writes) const {
   using Kind = GlobalAccess::Kind;
   const bool is_scalar = instruction.pipe == Pipe::kScalar;
-  return {.kind = !writes ? Kind::kRead : instruction.reduction == isa::Reduction::kNone ? Kind::kWrite : Kind::kAtomic,
+  return {.kind = !writes                                          ? Kind::kRead
+                  : instruction.reduction == isa::Reduction::kNone ? Kind::kWrite
+                                                                   : Kind::kAtomic,
           .pipe = instruction.pipe,
           .type = operand.type,
           .is_cached = is_scalar && instruction.mode != kBypassesCache,
@@ -93,7 +95,8 @@ void Checker::load(const Instruction& instruction, const Operand& src) {
   const isa::Region& buffer = src.buffer;
   if (is_written_by_design(buffer.role) && instruction.mode != kUnseenAccess) {
     turn_.take();
-    global_.read(core_, access_of(instruction, src, false), standpoint_of(instruction.pipe), src, definedness_.origins, taints_);
+    global_.read(core_, access_of(instruction, src, false), standpoint_of(instruction.pipe), src, definedness_.origins,
+                 taints_);
   }
   // A read further out has its finding already.
   const Range hull = hull_of(src);
@@ -116,7 +119,8 @@ void Checker::store(const Instruction& instruction, const Operand& dst) {
     // The last byte of a compare mask may have spare bits.
     const Range whole_bytes{round_up(taint.bits.begin, 8), round_down(taint.bits.end, 8)};
     for_each_stretch(dst, whole_bytes, [&](Range bytes) {
-      undefined.push_back({{bytes.begin - dst.buffer.begin, bytes.end - dst.buffer.begin}, definedness_.origins[taint.origin]});
+      undefined.push_back(
+          {{bytes.begin - dst.buffer.begin, bytes.end - dst.buffer.begin}, definedness_.origins[taint.origin]});
     });
   }
   turn_.defer([this, access = access_of(instruction, dst, true), standpoint = standpoint_of(instruction.pipe),
@@ -153,7 +157,8 @@ void Checker::note_lost_tail(const Operand& lost, const char* api, SourceLocatio
                       .addresses = {first, first + lost.reach_bytes()},
                       .global_name = lost.buffer.name};
   turn_.defer([this, origin, buffer = lost.buffer.begin] {
-    global_.note_lost_tail(core_, {.kind = GlobalAccess::Kind::kWrite, .api = origin.api, .where = origin.where}, buffer, origin);
+    global_.note_lost_tail(core_, {.kind = GlobalAccess::Kind::kWrite, .api = origin.api, .where = origin.where},
+                           buffer, origin);
   });
 }
 

@@ -1,6 +1,7 @@
 // C = A * B + start. Operands of every type are widened to float32, which holds them exactly, a stretch of K at a time.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <memory>
 
@@ -121,7 +122,7 @@ class Multiplier {
     if (!needs_no_widening(type)) return numeric::convert(DataType::kFloat32, values, type, scratch_->raw, count);
     const uint32_t dropped = product_.hf32_dropped_bits;
     for (uint64_t i = 0; dropped != 0 && i < count; ++i) {
-      if (values[i] != values[i]) continue;
+      if (std::isnan(values[i])) continue;
       const auto bits = std::bit_cast<uint32_t>(values[i]);
       const uint32_t tie = product_.hf32_ties_away ? 1 : bits >> dropped & 1;
       values[i] = std::bit_cast<float>((bits + (1U << (dropped - 1)) - 1 + tie) >> dropped << dropped);

@@ -152,6 +152,7 @@ std::vector<ge::DataType> call_infer_dtype(InferDataTypeFunction function, const
   gert::InferDataTypeContext context(node);
   if (function(&context) != ge::GRAPH_SUCCESS) return {};
   std::vector<ge::DataType> dtypes;
+  dtypes.reserve(node.info.output_descs.size());
   for (const gert::CompileTimeTensorDesc& output : node.info.output_descs) dtypes.push_back(output.GetDataType());
   return dtypes;
 }

@@ -133,9 +133,13 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
       asked.n > 0 && (single.k == kUnset || single.k == asked.k)) {
     dealt_grid = {(asked.m - 1) / single.m + 1, (asked.n - 1) / single.n + 1, 1};
     problem.shape = {single.m, single.n, asked.k};
-    problem.whole_m = std::max(problem.whole_m, single.m);
-    problem.whole_n = std::max(problem.whole_n, single.n);
   }
+  // Operators ask for a fixed window that may be larger than their matrices, and cut it down in the kernel.
+  stated_whole = {problem.whole_m, problem.whole_n, problem.whole_ka, problem.whole_kb};
+  problem.whole_m = std::max(problem.whole_m, problem.shape.m);
+  problem.whole_n = std::max(problem.whole_n, problem.shape.n);
+  problem.whole_ka = std::max(problem.whole_ka, problem.shape.k);
+  problem.whole_kb = std::max(problem.whole_kb, problem.shape.k);
 
   auto& bounds = problem.bounds;
   bounds.single_m = range_of(single.m, single_min.m, single_max.m);
@@ -163,8 +167,6 @@ void MatmulSettings::deal_out() {
   plan.tiling.blocks = static_cast<int32_t>(
       std::min<int64_t>(int64_t{dealt_grid.m} * dealt_grid.n, std::min(problem.max_blocks, chip.max_blocks)));
   answer = plan;
-  problem.whole_m = original[0] != kUnset ? original[0] : shape.m;
-  problem.whole_n = original[1] != kUnset ? original[1] : shape.n;
 }
 
 }  // namespace belay::host

@@ -30,7 +30,7 @@ struct MatmulSettings {
 
   // Fills in the rest of `problem`, or gives the reason why it cannot.
   std::optional<tiling::Reason> translate();
-  // Widens `answer` and `problem` from one block of `dealt_grid` to all of them.
+  // Widens `answer` from one block of `dealt_grid` to all of them.
   void deal_out();
 
   tiling::Chip chip;
@@ -48,7 +48,8 @@ struct MatmulSettings {
   tiling::Extent base = kUnsetExtent, base_min = kUnsetExtent, base_max = kUnsetExtent;
   BatchLayout a_layout{}, b_layout{}, c_layout{};
   int32_t batch_count = 0;
-  tiling::Extent dealt_grid;  // the blocks of C, where `problem` is only one of them
+  std::array<int32_t, 4> stated_whole{};  // M, N, Ka and Kb as the tiling gives them; 0 for those of the shape
+  tiling::Extent dealt_grid;              // the blocks of C, where `problem` is only one of them
 
   std::optional<tiling::Answer<tiling::MatmulPlan>> answer;
   tiling::MatmulProblem answered;  // `problem` as it was then

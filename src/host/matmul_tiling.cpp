@@ -58,6 +58,8 @@ int64_t plan_into(MatmulSettings& all, AscendC::tiling::TCubeTiling& tiling, con
   if (answer && all.dealt_grid.m != 0) all.deal_out();
   if (!answer) return belay::host::note_tiler_call(where, target, &answer.reason(), &all.problem);
   all.answered = all.problem;
+  std::tie(all.problem.whole_m, all.problem.whole_n, all.problem.whole_ka, all.problem.whole_kb) =
+      std::tuple_cat(all.stated_whole);
 
   belay::tiling::write_to(*answer, all.problem, tiling);
   std::tie(tiling.ALayoutInfoB, tiling.ALayoutInfoS, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD) =

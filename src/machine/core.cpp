@@ -69,9 +69,7 @@ Core* Core::current_or_null() { return this_threads_core; }
 
 Core& Core::current() {
   if (this_threads_core == nullptr) {
-    throw std::logic_error(
-        "an Ascend C kernel API was called outside a kernel launch; direct launches are not supported, so use `belay "
-        "run`");
+    throw std::logic_error("an Ascend C kernel API was called outside a kernel launch");
   }
   return *this_threads_core;
 }

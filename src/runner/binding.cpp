@@ -145,6 +145,7 @@ class Binder {
  private:
   std::string input_names() const {
     std::vector<std::string> names;
+    names.reserve(signature_.inputs.size());
     for (const Parameter& parameter : signature_.inputs) names.push_back(parameter.name);
     return list_or_none(names);
   }

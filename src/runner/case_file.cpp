@@ -78,7 +78,7 @@ Result<FiledCase::Tensor> read_tensor(const Json& description, size_t combinatio
   if (const Json ranges = description.value("value_range", Json::array()); !ranges.empty())
     tensor.range =
         range_within(ranges.at(0).is_array() ? entry_of(ranges, combination) : ranges, tensor.spec.type.dtype);
-  if (const Json value = description.value("value", Json()); !value.empty() && value != "")
+  if (const Json value = description.value("value", Json()); !value.empty() && value != Json(""))
     BELAY_TRY(read_values(value, case_file, tensor.spec));
   return tensor;
 }
@@ -203,6 +203,7 @@ Result<std::vector<fs::path>> find_case_files(const fs::path& path) {
 
 Result<Request> request_for(const FiledCase& filed, const host::LibraryDescription& library, Request base) {
   std::vector<std::string> types;
+  types.reserve(library.operators.size());
   for (const host::OperatorDescription& op : library.operators) types.push_back(op.type);
   const auto index = find_name(types, filed.op_type);
   if (!index)

@@ -14,6 +14,7 @@ Command attribute_words(const host::AttrValue& value) {
   using enum host::AttrType;
   if (value.type == kString) return {"text", value.texts.empty() ? "" : value.texts[0]};
   std::vector<std::string> items;
+  items.reserve(value.ints.size());
   for (const int64_t number : value.ints)
     items.push_back(value.type == kBool || value.type == kListBool ? (number != 0 ? "true" : "false")
                                                                    : std::to_string(number));

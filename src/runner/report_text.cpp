@@ -14,6 +14,7 @@ constexpr uint64_t kMaxShownElements = 16;
 std::string values_of(const host::Field& field, const uint8_t* bytes) {
   const uint64_t count = field.bytes / size_bytes(field.type);
   std::vector<std::string> values;
+  values.reserve(std::min(count, kMaxShownElements));
   for (uint64_t i = 0; i < std::min(count, kMaxShownElements); ++i)
     values.push_back(format_value(field.type, load_value(field.type, bytes, i)));
   if (count > kMaxShownElements) values.push_back(fmt::format("and {} more", count - kMaxShownElements));

@@ -109,6 +109,7 @@ Result<const arch::Soc*> soc_of(const host::Signature& signature) { return arch:
 Result<std::vector<const OperatorDescription*>> select_operators(const host::LibraryDescription& library,
                                                                  const Request& request) {
   std::vector<std::string> types;
+  types.reserve(library.operators.size());
   for (const OperatorDescription& op : library.operators) types.push_back(op.type);
   if (types.empty())
     return error("{} registers no operator: nothing in op_host calls OP_ADD", request.project.string());
@@ -152,6 +153,7 @@ const host::Signature* find_signature(const OperatorDescription& op, const arch:
 const host::Signature& select_signature(Session& session, const OperatorDescription& op, const arch::Soc& soc) {
   if (const host::Signature* registered = find_signature(op, soc)) return *registered;
   std::vector<std::string> names;
+  names.reserve(op.by_soc.size());
   for (const host::Signature& signature : op.by_soc) names.push_back(signature.soc);
   session.add(op.place, rule::kBeyondCann, Severity::kWarning,
               "{} has no AddConfig(\"{}\"), so CANN would not build it for {}; it registers: {}", op.type,

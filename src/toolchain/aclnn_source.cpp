@@ -44,7 +44,9 @@ struct Passed {
 // A run of capitals is one word: NLLLoss gives nll_loss.
 std::string snake_case(std::string_view name) {
   const auto is_upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(name[i])) != 0; };
-  const auto is_lower = [&](size_t i) { return i < name.size() && std::islower(static_cast<unsigned char>(name[i])) != 0; };
+  const auto is_lower = [&](size_t i) {
+    return i < name.size() && std::islower(static_cast<unsigned char>(name[i])) != 0;
+  };
   std::string words;
   for (size_t i = 0; i < name.size(); ++i) {
     if (i > 0 && is_upper(i) && name[i - 1] != '_' && (!is_upper(i - 1) || is_lower(i + 1))) words += '_';
@@ -62,7 +64,9 @@ ge::DataType only_dtype(const Parameter& parameter) {
 // With `takes_arrays`, values that the tiling function reads come from the host.
 Passed pass_tensor(const Parameter& parameter, const std::string& role, bool takes_arrays) {
   Passed passed{parameter.name, role, "kTensor", "aclTensor", parameter.presence == Presence::kOptional, &parameter};
-  const auto become = [&](const char* kind, const char* type) { std::tie(passed.kind, passed.c_type) = std::pair(kind, type); };
+  const auto become = [&](const char* kind, const char* type) {
+    std::tie(passed.kind, passed.c_type) = std::pair(kind, type);
+  };
   if (parameter.presence == Presence::kDynamic) become("kTensorList", "aclTensorList");
   if (parameter.passing == host::Passing::kScalar) become("kScalar", "aclScalar");
   if (parameter.passing == host::Passing::kScalarList) become("kScalarList", "aclScalarList");
@@ -96,6 +100,7 @@ Result<std::vector<Passed>> passed_to(const host::OperatorDescription& op, bool 
     return std::ranges::count(others, parameter.name, &Parameter::name) != 0;
   };
   std::vector<Passed> all;
+  all.reserve(op.general.inputs.size());
   for (const Parameter& input : op.general.inputs)
     all.push_back(pass_tensor(input, is_among(op.general.outputs, input) ? "kInPlace" : "kInput", takes_arrays));
   for (const host::Attribute& attribute : op.attributes) {
@@ -115,19 +120,21 @@ void add_first_phase(AclnnSource& source, const std::string& name, const std::st
   for (size_t i = 0; i < all.size(); ++i) {
     const Passed& passed = all[i];
     parameters += fmt::format("\n    {} argument{},  // {}", passed.c_type, i, string_literal(passed.name));
-    arguments += fmt::format("{{{}, Argument::Role::{}, Argument::Kind::{}, {}argument{}, {}", string_literal(passed.name),
-                             passed.role, passed.kind, passed.c_type.ends_with('*') ? "" : "&", i, passed.is_optional);
+    arguments +=
+        fmt::format("{{{}, Argument::Role::{}, Argument::Kind::{}, {}argument{}, {}", string_literal(passed.name),
+                    passed.role, passed.kind, passed.c_type.ends_with('*') ? "" : "&", i, passed.is_optional);
     if (const Parameter* tensor = passed.tensor) {
       arguments += fmt::format(", {}, {}, belay::DataType({})", tensor->dependence != host::ValueDependence::kNone,
                                tensor->auto_contiguous, static_cast<int>(only_dtype(*tensor)));
     }
     arguments += "}, ";
   }
-  const std::string signature = fmt::format(
-      "aclnnStatus aclnn{}GetWorkspaceSize({}\n    uint64_t* workspaceSize, aclOpExecutor** executor)", name, parameters);
+  const std::string signature =
+      fmt::format("aclnnStatus aclnn{}GetWorkspaceSize({}\n    uint64_t* workspaceSize, aclOpExecutor** executor)",
+                  name, parameters);
   source.header += signature + ";\n\n";
-  source.definitions += fmt::format("extern \"C\" {} {{ return plan({}, {{{}}}, workspaceSize, executor); }}\n", signature,
-                                    op, arguments);
+  source.definitions += fmt::format("extern \"C\" {} {{ return plan({}, {{{}}}, workspaceSize, executor); }}\n",
+                                    signature, op, arguments);
 }
 
 }  // namespace
@@ -145,7 +152,8 @@ Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::
     add_first_phase(source, op.type + "Tensor", identity, BELAY_TRY(passed_to(op, false)));
 
   const std::string signature = fmt::format(
-      "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)", op.type);
+      "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
+      op.type);
   source.header = fmt::format(fmt::runtime(kHeader), source.header + signature + ";\n");
   source.definitions += fmt::format(
       "extern \"C\" {} {{ return execute({}, workspace, workspaceSize, executor, stream); }}\n", signature, identity);

@@ -29,14 +29,15 @@ void replace_each(std::string& text, std::string_view opening, char closing,
   for (size_t at = text.rfind(opening); at != kNowhere && text.size() < kMaxArgumentBytes;
        at = at == 0 ? kNowhere : text.rfind(opening, at - 1)) {
     const size_t end = text.find(closing, at);
-    if (end != kNowhere) text.replace(at, end + 1 - at, evaluate(text.substr(at + opening.size(), end - at - opening.size())));
+    if (end != kNowhere)
+      text.replace(at, end + 1 - at, evaluate(text.substr(at + opening.size(), end - at - opening.size())));
   }
 }
 
 std::string generate(const std::string& expression) {
   const size_t colon = expression.find(':');
   const std::string name = expression.substr(0, colon);
-  const std::string rest = expression.substr(colon + 1);
+  std::string rest = expression.substr(colon + 1);
   if (name == "1" || name == "BUILD_INTERFACE") return rest;
   if (name == "COMPILE_LANGUAGE") return rest == "CXX" ? "1" : "0";
   if (name == "BOOL") return rest == "1" || lower_case(rest) == "on" || lower_case(rest) == "true" ? "1" : "0";
@@ -80,7 +81,8 @@ std::vector<std::string> expand(const std::vector<std::string>& arguments, const
   std::vector<std::string> words;
   for (std::string argument : arguments) {
     for (size_t at = 0; (at = argument.find("\\\"", at)) != kNowhere;) argument.erase(at, 1);
-    replace_each(argument, "${", '}', [&](const std::string& name) { return variables.contains(name) ? variables.at(name) : ""; });
+    replace_each(argument, "${", '}',
+                 [&](const std::string& name) { return variables.contains(name) ? variables.at(name) : ""; });
     replace_each(argument, "$<", '>', generate);
     for (const std::string_view word : split(argument, ';')) {
       if (!word.empty()) words.emplace_back(word);

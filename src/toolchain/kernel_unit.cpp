@@ -115,6 +115,7 @@ constexpr std::string_view kTemplateChecks =
 std::string entry_function(const KernelEntry& entry) {
   if (!entry.is_template) return fmt::format("::{}{}{}", entry.scope, kEntryPrefix, entry.name);
   std::vector<std::string> arguments;
+  arguments.reserve(entry.takes_type.size());
   for (const bool is_type : entry.takes_type) {
     arguments.push_back(fmt::format(
         "::belay::template_key::{}<::belay::template_key::argument_of(g_tilingDeclareParams, TILING_KEY_VAR, {})>{}",

@@ -38,7 +38,7 @@ TEST(CubeExamples, AMatmulThatVectorCoresDriveIsMixedWithoutSayingSo) {
                   "(tiling.cube.get_usedCoreNum() + 1) / 2");
   const Answer answer = project.run(matmul_case(700, 900, 100));
   EXPECT_EQ(answer.status, 0) << answer.json;
-  EXPECT_GT(std::stoi(answer.at("/tiling/fields/cube.usedCoreNum")), std::stoi(answer.at("/tiling/block_dim")));
+  EXPECT_GT(std::stoi(answer.at("/tiling/fields/cube/usedCoreNum")), std::stoi(answer.at("/tiling/block_dim")));
 }
 
 TEST(CubeExamples, TheBankOptionFollowsTheHostsAnswer) {

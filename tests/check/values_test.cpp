@@ -313,7 +313,7 @@ TEST(SharedBytes, AgreeWithOneFlagForEachByte) {
                                .repeat_stride_bytes = random() % 5 * 128,
                                .lanes = random() % 2 == 0
                                             ? isa::Lanes::rows(repeats, 1 + random() % 24)
-                                            : isa::Lanes::masked(repeats, (random() & random() & 0xFFFFF) | 2, 0)};
+                                            : isa::Lanes::masked(repeats, (random() & 0xFFFFF & random() >> 4) | 2, 0)};
     for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
       for (uint64_t lane = 0; lane < operand.lanes.per_repeat; ++lane) {
         if (operand.lanes.is_active(lane))

@@ -48,6 +48,16 @@ TEST_F(CannMatmul, AShareOfOneBaseBlockLeavesTheDealingToTheKernel) {
               ElementsAre(2, 100, 300, 128, 256));
 }
 
+TEST_F(CannMatmul, AWindowMayBeLargerThanTheMatrices) {
+  Tiler tiler = ready();
+  tiler.SetDim(1);
+  tiler.SetOrgShape(3, 5, 7);
+  tiler.SetShape(3, 64, 43);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{cube.M, cube.N, cube.Ka, cube.Kb, cube.singleCoreN, cube.singleCoreK}),
+              ElementsAre(3, 5, 7, 7, 64, 43));
+}
+
 TEST_F(CannMatmul, AMatrixOnTheChipGetsRegularShares) {
   Tiler tiler = ready();
   tiler.SetDim(48);
@@ -155,7 +165,6 @@ TEST_F(CannMatmul, BadInputIsRefusedWithItsCause) {
       {[](Tiler& t) { t.SetShape(0, 8, 8); }, "must be positive"},
       {[](Tiler& t) { t.SetShape(8, 8, -5); }, "must be positive"},
       {[](Tiler& t) { t.SetShape(8, 8, -1); }, "SetOrgShape"},
-      {[](Tiler& t) { t.SetOrgShape(512, 1024, 1024); }, "does not fit"},
       {[](Tiler& t) { t.SetOrgShape(0, 1024, 1024); }, "must be positive"},
       {[](Tiler& t) { t.SetBufferSpace(0); }, "of L1, and there are 0"},
       {[](Tiler& t) { t.SetBufferSpace(-1, 512); }, "of L0C"},

@@ -41,12 +41,14 @@ void check_repeat_form() {
     }
   }
   std::vector<float> actual;
-  on_core([&](Ub& ub) {
+  const Rules rules = Device().run([&] {
+    Ub ub;
     const LocalTensor<T> memory = ub.with(before);
     Sub(memory[starts[0]], memory[starts[1]], memory[starts[2]], by_bits ? kernel::Mask(bits) : kernel::Mask(prefix),
         repeats, strides);
     actual = floats_of(memory);
   });
+  EXPECT_THAT(rules, Each("vector-overlap"));
   RC_ASSERT(actual == std::vector<float>(expected.begin(), expected.end()));
 }
 
@@ -167,6 +169,7 @@ TEST(MaskRegister, CopyTakesACountForEachRepeat) {
     const auto z = ub.filled<float>(160, -1);
     SetMaskCount();
     Copy(z, ub.with(counting<float>(200)), 70, 2, {1, 1, 10, 12});
+    SetMaskNorm();
     EXPECT_THAT(values_of(z[69], 2), ElementsAre(69, -1));
     EXPECT_THAT(values_of(z[149], 2), ElementsAre(96 + 69, -1));
   });

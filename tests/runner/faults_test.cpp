@@ -66,7 +66,7 @@ const Fault kScaleAddFaults[] = {
      "struct R { static int f(volatile int n) { return f(n + 1) + n; } }; R::f(0);", "crash"},
     {"KernelHangsOnOneCore", kScaleAddKernel, kProcess, "for (volatile int64_t i = AscendC::GetBlockIdx(); i == 1;) {}",
      "hang", "for (volatile", kScaleAddKernel, " --timeout 0.5"},
-    {"KernelPollsForever", kScaleAddKernel, kProcess, "while (AscendC::ReadGmByPassDCache(z) == 0) {}", "hang",
+    {"KernelPollsForever", kScaleAddKernel, kProcess, "while (AscendC::ReadGmByPassDCache(tiling) != 0) {}", "hang",
      "while (AscendC", kScaleAddKernel, " --timeout 0.5"},
     {"RawPointerPastAnOutput", kScaleAddKernel, kProcess, "reinterpret_cast<volatile float*>(z)[5000] = 1;",
      "gm-out-of-bounds"},

@@ -11,9 +11,9 @@ using testing::IsEmpty;
 const std::string kEntry =
     "extern \"C\" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)";
 
-// What the kernel prints, in a run that must have no findings.
+// What the kernel prints, in a run that must have no findings. Most of these kernels store nothing.
 std::string printed(const Project& project, const std::string& arguments) {
-  const Answer answer = project.run(arguments);
+  const Answer answer = project.run(arguments + " --ignore output-unwritten");
   EXPECT_EQ(answer.status, 0) << answer.json;
   EXPECT_THAT(answer.rules(), IsEmpty());
   return answer.standard_error;

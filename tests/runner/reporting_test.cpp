@@ -43,7 +43,7 @@ TEST(FindingText, ACommentCoversOneLineAndOnlyItsRules) {
   EXPECT_THAT(ignored, testing::ElementsAre(1, 4));
 }
 
-TEST(Findings, RepeatsMergeAndAnErrorReplacesItsWarning) {
+TEST(Merging, RepeatsMergeAndAnErrorReplacesItsWarning) {
   Finding warning = race_at(1);
   warning.severity = Severity::kWarning;
   std::vector<Finding> findings;

@@ -155,6 +155,7 @@ std::string Bindings::substitute(std::string_view text) const {
 
 std::string Bindings::to_string() const {
   std::vector<std::string> parts;
+  parts.reserve(point_.size());
   for (size_t i = 0; i < point_.size(); ++i) parts.push_back(fmt::format("{}={}", dimensions_[i].name, point_[i]));
   return list_or_none(parts);
 }

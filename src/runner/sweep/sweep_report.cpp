@@ -45,6 +45,7 @@ std::string coverage_text(const SweepReport& report) {
   if (!report.is_complete)
     text += fmt::format("stopped early, with {} of the plan left; raise --budget\n", shapes(report.shapes_left));
   std::vector<std::string> keys;
+  keys.reserve(report.runs_by_key.size());
   for (const auto& [key, runs] : report.runs_by_key) keys.push_back(fmt::format("{} ({} run)", key, runs));
   text += fmt::format("tiling keys reached: {}\n", list_or_none(keys));
   if (!report.keys_never_reached.empty())
@@ -83,6 +84,7 @@ Json ranges_json(const SweepReport& report, const std::vector<ShapeRange>& range
 
 std::string to_text(const SweepReport& report) {
   std::vector<std::string> dimensions;
+  dimensions.reserve(report.dimensions.size());
   for (const Dimension& dimension : report.dimensions) dimensions.push_back(to_string(dimension));
   std::string text = fmt::format("{} over {}\n", report.op_type, fmt::join(dimensions, " "));
   for (const Variant& variant : report.variants) text += fmt::format("  on {}\n", to_string(variant));

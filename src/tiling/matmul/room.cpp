@@ -11,6 +11,7 @@ namespace {
 using cost::kAccumulatorBytes;
 using cost::kFractalRows;
 
+constexpr int32_t kLastArchWithoutAtomicInt32 = 2002;
 constexpr int64_t kScaleBytes = 8;
 constexpr int64_t kUnlimitedBytes = int64_t{1} << 40;
 
@@ -88,8 +89,9 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
   k = axis_of(problem.shape.k, problem.single_multiple.k, a_is_fractal || b_is_fractal ? c0_ : 1, bounds.single_k,
               legal_k_unit, std::max(legal_k_unit, c0_), bounds.base_k, false);
   // Partial sums are added in global memory, where each would bring the bias again, or be quantised by itself.
+  const bool chip_can_add = problem.c.element != Element::kInt32 || chip.architecture > kLastArchWithoutAtomicInt32;
   const bool can_split_k = problem.may_split_k && !problem.has_bias && problem.c.position == Position::kGlobal &&
-                           cost::bits_of(problem.c.element) > 8;
+                           cost::bits_of(problem.c.element) > 8 && chip_can_add;
   if (!can_split_k && bounds.single_k.max >= k.length) k.single_min = k.length;
 
   if (problem.has_bias && n.base_min != n.base_max)
