@@ -15,6 +15,7 @@ std::string Answer::at(const std::string& pointer) const {
 
 std::vector<std::string> Answer::rules() const {
   std::vector<std::string> names;
+  names.reserve(findings.size());
   for (const Found& finding : findings) names.push_back(finding.rule + (finding.severity == "warning" ? "?" : ""));
   return names;
 }

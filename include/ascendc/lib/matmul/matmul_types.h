@@ -62,6 +62,8 @@ struct MatmulCallBackFunc {
 };
 
 namespace Impl {
+// No page gives its value; L0C holds two blocks at most.
+constexpr int32_t QUEUE_DEPTH = 2;
 
 #if defined(__NPU_ARCH__) && (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002)
 constexpr int32_t L1_SIZE = 1024 * 1024;
