@@ -71,7 +71,8 @@ class BaseSearch {
     }
     blocking.k = Cut(share_.k, base_k);
     blocking.l0c_buffers = blocking.m.tiles * blocking.n.tiles > 1 && room_.fits_two_in_l0c(base_m, base_n) ? 2 : 1;
-    best_.offer(rough_cycles(blocking) * irregularity_of(blocking, room_), blocking);
+    const double cycles = rough_cycles(blocking);
+    if (best_.would_take(cycles)) best_.offer(cycles * irregularity_of(blocking, room_), blocking);
     largest_area_ = std::max(largest_area_, base_m * base_n);
 
     return true;

@@ -45,8 +45,10 @@ class Shortlist {
     T item;
   };
 
+  bool would_take(double score) const { return size_ < kCapacity || score < entries_[kCapacity - 1].score; }
+
   void offer(double score, const T& item) {
-    if (size_ == kCapacity && score >= entries_[kCapacity - 1].score) return;
+    if (!would_take(score)) return;
     size_t place = size_ < kCapacity ? size_++ : kCapacity - 1;
     for (; place > 0 && score < entries_[place - 1].score; --place) entries_[place] = entries_[place - 1];
     entries_[place] = {score, item};

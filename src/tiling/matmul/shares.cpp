@@ -22,6 +22,7 @@ class Ranking {
         cost_.waves(share.blocks) *
         (cost::overlapped(cost_.arithmetic_cycles(m, n, k), loading, rates) + cost_.write_out_cycles(m, n));
     double score = rates.launch_cycles + cost::overlapped(core, cost_.hbm_cycles(share.blocks, k), rates);
+    if (!best.would_take(score)) return;  // what follows only raises it
     if (!divides_matrix(share, room_)) score *= irregular_;
     if (!is_whole_bases(room_.m, m) || !is_whole_bases(room_.n, n)) score *= irregular_;
     best.offer(room_.could_hold_l1_operands(m, n, k) ? score : kHopeless, share);
