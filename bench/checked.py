@@ -1,4 +1,4 @@
-"""Measures how a checked run grows at ten times the size, for dense and strided operands. Argument: the belay program."""
+"""Measures how a checked run grows at ten times the size, dense and strided. Argument: the belay program."""
 
 import shutil
 import statistics

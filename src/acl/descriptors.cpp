@@ -23,7 +23,9 @@ aclDataType aclGetTensorDescType(const aclTensorDesc* desc) {
   return desc == nullptr ? ACL_DT_UNDEFINED : static_cast<aclDataType>(desc->type.dtype);
 }
 
-aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc) { return desc == nullptr ? ACL_FORMAT_UNDEFINED : desc->format; }
+aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc) {
+  return desc == nullptr ? ACL_FORMAT_UNDEFINED : desc->format;
+}
 size_t aclGetTensorDescSize(const aclTensorDesc* desc) { return desc == nullptr ? 0 : desc->type.bytes(); }
 size_t aclGetTensorDescElementCount(const aclTensorDesc* desc) { return desc == nullptr ? 0 : desc->type.elements(); }
 size_t aclGetTensorDescNumDims(const aclTensorDesc* desc) { return desc == nullptr ? 0 : desc->type.shape.size(); }
@@ -35,7 +37,9 @@ aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t*
 }
 
 aclDataBuffer* aclCreateDataBuffer(void* data, size_t size) { return new aclDataBuffer{data, size}; }
-void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer) { return dataBuffer == nullptr ? nullptr : dataBuffer->data; }
+void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer) {
+  return dataBuffer == nullptr ? nullptr : dataBuffer->data;
+}
 size_t aclGetDataBufferSizeV2(const aclDataBuffer* dataBuffer) { return dataBuffer == nullptr ? 0 : dataBuffer->bytes; }
 
 aclError aclDestroyDataBuffer(const aclDataBuffer* dataBuffer) {

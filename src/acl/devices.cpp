@@ -81,7 +81,8 @@ aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value
     case ACL_DEV_ATTR_CUBE_CORE_NUM: return call.give(value, soc.cube_cores);
     case ACL_DEV_ATTR_VECTOR_CORE_NUM:
       return call.give(value, soc.core().separate_vector_cores ? soc.vector_cores() : soc.extra_vector_cores);
-    default: return call.refuse(ACL_ERROR_API_NOT_SUPPORT, "is asked for attribute {}, which Belay does not have", +attr);
+    default:
+      return call.refuse(ACL_ERROR_API_NOT_SUPPORT, "is asked for attribute {}, which Belay does not have", +attr);
   }
 }
 

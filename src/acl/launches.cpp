@@ -55,8 +55,8 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
   if (mix.cube == 0) return true;
   if (mix.vector != 0 && run.blocks > run.soc->cube_cores) {
     return refuse(call, rule::kParamRange,
-                  fmt::format("of the mixed kernel {} has {} blocks, and {} has {} groups of cube and vector cores", name,
-                              blocks, run.soc->name, run.soc->cube_cores));
+                  fmt::format("of the mixed kernel {} has {} blocks, and {} has {} groups of cube and vector cores",
+                              name, blocks, run.soc->name, run.soc->cube_cores));
   }
   const auto cube_side = cube_sides().find({run.kernel.unit, run.kernel.instance});
   if (cube_side == cube_sides().end()) {
@@ -86,7 +86,8 @@ void lend_host_memory(const ApiCall& call, KernelRun& run) {
     const auto* pointer = reinterpret_cast<const uint8_t*>(word);
     if (word < kLowestPointer || call->buffer_near(pointer) != nullptr) continue;
     uint64_t end = round_down(word, page_bytes);
-    while (end < word + kMaxLentBytes && msync(reinterpret_cast<void*>(end), page_bytes, MS_ASYNC) == 0) end += page_bytes;
+    while (end < word + kMaxLentBytes && msync(reinterpret_cast<void*>(end), page_bytes, MS_ASYNC) == 0)
+      end += page_bytes;
     if (end <= word) continue;
     run.host_memory.emplace_back(pointer, end - word);
     call.fail(ACL_SUCCESS, rule::kBeyondCann, Severity::kWarning,
@@ -147,7 +148,9 @@ void add_cube_side(uint64_t unit, const char* instance, Body body) { cube_sides(
 void set_kernel_mode(KernelType type) { debug_kernel_mode = type; }
 void set_tiling_key(uint64_t key) { debug_tiling_key = key; }
 
-void* allocate_global(SourceLocation where, size_t bytes) { return allocate_on_device(ApiCall("GmAlloc", where), bytes); }
+void* allocate_global(SourceLocation where, size_t bytes) {
+  return allocate_on_device(ApiCall("GmAlloc", where), bytes);
+}
 void free_global(SourceLocation where, void* pointer) { free_on_device(ApiCall("GmFree", where), pointer); }
 
 int print_on_host(const char* format, ...) {

@@ -43,7 +43,9 @@ aclError check_range(const ApiCall& call, const char* verb, const uint8_t* point
   }
   if (first == nullptr) return ACL_SUCCESS;
   const size_t size_bytes = buffer != nullptr ? buffer->host().size() : call->host_memory.at(first);
-  const auto fits = [&](size_t limit) { return pointer >= first && bytes <= limit && pointer <= first + limit - bytes; };
+  const auto fits = [&](size_t limit) {
+    return pointer >= first && bytes <= limit && pointer <= first + limit - bytes;
+  };
   if (fits(size_bytes)) return ACL_SUCCESS;
   const bool in_slack = fits(check::allocated_bytes(size_bytes));
   return call.fail(in_slack ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM, rule::kGmOutOfBounds,
@@ -95,10 +97,9 @@ aclError start(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind ki
   const auto queue = call->queue(*stream);
   if (queue == nullptr) return call.refuse_handle("a stream");
   if (const aclError code = check_ranges(call, transfer, kind)) return code;
-  call->enqueue(*queue, {call.api,
-                         call.where,
-                         {transfer.dst, transfer.src},
-                         [=, api = call.api, where = call.where] { return perform(ApiCall(api, where), transfer, kind); }});
+  call->enqueue(*queue, {call.api, call.where, {transfer.dst, transfer.src}, [=, api = call.api, where = call.where] {
+                           return perform(ApiCall(api, where), transfer, kind);
+                         }});
   // The device cannot reach ordinary host memory, so with that the call returns only when the copy is done.
   const bool is_pageable =
       call->allocation_of(transfer.dst) == nullptr || (!transfer.fill && call->allocation_of(transfer.src) == nullptr);
@@ -108,7 +109,8 @@ aclError start(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind ki
 
 Transfer copying(void* dst, size_t dst_pitch_bytes, const void* src, size_t src_pitch_bytes, size_t row_bytes,
                  size_t rows = 1) {
-  return {static_cast<uint8_t*>(dst), dst_pitch_bytes, static_cast<const uint8_t*>(src), src_pitch_bytes, row_bytes, rows};
+  return {
+      static_cast<uint8_t*>(dst), dst_pitch_bytes, static_cast<const uint8_t*>(src), src_pitch_bytes, row_bytes, rows};
 }
 
 Transfer filling(void* dst, size_t room_bytes, int32_t value, size_t bytes) {
@@ -180,7 +182,8 @@ aclError aclrtFreeHost(void* hostPtr) {
   if (hostPtr == nullptr) return ApiCall::remember(ACL_ERROR_INVALID_PARAM);
   call.settle(hostPtr);
   if (call->host_memory.erase(static_cast<uint8_t*>(hostPtr)) == 0)
-    return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a pointer that is not from aclrtMallocHost, or has been freed");
+    return call.refuse(ACL_ERROR_INVALID_PARAM,
+                       "is given a pointer that is not from aclrtMallocHost, or has been freed");
   std::free(hostPtr);
   return ACL_SUCCESS;
 }

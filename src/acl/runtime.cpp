@@ -99,10 +99,10 @@ void ApiCall::settle(const void* pointer) const {
   for (const auto& queue : queues) {
     const auto use = queue->uses.find(runtime_.allocation_of(pointer));
     if (use == queue->uses.end() || use->second.until_count <= queue->stream.started_count()) continue;
-    Finding finding = Finding::at(
-        where, rule::kBeyondCann, Severity::kWarning,
-        fmt::format("{} touches memory that {} may still be using; Belay waits for it, and CANN does not", api,
-                    use->second.name));
+    Finding finding =
+        Finding::at(where, rule::kBeyondCann, Severity::kWarning,
+                    fmt::format("{} touches memory that {} may still be using; Belay waits for it, and CANN does not",
+                                api, use->second.name));
     finding.notes.push_back(Note::at(use->second.where, "the work is put on its stream here"));
     finding.hint = "call aclrtSynchronizeStream first";
     runtime_.console.show(finding);

@@ -87,7 +87,9 @@ struct Runtime {
   // The first byte of the device or host allocation that holds `pointer`, or null.
   const void* allocation_of(const void* pointer) const;
   // A null handle is the default stream.
-  std::shared_ptr<Queue> queue(aclrtStream handle) const { return handle == nullptr ? default_queue : queues.find(handle); }
+  std::shared_ptr<Queue> queue(aclrtStream handle) const {
+    return handle == nullptr ? default_queue : queues.find(handle);
+  }
 
   void enqueue(Queue& queue, Work work);
   aclError wait(Queue& queue);

@@ -41,7 +41,8 @@ aclError aclrtSynchronizeStream(aclrtStream stream) {
   const ApiCall call(__func__);
   const auto queue = call->queue(stream);
   if (queue == nullptr) return call.refuse_handle("a stream");
-  if (queue->capture != nullptr) return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a stream that is being captured");
+  if (queue->capture != nullptr)
+    return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a stream that is being captured");
   return call->wait(*queue);
 }
 
@@ -118,7 +119,9 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return awaited->queue == nullptr ? ACL_SUCCESS : awaited->queue->failure;
 }
 
-aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/) { return aclrtSynchronizeEvent(event); }
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/) {
+  return aclrtSynchronizeEvent(event);
+}
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
   if (const aclError code = aclrtSynchronizeEvent(event)) return code;
@@ -141,7 +144,8 @@ aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode /*mode*/) 
   const ApiCall call(__func__);
   const auto queue = call->queues.find(stream);
   if (queue == nullptr) return call.refuse_handle("a stream");
-  if (queue->capture != nullptr) return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a stream that is being captured");
+  if (queue->capture != nullptr)
+    return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a stream that is being captured");
   queue->capture = std::make_shared<Graph>();
   return ACL_SUCCESS;
 }

@@ -31,7 +31,8 @@ Handle* create_on_host(Kind kind, DataType dtype, const void* numbers, uint64_t 
   if (numbers == nullptr && count != 0) return nullptr;
   const auto* first = static_cast<const uint8_t*>(numbers);
   return create<Handle>(
-      {kind, {.type = {dtype, {static_cast<int64_t>(count)}}, .host_bytes = {first, first + size_bytes(dtype, count)}}});
+      {kind,
+       {.type = {dtype, {static_cast<int64_t>(count)}}, .host_bytes = {first, first + size_bytes(dtype, count)}}});
 }
 
 // Programs often destroy a list and then its members, so a stale handle gives only a code.

@@ -28,7 +28,8 @@ void AccessLog::add(const LocalAccess& access) {
   if (LocalAccess* last = accesses_.empty() ? nullptr : &accesses_.back();
       last != nullptr && last->hull.end == access.hull.begin && last->tick == access.tick &&
       last->where.line == access.where.line && last->api == access.api &&
-      last->operand.buffer.begin == access.operand.buffer.begin && last->operand.is_dense() && access.operand.is_dense()) {
+      last->operand.buffer.begin == access.operand.buffer.begin && last->operand.is_dense() &&
+      access.operand.is_dense()) {
     last->hull.end = access.hull.end;
     last->operand = {.space = last->operand.space,
                      .address = last->hull.begin,

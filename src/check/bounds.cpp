@@ -55,15 +55,17 @@ bool Bounds::check_local(const Instruction& instruction, const Operand& operand,
     const LocalBuffer buffer = context_.buffers.of(operand);
     // The size of a matrix placed by hand commonly leaves out the padding of its fractals.
     const bool is_nominal = is_inside && isa::is_cube_memory(operand.space) && buffer.made_at.line == 0;
-    context_.reporter.explain(instruction.where, rule::kUbOutOfBounds, is_nominal ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
-      finding.message =
-          fmt::format("{} {} {}{}", instruction.api, verb(writes), buffer.name(hull_of(operand)),
-                      is_inside ? "" : fmt::format(", which is outside {} altogether", isa::name_of(operand.space)));
-      buffer.add_note(finding);
-      finding.hint = instruction.opcode == isa::Opcode::kCopyPadded && operand.lanes.repeats > 1
-                         ? "each row takes whole 32-byte blocks on the chip; size the buffer by the rounded rows"
-                         : "InitBuffer takes bytes, and most calls take elements; compare the two";
-    });
+    context_.reporter.explain(
+        instruction.where, rule::kUbOutOfBounds, is_nominal ? Severity::kWarning : Severity::kError,
+        [&](Finding& finding) {
+          finding.message = fmt::format(
+              "{} {} {}{}", instruction.api, verb(writes), buffer.name(hull_of(operand)),
+              is_inside ? "" : fmt::format(", which is outside {} altogether", isa::name_of(operand.space)));
+          buffer.add_note(finding);
+          finding.hint = instruction.opcode == isa::Opcode::kCopyPadded && operand.lanes.repeats > 1
+                             ? "each row takes whole 32-byte blocks on the chip; size the buffer by the rounded rows"
+                             : "InitBuffer takes bytes, and most calls take elements; compare the two";
+        });
   }
   if (is_inside && (operand.address & (operand.alignment_bytes - 1)) != 0) {
     context_.reporter.explain(instruction.where, rule::kUbMisaligned, Severity::kError, [&](Finding& finding) {
@@ -99,8 +101,9 @@ bool Bounds::check_global(const Instruction& instruction, const Operand& operand
   const bool is_read_only = buffer.role == Role::kInput || buffer.role == Role::kTiling;
   if (writes && is_read_only && hull.meets(data) && context_.level != Level::kOff) {
     reporter.explain(instruction.where, rule::kInputWritten, Severity::kError, [&](Finding& finding) {
-      finding.message = fmt::format("{} writes bytes {} to {} of {}, which a kernel may only read", instruction.api,
-                                    hull.within(data).begin - data.begin, hull.within(data).end - data.begin, buffer.name);
+      finding.message =
+          fmt::format("{} writes bytes {} to {} of {}, which a kernel may only read", instruction.api,
+                      hull.within(data).begin - data.begin, hull.within(data).end - data.begin, buffer.name);
       finding.hint = "keep intermediate values in the workspace; to work in place, give an output the input's name";
     });
   }

@@ -11,7 +11,9 @@ using isa::Operand;
 using isa::Space;
 using Kind = Origin::Kind;
 
-bool is_followed(const Operand& operand) { return operand.space == Space::kUnified || operand.space == Space::kRegister; }
+bool is_followed(const Operand& operand) {
+  return operand.space == Space::kUnified || operand.space == Space::kRegister;
+}
 
 Range in_bits(Range bytes) { return {8 * bytes.begin, 8 * bytes.end}; }
 
@@ -141,9 +143,9 @@ void Definedness::pad(const Operand& dst, uint64_t data_bytes) {
   if (filler == isa::Filler::kValue) return;
   const uint64_t row_bytes = dst.lanes.per_repeat;
   const uint64_t left_bytes = instruction_->left_padding_bytes;
-  const OriginId origin = origin_here(filler == isa::Filler::kUndefined ? Kind::kPadding : Kind::kFirstElement, dst,
-                                      {dst.address + (left_bytes != 0 ? 0 : data_bytes),
-                                       dst.address + (left_bytes != 0 ? left_bytes : row_bytes)});
+  const OriginId origin = origin_here(
+      filler == isa::Filler::kUndefined ? Kind::kPadding : Kind::kFirstElement, dst,
+      {dst.address + (left_bytes != 0 ? 0 : data_bytes), dst.address + (left_bytes != 0 ? left_bytes : row_bytes)});
   for (uint64_t start = 0; start < dst.lanes.repeats * row_bytes; start += row_bytes) {
     append(results_, {in_bits({start, start + left_bytes}), origin});
     append(results_, {in_bits({start + left_bytes + data_bytes, start + row_bytes}), origin});
@@ -163,7 +165,8 @@ std::span<OriginId> Definedness::cube_cells(Space space, Range bytes) {
   std::vector<OriginId>& cells = cube_[space];
   if (cells.empty())
     cells.assign(divide_up(isa::capacity_bytes(space, context_.soc.core()), kCubeCellBytes), Origins::kUnwritten);
-  const Range span = Range{bytes.begin / kCubeCellBytes, divide_up(bytes.end, kCubeCellBytes)}.within({0, cells.size()});
+  const Range span =
+      Range{bytes.begin / kCubeCellBytes, divide_up(bytes.end, kCubeCellBytes)}.within({0, cells.size()});
   return bytes.empty() || span.empty() ? std::span<OriginId>() : std::span(cells).subspan(span.begin, span.size());
 }
 

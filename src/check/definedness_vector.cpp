@@ -60,7 +60,8 @@ void Definedness::compute() {
     // Padding scores sort to the end and take their indices along, so only scores count.
     case Opcode::kSort32: return by_rows(instruction.inputs.first(1));
     // A merge that stops early may never reach the end of a list.
-    case Opcode::kMergeSort: return by_rows(instruction.inputs.first(instruction.mode != 0 ? 0 : instruction.inputs.size()));
+    case Opcode::kMergeSort:
+      return by_rows(instruction.inputs.first(instruction.mode != 0 ? 0 : instruction.inputs.size()));
     case Opcode::kBroadcastBlocks:
       collect(instruction.inputs[0], found_);
       for (Taint& taint : found_) taint = rescaled(taint, instruction.inputs[0].lane_bits, 8 * arch::kBlockBytes);
@@ -139,7 +140,9 @@ void Definedness::drop_unused(const Operand& src, Taints& taints) {
     });
   }
   // Zero times a stale NaN is no zero, so floating types keep a doubt.
-  const auto cancelled = [&](OriginId origin) { return is_floating(src.type) ? origins.doubtful(origin) : OriginId{0}; };
+  const auto cancelled = [&](OriginId origin) {
+    return is_floating(src.type) ? origins.doubtful(origin) : OriginId{0};
+  };
   if (opcode == Opcode::kSub && !is_immediate && other.address == src.address &&
       other.block_stride_bytes == src.block_stride_bytes && other.repeat_stride_bytes == src.repeat_stride_bytes) {
     return filter(taints, src.lane_bits, [&](uint64_t, OriginId origin) { return cancelled(origin); });
@@ -157,14 +160,16 @@ void Definedness::reduce() {
   const Operand& dst = instruction_->outputs[0];
   collect(src, found_);
   if (instruction_->reduction != isa::Reduction::kSum)
-    std::erase_if(found_, [&](const Taint& taint) { return origins[taint.origin].kind == Origin::Kind::kFirstElement; });
+    std::erase_if(found_,
+                  [&](const Taint& taint) { return origins[taint.origin].kind == Origin::Kind::kFirstElement; });
 
   const uint64_t src_repeat_bits = packed_bits_of(src, 0).size();
   const uint64_t dst_repeat_bits = packed_bits_of(dst, 0).size();
   const uint64_t group_bits = (opcode == Opcode::kReducePairs ? 2 : src.block_lanes()) * src.lane_bits;
   for (const Taint& taint : found_) {
     if (opcode == Opcode::kReduceAll) {
-      if (results_.empty() || results_.back().origin != taint.origin) results_.push_back({packed_bits_of(dst), taint.origin});
+      if (results_.empty() || results_.back().origin != taint.origin)
+        results_.push_back({packed_bits_of(dst), taint.origin});
     } else if (opcode == Opcode::kReduceRepeats) {
       append(results_, rescaled(taint, src_repeat_bits, dst_repeat_bits));
     } else {
@@ -172,7 +177,8 @@ void Definedness::reduce() {
         const uint64_t start = repeat * src_repeat_bits;
         const Range part = taint.bits.within({start, start + src_repeat_bits});
         const Range groups = rescaled({{part.begin - start, part.end - start}}, group_bits, dst.lane_bits).bits;
-        append(results_, {{repeat * dst_repeat_bits + groups.begin, repeat * dst_repeat_bits + groups.end}, taint.origin});
+        append(results_,
+               {{repeat * dst_repeat_bits + groups.begin, repeat * dst_repeat_bits + groups.end}, taint.origin});
       }
     }
   }

@@ -55,7 +55,8 @@ void Flags::set(const Instruction& instruction) {
     context_.reporter.explain(instruction.where, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
       finding.message = fmt::format("SetFlag of {} finds that flag still set, which can hang the core", name_of(key));
       finding.notes.push_back(Note::at(flag.set_at, "it was set here, and no WaitFlag has come since"));
-      finding.hint = "wait for it first, or take another id from AllocEventID; FetchEventID gives the same id each time";
+      finding.hint =
+          "wait for it first, or take another id from AllocEventID; FetchEventID gives the same id each time";
     });
   } else if (flag.sets_minus_waits < 0 && follows_wait) {
     context_.reporter.explain(flag.wait_at, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
@@ -93,13 +94,15 @@ void Flags::finish() {
     const Flag& flag = entry.second;
     if (flag.sets_minus_waits == 0) continue;
     const bool hangs = flag.sets_minus_waits < 0;
-    context_.reporter.explain(hangs ? flag.wait_at : flag.set_at, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
-      finding.message =
-          hangs ? fmt::format("WaitFlag of {} has no SetFlag of the same type and id, so the core would hang", name_of(entry.first))
-                : fmt::format("the flag of {} is still set when the kernel ends, which disturbs the next operator",
-                              name_of(entry.first));
-      finding.hint = "every path through the kernel needs as many waits as sets, for each event type and id";
-    });
+    context_.reporter.explain(
+        hangs ? flag.wait_at : flag.set_at, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
+          finding.message =
+              hangs ? fmt::format("WaitFlag of {} has no SetFlag of the same type and id, so the core would hang",
+                                  name_of(entry.first))
+                    : fmt::format("the flag of {} is still set when the kernel ends, which disturbs the next operator",
+                                  name_of(entry.first));
+          finding.hint = "every path through the kernel needs as many waits as sets, for each event type and id";
+        });
   }
 }
 

@@ -21,9 +21,7 @@ struct Range {
 };
 
 // From the first byte to the last, gaps included.
-inline Range hull_of(const isa::Operand& operand) {
-  return {operand.address, operand.address + operand.reach_bytes()};
-}
+inline Range hull_of(const isa::Operand& operand) { return {operand.address, operand.address + operand.reach_bytes()}; }
 
 // An operand's *packed bits* are its lanes in order, with no gap between blocks or repeats.
 inline Range packed_bits_of(const isa::Operand& operand) { return {0, operand.lanes.total_span() * operand.lane_bits}; }
@@ -41,7 +39,8 @@ void for_each_piece(const isa::Operand& operand, Range packed, Visitor visit) {
   uint64_t repeat = packed.begin / bits / lanes.per_repeat;
   uint64_t lane = packed.begin / bits % lanes.per_repeat;
   for (uint64_t start = 0; (start = (repeat * lanes.per_repeat + lane) * bits) < packed.end;) {
-    uint64_t end = blocks_touch ? lanes.per_repeat : std::min(lanes.per_repeat, (lane | (operand.block_lanes() - 1)) + 1);
+    uint64_t end =
+        blocks_touch ? lanes.per_repeat : std::min(lanes.per_repeat, (lane | (operand.block_lanes() - 1)) + 1);
     const bool is_active = lanes.is_active(lane);
     if (lanes.has_holes) {
       const uint64_t limit = std::exchange(end, lane + 1);

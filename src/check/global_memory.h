@@ -59,9 +59,9 @@ class GlobalMemory {
   struct Record : GlobalAccess {
     uint32_t core = 0;
     uint32_t round = 0;
-    OriginId origin = 0;       // if the bytes are undefined
-    bool is_mark = false;      // it only says why they are, and is no access
-    bool is_redundant = false;  // it stored what another core had just stored
+    OriginId origin = 0;                         // if the bytes are undefined
+    bool is_mark = false;                        // it only says why they are, and is no access
+    bool is_redundant = false;                   // it stored what another core had just stored
     std::shared_ptr<const Knowledge> knowledge;  // of a small store, which may be a signal
   };
 

@@ -41,7 +41,8 @@ Story story_of(const Origin& origin) {
               "clear that memory first, and call SyncAll before any core adds to it"};
     case Kind::kInFlight: break;
   }
-  return {reading("which a store may be changing at that time"), "order the read after the store, or leave those lanes out"};
+  return {reading("which a store may be changing at that time"),
+          "order the read after the store, or leave those lanes out"};
 }
 
 }  // namespace
@@ -63,21 +64,24 @@ void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, 
       finding.hint = story.hint;
     });
   }
-  reporter.explain(where, rule::kUninitializedUse, origin.is_doubtful ? Severity::kWarning : severity, [&](Finding& finding) {
-    const Story story = story_of(origin);
-    finding.message = use();
-    if (origin.is_doubtful) finding.message += "; the result may well be right on the chip, but nothing guarantees it";
-    finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
-    origin.buffer.add_note(finding);
-    finding.hint = story.hint;
-  });
+  reporter.explain(where, rule::kUninitializedUse, origin.is_doubtful ? Severity::kWarning : severity,
+                   [&](Finding& finding) {
+                     const Story story = story_of(origin);
+                     finding.message = use();
+                     if (origin.is_doubtful)
+                       finding.message += "; the result may well be right on the chip, but nothing guarantees it";
+                     finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
+                     origin.buffer.add_note(finding);
+                     finding.hint = story.hint;
+                   });
 }
 
 OriginId Origins::add(const Origin& origin) {
   for (size_t i = origins_.size(); i-- > 0;) {
     const Origin& known = origins_[i];
-    if (is_same_line(known.where, origin.where) && known.kind == origin.kind && known.is_doubtful == origin.is_doubtful &&
-        known.buffer.bytes == origin.buffer.bytes && known.global_name == origin.global_name)
+    if (is_same_line(known.where, origin.where) && known.kind == origin.kind &&
+        known.is_doubtful == origin.is_doubtful && known.buffer.bytes == origin.buffer.bytes &&
+        known.global_name == origin.global_name)
       return static_cast<OriginId>(kFirstAdded + i);
   }
   // Tensors placed by hand can make any number of buffers.

@@ -64,7 +64,9 @@ std::optional<Clobbering> find_clobbering(const Operand& dst, const Operand& src
       const std::span<const uint8_t> read(&is_written[stretch.begin - common.begin], stretch.size());
       const auto first = std::ranges::find(read, 1);
       if (first == read.end()) return;
-      found = {repeat, {stretch.begin + (first - read.begin()), stretch.begin + (std::find(first, read.end(), 0) - read.begin())}};
+      found = {
+          repeat,
+          {stretch.begin + (first - read.begin()), stretch.begin + (std::find(first, read.end(), 0) - read.begin())}};
     });
   }
   return found;

@@ -19,7 +19,8 @@ Result<uint64_t> key_of(const Parameters& declared, const Selections& selections
   for (const Parameter& parameter : declared) {
     const uint64_t value = (argument++)->value;
     const uint64_t code = parameter.code_of(value);
-    if (code == kNone) return error("is given {} for {}, which ASCENDC_TPL_ARGS_DECL does not list", value, parameter.name);
+    if (code == kNone)
+      return error("is given {} for {}, which ASCENDC_TPL_ARGS_DECL does not list", value, parameter.name);
     if (used_bits + parameter.bits > 64 || (parameter.bits < 64 && code >> parameter.bits != 0))
       return error("has no room for {} = {}, in {} bits from bit {}", parameter.name, value, parameter.bits, used_bits);
     key |= code << used_bits;
@@ -37,7 +38,8 @@ uint64_t encode(const Parameters& declared, const Selections& selections, std::i
                 SourceLocation where) {
   const Result<uint64_t> key = key_of(declared, selections, arguments);
   if (key) return *key;
-  host::report(Finding::at(where, rule::kTilingKeyUnhandled, Severity::kError, "the tiling key " + key.failure().message));
+  host::report(
+      Finding::at(where, rule::kTilingKeyUnhandled, Severity::kError, "the tiling key " + key.failure().message));
   return kNone;
 }
 

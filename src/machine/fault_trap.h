@@ -1,8 +1,9 @@
 // Handles the signals that cores raise, for the length of one launch.
 //
-// A raw pointer into a locked buffer ends running ahead and is noted for the checker, and the access is then repeated. Any other fault waits for
-// its core's turn, so that the first in the fixed order is the one seen, and goes on to the handler installed before.
-// An alarm goes on to that handler on the thread that has the turn, which is the one that hangs.
+// A raw pointer into a locked buffer ends running ahead and is noted for the checker, and the access is then repeated.
+// Any other fault waits for its core's turn, so that the first in the fixed order is the one seen, and goes on to the
+// handler installed before. An alarm goes on to that handler on the thread that has the turn, which is the one that
+// hangs.
 #pragma once
 
 #include <array>

@@ -143,7 +143,8 @@ void Turn::apply(const Store& store, const uint8_t* from) {
   }
   if (chip_.launch.checks != check::Level::kOff) {
     chip_.history.store_row(task_.index(), reinterpret_cast<uint64_t>(store.buffer->device()),
-                            {store.offset_bytes, store.offset_bytes + store.bytes}, from, memory.data() + store.offset_bytes);
+                            {store.offset_bytes, store.offset_bytes + store.bytes}, from,
+                            memory.data() + store.offset_bytes);
   }
   if (store.atomic == isa::Reduction::kNone) {
     std::memcpy(memory.data() + store.offset_bytes, from, store.bytes);

@@ -18,7 +18,8 @@ Result<std::vector<host::OperatorDescription>> describe(const fs::path& director
   Session session({.project = directory}, workbench);
   const auto library = BELAY_TRY(HostLibrary::open(session));
   if (!library) return Error{to_string(session.findings.at(0))};
-  if (library->description().operators.empty()) return error("{} registers no operator with OP_ADD", directory.string());
+  if (library->description().operators.empty())
+    return error("{} registers no operator with OP_ADD", directory.string());
   return library->description().operators;
 }
 

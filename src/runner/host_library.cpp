@@ -38,7 +38,8 @@ Result<std::string> call_tiling_here(const Session& session, const fs::path& lib
                     .on_null_data = [&](SourceLocation where) { channel.send_null_data(where); },
                     .on_suspicion = [&](const Finding& finding) { channel.send_suspicion(finding); }};
   return encode(on_device ? host::call_tiling(functions->device_tiling, problem, trace, functions->device_where)
-                          : host::call_tiling(functions->tiling, problem, trace, functions->tiling_where, functions->tiling_parser));
+                          : host::call_tiling(functions->tiling, problem, trace, functions->tiling_where,
+                                              functions->tiling_parser));
 }
 
 std::string_view why_null(Phase phase) {

@@ -67,19 +67,22 @@ class Reader {
         if (!failure) read(inner, inner == root_);
       } else if (command.name.starts_with("target_")) {
         read_target_command(command.name, words, directory, is_the_projects);
-      } else if (is_the_projects && (command.name == "add_ops_compile_options" || command.name == "npu_op_kernel_options")) {
+      } else if (is_the_projects &&
+                 (command.name == "add_ops_compile_options" || command.name == "npu_op_kernel_options")) {
         read_kernel_options(words, command.name == "npu_op_kernel_options" ? 1 : 0, directory);
       }
     }
   }
 
-  void read_target_command(const std::string& name, const Words& words, const fs::path& directory, bool is_the_projects) {
+  void read_target_command(const std::string& name, const Words& words, const fs::path& directory,
+                           bool is_the_projects) {
     Target& target = targets_[words[0]];
     for (const std::string& word : std::span(words).subspan(1)) {
       if (word == "PRIVATE" || word == "PUBLIC" || word == "INTERFACE") continue;
       if (name == "target_link_libraries") target.links.push_back(word);
       if (name == "target_include_directories") add_flag(target.flags, "-I" + word, directory);
-      if (name == "target_compile_definitions") add_flag(target.flags, word.starts_with("-D") ? word : "-D" + word, directory);
+      if (name == "target_compile_definitions")
+        add_flag(target.flags, word.starts_with("-D") ? word : "-D" + word, directory);
       if (name == "target_compile_options") add_flag(target.flags, word, directory);
       const fs::path source = (directory / word).lexically_normal();
       if (name == "target_sources" && is_the_projects && std::ranges::count(kHostTargets, words[0]) != 0 &&

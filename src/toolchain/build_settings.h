@@ -15,7 +15,7 @@ namespace belay::toolchain {
 
 struct BuildSettings {
   struct KernelFlags {
-    std::string op_type;                    // empty for all
+    std::string op_type;                     // empty for all
     std::vector<std::string> compute_units;  // likewise
     Command flags;
   };

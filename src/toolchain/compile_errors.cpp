@@ -28,14 +28,15 @@ constexpr MissingFamily kMissing[] = {
     {"part of the cube path",
      " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter CreateCubeResGroup CubeResGroupHandle Gemm KfcWorkspace "
      " LoadDataUnzip LoadImageToLocal MmadMx SetAippFunctions "},
-    {"the register-level and SIMT APIs", " MicroAPI Reg Simt __VEC_SCOPE__ __simd_callee__ __simd_vf__ __simt_callee__ __simt_vf__ asc_vf_call "},
+    {"the register-level and SIMT APIs",
+     " MicroAPI Reg Simt __VEC_SCOPE__ __simd_callee__ __simd_vf__ __simt_callee__ __simt_vf__ asc_vf_call "},
     {"HCCL", " GetHcclContext Hccl MC2 Mc2CcTilingConfig "},
     {"kernels for the AI CPU", " __aicpu__ "},
 };
 
-constexpr std::string_view kCannHeaderFolders[] = {"acl/",       "aclnn",      "adv_api/",  "ascendc/",
-                                                   "basic_api/", "exe_graph/", "graph/",    "kernel_",
-                                                   "lib/", "opdev/", "platform/",  "register/", "tiling/"};
+constexpr std::string_view kCannHeaderFolders[] = {"acl/",       "aclnn",     "adv_api/", "ascendc/", "basic_api/",
+                                                   "exe_graph/", "graph/",    "kernel_",  "lib/",     "opdev/",
+                                                   "platform/",  "register/", "tiling/"};
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 

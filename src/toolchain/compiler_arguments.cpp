@@ -89,10 +89,11 @@ constexpr Option kOptions[] = {
 };
 
 const std::map<std::string_view, Stage> kStages{
-    {"-E", Stage::kPreprocess},        {"-M", Stage::kPreprocess}, {"-MM", Stage::kPreprocess},
-    {"--version", Stage::kPreprocess}, {"-S", Stage::kAssembly},   {"-fsyntax-only", Stage::kSyntax},
-    {"-c", Stage::kObject},            {"-dc", Stage::kObject},    {"-lib", Stage::kArchive},
-    {"--cce-build-static-lib", Stage::kArchive}};
+    {"-E", Stage::kPreprocess},  {"-M", Stage::kPreprocess},
+    {"-MM", Stage::kPreprocess}, {"--version", Stage::kPreprocess},
+    {"-S", Stage::kAssembly},    {"-fsyntax-only", Stage::kSyntax},
+    {"-c", Stage::kObject},      {"-dc", Stage::kObject},
+    {"-lib", Stage::kArchive},   {"--cce-build-static-lib", Stage::kArchive}};
 
 // The first family of an architecture is its usual one.
 Result<const arch::Soc*> soc_of_architecture(std::string_view name) {
@@ -131,7 +132,8 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       parsed.inputs.push_back({kind_of(word, language), word, language});
       continue;
     }
-    const auto* option = std::ranges::find_if(kOptions, [&](const Option& known) { return word.starts_with(known.name); });
+    const auto* option =
+        std::ranges::find_if(kOptions, [&](const Option& known) { return word.starts_with(known.name); });
     if (option == std::end(kOptions)) {
       parsed.flags.push_back(word);
       continue;

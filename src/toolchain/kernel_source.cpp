@@ -96,7 +96,8 @@ Outline outline_of(const Tokens& tokens) {
     if (name == 0) continue;
     std::string scope;
     for (const Brace& brace : open) scope += brace.scope;
-    outline.entries.push_back({std::string(tokens[name].text), scope, tokens[name].line, heading.is_template, heading.takes_type});
+    outline.entries.push_back(
+        {std::string(tokens[name].text), scope, tokens[name].line, heading.is_template, heading.takes_type});
     if (!heading.is_template) outline.entry_names.push_back(name);
   }
   return outline;

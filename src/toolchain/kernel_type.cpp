@@ -12,11 +12,11 @@ using Declarations = std::multimap<std::string_view, TokenSpan>;
 
 // In the order of isa::KernelType.
 constexpr std::string_view kTypeNames[] = {
-    "KERNEL_TYPE_AIV_ONLY",    "KERNEL_TYPE_AIC_ONLY",        "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_1_0",
-    "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2",     "KERNEL_TYPE_AICORE",      "KERNEL_TYPE_VECTORCORE",
+    "KERNEL_TYPE_AIV_ONLY",    "KERNEL_TYPE_AIC_ONLY",       "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_1_0",
+    "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2",    "KERNEL_TYPE_AICORE",      "KERNEL_TYPE_VECTORCORE",
     "KERNEL_TYPE_MIX_AICORE",  "KERNEL_TYPE_MIX_VECTOR_CORE"};
-constexpr std::string_view kCubeNames[] = {"Mmad", "MmadWithSparse", "LoadData",           "LoadDataWithTranspose",
-                                           "Fixpipe", "MatmulImpl",  "Conv3DBackpropInput"};
+constexpr std::string_view kCubeNames[] = {"Mmad",    "MmadWithSparse", "LoadData",           "LoadDataWithTranspose",
+                                           "Fixpipe", "MatmulImpl",     "Conv3DBackpropInput"};
 constexpr std::string_view kVectorNames[] = {"VECIN", "VECOUT", "VECCALC", "LCM", "UB"};
 
 // The name that a declaration brings in. For a member defined outside its class, that is the class.

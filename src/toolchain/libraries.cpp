@@ -100,7 +100,8 @@ Result<fs::path> build_device_tiling_library(const Project& project, const Sourc
 Result<fs::path> build_kernel_library(const Project& project, const KernelChoice& kernel, const KernelVariant& variant,
                                       const arch::Soc& soc, bool cube_side) {
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
-  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), project.settings.kernel_flags_for(variant.op_type, soc), {"-O1", "-g1", "-fwrapv"});
+  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(),
+                             project.settings.kernel_flags_for(variant.op_type, soc), {"-O1", "-g1", "-fwrapv"});
   if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
   append(recipe.flags, architecture_flags(soc, cube_side));
   recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));

@@ -102,8 +102,8 @@ class SourceBuild {
     std::erase_if(command, [](const std::string& word) { return word == "-S" || word == "-fsyntax-only"; });
     append(command, preprocessor_flags(arguments_, cube_side));
     append(command, cube_side ? Command{"-w"} : dependency_flags(product));
-    append(command, {"-DBELAY_PROGRAM", "-include", "belay/detail/program_kernel.h", "-E", "-x", "c++", input_.path, "-o",
-                     file(cube_side, "i")});
+    append(command, {"-DBELAY_PROGRAM", "-include", "belay/detail/program_kernel.h", "-E", "-x", "c++", input_.path,
+                     "-o", file(cube_side, "i")});
     const Finished finished = BELAY_TRY(run_program(command));
     if (finished.status != 0) return report(finished);
     const auto& source = sides_[cube_side ? 1 : 0].emplace(BELAY_TRY(read_file(file(cube_side, "i"))));
@@ -132,8 +132,9 @@ class SourceBuild {
     const std::string stubs = cube_side || arguments_.launch_header_directory.empty()
                                   ? ""
                                   : BELAY_TRY(write_launch_stubs(source, arguments_.launch_header_directory));
-    const size_t unit = std::hash<std::string>()(fmt::format(
-        "{} {} {}", fs::absolute(input_.path).string(), arguments_.soc->name, fmt::join(arguments_.preprocessor_flags, " ")));
+    const size_t unit =
+        std::hash<std::string>()(fmt::format("{} {} {}", fs::absolute(input_.path).string(), arguments_.soc->name,
+                                             fmt::join(arguments_.preprocessor_flags, " ")));
     BELAY_TRY(write_file(file(cube_side, "ii"), {source.to_standard_cpp(settings, arguments_.soc->name, unit), stubs}));
 
     Command command = compiler_command(arguments_);

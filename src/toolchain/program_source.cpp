@@ -132,7 +132,8 @@ void ProgramSource::read_tokens() {
     if (!all[i].in_directive) {
       tokens_.push_back(all[i]);
       if (is_authors.back()) authors_tokens_.push_back(all[i]);
-    } else if (all[i].text == "#" && i + 4 < all.size() && all[i + 2].text.starts_with('"') && all[i + 3].in_directive) {
+    } else if (all[i].text == "#" && i + 4 < all.size() && all[i + 2].text.starts_with('"') &&
+               all[i + 3].in_directive) {
       const std::string_view file = all[i + 2].text;
       const bool is_belays = file.find("/include/ascendc/") != std::string_view::npos ||
                              file.find("/include/belay/") != std::string_view::npos;
@@ -185,8 +186,9 @@ void ProgramSource::read_launch(size_t opening) {
   const size_t end = closing_bracket(tokens, closing + 3);
   if (end >= tokens.size()) return;
   erase(tokens.subspan(opening, closing + 3 - opening));
-  edits_.push_back({just_after(tokens[end]), fmt::format(", ::belay::program::start(::belay::SourceLocation::here(), {})",
-                                                         to_text(tokens.subspan(opening + 3, closing - opening - 3)))});
+  edits_.push_back(
+      {just_after(tokens[end]), fmt::format(", ::belay::program::start(::belay::SourceLocation::here(), {})",
+                                            to_text(tokens.subspan(opening + 3, closing - opening - 3)))});
 }
 
 void ProgramSource::erase(TokenSpan tokens) {
@@ -198,10 +200,12 @@ std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> setti
   std::vector<Edit> edits = edits_;
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
-    edits.push_back({kernel.body.front().text,
-                     fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
-                                 "::belay::SourceLocation::here()}}, [{}]() mutable {{",
-                                 unit, kernel.name, soc, static_cast<int>(settings[i].type), settings[i].declares_type, settings[i].auto_sync, captures_of(kernel, soc))});
+    edits.push_back(
+        {kernel.body.front().text,
+         fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
+                     "::belay::SourceLocation::here()}}, [{}]() mutable {{",
+                     unit, kernel.name, soc, static_cast<int>(settings[i].type), settings[i].declares_type,
+                     settings[i].auto_sync, captures_of(kernel, soc))});
     edits.push_back({kernel.body.back().text, "}); }"});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

@@ -52,7 +52,8 @@ class ProgramSource {
   // All but the directives, and what came from the system's headers or from Belay's.
   TokenSpan authors_tokens() const { return authors_tokens_; }
 
-  // `settings` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its number.
+  // `settings` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its
+  // number.
   std::string to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc, uint64_t unit) const;
 
  private:

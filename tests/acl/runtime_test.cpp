@@ -17,7 +17,8 @@ using testing::ExitedWithCode;
 using testing::HasSubstr;
 
 // The scenario's own verdict becomes status 3.
-void expect_exit(int status, const testing::Matcher<const std::string&>& errors, const std::function<bool()>& scenario) {
+void expect_exit(int status, const testing::Matcher<const std::string&>& errors,
+                 const std::function<bool()>& scenario) {
   EXPECT_EXIT(std::exit(scenario() ? 0 : 3), ExitedWithCode(status), errors);
 }
 
@@ -103,8 +104,10 @@ TEST(AclRuntime, CopiesRowsAndFills) {
 }
 
 TEST(AclRuntime, ACopyPastAnAllocationOrFromAFreedOneIsAnError) {
-  expect_exit(1, AllOf(HasSubstr("runtime_test.cpp:"), HasSubstr("aclrtMemset writes bytes 0 to 400 of the memory allocated at")),
-              [] { return aclrtMemset(allocate(8), 400, 0, 400) != ACL_SUCCESS; });
+  expect_exit(
+      1,
+      AllOf(HasSubstr("runtime_test.cpp:"), HasSubstr("aclrtMemset writes bytes 0 to 400 of the memory allocated at")),
+      [] { return aclrtMemset(allocate(8), 400, 0, 400) != ACL_SUCCESS; });
   expect_exit(1, HasSubstr("has been freed [gm-out-of-bounds]"), [] {
     int32_t* number = allocate(1);
     return aclrtFree(number) == ACL_SUCCESS && fetch(number) == -1;
@@ -118,7 +121,8 @@ TEST(AclRuntime, ARefusedCallGivesItsCodeAndAWarning) {
     void* memory = nullptr;
     return aclrtSynchronizeStream(stream) == ACL_ERROR_INVALID_PARAM && aclGetRecentErrMsg() != nullptr &&
            aclrtMalloc(&memory, SIZE_MAX, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_ERROR_RT_MEMORY_ALLOCATION &&
-           aclrtGetLastError(ACL_RT_THREAD_LEVEL) != ACL_SUCCESS && aclrtGetLastError(ACL_RT_THREAD_LEVEL) == ACL_SUCCESS;
+           aclrtGetLastError(ACL_RT_THREAD_LEVEL) != ACL_SUCCESS &&
+           aclrtGetLastError(ACL_RT_THREAD_LEVEL) == ACL_SUCCESS;
   });
 }
 
@@ -126,7 +130,8 @@ TEST(AclRuntime, AFailedKernelFailsTheWaitAndTheExitStatus) {
   expect_exit(1, HasSubstr("fails: at 3 [kernel-assert]"), [] {
     kernel([] { ascendc_assert(AscendC::GetBlockIdx() != 3, "at %d", AscendC::GetBlockIdx()); });
     program::start({}, 8);
-    return aclrtSynchronizeStream(nullptr) == ACL_ERROR_RT_AICORE_EXCEPTION && aclrtSynchronizeStream(nullptr) == ACL_SUCCESS;
+    return aclrtSynchronizeStream(nullptr) == ACL_ERROR_RT_AICORE_EXCEPTION &&
+           aclrtSynchronizeStream(nullptr) == ACL_SUCCESS;
   });
 }
 

@@ -26,8 +26,9 @@ Finished cmake_and_run(const Project& folder, const std::string& program, Comman
 }
 
 TEST(Program, TheExampleBuildsWithFindPackageAsc) {
-  const Finished finished = cmake_and_run(Project("direct_launch", "a folder"), "scale",
-                                          {"-DCMAKE_PREFIX_PATH=" BELAY_BUILD_DIR, "-DCMAKE_ASC_ARCHITECTURES=dav-3002"});
+  const Finished finished =
+      cmake_and_run(Project("direct_launch", "a folder"), "scale",
+                    {"-DCMAKE_PREFIX_PATH=" BELAY_BUILD_DIR, "-DCMAKE_ASC_ARCHITECTURES=dav-3002"});
   EXPECT_EQ(finished.output, "0 of 256 values are wrong\n");
   EXPECT_EQ(finished.status, 0);
 }
@@ -78,7 +79,8 @@ int main() {
   folder.write("other.asc", R"(#include "kernels.h"
 __aicore__ char elsewhere() { return side<Label>() - 32; })");
   for (const std::string name : {"main", "other"}) {
-    const Finished built = belay({"c++", "-dc", "-Wall", "-Werror", folder.root() / (name + ".asc"), "-o", folder.scratch(name + ".o")});
+    const Finished built =
+        belay({"c++", "-dc", "-Wall", "-Werror", folder.root() / (name + ".asc"), "-o", folder.scratch(name + ".o")});
     ASSERT_EQ(built.status, 0) << built.output;
   }
   EXPECT_EQ(build_and_run(folder, {folder.scratch("main.o"), folder.scratch("other.o")}).output,
@@ -146,7 +148,8 @@ int main() {
   }
 
   std::string output_in(const std::string& mode, const std::string& generator) const {
-    return cmake_and_run(folder, "main", {"-G" + generator, "-DRUN_MODE=" + mode, "-DSOC_VERSION=Ascend910B3", "-DCANN=" + kCann})
+    return cmake_and_run(folder, "main",
+                         {"-G" + generator, "-DRUN_MODE=" + mode, "-DSOC_VERSION=Ascend910B3", "-DCANN=" + kCann})
         .output;
   }
 

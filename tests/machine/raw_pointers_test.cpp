@@ -27,7 +27,8 @@ TEST(RawPointers, ReachTheSameMemoryAsTensors) {
     ReduceSum(sums, source, ub.filled<float>(8), 3);
     PipeBarrier<PIPE_ALL>();
     EXPECT_EQ(GetAccVal(), __builtin_bit_cast(int32_t, 3.0F));
-  }), Rules{});
+  }),
+            Rules{});
   EXPECT_THAT(device.printed, testing::EndsWith("[6, 7]\n"));
   EXPECT_THAT(values_of(output, 2), testing::ElementsAre(6, 7));
 }

@@ -21,8 +21,9 @@ TEST(CMakeScript, ExpandsVariablesListsAndGeneratorExpressions) {
   EXPECT_TRUE(commands[1].is_conditional);
   EXPECT_FALSE(commands[3].is_conditional);
   EXPECT_EQ(commands[3].name, "c");
-  EXPECT_THAT(toolchain::expand(commands[3].arguments, {{"WHICH", "DIR"}, {"DIR", "/d"}, {"LIST", "p;q"}, {"SELF", "${SELF}"}}),
-              ElementsAre("/d/in", "two words", "N=\"a b\"", "p", "q", "M=\"y\"", "${SELF}"));
+  EXPECT_THAT(
+      toolchain::expand(commands[3].arguments, {{"WHICH", "DIR"}, {"DIR", "/d"}, {"LIST", "p;q"}, {"SELF", "${SELF}"}}),
+      ElementsAre("/d/in", "two words", "N=\"a b\"", "p", "q", "M=\"y\"", "${SELF}"));
 }
 
 TEST(OpenLayout, TakesSharedSourcesAndFlagsFromTheRepositoryAndParsesCompileInfo) {
@@ -87,7 +88,8 @@ ASCENDC_TPL_ARGS_DECL(Probe, ASCENDC_TPL_DATATYPE_DECL(T, ASCENDC_TPL_INPUT(0)),
                       ASCENDC_TPL_UINT_DECL(N, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_MIX, 2, 0, 2, 7, 8, 100, 50),
                       ASCENDC_TPL_BOOL_DECL(B, 0, 1), );
 ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
-                                     ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_RANGE, 1, 0, 100), ASCENDC_TPL_BOOL_SEL(B, 1)));
+                                     ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_RANGE, 1, 0, 100),
+                                     ASCENDC_TPL_BOOL_SEL(B, 1)));
 
 TEST(TemplateKey, HoldsAValueOrItsPlaceAndGivesItBack) {
   uint64_t place = 0;
@@ -103,10 +105,13 @@ TEST(TemplateKey, HoldsAValueOrItsPlaceAndGivesItBack) {
 
 TEST(TemplateKey, ChoosesTheEntrysInstanceAndItsCores) {
   const Project project;
-  Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT16}).Format({ge::FORMAT_ND}); Output("y").ParamType(OPTIONAL).Follow("x");)",
-        .tiling = "ASCENDC_TPL_SEL_PARAM(context, context->GetInputDesc(0)->GetDataType(), "
-                  "context->GetInputTensor(0)->GetShapeSize(), true);",
-        .host_extras = "\n#include \"../op_kernel/key.h\"\n"}
+  Probe{
+      .op_def =
+          R"(Input("x").DataType({ge::DT_FLOAT16}).Format({ge::FORMAT_ND}); Output("y").ParamType(OPTIONAL).Follow("x");)",
+      .tiling =
+          "ASCENDC_TPL_SEL_PARAM(context, context->GetInputDesc(0)->GetDataType(), "
+          "context->GetInputTensor(0)->GetShapeSize(), true);",
+      .host_extras = "\n#include \"../op_kernel/key.h\"\n"}
       .write_to(project);
   project.write("op_kernel/key.h", R"(#include "ascendc/host_api/tiling/template_argument.h"
 ASCENDC_TPL_ARGS_DECL(Probe, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_FLOAT16),
@@ -120,7 +125,8 @@ __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADD
 })");
   const Answer answer = project.run("--input x=float16:32");
   EXPECT_EQ(answer.standard_error, "1:2:32:1 2:2:32:1 ") << answer.json;
-  EXPECT_THAT(project.tile("--input x=float16:16").findings.at(0).message, HasSubstr("N = 16, B = 1, and no ASCENDC_TPL_ARGS_SEL"));
+  EXPECT_THAT(project.tile("--input x=float16:16").findings.at(0).message,
+              HasSubstr("N = 16, B = 1, and no ASCENDC_TPL_ARGS_SEL"));
 }
 
 }  // namespace

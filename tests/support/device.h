@@ -41,7 +41,8 @@ class Device {
   template <typename T>
   AscendC::GlobalTensor<T> fresh(size_t count, isa::Role role = isa::Role::kOutput) {
     const size_t skipped = role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes / sizeof(T) : 0;
-    const auto& buffer = buffers_.emplace_back(*machine::DeviceBuffer::allocate("a tensor", (skipped + count) * sizeof(T)));
+    const auto& buffer =
+        buffers_.emplace_back(*machine::DeviceBuffer::allocate("a tensor", (skipped + count) * sizeof(T)));
     launch.buffers.push_back({buffer.get(), role});
     AscendC::GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(reinterpret_cast<T*>(buffer->device()) + skipped, count);

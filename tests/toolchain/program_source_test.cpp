@@ -32,8 +32,9 @@ std::vector<KernelType> types_in(const std::string& text) {
 }
 
 TEST(ProgramSource, LeavesStandardCppAlone) {
-  EXPECT_TRUE(ProgramSource(R"cpp(const char* a = "k<<<1>>>()"; auto b = R"(k<<<1>>>())";
-      friend Out& operator<<<T>(Out&, A<B<C<T>>>(x));)cpp")
+  EXPECT_TRUE(ProgramSource(R"cpp(const char* a = "k<<<1>>>()";
+                                  auto b = R"(k<<<1>>>())";
+                                  friend Out& operator<< <T>(Out&, A<B<C<T>>>(x));)cpp")
                   .is_plain());
 }
 
@@ -42,13 +43,16 @@ TEST(ProgramSource, KeepsTheLinesOfALaunch) {
   const std::string result = rewritten(text);
   EXPECT_EQ(std::ranges::count(result, '\n'), std::ranges::count(text, '\n'));
   EXPECT_THAT(result, HasSubstr("\n# 2 \"a.asc\" 3 4\n"));
-  EXPECT_THAT(result, HasSubstr("x, {1, 2}), ::belay::program::start(::belay::SourceLocation::here(), f(a >> 1), __null, s[0]);"));
+  EXPECT_THAT(
+      result,
+      HasSubstr("x, {1, 2}), ::belay::program::start(::belay::SourceLocation::here(), f(a >> 1), __null, s[0]);"));
 }
 
 TEST(ProgramSource, CapturesEveryParameterThatHasAName) {
-  EXPECT_THAT(rewritten("template <> " + kGlobal + R"(__attribute__((used)) void k<A, 1>(uint8_t* a, uint8_t*, const Foo,
+  EXPECT_THAT(
+      rewritten("template <> " + kGlobal + R"(__attribute__((used)) void k<A, 1>(uint8_t* a, uint8_t*, const Foo,
       n::Foo, unsigned long, const n::Pair<int, B>& b, unsigned c = max(1, 2), float d[N], Rest... e) noexcept {})"),
-              testing::AllOf(HasSubstr("[a, b, c, d, e...]()"), HasSubstr("{\"k\", ")));
+      testing::AllOf(HasSubstr("[a, b, c, d, e...]()"), HasSubstr("{\"k\", ")));
 }
 
 TEST(ProgramSource, FindsTheWorkspace) {
@@ -65,7 +69,8 @@ TEST(ProgramSource, FindsTheWorkspace) {
 }
 
 TEST(ProgramSource, SurvivesSourceThatIsCutShort) {
-  const std::string whole = "namespace n { __mix__(1, 2)" + kGlobal + "void k(A<B> a) { f(); } } void g() { k<<<1, 0>>>(a); }";
+  const std::string whole =
+      "namespace n { __mix__(1, 2)" + kGlobal + "void k(A<B> a) { f(); } } void g() { k<<<1, 0>>>(a); }";
   for (size_t length = 0; length <= whole.size(); ++length) {
     const ProgramSource source(whole.substr(0, length));
     EXPECT_TRUE(find_core_uses(source)) << length;
@@ -74,9 +79,10 @@ TEST(ProgramSource, SurvivesSourceThatIsCutShort) {
 }
 
 TEST(KernelType, IsWhatTheKernelDeclares) {
-  EXPECT_THAT(types_in("__cube__" + kGlobal + "void a() {}" + kGlobal + "__vector__ void b() { Mmad(); }" + kGlobal +
-                       "__mix__(1, 1) void c() {}" + kGlobal + "void d() { (void)KERNEL_TYPE_MIX_AIV_1_0; }"),
-              ElementsAre(KernelType::kCubeOnly, KernelType::kVectorOnly, KernelType::kMix1To1, KernelType::kMixVector));
+  EXPECT_THAT(
+      types_in("__cube__" + kGlobal + "void a() {}" + kGlobal + "__vector__ void b() { Mmad(); }" + kGlobal +
+               "__mix__(1, 1) void c() {}" + kGlobal + "void d() { (void)KERNEL_TYPE_MIX_AIV_1_0; }"),
+      ElementsAre(KernelType::kCubeOnly, KernelType::kVectorOnly, KernelType::kMix1To1, KernelType::kMixVector));
   const ProgramSource odd(kGlobal + "__mix__(2, 1) void k() {}");
   EXPECT_THAT(find_core_uses(odd).failure().message, HasSubstr("__mix__ of k"));
 }
@@ -101,9 +107,9 @@ TEST(KernelType, IgnoresTheSystemsHeaders) {
 }
 
 TEST(CompilerArguments, TakesTheVendorsSpellings) {
-  const auto parsed = parse_compiler_arguments({"--npu-arch=dav-3002", "-dc", "-I", "a b", "-DX=1", "-O2", "-x", "asc",
-                                                "k.cpp", "-xnone", "m.CPP", "-mllvm", "-cce-x", "--cce-auto-sync=off",
-                                                "-l", "dl", "-oout"});
+  const auto parsed =
+      parse_compiler_arguments({"--npu-arch=dav-3002", "-dc", "-I", "a b", "-DX=1", "-O2", "-x", "asc", "k.cpp",
+                                "-xnone", "m.CPP", "-mllvm", "-cce-x", "--cce-auto-sync=off", "-l", "dl", "-oout"});
   ASSERT_TRUE(parsed);
   EXPECT_EQ(parsed->soc->name, "Ascend310B1");
   EXPECT_EQ(parsed->stage, Stage::kObject);

@@ -50,14 +50,16 @@ class GroupBarrier {
   }
 
   void Arrive(uint32_t arriveIndex, BELAY_CALLER) const {
-    if ASCEND_IS_AIC return;
+    if ASCEND_IS_AIC
+      return;
     belay::kernel::check({"Arrive", where}, "arriveIndex < arriveSize", arriveIndex < arrivers_);
     for (uint32_t waiter = 0; waiter < waiters_; ++waiter)
       belay::kernel::mailbox({"Arrive", where}, true, waiter * arrivers_ + arriveIndex, signal_);
   }
 
   void Wait(uint32_t waitIndex, BELAY_CALLER) const {
-    if ASCEND_IS_AIC return;
+    if ASCEND_IS_AIC
+      return;
     belay::kernel::check({"Wait", where}, "waitIndex < waitSize", waitIndex < waiters_);
     for (uint32_t arriver = 0; arriver < arrivers_; ++arriver)
       belay::kernel::mailbox({"Wait", where}, false, waitIndex * arrivers_ + arriver, signal_);

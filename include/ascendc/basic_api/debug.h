@@ -53,10 +53,10 @@ inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
 #define assert(...) static_cast<void>(0)
 #elif defined(BELAY_PROGRAM)
 #undef assert
-#define assert(expression, ...)                                                                               \
-  ((expression) ? static_cast<void>(0)                                                                        \
-   : ::belay::program::is_on_core()                                                                           \
-       ? ::belay::kernel::check({"assert", {__FILE__, __LINE__}}, #expression, false, ##__VA_ARGS__)          \
+#define assert(expression, ...)                                                                      \
+  ((expression) ? static_cast<void>(0)                                                               \
+   : ::belay::program::is_on_core()                                                                  \
+       ? ::belay::kernel::check({"assert", {__FILE__, __LINE__}}, #expression, false, ##__VA_ARGS__) \
        : ::belay::program::fail_on_host({__FILE__, __LINE__}, #expression))
 #endif
 

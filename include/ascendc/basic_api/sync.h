@@ -110,7 +110,8 @@ void DataSyncBarrier(BELAY_CALLER) {
 
 template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL, typename Tensor>
 void DataCacheCleanAndInvalid(const Tensor& dst, BELAY_CALLER) {
-  belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where}, dst.view(), entireType == CacheLine::ENTIRE_DATA_CACHE);
+  belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where}, dst.view(),
+                             entireType == CacheLine::ENTIRE_DATA_CACHE);
 }
 
 // Hints about speed, which change no value.

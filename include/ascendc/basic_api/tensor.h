@@ -141,8 +141,9 @@ class GlobalTensor {
   template <typename Other>
   GlobalTensor<Other> ReinterpretCast() const {
     GlobalTensor<Other> other;
-    other.SetGlobalBuffer(reinterpret_cast<Other*>(view().address),
-                          size_ == kNoSize ? kNoSize : belay::kernel::elements_in<Other>(belay::kernel::bytes_of<T>(size_)));
+    other.SetGlobalBuffer(
+        reinterpret_cast<Other*>(view().address),
+        size_ == kNoSize ? kNoSize : belay::kernel::elements_in<Other>(belay::kernel::bytes_of<T>(size_)));
     return other;
   }
 

@@ -18,11 +18,11 @@ inline std::string log_name(const gert::ExtendedKernelContext* context) {
 }  // namespace host
 }  // namespace belay
 
-#define BELAY_OP_LOG(level, op, format, ...)                                                                    \
-  do {                                                                                                          \
-    if (AlogCheckDebugLevel(OP, level) == 1)                                                                    \
-      AlogRecord(OP, DLOG_TYPE_DEBUG, level, "%s:%d: %s: " format, __FILE__, __LINE__,                          \
-                 ::belay::host::log_name(op).c_str(), ##__VA_ARGS__);                                           \
+#define BELAY_OP_LOG(level, op, format, ...)                                           \
+  do {                                                                                 \
+    if (AlogCheckDebugLevel(OP, level) == 1)                                           \
+      AlogRecord(OP, DLOG_TYPE_DEBUG, level, "%s:%d: %s: " format, __FILE__, __LINE__, \
+                 ::belay::host::log_name(op).c_str(), ##__VA_ARGS__);                  \
   } while (false)
 
 #define OP_LOGD(...) BELAY_OP_LOG(DLOG_DEBUG, __VA_ARGS__)

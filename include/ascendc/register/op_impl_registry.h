@@ -94,7 +94,9 @@ class OpImplRegisterV2 {
   static AttrValue attribute_of(float value) { return attribute_of(AttrType::kFloat, {}, {value}); }
   static AttrValue attribute_of(const char* value) { return attribute_of(AttrType::kString, {}, {}, {value}); }
   static AttrValue attribute_of(const std::vector<int64_t>& value) { return attribute_of(AttrType::kListInt, value); }
-  static AttrValue attribute_of(const std::vector<float>& value) { return attribute_of(AttrType::kListFloat, {}, value); }
+  static AttrValue attribute_of(const std::vector<float>& value) {
+    return attribute_of(AttrType::kListFloat, {}, value);
+  }
 
   template <typename T, typename Context>
   OpImplRegisterV2& parse_with(ge::graphStatus (*parse)(Context*)) {

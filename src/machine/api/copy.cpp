@@ -74,14 +74,15 @@ void move_scalar(const Call& call, const View& element, const void* value, uint3
   Operand memory = core.operand(element, Lanes::rows(1, bytes), 8);
   memory.alignment_bytes = 1;
   const Operand variable{.space = Space::kScalar, .address = reinterpret_cast<uint64_t>(value), .lanes = memory.lanes};
-  isa::Instruction instruction = machine::instruction_for(call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1},
-                                      {stores ? &variable : &memory, 1});
+  isa::Instruction instruction = machine::instruction_for(
+      call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1}, {stores ? &variable : &memory, 1});
   instruction.mode = mode;
   core.issue(instruction);
 }
 
 uint8_t scalar_mode(const Call& call, const View& element) {
-  return element.space == Space::kGlobal && std::string_view(call.api).ends_with("ByPassDCache") ? check::kBypassesCache : 0;
+  return element.space == Space::kGlobal && std::string_view(call.api).ends_with("ByPassDCache") ? check::kBypassesCache
+                                                                                                 : 0;
 }
 
 }  // namespace
@@ -234,15 +235,17 @@ uint64_t local_pointer(const View& tensor) {
 void warn_size_unknown(const Call& call) {
   Core* core = Core::current_or_null();
   if (core == nullptr) return;
-  core->report(call, rule::kUninitializedUse, Severity::kWarning,
-               "{} of a GlobalTensor that SetGlobalBuffer was given no size for; it is 0 here, and may be anything on the chip",
-               call.api);
+  core->report(
+      call, rule::kUninitializedUse, Severity::kWarning,
+      "{} of a GlobalTensor that SetGlobalBuffer was given no size for; it is 0 here, and may be anything on the chip",
+      call.api);
 }
 
 void flush_cache(const Call& call, const View& line, bool entire) {
   Core& core = Core::current();
   core.issue(machine::instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
-  if (entire || line.space == Space::kGlobal) core.checker.note_cache_flush(entire ? std::nullopt : std::optional(line.address));
+  if (entire || line.space == Space::kGlobal)
+    core.checker.note_cache_flush(entire ? std::nullopt : std::optional(line.address));
   core.turn.count_look();  // a loop that polls through a raw pointer shows itself only here
 }
 

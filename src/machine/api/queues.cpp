@@ -46,7 +46,8 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
     core.checker.note_ub_overcommitted();
   }
   const View first = place_buffer(call, space, arena.next, bytes);
-  for (uint64_t i = 0; i < count; ++i) core.checker.note_buffer({space, {arena.next + i * bytes, arena.next + (i + 1) * bytes}, call.where});
+  for (uint64_t i = 0; i < count; ++i)
+    core.checker.note_buffer({space, {arena.next + i * bytes, arena.next + (i + 1) * bytes}, call.where});
   arena.next += count * bytes;
   pool.buffer_count += count;
   if (pool.buffer_count > arch::kMaxBuffers) {
@@ -67,7 +68,9 @@ Slot* slot_of(Core& core, const View& tensor) {
   return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
 }
 
-check::Range bytes_of_buffer(const View& view) { return {view.buffer_begin, uint64_t{view.buffer_begin} + view.buffer_bytes}; }
+check::Range bytes_of_buffer(const View& view) {
+  return {view.buffer_begin, uint64_t{view.buffer_begin} + view.buffer_bytes};
+}
 
 Note made_here(const Queue& queue) { return Note::at(queue.made_at, "the queue gets its buffers here"); }
 
@@ -78,8 +81,9 @@ int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, P
   const int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
   if (id == arch::kEventIds) {
     core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
-      finding.message = fmt::format("{} needs an id of event type {}, and all {} are taken, {} of them by queues' buffers",
-                                    call.api, check::event_name(from, to), id, std::popcount(ids.queued));
+      finding.message =
+          fmt::format("{} needs an id of event type {}, and all {} are taken, {} of them by queues' buffers", call.api,
+                      check::event_name(from, to), id, std::popcount(ids.queued));
       finding.notes.push_back(made_here(queue));
       finding.hint = "use fewer buffers at this position, or call FreeAllEvent on the queues that are done";
     });
@@ -87,7 +91,8 @@ int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, P
   }
   if (const SourceLocation* set_at = core.checker.flag_raised_at(from, to, id)) {
     core.explain(call.where, rule::kEventLimit, Severity::kWarning, [&](Finding& finding) {
-      finding.message = fmt::format("{} takes id {} of event type {}, which the kernel has set by hand", call.api, id, check::event_name(from, to));
+      finding.message = fmt::format("{} takes id {} of event type {}, which the kernel has set by hand", call.api, id,
+                                    check::event_name(from, to));
       finding.notes.push_back(Note::at(*set_at, "SetFlag is here"));
       finding.hint = "take that flag's id from AllocEventID";
     });
@@ -113,11 +118,14 @@ void check_held_count(Core& core, const Call& call, const Queue& queue) {
   for (size_t i = core.buffers.first_live_slot; i < core.buffers.slots.size(); ++i) {
     const Slot& slot = core.buffers.slots[i];
     const QueueKind& kind = core.buffers.queues[slot.queue].kind;
-    if (slot.state == Slot::State::kHeld && kind.producer == queue.kind.producer && kind.consumer == queue.kind.consumer) ++held;
+    if (slot.state == Slot::State::kHeld && kind.producer == queue.kind.producer &&
+        kind.consumer == queue.kind.consumer)
+      ++held;
   }
   if (held <= arch::kEventIds) return;
   core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
-    finding.message = fmt::format("{} makes {} tensors held at one position, and the limit is {}", call.api, held, arch::kEventIds);
+    finding.message =
+        fmt::format("{} makes {} tensors held at one position, and the limit is {}", call.api, held, arch::kEventIds);
     finding.notes.push_back(made_here(queue));
     finding.hint = "carve several tensors from one buffer, or use a TBuf for what no other pipe touches";
   });
@@ -134,7 +142,8 @@ Handle open_pipe(const Call& call, void* pipe) {
       finding.hint = "pass one TPipe around by pointer, or call Destroy on the first";
     });
   }
-  Pool& pool = core.buffers.pools.emplace_back(Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
+  Pool& pool = core.buffers.pools.emplace_back(
+      Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
   for (const Space space : isa::kCubeMemories) pool.cube[space].end = isa::capacity_bytes(space, core.soc().core());
   return core.buffers.pools.size() - 1;
 }
@@ -150,7 +159,8 @@ void close_pipe(void* pipe, bool waits_for_all) {
     core->events.ids = {};
     core->buffers.first_live_slot = core->buffers.slots.size();
     core->checker.note_buffers_reset();
-    if (waits_for_all) core->checker.read(machine::instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
+    if (waits_for_all)
+      core->checker.read(machine::instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
   }
 }
 
@@ -222,7 +232,8 @@ Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t 
   const auto count = static_cast<uint32_t>(core.within(call, "the buffer count", buffers, UINT8_MAX));
   const View first = carve(core, call, pool, kind.space, count, bytes);
   const auto handle = static_cast<Handle>(core.buffers.queues.size());
-  core.buffers.queues.push_back({kind, static_cast<uint32_t>(core.buffers.slots.size()), count, 0, {}, pool, call.where});
+  core.buffers.queues.push_back(
+      {kind, static_cast<uint32_t>(core.buffers.slots.size()), count, 0, {}, pool, call.where});
   for (uint64_t i = 0; i < count; ++i) {
     View view = place_buffer(call, kind.space, first.address + i * first.bytes, first.bytes);
     view.slot = core.buffers.slots.size();
@@ -245,9 +256,10 @@ View allocate(const Call& call, Handle handle) {
     core.checker.note_allocated(slot.view.space, bytes_of_buffer(slot.view));
     return slot.view;
   }
-  Finding finding = Finding::at(call.where, rule::kQueueExhausted, Severity::kError,
-                                fmt::format("{} finds all {} buffers of its queue taken, so the core would wait forever",
-                                            call.api, queue.slot_count));
+  Finding finding =
+      Finding::at(call.where, rule::kQueueExhausted, Severity::kError,
+                  fmt::format("{} finds all {} buffers of its queue taken, so the core would wait forever", call.api,
+                              queue.slot_count));
   finding.notes.push_back(made_here(queue));
   finding.hint = "a FreeTensor is missing for an earlier tensor of this queue";
   core.fail(std::move(finding));
@@ -343,9 +355,10 @@ void check_queues_drained(Core& core) {
     for (const Queue::Entry& entry : queue.entries) {
       if (entry.producer == entry.consumer) continue;
       core.explain(entry.where, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
-        finding.message = fmt::format("no DeQue takes the tensor of this EnQue, so its {} flag is still set when the "
-                                      "kernel ends, which disturbs the next operator",
-                                      check::event_name(entry.producer, entry.consumer));
+        finding.message = fmt::format(
+            "no DeQue takes the tensor of this EnQue, so its {} flag is still set when the "
+            "kernel ends, which disturbs the next operator",
+            check::event_name(entry.producer, entry.consumer));
         finding.notes.push_back(kernel::made_here(queue));
       });
     }

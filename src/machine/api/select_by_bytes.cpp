@@ -43,16 +43,17 @@ class Selection {
     const uint64_t half_lanes = machine::lanes_per_repeat(kFloat16, kFloat16);
     const Lanes compared = Lanes::count(count, half_lanes);
     issue(Opcode::kCompare, {machine::bit_operand(core_, bits, compared, half_lanes / 8)},
-        {packed(halves, count, half_lanes), packed(machine::immediate(kFloat16, 0), count, half_lanes)},
-        static_cast<uint8_t>(zero_takes_tensor ? isa::Comparison::kEqual : isa::Comparison::kNotEqual));
+          {packed(halves, count, half_lanes), packed(machine::immediate(kFloat16, 0), count, half_lanes)},
+          static_cast<uint8_t>(zero_takes_tensor ? isa::Comparison::kEqual : isa::Comparison::kNotEqual));
     const uint64_t lanes = machine::lanes_per_repeat(dst.type, dst.type);
     issue(Opcode::kSelect, {packed(dst, count, lanes)},
-                          {machine::bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8),
-                           packed(tensor, count, lanes), packed(scalar, count, lanes)});
+          {machine::bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
+           packed(scalar, count, lanes)});
   }
 
  private:
-  void issue(Opcode opcode, std::initializer_list<isa::Operand> outputs, std::initializer_list<isa::Operand> inputs, uint8_t mode = 0) {
+  void issue(Opcode opcode, std::initializer_list<isa::Operand> outputs, std::initializer_list<isa::Operand> inputs,
+             uint8_t mode = 0) {
     machine::issue_vector(core_, call_, opcode, outputs, inputs, mode);
     barrier(call_, Pipe::kVector);
   }
@@ -63,8 +64,7 @@ class Selection {
 
   void cast(const View& dst, const View& src, uint64_t count) {
     const uint64_t per_repeat = machine::lanes_per_repeat(dst.type, src.type);
-    issue(Opcode::kCast, {packed(dst, count, per_repeat)},
-                          {packed(src, count, per_repeat)});
+    issue(Opcode::kCast, {packed(dst, count, per_repeat)}, {packed(src, count, per_repeat)});
   }
 
   Core& core_;

@@ -35,8 +35,8 @@ int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve) {
   int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
   if (id == arch::kEventIds) {
     core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
-      finding.message = fmt::format("{} finds all {} ids of event type {} taken, {} of them by queues' buffers", call.api,
-                                    arch::kEventIds, check::event_name(from, to), std::popcount(ids.queued));
+      finding.message = fmt::format("{} finds all {} ids of event type {} taken, {} of them by queues' buffers",
+                                    call.api, arch::kEventIds, check::event_name(from, to), std::popcount(ids.queued));
       finding.hint = "a ReleaseEventID is missing, or a FreeAllEvent";
     });
     --id;
@@ -52,9 +52,10 @@ void release_event(const Call& call, Pipe from, Pipe to, int64_t id) {
     reserved &= ~(1U << id);
     return;
   }
-  core.report(call, rule::kEventLimit, Severity::kError,
-              "{} of id {} of event type {}, which is not held: it is released twice, or did not come from AllocEventID",
-              call.api, id, check::event_name(from, to));
+  core.report(
+      call, rule::kEventLimit, Severity::kError,
+      "{} of id {} of event type {}, which is not held: it is released twice, or did not come from AllocEventID",
+      call.api, id, check::event_name(from, to));
 }
 
 }  // namespace belay::kernel

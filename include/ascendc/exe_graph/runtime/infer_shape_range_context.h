@@ -32,8 +32,12 @@ class InferShapeRangeContext : public ExtendedKernelContext {
   using ExtendedKernelContext::ExtendedKernelContext;
 
   const Range<Shape>* GetInputShapeRange(size_t index) const { return GetInputPointer<Range<Shape>>(index); }
-  const Range<Shape>* GetOptionalInputShapeRange(size_t ir_index) const { return GetDynamicInputShapeRange(ir_index, 0); }
-  const Range<Shape>* GetRequiredInputShapeRange(size_t ir_index) const { return GetDynamicInputShapeRange(ir_index, 0); }
+  const Range<Shape>* GetOptionalInputShapeRange(size_t ir_index) const {
+    return GetDynamicInputShapeRange(ir_index, 0);
+  }
+  const Range<Shape>* GetRequiredInputShapeRange(size_t ir_index) const {
+    return GetDynamicInputShapeRange(ir_index, 0);
+  }
   const Range<Shape>* GetDynamicInputShapeRange(size_t ir_index, size_t relative_index) const {
     return GetInputShapeRange(index_of(ir_index, relative_index));
   }

@@ -61,8 +61,10 @@ enum C_Format { BELAY_GRAPH_FORMATS(BELAY_C_ENUMERATOR) };
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) BELAY_TPL("", kValue, 0, __VA_ARGS__)
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) BELAY_TPL("", kValue, 0, 0)
 
-#define ASCENDC_TPL_ARGS_DECL(op, ...) static constexpr ::belay::template_key::Parameters g_tilingDeclareParams{__VA_ARGS__}
-#define ASCENDC_TPL_SEL(...) static constexpr ::belay::template_key::Selections g_tilingSelectParams{__VA_ARGS__}
+#define ASCENDC_TPL_ARGS_DECL(op, ...) \
+  static constexpr ::belay::template_key::Parameters g_tilingDeclareParams { __VA_ARGS__ }
+#define ASCENDC_TPL_SEL(...) \
+  static constexpr ::belay::template_key::Selections g_tilingSelectParams { __VA_ARGS__ }
 
 #define GET_TPL_TILING_KEY(...) \
   ::belay::template_key::encode(g_tilingDeclareParams, g_tilingSelectParams, {__VA_ARGS__}, {__FILE__, __LINE__})
