@@ -67,6 +67,10 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
       view.space == Space::kGlobal || (view.space == Space::kL1 && is_3510 && kind.loads_steps);
   const uint64_t own_length = has_whole_shape ? side.whole_own : own;
   const uint64_t k_length = has_whole_shape ? side.whole_k : k;
+  // A single column is also a single row, and as such needs no padding to a whole fractal's width in L1.
+  if (source.is_left && view.space == Space::kGlobal && !source.is_fractal && own == 1 && own_length == 1 &&
+      source.callback == nullptr && side.type.layout == kernel::BatchLayout::kNone)
+    source.k_is_inner = true;
   source.pitch = source.is_fractal   ? round_up(source.k_is_inner ? own_length : k_length, isa::kFractalRows)
                  : source.k_is_inner ? k_length
                                      : own_length;

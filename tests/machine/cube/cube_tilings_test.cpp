@@ -61,6 +61,22 @@ TEST(CubeTilings, OurMatmulTilingsGiveTheDirectSum) {
   }
 }
 
+TEST(CubeTilings, ATransposedVectorOfBytesTakesNoMoreL1ThanItsBlocks) {
+  const MatmulProblem problem{.shape = {1, 512, 8192},
+                              .a = {Element::kInt8, {}, {}, true},
+                              .b = {Element::kInt8, {}, {}, true},
+                              .c = {Element::kInt32}};
+  MatmulTiling tiling = plan(problem, *find_chip("Ascend910B1"))->tiling;
+  tiling.base_m = 16;
+  tiling.base_n = 256;
+  tiling.base_k = 128;
+  tiling.step_m = tiling.step_n = 1;
+  tiling.step_ka = tiling.depth_a = 64;  // 128 KiB
+  tiling.step_kb = 4;
+  tiling.depth_b = 12;  // 384 KiB
+  EXPECT_EQ(matmul_fault(**arch::find_soc("Ascend910B1"), problem, tiling, 150), "");
+}
+
 TEST(CubeTilings, OurConvolutionTilingsGiveTheDirectSum) {
   Dice dice(2);
   for (int solved = 0; solved < 60;) {
