@@ -94,8 +94,8 @@ BELAY_MATMUL_POLICY(SplitNMatmulPolicy, kWhole, false, "SplitNMatmulPolicy is no
 }  // namespace Detail
 }  // namespace Impl
 
-constexpr const MatmulConfig& ToMatmulConfig(const MatmulConfig& config) { return config; }
-constexpr const MatmulConfig& ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
+constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
+constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
 // Each operand gets half of L1, as two steps along K if they fit.
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE>
