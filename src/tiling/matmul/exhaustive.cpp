@@ -40,8 +40,9 @@ Range both(Range first, Range second) { return {std::max(first.min, second.min),
 
 // An outer product works on two blocks of C at a time, side by side along the axis that C's blocks do not move on
 // first.
-MatmulChoices<Range> bounds_of(const MatmulProblem& problem) {
+MatmulChoices<Range> bounds_of(const MatmulProblem& problem, const Room& room) {
   MatmulChoices<Range> bounds = problem.bounds;
+  bounds.order = room.order;
   if (problem.schedule != MatmulSchedule::kOuterProduct) return bounds;
   bounds.order.max = bounds.order.min;
   Range& step = bounds.order.min == kMFirst ? bounds.step_n : bounds.step_m;
@@ -54,7 +55,7 @@ class Exhaustive {
  public:
   Exhaustive(const MatmulProblem& problem, const Room& room, const cost::MatmulCost& cost,
              std::optional<Scored> to_beat)
-      : bounds_(bounds_of(problem)),
+      : bounds_(bounds_of(problem, room)),
         is_three_by_three_(problem.schedule == MatmulSchedule::kThreeByThree),
         max_k_tiles_(is_three_by_three_ ? 3
                      : problem.schedule == MatmulSchedule::kOuterProduct && problem.loop == MatmulLoop::kMdl

@@ -28,7 +28,7 @@ MatmulPlan plan_of(const MatmulTiling& tiling, const Chip& chip, const Room& roo
           cost::to_estimate(cost.stages(tiling), chip)};
 }
 
-std::optional<Scored> search_quickly(const MatmulProblem& problem, const Room& room, const cost::MatmulCost& cost) {
+std::optional<Scored> search_quickly(const Room& room, const cost::MatmulCost& cost) {
   const auto shares = promising_shares(room, cost);
   Blockings blockings;
   for (const auto& [score, share] :
@@ -37,7 +37,7 @@ std::optional<Scored> search_quickly(const MatmulProblem& problem, const Room& r
   }
   Shortlist<Scored, 1> best;
   const auto finish = [&](const Blocking& blocking) {
-    if (const auto scored = best_staging(blocking, problem.bounds.order, room, cost))
+    if (const auto scored = best_staging(blocking, room, cost))
       best.offer(scored->cycles * irregularity_of(blocking, room), *scored);
   };
   for (const auto& [score, blocking] : blockings) {
@@ -54,16 +54,6 @@ bool needs_exhaustive_search(const MatmulProblem& problem) {
          !bounds.step_m.is_free() || !bounds.step_n.is_free() || !bounds.step_ka.is_free() ||
          !bounds.step_kb.is_free() || !bounds.depth_a.is_free() || !bounds.depth_b.is_free() ||
          !bounds.l0a_buffers.is_free() || !bounds.l0b_buffers.is_free() || !bounds.l0c_buffers.is_free();
-}
-
-// A kernel that takes C on the chip places each block itself, and most assume M first without asking.
-std::optional<MatmulProblem> with_customary_order(const MatmulProblem& problem) {
-  if (problem.c.position == Position::kGlobal || !problem.bounds.order.is_free() ||
-      problem.schedule != MatmulSchedule::kInnerProduct)
-    return {};
-  MatmulProblem ordered = problem;
-  ordered.bounds.order = Range::exactly(kMFirst);
-  return ordered;
 }
 
 // Sizes beyond these fit in no buffer, and would overflow the sums.
@@ -83,14 +73,13 @@ std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
 }  // namespace
 
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
-  if (const auto ordered = with_customary_order(problem)) return plan(*ordered, chip);
   if (const auto fault = fault_of(problem, chip)) return *fault;
   const Room room(problem, chip);
   if (const auto obstacle = room.obstacle()) return *obstacle;
   const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
 
   const bool is_pinned = needs_exhaustive_search(problem);
-  std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(problem, room, cost);
+  std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(room, cost);
   // The quick search can miss the one share with which an operand fits in L1 whole.
   if (problem.exhaustive || !best) best = search_exhaustively(problem, room, cost, best);
   if (best) return plan_of(best->candidate.tiling(), chip, room, cost);
@@ -107,7 +96,6 @@ Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
 }
 
 BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip) {
-  if (const auto ordered = with_customary_order(problem)) return runners_up(chosen, *ordered, chip);
   BoundedList<MatmulPlan, 4> plans;
   if (needs_exhaustive_search(problem) || fault_of(problem, chip)) return plans;
   const Room room(problem, chip);
@@ -118,7 +106,7 @@ BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulPr
     Blockings blockings;
     offer_bases(share, room, cost, blockings);
     for (const auto& [rough_score, blocking] : blockings) {
-      const auto scored = best_staging(blocking, problem.bounds.order, room, cost);
+      const auto scored = best_staging(blocking, room, cost);
       const bool is_winner = share.m == chosen.single_m && share.n == chosen.single_n && share.k == chosen.single_k &&
                              blocking.m.base == chosen.base_m && blocking.n.base == chosen.base_n;
       if (scored && !is_winner) others.offer(scored->cycles, scored->candidate.tiling());

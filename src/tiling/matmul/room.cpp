@@ -11,11 +11,17 @@ namespace {
 using cost::kAccumulatorBytes;
 using cost::kFractalRows;
 
-constexpr int32_t kLastArchWithoutAtomicInt32 = 2002;
 constexpr int64_t kScaleBytes = 8;
 constexpr int64_t kUnlimitedBytes = int64_t{1} << 40;
 
 int64_t allowed(int64_t asked, int64_t capacity) { return asked < 0 ? capacity : std::min(asked, capacity); }
+
+// A kernel that takes C on the chip places each block itself, and most assume M first without asking.
+Range order_of(const MatmulProblem& problem) {
+  const bool is_assumed = problem.c.position != Position::kGlobal && problem.bounds.order.is_free() &&
+                          problem.schedule == MatmulSchedule::kInnerProduct;
+  return is_assumed ? Range::exactly(kMFirst) : problem.bounds.order;
+}
 
 // `legal_single_unit` is what the layout demands, and applies to a whole axis too.
 Axis axis_of(int64_t length, int64_t multiple, int64_t legal_single_unit, Range single, int64_t legal_base_unit,
@@ -55,7 +61,8 @@ std::optional<Reason> obstacle_on(char name, const Axis& axis, Range single, Ran
 }  // namespace
 
 Room::Room(const MatmulProblem& problem, const Chip& chip)
-    : has_matrix_on_chip(problem.a.position != Position::kGlobal || problem.b.position != Position::kGlobal ||
+    : order(order_of(problem)),
+      has_matrix_on_chip(problem.a.position != Position::kGlobal || problem.b.position != Position::kGlobal ||
                          problem.c.position != Position::kGlobal),
       max_blocks(std::min({problem.max_blocks, chip.max_blocks, problem.bounds.blocks.max})),
       limit{
@@ -89,7 +96,8 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
   k = axis_of(problem.shape.k, problem.single_multiple.k, a_is_fractal || b_is_fractal ? c0_ : 1, bounds.single_k,
               legal_k_unit, std::max(legal_k_unit, c0_), bounds.base_k, false);
   // Partial sums are added in global memory, where each would bring the bias again, or be quantised by itself.
-  const bool chip_can_add = problem.c.element != Element::kInt32 || chip.architecture > kLastArchWithoutAtomicInt32;
+  const bool chip_can_add =
+      problem.c.element != Element::kInt32 || chip.architecture > static_cast<int32_t>(arch::Arch::k2002);
   const bool can_split_k = problem.may_split_k && !problem.has_bias && problem.c.position == Position::kGlobal &&
                            cost::bits_of(problem.c.element) > 8 && chip_can_add;
   if (!can_split_k && bounds.single_k.max >= k.length) k.single_min = k.length;

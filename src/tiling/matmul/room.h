@@ -71,14 +71,14 @@ class Room {
 
   // False if the operands that start in L1 are too large for it under this share, however it is cut.
   bool could_hold_l1_operands(int64_t single_m, int64_t single_n, int64_t single_k) const {
-    const int64_t rows = (problem_.a.position == Position::kL1 ? m.padded(single_m) : 0) +
-                         (problem_.b.position == Position::kL1 ? n.padded(single_n) : 0);
+    const int64_t rows = (m.is_placed_in_l1 ? m.padded(single_m) : 0) + (n.is_placed_in_l1 ? n.padded(single_n) : 0);
     return rows <= 8 * limit.l1 / bits_ / k.padded(single_k);
   }
 
   BufferBytes use_of(const MatmulTiling& tiling) const;
 
   Axis m, n, k;
+  Range order;
   bool has_matrix_on_chip;
   int64_t max_blocks;
   BufferBytes limit;

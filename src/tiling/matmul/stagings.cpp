@@ -18,9 +18,9 @@ struct Side {
 
 class StagingSearch {
  public:
-  StagingSearch(const Blocking& blocking, Range order, const Room& room, const cost::MatmulCost& cost)
+  StagingSearch(const Blocking& blocking, const Room& room, const cost::MatmulCost& cost)
       : blocking_(blocking),
-        order_(order),
+        order_(room.order),
         cost_(cost),
         compute_(cost.compute(blocking)),
         k_tiles_(blocking.k.tiles),
@@ -144,9 +144,8 @@ class StagingSearch {
 
 }  // namespace
 
-std::optional<Scored> best_staging(const Blocking& blocking, Range order, const Room& room,
-                                   const cost::MatmulCost& cost) {
-  return StagingSearch(blocking, order, room, cost).run();
+std::optional<Scored> best_staging(const Blocking& blocking, const Room& room, const cost::MatmulCost& cost) {
+  return StagingSearch(blocking, room, cost).run();
 }
 
 }  // namespace belay::tiling::matmul

@@ -11,7 +11,6 @@ struct Scored {
 };
 
 // The best by the full cost model. There is none only if an operand that must be in L1 whole does not fit.
-std::optional<Scored> best_staging(const Blocking& blocking, Range order, const Room& room,
-                                   const cost::MatmulCost& cost);
+std::optional<Scored> best_staging(const Blocking& blocking, const Room& room, const cost::MatmulCost& cost);
 
 }  // namespace belay::tiling::matmul
