@@ -1,8 +1,10 @@
 #include "toolchain/auto_sync.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "base/text.h"
+#include "toolchain/cmake_script.h"
 
 namespace belay::toolchain {
 namespace {
@@ -10,26 +12,15 @@ namespace {
 // A command's name and then its arguments, in lower case, with quoted lists taken apart.
 using Words = std::vector<std::string>;
 
-std::vector<Words> commands_in(std::string_view text) {
-  std::vector<Words> commands(1);
-  int depth = 0;
-  bool is_quoted = false;
-  while (!text.empty()) {
-    size_t length = std::min(text.find_first_of(is_quoted ? " \t\r\n;\"" : " \t\r\n;\"()#"), text.size());
-    if (length != 0) {
-      if (depth == 0) commands.back().clear();
-      commands.back().push_back(lower_case(text.substr(0, length)));
-    } else if (text[0] == '#') {
-      length = text.starts_with("#[[") ? text.find("]]") : text.find_first_of("\r\n");
-    } else {
-      length = 1;
-      if (text[0] == '"') is_quoted = !is_quoted;
-      if (text[0] == '(') ++depth;
-      if (text[0] == ')' && depth > 0 && --depth == 0) commands.emplace_back();
-    }
-    text.remove_prefix(std::min(length, text.size()));
+Words words_of(const CMakeCommand& command) {
+  Words words{command.name};
+  for (std::string argument : command.arguments) {
+    std::ranges::replace(argument, ';', ' ');
+    std::ranges::replace(argument, '"', ' ');
+    std::istringstream pieces(lower_case(argument));
+    for (std::string word; pieces >> word;) words.push_back(word);
   }
-  return commands;
+  return words;
 }
 
 std::optional<bool> setting_in(const Words& words) {
@@ -68,7 +59,8 @@ bool has_auto_sync(const Project& project, std::string_view op_type, const arch:
   for (const fs::path& directory : {project.root, project.host_directory, project.kernel_directory}) {
     const auto text = read_file(directory / "CMakeLists.txt");
     if (directory.empty() || !text) continue;
-    for (const Words& words : commands_in(*text)) {
+    for (const CMakeCommand& command : parse_cmake(*text)) {
+      const Words words = words_of(command);
       const auto setting = setting_in(words);
       if (!setting || !applies_to(words, soc)) continue;
       const std::string named = operator_in(words);
