@@ -1,4 +1,5 @@
 // Waits between cores.
+#include "base/arithmetic.h"
 #include "machine/vector_unit.h"
 
 namespace belay::kernel {
@@ -96,7 +97,7 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
   const machine::CoreMix mix = core.chip.mix;
   const int64_t per_block = mix.vector + (vector_only ? 0 : mix.cube);
   const int64_t expected = cores > 0 ? cores : core.identity.block_count * per_block;
-  require_resident(core, call, (expected + per_block - 1) / per_block);
+  require_resident(core, call, divide_up(expected, per_block));
   barrier(call, Pipe::kAll);
   begin_cross_core(core, call);
   machine::Meeting& meeting = core.chip.meetings[{Channel::kSyncAll, expected, vector_only ? 1 : 0, 0}];
