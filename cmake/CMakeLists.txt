@@ -12,7 +12,7 @@ foreach(name belay acl_op_compiler acl_rt ascendalog ascendc_runtime ascendcl as
              mmpa platform profapi register runtime tiling_api unified_dlog)
   file(CREATE_LINK ../../../libbelay.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
 endforeach()
-foreach(name belay_aclnn nnopbase)
+foreach(name belay_aclnn nnopbase opapi)
   file(CREATE_LINK ../../../libbelay_aclnn.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
 endforeach()
 file(CREATE_LINK ../../../../../cmake ${built}/${cann}/tools/tikicpulib/lib/cmake SYMBOLIC)
