@@ -147,7 +147,7 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
 }
 
 aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) {
-  return create<aclTensorList>({Kind::kTensorList, {}, {value, value + size}});
+  return create<aclTensorList>({Kind::kTensorList, {}, std::vector<const void*>(value, value + size)});
 }
 
 aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
@@ -155,7 +155,7 @@ aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
 }
 
 aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {
-  return create<aclScalarList>({Kind::kScalarList, {}, {value, value + size}});
+  return create<aclScalarList>({Kind::kScalarList, {}, std::vector<const void*>(value, value + size)});
 }
 
 aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
