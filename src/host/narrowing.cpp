@@ -21,6 +21,11 @@ void report_once(Trace& trace, SourceLocation where, Severity severity, std::str
   trace.on_finding(std::move(finding));
 }
 
+// A plain struct's field comes as the author wrote it, with no struct's name.
+std::string target_of(const Setting& setting) {
+  return fmt::format("{}{}", *setting.struct_name == '\0' ? "" : "set_", setting.field_name);
+}
+
 void check_wrapped_count(Trace& trace, const Setting& setting) {
   for (const uint64_t count : trace.huge_element_counts) {
     const uint64_t low_half = count & UINT32_MAX;
@@ -28,7 +33,7 @@ void check_wrapped_count(Trace& trace, const Setting& setting) {
     const long double shares = std::round(count / setting.given);
     if (std::fabs(count / shares - setting.given) < kShareRoundingElements) continue;
     report_once(trace, setting.where, Severity::kError,
-                fmt::format("set_{} is given {}, which is a tensor's {} elements cut to 32 bits", setting.field_name,
+                fmt::format("{} is given {}, which is a tensor's {} elements cut to 32 bits", target_of(setting),
                             low_half, count),
                 "keep sizes in 64 bits from GetShapeSize to the field, or return GRAPH_FAILED for such a shape");
   }
@@ -63,7 +68,7 @@ void note_setting(const Setting& setting) {
   const long double whole = std::trunc(setting.given);
   if (std::isnan(whole) || as_stored(type, whole) != whole) {
     report_once(*trace, setting.where, Severity::kError,
-                fmt::format("set_{} is given {}, and the field is {}_t, which holds {} to {}", setting.field_name,
+                fmt::format("{} is given {}, and the field is {}_t, which holds {} to {}", target_of(setting),
                             format_value(std::fabs(whole) < 0x1p64L && whole > 0 ? DataType::kUint64
                                          : std::fabs(whole) <= 0x1p63L           ? DataType::kInt64
                                                                                  : DataType::kFloat64,
@@ -75,7 +80,7 @@ void note_setting(const Setting& setting) {
                     : "widen the field and the kernel's copies of it, or return GRAPH_FAILED for such a shape");
   } else if (whole != setting.given) {
     report_once(*trace, setting.where, Severity::kWarning,
-                fmt::format("set_{} is given {}, and the field is {}_t, which drops the fraction", setting.field_name,
+                fmt::format("{} is given {}, and the field is {}_t, which drops the fraction", target_of(setting),
                             static_cast<double>(setting.given), name_of(type)),
                 "make the field a float, or round the value first");
   } else {

@@ -23,6 +23,15 @@ void set_prefix(Core& core, const kernel::Call& call, uint64_t lanes, uint64_t p
   core.control.mask = prefix_mask(std::min(lanes, per_repeat));
 }
 
+// Some pages call this a no-op, and others leave it out of the range.
+void warn_of_empty_mask(Core& core, const kernel::Call& call, uint64_t per_repeat) {
+  core.explain(call.where, rule::kParamRange, Severity::kWarning, [&](Finding& finding) {
+    finding.message =
+        fmt::format("the mask of {} is 0, outside 1 to {}, so its repeats compute nothing", call.api, per_repeat);
+    finding.hint = "skip the call when there is no tail; if the tail is a whole repeat, a remainder has made it 0";
+  });
+}
+
 }  // namespace
 
 uint64_t lanes_per_repeat(DataType a, DataType b) {
@@ -42,6 +51,7 @@ isa::Lanes resolve(Core& core, const kernel::Call& call, const Extent& extent, u
         control.mask = {extent.low, 0};
       } else {
         set_prefix(core, call, extent.low, per_repeat);
+        if (extent.low == 0 && extent.repeats != 0) warn_of_empty_mask(core, call, per_repeat);
       }
       break;
     case Extent::Form::kBits:

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "runner/case_fields.h"
 #include "runner/json.h"
 
 namespace belay::runner {
@@ -164,6 +165,12 @@ std::vector<FiledCase> read_case_file(const fs::path& file) {
   try {
     const Json parsed = Json::parse(*text, nullptr, true, true);
     for (const Json& description : parsed.is_array() ? parsed : Json::array({parsed})) {
+      if (const Status fields = check_case_fields(description); !fields) {
+        if (!description.contains("case_name") || !description["case_name"].is_string())
+          return unreadable("it is not an msopst case file: in a case, " + fields.failure().message);
+        cases.push_back({.file = file, .name = description["case_name"], .error = fields.failure().message});
+        continue;
+      }
       const std::vector<std::string> suffixes = combination_names(description);
       for (size_t i = 0; i < suffixes.size(); ++i) {
         FiledCase& filed =

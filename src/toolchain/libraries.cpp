@@ -5,6 +5,8 @@
 #include "toolchain/cache.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/installation.h"
+#include "toolchain/plain_assignments.h"
+#include "toolchain/tokens.h"
 
 namespace belay::toolchain {
 namespace {
@@ -61,6 +63,23 @@ Recipe host_recipe(const Project& project, const Command& own_flags, bool for_de
   return recipe;
 }
 
+// A source that fills a plain tiling struct is built from a checked copy, which is named for its text.
+Status add_host_source(const SourceFile& file, const Names& plain_variables, Recipe& recipe) {
+  const std::string checked = with_checked_assignments(file.text, plain_variables);
+  if (checked.empty()) {
+    recipe.sources.push_back(file.path);
+    return {};
+  }
+  const std::string text = fmt::format("#include \"belay/detail/plain_assignment.h\"\n#line 1 {}\n{}",
+                                       string_literal(file.path.string()), checked);
+  const fs::path folder = cache_directory() / fmt::format("source-{:016x}", std::hash<std::string>()(text));
+  const fs::path copy = recipe.sources.emplace_back(folder / "checked-source");
+  recipe.flags.insert(recipe.flags.begin(), {"-iquote", file.path.parent_path().string()});
+  if (std::error_code ignored; fs::exists(copy, ignored)) return {};
+  BELAY_TRY(make_directory(folder));
+  return write_file(copy, {text});
+}
+
 Result<fs::path> build(const Recipe& recipe, std::string_view what) {
   auto library = build_library(recipe);
   if (!library) return error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
@@ -72,8 +91,9 @@ Result<fs::path> build(const Recipe& recipe, std::string_view what) {
 Result<fs::path> build_host_library(const Project& project, bool for_debugger) {
   // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
   Recipe recipe = host_recipe(project, {"-fstack-protector-strong"}, for_debugger);
+  const Names plain_variables = plain_tiling_variables(project);
   for (const SourceFile& file : project.host_files) {
-    if (!file.is_header()) recipe.sources.push_back(file.path);
+    if (!file.is_header()) BELAY_TRY(add_host_source(file, plain_variables, recipe));
   }
   // CANN builds listed sources into several libraries, so each may define what a shared header does.
   if (!project.settings.host_sources.empty()) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");

@@ -80,12 +80,29 @@ const std::string kKernel =
   if (GetBlockIdx() == GetBlockNum() - 1) out.SetValue(0, data.count + 1000 * GetBlockNum());
 })";
 
+std::string cases_of(const std::vector<Snippet>& snippets) {
+  std::string cases;
+  for (size_t i = 0; i < snippets.size(); ++i) cases += fmt::format("case {}: {{ {} }} break;\n", i, snippets[i].code);
+  return cases;
+}
+
+void expect_snippets(const Project& project, const std::vector<Snippet>& snippets) {
+  for (size_t i = 0; i < snippets.size(); ++i) {
+    const Snippet& snippet = snippets[i];
+    const Answer answer = project.tile(fmt::format("--input x=float32:{} --attr which={}", snippet.shape, i));
+    EXPECT_EQ(fmt::to_string(fmt::join(answer.rules(), " ")) + answer.error, snippet.finding)
+        << snippet.code << answer.json;
+    if (answer.findings.empty()) continue;
+    EXPECT_THAT(answer.findings[0].message, HasSubstr(snippet.words));
+    EXPECT_EQ(answer.findings[0].file, "op_host/probe.cpp");
+    EXPECT_EQ(answer.findings[0].line, project.line_of("op_host/probe.cpp", fmt::format("case {}:", i)))
+        << snippet.code;
+  }
+}
+
 class HostRules : public testing::Test {
  protected:
   HostRules() {
-    std::string cases;
-    for (size_t i = 0; i < kSnippets.size(); ++i)
-      cases += fmt::format("case {}: {{ {} }} break;\n", i, kSnippets[i].code);
     Probe{.op_def = Probe().op_def + R"(Attr("which").Int();)",
           .fields =
               "TILING_DATA_FIELD_DEF(uint32_t, count); TILING_DATA_FIELD_DEF(uint8_t, small); "
@@ -97,7 +114,7 @@ class HostRules : public testing::Test {
             tiler.SetAType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
             tiler.SetBType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
             if (which == 101) {)" +
-                    kFail + "}\nswitch (which) {\n" + cases + kOthers + "}",
+                    kFail + "}\nswitch (which) {\n" + cases_of(kSnippets) + kOthers + "}",
           .host_extras =
               "#include <numeric>\n#include \"tiling/tiling_api.h\"\n"
               "BEGIN_TILING_DATA_DEF(Other) TILING_DATA_FIELD_DEF(float, scale); END_TILING_DATA_DEF",
@@ -109,7 +126,6 @@ class HostRules : public testing::Test {
     return project_.run(fmt::format("--input x=float32:1 --attr which={}{}", which, more));
   }
 
-  void expect_snippets() const;
   void expect_causes_first() const;
   void expect_turning_off() const;
   void expect_replay() const;
@@ -117,19 +133,6 @@ class HostRules : public testing::Test {
 
   const Project project_;
 };
-
-void HostRules::expect_snippets() const {
-  for (size_t i = 0; i < kSnippets.size(); ++i) {
-    const Snippet& snippet = kSnippets[i];
-    const Answer answer = project_.tile(fmt::format("--input x=float32:{} --attr which={}", snippet.shape, i));
-    EXPECT_EQ(fmt::to_string(fmt::join(answer.rules(), " ")) + answer.error, snippet.finding)
-        << snippet.code << answer.json;
-    if (answer.findings.empty()) continue;
-    EXPECT_THAT(answer.findings[0].message, HasSubstr(snippet.words));
-    EXPECT_EQ(answer.findings[0].line, project_.line_of("op_host/probe.cpp", fmt::format("case {}:", i)))
-        << snippet.code;
-  }
-}
 
 void HostRules::expect_causes_first() const {
   EXPECT_THAT(run(100).rules(), ElementsAre("tiling-refused"));
@@ -181,11 +184,67 @@ void HostRules::expect_hand_over() const {
 
 // One test, because each would compile the operator anew.
 TEST_F(HostRules, FindFaultsAndSpareWhatIsLegal) {
-  expect_snippets();
+  expect_snippets(project_, kSnippets);
   expect_causes_first();
   expect_turning_off();
   expect_replay();
   expect_hand_over();
+}
+
+TEST(ConvolutionTilings, AreCheckedAfterEdits) {
+  const std::string tile = "tiler.GetTiling(data.conv);";
+  const std::vector<Snippet> snippets = {
+      {tile},
+      {tile + "fields.set_baseM(16);"},
+      {tile + "fields.set_baseM(24);", "cube-tiling-invalid", "baseM is 24"},
+      {tile + "fields.set_baseM(16); fields.set_baseN(128); fields.set_baseK(16 * 27);",
+       "cube-tiling-invalid cube-tiling-invalid", "L0B needs"},
+      {"tiler.SetStride(0, 0, 0);" + tile, "cube-tiling-invalid", "GetTiling returns -1"},
+      {"fields.set_batch(1); fields.set_baseM(24);"},  // the operator's own use of the struct
+  };
+  const Project project;
+  Probe{.op_def = Probe().op_def + R"(Attr("which").Int();)",
+        .fields = "TILING_DATA_FIELD_DEF_STRUCT(Conv3DBackpropInputTilingData, conv);",
+        .tiling = R"(auto& fields = data.conv.conv3DDxTiling;
+          ConvBackpropApi::Conv3DBpInputTiling tiler;
+          tiler.SetWeightShape(256, 128, 3, 3, 3);
+          tiler.SetGradOutputShape(1, 256, 4, 32, 32);
+          switch (*context->GetAttrs()->GetInt(0)) {
+          )" + cases_of(snippets) +
+                  "}",
+        .host_extras = "#include \"tiling/tiling_api.h\""}
+      .write_to(project);
+  expect_snippets(project, snippets);
+}
+
+TEST(PlainStructs, AreCheckedForNarrowingToo) {
+  const std::vector<Snippet> snippets = {
+      {"plain->count = n;", "tiling-narrowing", "plain->count is given 4294967296, and the field is uint32_t",
+       "65536,65536"},
+      {"plain->count = uint32_t(n);", "tiling-narrowing", "5000000000 elements cut to 32 bits", "5000000000"},
+      {"int i = 0; if (n > 0) plain->parts[i++].rows = std::max(n, n * n * n);", "tiling-narrowing", "262144"},
+      {"[&](own::Plain& other) { other.count = n / 5.0; }(*plain);", "tiling-narrowing?", "drops the fraction"},
+      {"plain->count = n; plain->count = -1; plain->count = ge::DT_INT8; plain->ratio = 0.1; plain->flags = n / 64;"},
+      {"plain->parts[0] = {1}; plain->parts[1] = plain->parts[0]; plain->name = 0; plain->name = \"a;\"; plain->name = "
+       "nullptr;"},
+      {"plain->count = plain->flags, n = 1; plain->count = plain->flags = Limits::kTile; plain->count == 1;"},
+      {"struct { uint8_t count; } unrelated; unrelated.count = n * 4;"},
+  };
+  const Project project("", "算 子");
+  Probe{.op_def = Probe().op_def + R"(Attr("which").Int();)",
+        .tiling = R"(auto* plain = context->GetTilingData<own::Plain>();
+          int64_t n = context->GetInputTensor(0)->GetShapeSize();
+          switch (*context->GetAttrs()->GetInt(0)) {
+          )" + cases_of(snippets) +
+                  "} return ge::GRAPH_SUCCESS;",
+        .host_extras = "#include \"plain.h\""}
+      .write_to(project);
+  project.write("op_host/plain.h", R"(struct Limits { static const int kTile = 3; };
+    namespace own { struct Plain {
+      uint32_t count, flags : 4; float ratio; const char* name; struct { uint16_t rows; } parts[2];
+    }; })");
+  project.write("op_host/probe.cpp", "\xEF\xBB\xBF" + project.read("op_host/probe.cpp"));
+  expect_snippets(project, snippets);
 }
 
 TEST(StructNames, MustBeUniqueEvenWhereTheLinkerMergesThem) {

@@ -2,6 +2,7 @@
 #include "base/finding_text.h"
 #include "runner/json.h"
 #include "runner/verdict.h"
+#include "runner/case_file.h"
 #include "support/project.h"
 #include "toolchain/auto_sync.h"
 
@@ -130,6 +131,24 @@ def one_off(p, q, r, s):
   EXPECT_THAT(project.run("--case Other --cases", {file}).error, HasSubstr("choose from: Right/1-float"));
   EXPECT_THAT(project.run("--cases", {project.root() / "operator.json"}).error, HasSubstr("not an msopst case file"));
   EXPECT_THAT(belay({"test", project.root() / "op_host"}).output, HasSubstr("no msopst case file"));
+}
+
+TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
+  const Project folder;
+  const auto complaint = [&](const std::string& fields) {
+    folder.write("cases.json", R"([{"case_name": "A", "op": "Add", )" + fields + R"(}, {"case_name": "B", "op": "Add"}])");
+    const std::vector<runner::FiledCase> cases = runner::read_case_file(folder.root() / "cases.json");
+    EXPECT_EQ(cases.back().name + cases.back().error, "B");
+    return cases[0].error;
+  };
+  EXPECT_EQ(complaint(R"("input_desc": [{"type": "float", "shape": [8], "value_range": null, "value": []}])"), "");
+  EXPECT_EQ(complaint(R"("input_desc": [{"type": "float"}, {"type": "float", "shape": "8,8"}])"),
+            R"(input_desc[1].shape is "8,8", and must be a list of whole numbers)");
+  EXPECT_THAT(complaint(R"("output_desc": [{"type": "float", "shape": [1.5]}])"), HasSubstr("output_desc[0].shape is [1.5]"));
+  EXPECT_THAT(complaint(R"("input_desc": [{"type": ["float"], "value_range": [[1]]}])"), HasSubstr("[0].value_range is"));
+  EXPECT_THAT(complaint(R"("input_desc": {"type": "float"})"), HasSubstr("input_desc is {"));
+  EXPECT_THAT(complaint(R"("error_threshold": 0.1)"), HasSubstr("error_threshold is 0.1"));
+  EXPECT_EQ(complaint(R"("attr": [{"value": 1}])"), "attr[0].name is missing");
 }
 
 TEST(Debugger, StopsOnTheLineAtFault) {

@@ -14,6 +14,7 @@ using runner::RulePage;
 using testing::HasSubstr;
 
 const std::string kSinkExample = "examples/tiling_sink/";
+const std::string kProgram = "a program's main";
 
 std::vector<RulePage> all_pages() {
   std::vector<RulePage> pages;
@@ -98,6 +99,30 @@ TEST(RuleBook, SinkExamplesAreEditsOfTheExampleProject) {
             .rules(),
         testing::ElementsAre(page.id));
   }
+}
+
+TEST(RuleBook, TheProgramsExampleRunsToo) {
+  const RulePage page = *runner::find_rule("runtime-misuse");
+  const Project folder;
+  folder.write("main.asc", fmt::format(R"(#include "acl/acl.h"
+    #include "kernel_operator.h"
+    __global__ __aicore__ void add_custom(GM_ADDR, GM_ADDR, GM_ADDR) {{}}
+    int main(int argc, char**) {{
+      aclrtStream stream = nullptr;
+      uint8_t *x = nullptr, *y = nullptr, *z = nullptr;
+      aclrtCreateStream(&stream);
+      if (argc == 1) {{ {} }} else {{ {} }}
+    }})", part_of(page, kProgram, true), part_of(page, kProgram, false)));
+  const std::string program = folder.scratch("program");
+  ASSERT_EQ(belay({"c++", folder.root() / "main.asc", "-o", program}).output, "");
+  EXPECT_THAT(toolchain::run_program({program})->output, HasSubstr("[runtime-misuse]"));
+  EXPECT_EQ(toolchain::run_program({program, "corrected"})->output, "");
+}
+
+TEST(RuleBook, NoExampleGoesUnrun) {
+  for (const RulePage& page : all_pages())
+    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "runtime-misuse")
+        << page.id;
 }
 
 TEST(RuleBook, HasAPageForEveryRule) {

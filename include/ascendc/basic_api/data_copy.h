@@ -3,13 +3,14 @@
 
 #include "basic_api/tensor.h"
 #include "belay/detail/cube.h"
+#include "belay/detail/given.h"
 
 namespace AscendC {
 
 struct DataCopyParams {
   constexpr DataCopyParams() = default;
-  constexpr DataCopyParams(uint16_t count, uint16_t len, uint16_t srcStrideIn, uint16_t dstStrideIn)
-      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn) {}
+  constexpr DataCopyParams(int64_t count, int64_t len, int64_t srcStrideIn, int64_t dstStrideIn)
+      : blockCount(static_cast<uint16_t>(count)), blockLen(static_cast<uint16_t>(len)), srcStride(static_cast<uint16_t>(srcStrideIn)), dstStride(static_cast<uint16_t>(dstStrideIn)), belay_given{count, len, srcStrideIn, dstStrideIn} {}
 
   uint16_t blockCount = 1;
   uint16_t blockLen = 0;
@@ -21,18 +22,20 @@ struct DataCopyParams {
     uint16_t dstStride = 0;
     uint16_t dstGap;
   };
+  belay::kernel::Rows belay_given{};
 };
 
 struct DataCopyExtParams {
   constexpr DataCopyExtParams() = default;
-  constexpr DataCopyExtParams(uint16_t count, uint32_t len, uint32_t srcStrideIn, uint32_t dstStrideIn, uint32_t rsvIn)
-      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn) {}
+  constexpr DataCopyExtParams(int64_t count, uint32_t len, uint32_t srcStrideIn, uint32_t dstStrideIn, uint32_t rsvIn)
+      : blockCount(static_cast<uint16_t>(count)), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn), belay_given{count, 0, 0, 0} {}
 
   uint16_t blockCount = 1;
   uint32_t blockLen = 0;
   uint32_t srcStride = 0;
   uint32_t dstStride = 0;
   uint32_t rsv = 0;
+  belay::kernel::Rows belay_given{};
 };
 
 template <typename T>
@@ -119,6 +122,20 @@ Rows rows_of(const Params& params) {
   return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
 }
 
+template <typename Params>
+Rows checked_rows(const Call& call, const Params& params) {
+  const Rows& given = params.belay_given;
+  check_given(call, "blockCount", params.blockCount, given.count);
+  if constexpr (sizeof(params.blockLen) == sizeof(uint16_t)) {
+    check_given(call, "blockLen", params.blockLen, given.length);
+    if (params.blockCount > 1) {
+      check_given(call, "srcStride", params.srcStride, given.src_gap);
+      check_given(call, "dstStride", params.dstStride, given.dst_gap);
+    }
+  }
+  return rows_of(params);
+}
+
 template <typename T>
 Padding padding_of(const AscendC::DataCopyPadExtParams<T>& params) {
   return {params.isPad, params.leftPadding, params.rightPadding, bits_of(params.paddingValue)};
@@ -169,7 +186,7 @@ namespace AscendC {
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, belay::kernel::Any##Src src, const DataCopyParams& params, BELAY_CALLER) {         \
-    belay::kernel::copy_blocks({"DataCopy", where}, dst.view(), src.view(), belay::kernel::rows_of(params));          \
+    belay::kernel::copy_blocks({"DataCopy", where}, dst.view(), src.view(), belay::kernel::checked_rows({"DataCopy", where}, params));          \
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[], const SliceInfo srcSliceInfo[], \
@@ -220,13 +237,13 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
   template <typename T>                                                                                             \
   void DataCopyPad(const LocalTensor<T>& dst, belay::kernel::AnyGlobalTensor src, const Params& params,             \
                    const PadParams& pad, BELAY_CALLER) {                                                            \
-    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params),      \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::checked_rows({"DataCopyPad", where}, params),      \
                                belay::kernel::padding_of(pad));                                                     \
   }                                                                                                                 \
   template <typename T>                                                                                             \
   void DataCopyPad(const GlobalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const Params& params,             \
                    BELAY_CALLER) {                                                                                  \
-    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params), {}); \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::checked_rows({"DataCopyPad", where}, params), {}); \
   }
 
 BELAY_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)

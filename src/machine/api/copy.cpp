@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "belay/detail/given.h"
 #include "isa/support.h"
 #include "machine/cube/tables.h"
 #include "machine/vector_unit.h"
@@ -86,6 +87,10 @@ uint8_t scalar_mode(const Call& call, const View& element) {
 }
 
 }  // namespace
+
+void report_cut(const Call& call, const char* parameter, int64_t given) {
+  Core::current().within(call, parameter, given, UINT16_MAX);
+}
 
 void copy_elements(const Call& call, const View& dst, const View& src, int64_t count) {
   Core& core = Core::current();

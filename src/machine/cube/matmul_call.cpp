@@ -117,6 +117,19 @@ MatmulEngine::Block next_asynchronous_block(const MatmulCall& current) {
   return current.engine.block_at(progress.fetched++);
 }
 
+[[noreturn]] void refuse_fetch(const MatmulCall& current) {
+  const Call& call = current.unit.call;
+  const machine::MatmulProduct product = machine::product_of(current.unit, current.matmul);
+  if (product.m() != 0 && product.n() != 0 && product.k() != 0)
+    current.unit.core.fail(call, rule::kParamRange, "{} comes before an Iterate that returned true", call.api);
+  Finding finding = Finding::at(
+      call.where, rule::kParamRange, Severity::kError,
+      fmt::format("{} has no block of C to fetch, since singleCoreM, singleCoreN and singleCoreK are {}, {} and {}",
+                  call.api, product.m(), product.n(), product.k()));
+  finding.hint = "SetSingleShape and SetTail take 0 for an empty product; -1 keeps the tiling's value";
+  current.unit.core.fail(std::move(finding));
+}
+
 // Where the block lies, and its elements.
 std::pair<View, uint64_t> next_in_workspace(const MatmulCall& current) {
   const uint64_t elements = current.engine.elements_of(next_asynchronous_block(current));
@@ -191,8 +204,7 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
     if (output.waits) unit.order(Pipe::kMte2, Pipe::kScalar);
     return;
   }
-  if (!progress.is_asynchronous && !progress.has_result)
-    unit.core.fail(call, rule::kParamRange, "{} comes before an Iterate that returned true", call.api);
+  if (!progress.is_asynchronous && !progress.has_result) refuse_fetch(current);
   current.enter(copy.space != Space::kNone ? copy : output.view);
   if (progress.is_asynchronous) {
     engine.compute(unit, next_asynchronous_block(current));

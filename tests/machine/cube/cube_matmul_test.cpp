@@ -302,6 +302,12 @@ TEST(CubeMatmul, NamesMisuse) {
   };
   EXPECT_EQ(finding(with_bias), "");
   EXPECT_THAT(finding([&](auto& mm) { mm.GetTensorC(c); }), HasSubstr("before an Iterate"));
+  EXPECT_THAT(finding([&](auto& mm) {
+                mm.SetSingleShape(0, 0, 16);
+                mm.Iterate();
+                mm.GetTensorC(c);
+              }),
+              HasSubstr("singleCoreK are 0, 0 and 16"));
   EXPECT_THAT(finding([&](auto& mm) { mm.IterateAll(c[64]); }), HasSubstr("[gm-out-of-bounds]"));
   EXPECT_THAT(finding([&](auto& mm) {
                 mm.SetTail(-16);

@@ -1,0 +1,12 @@
+// The JSON type of each field of an msopst case.
+#pragma once
+
+#include "base/result.h"
+#include "runner/json.h"
+
+namespace belay::runner {
+
+// The error names the first field whose value is of the wrong kind, such as input_desc[1].shape.
+Status check_case_fields(const Json& description);
+
+}  // namespace belay::runner
