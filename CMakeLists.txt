@@ -41,6 +41,7 @@ target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-ali
 set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <variant>
                    <vector> <fmt/format.h>)
 
+include(cmake/sanitizers.cmake OPTIONAL)
 add_subdirectory(src)
 add_subdirectory(src/aclnn)
 add_subdirectory(apps/belay)

@@ -52,3 +52,5 @@ install: all
 
 clean:
 	rm -rf $(BUILD)
+
+-include tests/deep.mk

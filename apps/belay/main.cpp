@@ -6,10 +6,15 @@
 #include "case_command.h"
 #include "compile_command.h"
 #include "explain_command.h"
+#include "help.h"
+#include "new_command.h"
+#include "serve_command.h"
 #include "socs_command.h"
 #include "suite_command.h"
 #include "sweep_command.h"
+#include "terminal.h"
 #include "tiler_command.h"
+#include "toolchain/build_watch.h"
 
 namespace belay::app {
 namespace {
@@ -44,22 +49,30 @@ std::optional<int> parse(CLI::App& app, const Command& arguments, bool as_json) 
 int run_tiler(const Tiler& tiler, const Command& arguments) {
   CLI::App app("", "belay tile " + tiler.name);
   const TilerCommand command(tiler, app);
+  add_examples(app);
   const auto status = parse(app, arguments, std::ranges::count(arguments, "--json") != 0);
   return status ? *status : command.execute();
 }
 
-int dispatch(const Command& arguments) {
+int dispatch(Command arguments) {
+  if (arguments == Command{"serve"}) return serve();
+  if (!arguments.empty() && arguments[0] == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   if (arguments.size() >= 2 && arguments[0] == "tile") {
     for (const Tiler& tiler : {matmul_tiler(), conv3d_backprop_input_tiler()}) {
       if (arguments[1] == tiler.name) return run_tiler(tiler, {arguments.begin() + 2, arguments.end()});
     }
   }
-  if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"})
+  if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"} &&
+      arguments != Command{"c++", "-h"})
     return compile({arguments.begin() + 1, arguments.end()});
 
   CLI::App app("Tiles, runs and checks Ascend C operators on the CPU, with no CANN toolkit and no NPU.", "belay");
   app.set_version_flag("--version", "belay " BELAY_VERSION);
   app.require_subcommand(0, 1);
+  const NewCommand create(app);
   const CaseCommand run(app, true);
   const CaseCommand tile(app, false);
   const SweepCommand sweep(app);
@@ -77,12 +90,17 @@ int dispatch(const Command& arguments) {
   explainer->add_option("RULE", rule, "Default: list the rules");
   CLI::App* socs = app.add_subcommand("socs", "List the SoCs");
   socs->add_flag("--json")->description("Print one JSON object");
+  add_examples(app);
 
   const bool as_json = std::ranges::count(arguments, "--json") != 0;
   if (const auto status = parse(app, arguments, as_json)) return *status;
 
   std::string command_line = "belay";
   for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);
+  toolchain::build_watcher = [](std::string_view what) {
+    what.empty() ? clear_progress() : show_progress(fmt::format("compiling {}", what));
+  };
+  if (create.was_chosen()) return create.execute();
   if (run.was_chosen()) return run.execute(command_line);
   if (tile.was_chosen()) return tile.execute(command_line);
   if (sweep.was_chosen()) return sweep.execute(command_line);

@@ -2,6 +2,7 @@
 
 #include "exit_status.h"
 #include "runner/suite.h"
+#include "terminal.h"
 
 namespace belay::app {
 
@@ -14,14 +15,15 @@ int run_cases(const CaseOptions& options, const std::vector<std::string>& paths,
     return options.refuse(error(
         "the case file describes the case, so --cases goes without --op, --input, --output, --attr and --expect"));
   runner::SuiteRequest request{*base, {paths.begin(), paths.end()}, names};
-  if (!options.wants_json()) {
-    request.on_verdict = [stream = base->output_descriptor == STDOUT_FILENO ? stdout
-                                                                            : stderr](const runner::Verdict& verdict) {
-      fmt::print(stream, "{}", runner::to_text(verdict));
-      std::fflush(stream);
-    };
-  }
+  size_t done = 0;
+  request.on_verdict = [&](const runner::Verdict& verdict) {
+    if (!options.wants_json())
+      print_report(base->output_descriptor == STDOUT_FILENO ? stdout : stderr, runner::to_text(verdict));
+    show_progress(fmt::format("running cases: {} done", ++done));
+  };
+  show_progress("compiling, and running the first case");
   const auto verdicts = runner::run_suite(request);
+  clear_progress();
   if (!verdicts) return options.refuse(verdicts.failure());
   const std::string_view status = runner::status_of(*verdicts);
   return options.report(

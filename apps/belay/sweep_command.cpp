@@ -1,15 +1,14 @@
 #include "sweep_command.h"
 
-#include <chrono>
 #include <csignal>
 
 #include "exit_status.h"
+#include "terminal.h"
 
 namespace belay::app {
 namespace {
 
 constexpr double kTimeoutSeconds = 10;
-constexpr auto kProgressInterval = std::chrono::milliseconds(100);
 
 volatile std::sig_atomic_t is_interrupted = 0;
 
@@ -19,15 +18,6 @@ void catch_one_interrupt() {
   action.sa_handler = [](int) { is_interrupted = 1; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
-}
-
-void show_progress(const runner::SweepProgress& progress) {
-  static std::chrono::steady_clock::time_point last_shown;
-  const auto now = std::chrono::steady_clock::now();
-  if (now - last_shown < kProgressInterval) return;
-  last_shown = now;
-  fmt::print(stderr, "\r\033[K{}: {} tiled, {} of {} run, {} found", progress.activity, progress.shapes_tiled,
-             progress.shapes_run, std::max(progress.shapes_planned, progress.shapes_run), progress.failures);
 }
 
 }  // namespace
@@ -51,10 +41,7 @@ SweepCommand::SweepCommand(CLI::App& parent)
       ->transform(CLI::AsSizeValue(false).description(""));
   app.add_option("--shard", shard_, "Run the I-th of N equal parts")->type_name("I/N");
   options_.add_conduct(app, kTimeoutSeconds);
-  app.footer(
-      "The dtype `any` sweeps the OpDef's combinations, and without --soc every registered SoC is swept.\n\nExample:\n"
-      "  belay sweep examples/scale_add --dim n=1..4000000 --input x=float32:n --input y=float32:n --expect "
-      "'z=x*alpha+y'");
+  app.footer("The dtype `any` sweeps the OpDef's combinations, and without --soc every registered SoC is swept.");
 }
 
 Result<runner::SweepRequest> SweepCommand::request() const {
@@ -78,14 +65,15 @@ Result<runner::SweepRequest> SweepCommand::request() const {
 int SweepCommand::execute(const std::string& command_line) const {
   auto asked = request();
   if (!asked) return options_.refuse(asked.failure());
-  const bool has_terminal = isatty(STDERR_FILENO) != 0;
-  asked->on_progress = [=](const runner::SweepProgress& progress) {
-    if (has_terminal) show_progress(progress);
+  asked->on_progress = [](const runner::SweepProgress& progress) {
+    show_progress(fmt::format("{}: {} tiled, {} of {} run, {} found", progress.activity, progress.shapes_tiled,
+                              progress.shapes_run, std::max(progress.shapes_planned, progress.shapes_run),
+                              progress.failures));
     return is_interrupted == 0;
   };
   catch_one_interrupt();
   const auto report = runner::sweep(*asked);
-  if (has_terminal) fmt::print(stderr, "\r\033[K");
+  clear_progress();
   if (!report)
     return options_.refuse(is_interrupted != 0 ? error("interrupted before any shape had run") : report.failure());
   const int status = has_error(report->findings()) ? kExitFailed : report->errors.empty() ? kExitPassed : kExitBadInput;

@@ -15,6 +15,7 @@ class Link {
  public:
   static Result<std::pair<Link, Link>> create_pair();
   Link() = default;
+  explicit Link(int descriptor) : descriptor_(descriptor) {}
   Link(Link&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   Link& operator=(Link&& other) noexcept {
     std::swap(descriptor_, other.descriptor_);
@@ -29,7 +30,6 @@ class Link {
   std::optional<std::string> receive() const;
 
  private:
-  explicit Link(int descriptor) : descriptor_(descriptor) {}
   int descriptor_ = -1;
 };
 

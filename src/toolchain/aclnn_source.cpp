@@ -41,20 +41,6 @@ struct Passed {
   const Parameter* tensor = nullptr;
 };
 
-// A run of capitals is one word: NLLLoss gives nll_loss.
-std::string snake_case(std::string_view name) {
-  const auto is_upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(name[i])) != 0; };
-  const auto is_lower = [&](size_t i) {
-    return i < name.size() && std::islower(static_cast<unsigned char>(name[i])) != 0;
-  };
-  std::string words;
-  for (size_t i = 0; i < name.size(); ++i) {
-    if (i > 0 && is_upper(i) && name[i - 1] != '_' && (!is_upper(i - 1) || is_lower(i + 1))) words += '_';
-    words += name[i];
-  }
-  return lower_case(words);
-}
-
 ge::DataType only_dtype(const Parameter& parameter) {
   const auto& dtypes = parameter.dtypes;
   const bool is_fixed = !dtypes.empty() && std::cmp_equal(std::ranges::count(dtypes, dtypes[0]), dtypes.size());
@@ -138,6 +124,19 @@ void add_first_phase(AclnnSource& source, const std::string& name, const std::st
 }
 
 }  // namespace
+
+std::string snake_case(std::string_view name) {
+  const auto is_upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(name[i])) != 0; };
+  const auto is_lower = [&](size_t i) {
+    return i < name.size() && std::islower(static_cast<unsigned char>(name[i])) != 0;
+  };
+  std::string words;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (i > 0 && is_upper(i) && name[i - 1] != '_' && (!is_upper(i - 1) || is_lower(i + 1))) words += '_';
+    words += name[i];
+  }
+  return lower_case(words);
+}
 
 Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc) {
   if (!is_identifier(op.type)) return error("the operator's name '{}' cannot be part of a function's", op.type);

@@ -17,4 +17,7 @@ struct AclnnSource {
 // `soc` may be empty.
 Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc);
 
+// As CANN names an operator's files. A run of capitals is one word: NLLLoss gives nll_loss.
+std::string snake_case(std::string_view name);
+
 }  // namespace belay::toolchain

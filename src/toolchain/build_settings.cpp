@@ -41,6 +41,9 @@ class Reader {
     // Any other project that happens to lie around this one has nothing to say of it.
     if (has_command(root_, "target_sources")) read(repository, repository == root_);
     for (const fs::path& directory : directories) read(directory, true);
+    read_directories_.insert(repository);
+    read_directories_.erase("");
+    for (const fs::path& directory : read_directories_) settings.scripts.push_back(directory / "CMakeLists.txt");
     std::set<std::string> seen;
     for (const std::string_view target : kHostTargets) add_flags_of(std::string(target), seen);
   }

@@ -23,6 +23,7 @@ struct BuildSettings {
   std::vector<fs::path> host_sources;  // empty unless they are listed
   Command host_flags;                  // each a whole -I or -D
   std::vector<KernelFlags> kernel_flags;
+  std::vector<fs::path> scripts;  // where all this was looked for
 
   Command kernel_flags_for(const std::string& op_type, const arch::Soc& soc) const;
 };

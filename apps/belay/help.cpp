@@ -1,0 +1,64 @@
+#include "help.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace belay::app {
+namespace {
+
+// By the command's name. A test runs them all in one folder, after `belay new my_add`.
+constexpr std::pair<std::string_view, std::string_view> kExamples[] = {
+    {"belay", R"(
+belay new my_add
+belay test my_add
+belay run my_add --input x=float32:3,33337 --input y=float32:3,33337 --expect 'z=x+y'
+belay run --help)"},
+    {"new", R"(
+belay new my_add
+belay new other_add --from my_add/my_add.json --soc ascend310b)"},
+    {"run", R"(
+belay run my_add --input x=float32:3,33337 --input y=float32:3,33337 --expect 'z=x+y' --save out
+belay run my_add --input x=out/z.npy --input y=float32:3,33337 --range y=0..9 --expect 'z=np.add(x,y)'
+belay run my_add --cases my_add/tests/my_add_cases.json)"},
+    {"tile", R"(
+belay tile my_add --input x=float16:65536,65536 --input y=float16:65536,65536 --soc Ascend910B3
+belay tile matmul --help
+belay tile conv3d-backprop-input --help)"},
+    {"sweep", R"(
+belay sweep my_add --dim n=1..1e6 --input x=float32:n --input y=float32:n --expect 'z=x+y' --shapes 100
+belay sweep my_add --dim m=1..64 --dim k=16..256:16 --input x=any:m,k --input y=any:m,k --shard 1/8)"},
+    {"test", R"(
+belay test my_add
+belay test my_add/tests --strict --junit report.xml)"},
+    {"c++", R"(
+belay c++ add.asc -o add
+belay c++ --soc Ascend310B1 main.cpp kernel.cpp -o add)"},
+    {"aclnn", R"(
+belay aclnn my_add -o home)"},
+    {"explain", R"(
+belay explain
+belay explain pipe-race)"},
+    {"socs", R"(
+belay socs
+belay socs --json)"},
+    {"belay tile matmul", R"(
+belay tile matmul -m 4096 -n 4096 -k 1024
+belay tile matmul -m 512 -n 768 -k 3072 --trans-b --bias --set baseM=128 --json)"},
+    {"belay tile conv3d-backprop-input", R"(
+belay tile conv3d-backprop-input --weight 256,128,3,3,3 --input 1,128,11,128,128 --padding 0,1,1)"},
+};
+
+}  // namespace
+
+void add_examples(CLI::App& command) {
+  for (const auto& [name, examples] : kExamples) {
+    if (name != command.get_name()) continue;
+    const std::string note = command.get_footer();
+    command.footer(
+        fmt::format("{}{}Examples:{}", note, note.empty() ? "" : "\n\n", fmt::join(split(examples, '\n'), "\n  ")));
+  }
+  for (CLI::App* inner : command.get_subcommands({})) add_examples(*inner);
+}
+
+}  // namespace belay::app

@@ -1,0 +1,117 @@
+#include "serve_command.h"
+
+#include <fcntl.h>
+
+#include "case_options.h"
+#include "exit_status.h"
+#include "runner/host_library.h"
+#include "runner/json.h"
+#include "runner/run_case.h"
+#include "runner/scaffold/prototype.h"
+#include "runner/selection.h"
+#include "runner/warm_projects.h"
+#include "toolchain/installation.h"
+#include "toolchain/project_files.h"
+
+namespace belay::app {
+namespace {
+
+using runner::Json;
+using Words = std::vector<std::string>;
+
+Result<runner::Request> parse_request(std::span<const std::string_view> arguments) {
+  CLI::App app;
+  CaseOptions options;
+  options.add_description(app);
+  options.add_expectations(app);
+  options.add_replay(app);
+  options.add_conduct(app, runner::Request().timeout_seconds);
+  std::string save_directory;
+  app.add_option("--save", save_directory);
+  try {
+    app.parse(Words(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& failure) {
+    return Error{failure.what()};
+  }
+  runner::Request request = BELAY_TRY(options.request());
+  request.save_directory = save_directory;
+  if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
+  return request;
+}
+
+Json parameters_json(const std::vector<host::Parameter>& parameters) {
+  Json list = Json::array();
+  for (const host::Parameter& parameter : parameters) {
+    Json dtypes = Json::array();
+    for (const ge::DataType dtype : parameter.dtypes) dtypes.push_back(name_of(static_cast<DataType>(dtype)));
+    list.push_back({{"name", parameter.name},
+                    {"optional", parameter.presence == host::Presence::kOptional},
+                    {"dynamic", parameter.presence == host::Presence::kDynamic},
+                    {"dtypes", dtypes}});
+  }
+  return list;
+}
+
+Json operator_json(const host::OperatorDescription& op) {
+  Json attributes = Json::array();
+  for (const host::Attribute& attribute : op.attributes) {
+    attributes.push_back({{"name", attribute.name},
+                          {"type", runner::spelling_of(attribute.value.type)},
+                          {"optional", !attribute.is_required || attribute.has_default}});
+  }
+  return {{"op", op.type},
+          {"inputs", parameters_json(op.general.inputs)},
+          {"outputs", parameters_json(op.general.outputs)},
+          {"attributes", attributes}};
+}
+
+// Nothing if the host side crashes as it loads.
+runner::Step<Json> describe(runner::Workbench& workbench, const runner::Request& request) {
+  runner::Session session(request, workbench);
+  const auto library = BELAY_TRY(runner::HostLibrary::open(session));
+  if (!library) return {};
+  const auto operators = BELAY_TRY(runner::select_operators(library->description(), request));
+  Json json{{"status", "passed"}, {"soc", BELAY_TRY(runner::select_soc(*operators.back(), request))->name}};
+  for (const host::OperatorDescription* op : operators) json["operators"].push_back(operator_json(*op));
+  return std::optional<Json>(std::in_place, std::move(json));
+}
+
+// Paths need not be UTF-8, so they go in the text: the cache's, the root's, then the files'.
+Words list_files(const toolchain::Project& project) {
+  Words words{R"({"status": "passed"})", toolchain::cache_directory().string(), project.root.string()};
+  for (const fs::path& file : toolchain::files_of(project)) words.push_back(file.string());
+  return words;
+}
+
+Result<Words> answer(runner::WarmProjects& projects, std::span<const std::string_view> question) {
+  if (question.size() < 2) return error("`belay serve` is for the Python package");
+  const std::string_view verb = question[0];
+  const std::string command(question[1]);
+  const runner::Request request = BELAY_TRY(parse_request(question.subspan(2)));
+  runner::Workbench& workbench = *BELAY_TRY(projects.find(request));
+  if (verb == "files") return list_files(workbench.project);
+  if (verb == "describe") {
+    if (const auto json = BELAY_TRY(describe(workbench, request))) return Words{runner::dump(*json), ""};
+  }
+  const runner::Report report =
+      BELAY_TRY(runner::carry_out(workbench, request, verb == "run" ? runner::Goal::kRun : runner::Goal::kTile));
+  if (report.shape_refusal) return *report.shape_refusal;
+  return Words{runner::to_json(report, command), runner::to_text(report, command)};
+}
+
+}  // namespace
+
+int serve() {
+  // What the operator prints must not reach the socket.
+  const runner::Link link(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  runner::WarmProjects projects;
+  while (const auto question = link.receive()) {
+    const Result<Words> words = answer(projects, split(*question, '\0'));
+    link.send(words ? fmt::to_string(fmt::join(*words, std::string_view("\0", 1)))
+                    : runner::to_json(words.failure()) + '\0');
+  }
+  return kExitPassed;
+}
+
+}  // namespace belay::app
