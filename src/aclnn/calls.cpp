@@ -127,10 +127,11 @@ Result<bool> run(acl::Runtime& runtime, const Executor& executor) {
       const std::string place = argument.kind == Kind::kTensorList ? fmt::format(".{}", i) : "";
       const fs::path file = scratch.path() / fmt::format("{}{}.npy", argument.name, place);
       const NpyHeader header = BELAY_TRY(read_npy_header(file));
-      if (header.type.bytes() != values[i].type.bytes())
+      if (size_bits(header.type.dtype) != size_bits(values[i].type.dtype))
         return error("Belay does not support {} outputs here", name_of(values[i].type.dtype));
-      std::vector<uint8_t> bytes(header.type.bytes());
-      BELAY_TRY(read_npy_data(file, header, bytes));
+      // An output whose shape the kernel computes may be shorter than its memory.
+      std::vector<uint8_t> bytes(std::max(header.type.bytes(), values[i].type.bytes()));
+      BELAY_TRY(read_npy_data(file, header, std::span(bytes).first(header.type.bytes())));
       if (const Status written = write_value(runtime, values[i], bytes); !written)
         return about(argument, written.failure());
     }

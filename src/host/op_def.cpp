@@ -83,6 +83,11 @@ OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value) {
   return *this;
 }
 
+OpParamDef& OpParamDef::OutputShapeDependOnCompute() {
+  declared_.shape_is_computed = true;
+  return *this;
+}
+
 OpParamDef& OpParamDef::AutoContiguous() {
   declared_.auto_contiguous = true;
   return *this;

@@ -34,6 +34,7 @@ std::vector<Parameter> parameters_of(const std::list<ops::OpParamDef>& general,
       const Parameter before = std::exchange(parameter, other.declared());
       if (parameter.dependence == ValueDependence::kNone) parameter.dependence = before.dependence;
       if (parameter.initial_values.empty()) parameter.initial_values = before.initial_values;
+      parameter.shape_is_computed |= before.shape_is_computed;
     }
   }
   return parameters;
@@ -50,6 +51,9 @@ Signature signature_of(const ops::OpDef& op, const std::string& soc, const ops::
     if (index < signature.inputs.size() && signature.inputs[index].dependence == ValueDependence::kNone) {
       signature.inputs[index].dependence = ValueDependence::kTilingOnly;
     }
+  }
+  for (const size_t index : functions.computed_shape_outputs) {
+    if (index < signature.outputs.size()) signature.outputs[index].shape_is_computed = true;
   }
   return signature;
 }

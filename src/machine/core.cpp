@@ -4,6 +4,8 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "machine/saturation.h"
+
 namespace belay::machine {
 namespace {
 
@@ -113,7 +115,9 @@ void Core::issue(const isa::Instruction& instruction) {
   ++instruction_count_;
   if (!checker.read(instruction)) turn.stop();
   if (cube_block_ == nullptr && isa::touches_cube_memory(instruction)) memory(isa::Space::kL1);
-  exec::execute(instruction, {unified(), registers.data(), &turn, &cube_memories_});
+  const exec::Memories memories{unified(), registers.data(), &turn, &cube_memories_};
+  exec::execute(instruction, memories);
+  if (control.saturates) saturate_results(instruction, memories);
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
 }
 

@@ -15,6 +15,7 @@ struct Events {
   struct Ids {
     uint8_t reserved = 0;
     uint8_t queued = 0;
+    uint8_t orphaned = 0;  // still reserved when the last TPipe ended: free again, but the kernel may yet release it
   };
 
   Ids& of(isa::Pipe from, isa::Pipe to) { return ids[check::index_of(from)][check::index_of(to)]; }

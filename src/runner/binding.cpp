@@ -94,6 +94,7 @@ class Binder {
             Tensor{parameter.name, parameter.presence == Presence::kDynamic ? std::optional(i) : std::nullopt}));
         open_.push_back(tensors.back());
       }
+      for (const TensorPtr& tensor : tensors) tensor->shape_is_computed = parameter.shape_is_computed;
       bound_.outputs.push_back(tensors_[parameter.name] = std::move(tensors));
     }
     return {};

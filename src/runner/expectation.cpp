@@ -26,8 +26,11 @@ Result<Array> expected_values(const std::string& text, const Tensor& tensor, con
   if (has_npy_extension(text)) return read_array(text);
   if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
                                (!scope.tensors.contains(text) && fs::is_regular_file(text, ignored))) {
-    BELAY_TRY(check_raw_size(text, tensor.type));
-    Array array{tensor.type, std::vector<uint8_t>(tensor.type.bytes())};
+    TensorType type = tensor.type;
+    if (tensor.shape_is_computed)
+      type.shape = {static_cast<int64_t>(std::min(type.elements(), 8 * BELAY_TRY(file_bytes(text)) / size_bits(type.dtype)))};
+    BELAY_TRY(check_raw_size(text, type));
+    Array array{type, std::vector<uint8_t>(type.bytes())};
     BELAY_TRY(read_file_part(text, 0, array.bytes));
     return array;
   }
@@ -52,7 +55,7 @@ Status check_fits(const Array& values, const Tensor& tensor) {
   if (is_complex != (part_count(values.type.dtype, 1) == 2))
     return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
                  name_of(values.type.dtype));
-  if (same_size || (values.type.shape.empty() && !shape_is_inferred)) return {};
+  if (same_size || tensor.shape_is_computed || (values.type.shape.empty() && !shape_is_inferred)) return {};
   return error(
       "{} is {}, and its expected values are {}{}", tensor.label(), to_string(tensor.type), to_string(values.type),
       shape_is_inferred
@@ -112,6 +115,11 @@ Comparison compare(const Expectation& expectation, std::optional<double> rtol, s
   const uint64_t total = tensor.type.elements() * parts;
   const uint64_t period = values.type.elements() * parts;
   Comparison result{.rtol = rtol.value_or(default_tolerance(type)), .atol = atol.value_or(default_tolerance(type))};
+  if (tensor.shape_is_computed && period != total && !values.type.shape.empty()) {
+    result.mismatches = std::max(period, total) / parts;
+    result.first = {{}, "shaped " + to_string(tensor.type), to_string(values.type)};
+    return result;
+  }
 
   std::optional<uint64_t> last_wrong;
   for (uint64_t start = 0; start < total; start += kChunkParts) {

@@ -7,6 +7,7 @@
 
 #include "belay/detail/kernel_entry.h"
 #include "machine/constants.h"
+#include "runner/computed_shapes.h"
 #include "runner/hand_over.h"
 #include "toolchain/auto_sync.h"
 #include "toolchain/libraries.h"
@@ -88,7 +89,8 @@ std::vector<const DeviceBuffer*> prefilled_outputs(const BoundOperator& bound, c
     const host::Parameter& output = bound.signature->outputs[i];
     const bool is_filled = tiling.needs_atomic && !output.initial_values.empty();
     const bool is_in_place = std::ranges::count(bound.inputs, bound.outputs[i]) != 0;
-    if (!is_in_place && !is_filled && std::ranges::count(request.partial_outputs, output.name) == 0) continue;
+    const bool is_partial = output.shape_is_computed || std::ranges::count(request.partial_outputs, output.name) != 0;
+    if (!is_in_place && !is_filled && !is_partial) continue;
     for (const TensorPtr& tensor : bound.outputs[i]) buffers.push_back(tensor->buffer.get());
   }
   return buffers;
@@ -197,13 +199,14 @@ bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling)
     finding.hint = fmt::format("add a branch for TILING_KEY_IS({}); a closing else does not count", tiling.key);
     session_->add(std::move(finding));
   }
-  const size_t tensors = bound.inputs.size() + bound.outputs.size();
+  const size_t tensors = bound.inputs.size() + bound.outputs.size() + (reports_shapes(bound) ? 1 : 0);
   const bool takes_arguments = traits().parameter_count == tensors + 1 || traits().parameter_count == tensors + 2;
   if (!takes_arguments) {
     session_->add(entry(), rule::kTilingResultInvalid, Severity::kError,
-                  "the kernel takes {} arguments, and the OpDef gives it {} inputs and {} outputs, then the workspace "
+                  "the kernel takes {} arguments, and the OpDef gives it {} inputs and {} outputs, then {}the workspace "
                   "and the tiling data",
-                  traits().parameter_count, bound.inputs.size(), bound.outputs.size());
+                  traits().parameter_count, bound.inputs.size(), bound.outputs.size(),
+                  reports_shapes(bound) ? "the output shapes, " : "");
   }
   const machine::CoreMix mix = machine::core_mix(traits().type, *bound.soc);
   if (mix.cube != 0 && mix.vector != 0 && tiling.block_dim > bound.soc->cube_cores) {
@@ -221,6 +224,12 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
     BELAY_TRY(arguments.add_parameter(bound.signature->inputs[i], bound.inputs[i], Role::kInput));
   for (size_t i = 0; i < bound.outputs.size(); ++i)
     BELAY_TRY(arguments.add_parameter(bound.signature->outputs[i], bound.outputs[i], Role::kOutput));
+  auto prefilled = prefilled_outputs(bound, tiling, session_->request);
+  const auto shape_report = reports_shapes(bound) ? BELAY_TRY(allocate_shape_report(bound)) : nullptr;
+  if (shape_report != nullptr) {
+    arguments.add(*shape_report, Role::kOutput);
+    prefilled.push_back(shape_report.get());
+  }
   arguments.add(workspace, Role::kWorkspace, bound.soc->core().system_workspace_bytes);
   if (traits().parameter_count == arguments.pointers.size())
     arguments.pointers.pop_back();  // the form without a workspace
@@ -253,7 +262,7 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
         .auto_sync = session_->request.auto_sync.value_or(built_->auto_sync),
         .batch_scheduled = tiling.schedule_mode == 1,
         .declares_type = traits().declares_type,
-        .prefilled = prefilled_outputs(bound, tiling, session_->request),
+        .prefilled = prefilled,
         .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },
         .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
         .on_stop = [&] { channel.give_up(); },
@@ -266,7 +275,9 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
   for (Finding& finding : outcome.findings) {
     if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(entry().file, entry().line);
   }
-  return session_->accept<machine::LaunchTotals>(std::move(outcome), "the kernel", rule::kCrash, entry());
+  auto totals = BELAY_TRY(session_->accept<machine::LaunchTotals>(std::move(outcome), "the kernel", rule::kCrash, entry()));
+  if (totals && shape_report != nullptr) adopt_reported_shapes(*session_, bound, *shape_report, entry());
+  return totals;
 }
 
 }  // namespace belay::runner

@@ -19,10 +19,11 @@ struct Tensor {
   const TensorSpec* source = nullptr;  // null for one that an operator produces
   std::shared_ptr<machine::DeviceBuffer> buffer;
   bool shape_is_inferred = false;
+  bool shape_is_computed = false;  // until the kernel has reported one, the shape is only the room that it has
 
   // "x" or "x[1]"
   std::string label() const;
-  std::span<uint8_t> bytes() const { return buffer->host(); }
+  std::span<uint8_t> bytes() const { return buffer->host().first(type.bytes()); }
 };
 
 using TensorPtr = std::shared_ptr<Tensor>;

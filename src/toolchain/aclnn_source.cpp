@@ -87,8 +87,12 @@ Result<std::vector<Passed>> passed_to(const host::OperatorDescription& op, bool 
   };
   std::vector<Passed> all;
   all.reserve(op.general.inputs.size());
-  for (const Parameter& input : op.general.inputs)
-    all.push_back(pass_tensor(input, is_among(op.general.outputs, input) ? "kInPlace" : "kInput", takes_arrays));
+  for (const Parameter& input : op.general.inputs) {
+    Passed& passed = all.emplace_back(pass_tensor(input, "kInput", takes_arrays));
+    // An operator without outputs can only be meant to change its inputs.
+    if (op.general.outputs.empty() ? passed.kind.starts_with("kTensor") : is_among(op.general.outputs, input))
+      passed.role = "kInPlace";
+  }
   for (const host::Attribute& attribute : op.attributes) {
     if (!attribute.is_private) all.push_back(BELAY_TRY(pass_attribute(attribute)));
   }

@@ -21,13 +21,16 @@ struct MissingFamily {
 constexpr MissingFamily kMissing[] = {
     {"part of the basic API",
      " AllocMutexID AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BilinearInterpolation CastDeq CastDequant "
-     " CheckLocalMemoryIA ClearSpr GetArchVersion GetBaseAddr GetCtrlSpr GetProgramCounter GetSaturationFlag "
-     " GetStoreAtomicConfig InitSpmBuffer MrgSort4 Mull MulsCast Mutex NdDmaDci ProposalConcat ProposalExtract "
-     " ReadSpmBuffer ResetCtrlSpr ResetLoopModePara RpSort16 SetCtrlSpr SetLoopModePara SetSaturationFlag "
-     " SetStoreAtomicConfig TensorTrait VectorPadding WriteSpmBuffer "},
+     " CheckLocalMemoryIA ClearSpr GetArchVersion GetBaseAddr GetProgramCounter GetSpr GetStoreAtomicConfig "
+     " InitSpmBuffer LoopModeParams Mull MulsCast MultiCopyParams Mutex NdDmaConfig NdDmaDci NdDmaParams "
+     " PaddingMode ReadSpmBuffer ReleaseMutexID ResetCtrlSpr ResetLoopModePara SetLoopModePara SetStoreAtomicConfig "
+     " TBuffAddr TensorTrait VectorPadding WriteSpmBuffer "},
     {"part of the cube path",
-     " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter CreateCubeResGroup CubeResGroupHandle Gemm KfcWorkspace "
-     " LoadDataUnzip LoadImageToLocal MmadMx SetAippFunctions "},
+     " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter CreateCubeResGroup CubeGroupMsgHead CubeMsgState "
+     " CubeResGroupHandle FixpipeParams Gemm KfcWorkspace LoadDataUnzip LoadImageToLocal MmadMx SetAippFunctions "},
+    {"part of the host API",
+     " AICPU HostCPU HostInputs OpCheckContext OpTilingContextBuilder PlatformInfoManager SetDynUBufSize "
+     " SetParamGeneralize "},
     {"the register-level and SIMT APIs",
      " MicroAPI Reg Simt __VEC_SCOPE__ __simd_callee__ __simd_vf__ __simt_callee__ __simt_vf__ asc_vf_call "},
     {"HCCL", " GetHcclContext Hccl MC2 Mc2CcTilingConfig "},

@@ -163,6 +163,54 @@ TEST_F(KernelLaunchProject, BuildsInOneCommand) {
   EXPECT_EQ(build_and_run(folder, {folder.root() / "main.cpp", folder.root() / "kernel.cpp"}).output, "2:1:2:3 ");
 }
 
+// Builds `source` against what `belay aclnn` wrote in `home`, as caller.scratch("program").
+Finished build_aclnn_caller(const Project& caller, const std::string& home, const std::string& source) {
+  caller.write("main.cpp", source);
+  const std::string package = home + "/opp/vendors/customize/op_api";
+  return run({"c++", "-std=c++11", caller.root() / "main.cpp", "-o", caller.scratch("program"),
+              "-I" + home + "/runtime/include", "-I" + package + "/include", "-L" + home + "/lib64",
+              "-L" + package + "/lib", "-lcust_opapi", "-lnnopbase", "-lascendcl"});
+}
+
+Finished run_aclnn_caller(const Project& caller, const std::string& home, const std::string& argument = "") {
+  return run({"bash", "-c", R"(source "$0/bin/setenv.bash" && "$1" $2)", home, caller.scratch("program"), argument});
+}
+
+TEST(Aclnn, AnOperatorWithoutOutputsChangesTheTensorsOfAList) {
+  const Project project;
+  Probe{.op_def = R"(Input("xs").ParamType(DYNAMIC).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});)",
+        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR xs, GM_ADDR, GM_ADDR) {
+  ListTensorDesc list(xs);
+  *list.GetDataPtr<int32_t>(2) += *list.GetDataPtr<int32_t>(0);
+})"}
+      .write_to(project);
+  const std::string home = project.scratch("home");
+  ASSERT_EQ(belay({"aclnn", project.root(), "-o", home}).status, 0);
+  const Finished built = build_aclnn_caller(project, home, R"(#include <cstdio>
+#include "acl/acl.h"
+#include "aclnn_probe.h"
+int main() {
+  const int64_t one = 1;
+  void* memory;
+  aclTensor* tensors[3];
+  int32_t value = 10;
+  for (aclTensor*& tensor : tensors) {
+    aclrtMalloc(&memory, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemcpy(memory, 4, &++value, 4, ACL_MEMCPY_HOST_TO_DEVICE);
+    tensor = aclCreateTensor(&one, 1, ACL_INT32, nullptr, 0, ACL_FORMAT_ND, &one, 1, memory);
+  }
+  uint64_t bytes;
+  aclOpExecutor* executor;
+  aclnnProbeGetWorkspaceSize(aclCreateTensorList(tensors, 3), &bytes, &executor);
+  aclnnProbe(nullptr, 0, executor, nullptr);
+  aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(&value, 4, memory, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+  std::printf("%d", value);
+})");
+  ASSERT_EQ(built.status, 0) << built.output;
+  EXPECT_THAT(run_aclnn_caller(project, home).output, testing::EndsWith("\n24"));  // after a warning
+}
+
 TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
   const Project project("scale_add", "my \"op\"");
   const std::string home = project.scratch("cann home");
@@ -170,7 +218,7 @@ TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
   ASSERT_EQ(written.status, 0) << written.output;
 
   const Project caller;
-  caller.write("main.cpp", R"(#include <cstdio>
+  const Finished built = build_aclnn_caller(caller, home, R"(#include <cstdio>
 #include "acl/acl.h"
 #include "aclnn_scale_add.h"
 int main(int argc, char**) {
@@ -191,19 +239,12 @@ int main(int argc, char**) {
   aclrtMemcpy(values, 16, z, 16, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("%g %g", values[0], values[3]);
 })");
-  const std::string package = home + "/opp/vendors/customize/op_api";
-  const Finished built = run({"c++", "-std=c++11", caller.root() / "main.cpp", "-o", caller.scratch("program"),
-                              "-I" + home + "/runtime/include", "-I" + package + "/include", "-L" + home + "/lib64",
-                              "-L" + package + "/lib", "-lcust_opapi", "-lnnopbase", "-lascendcl"});
   ASSERT_EQ(built.status, 0) << built.output;
-  const auto call = [&](const std::string& argument) {
-    return run({"bash", "-c", R"(source "$0/bin/setenv.bash" && "$1" $2)", home, caller.scratch("program"), argument});
-  };
-  EXPECT_EQ(call("").output, "1.5 6");
-  EXPECT_THAT(call("transposed").output, HasSubstr("x is not contiguous"));
+  EXPECT_EQ(run_aclnn_caller(caller, home).output, "1.5 6");
+  EXPECT_THAT(run_aclnn_caller(caller, home, "transposed").output, HasSubstr("x is not contiguous"));
 
   project.replace(kScaleAddKernel, "GET_TILING_DATA", "ascendc_assert(false); GET_TILING_DATA");
-  const Finished faulty = call("");
+  const Finished faulty = run_aclnn_caller(caller, home);
   EXPECT_THAT(faulty.output, AllOf(HasSubstr("op_kernel/scale_add.cpp:"), HasSubstr("[kernel-assert]")));
   EXPECT_EQ(faulty.status, 1);
 }

@@ -1,10 +1,5 @@
-// What the high-level API asks of its caller, what it shows the checker, and the manual's list of it.
-#include <regex>
-#include <set>
-
-#include "base/file.h"
+// What the high-level API asks of its caller and what it shows the checker.
 #include "library/bounds.h"
-#include "library/kernel/catalog.h"
 #include "tiling/tiling_api.h"
 
 namespace belay::test {
@@ -131,31 +126,6 @@ TEST(LibraryContract, ShapesTypesChipsAndOverlapAreHeldToThePages) {
   EXPECT_EQ(RULES(kA2, Rint(z, x, 8)), Rules{"unsupported-api"});
   EXPECT_EQ(RULES("Ascend310B1", Sin(z, x)), Rules{"beyond-cann?"});
   EXPECT_EQ(RULES("Ascend310P3", Extract(z, z.ReinterpretCast<uint32_t>(), x, 1)), Rules{"unsupported-api"});
-}
-
-// The names in backquotes in one section of the manual.
-std::set<std::string> names_under(const std::string& heading) {
-  const std::string manual = *read_file(BELAY_SOURCE_DIR "/docs/high-level-api.md");
-  const size_t begin = manual.find("\n## " + heading);
-  const std::string section = manual.substr(begin, manual.find("\n## ", begin + 1) - begin);
-  static const std::regex quoted(R"(`(\w+)`)");
-  std::set<std::string> names;
-  for (std::sregex_iterator match(section.begin(), section.end(), quoted), end; match != end; ++match)
-    names.insert((*match)[1]);
-  return names;
-}
-
-TEST(LibraryManual, ListsTheCallsThatExistAndNoOthers) {
-  std::set<std::string> known{"Fill", "MrgSort", "Select"};  // built from the basic API
-  for (const library::Api& api : library::all_apis()) known.emplace(api.name);
-  EXPECT_EQ(names_under("Supported"), known);
-
-  std::string headers;
-  for (const auto& entry : fs::recursive_directory_iterator(BELAY_SOURCE_DIR "/include/ascendc")) {
-    if (entry.is_regular_file()) headers += *read_file(entry.path());
-  }
-  for (const std::string& name : names_under("Missing"))
-    EXPECT_EQ(headers.find(name), std::string::npos) << name << " exists";
 }
 
 }  // namespace

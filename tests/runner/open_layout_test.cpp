@@ -84,6 +84,37 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
   EXPECT_THAT(refused.standard_error, HasSubstr("tiling.cpp:10: Probe: 11 is too many"));
 }
 
+TEST(OpenLayout, AKernelReportsTheShapeThatItComputes) {
+  const Project project;
+  Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+Output("y").Follow("x").OutputShapeDependOnCompute();
+AICore().SetCheckSupport([](const ge::Operator& op, ge::AscendString&) {
+  int64_t axis = op.GetInputDescByName("x").GetShape().GetDim(0);
+  return op.GetAttr("axis", axis);
+});)",
+        .tiling = "if (context->InputIsView(0) || context->GetInputStride(0)) return ge::GRAPH_FAILED;",
+        .host_extras = "#include \"platform/platform_ascendc.h\"",
+        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR shapes, GM_ADDR, GM_ADDR) {
+  const float length = *(__gm__ float*)x;
+  if (length < 0) return;
+  *(__gm__ float*)y = 7;
+  ((__gm__ uint64_t*)shapes)[0] = 0x80000000 | 1;
+  ((__gm__ uint64_t*)shapes)[1] = length;
+})"}
+      .write_to(project);
+  const auto run = [&](float length, const std::vector<float>& expected) {
+    const TensorType type{DataType::kFloat32, {std::ssize(expected)}};
+    return project.run("--output y=float32:4", {"--input=x=" + project.save<float>("x.npy", {type.dtype, {1}}, {length}),
+                                                "--expect=y=" + project.save("y.npy", type, expected)});
+  };
+  const Answer answer = run(1, {7});
+  EXPECT_EQ(answer.status, 0) << answer.json;
+  EXPECT_EQ(answer.at("/outputs/0/shape"), "[1]");
+  EXPECT_THAT(run(1, {7, 0}).rules(), ElementsAre("output-mismatch"));
+  EXPECT_THAT(run(5, {7, 0, 0, 0}).rules(), ElementsAre("gm-out-of-bounds"));
+  EXPECT_THAT(run(-1, {0, 0, 0, 0}).rules(), ElementsAre("output-unwritten"));
+}
+
 ASCENDC_TPL_ARGS_DECL(Probe, ASCENDC_TPL_DATATYPE_DECL(T, ASCENDC_TPL_INPUT(0)),
                       ASCENDC_TPL_UINT_DECL(N, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_MIX, 2, 0, 2, 7, 8, 100, 50),
                       ASCENDC_TPL_BOOL_DECL(B, 0, 1), );

@@ -54,8 +54,14 @@ inline constexpr TanhConfig DEFAULT_TANH_CONFIG{};
                        second);                                                                                 \
   }
 
+// The second overload is for pointers, as BELAY_ADDRESSABLE's is.
 #define BELAY_OF_ONE(Name, ...) \
-  BELAY_POINTWISE(Name, (__VA_ARGS__), (belay::kernel::AnyLocalTensor src), ({src.view()}))
+  BELAY_POINTWISE(Name, (__VA_ARGS__), (belay::kernel::AnyLocalTensor src), ({src.view()})) \
+  template <typename T, __VA_ARGS__, typename Void, typename... Rest> \
+  Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Rest... rest) { \
+    namespace k = belay::kernel; \
+    k::apply_pointwise(k::library_call(#Name, {}, isReuseSource), {dst.view(), {src.view()}}, rest...); \
+  }
 #define BELAY_OF_TWO(Name, ...)                                                                                  \
   BELAY_POINTWISE(Name, (__VA_ARGS__), (belay::kernel::AnyLocalTensor src0, belay::kernel::AnyLocalTensor src1), \
                   ({src0.view(), src1.view()}))

@@ -31,7 +31,8 @@ enum class RoundMode : uint8_t {
     namespace k = belay::kernel;                                                                                     \
     k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
                 k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});                                   \
-  }
+  } \
+  BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
 #define BELAY_BINARY(Name, opcode, Source, ...)                                                                   \
   template <__VA_ARGS__, bool isSetMask = true>                                                                   \
@@ -64,6 +65,15 @@ enum class RoundMode : uint8_t {
                 k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});     \
   }
 
+// The same where all tensors have one type.
+#define BELAY_OF_TWO(Name, opcode) \
+  BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, typename T) \
+  BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
+
+#define BELAY_OF_SCALAR(Name, opcode) \
+  BELAY_WITH_SCALAR(Name, opcode, belay::kernel::AnyLocalTensor, T, typename T) \
+  BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
+
 BELAY_UNARY(Abs, kAbs)
 BELAY_UNARY(Exp, kExp)
 BELAY_UNARY(Ln, kLn)
@@ -73,34 +83,36 @@ BELAY_UNARY(Relu, kRelu)
 BELAY_UNARY(Rsqrt, kRsqrt)
 BELAY_UNARY(Sqrt, kSqrt)
 
-BELAY_BINARY(Add, kAdd, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(Sub, kSub, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(Mul, kMul, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(Div, kDiv, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(Max, kMax, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(Min, kMin, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(And, kAnd, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(Or, kOr, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(AddRelu, kAddRelu, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(SubRelu, kSubRelu, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(FusedMulAdd, kFusedMulAdd, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(MulAddRelu, kMulAddRelu, belay::kernel::AnyLocalTensor, typename T)
-BELAY_BINARY(FusedMulAddRelu, kMulAddRelu, belay::kernel::AnyLocalTensor, typename T)
+BELAY_OF_TWO(Add, kAdd)
+BELAY_OF_TWO(Sub, kSub)
+BELAY_OF_TWO(Mul, kMul)
+BELAY_OF_TWO(Div, kDiv)
+BELAY_OF_TWO(Max, kMax)
+BELAY_OF_TWO(Min, kMin)
+BELAY_OF_TWO(And, kAnd)
+BELAY_OF_TWO(Or, kOr)
+BELAY_OF_TWO(AddRelu, kAddRelu)
+BELAY_OF_TWO(SubRelu, kSubRelu)
+BELAY_OF_TWO(FusedMulAdd, kFusedMulAdd)
+BELAY_OF_TWO(MulAddRelu, kMulAddRelu)
+BELAY_OF_TWO(FusedMulAddRelu, kMulAddRelu)
 BELAY_BINARY(MulAddDst, kMulAddDst, const LocalTensor<U>&, typename T, typename U)
 BELAY_BINARY(AddReluCast, kAddReluCast, const LocalTensor<U>&, typename T, typename U)
 BELAY_BINARY(SubReluCast, kSubReluCast, const LocalTensor<U>&, typename T, typename U)
 BELAY_BINARY(MulCast, kMulCast, const LocalTensor<U>&, typename T, typename U)
 BELAY_BINARY(AddDeqRelu, kAddDeqRelu, const LocalTensor<U>&, typename T, typename U)
 
-BELAY_WITH_SCALAR(Adds, kAdd, belay::kernel::AnyLocalTensor, T, typename T)
-BELAY_WITH_SCALAR(Muls, kMul, belay::kernel::AnyLocalTensor, T, typename T)
-BELAY_WITH_SCALAR(Maxs, kMax, belay::kernel::AnyLocalTensor, T, typename T)
-BELAY_WITH_SCALAR(Mins, kMin, belay::kernel::AnyLocalTensor, T, typename T)
-BELAY_WITH_SCALAR(LeakyRelu, kLeakyRelu, belay::kernel::AnyLocalTensor, T, typename T)
-BELAY_WITH_SCALAR(ShiftLeft, kShiftLeft, belay::kernel::AnyLocalTensor, T, typename T)
-BELAY_WITH_SCALAR(ShiftRight, kShiftRight, belay::kernel::AnyLocalTensor, T, typename T)
+BELAY_OF_SCALAR(Adds, kAdd)
+BELAY_OF_SCALAR(Muls, kMul)
+BELAY_OF_SCALAR(Maxs, kMax)
+BELAY_OF_SCALAR(Mins, kMin)
+BELAY_OF_SCALAR(LeakyRelu, kLeakyRelu)
+BELAY_OF_SCALAR(ShiftLeft, kShiftLeft)
+BELAY_OF_SCALAR(ShiftRight, kShiftRight)
 BELAY_WITH_SCALAR(Axpy, kAxpy, const LocalTensor<U>&, U, typename T, typename U)
 
+#undef BELAY_OF_TWO
+#undef BELAY_OF_SCALAR
 #undef BELAY_UNARY
 #undef BELAY_BINARY
 #undef BELAY_WITH_SCALAR

@@ -1,6 +1,7 @@
 // The mask register, and the strides of the repeat forms.
 #pragma once
 
+#include "basic_api/saturation.h"
 #include "basic_api/tensor.h"
 
 namespace AscendC {
@@ -103,8 +104,9 @@ class AscendCUtils {
   static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
   static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
 
-  // Chooses between saturation and infinities. Belay's floating results always overflow to infinity.
-  static void SetOverflow(uint64_t /*toInfinity*/) {}
+  static void SetOverflow(uint64_t toInfinity, BELAY_CALLER) {
+    belay::kernel::set_saturation({"SetOverflow", where}, toInfinity == 0);
+  }
 };
 
 }  // namespace AscendC

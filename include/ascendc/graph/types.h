@@ -39,6 +39,9 @@ const char_t* GetFormatName(Format format);
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
 inline int32_t GetSubFormat(int32_t format) { return (format & 0xFFFF00) >> 8; }
 inline bool HasSubFormat(int32_t format) { return GetSubFormat(format) > 0; }
+inline int32_t GetFormatFromSub(int32_t primary_format, int32_t sub_format) {
+  return (primary_format & 0xFF) | (sub_format & 0xFFFF) << 8;
+}
 
 }  // namespace ge
 #pragma GCC visibility pop

@@ -5,10 +5,15 @@
 #include <string>
 #include <utility>
 
+#include "graph/operator.h"
 #include "register/op_impl_registry.h"
 #include "register/op_param_def.h"
 
 #pragma GCC visibility push(default)
+namespace optiling {
+using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
+}
+
 namespace ops {
 
 enum class CommentSection : uint32_t { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
@@ -41,6 +46,14 @@ class OpAICoreDef {
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc func, BELAY_CALLER);
   OpAICoreDef& AddConfig(const char* soc);
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& aicore_config);
+
+  // Only CANN's graph compiler calls these.
+  OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
+  OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
+  OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
+  OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
+  // Belay launches a kernel whose outputs are empty in any case.
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool /*launchFlag*/) { return *this; }
 
   belay::host::Implementation functions;
   std::vector<std::pair<std::string, OpAICoreConfig>> configs;

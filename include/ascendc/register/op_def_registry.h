@@ -1,7 +1,6 @@
 // OP_ADD, and with it nearly all of the host side, as CANN's header brings in.
 #pragma once
 
-#include "graph/operator.h"
 #include "graph/utils/type_utils.h"
 #include "register/op_def.h"
 #include "register/tilingdata_base.h"

@@ -22,6 +22,7 @@ class OpImplRegisterV2 {
   using InferShapeKernelFunc = belay::host::InferShapeFunction;
   using InferDataTypeKernelFunc = belay::host::InferDataTypeFunction;
   using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
+  using GenSimplifiedKeyKernelFunc = ge::graphStatus (*)(TilingContext*, ge::char_t*);
 
   explicit OpImplRegisterV2(const char* op_type) : entry_(&belay::host::implementation_of(op_type)) {}
 
@@ -48,9 +49,15 @@ class OpImplRegisterV2 {
     return *this;
   }
 
-  // These concern only a graph with unknown shapes.
+  // These concern only a graph, or the choice among compiled binaries.
   OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*infer_shape_range_func*/) { return *this; }
-  OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> /*outputs*/) { return *this; }
+  OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc /*gen_simplifiedkey_func*/) { return *this; }
+  OpImplRegisterV2& NullableOutputs(std::initializer_list<int32_t> /*outputs*/) { return *this; }
+
+  OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> outputs) {
+    entry_->computed_shape_outputs = outputs;
+    return *this;
+  }
 
   OpImplRegisterV2& InferShape(InferShapeKernelFunc infer_shape_func) {
     entry_->infer_shape = infer_shape_func;
@@ -60,6 +67,14 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc infer_datatype_func) {
     entry_->infer_dtype = infer_datatype_func;
     return *this;
+  }
+
+  OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() {
+    return InferDataType([](InferDataTypeContext* context) {
+      const ge::DataType dtype = context->GetInputDataType(0);
+      for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) context->SetOutputDataType(i, dtype);
+      return dtype == ge::DT_UNDEFINED ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS;
+    });
   }
 
   OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs, BELAY_CALLER) {

@@ -40,6 +40,7 @@ class OpParamDef {
   OpParamDef& InitValue(uint64_t value);
   OpParamDef& InitValue(const ScalarVar& value);
   OpParamDef& InitValue(const std::vector<ScalarVar>& value);
+  OpParamDef& OutputShapeDependOnCompute();
   OpParamDef& AutoContiguous();
   OpParamDef& Scalar();
   OpParamDef& ScalarList();

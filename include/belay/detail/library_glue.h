@@ -40,7 +40,7 @@ struct ScratchOrCount {
   int64_t count = kWholeTensor;
 };
 
-inline void apply_pointwise(LibraryCall call, Pointwise operands, const ScratchOrCount& first,
+inline void apply_pointwise(LibraryCall call, Pointwise operands, const ScratchOrCount& first = {},
                             const ScratchOrCount& second = {}) {
   operands.count = first.is_scratch ? second.count : first.count;
   pointwise(first.is_scratch ? with_scratch(call, first.scratch) : call, operands);
@@ -80,8 +80,6 @@ struct Shaped {
 };
 
 }  // namespace belay::kernel
-
-#define BELAY_UNWRAP(...) __VA_ARGS__
 
 // Defines a call twice: with sharedTmpBuffer between `Before` and `After`, and without. The three lists stand in
 // parentheses. The body sees `call`, and `k` for belay::kernel.

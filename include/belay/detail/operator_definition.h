@@ -71,6 +71,7 @@ struct Parameter {
   std::vector<double> initial_values;  // one for all combinations, or one for each
   Passing passing = Passing::kTensor;
   bool auto_contiguous = false;
+  bool shape_is_computed = false;  // the kernel reports this output's shape
 };
 
 using TilingFunction = std::function<ge::graphStatus(gert::TilingContext*)>;
@@ -94,6 +95,7 @@ struct Implementation {
   TilingFunction device_tiling;
   SourceLocation device_where;
   std::vector<std::pair<std::string, AttrValue>> private_attributes;
+  std::vector<int32_t> computed_shape_outputs;
   std::vector<int32_t> value_inputs;
   bool values_reach_device = false;
   SourceLocation values_where;

@@ -119,6 +119,11 @@ void copy_blocks(const Call& call, const View& dst, const View& src, const Rows&
 
 void copy_padded(const Call& call, const View& dst, const View& src, const Rows& rows, const Padding& padding) {
   Core& core = Core::current();
+  if (core.soc().arch() == arch::Arch::k2002) {
+    core.report(call, rule::kUnsupportedApi, Severity::kError,
+                "{} has no {}; copy whole 32-byte blocks with DataCopy, or choose another SoC with --soc",
+                core.soc().name, call.api);
+  }
   const uint64_t count = core.within(call, "blockCount", rows.count, kMaxRows);
   const uint64_t bytes = core.within(call, "blockLen", rows.length, kMaxPaddedRowBytes);
   if (bytes % size_bytes(src.type) != 0) {

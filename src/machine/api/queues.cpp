@@ -156,7 +156,10 @@ void close_pipe(void* pipe, bool waits_for_all) {
     if (pool.pipe != pipe) continue;
     pool.pipe = nullptr;
     if (core->buffers.newest_pipe() != nullptr) continue;
-    core->events.ids = {};
+    for (auto& from_one_pipe : core->events.ids) {
+      for (machine::Events::Ids& ids : from_one_pipe)
+        ids = {.orphaned = static_cast<uint8_t>(ids.orphaned | ids.reserved)};
+    }
     core->buffers.first_live_slot = core->buffers.slots.size();
     core->checker.note_buffers_reset();
     if (waits_for_all)

@@ -47,9 +47,10 @@ int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve) {
 
 void release_event(const Call& call, Pipe from, Pipe to, int64_t id) {
   Core& core = Core::current();
-  uint8_t& reserved = core.events.of(from, to).reserved;
-  if (id >= 0 && id < arch::kEventIds && (reserved >> id & 1) != 0) {
-    reserved &= ~(1U << id);
+  machine::Events::Ids& ids = core.events.of(from, to);
+  for (uint8_t* held : {&ids.reserved, &ids.orphaned}) {
+    if (id < 0 || id >= arch::kEventIds || (*held >> id & 1) == 0) continue;
+    *held &= ~(1U << id);
     return;
   }
   core.report(

@@ -4,6 +4,7 @@
 #include <typeinfo>
 
 #include "exe_graph/runtime/extended_kernel_context.h"
+#include "exe_graph/runtime/stride.h"
 
 namespace gert {
 
@@ -32,6 +33,19 @@ class TilingContext : public ExtendedKernelContext {
     return static_cast<const T*>(node_->compile_info);
   }
   static int32_t GetDeterministic() { return 0; }
+  static int32_t GetDeterministicLevel() { return 0; }
+
+  // Every tensor reaches the operator contiguous, and these are CANN's answers for such a one.
+#define BELAY_NO_VIEW(Kind, ...)                                    \
+  static bool Kind##IsView(__VA_ARGS__) { return false; }           \
+  static const Stride* Get##Kind##Stride(__VA_ARGS__) { return nullptr; } \
+  static int64_t Get##Kind##Offset(__VA_ARGS__) { return -1; }
+  BELAY_NO_VIEW(Input, size_t)
+  BELAY_NO_VIEW(RequiredInput, size_t)
+  BELAY_NO_VIEW(OptionalInput, size_t)
+  BELAY_NO_VIEW(DynamicInput, size_t, size_t)
+  BELAY_NO_VIEW(Output, size_t)
+#undef BELAY_NO_VIEW
 
   ge::graphStatus SetTilingKey(uint64_t tiling_key, BELAY_CALLER) {
     node_->key_where = where;
@@ -46,6 +60,7 @@ class TilingContext : public ExtendedKernelContext {
   ge::graphStatus SetSimdNumBlocks(uint32_t num_blocks, BELAY_CALLER) { return SetBlockDim(num_blocks, where); }
   ge::graphStatus SetScheduleMode(uint32_t schedule_mode) { return set(node_->schedule_mode, schedule_mode); }
   ge::graphStatus SetAicpuBlockDim(uint32_t block_dim) { return set(node_->aicpu_block_dim, block_dim); }
+  ge::graphStatus SetAicpuNumBlocks(uint32_t num_blocks) { return SetAicpuBlockDim(num_blocks); }
   ge::graphStatus SetLocalMemorySize(uint32_t local_memory_size) {
     return set(node_->local_memory_bytes, local_memory_size);
   }
@@ -57,6 +72,7 @@ class TilingContext : public ExtendedKernelContext {
   uint32_t GetSimdNumBlocks() const { return node_->block_dim; }
   uint32_t GetScheduleMode() const { return node_->schedule_mode; }
   uint32_t GetAicpuBlockDim() const { return node_->aicpu_block_dim; }
+  uint32_t GetAicpuNumBlocks() const { return node_->aicpu_block_dim; }
   uint32_t GetLocalMemorySize() const { return node_->local_memory_bytes; }
   int32_t GetTilingCond() const { return node_->tiling_cond; }
   bool NeedAtomic() const { return node_->needs_atomic; }

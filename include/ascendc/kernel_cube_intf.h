@@ -1,0 +1,4 @@
+// Another of the names under which CANN offers the kernel API.
+#pragma once
+
+#include "kernel_operator.h"
