@@ -2,11 +2,12 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
+VENV = $(BUILD)/venv
 BELAY = $(BUILD)/bin/belay
 # A directory that plain cmake has configured keeps its generator.
 CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo test lint bench bench-tilers install clean
+.PHONY: all demo wheel test lint bench bench-tilers install clean
 
 all:
 	@scripts/install-packages build
@@ -17,15 +18,27 @@ demo: all
 	$(BELAY) run examples/scale_add --input x=float32:3,33337 --input y=float32:3,33337 --attr alpha=0.5 \
 	  --expect 'z=x*alpha+y'
 
-test:
+# Python's packages for the tests and the lint.
+$(VENV)/ready: tests/python/requirements.txt
+	@scripts/install-packages python
+	/usr/bin/python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+wheel:
+	@scripts/install-packages build python
+	/usr/bin/python3 -m venv $(VENV)
+	$(VENV)/bin/pip wheel --no-deps --disable-pip-version-check --wheel-dir dist .
+
+test: $(VENV)/ready
 	@scripts/install-packages build test
-	$(CONFIGURE) -DBUILD_TESTING=ON
+	$(CONFIGURE) -DBUILD_TESTING=ON -DBELAY_PYTHON_PACKAGE=ON "-DPython_EXECUTABLE=$$(realpath -s $(VENV))/bin/python"
 	cmake --build $(BUILD) -j $(JOBS)
 	cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 
-lint:
+lint: $(VENV)/ready
 	@scripts/install-packages build test lint
-	scripts/lint $(BUILD)/lint
+	scripts/lint $(BUILD)/lint $(VENV)
 
 bench: all
 	@scripts/install-packages bench

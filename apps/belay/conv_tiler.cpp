@@ -41,7 +41,9 @@ Result<ConvProblem> problem_of(const TilerRequest& request) {
     return error("give --input for a convolution's gradient, or --grad-output alone for a transposed convolution");
   ConvProblem problem;
   // In the order of ConvElement.
-  problem.element = static_cast<tiling::ConvElement>(BELAY_TRY(request.choice("dtype", {"fp16", "bf16", "fp32"}, 0)));
+  const size_t dtype =
+      BELAY_TRY(request.choice("dtype", {"fp16", "bf16", "fp32", "float16", "bfloat16", "float32"}, 0));
+  problem.element = static_cast<tiling::ConvElement>(dtype % 3);
   const auto weight = BELAY_TRY(request.integers("weight", 5));
   problem.weight = {weight[0], weight[1], {weight[2], weight[3], weight[4]}};
   if (request.has("input")) problem.input = BELAY_TRY(shape_of(request, "input"));

@@ -19,6 +19,10 @@ namespace {
 using runner::Json;
 using Words = std::vector<std::string>;
 
+constexpr const char* kPassed = R"({"status": "passed"})";
+// Stands for the command that reproduces the case, which Python writes once it knows whether to keep the inputs.
+constexpr const char* kCommand = "\x01";
+
 Result<runner::Request> parse_request(std::span<const std::string_view> arguments) {
   CLI::App app;
   CaseOptions options;
@@ -76,27 +80,29 @@ runner::Step<Json> describe(runner::Workbench& workbench, const runner::Request&
   return std::optional<Json>(std::in_place, std::move(json));
 }
 
-// Paths need not be UTF-8, so they go in the text: the cache's, the root's, then the files'.
+// Paths need not be UTF-8, so they go in the text: the root's, then the files'.
 Words list_files(const toolchain::Project& project) {
-  Words words{R"({"status": "passed"})", toolchain::cache_directory().string(), project.root.string()};
+  Words words{kPassed, project.root.string()};
   for (const fs::path& file : toolchain::files_of(project)) words.push_back(file.string());
   return words;
 }
 
 Result<Words> answer(runner::WarmProjects& projects, std::span<const std::string_view> question) {
-  if (question.size() < 2) return error("`belay serve` is for the Python package");
+  if (question.empty()) return error("`belay serve` is for the Python package");
   const std::string_view verb = question[0];
-  const std::string command(question[1]);
-  const runner::Request request = BELAY_TRY(parse_request(question.subspan(2)));
+  if (verb == "cache") return Words{kPassed, toolchain::cache_directory().string()};
+  const runner::Request request = BELAY_TRY(parse_request(question.subspan(1)));
   runner::Workbench& workbench = *BELAY_TRY(projects.find(request));
   if (verb == "files") return list_files(workbench.project);
   if (verb == "describe") {
     if (const auto json = BELAY_TRY(describe(workbench, request))) return Words{runner::dump(*json), ""};
   }
-  const runner::Report report =
+  runner::Report report =
       BELAY_TRY(runner::carry_out(workbench, request, verb == "run" ? runner::Goal::kRun : runner::Goal::kTile));
   if (report.shape_refusal) return *report.shape_refusal;
-  return Words{runner::to_json(report, command), runner::to_text(report, command)};
+  std::string json = runner::to_json(report, "");
+  for (runner::TensorReport& output : report.outputs) output.saved_as.clear();  // the files are about to go
+  return Words{std::move(json), runner::to_text(report, kCommand)};
 }
 
 }  // namespace

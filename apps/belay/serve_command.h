@@ -2,7 +2,7 @@
 // safely, which an interpreter does not. The protocol is private to the two, and may change in any release.
 //
 // Standard output is a socket of runner::Link messages, each made of words with zero bytes between them. A question is
-// a verb, the command to show in the report, and the arguments of `belay run`. An answer is JSON, then text.
+// a verb, then the arguments of `belay run`. An answer is JSON, then text.
 #pragma once
 
 namespace belay::app {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "arch/soc.h"
 #include "base/text.h"
+#include "tiling/chip.h"
 
 namespace belay::app {
 
@@ -44,6 +46,22 @@ Result<size_t> TilerRequest::choice(const std::string& name, const std::vector<s
   if (!has(name)) return otherwise;
   if (const auto index = find_name(choices, trim(values.at(name)))) return *index;
   return error("{}: unknown value '{}'; choose from: {}", name, values.at(name), list_or_none(choices));
+}
+
+Result<TilerRequest> request_for(const Tiler& tiler, const std::string& soc, const std::vector<std::string>& pins) {
+  TilerRequest request{.chip = tiling::chip_of(*BELAY_TRY(arch::find_soc(soc)))};
+  for (const std::string& pin : pins) {
+    const auto sides = split(pin, '=');
+    const auto value = sides.size() == 2 ? parse_number<int64_t>(sides[1]) : std::nullopt;
+    if (!value) return error("--set: '{}' is not FIELD=INTEGER", pin);
+    const auto index = find_name(tiler.pinnable_fields, trim(sides[0]));
+    if (!index)
+      return error("--set: '{}' is not a field that the search chooses; choose from: {}", sides[0],
+                   list_or_none(tiler.pinnable_fields));
+    const auto [place, is_new] = request.pins.emplace(tiler.pinnable_fields[*index], *value);
+    if (place->second != *value) return error("--set: {} is both {} and {}", place->first, place->second, *value);
+  }
+  return request;
 }
 
 }  // namespace belay::app

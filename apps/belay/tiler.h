@@ -71,6 +71,9 @@ struct Tiler {
   std::function<Result<TilerReport>(const TilerRequest&)> solve;
 };
 
+// Each pin is FIELD=INTEGER. The options' values are left to the caller.
+Result<TilerRequest> request_for(const Tiler& tiler, const std::string& soc, const std::vector<std::string>& pins);
+
 Tiler matmul_tiler();
 Tiler conv3d_backprop_input_tiler();
 

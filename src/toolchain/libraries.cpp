@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "toolchain/build_watch.h"
 #include "toolchain/cache.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/installation.h"
@@ -81,6 +82,7 @@ Status add_host_source(const SourceFile& file, const Names& plain_variables, Rec
 }
 
 Result<fs::path> build(const Recipe& recipe, std::string_view what) {
+  const WatchedBuild watched(what);
   auto library = build_library(recipe);
   if (!library) return error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
   return library;

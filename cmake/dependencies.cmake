@@ -1,0 +1,31 @@
+# The libraries that Belay is built with. A build by pip, which has no other step that could install them, unpacks the
+# missing ones from the system's own package sources into the build folder. That needs no root.
+macro(find_dependencies)
+  set(missing_packages "")
+  foreach(pair CLI11=libcli11-dev fmt=libfmt-dev hwy=libhwy-dev nlohmann_json=nlohmann-json3-dev)
+    string(REPLACE "=" ";" names ${pair})
+    list(POP_FRONT names name package)
+    find_package(${name} CONFIG QUIET)
+    if(NOT ${name}_FOUND)
+      list(APPEND missing_packages ${package})
+    endif()
+  endforeach()
+  find_path(XXHASH_INCLUDE_DIR xxhash.h)
+  if(NOT XXHASH_INCLUDE_DIR)
+    list(APPEND missing_packages libxxhash-dev)
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+find_dependencies()
+if(missing_packages AND SKBUILD)
+  execute_process(COMMAND sh ${PROJECT_SOURCE_DIR}/scripts/unpack-packages ${PROJECT_BINARY_DIR}/packages ${missing_packages})
+  list(APPEND CMAKE_PREFIX_PATH ${PROJECT_BINARY_DIR}/packages/usr)
+  find_dependencies()
+endif()
+if(missing_packages)
+  list(JOIN missing_packages " " missing_packages)
+  message(FATAL_ERROR "Belay is built with CLI11, fmt, Highway, nlohmann-json and xxHash, and some are missing.\n"
+                      "  On Debian or Ubuntu:  sudo apt-get install ${missing_packages}\n"
+                      "Elsewhere, install their equivalents, or name their prefix in CMAKE_PREFIX_PATH.")
+endif()

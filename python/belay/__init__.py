@@ -1,0 +1,41 @@
+"""Tiles, runs and checks Ascend C operators on the CPU, with no CANN toolkit and no NPU.
+
+op = belay.load("path/to/project", soc="Ascend910B1")
+z = op(x, y, alpha=3.0)
+"""
+
+from ._batch import run_batch
+from ._core import __version__
+from ._errors import Error, FindingError, FindingWarning, InputError
+from ._operator import Case, Operator, load
+from ._options import Options
+from ._process import PREFIX
+from ._results import Failure, Finding, Note, Plan, Report, SweepReport, Tiling
+from ._signature import Attribute, Parameter, Signature
+from ._tilers import tile_conv3d_backprop_input, tile_matmul
+
+__all__ = [
+    "PREFIX",
+    "Attribute",
+    "Case",
+    "Error",
+    "Failure",
+    "Finding",
+    "FindingError",
+    "FindingWarning",
+    "InputError",
+    "Note",
+    "Operator",
+    "Options",
+    "Parameter",
+    "Plan",
+    "Report",
+    "Signature",
+    "SweepReport",
+    "Tiling",
+    "__version__",
+    "load",
+    "run_batch",
+    "tile_conv3d_backprop_input",
+    "tile_matmul",
+]

@@ -1,0 +1,3 @@
+from belay_launcher import main
+
+main()

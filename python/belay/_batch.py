@@ -1,0 +1,31 @@
+"""Many cases, of one project or of many."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+
+from ._errors import InputError
+from ._executors import map_in_order
+from ._operator import Case, Operator
+from ._options import PathLike
+from ._results import Report
+
+
+def run_batch(items: Iterable[Case | PathLike], executor: Executor | None = None) -> list[Report]:
+    """Gives one report for each item, in order. A project's path stands for its case files.
+
+    A project that is missing, does not compile, crashes or hangs costs only its own report.
+    """
+    if isinstance(items, str):
+        raise TypeError("run_batch takes a list of projects or cases, not one path")
+    cases = [item if isinstance(item, Case) else Operator(item).case_files() for item in items]
+    return map_in_order([case.run if executor is None else _task_for(case) for case in cases], executor)
+
+
+def _task_for(case: Case) -> Callable[[], Report]:
+    try:
+        return case.for_a_worker().run
+    except (InputError, OSError) as failure:
+        return functools.partial(Report, status="error", error=str(failure))

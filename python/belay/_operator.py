@@ -1,0 +1,161 @@
+"""An operator project, and the calls that can be made of it."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import warnings
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING, Any
+
+from . import _calls, _shards
+from ._calls import Call, Target
+from ._errors import Error, FindingError, FindingWarning, InputError
+from ._executors import map_in_order
+from ._options import Options, PathLike, repeated, settled, span_of
+from ._results import Report, SweepReport, Tiling
+from ._signature import Signature
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_DEFAULT_SHARDS = 8
+
+
+def load(project: PathLike, **options: Unpack[Options]) -> Operator:
+    """Compiles the host side of the project, which is the folder with op_host and op_kernel."""
+    op = Operator(project, **options)
+    op.signature  # noqa: B018
+    return op
+
+
+class Operator:
+    """Like `load`, but compiles nothing until it is used. It follows edits of its sources, and threads may share it.
+
+    Every call takes the inputs by position or by name, and attributes and outputs by name. A tensor is an array, a CPU
+    tensor with DLPack, or "DTYPE:SHAPE" for seeded random values. A name that Python or the method has taken is written
+    with a _ after it. A pickled operator holds its sources.
+    """
+
+    def __init__(self, project: PathLike, **options: Unpack[Options]) -> None:
+        self._target = Target(os.path.abspath(project), settled(options))
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._target.options.items())
+        return f"belay.Operator({self._target.project!r}{options})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_target": self._target.carried()}
+
+    @property
+    def signature(self) -> Signature:
+        return _calls.describe(self._target.placed())
+
+    def with_options(self, **options: Unpack[Options]) -> Operator:
+        other = Operator(self._target.project)
+        other._target = self._target._replace(options=settled({**self._target.options, **options}))
+        return other
+
+    def __call__(self, /, *inputs: Any, **named: Any) -> Any:
+        """Gives the output, or a tuple of them. An error finding raises FindingError, and a warning warns."""
+        __tracebackhide__ = True  # for pytest
+        report, signature = _calls.run("run", self._target, Call(inputs, named))
+        _warn(_told(report).check())
+        results = [report.outputs.get(each.name) for each in signature.outputs or signature.inputs]
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def run(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Report:
+        """Gives the findings as values, with the tiling and the outputs.
+
+        `expect` is an array, a NumPy expression or a function; or a tuple of them, or a dict by output.
+        """
+        return _told(_calls.run("run", self._target, Call.of(inputs, named, expect))[0])
+
+    def tiling(self, /, *inputs: Any, **named: Any) -> Tiling:
+        """Calls the tiling function alone. Given "DTYPE:SHAPE", it allocates nothing, so shapes may be huge."""
+        __tracebackhide__ = True
+        report = _warn(_told(_calls.run("tile", self._target, Call(inputs, named))[0]).check())
+        assert report.tiling is not None
+        return report.tiling
+
+    def sweep(
+        self,
+        /,
+        *inputs: Any,
+        over: Mapping[str, Any],
+        expect: Any = None,
+        shapes: int | None = None,
+        budget: float | None = None,
+        memory: int | str | None = None,
+        executor: Executor | None = None,
+        shards: int | None = None,
+        **named: Any,
+    ) -> SweepReport:
+        """Runs many shapes, and shrinks each failure to the smallest.
+
+        `over` gives each dimension a range, a list, or text such as "1..4e6". Tensors such as "float32:m,2*k" use them.
+        An executor gets `shards` tasks, each with the whole `budget` in seconds.
+        """
+        count = (1 if executor is None else _DEFAULT_SHARDS) if shards is None else shards
+        if count < 1:
+            raise InputError(f"shards is {count}, and must be at least 1")
+        words = repeated("--dim", (f"{name}={span_of(values)}" for name, values in over.items()))
+        for flag, limit in (("--shapes", shapes), ("--budget", budget), ("--memory", memory)):
+            words += [] if limit is None else [flag, str(limit)]
+        target = self._target if executor is None else self._target.for_a_worker()
+        sweep = functools.partial(_calls.run_command, "sweep", target, Call.of(inputs, named, expect), [*over])
+        tasks = [functools.partial(sweep, [*words, "--shard", f"{index}/{count}"]) for index in range(count)]
+        report = SweepReport.from_json(_shards.merge(map_in_order(tasks, executor)))
+        return report if "shapes_run" in report.details else report.check()
+
+    def case(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Case:
+        """The arguments of `run`, kept for `run_batch`."""
+        return Case(self._target, Call.of(inputs, named, expect))
+
+    def case_files(self) -> Case:
+        """The msopst case files inside the project, as one item for `run_batch`."""
+        return Case(self._target, None)
+
+
+class Case:
+    """Something to run later, perhaps elsewhere. A pickled case holds its sources."""
+
+    def __init__(self, target: Target, call: Call | None) -> None:
+        self._target = target
+        self._call = call
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_target": self._target.carried(with_cases=self._call is None)}
+
+    def for_a_worker(self) -> Case:
+        return Case(self._target.for_a_worker(with_cases=self._call is None), self._call)
+
+    def run(self) -> Report:
+        """Raises for nothing that the project or the arguments can cause: that is a report with the status "error"."""
+        try:
+            return (
+                _calls.run_case_files(self._target)
+                if self._call is None
+                else _calls.run("run", self._target, self._call)[0]
+            )
+        except FindingError as failure:
+            report: Report = failure.report
+            return report
+        except Error as failure:
+            return Report(status="error", error=str(failure))
+
+
+def _told(report: Report) -> Report:
+    """Passes on what the operator printed, and raises if it could not be run."""
+    __tracebackhide__ = True
+    if report.printed:
+        print(report.printed, end="", file=sys.stdout)
+    return report.check() if report.status == "error" else report
+
+
+def _warn(report: Report) -> Report:
+    for finding in report.findings:
+        warnings.warn(str(finding), FindingWarning, stacklevel=3)
+    return report

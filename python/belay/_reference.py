@@ -1,0 +1,85 @@
+"""A Python function as the source of expected values. It travels to the Python that Belay starts for expressions."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import keyword
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import cloudpickle
+
+from . import _cache
+from ._errors import InputError
+
+_registry_lock = threading.Lock()
+
+
+@contextlib.contextmanager
+def _by_value(function: Any) -> Iterator[None]:
+    """The author's own module, such as a test file, may be nowhere on the machine that calls the function."""
+    module = inspect.getmodule(getattr(function, "func", function))
+    file = getattr(module, "__file__", None)
+    with _registry_lock, contextlib.ExitStack() as stack:
+        is_installed = file is None or "-packages/" in file or file.startswith(f"{sys.base_prefix}/lib")
+        if module and not is_installed and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
+
+
+class Reference:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        try:
+            with _by_value(function):
+                self._pickled: bytes = cloudpickle.dumps(function)
+        except (pickle.PicklingError, TypeError) as failure:
+            raise InputError(f"the reference runs in another process, and cannot be pickled: {failure}") from None
+        self._search_path = list(sys.path)
+        try:
+            parameters = list(inspect.signature(function).parameters.values())
+        except ValueError:  # a ufunc, or another function in C
+            parameters = []
+        named = [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+        self._names = [each.name for each in named]
+        self._required = [each.name for each in named if each.default is each.empty]
+
+    def call(self, inputs: Mapping[str, bool], others: Sequence[str]) -> str:
+        """An expression for a tuple of its results. `inputs` tells which are present; `others` are attributes and such.
+
+        Parameters are filled by name. If that leaves one out, the inputs go by position.
+        """
+        values = {_identifier(name): _identifier(name) for name in others}
+        tensors = {_identifier(name): _identifier(name) if present else "None" for name, present in inputs.items()}
+        names = {name: name if name in values | tensors else name.removesuffix("_") for name in self._names}
+        known = {name: (values | tensors)[meant] for name, meant in names.items() if meant in values | tensors}
+        positional: list[str] = []
+        if not self._names or set(self._required) - known.keys() or not tensors.keys() & names.values():
+            positional = [*tensors.values()] if self._required or not known else []
+            while positional[-1:] == ["None"]:
+                positional.pop()
+            known = {name: text for name, text in known.items() if name not in self._names[: len(positional)]}
+        arguments = ", ".join([*positional, *(f"{name}={text}" for name, text in known.items())])
+        file = _cache.keep(cloudpickle.dumps(_caller(self._pickled, self._search_path)), "pickle")
+        return f"np.load({file!r}, allow_pickle=True)({arguments})"
+
+
+def _identifier(name: str) -> str:
+    return name + "_" if keyword.iskeyword(name) else name
+
+
+def _caller(pickled: bytes, search_path: list[str]) -> Callable[..., Any]:
+    def call(*positional: Any, **named: Any) -> Any:
+        import pickle
+        import sys
+
+        sys.path += [folder for folder in search_path if folder not in sys.path]
+        results = pickle.loads(pickled)(*positional, **named)
+        results = results if isinstance(results, (tuple, list)) else [results]
+        return [tensor for result in results for tensor in (result if isinstance(result, list) else [result])]
+
+    return call

@@ -1,0 +1,74 @@
+"""A project's files as a value, so that a worker on another machine needs no shared disk."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pickle
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import _cache
+from ._errors import InputError
+from ._options import arguments_of
+from ._process import ask
+
+_MAX_BYTES = 256 << 20
+_CASE_SUFFIXES = (".json", ".py", ".bin", ".npy")
+
+
+def _case_files(root: str) -> Iterator[str]:
+    """Case files, with the reference functions and values that lie beside or below them."""
+    tops: list[str] = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = [os.path.join(folder, name) for name in names if name.lower().endswith(_CASE_SUFFIXES)]
+        paths = [path for path in paths if os.path.isfile(path)]
+        small = (path for path in paths if path.lower().endswith(".json") and os.path.getsize(path) <= _MAX_BYTES)
+        if any(b'"case_name"' in Path(path).read_bytes() for path in small):
+            tops.append(folder + "/")
+        yield from (path for path in paths if path.startswith(tuple(tops)) or path.endswith(".py"))
+
+
+@dataclass(frozen=True, repr=False)
+class Sources:
+    root: str
+    files: dict[str, bytes]  # by their paths where they were gathered
+    include_dirs: tuple[str, ...]
+
+    @classmethod
+    def gather(cls, project: str, options: Mapping[str, Any], with_cases: bool = False) -> Sources:
+        answer = ask("files", [project, *arguments_of(options)])
+        if answer.json["status"] != "passed":
+            raise InputError(answer.json["error"])
+        root, *paths = map(os.fsdecode, answer.words)
+        paths += _case_files(root) if with_cases else []
+        if sum(map(os.path.getsize, paths)) > _MAX_BYTES:
+            raise InputError(f"the files of {project} are past the limit of {_MAX_BYTES >> 20} MiB for an executor")
+        return cls(root, {path: Path(path).read_bytes() for path in paths}, tuple(options.get("include_dirs", ())))
+
+    def place(self) -> str:
+        """What to put before the paths: nothing if this machine has the very files, else the folder of a copy."""
+        with contextlib.suppress(OSError, InputError):
+            here = Sources.gather(self.root, {"include_dirs": self.include_dirs}).files
+            if here.keys() <= self.files.keys() and all(
+                Path(path).read_bytes() == self.files[path] for path in self.files
+            ):
+                return ""
+        with _cache.scratch_directory() as scratch:
+            digest = _cache.digest_of(pickle.dumps([self.include_dirs, *sorted(self.files.items())], 4))
+            copy = Path(scratch).with_name(_cache.SCRATCH_PREFIX + digest)
+            if not copy.is_dir():
+                self._write(scratch + "/copy")
+                with contextlib.suppress(OSError):  # another worker was quicker
+                    os.rename(scratch + "/copy", copy)
+        os.utime(copy)
+        return os.path.realpath(copy)
+
+    def _write(self, prefix: str) -> None:
+        for folder in (*self.include_dirs, *map(os.path.dirname, self.files)):
+            os.makedirs(prefix + folder, exist_ok=True)
+        for path, contents in self.files.items():
+            Path(prefix + path).write_bytes(contents)

@@ -1,0 +1,80 @@
+// belay._core: the parts of the package that run inside the interpreter. It does not load libbelay.so, whose CANN names
+// could meet those of a real CANN there.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <stdexcept>
+
+#include "base/data_type.h"
+#include "belay/version.h"
+#include "tiler_report.h"
+
+namespace belay::python {
+namespace {
+
+namespace nb = nanobind;
+
+using Tensor = nb::ndarray<nb::ro, nb::device::cpu>;
+using WritableTensor = nb::ndarray<nb::device::cpu>;
+
+template <typename T>
+T value_or_raise(Result<T> result) {
+  if (!result) throw std::invalid_argument(result.failure().message);
+  return std::move(*result);
+}
+
+// The answer as JSON and as text.
+std::pair<std::string, std::string> solve(const std::string& name, const std::string& soc,
+                                          const std::map<std::string, std::string>& options,
+                                          const std::vector<std::string>& pins) {
+  const app::Tiler tiler = name == "matmul" ? app::matmul_tiler() : app::conv3d_backprop_input_tiler();
+  app::TilerRequest request = value_or_raise(app::request_for(tiler, soc, pins));
+  request.values = options;
+  const app::TilerReport report = value_or_raise(tiler.solve(request));
+  return {app::to_json(tiler, request.chip, report).dump(), app::to_text(tiler, request.chip, report)};
+}
+
+std::string dtype_name(nb::dlpack::dtype dtype) {
+  using enum nb::dlpack::dtype_code;
+  const auto code = static_cast<nb::dlpack::dtype_code>(dtype.code);
+  if (code == Bool) return "bool";
+  const char* kind = code == Int       ? "int"
+                     : code == UInt    ? "uint"
+                     : code == Float   ? "float"
+                     : code == Bfloat  ? "bfloat"
+                     : code == Complex ? "complex"
+                                       : "unknown";
+  if (dtype.lanes != 1 || dtype.bits < 8) kind = "packed";
+  return std::string(name_of(value_or_raise(parse_data_type(fmt::format("{}{}", kind, dtype.bits)))));
+}
+
+// NumPy's own from_dlpack has no bfloat16. This gives the same memory as bytes, with one more axis for an element's.
+template <typename Array, typename Byte>
+std::pair<nb::object, std::string> view_as_bytes(const Array& tensor) {
+  std::string dtype = dtype_name(tensor.dtype());
+  std::vector<size_t> shape(tensor.ndim() + 1, tensor.itemsize());
+  std::vector<int64_t> strides(tensor.ndim() + 1, 1);
+  for (size_t axis = 0; axis < tensor.ndim(); ++axis) {
+    shape[axis] = tensor.shape(axis);
+    strides[axis] = tensor.stride(axis) * static_cast<int64_t>(tensor.itemsize());
+  }
+  const nb::capsule owner(new Array(tensor), [](void* kept) noexcept { delete static_cast<Array*>(kept); });
+  static uint8_t nothing = 0;  // an empty tensor may have no address
+  Byte* bytes = tensor.data() == nullptr ? &nothing : static_cast<Byte*>(tensor.data());
+  return {nb::ndarray<nb::numpy, Byte>(bytes, shape.size(), shape.data(), owner, strides.data()).cast(), dtype};
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {  // NOLINT: the macro's own code
+  module.attr("__version__") = BELAY_VERSION;
+  module.def("solve", solve, nb::call_guard<nb::gil_scoped_release>());
+  module.def("view_dlpack", view_as_bytes<WritableTensor, uint8_t>, nb::arg("tensor").noconvert());
+  module.def("view_dlpack", view_as_bytes<Tensor, const uint8_t>, nb::arg("tensor").noconvert());
+}
+
+}  // namespace belay::python
