@@ -11,6 +11,7 @@ namespace belay::runner {
 namespace {
 
 constexpr uint64_t kMaxFileBytes = uint64_t{16} << 20;
+constexpr int kMaxDepth = 64;  // copying a value recurses
 
 // Most fields are a list with one entry for each combination, or one value for all.
 const Json& entry_of(const Json& field, size_t combination) {
@@ -163,7 +164,13 @@ std::vector<FiledCase> read_case_file(const fs::path& file) {
   if (!text) return unreadable(text.failure().message);
   std::vector<FiledCase> cases;
   try {
-    const Json parsed = Json::parse(*text, nullptr, true, true);
+    bool is_too_deep = false;
+    const auto keeps = [&](int depth, Json::parse_event_t, const Json&) {
+      is_too_deep = is_too_deep || depth > kMaxDepth;
+      return !is_too_deep;
+    };
+    const Json parsed = Json::parse(*text, keeps, true, true);
+    if (is_too_deep) return unreadable(fmt::format("it is nested past the limit of {}", kMaxDepth));
     for (const Json& description : parsed.is_array() ? parsed : Json::array({parsed})) {
       if (const Status fields = check_case_fields(description); !fields) {
         if (!description.contains("case_name") || !description["case_name"].is_string())

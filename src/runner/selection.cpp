@@ -70,6 +70,21 @@ std::optional<Combination> combination_at(const std::vector<Parameter>& paramete
   return combination;
 }
 
+// A tensor whose format is not given is ND, wherever the OpDef lists that among the combinations of its dtypes.
+void put_plain_formats_first(std::vector<Combination>& combinations) {
+  using toolchain::KernelParameter;
+  const auto plain_count = [](const Combination& combination) {
+    return std::ranges::count(combination.parameters, ge::FORMAT_ND, &KernelParameter::format);
+  };
+  for (auto first = combinations.begin(); first != combinations.end(); ++first) {
+    for (auto later = first + 1; later != combinations.end(); ++later) {
+      if (plain_count(*later) > plain_count(*first) &&
+          std::ranges::equal(first->parameters, later->parameters, {}, &KernelParameter::dtype, &KernelParameter::dtype))
+        std::iter_swap(first, later);
+    }
+  }
+}
+
 std::string describe(const std::string& name, const std::string& dtype, std::optional<ge::Format> format) {
   return fmt::format(
       "{}={}{}", name, dtype,
@@ -210,6 +225,7 @@ Result<std::vector<Combination>> select_combinations(const std::string& op_type,
       combinations.push_back(std::move(*combination));
   }
   if (combinations.empty()) return no_combination(op_type, parameters, count, constraints);
+  put_plain_formats_first(combinations);
   return combinations;
 }
 

@@ -98,6 +98,7 @@ TEST(HighLevelSelect, RefusesWhatBreaksItsContract) {
   const uint32_t with_reuse = scratch_range<half, uint8_t, true>(problem).first;
   EXPECT_EQ((run_select<half, uint8_t, true>(problem, with_reuse).rules), Rules{});
   EXPECT_EQ((run_select<half, uint8_t, true>(problem, with_reuse - 1).rules), refused);
+  EXPECT_TRUE((run_select<half, uint8_t, true>(problem, 32).is_right));  // the run goes on
   EXPECT_EQ((run_select<half, uint8_t, false>(problem, with_reuse).rules), refused);
   EXPECT_EQ((run_select<half, uint8_t, true>({2, 8, 32}, 9000).rules), refused);
   EXPECT_EQ((run_select<half, uint8_t, true>({2, 16, 16}, 9000).rules), refused);

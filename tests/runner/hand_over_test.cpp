@@ -109,6 +109,10 @@ TEST(HandOver, DtypeAndFormatMacrosFollowTheChosenCombination) {
   EXPECT_EQ(printed(project, "--input x=bfloat16:8"), "bf16 2 1 0");
   EXPECT_EQ(printed(project, "--input x=bfloat16:8 --format x=nchw"), "bf16 2 8 1");
   EXPECT_EQ(printed(project, "--input x=bfloat16:8 --output y=int64:3"), "bf16 2 8 1");
+
+  project.replace("op_host/probe.cpp", "ge::FORMAT_ND, ge::FORMAT_NCHW", "ge::FORMAT_NCHW, ge::FORMAT_ND");
+  project.replace("op_host/probe.cpp", "ge::DT_INT64", "ge::DT_INT8");
+  EXPECT_EQ(printed(project, "--input x=bfloat16:8"), "bf16 2 1 0");
 }
 
 TEST(HandOver, OptionalDynamicInPlaceAndValueDependentInputs) {

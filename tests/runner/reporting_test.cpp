@@ -149,6 +149,9 @@ TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   EXPECT_THAT(complaint(R"("input_desc": {"type": "float"})"), HasSubstr("input_desc is {"));
   EXPECT_THAT(complaint(R"("error_threshold": 0.1)"), HasSubstr("error_threshold is 0.1"));
   EXPECT_EQ(complaint(R"("attr": [{"value": 1}])"), "attr[0].name is missing");
+
+  folder.write("deep.json", std::string(100000, '[') + std::string(100000, ']'));
+  EXPECT_EQ(runner::read_case_file(folder.root() / "deep.json")[0].error, "it is nested past the limit of 64");
 }
 
 TEST(Debugger, StopsOnTheLineAtFault) {

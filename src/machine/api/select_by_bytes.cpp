@@ -104,10 +104,24 @@ void check_shapes(Core& core, const Call& call, const View& tensor, const View& 
   }
 }
 
+// Too little is an error, and the run goes on in whatever part of UB the kernel's buffers leave.
+View sufficient_scratch(Core& core, const Call& call, const View& given, uint64_t min_bytes, bool may_overwrite_mask) {
+  if (given.bytes >= min_bytes) return given;
+  const std::string message = fmt::format(
+      "Select has {} bytes of scratch, and needs at least {}; ask GetSelectMinTmpSize, with isReuseMask = {} as in the "
+      "kernel",
+      given.bytes, min_bytes, may_overwrite_mask);
+  const View spare = advanced(remaining_buffer(call), 0, kUint8);
+  if (spare.bytes < min_bytes || core.buffers.newest_pipe() == nullptr || core.chip.launch.checks == check::Level::kOff)
+    core.fail(call, rule::kSelectContract, "{}", message);
+  core.report(call, rule::kSelectContract, Severity::kError, "{}", message);
+  return spare;
+}
+
 }  // namespace
 
 void select_by_bytes(const Call& call, const View& dst, const View& src0, const View& src1, const View& mask,
-                     const View& scratch, uint32_t rows, uint32_t row_elements, uint32_t mask_row_elements,
+                     const View& given_scratch, uint32_t rows, uint32_t row_elements, uint32_t mask_row_elements,
                      bool may_overwrite_mask) {
   Core& core = Core::current();
   if (core.skips_vector_work()) return;
@@ -119,12 +133,7 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
   const uint64_t elements = uint64_t{rows} * row_elements;
   const bool cuts_mask = mask_row_elements != row_elements;
   const SelectScratch need = tiling::select_scratch({elements, size_bytes(mask.type), cuts_mask, may_overwrite_mask});
-  if (scratch.bytes < need.min_bytes) {
-    core.fail(call, rule::kSelectContract,
-              "Select has {} bytes of scratch, and needs at least {}; ask GetSelectMinTmpSize, with isReuseMask = {} "
-              "as in the kernel",
-              scratch.bytes, need.min_bytes, may_overwrite_mask);
-  }
+  const View scratch = sufficient_scratch(core, call, given_scratch, need.min_bytes, may_overwrite_mask);
 
   Selection selection(core, call);
   const View spare = advanced(scratch, SelectScratch::kBitsBytes, mask.type);
