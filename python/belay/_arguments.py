@@ -86,7 +86,9 @@ class Arguments:
         for output in answer.get("outputs", ()):
             name, is_member, _ = output["name"].partition("[")
             # The JSON has only UTF-8, which the folder's name need not be.
-            array = _tensors.read_output(f"{self.folder}/{os.path.basename(output['saved_as'])}", output["dtype"])
+            array = _tensors.read_output(
+                f"{self.folder}/{os.path.basename(output['saved_as'])}", output["dtype"], output["shape"]
+            )
             arrays[name] = [*arrays.get(name, ()), array] if is_member else array
         for parameter in self.signature.outputs:
             if parameter.name in arrays and parameter.name in self.outputs:
@@ -96,22 +98,21 @@ class Arguments:
                         _tensors.as_array(target, parameter.name)[...] = result
         return arrays
 
-    def lasting(self, command: str, keep_values: bool) -> str:
-        """The command, naming no file that is about to go. Random values take the place of those that are not kept."""
-        if not any(os.path.basename(file) in command for file in self._files):
-            return command
+    def lasting(self, words: Sequence[str], keep_values: bool) -> str:
+        """A command that names no file that is about to go. Random values take the place of those that are not kept."""
         keep_values = keep_values and sum(map(os.path.getsize, self._files)) <= _MAX_KEPT_BYTES
-        words = shlex.split(command)
-        for file in self._files:
-            for index in (index for index, word in enumerate(words) if word.endswith(file)):
-                start = words[index].removesuffix(file)
-                if keep_values:
-                    words[index] = start + _cache.keep(Path(file).read_bytes(), file.rpartition(".")[2])
-                elif start.endswith(":"):
-                    words[index] = start[:-1]
-                else:
-                    words[index - 1] = words[index] = "\0"
-        return shlex.join(word for word in words if word != "\0")
+        result: list[str] = []
+        for word in words:
+            file = next((file for file in self._files if word.endswith(file)), None)
+            if file is None:
+                result.append(word)
+            elif keep_values:
+                result.append(word.removesuffix(file) + _cache.keep(Path(file).read_bytes(), file.rpartition(".")[2]))
+            elif word.endswith(":" + file):
+                result.append(word.removesuffix(":" + file))
+            else:
+                result.pop()  # its --expect
+        return shlex.join(result)
 
     def _each(self, parameters: Sequence[Parameter], values: Json) -> Iterator[tuple[Parameter, Any]]:
         for parameter in parameters:

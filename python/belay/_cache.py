@@ -1,4 +1,4 @@
-"""Files that outlive a call, because a command in its report names them. Belay trims them with the rest of its cache."""
+"""Files that outlive a call, because a command in its report names them. They are trimmed with the whole cache."""
 
 from __future__ import annotations
 

@@ -92,7 +92,7 @@ def run(verb: str, target: Target, call: Call, words: Sequence[str] = ()) -> tup
         words = [*target.words(), *arguments.words, *words]
         answer = _process.ask(verb, [*words, "--save", arguments.folder])
         outputs = arguments.read_outputs(answer.json)
-        command = arguments.lasting(shlex.join(["belay", verb, *words]), keep_values=bool(answer.json["findings"]))
+        command = arguments.lasting(["belay", verb, *words], keep_values=bool(answer.json["findings"]))
     for output in answer.json.get("outputs", ()):
         del output["saved_as"]
     details = target.restore_paths({**answer.json, "command": command})
@@ -121,7 +121,7 @@ def run_command(verb: str, target: Target, call: Call, dimensions: Sequence[str]
         answer = _process.run_command(verb, [*target.words(), *arguments.words, *words])
         for each in (answer, *answer["findings"]):
             if "command" in each:
-                each["command"] = arguments.lasting(each["command"], keep_values=bool(answer["findings"]))
+                each["command"] = arguments.lasting(shlex.split(each["command"]), keep_values=bool(answer["findings"]))
     restored: Json = target.restore_paths(answer)
     return restored
 

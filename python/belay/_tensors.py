@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import ml_dtypes
@@ -14,6 +15,7 @@ from ._errors import InputError
 # NumPy has no complex32, so pairs of float16 stand for one.
 _COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
 _EXTRA_DTYPES: dict[str, Any] = {"bfloat16": ml_dtypes.bfloat16, "int4": ml_dtypes.int4, "complex32": _COMPLEX32}
+_STORED_DTYPES: dict[str, Any] = {"bfloat16": ml_dtypes.bfloat16, "int4": np.int8, "complex32": np.complex64}
 
 
 def is_tensor(value: object) -> bool:
@@ -31,7 +33,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
         octets, dtype = view_dlpack(value)
     except (TypeError, ValueError):
         raise InputError(f"{name} is not a CPU tensor of a dtype that Belay has; copy it to one") from None
-    return octets.view(_EXTRA_DTYPES.get(dtype, dtype))[..., 0]
+    return np.asarray(octets.view(_EXTRA_DTYPES.get(dtype, dtype))[..., 0])
 
 
 def dtype_name(dtype: Any) -> str:
@@ -62,15 +64,13 @@ def write_expected(array: NDArray[Any], path: str) -> None:
     np.save(path, array.astype(np.float32) if array.dtype in _EXTRA_DTYPES.values() else array, allow_pickle=False)
 
 
-def read_output(path: str, dtype: str) -> NDArray[Any]:
-    array: NDArray[Any] = np.load(path)
-    return (
-        array.view(ml_dtypes.bfloat16)
-        if dtype == "bfloat16"
-        else array.astype(ml_dtypes.int4)
-        if dtype == "int4"
-        else array
-    )
+def read_output(path: str, dtype: str, shape: list[int]) -> NDArray[Any]:
+    """The values are the end of the .npy file. Its header is known already, and slow to parse."""
+    array = np.empty(shape, _STORED_DTYPES.get(dtype, dtype))
+    with open(path, "rb") as file:
+        file.seek(-array.nbytes, os.SEEK_END)
+        file.readinto(array.reshape(-1).view(np.uint8).data)
+    return array.astype(ml_dtypes.int4) if dtype == "int4" else array
 
 
 def cast_numbers(numbers: Any, dtype: str, name: str) -> NDArray[Any]:

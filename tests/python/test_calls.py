@@ -47,7 +47,10 @@ class Foreign:
     """Speaks only DLPack."""
 
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
 
 
 def test_dlpack_tensors_are_read_and_filled(scale_add):

@@ -17,7 +17,10 @@ constexpr std::string_view kAttributeKinds[] = {"Int",       "Float",    "Bool",
                                                 "ListFloat", "ListBool", "ListString", "ListListInt"};
 constexpr std::string_view kAttributeTypes[] = {"int64_t", "float", "bool", "char"};
 
-std::string enumerator(ge::DataType dtype) { return "ge::" + ge::TypeUtils::DataTypeToSerialString(dtype); }
+std::string enumerator(ge::DataType dtype) {
+  // Its serial string is DT_BFLOAT16, which is no enumerator.
+  return dtype == ge::DT_BF16 ? "ge::DT_BF16" : "ge::" + ge::TypeUtils::DataTypeToSerialString(dtype);
+}
 
 std::string input_call(const Prototype& op, const Parameter& input, std::string_view what) {
   const auto index = &input - op.inputs.data();
