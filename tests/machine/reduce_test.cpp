@@ -106,5 +106,18 @@ TEST(Reduce, EmptyGroupsAreSkippedOn2201AndFilledOn3002) {
   }
 }
 
+TEST(Reduce, ASumUnderTheMaskThatIsSetLeavesItsWorkBufferAlone) {
+  on_core([](Ub& ub) {
+    const auto x = ub.filled<float>(1000, 2);
+    const auto work = ub.filled<float>(8, 7);
+    SetMaskCount();
+    SetVectorMask<float>(0, 1000);
+    ReduceSum<float, false>(x, x, work, 1);
+    SetMaskNorm();
+    EXPECT_EQ(GetAccVal<float>(), 2000);
+    EXPECT_EQ(values_of(work), std::vector<float>(8, 7));
+  });
+}
+
 }  // namespace
 }  // namespace belay::test

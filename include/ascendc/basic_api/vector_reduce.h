@@ -102,8 +102,10 @@ template <typename T, bool isSetMask = true>
 void RepeatReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime, int64_t mask,
                      int64_t /*dstBlkStride*/, int64_t srcBlkStride, int64_t dstRepStride, int64_t srcRepStride,
                      BELAY_CALLER) {
-  WholeReduceSum<T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride,
-                               ReduceOrder::ORDER_ONLY_VALUE, where);
+  namespace k = belay::kernel;
+  k::reduce_groups({"RepeatReduceSum", where}, k::Opcode::kReduceRepeats, ReduceType::SUM,
+                   k::Mask(mask).repeated(repeatTime, isSetMask), dst.view(), src.view(),
+                   {dstRepStride, srcBlkStride, srcRepStride});
 }
 
 template <typename T, bool isSetMask = true>

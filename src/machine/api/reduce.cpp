@@ -59,9 +59,10 @@ void reduce(const Call& call, Opcode opcode, Reduction reduction, ReduceResult r
 
   // The count form of ReduceSum on arch 2201 adds in an accumulator; the others keep each whole repeat's result in the
   // work buffer.
-  const bool accumulates = reduction == Reduction::kSum && extent.form == Extent::Form::kCount && !core.is_arch_3002();
-  const uint64_t whole_repeats =
-      extent.form == Extent::Form::kCount ? std::max<uint64_t>(1, lanes.total_span() / per_repeat) : lanes.repeats;
+  const bool is_count_form =
+      extent.form == Extent::Form::kCount || (reduces_all && extent.form == Extent::Form::kRegister);
+  const bool accumulates = reduction == Reduction::kSum && is_count_form && !core.is_arch_3002();
+  const uint64_t whole_repeats = is_count_form ? std::max<uint64_t>(1, lanes.total_span() / per_repeat) : lanes.repeats;
   const Operand outputs[] = {
       results, machine::register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
       core.operand(work, Lanes::rows(1, whole_repeats * (reduction == Reduction::kSum ? 1 : 2)))};
