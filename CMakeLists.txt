@@ -22,7 +22,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share SYMBOLIC)
+if(IS_SYMLINK ${PROJECT_BINARY_DIR}/share)  # as an older checkout left it
+  file(REMOVE ${PROJECT_BINARY_DIR}/share)
+endif()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/belay)
+file(GLOB shared CONFIGURE_DEPENDS examples share/belay/*)
+foreach(path ${shared})
+  get_filename_component(name ${path} NAME)
+  file(CREATE_LINK ${path} ${PROJECT_BINARY_DIR}/share/belay/${name} SYMBOLIC)
+endforeach()
 
 include(cmake/dependencies.cmake)
 

@@ -14,6 +14,9 @@ NewCommand::NewCommand(CLI::App& parent)
   app.add_option("--op", request_.op_type, "The operator's type. Default: NAME in CamelCase, or all of the file's")
       ->type_name("TYPE");
   app.add_option("--soc", request_.soc, "The family to register. Default: ascend910b")->type_name("NAME");
+  app.add_option("--example", request_.example, "Copy one of Belay's examples, such as tutorial or matmul")
+      ->type_name("NAME")
+      ->excludes("--from", "--op", "--soc");
   app.add_flag("--json", json_, "Print one JSON object, and nothing else, on standard output");
 }
 
@@ -34,8 +37,11 @@ int NewCommand::execute() const {
                                    {"files", files}}));
     return kExitPassed;
   }
-  fmt::print("{}\n\nUntil you write your own Compute and reference, {}\nTry: belay test {}\n", fmt::join(files, "\n"),
-             fmt::join(project->formulas, "; "), shell_quote(project->directory.string()));
+  fmt::print("{}\n", fmt::join(files, "\n"));
+  if (!project->formulas.empty()) {
+    fmt::print("\nUntil you write your own Compute and reference, {}\nTry: belay test {}\n",
+               fmt::join(project->formulas, "; "), shell_quote(project->directory.string()));
+  }
   return kExitPassed;
 }
 

@@ -99,7 +99,8 @@ Status add_operator(const StandIn& stand_in, const arch::Soc& soc, Files& files)
 }
 
 // An empty folder stays the same folder, as it may be a shell's current one.
-Status write_all(const fs::path& directory, const Files& files) {
+Result<NewProject> write_all(NewProject project, const Files& files) {
+  const fs::path& directory = project.directory;
   std::error_code failure;
   const bool existed = fs::exists(directory, failure);
   if (existed && !(fs::is_directory(directory, failure) && fs::is_empty(directory, failure)))
@@ -107,17 +108,37 @@ Status write_all(const fs::path& directory, const Files& files) {
   for (const auto& [path, text] : files) {
     Status written = make_directory((directory / path).parent_path());
     if (written) written = write_file(directory / path, {text});
+    project.files.push_back(path);
     if (written) continue;
     for (const auto& entry : files) fs::remove_all(directory / *entry.first.begin(), failure);
     if (!existed) fs::remove(directory, failure);
-    return written;
+    return written.failure();
   }
-  return {};
+  return project;
+}
+
+Result<Files> read_example(const std::string& name) {
+  const fs::path examples = toolchain::installation_prefix() / "share/belay/examples";
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(examples)) names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  const auto index = find_name(names, name);
+  if (!index) return error("unknown example '{}'; choose from: {}", name, list_or_none(names));
+  const fs::path root = examples / names[*index];
+  Files files;
+  for (const auto& entry : fs::recursive_directory_iterator(root)) {
+    if (entry.is_regular_file()) files[entry.path().lexically_relative(root)] = BELAY_TRY(read_file(entry));
+  }
+  return files;
 }
 
 }  // namespace
 
 Result<NewProject> create_project(const NewProjectRequest& request) {
+  if (!request.example.empty()) {
+    const Files files = BELAY_TRY(read_example(request.example));
+    return write_all({request.directory.empty() ? fs::path(request.example) : request.directory}, files);
+  }
   // msopgen writes ai_core-ascend910b.
   const arch::Soc& soc = *BELAY_TRY(arch::find_soc(request.soc.substr(request.soc.find('-') + 1)));
   if (soc.arch() == arch::Arch::k1001 || soc.arch() == arch::Arch::k2002)
@@ -138,9 +159,7 @@ Result<NewProject> create_project(const NewProjectRequest& request) {
     BELAY_TRY(add_operator(stand_in, soc, files));
     project.formulas.push_back(op.type + ": " + stand_in.describe());
   }
-  BELAY_TRY(write_all(project.directory, files));
-  for (const auto& [path, text] : files) project.files.push_back(path);
-  return project;
+  return write_all(std::move(project), files);
 }
 
 }  // namespace belay::runner
