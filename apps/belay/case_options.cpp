@@ -4,6 +4,7 @@
 
 #include "exit_status.h"
 #include "runner/rule_book.h"
+#include "terminal.h"
 
 namespace belay::app {
 namespace {
@@ -95,6 +96,11 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
 Result<runner::Request> CaseOptions::request_without_tensors() const {
   if (int{json_} + int{junit_file_ == "-"} + int{sarif_file_ == "-"} > 1)
     return error("only one of --json, --junit - and --sarif - can have standard output");
+  // If this run is killed or finds the disk full, a CI service must not take the last run's file for its result.
+  for (const std::string& file : {junit_file_, sarif_file_}) {
+    std::error_code ignored;
+    if (file != "-" && fs::is_regular_file(fs::symlink_status(file, ignored))) fs::remove(file, ignored);
+  }
   runner::Request request = request_;
   request.project = project_;
   for (const std::string& directory : include_directories_) {
@@ -132,7 +138,8 @@ Status CaseOptions::write_files(const std::vector<runner::Verdict>& verdicts) co
 
 int CaseOptions::report(const std::vector<runner::Verdict>& verdicts, const std::string& text_or_json,
                         int status) const {
-  fmt::print(prints_a_file() ? stderr : stdout, "{}", text_or_json);
+  std::FILE* stream = prints_a_file() ? stderr : stdout;
+  json_ ? fmt::print(stream, "{}", text_or_json) : print_report(stream, text_or_json);
   const Status written = write_files(verdicts);
   return written ? status : app::refuse(written.failure(), false);
 }

@@ -77,7 +77,9 @@ int SweepCommand::execute(const std::string& command_line) const {
   if (!report)
     return options_.refuse(is_interrupted != 0 ? error("interrupted before any shape had run") : report.failure());
   const int status = has_error(report->findings()) ? kExitFailed : report->errors.empty() ? kExitPassed : kExitBadInput;
-  return options_.report(runner::verdicts_of(*report, command_line),
+  std::vector<runner::Verdict> verdicts = runner::verdicts_of(*report, command_line);
+  if (is_interrupted != 0) verdicts.push_back({.suite = report->op_type, .name = "the rest", .error = "interrupted"});
+  return options_.report(verdicts,
                          options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report),
                          status == kExitPassed && is_interrupted != 0 ? 128 + SIGINT : status);
 }

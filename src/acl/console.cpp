@@ -6,13 +6,14 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 namespace belay::acl {
 
 Console::Console() {
-  const char* setting = std::getenv("BELAY_CHECKS");
-  const std::string level = lower_case(trim(setting == nullptr ? "" : setting));
+  const std::string setting = environment("BELAY_CHECKS");
+  const std::string level = lower_case(trim(setting));
   if (level == "off") {
     checks_ = check::Level::kOff;
   } else if (level == "strict") {

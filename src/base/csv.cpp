@@ -18,7 +18,7 @@ char separator_of(std::string_view text) {
 }  // namespace
 
 Result<std::vector<CsvRow>> parse_csv(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   if (text.find('\0') != std::string_view::npos)
     return error("it has zero bytes, as UTF-16 or a workbook does; save it as CSV in UTF-8");
   const char separator = separator_of(text);

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/partial_file.h"
+
 namespace belay {
 
 Result<uint64_t> file_bytes(const fs::path& path) {
@@ -32,14 +34,12 @@ Status read_file_part(const fs::path& path, uint64_t offset_bytes, std::span<uin
 }
 
 Status write_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
-  const std::string partial = fmt::format("{}.{}.partial", path.string(), gettid());
-  std::ofstream file(partial, std::ios::binary);
+  const PartialFile partial(path);
+  std::ofstream file(partial.path(), std::ios::binary);
   for (const std::string_view part : parts) file << part;
   file.close();
-  if (file && std::rename(partial.c_str(), path.c_str()) == 0) return {};
-  const Error failure = error("cannot write {}: {}", path.string(), std::strerror(errno));
-  unlink(partial.c_str());
-  return failure;
+  if (!file) return error("cannot write {}: {}", path.string(), std::strerror(errno));
+  return partial.commit();
 }
 
 Status make_directory(const fs::path& path) {
@@ -51,7 +51,7 @@ Status make_directory(const fs::path& path) {
 
 Result<ScratchDirectory> ScratchDirectory::create(const fs::path& parent) {
   BELAY_TRY(make_directory(parent));
-  std::string name = (parent / "scratch-XXXXXX").string();
+  std::string name = (parent / "belay-scratch-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) return error("cannot write in {}: {}", parent.string(), std::strerror(errno));
   return ScratchDirectory(name);
 }

@@ -11,7 +11,7 @@ constexpr size_t kMaxShownBytes = 240;
 
 // As the compiler counts them: a line ends at LF, CRLF or a lone CR.
 std::vector<std::string> lines_of(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<std::string> lines;
   while (!text.empty()) {
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());

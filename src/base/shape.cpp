@@ -21,10 +21,7 @@ Status validate(const Shape& shape) {
 }
 
 Result<Shape> parse_shape(std::string_view text) {
-  std::string_view list = trim(text);
-  if ((list.starts_with('[') && list.ends_with(']')) || (list.starts_with('(') && list.ends_with(')'))) {
-    list = trim(list.substr(1, list.size() - 2));
-  }
+  std::string_view list = unbracketed(text);
   if (list.size() > 1 && list.ends_with(',')) list.remove_suffix(1);
   Shape shape;
   for (const std::string_view piece : split(list, ',')) {

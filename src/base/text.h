@@ -10,6 +10,9 @@
 namespace belay {
 
 std::string_view trim(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
+// What lies inside [...] or (...), or else all of it; trimmed either way.
+std::string_view unbracketed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
@@ -20,7 +23,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 template <typename T>
 std::optional<T> parse_number(std::string_view text) {
   text = trim(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (failure != std::errc{} || end != text.data() + text.size()) return std::nullopt;

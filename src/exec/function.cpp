@@ -9,10 +9,6 @@ namespace {
 
 constexpr size_t kMaxOperands = 8;
 
-uint64_t packed_repeat_bytes(const isa::Operand& operand) {
-  return (operand.lanes.per_repeat * operand.lane_bits + 7) / 8;
-}
-
 // Transposes and broadcasts move lanes one by one, which a fixed size makes quick.
 template <size_t Bytes>
 void copy_lanes(uint8_t* to, uint64_t to_stride, const uint8_t* from, uint64_t from_stride, uint64_t count) {

@@ -16,10 +16,6 @@ void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_
   }
 }
 
-uint64_t packed_repeat_bytes(const isa::Operand& operand) {
-  return (operand.lanes.per_repeat * operand.lane_bits + 7) / 8;
-}
-
 }  // namespace
 
 uint8_t* locate(const isa::Operand& operand, const Memories& memories) {

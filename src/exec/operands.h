@@ -4,12 +4,17 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/arithmetic.h"
 #include "exec/execute.h"
 
 namespace belay::exec {
 
 // The first byte of an operand that is not in global memory.
 uint8_t* locate(const isa::Operand& operand, const Memories& memories);
+
+inline uint64_t packed_repeat_bytes(const isa::Operand& operand) {
+  return divide_up(operand.lanes.per_repeat * operand.lane_bits, 8);
+}
 
 // Lane l of the repeat goes to, or comes from, lane l of `packed`. Inactive lanes are left alone.
 void read_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed);

@@ -1,13 +1,13 @@
 #include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 
 #include "base/alog_pub.h"
+#include "base/environment.h"
 #include "base/text.h"
 
 int32_t AlogCheckDebugLevel(uint32_t /*moduleId*/, int32_t level) {
-  const char* setting = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
-  const int32_t lowest = belay::parse_number<int32_t>(setting == nullptr ? "" : setting).value_or(DLOG_ERROR);
+  const int32_t lowest =
+      belay::parse_number<int32_t>(belay::environment("ASCEND_GLOBAL_LOG_LEVEL")).value_or(DLOG_ERROR);
   return (level == DLOG_EVENT ? DLOG_INFO : level) >= lowest ? 1 : 0;
 }
 

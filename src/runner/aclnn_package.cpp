@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "runner/host_library.h"
 #include "toolchain/aclnn_source.h"
@@ -58,13 +59,14 @@ Status compile(const std::string& source, const fs::path& library) {
   const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
   const fs::path file = scratch.path() / "aclnn.cpp";
   BELAY_TRY(write_file(file, {source}));
+  const PartialFile partial(library);
   toolchain::Command command = toolchain::compiler();
   toolchain::append(command, toolchain::compile_flags());
-  toolchain::append(command, {"-shared", "-fPIC", file.string(), "-o", library.string(), "-lbelay_aclnn"});
+  toolchain::append(command, {"-shared", "-fPIC", file.string(), "-o", partial.path().string(), "-lbelay_aclnn"});
   toolchain::append(command, toolchain::link_flags());
   const toolchain::Finished finished = BELAY_TRY(toolchain::run_program(command));
   if (finished.status != 0) return error("cannot build {}:\n{}", library.string(), finished.output);
-  return {};
+  return partial.commit();
 }
 
 }  // namespace
@@ -86,6 +88,8 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
   const fs::path package = home / "opp/vendors" / request.vendor / "op_api";
   BELAY_TRY(lay_out_home(home, package));
   BELAY_TRY(make_directory(package / "include"));
+  // Programs written for the built-in operators include aclnnop/aclnn_OP.h.
+  BELAY_TRY(link(".", package / "include/aclnnop"));
   BELAY_TRY(make_directory(package / "lib"));
   std::vector<fs::path> headers;
   std::string definitions;

@@ -7,13 +7,6 @@ namespace {
 
 using enum host::AttrType;
 
-std::string_view unbracketed(std::string_view text) {
-  text = trim(text);
-  const bool enclosed =
-      (text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'));
-  return enclosed ? trim(text.substr(1, text.size() - 2)) : text;
-}
-
 std::optional<int64_t> parse_bool(std::string_view text) {
   const std::string word = lower_case(trim(text));
   if (word == "true" || word == "1") return 1;

@@ -4,8 +4,7 @@
 #include <spawn.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "toolchain/installation.h"
 
 namespace belay::runner {
@@ -13,9 +12,9 @@ namespace belay::runner {
 Status Interpreter::start() {
   std::string script = (toolchain::installation_prefix() / "share/belay/evaluate.py").string();
   std::string no_bytecode = "-B";
-  const char* chosen = std::getenv("BELAY_PYTHON");
+  const std::string chosen = environment("BELAY_PYTHON");
   using toolchain::Command;
-  for (std::string& python : chosen != nullptr ? Command{chosen} : Command{"python3", "/usr/bin/python3"}) {
+  for (std::string& python : !chosen.empty() ? Command{chosen} : Command{"python3", "/usr/bin/python3"}) {
     auto ends = BELAY_TRY(Link::create_pair());
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -34,7 +33,7 @@ Status Interpreter::start() {
     stop();
   }
   return error("Python with NumPy, and {} has none; install it, name one in BELAY_PYTHON, or expect a .npy file",
-               chosen != nullptr ? chosen : "python3");
+               chosen.empty() ? "python3" : chosen);
 }
 
 void Interpreter::stop() {

@@ -1,45 +1,48 @@
 #include "toolchain/cache.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <atomic>
-#include <cstdlib>
 #include <optional>
 #include <set>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "belay/version.h"
+#include "toolchain/cache_store.h"
 #include "toolchain/installation.h"
 
 namespace belay::toolchain {
 namespace {
 
-class Digest {
- public:
-  Digest() { XXH3_128bits_reset(&state_); }
+using Key = std::vector<std::string>;
 
-  Digest& add(std::string_view text) {
-    const size_t length = text.size();
-    XXH3_128bits_update(&state_, &length, sizeof(length));
-    XXH3_128bits_update(&state_, text.data(), length);
-    return *this;
+constexpr uint32_t kDefaultLimitMib = 1024;
+constexpr int kStoreAttempts = 4;
+
+Result<uint64_t> cache_limit_bytes() {
+  const std::string chosen = environment("BELAY_CACHE_MIB");
+  const auto mib = chosen.empty() ? kDefaultLimitMib : parse_number<uint32_t>(chosen);
+  if (!mib) return error("BELAY_CACHE_MIB is '{}', and not a whole number such as {}", chosen, kDefaultLimitMib);
+  return uint64_t{*mib} << 20;
+}
+
+Error no_room(const Error& failure) {
+  return error("{}; set BELAY_CACHE_DIR to a folder that can hold Belay's cache", failure.message);
+}
+
+// Another run may have stored it first, or may trim it away before this one holds it.
+Status store_and_hold(const fs::path& path, std::string_view contents) {
+  for (int attempts = 0; !hold_cached(path); ++attempts) {
+    if (attempts == kStoreAttempts) return no_room(error("{} cannot be read back", path.string()));
+    if (const Status stored = store_cached(path, contents); !stored) return no_room(stored.failure());
   }
-
-  std::string hex() const {
-    const XXH128_hash_t hash = XXH3_128bits_digest(&state_);
-    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-  }
-
- private:
-  XXH3_state_t state_{};
-};
+  return {};
+}
 
 // Changes when the program is upgraded, and costs no process.
 std::string program_stamp(const std::string& name) {
-  const char* search_path = std::getenv("PATH");
-  std::vector<std::string_view> directories = split(search_path == nullptr ? "" : search_path, ':');
+  const std::string search_path = environment("PATH");
+  std::vector<std::string_view> directories = split(search_path, ':');
   if (name.find('/') != std::string::npos) directories = {""};
   for (const std::string_view directory : directories) {
     std::error_code failure;
@@ -50,26 +53,25 @@ std::string program_stamp(const std::string& name) {
   return name;
 }
 
-std::string recipe_key(const Recipe& recipe) {
-  Digest digest;
-  digest.add(BELAY_VERSION).add(recipe.generated_source);
-  for (const std::string& word : compiler()) digest.add(program_stamp(word));
-  for (const std::string& flag : recipe.flags) digest.add(flag);
-  for (const std::string& flag : recipe.link_flags) digest.add(flag);
-  for (const fs::path& path : recipe.sources) digest.add(path.native());
-  for (const fs::path& path : recipe.visible_files) digest.add(path.native());
-  return digest.hex();
+Key key_of(const Recipe& recipe) {
+  Key key{BELAY_VERSION, recipe.generated_source};
+  for (const std::string& word : compiler()) key.push_back(program_stamp(word));
+  append(key, recipe.flags);
+  append(key, recipe.link_flags);
+  key.insert(key.end(), recipe.sources.begin(), recipe.sources.end());
+  key.insert(key.end(), recipe.visible_files.begin(), recipe.visible_files.end());
+  return key;
 }
 
 // `inputs` is paths separated by zero bytes. Nothing if one of them is gone.
-std::optional<std::string> library_name(std::string_view inputs) {
-  Digest digest;
+std::optional<fs::path> library_path(const fs::path& listing, std::string_view inputs) {
+  Key key{listing.filename(), std::string(inputs)};
   for (const std::string_view path : split(inputs, '\0')) {
-    const auto text = read_file(path);
+    auto text = read_file(path);
     if (!text) return std::nullopt;
-    digest.add(path).add(*text);
+    key.push_back(std::move(*text));
   }
-  return digest.hex() + ".so";
+  return cached_path(listing.parent_path(), key, "so");
 }
 
 Status run_compiler(const Command& arguments) {
@@ -143,41 +145,50 @@ std::vector<std::string> parse_dependencies(std::string_view rule) {
 }
 
 Result<fs::path> build_library(const Recipe& recipe) {
-  const fs::path entry = cache_directory() / recipe_key(recipe);
-  std::error_code failure;
-  if (const auto inputs = read_file(entry / "inputs")) {
-    const auto name = library_name(*inputs);
-    if (name && fs::exists(entry / *name, failure)) return entry / *name;
+  const fs::path directory = cache_directory();
+  const uint64_t limit_bytes = BELAY_TRY(cache_limit_bytes());
+  const fs::path listing = cached_path(directory, key_of(recipe), "inputs");
+  if (const auto inputs = load_cached(listing)) {
+    if (const auto library = library_path(listing, *inputs); library && hold_cached(*library)) return *library;
   }
 
-  const auto scratch = ScratchDirectory::create(entry);
-  if (!scratch)
-    return error("{}; set BELAY_CACHE_DIR to a folder that can hold Belay's cache", scratch.failure().message);
+  trim_cache(directory, limit_bytes);
+  const auto scratch = ScratchDirectory::create(directory);
+  if (!scratch) return no_room(scratch.failure());
+  std::error_code failure;
   const fs::file_time_type started = fs::last_write_time(scratch->path(), failure);
   const fs::path built = scratch->path() / "library.so";
   const std::set<std::string> paths = BELAY_TRY(compile(recipe, scratch->path(), built));
   const std::string inputs = fmt::to_string(fmt::join(paths, std::string_view("\0", 1)));
-  std::optional<std::string> name = library_name(inputs);
+  std::optional<fs::path> shared = library_path(listing, inputs);
 
   // A file that was saved meanwhile may not be what the compiler read. Such a library serves this run alone.
   const fs::file_time_type ended = fs::file_time_type::clock::now();
   for (const std::string& path : paths) {
     const fs::file_time_type saved = fs::last_write_time(path, failure);
-    if (saved > started && saved <= ended) name.reset();
+    if (saved > started && saved <= ended) shared.reset();
   }
-  const fs::path library = entry / name.value_or(scratch->path().filename().string() + ".so");
-  fs::rename(built, library, failure);
-  if (failure) return error("cannot write {}: {}", library.string(), failure.message());
-  if (name) BELAY_TRY(write_file(entry / "inputs", {inputs}));
+  const std::string contents = BELAY_TRY(read_file(built));
+  const fs::path library = shared ? *shared : cached_path(directory, {contents}, "so");
+  BELAY_TRY(store_and_hold(library, contents));
+  if (const Status stored = shared ? store_cached(listing, inputs) : Status(); !stored)
+    return no_room(stored.failure());
   return library;
+}
+
+Result<fs::path> cached_source(const std::string& text) {
+  const fs::path path = cached_path(cache_directory(), {text}, "source");
+  if (const Status made = make_directory(path.parent_path()); !made) return no_room(made.failure());
+  BELAY_TRY(store_and_hold(path, text + "\n\n// "));  // the digest follows
+  return path;
 }
 
 Result<std::string> cached_beside(const fs::path& library, std::string_view topic,
                                   const std::function<Result<std::string>()>& derive) {
-  const fs::path path = fmt::format("{}.{}", library.string(), Digest().add(topic).hex());
-  if (auto kept = read_file(path)) return kept;
+  const fs::path path = cached_path(library.parent_path(), {library.filename(), std::string(topic)}, "derived");
+  if (auto kept = load_cached(path)) return std::move(*kept);
   std::string derived = BELAY_TRY(derive());
-  BELAY_TRY(write_file(path, {derived}));
+  static_cast<void>(store_cached(path, derived));  // on a full disk it is derived again next time
   return derived;
 }
 

@@ -1,7 +1,7 @@
 // Compiles shared libraries, and keeps them by the content of everything that went into them.
 //
-// An entry is a folder named for the recipe. In it, `inputs` lists the files that the last compilation read, and each
-// library is named for those files' contents. Files arrive by rename, so concurrent runs need no lock.
+// A file named for the recipe lists the files that its last compilation read, and each library is named for the recipe
+// and those files' contents. Before each compilation the cache is trimmed to $BELAY_CACHE_MIB.
 #pragma once
 
 #include <functional>
@@ -22,8 +22,11 @@ struct Recipe {
   std::vector<fs::path> visible_files;
 };
 
-// The error is the compiler's own text.
+// The library stays for as long as this process lives. The error is the compiler's own text.
 Result<fs::path> build_library(const Recipe& recipe);
+
+// A file for a recipe's sources, named for its text.
+Result<fs::path> cached_source(const std::string& text);
 
 // What `derive` makes of a cached library, kept beside it under `topic`.
 Result<std::string> cached_beside(const fs::path& library, std::string_view topic,

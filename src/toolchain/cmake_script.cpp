@@ -48,7 +48,7 @@ std::string generate(const std::string& expression) {
 }  // namespace
 
 std::vector<CMakeCommand> parse_cmake(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<CMakeCommand> commands;
   CMakeCommand command;
   int brackets = 0;

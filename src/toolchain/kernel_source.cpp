@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.h"
 #include "toolchain/tokens.h"
 
 namespace belay::toolchain {
@@ -114,7 +115,7 @@ std::vector<KernelEntry> find_entries(std::string_view source) {
 }
 
 std::string to_standard_cpp(std::string_view source) {
-  if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);  // a byte order mark is legal only at a file's start
+  source = without_byte_order_mark(source);  // which is legal only at a file's start
   const Tokens tokens = tokenize(source);
   const Outline outline = outline_of(tokens);
   const auto offset_of = [&](size_t token) { return static_cast<size_t>(tokens[token].text.data() - source.data()); };
@@ -122,10 +123,7 @@ std::string to_standard_cpp(std::string_view source) {
   std::string result(source);
   for (const auto& [open, close] : outline.launching_bodies) {
     for (size_t i = open + 1; i < close; ++i) {
-      if (tokens[i].in_directive) continue;
-      const std::span text(&result[offset_of(i)], tokens[i].text.size());
-      std::ranges::replace_if(
-          text, [](char c) { return c != '\n'; }, ' ');
+      if (!tokens[i].in_directive) result.replace(offset_of(i), tokens[i].text.size(), blanked(tokens[i].text));
     }
   }
   for (size_t i = outline.entry_names.size(); i-- > 0;) result.insert(offset_of(outline.entry_names[i]), kEntryPrefix);

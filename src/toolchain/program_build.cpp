@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "base/partial_file.h"
 #include "base/text.h"
 #include "machine/launch.h"
 #include "toolchain/compile_errors.h"
@@ -31,6 +32,30 @@ Command preprocessor_flags(const CompilerArguments& arguments, bool cube_side) {
   // Only when asked for, so that a library built for no SoC leaves its program's choice alone.
   if (arguments.is_soc_chosen) flags.push_back(fmt::format("-DBELAY_SOC=\"{}\"", arguments.soc->name));
   return flags;
+}
+
+bool has_option(const Command& flags, std::string_view start) {
+  return std::ranges::any_of(flags, [&](const std::string& word) { return word.starts_with(start); });
+}
+
+// The compiler would name the rule and its file after a scratch file.
+Command dependency_flags(const CompilerArguments& arguments, const std::string& product) {
+  Command flags = arguments.dependency_flags;
+  if (!has_option(flags, "-MD") && !has_option(flags, "-MMD")) return {};
+  const std::string target = arguments.output.empty() ? product : arguments.output;
+  if (!has_option(flags, "-MT") && !has_option(flags, "-MQ")) append(flags, {"-MQ", target});
+  if (!has_option(flags, "-MF")) append(flags, {"-MF", fs::path(target).replace_extension(".d").string()});
+  return flags;
+}
+
+// Whether the compiler uses the output's name for more than the output, so that no other name will do.
+bool needs_final_name(const CompilerArguments& arguments) {
+  constexpr std::string_view kOptions[] = {"--coverage",   "-ftest-coverage", "-fprofile",     "-gsplit-dwarf",
+                                           "-save-temps",  "-fdump",          "-fstack-usage", "-fcallgraph-info",
+                                           "-ftime-trace", "-fsave-opt"};
+  return arguments.stage < Stage::kAssembly || arguments.output == "-" ||
+         has_option(arguments.preprocessor_flags, "-Wp,-M") ||
+         std::ranges::any_of(kOptions, [&](std::string_view option) { return has_option(arguments.flags, option); });
 }
 
 // The __aicore__ functions that a source declares, and leaves for another to define.
@@ -101,26 +126,13 @@ class SourceBuild {
     Command command = compiler_command(arguments_);
     std::erase_if(command, [](const std::string& word) { return word == "-S" || word == "-fsyntax-only"; });
     append(command, preprocessor_flags(arguments_, cube_side));
-    append(command, cube_side ? Command{"-w"} : dependency_flags(product));
+    append(command, cube_side ? Command{"-w"} : dependency_flags(arguments_, product));
     append(command, {"-DBELAY_PROGRAM", "-include", "belay/detail/program_kernel.h", "-E", "-x", "c++", input_.path,
                      "-o", file(cube_side, "i")});
     const Finished finished = BELAY_TRY(run_program(command));
     if (finished.status != 0) return report(finished);
     const auto& source = sides_[cube_side ? 1 : 0].emplace(BELAY_TRY(read_file(file(cube_side, "i"))));
     return (input_.kind == Input::Kind::kCpp && source.is_plain()) || report(finished);
-  }
-
-  // The compiler would name the rule and its file after the scratch file.
-  Command dependency_flags(const std::string& product) const {
-    Command flags = arguments_.dependency_flags;
-    const auto has = [&](std::string_view option) {
-      return std::ranges::any_of(flags, [&](const std::string& word) { return word.starts_with(option); });
-    };
-    if (!has("-MD") && !has("-MMD")) return {};
-    const std::string target = arguments_.output.empty() ? product : arguments_.output;
-    if (!has("-MT") && !has("-MQ")) append(flags, {"-MQ", target});
-    if (!has("-MF")) append(flags, {"-MF", fs::path(target).replace_extension(".d").string()});
-    return flags;
   }
 
   Result<Finished> compile(bool cube_side, const std::string& product) const {
@@ -210,9 +222,7 @@ Result<bool> build_source(const CompilerArguments& arguments, Input& input, cons
   return true;
 }
 
-}  // namespace
-
-Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_messages) {
+Result<bool> build_in_place(CompilerArguments arguments, const MessageSink& on_messages) {
   const Stage stage = arguments.stage;
   std::vector<Input> inputs = arguments.inputs;
   std::vector<size_t> sources;
@@ -240,6 +250,24 @@ Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_me
   if (stage == Stage::kArchive) return archive(inputs, arguments.output);
   const bool has_files = std::ranges::any_of(inputs, [](const Input& input) { return !input.path.starts_with('-'); });
   return has_files ? run_compiler(arguments, inputs, stage, arguments.output) : true;
+}
+
+}  // namespace
+
+// make would take a file that a killed assembler or linker has left for one that is up to date.
+Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_messages) {
+  std::error_code ignored;
+  for (const Input& input : arguments.inputs) {
+    if (fs::is_regular_file(input.path, ignored) && fs::equivalent(input.path, arguments.output, ignored))
+      return error("-o would overwrite the input {}", input.path);
+  }
+  if (arguments.output.empty() || needs_final_name(arguments)) return build_in_place(arguments, on_messages);
+  const PartialFile partial(arguments.output);
+  arguments.dependency_flags = dependency_flags(arguments, arguments.output);
+  arguments.output = partial.path();
+  if (!BELAY_TRY(build_in_place(arguments, on_messages))) return false;
+  if (fs::exists(partial.path(), ignored)) BELAY_TRY(partial.commit());  // -v and -### alone write nothing
+  return true;
 }
 
 }  // namespace belay::toolchain

@@ -20,6 +20,17 @@ bool has(TokenSpan tokens, std::string_view text) { return std::ranges::count(to
 
 std::string_view just_after(const Token& token) { return token.text.substr(token.text.size()); }
 
+// After preprocessing, only a raw string can run over lines. It becomes an ordinary one.
+std::string on_one_line(std::string_view token) {
+  if (token.find('\n') == std::string_view::npos) return std::string(token);
+  const size_t prefix = token.find("R\"");
+  const size_t open = token.find('(');
+  const size_t close = token.rfind(')');
+  if (prefix > 2 || token.find('\n') < prefix || open > close || close == std::string_view::npos)
+    return string_literal(token);
+  return std::string(token.substr(0, prefix)) + string_literal(token.substr(open + 1, close - open - 1));
+}
+
 ProgramParameter read_parameter(TokenSpan tokens) {
   ProgramParameter parameter{.tokens = tokens, .is_workspace = has(tokens, kWorkspaceMarker)};
   parameter.tokens = tokens = {tokens.begin(), std::ranges::find(tokens, "=", &Token::text)};
@@ -102,7 +113,7 @@ std::string to_text(TokenSpan tokens) {
   std::string text;
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (i > 0 && just_after(tokens[i - 1]).data() != tokens[i].text.data()) text += ' ';
-    text += tokens[i].text;
+    text += on_one_line(tokens[i].text);
   }
   return text;
 }
@@ -192,7 +203,7 @@ void ProgramSource::read_launch(size_t opening) {
 }
 
 void ProgramSource::erase(TokenSpan tokens) {
-  for (const Token& token : tokens) edits_.push_back({token.text, std::string(token.text.size(), ' ')});
+  for (const Token& token : tokens) edits_.push_back({token.text, blanked(token.text)});
 }
 
 std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc,

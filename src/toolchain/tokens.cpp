@@ -63,6 +63,12 @@ std::string string_literal(std::string_view text) {
   return literal + '"';
 }
 
+std::string blanked(std::string_view text) {
+  std::string blanks(text);
+  for (char& c : blanks) c = c == '\n' ? c : ' ';
+  return blanks;
+}
+
 std::vector<Token> tokenize(std::string_view source) {
   std::vector<Token> tokens;
   int line = 1;

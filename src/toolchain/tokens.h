@@ -21,6 +21,9 @@ bool is_identifier(std::string_view text);
 // The token that stands for `text`.
 std::string string_literal(std::string_view text);
 
+// Spaces in place of all but the line ends.
+std::string blanked(std::string_view text);
+
 // For each call `macro(...)` outside a directive, the text of its arguments.
 std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string_view macro);
 

@@ -70,7 +70,8 @@ TEST(Npy, RefusesEveryTruncation) {
 TEST(Text, ShapesAndDtypesTakeTheUsualSpellings) {
   for (const char* text : {"8,2048", " 8, 2048 ", "[8,2048]", "(8, 2048,)"})
     EXPECT_THAT(*parse_shape(text), ElementsAre(8, 2048));
-  for (const char* text : {"8x2048", "8,,2", "1e3", "99999999999999999999"}) EXPECT_FALSE(parse_shape(text)) << text;
+  for (const char* text : {"8x2048", "8,,2", "+-0", "1e3", "99999999999999999999"})
+    EXPECT_FALSE(parse_shape(text)) << text;
   for (const char* text : {"float16", "FP16", "half", "DT_FLOAT16"})
     EXPECT_EQ(*parse_data_type(text), DataType::kFloat16);
 }

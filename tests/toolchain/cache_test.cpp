@@ -1,10 +1,14 @@
 #include "toolchain/cache.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #include <future>
 
 #include "support/project.h"
+#include "toolchain/cache_store.h"
+#include "toolchain/installation.h"
 
 namespace belay::test {
 namespace {
@@ -60,6 +64,82 @@ TEST_F(Cache, ServesConcurrentFirstRuns) {
   std::vector<std::future<int>> runs(6);
   for (auto& run : runs) run = std::async(std::launch::async, [&] { return answer(); });
   for (auto& run : runs) EXPECT_EQ(run.get(), 1);
+}
+
+TEST_F(Cache, BuildsADamagedFileAnew) {
+  const fs::path library = *toolchain::build_library(recipe);
+  const auto derived = [&](const std::string& text) {
+    return *toolchain::cached_beside(library, "topic", [&] { return Result<std::string>(text); });
+  };
+  ASSERT_EQ(derived("first"), "first");
+  EXPECT_EQ(derived("second"), "first");
+  fs::resize_file(toolchain::cached_path(library.parent_path(), {library.filename(), "topic"}, "derived"), 0);
+  EXPECT_EQ(derived("third"), "third");
+
+  const uint64_t whole_bytes = fs::file_size(library);
+  fs::resize_file(library, whole_bytes / 2);
+  EXPECT_EQ(answer(), 1);
+  EXPECT_EQ(fs::file_size(library), whole_bytes);
+}
+
+TEST_F(Cache, IsTrimmedBeforeItGrows) {
+  const std::string usual = toolchain::cache_directory();
+  const fs::path old = toolchain::cached_path(folder.root(), {"old"}, "so");
+  ASSERT_TRUE(toolchain::store_cached(old, std::string(2 << 20, 'x')));
+  setenv("BELAY_CACHE_DIR", folder.root().c_str(), 1);
+  setenv("BELAY_CACHE_MIB", "1G", 1);
+  EXPECT_THAT(toolchain::build_library(recipe).failure().message, testing::HasSubstr("BELAY_CACHE_MIB is '1G'"));
+  setenv("BELAY_CACHE_MIB", "1", 1);
+  EXPECT_EQ(answer(), 1);
+  EXPECT_FALSE(fs::exists(old));
+  unsetenv("BELAY_CACHE_MIB");
+  setenv("BELAY_CACHE_DIR", usual.c_str(), 1);
+}
+
+class Trimming : public testing::Test {
+ protected:
+  static constexpr uint64_t kFileBytes = 1 << 20;
+
+  static fs::path aged(const fs::path& path, int hours) {
+    const timespec then{time(nullptr) - hours * 3600, 0};
+    const timespec times[] = {then, then};
+    EXPECT_EQ(utimensat(AT_FDCWD, path.c_str(), times, 0), 0);
+    return path;
+  }
+
+  fs::path stored(const std::string& key, int hours) const {
+    const fs::path path = toolchain::cached_path(folder.root(), {key}, "so");
+    EXPECT_TRUE(toolchain::store_cached(path, std::string(kFileBytes, 'x')));
+    return aged(path, hours);
+  }
+
+  Project folder;
+};
+
+TEST_F(Trimming, TakesWhatHasGoneUnusedForLongest) {
+  const fs::path files[] = {stored("used again", 4), stored("old", 3), stored("newer", 2)};
+  ASSERT_TRUE(toolchain::load_cached(files[0]));
+  toolchain::trim_cache(folder.root(), kFileBytes * 5 / 2);
+  EXPECT_TRUE(fs::exists(files[0]));
+  EXPECT_FALSE(fs::exists(files[1]));
+  EXPECT_TRUE(fs::exists(files[2]));
+}
+
+TEST_F(Trimming, SparesWhatARunHoldsAndWhatIsNotBelays) {
+  const fs::path held = stored("held", 2);
+  ASSERT_TRUE(toolchain::hold_cached(held));
+  const fs::path free = stored("free", 1);
+  for (const char* name : {"notes.partial", "d41d8cd98f00b204e9800998ecf8427e.so", "scratch-of-mine/a",
+                           "belay-scratch-dead00/a", "belay-scratch-live00/a"})
+    folder.write(name, "text");
+  const fs::path others[] = {aged(folder.root() / "notes.partial", 99), aged(folder.root() / "scratch-of-mine", 99),
+                             aged(folder.root() / "d41d8cd98f00b204e9800998ecf8427e.so", 99),
+                             aged(folder.root() / "belay-scratch-live00", 1), held};
+  const fs::path abandoned = aged(folder.root() / "belay-scratch-dead00", 25);
+  toolchain::trim_cache(folder.root(), 0);
+  for (const fs::path& path : others) EXPECT_TRUE(fs::exists(path)) << path;
+  EXPECT_FALSE(fs::exists(free));
+  EXPECT_FALSE(fs::exists(abandoned));
 }
 
 }  // namespace

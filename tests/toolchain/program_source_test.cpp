@@ -31,6 +31,12 @@ std::vector<KernelType> types_in(const std::string& text) {
   return types;
 }
 
+TEST(ProgramSource, ARawStringInALaunchKeepsItsValueAndTheLinesTheirNumbers) {
+  const std::string text = rewritten("k<<<f(R\"x(a\nb)x\")>>>(second_line);");
+  EXPECT_THAT(text, testing::MatchesRegex(R"(k *
+ *\(second_line\).*f\("a\\012b"\)\);)"));
+}
+
 TEST(ProgramSource, LeavesStandardCppAlone) {
   EXPECT_TRUE(ProgramSource(R"cpp(const char* a = "k<<<1>>>()";
                                   auto b = R"(k<<<1>>>())";

@@ -11,8 +11,6 @@
 namespace belay::library {
 namespace {
 
-__extension__ using Whole = __int128;
-
 constexpr size_t kChunk = 256;
 
 // Calls visit(T{}) for an integer type of whole bytes.

@@ -8,6 +8,9 @@
 
 namespace belay::library {
 
+// Holds every value of every integer type. Results wrap as they are stored.
+__extension__ using Whole = __int128;
+
 // `lane_bits` is 1 for a bit mask.
 template <typename Number>
 void load_numbers(DataType type, uint32_t lane_bits, const uint8_t* packed, std::span<Number> numbers);

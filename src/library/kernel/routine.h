@@ -8,6 +8,7 @@
 
 #include "belay/detail/library.h"
 #include "isa/type_set.h"
+#include "library/kernel/numbers.h"
 #include "library/scratch/scratch.h"
 #include "machine/vector_unit.h"
 
@@ -17,9 +18,6 @@ using isa::Operand;
 using kernel::LibraryCall;
 using kernel::Matrix;
 using kernel::View;
-
-// Holds every value of every integer type. Results wrap as they are stored.
-__extension__ using Whole = __int128;
 
 // One row of each operand, as numbers. That of an operand which the call left out is empty.
 template <typename Number>

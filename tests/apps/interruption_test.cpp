@@ -1,0 +1,105 @@
+// A killed run or a full disk leaves nothing that passes for its result.
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "support/project.h"
+
+namespace belay::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr int kKilled = 128 + SIGKILL;
+
+std::set<std::string> names_in(const fs::path& folder) {
+  std::set<std::string> names;
+  for (const fs::path& file : fs::directory_iterator(folder)) names.insert(file.filename());
+  return names;
+}
+
+// It begins its output, and then does as `ending` says.
+std::string broken_compiler(const Project& folder, const std::string& ending) {
+  folder.write("cxx", "#!/bin/sh\nwhile [ $1 != -o ]; do shift; done\necho half >\"$2\"\n" + ending);
+  fs::permissions(folder.root() / "cxx", fs::perms::owner_all);
+  return folder.root() / "cxx";
+}
+
+TEST(WriteFile, LeavesTheOldFileAloneWhenThereIsNoRoom) {
+  const Project folder;
+  folder.write("z.npy", "old");
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small{1000, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const Status written = write_file(folder.root() / "z.npy", {std::string(1001, 'x')});
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+
+  ASSERT_FALSE(written);
+  EXPECT_THAT(written.failure().message, HasSubstr("z.npy: File too large"));
+  EXPECT_EQ(folder.read("z.npy"), "old");
+  EXPECT_THAT(names_in(folder.root()), ElementsAre("z.npy"));
+}
+
+TEST(WriteFile, ReplacesNeitherALinkNorAPipe) {
+  const Project folder;
+  fs::create_symlink("report.xml", folder.root() / "link");
+  folder.write("link", "text");
+  EXPECT_EQ(folder.read("report.xml"), "text");
+
+  ASSERT_EQ(mkfifo(folder.scratch("pipe").c_str(), 0600), 0);
+  const int reader = open(folder.scratch("pipe").c_str(), O_RDONLY | O_NONBLOCK);
+  EXPECT_TRUE(write_file(folder.scratch("pipe"), {"text"}));
+  char received[8] = {};
+  EXPECT_EQ(read(reader, received, sizeof(received)), 4);
+  close(reader);
+}
+
+TEST(Interruption, AKilledRunLeavesNoOldReportAndNoCacheEntry) {
+  const Project project("scale_add");
+  const Project folder;
+  folder.write("out/junit.xml", "the last run's");
+  folder.write("out/sarif.json", "the last run's");
+  const auto killed =
+      toolchain::run_program({"env", "BELAY_CACHE_DIR=" + folder.scratch("cache"),
+                              "CXX=" + broken_compiler(folder, "kill -9 $PPID"), kBelayPath, "run", project.root(),
+                              "--junit", folder.root() / "out/junit.xml", "--sarif", folder.root() / "out/sarif.json"});
+  ASSERT_EQ(killed->status, kKilled) << killed->output;
+  EXPECT_THAT(names_in(folder.root() / "out"), ElementsAre());
+  EXPECT_THAT(names_in(folder.scratch("cache")), ElementsAre(testing::StartsWith("belay-scratch-")));
+}
+
+TEST(Interruption, TheCompilersOutputIsTheOldOneOrWhole) {
+  const Project folder;
+  folder.write("main.o", "");
+  folder.write("out/program", "old");
+  const auto link = [&](const std::string& ending) {
+    const std::string compiler = broken_compiler(folder, ending);
+    return belay({"c++", "--compiler", compiler, folder.root() / "main.o", "-o", folder.root() / "out/program"}).status;
+  };
+  EXPECT_EQ(link("exit 1"), 2);
+  EXPECT_THAT(names_in(folder.root() / "out"), ElementsAre("program"));
+  EXPECT_EQ(link("kill -9 $PPID"), kKilled);
+  EXPECT_EQ(folder.read("out/program"), "old");
+  EXPECT_EQ(link("exit 0"), 0);
+  EXPECT_EQ(folder.read("out/program"), "half\n");
+}
+
+TEST(Interruption, FilesNamedAfterTheOutputKeepTheirNames) {
+  const Project folder;
+  folder.write("a.c", "int f() { return 1; }\n");
+  const fs::path source = folder.root() / "a.c";
+  ASSERT_EQ(belay({"c++", "-c", "-MMD", source, "-o", folder.root() / "b.o"}).status, 0);
+  EXPECT_THAT(folder.read("b.d"), HasSubstr("b.o:"));
+  ASSERT_EQ(belay({"c++", "-c", "--coverage", source, "-o", folder.root() / "c.o"}).status, 0);
+  EXPECT_THAT(belay({"c++", "-c", source, "-o", source}).output, HasSubstr("would overwrite the input"));
+  EXPECT_THAT(names_in(folder.root()), ElementsAre("a.c", "b.d", "b.o", "c.gcno", "c.o"));
+}
+
+}  // namespace
+}  // namespace belay::test

@@ -1,0 +1,34 @@
+# Tests that take too long for CI. The Makefile includes this file; docs/architecture.md describes the targets.
+FUZZ_SECONDS ?= 600
+FUZZERS ?= npy shapes launches
+# Patterns of test files, as for BELAY_TESTS.
+TESTS ?= *.cpp
+
+.PHONY: fuzz test-asan test-tsan test-aarch64
+
+fuzz:
+	@scripts/install-packages fuzz
+	cmake -S tests/fuzz -B $(BUILD)/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-22
+	cmake --build $(BUILD)/fuzz -j $(JOBS)
+	for name in $(FUZZERS); do \
+	  mkdir -p $(BUILD)/fuzz/corpus/$$name && \
+	  $(BUILD)/fuzz/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=4096 \
+	    -artifact_prefix=$(BUILD)/fuzz/$$name- $(BUILD)/fuzz/corpus/$$name tests/fuzz/corpus/$$name || exit; \
+	done
+
+# Reports go to files, since a child's output may be dropped, and its death taken for the operator's fault.
+test-asan test-tsan: TREE = $(abspath $(BUILD))/$(@:test-%=%)
+test-asan test-tsan: LOG = log_path='$(TREE)/reports/process'
+test-asan test-tsan: test-%:
+	@scripts/install-packages build test
+	cmake -S . -B "$(TREE)" -G Ninja -DCMAKE_BUILD_TYPE=None -DBELAY_SANITIZE=$* '-DBELAY_TESTS=$(TESTS)'
+	cmake --build "$(TREE)" -j $(JOBS) --target belay_tests
+	rm -rf "$(TREE)/reports" && mkdir "$(TREE)/reports"
+	PATH="$(TREE)/sanitizer-bin:$$PATH" ASAN_OPTIONS="$(LOG)" TSAN_OPTIONS="$(LOG):report_signal_unsafe=0" \
+	  UBSAN_OPTIONS="$(LOG):print_summary=1:report_error_type=1" \
+	  ctest --test-dir "$(TREE)" -j $(JOBS) --output-on-failure --no-tests=error; \
+	  status=$$?; ! grep -r SUMMARY "$(TREE)/reports" && exit $$status
+
+test-aarch64:
+	@scripts/install-packages aarch64
+	scripts/test-aarch64 $(BUILD)/aarch64 $(JOBS)

@@ -1,0 +1,36 @@
+// What must hold for any text that is rewritten as a kernel's or a program's source.
+#pragma once
+
+#include <algorithm>
+
+#include "toolchain/kernel_source.h"
+#include "toolchain/kernel_type.h"
+#include "toolchain/program_source.h"
+
+namespace belay::fuzz {
+
+// Findings and compile errors name the author's lines, so rewriting may neither add nor drop one.
+inline Status check_lines(std::string_view before, std::string_view after) {
+  if (std::ranges::count(before, '\n') == std::ranges::count(after, '\n')) return {};
+  return error("the number of lines has changed:\n{}", after);
+}
+
+inline Status check_launches(std::string_view text) {
+  const std::string kernel = toolchain::to_standard_cpp(text);
+  BELAY_TRY(check_lines(text, kernel));
+  for (const toolchain::KernelEntry& entry : toolchain::find_entries(text)) {
+    if (!toolchain::is_identifier(entry.name)) return error("the entry '{}' has no name", entry.name);
+  }
+
+  const toolchain::ProgramSource source{std::string(text)};
+  std::vector<toolchain::KernelSettings> settings(source.kernels().size());
+  if (const auto uses = toolchain::find_core_uses(source)) {
+    if (uses->size() != settings.size()) return error("a kernel has no type");
+    for (size_t i = 0; i < settings.size(); ++i) settings[i].type = (*uses)[i].type();
+  }
+  const std::string program = source.to_standard_cpp(settings, "Ascend910B1", 1);
+  if (source.is_plain() && program != text) return error("plain C++ has changed:\n{}", program);
+  return check_lines(text, program);
+}
+
+}  // namespace belay::fuzz
