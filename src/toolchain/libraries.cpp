@@ -1,6 +1,7 @@
 #include "toolchain/libraries.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "toolchain/build_watch.h"
 #include "toolchain/cache.h"
@@ -51,9 +52,24 @@ __attribute__((visibility("default"))) void note_overflow(const void* site, char
 HANDLER(add, '+', a, b, Value a, Value b)
 HANDLER(sub, '-', a, b, Value a, Value b)
 HANDLER(mul, '*', a, b, Value a, Value b)
+#ifdef __x86_64__
 HANDLER(divrem, '/', a, b, Value a, Value b)
+#endif
 HANDLER(negate, '-', 0, a, Value a)
 )";
+
+// Only x86 traps a division by zero. Elsewhere the tiling or the kernel would go on with a quotient of 0.
+void trap_divisions([[maybe_unused]] Recipe& recipe) {
+#ifndef __x86_64__
+  recipe.flags.emplace_back("-fsanitize=integer-divide-by-zero");
+  recipe.generated_source += fmt::format(R"(#line 1 "/belay/division"
+extern "C" int belay_raise(int) __asm__("raise");
+extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) __asm__("__ubsan_handle_divrem_overflow");
+extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ belay_raise({}); }}
+)",
+                                         SIGFPE);
+#endif
+}
 
 Recipe host_recipe(const Project& project, const Command& own_flags, bool for_debugger) {
   Recipe recipe = recipe_for(project, project.host_directory, project.settings.host_flags,
@@ -61,6 +77,7 @@ Recipe host_recipe(const Project& project, const Command& own_flags, bool for_de
                               "-fsanitize=signed-integer-overflow"});
   append(recipe.flags, own_flags);
   recipe.generated_source = kOverflowHandlers;
+  trap_divisions(recipe);
   return recipe;
 }
 
@@ -73,12 +90,9 @@ Status add_host_source(const SourceFile& file, const Names& plain_variables, Rec
   }
   const std::string text = fmt::format("#include \"belay/detail/plain_assignment.h\"\n#line 1 {}\n{}",
                                        string_literal(file.path.string()), checked);
-  const fs::path folder = cache_directory() / fmt::format("source-{:016x}", std::hash<std::string>()(text));
-  const fs::path copy = recipe.sources.emplace_back(folder / "checked-source");
+  recipe.sources.push_back(BELAY_TRY(cached_source(text)));
   recipe.flags.insert(recipe.flags.begin(), {"-iquote", file.path.parent_path().string()});
-  if (std::error_code ignored; fs::exists(copy, ignored)) return {};
-  BELAY_TRY(make_directory(folder));
-  return write_file(copy, {text});
+  return {};
 }
 
 Result<fs::path> build(const Recipe& recipe, std::string_view what) {
@@ -127,6 +141,7 @@ Result<fs::path> build_kernel_library(const Project& project, const KernelChoice
   if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
   append(recipe.flags, architecture_flags(soc, cube_side));
   recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));
+  trap_divisions(recipe);
   return build(recipe, "the kernel");
 }
 
