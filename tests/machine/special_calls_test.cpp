@@ -156,6 +156,21 @@ TEST(Intrinsics, LoadComputeUnderTheMaskAndStore) {
   EXPECT_EQ(device.run([&] { kernel(false); }), Rules{"pipe-race"});
 }
 
+TEST(Intrinsics, DataCopyPadTakesRawPointers) {
+  Device device;
+  const auto x = device.global(counting<float>(3, 1));
+  const auto y = device.fresh<float>(4);
+  EXPECT_EQ(device.run([&] {
+    Ub ub;
+    float* local = pointer_to(ub.fresh<float>(8));
+    DataCopyPadGm2UBImpl(local, x.GetPhyAddr(), {1, 12, 0, 0, 0}, {true, 1, 0, 9});
+    PipeBarrier<PIPE_ALL>();
+    DataCopyPadUB2GMImpl(y.GetPhyAddr(0), local, {1, 16, 0, 0, 0});
+  }),
+            Rules{});
+  EXPECT_THAT(floats_of(y), ElementsAre(9, 1, 2, 3));
+}
+
 TEST(Intrinsics, AddressRegistersTransposeAsVtransposeDoes) {
   on_core([](Ub& ub) {
     const auto src = ub.with(counting<uint16_t>(256));

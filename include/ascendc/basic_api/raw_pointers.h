@@ -80,4 +80,15 @@ void DataCopyGM2UBImpl(T* dst, const T* src, const DataCopyParams& params, BELAY
   DataCopy(belay::kernel::local_at(dst), belay::kernel::global_at(src), params, where);
 }
 
+template <typename T>
+void DataCopyPadGm2UBImpl(T* dst, const T* src, const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad,
+                          BELAY_CALLER) {
+  DataCopyPad(belay::kernel::local_at(dst), belay::kernel::global_at(src), params, pad, where);
+}
+
+template <typename T>
+void DataCopyPadUB2GMImpl(T* dst, const T* src, const DataCopyExtParams& params, BELAY_CALLER) {
+  DataCopyPad(belay::kernel::global_at(dst), belay::kernel::local_at(src), params, where);
+}
+
 }  // namespace AscendC
