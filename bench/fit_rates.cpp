@@ -1,180 +1,139 @@
-// Fits the cost model's rates to published matmul times, and says how well it predicts a series that it has not seen.
-// Argument: matmul_times.csv.
+// Fits the rates to published times, and says how well the timing reader predicts a series that it has not seen.
+// Arguments: the folder of measurements, and a file for the plot.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <optional>
+#include <future>
 #include <set>
 
-#include "cost/matmul_cost.h"
-#include "support/recorded_matmul.h"
+#include "published/fit.h"
 
 namespace belay::test {
 namespace {
 
-using cost::Rates;
-
-// A whole kernel on all cores of a 910B is published at 4.6 us, so a launch takes no longer.
-constexpr double kMaxLaunchCycles = 4.6 * 1850;
-
-struct Sample {
-  std::string series;
-  tiling::Chip chip;
-  tiling::MatmulProblem problem;
-  tiling::MatmulTiling tiling;
-  bool has_library_loop;  // hand-written kernels spend next to nothing on scalar work
-  double total_us, cube_us, scalar_us, l1_to_l0_us, memory_to_l1_us;  // 0 where none is published
+struct Outcome {
+  const Sample* sample;
+  double unseen_us;
 };
 
-constexpr std::pair<const char*, double Rates::*> kFitted[] = {
-    {"launch_cycles", &Rates::launch_cycles},
-    {"mmad_cycles", &Rates::mmad_cycles},
-    {"l0_load_cycles", &Rates::l0_load_cycles},
-    {"l1_load_cycles", &Rates::l1_load_cycles},
-    {"l1_row_cycles", &Rates::l1_row_cycles},
-    {"l1_bytes_per_cycle", &Rates::l1_bytes_per_cycle},
-    {"write_out_cycles", &Rates::write_out_cycles},
-    {"write_out_bytes_per_cycle", &Rates::write_out_bytes_per_cycle},
-    {"mdl_scalar_cycles", &Rates::mdl_scalar_cycles},
-    {"norm_scalar_cycles", &Rates::norm_scalar_cycles},
-    {"copy_scalar_cycles", &Rates::copy_scalar_cycles},
-    {"l2_miss_bytes_per_cycle", &Rates::l2_miss_bytes_per_cycle},
-    {"misaligned_load_factor", &Rates::misaligned_load_factor},
-    {"misaligned_write_factor", &Rates::misaligned_write_factor},
-    {"interference", &Rates::interference}};
-
-// Empty unless the row has a time and the whole tiling, and does nothing that the model leaves out.
-std::optional<Sample> sample_of(const Row& row) {
-  const std::string& options = row.at("options");
-  if (row.at("quality") != "ok" || row.at("task_us").empty() || row.at("singleCoreM").empty() ||
-      row.at("stepKa").empty() || row.at("dtype").starts_with("mx") ||
-      options.find("fixpipe_via_ub") != std::string::npos || options.find("vector_dequant") != std::string::npos)
-    return {};
-  const std::string& chip = row.at("chip");
-  Sample sample{row.at("series"), *tiling::find_chip(chip.starts_with("950")   ? "Ascend950PR_9589"
-                                                     : chip.starts_with("910") ? "Ascend" + chip
-                                                                               : "Ascend910B1")};
-  const int32_t cores = number(row, "cores", sample.chip.cube_cores);
-  if (cores > 1) sample.chip.cube_cores = cores;
-  sample.has_library_loop = row.at("kernel") == "matmul_api" && options.find("const_tiling") == std::string::npos;
-
-  const auto matrix = [&](const std::string& name) {
-    return tiling::Matrix{element_named(row.at("dtype")),
-                          row.at("format_" + name) == "NZ" ? tiling::Layout::kFractal : tiling::Layout::kRows,
-                          {},
-                          number(row, "trans_" + name) != 0};
-  };
-  sample.problem = {.shape = {number(row, "M"), number(row, "N"), number(row, "K")},
-                    .a = matrix("a"),
-                    .b = matrix("b"),
-                    .c = {element_named(row.at("out_dtype"))},
-                    .loop = row.at("template") == "NORM" ? tiling::MatmulLoop::kNorm : tiling::MatmulLoop::kMdl};
-  const int32_t step_ka = number(row, "stepKa");
-  const int32_t step_kb = number(row, "stepKb", number(row, "depthB1", 2 * step_ka) / 2);
-  sample.tiling = {0,
-                   number(row, "singleCoreM"),
-                   number(row, "singleCoreN"),
-                   number(row, "singleCoreK", number(row, "K")),
-                   number(row, "baseM"),
-                   number(row, "baseN"),
-                   number(row, "baseK"),
-                   1,
-                   1,
-                   step_ka,
-                   step_kb,
-                   number(row, "depthA1", 2 * step_ka),
-                   number(row, "depthB1", 2 * step_kb),
-                   2,
-                   2,
-                   1};
-  const auto time = [&](const char* column) { return row.at(column).empty() ? 0 : std::stod(row.at(column)); };
-  std::tie(sample.total_us, sample.cube_us, sample.scalar_us, sample.l1_to_l0_us, sample.memory_to_l1_us) =
-      std::tuple(time("task_us"), time("mac_us"), sample.has_library_loop ? time("scalar_us") : 0, time("mte1_us"),
-                 time("mte2_us"));
-  return sample;
+double quantile(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  return values[std::lround(share * static_cast<double>(values.size() - 1))];
 }
 
-tiling::Estimate predict(const Sample& sample, Rates rates) {
-  if (!sample.has_library_loop) rates.mdl_scalar_cycles = rates.copy_scalar_cycles = 0;
-  return cost::to_estimate(cost::MatmulCost(sample.problem, sample.chip, rates).stages(sample.tiling), sample.chip);
-}
-
-// Absolute errors of logarithms, so that one odd series cannot drag the rest. A rate that no time depends on stays near
-// what transfers by themselves show.
-double loss(const std::vector<Sample>& samples, const Rates& rates, const Rates& prior) {
-  const auto gap = [](double predicted, double measured) {
-    return measured > 0 ? std::abs(std::log(predicted / measured)) : 0;
-  };
-  double sum = 0;
-  for (const Sample& sample : samples) {
-    const tiling::Estimate estimate = predict(sample, rates);
-    sum +=
-        gap(estimate.total_us, sample.total_us) +
-        0.25 * (gap(estimate.cube_us, sample.cube_us) + gap(estimate.scalar_us, sample.scalar_us) +
-                gap(estimate.l1_to_l0_us, sample.l1_to_l0_us) + gap(estimate.memory_to_l1_us, sample.memory_to_l1_us));
-  }
-  for (const auto& [name, rate] : kFitted) sum += 0.3 * std::pow(gap(rates.*rate, prior.*rate), 2);
-  return sum;
-}
-
-Rates fit(const std::vector<Sample>& samples, const Rates& prior) {
-  Rates rates = prior;
-  double least = loss(samples, rates, prior);
-  for (int round = 0; round < 200; ++round) {
-    const double factor = 1 + 0.3 * std::pow(0.98, round);
-    for (const auto& [name, rate] : kFitted) {
-      for (const double change : {factor, 1 / factor}) {
-        Rates changed = rates;
-        changed.*rate *= change;
-        changed.launch_cycles = std::min(changed.launch_cycles, kMaxLaunchCycles);
-        if (const double tried = loss(samples, changed, prior); tried < least)
-          std::tie(rates, least) = std::pair(changed, tried);
-      }
-    }
-  }
-  return rates;
-}
-
-void report(const char* family, const std::vector<Sample>& samples, const Rates& prior) {
-  const Rates fitted = fit(samples, prior);
-  fmt::print("{}: {} times\n", family, samples.size());
-  for (const auto& [name, rate] : kFitted)
-    fmt::print("  {:26} fitted {:8.3g}, in use {:8.3g}\n", name, fitted.*rate, cost::rates_of(samples[0].chip).*rate);
-
-  std::set<std::string> all_series;
-  for (const Sample& sample : samples) all_series.insert(sample.series);
+void print_errors(const char* title, const std::vector<Outcome>& outcomes, double least_us, double most_us) {
   std::vector<double> errors;
-  for (const std::string& series : all_series) {
-    std::vector<Sample> others = samples;
-    std::erase_if(others, [&](const Sample& sample) { return sample.series == series; });
-    const Rates unseen = fit(others, prior);
-    for (const Sample& sample : samples) {
-      if (sample.series == series) errors.push_back(std::abs(predict(sample, unseen).total_us / sample.total_us - 1));
-    }
+  std::vector<double> factors;
+  for (const auto& [sample, unseen_us] : outcomes) {
+    if (sample->us < least_us || sample->us >= most_us) continue;
+    errors.push_back(100 * std::abs(unseen_us / sample->us - 1));
+    factors.push_back(sample->us / unseen_us);
   }
-  std::ranges::sort(errors);
-  fmt::print("  each of {} series left out in turn: median error {:.0f}%, worst {:.0f}%\n", all_series.size(),
-             100 * errors[errors.size() / 2], 100 * errors.back());
+  fmt::print(
+      "  {:15}{:3} times: median error {:.1f}%, worst {:.0f}%; four in five are {:.2f} to {:.2f} of the estimate\n",
+      title, errors.size(), quantile(errors, 0.5), quantile(errors, 1), quantile(factors, 0.1), quantile(factors, 0.9));
 }
 
-void fit_both_families(const std::vector<Row>& rows) {
+// A tie is wrong.
+void print_order(const std::vector<Outcome>& outcomes) {
+  int pairs = 0;
+  std::vector<std::string> wrong;
+  for (const Outcome& quick : outcomes) {
+    for (const Outcome& slow : outcomes) {
+      if (quick.sample->series != slow.sample->series || slow.sample->us <= 1.05 * quick.sample->us) continue;
+      ++pairs;
+      if (slow.unseen_us <= quick.unseen_us)
+        wrong.push_back(fmt::format("{} {}<{}", quick.sample->series, quick.sample->name, slow.sample->name));
+    }
+  }
+  fmt::print("  {} of {} pairs over 5% apart are in order; not: {}\n", pairs - std::ssize(wrong), pairs,
+             list_or_none(wrong));
+}
+
+std::vector<Outcome> report(const char* family, const std::vector<Sample>& samples, const cost::Rates& start) {
+  const Fit fit(samples, start);
+  const cost::Rates fitted = fit.without("");
+  const cost::Rates& in_use = cost::rates_of(samples[0].trace.layout.soc->arch());
+  fmt::print("{}\n", family);
+  for (const auto& [name, rate] : kFitted)
+    fmt::print("  .{} = {:.3g},  // in use: {:.3g}\n", name, fitted.*rate, in_use.*rate);
+
+  std::map<std::string, std::shared_future<cost::Rates>> unseen;
+  for (const Sample& sample : samples) {
+    if (!unseen.contains(sample.series))
+      unseen[sample.series] = std::async(std::launch::async, [&] { return fit.without(sample.series); });
+  }
+  std::vector<Outcome> outcomes;
+  fmt::print("  {:28}{:>11}{:>11}{:>11}\n", "us", "published", "in use", "left out");
+  for (const Sample& sample : samples) {
+    outcomes.push_back({&sample, predict(sample, unseen.at(sample.series).get()).us});
+    fmt::print("  {:28}{:11.1f}{:11.1f}{:11.1f}\n", sample.series + " " + sample.name, sample.us,
+               predict(sample, in_use).us, outcomes.back().unseen_us);
+  }
+  fmt::print("  With each of {} series left out in turn:\n", unseen.size());
+  print_errors("all", outcomes, 0, INFINITY);
+  print_errors("under 100 us", outcomes, 0, cost::kLongKernelUs);
+  print_errors("100 us or more", outcomes, cost::kLongKernelUs, INFINITY);
+  print_order(outcomes);
+  return outcomes;
+}
+
+std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>& of_950) {
+  constexpr double kDecade = 60;
+  const auto x = [](double us) { return 60 + kDecade * std::log10(us); };
+  const auto y = [](double us) { return 410 - kDecade * std::log10(us); };
+  std::string
+      svg = R"(<svg xmlns="http://www.w3.org/2000/svg" width="470" height="455" font-family="sans-serif" font-size="12">
+<rect width="470" height="455" fill="white"/><text x="255" y="447" text-anchor="middle">published time</text>
+<text transform="translate(13 215) rotate(-90)" text -
+            anchor = "middle" > estimate,
+      with its series left out of the fit</ text><text x = "80" y = "36" fill = "#1765c1"> & #9679;
+  A2 and A3</ text><text x = "80" y = "54" fill = "#d9730d">& #9679; 950</text>
+<text x="80" y="72" fill="#666">the band is 20% either way</text>
+)";
+  double us = 1;
+  for (const char* label : {"1 &#181;s", "10", "100", "1 ms", "10", "100", "1 s"}) {
+    svg += fmt::format(
+        R"(<path d="M{0} 20V410M60 {1}H450" stroke="#eee"/><text x="{0}" y="426" text-anchor="middle">{2}</text>)"
+        R"(<text x="54" y="{1}" dy="4" text-anchor="end">{2}</text>)"
+        "\n",
+        x(us), y(us), label);
+    us *= 10;
+  }
+  svg += fmt::format(R"(<path d="M{} {:.1f}L{:.1f} {:.1f}V{:.1f}L{} {:.1f}Z" fill="#0002"/>)"
+                     "\n",
+                     x(1), y(0.8), x(2.5e6), y(2e6), y(3e6), x(1), y(1.2));
+  for (const auto& [outcomes, colour] : {std::pair(&of_950, "#d9730d"), std::pair(&of_910b, "#1765c1")}) {
+    for (const auto& [sample, unseen_us] : *outcomes)
+      svg += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}b0"/>)"
+                         "\n",
+                         x(sample->us), y(unseen_us), colour);
+  }
+  return svg + "</svg>\n";
+}
+
+void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
   std::vector<Sample> of_910b;
   std::vector<Sample> of_950;
-  for (const Row& row : rows) {
-    if (const auto sample = sample_of(row)) (sample->chip.architecture == 3510 ? of_950 : of_910b).push_back(*sample);
+  for (const auto& [file, sample_of] :
+       {std::pair("matmul_times.csv", &matmul_sample), std::pair("kernel_times.csv", &kernel_sample)}) {
+    const std::vector<Row> rows = read_table(folder / file);
+    if (rows.empty()) throw std::runtime_error(fmt::format("{} has no {}", folder.string(), file));
+    for (const Row& row : rows) {
+      if (auto sample = sample_of(row))
+        (row.at("chip").starts_with("950") ? of_950 : of_910b).push_back(std::move(*sample));
+    }
   }
-  report("910B and A3", of_910b, Rates{});
-  report("950", of_950, Rates{.float_macs_per_cycle = 256, .l0b_bytes_per_cycle = 256});
+  const std::vector<Outcome> first = report("A2 and A3", of_910b, cost::Rates{});
+  const Status written = write_file(plot_file, {plot(first, report("950", of_950, cost::k950Start))});
+  if (!written) throw std::runtime_error(written.failure().message);
 }
 
 }  // namespace
 }  // namespace belay::test
 
 int main(int argc, char** argv) try {
-  const auto rows = belay::test::read_table(argc == 2 ? argv[1] : "");
-  if (rows.empty()) throw std::runtime_error("usage: fit_rates matmul_times.csv");
-  belay::test::fit_both_families(rows);
+  if (argc != 3) throw std::runtime_error("usage: fit_rates MEASUREMENTS-FOLDER PLOT.svg");
+  belay::test::fit_both_families(argv[1], argv[2]);
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 2;

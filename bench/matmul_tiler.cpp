@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "arch/soc.h"
-#include "cost/rates.h"
+#include "cost/matmul_cost.h"
 #include "ratios.h"
 #include "support/recorded_matmul.h"
 
@@ -33,7 +33,7 @@ void compare_with_vendor(const std::vector<Row>& rows) {
     MatmulProblem problem = problem_of(row);
     const double ours_us = plan(problem, chip)->estimate.total_us;
     const double vendor_us = assess(tiling_of(row), problem, chip)->estimate.total_us;
-    const double launch_us = cost::rates_of(chip).launch_cycles / chip.cube_mhz;
+    const double launch_us = cost::MatmulCost(problem, chip, cost::rates_of(chip)).start_cycles(1) / chip.cube_mhz;
     over_vendor.add(ours_us / vendor_us);
     after_launch.add((ours_us - launch_us) / (vendor_us - launch_us));
     problem.exhaustive = true;

@@ -18,7 +18,7 @@ target_include_directories(belay_tiling INTERFACE $<INSTALL_INTERFACE:include> $
 target_compile_features(belay_tiling INTERFACE cxx_std_17)
 
 # libbelay.so: what authors' host libraries, kernel libraries and programs link against.
-sources_in(runtime_sources base arch isa numeric exec check machine host library acl)
+sources_in(runtime_sources base arch isa numeric exec check timing machine host library acl)
 list(REMOVE_ITEM runtime_sources ${tiler_sources})
 add_library(belay_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:belay_tiler_objects>)
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)

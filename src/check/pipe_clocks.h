@@ -8,24 +8,15 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
-#include "belay/detail/opcode.h"
+#include "isa/pipe.h"
 
 namespace belay::check {
 
 using Tick = uint32_t;
 
-constexpr std::array kPipes{isa::Pipe::kScalar, isa::Pipe::kVector, isa::Pipe::kCube,   isa::Pipe::kMte1,
-                            isa::Pipe::kMte2,   isa::Pipe::kMte3,   isa::Pipe::kFixpipe};
-
-constexpr size_t index_of(isa::Pipe pipe) { return std::min(static_cast<size_t>(pipe), kPipes.size() - 1); }
-
-// As HardEvent spells it.
-constexpr std::string_view name_of(isa::Pipe pipe) {
-  constexpr std::array<std::string_view, kPipes.size()> kNames{"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
-  return pipe == isa::Pipe::kAll ? "ALL" : kNames[index_of(pipe)];
-}
+using isa::index_of;
+using isa::kPipes;
 
 // "MTE2_V"
 inline std::string event_name(isa::Pipe from, isa::Pipe to) {

@@ -34,6 +34,7 @@ double row_cycles(const tiling::ConvTiling& tiling, const Rates& rates, double b
 
 ConvCost::ConvCost(const tiling::ConvTiling& tiling, const tiling::Chip& chip)
     : rates_(rates_of(chip)),
+      start_cycles_(rates_.launch_cycles + rates_.core_start_cycles + rates_.dispatch_cycles * chip.cube_cores),
       in_height_(tiling.in_height),
       in_width_(tiling.in_width),
       out_height_(tiling.out_height),

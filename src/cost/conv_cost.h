@@ -39,7 +39,7 @@ class ConvCost {
     const auto m_blocks = static_cast<double>(cuts.m_blocks);
     const auto n_blocks = static_cast<double>(cuts.n_blocks);
     const double mmads = passes_ * m_blocks * n_blocks * static_cast<double>(cuts.k_blocks);
-    Stages cycles{.start_up = rates_.launch_cycles,
+    Stages cycles{.start_up = start_cycles_,
                   .cube = arithmetic_cycles_ + mmads * rates_.mmad_cycles,
                   .l1_to_l0 = n_blocks * l0a_cycles_ + m_blocks * l0b_cycles_ + mmads * 2 * rates_.l0_load_cycles,
                   .write_out = result_cycles_ + slices_ * m_blocks * n_blocks * rates_.write_out_cycles,
@@ -92,6 +92,7 @@ class ConvCost {
   }
 
   const Rates& rates_;
+  double start_cycles_;
   int64_t in_height_;
   int64_t in_width_;
   double out_height_;

@@ -7,31 +7,30 @@ using tiling::MatmulProblem;
 
 double bytes_of(tiling::Element element) { return static_cast<double>(bits_of(element)) / 8; }
 
-MatmulCost::Rows rows_of(const tiling::Matrix& matrix, int64_t length, int64_t whole_length, double factor) {
+MatmulCost::Rows rows_of(const tiling::Matrix& matrix, int64_t length, int64_t whole_length) {
   if (matrix.layout != tiling::Layout::kRows || matrix.position != tiling::Position::kGlobal) return {};
-  const int64_t mask = 256 / bits_of(matrix.element) - 1;
-  const bool is_aligned = ((whole_length != 0 ? whole_length : length) & mask) == 0;
-  return {length, mask, is_aligned ? 1 : factor, is_aligned ? factor : 1};
+  const int64_t bits = bits_of(matrix.element);
+  const int64_t pitch_bytes = (whole_length != 0 ? whole_length : length) * bits / 8 | kLineBytes;
+  return {length, 256 / bits - 1, pitch_bytes & -pitch_bytes};
 }
 
 // Each axis comes as its length and that of the whole matrix.
 MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguous, std::pair<int32_t, int32_t> own,
-                               std::pair<int32_t, int32_t> k, const Rates& rates) {
+                               std::pair<int32_t, int32_t> k, int32_t other_length, const Rates& rates) {
   const auto [length, whole_length] = k_is_contiguous ? k : own;
-  return {
-      .bytes_per_element = bytes_of(matrix.element),
-      .row_cycles = matrix.layout == tiling::Layout::kRows ? rates.l1_row_cycles : 0,
-      .k_is_contiguous = k_is_contiguous,
-      .is_in_l1 = matrix.position == tiling::Position::kL1,
-      .whole_bytes = matrix.position == tiling::Position::kGlobal ? bytes_of(matrix.element) * own.first * k.first : 0,
-      .rows = rows_of(matrix, length, whole_length, rates.misaligned_load_factor)};
-}
-
-double macs_per_cycle(const MatmulProblem& problem, const Rates& rates) {
-  const int64_t bits = operand_bits(problem);
-  if (bits == 32)
-    return problem.mode == tiling::MatmulMode::kHf32 ? rates.hf32_macs_per_cycle : rates.float_macs_per_cycle;
-  return rates.half_macs_per_cycle * 16 / static_cast<double>(bits);
+  const bool is_in_l1 = matrix.position == tiling::Position::kL1;
+  const bool has_rows = matrix.layout == tiling::Layout::kRows && !is_in_l1;
+  const double bytes = bytes_of(matrix.element);
+  return {.bytes_per_element = bytes,
+          .row_cycles = has_rows ? rates.l1_row_cycles : 0,
+          .cycles_per_element = is_in_l1 ? 0 : bytes / rates.l1_bytes_per_cycle,
+          .cold_cycles_per_element =
+              matrix.position == tiling::Position::kGlobal ? bytes / rates.l2_miss_bytes_per_cycle : 0,
+          .crowding_per_element = rates.crowding_penalty / other_length,
+          .k_is_contiguous = k_is_contiguous,
+          .is_in_l1 = is_in_l1,
+          .whole_bytes = matrix.position == tiling::Position::kGlobal ? bytes * own.first * k.first : 0,
+          .rows = rows_of(matrix, length, whole_length)};
 }
 
 }  // namespace
@@ -39,10 +38,10 @@ double macs_per_cycle(const MatmulProblem& problem, const Rates& rates) {
 MatmulCost::MatmulCost(const MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates)
     : rates_(rates),
       a_(operand_of(problem.a, !problem.a.transposed, {problem.shape.m, problem.whole_m},
-                    {problem.shape.k, problem.whole_ka}, rates)),
+                    {problem.shape.k, problem.whole_ka}, problem.shape.n, rates)),
       b_(operand_of(problem.b, problem.b.transposed, {problem.shape.n, problem.whole_n},
-                    {problem.shape.k, problem.whole_kb}, rates)),
-      c_rows_(rows_of(problem.c, problem.shape.n, problem.whole_n, rates.misaligned_write_factor)),
+                    {problem.shape.k, problem.whole_kb}, problem.shape.m, rates)),
+      c_rows_(rows_of(problem.c, problem.shape.n, problem.whole_n)),
       m_(problem.shape.m),
       n_(problem.shape.n),
       k_(problem.shape.k),
@@ -50,13 +49,26 @@ MatmulCost::MatmulCost(const MatmulProblem& problem, const tiling::Chip& chip, c
       cube_cores_(chip.cube_cores),
       blocks_per_cube_(problem.max_blocks > chip.cube_cores ? chip.max_blocks / chip.cube_cores : 1),
       copies_steps_(problem.loop == tiling::MatmulLoop::kMdl),
-      cycles_per_mac_(1 / macs_per_cycle(problem, rates)),
-      scalar_cycles_(copies_steps_ ? rates.mdl_scalar_cycles : rates.norm_scalar_cycles),
-      c_bytes_per_element_(bytes_of(problem.c.element)),
-      c_bytes_(problem.c.position == tiling::Position::kGlobal ? static_cast<double>(m_ * n_) * c_bytes_per_element_
-                                                               : 0),
-      hbm_bytes_per_cycle_(chip.hbm_bytes_per_cycle * chip.cube_cores),
-      l2_miss_share_(std::max(0.0, 1 - static_cast<double>(chip.l2_bytes) / (a_.whole_bytes + b_.whole_bytes + 1))) {}
+      cycles_per_mac_(1 / rates.macs_per_cycle(operand_bits(problem), problem.mode == tiling::MatmulMode::kHf32)),
+      scalar_cycles_((copies_steps_ ? rates.mdl_scalar_cycles : rates.norm_scalar_cycles) + 3 * rates.issue_cycles),
+      c_cycles_per_element_(bytes_of(problem.c.element) / rates.write_out_bytes_per_cycle),
+      fixed_start_cycles_(rates.launch_cycles + rates.core_start_cycles + rates.matmul_setup_cycles +
+                          rates.l1_latency_cycles +
+                          (blocks_per_cube_ > 1 ? rates.mixed_start_cycles + 2 * rates.message_cycles : 0)),
+      dispatch_cycles_(rates.dispatch_cycles / static_cast<double>(blocks_per_cube_)) {
+  const auto beyond_l2 = [&](double bytes) {
+    return std::max(0.0, 1 - static_cast<double>(chip.l2_bytes) / (bytes + 1));
+  };
+  const double cycles_per_byte = 1 / (rates.hbm_share * chip.hbm_bytes_per_cycle * chip.cube_cores);
+  const double read_bytes = a_.whole_bytes + b_.whole_bytes;
+  const double c_bytes =
+      problem.c.position == tiling::Position::kGlobal ? static_cast<double>(m_ * n_) * bytes_of(problem.c.element) : 0;
+  // C stays in L2 until later traffic pushes it out.
+  least_hbm_cycles_ =
+      (read_bytes + rates.write_back_factor * c_bytes * beyond_l2(read_bytes + c_bytes)) * cycles_per_byte;
+  a_reread_cycles_ = a_.whole_bytes * beyond_l2(read_bytes) * cycles_per_byte;
+  b_reread_cycles_ = b_.whole_bytes * beyond_l2(read_bytes) * cycles_per_byte;
+}
 
 Stages MatmulCost::stages(const tiling::MatmulTiling& tiling) const {
   const Cut m(std::min<int64_t>(tiling.single_m, m_), tiling.base_m);

@@ -38,11 +38,14 @@ struct Compute {
   double cube, l1_to_l0, write_out, scalar;
   double last_write_out;
   double cycles;  // of the first three together
+  // Of the base blocks of C, those that read a part of A or B for the first time, and the re-reading that they do.
+  double cold_share, cold_reread_share;
 };
 
 // The cost of bringing one operand into L1, for one block.
 struct Traffic {
   double cycles = 0;
+  double cold_cycles = 0;     // of the first pass, which L2 cannot serve
   double first_cycles = 0;    // before anything can be computed
   double exposed_cycles = 0;  // of later copies, for which a single buffer makes the cube wait
   double copies = 0;
@@ -52,21 +55,24 @@ struct Traffic {
 
 class MatmulCost {
  public:
-  // The contiguous axis of a matrix. Rows that do not start on 32 bytes take longer to copy.
+  // The contiguous axis of a matrix. Rows that start inside a line of L2 take longer to copy.
   struct Rows {
     int64_t length = 0;
-    int64_t misalignment_mask = 0;  // of an offset in elements
-    double pitch_factor = 1;
-    double share_factor = 1;  // on top of that, if a share's offset is misaligned
+    int64_t block_mask = 0;  // of an offset in elements
+    int64_t pitch_alignment_bytes = kLineBytes;
 
-    double factor_for(int64_t single) const {
-      return single < length && (single & misalignment_mask) != 0 ? share_factor : 1;
+    // 1 if the rows of a share of this length do not all start on 32 bytes.
+    int64_t alignment_bytes(int64_t single) const {
+      return single < length && (single & block_mask) != 0 ? 1 : pitch_alignment_bytes;
     }
   };
 
   struct Operand {
     double bytes_per_element;
     double row_cycles;  // 0 for the fractal layout, which has no short rows
+    double cycles_per_element;
+    double cold_cycles_per_element;
+    double crowding_per_element;  // the penalty over the length of the other operand's own axis
     bool k_is_contiguous;
     bool is_in_l1;
     double whole_bytes;
@@ -84,30 +90,35 @@ class MatmulCost {
     return static_cast<double>(std::max(ceil_div(blocks, cube_cores_), blocks > 1 ? blocks_per_cube_ : 1));
   }
 
+  double start_cycles(int64_t blocks) const {
+    return fixed_start_cycles_ +
+           dispatch_cycles_ * static_cast<double>(std::min(blocks, cube_cores_ * blocks_per_cube_));
+  }
+
   double arithmetic_cycles(int64_t m, int64_t n, int64_t k) const {
     return padded(m) * padded(n) * static_cast<double>(ceil_to(k, c0_)) * cycles_per_mac_;
   }
 
   double write_out_cycles(int64_t m, int64_t n) const {
-    return static_cast<double>(m * n) * c_bytes_per_element_ / rates_.write_out_bytes_per_cycle * c_rows_.pitch_factor *
-           c_rows_.factor_for(n);
+    return static_cast<double>(m * n) * c_cycles_per_element_ *
+           (c_rows_.alignment_bytes(n) < arch::kBlockBytes ? rates_.misaligned_write_factor : 1);
   }
 
-  // To copy one element in rows of this many.
-  double cycles_per_element(const Operand& operand, double row_elements) const {
-    if (operand.is_in_l1) return 0;
-    return operand.rows.pitch_factor *
-           std::max(operand.row_cycles / row_elements, operand.bytes_per_element / rates_.l1_bytes_per_cycle);
+  // To copy one element in rows of this many. The cores along the other operand's axis make the same copies together.
+  double cycles_per_element(const Operand& operand, double row_elements, int64_t other_single,
+                            int64_t contiguous_single = 0) const {
+    const double crowded =
+        1 + rates_.crowding_penalty - operand.crowding_per_element * static_cast<double>(other_single);
+    const double cycles = crowded * std::max(operand.row_cycles / row_elements, operand.cycles_per_element);
+    const int64_t alignment_bytes = operand.rows.alignment_bytes(contiguous_single);
+    if (alignment_bytes == kLineBytes) return cycles;
+    return cycles + rates_.l1_misaligned_cycles *
+                        extra_pieces(row_elements * operand.bytes_per_element, alignment_bytes) / row_elements;
   }
 
-  // The time in which the busy cores can move what L2 does not have. They read in step, and so share one another's
-  // misses.
-  double hbm_cycles(int64_t blocks, int64_t single_k, double a_passes = 1, double b_passes = 1) const {
-    const double bytes = a_.whole_bytes * (1 + (a_passes - 1) * l2_miss_share_) +
-                         b_.whole_bytes * (1 + (b_passes - 1) * l2_miss_share_) +
-                         c_bytes_ * static_cast<double>(ceil_div(k_, single_k));
-    return bytes / std::min(hbm_bytes_per_cycle_,
-                            static_cast<double>(ceil_div(blocks, blocks_per_cube_)) * rates_.l2_miss_bytes_per_cycle);
+  // The time in which HBM moves what L2 does not have. The cores read in step, and so fetch each line once.
+  double hbm_cycles(double a_passes = 1, double b_passes = 1) const {
+    return least_hbm_cycles_ + (a_passes - 1) * a_reread_cycles_ + (b_passes - 1) * b_reread_cycles_;
   }
 
   Compute compute(const Blocking& blocking) const {
@@ -126,6 +137,9 @@ class MatmulCost {
     cost.write_out = write_out_cycles(m.single, n.single) + c_tiles * rates_.write_out_cycles;
     cost.last_write_out = cost.write_out / c_tiles;
     cost.scalar = instructions * scalar_cycles_;
+    const auto cold_tiles = static_cast<double>(m.tiles + n.tiles - 1);
+    cost.cold_share = cold_tiles / c_tiles;
+    cost.cold_reread_share = (cold_tiles - 1) / std::max(1.0, 2 * c_tiles - cold_tiles - 1);
 
     // A unit with a single buffer on either side of it makes the cube wait.
     const double waited = (l0a_buffers == 1 ? to_l0a : 0) + (l0b_buffers == 1 ? to_l0b : 0) +
@@ -155,12 +169,15 @@ class MatmulCost {
     const double row_elements = operand.k_is_contiguous ? static_cast<double>(k.single) / k_copies
                                                         : static_cast<double>(own.single) / own_copies;
     cost.copies = cost.passes * own_copies * k_copies;
-    cost.cycles = cost.copies * rates_.l1_load_cycles +
-                  cost.passes * static_cast<double>(own.single * k.single) * cycles_per_element(operand, row_elements) *
-                      operand.rows.factor_for(operand.k_is_contiguous ? k.single : own.single);
-    cost.first_cycles = cost.cycles / cost.copies;
+    const auto elements = static_cast<double>(own.single * k.single);
+    const double warm =
+        cycles_per_element(operand, row_elements, other.single, operand.k_is_contiguous ? k.single : own.single);
+    const double starts = own_copies * k_copies * rates_.l1_load_cycles;
+    cost.cold_cycles = starts + elements * std::max(warm, operand.cold_cycles_per_element);
+    cost.cycles = cost.cold_cycles + (cost.passes - 1) * (starts + elements * warm);
+    cost.first_cycles = cost.cold_cycles / (own_copies * k_copies);
     if (staging.depth < 2 * step_own * step_k && cost.copies > 1) {
-      cost.exposed_cycles = cost.cycles - cost.first_cycles;
+      cost.exposed_cycles = cost.cycles - cost.first_cycles + cost.copies * rates_.l1_latency_cycles / 2;
       // The last base block's multiplication no longer needs L1.
       cost.held_share = 1 - cost.copies / (static_cast<double>(own.tiles * other.tiles) * static_cast<double>(k.tiles));
     }
@@ -176,16 +193,22 @@ class MatmulCost {
     const double scalar = compute.scalar + (a.copies + b.copies) * rates_.copy_scalar_cycles;
     const double loading = a.cycles + b.cycles - first_loads;
     const double waiting = exposed > 0 ? exposed + held + rates_.interference * (loading - exposed) : 0;
-    const double core =
-        rounds * (ends + std::max(overlapped(std::max(compute.cycles, scalar), loading, rates_), waiting));
-    const double hbm = hbm_cycles(blocking.blocks, blocking.k.single, a.passes, b.passes);
-    return {.start_up = rates_.launch_cycles + rounds * ends,
+    const double working = std::max(compute.cycles, scalar);
+    const double cold = a.cold_cycles + b.cold_cycles - first_loads;
+    const double cold_loading = cold + (loading - cold) * compute.cold_reread_share;
+    const double cold_working = working * compute.cold_share;
+    const double running = overlapped(cold_working, cold_loading, rates_) +
+                           overlapped(working - cold_working, loading - cold_loading, rates_);
+    const double core = rounds * (ends + std::max(running, waiting));
+    const double hbm = hbm_cycles(a.passes, b.passes);
+    const double start = start_cycles(blocking.blocks);
+    return {.start_up = start + rounds * ends,
             .cube = rounds * compute.cube,
             .l1_to_l0 = rounds * compute.l1_to_l0,
             .memory_to_l1 = std::max(rounds * (a.cycles + b.cycles), hbm),
             .write_out = rounds * compute.write_out,
             .scalar = rounds * scalar,
-            .total = rates_.launch_cycles + overlapped(core, hbm, rates_)};
+            .total = start + overlapped(core, hbm, rates_)};
   }
 
   Stages stages(const Blocking& blocking, const Compute& compute, const Staging& a, const Staging& b,
@@ -212,10 +235,12 @@ class MatmulCost {
   bool copies_steps_;
   double cycles_per_mac_;
   double scalar_cycles_;
-  double c_bytes_per_element_;
-  double c_bytes_;
-  double hbm_bytes_per_cycle_;
-  double l2_miss_share_;  // of what is read again
+  double c_cycles_per_element_;
+  double fixed_start_cycles_;
+  double dispatch_cycles_;
+  double least_hbm_cycles_;
+  double a_reread_cycles_;
+  double b_reread_cycles_;
 };
 
 }  // namespace belay::cost

@@ -56,6 +56,7 @@ struct Operand {
   uint64_t repeat_stride_bytes = 0;
   Lanes lanes;
   Region buffer;
+  uint8_t caching = 0;  // of Caching
 
   uint64_t block_lanes() const { return uint64_t{1} << block_lanes_log2; }
 

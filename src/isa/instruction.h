@@ -35,6 +35,9 @@ using Function = std::function<void(std::span<uint8_t* const> outputs, std::span
 // Slots from here on order the buffers inside Matmul and the convolution, and belong to no queue.
 constexpr int64_t kFirstLibrarySlot = 1 << 16;
 
+// The mode of a kQueueWait in which a producer waits for the only buffer that it has.
+constexpr uint8_t kOnlyBuffer = 1;
+
 // clang-format off
 // Operands by opcode, outputs <- inputs:
 //   lane by lane        dst <- sources; then dst again, or the scale, where the operation reads those

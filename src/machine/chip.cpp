@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/memory.h"
+#include "timing/recording.h"
 
 namespace belay::machine {
 namespace {
@@ -86,7 +87,8 @@ std::string Chip::core_name(size_t index) const {
 
 void Chip::lock_buffers() {
   for (const Binding& binding : launch.buffers) {
-    const bool is_watched = launch.checks != check::Level::kOff && !is_programs_own(launch, binding);
+    const bool skips_work = launch.recording != nullptr && launch.recording->skips_work();
+    const bool is_watched = (launch.checks != check::Level::kOff || skips_work) && !is_programs_own(launch, binding);
     if (scheduler.is_serial() && !is_watched) continue;
     binding.buffer->protect(check::is_written_by_design(binding.role) ? PROT_NONE : PROT_READ);
     locked.push_back(binding.buffer);

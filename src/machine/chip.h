@@ -35,9 +35,15 @@ class BlockPool {
 enum class Channel : uint8_t { kSyncAll, kFlag, kMailbox };
 using SignalKey = std::tuple<Channel, int64_t, int64_t, int64_t>;
 
+// What the cores that have come pass on to those that wait, for the checker and for timing.
+struct Signal {
+  std::shared_ptr<check::Knowledge> knowledge = std::make_shared<check::Knowledge>();
+  std::optional<uint32_t> recorded_as;
+};
+
 struct Meeting {
   int64_t arrivals = 0;
-  std::shared_ptr<check::Knowledge> knowledge = std::make_shared<check::Knowledge>();
+  Signal signal;
 };
 
 isa::Region region_of(const Binding& binding);
@@ -74,7 +80,7 @@ struct Chip {
   // Guarded by the turn.
   std::map<SignalKey, Meeting> meetings;
   std::map<SignalKey, int64_t> flags_sent;
-  std::map<SignalKey, std::deque<std::shared_ptr<const check::Knowledge>>> flags_raised;
+  std::map<SignalKey, std::deque<Signal>> flags_raised;
   check::GlobalMemory history;
   std::vector<const DeviceBuffer*> slack_copied_into;
   uint64_t instructions = 0;

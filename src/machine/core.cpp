@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "machine/saturation.h"
+#include "timing/recorder.h"
 
 namespace belay::machine {
 namespace {
@@ -38,6 +39,8 @@ Core::Core(Chip& shared, Scheduler::Task& task)
     identity.sub_block_count = chip.mix.vector;
   }
   name = chip.core_name(index);
+  if (timing::Recording* recording = chip.launch.recording)
+    recorder = std::make_unique<timing::Recorder>(*recording, index, chip.launch.auto_sync);
   std::memset(unified(), exec::kUndefinedByte, soc().core().ub_bytes);
   this_threads_core = this;
 }
@@ -87,6 +90,7 @@ void Core::run() {
     // Whoever stopped the run has reported why.
   }
   turn.take_quietly();
+  if (recorder != nullptr) recorder->finish();
   if (!chip.scheduler.is_stopping()) chip.instructions += instruction_count_;
 }
 
@@ -114,11 +118,26 @@ void Core::issue(const isa::Instruction& instruction) {
   turn.poll();
   ++instruction_count_;
   if (!checker.read(instruction)) turn.stop();
+  if (recorder != nullptr) {
+    const bool is_needed = recorder->read(instruction);
+    if (chip.launch.recording->lacks_values()) turn.stop();
+    if (!is_needed) return;
+  }
   if (cube_block_ == nullptr && isa::touches_cube_memory(instruction)) memory(isa::Space::kL1);
   const exec::Memories memories{unified(), registers.data(), &turn, &cube_memories_};
   exec::execute(instruction, memories);
   if (control.saturates) saturate_results(instruction, memories);
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
+}
+
+void Core::note(timing::Action action, const kernel::Call& call, bool has_constant_tiling) const {
+  if (recorder != nullptr) recorder->note(action, call.api, call.where, has_constant_tiling);
+}
+
+void Core::look_at(const isa::Operand& operand) {
+  if (recorder == nullptr) return;
+  chip.launch.recording->look_at(timing::Places::of(operand));
+  if (chip.launch.recording->lacks_values()) turn.stop();
 }
 
 isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, uint32_t lane_bits) const {
@@ -128,7 +147,8 @@ isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, ui
                       .alignment_bytes = isa::alignment_bytes(view.space),
                       .address = view.address,
                       .lanes = lanes,
-                      .buffer = {view.buffer_begin, view.buffer_bytes}};
+                      .buffer = {view.buffer_begin, view.buffer_bytes},
+                      .caching = view.caching};
   result.repeat_stride_bytes = lanes.per_repeat * result.lane_bits / 8;
   if (view.space != isa::Space::kGlobal) return result;
   if (const Binding* binding = chip.buffer_near(view.address)) {

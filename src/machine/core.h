@@ -16,6 +16,11 @@
 #include "machine/events.h"
 #include "machine/turn.h"
 
+namespace belay::timing {
+class Recorder;
+enum class Action : uint8_t;
+}  // namespace belay::timing
+
 namespace belay::machine {
 
 // What earlier calls leave for later ones.
@@ -44,8 +49,13 @@ class Core {
 
   void run();
 
-  // Shows the instruction to the checker and the executor.
+  // Shows the instruction to the checker, the timing reader and the executor.
   void issue(const isa::Instruction& instruction);
+
+  // For timing: what takes time and is no instruction.
+  void note(timing::Action action, const kernel::Call& call, bool has_constant_tiling = false) const;
+  // The kernel's course depends on this memory, which a timing-only run may not have computed.
+  void look_at(const isa::Operand& operand);
 
   // A lane is as wide as the type unless `lane_bits` says otherwise.
   isa::Operand operand(const kernel::View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const;
@@ -112,6 +122,7 @@ class Core {
   Events events;
   CubeState cube;
   std::array<uint8_t, isa::kRegisterBytes> registers{};
+  std::unique_ptr<timing::Recorder> recorder;  // null unless the launch is timed
 
  private:
   void record(Finding finding);

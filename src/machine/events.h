@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "belay/detail/source_location.h"
-#include "check/pipe_clocks.h"
+#include "isa/pipe.h"
 
 namespace belay::machine {
 
@@ -18,9 +18,9 @@ struct Events {
     uint8_t orphaned = 0;  // still reserved when the last TPipe ended: free again, but the kernel may yet release it
   };
 
-  Ids& of(isa::Pipe from, isa::Pipe to) { return ids[check::index_of(from)][check::index_of(to)]; }
+  Ids& of(isa::Pipe from, isa::Pipe to) { return ids[isa::index_of(from)][isa::index_of(to)]; }
 
-  std::array<std::array<Ids, check::kPipes.size()>, check::kPipes.size()> ids{};
+  std::array<std::array<Ids, isa::kPipes.size()>, isa::kPipes.size()> ids{};
 
   // The hardware SyncAll has cross-core flags of its own.
   bool has_synced_all = false;

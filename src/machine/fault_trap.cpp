@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/core.h"
+#include "timing/recording.h"
 
 namespace belay::machine {
 namespace {
@@ -16,6 +17,7 @@ void admit_raw_access(Core& core, const Binding& binding, uint64_t address) {
   core.chip.unlock(binding);
   const isa::Region region = region_of(binding);
   core.chip.history.note_raw_access(region.begin);
+  if (timing::Recording* recording = core.chip.launch.recording) recording->look_at(timing::Places::of(region));
   if (check::is_written_by_design(binding.role) || address - region.begin >= region.bytes) return;
   core.report({"", {}}, rule::kInputWritten, Severity::kError,
               "a raw pointer or a reference writes byte {} of {}, which a kernel may only read", address - region.begin,

@@ -5,6 +5,7 @@
 
 #include "machine/core.h"
 #include "machine/fault_trap.h"
+#include "timing/recording.h"
 
 namespace belay::machine {
 namespace {
@@ -53,6 +54,10 @@ LaunchTotals run(const Launch& launch) {
     const SignalStack stack;
     Core(chip, task).run();
   });
+  if (launch.recording != nullptr) {
+    launch.recording->begin(
+        {launch.soc, chip.mix.cube, chip.mix.vector, launch.block_dim, resident_blocks(launch.type, *launch.soc)});
+  }
   const FaultTrap trap(chip);
   chip.lock_buffers();
 

@@ -14,6 +14,10 @@
 #include "check/bounds.h"
 #include "machine/device_buffer.h"
 
+namespace belay::timing {
+class Recording;
+}
+
 namespace belay::machine {
 
 struct Binding {
@@ -38,6 +42,9 @@ struct Launch {
   bool declares_type = false;   // whether the author chose `type`, rather than leaving it to the compiler
   // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
   std::vector<const DeviceBuffer*> prefilled;
+
+  // Takes the cores' streams for timing. If it skips work, it may end the run, as a finding does, for lack of a value.
+  timing::Recording* recording = nullptr;
 
   // Called one at a time, in an order that does not depend on `jobs`.
   FindingSink on_finding;

@@ -111,6 +111,7 @@ class GlobalTensor {
   void SetGlobalBuffer(T* buffer, uint64_t bufferSize = kNoSize) {
     address_ = buffer;
     size_ = bufferSize;
+    caching_ = 0;
   }
 
   const T* GetPhyAddr() const { return address_; }
@@ -152,7 +153,11 @@ class GlobalTensor {
 
   // A hint about speed, which changes no value.
   template <CacheRwMode rwMode = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode /*mode*/) {}
+  void SetL2CacheHint(CacheMode mode) {
+    const int directions = (rwMode != CacheRwMode::WRITE ? belay::isa::kLoadsBypassL2 : 0) |
+                           (rwMode != CacheRwMode::READ ? belay::isa::kStoresBypassL2 : 0);
+    caching_ = static_cast<uint8_t>(mode == CacheMode::CACHE_MODE_DISABLE ? directions : 0);
+  }
 
   belay::kernel::View view(uint64_t offset = 0) const {
     return {reinterpret_cast<uint64_t>(address_) + belay::kernel::bytes_of<T>(offset),
@@ -161,7 +166,8 @@ class GlobalTensor {
             0,
             0,
             belay::isa::Space::kGlobal,
-            belay::kernel::data_type_of<T>()};
+            belay::kernel::data_type_of<T>(),
+            caching_};
   }
 
   T* address_ = nullptr;  // public in CANN, and kernels use it
@@ -170,6 +176,7 @@ class GlobalTensor {
   static constexpr uint64_t kNoSize = ~uint64_t{0};
 
   uint64_t size_ = kNoSize;
+  uint8_t caching_ = 0;
   ShapeInfo shape_;
 };
 

@@ -31,6 +31,7 @@ struct View {
   uint32_t slot = 0;  // which buffer of a queue; 0 for any other tensor
   Space space = Space::kNone;
   DataType type = DataType::kOther;
+  uint8_t caching = 0;  // of isa::Caching
 };
 
 constexpr int64_t kPacked = -1;  // a repeat stride that leaves no gap

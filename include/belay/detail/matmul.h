@@ -67,6 +67,8 @@ struct MatmulKind {
   bool splits_channels;
   bool separates_banks;
   bool relu;
+  bool has_constant_tiling;
+  bool staggers_loads;          // enableKdimReorderLoad
   const char* missing_feature;  // what Belay cannot run; null if nothing
   LoadCallback load_a;
   LoadCallback load_b;

@@ -27,6 +27,9 @@ enum class Space : uint8_t {
 
 constexpr bool is_cube_memory(Space space) { return space >= Space::kL1; }
 
+// How a global tensor uses L2, as bits. It changes times, and no values.
+enum Caching : uint8_t { kLoadsBypassL2 = 1, kStoresBypassL2 = 2, kStaggeredLoads = 4 };
+
 // The pipe that copies from one memory to another.
 constexpr Pipe pipe_between(Space dst, Space src) {
   if (src == Space::kL0C || dst == Space::kFixpipeBuffer) return Pipe::kFixpipe;

@@ -210,6 +210,7 @@ bool adjust_softmax(const LibraryCall& call, const View& result, const View& max
   const auto from = static_cast<double>(load_value(max.type, &from_bits, 0));
   const Matrix& shape = layout.shape;
   bool found = false;
+  routine.core.look_at(routine.data(result));  // the answer comes from computing it
   routine.map_lanes({routine.data(result)},
                     {routine.data(result),
                      routine.stepped(max, {shape.rows, shape.columns, routine.statistic(max).lanes.per_repeat}, 0),

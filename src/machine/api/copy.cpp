@@ -238,6 +238,7 @@ void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
 
 uint64_t local_pointer(const View& tensor) {
   Core& core = Core::current();
+  core.look_at({.space = tensor.space, .address = tensor.buffer_begin, .lanes = Lanes::rows(1, tensor.buffer_bytes)});
   core.checker.note_exposed(tensor.space, {tensor.buffer_begin, uint64_t{tensor.buffer_begin} + tensor.buffer_bytes});
   return reinterpret_cast<uint64_t>(core.memory(tensor.space)) + tensor.address;
 }

@@ -1,6 +1,7 @@
 // Waits between cores.
 #include "base/arithmetic.h"
 #include "machine/vector_unit.h"
+#include "timing/recorder.h"
 
 namespace belay::kernel {
 namespace {
@@ -17,6 +18,20 @@ constexpr uint32_t kLastSyncAllFlag = 14;
 void begin_cross_core(Core& core, const Call& call) {
   core.issue(machine::instruction_for(call, Opcode::kCrossCore, Pipe::kAll));
   core.turn.take();
+}
+
+// Adds what `pipe` has done so far to the signal.
+void arrive(Core& core, const Call& call, Pipe pipe, machine::Signal& signal) {
+  core.checker.release(pipe, *signal.knowledge);
+  if (core.recorder == nullptr) return;
+  if (!signal.recorded_as) signal.recorded_as = core.chip.launch.recording->new_meeting();
+  core.recorder->note_meeting(timing::Action::kArrive, *signal.recorded_as, pipe, call.api, call.where);
+}
+
+void receive(Core& core, const Call& call, const machine::Signal& signal) {
+  core.checker.acquire(signal.knowledge);
+  if (signal.recorded_as)
+    core.recorder->note_meeting(timing::Action::kAwait, *signal.recorded_as, Pipe::kScalar, call.api, call.where);
 }
 
 void require_resident(Core& core, const Call& call, uint64_t blocks) {
@@ -101,9 +116,9 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
   barrier(call, Pipe::kAll);
   begin_cross_core(core, call);
   machine::Meeting& meeting = core.chip.meetings[{Channel::kSyncAll, expected, vector_only ? 1 : 0, 0}];
-  if (meeting.arrivals % expected == 0) meeting.knowledge = std::make_shared<check::Knowledge>();
-  const auto knowledge = meeting.knowledge;
-  core.checker.release(Pipe::kAll, *knowledge);
+  if (meeting.arrivals % expected == 0) meeting.signal = {};
+  arrive(core, call, Pipe::kAll, meeting.signal);
+  const machine::Signal signal = meeting.signal;
   const int64_t needed = (meeting.arrivals++ / expected + 1) * expected;
   if (!core.turn.pause_until([&meeting, needed] { return meeting.arrivals >= needed; })) {
     Finding finding =
@@ -113,7 +128,7 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
     finding.hint = "a core with no work must still call it, and as often as the others";
     core.fail(std::move(finding));
   }
-  core.checker.acquire(knowledge);
+  receive(core, call, signal);
 }
 
 // Each core has a block in both areas. The meeting itself needs neither here.
@@ -178,7 +193,7 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
     if (pipe == Pipe::kScalar || pipe == Pipe::kAll) {
       core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
                   "{} cannot take PIPE_{}; name the pipe whose work the other cores wait for", call.api,
-                  check::name_of(pipe));
+                  isa::name_of(pipe));
     }
   }
   begin_cross_core(core, call);
@@ -188,11 +203,11 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   const int64_t round = chip.flags_sent[{Channel::kFlag, core.index, id, mode}]++;
   const machine::SignalKey key{Channel::kFlag, group.key, id, round};
   machine::Meeting& meeting = chip.meetings[key];
-  core.checker.release(pipe, *meeting.knowledge);
+  arrive(core, call, pipe, meeting.signal);
   if (++meeting.arrivals < group.senders) return;
   for (const size_t receiver : group.receivers) {
     auto& raised = chip.flags_raised[{Channel::kFlag, receiver, id, 0}];
-    raised.push_back(meeting.knowledge);
+    raised.push_back(meeting.signal);
     if (raised.size() <= kMaxFlagCount || !is_authors_flag(call)) continue;
     core.explain(call.where, rule::kCrossCoreDeadlock, Severity::kError, [&](Finding& finding) {
       finding.message = fmt::format(
@@ -213,7 +228,7 @@ void cross_core_wait(const Call& call, uint32_t id) {
     core.fail(call, rule::kCrossCoreDeadlock,
               "{} waits for flag {}, and every core that could set it has returned or waits too", call.api, id);
   }
-  core.checker.acquire(std::move(raised.front()));
+  receive(core, call, raised.front());
   raised.pop_front();
 }
 
@@ -230,8 +245,9 @@ void mailbox(const Call& call, bool post, int64_t block, int64_t id) {
   }
   box.arrivals = 1 - wanted;
   // A post waits for the box to be emptied, so order runs both ways.
-  core.checker.acquire(box.knowledge);
-  core.checker.release(Pipe::kAll, *box.knowledge);
+  receive(core, call, box.signal);
+  box.signal.recorded_as.reset();
+  arrive(core, call, Pipe::kAll, box.signal);
 }
 
 }  // namespace belay::kernel

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "machine/vector_unit.h"
+#include "timing/recorder.h"
 
 namespace belay::kernel {
 namespace {
@@ -46,8 +47,11 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
     core.checker.note_ub_overcommitted();
   }
   const View first = place_buffer(call, space, arena.next, bytes);
-  for (uint64_t i = 0; i < count; ++i)
-    core.checker.note_buffer({space, {arena.next + i * bytes, arena.next + (i + 1) * bytes}, call.where});
+  for (uint64_t i = 0; i < count; ++i) {
+    const uint64_t address = arena.next + i * bytes;
+    core.checker.note_buffer({space, {address, address + bytes}, call.where});
+    if (core.recorder != nullptr) core.recorder->note_buffer(space, address, bytes, call.where);
+  }
   arena.next += count * bytes;
   pool.buffer_count += count;
   if (pool.buffer_count > arch::kMaxBuffers) {
@@ -57,10 +61,11 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   return first;
 }
 
-void order(Core& core, const Call& call, Opcode opcode, Pipe pipe, Pipe other, uint32_t slot) {
+void order(Core& core, const Call& call, Opcode opcode, Pipe pipe, Pipe other, uint32_t slot, uint8_t mode = 0) {
   isa::Instruction instruction = machine::instruction_for(call, opcode, pipe);
   instruction.other_pipe = other;
   instruction.event = slot;
+  instruction.mode = mode;
   core.issue(instruction);
 }
 
@@ -107,9 +112,11 @@ void drop_event(Core& core, Pipe from, Pipe to, int8_t& id) {
 
 // The producer waits for the buffer's last consumer.
 void await_release(Core& core, const Call& call, Slot& slot) {
-  const QueueKind& kind = core.buffers.queues[slot.queue].kind;
+  const Queue& queue = core.buffers.queues[slot.queue];
+  const QueueKind& kind = queue.kind;
   drop_event(core, kind.consumer, kind.producer, slot.release_event);
-  order(core, call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot);
+  order(core, call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot,
+        queue.slot_count == 1 ? isa::kOnlyBuffer : 0);
 }
 
 void check_held_count(Core& core, const Call& call, const Queue& queue) {

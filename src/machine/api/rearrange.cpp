@@ -17,7 +17,8 @@ constexpr uint32_t kTransposeBlocks = 16;
 
 // An operand that must be read before its instruction can be described. Null if it is not all inside UB, which the
 // checker will report.
-const uint8_t* peek(const Core& core, const Operand& operand) {
+const uint8_t* peek(Core& core, const Operand& operand) {
+  core.look_at(operand);
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
   const bool inside = operand.space == Space::kUnified && operand.address <= ub_bytes &&
                       operand.reach_bytes() <= ub_bytes - operand.address;
@@ -25,7 +26,7 @@ const uint8_t* peek(const Core& core, const Operand& operand) {
 }
 
 // The lowest and the highest active offset.
-std::pair<uint64_t, uint64_t> offset_range(const Core& core, const Operand& offsets) {
+std::pair<uint64_t, uint64_t> offset_range(Core& core, const Operand& offsets) {
   const uint8_t* memory = peek(core, offsets);
   if (memory == nullptr || offsets.lanes.empty()) return {0, 0};
   uint32_t lowest = UINT32_MAX;
@@ -43,7 +44,7 @@ std::pair<uint64_t, uint64_t> offset_range(const Core& core, const Operand& offs
   return {lowest, highest};
 }
 
-uint64_t count_kept(const Core& core, const Operand& pattern) {
+uint64_t count_kept(Core& core, const Operand& pattern) {
   const uint8_t* bits = peek(core, pattern);
   if (bits == nullptr && pattern.space != Space::kImmediate) return 1;
   uint64_t kept = 0;

@@ -2,6 +2,7 @@
 #include "machine/cube/matmul_call.h"
 
 #include "base/arithmetic.h"
+#include "timing/trace.h"
 
 namespace belay::machine {
 
@@ -28,6 +29,15 @@ MatmulCall::MatmulCall(const kernel::Call& call, kernel::MatmulSettings& setting
   core.cube.is_serving = was_serving_ || is_message_;
 }
 
+MatmulCall::~MatmulCall() {
+  unit.core.cube.is_serving = was_serving_;
+  reply();
+}
+
+void MatmulCall::reply() const {
+  if (std::exchange(has_requested_, false)) unit.core.note(timing::Action::kReply, unit.call);
+}
+
 void MatmulCall::enter(const kernel::View& output) const {
   if (!is_message_) return;
   const auto in_ub = [](const kernel::View& view) { return view.space == Space::kUnified; };
@@ -37,6 +47,8 @@ void MatmulCall::enter(const kernel::View& output) const {
   }
   // The message goes out behind the caller's stores.
   unit.order(Pipe::kScalar, Pipe::kMte3);
+  if (unit.core.chip.mix.cube != 0 && !was_serving_ && !std::exchange(has_requested_, true))
+    unit.core.note(timing::Action::kRequest, unit.call);
   unit.order(Pipe::kMte3, Pipe::kMte2);
   unit.order(Pipe::kMte2, Pipe::kMte1);
   unit.order(Pipe::kMte2, Pipe::kFixpipe);
@@ -44,6 +56,7 @@ void MatmulCall::enter(const kernel::View& output) const {
 
 void MatmulCall::wait() const {
   if (!is_message_) return;
+  reply();
   unit.order(Pipe::kCube, Pipe::kFixpipe);
   unit.order(Pipe::kFixpipe, Pipe::kScalar);
 }

@@ -12,7 +12,7 @@ class MatmulCall {
  public:
   MatmulCall(const kernel::Call& call, kernel::MatmulSettings& settings);
   MatmulCall(const MatmulCall&) = delete;
-  ~MatmulCall() { unit.core.cube.is_serving = was_serving_; }
+  ~MatmulCall();
 
   // False on the side of a mixed launch that the object is compiled out of.
   bool computes() const { return computes_; }
@@ -31,9 +31,13 @@ class MatmulCall {
   MatmulEngine& engine;
 
  private:
+  // The cube core is free for its other vector core.
+  void reply() const;
+
   bool was_serving_;
   bool is_message_;
   bool computes_;
+  mutable bool has_requested_ = false;
 };
 
 }  // namespace belay::machine

@@ -1,6 +1,7 @@
 #include "machine/cube/matmul_engine.h"
 
 #include "base/arithmetic.h"
+#include "timing/trace.h"
 
 namespace belay::machine {
 
@@ -12,6 +13,7 @@ using kernel::MatrixFormat;
 using kernel::View;
 
 void MatmulEngine::begin(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product) {
+  if (kind_ == nullptr) unit.core.note(timing::Action::kMatmulSetup, unit.call, matmul.kind->has_constant_tiling);
   const MatmulNeeds needs = needs_of(unit, matmul, product);
   const bool is_same =
       needs == needs_ && product.a.view.space == product_.a.view.space && product.b.view.space == product_.b.view.space;
@@ -125,12 +127,18 @@ void MatmulEngine::compute(const CubeUnit& unit, const Block& block, bool accumu
     const bool adds_bias = k == 0 && !accumulates && product_.bias.space != Space::kNone;
     shape.start = adds_bias ? Start::kBias : accumulates || k != block.first_k ? Start::kResult : Start::kZero;
     const View bias = adds_bias ? load_bias(unit, block) : View{};
+    note(unit, kind_->loads_steps ? timing::Action::kMdlStep : timing::Action::kNormStep);
+    // Published times show that with single buffers both operands are copied, then both split, and only then freed.
+    if (a_.fetch(unit, product_.a, callback_data_, block.m, k)) note(unit, timing::Action::kMatmulCopy);
+    if (b_.fetch(unit, product_.b, callback_data_, block.n, k)) note(unit, timing::Action::kMatmulCopy);
     const uint32_t a_index = l0_.a.take(unit);
     const Fractals left = Fractals::in_l0a(unit.core, l0_.a.view(a_index, needs_.a.type), shape.m, shape.k);
-    a_.load(unit, product_.a, callback_data_, block.m, k, left);
+    a_.load(unit, product_.a, block.m, k, left);
     const uint32_t b_index = l0_.b.take(unit);
     const Fractals right = Fractals::by_columns(l0_.b.view(b_index, needs_.b.type), shape.n);
-    b_.load(unit, product_.b, callback_data_, block.n, k, right);
+    b_.load(unit, product_.b, block.n, k, right);
+    a_.release(unit);
+    b_.release(unit);
     l0_.multiply(unit, result, a_index, left, b_index, right, bias, shape);
     if (adds_bias) (bias.space == Space::kBiasTable ? bias_table_ : bias_).give_back(unit, 0);
   }

@@ -88,33 +88,37 @@ uint64_t StagedOperand::fill_stage(const CubeUnit& unit, const MatmulSource& sou
   return pitch_rows;
 }
 
-void StagedOperand::load(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data,
-                         uint64_t own_block, uint64_t k_block, const Fractals& l0) {
+bool StagedOperand::fetch(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data,
+                          uint64_t own_block, uint64_t k_block) {
+  if (held_.empty()) return false;
   const Staging& cut = staging_;
-  const Part block = part_of(source, own_block * cut.base_own, k_block * cut.base_k, cut.base_own, cut.base_k);
-  const auto to_l0 = [&](const Fractals& l1) {
-    if (cut.k_is_inner) return unit.copy(l0, l1, block.rows, block.columns);
-    unit.transpose(l0, l1, block.rows, block.columns);
-  };
-  if (held_.empty()) return to_l0(fractals_at(unit, source, block));
-
   const uint64_t own_stage = own_block / cut.own_steps;
   const uint64_t k_stage = k_block / cut.k_steps;
   const uint64_t stage = own_stage * divide_up(source.k, cut.k_steps * cut.base_k) + k_stage;
-  const auto index = static_cast<uint32_t>(stage % held_.size());
-  const kernel::View buffer = ring_.view(index, cut.type);
-  Held& held = held_[index];
-  if (held.stage != stage) {
-    ring_.take(unit, index);
-    held = {stage, fill_stage(unit, source, data, own_stage, k_stage, buffer)};
-    ring_.hand_over(unit, index);
-  }
+  fetched_ = static_cast<uint32_t>(stage % held_.size());
+  if (held_[fetched_].stage == stage) return false;
+  ring_.take(unit, fetched_);
+  held_[fetched_] = {stage, fill_stage(unit, source, data, own_stage, k_stage, ring_.view(fetched_, cut.type))};
+  ring_.hand_over(unit, fetched_);
+  return true;
+}
+
+void StagedOperand::load(const CubeUnit& unit, const MatmulSource& source, uint64_t own_block, uint64_t k_block,
+                         const Fractals& l0) const {
+  const Staging& cut = staging_;
+  const Part block = part_of(source, own_block * cut.base_own, k_block * cut.base_k, cut.base_own, cut.base_k);
   const uint64_t own_step = own_block % cut.own_steps;
   const uint64_t k_step = k_block % cut.k_steps;
-  to_l0(Fractals::by_columns(buffer, held.pitch_rows)
-            .from((cut.k_is_inner ? own_step : k_step) * cut.block_rows(),
-                  (cut.k_is_inner ? k_step : own_step) * cut.block_columns()));
-  ring_.give_back(unit, index);
+  const Fractals l1 = held_.empty() ? fractals_at(unit, source, block)
+                                    : Fractals::by_columns(ring_.view(fetched_, cut.type), held_[fetched_].pitch_rows)
+                                          .from((cut.k_is_inner ? own_step : k_step) * cut.block_rows(),
+                                                (cut.k_is_inner ? k_step : own_step) * cut.block_columns());
+  if (cut.k_is_inner) return unit.copy(l0, l1, block.rows, block.columns);
+  unit.transpose(l0, l1, block.rows, block.columns);
+}
+
+void StagedOperand::release(const CubeUnit& unit) const {
+  if (!held_.empty()) ring_.give_back(unit, fetched_);
 }
 
 }  // namespace belay::machine

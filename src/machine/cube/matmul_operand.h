@@ -32,9 +32,13 @@ class StagedOperand {
 
   void forget() { std::ranges::fill(held_, Held{}); }
 
-  // Brings one base block into `l0`, as rows of its own axis.
-  void load(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_block,
-            uint64_t k_block, const Fractals& l0);
+  // Makes sure that L1 holds one base block. True if that took a copy.
+  bool fetch(const CubeUnit& unit, const MatmulSource& source, const kernel::CallbackData& data, uint64_t own_block,
+             uint64_t k_block);
+  // Brings that block into `l0`, as rows of its own axis.
+  void load(const CubeUnit& unit, const MatmulSource& source, uint64_t own_block, uint64_t k_block,
+            const Fractals& l0) const;
+  void release(const CubeUnit& unit) const;
 
  private:
   struct Held {
@@ -49,6 +53,7 @@ class StagedOperand {
   Staging staging_;
   Ring ring_;
   std::vector<Held> held_;
+  uint32_t fetched_ = 0;
 };
 
 }  // namespace belay::machine

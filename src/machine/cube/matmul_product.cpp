@@ -62,6 +62,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
                       .own = own,
                       .k = k,
                       .callback = side.name == 'A' ? kind.load_a : kind.load_b};
+  if (kind.staggers_loads) source.view.caching |= isa::kStaggeredLoads;
   // An operand on the chip holds one core's share and no more.
   const bool has_whole_shape =
       view.space == Space::kGlobal || (view.space == Space::kL1 && is_3510 && kind.loads_steps);

@@ -15,7 +15,9 @@ uint32_t Ring::take(const CubeUnit& unit) {
   return index;
 }
 
-void Ring::take(const CubeUnit& unit, uint32_t index) const { unit.wait(consumer_, producer_, first_slot_ + index); }
+void Ring::take(const CubeUnit& unit, uint32_t index) const {
+  unit.wait(consumer_, producer_, first_slot_ + index, place_.count == 1 ? isa::kOnlyBuffer : 0);
+}
 
 void Ring::hand_over(const CubeUnit& unit, uint32_t index) const {
   unit.signal(producer_, consumer_, first_slot_ + index);

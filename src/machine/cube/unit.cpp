@@ -212,8 +212,9 @@ void CubeUnit::signal(Pipe from, Pipe to, uint32_t slot) const {
   core.issue(instruction);
 }
 
-void CubeUnit::wait(Pipe from, Pipe to, uint32_t slot) const {
+void CubeUnit::wait(Pipe from, Pipe to, uint32_t slot, uint8_t mode) const {
   isa::Instruction instruction = instruction_for(call, Opcode::kQueueWait, to);
+  instruction.mode = mode;
   instruction.other_pipe = from;
   instruction.event = isa::kFirstLibrarySlot + slot;
   core.issue(instruction);

@@ -80,7 +80,7 @@ class CubeUnit {
 
   // Order between the library's own steps: `to` waits for what `from` had done at the slot's last signal.
   void signal(isa::Pipe from, isa::Pipe to, uint32_t slot) const;
-  void wait(isa::Pipe from, isa::Pipe to, uint32_t slot) const;
+  void wait(isa::Pipe from, isa::Pipe to, uint32_t slot, uint8_t mode = 0) const;
   void order(isa::Pipe from, isa::Pipe to) const;
 
   Core& core;

@@ -79,18 +79,23 @@ class BaseSearch {
   }
 
   // One pass over an operand, in copies as long as they usefully can be.
-  double pass_cycles(const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& k) const {
+  double pass_cycles(const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& other, const Cut& k) const {
     const auto row_elements = operand.k_is_contiguous
                                   ? static_cast<double>(k.single)
                                   : static_cast<double>(own.single) / static_cast<double>(own.tiles);
-    return static_cast<double>(own.single * k.single) * cost_.cycles_per_element(operand, row_elements);
+    return static_cast<double>(own.single * k.single) * cost_.cycles_per_element(operand, row_elements, other.single);
+  }
+
+  static double cold_pass_cycles(const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& k,
+                                 double warm_cycles) {
+    return std::max(warm_cycles, static_cast<double>(own.single * k.single) * operand.cold_cycles_per_element);
   }
 
   double rough_cycles(const Blocking& blocking) const {
     const auto& [blocks, m, n, k, l0a_buffers, l0b_buffers, l0c_buffers] = blocking;
     const cost::Compute compute = cost_.compute(blocking);
-    const double a_pass = pass_cycles(cost_.a(), m, k);
-    const double b_pass = pass_cycles(cost_.b(), n, k);
+    const double a_pass = pass_cycles(cost_.a(), m, n, k);
+    const double b_pass = pass_cycles(cost_.b(), n, m, k);
     const int64_t a_block = room_.a_block_bytes(blocking);
     const int64_t b_block = room_.b_block_bytes(blocking);
     const int64_t l1 = room_.l1_bytes_for_operands(n.base);
@@ -99,14 +104,14 @@ class BaseSearch {
     const double b_again = b_pass * static_cast<double>(m.tiles - 1);
     const double saved = std::max(a_block * k.tiles * std::min<int64_t>(m.tiles, 2) + 2 * b_block <= l1 ? a_again : 0,
                                   b_block * k.tiles * std::min<int64_t>(n.tiles, 2) + 2 * a_block <= l1 ? b_again : 0);
-    const double loading = a_pass + b_pass + a_again + b_again - saved;
+    const double loading = cold_pass_cycles(cost_.a(), m, k, a_pass) + cold_pass_cycles(cost_.b(), n, k, b_pass) +
+                           a_again + b_again - saved;
     const double first =
         (a_pass / static_cast<double>(m.tiles) + b_pass / static_cast<double>(n.tiles)) / static_cast<double>(k.tiles);
     const cost::Rates& rates = cost_.rates();
     const double core = first + compute.last_write_out +
                         cost::overlapped(std::max(compute.cycles, compute.scalar), loading - first, rates);
-    return rates.launch_cycles +
-           cost::overlapped(cost_.waves(blocks) * core, cost_.hbm_cycles(blocks, k.single), rates);
+    return cost_.start_cycles(blocks) + cost::overlapped(cost_.waves(blocks) * core, cost_.hbm_cycles(), rates);
   }
 
   const Share& share_;

@@ -95,13 +95,12 @@ class Exhaustive {
   // Whatever else happens, a block works this long, and loads each operand once.
   bool could_win(const Share& share, double working_cycles, double loading_cycles = 0) const {
     if (!best_) return true;
-    const double once =
-        static_cast<double>(share.k) * (static_cast<double>(share.m) * cost_.cycles_per_element(cost_.a(), 1e9) +
-                                        static_cast<double>(share.n) * cost_.cycles_per_element(cost_.b(), 1e9));
+    const double once = static_cast<double>(share.k) *
+                        (static_cast<double>(share.m) * cost_.cycles_per_element(cost_.a(), 1e9, share.n) +
+                         static_cast<double>(share.n) * cost_.cycles_per_element(cost_.b(), 1e9, share.m));
     const double core =
         cost_.waves(share.blocks) * cost::overlapped(working_cycles, std::max(once, loading_cycles), cost_.rates());
-    return kSlack * (cost_.rates().launch_cycles +
-                     cost::overlapped(core, cost_.hbm_cycles(share.blocks, share.k), cost_.rates())) <
+    return kSlack * (cost_.start_cycles(share.blocks) + cost::overlapped(core, cost_.hbm_cycles(), cost_.rates())) <
            best_->cycles;
   }
 
@@ -156,7 +155,8 @@ class Exhaustive {
     const int64_t l1_blocks_of_k = room_.l1_bytes_for_operands(blocking.n.base) / blocking.k.tiles;
     const auto least = [&](const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& other,
                            int64_t block_bytes) {
-      return static_cast<double>(own.single * blocking.k.single) * cost_.cycles_per_element(operand, 1e9) *
+      return static_cast<double>(own.single * blocking.k.single) *
+             cost_.cycles_per_element(operand, 1e9, other.single) *
              static_cast<double>(block_bytes <= l1_blocks_of_k ? 1 : other.tiles);
     };
     return least(cost_.a(), blocking.m, blocking.n, room_.a_block_bytes(blocking)) +

@@ -21,7 +21,7 @@ class Ranking {
     const double core =
         cost_.waves(share.blocks) *
         (cost::overlapped(cost_.arithmetic_cycles(m, n, k), loading, rates) + cost_.write_out_cycles(m, n));
-    double score = rates.launch_cycles + cost::overlapped(core, cost_.hbm_cycles(share.blocks, k), rates);
+    double score = cost_.start_cycles(share.blocks) + cost::overlapped(core, cost_.hbm_cycles(), rates);
     if (!best.would_take(score)) return;  // what follows only raises it
     if (!divides_matrix(share, room_)) score *= irregular_;
     if (!is_whole_bases(room_.m, m) || !is_whole_bases(room_.n, n)) score *= irregular_;
@@ -42,8 +42,9 @@ class Ranking {
 
   double loads(const cost::MatmulCost::Operand& operand, int64_t own, int64_t other, int64_t k) const {
     const double row_elements = std::min(static_cast<double>(operand.k_is_contiguous ? k : own), kUsualRowElements);
-    return static_cast<double>(own * k) * std::max(1.0, static_cast<double>(other) / kUsualBase) *
-           cost_.cycles_per_element(operand, row_elements);
+    const double warm = cost_.cycles_per_element(operand, row_elements, other);
+    return static_cast<double>(own * k) * (std::max(warm, operand.cold_cycles_per_element) +
+                                           std::max(0.0, static_cast<double>(other) / kUsualBase - 1) * warm);
   }
 
   const Room& room_;

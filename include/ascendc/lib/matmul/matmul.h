@@ -24,7 +24,8 @@ class MatmulObject {
   using BiasType = Bias;
   static constexpr MatmulKind kKind =
       matmul_kind<A, B, C, Bias, Callbacks, Policy<Config, MatmulObject, A, B, C, Bias>>(
-          AscendC::ToMatmulConfig(Config), Drives);
+          AscendC::ToMatmulConfig(Config), Drives,
+          std::is_same_v<std::decay_t<decltype(Config)>, MatmulApiStaticTiling>);
 
   // A null tiling leaves everything to the constants of a MatmulApiStaticTiling.
   void Init(const Tiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr) {

@@ -158,7 +158,7 @@ inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(F
                                                std::integral_constant<decltype(Function), nullptr>>;
 
 template <typename A, typename B, typename C, typename Bias, typename Callbacks, typename Policy>
-constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver) {
+constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver, bool has_constant_tiling) {
   MatmulKind kind{};
   kind.a = matrix_type<A>();
   kind.b = matrix_type<B>();
@@ -176,6 +176,8 @@ constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver) {
   kind.splits_channels = config.isEnableChannelSplit;
   kind.separates_banks = config.enableL1BankConflictOptimise;
   kind.relu = config.enableRelu;
+  kind.has_constant_tiling = has_constant_tiling;
+  kind.staggers_loads = config.enableKdimReorderLoad && kind.loads_steps;
   kind.missing_feature = !std::is_same_v<Policy, typename Policy::Builtin>
                              ? "a MatmulPolicy of one's own is not modelled"
                          : config.intraBlockPartSum ? "intraBlockPartSum is not modelled"

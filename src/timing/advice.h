@@ -1,0 +1,11 @@
+// Changes to a kernel for which the model shows a gain.
+#pragma once
+
+#include "timing/profile.h"
+
+namespace belay::timing {
+
+// The best first. Each is the result of replaying the trace with that one change.
+std::vector<Advice> advice_for(const Trace& trace, const cost::Rates& rates, const Schedule& schedule);
+
+}  // namespace belay::timing

@@ -1,0 +1,142 @@
+#include "timing/pictures.h"
+
+#include <cmath>
+#include <map>
+
+#include "base/arithmetic.h"
+#include "isa/memory.h"
+#include "timing/transfer_cursor.h"
+
+namespace belay::timing {
+namespace {
+
+// Enough to see any pattern, and few enough for a browser.
+constexpr size_t kSpansOfSlowestTrack = 4000;
+constexpr size_t kSpansOfAllOthers = 40000;
+constexpr size_t kBusySteps = 240;
+constexpr uint64_t kGridSide = 128;
+
+class Timeline {
+ public:
+  Timeline(const Trace& trace, const Profile& profile, Pictures& pictures)
+      : trace_(trace),
+        profile_(profile),
+        pictures_(pictures),
+        tracks_(trace.places.size() * isa::kPipes.size()),
+        busy_us_(tracks_.size()) {
+    std::map<std::tuple<std::string_view, std::string_view, int>, uint32_t> known;
+    for (const Operation& operation : trace.operations) {
+      const auto [found, is_new] =
+          known.try_emplace({operation.api, operation.where.file, operation.where.line}, known.size());
+      if (is_new) pictures.sites.push_back({operation.api, operation.where.file, operation.where.line});
+      sites_.push_back(found->second);
+    }
+  }
+
+  void add(const Span& span) {
+    const size_t index = span.place * isa::kPipes.size() + isa::index_of(span.pipe);
+    const double begin_us = profile_.launch_us + span.begin / trace_.layout.soc->cube_mhz;
+    const double end_us = profile_.launch_us + span.end / trace_.layout.soc->cube_mhz;
+    const double step_us = profile_.total_us / kBusySteps;
+    busy_us_[index].resize(kBusySteps);
+    for (auto step = static_cast<size_t>(begin_us / step_us); step < kBusySteps; ++step) {
+      const double from_us = static_cast<double>(step) * step_us;
+      if (from_us >= end_us) break;
+      busy_us_[index][step] += std::min(end_us, from_us + step_us) - std::max(begin_us, from_us);
+    }
+
+    Track& track = tracks_[index];
+    const size_t per_block = trace_.layout.cores_per_block();
+    const bool is_slowest = span.place / per_block == profile_.slowest_core / per_block;
+    track.is_cut_short =
+        track.sites.size() == (is_slowest ? kSpansOfSlowestTrack : kSpansOfAllOthers / 3 / trace_.places.size());
+    if (track.is_cut_short) return;
+    track.begin_us.push_back(begin_us);
+    track.length_us.push_back(end_us - begin_us);
+    track.sites.push_back(sites_[span.operation]);
+  }
+
+  void finish() {
+    for (size_t index = 0; index < tracks_.size(); ++index) {
+      if (tracks_[index].sites.empty()) continue;
+      Track& track = pictures_.tracks.emplace_back(std::move(tracks_[index]));
+      track.core = index / isa::kPipes.size();
+      track.pipe = index % isa::kPipes.size();
+      for (const double us : busy_us_[index])
+        track.busy_percent.push_back(
+            static_cast<uint8_t>(std::min(100.0, std::ceil(100 * us * kBusySteps / profile_.total_us))));
+    }
+  }
+
+ private:
+  const Trace& trace_;
+  const Profile& profile_;
+  Pictures& pictures_;
+  std::vector<uint32_t> sites_;  // by operation
+  std::vector<Track> tracks_;
+  std::vector<std::vector<double>> busy_us_;
+};
+
+// The address of each cell's middle element, in ascending order.
+std::vector<uint64_t> sample(const Output& output, Split& split) {
+  split.columns = output.row_elements;
+  // A single long row is folded.
+  if (split.columns == output.elements)
+    split.columns = std::max(divide_up(output.elements, kGridSide / 2), std::min(output.elements, kGridSide));
+  split.rows = divide_up(output.elements, split.columns);
+  split.grid_columns = std::min(split.columns, kGridSide);
+  const uint64_t grid_rows = std::min(split.rows, kGridSide);
+  const auto middle = [](uint64_t cell, uint64_t cells, uint64_t length) {
+    return (2 * cell + 1) * length / (2 * cells);
+  };
+  std::vector<uint64_t> addresses;
+  for (uint64_t cell = 0; cell < grid_rows * split.grid_columns; ++cell) {
+    const uint64_t element = middle(cell / split.grid_columns, grid_rows, split.rows) * split.columns +
+                             middle(cell % split.grid_columns, split.grid_columns, split.columns);
+    if (element < output.elements) addresses.push_back(output.address + element * output.element_bits / 8);
+  }
+  return addresses;
+}
+
+Split split_of(const Trace& trace, const Output& output) {
+  Split split{.tensor = output.name};
+  const std::vector<uint64_t> addresses = sample(output, split);
+  split.writers.assign(addresses.size(), Split::kNobody);
+  for (size_t place = 0; place < trace.places.size(); ++place) {
+    const auto core = static_cast<int>(place);
+    for (TransferCursor cursor(trace, place); cursor.advance();) {
+      if (is_load(cursor.operation().action)) continue;
+      const Rows& rows = cursor.operation().rows;
+      auto cell = addresses.begin();
+      for (uint64_t row = 0, begin = cursor.access().address; row < rows.count; ++row, begin += rows.pitch_bytes) {
+        for (cell = std::lower_bound(cell, addresses.end(), begin);
+             cell != addresses.end() && *cell < begin + rows.bytes; ++cell) {
+          int& writer = split.writers[cell - addresses.begin()];
+          writer = writer == Split::kNobody || writer == core ? core : Split::kSeveral;
+        }
+      }
+    }
+  }
+  return split;
+}
+
+}  // namespace
+
+Pictures pictures_of(const Trace& trace, const Profile& profile, std::span<const Output> outputs) {
+  Pictures pictures;
+  Timeline timeline(trace, profile, pictures);
+  simulate(trace, cost::rates_of(trace.layout.soc->arch()), Change::kNone,
+           [&](const Span& span) { timeline.add(span); });
+  timeline.finish();
+  for (const LocalBuffer& buffer : trace.buffers) {
+    pictures.buffers.push_back({std::string(isa::name_of(buffer.space)),
+                                isa::capacity_bytes(buffer.space, trace.layout.soc->core()), buffer.address,
+                                buffer.bytes, buffer.used_bytes, buffer.where.file, buffer.where.line});
+  }
+  for (const Output& output : outputs) {
+    if (output.elements != 0) pictures.splits.push_back(split_of(trace, output));
+  }
+  return pictures;
+}
+
+}  // namespace belay::timing

@@ -1,0 +1,143 @@
+#include "timing/profile.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "timing/advice.h"
+
+namespace belay::timing {
+namespace {
+
+constexpr size_t kLinesKept = 20;
+// HBM is the limit when it is this busy, and a pipe when it is.
+constexpr double kSaturatedHbmShare = 0.8;
+constexpr double kLimitingPipeShare = 0.7;
+constexpr double kNotableGuessedShare = 0.2;
+
+void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
+  const arch::Arch arch = trace.layout.soc->arch();
+  double guessed = 0;
+  for (size_t i = 0; i < trace.operations.size(); ++i)
+    guessed += trace.operations[i].is_guessed ? schedule.spent[i] : 0;
+  double all = 0;
+  for (const Schedule::Place& place : schedule.places) all += place.end;
+  if (arch != arch::Arch::k2201 && arch != arch::Arch::k3510) {
+    profile.caveat =
+        fmt::format("no times are published for {}, so it is given the 910B's rates", trace.layout.soc->name);
+  } else if (guessed > kNotableGuessedShare * all) {
+    profile.caveat = "no times are published for the high-level API or the convolution, where much of this goes";
+  }
+  const cost::ErrorBand band =
+      profile.caveat.empty() ? cost::error_band(arch, profile.total_us) : cost::kUncalibratedBand;
+  profile.low_us = band.low * profile.total_us;
+  profile.high_us = band.high * profile.total_us;
+}
+
+std::string bottleneck_of(const Profile& profile) {
+  const double running_us = profile.total_us - profile.launch_us;
+  if (profile.launch_us > running_us) return "launch";
+  if (profile.hbm_busy_us >= kSaturatedHbmShare * running_us) return "hbm";
+  PerPipe busiest{};
+  for (const CoreTime& core : profile.cores)
+    std::ranges::transform(busiest, core.busy_us, busiest.begin(), [](double a, double b) { return std::max(a, b); });
+  const auto* most = std::ranges::max_element(busiest);
+  return std::string(*most >= kLimitingPipeShare * running_us ? kPipeNames[most - busiest.begin()] : "waiting");
+}
+
+// How many physical cores share the work of this pipe.
+double cores_with(isa::Pipe pipe, const Layout& layout) {
+  const bool is_vector_side =
+      pipe == isa::Pipe::kVector || pipe == isa::Pipe::kMte3 || layout.cube_cores_per_block == 0;
+  const uint32_t per_block = is_vector_side ? layout.vector_cores_per_block : layout.cube_cores_per_block;
+  return std::max(per_block, 1U) * std::min(layout.blocks, layout.resident_blocks);
+}
+
+double cores_running(const Operation& operation, const Layout& layout) {
+  const bool is_vector_side = operation.action == Action::kLoadToUb || operation.action == Action::kScalarAccess ||
+                              operation.action == Action::kScalarMiss;
+  return cores_with(is_vector_side ? isa::Pipe::kVector : operation.pipe, layout);
+}
+
+void add_lines(Profile& profile, const Trace& trace, const Schedule& schedule, double us_per_cycle) {
+  std::map<std::tuple<std::string_view, int, std::string_view, isa::Pipe>, std::pair<double, uint64_t>> sums;
+  for (size_t i = 0; i < trace.operations.size(); ++i) {
+    const Operation& operation = trace.operations[i];
+    if (!is_work(operation.action) || schedule.spent[i] == 0) continue;
+    const double scale = us_per_cycle / cores_running(operation, trace.layout);
+    const bool is_run = operation.action == Action::kScalarAccess || operation.action == Action::kScalarMiss;
+    auto& [busy_us, executions] = sums[{operation.where.file, operation.where.line, operation.api, operation.pipe}];
+    busy_us += scale * schedule.spent[i];
+    executions += operation.executions * (is_run ? static_cast<uint64_t>(operation.amount) : 1);
+    profile.bank_conflict_us += scale * schedule.conflicts[i];
+  }
+  for (const auto& [key, sum] : sums) {
+    const auto& [file, line, api, pipe] = key;
+    profile.lines.push_back({std::string(file), line, std::string(api), std::string(kPipeNames[isa::index_of(pipe)]),
+                             sum.first, sum.second});
+  }
+  std::ranges::stable_sort(profile.lines, std::greater{}, &LineTime::busy_us);
+  profile.lines.resize(std::min(profile.lines.size(), kLinesKept));
+}
+
+double balance_of(const Profile& profile) {
+  const CoreTime& slowest = profile.cores[profile.slowest_core];
+  double sum = 0;
+  double count = 0;
+  for (const CoreTime& core : profile.cores) {
+    if (core.is_cube != slowest.is_cube) continue;
+    sum += core.end_us;
+    ++count;
+  }
+  return sum / count / slowest.end_us;
+}
+
+}  // namespace
+
+const CoreTime* Profile::slowest_of(bool is_cube) const {
+  const CoreTime* slowest = nullptr;
+  for (const CoreTime& core : cores) {
+    if (core.is_cube == is_cube && (slowest == nullptr || core.end_us > slowest->end_us)) slowest = &core;
+  }
+  return slowest;
+}
+
+std::string place_name(const Layout& layout, size_t place) {
+  const size_t block = place / layout.cores_per_block();
+  if (layout.is_cube(place)) return fmt::format("cube core {}", block);
+  return fmt::format("vector core {}", block * layout.vector_cores_per_block + place % layout.cores_per_block() -
+                                           layout.cube_cores_per_block);
+}
+
+Profile profile_of(const Trace& trace) {
+  const Layout& layout = trace.layout;
+  const cost::Rates& rates = cost::rates_of(layout.soc->arch());
+  const Schedule schedule = simulate(trace, rates);
+  const double us_per_cycle = 1.0 / layout.soc->cube_mhz;
+  Profile profile{.total_us = schedule.total() * us_per_cycle,
+                  .launch_us = schedule.launch * us_per_cycle,
+                  .slowest_core = schedule.slowest,
+                  .blocks = layout.blocks,
+                  .resident_blocks = layout.resident_blocks,
+                  .hbm_busy_us = schedule.hbm_busy * us_per_cycle};
+  for (size_t place = 0; place < schedule.places.size(); ++place) {
+    CoreTime& core = profile.cores.emplace_back(
+        CoreTime{place_name(layout, place), layout.is_cube(place), schedule.places[place].end * us_per_cycle});
+    std::ranges::transform(schedule.places[place].busy, core.busy_us.begin(),
+                           [&](double cycles) { return cycles * us_per_cycle; });
+    for (const Access& access : trace.places[place].accesses)
+      profile.hbm_bytes += access.fetched_bytes + access.written_back_bytes;
+  }
+  for (const Operation& operation : trace.operations) {
+    if (is_transfer(operation.action))
+      profile.global_bytes += operation.amount * static_cast<double>(operation.executions);
+  }
+  profile.balance = balance_of(profile);
+  profile.bottleneck = bottleneck_of(profile);
+  set_band(profile, trace, schedule);
+  add_lines(profile, trace, schedule, us_per_cycle);
+  profile.advice = advice_for(trace, rates, schedule);
+  return profile;
+}
+
+}  // namespace belay::timing

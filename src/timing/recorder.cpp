@@ -1,0 +1,159 @@
+#include "timing/recorder.h"
+
+#include "timing/operation.h"
+
+namespace belay::timing {
+namespace {
+
+using isa::Space;
+
+// The scalar pipe's cache of global memory; the size is a guess.
+constexpr uint64_t kCacheLineBytes = 64;
+constexpr uint64_t kCacheLines = 256;
+constexpr uint64_t kCacheWays = 4;
+
+constexpr size_t kStepsCountedTogether = 1 << 16;
+constexpr size_t kMaxScalarRuns = 32;
+// A kernel that places its tensors by hand may have a new buffer for every tile.
+constexpr size_t kMaxBuffers = 256;
+
+}  // namespace
+
+Recorder::Recorder(Recording& recording, size_t core, bool auto_sync)
+    : recording_(recording), core_(core), auto_sync_(auto_sync) {}
+
+template <typename Describe>
+const Operation& Recorder::add_step(uint64_t fingerprint, Describe describe) {
+  const auto [found, is_new] = indices_.try_emplace(fingerprint, record_.operations.size());
+  if (is_new) {
+    record_.operations.push_back(describe());
+    record_.fingerprints.push_back(fingerprint);
+  }
+  CoreTrace& trace = record_.trace;
+  trace.steps.push_back(found->second);
+  if (trace.steps.size() == counted_steps_ + kStepsCountedTogether) {
+    if (!recording_.count_steps(kStepsCountedTogether)) trace = {};
+    counted_steps_ = trace.steps.size();
+  }
+  return record_.operations[found->second];
+}
+
+void Recorder::add_simple_step(const Operation& operation) {
+  const uint64_t details = static_cast<uint64_t>(operation.amount) << 24 |
+                           uint64_t{operation.has_constant_tiling} << 16 | static_cast<uint64_t>(operation.pipe) << 8 |
+                           static_cast<uint64_t>(operation.action);
+  add_step(mixed_into(~fingerprint(operation.api, operation.where), details), [&] { return operation; });
+}
+
+bool Recorder::read(const isa::Instruction& instruction) {
+  if (instruction.pipe == isa::Pipe::kScalar && !instruction.outputs.empty()) {
+    read_scalar_access(instruction);
+    return true;
+  }
+  end_scalar_runs();
+  const Operation& operation = add_step(fingerprint(instruction), [&] {
+    note_uses(instruction);
+    return operation_of(instruction, recording_.layout().soc->core());
+  });
+  if (instruction.outputs.empty()) return true;
+  if (is_transfer(operation.action)) record_.trace.accesses.push_back({global_side(instruction)->address});
+  reading_[isa::index_of(operation.pipe)].add(operation.reads);
+  writing_[isa::index_of(operation.pipe)].add(operation.writes);
+  if (!recording_.skips_work()) return true;
+  if (!operation.writes.meets(recording_.computed())) return false;
+  recording_.look_at(operation.reads);
+  return true;
+}
+
+void Recorder::read_scalar_access(const isa::Instruction& instruction) {
+  const bool stores = instruction.inputs[0].space == Space::kScalar;
+  const isa::Operand& element = stores ? instruction.outputs[0] : instruction.inputs[0];
+  const Places place = Places::of(element);
+  if (!stores) recording_.look_at(place);
+
+  for (const isa::Pipe pipe : isa::kPipes) {
+    const size_t index = isa::index_of(pipe);
+    if (!writing_[index].meets(place) && !(stores && reading_[index].meets(place))) continue;
+    reading_[index] = writing_[index] = {};
+    if (!auto_sync_ && element.space != Space::kRegister) continue;
+    end_scalar_runs();
+    add_simple_step({.action = Action::kDrain, .pipe = pipe, .api = instruction.api, .where = instruction.where});
+  }
+
+  bool misses = false;
+  if (element.space == Space::kGlobal) {
+    cached_lines_.resize(kCacheLines);
+    const uint64_t line = element.address / kCacheLineBytes;
+    // By the offset, since the buffer's address differs from run to run.
+    const uint64_t set = (element.address - element.buffer.begin) / kCacheLineBytes % (kCacheLines / kCacheWays);
+    const auto ways = std::span(cached_lines_).subspan(set * kCacheWays, kCacheWays);
+    misses = std::ranges::count(ways, line) == 0;
+    if (misses) *(std::shift_right(ways.begin(), ways.end(), 1) - 1) = line;
+  }
+  for (ScalarRun& run : scalar_runs_) {
+    if (run.where.line == instruction.where.line && run.where.file == instruction.where.file &&
+        run.api == instruction.api && run.misses == misses) {
+      ++run.count;
+      return;
+    }
+  }
+  if (scalar_runs_.size() == kMaxScalarRuns) end_scalar_runs();
+  scalar_runs_.push_back({instruction.api, instruction.where, misses, 1});
+}
+
+void Recorder::end_scalar_runs() {
+  for (const ScalarRun& run : scalar_runs_) {
+    add_simple_step({.action = run.misses ? Action::kScalarMiss : Action::kScalarAccess,
+                     .api = run.api,
+                     .where = run.where,
+                     .amount = static_cast<double>(run.count)});
+  }
+  scalar_runs_.clear();
+}
+
+void Recorder::note(Action action, const char* api, SourceLocation where, bool has_constant_tiling) {
+  end_scalar_runs();
+  add_simple_step({.action = action, .api = api, .where = where, .has_constant_tiling = has_constant_tiling});
+}
+
+void Recorder::note_meeting(Action action, uint32_t meeting, isa::Pipe pipe, const char* api, SourceLocation where) {
+  end_scalar_runs();
+  add_simple_step({.action = action, .pipe = pipe, .api = api, .where = where});
+  record_.trace.meetings.push_back(meeting);
+  if (action == Action::kArrive) recording_.note_arrival(meeting);
+}
+
+LocalBuffer& Recorder::buffer_at(Space space, uint64_t address, uint64_t bytes, SourceLocation where) {
+  const auto found = std::ranges::find_if(record_.buffers, [&](const LocalBuffer& buffer) {
+    return buffer.space == space && buffer.address == address && buffer.bytes == bytes;
+  });
+  if (found != record_.buffers.end()) return *found;
+  if (record_.buffers.size() == kMaxBuffers) record_.buffers.pop_back();
+
+  return record_.buffers.emplace_back(LocalBuffer{space, address, bytes, 0, where});
+}
+
+void Recorder::note_buffer(Space space, uint64_t address, uint64_t bytes, SourceLocation where) {
+  buffer_at(space, address, bytes, where);
+}
+
+void Recorder::note_uses(const isa::Instruction& instruction) {
+  for (const auto operands : {instruction.outputs, instruction.inputs}) {
+    for (const isa::Operand& operand : operands) {
+      if (operand.space != Space::kUnified && !isa::is_cube_memory(operand.space)) continue;
+      LocalBuffer& buffer = buffer_at(operand.space, operand.buffer.begin, operand.buffer.bytes, instruction.where);
+      const uint64_t reach_bytes = operand.address + operand.reach_bytes() - buffer.address;
+      buffer.used_bytes = std::max(buffer.used_bytes, std::min(reach_bytes, buffer.bytes));
+    }
+  }
+}
+
+void Recorder::finish() {
+  end_scalar_runs();
+  // The next block starts on an idle core.
+  add_simple_step({.action = Action::kBarrier, .pipe = isa::Pipe::kAll});
+  recording_.count_steps(record_.trace.steps.size() - counted_steps_);
+  recording_.add(core_, std::move(record_));
+}
+
+}  // namespace belay::timing

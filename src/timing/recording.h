@@ -1,0 +1,71 @@
+// Gathers the traces of one launch's cores, and in a timing-only run decides what has to be computed.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "base/result.h"
+#include "timing/trace.h"
+
+namespace belay::timing {
+
+// Four bytes each, and more for transfers.
+constexpr uint64_t kMaxSteps = uint64_t{1} << 28;
+
+// One core's part, with operations of its own.
+struct CoreRecord {
+  CoreTrace trace;
+  std::vector<Operation> operations;
+  std::vector<uint64_t> fingerprints;
+  std::vector<LocalBuffer> buffers;
+};
+
+class Recording {
+ public:
+  // An instruction that writes none of the `computed` places is timed and not executed.
+  explicit Recording(Places computed = Places::everything()) : computed_(computed) {}
+
+  void begin(const Layout& layout);
+  const Layout& layout() const { return trace_.layout; }
+
+  // ---- For any core at any time.
+  const Places& computed() const { return computed_; }
+  bool skips_work() const { return computed_ != Places::everything(); }
+  // The kernel's course depends on these places. Safe in a signal handler.
+  void look_at(const Places& places);
+  // If so, the run is worthless, and should stop.
+  bool lacks_values() const { return lacks_values_.load(std::memory_order_relaxed); }
+  // False once there are too many to keep.
+  bool count_steps(uint64_t count) { return (step_count_ += count) <= kMaxSteps; }
+
+  // ---- For the core that has the turn.
+  uint32_t new_meeting();
+  void note_arrival(uint32_t meeting) { ++trace_.meeting_arrivals[meeting]; }
+  void add(size_t core, CoreRecord record);
+
+  // ---- After the launch.
+  // What a further run must compute: what was looked at, and all that flows into it.
+  Places wanted() const;
+  Result<Trace> finish() &&;
+
+ private:
+  uint32_t index_of(uint64_t fingerprint, const Operation& operation);
+  void add_buffer(const LocalBuffer& buffer);
+  void find_lone_flags();
+
+  Places computed_;
+  std::atomic<uint64_t> looked_at_local_ = 0;
+  std::atomic<uint64_t> looked_at_global_ = 0;
+  std::atomic<bool> lacks_values_ = false;
+  std::atomic<uint64_t> step_count_ = 0;
+
+  Trace trace_;
+  std::map<size_t, CoreTrace> cores_;
+  std::unordered_map<uint64_t, uint32_t> operation_indices_;
+  std::map<std::tuple<Signalling, isa::Pipe, isa::Pipe, int64_t>, uint32_t> slots_;
+  std::map<std::tuple<isa::Space, uint64_t, uint64_t>, LocalBuffer> buffers_;
+};
+
+}  // namespace belay::timing
