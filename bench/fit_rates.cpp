@@ -82,14 +82,14 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   const auto x = [](double us) { return 60 + kDecade * std::log10(us); };
   const auto y = [](double us) { return 410 - kDecade * std::log10(us); };
   std::string
-      svg = R"(<svg xmlns="http://www.w3.org/2000/svg" width="470" height="455" font-family="sans-serif" font-size="12">
+      svg = R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="470" height="455" font-family="sans-serif" font-size="12">
 <rect width="470" height="455" fill="white"/><text x="255" y="447" text-anchor="middle">published time</text>
 <text transform="translate(13 215) rotate(-90)" text -
             anchor = "middle" > estimate,
       with its series left out of the fit</ text><text x = "80" y = "36" fill = "#1765c1"> & #9679;
   A2 and A3</ text><text x = "80" y = "54" fill = "#d9730d">& #9679; 950</text>
 <text x="80" y="72" fill="#666">the band is 20% either way</text>
-)";
+)svg";
   double us = 1;
   for (const char* label : {"1 &#181;s", "10", "100", "1 ms", "10", "100", "1 s"}) {
     svg += fmt::format(

@@ -64,6 +64,7 @@ LaunchTotals run(const Launch& launch) {
   const auto start = std::chrono::steady_clock::now();
   chip.scheduler.run();
   if (launch.checks != check::Level::kOff && !chip.scheduler.is_stopping()) chip.history.finish();
+  if (launch.recording != nullptr && !chip.scheduler.is_stopping()) launch.recording->note_completion();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   for (const Binding& binding : launch.buffers) chip.unlock(binding);

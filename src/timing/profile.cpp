@@ -109,7 +109,7 @@ std::string place_name(const Layout& layout, size_t place) {
                                            layout.cube_cores_per_block);
 }
 
-Profile profile_of(const Trace& trace) {
+Profile profile_of(const Trace& trace, bool wants_advice) {
   const Layout& layout = trace.layout;
   const cost::Rates& rates = cost::rates_of(layout.soc->arch());
   const Schedule schedule = simulate(trace, rates);
@@ -136,7 +136,7 @@ Profile profile_of(const Trace& trace) {
   profile.bottleneck = bottleneck_of(profile);
   set_band(profile, trace, schedule);
   add_lines(profile, trace, schedule, us_per_cycle);
-  profile.advice = advice_for(trace, rates, schedule);
+  if (wants_advice) profile.advice = advice_for(trace, rates, schedule);
   return profile;
 }
 

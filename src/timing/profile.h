@@ -62,7 +62,7 @@ struct Profile {
   const CoreTime* slowest_of(bool is_cube) const;
 };
 
-Profile profile_of(const Trace& trace);
+Profile profile_of(const Trace& trace, bool wants_advice = true);
 
 // Such as "vector core 3".
 std::string place_name(const Layout& layout, size_t place);

@@ -46,6 +46,9 @@ class Recording {
   void add(size_t core, CoreRecord record);
 
   // ---- After the launch.
+  void note_completion() { is_complete_ = true; }
+  // False if the launch was stopped.
+  bool is_complete() const { return is_complete_; }
   // What a further run must compute: what was looked at, and all that flows into it.
   Places wanted() const;
   Result<Trace> finish() &&;
@@ -61,6 +64,7 @@ class Recording {
   std::atomic<bool> lacks_values_ = false;
   std::atomic<uint64_t> step_count_ = 0;
 
+  bool is_complete_ = false;
   Trace trace_;
   std::map<size_t, CoreTrace> cores_;
   std::unordered_map<uint64_t, uint32_t> operation_indices_;
