@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <future>
-#include <set>
 
-#include "published/fit.h"
+#include "fit.h"
 
 namespace belay::test {
 namespace {
@@ -49,6 +48,21 @@ void print_order(const std::vector<Outcome>& outcomes) {
              list_or_none(wrong));
 }
 
+// On two threads.
+std::map<std::string, cost::Rates> fit_without_each(const Fit& fit, const std::vector<Sample>& samples) {
+  std::map<std::string, cost::Rates> unseen;
+  for (const Sample& sample : samples) unseen[sample.series];
+  const auto fit_every_other = [&](bool takes_next) {
+    for (auto& [series, rates] : unseen) {
+      if (std::exchange(takes_next, !takes_next)) rates = fit.without(series);
+    }
+  };
+  std::future<void> others = std::async(std::launch::async, fit_every_other, false);
+  fit_every_other(true);
+  others.get();
+  return unseen;
+}
+
 std::vector<Outcome> report(const char* family, const std::vector<Sample>& samples, const cost::Rates& start) {
   const Fit fit(samples, start);
   const cost::Rates fitted = fit.without("");
@@ -57,15 +71,11 @@ std::vector<Outcome> report(const char* family, const std::vector<Sample>& sampl
   for (const auto& [name, rate] : kFitted)
     fmt::print("  .{} = {:.3g},  // in use: {:.3g}\n", name, fitted.*rate, in_use.*rate);
 
-  std::map<std::string, std::shared_future<cost::Rates>> unseen;
-  for (const Sample& sample : samples) {
-    if (!unseen.contains(sample.series))
-      unseen[sample.series] = std::async(std::launch::async, [&] { return fit.without(sample.series); });
-  }
+  const std::map<std::string, cost::Rates> unseen = fit_without_each(fit, samples);
   std::vector<Outcome> outcomes;
   fmt::print("  {:28}{:>11}{:>11}{:>11}\n", "us", "published", "in use", "left out");
   for (const Sample& sample : samples) {
-    outcomes.push_back({&sample, predict(sample, unseen.at(sample.series).get()).us});
+    outcomes.push_back({&sample, predict(sample, unseen.at(sample.series)).us});
     fmt::print("  {:28}{:11.1f}{:11.1f}{:11.1f}\n", sample.series + " " + sample.name, sample.us,
                predict(sample, in_use).us, outcomes.back().unseen_us);
   }

@@ -26,11 +26,6 @@ CaseCommand::CaseCommand(CLI::App& parent, bool runs_kernel)
   options_.add_replay(app);
   options_.add_conduct(app, runner::Request().timeout_seconds);
   app.add_flag("--debug", debug_, "For gdb: one process, no optimisation, and a call of belay_finding at each finding");
-  app.footer(fmt::format(
-      "Example:\n  belay {} examples/scale_add --input x=float32:3,33337 --input y=float32:3,33337 --attr alpha=0.5{}",
-      app.get_name(),
-      runs_kernel ? " --expect 'z=x*alpha+y'"
-                  : "\n\nBelay's own tilers:\n  belay tile matmul --help\n  belay tile conv3d-backprop-input --help"));
 }
 
 int CaseCommand::execute(const std::string& command_line) const {

@@ -44,6 +44,11 @@ Result<std::vector<T>> parse_all(const std::vector<std::string>& arguments, std:
   return values;
 }
 
+void add_budget(CLI::App& app, double& seconds);
+
+// Writes a file that an option names, with its folder; "-" is standard output.
+Status deliver(const std::string& file, const std::string& text);
+
 class CaseOptions {
  public:
   CaseOptions() = default;
@@ -79,6 +84,7 @@ class CaseOptions {
   std::string auto_sync_;
   std::string junit_file_;
   std::string sarif_file_;
+  std::vector<std::string> fields_;
   std::vector<std::string> ranges_;
   std::vector<std::string> formats_;
   std::vector<std::string> include_directories_;

@@ -28,6 +28,11 @@ belay tile conv3d-backprop-input --help)"},
     {"sweep", R"(
 belay sweep my_add --dim n=1..1e6 --input x=float32:n --input y=float32:n --expect 'z=x+y' --shapes 100
 belay sweep my_add --dim m=1..64 --dim k=16..256:16 --input x=any:m,k --input y=any:m,k --shard 1/8)"},
+    {"profile", R"(
+belay profile my_add --input x=float32:3,33337 --input y=float32:3,33337 --html report.html --trace trace.json
+belay profile my_add --input x=float16:4096,4096 --input y=float16:4096,4096 --timing-only --json)"},
+    {"tune", R"(
+belay tune my_add --input x=float32:1000000 --input y=float32:1000000 --vary tileLength=512,2048,4096)"},
     {"test", R"(
 belay test my_add
 belay test my_add/tests --strict --junit report.xml)"},
@@ -44,7 +49,7 @@ belay socs
 belay socs --json)"},
     {"belay tile matmul", R"(
 belay tile matmul -m 4096 -n 4096 -k 1024
-belay tile matmul -m 512 -n 768 -k 3072 --trans-b --bias --set baseM=128 --json)"},
+belay tile matmul -m 512 -n 768 -k 3072 --trans-b --bias --set baseM=128 --html tiling.html)"},
     {"belay tile conv3d-backprop-input", R"(
 belay tile conv3d-backprop-input --weight 256,128,3,3,3 --input 1,128,11,128,128 --padding 0,1,1)"},
 };

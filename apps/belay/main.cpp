@@ -8,6 +8,7 @@
 #include "explain_command.h"
 #include "help.h"
 #include "new_command.h"
+#include "profile_command.h"
 #include "serve_command.h"
 #include "socs_command.h"
 #include "suite_command.h"
@@ -15,6 +16,7 @@
 #include "terminal.h"
 #include "tiler_command.h"
 #include "toolchain/build_watch.h"
+#include "tune_command.h"
 
 namespace belay::app {
 namespace {
@@ -76,6 +78,8 @@ int dispatch(Command arguments) {
   const CaseCommand run(app, true);
   const CaseCommand tile(app, false);
   const SweepCommand sweep(app);
+  const ProfileCommand profile(app);
+  const TuneCommand tune(app);
   const TestCommand test(app);
   app.add_subcommand(
       "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
@@ -104,6 +108,8 @@ int dispatch(Command arguments) {
   if (run.was_chosen()) return run.execute(command_line);
   if (tile.was_chosen()) return tile.execute(command_line);
   if (sweep.was_chosen()) return sweep.execute(command_line);
+  if (profile.was_chosen()) return profile.execute(command_line);
+  if (tune.was_chosen()) return tune.execute(command_line);
   if (aclnn->parsed()) return write_aclnn(package);
   if (test.was_chosen()) return test.execute(command_line);
   if (explainer->parsed()) return explain(rule);
@@ -116,7 +122,10 @@ int dispatch(Command arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return belay::app::dispatch({argv + 1, argv + argc});
+    const int status = belay::app::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    std::perror("belay: cannot write to standard output");
+    return belay::app::kExitBadInput;
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "belay: %s\n", failure.what());
     return belay::app::kExitBadInput;

@@ -1,11 +1,10 @@
 #include "tiler_command.h"
 
-#include "arch/soc.h"
 #include "base/text.h"
 #include "case_command.h"
+#include "runner/profile/drawings.h"
 #include "tiler_report.h"
 #include "tiler_table.h"
-#include "tiling/chip.h"
 
 namespace belay::app {
 namespace {
@@ -28,30 +27,26 @@ TilerCommand::TilerCommand(Tiler tiler, CLI::App& command) : tiler_(std::move(ti
   command.add_option("--set", pins_, "Pin a field; the search fills in the rest")
       ->type_name("FIELD=VALUE")
       ->allow_extra_args(false);
-  command
-      .add_option("--csv", table_path_,
+  auto* table = command.add_option("--csv", table_path_,
                   "One problem a row, under columns named after these options; prints a CSV of tilings")
       ->type_name("FILE");
+  command.add_option("--html", html_file_, "Draw the tiling, as one page")->type_name("FILE")->excludes(table);
   command.add_flag("--json", json_, "Print one JSON object, and nothing else, on standard output");
 }
 
 Result<TilerRequest> TilerCommand::request() const {
-  TilerRequest request{.chip = tiling::chip_of(*BELAY_TRY(arch::find_soc(soc_)))};
+  TilerRequest request = BELAY_TRY(request_for(tiler_, soc_, pins_));
   for (const auto& [name, option] : options_) {
     if (option->count() != 0) request.values[name] = option->results().back();
   }
-  for (const std::string& pin : pins_) {
-    const auto sides = split(pin, '=');
-    const auto value = sides.size() == 2 ? parse_number<int64_t>(sides[1]) : std::nullopt;
-    if (!value) return error("--set: '{}' is not FIELD=INTEGER", pin);
-    const auto index = find_name(tiler_.pinnable_fields, trim(sides[0]));
-    if (!index)
-      return error("--set: '{}' is not a field that the search chooses; choose from: {}", sides[0],
-                   list_or_none(tiler_.pinnable_fields));
-    const auto [place, is_new] = request.pins.emplace(tiler_.pinnable_fields[*index], *value);
-    if (place->second != *value) return error("--set: {} is both {} and {}", place->first, place->second, *value);
-  }
   return request;
+}
+
+Status TilerCommand::draw(const TilerRequest& request, const TilerReport& report) const {
+  if (html_file_.empty()) return {};
+  runner::Json data = to_json(tiler_, request.chip, report);
+  data["tiler"] = tiler_.name;
+  return deliver(html_file_, BELAY_TRY(runner::html_page("tiler.js", data)));
 }
 
 int TilerCommand::execute() const {
@@ -60,6 +55,7 @@ int TilerCommand::execute() const {
   if (!table_path_.empty()) return execute_table(*asked);
   const auto report = tiler_.solve(*asked);
   if (!report) return refuse(report.failure(), json_);
+  if (const Status drawn = draw(*asked, *report); !drawn) return refuse(drawn.failure(), json_);
   json_ ? print(to_json(tiler_, asked->chip, *report)) : fmt::print("{}", to_text(tiler_, asked->chip, *report));
   return report->refusal.empty() ? kExitPassed : kExitFailed;
 }

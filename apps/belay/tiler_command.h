@@ -17,12 +17,14 @@ class TilerCommand {
 
  private:
   Result<TilerRequest> request() const;
+  Status draw(const TilerRequest& request, const TilerReport& report) const;
   int execute_table(const TilerRequest& defaults) const;
 
   Tiler tiler_;
   std::map<std::string, const CLI::Option*> options_;
   std::string soc_ = "ascend910b";
   std::string table_path_;
+  std::string html_file_;
   std::vector<std::string> pins_;
   bool json_ = false;
 };

@@ -32,7 +32,13 @@ std::string command_line_of(const Request& request, std::string_view verb) {
   for (const Range& range : request.ranges) add("range", fmt::format("{}={}..{}", range.name, range.low, range.high));
   if (request.seed != 0) add("seed", request.seed);
   if (request.sink) command += " --sink";
-  if (verb == "run") {
+  const Replay& replay = request.replay;
+  if (!replay.data_file.empty()) add("tiling-data", replay.data_file.string());
+  add_if_given("block-dim", replay.block_dim);
+  add_if_given("tiling-key", replay.key);
+  add_if_given("workspace-bytes", replay.workspace_bytes);
+  add_named("set", replay.fields);
+  if (verb != "tile") {
     add_named("expect", request.expectations);
     add_if_given("rtol", request.rtol);
     add_if_given("atol", request.atol);

@@ -217,7 +217,7 @@ bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling)
   return takes_arguments && session_->error_count == errors_before;
 }
 
-Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, const host::Tiling& tiling,
+Step<Launched> KernelLibrary::launch(const BoundOperator& bound, const host::Tiling& tiling,
                                                   const DeviceBuffer& workspace) const {
   Arguments arguments;
   for (size_t i = 0; i < bound.inputs.size(); ++i)
@@ -247,7 +247,7 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
     auto constants = machine::constants_beside(&vector_entry);
     if (&cube_entry != &vector_entry)
       std::ranges::copy(machine::constants_beside(&cube_entry), std::back_inserter(constants));
-    return encode(machine::run({
+    const machine::Launch launch{
         .soc = bound.soc,
         .type = traits().type,
         .block_dim = tiling.block_dim,
@@ -266,7 +266,8 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
         .on_finding = [&](const Finding& finding) { channel.send_finding(finding); },
         .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
         .on_stop = [&] { channel.give_up(); },
-    }));
+    };
+    return encode(BELAY_TRY(launch_and_time(launch, *session_, bound)));
   }));
   if (auto overrun = blame_overrun(*session_, outcome, arguments, entry())) {
     outcome.findings.push_back(std::move(*overrun));
@@ -275,9 +276,9 @@ Step<machine::LaunchTotals> KernelLibrary::launch(const BoundOperator& bound, co
   for (Finding& finding : outcome.findings) {
     if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(entry().file, entry().line);
   }
-  auto totals = BELAY_TRY(session_->accept<machine::LaunchTotals>(std::move(outcome), "the kernel", rule::kCrash, entry()));
-  if (totals && shape_report != nullptr) adopt_reported_shapes(*session_, bound, *shape_report, entry());
-  return totals;
+  auto launched = BELAY_TRY(session_->accept<Launched>(std::move(outcome), "the kernel", rule::kCrash, entry()));
+  if (launched && shape_report != nullptr && !session_->request.is_timing_only()) adopt_reported_shapes(*session_, bound, *shape_report, entry());
+  return launched;
 }
 
 }  // namespace belay::runner

@@ -1,8 +1,7 @@
 // The author's kernel, compiled for one case's dtypes and tiling key, and launched in a child process.
 #pragma once
 
-#include "machine/launch.h"
-#include "runner/binding.h"
+#include "runner/profile/timed_launch.h"
 
 namespace belay::runner {
 
@@ -16,7 +15,7 @@ class KernelLibrary {
   const host::Place& entry() const { return built_->entry; }
 
   // No value if a finding ended the run early.
-  Step<machine::LaunchTotals> launch(const BoundOperator& bound, const host::Tiling& tiling,
+  Step<Launched> launch(const BoundOperator& bound, const host::Tiling& tiling,
                                      const machine::DeviceBuffer& workspace) const;
 
  private:

@@ -76,11 +76,16 @@ class Stage {
     if (tiling.needs_atomic) prefill_outputs();
 
     const size_t first_finding = session_.findings.size();
-    report_.launch = BELAY_TRY(kernel->launch(bound_, tiling, *workspace));
+    auto launched = BELAY_TRY(kernel->launch(bound_, tiling, *workspace));
     for (Finding& finding : std::span(session_.findings).subspan(first_finding)) {
       if (sinks_ && finding.rule == rule::kWorkspaceOutOfBounds) finding.rule = rule::kSinkWorkspace;
     }
-    return report_.launch.has_value();
+    if (!launched) return false;
+    session_.wanted_values = launched->wanted;
+    report_.launch = launched->totals;
+    report_.profile = std::move(launched->profile);
+    report_.pictures = std::move(launched->pictures);
+    return !launched->wanted;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "runner/replay.h"
 
 #include "base/arithmetic.h"
+#include "runner/tiling_fields.h"
 
 namespace belay::runner {
 namespace {
@@ -42,9 +43,7 @@ Result<host::Tiling> defaults_for(Session& session, const BoundOperator& bound) 
                       .workspace_place = place};
 }
 
-}  // namespace
-
-Step<host::Tiling> tile_with_replay(Session& session, const HostLibrary& library, const BoundOperator& bound) {
+Step<host::Tiling> replace_whole_answers(Session& session, const HostLibrary& library, const BoundOperator& bound) {
   const Replay& replay = session.request.replay;
   const bool has_bytes = !replay.data_file.empty();
   std::vector<uint8_t> bytes = has_bytes ? BELAY_TRY(read_tiling_bytes(replay.data_file)) : std::vector<uint8_t>();
@@ -69,6 +68,15 @@ Step<host::Tiling> tile_with_replay(Session& session, const HostLibrary& library
   tiling->is_unusable = false;
   tiling->tiler_calls.clear();
   tiling->cube_edits.clear();
+  return tiling;
+}
+
+}  // namespace
+
+Step<host::Tiling> tile_with_replay(Session& session, const HostLibrary& library, const BoundOperator& bound) {
+  auto tiling = BELAY_TRY(replace_whole_answers(session, library, bound));
+  if (!tiling || tiling->is_unusable) return tiling;
+  for (const NamedText& field : session.request.replay.fields) BELAY_TRY(set_field(*tiling, field));
   return tiling;
 }
 

@@ -12,6 +12,7 @@
 #include "machine/launch.h"
 #include "runner/request.h"
 #include "runner/verdict.h"
+#include "timing/pictures.h"
 
 namespace belay::runner {
 
@@ -41,6 +42,8 @@ struct OperatorReport {
   std::optional<host::Tiling> compile_time_tiling;  // of a sunk operator
   std::optional<host::Tiling> tiling;               // what the kernel launches from
   std::optional<machine::LaunchTotals> launch;
+  std::optional<timing::Profile> profile;
+  std::optional<timing::Pictures> pictures;
 };
 
 struct Report {

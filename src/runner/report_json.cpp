@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "runner/json.h"
+#include "runner/profile/profile_json.h"
 #include "runner/report.h"
 
 namespace belay::runner {
@@ -45,6 +45,7 @@ Json operator_json(const OperatorReport& op) {
   if (op.compile_time_tiling) json["compile_time_tiling"] = tiling_json(*op.compile_time_tiling);
   if (op.tiling) json["tiling"] = tiling_json(*op.tiling);
   if (op.launch) json.update({{"kernel_seconds", op.launch->seconds}, {"instructions", op.launch->instructions}});
+  if (op.profile) json["estimate"] = estimate_json(*op.profile);
   return json;
 }
 

@@ -72,6 +72,7 @@ std::string to_text(const Report& report, const std::string& command) {
     if (op.launch)
       text +=
           fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);
+    if (op.profile) text += to_text(*op.profile);
   }
   for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
   SourceLines sources(report.project_root);

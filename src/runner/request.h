@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/shape.h"
 #include "check/checker.h"
+#include "timing/places.h"
 
 namespace belay::runner {
 
@@ -59,8 +60,17 @@ struct Replay {
   std::optional<uint32_t> block_dim;
   std::optional<uint64_t> key;
   std::optional<uint64_t> workspace_bytes;
+  std::vector<NamedText> fields;
 
-  bool is_wanted() const { return !data_file.empty() || block_dim || key || workspace_bytes; }
+  bool is_wanted() const { return !data_file.empty() || block_dim || key || workspace_bytes || !fields.empty(); }
+};
+
+// What is wanted beside an estimate of the time on the chip.
+struct Timing {
+  bool is_timing_only = false;  // nothing is checked, and nothing computed that the kernel's course does not depend on
+  bool wants_advice = true;
+  bool wants_pictures = false;
+  timing::Places computed = timing::Places::everything();  // for one attempt at a timing-only run
 };
 
 // Which of the author's code runs in a child process.
@@ -83,6 +93,7 @@ struct Request {
   uint64_t seed = 0;
   bool sink = false;
   Replay replay;
+  std::optional<Timing> timing;
 
   std::vector<NamedText> expectations;
   std::optional<ReferenceFunction> reference;
@@ -101,6 +112,8 @@ struct Request {
   unsigned jobs = 1;
   double timeout_seconds = 60;            // for each call into the author's code
   int output_descriptor = STDOUT_FILENO;  // takes what that code prints; -1 drops it
+
+  bool is_timing_only() const { return timing && timing->is_timing_only; }
 };
 
 // NAME=TEXT

@@ -106,9 +106,40 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
   const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
   if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
   if (!BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators))) return false;
+  if (session.request.is_timing_only()) return true;
   for (const TensorPtr& tensor : results_of(operators, expectations))
     report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
   return true;
+}
+
+Result<Report> report_on(Session& session, Goal goal) {
+  Report report{.project_root = session.project.root};
+  const Result<bool> is_complete = take_steps(session, goal, report);
+  if (!is_complete && !session.infer_shape_refuses) return is_complete.failure();
+  if (!is_complete) report.shape_refusal = is_complete.failure();
+  if (is_complete && !*is_complete) session.account_for_early_end();
+  report.findings = std::move(session.findings);
+  report.turned_off_count = session.turned_off.size();
+  report.kernel_keys = std::move(session.kernel_keys);
+  return report;
+}
+
+// It starts by computing nothing, and starts again whenever the kernel looks at a value that was skipped.
+Result<Report> time_only(Workbench& workbench, Request request) {
+  constexpr int kMostPartialAttempts = 4;
+  if (!request.expectations.empty() || request.reference || !request.save_directory.empty())
+    return error("--timing-only computes no outputs, so it cannot go with --expect or --save");
+  if (request.operators.size() > 1) return error("--timing-only takes one operator, since the next would need its outputs");
+  request.checks = check::Level::kOff;
+  timing::Places& computed = request.timing->computed = {};
+  for (int attempt = 1;; ++attempt) {
+    Session session(request, workbench);
+    Report report = BELAY_TRY(report_on(session, Goal::kRun));
+    const bool has_tiling = !report.operators.empty() && report.operators.back().tiling;
+    if (!has_tiling || computed == timing::Places::everything() || (report.passed() && !session.wanted_values)) return report;
+    // A fault may come of a skipped value that a raw pointer has read.
+    computed = session.wanted_values && attempt < kMostPartialAttempts ? *session.wanted_values : timing::Places::everything();
+  }
 }
 
 Result<Report> carry_out_alone(const Request& request, Goal goal) {
@@ -122,16 +153,9 @@ Result<Report> carry_out_alone(const Request& request, Goal goal) {
 }  // namespace
 
 Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {
+  if (goal == Goal::kRun && request.is_timing_only()) return time_only(workbench, request);
   Session session(request, workbench);
-  Report report{.project_root = session.project.root};
-  const Result<bool> is_complete = take_steps(session, goal, report);
-  if (!is_complete && !session.infer_shape_refuses) return is_complete.failure();
-  if (!is_complete) report.shape_refusal = is_complete.failure();
-  if (is_complete && !*is_complete) session.account_for_early_end();
-  report.findings = std::move(session.findings);
-  report.turned_off_count = session.turned_off.size();
-  report.kernel_keys = std::move(session.kernel_keys);
-  return report;
+  return report_on(session, goal);
 }
 
 Result<Report> run_case(const Request& request) { return carry_out_alone(request, Goal::kRun); }

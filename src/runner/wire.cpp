@@ -6,6 +6,8 @@
 #include "host/call.h"
 #include "host/description.h"
 #include "machine/launch.h"
+#include "runner/profile/profile_json.h"
+#include "runner/profile/timed_launch.h"
 #include "runner/sweep/trial.h"
 #include "runner/verdict.h"
 #include "runner/workbench.h"
@@ -39,8 +41,25 @@ namespace belay::machine {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchTotals, seconds, instructions)
 }
 
+namespace belay::timing {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Places, local, global)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreTime, name, is_cube, end_us, busy_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, file, line, api, pipe, busy_us, executions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advice, kind, message, file, line, total_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, total_us, low_us, high_us, launch_us, caveat, bottleneck, cores, slowest_core, blocks, resident_blocks, balance, global_bytes, hbm_bytes, hbm_busy_us, bank_conflict_us, lines, advice)
+}  // namespace belay::timing
+
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& into, const std::optional<T>& value) { into = value ? json(*value) : json(); }
+  static void from_json(const json& from, std::optional<T>& value) {
+    if (!from.is_null()) value = from.get<T>();
+  }
+};
+
 namespace belay::runner {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launched, totals, profile, pictures, wanted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, declares_type, tiling_keys, parameter_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, end, reason, findings, bytes, has_tiling, key, block_dim, numbers, ran_kernel,
                                    kernel_seconds, kernel_keys)
@@ -76,6 +95,6 @@ BELAY_ON_WIRE(std::vector<ge::DataType>);
 BELAY_ON_WIRE(KernelTraits);
 BELAY_ON_WIRE(Trial);
 BELAY_ON_WIRE(Verdict);
-BELAY_ON_WIRE(machine::LaunchTotals);
+BELAY_ON_WIRE(Launched);
 
 }  // namespace belay::runner

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/arithmetic.h"
 #include "timing/operation.h"
 #include "timing/transfer_cursor.h"
 
@@ -99,13 +100,15 @@ void serve(L2Cache& cache, std::span<Cursor* const> cores) {
   Access access{.address = cores[0]->access().address, .crowding = rows.is_staggered ? 0 : 1 - share};
   if (rows.bypasses_l2) {
     (stores ? access.written_back_bytes : access.fetched_bytes) = static_cast<float>(rows.total_bytes());
+    // Nothing keeps the rest of a line for the next tile.
+    if (!stores) access.missed_bytes = static_cast<float>(rows.count * round_up(rows.bytes, kLineBytes));
   } else {
     const L2Cache::Traffic traffic = cache.touch(access.address, rows, stores);
     access.fetched_bytes = share * static_cast<float>(traffic.fetched_lines * kLineBytes);
+    // In step, all wait for the one that asks first.
+    access.missed_bytes = access.fetched_bytes / (rows.is_staggered ? 1 : share);
     access.written_back_bytes = share * static_cast<float>(traffic.written_back_lines * kLineBytes);
   }
-  // In step, all wait for the one that asks first.
-  access.missed_bytes = rows.bypasses_l2 || rows.is_staggered ? access.fetched_bytes : access.fetched_bytes / share;
   for (Cursor* core : cores) core->access() = access;
 }
 

@@ -189,7 +189,7 @@ class Simulation {
     double cycles = price.fixed + price.stream;
     if (is_transfer(operation.action)) {
       if (yields(core, begin)) return false;
-      cycles = transfer_cycles(price, core.trace->accesses[core.access++]);
+      cycles = transfer_cycles(price, core.trace->accesses[core.access++], trace_.operations[index].rows.bypasses_l2);
     }
     issue(core, price.issue);
     schedule_.conflicts[index] += price.conflict;
@@ -206,14 +206,16 @@ class Simulation {
 
   // HBM serves in the order of asking. A transfer can be found a little late, since a core's are in program order; it
   // then meets the backlog of now.
-  double transfer_cycles(const Price& price, const Access& access) {
-    const double in_l2 = price.fixed + price.stream * (1 + rates_.crowding_penalty * access.crowding);
+  double transfer_cycles(const Price& price, const Access& access, bool bypasses_l2) {
+    const double crowded = 1 + rates_.crowding_penalty * access.crowding;
+ const double in_l2 = price.fixed + price.stream * crowded;
     const double hbm_bytes = access.fetched_bytes + rates_.write_back_factor * access.written_back_bytes;
     if (hbm_bytes == 0) return in_l2;
     const double service = (hbm_bytes + price.hbm_bytes * (1 - access.crowding)) / hbm_bytes_per_cycle_;
     schedule_.hbm_busy += service;
     hbm_free_ = std::max(hbm_free_, now_) + service;
-    return std::max({in_l2, price.fixed + access.missed_bytes / rates_.l2_miss_bytes_per_cycle, hbm_free_ - now_});
+    const double missing = access.missed_bytes / rates_.l2_miss_bytes_per_cycle * (bypasses_l2 ? crowded : 1);
+ return std::max({in_l2, price.fixed + missing, hbm_free_ - now_});
   }
 
   void apply_special(Core& core, uint32_t index, double& begin, double& cycles) {

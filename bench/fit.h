@@ -1,12 +1,12 @@
 // Finds the rates under which the traces take their published times.
 //
-// It minimises absolute errors of logarithms, so that one odd series cannot drag the rest, with a pull towards the
-// starting values. A replay is costly, so slopes are measured once, at the start, and corrected from each step taken.
+// The errors are those of logarithms, and their cost flattens as they grow, because sources disagree threefold on some
+// short kernels. There is a pull towards the starting values. A replay is costly, so slopes are measured once, at the start, and corrected from each step taken.
 #pragma once
 
 #include <cmath>
 
-#include "published/samples.h"
+#include "support/published/samples.h"
 
 namespace belay::test {
 
@@ -107,6 +107,7 @@ class Fit {
   static constexpr double kPull = 0.15;
   static constexpr double kProbe = 0.15;
   static constexpr double kNoise = 0.02;  // errors below this count as squares
+  static constexpr double kGross = 0.15;  // and above this they count for less and less
   static constexpr int kRounds = 5;
 
   struct Residual {
@@ -121,7 +122,7 @@ class Fit {
 
   static double loss(const std::vector<Residual>& residuals, const Logs& logs) {
     double sum = kPull * dot(logs, logs);
-    for (const Residual& residual : residuals) sum += residual.weight * std::hypot(residual.error, kNoise);
+    for (const Residual& residual : residuals) sum += residual.weight * kGross * std::log1p(std::hypot(residual.error, kNoise) / kGross);
     return sum;
   }
 
@@ -133,7 +134,8 @@ class Fit {
         double gradient = 2 * kPull * (at[rate] + step[rate]) + 2 * damping * step[rate];
         double curvature = 2 * (kPull + damping);
         for (const Residual& residual : linear) {
-          const double weight = residual.weight / std::hypot(residual.error, kNoise) * residual.slopes[rate];
+          const double size = std::hypot(residual.error, kNoise);
+ const double weight = residual.weight / (size * (1 + size / kGross)) * residual.slopes[rate];
           gradient += weight * residual.error;
           curvature += weight * residual.slopes[rate];
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel_operator.h"
-#include "published/timed_launch.h"
+#include "support/published/timed_launch.h"
 
 namespace belay::test {
 

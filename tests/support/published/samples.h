@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/text.h"
-#include "published/matmul_kernel.h"
-#include "published/vector_kernels.h"
+#include "support/published/matmul_kernel.h"
+#include "support/published/vector_kernels.h"
 #include "support/recorded_matmul.h"
 #include "timing/simulation.h"
 
