@@ -1,7 +1,8 @@
 // Finds the rates under which the traces take their published times.
 //
 // The errors are those of logarithms, and their cost flattens as they grow, because sources disagree threefold on some
-// short kernels. There is a pull towards the starting values. A replay is costly, so slopes are measured once, at the start, and corrected from each step taken.
+// short kernels. There is a pull towards the starting values. A replay is costly, so slopes are measured once, at the
+// start, and corrected from each step taken.
 #pragma once
 
 #include <cmath>
@@ -122,7 +123,8 @@ class Fit {
 
   static double loss(const std::vector<Residual>& residuals, const Logs& logs) {
     double sum = kPull * dot(logs, logs);
-    for (const Residual& residual : residuals) sum += residual.weight * kGross * std::log1p(std::hypot(residual.error, kNoise) / kGross);
+    for (const Residual& residual : residuals)
+      sum += residual.weight * kGross * std::log1p(std::hypot(residual.error, kNoise) / kGross);
     return sum;
   }
 
@@ -135,7 +137,7 @@ class Fit {
         double curvature = 2 * (kPull + damping);
         for (const Residual& residual : linear) {
           const double size = std::hypot(residual.error, kNoise);
- const double weight = residual.weight / (size * (1 + size / kGross)) * residual.slopes[rate];
+          const double weight = residual.weight / (size * (1 + size / kGross)) * residual.slopes[rate];
           gradient += weight * residual.error;
           curvature += weight * residual.slopes[rate];
         }

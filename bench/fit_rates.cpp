@@ -91,8 +91,8 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   constexpr double kDecade = 60;
   const auto x = [](double us) { return 60 + kDecade * std::log10(us); };
   const auto y = [](double us) { return 410 - kDecade * std::log10(us); };
-  std::string
-      svg = R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="470" height="455" font-family="sans-serif" font-size="12">
+  std::string svg =
+      R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="470" height="455" font-family="sans-serif" font-size="12">
 <rect width="470" height="455" fill="white"/><text x="255" y="447" text-anchor="middle">published time</text>
 <text transform="translate(13 215) rotate(-90)" text -
             anchor = "middle" > estimate,

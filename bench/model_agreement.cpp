@@ -26,7 +26,8 @@ void compare(const char* soc_name, bool lists_misses) {
   Ratios ratios;
   int within = 0;
   for (int i = 0; i < kProblems; ++i) {
-    const Element element = std::array{Element::kFloat16, Element::kFloat16, Element::kFloat32, Element::kInt8}[random() % 4];
+    const Element element =
+        std::array{Element::kFloat16, Element::kFloat16, Element::kFloat32, Element::kInt8}[random() % 4];
     const tiling::Matrix sums{element == Element::kInt8 ? Element::kInt32 : Element::kFloat32};
     MatmulKernel kernel{{.shape = {random_side(random), random_side(random), random_side(random)},
                          .a = {element, {}, {}, random() % 4 == 0},
@@ -45,10 +46,13 @@ void compare(const char* soc_name, bool lists_misses) {
     const bool agrees = std::abs(ratio - 1) <= 0.1;
     within += agrees ? 1 : 0;
     if (agrees || !lists_misses) continue;
-    fmt::print("  {:.2f} of {:.1f} us: {}x{}x{}, {} bits, transposed {:d}{:d}, {}; {} of {}x{}, base {}x{}x{}, steps {} {} {} {}, depths {} {}, L0C {}; {}\n",
-               ratio, read_us, problem.shape.m, problem.shape.n, problem.shape.k, size_bits(type_of(element)), problem.a.transposed,
-               problem.b.transposed, problem.loop == tiling::MatmulLoop::kMdl ? "mdl" : "norm", t.blocks, t.single_m, t.single_n, t.base_m, t.base_n, t.base_k,
-               t.step_m, t.step_n, t.step_ka, t.step_kb, t.depth_a, t.depth_b, t.l0c_buffers, plan.estimate.bottleneck);
+    fmt::print(
+        "  {:.2f} of {:.1f} us: {}x{}x{}, {} bits, transposed {:d}{:d}, {}; {} of {}x{}, base {}x{}x{}, steps {} {} {} "
+        "{}, depths {} {}, L0C {}; {}\n",
+        ratio, read_us, problem.shape.m, problem.shape.n, problem.shape.k, size_bits(type_of(element)),
+        problem.a.transposed, problem.b.transposed, problem.loop == tiling::MatmulLoop::kMdl ? "mdl" : "norm", t.blocks,
+        t.single_m, t.single_n, t.base_m, t.base_n, t.base_k, t.step_m, t.step_n, t.step_ka, t.step_kb, t.depth_a,
+        t.depth_b, t.l0c_buffers, plan.estimate.bottleneck);
   }
   ratios.print(fmt::format("{}: tile / profile", soc_name).c_str(), 1.1);
   fmt::print("  {} of {} agree within 10%\n", within, kProblems);

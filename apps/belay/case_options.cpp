@@ -17,13 +17,19 @@ unsigned usable_processors() {
   return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+}  // namespace
+
 Status deliver(const std::string& file, const std::string& text) {
   if (file == "-") return (fmt::print("{}", text), Status());
   if (const fs::path folder = fs::path(file).parent_path(); !folder.empty()) BELAY_TRY(make_directory(folder));
   return write_file(file, {text});
 }
 
-}  // namespace
+void add_budget(CLI::App& app, double& seconds) {
+  app.add_option("--budget,--time-budget", seconds, fmt::format("Stop after about this long. Default: {}", seconds))
+      ->type_name("SECONDS")
+      ->check(within(0.001, kMaxTimeoutSeconds));
+}
 
 CLI::Option* add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& values, const char* form,
                             const char* help) {
@@ -62,6 +68,7 @@ void CaseOptions::add_replay(CLI::App& app) {
   app.add_option("--tiling-data", tiling_file_,
                  "Raw tiling bytes, such as CANN saved, in place of the tiling function's")
       ->type_name("FILE");
+  add_repeatable(app, "--set", fields_, "FIELD=VALUE", "A field of the tiling, in place of what the function stored");
   add_optional(app, "--block-dim", replay.block_dim, 1U, arch::kMaxBlockDim, "Default: the tiling function's");
   add_optional<uint64_t>(app, "--tiling-key", replay.key, 0, UINT64_MAX - 1, "Default: the tiling function's");
   add_optional<uint64_t>(app, "--workspace-bytes", replay.workspace_bytes, 0, runner::kMaxCaseBytes,
@@ -109,6 +116,7 @@ Result<runner::Request> CaseOptions::request_without_tensors() const {
   }
   for (const std::string& macro : macros_) request.compiler_flags.push_back("-D" + macro);
   request.replay.data_file = tiling_file_;
+  request.replay.fields = BELAY_TRY(parse_all(fields_, "--set", runner::parse_named));
   request.ranges = BELAY_TRY(parse_all(ranges_, "--range", runner::parse_range));
   request.formats = BELAY_TRY(parse_all(formats_, "--format", runner::parse_named));
   request.attributes = BELAY_TRY(parse_all(attributes_, "--attr", runner::parse_named));

@@ -7,7 +7,8 @@
 namespace belay::app {
 
 void ProfileOptions::add(CLI::App& app) {
-  app.add_flag("--timing-only", timing_only_, "Compute only what the kernel's course depends on; no checks, no outputs");
+  app.add_flag("--timing-only", timing_only_,
+               "Compute only what the kernel's course depends on; no checks, no outputs");
   app.add_option("--html", html_file_, "Write a report with pictures, as one page")->type_name("FILE");
   app.add_option("--trace", trace_file_, "Write the pipes' timeline for Perfetto")->type_name("FILE.json");
 }
@@ -42,9 +43,10 @@ int ProfileCommand::execute(const std::string& command_line) const {
   if (const Status applied = profile_.apply(*request); !applied) return options_.refuse(applied.failure());
   const auto report = runner::run_case(*request);
   if (!report) return options_.refuse(report.failure());
-  const int status = options_.report({runner::verdict_of(*report, *request, command_line)},
-                                     options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report, command_line),
-                                     report->passed() ? kExitPassed : kExitFailed);
+  const int status = options_.report(
+      {runner::verdict_of(*report, *request, command_line)},
+      options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report, command_line),
+      report->passed() ? kExitPassed : kExitFailed);
   const Status written = profile_.write_files(*report, command_line);
   return written ? status : refuse(written.failure(), false);
 }

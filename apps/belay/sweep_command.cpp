@@ -1,24 +1,13 @@
 #include "sweep_command.h"
 
-#include <csignal>
-
 #include "exit_status.h"
+#include "interrupt.h"
 #include "terminal.h"
 
 namespace belay::app {
 namespace {
 
 constexpr double kTimeoutSeconds = 10;
-
-volatile std::sig_atomic_t is_interrupted = 0;
-
-// The first Ctrl-C ends the sweep with its report so far, and the second ends the program.
-void catch_one_interrupt() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { is_interrupted = 1; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-}
 
 }  // namespace
 
@@ -32,10 +21,7 @@ SweepCommand::SweepCommand(CLI::App& parent)
   app.add_option("--shapes", limits_.shapes,
                  fmt::format("To run for each SoC and dtype combination. Default: {}", limits_.shapes))
       ->check(within<uint64_t>(1, 1000000));
-  app.add_option("--budget,--time-budget", limits_.budget_seconds,
-                 fmt::format("Stop after about this long. Default: {}", limits_.budget_seconds))
-      ->type_name("SECONDS")
-      ->check(within(0.001, 1e6));
+  add_budget(app, limits_.budget_seconds);
   app.add_option("--memory", limits_.memory_bytes, "Larger shapes are only tiled; 0 runs no kernel. Default: 256M")
       ->type_name("BYTES")
       ->transform(CLI::AsSizeValue(false).description(""));
@@ -69,19 +55,19 @@ int SweepCommand::execute(const std::string& command_line) const {
     show_progress(fmt::format("{}: {} tiled, {} of {} run, {} found", progress.activity, progress.shapes_tiled,
                               progress.shapes_run, std::max(progress.shapes_planned, progress.shapes_run),
                               progress.failures));
-    return is_interrupted == 0;
+    return !was_interrupted();
   };
   catch_one_interrupt();
   const auto report = runner::sweep(*asked);
   clear_progress();
   if (!report)
-    return options_.refuse(is_interrupted != 0 ? error("interrupted before any shape had run") : report.failure());
+    return options_.refuse(was_interrupted() ? error("interrupted before any shape had run") : report.failure());
   const int status = has_error(report->findings()) ? kExitFailed : report->errors.empty() ? kExitPassed : kExitBadInput;
   std::vector<runner::Verdict> verdicts = runner::verdicts_of(*report, command_line);
-  if (is_interrupted != 0) verdicts.push_back({.suite = report->op_type, .name = "the rest", .error = "interrupted"});
+  if (was_interrupted()) verdicts.push_back({.suite = report->op_type, .name = "the rest", .error = "interrupted"});
   return options_.report(verdicts,
                          options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report),
-                         status == kExitPassed && is_interrupted != 0 ? 128 + SIGINT : status);
+                         status == kExitPassed && was_interrupted() ? 128 + SIGINT : status);
 }
 
 }  // namespace belay::app

@@ -27,9 +27,10 @@ TilerCommand::TilerCommand(Tiler tiler, CLI::App& command) : tiler_(std::move(ti
   command.add_option("--set", pins_, "Pin a field; the search fills in the rest")
       ->type_name("FIELD=VALUE")
       ->allow_extra_args(false);
-  auto* table = command.add_option("--csv", table_path_,
-                  "One problem a row, under columns named after these options; prints a CSV of tilings")
-      ->type_name("FILE");
+  auto* table = command
+                    .add_option("--csv", table_path_,
+                                "One problem a row, under columns named after these options; prints a CSV of tilings")
+                    ->type_name("FILE");
   command.add_option("--html", html_file_, "Draw the tiling, as one page")->type_name("FILE")->excludes(table);
   command.add_flag("--json", json_, "Print one JSON object, and nothing else, on standard output");
 }

@@ -7,12 +7,16 @@
 namespace belay::app {
 
 TuneCommand::TuneCommand(CLI::App& parent)
-    : command_(parent.add_subcommand("tune", "Search tiling fields and the block count for the quickest that is right")) {
+    : command_(
+          parent.add_subcommand("tune", "Search tiling fields and the block count for the quickest that is right")) {
   CLI::App& app = *command_;
   options_.add_description(app);
-  add_repeatable(app, "--vary,--field", varied_, "FIELD=LOW..HIGH", "Also LOW..HIGH:STEP or A,B,C. The block count is block_dim");
-  add_repeatable(app, "--derive", derived_, "FIELD=FORMULA", "A field that follows from others, such as 'each=total/block_dim'");
-  app.add_option("--candidates", limits_.most_candidates, fmt::format("The most to try. Default: {}", limits_.most_candidates))
+  add_repeatable(app, "--vary,--field", varied_, "FIELD=LOW..HIGH",
+                 "Also LOW..HIGH:STEP or A,B,C. The block count is block_dim");
+  add_repeatable(app, "--derive", derived_, "FIELD=FORMULA",
+                 "A field that follows from others, such as 'each=total/block_dim'");
+  app.add_option("--candidates", limits_.most_candidates,
+                 fmt::format("The most to try. Default: {}", limits_.most_candidates))
       ->check(within<uint64_t>(1, 100000));
   add_budget(app, limits_.budget_seconds);
   options_.add_expectations(app);
@@ -39,9 +43,10 @@ int TuneCommand::execute(const std::string& command_line) const {
   const auto report = runner::tune(*asked);
   clear_progress();
   if (!report) return options_.refuse(report.failure());
-  return options_.report({runner::verdict_of(report->baseline, asked->base, command_line)},
-                         options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report, command_line),
-                         report->kept.empty() ? kExitFailed : kExitPassed);
+  return options_.report(
+      {runner::verdict_of(report->baseline, asked->base, command_line)},
+      options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report, command_line),
+      report->kept.empty() ? kExitFailed : kExitPassed);
 }
 
 }  // namespace belay::app

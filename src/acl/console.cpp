@@ -8,20 +8,32 @@
 
 #include "base/environment.h"
 #include "base/text.h"
+#include "timing/profile.h"
+#include "timing/recording.h"
 
 namespace belay::acl {
+namespace {
 
-Console::Console() {
-  const std::string setting = environment("BELAY_CHECKS");
-  const std::string level = lower_case(trim(setting));
-  if (level == "off") {
-    checks_ = check::Level::kOff;
-  } else if (level == "strict") {
-    checks_ = check::Level::kStrict;
-  } else if (!level.empty() && level != "on") {
-    fmt::print(stderr, "belay: BELAY_CHECKS is '{}'; choose off, on or strict\n", setting);
-    _exit(2);
-  }
+// The index of the variable's value among `choices`, of which the first is the default.
+size_t choice_in(const char* variable, const std::vector<std::string>& choices) {
+  const std::string setting = environment(variable);
+  if (const auto index = trim(setting).empty() ? 0 : find_name(choices, trim(setting))) return *index;
+  fmt::print(stderr, "belay: {} is '{}'; choose from: {}\n", variable, setting, list_or_none(choices));
+  _exit(2);
+}
+
+}  // namespace
+
+Console::Console()
+    : checks_(std::array{check::Level::kOn, check::Level::kOff,
+                         check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
+      profiles_(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1) {}
+
+void Console::show_profile(std::string_view kernel, timing::Recording&& recording) {
+  const Result<timing::Trace> trace = std::move(recording).finish();
+  std::fflush(stdout);
+  fmt::print(stderr, "belay: {}\n{}", kernel,
+             trace ? to_text(timing::profile_of(*trace)) : trace.failure().message + "\n");
 }
 
 void Console::show(const Finding& finding) {

@@ -8,6 +8,7 @@
 #include "belay/detail/device.h"
 #include "machine/constants.h"
 #include "machine/launch.h"
+#include "timing/recording.h"
 
 namespace belay::acl {
 namespace {
@@ -95,7 +96,10 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
     if (buffer != workspace) launch.buffers.push_back({buffer.get(), isa::Role::kAllocation});
   }
   const CrashWatch watch(runtime);
+  timing::Recording recording;
+  if (runtime.console.profiles()) launch.recording = &recording;
   machine::run(launch);
+  if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));
   return outcome;
 }
 

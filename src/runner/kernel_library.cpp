@@ -202,11 +202,12 @@ bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling)
   const size_t tensors = bound.inputs.size() + bound.outputs.size() + (reports_shapes(bound) ? 1 : 0);
   const bool takes_arguments = traits().parameter_count == tensors + 1 || traits().parameter_count == tensors + 2;
   if (!takes_arguments) {
-    session_->add(entry(), rule::kTilingResultInvalid, Severity::kError,
-                  "the kernel takes {} arguments, and the OpDef gives it {} inputs and {} outputs, then {}the workspace "
-                  "and the tiling data",
-                  traits().parameter_count, bound.inputs.size(), bound.outputs.size(),
-                  reports_shapes(bound) ? "the output shapes, " : "");
+    session_->add(
+        entry(), rule::kTilingResultInvalid, Severity::kError,
+        "the kernel takes {} arguments, and the OpDef gives it {} inputs and {} outputs, then {}the workspace "
+        "and the tiling data",
+        traits().parameter_count, bound.inputs.size(), bound.outputs.size(),
+        reports_shapes(bound) ? "the output shapes, " : "");
   }
   const machine::CoreMix mix = machine::core_mix(traits().type, *bound.soc);
   if (mix.cube != 0 && mix.vector != 0 && tiling.block_dim > bound.soc->cube_cores) {
@@ -218,7 +219,7 @@ bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling)
 }
 
 Step<Launched> KernelLibrary::launch(const BoundOperator& bound, const host::Tiling& tiling,
-                                                  const DeviceBuffer& workspace) const {
+                                     const DeviceBuffer& workspace) const {
   Arguments arguments;
   for (size_t i = 0; i < bound.inputs.size(); ++i)
     BELAY_TRY(arguments.add_parameter(bound.signature->inputs[i], bound.inputs[i], Role::kInput));
@@ -277,7 +278,8 @@ Step<Launched> KernelLibrary::launch(const BoundOperator& bound, const host::Til
     if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(entry().file, entry().line);
   }
   auto launched = BELAY_TRY(session_->accept<Launched>(std::move(outcome), "the kernel", rule::kCrash, entry()));
-  if (launched && shape_report != nullptr && !session_->request.is_timing_only()) adopt_reported_shapes(*session_, bound, *shape_report, entry());
+  if (launched && shape_report != nullptr && !session_->request.is_timing_only())
+    adopt_reported_shapes(*session_, bound, *shape_report, entry());
   return launched;
 }
 

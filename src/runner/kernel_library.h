@@ -16,7 +16,7 @@ class KernelLibrary {
 
   // No value if a finding ended the run early.
   Step<Launched> launch(const BoundOperator& bound, const host::Tiling& tiling,
-                                     const machine::DeviceBuffer& workspace) const;
+                        const machine::DeviceBuffer& workspace) const;
 
  private:
   KernelLibrary(Session& session, const BuiltKernel& built) : session_(&session), built_(&built) {}

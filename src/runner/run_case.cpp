@@ -129,16 +129,19 @@ Result<Report> time_only(Workbench& workbench, Request request) {
   constexpr int kMostPartialAttempts = 4;
   if (!request.expectations.empty() || request.reference || !request.save_directory.empty())
     return error("--timing-only computes no outputs, so it cannot go with --expect or --save");
-  if (request.operators.size() > 1) return error("--timing-only takes one operator, since the next would need its outputs");
+  if (request.operators.size() > 1)
+    return error("--timing-only takes one operator, since the next would need its outputs");
   request.checks = check::Level::kOff;
   timing::Places& computed = request.timing->computed = {};
   for (int attempt = 1;; ++attempt) {
     Session session(request, workbench);
     Report report = BELAY_TRY(report_on(session, Goal::kRun));
     const bool has_tiling = !report.operators.empty() && report.operators.back().tiling;
-    if (!has_tiling || computed == timing::Places::everything() || (report.passed() && !session.wanted_values)) return report;
+    if (!has_tiling || computed == timing::Places::everything() || (report.passed() && !session.wanted_values))
+      return report;
     // A fault may come of a skipped value that a raw pointer has read.
-    computed = session.wanted_values && attempt < kMostPartialAttempts ? *session.wanted_values : timing::Places::everything();
+    computed =
+        session.wanted_values && attempt < kMostPartialAttempts ? *session.wanted_values : timing::Places::everything();
   }
 }
 

@@ -65,7 +65,7 @@ class Session {
   std::set<uint64_t> kernel_keys;  // that the last kernel has branches for
   bool infer_shape_refuses = false;
   std::optional<timing::Places> wanted_values;  // for lack of which a timing-only run has ended
-  size_t error_count = 0;  // leaves out the warnings that --strict has raised, which stop nothing
+  size_t error_count = 0;                       // leaves out the warnings that --strict has raised, which stop nothing
 
  private:
   Confinement confinement() const { return {request.timeout_seconds, request.output_descriptor}; }

@@ -5,7 +5,8 @@
 namespace belay::runner {
 namespace {
 
-void add_fields(std::vector<NumberField>& fields, const host::Field& layout, const std::string& prefix, uint64_t offset_bytes) {
+void add_fields(std::vector<NumberField>& fields, const host::Field& layout, const std::string& prefix,
+                uint64_t offset_bytes) {
   for (const host::Field& field : layout.members) {
     const uint64_t at = offset_bytes + field.offset_bytes;
     if (!field.struct_name.empty()) {
@@ -13,7 +14,8 @@ void add_fields(std::vector<NumberField>& fields, const host::Field& layout, con
       continue;
     }
     for (uint64_t i = 0; i < field.bytes / size_bytes(field.type); ++i)
-      fields.push_back({prefix + field.name + (field.is_array ? fmt::format("[{}]", i) : ""), field.type, at + size_bytes(field.type, i)});
+      fields.push_back({prefix + field.name + (field.is_array ? fmt::format("[{}]", i) : ""), field.type,
+                        at + size_bytes(field.type, i)});
   }
 }
 
@@ -22,7 +24,9 @@ void add_fields(std::vector<NumberField>& fields, const host::Field& layout, con
 std::vector<NumberField> number_fields(const host::Tiling& tiling) {
   std::vector<NumberField> fields;
   add_fields(fields, tiling.layout, "", 0);
-  std::erase_if(fields, [&](const NumberField& field) { return field.offset_bytes + size_bytes(field.type) > tiling.data.size(); });
+  std::erase_if(fields, [&](const NumberField& field) {
+    return field.offset_bytes + size_bytes(field.type) > tiling.data.size();
+  });
   return fields;
 }
 
@@ -34,7 +38,8 @@ Result<NumberField> find_field(const host::Tiling& tiling, std::string_view name
 
   std::erase_if(fields, [&](const NumberField& field) { return lower_case(field.own_name()) != lower_case(name); });
   if (fields.size() == 1) return fields[0];
-  if (fields.size() > 1) return error("'{}' may be {} or {}; give the whole name", name, fields[0].name, fields[1].name);
+  if (fields.size() > 1)
+    return error("'{}' may be {} or {}; give the whole name", name, fields[0].name, fields[1].name);
   std::erase_if(names, [](const std::string& each) { return each.ends_with(']') && !each.ends_with("[0]"); });
   return error("the tiling has no field '{}'; it has: {}", name, list_or_none(names));
 }

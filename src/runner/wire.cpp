@@ -24,7 +24,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, struct_name, type, is_array, is_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttrValue, type, ints, floats, texts, lists)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value, is_private)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, presence, dtypes, formats, any_dtype, any_format, dtype_follows,
-                                   format_follows, shape_follows, dependence, initial_values, passing, auto_contiguous, shape_is_computed)
+                                   format_follows, shape_follows, dependence, initial_values, passing, auto_contiguous,
+                                   shape_is_computed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, soc, inputs, outputs, kernel_file, kernel_entry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by_soc, attributes, tiling_place,
                                    has_infer_shape, has_infer_dtype, placement_place, values_reach_device)
@@ -46,7 +47,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Places, local, global)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreTime, name, is_cube, end_us, busy_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, file, line, api, pipe, busy_us, executions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advice, kind, message, file, line, total_us)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, total_us, low_us, high_us, launch_us, caveat, bottleneck, cores, slowest_core, blocks, resident_blocks, balance, global_bytes, hbm_bytes, hbm_busy_us, bank_conflict_us, lines, advice)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, total_us, low_us, high_us, launch_us, caveat, bottleneck, cores,
+                                   slowest_core, blocks, resident_blocks, balance, global_bytes, hbm_bytes, hbm_busy_us,
+                                   bank_conflict_us, lines, advice)
 }  // namespace belay::timing
 
 template <typename T>

@@ -208,14 +208,14 @@ class Simulation {
   // then meets the backlog of now.
   double transfer_cycles(const Price& price, const Access& access, bool bypasses_l2) {
     const double crowded = 1 + rates_.crowding_penalty * access.crowding;
- const double in_l2 = price.fixed + price.stream * crowded;
+    const double in_l2 = price.fixed + price.stream * crowded;
     const double hbm_bytes = access.fetched_bytes + rates_.write_back_factor * access.written_back_bytes;
     if (hbm_bytes == 0) return in_l2;
     const double service = (hbm_bytes + price.hbm_bytes * (1 - access.crowding)) / hbm_bytes_per_cycle_;
     schedule_.hbm_busy += service;
     hbm_free_ = std::max(hbm_free_, now_) + service;
     const double missing = access.missed_bytes / rates_.l2_miss_bytes_per_cycle * (bypasses_l2 ? crowded : 1);
- return std::max({in_l2, price.fixed + missing, hbm_free_ - now_});
+    return std::max({in_l2, price.fixed + missing, hbm_free_ - now_});
   }
 
   void apply_special(Core& core, uint32_t index, double& begin, double& cycles) {

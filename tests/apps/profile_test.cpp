@@ -24,8 +24,9 @@ double total_us(const Answer& answer) {
 
 // The page as its script has left it, without the scripts.
 std::string drawn(const Project& project, const std::string& file) {
-  const auto browser = toolchain::run_program({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                                       "--user-data-dir=" + project.scratch("browser"), "--dump-dom", "file://" + file});
+  const auto browser = toolchain::run_program(
+      {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+       "--user-data-dir=" + project.scratch("browser"), "--dump-dom", "file://" + file});
   EXPECT_TRUE(browser) << browser.failure().message;
   EXPECT_THAT(browser->output, Not(HasSubstr("Uncaught")));
   const size_t start = browser->output.find("<h1>", browser->output.rfind("</script>"));
@@ -78,14 +79,18 @@ TEST(Profile, TimingOnlyComputesWhatTheKernelsCourseDependsOn) {
   for (const char* values : {"x=1..1", "x=2..2", "x=3..3", "x=4..4"}) {
     const Answer whole = project.profile("--input x=float32:64 --range", {values});
     EXPECT_EQ(whole.at("/estimate/lines/0/executions"), fmt::format("{}0", values[2])) << whole.json;
-    EXPECT_EQ(project.profile("--input x=float32:64 --timing-only --range", {values}).at("/estimate"), whole.at("/estimate")) << values;
+    EXPECT_EQ(project.profile("--input x=float32:64 --timing-only --range", {values}).at("/estimate"),
+              whole.at("/estimate"))
+        << values;
   }
 }
 
 TEST(Profile, AgreesWithTheMatmulTiler) {
   const Project project("matmul");
-  for (const auto& [m, n, k] : {std::tuple(64, 64, 64), {1000, 700, 300}, {1024, 1024, 1024}, {16, 4096, 4096}, {4096, 4096, 1024}}) {
-    const auto tiled = belay({"tile", "matmul", "-m", std::to_string(m), "-n", std::to_string(n), "-k", std::to_string(k), "--bias", "--json"});
+  for (const auto& [m, n, k] :
+       {std::tuple(64, 64, 64), {1000, 700, 300}, {1024, 1024, 1024}, {16, 4096, 4096}, {4096, 4096, 1024}}) {
+    const auto tiled = belay({"tile", "matmul", "-m", std::to_string(m), "-n", std::to_string(n), "-k",
+                              std::to_string(k), "--bias", "--json"});
     const double tiler_us = json::parse(tiled.output)["estimate"]["total_us"];
     EXPECT_NEAR(tiler_us / total_us(project.profile(product_case(m, n, k) + " --timing-only")), 1, 0.1) << m;
   }
@@ -97,7 +102,8 @@ TEST(Profile, TheL1BankOptionShowsItsEffect) {
   const Answer together = project.profile(product, {"1"});
   const Answer apart = project.profile(product, {"2"});
   EXPECT_LT(total_us(apart), total_us(together));
-  EXPECT_LT(std::stod(apart.at("/estimate/bank_conflict_us")), 0.5 * std::stod(together.at("/estimate/bank_conflict_us")));
+  EXPECT_LT(std::stod(apart.at("/estimate/bank_conflict_us")),
+            0.5 * std::stod(together.at("/estimate/bank_conflict_us")));
 }
 
 TEST(Profile, TheTraceHasEachPipesSpansInOrder) {
@@ -127,8 +133,9 @@ TEST(Profile, ThePageDrawsEverythingAndKeepsUsersTextAsText) {
   project.profile(kSum + " --html", {file});
   EXPECT_THAT(*read_file(file), Not(HasSubstr("<img")));
   const std::string page = drawn(project, file);
-  for (const char* part : {"ScaleAdd on Ascend910B1", "Modelled, not measured", "id=\"timeline\"", "Busy share", " of 192 KiB",
-                           "class=\"split\"", "tileLength", "[mode-not-restored]", "&lt;/script&gt;&lt;img src=x"})
+  for (const char* part :
+       {"ScaleAdd on Ascend910B1", "Modelled, not measured", "id=\"timeline\"", "Busy share", " of 192 KiB",
+        "class=\"split\"", "tileLength", "[mode-not-restored]", "&lt;/script&gt;&lt;img src=x"})
     EXPECT_THAT(page, HasSubstr(part));
 
   // A kernel that a finding has stopped has no timeline.
@@ -141,7 +148,8 @@ TEST(Profile, TheTilerDrawsItsTiling) {
   const std::string file = project.scratch("tiling.html");
   EXPECT_EQ(belay({"tile", "matmul", "-m", "1024", "-n", "768", "-k", "512", "--html", file}).status, 0);
   const std::string page = drawn(project, file);
-  for (const char* part : {"<svg", "a share, from row 0 and column 0", "singleCoreM", "l0c"}) EXPECT_THAT(page, HasSubstr(part));
+  for (const char* part : {"<svg", "a share, from row 0 and column 0", "singleCoreM", "l0c"})
+    EXPECT_THAT(page, HasSubstr(part));
 }
 
 }  // namespace

@@ -67,14 +67,15 @@ TEST(Tune, ALargeSpaceOfMostlyIllegalPointsIsSearchedWithinItsBudget) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     std::set<runner::Point> tried;
     double least = INFINITY;
-    const runner::Search search{{{"tile", 1, 100000}, {"blocks", 1, 48}}, {64, 1}, 200, seed, [&](const runner::Point& point) {
-                                  EXPECT_TRUE(tried.insert(point).second);
-                                  const double distance = std::abs(std::log(static_cast<double>(point[0]) / 5632)) +
-                                                          std::abs(std::log(static_cast<double>(point[1]) / 19));
-                                  const double cost = point[0] % 64 == 0 ? distance : INFINITY;
-                                  least = std::min(least, cost);
-                                  return std::optional(cost);
-                                }};
+    const runner::Search search{
+        {{"tile", 1, 100000}, {"blocks", 1, 48}}, {64, 1}, 200, seed, [&](const runner::Point& point) {
+          EXPECT_TRUE(tried.insert(point).second);
+          const double distance = std::abs(std::log(static_cast<double>(point[0]) / 5632)) +
+                                  std::abs(std::log(static_cast<double>(point[1]) / 19));
+          const double cost = point[0] % 64 == 0 ? distance : INFINITY;
+          least = std::min(least, cost);
+          return std::optional(cost);
+        }};
     search.run();
     EXPECT_LE(tried.size(), 200);
     EXPECT_LT(least, 0.05) << seed;

@@ -56,7 +56,9 @@ class Project {
   // `arguments` are split at spaces; `more` are not.
   Answer run(const std::string& arguments, const Command& more = {}) const { return ask("run", arguments, more); }
   Answer tile(const std::string& arguments, const Command& more = {}) const { return ask("tile", arguments, more); }
-  Answer profile(const std::string& arguments, const Command& more = {}) const { return ask("profile", arguments, more); }
+  Answer profile(const std::string& arguments, const Command& more = {}) const {
+    return ask("profile", arguments, more);
+  }
   Answer tune(const std::string& arguments, const Command& more = {}) const { return ask("tune", arguments, more); }
   Answer sweep(const std::string& arguments, const Command& more = {}) const { return ask("sweep", arguments, more); }
 

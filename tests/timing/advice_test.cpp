@@ -20,7 +20,9 @@ void expect_advice(std::string_view kind, const timing::Profile& slow, const tim
   EXPECT_EQ(advice_on(twin, kind), nullptr) << to_text(twin);
 }
 
-TEST(Advice, DoubleBuffering) { expect_advice("double-buffering", Pipeline{.buffers = 1}.profile(), Pipeline{}.profile()); }
+TEST(Advice, DoubleBuffering) {
+  expect_advice("double-buffering", Pipeline{.buffers = 1}.profile(), Pipeline{}.profile());
+}
 
 TEST(Advice, NoDoubleBufferingWhereHbmIsTheLimit) {
   const timing::Profile profile = Pipeline{.tiles = 16, .blocks = 48, .buffers = 1}.profile();

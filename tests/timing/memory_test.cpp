@@ -74,7 +74,8 @@ TEST(Timing, TheRatesInUseGiveThePublishedKernelTimes) {
   std::vector<double> errors;
   for (const Row& row : rows) {
     if (const auto sample = kernel_sample(row))
-      errors.push_back(std::abs(predict(*sample, cost::rates_of(sample->trace.layout.soc->arch())).us / sample->us - 1));
+      errors.push_back(
+          std::abs(predict(*sample, cost::rates_of(sample->trace.layout.soc->arch())).us / sample->us - 1));
   }
   ASSERT_GT(errors.size(), 40);
   std::ranges::sort(errors);

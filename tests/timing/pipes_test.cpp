@@ -33,7 +33,8 @@ TEST(Timing, AVectorInstructionTakesItsStartAndItsRepeats) {
   const auto cycles_of = [&](const std::function<void()>& instruction) {
     const auto filled = [&] { Duplicate(ub_at(0, 16384), 1.0F, 16384); };
     const double both_us = busy_us(device.profile([&] { filled(), instruction(); }), Pipe::kVector);
-    return ((both_us - busy_us(device.profile(filled), Pipe::kVector)) / device.us_of(1) - device.rates().vector_start_cycles) /
+    return ((both_us - busy_us(device.profile(filled), Pipe::kVector)) / device.us_of(1) -
+            device.rates().vector_start_cycles) /
            device.rates().vector_repeat_cycles;
   };
   EXPECT_NEAR(cycles_of([] { Abs(ub_at(65536, 4096), ub_at(0, 4096), 4096); }), 64, kExact);
@@ -44,7 +45,8 @@ TEST(Timing, AVectorInstructionTakesItsStartAndItsRepeats) {
 }
 
 TEST(Timing, UbConflictsFollowTheBanks) {
-  const auto conflict_cycles = [](uint32_t src1, uint32_t dst, uint8_t src0_block_stride = 1, const char* soc = "Ascend910B1") {
+  const auto conflict_cycles = [](uint32_t src1, uint32_t dst, uint8_t src0_block_stride = 1,
+                                  const char* soc = "Ascend910B1") {
     TimedDevice device(soc);
     const timing::Profile profile = device.profile([&] {
       Duplicate(ub_at(0, 32768), 1.0F, 32768);
@@ -53,9 +55,9 @@ TEST(Timing, UbConflictsFollowTheBanks) {
     return profile.bank_conflict_us / device.us_of(1);
   };
   EXPECT_EQ(conflict_cycles(0x10100, 0x20000), 0);
-  EXPECT_NEAR(conflict_cycles(0x10000, 0x20000), 8, kExact);      // the sources share groups
-  EXPECT_EQ(conflict_cycles(0x10100, 0x4000), 0);                 // the write is put off by a repeat
-  EXPECT_NEAR(conflict_cycles(0x10100, 0x4020), 7, kExact);       // seven banks of eight are both read and written
+  EXPECT_NEAR(conflict_cycles(0x10000, 0x20000), 8, kExact);       // the sources share groups
+  EXPECT_EQ(conflict_cycles(0x10100, 0x4000), 0);                  // the write is put off by a repeat
+  EXPECT_NEAR(conflict_cycles(0x10100, 0x4020), 7, kExact);        // seven banks of eight are both read and written
   EXPECT_NEAR(conflict_cycles(0x10100, 0x20000, 16), 56, kExact);  // all of a repeat's blocks lie in one group
   EXPECT_EQ(conflict_cycles(0x10000, 0x20000, 1, "Ascend950PR_9589"), 0);
 }

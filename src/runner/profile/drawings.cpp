@@ -17,7 +17,8 @@ Json naming(const char* what, size_t process, size_t thread, std::string_view na
 
 void add_events(std::vector<std::string>& events, const OperatorReport& op, double start_us, size_t first_process) {
   for (size_t core = 0; core < op.profile->cores.size(); ++core)
-    events.push_back(compact(naming("process_name", first_process + core, 0, op.type + ": " + op.profile->cores[core].name)));
+    events.push_back(
+        compact(naming("process_name", first_process + core, 0, op.type + ": " + op.profile->cores[core].name)));
   for (const timing::Track& track : op.pictures->tracks) {
     const size_t process = first_process + track.core;
     const size_t thread = process * 10 + track.pipe + 1;
@@ -26,11 +27,18 @@ void add_events(std::vector<std::string>& events, const OperatorReport& op, doub
       // Both ends are rounded, so that neighbours never overlap.
       const double begin = to_nanoseconds(start_us + begin_us);
       const double length = to_nanoseconds(to_nanoseconds(start_us + end_us) - begin);
-      events.push_back(compact({{"ph", "X"}, {"name", name}, {"pid", process}, {"tid", thread}, {"ts", begin}, {"dur", length}, {"args", {{"source", source}}}}));
+      events.push_back(compact({{"ph", "X"},
+                                {"name", name},
+                                {"pid", process},
+                                {"tid", thread},
+                                {"ts", begin},
+                                {"dur", length},
+                                {"args", {{"source", source}}}}));
     };
     for (size_t i = 0; i < track.sites.size(); ++i) {
       const timing::Site& site = op.pictures->sites[track.sites[i]];
-      add(site.api, track.begin_us[i], track.begin_us[i] + track.length_us[i], fmt::format("{}:{}", site.file, site.line));
+      add(site.api, track.begin_us[i], track.begin_us[i] + track.length_us[i],
+          fmt::format("{}:{}", site.file, site.line));
     }
     if (track.is_cut_short) {
       add("(more, left out)", track.begin_us.back() + track.length_us.back(),
@@ -59,8 +67,9 @@ std::string to_trace_events(const Report& report) {
     start_us += op.profile->total_us;
     first_process += op.profile->cores.size();
   }
-  return fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"note":"Belay's estimate, not a measurement"}},"traceEvents":[{}{}]}}{})",
-                     "\n", fmt::join(events, ",\n"), "\n");
+  return fmt::format(
+      R"({{"displayTimeUnit":"ns","otherData":{{"note":"Belay's estimate, not a measurement"}},"traceEvents":[{}{}]}}{})",
+      "\n", fmt::join(events, ",\n"), "\n");
 }
 
 Result<std::string> html_page(const char* script, const Json& data) {
@@ -93,7 +102,8 @@ Result<std::string> to_html(const Report& report, const std::string& command) {
   if (!report.operators.empty() && report.operators.back().pictures) {
     timing::Pictures pictures = *report.operators.back().pictures;
     for (timing::Track& track : pictures.tracks) {
-      for (auto* times : {&track.begin_us, &track.length_us}) std::ranges::transform(*times, times->begin(), to_nanoseconds);
+      for (auto* times : {&track.begin_us, &track.length_us})
+        std::ranges::transform(*times, times->begin(), to_nanoseconds);
     }
     data["pictures"] = Json::parse(nlohmann::json(pictures).dump(-1, ' ', false, Json::error_handler_t::replace));
     data["pipe_names"] = timing::kPipeNames;

@@ -36,11 +36,16 @@ Json estimate_json(const timing::Profile& profile) {
       json["pipes"][is_cube ? "cube_core" : "vector_core"] = by_pipe(*core, 1 / running_us);
   }
   for (const auto& [file, line, api, pipe, busy_us, executions] : profile.lines) {
-    json["lines"].push_back(
-        {{"file", file}, {"line", line}, {"api", api}, {"pipe", pipe}, {"busy_us", busy_us}, {"executions", executions}});
+    json["lines"].push_back({{"file", file},
+                             {"line", line},
+                             {"api", api},
+                             {"pipe", pipe},
+                             {"busy_us", busy_us},
+                             {"executions", executions}});
   }
   for (const auto& [kind, message, file, line, total_us] : profile.advice)
-    json["advice"].push_back({{"kind", kind}, {"message", message}, {"file", file}, {"line", line}, {"total_us", total_us}});
+    json["advice"].push_back(
+        {{"kind", kind}, {"message", message}, {"file", file}, {"line", line}, {"total_us", total_us}});
   for (const timing::CoreTime& core : profile.cores)
     json["cores"].push_back({{"name", core.name}, {"time_us", core.end_us}, {"busy_us", by_pipe(core, 1)}});
   return json;

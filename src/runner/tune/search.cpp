@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <cmath>
-#include <set>
 #include <random>
+#include <set>
 
 namespace belay::runner {
 namespace {
@@ -65,10 +65,11 @@ class Searcher {
     for (size_t axis = 0; axis < centre.size(); ++axis) {
       const Dimension& dimension = search_.dimensions[axis];
       const int64_t index = dimension.index_of(centre[axis]);
-      std::vector values{dimension.at(std::max<int64_t>(index - 1, 0)), dimension.at(std::min(index + 1, dimension.count() - 1)),
-                         dimension.low, dimension.high};
+      std::vector values{dimension.at(std::max<int64_t>(index - 1, 0)),
+                         dimension.at(std::min(index + 1, dimension.count() - 1)), dimension.low, dimension.high};
       const auto size = static_cast<int64_t>(std::bit_floor<uint64_t>(centre[axis]));
-      for (int64_t step = size; step > size / 32; step /= 2) values.insert(values.end(), {centre[axis] + step, centre[axis] - step});
+      for (int64_t step = size; step > size / 32; step /= 2)
+        values.insert(values.end(), {centre[axis] + step, centre[axis] - step});
       Point point = best_;
       for (const int64_t value : values) {
         point[axis] = dimension.snap(value);

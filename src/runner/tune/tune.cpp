@@ -25,7 +25,8 @@ class Numbers {
     add(std::string(kBlockDimName), std::string(kBlockDimName), tiling.block_dim);
     for (const NumberField& field : number_fields(tiling)) {
       if (!is_floating(field.type))
-        add(field.name, field.own_name(), static_cast<int64_t>(load_value(field.type, &tiling.data[field.offset_bytes], 0)));
+        add(field.name, field.own_name(),
+            static_cast<int64_t>(load_value(field.type, &tiling.data[field.offset_bytes], 0)));
     }
   }
 
@@ -39,7 +40,9 @@ class Numbers {
     return static_cast<size_t>(found - names.begin());
   }
 
-  std::optional<int64_t> evaluate(std::string_view formula) const { return Bindings(in_formulas_, values).evaluate(formula); }
+  std::optional<int64_t> evaluate(std::string_view formula) const {
+    return Bindings(in_formulas_, values).evaluate(formula);
+  }
 
   std::vector<std::string> names;
   Point values;
@@ -70,8 +73,8 @@ class Tuner {
     for (const NamedText& derived : request_.derived) {
       BELAY_TRY(choose(derived.name));
       if (!own_.evaluate(derived.text)) {
-        return error("cannot work out {}={}; a formula has whole numbers, fields, {}, + - * / % and brackets", derived.name,
-                     derived.text, kBlockDimName);
+        return error("cannot work out {}={}; a formula has whole numbers, fields, {}, + - * / % and brackets",
+                     derived.name, derived.text, kBlockDimName);
       }
     }
     report_.space_size = search.space_size();
@@ -100,7 +103,8 @@ class Tuner {
 
   static Result<Dimension> parse_values(const NamedText& varied) {
     std::string word = varied.name;
-    std::ranges::replace_if(word, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    std::ranges::replace_if(
+        word, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     return parse_dimension(word + "=" + varied.text);
   }
 
@@ -153,7 +157,8 @@ class Tuner {
 }  // namespace
 
 Result<TuneReport> tune(const TuneRequest& request) {
-  if (request.varied.empty()) return error("nothing is varied; give --vary FIELD=LOW..HIGH, or --vary {}=1..48", kBlockDimName);
+  if (request.varied.empty())
+    return error("nothing is varied; give --vary FIELD=LOW..HIGH, or --vary {}=1..48", kBlockDimName);
   if (request.base.checks == check::Level::kOff) return error("--no-check would keep tilings that fail on the chip");
   Workbench workbench(BELAY_TRY(toolchain::open_project(request.base.project, request.base.compiler_flags)));
   const ScratchDirectory outputs = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernel_operator.h"
-#include "support/published/timed_launch.h"
 #include "support/cube_problems.h"
+#include "support/published/timed_launch.h"
 
 namespace belay::test {
 

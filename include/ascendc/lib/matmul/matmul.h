@@ -222,8 +222,8 @@ uint32_t enrol_matmuls(uint32_t order, Object& matmul) {
 }
 
 template <typename Object, typename... Rest>
-uint32_t enrol_matmuls(uint32_t order, Object& matmul, const AscendC::tiling::TCubeTiling* tiling, Rest&&... rest) {
-  matmul.Init(tiling);
+uint32_t enrol_matmuls(uint32_t order, Object& matmul, const void* tiling, Rest&&... rest) {
+  matmul.Init(static_cast<const AscendC::tiling::TCubeTiling*>(tiling));
   matmul.enrol(order);
   if constexpr (sizeof...(rest) == 0) {
     return order + 1;
