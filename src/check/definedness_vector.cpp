@@ -147,9 +147,11 @@ void Definedness::drop_unused(const Operand& src, Taints& taints) {
       other.block_stride_bytes == src.block_stride_bytes && other.repeat_stride_bytes == src.repeat_stride_bytes) {
     return filter(taints, src.lane_bits, [&](uint64_t, OriginId origin) { return cancelled(origin); });
   }
-  if (opcode != Opcode::kMul || (is_immediate && value_of(other, 0) != 0)) return;
+  const uint64_t sign_bit = is_floating(other.type) ? uint64_t{1} << (other.lane_bits - 1) : 0;
+  const auto is_zero = [&](uint64_t lane) { return (value_of(other, lane) & ~sign_bit) == 0; };
+  if (opcode != Opcode::kMul || (is_immediate && !is_zero(0))) return;
   filter(taints, src.lane_bits, [&](uint64_t lane, OriginId origin) {
-    if (value_of(other, lane) != 0 || (!is_immediate && bits_.any(bits_of_lane(other, lane)))) return origin;
+    if (!is_zero(lane) || (!is_immediate && bits_.any(bits_of_lane(other, lane)))) return origin;
     return origins[origin].kind == Origin::Kind::kFirstElement ? OriginId{0} : cancelled(origin);
   });
 }

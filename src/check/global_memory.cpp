@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "arch/soc.h"
+
 namespace belay::check {
 namespace {
 
@@ -237,10 +239,13 @@ void GlobalMemory::check_output(const Buffer& buffer) {
     Reporter& reporter = core_at(store.core).reporter;
     const Origin& origin = origins_[store.origin];
     if (origin.kind != Origin::Kind::kUncleared || origin.global_name != buffer.region.name) {
-      return report_use(reporter, origin, store.where, Severity::kError, [&] {
-        return fmt::format("{} stores undefined values in bytes {} to {} of {}", store.api, offsets.begin, offsets.end,
-                           buffer.region.name);
-      });
+      return report_use(
+          reporter, origin, store.where, Severity::kError,
+          [&] {
+            return fmt::format("{} stores undefined values in bytes {} to {} of {}", store.api, offsets.begin,
+                               offsets.end, buffer.region.name);
+          },
+          buffer.region.name);
     }
     reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
       finding.message =
@@ -266,7 +271,12 @@ void GlobalMemory::report_unwritten(const Buffer& buffer, Range first, uint64_t 
     finding.core_count = 1;
   }
   if (total_bytes > first.size()) finding.message += fmt::format(", and {} bytes in all are left out", total_bytes);
-  finding.hint = "the chip leaves garbage there; look for a remainder that the split over cores or tiles drops";
+  // A reduction's output often has the input's shape, by InferShape's default or by the caller's generosity.
+  const bool is_mostly_unused = neighbour != 0 && first.end == buffer.region.bytes &&
+                                first.begin <= arch::kBlockBytes && total_bytes > 8 * first.begin;
+  finding.hint = is_mostly_unused
+                     ? "if the result is only this short, give the output its true shape, or use --allow-unwritten"
+                     : "the chip leaves garbage there; look for a remainder that the split over cores or tiles drops";
   finding.tensor = buffer.region.name;
   sink_(std::move(finding));
 }

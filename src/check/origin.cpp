@@ -53,7 +53,7 @@ std::string Origin::place() const {
 }
 
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
-                const std::function<std::string()>& use) {
+                const std::function<std::string()>& use, const char* output) {
   if (origin.kind == Kind::kLostTail) {
     if (origin.is_doubtful) return;  // the copy has had its warning
     return reporter.explain(origin.where, rule::kCopyLengthUnaligned, Severity::kError, [&](Finding& finding) {
@@ -73,6 +73,7 @@ void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, 
                      finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
                      origin.buffer.add_note(finding);
                      finding.hint = story.hint;
+                     finding.tensor = output;
                    });
 }
 

@@ -39,7 +39,7 @@ struct Origin {
 
 // Reports that `use`, which is a call and what it does, meets a value from `origin`.
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
-                const std::function<std::string()>& use);
+                const std::function<std::string()>& use, const char* output = "");
 
 using OriginId = uint16_t;
 

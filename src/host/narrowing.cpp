@@ -13,6 +13,8 @@ namespace {
 constexpr uint64_t kLeastTellingRemainder = uint64_t{1} << 24;
 // A share of the count, rounded by less than this, equals its low half at a few sizes, which a sweep would come upon.
 constexpr double kShareRoundingElements = 8192;
+// Addresses left on the stack are at least this, and sizes that come from small tensors are not.
+constexpr long double kLeastGarbage = 0x1p44L;
 
 void report_once(Trace& trace, SourceLocation where, Severity severity, std::string message, std::string hint) {
   if (!trace.narrowed_lines.emplace(where.file, where.line).second) return;
@@ -24,6 +26,14 @@ void report_once(Trace& trace, SourceLocation where, Severity severity, std::str
 // A plain struct's field comes as the author wrote it, with no struct's name.
 std::string target_of(const Setting& setting) {
   return fmt::format("{}{}", *setting.struct_name == '\0' ? "" : "set_", setting.field_name);
+}
+
+const char* hint_for(const Trace& trace, const Setting& setting) {
+  if (setting.given < 0 && is_unsigned(setting.field_type))
+    return "find why the value is negative, or make the field signed";
+  if (setting.given >= kLeastGarbage && trace.huge_element_counts.empty())
+    return "no tensor is nearly this large; look for a variable that is never set, or an unsigned difference below 0";
+  return "widen the field and the kernel's copies of it, or return GRAPH_FAILED for such a shape";
 }
 
 void check_wrapped_count(Trace& trace, const Setting& setting) {
@@ -75,9 +85,7 @@ void note_setting(const Setting& setting) {
                                          whole),
                             name_of(type), format_value(type, as_stored(type, -0x1p70L)),
                             format_value(type, as_stored(type, 0x1p70L))),
-                whole < 0 && is_unsigned(type)
-                    ? "find why the value is negative, or make the field signed"
-                    : "widen the field and the kernel's copies of it, or return GRAPH_FAILED for such a shape");
+                hint_for(*trace, setting));
   } else if (whole != setting.given) {
     report_once(*trace, setting.where, Severity::kWarning,
                 fmt::format("{} is given {}, and the field is {}_t, which drops the fraction", target_of(setting),

@@ -125,6 +125,17 @@ TEST_F(Values, GarbageMayBeMaskedAway) {
   });
 }
 
+TEST_F(Values, ANegativeZeroCancelsPaddingToo) {
+  expect_twins({"uninitialized-use"}, [&](Ub& ub, bool faulty) {
+    const auto x = ub.fresh<float>(8);
+    DataCopyPad(x, input, {1, 12, 0, 0, 0}, {});
+    order_all();
+    Mul(x, x, ub.filled<float>(8, faulty ? -1.0F : -0.0F), 8);
+    ReduceSum(x, x, ub.fresh<float>(8), 8);
+    store(x, 1);
+  });
+}
+
 TEST_F(Values, PaddingSuitsAMaximumButNotASum) {
   const auto reduce = [&](bool sums, uint8_t right_padding) {
     return [=, this](Ub& ub) {

@@ -22,7 +22,7 @@ void check_repeat_form() {
   const BinaryRepeatParams strides(1 + any_below(2), any_below(3), any_below(3), any_below(18), any_below(18),
                                    any_below(18));
   const int repeats = any_below(5);
-  const int prefix = any_below(8 * kBlockLanes + 1);
+  const int prefix = 1 + any_below(8 * kBlockLanes);
   const bool by_bits = any_below(2) == 0;
   uint64_t bits[2] = {*rc::gen::arbitrary<uint64_t>(), *rc::gen::arbitrary<uint64_t>()};
 

@@ -70,6 +70,7 @@ const std::string kOthers = R"(
   case 105: context->GetWorkspaceSizes(0); break;
   case 106: { Other other; other.SaveToBuffer(context->GetRawTilingData()->GetData(), 999);
     context->GetRawTilingData()->SetDataSize(999); return ge::GRAPH_SUCCESS; }
+  case 107: data.set_count(n - sizeof(float)); break;
 )";
 
 const std::string kKernel =
@@ -137,6 +138,7 @@ class HostRules : public testing::Test {
 void HostRules::expect_causes_first() const {
   EXPECT_THAT(run(100).rules(), ElementsAre("tiling-refused"));
   EXPECT_THAT(run(100).at("/findings/0/notes/0/message"), HasSubstr("set_small is given 300"));
+  EXPECT_THAT(run(107).at("/findings/0/hint"), HasSubstr("an unsigned difference below 0"));
   EXPECT_THAT(run(101).rules(), ElementsAre("cube-tiling-invalid", "tiling-result-invalid"));
   // This kernel never looks at the empty cube tiling.
   EXPECT_EQ(run(std::ranges::find(kSnippets, kFail, &Snippet::code) - kSnippets.begin()).status, 0);
