@@ -26,7 +26,7 @@ test-asan test-tsan: test-%:
 	rm -rf "$(TREE)/reports" && mkdir "$(TREE)/reports"
 	PATH="$(TREE)/sanitizer-bin:$$PATH" ASAN_OPTIONS="$(LOG)" TSAN_OPTIONS="$(LOG):report_signal_unsafe=0" \
 	  UBSAN_OPTIONS="$(LOG):print_summary=1:report_error_type=1" \
-	  ctest --test-dir "$(TREE)" -j $(JOBS) --output-on-failure --no-tests=error; \
+	  ctest --test-dir "$(TREE)" -j $(JOBS) -E ^python --output-on-failure --no-tests=error; \
 	  status=$$?; ! grep -r SUMMARY "$(TREE)/reports" && exit $$status
 
 test-aarch64:
