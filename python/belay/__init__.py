@@ -10,13 +10,14 @@ from ._errors import Error, FindingError, FindingWarning, InputError
 from ._operator import Case, Operator, load
 from ._options import Options
 from ._process import PREFIX
-from ._results import Failure, Finding, Note, Plan, Report, SweepReport, Tiling
+from ._results import Candidate, Failure, Finding, Note, Plan, Report, SweepReport, Tiling, TuneReport
 from ._signature import Attribute, Parameter, Signature
 from ._tilers import tile_conv3d_backprop_input, tile_matmul
 
 __all__ = [
     "PREFIX",
     "Attribute",
+    "Candidate",
     "Case",
     "Error",
     "Failure",
@@ -33,6 +34,7 @@ __all__ = [
     "Signature",
     "SweepReport",
     "Tiling",
+    "TuneReport",
     "__version__",
     "load",
     "run_batch",

@@ -83,7 +83,7 @@ class Arguments:
     def read_outputs(self, answer: Json) -> Json:
         """Also fills the arrays that were given for outputs."""
         arrays: Json = {}
-        for output in answer.get("outputs", ()):
+        for output in (each for each in answer.get("outputs", ()) if "saved_as" in each):
             name, is_member, _ = output["name"].partition("[")
             # The JSON has only UTF-8, which the folder's name need not be.
             array = _tensors.read_output(

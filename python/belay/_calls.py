@@ -90,11 +90,11 @@ def run(verb: str, target: Target, call: Call, words: Sequence[str] = ()) -> tup
         arguments.add_case()
         arguments.add_expectations(call.expect)
         words = [*target.words(), *arguments.words, *words]
-        answer = _process.ask(verb, [*words, "--save", arguments.folder])
+        answer = _process.ask(verb, words if "--timing-only" in words else [*words, "--save", arguments.folder])
         outputs = arguments.read_outputs(answer.json)
         command = arguments.lasting(["belay", verb, *words], keep_values=bool(answer.json["findings"]))
     for output in answer.json.get("outputs", ()):
-        del output["saved_as"]
+        output.pop("saved_as", None)
     details = target.restore_paths({**answer.json, "command": command})
     text = answer.words[0].decode(errors="replace").replace("\x01", command)
     text += _shape_advice(arguments, answer.json)
@@ -119,7 +119,7 @@ def run_command(verb: str, target: Target, call: Call, dimensions: Sequence[str]
         arguments.add_case()
         arguments.add_expectations(call.expect, dimensions)
         answer = _process.run_command(verb, [*target.words(), *arguments.words, *words])
-        for each in (answer, *answer["findings"]):
+        for each in (answer, *answer["findings"], *answer.get("candidates", ())):
             if "command" in each:
                 each["command"] = arguments.lasting(shlex.split(each["command"]), keep_values=bool(answer["findings"]))
     restored: Json = target.restore_paths(answer)

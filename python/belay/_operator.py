@@ -8,20 +8,21 @@ import sys
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _calls, _shards
 from ._calls import Call, Target
 from ._errors import Error, FindingError, FindingWarning, InputError
 from ._executors import map_in_order
-from ._options import Options, PathLike, repeated, settled, span_of
-from ._results import Report, SweepReport, Tiling
+from ._options import Options, PathLike, given, repeated, settled, span_of
+from ._results import Report, SweepReport, Tiling, TuneReport
 from ._signature import Signature
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _DEFAULT_SHARDS = 8
+_Report = TypeVar("_Report", bound=Report)
 
 
 def load(project: PathLike, **options: Unpack[Options]) -> Operator:
@@ -102,13 +103,48 @@ class Operator:
         if count < 1:
             raise InputError(f"shards is {count}, and must be at least 1")
         words = repeated("--dim", (f"{name}={span_of(values)}" for name, values in over.items()))
-        for flag, limit in (("--shapes", shapes), ("--budget", budget), ("--memory", memory)):
-            words += [] if limit is None else [flag, str(limit)]
+        words += given(shapes=shapes, budget=budget, memory=memory)
         target = self._target if executor is None else self._target.for_a_worker()
         sweep = functools.partial(_calls.run_command, "sweep", target, Call.of(inputs, named, expect), [*over])
         tasks = [functools.partial(sweep, [*words, "--shard", f"{index}/{count}"]) for index in range(count)]
         report = SweepReport.from_json(_shards.merge(map_in_order(tasks, executor)))
         return report if "shapes_run" in report.details else report.check()
+
+    def profile(
+        self,
+        /,
+        *inputs: Any,
+        expect: Any = None,
+        timing_only: bool = False,
+        html: PathLike | None = None,
+        trace: PathLike | None = None,
+        **named: Any,
+    ) -> Report:
+        """As `run`, with an estimate of the time on the chip. `html` and `trace` are files to write."""
+        words = given(html=html, trace=trace) + (["--timing-only"] if timing_only else [])
+        return _told(_calls.run("profile", self._target, Call.of(inputs, named, expect), words)[0])
+
+    def tune(
+        self,
+        /,
+        *inputs: Any,
+        vary: Mapping[str, Any],
+        derive: Mapping[str, str] | None = None,
+        expect: Any = None,
+        candidates: int | None = None,
+        budget: float | None = None,
+        **named: Any,
+    ) -> TuneReport:
+        """Searches tiling fields and `block_dim` for the least estimated time at which the operator still passes.
+
+        `vary` gives each field its values, as a sweep's `over` does. `derive` gives formulas for those that follow.
+        """
+        words = repeated("--vary", (f"{name}={span_of(values)}" for name, values in vary.items()))
+        words += repeated("--derive", (f"{name}={formula}" for name, formula in (derive or {}).items()))
+        words += given(candidates=candidates, budget=budget)
+        return _told(
+            TuneReport.from_json(_calls.run_command("tune", self._target, Call.of(inputs, named, expect), (), words))
+        )
 
     def case(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Case:
         """The arguments of `run`, kept for `run_batch`."""
@@ -133,7 +169,7 @@ class Case:
         return Case(self._target.for_a_worker(with_cases=self._call is None), self._call)
 
     def run(self) -> Report:
-        """Raises for nothing that the project or the arguments can cause: that is a report with the status "error"."""
+        """What `run` would raise as InputError is a report with the status "error" here."""
         try:
             return (
                 _calls.run_case_files(self._target)
@@ -147,7 +183,7 @@ class Case:
             return Report(status="error", error=str(failure))
 
 
-def _told(report: Report) -> Report:
+def _told(report: _Report) -> _Report:
     """Passes on what the operator printed, and raises if it could not be run."""
     __tracebackhide__ = True
     if report.printed:

@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
-import numpy as np
-
 PathLike = str | os.PathLike[str]
 
 
@@ -31,6 +29,7 @@ class Options(TypedDict, total=False):
     atol: float | None
     timeout: float
     jobs: int | None
+    fields: Mapping[str, float]
     block_dim: int | None
     tiling_key: int | None
     workspace_bytes: int | None
@@ -42,7 +41,7 @@ def as_list(value: Any) -> list[Any]:
 
 def text_of(value: Any) -> str:
     """A number, a truth value, text or a nested list, as an option takes it."""
-    if isinstance(value, (np.ndarray, np.generic)):
+    if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, (list, tuple, range)):
         return "[" + ",".join(map(text_of, value)) + "]"
@@ -80,8 +79,9 @@ def arguments_of(options: Mapping[str, Any]) -> list[str]:
             words += [f"-I{folder}" for folder in value]
         elif name == "defines":
             words += [f"-D{macro}" + ("" if text is None else f"={text_of(text)}") for macro, text in value.items()]
-        elif name == "formats":
-            words += repeated("--format", (f"{tensor}={text}" for tensor, text in value.items()))
+        elif name in ("formats", "fields"):
+            flag = "--format" if name == "formats" else "--set"
+            words += repeated(flag, (f"{key}={text_of(each)}" for key, each in value.items()))
         elif name == "ranges":
             words += repeated("--range", (f"{tensor}={low}..{high}" for tensor, (low, high) in value.items()))
         else:
@@ -91,3 +91,7 @@ def arguments_of(options: Mapping[str, Any]) -> list[str]:
 
 def repeated(flag: str, values: Iterable[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
+
+
+def given(**options: Any) -> list[str]:
+    return [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]

@@ -31,7 +31,16 @@ _LENGTH = struct.Struct("=Q")
 _MAX_PRINTED_BYTES = 16 << 20
 _READ_BYTES = 1 << 16
 # A server that started under other values of these is not used again.
-_SETTINGS = ("CXX", "PATH", "HOME", "XDG_CACHE_HOME", "BELAY_CACHE_DIR", "BELAY_PYTHON", "ASCEND_GLOBAL_LOG_LEVEL")
+_SETTINGS = (
+    "CXX",
+    "PATH",
+    "HOME",
+    "XDG_CACHE_HOME",
+    "BELAY_CACHE_DIR",
+    "BELAY_CACHE_MIB",
+    "BELAY_PYTHON",
+    "ASCEND_GLOBAL_LOG_LEVEL",
+)
 
 
 class Answer(NamedTuple):

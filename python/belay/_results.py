@@ -9,7 +9,9 @@ from ._errors import FindingError, InputError, in_python_terms
 
 Json = dict[str, Any]
 Status = Literal["passed", "failed", "error"]
+_CANDIDATES_SHOWN = 10
 _Outcome = TypeVar("_Outcome", bound="Outcome")
+_Report = TypeVar("_Report", bound="Report")
 _Finding = TypeVar("_Finding", bound="Finding")
 
 
@@ -133,10 +135,34 @@ class Report(Outcome):
     command: str = field(default="", repr=False)
 
     @classmethod
-    def from_json(cls, answer: Json, **more: Any) -> Report:
+    def from_json(cls: type[_Report], answer: Json, **more: Any) -> _Report:
         tiling = Tiling.from_json(answer["tiling"]) if "tiling" in answer else None
         plain = {key: answer[key] for key in ("op", "soc", "estimate", "command") if key in answer}
         return cls(**outcome_fields(answer), **plain, tiling=tiling, **more)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    values: dict[str, int]
+    total_us: float  # an estimate
+    bottleneck: str
+    command: str = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneReport(Report):
+    """As a Report, it is of the tiling function's own tiling."""
+
+    candidates: tuple[Candidate, ...] = ()  # those that pass, quickest first
+    rejected: tuple[tuple[dict[str, int], Finding], ...] = field(default=(), repr=False)
+
+    @classmethod
+    def from_json(cls, answer: Json, **more: Any) -> TuneReport:
+        kept = [Candidate(**_known(Candidate, each | each["estimate"])) for each in answer.get("candidates", ())]
+        rejected = [(each["values"], Finding.from_json(each["finding"])) for each in answer.get("rejected", ())]
+        lines = [f"{each.values}: an estimated {each.total_us:.1f} us" for each in kept[:_CANDIDATES_SHOWN]]
+        lines += [f"{values} is rejected: {finding}" for values, finding in rejected[:_CANDIDATES_SHOWN]]
+        return super().from_json(answer, candidates=tuple(kept), rejected=tuple(rejected), text="\n".join(lines))
 
 
 @dataclass(frozen=True, kw_only=True)

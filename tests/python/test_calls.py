@@ -237,3 +237,22 @@ def test_edits_take_effect_and_a_wrong_infer_shape_can_be_overridden(tmp_path):
         op(X, Y, z="float32:300")
     edit(project / KERNEL, "AscendC::Sbu(", "AscendC::Sub(")
     np.testing.assert_array_equal(op(X, Y, z="float32:300"), (X * 2 - Y).ravel())
+
+
+def test_a_profile_has_outputs_an_estimate_and_pictures(scale_add, tmp_path):
+    report = scale_add.profile(X, Y, html=tmp_path / "report.html", trace=tmp_path / "trace.json").check()
+    np.testing.assert_array_equal(report.outputs["z"], X * 2 + Y)
+    page = (tmp_path / "report.html").read_text()
+    assert "<svg" in page and "belay profile" in page and "Muls" in (tmp_path / "trace.json").read_text()
+    quick = scale_add.profile(X, Y, timing_only=True)
+    assert quick.outputs == {} and quick.estimate["total_us"] == report.estimate["total_us"] > 0
+
+
+def test_tuning_keeps_what_passes_and_its_best_can_be_run(scale_add):
+    tensors = ("float32:400000", "float32:400000")
+    report = scale_add.tune(*tensors, vary={"tileLength": [64, 2048, 65536]}).check()
+    assert [each.values["tileLength"] for each in report.candidates] == [2048, 64]
+    assert [(values, finding.rule) for values, finding in report.rejected] == [({"tileLength": 65536}, "ub-capacity")]
+    again = scale_add.with_options(fields=report.candidates[0].values).profile(*tensors)
+    assert again.estimate["total_us"] == report.candidates[0].total_us
+    assert pickle.loads(pickle.dumps(report)) == report

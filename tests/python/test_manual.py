@@ -1,0 +1,109 @@
+"""Does what the manual and each --help show, page by page, in a folder with only what a page takes for granted.
+
+A `console` block must give the lines that it shows, a `sh` block must succeed, a `python` block is run, and a `diff`
+block is applied.
+"""
+
+import os
+import re
+import subprocess
+import sys
+
+import belay
+import pytest
+from projects import EXAMPLES, REPOSITORY, belay_command, edit
+
+PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# These build or install Belay itself, or stand for the reader's own words.
+NOT_RUN = re.compile(r"^(make|pip|gdb|cmake|source) |…|\b(DIR|FILE|PREFIX)\b")
+# Times on this CPU and estimates.
+FIGURE = re.compile(r"\d+\.\d+|[-+]?\d+(?=%| [mu]s\b)")
+
+
+def shell(command, folder):
+    path = f"{belay.PREFIX}/bin:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "BELAY_PYTHON": sys.executable, "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run(
+        ["bash", "-c", command],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def must_succeed(command, folder):
+    result = shell(command, folder)
+    assert result.returncode == 0, f"{command}\n{result.stdout}"
+
+
+def pattern_of(shown):
+    """Three dots stand for the rest of a line or, alone, for any lines."""
+    lines = [" ".join(FIGURE.sub("#", line).split()) for line in shown.splitlines() if line.strip()]
+    return "".join(r"(.*\n)*" if line == "..." else re.escape(line).replace(r"\.\.\.", ".*") + r"\n" for line in lines)
+
+
+def check_console(block, folder):
+    for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        command, _, shown = entry.partition("\n")
+        result = shell(command, folder)
+        printed = "".join(
+            " ".join(FIGURE.sub("#", line).split()) + "\n" for line in result.stdout.splitlines() if line.strip()
+        )
+        assert not shown or re.fullmatch(pattern_of(shown), printed), f"{command}\n{result.stdout}"
+        assert result.returncode == int("FAILED" in shown), f"{command}\n{result.stdout}"
+
+
+def apply_diff(block, folder):
+    for file, old, new in re.findall(r"^--- (.*)\n-(.*)\n\+(.*)$", block, re.MULTILINE):
+        edit(folder / file, old, new)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_page(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    (tmp_path / "my_op").symlink_to(EXAMPLES / "scale_add")
+    (tmp_path / "shapes.csv").write_text("m,n,k\n128,256,512\n")
+    names = {}
+    for kind, block in BLOCK.findall(page.read_text()):
+        if kind == "console":
+            check_console(block, tmp_path)
+        elif kind == "sh":
+            for command in block.replace("\\\n", "").splitlines():
+                if not NOT_RUN.search(command):
+                    must_succeed(command, tmp_path)
+        elif kind == "python":
+            exec(compile(block, page.name, "exec"), names)
+        elif kind == "diff":
+            apply_diff(block, tmp_path)
+        elif kind == "cpp":
+            (tmp_path / "test.cpp").write_text(block)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
+            target = page.parent / (file or page.name)
+            assert target.exists(), f"{page.name}: {file}"
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], (
+                    page.name
+                )
+
+
+def test_every_help_has_examples_that_work(tmp_path):
+    listed = belay_command("--help").stdout.split("Subcommands:")[1].split("Examples:")[0]
+    commands = ["", *re.findall(r"^  (\S+)", listed, re.MULTILINE), "tile matmul", "tile conv3d-backprop-input"]
+    assert {"run", "new", "c++"} <= {*commands}
+    examples = []
+    for command in commands:
+        examples += belay_command(*command.split(), "--help").stdout.split("Examples:\n")[1].strip().splitlines()
+    (tmp_path / "add.asc").symlink_to(EXAMPLES / "direct_launch/scale.asc")
+    (tmp_path / "main.cpp").write_text("int main() {}\n")
+    (tmp_path / "kernel.cpp").write_text('#include "kernel_operator.h"\n')
+    for example in dict.fromkeys(map(str.strip, examples)):
+        must_succeed(example, tmp_path)
