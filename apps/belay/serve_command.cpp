@@ -4,6 +4,8 @@
 
 #include "case_options.h"
 #include "exit_status.h"
+#include "profile_command.h"
+#include "runner/command_line.h"
 #include "runner/host_library.h"
 #include "runner/json.h"
 #include "runner/run_case.h"
@@ -23,10 +25,12 @@ constexpr const char* kPassed = R"({"status": "passed"})";
 // Stands for the command that reproduces the case, which Python writes once it knows whether to keep the inputs.
 constexpr const char* kCommand = "\x01";
 
-Result<runner::Request> parse_request(std::span<const std::string_view> arguments) {
+// `profile` is null for any other verb.
+Result<runner::Request> parse_request(std::span<const std::string_view> arguments, ProfileOptions* profile) {
   CLI::App app;
   CaseOptions options;
   options.add_description(app);
+  if (profile) profile->add(app);
   options.add_expectations(app);
   options.add_replay(app);
   options.add_conduct(app, runner::Request().timeout_seconds);
@@ -39,6 +43,7 @@ Result<runner::Request> parse_request(std::span<const std::string_view> argument
   }
   runner::Request request = BELAY_TRY(options.request());
   request.save_directory = save_directory;
+  if (profile) BELAY_TRY(profile->apply(request));
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
   return request;
 }
@@ -87,19 +92,28 @@ Words list_files(const toolchain::Project& project) {
   return words;
 }
 
+// The page outlasts the files that hold the call's arrays, so random values stand in.
+std::string command_for_a_page(runner::Request request) {
+  for (runner::TensorSpec& input : request.inputs) input.file.clear();
+  request.expectations.clear();
+  return runner::command_line_of(request, "profile");
+}
+
 Result<Words> answer(runner::WarmProjects& projects, std::span<const std::string_view> question) {
   if (question.empty()) return error("`belay serve` is for the Python package");
   const std::string_view verb = question[0];
   if (verb == "cache") return Words{kPassed, toolchain::cache_directory().string()};
-  const runner::Request request = BELAY_TRY(parse_request(question.subspan(1)));
+  ProfileOptions profile;
+  const runner::Request request = BELAY_TRY(parse_request(question.subspan(1), verb == "profile" ? &profile : nullptr));
   runner::Workbench& workbench = *BELAY_TRY(projects.find(request));
   if (verb == "files") return list_files(workbench.project);
   if (verb == "describe") {
     if (const auto json = BELAY_TRY(describe(workbench, request))) return Words{runner::dump(*json), ""};
   }
-  runner::Report report =
-      BELAY_TRY(runner::carry_out(workbench, request, verb == "run" ? runner::Goal::kRun : runner::Goal::kTile));
+  const runner::Goal goal = verb == "run" || verb == "profile" ? runner::Goal::kRun : runner::Goal::kTile;
+  runner::Report report = BELAY_TRY(runner::carry_out(workbench, request, goal));
   if (report.shape_refusal) return *report.shape_refusal;
+  if (verb == "profile") BELAY_TRY(profile.write_files(report, command_for_a_page(request)));
   std::string json = runner::to_json(report, "");
   for (runner::TensorReport& output : report.outputs) output.saved_as.clear();  // the files are about to go
   return Words{std::move(json), runner::to_text(report, kCommand)};

@@ -243,7 +243,8 @@ def test_a_profile_has_outputs_an_estimate_and_pictures(scale_add, tmp_path):
     report = scale_add.profile(X, Y, html=tmp_path / "report.html", trace=tmp_path / "trace.json").check()
     np.testing.assert_array_equal(report.outputs["z"], X * 2 + Y)
     page = (tmp_path / "report.html").read_text()
-    assert "<svg" in page and "belay profile" in page and "Muls" in (tmp_path / "trace.json").read_text()
+    assert "belay profile" in page and "--input x=float32:6,50 --input y" in page
+    assert "Muls" in page and "Muls" in (tmp_path / "trace.json").read_text()
     quick = scale_add.profile(X, Y, timing_only=True)
     assert quick.outputs == {} and quick.estimate["total_us"] == report.estimate["total_us"] > 0
 

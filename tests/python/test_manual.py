@@ -1,7 +1,7 @@
 """Does what the manual and each --help show, page by page, in a folder with only what a page takes for granted.
 
-A `console` block must give the lines that it shows, a `sh` block must succeed, a `python` block is run, and a `diff`
-block is applied.
+A `console` block must give the lines that it shows, a `sh` block must succeed, a `python` block is run with its
+tests, and a `diff` block is applied.
 """
 
 import os
@@ -77,6 +77,8 @@ def test_page(page, tmp_path, monkeypatch):
                     must_succeed(command, tmp_path)
         elif kind == "python":
             exec(compile(block, page.name, "exec"), names)
+            for test in re.findall(r"^def (test_\w+)\(\)", block, re.MULTILINE):
+                names[test]()
         elif kind == "diff":
             apply_diff(block, tmp_path)
         elif kind == "cpp":
