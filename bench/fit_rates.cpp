@@ -94,10 +94,8 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   std::string svg =
       R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="470" height="455" font-family="sans-serif" font-size="12">
 <rect width="470" height="455" fill="white"/><text x="255" y="447" text-anchor="middle">published time</text>
-<text transform="translate(13 215) rotate(-90)" text -
-            anchor = "middle" > estimate,
-      with its series left out of the fit</ text><text x = "80" y = "36" fill = "#1765c1"> & #9679;
-  A2 and A3</ text><text x = "80" y = "54" fill = "#d9730d">& #9679; 950</text>
+<text transform="translate(13 215) rotate(-90)" text-anchor="middle">estimate, with its series left out of the fit</text>
+<text x="80" y="36" fill="#1765c1">&#9679; A2 and A3</text><text x="80" y="54" fill="#d9730d">&#9679; 950</text>
 <text x="80" y="72" fill="#666">the band is 20% either way</text>
 )svg";
   double us = 1;
@@ -121,6 +119,16 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   return svg + "</svg>\n";
 }
 
+// The fit is local, and these four are far from the 910B's.
+cost::Rates start_for_950() {
+  cost::Rates rates = cost::k950Start;
+  rates.vector_repeat_cycles = 2;
+  rates.l1_load_cycles = 190;
+  rates.l1_misaligned_cycles = 0.7;
+  rates.l2_miss_bytes_per_cycle = 100;
+  return rates;
+}
+
 void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
   std::vector<Sample> of_910b;
   std::vector<Sample> of_950;
@@ -134,7 +142,7 @@ void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
     }
   }
   const std::vector<Outcome> first = report("A2 and A3", of_910b, cost::Rates{});
-  const Status written = write_file(plot_file, {plot(first, report("950", of_950, cost::k950Start))});
+  const Status written = write_file(plot_file, {plot(first, report("950", of_950, start_for_950()))});
   if (!written) throw std::runtime_error(written.failure().message);
 }
 
