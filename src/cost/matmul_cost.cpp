@@ -11,7 +11,9 @@ MatmulCost::Rows rows_of(const tiling::Matrix& matrix, int64_t length, int64_t w
   if (matrix.layout != tiling::Layout::kRows || matrix.position != tiling::Position::kGlobal) return {};
   const int64_t bits = bits_of(matrix.element);
   const int64_t pitch_bytes = (whole_length != 0 ? whole_length : length) * bits / 8 | kLineBytes;
-  return {length, 256 / bits - 1, pitch_bytes & -pitch_bytes};
+  const int64_t alignment_bytes = pitch_bytes & -pitch_bytes;
+  const int64_t piece = std::max<int64_t>(1, alignment_bytes * 8 / bits);
+  return {length, 256 / bits - 1, alignment_bytes, piece - 1, kLineBytes * 8 / bits - piece};
 }
 
 // Each axis comes as its length and that of the whole matrix.

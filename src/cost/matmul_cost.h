@@ -46,6 +46,7 @@ struct Compute {
 struct Traffic {
   double cycles = 0;
   double cold_cycles = 0;     // of the first pass, which L2 cannot serve
+  double hit_cycles = 0;      // the part of that in which it asks nothing of HBM
   double first_cycles = 0;    // before anything can be computed
   double exposed_cycles = 0;  // of later copies, for which a single buffer makes the cube wait
   double copies = 0;
@@ -60,6 +61,8 @@ class MatmulCost {
     int64_t length = 0;
     int64_t block_mask = 0;  // of an offset in elements
     int64_t pitch_alignment_bytes = kLineBytes;
+    int64_t piece_mask = 0;  // of an offset in elements within that alignment
+    int64_t spill = 0;       // elements of a line beyond it
 
     // 1 if the rows of a share of this length do not all start on 32 bytes.
     int64_t alignment_bytes(int64_t single) const {
@@ -105,15 +108,29 @@ class MatmulCost {
   }
 
   // To copy one element in rows of this many. The cores along the other operand's axis make the same copies together.
-  double cycles_per_element(const Operand& operand, double row_elements, int64_t other_single,
-                            int64_t contiguous_single = 0) const {
+  double streaming(const Operand& operand, double row_elements, int64_t other_single) const {
     const double crowded =
         1 + rates_.crowding_penalty - operand.crowding_per_element * static_cast<double>(other_single);
-    const double cycles = crowded * std::max(operand.row_cycles / row_elements, operand.cycles_per_element);
+    return crowded * std::max(operand.row_cycles / row_elements, operand.cycles_per_element);
+  }
+
+  double misalignment(const Operand& operand, double row_elements, int64_t contiguous_single) const {
     const int64_t alignment_bytes = operand.rows.alignment_bytes(contiguous_single);
-    if (alignment_bytes == kLineBytes) return cycles;
-    return cycles + rates_.l1_misaligned_cycles *
-                        extra_pieces(row_elements * operand.bytes_per_element, alignment_bytes) / row_elements;
+    if (alignment_bytes == kLineBytes) return 0;
+    return rates_.l1_misaligned_cycles * extra_pieces(row_elements * operand.bytes_per_element, alignment_bytes) /
+           row_elements;
+  }
+
+  double cycles_per_element(const Operand& operand, double row_elements, int64_t other_single) const {
+    return streaming(operand, row_elements, other_single) + misalignment(operand, row_elements, 0);
+  }
+
+  // Whole lines come from HBM, so a narrow share waits for its neighbours' bytes too.
+  static double cold_cycles_per_element(const Operand& operand, int64_t contiguous_single) {
+    const Rows& rows = operand.rows;
+    if (contiguous_single >= rows.length) return operand.cold_cycles_per_element;
+    const int64_t fetched = std::min(rows.length, ((contiguous_single - 1) | rows.piece_mask) + 1 + rows.spill);
+    return operand.cold_cycles_per_element * static_cast<double>(fetched) / static_cast<double>(contiguous_single);
   }
 
   // The time in which HBM moves what L2 does not have. The cores read in step, and so fetch each line once.
@@ -170,12 +187,21 @@ class MatmulCost {
                                                         : static_cast<double>(own.single) / own_copies;
     cost.copies = cost.passes * own_copies * k_copies;
     const auto elements = static_cast<double>(own.single * k.single);
-    const double warm =
-        cycles_per_element(operand, row_elements, other.single, operand.k_is_contiguous ? k.single : own.single);
-    const double starts = own_copies * k_copies * rates_.l1_load_cycles;
-    cost.cold_cycles = starts + elements * std::max(warm, operand.cold_cycles_per_element);
-    cost.cycles = cost.cold_cycles + (cost.passes - 1) * (starts + elements * warm);
-    cost.first_cycles = cost.cold_cycles / (own_copies * k_copies);
+    const int64_t width = operand.k_is_contiguous ? k.single : own.single;
+    const double copies = own_copies * k_copies;
+    const double fixed = copies * rates_.l1_load_cycles + elements * misalignment(operand, row_elements, width);
+    const double warm = elements * streaming(operand, row_elements, other.single);
+    const double missing = elements * cold_cycles_per_element(operand, width);
+    // Where rows are shorter than a line, one copy waits for the lines and the next ones find them.
+    const double missing_share = std::min(1.0, std::max(row_elements * operand.bytes_per_element /
+                                                            static_cast<double>(operand.rows.pitch_alignment_bytes),
+                                                        row_elements / static_cast<double>(width)));
+    cost.hit_cycles = (fixed + warm) * (1 - missing_share);
+    cost.cold_cycles = fixed * missing_share + std::max(warm * missing_share, missing) + cost.hit_cycles;
+    cost.cycles = cost.cold_cycles + (cost.passes - 1) * (fixed + warm);
+    cost.first_cycles = (cost.cold_cycles - cost.hit_cycles) / (copies * missing_share);
+    // With room for a second line of base blocks, only the first line can keep the cube waiting.
+    if (staging.depth >= 2 * k.tiles) cost.cold_cycles /= own_copies;
     if (staging.depth < 2 * step_own * step_k && cost.copies > 1) {
       cost.exposed_cycles = cost.cycles - cost.first_cycles + cost.copies * rates_.l1_latency_cycles / 2;
       // The last base block's multiplication no longer needs L1.
@@ -194,13 +220,17 @@ class MatmulCost {
     const double loading = a.cycles + b.cycles - first_loads;
     const double waiting = exposed > 0 ? exposed + held + rates_.interference * (loading - exposed) : 0;
     const double working = std::max(compute.cycles, scalar);
-    const double cold = a.cold_cycles + b.cold_cycles - first_loads;
+    const double cold = std::max(0.0, a.cold_cycles + b.cold_cycles - first_loads);
     const double cold_loading = cold + (loading - cold) * compute.cold_reread_share;
     const double cold_working = working * compute.cold_share;
-    const double running = overlapped(cold_working, cold_loading, rates_) +
-                           overlapped(working - cold_working, loading - cold_loading, rates_);
+    // What the last copy brings is still to be multiplied.
+    const double last_step = compute.cube / std::max({a.copies, b.copies, 1.0});
+    const double running = std::max(overlapped(cold_working, cold_loading, rates_) +
+                                        overlapped(working - cold_working, loading - cold_loading, rates_),
+                                    loading + last_step);
     const double core = rounds * (ends + std::max(running, waiting));
     const double hbm = hbm_cycles(a.passes, b.passes);
+    const double hbm_bound = hbm + a.hit_cycles + b.hit_cycles + last_step + compute.last_write_out;
     const double start = start_cycles(blocking.blocks);
     return {.start_up = start + rounds * ends,
             .cube = rounds * compute.cube,
@@ -208,7 +238,7 @@ class MatmulCost {
             .memory_to_l1 = std::max(rounds * (a.cycles + b.cycles), hbm),
             .write_out = rounds * compute.write_out,
             .scalar = rounds * scalar,
-            .total = start + overlapped(core, hbm, rates_)};
+            .total = start + std::max(overlapped(core, hbm, rates_), hbm_bound)};
   }
 
   Stages stages(const Blocking& blocking, const Compute& compute, const Staging& a, const Staging& b,

@@ -88,7 +88,9 @@ class BaseSearch {
 
   static double cold_pass_cycles(const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& k,
                                  double warm_cycles) {
-    return std::max(warm_cycles, static_cast<double>(own.single * k.single) * operand.cold_cycles_per_element);
+    const double cold =
+        cost::MatmulCost::cold_cycles_per_element(operand, operand.k_is_contiguous ? k.single : own.single);
+    return std::max(warm_cycles, static_cast<double>(own.single * k.single) * cold);
   }
 
   double rough_cycles(const Blocking& blocking) const {

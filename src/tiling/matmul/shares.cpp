@@ -41,9 +41,10 @@ class Ranking {
   }
 
   double loads(const cost::MatmulCost::Operand& operand, int64_t own, int64_t other, int64_t k) const {
-    const double row_elements = std::min(static_cast<double>(operand.k_is_contiguous ? k : own), kUsualRowElements);
+    const int64_t width = operand.k_is_contiguous ? k : own;
+    const double row_elements = std::min(static_cast<double>(width), kUsualRowElements);
     const double warm = cost_.cycles_per_element(operand, row_elements, other);
-    return static_cast<double>(own * k) * (std::max(warm, operand.cold_cycles_per_element) +
+    return static_cast<double>(own * k) * (std::max(warm, cost::MatmulCost::cold_cycles_per_element(operand, width)) +
                                            std::max(0.0, static_cast<double>(other) / kUsualBase - 1) * warm);
   }
 
