@@ -1,6 +1,8 @@
 // `belay profile` on whole projects, with its files.
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+
 #include "base/text.h"
 #include "support/project.h"
 
@@ -121,7 +123,7 @@ TEST(Profile, TheTraceHasEachPipesSpansInOrder) {
   }
   EXPECT_EQ(ends_us.size(), 48 * 3);
   EXPECT_EQ(spans, (47 * 7 + 6) * 5);
-  EXPECT_NEAR(std::ranges::max(ends_us, {}, &std::pair<const int, double>::second).second, total_us(answer), 0.01);
+  EXPECT_NEAR(std::ranges::max(ends_us | std::views::values), total_us(answer), 0.01);
 }
 
 TEST(Profile, ThePageDrawsEverythingAndKeepsUsersTextAsText) {
