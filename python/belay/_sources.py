@@ -27,7 +27,8 @@ def _case_files(root: str) -> Iterator[str]:
         paths = [os.path.join(folder, name) for name in names if name.lower().endswith(_CASE_SUFFIXES)]
         paths = [path for path in paths if os.path.isfile(path)]
         small = (path for path in paths if path.lower().endswith(".json") and os.path.getsize(path) <= _MAX_BYTES)
-        if any(b'"case_name"' in Path(path).read_bytes() for path in small):
+        # One in UTF-16 goes too, so that the worker refuses it as this machine would.
+        if any(b'"case_name"' in Path(path).read_bytes().replace(b"\0", b"") for path in small):
             tops.append(folder + "/")
         yield from (path for path in paths if path.startswith(tuple(tops)) or path.endswith(".py"))
 

@@ -5,20 +5,17 @@
 
 #include "base/text.h"
 #include "runner/case_fields.h"
-#include "runner/json.h"
+#include "runner/json_input.h"
 
 namespace belay::runner {
 namespace {
 
 constexpr uint64_t kMaxFileBytes = uint64_t{16} << 20;
-constexpr int kMaxDepth = 64;  // copying a value recurses
 
 // Most fields are a list with one entry for each combination, or one value for all.
 const Json& entry_of(const Json& field, size_t combination) {
   return field.is_array() && !field.empty() ? field[std::min(combination, field.size() - 1)] : field;
 }
-
-std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
 
 // Files are often written on another machine, with its absolute paths.
 Result<fs::path> locate(std::string written, const fs::path& case_file) {
@@ -152,6 +149,18 @@ Result<std::vector<std::string>> parameters_for(const std::vector<FiledCase::Ten
   return error("the case has {} {}s, and the operator has: {}", tensors.size(), kind, list_or_none(declared));
 }
 
+// One that is too long, in UTF-16 or not to be read counts too: it is then refused by name, and not passed over.
+bool may_hold_cases(const fs::path& file) {
+  const auto bytes = file_bytes(file);
+  if (!bytes) return false;
+  std::string text(std::min(*bytes, kMaxFileBytes), '\0');
+  if (!read_file_part(file, 0, {reinterpret_cast<uint8_t*>(text.data()), text.size()})) return true;
+  std::erase(text, '\0');
+  const auto has = [&](std::string_view key) { return text.find(key) != std::string::npos; };
+  // msopst's own reports name their cases too.
+  return has("\"case_name\"") && (has("\"input_desc\"") || has("\"output_desc\"")) && !has("\"report_list\"");
+}
+
 }  // namespace
 
 std::vector<FiledCase> read_case_file(const fs::path& file) {
@@ -162,16 +171,11 @@ std::vector<FiledCase> read_case_file(const fs::path& file) {
   if (bytes && *bytes > kMaxFileBytes) return unreadable("it is past the limit of 16 MiB for a case file");
   const auto text = read_file(file);
   if (!text) return unreadable(text.failure().message);
+  const Result<Json> parsed = parse_json(*text);
+  if (!parsed) return unreadable(parsed.failure().message);
   std::vector<FiledCase> cases;
   try {
-    bool is_too_deep = false;
-    const auto keeps = [&](int depth, Json::parse_event_t, const Json&) {
-      is_too_deep = is_too_deep || depth > kMaxDepth;
-      return !is_too_deep;
-    };
-    const Json parsed = Json::parse(*text, keeps, true, true);
-    if (is_too_deep) return unreadable(fmt::format("it is nested past the limit of {}", kMaxDepth));
-    for (const Json& description : parsed.is_array() ? parsed : Json::array({parsed})) {
+    for (const Json& description : parsed->is_array() ? *parsed : Json::array({*parsed})) {
       if (const Status fields = check_case_fields(description); !fields) {
         if (!description.contains("case_name") || !description["case_name"].is_string())
           return unreadable("it is not an msopst case file: in a case, " + fields.failure().message);
@@ -186,8 +190,7 @@ std::vector<FiledCase> read_case_file(const fs::path& file) {
       }
     }
   } catch (const Json::exception& failure) {
-    const std::string_view what = failure.what();
-    return unreadable(fmt::format("it is not an msopst case file: {}", trim(what.substr(what.find(']') + 1))));
+    return unreadable("it is not an msopst case file: " + reason_of(failure));
   }
   return cases.empty() ? unreadable("it has no cases") : cases;
 }
@@ -201,13 +204,8 @@ Result<std::vector<fs::path>> find_case_files(const fs::path& path) {
     const fs::path& file = next->path();
     if (file.filename().string().starts_with('.')) {
       next.disable_recursion_pending();
-    } else if (const auto bytes = lower_case(file.extension().string()) == ".json" ? file_bytes(file) : Error();
-               bytes && *bytes <= kMaxFileBytes) {
-      const auto text = read_file(file);
-      // msopst's own reports name their cases too.
-      if (text && text->find("\"case_name\"") != std::string::npos &&
-          text->find("\"input_desc\"") != std::string::npos && text->find("\"report_list\"") == std::string::npos)
-        files.push_back(file);
+    } else if (lower_case(file.extension().string()) == ".json" && may_hold_cases(file)) {
+      files.push_back(file);
     }
   }
   if (failure) return error("cannot read {}: {}", path.string(), failure.message());

@@ -104,9 +104,8 @@ def test_tiling_takes_shapes_past_any_memory(scale_add):
 )
 def test_each_kind_of_reference_can_pass_and_fail(scale_add, expect):
     assert scale_add.run(X, Y, alpha=3, expect=expect)
-    assert [each.rule for each in scale_add.run(Y, X + 1, alpha=3, expect=np.add).findings] == ["output-mismatch"]
-    if not isinstance(expect, str) and not callable(expect):
-        assert not scale_add.run(X, Y, alpha=4, expect=expect)
+    report = scale_add.with_options(fields={"alpha": 4}).run(X, Y, alpha=3, expect=expect)
+    assert not report and [each.rule for each in report.findings] == ["output-mismatch"]
 
 
 @pytest.mark.parametrize("expect", [X, lambda x: x])

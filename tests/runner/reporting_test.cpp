@@ -1,8 +1,8 @@
 // Findings as text, JUnit and SARIF; build settings; and case files.
 #include "base/finding_text.h"
+#include "runner/case_file.h"
 #include "runner/json.h"
 #include "runner/verdict.h"
-#include "runner/case_file.h"
 #include "support/project.h"
 #include "toolchain/auto_sync.h"
 
@@ -136,7 +136,8 @@ def one_off(p, q, r, s):
 TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   const Project folder;
   const auto complaint = [&](const std::string& fields) {
-    folder.write("cases.json", R"([{"case_name": "A", "op": "Add", )" + fields + R"(}, {"case_name": "B", "op": "Add"}])");
+    folder.write("cases.json",
+                 R"([{"case_name": "A", "op": "Add", )" + fields + R"(}, {"case_name": "B", "op": "Add"}])");
     const std::vector<runner::FiledCase> cases = runner::read_case_file(folder.root() / "cases.json");
     EXPECT_EQ(cases.back().name + cases.back().error, "B");
     return cases[0].error;
@@ -144,14 +145,29 @@ TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   EXPECT_EQ(complaint(R"("input_desc": [{"type": "float", "shape": [8], "value_range": null, "value": []}])"), "");
   EXPECT_EQ(complaint(R"("input_desc": [{"type": "float"}, {"type": "float", "shape": "8,8"}])"),
             R"(input_desc[1].shape is "8,8", and must be a list of whole numbers)");
-  EXPECT_THAT(complaint(R"("output_desc": [{"type": "float", "shape": [1.5]}])"), HasSubstr("output_desc[0].shape is [1.5]"));
-  EXPECT_THAT(complaint(R"("input_desc": [{"type": ["float"], "value_range": [[1]]}])"), HasSubstr("[0].value_range is"));
+  EXPECT_THAT(complaint(R"("output_desc": [{"type": "float", "shape": [1.5]}])"),
+              HasSubstr("output_desc[0].shape is [1.5]"));
+  EXPECT_THAT(complaint(R"("input_desc": [{"type": ["float"], "value_range": [[1]]}])"),
+              HasSubstr("[0].value_range is"));
   EXPECT_THAT(complaint(R"("input_desc": {"type": "float"})"), HasSubstr("input_desc is {"));
   EXPECT_THAT(complaint(R"("error_threshold": 0.1)"), HasSubstr("error_threshold is 0.1"));
   EXPECT_EQ(complaint(R"("attr": [{"value": 1}])"), "attr[0].name is missing");
 
   folder.write("deep.json", std::string(100000, '[') + std::string(100000, ']'));
   EXPECT_EQ(runner::read_case_file(folder.root() / "deep.json")[0].error, "it is nested past the limit of 64");
+}
+
+TEST(CaseFiles, OneThatCannotBeReadIsRefusedAndNotPassedOver) {
+  const Project folder;
+  const std::string text = R"([{"case_name": "A", "op": "Add", "output_desc": []}])";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : text) utf16 += {letter, '\0'};
+  folder.write("wide.json", utf16);
+  folder.write("long.json", text + std::string(16 << 20, ' '));
+  const toolchain::Finished all = belay({"test", folder.root()});
+  EXPECT_EQ(all.status, 2);
+  EXPECT_THAT(all.output, HasSubstr("as UTF-16 does; save it as UTF-8"));
+  EXPECT_THAT(all.output, HasSubstr("past the limit of 16 MiB"));
 }
 
 TEST(Debugger, StopsOnTheLineAtFault) {

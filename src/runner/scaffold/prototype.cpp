@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "graph/utils/type_utils.h"
 #include "runner/attributes.h"
-#include "runner/json.h"
+#include "runner/json_input.h"
 #include "toolchain/tokens.h"
 
 namespace belay::runner {
@@ -40,8 +40,6 @@ Json field_of(const Json& object, std::initializer_list<std::string_view> keys) 
 Json as_list(const Json& value) {
   return value.is_array() ? value : value.is_null() ? Json::array() : Json::array({value});
 }
-
-std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
 
 // A list, or one text with commas.
 std::vector<std::string> words_of(const Json& value) {
@@ -175,17 +173,7 @@ Status read_operator(const Json& description, Prototype& op) {
 std::string_view spelling_of(AttrType type) { return kAttributeTypes[static_cast<size_t>(type)]; }
 
 Result<std::vector<Prototype>> parse_prototypes(std::string_view json) {
-  constexpr int kMaxDepth = 32;
-  bool is_too_deep = false;
-  Json parsed;
-  try {
-    const auto keep = [&](int depth, Json::parse_event_t, Json&) { return !(is_too_deep |= depth > kMaxDepth); };
-    parsed = Json::parse(json, keep, true, true);
-  } catch (const Json::exception& failure) {
-    const std::string_view what = failure.what();
-    return error("it is not JSON in UTF-8: {}", trim(what.substr(what.find(']') + 1)));
-  }
-  if (is_too_deep) return error("it is nested past the limit of {} levels", kMaxDepth);
+  const Json parsed = BELAY_TRY(parse_json(json));
   std::vector<Prototype> operators;
   for (const Json& description : as_list(parsed)) {
     Prototype op{BELAY_TRY(name_in(description, "op", fmt::format("operator {}", operators.size() + 1)))};
