@@ -26,8 +26,8 @@ constexpr MissingFamily kMissing[] = {
      " PaddingMode ReadSpmBuffer ReleaseMutexID ResetCtrlSpr ResetLoopModePara SetLoopModePara SetStoreAtomicConfig "
      " TBuffAddr TensorTrait VectorPadding WriteSpmBuffer "},
     {"part of the cube path",
-     " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter CreateCubeResGroup CubeGroupMsgHead CubeMsgState "
-     " CubeResGroupHandle FixpipeParams Gemm KfcWorkspace LoadDataUnzip LoadImageToLocal MmadMx SetAippFunctions "},
+     " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter FixpipeParams Gemm LoadDataUnzip LoadImageToLocal "
+     " MmadMx SetAippFunctions "},
     {"part of the host API",
      " AICPU HostCPU HostInputs OpCheckContext OpTilingContextBuilder PlatformInfoManager SetDynUBufSize "
      " SetParamGeneralize "},

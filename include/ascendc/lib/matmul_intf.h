@@ -1,6 +1,7 @@
 // Matmul, which vector cores drive unless ASCENDC_CUBE_ONLY is defined first, and REGIST_MATMUL_OBJ.
 #pragma once
 
+#include "cube/group.h"
 #include "lib/matmul/matmul.h"
 
 #define BELAY_REGISTER_MATMULS(...) ::belay::kernel::regist({"REGIST_MATMUL_OBJ", {__FILE__, __LINE__}}, __VA_ARGS__)

@@ -1,4 +1,5 @@
-// More of what the kernel headers call, on the terms of device.h: the 310P's region proposals, and saturation.
+// More of what the kernel headers call, on the terms of device.h: the 310P's region proposals, saturation, and the
+// messages of cube groups.
 #pragma once
 
 #include "belay/detail/device.h"
@@ -15,6 +16,11 @@ void merge_proposals(const Call& call, const View& dst, const View* lists, const
 
 void set_saturation(const Call& call, bool saturates);
 bool saturates();
+
+// The state of the message at `slot`, a number below 32 that starts as 0. Seeing a state orders the core after the one
+// that set it. With `waits`, the look lasts until the state is among the bits of `wanted`.
+void set_message_state(const Call& call, const void* slot, uint32_t state);
+uint32_t message_state(const Call& call, const void* slot, uint32_t wanted, bool waits);
 
 }  // namespace belay::kernel
 #pragma GCC visibility pop

@@ -1,5 +1,6 @@
 // Waits between cores.
 #include "base/arithmetic.h"
+#include "belay/detail/special_calls.h"
 #include "machine/vector_unit.h"
 #include "timing/recorder.h"
 
@@ -157,6 +158,11 @@ void check_meeting_areas(Core& core, const Call& call, const View& global, const
   });
 }
 
+// A cube group's message is a mailbox whose count is its state.
+machine::Meeting& message_at(Core& core, const void* slot) {
+  return core.chip.meetings[{Channel::kMailbox, reinterpret_cast<int64_t>(slot), 0, 1}];
+}
+
 }  // namespace
 
 void sync_all(const Call& call, bool vector_only, int64_t cores) {
@@ -248,6 +254,35 @@ void mailbox(const Call& call, bool post, int64_t block, int64_t id) {
   receive(core, call, box.signal);
   box.signal.recorded_as.reset();
   arrive(core, call, Pipe::kAll, box.signal);
+}
+
+void set_message_state(const Call& call, const void* slot, uint32_t state) {
+  Core& core = Core::current();
+  barrier(call, Pipe::kAll);
+  begin_cross_core(core, call);
+  machine::Meeting& message = message_at(core, slot);
+  message = {.arrivals = state};
+  arrive(core, call, Pipe::kAll, message.signal);
+}
+
+uint32_t message_state(const Call& call, const void* slot, uint32_t wanted, bool waits) {
+  Core& core = Core::current();
+  begin_cross_core(core, call);
+  const machine::Meeting& message = message_at(core, slot);
+  const auto is_wanted = [&message, wanted] { return (wanted >> message.arrivals & 1) != 0; };
+  if (!waits) {
+    core.turn.count_look();
+    core.turn.take();
+  } else if (!core.turn.wait_until(is_wanted)) {
+    Finding finding = Finding::at(
+        call.where, rule::kCrossCoreDeadlock, Severity::kError,
+        fmt::format("{} waits for a message of a cube group, and the core at its other end has returned or waits too",
+                    call.api));
+    finding.hint = "the callback must free each message, and each queue must be assigned and end with SetQuit";
+    core.fail(std::move(finding));
+  }
+  if (is_wanted()) receive(core, call, message.signal);
+  return static_cast<uint32_t>(message.arrivals);
 }
 
 }  // namespace belay::kernel
