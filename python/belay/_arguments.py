@@ -30,7 +30,7 @@ def _is_pair(value: Any) -> bool:
     return (
         isinstance(value, tuple)
         and len(value) == 2
-        and isinstance(value[1], (tuple, list))
+        and isinstance(value[1], (tuple, list, int))
         and (isinstance(value[0], (str, type, np.dtype)) or type(value[0]).__name__ == "dtype")
     )
 
@@ -68,7 +68,7 @@ class Arguments:
         for name, value in self._by_tensor(expect):
             is_list = any(each.dynamic for each in self.signature.outputs if each.name == name)
             if isinstance(value, Reference):
-                call = self._call_of(value, dimensions)
+                call = self._call_of(value, dimensions, [name])
                 texts = [f"{call}[{index}]" for index in range(self._count_of(name))]
             else:
                 texts = [
@@ -76,7 +76,7 @@ class Arguments:
                 ]
             self.words += [word for text in texts for word in ("--expect", f"{name}={text}")]
         if isinstance(expect, Reference):
-            call = self._call_of(expect, dimensions)
+            call = self._call_of(expect, dimensions, [each.name for each in self.signature.outputs])
             names = [each.name for each in self.signature.outputs for _ in range(self._count_of(each.name))]
             self.words += [word for index, name in enumerate(names) for word in ("--expect", f"{name}={call}[{index}]")]
 
@@ -159,13 +159,14 @@ class Arguments:
         _tensors.write_expected(_tensors.as_array(value, f"the expected {name}"), file)
         return file
 
-    def _call_of(self, reference: Reference, dimensions: Sequence[str]) -> str:
+    def _call_of(self, reference: Reference, dimensions: Sequence[str], outputs: Sequence[str]) -> str:
         # A sweep that is given no input makes up the required ones.
         makes_up = bool(dimensions) and not self.inputs
         present = {
             each.name: each.name in self.inputs or (makes_up and not each.optional) for each in self.signature.inputs
         }
-        return reference.call(present, [*(each.name for each in self.signature.attributes), *dimensions])
+        others = [*(each.name for each in self.signature.attributes), *dimensions]
+        return reference.call(present, others, {name: self._count_of(name) for name in outputs})
 
     def _count_of(self, name: str) -> int:
         """A dynamic output is as long as it is given, or else as the first dynamic input."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 
@@ -13,15 +14,19 @@ from ._options import PathLike
 from ._results import Report
 
 
-def run_batch(items: Iterable[Case | PathLike], executor: Executor | None = None) -> list[Report]:
-    """Gives one report for each item, in order. A project's path stands for its case files.
+def run_batch(items: Iterable[Case | Operator | PathLike], executor: Executor | None = None) -> list[Report]:
+    """Gives one report for each item, in order. An operator, or a project's path, stands for its case files.
 
     A project that is missing, does not compile, crashes or hangs costs only its own report.
     """
-    if isinstance(items, str):
+    if isinstance(items, (str, os.PathLike)):
         raise TypeError("run_batch takes a list of projects or cases, not one path")
-    cases = [item if isinstance(item, Case) else Operator(item).case_files() for item in items]
+    cases = [_case_of(item) for item in items]
     return map_in_order([case.run if executor is None else _task_for(case) for case in cases], executor)
+
+
+def _case_of(item: Case | Operator | PathLike) -> Case:
+    return item if isinstance(item, Case) else (item if isinstance(item, Operator) else Operator(item)).case_files()
 
 
 def _task_for(case: Case) -> Callable[[], Report]:

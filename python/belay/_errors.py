@@ -29,6 +29,7 @@ class FindingWarning(UserWarning):
 
 
 _SPELLINGS = [
+    (r"^cannot evaluate 'np\.load\(.*?allow_pickle=True\)\(.*?\)\[\d+\]'", "the reference function fails"),
     (r"--input (\w+)=DTYPE:SHAPE or \w+=FILE\.npy", r"its input \1"),
     (r"--output (\w+)=([\w:,]*[\w:])", r'\1="\2"'),
     (r"--attr ", ""),

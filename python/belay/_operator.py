@@ -14,7 +14,7 @@ from . import _calls, _shards
 from ._calls import Call, Target
 from ._errors import Error, FindingError, FindingWarning, InputError
 from ._executors import map_in_order
-from ._options import Options, PathLike, given, repeated, settled, span_of
+from ._options import Options, PathLike, given, repeated, settled, spans_of
 from ._results import Report, SweepReport, Tiling, TuneReport
 from ._signature import Signature
 
@@ -100,9 +100,11 @@ class Operator:
         An executor gets `shards` tasks, each with the whole `budget` in seconds.
         """
         count = (1 if executor is None else _DEFAULT_SHARDS) if shards is None else shards
+        if not over:
+            raise InputError('a sweep needs a dimension, such as over={"n": "1..4e6"} with the tensor "float32:n"')
         if count < 1:
             raise InputError(f"shards is {count}, and must be at least 1")
-        words = repeated("--dim", (f"{name}={span_of(values)}" for name, values in over.items()))
+        words = spans_of("--dim", over)
         words += given(shapes=shapes, budget=budget, memory=memory)
         target = self._target if executor is None else self._target.for_a_worker()
         sweep = functools.partial(_calls.run_command, "sweep", target, Call.of(inputs, named, expect), [*over])
@@ -139,7 +141,7 @@ class Operator:
 
         `vary` gives each field its values, as a sweep's `over` does. `derive` gives formulas for those that follow.
         """
-        words = repeated("--vary", (f"{name}={span_of(values)}" for name, values in vary.items()))
+        words = spans_of("--vary", vary)
         words += repeated("--derive", (f"{name}={formula}" for name, formula in (derive or {}).items()))
         words += given(candidates=candidates, budget=budget)
         return _told(

@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
+from ._errors import InputError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -53,6 +55,15 @@ def span_of(values: Any) -> str:
     if isinstance(values, range) and values.step > 0 and values:
         return f"{values[0]}..{values[-1]}" + (f":{values.step}" if values.step > 1 else "")
     return ",".join(map(text_of, as_list(values)))
+
+
+def spans_of(flag: str, spans: Mapping[str, Any]) -> list[str]:
+    for name, values in spans.items():
+        # Taken for two values where a range was meant, it would pass with nearly nothing tried.
+        if isinstance(values, tuple) and len(values) == 2:
+            low, high = values
+            raise InputError(f'{name} is a pair; write "{low}..{high}" for a range, or [{low}, {high}] for the two')
+    return repeated(flag, (f"{name}={span_of(values)}" for name, values in spans.items()))
 
 
 def settled(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -48,9 +48,10 @@ class Reference:
         self._names = [each.name for each in named]
         self._required = [each.name for each in named if each.default is each.empty]
 
-    def call(self, inputs: Mapping[str, bool], others: Sequence[str]) -> str:
-        """An expression for a tuple of its results. `inputs` tells which are present; `others` are attributes and such.
+    def call(self, inputs: Mapping[str, bool], others: Sequence[str], outputs: Mapping[str, int]) -> str:
+        """An expression for a list of its results. `inputs` tells which are present; `others` are attributes and such.
 
+        `outputs` has the count of tensors in each output that it stands for.
         Parameters are filled by name. If that leaves one out, the inputs go by position.
         """
         values = {_identifier(name): _identifier(name) for name in others}
@@ -64,7 +65,7 @@ class Reference:
                 positional.pop()
             known = {name: text for name, text in known.items() if name not in self._names[: len(positional)]}
         arguments = ", ".join([*positional, *(f"{name}={text}" for name, text in known.items())])
-        file = _cache.keep(cloudpickle.dumps(_caller(self._pickled, self._search_path)), "pickle")
+        file = _cache.keep(cloudpickle.dumps(_caller(self._pickled, self._search_path, dict(outputs))), "pickle")
         return f"np.load({file!r}, allow_pickle=True)({arguments})"
 
 
@@ -72,14 +73,21 @@ def _identifier(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
-def _caller(pickled: bytes, search_path: list[str]) -> Callable[..., Any]:
+def _caller(pickled: bytes, search_path: list[str], outputs: dict[str, int]) -> Callable[..., Any]:
     def call(*positional: Any, **named: Any) -> Any:
         import pickle
         import sys
 
         sys.path += [folder for folder in search_path if folder not in sys.path]
         results = pickle.loads(pickled)(*positional, **named)
+        if isinstance(results, dict):
+            results = [results[name] for name in outputs]
         results = results if isinstance(results, (tuple, list)) else [results]
-        return [tensor for result in results for tensor in (result if isinstance(result, list) else [result])]
+        tensors = [tensor for result in results for tensor in (result if isinstance(result, list) else [result])]
+        if len(tensors) != sum(outputs.values()):
+            raise ValueError(
+                f"it gives {len(tensors)} tensors, and {sum(outputs.values())} are needed for {[*outputs]}"
+            )
+        return tensors
 
     return call

@@ -184,6 +184,10 @@ class SweepReport(Outcome):
             keys_never_reached=tuple(answer.get("keys_never_reached", ())),
         )
 
+    def __str__(self) -> str:
+        cut = "" if self.complete else "; it was cut short"
+        return f"{self.op}: {self.shapes_tiled} shapes tiled, {self.shapes_run} run{cut}\n{super().__str__()}"
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -45,7 +45,7 @@ def dtype_name(dtype: Any) -> str:
 
 
 def spec_of(dtype: Any, shape: Any) -> str:
-    return f"{dtype_name(dtype)}:{','.join(map(str, shape))}"
+    return f"{dtype_name(dtype)}:{','.join(map(str, [shape] if isinstance(shape, int) else shape))}"
 
 
 def write_raw(array: NDArray[Any], path: str) -> None:

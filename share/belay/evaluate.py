@@ -12,10 +12,12 @@ import json
 import keyword
 import math
 import os
+import re
 import runpy
 import socket
 import struct
 import sys
+import traceback
 from typing import Any
 
 import numpy as np
@@ -122,12 +124,22 @@ def call(script: str, name: str, folder: str, arguments_json: str, attributes_js
     return "".join(save(path, result) for path, result in zip(result_files, results))
 
 
+def place_of(failure: Exception) -> str:
+    """The innermost line that is the author's own, if there is one."""
+    libraries = (f"{sys.base_prefix}/lib", __file__)
+    for frame, line in reversed([*traceback.walk_tb(failure.__traceback__)]):
+        file = frame.f_globals.get("__file__")  # pickled code has no file name of its own
+        if file and not file.startswith(libraries) and not re.search("-packages/|/belay/_", file):
+            return f" (at {file}:{line})"
+    return ""
+
+
 def answer(kind: str, *words: str) -> str:
     try:
         with np.errstate(all="ignore"):
             return evaluate(*words) if kind == "expression" else call(*words)
     except Exception as failure:
-        return f"{type(failure).__name__}: {failure}"
+        return f"{type(failure).__name__}: {failure}{place_of(failure)}"
 
 
 def main() -> None:

@@ -91,7 +91,7 @@ def test_bad_projects_and_options_are_named(tmp_path):
 
 
 def test_tiling_takes_shapes_past_any_memory(scale_add):
-    tiling = scale_add.tiling("float32:65536,65536,64", (np.float32, (1 << 38,)), alpha=0.5)
+    tiling = scale_add.tiling("float32:65536,65536,64", (np.float32, 1 << 38), alpha=0.5)
     assert (tiling.key, tiling.block_dim, len(tiling.data)) == (1, 48, 24)
     assert (tiling.fields["totalLength"], tiling.fields["alpha"]) == (1 << 38, 0.5)
     with pytest.raises(belay.FindingError, match="tiling-refused"):
@@ -100,12 +100,30 @@ def test_tiling_takes_shapes_past_any_memory(scale_add):
 
 @pytest.mark.parametrize(
     "expect",
-    [X * 3 + Y, "x * alpha + y", {"z": X * 3 + Y}, lambda y, alpha, x: x * alpha + y, lambda a, b: a * 3 + b],
+    [
+        X * 3 + Y,
+        "x * alpha + y",
+        {"z": X * 3 + Y},
+        lambda y, alpha, x: x * alpha + y,
+        lambda a, b: a * 3 + b,
+        lambda x, y: {"z": x * 3 + y},
+    ],
 )
 def test_each_kind_of_reference_can_pass_and_fail(scale_add, expect):
     assert scale_add.run(X, Y, alpha=3, expect=expect)
     report = scale_add.with_options(fields={"alpha": 4}).run(X, Y, alpha=3, expect=expect)
     assert not report and [each.rule for each in report.findings] == ["output-mismatch"]
+
+
+def test_a_broken_reference_is_named_with_its_line(scale_add):
+    def broken(x):
+        return np.reshape(x, 7)
+
+    line = broken.__code__.co_firstlineno + 1
+    with pytest.raises(belay.InputError, match=rf"^the reference function fails: ValueError.*test_calls.py:{line}\)"):
+        scale_add.run(X, Y, expect=broken)
+    with pytest.raises(belay.InputError, match="gives 2 tensors, and 1 are needed"):
+        scale_add.run(X, Y, expect=lambda x, y: (x * 2 + y, y))
 
 
 @pytest.mark.parametrize("expect", [X, lambda x: x])

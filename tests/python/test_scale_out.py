@@ -50,6 +50,8 @@ def test_a_sweep_takes_a_function_of_its_dimensions(scale_add):
     assert sweep(expect=lambda x: x).findings[0].shape == {"m": 1}
     with pytest.raises(belay.InputError, match="no shape or attribute uses the dimension k"):
         scale_add.sweep(*TENSORS, over={"n": [1], "k": [1]})
+    with pytest.raises(belay.InputError, match='write "1..100" for a range'):
+        scale_add.sweep(*TENSORS, over={"n": (1, 100)})
 
 
 def test_a_batch_keeps_its_order_and_a_bad_project_costs_one_report(moody, tmp_path):
@@ -97,7 +99,7 @@ def test_tasks_carry_sources_headers_from_outside_and_case_files(tmp_path):
     op = belay.Operator(project, include_dirs=home / "elsewhere")
     pickled = pickle.dumps(op)
 
-    cases, one = belay.run_batch([op.case_files(), op.case(np.float32([5]), np.float32([3]))], Elsewhere(home))
+    cases, one = belay.run_batch([op, op.case(np.float32([5]), np.float32([3]))], Elsewhere(home))
     assert not home.exists() and one.outputs["z"] == 2
     assert [each["status"] for each in cases.details["cases"]] == ["failed", "failed"]
     assert cases.details["cases"][0]["file"] == str(project / "tests/my_add_cases.json")
