@@ -66,9 +66,8 @@ constexpr FieldKind kAttributeFields[] = {{"name", is_text, "a string", true}};
 
 // Only its kind, if it is more than a glance can take in.
 std::string shown(const Json& value) {
-  const bool is_brief = value.size() <= 8 && std::all_of(value.begin(), value.end(), [](const Json& element) {
-                          return element.is_primitive();
-                        });
+  const bool is_brief = value.size() <= 8 && std::all_of(value.begin(), value.end(),
+                                                         [](const Json& element) { return element.is_primitive(); });
   const std::string text = is_brief ? value.dump(-1, ' ', false, Json::error_handler_t::replace) : "";
   return !text.empty() && text.size() <= 60 ? text : fmt::format("a JSON {}", value.type_name());
 }

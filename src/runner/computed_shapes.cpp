@@ -25,7 +25,8 @@ Result<TensorType> reported_type(const ReportedShape& reported, const TensorType
   if (rank > std::size(reported.lengths)) return error("a rank of {}, and the limit is 8", rank);
   const TensorType type{room.dtype, Shape(reported.lengths, reported.lengths + rank)};
   if (!validate(type.shape) || type.elements() > room.elements())
-    return error("the shape [{}], and the output has room for {} elements", fmt::join(type.shape, ","), room.elements());
+    return error("the shape [{}], and the output has room for {} elements", fmt::join(type.shape, ","),
+                 room.elements());
   return type;
 }
 

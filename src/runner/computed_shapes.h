@@ -1,5 +1,5 @@
-// Outputs with OutputShapeDependOnCompute. Their kernel has one more argument after its outputs, and writes their shapes
-// there.
+// Outputs with OutputShapeDependOnCompute. Their kernel has one more argument after its outputs, and writes their
+// shapes there.
 #pragma once
 
 #include <memory>

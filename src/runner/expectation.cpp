@@ -28,7 +28,8 @@ Result<Array> expected_values(const std::string& text, const Tensor& tensor, con
                                (!scope.tensors.contains(text) && fs::is_regular_file(text, ignored))) {
     TensorType type = tensor.type;
     if (tensor.shape_is_computed)
-      type.shape = {static_cast<int64_t>(std::min(type.elements(), 8 * BELAY_TRY(file_bytes(text)) / size_bits(type.dtype)))};
+      type.shape = {
+          static_cast<int64_t>(std::min(type.elements(), 8 * BELAY_TRY(file_bytes(text)) / size_bits(type.dtype)))};
     BELAY_TRY(check_raw_size(text, type));
     Array array{type, std::vector<uint8_t>(type.bytes())};
     BELAY_TRY(read_file_part(text, 0, array.bytes));

@@ -79,7 +79,8 @@ void put_plain_formats_first(std::vector<Combination>& combinations) {
   for (auto first = combinations.begin(); first != combinations.end(); ++first) {
     for (auto later = first + 1; later != combinations.end(); ++later) {
       if (plain_count(*later) > plain_count(*first) &&
-          std::ranges::equal(first->parameters, later->parameters, {}, &KernelParameter::dtype, &KernelParameter::dtype))
+          std::ranges::equal(first->parameters, later->parameters, {}, &KernelParameter::dtype,
+                             &KernelParameter::dtype))
         std::iter_swap(first, later);
     }
   }

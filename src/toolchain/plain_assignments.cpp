@@ -70,7 +70,8 @@ Names plain_tiling_variables(const Project& project) {
   Names variables;
   for (const SourceFile& file : project.kernel_files) {
     if (file.text.find("REGISTER_TILING_DEFAULT") == std::string::npos) continue;
-    for (const std::string& type : file.calls_of("REGISTER_TILING_DEFAULT")) types.insert(type.substr(type.rfind(':') + 1));
+    for (const std::string& type : file.calls_of("REGISTER_TILING_DEFAULT"))
+      types.insert(type.substr(type.rfind(':') + 1));
   }
   for (const SourceFile& file : project.host_files) {
     if (file.text.find("GetTilingData") != std::string::npos)

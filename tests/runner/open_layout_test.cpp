@@ -86,15 +86,16 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
 
 TEST(OpenLayout, AKernelReportsTheShapeThatItComputes) {
   const Project project;
-  Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+  Probe{
+      .op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
 Output("y").Follow("x").OutputShapeDependOnCompute();
 AICore().SetCheckSupport([](const ge::Operator& op, ge::AscendString&) {
   int64_t axis = op.GetInputDescByName("x").GetShape().GetDim(0);
   return op.GetAttr("axis", axis);
 });)",
-        .tiling = "if (context->InputIsView(0) || context->GetInputStride(0)) return ge::GRAPH_FAILED;",
-        .host_extras = "#include \"platform/platform_ascendc.h\"",
-        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR shapes, GM_ADDR, GM_ADDR) {
+      .tiling = "if (context->InputIsView(0) || context->GetInputStride(0)) return ge::GRAPH_FAILED;",
+      .host_extras = "#include \"platform/platform_ascendc.h\"",
+      .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR shapes, GM_ADDR, GM_ADDR) {
   const float length = *(__gm__ float*)x;
   if (length < 0) return;
   *(__gm__ float*)y = 7;
@@ -104,8 +105,9 @@ AICore().SetCheckSupport([](const ge::Operator& op, ge::AscendString&) {
       .write_to(project);
   const auto run = [&](float length, const std::vector<float>& expected) {
     const TensorType type{DataType::kFloat32, {std::ssize(expected)}};
-    return project.run("--output y=float32:4", {"--input=x=" + project.save<float>("x.npy", {type.dtype, {1}}, {length}),
-                                                "--expect=y=" + project.save("y.npy", type, expected)});
+    return project.run("--output y=float32:4",
+                       {"--input=x=" + project.save<float>("x.npy", {type.dtype, {1}}, {length}),
+                        "--expect=y=" + project.save("y.npy", type, expected)});
   };
   const Answer answer = run(1, {7});
   EXPECT_EQ(answer.status, 0) << answer.json;

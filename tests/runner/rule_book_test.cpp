@@ -112,7 +112,8 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
       uint8_t *x = nullptr, *y = nullptr, *z = nullptr;
       aclrtCreateStream(&stream);
       if (argc == 1) {{ {} }} else {{ {} }}
-    }})", part_of(page, kProgram, true), part_of(page, kProgram, false)));
+    }})",
+                                       part_of(page, kProgram, true), part_of(page, kProgram, false)));
   const std::string program = folder.scratch("program");
   ASSERT_EQ(belay({"c++", folder.root() / "main.asc", "-o", program}).output, "");
   EXPECT_THAT(toolchain::run_program({program})->output, HasSubstr("[runtime-misuse]"));
