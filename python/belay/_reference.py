@@ -43,9 +43,11 @@ class Reference:
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except ValueError:  # a ufunc, or another function in C
-            parameters = []
+            parameters = [inspect.Parameter("inputs", inspect.Parameter.VAR_POSITIONAL)]
+        self._takes_unnamed = any(each.kind in (each.VAR_POSITIONAL, each.POSITIONAL_ONLY) for each in parameters)
         named = [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
         self._names = [each.name for each in named]
+        self._by_position = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
         self._required = [each.name for each in named if each.default is each.empty]
 
     def call(self, inputs: Mapping[str, bool], others: Sequence[str], outputs: Mapping[str, int]) -> str:
@@ -59,11 +61,12 @@ class Reference:
         names = {name: name if name in values | tensors else name.removesuffix("_") for name in self._names}
         known = {name: (values | tensors)[meant] for name, meant in names.items() if meant in values | tensors}
         positional: list[str] = []
-        if not self._names or set(self._required) - known.keys() or not tensors.keys() & names.values():
-            positional = [*tensors.values()] if self._required or not known else []
+        has_room = self._takes_unnamed or len(known) < len(names)
+        if set(self._required) - known.keys() or (has_room and not tensors.keys() & names.values()):
+            positional = [*tensors.values()] if self._takes_unnamed or self._required or not known else []
             while positional[-1:] == ["None"]:
                 positional.pop()
-            known = {name: text for name, text in known.items() if name not in self._names[: len(positional)]}
+            known = {name: text for name, text in known.items() if name not in self._by_position[: len(positional)]}
         arguments = ", ".join([*positional, *(f"{name}={text}" for name, text in known.items())])
         file = _cache.keep(cloudpickle.dumps(_caller(self._pickled, self._search_path, dict(outputs))), "pickle")
         return f"np.load({file!r}, allow_pickle=True)({arguments})"

@@ -51,6 +51,8 @@ def read_names(words: list[str]) -> dict[str, Any]:
 
 
 def save(path: str, values: Any) -> str:
+    if hasattr(values, "detach"):  # PyTorch gives NumPy no tensor that has a gradient, nor one of bfloat16
+        values = values.detach().float() if str(values.dtype).endswith("bfloat16") else values.detach()
     result = np.asarray(values)
     if result.dtype.name == "bfloat16":
         result = result.astype(np.float32)

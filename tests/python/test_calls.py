@@ -107,6 +107,9 @@ def test_tiling_takes_shapes_past_any_memory(scale_add):
         lambda y, alpha, x: x * alpha + y,
         lambda a, b: a * 3 + b,
         lambda x, y: {"z": x * 3 + y},
+        lambda alpha: X * alpha + Y,
+        lambda *inputs, alpha: inputs[0] * alpha + inputs[1],
+        lambda a, b, /, alpha=1: a * alpha + b,
     ],
 )
 def test_each_kind_of_reference_can_pass_and_fail(scale_add, expect):

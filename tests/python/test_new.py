@@ -1,5 +1,6 @@
 """`belay new`, and through its projects the kinds of parameter that the examples lack."""
 
+import ctypes
 import json
 import subprocess
 import sys
@@ -71,6 +72,36 @@ def test_lists_optional_and_in_place_tensors_and_bfloat16(mixed):
     assert report.tiling.fields["default_"] == 1e-12
     with pytest.raises(belay.InputError, match="cannot hold"):
         op([x], [0.5], ones, flag=True, shapes=0)
+
+
+class Bfloat16Tensor:
+    """Like PyTorch's: DLPack carries it, and NumPy cannot take it until it is widened."""
+
+    dtype = "torch.bfloat16"
+
+    def __init__(self, values):
+        self.bits = np.asarray(values, ml_dtypes.bfloat16).view(np.uint16)
+
+    def detach(self):
+        return self
+
+    def float(self):
+        return self.bits.view(ml_dtypes.bfloat16).astype(np.float32)
+
+    def __dlpack__(self, **options):
+        capsule = self.bits.__dlpack__()
+        address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        tensor = address_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        ctypes.c_uint8.from_address(tensor + 20).value = 4  # DLTensor.dtype.code = kDLBfloat
+        return capsule
+
+
+def test_a_foreign_bfloat16_tensor_is_an_input_or_a_references_result(mixed):
+    op = belay.load(mixed)
+    given = {"tensors": [Bfloat16Tensor([1.5, -2])], "tiling": np.ones(2, np.float32), "flag": True, "shapes": 0}
+    report = op.run(**given, expect={"copies": lambda: Bfloat16Tensor([1.5, -2])}).check()
+    assert report.outputs["copies"][0].dtype == ml_dtypes.bfloat16
+    assert not op.run(**given, expect={"copies": lambda: Bfloat16Tensor([1.5, 2])})
 
 
 def operator(**changes):
