@@ -23,6 +23,7 @@ MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguou
   const bool is_in_l1 = matrix.position == tiling::Position::kL1;
   const bool has_rows = matrix.layout == tiling::Layout::kRows && !is_in_l1;
   const double bytes = bytes_of(matrix.element);
+  const MatmulCost::Rows rows = rows_of(matrix, length, whole_length);
   return {.bytes_per_element = bytes,
           .row_cycles = has_rows ? rates.l1_row_cycles : 0,
           .cycles_per_element = is_in_l1 ? 0 : bytes / rates.l1_bytes_per_cycle,
@@ -32,7 +33,9 @@ MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguou
           .k_is_contiguous = k_is_contiguous,
           .is_in_l1 = is_in_l1,
           .whole_bytes = matrix.position == tiling::Position::kGlobal ? bytes * own.first * k.first : 0,
-          .rows = rows_of(matrix, length, whole_length)};
+          .rows = rows,
+          .k_row_start_cycles =
+              k_is_contiguous ? rates.l1_misaligned_cycles * extra_pieces(kLineBytes, rows.pitch_alignment_bytes) : 0};
 }
 
 }  // namespace

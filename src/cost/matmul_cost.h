@@ -80,6 +80,7 @@ class MatmulCost {
     bool is_in_l1;
     double whole_bytes;
     Rows rows;
+    double k_row_start_cycles;  // what each long row along K loses by starting inside a line
   };
 
   MatmulCost(const tiling::MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates);

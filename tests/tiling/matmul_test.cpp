@@ -186,6 +186,32 @@ TEST(MatmulTiler, SplitsKOnlyWhereThatIsAllowed) {
   EXPECT_EQ(plan(problem, k910B)->grid.k, 1);
 }
 
+TEST(MatmulTiler, RefusesAFixedShareOfKWhoseSumsCannotBeAdded) {
+  MatmulProblem problem{.shape = {16, 32, 4096}, .a = {Element::kInt8}, .b = {Element::kInt8}, .c = {Element::kInt32}};
+  problem.max_blocks = 8;
+  problem.may_split_k = true;
+  problem.bounds.single_k = Range::exactly(1024);
+  EXPECT_EQ(plan(problem, k910B)->grid.k, 4);
+  EXPECT_THAT(plan(problem, *find_chip("Ascend310P3")).reason().text, HasSubstr("partial sums of int32"));
+  problem.c.element = Element::kInt8;
+  EXPECT_THAT(plan(problem, k910B).reason().text, HasSubstr("quantised C"));
+}
+
+TEST(MatmulTiler, StartsFewCoresForASmallProblemUnlessTheCallerCountedThem) {
+  MatmulProblem problem{.shape = {128, 128, 128}, .max_blocks = 24};
+  EXPECT_LE(plan(problem, k910B)->tiling.blocks, 6);
+  problem.max_blocks = 8;
+  EXPECT_EQ(plan(problem, k910B)->tiling.blocks, 8);
+}
+
+TEST(MatmulTiler, CopiesLongerRowsWhereTheyStartInsideALine) {
+  const auto row_elements = [](int32_t k) {
+    const MatmulTiling tiling = plan({.shape = {1536, 64, k}}, k910B)->tiling;
+    return tiling.base_k * tiling.step_ka;
+  };
+  EXPECT_GE(row_elements(1281), 2 * row_elements(1280));
+}
+
 TEST(MatmulTiler, GivesTheNumbersOfWhatItRefuses) {
   const auto reason = [](const MatmulProblem& problem) { return std::string(plan(problem, k910B).reason().text); };
   const Extent shape{1024, 1024, 1024};

@@ -5,9 +5,12 @@
 namespace belay::tiling::matmul {
 namespace {
 
-constexpr int64_t kLargestSide = 512;
+constexpr int64_t kLargestHeight = 512;
+constexpr int64_t kLargestWidth = 1024;
 constexpr int64_t kSidesTried = 3;
 constexpr int64_t kAreaGivenUp = 3;
+constexpr int64_t kUsualSide = 256;
+constexpr double kLongRowBytes = 4096;
 constexpr int64_t kMostTilesToBalance = 4;  // with more, a short last tile matters less than a round size
 
 // The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none.
@@ -23,32 +26,59 @@ int64_t base_within(const Axis& axis, int64_t single, int64_t cap) {
 // The next power of two down.
 int64_t below(int64_t size) { return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size - 1))); }
 
+using Operand = cost::MatmulCost::Operand;
+
 class BaseSearch {
  public:
   BaseSearch(const Share& share, const Room& room, const cost::MatmulCost& cost, Blockings& best)
-      : share_(share), room_(room), cost_(cost), best_(best) {}
+      : share_(share),
+        room_(room),
+        cost_(cost),
+        best_(best),
+        start_cycles_(cost.start_cycles(share.blocks)),
+        waves_(cost.waves(share.blocks)),
+        a_cold_cycles_(cold_pass_cycles(cost.a(), share.m, share.k)),
+        b_cold_cycles_(cold_pass_cycles(cost.b(), share.n, share.k)) {}
 
+  void run() { offer_for_long_rows(offer_large()); }
+
+ private:
   // For a few heights: the widest block that L0C holds, and half of that, which leaves room for more of K or for a
-  // second C.
-  void run() {
+  // second C. Returns the least of them.
+  int64_t offer_large() {
     const int64_t area = room_.max_c_elements();
     const int64_t least_width =
         std::max(room_.n.base_min, std::min(room_.n.padded(share_.n), area > 16384 ? int64_t{128} : 32));
-    int64_t cap_m = std::max(room_.m.base_min, std::min(kLargestSide, area / least_width));
-    for (int64_t tried = 0; tried < kSidesTried || largest_area_ == 0; ++tried) {
+    int64_t cap_m = std::max(room_.m.base_min, std::min(kLargestHeight, area / least_width));
+    for (int64_t tried = 1;; ++tried) {
       const int64_t base_m = base_within(room_.m, share_.m, cap_m);
-      if (base_m == 0) return;
-      offer_widths(base_m, std::min(area / base_m, std::max(kLargestSide, room_.n.base_min)));
+      if (base_m == 0) return 0;
+      offer_widths(base_m, std::min(area / base_m, std::max(kLargestWidth, room_.n.base_min)), base_m <= 64 ? 3 : 2);
       // Halving a short side only makes the other operand's copies more frequent.
-      if (base_m <= 64 && largest_area_ > 0) return;
-      if (base_m == room_.m.base_min) return;
+      if (((base_m <= 64 || tried >= kSidesTried) && largest_area_ > 0) || base_m == room_.m.base_min) return base_m;
       cap_m = std::max(room_.m.base_min, below(base_m));
     }
   }
 
- private:
-  void offer_widths(int64_t base_m, int64_t cap_n) {
-    for (int64_t offered = 0; offered < (base_m <= 64 ? 3 : 2);) {
+  // Each row that starts inside a line of L2 is dear, and L1 has room for long ones only if they are few.
+  void offer_for_long_rows(int64_t least_height_tried) {
+    const int64_t cap_m = side_for_long_rows(cost_.a(), room_.m);
+    const int64_t cap_n = side_for_long_rows(cost_.b(), room_.n);
+    if (cap_m >= std::min(share_.m, least_height_tried) && cap_n >= std::min<int64_t>(share_.n, 64)) return;
+    const int64_t base_m = base_within(room_.m, share_.m, cap_m);
+    if (base_m != 0) offer_widths(base_m, std::min(cap_n, room_.max_c_elements() / base_m), 2);
+  }
+
+  // Two buffers of such rows take half of L1.
+  int64_t side_for_long_rows(const Operand& operand, const Axis& axis) const {
+    if (operand.k_row_start_cycles == 0) return kUsualSide;
+    const double row_bytes = std::min(static_cast<double>(share_.k) * operand.bytes_per_element, kLongRowBytes);
+    const auto rows = static_cast<int64_t>(static_cast<double>(room_.limit.l1) / (4 * row_bytes));
+    return std::max(axis.padded(axis.base_min), std::min(rows, kUsualSide));
+  }
+
+  void offer_widths(int64_t base_m, int64_t cap_n, int64_t count) {
+    for (int64_t offered = 0; offered < count;) {
       const int64_t base_n = base_within(room_.n, share_.n, cap_n);
       if (base_n == 0) return;
       // Under a third of the area that fitted before means many more instructions, and more traffic too.
@@ -78,48 +108,89 @@ class BaseSearch {
     return true;
   }
 
-  // One pass over an operand, in copies as long as they usefully can be.
-  double pass_cycles(const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& other, const Cut& k) const {
-    const auto row_elements = operand.k_is_contiguous
-                                  ? static_cast<double>(k.single)
-                                  : static_cast<double>(own.single) / static_cast<double>(own.tiles);
-    return static_cast<double>(own.single * k.single) * cost_.cycles_per_element(operand, row_elements, other.single);
+  // One operand's side of a blocking.
+  struct Side {
+    const Operand& operand;
+    const Cut& own;
+    const Cut& other;
+    int64_t block_bytes;
+    double cold_cycles;
+  };
+
+  struct Load {
+    double pass_cycles;
+    int64_t passes;
+  };
+
+  // In copies of `step` base blocks of K at most.
+  double pass_cycles(const Side& side, const Cut& k, int64_t step) const {
+    const auto row_elements = side.operand.k_is_contiguous
+                                  ? static_cast<double>(k.single) / static_cast<double>(ceil_div(k.tiles, step))
+                                  : static_cast<double>(side.own.single) / static_cast<double>(side.own.tiles);
+    return static_cast<double>(side.own.single * k.single) *
+           cost_.cycles_per_element(side.operand, row_elements, side.other.single);
   }
 
-  static double cold_pass_cycles(const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& k,
-                                 double warm_cycles) {
-    const double cold =
-        cost::MatmulCost::cold_cycles_per_element(operand, operand.k_is_contiguous ? k.single : own.single);
-    return std::max(warm_cycles, static_cast<double>(own.single * k.single) * cold);
+  static double cold_pass_cycles(const Operand& operand, int64_t own, int64_t k) {
+    return static_cast<double>(own * k) *
+           cost::MatmulCost::cold_cycles_per_element(operand, operand.k_is_contiguous ? k : own);
   }
 
   double rough_cycles(const Blocking& blocking) const {
     const auto& [blocks, m, n, k, l0a_buffers, l0b_buffers, l0c_buffers] = blocking;
     const cost::Compute compute = cost_.compute(blocking);
-    const double a_pass = pass_cycles(cost_.a(), m, n, k);
-    const double b_pass = pass_cycles(cost_.b(), n, m, k);
-    const int64_t a_block = room_.a_block_bytes(blocking);
-    const int64_t b_block = room_.b_block_bytes(blocking);
+    const double working = std::max(compute.cycles, compute.scalar);
+    const double least = start_cycles_ + waves_ * (working + compute.last_write_out);
+    if (!best_.would_take(least) || (!best_.empty() && least > best_.best().score * kBlockingMargin)) return least;
+
+    const Side a{cost_.a(), m, n, room_.a_block_bytes(blocking), a_cold_cycles_};
+    const Side b{cost_.b(), n, m, room_.b_block_bytes(blocking), b_cold_cycles_};
     const int64_t l1 = room_.l1_bytes_for_operands(n.base);
-    // Whichever operand saves more by staying in L1 does, if a whole line of its base blocks fits there.
-    const double a_again = a_pass * static_cast<double>(n.tiles - 1);
-    const double b_again = b_pass * static_cast<double>(m.tiles - 1);
-    const double saved = std::max(a_block * k.tiles * std::min<int64_t>(m.tiles, 2) + 2 * b_block <= l1 ? a_again : 0,
-                                  b_block * k.tiles * std::min<int64_t>(n.tiles, 2) + 2 * a_block <= l1 ? b_again : 0);
-    const double loading = cold_pass_cycles(cost_.a(), m, k, a_pass) + cold_pass_cycles(cost_.b(), n, k, b_pass) +
-                           a_again + b_again - saved;
-    const double first =
-        (a_pass / static_cast<double>(m.tiles) + b_pass / static_cast<double>(n.tiles)) / static_cast<double>(k.tiles);
-    const cost::Rates& rates = cost_.rates();
-    const double core = first + compute.last_write_out +
-                        cost::overlapped(std::max(compute.cycles, compute.scalar), loading - first, rates);
-    return cost_.start_cycles(blocks) + cost::overlapped(cost_.waves(blocks) * core, cost_.hbm_cycles(), rates);
+    const int64_t even_step = std::max<int64_t>(1, l1 / (2 * (a.block_bytes + b.block_bytes)));
+    const Load a_streamed{pass_cycles(a, k, even_step), n.tiles};
+    const Load b_streamed{pass_cycles(b, k, even_step), m.tiles};
+    const double first = (a_streamed.pass_cycles / static_cast<double>(m.tiles) +
+                          b_streamed.pass_cycles / static_cast<double>(n.tiles)) /
+                         static_cast<double>(k.tiles);
+    const auto cycles_with = [&](const Load& of_a, const Load& of_b, double waiting) {
+      const auto total = [](const Load& load, const Side& side) {
+        return std::max(load.pass_cycles, side.cold_cycles) + load.pass_cycles * static_cast<double>(load.passes - 1);
+      };
+      const double loading = total(of_a, a) + total(of_b, b) - first;
+      const double core = first + compute.last_write_out + cost::overlapped(working + waiting, loading, cost_.rates());
+      const double hbm = cost_.hbm_cycles(static_cast<double>(of_a.passes), static_cast<double>(of_b.passes));
+      return cost::overlapped(waves_ * core, hbm, cost_.rates());
+    };
+    double cycles = cycles_with(a_streamed, b_streamed, 0);
+
+    // An operand may stay in L1 if a whole line of its base blocks fits there. Without a second, the cube waits for it.
+    const auto keep = [&](const Side& outer, Load kept, const Side& inner, Load streamed) {
+      const int64_t line_bytes = outer.block_bytes * k.tiles;
+      if (outer.other.tiles == 1 || line_bytes + 2 * inner.block_bytes > l1) return;
+      const bool has_second = outer.own.tiles > 1 && 2 * (line_bytes + inner.block_bytes) <= l1;
+      kept.passes = 1;
+      if (even_step < k.tiles && outer.operand.k_is_contiguous) kept.pass_cycles = pass_cycles(outer, k, k.tiles);
+      if (inner.operand.k_is_contiguous) {
+        streamed.pass_cycles =
+            pass_cycles(inner, k, (l1 - (has_second ? 2 : 1) * line_bytes) / (2 * inner.block_bytes));
+      }
+      const double waiting = has_second || outer.own.tiles == 1 ? 0 : std::max(kept.pass_cycles, outer.cold_cycles);
+      cycles =
+          std::min(cycles, &outer == &a ? cycles_with(kept, streamed, waiting) : cycles_with(streamed, kept, waiting));
+    };
+    keep(a, a_streamed, b, b_streamed);
+    keep(b, b_streamed, a, a_streamed);
+    return start_cycles_ + cycles;
   }
 
   const Share& share_;
   const Room& room_;
   const cost::MatmulCost& cost_;
   Blockings& best_;
+  double start_cycles_;
+  double waves_;
+  double a_cold_cycles_;
+  double b_cold_cycles_;
   int64_t largest_area_ = 0;
 };
 

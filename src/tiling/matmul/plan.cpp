@@ -13,9 +13,8 @@ namespace {
 using namespace matmul;
 
 constexpr int kSharesPursued = 2;
-// A share or a blocking that is roughly this much worse than the best is not looked at further.
+// A share that is roughly this much worse than the best is not looked at further.
 constexpr double kShareMargin = 1.04;
-constexpr double kBlockingMargin = 1.025;
 
 MatmulPlan plan_of(const MatmulTiling& tiling, const Chip& chip, const Room& room, const cost::MatmulCost& cost) {
   const auto blocks_along = [](const Axis& axis, int32_t single) {

@@ -23,6 +23,17 @@ Range order_of(const MatmulProblem& problem) {
   return is_assumed ? Range::exactly(kMFirst) : problem.bounds.order;
 }
 
+// Partial sums are added in global memory, where each would bring the bias again, or be quantised by itself.
+const char* why_k_is_whole(const MatmulProblem& problem, const Chip& chip) {
+  if (!problem.may_split_k) return "splitting K is not enabled";
+  if (problem.has_bias || problem.c.position != Position::kGlobal)
+    return "K cannot be split with a bias, or with C outside global memory";
+  if (cost::bits_of(problem.c.element) <= 8) return "K cannot be split with a quantised C";
+  if (problem.c.element == Element::kInt32 && chip.architecture <= static_cast<int32_t>(arch::Arch::k2002))
+    return "this chip cannot add partial sums of int32";
+  return nullptr;
+}
+
 // `legal_single_unit` is what the layout demands, and applies to a whole axis too.
 Axis axis_of(int64_t length, int64_t multiple, int64_t legal_single_unit, Range single, int64_t legal_base_unit,
              int64_t base_unit, Range base, bool base_must_fit_share) {
@@ -64,6 +75,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
     : order(order_of(problem)),
       has_matrix_on_chip(problem.a.position != Position::kGlobal || problem.b.position != Position::kGlobal ||
                          problem.c.position != Position::kGlobal),
+      has_all_cores(problem.max_blocks >= chip.cube_cores),
       max_blocks(std::min({problem.max_blocks, chip.max_blocks, problem.bounds.blocks.max})),
       limit{
           allowed(problem.space.l1, chip.capacity.l1),
@@ -73,6 +85,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
           chip.capacity.bias_table == 0 ? kUnlimitedBytes : allowed(problem.space.bias_table, chip.capacity.bias_table),
           allowed(problem.space.ub, chip.capacity.ub)},
       problem_(problem),
+      why_k_is_whole_(why_k_is_whole(problem, chip)),
       stages_in_ub_(chip.architecture < static_cast<int32_t>(arch::Arch::k2201)),
       bits_(cost::operand_bits(problem)),
       l1_quarter_bits_(4 * bits_ + (problem.mode == MatmulMode::kMicroscaled ? 1 : 0)),
@@ -95,12 +108,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
   const int64_t legal_k_unit = pairs_fractals ? 64 : !problem.a.transposed && problem.b.transposed ? c0_ : kFractalRows;
   k = axis_of(problem.shape.k, problem.single_multiple.k, a_is_fractal || b_is_fractal ? c0_ : 1, bounds.single_k,
               legal_k_unit, std::max(legal_k_unit, c0_), bounds.base_k, false);
-  // Partial sums are added in global memory, where each would bring the bias again, or be quantised by itself.
-  const bool chip_can_add =
-      problem.c.element != Element::kInt32 || chip.architecture > static_cast<int32_t>(arch::Arch::k2002);
-  const bool can_split_k = problem.may_split_k && !problem.has_bias && problem.c.position == Position::kGlobal &&
-                           cost::bits_of(problem.c.element) > 8 && chip_can_add;
-  if (!can_split_k && bounds.single_k.max >= k.length) k.single_min = k.length;
+  if (why_k_is_whole_ != nullptr && bounds.single_k.max >= k.length) k.single_min = k.length;
 
   if (problem.has_bias && n.base_min != n.base_max)
     n.base_max = std::min(n.base_max, std::max(n.base_min, (limit.bias_table / kAccumulatorBytes) & -kFractalRows));
@@ -115,12 +123,8 @@ std::optional<Reason> Room::obstacle() const {
   if (auto reason = obstacle_on('M', m, bounds.single_m, bounds.base_m)) return reason;
   if (auto reason = obstacle_on('N', n, bounds.single_n, bounds.base_n)) return reason;
   if (auto reason = obstacle_on('K', k, bounds.single_k, bounds.base_k)) return reason;
-  if (k.single_max < k.length &&
-      (!problem_.may_split_k || problem_.has_bias || problem_.c.position != Position::kGlobal)) {
-    return because("singleCoreK is at most {} and K is {}, but {}", k.single_max, k.length,
-                   problem_.may_split_k ? "K cannot be split with a bias, or with C outside global memory"
-                                        : "splitting K is not enabled");
-  }
+  if (k.single_max < k.length && why_k_is_whole_ != nullptr)
+    return because("singleCoreK is at most {} and K is {}, but {}", k.single_max, k.length, why_k_is_whole_);
   const int64_t m_blocks = ceil_div(m.length, m.single_max);
   const int64_t n_blocks = ceil_div(n.length, n.single_max);
   const int64_t k_blocks = ceil_div(k.length, k.single_max);

@@ -75,11 +75,14 @@ class Room {
     return rows <= 8 * limit.l1 / bits_ / k.padded(single_k);
   }
 
+  bool has_fixed_base() const { return m.base_min == m.base_max || n.base_min == n.base_max; }
+
   BufferBytes use_of(const MatmulTiling& tiling) const;
 
   Axis m, n, k;
   Range order;
   bool has_matrix_on_chip;
+  bool has_all_cores;
   int64_t max_blocks;
   BufferBytes limit;
   // Parts without a layout-converting copy stage each one in UB.
@@ -90,6 +93,7 @@ class Room {
   int64_t padded_k(int64_t base_k) const { return (base_k + c0_ - 1) & -c0_; }
 
   const MatmulProblem& problem_;
+  const char* why_k_is_whole_;  // null if it may be split
   bool stages_in_ub_;
   int64_t bits_;
   int64_t l1_quarter_bits_;  // a microscaled element brings a 32nd of a byte of scale with it

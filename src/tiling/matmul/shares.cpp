@@ -1,5 +1,7 @@
 #include "tiling/matmul/shares.h"
 
+#include <cmath>
+
 namespace belay::tiling::matmul {
 namespace {
 
@@ -21,7 +23,8 @@ class Ranking {
     const double core =
         cost_.waves(share.blocks) *
         (cost::overlapped(cost_.arithmetic_cycles(m, n, k), loading, rates) + cost_.write_out_cycles(m, n));
-    double score = cost_.start_cycles(share.blocks) + cost::overlapped(core, cost_.hbm_cycles(), rates);
+    const double hbm = cost_.hbm_cycles(passes(n), passes(m));
+    double score = cost_.start_cycles(share.blocks) + cost::overlapped(core, hbm, rates);
     if (!best.would_take(score)) return;  // what follows only raises it
     if (!divides_matrix(share, room_)) score *= irregular_;
     if (!is_whole_bases(room_.m, m) || !is_whole_bases(room_.n, n)) score *= irregular_;
@@ -40,12 +43,14 @@ class Ranking {
     return axis.base_min != axis.base_max || single % axis.base_min == 0;
   }
 
+  static double passes(int64_t other) { return std::max(1.0, static_cast<double>(other) / kUsualBase); }
+
   double loads(const cost::MatmulCost::Operand& operand, int64_t own, int64_t other, int64_t k) const {
     const int64_t width = operand.k_is_contiguous ? k : own;
     const double row_elements = std::min(static_cast<double>(width), kUsualRowElements);
     const double warm = cost_.cycles_per_element(operand, row_elements, other);
-    return static_cast<double>(own * k) * (std::max(warm, cost::MatmulCost::cold_cycles_per_element(operand, width)) +
-                                           std::max(0.0, static_cast<double>(other) / kUsualBase - 1) * warm);
+    return static_cast<double>(own * k) *
+           (std::max(warm, cost::MatmulCost::cold_cycles_per_element(operand, width)) + (passes(other) - 1) * warm);
   }
 
   const Room& room_;
@@ -76,6 +81,23 @@ int64_t regular_single(const Axis& axis, int64_t single) {
   return single;
 }
 
+// Starting a core takes time, so a small problem is quickest on few. The sum of starting and working is least where the
+// two are equal; `work` leaves some out, and is doubled for that. A caller who names only some of the cores may count
+// on them all.
+int64_t blocks_worth_starting(const Room& room, const cost::MatmulCost& cost) {
+  if (!room.has_all_cores || room.has_matrix_on_chip || room.has_fixed_base()) return room.max_blocks;
+  const auto [m, n, k] = std::array{room.m.length, room.n.length, room.k.length};
+  const double work = cost.arithmetic_cycles(m, n, k) + cost.write_out_cycles(m, n) +
+                      static_cast<double>(k) * (static_cast<double>(m) * cost.a().cold_cycles_per_element +
+                                                static_cast<double>(n) * cost.b().cold_cycles_per_element);
+  const double dispatch = cost.start_cycles(1) - cost.start_cycles(0);
+  const auto most = static_cast<double>(room.max_blocks);
+  if (work >= dispatch * most * most) return room.max_blocks;
+  const int64_t least =
+      ceil_div(m, room.m.single_max) * ceil_div(n, room.n.single_max) * ceil_div(k, room.k.single_max);
+  return std::min(room.max_blocks, std::max(least, static_cast<int64_t>(std::sqrt(2 * work / dispatch) + 1)));
+}
+
 }  // namespace
 
 [[gnu::flatten]] Shortlist<Share, 3> promising_shares(const Room& room, const cost::MatmulCost& cost) {
@@ -84,7 +106,7 @@ int64_t regular_single(const Axis& axis, int64_t single) {
     ranking.best.offer(0, {1, room.m.length, room.n.length, room.k.length});
     return ranking.best;
   }
-  for_each_single(room.k, room.max_blocks, [&](int64_t k, int64_t blocks_for_c) {
+  for_each_single(room.k, blocks_worth_starting(room, cost), [&](int64_t k, int64_t blocks_for_c) {
     int64_t previous_n = 0;
     for_each_single(room.m, blocks_for_c, [&](int64_t m, int64_t blocks_for_n) {
       const int64_t n = room.n.single_for(blocks_for_n);

@@ -15,7 +15,7 @@ struct Share {
 // handles a matrix on the chip nearly always does.
 inline double irregularity_factor(const Room& room) {
   if (room.has_matrix_on_chip) return 1.5;
-  return room.m.base_min == room.m.base_max || room.n.base_min == room.n.base_max ? 1.1 : 1.02;
+  return room.has_fixed_base() ? 1.1 : 1.02;
 }
 
 // An operand that the kernel puts into L1 itself is regular only when it is whole.

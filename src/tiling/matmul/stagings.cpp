@@ -53,7 +53,9 @@ class StagingSearch {
     const double row_bytes = static_cast<double>(blocking_.k.base) * side.operand.bytes_per_element;
     const double for_rows =
         side.operand.k_is_contiguous ? side.operand.row_cycles * rates.l1_bytes_per_cycle / row_bytes + 0.75 : 0;
-    const double for_starts = std::sqrt(base_blocks * rates.l1_load_cycles / block_cycles) + 0.5;
+    const double start_cycles =
+        rates.l1_load_cycles + static_cast<double>(side.own.base) * side.operand.k_row_start_cycles;
+    const double for_starts = std::sqrt(base_blocks * start_cycles / block_cycles) + 0.5;
     return static_cast<int64_t>(
         std::min(std::max({for_rows, for_starts, 1.0}), static_cast<double>(std::min(k_tiles_, side.max_copy_blocks))));
   }
@@ -80,11 +82,14 @@ class StagingSearch {
         std::min({room_for, std::max(a_.ideal_step, b_.ideal_step), a_.max_copy_blocks, b_.max_copy_blocks});
     consider(a_, streamed(a_, step), streamed(b_, step));
 
-    // The operand that wants longer copies gets them, out of the other's room.
+    // The operand that wants longer copies gets them, out of the other's room. Where L1 is too small for what both
+    // want, the other is cut in proportion.
     const bool a_wants_more = a_.ideal_step >= b_.ideal_step;
     const Side& longer = a_wants_more ? a_ : b_;
     const Side& shorter = a_wants_more ? b_ : a_;
-    const int64_t short_step = std::min(shorter.ideal_step, ceil_div(step, 2));
+    const int64_t wanted_bytes = 2 * (a_.ideal_step * a_.block_bytes + b_.ideal_step * b_.block_bytes);
+    const int64_t short_step = std::clamp<int64_t>(shorter.ideal_step * l1_bytes_ / wanted_bytes, 1,
+                                                   std::min(shorter.ideal_step, ceil_div(step, 2)));
     const int64_t short_copies = ceil_div(k_tiles_, short_step);
     const int64_t long_room = (l1_bytes_ / 2 - short_step * shorter.block_bytes) / longer.block_bytes;
     int64_t long_copies = ceil_div(k_tiles_, std::min(long_room, longer.ideal_step));
