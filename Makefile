@@ -7,7 +7,7 @@ BELAY = $(BUILD)/bin/belay
 # A directory that plain cmake has configured keeps its generator.
 CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo wheel test lint bench bench-tilers install clean
+.PHONY: all demo wheel test lint bench bench-tilers fit install clean
 
 all:
 	@scripts/install-packages build
@@ -46,6 +46,7 @@ bench: all
 	/usr/bin/python3 bench/scale_add.py $(BELAY)
 	/usr/bin/python3 bench/checked.py $(BELAY)
 	/usr/bin/python3 bench/sweep.py $(BELAY)
+	/usr/bin/python3 bench/profile_cost.py $(BELAY)
 	$(BUILD)/bench/cube_speed $(BELAY) examples
 
 # DATA holds reference/, the vendor's recorded answers, and measurements/, published times. Neither is in this repository.
@@ -53,12 +54,17 @@ bench-tilers: all
 	@test -d "$(DATA)/reference" || { echo "usage: make bench-tilers DATA=DIR" >&2; exit 2; }
 	@scripts/install-packages bench
 	cmake --build $(BUILD) -j $(JOBS) --target benchmarks
-	$(BUILD)/bench/fit_rates "$(DATA)/measurements/matmul_times.csv"
 	$(BUILD)/bench/matmul_tiler quality "$(DATA)/reference/matmul.csv"
 	$(BUILD)/bench/matmul_tiler tuned "$(DATA)/measurements/matmul_tuned_choices.csv"
 	$(BUILD)/bench/conv_tiler quality "$(DATA)/reference/conv3d_bp_input.csv"
 	/usr/bin/python3 bench/tiler_instructions.py $(BUILD)/bench "$(DATA)/reference"
 	$(BUILD)/bench/replay_tilings "$(DATA)/reference" 1e10
+
+fit: all
+	@test -d "$(DATA)/measurements" || { echo "usage: make fit DATA=DIR" >&2; exit 2; }
+	cmake --build $(BUILD) -j $(JOBS) --target fit_rates model_agreement
+	$(BUILD)/bench/fit_rates "$(DATA)/measurements" docs/estimates.svg
+	$(BUILD)/bench/model_agreement
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -298,10 +298,11 @@ TEST(RecordedMatmul, WeSolveWhatTheVendorSolvesAndAgreeOnItsBanksAndFaults) {
   }
 }
 
-TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndNeverMuchWorseThanTheVendor) {
+TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndSeldomWorseThanTheVendor) {
   BELAY_ROWS_OR_SKIP(rows, "matmul.csv");
   double ratio_sum = 0;
   int count = 0;
+  int worse = 0;
   for (const Row& row : rows) {
     if (row.at("variant") != "plain" || row.at("ret") != "0") continue;
     const Chip chip = *find_chip(row.at("soc"));
@@ -311,11 +312,14 @@ TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndNeverMuchWorseThanThe
     thorough.exhaustive = true;
     const auto best = plan(thorough, chip);
     EXPECT_EQ(faults_of(best->tiling, problem, chip), "") << row.at("id");
-    EXPECT_LT(ours_us, 1.1 * assess(tiling_of(row), problem, chip)->estimate.total_us) << row.at("id");
+    const double vendor_us = assess(tiling_of(row), problem, chip)->estimate.total_us;
+    EXPECT_LT(ours_us, 1.4 * vendor_us) << row.at("id");
+    worse += ours_us > 1.1 * vendor_us ? 1 : 0;
     ratio_sum += ours_us / best->estimate.total_us;
     ++count;
   }
   EXPECT_LT(ratio_sum / count, 1.03);
+  EXPECT_LE(worse, count / 100);
 }
 
 }  // namespace

@@ -114,6 +114,7 @@ class BaseSearch {
     const Cut& own;
     const Cut& other;
     int64_t block_bytes;
+    int64_t max_copy_bytes;
     double cold_cycles;
   };
 
@@ -143,8 +144,8 @@ class BaseSearch {
     const double least = start_cycles_ + waves_ * (working + compute.last_write_out);
     if (!best_.would_take(least) || (!best_.empty() && least > best_.best().score * kBlockingMargin)) return least;
 
-    const Side a{cost_.a(), m, n, room_.a_block_bytes(blocking), a_cold_cycles_};
-    const Side b{cost_.b(), n, m, room_.b_block_bytes(blocking), b_cold_cycles_};
+    const Side a{cost_.a(), m, n, room_.a_block_bytes(blocking), room_.max_a_copy_bytes, a_cold_cycles_};
+    const Side b{cost_.b(), n, m, room_.b_block_bytes(blocking), room_.max_b_copy_bytes, b_cold_cycles_};
     const int64_t l1 = room_.l1_bytes_for_operands(n.base);
     const int64_t even_step = std::max<int64_t>(1, l1 / (2 * (a.block_bytes + b.block_bytes)));
     const Load a_streamed{pass_cycles(a, k, even_step), n.tiles};
@@ -166,7 +167,7 @@ class BaseSearch {
     // An operand may stay in L1 if a whole line of its base blocks fits there. Without a second, the cube waits for it.
     const auto keep = [&](const Side& outer, Load kept, const Side& inner, Load streamed) {
       const int64_t line_bytes = outer.block_bytes * k.tiles;
-      if (outer.other.tiles == 1 || line_bytes + 2 * inner.block_bytes > l1) return;
+      if (outer.other.tiles == 1 || line_bytes > std::min(outer.max_copy_bytes, l1 - 2 * inner.block_bytes)) return;
       const bool has_second = outer.own.tiles > 1 && 2 * (line_bytes + inner.block_bytes) <= l1;
       kept.passes = 1;
       if (even_step < k.tiles && outer.operand.k_is_contiguous) kept.pass_cycles = pass_cycles(outer, k, k.tiles);

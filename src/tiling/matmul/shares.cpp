@@ -81,6 +81,12 @@ int64_t regular_single(const Axis& axis, int64_t single) {
   return single;
 }
 
+// Rounded up to the alignment of the operand's rows, if they run along this axis.
+int64_t in_whole_lines(const Axis& axis, const cost::MatmulCost::Operand& operand, int64_t single) {
+  const int64_t rounded = ((single - 1) | operand.rows.piece_mask) + 1;
+  return operand.k_is_contiguous || rounded > axis.single_max || rounded % axis.single_unit != 0 ? single : rounded;
+}
+
 // Starting a core takes time, so a small problem is quickest on few. The sum of starting and working is least where the
 // two are equal; `work` leaves some out, and is doubled for that. A caller who names only some of the cores may count
 // on them all.
@@ -121,6 +127,8 @@ int64_t blocks_worth_starting(const Room& room, const cost::MatmulCost& cost) {
   const Shortlist<Share, 3> largest_grids = ranking.best;
   for (const auto& [score, share] : largest_grids)
     offer_if_new(regular_single(room.m, share.m), regular_single(room.n, share.n), regular_single(room.k, share.k));
+  const Share& first = largest_grids.best().item;
+  offer_if_new(in_whole_lines(room.m, cost.a(), first.m), in_whole_lines(room.n, cost.b(), first.n), first.k);
   // Two blocks on one cube core take turns, which may lose to a single block.
   if (cost.waves(2) > 1) offer_if_new(room.m.single_for(1), room.n.single_for(1), room.k.single_for(1));
   return ranking.best;
