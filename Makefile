@@ -67,7 +67,7 @@ fit: all
 	$(BUILD)/bench/model_agreement
 
 install: all
-	cmake --install $(BUILD) --prefix $(PREFIX)
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
 	rm -rf $(BUILD)
