@@ -130,6 +130,24 @@ MatmulEngine::Block next_asynchronous_block(const MatmulCall& current) {
   return current.engine.block_at(progress.fetched++);
 }
 
+// No page says what an M or N of 0 does. Published operators pass it, ignore what Iterate answers and fetch a whole
+// block.
+void iterate_despite_zero_shape(const MatmulCall& current) {
+  MatmulSettings& matmul = current.matmul;
+  if (matmul.restarts || matmul.single_k == 0 || (matmul.single_m != 0 && matmul.single_n != 0)) return;
+  const Call& call = current.unit.call;
+  current.unit.core.explain(call.where, rule::kBeyondCann, Severity::kWarning, [&](Finding& finding) {
+    finding.message =
+        fmt::format("{} fetches a block although singleCore{} was set to 0; Belay takes the tiling's value", call.api,
+                    matmul.single_m == 0 ? 'M' : 'N');
+    finding.hint = "give SetSingleShape the block's real size, or -1 to keep the tiling's";
+  });
+  if (matmul.single_m == 0) matmul.single_m = -1;
+  if (matmul.single_n == 0) matmul.single_n = -1;
+  matmul.restarts = true;
+  matmul_iterate(call, matmul, false, true, {});
+}
+
 [[noreturn]] void refuse_fetch(const MatmulCall& current) {
   const Call& call = current.unit.call;
   const machine::MatmulProduct product = machine::product_of(current.unit, current.matmul);
@@ -217,6 +235,7 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
     if (output.waits) unit.order(Pipe::kMte2, Pipe::kScalar);
     return;
   }
+  if (!progress.is_asynchronous && !progress.has_result) iterate_despite_zero_shape(current);
   if (!progress.is_asynchronous && !progress.has_result) refuse_fetch(current);
   current.enter(copy.space != Space::kNone ? copy : output.view);
   if (progress.is_asynchronous) {

@@ -288,6 +288,18 @@ TEST(CubeMatmul, APairOfVectorCoresSharesOneProduct) {
   expect_once(static_cast<Matmul<Shared, Shared, Nd<float>, Nd<float>, kDualMaster>*>(nullptr));
 }
 
+TEST(CubeMatmul, AFetchAfterAShapeOfZeroGetsTheTilingsBlock) {
+  Mixed mixed(16, 32, 16);
+  const auto c = mixed.device.output<float>(512);
+  mixed.run<HalfMatmul<>>([&](auto& mm, TPipe&) {
+    mm.SetSingleShape(0, 0, 16);
+    EXPECT_FALSE(mm.Iterate());
+    mm.GetTensorC(c);
+  });
+  EXPECT_THAT(mixed.first_finding(), HasSubstr("[beyond-cann]"));
+  EXPECT_EQ(values_of(c), mixed.expected());
+}
+
 TEST(CubeMatmul, NamesMisuse) {
   Mixed mixed(16, 32, 16);
   const auto c = mixed.device.output<float>(512);
@@ -303,11 +315,11 @@ TEST(CubeMatmul, NamesMisuse) {
   EXPECT_EQ(finding(with_bias), "");
   EXPECT_THAT(finding([&](auto& mm) { mm.GetTensorC(c); }), HasSubstr("before an Iterate"));
   EXPECT_THAT(finding([&](auto& mm) {
-                mm.SetSingleShape(0, 0, 16);
+                mm.SetSingleShape(16, 32, 0);
                 mm.Iterate();
                 mm.GetTensorC(c);
               }),
-              HasSubstr("singleCoreK are 0, 0 and 16"));
+              HasSubstr("singleCoreK are 16, 32 and 0"));
   EXPECT_THAT(finding([&](auto& mm) { mm.IterateAll(c[64]); }), HasSubstr("[gm-out-of-bounds]"));
   EXPECT_THAT(finding([&](auto& mm) {
                 mm.SetTail(-16);
