@@ -6,6 +6,7 @@
 #include "isa/support.h"
 #include "runner/expectation.h"
 #include "runner/pipeline.h"
+#include "runner/unset_variables.h"
 
 namespace belay::runner {
 namespace {
@@ -105,11 +106,15 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
   BELAY_TRY(materialize_all(operators, session.request));
   const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
   if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
-  if (!BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators))) return false;
-  if (session.request.is_timing_only()) return true;
-  for (const TensorPtr& tensor : results_of(operators, expectations))
-    report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
-  return true;
+  const bool is_complete = BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators));
+  if (is_complete && !session.request.is_timing_only()) {
+    for (const TensorPtr& tensor : results_of(operators, expectations))
+      report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
+  }
+  for (size_t i = 0; i < operators.size() && session.error_count != 0; ++i) {
+    if (const auto& tiling = report.operators[i].tiling) look_for_unset_variable(session, operators[i], *tiling);
+  }
+  return is_complete;
 }
 
 Result<Report> report_on(Session& session, Goal goal) {
