@@ -158,6 +158,14 @@ TEST_F(Findings, ParamRange) {
   });
 }
 
+TEST_F(Findings, AComparisonMayMaskOffWhatLiesPastItsSource) {
+  expect_twins("ub-out-of-bounds", [](Ub& ub, bool faulty) {
+    const auto bits = ub.filled<uint8_t>(32);
+    CompareScalar(bits, ub.with(counting<float>(8)), 3.0F, CMPMODE::LT, faulty ? 9 : 8, 1, {1, 1, 8, 8});
+    EXPECT_EQ(bits.GetValue(0), 7);
+  });
+}
+
 TEST_F(Findings, Queues) {
   const auto with_queue = [](const std::function<void(TQue<TPosition::VECIN, 1>&, LocalTensor<float>, bool)>& use) {
     return [=](Ub& ub, bool faulty) {

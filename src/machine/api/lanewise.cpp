@@ -48,6 +48,26 @@ Lanes whole_repeats(Core& core, const Call& call, const Extent& extent, uint64_t
   return Lanes::rows(count / per_repeat, per_repeat);
 }
 
+bool leaves_buffer(const Operand& operand) {
+  return operand.address - operand.buffer.begin + operand.reach_bytes() > operand.buffer.bytes;
+}
+
+// Where a whole repeat would pass the end of a source, the bits that the mask leaves out are garbage that the author
+// has not asked for. They are left unwritten, and reading their lanes is no fault.
+Lanes compared_lanes(Core& core, const Call& call, const Extent& extent, const Strided& src0, const Strided& src1,
+                     uint64_t per_repeat) {
+  const auto overruns = [&](const Lanes& lanes) {
+    const auto leaves = [&](const Strided& src) {
+      return src.view.space == Space::kUnified && leaves_buffer(machine::strided(core, src, lanes, per_repeat));
+    };
+    return leaves(src0) || leaves(src1);
+  };
+  const Lanes whole = whole_repeats(core, call, extent, per_repeat);
+  if (extent.form == Extent::Form::kCount || !overruns(whole)) return whole;
+  const Lanes masked = machine::resolve(core, call, extent, per_repeat);
+  return masked.total_span() == 0 || overruns(masked) ? whole : masked;
+}
+
 View compare_register() {
   return {.address = isa::kCompareMaskRegister, .space = Space::kRegister, .type = DataType::kUint8};
 }
@@ -138,8 +158,8 @@ void compare(const Call& call, isa::Comparison comparison, const Extent& extent,
   const uint64_t per_repeat = machine::lanes_per_repeat(src0.view.type, src0.view.type);
   core.require_same_type(call, src0.view, src1.view);
   const bool obeys_mask = dst == nullptr || core.is_arch_3002();
-  const Lanes lanes =
-      obeys_mask ? machine::resolve(core, call, extent, per_repeat) : whole_repeats(core, call, extent, per_repeat);
+  const Lanes lanes = obeys_mask ? machine::resolve(core, call, extent, per_repeat)
+                                 : compared_lanes(core, call, extent, src0, src1, per_repeat);
   const Operand bits = dst == nullptr ? machine::bit_operand(core, compare_register(), lanes, 0)
                                       : machine::bit_operand(core, *dst, lanes, per_repeat / 8);
   machine::issue_vector(
