@@ -24,6 +24,22 @@ Result<std::vector<host::OperatorDescription>> describe(const fs::path& director
   return library->description().operators;
 }
 
+// The project's own interface may broadcast or cast first. A call that skips this can look like a fault of the kernel.
+std::string notice_of_own_interface(const fs::path& project) {
+  for (const char* folder : {"op_host", "op_host/op_api", "op_api"}) {
+    std::error_code absent;
+    for (const fs::path file : fs::directory_iterator(project / folder, absent)) {
+      if (!file.filename().string().starts_with("aclnn_") || file.extension() != ".cpp") continue;
+      return fmt::format("#pragma message({})\n",
+                         toolchain::string_literal(fmt::format(
+                             "Belay does not build the hand-written {}/{}; these functions pass their arguments "
+                             "straight to the operator",
+                             folder, file.filename().string())));
+    }
+  }
+  return "";
+}
+
 // Replaces only a link, so that a real installation in that place comes to no harm.
 Status link(const fs::path& target, const fs::path& name) {
   BELAY_TRY(make_directory(name.parent_path()));
@@ -81,6 +97,7 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
     for (const host::OperatorDescription& op : BELAY_TRY(describe(project))) {
       if (!types.insert(op.type).second) return error("two of the projects have an operator {}", op.type);
       sources.push_back(BELAY_TRY(toolchain::aclnn_source(op, fs::absolute(project), request.soc)));
+      sources.back().header += notice_of_own_interface(project);
     }
   }
 

@@ -184,6 +184,7 @@ TEST(Aclnn, AnOperatorWithoutOutputsChangesTheTensorsOfAList) {
   *list.GetDataPtr<int32_t>(2) += *list.GetDataPtr<int32_t>(0);
 })"}
       .write_to(project);
+  project.write("op_host/aclnn_probe.cpp", "#include \"opdev/op_executor.h\"\n");
   const std::string home = project.scratch("home");
   ASSERT_EQ(belay({"aclnn", project.root(), "-o", home}).status, 0);
   const Finished built = build_aclnn_caller(project, home, R"(#include <cstdio>
@@ -208,6 +209,7 @@ int main() {
   std::printf("%d", value);
 })");
   ASSERT_EQ(built.status, 0) << built.output;
+  EXPECT_THAT(built.output, HasSubstr("does not build the hand-written op_host/aclnn_probe.cpp"));
   EXPECT_THAT(run_aclnn_caller(project, home).output, testing::EndsWith("\n24"));  // after a warning
 }
 
