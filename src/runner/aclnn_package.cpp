@@ -28,7 +28,8 @@ Result<std::vector<host::OperatorDescription>> describe(const fs::path& director
 std::string notice_of_own_interface(const fs::path& project) {
   for (const char* folder : {"op_host", "op_host/op_api", "op_api"}) {
     std::error_code absent;
-    for (const fs::path file : fs::directory_iterator(project / folder, absent)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(project / folder, absent)) {
+      const fs::path& file = entry.path();
       if (!file.filename().string().starts_with("aclnn_") || file.extension() != ".cpp") continue;
       return fmt::format("#pragma message({})\n",
                          toolchain::string_literal(fmt::format(

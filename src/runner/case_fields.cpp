@@ -94,6 +94,9 @@ Status check_each(const Json& description, const char* list, std::span<const Fie
 Status check_case_fields(const Json& description) {
   if (!description.is_object()) return error("it is {}, and must be an object", shown(description));
   BELAY_TRY(check_fields(description, kCaseFields, ""));
+  // Such a case has "fuzz" in place of its shapes.
+  if (!description.value("fuzz_impl", "").empty())
+    return error("Belay does not support fuzz_impl; `belay sweep` chooses shapes");
   BELAY_TRY(check_each(description, "input_desc", kTensorFields));
   BELAY_TRY(check_each(description, "output_desc", kTensorFields));
   return check_each(description, "attr", kAttributeFields);

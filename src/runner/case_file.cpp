@@ -95,8 +95,6 @@ Status read_reference(const std::string& written, const Json& attributes, FiledC
 
 Status read_case(const Json& description, size_t combination, FiledCase& filed) {
   filed.op_type = description.at("op").get<std::string>();
-  if (!description.value("fuzz_impl", "").empty())
-    return error("Belay does not support fuzz_impl; `belay sweep` chooses shapes");
   for (const Json& input : description.value("input_desc", Json::array()))
     filed.inputs.push_back(BELAY_TRY(read_tensor(input, combination, filed.file)));
   for (const Json& output : description.value("output_desc", Json::array()))

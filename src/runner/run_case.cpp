@@ -81,6 +81,18 @@ Result<TensorReport> judge(Session& session, const TensorPtr& tensor, const std:
   return report;
 }
 
+Result<bool> run_and_judge(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
+                           TensorTable& tensors, Report& report) {
+  BELAY_TRY(materialize_all(operators, session.request));
+  const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
+  if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
+  if (!BELAY_TRY(run_pipeline(session, library, operators, Goal::kRun, report.operators))) return false;
+  if (session.request.is_timing_only()) return true;
+  for (const TensorPtr& tensor : results_of(operators, expectations))
+    report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
+  return true;
+}
+
 // True if the case reached its end.
 Result<bool> take_steps(Session& session, Goal goal, Report& report) {
   const auto library = BELAY_TRY(HostLibrary::open(session));
@@ -101,18 +113,12 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
   for (const auto& [name, list] : tensors) {
     for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
   }
-  if (goal != Goal::kRun) return run_pipeline(session, *library, operators, goal, report.operators);
-
-  BELAY_TRY(materialize_all(operators, session.request));
-  const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
-  if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
-  const bool is_complete = BELAY_TRY(run_pipeline(session, *library, operators, goal, report.operators));
-  if (is_complete && !session.request.is_timing_only()) {
-    for (const TensorPtr& tensor : results_of(operators, expectations))
-      report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
-  }
+  const bool is_complete =
+      BELAY_TRY(goal == Goal::kRun ? run_and_judge(session, *library, operators, tensors, report)
+                                   : run_pipeline(session, *library, operators, goal, report.operators));
   for (size_t i = 0; i < operators.size() && session.error_count != 0; ++i) {
-    if (const auto& tiling = report.operators[i].tiling) look_for_unset_variable(session, operators[i], *tiling);
+    look_for_unset_variable(session, operators[i], report.operators[i].tiling);
+    if (!report.operators[i].tiling) break;
   }
   return is_complete;
 }

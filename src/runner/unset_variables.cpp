@@ -52,16 +52,18 @@ std::vector<std::string> differences(const host::Tiling& layout, const host::Til
 
 }  // namespace
 
-void look_for_unset_variable(Session& session, const BoundOperator& bound, const host::Tiling& tiling) {
+void look_for_unset_variable(Session& session, const BoundOperator& bound, const std::optional<host::Tiling>& tiling) {
   const Request& request = session.request;
   if (request.checks == check::Level::kOff || request.isolation == Isolation::kNone || request.sink ||
       request.replay.is_wanted())
     return;
+  // A crash is worth the two calls. A refusal is too common, and a hang too slow.
+  if (!tiling && std::ranges::count(session.findings, rule::kTilingResultInvalid, &Finding::rule) == 0) return;
   const host::Case problem = bound.host_case(true);
   const auto one = tile_on_stack_of(kFirstFilling, session, problem);
   const auto other = tile_on_stack_of(kSecondFilling, session, problem);
   if (!one || !other) return;
-  const std::vector<std::string> names = differences(tiling, *one, *other);
+  const std::vector<std::string> names = differences(tiling.value_or(*one), *one, *other);
   if (names.empty()) return;
   Finding finding = Finding::at(
       bound.op->tiling_place.location(), rule::kUninitializedUse, Severity::kWarning,

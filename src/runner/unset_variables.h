@@ -8,8 +8,8 @@
 namespace belay::runner {
 
 // Calls the tiling function twice more, silently, on stacks filled with different bytes. That shows the variables of
-// the function itself, and not always those of what it calls. `tiling` is its first answer. A finding goes first,
-// as the likely cause of the others.
-void look_for_unset_variable(Session& session, const BoundOperator& bound, const host::Tiling& tiling);
+// the function itself, and not always those of what it calls. `tiling` is its first answer, if any. A finding goes
+// first, as the likely cause of the others.
+void look_for_unset_variable(Session& session, const BoundOperator& bound, const std::optional<host::Tiling>& tiling);
 
 }  // namespace belay::runner

@@ -151,6 +151,8 @@ TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
               HasSubstr("[0].value_range is"));
   EXPECT_THAT(complaint(R"("input_desc": {"type": "float"})"), HasSubstr("input_desc is {"));
   EXPECT_THAT(complaint(R"("error_threshold": 0.1)"), HasSubstr("error_threshold is 0.1"));
+  EXPECT_THAT(complaint(R"("fuzz_impl": "f.py:f", "input_desc": [{"type": "float", "shape": "fuzz"}])"),
+              HasSubstr("does not support fuzz_impl"));
   EXPECT_EQ(complaint(R"("attr": [{"value": 1}])"), "attr[0].name is missing");
 
   folder.write("deep.json", std::string(100000, '[') + std::string(100000, ']'));
