@@ -9,10 +9,6 @@
 namespace belay::runner {
 namespace {
 
-// Small words, so that a size or a divisor made of one is more likely to give a result than a crash.
-constexpr uint32_t kFirstFilling = 1;
-constexpr uint32_t kSecondFilling = 2;
-
 [[gnu::noinline, gnu::no_sanitize_address]] void fill_stack(uint32_t word) {
   volatile uint32_t words[16384];
   for (volatile uint32_t& each : words) each = word;
@@ -60,10 +56,12 @@ void look_for_unset_variable(Session& session, const BoundOperator& bound, const
   // A crash is worth the two calls. A refusal is too common, and a hang too slow.
   if (!tiling && std::ranges::count(session.findings, rule::kTilingResultInvalid, &Finding::rule) == 0) return;
   const host::Case problem = bound.host_case(true);
-  const auto one = tile_on_stack_of(kFirstFilling, session, problem);
-  const auto other = tile_on_stack_of(kSecondFilling, session, problem);
-  if (!one || !other) return;
-  const std::vector<std::string> names = differences(tiling.value_or(*one), *one, *other);
+  // Small words, so that a size or a divisor made of one gives a result; and 0, to bring a crash about again.
+  const auto one = tile_on_stack_of(1, session, problem);
+  const auto other = tile_on_stack_of(tiling ? 2 : 0, session, problem);
+  if (!one && !other) return;
+  const std::vector<std::string> names =
+      one && other ? differences(tiling.value_or(*one), *one, *other) : std::vector<std::string>{"whether it crashes"};
   if (names.empty()) return;
   Finding finding = Finding::at(
       bound.op->tiling_place.location(), rule::kUninitializedUse, Severity::kWarning,
