@@ -204,6 +204,12 @@ TEST(MatmulTiler, StartsFewCoresForASmallProblemUnlessTheCallerCountedThem) {
   EXPECT_EQ(plan(problem, k910B)->tiling.blocks, 8);
 }
 
+TEST(MatmulTiler, GivesACInUbOneColumnOfBaseBlocksWhereThatIsCheap) {
+  const MatmulTiling tiling =
+      plan({.shape = {640, 1024, 512}, .c = {Element::kFloat32, {}, Position::kUb}, .max_blocks = 48}, k910B)->tiling;
+  EXPECT_EQ(tiling.base_n, tiling.single_n);
+}
+
 TEST(MatmulTiler, CopiesLongerRowsWhereTheyStartInsideALine) {
   const auto row_elements = [](int32_t k) {
     const MatmulTiling tiling = plan({.shape = {1536, 64, k}}, k910B)->tiling;

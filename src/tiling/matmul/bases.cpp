@@ -11,6 +11,7 @@ constexpr int64_t kSidesTried = 3;
 constexpr int64_t kAreaGivenUp = 3;
 constexpr int64_t kUsualSide = 256;
 constexpr double kLongRowBytes = 4096;
+constexpr double kSeveralColumnsFactor = 1.1;
 constexpr int64_t kMostTilesToBalance = 4;  // with more, a short last tile matters less than a round size
 
 // The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none.
@@ -214,9 +215,11 @@ Blocking smallest_blocking(const Share& share, const Room& room) {
 double irregularity_of(const Blocking& blocking, const Room& room) {
   const auto is_whole = [](const Cut& cut) { return cut.tiles == 1 || cut.tiles * cut.base == cut.single; };
   const double factor = irregularity_factor(room);
-  return (is_whole(blocking.m) && is_whole(blocking.n) ? 1 : factor) *
-         (divides_matrix({blocking.blocks, blocking.m.single, blocking.n.single, blocking.k.single}, room) ? 1
-                                                                                                           : factor);
+  const Share share{blocking.blocks, blocking.m.single, blocking.n.single, blocking.k.single};
+  // A kernel that stores C's blocks itself may follow them only along M.
+  const double for_columns = room.has_c_on_chip && blocking.n.tiles > 1 ? kSeveralColumnsFactor : 1;
+  return (is_whole(blocking.m) && is_whole(blocking.n) ? 1 : factor) * (divides_matrix(share, room) ? 1 : factor) *
+         for_columns;
 }
 
 }  // namespace belay::tiling::matmul

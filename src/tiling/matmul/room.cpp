@@ -75,6 +75,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
     : order(order_of(problem)),
       has_matrix_on_chip(problem.a.position != Position::kGlobal || problem.b.position != Position::kGlobal ||
                          problem.c.position != Position::kGlobal),
+      has_c_on_chip(problem.c.position != Position::kGlobal),
       has_all_cores(problem.max_blocks >= chip.cube_cores),
       max_blocks(std::min({problem.max_blocks, chip.max_blocks, problem.bounds.blocks.max})),
       limit{

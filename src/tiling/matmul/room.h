@@ -82,6 +82,7 @@ class Room {
   Axis m, n, k;
   Range order;
   bool has_matrix_on_chip;
+  bool has_c_on_chip;
   bool has_all_cores;
   int64_t max_blocks;
   BufferBytes limit;
