@@ -151,6 +151,7 @@ void follow_through_l2(Trace& trace) {
   std::vector<Cursor> cursors;
   cursors.reserve(trace.places.size());
   std::vector<Cursor*> cores;
+  cores.reserve(trace.places.size());
   for (size_t place = 0; place < trace.places.size(); ++place) cores.push_back(&cursors.emplace_back(trace, place));
   Crowds crowds;
   while (!cores.empty()) {
