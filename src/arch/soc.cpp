@@ -13,12 +13,12 @@ constexpr uint64_t kMiB = uint64_t{1} << 20;
 constexpr uint64_t kGiB = uint64_t{1} << 30;
 
 // clang-format off
-//                    arch         CCE  split  UB          L1          held L0A        L0B        L0C         bias  fix   reg  L2   workspace  groups
+//                    arch         CCE  split  UB          L1          held L0A        L0B        L0C         bias  fix   reg  L2   workspace  groups        above UB
 constexpr Core k1001{Arch::k1001, 100, false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   110, 2 * kMiB,  kUnsupported};
 constexpr Core k2002{Arch::k2002, 200, false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   114, 2 * kMiB,  kUnsupported};
 constexpr Core k2201{Arch::k2201, 220, true,  192 * kKiB, 512 * kKiB,  256, 64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   110, 16 * kMiB, kMiB};
 constexpr Core k3002{Arch::k3002, 300, false, 248 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   256, 2 * kMiB,  kUnsupported};
-constexpr Core k3510{Arch::k3510, 310, true,  248 * kKiB, 512 * kKiB,  0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 4096, 4096, 256, 100, 16 * kMiB, kUnsupported};
+constexpr Core k3510{Arch::k3510, 310, true,  248 * kKiB, 512 * kKiB,  0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 4096, 4096, 256, 100, 16 * kMiB, kUnsupported, 8 * kKiB};
 // clang-format on
 
 constexpr Family k910{"ascend910", "Ascend910A", 0, k1001};

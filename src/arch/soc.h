@@ -39,6 +39,9 @@ struct Core {
   uint32_t l2_bytes_per_cycle;
   uint32_t system_workspace_bytes;
   uint32_t group_workspace_bytes;  // for cube groups and group barriers, or kUnsupported
+  uint32_t compiler_ub_bytes = 0;  // above ub_bytes, for the compiler's own use unless a flag gives them up
+
+  constexpr uint32_t physical_ub_bytes() const { return ub_bytes + compiler_ub_bytes; }
 };
 
 struct Family {

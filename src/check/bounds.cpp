@@ -67,6 +67,17 @@ bool Bounds::check_local(const Instruction& instruction, const Operand& operand,
                              : "InitBuffer takes bytes, and most calls take elements; compare the two";
         });
   }
+  const uint64_t ub_bytes = context_.soc.core().ub_bytes;
+  if (is_inside && operand.space == isa::Space::kUnified && operand.address + reach > ub_bytes &&
+      !is_ub_overcommitted_) {
+    context_.reporter.explain(instruction.where, rule::kUbCapacity, Severity::kWarning, [&](Finding& finding) {
+      finding.message = fmt::format("{} {} UB up to byte {}, and the compiler keeps what lies above {} for itself",
+                                    instruction.api, verb(writes), operand.address + reach, ub_bytes);
+      finding.hint =
+          "stay below that, or build with --cce-disable-asc-reserved-ubuf and --cce-disable-vf-stack-reserved-ubuf and "
+          "turn this warning off";
+    });
+  }
   if (is_inside && (operand.address & (operand.alignment_bytes - 1)) != 0) {
     context_.reporter.explain(instruction.where, rule::kUbMisaligned, Severity::kError, [&](Finding& finding) {
       finding.message =

@@ -20,8 +20,8 @@ Range in_bits(Range bytes) { return {8 * bytes.begin, 8 * bytes.end}; }
 }  // namespace
 
 Definedness::Definedness(Context& context, LocalValues values)
-    : context_(context), values_(values), bits_(context.soc.core().ub_bytes + isa::kRegisterBytes) {
-  const uint64_t ub_bytes = context.soc.core().ub_bytes;
+    : context_(context), values_(values), bits_(context.soc.core().physical_ub_bytes() + isa::kRegisterBytes) {
+  const uint64_t ub_bytes = context.soc.core().physical_ub_bytes();
   bits_.define(in_bits({ub_bytes, ub_bytes + isa::kRegisterBytes}));
 }
 
@@ -33,7 +33,7 @@ void Definedness::read(const isa::Instruction& instruction, Taints& global) {
 }
 
 void Definedness::note_allocated(Space space, Range bytes) {
-  if (space == Space::kUnified) bits_.age(in_bits(bytes.within({0, context_.soc.core().ub_bytes})));
+  if (space == Space::kUnified) bits_.age(in_bits(bytes.within({0, context_.soc.core().physical_ub_bytes()})));
 }
 
 void Definedness::note_exposed(Space space, Range bytes) {
@@ -43,12 +43,12 @@ void Definedness::note_exposed(Space space, Range bytes) {
 
 void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
   const Range bytes = hull_of(lost).within({lost.buffer.begin, lost.buffer.begin + lost.buffer.bytes});
-  if (lost.space != Space::kUnified || bytes.empty() || bytes.end > context_.soc.core().ub_bytes) return;
+  if (lost.space != Space::kUnified || bytes.empty() || bytes.end > context_.soc.core().physical_ub_bytes()) return;
   bits_.spoil(in_bits(bytes), origins.add({Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
 }
 
 uint64_t Definedness::first_bit(const Operand& operand) const {
-  return 8 * (operand.address + (operand.space == Space::kRegister ? context_.soc.core().ub_bytes : 0));
+  return 8 * (operand.address + (operand.space == Space::kRegister ? context_.soc.core().physical_ub_bytes() : 0));
 }
 
 OriginId Definedness::origin_here(Kind kind, const Operand& operand, Range addresses, bool is_doubtful) {

@@ -28,7 +28,7 @@ constexpr uint32_t kBytesPerSparseIndexByte = 4;
 
 constexpr uint64_t capacity_bytes(Space space, const arch::Core& core) {
   switch (space) {
-    case Space::kUnified: return core.ub_bytes;
+    case Space::kUnified: return core.physical_ub_bytes();
     case Space::kL1: return core.l1_bytes;
     case Space::kL0A: return core.l0a_bytes;
     case Space::kL0B: return core.l0b_bytes;

@@ -46,7 +46,7 @@ Chip::Chip(const Launch& request, std::function<void(Scheduler::Task&)> body)
       mix(core_mix(request.type, *request.soc)),
       scheduler(core_count(), size_t{resident_blocks(request.type, *request.soc)} * (mix.cube + mix.vector),
                 std::min<size_t>(request.jobs, core_count()), std::move(body)),
-      unified_buffers(request.soc->core().ub_bytes),
+      unified_buffers(request.soc->core().physical_ub_bytes()),
       cube_memories(isa::cube_memory_bytes(request.soc->core())),
       history(
           request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync) {

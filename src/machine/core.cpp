@@ -41,7 +41,7 @@ Core::Core(Chip& shared, Scheduler::Task& task)
   name = chip.core_name(index);
   if (timing::Recording* recording = chip.launch.recording)
     recorder = std::make_unique<timing::Recorder>(*recording, index, chip.launch.auto_sync);
-  std::memset(unified(), exec::kUndefinedByte, soc().core().ub_bytes);
+  std::memset(unified(), exec::kUndefinedByte, soc().core().physical_ub_bytes());
   this_threads_core = this;
 }
 

@@ -344,5 +344,17 @@ TEST(SharedBytes, AgreeWithOneFlagForEachByte) {
   }
 }
 
+TEST(PlacedTensors, MayReachThe950sReservedBytesWithAWarning) {
+  const auto filling_at = [](uint32_t address) {
+    return Device("Ascend950PR_9589").run([&] {
+      const AscendC::LocalTensor<float> top(AscendC::TPosition::VECCALC, address, 1024);
+      AscendC::Duplicate(top, 1.0F, 1024);
+    });
+  };
+  EXPECT_EQ(filling_at(244 * 1024), Rules{});
+  EXPECT_EQ(filling_at(252 * 1024), Rules{"ub-capacity?"});
+  EXPECT_EQ(filling_at(253 * 1024), Rules{"ub-out-of-bounds"});
+}
+
 }  // namespace
 }  // namespace belay::test

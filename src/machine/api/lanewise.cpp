@@ -185,7 +185,7 @@ void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, 
     core.look_at(machine::register_operand(isa::kCompareMaskRegister, isa::kCompareMaskBytes));
     // The register holds the low 32 bits of what GetPhyAddr gave for the selector.
     bits = {.address = static_cast<uint32_t>(held - reinterpret_cast<uint64_t>(core.unified())),
-            .buffer_bytes = core.soc().core().ub_bytes,
+            .buffer_bytes = core.soc().core().physical_ub_bytes(),
             .space = Space::kUnified,
             .type = DataType::kUint8};
   }

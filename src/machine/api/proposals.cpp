@@ -46,7 +46,7 @@ Operand whole(const Core& core, const View& proposals, uint64_t first, uint64_t 
 
 Operand column(const Core& core, const View& proposals, uint64_t first, uint64_t count, uint64_t field) {
   const Operand operand = machine::spread(core, element(proposals, first, field), Lanes::rows(1, count),
-                                    size_bytes(proposals.type, kFields), 0);
+                                          size_bytes(proposals.type, kFields), 0);
   // Where the tensor itself starts off a block, so does the field, and the checker says so.
   return aligned_if(field == 0 || proposals.address % arch::kBlockBytes != 0, operand);
 }
@@ -55,7 +55,7 @@ Operand column(const Core& core, const View& proposals, uint64_t first, uint64_t
 long double score_of(const Core& core, const View& proposals, uint64_t index) {
   const View score = element(proposals, index, kScoreField);
   const bool is_inside =
-      score.space == Space::kUnified && score.address + size_bytes(score.type) <= core.soc().core().ub_bytes;
+      score.space == Space::kUnified && score.address + size_bytes(score.type) <= core.soc().core().physical_ub_bytes();
   const long double value = is_inside ? load_value(score.type, core.unified() + score.address, 0) : 0;
   return std::isnan(value) ? INFINITY : value;
 }
@@ -70,7 +70,8 @@ struct List {
 
 void merge(Core& core, const Call& call, const View& dst, std::span<List> lists, bool stop_when_exhausted) {
   const auto issue = [&](const List& list, uint64_t done, uint64_t count) {
-    Operand operands[] = {whole(core, dst, done - count, count), whole(core, list.proposals, list.taken - count, count)};
+    Operand operands[] = {whole(core, dst, done - count, count),
+                          whole(core, list.proposals, list.taken - count, count)};
     for (Operand& operand : operands) operand.alignment_bytes = size_bytes(dst.type, kFields);
     machine::issue_vector(core, call, Opcode::kPermute, {operands[0]}, {operands[1]});
   };
@@ -133,7 +134,8 @@ void merge_proposals(const Call& call, const View& dst, const View* lists, const
   uint64_t total = 0;
   for (size_t i = 0; i < used.size(); ++i)
     total += used[i].length = core.within(call, "elementLengths", lengths[i], kMaxListLength);
-  for (uint64_t repeat = 0, count = core.within(call, "repeatTimes", repeats, arch::kMaxRepeats); repeat < count; ++repeat) {
+  for (uint64_t repeat = 0, count = core.within(call, "repeatTimes", repeats, arch::kMaxRepeats); repeat < count;
+       ++repeat) {
     for (size_t i = 0; i < used.size(); ++i) used[i] = {element(lists[i], repeat * total), used[i].length};
     merge(core, call, element(dst, repeat * total), used, stop_when_exhausted);
   }

@@ -19,7 +19,7 @@ constexpr uint32_t kTransposeBlocks = 16;
 // checker will report.
 const uint8_t* peek(Core& core, const Operand& operand) {
   core.look_at(operand);
-  const uint64_t ub_bytes = core.soc().core().ub_bytes;
+  const uint64_t ub_bytes = core.soc().core().physical_ub_bytes();
   const bool inside = operand.space == Space::kUnified && operand.address <= ub_bytes &&
                       operand.reach_bytes() <= ub_bytes - operand.address;
   return inside ? core.unified() + operand.address : nullptr;
@@ -59,7 +59,7 @@ uint64_t count_kept(Core& core, const Operand& pattern) {
 // The tensor that a result of GetPhyAddr points at. Which buffer it came from is no longer known.
 View from_pointer(const Core& core, uint64_t pointer, DataType type) {
   return {.address = pointer - reinterpret_cast<uint64_t>(core.unified()),
-          .buffer_bytes = core.soc().core().ub_bytes,
+          .buffer_bytes = core.soc().core().physical_ub_bytes(),
           .space = Space::kUnified,
           .type = type};
 }
