@@ -46,7 +46,9 @@ void set_saturation(const Call& call, bool saturates) {
   core.control.saturates = saturates;
   if (saturates && core.kind == machine::CoreKind::kCube) {
     core.report(call, rule::kUnsupportedApi, Severity::kWarning,
-                "{} asks for saturation, which Belay gives the vector unit alone; the cube's results still overflow to infinity", call.api);
+                "{} asks for saturation, which Belay gives the vector unit alone; the cube's results still overflow to "
+                "infinity",
+                call.api);
   }
 }
 

@@ -44,7 +44,7 @@ void keep_lock(const OpenFile& file) {
   struct stat status {};
   const std::lock_guard lock(mutex);
   if (fstat(file.descriptor, &status) == 0 && kept.emplace(status.st_dev, status.st_ino).second)
-    static_cast<void>(mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file.descriptor, 0));
+    std::ignore = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file.descriptor, 0);
 }
 
 bool remove_unless_held(const fs::path& path) {

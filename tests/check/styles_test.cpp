@@ -164,11 +164,11 @@ TEST_F(Styles, ParametersThatDoNotFit) {
     const DataCopyParams in_bytes(1, past + 64, 0, 0);
     here(), DataCopyPad(ub.fresh<float>(past / 2), far, in_bytes, {});
   });
-  faulty("param-range", [&](Ub& ub) {
-    here(), DataCopyPad(ub.fresh<float>(8), far, DataCopyExtParams(past + 1, 4, 0, 0, 0), {});
-  });
+  faulty("param-range",
+         [&](Ub& ub) { here(), DataCopyPad(ub.fresh<float>(8), far, DataCopyExtParams(past + 1, 4, 0, 0, 0), {}); });
   faulty("param-range", [&](Ub& ub) { here(), DataCopyPad(ub.fresh<float>(32768), far, {4096, 4, 0, 0, 0}, {}); });
-  faulty("param-range", [&](Ub& ub) { here(), WholeReduceSum(ub.fresh<half>(16), ub.filled<half>(256), 129, 1, 1, 1, 8); });
+  faulty("param-range",
+         [&](Ub& ub) { here(), WholeReduceSum(ub.fresh<half>(16), ub.filled<half>(256), 129, 1, 1, 1, 8); });
   faulty("param-range?", [&](Ub& ub) {
     const auto a = ub.filled<float>(64);
     here(), Add(a, a, a, 0, 1, {});

@@ -55,11 +55,11 @@ inline constexpr TanhConfig DEFAULT_TANH_CONFIG{};
   }
 
 // The second overload is for pointers, as BELAY_ADDRESSABLE's is.
-#define BELAY_OF_ONE(Name, ...) \
-  BELAY_POINTWISE(Name, (__VA_ARGS__), (belay::kernel::AnyLocalTensor src), ({src.view()})) \
-  template <typename T, __VA_ARGS__, typename Void, typename... Rest> \
-  Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Rest... rest) { \
-    namespace k = belay::kernel; \
+#define BELAY_OF_ONE(Name, ...)                                                                         \
+  BELAY_POINTWISE(Name, (__VA_ARGS__), (belay::kernel::AnyLocalTensor src), ({src.view()}))             \
+  template <typename T, __VA_ARGS__, typename Void, typename... Rest>                                   \
+  Void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Rest... rest) {                       \
+    namespace k = belay::kernel;                                                                        \
     k::apply_pointwise(k::library_call(#Name, {}, isReuseSource), {dst.view(), {src.view()}}, rest...); \
   }
 #define BELAY_OF_TWO(Name, ...)                                                                                  \

@@ -10,7 +10,11 @@ namespace AscendC {
 struct DataCopyParams {
   constexpr DataCopyParams() = default;
   constexpr DataCopyParams(int64_t count, int64_t len, int64_t srcStrideIn, int64_t dstStrideIn)
-      : blockCount(static_cast<uint16_t>(count)), blockLen(static_cast<uint16_t>(len)), srcStride(static_cast<uint16_t>(srcStrideIn)), dstStride(static_cast<uint16_t>(dstStrideIn)), belay_given{count, len, srcStrideIn, dstStrideIn} {}
+      : blockCount(static_cast<uint16_t>(count)),
+        blockLen(static_cast<uint16_t>(len)),
+        srcStride(static_cast<uint16_t>(srcStrideIn)),
+        dstStride(static_cast<uint16_t>(dstStrideIn)),
+        belay_given{count, len, srcStrideIn, dstStrideIn} {}
 
   uint16_t blockCount = 1;
   uint16_t blockLen = 0;
@@ -28,7 +32,12 @@ struct DataCopyParams {
 struct DataCopyExtParams {
   constexpr DataCopyExtParams() = default;
   constexpr DataCopyExtParams(int64_t count, uint32_t len, uint32_t srcStrideIn, uint32_t dstStrideIn, uint32_t rsvIn)
-      : blockCount(static_cast<uint16_t>(count)), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn), belay_given{count, 0, 0, 0} {}
+      : blockCount(static_cast<uint16_t>(count)),
+        blockLen(len),
+        srcStride(srcStrideIn),
+        dstStride(dstStrideIn),
+        rsv(rsvIn),
+        belay_given{count, 0, 0, 0} {}
 
   uint16_t blockCount = 1;
   uint32_t blockLen = 0;
@@ -186,7 +195,8 @@ namespace AscendC {
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, belay::kernel::Any##Src src, const DataCopyParams& params, BELAY_CALLER) {         \
-    belay::kernel::copy_blocks({"DataCopy", where}, dst.view(), src.view(), belay::kernel::checked_rows({"DataCopy", where}, params));          \
+    belay::kernel::copy_blocks({"DataCopy", where}, dst.view(), src.view(),                                           \
+                               belay::kernel::checked_rows({"DataCopy", where}, params));                             \
   }                                                                                                                   \
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[], const SliceInfo srcSliceInfo[], \
@@ -233,17 +243,19 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
   }
 }
 
-#define BELAY_DATA_COPY_PAD(Params, PadParams)                                                                      \
-  template <typename T>                                                                                             \
-  void DataCopyPad(const LocalTensor<T>& dst, belay::kernel::AnyGlobalTensor src, const Params& params,             \
-                   const PadParams& pad, BELAY_CALLER) {                                                            \
-    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::checked_rows({"DataCopyPad", where}, params),      \
-                               belay::kernel::padding_of(pad));                                                     \
-  }                                                                                                                 \
-  template <typename T>                                                                                             \
-  void DataCopyPad(const GlobalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const Params& params,             \
-                   BELAY_CALLER) {                                                                                  \
-    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::checked_rows({"DataCopyPad", where}, params), {}); \
+#define BELAY_DATA_COPY_PAD(Params, PadParams)                                                          \
+  template <typename T>                                                                                 \
+  void DataCopyPad(const LocalTensor<T>& dst, belay::kernel::AnyGlobalTensor src, const Params& params, \
+                   const PadParams& pad, BELAY_CALLER) {                                                \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(),                          \
+                               belay::kernel::checked_rows({"DataCopyPad", where}, params),             \
+                               belay::kernel::padding_of(pad));                                         \
+  }                                                                                                     \
+  template <typename T>                                                                                 \
+  void DataCopyPad(const GlobalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const Params& params, \
+                   BELAY_CALLER) {                                                                      \
+    belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(),                          \
+                               belay::kernel::checked_rows({"DataCopyPad", where}, params), {});        \
   }
 
 BELAY_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)

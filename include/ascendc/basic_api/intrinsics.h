@@ -21,25 +21,33 @@ inline thread_local uint64_t block_addresses[8 * 8];
 
 }  // namespace belay::kernel
 
-#define BELAY_OF_ONE(name, opcode) \
-  template <typename T> \
-  void name(T* dst, const T* src, int64_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride, uint16_t srcRepeatStride, BELAY_CALLER) { \
-    namespace k = belay::kernel; \
-    k::under_mask({#name, where}, k::Opcode::opcode, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride), k::strided_at(src, srcBlockStride, srcRepeatStride)); \
+#define BELAY_OF_ONE(name, opcode)                                                                                \
+  template <typename T>                                                                                           \
+  void name(T* dst, const T* src, int64_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride,               \
+            uint16_t dstRepeatStride, uint16_t srcRepeatStride, BELAY_CALLER) {                                   \
+    namespace k = belay::kernel;                                                                                  \
+    k::under_mask({#name, where}, k::Opcode::opcode, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride), \
+                  k::strided_at(src, srcBlockStride, srcRepeatStride));                                           \
   }
 
-#define BELAY_OF_TWO(name, opcode) \
-  template <typename T> \
-  void name(T* dst, const T* src0, const T* src1, int64_t repeat, uint8_t dstBlockStride, uint8_t src0BlockStride, uint8_t src1BlockStride, uint8_t dstRepeatStride, uint8_t src0RepeatStride, uint8_t src1RepeatStride, BELAY_CALLER) { \
-    namespace k = belay::kernel; \
-    k::under_mask({#name, where}, k::Opcode::opcode, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride), k::strided_at(src0, src0BlockStride, src0RepeatStride), k::strided_at(src1, src1BlockStride, src1RepeatStride)); \
+#define BELAY_OF_TWO(name, opcode)                                                                                 \
+  template <typename T>                                                                                            \
+  void name(T* dst, const T* src0, const T* src1, int64_t repeat, uint8_t dstBlockStride, uint8_t src0BlockStride, \
+            uint8_t src1BlockStride, uint8_t dstRepeatStride, uint8_t src0RepeatStride, uint8_t src1RepeatStride,  \
+            BELAY_CALLER) {                                                                                        \
+    namespace k = belay::kernel;                                                                                   \
+    k::under_mask({#name, where}, k::Opcode::opcode, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride),  \
+                  k::strided_at(src0, src0BlockStride, src0RepeatStride),                                          \
+                  k::strided_at(src1, src1BlockStride, src1RepeatStride));                                         \
   }
 
-#define BELAY_OF_SCALAR(name, opcode) \
-  template <typename T> \
-  void name(T* dst, const T* src, belay::kernel::Scalar<T> value, int64_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride, uint16_t srcRepeatStride, BELAY_CALLER) { \
-    namespace k = belay::kernel; \
-    k::under_mask({#name, where}, k::Opcode::opcode, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride), k::strided_at(src, srcBlockStride, srcRepeatStride), {k::immediate(value)}); \
+#define BELAY_OF_SCALAR(name, opcode)                                                                             \
+  template <typename T>                                                                                           \
+  void name(T* dst, const T* src, belay::kernel::Scalar<T> value, int64_t repeat, uint16_t dstBlockStride,        \
+            uint16_t srcBlockStride, uint16_t dstRepeatStride, uint16_t srcRepeatStride, BELAY_CALLER) {          \
+    namespace k = belay::kernel;                                                                                  \
+    k::under_mask({#name, where}, k::Opcode::opcode, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride), \
+                  k::strided_at(src, srcBlockStride, srcRepeatStride), {k::immediate(value)});                    \
   }
 
 BELAY_OF_ONE(vabs, kAbs)
@@ -67,9 +75,11 @@ BELAY_OF_SCALAR(vmins, kMin)
 #undef BELAY_OF_SCALAR
 
 template <typename T>
-void vector_dup(T* dst, belay::kernel::Scalar<T> value, int64_t repeat, uint16_t dstBlockStride, uint16_t /*srcBlockStride*/, uint16_t dstRepeatStride, uint16_t /*srcRepeatStride*/, BELAY_CALLER) {
+void vector_dup(T* dst, belay::kernel::Scalar<T> value, int64_t repeat, uint16_t dstBlockStride,
+                uint16_t /*srcBlockStride*/, uint16_t dstRepeatStride, uint16_t /*srcRepeatStride*/, BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::under_mask({"vector_dup", where}, k::Opcode::kFill, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride), {k::immediate(value)});
+  k::under_mask({"vector_dup", where}, k::Opcode::kFill, repeat, k::strided_at(dst, dstBlockStride, dstRepeatStride),
+                {k::immediate(value)});
 }
 
 template <typename T>
@@ -84,11 +94,14 @@ inline void set_va_reg_sb(ub_addr8_t reg, const uint64_t* addresses) {
   __builtin_memcpy(&belay::kernel::block_addresses[8 * static_cast<size_t>(reg)], addresses, 8 * sizeof(uint64_t));
 }
 
-#define BELAY_TRANSPOSE(name, type) \
-  inline void name(ub_addr8_t dst, ub_addr8_t src, int64_t repeat, uint16_t dstStride, uint16_t srcStride, BELAY_CALLER) { \
-    namespace k = belay::kernel; \
-    if (dst % 2 != 0 || src % 2 != 0) k::unsupported({#name, where}, "a list starts at VA0, VA2, VA4 or VA6"); \
-    k::transpose_blocks({#name, where}, belay::DataType::type, &k::block_addresses[8 * static_cast<size_t>(dst)], &k::block_addresses[8 * static_cast<size_t>(src)], false, false, repeat, dstStride, srcStride); \
+#define BELAY_TRANSPOSE(name, type)                                                                               \
+  inline void name(ub_addr8_t dst, ub_addr8_t src, int64_t repeat, uint16_t dstStride, uint16_t srcStride,        \
+                   BELAY_CALLER) {                                                                                \
+    namespace k = belay::kernel;                                                                                  \
+    if (dst % 2 != 0 || src % 2 != 0) k::unsupported({#name, where}, "a list starts at VA0, VA2, VA4 or VA6");    \
+    k::transpose_blocks({#name, where}, belay::DataType::type, &k::block_addresses[8 * static_cast<size_t>(dst)], \
+                        &k::block_addresses[8 * static_cast<size_t>(src)], false, false, repeat, dstStride,       \
+                        srcStride);                                                                               \
   }
 
 BELAY_TRANSPOSE(scatter_vnchwconv_b16, kUint16)
@@ -96,10 +109,12 @@ BELAY_TRANSPOSE(scatter_vnchwconv_b32, kUint32)
 #undef BELAY_TRANSPOSE
 
 // Lengths and gaps are in blocks.
-#define BELAY_COPY(name, to, from) \
-  inline void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst, uint16_t srcGap, uint16_t dstGap, BELAY_CALLER) { \
-    namespace k = belay::kernel; \
-    k::copy_blocks({#name, where}, k::to(static_cast<const uint8_t*>(dst)).view(), k::from(static_cast<const uint8_t*>(src)).view(), {nBurst, lenBurst, srcGap, dstGap}); \
+#define BELAY_COPY(name, to, from)                                                                                 \
+  inline void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst, uint16_t srcGap, \
+                   uint16_t dstGap, BELAY_CALLER) {                                                                \
+    namespace k = belay::kernel;                                                                                   \
+    k::copy_blocks({#name, where}, k::to(static_cast<const uint8_t*>(dst)).view(),                                 \
+                   k::from(static_cast<const uint8_t*>(src)).view(), {nBurst, lenBurst, srcGap, dstGap});          \
   }
 
 BELAY_COPY(copy_gm_to_ubuf, local_at, global_at)
@@ -108,10 +123,13 @@ BELAY_COPY(copy_ubuf_to_ubuf, local_at, local_at)
 #undef BELAY_COPY
 
 // These count as DataCopyPad does.
-#define BELAY_PADDED_COPY(name, Element, to, from) \
-  inline void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst, uint8_t leftPaddingNum, uint8_t rightPaddingNum, uint32_t srcGap, uint32_t dstGap, BELAY_CALLER) { \
-    namespace k = belay::kernel; \
-    k::copy_padded({#name, where}, k::to(static_cast<const Element*>(dst)).view(), k::from(static_cast<const Element*>(src)).view(), {nBurst, lenBurst, srcGap, dstGap}, {false, leftPaddingNum, rightPaddingNum}); \
+#define BELAY_PADDED_COPY(name, Element, to, from)                                                                    \
+  inline void name(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst,                     \
+                   uint8_t leftPaddingNum, uint8_t rightPaddingNum, uint32_t srcGap, uint32_t dstGap, BELAY_CALLER) { \
+    namespace k = belay::kernel;                                                                                      \
+    k::copy_padded({#name, where}, k::to(static_cast<const Element*>(dst)).view(),                                    \
+                   k::from(static_cast<const Element*>(src)).view(), {nBurst, lenBurst, srcGap, dstGap},              \
+                   {false, leftPaddingNum, rightPaddingNum});                                                         \
   }
 
 BELAY_PADDED_COPY(copy_gm_to_ubuf_align_b8, uint8_t, local_at, global_at)
@@ -124,7 +142,8 @@ BELAY_PADDED_COPY(copy_ubuf_to_gm_align_b32, uint32_t, global_at, local_at)
 
 // Bits 4 and 5 of `config` are the mode, and bits 8 to 11 the flag.
 inline void ffts_cross_core_sync(pipe_t pipe, uint64_t config, BELAY_CALLER) {
-  belay::kernel::cross_core_set({"ffts_cross_core_sync", where}, config >> 4 & 3, config >> 8 & 15, static_cast<belay::isa::Pipe>(pipe));
+  belay::kernel::cross_core_set({"ffts_cross_core_sync", where}, config >> 4 & 3, config >> 8 & 15,
+                                static_cast<belay::isa::Pipe>(pipe));
 }
 
 inline void wait_flag_dev(int64_t flagId, BELAY_CALLER) {

@@ -10,7 +10,8 @@ namespace belay::kernel {
 constexpr int8_t kOverflowBit = 48;
 
 inline void require_overflow_bit(const Call& call, int8_t first, int8_t last) {
-  if (first != kOverflowBit || last != kOverflowBit) unsupported(call, "of the control register, only bit 48 is modelled");
+  if (first != kOverflowBit || last != kOverflowBit)
+    unsupported(call, "of the control register, only bit 48 is modelled");
 }
 
 }  // namespace belay::kernel

@@ -31,7 +31,7 @@ enum class RoundMode : uint8_t {
     namespace k = belay::kernel;                                                                                     \
     k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
                 k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});                                   \
-  } \
+  }                                                                                                                  \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
 #define BELAY_BINARY(Name, opcode, Source, ...)                                                                   \
@@ -66,11 +66,11 @@ enum class RoundMode : uint8_t {
   }
 
 // The same where all tensors have one type.
-#define BELAY_OF_TWO(Name, opcode) \
+#define BELAY_OF_TWO(Name, opcode)                                      \
   BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, typename T) \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
-#define BELAY_OF_SCALAR(Name, opcode) \
+#define BELAY_OF_SCALAR(Name, opcode)                                           \
   BELAY_WITH_SCALAR(Name, opcode, belay::kernel::AnyLocalTensor, T, typename T) \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 

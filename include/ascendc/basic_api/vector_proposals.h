@@ -7,12 +7,14 @@
 namespace AscendC {
 
 template <typename T>
-void ProposalConcat(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime, int64_t modeNumber, BELAY_CALLER) {
+void ProposalConcat(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,
+                    int64_t modeNumber, BELAY_CALLER) {
   belay::kernel::move_proposal_field({"ProposalConcat", where}, dst.view(), src.view(), repeatTime, modeNumber, false);
 }
 
 template <typename T>
-void ProposalExtract(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime, int64_t modeNumber, BELAY_CALLER) {
+void ProposalExtract(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,
+                     int64_t modeNumber, BELAY_CALLER) {
   belay::kernel::move_proposal_field({"ProposalExtract", where}, src.view(), dst.view(), repeatTime, modeNumber, true);
 }
 

@@ -55,11 +55,17 @@ class Operator {
 
   // By name or by index.
   template <typename Key>
-  static TensorDesc GetInputDesc(const Key& /*key*/) { return {}; }
+  static TensorDesc GetInputDesc(const Key& /*key*/) {
+    return {};
+  }
   template <typename Key>
-  static TensorDesc GetOutputDesc(const Key& /*key*/) { return {}; }
+  static TensorDesc GetOutputDesc(const Key& /*key*/) {
+    return {};
+  }
   template <typename Value>
-  static graphStatus GetAttr(const std::string& /*name*/, Value& /*value*/) { return GRAPH_FAILED; }
+  static graphStatus GetAttr(const std::string& /*name*/, Value& /*value*/) {
+    return GRAPH_FAILED;
+  }
   static graphStatus GetInputConstData(const std::string& /*name*/, Tensor& /*data*/) { return GRAPH_FAILED; }
 };
 

@@ -138,8 +138,8 @@ void check(const Call& call, const char* expression, bool holds, const char* for
 
 // Kernels pass calls around as pointers of CANN's own signatures, which have no place for the caller's line. This
 // overload takes any such signature. No direct call can choose it, since only a pointer's type gives `Void`.
-#define BELAY_ADDRESSABLE(Name, Template, Arguments)                         \
-  template <BELAY_UNWRAP Template, typename Void, typename... Rest>          \
-  Void Name(const LocalTensor<T>& dst, Rest... rest) {                       \
-    Name<BELAY_UNWRAP Arguments>(dst, rest..., ::belay::SourceLocation());   \
+#define BELAY_ADDRESSABLE(Name, Template, Arguments)                       \
+  template <BELAY_UNWRAP Template, typename Void, typename... Rest>        \
+  Void Name(const LocalTensor<T>& dst, Rest... rest) {                     \
+    Name<BELAY_UNWRAP Arguments>(dst, rest..., ::belay::SourceLocation()); \
   }

@@ -36,8 +36,8 @@ class TilingContext : public ExtendedKernelContext {
   static int32_t GetDeterministicLevel() { return 0; }
 
   // Every tensor reaches the operator contiguous, and these are CANN's answers for such a one.
-#define BELAY_NO_VIEW(Kind, ...)                                    \
-  static bool Kind##IsView(__VA_ARGS__) { return false; }           \
+#define BELAY_NO_VIEW(Kind, ...)                                          \
+  static bool Kind##IsView(__VA_ARGS__) { return false; }                 \
   static const Stride* Get##Kind##Stride(__VA_ARGS__) { return nullptr; } \
   static int64_t Get##Kind##Offset(__VA_ARGS__) { return -1; }
   BELAY_NO_VIEW(Input, size_t)
