@@ -18,16 +18,17 @@ fuzz:
 
 # Reports go to files, since a child's output may be dropped, and its death taken for the operator's fault.
 test-asan test-tsan: TREE = $(abspath $(BUILD))/$(@:test-%=%)
-test-asan test-tsan: LOG = log_path='$(TREE)/reports/process'
+# GCC 12's sanitizers guess the bounds of a loaded kernel's thread-local storage, at times wrongly, and then die.
+test-asan test-tsan: OPTIONS = log_path='$(TREE)/reports/process':intercept_tls_get_addr=0
 test-asan test-tsan: test-%:
 	@scripts/install-packages build test
 	cmake -S . -B "$(TREE)" -G Ninja -DCMAKE_BUILD_TYPE=None -DBELAY_SANITIZE=$* '-DBELAY_TESTS=$(TESTS)'
 	cmake --build "$(TREE)" -j $(JOBS) --target belay_tests
 	rm -rf "$(TREE)/reports" && mkdir "$(TREE)/reports"
-	PATH="$(TREE)/sanitizer-bin:$$PATH" ASAN_OPTIONS="$(LOG)" TSAN_OPTIONS="$(LOG):report_signal_unsafe=0" \
-	  UBSAN_OPTIONS="$(LOG):print_summary=1:report_error_type=1" \
+	PATH="$(TREE)/sanitizer-bin:$$PATH" ASAN_OPTIONS="$(OPTIONS)" TSAN_OPTIONS="$(OPTIONS):report_signal_unsafe=0" \
+	  UBSAN_OPTIONS="$(OPTIONS):print_summary=1:report_error_type=1" \
 	  ctest --test-dir "$(TREE)" -j $(JOBS) -E ^python --output-on-failure --no-tests=error; \
-	  status=$$?; ! grep -r SUMMARY "$(TREE)/reports" && exit $$status
+	  status=$$?; ! grep -rE 'SUMMARY|ERROR|FATAL' "$(TREE)/reports" && exit $$status
 
 test-aarch64:
 	@scripts/install-packages aarch64
