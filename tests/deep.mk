@@ -19,7 +19,8 @@ fuzz:
 # Reports go to files, since a child's output may be dropped, and its death taken for the operator's fault.
 test-asan test-tsan: TREE = $(abspath $(BUILD))/$(@:test-%=%)
 # GCC 12's sanitizers guess the bounds of a loaded kernel's thread-local storage, at times wrongly, and then die.
-test-asan test-tsan: OPTIONS = log_path='$(TREE)/reports/process':intercept_tls_get_addr=0
+# Some tests crash an operator on purpose, so a crash is left to Belay to report.
+test-asan test-tsan: OPTIONS = log_path='$(TREE)/reports/process':intercept_tls_get_addr=0:handle_segv=0
 test-asan test-tsan: test-%:
 	@scripts/install-packages build test
 	cmake -S . -B "$(TREE)" -G Ninja -DCMAKE_BUILD_TYPE=None -DBELAY_SANITIZE=$* '-DBELAY_TESTS=$(TESTS)'

@@ -80,7 +80,8 @@ runner::Step<Json> describe(runner::Workbench& workbench, const runner::Request&
   const auto library = BELAY_TRY(runner::HostLibrary::open(session));
   if (!library) return {};
   const auto operators = BELAY_TRY(runner::select_operators(library->description(), request));
-  Json json{{"status", "passed"}, {"soc", BELAY_TRY(runner::select_soc(*operators.back(), request))->name}};
+  const arch::Soc* soc = BELAY_TRY(runner::select_soc(*operators.back(), request));
+  Json json{{"status", "passed"}, {"soc", soc->name}};
   for (const host::OperatorDescription* op : operators) json["operators"].push_back(operator_json(*op));
   return std::optional<Json>(std::in_place, std::move(json));
 }

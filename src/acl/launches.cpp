@@ -1,5 +1,6 @@
 // The host's side of <<<>>> and ICPU_RUN_KF.
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cstdarg>
@@ -77,6 +78,14 @@ aclError put_on_stream(const ApiCall& call, KernelRun run, int64_t blocks, acl::
   return ACL_SUCCESS;
 }
 
+// Much that is mapped is only reserved, as by a program's own sanitizer.
+bool is_unreadable(const uint8_t* pointer) {
+  uint8_t byte = 0;
+  const iovec into{&byte, 1};
+  const iovec from{const_cast<uint8_t*>(pointer), 1};
+  return process_vm_readv(getpid(), &into, 1, &from, 1, 0) < 0 && errno == EFAULT;
+}
+
 // In CANN's CPU mode a core is a copy of the process, and programs rely on its reading their stack and their heap.
 void lend_host_memory(const ApiCall& call, KernelRun& run) {
   constexpr uint64_t kMaxLentBytes = uint64_t{1} << 20;
@@ -84,7 +93,7 @@ void lend_host_memory(const ApiCall& call, KernelRun& run) {
   const uint64_t page_bytes = getpagesize();
   for (const uint64_t word : run.arguments) {
     const auto* pointer = reinterpret_cast<const uint8_t*>(word);
-    if (word < kLowestPointer || call->buffer_near(pointer) != nullptr) continue;
+    if (word < kLowestPointer || call->buffer_near(pointer) != nullptr || is_unreadable(pointer)) continue;
     uint64_t end = round_down(word, page_bytes);
     while (end < word + kMaxLentBytes && msync(reinterpret_cast<void*>(end), page_bytes, MS_ASYNC) == 0)
       end += page_bytes;

@@ -59,7 +59,8 @@ Status bind(Executor& executor, const Argument& argument) {
         fmt::format("--attr={}={}", argument.name, BELAY_TRY(attribute_text(argument))));
     return {};
   }
-  const Bound& bound = executor.tensors.emplace_back(Bound{argument, BELAY_TRY(values_of(argument))});
+  auto values = BELAY_TRY(values_of(argument));
+  const Bound& bound = executor.tensors.emplace_back(Bound{argument, std::move(values)});
   for (const Value& value : bound.values) {
     if (!value.strides.empty() && !argument.takes_strides)
       return error("is not contiguous, and the OpDef does not call AutoContiguous for it");

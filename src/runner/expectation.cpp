@@ -95,8 +95,9 @@ Result<std::vector<Expectation>> prepare_expectations(Session& session, const st
     if (used[name] == list.size())
       return error("--expect names {} more often than the case has such tensors ({})", name, list.size());
     const TensorPtr& tensor = list[used[name]++];
-    expectations.push_back({tensor, BELAY_TRY(expected_values(text, *tensor, scope, session.workbench.python))});
-    BELAY_TRY(check_fits(expectations.back().values, *tensor));
+    Array values = BELAY_TRY(expected_values(text, *tensor, scope, session.workbench.python));
+    BELAY_TRY(check_fits(values, *tensor));
+    expectations.push_back({tensor, std::move(values)});
   }
   if (!request.reference) return expectations;
   for (auto& [tensor, values] : BELAY_TRY(call_reference(*request.reference, tensors, session.workbench.python))) {

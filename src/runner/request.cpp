@@ -44,14 +44,16 @@ Result<TensorSpec> parse_input(std::string_view argument) {
   const size_t colon = text.find(':');
   const bool names_dtype = colon != std::string::npos && parse_data_type(text.substr(0, colon));
   if (std::error_code ignored; !names_dtype && (has_npy_extension(text) || fs::exists(text, ignored))) {
-    return TensorSpec{name, BELAY_TRY(read_npy_header(text)).type, text, true};
+    const NpyHeader header = BELAY_TRY(read_npy_header(text));
+    return TensorSpec{name, header.type, text, true};
   }
   if (colon == std::string::npos)
     return error("'{}' is neither NAME=FILE.npy nor NAME=DTYPE:SHAPE[:FILE], such as {}=float16:8,2048", argument,
                  name);
 
   const size_t second_colon = text.find(':', colon + 1);
-  TensorSpec spec{name, BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1, second_colon - colon - 1)))};
+  TensorSpec spec{name};
+  spec.type = BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1, second_colon - colon - 1)));
   if (second_colon == std::string::npos) return spec;
   spec.file = text.substr(second_colon + 1);
   spec.is_npy = has_npy_extension(spec.file);
@@ -64,7 +66,8 @@ Result<TensorSpec> parse_output(std::string_view argument) {
   const size_t colon = text.find(':');
   if (colon == std::string::npos)
     return error("'{}' is not NAME=DTYPE:SHAPE, such as {}=float16:8,2048", argument, name);
-  return TensorSpec{name, BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1)))};
+  const TensorType type = BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1)));
+  return TensorSpec{name, type};
 }
 
 Result<Range> parse_range(std::string_view argument) {
