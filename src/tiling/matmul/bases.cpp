@@ -1,6 +1,9 @@
 #include "tiling/matmul/bases.h"
 
 #include <bit>
+#include <cmath>
+
+#include "tiling/matmul/rough_cost.h"
 
 namespace belay::tiling::matmul {
 namespace {
@@ -27,19 +30,10 @@ int64_t base_within(const Axis& axis, int64_t single, int64_t cap) {
 // The next power of two down.
 int64_t below(int64_t size) { return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size - 1))); }
 
-using Operand = cost::MatmulCost::Operand;
-
 class BaseSearch {
  public:
   BaseSearch(const Share& share, const Room& room, const cost::MatmulCost& cost, Blockings& best)
-      : share_(share),
-        room_(room),
-        cost_(cost),
-        best_(best),
-        start_cycles_(cost.start_cycles(share.blocks)),
-        waves_(cost.waves(share.blocks)),
-        a_cold_cycles_(cold_pass_cycles(cost.a(), share.m, share.k)),
-        b_cold_cycles_(cold_pass_cycles(cost.b(), share.n, share.k)) {}
+      : share_(share), room_(room), cost_(cost), best_(best), rough_(share, room, cost) {}
 
   void run() { offer_for_long_rows(offer_large()); }
 
@@ -71,7 +65,7 @@ class BaseSearch {
   }
 
   // Two buffers of such rows take half of L1.
-  int64_t side_for_long_rows(const Operand& operand, const Axis& axis) const {
+  int64_t side_for_long_rows(const cost::MatmulCost::Operand& operand, const Axis& axis) const {
     if (operand.k_row_start_cycles == 0) return kUsualSide;
     const double row_bytes = std::min(static_cast<double>(share_.k) * operand.bytes_per_element, kLongRowBytes);
     const auto rows = static_cast<int64_t>(static_cast<double>(room_.limit.l1) / (4 * row_bytes));
@@ -102,97 +96,17 @@ class BaseSearch {
     }
     blocking.k = Cut(share_.k, base_k);
     blocking.l0c_buffers = blocking.m.tiles * blocking.n.tiles > 1 && room_.fits_two_in_l0c(base_m, base_n) ? 2 : 1;
-    const double cycles = rough_cycles(blocking);
+    const double cycles = rough_.cycles(blocking, best_.empty() ? INFINITY : best_.best().score * kBlockingMargin);
     if (best_.would_take(cycles)) best_.offer(cycles * irregularity_of(blocking, room_), blocking);
     largest_area_ = std::max(largest_area_, base_m * base_n);
-
     return true;
-  }
-
-  // One operand's side of a blocking.
-  struct Side {
-    const Operand& operand;
-    const Cut& own;
-    const Cut& other;
-    int64_t block_bytes;
-    int64_t max_copy_bytes;
-    double cold_cycles;
-  };
-
-  struct Load {
-    double pass_cycles;
-    int64_t passes;
-  };
-
-  // In copies of `step` base blocks of K at most.
-  double pass_cycles(const Side& side, const Cut& k, int64_t step) const {
-    const auto row_elements = side.operand.k_is_contiguous
-                                  ? static_cast<double>(k.single) / static_cast<double>(ceil_div(k.tiles, step))
-                                  : static_cast<double>(side.own.single) / static_cast<double>(side.own.tiles);
-    return static_cast<double>(side.own.single * k.single) *
-           cost_.cycles_per_element(side.operand, row_elements, side.other.single);
-  }
-
-  static double cold_pass_cycles(const Operand& operand, int64_t own, int64_t k) {
-    return static_cast<double>(own * k) *
-           cost::MatmulCost::cold_cycles_per_element(operand, operand.k_is_contiguous ? k : own);
-  }
-
-  double rough_cycles(const Blocking& blocking) const {
-    const auto& [blocks, m, n, k, l0a_buffers, l0b_buffers, l0c_buffers] = blocking;
-    const cost::Compute compute = cost_.compute(blocking);
-    const double working = std::max(compute.cycles, compute.scalar);
-    const double least = start_cycles_ + waves_ * (working + compute.last_write_out);
-    if (!best_.would_take(least) || (!best_.empty() && least > best_.best().score * kBlockingMargin)) return least;
-
-    const Side a{cost_.a(), m, n, room_.a_block_bytes(blocking), room_.max_a_copy_bytes, a_cold_cycles_};
-    const Side b{cost_.b(), n, m, room_.b_block_bytes(blocking), room_.max_b_copy_bytes, b_cold_cycles_};
-    const int64_t l1 = room_.l1_bytes_for_operands(n.base);
-    const int64_t even_step = std::max<int64_t>(1, l1 / (2 * (a.block_bytes + b.block_bytes)));
-    const Load a_streamed{pass_cycles(a, k, even_step), n.tiles};
-    const Load b_streamed{pass_cycles(b, k, even_step), m.tiles};
-    const double first = (a_streamed.pass_cycles / static_cast<double>(m.tiles) +
-                          b_streamed.pass_cycles / static_cast<double>(n.tiles)) /
-                         static_cast<double>(k.tiles);
-    const auto cycles_with = [&](const Load& of_a, const Load& of_b, double waiting) {
-      const auto total = [](const Load& load, const Side& side) {
-        return std::max(load.pass_cycles, side.cold_cycles) + load.pass_cycles * static_cast<double>(load.passes - 1);
-      };
-      const double loading = total(of_a, a) + total(of_b, b) - first;
-      const double core = first + compute.last_write_out + cost::overlapped(working + waiting, loading, cost_.rates());
-      const double hbm = cost_.hbm_cycles(static_cast<double>(of_a.passes), static_cast<double>(of_b.passes));
-      return cost::overlapped(waves_ * core, hbm, cost_.rates());
-    };
-    double cycles = cycles_with(a_streamed, b_streamed, 0);
-
-    // An operand may stay in L1 if a whole line of its base blocks fits there. Without a second, the cube waits for it.
-    const auto keep = [&](const Side& outer, Load kept, const Side& inner, Load streamed) {
-      const int64_t line_bytes = outer.block_bytes * k.tiles;
-      if (outer.other.tiles == 1 || line_bytes > std::min(outer.max_copy_bytes, l1 - 2 * inner.block_bytes)) return;
-      const bool has_second = outer.own.tiles > 1 && 2 * (line_bytes + inner.block_bytes) <= l1;
-      kept.passes = 1;
-      if (even_step < k.tiles && outer.operand.k_is_contiguous) kept.pass_cycles = pass_cycles(outer, k, k.tiles);
-      if (inner.operand.k_is_contiguous) {
-        streamed.pass_cycles =
-            pass_cycles(inner, k, (l1 - (has_second ? 2 : 1) * line_bytes) / (2 * inner.block_bytes));
-      }
-      const double waiting = has_second || outer.own.tiles == 1 ? 0 : std::max(kept.pass_cycles, outer.cold_cycles);
-      cycles =
-          std::min(cycles, &outer == &a ? cycles_with(kept, streamed, waiting) : cycles_with(streamed, kept, waiting));
-    };
-    keep(a, a_streamed, b, b_streamed);
-    keep(b, b_streamed, a, a_streamed);
-    return start_cycles_ + cycles;
   }
 
   const Share& share_;
   const Room& room_;
   const cost::MatmulCost& cost_;
   Blockings& best_;
-  double start_cycles_;
-  double waves_;
-  double a_cold_cycles_;
-  double b_cold_cycles_;
+  RoughCost rough_;
   int64_t largest_area_ = 0;
 };
 

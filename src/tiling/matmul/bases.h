@@ -10,7 +10,7 @@ using Blockings = Shortlist<Blocking, 2>;
 // A blocking whose score is this much worse than the best is not worth looking at further.
 constexpr double kBlockingMargin = 1.025;
 
-// Offers those that fit, scored on the assumption that L1 will be used well.
+// Offers those that fit, with rough scores.
 void offer_bases(const Share& share, const Room& room, const cost::MatmulCost& cost, Blockings& best);
 
 // The smallest base block allowed, which fits if any does.
