@@ -1,7 +1,6 @@
 #include "tiling/matmul/bases.h"
 
 #include <bit>
-#include <cmath>
 
 #include "tiling/matmul/rough_cost.h"
 
@@ -96,7 +95,7 @@ class BaseSearch {
     }
     blocking.k = Cut(share_.k, base_k);
     blocking.l0c_buffers = blocking.m.tiles * blocking.n.tiles > 1 && room_.fits_two_in_l0c(base_m, base_n) ? 2 : 1;
-    const double cycles = rough_.cycles(blocking, best_.empty() ? INFINITY : best_.best().score * kBlockingMargin);
+    const double cycles = rough_.cycles(blocking, best_.limit_within(kBlockingMargin));
     if (best_.would_take(cycles)) best_.offer(cycles * irregularity_of(blocking, room_), blocking);
     largest_area_ = std::max(largest_area_, base_m * base_n);
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "tiling/matmul/room.h"
 
@@ -46,6 +47,12 @@ class Shortlist {
   };
 
   bool would_take(double score) const { return size_ < kCapacity || score < entries_[kCapacity - 1].score; }
+
+  // The highest score that would be taken and be within this factor of the best.
+  double limit_within(double factor) const {
+    if (size_ == 0) return INFINITY;
+    return size_ < kCapacity ? best().score * factor : std::min(best().score * factor, entries_[kCapacity - 1].score);
+  }
 
   void offer(double score, const T& item) {
     if (!would_take(score)) return;

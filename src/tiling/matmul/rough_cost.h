@@ -21,7 +21,7 @@ class RoughCost {
     const cost::Compute compute = cost_.compute(blocking);
     const double working = std::max(compute.cycles, compute.scalar);
     const double least = start_cycles_ + waves_ * (working + compute.last_write_out);
-    if (least > hopeless) return least;
+    if (least >= hopeless) return least;
 
     const Side a{cost_.a(), m, n, room_.a_block_bytes(blocking), room_.max_a_copy_bytes, a_cold_cycles_};
     const Side b{cost_.b(), n, m, room_.b_block_bytes(blocking), room_.max_b_copy_bytes, b_cold_cycles_};
