@@ -17,6 +17,7 @@ fuzz:
 	done
 
 # Reports go to files, since a child's output may be dropped, and its death taken for the operator's fault.
+# A child ends at a fatal finding without joining its cores, so leaked threads are not reported.
 test-asan test-tsan: TREE = $(abspath $(BUILD))/$(@:test-%=%)
 # GCC 12's sanitizers guess the bounds of a loaded kernel's thread-local storage, at times wrongly, and then die.
 # Some tests crash an operator on purpose, so a crash is left to Belay to report.
@@ -26,7 +27,8 @@ test-asan test-tsan: test-%:
 	cmake -S . -B "$(TREE)" -G Ninja -DCMAKE_BUILD_TYPE=None -DBELAY_SANITIZE=$* '-DBELAY_TESTS=$(TESTS)'
 	cmake --build "$(TREE)" -j $(JOBS) --target belay_tests
 	rm -rf "$(TREE)/reports" && mkdir "$(TREE)/reports"
-	PATH="$(TREE)/sanitizer-bin:$$PATH" ASAN_OPTIONS="$(OPTIONS)" TSAN_OPTIONS="$(OPTIONS):report_signal_unsafe=0" \
+	PATH="$(TREE)/sanitizer-bin:$$PATH" ASAN_OPTIONS="$(OPTIONS)" \
+	  TSAN_OPTIONS="$(OPTIONS):report_signal_unsafe=0:report_thread_leaks=0" \
 	  UBSAN_OPTIONS="$(OPTIONS):print_summary=1:report_error_type=1" \
 	  ctest --test-dir "$(TREE)" -j $(JOBS) -E ^python --output-on-failure --no-tests=error; \
 	  status=$$?; ! grep -rE 'SUMMARY|ERROR|FATAL' "$(TREE)/reports" && exit $$status

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 const std::string kSum = "--input x=float32:96000 --input y=float32:96000";
 
 TEST(Tune, KeepsWhatPassesAndRanksIt) {
-  const Answer answer = Project("scale_add").tune(kSum + " --vary tileLength=0,8,512,30000 --timeout 1");
+  const Answer answer = Project("scale_add").tune(kSum + " --vary tileLength=0,128,512,30000 --timeout 1");
   ASSERT_EQ(answer.status, 0) << answer.json;
   const json report = json::parse(answer.json);
   ASSERT_EQ(report["candidates"].size(), 2);
