@@ -119,16 +119,6 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   return svg + "</svg>\n";
 }
 
-// The fit is local, and these four are far from the 910B's.
-cost::Rates start_for_950() {
-  cost::Rates rates = cost::k950Start;
-  rates.vector_repeat_cycles = 2;
-  rates.l1_load_cycles = 190;
-  rates.l1_misaligned_cycles = 0.7;
-  rates.l2_miss_bytes_per_cycle = 100;
-  return rates;
-}
-
 void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
   std::vector<Sample> of_910b;
   std::vector<Sample> of_950;
@@ -142,7 +132,7 @@ void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
     }
   }
   const std::vector<Outcome> first = report("A2 and A3", of_910b, cost::Rates{});
-  const Status written = write_file(plot_file, {plot(first, report("950", of_950, start_for_950()))});
+  const Status written = write_file(plot_file, {plot(first, report("950", of_950, cost::k950Start))});
   if (!written) throw std::runtime_error(written.failure().message);
 }
 

@@ -186,10 +186,10 @@ class MatmulCost {
     const auto k_copies = static_cast<double>(ceil_div(k.tiles, step_k));
     const double row_elements = operand.k_is_contiguous ? static_cast<double>(k.single) / k_copies
                                                         : static_cast<double>(own.single) / own_copies;
-    cost.copies = cost.passes * own_copies * k_copies;
+    const double copies = own_copies * k_copies;
+    cost.copies = cost.passes * copies;
     const auto elements = static_cast<double>(own.single * k.single);
     const int64_t width = operand.k_is_contiguous ? k.single : own.single;
-    const double copies = own_copies * k_copies;
     const double fixed = copies * rates_.l1_load_cycles + elements * misalignment(operand, row_elements, width);
     const double warm = elements * streaming(operand, row_elements, other.single);
     const double missing = elements * cold_cycles_per_element(operand, width);

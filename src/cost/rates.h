@@ -104,7 +104,13 @@ constexpr double kLongKernelUs = 100;
 // A guess, for what no published time covers.
 constexpr ErrorBand kUncalibratedBand{0.5, 2};
 
-// Where the 950's fit starts.
-constexpr Rates k950Start{.float_macs_per_cycle = 256, .l0b_bytes_per_cycle = 256, .dispatch_cycles = 0};
+// Where the 950's fit starts. The fit is local, and the last four are far from the 910B's.
+constexpr Rates k950Start{.float_macs_per_cycle = 256,
+                          .l0b_bytes_per_cycle = 256,
+                          .dispatch_cycles = 0,
+                          .vector_repeat_cycles = 2,
+                          .l1_load_cycles = 190,
+                          .l1_misaligned_cycles = 0.7,
+                          .l2_miss_bytes_per_cycle = 100};
 
 }  // namespace belay::cost
