@@ -38,6 +38,12 @@ std::string upper_case(std::string_view text) {
   return result;
 }
 
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(trim(name));
+  std::erase(letters, '_');
+  return letters;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (size_t start = 0; !text.empty() && start <= text.size();) {

@@ -15,6 +15,8 @@ std::string_view without_byte_order_mark(std::string_view text);
 std::string_view unbracketed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
+// A name apart from its spelling: NLLLoss and nll_loss compare equal this way, as do listInt and list_int.
+std::string letters_of(std::string_view name);
 
 // Empty text has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);

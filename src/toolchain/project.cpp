@@ -93,13 +93,6 @@ Status take_listed_sources(Project& project) {
   return {};
 }
 
-// NLLLoss, nll_loss and Conv3D, conv3_d or conv3d all compare equal this way.
-std::string letters_of(std::string_view name) {
-  std::string letters = lower_case(name);
-  std::erase(letters, '_');
-  return letters;
-}
-
 }  // namespace
 
 bool SourceFile::is_header() const { return is_header_path(path); }

@@ -20,13 +20,6 @@ using host::Parameter;
 constexpr std::string_view kAttributeTypes[] = {"int",        "float",     "bool",        "string",       "list_int",
                                                 "list_float", "list_bool", "list_string", "list_list_int"};
 
-// "list_int", "listInt" and "ListInt" are one word.
-std::string letters_of(std::string_view word) {
-  std::string letters = lower_case(trim(word));
-  std::erase(letters, '_');
-  return letters;
-}
-
 // Null if the object has none of the keys.
 Json field_of(const Json& object, std::initializer_list<std::string_view> keys) {
   for (const std::string_view wanted : keys) {
