@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <functional>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -65,6 +67,7 @@ double mmad_seconds() {
 double kernel_seconds(const std::string& command) {
   std::string report(size_t{1} << 16, '\0');
   FILE* pipe = popen((command + " --json").c_str(), "r");
+  if (pipe == nullptr) throw std::runtime_error("cannot start " + command);
   report.resize(std::fread(report.data(), 1, report.size(), pipe));
   const std::string key = "\"kernel_seconds\":";
   if (pclose(pipe) != 0) throw std::runtime_error(command + " failed:\n" + report);

@@ -107,7 +107,7 @@ bool Bounds::check_global(const Instruction& instruction, const Operand& operand
     return false;
   }
   const Range hull = hull_of(operand);
-  const Range data{buffer.begin, buffer.begin + buffer.bytes};
+  const Range data = extent_of(buffer);
   if (hull.within(data) != hull) report_overrun(instruction, operand, writes);
   const bool is_read_only = buffer.role == Role::kInput || buffer.role == Role::kTiling;
   if (writes && is_read_only && hull.meets(data) && context_.level != Level::kOff) {

@@ -3,15 +3,14 @@
 
 #include <cstdint>
 
+#include "base/arithmetic.h"
 #include "check/context.h"
 #include "isa/instruction.h"
 
 namespace belay::check {
 
 // aclrtMalloc rounds a size up to a block and adds one more.
-constexpr uint64_t allocated_bytes(uint64_t bytes) {
-  return (bytes + 2 * uint64_t{arch::kBlockBytes} - 1) / arch::kBlockBytes * arch::kBlockBytes;
-}
+constexpr uint64_t allocated_bytes(uint64_t bytes) { return round_up(bytes, arch::kBlockBytes) + arch::kBlockBytes; }
 
 class Bounds {
  public:

@@ -42,7 +42,7 @@ void Definedness::note_exposed(Space space, Range bytes) {
 }
 
 void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
-  const Range bytes = hull_of(lost).within({lost.buffer.begin, lost.buffer.begin + lost.buffer.bytes});
+  const Range bytes = hull_of(lost).within(extent_of(lost.buffer));
   if (lost.space != Space::kUnified || bytes.empty() || bytes.end > context_.soc.core().physical_ub_bytes()) return;
   bits_.spoil(in_bits(bytes), origins.add({Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
 }
@@ -97,7 +97,7 @@ void Definedness::spoil(const Operand& dst, Taint taint) {
   });
 }
 
-void Definedness::write(const Operand& dst, Taints& taints, bool is_constant) {
+void Definedness::write(const Operand& dst, const Taints& taints, bool is_constant) {
   define(dst, is_constant);
   // A block remembers one origin, so the graver ones go last.
   const auto is_grave = [&](const Taint& taint) {

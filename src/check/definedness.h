@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "check/context.h"
@@ -41,7 +42,7 @@ class Definedness {
   void collect(const isa::Operand& src, Taints& taints);
   void define(const isa::Operand& dst, bool is_constant = false);
   void spoil(const isa::Operand& dst, Taint taint);
-  void write(const isa::Operand& dst, Taints& taints, bool is_constant = false);
+  void write(const isa::Operand& dst, const Taints& taints, bool is_constant = false);
   OriginId origin_here(Origin::Kind kind, const isa::Operand& operand, Range addresses, bool is_doubtful = false);
   void copy(Taints& global);
   void pad(const isa::Operand& dst, uint64_t data_bytes);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "isa/footprint.h"
 
@@ -19,6 +20,8 @@ struct Range {
   Range within(const Range& other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
   bool operator==(const Range&) const = default;
 };
+
+inline Range extent_of(const isa::Region& buffer) { return {buffer.begin, buffer.begin + buffer.bytes}; }
 
 // From the first byte to the last, gaps included.
 inline Range hull_of(const isa::Operand& operand) { return {operand.address, operand.address + operand.reach_bytes()}; }

@@ -12,8 +12,8 @@ namespace belay::check {
 
 // The Instruction::mode of a scalar access, beyond the fillers of other copies.
 constexpr uint8_t kBypassesCache = 0x80;
-constexpr uint8_t kUnseenAccess =
-    0x81;  // no value reaches the kernel, or it is a reference that may be written through
+// No value reaches the kernel, or it is a reference that may be written through.
+constexpr uint8_t kUnseenAccess = 0x81;
 
 struct GlobalAccess {
   enum class Kind : uint8_t { kRead, kWrite, kAtomic };

@@ -146,7 +146,8 @@ void GlobalMemory::judge_store(Core& core, const Buffer& buffer, Range offsets, 
   const bool is_spare_end = earlier.is_rounded && offsets.size() < arch::kBlockBytes && offsets.begin != 0 &&
                             is_in_read(offsets.begin - 1) && !is_in_read(offsets.end);
   if (is_spare_end) return;
-  earlier.is_small&& core.access.is_small ? postpone(race) : report(race);
+  if (earlier.is_small && core.access.is_small) return postpone(race);
+  report(race);
 }
 
 void GlobalMemory::postpone(Race race) {

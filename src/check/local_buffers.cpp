@@ -27,7 +27,7 @@ void LocalBuffers::add(const LocalBuffer& buffer) {
 }
 
 LocalBuffer LocalBuffers::of(const isa::Operand& operand) const {
-  const Range bytes{operand.buffer.begin, operand.buffer.begin + operand.buffer.bytes};
+  const Range bytes = extent_of(operand.buffer);
   for (size_t i = buffers_.size(); i-- > 0;) {
     if (buffers_[i].space == operand.space && buffers_[i].bytes == bytes) return buffers_[i];
   }

@@ -57,8 +57,7 @@ void PipeRaces::sync_scalar(const Operand& operand, bool writes) {
     }
   }
   if (!is_local(operand)) return;
-  const Range buffer = Range{operand.buffer.begin, operand.buffer.begin + operand.buffer.bytes}.within(
-      {0, isa::capacity_bytes(operand.space, context_.soc.core())});
+  const Range buffer = extent_of(operand.buffer).within({0, isa::capacity_bytes(operand.space, context_.soc.core())});
   if (buffer.empty()) return;
   const Logs& logs = logs_of(operand.space);
   for (const Pipe pipe : kPipes) {

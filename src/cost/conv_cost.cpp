@@ -1,11 +1,11 @@
 #include "cost/conv_cost.h"
 
 #include "base/arithmetic.h"
+#include "cost/element.h"
 
 namespace belay::cost {
 namespace {
 
-constexpr uint64_t kFractalRows = 16;
 constexpr double kChannelBlockBytes = 32;
 
 // How many pieces of `piece` cover `total`, when none may straddle two shares.

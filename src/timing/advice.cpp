@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <optional>
+#include <algorithm>
+#include <tuple>
 
 namespace belay::timing {
 namespace {

@@ -5,7 +5,7 @@
 
 namespace belay::timing {
 
-// The best first. Each is the result of replaying the trace with that one change.
+// The best first. Each comes from replaying the trace with that one change, but for the advice on idle cores.
 std::vector<Advice> advice_for(const Trace& trace, const cost::Rates& rates, const Schedule& schedule);
 
 }  // namespace belay::timing

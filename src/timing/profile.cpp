@@ -92,6 +92,14 @@ double balance_of(const Profile& profile) {
   return sum / count / slowest.end_us;
 }
 
+// Such as "vector core 3".
+std::string place_name(const Layout& layout, size_t place) {
+  const size_t block = place / layout.cores_per_block();
+  if (layout.is_cube(place)) return fmt::format("cube core {}", block);
+  return fmt::format("vector core {}", block * layout.vector_cores_per_block + place % layout.cores_per_block() -
+                                           layout.cube_cores_per_block);
+}
+
 }  // namespace
 
 const CoreTime* Profile::slowest_of(bool is_cube) const {
@@ -100,13 +108,6 @@ const CoreTime* Profile::slowest_of(bool is_cube) const {
     if (core.is_cube == is_cube && (slowest == nullptr || core.end_us > slowest->end_us)) slowest = &core;
   }
   return slowest;
-}
-
-std::string place_name(const Layout& layout, size_t place) {
-  const size_t block = place / layout.cores_per_block();
-  if (layout.is_cube(place)) return fmt::format("cube core {}", block);
-  return fmt::format("vector core {}", block * layout.vector_cores_per_block + place % layout.cores_per_block() -
-                                           layout.cube_cores_per_block);
 }
 
 Profile profile_of(const Trace& trace, bool wants_advice) {

@@ -64,9 +64,6 @@ struct Profile {
 
 Profile profile_of(const Trace& trace, bool wants_advice = true);
 
-// Such as "vector core 3".
-std::string place_name(const Layout& layout, size_t place);
-
 std::string time_text(double us);
 std::string describe_bottleneck(const Profile& profile);
 std::string to_text(const Profile& profile);

@@ -9,6 +9,8 @@ namespace {
 constexpr double kSlack = 1.002;
 // Bounds that leave nothing to compare with would otherwise make the search visit every combination.
 constexpr int64_t kMaxBlockings = 500'000;
+// Rows this long copy at the best rate, as a lower bound needs.
+constexpr double kEndlessRowElements = 1e9;
 
 struct Option {
   Staging staging;
@@ -95,9 +97,10 @@ class Exhaustive {
   // Whatever else happens, a block works this long, and loads each operand once.
   bool could_win(const Share& share, double working_cycles, double loading_cycles = 0) const {
     if (!best_) return true;
-    const double once = static_cast<double>(share.k) *
-                        (static_cast<double>(share.m) * cost_.cycles_per_element(cost_.a(), 1e9, share.n) +
-                         static_cast<double>(share.n) * cost_.cycles_per_element(cost_.b(), 1e9, share.m));
+    const double once =
+        static_cast<double>(share.k) *
+        (static_cast<double>(share.m) * cost_.cycles_per_element(cost_.a(), kEndlessRowElements, share.n) +
+         static_cast<double>(share.n) * cost_.cycles_per_element(cost_.b(), kEndlessRowElements, share.m));
     const double core =
         cost_.waves(share.blocks) * cost::overlapped(working_cycles, std::max(once, loading_cycles), cost_.rates());
     return kSlack * (cost_.start_cycles(share.blocks) + cost::overlapped(core, cost_.hbm_cycles(), cost_.rates())) <
@@ -152,12 +155,12 @@ class Exhaustive {
 
   // An operand is read again for every line of the other's base blocks, unless a line of its own fits in L1.
   double least_loading(const Blocking& blocking) const {
-    const int64_t l1_blocks_of_k = room_.l1_bytes_for_operands(blocking.n.base) / blocking.k.tiles;
+    const int64_t l1_bytes_per_k_tile = room_.l1_bytes_for_operands(blocking.n.base) / blocking.k.tiles;
     const auto least = [&](const cost::MatmulCost::Operand& operand, const Cut& own, const Cut& other,
                            int64_t block_bytes) {
       return static_cast<double>(own.single * blocking.k.single) *
-             cost_.cycles_per_element(operand, 1e9, other.single) *
-             static_cast<double>(block_bytes <= l1_blocks_of_k ? 1 : other.tiles);
+             cost_.cycles_per_element(operand, kEndlessRowElements, other.single) *
+             static_cast<double>(block_bytes <= l1_bytes_per_k_tile ? 1 : other.tiles);
     };
     return least(cost_.a(), blocking.m, blocking.n, room_.a_block_bytes(blocking)) +
            least(cost_.b(), blocking.n, blocking.m, room_.b_block_bytes(blocking));

@@ -56,9 +56,11 @@ class Room {
 
   // The largest base_m * base_n, with one buffer in L0C.
   int64_t max_c_elements() const { return max_c_elements_; }
-  bool fits_two_in_l0c(int64_t base_m, int64_t base_n) const { return 2 * 4 * base_m * base_n <= limit.l0c; }
+  bool fits_two_in_l0c(int64_t base_m, int64_t base_n) const {
+    return 2 * cost::kAccumulatorBytes * base_m * base_n <= limit.l0c;
+  }
 
-  // Not rounded; 0 or less if there is no room. Operands that are already in L1 are not counted there.
+  // Not rounded; 0 or less if there is no room.
   int64_t max_base_k(int64_t base_m, int64_t base_n, int64_t l0a_buffers, int64_t l0b_buffers,
                      int64_t l1_buffers) const {
     const int64_t a_bits = m.padded(base_m) * bits_;
