@@ -63,20 +63,21 @@ inline uint64_t shaped_size(const Shaped& tensor, uint64_t element_bytes) {
 }
 
 // In the single-row mode, one long row is folded into rows of calCount.
-inline Matrix dequant_rows(const AscendC::DequantParams& params, AscendC::DeQuantMode mode, uint32_t dst_bytes) {
+inline Matrix dequant_rows(const AscendC::DequantParams& params, AscendC::DeQuantMode mode, uint32_t element_bytes) {
   const bool folds = mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && params.m == 1 && params.calCount != 0 &&
-                     params.calCount * dst_bytes % 32 == 0 && params.n % params.calCount == 0;
+                     params.calCount * element_bytes % AscendC::ONE_BLK_SIZE == 0 && params.n % params.calCount == 0;
   if (folds) return {params.n / params.calCount, params.calCount, params.calCount};
   return {params.m, params.calCount, params.n};
 }
 
-// The policies are per tensor, channel, token and group, in that order.
 template <typename Config, typename Scale, typename Offset>
 Factors factors_of(const Config& config, const Scale& scale, const Offset& offset, uint64_t group) {
   Factors factors{tensor_or_scalar<Scale>(scale), only_if(config.hasOffset, tensor_or_scalar<Offset>(offset))};
-  const auto policy = static_cast<int>(config.policy);
-  factors.rows = policy <= 1 ? kAllOfAxis : policy == 3 && config.kDim == 0 ? group : 1;
-  factors.columns = policy == 0 || policy == 2 ? kAllOfAxis : policy == 3 && config.kDim != 0 ? group : 1;
+  using Policy = decltype(config.policy);
+  const Policy policy = config.policy;
+  if (policy == Policy::PER_TENSOR || policy == Policy::PER_CHANNEL) factors.rows = kAllOfAxis;
+  if (policy == Policy::PER_TENSOR || policy == Policy::PER_TOKEN) factors.columns = kAllOfAxis;
+  if (policy == Policy::PER_GROUP) (config.kDim == 0 ? factors.rows : factors.columns) = group;
   return factors;
 }
 

@@ -19,7 +19,8 @@ class CustomPool : public PoolOwner {
   void place(Queue& queue, uint32_t index, uint32_t count, uint32_t address, uint32_t bytes, SourceLocation where) {
     const Call call{"InitBufHandle", where};
     if (index == 0) {
-      seek_pool(call, handle_, space_of(Position), first_address_ = address);
+      first_address_ = address;
+      seek_pool(call, handle_, space_of(Position), address);
       InitBuffer(queue, count, bytes, where);
     } else if (address != first_address_ + index * bytes) {
       unsupported(call, "the buffers of one queue must lie one after another");

@@ -45,13 +45,13 @@ class ListTensorDesc {
 
   uint32_t GetSize(BELAY_CALLER) const {
     uint32_t count = 0;
-    for (uint64_t at = 1, end = pointers(where); at < end; at = next(at, where)) ++count;
+    for (uint64_t at = 1, end = first_pointer_word(where); at < end; at = next(at, where)) ++count;
     return count;
   }
 
   template <typename T>
   T* GetDataPtr(uint32_t index, BELAY_CALLER) const {
-    return reinterpret_cast<T*>(words_.GetValue(pointers(where) + index, where));
+    return reinterpret_cast<T*>(words_.GetValue(first_pointer_word(where) + index, where));
   }
 
   template <typename T>
@@ -70,7 +70,9 @@ class ListTensorDesc {
   }
 
  private:
-  uint64_t pointers(belay::SourceLocation where) const { return words_.GetValue(0, where) / sizeof(uint64_t); }
+  uint64_t first_pointer_word(belay::SourceLocation where) const {
+    return words_.GetValue(0, where) / sizeof(uint64_t);
+  }
 
   uint64_t next(uint64_t at, belay::SourceLocation where) const {
     const uint64_t rank = words_.GetValue(at, where) & UINT32_MAX;

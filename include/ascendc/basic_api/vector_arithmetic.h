@@ -17,8 +17,6 @@ enum class RoundMode : uint8_t {
   CAST_HYBRID
 };
 
-// In each macro, `Source` is the type of a source tensor, `Element` that of a scalar, and the rest are the template's
-// type parameters.
 #define BELAY_UNARY(Name, opcode)                                                                                    \
   template <typename T, bool isSetMask = true>                                                                       \
   void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {             \
@@ -34,6 +32,8 @@ enum class RoundMode : uint8_t {
   }                                                                                                                  \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
+// In the next two macros, `Source` is the type of a source tensor, `Element` that of a scalar, and the rest are the
+// template's type parameters.
 #define BELAY_BINARY(Name, opcode, Source, ...)                                                                   \
   template <__VA_ARGS__, bool isSetMask = true>                                                                   \
   void Name(const LocalTensor<T>& dst, Source src0, Source src1, int64_t count, BELAY_CALLER) {                   \

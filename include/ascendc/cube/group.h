@@ -82,7 +82,9 @@ class CubeResGroupHandle {
   bool Wait(uint16_t offset, BELAY_CALLER) {
     if ASCEND_IS_AIC
       return true;
-    return belay::kernel::message_state({"Wait", where}, at(0, queue_) + offset, bit_of(CubeMsgState::FREE), sync) == 0;
+    const uint32_t state =
+        belay::kernel::message_state({"Wait", where}, at(0, queue_) + offset, bit_of(CubeMsgState::FREE), sync);
+    return state == static_cast<uint32_t>(CubeMsgState::FREE);
   }
 
   uint16_t FreeMessage(CubeMsgType* msg, BELAY_CALLER) { return mark({"FreeMessage", where}, msg, CubeMsgState::FREE); }
@@ -144,8 +146,8 @@ class CubeResGroupHandle {
   uint32_t skipped_ = 0;
 };
 
-// `blockStart` and `blockSize` count two for each cube core. On a core of the group, this returns when the serving
-// ends.
+// `blockStart` and `blockSize` count two for each cube core. On a core of the group, this returns once every queue
+// of that core has quit.
 template <int groupID, class MatmulApiType, template <class, class> class CallBack, typename CubeMsgType>
 CubeResGroupHandle<CubeMsgType> CreateCubeResGroup(KfcWorkspace& desc, uint8_t blockStart, uint8_t blockSize,
                                                    uint8_t msgQueueSize, GM_ADDR tiling, BELAY_CALLER) {

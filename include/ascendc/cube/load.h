@@ -313,6 +313,8 @@ void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
   LoadData<T, config, U>(dst, src, params, where);
 }
 
+// From the lowest bits up, filterConfig has a byte each for strideW, strideH, filterW, filterH, dilationFilterW and
+// dilationFilterH; extConfig has 16 bits each for kExtension, mExtension, kStartPt and mStartPt.
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params, BELAY_CALLER) {
   const auto byte = [&](int index) { return static_cast<int64_t>(params.filterConfig >> 8 * index & 0xFF); };

@@ -15,8 +15,11 @@ constexpr Tiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t statis
   if (pass > kBasicRows && pass < rows) pass -= pass % kBasicRows;
   if (pass == 0) pass = 1;
   const uint32_t tail = rows % pass;
-  return {rows, columns, rows * columns, rows,        block, rows * block,   pass,        columns, pass * columns,
-          pass, block,   pass * block,   rows / pass, tail,  tail * columns, tail * block};
+  return {rows,        columns, rows * columns,  // the source
+          rows,        block,   rows * block,    // a statistic
+          pass,        columns, pass * columns,  // one pass of the source
+          pass,        block,   pass * block,    // one pass of a statistic
+          rows / pass, tail,    tail * columns, tail * block};
 }
 
 // The scratch that SoftmaxFlashV2 needs for each row on arch 2201: a float copy of a half row, and the statistics.

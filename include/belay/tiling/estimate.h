@@ -12,8 +12,8 @@ struct Estimate {
   double memory_to_l1_us = 0;
   double write_out_us = 0;
   double scalar_us = 0;
-  const char* bottleneck =
-      "";  // the longest stage: "start-up", "cube", "l1-to-l0", "memory-to-l1", "write-out", "scalar"
+  // The longest stage: "start-up", "cube", "l1-to-l0", "memory-to-l1", "write-out" or "scalar".
+  const char* bottleneck = "";
 };
 
 }  // namespace belay::tiling

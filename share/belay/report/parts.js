@@ -31,7 +31,7 @@ function heading(title) {
   return html("h1", {}, `${title} `, html("span", { class: data.status }, data.status));
 }
 
-function table(titles, rows) {
+function table(titles, rows) { // a title that ends in a space heads a column of numbers
   const cell = (tag) => (value, column) => html(tag, titles[column].endsWith(" ") ? { class: "number" } : {}, value);
   return html("table", {}, html("tr", {}, titles.map(cell("th"))), rows.map((row) => html("tr", {}, row.map(cell("td")))));
 }
