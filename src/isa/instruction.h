@@ -70,6 +70,8 @@ struct Instruction {
   std::span<const Operand> inputs;
 
   // A CastMode, Comparison, ReduceResult or Filler. For kShiftRight: whether it rounds. For kIndex: lanes per repeat.
+  // For kMergeSort: whether it stops when one list ends. For kQueueWait: 0 or kOnlyBuffer. For a scalar access: 0, or
+  // one of the modes in check/global_access.h.
   uint8_t mode = 0;
   Reduction reduction = Reduction::kNone;  // of a kReduce*, or of an atomic store
   SumOrder sum_order = SumOrder::kTree;

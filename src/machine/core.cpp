@@ -165,6 +165,10 @@ void Core::require_same_type(const kernel::Call& call, const kernel::View& first
        name_of(first.type), name_of(second.type));
 }
 
+void Core::require_type(const kernel::Call& call, DataType type, bool is_supported) {
+  if (!is_supported) fail(call, rule::kUnsupportedDtype, "{} has no {} for {}", soc().name, call.api, name_of(type));
+}
+
 void Core::warn_undocumented(const kernel::Call& call) {
   report(call, rule::kBeyondCann, Severity::kWarning, "CANN documents no {} for {}", call.api, soc().name);
 }

@@ -66,6 +66,9 @@ class Core {
   // CANN would not compile a call whose tensors differ in type.
   void require_same_type(const kernel::Call& call, const kernel::View& first, const kernel::View& second);
 
+  // Ends the run unless the chip has this call for `type`.
+  void require_type(const kernel::Call& call, DataType type, bool is_supported);
+
   // For a call that works on this SoC in practice, or may, although its page does not list the SoC.
   void warn_undocumented(const kernel::Call& call);
 
@@ -97,6 +100,7 @@ class Core {
 
   const arch::Soc& soc() const { return *chip.launch.soc; }
   bool is_arch_3002() const { return soc().arch() == arch::Arch::k3002; }
+  bool is_arch_3510() const { return soc().arch() == arch::Arch::k3510; }
   // In a mixed launch both sides run one source, and CANN compiles the vector side's work out of the cube side.
   bool skips_vector_work() const { return kind == CoreKind::kCube; }
   // Likewise the cube side's out of the vector side, except what a Matmul has its cube core do.

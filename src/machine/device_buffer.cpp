@@ -13,8 +13,8 @@
 namespace belay::machine {
 namespace {
 
-constexpr uint64_t kGuardBytes = uint64_t{64}
-                                 << 20;  // more than the system workspace, which the kernel's argument skips
+// More than the system workspace, which the kernel's argument skips.
+constexpr uint64_t kGuardBytes = uint64_t{64} << 20;
 constexpr uint64_t kAlignmentBytes = 512;
 
 bool holds_only(std::span<const uint8_t> bytes, uint8_t value) {

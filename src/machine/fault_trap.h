@@ -7,8 +7,9 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <csignal>
-#include <vector>
+#include <memory>
 
 #include "machine/chip.h"
 

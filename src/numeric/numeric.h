@@ -38,8 +38,8 @@ enum class Operation : uint8_t {
   kShiftRightRounded,
 };
 
-// dst = a (operation) b, for float32 and for 16-bit and 32-bit integers, which wrap. A unary operation reads `b` and
-// ignores it; a shift takes its distance from b[0].
+// dst = a (operation) b, for float32 and for integers of 8 to 64 bits, which wrap. A unary operation reads `b` and
+// ignores it; a shift's distance must be the same in every lane of `b`.
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
 
 // Between any two real types. An integer result saturates and takes NaN as 0; a floating one overflows as IEEE 754
@@ -52,7 +52,7 @@ void round_to_whole(float* dst, const float* src, size_t count, Rounding roundin
 // One bit for each lane, lowest first, for the types of apply(). The spare bits of the last byte become 0.
 void compare(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b, size_t count);
 
-// dst = bit ? a : b, for lanes of 2 or 4 bytes.
+// dst = bit ? a : b, for lanes of any whole number of bytes.
 void select(size_t lane_bytes, void* dst, const uint8_t* bits, const void* a, const void* b, size_t count);
 
 // Repeats the low `lane_bytes` of `value`.

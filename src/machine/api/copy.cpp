@@ -198,7 +198,6 @@ void set_atomic(const Call& call, isa::Reduction reduction, DataType type) {
 
 void set_atomic_type(const Call& call, DataType type) {
   Core& core = Core::current();
-
   if (const auto reason = isa::why_not_atomic(type, core.soc().arch())) {
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
   }

@@ -136,24 +136,25 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
 void check_meeting_areas(Core& core, const Call& call, const View& global, const View& local, uint64_t cores) {
   const uint64_t bytes = cores * arch::kBlockBytes;
   const isa::Region region = core.operand(global, {}).buffer;
-  const uint64_t offset = global.address - region.begin;
-  const uint64_t global_room = region.bytes - std::min(offset, region.bytes);
-  const uint64_t local_room =
+  const uint64_t offset_bytes = global.address - region.begin;
+  const uint64_t global_room_bytes = region.bytes - std::min(offset_bytes, region.bytes);
+  const uint64_t local_room_bytes =
       local.buffer_bytes - std::min<uint64_t>(local.address - local.buffer_begin, local.buffer_bytes);
   core.turn.take();
-  const bool is_defined = core.chip.history.note_meeting_place(region.begin, {offset, offset + bytes});
-  if (std::min(global_room, local_room) < bytes) {
+  const bool is_defined = core.chip.history.note_meeting_place(region.begin, {offset_bytes, offset_bytes + bytes});
+  if (std::min(global_room_bytes, local_room_bytes) < bytes) {
     return core.report(call, rule::kSyncAllBlocks, Severity::kError,
                        "{} of {} cores needs {} bytes in each of its areas, and has {} in global memory and {} in UB",
-                       call.api, cores, bytes, global_room, local_room);
+                       call.api, cores, bytes, global_room_bytes, local_room_bytes);
   }
   if (std::string_view(call.api) != "SyncAll") return;  // the others clear the area themselves
   std::vector<uint8_t> area(bytes);
   core.turn.read(global.address, area.data(), bytes);
   if (is_defined && std::ranges::count(area, 0) == std::ssize(area)) return;
   core.explain(call.where, rule::kSyncAllBlocks, Severity::kError, [&](Finding& finding) {
-    finding.message = fmt::format("{} meets in bytes {} to {} of {}, which {}", call.api, offset, offset + bytes,
-                                  region.name, is_defined ? "are not all zero" : "nothing has cleared");
+    finding.message =
+        fmt::format("{} meets in bytes {} to {} of {}, which {}", call.api, offset_bytes, offset_bytes + bytes,
+                    region.name, is_defined ? "are not all zero" : "nothing has cleared");
     finding.hint = "have every core clear the whole area first, or clear it on the host";
   });
 }
@@ -183,8 +184,8 @@ void sync_all_through(const Call& call, const View& global, const View& local, i
   Core& core = Core::current();
   if (core.skips_vector_work()) return;
   const int64_t launched = core.identity.block_count * core.identity.sub_block_count;
-  const uint64_t meeting = cores > 0 ? core.within(call, "usedCores", cores, launched) : launched;
-  if (core.chip.launch.checks != check::Level::kOff) check_meeting_areas(core, call, global, local, meeting);
+  const uint64_t used_cores = cores > 0 ? core.within(call, "usedCores", cores, launched) : launched;
+  if (core.chip.launch.checks != check::Level::kOff) check_meeting_areas(core, call, global, local, used_cores);
   meet(core, call, true, cores);
 }
 

@@ -1,7 +1,7 @@
 // printf, DumpTensor and assertions.
 #include <fmt/printf.h>
 
-#include <cstring>
+#include <cstdio>
 #include <span>
 
 #include "machine/vector_unit.h"

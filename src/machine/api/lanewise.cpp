@@ -25,8 +25,7 @@ View dequant_scale(Core& core, const Call& call) {
 // Arch 2201 lets 32-bit And and Or through in the count form, and counts 16-bit lanes.
 bool counts_halves_of_words(const Core& core, Opcode opcode, const Extent& extent, DataType type) {
   return (opcode == Opcode::kAnd || opcode == Opcode::kOr) && extent.form == Extent::Form::kCount &&
-         !core.is_arch_3002() && core.soc().arch() != arch::Arch::k3510 &&
-         (type == DataType::kInt32 || type == DataType::kUint32);
+         !core.is_arch_3002() && !core.is_arch_3510() && (type == DataType::kInt32 || type == DataType::kUint32);
 }
 
 Strided as_words(Strided tensor) {

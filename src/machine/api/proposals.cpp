@@ -26,8 +26,7 @@ void require_proposals(Core& core, const Call& call, const View& dst, const View
   if (core.soc().arch() != arch::Arch::k2002)
     core.fail(call, rule::kUnsupportedApi, "{} has no {}; it sorts with Sort32 and MrgSort", core.soc().name, call.api);
   core.require_same_type(call, dst, src);
-  if (dst.type != DataType::kFloat16 && dst.type != DataType::kFloat32)
-    core.fail(call, rule::kUnsupportedDtype, "{} has no {} for {}", core.soc().name, call.api, name_of(dst.type));
+  core.require_type(call, dst.type, dst.type == DataType::kFloat16 || dst.type == DataType::kFloat32);
 }
 
 View element(const View& proposals, uint64_t index, uint64_t field = 0) {

@@ -70,11 +70,6 @@ bool has_block_transpose(DataType type) {
          type == kUint32 || type == kFloat32;
 }
 
-void require_type(Core& core, const Call& call, DataType type, bool supported) {
-  if (!supported)
-    core.fail(call, rule::kUnsupportedDtype, "{} has no {} for {}", core.soc().name, call.api, name_of(type));
-}
-
 void transpose(Core& core, const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t columns) {
   core.require_same_type(call, dst, src);
   const Lanes lanes = Lanes::rows(columns, rows);
@@ -140,15 +135,15 @@ uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, cons
 
 void transpose_square(const Call& call, const View& dst, const View& src) {
   Core& core = Core::current();
-  require_type(core, call, src.type,
-               src.type == DataType::kFloat16 || src.type == DataType::kInt16 || src.type == DataType::kUint16);
+  core.require_type(call, src.type,
+                    src.type == DataType::kFloat16 || src.type == DataType::kInt16 || src.type == DataType::kUint16);
   transpose(core, call, dst, src, kTransposeBlocks, kTransposeBlocks);
 }
 
 void transpose_channels(const Call& call, const View& dst, const View& src, const View& scratch, uint64_t batches,
                         uint64_t channels, uint64_t positions, bool channels_become_last) {
   Core& core = Core::current();
-  require_type(core, call, src.type, has_block_transpose(src.type));
+  core.require_type(call, src.type, has_block_transpose(src.type));
   const uint64_t tile_bytes = uint64_t{kTransposeBlocks} * arch::kBlockBytes * (size_bytes(src.type) == 1 ? 2 : 1);
   const uint64_t scratch_bytes = (channels_become_last ? channels + 2 : 2 * channels + 1) * tile_bytes;
   if (scratch.bytes < scratch_bytes) {
@@ -171,7 +166,7 @@ void transpose_blocks(const Call& call, DataType type, const uint64_t* dst_list,
                       bool dst_high_half, bool src_high_half, int64_t repeats, int64_t dst_stride, int64_t src_stride) {
   Core& core = Core::current();
   const uint64_t element_bytes = size_bytes(type);
-  require_type(core, call, type, has_block_transpose(type));
+  core.require_type(call, type, has_block_transpose(type));
   const uint64_t count = core.skips_vector_work() ? 0 : core.within(call, "repeatTimes", repeats, arch::kMaxRepeats);
   const auto block = [&](uint64_t pointer, uint64_t blocks, bool high_half) {
     const bool is_half = element_bytes == 1;

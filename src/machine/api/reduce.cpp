@@ -1,6 +1,5 @@
 // Where the results of each kind of reduction go.
 #include <algorithm>
-#include <cstring>
 
 #include "base/arithmetic.h"
 #include "machine/vector_unit.h"

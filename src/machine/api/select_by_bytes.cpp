@@ -141,8 +141,8 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
       cuts_mask ? selection.cut_rows(mask, may_overwrite_mask ? mask : spare, rows, row_elements, mask_row_elements)
                 : mask;
   const View halves = advanced(spare, need.cut_mask_bytes, kFloat16);
-  const uint64_t room = (scratch.bytes - (halves.address - scratch.address)) / size_bytes(kFloat16);
-  const uint64_t batch = room >= elements ? elements : round_down(room, SelectScratch::kPassElements);
+  const uint64_t room_elements = (scratch.bytes - (halves.address - scratch.address)) / size_bytes(kFloat16);
+  const uint64_t batch = room_elements >= elements ? elements : round_down(room_elements, SelectScratch::kPassElements);
   const auto at = [](const View& view, uint64_t index) {
     return advanced(view, size_bytes(view.type, index), view.type);
   };

@@ -65,8 +65,11 @@ uint64_t StagedOperand::fill_stage(const CubeUnit& unit, const MatmulSource& sou
     const auto k = static_cast<int>(source.k_is_inner ? stage.columns : stage.rows);
     const auto own_index = static_cast<int>(own_stage);
     const auto k_index = static_cast<int>(k_stage);
-    if (source.is_left) source.callback(buffer, source.view.address, own_index, k_index, own, k, data);
-    if (!source.is_left) source.callback(buffer, source.view.address, k_index, own_index, k, own, data);
+    if (source.is_left) {
+      source.callback(buffer, source.view.address, own_index, k_index, own, k, data);
+    } else {
+      source.callback(buffer, source.view.address, k_index, own_index, k, own, data);
+    }
     return round_up(stage.rows, kFractalRows);
   }
   const uint64_t base_rows = cut.k_is_inner ? cut.base_own : cut.base_k;

@@ -40,7 +40,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
                        uint64_t k) {
   Core& core = unit.core;
   const kernel::View& view = side.operand.view;
-  const bool is_3510 = core.soc().arch() == arch::Arch::k3510;
+  const bool is_3510 = core.is_arch_3510();
   if (view.space == Space::kNone)
     core.fail(unit.call, rule::kParamRange, "{} comes before SetTensor{}", unit.call.api, side.name);
   if (side.operand.transposed && !side.type.may_transpose) {
@@ -94,7 +94,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
 kernel::View scales_for(const CubeUnit& unit, const MatmulSettings& matmul, DataType sums) {
   using enum DataType;
   const DataType result = matmul.kind->c.type;
-  const bool is_3510 = unit.core.soc().arch() == arch::Arch::k3510;
+  const bool is_3510 = unit.core.is_arch_3510();
   const bool is_cast = result == sums || (sums == kFloat32 && (result == kFloat16 || result == kBfloat16));
   if (is_cast) return is_3510 && sums == kFloat32 ? matmul.scales : kernel::View{};
   const bool quantises = result == kInt8 || result == kUint8 ||

@@ -28,7 +28,7 @@ void require_conversion(Core& core, const Call& call, const Conversion& conversi
                         ? from == to && size_bits(to) == 32
                         : from == conversion.from &&
                               (to == conversion.to || (to == DataType::kUint8 && conversion.to == DataType::kInt8));
-  if (conversion.only_on_3510 && core.soc().arch() != arch::Arch::k3510)
+  if (conversion.only_on_3510 && !core.is_arch_3510())
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} with {}", core.soc().name, call.api, conversion.name);
   if (!fits) {
     core.fail(call, rule::kUnsupportedDtype, "{} from {} to {} cannot use {}; quantPre is not derived from the types",
@@ -95,7 +95,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
       shape.aligns_k && a.type == DataType::kFloat32 ? round_up(product.k, kFractalRows) : product.k;
   Fractals left = Fractals::in_l0a(core, a, product.m, k_pitch);
   // With one row the cube reads A as a plain vector.
-  if (product.m == 1 && !shape.is_sparse && (shape.allows_gemv || core.soc().arch() != arch::Arch::k3510))
+  if (product.m == 1 && !shape.is_sparse && (shape.allows_gemv || !core.is_arch_3510()))
     left.column_group_pitch_bytes = isa::kFractalRowBytes;
   CubeUnit(core, call).multiply(c, left, Fractals::by_columns(b, product.n), table, product, shape.unit_flag);
 }
@@ -124,7 +124,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
   using Scales = Conversion::Scales;
   Core& core = Core::current();
   if (core.skips_cube_work()) return;
-  const bool is_3510 = core.soc().arch() == arch::Arch::k3510;
+  const bool is_3510 = core.is_arch_3510();
   if (core.soc().core().fixpipe_bytes == 0)
     core.fail(call, rule::kUnsupportedApi, "{} has no Fixpipe", core.soc().name);
   if (drain.is_3510_form && !is_3510)
