@@ -57,9 +57,7 @@ bool has_auto_sync(const Project& project, std::string_view op_type, const arch:
   bool general = true;
   std::optional<bool> own;
   for (const fs::path& directory : {project.root, project.host_directory, project.kernel_directory}) {
-    const auto text = read_file(directory / "CMakeLists.txt");
-    if (directory.empty() || !text) continue;
-    for (const CMakeCommand& command : parse_cmake(*text)) {
+    for (const CMakeCommand& command : read_cmake_script(directory)) {
       const Words words = words_of(command);
       const auto setting = setting_in(words);
       if (!setting || !applies_to(words, soc)) continue;

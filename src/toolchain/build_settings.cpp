@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "toolchain/cmake_script.h"
-#include "toolchain/installation.h"
 
 namespace belay::toolchain {
 namespace {
@@ -16,13 +15,8 @@ using Words = std::vector<std::string>;
 constexpr std::string_view kHostTargets[] = {"optiling", "opsproto", "op_host_aclnn", "op_host_aclnnInner",
                                              "op_host_aclnnExc"};
 
-std::vector<CMakeCommand> script_in(const fs::path& directory) {
-  const auto text = read_file(directory / "CMakeLists.txt");
-  return text && !directory.empty() ? parse_cmake(*text) : std::vector<CMakeCommand>{};
-}
-
 bool has_command(const fs::path& directory, std::string_view name) {
-  return std::ranges::count(script_in(directory), name, &CMakeCommand::name) != 0;
+  return std::ranges::count(read_cmake_script(directory), name, &CMakeCommand::name) != 0;
 }
 
 // The nearest folder whose script declares a project.
@@ -58,7 +52,7 @@ class Reader {
 
   void read(const fs::path& directory, bool is_the_projects) {
     if (!read_directories_.insert(directory).second) return;
-    for (const CMakeCommand& command : script_in(directory)) {
+    for (const CMakeCommand& command : read_cmake_script(directory)) {
       variables_["CMAKE_CURRENT_SOURCE_DIR"] = variables_["CMAKE_CURRENT_LIST_DIR"] = directory.string();
       const Words words = expand(command.arguments, variables_);
       if (command.is_conditional || words.empty()) continue;

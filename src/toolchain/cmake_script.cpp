@@ -77,6 +77,12 @@ std::vector<CMakeCommand> parse_cmake(std::string_view text) {
   return commands;
 }
 
+std::vector<CMakeCommand> read_cmake_script(const fs::path& directory) {
+  if (directory.empty()) return {};
+  const auto text = read_file(directory / "CMakeLists.txt");
+  return text ? parse_cmake(*text) : std::vector<CMakeCommand>{};
+}
+
 std::vector<std::string> expand(const std::vector<std::string>& arguments, const CMakeVariables& variables) {
   std::vector<std::string> words;
   for (std::string argument : arguments) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file.h"
+
 namespace belay::toolchain {
 
 struct CMakeCommand {
@@ -16,6 +18,9 @@ struct CMakeCommand {
 
 // Arguments are as they were written, less the quotes around them.
 std::vector<CMakeCommand> parse_cmake(std::string_view text);
+
+// Those of its CMakeLists.txt. None if it has no such file, or if the path is empty.
+std::vector<CMakeCommand> read_cmake_script(const fs::path& directory);
 
 using CMakeVariables = std::map<std::string, std::string>;
 

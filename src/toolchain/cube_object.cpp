@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "toolchain/installation.h"
 
 namespace belay::toolchain {
 namespace {

@@ -20,11 +20,11 @@ Command compiler();
 Command language_flags();
 Command include_flags();
 Command compile_flags();
+
+// What finds libbelay.so, when linking and when running.
 Command link_flags();
 
 // The macros that the vendor's compiler predefines for one side of a SoC.
 Command architecture_flags(const arch::Soc& soc, bool cube_side);
-
-inline void append(Command& command, const Command& more) { command.insert(command.end(), more.begin(), more.end()); }
 
 }  // namespace belay::toolchain

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include "base/text.h"
 #include "toolchain/tokens.h"
@@ -11,16 +10,8 @@
 namespace belay::toolchain {
 namespace {
 
-using Tokens = std::vector<Token>;
-
-// Formatters turn <<< into << <, so spaces do not count.
-bool opens_launch(const Tokens& tokens, size_t at) {
-  return at > 0 && at + 3 <= tokens.size() && tokens[at - 1].text != "operator" &&
-         std::ranges::count(std::span(&tokens[at], 3), std::string_view("<"), &Token::text) == 3;
-}
-
 // The name that follows the __global__ at `at`, or 0. Words such as __attribute__ and __mix__ take brackets too.
-size_t entry_name_after(const Tokens& tokens, size_t at) {
+size_t entry_name_after(TokenSpan tokens, size_t at) {
   int depth = 0;
   for (size_t i = at + 1;
        i + 1 < tokens.size() && tokens[i].text != ";" && tokens[i].text != "{" && !tokens[i].in_directive; ++i) {
@@ -32,7 +23,7 @@ size_t entry_name_after(const Tokens& tokens, size_t at) {
 }
 
 // For each parameter of the `template <...>` at `at`, whether it is a type.
-std::vector<bool> template_parameters(const Tokens& tokens, size_t at) {
+std::vector<bool> template_parameters(TokenSpan tokens, size_t at) {
   std::vector<bool> takes_type;
   int depth = 0;
   for (size_t i = at + 1; i + 1 < tokens.size(); ++i) {
@@ -67,7 +58,7 @@ struct Outline {
   std::vector<std::pair<size_t, size_t>> launching_bodies;  // the braces of each function that has <<<>>>
 };
 
-Outline outline_of(const Tokens& tokens) {
+Outline outline_of(TokenSpan tokens) {
   struct Brace {
     size_t token;
     std::string scope;
@@ -108,7 +99,8 @@ Outline outline_of(const Tokens& tokens) {
 
 std::vector<KernelEntry> find_entries(std::string_view source) {
   std::vector<KernelEntry> entries;
-  for (KernelEntry& entry : outline_of(tokenize(source)).entries) {
+  const std::vector<Token> tokens = tokenize(source);
+  for (KernelEntry& entry : outline_of(tokens).entries) {
     if (std::ranges::count(entries, entry.name, &KernelEntry::name) == 0) entries.push_back(std::move(entry));
   }
   return entries;
@@ -116,7 +108,7 @@ std::vector<KernelEntry> find_entries(std::string_view source) {
 
 std::string to_standard_cpp(std::string_view source) {
   source = without_byte_order_mark(source);  // which is legal only at a file's start
-  const Tokens tokens = tokenize(source);
+  const std::vector<Token> tokens = tokenize(source);
   const Outline outline = outline_of(tokens);
   const auto offset_of = [&](size_t token) { return static_cast<size_t>(tokens[token].text.data() - source.data()); };
 

@@ -2,24 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <span>
-
+#include "base/text.h"
 #include "toolchain/tokens.h"
 
 namespace belay::toolchain {
 namespace {
 
-using Tokens = std::span<const Token>;
-
-std::string_view text_at(Tokens tokens, size_t index) { return index < tokens.size() ? tokens[index].text : ""; }
-
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, text) != 0;
-}
+std::string_view text_at(TokenSpan tokens, size_t index) { return index < tokens.size() ? tokens[index].text : ""; }
 
 // The first of `ends` outside brackets. Past the tokens if a directive, or the end of an outer bracket, comes first.
-size_t find_outside_brackets(Tokens tokens, size_t from, std::initializer_list<std::string_view> ends) {
+size_t find_outside_brackets(TokenSpan tokens, size_t from, std::initializer_list<std::string_view> ends) {
   for (int depth = 0; from < tokens.size() && depth >= 0 && !tokens[from].in_directive; ++from) {
     const std::string_view text = tokens[from].text;
     if (depth == 0 && is_one_of(text, ends)) return from;
@@ -29,7 +21,7 @@ size_t find_outside_brackets(Tokens tokens, size_t from, std::initializer_list<s
 }
 
 // Past the members and subscripts that begin at `at`.
-size_t skip_selectors(Tokens tokens, size_t at) {
+size_t skip_selectors(TokenSpan tokens, size_t at) {
   while (at < tokens.size()) {
     if (tokens[at].text == "." && is_identifier(text_at(tokens, at + 1))) {
       at += 2;
@@ -44,14 +36,14 @@ size_t skip_selectors(Tokens tokens, size_t at) {
   return at;
 }
 
-bool starts_statement(Tokens tokens, size_t at) {
+bool starts_statement(TokenSpan tokens, size_t at) {
   if (at < 2 || tokens[at].in_directive) return false;
   const Token& before = tokens[at - 1];
   return before.in_directive || is_one_of(before.text, {";", "{", "}", ")", "else"}) ||
          (before.text == ":" && tokens[at - 2].text != ":");
 }
 
-void add_results_of_get_tiling_data(Tokens tokens, Names& types, Names& variables) {
+void add_results_of_get_tiling_data(TokenSpan tokens, Names& types, Names& variables) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i].text != "GetTilingData" || text_at(tokens, i + 1) != "<") continue;
     size_t name = i + 2;
@@ -69,7 +61,6 @@ Names plain_tiling_variables(const Project& project) {
   Names types;
   Names variables;
   for (const SourceFile& file : project.kernel_files) {
-    if (file.text.find("REGISTER_TILING_DEFAULT") == std::string::npos) continue;
     for (const std::string& type : file.calls_of("REGISTER_TILING_DEFAULT"))
       types.insert(type.substr(type.rfind(':') + 1));
   }
@@ -92,7 +83,7 @@ Names plain_tiling_variables(const Project& project) {
 
 std::string with_checked_assignments(std::string_view source, const Names& variables) {
   if (variables.empty()) return "";
-  if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);  // the copy does not begin with it
+  source = without_byte_order_mark(source);  // which is legal only at a file's start
   const std::vector<Token> tokens = tokenize(source);
   std::string checked;
   const char* copied = source.data();

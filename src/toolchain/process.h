@@ -10,6 +10,8 @@ namespace belay::toolchain {
 
 using Command = std::vector<std::string>;
 
+inline void append(Command& command, const Command& more) { command.insert(command.end(), more.begin(), more.end()); }
+
 struct Finished {
   int status = 0;      // 128 plus the signal if one ended it
   std::string output;  // standard output, together with standard error if that is captured

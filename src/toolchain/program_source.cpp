@@ -12,10 +12,6 @@ namespace {
 constexpr std::string_view kKernelMarker = "__belay_kernel__";
 constexpr std::string_view kWorkspaceMarker = "__kfc_workspace__";
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
-
 bool has(TokenSpan tokens, std::string_view text) { return std::ranges::count(tokens, text, &Token::text) != 0; }
 
 std::string_view just_after(const Token& token) { return token.text.substr(token.text.size()); }
@@ -93,22 +89,6 @@ std::string captures_of(const ProgramKernel& kernel, std::string_view soc) {
 
 }  // namespace
 
-bool spells(TokenSpan tokens, size_t at, std::string_view characters) {
-  for (size_t i = 0; i < characters.size(); ++i) {
-    if (at + i >= tokens.size() || tokens[at + i].text != characters.substr(i, 1)) return false;
-  }
-  return true;
-}
-
-size_t closing_bracket(TokenSpan tokens, size_t opening) {
-  int depth = 0;
-  for (size_t i = opening; i < tokens.size(); ++i) {
-    depth += is_one_of(tokens[i].text, {"(", "[", "{"}) ? 1 : is_one_of(tokens[i].text, {")", "]", "}"}) ? -1 : 0;
-    if (depth == 0) return i;
-  }
-  return tokens.size();
-}
-
 std::string to_text(TokenSpan tokens) {
   std::string text;
   for (size_t i = 0; i < tokens.size(); ++i) {
@@ -123,9 +103,8 @@ ProgramSource::ProgramSource(std::string preprocessed) : text_(std::move(preproc
   const TokenSpan tokens = tokens_;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
-    if (text == "<") {
-      // Formatters turn <<< into << <, so spaces do not count.
-      if (i > 0 && spells(tokens, i, "<<<") && tokens[i - 1].text != "operator") read_launch(i);
+    if (opens_launch(tokens, i)) {
+      read_launch(i);
     } else if (is_one_of(text, {"__aicore__", "__vector__", "__cube__", kWorkspaceMarker})) {
       erase(tokens.subspan(i, 1));
     } else if (is_one_of(text, {"__mix__", kKernelMarker}) && spells(tokens, i + 1, "(")) {

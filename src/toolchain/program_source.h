@@ -15,8 +15,6 @@
 
 namespace belay::toolchain {
 
-using TokenSpan = std::span<const Token>;
-
 struct ProgramParameter {
   TokenSpan tokens;       // without a default value
   std::string_view name;  // empty if it has none
@@ -74,12 +72,6 @@ class ProgramSource {
   std::vector<ProgramKernel> kernels_;
   std::vector<Edit> edits_;
 };
-
-// Whether `tokens` spell `characters`, one each, from `at` on.
-bool spells(TokenSpan tokens, size_t at, std::string_view characters);
-
-// The index of the bracket that closes the one at `opening`, or the number of tokens.
-size_t closing_bracket(TokenSpan tokens, size_t opening);
 
 // On one line, with a space wherever the source has any.
 std::string to_text(TokenSpan tokens);

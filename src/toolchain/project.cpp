@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/text.h"
-#include "toolchain/installation.h"
 #include "toolchain/tokens.h"
 
 namespace belay::toolchain {

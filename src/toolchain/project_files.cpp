@@ -1,6 +1,5 @@
 #include "toolchain/project_files.h"
 
-#include "toolchain/installation.h"
 #include "toolchain/tokens.h"
 
 namespace belay::toolchain {

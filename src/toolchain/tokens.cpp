@@ -95,6 +95,31 @@ std::vector<Token> tokenize(std::string_view source) {
   return tokens;
 }
 
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+bool spells(TokenSpan tokens, size_t at, std::string_view characters) {
+  for (size_t i = 0; i < characters.size(); ++i) {
+    if (at + i >= tokens.size() || tokens[at + i].text != characters.substr(i, 1)) return false;
+  }
+  return true;
+}
+
+size_t closing_bracket(TokenSpan tokens, size_t opening) {
+  int depth = 0;
+  for (size_t i = opening; i < tokens.size(); ++i) {
+    depth += is_one_of(tokens[i].text, {"(", "[", "{"}) ? 1 : is_one_of(tokens[i].text, {")", "]", "}"}) ? -1 : 0;
+    if (depth == 0) return i;
+  }
+  return tokens.size();
+}
+
+// Formatters turn <<< into << <, so spaces do not count.
+bool opens_launch(TokenSpan tokens, size_t at) {
+  return at > 0 && spells(tokens, at, "<<<") && tokens[at - 1].text != "operator";
+}
+
 std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string_view macro) {
   std::vector<Token> calls;
   for (size_t i = 0; i + 2 < tokens.size(); ++i) {
