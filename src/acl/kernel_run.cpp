@@ -75,8 +75,10 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
     (kind == machine::CoreKind::kCube ? run.cube_body : run.kernel.body)(run.arguments.data());
   };
   launch.on_finding = [&](Finding finding) {
-    if (finding.file.empty())
-      std::tie(finding.file, finding.line) = std::pair(run.kernel.where.file, run.kernel.where.line);
+    if (finding.file.empty()) {
+      finding.file = run.kernel.where.file;
+      finding.line = run.kernel.where.line;
+    }
     runtime.console.show(finding);
   };
   launch.on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };

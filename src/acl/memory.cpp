@@ -12,8 +12,9 @@ namespace belay::acl {
 namespace {
 
 constexpr size_t kHostAlignmentBytes = 64;
+constexpr uint64_t kAssumedHbmBytes = uint64_t{32} << 30;  // for a SoC whose table row gives none
 
-uint64_t capacity_bytes(const arch::Soc& soc) { return soc.hbm_bytes != 0 ? soc.hbm_bytes : uint64_t{32} << 30; }
+uint64_t capacity_bytes(const arch::Soc& soc) { return soc.hbm_bytes != 0 ? soc.hbm_bytes : kAssumedHbmBytes; }
 
 uint64_t free_bytes(const Runtime& runtime) {
   uint64_t used_bytes = 0;
@@ -42,17 +43,17 @@ aclError check_range(const ApiCall& call, const char* verb, const uint8_t* point
                      fmt::format("{} device memory that was never allocated, or has been freed", verb));
   }
   if (first == nullptr) return ACL_SUCCESS;
-  const size_t size_bytes = buffer != nullptr ? buffer->host().size() : call->host_memory.at(first);
-  const auto fits = [&](size_t limit) {
-    return pointer >= first && bytes <= limit && pointer <= first + limit - bytes;
+  const size_t allocation_bytes = buffer != nullptr ? buffer->host().size() : call->host_memory.at(first);
+  const auto fits = [&](size_t limit_bytes) {
+    return pointer >= first && bytes <= limit_bytes && pointer <= first + limit_bytes - bytes;
   };
-  if (fits(size_bytes)) return ACL_SUCCESS;
-  const bool in_slack = fits(check::allocated_bytes(size_bytes));
+  if (fits(allocation_bytes)) return ACL_SUCCESS;
+  const bool in_slack = fits(check::allocated_bytes(allocation_bytes));
   return call.fail(in_slack ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM, rule::kGmOutOfBounds,
                    in_slack ? Severity::kWarning : Severity::kError,
                    fmt::format("{} bytes {} to {} of {}, which has {}", verb, pointer - first,
                                static_cast<int64_t>(pointer - first + bytes),
-                               buffer != nullptr ? buffer->name() : "a host allocation", size_bytes));
+                               buffer != nullptr ? buffer->name() : "a host allocation", allocation_bytes));
 }
 
 aclError check_ranges(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind kind) {

@@ -60,7 +60,7 @@ void Runtime::enqueue(Queue& queue, Work work) {
     if (const void* allocation = allocation_of(pointer))
       queue.uses[allocation] = {queue.stream.enqueued_count() + 1, work.name, work.where};
   }
-  // As on the chip, the work behind a failed task still runs.
+  // The stream is never told of a failure: as on the chip, the work behind a failed task still runs.
   queue.stream.enqueue([&queue, run = std::move(work.run)] {
     if (const aclError code = run(); code != ACL_SUCCESS) queue.failure = code;
     return true;

@@ -50,26 +50,26 @@ void allow_all_cube_cores(MatmulSettings& settings) {
 }
 
 // `target` is the struct that the author passed.
-int64_t plan_into(MatmulSettings& all, AscendC::tiling::TCubeTiling& tiling, const void* target,
+int64_t plan_into(MatmulSettings& settings, AscendC::tiling::TCubeTiling& tiling, const void* target,
                   belay::SourceLocation where) {
-  const auto fault = all.translate();
-  const auto& answer = all.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
-                                                : belay::tiling::plan(all.problem, all.chip));
-  if (answer && all.dealt_grid.m != 0) all.deal_out();
-  if (!answer) return belay::host::note_tiler_call(where, target, &answer.reason(), &all.problem);
-  all.answered = all.problem;
-  std::tie(all.problem.whole_m, all.problem.whole_n, all.problem.whole_ka, all.problem.whole_kb) =
-      std::tuple_cat(all.stated_whole);
+  const auto fault = settings.translate();
+  const auto& answer = settings.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
+                                                     : belay::tiling::plan(settings.problem, settings.chip));
+  if (answer && settings.dealt_grid.m != 0) settings.deal_out();
+  if (!answer) return belay::host::note_tiler_call(where, target, &answer.reason(), &settings.problem);
+  settings.answered = settings.problem;
+  std::tie(settings.problem.whole_m, settings.problem.whole_n, settings.problem.whole_ka, settings.problem.whole_kb) =
+      std::tuple_cat(settings.stated_whole);
 
-  belay::tiling::write_to(*answer, all.problem, tiling);
+  belay::tiling::write_to(*answer, settings.problem, tiling);
   std::tie(tiling.ALayoutInfoB, tiling.ALayoutInfoS, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD) =
-      std::tuple_cat(all.a_layout);
+      std::tuple_cat(settings.a_layout);
   std::tie(tiling.BLayoutInfoB, tiling.BLayoutInfoS, tiling.BLayoutInfoN, tiling.BLayoutInfoG, tiling.BLayoutInfoD) =
-      std::tuple_cat(all.b_layout);
+      std::tuple_cat(settings.b_layout);
   std::tie(tiling.CLayoutInfoB, tiling.CLayoutInfoS1, tiling.CLayoutInfoN, tiling.CLayoutInfoG, tiling.CLayoutInfoS2) =
-      std::tuple_cat(all.c_layout);
-  tiling.BatchNum = all.batch_count;
-  return belay::host::note_tiler_call(where, target, nullptr, &all.problem);
+      std::tuple_cat(settings.c_layout);
+  tiling.BatchNum = settings.batch_count;
+  return belay::host::note_tiler_call(where, target, nullptr, &settings.problem);
 }
 
 }  // namespace

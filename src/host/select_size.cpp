@@ -23,8 +23,7 @@ void GetSelectMaxMinTmpSize(const ge::Shape& src0Shape, const ge::Shape& src1Sha
     return;
   }
   const auto last_axis = [](const ge::Shape& shape) { return shape.GetDim(shape.GetDimNum() - 1); };
-  // A size that does not fit is answered with the largest that does, which no UB can give; it never wraps to a small
-  // one.
+  // A size that does not fit becomes the largest that does, which no UB can give; it never wraps to a small one.
   const auto fitted = [](uint64_t value) { return static_cast<uint32_t>(std::min<uint64_t>(value, UINT32_MAX)); };
   const auto scratch = belay::tiling::select_scratch(
       {fitted(elements), maskTypeSize, last_axis(maskShape) != last_axis(source), isReuseMask});

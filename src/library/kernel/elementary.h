@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 namespace belay::library::elementary {
 
@@ -19,7 +20,7 @@ constexpr auto kPowersOfTwo = [] {
   std::array<double, 32> powers{};
   for (std::size_t i = 0; i < powers.size(); ++i) {
     for (int term = 24; term >= 1; --term)
-      powers[i] = 1 + powers[i] * (0.6931471805599453 * static_cast<double>(i) / 32) / term;
+      powers[i] = 1 + powers[i] * (std::numbers::ln2 * static_cast<double>(i) / 32) / term;
   }
   return powers;
 }();
@@ -29,9 +30,9 @@ inline double exp(double x) {
   constexpr double kLimit = 700;
   if (!(x > -kLimit && x < kLimit)) return x > 0 ? kInfinity : x < 0 ? 0 : kNan;
   constexpr double kRounder = 0x1.8p52;
-  const double shifted = x * (32 / 0.6931471805599453) + kRounder;
+  const double shifted = x * (32 / std::numbers::ln2) + kRounder;
   const auto steps = static_cast<int32_t>(std::bit_cast<uint64_t>(shifted));
-  const double r = x - (shifted - kRounder) * (0.6931471805599453 / 32);
+  const double r = x - (shifted - kRounder) * (std::numbers::ln2 / 32);
   const double square = r * r;
   const double near_one = (1 + r) + square * ((0.5 + r * (1.0 / 6)) + square * (1.0 / 24 + r * (1.0 / 120)));
   return near_one *

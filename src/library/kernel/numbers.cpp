@@ -11,7 +11,7 @@
 namespace belay::library {
 namespace {
 
-constexpr size_t kChunk = 256;
+constexpr size_t kChunkElements = 256;
 
 // Calls visit(T{}) for an integer type of whole bytes.
 template <typename Visitor>
@@ -63,9 +63,9 @@ void load_numbers(DataType type, uint32_t lane_bits, const uint8_t* packed, std:
     }
   };
   if (visit_integer(type, load_integers)) return;
-  std::array<float, kChunk> floats;
-  for (size_t done = 0; done < numbers.size(); done += kChunk) {
-    const size_t count = std::min(kChunk, numbers.size() - done);
+  std::array<float, kChunkElements> floats;
+  for (size_t done = 0; done < numbers.size(); done += kChunkElements) {
+    const size_t count = std::min(kChunkElements, numbers.size() - done);
     numeric::convert(DataType::kFloat32, floats.data(), type, packed + size_bytes(type, done), count);
     std::copy_n(floats.begin(), count, &numbers[done]);
   }
@@ -80,9 +80,9 @@ void store_numbers(DataType type, uint8_t* packed, std::span<const Number> numbe
     }
   };
   if (visit_integer(type, store_integers)) return;
-  std::array<float, kChunk> floats;
-  for (size_t done = 0; done < numbers.size(); done += kChunk) {
-    const size_t count = std::min(kChunk, numbers.size() - done);
+  std::array<float, kChunkElements> floats;
+  for (size_t done = 0; done < numbers.size(); done += kChunkElements) {
+    const size_t count = std::min(kChunkElements, numbers.size() - done);
     for (size_t i = 0; i < count; ++i) floats[i] = canonical(static_cast<double>(numbers[done + i]));
     numeric::convert(type, packed + size_bytes(type, done), DataType::kFloat32, floats.data(), count);
   }

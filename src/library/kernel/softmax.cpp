@@ -1,6 +1,7 @@
 // The SoftMax family. A row's padding takes no part in its results.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numbers>
 #include <numeric>
 

@@ -1,5 +1,6 @@
 // Calls that move elements and change none.
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/arithmetic.h"
@@ -200,21 +201,9 @@ void transpose_axes(const LibraryCall& call, const View& dst, const View& src, u
   routine.require(scene != kPlain || (h % kTile == 0 && w % kTile == 0),
                   "takes sides that are multiples of 16, not {} x {}", h, w);
   routine.expect_apart(routine.flat(dst, n * h * w), routine.flat(src, n * h * w));
-  const Axis axes[] = {{n,
-                        scene == k102   ? w
-                        : scene == k210 ? 1
-                                        : h * w,
-                        h * w},
-                       {h,
-                        scene == k102   ? n * w
-                        : scene == k210 ? n
-                                        : 1,
-                        w},
-                       {w,
-                        scene == k102   ? 1
-                        : scene == k210 ? h * n
-                                        : h,
-                        1}};
+  using Strides = std::array<uint64_t, 3>;
+  const Strides to = scene == k102 ? Strides{w, n * w, 1} : scene == k210 ? Strides{1, n, h * n} : Strides{h * w, 1, h};
+  const Axis axes[] = {{n, to[0], h * w}, {h, to[1], w}, {w, to[2], 1}};
   move_axes(routine, dst, src, axes);
 }
 
