@@ -31,9 +31,7 @@ void flatten(const Json& value, std::vector<long double>& numbers) {
   if (value.is_array()) {
     for (const Json& element : value) flatten(element, numbers);
   } else {
-    numbers.push_back(value.is_boolean()          ? value.get<bool>()
-                      : value.is_number_integer() ? value.get<int64_t>()
-                                                  : value.get<long double>());
+    numbers.push_back(value.is_boolean() ? value.get<bool>() : value.get<long double>());
   }
 }
 
