@@ -20,7 +20,10 @@ unsigned usable_processors() {
 }  // namespace
 
 Status deliver(const std::string& file, const std::string& text) {
-  if (file == "-") return (fmt::print("{}", text), Status());
+  if (file == "-") {
+    fmt::print("{}", text);
+    return {};
+  }
   if (const fs::path folder = fs::path(file).parent_path(); !folder.empty()) BELAY_TRY(make_directory(folder));
   return write_file(file, {text});
 }
@@ -154,11 +157,10 @@ int CaseOptions::report(const std::vector<runner::Verdict>& verdicts, const std:
 
 int CaseOptions::refuse(const Error& failure) const {
   // Or a CI service would read the last run's file, and take this one for a pass.
-  if (const Status written = json_ && prints_a_file()
-                                 ? Status()
-                                 : write_files({{.suite = project_, .name = "set-up", .error = failure.message}});
-      !written)
-    app::refuse(written.failure(), false);
+  if (!json_ || !prints_a_file()) {
+    const Status written = write_files({{.suite = project_, .name = "set-up", .error = failure.message}});
+    if (!written) app::refuse(written.failure(), false);
+  }
   return app::refuse(failure, json_);
 }
 

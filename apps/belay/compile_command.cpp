@@ -1,7 +1,7 @@
 #include "compile_command.h"
 
 #include "base/text.h"
-#include "case_command.h"
+#include "exit_status.h"
 #include "toolchain/program_build.h"
 
 namespace belay::app {

@@ -5,13 +5,13 @@
 
 namespace belay::app {
 
-inline volatile std::sig_atomic_t interrupt_count = 0;
+inline volatile std::sig_atomic_t interrupt_flag = 0;
 
-inline bool was_interrupted() { return interrupt_count != 0; }
+inline bool was_interrupted() { return interrupt_flag != 0; }
 
 inline void catch_one_interrupt() {
   struct sigaction action {};
-  action.sa_handler = [](int) { interrupt_count = 1; };
+  action.sa_handler = [](int) { interrupt_flag = 1; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
 }

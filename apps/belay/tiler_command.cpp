@@ -1,19 +1,14 @@
 #include "tiler_command.h"
 
 #include "base/text.h"
-#include "case_command.h"
+#include "case_options.h"
+#include "exit_status.h"
+#include "runner/json.h"
 #include "runner/profile/drawings.h"
 #include "tiler_report.h"
 #include "tiler_table.h"
 
 namespace belay::app {
-namespace {
-
-void print(const nlohmann::ordered_json& json) {
-  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
-}
-
-}  // namespace
 
 TilerCommand::TilerCommand(Tiler tiler, CLI::App& command) : tiler_(std::move(tiler)) {
   command.description(tiler_.help);
@@ -57,7 +52,7 @@ int TilerCommand::execute() const {
   const auto report = tiler_.solve(*asked);
   if (!report) return refuse(report.failure(), json_);
   if (const Status drawn = draw(*asked, *report); !drawn) return refuse(drawn.failure(), json_);
-  json_ ? print(to_json(tiler_, asked->chip, *report)) : fmt::print("{}", to_text(tiler_, asked->chip, *report));
+  fmt::print("{}", json_ ? runner::dump(to_json(tiler_, asked->chip, *report)) : to_text(tiler_, asked->chip, *report));
   return report->refusal.empty() ? kExitPassed : kExitFailed;
 }
 
@@ -70,8 +65,8 @@ int TilerCommand::execute_table(const TilerRequest& defaults) const {
   const bool is_solved =
       std::ranges::all_of(table->rows, [](const TableRow& row) { return row.report.refusal.empty(); });
   if (json_) {
-    using Json = nlohmann::ordered_json;
-    Json json{{"format", 1},
+    using runner::Json;
+    Json json{{"format", runner::kFormatVersion},
               {"status", is_solved ? "passed" : "failed"},
               {"findings", Json::array()},
               {"rows", Json::array()}};
@@ -79,7 +74,7 @@ int TilerCommand::execute_table(const TilerRequest& defaults) const {
       json["rows"].push_back(to_json(tiler_, row.chip, row.report));
       for (const Json& finding : json["rows"].back()["findings"]) json["findings"].push_back(finding);
     }
-    print(json);
+    fmt::print("{}", runner::dump(json));
   } else {
     fmt::print("{}", to_csv(tiler_, *table));
   }

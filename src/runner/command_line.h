@@ -7,7 +7,7 @@
 
 namespace belay::runner {
 
-// `verb` is "run" or "tile".
+// `verb` is "run", "profile" or "tile".
 std::string command_line_of(const Request& request, std::string_view verb);
 
 }  // namespace belay::runner

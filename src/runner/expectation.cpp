@@ -47,7 +47,6 @@ Shape without_ones(Shape shape) {
 // Shapes may differ in axes of length 1, or one may be flat. A single value stands for all, unless the shape is only
 // InferShape's word, which a reduction often gets wrong.
 Status check_fits(const Array& values, const Tensor& tensor) {
-  const bool shape_is_inferred = tensor.shape_is_inferred;
   const Shape expected = without_ones(values.type.shape);
   const Shape actual = without_ones(tensor.type.shape);
   const bool same_size = values.type.elements() == tensor.type.elements() &&
@@ -56,10 +55,10 @@ Status check_fits(const Array& values, const Tensor& tensor) {
   if (is_complex != (part_count(values.type.dtype, 1) == 2))
     return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
                  name_of(values.type.dtype));
-  if (same_size || tensor.shape_is_computed || (values.type.shape.empty() && !shape_is_inferred)) return {};
+  if (same_size || tensor.shape_is_computed || (values.type.shape.empty() && !tensor.shape_is_inferred)) return {};
   return error(
       "{} is {}, and its expected values are {}{}", tensor.label(), to_string(tensor.type), to_string(values.type),
-      shape_is_inferred
+      tensor.shape_is_inferred
           ? fmt::format(
                 "; that shape is InferShape's, often a leftover copy of input 0, and --output {}={}:{} overrides it",
                 tensor.name, name_of(tensor.type.dtype), fmt::join(values.type.shape, ","))

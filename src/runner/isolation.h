@@ -76,7 +76,7 @@ Result<Outcome> call_here(const Work& work, FindingSink watcher, double timeout_
 // descriptor.
 void settle_child(int output_descriptor);
 
-// Such as "crashes: Segmentation fault at address 0x8", for an outcome without a reply.
+// Such as "crashes: it follows a null or garbled pointer", for an outcome without a reply.
 std::string describe_end(const Outcome& outcome, const Confinement& confinement);
 
 }  // namespace belay::runner

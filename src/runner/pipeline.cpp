@@ -4,6 +4,7 @@
 
 #include "acl/stream.h"
 #include "numeric/numeric.h"
+#include "runner/computed_shapes.h"
 #include "runner/cube_rules.h"
 #include "runner/hand_over.h"
 #include "runner/kernel_library.h"
@@ -52,10 +53,7 @@ class Stage {
   // An empty cube tiling comes first, as the likely cause, if anything else went wrong.
   void judge_after_kernel() {
     auto unfilled = report_.tiling ? find_unfilled_cube_tiling(*report_.tiling) : std::nullopt;
-    if (!unfilled || session_.error_count == 0) return;
-    const auto count_before = std::ssize(session_.findings);
-    session_.add(std::move(*unfilled));
-    std::ranges::rotate(session_.findings, session_.findings.begin() + count_before);
+    if (unfilled && session_.error_count != 0) session_.add_first(std::move(*unfilled));
   }
 
   Result<bool> load() { return BELAY_TRY(open_kernel()).has_value(); }
@@ -110,7 +108,8 @@ class Stage {
     const host::Tiling& tiling = *report_.tiling;
     auto kernel = BELAY_TRY(KernelLibrary::open(session_, bound_, tiling, library_));
     if (!kernel || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return {};
-    const bool takes_workspace = kernel->traits().parameter_count == bound_.combination.parameters.size() + 2;
+    const size_t tensors = bound_.combination.parameters.size() + (reports_shapes(bound_) ? 1 : 0);
+    const bool takes_workspace = kernel->traits().parameter_count == tensors + 2;
     if (takes_workspace && !tiling.sets_workspace && session_.request.checks != check::Level::kOff) {
       Finding finding = Finding::at(tiling.workspace_place.location(), rule::kWorkspaceOutOfBounds, Severity::kWarning,
                                     "the tiling function never sets the workspace's size; Belay takes it as 0");

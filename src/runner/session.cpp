@@ -36,6 +36,12 @@ void Session::add(Finding finding) {
   merge(findings, std::move(finding));
 }
 
+void Session::add_first(Finding finding) {
+  const auto count_before = std::ssize(findings);
+  add(std::move(finding));
+  std::ranges::rotate(findings, findings.begin() + count_before);
+}
+
 void Session::account_for_early_end() {
   if (!last_error_if_turned_off_ || error_count != 0) return;
   Finding& finding = findings.emplace_back(*std::exchange(last_error_if_turned_off_, std::nullopt));

@@ -32,6 +32,9 @@ class Session {
     add(Finding::at(place.location(), rule, severity, fmt::format(format, std::forward<Args>(args)...)));
   }
 
+  // As `add`, but ahead of the others, as their likely cause.
+  void add_first(Finding finding);
+
   // A case that did not reach its end must not pass because the reason is turned off.
   void account_for_early_end();
 

@@ -51,7 +51,10 @@ class Server {
     Session opening(base, *workbench_);
     const auto library = HostLibrary::open(opening);
     if (!library) return host_error_.emplace(library.failure());
-    if (!*library) return (opening.account_for_early_end(), opening.findings);
+    if (!*library) {
+      opening.account_for_early_end();
+      return opening.findings;
+    }
 
     const Request request = BELAY_TRY(request_for(entry.filed, workbench_->host->description, base));
     Report report = BELAY_TRY(carry_out(*workbench_, request, Goal::kRun));

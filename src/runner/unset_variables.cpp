@@ -68,9 +68,7 @@ void look_for_unset_variable(Session& session, const BoundOperator& bound, const
       fmt::format("the tiling function reads a variable that it has not set: what the stack held before decides {}",
                   fmt::join(names, ", ")));
   finding.hint = "give each local variable a value on every path, such as for each dtype; an optimiser may hide this";
-  const auto count_before = std::ssize(session.findings);
-  session.add(std::move(finding));
-  std::ranges::rotate(session.findings, session.findings.begin() + count_before);
+  session.add_first(std::move(finding));
 }
 
 }  // namespace belay::runner

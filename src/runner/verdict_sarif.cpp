@@ -43,8 +43,10 @@ Json result(const Verdict& verdict, const Finding& finding, size_t rule_index) {
   if (!finding.core.empty()) text += ", on " + finding.core;
   Json related = Json::array();
   for (const Note& note : finding.notes) {
-    if (note.file.empty()) text += "\nnote: " + note.message;
-    if (note.file.empty()) continue;
+    if (note.file.empty()) {
+      text += "\nnote: " + note.message;
+      continue;
+    }
     Json place = location(verdict.project_root, note.file, note.line);
     place.update(
         {{"id", related.size()}, {"message", message(note.message + (note.core.empty() ? "" : ", on " + note.core))}});

@@ -9,7 +9,7 @@ namespace {
 
 std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-double to_nanoseconds(double us) { return std::round(us * 1000) / 1000; }
+double round_to_nanosecond(double us) { return std::round(us * 1000) / 1000; }
 
 Json naming(const char* what, size_t process, size_t thread, std::string_view name) {
   return {{"ph", "M"}, {"name", what}, {"pid", process}, {"tid", thread}, {"args", {{"name", name}}}};
@@ -25,8 +25,8 @@ void add_events(std::vector<std::string>& events, const OperatorReport& op, doub
     events.push_back(compact(naming("thread_name", process, thread, timing::kPipeNames[track.pipe])));
     const auto add = [&](std::string_view name, double begin_us, double end_us, const std::string& source) {
       // Both ends are rounded, so that neighbours never overlap.
-      const double begin = to_nanoseconds(start_us + begin_us);
-      const double length = to_nanoseconds(to_nanoseconds(start_us + end_us) - begin);
+      const double begin = round_to_nanosecond(start_us + begin_us);
+      const double length = round_to_nanosecond(round_to_nanosecond(start_us + end_us) - begin);
       events.push_back(compact({{"ph", "X"},
                                 {"name", name},
                                 {"pid", process},
@@ -103,7 +103,7 @@ Result<std::string> to_html(const Report& report, const std::string& command) {
     timing::Pictures pictures = *report.operators.back().pictures;
     for (timing::Track& track : pictures.tracks) {
       for (auto* times : {&track.begin_us, &track.length_us})
-        std::ranges::transform(*times, times->begin(), to_nanoseconds);
+        std::ranges::transform(*times, times->begin(), round_to_nanosecond);
     }
     data["pictures"] = Json::parse(nlohmann::json(pictures).dump(-1, ' ', false, Json::error_handler_t::replace));
     data["pipe_names"] = timing::kPipeNames;

@@ -1,4 +1,4 @@
-// Files to look at.
+// A report drawn as an HTML page, or as a timeline.
 #pragma once
 
 #include "runner/json.h"

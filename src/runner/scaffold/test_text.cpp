@@ -93,8 +93,10 @@ void add_test_fillings(const StandIn& stand_in, Fillings& fillings) {
     std::string value = literal_of(attribute.value, true);
     fillings["CASE_ATTRIBUTES"].push_back(
         fmt::format(R"({{"name": "{}", "type": "{}", "value": {}}})", attribute.name, spelling_of(type), value));
-    if (type == host::AttrType::kBool || type == host::AttrType::kListBool)
-      std::ranges::replace(value, 't', 'T'), std::ranges::replace(value, 'f', 'F');
+    if (type == host::AttrType::kBool || type == host::AttrType::kListBool) {
+      std::ranges::replace(value, 't', 'T');
+      std::ranges::replace(value, 'f', 'F');
+    }
     if (attribute.is_required) required += fmt::format("{}={}, ", python_name(attribute.name), value);
   }
   fillings["ATTRIBUTES"] = {required};

@@ -12,7 +12,7 @@ struct Search {
   Point start;
   uint64_t most_points = 0;
   uint64_t seed = 0;
-  // A point's cost; infinite if it is illegal. Nothing ends the search. It is never asked twice about one point.
+  // A point's cost: infinite if it is illegal, or no value to end the search. It is never asked twice about one point.
   std::function<std::optional<double>(const Point&)> cost_of;
 
   double space_size() const;
