@@ -49,8 +49,13 @@ bool holds(isa::Comparison comparison, Whole a, Whole b) {
 }  // namespace
 
 void apply_plainly(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
+  // The chip's arithmetic left shift keeps the sign bit.
+  const bool keeps_sign = operation == Operation::kShiftLeft && !is_unsigned(type);
+  const uint64_t kept_bits = keeps_sign ? uint64_t{1} << (size_bits(type) - 1) : 0;
   for (size_t i = 0; i < count; ++i) {
-    const uint64_t result = combine(operation, load(type, a, i), load(type, b, i));
+    const Whole first = load(type, a, i);
+    const uint64_t combined = combine(operation, first, load(type, b, i));
+    const uint64_t result = (combined & ~kept_bits) | (static_cast<uint64_t>(first) & kept_bits);
     std::memcpy(static_cast<uint8_t*>(dst) + size_bytes(type, i), &result, size_bytes(type));
   }
 }

@@ -149,6 +149,21 @@ TEST_P(OnTarget, IntegerArithmeticWraps) {
   check_integers<uint32_t>(kUint32);
 }
 
+template <typename T>
+T shifted_left(DataType type, T value, T distance) {
+  apply(kShiftLeft, type, &value, &value, &distance, 1);
+  return value;
+}
+
+TEST(Shifts, KeepTheSignOfTheNarrowestAndWidestIntegers) {
+  EXPECT_EQ(shifted_left<int8_t>(kInt8, 0x41, 1), 2);
+  EXPECT_EQ(shifted_left<int8_t>(kInt8, -127, 1), -126);
+  EXPECT_EQ(shifted_left<uint8_t>(kUint8, 0x41, 1), 0x82);
+  EXPECT_EQ(shifted_left<int64_t>(kInt64, 3, 62), int64_t{1} << 62);
+  EXPECT_EQ(shifted_left<int64_t>(kInt64, INT64_MIN + 1, 1), INT64_MIN + 2);
+  EXPECT_EQ(shifted_left<uint64_t>(kUint64, 3, 62), uint64_t{3} << 62);
+}
+
 TEST_P(OnTarget, ConversionsEqualTheScalarPath) {
   const std::vector<float> singles = floats(false);
   std::vector<uint16_t> patterns(1 << 16);
