@@ -178,8 +178,12 @@ TEST_F(Styles, ParametersThatDoNotFit) {
     const auto a = ub.filled<half>(128);
     here(), Compare(ub.fresh<uint8_t>(32), a, a, CMPMODE::LT, 64);
   });
+  faulty("param-range", [&](Ub& ub) {
+    here(), DataCopy(ub.fresh<float>(16), far, DataCopyParams(2, 1, past + 5, 0), DataCopyEnhancedParams());
+  });
   legal([&](Ub& ub) {
     const auto a = ub.filled<float>(20000);
+    DataCopy(ub.fresh<float>(16), far, DataCopyParams(2, 1, 5, 0), DataCopyEnhancedParams());
     Add(a, a, a, 20000);
     Muls(a, a, 2.0F, 0);
     Muls(a, a, 2.0F, 64, 0, {});

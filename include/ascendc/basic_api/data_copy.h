@@ -226,7 +226,8 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzP
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
                  const Nd2NzParams& nd2nz, BELAY_CALLER) {
-  belay::kernel::copy_staged_to_fractals({"DataCopyPad", where}, dst.view(), src.view(), belay::kernel::rows_of(params),
+  belay::kernel::copy_staged_to_fractals({"DataCopyPad", where}, dst.view(), src.view(),
+                                         belay::kernel::checked_rows({"DataCopyPad", where}, params),
                                          belay::kernel::to_fractals(nd2nz));
 }
 

@@ -282,10 +282,11 @@ void DataCopy(const Dst<T>& dst, const Src<U>& src, const DataCopyParams& params
               const DataCopyEnhancedParams& enhanced, BELAY_CALLER) {
   namespace k = belay::kernel;
   if (src.view().space != belay::isa::Space::kL0C)
-    return k::copy_blocks({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params));
+    return k::copy_blocks({"DataCopy", where}, dst.view(), src.view(), k::checked_rows({"DataCopy", where}, params));
   if (enhanced.blockMode != BlockMode::BLOCK_MODE_MATRIX || enhanced.deqScale != DeqScale::DEQ_NONE)
     k::unsupported({"DataCopy", where}, "only BLOCK_MODE_MATRIX without deqScale is modelled");
-  k::drain_fractals({"DataCopy", where}, dst.view(), src.view(), k::rows_of(params), enhanced.isRelu);
+  k::drain_fractals({"DataCopy", where}, dst.view(), src.view(), k::checked_rows({"DataCopy", where}, params),
+                    enhanced.isRelu);
 }
 
 }  // namespace AscendC
