@@ -133,6 +133,17 @@ def one_off(p, q, r, s):
   EXPECT_THAT(belay({"test", project.root() / "op_host"}).output, HasSubstr("no msopst case file"));
 }
 
+TEST(CaseFiles, KeepEveryBitOfAWholeNumber) {
+  const Project folder;
+  folder.write("cases.json", R"([{"case_name": "A", "op": "Add", "input_desc": [
+    {"type": "uint64", "shape": [1], "value": [18446744073709551615]},
+    {"type": "int64", "shape": [1], "value": [-9223372036854775807]}]}])");
+  const runner::FiledCase filed = runner::read_case_file(folder.root() / "cases.json").at(0);
+  ASSERT_EQ(filed.error, "");
+  EXPECT_EQ(filed.inputs.at(0).spec.values.at(0), static_cast<long double>(UINT64_MAX));
+  EXPECT_EQ(filed.inputs.at(1).spec.values.at(0), static_cast<long double>(-INT64_MAX));
+}
+
 TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   const Project folder;
   const auto complaint = [&](const std::string& fields) {
