@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "base/finding.h"
+#include "runner/json.h"
 
 namespace belay::app {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using runner::Json;
 using tiling::BufferBytes;
 using tiling::Estimate;
 
@@ -84,7 +85,7 @@ std::string to_text(const Tiler& tiler, const tiling::Chip& chip, const TilerRep
 }
 
 Json to_json(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& report) {
-  Json json{{"format", 1},
+  Json json{{"format", runner::kFormatVersion},
             {"status", report.refusal.empty() ? "passed" : "failed"},
             {"soc", chip.name},
             {"findings", Json::array()}};

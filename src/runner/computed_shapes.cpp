@@ -36,6 +36,10 @@ bool reports_shapes(const BoundOperator& bound) {
   return std::ranges::any_of(bound.signature->outputs, &host::Parameter::shape_is_computed);
 }
 
+size_t tensor_argument_count(const BoundOperator& bound) {
+  return bound.inputs.size() + bound.outputs.size() + (reports_shapes(bound) ? 1 : 0);
+}
+
 Result<std::shared_ptr<machine::DeviceBuffer>> allocate_shape_report(const BoundOperator& bound) {
   auto report = BELAY_TRY(
       machine::DeviceBuffer::allocate("the output shapes", computed_outputs(bound).size() * sizeof(ReportedShape)));

@@ -11,7 +11,10 @@ namespace belay::runner {
 // Whether the kernel has that argument.
 bool reports_shapes(const BoundOperator& bound);
 
-// The memory behind it.
+// The kernel's arguments before its workspace and tiling data, that one included.
+size_t tensor_argument_count(const BoundOperator& bound);
+
+// The memory behind that argument.
 Result<std::shared_ptr<machine::DeviceBuffer>> allocate_shape_report(const BoundOperator& bound);
 
 // Gives each such output the shape that the kernel wrote. One that is missing or too large is a finding at `entry`.

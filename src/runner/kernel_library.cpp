@@ -199,7 +199,7 @@ bool KernelLibrary::fits(const BoundOperator& bound, const host::Tiling& tiling)
     finding.hint = fmt::format("add a branch for TILING_KEY_IS({}); a closing else does not count", tiling.key);
     session_->add(std::move(finding));
   }
-  const size_t tensors = bound.inputs.size() + bound.outputs.size() + (reports_shapes(bound) ? 1 : 0);
+  const size_t tensors = tensor_argument_count(bound);
   const bool takes_arguments = traits().parameter_count == tensors + 1 || traits().parameter_count == tensors + 2;
   if (!takes_arguments) {
     session_->add(

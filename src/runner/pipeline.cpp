@@ -108,8 +108,7 @@ class Stage {
     const host::Tiling& tiling = *report_.tiling;
     auto kernel = BELAY_TRY(KernelLibrary::open(session_, bound_, tiling, library_));
     if (!kernel || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return {};
-    const size_t tensors = bound_.combination.parameters.size() + (reports_shapes(bound_) ? 1 : 0);
-    const bool takes_workspace = kernel->traits().parameter_count == tensors + 2;
+    const bool takes_workspace = kernel->traits().parameter_count == tensor_argument_count(bound_) + 2;
     if (takes_workspace && !tiling.sets_workspace && session_.request.checks != check::Level::kOff) {
       Finding finding = Finding::at(tiling.workspace_place.location(), rule::kWorkspaceOutOfBounds, Severity::kWarning,
                                     "the tiling function never sets the workspace's size; Belay takes it as 0");
