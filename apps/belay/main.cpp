@@ -1,6 +1,7 @@
 // The `belay` command.
 #include <algorithm>
 
+#include "base/termination.h"
 #include "base/text.h"
 #include "belay/version.h"
 #include "case_command.h"
@@ -122,6 +123,7 @@ int dispatch(Command arguments) {
 
 int main(int argc, char** argv) {
   try {
+    belay::clean_up_on_termination();
     const int status = belay::app::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     std::perror("belay: cannot write to standard output");

@@ -1,7 +1,7 @@
 #include "tune_command.h"
 
+#include "base/termination.h"
 #include "exit_status.h"
-#include "interrupt.h"
 #include "terminal.h"
 
 namespace belay::app {

@@ -30,17 +30,7 @@ PREFIX = Path(__file__).parent
 _LENGTH = struct.Struct("=Q")
 _MAX_PRINTED_BYTES = 16 << 20
 _READ_BYTES = 1 << 16
-# A server that started under other values of these is not used again.
-_SETTINGS = (
-    "CXX",
-    "PATH",
-    "HOME",
-    "XDG_CACHE_HOME",
-    "BELAY_CACHE_DIR",
-    "BELAY_CACHE_MIB",
-    "BELAY_PYTHON",
-    "ASCEND_GLOBAL_LOG_LEVEL",
-)
+_CLEAN_UP_SECONDS = 2
 
 
 class Answer(NamedTuple):
@@ -83,6 +73,9 @@ class _Child:
 
 def _end(process: subprocess.Popen[bytes], lifeline: Any) -> None:
     if process.returncode is None:
+        process.terminate()  # so that it removes its scratch folders
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(_CLEAN_UP_SECONDS)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
     lifeline.close()
@@ -141,7 +134,8 @@ os.register_at_fork(after_in_child=_forget_the_parents)
 
 
 def _take_server() -> _Server:
-    settings = (os.stat(".").st_ino, *map(os.environ.get, _SETTINGS))
+    # The compiler and a project's CMake files may read any variable. pytest changes this one for each test.
+    settings = (os.stat(".").st_ino, {**os.environ, "PYTEST_CURRENT_TEST": ""})
     with contextlib.suppress(IndexError):
         while True:
             server = _idle.pop()

@@ -1,12 +1,13 @@
 #include "base/file.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <random>
 
 #include "base/partial_file.h"
+#include "base/termination.h"
 
 namespace belay {
 
@@ -51,14 +52,20 @@ Status make_directory(const fs::path& path) {
 
 Result<ScratchDirectory> ScratchDirectory::create(const fs::path& parent) {
   BELAY_TRY(make_directory(parent));
-  std::string name = (parent / "belay-scratch-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) return error("cannot write in {}: {}", parent.string(), std::strerror(errno));
-  return ScratchDirectory(name);
+  // mkdtemp would tell the name too late for a signal that comes at once.
+  std::random_device random;
+  ScratchDirectory scratch(parent / fmt::format("belay-scratch-{:08x}{:08x}", random(), random()));
+  note_unfinished(scratch.path());
+  if (mkdir(scratch.path().c_str(), S_IRWXU) != 0)
+    return error("cannot write in {}: {}", parent.string(), std::strerror(errno));
+  return scratch;
 }
 
 ScratchDirectory::~ScratchDirectory() {
+  if (path_.empty()) return;
   std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
+  fs::remove_all(path_, ignored);
+  forget_unfinished(path_);
 }
 
 }  // namespace belay

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "base/termination.h"
+
 namespace belay {
 namespace {
 
@@ -26,10 +28,14 @@ PartialFile::PartialFile(const fs::path& destination) : destination_(destination
   path_ = destination_.parent_path() / fmt::format("{}.{:08x}{:08x}.partial",
                                                    destination_.filename().string().substr(0, kMaxStemBytes), random(),
                                                    random());
+  note_unfinished(path_);
 }
 
 PartialFile::~PartialFile() {
-  if (std::error_code ignored; path_ != destination_) fs::remove(path_, ignored);
+  if (path_ == destination_) return;
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+  forget_unfinished(path_);
 }
 
 Status PartialFile::commit() const {

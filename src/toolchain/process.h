@@ -1,6 +1,7 @@
 // Other programs. They are started directly, never through a shell.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,19 @@ enum class ErrorStream : uint8_t { kCaptured, kPrinted };
 
 // Messages come in the C locale, since Belay reads some of them.
 Result<Finished> run_program(const Command& command, ErrorStream errors = ErrorStream::kCaptured);
+
+// The system ends a program that passes one, with SIGXFSZ or SIGXCPU.
+struct ToolLimits {
+  uint64_t file_bytes;
+  uint64_t processor_seconds;
+};
+
+// The same for a program that may take long, such as a compiler. An interrupt that the front end catches ends it with
+// all that it has started, and is an error.
+Result<Finished> run_build_tool(const Command& command, std::optional<ToolLimits> limits = {});
+
+// Changes when the program is upgraded, and costs no process.
+std::string program_stamp(const std::string& name);
 
 // With this process's own streams and environment. Gives the exit status.
 Result<int> run_in_foreground(const Command& command);

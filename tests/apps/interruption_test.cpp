@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "support/project.h"
 
@@ -73,6 +74,67 @@ TEST(Interruption, AKilledRunLeavesNoOldReportAndNoCacheEntry) {
   EXPECT_THAT(names_in(folder.root() / "out"), ElementsAre());
   EXPECT_THAT(names_in(folder.scratch("cache")), ElementsAre(testing::StartsWith("belay-scratch-")));
 }
+
+struct Ending {
+  std::string name;
+  std::string command;  // belay's arguments, in the project's folder
+  std::string signal;   // the arguments of kill, with $belay for its process
+  int status;
+  std::string when = "*";  // a pattern for the arguments of the compilation that never ends
+};
+
+void PrintTo(const Ending& ending, std::ostream* out) { *out << ending.name; }
+
+const std::string kShapes = " . --input x=float32:8 --input y=float32:8";
+const std::string kSweep = "sweep . --input x=float32:n --input y=float32:n --dim n=1..9";
+const Ending kEndings[] = {
+    {"RunAlone", "run" + kShapes, "-INT $belay", 128 + SIGINT},
+    {"RunsGroup", "run" + kShapes, "-INT 0", 128 + SIGINT},
+    {"ProfileTerminated", "profile" + kShapes, "-TERM $belay", 128 + SIGTERM},
+    {"TuneHungUp", "tune --vary block_dim=1,2" + kShapes, "-HUP $belay", 128 + SIGHUP},
+    {"Aclnn", "aclnn . -o ../home", "-INT $belay", 128 + SIGINT},
+    {"Compiler", "c++ -c op_kernel/scale_add.cpp -o ../out/a.o", "-INT $belay", 128 + SIGINT},
+    {"LinkersGroup", "c++ main.o -o ../out/program", "-TERM 0", 128 + SIGTERM},
+    {"SweepBeforeAnyShape", kSweep, "-INT $belay", 2},
+    {"SweepsKernel", kSweep, "-INT 0", 2, "*-fwrapv*"},
+    {"SweepsKernelTerminated", kSweep, "-TERM $belay", 128 + SIGTERM, "*-fwrapv*"},
+};
+
+class Signal : public testing::TestWithParam<Ending> {};
+
+TEST_P(Signal, EndsTheCompilerWithItsChildrenAndLeavesNoFile) {
+  const Ending& ending = GetParam();
+  const Project project("scale_add");
+  project.write("main.o", "");
+  // A shell's background job ignores SIGINT.
+  project.write("../cxx", fmt::format(R"(#!/bin/sh
+case "$*" in {}) ;; *) exec c++ "$@" ;; esac
+while [ "$1" != -o ]; do shift; done
+echo half >"$2"
+sleep 100 >/dev/null 2>&1 &
+echo $$ $! >>../processes
+mkdir ../sent 2>/dev/null && kill {}
+wait)",
+                                      ending.when, ending.signal));
+  fs::permissions(project.scratch("cxx"), fs::perms::owner_all);
+  const auto ended = toolchain::run_program(
+      {"env", "--default-signal", "-C", project.root(), "CXX=" + project.scratch("cxx"),
+       "TMPDIR=" + project.scratch("out"), "BELAY_CACHE_DIR=" + project.scratch("cache"), "setsid", "sh", "-c",
+       R"(mkdir ../out ../cache; export belay=$$; exec "$0" )" + ending.command, kBelayPath});
+  EXPECT_EQ(ended->status, ending.status) << ended->output;
+
+  std::istringstream processes(project.read("../processes"));
+  for (std::string process; processes >> process;) {
+    std::string status;
+    std::getline(std::ifstream("/proc/" + process + "/stat"), status);
+    EXPECT_THAT(status, testing::AnyOf("", HasSubstr(") Z ")));
+  }
+  EXPECT_THAT(names_in(project.scratch("out")), ElementsAre());
+  EXPECT_THAT(names_in(project.scratch("cache")),
+              testing::Each(testing::Not(testing::AnyOf(HasSubstr("scratch"), HasSubstr("partial")))));
+}
+
+INSTANTIATE_TEST_SUITE_P(Interruption, Signal, testing::ValuesIn(kEndings), testing::PrintToStringParamName());
 
 TEST(Interruption, TheCompilersOutputIsTheOldOneOrWhole) {
   const Project folder;

@@ -13,7 +13,8 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-set(sources base/data_type base/file base/npy base/partial_file base/shape base/text runner/request runner/sweep/dimension toolchain/kernel_source
+set(sources base/data_type base/file base/npy base/partial_file base/process_tree base/shape base/termination base/text
+            runner/request runner/sweep/dimension toolchain/kernel_source
             toolchain/kernel_type toolchain/program_source toolchain/tokens)
 list(TRANSFORM sources REPLACE .+ ${root}/src/\\0.cpp)
 add_library(parsers STATIC ${sources})
