@@ -1,15 +1,21 @@
 #include "toolchain/cache.h"
 
+#include <unistd.h>
+
 #include <atomic>
-#include <optional>
+#include <map>
+#include <mutex>
 #include <set>
 #include <thread>
 
 #include "base/environment.h"
+#include "base/termination.h"
 #include "base/text.h"
 #include "belay/version.h"
 #include "toolchain/cache_store.h"
+#include "toolchain/header_search.h"
 #include "toolchain/installation.h"
+#include "toolchain/observations.h"
 
 namespace belay::toolchain {
 namespace {
@@ -18,6 +24,9 @@ using Key = std::vector<std::string>;
 
 constexpr uint32_t kDefaultLimitMib = 1024;
 constexpr int kStoreAttempts = 4;
+// Those that change what GCC or Clang finds, or makes of it.
+constexpr const char* kCompilerVariables[] = {"CPATH",         "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX",
+                                              "COMPILER_PATH", "LIBRARY_PATH",       "CCC_OVERRIDE_OPTIONS"};
 
 Result<uint64_t> cache_limit_bytes() {
   const std::string chosen = environment("BELAY_CACHE_MIB");
@@ -39,51 +48,32 @@ Status store_and_hold(const fs::path& path, std::string_view contents) {
   return {};
 }
 
-// Changes when the program is upgraded, and costs no process.
-std::string program_stamp(const std::string& name) {
-  const std::string search_path = environment("PATH");
-  std::vector<std::string_view> directories = split(search_path, ':');
-  if (name.find('/') != std::string::npos) directories = {""};
-  for (const std::string_view directory : directories) {
-    std::error_code failure;
-    const fs::path path = fs::canonical(fs::path(directory) / name, failure);
-    if (!failure)
-      return fmt::format("{} {}", path.string(), fs::last_write_time(path, failure).time_since_epoch().count());
-  }
-  return name;
-}
-
 Key key_of(const Recipe& recipe) {
   Key key{BELAY_VERSION, recipe.generated_source};
   for (const std::string& word : compiler()) key.push_back(program_stamp(word));
+  for (const char* name : kCompilerVariables) key.push_back(environment(name));
   append(key, recipe.flags);
   append(key, recipe.link_flags);
   key.insert(key.end(), recipe.sources.begin(), recipe.sources.end());
-  key.insert(key.end(), recipe.visible_files.begin(), recipe.visible_files.end());
   return key;
 }
 
-// `inputs` is paths separated by zero bytes. Nothing if one of them is gone.
-std::optional<fs::path> library_path(const fs::path& listing, std::string_view inputs) {
-  Key key{listing.filename(), std::string(inputs)};
-  for (const std::string_view path : split(inputs, '\0')) {
-    auto text = read_file(path);
-    if (!text) return std::nullopt;
-    key.push_back(std::move(*text));
-  }
-  return cached_path(listing.parent_path(), key, "so");
+fs::path library_path(const fs::path& listing, const Observations& inputs) {
+  return cached_path(listing.parent_path(), {listing.filename(), inputs.digest()}, "so");
 }
 
-Status run_compiler(const Command& arguments) {
+// Gives what it printed.
+Result<std::string> run_compiler(const Command& arguments) {
   Command command = compiler();
   append(command, arguments);
-  const auto finished = run_program(command);
+  auto finished = run_build_tool(command);
+  if (!finished && was_interrupted()) return finished.failure();
   if (!finished) return error("{}; install g++, or name a compiler in CXX", finished.failure().message);
   if (finished->status != 0) return Error{finished->output};
-  return {};
+  return std::move(finished->output);
 }
 
-// Leaves `library`, and gives every file that the compiler read, apart from the system's.
+// Leaves `library`, and gives every file that the compiler read.
 Result<std::set<std::string>> compile(const Recipe& recipe, const fs::path& scratch, const fs::path& library) {
   std::vector<fs::path> sources = recipe.sources;
   const fs::path generated = scratch / "generated.cpp";
@@ -94,7 +84,7 @@ Result<std::set<std::string>> compile(const Recipe& recipe, const fs::path& scra
   const auto product = [&](size_t index, std::string_view extension) {
     return (scratch / fmt::format("{}.{}", index, extension)).string();
   };
-  std::vector<Status> results(sources.size());
+  std::vector<Result<std::string>> results(sources.size());
   {
     std::atomic<size_t> next = 0;
     std::vector<std::jthread> workers(
@@ -103,7 +93,7 @@ Result<std::set<std::string>> compile(const Recipe& recipe, const fs::path& scra
       worker = std::jthread([&] {
         for (size_t i = next++; i < sources.size(); i = next++) {
           Command arguments = recipe.flags;
-          append(arguments, {"-MMD", "-MT", "object", "-MF", product(i, "d"), "-c", "-x", "c++", sources[i].string(),
+          append(arguments, {"-MD", "-MT", "object", "-MF", product(i, "d"), "-c", "-x", "c++", sources[i].string(),
                              "-o", product(i, "o")});
           results[i] = run_compiler(arguments);
         }
@@ -123,6 +113,40 @@ Result<std::set<std::string>> compile(const Recipe& recipe, const fs::path& scra
   append(link, link_flags());
   BELAY_TRY(run_compiler(link));
   return inputs;
+}
+
+Result<Observations> observe_inputs(const Recipe& recipe, const std::set<std::string>& files, const fs::path& scratch) {
+  Command question = recipe.flags;
+  append(question, {"-v", "-E", "-x", "c++", "/dev/null", "-o", (scratch / "nothing.i").string()});
+  HeaderSearch search(BELAY_TRY(run_compiler(question)));
+  search.add_command_line(recipe.flags);
+  search.add_source(recipe.generated_source, {});
+  Observations inputs;
+  for (const std::string& file : files) {
+    // A cached source is named for its text, and its times change with each use.
+    const bool is_cached = file.ends_with(".belay.source");
+    if (!is_cached) inputs.add_file(file);
+    if (const auto text = read_file(file)) search.add_source(*text, is_cached ? "" : file);
+  }
+  for (const auto& [folder, names] : search.places()) inputs.add_names(folder, names);
+  return inputs;
+}
+
+// What each library that this process has been given was built from.
+struct Provenance {
+  std::mutex mutex;
+  std::map<fs::path, Observations> inputs;
+};
+
+Provenance& provenance() {
+  static Provenance known;
+  return known;
+}
+
+fs::path remembered(const fs::path& library, Observations inputs) {
+  const std::lock_guard lock(provenance().mutex);
+  provenance().inputs[library] = std::move(inputs);
+  return library;
 }
 
 }  // namespace
@@ -147,33 +171,49 @@ std::vector<std::string> parse_dependencies(std::string_view rule) {
 Result<fs::path> build_library(const Recipe& recipe) {
   const fs::path directory = cache_directory();
   const uint64_t limit_bytes = BELAY_TRY(cache_limit_bytes());
-  const fs::path listing = cached_path(directory, key_of(recipe), "inputs");
-  if (const auto inputs = load_cached(listing)) {
-    if (const auto library = library_path(listing, *inputs); library && hold_cached(*library)) return *library;
+  const fs::path listing = cached_path(directory, key_of(recipe), "observed");
+  if (const auto text = load_cached(listing)) {
+    Observations inputs = Observations::parse(*text);
+    const bool is_same = inputs.renew() == Observations::Change::kNone;
+    if (const fs::path library = library_path(listing, inputs); hold_cached(library)) {
+      if (!is_same) static_cast<void>(store_cached(listing, inputs.to_text()));  // it only saves time
+      return remembered(library, std::move(inputs));
+    }
   }
 
   trim_cache(directory, limit_bytes);
-  const auto scratch = ScratchDirectory::create(directory);
-  if (!scratch) return no_room(scratch.failure());
-  std::error_code failure;
-  const fs::file_time_type started = fs::last_write_time(scratch->path(), failure);
-  const fs::path built = scratch->path() / "library.so";
-  const std::set<std::string> paths = BELAY_TRY(compile(recipe, scratch->path(), built));
-  const std::string inputs = fmt::to_string(fmt::join(paths, std::string_view("\0", 1)));
-  std::optional<fs::path> shared = library_path(listing, inputs);
+  const ScratchDirectory scratch = BELAY_TRY(scratch_in_cache());
+  const int64_t started_ns = changed_at_ns(scratch.path());
+  const fs::path built = scratch.path() / "library.so";
+  const std::set<std::string> files = BELAY_TRY(compile(recipe, scratch.path(), built));
+  Observations inputs = BELAY_TRY(observe_inputs(recipe, files, scratch.path()));
+  const std::string contents = BELAY_TRY(read_file(built));
 
   // A file that was saved meanwhile may not be what the compiler read. Such a library serves this run alone.
-  const fs::file_time_type ended = fs::file_time_type::clock::now();
-  for (const std::string& path : paths) {
-    const fs::file_time_type saved = fs::last_write_time(path, failure);
-    if (saved > started && saved <= ended) shared.reset();
+  if (inputs.has_changed_since(started_ns)) {
+    const fs::path library = cached_path(directory, {contents}, "so");
+    BELAY_TRY(store_and_hold(library, contents));
+    return library;
   }
-  const std::string contents = BELAY_TRY(read_file(built));
-  const fs::path library = shared ? *shared : cached_path(directory, {contents}, "so");
+  const fs::path library = library_path(listing, inputs);
   BELAY_TRY(store_and_hold(library, contents));
-  if (const Status stored = shared ? store_cached(listing, inputs) : Status(); !stored)
-    return no_room(stored.failure());
-  return library;
+  if (const Status stored = store_cached(listing, inputs.to_text()); !stored) return no_room(stored.failure());
+  return remembered(library, std::move(inputs));
+}
+
+bool is_up_to_date(const fs::path& library) {
+  const std::lock_guard lock(provenance().mutex);
+  const auto known = provenance().inputs.find(library);
+  if (known == provenance().inputs.end() || access(library.c_str(), R_OK) != 0) return false;
+  if (known->second.renew() != Observations::Change::kContents) return true;
+  provenance().inputs.erase(known);
+  return false;
+}
+
+Result<ScratchDirectory> scratch_in_cache() {
+  auto scratch = ScratchDirectory::create(cache_directory());
+  if (!scratch) return no_room(scratch.failure());
+  return scratch;
 }
 
 Result<fs::path> cached_source(const std::string& text) {

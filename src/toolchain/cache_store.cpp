@@ -21,11 +21,6 @@ constexpr size_t kDigestBytes = 32;
 constexpr uint64_t kStatBlockBytes = 512;
 constexpr time_t kAbandonedAfterSeconds = 24 * 60 * 60;
 
-std::string digest_of(std::string_view contents) {
-  const XXH128_hash_t hash = XXH3_128bits(contents.data(), contents.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
 class OpenFile {
  public:
   explicit OpenFile(const fs::path& path) : descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
@@ -62,6 +57,11 @@ bool is_unfinished_name(std::string_view name) {
 }
 
 }  // namespace
+
+std::string digest_of(std::string_view contents) {
+  const XXH128_hash_t hash = XXH3_128bits(contents.data(), contents.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
 fs::path cached_path(const fs::path& directory, const std::vector<std::string>& key, std::string_view extension) {
   std::string digests;
@@ -106,7 +106,7 @@ void trim_cache(const fs::path& directory, uint64_t limit_bytes) {
     const std::string name = each->path().filename();
     struct stat status {};
     if (lstat(each->path().c_str(), &status) != 0) continue;
-    if (is_unfinished_name(name)) {
+    if (is_unfinished_name(name) || (is_cached_name(name) && S_ISDIR(status.st_mode))) {
       if (std::time(nullptr) - status.st_mtime > kAbandonedAfterSeconds) fs::remove_all(each->path(), failure);
     } else if (is_cached_name(name) && S_ISREG(status.st_mode)) {
       files.push_back({{status.st_atim.tv_sec, status.st_atim.tv_nsec}, status.st_blocks * kStatBlockBytes, *each});

@@ -12,6 +12,8 @@
 
 namespace belay::toolchain {
 
+std::string digest_of(std::string_view contents);
+
 // The file that stands for all of `key`.
 fs::path cached_path(const fs::path& directory, const std::vector<std::string>& key, std::string_view extension);
 
@@ -23,8 +25,8 @@ std::optional<std::string> load_cached(const fs::path& path);
 // The same test, for a file that will be opened by name later: no trim_cache removes it until this process ends.
 bool hold_cached(const fs::path& path);
 
-// Removes the files that have gone unused for longest until the rest fit, and what killed runs have left. Files of
-// other names are not Belay's, and stay.
+// Removes the files that have gone unused for longest until the rest fit, what killed runs have left, and cached
+// folders that nothing has touched for a day. Files of other names are not Belay's, and stay.
 void trim_cache(const fs::path& directory, uint64_t limit_bytes);
 
 }  // namespace belay::toolchain

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <fstream>
 #include <future>
 
 #include "support/project.h"
@@ -47,10 +48,90 @@ TEST_F(Cache, FollowsAHeadersContentAndNotItsTime) {
 }
 
 TEST_F(Cache, NoticesAHeaderThatHidesAnother) {
+  const auto path = [&](const char* name) { return (folder.root() / name).string(); };
+  folder.write("early/other.h", "");
+  folder.write("a.cpp", "#include \"inner/outer.h\"\nextern \"C\" int answer() { return kValue; }\n");
+  folder.write("inner/outer.h", "#include \"sub/value.h\"\n");
+  folder.write("system/sub/value.h", "constexpr int kValue = 1;\n");
+  recipe.flags = {"-fPIC",    "-iquote",     path("quoted"), "-I" + path("absent"), "-I" + path("early"),
+                  "-isystem", path("system")};
+  EXPECT_EQ(answer(), 1);
+  int value = 1;
+  for (const char* name : {"early/sub/value.h", "absent/sub/value.h", "quoted/sub/value.h", "inner/sub/value.h"}) {
+    folder.write(name, fmt::format("constexpr int kValue = {};\n", ++value));
+    EXPECT_EQ(answer(), value) << name;
+  }
+  fs::remove(path("inner/sub/value.h"));
+  EXPECT_EQ(answer(), value - 1);
+}
+
+TEST_F(Cache, NoticesItWhenMacrosMakeTheName) {
+  folder.write("a.cpp", "#define TEXT(x) #x\n#include TEXT(value.h)\nextern \"C\" int answer() { return kValue; }\n");
   EXPECT_EQ(answer(), 1);
   folder.write("value.h", "constexpr int kValue = 3;\n");
-  recipe.visible_files.push_back(folder.root() / "value.h");
   EXPECT_EQ(answer(), 3);
+}
+
+TEST_F(Cache, FollowsHasInclude) {
+  folder.write("a.cpp", R"(#define NAMED "named.h"
+#define HAS(name) __has_include(name)
+extern "C" int answer() { return 0
+#if __has_include("beside.h")
++ 1
+#endif
+#if defined(__has_include) && \
+    __has_include(<deep/er>)
++ 2
+#endif
+#if __has_include(NAMED)
++ 4
+#endif
+#if HAS(GIVEN)
++ 8
+#endif
+; })");
+  recipe.flags.emplace_back("-DGIVEN=<given.h>");
+  int expected = 0;
+  EXPECT_EQ(answer(), expected);
+  for (const char* name : {"beside.h", "far/deep/er", "named.h", "far/given.h"}) {
+    folder.write(name, "");
+    EXPECT_EQ(answer(), expected = 2 * expected + 1) << name;
+  }
+  fs::remove(folder.root() / "beside.h");
+  EXPECT_EQ(answer(), 14);
+}
+
+TEST_F(Cache, FollowsTheSearchPathOfTheEnvironmentAndTheSystemHeadersInIt) {
+  recipe.flags = {"-fPIC"};
+  folder.write("other/value.h", "constexpr int kValue = 2;\n");
+  for (const char* variable : {"CPLUS_INCLUDE_PATH", "CPATH"}) {
+    setenv(variable, (folder.root() / "far").c_str(), 1);
+    EXPECT_EQ(answer(), 1);
+    setenv(variable, (folder.root() / "other").c_str(), 1);
+    EXPECT_EQ(answer(), 2);
+  }
+  unsetenv("CPATH");
+
+  // In place, with its size and its date as they were, and long enough ago for the cache to trust its times.
+  const fs::path header = folder.root() / "other/value.h";
+  const fs::path library = *toolchain::build_library(recipe);
+  EXPECT_TRUE(toolchain::is_up_to_date(library));
+  const auto saved = fs::last_write_time(header);
+  std::ofstream(header) << "constexpr int kValue = 5;\n";
+  fs::last_write_time(header, saved);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  EXPECT_FALSE(toolchain::is_up_to_date(library));
+  EXPECT_EQ(answer(), 5);
+  unsetenv("CPLUS_INCLUDE_PATH");
+}
+
+TEST_F(Cache, KeepsItsLibraryWhenNothingThatMattersHasChanged) {
+  const fs::path first = *toolchain::build_library(recipe);
+  const auto built = fs::last_write_time(first);
+  folder.write("far/unused.h", "");
+  folder.write("a.cpp", folder.read("a.cpp"));
+  EXPECT_EQ(*toolchain::build_library(recipe), first);
+  EXPECT_EQ(fs::last_write_time(first), built);
 }
 
 TEST_F(Cache, KeepsNothingOfAFailure) {

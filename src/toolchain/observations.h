@@ -1,0 +1,73 @@
+// What a cached result rests on: files, the names in folders, and environment variables, each with what was seen.
+//
+// Most carry the time at which their file or folder last changed, so that looking again costs one stat for each. Only
+// the contents decide, though: a checkout that is restored with new times still finds its results.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace belay::toolchain {
+
+// When its contents or its status last changed, which no copy or `touch` can set back. 0 if it is not there.
+int64_t changed_at_ns(const fs::path& path);
+
+// The files and folders that match. With `is_recursive`, the last part is matched at any depth.
+std::vector<std::string> matches_of(const std::string& pattern, bool is_recursive);
+
+class Observations {
+ public:
+  enum class Change : uint8_t { kNone, kTimes, kContents };
+
+  // Its contents, or that it is absent.
+  void add_file(const fs::path& path) { add(Kind::kFile, path); }
+  // Which of the names are files in the folder, and which are folders.
+  void add_names(const fs::path& folder, const std::set<std::string>& names);
+  void add_matches(const std::string& pattern, bool is_recursive) {
+    add(is_recursive ? Kind::kMatchesBelow : Kind::kMatches, pattern);
+  }
+  // The empty name stands for the whole environment.
+  void add_variable(const std::string& name) { add(Kind::kVariable, name); }
+
+  // Looks at everything again, and keeps what it sees now.
+  Change renew();
+
+  // Whether a file that was seen has been saved or removed since, so that a tool may have seen it otherwise.
+  bool has_changed_since(int64_t time_ns) const;
+
+  // Of all that was seen, without the times.
+  std::string digest() const;
+
+  std::string to_text() const;
+  static Observations parse(std::string_view text);
+
+ private:
+  enum class Kind : char { kFile = 'f', kNames = 'n', kMatches = 'm', kMatchesBelow = 'b', kVariable = 'v' };
+
+  struct Item {
+    Kind kind;
+    std::string subject;
+    std::string names;   // joined by slashes
+    uint64_t stamp = 0;  // 0 if the time tells nothing
+    std::string seen;
+
+    uint64_t stamp_now() const;
+    std::string look() const;
+  };
+
+  void add(Kind kind, std::string subject, std::string names = "");
+
+  std::vector<Item> items_;
+};
+
+// Gathers paths whose existence matters, as few names in few folders: a missing folder stands for all below it.
+class Places : public std::map<fs::path, std::set<std::string>> {
+ public:
+  void add(fs::path folder, const fs::path& relative_path);
+};
+
+}  // namespace belay::toolchain
