@@ -38,6 +38,7 @@ class Sources:
     root: str
     files: dict[str, bytes]  # by their paths where they were gathered
     include_dirs: tuple[str, ...]
+    folders: tuple[str, ...]  # that its CMake files ask for, which may hold none of the files
 
     @classmethod
     def gather(cls, project: str, options: Mapping[str, Any], with_cases: bool = False) -> Sources:
@@ -45,21 +46,26 @@ class Sources:
         if answer.json["status"] != "passed":
             raise InputError(answer.json["error"])
         root, *paths = map(os.fsdecode, answer.words)
+        folders = tuple(filter(os.path.isdir, paths))
+        paths = list(filter(os.path.isfile, paths))
         paths += _case_files(root) if with_cases else []
         if sum(map(os.path.getsize, paths)) > _MAX_BYTES:
             raise InputError(f"the files of {project} are past the limit of {_MAX_BYTES >> 20} MiB for an executor")
-        return cls(root, {path: Path(path).read_bytes() for path in paths}, tuple(options.get("include_dirs", ())))
+        files = {path: Path(path).read_bytes() for path in paths}
+        return cls(root, files, tuple(options.get("include_dirs", ())), folders)
 
     def place(self) -> str:
         """What to put before the paths: nothing if this machine has the very files, else the folder of a copy."""
         with contextlib.suppress(OSError, InputError):
-            here = Sources.gather(self.root, {"include_dirs": self.include_dirs}).files
-            if here.keys() <= self.files.keys() and all(
-                Path(path).read_bytes() == self.files[path] for path in self.files
+            here = Sources.gather(self.root, {"include_dirs": self.include_dirs})
+            if (
+                here.folders == self.folders
+                and here.files.keys() <= self.files.keys()
+                and all(Path(path).read_bytes() == self.files[path] for path in self.files)
             ):
                 return ""
         with _cache.scratch_directory() as scratch:
-            digest = _cache.digest_of(pickle.dumps([self.include_dirs, *sorted(self.files.items())], 4))
+            digest = _cache.digest_of(pickle.dumps([self.include_dirs, self.folders, *sorted(self.files.items())], 4))
             copy = Path(scratch).with_name(_cache.SCRATCH_PREFIX + digest)
             if not copy.is_dir():
                 self._write(scratch + "/copy")
@@ -69,7 +75,7 @@ class Sources:
         return os.path.realpath(copy)
 
     def _write(self, prefix: str) -> None:
-        for folder in (*self.include_dirs, *map(os.path.dirname, self.files)):
+        for folder in (*self.include_dirs, *self.folders, *map(os.path.dirname, self.files)):
             os.makedirs(prefix + folder, exist_ok=True)
         for path, contents in self.files.items():
             Path(prefix + path).write_bytes(contents)

@@ -48,6 +48,7 @@ constexpr std::string_view kTilingRefused = "tiling-refused";
 constexpr std::string_view kTilingSizeUnset = "tiling-size-unset";
 constexpr std::string_view kUnsupportedDtype = "unsupported-dtype";
 constexpr std::string_view kUnsupportedApi = "unsupported-api";
+constexpr std::string_view kBuildAssumed = "build-assumed";
 constexpr std::string_view kBeyondCann = "beyond-cann";
 constexpr std::string_view kKernelAssert = "kernel-assert";
 constexpr std::string_view kCrash = "crash";

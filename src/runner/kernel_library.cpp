@@ -9,7 +9,7 @@
 #include "machine/constants.h"
 #include "runner/computed_shapes.h"
 #include "runner/hand_over.h"
-#include "toolchain/auto_sync.h"
+#include "toolchain/kernel_build.h"
 #include "toolchain/libraries.h"
 #include "toolchain/tokens.h"
 
@@ -139,13 +139,14 @@ bool names_the_cube(const toolchain::Project& project, const toolchain::KernelCh
 Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
                         const HostLibrary& host) {
   const toolchain::Project& project = session.project;
-  const auto choice = BELAY_TRY(
-      toolchain::find_kernel(project, bound.op->type, bound.signature->kernel_file, bound.signature->kernel_entry));
+  const toolchain::KernelBuild settings = BELAY_TRY(toolchain::kernel_build(project, bound.op->type, *bound.soc));
+  const auto choice = BELAY_TRY(toolchain::find_kernel(project, bound.op->type, settings.source,
+                                                       bound.signature->kernel_file, bound.signature->kernel_entry));
   const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key,
                                          host.description().structs, session.request.isolation == Isolation::kNone};
   BuiltKernel built;
   built.entry = {choice.file->path.string(), choice.entry.line};
-  built.auto_sync = toolchain::has_auto_sync(project, bound.op->type, *bound.soc);
+  built.auto_sync = settings.auto_sync;
   built.vector_side = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, false));
 
   auto traits = BELAY_TRY(load_traits(session, built));

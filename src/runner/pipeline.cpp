@@ -8,6 +8,7 @@
 #include "runner/cube_rules.h"
 #include "runner/hand_over.h"
 #include "runner/kernel_library.h"
+#include "runner/project_build.h"
 #include "runner/replay.h"
 #include "runner/sink.h"
 
@@ -182,6 +183,8 @@ Result<bool> run_pipeline(Session& session, const HostLibrary& library, const st
   reports.resize(operators.size());
   for (size_t i = 0; i < operators.size(); ++i) {
     reports[i].type = operators[i].op->type;
+    const AutoSync auto_sync = BELAY_TRY(check_project_build(session, operators[i]));
+    if (goal != Goal::kTile) reports[i].auto_sync = auto_sync;
     const bool is_last = i + 1 == operators.size();
     const bool sinks = request.sink && (any_wants_to ? wants_to_sink(session, operators[i]) : is_last);
     stages.emplace_back(session, library, operators[i], reports[i], sinks, is_last && request.replay.is_wanted());

@@ -37,8 +37,14 @@ struct TensorReport {
   fs::path saved_as;
 };
 
+struct AutoSync {
+  bool is_on = true;
+  std::string origin;  // "default", "assumed", "--auto-sync", or a CMake file and line
+};
+
 struct OperatorReport {
   std::string type;
+  std::optional<AutoSync> auto_sync;                // unless it was only tiled
   std::optional<host::Tiling> compile_time_tiling;  // of a sunk operator
   std::optional<host::Tiling> tiling;               // what the kernel launches from
   std::optional<machine::LaunchTotals> launch;
@@ -65,6 +71,9 @@ std::string to_json(const Report& report, const std::string& command);
 std::string to_json(const Error& failure);
 
 std::string to_text(const Report& report, const std::string& command);
+
+// One line.
+std::string to_text(const AutoSync& mode);
 
 // The last lines of a report in text: the way to an explanation, the verdict and the counts.
 std::string summary_text(const std::vector<Finding>& findings);

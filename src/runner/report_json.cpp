@@ -42,6 +42,7 @@ Json tiling_json(const host::Tiling& tiling) {
 
 Json operator_json(const OperatorReport& op) {
   Json json{{"op", op.type}};
+  if (op.auto_sync) json["auto_sync"] = {{"on", op.auto_sync->is_on}, {"origin", op.auto_sync->origin}};
   if (op.compile_time_tiling) json["compile_time_tiling"] = tiling_json(*op.compile_time_tiling);
   if (op.tiling) json["tiling"] = tiling_json(*op.tiling);
   if (op.launch) json.update({{"kernel_seconds", op.launch->seconds}, {"instructions", op.launch->instructions}});

@@ -69,6 +69,7 @@ std::string to_text(const Report& report, const std::string& command) {
       text += tiling_text("tiling at graph compile time, without values", *op.compile_time_tiling);
     if (op.tiling)
       text += tiling_text(op.compile_time_tiling ? "tiling at run time, on the device" : "tiling", *op.tiling);
+    if (op.auto_sync) text += to_text(*op.auto_sync);
     if (op.launch)
       text +=
           fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);
@@ -80,6 +81,10 @@ std::string to_text(const Report& report, const std::string& command) {
   if (report.turned_off_count != 0) text += fmt::format("findings turned off: {}\n", report.turned_off_count);
   if (!report.findings.empty()) text += fmt::format("\nto reproduce: {}\n", command);
   return text + summary_text(report.findings);
+}
+
+std::string to_text(const AutoSync& mode) {
+  return fmt::format("auto-sync: {} ({})\n", mode.is_on ? "on" : "off", mode.origin);
 }
 
 std::string summary_text(const std::vector<Finding>& findings) {

@@ -25,12 +25,6 @@ bool has_sinkable_types(const Parameter& input) {
          (std::ranges::all_of(input.dtypes, is_integer) && std::ranges::count(input.dtypes, ge::DT_INT64) != 0);
 }
 
-// A project without a build file of its own has nothing to get wrong.
-bool leaves_out_device_library(const toolchain::Project& project) {
-  const auto build_file = read_file(project.host_directory / "CMakeLists.txt");
-  return build_file && build_file->find("cust_opmaster") == std::string::npos;
-}
-
 }  // namespace
 
 bool wants_to_sink(const Session& session, const BoundOperator& bound) {
@@ -66,7 +60,7 @@ bool check_sink_registration(Session& session, const BoundOperator& bound) {
   } else if (!source->calls_of("OP_ADD").empty()) {
     fail(op.place, fmt::format("its tiling function needs a source file of its own, and {} also has an OpDef",
                                session.project.display_path(source->path)));
-  } else if (leaves_out_device_library(session.project)) {
+  } else if (session.project.settings.leaves_out_device_tiling) {
     fail({(session.project.host_directory / "CMakeLists.txt").string(), 1},
          "nothing builds its tiling function into cust_opmaster");
   }

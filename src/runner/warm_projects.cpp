@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "toolchain/project_files.h"
+#include "toolchain/cache.h"
 
 namespace belay::runner {
 namespace {
@@ -24,9 +24,17 @@ std::vector<int64_t> stamps_of(const std::vector<fs::path>& paths) {
   return stamps;
 }
 
-// The cache may have been emptied meanwhile. A kernel that failed may have lacked a header that is there now.
+bool has_its_settings(const toolchain::Project& project) {
+  const auto holds = [](toolchain::Observations observed) {
+    return observed.renew() != toolchain::Observations::Change::kContents;
+  };
+  return holds(project.settings.observed) &&
+         std::ranges::all_of(project.settings_by_unit, [&](const auto& entry) { return holds(entry.second.observed); });
+}
+
+// A kernel that failed may have lacked a header that is there now.
 bool has_its_libraries(const Workbench& workbench) {
-  const auto is_there = [](const fs::path& library) { return library.empty() || access(library.c_str(), R_OK) == 0; };
+  const auto is_there = [](const fs::path& library) { return library.empty() || toolchain::is_up_to_date(library); };
   const auto has_both_sides = [&](const auto& entry) {
     return entry.second && is_there(entry.second->vector_side) && is_there(entry.second->cube_side);
   };
@@ -40,13 +48,12 @@ bool has_its_libraries(const Workbench& workbench) {
 WarmProjects::Entry::Entry(const Request& request, toolchain::Project project)
     : directory(request.project), flags(request.compiler_flags), workbench(std::move(project)) {
   const toolchain::Project& opened = workbench.project;
-  std::set<fs::path> paths = toolchain::files_of(opened);
-  paths.insert(opened.settings.scripts.begin(), opened.settings.scripts.end());
+  std::set<fs::path> paths{opened.root / "CMakeLists.txt", opened.root / "op_kernel"};
   // A folder changes when it gets a new file.
   for (const auto* sources : {&opened.host_files, &opened.kernel_files}) {
-    for (const toolchain::SourceFile& source : *sources) paths.insert(source.path.parent_path());
+    for (const toolchain::SourceFile& source : *sources) paths.insert({source.path, source.path.parent_path()});
   }
-  paths.insert(directory / opened.host_directory.filename());
+  paths.insert({directory / opened.host_directory.filename(), opened.kernel_directory});
   watched.assign(paths.begin(), paths.end());
   stamps = stamps_of(watched);
 }
@@ -55,7 +62,8 @@ Result<Workbench*> WarmProjects::find(const Request& request) {
   const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
     return entry.directory == request.project && entry.flags == request.compiler_flags;
   });
-  if (known != entries_.end() && known->stamps == stamps_of(known->watched) && has_its_libraries(known->workbench)) {
+  if (known != entries_.end() && known->stamps == stamps_of(known->watched) &&
+      has_its_settings(known->workbench.project) && has_its_libraries(known->workbench)) {
     entries_.splice(entries_.begin(), entries_, known);
   } else {
     if (known != entries_.end()) entries_.erase(known);

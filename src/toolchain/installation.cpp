@@ -34,6 +34,11 @@ Command compiler() {
   return command.empty() ? Command{"c++"} : command;
 }
 
+std::string cmake_program() {
+  const fs::path packaged = installation_prefix().parent_path() / "cmake/data/bin/cmake";
+  return access(packaged.c_str(), X_OK) == 0 ? packaged : "cmake";
+}
+
 Command language_flags() {
   return {"-std=gnu++17", "-fpermissive", "-Wno-narrowing", "-fno-strict-aliasing", "-ffp-contract=off"};
 }

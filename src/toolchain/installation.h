@@ -16,6 +16,9 @@ fs::path cache_directory();
 // $CXX, which may carry flags or a launcher, else c++.
 Command compiler();
 
+// The one that pip has put beside the Python package, else `cmake`.
+std::string cmake_program();
+
 // What makes the system compiler as lenient as the vendor's; what finds our headers; and the two together.
 Command language_flags();
 Command include_flags();

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/termination.h"
 #include "toolchain/build_watch.h"
 #include "toolchain/cache.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/installation.h"
+#include "toolchain/kernel_build.h"
 #include "toolchain/plain_assignments.h"
 #include "toolchain/tokens.h"
 
@@ -25,9 +27,6 @@ Recipe recipe_for(const Project& project, const fs::path& first_directory, const
     if (!directory.empty()) recipe.flags.push_back("-I" + directory.string());
   }
   append(recipe.flags, own_flags);
-  for (const auto* files : {&project.host_files, &project.kernel_files}) {
-    for (const SourceFile& file : *files) recipe.visible_files.push_back(file.path);
-  }
   return recipe;
 }
 
@@ -72,7 +71,7 @@ extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ 
 }
 
 Recipe host_recipe(const Project& project, const Command& own_flags, bool for_debugger) {
-  Recipe recipe = recipe_for(project, project.host_directory, project.settings.host_flags,
+  Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(),
                              {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
                               "-fsanitize=signed-integer-overflow"});
   append(recipe.flags, own_flags);
@@ -95,11 +94,19 @@ Status add_host_source(const SourceFile& file, const Names& plain_variables, Rec
   return {};
 }
 
-Result<fs::path> build(const Recipe& recipe, std::string_view what) {
+// A flag that Belay has not learnt may be why it fails.
+Result<fs::path> build(const Recipe& recipe, std::string_view what, const std::vector<Assumption>& assumptions) {
   const WatchedBuild watched(what);
   auto library = build_library(recipe);
-  if (!library) return error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
-  return library;
+  if (library || was_interrupted()) return library;
+  Error failure = error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
+  if (!assumptions.empty()) {
+    const auto& [place, reason] = assumptions[0];
+    failure.message +=
+        fmt::format("\nnote: flags may be missing, because the project cannot be configured in full: {}{}",
+                    place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line), reason);
+  }
+  return failure;
 }
 
 }  // namespace
@@ -112,8 +119,8 @@ Result<fs::path> build_host_library(const Project& project, bool for_debugger) {
     if (!file.is_header()) BELAY_TRY(add_host_source(file, plain_variables, recipe));
   }
   // CANN builds listed sources into several libraries, so each may define what a shared header does.
-  if (!project.settings.host_sources.empty()) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
-  return build(recipe, "the host side");
+  if (project.settings.splits_host_sources) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
+  return build(recipe, "the host side", project.settings.assumptions);
 }
 
 const SourceFile* find_device_tiling_source(const Project& project, const std::string& op_type) {
@@ -130,19 +137,19 @@ Result<fs::path> build_device_tiling_library(const Project& project, const Sourc
         !file.is_header() && file.calls_of("OP_ADD").empty() && file.text.find("IMPL_OP") == std::string::npos;
     if (&file == &source || is_helper) recipe.sources.push_back(file.path);
   }
-  return build(recipe, "the sunk tiling function, which CANN compiles as C++11");
+  return build(recipe, "the sunk tiling function, which CANN compiles as C++11", project.settings.assumptions);
 }
 
 Result<fs::path> build_kernel_library(const Project& project, const KernelChoice& kernel, const KernelVariant& variant,
                                       const arch::Soc& soc, bool cube_side) {
+  const KernelBuild settings = BELAY_TRY(kernel_build(project, variant.op_type, soc));
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
-  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(),
-                             project.settings.kernel_flags_for(variant.op_type, soc), {"-O1", "-g1", "-fwrapv"});
+  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), settings.flags, {"-O1", "-g1", "-fwrapv"});
   if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
   append(recipe.flags, architecture_flags(soc, cube_side));
   recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));
   trap_divisions(recipe);
-  return build(recipe, "the kernel");
+  return build(recipe, "the kernel", settings.assumptions);
 }
 
 }  // namespace belay::toolchain

@@ -78,14 +78,18 @@ bool is_aclnn_interface(const SourceFile& file) {
 
 // Where the CMakeLists names the host's sources, those are the ones to build, wherever they lie.
 Status take_listed_sources(Project& project) {
-  std::vector<fs::path> listed = project.settings.host_sources;
+  std::vector<fs::path> listed(project.settings.host_sources.begin(), project.settings.host_sources.end());
   std::erase_if(listed, [](const fs::path& path) {
     std::error_code ignored;
-    return !fs::is_regular_file(path, ignored);
+    return is_header_path(path) || !fs::is_regular_file(path, ignored);
   });
-  // An OpDef that is not listed is in a list that a glob or a condition makes.
+  // If no listed source has an OpDef, a command that Belay does not know builds those.
+  const auto has_op_def = [](const SourceFile& file) { return !file.calls_of("OP_ADD").empty(); };
+  const bool lists_op_def = std::ranges::any_of(project.host_files, [&](const SourceFile& file) {
+    return std::ranges::count(listed, file.path) != 0 && has_op_def(file);
+  });
   const auto is_built = [&](const SourceFile& file) {
-    return file.is_header() || std::erase(listed, file.path) != 0 || !file.calls_of("OP_ADD").empty();
+    return file.is_header() || std::erase(listed, file.path) != 0 || (!lists_op_def && has_op_def(file));
   };
   if (!listed.empty()) std::erase_if(project.host_files, std::not_fn(is_built));
   for (const fs::path& path : listed) project.host_files.push_back(BELAY_TRY(read_source(path)));
@@ -103,6 +107,12 @@ std::vector<std::string> SourceFile::calls_of(std::string_view macro) const {
   return calls;
 }
 
+Command Project::host_flags() const {
+  Command all = settings.host_flags;
+  append(all, flags);
+  return all;
+}
+
 std::string Project::display_path(const fs::path& path) const {
   const fs::path relative = path.lexically_normal().lexically_relative(root);
   return (relative.empty() || *relative.begin() == ".." ? path.lexically_normal() : relative).string();
@@ -110,7 +120,7 @@ std::string Project::display_path(const fs::path& path) const {
 
 Result<Project> open_project(const fs::path& directory, const Command& flags) {
   std::error_code failure;
-  Project project{.root = fs::canonical(directory, failure)};
+  Project project{{.root = fs::canonical(directory, failure)}};
   if (failure) return error("cannot open the project {}: {}", directory.string(), failure.message());
   project.host_directory = subdirectory_named(project.root, "op_host");
   project.kernel_directory = subdirectory_named(project.root, "op_kernel");
@@ -124,9 +134,8 @@ Result<Project> open_project(const fs::path& directory, const Command& flags) {
   }
   project.host_files = BELAY_TRY(read_sources(project.host_directory));
   project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
-  project.settings = read_build_settings({project.root, project.host_directory, project.kernel_directory});
-  append(project.settings.host_flags, flags);
-  project.settings.kernel_flags.push_back({.flags = flags});
+  project.settings = BELAY_TRY(read_build_settings(project));
+  project.flags = flags;
   BELAY_TRY(take_listed_sources(project));
   std::erase_if(project.host_files, is_aclnn_interface);
   if (std::ranges::all_of(project.host_files, &SourceFile::is_header))
@@ -144,8 +153,8 @@ fs::path project_above(const fs::path& file) {
   return {};
 }
 
-Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& file_override,
-                                 const std::string& entry_override) {
+Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& built_source,
+                                 const std::string& file_override, const std::string& entry_override) {
   std::vector<KernelChoice> choices;
   for (const SourceFile& file : project.kernel_files) {
     for (KernelEntry& entry : find_entries(file.text)) choices.push_back({&file, std::move(entry)});
@@ -158,6 +167,8 @@ Result<KernelChoice> find_kernel(const Project& project, const std::string& op_t
   const auto prefer = [&](const std::function<bool(const KernelChoice&)>& test) {
     if (std::ranges::any_of(choices, test)) std::erase_if(choices, std::not_fn(test));
   };
+  prefer([&](const KernelChoice& choice) { return choice.file->path == project.kernel_directory / built_source; });
+  prefer([&](const KernelChoice& choice) { return choice.file->path.native().ends_with("/" + built_source); });
   prefer([&](const KernelChoice& choice) { return choice.file->path.stem() == file_override; });
   prefer([&](const KernelChoice& choice) { return choice.entry.name == entry_override; });
   prefer([&](const KernelChoice& choice) { return letters_of(choice.entry.name) == letters_of(op_type); });

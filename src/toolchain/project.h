@@ -20,14 +20,14 @@ struct SourceFile {
   std::vector<std::string> calls_of(std::string_view macro) const;
 };
 
-struct Project {
-  fs::path root;
-  fs::path host_directory;
-  fs::path kernel_directory;           // empty if there is none, which will do for tiling alone
+struct Project : ProjectFolders {
   std::vector<SourceFile> host_files;  // with headers, and without the aclnn interface that some projects keep there
   std::vector<SourceFile> kernel_files;
   BuildSettings settings;
+  mutable std::map<std::string, BuildSettings> settings_by_unit;  // for the SoCs that `settings` does not cover
+  Command flags;                                                  // of Belay's command line
 
+  Command host_flags() const;
   // Relative to the root if it lies inside.
   std::string display_path(const fs::path& path) const;
 };
@@ -43,8 +43,9 @@ struct KernelChoice {
   KernelEntry entry;
 };
 
-// By the OpDef's overrides, which may be empty; else by the operator's name in snake case; else the only entry.
-Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& file_override,
-                                 const std::string& entry_override);
+// By the file that the build names, and by the OpDef's overrides, all of which may be empty; else by the operator's
+// name in snake case; else the only entry.
+Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& built_source,
+                                 const std::string& file_override, const std::string& entry_override);
 
 }  // namespace belay::toolchain

@@ -16,12 +16,16 @@ std::vector<std::string_view> included_names(std::string_view source) {
   return names;
 }
 
+Command all_flags(const Project& project) {
+  Command flags = project.host_flags();
+  for (const KernelOptions& options : project.settings.kernel_options) append(flags, options.flags);
+  return flags;
+}
+
 std::set<fs::path> include_directories(const Project& project) {
-  Command flags = project.settings.host_flags;
-  for (const auto& entry : project.settings.kernel_flags) append(flags, entry.flags);
   std::set<fs::path> directories{project.root, project.host_directory};
   if (!project.kernel_directory.empty()) directories.insert(project.kernel_directory);
-  for (const std::string& flag : flags) {
+  for (const std::string& flag : all_flags(project)) {
     if (flag.starts_with("-I")) directories.insert(flag.substr(2));
   }
   return directories;
@@ -35,10 +39,13 @@ std::set<fs::path> files_of(const Project& project) {
   const auto add = [&](const fs::path& path) {
     std::error_code ignored;
     const fs::path plain = path.lexically_normal();
+    if (!project.settings.generated_files.empty() && plain.native().starts_with(project.settings.generated_folder))
+      return;
     if (fs::is_regular_file(plain, ignored) && files.insert(plain).second) unread.push_back(plain);
   };
-  for (const fs::path& script : project.settings.scripts) add(script);
-  unread.clear();
+  for (const std::string& flag : all_flags(project)) {
+    if (flag.starts_with("-include/")) add(flag.substr(flag.find('/')));
+  }
   for (const auto* sources : {&project.host_files, &project.kernel_files}) {
     for (const SourceFile& source : *sources) add(source.path);
   }
@@ -54,6 +61,7 @@ std::set<fs::path> files_of(const Project& project) {
       for (const fs::path& directory : directories) add(directory / name);
     }
   }
+  files.insert(project.settings.inputs.begin(), project.settings.inputs.end());
   return files;
 }
 

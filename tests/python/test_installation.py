@@ -3,13 +3,14 @@
 import os
 import pty
 import re
+import shutil
 import subprocess
 import sys
 
 import belay
 import numpy as np
 import pytest
-from projects import EXAMPLES, KERNEL, belay_command, copy_scale_add, edit
+from projects import EXAMPLES, KERNEL, REPOSITORY, belay_command, copy_scale_add, edit
 
 
 def test_the_command_and_the_package_have_one_version():
@@ -27,6 +28,40 @@ def test_it_has_no_links_and_needs_only_the_compilers_libraries():
         )
         outside = {name for name, place in found if not place.startswith(str(belay.PREFIX))}
         assert "c" in outside and outside <= {"c", "dl", "gcc_s", "m", "pthread", "rt", "stdc++"}
+
+
+def test_the_cmake_that_pip_installs_is_found_without_the_path(tmp_path):
+    requirements = (REPOSITORY / "pyproject.toml").read_text()
+    assert 'name = "belay-ascend"' in requirements and '"cmake>=' in requirements
+    shutil.copytree(belay.PREFIX, tmp_path / "site/belay")
+    packaged = tmp_path / "site/cmake/data/bin/cmake"
+    packaged.parent.mkdir(parents=True)
+    packaged.write_text('#!/bin/sh\necho "CMake Error: the packaged one"\nexit 1\n')
+    packaged.chmod(0o755)
+    project = copy_scale_add(tmp_path / "project")
+    (project / "CMakeLists.txt").touch()
+    command = [tmp_path / "site/belay/bin/belay", "tile", project, "--input=x=float32:9", "--input=y=float32:9"]
+    assert "the packaged one" in subprocess.check_output(command, text=True)
+
+
+def test_a_warm_server_follows_the_cmake_files_the_environment_and_new_headers(tmp_path, monkeypatch):
+    project = copy_scale_add(tmp_path / "project")
+    edit(project / KERNEL, "AscendC::Add(", "AscendC::COMBINE(")
+    (project / KERNEL).write_text("#include <combine.h>\n" + (project / KERNEL).read_text())
+    for name, text in {"a": "Add", "b": "Sub"}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "combine.h").write_text(f"#define COMBINE {text}\n")
+    (project / "CMakeLists.txt").write_text("include(../flags.cmake)\n")
+    (tmp_path / "flags.cmake").write_text("add_ops_compile_options(ALL OPTIONS -I../first -I../$ENV{CHOICE})\n")
+    monkeypatch.setenv("CHOICE", "a")
+    op = belay.load(project)
+    assert op([5], [3]) == 13
+    monkeypatch.setenv("CHOICE", "b")
+    assert op([5], [3]) == 7
+    shutil.copytree(tmp_path / "a", tmp_path / "first")
+    assert op([5], [3]) == 13
+    edit(tmp_path / "flags.cmake", "-I../first", "")
+    assert op([5], [3]) == 7
 
 
 def test_a_program_links_by_canns_names(tmp_path):

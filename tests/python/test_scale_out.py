@@ -106,6 +106,21 @@ def test_tasks_carry_sources_headers_from_outside_and_case_files(tmp_path):
     assert pickle.loads(pickled).sweep(*TENSORS, over={"n": [1, 9]}, expect=np.subtract).check().shapes_run == 2
 
 
+def test_tasks_carry_what_cmake_has_read(tmp_path):
+    home = tmp_path / "home"
+    project = copy_scale_add(home / "ops/scale_add")
+    (home / "empty").mkdir()
+    (home / "CMakeLists.txt").write_text("project(ops)\ninclude(flags.cmake)\nadd_subdirectory(ops/scale_add)\n")
+    (home / "flags.cmake").write_text("if(EXISTS ${CMAKE_SOURCE_DIR}/empty)\nset(FLAGS -D${ONE})\nendif()\n")
+    (home / "CMakePresets.json").write_text(
+        '{"version": 3, "configurePresets": [{"name": "default", "cacheVariables": {"ONE": "COMBINE=Sub"}}]}'
+    )
+    (project / "CMakeLists.txt").write_text("add_ops_compile_options(ALL OPTIONS ${FLAGS})\n")
+    edit(project / KERNEL, "AscendC::Add(", "AscendC::COMBINE(")
+    (report,) = belay.run_batch([belay.Operator(project).case([5], [3])], Elsewhere(home))
+    assert not home.exists() and not report.findings and report.outputs["z"] == 7
+
+
 def test_a_task_runs_the_sources_as_they_were_when_it_left(tmp_path):
     project = copy_scale_add(tmp_path / "project")
     pickled = pickle.dumps(belay.Operator(project).case([5], [3]))

@@ -1,7 +1,6 @@
 // Operators as the open repositories lay them out, and kernels whose entry is a template.
 #include "belay/detail/template_key.h"
 #include "support/project.h"
-#include "toolchain/cmake_script.h"
 
 // After the others, since its macros have common names.
 #include "ascendc/host_api/tiling/template_argument.h"
@@ -11,20 +10,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-TEST(CMakeScript, ExpandsVariablesListsAndGeneratorExpressions) {
-  const auto commands = toolchain::parse_cmake(
-      "\xEF\xBB\xBF# a(\r\nIF (A)\r\n b(x)\r\nendif()\r\n"
-      R"(C(${${WHICH}}/in "two words" N="a b" $<$<BOOL:${UNSET}>:no> $<BUILD_INTERFACE:${LIST}> # c)
-         M=$<IF:$<BOOL:ON>,"y",""> ${SELF}))");
-  ASSERT_EQ(commands.size(), 4U);
-  EXPECT_TRUE(commands[1].is_conditional);
-  EXPECT_FALSE(commands[3].is_conditional);
-  EXPECT_EQ(commands[3].name, "c");
-  EXPECT_THAT(
-      toolchain::expand(commands[3].arguments, {{"WHICH", "DIR"}, {"DIR", "/d"}, {"LIST", "p;q"}, {"SELF", "${SELF}"}}),
-      ElementsAre("/d/in", "two words", "N=\"a b\"", "p", "q", "M=\"y\"", "${SELF}"));
-}
 
 TEST(OpenLayout, TakesSharedSourcesAndFlagsFromTheRepositoryAndParsesCompileInfo) {
   const Project repository;

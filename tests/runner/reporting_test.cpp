@@ -4,7 +4,6 @@
 #include "runner/json.h"
 #include "runner/verdict.h"
 #include "support/project.h"
-#include "toolchain/auto_sync.h"
 
 namespace belay::test {
 namespace {
@@ -75,24 +74,6 @@ TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
   EXPECT_THAT(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].get<std::string>(),
               testing::EndsWith("/k%20%E6%A0%B8.cpp"));
   EXPECT_EQ(result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 1);
-}
-
-TEST(AutoSync, FollowsTheProjectsCMakeFiles) {
-  const Project folder;
-  const toolchain::Project project{folder.root(), folder.root() / "op_host", folder.root() / "op_kernel"};
-  const auto is_on = [&](const std::string& text, const char* soc = "Ascend910B3") {
-    folder.write("op_kernel/CMakeLists.txt", text);
-    return toolchain::has_auto_sync(project, "Add", **arch::find_soc(soc));
-  };
-  EXPECT_TRUE(is_on("# add_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)\n#[[\nf(--cce-auto-sync=off)]]"));
-  EXPECT_FALSE(is_on("ADD_OPS_COMPILE_OPTIONS(ALL OPTIONS \"-g --cce-auto-sync=off\")\r\n"));
-  EXPECT_FALSE(is_on("add_ops_compile_options(\n OP_NAME Add # (ours)\n OPTIONS --cce-auto-sync=off\n)"));
-  EXPECT_TRUE(is_on("add_ops_compile_options(OP_NAME Sub OPTIONS --cce-auto-sync=off)"));
-  EXPECT_TRUE(is_on(
-      "npu_op_kernel_options(k Add OPTIONS --cce-auto-sync) npu_op_kernel_options(k ALL OPTIONS --cce-auto-sync=off)"));
-  const std::string by_soc = "add_ops_compile_options(Add COMPUTE_UNIT Ascend910B1 OPTIONS --cce-auto-sync=off)";
-  EXPECT_FALSE(is_on(by_soc));
-  EXPECT_TRUE(is_on(by_soc, "Ascend310P3"));
 }
 
 TEST(CaseFiles, AreFoundRunAndSummedUp) {

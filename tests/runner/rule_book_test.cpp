@@ -120,9 +120,21 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
   EXPECT_EQ(toolchain::run_program({program, "corrected"})->output, "");
 }
 
+TEST(RuleBook, TheBuildsExampleRunsToo) {
+  const RulePage page = *runner::find_rule("build-assumed");
+  const ExamplePart& part = page.example[0];
+  const Project project("scale_add");
+  project.write("op_kernel/flags.cmake", "");
+  project.write(part.title, part.faulty);
+  EXPECT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre("build-assumed?"));
+  project.write(part.title, part.corrected);
+  EXPECT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre());
+}
+
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
-    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "runtime-misuse")
+    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) ||
+                page.id == "runtime-misuse" || page.id == "build-assumed")
         << page.id;
 }
 

@@ -40,6 +40,7 @@ std::string to_text(const TuneReport& report, const std::string& command) {
   const double own_us = own.profile->total_us;
   std::string text = fmt::format("{} on {}; times are estimates\nits own tiling: {}, limited by {}\n", own.type,
                                  report.baseline.soc, timing::time_text(own_us), own.profile->bottleneck);
+  if (own.auto_sync) text += to_text(*own.auto_sync);
   text += fmt::format("tried {} of {:.10g} candidates, and kept {}\n", report.kept.size() + report.rejected.size(),
                       report.space_size, report.kept.size());
   for (const Candidate& candidate : std::span(report.kept).first(std::min(kCandidatesShown, report.kept.size()))) {
