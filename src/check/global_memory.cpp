@@ -223,6 +223,15 @@ void GlobalMemory::finish() {
   }
 }
 
+std::optional<Note> GlobalMemory::last_store(uint64_t buffer_address, uint64_t offset_bytes) {
+  const Buffer* buffer = buffer_at(buffer_address);
+  if (buffer == nullptr) return std::nullopt;
+  const RecordId written = buffer->writes.at(offset_bytes);
+  const RecordId id = std::max(records_[written].is_mark ? 0 : written, buffer->atomics.at(offset_bytes).latest);
+  if (id == 0) return std::nullopt;
+  return Note::at(records_[id].where, records_[id].api, name_core_(records_[id].core));
+}
+
 // Only now, since a kernel may store garbage past the end of a row and then the next row over it.
 void GlobalMemory::check_output(const Buffer& buffer) {
   Range first_unwritten;

@@ -52,6 +52,8 @@ class GlobalMemory {
   void finish_core(size_t core, uint64_t scalar_looks);
   // All cores have ended.
   void finish();
+  // The store or atomic that last wrote the byte.
+  std::optional<Note> last_store(uint64_t buffer_address, uint64_t offset_bytes);
 
  private:
   using RecordId = uint32_t;  // 0 for none

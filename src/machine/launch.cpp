@@ -69,6 +69,11 @@ LaunchTotals run(const Launch& launch) {
 
   for (const Binding& binding : launch.buffers) chip.unlock(binding);
   report_raw_overruns(chip);
+  if (launch.on_end && !chip.scheduler.is_stopping()) {
+    launch.on_end([&](const DeviceBuffer& buffer, uint64_t offset_bytes) {
+      return chip.history.last_store(reinterpret_cast<uint64_t>(buffer.device()), offset_bytes);
+    });
+  }
   return {elapsed.count(), chip.instructions};
 }
 

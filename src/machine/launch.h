@@ -27,6 +27,10 @@ struct Binding {
 
 enum class CoreKind : uint8_t { kVector, kCube };
 
+// The store that last wrote a byte of a buffer, with its API's name as the message. No value if nothing wrote it, or if
+// checks are off. Raw pointers are not seen.
+using LastStore = std::function<std::optional<Note>(const DeviceBuffer&, uint64_t offset_bytes)>;
+
 struct Launch {
   const arch::Soc* soc = nullptr;
   isa::KernelType type = isa::KernelType::kVectorOnly;
@@ -51,6 +55,8 @@ struct Launch {
   std::function<void(std::string_view)> on_print;
   // A finding has ended the run. If this returns, the cores are unwound by an exception.
   std::function<void()> on_stop;
+  // All cores have ended normally. The function that it is given is valid only during the call.
+  std::function<void(const LastStore&)> on_end;
 };
 
 struct LaunchTotals {

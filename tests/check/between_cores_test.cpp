@@ -36,6 +36,28 @@ TEST_F(BetweenCores, RoundedUpStoresRace) {
   expect({"gm-core-race?"}, [&](Ub& ub) { DataCopy(cells, ub.filled<float>(8, 1), 8); });
 }
 
+TEST_F(BetweenCores, TheLastStoreOfEachByteIsKnownAtTheEnd) {
+  std::vector<std::string> stores;
+  device.launch.on_end = [&](const machine::LastStore& last_store) {
+    stores.clear();
+    for (const uint64_t offset_bytes : {0, 64, 128, 1024, 2048}) {
+      const auto note = last_store(*device.launch.buffers[0].buffer, offset_bytes);
+      stores.push_back(note ? note->message + " on " + note->core : "");
+    }
+  };
+  expect({}, [&](Ub& ub) {
+    if (GetBlockIdx() < 3) DataCopy(cells[GetBlockIdx() * 16], own_values(ub, 8), 8);
+    if (GetBlockIdx() == 1) cells.SetValue(256, 1);
+    SyncAll();
+    if (GetBlockIdx() != 3) return;
+    SetAtomicAdd<float>();
+    store_exactly(cells[32], own_values(ub, 8), 8);
+    SetAtomicNone();
+  });
+  EXPECT_EQ(stores, (Rules{"DataCopy on vector core 0", "DataCopy on vector core 1", "DataCopyPad on vector core 3",
+                           "SetValue on vector core 1", ""}));
+}
+
 TEST_F(BetweenCores, StridedStoresInterleave) {
   expect_twins({"gm-core-race"}, [&](Ub& ub, bool faulty) {
     const uint32_t row_bytes = faulty ? 16 : 12;
