@@ -29,6 +29,9 @@ CaseCommand::CaseCommand(CLI::App& parent, bool runs_kernel)
 }
 
 int CaseCommand::execute(const std::string& command_line) const {
+  if (const Status claimed = options_.claim_files({}, save_directory_, {case_files_.begin(), case_files_.end()});
+      !claimed)
+    return refuse(claimed.failure(), options_.wants_json());
   if (!case_files_.empty() && (debug_ || !save_directory_.empty()))
     return options_.refuse(error("--debug and --save are for one case given by --input, and not for --cases"));
   if (!case_files_.empty()) return run_cases(options_, case_files_, case_names_, command_line);

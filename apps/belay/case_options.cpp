@@ -2,9 +2,7 @@
 
 #include <sched.h>
 
-#include "exit_status.h"
 #include "runner/rule_book.h"
-#include "terminal.h"
 
 namespace belay::app {
 namespace {
@@ -18,15 +16,6 @@ unsigned usable_processors() {
 }
 
 }  // namespace
-
-Status deliver(const std::string& file, const std::string& text) {
-  if (file == "-") {
-    fmt::print("{}", text);
-    return {};
-  }
-  if (const fs::path folder = fs::path(file).parent_path(); !folder.empty()) BELAY_TRY(make_directory(folder));
-  return write_file(file, {text});
-}
 
 void add_budget(CLI::App& app, double& seconds) {
   app.add_option("--budget,--time-budget", seconds, fmt::format("Stop after about this long. Default: {}", seconds))
@@ -60,8 +49,9 @@ void CaseOptions::add_expectations(CLI::App& app) {
 }
 
 void CaseOptions::add_tolerances(CLI::App& app) {
-  add_optional(app, "--rtol", request_.rtol, 0.0, 1e38, "Default: by dtype");
-  add_optional(app, "--atol", request_.atol, 0.0, 1e38, "Default: by dtype");
+  add_repeatable(app, "--rtol", rtols_, "[NAME=]NUMBER", "For one output, or for all. Default: by dtype");
+  add_repeatable(app, "--atol", atols_, "[NAME=]NUMBER", "Default: by the size of the expected values");
+  add_repeatable(app, "--standard", standards_, "[NAME=]STANDARD", "Published tolerances: vendor or pytorch");
   add_repeatable(app, "--allow-unwritten", request_.partial_outputs, "NAME",
                  "An output that the kernel need not write in full");
 }
@@ -103,21 +93,23 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   app.add_option("--sarif", sarif_file_, "Write SARIF; - is standard output")->type_name("FILE");
 }
 
+Result<std::vector<std::string>> CaseOptions::compiler_flags() const {
+  std::vector<std::string> flags;
+  for (const std::string& directory : include_directories_) {
+    if (!fs::is_directory(directory)) return error("-I {}: there is no such folder", shell_quote(directory));
+    flags.push_back("-I" + fs::absolute(directory).string());
+  }
+  for (const std::string& macro : macros_) flags.push_back("-D" + macro);
+  return flags;
+}
+
 Result<runner::Request> CaseOptions::request_without_tensors() const {
   if (int{json_} + int{junit_file_ == "-"} + int{sarif_file_ == "-"} > 1)
     return error("only one of --json, --junit - and --sarif - can have standard output");
-  // If this run is killed or finds the disk full, a CI service must not take the last run's file for its result.
-  for (const std::string& file : {junit_file_, sarif_file_}) {
-    std::error_code ignored;
-    if (file != "-" && fs::is_regular_file(fs::symlink_status(file, ignored))) fs::remove(file, ignored);
-  }
   runner::Request request = request_;
   request.project = project_;
-  for (const std::string& directory : include_directories_) {
-    if (!fs::is_directory(directory)) return error("-I {}: there is no such folder", shell_quote(directory));
-    request.compiler_flags.push_back("-I" + fs::absolute(directory).string());
-  }
-  for (const std::string& macro : macros_) request.compiler_flags.push_back("-D" + macro);
+  request.compiler_flags = BELAY_TRY(compiler_flags());
+  request.tolerances = BELAY_TRY(runner::parse_tolerances(rtols_, atols_, standards_));
   request.replay.data_file = tiling_file_;
   request.replay.fields = BELAY_TRY(parse_all(fields_, "--set", runner::parse_named));
   request.ranges = BELAY_TRY(parse_all(ranges_, "--range", runner::parse_range));
@@ -139,29 +131,6 @@ Result<runner::Request> CaseOptions::request() const {
   request.inputs = BELAY_TRY(parse_all(inputs, "--input", runner::parse_input));
   request.outputs = BELAY_TRY(parse_all(outputs, "--output", runner::parse_output));
   return request;
-}
-
-Status CaseOptions::write_files(const std::vector<runner::Verdict>& verdicts) const {
-  if (!junit_file_.empty()) BELAY_TRY(deliver(junit_file_, runner::to_junit(verdicts)));
-  if (!sarif_file_.empty()) BELAY_TRY(deliver(sarif_file_, runner::to_sarif(verdicts)));
-  return {};
-}
-
-int CaseOptions::report(const std::vector<runner::Verdict>& verdicts, const std::string& text_or_json,
-                        int status) const {
-  std::FILE* stream = prints_a_file() ? stderr : stdout;
-  json_ ? fmt::print(stream, "{}", text_or_json) : print_report(stream, text_or_json);
-  const Status written = write_files(verdicts);
-  return written ? status : app::refuse(written.failure(), false);
-}
-
-int CaseOptions::refuse(const Error& failure) const {
-  // Or a CI service would read the last run's file, and take this one for a pass.
-  if (!json_ || !prints_a_file()) {
-    const Status written = write_files({{.suite = project_, .name = "set-up", .error = failure.message}});
-    if (!written) app::refuse(written.failure(), false);
-  }
-  return app::refuse(failure, json_);
 }
 
 }  // namespace belay::app

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "runner/destinations.h"
 #include "runner/request.h"
 #include "runner/verdict.h"
 
@@ -61,6 +62,12 @@ class CaseOptions {
   void add_replay(CLI::App& app);
   void add_conduct(CLI::App& app, double timeout_seconds);  // the SoC, checks, limits and forms of report
 
+  // Each command begins with this. It refuses if --junit, --sarif or one of `others` would replace a file that must
+  // stay, or if two of them meet. Then nothing is touched, and no report may be written. Else it removes the old
+  // reports.
+  Status claim_files(std::vector<runner::Destination> others = {}, const fs::path& save_directory = {},
+                     const std::vector<fs::path>& case_paths = {}) const;
+
   // Without the inputs and outputs, whose shapes a sweep fills in first.
   Result<runner::Request> request_without_tensors() const;
   Result<runner::Request> request() const;
@@ -76,6 +83,10 @@ class CaseOptions {
 
  private:
   bool prints_a_file() const { return junit_file_ == "-" || sarif_file_ == "-"; }
+  Result<std::vector<std::string>> compiler_flags() const;
+  std::vector<fs::path> files_read(const std::vector<fs::path>& case_paths) const;
+  Status check_files(std::vector<runner::Destination> destinations, const fs::path& save_directory,
+                     const std::vector<fs::path>& case_paths) const;
   Status write_files(const std::vector<runner::Verdict>& verdicts) const;
 
   runner::Request request_;
@@ -91,6 +102,9 @@ class CaseOptions {
   std::vector<std::string> macros_;
   std::vector<std::string> attributes_;
   std::vector<std::string> expectations_;
+  std::vector<std::string> rtols_;
+  std::vector<std::string> atols_;
+  std::vector<std::string> standards_;
   std::vector<std::string> ignored_;
   bool no_check_ = false;
   bool strict_ = false;

@@ -37,6 +37,8 @@ ProfileCommand::ProfileCommand(CLI::App& parent)
 }
 
 int ProfileCommand::execute(const std::string& command_line) const {
+  if (const Status claimed = options_.claim_files(profile_.files(), save_directory_); !claimed)
+    return refuse(claimed.failure(), options_.wants_json());
   auto request = options_.request();
   if (!request) return options_.refuse(request.failure());
   request->save_directory = save_directory_;

@@ -12,6 +12,7 @@ class ProfileOptions {
   void add(CLI::App& app);
   Status apply(runner::Request& request) const;
   // Those of --html and --trace.
+  std::vector<runner::Destination> files() const { return {{html_file_, "--html"}, {trace_file_, "--trace"}}; }
   Status write_files(const runner::Report& report, const std::string& command_line) const;
 
  private:

@@ -41,6 +41,7 @@ Result<runner::Request> parse_request(std::span<const std::string_view> argument
   } catch (const CLI::ParseError& failure) {
     return Error{failure.what()};
   }
+  if (profile) BELAY_TRY(options.claim_files(profile->files(), save_directory));
   runner::Request request = BELAY_TRY(options.request());
   request.save_directory = save_directory;
   if (profile) BELAY_TRY(profile->apply(request));
@@ -113,7 +114,7 @@ Result<Words> answer(runner::WarmProjects& projects, std::span<const std::string
   }
   const runner::Goal goal = verb == "run" || verb == "profile" ? runner::Goal::kRun : runner::Goal::kTile;
   runner::Report report = BELAY_TRY(runner::carry_out(workbench, request, goal));
-  if (report.shape_refusal) return *report.shape_refusal;
+  if (const auto failure = report.error()) return *failure;
   if (verb == "profile") BELAY_TRY(profile.write_files(report, command_for_a_page(request)));
   std::string json = runner::to_json(report, "");
   for (runner::TensorReport& output : report.outputs) output.saved_as.clear();  // the files are about to go

@@ -41,4 +41,10 @@ TestCommand::TestCommand(CLI::App& parent)
   options_.add_conduct(*command_, runner::Request().timeout_seconds);
 }
 
+int TestCommand::execute(const std::string& command_line) const {
+  if (const Status claimed = options_.claim_files({}, {}, {paths_.begin(), paths_.end()}); !claimed)
+    return refuse(claimed.failure(), options_.wants_json());
+  return run_cases(options_, paths_, names_, command_line);
+}
+
 }  // namespace belay::app

@@ -14,7 +14,7 @@ class TestCommand {
   explicit TestCommand(CLI::App& parent);
 
   bool was_chosen() const { return command_->parsed(); }
-  int execute(const std::string& command_line) const { return run_cases(options_, paths_, names_, command_line); }
+  int execute(const std::string& command_line) const;
 
  private:
   CLI::App* command_;

@@ -49,6 +49,7 @@ Result<runner::SweepRequest> SweepCommand::request() const {
 }
 
 int SweepCommand::execute(const std::string& command_line) const {
+  if (const Status claimed = options_.claim_files(); !claimed) return refuse(claimed.failure(), options_.wants_json());
   auto asked = request();
   if (!asked) return options_.refuse(asked.failure());
   asked->on_progress = [](const runner::SweepProgress& progress) {
@@ -62,12 +63,13 @@ int SweepCommand::execute(const std::string& command_line) const {
   clear_progress();
   if (!report)
     return options_.refuse(was_interrupted() ? error("interrupted before any shape had run") : report.failure());
-  const int status = has_error(report->findings()) ? kExitFailed : report->errors.empty() ? kExitPassed : kExitBadInput;
-  std::vector<runner::Verdict> verdicts = runner::verdicts_of(*report, command_line);
-  if (was_interrupted()) verdicts.push_back({.suite = report->op_type, .name = "the rest", .error = "interrupted"});
-  return options_.report(verdicts,
+  const int status = report->status() == "failed"  ? kExitFailed
+                     : was_interrupted()           ? 128 + SIGINT
+                     : report->status() == "error" ? kExitBadInput
+                                                   : kExitPassed;
+  return options_.report(runner::verdicts_of(*report, command_line),
                          options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report),
-                         status == kExitPassed && was_interrupted() ? 128 + SIGINT : status);
+                         status);
 }
 
 }  // namespace belay::app

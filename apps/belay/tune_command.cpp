@@ -33,6 +33,7 @@ Result<runner::TuneRequest> TuneCommand::request() const {
 }
 
 int TuneCommand::execute(const std::string& command_line) const {
+  if (const Status claimed = options_.claim_files(); !claimed) return refuse(claimed.failure(), options_.wants_json());
   auto asked = request();
   if (!asked) return options_.refuse(asked.failure());
   asked->on_progress = [](uint64_t tried, uint64_t planned) {

@@ -34,8 +34,9 @@ _SPELLINGS = [
     (r"--output (\w+)=([\w:,]*[\w:])", r'\1="\2"'),
     (r"--attr ", ""),
     (r"^--(input|output|expect): ", ""),
+    (r"--range, or with value_range in a case file", "ranges=, or give other arrays"),
     (r"--dim\b", "over="),
-    (r"--(op|soc|timeout|budget|memory|shapes|expect|vary|ignore|seed|jobs|rtol|atol)\b(?!=)", r"\1="),
+    (r"--(op|soc|timeout|budget|memory|shapes|expect|vary|ignore|seed|jobs|rtol|atol|standard)\b(?!=)", r"\1="),
     (r"`belay tile`", "tiling()"),
 ]
 

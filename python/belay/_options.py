@@ -27,8 +27,9 @@ class Options(TypedDict, total=False):
     formats: Mapping[str, str]
     ranges: Mapping[str, tuple[float, float]]
     seed: int
-    rtol: float | None
-    atol: float | None
+    rtol: float | Mapping[str, float] | None
+    atol: float | Mapping[str, float] | None
+    standard: str | Mapping[str, str] | None
     timeout: float
     jobs: int | None
     fields: Mapping[str, float]
@@ -90,8 +91,8 @@ def arguments_of(options: Mapping[str, Any]) -> list[str]:
             words += [f"-I{folder}" for folder in value]
         elif name == "defines":
             words += [f"-D{macro}" + ("" if text is None else f"={text_of(text)}") for macro, text in value.items()]
-        elif name in ("formats", "fields"):
-            flag = "--format" if name == "formats" else "--set"
+        elif name in ("formats", "fields") or (name in ("rtol", "atol", "standard") and isinstance(value, Mapping)):
+            flag = {"formats": "--format", "fields": "--set"}.get(name, flag)
             words += repeated(flag, (f"{key}={text_of(each)}" for key, each in value.items()))
         elif name == "ranges":
             words += repeated("--range", (f"{tensor}={low}..{high}" for tensor, (low, high) in value.items()))

@@ -81,7 +81,7 @@ def _caller(pickled: bytes, search_path: list[str], outputs: dict[str, int]) -> 
         import pickle
         import sys
 
-        sys.path += [folder for folder in search_path if folder not in sys.path]
+        sys.modules["__main__"].IMPORTS.use(search_path)
         results = pickle.loads(pickled)(*positional, **named)
         if isinstance(results, dict):
             results = [results[name] for name in outputs]

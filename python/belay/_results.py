@@ -171,21 +171,24 @@ class SweepReport(Outcome):
     op: str = ""
     shapes_tiled: int = 0
     shapes_run: int = 0
-    complete: bool = False  # the budget cut nothing short
+    shapes_compared: int = 0
+    complete: bool = False  # something ran, and the budget cut nothing short
     keys_reached: dict[int, int] = field(default_factory=dict)  # how many shapes ran under each
     keys_never_reached: tuple[int, ...] = ()
 
     @classmethod
     def from_json(cls, answer: Json) -> SweepReport:
+        counts = ("op", "shapes_tiled", "shapes_run", "shapes_compared", "complete")
         return cls(
             **outcome_fields(answer, Failure),
-            **{key: answer[key] for key in ("op", "shapes_tiled", "shapes_run", "complete") if key in answer},
+            **{key: answer[key] for key in counts if key in answer},
             keys_reached={each["key"]: each["shapes_run"] for each in answer.get("keys_reached", ())},
             keys_never_reached=tuple(answer.get("keys_never_reached", ())),
         )
 
     def __str__(self) -> str:
         cut = "" if self.complete else "; it was cut short"
+        cut += "" if self.shapes_compared else "; no output was compared"
         return f"{self.op}: {self.shapes_tiled} shapes tiled, {self.shapes_run} run{cut}\n{super().__str__()}"
 
 

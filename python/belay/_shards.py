@@ -11,8 +11,8 @@ from ._results import Json
 
 
 def _identity(finding: Json) -> Any:
-    if finding["rule"] == "hang":  # it is stopped wherever it happens to be
-        return "hang"
+    if finding["rule"] in ("hang", "output-mismatch"):  # their lines differ from shape to shape
+        return finding["rule"], finding.get("tensor")
     return tuple(finding.get(key) for key in ("rule", "severity", "file", "line", "tensor"))
 
 
@@ -28,7 +28,7 @@ def merge(shards: Sequence[Json]) -> Json:
     if not reports:
         return refusals[0]
     merged = dict(reports[0])
-    for key in ("shapes_run", "shapes_too_slow", "shapes_left", "run_seconds"):
+    for key in ("shapes_run", "shapes_compared", "shapes_too_slow", "shapes_left", "run_seconds"):
         merged[key] = sum(report[key] for report in reports)
     for key in ("shapes_tiled", "shapes_past_memory", "seconds"):
         merged[key] = max(report[key] for report in reports)
@@ -47,9 +47,19 @@ def merge(shards: Sequence[Json]) -> Json:
         kept["shape_count"] += finding["shape_count"]
     merged["findings"] = [*smallest.values()]
 
-    reasons = [shard["error"] for shard in shards if "error" in shard]
+    # One shard's few shapes may all be too slow, or all give NaN, where another's do not.
+    merged["outputs_compared"] = sorted({name for report in reports for name in report["outputs_compared"]})
+    merged["shortfalls"] = [
+        each
+        for report in reports
+        for each in report["shortfalls"]
+        if each.get("output") not in merged["outputs_compared"]
+        and not (each["cause"] == "nothing-run" and merged["shapes_run"])
+    ]
+    reasons = [shard["error"] for shard in refusals]
+    reasons += [each["reason"] for each in (*merged["errors"], *merged["shortfalls"])]
     has_failed = any(shard["status"] == "failed" for shard in shards)
     merged["status"] = "failed" if has_failed else "error" if reasons else "passed"
     merged.pop("error", None)
     merged.pop("command", None)
-    return merged | ({"error": reasons[0]} if reasons else {})
+    return merged | ({"error": reasons[0]} if merged["status"] == "error" else {})

@@ -12,13 +12,19 @@ import json
 import keyword
 import math
 import os
+import random
 import re
 import runpy
+import select
+import signal
 import socket
 import struct
 import sys
+import threading
 import traceback
-from typing import Any
+import zlib
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -126,12 +132,68 @@ def call(script: str, name: str, folder: str, arguments_json: str, attributes_js
     return "".join(save(path, result) for path, result in zip(result_files, results))
 
 
+def fuzz(script: str, name: str, seed: str, result_file: str) -> str:
+    """Calls an msopst fuzz function. The seed alone decides its random numbers, so one case can be repeated."""
+    if name not in load_script(script):
+        return "the file has no such function"
+    number = zlib.crc32(seed.encode())
+    random.seed(number)
+    np.random.seed(number)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(number)
+    with open(result_file, "w", encoding="utf-8") as file:
+        json.dump(load_script(script)[name](), file, default=lambda array: array.tolist())
+    return ""
+
+
+QUESTIONS: dict[str, Callable[..., str]] = {"expression": evaluate, "function": call, "fuzz": fuzz}
+
+
+def is_authors(file: str) -> bool:
+    return not file.startswith((f"{sys.base_prefix}/lib", __file__)) and not re.search("-packages/|/belay/_", file)
+
+
+def change_time(file: str) -> int:
+    return os.stat(file).st_mtime_ns if os.path.exists(file) else 0
+
+
+class Imports:
+    """This Python serves many calls of the package, so it may hold another folder's helper.py, or an edited one."""
+
+    def __init__(self) -> None:
+        self.first_path = [*sys.path]
+        self.search_path: list[str] = []
+        self.seen = {*sys.modules}
+        self.own: dict[str, tuple[str, int]] = {}
+
+    def note_new(self) -> None:
+        for name in sys.modules.keys() - self.seen if len(sys.modules) != len(self.seen) else ():
+            self.seen.add(name)
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if isinstance(file, str) and file.endswith(".py") and is_authors(file):
+                self.own[name] = file, change_time(file)
+
+    def use(self, search_path: list[str]) -> None:
+        """Called by the package's references."""
+        if search_path == self.search_path and all(change_time(file) == time for file, time in self.own.values()):
+            return
+        for name in self.own:
+            sys.modules.pop(name, None)
+        self.seen -= self.own.keys()
+        self.own = {}
+        self.search_path = search_path
+        sys.path[:] = [*search_path, *self.first_path]
+        importlib.invalidate_caches()
+
+
+IMPORTS = Imports()
+
+
 def place_of(failure: Exception) -> str:
     """The innermost line that is the author's own, if there is one."""
-    libraries = (f"{sys.base_prefix}/lib", __file__)
     for frame, line in reversed([*traceback.walk_tb(failure.__traceback__)]):
         file = frame.f_globals.get("__file__")  # pickled code has no file name of its own
-        if file and not file.startswith(libraries) and not re.search("-packages/|/belay/_", file):
+        if file and is_authors(file):
             return f" (at {file}:{line})"
     return ""
 
@@ -139,13 +201,33 @@ def place_of(failure: Exception) -> str:
 def answer(kind: str, *words: str) -> str:
     try:
         with np.errstate(all="ignore"):
-            return evaluate(*words) if kind == "expression" else call(*words)
+            return QUESTIONS[kind](*words)
     except Exception as failure:
         return f"{type(failure).__name__}: {failure}{place_of(failure)}"
+    finally:
+        IMPORTS.note_new()
+
+
+def watch(child: int) -> NoReturn:
+    """Kills the whole group once Belay or the child has gone. A reference that never returns cannot hold this up."""
+
+    def end_after(wait: Callable[[], object]) -> NoReturn:
+        wait()
+        os.killpg(os.getpid(), signal.SIGKILL)
+        raise SystemExit
+
+    threading.Thread(target=end_after, args=[lambda: os.waitpid(child, 0)], daemon=True).start()
+    hang_up = select.poll()
+    hang_up.register(0, select.POLLRDHUP)
+    end_after(hang_up.poll)
 
 
 def main() -> None:
-    link = socket.socket(fileno=0).makefile("rwb")
+    os.setpgid(0, 0)
+    if child := os.fork():
+        watch(child)
+    link = socket.socket(fileno=os.dup(0)).makefile("rwb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # a reference may ask for input
     reply = b""
     while True:
         link.write(LENGTH.pack(len(reply)) + reply)

@@ -53,6 +53,9 @@ constexpr std::string_view kKernelAssert = "kernel-assert";
 constexpr std::string_view kCrash = "crash";
 constexpr std::string_view kHang = "hang";
 constexpr std::string_view kOutputMismatch = "output-mismatch";
+constexpr std::string_view kInferShapeMismatch = "infer-shape-mismatch";
+constexpr std::string_view kLooseTolerance = "loose-tolerance";
+constexpr std::string_view kUnexpectedPass = "unexpected-pass";
 constexpr std::string_view kRuntimeMisuse = "runtime-misuse";
 }  // namespace rule
 

@@ -8,15 +8,14 @@ namespace {
 constexpr int kMaxLinks = 40;
 constexpr size_t kMaxStemBytes = 200;  // a name may have 255
 
-// Unlike fs::canonical, this follows a link to a file that is not there yet.
+}  // namespace
+
 fs::path behind_links(fs::path path) {
   std::error_code failure;
   for (int i = 0; i < kMaxLinks && fs::is_symlink(path, failure); ++i)
     path = path.parent_path() / fs::read_symlink(path, failure);
   return path;
 }
-
-}  // namespace
 
 PartialFile::PartialFile(const fs::path& destination) : destination_(destination), path_(destination) {
   if (std::error_code ignored; fs::is_other(destination, ignored)) return;

@@ -22,4 +22,7 @@ class PartialFile {
   fs::path path_;
 };
 
+// Unlike fs::canonical, this follows a link to a file that is not there yet.
+fs::path behind_links(fs::path path);
+
 }  // namespace belay

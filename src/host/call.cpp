@@ -19,9 +19,9 @@ void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors
     instances.emplace_back(tensors.size(), arguments.size());
     for (const Argument& argument : arguments) {
       gert::StorageShape shape;
-      for (const int64_t dimension : argument.type.shape) shape.MutableOriginShape().AppendDim(dimension);
-      shape.MutableStorageShape() = shape.GetOriginShape();
-      tensors.emplace_back(shape, gert::StorageFormat(argument.format, argument.format, {}),
+      for (const int64_t dimension : argument.origin_shape) shape.MutableOriginShape().AppendDim(dimension);
+      for (const int64_t dimension : argument.type.shape) shape.MutableStorageShape().AppendDim(dimension);
+      tensors.emplace_back(shape, gert::StorageFormat(argument.origin_format, argument.format, {}),
                            argument.values == nullptr ? gert::kOnDeviceHbm : gert::kOnHost,
                            static_cast<ge::DataType>(argument.type.dtype), argument.values);
     }

@@ -18,6 +18,8 @@ struct Argument {
   TensorType type;
   ge::Format format = ge::FORMAT_ND;
   void* values = nullptr;  // only for an input that the operator depends on by value
+  Shape origin_shape;
+  ge::Format origin_format = ge::FORMAT_ND;
 };
 
 // One list for each parameter: empty if it is absent, and of any length if it is dynamic.

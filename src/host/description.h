@@ -37,6 +37,7 @@ struct OperatorDescription {
   std::vector<Attribute> attributes;
   Place tiling_place;  // unknown if it has no tiling function
   bool has_infer_shape = false;
+  uint64_t infer_shape_offset = 0;  // of the function, in its library
   bool has_infer_dtype = false;
   Place placement_place;  // of TilingInputsDataDependency, if that is called
   bool values_reach_device = false;

@@ -58,6 +58,12 @@ Signature signature_of(const ops::OpDef& op, const std::string& soc, const ops::
   return signature;
 }
 
+uint64_t offset_in_library(void* address) {
+  Dl_info library{};
+  if (address == nullptr || dladdr(address, &library) == 0) return 0;
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(library.dli_fbase);
+}
+
 }  // namespace
 
 Implementation& implementation_of(const char* op_type) { return libraries().receiving->implementations[op_type]; }
@@ -94,6 +100,7 @@ LibraryDescription Registry::describe() const {
         .general = signature_of(op, "", {}, functions),
         .tiling_place = functions.tiling == nullptr ? Place{} : Place::of(functions.tiling_where),
         .has_infer_shape = functions.infer_shape != nullptr,
+        .infer_shape_offset = offset_in_library(reinterpret_cast<void*>(functions.infer_shape)),
         .has_infer_dtype = functions.infer_dtype != nullptr,
         .placement_place = Place::of(functions.values_where),
         .values_reach_device = functions.values_reach_device,

@@ -41,35 +41,63 @@ std::string notice_of_own_interface(const fs::path& project) {
   return "";
 }
 
-// Replaces only a link, so that a real installation in that place comes to no harm.
-Status link(const fs::path& target, const fs::path& name) {
-  BELAY_TRY(make_directory(name.parent_path()));
-  std::error_code failure;
-  if (fs::is_symlink(name, failure)) fs::remove(name, failure);
-  fs::create_symlink(target, name, failure);
-  if (failure) return error("cannot make the link {}: {}; choose an empty folder", name.string(), failure.message());
-  return {};
-}
+constexpr std::string_view kHomeMark = "# Written by `belay aclnn`.";
+
+struct HomeLink {
+  fs::path name;
+  fs::path target;
+};
 
 // The places where test programs' scripts look for CANN.
-Status lay_out_home(const fs::path& home, const fs::path& package) {
+std::vector<HomeLink> links_of(const fs::path& home, const fs::path& package) {
   const fs::path cann = toolchain::installation_prefix() / "lib/belay/cann";
   utsname machine{};
   uname(&machine);
+  // Programs written for the built-in operators include aclnnop/aclnn_OP.h.
+  std::vector<HomeLink> links{{home / "bin/setenv.bash", "../set_env.sh"}, {package / "include/aclnnop", "."}};
   for (const fs::path& folder : {home, home / "runtime", home / fmt::format("{}-linux", machine.machine)}) {
-    BELAY_TRY(link(cann / "include", folder / "include"));
-    BELAY_TRY(link(cann / "lib64", folder / "lib64"));
+    for (const char* name : {"include", "lib64"}) links.push_back({folder / name, cann / name});
   }
-  BELAY_TRY(link("../set_env.sh", home / "bin/setenv.bash"));
-  return write_file(home / "set_env.sh",
-                    {fmt::format(R"(# Written by `belay aclnn`.
+  return links;
+}
+
+// Only what an earlier `belay aclnn` has left may be replaced, so that a project or a real installation comes to no
+// harm.
+Status check_home(const fs::path& home, const std::vector<HomeLink>& links, const std::vector<fs::path>& files) {
+  const auto script = read_file(home / "set_env.sh");
+  const bool is_ours = script && script->starts_with(kHomeMark);
+  std::vector<fs::path> paths = is_ours ? std::vector<fs::path>() : files;
+  std::error_code ignored;
+  for (const HomeLink& link : links) {
+    if (!is_ours || !fs::is_symlink(link.name, ignored)) paths.push_back(link.name);
+  }
+  for (const fs::path& path : paths) {
+    if (fs::exists(fs::symlink_status(path, ignored)))
+      return error("-o would replace {}, which Belay did not write; choose an empty folder", path.string());
+  }
+  return {};
+}
+
+Status lay_out_home(const fs::path& home, const fs::path& package, const std::vector<HomeLink>& links) {
+  BELAY_TRY(make_directory(package / "lib"));
+  const fs::path cann = toolchain::installation_prefix() / "lib/belay/cann";
+  BELAY_TRY(write_file(home / "set_env.sh",
+                       {kHomeMark, fmt::format(R"(
 . {0}
 export ASCEND_HOME_PATH={1} ASCEND_TOOLKIT_HOME={1} ASCEND_HOME_DIR={1} ASCEND_INSTALL_PATH={1}
 export DDK_PATH={1} NPU_HOST_LIB={1}/lib64
 export LD_LIBRARY_PATH={2}:"$LD_LIBRARY_PATH"
 )",
-                                 shell_quote((cann / "set_env.sh").string()), shell_quote(home.string()),
-                                 shell_quote((package / "lib").string()))});
+                                               shell_quote((cann / "set_env.sh").string()), shell_quote(home.string()),
+                                               shell_quote((package / "lib").string()))}));
+  for (const auto& [name, target] : links) {
+    BELAY_TRY(make_directory(name.parent_path()));
+    std::error_code failure;
+    fs::remove(name, failure);
+    fs::create_symlink(target, name, failure);
+    if (failure) return error("cannot make the link {}: {}", name.string(), failure.message());
+  }
+  return {};
 }
 
 Status compile(const std::string& source, const fs::path& library) {
@@ -104,18 +132,21 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
 
   const fs::path home = fs::absolute(request.home);
   const fs::path package = home / "opp/vendors" / request.vendor / "op_api";
-  BELAY_TRY(lay_out_home(home, package));
-  BELAY_TRY(make_directory(package / "include"));
-  // Programs written for the built-in operators include aclnnop/aclnn_OP.h.
-  BELAY_TRY(link(".", package / "include/aclnnop"));
-  BELAY_TRY(make_directory(package / "lib"));
+  const fs::path library = package / "lib/libcust_opapi.so";
   std::vector<fs::path> headers;
+  headers.reserve(sources.size());
+  for (const toolchain::AclnnSource& source : sources) headers.push_back(package / "include" / source.header_name);
+  std::vector<fs::path> files{home / "set_env.sh", library};
+  files.insert(files.end(), headers.begin(), headers.end());
+  const std::vector<HomeLink> links = links_of(home, package);
+  BELAY_TRY(check_home(home, links, files));
+  BELAY_TRY(lay_out_home(home, package, links));
   std::string definitions;
-  for (const toolchain::AclnnSource& source : sources) {
-    BELAY_TRY(write_file(headers.emplace_back(package / "include" / source.header_name), {source.header}));
-    definitions += source.definitions;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    BELAY_TRY(write_file(headers[i], {sources[i].header}));
+    definitions += sources[i].definitions;
   }
-  BELAY_TRY(compile(definitions, package / "lib/libcust_opapi.so"));
+  BELAY_TRY(compile(definitions, library));
   return headers;
 }
 

@@ -13,6 +13,12 @@ namespace {
 using host::Parameter;
 using host::Presence;
 
+Result<ge::Format> parse_format(const std::string& text, const std::string& tensor) {
+  const ge::Format format = ge::TypeUtils::SerialStringToFormat(upper_case(text));
+  if (format != ge::FORMAT_RESERVED) return format;
+  return error("unknown format '{}' for {}; write one as the OpDef does, such as ND, NCHW or FRACTAL_NZ", text, tensor);
+}
+
 Result<TensorList> tensors_given(const Parameter& parameter, const std::vector<TensorSpec>& specs, bool are_inputs) {
   TensorList tensors;
   for (const TensorSpec& spec : specs) {
@@ -22,7 +28,9 @@ Result<TensorList> tensors_given(const Parameter& parameter, const std::vector<T
       return error("{} is given twice, and only a DYNAMIC parameter takes several tensors", spec.name);
     if (!tensors.empty() && tensors[0]->type.dtype != spec.type.dtype)
       return error("the tensors of {} must all have one dtype", spec.name);
-    tensors.push_back(std::make_shared<Tensor>(Tensor{spec.name, index, spec.type, are_inputs ? &spec : nullptr}));
+    if (!spec.original.format.empty()) BELAY_TRY(parse_format(spec.original.format, spec.name));
+    tensors.push_back(std::make_shared<Tensor>(
+        Tensor{spec.name, index, spec.type, are_inputs ? &spec : nullptr, nullptr, spec.original}));
   }
   return tensors;
 }
@@ -31,11 +39,8 @@ Result<Constraint> constraint_of(const Parameter& parameter, const TensorList& t
   Constraint constraint;
   if (!tensors.empty()) constraint.dtype = static_cast<ge::DataType>(tensors[0]->type.dtype);
   const auto given = std::ranges::find(request.formats, parameter.name, &NamedText::name);
-  if (given == request.formats.end()) return constraint;
-  constraint.format = ge::TypeUtils::SerialStringToFormat(upper_case(given->text));
-  if (constraint.format != ge::FORMAT_RESERVED) return constraint;
-  return error("unknown format '{}' for {}; write one as the OpDef does, such as ND, NCHW or FRACTAL_NZ", given->text,
-               parameter.name);
+  if (given != request.formats.end()) constraint.format = BELAY_TRY(parse_format(given->text, parameter.name));
+  return constraint;
 }
 
 class Binder {
@@ -53,7 +58,8 @@ class Binder {
       const auto given = std::ranges::find(request_.attributes, attribute.name, &NamedText::name);
       const bool is_given = given != request_.attributes.end();
       if (!is_given && attribute.is_required && !attribute.has_default) {
-        return error("{} needs --attr {}=VALUE, {}", bound_.op->type, attribute.name, name_of(attribute.value.type));
+        return refuse(
+            error("{} needs --attr {}=VALUE, {}", bound_.op->type, attribute.name, name_of(attribute.value.type)));
       }
       bound_.attributes.push_back(is_given ? BELAY_TRY(parse_attribute(attribute, given->text)) : attribute.value);
     }
@@ -69,8 +75,8 @@ class Binder {
       }
       if (known.empty()) known = std::move(given);
       if (known.empty() && parameter.presence != Presence::kOptional) {
-        return error("{} needs --input {}=DTYPE:SHAPE or {}=FILE.npy; its inputs are: {}", bound_.op->type,
-                     parameter.name, parameter.name, input_names());
+        return refuse(error("{} needs --input {}=DTYPE:SHAPE or {}=FILE.npy; its inputs are: {}", bound_.op->type,
+                            parameter.name, parameter.name, input_names()));
       }
       bound_.inputs.push_back(known);
       constraints_.push_back(BELAY_TRY(constraint_of(parameter, known, request_)));
@@ -102,7 +108,9 @@ class Binder {
 
   // Both are false if a finding stops the case.
   Result<bool> choose_dtypes() {
-    const auto combinations = BELAY_TRY(select_combinations(bound_.op->type, signature_, constraints_));
+    const auto selected = select_combinations(bound_.op->type, signature_, constraints_);
+    if (!selected) return refuse(selected.failure());
+    const std::vector<Combination>& combinations = *selected;
     BELAY_TRY(adopt(combinations[0]));
     const bool is_open = combinations.size() > 1 || std::ranges::any_of(signature_.outputs, &Parameter::any_dtype);
     if (open_.empty() || !is_open || !bound_.op->has_infer_dtype) return true;
@@ -130,13 +138,12 @@ class Binder {
     }
     const auto inferred = BELAY_TRY(library_.infer_shapes(*bound_.op, bound_.host_case(true)));
     if (!inferred) return false;
-    session_.infer_shape_refuses = inferred->empty();
-    if (inferred->empty()) return needs_output(*open_[0], "InferShape returns a failure");
+    if (inferred->empty()) return refuse(needs_output(*open_[0], "InferShape returns a failure"));
     for_each_open_output(inferred->size(), [&](size_t, size_t flat_index, Tensor& tensor) {
       tensor.type.shape = (*inferred)[flat_index];
     });
     for (const TensorPtr& tensor : open_) {
-      tensor->shape_is_inferred = true;
+      tensor->shape_origin = ShapeOrigin::kInferShape;
       if (const Status valid = validate(tensor->type.shape); !valid)
         return needs_output(*tensor, "InferShape is wrong: " + valid.failure().message);
     }
@@ -144,6 +151,11 @@ class Binder {
   }
 
  private:
+  Error refuse(Error reason) {
+    session_.is_refused = true;
+    return reason;
+  }
+
   std::string input_names() const {
     std::vector<std::string> names;
     names.reserve(signature_.inputs.size());
@@ -194,11 +206,13 @@ class Binder {
                  reason);
   }
 
-  Result<Shape> shape_without_inference(const Tensor& tensor) const {
+  Result<Shape> shape_without_inference(Tensor& tensor) const {
     const TensorList* followed =
         input_named(std::ranges::find(signature_.outputs, tensor.name, &Parameter::name)->shape_follows);
-    if (followed != nullptr && tensor.index.value_or(0) < followed->size())
+    if (followed != nullptr && tensor.index.value_or(0) < followed->size()) {
+      tensor.shape_origin = ShapeOrigin::kFollow;
       return (*followed)[tensor.index.value_or(0)]->type.shape;
+    }
     const auto expected = std::ranges::find(request_.expectations, tensor.name, &NamedText::name);
     if (!tensor.index && expected != request_.expectations.end() && has_npy_extension(expected->text))
       return BELAY_TRY(read_npy_header(expected->text)).type.shape;
@@ -224,8 +238,12 @@ host::Case BoundOperator::host_case(bool values) const {
     const bool shows_values = values && is_input && signature->inputs[i].dependence != host::ValueDependence::kNone;
     std::vector<host::Argument>& arguments = (is_input ? problem.inputs : problem.outputs).emplace_back();
     for (const TensorPtr& tensor : is_input ? inputs[i] : outputs[i - inputs.size()]) {
-      arguments.push_back({tensor->type, combination.parameters[i].format,
-                           shows_values && tensor->buffer != nullptr ? tensor->buffer->device() : nullptr});
+      const OriginalForm& original = tensor->original;
+      const ge::Format format = combination.parameters[i].format;
+      arguments.push_back({tensor->type, format,
+                           shows_values && tensor->buffer != nullptr ? tensor->buffer->device() : nullptr,
+                           original.shape.value_or(tensor->type.shape),
+                           original.format.empty() ? format : *parse_format(original.format, tensor->name)});
     }
   }
   return problem;

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <span>
 
+#include "base/text.h"
+#include "runner/json_input.h"
+
 namespace belay::runner {
 namespace {
 
@@ -12,7 +15,7 @@ using Test = bool (*)(const Json&);
 struct FieldKind {
   const char* name;
   Test fits;
-  const char* wanted;
+  const char* wanted = "";
   bool is_required = false;
 };
 
@@ -36,33 +39,70 @@ bool is_empty_or(const Json& value) {
 bool is_text(const Json& value) { return value.is_string(); }
 bool is_object(const Json& value) { return value.is_object(); }
 bool is_number(const Json& value) { return value.is_number(); }
-bool is_whole(const Json& value) { return value.is_number() && std::trunc(value.get<double>()) == value.get<double>(); }
+bool is_anything(const Json&) { return true; }
+bool is_truth(const Json& value) { return value.is_boolean(); }
+bool is_whole(const Json& value) {
+  return value.is_number() && std::trunc(value.get<double>()) == value.get<double>() &&
+         std::fabs(value.get<double>()) < 0x1p63;
+}
+bool is_share(const Json& value) { return value.is_number() && value >= 0 && value <= 1; }
+bool is_call_count(const Json& value) { return is_whole(value) && value >= 1 && value <= 2000; }
+bool is_outcome(const Json& value) {
+  return value.is_string() && (lower_case(text_of(value)) == "success" || lower_case(text_of(value)) == "failed");
+}
 bool is_pair(const Json& value) { return is_list_of<is_number>(value) && value.size() == 2; }
 bool is_numbers(const Json& value) { return value.is_number() || value.is_boolean() || is_list_of<is_numbers>(value); }
 bool is_values(const Json& value) { return value.is_string() || is_numbers(value); }
 
+bool is_threshold(const Json& value) { return is_pair(value) && value[0] >= 0 && is_share(value[1]); }
+
+constexpr Test kIsWords = is_one_or_list_of<is_text>;
+constexpr Test kIsShapes = is_one_or_list_of<is_list_of<is_whole>>;
+constexpr Test kIsObjects = is_empty_or<is_list_of<is_object>>;
+constexpr const char* kWords = "a string or a list of strings";
+constexpr const char* kShapes = "a list of whole numbers, or a list of such lists";
+
 constexpr FieldKind kCaseFields[] = {
     {"case_name", is_text, "a string", true},
     {"op", is_text, "a string", true},
-    {"input_desc", is_empty_or<is_list_of<is_object>>, "a list of objects"},
-    {"output_desc", is_empty_or<is_list_of<is_object>>, "a list of objects"},
-    {"attr", is_empty_or<is_list_of<is_object>>, "a list of objects"},
-    {"error_threshold", is_empty_or<is_pair>, "a list of two numbers"},
+    {"input_desc", kIsObjects, "a list of objects"},
+    {"output_desc", kIsObjects, "a list of objects"},
+    {"attr", kIsObjects, "a list of objects"},
     {"calc_expect_func_file", is_text, "a string"},
+    {"error_threshold", is_empty_or<is_threshold>, "a tolerance and a share from 0 to 1, such as [0.01, 0.05]"},
+    {"expect", is_outcome, R"("success" or "failed")"},
     {"fuzz_impl", is_text, "a string"},
+    {"fuzz_case_num", is_call_count, "a whole number from 1 to 2000"},
+    // These choose the framework that calls the operator, or are notes of MindStudio's editor.
+    {"st_mode", is_anything},
+    {"run_torch_api", is_anything},
+    {"gui_calc_expect_func_file", is_anything},
+    {"user_fuzz_impl", is_anything},
 };
 
 constexpr FieldKind kTensorFields[] = {
     {"name", is_text, "a string"},
-    {"type", is_one_or_list_of<is_text>, "a string or a list of strings", true},
-    {"format", is_one_or_list_of<is_text>, "a string or a list of strings"},
-    {"shape", is_one_or_list_of<is_list_of<is_whole>>, "a list of whole numbers"},
-    {"typical_shape", is_empty_or<is_one_or_list_of<is_list_of<is_whole>>>, "a list of whole numbers"},
+    {"type", kIsWords, kWords, true},
+    {"format", kIsWords, kWords},
+    {"ori_format", is_empty_or<kIsWords>, kWords},
+    {"shape", kIsShapes, kShapes},
+    {"ori_shape", is_empty_or<kIsShapes>, kShapes},
+    {"typical_shape", is_empty_or<kIsShapes>, kShapes},
+    {"data_distribute", is_empty_or<kIsWords>, kWords},
     {"value_range", is_empty_or<is_one_or_list_of<is_pair>>, "two numbers, or a list of such pairs"},
     {"value", is_empty_or<is_values>, "a file's name or a list of numbers"},
+    // These shape the model that msopst compiles. The operator gets the same tensors whatever they say.
+    {"shape_range", is_anything},
+    {"is_const", is_truth, "true or false"},
+    {"param_type", is_anything},
 };
 
-constexpr FieldKind kAttributeFields[] = {{"name", is_text, "a string", true}};
+constexpr FieldKind kAttributeFields[] = {
+    {"name", is_text, "a string", true}, {"type", is_text, "a string"}, {"value", is_anything}};
+
+bool is_comment(const std::string& key) {
+  return key.find_first_of("_#$/") == 0 || key == "comment" || key == "description";
+}
 
 // Only its kind, if it is more than a glance can take in.
 std::string shown(const Json& value) {
@@ -72,31 +112,49 @@ std::string shown(const Json& value) {
   return !text.empty() && text.size() <= 60 ? text : fmt::format("a JSON {}", value.type_name());
 }
 
-Status check_fields(const Json& object, std::span<const FieldKind> fields, const std::string& path) {
+Status check_keys(const Json& object, std::span<const FieldKind> fields, const std::string& path) {
+  for (const auto& member : object.items()) {
+    const std::string& key = member.key();
+    if (is_comment(key) || std::ranges::any_of(fields, [&](const FieldKind& field) { return key == field.name; }))
+      continue;
+    std::vector<std::string> names;
+    for (const FieldKind& field : fields) names.emplace_back(field.name);
+    return error("unknown key {}{}; choose from: {}. A key that starts with _ is a comment", path, key,
+                 list_or_none(names));
+  }
+  return {};
+}
+
+Status check_fields(const Json& object, std::span<const FieldKind> fields, const std::string& path, bool is_fuzzed) {
+  // A missing name shows best that this is some other kind of file.
+  if (fields[0].is_required && !object.contains(fields[0].name)) return error("{}{} is missing", path, fields[0].name);
+  BELAY_TRY(check_keys(object, fields, path));
   for (const FieldKind& field : fields) {
     const auto value = object.find(field.name);
     if (value == object.end() && field.is_required) return error("{}{} is missing", path, field.name);
-    if (value != object.end() && !field.fits(*value))
-      return error("{}{} is {}, and must be {}", path, field.name, shown(*value), field.wanted);
+    if (value != object.end() && !(is_fuzzed && is_fuzz(*value)) && !field.fits(*value))
+      return error("{}{} is {}, and must be {}{}", path, field.name, shown(*value), field.wanted,
+                   is_fuzz(*value) ? ", unless the case has fuzz_impl" : "");
   }
   return {};
 }
 
 Status check_each(const Json& description, const char* list, std::span<const FieldKind> fields) {
-  const auto objects = description.find(list);
-  for (size_t i = 0; objects != description.end() && i < objects->size(); ++i)
-    BELAY_TRY(check_fields((*objects)[i], fields, fmt::format("{}[{}].", list, i)));
+  size_t index = 0;
+  for (const Json& object : member_of(description, list))
+    BELAY_TRY(check_fields(object, fields, fmt::format("{}[{}].", list, index++), is_given(description, "fuzz_impl")));
   return {};
 }
 
 }  // namespace
 
+bool is_fuzz(const Json& value) {
+  return value == "fuzz" || (value.is_array() && value.size() == 1 && value[0] == "fuzz");
+}
+
 Status check_case_fields(const Json& description) {
   if (!description.is_object()) return error("it is {}, and must be an object", shown(description));
-  BELAY_TRY(check_fields(description, kCaseFields, ""));
-  // Such a case has "fuzz" in place of its shapes.
-  if (!description.value("fuzz_impl", "").empty())
-    return error("Belay does not support fuzz_impl; `belay sweep` chooses shapes");
+  BELAY_TRY(check_fields(description, kCaseFields, "", false));
   BELAY_TRY(check_each(description, "input_desc", kTensorFields));
   BELAY_TRY(check_each(description, "output_desc", kTensorFields));
   return check_each(description, "attr", kAttributeFields);

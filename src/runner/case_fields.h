@@ -6,7 +6,10 @@
 
 namespace belay::runner {
 
-// The error names the first field whose value is of the wrong kind, such as input_desc[1].shape.
+// A value that the case's fuzz_impl is to give.
+bool is_fuzz(const Json& value);
+
+// The error names the first key that is unknown or whose value is of the wrong kind, such as input_desc[1].shape.
 Status check_case_fields(const Json& description);
 
 }  // namespace belay::runner

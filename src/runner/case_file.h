@@ -1,41 +1,48 @@
 // msopst case files: the JSON in which operator projects keep their system tests.
 #pragma once
 
-#include "host/description.h"
+#include <memory>
+
+#include "runner/case_combinations.h"
 #include "runner/request.h"
 
 namespace belay::runner {
 
-// One case of a file, at one of its dtype combinations.
+// One case of a file, at one of its combinations.
 struct FiledCase {
   struct Tensor {
     TensorSpec spec;  // under the file's own name for it
     bool is_absent = false;
     bool has_shape = true;
     std::string format;
-    std::optional<Range> range;
+  };
+
+  // The case cannot be read until a function has filled it in.
+  struct Fuzz {
+    fs::path script;
+    std::string function;
+    size_t number = 0;  // of this call, from 1
+    std::shared_ptr<const Json> description;
+    CaseCombination combination;
   };
 
   fs::path file;
-  std::string name;   // the case's, then its dtypes if it has several combinations
+  std::string name;   // the case's, then what tells its combination from the others; empty if the file is unreadable
   std::string error;  // why it cannot be run
+  std::optional<Fuzz> fuzz;
   std::string op_type;
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
   std::vector<NamedText> attributes;
   std::optional<ReferenceFunction> reference;
-  std::optional<double> tolerance;
-  double mismatch_share = 0;
+  std::optional<ToleranceChoice> tolerance;
+  bool should_fail = false;
 };
 
 // A file that cannot be read gives one case, with the error.
 std::vector<FiledCase> read_case_file(const fs::path& file);
 
-// The file itself, or the case files anywhere under a folder, in order.
-Result<std::vector<fs::path>> find_case_files(const fs::path& path);
-
-// `base` with the case filled in. Tensors go by name if the operator has all the names, and else by position, as in
-// msopst.
-Result<Request> request_for(const FiledCase& filed, const host::LibraryDescription& library, Request base);
+// Fills in `filed`, which has its file already, from an entry that check_case_fields has accepted.
+Status read_case(const Json& description, const CaseCombination& combination, FiledCase& filed);
 
 }  // namespace belay::runner

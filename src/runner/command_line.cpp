@@ -40,8 +40,12 @@ std::string command_line_of(const Request& request, std::string_view verb) {
   add_named("set", replay.fields);
   if (verb != "tile") {
     add_named("expect", request.expectations);
-    add_if_given("rtol", request.rtol);
-    add_if_given("atol", request.atol);
+    for (const ToleranceChoice& choice : request.tolerances) {
+      const std::string prefix = choice.name.empty() ? "" : choice.name + "=";
+      if (choice.rtol) add("rtol", fmt::format("{}{}", prefix, *choice.rtol));
+      if (choice.atol) add("atol", fmt::format("{}{}", prefix, *choice.atol));
+      if (!choice.standard.empty()) add("standard", prefix + choice.standard);
+    }
     for (const std::string& output : request.partial_outputs) add("allow-unwritten", output);
   }
   if (request.checks != check::Level::kOn)

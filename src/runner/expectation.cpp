@@ -1,42 +1,56 @@
 #include "runner/expectation.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 #include "base/text.h"
 
 namespace belay::runner {
 namespace {
 
-using enum DataType;
-
-// For float16 and float32, the bounds that CANN's samples accept. For bfloat16, one unit in the last place.
-double default_tolerance(DataType type) {
-  switch (type) {
-    case kFloat16: return 1e-3;
-    case kBfloat16: return 0x1p-7;
-    case kFloat32: return 1e-4;
-    case kFloat64: return 1e-9;
-    default: return 0;
-  }
+// A file of another length than an inferred shape is read as it is, since InferShape may be the one at fault.
+Result<Array> read_raw(const fs::path& file, const Tensor& tensor) {
+  TensorType type = tensor.type;
+  const uint64_t elements = 8 * BELAY_TRY(file_bytes(file)) / size_bits(type.dtype);
+  const bool is_short = tensor.shape_is_computed && elements < type.elements();
+  if (is_short || (tensor.shape_origin != ShapeOrigin::kGiven && size_bytes(type.dtype, elements) != type.bytes()))
+    type.shape = {static_cast<int64_t>(elements)};
+  BELAY_TRY(check_raw_size(file, type));
+  BELAY_TRY(check_memory(type.bytes(), file.string()));
+  Array array{type, std::vector<uint8_t>(type.bytes())};
+  BELAY_TRY(read_file_part(file, 0, array.bytes));
+  return array;
 }
 
-Result<Array> expected_values(const std::string& text, const Tensor& tensor, const Scope& scope, Interpreter& python) {
-  if (has_npy_extension(text)) return read_array(text);
-  if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
-                               (!scope.tensors.contains(text) && fs::is_regular_file(text, ignored))) {
-    TensorType type = tensor.type;
-    if (tensor.shape_is_computed)
-      type.shape = {
-          static_cast<int64_t>(std::min(type.elements(), 8 * BELAY_TRY(file_bytes(text)) / size_bits(type.dtype)))};
-    BELAY_TRY(check_raw_size(text, type));
-    Array array{type, std::vector<uint8_t>(type.bytes())};
-    BELAY_TRY(read_file_part(text, 0, array.bytes));
-    return array;
+Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& tensors) {
+  Scope scope;
+  for (const BoundOperator& bound : operators) {
+    for (size_t i = 0; i < bound.attributes.size(); ++i)
+      scope.attributes[bound.op->attributes[i].name] = bound.attributes[i];
   }
-  if (auto plain = evaluate_arithmetic(text, scope)) return std::move(*plain);
-  return evaluate_with_numpy(text, scope, python);
+  for (const auto& [name, list] : tensors) {
+    if (!list.empty() && list[0]->source != nullptr) scope.tensors[name] = list;
+  }
+  return scope;
+}
+
+Result<Expectation> expectation_of(const std::string& text, const TensorPtr& tensor,
+                                   const std::vector<BoundOperator>& operators, const TensorTable& inputs,
+                                   Interpreter& python) {
+  Expectation expectation{tensor};
+  if (has_npy_extension(text)) {
+    expectation.values = BELAY_TRY(read_array(text));
+  } else if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
+                                      (!inputs.contains(text) && fs::is_regular_file(text, ignored))) {
+    expectation.values = BELAY_TRY(read_raw(text, *tensor));
+  } else {
+    expectation.evaluate = [&operators, &python, text](const TensorTable& others) -> Result<Array> {
+      const Scope scope = scope_of(operators, others);
+      if (auto plain = evaluate_arithmetic(text, scope)) return std::move(*plain);
+      return evaluate_with_numpy(text, scope, python);
+    };
+    expectation.values = BELAY_TRY(expectation.evaluate(inputs));
+  }
+  return expectation;
 }
 
 Shape without_ones(Shape shape) {
@@ -46,107 +60,93 @@ Shape without_ones(Shape shape) {
 
 // Shapes may differ in axes of length 1, or one may be flat. A single value stands for all, unless the shape is only
 // InferShape's word, which a reduction often gets wrong.
-Status check_fits(const Array& values, const Tensor& tensor) {
+bool fits(const Array& values, const Tensor& tensor) {
   const Shape expected = without_ones(values.type.shape);
   const Shape actual = without_ones(tensor.type.shape);
   const bool same_size = values.type.elements() == tensor.type.elements() &&
-                         (expected == actual || expected.size() == 1 || actual.size() == 1);
-  const bool is_complex = part_count(tensor.type.dtype, 1) == 2;
-  if (is_complex != (part_count(values.type.dtype, 1) == 2))
-    return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
-                 name_of(values.type.dtype));
-  if (same_size || tensor.shape_is_computed || (values.type.shape.empty() && !tensor.shape_is_inferred)) return {};
-  return error(
-      "{} is {}, and its expected values are {}{}", tensor.label(), to_string(tensor.type), to_string(values.type),
-      tensor.shape_is_inferred
-          ? fmt::format(
-                "; that shape is InferShape's, often a leftover copy of input 0, and --output {}={}:{} overrides it",
-                tensor.name, name_of(tensor.type.dtype), fmt::join(values.type.shape, ","))
-          : "");
+                         (expected == actual || expected.size() == 1 || actual.size() == 1 || values.bytes.empty());
+  return same_size || tensor.shape_is_computed ||
+         (values.type.shape.empty() && tensor.shape_origin != ShapeOrigin::kInferShape);
 }
 
-Shape index_of(uint64_t flat_index, Shape shape) {
-  for (auto dimension = shape.rbegin(); dimension != shape.rend(); ++dimension) {
-    const auto length = static_cast<uint64_t>(*dimension);
-    *dimension = static_cast<int64_t>(flat_index % length);
-    flat_index /= length;
-  }
-  return shape;
+Finding wrong_shape(const Session& session, const host::OperatorDescription& op, const Expectation& expectation) {
+  const Tensor& tensor = *expectation.tensor;
+  const Shape& wanted = expectation.values.type.shape;
+  const bool has_function = tensor.shape_origin == ShapeOrigin::kInferShape;
+  const Frame function{session.workbench.host->library.string(), op.infer_shape_offset};
+  const host::Place place = has_function ? session.innermost_line({function}).value_or(op.place) : op.place;
+  Finding finding = Finding::at(place.location(), rule::kInferShapeMismatch, Severity::kError,
+                                fmt::format("{} gives {} the shape [{}], and its expected values have [{}]",
+                                            has_function ? "InferShape" : "Follow in the OpDef", tensor.label(),
+                                            fmt::join(tensor.type.shape, ","), fmt::join(wanted, ",")));
+  finding.hint = fmt::format(
+      "a graph allocates the output by this shape, which is often a leftover copy of input 0; to run the kernel all "
+      "the "
+      "same, give --output {}={}:{}",
+      tensor.name, name_of(tensor.type.dtype), fmt::join(wanted, ","));
+  finding.tensor = "output " + tensor.label();
+  return finding;
+}
+
+// Where the operator's own shape is at fault, the reference's takes its place, in case the finding is turned off.
+Status reconcile(Session& session, const std::vector<BoundOperator>& operators, const Expectation& expectation) {
+  Tensor& tensor = *expectation.tensor;
+  const TensorType& expected = expectation.values.type;
+  if (part_count(tensor.type.dtype, 1) != part_count(expected.dtype, 1))
+    return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
+                 name_of(expected.dtype));
+  if (fits(expectation.values, tensor)) return {};
+  if (tensor.shape_origin == ShapeOrigin::kGiven)
+    return error("{} is {}, and its expected values are {}", tensor.label(), to_string(tensor.type),
+                 to_string(expected));
+  const auto maker = std::ranges::find_if(operators, [&](const BoundOperator& bound) {
+    return std::ranges::any_of(bound.outputs,
+                               [&](const TensorList& list) { return std::ranges::count(list, expectation.tensor); });
+  });
+  session.add(wrong_shape(session, *maker->op, expectation));
+  tensor.type.shape = expected.shape;
+  return {};
 }
 
 }  // namespace
 
-Result<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
-                                                      const TensorTable& tensors) {
-  const Request& request = session.request;
-  Scope scope;
+TensorTable reference_tensors(const std::vector<BoundOperator>& operators, TensorTable tensors) {
   for (const BoundOperator& bound : operators) {
-    for (size_t i = 0; i < bound.attributes.size(); ++i)
-      scope.attributes[bound.op->attributes[i].name] = bound.attributes[i];
     for (const TensorList& list : bound.inputs) {
-      if (!list.empty() && list[0]->source != nullptr) scope.tensors[list[0]->name] = list;
+      if (!list.empty() && list[0]->source != nullptr) tensors[list[0]->name] = list;
     }
   }
+  return tensors;
+}
+
+Step<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
+                                                    const TensorTable& tensors) {
+  const Request& request = session.request;
+  Interpreter& python = session.workbench.python;
+  python.set_timeout(request.reference_timeout_seconds.value_or(request.timeout_seconds));
+  const TensorTable inputs = reference_tensors(operators, tensors);
   std::vector<Expectation> expectations;
   std::map<std::string, size_t> used;
   for (const auto& [name, text] : request.expectations) {
     const TensorList& list = tensors.at(name);
     if (used[name] == list.size())
       return error("--expect names {} more often than the case has such tensors ({})", name, list.size());
-    const TensorPtr& tensor = list[used[name]++];
-    Array values = BELAY_TRY(expected_values(text, *tensor, scope, session.workbench.python));
-    BELAY_TRY(check_fits(values, *tensor));
-    expectations.push_back({tensor, std::move(values)});
+    expectations.push_back(BELAY_TRY(expectation_of(text, list[used[name]++], operators, inputs, python)));
   }
-  if (!request.reference) return expectations;
-  for (auto& [tensor, values] : BELAY_TRY(call_reference(*request.reference, tensors, session.workbench.python))) {
-    BELAY_TRY(check_fits(values, *tensor));
-    expectations.push_back({tensor, std::move(values)});
-  }
-  return expectations;
-}
-
-Comparison compare(const Expectation& expectation, std::optional<double> rtol, std::optional<double> atol) {
-  constexpr uint64_t kChunkParts = 4096;
-  const Tensor& tensor = *expectation.tensor;
-  const Array& values = expectation.values;
-  const DataType type = part_type(tensor.type.dtype);
-  const DataType expected_type = part_type(values.type.dtype);
-  const uint64_t parts = part_count(tensor.type.dtype, 1);
-  const uint64_t total = tensor.type.elements() * parts;
-  const uint64_t period = values.type.elements() * parts;
-  Comparison result{.rtol = rtol.value_or(default_tolerance(type)), .atol = atol.value_or(default_tolerance(type))};
-  if (tensor.shape_is_computed && period != total && !values.type.shape.empty()) {
-    result.mismatches = std::max(period, total) / parts;
-    result.first = {{}, "shaped " + to_string(tensor.type), to_string(values.type)};
-    return result;
-  }
-
-  std::optional<uint64_t> last_wrong;
-  for (uint64_t start = 0; start < total; start += kChunkParts) {
-    const uint64_t count = std::min(kChunkParts, total - start);
-    const uint64_t offset_bytes = size_bytes(type, start);
-    if (type == expected_type && period == total &&
-        std::memcmp(&tensor.bytes()[offset_bytes], &values.bytes[offset_bytes], size_bytes(type, count)) == 0)
-      continue;
-    for (uint64_t i = start; i < start + count; ++i) {
-      const long double actual = load_value(type, tensor.bytes().data(), i);
-      const long double given = load_value(expected_type, values.bytes.data(), i < period ? i : i % period);
-      // A wider reference is first rounded to what the output can hold.
-      const long double expected = is_floating(type) && type != expected_type ? as_stored(type, given) : given;
-      if (actual == expected || (std::isnan(actual) && std::isnan(expected))) continue;
-      const long double distance = std::fabs(actual - expected);
-      if (std::isfinite(distance)) result.largest_error = std::max(result.largest_error, static_cast<double>(distance));
-      if ((std::isfinite(distance) && distance <= result.atol + result.rtol * std::fabs(expected)) ||
-          last_wrong == i / parts)
-        continue;
-      last_wrong = i / parts;
-      if (result.mismatches++ == 0)
-        result.first = {index_of(i / parts, tensor.type.shape), format_value(type, actual),
-                        format_value(is_floating(type) ? type : expected_type, expected)};
+  if (request.reference) {
+    size_t index = 0;
+    for (auto& [tensor, values] : BELAY_TRY(call_reference(*request.reference, inputs, python))) {
+      const auto evaluate = [&request, &python, index](const TensorTable& others) -> Result<Array> {
+        return std::move(BELAY_TRY(call_reference(*request.reference, others, python))[index].second);
+      };
+      expectations.push_back({tensor, std::move(values), evaluate});
+      ++index;
     }
   }
-  return result;
+  const size_t errors_before = session.error_count;
+  for (const Expectation& expectation : expectations) BELAY_TRY(reconcile(session, operators, expectation));
+  if (session.error_count != errors_before) return {};
+  return std::optional(std::move(expectations));
 }
 
 }  // namespace belay::runner

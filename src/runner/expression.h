@@ -12,11 +12,6 @@
 
 namespace belay::runner {
 
-struct Array {
-  TensorType type;
-  std::vector<uint8_t> bytes;
-};
-
 // The names that an expression may use. A bfloat16 tensor counts as float32, and a dynamic input as a list.
 struct Scope {
   std::map<std::string, TensorList> tensors;

@@ -84,6 +84,7 @@ Result<fs::path> HostLibrary::library_for(const std::string& op_type, Phase phas
   if (phase != Phase::kDevice) return built_->library;
   const toolchain::Project& project = session_->project;
   fs::path& library = session_->workbench.device_tilings[op_type];
+  const Stopwatch stopwatch(session_->workbench.compile_seconds);
   if (library.empty())
     library = BELAY_TRY(toolchain::build_device_tiling_library(project, *find_device_tiling_source(project, op_type)));
   return library;
@@ -146,6 +147,7 @@ host::Field HostLibrary::layout_of(const host::Tiling& tiling, const std::string
   if (tiling.plain_struct.empty()) return registered_layout(op_type, tiling.key);
   const auto [known, is_new] = session_->workbench.plain_layouts.try_emplace(tiling.plain_struct);
   if (is_new) {
+    const Stopwatch stopwatch(session_->workbench.compile_seconds);
     const auto described = toolchain::cached_beside(library, tiling.plain_struct, [&]() -> Result<std::string> {
       return encode(BELAY_TRY(toolchain::plain_struct_layout(library, tiling.plain_struct, tiling.plain_struct_bytes)));
     });

@@ -4,10 +4,18 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "base/environment.h"
 #include "toolchain/installation.h"
 
 namespace belay::runner {
+
+namespace {
+
+constexpr double kStartSeconds = 120;
+
+}  // namespace
 
 Status Interpreter::start() {
   std::string script = (toolchain::installation_prefix() / "share/belay/evaluate.py").string();
@@ -29,7 +37,7 @@ Status Interpreter::start() {
     process_id_ = child;
     ends.second = {};
     link_ = std::move(ends.first);
-    if (link_.receive()) return {};  // the script speaks first, once it has NumPy
+    if (link_.wait(kStartSeconds) && link_.receive()) return {};  // the script speaks first, once it has NumPy
     stop();
   }
   return error("Python with NumPy, and {} has none; install it, name one in BELAY_PYTHON, or expect a .npy file",
@@ -37,15 +45,27 @@ Status Interpreter::start() {
 }
 
 void Interpreter::stop() {
-  if (process_id_ != 0) end_child(std::exchange(process_id_, 0));
+  if (process_id_ == 0) return;
+  link_ = {};
+  kill(-process_id_, SIGKILL);
+  end_child(std::exchange(process_id_, 0));
 }
 
 Result<std::string> Interpreter::ask(const std::vector<std::string>& words) {
   if (process_id_ == 0) BELAY_TRY(start());
   link_.send(fmt::to_string(fmt::join(words, std::string_view("\0", 1))));
-  if (auto answer = link_.receive()) return std::move(*answer);
+  const bool in_time = link_.wait(timeout_seconds_);
+  if (auto answer = in_time ? link_.receive() : std::nullopt) return std::move(*answer);
   stop();
-  return std::string("Python ended without an answer");
+  if (in_time) return std::string("Python ended without an answer");
+  return fmt::format("it is still running after {} s; if it is only slow, raise --timeout", timeout_seconds_);
+}
+
+Result<std::string> Interpreter::ask_of(const fs::path& script, std::vector<std::string> words) {
+  const fs::path whole = fs::absolute(script);
+  if (std::exchange(script_, whole) != whole) stop();
+  words.insert(words.begin() + 1, whole.string());
+  return ask(words);
 }
 
 }  // namespace belay::runner

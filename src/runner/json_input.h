@@ -6,13 +6,17 @@
 
 namespace belay::runner {
 
-// Comments and a byte order mark are allowed. An error speaks of the file as "it".
+// Comments, a byte order mark, and NaN and Infinity as Python writes them are allowed. An error speaks of the file as
+// "it".
 Result<Json> parse_json(std::string_view text);
+
+// Null if `object` has no such member, or is no object.
+const Json& member_of(const Json& object, std::string_view key);
+
+// Generated files have null, "" or [] for what is not given.
+bool is_given(const Json& object, std::string_view key);
 
 // A string's contents; any other value as it is written.
 inline std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
-
-// Without the library's own number for it.
-std::string reason_of(const Json::exception& failure);
 
 }  // namespace belay::runner

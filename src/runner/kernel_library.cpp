@@ -175,6 +175,7 @@ Step<KernelLibrary> KernelLibrary::open(Session& session, const BoundOperator& b
     variant += fmt::format(" {}/{}", static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
   auto& kernels = session.workbench.kernels;
   if (!kernels.contains(variant)) {
+    const Stopwatch stopwatch(session.workbench.compile_seconds);
     auto built = build(session, bound, tiling, host);
     if (built && !*built) return {};
     kernels.emplace(variant, built ? Result<BuiltKernel>(std::move(**built)) : built.failure());

@@ -1,9 +1,11 @@
 #include "runner/link.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstring>
 
@@ -54,6 +56,11 @@ std::optional<std::string> Link::receive() const {
   std::string message(length, '\0');
   if (!receive_all(descriptor_, message.data(), length)) return std::nullopt;
   return message;
+}
+
+bool Link::wait(double seconds) const {
+  pollfd waiting{descriptor_, POLLIN, 0};
+  return TEMP_FAILURE_RETRY(poll(&waiting, 1, static_cast<int>(std::ceil(seconds * 1000)))) != 0;
 }
 
 void end_child(int process_id) {

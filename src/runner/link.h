@@ -28,6 +28,8 @@ class Link {
   // Both fail once the other end has gone.
   bool send(std::string_view message) const;
   std::optional<std::string> receive() const;
+  // False if the time passes with no message, and with the other end still there.
+  bool wait(double seconds) const;
 
  private:
   int descriptor_ = -1;

@@ -80,6 +80,7 @@ class Stage {
     }
     if (!launched) return false;
     session_.wanted_values = launched->wanted;
+    std::ranges::move(launched->worst_stores, std::back_inserter(session_.worst_stores));
     report_.launch = launched->totals;
     report_.profile = std::move(launched->profile);
     report_.pictures = std::move(launched->pictures);

@@ -20,6 +20,9 @@ class RandomBits {
     return bits ^ bits >> 31;
   }
 
+  // From 0 up to, but without, 1.
+  double share() { return static_cast<double>(static_cast<int64_t>(next() >> 11)) * 0x1p-53; }
+
  private:
   uint64_t state_;
 };

@@ -21,13 +21,19 @@ Result<std::vector<std::pair<TensorPtr, Array>>> call_reference(const ReferenceF
     const size_t member = used[{argument.parameter, argument.is_input}]++;
     if (list == tensors.end() || member >= list->second.size()) continue;
     const TensorPtr& tensor = list->second[member];
-    entry["tensor"] = {
-        {"shape", tensor->type.shape}, {"dtype", name_of(tensor->type.dtype)}, {"format", argument.format}};
+    const OriginalForm& original = tensor->original;
+    entry["tensor"] = {{"name", argument.name},
+                       {"shape", tensor->type.shape},
+                       {"dtype", name_of(tensor->type.dtype)},
+                       {"format", argument.format},
+                       {"ori_shape", original.shape.value_or(tensor->type.shape)},
+                       {"ori_format", original.format.empty() ? argument.format : original.format}};
     if (argument.is_input) BELAY_TRY(write_npy(file_of(index), tensor->type, tensor->bytes()));
     if (!argument.is_input) outputs.emplace_back(tensor, index);
   }
 
-  const auto complaint = python.ask({"function", reference.file.string(), reference.function, scratch.path().string(),
+  const auto complaint =
+      python.ask_of(reference.file, {"function", reference.function, fs::absolute(scratch.path()).string(),
                                      dump(arguments), reference.attributes_json});
   if (!complaint) return error("{} needs {}", reference.file.string(), complaint.failure().message);
   if (!complaint->empty()) return error("{} in {} fails: {}", reference.function, reference.file.string(), *complaint);

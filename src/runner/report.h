@@ -10,30 +10,18 @@
 #include "base/finding.h"
 #include "host/call.h"
 #include "machine/launch.h"
+#include "runner/comparison.h"
 #include "runner/request.h"
 #include "runner/verdict.h"
 #include "timing/pictures.h"
 
 namespace belay::runner {
 
-struct Comparison {
-  struct Mismatch {
-    Shape index;
-    std::string actual;
-    std::string expected;
-  };
-
-  double rtol = 0;
-  double atol = 0;
-  uint64_t mismatches = 0;
-  double largest_error = 0;  // absolute, among finite values
-  Mismatch first;
-};
-
 struct TensorReport {
   std::string name;
   TensorType type;
   std::optional<Comparison> comparison;
+  bool expects_only_nan = false;  // and so has no comparison
   fs::path saved_as;
 };
 
@@ -54,10 +42,12 @@ struct Report {
   std::vector<Finding> findings;
   size_t turned_off_count = 0;
   uint64_t tensor_bytes = 0;
-  std::set<uint64_t> kernel_keys;      // that the last kernel has branches for
-  std::optional<Error> shape_refusal;  // InferShape's; for a case on its own, that is bad input
+  std::set<uint64_t> kernel_keys;  // that the last kernel has branches for
+  std::optional<Error> refusal;    // by the OpDef or InferShape
 
-  bool passed() const { return !has_error(findings) && !shape_refusal; }
+  // Why the case has no verdict, which for a case on its own is bad input: it was refused, or a comparison is void.
+  std::optional<Error> error() const;
+  bool passed() const { return !has_error(findings) && !error(); }
 };
 
 // One object, in the format that docs/command-line.md describes. `command` is the shell command that repeats the case.
@@ -68,6 +58,9 @@ std::string to_text(const Report& report, const std::string& command);
 
 // The last lines of a report in text: the way to an explanation, the verdict and the counts.
 std::string summary_text(const std::vector<Finding>& findings);
+
+// Marks the verdict if the case ran and an output had no expected values.
+void note_uncompared(Verdict& verdict, const Report& report);
 
 Verdict verdict_of(const Report& report, const Request& request, const std::string& command);
 

@@ -52,10 +52,20 @@ Json operator_json(const OperatorReport& op) {
 Json tensor_json(const TensorReport& tensor) {
   Json json{{"name", tensor.name}, {"dtype", name_of(tensor.type.dtype)}, {"shape", tensor.type.shape}};
   if (const auto& comparison = tensor.comparison) {
-    json.update({{"mismatches", comparison->mismatches},
-                 {"largest_error", comparison->largest_error},
-                 {"rtol", comparison->rtol},
-                 {"atol", comparison->atol}});
+    const Tolerance& tolerance = comparison->tolerance;
+    json.update({{"matches", comparison->matches},
+                 {"mismatches", comparison->mismatches},
+                 {"largest_error", number_json(DataType::kFloat64, comparison->largest_error)},
+                 {"rtol", tolerance.rtol},
+                 {"atol", tolerance.atol}});
+    if (tolerance.mismatch_share != 0) json["mismatch_share"] = tolerance.mismatch_share;
+    if (!tolerance.standard.empty()) json["standard"] = tolerance.standard;
+    if (const auto& worst = comparison->worst) {
+      json["worst"] = {{"index", worst->index}, {"actual", worst->actual}, {"expected", worst->expected}};
+      json["wrong_rows"] = comparison->wrong_rows;
+      for (const auto& [first, last] : comparison->first_wrong_rows)
+        json["first_wrong_rows"].push_back(Json::array({first, last}));
+    }
   }
   if (!tensor.saved_as.empty()) json["saved_as"] = tensor.saved_as.string();
   return json;

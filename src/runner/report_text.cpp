@@ -49,11 +49,13 @@ std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
 }
 
 std::string tensor_text(const TensorReport& tensor) {
-  std::string verdict = "not compared; give --expect";
+  std::string verdict =
+      tensor.expects_only_nan ? "not compared, since every expected value is NaN" : "not compared; give --expect";
   if (const auto& comparison = tensor.comparison) {
-    verdict =
-        fmt::format("{} (largest error {:.3g}, rtol {}, atol {})", comparison->mismatches == 0 ? "matches" : "differs",
-                    comparison->largest_error, comparison->rtol, comparison->atol);
+    verdict = comparison->matches ? "matches" : "differs";
+    if (comparison->matches && comparison->mismatches != 0)
+      verdict += fmt::format(" in all but {} elements", comparison->mismatches);
+    verdict += fmt::format(" (largest error {:.3g}, {})", comparison->largest_error, to_string(comparison->tolerance));
   }
   return fmt::format("{} {}: {}{}\n", tensor.name, to_string(tensor.type), verdict,
                      tensor.saved_as.empty() ? "" : "; saved as " + tensor.saved_as.string());
@@ -92,17 +94,30 @@ std::string summary_text(const std::vector<Finding>& findings) {
                      warnings == 1 ? "" : "s");
 }
 
+void note_uncompared(Verdict& verdict, const Report& report) {
+  std::vector<std::string> names;
+  for (const TensorReport& output : report.outputs) {
+    if (!output.comparison) names.push_back(output.name);
+  }
+  verdict.is_compared = names.size() < report.outputs.size();
+  if (names.empty()) return;
+  verdict.is_uncompared = !verdict.is_compared;
+  verdict.remark = verdict.is_uncompared ? "outputs not compared: it has no reference"
+                                         : fmt::format("not compared: {}", fmt::join(names, ", "));
+}
+
 Verdict verdict_of(const Report& report, const Request& request, const std::string& command) {
   Verdict verdict{
       .suite = report.operators.empty() ? report.project_root.filename().string() : report.operators.back().type,
       .name = report.soc,
       .project_root = report.project_root,
       .findings = report.findings,
-      .error = report.shape_refusal ? report.shape_refusal->message : "",
+      .error = report.error().value_or(Error()).message,
       .command = command};
   for (const TensorSpec& input : request.inputs)
     verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
   for (const OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;
+  note_uncompared(verdict, report);
   return verdict;
 }
 

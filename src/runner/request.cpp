@@ -12,18 +12,21 @@ Result<TensorType> parse_type(std::string_view dtype, std::string_view shape) {
   return TensorType{BELAY_TRY(parse_data_type(dtype)), BELAY_TRY(parse_shape(shape))};
 }
 
-// NumPy has no bfloat16 and no int4, so a file of the next wider type may stand for one.
 Status check_npy_fits(const fs::path& file, const TensorType& wanted) {
   const TensorType stored = BELAY_TRY(read_npy_header(file)).type;
-  const bool stands_in = (wanted.dtype == DataType::kBfloat16 && stored.dtype == DataType::kFloat32) ||
-                         (wanted.dtype == DataType::kInt4 && stored.dtype == DataType::kInt8);
-  if (stored.elements() == wanted.elements() && (stored.dtype == wanted.dtype || stands_in)) return {};
+  const bool has_dtype = stored.dtype == wanted.dtype || dtype_stood_for(stored.dtype) == wanted.dtype;
+  if (stored.elements() == wanted.elements() && has_dtype) return {};
   return error("{} holds {}, not {}", file.string(), to_string(stored), to_string(wanted));
 }
 
 }  // namespace
 
 bool has_npy_extension(const fs::path& path) { return lower_case(path.extension().string()) == ".npy"; }
+
+DataType dtype_stood_for(DataType stored) {
+  using enum DataType;
+  return stored == kFloat32 ? kBfloat16 : stored == kInt8 ? kInt4 : stored == kComplex64 ? kComplex32 : stored;
+}
 
 Status check_raw_size(const fs::path& file, const TensorType& type) {
   const uint64_t bytes = BELAY_TRY(file_bytes(file));
@@ -45,7 +48,7 @@ Result<TensorSpec> parse_input(std::string_view argument) {
   const bool names_dtype = colon != std::string::npos && parse_data_type(text.substr(0, colon));
   if (std::error_code ignored; !names_dtype && (has_npy_extension(text) || fs::exists(text, ignored))) {
     const NpyHeader header = BELAY_TRY(read_npy_header(text));
-    return TensorSpec{name, header.type, text, true};
+    return TensorSpec{name, header.type, text, true, true};
   }
   if (colon == std::string::npos)
     return error("'{}' is neither NAME=FILE.npy nor NAME=DTYPE:SHAPE[:FILE], such as {}=float16:8,2048", argument,

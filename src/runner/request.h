@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/shape.h"
 #include "check/checker.h"
+#include "runner/tolerance.h"
 #include "timing/places.h"
 
 namespace belay::runner {
@@ -24,19 +25,33 @@ struct NamedText {
   std::string text;
 };
 
+struct Range {
+  std::string name;
+  long double low = 0;
+  long double high = 0;
+};
+
+enum class Distribution : uint8_t { kUniform, kNormal, kBeta, kLaplace, kTriangular, kRelu, kSigmoid, kSoftmax, kTanh };
+
+// How the model has a tensor, where that differs from how it is stored.
+struct OriginalForm {
+  std::optional<Shape> shape;
+  std::string format;
+};
+
 // A name that comes several times gives the tensors of a dynamic parameter, in order.
 struct TensorSpec {
   std::string name;
   TensorType type;
   fs::path file;  // empty for an output, or for random values
   bool is_npy = false;
+  bool has_files_dtype = false;     // none was named, so it may stand in for one that NumPy lacks
   std::vector<long double> values;  // in place of random ones; one stands for all
-};
+  std::optional<Range> range;       // a case file's; the request's own ranges win
+  Distribution distribution = Distribution::kUniform;
+  OriginalForm original;
 
-struct Range {
-  std::string name;
-  long double low = 0;
-  long double high = 0;
+  bool is_random() const { return file.empty() && values.empty(); }
 };
 
 // A Python function that gives all the expected outputs, called as msopst calls it.
@@ -97,9 +112,8 @@ struct Request {
 
   std::vector<NamedText> expectations;
   std::optional<ReferenceFunction> reference;
-  double mismatch_share = 0;  // of an output's elements, that may differ
-  std::optional<double> rtol;
-  std::optional<double> atol;
+  std::vector<ToleranceChoice> tolerances;
+  std::optional<ToleranceChoice> filed_tolerance;  // a case file's, for the outputs that have none above
   fs::path save_directory;
 
   check::Level checks = check::Level::kOn;
@@ -110,8 +124,9 @@ struct Request {
   Isolation isolation = Isolation::kAll;
   FindingSink on_finding;  // without isolation, told of each as it happens
   unsigned jobs = 1;
-  double timeout_seconds = 60;            // for each call into the author's code
-  int output_descriptor = STDOUT_FILENO;  // takes what that code prints; -1 drops it
+  double timeout_seconds = 60;                      // for each call into the author's code
+  std::optional<double> reference_timeout_seconds;  // if references get longer than that
+  int output_descriptor = STDOUT_FILENO;            // takes what that code prints; -1 drops it
 
   bool is_timing_only() const { return timing && timing->is_timing_only; }
 };
@@ -126,6 +141,10 @@ Result<TensorSpec> parse_output(std::string_view argument);
 Result<Range> parse_range(std::string_view argument);
 
 bool has_npy_extension(const fs::path& path);
+
+// NumPy has no bfloat16, int4 or complex32, so a file of the next wider dtype may stand for one. This is that narrow
+// dtype; any other dtype gives itself.
+DataType dtype_stood_for(DataType stored);
 
 // A raw file must be exactly as long as its tensor.
 Status check_raw_size(const fs::path& file, const TensorType& type);

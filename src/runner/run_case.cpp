@@ -4,7 +4,8 @@
 
 #include "base/npy.h"
 #include "isa/support.h"
-#include "runner/expectation.h"
+#include "runner/destinations.h"
+#include "runner/judge.h"
 #include "runner/pipeline.h"
 #include "runner/unset_variables.h"
 
@@ -27,9 +28,8 @@ Status check_runnable(Session& session, const host::OperatorDescription& op, con
   return {};
 }
 
-Status materialize_all(const std::vector<BoundOperator>& operators, const Request& request) {
+TensorList tensors_of(const std::vector<BoundOperator>& operators) {
   TensorList all;
-  uint64_t total_bytes = 0;
   for (const BoundOperator& bound : operators) {
     for (const auto* lists : {&bound.inputs, &bound.outputs}) {
       for (const TensorList& list : *lists) {
@@ -38,13 +38,11 @@ Status materialize_all(const std::vector<BoundOperator>& operators, const Reques
       }
     }
   }
-  for (const TensorPtr& tensor : all) BELAY_TRY(check_memory(total_bytes += tensor->type.bytes(), "the tensors"));
-  for (const TensorPtr& tensor : all) BELAY_TRY(materialize(*tensor, request));
-  return {};
+  return all;
 }
 
 // Every output, and any input that is expected to have changed.
-TensorList results_of(const std::vector<BoundOperator>& operators, const std::vector<Expectation>& expectations) {
+TensorList results_of(const std::vector<BoundOperator>& operators, const TensorTable& tensors, const Request& request) {
   TensorList results;
   const auto add = [&](const TensorPtr& tensor) {
     if (std::ranges::count(results, tensor) == 0) results.push_back(tensor);
@@ -54,42 +52,49 @@ TensorList results_of(const std::vector<BoundOperator>& operators, const std::ve
     for (const TensorList& list : bound.outputs.empty() ? bound.inputs : bound.outputs)
       std::ranges::for_each(list, add);
   }
-  for (const Expectation& expectation : expectations) add(expectation.tensor);
+  for (const NamedText& expectation : request.expectations) std::ranges::for_each(tensors.at(expectation.name), add);
   return results;
 }
 
-Result<TensorReport> judge(Session& session, const TensorPtr& tensor, const std::vector<Expectation>& expectations) {
-  const Request& request = session.request;
-  TensorReport report{tensor->label(), tensor->type};
-  if (const auto expectation = std::ranges::find(expectations, tensor, &Expectation::tensor);
-      expectation != expectations.end()) {
-    const Comparison& comparison = report.comparison.emplace(compare(*expectation, request.rtol, request.atol));
-    if (static_cast<double>(comparison.mismatches) >
-        request.mismatch_share * static_cast<double>(tensor->type.elements())) {
-      session.add({}, rule::kOutputMismatch, Severity::kError,
-                  "{} differs in {} of {} elements, first at [{}], which is {} and should be {}", report.name,
-                  comparison.mismatches, tensor->type.elements(), fmt::join(comparison.first.index, ","),
-                  comparison.first.actual, comparison.first.expected);
-    }
-  }
-  if (request.save_directory.empty()) return report;
-  std::string file_name =
-      tensor->index ? fmt::format("{}.{}.npy", tensor->name, *tensor->index) : tensor->name + ".npy";
-  std::ranges::replace(file_name, '/', '_');  // the name is the OpDef's, and must not choose a folder
-  report.saved_as = request.save_directory / file_name;
-  BELAY_TRY(write_npy(report.saved_as, tensor->type, tensor->bytes()));
-  return report;
+fs::path saved_path(const Tensor& tensor, const Request& request) {
+  std::string name = tensor.index ? fmt::format("{}.{}.npy", tensor.name, *tensor.index) : tensor.name + ".npy";
+  std::ranges::replace(name, '/', '_');  // the name is the OpDef's, and must not choose a folder
+  return request.save_directory / name;
+}
+
+Status check_saving(const TensorList& results, const Request& request) {
+  if (request.save_directory.empty()) return {};
+  std::vector<Destination> files;
+  for (const TensorPtr& tensor : results)
+    files.push_back({saved_path(*tensor, request), "--save of " + tensor->label(), true});
+  return check_destinations(files, files_read_by(request));
 }
 
 Result<bool> run_and_judge(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
-                           TensorTable& tensors, Report& report) {
-  BELAY_TRY(materialize_all(operators, session.request));
+                           const TensorTable& tensors, Report& report) {
+  const Request& request = session.request;
+  const TensorList results = results_of(operators, tensors, request);
+  BELAY_TRY(check_saving(results, request));
+  const TensorList all = tensors_of(operators);
+  uint64_t total_bytes = 0;
+  for (const TensorPtr& tensor : all) BELAY_TRY(check_memory(total_bytes += tensor->type.bytes(), "the tensors"));
+  for (const TensorPtr& tensor : all) {
+    if (tensor->source != nullptr) BELAY_TRY(materialize(*tensor, request));
+  }
   const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
-  if (!session.request.save_directory.empty()) BELAY_TRY(make_directory(session.request.save_directory));
+  if (!expectations) return false;
+  for (const TensorPtr& tensor : all) BELAY_TRY(materialize(*tensor, request));
+  if (!request.save_directory.empty()) BELAY_TRY(make_directory(request.save_directory));
+
+  const Judge judge(session, reference_tensors(operators, tensors), *expectations);
   if (!BELAY_TRY(run_pipeline(session, library, operators, Goal::kRun, report.operators))) return false;
-  if (session.request.is_timing_only()) return true;
-  for (const TensorPtr& tensor : results_of(operators, expectations))
-    report.outputs.push_back(BELAY_TRY(judge(session, tensor, expectations)));
+  if (request.is_timing_only()) return true;
+  for (const TensorPtr& tensor : results) {
+    TensorReport& output = report.outputs.emplace_back(judge.judge(*tensor));
+    if (request.save_directory.empty()) continue;
+    output.saved_as = saved_path(*tensor, request);
+    BELAY_TRY(write_npy(output.saved_as, tensor->type, tensor->bytes()));
+  }
   return true;
 }
 
@@ -126,8 +131,8 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
 Result<Report> report_on(Session& session, Goal goal) {
   Report report{.project_root = session.project.root};
   const Result<bool> is_complete = take_steps(session, goal, report);
-  if (!is_complete && !session.infer_shape_refuses) return is_complete.failure();
-  if (!is_complete) report.shape_refusal = is_complete.failure();
+  if (!is_complete && !session.is_refused) return is_complete.failure();
+  if (!is_complete) report.refusal = is_complete.failure();
   if (is_complete && !*is_complete) session.account_for_early_end();
   report.findings = std::move(session.findings);
   report.turned_off_count = session.turned_off.size();
@@ -160,11 +165,17 @@ Result<Report> carry_out_alone(const Request& request, Goal goal) {
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));  // before the seconds that compiling takes
   Workbench workbench(BELAY_TRY(toolchain::open_project(request.project, request.compiler_flags)));
   auto report = carry_out(workbench, request, goal);
-  if (report && report->shape_refusal) return *report->shape_refusal;
+  if (const auto failure = report ? report->error() : std::nullopt) return *failure;
   return report;
 }
 
 }  // namespace
+
+std::optional<Error> Report::error() const {
+  const auto void_output = std::ranges::find_if(outputs, &TensorReport::expects_only_nan);
+  if (refusal || has_error(findings) || void_output == outputs.end()) return refusal;
+  return all_nan_error(void_output->name);
+}
 
 Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {
   if (goal == Goal::kRun && request.is_timing_only()) return time_only(workbench, request);

@@ -34,6 +34,22 @@ Status respell(std::vector<Given>& given, const std::vector<std::string>& names,
   return {};
 }
 
+// Where an operator takes a dtype that NumPy lacks, and not the file's own, the file's values are rounded to it.
+void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescription*>& operators) {
+  const auto is_taken = [&](DataType dtype) {
+    const auto takes = [&](const host::Signature& signature) {
+      const auto parameter = std::ranges::find(signature.inputs, input.name, &Parameter::name);
+      return parameter != signature.inputs.end() &&
+             std::ranges::count(parameter->dtypes, static_cast<ge::DataType>(dtype)) != 0;
+    };
+    return std::ranges::any_of(operators, [&](const OperatorDescription* op) {
+      return takes(op->general) || std::ranges::any_of(op->by_soc, takes);
+    });
+  };
+  DataType& dtype = input.type.dtype;
+  if (input.has_files_dtype && !is_taken(dtype) && is_taken(dtype_stood_for(dtype))) dtype = dtype_stood_for(dtype);
+}
+
 std::string dtype_name(ge::DataType dtype) {
   const std::string_view name = name_of(static_cast<DataType>(dtype));
   return name == name_of(DataType::kOther) ? ge::TypeUtils::DataTypeToSerialString(dtype) : std::string(name);
@@ -196,6 +212,15 @@ Result<Request> with_declared_names(const Request& request, const std::vector<co
   BELAY_TRY(respell(spelt.ranges, inputs, "input in --range", Repeats::kRefused));
   BELAY_TRY(respell(spelt.formats, tensors, "tensor in --format", Repeats::kRefused));
   BELAY_TRY(respell(spelt.attributes, attributes, "attribute", Repeats::kRefused));
+  for (ToleranceChoice& choice : spelt.tolerances) {
+    if (choice.name.empty()) continue;
+    const auto index = find_name(tensors, choice.name);
+    if (!index) return error("unknown output '{}' in a tolerance; choose from: {}", choice.name, list_or_none(outputs));
+    if (choice.name != tensors[*index] && std::ranges::count(spelt.tolerances, tensors[*index], &ToleranceChoice::name))
+      return error("the tolerances spell {} in two ways", tensors[*index]);
+    choice.name = tensors[*index];
+  }
+  for (TensorSpec& input : spelt.inputs) adopt_stand_in(input, operators);
   for (std::string& name : spelt.partial_outputs) {
     const auto index = find_name(outputs, name);
     if (!index) return error("unknown output '{}' in --allow-unwritten; choose from: {}", name, list_or_none(outputs));

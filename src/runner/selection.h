@@ -22,7 +22,8 @@ const host::Signature* find_signature(const host::OperatorDescription& op, const
 // Warns if the operator is not registered for the SoC.
 const host::Signature& select_signature(Session& session, const host::OperatorDescription& op, const arch::Soc& soc);
 
-// A copy with every name spelt as the OpDefs spell it. A name that none of them has is an error.
+// A copy with every name spelt as the OpDefs spell it, and each stand-in dtype resolved. A name that none of them has
+// is an error.
 Result<Request> with_declared_names(const Request& request,
                                     const std::vector<const host::OperatorDescription*>& operators);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "machine/launch.h"
 #include "runner/isolation.h"
 #include "runner/request.h"
 #include "runner/wire.h"
@@ -18,6 +19,13 @@ template <typename T>
 using Step = Result<std::optional<T>>;
 
 enum class Side : uint8_t { kHost, kKernel };
+
+// The store behind the worst element of an output.
+struct WorstStore {
+  std::string tensor;
+  uint64_t flat_index = 0;
+  Note store;
+};
 
 class Session {
  public:
@@ -66,7 +74,10 @@ class Session {
   std::vector<Finding> findings;
   std::vector<Finding> turned_off;
   std::set<uint64_t> kernel_keys;  // that the last kernel has branches for
-  bool infer_shape_refuses = false;
+  bool is_refused = false;         // the error that ended the case is that the OpDef or InferShape does not take it
+  // Runs in a kernel's process as the kernel ends. What it finds there comes back in `worst_stores`.
+  std::function<std::vector<WorstStore>(const machine::Launch&, const machine::LastStore&)> find_worst_stores;
+  std::vector<WorstStore> worst_stores;
   std::optional<timing::Places> wanted_values;  // for lack of which a timing-only run has ended
   size_t error_count = 0;                       // leaves out the warnings that --strict has raised, which stop nothing
 

@@ -5,10 +5,11 @@
 #include <list>
 
 #include "base/text.h"
-#include "runner/case_file.h"
+#include "runner/case_fuzz.h"
+#include "runner/case_request.h"
+#include "runner/case_search.h"
 #include "runner/command_line.h"
 #include "runner/host_library.h"
-#include "runner/json.h"
 #include "runner/run_case.h"
 #include "runner/worker_pool.h"
 
@@ -20,21 +21,54 @@ struct Entry {
   fs::path project;
 };
 
+constexpr size_t kMaxListedNames = 40;
+
+// The faults that msopst would see too. Any other, such as a race, is not the failure that a case can have meant.
+constexpr std::string_view kVisibleFaults[] = {rule::kTilingRefused,
+                                               rule::kTilingResultInvalid,
+                                               rule::kTilingKeyUnhandled,
+                                               rule::kOutputMismatch,
+                                               rule::kInferShapeMismatch,
+                                               rule::kKernelAssert,
+                                               rule::kCrash,
+                                               rule::kHang};
+
+Result<Verdict> expect_failure(Workbench& workbench, const Request& request) {
+  Report report;
+  // Tiling comes first, since a reference need not take the input that the operator should refuse.
+  for (const Goal goal : {Goal::kTile, Goal::kRun}) {
+    report = BELAY_TRY(carry_out(workbench, request, goal));
+    const auto fault = std::ranges::find_if(report.findings, [](const Finding& finding) {
+      return finding.severity == Severity::kError && std::ranges::count(kVisibleFaults, finding.rule) != 0;
+    });
+    if (report.refusal || fault != report.findings.end()) {
+      const std::string cause = report.refusal ? report.refusal->message : to_string(*fault);
+      return Verdict{.remark = "it fails, as expected: " + cause.substr(0, cause.find('\n'))};
+    }
+  }
+  if (const auto failure = report.error()) return *failure;
+  if (!report.passed()) return Verdict{.findings = report.findings};
+  Session session(request, workbench);
+  session.add({}, rule::kUnexpectedPass, Severity::kError,
+              R"(the case has "expect": "failed", and the operator takes it with no error)");
+  return Verdict{.findings = session.findings};
+}
+
 class Server {
  public:
   explicit Server(const Request& base) : base_(base) {}
 
-  // The verdict's findings, error and time.
+  // All of the verdict but its labels.
   Verdict run(const Entry& entry) {
     const auto start = std::chrono::steady_clock::now();
-    auto findings = findings_of(entry);
-    return {.findings = findings ? std::move(*findings) : std::vector<Finding>(),
-            .error = findings ? "" : findings.failure().message,
-            .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+    const Result<Verdict> judged = judge(entry);
+    Verdict verdict = judged ? *judged : Verdict{.error = judged.failure().message};
+    verdict.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return verdict;
   }
 
  private:
-  Result<std::vector<Finding>> findings_of(const Entry& entry) {
+  Result<Verdict> judge(const Entry& entry) {
     if (!entry.filed.error.empty()) return Error{entry.filed.error};
     if (entry.project.empty())
       return error("no folder above it has op_host; name the project with `belay run DIR --cases FILE`");
@@ -53,13 +87,19 @@ class Server {
     if (!library) return host_error_.emplace(library.failure());
     if (!*library) {
       opening.account_for_early_end();
-      return opening.findings;
+      return Verdict{.findings = opening.findings};
     }
 
-    const Request request = BELAY_TRY(request_for(entry.filed, workbench_->host->description, base));
-    Report report = BELAY_TRY(carry_out(*workbench_, request, Goal::kRun));
-    if (report.shape_refusal) return *report.shape_refusal;
-    return std::move(report.findings);
+    workbench_->python.set_timeout(base.timeout_seconds);
+    const FiledCase filed =
+        entry.filed.fuzz ? BELAY_TRY(draw_fuzzed_case(entry.filed, workbench_->python, base.seed)) : entry.filed;
+    const Request request = BELAY_TRY(request_for(filed, workbench_->host->description, base));
+    if (filed.should_fail) return expect_failure(*workbench_, request);
+    const Report report = BELAY_TRY(carry_out(*workbench_, request, Goal::kRun));
+    if (const auto failure = report.error()) return *failure;
+    Verdict verdict{.findings = report.findings};
+    note_uncompared(verdict, report);
+    return verdict;
   }
 
   const Request& base_;
@@ -68,36 +108,49 @@ class Server {
   std::optional<Error> host_error_;
 };
 
+bool is_called(const FiledCase& filed, const std::string& name) {
+  return filed.name.starts_with(name) && (filed.name.size() == name.size() || filed.name[name.size()] == '/');
+}
+
+// A file that cannot be read stays, since it may hold a case of that name.
+Status keep_named(std::vector<Entry>& entries, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto may_be_meant = [&](const Entry& entry) {
+      return entry.filed.name.empty() || is_called(entry.filed, name);
+    };
+    if (std::ranges::any_of(entries, may_be_meant)) continue;
+    std::vector<std::string> choices;
+    for (const Entry& entry : std::span(entries).first(std::min(entries.size(), kMaxListedNames)))
+      choices.push_back(entry.filed.name);
+    return error("no case is named {}; choose from: {}{}", name, list_or_none(choices),
+                 entries.size() > choices.size() ? ", and more" : "");
+  }
+  std::erase_if(entries, [&](const Entry& entry) {
+    return !names.empty() && !entry.filed.name.empty() &&
+           std::ranges::none_of(names, [&](const std::string& name) { return is_called(entry.filed, name); });
+  });
+  return {};
+}
+
 Result<std::vector<Entry>> entries_of(const SuiteRequest& request) {
   std::vector<Entry> entries;
-  std::vector<std::string> passed_over;
   for (const fs::path& path : request.paths) {
     const std::vector<fs::path> files = BELAY_TRY(find_case_files(path));
     if (files.empty()) return error("there is no msopst case file under {}", path.string());
     for (const fs::path& file : files) {
-      const fs::path project = request.base.project.empty() ? toolchain::project_above(file) : request.base.project;
-      for (FiledCase& filed : read_case_file(file)) {
-        const auto is_named = [&](const std::string& name) {
-          return filed.name == name || filed.name.starts_with(name + "/");
-        };
-        if (request.names.empty() || filed.op_type.empty() || std::ranges::any_of(request.names, is_named)) {
-          entries.push_back({std::move(filed), project});
-        } else {
-          passed_over.push_back(filed.name);
-        }
-      }
+      const fs::path project = request.base.project.empty() ? project_of(file) : request.base.project;
+      for (FiledCase& filed : read_case_file(file)) entries.push_back({std::move(filed), project});
     }
   }
-  if (entries.empty()) return error("no case has that name; choose from: {}", list_or_none(passed_over));
+  BELAY_TRY(keep_named(entries, request.names));
   return entries;
 }
 
 Verdict label(Verdict verdict, const Entry& entry, Request base) {
   base.project = entry.project.empty() ? "DIR" : entry.project;
   verdict.suite = entry.filed.file.string();
-  verdict.name = entry.filed.name;
+  verdict.name = entry.filed.name.empty() ? entry.filed.file.filename().string() : entry.filed.name;
   verdict.project_root = fs::absolute(entry.project.empty() ? "." : entry.project).lexically_normal();
-  verdict.compares_outputs = entry.filed.reference.has_value();
   verdict.command = fmt::format("{} --cases {} --case {}", command_line_of(base, "run"), shell_quote(verdict.suite),
                                 shell_quote(verdict.name));
   return verdict;
@@ -144,55 +197,20 @@ Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
   return verdicts;
 }
 
-std::string_view status_of(const Verdict& verdict) {
-  return !verdict.error.empty() ? "error" : has_error(verdict.findings) ? "failed" : "passed";
-}
-
-std::string_view status_of(const std::vector<Verdict>& verdicts) {
-  for (const std::string_view status : {"failed", "error"}) {
-    if (std::ranges::any_of(verdicts, [&](const Verdict& verdict) { return status_of(verdict) == status; }))
-      return status;
+std::vector<fs::path> files_read_by(const std::vector<fs::path>& suite_paths) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : suite_paths) {
+    const auto found = find_case_files(path);
+    for (const fs::path& file : found ? *found : std::vector<fs::path>()) {
+      files.push_back(file);
+      for (const FiledCase& filed : read_case_file(file)) {
+        if (filed.fuzz) files.push_back(filed.fuzz->script);
+        if (filed.reference) files.push_back(filed.reference->file);
+        for (const FiledCase::Tensor& input : filed.inputs) files.push_back(input.spec.file);
+      }
+    }
   }
-  return "passed";
-}
-
-std::string to_text(const Verdict& verdict) {
-  const std::string_view status = status_of(verdict);
-  std::string text = fmt::format(
-      "{:7}{}: {}{}\n", upper_case(status), verdict.suite, verdict.name,
-      status == "passed" && !verdict.compares_outputs ? " (outputs not compared: it has no reference)" : "");
-  SourceLines sources(verdict.project_root);
-  for (const Finding& finding : verdict.findings) text += to_text(finding, sources);
-  if (!verdict.error.empty()) text += fmt::format("       {}\n", trim(verdict.error));
-  return status == "failed" ? text + fmt::format("       to reproduce: {}\n", verdict.command) : text;
-}
-
-std::string summary_text(const std::vector<Verdict>& verdicts) {
-  std::map<std::string_view, size_t> counts;
-  for (const Verdict& verdict : verdicts) ++counts[status_of(verdict)];
-  return fmt::format("\n{}: {} passed, {} failed, {} could not be run\n",
-                     status_of(verdicts) == "error" ? "INCOMPLETE" : upper_case(status_of(verdicts)), counts["passed"],
-                     counts["failed"], counts["error"]);
-}
-
-std::string to_json(const std::vector<Verdict>& verdicts, const std::string& command) {
-  Json json{{"format", kFormatVersion},
-            {"status", status_of(verdicts)},
-            {"cases", Json::array()},
-            {"findings", Json::array()}};
-  for (const Verdict& verdict : verdicts) {
-    Json entry{{"file", verdict.suite},        {"name", verdict.name},
-               {"status", status_of(verdict)}, {"compared", verdict.compares_outputs},
-               {"seconds", verdict.seconds},   {"findings", Json::array()},
-               {"command", verdict.command}};
-    if (!verdict.error.empty()) entry["error"] = verdict.error;
-    if (!verdict.error.empty() && json["status"] == "error") json.emplace("error", verdict.error);
-    for (const Finding& finding : verdict.findings)
-      json["findings"].emplace_back(entry["findings"].emplace_back(finding_json(finding)))["case"] = verdict.name;
-    json["cases"].push_back(std::move(entry));
-  }
-  json["command"] = command;
-  return dump(json);
+  return files;
 }
 
 }  // namespace belay::runner

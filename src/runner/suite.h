@@ -19,6 +19,9 @@ struct SuiteRequest {
 // A case that cannot be run is a verdict with an error. The error here is that there is no case at all.
 Result<std::vector<Verdict>> run_suite(const SuiteRequest& request);
 
+// The case files under these paths, and the files that they name.
+std::vector<fs::path> files_read_by(const std::vector<fs::path>& suite_paths);
+
 // "passed", "failed" or "error"; of several, the worst, where a failure is worst.
 std::string_view status_of(const Verdict& verdict);
 std::string_view status_of(const std::vector<Verdict>& verdicts);

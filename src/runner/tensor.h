@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "machine/device_buffer.h"
+#include "runner/array.h"
 #include "runner/request.h"
 
 namespace belay::runner {
+
+enum class ShapeOrigin : uint8_t { kGiven, kInferShape, kFollow };
 
 struct Tensor {
   std::string name;
@@ -18,12 +21,14 @@ struct Tensor {
   TensorType type;
   const TensorSpec* source = nullptr;  // null for one that an operator produces
   std::shared_ptr<machine::DeviceBuffer> buffer;
-  bool shape_is_inferred = false;
+  OriginalForm original;
+  ShapeOrigin shape_origin = ShapeOrigin::kGiven;
   bool shape_is_computed = false;  // until the kernel has reported one, the shape is only the room that it has
 
   // "x" or "x[1]"
   std::string label() const;
   std::span<uint8_t> bytes() const { return buffer->host().first(type.bytes()); }
+  ArrayView view() const { return {type, bytes()}; }
 };
 
 using TensorPtr = std::shared_ptr<Tensor>;

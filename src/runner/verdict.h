@@ -18,7 +18,10 @@ struct Verdict {
   std::string error;    // why it could not be run
   std::string command;  // that repeats it
   double seconds = 0;
-  bool compares_outputs = false;
+  // Neither holds for a case that did not reach its end.
+  bool is_compared = false;    // at least one output was
+  bool is_uncompared = false;  // none was
+  std::string remark;          // what a reader should know even if it passed
 };
 
 std::string to_junit(const std::vector<Verdict>& verdicts);

@@ -7,20 +7,21 @@
 namespace belay::runner {
 namespace {
 
-// XML takes neither control characters nor bytes that are not UTF-8, and sources hold both.
+// XML takes no control characters, no bytes that are not UTF-8, and neither U+FFFE nor U+FFFF. Sources hold them all.
 std::string escaped(const std::string& raw) {
   std::string text;
   for (const char c : Json::parse(dump(raw)).get<std::string>()) {
     const bool is_markup = std::string_view("<>&\"").find(c) != std::string_view::npos;
     const bool is_control = static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t';
     text += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, is_control ? ' ' : c);
+    if (text.ends_with("\xEF\xBF\xBE") || text.ends_with("\xEF\xBF\xBF")) text.back() = '\xBD';  // U+FFFD
   }
   return text;
 }
 
 std::string case_element(const Verdict& verdict) {
   SourceLines sources(verdict.project_root);
-  std::string details;
+  std::string details = verdict.remark.empty() ? "" : verdict.remark + "\n";
   for (const Finding& finding : verdict.findings) details += to_text(finding, sources) + "\n";
   if (!verdict.command.empty()) details += "to reproduce: " + verdict.command + "\n";
 
@@ -32,9 +33,10 @@ std::string case_element(const Verdict& verdict) {
   } else if (first_error != verdict.findings.end()) {
     body = fmt::format("<failure type=\"{}\" message=\"{}\">{}</failure>", first_error->rule,
                        escaped(to_string(*first_error)), escaped(details));
-  } else if (!verdict.findings.empty()) {
+  } else if (!verdict.findings.empty() || !verdict.remark.empty()) {
     body = fmt::format("<system-out>{}</system-out>", escaped(details));
   }
+  if (verdict.is_uncompared) body.insert(0, R"(<properties><property name="compared" value="false"/></properties>)");
   return fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n",
                      escaped(verdict.suite), escaped(verdict.name), verdict.seconds, body);
 }

@@ -28,12 +28,12 @@ Json location(const fs::path& root, const std::string& file, int line) {
   return {{"physicalLocation", physical}};
 }
 
-// Brackets would begin a link.
+// Brackets would begin a link, and a single brace a placeholder.
 Json message(const std::string& raw) {
   std::string text;
   for (size_t i = 0; i < raw.size(); ++i) {
     if (raw.compare(i, 2, "](") == 0) text += '\\';
-    text += raw[i];
+    text.append(raw[i] == '{' || raw[i] == '}' ? 2 : 1, raw[i]);
   }
   return {{"text", text}};
 }

@@ -28,7 +28,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, presence, dtypes, formats, a
                                    shape_is_computed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, soc, inputs, outputs, kernel_file, kernel_entry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by_soc, attributes, tiling_place,
-                                   has_infer_shape, has_infer_dtype, placement_place, values_reach_device)
+                                   has_infer_shape, infer_shape_offset, has_infer_dtype, placement_place,
+                                   values_reach_device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingStruct, registered_as, layout, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryDescription, operators, structs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilerCall, place, refusal, is_conv, m, n, k, element, bias_element)
@@ -62,11 +63,12 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 
 namespace belay::runner {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launched, totals, profile, pictures, wanted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorstStore, tensor, flat_index, store)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launched, totals, profile, pictures, wanted, worst_stores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, declares_type, tiling_keys, parameter_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, end, reason, findings, bytes, has_tiling, key, block_dim, numbers, ran_kernel,
-                                   kernel_seconds, kernel_keys)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, findings, error, seconds)
+                                   kernel_seconds, compile_seconds, kernel_keys, compared, all_nan)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, findings, error, seconds, is_compared, is_uncompared, remark)
 
 // CBOR carries NaNs and text in any encoding, which JSON does not.
 template <typename T>

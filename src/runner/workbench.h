@@ -1,6 +1,7 @@
 // What the cases of one project share, so that each library is built and questioned once.
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <set>
@@ -36,12 +37,25 @@ struct BuiltKernel {
   std::vector<Finding> findings;  // what the source alone shows
 };
 
+// Adds its own lifetime to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(double& total_seconds) : total_seconds_(total_seconds) {}
+  Stopwatch(const Stopwatch&) = delete;
+  ~Stopwatch() { total_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  double& total_seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 struct Workbench {
   explicit Workbench(toolchain::Project opened) : project(std::move(opened)), sources(project.root) {}
 
   const toolchain::Project project;
   SourceLines sources;
   Interpreter python;
+  double compile_seconds = 0;  // after the host side was built
 
   std::optional<BuiltHost> host;
   std::map<std::string, fs::path> device_tilings;                                   // by operator

@@ -35,7 +35,15 @@ void shorten_paths(Items& items, const toolchain::Project& project) {
 
 Result<Launched> launch_and_time(machine::Launch launch, const Session& session, const BoundOperator& bound) {
   const std::optional<Timing>& asked = session.request.timing;
-  if (!asked) return Launched{machine::run(launch)};
+  Launched launched;
+  if (session.find_worst_stores)
+    launch.on_end = [&](const machine::LastStore& last) {
+      launched.worst_stores = session.find_worst_stores(launch, last);
+    };
+  if (!asked) {
+    launched.totals = machine::run(launch);
+    return launched;
+  }
 
   timing::Recording recording(asked->computed);
   launch.recording = &recording;
@@ -43,7 +51,7 @@ Result<Launched> launch_and_time(machine::Launch launch, const Session& session,
     if (!recording.lacks_values()) give_up();
   };
   if (asked->is_timing_only) launch.on_print = {};  // it would show values that were never computed
-  Launched launched{machine::run(launch)};
+  launched.totals = machine::run(launch);
   if (recording.lacks_values()) return Launched{.wanted = recording.wanted()};
   if (!recording.is_complete()) return launched;
 

@@ -15,6 +15,7 @@ struct Launched {
   std::optional<timing::Pictures> pictures;
   // A timing-only run has ended early, and must start afresh with these computed.
   std::optional<timing::Places> wanted;
+  std::vector<WorstStore> worst_stores;
 };
 
 Result<Launched> launch_and_time(machine::Launch launch, const Session& session, const BoundOperator& bound);

@@ -1,6 +1,7 @@
 #include "runner/sweep/laboratory.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <list>
 
@@ -16,6 +17,9 @@ constexpr double kProbeSecondsAfterHang = 0.02;
 constexpr double kRunSeconds = 2;
 constexpr double kRunSecondsAfterHang = 0.05;
 constexpr double kPatience = 20;
+// What a kernel's size can explain: this many times a smaller one's time, grown as a matmul's would.
+constexpr double kNoise = 5;
+constexpr double kGrowthExponent = 1.5;
 constexpr double kSmallBytes = 1 << 16;  // below this, time does not follow size
 
 constexpr uint64_t kMaxWorkers = 16;
@@ -51,7 +55,7 @@ double seconds_between(Clock::time_point start, Clock::time_point end) {
 Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
   auto report = carry_out(workbench, request, goal);
   if (!report) return {.end = Trial::End::kError, .reason = report.failure().message};
-  if (report->shape_refusal) return {.end = Trial::End::kRefused, .reason = report->shape_refusal->message};
+  if (report->refusal) return {.end = Trial::End::kRefused, .reason = report->refusal->message};
   const auto refusal = std::ranges::find(report->findings, rule::kTilingRefused, &Finding::rule);
   if (refusal != report->findings.end())
     return {.end = Trial::End::kRefused, .reason = refusal->message, .findings = {*refusal}};
@@ -71,6 +75,10 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
     trial.block_dim = op.tiling->block_dim;
     trial.numbers.push_back(static_cast<int64_t>(std::min<uint64_t>(user_bytes, INT64_MAX)));
     add_numbers(op.tiling->layout, op.tiling->data, trial.numbers);
+  }
+  for (const TensorReport& output : report->outputs) {
+    if (output.comparison && output.type.elements() != 0) trial.compared.insert(output.name);
+    if (output.expects_only_nan) trial.all_nan.insert(output.name);
   }
   trial.ran_kernel = goal == Goal::kRun;
   return trial;
@@ -93,10 +101,30 @@ std::string Laboratory::serve(std::string_view question) {
   auto request = space_.case_at(site);
   if (!request) return encode(Trial{.end = Trial::End::kOutOfSpace});
   request->isolation = asked.isolation;
-  request->timeout_seconds = asked.timeout_seconds;
+  request->reference_timeout_seconds = std::exchange(request->timeout_seconds, asked.timeout_seconds);
   request->jobs = 1;
   request->output_descriptor = -1;
-  return encode(try_case(workbench_, *request, asked.goal));
+  workbench_.compile_seconds = 0;
+  Trial trial = try_case(workbench_, *request, asked.goal);
+  trial.compile_seconds = workbench_.compile_seconds;
+  return encode(trial);
+}
+
+bool Laboratory::has_time() const {
+  return !is_cancelled_ && seconds_between(start_, Clock::now()) - compile_seconds_ < deadline_seconds_;
+}
+
+// Workers that compile at the same time count once.
+void Laboratory::discount_compiling(const Job& job, double seconds) {
+  const double end_seconds = seconds_between(start_, job.start) + seconds;
+  if (seconds == 0 || end_seconds <= compiled_until_seconds_) return;
+  compile_seconds_ += std::min(seconds, end_seconds - std::exchange(compiled_until_seconds_, end_seconds));
+}
+
+bool Laboratory::is_known_too_slow(const Site& site) const {
+  const Trial& probe = probes_.at(site);
+  const auto least = too_slow_bytes_.find({site.variant, probe.key});
+  return least != too_slow_bytes_.end() && probe.bytes >= least->second;
 }
 
 void Laboratory::set_timeout(Job& job) const {
@@ -105,14 +133,15 @@ void Laboratory::set_timeout(Job& job) const {
     const auto above = seconds_.upper_bound({job.site.variant, probe->second.bytes});
     if (above != seconds_.begin() && std::prev(above)->first.first == job.site.variant) {
       const auto& [below, below_seconds] = *std::prev(above);
-      job.expected_seconds = below_seconds * std::max(1.0, static_cast<double>(probe->second.bytes) /
-                                                               std::max<double>(below.second, kSmallBytes));
+      const double growth =
+          std::max(1.0, static_cast<double>(probe->second.bytes) / std::max<double>(below.second, kSmallBytes));
+      job.expected_seconds = below_seconds * growth;
+      job.slowest_seconds = below_seconds * std::min(kPatience * growth, kNoise * std::pow(growth, kGrowthExponent));
     }
     seconds = (has_run_hung_ ? kRunSecondsAfterHang : kRunSeconds) + kPatience * job.expected_seconds;
   }
   job.start = Clock::now();
-  job.timeout_seconds = std::min(
-      {seconds, request_.base.timeout_seconds, std::max(seconds_between(job.start, deadline_), 0.0) + kProbeSeconds});
+  job.timeout_seconds = std::min(seconds, request_.base.timeout_seconds);
 }
 
 std::optional<Trial> Laboratory::conclude(Job& job, const std::optional<std::string>& reply) {
@@ -129,16 +158,18 @@ std::optional<Trial> Laboratory::conclude(Job& job, const std::optional<std::str
   if (!decoded) return Trial{.end = Trial::End::kError, .reason = decoded.failure().message};
 
   Trial trial = *decoded;
+  discount_compiling(job, trial.compile_seconds);
   if (is_probe) return trial;
   if (!has_hang(trial)) {
     if (trial.kernel_seconds > 0) seconds_[{job.site.variant, trial.bytes}] = trial.kernel_seconds;
     return trial;
   }
-  if (!has_time()) return std::nullopt;
-  if (kPatience * job.expected_seconds < request_.base.timeout_seconds) {
+  if (job.slowest_seconds < request_.base.timeout_seconds) {
     has_run_hung_ = true;
   } else {
     trial.end = Trial::End::kTooSlow;
+    const Trial& probe = probes_.at(job.site);
+    if (!is_known_too_slow(job.site)) too_slow_bytes_[{job.site.variant, probe.key}] = probe.bytes;
     std::erase_if(trial.findings, [](const Finding& finding) { return finding.rule == rule::kHang; });
   }
   return trial;
@@ -147,6 +178,14 @@ std::optional<Trial> Laboratory::conclude(Job& job, const std::optional<std::str
 std::optional<std::pair<size_t, uint64_t>> Laboratory::kernel_of(const Job& job) const {
   if (job.goal == Goal::kTile) return std::nullopt;
   return std::pair(job.site.variant, probes_.at(job.site).key);
+}
+
+Status Laboratory::begin(Job& job, size_t ticket) {
+  set_timeout(job);
+  const Question asked{job.site.variant, job.goal, job.isolation, job.timeout_seconds};
+  std::string question(reinterpret_cast<const char*>(&asked), sizeof(asked));
+  question.append(reinterpret_cast<const char*>(job.site.point.data()), job.site.point.size() * sizeof(int64_t));
+  return pool_.ask(ticket, question);
 }
 
 void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
@@ -159,15 +198,15 @@ void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
     return !kernel || !compiling.contains(*kernel);
   };
   while (true) {
-    while (pool_.has_room() && has_time()) {
+    while (pool_.has_room() && !is_cancelled_) {
       const auto next = std::ranges::find_if(waiting, can_begin);
       if (next == waiting.end()) break;
       Job& job = jobs[*next];
-      set_timeout(job);
-      const Question asked{job.site.variant, job.goal, job.isolation, job.timeout_seconds};
-      std::string question(reinterpret_cast<const char*>(&asked), sizeof(asked));
-      question.append(reinterpret_cast<const char*>(job.site.point.data()), job.site.point.size() * sizeof(int64_t));
-      if (const Status begun = pool_.ask(*next, question); !begun) {
+      const bool is_second_try = job.isolation == Isolation::kAll;
+      if (!is_second_try && !has_time()) break;
+      if (job.goal == Goal::kRun && is_known_too_slow(job.site)) {
+        results[job.site] = {.end = Trial::End::kTooSlow};
+      } else if (const Status begun = begin(job, *next); !begun) {
         results[job.site] = {.end = Trial::End::kError, .reason = begun.failure().message};
       } else if (const auto kernel = kernel_of(job); kernel && !compiled_.contains(*kernel)) {
         compiling.insert(*kernel);

@@ -23,10 +23,13 @@ class Laboratory {
   // `on_trial` is told of each new result. If it returns false, no more cases are begun.
   Laboratory(Workbench& workbench, const SweepRequest& request, const Space& space, std::function<bool()> on_trial);
 
-  // No case is begun after it, and none may run long past it.
-  void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
-  bool has_time() const { return !is_cancelled_ && Clock::now() < deadline_; }
-  bool was_cut_short() const { return was_cut_short_; }
+  // In seconds from this object's start, without the time of compiling. No case is begun after that, and those that
+  // have begun are finished.
+  void set_deadline(double seconds) { deadline_seconds_ = seconds; }
+  bool has_time() const;
+  bool is_cancelled() const { return is_cancelled_; }
+  // Whether a case was left out for lack of time since the last call.
+  bool take_cut_short() { return std::exchange(was_cut_short_, false); }
 
   // The tiling function alone.
   void probe(const std::vector<Site>& sites);
@@ -38,6 +41,10 @@ class Laboratory {
   const Trial* run(const Site& site);
 
   void correct_run(const Site& site, const Trial& trial) { runs_[site] = trial; }
+  void forget_run(const Site& site) { runs_.erase(site); }
+
+  // A shape that is no larger, under the same key, has outlasted the timeout just as its size foretold.
+  bool is_known_too_slow(const Site& site) const;
 
   const Trials& probes() const { return probes_; }
   const Trials& runs() const { return runs_; }
@@ -52,13 +59,16 @@ class Laboratory {
     Isolation isolation = Isolation::kKernels;
     double timeout_seconds = 0;
     double expected_seconds = 0;
+    double slowest_seconds = 0;  // that its size could explain
     Clock::time_point start;
   };
 
   std::string serve(std::string_view question);
   void work_through(std::vector<Job> jobs, Trials& results);
-  // Nothing if the job is to be tried again, or was cut short.
+  Status begin(Job& job, size_t ticket);
+  // Nothing if the job is to be tried again.
   std::optional<Trial> conclude(Job& job, const std::optional<std::string>& reply);
+  void discount_compiling(const Job& job, double seconds);
   void set_timeout(Job& job) const;
   std::optional<std::pair<size_t, uint64_t>> kernel_of(const Job& job) const;
 
@@ -67,7 +77,10 @@ class Laboratory {
   const Space& space_;
   std::function<bool()> on_trial_;
   WorkerPool pool_;
-  Clock::time_point deadline_;
+  Clock::time_point start_ = Clock::now();
+  double deadline_seconds_ = 0;
+  double compile_seconds_ = 0;  // during which at least one worker was compiling
+  double compiled_until_seconds_ = 0;
   bool is_cancelled_ = false;
   bool was_cut_short_ = false;
   bool has_probe_hung_ = false;
@@ -75,8 +88,9 @@ class Laboratory {
 
   Trials probes_;
   Trials runs_;
-  std::set<std::pair<size_t, uint64_t>> compiled_;         // variants and keys
-  std::map<std::pair<size_t, uint64_t>, double> seconds_;  // of kernels that ended, by variant and bytes
+  std::set<std::pair<size_t, uint64_t>> compiled_;                  // variants and keys
+  std::map<std::pair<size_t, uint64_t>, double> seconds_;           // of kernels that ended, by variant and bytes
+  std::map<std::pair<size_t, uint64_t>, uint64_t> too_slow_bytes_;  // the least, by variant and key
 };
 
 }  // namespace belay::runner

@@ -16,22 +16,43 @@ constexpr uint64_t kFreeBytes = 1 << 18;  // a shape this small is limited only 
 class Planner {
  public:
   Planner(const Laboratory& laboratory, const SweepRequest& request, const Survey& survey)
-      : laboratory_(laboratory), request_(request), survey_(survey) {
-    for (const auto& [site, trial] : laboratory.probes()) {
-      if (site.variant == survey.variant && trial.end == Trial::End::kDone) samples_.push_back({&site.point, &trial});
+      : laboratory_(laboratory), request_(request), survey_(survey) {}
+
+  Plan run() {
+    // The required part must not depend on how many further random points there was time for.
+    gather([&](const Point& point) { return survey_.surveyed.contains(point); });
+    const double largest_bytes = fitting_.empty() ? 0 : static_cast<double>(bytes_of(fitting_.back()));
+    bytes_allowed_ = static_cast<double>(request_.shapes) * std::max(largest_bytes * kShareOfLargest, kBytesPerShape);
+    choose_required();
+    const auto required_count = std::ssize(chosen_);
+    gather([](const Point&) { return true; });
+    choose_further();
+
+    std::ranges::stable_sort(chosen_.begin(), chosen_.begin() + required_count, {}, bytes_of);
+    std::ranges::stable_sort(chosen_.begin() + required_count, chosen_.end(), {}, bytes_of);
+    Plan plan{.runs_kernels = !fitting_.empty()};
+    for (const Sample& sample : chosen_)
+      (std::ssize(plan.required) < required_count ? plan.required : plan.further)
+          .push_back({survey_.variant, *sample.point});
+    return plan;
+  }
+
+ private:
+  static uint64_t bytes_of(const Sample& sample) { return sample.trial->bytes; }
+
+  void gather(const std::function<bool(const Point&)>& counts) {
+    samples_.clear();
+    for (const auto& [site, trial] : laboratory_.probes()) {
+      if (site.variant == survey_.variant && trial.end == Trial::End::kDone && counts(site.point))
+        samples_.push_back({&site.point, &trial});
     }
     std::ranges::stable_sort(samples_, {}, bytes_of);
     fitting_ = {samples_.begin(), std::ranges::find_if(samples_, [&](const Sample& sample) {
-                  return !laboratory.fits_memory(*sample.trial);
+                  return !laboratory_.fits_memory(*sample.trial);
                 })};
-    const double largest_bytes = fitting_.empty() ? 0 : static_cast<double>(bytes_of(fitting_.back()));
-    bytes_allowed_ = static_cast<double>(request.shapes) * std::max(largest_bytes * kShareOfLargest, kBytesPerShape);
   }
 
-  std::vector<Site> run() {
-    if (fitting_.size() <= request_.shapes && survey_.random.size() < request_.shapes) {
-      for (const Sample& sample : fitting_) add(sample);
-    }
+  void choose_required() {
     // Every key and every finding of the tiling function is tried, at whatever size and whatever the limits.
     std::set<Regime> outcomes;
     for (const Sample& sample : samples_) {
@@ -39,11 +60,12 @@ class Planner {
       regime.resize(RegimeMap::kKey + 1);
       if (outcomes.insert(regime).second) add(sample);
     }
-    if (!fitting_.empty()) take(fitting_.back(), 1);
+    if (!fitting_.empty() && chosen_.size() < request_.shapes) add(fitting_.back());
     cover(survey_.regimes.steady_count(), 0.4);
     cover(SIZE_MAX, 0.6);
-    const auto first_part = std::ssize(chosen_);
+  }
 
+  void choose_further() {
     std::vector<Sample> boundaries;
     std::ranges::copy_if(fitting_, std::back_inserter(boundaries),
                          [&](const Sample& sample) { return survey_.boundaries.contains(*sample.point); });
@@ -58,17 +80,7 @@ class Planner {
         take({&point, &probe->second}, 1);
     }
     for (const Sample& sample : fitting_) take(sample, 1);
-
-    std::ranges::stable_sort(chosen_.begin(), chosen_.begin() + first_part, {}, bytes_of);
-    std::ranges::stable_sort(chosen_.begin() + first_part, chosen_.end(), {}, bytes_of);
-    std::vector<Site> sites;
-    sites.reserve(chosen_.size());
-    for (const Sample& sample : chosen_) sites.push_back({survey_.variant, *sample.point});
-    return sites;
   }
-
- private:
-  static uint64_t bytes_of(const Sample& sample) { return sample.trial->bytes; }
 
   void add(const Sample& sample) {
     if (!points_.insert(*sample.point).second) return;
@@ -77,14 +89,12 @@ class Planner {
       bytes_taken_ += static_cast<double>(bytes_of(sample));
   }
 
-  // If the shapes and their bytes stay within this share of what is allowed.
-  bool take(const Sample& sample, double share) {
-    if (static_cast<double>(chosen_.size()) < share * static_cast<double>(request_.shapes) &&
-        laboratory_.fits_memory(*sample.trial) &&
-        (chosen_.size() < 2 || bytes_of(sample) <= kFreeBytes ||
-         bytes_taken_ + static_cast<double>(bytes_of(sample)) <= share * bytes_allowed_))
-      add(sample);
-    return points_.contains(*sample.point);
+  // If the shapes and their bytes stay within this share of what is allowed. A small space is run whole.
+  void take(const Sample& sample, double share) {
+    const bool is_affordable = chosen_.size() < 2 || bytes_of(sample) <= kFreeBytes ||
+                               bytes_taken_ + static_cast<double>(bytes_of(sample)) <= share * bytes_allowed_;
+    const bool has_room = static_cast<double>(chosen_.size()) < share * static_cast<double>(request_.shapes);
+    if (laboratory_.fits_memory(*sample.trial) && (survey_.is_exhaustive || (has_room && is_affordable))) add(sample);
   }
 
   // The cheapest shape for each value of each feature, under each key, since a key has code of its own. If they are too
@@ -116,18 +126,21 @@ class Planner {
 
 }  // namespace
 
-std::vector<Site> make_plan(const Laboratory& laboratory, const SweepRequest& request,
-                            const std::vector<Survey>& surveys) {
-  std::multimap<size_t, Site> by_rank;
+Plan make_plan(const Laboratory& laboratory, const SweepRequest& request, const std::vector<Survey>& surveys) {
+  Plan plan;
+  std::multimap<size_t, Site> required;
+  std::multimap<size_t, Site> further;
   for (const Survey& survey : surveys) {
-    const std::vector<Site> sites = Planner(laboratory, request, survey).run();
-    for (size_t rank = 0; rank < sites.size(); ++rank) {
-      if ((rank + survey.variant) % request.shard_count == request.shard_index) by_rank.emplace(rank, sites[rank]);
+    const Plan own = Planner(laboratory, request, survey).run();
+    plan.runs_kernels |= own.runs_kernels;
+    for (size_t rank = 0; rank < own.required.size() + own.further.size(); ++rank) {
+      if ((rank + survey.variant) % request.shard_count != request.shard_index) continue;
+      rank < own.required.size() ? required.emplace(rank, own.required[rank])
+                                 : further.emplace(rank, own.further[rank - own.required.size()]);
     }
   }
-  std::vector<Site> plan;
-  plan.reserve(by_rank.size());
-  for (auto& [rank, site] : by_rank) plan.push_back(std::move(site));
+  for (auto& [rank, site] : required) plan.required.push_back(std::move(site));
+  for (auto& [rank, site] : further) plan.further.push_back(std::move(site));
   return plan;
 }
 

@@ -5,10 +5,16 @@
 
 namespace belay::runner {
 
-// First the cheapest shape of each regime, and the largest that fits in memory; then boundaries and random shapes. Each
-// part goes from small to large, and the variants take turns, so that a sweep which runs out of time has lost least.
-// This is the request's shard of it.
-std::vector<Site> make_plan(const Laboratory& laboratory, const SweepRequest& request,
-                            const std::vector<Survey>& surveys);
+struct Plan {
+  // The cheapest shape of each regime, and the largest that fits in memory. A sweep cannot pass without them.
+  std::vector<Site> required;
+  // Boundaries and random shapes.
+  std::vector<Site> further;
+  bool runs_kernels = false;  // in some shard, if not in this one
+};
+
+// Each part goes from small to large, and the variants take turns, so that a sweep which runs out of time has lost
+// least. This is the request's shard of it.
+Plan make_plan(const Laboratory& laboratory, const SweepRequest& request, const std::vector<Survey>& surveys);
 
 }  // namespace belay::runner

@@ -33,10 +33,7 @@ class Shrinker {
     return site;
   }
 
-  bool has_failure(const Trial& trial) const {
-    return std::ranges::any_of(trial.findings,
-                               [&](const Finding& finding) { return is_same_failure(finding, failure_); });
-  }
+  bool has_failure(const Trial& trial) const { return find_same(trial.findings, failure_) != nullptr; }
 
   bool adopt_if_failing(int64_t index) {
     const Trial* trial = index < 0 ? nullptr : laboratory_.run(site_at(index));

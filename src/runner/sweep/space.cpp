@@ -137,7 +137,7 @@ Result<Space> Space::create(const SweepRequest& request, const host::LibraryDesc
   for (const Pattern& pattern : space.inputs_) named.inputs.push_back(pattern.spec);
   for (const Pattern& pattern : space.outputs_) named.outputs.push_back(pattern.spec);
   space.base_ = BELAY_TRY(with_declared_names(named, operators));
-  for (size_t i = 0; i < named.inputs.size(); ++i) space.inputs_[i].spec.name = space.base_.inputs[i].name;
+  for (size_t i = 0; i < named.inputs.size(); ++i) space.inputs_[i].spec = space.base_.inputs[i];
   for (size_t i = 0; i < named.outputs.size(); ++i) space.outputs_[i].spec.name = space.base_.outputs[i].name;
   for (const host::OperatorDescription* op : operators) {
     for (const host::Parameter& input : op->general.inputs) {

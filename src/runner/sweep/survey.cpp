@@ -9,6 +9,7 @@ namespace belay::runner {
 namespace {
 
 constexpr uint64_t kBisectionProbes = 4000;  // for all the lines of one variant
+constexpr uint64_t kSurveyedRandomPoints = 600;
 constexpr int64_t kMaxValue = int64_t{1} << 56;
 
 // Where the other dimensions stand while one moves: at their least, ragged, aligned, and large.
@@ -81,13 +82,20 @@ int64_t random_value(const Dimension& dimension, RandomBits& random) {
   return dimension.snap((value + unit - 1) / unit * unit);
 }
 
-std::vector<Point> random_points(const SweepRequest& request, const std::set<int64_t>& boundaries) {
+long double size_of(const std::vector<Dimension>& dimensions) {
+  long double size = 1;
+  for (const Dimension& dimension : dimensions) size *= dimension.count();
+  return size;
+}
+
+// The first `count` of one sequence.
+std::vector<Point> random_points(const SweepRequest& request, const std::set<int64_t>& boundaries, uint64_t count) {
   const std::vector<Dimension>& dimensions = request.dimensions;
-  long double space_size = 1;
-  for (const Dimension& dimension : dimensions) space_size *= dimension.count();
+  const long double space_size = size_of(dimensions);
   std::vector<Point> points;
   // A space that can be run whole, is.
-  for (int64_t number = 0; space_size <= request.shapes && number < space_size; ++number) {
+  for (int64_t number = 0; space_size <= request.shapes && number < std::min<long double>(space_size, count);
+       ++number) {
     Point& point = points.emplace_back();
     for (int64_t rest = number; const Dimension& dimension : dimensions) {
       point.push_back(dimension.at(rest % dimension.count()));
@@ -99,7 +107,7 @@ std::vector<Point> random_points(const SweepRequest& request, const std::set<int
   RandomBits random(request.base.seed, "shapes");
   const std::vector<int64_t> edges(boundaries.begin(), boundaries.end());
   std::set<Point> drawn;
-  for (uint64_t attempt = 0; attempt < 20 * request.shapes && points.size() < request.shapes; ++attempt) {
+  for (uint64_t attempt = 0; attempt < 20 * count && points.size() < count; ++attempt) {
     Point point;
     for (const Dimension& dimension : dimensions) {
       const size_t edge_count = std::ranges::upper_bound(edges, dimension.high) - edges.begin();
@@ -168,13 +176,14 @@ class Bisector {
 }  // namespace
 
 Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t variant, const arch::Soc& soc) {
+  laboratory.take_cut_short();
   const std::set<int64_t> values = boundary_values(soc);
   const std::vector<Line> lines = lines_through(request.dimensions);
   std::set<Point> boundaries;
   for (const Line& line : lines) {
     for (const int64_t index : seed_indices(line.along(), values)) boundaries.insert(line.at(index));
   }
-  std::vector<Point> random = random_points(request, values);
+  std::vector<Point> random = random_points(request, values, std::min(request.shapes, kSurveyedRandomPoints));
 
   std::vector<Site> sites;
   sites.reserve(boundaries.size() + random.size());
@@ -183,8 +192,9 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
   for (const Point& point : random) sites.push_back({variant, point});
   laboratory.probe(sites);
   std::vector<Sample> samples;
-  for (const auto& [site, trial] : laboratory.probes()) {
-    if (site.variant == variant) samples.push_back({&site.point, &trial});
+  for (const Site& site : std::set(sites.begin(), sites.end())) {
+    if (const auto probe = laboratory.probes().find(site); probe != laboratory.probes().end())
+      samples.push_back({&probe->first.point, &probe->second});
   }
 
   Survey found{variant, RegimeMap(samples, soc.vector_cores()), std::move(boundaries), std::move(random)};
@@ -196,7 +206,23 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
     }
     Bisector(laboratory, found, line, kBisectionProbes / lines.size()).run(indices);
   }
+  found.is_exhaustive = size_of(request.dimensions) <= request.shapes;
+  found.is_complete = !laboratory.take_cut_short();
+  for (const auto& [site, trial] : laboratory.probes()) {
+    if (site.variant == variant) found.surveyed.insert(site.point);
+  }
   return found;
+}
+
+void add_random_points(Laboratory& laboratory, const SweepRequest& request, const arch::Soc& soc, Survey& survey) {
+  for (uint64_t count = kSurveyedRandomPoints; count < request.shapes;) {
+    std::vector<Site> sites;
+    count = std::min(2 * count, request.shapes);
+    survey.random = random_points(request, boundary_values(soc), count);
+    for (const Point& point : survey.random) sites.push_back({survey.variant, point});
+    laboratory.probe(sites);
+    if (!laboratory.has_time()) return;
+  }
 }
 
 }  // namespace belay::runner

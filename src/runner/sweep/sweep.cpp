@@ -4,14 +4,17 @@
 
 #include "runner/command_line.h"
 #include "runner/host_library.h"
-#include "runner/sweep/plan.h"
+#include "runner/sweep/coverage.h"
 #include "runner/sweep/shrink.h"
 
 namespace belay::runner {
 namespace {
 
-// Of the time budget, from its start. Running pauses for shrinking, and goes on with what time that leaves.
+// Of the time budget, from its start. A survey that needs longer pauses for a first look at the kernel. Running pauses
+// for shrinking, and goes on with what time that leaves.
 constexpr double kSurveyShare = 0.3;
+constexpr double kFirstLookShare = 0.4;
+constexpr double kSlowSurveyShare = 0.9;
 constexpr double kRunShares[] = {0.7, 0.95};
 constexpr size_t kHangsTriedPastBudget = 4;
 
@@ -27,25 +30,44 @@ class Sweeper {
         laboratory_(workbench, request, space, [this] { return tell_progress(); }) {}
 
   Status run() {
-    const std::vector<Site> plan = make_plan(laboratory_, request_, survey_all());
-    progress_.shapes_planned = plan.size();
+    const Plan plan = make_plan(laboratory_, request_, survey_with_first_look());
+    progress_.shapes_planned = plan.required.size() + plan.further.size();
     for (const double share : kRunShares) {
-      run_plan(plan, share);
+      run_sites(plan.required, share);
+      if (!has_failed()) run_sites(plan.required, 1);
+      run_sites(plan.further, share);
       shrink_all();
     }
     progress_.activity = "confirming";
     tell_progress();
-    settle_hangs();
-    count(plan);
+    const size_t unsettled = settle_hangs();
+    count_trials(laboratory_, plan, report_);
     report_.failures = failures_in(laboratory_.runs());
     for (Failure& failure : report_.failures) confirm(failure);
-    return check_that_something_ran(plan);
+    BELAY_TRY(judge_refusals());
+
+    report_.shortfalls = shortfalls_of(laboratory_, request_, plan, is_survey_complete_, report_);
+    if (unsettled != 0)
+      report_.shortfalls.push_back(
+          {"budget", fmt::format("the time ran out with {} shapes that may hang; raise --budget", unsettled)});
+    report_.is_complete =
+        is_survey_complete_ && has_all_points_ && report_.shapes_left == 0 &&
+        (laboratory_.has_time() || report_.failures.empty()) &&
+        std::ranges::all_of(report_.shortfalls, [](const Shortfall& each) { return each.cause == "all-nan"; });
+    if (has_error(report_.findings())) report_.shortfalls.clear();
+    return {};
   }
 
  private:
-  void allow_until(double share) {
-    laboratory_.set_deadline(start_ + std::chrono::duration_cast<Clock::duration>(
-                                          std::chrono::duration<double>(share * request_.budget_seconds)));
+  void allow_until(double share) { laboratory_.set_deadline(share * request_.budget_seconds); }
+
+  bool has_failed() const {
+    return std::ranges::any_of(laboratory_.runs(), [](const auto& run) {
+      return run.second.end != End::kRefused && std::ranges::any_of(run.second.findings, [](const Finding& finding) {
+               return finding.severity == Severity::kError && finding.rule != rule::kHang &&
+                      finding.rule != rule::kLooseTolerance;
+             });
+    });
   }
 
   bool tell_progress() {
@@ -56,24 +78,46 @@ class Sweeper {
     return request_.on_progress(progress_);
   }
 
-  std::vector<Survey> survey_all() {
+  const arch::Soc& soc_of(size_t variant) const { return **arch::find_soc(space_.variants()[variant].soc); }
+
+  // Each variant has its part of the time from one share to the other, and what those before it have left.
+  void for_each_variant(double from_share, double to_share, const std::function<void(size_t)>& work) {
     progress_.activity = "tiling";
-    std::vector<Survey> surveys;
-    const std::vector<Variant>& variants = space_.variants();
-    for (size_t i = 0; i < variants.size(); ++i) {
-      allow_until(kSurveyShare * static_cast<double>(i + 1) / static_cast<double>(variants.size()));
-      surveys.push_back(survey(laboratory_, request_, i, **arch::find_soc(variants[i].soc)));
+    const size_t count = space_.variants().size();
+    for (size_t i = 0; i < count; ++i) {
+      allow_until(from_share + (to_share - from_share) * static_cast<double>(i + 1) / static_cast<double>(count));
+      work(i);
     }
-    is_survey_complete_ = !laboratory_.was_cut_short();
+  }
+
+  std::vector<Survey> survey_all(double from_share, double to_share) {
+    std::vector<Survey> surveys;
+    for_each_variant(from_share, to_share, [&](size_t variant) {
+      surveys.push_back(survey(laboratory_, request_, variant, soc_of(variant)));
+    });
+    is_survey_complete_ = std::ranges::all_of(surveys, &Survey::is_complete);
     return surveys;
   }
 
-  void run_plan(const std::vector<Site>& plan, double share) {
+  std::vector<Survey> survey_with_first_look() {
+    std::vector<Survey> surveys = survey_all(0, kSurveyShare);
+    if (!is_survey_complete_) {
+      run_sites(make_plan(laboratory_, request_, surveys).required, kFirstLookShare);
+      if (!has_failed()) surveys = survey_all(kSlowSurveyShare, kSlowSurveyShare);
+    }
+    laboratory_.take_cut_short();
+    for_each_variant(0, kSurveyShare, [&](size_t variant) {
+      add_random_points(laboratory_, request_, soc_of(variant), surveys[variant]);
+    });
+    has_all_points_ = !laboratory_.take_cut_short();
+    return surveys;
+  }
+
+  void run_sites(const std::vector<Site>& sites, double share) {
     progress_.activity = "running";
-    const Clock::time_point start = Clock::now();
+    const Stopwatch stopwatch(report_.run_seconds);
     allow_until(share);
-    laboratory_.run(plan);
-    report_.run_seconds += std::chrono::duration<double>(Clock::now() - start).count();
+    laboratory_.run(sites);
   }
 
   // Shrinking one failure may turn up another, or a smaller shape for another.
@@ -108,15 +152,20 @@ class Sweeper {
   }
 
   // A case that was given little time may only have been slow. The smallest are tried in full until one really hangs.
-  void settle_hangs() {
-    for (size_t attempt = 0;; ++attempt) {
+  // Gives how many there was no time for.
+  size_t settle_hangs() {
+    for (size_t attempt = 0, unsettled = 0;; ++attempt) {
       const std::vector<Failure> failures = failures_in(laboratory_.runs());
       const auto hang =
           std::ranges::find_if(failures, [](const Failure& each) { return each.finding.rule == rule::kHang; });
-      if (hang == failures.end()) return;
-      const Trial trial =
-          attempt < kHangsTriedPastBudget || laboratory_.has_time() ? run_alone(*hang) : Trial{.end = End::kTooSlow};
-      if (find_same(trial.findings, hang->finding) != nullptr) return;
+      if (hang == failures.end()) return unsettled;
+      if (attempt >= kHangsTriedPastBudget && !laboratory_.has_time()) {
+        laboratory_.forget_run(hang->site);
+        ++unsettled;
+        continue;
+      }
+      const Trial& trial = run_alone(*hang);
+      if (find_same(trial.findings, hang->finding) != nullptr) return 0;
       laboratory_.correct_run(hang->site, trial);
     }
   }
@@ -135,56 +184,51 @@ class Sweeper {
     }
   }
 
-  static const Finding* find_same(const std::vector<Finding>& findings, const Finding& failure) {
-    const auto found =
-        std::ranges::find_if(findings, [&](const Finding& other) { return is_same_failure(other, failure); });
-    return found == findings.end() ? nullptr : &*found;
-  }
-
-  void count(const std::vector<Site>& plan) {
-    for (const auto& [site, trial] : laboratory_.probes()) {
-      if (trial.end == End::kDone || trial.end == End::kRefused) ++report_.shapes_tiled;
-      if (trial.end == End::kDone && !laboratory_.fits_memory(trial)) ++report_.shapes_past_memory;
-      if (trial.has_tiling) report_.runs_by_key.try_emplace(trial.key);
-    }
-    for (const auto& [site, trial] : laboratory_.runs()) {
-      if (trial.end == End::kTooSlow) ++report_.shapes_too_slow;
-      if (trial.end == End::kDone && trial.ran_kernel) ++report_.shapes_run;
-      if (trial.end == End::kDone && trial.ran_kernel && trial.has_tiling) ++report_.runs_by_key[trial.key];
-      report_.keys_never_reached.insert(trial.kernel_keys.begin(), trial.kernel_keys.end());
-    }
-    std::erase_if(report_.keys_never_reached, [&](uint64_t key) { return report_.runs_by_key.contains(key); });
-    report_.shapes_left =
-        std::ranges::count_if(plan, [&](const Site& site) { return !laboratory_.runs().contains(site); });
-    report_.is_complete = is_survey_complete_ && report_.shapes_left == 0 &&
-                          (laboratory_.has_time() || failures_in(laboratory_.runs()).empty());
-    report_.refused = refusals_in(laboratory_.probes());
-    add_errors(report_.errors, laboratory_.probes());
-    Trials later = laboratory_.runs();
-    std::erase_if(later, [&](const auto& run) { return laboratory_.probes().at(run.first).end == End::kError; });
-    add_errors(report_.errors, later);
-  }
-
-  // A sweep that judged no shape has not passed. A shard may rightly have none of its own.
-  Status check_that_something_ran(const std::vector<Site>& plan) {
+  // An operator may refuse shapes, but a sweep of little else has shown little.
+  Status judge_refusals() {
     const auto is_done = [](const auto& entry) { return entry.second.end == End::kDone; };
-    if (!report_.failures.empty() || std::ranges::any_of(laboratory_.runs(), is_done)) return {};
-    if (!report_.errors.empty()) return Error{report_.errors[0].reason};
-    if (std::ranges::any_of(laboratory_.probes(), is_done) || !is_survey_complete_) {
-      if (plan.empty() && is_survey_complete_) return {};
-      return error("no shape was finished in time; raise --budget or --timeout");
-    }
-    if (report_.refused.empty()) return error("no value of the dimensions gives shapes that are within Belay's limits");
-    const Site& site = report_.refused[0].first;
+    if (!report_.errors.empty() && report_.failures.empty() && std::ranges::none_of(laboratory_.runs(), is_done))
+      return Error{report_.errors[0].reason};
+    const bool refuses_all = std::ranges::none_of(laboratory_.probes(), is_done);
+    if (refuses_all && !is_survey_complete_) return {};
+    if (refuses_all && report_.refused.empty())
+      return error("no value of the dimensions gives shapes that are within Belay's limits");
+    const std::vector<Refusals> variants = nearly_all_refused(laboratory_.probes());
+    if (variants.empty()) return {};
+
+    const Site& site = variants[0].first;
     const Trial& refusal = laboratory_.probes().at(site);
-    if (refusal.findings.empty()) return Error{refusal.reason};
-    Failure& failure = report_.failures.emplace_back(Failure{refusal.findings[0],
-                                                             site,
-                                                             command_line_of(*space_.case_at(site), "run"),
-                                                             report_.shapes_tiled,
-                                                             {site.variant}});
-    failure.finding.notes.push_back({.message = "every shape that was tried is refused, so nothing was run"});
+    if (refuses_all && refusal.findings.empty()) return Error{refusal.reason};
+    Failure failure{refusal.findings.empty() ? Finding::at({}, rule::kTilingRefused, Severity::kError, refusal.reason)
+                                             : refusal.findings[0],
+                    site, command_line_of(*space_.case_at(site), "run")};
+    for (const Refusals& each : variants) {
+      failure.shape_count += each.refused;
+      failure.variants.insert(each.first.variant);
+    }
+    if (refuses_all) {
+      failure.finding.notes.push_back({.message = "every shape that was tried is refused, so nothing was run"});
+      report_.failures.push_back(std::move(failure));
+    } else {
+      warn_of_refusals(std::move(failure), variants[0]);
+    }
     return {};
+  }
+
+  void warn_of_refusals(Failure failure, const Refusals& counts) {
+    Session session(request_.base, workbench_);
+    session.add(
+        {.rule = std::string(rule::kTilingRefused),
+         .severity = Severity::kWarning,
+         .message = fmt::format("the operator refuses {} of the {} shapes that were tried, so the sweep shows little",
+                                counts.refused, counts.tiled),
+         .file = failure.finding.file,
+         .line = failure.finding.line,
+         .notes = {{"at the first, " + failure.finding.message}},
+         .hint = "describe the shapes that it takes, as in --dim n=64..65536:64 or --input x=float32:64*n"});
+    if (session.findings.empty()) return;
+    failure.finding = session.findings[0];
+    report_.failures.push_back(std::move(failure));
   }
 
   Workbench& workbench_;
@@ -195,8 +239,8 @@ class Sweeper {
   std::map<std::pair<Site, Goal>, Trial> run_alone_;
   std::vector<Finding> shrunk_;
   SweepProgress progress_;
-  Clock::time_point start_ = Clock::now();
   bool is_survey_complete_ = true;
+  bool has_all_points_ = true;
 };
 
 }  // namespace
@@ -206,6 +250,10 @@ std::vector<Finding> SweepReport::findings() const {
   all.reserve(failures.size());
   for (const Failure& failure : failures) all.push_back(failure.finding);
   return all;
+}
+
+std::string_view SweepReport::status() const {
+  return has_error(findings()) ? "failed" : errors.empty() && shortfalls.empty() ? "passed" : "error";
 }
 
 Result<SweepReport> sweep(const SweepRequest& request) {

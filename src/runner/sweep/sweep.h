@@ -77,6 +77,13 @@ struct ShapeRange {
   std::string reason;  // the first's
 };
 
+// Why a sweep that found no error has not passed.
+struct Shortfall {
+  std::string_view cause;  // budget, interrupted, nothing-run or all-nan
+  std::string reason;
+  std::string output;  // for all-nan
+};
+
 struct SweepReport {
   fs::path project_root;
   std::string op_type;
@@ -86,10 +93,11 @@ struct SweepReport {
 
   uint64_t shapes_tiled = 0;
   uint64_t shapes_run = 0;          // with the kernel, shrinking included
+  uint64_t shapes_compared = 0;     // among those run
   uint64_t shapes_past_memory = 0;  // among those tiled
   uint64_t shapes_too_slow = 0;     // whose kernels outlasted the timeout, as their size foretold
   uint64_t shapes_left = 0;         // of the plan, when the time ran out
-  bool is_complete = true;          // the time budget cut nothing short
+  bool is_complete = true;          // something ran, and the time budget cut nothing short
   double seconds = 0;
   double run_seconds = 0;  // of `seconds`: running the plan, with its compiling
 
@@ -98,12 +106,16 @@ struct SweepReport {
   std::vector<ShapeRange> refused;
   std::vector<ShapeRange> errors;  // one for each reason, such as a kernel that does not compile for a key
   std::vector<Failure> failures;   // errors before warnings, then smallest first
+  std::set<std::string> outputs_compared;
+  std::vector<Shortfall> shortfalls;
 
   std::vector<Finding> findings() const;
+  // "failed" after an error finding; else "error" if it has errors or shortfalls; else "passed".
+  std::string_view status() const;
 };
 
-// A fault in the operator is a failure in the report. Bad input is an error, and so is a sweep in which nothing can
-// run.
+// A fault in the operator is a failure in the report. Bad input is an error, and so is a sweep in which every
+// shape meets one.
 Result<SweepReport> sweep(const SweepRequest& request);
 
 std::string to_text(const SweepReport& report);

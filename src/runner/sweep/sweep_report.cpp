@@ -11,6 +11,7 @@ namespace belay::runner {
 namespace {
 
 constexpr size_t kMaxShownRanges = 8;
+constexpr std::string_view kComparedNothing = "no output was compared, so wrong values went unseen; see --expect";
 
 std::string shapes(uint64_t count) { return fmt::format("{} shape{}", count, count == 1 ? "" : "s"); }
 
@@ -42,7 +43,8 @@ std::string coverage_text(const SweepReport& report) {
     text += fmt::format("past --memory, so only tiled: {}\n", shapes(report.shapes_past_memory));
   if (report.shapes_too_slow != 0)
     text += fmt::format("too slow to finish, so not judged: {}; raise --timeout\n", shapes(report.shapes_too_slow));
-  if (!report.is_complete)
+  if (report.shapes_run != 0 && report.shapes_compared == 0) text += fmt::format("{}\n", kComparedNothing);
+  if (report.shapes_left != 0)
     text += fmt::format("stopped early, with {} of the plan left; raise --budget\n", shapes(report.shapes_left));
   std::vector<std::string> keys;
   keys.reserve(report.runs_by_key.size());
@@ -103,19 +105,20 @@ std::string to_text(const SweepReport& report) {
     text += fmt::format("\ncould not run {}, first {}: {}\n", shapes(range.shape_count), site_text(report, range.first),
                         range.reason);
   if (!report.failures.empty() || !report.errors.empty()) text += "\n";
-  const std::vector<Finding> findings = report.findings();
-  return text + (report.errors.empty() || has_error(findings) ? summary_text(findings)
-                                                              : "INCOMPLETE: some shapes could not be run\n");
+  if (report.status() != "error") return text + summary_text(report.findings());
+  for (const Shortfall& shortfall : report.shortfalls) text += fmt::format("INCOMPLETE: {}\n", shortfall.reason);
+  return report.errors.empty() ? text : text + "INCOMPLETE: some shapes could not be run\n";
 }
 
 std::string to_json(const SweepReport& report, const std::string& command) {
-  const bool has_failed = has_error(report.findings());
-  Json json{{"format", kFormatVersion},
-            {"status", has_failed              ? "failed"
-                       : report.errors.empty() ? "passed"
-                                               : "error"},
-            {"op", report.op_type}};
-  if (!has_failed && !report.errors.empty()) json["error"] = report.errors[0].reason;
+  Json json{{"format", kFormatVersion}, {"status", report.status()}, {"op", report.op_type}};
+  if (report.status() == "error")
+    json["error"] = report.errors.empty() ? report.shortfalls[0].reason : report.errors[0].reason;
+  Json shortfalls = Json::array();
+  for (const Shortfall& shortfall : report.shortfalls) {
+    Json& entry = shortfalls.emplace_back(Json{{"cause", shortfall.cause}, {"reason", shortfall.reason}});
+    if (!shortfall.output.empty()) entry["output"] = shortfall.output;
+  }
   for (const Variant& variant : report.variants) json["variants"].push_back(variant_json(variant));
   Json keys = Json::array();
   for (const auto& [key, runs] : report.runs_by_key) keys.push_back({{"key", key}, {"shapes_run", runs}});
@@ -128,10 +131,13 @@ std::string to_json(const SweepReport& report, const std::string& command) {
   json.update({{"seed", report.seed},
                {"shapes_tiled", report.shapes_tiled},
                {"shapes_run", report.shapes_run},
+               {"shapes_compared", report.shapes_compared},
+               {"outputs_compared", report.outputs_compared},
                {"shapes_past_memory", report.shapes_past_memory},
                {"shapes_too_slow", report.shapes_too_slow},
                {"shapes_left", report.shapes_left},
                {"complete", report.is_complete},
+               {"shortfalls", shortfalls},
                {"seconds", report.seconds},
                {"run_seconds", report.run_seconds},
                {"keys_reached", keys},
@@ -145,8 +151,18 @@ std::string to_json(const SweepReport& report, const std::string& command) {
 
 std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& command) {
   std::vector<Verdict> verdicts;
-  if (report.errors.empty() && !has_error(report.findings()))
-    verdicts.push_back({.suite = report.op_type, .name = "sweep", .command = command, .seconds = report.seconds});
+  if (report.status() == "passed") {
+    const bool is_uncompared = report.shapes_run != 0 && report.shapes_compared == 0;
+    verdicts.push_back({.suite = report.op_type,
+                        .name = "sweep",
+                        .command = command,
+                        .seconds = report.seconds,
+                        .is_uncompared = is_uncompared,
+                        .remark = is_uncompared ? std::string(kComparedNothing) : ""});
+  }
+  for (const Shortfall& shortfall : report.shortfalls)
+    verdicts.push_back(
+        {.suite = report.op_type, .name = "sweep", .error = "incomplete: " + shortfall.reason, .command = command});
   for (const Failure& failure : report.failures) {
     const Finding& finding = failure.finding;
     verdicts.push_back({.suite = report.op_type,

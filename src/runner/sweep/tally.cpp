@@ -13,7 +13,28 @@ auto size_of(const Site& site) {
   return std::tuple(product, site.point, site.variant);
 }
 
+// The few values of a small shape may all lie within a tolerance by chance, so the largest shape decides.
+void drop_chance_looseness(std::vector<Failure>& failures, const Trials& runs) {
+  std::erase_if(failures, [&](const Failure& failure) {
+    if (failure.finding.rule != rule::kLooseTolerance) return false;
+    std::map<size_t, const Trial*> largest;
+    for (const auto& [site, trial] : runs) {
+      if (trial.compared.empty()) continue;
+      const Trial*& known = largest[site.variant];
+      if (known == nullptr || trial.bytes >= known->bytes) known = &trial;
+    }
+    return std::ranges::none_of(
+        largest, [&](const auto& entry) { return find_same(entry.second->findings, failure.finding) != nullptr; });
+  });
+}
+
 }  // namespace
+
+const Finding* find_same(const std::vector<Finding>& findings, const Finding& failure) {
+  const auto found =
+      std::ranges::find_if(findings, [&](const Finding& other) { return is_same_failure(other, failure); });
+  return found == findings.end() ? nullptr : &*found;
+}
 
 std::vector<Failure> failures_in(const Trials& runs) {
   std::vector<Failure> failures;
@@ -30,6 +51,7 @@ std::vector<Failure> failures_in(const Trials& runs) {
       known->variants.insert(site.variant);
     }
   }
+  drop_chance_looseness(failures, runs);
   // At one shape, they keep the order in which the run met them: the cause before its effects.
   std::ranges::stable_sort(failures, {}, [&](const Failure& failure) {
     const std::vector<Finding>& met = runs.at(failure.site).findings;

@@ -16,4 +16,7 @@ std::vector<ShapeRange> refusals_in(const Trials& probes);
 // Reasons that differ only in their numbers are one.
 void add_errors(std::vector<ShapeRange>& errors, const Trials& trials);
 
+// The finding that is the same failure; else null.
+const Finding* find_same(const std::vector<Finding>& findings, const Finding& failure);
+
 }  // namespace belay::runner

@@ -31,13 +31,18 @@ struct Trial {
 
   bool ran_kernel = false;
   double kernel_seconds = 0;
+  double compile_seconds = 0;
   std::set<uint64_t> kernel_keys;
+  std::set<std::string> compared;  // the outputs that were, unless they are empty
+  std::set<std::string> all_nan;   // those whose every expected value is NaN
 };
 
-// Whether two findings, perhaps at different shapes, are one failure. A hang is caught at any line of its loop.
+// Whether two findings, perhaps at different shapes, are one failure. A hang is caught at any line of its loop, and the
+// worst element of an output may come from any store.
 inline bool is_same_failure(const Finding& a, const Finding& b) {
-  return a.rule == b.rule && (a.rule == rule::kHang || (a.severity == b.severity && a.file == b.file &&
-                                                        a.line == b.line && a.tensor == b.tensor));
+  const bool is_anywhere = a.rule == rule::kHang || a.rule == rule::kOutputMismatch;
+  return a.rule == b.rule && a.severity == b.severity && a.tensor == b.tensor &&
+         (is_anywhere || (a.file == b.file && a.line == b.line));
 }
 
 }  // namespace belay::runner

@@ -85,11 +85,13 @@ class Tuner {
       if (tried > 0 && std::chrono::steady_clock::now() > deadline) return {};
       if (request_.on_progress && !request_.on_progress(tried, planned)) return {};
       Candidate candidate = judge(point);
+      if (void_comparison_) return {};
       const double us = candidate.profile ? candidate.profile->total_us : INFINITY;
       (candidate.profile ? report_.kept : report_.rejected).push_back(std::move(candidate));
       return us;
     };
     search.run();
+    if (void_comparison_) return *void_comparison_;
     std::ranges::stable_sort(report_.kept, {}, [](const Candidate& candidate) { return candidate.profile->total_us; });
     return {};
   }
@@ -109,11 +111,13 @@ class Tuner {
   }
 
   // A candidate that cannot even be set up, such as one whose value its field cannot hold, is rejected like any other.
-  Candidate judge(const Point& point) const {
+  Candidate judge(const Point& point) {
     Candidate candidate;
     const Result<Report> report = run_at(point, candidate);
     if (!report) {
       candidate.fault = Finding::at({}, rule::kTilingResultInvalid, Severity::kError, report.failure().message);
+    } else if (const auto failure = report->error()) {
+      void_comparison_ = failure;
     } else if (!report->passed()) {
       candidate.fault = *std::ranges::find(report->findings, Severity::kError, &Finding::severity);
     } else {
@@ -141,9 +145,11 @@ class Tuner {
     candidate.command = command_line_of(trial, "profile");
     trial.timing = Timing{.wants_advice = false};
     trial.output_descriptor = -1;
-    trial.expectations.clear();
-    for (const TensorReport& output : report_.baseline.outputs)
-      trial.expectations.push_back({output.name.substr(0, output.name.find('[')), output.saved_as.string()});
+    // Where the user gave no reference, the tiling function's own result stands in.
+    for (const TensorReport& output : report_.baseline.outputs) {
+      if (!output.comparison)
+        trial.expectations.push_back({output.name.substr(0, output.name.find('[')), output.saved_as.string()});
+    }
     return carry_out(workbench_, trial, Goal::kRun);
   }
 
@@ -151,6 +157,7 @@ class Tuner {
   Workbench& workbench_;
   TuneReport& report_;
   Numbers own_;
+  std::optional<Error> void_comparison_;
   std::vector<size_t> chosen_;  // among the numbers: the varied, then the derived
 };
 
@@ -166,7 +173,7 @@ Result<TuneReport> tune(const TuneRequest& request) {
   own.timing = Timing{};
   own.save_directory = outputs.path();
   TuneReport report{BELAY_TRY(carry_out(workbench, own, Goal::kRun))};
-  if (report.baseline.shape_refusal) return *report.baseline.shape_refusal;
+  if (const auto failure = report.baseline.error()) return *failure;
   if (report.baseline.passed()) BELAY_TRY(Tuner(request, workbench, report).run());
   for (TensorReport& output : report.baseline.outputs) output.saved_as.clear();
   return report;
