@@ -7,6 +7,9 @@
 namespace belay::runner {
 namespace {
 
+// An error of more than this many times atol is unlikely to be rounding.
+constexpr double kNearMiss = 16;
+
 // The kernel chose the shape, and chose another number of elements.
 bool has_other_size(const Expectation& expectation) {
   const TensorType& expected = expectation.values.type;
@@ -119,7 +122,7 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
   if (tensor.type.elements() > 1) finding.notes.push_back({rows_text(comparison, tensor.type)});
   finding.notes.push_back({"the tolerance is " + to_string(comparison.tolerance)});
   if (comparison.tolerance.has_default_atol && is_floating(part_type(tensor.type.dtype)) &&
-      (!expectation.evaluate || worst.excess <= comparison.tolerance.rtol)) {
+      (!expectation.evaluate || worst.excess <= kNearMiss * comparison.tolerance.atol)) {
     finding.hint =
         fmt::format("{}if errors of this size are only rounding, allow them with --atol {}=NUMBER",
                     expectation.evaluate ? "" : "a file does not show how its reference rounds; ", tensor.name);

@@ -180,9 +180,7 @@ Result<bool> run_pipeline(Session& session, const HostLibrary& library, const st
                               return wants_to_sink(session, bound);
                             });
   std::vector<Stage> stages;
-  reports.resize(operators.size());
   for (size_t i = 0; i < operators.size(); ++i) {
-    reports[i].type = operators[i].op->type;
     const bool is_last = i + 1 == operators.size();
     const bool sinks = request.sink && (any_wants_to ? wants_to_sink(session, operators[i]) : is_last);
     stages.emplace_back(session, library, operators[i], reports[i], sinks, is_last && request.replay.is_wanted());

@@ -8,7 +8,7 @@
 
 namespace belay::runner {
 
-// Fills in one report for each operator. True if every step was reached; findings say why not.
+// Fills in `reports`, which has one for each operator. True if every step was reached; findings say why not.
 Result<bool> run_pipeline(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
                           Goal goal, std::vector<OperatorReport>& reports);
 

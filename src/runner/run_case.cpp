@@ -115,6 +115,7 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
     if (!bound) return false;
     operators.push_back(std::move(*bound));
   }
+  for (const BoundOperator& bound : operators) report.operators.push_back({bound.op->type});
   for (const auto& [name, list] : tensors) {
     for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
   }

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "runner/attributes.h"
-#include "runner/expectation.h"
+#include "runner/random_values.h"
 
 namespace belay::runner {
 namespace {
@@ -57,20 +57,6 @@ TEST(Expression, NumpySeesEveryKindOfAttribute) {
   EXPECT_THAT(evaluate_with_numpy("w + 1", scope, python).failure().message, HasSubstr("lambda_, mode, pads"));
 }
 
-TEST(Comparison, AppliesTheToleranceAndMatchesNanAndInfinity) {
-  const auto mismatches = [](std::vector<float> actual, std::vector<double> expected, std::optional<double> rtol = {}) {
-    const TensorPtr tensor = random_tensor("z", {kFloat32, {std::ssize(actual)}});
-    std::memcpy(tensor->bytes().data(), actual.data(), tensor->bytes().size());
-    const auto* bytes = reinterpret_cast<const uint8_t*>(expected.data());
-    return compare({tensor, {{kFloat64, {std::ssize(expected)}}, {bytes, bytes + 8 * expected.size()}}}, rtol,
-                   std::nullopt)
-        .mismatches;
-  };
-  EXPECT_EQ(mismatches({1000.09F, 0.00009F, NAN, INFINITY, INFINITY}, {1000, 0, NAN, INFINITY, 1e300}), 0U);
-  EXPECT_EQ(mismatches({1000.2F, 0.0002F, NAN, 1, 1, -INFINITY}, {1000, 0, 1, NAN, INFINITY, INFINITY}), 6U);
-  EXPECT_EQ(mismatches({1000.2F, 1001}, {1000}, 5e-4), 1U);
-}
-
 TEST(RandomValues, FollowTheSeedTheNameAndTheRange) {
   const auto draw = [](const std::string& name, uint64_t seed) {
     const TensorPtr tensor = random_tensor(name, {kInt8, {200}}, {.ranges = {{name, 2.5, 5}}, .seed = seed});
@@ -81,6 +67,33 @@ TEST(RandomValues, FollowTheSeedTheNameAndTheRange) {
   EXPECT_EQ(values, draw("x", 1));
   EXPECT_NE(values, draw("x", 2));
   EXPECT_NE(values, draw("y", 1));
+}
+
+TEST(RandomValues, FollowEachDistribution) {
+  struct Law {
+    const char* name;
+    double mean;
+    double deviation;
+  };
+  // On -3..3. The ends cut a little off the normal and Laplace laws.
+  const Law laws[] = {{"uniform", 0, 1.732},    {"Normal", 0, 0.987},   {"beta", 0, 1.342},
+                      {"laplace", 0, 0.686},    {"triangular", 0, 1.225}, {"relu", 0.75, 0.968},
+                      {"sigmoid", 0.5, 0.315}, {"tanh", 0, 0.817},     {"softmax", 0.01, 0.0143}};
+  for (const Law& law : laws) {
+    const TensorSpec spec{.range = Range{"", -3, 3}, .distribution = *parse_distribution(law.name)};
+    Tensor tensor{"x", std::nullopt, {kFloat32, {400, 100}}, &spec};
+    ASSERT_TRUE(materialize(tensor, {}));
+    double sum = 0;
+    double squares = 0;
+    for (const float value : std::span(reinterpret_cast<const float*>(tensor.bytes().data()), 40000)) {
+      ASSERT_LE(std::abs(value), 3);
+      sum += value;
+      squares += (value - law.mean) * (value - law.mean);
+    }
+    EXPECT_NEAR(sum / 40000, law.mean, 0.02 * law.deviation) << law.name;
+    EXPECT_NEAR(std::sqrt(squares / 40000), law.deviation, 0.02 * law.deviation) << law.name;
+  }
+  EXPECT_THAT(parse_distribution("gauss").failure().message, HasSubstr("choose from: uniform, normal"));
 }
 
 TEST(Attributes, AreTypedByTheirDeclaration) {

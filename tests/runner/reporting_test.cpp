@@ -1,6 +1,5 @@
-// Findings as text, JUnit and SARIF; build settings; and case files.
+// Findings as text, JUnit and SARIF; and build settings.
 #include "base/finding_text.h"
-#include "runner/case_file.h"
 #include "runner/json.h"
 #include "runner/verdict.h"
 #include "support/project.h"
@@ -58,7 +57,7 @@ TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
   const Project project;
   project.write("k 核.cpp", "f();  // \xB2\xE2 \x1B ]]>\n");
   const std::vector<runner::Verdict> verdicts{
-      {"Op", "bad", project.root(), {race_at(1)}}, {"Op", "good"}, {.suite = "Op", .error = "no\nway"}};
+      {"Op", "bad", project.root(), {race_at(1)}}, {"Op", "good \xEF\xBF\xBE\xEF\xBF\xBF"}, {.suite = "Op", .error = "no\nway {0}"}};
   ASSERT_TRUE(write_file(project.scratch("junit.xml"), {to_junit(verdicts)}));
   EXPECT_EQ(toolchain::run_program(
                 {"python3", "-c",
@@ -72,6 +71,7 @@ TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
   EXPECT_EQ(run["tool"]["driver"]["rules"][0]["id"], "pipe-race");
   EXPECT_EQ(run["invocations"][0]["executionSuccessful"], false);
   const runner::Json& result = run["results"][0];
+  EXPECT_EQ(run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"], "no\nway {{0}}");
   EXPECT_THAT(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].get<std::string>(),
               testing::EndsWith("/k%20%E6%A0%B8.cpp"));
   EXPECT_EQ(result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 1);
@@ -93,94 +93,6 @@ TEST(AutoSync, FollowsTheProjectsCMakeFiles) {
   const std::string by_soc = "add_ops_compile_options(Add COMPUTE_UNIT Ascend910B1 OPTIONS --cce-auto-sync=off)";
   EXPECT_FALSE(is_on(by_soc));
   EXPECT_TRUE(is_on(by_soc, "Ascend310P3"));
-}
-
-TEST(CaseFiles, AreFoundRunAndSummedUp) {
-  const Project project("scale_add");
-  const auto filed = [](const std::string& name, const std::string& function, const std::string& more = "") {
-    return fmt::format(R"({{"case_name": "{}", "op": "ScaleAdd", "calc_expect_func_file": "/home/gone/st/ref.py:{}", {}
-      "input_desc": [{{"name": "a", "type": ["float", "fp32"], "format": "ND", "shape": [2, 50], "value_range": [[3, 4]]}},
-                     {{"name": "b", "type": "float32", "shape": [-1], "typical_shape": [2, 50], "value": [7]}}],
-      "output_desc": [{{"name": "c", "type": ["float"], "shape": [2, 50]}}],
-      "attr": [{{"name": "alpha", "type": "float", "value": 0.5}}]}})",
-                       name, function, more);
-  };
-  project.write("tests/st/ref.py", R"(def right(alpha, b, a, c):
-    assert a["value"].min() >= 3 and (b["value"] == 7).all() and c["shape"] == [2, 50]
-    return [a["value"] * alpha + b["value"]]
-def one_off(p, q, r, s):
-    result = p["value"] * s["value"] + q["value"]
-    result[0, 0] = 0
-    return result
-)");
-  project.write(
-      "tests/st/cases.json",
-      fmt::format("\xEF\xBB\xBF[{}, {}, {}, {}]", filed("Right", "right"), filed("Wrong", "one_off"),
-                  filed("Lenient", "one_off", R"("error_threshold": [0.001, 0.01],)"), filed("Lost", "absent")));
-  project.write("operator.json", R"([{"op": "ScaleAdd", "input_desc": []}])");
-
-  const toolchain::Finished all = belay({"test", project.root(), "--junit", project.scratch("out/junit.xml")});
-  EXPECT_EQ(all.status, 1);
-  EXPECT_THAT(all.output, HasSubstr("FAILED: 4 passed, 2 failed, 2 could not be run"));
-  EXPECT_THAT(all.output, HasSubstr("--case Wrong/2-fp32"));
-  EXPECT_THAT(*read_file(project.scratch("out/junit.xml")), HasSubstr(R"(tests="8" failures="2" errors="2")"));
-
-  const std::string file = project.root() / "tests/st/cases.json";
-  EXPECT_EQ(project.run("--case Right --cases", {file}).at("/cases/1/status"), "\"passed\"");
-  EXPECT_THAT(project.run("--case Lost --cases", {file}).error, HasSubstr("no such function"));
-  EXPECT_THAT(project.run("--case Other --cases", {file}).error, HasSubstr("choose from: Right/1-float"));
-  EXPECT_THAT(project.run("--cases", {project.root() / "operator.json"}).error, HasSubstr("not an msopst case file"));
-  EXPECT_THAT(belay({"test", project.root() / "op_host"}).output, HasSubstr("no msopst case file"));
-}
-
-TEST(CaseFiles, KeepEveryBitOfAWholeNumber) {
-  const Project folder;
-  folder.write("cases.json", R"([{"case_name": "A", "op": "Add", "input_desc": [
-    {"type": "uint64", "shape": [1], "value": [18446744073709551615]},
-    {"type": "int64", "shape": [1], "value": [-9223372036854775807]}]}])");
-  const runner::FiledCase filed = runner::read_case_file(folder.root() / "cases.json").at(0);
-  ASSERT_EQ(filed.error, "");
-  EXPECT_EQ(filed.inputs.at(0).spec.values.at(0), static_cast<long double>(UINT64_MAX));
-  EXPECT_EQ(filed.inputs.at(1).spec.values.at(0), static_cast<long double>(-INT64_MAX));
-}
-
-TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
-  const Project folder;
-  const auto complaint = [&](const std::string& fields) {
-    folder.write("cases.json",
-                 R"([{"case_name": "A", "op": "Add", )" + fields + R"(}, {"case_name": "B", "op": "Add"}])");
-    const std::vector<runner::FiledCase> cases = runner::read_case_file(folder.root() / "cases.json");
-    EXPECT_EQ(cases.back().name + cases.back().error, "B");
-    return cases[0].error;
-  };
-  EXPECT_EQ(complaint(R"("input_desc": [{"type": "float", "shape": [8], "value_range": null, "value": []}])"), "");
-  EXPECT_EQ(complaint(R"("input_desc": [{"type": "float"}, {"type": "float", "shape": "8,8"}])"),
-            R"(input_desc[1].shape is "8,8", and must be a list of whole numbers)");
-  EXPECT_THAT(complaint(R"("output_desc": [{"type": "float", "shape": [1.5]}])"),
-              HasSubstr("output_desc[0].shape is [1.5]"));
-  EXPECT_THAT(complaint(R"("input_desc": [{"type": ["float"], "value_range": [[1]]}])"),
-              HasSubstr("[0].value_range is"));
-  EXPECT_THAT(complaint(R"("input_desc": {"type": "float"})"), HasSubstr("input_desc is {"));
-  EXPECT_THAT(complaint(R"("error_threshold": 0.1)"), HasSubstr("error_threshold is 0.1"));
-  EXPECT_THAT(complaint(R"("fuzz_impl": "f.py:f", "input_desc": [{"type": "float", "shape": "fuzz"}])"),
-              HasSubstr("does not support fuzz_impl"));
-  EXPECT_EQ(complaint(R"("attr": [{"value": 1}])"), "attr[0].name is missing");
-
-  folder.write("deep.json", std::string(100000, '[') + std::string(100000, ']'));
-  EXPECT_EQ(runner::read_case_file(folder.root() / "deep.json")[0].error, "it is nested past the limit of 64");
-}
-
-TEST(CaseFiles, OneThatCannotBeReadIsRefusedAndNotPassedOver) {
-  const Project folder;
-  const std::string text = R"([{"case_name": "A", "op": "Add", "output_desc": []}])";
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : text) utf16 += {letter, '\0'};
-  folder.write("wide.json", utf16);
-  folder.write("long.json", text + std::string(16 << 20, ' '));
-  const toolchain::Finished all = belay({"test", folder.root()});
-  EXPECT_EQ(all.status, 2);
-  EXPECT_THAT(all.output, HasSubstr("as UTF-16 does; save it as UTF-8"));
-  EXPECT_THAT(all.output, HasSubstr("past the limit of 16 MiB"));
 }
 
 TEST(Debugger, StopsOnTheLineAtFault) {

@@ -29,19 +29,21 @@ std::string part_of(const RulePage& page, const std::string& title, bool is_faul
 
 bool fits_the_frame(const RulePage& page) {
   const std::string& title = page.example[0].title;
-  return title == "kernel" || title == "tiling function" || title == "options";
+  return title == "kernel" || title == "tiling function" || title == "InferShape" || title == "options";
 }
 
 // All the examples in one operator, so that it is compiled once. The attribute chooses among them.
 Probe frame_for(const std::vector<RulePage>& pages) {
   std::string tiling_cases;
   std::string kernel_cases;
+  std::string shape_cases;
   for (size_t i = 0; i < 2 * pages.size(); ++i) {
     tiling_cases += fmt::format("case {}: {{\n{}}} break;\n", i, part_of(pages[i / 2], "tiling function", i % 2 == 0));
+    shape_cases += fmt::format("case {}: {{\n{}}} break;\n", i, part_of(pages[i / 2], "InferShape", i % 2 == 0));
     kernel_cases += fmt::format("case {}: [&] {{\n{}}}(); break;\n", i, part_of(pages[i / 2], "kernel", i % 2 == 0));
   }
   return {
-      .op_def = Probe().op_def + R"(Attr("example").Int();)",
+      .op_def = Probe().op_def + R"(Attr("example").Int(); SetInferShape(Infer);)",
       .fields =
           "TILING_DATA_FIELD_DEF(uint32_t, example); TILING_DATA_FIELD_DEF(uint16_t, narrow);"
           "TILING_DATA_FIELD_DEF(uint64_t, wide); TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube);",
@@ -50,7 +52,10 @@ Probe frame_for(const std::vector<RulePage>& pages) {
                        tiling.set_example(*context->GetAttrs()->GetInt(0));
                        switch (tiling.get_example()) {)" +
                 tiling_cases + "}",
-      .host_extras = "#include \"tiling/tiling_api.h\"",
+      .host_extras = R"(#include "tiling/tiling_api.h"
+          static ge::graphStatus Infer(gert::InferShapeContext* context) {
+            *context->GetOutputShape(0) = *context->GetInputShape(0);
+            switch (*context->GetAttrs()->GetInt(0)) {)" + shape_cases + "} return ge::GRAPH_SUCCESS; }",
       .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
             KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
             GET_TILING_DATA(data, tiling);
@@ -120,9 +125,24 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
   EXPECT_EQ(toolchain::run_program({program, "corrected"})->output, "");
 }
 
+TEST(RuleBook, TheCaseFilesExampleRunsToo) {
+  const RulePage page = *runner::find_rule("unexpected-pass");
+  for (const bool is_faulty : {true, false}) {
+    const Project project;
+    Probe{.tiling = part_of(page, page.example[0].title, is_faulty),
+          .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR) {})"}
+        .write_to(project);
+    project.write("c.json", R"([{"case_name": "A", "op": "Probe", "expect": "failed",
+                                 "input_desc": [{"type": "float", "shape": [1001]}]}])");
+    const Answer answer = project.run("--allow-unwritten y --cases", {project.root() / "c.json"});
+    EXPECT_EQ(answer.rules(), is_faulty ? std::vector{page.id} : std::vector<std::string>());
+    EXPECT_EQ(answer.status, is_faulty ? 1 : 0);
+  }
+}
+
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
-    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "runtime-misuse")
+    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "runtime-misuse" || page.id == "unexpected-pass")
         << page.id;
 }
 

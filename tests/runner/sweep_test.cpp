@@ -51,13 +51,16 @@ const Probe kCounter{
       if (fault == 5 && n >= 50 && n < 60) data.set_tile(*(volatile int*)n);
       if (fault == 6 && n < 10) return ge::GRAPH_FAILED;
       if (fault == 8 && n > 3000) for (;;) {}
+      if (fault == 10 && n != 64) return ge::GRAPH_FAILED;
+      if (fault == 11) usleep(20000);
       if (fault == 9 && context->GetInputDesc(0)->GetDataType() == ge::DT_INT32 && n > 4) context->SetBlockDim(0);)",
+    .host_extras = "#include <unistd.h>",
     .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
       GET_TILING_DATA(data, tiling);
       if (TILING_KEY_IS(0)) {
         assert(data.fault != 2 || data.count != 2 * data.tile);
         assert(data.fault != 3 || data.rows < 5 || data.count / data.rows < 200);
-        for (volatile bool spins = data.fault == 5 && data.count > 90; spins;) {}
+        for (volatile bool spins = (data.fault == 5 || data.fault == 12) && data.count > 90; spins;) {}
         GlobalTensor<float> out;
         out.SetGlobalBuffer((__gm__ float*)y);
         out.SetValue(0, data.fault == 7 && data.count > 700 ? 0 : data.count);
@@ -80,6 +83,8 @@ class Sweep : public testing::Test {
   void expect_survival() const;
   void expect_coverage() const;
   void expect_shards() const;
+  void expect_no_empty_pass() const;
+  void expect_word_of_weak_comparisons() const;
   void expect_refusals_of_bad_input() const;
 
   const Project project_;
@@ -148,6 +153,41 @@ void Sweep::expect_shards() const {
   ASSERT_TRUE(stopped) << stopped.failure().message;
   EXPECT_FALSE(stopped->is_complete);
   EXPECT_EQ(stopped->shapes_left, 90U);
+  EXPECT_EQ(stopped->status(), "error");
+}
+
+void Sweep::expect_no_empty_pass() const {
+  const std::string huge = "--input x=float32:n --dim n=1e8..1e9";
+  const Answer unrun = sweep(0, huge + " --junit " + project_.scratch("junit.xml"));
+  EXPECT_EQ(unrun.status, 2);
+  EXPECT_EQ(unrun.at("/shortfalls/0/cause") + unrun.at("/complete"), "\"nothing-run\"false");
+  EXPECT_THAT(*read_file(project_.scratch("junit.xml")), HasSubstr(R"(tests="1" failures="0" errors="1")"));
+  EXPECT_EQ(sweep(0, huge + " --memory 0").status, 0);
+  EXPECT_EQ(sweep(0, huge + " --shard 7/8").status, 2);
+  EXPECT_EQ(sweep(0, "--input x=float32:n --dim n=1,2 --shard 7/8").status, 0);
+
+  // The tiling function, and then the reference, sleep through the budget.
+  EXPECT_EQ(sweep_to(11, "9000", " --budget 0.3").at("/shortfalls/0/cause"), "\"budget\"");
+  const Answer cut = sweep_to(0, "9000", " --budget 1 --expect y=__import__('time').sleep(1)or(n)");
+  EXPECT_EQ(cut.status, 2) << cut.json;
+  EXPECT_EQ(cut.at("/shortfalls/0/cause"), "\"budget\"");
+  // The only shape hangs for longer than the budget.
+  EXPECT_THAT(sweep(12, "--input x=float32:n --dim n=91..91 --budget 1 --timeout 1.5").rules(), ElementsAre("hang"));
+
+  EXPECT_THAT(sweep_to(10, "9000").rules(), ElementsAre("tiling-refused?"));
+  EXPECT_EQ(sweep_to(10, "9000", " --strict").status, 1);
+}
+
+void Sweep::expect_word_of_weak_comparisons() const {
+  EXPECT_EQ(sweep_to(0, "9", " --junit " + project_.scratch("junit.xml")).at("/shapes_compared"), "0");
+  EXPECT_THAT(*read_file(project_.scratch("junit.xml")), HasSubstr("no output was compared"));
+  const Answer partly = sweep_to(0, "9", " --expect y=n+0*np.sqrt(n-4.0)");
+  EXPECT_EQ(partly.at("/status") + partly.at("/shapes_compared"), "\"passed\"6");
+  const Answer wholly = sweep_to(0, "9", " --expect y=np.sqrt(-1.0*n)");
+  EXPECT_EQ(wholly.status, 2);
+  EXPECT_THAT(wholly.error, HasSubstr("--range"));
+  EXPECT_THAT(sweep_to(0, "9", " --expect y=n --atol 5").rules(), ElementsAre());
+  EXPECT_THAT(sweep_to(0, "9", " --expect y=n --atol 50").rules(), ElementsAre("loose-tolerance?"));
 }
 
 void Sweep::expect_refusals_of_bad_input() const {
@@ -166,7 +206,19 @@ TEST_F(Sweep, FindsShrinksAndReports) {
   expect_survival();
   expect_coverage();
   expect_shards();
+  expect_no_empty_pass();
+  expect_word_of_weak_comparisons();
   expect_refusals_of_bad_input();
+}
+
+TEST_F(Sweep, CompilingIsNotChargedToTheBudget) {
+  project_.write("cxx", "#!/bin/sh\ncase \"$*\" in *op_kernel*) sleep 3;; esac\nexec c++ \"$@\"\n");
+  fs::permissions(project_.root() / "cxx", fs::perms::owner_all);
+  const auto finished =
+      toolchain::run_program({"env", "CXX=" + (project_.root() / "cxx").string(), kBelayPath, "sweep", project_.root(),
+                              "--attr", "fault=0", "--output", "y=float32:1", "--soc", "ascend910b", "--input",
+                              "x=float32:n", "--dim", "n=1..8", "--budget", "3"});
+  EXPECT_THAT(finished->output, HasSubstr("tiled 8 shapes and ran 8"));
 }
 
 }  // namespace
