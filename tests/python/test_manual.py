@@ -13,12 +13,10 @@ import belay
 import pytest
 from projects import EXAMPLES, REPOSITORY, belay_command, edit
 
-PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
+PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These build or install Belay itself, or stand for the reader's own words.
 NOT_RUN = re.compile(r"^(make|pip|gdb|cmake|source) |…|\b(DIR|FILE|PREFIX)\b")
-# Times on this CPU and estimates.
-FIGURE = re.compile(r"\d+\.\d+|[-+]?\d+(?=%| [mu]s\b)")
 
 
 def shell(command, folder):
@@ -40,8 +38,8 @@ def must_succeed(command, folder):
 
 
 def pattern_of(shown):
-    """Three dots stand for the rest of a line or, alone, for any lines."""
-    lines = [" ".join(FIGURE.sub("#", line).split()) for line in shown.splitlines() if line.strip()]
+    """Three dots stand for a part of a line or, alone, for any lines. Every figure that is shown must be exact."""
+    lines = [" ".join(line.split()) for line in shown.splitlines() if line.strip()]
     return "".join(r"(.*\n)*" if line == "..." else re.escape(line).replace(r"\.\.\.", ".*") + r"\n" for line in lines)
 
 
@@ -50,7 +48,7 @@ def check_console(block, folder):
         command, _, shown = entry.partition("\n")
         result = shell(command, folder)
         printed = "".join(
-            " ".join(FIGURE.sub("#", line).split()) + "\n" for line in result.stdout.splitlines() if line.strip()
+            " ".join(line.split()) + "\n" for line in result.stdout.splitlines() if line.strip()
         )
         assert not shown or re.fullmatch(pattern_of(shown), printed), f"{command}\n{result.stdout}"
         assert result.returncode == int("FAILED" in shown), f"{command}\n{result.stdout}"
