@@ -81,6 +81,7 @@ class Stage {
     }
     if (!launched) return false;
     session_.wanted_values = launched->wanted;
+    std::ranges::move(launched->worst_stores, std::back_inserter(session_.worst_stores));
     report_.launch = launched->totals;
     report_.profile = std::move(launched->profile);
     report_.pictures = std::move(launched->pictures);
@@ -180,9 +181,7 @@ Result<bool> run_pipeline(Session& session, const HostLibrary& library, const st
                               return wants_to_sink(session, bound);
                             });
   std::vector<Stage> stages;
-  reports.resize(operators.size());
   for (size_t i = 0; i < operators.size(); ++i) {
-    reports[i].type = operators[i].op->type;
     const AutoSync auto_sync = BELAY_TRY(check_project_build(session, operators[i]));
     if (goal != Goal::kTile) reports[i].auto_sync = auto_sync;
     const bool is_last = i + 1 == operators.size();
