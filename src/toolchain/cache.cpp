@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <set>
@@ -24,6 +25,8 @@ using Key = std::vector<std::string>;
 
 constexpr uint32_t kDefaultLimitMib = 1024;
 constexpr int kStoreAttempts = 4;
+// A server asks before each call, and looking at these hundreds of files would take a third of a short one.
+constexpr auto kInstalledHeadersHold = std::chrono::seconds(1);
 // Those that change what GCC or Clang finds, or makes of it.
 constexpr const char* kCompilerVariables[] = {"CPATH",         "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX",
                                               "COMPILER_PATH", "LIBRARY_PATH",       "CCC_OVERRIDE_OPTIONS"};
@@ -134,8 +137,13 @@ Result<Observations> observe_inputs(const Recipe& recipe, const std::set<std::st
 
 // What each library that this process has been given was built from.
 struct Provenance {
+  struct Inputs {
+    Observations observed;
+    std::chrono::steady_clock::time_point checked_in_full = std::chrono::steady_clock::now();
+  };
+
   std::mutex mutex;
-  std::map<fs::path, Observations> inputs;
+  std::map<fs::path, Inputs> inputs;
 };
 
 Provenance& provenance() {
@@ -145,7 +153,7 @@ Provenance& provenance() {
 
 fs::path remembered(const fs::path& library, Observations inputs) {
   const std::lock_guard lock(provenance().mutex);
-  provenance().inputs[library] = std::move(inputs);
+  provenance().inputs[library] = {std::move(inputs)};
   return library;
 }
 
@@ -205,7 +213,13 @@ bool is_up_to_date(const fs::path& library) {
   const std::lock_guard lock(provenance().mutex);
   const auto known = provenance().inputs.find(library);
   if (known == provenance().inputs.end() || access(library.c_str(), R_OK) != 0) return false;
-  if (known->second.renew() != Observations::Change::kContents) return true;
+  auto& [observed, checked_in_full] = known->second;
+  std::vector<std::string> installed{"/usr/include", "/usr/lib/", installation_prefix() / "include"};
+  if (const auto now = std::chrono::steady_clock::now(); now - checked_in_full > kInstalledHeadersHold) {
+    installed.clear();
+    checked_in_full = now;
+  }
+  if (observed.renew(installed) != Observations::Change::kContents) return true;
   provenance().inputs.erase(known);
   return false;
 }

@@ -111,9 +111,11 @@ void Observations::add_names(const fs::path& folder, const std::set<std::string>
   add(Kind::kNames, folder, fmt::to_string(fmt::join(names, "/")));
 }
 
-Observations::Change Observations::renew() {
+Observations::Change Observations::renew(const std::vector<std::string>& skipped_prefixes) {
   Change change = Change::kNone;
   for (Item& item : items_) {
+    const auto is_prefix = [&](const std::string& prefix) { return item.subject.starts_with(prefix); };
+    if (std::ranges::any_of(skipped_prefixes, is_prefix)) continue;
     const uint64_t stamp = item.stamp_now();
     if (stamp != 0 && stamp == item.stamp) continue;
     if (std::exchange(item.stamp, stamp) != stamp) change = std::max(change, Change::kTimes);

@@ -33,8 +33,8 @@ class Observations {
   // The empty name stands for the whole environment.
   void add_variable(const std::string& name) { add(Kind::kVariable, name); }
 
-  // Looks at everything again, and keeps what it sees now.
-  Change renew();
+  // Looks at everything again, apart from paths with one of the prefixes, and keeps what it sees now.
+  Change renew(const std::vector<std::string>& skipped_prefixes = {});
 
   // Whether a file that was seen has been saved or removed since, so that a tool may have seen it otherwise.
   bool has_changed_since(int64_t time_ns) const;

@@ -52,6 +52,7 @@ class Operator {
   std::vector<std::string> sources() const {
     const toolchain::Project project = *toolchain::open_project(folder.root());
     std::vector<std::string> names;
+    names.reserve(project.host_files.size());
     for (const toolchain::SourceFile& file : project.host_files) names.push_back(project.display_path(file.path));
     return names;
   }
