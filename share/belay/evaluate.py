@@ -96,6 +96,8 @@ def apply(function: Any, arguments: list[tuple[str, Any]]) -> Any:
     """Passes those arguments that the function takes: by name, or else by position."""
     named = dict(reversed(arguments))  # an in-place output has its input's name, and no values
     signature = inspect.signature(function)
+    required = {key for key, each in signature.parameters.items() if each.default is each.empty}
+    named = {key: value for key, value in named.items() if value is not None or key in required}  # None is absent
     takes_any = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in signature.parameters.values())
     try:
         bound = signature.bind(**{key: named[key] for key in named if takes_any or key in signature.parameters})

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "runner/case_file.h"
 #include "runner/case_search.h"
+#include "runner/expression.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -266,6 +267,15 @@ TEST(References, EachImportsItsOwnModules) {
                                                               "attr": [{"name": "alpha", "value": 2.0}])"));
   }
   EXPECT_THAT(belay({"test", project.root(), "--jobs", "1"}).output, HasSubstr("FAILED: 1 passed, 1 failed"));
+}
+
+TEST(References, GetNoAbsentTensorThatTheyCanDoWithout) {
+  const Project folder;
+  folder.write("ref.py", "def f(needed, spare=5, **others):\n    assert (needed, spare, others) == (None, 5, {})\n    return []");
+  runner::Interpreter python;
+  const auto results = runner::call_reference(
+      {folder.root() / "ref.py", "f", "{}", {{.name = "needed"}, {.name = "spare"}, {.name = "other"}}}, {}, python);
+  EXPECT_TRUE(results) << results.failure().message;
 }
 
 TEST(References, EndAtTheTimeoutAndWithBelay) {
