@@ -12,7 +12,6 @@ constexpr uint64_t kCacheLineBytes = 64;
 constexpr uint64_t kCacheLines = 256;
 constexpr uint64_t kCacheWays = 4;
 
-constexpr size_t kStepsCountedTogether = 1 << 16;
 constexpr size_t kMaxScalarRuns = 32;
 // A kernel that places its tensors by hand may have a new buffer for every tile.
 constexpr size_t kMaxBuffers = 256;
@@ -24,18 +23,26 @@ Recorder::Recorder(Recording& recording, size_t core, bool auto_sync)
 
 template <typename Describe>
 const Operation& Recorder::add_step(uint64_t fingerprint, Describe describe) {
+  if (record_.trace.steps.size() == PackedTrace::kMaxPartSteps) pack();
   const auto [found, is_new] = indices_.try_emplace(fingerprint, record_.operations.size());
   if (is_new) {
     record_.operations.push_back(describe());
     record_.fingerprints.push_back(fingerprint);
   }
-  CoreTrace& trace = record_.trace;
-  trace.steps.push_back(found->second);
-  if (trace.steps.size() == counted_steps_ + kStepsCountedTogether) {
-    if (!recording_.count_steps(kStepsCountedTogether)) trace = {};
-    counted_steps_ = trace.steps.size();
-  }
+  record_.trace.steps.push_back(found->second);
   return record_.operations[found->second];
+}
+
+void Recorder::pack() {
+  earlier_.append(record_.trace, record_.operations);
+  record_.trace.steps.clear();
+  record_.trace.accesses.clear();
+  record_.trace.meetings.clear();
+  const auto bytes = static_cast<int64_t>(earlier_.bytes() + record_.operations.capacity() * sizeof(Operation));
+  if (recording_.count(PackedTrace::kMaxPartSteps, bytes - std::exchange(counted_bytes_, bytes))) return;
+  earlier_ = {};
+  record_ = {};
+  indices_ = {};
 }
 
 void Recorder::add_simple_step(const Operation& operation) {
@@ -120,7 +127,6 @@ void Recorder::note_meeting(Action action, uint32_t meeting, isa::Pipe pipe, con
   end_scalar_runs();
   add_simple_step({.action = action, .pipe = pipe, .api = api, .where = where});
   record_.trace.meetings.push_back(meeting);
-  if (action == Action::kArrive) recording_.note_arrival(meeting);
 }
 
 LocalBuffer& Recorder::buffer_at(Space space, uint64_t address, uint64_t bytes, SourceLocation where) {
@@ -152,7 +158,10 @@ void Recorder::finish() {
   end_scalar_runs();
   // The next block starts on an idle core.
   add_simple_step({.action = Action::kBarrier, .pipe = isa::Pipe::kAll});
-  recording_.count_steps(record_.trace.steps.size() - counted_steps_);
+  if (recording_.count(record_.trace.steps.size(), -counted_bytes_) && earlier_.bytes() != 0) {
+    CoreTrace latest = std::exchange(record_.trace, earlier_.unpack(record_.operations));
+    record_.trace.append(std::move(latest));
+  }
   recording_.add(core_, std::move(record_));
 }
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "isa/instruction.h"
+#include "timing/packed_trace.h"
 #include "timing/recording.h"
 
 namespace belay::timing {
@@ -34,6 +35,7 @@ class Recorder {
 
   template <typename Describe>
   const Operation& add_step(uint64_t fingerprint, Describe describe);
+  void pack();
   void add_simple_step(const Operation& operation);
   void read_scalar_access(const isa::Instruction& instruction);
   void end_scalar_runs();
@@ -45,7 +47,8 @@ class Recorder {
   bool auto_sync_;
   CoreRecord record_;
   std::unordered_map<uint64_t, uint32_t> indices_;
-  size_t counted_steps_ = 0;
+  PackedTrace earlier_;  // what came before the record's trace
+  int64_t counted_bytes_ = 0;
 
   std::vector<ScalarRun> scalar_runs_;
   std::vector<uint64_t> cached_lines_;

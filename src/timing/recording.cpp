@@ -14,12 +14,18 @@ bool frees_buffer(Pipe from, Pipe to) {
 }
 
 template <typename T>
-void append(std::vector<T>& whole, std::vector<T>& part) {
+void extend(std::vector<T>& whole, std::vector<T>& part) {
   if (whole.empty()) return whole.swap(part);
   whole.insert(whole.end(), part.begin(), part.end());
 }
 
 }  // namespace
+
+void CoreTrace::append(CoreTrace later) {
+  extend(steps, later.steps);
+  extend(accesses, later.accesses);
+  extend(meetings, later.meetings);
+}
 
 void Recording::begin(const Layout& layout) { trace_.layout = layout; }
 
@@ -30,9 +36,9 @@ void Recording::look_at(const Places& places) {
   lacks_values_ = true;
 }
 
-uint32_t Recording::new_meeting() {
-  trace_.meeting_arrivals.push_back(0);
-  return trace_.meeting_arrivals.size() - 1;
+bool Recording::count(uint64_t steps, int64_t bytes) {
+  if ((step_count_ += steps) > kMaxSteps || (held_bytes_ += bytes) > kMaxHeldBytes) is_too_long_ = true;
+  return !is_too_long_;
 }
 
 uint32_t Recording::index_of(uint64_t fingerprint, const Operation& operation) {
@@ -92,12 +98,18 @@ void Recording::find_lone_flags() {
 Result<Trace> Recording::finish() && {
   if (step_count_ > kMaxSteps)
     return error("the kernel issues more than {} instructions, which is the most that can be timed", kMaxSteps);
+  if (is_too_long_)
+    return error("the kernel's instructions take more than {} MiB to record, which is the most that can be timed",
+                 kMaxHeldBytes >> 20);
   trace_.places.resize(layout().place_count());
+  trace_.meeting_arrivals.resize(meeting_count_);
   for (auto& [core, trace] : cores_) {
-    CoreTrace& place = trace_.places[core % trace_.places.size()];
-    append(place.steps, trace.steps);
-    append(place.accesses, trace.accesses);
-    append(place.meetings, trace.meetings);
+    auto meeting = trace.meetings.begin();
+    for (size_t i = 0; meeting != trace.meetings.end(); ++i) {
+      const Action action = trace_.operations[trace.steps[i]].action;
+      if (has_meeting(action)) trace_.meeting_arrivals[*meeting++] += action == Action::kArrive ? 1 : 0;
+    }
+    trace_.places[core % trace_.places.size()].append(std::move(trace));
   }
   cores_.clear();
   trace_.slot_count = slots_.size();

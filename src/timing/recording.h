@@ -13,6 +13,8 @@ namespace belay::timing {
 
 // Four bytes each, and more for transfers.
 constexpr uint64_t kMaxSteps = uint64_t{1} << 28;
+// What the running cores may hold together. Only steps that form no loop take much.
+constexpr int64_t kMaxHeldBytes = int64_t{256} << 20;
 
 // One core's part, with operations of its own.
 struct CoreRecord {
@@ -37,12 +39,11 @@ class Recording {
   void look_at(const Places& places);
   // If so, the run is worthless, and should stop.
   bool lacks_values() const { return lacks_values_.load(std::memory_order_relaxed); }
-  // False once there are too many to keep.
-  bool count_steps(uint64_t count) { return (step_count_ += count) <= kMaxSteps; }
+  // A core has made more steps, and holds more or fewer bytes. False once there has been too much to keep.
+  bool count(uint64_t steps, int64_t bytes);
 
   // ---- For the core that has the turn.
-  uint32_t new_meeting();
-  void note_arrival(uint32_t meeting) { ++trace_.meeting_arrivals[meeting]; }
+  uint32_t new_meeting() { return meeting_count_++; }
   void add(size_t core, CoreRecord record);
 
   // ---- After the launch.
@@ -63,7 +64,10 @@ class Recording {
   std::atomic<uint64_t> looked_at_global_ = 0;
   std::atomic<bool> lacks_values_ = false;
   std::atomic<uint64_t> step_count_ = 0;
+  std::atomic<int64_t> held_bytes_ = 0;
+  std::atomic<bool> is_too_long_ = false;
 
+  uint32_t meeting_count_ = 0;
   bool is_complete_ = false;
   Trace trace_;
   std::map<size_t, CoreTrace> cores_;

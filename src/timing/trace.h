@@ -49,6 +49,7 @@ enum class Action : uint8_t {
 
 constexpr bool is_transfer(Action action) { return action <= Action::kWriteOut; }
 constexpr bool is_load(Action action) { return action <= Action::kLoadToCube; }
+constexpr bool has_meeting(Action action) { return action == Action::kArrive || action == Action::kAwait; }
 constexpr bool is_work(Action action) { return action <= Action::kMatmulCopy; }
 
 enum class Signalling : uint8_t { kFlag, kQueue, kLibrary };
@@ -108,6 +109,8 @@ struct Access {
 };
 
 struct CoreTrace {
+  void append(CoreTrace later);
+
   std::vector<uint32_t> steps;  // indices of operations, in program order
   std::vector<Access> accesses;
   std::vector<uint32_t> meetings;
