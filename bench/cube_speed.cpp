@@ -61,7 +61,7 @@ double mmad_seconds() {
                        .kernel = kernel,
                        .jobs = threads,
                        .checks = check::Level::kOff})
-      .seconds;
+      ->seconds;
 }
 
 double kernel_seconds(const std::string& command) {

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 
@@ -14,12 +16,22 @@
 namespace belay::acl {
 namespace {
 
+// A child of a fork has not met its parent's errors.
+std::atomic<pid_t> process_with_error = 0;
+
 // The index of the variable's value among `choices`, of which the first is the default.
 size_t choice_in(const char* variable, const std::vector<std::string>& choices) {
   const std::string setting = environment(variable);
   if (const auto index = trim(setting).empty() ? 0 : find_name(choices, trim(setting))) return *index;
-  fmt::print(stderr, "belay: {} is '{}'; choose from: {}\n", variable, setting, list_or_none(choices));
-  _exit(2);
+  Console::give_up(fmt::format("{} is '{}'; choose from: {}", variable, setting, list_or_none(choices)));
+}
+
+double timeout_in(const char* variable) {
+  constexpr double kDefaultSeconds = 60;
+  const std::string setting = environment(variable);
+  const std::optional<double> seconds = trim(setting).empty() ? kDefaultSeconds : parse_number<double>(setting);
+  if (seconds && *seconds >= 0) return *seconds == 0 ? INFINITY : *seconds;
+  Console::give_up(fmt::format("{} is '{}'; give a number of seconds, or 0 for no limit", variable, setting));
 }
 
 }  // namespace
@@ -27,7 +39,8 @@ size_t choice_in(const char* variable, const std::vector<std::string>& choices) 
 Console::Console()
     : checks_(std::array{check::Level::kOn, check::Level::kOff,
                          check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
-      profiles_(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1) {}
+      profiles_(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
+      timeout_seconds_(timeout_in("BELAY_TIMEOUT")) {}
 
 void Console::show_profile(std::string_view kernel, timing::Recording&& recording) {
   const Result<timing::Trace> trace = std::move(recording).finish();
@@ -36,18 +49,35 @@ void Console::show_profile(std::string_view kernel, timing::Recording&& recordin
              trace ? to_text(timing::profile_of(*trace)) : trace.failure().message + "\n");
 }
 
-void Console::show(const Finding& finding) {
-  if (is_ignored_by_comment(finding, sources_)) return;
-  const size_t known = shown_.size();
-  merge(shown_, finding);
-  if (shown_.size() == known) return;
+void Console::print(const Finding& finding) {
   std::fflush(stdout);
   fmt::print(stderr, "{}\n", trim(to_text(finding, sources_)));
 }
 
+void Console::show(const Finding& finding) {
+  const std::lock_guard lock(mutex_);
+  if (is_ignored_by_comment(finding, sources_)) return;
+  if (finding.severity == Severity::kError) process_with_error = getpid();
+  const size_t known = shown_.size();
+  merge(shown_, finding);
+  if (shown_.size() != known) print(finding);
+}
+
 void Console::show_and_exit(const Finding& finding) {
-  show(finding);
+  const std::lock_guard lock(mutex_);
+  print(finding);
   _exit(EXIT_FAILURE);
+}
+
+void Console::give_up(std::string_view message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "belay: %.*s\n", static_cast<int>(message.size()), message.data());
+  _exit(2);
+}
+
+int Console::exit_status_for(int status) {
+  constexpr int kStatusBits = 0xFF;
+  return (status & kStatusBits) == EXIT_SUCCESS && process_with_error == getpid() ? EXIT_FAILURE : status;
 }
 
 void Console::conclude(int status) const {
@@ -56,7 +86,7 @@ void Console::conclude(int status) const {
   std::fflush(stdout);
   fmt::print(stderr, "belay: {} error{}\n", errors, errors == 1 ? "" : "s");
   // glibc lets an exit handler exit again: the remaining handlers run, and the new status holds.
-  if (status == EXIT_SUCCESS) std::exit(EXIT_FAILURE);
+  if (exit_status_for(status) != status) std::exit(EXIT_FAILURE);
 }
 
 }  // namespace belay::acl

@@ -1,6 +1,7 @@
 // Where a program's findings go. The runtime is the front end of such a program, so this one file prints and exits.
 #pragma once
 
+#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace belay::acl {
 
 class Console {
  public:
-  // BELAY_CHECKS is off, on or strict, and BELAY_PROFILE off or on.
+  // BELAY_CHECKS is off, on or strict, BELAY_PROFILE is off or on, and BELAY_TIMEOUT is in seconds.
   Console();
 
   // Writes the finding to standard error, unless it has been shown before or a comment turns it off.
@@ -24,18 +25,30 @@ class Console {
 
   static void show_profile(std::string_view kernel, timing::Recording&& recording);
 
-  // For a fault that the process cannot survive.
+  // For a fault that the process cannot survive, and that no comment can turn off.
   [[noreturn]] void show_and_exit(const Finding& finding);
+
+  // For a failure of Belay's own. The status is 2.
+  [[noreturn]] static void give_up(std::string_view message);
+
+  // What the process is to exit with instead of `status`. Safe in a signal handler.
+  static int exit_status_for(int status);
 
   // Called as the program exits with `status`. After an error it does not return.
   void conclude(int status) const;
 
   check::Level checks() const { return checks_; }
   bool profiles() const { return profiles_; }
+  // For each launch; infinite if there is no limit.
+  double timeout_seconds() const { return timeout_seconds_; }
 
  private:
+  void print(const Finding& finding);
+
   check::Level checks_;
   bool profiles_;
+  double timeout_seconds_;
+  std::recursive_mutex mutex_;  // a hang is shown while the cores still run
   SourceLines sources_;
   std::vector<Finding> shown_;
 };

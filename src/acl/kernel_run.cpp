@@ -1,10 +1,9 @@
 #include "acl/kernel_run.h"
 
-#include <array>
-#include <csignal>
 #include <cstdio>
-#include <cstring>
+#include <list>
 
+#include "acl/kernel_watch.h"
 #include "belay/detail/device.h"
 #include "machine/constants.h"
 #include "machine/launch.h"
@@ -17,47 +16,22 @@ namespace {
 thread_local const KernelRun* this_cores_run = nullptr;
 thread_local uint8_t* chosen_system_workspace = nullptr;
 
-// Turns a fault on a core into a finding, for the length of one launch. Other threads' faults stay the program's own.
-class CrashWatch {
- public:
-  explicit CrashWatch(Runtime& runtime) {
-    watched_ = &runtime;
-    struct sigaction action {};
-    action.sa_sigaction = handle;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &previous_[i]);
+template <typename T>
+T or_give_up(Result<T> result) {
+  if (!result) Console::give_up(result.failure().message);
+  return std::move(*result);
+}
+
+void warn_of_host_pointers(Runtime& runtime, const KernelRun& run) {
+  for (const char* parameter : run.withheld.parameters()) {
+    Finding finding =
+        Finding::at(run.launched_at, rule::kRuntimeMisuse, Severity::kWarning,
+                    fmt::format("the launch of {} gives a host pointer for {}, which this run does not use",
+                                run.kernel.name, parameter));
+    finding.hint = check::kHostMemoryHint;
+    runtime.console.show(finding);
   }
-  CrashWatch(const CrashWatch&) = delete;
-  ~CrashWatch() { restore(); }
-
- private:
-  static constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-
-  static void restore() {
-    for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &previous_[i], nullptr);
-  }
-
-  static void handle(int signal, siginfo_t* info, void* /*context*/) {
-    restore();
-    if (this_cores_run == nullptr) return static_cast<void>(raise(signal));
-    const program::Kernel& kernel = this_cores_run->kernel;
-    Finding finding = Finding::at(kernel.where, rule::kCrash, Severity::kError,
-                                  fmt::format("{} crashes: {}", kernel.name, strsignal(signal)));
-    if (const Buffer buffer = signal == SIGSEGV ? watched_->buffer_near(info->si_addr) : nullptr) {
-      finding.rule = rule::kGmOutOfBounds;
-      finding.message =
-          fmt::format("a raw pointer in {} touches byte {} of {}, which has {}", kernel.name,
-                      static_cast<uint8_t*>(info->si_addr) - buffer->device(), buffer->name(), buffer->host().size());
-    }
-    finding.core = machine::current_core_name();
-    finding.core_count = 1;
-    finding.hint = "to find the line, build with -g and run the program in gdb";
-    watched_->console.show_and_exit(finding);
-  }
-
-  static inline Runtime* watched_ = nullptr;
-  static inline std::array<struct sigaction, kSignals.size()> previous_{};
-};
+}
 
 }  // namespace
 
@@ -84,23 +58,32 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
   launch.on_stop = [&] { outcome = ACL_ERROR_RT_AICORE_EXCEPTION; };
 
+  launch.name_host_memory = [&](uint64_t address) {
+    const char* withheld = run.withheld.describe(address);
+    return withheld == nullptr && is_host_memory(runtime, reinterpret_cast<void*>(address)) ? "host memory" : withheld;
+  };
+  const KernelWatch watch(runtime, run);
+  launch.on_progress = [&](double seconds, pthread_t with_turn) { watch.check_time(seconds, with_turn); };
+
   // The library's own APIs need a system workspace whether or not the program has one.
-  Buffer workspace = runtime.buffer_near(run.workspace);
+  const Memory workspace = runtime.memory_near(run.workspace);
+  std::shared_ptr<machine::DeviceBuffer> own_workspace;
   if (workspace == nullptr) {
-    if (auto own = machine::DeviceBuffer::allocate("the system workspace", run.soc->core().system_workspace_bytes))
-      workspace = *own;
+    own_workspace =
+        or_give_up(machine::DeviceBuffer::allocate("the system workspace", run.soc->core().system_workspace_bytes));
+    launch.buffers.push_back({own_workspace.get(), isa::Role::kWorkspace});
   }
-  if (workspace != nullptr) {
-    launch.buffers.push_back({workspace.get(), isa::Role::kWorkspace});
-    launch.prefilled.push_back(workspace.get());
+  launch.prefilled.push_back(workspace == nullptr ? own_workspace.get() : &workspace->buffer());
+  std::list<Allocation::Access> accesses;
+  for (const auto& [first, memory] : runtime.device_memory) {
+    accesses.emplace_back(*memory);
+    launch.buffers.push_back({&memory->buffer(), memory == workspace ? isa::Role::kWorkspace : isa::Role::kAllocation,
+                              launch.checks == check::Level::kOff ? nullptr : &memory->contents});
   }
-  for (const auto& [first, buffer] : runtime.device_memory) {
-    if (buffer != workspace) launch.buffers.push_back({buffer.get(), isa::Role::kAllocation});
-  }
-  const CrashWatch watch(runtime);
   timing::Recording recording;
   if (runtime.console.profiles()) launch.recording = &recording;
-  machine::run(launch);
+  or_give_up(machine::run(launch));
+  if (outcome == ACL_SUCCESS) warn_of_host_pointers(runtime, run);
   if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));
   return outcome;
 }

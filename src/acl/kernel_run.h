@@ -1,6 +1,7 @@
 // One launch of a program's kernel, on all the memory that the program has allocated.
 #pragma once
 
+#include "acl/host_pointers.h"
 #include "acl/runtime.h"
 #include "belay/detail/program.h"
 
@@ -12,12 +13,15 @@ struct KernelRun {
   const arch::Soc* soc = nullptr;
   uint32_t blocks = 0;
   std::vector<uint64_t> arguments;  // their bytes, in words so that pointers can be seen
+  std::vector<program::Argument> named;
   const void* workspace = nullptr;  // null unless the kernel says which argument it is
   uint64_t tiling_key = 0;
   std::vector<std::span<const uint8_t>> host_memory;  // that the kernel may read
+  HostPointers withheld;
+  SourceLocation launched_at;
 };
 
-// Findings go to the console. A crash ends the process.
+// Findings go to the console. A crash, a hang or a failure of Belay's own ends the process.
 aclError run_kernel(Runtime& runtime, const KernelRun& run);
 
 }  // namespace belay::acl

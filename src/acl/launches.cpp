@@ -1,6 +1,5 @@
 // The host's side of <<<>>> and ICPU_RUN_KF.
 #include <sys/mman.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cstdarg>
@@ -72,18 +71,19 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
 
 aclError put_on_stream(const ApiCall& call, KernelRun run, int64_t blocks, acl::Queue& queue) {
   if (!complete(call, run, blocks)) return queue.failure = ACL_ERROR_INVALID_PARAM;
+  run.launched_at = call.where.line != 0 ? call.where : run.kernel.where;
   acl::Work work{run.kernel.name, call.where, {}, [run, &runtime = *call] { return run_kernel(runtime, run); }};
   for (const uint64_t word : run.arguments) work.memory.push_back(reinterpret_cast<const void*>(word));
   call->enqueue(queue, std::move(work));
   return ACL_SUCCESS;
 }
 
-// Much that is mapped is only reserved, as by a program's own sanitizer.
-bool is_unreadable(const uint8_t* pointer) {
-  uint8_t byte = 0;
-  const iovec into{&byte, 1};
-  const iovec from{const_cast<uint8_t*>(pointer), 1};
-  return process_vm_readv(getpid(), &into, 1, &from, 1, 0) < 0 && errno == EFAULT;
+void withhold_host_memory(const ApiCall& call, KernelRun& run) {
+  for (const Argument& argument : run.named) {
+    if (!is_host_memory(*call, argument.pointer)) continue;
+    const uint64_t skipped_bytes = argument.pointer == run.workspace ? run.soc->core().system_workspace_bytes : 0;
+    run.withheld.withhold(argument, skipped_bytes, run.arguments);
+  }
 }
 
 // In CANN's CPU mode a core is a copy of the process, and programs rely on its reading their stack and their heap.
@@ -93,7 +93,7 @@ void lend_host_memory(const ApiCall& call, KernelRun& run) {
   const uint64_t page_bytes = getpagesize();
   for (const uint64_t word : run.arguments) {
     const auto* pointer = reinterpret_cast<const uint8_t*>(word);
-    if (word < kLowestPointer || call->buffer_near(pointer) != nullptr || is_unreadable(pointer)) continue;
+    if (word < kLowestPointer || !is_host_memory(*call, pointer)) continue;
     uint64_t end = round_down(word, page_bytes);
     while (end < word + kMaxLentBytes && msync(reinterpret_cast<void*>(end), page_bytes, MS_ASYNC) == 0)
       end += page_bytes;
@@ -111,10 +111,12 @@ bool has_prepared(const ApiCall& call) {
 
 }  // namespace
 
-void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes) {
+void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes,
+             std::initializer_list<Argument> named) {
   KernelRun& run = prepared.runs.emplace_back(KernelRun{.kernel = kernel, .soc = *arch::find_soc(kernel.soc)});
   run.arguments.resize(divide_up(argument_bytes, sizeof(uint64_t)));
   std::memcpy(run.arguments.data(), arguments, argument_bytes);
+  run.named = named;
   run.workspace = std::exchange(prepared.workspace, nullptr);
 }
 
@@ -123,16 +125,19 @@ int launch(SourceLocation where, int64_t blocks, void* stream) {
   if (!has_prepared(call)) return ACL_ERROR_INVALID_PARAM;
   KernelRun run = std::move(prepared.runs.back());
   prepared.runs.pop_back();
+  if (const aclError code = call.require_context(Severity::kError)) return code;
   const auto queue = call->queue(stream);
   if (queue == nullptr) {
     refuse(call, rule::kRuntimeMisuse, "is given a stream that was never created, or has been destroyed");
     return ACL_ERROR_INVALID_PARAM;
   }
+  withhold_host_memory(call, run);
   return put_on_stream(call, std::move(run), blocks, *queue);
 }
 
 void launch_and_wait(SourceLocation where, int64_t blocks) {
   const ApiCall call("ICPU_RUN_KF", where);
+  call->is_cpu_mode = true;
   if (!has_prepared(call)) return;
   for (KernelRun& run : std::exchange(prepared.runs, {})) {
     // MIX_MODE leaves the ratio to the kernel.
@@ -158,8 +163,11 @@ void set_kernel_mode(KernelType type) { debug_kernel_mode = type; }
 void set_tiling_key(uint64_t key) { debug_tiling_key = key; }
 
 void* allocate_global(SourceLocation where, size_t bytes) {
-  return allocate_on_device(ApiCall("GmAlloc", where), bytes);
+  const ApiCall call("GmAlloc", where);
+  call->is_cpu_mode = true;
+  return allocate_on_device(call, bytes, acl::Allocation::Reach::kHostToo);
 }
+
 void free_global(SourceLocation where, void* pointer) { free_on_device(ApiCall("GmFree", where), pointer); }
 
 int print_on_host(const char* format, ...) {

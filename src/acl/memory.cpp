@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "acl/acl_rt.h"
+#include "acl/host_faults.h"
 #include "acl/runtime.h"
 #include "base/arithmetic.h"
 
@@ -18,7 +19,7 @@ uint64_t capacity_bytes(const arch::Soc& soc) { return soc.hbm_bytes != 0 ? soc.
 
 uint64_t free_bytes(const Runtime& runtime) {
   uint64_t used_bytes = 0;
-  for (const auto& [first, buffer] : runtime.device_memory) used_bytes += buffer->host().size();
+  for (const auto& [first, memory] : runtime.device_memory) used_bytes += memory->bytes();
   return capacity_bytes(runtime.soc()) - std::min(used_bytes, capacity_bytes(runtime.soc()));
 }
 
@@ -37,13 +38,13 @@ struct Transfer {
 
 aclError check_range(const ApiCall& call, const char* verb, const uint8_t* pointer, size_t bytes, bool on_device) {
   const auto* first = static_cast<const uint8_t*>(call->allocation_of(pointer));
-  const Buffer buffer = call->buffer_near(pointer);
-  if (buffer == nullptr && on_device) {
+  const Memory memory = call->memory_near(pointer);
+  if (memory == nullptr && on_device) {
     return call.fail(ACL_ERROR_INVALID_PARAM, rule::kGmOutOfBounds, Severity::kError,
                      fmt::format("{} device memory that was never allocated, or has been freed", verb));
   }
   if (first == nullptr) return ACL_SUCCESS;
-  const size_t allocation_bytes = buffer != nullptr ? buffer->host().size() : call->host_memory.at(first);
+  const size_t allocation_bytes = memory != nullptr ? memory->bytes() : call->host_memory.at(first);
   const auto fits = [&](size_t limit_bytes) {
     return pointer >= first && bytes <= limit_bytes && pointer <= first + limit_bytes - bytes;
   };
@@ -53,7 +54,7 @@ aclError check_range(const ApiCall& call, const char* verb, const uint8_t* point
                    in_slack ? Severity::kWarning : Severity::kError,
                    fmt::format("{} bytes {} to {} of {}, which has {}", verb, pointer - first,
                                static_cast<int64_t>(pointer - first + bytes),
-                               buffer != nullptr ? buffer->name() : "a host allocation", allocation_bytes));
+                               memory != nullptr ? memory->name() : "a host allocation", allocation_bytes));
 }
 
 aclError check_ranges(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind kind) {
@@ -66,23 +67,80 @@ aclError check_ranges(const ApiCall& call, const Transfer& transfer, aclrtMemcpy
                      within_device || kind == ACL_MEMCPY_DEVICE_TO_HOST);
 }
 
+// One end of a transfer, open for as long as this lives if it is device memory.
+class End {
+ public:
+  End(const ApiCall& call, const uint8_t* pointer, size_t reach_bytes) : memory(call->memory_near(pointer)) {
+    if (memory != nullptr) access_.emplace(*memory, offsets_of(pointer, reach_bytes));
+  }
+
+  check::Range offsets_of(const uint8_t* pointer, size_t bytes) const {
+    const auto begin = static_cast<uint64_t>(pointer - memory->first());
+    return {begin, begin + bytes};
+  }
+
+  Memory memory;
+
+ private:
+  std::optional<Allocation::Access> access_;
+};
+
+void warn_of_undefined_result(const ApiCall& call, const Allocation& source, const check::Contents::Stretch& stretch) {
+  const auto& origin = stretch.origin;
+  if (origin && origin->kind == check::Origin::Kind::kUncleared && !origin->is_doubtful) return;  // it was an error
+  call->once_for_each_line.explain(call.where, rule::kUninitializedUse, Severity::kWarning, [&](Finding& finding) {
+    finding.message =
+        fmt::format("{} copies bytes {} to {} of {} to the host, and {}", call.api, stretch.offsets.begin,
+                    stretch.offsets.end, source.name(), origin ? "they are undefined" : "nothing has written them");
+    finding.hint = "new device memory is not zero; have the kernel write these bytes, clear them, or copy fewer";
+    if (origin) add_story(finding, *origin);
+  });
+}
+
+// Moves the bytes, and with them what is known of the undefined ones.
+void move_row(const ApiCall& call, const End& to, uint8_t* dst, const End& from, const uint8_t* src, size_t bytes) {
+  const bool follows = from.memory != nullptr && call->console.checks() != check::Level::kOff;
+  const auto undefined = follows ? from.memory->contents.undefined_in(from.offsets_of(src, bytes))
+                                 : std::vector<check::Contents::Stretch>();
+  std::memmove(dst, src, bytes);
+  if (to.memory != nullptr) to.memory->contents.define(to.offsets_of(dst, bytes));
+  for (const check::Contents::Stretch& stretch : undefined) {
+    if (call->host_memory.contains(static_cast<const uint8_t*>(call->allocation_of(dst))) || to.memory == nullptr) {
+      warn_of_undefined_result(call, *from.memory, stretch);
+      continue;
+    }
+    const check::Origin unwritten{
+        .api = call.api, .where = call.where, .addresses = stretch.offsets, .global_name = from.memory->name().c_str()};
+    const uint8_t* first = from.memory->first() + stretch.offsets.begin;
+    to.memory->contents.spoil(to.offsets_of(dst + (first - src), stretch.offsets.size()),
+                              stretch.origin.value_or(unwritten));
+  }
+  if (to.memory != nullptr) to.memory->contents.remember_values();
+}
+
 aclError perform(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind kind) {
   if (const aclError code = check_ranges(call, transfer, kind)) return code;
+  const size_t written_bytes = transfer.reach_bytes(transfer.dst_pitch_bytes);
+  const End to(call, transfer.dst, written_bytes);
+  const End from(call, transfer.src, transfer.reach_bytes(transfer.src_pitch_bytes));
   for (size_t row = 0; row < transfer.rows; ++row) {
     uint8_t* dst = transfer.dst + row * transfer.dst_pitch_bytes;
     if (transfer.fill) {
       std::memset(dst, *transfer.fill, transfer.row_bytes);
+      if (to.memory != nullptr) to.memory->contents.define(to.offsets_of(dst, transfer.row_bytes));
     } else {
-      std::memmove(dst, transfer.src + row * transfer.src_pitch_bytes, transfer.row_bytes);
+      move_row(call, to, dst, from, transfer.src + row * transfer.src_pitch_bytes, transfer.row_bytes);
     }
   }
   // Or the next kernel would get the blame for what went into the slack.
-  if (const Buffer buffer = call->buffer_near(transfer.dst)) buffer->reset_surroundings();
+  if (to.memory != nullptr && to.offsets_of(transfer.dst, written_bytes).end > to.memory->bytes())
+    to.memory->buffer().reset_surroundings();
   return ACL_SUCCESS;
 }
 
 // At once, or on `stream`.
 aclError start(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind kind, std::optional<aclrtStream> stream) {
+  if (const aclError code = call.require_context()) return code;
   if (transfer.row_bytes == 0 || transfer.rows == 0) return ACL_SUCCESS;
   if (transfer.dst == nullptr || (transfer.src == nullptr && !transfer.fill)) return call.refuse_null();
   if (const size_t room_bytes = std::min(transfer.dst_pitch_bytes, transfer.src_pitch_bytes);
@@ -119,28 +177,28 @@ Transfer filling(void* dst, size_t room_bytes, int32_t value, size_t bytes) {
 }
 
 aclError allocate_into(const ApiCall& call, void** pointer, size_t bytes) {
+  if (const aclError code = call.require_context()) return code;
   if (pointer == nullptr) return call.refuse_null();
   if (bytes == 0) return call.refuse(ACL_ERROR_INVALID_PARAM, "is asked for 0 bytes, and gives no memory");
-  uint8_t* memory = allocate_on_device(call, bytes);
+  uint8_t* memory = allocate_on_device(
+      call, bytes, call->shares_memory_with_host() ? Allocation::Reach::kHostToo : Allocation::Reach::kDeviceOnly);
   return memory == nullptr ? ACL_ERROR_RT_MEMORY_ALLOCATION : call.give(pointer, memory);
 }
 
 }  // namespace
 
-uint8_t* allocate_on_device(const ApiCall& call, size_t bytes) {
+uint8_t* allocate_on_device(const ApiCall& call, size_t bytes, Allocation::Reach reach) {
   if (bytes > free_bytes(*call)) {
     call.refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "is asked for {} bytes, and {} has {} free", bytes, call->soc().name,
                 free_bytes(*call));
     return nullptr;
   }
   const std::string place = fmt::format("{}:{}", fs::path(call.where.file).filename().string(), call.where.line);
-  const auto buffer = machine::DeviceBuffer::allocate(
+  const auto buffer = machine::DeviceBuffer::allocate_for_program(
       call.where.line == 0 ? "a device allocation" : "the memory allocated at " + place, bytes);
-  if (!buffer) {
-    call.refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}", buffer.failure().message);
-    return nullptr;
-  }
-  call->device_memory[(*buffer)->device()] = *buffer;
+  if (!buffer) Console::give_up(buffer.failure().message);
+  if (reach == Allocation::Reach::kDeviceOnly) watch_for_host_faults();
+  call->device_memory[(*buffer)->device()] = std::make_shared<Allocation>(*buffer, call.where, reach);
   return (*buffer)->device();
 }
 
@@ -168,6 +226,12 @@ aclError aclrtFree(void* devPtr) { return free_on_device(ApiCall(__func__), devP
 
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
   const ApiCall call(__func__);
+  if (call->shares_memory_with_host()) {
+    const aclError code = allocate_into(call, hostPtr, size);
+    if (code == ACL_SUCCESS) call->host_memory[static_cast<uint8_t*>(std::memset(*hostPtr, 0, size))] = size;
+    return code;
+  }
+  if (const aclError code = call.require_context()) return code;
   if (hostPtr == nullptr) return call.refuse_null();
   if (size == 0) return call.refuse(ACL_ERROR_INVALID_PARAM, "is asked for 0 bytes, and gives no memory");
   const size_t padded_bytes = round_up(check::allocated_bytes(size), kHostAlignmentBytes);
@@ -185,12 +249,13 @@ aclError aclrtFreeHost(void* hostPtr) {
   if (call->host_memory.erase(static_cast<uint8_t*>(hostPtr)) == 0)
     return call.refuse(ACL_ERROR_INVALID_PARAM,
                        "is given a pointer that is not from aclrtMallocHost, or has been freed");
-  std::free(hostPtr);
+  if (call->device_memory.erase(static_cast<uint8_t*>(hostPtr)) == 0) std::free(hostPtr);
   return ACL_SUCCESS;
 }
 
 aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* free, size_t* total) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   if (const aclError code = call.give(free, free_bytes(*call))) return code;
   return call.give(total, capacity_bytes(call->soc()));
 }

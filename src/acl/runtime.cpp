@@ -6,6 +6,7 @@
 
 #include "acl/acl_rt.h"
 #include "host/platform.h"
+#include "machine/own_failure.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace belay::acl {
@@ -34,20 +35,23 @@ void conclude(int status, void* /*unused*/) {
 
 }  // namespace
 
-Runtime::Runtime() { on_exit(conclude, nullptr); }
+Runtime::Runtime() {
+  on_exit(conclude, nullptr);
+  machine::divert_own_exceptions(Console::give_up);
+}
 
 const arch::Soc& Runtime::soc() const { return **host::soc_or_default(nullptr); }
 
-Buffer Runtime::buffer_near(const void* pointer) const {
+Memory Runtime::memory_near(const void* pointer) const {
   auto found = device_memory.upper_bound(static_cast<const uint8_t*>(pointer));
   const auto address = reinterpret_cast<uint64_t>(pointer);
-  if (found != device_memory.end() && found->second->is_near(address)) return found->second;
-  if (found != device_memory.begin() && (--found)->second->is_near(address)) return found->second;
+  if (found != device_memory.end() && found->second->buffer().is_near(address)) return found->second;
+  if (found != device_memory.begin() && (--found)->second->buffer().is_near(address)) return found->second;
   return nullptr;
 }
 
 const void* Runtime::allocation_of(const void* pointer) const {
-  if (const Buffer buffer = buffer_near(pointer)) return buffer->device();
+  if (const Memory memory = memory_near(pointer)) return memory->first();
   auto found = host_memory.upper_bound(static_cast<const uint8_t*>(pointer));
   if (found == host_memory.begin()) return nullptr;
   --found;

@@ -11,13 +11,13 @@
 #include <vector>
 
 #include "acl/acl_base.h"
+#include "acl/allocation.h"
 #include "acl/console.h"
 #include "acl/stream.h"
-#include "machine/device_buffer.h"
 
 namespace belay::acl {
 
-using Buffer = std::shared_ptr<machine::DeviceBuffer>;
+using Memory = std::shared_ptr<Allocation>;
 
 // One piece of a stream's work.
 struct Work {
@@ -52,6 +52,12 @@ struct Event {
   std::shared_ptr<Time> time;
 };
 
+struct Context {
+  int32_t device;
+  bool is_default;         // it is aclrtSetDevice's, and all threads share it
+  uint64_t set_count = 0;  // the calls of aclrtSetDevice that no reset has undone
+};
+
 // The objects of one kind that the program holds. A stale or garbled handle is never followed.
 template <typename T>
 class Handles {
@@ -82,8 +88,10 @@ struct Runtime {
   Runtime();
 
   const arch::Soc& soc() const;
+  // The 310B can be the host's own processor, with one memory for both.
+  bool shares_memory_with_host() const { return soc().arch() == arch::Arch::k3002; }
   // The device allocation that `pointer` lies in or just beside, or null.
-  Buffer buffer_near(const void* pointer) const;
+  Memory memory_near(const void* pointer) const;
   // The first byte of the device or host allocation that holds `pointer`, or null.
   const void* allocation_of(const void* pointer) const;
   // A null handle is the default stream.
@@ -96,14 +104,19 @@ struct Runtime {
   aclError wait_for_all();
 
   Console console;
-  std::map<const uint8_t*, Buffer> device_memory;
+  check::Reporter once_for_each_line{[this](const Finding& finding) { console.show(finding); }};
+  std::map<const uint8_t*, Memory> device_memory;
   std::map<const uint8_t*, size_t> host_memory;
   std::shared_ptr<Queue> default_queue = std::make_shared<Queue>();
   Handles<Queue> queues;
   Handles<Event> events;
   Handles<Graph> graphs;
-  Handles<int32_t> contexts;  // each holds its device's id
+  Handles<Context> contexts;
+  // Kept, so that a new context cannot take the address of one that some thread still holds.
+  std::vector<std::shared_ptr<Context>> contexts_ever_made;
+  std::optional<int32_t> default_device;  // from aclInit's file; a call that needs a context then makes one
   bool is_initialised = false;
+  bool is_cpu_mode = false;  // the program has used CANN's CPU debugging mode, which needs no device
 };
 
 // One call of the API. It has the runtime to itself.
@@ -124,6 +137,9 @@ class ApiCall {
     return refuse(ACL_ERROR_INVALID_PARAM, "is given {} that was never created, or has been destroyed", kind);
   }
   aclError fail(aclError code, std::string_view rule, Severity severity, std::string_view message) const;
+
+  // Refuses the call unless this thread has a context.
+  aclError require_context(Severity severity = Severity::kWarning) const;
 
   // Returns `code`, and keeps it for aclrtGetLastError.
   static aclError remember(aclError code);
@@ -147,7 +163,7 @@ class ApiCall {
 };
 
 // Null after a refusal.
-uint8_t* allocate_on_device(const ApiCall& call, size_t bytes);
+uint8_t* allocate_on_device(const ApiCall& call, size_t bytes, Allocation::Reach reach);
 aclError free_on_device(const ApiCall& call, void* pointer);
 
 }  // namespace belay::acl

@@ -20,6 +20,7 @@ void reach(const Event& event) {
 
 aclError aclrtCreateStream(aclrtStream* stream) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   return call.give(stream, call->queues.add(std::make_shared<Queue>()));
 }
 
@@ -39,6 +40,7 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   const auto queue = call->queue(stream);
   if (queue == nullptr) return call.refuse_handle("a stream");
   if (queue->capture != nullptr)
@@ -59,6 +61,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   return call.give(event, call->events.add(std::make_shared<Event>()));
 }
 
@@ -72,6 +75,7 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   const auto recorded = call->events.find(event);
   const auto queue = call->queue(stream);
   if (recorded == nullptr || queue == nullptr) return call.refuse_handle("an event or a stream");
@@ -86,6 +90,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream /*stream*/) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   const auto recorded = call->events.find(event);
   if (recorded == nullptr) return call.refuse_handle("an event");
   *recorded = {};
@@ -94,6 +99,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream /*stream*/) {
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   auto awaited = call->events.find(event);
   const auto queue = call->queue(stream);
   if (awaited == nullptr || queue == nullptr) return call.refuse_handle("an event or a stream");
@@ -142,6 +148,7 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
 
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode /*mode*/) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   const auto queue = call->queues.find(stream);
   if (queue == nullptr) return call.refuse_handle("a stream");
   if (queue->capture != nullptr)
@@ -164,6 +171,7 @@ aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI) {
 
 aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream) {
   const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
   const auto graph = call->graphs.find(modelRI);
   const auto queue = call->queue(stream);
   if (graph == nullptr || queue == nullptr) return call.refuse_handle("a model or a stream");

@@ -4,6 +4,7 @@
 
 #include "aclnn/values.h"
 #include "base/npy.h"
+#include "machine/own_failure.h"
 #include "toolchain/process.h"
 
 namespace belay::aclnn {
@@ -86,24 +87,45 @@ Finding read_finding(const Json& json, const fs::path& project) {
   return finding;
 }
 
+// For a step whose failure cannot be the program's fault.
+template <typename T>
+Result<T> as_own(Result<T> result) {
+  if (!result) return machine::own_failure("{}", result.failure().message);
+  return result;
+}
+
+// Only a warning, since the kernel may never use those bytes.
+void warn_of_undefined_input(const ApiCall& call, const Argument& argument, const Input& input) {
+  Finding finding = Finding::at(call.where, rule::kUninitializedUse, Severity::kWarning,
+                                fmt::format("{} takes its input {} from {}, which are undefined", call.api,
+                                            argument.name, input.undefined_place));
+  finding.hint = "new device memory is not zero; fill it with aclrtMemcpy or aclrtMemset";
+  call->console.show(finding);
+}
+
 // Gives the report, and shows its findings. `belay tile` is given only the values that the tiling function reads.
-Result<Json> ask_belay(acl::Runtime& runtime, const Executor& executor, bool runs_kernel, const fs::path& scratch) {
+Result<Json> ask_belay(const ApiCall& call, const Executor& executor, bool runs_kernel, const fs::path& scratch) {
+  constexpr double kLongestTimeoutSeconds = 1e6;  // that the command takes
+  acl::Runtime& runtime = *call;
   const Operator& op = executor.op;
   Command command{op.program, runs_kernel ? "run" : "tile", op.project, "--json", "--op", op.type};
   command.insert(command.end(), executor.attribute_options.begin(), executor.attribute_options.end());
   if (*op.soc != '\0') command.push_back(fmt::format("--soc={}", op.soc));
   if (runtime.console.checks() == check::Level::kStrict) command.emplace_back("--strict");
   if (runs_kernel && runtime.console.checks() == check::Level::kOff) command.emplace_back("--no-check");
+  command.push_back(
+      fmt::format("--timeout={}", std::clamp(runtime.console.timeout_seconds(), 0.001, kLongestTimeoutSeconds)));
   if (runs_kernel) command.push_back("--save=" + scratch.string());
   for (const auto& [argument, values] : executor.tensors) {
     for (const Value& value : values) {
       std::string text =
           fmt::format("{}={}:{}", argument.name, name_of(value.type.dtype), fmt::join(value.type.shape, ","));
       if (argument.role != Role::kOutput && (runs_kernel || argument.feeds_tiling)) {
-        const auto bytes = read_value(runtime, value);
-        if (!bytes) return about(argument, bytes.failure());
+        const auto input = read_value(runtime, value);
+        if (!input) return about(argument, input.failure());
+        if (runs_kernel && !input->undefined_place.empty()) warn_of_undefined_input(call, argument, *input);
         const fs::path file = scratch / fmt::format("{}.bin", command.size());
-        BELAY_TRY(write_file(file, {as_text(*bytes)}));
+        BELAY_TRY(as_own(write_file(file, {as_text(input->bytes)})));
         text += ":" + file.string();
       }
       command.push_back((argument.role == Role::kOutput ? "--output=" : "--input=") + text);
@@ -111,18 +133,20 @@ Result<Json> ask_belay(acl::Runtime& runtime, const Executor& executor, bool run
   }
   // With --json, what the operator prints comes on standard error.
   std::fflush(stdout);
-  const toolchain::Finished finished = BELAY_TRY(toolchain::run_program(command, toolchain::ErrorStream::kPrinted));
+  const toolchain::Finished finished =
+      BELAY_TRY(as_own(toolchain::run_program(command, toolchain::ErrorStream::kPrinted)));
   const Json report = Json::parse(finished.output, nullptr, false);
-  if (!report.is_object()) return error("{} ends with status {} and no report", op.program, finished.status);
+  if (!report.is_object())
+    return machine::own_failure("{} ends with status {} and no report", op.program, finished.status);
   if (report.contains("error")) return Error{report.value("error", "")};
   for (const Json& finding : report.at("findings")) runtime.console.show(read_finding(finding, op.project));
   return report;
 }
 
 // False if a finding has ended the run, and so left no outputs.
-Result<bool> run(acl::Runtime& runtime, const Executor& executor) {
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
-  if (!BELAY_TRY(ask_belay(runtime, executor, true, scratch.path())).contains("kernel_seconds")) return false;
+Result<bool> run(const ApiCall& call, const Executor& executor) {
+  const ScratchDirectory scratch = BELAY_TRY(as_own(ScratchDirectory::create(fs::temp_directory_path())));
+  if (!BELAY_TRY(ask_belay(call, executor, true, scratch.path())).contains("kernel_seconds")) return false;
   for (const auto& [argument, values] : executor.tensors) {
     for (size_t i = 0; i < values.size() && argument.role != Role::kInput; ++i) {
       const std::string place = argument.kind == Kind::kTensorList ? fmt::format(".{}", i) : "";
@@ -131,9 +155,9 @@ Result<bool> run(acl::Runtime& runtime, const Executor& executor) {
       if (size_bits(header.type.dtype) != size_bits(values[i].type.dtype))
         return error("Belay does not support {} outputs here", name_of(values[i].type.dtype));
       // An output whose shape the kernel computes may be shorter than its memory.
-      std::vector<uint8_t> bytes(std::max(header.type.bytes(), values[i].type.bytes()));
-      BELAY_TRY(read_npy_data(file, header, std::span(bytes).first(header.type.bytes())));
-      if (const Status written = write_value(runtime, values[i], bytes); !written)
+      std::vector<uint8_t> bytes(header.type.bytes());
+      BELAY_TRY(read_npy_data(file, header, bytes));
+      if (const Status written = write_value(*call, values[i], bytes); !written)
         return about(argument, written.failure());
     }
   }
@@ -145,14 +169,15 @@ Result<bool> tile(const ApiCall& call, Executor& executor, std::initializer_list
   for (const Argument& argument : arguments) {
     if (const Status bound = bind(executor, argument); !bound) return about(argument, bound.failure());
   }
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
-  const Json report = BELAY_TRY(ask_belay(*call, executor, false, scratch.path()));
+  const ScratchDirectory scratch = BELAY_TRY(as_own(ScratchDirectory::create(fs::temp_directory_path())));
+  const Json report = BELAY_TRY(ask_belay(call, executor, false, scratch.path()));
   if (!report.contains("tiling")) return false;
   executor.workspace_bytes = report["tiling"].value("workspace_bytes", uint64_t{0});
   return true;
 }
 
 aclnnStatus fail(const ApiCall& call, const Error& cause) {
+  if (machine::is_own_failure(cause)) acl::Console::give_up(fmt::format("{}: {}", call.api, cause.message));
   return call.fail(ACLNN_ERR_PARAM_INVALID, rule::kRuntimeMisuse, Severity::kError, "fails: " + cause.message);
 }
 
@@ -176,20 +201,21 @@ aclnnStatus execute(const Operator& op, void* workspace, uint64_t workspace_byte
                     aclrtStream stream) {
   const std::string api = fmt::format("aclnn{}", op.type);
   const ApiCall call(api.c_str());
+  if (const aclError code = call.require_context()) return code;
   const auto planned = executors().find(executor);
   const auto queue = call->queue(stream);
   if (queue == nullptr) return call.refuse_handle("a stream");
   if (planned == nullptr || std::string_view(planned->op.type) != op.type)
     return fail(call, error("its executor is not from {}GetWorkspaceSize, or has been used already", api));
-  const acl::Buffer memory = call->buffer_near(workspace);
-  if (const uint64_t given_bytes = memory == nullptr ? 0 : std::min(workspace_bytes, memory->host().size());
+  const acl::Memory memory = call->memory_near(workspace);
+  if (const uint64_t given_bytes = memory == nullptr ? 0 : std::min(workspace_bytes, memory->bytes());
       given_bytes < planned->workspace_bytes)
     return fail(call, error("its workspace has {} bytes, and {} are needed", given_bytes, planned->workspace_bytes));
   if (!planned->is_repeatable) executors().remove(executor);
 
   acl::Work work{api, call.where, {}, [planned, api, where = call.where]() -> aclError {
                    const ApiCall running(api.c_str(), where);
-                   const Result<bool> ran = run(*running, *planned);
+                   const Result<bool> ran = run(running, *planned);
                    return !ran ? fail(running, ran.failure()) : *ran ? ACL_SUCCESS : ACL_ERROR_RT_AICORE_EXCEPTION;
                  }};
   for (const Bound& bound : planned->tensors) {

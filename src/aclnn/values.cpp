@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "check/loud_pattern.h"
+
 namespace belay::aclnn {
 namespace {
 
@@ -62,24 +64,26 @@ Value converted(const Value& value, DataType dtype) {
   return result;
 }
 
-// Calls visit(the bytes in device memory, their offset in row-major order) for each unbroken piece.
+// Calls visit(the allocation, offsets in it, their offset in row-major order) for each unbroken piece.
 template <typename Visitor>
 Status for_each_piece(const acl::Runtime& runtime, const Value& value, Visitor visit) {
   const TensorType& type = value.type;
   if (type.elements() == 0) return {};
-  const acl::Buffer buffer = runtime.buffer_near(value.device);
-  if (buffer == nullptr) return error("is not in device memory, or that has been freed");
+  const acl::Memory memory = runtime.memory_near(value.device);
+  if (memory == nullptr) return error("is not in device memory: it has a host pointer, or its memory has been freed");
+  const acl::Allocation::Access access(*memory);
   const uint64_t piece_bytes = value.strides.empty() ? type.bytes() : size_bytes(type.dtype);
   for (uint64_t piece = 0; piece < type.bytes() / piece_bytes; ++piece) {
-    int64_t offset_bytes = value.device - buffer->device();
+    int64_t offset_bytes = value.device - memory->first();
     uint64_t rest = piece;
     for (size_t axis = value.strides.size(); axis-- > 0; rest /= type.shape[axis])
       offset_bytes += static_cast<int64_t>(rest % type.shape[axis] * piece_bytes) * value.strides[axis];
-    if (offset_bytes < 0 || offset_bytes + piece_bytes > buffer->host().size()) {
+    if (offset_bytes < 0 || offset_bytes + piece_bytes > memory->bytes()) {
       return error("is {}, and takes bytes {} to {} of {}, which has {}", to_string(type), offset_bytes,
-                   static_cast<int64_t>(offset_bytes + piece_bytes), buffer->name(), buffer->host().size());
+                   static_cast<int64_t>(offset_bytes + piece_bytes), memory->name(), memory->bytes());
     }
-    visit(buffer->host().subspan(offset_bytes, piece_bytes), piece * piece_bytes);
+    const auto begin = static_cast<uint64_t>(offset_bytes);
+    visit(*memory, check::Range{begin, begin + piece_bytes}, piece * piece_bytes);
   }
   return {};
 }
@@ -109,18 +113,38 @@ Result<std::vector<Value>> values_of(const Argument& argument) {
   return values;
 }
 
-Result<std::vector<uint8_t>> read_value(const acl::Runtime& runtime, const Value& value) {
-  std::vector<uint8_t> bytes = value.host_bytes;
-  if (value.is_on_host()) return bytes;
-  BELAY_TRY(for_each_piece(runtime, value, [&](std::span<const uint8_t> piece, uint64_t /*offset_bytes*/) {
-    bytes.insert(bytes.end(), piece.begin(), piece.end());
+Result<Input> read_value(const acl::Runtime& runtime, const Value& value) {
+  Input input{value.host_bytes};
+  if (value.is_on_host()) return input;
+  const bool follows = runtime.console.checks() != check::Level::kOff;
+  BELAY_TRY(for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t /*offset_bytes*/) {
+    input.bytes.insert(input.bytes.end(), memory.first() + piece.begin, memory.first() + piece.end);
+    if (!follows || !input.undefined_place.empty()) return;
+    if (const auto undefined = memory.contents.undefined_in(piece); !undefined.empty()) {
+      const check::Range& first = undefined[0].offsets;
+      input.undefined_place = fmt::format("bytes {} to {} of {}", first.begin, first.end, memory.name());
+    }
   }));
-  return bytes;
+  return input;
 }
 
 Status write_value(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes) {
-  return for_each_piece(runtime, value, [&](std::span<uint8_t> piece, uint64_t offset_bytes) {
-    std::memcpy(piece.data(), bytes.data() + offset_bytes, piece.size());
+  check::Contents result(bytes);
+  // Less than a word could equal the pattern by chance.
+  if (bytes.size() < sizeof(check::kLoudWord)) result.define({0, bytes.size()});
+  return for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t offset_bytes) {
+    check::Range rest = check::Range{offset_bytes, offset_bytes + piece.size()}.within({0, bytes.size()});
+    const auto write_up_to = [&](uint64_t end) {
+      if (rest.begin >= end) return;
+      const uint64_t target = piece.begin + (rest.begin - offset_bytes);
+      std::memcpy(memory.first() + target, &bytes[rest.begin], end - rest.begin);
+      memory.contents.define({target, target + (end - rest.begin)});
+    };
+    for (const check::Contents::Stretch& unwritten : result.undefined_in(rest)) {
+      write_up_to(unwritten.offsets.begin);
+      rest.begin = unwritten.offsets.end;
+    }
+    write_up_to(rest.end);
   });
 }
 

@@ -23,8 +23,14 @@ struct Value {
 // The tensors that an argument stands for, which outlive its handle. The caller has the runtime's lock.
 Result<std::vector<Value>> values_of(const Argument& argument);
 
+struct Input {
+  std::vector<uint8_t> bytes;
+  std::string undefined_place;  // of the first undefined bytes; empty if there are none
+};
+
 // Both take the elements in row-major order.
-Result<std::vector<uint8_t>> read_value(const acl::Runtime& runtime, const Value& value);
+Result<Input> read_value(const acl::Runtime& runtime, const Value& value);
+// The memory keeps what it holds where `bytes` still have the loud pattern, and after their end.
 Status write_value(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes);
 
 }  // namespace belay::aclnn

@@ -101,6 +101,13 @@ bool Bounds::check_global(const Instruction& instruction, const Operand& operand
                             : "far from every tensor and the workspace; an offset may have wrapped around");
     return false;
   }
+  if (buffer.role == Role::kHost) {
+    reporter.explain(instruction.where, rule::kGmOutOfBounds, Severity::kError, [&](Finding& finding) {
+      finding.message = fmt::format("{} {} {}", instruction.api, verb(writes), buffer.name);
+      finding.hint = kHostMemoryHint;
+    });
+    return false;
+  }
   if (buffer.role == Role::kConstant && writes) {
     reporter.report(instruction.where, rule::kGmOutOfBounds, Severity::kError, "{} writes into {}", instruction.api,
                     buffer.name);

@@ -12,6 +12,9 @@ namespace belay::check {
 // aclrtMalloc rounds a size up to a block and adds one more.
 constexpr uint64_t allocated_bytes(uint64_t bytes) { return round_up(bytes, arch::kBlockBytes) + arch::kBlockBytes; }
 
+constexpr const char* kHostMemoryHint =
+    "a kernel cannot reach host memory; copy the data into memory from aclrtMalloc, or pass a struct by value";
+
 class Bounds {
  public:
   explicit Bounds(Context& context) : context_(context) {}

@@ -123,6 +123,8 @@ void Checker::store(const Instruction& instruction, const Operand& dst) {
           {{bytes.begin - dst.buffer.begin, bytes.end - dst.buffer.begin}, definedness_.origins[taint.origin]});
     });
   }
+  constexpr size_t kMaxHeldStretches = 16;  // for each store that waits for the core's turn
+  if (undefined.size() > kMaxHeldStretches) turn_.take();
   turn_.defer([this, access = access_of(instruction, dst, true), standpoint = standpoint_of(instruction.pipe),
                undefined = std::move(undefined)]() mutable {
     global_.begin_store(core_, access, standpoint, std::move(undefined));

@@ -41,6 +41,10 @@ Flags::Flag& Flags::flag_of(const Instruction& instruction, const Key& key) {
     context_.reporter.report(instruction.where, rule::kEventLimit, Severity::kError,
                              "{} uses event id {}; ids run from 0 to {}", instruction.api, instruction.event,
                              arch::kEventIds - 1);
+    // A loop may count such ids up for ever.
+    constexpr size_t kMaxFlags = 1024;
+    if (flags_.size() >= kMaxFlags && !flags_.contains(key))
+      return flags_[{std::get<0>(key), std::get<1>(key), arch::kEventIds}];
   }
   return flags_[key];
 }

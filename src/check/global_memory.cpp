@@ -15,8 +15,8 @@ Origin origin_of(Origin::Kind kind, const GlobalAccess& access, const isa::Regio
 
 }  // namespace
 
-void GlobalMemory::add_buffer(const isa::Region& region, uint64_t defined_bytes) {
-  if (is_written_by_design(region.role)) buffers_.push_back({region, defined_bytes});
+void GlobalMemory::add_buffer(const isa::Region& region, uint64_t defined_bytes, Contents* contents) {
+  if (is_written_by_design(region.role)) buffers_.push_back({region, defined_bytes, contents});
 }
 
 void GlobalMemory::note_raw_access(uint64_t buffer_address) {
@@ -42,6 +42,7 @@ GlobalMemory::Core& GlobalMemory::core_at(size_t index) {
 }
 
 GlobalMemory::Core& GlobalMemory::begin(size_t index, const GlobalAccess& access, const Standpoint& standpoint) {
+  if (bytes_until_drop_ < 0) drop_unused_records();
   Core& core = core_at(index);
   const bool stores = access.kind != Kind::kRead;
   if (!core.possible_polls.empty()) settle_polls(core, standpoint.scalar_looks, stores);
@@ -55,6 +56,7 @@ GlobalMemory::Core& GlobalMemory::begin(size_t index, const GlobalAccess& access
 
 GlobalMemory::RecordId GlobalMemory::add(const Record& record) {
   records_.push_back(record);
+  bytes_until_drop_ -= static_cast<int64_t>(sizeof(Record));
   return static_cast<RecordId>(records_.size() - 1);
 }
 
@@ -88,11 +90,17 @@ void GlobalMemory::read(size_t index, const GlobalAccess& access, const Standpoi
   for_each_piece(src, packed_bits_of(src), [&](Range piece, uint64_t offset_bits) {
     const uint64_t first = src.address + offset_bits / 8 - buffer.region.begin;
     const Range row = Range{first, first + piece.size() / 8}.within({0, buffer.region.bytes});
-    const auto taint = [&](Range offsets, const Origin& origin) {
-      if (buffer.is_raw || offsets.empty()) return;
+    const auto add_taint = [&](Range offsets, const Origin& origin) {
       append(taints, {{piece.begin + 8 * (offsets.begin - first), piece.begin + 8 * (offsets.end - first)},
                       origins.add(origin)});
     };
+    const auto taint = [&](Range offsets, const Origin& origin) {
+      if (!buffer.is_raw && !offsets.empty()) add_taint(offsets, origin);
+    };
+    if (buffer.contents != nullptr) {
+      for (const auto& [offsets, origin] : buffer.contents->undefined_in(row))
+        add_taint(offsets, origin.value_or(origin_of(Origin::Kind::kUnwritten, access, buffer.region, offsets)));
+    }
     const auto judge = [&](Range offsets, RecordId store) {
       if (store != 0 && !judge_read(core, buffer, row, offsets, records_[store]))
         taint(offsets, origin_of(Origin::Kind::kInFlight, access, buffer.region, offsets));
@@ -141,7 +149,7 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
   const auto judge_sharers = [&](const Shadow<Sharers>& shadow, bool compares) {
     if (shadow.empty()) return;
     shadow.scan(row, [&](Range part, Sharers sharers) {
-      // Bytes that nothing has written hold zeros only here.
+      // Bytes that nothing has written hold a known value only here.
       const bool has_value = part.end <= buffer.defined_bytes || buffer.writes.at(part.begin) != 0;
       judge(part, sharers.latest, compares && has_value);
       judge(part, sharers.other, compares && has_value);
@@ -160,7 +168,22 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
       check_cache_line(core, buffer, row, buffer.writes.at(row.begin) != 0 && changes_nothing(row));
     buffer.writes.assign(row, id_of_access(core));
   }
+  if (buffer.contents != nullptr) update_contents(core, buffer, row);
   if (!core.undefined.empty()) mark_undefined(core, buffer, row);
+}
+
+void GlobalMemory::update_contents(const Core& core, Buffer& buffer, Range row) {
+  if (core.access.kind != Kind::kAtomic) return buffer.contents->define(row);
+  for (auto [offsets, origin] : buffer.contents->undefined_in(row)) {
+    if (!origin) {
+      origin = origin_of(Origin::Kind::kUncleared, core.access, buffer.region, offsets);
+      // The spare end of a rounded-up row, of which the program has cleared what it needs.
+      origin->is_doubtful = core.access.is_rounded && offsets.end == row.end && offsets.begin != row.begin &&
+                            offsets.size() < arch::kBlockBytes;
+      if (!origin->is_doubtful) mark_unwritten(buffer, offsets, core.access, *origin);
+    }
+    buffer.contents->spoil(offsets, *origin);
+  }
 }
 
 void GlobalMemory::mark_unwritten(Buffer& buffer, Range offsets, const Record& by, Origin origin) {
@@ -181,6 +204,10 @@ void GlobalMemory::mark_undefined(Core& core, Buffer& buffer, Range row) {
   auto bytes = std::ranges::upper_bound(core.undefined, row.begin, {},
                                         [](const UndefinedBytes& each) { return each.offsets.end; });
   for (; bytes != core.undefined.end() && bytes->offsets.begin < row.end; ++bytes) {
+    if (buffer.contents != nullptr) {
+      buffer.contents->spoil(bytes->offsets.within(row), bytes->origin);
+      continue;
+    }
     Record spoilt = core.access;
     spoilt.origin = origins_.add(bytes->origin);
     spoilt.is_mark = spoilt.kind == Kind::kAtomic;
@@ -194,7 +221,7 @@ void GlobalMemory::mark_undefined(Core& core, Buffer& buffer, Range row) {
 void GlobalMemory::note_lost_tail(size_t index, const GlobalAccess& access, uint64_t buffer_address,
                                   const Origin& origin) {
   Buffer* buffer = buffer_at(buffer_address);
-  if (buffer == nullptr || buffer->region.role == isa::Role::kAllocation) return;
+  if (buffer == nullptr || buffer->contents != nullptr) return;
   mark_unwritten(*buffer, origin.addresses.within({0, buffer->region.bytes}), {access, static_cast<uint32_t>(index)},
                  origin);
 }
@@ -203,6 +230,7 @@ bool GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
   Buffer* buffer = buffer_at(buffer_address);
   if (buffer == nullptr) return true;
   if (std::ranges::count(buffer->meeting_places, offsets) == 0) buffer->meeting_places.push_back(offsets);
+  if (buffer->contents != nullptr) return buffer->contents->undefined_in(offsets).empty();
   bool is_defined = true;
   buffer->writes.scan(offsets, [&](Range part, RecordId id) {
     if (id == 0 ? part.end > buffer->defined_bytes : records_[id].origin != 0) is_defined = false;
@@ -211,7 +239,14 @@ bool GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
 }
 
 void GlobalMemory::finish_core(size_t index, uint64_t scalar_looks) {
-  if (index < cores_.size() && cores_[index] != nullptr) settle_polls(*cores_[index], scalar_looks, true);
+  if (index >= cores_.size() || cores_[index] == nullptr) return;
+  Core& core = *cores_[index];
+  settle_polls(core, scalar_looks, true);
+  // Each has an entry for every core, and there may be tens of thousands of those.
+  core.knowledge = core.access.knowledge = nullptr;
+  core.access_id = 0;
+  core.recent_scalar = {};
+  core.undefined = std::vector<UndefinedBytes>();
 }
 
 void GlobalMemory::finish() {
@@ -220,6 +255,7 @@ void GlobalMemory::finish() {
   }
   for (const Buffer& buffer : buffers_) {
     if (buffer.region.role == isa::Role::kOutput && !buffer.is_raw) check_output(buffer);
+    if (buffer.contents != nullptr && !buffer.atomics.empty()) check_cleared(buffer);
   }
 }
 
@@ -230,6 +266,26 @@ std::optional<Note> GlobalMemory::last_store(uint64_t buffer_address, uint64_t o
   const RecordId id = std::max(records_[written].is_mark ? 0 : written, buffer->atomics.at(offset_bytes).latest);
   if (id == 0) return std::nullopt;
   return Note::at(records_[id].where, records_[id].api, name_core_(records_[id].core));
+}
+
+// A program's memory is marked only where an atomic found it uncleared.
+void GlobalMemory::check_cleared(const Buffer& buffer) {
+  buffer.writes.scan({0, buffer.region.bytes}, [&](Range offsets, RecordId id) {
+    if (records_[id].is_mark && !buffer.contents->undefined_in(offsets).empty()) report_uncleared(records_[id], buffer);
+  });
+}
+
+void GlobalMemory::report_uncleared(const Record& mark, const Buffer& buffer) {
+  const Origin& origin = origins_[mark.origin];
+  core_at(mark.core).reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
+    finding.message =
+        fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
+    finding.hint =
+        buffer.contents != nullptr
+            ? "new device memory is not zero; clear it with aclrtMemset, or in the kernel before a SyncAll"
+            : "clear the output first and call SyncAll, or have the framework do it with InitValue in the OpDef";
+    finding.tensor = buffer.region.name;
+  });
 }
 
 // Only now, since a kernel may store garbage past the end of a row and then the next row over it.
@@ -256,12 +312,7 @@ void GlobalMemory::check_output(const Buffer& buffer) {
           },
           buffer.region.name);
     }
-    reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
-      finding.message =
-          fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
-      finding.hint = "clear the output first and call SyncAll, or have the framework do it with InitValue in the OpDef";
-      finding.tensor = buffer.region.name;
-    });
+    report_uncleared(store, buffer);
   });
   if (unwritten_bytes != 0) report_unwritten(buffer, first_unwritten, unwritten_bytes);
 }

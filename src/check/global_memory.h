@@ -7,10 +7,13 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <set>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
+#include "check/contents.h"
 #include "check/global_access.h"
 #include "check/shadow.h"
 
@@ -25,8 +28,9 @@ class GlobalMemory {
   GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool auto_sync)
       : sink_(std::move(sink)), name_core_(std::move(name_core)), auto_sync_(auto_sync) {}
 
-  // The first `defined_bytes` hold values before the launch.
-  void add_buffer(const isa::Region& region, uint64_t defined_bytes);
+  // The first `defined_bytes` hold values before the launch. `contents`, if there are any, say which of those are not
+  // defined after all, and are kept up to date.
+  void add_buffer(const isa::Region& region, uint64_t defined_bytes, Contents* contents);
   // A raw pointer has touched the buffer, so what it holds can no longer be told.
   void note_raw_access(uint64_t buffer_address);
 
@@ -58,6 +62,8 @@ class GlobalMemory {
  private:
   using RecordId = uint32_t;  // 0 for none
 
+  static constexpr int64_t kMinBytesBetweenDrops = int64_t{8} << 20;
+
   struct Record : GlobalAccess {
     uint32_t core = 0;
     uint32_t round = 0;
@@ -78,6 +84,7 @@ class GlobalMemory {
   struct Buffer {
     isa::Region region;
     uint64_t defined_bytes = 0;
+    Contents* contents = nullptr;
     bool is_raw = false;
     std::vector<Range> meeting_places;
     Shadow<RecordId> writes;
@@ -122,8 +129,16 @@ class GlobalMemory {
   void share(Core& core, Shadow<Sharers>& shadow, Range offsets);
   void mark_unwritten(Buffer& buffer, Range offsets, const Record& by, Origin origin);
   void mark_undefined(Core& core, Buffer& buffer, Range row);
+  void update_contents(const Core& core, Buffer& buffer, Range row);
+  void check_cleared(const Buffer& buffer);
+  void report_uncleared(const Record& mark, const Buffer& buffer);
   void check_output(const Buffer& buffer);
   void report_unwritten(const Buffer& buffer, Range first, uint64_t total_bytes);
+
+  // global_records.cpp: bounds the history's size.
+  template <typename Visitor>
+  void for_each_record_id(Visitor visit);
+  void drop_unused_records();
 
   // global_races.cpp: order.
   bool is_ordered(const Core& core, const Record& earlier) const;
@@ -146,9 +161,13 @@ class GlobalMemory {
   bool has_raw_access_ = false;
   std::deque<Buffer> buffers_;
   std::vector<std::unique_ptr<Core>> cores_;
-  std::deque<Record> records_{1};
+  std::deque<Record> records_{1};  // oldest first
+  // How many more bytes of records and knowledge may be made before the unused ones are dropped.
+  int64_t bytes_until_drop_ = kMinBytesBetweenDrops;
   Origins origins_;
   std::vector<Race> postponed_;  // until it is known whether they are polls
+  // Two cores, their lines, the severity and the first byte's address: what would make another such race a repeat.
+  std::set<std::tuple<uint32_t, uint32_t, const char*, int, const char*, int, Severity, uint64_t>> postponed_keys_;
 };
 
 }  // namespace belay::check

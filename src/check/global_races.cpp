@@ -48,6 +48,7 @@ void GlobalMemory::acquire(size_t index, const Knowledge& signal) {
   // A new copy, since small stores keep the old one.
   auto knowledge = std::make_shared<Knowledge>(signal);
   if (core.knowledge != nullptr) join(*knowledge, *core.knowledge);
+  bytes_until_drop_ -= static_cast<int64_t>(knowledge->size() * sizeof(PipeClock));
   core.knowledge = std::move(knowledge);
 }
 
@@ -107,7 +108,11 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
   } else {
     acquire_from(core, store);
     if (!is_known_poll && read.pipe != Pipe::kScalar) {
-      core.possible_polls.push_back(race);
+      const auto is_alike = [&](const Race& known) {
+        return known.earlier.core == store.core && known.severity == race.severity &&
+               is_same_line(known.later.where, read.where);
+      };
+      if (std::ranges::none_of(core.possible_polls, is_alike)) core.possible_polls.push_back(race);
     } else if (!contains(core.polling_lines, read.where)) {
       core.polling_lines.push_back(read.where);
     }
@@ -158,7 +163,12 @@ void GlobalMemory::postpone(Race race) {
         is_same_line(known.later.where, race.later.where) && is_same_line(known.earlier.where, race.earlier.where))
       return;
   }
-  postponed_.push_back(std::move(race));
+  // Cores that take turns in a loop meet the same race in every round.
+  const auto& [later, earlier, buffer, offsets, severity] = race;
+  const auto [key, is_new] =
+      postponed_keys_.emplace(later.core, earlier.core, later.where.file, later.where.line, earlier.where.file,
+                              earlier.where.line, severity, buffer->region.begin + offsets.begin);
+  if (is_new) postponed_.push_back(std::move(race));
 }
 
 bool GlobalMemory::is_excused(const Race& race) {
@@ -214,6 +224,11 @@ void GlobalMemory::report(const Race& race) {
 
 void GlobalMemory::flush(size_t index, std::optional<uint64_t> address, Tick tick) {
   Core& core = core_at(index);
+  // Lines that are not followed share one entry, since there is no end to them.
+  const auto holds_line = [&](const Buffer& buffer) {
+    return *address - buffer.region.begin < round_up(buffer.region.bytes, kCacheLineBytes);
+  };
+  if (address && std::ranges::none_of(buffers_, holds_line)) address = 0;
   (address ? core.lines_flushed[*address / kCacheLineBytes] : core.cache_flushed) = tick;
 }
 

@@ -17,9 +17,9 @@ Story story_of(const Origin& origin) {
   constexpr const char* kLimitOrClear = "work on the valid elements only, or fill the buffer first with Duplicate";
   switch (origin.kind) {
     case Kind::kUnwritten:
-      return {reading("which nothing has written"),
-              origin.global_name == nullptr ? kLimitOrClear
-                                            : "the chip clears neither outputs nor the workspace; write them first"};
+      return {reading("which nothing has written"), origin.global_name == nullptr
+                                                        ? kLimitOrClear
+                                                        : "global memory is not cleared on the chip; write it first"};
     case Kind::kStale: return {reading("which nothing has written since AllocTensor"), kLimitOrClear};
     case Kind::kPadding:
       return {fmt::format("{} pads {} with no particular value", origin.api, origin.place()),
@@ -52,6 +52,13 @@ std::string Origin::place() const {
   return fmt::format("bytes {} to {} of {}", addresses.begin, addresses.end, global_name);
 }
 
+void add_story(Finding& finding, const Origin& origin) {
+  const Story story = story_of(origin);
+  finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
+  origin.buffer.add_note(finding);
+  finding.hint = story.hint;
+}
+
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
                 const std::function<std::string()>& use, const char* output) {
   if (origin.kind == Kind::kLostTail) {
@@ -66,13 +73,10 @@ void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, 
   }
   reporter.explain(where, rule::kUninitializedUse, origin.is_doubtful ? Severity::kWarning : severity,
                    [&](Finding& finding) {
-                     const Story story = story_of(origin);
                      finding.message = use();
                      if (origin.is_doubtful)
                        finding.message += "; the result may well be right on the chip, but nothing guarantees it";
-                     finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
-                     origin.buffer.add_note(finding);
-                     finding.hint = story.hint;
+                     add_story(finding, origin);
                      finding.tensor = output;
                    });
 }

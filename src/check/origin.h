@@ -37,6 +37,9 @@ struct Origin {
   std::string place() const;
 };
 
+// Adds the notes that say where the value began, and the hint.
+void add_story(Finding& finding, const Origin& origin);
+
 // Reports that `use`, which is a call and what it does, meets a value from `origin`.
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
                 const std::function<std::string()>& use, const char* output = "");

@@ -65,6 +65,12 @@ class Shadow {
     });
   }
 
+  // Calls visit(cell) for every cell that is stored, and lets it change the cell.
+  template <typename Visitor>
+  void for_each_cell(Visitor visit) {
+    for (Page& page : pages_) std::for_each_n(page.cells(), kPageBytes >> page.shift, visit);
+  }
+
  private:
   static constexpr int kPageShift = 12;
   static constexpr uint64_t kPageBytes = uint64_t{1} << kPageShift;

@@ -33,7 +33,8 @@ struct Lanes {
 };
 
 // kAllocation is memory that a program allocated itself: nothing says whether its kernel may read or write it.
-enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling, kConstant, kAllocation };
+// kHost is a program's host memory, which no kernel can reach.
+enum class Role : uint8_t { kLocal, kInput, kOutput, kWorkspace, kTiling, kConstant, kAllocation, kHost };
 
 // The buffer that an operand's tensor came from.
 struct Region {

@@ -54,7 +54,7 @@ Chip::Chip(const Launch& request, std::function<void(Scheduler::Task&)> body)
     const isa::Region region = region_of(binding);
     const uint64_t system_bytes = binding.role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes : 0;
     const bool is_defined = binding.role == isa::Role::kAllocation || is_prefilled(launch, binding);
-    history.add_buffer(region, is_defined ? region.bytes : system_bytes);
+    history.add_buffer(region, is_defined ? region.bytes : system_bytes, binding.contents);
     if (is_programs_own(launch, binding)) history.note_raw_access(region.begin);
   }
 }
@@ -89,7 +89,7 @@ void Chip::lock_buffers() {
   for (const Binding& binding : launch.buffers) {
     const bool skips_work = launch.recording != nullptr && launch.recording->skips_work();
     const bool is_watched = (launch.checks != check::Level::kOff || skips_work) && !is_programs_own(launch, binding);
-    if (scheduler.is_serial() && !is_watched) continue;
+    if (scheduler.is_serial() && !is_watched && !binding.buffer->fills_on_demand()) continue;
     binding.buffer->protect(check::is_written_by_design(binding.role) ? PROT_NONE : PROT_READ);
     locked.push_back(binding.buffer);
   }

@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <cstring>
-#include <stdexcept>
 
+#include "machine/own_failure.h"
 #include "machine/saturation.h"
 #include "timing/recorder.h"
 
@@ -74,7 +74,7 @@ Core* Core::current_or_null() { return this_threads_core; }
 
 Core& Core::current() {
   if (this_threads_core == nullptr) {
-    throw std::logic_error("an Ascend C kernel API was called outside a kernel launch");
+    throw MisplacedCall("an Ascend C kernel API was called outside a kernel launch");
   }
   return *this_threads_core;
 }
@@ -155,6 +155,8 @@ isa::Operand Core::operand(const kernel::View& view, const isa::Lanes& lanes, ui
     result.buffer = region_of(*binding);
   } else if (const auto constants = chip.constants_from(view.address); !constants.empty()) {
     result.buffer = {view.address, constants.size(), "the kernel's constants", isa::Role::kConstant};
+  } else if (chip.launch.name_host_memory) {
+    result.buffer = {view.address, 0, chip.launch.name_host_memory(view.address), isa::Role::kHost};
   }
   return result;
 }

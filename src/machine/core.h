@@ -43,7 +43,7 @@ class Core {
   Core(const Core&) = delete;
   ~Core();
 
-  // Throws std::logic_error on a thread that is no core.
+  // Throws MisplacedCall on a thread that is no core.
   static Core& current();
   static Core* current_or_null();
 

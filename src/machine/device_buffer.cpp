@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "base/arithmetic.h"
 #include "check/bounds.h"
+#include "check/loud_pattern.h"
 #include "exec/execute.h"
+#include "machine/own_failure.h"
 
 namespace belay::machine {
 namespace {
@@ -21,43 +24,90 @@ bool holds_only(std::span<const uint8_t> bytes, uint8_t value) {
   return std::ranges::all_of(bytes, [=](uint8_t byte) { return byte == value; });
 }
 
+constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+
+uint8_t* map(uint8_t* at, uint64_t bytes, int protection, int flags, int file) {
+  void* pages = mmap(at, bytes, protection, flags, file, 0);
+  return pages == MAP_FAILED ? nullptr : static_cast<uint8_t*>(pages);
+}
+
+// A file that starts with at least `bytes` of the loud pattern, or -1. One serves the whole process.
+int pattern_file(uint64_t bytes) {
+  static std::mutex mutex;
+  static int file = -1;
+  static uint64_t file_bytes = 0;
+  const std::lock_guard lock(mutex);
+  if (file < 0) file = memfd_create("belay-pattern", MFD_CLOEXEC);
+  std::vector<uint8_t> page(file_bytes < bytes ? getpagesize() : 0);
+  check::fill_with_loud_pattern(page);
+  for (; file >= 0 && file_bytes < bytes; file_bytes += page.size()) {
+    if (pwrite(file, page.data(), page.size(), static_cast<off_t>(file_bytes)) != std::ssize(page)) return -1;
+  }
+  return file;
+}
+
 }  // namespace
 
-Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate(std::string name, uint64_t bytes) {
-  std::shared_ptr<DeviceBuffer> buffer(new DeviceBuffer);
+DeviceBuffer::DeviceBuffer(std::string name, uint64_t bytes) : name_(std::move(name)), bytes_(bytes) {
   const uint64_t padded_bytes = round_up(check::allocated_bytes(bytes), kAlignmentBytes);
-  const uint64_t mapped_bytes = round_up(padded_bytes, getpagesize());
-  buffer->name_ = std::move(name);
-  buffer->bytes_ = bytes;
-  buffer->mapped_bytes_ = mapped_bytes;
-  buffer->lead_bytes_ = mapped_bytes - padded_bytes;  // overruns are the common fault, so the end is next to the guard
+  mapped_bytes_ = round_up(padded_bytes, getpagesize());
+  lead_bytes_ = mapped_bytes_ - padded_bytes;  // overruns are the common fault, so the end is next to the guard
+}
 
-  const auto map = [](uint8_t* at, uint64_t length, int protection, int flags, int file) {
-    void* pages = mmap(at, length, protection, flags, file, 0);
-    return pages == MAP_FAILED ? nullptr : static_cast<uint8_t*>(pages);
-  };
-  constexpr int kReadWrite = PROT_READ | PROT_WRITE;
-  const int file = memfd_create("belay-gm", MFD_CLOEXEC);
-  bool mapped = file >= 0 && ftruncate(file, static_cast<off_t>(mapped_bytes)) == 0;
+bool DeviceBuffer::reserve_addresses() {
   uint8_t* guarded =
-      mapped ? map(nullptr, mapped_bytes + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1)
-             : nullptr;
-  if (guarded != nullptr) {
-    buffer->device_pages_ = guarded + kGuardBytes;
-    buffer->host_pages_ = map(nullptr, mapped_bytes, kReadWrite, MAP_SHARED, file);
-  }
-  mapped = buffer->host_pages_ != nullptr &&
-           map(buffer->device_pages_, mapped_bytes, kReadWrite, MAP_SHARED | MAP_FIXED, file) != nullptr;
+      map(nullptr, mapped_bytes_ + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  if (guarded != nullptr) device_pages_ = guarded + kGuardBytes;
+  return guarded != nullptr;
+}
+
+bool DeviceBuffer::map_twice() {
+  const int file = memfd_create("belay-gm", MFD_CLOEXEC);
+  if (file < 0) return false;
+  if (ftruncate(file, static_cast<off_t>(mapped_bytes_)) == 0)
+    host_pages_ = map(nullptr, mapped_bytes_, kReadWrite, MAP_SHARED, file);
+  const bool mapped =
+      host_pages_ != nullptr && map(device_pages_, mapped_bytes_, kReadWrite, MAP_SHARED | MAP_FIXED, file) != nullptr;
   const int cause = errno;
   close(file);
-  if (!mapped) return error("cannot allocate {} bytes for {}: {}", bytes, buffer->name_, std::strerror(cause));
+  errno = cause;
+  return mapped;
+}
 
+// One stretch of the pattern is mapped again and again, and the system copies a page when it is written.
+bool DeviceBuffer::map_pattern() {
+  constexpr uint64_t kStretchBytes = uint64_t{8} << 20;
+  const int file = pattern_file(std::min(mapped_bytes_, kStretchBytes));
+  if (file < 0) return false;
+  for (uint64_t done = 0; done < mapped_bytes_; done += kStretchBytes) {
+    if (map(device_pages_ + done, std::min(mapped_bytes_ - done, kStretchBytes), kReadWrite,
+            MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file) == nullptr)
+      return false;
+  }
+  host_pages_ = device_pages_;
+  return true;
+}
+
+Error DeviceBuffer::allocation_failure() const {
+  return own_failure("cannot allocate {} bytes for {}: {}", bytes_, name_, std::strerror(errno));
+}
+
+Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate(std::string name, uint64_t bytes) {
+  std::shared_ptr<DeviceBuffer> buffer(new DeviceBuffer(std::move(name), bytes));
+  if (!buffer->reserve_addresses() || !buffer->map_twice()) return buffer->allocation_failure();
+  buffer->reset_surroundings();
+  return buffer;
+}
+
+Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate_for_program(std::string name, uint64_t bytes) {
+  std::shared_ptr<DeviceBuffer> buffer(new DeviceBuffer(std::move(name), bytes));
+  if (!buffer->reserve_addresses() || !buffer->map_pattern()) return buffer->allocation_failure();
   buffer->reset_surroundings();
   return buffer;
 }
 
 DeviceBuffer::~DeviceBuffer() {
-  if (host_pages_ != nullptr) munmap(host_pages_, mapped_bytes_);
+  if (host_pages_ != nullptr && host_pages_ != device_pages_) munmap(host_pages_, mapped_bytes_);
   if (device_pages_ != nullptr) munmap(device_pages_ - kGuardBytes, mapped_bytes_ + 2 * kGuardBytes);
 }
 
@@ -70,6 +120,38 @@ bool DeviceBuffer::is_mapped(uint64_t address) const {
 }
 
 void DeviceBuffer::protect(int protection) const { mprotect(device_pages_, mapped_bytes_, protection); }
+
+void DeviceBuffer::protect(int protection, uint64_t offset_bytes, uint64_t bytes) const {
+  const uint64_t begin = round_down(lead_bytes_ + offset_bytes, getpagesize());
+  mprotect(device_pages_ + begin, std::min(lead_bytes_ + offset_bytes + bytes, mapped_bytes_) - begin, protection);
+}
+
+void DeviceBuffer::fill_on_demand(uint64_t offset_bytes) {
+  constexpr uint64_t kMinChunkBytes = uint64_t{64} << 10;
+  constexpr uint64_t kMaxChunks = 4096;  // each may become a mapping of its own, and a process has only so many
+  if (offset_bytes >= bytes_) return;
+  if (bytes_ - offset_bytes <= kMinChunkBytes) return check::fill_with_loud_pattern(host().subspan(offset_bytes));
+  pattern_offset_bytes_ = offset_bytes;
+  chunk_bytes_ = round_up(divide_up(mapped_bytes_, kMaxChunks), kMinChunkBytes);
+  is_chunk_pending_.assign(divide_up(mapped_bytes_, chunk_bytes_), true);
+}
+
+void DeviceBuffer::fill_chunks(uint64_t mapped_offset_bytes, uint64_t bytes) const {
+  const check::Range pattern{lead_bytes_ + pattern_offset_bytes_, lead_bytes_ + bytes_};
+  for (uint64_t chunk = mapped_offset_bytes / chunk_bytes_; chunk * chunk_bytes_ < mapped_offset_bytes + bytes;
+       ++chunk) {
+    if (!is_chunk_pending_[chunk]) continue;
+    is_chunk_pending_[chunk] = false;
+    const check::Range part = pattern.within({chunk * chunk_bytes_, (chunk + 1) * chunk_bytes_});
+    if (!part.empty()) check::fill_with_loud_pattern({host_pages_ + part.begin, part.size()});
+  }
+}
+
+void DeviceBuffer::open_chunk(uint64_t address) const {
+  const uint64_t begin = round_down(address - reinterpret_cast<uint64_t>(device_pages_), chunk_bytes_);
+  fill_chunks(begin, 1);
+  mprotect(device_pages_ + begin, std::min(chunk_bytes_, mapped_bytes_ - begin), kReadWrite);
+}
 
 void DeviceBuffer::prefault() const { madvise(host_pages_, mapped_bytes_, MADV_POPULATE_WRITE); }
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/result.h"
 #include "isa/footprint.h"
@@ -18,6 +19,9 @@ class DeviceBuffer {
  public:
   // Zeroed. `name` is for findings, such as "input x".
   static Result<std::shared_ptr<DeviceBuffer>> allocate(std::string name, uint64_t bytes);
+  // Full of the loud pattern, which takes no memory until it is written. It is mapped only once, so protect() holds for
+  // host() too, and a child process gets a copy.
+  static Result<std::shared_ptr<DeviceBuffer>> allocate_for_program(std::string name, uint64_t bytes);
   DeviceBuffer(const DeviceBuffer&) = delete;
   ~DeviceBuffer();
 
@@ -31,6 +35,19 @@ class DeviceBuffer {
 
   // PROT_* flags for the device mapping.
   void protect(int protection) const;
+  // The same for the pages that hold some bytes.
+  void protect(int protection, uint64_t offset_bytes, uint64_t bytes) const;
+
+  // The loud pattern is to start at `offset_bytes`. Workspaces are often far larger than what a kernel uses, so each
+  // chunk is filled only when it is first reached: by reach(), or by a raw pointer, whose trap must call open_chunk().
+  void fill_on_demand(uint64_t offset_bytes);
+  bool fills_on_demand() const { return !is_chunk_pending_.empty(); }
+  void open_chunk(uint64_t address) const;
+  // The host's pointer to these bytes.
+  uint8_t* reach(uint64_t offset_bytes, uint64_t bytes) const {
+    if (fills_on_demand()) fill_chunks(lead_bytes_ + offset_bytes, bytes);
+    return host().data() + offset_bytes;
+  }
 
   // Takes the page faults now, so that they do not count as the kernel's time.
   void prefault() const;
@@ -41,7 +58,13 @@ class DeviceBuffer {
   void reset_surroundings() const;
 
  private:
-  DeviceBuffer() = default;
+  DeviceBuffer(std::string name, uint64_t bytes);
+  // Each is false if the system refuses, with errno set.
+  bool reserve_addresses();
+  bool map_twice();
+  bool map_pattern();
+  Error allocation_failure() const;
+  void fill_chunks(uint64_t mapped_offset_bytes, uint64_t bytes) const;
   std::span<uint8_t> slack() const;
   std::span<uint8_t> trailing_margin() const;
 
@@ -51,6 +74,10 @@ class DeviceBuffer {
   uint64_t mapped_bytes_ = 0;
   uint8_t* host_pages_ = nullptr;
   uint8_t* device_pages_ = nullptr;
+
+  uint64_t pattern_offset_bytes_ = 0;
+  uint64_t chunk_bytes_ = 0;
+  mutable std::vector<bool> is_chunk_pending_;  // guarded by the turn
 };
 
 }  // namespace belay::machine

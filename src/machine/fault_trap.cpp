@@ -14,7 +14,7 @@ std::atomic<FaultTrap*> active_trap = nullptr;
 
 void admit_raw_access(Core& core, const Binding& binding, uint64_t address) {
   core.chip.serialize();
-  core.chip.unlock(binding);
+  binding.buffer->fills_on_demand() ? binding.buffer->open_chunk(address) : core.chip.unlock(binding);
   const isa::Region region = region_of(binding);
   core.chip.history.note_raw_access(region.begin);
   if (timing::Recording* recording = core.chip.launch.recording) recording->look_at(timing::Places::of(region));

@@ -5,6 +5,7 @@
 
 #include "machine/core.h"
 #include "machine/fault_trap.h"
+#include "machine/own_failure.h"
 #include "timing/recording.h"
 
 namespace belay::machine {
@@ -18,7 +19,7 @@ Declarations& pending_declarations() {
 }
 
 void report_raw_overruns(const Chip& chip) {
-  for (const auto& [buffer, role] : chip.launch.buffers) {
+  for (const auto& [buffer, role, contents] : chip.launch.buffers) {
     const bool in_margin = buffer->is_margin_written();
     const bool in_slack = chip.launch.checks != check::Level::kOff && buffer->is_slack_written() &&
                           std::ranges::count(chip.slack_copied_into, buffer) == 0;
@@ -49,7 +50,8 @@ uint32_t resident_blocks(KernelType type, const arch::Soc& soc) {
   return core_mix(type, soc).cube != 0 ? soc.cube_cores : soc.vector_cores();
 }
 
-LaunchTotals run(const Launch& launch) {
+Result<LaunchTotals> run(const Launch& launch) {
+  spare_address_space();
   Chip chip(launch, [&chip](Scheduler::Task& task) {
     const SignalStack stack;
     Core(chip, task).run();
@@ -62,19 +64,20 @@ LaunchTotals run(const Launch& launch) {
   chip.lock_buffers();
 
   const auto start = std::chrono::steady_clock::now();
-  chip.scheduler.run();
+  const Status ran = chip.scheduler.run(launch.on_progress);
   if (launch.checks != check::Level::kOff && !chip.scheduler.is_stopping()) chip.history.finish();
   if (launch.recording != nullptr && !chip.scheduler.is_stopping()) launch.recording->note_completion();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   for (const Binding& binding : launch.buffers) chip.unlock(binding);
+  if (!ran) return ran.failure();
   report_raw_overruns(chip);
   if (launch.on_end && !chip.scheduler.is_stopping()) {
     launch.on_end([&](const DeviceBuffer& buffer, uint64_t offset_bytes) {
       return chip.history.last_store(reinterpret_cast<uint64_t>(buffer.device()), offset_bytes);
     });
   }
-  return {elapsed.count(), chip.instructions};
+  return LaunchTotals{elapsed.count(), chip.instructions};
 }
 
 const char* current_core_name() {

@@ -1,6 +1,8 @@
 // Runs a kernel on a simulated chip.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -14,6 +16,10 @@
 #include "check/bounds.h"
 #include "machine/device_buffer.h"
 
+namespace belay::check {
+class Contents;
+}
+
 namespace belay::timing {
 class Recording;
 }
@@ -23,6 +29,7 @@ namespace belay::machine {
 struct Binding {
   const DeviceBuffer* buffer;
   isa::Role role;
+  check::Contents* contents = nullptr;  // of a program's own memory, if it is checked
 };
 
 enum class CoreKind : uint8_t { kVector, kCube };
@@ -38,6 +45,8 @@ struct Launch {
   std::function<void(CoreKind)> kernel;  // called once on each core's thread
   std::vector<Binding> buffers;
   std::vector<std::span<const uint8_t>> constants;  // where the kernel's own `const __gm__` tables lie
+  // For an address that is neither of those: what a finding is to call it if it is a program's host memory, else null.
+  std::function<const char*(uint64_t address)> name_host_memory;
 
   unsigned jobs = 1;
   check::Level checks = check::Level::kOn;
@@ -57,6 +66,8 @@ struct Launch {
   std::function<void()> on_stop;
   // All cores have ended normally. The function that it is given is valid only during the call.
   std::function<void(const LastStore&)> on_end;
+  // Called several times a second while the cores run, with their processor time and the thread that has the turn.
+  std::function<void(double processor_seconds, pthread_t with_turn)> on_progress;
 };
 
 struct LaunchTotals {
@@ -65,7 +76,8 @@ struct LaunchTotals {
 };
 
 // One launch at a time in a process: it borrows the fault signals, and passes on those that are not its own.
-LaunchTotals run(const Launch& launch);
+// An error is Belay's own failure.
+Result<LaunchTotals> run(const Launch& launch);
 
 // How many cores of each kind one block takes.
 struct CoreMix {

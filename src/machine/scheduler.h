@@ -13,6 +13,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/result.h"
+
 namespace belay::machine {
 
 class Scheduler {
@@ -40,8 +42,12 @@ class Scheduler {
   // Tasks beyond `resident_limit` start as earlier ones end, as blocks do on physical cores.
   Scheduler(size_t task_count, size_t resident_limit, size_t jobs, std::function<void(Task&)> body);
 
-  // Returns when every task has ended.
-  void run();
+  // Is given the processor time of all the tasks so far, and the thread that has the turn. No turn ends meanwhile.
+  using Watcher = std::function<void(double processor_seconds, pthread_t with_turn)>;
+
+  // Returns when every task has ended, and until then calls `watcher`, if there is one, several times a second.
+  // If a task gets no thread, the run is stopped and fails.
+  Status run(const Watcher& watcher);
 
   void wait_for_turn(Task& task);
 
@@ -62,7 +68,9 @@ class Scheduler {
  private:
   bool is_ready(const Task& task) const;
   void dispatch();
-  void let_run(Task& task);
+  Status start(Task& task);
+  static void let_run(Task& task);
+  double processor_seconds();
   void finish(Task& task);
 
   size_t task_count_;
@@ -75,6 +83,8 @@ class Scheduler {
   std::list<Task> order_;  // the front has the turn
   size_t next_index_ = 0;
   std::thread last_ended_;
+  double ended_processor_seconds_ = 0;
+  Status status_;
   bool deadlocked_ = false;
   std::atomic<bool> serial_ = false;
   std::atomic<bool> stopping_ = false;

@@ -10,6 +10,7 @@ using check::is_written_by_design;
 
 constexpr uint32_t kLooksPerTurn = 16384;
 constexpr size_t kMaxHeldActions = 4096;
+constexpr size_t kMaxHeldTextBytes = 1024;  // of one print
 
 // The part of an access that lies inside its allocation.
 struct Clipped {
@@ -95,7 +96,9 @@ void Turn::report(Finding finding) {
 }
 
 void Turn::print(std::string text) {
-  if (chip_.launch.on_print) defer([this, text = std::move(text)] { chip_.launch.on_print(text); });
+  if (!chip_.launch.on_print) return;
+  if (text.size() > kMaxHeldTextBytes) take_quietly();
+  defer([this, text = std::move(text)] { chip_.launch.on_print(text); });
 }
 
 void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
@@ -107,20 +110,20 @@ void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
     return;
   }
   if (is_written_by_design(part.binding->role)) take();
-  std::memcpy(into + part.skipped_bytes, part.binding->buffer->host().data() + part.offset_bytes, part.bytes);
+  std::memcpy(into + part.skipped_bytes, part.binding->buffer->reach(part.offset_bytes, part.bytes), part.bytes);
 }
 
 const uint8_t* Turn::borrow(uint64_t address, uint64_t bytes) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes == 0 || part.bytes != bytes) return nullptr;
   if (is_written_by_design(part.binding->role)) take();
-  return part.binding->buffer->host().data() + part.offset_bytes;
+  return part.binding->buffer->reach(part.offset_bytes, part.bytes);
 }
 
 void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes == 0) return;
-  const Store store{part.binding->buffer, part.offset_bytes, part.bytes, atomic, type};
+  const Store store{part.binding, part.offset_bytes, part.bytes, atomic, type};
   from += part.skipped_bytes;
   const bool by_design = is_written_by_design(part.binding->role);
   if (by_design && !task_.has_turn() && log_bytes_ + sizeof(store) + store.bytes <= Chip::kStoreLogBytes) {
@@ -136,21 +139,22 @@ void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Red
 }
 
 void Turn::apply(const Store& store, const uint8_t* from) {
-  const std::span<uint8_t> memory = store.buffer->host();
-  if (store.offset_bytes + store.bytes > memory.size() &&
-      std::ranges::count(chip_.slack_copied_into, store.buffer) == 0) {
-    chip_.slack_copied_into.push_back(store.buffer);
+  const DeviceBuffer* buffer = store.binding->buffer;
+  uint8_t* const target = buffer->reach(store.offset_bytes, store.bytes);
+  if (store.offset_bytes + store.bytes > buffer->host().size() &&
+      std::ranges::count(chip_.slack_copied_into, buffer) == 0) {
+    chip_.slack_copied_into.push_back(buffer);
   }
   if (chip_.launch.checks != check::Level::kOff) {
-    chip_.history.store_row(task_.index(), reinterpret_cast<uint64_t>(store.buffer->device()),
-                            {store.offset_bytes, store.offset_bytes + store.bytes}, from,
-                            memory.data() + store.offset_bytes);
+    chip_.history.store_row(task_.index(), reinterpret_cast<uint64_t>(buffer->device()),
+                            {store.offset_bytes, store.offset_bytes + store.bytes}, from, target);
   }
   if (store.atomic == isa::Reduction::kNone) {
-    std::memcpy(memory.data() + store.offset_bytes, from, store.bytes);
+    std::memcpy(target, from, store.bytes);
   } else {
-    exec::accumulate(store.atomic, store.type, memory.data() + store.offset_bytes, from, store.bytes);
+    exec::accumulate(store.atomic, store.type, target, from, store.bytes);
   }
+  if (store.binding->contents != nullptr) store.binding->contents->remember_values();
 }
 
 }  // namespace belay::machine

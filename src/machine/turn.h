@@ -52,7 +52,7 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
 
  private:
   struct Store {
-    const DeviceBuffer* buffer;
+    const Binding* binding;
     uint64_t offset_bytes;
     uint64_t bytes;
     isa::Reduction atomic;

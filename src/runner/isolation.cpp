@@ -1,7 +1,6 @@
 #include "runner/isolation.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -10,16 +9,18 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <iostream>
 #include <optional>
+#include <system_error>
 #include <thread>
 
+#include "machine/call_stack.h"
 #include "machine/fault_trap.h"
+#include "machine/own_failure.h"
 #include "runner/wire.h"
 
 namespace belay::runner {
@@ -27,7 +28,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kMaxFrames = 48;
 constexpr auto kTimeToSayWhere = std::chrono::seconds(1);
 
 enum class Kind : uint64_t { kFinding, kSuspicion, kNullData, kReply, kRefusal, kSignal, kAddress, kFrame };
@@ -47,23 +47,32 @@ void send(int descriptor, Kind kind, uint64_t number, std::string_view text) {
 
 int crash_descriptor = -1;
 
-_Unwind_Reason_Code send_frame(_Unwind_Context* context, void* frames_left) {
-  int is_exact = 0;
-  // A return address lies after its call, and so perhaps on the next line.
-  const uintptr_t address = _Unwind_GetIPInfo(context, &is_exact) - (is_exact != 0 ? 0 : 1);
-  if (Dl_info library{}; dladdr(reinterpret_cast<void*>(address), &library) != 0) {
-    send(crash_descriptor, Kind::kFrame, address - reinterpret_cast<uintptr_t>(library.dli_fbase), library.dli_fname);
-  }
-  return --*static_cast<int*>(frames_left) > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+// Calls visit(library, offset) for each frame of the calling thread, innermost first, and allocates nothing.
+template <typename Visitor>
+void for_each_frame(Visitor visit) {
+  machine::walk_stack([&](void* address) {
+    if (Dl_info library{}; dladdr(address, &library) != 0)
+      visit(library.dli_fname, static_cast<char*>(address) - static_cast<char*>(library.dli_fbase));
+  });
 }
 
 void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   send(crash_descriptor, Kind::kSignal, signal, machine::current_core_name());
   if (signal == SIGSEGV || signal == SIGBUS)
     send(crash_descriptor, Kind::kAddress, reinterpret_cast<uint64_t>(info->si_addr), "");
-  int frames_left = kMaxFrames;
-  _Unwind_Backtrace(send_frame, &frames_left);
+  for_each_frame([](const char* library, uint64_t offset) { send(crash_descriptor, Kind::kFrame, offset, library); });
   _exit(EXIT_FAILURE);
+}
+
+[[noreturn]] void report_own_failure(std::string_view message) {
+  send(crash_descriptor, Kind::kRefusal, 0, message);
+  _exit(EXIT_FAILURE);
+}
+
+// Without a child, there is no way back to the caller.
+[[noreturn]] void exit_for_own_failure(std::string_view message) {
+  std::cerr << "belay: " << message << '\n';
+  _exit(2);
 }
 
 [[noreturn]] void end_with(int descriptor, const Result<std::string>& reply) {
@@ -80,11 +89,20 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : machine::kFaultSignals) sigaction(signal, &action, nullptr);
 
+  machine::divert_own_exceptions(report_own_failure);
+  machine::spare_address_space();
+
   // A new thread has no handler above it, so the author's exception ends the child where it is thrown, stack intact.
-  std::thread worker([&] {
-    const machine::SignalStack stack;
-    end_with(descriptor, work(Channel(descriptor)));
-  });
+  std::thread worker;
+  try {
+    worker = std::thread([&] {
+      const machine::SignalStack stack;
+      end_with(descriptor, work(Channel(descriptor)));
+    });
+  } catch (const std::exception& failure) {
+    end_with(descriptor, machine::own_failure("cannot start a thread: {}; `ulimit -u` or `ulimit -v` may be too low",
+                                              failure.what()));
+  }
   sigset_t alarm;
   sigemptyset(&alarm);
   sigaddset(&alarm, SIGALRM);
@@ -93,27 +111,13 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
   _exit(EXIT_FAILURE);
 }
 
-// Until the child closes its end; false if the deadline comes first.
-bool receive(int descriptor, Clock::time_point deadline, std::string& bytes) {
-  char chunk[65536];
-  while (true) {
-    const int64_t wait_ms = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-    if (wait_ms <= 0) return false;
-    pollfd waiting{descriptor, POLLIN, 0};
-    if (poll(&waiting, 1, static_cast<int>(std::min<int64_t>(wait_ms, INT32_MAX))) <= 0) continue;
-    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof(chunk)));
-    if (count <= 0) return true;
-    bytes.append(chunk, count);
-  }
-}
-
-Status read_messages(std::string_view bytes, Outcome& outcome) {
+// Takes the whole messages off the front of `bytes`.
+Status read_messages(std::string_view& bytes, Outcome& outcome) {
   for (Header header{}; bytes.size() >= sizeof(header);) {
     std::memcpy(&header, bytes.data(), sizeof(header));
-    bytes.remove_prefix(sizeof(header));
-    if (header.text_bytes > bytes.size()) break;
-    std::string text(bytes.substr(0, header.text_bytes));
-    bytes.remove_prefix(header.text_bytes);
+    if (header.text_bytes > bytes.size() - sizeof(header)) break;
+    std::string text(bytes.substr(sizeof(header), header.text_bytes));
+    bytes.remove_prefix(sizeof(header) + header.text_bytes);
     switch (header.kind) {
       case Kind::kFinding: merge(outcome.findings, BELAY_TRY(decode<Finding>(text))); break;
       case Kind::kSuspicion: outcome.suspicion = BELAY_TRY(decode<Finding>(text)); break;
@@ -135,6 +139,35 @@ Status read_messages(std::string_view bytes, Outcome& outcome) {
   return {};
 }
 
+// Until the child closes its end; false if the deadline comes first. Messages are read as they come, since a child that
+// hangs may send them without end. `unread` keeps the start of one that is not whole yet.
+Result<bool> receive(int descriptor, Clock::time_point deadline, std::string& unread, Outcome& outcome) {
+  char chunk[65536];
+  while (true) {
+    const int64_t wait_ms = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+    if (wait_ms <= 0) return false;
+    pollfd waiting{descriptor, POLLIN, 0};
+    if (poll(&waiting, 1, static_cast<int>(std::min<int64_t>(wait_ms, INT32_MAX))) <= 0) continue;
+    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof(chunk)));
+    if (count <= 0) return true;
+    std::string_view rest = unread.append(chunk, count);
+    BELAY_TRY(read_messages(rest, outcome));
+    unread.erase(0, unread.size() - rest.size());
+  }
+}
+
+// What the child says. If it says nothing of its end, that is left as kExited.
+Result<Outcome> listen_to(pid_t child, int descriptor, double timeout_seconds) {
+  const auto timeout = std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(timeout_seconds));
+  Outcome outcome;
+  std::string unread;
+  if (BELAY_TRY(receive(descriptor, Clock::now() + timeout, unread, outcome))) return outcome;
+  if (outcome.end != Outcome::End::kReplied) outcome.end = Outcome::End::kTimedOut;
+  kill(child, SIGALRM);
+  BELAY_TRY(receive(descriptor, Clock::now() + kTimeToSayWhere, unread, outcome));
+  return outcome;
+}
+
 void set_alarm(double seconds) {
   const auto microseconds = static_cast<int64_t>(seconds * 1e6);
   const itimerval timer{{}, {microseconds / 1000000, microseconds % 1000000}};
@@ -147,13 +180,8 @@ Result<std::string> call_without_unwinding(const Work& work, const Channel& chan
 }  // namespace
 
 std::vector<Frame> current_frames() {
-  void* addresses[kMaxFrames];
   std::vector<Frame> frames;
-  for (void* address : std::span(addresses, backtrace(addresses, kMaxFrames))) {
-    if (Dl_info library{}; dladdr(address, &library) != 0)
-      frames.push_back({library.dli_fname,
-                        reinterpret_cast<uintptr_t>(address) - 1 - reinterpret_cast<uintptr_t>(library.dli_fbase)});
-  }
+  for_each_frame([&](const char* library, uint64_t offset) { frames.push_back({library, offset}); });
   return frames;
 }
 
@@ -192,6 +220,7 @@ void settle_child(int output_descriptor) {
 
 Result<Outcome> call_here(const Work& work, FindingSink watcher, double timeout_seconds) {
   Outcome outcome;
+  machine::divert_own_exceptions(exit_for_own_failure);
   set_alarm(timeout_seconds);
   const Result<std::string> reply = call_without_unwinding(work, Channel(outcome, std::move(watcher)));
   set_alarm(0);
@@ -203,7 +232,8 @@ Result<Outcome> call_here(const Work& work, FindingSink watcher, double timeout_
 
 Result<Outcome> isolate(const Confinement& confinement, const Work& work) {
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return error("cannot start a child process: {}", std::strerror(errno));
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return machine::own_failure("cannot start a child process: {}", std::strerror(errno));
   std::fflush(nullptr);
   const pid_t child = fork();
   const int cause = errno;
@@ -211,27 +241,25 @@ Result<Outcome> isolate(const Confinement& confinement, const Work& work) {
   close(ends[1]);
   if (child < 0) {
     close(ends[0]);
-    return error("cannot start a child process: {}", std::strerror(cause));
+    return machine::own_failure("cannot start a child process: {}", std::strerror(cause));
   }
 
-  std::string bytes;
-  const auto timeout =
-      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(confinement.timeout_seconds));
-  const bool in_time = receive(ends[0], Clock::now() + timeout, bytes);
-  if (!in_time) {
-    kill(child, SIGALRM);
-    receive(ends[0], Clock::now() + kTimeToSayWhere, bytes);
-  }
+  Result<Outcome> outcome = listen_to(child, ends[0], confinement.timeout_seconds);
   close(ends[0]);
   kill(child, SIGKILL);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (!outcome || outcome->end != Outcome::End::kExited) return outcome;
 
-  Outcome outcome{.end = !in_time            ? Outcome::End::kTimedOut
-                         : WIFEXITED(status) ? Outcome::End::kExited
-                                             : Outcome::End::kCrashed,
-                  .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status)};
-  BELAY_TRY(read_messages(bytes, outcome));
+  outcome->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+  if (WIFEXITED(status)) return outcome;
+  // Any other signal has come from outside.
+  if (std::ranges::count(machine::kFaultSignals, outcome->code) == 0) {
+    return machine::own_failure("the process that ran the operator was ended from outside ({}){}",
+                                strsignal(outcome->code),
+                                outcome->code == SIGKILL ? "; the system does that when it runs out of memory" : "");
+  }
+  outcome->end = Outcome::End::kCrashed;
   return outcome;
 }
 

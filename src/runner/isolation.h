@@ -66,10 +66,11 @@ struct Confinement {
   int output_descriptor;  // -1 drops all that the child prints
 };
 
-// The error is the work's own, or a failure to start the child.
+// The error is the work's own, or Belay's: the child could not start, ran out of memory, or was ended from outside.
 Result<Outcome> isolate(const Confinement& confinement, const Work& work);
 
-// With no child: a crash ends this process, and so does the timeout, unless that is 0.
+// With no child: a crash ends this process, and so does the timeout, unless that is 0. A failure of Belay's own
+// that cannot be returned ends it with status 2.
 Result<Outcome> call_here(const Work& work, FindingSink watcher, double timeout_seconds);
 
 // What every child does first: it dies with its parent, leaves no core file, reads nothing and prints to the

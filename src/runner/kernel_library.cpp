@@ -99,7 +99,7 @@ std::vector<const DeviceBuffer*> prefilled_outputs(const BoundOperator& bound, c
 // A raw pointer that ran into a buffer's guard zone.
 std::optional<Finding> blame_overrun(const Session& session, const Outcome& outcome, const Arguments& arguments,
                                      const host::Place& entry) {
-  for (const auto& [buffer, role] : arguments.bindings) {
+  for (const auto& [buffer, role, contents] : arguments.bindings) {
     if (outcome.end != Outcome::End::kCrashed || !buffer->is_near(outcome.fault_address)) continue;
     Finding finding = session.blame(
         outcome, "", role == Role::kWorkspace ? rule::kWorkspaceOutOfBounds : rule::kGmOutOfBounds, entry);
@@ -240,7 +240,7 @@ Step<Launched> KernelLibrary::launch(const BoundOperator& bound, const host::Til
     const kernel::Entry& vector_entry = *BELAY_TRY(load_entry(built_->vector_side));
     const kernel::Entry& cube_entry =
         built_->cube_side.empty() ? vector_entry : *BELAY_TRY(load_entry(built_->cube_side));
-    for (const auto& [buffer, role] : arguments.bindings) {
+    for (const auto& [buffer, role, contents] : arguments.bindings) {
       // This is for the sake of kernel_seconds. A sweep reports none, and plain reads fault pages in faster.
       const bool is_timed = session_->request.isolation != Isolation::kKernels;
       if (role == Role::kOutput || (is_timed && role != Role::kWorkspace)) buffer->prefault();

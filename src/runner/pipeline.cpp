@@ -71,6 +71,7 @@ class Stage {
     const auto kernel = BELAY_TRY(open_kernel());
     if (!kernel) return false;
     const auto workspace = BELAY_TRY(machine::DeviceBuffer::allocate("the workspace", allotting.workspace_bytes));
+    workspace->fill_on_demand(bound_.soc->core().system_workspace_bytes);  // the system prepares its own part
     if (tiling.needs_atomic) prefill_outputs();
 
     const size_t first_finding = session_.findings.size();

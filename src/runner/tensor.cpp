@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/npy.h"
+#include "check/loud_pattern.h"
 #include "numeric/numeric.h"
 #include "runner/random_bits.h"
 
@@ -95,7 +96,10 @@ Status materialize(Tensor& tensor, const Request& request) {
   tensor.buffer = BELAY_TRY(machine::DeviceBuffer::allocate(
       (tensor.source != nullptr ? "input " : "output ") + tensor.label(), tensor.type.bytes()));
   tensor.buffer->prefault();
-  if (tensor.source == nullptr) return {};
+  if (tensor.source == nullptr) {
+    check::fill_with_loud_pattern(tensor.bytes());
+    return {};
+  }
   if (!tensor.source->file.empty()) return read_values(tensor);
   if (const std::vector<long double>& values = tensor.source->values; !values.empty()) {
     for (uint64_t i = 0; i < part_count(tensor.type.dtype, tensor.type.elements()); ++i)

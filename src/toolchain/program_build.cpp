@@ -20,7 +20,8 @@ using Input = CompilerArguments::Input;
 Command compiler_command(const CompilerArguments& arguments) {
   Command command = arguments.compiler;
   append(command, language_flags());
-  append(command, {"-fwrapv", "-Wno-unknown-pragmas"});
+  // -g1 gives the lines of crashes and hangs.
+  append(command, {"-fwrapv", "-Wno-unknown-pragmas", "-g1"});
   append(command, arguments.flags);
   return command;
 }

@@ -87,6 +87,16 @@ std::string captures_of(const ProgramKernel& kernel, std::string_view soc) {
   return fmt::to_string(fmt::join(captures, ", "));
 }
 
+std::string named_arguments_of(const ProgramKernel& kernel) {
+  std::vector<std::string> arguments;
+  for (const ProgramParameter& parameter : kernel.parameters) {
+    if (parameter.name.empty()) continue;
+    arguments.push_back(
+        fmt::format("::belay::program::named(\"{0}\", {0}){1}", parameter.name, parameter.is_pack ? "..." : ""));
+  }
+  return fmt::to_string(fmt::join(arguments, ", "));
+}
+
 }  // namespace
 
 std::string to_text(TokenSpan tokens) {
@@ -196,7 +206,7 @@ std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> setti
                      "::belay::SourceLocation::here()}}, [{}]() mutable {{",
                      unit, kernel.name, soc, static_cast<int>(settings[i].type), settings[i].declares_type,
                      settings[i].auto_sync, captures_of(kernel, soc))});
-    edits.push_back({kernel.body.back().text, "}); }"});
+    edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", named_arguments_of(kernel))});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });
   std::string result;

@@ -1,52 +1,15 @@
-// The acl runtime. An error fails the exit status of the whole process, so each scenario has a process of its own.
-#include <gmock/gmock.h>
+// The acl runtime: contexts, streams, launches and the exit status.
+#include <sys/wait.h>
 
 #include <array>
-#include <cstdlib>
-#include <functional>
+#include <csignal>
+#include <thread>
 
-#include "acl/acl.h"
-#include "belay/detail/program_kernel.h"
-#include "tikicpulib.h"
+#include "acl/scenario.h"
+#include "base/file.h"
 
 namespace belay::test {
 namespace {
-
-using testing::AllOf;
-using testing::ExitedWithCode;
-using testing::HasSubstr;
-
-// The scenario's own verdict becomes status 3.
-void expect_exit(int status, const testing::Matcher<const std::string&>& errors,
-                 const std::function<bool()>& scenario) {
-  EXPECT_EXIT(std::exit(scenario() ? 0 : 3), ExitedWithCode(status), errors);
-}
-
-void expect_clean(const std::function<bool()>& scenario) { expect_exit(0, testing::IsEmpty(), scenario); }
-
-int32_t* allocate(size_t count) {
-  void* memory = nullptr;
-  aclrtMalloc(&memory, count * sizeof(int32_t), ACL_MEM_MALLOC_HUGE_FIRST);
-  return static_cast<int32_t*>(memory);
-}
-
-aclrtStream new_stream() {
-  aclrtStream stream = nullptr;
-  aclrtCreateStream(&stream);
-  return stream;
-}
-
-int32_t fetch(const int32_t* device) {
-  int32_t value = -1;
-  aclrtMemcpy(&value, sizeof(value), device, sizeof(value), ACL_MEMCPY_DEVICE_TO_HOST);
-  return value;
-}
-
-// What `belay c++` makes of a __global__ function's body.
-template <typename Body>
-void kernel(Body body) {
-  program::enter<0>({"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}}, body);
-}
 
 void append_digit(int32_t* number, int32_t digit, aclrtStream stream, int64_t blocks = 1) {
   kernel([=] { *number = *number * 10 + digit; });
@@ -107,7 +70,10 @@ TEST(AclRuntime, ACopyPastAnAllocationOrFromAFreedOneIsAnError) {
   expect_exit(
       1,
       AllOf(HasSubstr("runtime_test.cpp:"), HasSubstr("aclrtMemset writes bytes 0 to 400 of the memory allocated at")),
-      [] { return aclrtMemset(allocate(8), 400, 0, 400) != ACL_SUCCESS; });
+      [] {
+        int32_t* numbers = allocate(8);
+        return aclrtMemset(numbers, 400, 0, 400) != ACL_SUCCESS;
+      });
   expect_exit(1, HasSubstr("has been freed [gm-out-of-bounds]"), [] {
     int32_t* number = allocate(1);
     return aclrtFree(number) == ACL_SUCCESS && fetch(number) == -1;
@@ -136,7 +102,7 @@ TEST(AclRuntime, AFailedKernelFailsTheWaitAndTheExitStatus) {
 }
 
 TEST(AclRuntime, WorkThatNobodyWaitsForIsStillChecked) {
-  expect_exit(1, HasSubstr("probe.asc:7: error: a raw pointer in probe touches byte 40000 of"), [] {
+  expect_exit(1, HasSubstr("error: a raw pointer in probe touches byte 40000 of"), [] {
     append_digit(allocate(1) + 10000, 1, nullptr);
     return true;
   });
@@ -183,8 +149,98 @@ TEST(AclRuntime, TheCpuModeLetsAKernelReadHostMemoryWithAWarning) {
       });
     };
     ICPU_RUN_KF(copy, 1, &on_stack, number);
-    return *number == 6;
+    return fetch(number) == 6;
   });
+}
+
+TEST(AclRuntime, CallsNeedAContextOnTheirOwnThread) {
+  static const auto tries_malloc = [] {
+    void* memory = nullptr;
+    return aclrtMalloc(&memory, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+  };
+  expect_exit_without_device(0, HasSubstr("warning: aclrtMalloc fails, since this thread has no context"), [] {
+    aclrtStream stream = nullptr;
+    int32_t device = 0;
+    aclrtContext context = nullptr;
+    std::vector codes{tries_malloc(), aclrtCreateStream(&stream), aclrtSynchronizeStream(nullptr),
+                      aclrtGetDevice(&device), aclrtGetCurrentContext(&context)};
+    aclrtCreateContext(&context, 0);
+    bool works = false;
+    std::thread([&] {
+      codes.push_back(tries_malloc());
+      works = aclrtSetCurrentContext(context) == ACL_SUCCESS && tries_malloc() == ACL_SUCCESS;
+    }).join();
+    aclrtDestroyContext(context);
+    codes.push_back(tries_malloc());
+    return works && codes == std::vector(7, ACL_ERROR_RT_CONTEXT_NULL);
+  });
+  expect_exit(0, HasSubstr("no context"), [] {
+    aclrtSetDevice(0);
+    aclrtResetDevice(0);
+    const bool is_still_set = tries_malloc() == ACL_SUCCESS;
+    aclrtResetDevice(0);
+    return is_still_set && tries_malloc() == ACL_ERROR_RT_CONTEXT_NULL && aclrtResetDevice(0) != ACL_SUCCESS;
+  });
+  expect_exit_without_device(1, HasSubstr("probe.asc:9: error: the launch fails, since this thread has no"), [] {
+    append_digit(nullptr, 1, nullptr);
+    return true;
+  });
+}
+
+TEST(AclRuntime, ADefaultDeviceAndTheCpuModeNeedNoSetDevice) {
+  const auto folder = ScratchDirectory::create(fs::temp_directory_path());
+  const fs::path config = folder->path() / "acl.json";
+  ASSERT_TRUE(write_file(config, {"{\"defaultDevice\": {\r\n  \"default_device\" : \"3\"\r\n}}"}));
+  expect_exit_without_device(0, testing::IsEmpty(), [&] {
+    int32_t device = 0;
+    return aclInit(config.c_str()) == ACL_SUCCESS && fetch(allocate(1)) == 0 &&
+           aclrtGetDevice(&device) == ACL_SUCCESS && device == 3;
+  });
+  expect_exit_without_device(0, testing::IsEmpty(), [] {
+    auto* number = static_cast<int32_t*>(AscendC::GmAlloc(4));
+    *number = 1;
+    append_digit(number, 2, nullptr);
+    return aclrtSynchronizeDevice() == ACL_SUCCESS && *number == 12;
+  });
+}
+
+TEST(AclRuntime, AnErrorSurvivesEveryWayToExit) {
+  void (*const ways[])(int) = {_exit, std::_Exit, std::quick_exit, std::exit};
+  for (const auto leave : ways) {
+    for (const auto& [is_faulty, asked, status] :
+         {std::tuple{true, 0, 1}, {true, 256, 1}, {true, 5, 5}, {false, 0, 0}}) {
+      expect_exit(status, testing::_, [&, bytes = is_faulty ? 400 : 4, asked = asked] {
+        aclrtMemset(allocate(1), bytes, 0, bytes);
+        leave(asked);
+        return false;
+      });
+    }
+  }
+  expect_exit(1, HasSubstr("[gm-out-of-bounds]"), [] {
+    aclrtMemset(allocate(1), 400, 0, 400);
+    if (fork() == 0) _exit(0);
+    int child_status = -1;
+    return wait(&child_status) > 0 && child_status == 0;
+  });
+}
+
+TEST(AclRuntime, OnlyProcessorTimeMakesAHang) {
+  const auto finishes = [](const char* limit, auto body) {
+    setenv("BELAY_TIMEOUT", limit, 1);
+    aclrtSetDevice(0);
+    kernel(body);
+    program::start({}, 2);
+    return aclrtSynchronizeDevice() == ACL_SUCCESS;
+  };
+  const auto spins = [] {
+    for (volatile bool is_stuck = AscendC::GetBlockIdx() == 1; is_stuck;) {
+    }
+  };
+  expect_exit_without_device(1,
+                             AllOf(HasSubstr("after 0.05 s of processor time [hang]"), HasSubstr("on vector core 1")),
+                             [&] { return finishes("0.05", spins); });
+  expect_exit_without_device(0, testing::IsEmpty(), [&] { return finishes("0.2", [] { usleep(200'000); }); });
+  expect_exit_without_device(2, HasSubstr("BELAY_TIMEOUT is 'soon'"), [&] { return finishes("soon", spins); });
 }
 
 }  // namespace

@@ -69,6 +69,7 @@ static __global__ __aicore__ void untyped() {
   AscendC::printf("%s:%c ", __func__, side<Label>());
 }
 int main() {
+  aclrtSetDevice(0);
   LAUNCH(1, Label{'a'}, 0);
   if (true) LAUNCH(2, Label{'x'}, NULL); else return 1;
   untyped<<<2>>>();
@@ -85,6 +86,36 @@ __aicore__ char elsewhere() { return side<Label>() - 32; })");
   }
   EXPECT_EQ(build_and_run(folder, {folder.scratch("main.o"), folder.scratch("other.o")}).output,
             "once  host bcC0 bvV0 bvV1 zcC0 zvV0 zvV1 untyped:c untyped:c ");
+}
+
+TEST(Program, FaultsThatEndItHaveTheirLines) {
+  const Project folder("", "算子 $HOME");
+  folder.write("a.asc", R"(#include <vector>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+template <typename... More> __global__ __vector__ void k(char fault, void (*)(), __gm__ int* x, More... more) {
+  while (fault == 'h') AscendC::PipeBarrier<PIPE_ALL>();
+  *x = 1;
+}
+int main(int, char** argv) {
+  const char fault = argv[1][0];
+  int *x, on_host = 0;
+  aclrtSetDevice(0);
+  aclrtMalloc((void**)&x, 400, ACL_MEM_MALLOC_HUGE_FIRST);
+  k<<<1>>>(fault, nullptr, fault == 'p' ? &on_host : x, 1, x);
+  aclrtSynchronizeDevice();
+  if (fault == 'v') return std::vector<int>(x, x + 100)[fault % 100];
+})");
+  const std::string program = folder.scratch("it's a program");
+  ASSERT_EQ(belay({"c++", folder.root() / "a.asc", "-o", program}).output, "");
+  EXPECT_EQ(run({program, "none"}).output, "");
+  for (const auto& [fault, text] : {std::pair{"hang", "5: error: k is still running"},
+                                    {"pointer", "6: error: a raw pointer in k touches host memory"},
+                                    {"vector", "15: error: the host follows a device pointer"}}) {
+    const Finished finished = run({"env", "BELAY_TIMEOUT=0.2", program, fault});
+    EXPECT_THAT(finished.output, HasSubstr(fmt::format("算子 $HOME/a.asc:{}", text)));
+    EXPECT_EQ(finished.status, 1);
+  }
 }
 
 TEST(Program, AnErrorInAKernelIsShownOnceAtItsLine) {
@@ -139,6 +170,7 @@ int main() {
 #include "aclrtlaunch_show.h"
 int main() {
   void* x;
+  aclrtSetDevice(0);
   aclrtMalloc(&x, 32, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMemset(x, 32, 1, 32);
   return ACLRT_LAUNCH_KERNEL(show)(1, nullptr, x, 2, &tiling) + aclrtSynchronizeDevice();
@@ -195,6 +227,7 @@ int main() {
   void* memory;
   aclTensor* tensors[3];
   int32_t value = 10;
+  aclrtSetDevice(0);
   for (aclTensor*& tensor : tensors) {
     aclrtMalloc(&memory, 4, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemcpy(memory, 4, &++value, 4, ACL_MEMCPY_HOST_TO_DEVICE);
@@ -223,14 +256,16 @@ TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
   const Finished built = build_aclnn_caller(caller, home, R"(#include <cstdio>
 #include "acl/acl.h"
 #include "aclnn_scale_add.h"
-int main(int argc, char**) {
+int main(int argc, char** argv) {
   const int64_t shape[] = {2, 2}, transposed[] = {1, 2};
   float values[] = {1, 2, 3, 4};
   void *x, *z, *workspace = nullptr;
+  aclrtSetDevice(0);
   aclrtMalloc(&x, 16, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMalloc(&z, 16, ACL_MEM_MALLOC_HUGE_FIRST);
-  aclrtMemcpy(x, 16, values, 16, ACL_MEMCPY_HOST_TO_DEVICE);
-  aclTensor* in = aclCreateTensor(shape, 2, ACL_FLOAT, argc > 1 ? transposed : nullptr, 0, ACL_FORMAT_ND, shape, 2, x);
+  const char fault = argc > 1 ? argv[1][0] : 0;
+  aclrtMemcpy(x, 16, values, fault == 'u' ? 12 : 16, ACL_MEMCPY_HOST_TO_DEVICE);
+  aclTensor* in = aclCreateTensor(shape, 2, ACL_FLOAT, fault == 't' ? transposed : nullptr, 0, ACL_FORMAT_ND, shape, 2, x);
   aclTensor* out = aclCreateTensor(shape, 2, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, shape, 2, z);
   uint64_t bytes;
   aclOpExecutor* executor;
@@ -244,11 +279,18 @@ int main(int argc, char**) {
   ASSERT_EQ(built.status, 0) << built.output;
   EXPECT_EQ(run_aclnn_caller(caller, home).output, "1.5 6");
   EXPECT_THAT(run_aclnn_caller(caller, home, "transposed").output, HasSubstr("x is not contiguous"));
+  EXPECT_THAT(run_aclnn_caller(caller, home, "unwritten").output,
+              HasSubstr("warning: aclnnScaleAdd takes its input x from bytes 12 to 16"));
 
   project.replace(kScaleAddKernel, "GET_TILING_DATA", "ascendc_assert(false); GET_TILING_DATA");
   const Finished faulty = run_aclnn_caller(caller, home);
   EXPECT_THAT(faulty.output, AllOf(HasSubstr("op_kernel/scale_add.cpp:"), HasSubstr("[kernel-assert]")));
   EXPECT_EQ(faulty.status, 1);
+
+  project.replace(kScaleAddKernel, "ascendc_assert(false);", "return;");
+  EXPECT_THAT(run_aclnn_caller(caller, home).output,
+              AllOf(HasSubstr("[output-unwritten]"), HasSubstr("to the host, and nothing has written them"),
+                    HasSubstr("1.1344e+36 1.1344e+36")));
 }
 
 }  // namespace

@@ -1,4 +1,8 @@
 // One edit makes an example faulty. The example as it stands is the corrected twin, which examples_test.cpp runs.
+#include <csignal>
+
+#include "machine/own_failure.h"
+#include "runner/isolation.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -77,6 +81,56 @@ const Fault kScaleAddFaults[] = {
 };
 
 INSTANTIATE_TEST_SUITE_P(Fault, InScaleAdd, testing::ValuesIn(kScaleAddFaults), testing::PrintToStringParamName());
+
+TEST(FreshMemory, IsNotZeroEvenWithoutChecks) {
+  const Project project;
+  Probe{.op_def = Probe().op_def + R"(Attr("way").Int();)",
+        .tiling = R"(data.set_count(*context->GetAttrs()->GetInt(0));
+                     context->GetWorkspaceSizes(1)[0] = 32 << 20;)",
+        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR work, GM_ADDR tiling) {
+  GET_TILING_DATA(data, tiling);
+  GlobalTensor<float> workspace;
+  workspace.SetGlobalBuffer((__gm__ float*)work);
+  float* out = (float*)y;
+  if (data.count == 0) *out = 0;
+  if (data.count == 1) *out += 0;
+  if (data.count == 2) *out = workspace.GetValue(1 << 20);
+  if (data.count == 3) *out = ((float*)work)[1 << 20];
+})"}
+      .write_to(project);
+  for (int way = 0; way < 5; ++way) {
+    const Answer answer = project.run(fmt::format("--input x=float32:1 --expect y=0*x --no-check --attr way={}", way));
+    EXPECT_EQ(answer.rules(), std::vector<std::string>(way == 0 ? 0 : 1, "output-mismatch")) << way << answer.json;
+    EXPECT_EQ(answer.status, way == 0 ? 0 : 1);
+  }
+}
+
+// The test program stands for the `belay` command here. TilingThrows is the twin in the author's code.
+TEST(OwnFailure, InAChildIsAnErrorAndNoCrash) {
+  const std::pair<void (*)(), const char*> failures[] = {
+      {[] { raise(SIGKILL); }, "when it runs out of memory"},
+      {[] { throw std::bad_alloc(); }, "it is out of memory"},
+      {[] { static_cast<void>(std::vector<int>().at(1)); }, "an internal error: vector"},
+  };
+  for (const auto& failure : failures) {
+    const auto outcome = runner::isolate({60, -1}, [&](const runner::Channel&) {
+      failure.first();
+      return std::string("passed");
+    });
+    ASSERT_FALSE(outcome) << failure.second;
+    EXPECT_TRUE(machine::is_own_failure(outcome.failure()));
+    EXPECT_THAT(outcome.failure().message, testing::HasSubstr(failure.second));
+  }
+}
+
+TEST(OwnFailure, HasStatusTwo) {
+  const Project project("scale_add");
+  project.replace(kScaleAddKernel, kProcess, "raise(SIGKILL);");
+  project.write(kScaleAddKernel, "#include <csignal>\n" + project.read(kScaleAddKernel));
+  const Answer answer = project.run(kScaleAddCase);
+  EXPECT_EQ(answer.status, 2);
+  EXPECT_THAT(answer.error, testing::StartsWith("Belay itself has failed"));
+}
 
 class InTilingSink : public testing::TestWithParam<Fault> {};
 TEST_P(InTilingSink, IsFoundAtItsLine) {

@@ -110,6 +110,7 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
     int main(int argc, char**) {{
       aclrtStream stream = nullptr;
       uint8_t *x = nullptr, *y = nullptr, *z = nullptr;
+      aclrtSetDevice(0);
       aclrtCreateStream(&stream);
       if (argc == 1) {{ {} }} else {{ {} }}
     }})",

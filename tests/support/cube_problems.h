@@ -72,7 +72,7 @@ inline std::string run_quietly(machine::Launch launch) {
   std::string fault;
   launch.jobs = 2;
   launch.on_finding = [&](const Finding& finding) { fault = fault.empty() ? to_string(finding) : fault; };
-  machine::run(launch);
+  static_cast<void>(*machine::run(launch));  // throws if it has failed
   return fault;
 }
 

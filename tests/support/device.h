@@ -59,7 +59,7 @@ class Device {
     };
     launch.on_finding = [&](Finding finding) { merge(findings, std::move(finding)); };
     launch.on_print = [&](std::string_view text) { printed += text; };
-    instructions = machine::run(launch).instructions;
+    instructions = machine::run(launch)->instructions;
     Rules rules;
     for (const Finding& finding : findings)
       rules.push_back(finding.rule + (finding.severity == Severity::kWarning ? "?" : ""));

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 #include "belay/detail/opcode.h"
 #include "belay/detail/source_location.h"
@@ -25,8 +26,14 @@ struct Kernel {
   Body body = nullptr;
 };
 
+// A parameter of a kernel.
+struct Argument {
+  const char* name;
+  const void* pointer;  // null if it is no pointer to data
+};
+
 // ---- On the host. Calling a __global__ function prepares its launch, and one of the next two starts it.
-void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes);
+void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes, std::initializer_list<Argument> named);
 int launch(SourceLocation where, int64_t blocks, void* stream);  // gives an aclError
 void launch_and_wait(SourceLocation where, int64_t blocks);
 

@@ -1,6 +1,7 @@
 // What `belay c++` puts before a source, for the code that it rewrites the source into:
 //
-//   __global__ void add(GM_ADDR x) { ... }    void add(GM_ADDR x) { enter<UNIT>({"add", ...}, [x]() mutable { ... }); }
+//   __global__ void add(GM_ADDR x) { ... }    void add(GM_ADDR x) {
+//                                               enter<UNIT>({"add", ...}, [x]() mutable { ... }, {named("x", x)}); }
 //   add<<<8, 0, stream>>>(x);                 add(x), start(here, 8, 0, stream);
 //
 // So the compiler itself resolves overloads, deduces template arguments and converts each argument.
@@ -39,8 +40,17 @@ template <uint64_t Unit, typename Closure>
 [[gnu::init_priority(101)]] CubeSide<Unit, Closure> CubeSide<Unit, Closure>::announced;
 #endif
 
+template <typename T>
+Argument named(const char* name, const T& value) {
+  if constexpr (std::is_convertible_v<T, const volatile void*> && std::is_pointer_v<T>) {
+    return {name, const_cast<const void*>(static_cast<const volatile void*>(value))};
+  } else {
+    return {name, nullptr};
+  }
+}
+
 template <uint64_t Unit, typename Closure>
-void enter(Kernel kernel, Closure body) {
+void enter(Kernel kernel, Closure body, std::initializer_list<Argument> arguments = {}) {
 #ifdef __DAV_CUBE__
   static_cast<void>(&CubeSide<Unit, Closure>::announced);
 #endif
@@ -48,7 +58,7 @@ void enter(Kernel kernel, Closure body) {
   kernel.unit = Unit;
   kernel.instance = typeid(Closure).name();
   kernel.body = &run_body<Closure>;
-  prepare(kernel, &body, sizeof(body));
+  prepare(kernel, &body, sizeof(body), arguments);
 }
 
 template <typename T>

@@ -109,6 +109,17 @@ void check_authors_flag(Core& core, const Call& call, uint32_t id) {
   }
 }
 
+// Whether the core has sent so many of one flag that nobody has met or taken, that it must be doing so for ever.
+bool floods_flag(const Core& core, const FlagGroup& group, uint32_t id, int64_t round) {
+  constexpr int64_t kMaxBacklog = 1024;
+  const machine::Chip& chip = core.chip;
+  return chip.meetings.contains({Channel::kFlag, group.key, id, round - kMaxBacklog}) ||
+         std::ranges::any_of(group.receivers, [&](size_t receiver) {
+           const auto raised = chip.flags_raised.find({Channel::kFlag, receiver, id, 0});
+           return raised != chip.flags_raised.end() && std::ssize(raised->second) >= kMaxBacklog;
+         });
+}
+
 void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
   const machine::CoreMix mix = core.chip.mix;
   const int64_t per_block = mix.vector + (vector_only ? 0 : mix.cube);
@@ -207,8 +218,17 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   const FlagGroup group = flag_group(core, mode);
   // A sender may be several rounds ahead of the others, so arrivals are counted round by round.
   machine::Chip& chip = core.chip;
-  const int64_t round = chip.flags_sent[{Channel::kFlag, core.index, id, mode}]++;
-  const machine::SignalKey key{Channel::kFlag, group.key, id, round};
+  int64_t& round = chip.flags_sent[{Channel::kFlag, core.index, id, mode}];
+  if (is_authors_flag(call) && floods_flag(core, group, id, round)) {
+    core.turn.pause_until({});
+    core.turn.take();
+    if (floods_flag(core, group, id, round)) {
+      return core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
+                         "{} sets flag {} again and again while no core takes it, and its counter holds only {}",
+                         call.api, id, kMaxFlagCount);
+    }
+  }
+  const machine::SignalKey key{Channel::kFlag, group.key, id, round++};
   machine::Meeting& meeting = chip.meetings[key];
   arrive(core, call, pipe, meeting.signal);
   if (++meeting.arrivals < group.senders) return;
@@ -244,7 +264,8 @@ void mailbox(const Call& call, bool post, int64_t block, int64_t id) {
   if (core.skips_vector_work()) return;
   barrier(call, Pipe::kAll);
   begin_cross_core(core, call);
-  machine::Meeting& box = core.chip.meetings[{Channel::kMailbox, block, id, 0}];
+  constexpr int64_t kMaxBoxes = 1 << 14;  // for each block; a loop may count its ids up for ever
+  machine::Meeting& box = core.chip.meetings[{Channel::kMailbox, block, id % kMaxBoxes, 0}];
   const int64_t wanted = post ? 0 : 1;
   if (!core.turn.wait_until([&box, wanted] { return box.arrivals == wanted; })) {
     core.fail(call, rule::kCrossCoreDeadlock,

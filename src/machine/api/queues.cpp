@@ -14,6 +14,9 @@ using machine::Pool;
 using machine::Queue;
 using machine::Slot;
 
+// Far more pools, buffers or queued tensors than a right kernel has at one time. A loop may make them for ever.
+constexpr size_t kMaxRemembered = 4096;
+
 void require_on_chip(const Call& call, Space space) {
   if (space == Space::kGlobal) unsupported(call, "a buffer or a LocalTensor cannot lie in global memory");
 }
@@ -54,6 +57,10 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   }
   arena.next += count * bytes;
   pool.buffer_count += count;
+  if (pool.buffer_count > kMaxRemembered) {
+    core.fail(call, rule::kUbCapacity, "{} keeps making buffers, and a kernel may have {}", call.api,
+              arch::kMaxBuffers);
+  }
   if (pool.buffer_count > arch::kMaxBuffers) {
     core.report(call, rule::kUbCapacity, Severity::kError, "{} makes {} buffers, and a kernel may have {}", call.api,
                 pool.buffer_count, arch::kMaxBuffers);
@@ -138,6 +145,17 @@ void check_held_count(Core& core, const Call& call, const Queue& queue) {
   });
 }
 
+// No TPipe has buffers now, so every queue is dead, and so is every pool but the first few.
+void forget_dead_queues(Core& core, size_t kept_pools) {
+  machine::Buffers& buffers = core.buffers;
+  if (std::max({buffers.pools.size(), buffers.queues.size(), buffers.slots.size()}) < kMaxRemembered) return;
+  check_queues_drained(core);
+  buffers.pools.resize(kept_pools);
+  buffers.queues.resize(1);
+  buffers.slots.resize(1);
+  buffers.first_live_slot = 1;
+}
+
 }  // namespace
 
 Handle open_pipe(const Call& call, void* pipe) {
@@ -148,6 +166,8 @@ Handle open_pipe(const Call& call, void* pipe) {
       finding.notes.push_back(Note::at(other->made_at, "the first is made here"));
       finding.hint = "pass one TPipe around by pointer, or call Destroy on the first";
     });
+  } else {
+    forget_dead_queues(core, 1);
   }
   Pool& pool = core.buffers.pools.emplace_back(
       Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
@@ -215,6 +235,7 @@ void reset_pool(const Call& call, Handle pool) {
   if (emptied.pipe == nullptr) return;
   core.events.ids = {};
   buffers.first_live_slot = buffers.slots.size();
+  if (std::ranges::count_if(buffers.pools, &Pool::pipe) == 1) forget_dead_queues(core, pool + 1);
 }
 
 View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes) {
@@ -287,6 +308,7 @@ void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer,
   // DeQue gives the whole buffer back, whatever part of it was queued.
   View whole = place_buffer(call, tensor.space, tensor.buffer_begin, tensor.buffer_bytes);
   whole.slot = tensor.slot;
+  if (queue.entries.size() == kMaxRemembered) queue.entries.pop_back();
   queue.entries.push_back({whole, producer, consumer, take_event(core, call, queue, producer, consumer), call.where});
   order(core, call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
 }

@@ -85,6 +85,20 @@ bool take_over_cube(const CubeUnit& unit, const void* engine) {
   return last != engine;
 }
 
+void add_engine(Core& core, kernel::Handle& handle, std::shared_ptr<void> state) {
+  // A loop may make objects for ever. One whose place a new object has taken is dead.
+  constexpr size_t kMaxKeptAfterDeath = 64;
+  auto& engines = core.cube.engines;
+  auto entry = std::ranges::find(engines, &handle, &CubeState::Engine::owner);
+  if (entry == engines.end() || engines.size() < kMaxKeptAfterDeath) {
+    entry = engines.emplace(engines.end());
+  } else if (core.cube.last_engine == entry->state.get()) {
+    core.cube.last_engine = &core;  // a later engine may get the dead one's address
+  }
+  *entry = {std::move(state), &handle};
+  handle = static_cast<kernel::Handle>(entry - engines.begin() + 1);
+}
+
 void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tiling::Violations& violations,
                        const std::function<bool(std::string_view constraint)>& matters) {
   std::vector<std::string_view> reasons;

@@ -80,13 +80,13 @@ void wait_until_idle(const CubeUnit& unit);
 void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tiling::Violations& violations,
                        const std::function<bool(std::string_view constraint)>& matters);
 
+// Gives `handle` an entry among the core's engines.
+void add_engine(Core& core, kernel::Handle& handle, std::shared_ptr<void> state);
+
 template <typename Engine>
 Engine& engine_for(Core& core, kernel::Handle& handle) {
-  if (handle == 0 || handle > core.cube.engines.size()) {
-    core.cube.engines.push_back(std::make_shared<Engine>());
-    handle = static_cast<kernel::Handle>(core.cube.engines.size());
-  }
-  return *static_cast<Engine*>(core.cube.engines[handle - 1].get());
+  if (handle == 0 || handle > core.cube.engines.size()) add_engine(core, handle, std::make_shared<Engine>());
+  return *static_cast<Engine*>(core.cube.engines[handle - 1].state.get());
 }
 
 }  // namespace belay::machine

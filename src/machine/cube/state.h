@@ -29,7 +29,11 @@ struct CubeState {
   uint32_t matmul_objects = 0;
 
   // The working state of each Matmul and convolution object; a handle is an index plus one.
-  std::vector<std::shared_ptr<void>> engines;
+  struct Engine {
+    std::shared_ptr<void> state;
+    const kernel::Handle* owner;
+  };
+  std::vector<Engine> engines;
   const void* last_engine = nullptr;  // whose data L1 and L0 hold
 };
 

@@ -35,7 +35,7 @@ void shorten_paths(Items& items, const toolchain::Project& project) {
 
 Result<Launched> launch_and_time(machine::Launch launch, const Session& session, const BoundOperator& bound) {
   const std::optional<Timing>& asked = session.request.timing;
-  if (!asked) return Launched{machine::run(launch)};
+  if (!asked) return Launched{BELAY_TRY(machine::run(launch))};
 
   timing::Recording recording(asked->computed);
   launch.recording = &recording;
@@ -43,7 +43,7 @@ Result<Launched> launch_and_time(machine::Launch launch, const Session& session,
     if (!recording.lacks_values()) give_up();
   };
   if (asked->is_timing_only) launch.on_print = {};  // it would show values that were never computed
-  Launched launched{machine::run(launch)};
+  Launched launched{BELAY_TRY(machine::run(launch))};
   if (recording.lacks_values()) return Launched{.wanted = recording.wanted()};
   if (!recording.is_complete()) return launched;
 

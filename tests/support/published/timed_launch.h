@@ -26,7 +26,7 @@ class TimedLaunch {
     launch_.kernel = std::move(kernel);
     launch_.recording = &recording;
     launch_.on_finding = [&](const Finding& finding) { fault = to_string(finding); };
-    machine::run(launch_);
+    static_cast<void>(*machine::run(launch_));  // throws if it has failed
     if (!fault.empty()) throw std::runtime_error(fault);
     if (recording.lacks_values()) return trace(launch_.kernel, recording.wanted());
     return std::move(*std::move(recording).finish());

@@ -1,0 +1,56 @@
+#include "acl/host_faults.h"
+
+#include <atomic>
+#include <csignal>
+
+#include "acl/program_lines.h"
+#include "acl/runtime.h"
+#include "belay/detail/program.h"
+
+namespace belay::acl {
+namespace {
+
+std::atomic<bool> is_watching = false;
+struct sigaction programs_action {};
+
+void end_if_device_memory(std::string_view subject, const void* pointer) {
+  if (program::is_on_core()) return;
+  const ApiCall call("the host");
+  const Memory memory = call->memory_near(pointer);
+  if (memory == nullptr || !memory->is_locked()) return;
+  Finding finding = Finding::at(memory->where(), rule::kRuntimeMisuse, Severity::kError,
+                                fmt::format("{} follows a device pointer, to byte {} of {}", subject,
+                                            static_cast<const uint8_t*>(pointer) - memory->first(), memory->name()));
+  finding.hint = "the host cannot reach device memory; move the data with aclrtMemcpy";
+  if (!move_to_authors_line(finding, current_frames())) {
+    finding.hint += ". Build with -g to see the line of the access";
+  } else if (memory->where().line != 0) {
+    finding.notes.push_back(Note::at(memory->where(), "the memory is allocated here"));
+  }
+  call->console.show_and_exit(finding);
+}
+
+void handle_fault(int signal, siginfo_t* info, void* context) {
+  if (info->si_code == SEGV_ACCERR) end_if_device_memory("the host", info->si_addr);
+  if ((programs_action.sa_flags & SA_SIGINFO) != 0) return programs_action.sa_sigaction(signal, info, context);
+  if (programs_action.sa_handler != SIG_DFL && programs_action.sa_handler != SIG_IGN)
+    return programs_action.sa_handler(signal);
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+}  // namespace
+
+void watch_for_host_faults() {
+  if (is_watching.exchange(true)) return;
+  struct sigaction action {};
+  action.sa_sigaction = handle_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(SIGSEGV, &action, &programs_action);
+}
+
+void blame_refused_memory(const char* function, const void* pointer) {
+  if (is_watching) end_if_device_memory(fmt::format("the host's {}", function), pointer);
+}
+
+}  // namespace belay::acl

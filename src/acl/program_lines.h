@@ -1,0 +1,21 @@
+// From addresses in a program's code to the author's line.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "base/finding.h"
+#include "machine/call_stack.h"
+
+namespace belay::acl {
+
+// Innermost first, and null after the last.
+using Frames = std::array<void*, machine::kMaxFrames>;
+
+// The calling thread's. Safe in a signal handler.
+Frames current_frames();
+
+// Moves the finding to the innermost line of the author's. False if the program's debug information gives none.
+bool move_to_authors_line(Finding& finding, const Frames& frames);
+
+}  // namespace belay::acl
