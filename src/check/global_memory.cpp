@@ -172,7 +172,7 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
   if (!core.undefined.empty()) mark_undefined(core, buffer, row);
 }
 
-void GlobalMemory::update_contents(const Core& core, Buffer& buffer, Range row) {
+void GlobalMemory::update_contents(Core& core, const Buffer& buffer, Range row) {
   if (core.access.kind != Kind::kAtomic) return buffer.contents->define(row);
   for (auto [offsets, origin] : buffer.contents->undefined_in(row)) {
     if (!origin) {
@@ -180,7 +180,7 @@ void GlobalMemory::update_contents(const Core& core, Buffer& buffer, Range row) 
       // The spare end of a rounded-up row, of which the program has cleared what it needs.
       origin->is_doubtful = core.access.is_rounded && offsets.end == row.end && offsets.begin != row.begin &&
                             offsets.size() < arch::kBlockBytes;
-      if (!origin->is_doubtful) mark_unwritten(buffer, offsets, core.access, *origin);
+      if (!origin->is_doubtful) report_uncleared(core.reporter, *origin, buffer);
     }
     buffer.contents->spoil(offsets, *origin);
   }
@@ -255,7 +255,6 @@ void GlobalMemory::finish() {
   }
   for (const Buffer& buffer : buffers_) {
     if (buffer.region.role == isa::Role::kOutput && !buffer.is_raw) check_output(buffer);
-    if (buffer.contents != nullptr && !buffer.atomics.empty()) check_cleared(buffer);
   }
 }
 
@@ -268,16 +267,8 @@ std::optional<Note> GlobalMemory::last_store(uint64_t buffer_address, uint64_t o
   return Note::at(records_[id].where, records_[id].api, name_core_(records_[id].core));
 }
 
-// A program's memory is marked only where an atomic found it uncleared.
-void GlobalMemory::check_cleared(const Buffer& buffer) {
-  buffer.writes.scan({0, buffer.region.bytes}, [&](Range offsets, RecordId id) {
-    if (records_[id].is_mark && !buffer.contents->undefined_in(offsets).empty()) report_uncleared(records_[id], buffer);
-  });
-}
-
-void GlobalMemory::report_uncleared(const Record& mark, const Buffer& buffer) {
-  const Origin& origin = origins_[mark.origin];
-  core_at(mark.core).reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
+void GlobalMemory::report_uncleared(Reporter& reporter, const Origin& origin, const Buffer& buffer) {
+  reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
     finding.message =
         fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
     finding.hint =
@@ -312,7 +303,7 @@ void GlobalMemory::check_output(const Buffer& buffer) {
           },
           buffer.region.name);
     }
-    report_uncleared(store, buffer);
+    report_uncleared(reporter, origin, buffer);
   });
   if (unwritten_bytes != 0) report_unwritten(buffer, first_unwritten, unwritten_bytes);
 }

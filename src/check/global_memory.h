@@ -129,9 +129,8 @@ class GlobalMemory {
   void share(Core& core, Shadow<Sharers>& shadow, Range offsets);
   void mark_unwritten(Buffer& buffer, Range offsets, const Record& by, Origin origin);
   void mark_undefined(Core& core, Buffer& buffer, Range row);
-  void update_contents(const Core& core, Buffer& buffer, Range row);
-  void check_cleared(const Buffer& buffer);
-  void report_uncleared(const Record& mark, const Buffer& buffer);
+  static void update_contents(Core& core, const Buffer& buffer, Range row);
+  static void report_uncleared(Reporter& reporter, const Origin& origin, const Buffer& buffer);
   void check_output(const Buffer& buffer);
   void report_unwritten(const Buffer& buffer, Range first, uint64_t total_bytes);
 

@@ -37,7 +37,9 @@ void Recording::look_at(const Places& places) {
 }
 
 bool Recording::count(uint64_t steps, int64_t bytes) {
-  if ((step_count_ += steps) > kMaxSteps || (held_bytes_ += bytes) > kMaxHeldBytes) is_too_long_ = true;
+  step_count_ += steps;
+  held_bytes_ += bytes;
+  if (step_count_ > kMaxSteps || held_bytes_ > kMaxHeldBytes) is_too_long_ = true;
   return !is_too_long_;
 }
 

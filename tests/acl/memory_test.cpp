@@ -92,6 +92,23 @@ TEST(AclMemory, AnAtomicOntoUnclearedMemoryIsAnError) {
   }
 }
 
+TEST(AclMemory, AnUnclearedSumThatIsStoredAgainIsStillAnError) {
+  expect_exit(1, HasSubstr("which nothing has cleared"), [] {
+    int32_t* sums = allocate_uncleared(8);
+    return run([=](const LocalTensor<int32_t>& ub) {
+      Duplicate(ub, 1, 8);
+      PipeBarrier<PIPE_ALL>();
+      SetAtomicAdd<int32_t>();
+      DataCopy(tensor_at(sums), ub, 8);
+      SetAtomicNone();
+      PipeBarrier<PIPE_ALL>();
+      DataCopy(ub, tensor_at(sums), 8);
+      PipeBarrier<PIPE_ALL>();
+      DataCopy(tensor_at(sums), ub, 8);
+    });
+  });
+}
+
 TEST(AclMemory, EveryWayToClearMemoryCounts) {
   static const std::vector<int32_t> kZeros(64);
   const std::function<void(int32_t*)> ways[] = {
