@@ -110,7 +110,7 @@ TEST(OwnFailure, InAChildIsAnErrorAndNoCrash) {
   const std::pair<void (*)(), const char*> failures[] = {
       {[] { raise(SIGKILL); }, "when it runs out of memory"},
       {[] { throw std::bad_alloc(); }, "it is out of memory"},
-      {[] { static_cast<void>(std::vector<int>().at(1)); }, "an internal error: vector"},
+      {[] { std::vector<int>().at(1) = 0; }, "an internal error: vector"},
   };
   for (const auto& failure : failures) {
     const auto outcome = runner::isolate({60, -1}, [&](const runner::Channel&) {
