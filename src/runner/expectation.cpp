@@ -7,11 +7,15 @@
 namespace belay::runner {
 namespace {
 
+bool is_partial(const Tensor& tensor, const Request& request) {
+  return std::ranges::count(request.partial_outputs, tensor.name) != 0;
+}
+
 // A file of another length than an inferred shape is read as it is, since InferShape may be the one at fault.
-Result<Array> read_raw(const fs::path& file, const Tensor& tensor) {
+Result<Array> read_raw(const fs::path& file, const Tensor& tensor, bool is_partial) {
   TensorType type = tensor.type;
   const uint64_t elements = 8 * BELAY_TRY(file_bytes(file)) / size_bits(type.dtype);
-  const bool is_short = tensor.shape_is_computed && elements < type.elements();
+  const bool is_short = (tensor.shape_is_computed || is_partial) && elements < type.elements();
   if (is_short || (tensor.shape_origin != ShapeOrigin::kGiven && size_bytes(type.dtype, elements) != type.bytes()))
     type.shape = {static_cast<int64_t>(elements)};
   BELAY_TRY(check_raw_size(file, type));
@@ -35,13 +39,14 @@ Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& t
 
 Result<Expectation> expectation_of(const std::string& text, const TensorPtr& tensor,
                                    const std::vector<BoundOperator>& operators, const TensorTable& inputs,
-                                   Interpreter& python) {
+                                   Session& session) {
+  Interpreter& python = session.workbench.python;
   Expectation expectation{tensor};
   if (has_npy_extension(text)) {
     expectation.values = BELAY_TRY(read_array(text));
   } else if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
                                       (!inputs.contains(text) && fs::is_regular_file(text, ignored))) {
-    expectation.values = BELAY_TRY(read_raw(text, *tensor));
+    expectation.values = BELAY_TRY(read_raw(text, *tensor, is_partial(*tensor, session.request)));
   } else {
     expectation.evaluate = [&operators, &python, text](const TensorTable& others) -> Result<Array> {
       const Scope scope = scope_of(operators, others);
@@ -89,13 +94,15 @@ Finding wrong_shape(const Session& session, const host::OperatorDescription& op,
 }
 
 // Where the operator's own shape is at fault, the reference's takes its place, in case the finding is turned off.
-Status reconcile(Session& session, const std::vector<BoundOperator>& operators, const Expectation& expectation) {
+Status reconcile(Session& session, const std::vector<BoundOperator>& operators, Expectation& expectation) {
   Tensor& tensor = *expectation.tensor;
   const TensorType& expected = expectation.values.type;
   if (part_count(tensor.type.dtype, 1) != part_count(expected.dtype, 1))
     return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
                  name_of(expected.dtype));
-  if (fits(expectation.values, tensor)) return {};
+  expectation.covers_start = is_partial(tensor, session.request) && !tensor.shape_is_computed &&
+                             !expected.shape.empty() && expected.elements() < tensor.type.elements();
+  if (expectation.covers_start || fits(expectation.values, tensor)) return {};
   if (tensor.shape_origin == ShapeOrigin::kGiven)
     return error("{} is {}, and its expected values are {}", tensor.label(), to_string(tensor.type),
                  to_string(expected));
@@ -131,7 +138,7 @@ Step<std::vector<Expectation>> prepare_expectations(Session& session, const std:
     const TensorList& list = tensors.at(name);
     if (used[name] == list.size())
       return error("--expect names {} more often than the case has such tensors ({})", name, list.size());
-    expectations.push_back(BELAY_TRY(expectation_of(text, list[used[name]++], operators, inputs, python)));
+    expectations.push_back(BELAY_TRY(expectation_of(text, list[used[name]++], operators, inputs, session)));
   }
   if (request.reference) {
     size_t index = 0;
@@ -144,7 +151,7 @@ Step<std::vector<Expectation>> prepare_expectations(Session& session, const std:
     }
   }
   const size_t errors_before = session.error_count;
-  for (const Expectation& expectation : expectations) BELAY_TRY(reconcile(session, operators, expectation));
+  for (Expectation& expectation : expectations) BELAY_TRY(reconcile(session, operators, expectation));
   if (session.error_count != errors_before) return {};
   return std::optional(std::move(expectations));
 }

@@ -14,6 +14,12 @@ struct Expectation {
   Array values;  // as many as the tensor has, or one for them all
   // The same reference on other inputs. Empty if the values come from a file.
   std::function<Result<Array>(const TensorTable&)> evaluate;
+  bool covers_start = false;  // the values are fewer, and the kernel need not write the rest
+
+  // The part of the tensor that the values are for.
+  ArrayView actual() const {
+    return {{tensor->type.dtype, (covers_start ? values.type : tensor->type).shape}, tensor->bytes()};
+  }
 };
 
 // The case's tensors by name, where an input wins over a later operator's output.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "belay/detail/operator_definition.h"
+#include "runner/array.h"
 #include "runner/interpreter.h"
 #include "runner/tensor.h"
 

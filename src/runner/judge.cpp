@@ -13,7 +13,7 @@ constexpr double kNearMiss = 16;
 // The kernel chose the shape, and chose another number of elements.
 bool has_other_size(const Expectation& expectation) {
   const TensorType& expected = expectation.values.type;
-  return !expected.shape.empty() && expected.elements() != expectation.tensor->type.elements();
+  return !expected.shape.empty() && expected.elements() != expectation.actual().type.elements();
 }
 
 std::string rows_text(const Comparison& comparison, const TensorType& type) {
@@ -70,7 +70,7 @@ Tolerance Judge::tolerance_for(const Tensor& tensor, double rms) const {
 std::optional<WorstStore> Judge::find_worst_store(const Expectation& expectation,
                                                   const machine::LastStore& last) const {
   const Tensor& tensor = *expectation.tensor;
-  ArrayView actual = tensor.view();
+  ArrayView actual = expectation.actual();
   if (has_other_size(expectation))
     actual.type.shape = {static_cast<int64_t>(std::min(actual.type.elements(), expectation.values.type.elements()))};
   const auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0)).worst;
@@ -91,9 +91,9 @@ std::optional<Comparison> Judge::compare_with(const Expectation& expectation) co
                  tensor.label(), to_string(tensor.type), to_string(expectation.values.type));
     return comparison;
   }
-  if (tensor.type.elements() == 0) return comparison;
+  if (expectation.actual().type.elements() == 0) return comparison;
   if (scale.is_all_nan) return std::nullopt;
-  comparison = compare(tensor.view(), expectation.values, comparison.tolerance);
+  comparison = compare(expectation.actual(), expectation.values, comparison.tolerance);
   if (!comparison.matches) comparison = allow_for_rounding(expectation, tensors_, session_.request, comparison);
   if (comparison.matches) {
     warn_if_loose(expectation, comparison.tolerance, scale.rms);
@@ -105,11 +105,12 @@ std::optional<Comparison> Judge::compare_with(const Expectation& expectation) co
 
 void Judge::report_mismatch(const Expectation& expectation, const Comparison& comparison) const {
   const Tensor& tensor = *expectation.tensor;
+  const TensorType type = expectation.actual().type;
   const Comparison::Worst& worst = *comparison.worst;
   Finding finding{
       .rule = std::string(rule::kOutputMismatch),
       .message = fmt::format("{} differs in {} of {} elements; the worst is [{}], which is {} and should be {}",
-                             tensor.label(), comparison.mismatches, tensor.type.elements(), fmt::join(worst.index, ","),
+                             tensor.label(), comparison.mismatches, type.elements(), fmt::join(worst.index, ","),
                              worst.actual, worst.expected),
       .tensor = "output " + tensor.label()};
   for (const WorstStore& stored : session_.worst_stores) {
@@ -119,14 +120,16 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
     finding.core_count = 1;
     finding.notes = {{fmt::format("this {} stored that element", store.message)}};
   }
-  if (tensor.type.elements() > 1) finding.notes.push_back({rows_text(comparison, tensor.type)});
+  if (type.elements() > 1) finding.notes.push_back({rows_text(comparison, type)});
   finding.notes.push_back({"the tolerance is " + to_string(comparison.tolerance)});
-  if (comparison.tolerance.has_default_atol && is_floating(part_type(tensor.type.dtype)) &&
+  if (comparison.tolerance.has_default_atol && is_floating(part_type(type.dtype)) &&
       (!expectation.evaluate || worst.excess <= kNearMiss * comparison.tolerance.atol)) {
     finding.hint =
         fmt::format("{}if errors of this size are only rounding, allow them with --atol {}=NUMBER",
                     expectation.evaluate ? "" : "a file does not show how its reference rounds; ", tensor.name);
   }
+  if (std::ranges::count(session_.request.partial_outputs, tensor.name) != 0 && finding.file.empty())
+    finding.hint = "unwritten memory is not zero; to compare only the output's start, expect only that many values";
   session_.add(std::move(finding));
 }
 

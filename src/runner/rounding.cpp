@@ -96,7 +96,7 @@ double coarsest_input_rtol(const TensorTable& tensors) {
 
 Comparison allow_for_rounding(const Expectation& expectation, const TensorTable& tensors, const Request& request,
                               const Comparison& failed) {
-  const ArrayView actual = expectation.tensor->view();
+  const ArrayView actual = expectation.actual();
   const DataType type = part_type(actual.type.dtype);
   Tolerance tolerance = failed.tolerance;
   if (!tolerance.has_default_atol || !is_floating(type) || !failed.worst || failed.worst->excess > tolerance.rtol)

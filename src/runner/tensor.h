@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "machine/device_buffer.h"
-#include "runner/array.h"
 #include "runner/request.h"
 
 namespace belay::runner {
@@ -28,7 +27,6 @@ struct Tensor {
   // "x" or "x[1]"
   std::string label() const;
   std::span<uint8_t> bytes() const { return buffer->host().first(type.bytes()); }
-  ArrayView view() const { return {type, bytes()}; }
 };
 
 using TensorPtr = std::shared_ptr<Tensor>;

@@ -112,7 +112,8 @@ TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   EXPECT_THAT(complaint(R"("input_desc": [{"type": "float", "range": [1, 2]}])"), HasSubstr("key input_desc[0].range"));
   EXPECT_THAT(complaint(R"("expect": "fail")"), HasSubstr(R"(must be "success" or "failed")"));
   EXPECT_THAT(complaint(R"("error_threshold": [0.1, 5])"), HasSubstr("a share from 0 to 1"));
-  EXPECT_THAT(complaint(R"("input_desc": [{"type": "int8", "shape": [1], "value": [NaN]}])"), HasSubstr("holds no NaN"));
+  EXPECT_THAT(complaint(R"("input_desc": [{"type": "int8", "shape": [1], "value": [NaN]}])"),
+              HasSubstr("holds no NaN"));
   EXPECT_THAT(complaint(R"("input_desc": [{"type": "float", "shape": [-1]}])"), HasSubstr("needs a typical_shape"));
   EXPECT_THAT(complaint(R"("input_desc": [{"type": "float", "shape": [[1], [2]]},
                                           {"type": "float", "shape": [[1], [2], [3]]}])"),
@@ -188,9 +189,10 @@ TEST(CaseFiles, MayExpectAFailureAndAreMarkedIfUncompared) {
   const Project project("scale_add");
   project.write("ref.py", "def wrong(x, y, z):\n    return x['value']\n");
   const std::string fails = R"("expect": "failed")";
-  project.write("c.json", fmt::format("[{}, {}, {}, {}]", scale_add_case("Bare", ""), scale_add_case("Takes", fails),
-                                      scale_add_case("Dtype", fails, R"("type": "bool", "shape": [64])"),
-                                      scale_add_case("Differs", fails + R"(, "calc_expect_func_file": "ref.py:wrong")")));
+  project.write("c.json",
+                fmt::format("[{}, {}, {}, {}]", scale_add_case("Bare", ""), scale_add_case("Takes", fails),
+                            scale_add_case("Dtype", fails, R"("type": "bool", "shape": [64])"),
+                            scale_add_case("Differs", fails + R"(, "calc_expect_func_file": "ref.py:wrong")")));
   const toolchain::Finished all = belay({"test", project.root(), "--junit", project.scratch("junit.xml")});
   EXPECT_THAT(all.output, HasSubstr("FAILED: 3 passed (1 not compared, for lack of a reference), 1 failed, 0 could"));
   EXPECT_THAT(all.output, testing::ContainsRegex("FAILED [^\n]*Takes\n[^\n]*unexpected-pass"));
@@ -213,8 +215,9 @@ TEST(CaseFiles, ShowTheOriginalShapeAndFormatToTheHost) {
         .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR) {})"}
       .write_to(project);
   const auto rules = [&](const std::string& more) {
-    project.write("c.json", R"([{"case_name": "A", "op": "Probe", "input_desc": [{"type": "float", )" + more +
-                                R"("format": "FRACTAL_NZ", "shape": [-1, 2, 1, 16, 16], "typical_shape": [2, 2, 1, 16, 16]}]}])");
+    project.write("c.json",
+                  R"([{"case_name": "A", "op": "Probe", "input_desc": [{"type": "float", )" + more +
+                      R"("format": "FRACTAL_NZ", "shape": [-1, 2, 1, 16, 16], "typical_shape": [2, 2, 1, 16, 16]}]}])");
     const Answer answer = project.run("--allow-unwritten y --cases", {project.root() / "c.json"});
     EXPECT_EQ(answer.error, "");
     return answer.rules();
@@ -254,7 +257,8 @@ TEST(CaseFiles, RefuseComplexValuesForARealInput) {
   const Project project("scale_add");
   const std::string values = project.save<float>("c.npy", {DataType::kComplex64, {64}}, std::vector<float>(128));
   project.write("c.json", scale_add_case("A", "", R"("type": "float", "shape": [64], "value": ")" + values + "\""));
-  EXPECT_THAT(runner::read_case_file(project.root() / "c.json")[0].error, HasSubstr("holds complex64[64], not float32"));
+  EXPECT_THAT(runner::read_case_file(project.root() / "c.json")[0].error,
+              HasSubstr("holds complex64[64], not float32"));
 }
 
 TEST(References, EachImportsItsOwnModules) {
@@ -262,7 +266,8 @@ TEST(References, EachImportsItsOwnModules) {
   for (const auto& [folder, formula] : {std::pair("a", "2 * x + y"), std::pair("b", "x")}) {
     const std::string place = std::string(folder) + "/";
     project.write(place + "helper.py", fmt::format("def golden(x, y):\n    return {}\n", formula));
-    project.write(place + "ref.py", "import helper\ndef f(x, y, z):\n    return helper.golden(x['value'], y['value'])\n");
+    project.write(place + "ref.py",
+                  "import helper\ndef f(x, y, z):\n    return helper.golden(x['value'], y['value'])\n");
     project.write(place + "c.json", scale_add_case(folder, R"("calc_expect_func_file": "ref.py:f",
                                                               "attr": [{"name": "alpha", "value": 2.0}])"));
   }
@@ -271,7 +276,8 @@ TEST(References, EachImportsItsOwnModules) {
 
 TEST(References, GetNoAbsentTensorThatTheyCanDoWithout) {
   const Project folder;
-  folder.write("ref.py", "def f(needed, spare=5, **others):\n    assert (needed, spare, others) == (None, 5, {})\n    return []");
+  folder.write("ref.py",
+               "def f(needed, spare=5, **others):\n    assert (needed, spare, others) == (None, 5, {})\n    return []");
   runner::Interpreter python;
   const auto results = runner::call_reference(
       {folder.root() / "ref.py", "f", "{}", {{.name = "needed"}, {.name = "spare"}, {.name = "other"}}}, {}, python);
@@ -308,7 +314,9 @@ def f(x, y, z):
   EXPECT_TRUE(has_ended(*read_file(project.scratch("ids"))));
 
   fs::remove(project.scratch("ids"));
-  EXPECT_NE(toolchain::run_program({"sh", "-c", R"(BELAY_ID=$$ exec "$0" test "$1")", kBelayPath, project.root()})->status, 0);
+  EXPECT_NE(
+      toolchain::run_program({"sh", "-c", R"(BELAY_ID=$$ exec "$0" test "$1")", kBelayPath, project.root()})->status,
+      0);
   EXPECT_TRUE(has_ended(*read_file(project.scratch("ids"))));
 }
 

@@ -70,7 +70,8 @@ TEST(Comparison, AgreesWithAPlainLoop) {
       for (size_t i = 0; i < values.size(); ++i) {
         long double wanted = load_value(part_type(given), expected.bytes.data(), i);
         if (is_floating(part_type(dtype))) wanted = as_stored(part_type(dtype), wanted);
-        const auto error = static_cast<double>(std::fabs(load_value(part_type(dtype), actual.bytes.data(), i) - wanted));
+        const auto error =
+            static_cast<double>(std::fabs(load_value(part_type(dtype), actual.bytes.data(), i) - wanted));
         largest = std::max(largest, error);
         if (error > 0.11 + 0.013 * std::fabs(wanted)) wrong.insert(i / part_count(dtype, 1));
       }
@@ -112,8 +113,9 @@ Probe scaler(const std::string& from, const std::string& to) {
                       Output("w").DataType({{ge::{1}}}).Format({{ge::FORMAT_ND}}); SetInferShape(Infer);
                       Attr("scale").Float(1); Attr("offset").Float(0); Attr("spoilt").Int(-1);)",
                                 from, to),
-          .fields = "TILING_DATA_FIELD_DEF(int32_t, count); TILING_DATA_FIELD_DEF(int32_t, spoilt);"
-                    "TILING_DATA_FIELD_DEF(float, scale); TILING_DATA_FIELD_DEF(float, offset);",
+          .fields =
+              "TILING_DATA_FIELD_DEF(int32_t, count); TILING_DATA_FIELD_DEF(int32_t, spoilt);"
+              "TILING_DATA_FIELD_DEF(float, scale); TILING_DATA_FIELD_DEF(float, offset);",
           .tiling = R"(data.set_count(context->GetInputTensor(0)->GetShapeSize()); context->SetBlockDim(2);
                        const auto* attrs = context->GetAttrs(); data.set_spoilt(*attrs->GetInt(2));
                        data.set_scale(*attrs->GetFloat(0)), data.set_offset(*attrs->GetFloat(1));)",
@@ -184,6 +186,14 @@ TEST_F(Judging, SmallValuesAreComparedAndAMismatchIsTraced) {
   EXPECT_EQ(reduced.findings[0].line, project_.line_of("op_host/probe.cpp", "graphStatus Infer("));
   EXPECT_THAT(reduced.at("/findings/0/hint"), HasSubstr("--output y=float16:8"));
   EXPECT_EQ(run("--input x=float16:8,64 --output y=float16:8,64 --expect y=x.sum(1)").status, 2);
+}
+
+TEST_F(Judging, APartialOutputIsComparedAsFarAsItsReferenceGoes) {
+  scaler("DT_FLOAT16", "DT_FLOAT16").write_to(project_);
+  const std::string roomy = "--input x=float16:8 --output y=float16:64 --allow-unwritten y --expect ";
+  EXPECT_THAT(rules(roomy + "y=x"), ElementsAre());
+  EXPECT_THAT(rules(roomy + "y=x --attr scale=2"), ElementsAre("output-mismatch"));
+  EXPECT_THAT(run(roomy + "y=np.pad(x,(0,56))").at("/findings/0/hint"), HasSubstr("unwritten memory is not zero"));
 }
 
 TEST_F(Judging, RoundingIsNoFault) {

@@ -76,9 +76,9 @@ TEST(RandomValues, FollowEachDistribution) {
     double deviation;
   };
   // On -3..3. The ends cut a little off the normal and Laplace laws.
-  const Law laws[] = {{"uniform", 0, 1.732},    {"Normal", 0, 0.987},   {"beta", 0, 1.342},
-                      {"laplace", 0, 0.686},    {"triangular", 0, 1.225}, {"relu", 0.75, 0.968},
-                      {"sigmoid", 0.5, 0.315}, {"tanh", 0, 0.817},     {"softmax", 0.01, 0.0143}};
+  const Law laws[] = {{"uniform", 0, 1.732},   {"Normal", 0, 0.987},     {"beta", 0, 1.342},
+                      {"laplace", 0, 0.686},   {"triangular", 0, 1.225}, {"relu", 0.75, 0.968},
+                      {"sigmoid", 0.5, 0.315}, {"tanh", 0, 0.817},       {"softmax", 0.01, 0.0143}};
   for (const Law& law : laws) {
     const TensorSpec spec{.range = Range{"", -3, 3}, .distribution = *parse_distribution(law.name)};
     Tensor tensor{"x", std::nullopt, {kFloat32, {400, 100}}, &spec};

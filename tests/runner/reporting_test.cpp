@@ -56,8 +56,9 @@ TEST(Merging, RepeatsMergeAndAnErrorReplacesItsWarning) {
 TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
   const Project project;
   project.write("k 核.cpp", "f();  // \xB2\xE2 \x1B ]]>\n");
-  const std::vector<runner::Verdict> verdicts{
-      {"Op", "bad", project.root(), {race_at(1)}}, {"Op", "good \xEF\xBF\xBE\xEF\xBF\xBF"}, {.suite = "Op", .error = "no\nway {0}"}};
+  const std::vector<runner::Verdict> verdicts{{"Op", "bad", project.root(), {race_at(1)}},
+                                              {"Op", "good \xEF\xBF\xBE\xEF\xBF\xBF"},
+                                              {.suite = "Op", .error = "no\nway {0}"}};
   ASSERT_TRUE(write_file(project.scratch("junit.xml"), {to_junit(verdicts)}));
   EXPECT_EQ(toolchain::run_program(
                 {"python3", "-c",

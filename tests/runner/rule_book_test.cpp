@@ -55,7 +55,8 @@ Probe frame_for(const std::vector<RulePage>& pages) {
       .host_extras = R"(#include "tiling/tiling_api.h"
           static ge::graphStatus Infer(gert::InferShapeContext* context) {
             *context->GetOutputShape(0) = *context->GetInputShape(0);
-            switch (*context->GetAttrs()->GetInt(0)) {)" + shape_cases + "} return ge::GRAPH_SUCCESS; }",
+            switch (*context->GetAttrs()->GetInt(0)) {)" +
+                     shape_cases + "} return ge::GRAPH_SUCCESS; }",
       .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
             KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
             GET_TILING_DATA(data, tiling);
@@ -143,7 +144,8 @@ TEST(RuleBook, TheCaseFilesExampleRunsToo) {
 
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
-    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "runtime-misuse" || page.id == "unexpected-pass")
+    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) ||
+                page.id == "runtime-misuse" || page.id == "unexpected-pass")
         << page.id;
 }
 

@@ -214,10 +214,9 @@ TEST_F(Sweep, FindsShrinksAndReports) {
 TEST_F(Sweep, CompilingIsNotChargedToTheBudget) {
   project_.write("cxx", "#!/bin/sh\ncase \"$*\" in *op_kernel*) sleep 3;; esac\nexec c++ \"$@\"\n");
   fs::permissions(project_.root() / "cxx", fs::perms::owner_all);
-  const auto finished =
-      toolchain::run_program({"env", "CXX=" + (project_.root() / "cxx").string(), kBelayPath, "sweep", project_.root(),
-                              "--attr", "fault=0", "--output", "y=float32:1", "--soc", "ascend910b", "--input",
-                              "x=float32:n", "--dim", "n=1..8", "--budget", "3"});
+  const auto finished = toolchain::run_program(
+      {"env", "CXX=" + (project_.root() / "cxx").string(), kBelayPath, "sweep", project_.root(), "--attr", "fault=0",
+       "--output", "y=float32:1", "--soc", "ascend910b", "--input", "x=float32:n", "--dim", "n=1..8", "--budget", "3"});
   EXPECT_THAT(finished->output, HasSubstr("tiled 8 shapes and ran 8"));
 }
 
