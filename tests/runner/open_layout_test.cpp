@@ -98,8 +98,8 @@ AICore().SetCheckSupport([](const ge::Operator& op, ge::AscendString&) {
   EXPECT_EQ(answer.status, 0) << answer.json;
   EXPECT_EQ(answer.at("/outputs/0/shape"), "[1]");
   EXPECT_THAT(run(1, {7, 0}).rules(), ElementsAre("output-mismatch"));
-  EXPECT_THAT(run(5, {7, 0, 0, 0}).rules(), ElementsAre("gm-out-of-bounds"));
-  EXPECT_THAT(run(-1, {0, 0, 0, 0}).rules(), ElementsAre("output-unwritten"));
+  EXPECT_THAT(run(5, {7, 0, 0, 0}).rules(), ElementsAre("gm-out-of-bounds", "output-mismatch"));
+  EXPECT_THAT(run(-1, {0, 0, 0, 0}).rules(), ElementsAre("output-unwritten", "output-mismatch"));
 
   // The argument for the shapes does not hide that the kernel takes a workspace.
   project.replace("op_host/probe.cpp", "context->GetWorkspaceSizes(1)[0] = 0;", "");
