@@ -20,7 +20,7 @@ Status CaseOptions::check_files(std::vector<runner::Destination> destinations, c
                                 const std::vector<fs::path>& case_paths) const {
   destinations.push_back({junit_file_, "--junit"});
   destinations.push_back({sarif_file_, "--sarif"});
-  std::erase_if(destinations, [](const runner::Destination& each) { return each.path.empty() || each.path == "-"; });
+  std::erase_if(destinations, std::not_fn(&runner::Destination::names_file));
   bool any_exists = false;
   for (const auto& [path, option, is_binary] : destinations) {
     std::error_code ignored;

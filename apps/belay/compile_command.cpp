@@ -2,9 +2,27 @@
 
 #include "base/text.h"
 #include "exit_status.h"
+#include "runner/destinations.h"
 #include "toolchain/program_build.h"
 
 namespace belay::app {
+
+namespace {
+
+Status check_outputs(const toolchain::CompilerArguments& arguments) {
+  std::vector<runner::Destination> destinations{{arguments.output, "-o", true}};
+  const toolchain::Command& flags = arguments.dependency_flags;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i].starts_with("-MF"))
+      destinations.push_back({flags[i] == "-MF" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(3), "-MF"});
+  }
+  std::vector<fs::path> inputs;
+  inputs.reserve(arguments.inputs.size());
+  for (const auto& input : arguments.inputs) inputs.emplace_back(input.path);
+  return runner::check_destinations(destinations, inputs);
+}
+
+}  // namespace
 
 // Nearly everything belongs to the compiler, so the option parser never sees it.
 int compile(const toolchain::Command& arguments) {
@@ -12,6 +30,7 @@ int compile(const toolchain::Command& arguments) {
   if (!parsed) return refuse(parsed.failure(), false);
   if (parsed->inputs.empty() && parsed->flags.empty())
     return refuse(error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS..."), false);
+  if (const Status safe = check_outputs(*parsed); !safe) return refuse(safe.failure(), false);
   const auto built =
       toolchain::build_program(*parsed, [](std::string_view messages) { fmt::print(stderr, "{}\n", messages); });
   if (!built) return refuse(built.failure(), false);

@@ -40,7 +40,7 @@ Result<TilerRequest> TilerCommand::request() const {
 
 Status TilerCommand::draw(const TilerRequest& request, const TilerReport& report) const {
   if (html_file_.empty()) return {};
-  if (html_file_ != "-") BELAY_TRY(runner::check_destinations({{html_file_, "--html"}}, {}));
+  BELAY_TRY(runner::check_destinations({{html_file_, "--html"}}, {}));
   runner::Json data = to_json(tiler_, request.chip, report);
   data["tiler"] = tiler_.name;
   return deliver(html_file_, BELAY_TRY(runner::html_page("tiler.js", data)));

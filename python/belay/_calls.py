@@ -17,7 +17,7 @@ from ._signature import Signature
 from ._sources import Sources
 
 # What a wrong InferShape leads to.
-_SIZE_RULES = ("output-unwritten", "gm-out-of-bounds")
+_SIZE_RULES = ("infer-shape-mismatch", "output-unwritten", "gm-out-of-bounds")
 
 
 class Target(NamedTuple):

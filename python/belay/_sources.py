@@ -19,11 +19,23 @@ _MAX_BYTES = 256 << 20
 _CASE_SUFFIXES = (".json", ".py", ".bin", ".npy")
 
 
+def _is_within(place: str, folders: set[str]) -> bool:
+    return any(Path(place).is_relative_to(folder) for folder in folders)
+
+
 def _case_files(root: str) -> Iterator[str]:
     """Case files, with the reference functions and values that lie beside or below them."""
     tops: list[str] = []
-    for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    seen = {os.path.realpath(root)}
+    for folder, folders, names in os.walk(root, followlinks=True):
+        places = {name: os.path.realpath(os.path.join(folder, name)) for name in folders if not name.startswith(".")}
+        # A link into the project leads to files that go under their own names.
+        folders[:] = [
+            name
+            for name, place in places.items()
+            if not os.path.islink(os.path.join(folder, name)) or not _is_within(place, seen)
+        ]
+        seen.update(places[name] for name in folders if os.path.islink(os.path.join(folder, name)))
         paths = [os.path.join(folder, name) for name in names if name.lower().endswith(_CASE_SUFFIXES)]
         paths = [path for path in paths if os.path.isfile(path)]
         small = (path for path in paths if path.lower().endswith(".json") and os.path.getsize(path) <= _MAX_BYTES)

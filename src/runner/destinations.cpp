@@ -51,7 +51,8 @@ Status check_destinations(const std::vector<Destination>& destinations, const st
   std::map<fs::path, const Destination*> taken;
   for (const Destination& destination : destinations) {
     std::error_code ignored;
-    if (fs::is_other(destination.path, ignored)) continue;  // such as /dev/null, which loses nothing
+    // Standard output, /dev/null and their like lose nothing.
+    if (!destination.names_file() || fs::is_other(destination.path, ignored)) continue;
     const fs::path file = resolved(destination.path);
     const std::string shown = destination.path.string();
     if (const auto [first, is_new] = taken.emplace(file, &destination); !is_new)

@@ -13,6 +13,8 @@ struct Destination {
   fs::path path;
   std::string option;      // that asks for it
   bool is_binary = false;  // a tensor or a program, which may replace an old .npy or .bin file
+
+  bool names_file() const { return !path.empty() && path != "-"; }
 };
 
 // Touches nothing. Sources and case files are known by their names and contents, so they need not be among `inputs`.

@@ -42,7 +42,7 @@ Json tiling_json(const host::Tiling& tiling) {
 
 Json operator_json(const OperatorReport& op) {
   Json json{{"op", op.type}};
-  if (op.auto_sync) json["auto_sync"] = {{"on", op.auto_sync->is_on}, {"origin", op.auto_sync->origin}};
+  if (op.auto_sync) json["auto_sync"] = auto_sync_json(*op.auto_sync);
   if (op.compile_time_tiling) json["compile_time_tiling"] = tiling_json(*op.compile_time_tiling);
   if (op.tiling) json["tiling"] = tiling_json(*op.tiling);
   if (op.launch) json.update({{"kernel_seconds", op.launch->seconds}, {"instructions", op.launch->instructions}});
@@ -89,6 +89,8 @@ Json finding_json(const Finding& finding) {
   if (!finding.tensor.empty()) json["tensor"] = finding.tensor;
   return json;
 }
+
+Json auto_sync_json(const AutoSync& mode) { return {{"on", mode.is_on}, {"origin", mode.origin}}; }
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 

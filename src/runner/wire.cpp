@@ -66,8 +66,9 @@ namespace belay::runner {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorstStore, tensor, flat_index, store)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launched, totals, profile, pictures, wanted, worst_stores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, type, declares_type, tiling_keys, parameter_count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, end, reason, findings, bytes, has_tiling, key, block_dim, numbers, ran_kernel,
-                                   kernel_seconds, compile_seconds, kernel_keys, compared, all_nan)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AutoSync, is_on, origin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, auto_sync, end, reason, findings, bytes, has_tiling, key, block_dim, numbers,
+                                   ran_kernel, kernel_seconds, compile_seconds, kernel_keys, compared, all_nan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, findings, error, seconds, is_compared, is_uncompared, remark)
 
 // CBOR carries NaNs and text in any encoding, which JSON does not.

@@ -45,8 +45,10 @@ Result<std::string> write_launch_stubs(const ProgramSource& source, const fs::pa
     }
     const std::string signature =
         fmt::format("extern \"C\" uint32_t aclrtlaunch_{}(uint32_t blocks, void* stream{})", kernel.name, parameters);
-    BELAY_TRY(write_file(header_directory / fmt::format("aclrtlaunch_{}.h", kernel.name),
-                         {fmt::format(fmt::runtime(kHeader), signature)}));
+    const fs::path header = header_directory / fmt::format("aclrtlaunch_{}.h", kernel.name);
+    if (const auto old = read_file(header); old && !old->starts_with(kHeader.substr(0, kHeader.find('\n'))))
+      return error("--launch-headers would replace {}, which Belay did not write", header.string());
+    BELAY_TRY(write_file(header, {fmt::format(fmt::runtime(kHeader), signature)}));
     definitions += fmt::format("{} {{ return ::belay::program::start_from_stub({}, blocks, stream{}); }}\n", signature,
                                kernel.name, arguments);
   }

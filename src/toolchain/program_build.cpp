@@ -257,17 +257,13 @@ Result<bool> build_in_place(CompilerArguments arguments, const MessageSink& on_m
 
 // make would take a file that a killed assembler or linker has left for one that is up to date.
 Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_messages) {
-  std::error_code ignored;
-  for (const Input& input : arguments.inputs) {
-    if (fs::is_regular_file(input.path, ignored) && fs::equivalent(input.path, arguments.output, ignored))
-      return error("-o would overwrite the input {}", input.path);
-  }
   if (arguments.output.empty() || needs_final_name(arguments)) return build_in_place(arguments, on_messages);
   const PartialFile partial(arguments.output);
   arguments.dependency_flags = dependency_flags(arguments, arguments.output);
   arguments.output = partial.path();
   if (!BELAY_TRY(build_in_place(arguments, on_messages))) return false;
-  if (fs::exists(partial.path(), ignored)) BELAY_TRY(partial.commit());  // -v and -### alone write nothing
+  if (std::error_code ignored; fs::exists(partial.path(), ignored))
+    BELAY_TRY(partial.commit());  // -v and -### alone write nothing
   return true;
 }
 

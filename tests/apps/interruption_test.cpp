@@ -159,7 +159,7 @@ TEST(Interruption, FilesNamedAfterTheOutputKeepTheirNames) {
   ASSERT_EQ(belay({"c++", "-c", "-MMD", source, "-o", folder.root() / "b.o"}).status, 0);
   EXPECT_THAT(folder.read("b.d"), HasSubstr("b.o:"));
   ASSERT_EQ(belay({"c++", "-c", "--coverage", source, "-o", folder.root() / "c.o"}).status, 0);
-  EXPECT_THAT(belay({"c++", "-c", source, "-o", source}).output, HasSubstr("would overwrite the input"));
+  EXPECT_THAT(belay({"c++", "-c", source, "-o", source}).output, HasSubstr("which this command reads"));
   EXPECT_THAT(names_in(folder.root()), ElementsAre("a.c", "b.d", "b.o", "c.gcno", "c.o"));
 }
 

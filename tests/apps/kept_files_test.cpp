@@ -17,6 +17,8 @@ class KeptFiles : public testing::Test {
     project_.write("st/ref.py", "");
     project_.write("home/set_env.sh", "# The user's own.");
     project_.write("main.cpp", "int main() {}\n");
+    project_.write("k.asc", "#include \"kernel_operator.h\"\nextern \"C\" __global__ __aicore__ void k(GM_ADDR) {}\n");
+    project_.write("aclrtlaunch_k.h", "// The user's own.");
     project_.write("other.cpp", "void f() {}\n");
     project_.write(kScaleAddKernel, project_.read(kScaleAddKernel) + "#if 0\n#include \"../table.txt\"\n#endif\n");
     fs::create_directory(project_.root() / "data");
@@ -67,6 +69,7 @@ TEST_F(KeptFiles, NothingIsTouchedByACommandThatWouldLoseOne) {
       {"aclnn . -o home", "set_env.sh, which Belay did not write"},
       {"c++ -o main.cpp other.cpp", "which is a source file"},
       {"c++ -c main.cpp -MD -MF other.cpp", "which is a source file"},
+      {"c++ -c k.asc --launch-headers .", "aclrtlaunch_k.h, which Belay did not write"},
       {"c++ -c main.cpp -MD -MF a.o -o a.o", "would both write"},
   };
   const auto before = contents();

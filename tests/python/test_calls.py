@@ -248,8 +248,7 @@ def test_edits_take_effect_and_a_wrong_infer_shape_can_be_overridden(tmp_path):
     op = belay.load(project)
     with pytest.raises(belay.FindingError, match='z="DTYPE:SHAPE" overrides'):
         op(X, Y)
-    with pytest.raises(belay.InputError, match='z="float32:6,50" overrides'):
-        op.run(X, Y, expect=X)
+    assert [finding.rule for finding in op.run(X, Y, expect=X).findings] == ["infer-shape-mismatch"]
     np.testing.assert_array_equal(op(X, Y, z=(np.float32, X.shape)), X * 2 + Y)
 
     edit(project / KERNEL, "AscendC::Add(", "AscendC::Sbu(")

@@ -129,6 +129,7 @@ void Sweep::expect_coverage() const {
   const Answer partial = sweep(6, "--input x=float32:n --dim n=0..39");
   EXPECT_EQ(partial.status, 0);
   EXPECT_EQ(partial.at("/shapes_run"), "30");
+  EXPECT_EQ(partial.at("/variants/0/auto_sync"), R"({"on":true,"origin":"default"})");
   EXPECT_EQ(partial.at("/keys_never_reached"), "[3]");
   EXPECT_EQ(partial.at("/refused/0/shape/n") + ".." + partial.at("/refused/0/last_shape/n"), "0..9");
   EXPECT_THAT(sweep_to(6, "9").rules(), ElementsAre("tiling-refused"));

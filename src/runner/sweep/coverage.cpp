@@ -48,6 +48,7 @@ void count_trials(const Laboratory& laboratory, const Plan& plan, SweepReport& r
     if (trial.end == End::kTooSlow) ++report.shapes_too_slow;
     if (trial.end == End::kDone && trial.ran_kernel) ++report.shapes_run;
     if (trial.end == End::kDone && trial.ran_kernel && trial.has_tiling) ++report.runs_by_key[trial.key];
+    if (trial.auto_sync) report.auto_sync.try_emplace(site.variant, *trial.auto_sync);
     if (!trial.compared.empty()) ++report.shapes_compared;
     report.outputs_compared.insert(trial.compared.begin(), trial.compared.end());
     report.keys_never_reached.insert(trial.kernel_keys.begin(), trial.kernel_keys.end());

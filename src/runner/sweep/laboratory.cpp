@@ -65,6 +65,7 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
               .kernel_keys = std::move(report->kernel_keys)};
   for (const OperatorReport& op : report->operators) {
     if (op.launch) trial.kernel_seconds += op.launch->seconds;
+    if (op.auto_sync) trial.auto_sync = op.auto_sync;
     if (!op.tiling) continue;
     const uint64_t system_bytes = (*arch::find_soc(report->soc))->core().system_workspace_bytes;
     const uint64_t user_bytes = op.tiling->workspace_bytes - std::min(op.tiling->workspace_bytes, system_bytes);

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "runner/report.h"
 #include "runner/request.h"
 #include "runner/sweep/dimension.h"
 #include "runner/verdict.h"
@@ -89,6 +90,7 @@ struct SweepReport {
   std::string op_type;
   std::vector<Dimension> dimensions;
   std::vector<Variant> variants;
+  std::map<size_t, AutoSync> auto_sync;  // by variant, for those that reached a kernel
   uint64_t seed = 0;
 
   uint64_t shapes_tiled = 0;

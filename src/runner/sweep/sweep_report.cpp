@@ -89,7 +89,10 @@ std::string to_text(const SweepReport& report) {
   dimensions.reserve(report.dimensions.size());
   for (const Dimension& dimension : report.dimensions) dimensions.push_back(to_string(dimension));
   std::string text = fmt::format("{} over {}\n", report.op_type, fmt::join(dimensions, " "));
-  for (const Variant& variant : report.variants) text += fmt::format("  on {}\n", to_string(variant));
+  for (size_t i = 0; i < report.variants.size(); ++i) {
+    text += "  on " + to_string(report.variants[i]);
+    text += report.auto_sync.contains(i) ? "; " + to_text(report.auto_sync.at(i)) : "\n";
+  }
   text += coverage_text(report);
 
   SourceLines sources(report.project_root);
@@ -120,6 +123,7 @@ std::string to_json(const SweepReport& report, const std::string& command) {
     if (!shortfall.output.empty()) entry["output"] = shortfall.output;
   }
   for (const Variant& variant : report.variants) json["variants"].push_back(variant_json(variant));
+  for (const auto& [variant, mode] : report.auto_sync) json["variants"][variant]["auto_sync"] = auto_sync_json(mode);
   Json keys = Json::array();
   for (const auto& [key, runs] : report.runs_by_key) keys.push_back({{"key", key}, {"shapes_run", runs}});
   Json findings = Json::array();

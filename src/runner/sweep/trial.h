@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "runner/report.h"
 
 namespace belay::runner {
 
@@ -30,6 +31,7 @@ struct Trial {
   std::vector<int64_t> numbers;  // the user's workspace, then the tiling data's whole-number fields
 
   bool ran_kernel = false;
+  std::optional<AutoSync> auto_sync;
   double kernel_seconds = 0;
   double compile_seconds = 0;
   std::set<uint64_t> kernel_keys;
