@@ -11,14 +11,16 @@ bool is_partial(const Tensor& tensor, const Request& request) {
   return std::ranges::count(request.partial_outputs, tensor.name) != 0;
 }
 
-// A file of another length than an inferred shape is read as it is, since InferShape may be the one at fault.
+// A raw file has neither a shape nor a dtype, so a wrong length may be its own fault as well as InferShape's.
 Result<Array> read_raw(const fs::path& file, const Tensor& tensor, bool is_partial) {
   TensorType type = tensor.type;
   const uint64_t elements = 8 * BELAY_TRY(file_bytes(file)) / size_bits(type.dtype);
-  const bool is_short = (tensor.shape_is_computed || is_partial) && elements < type.elements();
-  if (is_short || (tensor.shape_origin != ShapeOrigin::kGiven && size_bytes(type.dtype, elements) != type.bytes()))
+  if ((tensor.shape_is_computed || is_partial) && elements < type.elements())
     type.shape = {static_cast<int64_t>(elements)};
-  BELAY_TRY(check_raw_size(file, type));
+  if (const Status sized = check_raw_size(file, type); !sized) {
+    const bool is_inferred = tensor.shape_origin == ShapeOrigin::kInferShape;
+    return error("{}{}", sized.failure().message, is_inferred ? "; that shape is InferShape's, and --output wins" : "");
+  }
   BELAY_TRY(check_memory(type.bytes(), file.string()));
   Array array{type, std::vector<uint8_t>(type.bytes())};
   BELAY_TRY(read_file_part(file, 0, array.bytes));

@@ -72,7 +72,7 @@ TEST(CommandLine, BadInputGivesTheCauseAndTheChoices) {
       {good + "--range x=0..1e39", "does not fit x"},
       {good + "--expect w=x", "unknown tensor in --expect 'w'; choose from: z"},
       {good + "--expect z=q+1", "name 'q' is not defined"},
-      {good + "--expect z=x[:4]", "--output z=float32:4 overrides it"},
+      {good + "--output z=float32:8 --expect z=x[:4]", "its expected values are float32[4]"},
       {good + "--expect z=" + root + "/short.bin", "too short"},
       {good + "--save " + root + "/short.bin", "cannot create the folder"},
       {good + "--jobs 0", "not a number from 1 to 1024"},

@@ -47,9 +47,7 @@ def check_console(block, folder):
     for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, _, shown = entry.partition("\n")
         result = shell(command, folder)
-        printed = "".join(
-            " ".join(line.split()) + "\n" for line in result.stdout.splitlines() if line.strip()
-        )
+        printed = "".join(" ".join(line.split()) + "\n" for line in result.stdout.splitlines() if line.strip())
         assert not shown or re.fullmatch(pattern_of(shown), printed), f"{command}\n{result.stdout}"
         assert result.returncode == int("FAILED" in shown), f"{command}\n{result.stdout}"
 
