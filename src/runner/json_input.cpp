@@ -78,7 +78,7 @@ const Json& member_of(const Json& object, std::string_view key) {
 
 bool is_given(const Json& object, std::string_view key) {
   const Json& value = member_of(object, key);
-  return !value.empty() && value != "";
+  return value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.empty();
 }
 
 }  // namespace belay::runner

@@ -22,7 +22,8 @@ Array array_of(DataType dtype, const std::vector<long double>& values, Shape sha
   return array;
 }
 
-Comparison compare(const Array& actual, const Array& expected, std::optional<runner::ToleranceChoice> choice = {}) {
+Comparison compare(const Array& actual, const Array& expected,
+                   const std::optional<runner::ToleranceChoice>& choice = {}) {
   const DataType dtype = actual.type.dtype;
   return runner::compare(actual, expected, tolerance_of(choice, dtype, scale_of(expected, dtype).rms));
 }

@@ -219,6 +219,7 @@ void add_random_points(Laboratory& laboratory, const SweepRequest& request, cons
     std::vector<Site> sites;
     count = std::min(2 * count, request.shapes);
     survey.random = random_points(request, boundary_values(soc), count);
+    sites.reserve(survey.random.size());
     for (const Point& point : survey.random) sites.push_back({survey.variant, point});
     laboratory.probe(sites);
     if (!laboratory.has_time()) return;
