@@ -1,6 +1,7 @@
 #include "host/call.h"
 
 #include <cxxabi.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -12,6 +13,23 @@ namespace belay::host {
 namespace {
 
 constexpr size_t kMaxWorkspaces = 16;
+
+// Fresh pages are zero, and cost nothing until they are used. Most tilings use only the first.
+class TilingBuffer {
+ public:
+  TilingBuffer() {
+    void* pages = mmap(nullptr, kTilingCapacityBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    data.Init(kTilingCapacityBytes, pages_ = pages);
+  }
+  TilingBuffer(const TilingBuffer&) = delete;
+  ~TilingBuffer() { munmap(pages_, kTilingCapacityBytes); }
+
+  gert::TilingData data;
+
+ private:
+  void* pages_ = nullptr;
+};
 
 void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors,
                  std::vector<gert::AnchorInstanceInfo>& instances) {
@@ -79,11 +97,11 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                    const TilingParser& parser) {
   set_default_soc(std::string(problem.soc->name).c_str());
   fe::PlatFormInfos platform(*problem.soc);
-  const auto data = gert::TilingData::CreateCap(kTilingCapacityBytes);
+  TilingBuffer buffer;
   const auto workspaces = gert::ContinuousVector::Create<size_t>(kMaxWorkspaces);
   Node node = node_of(problem);
   node.platform = &platform;
-  node.tiling_data = reinterpret_cast<gert::TilingData*>(data.get());
+  node.tiling_data = &buffer.data;
   node.workspace_sizes = reinterpret_cast<gert::ContinuousVector*>(workspaces.get());
   node.key_where = node.block_dim_where = node.workspace_where = registered;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/file.h"
 #include "numeric/numeric.h"
 
 namespace belay::runner {
@@ -169,6 +170,7 @@ Comparison compare_as(const ArrayView& actual, const Array& expected, const Tole
 uint64_t row_length(const Shape& shape) { return shape.size() < 2 ? 1 : static_cast<uint64_t>(shape.back()); }
 
 Comparison compare(const ArrayView& actual, const Array& expected, const Tolerance& tolerance, const Array* exact) {
+  if (actual.type.dtype == expected.type.dtype && as_text(actual.bytes) == as_text(expected.bytes)) return {tolerance};
   return with_lane(actual.type.dtype,
                    [&]<typename Lane>(Lane) { return compare_as<Lane>(actual, expected, tolerance, exact); });
 }
