@@ -11,7 +11,7 @@
 
 #include "base/data_type.h"
 #include "belay/version.h"
-#include "tiler_report.h"
+#include "tiler_front/tiler_report.h"
 
 namespace belay::python {
 namespace {

@@ -18,8 +18,9 @@ target_include_directories(belay_tiling INTERFACE $<INSTALL_INTERFACE:include> $
 target_compile_features(belay_tiling INTERFACE cxx_std_17)
 
 # libbelay.so: what authors' host libraries, kernel libraries and programs link against.
-sources_in(runtime_sources base arch isa numeric exec check timing machine host library acl)
+sources_in(runtime_sources base arch process isa findings numeric exec check timing machine kernel host library acl)
 list(REMOVE_ITEM runtime_sources ${tiler_sources})
+list(FILTER runtime_sources EXCLUDE REGEX "(worker_pool|link|installation).cpp$")
 add_library(belay_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:belay_tiler_objects>)
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)
 target_link_libraries(belay_runtime PUBLIC belay_options PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
@@ -27,8 +28,15 @@ target_link_options(belay_runtime PRIVATE LINKER:-Bsymbolic-functions)
 target_precompile_headers(belay_runtime PRIVATE ${common_headers})
 
 # What only the front ends need.
-sources_in(runner_sources toolchain runner)
+sources_in(runner_sources cache project toolchain engine report cases search scaffold)
+list(APPEND runner_sources process/worker_pool.cpp process/link.cpp base/installation.cpp)
 add_library(belay_runner STATIC ${runner_sources})
 target_link_libraries(belay_runner PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_options(belay_runner PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(belay_runner PRIVATE ${common_headers} <nlohmann/json.hpp>)
+
+# The tilers' options and reports, for the command line and the Python package.
+sources_in(tiler_front_sources tiler_front)
+add_library(belay_tiler_front STATIC ${tiler_front_sources})
+target_link_libraries(belay_tiler_front PUBLIC belay_options nlohmann_json::nlohmann_json)
+target_compile_options(belay_tiler_front PRIVATE $<$<CONFIG:Release>:-Og>)

@@ -17,7 +17,7 @@ class Layers {
     const std::string page = *read_file(root_ / "docs/architecture.md");
     int row = 0;
     for (const std::string_view line : split(page, '\n')) {
-      if (!line.starts_with("| `src/") && !line.starts_with("| `apps/")) continue;
+      if (!line.starts_with("| `include/") && !line.starts_with("| `src/") && !line.starts_with("| `apps/")) continue;
       const std::vector<std::string_view> pieces = split(split(line, '|')[1], '`');
       ++row;
       for (size_t i = 1; i < pieces.size(); i += 2) rows_.emplace(pieces[i], row);
@@ -44,7 +44,7 @@ class Layers {
 
   // As the compiler looks for it; empty for a header that is not Belay's.
   fs::path find_header(const fs::path& file, std::string_view name) const {
-    for (const fs::path& folder : {file.parent_path(), {"src"}, {"include"}, {"include/ascendc"}}) {
+    for (const fs::path& folder : {file.parent_path(), {"apps/belay"}, {"src"}, {"include"}, {"include/ascendc"}}) {
       if (fs::is_regular_file(root_ / folder / name)) return (folder / name).lexically_normal();
     }
     return {};
@@ -69,28 +69,33 @@ class Layers {
   }
 
   fs::path root_;
-  std::map<std::string, int> rows_{{"include", 0}};
+  std::map<std::string, int> rows_;
 };
 
 TEST(Layers, EachFolderUsesOnlyTheRowsAboveIt) { EXPECT_THAT(Layers(BELAY_SOURCE_DIR).complaints(), ElementsAre()); }
 
 TEST(Layers, EachKindOfBreachIsNamed) {
   const Project tree;
-  tree.write("docs/architecture.md", "| `src/base` | |\n| `src/exec`, `src/check` | |\n| `apps/belay`, `python` | |\n");
+  tree.write("docs/architecture.md",
+             "| `include/belay` | |\n| `include/ascendc` | |\n| `src/base` | |\n| `src/exec`, `src/check` | |\n| "
+             "`apps/belay`, `python` | |\n");
   tree.write("include/belay/open.h", "#include <vector>\n");
   tree.write("src/base/a.h", "#include \"belay/open.h\"\n// #include \"exec/b.h\"\n");
   tree.write("src/exec/b.h", "#include \"base/a.h\"\n");
   tree.write("python/module.cpp", "#include \"exec/b.h\"\n");
   ASSERT_THAT(Layers(tree.root()).complaints(), ElementsAre());
 
+  tree.write("include/ascendc/api.h", "#include \"belay/open.h\"\n");
+  tree.write("include/belay/circle.h", "#include \"api.h\"\n");
   tree.write("include/belay/leak.h", "#include \"base/a.h\"\n");
   tree.write("src/base/up.cpp", "#  include <exec/b.h>\r\n");
   tree.write("src/check/deep/sideways.cpp", "#include \"../../exec/b.h\"\n");
   tree.write("src/exec/simd.cpp", "#include <hwy/highway.h>\n");
   tree.write("src/new/c.h", "");
-  EXPECT_THAT(Layers(tree.root()).complaints(),
-              ElementsAre(HasSubstr("leak.h may not"), HasSubstr("up.cpp may not"), HasSubstr("sideways.cpp may not"),
-                          HasSubstr("simd.cpp may not"), "src/new/c.h is in no row"));
+  EXPECT_THAT(
+      Layers(tree.root()).complaints(),
+      ElementsAre(HasSubstr("circle.h may not"), HasSubstr("leak.h may not"), HasSubstr("up.cpp may not"),
+                  HasSubstr("sideways.cpp may not"), HasSubstr("simd.cpp may not"), "src/new/c.h is in no row"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "runner/rule_book.h"
+#include "report/rule_book.h"
 
 namespace belay::app {
 namespace {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/text.h"
-#include "runner/destinations.h"
-#include "runner/request.h"
-#include "runner/verdict.h"
+#include "cases/destinations.h"
+#include "engine/request.h"
+#include "report/verdict.h"
 
 namespace belay::app {
 

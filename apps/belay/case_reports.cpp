@@ -1,9 +1,9 @@
 // The files that a command on an operator project writes, and what it prints.
 #include "case_options.h"
+#include "cases/suite.h"
 #include "exit_status.h"
-#include "runner/suite.h"
+#include "project/project_files.h"
 #include "terminal.h"
-#include "toolchain/project_files.h"
 
 namespace belay::app {
 

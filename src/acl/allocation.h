@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "belay/detail/source_location.h"
+#include "belay/abi/source_location.h"
 #include "check/contents.h"
 #include "machine/device_buffer.h"
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/finding.h"
-#include "base/finding_text.h"
 #include "check/checker.h"
+#include "findings/finding.h"
+#include "findings/finding_text.h"
 
 namespace belay::timing {
 class Recording;

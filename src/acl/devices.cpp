@@ -5,7 +5,7 @@
 #include "acl/runtime.h"
 #include "base/data_type.h"
 #include "base/text.h"
-#include "belay/detail/float16.h"
+#include "belay/abi/float16.h"
 
 using namespace belay;
 using acl::ApiCall;

@@ -5,7 +5,7 @@
 
 #include "acl/program_lines.h"
 #include "acl/runtime.h"
-#include "belay/detail/program.h"
+#include "belay/abi/program/program.h"
 
 namespace belay::acl {
 namespace {

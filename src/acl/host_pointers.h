@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "acl/runtime.h"
-#include "belay/detail/program.h"
+#include "belay/abi/program/program.h"
 
 namespace belay::acl {
 

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "acl/kernel_watch.h"
-#include "belay/detail/device.h"
+#include "belay/abi/kernel/device.h"
 #include "machine/constants.h"
 #include "machine/launch.h"
 #include "timing/recording.h"

@@ -3,7 +3,7 @@
 
 #include "acl/host_pointers.h"
 #include "acl/runtime.h"
-#include "belay/detail/program.h"
+#include "belay/abi/program/program.h"
 
 namespace belay::acl {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "base/finding.h"
+#include "findings/finding.h"
 #include "machine/call_stack.h"
 
 namespace belay::acl {

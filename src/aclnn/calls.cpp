@@ -5,7 +5,7 @@
 #include "aclnn/values.h"
 #include "base/npy.h"
 #include "machine/own_failure.h"
-#include "toolchain/process.h"
+#include "process/process.h"
 
 namespace belay::aclnn {
 namespace {

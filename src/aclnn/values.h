@@ -6,7 +6,7 @@
 
 #include "acl/runtime.h"
 #include "base/shape.h"
-#include "belay/detail/aclnn.h"
+#include "belay/abi/program/aclnn.h"
 
 namespace belay::aclnn {
 

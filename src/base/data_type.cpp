@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "belay/detail/float16.h"
+#include "belay/abi/float16.h"
 
 namespace belay {
 namespace {

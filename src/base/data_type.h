@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "belay/detail/data_type.h"
+#include "belay/abi/data_type.h"
 
 namespace belay {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "belay/detail/source_location.h"
+#include "belay/abi/source_location.h"
 #include "check/footprints.h"
 #include "check/pipe_clocks.h"
 

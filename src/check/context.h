@@ -4,7 +4,7 @@
 #include "arch/soc.h"
 #include "check/local_buffers.h"
 #include "check/pipe_clocks.h"
-#include "check/reporter.h"
+#include "findings/reporter.h"
 
 namespace belay::check {
 

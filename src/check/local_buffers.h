@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
 #include "check/footprints.h"
+#include "findings/finding.h"
 
 namespace belay::check {
 

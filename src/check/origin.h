@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
 #include "check/local_buffers.h"
-#include "check/reporter.h"
+#include "findings/finding.h"
+#include "findings/reporter.h"
 
 namespace belay::check {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "belay/detail/operator_definition.h"
-#include "belay/detail/tiling_layout.h"
+#include "belay/abi/host/operator_definition.h"
+#include "belay/abi/host/tiling_layout.h"
 
 namespace belay::host {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/data_type.h"
-#include "belay/detail/field_value.h"
+#include "belay/abi/host/field_value.h"
 #include "host/trace.h"
 
 namespace belay::host {

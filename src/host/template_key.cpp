@@ -1,4 +1,4 @@
-#include "belay/detail/template_key.h"
+#include "belay/abi/host/template_key.h"
 
 #include <fmt/format.h>
 

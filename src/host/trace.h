@@ -6,8 +6,8 @@
 #include <optional>
 #include <set>
 
-#include "base/finding.h"
 #include "belay/tiling/matmul.h"
+#include "findings/finding.h"
 #include "host/description.h"
 
 namespace belay::host {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/data_type.h"
-#include "belay/detail/opcode.h"
+#include "belay/abi/opcode.h"
 
 namespace belay::isa {
 

@@ -5,8 +5,8 @@
 #include <functional>
 #include <span>
 
-#include "belay/detail/opcode.h"
-#include "belay/detail/source_location.h"
+#include "belay/abi/opcode.h"
+#include "belay/abi/source_location.h"
 #include "isa/cube.h"
 #include "isa/footprint.h"
 

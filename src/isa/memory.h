@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "arch/soc.h"
-#include "belay/detail/opcode.h"
+#include "belay/abi/opcode.h"
 
 namespace belay::isa {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "belay/detail/opcode.h"
+#include "belay/abi/opcode.h"
 
 namespace belay::isa {
 

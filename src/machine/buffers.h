@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "belay/detail/device.h"
+#include "belay/abi/kernel/device.h"
 #include "isa/memory.h"
 
 namespace belay::machine {

@@ -8,11 +8,11 @@
 #include <span>
 #include <string>
 
-#include "belay/detail/device.h"
+#include "belay/abi/kernel/device.h"
 #include "check/checker.h"
 #include "machine/buffers.h"
 #include "machine/chip.h"
-#include "machine/cube/state.h"
+#include "machine/cube_state.h"
 #include "machine/events.h"
 #include "machine/turn.h"
 

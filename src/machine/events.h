@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "belay/detail/source_location.h"
+#include "belay/abi/source_location.h"
 #include "isa/pipe.h"
 
 namespace belay::machine {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "arch/soc.h"
-#include "base/finding.h"
-#include "belay/detail/device.h"
+#include "belay/abi/kernel/device.h"
 #include "check/bounds.h"
+#include "findings/finding.h"
 #include "machine/device_buffer.h"
 
 namespace belay::check {

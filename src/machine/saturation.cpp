@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "belay/detail/special_calls.h"
+#include "belay/abi/kernel/special_calls.h"
 #include "exec/operands.h"
 #include "machine/core.h"
 

@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include "base/data_type.h"
-#include "belay/detail/float16.h"
-#include "belay/detail/opcode.h"
+#include "belay/abi/float16.h"
+#include "belay/abi/opcode.h"
 
 namespace belay::numeric {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "arch/soc.h"
-#include "belay/detail/source_location.h"
+#include "belay/abi/source_location.h"
 #include "cost/rates.h"
 #include "isa/pipe.h"
 #include "timing/places.h"

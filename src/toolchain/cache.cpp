@@ -10,13 +10,13 @@
 #include <thread>
 
 #include "base/environment.h"
+#include "base/installation.h"
 #include "base/termination.h"
 #include "base/text.h"
 #include "belay/version.h"
-#include "toolchain/cache_store.h"
+#include "cache/cache_store.h"
+#include "cache/observations.h"
 #include "toolchain/header_search.h"
-#include "toolchain/installation.h"
-#include "toolchain/observations.h"
 
 namespace belay::toolchain {
 namespace {

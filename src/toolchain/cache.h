@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "toolchain/process.h"
+#include "process/process.h"
 
 namespace belay::toolchain {
 

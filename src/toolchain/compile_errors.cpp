@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/installation.h"
 #include "base/text.h"
-#include "toolchain/installation.h"
-#include "toolchain/kernel_source.h"
-#include "toolchain/tokens.h"
+#include "project/kernel_source.h"
+#include "project/tokens.h"
 
 namespace belay::toolchain {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/data_type.h"
 #include "base/text.h"
-#include "toolchain/process.h"
+#include "process/process.h"
 
 namespace belay::toolchain {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "toolchain/observations.h"
-#include "toolchain/process.h"
+#include "cache/observations.h"
+#include "process/process.h"
 
 namespace belay::toolchain {
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "graph/utils/type_utils.h"
-#include "toolchain/tokens.h"
+#include "project/tokens.h"
 
 namespace belay::toolchain {
 namespace {
@@ -136,8 +136,8 @@ Result<std::string> kernel_unit(const Project& project, const KernelChoice& kern
   std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);
   if (const std::string name = default_struct(project, kernel, variant); !name.empty())
     text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
-  if (kernel.entry.is_template) text += "#include \"belay/detail/template_entry.h\"\n";
-  text += "#include \"belay/detail/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
+  if (kernel.entry.is_template) text += "#include \"belay/abi/kernel/template_entry.h\"\n";
+  text += "#include \"belay/abi/kernel/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
   std::set<std::string> names;
   for (const KernelParameter& parameter : variant.parameters) {
     // An in-place output has its input's name, and CANN tells the two apart by a suffix.

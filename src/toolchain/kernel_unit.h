@@ -6,7 +6,7 @@
 
 #include "base/data_type.h"
 #include "host/description.h"
-#include "toolchain/project.h"
+#include "project/project.h"
 
 namespace belay::toolchain {
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/installation.h"
 #include "base/termination.h"
-#include "toolchain/build_watch.h"
+#include "cache/build_watch.h"
+#include "project/kernel_build.h"
+#include "project/plain_assignments.h"
+#include "project/tokens.h"
 #include "toolchain/cache.h"
 #include "toolchain/compile_errors.h"
-#include "toolchain/installation.h"
-#include "toolchain/kernel_build.h"
-#include "toolchain/plain_assignments.h"
-#include "toolchain/tokens.h"
 
 namespace belay::toolchain {
 namespace {
@@ -87,7 +87,7 @@ Status add_host_source(const SourceFile& file, const Names& plain_variables, Rec
     recipe.sources.push_back(file.path);
     return {};
   }
-  const std::string text = fmt::format("#include \"belay/detail/plain_assignment.h\"\n#line 1 {}\n{}",
+  const std::string text = fmt::format("#include \"belay/abi/host/plain_assignment.h\"\n#line 1 {}\n{}",
                                        string_literal(file.path.string()), checked);
   recipe.sources.push_back(BELAY_TRY(cached_source(text)));
   recipe.flags.insert(recipe.flags.begin(), {"-iquote", file.path.parent_path().string()});

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arch/soc.h"
+#include "project/project.h"
 #include "toolchain/kernel_unit.h"
-#include "toolchain/project.h"
 
 namespace belay::toolchain {
 

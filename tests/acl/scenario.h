@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "acl/acl.h"
-#include "belay/detail/program_kernel.h"
+#include "belay/abi/program/program_kernel.h"
 #include "tikicpulib.h"
 
 namespace belay::test {

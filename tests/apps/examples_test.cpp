@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "belay/detail/float16.h"
+#include "belay/abi/float16.h"
 #include "support/project.h"
 
 namespace belay::test {

@@ -1,4 +1,4 @@
-#include "belay/detail/float16.h"
+#include "belay/abi/float16.h"
 
 #include <gtest/gtest.h>
 

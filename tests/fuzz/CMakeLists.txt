@@ -14,8 +14,8 @@ add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-san
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources base/data_type base/file base/npy base/partial_file base/process_tree base/shape base/termination base/text
-            runner/request runner/sweep/dimension toolchain/kernel_source
-            toolchain/kernel_type toolchain/program_source toolchain/tokens)
+            engine/request search/sweep/dimension project/kernel_source project/tokens
+            toolchain/program/kernel_type toolchain/program/program_source)
 list(TRANSFORM sources REPLACE .+ ${root}/src/\\0.cpp)
 add_library(parsers STATIC ${sources})
 target_link_libraries(parsers PUBLIC fmt::fmt)

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "toolchain/kernel_source.h"
-#include "toolchain/kernel_type.h"
-#include "toolchain/program_source.h"
+#include "project/kernel_source.h"
+#include "toolchain/program/kernel_type.h"
+#include "toolchain/program/program_source.h"
 
 namespace belay::fuzz {
 

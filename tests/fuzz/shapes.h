@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "runner/request.h"
-#include "runner/sweep/dimension.h"
+#include "engine/request.h"
+#include "search/sweep/dimension.h"
 
 namespace belay::fuzz {
 

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/arithmetic.h"
-#include "belay/detail/matmul.h"
+#include "belay/abi/kernel/matmul.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "belay/tiling/cube_fields.h"
 #include "isa/cube.h"

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "base/npy.h"
-#include "toolchain/process.h"
+#include "process/process.h"
 
 namespace belay::test {
 

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "library/kernel/catalog.h"
+#include "project/tokens.h"
 #include "toolchain/compile_errors.h"
-#include "toolchain/tokens.h"
 
 namespace belay::test {
 namespace {

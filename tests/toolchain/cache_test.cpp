@@ -7,9 +7,9 @@
 #include <fstream>
 #include <future>
 
+#include "base/installation.h"
+#include "cache/cache_store.h"
 #include "support/project.h"
-#include "toolchain/cache_store.h"
-#include "toolchain/installation.h"
 
 namespace belay::test {
 namespace {

@@ -1,12 +1,12 @@
 // Reading and rewriting a program's preprocessed source, and the arguments of `belay c++`.
-#include "toolchain/program_source.h"
+#include "toolchain/program/program_source.h"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "toolchain/compiler_arguments.h"
-#include "toolchain/kernel_type.h"
+#include "toolchain/program/compiler_arguments.h"
+#include "toolchain/program/kernel_type.h"
 
 namespace belay::toolchain {
 namespace {

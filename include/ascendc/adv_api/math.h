@@ -2,7 +2,7 @@
 // computed to within one unit in the last place.
 #pragma once
 
-#include "belay/detail/library_glue.h"
+#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

@@ -1,7 +1,7 @@
 // The element-wise calls that CANN has for the 950 alone.
 #pragma once
 
-#include "belay/detail/library_glue.h"
+#include "belay/abi/kernel/library_glue.h"
 
 #ifdef BELAY_HAS_3510_CALLS
 namespace AscendC {

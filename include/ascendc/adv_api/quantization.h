@@ -2,7 +2,7 @@
 #pragma once
 
 #include "basic_api/vector_arithmetic.h"
-#include "belay/detail/library_glue.h"
+#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

@@ -1,7 +1,7 @@
 // Reductions along one axis of a matrix, and running sums.
 #pragma once
 
-#include "belay/detail/library_glue.h"
+#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

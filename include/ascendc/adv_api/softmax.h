@@ -1,8 +1,8 @@
 // The SoftMax family. Each works on the rows of a matrix, and keeps a 32-byte block of each statistic for each row.
 #pragma once
 
-#include "belay/detail/library_glue.h"
-#include "belay/detail/softmax_tiling.h"
+#include "belay/abi/kernel/library_glue.h"
+#include "belay/abi/kernel/softmax_tiling.h"
 
 namespace AscendC {
 

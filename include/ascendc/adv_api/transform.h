@@ -3,7 +3,7 @@
 
 #include "basic_api/layout.h"
 #include "basic_api/vector_rearrange.h"
-#include "belay/detail/library_glue.h"
+#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

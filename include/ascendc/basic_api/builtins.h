@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "belay/detail/kernel_glue.h"
+#include "belay/abi/kernel/kernel_glue.h"
 
 // `belay c++` reads the kernels' own keywords out of the preprocessed source, and with them these switches.
 #ifdef BELAY_PROGRAM

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "basic_api/tensor.h"
-#include "belay/detail/cube.h"
-#include "belay/detail/given.h"
+#include "belay/abi/kernel/cube.h"
+#include "belay/abi/kernel/given.h"
 
 namespace AscendC {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "basic_api/tensor.h"
-#include "belay/detail/program.h"
+#include "belay/abi/program/program.h"
 
 namespace AscendC {
 

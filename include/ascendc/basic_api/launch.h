@@ -5,7 +5,7 @@
 #pragma once
 
 #include "basic_api/vector_mask.h"
-#include "belay/detail/program.h"
+#include "belay/abi/program/program.h"
 
 enum KernelMetaType : uint8_t {
   KERNEL_TYPE_AIV_ONLY,

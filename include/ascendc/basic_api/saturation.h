@@ -2,7 +2,7 @@
 #pragma once
 
 #include "basic_api/builtins.h"
-#include "belay/detail/special_calls.h"
+#include "belay/abi/kernel/special_calls.h"
 
 namespace belay::kernel {
 

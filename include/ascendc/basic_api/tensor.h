@@ -2,7 +2,7 @@
 #pragma once
 
 #include "basic_api/builtins.h"
-#include "belay/detail/library_types.h"
+#include "belay/abi/kernel/library_types.h"
 
 namespace AscendC {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "basic_api/vector_rearrange.h"
-#include "belay/detail/special_calls.h"
+#include "belay/abi/kernel/special_calls.h"
 
 namespace AscendC {
 

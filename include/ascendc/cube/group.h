@@ -5,7 +5,7 @@
 #pragma once
 
 #include "basic_api/block_order.h"
-#include "belay/detail/special_calls.h"
+#include "belay/abi/kernel/special_calls.h"
 
 namespace AscendC {
 

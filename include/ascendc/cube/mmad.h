@@ -2,7 +2,7 @@
 #pragma once
 
 #include "basic_api/tensor.h"
-#include "belay/detail/cube.h"
+#include "belay/abi/kernel/cube.h"
 
 namespace AscendC {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "belay/detail/graph_enums.h"
+#include "belay/abi/host/graph_enums.h"
 
 #pragma GCC visibility push(default)
 namespace ge {

@@ -1,6 +1,6 @@
 // The library tiling structs, under the unqualified names that kernels use.
 #pragma once
 
-#include "belay/detail/plain_tilings.h"
+#include "belay/abi/host/plain_tilings.h"
 
 using namespace AscendC::tiling;

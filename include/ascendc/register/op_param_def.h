@@ -4,7 +4,7 @@
 #include <list>
 #include <vector>
 
-#include "belay/detail/operator_definition.h"
+#include "belay/abi/host/operator_definition.h"
 #include "graph/ascend_string.h"
 
 #pragma GCC visibility push(default)

@@ -15,9 +15,9 @@
 #include <string>
 #include <vector>
 
-#include "belay/detail/field_value.h"
-#include "belay/detail/source_location.h"
-#include "belay/detail/tiling_layout.h"
+#include "belay/abi/host/field_value.h"
+#include "belay/abi/host/tiling_layout.h"
+#include "belay/abi/source_location.h"
 #include "graph/ascend_string.h"
 
 namespace optiling {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "belay/detail/library_types.h"
+#include "belay/abi/kernel/library_types.h"
 #include "graph/tensor.h"
 #include "tiling/platform/platform_ascendc.h"
 

@@ -1,7 +1,7 @@
 // The library tiling structs as host classes, for use in TILING_DATA_FIELD_DEF_STRUCT.
 #pragma once
 
-#include "belay/detail/plain_tilings.h"
+#include "belay/abi/host/plain_tilings.h"
 #include "register/tilingdata_base.h"
 
 #define BELAY_HOST_TILING(Name)                                         \

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/finding.h"
+#include "findings/finding.h"
 #include "graph/tensor.h"
 #include "library/scratch/scratch.h"
 

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "belay/detail/softmax_tiling.h"
+#include "belay/abi/kernel/softmax_tiling.h"
 #include "library/host/problem.h"
 #include "tiling/library_tilers.h"
 

@@ -6,11 +6,11 @@
 #include <initializer_list>
 #include <span>
 
-#include "belay/detail/library.h"
+#include "belay/abi/kernel/library.h"
 #include "isa/type_set.h"
+#include "kernel/vector/vector_unit.h"
 #include "library/kernel/numbers.h"
 #include "library/scratch/scratch.h"
-#include "machine/vector_unit.h"
 
 namespace belay::library {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
-#include "belay/detail/softmax_tiling.h"
+#include "belay/abi/kernel/softmax_tiling.h"
 #include "library/scratch/scratch.h"
 
 namespace belay::library {

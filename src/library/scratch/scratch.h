@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "arch/soc.h"
-#include "belay/detail/library_types.h"
+#include "belay/abi/kernel/library_types.h"
 
 namespace belay::library {
 

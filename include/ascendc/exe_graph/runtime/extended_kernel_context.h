@@ -2,7 +2,7 @@
 // parameters. Whatever is absent comes back as null.
 #pragma once
 
-#include "belay/detail/node.h"
+#include "belay/abi/host/node.h"
 
 namespace gert {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "belay/detail/operator_definition.h"
+#include "belay/abi/host/operator_definition.h"
 #include "exe_graph/runtime/continuous_vector.h"
 
 namespace gert {

@@ -1,7 +1,7 @@
 // gert::Tensor and its format.
 #pragma once
 
-#include "belay/detail/source_location.h"
+#include "belay/abi/source_location.h"
 #include "exe_graph/runtime/shape.h"
 #include "graph/types.h"
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <memory>
 
-#include "belay/detail/source_location.h"
+#include "belay/abi/source_location.h"
 #include "graph/types.h"
 
 namespace gert {

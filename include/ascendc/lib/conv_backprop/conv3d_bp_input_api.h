@@ -1,7 +1,7 @@
 // The Conv3DBackpropInput object, which the cube core runs.
 #pragma once
 
-#include "belay/detail/matmul.h"
+#include "belay/abi/kernel/matmul.h"
 #include "kernel_operator.h"
 #include "tiling/conv_backprop/conv_common_types.h"
 

@@ -1,7 +1,7 @@
 // Matmul's template arguments: operand types, callbacks, policies, and tilings fixed at compile time.
 #pragma once
 
-#include "belay/detail/matmul.h"
+#include "belay/abi/kernel/matmul.h"
 #include "kernel_operator.h"
 #include "lib/matmul/matmul_config.h"
 

@@ -2,8 +2,8 @@
 // key, and the kernel's build decodes it.
 #pragma once
 
-#include "belay/detail/graph_enums.h"
-#include "belay/detail/template_key.h"
+#include "belay/abi/host/graph_enums.h"
+#include "belay/abi/host/template_key.h"
 
 #define BELAY_C_ENUMERATOR(name, value, bits) C_##name = (value),
 enum C_DataType { BELAY_GRAPH_DATA_TYPES(BELAY_C_ENUMERATOR) };

@@ -1,0 +1,107 @@
+// What OpDef and the registration macros record, as plain values.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "belay/abi/source_location.h"
+#include "graph/types.h"
+
+namespace gert {
+class InferDataTypeContext;
+class InferShapeContext;
+class KernelContext;
+class TilingContext;
+}  // namespace gert
+
+namespace belay::host {
+
+enum class Presence : uint8_t { kRequired, kOptional, kDynamic };
+
+enum class AttrType : uint8_t {
+  kInt,
+  kFloat,
+  kBool,
+  kString,
+  kListInt,
+  kListFloat,
+  kListBool,
+  kListString,
+  kListListInt
+};
+
+// A single value is a list of one. Booleans are kept among the integers.
+struct AttrValue {
+  AttrType type = AttrType::kInt;
+  std::vector<int64_t> ints;
+  std::vector<float> floats;
+  std::vector<std::string> texts;
+  std::vector<std::vector<int64_t>> lists;
+};
+
+struct Attribute {
+  std::string name;
+  bool is_required = true;
+  bool has_default = false;
+  AttrValue value;
+  bool is_private = false;  // from PrivateAttr, and so no argument of an aclnn function
+};
+
+enum class ValueDependence : uint8_t { kNone, kConstant, kShapeAndTiling, kTilingOnly };
+
+// How an aclnn function takes it.
+enum class Passing : uint8_t { kTensor, kScalar, kScalarList };
+
+struct Parameter {
+  std::string name;
+  Presence presence = Presence::kRequired;
+  // One entry for each combination that the operator takes; or, if `any_`, choices that combine freely.
+  std::vector<ge::DataType> dtypes;
+  std::vector<ge::Format> formats;
+  bool any_dtype = false;
+  bool any_format = false;
+  // Names of inputs.
+  std::string dtype_follows;
+  std::string format_follows;
+  std::string shape_follows;
+  ValueDependence dependence = ValueDependence::kNone;
+  std::vector<double> initial_values;  // one for all combinations, or one for each
+  Passing passing = Passing::kTensor;
+  bool auto_contiguous = false;
+  bool shape_is_computed = false;  // the kernel reports this output's shape
+};
+
+using TilingFunction = std::function<ge::graphStatus(gert::TilingContext*)>;
+using TilingPointer = ge::graphStatus (*)(gert::TilingContext*);
+using InferShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
+using InferDataTypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
+
+// What fills an operator's compile-time information before its tiling function runs.
+struct TilingParser {
+  std::shared_ptr<void> (*make_info)() = nullptr;
+  std::function<ge::graphStatus(gert::KernelContext*)> parse;
+};
+
+// Everything that a library registers under one operator type, apart from its OpDef.
+struct Implementation {
+  TilingPointer tiling = nullptr;
+  SourceLocation tiling_where;
+  TilingParser tiling_parser;
+  InferShapeFunction infer_shape = nullptr;
+  InferDataTypeFunction infer_dtype = nullptr;
+  TilingFunction device_tiling;
+  SourceLocation device_where;
+  std::vector<std::pair<std::string, AttrValue>> private_attributes;
+  std::vector<int32_t> computed_shape_outputs;
+  std::vector<int32_t> value_inputs;
+  bool values_reach_device = false;
+  SourceLocation values_where;
+};
+
+// The entry for `op_type` in the library that is being loaded.
+[[gnu::visibility("default")]] Implementation& implementation_of(const char* op_type);
+
+}  // namespace belay::host

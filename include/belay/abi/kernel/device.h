@@ -1,0 +1,220 @@
+// What the kernel headers call. Each function acts on the core that the calling thread stands for, and turns its
+// plain arguments into instructions. Nothing here is for authors to call, and all of it may change.
+//
+// Counts are wide on purpose: the library sees a value before the chip's narrower field cuts it.
+#pragma once
+
+#include <cstdint>
+
+#include "belay/abi/data_type.h"
+#include "belay/abi/opcode.h"
+#include "belay/abi/source_location.h"
+
+#pragma GCC visibility push(default)
+namespace belay::kernel {
+
+using isa::Opcode;
+using isa::Pipe;
+using isa::Space;
+
+struct Call {
+  const char* api;  // as the author spelt it
+  SourceLocation where;
+};
+
+// A tensor from its first element on.
+struct View {
+  uint64_t address = 0;  // a pointer in global memory, an offset in a local one
+  uint32_t bytes = 0;    // what a local tensor takes its size to be
+  uint32_t buffer_begin = 0;
+  uint32_t buffer_bytes = 0;
+  uint32_t slot = 0;  // which buffer of a queue; 0 for any other tensor
+  Space space = Space::kNone;
+  DataType type = DataType::kOther;
+  uint8_t caching = 0;  // of isa::Caching
+};
+
+constexpr int64_t kPacked = -1;  // a repeat stride that leaves no gap
+
+struct Strided {
+  View view;
+  int64_t block_stride = 1;  // in 32-byte blocks
+  int64_t repeat_stride = kPacked;
+};
+
+// Which lanes a vector call covers.
+struct Extent {
+  enum class Form : uint8_t { kCount, kPrefix, kBits, kRegister };
+  Form form = Form::kRegister;
+  uint64_t low = 0;
+  const uint64_t* bits = nullptr;  // kBits: one word, or two for 16-bit lanes
+  int64_t repeats = 1;
+};
+
+// ---- Masks and other vector state
+void set_mask_counts(bool counter_mode, SourceLocation where = {});
+void set_mask(uint64_t high, uint64_t low);
+void set_mask_prefix(const Call& call, DataType type, int64_t lanes);
+void set_dequant_scale(float scale);
+
+// ---- Vector computation
+void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& extent, const Strided& dst,
+              const Strided& src0, const Strided& src1);
+// A null `dst` is the compare register.
+void compare(const Call& call, isa::Comparison comparison, const Extent& extent, const View* dst, const Strided& src0,
+             const Strided& src1);
+// Whichever of `selector` and `src1` is null comes from the compare register.
+void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Strided& dst,
+            const View* selector, const Strided& src0, const Strided* src1);
+void move_compare_mask(const Call& call, const View& tensor, bool to_register);
+void select_by_bytes(const Call& call, const View& dst, const View& src0, const View& src1, const View& mask,
+                     const View& scratch, uint32_t rows, uint32_t row_elements, uint32_t mask_row_elements,
+                     bool may_overwrite_mask);
+
+// `dst.repeat_stride` counts results of one repeat.
+void reduce(const Call& call, Opcode opcode, isa::Reduction reduction, isa::ReduceResult result, const Extent& extent,
+            const Strided& dst, const Strided& src, const View& work);
+// The value, or the index, that the latest reduction left in its register.
+void read_reduce_register(const Call& call, bool index, DataType type, void* value);
+
+void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int64_t repeats);
+// `indexed` is the side that `offsets` point into: the source of a gather, the destination of a scatter.
+void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const Strided& packed, const View& indexed,
+                  const View& offsets, uint64_t base_bytes);
+// An immediate `pattern` names a built-in one. Returns how many elements were kept.
+uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, const Strided& pattern, bool counts,
+                     uint64_t lanes, int64_t repeats);
+void transpose_square(const Call& call, const View& dst, const View& src);
+void transpose_channels(const Call& call, const View& dst, const View& src, const View& scratch, uint64_t batches,
+                        uint64_t channels, uint64_t positions, bool channels_become_last);
+// Each list holds sixteen results of GetPhyAddr; the strides are in blocks.
+void transpose_blocks(const Call& call, DataType type, const uint64_t* dst_list, const uint64_t* src_list,
+                      bool dst_high_half, bool src_high_half, int64_t repeats, int64_t dst_stride, int64_t src_stride);
+void sort32(const Call& call, const View& dst, const View& scores, const View& indices, int64_t repeats);
+void merge_sort(const Call& call, const View& dst, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
+                bool stop_when_exhausted, int64_t repeats);
+void read_merge_counts(const Call& call, uint16_t* counts);
+
+// ---- Copies
+struct Rows {
+  int64_t count;
+  int64_t length;
+  int64_t src_gap;
+  int64_t dst_gap;
+};
+
+struct Padding {
+  bool has_value = false;
+  int64_t left_elements = 0;
+  int64_t right_elements = 0;
+  uint64_t value = 0;
+};
+
+void copy_elements(const Call& call, const View& dst, const View& src, int64_t count);
+// Lengths and gaps in blocks.
+void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows);
+// Lengths and the global side's gap in bytes; the local side's gap in blocks.
+void copy_padded(const Call& call, const View& dst, const View& src, const Rows& rows, const Padding& padding);
+// Rows at any pitch, for the copies that CANN builds from simpler ones. A local row is filled up with zeros.
+void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t row_bytes,
+                  uint64_t dst_pitch_bytes, uint64_t src_pitch_bytes);
+void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t count);
+void set_pad_value(uint64_t value);
+void set_atomic(const Call& call, isa::Reduction reduction, DataType type);
+void set_atomic_type(const Call& call, DataType type);
+
+// ---- Scalar access
+void load(const Call& call, const View& element, void* value, uint32_t bytes);
+void store(const Call& call, const View& element, const void* value, uint32_t bytes);
+// A load whose value the kernel does not depend on.
+void peek(const Call& call, const View& element, void* value, uint32_t bytes);
+// Where a reference to the element should point; somewhere harmless if it is out of bounds.
+void* element_pointer(const Call& call, const View& element, uint32_t bytes);
+uint64_t local_pointer(const View& tensor);
+void warn_size_unknown(const Call& call);
+// Writes back the line of `line`, if that is in global memory, or the entire scalar cache.
+void flush_cache(const Call& call, const View& line = {}, bool entire = false);
+void cast_scalar(const Call& call, isa::CastMode mode, const View& value, DataType to, void* result);
+
+// ---- Pipes, pools and queues. Handle 0 is one that was never initialised.
+using Handle = uint32_t;
+
+struct QueueKind {
+  Space space;
+  Pipe producer;
+  Pipe consumer;
+  int32_t depth;
+};
+
+Handle open_pipe(const Call& call, void* pipe);
+void close_pipe(void* pipe, bool waits_for_all);
+void* current_pipe();
+// A pool inside `parent`, or over the same bytes as `shared` if that is not 0.
+Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes);
+void reset_pool(const Call& call, Handle pool);
+View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes);
+View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes);
+View remaining_buffer(const Call& call);
+Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t buffers, int64_t bytes);
+View allocate(const Call& call, Handle queue);
+void enqueue(const Call& call, Handle queue, const View& tensor, Pipe producer, Pipe consumer);
+// The oldest tensor, or `wanted` if that is not null.
+View dequeue(const Call& call, Handle queue, const View* wanted);
+void release(const Call& call, const View& tensor);
+void await_consumers(const Call& call, Handle queue);
+int32_t& user_tag(const Call& call, const View& tensor);
+int32_t queued_count(const Call& call, Handle queue);
+bool has_idle_buffer(const Call& call, Handle queue);
+
+// ---- Synchronisation
+void barrier(const Call& call, Pipe pipe);
+void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id);
+int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve);
+void release_event(const Call& call, Pipe from, Pipe to, int64_t id);
+// `cores` is 0 for all of them.
+void sync_all(const Call& call, bool vector_only, int64_t cores);
+// The soft form, which meets in memory.
+void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores);
+void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe = Pipe::kAll);
+void cross_core_wait(const Call& call, uint32_t id);
+void mailbox(const Call& call, bool post, int64_t block, int64_t id);
+
+// ---- The launch
+struct Identity {
+  int64_t block = 0;  // shared by the cube core and the vector cores of one group
+  int64_t block_count = 0;
+  int64_t sub_block = 0;
+  int64_t sub_block_count = 1;
+};
+
+const Identity& identity();
+uint8_t* system_workspace();
+uint8_t* user_workspace();
+uint64_t instruction_count();
+void load_tiling(const Call& call, void* into, const void* tiling, uint64_t offset_bytes, uint64_t bytes);
+
+// Called while a kernel library loads, for what the vendor's build reads out of the source.
+bool declare_kernel_type(bool for_this_key, isa::KernelType type);
+bool declare_tiling_key(uint64_t key);
+
+// What a kernel that declares no type gives away by the APIs that it names.
+enum class Use : uint8_t { kVector, kCube, kMatmulClient };
+bool declare_use(Use use);
+
+// ---- Diagnostics
+struct PrintArgument {
+  enum class Kind : uint8_t { kSigned, kUnsigned, kReal, kPointer } kind;
+  uint8_t bytes;
+  uint64_t bits;
+  double real;
+};
+
+// Returns the length of the text.
+int print(const char* format, const PrintArgument* arguments, uint32_t count);
+void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements);
+[[noreturn]] void fail_assertion(const Call& call, const char* expression, const char* format,
+                                 const PrintArgument* arguments, uint32_t count);
+[[noreturn]] void unsupported(const Call& call, const char* reason);
+
+}  // namespace belay::kernel
+#pragma GCC visibility pop

@@ -1,0 +1,26 @@
+// More of what the kernel headers call, on the terms of device.h: the 310P's region proposals, saturation, and the
+// messages of cube groups.
+#pragma once
+
+#include "belay/abi/kernel/device.h"
+
+#pragma GCC visibility push(default)
+namespace belay::kernel {
+
+// Between packed values and one field of each proposal, sixteen to a repeat.
+void move_proposal_field(const Call& call, const View& proposals, const View& values, int64_t repeats, int64_t field,
+                         bool extracts);
+void sort_proposals(const Call& call, const View& dst, const View& src, int64_t repeats);
+void merge_proposals(const Call& call, const View& dst, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
+                     bool stop_when_exhausted, int64_t repeats);
+
+void set_saturation(const Call& call, bool saturates);
+bool saturates();
+
+// The state of the message at `slot`, a number below 32 that starts as 0. Seeing a state orders the core after the one
+// that set it. With `waits`, the look lasts until the state is among the bits of `wanted`.
+void set_message_state(const Call& call, const void* slot, uint32_t state);
+uint32_t message_state(const Call& call, const void* slot, uint32_t wanted, bool waits);
+
+}  // namespace belay::kernel
+#pragma GCC visibility pop

@@ -1,0 +1,38 @@
+// The template arguments of a kernel's entry, from the numbers that its tiling key holds.
+#pragma once
+
+#include "basic_api/launch.h"
+#include "belay/abi/host/template_key.h"
+
+namespace belay::template_key {
+
+template <uint64_t Dtype, typename... Candidates>
+struct FirstOf {
+  static_assert(sizeof...(Candidates) != 0, "Belay has no C++ type for this ASCENDC_TPL_DATATYPE value");
+};
+
+template <uint64_t Dtype, typename First, typename... Others>
+struct FirstOf<Dtype, First, Others...>
+    : std::conditional_t<static_cast<uint64_t>(kernel::data_type_of<First>()) == Dtype, std::common_type<First>,
+                         FirstOf<Dtype, Others...>> {};
+
+template <uint64_t Dtype>
+using Type = typename FirstOf<Dtype, float, half, bfloat16_t, double, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
+                              uint32_t, int64_t, uint64_t, int4b_t, complex32, complex64>::type;
+
+// Converts to whichever integer, bool or enumeration the parameter is.
+template <uint64_t Number>
+struct Value {
+  template <typename T>
+  constexpr operator T() const {
+    return static_cast<T>(Number);
+  }
+};
+
+template <uint64_t Chosen>
+constexpr bool declare_type() {
+  kernel::declare_type_for_key<Chosen != kNone, static_cast<KernelMetaType>(static_cast<uint8_t>(Chosen))>();
+  return true;
+}
+
+}  // namespace belay::template_key

@@ -1,0 +1,61 @@
+// What a program that launches kernels itself calls. Nothing here is for authors to call, and all of it may change.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+#include "belay/abi/opcode.h"
+#include "belay/abi/source_location.h"
+
+#pragma GCC visibility push(default)
+namespace belay::program {
+
+// Runs a kernel's body on the calling core, from the bytes of its arguments.
+using Body = void (*)(const void* arguments);
+
+struct Kernel {
+  const char* name;
+  const char* soc;
+  isa::KernelType type;
+  bool declares_type;
+  bool auto_sync;
+  SourceLocation where;
+  uint64_t unit = 0;  // with `instance`, what the cube side's build knows this kernel by
+  const char* instance = "";
+  Body body = nullptr;
+};
+
+// A parameter of a kernel.
+struct Argument {
+  const char* name;
+  const void* pointer;  // null if it is no pointer to data
+};
+
+// ---- On the host. Calling a __global__ function prepares its launch, and one of the next two starts it.
+void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes, std::initializer_list<Argument> named);
+int launch(SourceLocation where, int64_t blocks, void* stream);  // gives an aclError
+void launch_and_wait(SourceLocation where, int64_t blocks);
+
+// Names the workspace of the launch that is being prepared, and gives what follows the system's part.
+void* take_workspace(const void* workspace, const char* soc);
+void add_cube_side(uint64_t unit, const char* instance, Body body);
+
+// The CPU debugging mode's settings for the launches that follow.
+void set_kernel_mode(isa::KernelType type);
+void set_tiling_key(uint64_t key);
+void* allocate_global(SourceLocation where, size_t bytes);
+void free_global(SourceLocation where, void* pointer);
+
+int print_on_host(const char* format, ...);
+[[noreturn]] void fail_on_host(SourceLocation where, const char* expression);
+
+// ---- On a core
+bool is_on_core();
+uint64_t tiling_key();
+void set_system_workspace(uint8_t* workspace);
+uint8_t* system_workspace();
+uint8_t* user_workspace(uint8_t* workspace);
+
+}  // namespace belay::program
+#pragma GCC visibility pop

@@ -1,0 +1,98 @@
+// What `belay c++` puts before a source, for the code that it rewrites the source into:
+//
+//   __global__ void add(GM_ADDR x) { ... }    void add(GM_ADDR x) {
+//                                               enter<UNIT>({"add", ...}, [x]() mutable { ... }, {named("x", x)}); }
+//   add<<<8, 0, stream>>>(x);                 add(x), start(here, 8, 0, stream);
+//
+// So the compiler itself resolves overloads, deduces template arguments and converts each argument.
+#pragma once
+
+#include <typeinfo>
+
+#include "basic_api/builtins.h"
+#include "belay/abi/program/program.h"
+
+namespace belay::program {
+
+// Every core has its own copy of the arguments' bytes, as on the chip.
+template <typename Closure>
+void run_body(const void* arguments) {
+  alignas(Closure) unsigned char copy[sizeof(Closure)];
+  __builtin_memcpy(copy, arguments, sizeof(Closure));
+  builtins::enter_core();
+  (*reinterpret_cast<Closure*>(copy))();
+}
+
+// Of the cube side's static initialisers only those with a priority are kept; the others are the host's, and would run
+// twice. In a template, each compiler takes the priority in only one of the two forms.
+template <uint64_t Unit, typename Closure>
+struct CubeSide {
+#ifdef __clang__
+  [[gnu::constructor(101), gnu::used]] static void announced() { CubeSide(); }
+#else
+  static CubeSide announced;
+#endif
+  CubeSide() { add_cube_side(Unit, typeid(Closure).name(), &run_body<Closure>); }
+};
+
+#ifndef __clang__
+template <uint64_t Unit, typename Closure>
+[[gnu::init_priority(101)]] CubeSide<Unit, Closure> CubeSide<Unit, Closure>::announced;
+#endif
+
+template <typename T>
+Argument named(const char* name, const T& value) {
+  if constexpr (std::is_convertible_v<T, const volatile void*> && std::is_pointer_v<T>) {
+    return {name, const_cast<const void*>(static_cast<const volatile void*>(value))};
+  } else {
+    return {name, nullptr};
+  }
+}
+
+template <uint64_t Unit, typename Closure>
+void enter(Kernel kernel, Closure body, std::initializer_list<Argument> arguments = {}) {
+#ifdef __DAV_CUBE__
+  static_cast<void>(&CubeSide<Unit, Closure>::announced);
+#endif
+  if (is_on_core()) return body();
+  kernel.unit = Unit;
+  kernel.instance = typeid(Closure).name();
+  kernel.body = &run_body<Closure>;
+  prepare(kernel, &body, sizeof(body), arguments);
+}
+
+template <typename T>
+T* user_part(T* workspace, const char* soc) {
+  return static_cast<T*>(take_workspace(workspace, soc));
+}
+
+// The second of a launch's three values: once a reserved pointer, now a size that only the SIMT APIs use.
+struct Reserved {
+  Reserved() = default;
+  template <typename T>
+  Reserved(const T& /*value*/) {}
+};
+
+inline void start(SourceLocation where, int64_t blocks, Reserved /*reserved*/ = {}, void* stream = nullptr) {
+  launch(where, blocks, stream);
+}
+
+template <typename Parameter, typename Passed>
+Parameter from_stub(Passed argument) {
+  if constexpr (std::is_pointer_v<Parameter>) {
+    return static_cast<Parameter>(const_cast<void*>(argument));
+  } else if constexpr (std::is_pointer_v<Passed>) {
+    return *static_cast<const Parameter*>(argument);
+  } else {
+    return argument;
+  }
+}
+
+// For ACLRT_LAUNCH_KERNEL, which takes a struct by its address.
+template <typename... Parameters, typename... Passed>
+uint32_t start_from_stub(void (*kernel)(Parameters...), uint32_t blocks, void* stream, Passed... arguments) {
+  kernel(from_stub<std::decay_t<Parameters>>(arguments)...);
+  return launch({}, blocks, stream);
+}
+
+}  // namespace belay::program

@@ -1,0 +1,48 @@
+// msopst case files: the JSON in which operator projects keep their system tests.
+#pragma once
+
+#include <memory>
+
+#include "cases/case_combinations.h"
+#include "engine/request.h"
+
+namespace belay::runner {
+
+// One case of a file, at one of its combinations.
+struct FiledCase {
+  struct Tensor {
+    TensorSpec spec;  // under the file's own name for it
+    bool is_absent = false;
+    bool has_shape = true;
+    std::string format;
+  };
+
+  // The case cannot be read until a function has filled it in.
+  struct Fuzz {
+    fs::path script;
+    std::string function;
+    size_t number = 0;  // of this call, from 1
+    std::shared_ptr<const Json> description;
+    CaseCombination combination;
+  };
+
+  fs::path file;
+  std::string name;   // the case's, then what tells its combination from the others; empty if the file is unreadable
+  std::string error;  // why it cannot be run
+  std::optional<Fuzz> fuzz;
+  std::string op_type;
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+  std::vector<NamedText> attributes;
+  std::optional<ReferenceFunction> reference;
+  std::optional<ToleranceChoice> tolerance;
+  bool should_fail = false;
+};
+
+// A file that cannot be read gives one case, with the error.
+std::vector<FiledCase> read_case_file(const fs::path& file);
+
+// Fills in `filed`, which has its file already, from an entry that check_case_fields has accepted.
+Status read_case(const Json& description, const CaseCombination& combination, FiledCase& filed);
+
+}  // namespace belay::runner

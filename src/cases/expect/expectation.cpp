@@ -1,0 +1,161 @@
+#include "cases/expect/expectation.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace belay::runner {
+namespace {
+
+bool is_partial(const Tensor& tensor, const Request& request) {
+  return std::ranges::count(request.partial_outputs, tensor.name) != 0;
+}
+
+// A raw file has neither a shape nor a dtype, so a wrong length may be its own fault as well as InferShape's.
+Result<Array> read_raw(const fs::path& file, const Tensor& tensor, bool is_partial) {
+  TensorType type = tensor.type;
+  const uint64_t elements = 8 * BELAY_TRY(file_bytes(file)) / size_bits(type.dtype);
+  if ((tensor.shape_is_computed || is_partial) && elements < type.elements())
+    type.shape = {static_cast<int64_t>(elements)};
+  if (const Status sized = check_raw_size(file, type); !sized) {
+    const bool is_inferred = tensor.shape_origin == ShapeOrigin::kInferShape;
+    return error("{}{}", sized.failure().message, is_inferred ? "; that shape is InferShape's, and --output wins" : "");
+  }
+  BELAY_TRY(check_memory(type.bytes(), file.string()));
+  Array array{type, std::vector<uint8_t>(type.bytes())};
+  BELAY_TRY(read_file_part(file, 0, array.bytes));
+  return array;
+}
+
+Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& tensors) {
+  Scope scope;
+  for (const BoundOperator& bound : operators) {
+    for (size_t i = 0; i < bound.attributes.size(); ++i)
+      scope.attributes[bound.op->attributes[i].name] = bound.attributes[i];
+  }
+  for (const auto& [name, list] : tensors) {
+    if (!list.empty() && list[0]->source != nullptr) scope.tensors[name] = list;
+  }
+  return scope;
+}
+
+Result<Expectation> expectation_of(const std::string& text, const TensorPtr& tensor,
+                                   const std::vector<BoundOperator>& operators, const TensorTable& inputs,
+                                   Session& session) {
+  Interpreter& python = session.workbench.python;
+  Expectation expectation{tensor};
+  if (has_npy_extension(text)) {
+    expectation.values = BELAY_TRY(read_array(text));
+  } else if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
+                                      (!inputs.contains(text) && fs::is_regular_file(text, ignored))) {
+    expectation.values = BELAY_TRY(read_raw(text, *tensor, is_partial(*tensor, session.request)));
+  } else {
+    expectation.evaluate = [&operators, &python, text](const TensorTable& others) -> Result<Array> {
+      const Scope scope = scope_of(operators, others);
+      if (auto plain = evaluate_arithmetic(text, scope)) return std::move(*plain);
+      return evaluate_with_numpy(text, scope, python);
+    };
+    expectation.values = BELAY_TRY(expectation.evaluate(inputs));
+  }
+  return expectation;
+}
+
+Shape without_ones(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+// Shapes may differ in axes of length 1, or one may be flat. A single value stands for all, unless the shape is only
+// InferShape's word, which a reduction often gets wrong.
+bool fits(const Array& values, const Tensor& tensor) {
+  const Shape expected = without_ones(values.type.shape);
+  const Shape actual = without_ones(tensor.type.shape);
+  const bool same_size = values.type.elements() == tensor.type.elements() &&
+                         (expected == actual || expected.size() == 1 || actual.size() == 1 || values.bytes.empty());
+  return same_size || tensor.shape_is_computed ||
+         (values.type.shape.empty() && tensor.shape_origin != ShapeOrigin::kInferShape);
+}
+
+Finding wrong_shape(const Session& session, const host::OperatorDescription& op, const Expectation& expectation) {
+  const Tensor& tensor = *expectation.tensor;
+  const Shape& wanted = expectation.values.type.shape;
+  const bool has_function = tensor.shape_origin == ShapeOrigin::kInferShape;
+  const Frame function{session.workbench.host->library.string(), op.infer_shape_offset};
+  const host::Place place = has_function ? session.innermost_line({function}).value_or(op.place) : op.place;
+  Finding finding = Finding::at(place.location(), rule::kInferShapeMismatch, Severity::kError,
+                                fmt::format("{} gives {} the shape [{}], and its expected values have [{}]",
+                                            has_function ? "InferShape" : "Follow in the OpDef", tensor.label(),
+                                            fmt::join(tensor.type.shape, ","), fmt::join(wanted, ",")));
+  finding.hint = fmt::format(
+      "a graph allocates the output by this shape, which is often a leftover copy of input 0; to run the kernel all "
+      "the "
+      "same, give --output {}={}:{}",
+      tensor.name, name_of(tensor.type.dtype), fmt::join(wanted, ","));
+  finding.tensor = "output " + tensor.label();
+  return finding;
+}
+
+// Where the operator's own shape is at fault, the reference's takes its place, in case the finding is turned off.
+Status reconcile(Session& session, const std::vector<BoundOperator>& operators, Expectation& expectation) {
+  Tensor& tensor = *expectation.tensor;
+  const TensorType& expected = expectation.values.type;
+  if (part_count(tensor.type.dtype, 1) != part_count(expected.dtype, 1))
+    return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
+                 name_of(expected.dtype));
+  expectation.covers_start = is_partial(tensor, session.request) && !tensor.shape_is_computed &&
+                             !expected.shape.empty() && expected.elements() < tensor.type.elements();
+  if (expectation.covers_start || fits(expectation.values, tensor)) return {};
+  if (tensor.shape_origin == ShapeOrigin::kGiven)
+    return error("{} is {}, and its expected values are {}", tensor.label(), to_string(tensor.type),
+                 to_string(expected));
+  const auto maker = std::ranges::find_if(operators, [&](const BoundOperator& bound) {
+    return std::ranges::any_of(bound.outputs,
+                               [&](const TensorList& list) { return std::ranges::count(list, expectation.tensor); });
+  });
+  session.add(wrong_shape(session, *maker->op, expectation));
+  tensor.type.shape = expected.shape;
+  return {};
+}
+
+}  // namespace
+
+TensorTable reference_tensors(const std::vector<BoundOperator>& operators, TensorTable tensors) {
+  for (const BoundOperator& bound : operators) {
+    for (const TensorList& list : bound.inputs) {
+      if (!list.empty() && list[0]->source != nullptr) tensors[list[0]->name] = list;
+    }
+  }
+  return tensors;
+}
+
+Step<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
+                                                    const TensorTable& tensors) {
+  const Request& request = session.request;
+  Interpreter& python = session.workbench.python;
+  python.set_timeout(request.reference_timeout_seconds.value_or(request.timeout_seconds));
+  const TensorTable inputs = reference_tensors(operators, tensors);
+  std::vector<Expectation> expectations;
+  std::map<std::string, size_t> used;
+  for (const auto& [name, text] : request.expectations) {
+    const TensorList& list = tensors.at(name);
+    if (used[name] == list.size())
+      return error("--expect names {} more often than the case has such tensors ({})", name, list.size());
+    expectations.push_back(BELAY_TRY(expectation_of(text, list[used[name]++], operators, inputs, session)));
+  }
+  if (request.reference) {
+    size_t index = 0;
+    for (auto& [tensor, values] : BELAY_TRY(call_reference(*request.reference, inputs, python))) {
+      const auto evaluate = [&request, &python, index](const TensorTable& others) -> Result<Array> {
+        return std::move(BELAY_TRY(call_reference(*request.reference, others, python))[index].second);
+      };
+      expectations.push_back({tensor, std::move(values), evaluate});
+      ++index;
+    }
+  }
+  const size_t errors_before = session.error_count;
+  for (Expectation& expectation : expectations) BELAY_TRY(reconcile(session, operators, expectation));
+  if (session.error_count != errors_before) return {};
+  return std::optional(std::move(expectations));
+}
+
+}  // namespace belay::runner

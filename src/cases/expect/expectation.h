@@ -1,0 +1,33 @@
+// What a tensor should hold after the run.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "cases/expect/expression.h"
+#include "engine/binding.h"
+
+namespace belay::runner {
+
+struct Expectation {
+  TensorPtr tensor;
+  Array values;  // as many as the tensor has, or one for them all
+  // The same reference on other inputs. Empty if the values come from a file.
+  std::function<Result<Array>(const TensorTable&)> evaluate;
+  bool covers_start = false;  // the values are fewer, and the kernel need not write the rest
+
+  // The part of the tensor that the values are for.
+  ArrayView actual() const {
+    return {{tensor->type.dtype, (covers_start ? values.type : tensor->type).shape}, tensor->bytes()};
+  }
+};
+
+// The case's tensors by name, where an input wins over a later operator's output.
+TensorTable reference_tensors(const std::vector<BoundOperator>& operators, TensorTable tensors);
+
+// Reads the files and evaluates the expressions. This comes before the run, while in-place inputs hold their values,
+// and before the outputs take memory, since one may yet get its reference's shape.
+Step<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
+                                                    const TensorTable& tensors);
+
+}  // namespace belay::runner

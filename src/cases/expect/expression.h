@@ -1,0 +1,35 @@
+// The value of an --expect expression.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "belay/abi/host/operator_definition.h"
+#include "cases/expect/array.h"
+#include "cases/expect/interpreter.h"
+#include "engine/tensor.h"
+
+namespace belay::runner {
+
+// The names that an expression may use. A bfloat16 tensor counts as float32, and a dynamic input as a list.
+struct Scope {
+  std::map<std::string, TensorList> tensors;
+  std::map<std::string, host::AttrValue> attributes;
+};
+
+// + - * / over numbers, and floating tensors of one dtype and shape, with the bits that NumPy would give. This needs no
+// Python. Nothing for any other expression.
+std::optional<Array> evaluate_arithmetic(std::string_view expression, const Scope& scope);
+
+Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python);
+
+// Each output with its expected values.
+Result<std::vector<std::pair<TensorPtr, Array>>> call_reference(const ReferenceFunction& reference,
+                                                                const std::map<std::string, TensorList>& tensors,
+                                                                Interpreter& python);
+
+Result<Array> read_array(const fs::path& npy_file);
+
+}  // namespace belay::runner

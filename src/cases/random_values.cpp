@@ -1,0 +1,162 @@
+#include "cases/random_values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/text.h"
+#include "cases/random_bits.h"
+#include "numeric/numeric.h"
+
+namespace belay::runner {
+namespace {
+
+using enum DataType;
+
+// Each of these gives a place in the range, from 0 to 1. One that falls outside is drawn again.
+double uniform(RandomBits& random) { return random.share(); }
+
+double normal(RandomBits& random) {
+  const double radius = std::sqrt(-2 * std::log1p(-random.share()));
+  return 0.5 + radius * std::cos(2 * std::numbers::pi * random.share()) / 6;
+}
+
+// The middle one of three uniform values follows Beta(2, 2).
+double beta(RandomBits& random) {
+  double three[] = {random.share(), random.share(), random.share()};
+  std::ranges::sort(three);
+  return three[1];
+}
+
+double laplace(RandomBits& random) {
+  const double distance = -std::log1p(-random.share()) / 12;
+  return random.share() < 0.5 ? 0.5 - distance : 0.5 + distance;
+}
+
+double triangular(RandomBits& random) {
+  const double first = random.share();
+  return (first + random.share()) / 2;
+}
+
+void relu(std::span<double> row) {
+  for (double& value : row) value = std::max(value, 0.0);
+}
+
+void sigmoid(std::span<double> row) {
+  for (double& value : row) value = 1 / (1 + std::exp(-value));
+}
+
+void hyperbolic_tangent(std::span<double> row) {
+  for (double& value : row) value = std::tanh(value);
+}
+
+void softmax(std::span<double> row) {
+  const double largest = std::ranges::max(row);
+  double sum = 0;
+  for (double& value : row) sum += value = std::exp(value - largest);
+  for (double& value : row) value /= sum;
+}
+
+struct Law {
+  std::string_view name;
+  double (*place)(RandomBits&);
+  void (*activate)(std::span<double> row) = nullptr;
+};
+
+// In the order of Distribution.
+constexpr Law kLaws[] = {{"uniform", uniform},
+                         {"normal", normal},
+                         {"beta", beta},
+                         {"laplace", laplace},
+                         {"triangular", triangular},
+                         {"relu", uniform, relu},
+                         {"sigmoid", uniform, sigmoid},
+                         {"softmax", uniform, softmax},
+                         {"tanh", uniform, hyperbolic_tangent}};
+static_assert(std::size(kLaws) == static_cast<size_t>(Distribution::kTanh) + 1);
+
+Result<Range> range_of(const Tensor& tensor, const Request& request) {
+  const DataType type = part_type(tensor.type.dtype);
+  const auto named = std::ranges::find(request.ranges, tensor.name, &Range::name);
+  const std::optional<Range> given = named != request.ranges.end() ? *named : tensor.source->range;
+  if (!given) {
+    const long double size = is_floating(type) || type == kBool ? 1 : 100;
+    return Range{tensor.name, as_stored(type, -size), as_stored(type, size)};
+  }
+  const Range range = is_floating(type) ? *given : Range{tensor.name, std::ceil(given->low), std::floor(given->high)};
+  const auto fits = [&](long double end) {
+    return is_floating(type) ? std::isfinite(as_stored(type, end))
+                             : as_stored(type, end) == end && (type != kBool || end <= 1);
+  };
+  if (!(range.low <= range.high) || !fits(range.low) || !fits(range.high)) {
+    return error("the range {}..{} does not fit {}, which is {}", given->low, given->high, tensor.name,
+                 name_of(tensor.type.dtype));
+  }
+  return range;
+}
+
+double between(double low, double high, double share) {
+  return std::clamp(low * (1 - share) + high * share, low, high);
+}
+
+void draw_uniform(DataType type, uint8_t* values, uint64_t count, const Range& range, RandomBits random) {
+  if (!is_floating(type)) {
+    const uint64_t choices = static_cast<uint64_t>(range.high - range.low) + 1;  // 0 if it is all 2^64
+    for (uint64_t i = 0; i < count; ++i)
+      store_value(type, values, i, range.low + (choices == 0 ? random.next() : random.next() % choices));
+    return;
+  }
+  const auto low = static_cast<double>(range.low);
+  const auto high = static_cast<double>(range.high);
+  if (type == kFloat64) {
+    std::generate_n(reinterpret_cast<double*>(values), count, [&] { return between(low, high, random.share()); });
+    return;
+  }
+  float chunk[1024];
+  for (uint64_t done = 0; done < count; done += std::size(chunk)) {
+    const uint64_t lanes = std::min<uint64_t>(std::size(chunk), count - done);
+    for (uint64_t i = 0; i < lanes; ++i) chunk[i] = static_cast<float>(between(low, high, random.share()));
+    numeric::convert(type, values + size_bytes(type, done), kFloat32, chunk, lanes);
+  }
+}
+
+void draw_rows(const Tensor& tensor, const Law& law, const Range& range, RandomBits random) {
+  const DataType type = part_type(tensor.type.dtype);
+  const Shape& shape = tensor.type.shape;
+  const uint64_t count = part_count(tensor.type.dtype, tensor.type.elements());
+  std::vector<double> row(count == 0 ? 0 : part_count(tensor.type.dtype, shape.empty() ? 1 : shape.back()));
+  for (uint64_t done = 0; done < count;) {
+    for (double& value : row) {
+      double share = law.place(random);
+      while (share < 0 || share > 1) share = law.place(random);
+      value = between(static_cast<double>(range.low), static_cast<double>(range.high), share);
+    }
+    if (law.activate != nullptr) law.activate(row);
+    for (const double value : row)
+      store_value(type, tensor.bytes().data(), done++, is_floating(type) ? value : std::nearbyint(value));
+  }
+}
+
+}  // namespace
+
+Result<Distribution> parse_distribution(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Law& law : kLaws) names.emplace_back(law.name);
+  if (const auto index = find_name(names, trim(name))) return static_cast<Distribution>(*index);
+  return error("unknown distribution '{}'; choose from: {}", name, list_or_none(names));
+}
+
+Status draw_values(const Tensor& tensor, const Request& request) {
+  const Range range = BELAY_TRY(range_of(tensor, request));
+  const RandomBits random(request.seed, tensor.label());
+  const Distribution distribution = tensor.source->distribution;
+  if (distribution == Distribution::kUniform) {
+    draw_uniform(part_type(tensor.type.dtype), tensor.bytes().data(),
+                 part_count(tensor.type.dtype, tensor.type.elements()), range, random);
+  } else {
+    draw_rows(tensor, kLaws[static_cast<size_t>(distribution)], range, random);
+  }
+  return {};
+}
+
+}  // namespace belay::runner

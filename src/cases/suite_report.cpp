@@ -1,0 +1,64 @@
+// A suite's verdicts as text and as JSON.
+#include <algorithm>
+
+#include "base/text.h"
+#include "cases/suite.h"
+#include "findings/finding_text.h"
+#include "report/json.h"
+
+namespace belay::runner {
+
+std::string_view status_of(const Verdict& verdict) {
+  return !verdict.error.empty() ? "error" : has_error(verdict.findings) ? "failed" : "passed";
+}
+
+std::string_view status_of(const std::vector<Verdict>& verdicts) {
+  for (const std::string_view status : {"failed", "error"}) {
+    if (std::ranges::any_of(verdicts, [&](const Verdict& verdict) { return status_of(verdict) == status; }))
+      return status;
+  }
+  return "passed";
+}
+
+std::string to_text(const Verdict& verdict) {
+  const std::string_view status = status_of(verdict);
+  std::string text = fmt::format("{:7}{}: {}{}\n", upper_case(status), verdict.suite, verdict.name,
+                                 status == "passed" && !verdict.remark.empty() ? " (" + verdict.remark + ")" : "");
+  SourceLines sources(verdict.project_root);
+  for (const Finding& finding : verdict.findings) text += to_text(finding, sources);
+  if (!verdict.error.empty()) text += fmt::format("       {}\n", trim(verdict.error));
+  return status == "failed" ? text + fmt::format("       to reproduce: {}\n", verdict.command) : text;
+}
+
+std::string summary_text(const std::vector<Verdict>& verdicts) {
+  std::map<std::string_view, size_t> counts;
+  for (const Verdict& verdict : verdicts) ++counts[status_of(verdict)];
+  const auto uncompared = std::ranges::count_if(
+      verdicts, [](const Verdict& verdict) { return verdict.is_uncompared && status_of(verdict) == "passed"; });
+  return fmt::format("\n{}: {} passed{}, {} failed, {} could not be run\n",
+                     status_of(verdicts) == "error" ? "INCOMPLETE" : upper_case(status_of(verdicts)), counts["passed"],
+                     uncompared == 0 ? "" : fmt::format(" ({} not compared, for lack of a reference)", uncompared),
+                     counts["failed"], counts["error"]);
+}
+
+std::string to_json(const std::vector<Verdict>& verdicts, const std::string& command) {
+  Json json{{"format", kFormatVersion},
+            {"status", status_of(verdicts)},
+            {"cases", Json::array()},
+            {"findings", Json::array()}};
+  for (const Verdict& verdict : verdicts) {
+    Json entry{{"file", verdict.suite},           {"name", verdict.name},       {"status", status_of(verdict)},
+               {"compared", verdict.is_compared}, {"seconds", verdict.seconds}, {"findings", Json::array()},
+               {"command", verdict.command}};
+    if (!verdict.remark.empty()) entry["remark"] = verdict.remark;
+    if (!verdict.error.empty()) entry["error"] = verdict.error;
+    if (!verdict.error.empty() && json["status"] == "error") json.emplace("error", verdict.error);
+    for (const Finding& finding : verdict.findings)
+      json["findings"].emplace_back(entry["findings"].emplace_back(finding_json(finding)))["case"] = verdict.name;
+    json["cases"].push_back(std::move(entry));
+  }
+  json["command"] = command;
+  return dump(json);
+}
+
+}  // namespace belay::runner

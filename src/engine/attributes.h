@@ -1,0 +1,16 @@
+// Attribute values from text, typed by the OpDef.
+#pragma once
+
+#include <string_view>
+
+#include "base/result.h"
+#include "belay/abi/host/operator_definition.h"
+
+namespace belay::runner {
+
+// A list is "1,1,0", with or without brackets; a list of lists is "1,2;3" or "[[1,2],[3]]".
+Result<host::AttrValue> parse_attribute(const host::Attribute& declared, std::string_view text);
+
+std::string_view name_of(host::AttrType type);
+
+}  // namespace belay::runner

@@ -1,0 +1,258 @@
+#include "engine/selection.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "graph/utils/type_utils.h"
+
+namespace belay::runner {
+namespace {
+
+using host::OperatorDescription;
+using host::Parameter;
+
+template <typename Declared>
+void add_names(std::vector<std::string>& names, const std::vector<Declared>& declarations) {
+  for (const Declared& declared : declarations) {
+    if (std::ranges::count(names, declared.name) == 0) names.push_back(declared.name);
+  }
+}
+
+enum class Repeats : uint8_t { kAllowed, kRefused };
+
+template <typename Given>
+Status respell(std::vector<Given>& given, const std::vector<std::string>& names, std::string_view kind,
+               Repeats repeats) {
+  for (auto item = given.begin(); item != given.end(); ++item) {
+    const auto index = find_name(names, item->name);
+    if (!index) return error("unknown {} '{}'; choose from: {}", kind, item->name, list_or_none(names));
+    item->name = names[*index];
+    if (repeats == Repeats::kRefused && std::ranges::count(given.begin(), item, item->name, &Given::name) != 0) {
+      return error("the {} {} is given twice", kind, item->name);
+    }
+  }
+  return {};
+}
+
+// Where an operator takes a dtype that NumPy lacks, and not the file's own, the file's values are rounded to it.
+void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescription*>& operators) {
+  const auto is_taken = [&](DataType dtype) {
+    const auto takes = [&](const host::Signature& signature) {
+      const auto parameter = std::ranges::find(signature.inputs, input.name, &Parameter::name);
+      return parameter != signature.inputs.end() &&
+             std::ranges::count(parameter->dtypes, static_cast<ge::DataType>(dtype)) != 0;
+    };
+    return std::ranges::any_of(operators, [&](const OperatorDescription* op) {
+      return takes(op->general) || std::ranges::any_of(op->by_soc, takes);
+    });
+  };
+  DataType& dtype = input.type.dtype;
+  if (input.has_files_dtype && !is_taken(dtype) && is_taken(dtype_stood_for(dtype))) dtype = dtype_stood_for(dtype);
+}
+
+std::string dtype_name(ge::DataType dtype) {
+  const std::string_view name = name_of(static_cast<DataType>(dtype));
+  return name == name_of(DataType::kOther) ? ge::TypeUtils::DataTypeToSerialString(dtype) : std::string(name);
+}
+
+// A parameter's dtype or format in one combination; nothing if that cannot be what is wanted.
+template <typename T>
+std::optional<T> pick(const std::vector<T>& listed, bool any, std::optional<T> followed, size_t index,
+                      std::optional<T> wanted, T otherwise) {
+  if (any && wanted) return std::ranges::count(listed, *wanted) != 0 ? wanted : std::nullopt;
+  const T value = followed         ? *followed
+                  : listed.empty() ? wanted.value_or(otherwise)
+                                   : listed[any ? 0 : std::min(index, listed.size() - 1)];
+  return wanted.value_or(value) == value ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Combination> combination_at(const std::vector<Parameter>& parameters, size_t index,
+                                          const std::vector<Constraint>& constraints) {
+  Combination combination{index};
+  auto& chosen = combination.parameters;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Parameter& parameter = parameters[i];
+    const auto dtype_source = std::ranges::find(chosen, parameter.dtype_follows, &toolchain::KernelParameter::name);
+    const auto format_source = std::ranges::find(chosen, parameter.format_follows, &toolchain::KernelParameter::name);
+    const auto dtype = pick(parameter.dtypes, parameter.any_dtype,
+                            dtype_source == chosen.end() ? std::nullopt : std::optional(dtype_source->dtype), index,
+                            constraints[i].dtype, ge::DT_FLOAT);
+    const auto format = pick(parameter.formats, parameter.any_format,
+                             format_source == chosen.end() ? std::nullopt : std::optional(format_source->format), index,
+                             constraints[i].format, ge::FORMAT_ND);
+    if (!dtype || !format) return std::nullopt;
+    chosen.push_back({parameter.name, *dtype, *format});
+  }
+  return combination;
+}
+
+// A tensor whose format is not given is ND, wherever the OpDef lists that among the combinations of its dtypes.
+void put_plain_formats_first(std::vector<Combination>& combinations) {
+  using toolchain::KernelParameter;
+  const auto plain_count = [](const Combination& combination) {
+    return std::ranges::count(combination.parameters, ge::FORMAT_ND, &KernelParameter::format);
+  };
+  for (auto first = combinations.begin(); first != combinations.end(); ++first) {
+    for (auto later = first + 1; later != combinations.end(); ++later) {
+      if (plain_count(*later) > plain_count(*first) &&
+          std::ranges::equal(first->parameters, later->parameters, {}, &KernelParameter::dtype,
+                             &KernelParameter::dtype))
+        std::iter_swap(first, later);
+    }
+  }
+}
+
+std::string describe(const std::string& name, const std::string& dtype, std::optional<ge::Format> format) {
+  return fmt::format(
+      "{}={}{}", name, dtype,
+      format.value_or(ge::FORMAT_ND) == ge::FORMAT_ND ? "" : fmt::format(" ({})", ge::GetFormatName(*format)));
+}
+
+Error no_combination(const std::string& op_type, const std::vector<Parameter>& parameters, size_t count,
+                     const std::vector<Constraint>& constraints) {
+  std::vector<std::string> asked;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (constraints[i].dtype || constraints[i].format) {
+      asked.push_back(describe(parameters[i].name, constraints[i].dtype ? dtype_name(*constraints[i].dtype) : "any",
+                               constraints[i].format));
+    }
+  }
+  std::string message = fmt::format("{} does not take {}; its OpDef has:", op_type, list_or_none(asked));
+  for (size_t index = 0; index < count; ++index) {
+    const Combination listed =
+        combination_at(parameters, index, std::vector<Constraint>(parameters.size())).value_or(Combination{});
+    std::vector<std::string> row;
+    for (size_t i = 0; i < listed.parameters.size(); ++i) {
+      std::vector<std::string> dtypes;
+      for (const ge::DataType dtype :
+           parameters[i].any_dtype ? parameters[i].dtypes : std::vector{listed.parameters[i].dtype})
+        dtypes.push_back(dtype_name(dtype));
+      row.push_back(describe(parameters[i].name, fmt::to_string(fmt::join(dtypes, "|")), listed.parameters[i].format));
+    }
+    message += "\n  " + list_or_none(row);
+  }
+  return {message};
+}
+
+Result<const arch::Soc*> soc_of(const host::Signature& signature) { return arch::find_soc(lower_case(signature.soc)); }
+
+}  // namespace
+
+Result<std::vector<const OperatorDescription*>> select_operators(const host::LibraryDescription& library,
+                                                                 const Request& request) {
+  std::vector<std::string> types;
+  types.reserve(library.operators.size());
+  for (const OperatorDescription& op : library.operators) types.push_back(op.type);
+  if (types.empty())
+    return error("{} registers no operator: nothing in op_host calls OP_ADD", request.project.string());
+  if (request.operators.empty() && types.size() > 1)
+    return error("the project has several operators; choose with --op from: {}", list_or_none(types));
+
+  std::vector<const OperatorDescription*> operators;
+  for (const std::string& wanted : request.operators.empty() ? types : request.operators) {
+    const auto index = find_name(types, wanted);
+    if (!index) return error("unknown operator '{}'; choose from: {}", wanted, list_or_none(types));
+    operators.push_back(&library.operators[*index]);
+    if (!operators.back()->tiling_place.is_known())
+      return error("{} has no tiling function: its OpDef never calls AICore().SetTiling", types[*index]);
+  }
+  return operators;
+}
+
+Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Request& request) {
+  if (!request.soc.empty()) return arch::find_soc(request.soc);
+  std::vector<std::string> names;
+  const arch::Soc* first_generation = nullptr;
+  for (const host::Signature& signature : op.by_soc) {
+    auto soc = soc_of(signature);
+    if (soc && (*soc)->arch() != arch::Arch::k1001) return soc;
+    if (soc) first_generation = *soc;
+    names.push_back(signature.soc);
+  }
+  if (first_generation != nullptr) return first_generation;
+  return error("{} registers no SoC that Belay knows (it registers: {}); choose one of `belay socs` with --soc",
+               op.type, list_or_none(names));
+}
+
+const host::Signature* find_signature(const OperatorDescription& op, const arch::Soc& soc) {
+  for (const host::Signature& signature : op.by_soc) {
+    if (const auto registered = soc_of(signature); registered && &(*registered)->family == &soc.family)
+      return &signature;
+  }
+  return nullptr;
+}
+
+const host::Signature& select_signature(Session& session, const OperatorDescription& op, const arch::Soc& soc) {
+  if (const host::Signature* registered = find_signature(op, soc)) return *registered;
+  std::vector<std::string> names;
+  names.reserve(op.by_soc.size());
+  for (const host::Signature& signature : op.by_soc) names.push_back(signature.soc);
+  session.add(op.place, rule::kBeyondCann, Severity::kWarning,
+              "{} has no AddConfig(\"{}\"), so CANN would not build it for {}; it registers: {}", op.type,
+              soc.family.name, soc.name, list_or_none(names));
+  return op.general;
+}
+
+Result<Request> with_declared_names(const Request& request, const std::vector<const OperatorDescription*>& operators) {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> tensors;
+  std::vector<std::string> attributes;
+  for (const OperatorDescription* op : operators) {
+    add_names(inputs, op->general.inputs);
+    add_names(outputs, op->general.outputs);
+    add_names(tensors, op->general.outputs);
+    add_names(tensors, op->general.inputs);
+    add_names(attributes, op->attributes);
+  }
+  Request spelt = request;
+  BELAY_TRY(respell(spelt.inputs, inputs, "input", Repeats::kAllowed));
+  BELAY_TRY(respell(spelt.outputs, outputs, "output", Repeats::kAllowed));
+  BELAY_TRY(respell(spelt.expectations, tensors, "tensor in --expect", Repeats::kAllowed));
+  BELAY_TRY(respell(spelt.ranges, inputs, "input in --range", Repeats::kRefused));
+  BELAY_TRY(respell(spelt.formats, tensors, "tensor in --format", Repeats::kRefused));
+  BELAY_TRY(respell(spelt.attributes, attributes, "attribute", Repeats::kRefused));
+  for (ToleranceChoice& choice : spelt.tolerances) {
+    if (choice.name.empty()) continue;
+    const auto index = find_name(tensors, choice.name);
+    if (!index) return error("unknown output '{}' in a tolerance; choose from: {}", choice.name, list_or_none(outputs));
+    if (choice.name != tensors[*index] && std::ranges::count(spelt.tolerances, tensors[*index], &ToleranceChoice::name))
+      return error("the tolerances spell {} in two ways", tensors[*index]);
+    choice.name = tensors[*index];
+  }
+  for (TensorSpec& input : spelt.inputs) adopt_stand_in(input, operators);
+  for (std::string& name : spelt.partial_outputs) {
+    const auto index = find_name(outputs, name);
+    if (!index) return error("unknown output '{}' in --allow-unwritten; choose from: {}", name, list_or_none(outputs));
+    name = outputs[*index];
+  }
+  for (const Range& range : spelt.ranges) {
+    if (std::ranges::none_of(spelt.inputs,
+                             [&](const TensorSpec& input) { return input.name == range.name && input.file.empty(); })) {
+      return error("--range has nothing to do for {}, which is not given as {}=DTYPE:SHAPE for random values",
+                   range.name, range.name);
+    }
+  }
+  return spelt;
+}
+
+Result<std::vector<Combination>> select_combinations(const std::string& op_type, const host::Signature& signature,
+                                                     const std::vector<Constraint>& constraints) {
+  std::vector<Parameter> parameters = signature.inputs;
+  parameters.insert(parameters.end(), signature.outputs.begin(), signature.outputs.end());
+  size_t count = 1;
+  for (const Parameter& parameter : parameters) {
+    count = std::max({count, parameter.any_dtype ? 1 : parameter.dtypes.size(),
+                      parameter.any_format ? 1 : parameter.formats.size()});
+  }
+  std::vector<Combination> combinations;
+  for (size_t index = 0; index < count; ++index) {
+    if (auto combination = combination_at(parameters, index, constraints))
+      combinations.push_back(std::move(*combination));
+  }
+  if (combinations.empty()) return no_combination(op_type, parameters, count, constraints);
+  put_plain_formats_first(combinations);
+  return combinations;
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,76 @@
+#include "engine/warm_projects.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "toolchain/cache.h"
+
+namespace belay::runner {
+namespace {
+
+// Each may keep a Python running.
+constexpr size_t kMaxProjects = 4;
+
+// The time of the last change of status moves even when a copy keeps the file's old date.
+std::vector<int64_t> stamps_of(const std::vector<fs::path>& paths) {
+  std::vector<int64_t> stamps;
+  for (const fs::path& path : paths) {
+    struct stat status {};
+    stat(path.c_str(), &status);
+    stamps.insert(stamps.end(),
+                  {status.st_ctim.tv_sec, status.st_ctim.tv_nsec, status.st_size, static_cast<int64_t>(status.st_ino)});
+  }
+  return stamps;
+}
+
+bool has_its_settings(const toolchain::Project& project) {
+  const auto holds = [](toolchain::Observations observed) {
+    return observed.renew() != toolchain::Observations::Change::kContents;
+  };
+  return holds(project.settings.observed) &&
+         std::ranges::all_of(project.settings_by_unit, [&](const auto& entry) { return holds(entry.second.observed); });
+}
+
+// A kernel that failed may have lacked a header that is there now.
+bool has_its_libraries(const Workbench& workbench) {
+  const auto is_there = [](const fs::path& library) { return library.empty() || toolchain::is_up_to_date(library); };
+  const auto has_both_sides = [&](const auto& entry) {
+    return entry.second && is_there(entry.second->vector_side) && is_there(entry.second->cube_side);
+  };
+  return workbench.host && is_there(workbench.host->library) &&
+         std::ranges::all_of(workbench.kernels, has_both_sides) &&
+         std::ranges::all_of(workbench.device_tilings, [&](const auto& entry) { return is_there(entry.second); });
+}
+
+}  // namespace
+
+WarmProjects::Entry::Entry(const Request& request, toolchain::Project project)
+    : directory(request.project), flags(request.compiler_flags), workbench(std::move(project)) {
+  const toolchain::Project& opened = workbench.project;
+  std::set<fs::path> paths{opened.root / "CMakeLists.txt", opened.root / "op_kernel"};
+  // A folder changes when it gets a new file.
+  for (const auto* sources : {&opened.host_files, &opened.kernel_files}) {
+    for (const toolchain::SourceFile& source : *sources) paths.insert({source.path, source.path.parent_path()});
+  }
+  paths.insert({directory / opened.host_directory.filename(), opened.kernel_directory});
+  watched.assign(paths.begin(), paths.end());
+  stamps = stamps_of(watched);
+}
+
+Result<Workbench*> WarmProjects::find(const Request& request) {
+  const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.directory == request.project && entry.flags == request.compiler_flags;
+  });
+  if (known != entries_.end() && known->stamps == stamps_of(known->watched) &&
+      has_its_settings(known->workbench.project) && has_its_libraries(known->workbench)) {
+    entries_.splice(entries_.begin(), entries_, known);
+  } else {
+    if (known != entries_.end()) entries_.erase(known);
+    entries_.emplace_front(request, BELAY_TRY(toolchain::open_project(request.project, request.compiler_flags)));
+    if (entries_.size() > kMaxProjects) entries_.pop_back();
+  }
+  return &entries_.front().workbench;
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,46 @@
+#include "findings/finding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace belay {
+
+Note Note::at(SourceLocation where, std::string message, std::string core) {
+  return {std::move(message), where.file, where.line, std::move(core)};
+}
+
+Finding Finding::at(SourceLocation where, std::string_view rule, Severity severity, std::string message) {
+  return {.rule = std::string(rule),
+          .severity = severity,
+          .message = std::move(message),
+          .file = where.file,
+          .line = where.line};
+}
+
+void merge(std::vector<Finding>& findings, Finding finding) {
+  const auto earlier = std::ranges::find_if(findings, [&](const Finding& other) {
+    return other.rule == finding.rule && other.file == finding.file && other.line == finding.line &&
+           other.tensor == finding.tensor &&
+           (other.message == finding.message || (finding.core_count > 0 && other.core_count > 0));
+  });
+  if (earlier == findings.end()) {
+    findings.push_back(std::move(finding));
+  } else if (earlier->severity == finding.severity) {
+    earlier->core_count += finding.core_count;
+  } else if (finding.severity == Severity::kError) {
+    *earlier = std::move(finding);  // an error says all that a warning of its rule on its line does
+  }
+}
+
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::kError, &Finding::severity) != 0;
+}
+
+std::string to_string(const Finding& finding) {
+  const std::string place = finding.file.empty() ? "" : fmt::format("{}:{}: ", finding.file, finding.line);
+  return fmt::format("{}{}: {} [{}]", place, finding.severity == Severity::kError ? "error" : "warning",
+                     finding.message, finding.rule);
+}
+
+}  // namespace belay

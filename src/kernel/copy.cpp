@@ -1,0 +1,262 @@
+// DataCopy, DataCopyPad, atomics and scalar access.
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "belay/abi/kernel/given.h"
+#include "isa/support.h"
+#include "kernel/cube/tables.h"
+#include "kernel/vector/vector_unit.h"
+
+namespace belay::kernel {
+namespace {
+
+using arch::kBlockBytes;
+using isa::Lanes;
+using isa::Operand;
+using machine::Core;
+
+constexpr uint64_t kMaxRows = 4095;
+constexpr uint64_t kMaxPaddedRowBytes = 2097151;
+
+struct Side {
+  const View& view;
+  uint64_t row_bytes;
+  uint64_t pitch_bytes;
+};
+
+struct Fill {
+  isa::Filler filler = isa::Filler::kValue;
+  uint64_t left_bytes = 0;
+  uint64_t value = 0;
+};
+
+Operand rows_of(const Core& core, const Side& side, uint64_t rows) {
+  Operand operand = core.operand(side.view, Lanes::rows(rows, side.row_bytes), 8);
+  operand.repeat_stride_bytes = side.pitch_bytes;
+  return operand;
+}
+
+void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const Side& dst, const Side& src,
+              const Fill& fill = {}) {
+  core.require_same_type(call, dst.view, src.view);
+  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_copy(dst.view.space, src.view.space)) return;
+  const Operand to = rows_of(core, dst, rows);
+  const Operand from = rows_of(core, src, rows);
+  const bool stores = to.space == Space::kGlobal;
+  const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
+  const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
+  if (on_cube_path && !is_plain) machine::refuse_path(core, call, to.space, from.space);
+  const Pipe pipe = isa::pipe_between(to.space, from.space);
+  isa::Instruction instruction = machine::instruction_for(call, opcode, pipe, {&to, 1}, {&from, 1});
+  instruction.mode = static_cast<uint8_t>(fill.filler);
+  instruction.left_padding_bytes = static_cast<uint8_t>(fill.left_bytes);
+  instruction.padding_value = fill.value;
+  if (stores) {
+    instruction.reduction = core.control.atomic;
+    instruction.atomic_type = core.control.atomic_type;
+  }
+  core.issue(instruction);
+}
+
+uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int64_t elements, DataType type) {
+  const uint64_t bytes = size_bytes(type, elements);
+  if (bytes > kBlockBytes)
+    core.fail(call, rule::kParamRange, "{} of {} is {} bytes, and the limit is {}", parameter, call.api, bytes,
+              kBlockBytes);
+  return bytes;
+}
+
+// Whether a scalar access has anything to touch.
+bool reaches_memory(const Core& core, const View& element) { return !core.skips_copy(element.space, Space::kScalar); }
+
+void move_scalar(const Call& call, const View& element, const void* value, uint32_t bytes, bool stores, uint8_t mode) {
+  Core& core = Core::current();
+  if (!reaches_memory(core, element)) return;
+  Operand memory = core.operand(element, Lanes::rows(1, bytes), 8);
+  memory.alignment_bytes = 1;
+  const Operand variable{.space = Space::kScalar, .address = reinterpret_cast<uint64_t>(value), .lanes = memory.lanes};
+  isa::Instruction instruction = machine::instruction_for(
+      call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1}, {stores ? &variable : &memory, 1});
+  instruction.mode = mode;
+  core.issue(instruction);
+}
+
+uint8_t scalar_mode(const Call& call, const View& element) {
+  return element.space == Space::kGlobal && std::string_view(call.api).ends_with("ByPassDCache") ? check::kBypassesCache
+                                                                                                 : 0;
+}
+
+}  // namespace
+
+void report_cut(const Call& call, const char* parameter, int64_t given) {
+  Core::current().within(call, parameter, given, UINT16_MAX);
+}
+
+void copy_elements(const Call& call, const View& dst, const View& src, int64_t count) {
+  Core& core = Core::current();
+  const uint64_t bytes = size_bytes(src.type, core.within(call, "count", count, UINT32_MAX));
+  const uint64_t lost_bytes = core.skips_copy(dst.space, src.space) ? 0 : bytes % kBlockBytes;
+  if (lost_bytes != 0) {
+    core.report(call, rule::kCopyLengthUnaligned, Severity::kWarning,
+                "{} of {} elements is {} bytes, not a multiple of 32, so the last {} are not copied; use DataCopyPad",
+                call.api, count, bytes, lost_bytes);
+  }
+  if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, round_down(bytes, kBlockBytes));
+  copy_blocks(call, dst, src, {1, static_cast<int64_t>(bytes / kBlockBytes), 0, 0});
+  if (lost_bytes == 0) return;
+  const View tail = machine::advanced(dst, bytes - lost_bytes, dst.type);
+  core.checker.note_lost_tail(rows_of(core, {tail, lost_bytes, 0}, 1), call.api, call.where);
+}
+
+void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {
+  Core& core = Core::current();
+  if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, rows);
+  const uint64_t row_bytes = core.within(call, "blockLen", rows.length, UINT16_MAX) * kBlockBytes;
+  transfer(core, call, Opcode::kCopy, core.within(call, "blockCount", rows.count, kMaxRows),
+           {dst, row_bytes, row_bytes + rows.dst_gap * kBlockBytes},
+           {src, row_bytes, row_bytes + rows.src_gap * kBlockBytes});
+}
+
+void copy_padded(const Call& call, const View& dst, const View& src, const Rows& rows, const Padding& padding) {
+  Core& core = Core::current();
+  if (core.soc().arch() == arch::Arch::k2002) {
+    core.report(call, rule::kUnsupportedApi, Severity::kError,
+                "{} has no {}; copy whole 32-byte blocks with DataCopy, or choose another SoC with --soc",
+                core.soc().name, call.api);
+  }
+  const uint64_t count = core.within(call, "blockCount", rows.count, kMaxRows);
+  const uint64_t bytes = core.within(call, "blockLen", rows.length, kMaxPaddedRowBytes);
+  if (bytes % size_bytes(src.type) != 0) {
+    core.report(call, rule::kParamRange, Severity::kError,
+                "blockLen of {} is {} bytes, which is no whole number of {} elements", call.api, bytes,
+                name_of(src.type));
+  }
+  if (dst.space == Space::kGlobal) {
+    const uint64_t local_bytes = round_up(bytes, kBlockBytes);
+    return transfer(core, call, Opcode::kCopyPadded, count, {dst, bytes, bytes + rows.dst_gap},
+                    {src, local_bytes, local_bytes + rows.src_gap * kBlockBytes});
+  }
+  const uint64_t left_bytes = padding_bytes(core, call, "leftPadding", padding.left_elements, src.type);
+  const uint64_t right_bytes = padding_bytes(core, call, "rightPadding", padding.right_elements, src.type);
+  Fill fill{isa::Filler::kValue, left_bytes, padding.has_value ? padding.value : core.control.pad_value.value_or(0)};
+  if (left_bytes + right_bytes == 0) {
+    fill.filler = isa::Filler::kFirstElement;
+  } else if (!padding.has_value && !core.control.pad_value) {
+    fill.filler = isa::Filler::kUndefined;
+  } else if (size_bits(src.type) == 64 && fill.value != 0) {
+    core.report(call, rule::kParamRange, Severity::kError, "paddingValue of {} must be 0 for a 64-bit type", call.api);
+  }
+  const uint64_t local_bytes = round_up(left_bytes + bytes + right_bytes, kBlockBytes);
+  transfer(core, call, Opcode::kCopyPadded, count, {dst, local_bytes, local_bytes + rows.dst_gap * kBlockBytes},
+           {src, bytes, bytes + rows.src_gap}, fill);
+}
+
+void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t row_bytes,
+                  uint64_t dst_pitch_bytes, uint64_t src_pitch_bytes) {
+  const auto length = [&](const View& view) {
+    return view.space == Space::kGlobal ? row_bytes : round_up(row_bytes, kBlockBytes);
+  };
+  transfer(Core::current(), call, Opcode::kCopyPadded, rows, {dst, length(dst), dst_pitch_bytes},
+           {src, length(src), src_pitch_bytes});
+}
+
+void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t count) {
+  Core& core = Core::current();
+  if (count == 0 || core.skips_vector_work()) return;
+  // As CANN does, through whatever part of UB the kernel's buffers leave.
+  const View spare = machine::advanced(remaining_buffer(call), 0, dst.type);
+  const uint64_t total_bytes = size_bytes(dst.type, count);
+  const uint64_t chunk_bytes = std::min<uint64_t>(spare.bytes, round_up(total_bytes, kBlockBytes));
+  if (chunk_bytes == 0)
+    core.fail(call, rule::kUbCapacity, "{} needs free UB, and the buffers take all of it", call.api);
+  const Lanes lanes = Lanes::rows(1, chunk_bytes / size_bytes(dst.type));
+  const uint32_t bits = size_bits(dst.type);
+  // Duplicate has no 8-bit or 64-bit form, so the fill is the copy of one element to every lane.
+  barrier(call, Pipe::kAll);
+  store(call, spare, &value, bits / 8);
+  barrier(call, Pipe::kAll);
+  machine::issue_vector(core, call, Opcode::kPermute, {core.operand(spare, lanes)},
+                        {machine::spread(core, spare, lanes, 0, 0)});
+  barrier(call, Pipe::kAll);
+  for (uint64_t done = 0; done < total_bytes; done += chunk_bytes) {
+    copy_pitched(call, machine::advanced(dst, done, dst.type), spare, 1, std::min(chunk_bytes, total_bytes - done), 0,
+                 0);
+  }
+  barrier(call, Pipe::kAll);
+}
+
+void set_pad_value(uint64_t value) { Core::current().control.pad_value = value; }
+
+void set_atomic(const Call& call, isa::Reduction reduction, DataType type) {
+  Core& core = Core::current();
+  core.control.atomic = reduction;
+  core.control.atomic_set_at = call.where;
+  if (reduction == isa::Reduction::kNone) return;
+  if (reduction != isa::Reduction::kSum && core.is_arch_3002()) core.warn_undocumented(call);
+  set_atomic_type(call, type);
+}
+
+void set_atomic_type(const Call& call, DataType type) {
+  Core& core = Core::current();
+  if (const auto reason = isa::why_not_atomic(type, core.soc().arch())) {
+    core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
+  }
+  core.control.atomic_type = type;
+}
+
+void load(const Call& call, const View& element, void* value, uint32_t bytes) {
+  move_scalar(call, element, value, bytes, false, scalar_mode(call, element));
+}
+
+void store(const Call& call, const View& element, const void* value, uint32_t bytes) {
+  move_scalar(call, element, value, bytes, true, scalar_mode(call, element));
+}
+
+void peek(const Call& call, const View& element, void* value, uint32_t bytes) {
+  move_scalar(call, element, value, bytes, false, check::kUnseenAccess);
+}
+
+void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
+  thread_local std::vector<uint8_t> nowhere;
+  nowhere.resize(std::max<size_t>(nowhere.size(), bytes));
+  peek(call, element, nowhere.data(), bytes);
+  Core& core = Core::current();
+  if (!reaches_memory(core, element)) return nowhere.data();
+  if (element.space != Space::kGlobal) {
+    core.checker.note_element_referenced(core.operand(element, Lanes::rows(1, bytes), 8));
+    return core.memory(element.space) + element.address;
+  }
+  const machine::Binding* binding = core.chip.buffer_near(element.address);
+  if (binding == nullptr) return nowhere.data();  // a constant, whose value the load has left there
+  const machine::DeviceBuffer& buffer = *binding->buffer;
+  const uint64_t offset_bytes = element.address - reinterpret_cast<uint64_t>(buffer.device());
+  const uint64_t limit_bytes = check::allocated_bytes(buffer.host().size());
+  return offset_bytes <= limit_bytes && bytes <= limit_bytes - offset_bytes ? buffer.device() + offset_bytes
+                                                                            : nowhere.data();
+}
+
+uint64_t local_pointer(const View& tensor) {
+  Core& core = Core::current();
+  core.look_at({.space = tensor.space, .address = tensor.buffer_begin, .lanes = Lanes::rows(1, tensor.buffer_bytes)});
+  core.checker.note_exposed(tensor.space, {tensor.buffer_begin, uint64_t{tensor.buffer_begin} + tensor.buffer_bytes});
+  return reinterpret_cast<uint64_t>(core.memory(tensor.space)) + tensor.address;
+}
+
+void warn_size_unknown(const Call& call) {
+  Core* core = Core::current_or_null();
+  if (core == nullptr) return;
+  core->report(
+      call, rule::kUninitializedUse, Severity::kWarning,
+      "{} of a GlobalTensor that SetGlobalBuffer was given no size for; it is 0 here, and may be anything on the chip",
+      call.api);
+}
+
+void flush_cache(const Call& call, const View& line, bool entire) {
+  Core& core = Core::current();
+  core.issue(machine::instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
+  if (entire || line.space == Space::kGlobal)
+    core.checker.note_cache_flush(entire ? std::nullopt : std::optional(line.address));
+  core.turn.count_look();  // a loop that polls through a raw pointer shows itself only here
+}
+
+}  // namespace belay::kernel

@@ -1,0 +1,113 @@
+// printf, DumpTensor and assertions.
+#include <fmt/printf.h>
+
+#include <cstdio>
+#include <span>
+
+#include "kernel/vector/vector_unit.h"
+
+namespace belay::kernel {
+namespace {
+
+using machine::Core;
+using Kind = PrintArgument::Kind;
+
+// The chip's printf goes by each argument's own type, so a length modifier that disagrees with it does no harm.
+std::string format_one(std::string flags, char conversion, const PrintArgument& argument) {
+  const auto as_signed =
+      argument.kind == Kind::kReal ? static_cast<int64_t>(argument.real) : static_cast<int64_t>(argument.bits);
+  const uint64_t width_mask =
+      argument.bytes >= sizeof(uint64_t) ? ~uint64_t{0} : (uint64_t{1} << 8 * argument.bytes) - 1;
+  const std::string spec = std::move(flags) + conversion;
+  switch (conversion) {
+    case 'd':
+    case 'i':
+      return argument.kind == Kind::kUnsigned ? fmt::sprintf(spec.substr(0, spec.size() - 1) + 'u', argument.bits)
+                                              : fmt::sprintf(spec, as_signed);
+    case 'u':
+    case 'x':
+    case 'X':
+    case 'o': return fmt::sprintf(spec, static_cast<uint64_t>(as_signed) & width_mask);
+    case 'f':
+    case 'F':
+    case 'e':
+    case 'E':
+    case 'g':
+    case 'G': return fmt::sprintf(spec, argument.real);
+    case 'c': return fmt::sprintf(spec, static_cast<char>(as_signed));
+    case 's':
+      if (argument.kind == Kind::kPointer && argument.bits != 0)
+        return fmt::sprintf(spec, reinterpret_cast<const char*>(argument.bits));
+      [[fallthrough]];
+    default: return fmt::format("{:#x}", argument.bits);
+  }
+}
+
+std::string format_all(std::string_view format, std::span<const PrintArgument> arguments) {
+  std::string text;
+  for (size_t percent = 0; (percent = format.find('%')) != std::string_view::npos;) {
+    const size_t flags_end = format.find_first_not_of("-+ #.0123456789", percent + 1);
+    const size_t conversion = format.find_first_not_of("hlzjtL", flags_end);
+    if (conversion == std::string_view::npos || (format[conversion] != '%' && arguments.empty())) break;
+    text += format.substr(0, percent);
+    if (format[conversion] == '%') {
+      text += '%';
+    } else {
+      text +=
+          format_one(std::string(format.substr(percent, flags_end - percent)), format[conversion], arguments.front());
+      arguments = arguments.subspan(1);
+    }
+    format.remove_prefix(conversion + 1);
+  }
+  return text += format;
+}
+
+}  // namespace
+
+int print(const char* format, const PrintArgument* arguments, uint32_t count) {
+  std::string text = format_all(format, {arguments, count});
+  const auto length = static_cast<int>(text.size());
+  // Host code that includes the kernel headers finds this printf before the C library's.
+  if (Core* core = Core::current_or_null()) {
+    core->turn.print(std::move(text));
+  } else {
+    std::fputs(text.c_str(), stdout);
+  }
+  return length;
+}
+
+void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements) {
+  Core& core = Core::current();
+  const bool is_global = tensor.space == Space::kGlobal;
+  if (core.skips_copy(tensor.space, Space::kScalar)) return;
+  count = core.within(call, "dumpSize", static_cast<int64_t>(count), (1U << 24) - 1);
+  const DataType type = part_type(tensor.type);
+  const uint64_t values = part_count(tensor.type, count);
+  std::vector<uint8_t> bytes(size_bytes(type, values));
+  if (count != 0) peek(call, tensor, bytes.data(), bytes.size());
+
+  const isa::Operand placed = core.operand(tensor, {});
+  std::string text = fmt::format("DumpTensor: desc={}, addr={:x}, data_type={}, position={}, dump_size={}\n[", label,
+                                 is_global ? placed.address - placed.buffer.begin : placed.address,
+                                 name_of(tensor.type), isa::name_of(tensor.space), count);
+  for (uint64_t i = 0; i < values; ++i) {
+    if (i != 0) text += row_elements != 0 && i % row_elements == 0 ? "],\n[" : ", ";
+    text += format_value(type, load_value(type, bytes.data(), i));
+  }
+  core.turn.print(text + "]\n");
+}
+
+void fail_assertion(const Call& call, const char* expression, const char* format, const PrintArgument* arguments,
+                    uint32_t count) {
+  Core& core = Core::current();
+  std::string detail = format_all(format, {arguments, count});
+  while (detail.ends_with('\n')) detail.pop_back();
+  core.fail(call, rule::kKernelAssert, "{}({}) {}{}{}", call.api, expression,
+            *expression == '\0' ? "is reached" : "fails", detail.empty() ? "" : ": ", detail);
+}
+
+void unsupported(const Call& call, const char* reason) {
+  Core::current().fail(call, rule::kUnsupportedApi, "Belay does not support this use of {}: {}", call.api, reason);
+}
+
+}  // namespace belay::kernel

@@ -1,0 +1,400 @@
+// TPipe, TBufPool, TBuf and the queues.
+#include <algorithm>
+#include <bit>
+
+#include "base/arithmetic.h"
+#include "kernel/vector/vector_unit.h"
+#include "timing/recorder.h"
+
+namespace belay::kernel {
+namespace {
+
+using machine::Core;
+using machine::Pool;
+using machine::Queue;
+using machine::Slot;
+
+// Far more pools, buffers or queued tensors than a right kernel has at one time. A loop may make them for ever.
+constexpr size_t kMaxRemembered = 4096;
+
+void require_on_chip(const Call& call, Space space) {
+  if (space == Space::kGlobal) unsupported(call, "a buffer or a LocalTensor cannot lie in global memory");
+}
+
+Pool& pool_of(Core& core, const Call& call, Handle pool) {
+  if (pool == 0 || pool >= core.buffers.pools.size())
+    core.fail(call, rule::kQueueMisuse, "{} on a TBufPool before InitBufPool", call.api);
+  return core.buffers.pools[pool];
+}
+
+Queue& queue_of(Core& core, const Call& call, Handle queue) {
+  if (queue == 0 || queue >= core.buffers.queues.size())
+    core.fail(call, rule::kQueueMisuse, "{} on a queue before InitBuffer", call.api);
+  return core.buffers.queues[queue];
+}
+
+// The first of `count` buffers in a row.
+View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t count, int64_t length) {
+  require_on_chip(call, space);
+  Pool& pool = pool_of(core, call, handle);
+  const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
+  if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
+  // The run goes on, since a buffer that does not fit may never be used.
+  machine::Arena& arena = pool.arena(space);
+  if (arena.next <= arena.end && count * bytes > arena.end - arena.next) {
+    core.reporter.report(call.where, rule::kUbCapacity, Severity::kError,
+                         "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
+                         count, bytes, arena.next - arena.begin, arena.next - arena.begin + count * bytes,
+                         pool.pipe != nullptr ? isa::name_of(space) : "the pool", arena.end - arena.begin);
+    // Later accesses past the end follow from this, and end the run without a finding of their own.
+    core.checker.note_ub_overcommitted();
+  }
+  const View first = place_buffer(call, space, arena.next, bytes);
+  for (uint64_t i = 0; i < count; ++i) {
+    const uint64_t address = arena.next + i * bytes;
+    core.checker.note_buffer({space, {address, address + bytes}, call.where});
+    if (core.recorder != nullptr) core.recorder->note_buffer(space, address, bytes, call.where);
+  }
+  arena.next += count * bytes;
+  pool.buffer_count += count;
+  if (pool.buffer_count > kMaxRemembered) {
+    core.fail(call, rule::kUbCapacity, "{} keeps making buffers, and a kernel may have {}", call.api,
+              arch::kMaxBuffers);
+  }
+  if (pool.buffer_count > arch::kMaxBuffers) {
+    core.report(call, rule::kUbCapacity, Severity::kError, "{} makes {} buffers, and a kernel may have {}", call.api,
+                pool.buffer_count, arch::kMaxBuffers);
+  }
+  return first;
+}
+
+void order(Core& core, const Call& call, Opcode opcode, Pipe pipe, Pipe other, uint32_t slot, uint8_t mode = 0) {
+  isa::Instruction instruction = machine::instruction_for(call, opcode, pipe);
+  instruction.other_pipe = other;
+  instruction.event = slot;
+  instruction.mode = mode;
+  core.issue(instruction);
+}
+
+Slot* slot_of(Core& core, const View& tensor) {
+  return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
+}
+
+check::Range bytes_of_buffer(const View& view) {
+  return {view.buffer_begin, uint64_t{view.buffer_begin} + view.buffer_bytes};
+}
+
+Note made_here(const Queue& queue) { return Note::at(queue.made_at, "the queue gets its buffers here"); }
+
+// A queue signals with an ordinary flag, whose id it holds until the other side has waited.
+int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, Pipe to) {
+  if (from == to) return machine::kNoEvent;
+  machine::Events::Ids& ids = core.events.of(from, to);
+  const int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
+  if (id == arch::kEventIds) {
+    core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
+      finding.message =
+          fmt::format("{} needs an id of event type {}, and all {} are taken, {} of them by queues' buffers", call.api,
+                      check::event_name(from, to), id, std::popcount(ids.queued));
+      finding.notes.push_back(made_here(queue));
+      finding.hint = "use fewer buffers at this position, or call FreeAllEvent on the queues that are done";
+    });
+    return machine::kNoEvent;
+  }
+  if (const SourceLocation* set_at = core.checker.flag_raised_at(from, to, id)) {
+    core.explain(call.where, rule::kEventLimit, Severity::kWarning, [&](Finding& finding) {
+      finding.message = fmt::format("{} takes id {} of event type {}, which the kernel has set by hand", call.api, id,
+                                    check::event_name(from, to));
+      finding.notes.push_back(Note::at(*set_at, "SetFlag is here"));
+      finding.hint = "take that flag's id from AllocEventID";
+    });
+  }
+  ids.queued |= 1U << id;
+  return static_cast<int8_t>(id);
+}
+
+void drop_event(Core& core, Pipe from, Pipe to, int8_t& id) {
+  if (id != machine::kNoEvent) core.events.of(from, to).queued &= ~(1U << std::exchange(id, machine::kNoEvent));
+}
+
+// The producer waits for the buffer's last consumer.
+void await_release(Core& core, const Call& call, Slot& slot) {
+  const Queue& queue = core.buffers.queues[slot.queue];
+  const QueueKind& kind = queue.kind;
+  drop_event(core, kind.consumer, kind.producer, slot.release_event);
+  order(core, call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot,
+        queue.slot_count == 1 ? isa::kOnlyBuffer : 0);
+}
+
+void check_held_count(Core& core, const Call& call, const Queue& queue) {
+  if (queue.kind.space != Space::kUnified || core.buffers.slots.size() <= arch::kEventIds + 1) return;
+  uint32_t held = 0;
+  for (size_t i = core.buffers.first_live_slot; i < core.buffers.slots.size(); ++i) {
+    const Slot& slot = core.buffers.slots[i];
+    const QueueKind& kind = core.buffers.queues[slot.queue].kind;
+    if (slot.state == Slot::State::kHeld && kind.producer == queue.kind.producer &&
+        kind.consumer == queue.kind.consumer)
+      ++held;
+  }
+  if (held <= arch::kEventIds) return;
+  core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
+    finding.message =
+        fmt::format("{} makes {} tensors held at one position, and the limit is {}", call.api, held, arch::kEventIds);
+    finding.notes.push_back(made_here(queue));
+    finding.hint = "carve several tensors from one buffer, or use a TBuf for what no other pipe touches";
+  });
+}
+
+// No TPipe has buffers now, so every queue is dead, and so is every pool but the first few.
+void forget_dead_queues(Core& core, size_t kept_pools) {
+  machine::Buffers& buffers = core.buffers;
+  if (std::max({buffers.pools.size(), buffers.queues.size(), buffers.slots.size()}) < kMaxRemembered) return;
+  check_queues_drained(core);
+  buffers.pools.resize(kept_pools);
+  buffers.queues.resize(1);
+  buffers.slots.resize(1);
+  buffers.first_live_slot = 1;
+}
+
+}  // namespace
+
+Handle open_pipe(const Call& call, void* pipe) {
+  Core& core = Core::current();
+  if (const Pool* other = core.buffers.newest_pipe()) {
+    core.explain(call.where, rule::kQueueMisuse, Severity::kError, [&](Finding& finding) {
+      finding.message = "a second TPipe is made while the first lives; both hand out the same memory and event ids";
+      finding.notes.push_back(Note::at(other->made_at, "the first is made here"));
+      finding.hint = "pass one TPipe around by pointer, or call Destroy on the first";
+    });
+  } else {
+    forget_dead_queues(core, 1);
+  }
+  Pool& pool = core.buffers.pools.emplace_back(
+      Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
+  for (const Space space : isa::kCubeMemories) pool.cube[space].end = isa::capacity_bytes(space, core.soc().core());
+  return core.buffers.pools.size() - 1;
+}
+
+void close_pipe(void* pipe, bool waits_for_all) {
+  Core* core = Core::current_or_null();
+  if (core == nullptr) return;
+  // This runs in destructors, also as a stopped core unwinds, so it issues nothing.
+  for (Pool& pool : core->buffers.pools) {
+    if (pool.pipe != pipe) continue;
+    pool.pipe = nullptr;
+    if (core->buffers.newest_pipe() != nullptr) continue;
+    for (auto& from_one_pipe : core->events.ids) {
+      for (machine::Events::Ids& ids : from_one_pipe)
+        ids = {.orphaned = static_cast<uint8_t>(ids.orphaned | ids.reserved)};
+    }
+    core->buffers.first_live_slot = core->buffers.slots.size();
+    core->checker.note_buffers_reset();
+    if (waits_for_all)
+      core->checker.read(machine::instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
+  }
+}
+
+void* current_pipe() {
+  const Pool* pool = Core::current().buffers.newest_pipe();
+  return pool == nullptr ? nullptr : pool->pipe;
+}
+
+Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes) {
+  Core& core = Core::current();
+  uint64_t begin = 0;
+  const uint64_t length = round_up(core.within(call, "the length", bytes, UINT32_MAX), arch::kBlockBytes);
+  if (shared == 0) {
+    begin = carve(core, call, parent, space, 1, bytes).address;
+  } else {
+    const machine::Arena& other = pool_of(core, call, shared).arena(space);
+    begin = other.begin;
+    if (length > other.end - other.begin) {
+      core.fail(call, rule::kUbCapacity, "{} asks for {} bytes of a shared pool that has {}", call.api, length,
+                other.end - other.begin);
+    }
+  }
+  core.buffers.pools.emplace_back().arena(space) = {begin, begin, begin + length};
+  return core.buffers.pools.size() - 1;
+}
+
+void reset_pool(const Call& call, Handle pool) {
+  Core& core = Core::current();
+  Pool& emptied = pool_of(core, call, pool);
+  emptied.unified.next = emptied.unified.begin;
+  for (const Space space : isa::kCubeMemories) emptied.cube[space].next = emptied.cube[space].begin;
+  emptied.library_l1 = {};
+  emptied.buffer_count = 0;
+  barrier(call, Pipe::kAll);
+  machine::Buffers& buffers = core.buffers;
+  core.checker.note_buffers_reset();
+  for (size_t i = buffers.first_live_slot; i < buffers.slots.size(); ++i) {
+    Slot& slot = buffers.slots[i];
+    const Queue& queue = buffers.queues[slot.queue];
+    if (queue.pool == pool) drop_event(core, queue.kind.consumer, queue.kind.producer, slot.release_event);
+  }
+  if (emptied.pipe == nullptr) return;
+  core.events.ids = {};
+  buffers.first_live_slot = buffers.slots.size();
+  if (std::ranges::count_if(buffers.pools, &Pool::pipe) == 1) forget_dead_queues(core, pool + 1);
+}
+
+View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes) {
+  return carve(Core::current(), call, pool, space, 1, bytes);
+}
+
+View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes) {
+  require_on_chip(call, space);
+  return {.address = offset_bytes,
+          .bytes = static_cast<uint32_t>(bytes),
+          .buffer_begin = static_cast<uint32_t>(offset_bytes),
+          .buffer_bytes = static_cast<uint32_t>(round_up(bytes, arch::kBlockBytes)),
+          .space = space};
+}
+
+View remaining_buffer(const Call& call) {
+  Core& core = Core::current();
+  const Pool* pipe = core.buffers.newest_pipe();
+  const uint64_t taken = pipe == nullptr ? 0 : std::min(pipe->unified.next, pipe->unified.end);
+  return place_buffer(call, Space::kUnified, taken, core.soc().core().ub_bytes - taken);
+}
+
+Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t buffers, int64_t bytes) {
+  Core& core = Core::current();
+  const auto count = static_cast<uint32_t>(core.within(call, "the buffer count", buffers, UINT8_MAX));
+  const View first = carve(core, call, pool, kind.space, count, bytes);
+  const auto handle = static_cast<Handle>(core.buffers.queues.size());
+  core.buffers.queues.push_back(
+      {kind, static_cast<uint32_t>(core.buffers.slots.size()), count, 0, {}, pool, call.where});
+  for (uint64_t i = 0; i < count; ++i) {
+    View view = place_buffer(call, kind.space, first.address + i * first.bytes, first.bytes);
+    view.slot = core.buffers.slots.size();
+    core.buffers.slots.push_back({view, handle});
+  }
+  return handle;
+}
+
+View allocate(const Call& call, Handle handle) {
+  Core& core = Core::current();
+  Queue& queue = queue_of(core, call, handle);
+  for (uint32_t tried = 0; tried < queue.slot_count; ++tried) {
+    Slot& slot = core.buffers.slots[queue.first_slot + queue.next_slot];
+    queue.next_slot = (queue.next_slot + 1) % queue.slot_count;
+    if (slot.state != Slot::State::kFree) continue;
+    slot.state = Slot::State::kHeld;
+    slot.allocated_at = call.where;
+    check_held_count(core, call, queue);
+    await_release(core, call, slot);
+    core.checker.note_allocated(slot.view.space, bytes_of_buffer(slot.view));
+    return slot.view;
+  }
+  Finding finding =
+      Finding::at(call.where, rule::kQueueExhausted, Severity::kError,
+                  fmt::format("{} finds all {} buffers of its queue taken, so the core would wait forever", call.api,
+                              queue.slot_count));
+  finding.notes.push_back(made_here(queue));
+  finding.hint = "a FreeTensor is missing for an earlier tensor of this queue";
+  core.fail(std::move(finding));
+}
+
+void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer, Pipe consumer) {
+  Core& core = Core::current();
+  Queue& queue = queue_of(core, call, handle);
+  if (tensor.space == Space::kNone)
+    core.fail(call, rule::kQueueMisuse, "{} of a LocalTensor that has no buffer", call.api);
+  if (queue.kind.depth > 0 && std::cmp_greater_equal(queue.entries.size(), queue.kind.depth)) {
+    core.report(call, rule::kQueueMisuse, Severity::kError, "{} puts {} tensors into a queue of depth {}", call.api,
+                queue.entries.size() + 1, queue.kind.depth);
+  }
+  // DeQue gives the whole buffer back, whatever part of it was queued.
+  View whole = place_buffer(call, tensor.space, tensor.buffer_begin, tensor.buffer_bytes);
+  whole.slot = tensor.slot;
+  if (queue.entries.size() == kMaxRemembered) queue.entries.pop_back();
+  queue.entries.push_back({whole, producer, consumer, take_event(core, call, queue, producer, consumer), call.where});
+  order(core, call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
+}
+
+View dequeue(const Call& call, Handle handle, const View* wanted) {
+  Core& core = Core::current();
+  Queue& queue = queue_of(core, call, handle);
+  const auto found = std::ranges::find_if(
+      queue.entries, [&](const Queue::Entry& entry) { return wanted == nullptr || entry.view.slot == wanted->slot; });
+  if (found == queue.entries.end())
+    core.fail(call, rule::kQueueMisuse, "{} on an empty queue; an EnQue is missing", call.api);
+  Queue::Entry entry = *found;
+  queue.entries.erase(found);
+  drop_event(core, entry.producer, entry.consumer, entry.event);
+  order(core, call, Opcode::kQueueWait, entry.consumer, entry.producer, entry.view.slot);
+  return entry.view;
+}
+
+void release(const Call& call, const View& tensor) {
+  Core& core = Core::current();
+  Slot* slot = slot_of(core, tensor);
+  if (slot == nullptr) {
+    if (tensor.space == Space::kNone)
+      core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a LocalTensor that has no buffer", call.api);
+    return;
+  }
+  const Queue& queue = core.buffers.queues[slot->queue];
+  const QueueKind& kind = queue.kind;
+  if (std::exchange(slot->state, Slot::State::kFree) == Slot::State::kFree) {
+    core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a tensor that is already free", call.api);
+  } else {
+    slot->release_event = take_event(core, call, queue, kind.consumer, kind.producer);
+    core.checker.note_freed(slot->view.space, bytes_of_buffer(slot->view), call.where);
+  }
+  order(core, call, Opcode::kQueueSignal, kind.consumer, kind.producer, tensor.slot);
+}
+
+void await_consumers(const Call& call, Handle handle) {
+  Core& core = Core::current();
+  const Queue& queue = queue_of(core, call, handle);
+  for (uint32_t i = 0; i < queue.slot_count; ++i) await_release(core, call, core.buffers.slots[queue.first_slot + i]);
+}
+
+int32_t& user_tag(const Call& call, const View& tensor) {
+  Slot* slot = slot_of(Core::current(), tensor);
+  if (slot == nullptr) unsupported(call, "only a queue's tensors carry a tag");
+  return slot->user_tag;
+}
+
+int32_t queued_count(const Call& call, Handle handle) {
+  return static_cast<int32_t>(queue_of(Core::current(), call, handle).entries.size());
+}
+
+bool has_idle_buffer(const Call& call, Handle handle) {
+  Core& core = Core::current();
+  const Queue& queue = queue_of(core, call, handle);
+  return std::ranges::count(std::span(core.buffers.slots).subspan(queue.first_slot, queue.slot_count),
+                            Slot::State::kFree, &Slot::state) != 0;
+}
+
+}  // namespace belay::kernel
+
+namespace belay::machine {
+
+void check_queues_drained(Core& core) {
+  const Buffers& buffers = core.buffers;
+  for (const Slot& slot : buffers.slots) {
+    if (slot.state != Slot::State::kHeld) continue;
+    core.explain(slot.allocated_at, rule::kQueueLeak, Severity::kWarning, [&](Finding& finding) {
+      finding.message = "the tensor of this AllocTensor is never freed";
+      finding.notes.push_back(kernel::made_here(buffers.queues[slot.queue]));
+      finding.hint = "call FreeTensor after its last use; with more tiles the queue would run out of buffers";
+    });
+  }
+  for (const Queue& queue : buffers.queues) {
+    for (const Queue::Entry& entry : queue.entries) {
+      if (entry.producer == entry.consumer) continue;
+      core.explain(entry.where, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
+        finding.message = fmt::format(
+            "no DeQue takes the tensor of this EnQue, so its {} flag is still set when the "
+            "kernel ends, which disturbs the next operator",
+            check::event_name(entry.producer, entry.consumer));
+        finding.notes.push_back(kernel::made_here(queue));
+      });
+    }
+  }
+}
+
+}  // namespace belay::machine

@@ -1,0 +1,34 @@
+// Where a Matmul's buffers lie in L1, and whether its tiling can run at all.
+#pragma once
+
+#include "library/cube/matmul_operand.h"
+
+namespace belay::machine {
+
+// All that the layout depends on.
+struct MatmulNeeds {
+  Staging a;
+  Staging b;
+  uint64_t bias_bytes = 0;
+  uint64_t scale_bytes = 0;
+  int64_t l0a_buffers = 0;
+  int64_t l0b_buffers = 0;
+  int64_t l0c_buffers = 0;
+
+  bool operator==(const MatmulNeeds&) const = default;
+};
+
+struct MatmulLayout {
+  Ring::Place a;
+  Ring::Place b;
+  Ring::Place bias;
+  Ring::Place scales;
+};
+
+// Both end the run with cube-tiling-invalid if the tiling is at fault.
+MatmulNeeds needs_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product);
+void validate(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product);
+
+MatmulLayout lay_out(const CubeUnit& unit, const MatmulNeeds& needs, bool separates_banks);
+
+}  // namespace belay::machine

@@ -1,0 +1,125 @@
+#include "project/kernel_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "project/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+// The name that follows the __global__ at `at`, or 0. Words such as __attribute__ and __mix__ take brackets too.
+size_t entry_name_after(TokenSpan tokens, size_t at) {
+  int depth = 0;
+  for (size_t i = at + 1;
+       i + 1 < tokens.size() && tokens[i].text != ";" && tokens[i].text != "{" && !tokens[i].in_directive; ++i) {
+    depth += tokens[i].text == "(" ? 1 : tokens[i].text == ")" ? -1 : 0;
+    if (depth == 0 && is_identifier(tokens[i].text) && !tokens[i].text.starts_with("__") && tokens[i + 1].text == "(")
+      return i;
+  }
+  return 0;
+}
+
+// For each parameter of the `template <...>` at `at`, whether it is a type.
+std::vector<bool> template_parameters(TokenSpan tokens, size_t at) {
+  std::vector<bool> takes_type;
+  int depth = 0;
+  for (size_t i = at + 1; i + 1 < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    depth += text == "<" || text == "(" ? 1 : text == ">" || text == ")" ? -1 : 0;
+    if (depth == 0) break;
+    if (depth == 1 && (i == at + 1 || text == ","))
+      takes_type.push_back(tokens[i + 1].text == "typename" || tokens[i + 1].text == "class");
+  }
+  return takes_type;
+}
+
+// What has been seen since the last declaration ended.
+struct Heading {
+  bool is_template = false;
+  bool is_namespace = false;
+  bool has_parameters = false;
+  std::string scope;
+  std::vector<bool> takes_type;
+
+  void read(std::string_view text) {
+    if (is_namespace && is_identifier(text)) scope += fmt::format("{}::", text);
+    is_template = is_template || text == "template";
+    has_parameters = has_parameters || text == ")";
+    is_namespace = is_namespace || text == "namespace";
+  }
+};
+
+struct Outline {
+  std::vector<KernelEntry> entries;
+  std::vector<size_t> entry_names;                          // indices of tokens
+  std::vector<std::pair<size_t, size_t>> launching_bodies;  // the braces of each function that has <<<>>>
+};
+
+Outline outline_of(TokenSpan tokens) {
+  struct Brace {
+    size_t token;
+    std::string scope;
+    bool opens_function;
+    bool launches = false;
+  };
+  Outline outline;
+  std::vector<Brace> open;
+  Heading heading;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    if (tokens[i].in_directive) continue;
+    if (text == "{") open.push_back({i, heading.scope, heading.has_parameters});
+    if (text == "}" && !open.empty()) {
+      if (open.back().launches) outline.launching_bodies.emplace_back(open.back().token, i);
+      open.pop_back();
+    }
+    if (text == "{" || text == "}" || text == ";") heading = {};
+    heading.read(text);
+    if (text == "template") heading.takes_type = template_parameters(tokens, i);
+
+    if (opens_launch(tokens, i)) {
+      const auto function = std::ranges::find(open, true, &Brace::opens_function);
+      if (function != open.end()) function->launches = true;
+    }
+    const size_t name = text == "__global__" ? entry_name_after(tokens, i) : 0;
+    if (name == 0) continue;
+    std::string scope;
+    for (const Brace& brace : open) scope += brace.scope;
+    outline.entries.push_back(
+        {std::string(tokens[name].text), scope, tokens[name].line, heading.is_template, heading.takes_type});
+    if (!heading.is_template) outline.entry_names.push_back(name);
+  }
+  return outline;
+}
+
+}  // namespace
+
+std::vector<KernelEntry> find_entries(std::string_view source) {
+  std::vector<KernelEntry> entries;
+  const std::vector<Token> tokens = tokenize(source);
+  for (KernelEntry& entry : outline_of(tokens).entries) {
+    if (std::ranges::count(entries, entry.name, &KernelEntry::name) == 0) entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+std::string to_standard_cpp(std::string_view source) {
+  source = without_byte_order_mark(source);  // which is legal only at a file's start
+  const std::vector<Token> tokens = tokenize(source);
+  const Outline outline = outline_of(tokens);
+  const auto offset_of = [&](size_t token) { return static_cast<size_t>(tokens[token].text.data() - source.data()); };
+
+  std::string result(source);
+  for (const auto& [open, close] : outline.launching_bodies) {
+    for (size_t i = open + 1; i < close; ++i) {
+      if (!tokens[i].in_directive) result.replace(offset_of(i), tokens[i].text.size(), blanked(tokens[i].text));
+    }
+  }
+  for (size_t i = outline.entry_names.size(); i-- > 0;) result.insert(offset_of(outline.entry_names[i]), kEntryPrefix);
+  return result;
+}
+
+}  // namespace belay::toolchain

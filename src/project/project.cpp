@@ -1,0 +1,190 @@
+#include "project/project.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/text.h"
+#include "project/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+constexpr uint64_t kMaxSourceBytes = uint64_t{16} << 20;
+
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, lower_case(path.extension().string())) != 0;
+}
+
+bool is_header_path(const fs::path& path) { return has_extension(path, {".h", ".hpp", ".hh", ".inc"}); }
+
+std::vector<fs::path> subdirectories(const fs::path& directory) {
+  std::vector<fs::path> found;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(directory, ignored)) {
+    if (entry.is_directory(ignored)) found.push_back(entry.path());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+fs::path subdirectory_named(const fs::path& directory, std::string_view name) {
+  std::vector<std::string> names;
+  for (const fs::path& path : subdirectories(directory)) names.push_back(path.filename().string());
+  const auto index = find_name(names, name);
+  return index ? directory / names[*index] : fs::path();
+}
+
+Result<SourceFile> read_source(const fs::path& path) {
+  if (BELAY_TRY(file_bytes(path)) > kMaxSourceBytes)
+    return error("{} is past the limit of 16 MiB for a source file", path.string());
+  std::string text = BELAY_TRY(read_file(path));
+  if (text.find('\0') != std::string::npos)
+    return error("{} holds zero bytes, as UTF-16 does; save it as UTF-8", path.string());
+  // The compiler ends a line at a lone carriage return too.
+  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return SourceFile{path, std::move(text)};
+}
+
+Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
+  std::vector<SourceFile> files;
+  if (directory.empty()) return files;
+  std::error_code failure;
+  for (fs::recursive_directory_iterator next(directory, failure), end; !failure && next != end;
+       next.increment(failure)) {
+    const fs::path& path = next->path();
+    // Editors and macOS leave copies whose names start with a dot, and CMake leaves test programs.
+    if (path.filename().string().starts_with('.') || path.filename() == "CMakeFiles") {
+      next.disable_recursion_pending();
+      continue;
+    }
+    if (!is_header_path(path) && !has_extension(path, {".cpp", ".cc", ".cxx", ".asc"})) continue;
+    files.push_back(BELAY_TRY(read_source(path)));
+  }
+  if (failure) return error("cannot read {}: {}", directory.string(), failure.message());
+  std::ranges::sort(files, {}, &SourceFile::path);
+  return files;
+}
+
+bool is_aclnn_interface(const SourceFile& file) {
+  const std::vector<Token> tokens = tokenize(file.text);
+  const auto includes_it = [](const Token& token) {
+    return token.in_directive && (token.text.starts_with("\"opdev/") || token.text.starts_with("\"aclnn"));
+  };
+  return std::ranges::any_of(tokens, includes_it) && macro_arguments(tokens, "OP_ADD").empty() &&
+         file.text.find("TilingContext") == std::string::npos;
+}
+
+// Where the CMakeLists names the host's sources, those are the ones to build, wherever they lie.
+Status take_listed_sources(Project& project) {
+  std::vector<fs::path> listed(project.settings.host_sources.begin(), project.settings.host_sources.end());
+  std::erase_if(listed, [](const fs::path& path) {
+    std::error_code ignored;
+    return is_header_path(path) || !fs::is_regular_file(path, ignored);
+  });
+  // If no listed source has an OpDef, a command that Belay does not know builds those.
+  const auto has_op_def = [](const SourceFile& file) { return !file.calls_of("OP_ADD").empty(); };
+  const bool lists_op_def = std::ranges::any_of(project.host_files, [&](const SourceFile& file) {
+    return std::ranges::count(listed, file.path) != 0 && has_op_def(file);
+  });
+  const auto is_built = [&](const SourceFile& file) {
+    return file.is_header() || std::erase(listed, file.path) != 0 || (!lists_op_def && has_op_def(file));
+  };
+  if (!listed.empty()) std::erase_if(project.host_files, std::not_fn(is_built));
+  for (const fs::path& path : listed) project.host_files.push_back(BELAY_TRY(read_source(path)));
+  return {};
+}
+
+}  // namespace
+
+bool SourceFile::is_header() const { return is_header_path(path); }
+
+std::vector<std::string> SourceFile::calls_of(std::string_view macro) const {
+  std::vector<std::string> calls;
+  if (text.find(macro) == std::string::npos) return calls;
+  for (const Token& arguments : macro_arguments(tokenize(text), macro)) calls.emplace_back(arguments.text);
+  return calls;
+}
+
+Command Project::host_flags() const {
+  Command all = settings.host_flags;
+  append(all, flags);
+  return all;
+}
+
+std::string Project::display_path(const fs::path& path) const {
+  const fs::path relative = path.lexically_normal().lexically_relative(root);
+  return (relative.empty() || *relative.begin() == ".." ? path.lexically_normal() : relative).string();
+}
+
+Result<Project> open_project(const fs::path& directory, const Command& flags) {
+  std::error_code failure;
+  Project project{{.root = fs::canonical(directory, failure)}};
+  if (failure) return error("cannot open the project {}: {}", directory.string(), failure.message());
+  project.host_directory = subdirectory_named(project.root, "op_host");
+  project.kernel_directory = subdirectory_named(project.root, "op_kernel");
+  if (project.host_directory.empty()) {
+    std::vector<std::string> nearby;
+    for (const fs::path& child : subdirectories(directory)) {
+      if (!subdirectory_named(child, "op_host").empty()) nearby.push_back(child.string());
+    }
+    return error("{} is not an operator project: it has no op_host folder{}", directory.string(),
+                 nearby.empty() ? "" : "; these have: " + list_or_none(nearby));
+  }
+  project.host_files = BELAY_TRY(read_sources(project.host_directory));
+  project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
+  project.settings = BELAY_TRY(read_build_settings(project));
+  project.flags = flags;
+  BELAY_TRY(take_listed_sources(project));
+  std::erase_if(project.host_files, is_aclnn_interface);
+  if (std::ranges::all_of(project.host_files, &SourceFile::is_header))
+    return error("{} has no .cpp file", project.host_directory.string());
+  return project;
+}
+
+fs::path project_above(const fs::path& file) {
+  std::error_code ignored;
+  const fs::path whole = fs::weakly_canonical(fs::absolute(file), ignored);
+  for (fs::path folder = whole.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (!subdirectory_named(folder, "op_host").empty())
+      return file.is_absolute() ? folder : fs::proximate(folder, ignored);
+  }
+  return {};
+}
+
+Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& built_source,
+                                 const std::string& file_override, const std::string& entry_override) {
+  std::vector<KernelChoice> choices;
+  for (const SourceFile& file : project.kernel_files) {
+    for (KernelEntry& entry : find_entries(file.text)) choices.push_back({&file, std::move(entry)});
+  }
+  if (choices.empty())
+    return error("{} has no __global__ function in op_kernel, so {} has no kernel to run", project.root.string(),
+                 op_type);
+
+  // Each preference applies only if some entry meets it.
+  const auto prefer = [&](const std::function<bool(const KernelChoice&)>& test) {
+    if (std::ranges::any_of(choices, test)) std::erase_if(choices, std::not_fn(test));
+  };
+  prefer([&](const KernelChoice& choice) { return choice.file->path == project.kernel_directory / built_source; });
+  prefer([&](const KernelChoice& choice) { return choice.file->path.native().ends_with("/" + built_source); });
+  prefer([&](const KernelChoice& choice) { return choice.file->path.stem() == file_override; });
+  prefer([&](const KernelChoice& choice) { return choice.entry.name == entry_override; });
+  prefer([&](const KernelChoice& choice) { return letters_of(choice.entry.name) == letters_of(op_type); });
+  prefer(
+      [&](const KernelChoice& choice) { return letters_of(choice.file->path.stem().string()) == letters_of(op_type); });
+  prefer([&](const KernelChoice& choice) { return !choice.file->is_header(); });
+  prefer([&](const KernelChoice& choice) { return choice.file->path.parent_path() == project.kernel_directory; });
+  if (choices.size() > 1) {
+    std::vector<std::string> names;
+    names.reserve(choices.size());
+    for (const KernelChoice& choice : choices)
+      names.push_back(fmt::format("{} in {}", choice.entry.name, project.display_path(choice.file->path)));
+    return error("cannot tell which is the kernel of {}: {}; name the entry after the operator, in snake case", op_type,
+                 list_or_none(names));
+  }
+  return choices[0];
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,68 @@
+#include "project/project_files.h"
+
+#include "project/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+std::vector<std::string_view> included_names(std::string_view source) {
+  std::vector<std::string_view> names;
+  const std::vector<Token> tokens = tokenize(source);
+  for (size_t i = 2; i < tokens.size(); ++i) {
+    if (tokens[i - 2].text != "#" || tokens[i - 1].text != "include") continue;
+    const std::string_view rest = source.substr(tokens[i].text.data() - source.data() + 1);
+    names.push_back(rest.substr(0, rest.find_first_of("\">\n")));
+  }
+  return names;
+}
+
+Command all_flags(const Project& project) {
+  Command flags = project.host_flags();
+  for (const KernelOptions& options : project.settings.kernel_options) append(flags, options.flags);
+  return flags;
+}
+
+std::set<fs::path> include_directories(const Project& project) {
+  std::set<fs::path> directories{project.root, project.host_directory};
+  if (!project.kernel_directory.empty()) directories.insert(project.kernel_directory);
+  for (const std::string& flag : all_flags(project)) {
+    if (flag.starts_with("-I")) directories.insert(flag.substr(2));
+  }
+  return directories;
+}
+
+}  // namespace
+
+std::set<fs::path> files_of(const Project& project) {
+  std::set<fs::path> files;
+  std::vector<fs::path> unread;
+  const auto add = [&](const fs::path& path) {
+    std::error_code ignored;
+    const fs::path plain = path.lexically_normal();
+    if (!project.settings.generated_files.empty() && plain.native().starts_with(project.settings.generated_folder))
+      return;
+    if (fs::is_regular_file(plain, ignored) && files.insert(plain).second) unread.push_back(plain);
+  };
+  for (const std::string& flag : all_flags(project)) {
+    if (flag.starts_with("-include/")) add(flag.substr(flag.find('/')));
+  }
+  for (const auto* sources : {&project.host_files, &project.kernel_files}) {
+    for (const SourceFile& source : *sources) add(source.path);
+  }
+  const std::set<fs::path> directories = include_directories(project);
+  while (!unread.empty()) {
+    const fs::path file = unread.back();
+    unread.pop_back();
+    const auto text = read_file(file);
+    if (!text) continue;
+    for (const std::string_view name : included_names(*text)) {
+      if (name.starts_with('/')) continue;
+      add(file.parent_path() / name);
+      for (const fs::path& directory : directories) add(directory / name);
+    }
+  }
+  files.insert(project.settings.inputs.begin(), project.settings.inputs.end());
+  return files;
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,18 @@
+// A report drawn as an HTML page, or as a timeline.
+#pragma once
+
+#include "engine/report.h"
+#include "report/json.h"
+
+namespace belay::runner {
+
+// In the Trace Event format, which Perfetto opens: a process for each core, and a thread for each pipe.
+std::string to_trace_events(const Report& report);
+
+// One page that needs no other file. Without pictures it has the tiling and the findings.
+Result<std::string> to_html(const Report& report, const std::string& command);
+
+// The page that share/belay/report/SCRIPT draws from `data`.
+Result<std::string> html_page(const char* script, const Json& data);
+
+}  // namespace belay::runner

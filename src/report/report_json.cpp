@@ -1,0 +1,116 @@
+#include <cmath>
+
+#include "base/text.h"
+#include "engine/report.h"
+#include "report/profile_json.h"
+
+namespace belay::runner {
+namespace {
+
+Json number_json(DataType type, long double value) {
+  if (type == DataType::kBool) return value != 0;
+  if (!is_floating(type)) return value < 0 ? Json(static_cast<int64_t>(value)) : Json(static_cast<uint64_t>(value));
+  // By way of its shortest text, so that 0.1f shows as 0.1. JSON has no number for NaN or an infinity.
+  const std::string text = format_value(type, value);
+  return std::isfinite(value) ? Json(parse_number<double>(text).value_or(0)) : Json(text);
+}
+
+Json fields_json(const host::Field& layout, std::span<const uint8_t> bytes) {
+  Json fields = Json::object();
+  for (const host::Field& field : layout.members) {
+    Json& value = fields[field.name];
+    if (!field.struct_name.empty()) {
+      value = fields_json(field, bytes.subspan(std::min<size_t>(field.offset_bytes, bytes.size())));
+    } else if (is_stored(field, bytes)) {
+      Json numbers = Json::array();
+      for (uint64_t i = 0; i < field.bytes / size_bytes(field.type); ++i)
+        numbers.push_back(number_json(field.type, load_value(field.type, bytes.data() + field.offset_bytes, i)));
+      value = field.is_array ? numbers : numbers[0];
+    }
+  }
+  return fields;
+}
+
+Json tiling_json(const host::Tiling& tiling) {
+  return {{"key", tiling.key},
+          {"block_dim", tiling.block_dim},
+          {"workspace_bytes", tiling.workspace_bytes},
+          {"struct", tiling.layout.struct_name},
+          {"fields", fields_json(tiling.layout, tiling.data)},
+          {"data", fmt::format("{:02x}", fmt::join(tiling.data, ""))}};
+}
+
+Json operator_json(const OperatorReport& op) {
+  Json json{{"op", op.type}};
+  if (op.auto_sync) json["auto_sync"] = auto_sync_json(*op.auto_sync);
+  if (op.compile_time_tiling) json["compile_time_tiling"] = tiling_json(*op.compile_time_tiling);
+  if (op.tiling) json["tiling"] = tiling_json(*op.tiling);
+  if (op.launch) json.update({{"kernel_seconds", op.launch->seconds}, {"instructions", op.launch->instructions}});
+  if (op.profile) json["estimate"] = estimate_json(*op.profile);
+  return json;
+}
+
+Json tensor_json(const TensorReport& tensor) {
+  Json json{{"name", tensor.name}, {"dtype", name_of(tensor.type.dtype)}, {"shape", tensor.type.shape}};
+  if (const auto& comparison = tensor.comparison) {
+    const Tolerance& tolerance = comparison->tolerance;
+    json.update({{"matches", comparison->matches},
+                 {"mismatches", comparison->mismatches},
+                 {"largest_error", number_json(DataType::kFloat64, comparison->largest_error)},
+                 {"rtol", tolerance.rtol},
+                 {"atol", tolerance.atol}});
+    if (tolerance.mismatch_share != 0) json["mismatch_share"] = tolerance.mismatch_share;
+    if (!tolerance.standard.empty()) json["standard"] = tolerance.standard;
+    if (const auto& worst = comparison->worst) {
+      json["worst"] = {{"index", worst->index}, {"actual", worst->actual}, {"expected", worst->expected}};
+      json["wrong_rows"] = comparison->wrong_rows;
+      for (const auto& [first, last] : comparison->first_wrong_rows)
+        json["first_wrong_rows"].push_back(Json::array({first, last}));
+    }
+  }
+  if (!tensor.saved_as.empty()) json["saved_as"] = tensor.saved_as.string();
+  return json;
+}
+
+}  // namespace
+
+Json finding_json(const Finding& finding) {
+  Json json{{"rule", finding.rule},
+            {"severity", finding.severity == Severity::kError ? "error" : "warning"},
+            {"file", finding.file},
+            {"line", finding.line},
+            {"message", finding.message}};
+  if (finding.core_count != 0) json.update({{"core", finding.core}, {"core_count", finding.core_count}});
+  for (const Note& note : finding.notes) {
+    Json& entry = json["notes"].emplace_back(Json{{"file", note.file}, {"line", note.line}, {"message", note.message}});
+    if (!note.core.empty()) entry["core"] = note.core;
+  }
+  if (!finding.hint.empty()) json["hint"] = finding.hint;
+  if (!finding.tensor.empty()) json["tensor"] = finding.tensor;
+  return json;
+}
+
+Json auto_sync_json(const AutoSync& mode) { return {{"on", mode.is_on}, {"origin", mode.origin}}; }
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+std::string to_json(const Report& report, const std::string& command) {
+  Json json{{"format", kFormatVersion}, {"status", report.passed() ? "passed" : "failed"}, {"soc", report.soc}};
+  if (!report.operators.empty()) json.update(operator_json(report.operators.back()));
+  for (size_t i = 0; i + 1 < report.operators.size(); ++i)
+    json["earlier_operators"].push_back(operator_json(report.operators[i]));
+  json["outputs"] = Json::array();
+  for (const TensorReport& tensor : report.outputs) json["outputs"].push_back(tensor_json(tensor));
+  json["findings"] = Json::array();
+  for (const Finding& finding : report.findings) json["findings"].push_back(finding_json(finding));
+  if (report.turned_off_count != 0) json["turned_off"] = report.turned_off_count;
+  json["command"] = command;
+  return dump(json);
+}
+
+std::string to_json(const Error& failure) {
+  return dump(
+      {{"format", kFormatVersion}, {"status", "error"}, {"error", failure.message}, {"findings", Json::array()}});
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "engine/report.h"
+#include "findings/finding_text.h"
+
+namespace belay::runner {
+namespace {
+
+using Row = std::pair<std::string, std::string>;
+
+constexpr uint64_t kMaxShownElements = 16;
+
+std::string values_of(const host::Field& field, const uint8_t* bytes) {
+  const uint64_t count = field.bytes / size_bytes(field.type);
+  std::vector<std::string> values;
+  values.reserve(std::min(count, kMaxShownElements));
+  for (uint64_t i = 0; i < std::min(count, kMaxShownElements); ++i)
+    values.push_back(format_value(field.type, load_value(field.type, bytes, i)));
+  if (count > kMaxShownElements) values.push_back(fmt::format("and {} more", count - kMaxShownElements));
+  return field.is_array ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0];
+}
+
+void add_fields(std::vector<Row>& rows, const host::Field& layout, std::span<const uint8_t> bytes,
+                const std::string& prefix) {
+  for (const host::Field& field : layout.members) {
+    if (!field.struct_name.empty()) {
+      add_fields(rows, field, bytes.subspan(std::min<size_t>(field.offset_bytes, bytes.size())),
+                 prefix + field.name + ".");
+    } else {
+      rows.emplace_back(prefix + field.name, is_stored(field, bytes)
+                                                 ? values_of(field, bytes.data() + field.offset_bytes)
+                                                 : "(past the data's size)");
+    }
+  }
+}
+
+std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
+  std::string text =
+      fmt::format("{}: key {}, {} block{}, {} bytes of workspace, {} bytes of {}\n", title, tiling.key,
+                  tiling.block_dim, tiling.block_dim == 1 ? "" : "s", tiling.workspace_bytes, tiling.data.size(),
+                  tiling.layout.struct_name.empty() ? "data" : tiling.layout.struct_name);
+  std::vector<Row> rows;
+  add_fields(rows, tiling.layout, tiling.data, "");
+  size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.first.size());
+  for (const auto& [name, value] : rows) text += fmt::format("  {:{}}  {}\n", name, width, value);
+  return text;
+}
+
+std::string tensor_text(const TensorReport& tensor) {
+  std::string verdict =
+      tensor.expects_only_nan ? "not compared, since every expected value is NaN" : "not compared; give --expect";
+  if (const auto& comparison = tensor.comparison) {
+    verdict = comparison->matches ? "matches" : "differs";
+    if (comparison->matches && comparison->mismatches != 0)
+      verdict += fmt::format(" in all but {} elements", comparison->mismatches);
+    verdict += fmt::format(" (largest error {:.3g}, {})", comparison->largest_error, to_string(comparison->tolerance));
+  }
+  return fmt::format("{} {}: {}{}\n", tensor.name, to_string(tensor.type), verdict,
+                     tensor.saved_as.empty() ? "" : "; saved as " + tensor.saved_as.string());
+}
+
+}  // namespace
+
+std::string to_text(const Report& report, const std::string& command) {
+  std::string text;
+  for (const OperatorReport& op : report.operators) {
+    text += fmt::format("{} on {}\n", op.type, report.soc);
+    if (op.compile_time_tiling)
+      text += tiling_text("tiling at graph compile time, without values", *op.compile_time_tiling);
+    if (op.tiling)
+      text += tiling_text(op.compile_time_tiling ? "tiling at run time, on the device" : "tiling", *op.tiling);
+    if (op.auto_sync) text += to_text(*op.auto_sync);
+    if (op.launch)
+      text +=
+          fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);
+    if (op.profile) text += to_text(*op.profile);
+  }
+  for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
+  SourceLines sources(report.project_root);
+  for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources);
+  if (report.turned_off_count != 0) text += fmt::format("findings turned off: {}\n", report.turned_off_count);
+  if (!report.findings.empty()) text += fmt::format("\nto reproduce: {}\n", command);
+  return text + summary_text(report.findings);
+}
+
+std::string to_text(const AutoSync& mode) {
+  return fmt::format("auto-sync: {} ({})\n", mode.is_on ? "on" : "off", mode.origin);
+}
+
+std::string summary_text(const std::vector<Finding>& findings) {
+  if (findings.empty()) return "PASSED\n";
+  const auto errors = std::ranges::count(findings, Severity::kError, &Finding::severity);
+  const auto warnings = std::ssize(findings) - errors;
+  const Finding& first = errors == 0 ? findings[0] : *std::ranges::find(findings, Severity::kError, &Finding::severity);
+  return fmt::format("for an example and its correction: belay explain {}\n{}: {} error{}, {} warning{}\n", first.rule,
+                     errors == 0 ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
+                     warnings == 1 ? "" : "s");
+}
+
+void note_uncompared(Verdict& verdict, const Report& report) {
+  std::vector<std::string> names;
+  for (const TensorReport& output : report.outputs) {
+    if (!output.comparison) names.push_back(output.name);
+  }
+  verdict.is_compared = names.size() < report.outputs.size();
+  if (names.empty()) return;
+  verdict.is_uncompared = !verdict.is_compared;
+  verdict.remark = verdict.is_uncompared ? "outputs not compared: it has no reference"
+                                         : fmt::format("not compared: {}", fmt::join(names, ", "));
+}
+
+Verdict verdict_of(const Report& report, const Request& request, const std::string& command) {
+  Verdict verdict{
+      .suite = report.operators.empty() ? report.project_root.filename().string() : report.operators.back().type,
+      .name = report.soc,
+      .project_root = report.project_root,
+      .findings = report.findings,
+      .error = report.error().value_or(Error()).message,
+      .command = command};
+  for (const TensorSpec& input : request.inputs)
+    verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
+  for (const OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;
+  note_uncompared(verdict, report);
+  return verdict;
+}
+
+}  // namespace belay::runner

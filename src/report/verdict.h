@@ -1,0 +1,32 @@
+// Results in the forms that CI services read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "findings/finding.h"
+
+namespace belay::runner {
+
+// What came of one test: a case, or one failure of a sweep.
+struct Verdict {
+  std::string suite;
+  std::string name;
+  fs::path project_root;
+  std::vector<Finding> findings;
+  std::string error;    // why it could not be run
+  std::string command;  // that repeats it
+  double seconds = 0;
+  // Neither holds for a case that did not reach its end.
+  bool is_compared = false;    // at least one output was
+  bool is_uncompared = false;  // none was
+  std::string remark;          // what a reader should know even if it passed
+};
+
+std::string to_junit(const std::vector<Verdict>& verdicts);
+
+// SARIF 2.1.0. Files under the current folder are given relative to it, as code-scanning services expect.
+std::string to_sarif(const std::vector<Verdict>& verdicts);
+
+}  // namespace belay::runner

@@ -1,0 +1,265 @@
+#include "search/sweep/laboratory.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <list>
+
+#include "engine/wire.h"
+
+namespace belay::runner {
+namespace {
+
+// Waiting out the whole timeout at each shape that hangs would use up the budget. So a case gets many times what it is
+// expected to take, and less once something has hung. Only a hang that then outlasts the whole timeout is reported.
+constexpr double kProbeSeconds = 0.5;
+constexpr double kProbeSecondsAfterHang = 0.02;
+constexpr double kRunSeconds = 2;
+constexpr double kRunSecondsAfterHang = 0.05;
+constexpr double kPatience = 20;
+// What a kernel's size can explain: this many times a smaller one's time, grown as a matmul's would.
+constexpr double kNoise = 5;
+constexpr double kGrowthExponent = 1.5;
+constexpr double kSmallBytes = 1 << 16;  // below this, time does not follow size
+
+constexpr uint64_t kMaxWorkers = 16;
+
+struct Question {
+  size_t variant;
+  Goal goal;
+  Isolation isolation;
+  double timeout_seconds;
+};
+
+// Of an array, the two ends.
+void add_numbers(const host::Field& layout, std::span<const uint8_t> bytes, std::vector<int64_t>& numbers) {
+  for (const host::Field& field : layout.members) {
+    if (!is_stored(field, bytes) || field.bytes == 0) continue;
+    const auto own = bytes.subspan(field.offset_bytes);
+    add_numbers(field, own, numbers);
+    if (!field.struct_name.empty() || is_floating(field.type)) continue;
+    for (const uint64_t index : std::set<uint64_t>{0, field.bytes / size_bytes(field.type) - 1})
+      numbers.push_back(
+          static_cast<int64_t>(std::min<long double>(load_value(field.type, own.data(), index), INT64_MAX)));
+  }
+}
+
+bool has_hang(const Trial& trial) { return std::ranges::count(trial.findings, rule::kHang, &Finding::rule) != 0; }
+
+double seconds_between(Clock::time_point start, Clock::time_point end) {
+  return std::chrono::duration<double>(end - start).count();
+}
+
+}  // namespace
+
+Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
+  auto report = carry_out(workbench, request, goal);
+  if (!report) return {.end = Trial::End::kError, .reason = report.failure().message};
+  if (report->refusal) return {.end = Trial::End::kRefused, .reason = report->refusal->message};
+  const auto refusal = std::ranges::find(report->findings, rule::kTilingRefused, &Finding::rule);
+  if (refusal != report->findings.end())
+    return {.end = Trial::End::kRefused, .reason = refusal->message, .findings = {*refusal}};
+
+  Trial trial{.findings = std::move(report->findings),
+              .bytes = report->tensor_bytes,
+              .kernel_keys = std::move(report->kernel_keys)};
+  for (const OperatorReport& op : report->operators) {
+    if (op.launch) trial.kernel_seconds += op.launch->seconds;
+    if (op.auto_sync) trial.auto_sync = op.auto_sync;
+    if (!op.tiling) continue;
+    const uint64_t system_bytes = (*arch::find_soc(report->soc))->core().system_workspace_bytes;
+    const uint64_t user_bytes = op.tiling->workspace_bytes - std::min(op.tiling->workspace_bytes, system_bytes);
+    // A size that has wrapped around costs nothing: the launch refuses it.
+    if (user_bytes <= kMaxCaseBytes) trial.bytes += user_bytes;
+    trial.has_tiling = true;
+    trial.key = op.tiling->key;
+    trial.block_dim = op.tiling->block_dim;
+    trial.numbers.push_back(static_cast<int64_t>(std::min<uint64_t>(user_bytes, INT64_MAX)));
+    add_numbers(op.tiling->layout, op.tiling->data, trial.numbers);
+  }
+  for (const TensorReport& output : report->outputs) {
+    if (output.comparison && output.type.elements() != 0) trial.compared.insert(output.name);
+    if (output.expects_only_nan) trial.all_nan.insert(output.name);
+  }
+  trial.ran_kernel = goal == Goal::kRun;
+  return trial;
+}
+
+Laboratory::Laboratory(Workbench& workbench, const SweepRequest& request, const Space& space,
+                       std::function<bool()> on_trial)
+    : workbench_(workbench),
+      request_(request),
+      space_(space),
+      on_trial_(std::move(on_trial)),
+      pool_(std::clamp<uint64_t>(request.base.jobs, 1, kMaxWorkers),
+            [this](std::string_view question) { return serve(question); }) {}
+
+std::string Laboratory::serve(std::string_view question) {
+  Question asked{};
+  std::memcpy(&asked, question.data(), sizeof(asked));
+  Site site{asked.variant, Point(request_.dimensions.size())};
+  std::memcpy(site.point.data(), question.data() + sizeof(asked), question.size() - sizeof(asked));
+  auto request = space_.case_at(site);
+  if (!request) return encode(Trial{.end = Trial::End::kOutOfSpace});
+  request->isolation = asked.isolation;
+  request->reference_timeout_seconds = std::exchange(request->timeout_seconds, asked.timeout_seconds);
+  request->jobs = 1;
+  request->output_descriptor = -1;
+  workbench_.compile_seconds = 0;
+  Trial trial = try_case(workbench_, *request, asked.goal);
+  trial.compile_seconds = workbench_.compile_seconds;
+  return encode(trial);
+}
+
+bool Laboratory::has_time() const {
+  return !is_cancelled_ && seconds_between(start_, Clock::now()) - compile_seconds_ < deadline_seconds_;
+}
+
+// Workers that compile at the same time count once.
+void Laboratory::discount_compiling(const Job& job, double seconds) {
+  const double end_seconds = seconds_between(start_, job.start) + seconds;
+  if (seconds == 0 || end_seconds <= compiled_until_seconds_) return;
+  compile_seconds_ += std::min(seconds, end_seconds - std::exchange(compiled_until_seconds_, end_seconds));
+}
+
+bool Laboratory::is_known_too_slow(const Site& site) const {
+  const Trial& probe = probes_.at(site);
+  const auto least = too_slow_bytes_.find({site.variant, probe.key});
+  return least != too_slow_bytes_.end() && probe.bytes >= least->second;
+}
+
+void Laboratory::set_timeout(Job& job) const {
+  double seconds = has_probe_hung_ ? kProbeSecondsAfterHang : kProbeSeconds;
+  if (const auto probe = probes_.find(job.site); probe != probes_.end()) {
+    const auto above = seconds_.upper_bound({job.site.variant, probe->second.bytes});
+    if (above != seconds_.begin() && std::prev(above)->first.first == job.site.variant) {
+      const auto& [below, below_seconds] = *std::prev(above);
+      const double growth =
+          std::max(1.0, static_cast<double>(probe->second.bytes) / std::max<double>(below.second, kSmallBytes));
+      job.expected_seconds = below_seconds * growth;
+      job.slowest_seconds = below_seconds * std::min(kPatience * growth, kNoise * std::pow(growth, kGrowthExponent));
+    }
+    seconds = (has_run_hung_ ? kRunSecondsAfterHang : kRunSeconds) + kPatience * job.expected_seconds;
+  }
+  job.start = Clock::now();
+  job.timeout_seconds = std::min(seconds, request_.base.timeout_seconds);
+}
+
+std::optional<Trial> Laboratory::conclude(Job& job, const std::optional<std::string>& reply) {
+  const auto decoded = reply ? decode<Trial>(*reply) : error("the process that ran the case died");
+  const bool is_probe = !probes_.contains(job.site);
+  if (!decoded && is_probe && seconds_between(job.start, Clock::now()) >= job.timeout_seconds) {
+    has_probe_hung_ = true;
+    Trial hung{.findings = {{.rule = std::string(rule::kHang)}}};
+    for (const TensorSpec& input : space_.case_at(job.site).value_or(Request()).inputs)
+      hung.bytes += 2 * input.type.bytes();
+    return hung;
+  }
+  if (!decoded && std::exchange(job.isolation, Isolation::kAll) != Isolation::kAll) return std::nullopt;
+  if (!decoded) return Trial{.end = Trial::End::kError, .reason = decoded.failure().message};
+
+  Trial trial = *decoded;
+  discount_compiling(job, trial.compile_seconds);
+  if (is_probe) return trial;
+  if (!has_hang(trial)) {
+    if (trial.kernel_seconds > 0) seconds_[{job.site.variant, trial.bytes}] = trial.kernel_seconds;
+    return trial;
+  }
+  if (job.slowest_seconds < request_.base.timeout_seconds) {
+    has_run_hung_ = true;
+  } else {
+    trial.end = Trial::End::kTooSlow;
+    const Trial& probe = probes_.at(job.site);
+    if (!is_known_too_slow(job.site)) too_slow_bytes_[{job.site.variant, probe.key}] = probe.bytes;
+    std::erase_if(trial.findings, [](const Finding& finding) { return finding.rule == rule::kHang; });
+  }
+  return trial;
+}
+
+std::optional<std::pair<size_t, uint64_t>> Laboratory::kernel_of(const Job& job) const {
+  if (job.goal == Goal::kTile) return std::nullopt;
+  return std::pair(job.site.variant, probes_.at(job.site).key);
+}
+
+Status Laboratory::begin(Job& job, size_t ticket) {
+  set_timeout(job);
+  const Question asked{job.site.variant, job.goal, job.isolation, job.timeout_seconds};
+  std::string question(reinterpret_cast<const char*>(&asked), sizeof(asked));
+  question.append(reinterpret_cast<const char*>(job.site.point.data()), job.site.point.size() * sizeof(int64_t));
+  return pool_.ask(ticket, question);
+}
+
+void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
+  std::list<size_t> waiting;
+  for (size_t i = 0; i < jobs.size(); ++i) waiting.push_back(i);
+  // While one worker compiles a kernel, the others leave its cases alone.
+  std::set<std::pair<size_t, uint64_t>> compiling;
+  const auto can_begin = [&](size_t index) {
+    const auto kernel = kernel_of(jobs[index]);
+    return !kernel || !compiling.contains(*kernel);
+  };
+  while (true) {
+    while (pool_.has_room() && !is_cancelled_) {
+      const auto next = std::ranges::find_if(waiting, can_begin);
+      if (next == waiting.end()) break;
+      Job& job = jobs[*next];
+      const bool is_second_try = job.isolation == Isolation::kAll;
+      if (!is_second_try && !has_time()) break;
+      if (job.goal == Goal::kRun && is_known_too_slow(job.site)) {
+        results[job.site] = {.end = Trial::End::kTooSlow};
+      } else if (const Status begun = begin(job, *next); !begun) {
+        results[job.site] = {.end = Trial::End::kError, .reason = begun.failure().message};
+      } else if (const auto kernel = kernel_of(job); kernel && !compiled_.contains(*kernel)) {
+        compiling.insert(*kernel);
+      }
+      waiting.erase(next);
+    }
+    if (pool_.busy_count() == 0) break;
+
+    const WorkerPool::Answer answer = pool_.wait();
+    Job& job = jobs[answer.ticket];
+    std::optional<Trial> trial = conclude(job, answer.reply);
+    if (const auto kernel = kernel_of(job); kernel && compiling.erase(*kernel) != 0) compiled_.insert(*kernel);
+    if (!trial) waiting.push_front(answer.ticket);
+    if (trial) results[job.site] = std::move(*trial);
+    if (!on_trial_()) is_cancelled_ = true;
+  }
+  if (!waiting.empty()) was_cut_short_ = true;
+}
+
+void Laboratory::probe(const std::vector<Site>& sites) {
+  std::vector<Job> jobs;
+  for (const Site& site : std::set(sites.begin(), sites.end())) {
+    if (!probes_.contains(site)) jobs.push_back({site});
+  }
+  work_through(std::move(jobs), probes_);
+}
+
+void Laboratory::run(const std::vector<Site>& sites) {
+  probe(sites);
+  std::vector<Job> jobs;
+  for (const Site& site : sites) {
+    const auto probed = probes_.find(site);
+    if (probed == probes_.end() || runs_.contains(site)) continue;
+    if (probed->second.end != Trial::End::kDone) {
+      runs_.insert(*probed);
+    } else {
+      jobs.push_back({site, fits_memory(probed->second)  ? Goal::kRun
+                            : request_.memory_bytes == 0 ? Goal::kTile
+                                                         : Goal::kLoad});
+    }
+  }
+  work_through(std::move(jobs), runs_);
+}
+
+const Trial* Laboratory::probe(const Site& site) {
+  probe(std::vector{site});
+  return probes_.contains(site) ? &probes_.at(site) : nullptr;
+}
+
+const Trial* Laboratory::run(const Site& site) {
+  run(std::vector{site});
+  return runs_.contains(site) ? &runs_.at(site) : nullptr;
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,228 @@
+#include "search/sweep/space.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "engine/selection.h"
+
+namespace belay::runner {
+namespace {
+
+using Pattern = Space::Pattern;
+
+Point highest_point(const std::vector<Dimension>& dimensions) {
+  Point point;
+  point.reserve(dimensions.size());
+  for (const Dimension& dimension : dimensions) point.push_back(dimension.high);
+  return point;
+}
+
+std::vector<std::string> names_of(const std::vector<Dimension>& dimensions) {
+  std::vector<std::string> names;
+  names.reserve(dimensions.size());
+  for (const Dimension& dimension : dimensions) names.push_back(dimension.name);
+  return names;
+}
+
+Result<Pattern> parse_pattern(const std::string& argument, bool is_input, const std::vector<Dimension>& dimensions) {
+  const NamedText named = BELAY_TRY(parse_named(argument));
+  const std::vector<std::string_view> parts = split(named.text, ':');
+  const bool has_any_dtype = !parts.empty() && (lower_case(parts[0]) == "any" || parts[0] == "*");
+  if (parts.size() != 2 || (!has_any_dtype && has_npy_extension(named.text)))
+    return Pattern{BELAY_TRY(is_input ? parse_input(argument) : parse_output(argument))};
+
+  Pattern pattern{{named.name}, has_any_dtype};
+  if (!has_any_dtype) pattern.spec.type.dtype = BELAY_TRY(parse_data_type(parts[0]));
+  std::string_view shape = trim(parts[1]);
+  if ((shape.starts_with('[') && shape.ends_with(']')) ||
+      (shape.starts_with('(') && shape.find(')') == shape.size() - 1))
+    shape = shape.substr(1, shape.size() - 2);
+  if (shape.ends_with(',')) shape.remove_suffix(1);
+  const Point highest = highest_point(dimensions);
+  const Point ones(dimensions.size(), 1);
+  for (const std::string_view length : split(shape, ',')) {
+    if (!Bindings(dimensions, highest).evaluate(length) && !Bindings(dimensions, ones).evaluate(length)) {
+      return error("'{}' in {} is not a length; write whole numbers, + - * / % and the names from --dim: {}",
+                   trim(length), argument, list_or_none(names_of(dimensions)));
+    }
+    pattern.shape.emplace_back(length);
+  }
+  return pattern;
+}
+
+Result<std::vector<Pattern>> parse_patterns(const std::vector<std::string>& arguments, bool are_inputs,
+                                            const std::vector<Dimension>& dimensions) {
+  std::vector<Pattern> patterns;
+  for (const std::string& argument : arguments) {
+    auto pattern = parse_pattern(argument, are_inputs, dimensions);
+    if (!pattern) return error("{}: {}", are_inputs ? "--input" : "--output", pattern.failure().message);
+    patterns.push_back(std::move(*pattern));
+  }
+  return patterns;
+}
+
+bool is_used(const Dimension& dimension, const SweepRequest& request) {
+  std::vector<std::string> texts;
+  for (const auto* arguments : {&request.inputs, &request.outputs}) {
+    for (const std::string& argument : *arguments) texts.push_back(argument.substr(argument.find('=') + 1));
+  }
+  for (const NamedText& attribute : request.base.attributes) texts.push_back(attribute.text);
+  const std::vector<Dimension> alone{dimension};
+  const Point point{0};
+  return std::ranges::any_of(texts,
+                             [&](const std::string& text) { return Bindings(alone, point).substitute(text) != text; });
+}
+
+// Each element of a list that is arithmetic over the dimensions becomes its value.
+std::string attribute_at(std::string_view text, const Bindings& names) {
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view element = text.substr(0, std::max<size_t>(text.find_first_of(",;[]"), 1));
+    const std::string substituted = names.substitute(element);
+    const auto value = substituted == element ? std::nullopt : names.evaluate(element);
+    result += value ? std::to_string(*value) : substituted;
+    text.remove_prefix(element.size());
+  }
+  return result;
+}
+
+// One for each family that the operator registers and that Belay runs.
+Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescription& op, const Request& request) {
+  std::vector<const arch::Soc*> socs{BELAY_TRY(select_soc(op, request))};
+  if (!request.soc.empty()) return socs;
+  for (const host::Signature& signature : op.by_soc) {
+    const auto soc = arch::find_soc(lower_case(signature.soc));
+    const bool can_run =
+        soc && (*soc)->arch() != arch::Arch::k1001 && (!request.sink || (*soc)->arch() == arch::Arch::k2201);
+    if (can_run && std::ranges::count(socs, *soc) == 0) socs.push_back(*soc);
+  }
+  return socs;
+}
+
+}  // namespace
+
+std::string to_string(const Variant& variant) {
+  std::string text = variant.soc;
+  for (const auto& [name, dtype] : variant.dtypes) text += fmt::format(", {}={}", name, name_of(dtype));
+  return text;
+}
+
+Status Space::check_spelling(const SweepRequest& request) {
+  if (request.dimensions.empty())
+    return error("a sweep needs a dimension, such as --dim n=1..4000000 --input x=float32:n");
+  if (!request.base.soc.empty()) BELAY_TRY(arch::find_soc(request.base.soc));
+  BELAY_TRY(parse_patterns(request.inputs, true, request.dimensions));
+  BELAY_TRY(parse_patterns(request.outputs, false, request.dimensions));
+  for (const Dimension& dimension : request.dimensions) {
+    if (std::ranges::count(request.dimensions, dimension.name, &Dimension::name) > 1)
+      return error("the dimension {} is given twice", dimension.name);
+    if (!request.inputs.empty() && !is_used(dimension, request))
+      return error("no shape or attribute uses the dimension {0}; write, say, --input x=float32:{0}", dimension.name);
+  }
+  return {};
+}
+
+Result<Space> Space::create(const SweepRequest& request, const host::LibraryDescription& library) {
+  const auto operators = BELAY_TRY(select_operators(library, request.base));
+  Space space(request);
+  space.op_type_ = operators.back()->type;
+  space.inputs_ = BELAY_TRY(parse_patterns(request.inputs, true, request.dimensions));
+  space.outputs_ = BELAY_TRY(parse_patterns(request.outputs, false, request.dimensions));
+  for (const host::Parameter& input : operators[0]->general.inputs) {
+    if (request.inputs.empty() && input.presence != host::Presence::kOptional)
+      space.inputs_.push_back({{input.name}, true, names_of(request.dimensions)});
+  }
+
+  Request named = request.base;
+  for (const Pattern& pattern : space.inputs_) named.inputs.push_back(pattern.spec);
+  for (const Pattern& pattern : space.outputs_) named.outputs.push_back(pattern.spec);
+  space.base_ = BELAY_TRY(with_declared_names(named, operators));
+  for (size_t i = 0; i < named.inputs.size(); ++i) space.inputs_[i].spec = space.base_.inputs[i];
+  for (size_t i = 0; i < named.outputs.size(); ++i) space.outputs_[i].spec.name = space.base_.outputs[i].name;
+  for (const host::OperatorDescription* op : operators) {
+    for (const host::Parameter& input : op->general.inputs) {
+      if (input.dependence != host::ValueDependence::kNone) space.value_inputs_.insert(input.name);
+    }
+  }
+
+  // A SoC whose own combinations lack the dtypes is passed over, if another has them.
+  Status last;
+  for (const arch::Soc* soc : BELAY_TRY(socs_to_sweep(*operators.back(), request.base))) {
+    const host::Signature* signature = find_signature(*operators[0], *soc);
+    last = space.add_variants(signature != nullptr ? *signature : operators[0]->general, *soc);
+  }
+  if (space.variants_.empty())
+    return last ? error("{} takes no dtype that Belay supports", space.op_type_) : last.failure();
+  for (const auto* patterns : {&space.inputs_, &space.outputs_}) {
+    for (const Pattern& pattern : *patterns) {
+      if (pattern.has_any_dtype && !space.variants_[0].dtypes.contains(pattern.spec.name))
+        return error("only the first operator's tensors can have any dtype; give {} one", pattern.spec.name);
+    }
+  }
+  return space;
+}
+
+Status Space::add_variants(const host::Signature& signature, const arch::Soc& soc) {
+  std::vector<const host::Parameter*> parameters;
+  std::vector<const Pattern*> given;
+  size_t choices = 1;  // for parameters whose dtypes combine freely; those are taken in step
+  for (const auto& [declared, patterns] :
+       {std::pair(&signature.inputs, &inputs_), std::pair(&signature.outputs, &outputs_)}) {
+    for (const host::Parameter& parameter : *declared) {
+      const auto found =
+          std::ranges::find_if(*patterns, [&](const Pattern& each) { return each.spec.name == parameter.name; });
+      parameters.push_back(&parameter);
+      given.push_back(found == patterns->end() ? nullptr : &*found);
+      if (parameter.any_dtype) choices = std::max(choices, parameter.dtypes.size());
+    }
+  }
+  for (size_t choice = 0; choice < choices; ++choice) {
+    std::vector<Constraint> constraints(parameters.size());
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      const std::vector<ge::DataType>& dtypes = parameters[i]->dtypes;
+      if (given[i] == nullptr) continue;
+      if (!given[i]->has_any_dtype) constraints[i].dtype = static_cast<ge::DataType>(given[i]->spec.type.dtype);
+      if (given[i]->has_any_dtype && parameters[i]->any_dtype && !dtypes.empty())
+        constraints[i].dtype = dtypes[choice % dtypes.size()];
+    }
+    for (const Combination& combination : BELAY_TRY(select_combinations(op_type_, signature, constraints))) {
+      Variant variant{std::string(soc.name)};
+      bool is_supported = true;
+      for (size_t i = 0; i < parameters.size(); ++i) {
+        if (given[i] == nullptr || !given[i]->has_any_dtype) continue;
+        const auto dtype = static_cast<DataType>(combination.parameters[i].dtype);
+        variant.dtypes[parameters[i]->name] = dtype;
+        is_supported = is_supported && name_of(dtype) != name_of(DataType::kOther);
+      }
+      if (is_supported && std::ranges::count(variants_, variant) == 0) variants_.push_back(std::move(variant));
+    }
+  }
+  return {};
+}
+
+std::optional<Request> Space::case_at(const Site& site) const {
+  const Variant& variant = variants_[site.variant];
+  const Bindings names(request_->dimensions, site.point);
+  Request request = base_;
+  request.soc = variant.soc;
+  for (const auto& [patterns, specs] : {std::pair(&inputs_, &request.inputs), std::pair(&outputs_, &request.outputs)}) {
+    for (size_t i = 0; i < patterns->size(); ++i) {
+      TensorSpec& spec = (*specs)[i];
+      if ((*patterns)[i].has_any_dtype) spec.type.dtype = variant.dtypes.at(spec.name);
+      for (const std::string& length : (*patterns)[i].shape)
+        spec.type.shape.push_back(names.evaluate(length).value_or(-1));
+      if (!validate(spec.type.shape)) return std::nullopt;
+      if (value_inputs_.contains(spec.name) && !(*patterns)[i].shape.empty() &&
+          spec.type.bytes() > std::max(request_->memory_bytes, uint64_t{1} << 20))
+        return std::nullopt;
+    }
+  }
+  for (NamedText& attribute : request.attributes) attribute.text = attribute_at(attribute.text, names);
+  for (NamedText& expectation : request.expectations) {
+    if (std::error_code ignored; !fs::exists(expectation.text, ignored))
+      expectation.text = names.substitute(expectation.text);
+  }
+  return request;
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,41 @@
+// The cases that a sweep may choose from.
+#pragma once
+
+#include "host/description.h"
+#include "search/sweep/sweep.h"
+
+namespace belay::runner {
+
+class Space {
+ public:
+  // The mistakes that show without the operator, and so before the seconds that compiling takes.
+  static Status check_spelling(const SweepRequest& request);
+  static Result<Space> create(const SweepRequest& request, const host::LibraryDescription& library);
+
+  const std::string& op_type() const { return op_type_; }
+  const std::vector<Variant>& variants() const { return variants_; }
+
+  // Nothing if a shape is negative there or past Belay's limits, or if the tiling function would need an input's values
+  // that are past the memory budget.
+  std::optional<Request> case_at(const Site& site) const;
+
+  struct Pattern {
+    TensorSpec spec;
+    bool has_any_dtype = false;
+    std::vector<std::string> shape;  // expressions; empty if `spec` has the shape
+  };
+
+ private:
+  explicit Space(const SweepRequest& request) : request_(&request) {}
+  Status add_variants(const host::Signature& signature, const arch::Soc& soc);
+
+  const SweepRequest* request_;
+  Request base_;
+  std::string op_type_;
+  std::vector<Pattern> inputs_;
+  std::vector<Pattern> outputs_;
+  std::set<std::string> value_inputs_;
+  std::vector<Variant> variants_;
+};
+
+}  // namespace belay::runner

@@ -1,0 +1,127 @@
+// Many shapes of one case: chosen with the tiling function as a guide, run, and shrunk to the smallest that fail.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "engine/report.h"
+#include "engine/request.h"
+#include "report/verdict.h"
+#include "search/sweep/dimension.h"
+
+namespace belay::runner {
+
+struct SweepProgress {
+  std::string_view activity;
+  uint64_t shapes_tiled = 0;
+  uint64_t shapes_run = 0;
+  uint64_t shapes_planned = 0;  // 0 until the plan is made
+  uint64_t failures = 0;
+};
+
+struct SweepRequest {
+  // What all the cases share. Without a SoC, each that the operator registers is swept. Attributes and expectations may
+  // use the dimensions' names.
+  Request base;
+  // As --input and --output spell them, with the dimensions' names in their shapes. The dtype `any` stands for each of
+  // the OpDef's combinations. With no inputs at all, each required one has any dtype and the dimensions as its shape.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<Dimension> dimensions;
+
+  uint64_t shapes = 600;                        // to run, at most, for each SoC and combination
+  uint64_t memory_bytes = uint64_t{256} << 20;  // a shape whose tensors take more is only tiled
+  double budget_seconds = 60;
+  uint64_t shard_index = 0;  // this sweep runs every shard_count-th shape of the plan
+  uint64_t shard_count = 1;
+
+  // Called often. If it returns false, the sweep ends with what it has.
+  std::function<bool(const SweepProgress&)> on_progress;
+};
+
+// A SoC, and a dtype for each tensor that has `any`.
+struct Variant {
+  std::string soc;
+  std::map<std::string, DataType> dtypes;
+
+  bool operator==(const Variant&) const = default;
+};
+
+// "Ascend910B1, x=float16"
+std::string to_string(const Variant& variant);
+
+// One shape of one variant.
+struct Site {
+  size_t variant = 0;
+  Point point;
+
+  bool operator==(const Site&) const = default;
+  bool operator<(const Site& other) const { return std::tie(variant, point) < std::tie(other.variant, other.point); }
+};
+
+// All the findings of one rule on one line.
+struct Failure {
+  Finding finding;  // at `site`
+  Site site;        // the smallest that was found
+  std::string command;
+  uint64_t shape_count = 0;  // of those that were tried
+  std::set<size_t> variants;
+};
+
+// Shapes that the operator declines, or that Belay could not run, with no other tried between them.
+struct ShapeRange {
+  Site first;
+  Point last;
+  uint64_t shape_count = 0;
+  std::string reason;  // the first's
+};
+
+// Why a sweep that found no error has not passed.
+struct Shortfall {
+  std::string_view cause;  // budget, interrupted, nothing-run or all-nan
+  std::string reason;
+  std::string output;  // for all-nan
+};
+
+struct SweepReport {
+  fs::path project_root;
+  std::string op_type;
+  std::vector<Dimension> dimensions;
+  std::vector<Variant> variants;
+  std::map<size_t, AutoSync> auto_sync;  // by variant, for those that reached a kernel
+  uint64_t seed = 0;
+
+  uint64_t shapes_tiled = 0;
+  uint64_t shapes_run = 0;          // with the kernel, shrinking included
+  uint64_t shapes_compared = 0;     // among those run
+  uint64_t shapes_past_memory = 0;  // among those tiled
+  uint64_t shapes_too_slow = 0;     // whose kernels outlasted the timeout, as their size foretold
+  uint64_t shapes_left = 0;         // of the plan, when the time ran out
+  bool is_complete = true;          // something ran, and the time budget cut nothing short
+  double seconds = 0;
+  double run_seconds = 0;  // of `seconds`: running the plan, with its compiling
+
+  std::map<uint64_t, uint64_t> runs_by_key;  // has every key that a shape reached
+  std::set<uint64_t> keys_never_reached;     // of those that the kernel has a branch for
+  std::vector<ShapeRange> refused;
+  std::vector<ShapeRange> errors;  // one for each reason, such as a kernel that does not compile for a key
+  std::vector<Failure> failures;   // errors before warnings, then smallest first
+  std::set<std::string> outputs_compared;
+  std::vector<Shortfall> shortfalls;
+
+  std::vector<Finding> findings() const;
+  // "failed" after an error finding; else "error" if it has errors or shortfalls; else "passed".
+  std::string_view status() const;
+};
+
+// A fault in the operator is a failure in the report. Bad input is an error, and so is a sweep in which every
+// shape meets one.
+Result<SweepReport> sweep(const SweepRequest& request);
+
+std::string to_text(const SweepReport& report);
+std::string to_json(const SweepReport& report, const std::string& command);
+std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& command);
+
+}  // namespace belay::runner

@@ -1,0 +1,186 @@
+// A sweep's report as text, as JSON, and for CI services.
+#include <algorithm>
+
+#include "base/text.h"
+#include "engine/report.h"
+#include "findings/finding_text.h"
+#include "report/json.h"
+#include "search/sweep/sweep.h"
+
+namespace belay::runner {
+namespace {
+
+constexpr size_t kMaxShownRanges = 8;
+constexpr std::string_view kComparedNothing = "no output was compared, so wrong values went unseen; see --expect";
+
+std::string shapes(uint64_t count) { return fmt::format("{} shape{}", count, count == 1 ? "" : "s"); }
+
+std::string site_text(const SweepReport& report, const Site& site) {
+  return Bindings(report.dimensions, site.point).to_string() +
+         (report.variants.size() > 1 ? " on " + to_string(report.variants[site.variant]) : "");
+}
+
+std::string refusals_text(const SweepReport& report) {
+  if (report.refused.empty()) return "";
+  uint64_t count = 0;
+  std::vector<std::string> shown;
+  for (const ShapeRange& range : report.refused) {
+    count += range.shape_count;
+    if (shown.size() == kMaxShownRanges || range.first.variant != report.refused[0].first.variant) continue;
+    shown.push_back(Bindings(report.dimensions, range.first.point).to_string() +
+                    (range.shape_count > 1 ? fmt::format("..{}", range.last.back()) : ""));
+  }
+  return fmt::format(
+      "refused: {} of those tiled{}: {}{}\n  at the first, {}\n", count,
+      report.variants.size() > 1 ? "; on " + to_string(report.variants[report.refused[0].first.variant]) : "",
+      fmt::join(shown, "; "), shown.size() < report.refused.size() ? "; and more" : "", report.refused[0].reason);
+}
+
+std::string coverage_text(const SweepReport& report) {
+  std::string text = fmt::format("tiled {} and ran {} in {:.1f} s, with seed {}\n", shapes(report.shapes_tiled),
+                                 report.shapes_run, report.seconds, report.seed);
+  if (report.shapes_past_memory != 0)
+    text += fmt::format("past --memory, so only tiled: {}\n", shapes(report.shapes_past_memory));
+  if (report.shapes_too_slow != 0)
+    text += fmt::format("too slow to finish, so not judged: {}; raise --timeout\n", shapes(report.shapes_too_slow));
+  if (report.shapes_run != 0 && report.shapes_compared == 0) text += fmt::format("{}\n", kComparedNothing);
+  if (report.shapes_left != 0)
+    text += fmt::format("stopped early, with {} of the plan left; raise --budget\n", shapes(report.shapes_left));
+  std::vector<std::string> keys;
+  keys.reserve(report.runs_by_key.size());
+  for (const auto& [key, runs] : report.runs_by_key) keys.push_back(fmt::format("{} ({} run)", key, runs));
+  text += fmt::format("tiling keys reached: {}\n", list_or_none(keys));
+  if (!report.keys_never_reached.empty())
+    text += fmt::format("tiling keys never reached: {}\n", fmt::join(report.keys_never_reached, ", "));
+  return text + refusals_text(report);
+}
+
+Json point_json(const SweepReport& report, const Point& point) {
+  Json json = Json::object();
+  for (size_t i = 0; i < point.size(); ++i) json[report.dimensions[i].name] = point[i];
+  return json;
+}
+
+Json variant_json(const Variant& variant) {
+  Json dtypes = Json::object();
+  for (const auto& [name, dtype] : variant.dtypes) dtypes[name] = name_of(dtype);
+  return {{"soc", variant.soc}, {"dtypes", dtypes}};
+}
+
+Json site_json(const SweepReport& report, const Site& site, uint64_t shape_count) {
+  Json json = variant_json(report.variants[site.variant]);
+  json.update({{"shape", point_json(report, site.point)}, {"shape_count", shape_count}});
+  return json;
+}
+
+Json ranges_json(const SweepReport& report, const std::vector<ShapeRange>& ranges) {
+  Json list = Json::array();
+  for (const ShapeRange& range : ranges) {
+    list.emplace_back(site_json(report, range.first, range.shape_count))
+        .update({{"last_shape", point_json(report, range.last)}, {"reason", range.reason}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string to_text(const SweepReport& report) {
+  std::vector<std::string> dimensions;
+  dimensions.reserve(report.dimensions.size());
+  for (const Dimension& dimension : report.dimensions) dimensions.push_back(to_string(dimension));
+  std::string text = fmt::format("{} over {}\n", report.op_type, fmt::join(dimensions, " "));
+  for (size_t i = 0; i < report.variants.size(); ++i) {
+    text += "  on " + to_string(report.variants[i]);
+    text += report.auto_sync.contains(i) ? "; " + to_text(report.auto_sync.at(i)) : "\n";
+  }
+  text += coverage_text(report);
+
+  SourceLines sources(report.project_root);
+  for (const Failure& failure : report.failures) {
+    text += fmt::format("\n{}       smallest found: {}; seen at {}{}\n       to reproduce: {}\n",
+                        to_text(failure.finding, sources), site_text(report, failure.site), shapes(failure.shape_count),
+                        report.variants.size() > 1
+                            ? fmt::format(", on {} of the {} above", failure.variants.size(), report.variants.size())
+                            : "",
+                        failure.command);
+  }
+  for (const ShapeRange& range : report.errors)
+    text += fmt::format("\ncould not run {}, first {}: {}\n", shapes(range.shape_count), site_text(report, range.first),
+                        range.reason);
+  if (!report.failures.empty() || !report.errors.empty()) text += "\n";
+  if (report.status() != "error") return text + summary_text(report.findings());
+  for (const Shortfall& shortfall : report.shortfalls) text += fmt::format("INCOMPLETE: {}\n", shortfall.reason);
+  return report.errors.empty() ? text : text + "INCOMPLETE: some shapes could not be run\n";
+}
+
+std::string to_json(const SweepReport& report, const std::string& command) {
+  Json json{{"format", kFormatVersion}, {"status", report.status()}, {"op", report.op_type}};
+  if (report.status() == "error")
+    json["error"] = report.errors.empty() ? report.shortfalls[0].reason : report.errors[0].reason;
+  Json shortfalls = Json::array();
+  for (const Shortfall& shortfall : report.shortfalls) {
+    Json& entry = shortfalls.emplace_back(Json{{"cause", shortfall.cause}, {"reason", shortfall.reason}});
+    if (!shortfall.output.empty()) entry["output"] = shortfall.output;
+  }
+  for (const Variant& variant : report.variants) json["variants"].push_back(variant_json(variant));
+  for (const auto& [variant, mode] : report.auto_sync) json["variants"][variant]["auto_sync"] = auto_sync_json(mode);
+  Json keys = Json::array();
+  for (const auto& [key, runs] : report.runs_by_key) keys.push_back({{"key", key}, {"shapes_run", runs}});
+  Json findings = Json::array();
+  for (const Failure& failure : report.failures) {
+    Json& entry = findings.emplace_back(finding_json(failure.finding));
+    entry.update(site_json(report, failure.site, failure.shape_count));
+    entry["command"] = failure.command;
+  }
+  json.update({{"seed", report.seed},
+               {"shapes_tiled", report.shapes_tiled},
+               {"shapes_run", report.shapes_run},
+               {"shapes_compared", report.shapes_compared},
+               {"outputs_compared", report.outputs_compared},
+               {"shapes_past_memory", report.shapes_past_memory},
+               {"shapes_too_slow", report.shapes_too_slow},
+               {"shapes_left", report.shapes_left},
+               {"complete", report.is_complete},
+               {"shortfalls", shortfalls},
+               {"seconds", report.seconds},
+               {"run_seconds", report.run_seconds},
+               {"keys_reached", keys},
+               {"keys_never_reached", report.keys_never_reached},
+               {"refused", ranges_json(report, report.refused)},
+               {"errors", ranges_json(report, report.errors)},
+               {"findings", findings},
+               {"command", command}});
+  return dump(json);
+}
+
+std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& command) {
+  std::vector<Verdict> verdicts;
+  if (report.status() == "passed") {
+    const bool is_uncompared = report.shapes_run != 0 && report.shapes_compared == 0;
+    verdicts.push_back({.suite = report.op_type,
+                        .name = "sweep",
+                        .command = command,
+                        .seconds = report.seconds,
+                        .is_uncompared = is_uncompared,
+                        .remark = is_uncompared ? std::string(kComparedNothing) : ""});
+  }
+  for (const Shortfall& shortfall : report.shortfalls)
+    verdicts.push_back(
+        {.suite = report.op_type, .name = "sweep", .error = "incomplete: " + shortfall.reason, .command = command});
+  for (const Failure& failure : report.failures) {
+    const Finding& finding = failure.finding;
+    verdicts.push_back({.suite = report.op_type,
+                        .name = finding.file.empty()
+                                    ? finding.rule
+                                    : fmt::format("{} at {}:{}", finding.rule, finding.file, finding.line),
+                        .project_root = report.project_root,
+                        .findings = {finding},
+                        .command = failure.command});
+  }
+  for (const ShapeRange& range : report.errors)
+    verdicts.push_back(
+        {.suite = report.op_type, .name = site_text(report, range.first), .error = range.reason, .command = command});
+  return verdicts;
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,22 @@
+// Sums up a sweep's trials.
+#pragma once
+
+#include "search/sweep/sweep.h"
+#include "search/sweep/trial.h"
+
+namespace belay::runner {
+
+using Trials = std::map<Site, Trial>;
+
+// Each at its smallest site, in the report's order, and as yet without a command.
+std::vector<Failure> failures_in(const Trials& runs);
+
+std::vector<ShapeRange> refusals_in(const Trials& probes);
+
+// Reasons that differ only in their numbers are one.
+void add_errors(std::vector<ShapeRange>& errors, const Trials& trials);
+
+// The finding that is the same failure; else null.
+const Finding* find_same(const std::vector<Finding>& findings, const Finding& failure);
+
+}  // namespace belay::runner

@@ -1,0 +1,73 @@
+#include "report/json.h"
+#include "search/tune/tune.h"
+
+namespace belay::runner {
+namespace {
+
+constexpr size_t kCandidatesShown = 10;
+
+std::string values_text(const Candidate& candidate) {
+  std::vector<std::string> parts;
+  parts.reserve(candidate.values.size());
+  for (const auto& [name, value] : candidate.values) parts.push_back(fmt::format("{}={}", name, value));
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
+Json values_json(const Candidate& candidate) {
+  Json json = Json::object();
+  for (const auto& [name, value] : candidate.values) json[name] = value;
+  return json;
+}
+
+std::string rejections_text(const std::vector<Candidate>& rejected) {
+  std::map<std::string, std::vector<const Candidate*>> by_rule;
+  for (const Candidate& candidate : rejected) by_rule[candidate.fault.rule].push_back(&candidate);
+  std::string text;
+  for (const auto& [rule, candidates] : by_rule) {
+    text += fmt::format("{} rejected for {}, such as {}: {}\n", candidates.size(), rule, values_text(*candidates[0]),
+                        candidates[0]->fault.message);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const TuneReport& report, const std::string& command) {
+  if (!report.baseline.passed())
+    return to_text(report.baseline, command) +
+           "nothing was searched: the tiling function's own tiling must pass first\n";
+  const OperatorReport& own = report.baseline.operators.back();
+  const double own_us = own.profile->total_us;
+  std::string text = fmt::format("{} on {}; times are estimates\nits own tiling: {}, limited by {}\n", own.type,
+                                 report.baseline.soc, timing::time_text(own_us), own.profile->bottleneck);
+  if (own.auto_sync) text += to_text(*own.auto_sync);
+  text += fmt::format("tried {} of {:.10g} candidates, and kept {}\n", report.kept.size() + report.rejected.size(),
+                      report.space_size, report.kept.size());
+  for (const Candidate& candidate : std::span(report.kept).first(std::min(kCandidatesShown, report.kept.size()))) {
+    const timing::Profile& profile = *candidate.profile;
+    text += fmt::format("  {:>10} {:+5.0f}%  {:8} {}\n", timing::time_text(profile.total_us),
+                        100 * (profile.total_us / own_us - 1), profile.bottleneck, values_text(candidate));
+  }
+  text += rejections_text(report.rejected);
+  if (report.kept.empty())
+    return text + "fields that must change together can follow one another with --derive\nFAILED\n";
+  if (report.kept[0].profile->total_us >= own_us) return text + "none is quicker than its own tiling\nPASSED\n";
+  return text + fmt::format("to see the quickest: {}\nPASSED\n", report.kept[0].command);
+}
+
+std::string to_json(const TuneReport& report, const std::string& command) {
+  Json json = Json::parse(to_json(report.baseline, command));
+  if (report.kept.empty()) json["status"] = "failed";
+  json.update({{"space_size", report.space_size}, {"candidates", Json::array()}, {"rejected", Json::array()}});
+  for (const Candidate& candidate : report.kept) {
+    json["candidates"].push_back(
+        {{"values", values_json(candidate)},
+         {"estimate", {{"total_us", candidate.profile->total_us}, {"bottleneck", candidate.profile->bottleneck}}},
+         {"command", candidate.command}});
+  }
+  for (const Candidate& candidate : report.rejected)
+    json["rejected"].push_back({{"values", values_json(candidate)}, {"finding", finding_json(candidate.fault)}});
+  return dump(json);
+}
+
+}  // namespace belay::runner

@@ -1,0 +1,124 @@
+// `belay tile matmul`.
+#include "base/data_type.h"
+#include "base/text.h"
+#include "belay/abi/host/plain_tilings.h"
+#include "belay/tiling/cube_fields.h"
+#include "tiler_front/tiler.h"
+
+namespace belay::app {
+namespace {
+
+using namespace tiling;
+
+Result<int32_t> as_field(const std::string& name, int64_t value) {
+  if (value < 0 || value > INT32_MAX) return error("{} is {}, and must be from 0 to {}", name, value, INT32_MAX);
+  return static_cast<int32_t>(value);
+}
+
+Result<int32_t> positive(const TilerRequest& request, const std::string& name) {
+  const int64_t value = BELAY_TRY(request.integer(name));
+  if (value < 1 || value > INT32_MAX) return error("{} is {}, and must be from 1 to {}", name, value, INT32_MAX);
+  return static_cast<int32_t>(value);
+}
+
+Result<Element> element_of(const TilerRequest& request, const std::string& name, Element otherwise) {
+  if (!request.has(name)) return otherwise;
+  // In the order of Element.
+  const std::vector<std::string> names{"float32", "float16", "bfloat16", "float8", "float4", "int32", "int8", "int4"};
+  const std::string& text = request.values.at(name);
+  const auto dtype = parse_data_type(text);
+  if (const auto index = find_name(names, dtype ? name_of(*dtype) : trim(text))) return static_cast<Element>(*index);
+  return error("{}: the cube has no '{}'; choose from: {}", name, text, list_or_none(names));
+}
+
+Result<Layout> layout_of(const TilerRequest& request, const std::string& name) {
+  return static_cast<Layout>(BELAY_TRY(request.choice(name, {"ND", "NZ"}, 0)));
+}
+
+Result<MatmulProblem> problem_of(const TilerRequest& request) {
+  MatmulProblem problem;
+  problem.shape.m = BELAY_TRY(positive(request, "m"));
+  problem.shape.n = BELAY_TRY(positive(request, "n"));
+  problem.shape.k = BELAY_TRY(positive(request, "k"));
+  const Element input = BELAY_TRY(element_of(request, "dtype", Element::kFloat16));
+  const Element accumulator = input == Element::kInt8 || input == Element::kInt4 ? Element::kInt32 : Element::kFloat32;
+  problem.a.element = problem.b.element = input;
+  problem.a.layout = BELAY_TRY(layout_of(request, "format-a"));
+  problem.b.layout = BELAY_TRY(layout_of(request, "format-b"));
+  problem.a.transposed = BELAY_TRY(request.flag("trans-a"));
+  problem.b.transposed = BELAY_TRY(request.flag("trans-b"));
+  problem.c.element = BELAY_TRY(element_of(request, "out-dtype", accumulator));
+  problem.has_bias = BELAY_TRY(request.flag("bias"));
+  problem.bias.element = accumulator;
+  problem.may_split_k = BELAY_TRY(request.flag("split-k")) || request.pins.contains("singleCoreK");
+  problem.exhaustive = BELAY_TRY(request.flag("exhaustive"));
+  problem.loop = static_cast<MatmulLoop>(BELAY_TRY(request.choice("template", {"mdl", "norm"}, 0)));
+  problem.max_blocks = request.has("cores") ? BELAY_TRY(positive(request, "cores")) : request.chip.cube_cores;
+  if (problem.max_blocks > request.chip.max_blocks)
+    return error("cores is {}, and {} runs at most {} blocks", problem.max_blocks, request.chip.name,
+                 request.chip.max_blocks);
+#define BELAY_PIN(ours, field)       \
+  if (request.pins.contains(#field)) \
+    problem.bounds.ours = Range::exactly(BELAY_TRY(as_field(#field, request.pins.at(#field))));
+  BELAY_MATMUL_CHOICES(BELAY_PIN)
+#undef BELAY_PIN
+  return problem;
+}
+
+std::string describe(const MatmulTiling& tiling) {
+  return fmt::format("{} x share {}x{}x{}, base {}x{}x{}", tiling.blocks, tiling.single_m, tiling.single_n,
+                     tiling.single_k, tiling.base_m, tiling.base_n, tiling.base_k);
+}
+
+Result<TilerReport> solve(const TilerRequest& request) {
+  const MatmulProblem problem = BELAY_TRY(problem_of(request));
+  const auto chosen = plan(problem, request.chip);
+  if (!chosen) return TilerReport{.refusal = chosen.reason().text};
+
+  TilerReport report{.split = {{"M", chosen->grid.m}, {"N", chosen->grid.n}, {"K", chosen->grid.k}},
+                     .block_dim = chosen->tiling.blocks,
+                     .used = chosen->used,
+                     .estimate = chosen->estimate};
+  AscendC::tiling::TCubeTiling cube;
+  write_to(*chosen, problem, cube);
+#define BELAY_LIST(Type, name) {#name, cube.name},
+  report.fields = {BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )};
+#undef BELAY_LIST
+  if (!request.wants_runners_up) return report;
+  for (const MatmulPlan& other : runners_up(chosen->tiling, problem, request.chip)) {
+    const bool is_quicker = other.estimate.total_us < chosen->estimate.total_us;
+    report.runners_up.push_back(
+        {describe(other.tiling), other.estimate,
+         is_quicker ? "it gains little, and its blocks are less even or ranked lower before L1 was planned" : ""});
+  }
+  return report;
+}
+
+}  // namespace
+
+Tiler matmul_tiler() {
+#define BELAY_FIELD_NAME(unused, name) #name,
+  return {.name = "matmul",
+          .help = "Tile C = A x B with Belay's own tiler",
+          .struct_name = "TCubeTiling",
+          .options = {{"m", "INT", "Rows of A and C"},
+                      {"n", "INT", "Columns of B and C"},
+                      {"k", "INT", "Columns of A, and rows of B"},
+                      {"dtype", "DTYPE", "Of A and B. Default: float16"},
+                      {"out-dtype", "DTYPE", "Of C. Default: the accumulator's, float32 or int32"},
+                      {"trans-a", "", "A is stored K x M"},
+                      {"trans-b", "", "B is stored N x K"},
+                      {"format-a", "ND|NZ", "Default: ND"},
+                      {"format-b", "ND|NZ", "Default: ND"},
+                      {"bias", "", "Add a bias of the accumulator's type"},
+                      {"cores", "INT", "SetDim: the most blocks. Default: all cube cores"},
+                      {"split-k", "", "Blocks may share K"},
+                      {"template", "norm|mdl", "Of the kernel. Default: mdl"},
+                      {"exhaustive", "", "Try every tiling"}},
+          .fields = {BELAY_FIELDS_TCubeTiling(BELAY_FIELD_NAME, , )},
+          .pinnable_fields = {BELAY_MATMUL_CHOICES(BELAY_FIELD_NAME)},
+          .solve = solve};
+#undef BELAY_FIELD_NAME
+}
+
+}  // namespace belay::app

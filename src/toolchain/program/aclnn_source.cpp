@@ -1,0 +1,166 @@
+#include "toolchain/program/aclnn_source.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "base/data_type.h"
+#include "base/installation.h"
+#include "base/text.h"
+#include "project/tokens.h"
+
+namespace belay::toolchain {
+namespace {
+
+using host::AttrType;
+using host::Parameter;
+using host::Presence;
+
+constexpr std::string_view kHeader = R"(// Written by `belay aclnn`.
+#pragma once
+
+#include "aclnn/acl_meta.h"
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+{}
+#ifdef __cplusplus
+}}
+#endif
+)";
+
+// One parameter of the first phase.
+struct Passed {
+  std::string name;
+  std::string role;  // these two are enumerators of aclnn::Argument
+  std::string kind;
+  std::string c_type;
+  bool is_optional = false;
+  const Parameter* tensor = nullptr;
+};
+
+ge::DataType only_dtype(const Parameter& parameter) {
+  const auto& dtypes = parameter.dtypes;
+  const bool is_fixed = !dtypes.empty() && std::cmp_equal(std::ranges::count(dtypes, dtypes[0]), dtypes.size());
+  return is_fixed ? dtypes[0] : static_cast<ge::DataType>(DataType::kOther);
+}
+
+// With `takes_arrays`, values that the tiling function reads come from the host.
+Passed pass_tensor(const Parameter& parameter, const std::string& role, bool takes_arrays) {
+  Passed passed{parameter.name, role, "kTensor", "aclTensor", parameter.presence == Presence::kOptional, &parameter};
+  const auto become = [&](const char* kind, const char* type) {
+    std::tie(passed.kind, passed.c_type) = std::pair(kind, type);
+  };
+  if (parameter.presence == Presence::kDynamic) become("kTensorList", "aclTensorList");
+  if (parameter.passing == host::Passing::kScalar) become("kScalar", "aclScalar");
+  if (parameter.passing == host::Passing::kScalarList) become("kScalarList", "aclScalarList");
+  if (takes_arrays && parameter.dependence != host::ValueDependence::kNone && passed.kind == "kTensor") {
+    const ge::DataType dtype = parameter.dtypes.empty() ? ge::DT_INT64 : parameter.dtypes[0];
+    become("kArray", dtype == ge::DT_FLOAT ? "aclFloatArray" : dtype == ge::DT_BOOL ? "aclBoolArray" : "aclIntArray");
+  }
+  passed.c_type = fmt::format("const {}*", passed.c_type);
+  return passed;
+}
+
+Result<Passed> pass_attribute(const host::Attribute& attribute) {
+  const auto as = [&](const char* kind, const char* type) {
+    return Passed{attribute.name, "kAttribute", kind, type, !attribute.is_required};
+  };
+  switch (attribute.value.type) {
+    case AttrType::kInt: return as("kInt", "int64_t");
+    case AttrType::kFloat: return as("kFloat", "double");
+    case AttrType::kBool: return as("kBool", "bool");
+    case AttrType::kString: return as("kString", "const char*");
+    case AttrType::kListInt: return as("kArray", "const aclIntArray*");
+    case AttrType::kListFloat: return as("kArray", "const aclFloatArray*");
+    case AttrType::kListBool: return as("kArray", "const aclBoolArray*");
+    default: return error("an aclnn function cannot take {}, a list of strings or of lists", attribute.name);
+  }
+}
+
+// Inputs, attributes, outputs. An output that has an input's name is that input.
+Result<std::vector<Passed>> passed_to(const host::OperatorDescription& op, bool takes_arrays) {
+  const auto is_among = [](const std::vector<Parameter>& others, const Parameter& parameter) {
+    return std::ranges::count(others, parameter.name, &Parameter::name) != 0;
+  };
+  std::vector<Passed> all;
+  all.reserve(op.general.inputs.size());
+  for (const Parameter& input : op.general.inputs) {
+    Passed& passed = all.emplace_back(pass_tensor(input, "kInput", takes_arrays));
+    // An operator without outputs can only be meant to change its inputs.
+    if (op.general.outputs.empty() ? passed.kind.starts_with("kTensor") : is_among(op.general.outputs, input))
+      passed.role = "kInPlace";
+  }
+  for (const host::Attribute& attribute : op.attributes) {
+    if (!attribute.is_private) all.push_back(BELAY_TRY(pass_attribute(attribute)));
+  }
+  for (const Parameter& output : op.general.outputs) {
+    if (!is_among(op.general.inputs, output)) all.push_back(pass_tensor(output, "kOutput", false));
+  }
+  return all;
+}
+
+// The OpDef's names may be C++ keywords, so they appear only as strings and comments.
+void add_first_phase(AclnnSource& source, const std::string& name, const std::string& op,
+                     const std::vector<Passed>& all) {
+  std::string parameters;
+  std::string arguments;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Passed& passed = all[i];
+    parameters += fmt::format("\n    {} argument{},  // {}", passed.c_type, i, string_literal(passed.name));
+    arguments +=
+        fmt::format("{{{}, Argument::Role::{}, Argument::Kind::{}, {}argument{}, {}", string_literal(passed.name),
+                    passed.role, passed.kind, passed.c_type.ends_with('*') ? "" : "&", i, passed.is_optional);
+    if (const Parameter* tensor = passed.tensor) {
+      arguments += fmt::format(", {}, {}, belay::DataType({})", tensor->dependence != host::ValueDependence::kNone,
+                               tensor->auto_contiguous, static_cast<int>(only_dtype(*tensor)));
+    }
+    arguments += "}, ";
+  }
+  const std::string signature =
+      fmt::format("aclnnStatus aclnn{}GetWorkspaceSize({}\n    uint64_t* workspaceSize, aclOpExecutor** executor)",
+                  name, parameters);
+  source.header += signature + ";\n\n";
+  source.definitions += fmt::format("extern \"C\" {} {{ return plan({}, {{{}}}, workspaceSize, executor); }}\n",
+                                    signature, op, arguments);
+}
+
+}  // namespace
+
+std::string snake_case(std::string_view name) {
+  const auto is_upper = [&](size_t i) { return std::isupper(static_cast<unsigned char>(name[i])) != 0; };
+  const auto is_lower = [&](size_t i) {
+    return i < name.size() && std::islower(static_cast<unsigned char>(name[i])) != 0;
+  };
+  std::string words;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (i > 0 && is_upper(i) && name[i - 1] != '_' && (!is_upper(i - 1) || is_lower(i + 1))) words += '_';
+    words += name[i];
+  }
+  return lower_case(words);
+}
+
+Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc) {
+  if (!is_identifier(op.type)) return error("the operator's name '{}' cannot be part of a function's", op.type);
+  const std::string identity =
+      fmt::format("{{{}, {}, \"{}\", {}}}", string_literal((installation_prefix() / "bin/belay").string()),
+                  string_literal(project.string()), op.type, string_literal(soc));
+  AclnnSource source{.header_name = fmt::format("aclnn_{}.h", snake_case(op.type)),
+                     .definitions = "#include \"belay/abi/program/aclnn.h\"\nusing namespace belay::aclnn;\n"};
+  const std::vector<Passed> passed = BELAY_TRY(passed_to(op, true));
+  add_first_phase(source, op.type, identity, passed);
+  if (std::ranges::any_of(passed, [](const Passed& one) { return one.tensor != nullptr && one.kind == "kArray"; }))
+    add_first_phase(source, op.type + "Tensor", identity, BELAY_TRY(passed_to(op, false)));
+
+  const std::string signature = fmt::format(
+      "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
+      op.type);
+  source.header = fmt::format(fmt::runtime(kHeader), source.header + signature + ";\n");
+  source.definitions += fmt::format(
+      "extern \"C\" {} {{ return execute({}, workspace, workspaceSize, executor, stream); }}\n", signature, identity);
+  return source;
+}
+
+}  // namespace belay::toolchain

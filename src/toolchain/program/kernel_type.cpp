@@ -1,0 +1,124 @@
+#include "toolchain/program/kernel_type.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace belay::toolchain {
+namespace {
+
+using isa::KernelType;
+using Declarations = std::multimap<std::string_view, TokenSpan>;
+
+// In the order of isa::KernelType.
+constexpr std::string_view kTypeNames[] = {
+    "KERNEL_TYPE_AIV_ONLY",    "KERNEL_TYPE_AIC_ONLY",       "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_1_0",
+    "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2",    "KERNEL_TYPE_AICORE",      "KERNEL_TYPE_VECTORCORE",
+    "KERNEL_TYPE_MIX_AICORE",  "KERNEL_TYPE_MIX_VECTOR_CORE"};
+constexpr std::string_view kCubeNames[] = {"Mmad",    "MmadWithSparse", "LoadData",           "LoadDataWithTranspose",
+                                           "Fixpipe", "MatmulImpl",     "Conv3DBackpropInput"};
+constexpr std::string_view kVectorNames[] = {"VECIN", "VECOUT", "VECCALC", "LCM", "UB"};
+
+// The name that a declaration brings in. For a member defined outside its class, that is the class.
+std::string_view declared_name(TokenSpan tokens) {
+  std::string_view name;
+  int depth = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    depth += text == "<" ? 1 : text == ">" ? -1 : 0;
+    if (text == "(" && (depth > 0 || i == 0 || tokens[i - 1].text.starts_with("__"))) {
+      i = closing_bracket(tokens, i);
+    } else if (spells(tokens, i, "::")) {
+      i += 2;
+    } else if (depth == 0 && is_identifier(text)) {
+      if (text != "final" && !text.starts_with("__")) name = text;
+    } else if (depth == 0 && text.find_first_of("(={;:") == 0) {
+      break;
+    }
+  }
+  return name;
+}
+
+// Those at namespace scope.
+Declarations find_declarations(TokenSpan tokens) {
+  Declarations declarations;
+  size_t first = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    if (text == "(") i = closing_bracket(tokens, i);
+    if (text != "{" && text != "}" && text != ";") continue;
+    const TokenSpan heading = tokens.subspan(first, i - first);
+    const bool opens_scope = std::ranges::count(heading, "namespace", &Token::text) != 0 ||
+                             (!heading.empty() && heading.back().text.starts_with('"'));
+    if (text == "{" && !opens_scope) i = std::min(closing_bracket(tokens, i), tokens.size() - 1);
+    if (!opens_scope) declarations.emplace(declared_name(heading), tokens.subspan(first, i + 1 - first));
+    first = i + 1;
+  }
+  return declarations;
+}
+
+Result<std::optional<KernelType>> qualified_type(const ProgramKernel& kernel) {
+  for (size_t i = 0; i < kernel.heading.size(); ++i) {
+    const std::string_view text = kernel.heading[i].text;
+    if (text == "__vector__") return {KernelType::kVectorOnly};
+    if (text == "__cube__") return {KernelType::kCubeOnly};
+    if (text != "__mix__") continue;
+    if (spells(kernel.heading, i + 1, "(0,1)")) return {KernelType::kMixVector};
+    if (spells(kernel.heading, i + 1, "(1,0)")) return {KernelType::kMixCube};
+    if (spells(kernel.heading, i + 1, "(1,1)")) return {KernelType::kMix1To1};
+    if (spells(kernel.heading, i + 1, "(1,2)")) return {KernelType::kMix1To2};
+    return error("the __mix__ of {} must be written (1, 0), (0, 1), (1, 1) or (1, 2)", kernel.name);
+  }
+  return {};
+}
+
+CoreUse infer(const ProgramKernel& kernel, const Declarations& declarations) {
+  CoreUse use;
+  std::set<std::string_view> seen{kernel.name};
+  std::vector<TokenSpan> reached{kernel.body};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const TokenSpan tokens = reached[next];
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const std::string_view name = tokens[i].text;
+      if (!is_identifier(name)) continue;
+      if (name == "Matmul" && spells(tokens, i + 1, "<") && !declarations.contains(name))
+        (kernel.is_cube_only ? use.has_cube_work : use.has_matmul_object) = true;
+      // A TBuf lies in UB unless it says otherwise.
+      use.has_vector_work = use.has_vector_work || (name == "TBuf" && spells(tokens, i + 1, "<>"));
+      if (!seen.insert(name).second) continue;
+      if (const auto* type = std::ranges::find(kTypeNames, name); type != std::end(kTypeNames) && !use.declared)
+        use.declared = static_cast<KernelType>(type - kTypeNames);
+      use.has_cube_work = use.has_cube_work || std::ranges::count(kCubeNames, name) != 0;
+      use.has_vector_work = use.has_vector_work || std::ranges::count(kVectorNames, name) != 0;
+      for (auto [found, end] = declarations.equal_range(name); found != end; ++found) reached.push_back(found->second);
+    }
+  }
+  return use;
+}
+
+}  // namespace
+
+void CoreUse::add(const CoreUse& other) {
+  if (!declared) declared = other.declared;
+  has_matmul_object = has_matmul_object || other.has_matmul_object;
+  has_cube_work = has_cube_work || other.has_cube_work;
+  has_vector_work = has_vector_work || other.has_vector_work;
+}
+
+KernelType CoreUse::type() const {
+  if (declared) return *declared;
+  if (has_matmul_object || (has_cube_work && has_vector_work)) return KernelType::kMix1To2;
+  return has_cube_work ? KernelType::kCubeOnly : KernelType::kVectorOnly;
+}
+
+Result<std::vector<CoreUse>> find_core_uses(const ProgramSource& source) {
+  const Declarations declarations = find_declarations(source.authors_tokens());
+  std::vector<CoreUse> uses;
+  for (const ProgramKernel& kernel : source.kernels()) {
+    const std::optional<KernelType> qualified = BELAY_TRY(qualified_type(kernel));
+    uses.push_back(qualified ? CoreUse{qualified} : infer(kernel, declarations));
+  }
+  return uses;
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,270 @@
+#include "toolchain/program/program_build.h"
+
+#include <algorithm>
+#include <future>
+
+#include "base/installation.h"
+#include "base/partial_file.h"
+#include "base/text.h"
+#include "machine/launch.h"
+#include "toolchain/compile_errors.h"
+#include "toolchain/program/cube_object.h"
+#include "toolchain/program/kernel_type.h"
+#include "toolchain/program/launch_stubs.h"
+
+namespace belay::toolchain {
+namespace {
+
+using Input = CompilerArguments::Input;
+
+Command compiler_command(const CompilerArguments& arguments) {
+  Command command = arguments.compiler;
+  append(command, language_flags());
+  // -g1 gives the lines of crashes and hangs.
+  append(command, {"-fwrapv", "-Wno-unknown-pragmas", "-g1"});
+  append(command, arguments.flags);
+  return command;
+}
+
+Command preprocessor_flags(const CompilerArguments& arguments, bool cube_side) {
+  Command flags = arguments.preprocessor_flags;
+  append(flags, include_flags());
+  append(flags, architecture_flags(*arguments.soc, cube_side));
+  // Only when asked for, so that a library built for no SoC leaves its program's choice alone.
+  if (arguments.is_soc_chosen) flags.push_back(fmt::format("-DBELAY_SOC=\"{}\"", arguments.soc->name));
+  return flags;
+}
+
+bool has_option(const Command& flags, std::string_view start) {
+  return std::ranges::any_of(flags, [&](const std::string& word) { return word.starts_with(start); });
+}
+
+// The compiler would name the rule and its file after a scratch file.
+Command dependency_flags(const CompilerArguments& arguments, const std::string& product) {
+  Command flags = arguments.dependency_flags;
+  if (!has_option(flags, "-MD") && !has_option(flags, "-MMD")) return {};
+  const std::string target = arguments.output.empty() ? product : arguments.output;
+  if (!has_option(flags, "-MT") && !has_option(flags, "-MQ")) append(flags, {"-MQ", target});
+  if (!has_option(flags, "-MF")) append(flags, {"-MF", fs::path(target).replace_extension(".d").string()});
+  return flags;
+}
+
+// Whether the compiler uses the output's name for more than the output, so that no other name will do.
+bool needs_final_name(const CompilerArguments& arguments) {
+  constexpr std::string_view kOptions[] = {"--coverage",   "-ftest-coverage", "-fprofile",     "-gsplit-dwarf",
+                                           "-save-temps",  "-fdump",          "-fstack-usage", "-fcallgraph-info",
+                                           "-ftime-trace", "-fsave-opt"};
+  return arguments.stage < Stage::kAssembly || arguments.output == "-" ||
+         has_option(arguments.preprocessor_flags, "-Wp,-M") ||
+         std::ranges::any_of(kOptions, [&](std::string_view option) { return has_option(arguments.flags, option); });
+}
+
+// The __aicore__ functions that a source declares, and leaves for another to define.
+std::set<std::string> declared_device_functions(TokenSpan tokens) {
+  std::set<std::string> names;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i].text != "__aicore__") continue;
+    while (i < tokens.size() && tokens[i].text != "(") ++i;
+    if (spells(tokens, closing_bracket(tokens, i) + 1, ";")) names.emplace(tokens[i - 1].text);
+  }
+  return names;
+}
+
+// One source, from its file to its object.
+class SourceBuild {
+ public:
+  enum class Outcome : uint8_t { kBuilt, kRefused, kPlain };
+
+  SourceBuild(const CompilerArguments& arguments, const Input& input, fs::path scratch, const MessageSink& on_messages)
+      : arguments_(arguments), input_(input), scratch_(std::move(scratch)), on_messages_(on_messages) {}
+
+  Result<Outcome> build(const std::string& product) {
+    if (!BELAY_TRY(preprocess(false, product))) return Outcome::kRefused;
+    if (input_.kind == Input::Kind::kCpp && sides_[0]->is_plain()) return Outcome::kPlain;
+    uses_ = BELAY_TRY(find_core_uses(*sides_[0]));
+
+    // The cube side's text can hold what decides an untyped kernel's cores, and so whether that side is needed.
+    const bool has_untyped = std::ranges::any_of(uses_, [](const CoreUse& use) { return !use.declared; });
+    if (may_have_cube_side() && (has_untyped || needs_cube_side())) {
+      if (!BELAY_TRY(preprocess(true, product))) return Outcome::kRefused;
+      const std::vector<CoreUse> cube_uses = BELAY_TRY(find_core_uses(*sides_[1]));
+      for (size_t i = 0; i < uses_.size() && cube_uses.size() == uses_.size(); ++i) uses_[i].add(cube_uses[i]);
+    }
+    if (!may_have_cube_side() || !needs_cube_side())
+      return report(BELAY_TRY(compile(false, product))) ? Outcome::kBuilt : Outcome::kRefused;
+
+    auto cube_compilation = std::async(std::launch::async, [&] { return compile(true, file(true, "o")); });
+    if (!report(BELAY_TRY(compile(false, file(false, "o")))) || !report(BELAY_TRY(cube_compilation.get())))
+      return Outcome::kRefused;
+    const auto elsewhere =
+        arguments_.links_device_code ? declared_device_functions(sides_[1]->authors_tokens()) : std::set<std::string>{};
+    BELAY_TRY(join_sides(arguments_.compiler, file(false, "o"), file(true, "o"), elsewhere, product));
+    return Outcome::kBuilt;
+  }
+
+ private:
+  std::string file(bool cube_side, std::string_view extension) const {
+    return fmt::format("{}.{}.{}", scratch_.string(), cube_side ? "cube" : "vector", extension);
+  }
+
+  bool may_have_cube_side() const {
+    return arguments_.soc->core().separate_vector_cores && arguments_.stage >= Stage::kObject;
+  }
+
+  // In the CPU debugging mode, SetKernelMode chooses the cores as the program runs.
+  bool needs_cube_side() const {
+    return arguments_.links_device_code || std::ranges::any_of(sides_[0]->kernels(), &ProgramKernel::is_cpu_debug) ||
+           std::ranges::any_of(
+               uses_, [&](const CoreUse& use) { return machine::core_mix(use.type(), *arguments_.soc).cube != 0; });
+  }
+
+  bool report(const Finished& finished) const {
+    if (!finished.output.empty()) on_messages_(explain_compile_errors(finished.output));
+    return finished.status == 0;
+  }
+
+  Result<bool> preprocess(bool cube_side, const std::string& product) {
+    Command command = compiler_command(arguments_);
+    std::erase_if(command, [](const std::string& word) { return word == "-S" || word == "-fsyntax-only"; });
+    append(command, preprocessor_flags(arguments_, cube_side));
+    append(command, cube_side ? Command{"-w"} : dependency_flags(arguments_, product));
+    append(command, {"-DBELAY_PROGRAM", "-include", "belay/abi/program/program_kernel.h", "-E", "-x", "c++",
+                     input_.path, "-o", file(cube_side, "i")});
+    const Finished finished = BELAY_TRY(run_program(command));
+    if (finished.status != 0) return report(finished);
+    const auto& source = sides_[cube_side ? 1 : 0].emplace(BELAY_TRY(read_file(file(cube_side, "i"))));
+    return (input_.kind == Input::Kind::kCpp && source.is_plain()) || report(finished);
+  }
+
+  Result<Finished> compile(bool cube_side, const std::string& product) const {
+    const ProgramSource& source = *sides_[cube_side ? 1 : 0];
+    // Only the host's calls use the settings, and those are in the vector side's build.
+    std::vector<KernelSettings> settings(source.kernels().size());
+    for (size_t i = 0; i < uses_.size() && !cube_side; ++i)
+      settings[i] = {uses_[i].type(), uses_[i].declared.has_value(), arguments_.auto_sync};
+    const std::string stubs = cube_side || arguments_.launch_header_directory.empty()
+                                  ? ""
+                                  : BELAY_TRY(write_launch_stubs(source, arguments_.launch_header_directory));
+    const size_t unit =
+        std::hash<std::string>()(fmt::format("{} {} {}", fs::absolute(input_.path).string(), arguments_.soc->name,
+                                             fmt::join(arguments_.preprocessor_flags, " ")));
+    BELAY_TRY(write_file(file(cube_side, "ii"), {source.to_standard_cpp(settings, arguments_.soc->name, unit), stubs}));
+
+    Command command = compiler_command(arguments_);
+    // Symbols can be renamed only in real object code.
+    if (sides_[1]) command.emplace_back("-fno-lto");
+    if (cube_side) command.emplace_back("-w");
+    if (arguments_.stage >= Stage::kObject) command.emplace_back("-c");
+    command.push_back(file(cube_side, "ii"));
+    if (arguments_.stage != Stage::kSyntax) append(command, {"-o", product});
+    return run_program(command);
+  }
+
+  const CompilerArguments& arguments_;
+  const Input& input_;
+  fs::path scratch_;  // what its scratch files' names begin with
+  const MessageSink& on_messages_;
+  std::optional<ProgramSource> sides_[2];  // vector, cube
+  std::vector<CoreUse> uses_;
+};
+
+Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<Input>& inputs, Stage stage,
+                          const std::string& output) {
+  Command command = compiler_command(arguments);
+  append(command, preprocessor_flags(arguments, false));
+  append(command, arguments.dependency_flags);
+  if (stage == Stage::kObject) command.emplace_back("-c");
+  for (const Input& input : inputs) {
+    const std::string language = input.kind == Input::Kind::kOther ? input.language : "c++";
+    append(command, language.empty() ? Command{input.path} : Command{"-x", language, input.path, "-x", "none"});
+  }
+  if (command.back() == "none") command.resize(command.size() - 2);
+  if (!output.empty()) append(command, {"-o", output});
+  if (stage == Stage::kLink && !inputs.empty()) {
+    append(command, arguments.linker_flags);
+    append(command, link_flags());
+    // Where tiling_api, ascendcl and CANN's other libraries are all names of ours.
+    command.push_back("-L" + (installation_prefix() / "lib/belay/cann/lib64").string());
+  }
+  return BELAY_TRY(run_in_foreground(command)) == 0;
+}
+
+Result<bool> archive(const std::vector<Input>& objects, const std::string& output) {
+  if (output.empty()) return error("-lib needs -o and the name of the library");
+  std::error_code ignored;
+  fs::remove(output, ignored);
+  Command command{"ar", "qcs", output};
+  for (const Input& object : objects) {
+    if (!object.path.starts_with('-')) command.push_back(object.path);
+  }
+  return BELAY_TRY(run_in_foreground(command)) == 0;
+}
+
+bool includes_launch_header(const Input& input) {
+  const auto text = read_file(input.path);
+  return text && text->find("\"aclrtlaunch_") != std::string::npos;
+}
+
+// Leaves in `input` what the last command still has to take, which is nothing if its path is empty.
+Result<bool> build_source(const CompilerArguments& arguments, Input& input, const fs::path& stem,
+                          const MessageSink& on_messages) {
+  const Stage stage = arguments.stage;
+  const fs::path name = fs::path(input.path).filename().replace_extension(stage == Stage::kAssembly ? ".s" : ".o");
+  const std::string product = stage > Stage::kObject     ? fmt::format("{}.{}", stem.string(), name.string())
+                              : arguments.output.empty() ? name.string()
+                                                         : arguments.output;
+  const auto outcome = BELAY_TRY(SourceBuild(arguments, input, stem, on_messages).build(product));
+  if (outcome == SourceBuild::Outcome::kRefused) return false;
+  if (outcome == SourceBuild::Outcome::kPlain) {
+    if (stage != Stage::kArchive) return true;
+    if (!BELAY_TRY(run_compiler(arguments, {input}, Stage::kObject, product))) return false;
+  }
+  input = {Input::Kind::kOther, stage > Stage::kObject ? product : "", ""};
+  return true;
+}
+
+Result<bool> build_in_place(CompilerArguments arguments, const MessageSink& on_messages) {
+  const Stage stage = arguments.stage;
+  std::vector<Input> inputs = arguments.inputs;
+  std::vector<size_t> sources;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].kind != Input::Kind::kOther) sources.push_back(i);
+  }
+  if (stage == Stage::kPreprocess || (sources.empty() && stage != Stage::kArchive))
+    return run_compiler(arguments, inputs, stage, arguments.output);
+  if (stage <= Stage::kObject && sources.size() > 1 && !arguments.output.empty())
+    return error("-o names one file, and there are {} sources to compile", sources.size());
+
+  // Compiling a kernel writes the header for ACLRT_LAUNCH_KERNEL, so those who read one come last.
+  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
+  const auto readers = std::stable_partition(sources.begin(), sources.end(),
+                                             [&](size_t i) { return !includes_launch_header(inputs[i]); });
+  if (readers != sources.end()) {
+    if (arguments.launch_header_directory.empty()) arguments.launch_header_directory = scratch.path();
+    arguments.preprocessor_flags.push_back("-I" + arguments.launch_header_directory);
+  }
+  for (const size_t i : sources) {
+    if (!BELAY_TRY(build_source(arguments, inputs[i], scratch.path() / std::to_string(i), on_messages))) return false;
+  }
+
+  std::erase_if(inputs, [](const Input& input) { return input.path.empty(); });
+  if (stage == Stage::kArchive) return archive(inputs, arguments.output);
+  const bool has_files = std::ranges::any_of(inputs, [](const Input& input) { return !input.path.starts_with('-'); });
+  return has_files ? run_compiler(arguments, inputs, stage, arguments.output) : true;
+}
+
+}  // namespace
+
+// make would take a file that a killed assembler or linker has left for one that is up to date.
+Result<bool> build_program(CompilerArguments arguments, const MessageSink& on_messages) {
+  if (arguments.output.empty() || needs_final_name(arguments)) return build_in_place(arguments, on_messages);
+  const PartialFile partial(arguments.output);
+  arguments.dependency_flags = dependency_flags(arguments, arguments.output);
+  arguments.output = partial.path();
+  if (!BELAY_TRY(build_in_place(arguments, on_messages))) return false;
+  if (std::error_code ignored; fs::exists(partial.path(), ignored))
+    BELAY_TRY(partial.commit());  // -v and -### alone write nothing
+  return true;
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,222 @@
+#include "toolchain/program/program_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace belay::toolchain {
+namespace {
+
+// What __global__ expands to. Each switch is still its own name unless it is defined.
+constexpr std::string_view kKernelMarker = "__belay_kernel__";
+constexpr std::string_view kWorkspaceMarker = "__kfc_workspace__";
+
+bool has(TokenSpan tokens, std::string_view text) { return std::ranges::count(tokens, text, &Token::text) != 0; }
+
+std::string_view just_after(const Token& token) { return token.text.substr(token.text.size()); }
+
+// After preprocessing, only a raw string can run over lines. It becomes an ordinary one.
+std::string on_one_line(std::string_view token) {
+  if (token.find('\n') == std::string_view::npos) return std::string(token);
+  const size_t prefix = token.find("R\"");
+  const size_t open = token.find('(');
+  const size_t close = token.rfind(')');
+  if (prefix > 2 || token.find('\n') < prefix || open > close || close == std::string_view::npos)
+    return string_literal(token);
+  return std::string(token.substr(0, prefix)) + string_literal(token.substr(open + 1, close - open - 1));
+}
+
+ProgramParameter read_parameter(TokenSpan tokens) {
+  ProgramParameter parameter{.tokens = tokens, .is_workspace = has(tokens, kWorkspaceMarker)};
+  parameter.tokens = tokens = {tokens.begin(), std::ranges::find(tokens, "=", &Token::text)};
+  // The last word is the name if a type has come before it.
+  bool has_type = false;
+  int depth = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    depth += is_one_of(text, {"<", "(", "["}) ? 1 : is_one_of(text, {">", ")", "]"}) ? -1 : 0;
+    if (depth != 0) continue;
+    parameter.is_pack = parameter.is_pack || text == ".";
+    if (!is_identifier(text) || text.starts_with("__") ||
+        is_one_of(text, {"const", "volatile", "struct", "class", "enum", "union", "typename"}))
+      continue;
+    const bool goes_on_with_type = is_one_of(text, {"int", "long", "short", "char", "double", "unsigned"}) ||
+                                   (i > 0 && tokens[i - 1].text == ":") || spells(tokens, i + 1, "::");
+    if (std::exchange(has_type, true) && !goes_on_with_type) parameter.name = text;
+  }
+  return parameter;
+}
+
+std::vector<ProgramParameter> read_parameters(TokenSpan tokens) {
+  std::vector<ProgramParameter> parameters;
+  size_t first = 0;
+  int depth = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    depth += tokens[i].text == "<" ? 1 : tokens[i].text == ">" && depth > 0 ? -1 : 0;
+    if (is_one_of(tokens[i].text, {"(", "[", "{"})) {
+      i = closing_bracket(tokens, i);
+    } else if (depth == 0 && tokens[i].text == ",") {
+      parameters.push_back(read_parameter(tokens.subspan(first, i - first)));
+      first = i + 1;
+    }
+  }
+  if (first < tokens.size() && to_text(tokens) != "void") parameters.push_back(read_parameter(tokens.subspan(first)));
+  return parameters;
+}
+
+// A specialisation has template arguments after its name.
+std::string_view name_ending(TokenSpan heading) {
+  int depth = 0;
+  for (size_t i = heading.size(); i-- > 0;) {
+    depth += heading[i].text == ">" ? 1 : heading[i].text == "<" ? -1 : 0;
+    if (depth == 0 && is_identifier(heading[i].text)) return heading[i].text;
+  }
+  return {};
+}
+
+// Both sides' closures must have one layout, so every parameter is captured by name, in order.
+std::string captures_of(const ProgramKernel& kernel, std::string_view soc) {
+  std::vector<std::string> captures;
+  for (const ProgramParameter& parameter : kernel.parameters) {
+    if (parameter.name.empty()) continue;
+    captures.push_back(parameter.is_workspace
+                           ? fmt::format("{0} = ::belay::program::user_part({0}, \"{1}\")", parameter.name, soc)
+                           : fmt::format("{}{}", parameter.name, parameter.is_pack ? "..." : ""));
+  }
+  return fmt::to_string(fmt::join(captures, ", "));
+}
+
+std::string named_arguments_of(const ProgramKernel& kernel) {
+  std::vector<std::string> arguments;
+  for (const ProgramParameter& parameter : kernel.parameters) {
+    if (parameter.name.empty()) continue;
+    arguments.push_back(
+        fmt::format("::belay::program::named(\"{0}\", {0}){1}", parameter.name, parameter.is_pack ? "..." : ""));
+  }
+  return fmt::to_string(fmt::join(arguments, ", "));
+}
+
+}  // namespace
+
+std::string to_text(TokenSpan tokens) {
+  std::string text;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (i > 0 && just_after(tokens[i - 1]).data() != tokens[i].text.data()) text += ' ';
+    text += on_one_line(tokens[i].text);
+  }
+  return text;
+}
+
+ProgramSource::ProgramSource(std::string preprocessed) : text_(std::move(preprocessed)) {
+  read_tokens();
+  const TokenSpan tokens = tokens_;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    if (opens_launch(tokens, i)) {
+      read_launch(i);
+    } else if (is_one_of(text, {"__aicore__", "__vector__", "__cube__", kWorkspaceMarker})) {
+      erase(tokens.subspan(i, 1));
+    } else if (is_one_of(text, {"__mix__", kKernelMarker}) && spells(tokens, i + 1, "(")) {
+      erase(tokens.subspan(i, std::min(closing_bracket(tokens, i + 1) + 1, tokens.size()) - i));
+      if (text == kKernelMarker) read_kernel(i);
+    }
+  }
+}
+
+// A line marker is `# LINE "FILE" FLAGS`. Flag 1 enters a file, 2 returns to one, and 3 marks a system header.
+void ProgramSource::read_tokens() {
+  const std::vector<Token> all = tokenize(text_);
+  std::vector<bool> is_authors{true};
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!all[i].in_directive) {
+      tokens_.push_back(all[i]);
+      if (is_authors.back()) authors_tokens_.push_back(all[i]);
+    } else if (all[i].text == "#" && i + 4 < all.size() && all[i + 2].text.starts_with('"') &&
+               all[i + 3].in_directive) {
+      const std::string_view file = all[i + 2].text;
+      const bool is_belays = file.find("/include/ascendc/") != std::string_view::npos ||
+                             file.find("/include/belay/") != std::string_view::npos;
+      if (all[i + 3].text == "1") is_authors.push_back(!is_belays && all[i + 4].text != "3");
+      if (all[i + 3].text == "2" && is_authors.size() > 1) is_authors.pop_back();
+    }
+  }
+}
+
+void ProgramSource::read_kernel(size_t marker) {
+  const TokenSpan tokens = tokens_;
+  const size_t marker_end = closing_bracket(tokens, marker + 1);
+  // The parameters are in the last brackets that follow a name; words such as __attribute__ take brackets too.
+  size_t opening = 0;
+  size_t at = marker_end + 1;
+  for (; at < tokens.size() && !is_one_of(tokens[at].text, {"{", ";"}); ++at) {
+    if (tokens[at].text != "(") continue;
+    if (!tokens[at - 1].text.starts_with("__") && tokens[at - 1].text != "noexcept") opening = at;
+    at = closing_bracket(tokens, at);
+  }
+  if (opening == 0 || !spells(tokens, at, "{") || closing_bracket(tokens, at) == tokens.size()) return;
+
+  size_t first = marker;
+  while (first > 0 && !is_one_of(tokens[first - 1].text, {";", "{", "}"})) --first;
+  const TokenSpan switches = tokens.subspan(marker, marker_end - marker);
+  ProgramKernel& kernel = kernels_.emplace_back(ProgramKernel{
+      .heading = tokens.subspan(first, opening - first),
+      .parameters = read_parameters(tokens.subspan(opening + 1, closing_bracket(tokens, opening) - opening - 1)),
+      .body = tokens.subspan(at, closing_bracket(tokens, at) + 1 - at),
+      .is_cube_only = !has(switches, "ASCENDC_CUBE_ONLY"),
+      .is_cpu_debug = !has(switches, "ASCENDC_CPU_DEBUG")});
+  kernel.name = name_ending(kernel.heading);
+  const size_t from_end = has(switches, "HAVE_TILING") ? 1 : 2;
+  if (!has(switches, "HAVE_WORKSPACE") && kernel.parameters.size() >= from_end)
+    kernel.parameters[kernel.parameters.size() - from_end].is_workspace = true;
+  for (const Token& token : kernel.body) {
+    if (is_one_of(token.text, {"__func__", "__FUNCTION__"}))
+      edits_.push_back({token.text, fmt::format("\"{}\"", kernel.name)});
+  }
+}
+
+// Whatever is malformed is left for the compiler to complain of.
+void ProgramSource::read_launch(size_t opening) {
+  const TokenSpan tokens = tokens_;
+  size_t closing = opening + 3;
+  for (; closing < tokens.size() && !spells(tokens, closing, ">>>("); ++closing) {
+    if (tokens[closing].text == ";") return;
+    if (is_one_of(tokens[closing].text, {"(", "[", "{"})) closing = closing_bracket(tokens, closing);
+  }
+  const size_t end = closing_bracket(tokens, closing + 3);
+  if (end >= tokens.size()) return;
+  erase(tokens.subspan(opening, closing + 3 - opening));
+  edits_.push_back(
+      {just_after(tokens[end]), fmt::format(", ::belay::program::start(::belay::SourceLocation::here(), {})",
+                                            to_text(tokens.subspan(opening + 3, closing - opening - 3)))});
+}
+
+void ProgramSource::erase(TokenSpan tokens) {
+  for (const Token& token : tokens) edits_.push_back({token.text, blanked(token.text)});
+}
+
+std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc,
+                                           uint64_t unit) const {
+  std::vector<Edit> edits = edits_;
+  for (size_t i = 0; i < kernels_.size(); ++i) {
+    const ProgramKernel& kernel = kernels_[i];
+    edits.push_back(
+        {kernel.body.front().text,
+         fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
+                     "::belay::SourceLocation::here()}}, [{}]() mutable {{",
+                     unit, kernel.name, soc, static_cast<int>(settings[i].type), settings[i].declares_type,
+                     settings[i].auto_sync, captures_of(kernel, soc))});
+    edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", named_arguments_of(kernel))});
+  }
+  std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });
+  std::string result;
+  const char* copied = text_.data();
+  for (const Edit& edit : edits) {
+    if (edit.place.data() < copied) continue;
+    result.append(copied, edit.place.data()).append(edit.text);
+    copied = edit.place.data() + edit.place.size();
+  }
+  return result.append(copied, text_.data() + text_.size());
+}
+
+}  // namespace belay::toolchain

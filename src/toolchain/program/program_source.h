@@ -1,0 +1,79 @@
+// A program's source after preprocessing: its kernels and launches, and the standard C++ that stands for them.
+//
+// Preprocessing comes first because kernels and launches are also written in headers, in macros and under #if.
+// belay/abi/program/program_kernel.h shows what they become.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "belay/abi/opcode.h"
+#include "project/tokens.h"
+
+namespace belay::toolchain {
+
+struct ProgramParameter {
+  TokenSpan tokens;       // without a default value
+  std::string_view name;  // empty if it has none
+  bool is_pack = false;
+  bool is_workspace = false;
+};
+
+// The definition of a __global__ function.
+struct ProgramKernel {
+  std::string_view name;
+  TokenSpan heading;  // from the end of the declaration before it, up to its parameters
+  std::vector<ProgramParameter> parameters;
+  TokenSpan body;  // braces included
+  bool is_cube_only = false;
+  bool is_cpu_debug = false;
+};
+
+// What the runtime is told of a kernel.
+struct KernelSettings {
+  isa::KernelType type = isa::KernelType::kVectorOnly;
+  bool declares_type = false;
+  bool auto_sync = true;
+};
+
+class ProgramSource {
+ public:
+  explicit ProgramSource(std::string preprocessed);
+  ProgramSource(const ProgramSource&) = delete;
+
+  // Whether the source is standard C++ as it stands.
+  bool is_plain() const { return kernels_.empty() && edits_.empty(); }
+  const std::vector<ProgramKernel>& kernels() const { return kernels_; }
+  // All but the directives, and what came from the system's headers or from Belay's.
+  TokenSpan authors_tokens() const { return authors_tokens_; }
+
+  // `settings` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its
+  // number.
+  std::string to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc, uint64_t unit) const;
+
+ private:
+  // `text` takes the place of a token, or goes before an empty one.
+  struct Edit {
+    std::string_view place;
+    std::string text;
+  };
+
+  void read_tokens();
+  void read_kernel(size_t marker);
+  void read_launch(size_t opening);
+  void erase(TokenSpan tokens);
+
+  std::string text_;
+  std::vector<Token> tokens_;
+  std::vector<Token> authors_tokens_;
+  std::vector<ProgramKernel> kernels_;
+  std::vector<Edit> edits_;
+};
+
+// On one line, with a space wherever the source has any.
+std::string to_text(TokenSpan tokens);
+
+}  // namespace belay::toolchain

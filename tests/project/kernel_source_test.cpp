@@ -1,0 +1,67 @@
+#include "project/kernel_source.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "toolchain/cache.h"
+
+namespace belay::toolchain {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+std::vector<std::string> entries_in(std::string_view source) {
+  std::vector<std::string> found;
+  for (const KernelEntry& entry : find_entries(source))
+    found.push_back(fmt::format("{}{}:{}", entry.scope, entry.name, entry.line));
+  return found;
+}
+
+TEST(KernelSource, FindsEntriesOnlyInCode) {
+  EXPECT_THAT(entries_in(R"source(// __global__ void a() {} \
+__global__ void b() {}
+/* __global__ void c() */ const char* text = "__global__ void d(\"", *raw = R"x(" __global__ void e()x";
+#define KERNEL __global__ void f(
+int big = 1'000; char quote = '"';
+namespace outer::inner { struct S {}; extern "C" { __global__ __attribute__((aiv)) __aicore__ void
+  sqrt(GM_ADDR x) {} } }
+__global__ void last(GM_ADDR x);
+__global__ void last(GM_ADDR x) {})source"),
+              ElementsAre("outer::inner::sqrt:7", "last:8"));
+}
+
+TEST(KernelSource, RenamesEntriesAndEmptiesLaunchHelpers) {
+  const std::string source =
+      "\xEF\xBB\xBF__global__ void div(GM_ADDR x) { puts(\"div<<<1>>>\"); sqrt(2); }\r\n"
+      "#ifndef ASCENDC_CPU_DEBUG\r\n"
+      "void div_do(GM_ADDR x) {\r\n"
+      "  if (x) { stale<<<8,\r\n nullptr>>>(y); }\r\n"
+      "#endif\r\n"
+      "}\r\n"
+      "void spaced() { stale << <8>> >(); }\r\n"
+      "template <> Log& operator<<<int>(Log& log, int) { return log; }\r\n";
+  const std::string rewritten = to_standard_cpp(source);
+  EXPECT_THAT(rewritten,
+              testing::StartsWith("__global__ void belay_entry_div(GM_ADDR x) { puts(\"div<<<1>>>\"); sqrt(2); }"));
+  EXPECT_THAT(rewritten, Not(HasSubstr("stale")));
+  EXPECT_THAT(rewritten, HasSubstr("#endif"));
+  EXPECT_THAT(rewritten, HasSubstr("return log;"));
+  EXPECT_EQ(std::ranges::count(rewritten, '\n'), std::ranges::count(source, '\n'));
+}
+
+TEST(KernelSource, SurvivesEveryTruncation) {
+  const std::string source = "namespace n { /* c */ __global__ void k() { R\"d(x)d\"; 'a'; \"\\\"\"; k<<<1>>>(); } }";
+  for (size_t length = 0; length <= source.size(); ++length)
+    EXPECT_GE(to_standard_cpp(source.substr(0, length)).size(), length);
+}
+
+TEST(Dependencies, AreUnescapedAsMakeReadsThem) {
+  EXPECT_THAT(parse_dependencies("object: /a\\ b/算子.cpp \\\n /c/$$d\\#.h /e:f.h\n"),
+              ElementsAre("/a b/算子.cpp", "/c/$d#.h", "/e:f.h"));
+}
+
+}  // namespace
+}  // namespace belay::toolchain

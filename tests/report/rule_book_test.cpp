@@ -1,0 +1,183 @@
+// The examples that `belay explain` prints are run: the faulty one gives its rule, and the corrected one nothing.
+#include "report/rule_book.h"
+
+#include <regex>
+
+#include "base/text.h"
+#include "support/project.h"
+
+namespace belay::test {
+namespace {
+
+using runner::ExamplePart;
+using runner::RulePage;
+using testing::HasSubstr;
+
+const std::string kSinkExample = "examples/tiling_sink/";
+const std::string kProgram = "a program's main";
+
+std::vector<RulePage> all_pages() {
+  std::vector<RulePage> pages;
+  for (const std::string& id : runner::rule_ids()) pages.push_back(*runner::find_rule(id));
+  return pages;
+}
+
+std::string part_of(const RulePage& page, const std::string& title, bool is_faulty) {
+  const auto part = std::ranges::find(page.example, title, &ExamplePart::title);
+  return part == page.example.end() ? "" : is_faulty ? part->faulty : part->corrected;
+}
+
+bool fits_the_frame(const RulePage& page) {
+  const std::string& title = page.example[0].title;
+  return title == "kernel" || title == "tiling function" || title == "InferShape" || title == "options";
+}
+
+// All the examples in one operator, so that it is compiled once. The attribute chooses among them.
+Probe frame_for(const std::vector<RulePage>& pages) {
+  std::string tiling_cases;
+  std::string kernel_cases;
+  std::string shape_cases;
+  for (size_t i = 0; i < 2 * pages.size(); ++i) {
+    tiling_cases += fmt::format("case {}: {{\n{}}} break;\n", i, part_of(pages[i / 2], "tiling function", i % 2 == 0));
+    shape_cases += fmt::format("case {}: {{\n{}}} break;\n", i, part_of(pages[i / 2], "InferShape", i % 2 == 0));
+    kernel_cases += fmt::format("case {}: [&] {{\n{}}}(); break;\n", i, part_of(pages[i / 2], "kernel", i % 2 == 0));
+  }
+  return {
+      .op_def = Probe().op_def + R"(Attr("example").Int(); SetInferShape(Infer);)",
+      .fields =
+          "TILING_DATA_FIELD_DEF(uint32_t, example); TILING_DATA_FIELD_DEF(uint16_t, narrow);"
+          "TILING_DATA_FIELD_DEF(uint64_t, wide); TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube);",
+      .tiling = R"(using namespace matmul_tiling; auto& tiling = data;
+                       const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+                       tiling.set_example(*context->GetAttrs()->GetInt(0));
+                       switch (tiling.get_example()) {)" +
+                tiling_cases + "}",
+      .host_extras = R"(#include "tiling/tiling_api.h"
+          static ge::graphStatus Infer(gert::InferShapeContext* context) {
+            *context->GetOutputShape(0) = *context->GetInputShape(0);
+            switch (*context->GetAttrs()->GetInt(0)) {)" +
+                     shape_cases + "} return ge::GRAPH_SUCCESS; }",
+      .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
+            KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
+            GET_TILING_DATA(data, tiling);
+            GlobalTensor<float> x, y, workspace;
+            x.SetGlobalBuffer((__gm__ float*)in), y.SetGlobalBuffer((__gm__ float*)out);
+            workspace.SetGlobalBuffer((__gm__ float*)work);
+            TPipe pipe;
+            TBuf<TPosition::VECCALC> first, second;
+            pipe.InitBuffer(first, 1024), pipe.InitBuffer(second, 1024);
+            LocalTensor<float> a = first.Get<float>(), b = second.Get<float>();
+            Duplicate(a, 1.0f, 256), Duplicate(b, 2.0f, 256);
+            PipeBarrier<PIPE_ALL>();
+            switch (data.example) {)" +
+                kernel_cases + "}}"};
+}
+
+TEST(RuleBook, EachFaultyExampleGivesItsRuleAndItsCorrectionNothing) {
+  std::vector<RulePage> pages = all_pages();
+  std::erase_if(pages, std::not_fn(fits_the_frame));
+  const Project project;
+  frame_for(pages).write_to(project);
+  for (size_t i = 0; i < 2 * pages.size(); ++i) {
+    const RulePage& page = pages[i / 2];
+    const bool is_faulty = i % 2 == 0;
+    const Answer answer = project.run(std::string(trim(fmt::format(
+        "--input x=float32:64 --attr example={} {}{}", i,
+        page.id == "output-unwritten" ? "" : "--ignore output-unwritten ", part_of(page, "options", is_faulty)))));
+    if (is_faulty) {
+      EXPECT_THAT(answer.rules(), testing::Contains(testing::AnyOf(page.id, page.id + "?"))) << answer.json;
+    } else {
+      EXPECT_TRUE(answer.status == 0 && answer.findings.empty()) << page.id << answer.json;
+    }
+  }
+}
+
+// Their corrections are the example project as it stands.
+TEST(RuleBook, SinkExamplesAreEditsOfTheExampleProject) {
+  for (const RulePage& page : all_pages()) {
+    const ExamplePart& part = page.example[0];
+    if (!part.title.starts_with(kSinkExample)) continue;
+    const auto last_line = [](const std::string& text) { return std::string(split(trim(text), '\n').back()); };
+    const Project project("tiling_sink");
+    project.replace(part.title.substr(kSinkExample.size()), last_line(part.corrected), last_line(part.faulty));
+    EXPECT_THAT(
+        project.tile("--op HeadSum --sink --input x=float32:90000 --input length=int64:1 --range length=80000..80000")
+            .rules(),
+        testing::ElementsAre(page.id));
+  }
+}
+
+TEST(RuleBook, TheProgramsExampleRunsToo) {
+  const RulePage page = *runner::find_rule("runtime-misuse");
+  const Project folder;
+  folder.write("main.asc", fmt::format(R"(#include "acl/acl.h"
+    #include "kernel_operator.h"
+    __global__ __aicore__ void add_custom(GM_ADDR, GM_ADDR, GM_ADDR) {{}}
+    int main(int argc, char**) {{
+      aclrtStream stream = nullptr;
+      uint8_t *x = nullptr, *y = nullptr, *z = nullptr;
+      aclrtSetDevice(0);
+      aclrtCreateStream(&stream);
+      if (argc == 1) {{ {} }} else {{ {} }}
+    }})",
+                                       part_of(page, kProgram, true), part_of(page, kProgram, false)));
+  const std::string program = folder.scratch("program");
+  ASSERT_EQ(belay({"c++", folder.root() / "main.asc", "-o", program}).output, "");
+  EXPECT_THAT(toolchain::run_program({program})->output, HasSubstr("[runtime-misuse]"));
+  EXPECT_EQ(toolchain::run_program({program, "corrected"})->output, "");
+}
+
+TEST(RuleBook, TheBuildsExampleRunsToo) {
+  const RulePage page = *runner::find_rule("build-assumed");
+  const ExamplePart& part = page.example[0];
+  const Project project("scale_add");
+  project.write("op_kernel/flags.cmake", "");
+  project.write(part.title, part.faulty);
+  EXPECT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre("build-assumed?"));
+  project.write(part.title, part.corrected);
+  EXPECT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre());
+}
+
+TEST(RuleBook, TheCaseFilesExampleRunsToo) {
+  const RulePage page = *runner::find_rule("unexpected-pass");
+  for (const bool is_faulty : {true, false}) {
+    const Project project;
+    Probe{.tiling = part_of(page, page.example[0].title, is_faulty),
+          .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR) {})"}
+        .write_to(project);
+    project.write("c.json", R"([{"case_name": "A", "op": "Probe", "expect": "failed",
+                                 "input_desc": [{"type": "float", "shape": [1001]}]}])");
+    const Answer answer = project.run("--allow-unwritten y --cases", {project.root() / "c.json"});
+    EXPECT_EQ(answer.rules(), is_faulty ? std::vector{page.id} : std::vector<std::string>());
+    EXPECT_EQ(answer.status, is_faulty ? 1 : 0);
+  }
+}
+
+TEST(RuleBook, NoExampleGoesUnrun) {
+  for (const RulePage& page : all_pages())
+    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) ||
+                page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed")
+        << page.id;
+}
+
+TEST(RuleBook, HasAPageForEveryRule) {
+  const std::string header = *read_file(BELAY_SOURCE_DIR "/src/base/finding.h");
+  const std::regex id_pattern("string_view k\\w+ = \"([a-z-]+)\"");
+  size_t count = 0;
+  for (std::sregex_iterator id(header.begin(), header.end(), id_pattern), end; id != end; ++id, ++count)
+    EXPECT_TRUE(runner::find_rule(id->str(1))) << id->str(1);
+  EXPECT_GT(count, 30U);
+}
+
+TEST(RuleBook, IsPrintedByExplain) {
+  const toolchain::Finished page = belay({"explain", "Pipe_Race"});
+  EXPECT_EQ(page.status, 0);
+  EXPECT_THAT(page.output, testing::ContainsRegex("Faulty example:.*Corrected:.*\\+ SetFlag"));
+  EXPECT_THAT(belay({"explain"}).output, HasSubstr("ub-capacity"));
+  const toolchain::Finished unknown = belay({"explain", "../evaluate"});
+  EXPECT_EQ(unknown.status, 2);
+  EXPECT_THAT(unknown.output, HasSubstr("choose from: beyond-cann"));
+}
+
+}  // namespace
+}  // namespace belay::test
