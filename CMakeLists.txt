@@ -36,11 +36,27 @@ target_include_directories(belay_options INTERFACE src include include/ascendc $
 target_link_libraries(belay_options INTERFACE fmt::fmt Threads::Threads)
 # Fusing a multiply and an add would make results depend on the processor.
 target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-aliasing -fno-semantic-interposition
-                                               -Wall -Wextra -Wno-missing-field-initializers)
+                                               -Wall -Wextra -Wno-missing-field-initializers
+                                               $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # Parsing these takes most of the time of a typical file.
 set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <variant>
                    <vector> <fmt/format.h>)
+
+# Parsing headers and instantiating their templates takes most of the time of a file. So a folder's files are compiled as one.
+option(BELAY_UNITY_BUILD "Compile the files of each folder together" ON)
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${BELAY_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  # Highway includes each file of src/numeric again for each processor.
+  list(FILTER sources EXCLUDE REGEX "/numeric/|TARGET_OBJECTS")
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 include(cmake/sanitizers.cmake OPTIONAL)
 add_subdirectory(src)

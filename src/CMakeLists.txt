@@ -25,11 +25,13 @@ add_library(belay_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:belay_tiler
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)
 target_link_libraries(belay_runtime PUBLIC belay_options PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 target_link_options(belay_runtime PRIVATE LINKER:-Bsymbolic-functions)
+target_compile_definitions(belay_runtime PRIVATE BELAY_DEFINES_ACL)
 target_precompile_headers(belay_runtime PRIVATE ${common_headers})
 
 # What only the front ends need.
 sources_in(runner_sources cache project toolchain engine report cases search scaffold)
-list(APPEND runner_sources process/worker_pool.cpp process/link.cpp base/installation.cpp)
+list(APPEND runner_sources ${CMAKE_CURRENT_SOURCE_DIR}/process/worker_pool.cpp ${CMAKE_CURRENT_SOURCE_DIR}/process/link.cpp
+     ${CMAKE_CURRENT_SOURCE_DIR}/base/installation.cpp)
 add_library(belay_runner STATIC ${runner_sources})
 target_link_libraries(belay_runner PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_options(belay_runner PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -40,3 +42,7 @@ sources_in(tiler_front_sources tiler_front)
 add_library(belay_tiler_front STATIC ${tiler_front_sources})
 target_link_libraries(belay_tiler_front PUBLIC belay_options nlohmann_json::nlohmann_json)
 target_compile_options(belay_tiler_front PRIVATE $<$<CONFIG:Release>:-Og>)
+
+foreach(target belay_tiler_objects belay_runtime belay_runner belay_tiler_front)
+  compile_by_folder(${target})
+endforeach()

@@ -1,5 +1,4 @@
 // Allocations, and copies between them.
-#define BELAY_DEFINES_ACL
 
 #include <cstdlib>
 #include <cstring>

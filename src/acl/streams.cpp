@@ -1,5 +1,4 @@
 // Streams, events, and the capture of their work as a graph.
-#define BELAY_DEFINES_ACL
 
 #include <utility>
 

@@ -9,7 +9,6 @@ namespace {
 using isa::Opcode;
 using isa::Operand;
 using isa::Space;
-using Kind = Origin::Kind;
 
 bool is_followed(const Operand& operand) {
   return operand.space == Space::kUnified || operand.space == Space::kRegister;
@@ -44,14 +43,15 @@ void Definedness::note_exposed(Space space, Range bytes) {
 void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
   const Range bytes = hull_of(lost).within(extent_of(lost.buffer));
   if (lost.space != Space::kUnified || bytes.empty() || bytes.end > context_.soc.core().physical_ub_bytes()) return;
-  bits_.spoil(in_bits(bytes), origins.add({Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
+  bits_.spoil(in_bits(bytes),
+              origins.add({Origin::Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
 }
 
 uint64_t Definedness::first_bit(const Operand& operand) const {
   return 8 * (operand.address + (operand.space == Space::kRegister ? context_.soc.core().physical_ub_bytes() : 0));
 }
 
-OriginId Definedness::origin_here(Kind kind, const Operand& operand, Range addresses, bool is_doubtful) {
+OriginId Definedness::origin_here(Origin::Kind kind, const Operand& operand, Range addresses, bool is_doubtful) {
   return origins.add(
       {kind, is_doubtful, instruction_->api, instruction_->where, addresses, context_.buffers.of(operand)});
 }
@@ -74,8 +74,8 @@ void Definedness::collect(const Operand& src, Taints& taints) {
       for_each_stretch(src, taint.bits, [&](Range stretch) { addresses = addresses.empty() ? stretch : addresses; });
       // A stale end is a short tile's. With all of it stale, the kernel counts on getting the same buffer back.
       const bool is_stale = taint.origin == Origins::kStale;
-      named[taint.origin] =
-          origin_here(is_stale ? Kind::kStale : Kind::kUnwritten, src, addresses, is_stale && taint.bits == all);
+      named[taint.origin] = origin_here(is_stale ? Origin::Kind::kStale : Origin::Kind::kUnwritten, src, addresses,
+                                        is_stale && taint.bits == all);
     }
     taint.origin = named[taint.origin];
   }
@@ -101,7 +101,7 @@ void Definedness::write(const Operand& dst, const Taints& taints, bool is_consta
   define(dst, is_constant);
   // A block remembers one origin, so the graver ones go last.
   const auto is_grave = [&](const Taint& taint) {
-    return !origins[taint.origin].is_doubtful && origins[taint.origin].kind != Kind::kFirstElement;
+    return !origins[taint.origin].is_doubtful && origins[taint.origin].kind != Origin::Kind::kFirstElement;
   };
   for (const bool grave : {false, true}) {
     for (const Taint& taint : taints) {
@@ -144,7 +144,7 @@ void Definedness::pad(const Operand& dst, uint64_t data_bytes) {
   const uint64_t row_bytes = dst.lanes.per_repeat;
   const uint64_t left_bytes = instruction_->left_padding_bytes;
   const OriginId origin = origin_here(
-      filler == isa::Filler::kUndefined ? Kind::kPadding : Kind::kFirstElement, dst,
+      filler == isa::Filler::kUndefined ? Origin::Kind::kPadding : Origin::Kind::kFirstElement, dst,
       {dst.address + (left_bytes != 0 ? 0 : data_bytes), dst.address + (left_bytes != 0 ? left_bytes : row_bytes)});
   for (uint64_t start = 0; start < dst.lanes.repeats * row_bytes; start += row_bytes) {
     append(results_, {in_bits({start, start + left_bytes}), origin});
@@ -156,7 +156,7 @@ void Definedness::pad(const Operand& dst, uint64_t data_bytes) {
 void Definedness::use_as_scalar(const Operand& src) {
   if (found_.size() != 1 || found_[0].bits != packed_bits_of(src)) return;
   const Origin& origin = origins[found_[0].origin];
-  if (origin.kind == Kind::kFirstElement || instruction_->mode == kUnseenAccess) return;
+  if (origin.kind == Origin::Kind::kFirstElement || instruction_->mode == kUnseenAccess) return;
   report_use(context_.reporter, origin, instruction_->where, Severity::kWarning,
              [&] { return fmt::format("{} gives the scalar unit an undefined value", instruction_->api); });
 }
@@ -176,7 +176,7 @@ void Definedness::cube(Taints& global) {
     if (origin != 0 || !isa::is_cube_memory(src.space) || src.space == Space::kSparseIndex) continue;
     const std::span<OriginId> cells = cube_cells(src.space, hull_of(src));
     if (cells.empty() || std::ranges::find(cells, 0) != cells.end()) continue;
-    origin = cells[0] == Origins::kUnwritten ? origin_here(Kind::kUnwritten, src, hull_of(src)) : cells[0];
+    origin = cells[0] == Origins::kUnwritten ? origin_here(Origin::Kind::kUnwritten, src, hull_of(src)) : cells[0];
   }
   // An unfolding may give nothing but padding.
   const bool may_be_unused = instruction_->opcode == Opcode::kUnfold;

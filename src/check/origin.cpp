@@ -3,8 +3,6 @@
 namespace belay::check {
 namespace {
 
-using Kind = Origin::Kind;
-
 struct Story {
   std::string source;
   const char* hint;
@@ -16,30 +14,30 @@ Story story_of(const Origin& origin) {
   };
   constexpr const char* kLimitOrClear = "work on the valid elements only, or fill the buffer first with Duplicate";
   switch (origin.kind) {
-    case Kind::kUnwritten:
+    case Origin::Kind::kUnwritten:
       return {reading("which nothing has written"), origin.global_name == nullptr
                                                         ? kLimitOrClear
                                                         : "global memory is not cleared on the chip; write it first"};
-    case Kind::kStale: return {reading("which nothing has written since AllocTensor"), kLimitOrClear};
-    case Kind::kPadding:
+    case Origin::Kind::kStale: return {reading("which nothing has written since AllocTensor"), kLimitOrClear};
+    case Origin::Kind::kPadding:
       return {fmt::format("{} pads {} with no particular value", origin.api, origin.place()),
               "set isPad and give a paddingValue"};
-    case Kind::kFirstElement:
+    case Origin::Kind::kFirstElement:
       return {fmt::format("{} fills {} with copies of the row's first element", origin.api, origin.place()),
               "isPad alone gives no zeros: set rightPadding too, or leave those lanes out by a count or a mask"};
-    case Kind::kScratch:
+    case Origin::Kind::kScratch:
       return {fmt::format("{} uses {} as scratch", origin.api, origin.place()),
               "keep nothing in a buffer that a high-level API may use as scratch"};
-    case Kind::kLostTail:
+    case Origin::Kind::kLostTail:
       return {fmt::format("{} rounds its length down to a multiple of 32 bytes, and so leaves out {}", origin.api,
                           origin.place()),
               "use DataCopyPad, which takes any length"};
-    case Kind::kPastTheEnd:
+    case Origin::Kind::kPastTheEnd:
       return {reading("which lie past its end"), "leave the lanes of a rounded-up read out by a count or a mask"};
-    case Kind::kUncleared:
+    case Origin::Kind::kUncleared:
       return {fmt::format("{} accumulates atomically onto {}, which nothing has written", origin.api, origin.place()),
               "clear that memory first, and call SyncAll before any core adds to it"};
-    case Kind::kInFlight: break;
+    case Origin::Kind::kInFlight: break;
   }
   return {reading("which a store may be changing at that time"),
           "order the read after the store, or leave those lanes out"};
@@ -61,7 +59,7 @@ void add_story(Finding& finding, const Origin& origin) {
 
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
                 const std::function<std::string()>& use, const char* output) {
-  if (origin.kind == Kind::kLostTail) {
+  if (origin.kind == Origin::Kind::kLostTail) {
     if (origin.is_doubtful) return;  // the copy has had its warning
     return reporter.explain(origin.where, rule::kCopyLengthUnaligned, Severity::kError, [&](Finding& finding) {
       const Story story = story_of(origin);

@@ -15,7 +15,7 @@ using host::Presence;
 constexpr std::string_view kPresences[] = {"REQUIRED", "OPTIONAL", "DYNAMIC"};
 constexpr std::string_view kAttributeKinds[] = {"Int",       "Float",    "Bool",       "String",     "ListInt",
                                                 "ListFloat", "ListBool", "ListString", "ListListInt"};
-constexpr std::string_view kAttributeTypes[] = {"int64_t", "float", "bool", "char"};
+constexpr std::string_view kAttributeCppTypes[] = {"int64_t", "float", "bool", "char"};
 
 std::string enumerator(ge::DataType dtype) {
   // Its serial string is DT_BFLOAT16, which is no enumerator.
@@ -52,7 +52,7 @@ void add_attribute(const host::Attribute& attribute, size_t index, Fillings& fil
       kAttributeKinds[static_cast<size_t>(type)], attribute.is_required ? "" : literal_of(attribute.value, false)));
   const std::string_view cpp_type = type == host::AttrType::kListListInt ? "gert::ContinuousVectorVector"
                                     : type >= host::AttrType::kListInt   ? "gert::ContinuousVector"
-                                                                         : kAttributeTypes[static_cast<size_t>(type)];
+                                                                       : kAttributeCppTypes[static_cast<size_t>(type)];
   const std::string pointer = fmt::format("context->GetAttrs()->GetAttrPointer<{}>({})", cpp_type, index);
   if (type >= host::AttrType::kString)
     return fillings["SET_FIELDS"].push_back(fmt::format("// {} is {}.", attribute.name, pointer));

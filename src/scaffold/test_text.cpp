@@ -11,13 +11,13 @@ using host::Parameter;
 using host::Presence;
 
 // Python's own, and those that the files and Belay's calls have a use for.
-constexpr std::string_view kTakenNames =
+constexpr std::string_view kTakenPythonNames =
     "False None True and as assert async await break class continue def del elif else except finally for from global "
     "if import in is lambda nonlocal not or pass raise return try while with yield "
     "np reference budget executor expect memory over shapes shards";
 
 std::string python_name(const std::string& name) {
-  return std::ranges::count(split(kTakenNames, ' '), name) == 0 ? name : name + "_";
+  return std::ranges::count(split(kTakenPythonNames, ' '), name) == 0 ? name : name + "_";
 }
 
 // The members of a list are numbered after it.

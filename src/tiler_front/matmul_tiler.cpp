@@ -35,7 +35,7 @@ Result<Layout> layout_of(const TilerRequest& request, const std::string& name) {
   return static_cast<Layout>(BELAY_TRY(request.choice(name, {"ND", "NZ"}, 0)));
 }
 
-Result<MatmulProblem> problem_of(const TilerRequest& request) {
+Result<MatmulProblem> matmul_problem_of(const TilerRequest& request) {
   MatmulProblem problem;
   problem.shape.m = BELAY_TRY(positive(request, "m"));
   problem.shape.n = BELAY_TRY(positive(request, "n"));
@@ -70,8 +70,8 @@ std::string describe(const MatmulTiling& tiling) {
                      tiling.single_k, tiling.base_m, tiling.base_n, tiling.base_k);
 }
 
-Result<TilerReport> solve(const TilerRequest& request) {
-  const MatmulProblem problem = BELAY_TRY(problem_of(request));
+Result<TilerReport> solve_matmul(const TilerRequest& request) {
+  const MatmulProblem problem = BELAY_TRY(matmul_problem_of(request));
   const auto chosen = plan(problem, request.chip);
   if (!chosen) return TilerReport{.refusal = chosen.reason().text};
 
@@ -117,7 +117,7 @@ Tiler matmul_tiler() {
                       {"exhaustive", "", "Try every tiling"}},
           .fields = {BELAY_FIELDS_TCubeTiling(BELAY_FIELD_NAME, , )},
           .pinnable_fields = {BELAY_MATMUL_CHOICES(BELAY_FIELD_NAME)},
-          .solve = solve};
+          .solve = solve_matmul};
 #undef BELAY_FIELD_NAME
 }
 

@@ -12,9 +12,6 @@
 namespace belay::host {
 namespace {
 
-using ConvCommonApi::ConvDtype;
-using ConvCommonApi::ConvFormat;
-using ConvCommonApi::TPosition;
 using tiling::because;
 
 template <size_t kCount>
@@ -22,7 +19,8 @@ void store(int64_t (&into)[kCount], const int64_t (&values)[kCount]) {
   std::copy_n(values, kCount, into);
 }
 
-void set_type(ConvSettings::Tensor& tensor, TPosition position, ConvFormat format, ConvDtype dtype) {
+void set_type(ConvSettings::Tensor& tensor, ConvCommonApi::TPosition position, ConvCommonApi::ConvFormat format,
+              ConvCommonApi::ConvDtype dtype) {
   tensor.position = position;
   tensor.format = format;
   tensor.dtype = dtype;
@@ -34,11 +32,11 @@ bool set_shape(ConvSettings::Tensor& tensor, const int64_t (&shape)[5]) {
   return true;
 }
 
-std::optional<tiling::ConvElement> element_of(ConvDtype dtype) {
+std::optional<tiling::ConvElement> element_of(ConvCommonApi::ConvDtype dtype) {
   switch (dtype) {
-    case ConvDtype::FLOAT16: return tiling::ConvElement::kFloat16;
-    case ConvDtype::BF16: return tiling::ConvElement::kBFloat16;
-    case ConvDtype::FLOAT32: return tiling::ConvElement::kFloat32;
+    case ConvCommonApi::ConvDtype::FLOAT16: return tiling::ConvElement::kFloat16;
+    case ConvCommonApi::ConvDtype::BF16: return tiling::ConvElement::kBFloat16;
+    case ConvCommonApi::ConvDtype::FLOAT32: return tiling::ConvElement::kFloat32;
     default: return std::nullopt;
   }
 }
@@ -49,13 +47,13 @@ std::optional<tiling::Reason> check_settings(const ConvSettings& settings) {
   const ConvSettings::Tensor& input = settings.input;
   if (!weight.has_shape) return because("SetWeightShape was not called");
   if (!grad_output.has_shape) return because("SetGradOutputShape was not called");
-  if (weight.position != TPosition::GM || weight.format != ConvFormat::FRACTAL_Z_3D)
+  if (weight.position != ConvCommonApi::TPosition::GM || weight.format != ConvCommonApi::ConvFormat::FRACTAL_Z_3D)
     return because("SetWeightType supports only GM and FRACTAL_Z_3D");
-  if (grad_output.position != TPosition::GM || grad_output.format != ConvFormat::NDC1HWC0)
+  if (grad_output.position != ConvCommonApi::TPosition::GM || grad_output.format != ConvCommonApi::ConvFormat::NDC1HWC0)
     return because("SetGradOutputType supports only GM and NDC1HWC0");
   // The manual's own examples use CO1 and NCDHW, and neither changes the tiling.
-  if ((input.position != TPosition::GM && input.position != TPosition::CO1) ||
-      (input.format != ConvFormat::NDC1HWC0 && input.format != ConvFormat::NCDHW))
+  if ((input.position != ConvCommonApi::TPosition::GM && input.position != ConvCommonApi::TPosition::CO1) ||
+      (input.format != ConvCommonApi::ConvFormat::NDC1HWC0 && input.format != ConvCommonApi::ConvFormat::NCDHW))
     return because("SetInputType supports only GM or CO1, and NDC1HWC0 or NCDHW");
   if (!element_of(weight.dtype) || !element_of(grad_output.dtype) || !element_of(input.dtype))
     return because("{} supports only FLOAT16, BF16 and FLOAT32", !element_of(weight.dtype)  ? "SetWeightType"

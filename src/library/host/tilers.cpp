@@ -111,11 +111,11 @@ namespace AscendC {
 
 using namespace belay::library;
 
-#define DEFINE(Result, Name, Tiling, Before, After, Arguments)                                           \
+#define DEFINE_TILER(Result, Name, Tiling, Before, After, Arguments)                                     \
   Result Name(BELAY_UNWRAP Before, optiling::Tiling& tiling BELAY_UNWRAP After) {                        \
     return through_plain<AscendC::tiling::Tiling>(tiling, [&](auto& tiling) { return Name Arguments; }); \
   }
-BELAY_LIBRARY_TILERS(DEFINE, )  // NOLINT(bugprone-macro-parentheses)
+BELAY_LIBRARY_TILERS(DEFINE_TILER, )  // NOLINT(bugprone-macro-parentheses)
 
 void SoftMaxTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling) {
   const Problem p = problem_of(srcShape, typeSize);

@@ -101,7 +101,7 @@ constexpr auto kEither = [](double a, double b) { return a != 0 || b != 0; };
 constexpr auto kXor = [](Whole a, Whole b) { return a ^ b; };
 constexpr auto kRint = [](double x) { return std::nearbyint(x); };
 constexpr auto kExpSub = [](double a, double b) { return e::exp(a - b); };
-constexpr isa::TypeSet kFloat = isa::set_of(DataType::kFloat32);
+constexpr isa::TypeSet kFloatOnly = isa::set_of(DataType::kFloat32);
 
 const Formula kFormulas[] = {
     {"Acos", real([](double x) { return 2 * e::atan(sqrt((1 - x) / (1 + x))); })},
@@ -110,7 +110,7 @@ const Formula kFormulas[] = {
     {"Asinh", real([](double x) { return asinh(x); })},
     {"Atan", real([](double x) { return e::atan(x); })},
     {"Atanh", real([](double x) { return copysign(0.5 * e::log1p(2 * abs(x) / (1 - abs(x))), x); })},
-    {.name = "Axpy", .real = real([](double x, double a, double y) { return a * x + y; }), .other_results = kFloat},
+    {.name = "Axpy", .real = real([](double x, double a, double y) { return a * x + y; }), .other_results = kFloatOnly},
     {"Ceil", real([](double x) { return std::ceil(x); })},
     {.name = "ClampMax", .real = real(kClampMax), .family = "Clamp"},
     {.name = "ClampMin", .real = real(kClampMin), .family = "Clamp"},
@@ -175,8 +175,8 @@ const Formula kFormulas[] = {
     any_number("Where", [](auto a, auto b, auto condition) { return condition != 0 ? a : b; }),
 
     {"AbsSub", real([](double a, double b) { return abs(a - b); }), nullptr, true},
-    {"ExpSub", real(kExpSub), nullptr, true, "", kFloat},
-    {"FusedExpSub", real(kExpSub), nullptr, true, "", kFloat},
+    {"ExpSub", real(kExpSub), nullptr, true, "", kFloatOnly},
+    {"FusedExpSub", real(kExpSub), nullptr, true, "", kFloatOnly},
     any_number(
         "Neg", [](auto x) { return -x; }, true),
     {"Prelu", real([](double x, double slope) { return x >= 0 ? x : x * slope; }), nullptr, true},

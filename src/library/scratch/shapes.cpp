@@ -11,7 +11,6 @@ namespace {
 using arch::kBlockBytes;
 using arch::kRepeatBytes;
 
-constexpr uint64_t kFloat = sizeof(float);
 constexpr uint64_t kPairBytes = 8;
 constexpr uint64_t kTile = 16;
 
@@ -51,13 +50,13 @@ Scratch sum_scratch(const Problem& p) { return Scratch::exactly(blocks(repeats_i
 
 Scratch mean_scratch(const Problem& p, uint64_t accumulator_bytes) {
   if (accumulator_bytes <= p.type_bytes) return Scratch::exactly(blocks(repeats_in_row(p)));
-  return Scratch::exactly(kFloat * round_up(p.columns, p.block_elements()) +
-                          blocks(divide_up(p.columns * kFloat, kRepeatBytes)));
+  return Scratch::exactly(sizeof(float) * round_up(p.columns, p.block_elements()) +
+                          blocks(divide_up(p.columns * sizeof(float), kRepeatBytes)));
 }
 
 Scratch cumulative_sum_scratch(const Problem& p, bool along_rows) {
-  if (!along_rows) return Scratch::exactly(p.is_half() ? kFloat * p.elements() : 0);
-  const uint64_t row_bytes = (kFloat + p.type_bytes) * p.columns;
+  if (!along_rows) return Scratch::exactly(p.is_half() ? sizeof(float) * p.elements() : 0);
+  const uint64_t row_bytes = (sizeof(float) + p.type_bytes) * p.columns;
   return {kTile * row_bytes, round_up(p.rows, kTile) * row_bytes};
 }
 
@@ -77,7 +76,8 @@ Scratch top_k_scratch(const Problem& p, const TopKOptions& options) {
   const uint64_t index_bytes = options.has_indices ? 0 : sizeof(int32_t);
   if (!options.is_small) return Scratch::exactly(p.columns * (2 * kPairBytes + index_bytes));
   if (p.is_3510()) return Scratch::exactly(p.elements() * (kPairBytes + index_bytes));
-  return Scratch::exactly(p.elements() * (kPairBytes + index_bytes + (options.largest ? 0 : kFloat)) + 2 * kBlockBytes);
+  return Scratch::exactly(p.elements() * (kPairBytes + index_bytes + (options.largest ? 0 : sizeof(float))) +
+                          2 * kBlockBytes);
 }
 
 Scratch radix_select_scratch(const Problem& p, const TopKOptions& options, uint64_t k, bool sorts) {
@@ -124,14 +124,15 @@ Scratch change_format_scratch(const AscendC::TransDataConfig& config, const uint
 
 Scratch antiquantize_scratch(const Problem& p, bool to_bfloat16, bool is_transposed) {
   if (!to_bfloat16) return {};
-  return Scratch::exactly(p.rows * kRepeatBytes + (is_transposed ? 2 * kBlockBytes * p.rows : 2 * kFloat * p.columns));
+  return Scratch::exactly(p.rows * kRepeatBytes +
+                          (is_transposed ? 2 * kBlockBytes * p.rows : 2 * sizeof(float) * p.columns));
 }
 
-Factor dequantize_factor(const Problem& p) { return {1, p.columns + (kRepeatBytes + kBlockBytes) / kFloat}; }
+Factor dequantize_factor(const Problem& p) { return {1, p.columns + (kRepeatBytes + kBlockBytes) / sizeof(float)}; }
 
 Scratch dequantize_scratch(const Problem& p) {
-  const uint64_t fixed_bytes = kFloat * dequantize_factor(p).extra_bytes;
-  return {fixed_bytes + kFloat * p.columns, fixed_bytes + kFloat * p.elements()};
+  const uint64_t fixed_bytes = sizeof(float) * dequantize_factor(p).extra_bytes;
+  return {fixed_bytes + sizeof(float) * p.columns, fixed_bytes + sizeof(float) * p.elements()};
 }
 
 }  // namespace belay::library

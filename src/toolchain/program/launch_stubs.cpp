@@ -9,7 +9,7 @@ constexpr std::string_view kScalarWords =
     " const bool char short int long signed unsigned float double size_t int8_t int16_t int32_t int64_t uint8_t "
     " uint16_t uint32_t uint64_t ";
 
-constexpr std::string_view kHeader = R"(// Written by `belay c++`.
+constexpr std::string_view kStubHeader = R"(// Written by `belay c++`.
 #pragma once
 
 #include "acl/acl_base.h"
@@ -46,9 +46,9 @@ Result<std::string> write_launch_stubs(const ProgramSource& source, const fs::pa
     const std::string signature =
         fmt::format("extern \"C\" uint32_t aclrtlaunch_{}(uint32_t blocks, void* stream{})", kernel.name, parameters);
     const fs::path header = header_directory / fmt::format("aclrtlaunch_{}.h", kernel.name);
-    if (const auto old = read_file(header); old && !old->starts_with(kHeader.substr(0, kHeader.find('\n'))))
+    if (const auto old = read_file(header); old && !old->starts_with(kStubHeader.substr(0, kHeader.find('\n'))))
       return error("--launch-headers would replace {}, which Belay did not write", header.string());
-    BELAY_TRY(write_file(header, {fmt::format(fmt::runtime(kHeader), signature)}));
+    BELAY_TRY(write_file(header, {fmt::format(fmt::runtime(kStubHeader), signature)}));
     definitions += fmt::format("{} {{ return ::belay::program::start_from_stub({}, blocks, stream{}); }}\n", signature,
                                kernel.name, arguments);
   }
