@@ -34,9 +34,10 @@ include(cmake/dependencies.cmake)
 add_library(belay_options INTERFACE)
 target_include_directories(belay_options INTERFACE src include include/ascendc ${XXHASH_INCLUDE_DIR})
 target_link_libraries(belay_options INTERFACE fmt::fmt Threads::Threads)
-# Fusing a multiply and an add would make results depend on the processor.
+# Fusing a multiply and an add would make results depend on the processor. A switch with no default is a table, and
+# must have every row.
 target_compile_options(belay_options INTERFACE -ffp-contract=off -fno-strict-aliasing -fno-semantic-interposition
-                                               -Wall -Wextra -Wno-missing-field-initializers
+                                               -Wall -Wextra -Werror=switch -Wno-missing-field-initializers
                                                $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # Parsing these takes most of the time of a typical file.

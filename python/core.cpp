@@ -38,6 +38,15 @@ std::pair<std::string, std::string> solve(const std::string& name, const std::st
   return {app::to_json(tiler, request.chip, report).dump(), app::to_text(tiler, request.chip, report)};
 }
 
+// For each dtype that Belay has values for, the code of its elements in a .npy file.
+std::map<std::string, std::string> data_types() {
+  std::map<std::string, std::string> codes;
+  for (const DataTypeRow& row : kDataTypes) {
+    if (has_values(row.type)) codes.emplace(row.name, row.npy_code);
+  }
+  return codes;
+}
+
 std::string dtype_name(nb::dlpack::dtype dtype) {
   using enum nb::dlpack::dtype_code;
   const auto code = static_cast<nb::dlpack::dtype_code>(dtype.code);
@@ -73,6 +82,7 @@ std::pair<nb::object, std::string> view_as_bytes(const Array& tensor) {
 NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   module.attr("__version__") = BELAY_VERSION;
   module.def("solve", solve, nb::call_guard<nb::gil_scoped_release>());
+  module.def("data_types", data_types);
   module.def("view_dlpack", view_as_bytes<WritableTensor, uint8_t>, nb::arg("tensor").noconvert());
   module.def("view_dlpack", view_as_bytes<Tensor, const uint8_t>, nb::arg("tensor").noconvert());
 }

@@ -9,13 +9,20 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import view_dlpack
+from ._core import data_types, view_dlpack
 from ._errors import InputError
 
 # NumPy has no complex32, so pairs of float16 stand for one.
 _COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
-_EXTRA_DTYPES: dict[str, Any] = {"bfloat16": ml_dtypes.bfloat16, "int4": ml_dtypes.int4, "complex32": _COMPLEX32}
-_STORED_DTYPES: dict[str, Any] = {"bfloat16": ml_dtypes.bfloat16, "int4": np.int8, "complex32": np.complex64}
+# Belay's dtypes that NumPy lacks, and what a .npy file holds for each. A code with V is the dtype's own bytes.
+_EXTRA_DTYPES: dict[str, Any] = {
+    name: _COMPLEX32 if name == "complex32" else getattr(ml_dtypes, name)
+    for name in data_types()
+    if not hasattr(np, name) and name != "bool"
+}
+_STORED_DTYPES: dict[str, Any] = {
+    name: _EXTRA_DTYPES[name] if code.startswith("V") else code for name, code in data_types().items()
+}
 
 
 def is_tensor(value: object) -> bool:
@@ -66,7 +73,7 @@ def write_expected(array: NDArray[Any], path: str) -> None:
 
 def read_output(path: str, dtype: str, shape: list[int]) -> NDArray[Any]:
     """The values are the end of the .npy file. Its header is known already, and slow to parse."""
-    array = np.empty(shape, _STORED_DTYPES.get(dtype, dtype))
+    array = np.empty(shape, _STORED_DTYPES[dtype])
     with open(path, "rb") as file:
         file.seek(-array.nbytes, os.SEEK_END)
         file.readinto(array.reshape(-1).view(np.uint8).data)

@@ -56,11 +56,17 @@ bool is_packed(const Shape& shape, const int64_t* strides) {
 }
 
 Value converted(const Value& value, DataType dtype) {
-  if (dtype == DataType::kOther || dtype == value.type.dtype) return value;
+  if (!has_values(dtype) || dtype == value.type.dtype) return value;
   Value result{.type = {dtype, value.type.shape}};
   result.host_bytes.resize(result.type.bytes());
-  for (uint64_t i = 0; i < value.type.elements(); ++i)
-    store_value(dtype, result.host_bytes.data(), i, load_value(value.type.dtype, value.host_bytes.data(), i));
+  const uint64_t from_parts = part_count(value.type.dtype, 1);
+  const uint64_t to_parts = part_count(dtype, 1);
+  for (uint64_t i = 0; i < value.type.elements(); ++i) {
+    for (uint64_t part = 0; part < std::min(from_parts, to_parts); ++part) {
+      store_value(part_type(dtype), result.host_bytes.data(), i * to_parts + part,
+                  load_value(part_type(value.type.dtype), value.host_bytes.data(), i * from_parts + part));
+    }
+  }
   return result;
 }
 
@@ -175,7 +181,10 @@ aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size)
 }
 
 aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
-  return create_on_host<aclScalar>(Kind::kScalar, static_cast<DataType>(dataType), value, 1);
+  const auto dtype = static_cast<DataType>(dataType);
+  if (has_values(dtype)) return create_on_host<aclScalar>(Kind::kScalar, dtype, value, 1);
+  acl::ApiCall(__func__).refuse(ACLNN_ERR_PARAM_INVALID, "gives no scalar: Belay does not support {}", name_of(dtype));
+  return nullptr;
 }
 
 aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {

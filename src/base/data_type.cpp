@@ -1,10 +1,10 @@
 #include "base/data_type.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 #include <vector>
 
 #include "base/text.h"
@@ -14,31 +14,6 @@ namespace belay {
 namespace {
 
 using enum DataType;
-
-struct Spelling {
-  DataType type;
-  std::array<std::string_view, 3> names;
-};
-
-constexpr Spelling kSpellings[] = {
-    {kFloat16, {"float16", "half", "fp16"}},
-    {kBfloat16, {"bfloat16", "bf16"}},
-    {kFloat32, {"float32", "float", "fp32"}},
-    {kFloat64, {"float64", "double"}},
-    {kInt4, {"int4"}},
-    {kInt8, {"int8"}},
-    {kInt16, {"int16"}},
-    {kInt32, {"int32"}},
-    {kInt64, {"int64"}},
-    {kUint8, {"uint8"}},
-    {kUint16, {"uint16"}},
-    {kUint32, {"uint32"}},
-    {kUint64, {"uint64"}},
-    {kBool, {"bool"}},
-    {kComplex32, {"complex32"}},
-    {kComplex64, {"complex64"}},
-    {kComplex128, {"complex128"}},
-};
 
 // Calls `visit` with a value of the C++ type that stores `type`.
 template <typename Visitor>
@@ -55,8 +30,15 @@ auto with_storage(DataType type, Visitor visit) {
     case kUint16: return visit(uint16_t{});
     case kUint32: return visit(uint32_t{});
     case kUint64: return visit(uint64_t{});
-    default: return visit(uint8_t{});
+    case kUint8:
+    case kBool:
+    case kOther: return visit(uint8_t{});
+    case kInt4:
+    case kComplex32:
+    case kComplex64:
+    case kComplex128: break;
   }
+  throw std::logic_error(fmt::format("an element of {} is no real number", name_of(type)));
 }
 
 long double saturate(long double value, long double lowest, long double highest) {
@@ -66,17 +48,22 @@ long double saturate(long double value, long double lowest, long double highest)
 }  // namespace
 
 std::string_view name_of(DataType type) {
-  const auto* found = std::ranges::find(kSpellings, type, &Spelling::type);
-  return found != std::end(kSpellings) ? found->names[0] : "other";
+  return type == kOther || row_of(type).name.empty() ? "other" : row_of(type).name;
 }
 
 Result<DataType> parse_data_type(std::string_view text) {
   std::string wanted = lower_case(trim(text));
   if (wanted.starts_with("dt_")) wanted.erase(0, 3);
+  if (wanted.starts_with("fp")) wanted.replace(0, 2, "float");
   std::vector<std::string_view> choices;
-  for (const Spelling& spelling : kSpellings) {
-    if (!wanted.empty() && std::ranges::count(spelling.names, wanted) != 0) return spelling.type;
-    choices.push_back(spelling.names[0]);
+  for (const DataTypeRow& row : kDataTypes) {
+    const bool is_named = wanted == lower_case(row.cann_name.substr(3));
+    if (has_values(row.type)) {
+      if (is_named || wanted == row.name || wanted == row.kernel_name) return row.type;
+      choices.push_back(row.name);
+    } else if (is_named) {
+      return error("Belay does not support the dtype {}; choose from {}", row.cann_name, fmt::join(choices, ", "));
+    }
   }
   return error("unknown dtype '{}'; choose from {}", text, fmt::join(choices, ", "));
 }

@@ -11,21 +11,14 @@
 namespace belay {
 namespace {
 
-using enum DataType;
-
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr uint32_t kMaxHeaderBytes = 65535;
 
-struct TypeCode {
-  std::string_view code;
-  DataType type;
-};
-
-constexpr TypeCode kTypeCodes[] = {
-    {"f2", kFloat16}, {"f4", kFloat32}, {"f8", kFloat64},   {"i1", kInt8},        {"i2", kInt16},
-    {"i4", kInt32},   {"i8", kInt64},   {"u1", kUint8},     {"u2", kUint16},      {"u4", kUint32},
-    {"u8", kUint64},  {"b1", kBool},    {"c8", kComplex64}, {"c16", kComplex128}, {"V2", kBfloat16},
-};
+// The type whose elements a file with this code holds; null if there is none.
+const DataTypeRow* type_with_code(std::string_view code) {
+  const auto* row = std::ranges::find(kDataTypes, code, &DataTypeRow::npy_code);
+  return code.empty() || row == std::end(kDataTypes) ? nullptr : row;
+}
 
 // The value of `key` in the header's Python dictionary: a quoted string's contents, a tuple or a word.
 Result<std::string_view> dictionary_value(std::string_view dictionary, std::string_view key) {
@@ -41,8 +34,8 @@ Result<std::string_view> dictionary_value(std::string_view dictionary, std::stri
 Result<NpyHeader> parse_dictionary(std::string_view dictionary) {
   NpyHeader header;
   const std::string_view descr = BELAY_TRY(dictionary_value(dictionary, "descr"));
-  const auto* known = std::ranges::find(kTypeCodes, descr.substr(std::min<size_t>(1, descr.size())), &TypeCode::code);
-  if (known == std::end(kTypeCodes)) return error("its dtype '{}' is not a number type; save a plain array", descr);
+  const DataTypeRow* known = type_with_code(descr.substr(std::min<size_t>(1, descr.size())));
+  if (known == nullptr) return error("its dtype '{}' is not a number type; save a plain array", descr);
   header.type.dtype = known->type;
   header.big_endian = descr[0] == '>';
   const std::string_view order = BELAY_TRY(dictionary_value(dictionary, "fortran_order"));
@@ -112,18 +105,18 @@ Status read_npy_data(const fs::path& path, const NpyHeader& header, std::span<ui
 }
 
 Status write_npy(const fs::path& path, const TensorType& type, std::span<const uint8_t> data) {
-  if (type.dtype == kInt4 || type.dtype == kComplex32) {
-    const TensorType wide{type.dtype == kInt4 ? kInt8 : kComplex64, type.shape};
+  const DataTypeRow* known = type_with_code(row_of(type.dtype).npy_code);
+  if (known == nullptr) return error("cannot write {}: NumPy has no such dtype", path.string());
+  if (known->type != type.dtype) {
+    const TensorType wide{known->type, type.shape};
     std::vector<uint8_t> widened(wide.bytes());
     for (uint64_t i = 0, parts = part_count(type.dtype, type.elements()); i < parts; ++i) {
       store_value(part_type(wide.dtype), widened.data(), i, load_value(part_type(type.dtype), data.data(), i));
     }
     return write_npy(path, wide, widened);
   }
-  const auto* known = std::ranges::find(kTypeCodes, type.dtype, &TypeCode::type);
-  if (known == std::end(kTypeCodes)) return error("cannot write {}: NumPy has no such dtype", path.string());
   std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                       size_bytes(type.dtype) == 1 ? '|' : '<', known->code,
+                                       size_bytes(type.dtype) == 1 ? '|' : '<', known->npy_code,
                                        fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
   constexpr size_t kPreambleBytes = 10;
   dictionary.resize(round_up(kPreambleBytes + dictionary.size() + 1, 64) - kPreambleBytes, ' ');

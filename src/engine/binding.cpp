@@ -194,7 +194,7 @@ class Binder {
       tensor.type.dtype = static_cast<DataType>(combination.parameters[signature_.inputs.size() + parameter].dtype);
     });
     for (const TensorPtr& tensor : open_) {
-      if (name_of(tensor->type.dtype) != name_of(DataType::kOther)) continue;
+      if (has_values(tensor->type.dtype)) continue;
       return error("Belay does not support {}, the dtype of {}",
                    ge::TypeUtils::DataTypeToSerialString(static_cast<ge::DataType>(tensor->type.dtype)), tensor->name);
     }

@@ -50,10 +50,7 @@ void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescripti
   if (input.has_files_dtype && !is_taken(dtype) && is_taken(dtype_stood_for(dtype))) dtype = dtype_stood_for(dtype);
 }
 
-std::string dtype_name(ge::DataType dtype) {
-  const std::string_view name = name_of(static_cast<DataType>(dtype));
-  return name == name_of(DataType::kOther) ? ge::TypeUtils::DataTypeToSerialString(dtype) : std::string(name);
-}
+std::string dtype_name(ge::DataType dtype) { return std::string(row_of(static_cast<DataType>(dtype)).name); }
 
 // A parameter's dtype or format in one combination; nothing if that cannot be what is wanted.
 template <typename T>

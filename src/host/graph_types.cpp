@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "base/arithmetic.h"
+#include "base/data_type.h"
 #include "exe_graph/runtime/shape.h"
 #include "graph/tensor.h"
 #include "graph/utils/type_utils.h"
@@ -10,26 +11,17 @@
 namespace ge {
 namespace {
 
-struct TypeRow {
-  std::string_view name;
-  DataType type;
-  int bits;
-};
-
-#define BELAY_ROW(name, value, bits) {#name, name, bits},
-constexpr TypeRow kTypes[] = {BELAY_GRAPH_DATA_TYPES(BELAY_ROW)};
-#undef BELAY_ROW
-
 #define BELAY_ROW(name) #name,
 constexpr std::string_view kFormats[] = {BELAY_GRAPH_FORMATS(BELAY_ROW)};
 #undef BELAY_ROW
 
 constexpr size_t kFormatPrefixLength = std::string_view("FORMAT_").size();
 
-int bits_of(DataType type) {
-  const auto* row = std::ranges::find(kTypes, type, &TypeRow::type);
-  return row == std::end(kTypes) ? 0 : row->bits;
+const belay::DataTypeRow& row_of(DataType type) {
+  return belay::row_of(static_cast<belay::DataType>(type >= 0 && type < DT_MAX ? type : DT_MAX));
 }
+
+int bits_of(DataType type) { return row_of(type).bits; }
 
 }  // namespace
 
@@ -58,14 +50,13 @@ bool TypeUtils::GetDataTypeLength(DataType data_type, uint32_t& length) {
 
 std::string TypeUtils::DataTypeToSerialString(DataType data_type) {
   if (data_type == DT_BF16) return "DT_BFLOAT16";
-  const auto* row = std::ranges::find(kTypes, data_type, &TypeRow::type);
-  return std::string(row == std::end(kTypes) ? "UNDEFINED" : row->name);
+  return std::string(row_of(data_type).cann_name.empty() ? "UNDEFINED" : row_of(data_type).cann_name);
 }
 
 DataType TypeUtils::SerialStringToDataType(const std::string& str) {
   if (str == "DT_BFLOAT16") return DT_BF16;
-  const auto* row = std::ranges::find(kTypes, str, &TypeRow::name);
-  return row == std::end(kTypes) ? DT_UNDEFINED : row->type;
+  const auto* row = std::ranges::find(belay::kDataTypes, str, &belay::DataTypeRow::cann_name);
+  return row == std::end(belay::kDataTypes) ? DT_UNDEFINED : static_cast<DataType>(row->type);
 }
 
 std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }

@@ -14,20 +14,7 @@ namespace {
 using host::Field;
 
 // Empty for a type that kernels have no name for.
-std::string cpp_type(DataType type) {
-  using enum DataType;
-  switch (type) {
-    case kFloat16: return "half";
-    case kFloat32: return "float";
-    case kFloat64: return "double";
-    case kInt4: return "int4b_t";
-    case kBool:
-    case kComplex32:
-    case kComplex64: return std::string(name_of(type));
-    case kComplex128: return "::belay::kernel::Complex<double>";
-    default: return name_of(type) == name_of(kOther) ? "" : fmt::format("{}_t", name_of(type));
-  }
-}
+std::string cpp_type(DataType type) { return std::string(row_of(type).kernel_name); }
 
 // Kernels test these with #if, so they are macros and not enumerators.
 std::string enumerator_macros() {

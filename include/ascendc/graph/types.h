@@ -23,7 +23,7 @@ constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
-#define BELAY_ENUMERATOR(name, value, bits) name = (value),
+#define BELAY_ENUMERATOR(name, value, ...) name = (value),
 enum DataType : int32_t { BELAY_GRAPH_DATA_TYPES(BELAY_ENUMERATOR) DT_MAX };
 #undef BELAY_ENUMERATOR
 

@@ -192,7 +192,7 @@ Status Space::add_variants(const host::Signature& signature, const arch::Soc& so
         if (given[i] == nullptr || !given[i]->has_any_dtype) continue;
         const auto dtype = static_cast<DataType>(combination.parameters[i].dtype);
         variant.dtypes[parameters[i]->name] = dtype;
-        is_supported = is_supported && name_of(dtype) != name_of(DataType::kOther);
+        is_supported = is_supported && has_values(dtype);
       }
       if (is_supported && std::ranges::count(variants_, variant) == 0) variants_.push_back(std::move(variant));
     }

@@ -1,19 +1,9 @@
-// CANN's data types and formats, from which the host's enumerators, their names and the kernel's macros are all made.
+// CANN's formats, from which the host's enumerators, their names and the kernel's macros are all made.
 #pragma once
 
-// clang-format off
-// X(enumerator, value, bits), with 0 bits for a type that has no fixed size.
-#define BELAY_GRAPH_DATA_TYPES(X) \
-  X(DT_FLOAT, 0, 32) X(DT_FLOAT16, 1, 16) X(DT_INT8, 2, 8) X(DT_INT32, 3, 32) X(DT_UINT8, 4, 8) X(DT_INT16, 6, 16) \
-  X(DT_UINT16, 7, 16) X(DT_UINT32, 8, 32) X(DT_INT64, 9, 64) X(DT_UINT64, 10, 64) X(DT_DOUBLE, 11, 64) \
-  X(DT_BOOL, 12, 8) X(DT_STRING, 13, 0) X(DT_DUAL_SUB_INT8, 14, 8) X(DT_DUAL_SUB_UINT8, 15, 8) \
-  X(DT_COMPLEX64, 16, 64) X(DT_COMPLEX128, 17, 128) X(DT_QINT8, 18, 8) X(DT_QINT16, 19, 16) X(DT_QINT32, 20, 32) \
-  X(DT_QUINT8, 21, 8) X(DT_QUINT16, 22, 16) X(DT_RESOURCE, 23, 64) X(DT_STRING_REF, 24, 0) X(DT_DUAL, 25, 40) \
-  X(DT_VARIANT, 26, 64) X(DT_BF16, 27, 16) X(DT_UNDEFINED, 28, 0) X(DT_INT4, 29, 4) X(DT_UINT1, 30, 1) \
-  X(DT_INT2, 31, 2) X(DT_UINT2, 32, 2) X(DT_COMPLEX32, 33, 32) X(DT_HIFLOAT8, 34, 8) X(DT_FLOAT8_E5M2, 35, 8) \
-  X(DT_FLOAT8_E4M3FN, 36, 8) X(DT_FLOAT8_E8M0, 37, 8) X(DT_FLOAT6_E3M2, 38, 6) X(DT_FLOAT6_E2M3, 39, 6) \
-  X(DT_FLOAT4_E2M1, 40, 4) X(DT_FLOAT4_E1M2, 41, 4)
+#include "belay/abi/data_type.h"
 
+// clang-format off
 // X(enumerator), numbered from 0.
 #define BELAY_GRAPH_FORMATS(X) \
   X(FORMAT_NCHW) X(FORMAT_NHWC) X(FORMAT_ND) X(FORMAT_NC1HWC0) X(FORMAT_FRACTAL_Z) X(FORMAT_NC1C0HWPAD) \

@@ -5,7 +5,7 @@
 #include "belay/abi/host/graph_enums.h"
 #include "belay/abi/host/template_key.h"
 
-#define BELAY_C_ENUMERATOR(name, value, bits) C_##name = (value),
+#define BELAY_C_ENUMERATOR(name, value, ...) C_##name = (value),
 enum C_DataType { BELAY_GRAPH_DATA_TYPES(BELAY_C_ENUMERATOR) };
 #undef BELAY_C_ENUMERATOR
 #define BELAY_C_ENUMERATOR(name) C_##name,
