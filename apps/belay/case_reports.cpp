@@ -44,8 +44,8 @@ std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_
     for (const std::string& text : *texts) std::ranges::copy(runner::files_named_in(text), std::back_inserter(files));
   }
   const auto flags = compiler_flags();
-  const auto project = project_.empty() || !flags ? Error() : toolchain::open_project(project_, *flags);
-  if (project) std::ranges::copy(toolchain::files_of(*project), std::back_inserter(files));
+  const auto project = project_.empty() || !flags ? Error() : project::open_project(project_, *flags);
+  if (project) std::ranges::copy(project::files_of(*project), std::back_inserter(files));
   return files;
 }
 

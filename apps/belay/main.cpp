@@ -102,7 +102,7 @@ int dispatch(Command arguments) {
 
   std::string command_line = "belay";
   for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);
-  toolchain::build_watcher = [](std::string_view what) {
+  cache::build_watcher = [](std::string_view what) {
     what.empty() ? clear_progress() : show_progress(fmt::format("compiling {}", what));
   };
   if (create.was_chosen()) return create.execute();

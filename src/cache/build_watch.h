@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace belay::toolchain {
+namespace belay::cache {
 
 // Is told of each build as it begins, such as "the kernel", and gets empty text when it ends.
 using BuildWatcher = void (*)(std::string_view what);
@@ -17,4 +17,4 @@ struct WatchedBuild {
   ~WatchedBuild() { build_watcher(""); }
 };
 
-}  // namespace belay::toolchain
+}  // namespace belay::cache

@@ -14,7 +14,7 @@
 #include <mutex>
 #include <set>
 
-namespace belay::toolchain {
+namespace belay::cache {
 namespace {
 
 constexpr size_t kDigestBytes = 32;
@@ -119,4 +119,4 @@ void trim_cache(const fs::path& directory, uint64_t limit_bytes) {
   }
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::cache

@@ -10,7 +10,7 @@
 
 #include "base/file.h"
 
-namespace belay::toolchain {
+namespace belay::cache {
 
 std::string digest_of(std::string_view contents);
 
@@ -29,4 +29,4 @@ bool hold_cached(const fs::path& path);
 // folders that nothing has touched for a day. Files of other names are not Belay's, and stay.
 void trim_cache(const fs::path& directory, uint64_t limit_bytes);
 
-}  // namespace belay::toolchain
+}  // namespace belay::cache

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "cache/cache_store.h"
 
-namespace belay::toolchain {
+namespace belay::cache {
 namespace {
 
 constexpr int64_t kNsPerSecond = 1'000'000'000;
@@ -178,4 +178,4 @@ void Places::add(fs::path folder, const fs::path& relative_path) {
   }
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::cache

@@ -11,7 +11,7 @@
 
 #include "base/file.h"
 
-namespace belay::toolchain {
+namespace belay::cache {
 
 // When its contents or its status last changed, which no copy or `touch` can set back. 0 if it is not there.
 int64_t changed_at_ns(const fs::path& path);
@@ -70,4 +70,4 @@ class Places : public std::map<fs::path, std::set<std::string>> {
   void add(fs::path folder, const fs::path& relative_path);
 };
 
-}  // namespace belay::toolchain
+}  // namespace belay::cache

@@ -43,7 +43,7 @@ Result<FiledCase> read_drawn(const FiledCase& filed, const fs::path& drawn_file)
 
 Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, Interpreter& python, uint64_t seed) {
   const FiledCase::Fuzz& fuzz = *filed.fuzz;
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(toolchain::cache_directory()));
+  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(cache_directory()));
   const fs::path result = scratch.path() / "case.json";
   const auto complaint = python.ask_of(
       fuzz.script, {"fuzz", fuzz.function, fmt::format("{} {}", seed, fuzz.number), fs::absolute(result).string()});

@@ -68,10 +68,10 @@ bool describes_tensors(const fs::path& file) {
 }
 
 fs::path project_of(const fs::path& case_file) {
-  fs::path project = toolchain::project_above(case_file);
+  fs::path project = project::project_above(case_file);
   for (fs::path folder = fs::absolute(case_file); project.empty() && folder.has_relative_path();) {
     folder = folder.parent_path();
-    project = toolchain::project_above(folder / "any");
+    project = project::project_above(folder / "any");
   }
   return project;
 }

@@ -164,7 +164,7 @@ Result<Report> time_only(Workbench& workbench, Request request) {
 
 Result<Report> carry_out_alone(const Request& request, Goal goal) {
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));  // before the seconds that compiling takes
-  Workbench workbench(BELAY_TRY(toolchain::open_project(request.project, request.compiler_flags)));
+  Workbench workbench(BELAY_TRY(project::open_project(request.project, request.compiler_flags)));
   auto report = carry_out(workbench, request, goal);
   if (const auto failure = report ? report->error() : std::nullopt) return *failure;
   return report;

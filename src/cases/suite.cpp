@@ -76,7 +76,7 @@ class Server {
       project_ = entry.project;
       host_error_.reset();
       workbench_.reset();
-      workbench_.emplace(BELAY_TRY(toolchain::open_project(project_, base_.compiler_flags)));
+      workbench_.emplace(BELAY_TRY(project::open_project(project_, base_.compiler_flags)));
     }
     if (host_error_) return *host_error_;
     Request base = base_;

@@ -82,11 +82,12 @@ Step<std::vector<ge::DataType>> HostLibrary::infer_dtypes(const OperatorDescript
 
 Result<fs::path> HostLibrary::library_for(const std::string& op_type, Phase phase) const {
   if (phase != Phase::kDevice) return built_->library;
-  const toolchain::Project& project = session_->project;
+  const project::Project& project = session_->project;
   fs::path& library = session_->workbench.device_tilings[op_type];
   const Stopwatch stopwatch(session_->workbench.compile_seconds);
   if (library.empty())
-    library = BELAY_TRY(toolchain::build_device_tiling_library(project, *find_device_tiling_source(project, op_type)));
+    library = BELAY_TRY(
+        toolchain::build_device_tiling_library(project, *toolchain::find_device_tiling_source(project, op_type)));
   return library;
 }
 

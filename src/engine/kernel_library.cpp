@@ -127,10 +127,10 @@ Step<KernelTraits> load_traits(Session& session, const BuiltKernel& built) {
 }
 
 // Under `if ASCEND_IS_AIC`, the vector side's build sees nothing of the cube.
-bool names_the_cube(const toolchain::Project& project, const toolchain::KernelChoice& kernel) {
-  return std::ranges::any_of(project.kernel_files, [&](const toolchain::SourceFile& file) {
+bool names_the_cube(const project::Project& project, const project::KernelChoice& kernel) {
+  return std::ranges::any_of(project.kernel_files, [&](const project::SourceFile& file) {
     return (&file == kernel.file || file.is_header()) &&
-           std::ranges::any_of(toolchain::tokenize(file.text), [](const toolchain::Token& token) {
+           std::ranges::any_of(project::tokenize(file.text), [](const project::Token& token) {
              return token.text == "Mmad" || token.text == "MatmulImpl" || token.text == "Conv3DBackpropInput";
            });
   });
@@ -138,10 +138,10 @@ bool names_the_cube(const toolchain::Project& project, const toolchain::KernelCh
 
 Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
                         const HostLibrary& host) {
-  const toolchain::Project& project = session.project;
-  const toolchain::KernelBuild settings = BELAY_TRY(toolchain::kernel_build(project, bound.op->type, *bound.soc));
-  const auto choice = BELAY_TRY(toolchain::find_kernel(project, bound.op->type, settings.source,
-                                                       bound.signature->kernel_file, bound.signature->kernel_entry));
+  const project::Project& project = session.project;
+  const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, bound.op->type, *bound.soc));
+  const auto choice = BELAY_TRY(project::find_kernel(project, bound.op->type, settings.source,
+                                                     bound.signature->kernel_file, bound.signature->kernel_entry));
   const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key,
                                          host.description().structs, session.request.isolation == Isolation::kNone};
   BuiltKernel built;

@@ -67,12 +67,12 @@ Result<Outcome> Session::isolate(Side side, const Work& work) const {
 
 bool Session::is_authors(const std::string& file) const {
   return fs::path(project.display_path(file)).is_relative() &&
-         !file.starts_with((toolchain::installation_prefix() / "include").string()) &&
-         !file.starts_with(toolchain::cache_directory().string());
+         !file.starts_with((installation_prefix() / "include").string()) &&
+         !file.starts_with(cache_directory().string());
 }
 
 std::optional<host::Place> Session::innermost_line(const std::vector<Frame>& frames) const {
-  const std::string cache = toolchain::cache_directory().string();
+  const std::string cache = cache_directory().string();
   for (const Frame& frame : frames) {
     if (!frame.library.starts_with(cache)) continue;
     const auto [known, is_new] = workbench.code_lines.try_emplace({frame.library, frame.offset});

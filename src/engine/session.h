@@ -70,7 +70,7 @@ class Session {
 
   Request request;
   Workbench& workbench;
-  const toolchain::Project& project;
+  const project::Project& project;
   std::vector<Finding> findings;
   std::vector<Finding> turned_off;
   std::set<uint64_t> kernel_keys;  // that the last kernel has branches for

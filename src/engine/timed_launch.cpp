@@ -22,7 +22,7 @@ std::vector<timing::Output> outputs_of(const BoundOperator& bound) {
 }
 
 template <typename Items>
-void shorten_paths(Items& items, const toolchain::Project& project) {
+void shorten_paths(Items& items, const project::Project& project) {
   std::map<std::string, std::string> shortened{{"", ""}};
   for (auto& item : items) {
     const auto [known, is_new] = shortened.try_emplace(item.file);

@@ -24,9 +24,9 @@ std::vector<int64_t> stamps_of(const std::vector<fs::path>& paths) {
   return stamps;
 }
 
-bool has_its_settings(const toolchain::Project& project) {
-  const auto holds = [](toolchain::Observations observed) {
-    return observed.renew() != toolchain::Observations::Change::kContents;
+bool has_its_settings(const project::Project& project) {
+  const auto holds = [](cache::Observations observed) {
+    return observed.renew() != cache::Observations::Change::kContents;
   };
   return holds(project.settings.observed) &&
          std::ranges::all_of(project.settings_by_unit, [&](const auto& entry) { return holds(entry.second.observed); });
@@ -45,13 +45,13 @@ bool has_its_libraries(const Workbench& workbench) {
 
 }  // namespace
 
-WarmProjects::Entry::Entry(const Request& request, toolchain::Project project)
+WarmProjects::Entry::Entry(const Request& request, project::Project project)
     : directory(request.project), flags(request.compiler_flags), workbench(std::move(project)) {
-  const toolchain::Project& opened = workbench.project;
+  const project::Project& opened = workbench.project;
   std::set<fs::path> paths{opened.root / "CMakeLists.txt", opened.root / "op_kernel"};
   // A folder changes when it gets a new file.
   for (const auto* sources : {&opened.host_files, &opened.kernel_files}) {
-    for (const toolchain::SourceFile& source : *sources) paths.insert({source.path, source.path.parent_path()});
+    for (const project::SourceFile& source : *sources) paths.insert({source.path, source.path.parent_path()});
   }
   paths.insert({directory / opened.host_directory.filename(), opened.kernel_directory});
   watched.assign(paths.begin(), paths.end());
@@ -67,7 +67,7 @@ Result<Workbench*> WarmProjects::find(const Request& request) {
     entries_.splice(entries_.begin(), entries_, known);
   } else {
     if (known != entries_.end()) entries_.erase(known);
-    entries_.emplace_front(request, BELAY_TRY(toolchain::open_project(request.project, request.compiler_flags)));
+    entries_.emplace_front(request, BELAY_TRY(project::open_project(request.project, request.compiler_flags)));
     if (entries_.size() > kMaxProjects) entries_.pop_back();
   }
   return &entries_.front().workbench;

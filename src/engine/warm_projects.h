@@ -15,7 +15,7 @@ class WarmProjects {
 
  private:
   struct Entry {
-    Entry(const Request& request, toolchain::Project project);
+    Entry(const Request& request, project::Project project);
 
     fs::path directory;
     std::vector<std::string> flags;

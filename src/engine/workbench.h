@@ -50,9 +50,9 @@ class Stopwatch {
 };
 
 struct Workbench {
-  explicit Workbench(toolchain::Project opened) : project(std::move(opened)), sources(project.root) {}
+  explicit Workbench(project::Project opened) : project(std::move(opened)), sources(project.root) {}
 
-  const toolchain::Project project;
+  const project::Project project;
   SourceLines sources;
   Interpreter python;
   double compile_seconds = 0;  // after the host side was built

@@ -9,9 +9,10 @@
 #include "cache/build_watch.h"
 #include "cache/cache_store.h"
 #include "project/cmake/inputs.h"
+#include "project/cmake/program.h"
 #include "project/cmake/settings.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptLine, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, place, reason)
@@ -44,22 +45,22 @@ class SettingsCache {
                                  folders.root,
                                  folders.host_directory,
                                  folders.kernel_directory,
-                                 program_stamp(cmake_program()),
+                                 toolchain::program_stamp(cmake::cmake_program()),
                                  compute_unit};
     for (char** entry = environ; *entry != nullptr; ++entry) {
       if (std::string_view(*entry).starts_with("CMAKE_")) key.emplace_back(*entry);
     }
-    listing_ = cached_path(cache_directory(), key, "observed");
+    listing_ = cache::cached_path(cache_directory(), key, "observed");
   }
 
   std::optional<BuildSettings> load() const {
-    const auto text = load_cached(listing_);
+    const auto text = cache::load_cached(listing_);
     if (!text) return std::nullopt;
-    Observations observed = Observations::parse(*text);
-    const bool is_same = observed.renew() == Observations::Change::kNone;
-    const auto bytes = load_cached(answer_path(observed));
+    cache::Observations observed = cache::Observations::parse(*text);
+    const bool is_same = observed.renew() == cache::Observations::Change::kNone;
+    const auto bytes = cache::load_cached(answer_path(observed));
     if (!bytes) return std::nullopt;
-    if (!is_same) static_cast<void>(store_cached(listing_, observed.to_text()));
+    if (!is_same) static_cast<void>(cache::store_cached(listing_, observed.to_text()));
     auto settings = nlohmann::json::from_cbor(*bytes).get<BuildSettings>();
     settings.observed = std::move(observed);
     return settings;
@@ -69,13 +70,13 @@ class SettingsCache {
   void store(const BuildSettings& settings) const {
     std::string bytes;
     nlohmann::json::to_cbor(nlohmann::json(settings), bytes);
-    if (make_directory(listing_.parent_path()) && store_cached(answer_path(settings.observed), bytes))
-      static_cast<void>(store_cached(listing_, settings.observed.to_text()));
+    if (make_directory(listing_.parent_path()) && cache::store_cached(answer_path(settings.observed), bytes))
+      static_cast<void>(cache::store_cached(listing_, settings.observed.to_text()));
   }
 
  private:
-  fs::path answer_path(const Observations& observed) const {
-    return cached_path(listing_.parent_path(), {listing_.filename(), observed.digest()}, "settings");
+  fs::path answer_path(const cache::Observations& observed) const {
+    return cache::cached_path(listing_.parent_path(), {listing_.filename(), observed.digest()}, "settings");
   }
 
   fs::path listing_;
@@ -83,9 +84,9 @@ class SettingsCache {
 
 Result<BuildSettings> ask_cmake(const ProjectFolders& folders, const std::string& compute_unit,
                                 const SettingsCache& cache) {
-  const WatchedBuild watched("the CMake project");
+  const cache::WatchedBuild watched("the CMake project");
   const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
-  const int64_t started_ns = changed_at_ns(scratch.path());
+  const int64_t started_ns = cache::changed_at_ns(scratch.path());
   const cmake::Configuration configuration =
       BELAY_TRY(cmake::configure(folders, compute_unit, fs::canonical(scratch.path())));
   BuildSettings settings = BELAY_TRY(cmake::settings_of(configuration, folders));
@@ -118,4 +119,4 @@ Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const s
   return std::move(*settings);
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

@@ -10,7 +10,10 @@
 #include "cache/observations.h"
 #include "process/process.h"
 
-namespace belay::toolchain {
+namespace belay::project {
+
+using toolchain::append;
+using toolchain::Command;
 
 struct ScriptLine {
   std::string file;
@@ -47,7 +50,7 @@ struct BuildSettings {
   // What the scripts have generated, by their paths in `generated_folder`, which the flags and sources may name.
   std::map<std::string, std::string> generated_files;
   std::string generated_folder;
-  Observations observed;
+  cache::Observations observed;
 };
 
 struct ProjectFolders {
@@ -61,4 +64,4 @@ struct ProjectFolders {
 // assumptions.
 Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const std::string& compute_unit = "");
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

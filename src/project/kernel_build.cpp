@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 bool covers(const std::vector<std::string>& compute_units, const arch::Soc& soc) {
@@ -54,4 +54,4 @@ Result<KernelBuild> kernel_build(const Project& project, const std::string& op_t
   return build;
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

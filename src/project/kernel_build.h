@@ -4,7 +4,7 @@
 #include "arch/soc.h"
 #include "project/project.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 
 struct KernelBuild {
   Command flags;       // with those of Belay's command line last
@@ -17,4 +17,4 @@ struct KernelBuild {
 // If the project was configured for other SoCs, and its scripts ask which, it is configured once more for this one.
 Result<KernelBuild> kernel_build(const Project& project, const std::string& op_type, const arch::Soc& soc);
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "project/tokens.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 // The name that follows the __global__ at `at`, or 0. Words such as __attribute__ and __mix__ take brackets too.
@@ -122,4 +122,4 @@ std::string to_standard_cpp(std::string_view source) {
   return result;
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

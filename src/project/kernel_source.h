@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace belay::toolchain {
+namespace belay::project {
 
 // Entries get this before their names: they are extern "C", and called such things as sqrt and div.
 constexpr std::string_view kEntryPrefix = "belay_entry_";
@@ -25,4 +25,4 @@ std::vector<KernelEntry> find_entries(std::string_view source);
 // package never runs, and is often too stale to compile. Every line keeps its number.
 std::string to_standard_cpp(std::string_view source);
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "project/tokens.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 std::string_view text_at(TokenSpan tokens, size_t index) { return index < tokens.size() ? tokens[index].text : ""; }
@@ -108,4 +108,4 @@ std::string with_checked_assignments(std::string_view source, const Names& varia
   return checked.empty() ? checked : checked.append(copied, source.end());
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

@@ -8,7 +8,7 @@
 
 #include "project/project.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 
 using Names = std::set<std::string, std::less<>>;
 
@@ -18,4 +18,4 @@ Names plain_tiling_variables(const Project& project);
 // `source` with each statement `variable->field = value;` checked; empty if it has none.
 std::string with_checked_assignments(std::string_view source, const Names& variables);
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

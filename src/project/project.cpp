@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "project/tokens.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 constexpr uint64_t kMaxSourceBytes = uint64_t{16} << 20;
@@ -187,4 +187,4 @@ Result<KernelChoice> find_kernel(const Project& project, const std::string& op_t
   return choices[0];
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

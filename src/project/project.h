@@ -9,7 +9,7 @@
 #include "project/build_settings.h"
 #include "project/kernel_source.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 
 struct SourceFile {
   fs::path path;
@@ -48,4 +48,4 @@ struct KernelChoice {
 Result<KernelChoice> find_kernel(const Project& project, const std::string& op_type, const std::string& built_source,
                                  const std::string& file_override, const std::string& entry_override);
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

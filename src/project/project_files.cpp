@@ -2,7 +2,7 @@
 
 #include "project/tokens.h"
 
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 std::vector<std::string_view> included_names(std::string_view source) {
@@ -65,4 +65,4 @@ std::set<fs::path> files_of(const Project& project) {
   return files;
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <string>
 
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
@@ -135,4 +135,4 @@ std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string
   return calls;
 }
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

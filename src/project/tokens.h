@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace belay::toolchain {
+namespace belay::project {
 
 struct Token {
   std::string_view text;  // a word, a number, a whole literal, or one character of punctuation
@@ -41,4 +41,4 @@ bool opens_launch(TokenSpan tokens, size_t at);
 // For each call `macro(...)` outside a directive, the text of its arguments.
 std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string_view macro);
 
-}  // namespace belay::toolchain
+}  // namespace belay::project

@@ -73,7 +73,7 @@ std::string to_trace_events(const Report& report) {
 }
 
 Result<std::string> html_page(const char* script, const Json& data) {
-  const fs::path folder = toolchain::installation_prefix() / "share/belay/report";
+  const fs::path folder = installation_prefix() / "share/belay/report";
   // Inside a script element only '<' can end the text, and in JSON it occurs only within strings.
   std::string inert;
   for (const char c : compact(data)) c == '<' ? inert += "\\u003c" : inert += c;

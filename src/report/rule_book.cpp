@@ -10,7 +10,7 @@
 namespace belay::runner {
 namespace {
 
-fs::path rules_directory() { return toolchain::installation_prefix() / "share/belay/rules"; }
+fs::path rules_directory() { return installation_prefix() / "share/belay/rules"; }
 
 RulePage parse_page(std::string id, std::string_view text) {
   RulePage page{std::move(id)};

@@ -9,13 +9,14 @@
 #include "base/text.h"
 #include "engine/host_library.h"
 #include "project/tokens.h"
+#include "toolchain/compiler.h"
 #include "toolchain/program/aclnn_source.h"
 
 namespace belay::runner {
 namespace {
 
 Result<std::vector<host::OperatorDescription>> describe(const fs::path& directory) {
-  Workbench workbench(BELAY_TRY(toolchain::open_project(directory)));
+  Workbench workbench(BELAY_TRY(project::open_project(directory)));
   Session session({.project = directory}, workbench);
   const auto library = BELAY_TRY(HostLibrary::open(session));
   if (!library) return Error{to_string(session.findings.at(0))};
@@ -32,7 +33,7 @@ std::string notice_of_own_interface(const fs::path& project) {
       const fs::path& file = entry.path();
       if (!file.filename().string().starts_with("aclnn_") || file.extension() != ".cpp") continue;
       return fmt::format("#pragma message({})\n",
-                         toolchain::string_literal(fmt::format(
+                         project::string_literal(fmt::format(
                              "Belay does not build the hand-written {}/{}; these functions pass their arguments "
                              "straight to the operator",
                              folder, file.filename().string())));
@@ -50,7 +51,7 @@ struct HomeLink {
 
 // The places where test programs' scripts look for CANN.
 std::vector<HomeLink> links_of(const fs::path& home, const fs::path& package) {
-  const fs::path cann = toolchain::installation_prefix() / "lib/belay/cann";
+  const fs::path cann = installation_prefix() / "lib/belay/cann";
   utsname machine{};
   uname(&machine);
   // Programs written for the built-in operators include aclnnop/aclnn_OP.h.
@@ -80,7 +81,7 @@ Status check_home(const fs::path& home, const std::vector<HomeLink>& links, cons
 
 Status lay_out_home(const fs::path& home, const fs::path& package, const std::vector<HomeLink>& links) {
   BELAY_TRY(make_directory(package / "lib"));
-  const fs::path cann = toolchain::installation_prefix() / "lib/belay/cann";
+  const fs::path cann = installation_prefix() / "lib/belay/cann";
   BELAY_TRY(write_file(home / "set_env.sh",
                        {kHomeMark, fmt::format(R"(
 . {0}
@@ -117,7 +118,7 @@ Status compile(const std::string& source, const fs::path& library) {
 }  // namespace
 
 Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
-  if (!toolchain::is_identifier(request.vendor))
+  if (!project::is_identifier(request.vendor))
     return error("the vendor's name '{}' must be letters, digits and _", request.vendor);
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
   std::vector<toolchain::AclnnSource> sources;

@@ -35,8 +35,7 @@ std::string camel_case(std::string_view name) {
 }
 
 Result<std::string> fill(std::string_view name, Fillings& fillings) {
-  const std::string text =
-      BELAY_TRY(read_file(toolchain::installation_prefix() / "share/belay/new" / fmt::format("{}.in", name)));
+  const std::string text = BELAY_TRY(read_file(installation_prefix() / "share/belay/new" / fmt::format("{}.in", name)));
   std::string result;
   for (const std::string_view line : split(trim(text), '\n')) {
     const std::vector<std::string_view> pieces = split(line, '@');
@@ -118,7 +117,7 @@ Result<NewProject> write_all(NewProject project, const Files& files) {
 }
 
 Result<Files> read_example(const std::string& name) {
-  const fs::path examples = toolchain::installation_prefix() / "share/belay/examples";
+  const fs::path examples = installation_prefix() / "share/belay/examples";
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(examples)) names.push_back(entry.path().filename());
   std::ranges::sort(names);

@@ -48,7 +48,7 @@ Result<std::string> name_in(const Json& object, std::string_view key, std::strin
   const Json name = object.is_object() ? field_of(object, {key}) : Json();
   if (!name.is_string()) return error("{} has no \"{}\"", what, key);
   const std::string trimmed(trim(name.get_ref<const std::string&>()));
-  if (toolchain::is_identifier(trimmed) && std::ranges::all_of(trimmed, isascii) &&
+  if (project::is_identifier(trimmed) && std::ranges::all_of(trimmed, isascii) &&
       trimmed.find('$') == std::string::npos)
     return trimmed;
   return error("{} is named {}; a name is ASCII letters, digits and _, and starts with no digit", what, name.dump());

@@ -64,7 +64,7 @@ std::string literal_of(const host::AttrValue& value, bool as_json) {
   using enum host::AttrType;
   if (value.type == kString) {
     const std::string text = value.texts.empty() ? "" : value.texts[0];
-    return as_json ? Json(text).dump() : toolchain::string_literal(text);
+    return as_json ? Json(text).dump() : project::string_literal(text);
   }
   const auto enclose = [&](const auto& items) {
     return fmt::format("{}{}{}", as_json ? '[' : '{', fmt::join(items, ", "), as_json ? ']' : '}');

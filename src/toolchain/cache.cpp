@@ -16,6 +16,7 @@
 #include "belay/version.h"
 #include "cache/cache_store.h"
 #include "cache/observations.h"
+#include "toolchain/compiler.h"
 #include "toolchain/header_search.h"
 
 namespace belay::toolchain {
@@ -44,9 +45,9 @@ Error no_room(const Error& failure) {
 
 // Another run may have stored it first, or may trim it away before this one holds it.
 Status store_and_hold(const fs::path& path, std::string_view contents) {
-  for (int attempts = 0; !hold_cached(path); ++attempts) {
+  for (int attempts = 0; !cache::hold_cached(path); ++attempts) {
     if (attempts == kStoreAttempts) return no_room(error("{} cannot be read back", path.string()));
-    if (const Status stored = store_cached(path, contents); !stored) return no_room(stored.failure());
+    if (const Status stored = cache::store_cached(path, contents); !stored) return no_room(stored.failure());
   }
   return {};
 }
@@ -61,8 +62,8 @@ Key key_of(const Recipe& recipe) {
   return key;
 }
 
-fs::path library_path(const fs::path& listing, const Observations& inputs) {
-  return cached_path(listing.parent_path(), {listing.filename(), inputs.digest()}, "so");
+fs::path library_path(const fs::path& listing, const cache::Observations& inputs) {
+  return cache::cached_path(listing.parent_path(), {listing.filename(), inputs.digest()}, "so");
 }
 
 // Gives what it printed.
@@ -118,13 +119,14 @@ Result<std::set<std::string>> compile(const Recipe& recipe, const fs::path& scra
   return inputs;
 }
 
-Result<Observations> observe_inputs(const Recipe& recipe, const std::set<std::string>& files, const fs::path& scratch) {
+Result<cache::Observations> observe_inputs(const Recipe& recipe, const std::set<std::string>& files,
+                                           const fs::path& scratch) {
   Command question = recipe.flags;
   append(question, {"-v", "-E", "-x", "c++", "/dev/null", "-o", (scratch / "nothing.i").string()});
   HeaderSearch search(BELAY_TRY(run_compiler(question)));
   search.add_command_line(recipe.flags);
   search.add_source(recipe.generated_source, {});
-  Observations inputs;
+  cache::Observations inputs;
   for (const std::string& file : files) {
     // A cached source is named for its text, and its times change with each use.
     const bool is_cached = file.ends_with(".belay.source");
@@ -138,7 +140,7 @@ Result<Observations> observe_inputs(const Recipe& recipe, const std::set<std::st
 // What each library that this process has been given was built from.
 struct Provenance {
   struct Inputs {
-    Observations observed;
+    cache::Observations observed;
     std::chrono::steady_clock::time_point checked_in_full = std::chrono::steady_clock::now();
   };
 
@@ -151,7 +153,7 @@ Provenance& provenance() {
   return known;
 }
 
-fs::path remembered(const fs::path& library, Observations inputs) {
+fs::path remembered(const fs::path& library, cache::Observations inputs) {
   const std::lock_guard lock(provenance().mutex);
   provenance().inputs[library] = {std::move(inputs)};
   return library;
@@ -179,33 +181,33 @@ std::vector<std::string> parse_dependencies(std::string_view rule) {
 Result<fs::path> build_library(const Recipe& recipe) {
   const fs::path directory = cache_directory();
   const uint64_t limit_bytes = BELAY_TRY(cache_limit_bytes());
-  const fs::path listing = cached_path(directory, key_of(recipe), "observed");
-  if (const auto text = load_cached(listing)) {
-    Observations inputs = Observations::parse(*text);
-    const bool is_same = inputs.renew() == Observations::Change::kNone;
-    if (const fs::path library = library_path(listing, inputs); hold_cached(library)) {
-      if (!is_same) static_cast<void>(store_cached(listing, inputs.to_text()));  // it only saves time
+  const fs::path listing = cache::cached_path(directory, key_of(recipe), "observed");
+  if (const auto text = cache::load_cached(listing)) {
+    cache::Observations inputs = cache::Observations::parse(*text);
+    const bool is_same = inputs.renew() == cache::Observations::Change::kNone;
+    if (const fs::path library = library_path(listing, inputs); cache::hold_cached(library)) {
+      if (!is_same) static_cast<void>(cache::store_cached(listing, inputs.to_text()));  // it only saves time
       return remembered(library, std::move(inputs));
     }
   }
 
-  trim_cache(directory, limit_bytes);
+  cache::trim_cache(directory, limit_bytes);
   const ScratchDirectory scratch = BELAY_TRY(scratch_in_cache());
-  const int64_t started_ns = changed_at_ns(scratch.path());
+  const int64_t started_ns = cache::changed_at_ns(scratch.path());
   const fs::path built = scratch.path() / "library.so";
   const std::set<std::string> files = BELAY_TRY(compile(recipe, scratch.path(), built));
-  Observations inputs = BELAY_TRY(observe_inputs(recipe, files, scratch.path()));
+  cache::Observations inputs = BELAY_TRY(observe_inputs(recipe, files, scratch.path()));
   const std::string contents = BELAY_TRY(read_file(built));
 
   // A file that was saved meanwhile may not be what the compiler read. Such a library serves this run alone.
   if (inputs.has_changed_since(started_ns)) {
-    const fs::path library = cached_path(directory, {contents}, "so");
+    const fs::path library = cache::cached_path(directory, {contents}, "so");
     BELAY_TRY(store_and_hold(library, contents));
     return library;
   }
   const fs::path library = library_path(listing, inputs);
   BELAY_TRY(store_and_hold(library, contents));
-  if (const Status stored = store_cached(listing, inputs.to_text()); !stored) return no_room(stored.failure());
+  if (const Status stored = cache::store_cached(listing, inputs.to_text()); !stored) return no_room(stored.failure());
   return remembered(library, std::move(inputs));
 }
 
@@ -219,7 +221,7 @@ bool is_up_to_date(const fs::path& library) {
     installed.clear();
     checked_in_full = now;
   }
-  if (observed.renew(installed) != Observations::Change::kContents) return true;
+  if (observed.renew(installed) != cache::Observations::Change::kContents) return true;
   provenance().inputs.erase(known);
   return false;
 }
@@ -231,7 +233,7 @@ Result<ScratchDirectory> scratch_in_cache() {
 }
 
 Result<fs::path> cached_source(const std::string& text) {
-  const fs::path path = cached_path(cache_directory(), {text}, "source");
+  const fs::path path = cache::cached_path(cache_directory(), {text}, "source");
   if (const Status made = make_directory(path.parent_path()); !made) return no_room(made.failure());
   BELAY_TRY(store_and_hold(path, text + "\n\n// "));  // the digest follows
   return path;
@@ -239,10 +241,10 @@ Result<fs::path> cached_source(const std::string& text) {
 
 Result<std::string> cached_beside(const fs::path& library, std::string_view topic,
                                   const std::function<Result<std::string>()>& derive) {
-  const fs::path path = cached_path(library.parent_path(), {library.filename(), std::string(topic)}, "derived");
-  if (auto kept = load_cached(path)) return std::move(*kept);
+  const fs::path path = cache::cached_path(library.parent_path(), {library.filename(), std::string(topic)}, "derived");
+  if (auto kept = cache::load_cached(path)) return std::move(*kept);
   std::string derived = BELAY_TRY(derive());
-  static_cast<void>(store_cached(path, derived));  // on a full disk it is derived again next time
+  static_cast<void>(cache::store_cached(path, derived));  // on a full disk it is derived again next time
   return derived;
 }
 

@@ -55,12 +55,12 @@ void find_missing(std::string_view message, std::set<std::string>& notes) {
   const std::vector<std::string_view> pieces = split(message.substr(0, message.find("; did you mean")), '\'');
   for (size_t quoted = 1; quoted < pieces.size(); quoted += 2) {
     const std::string_view name = pieces[quoted].substr(pieces[quoted].rfind(':') + 1);
-    if (is_identifier(name) &&
+    if (project::is_identifier(name) &&
         (name.ends_with("TmpSize") || (name.ends_with("TilingFunc") && contains(message, "'AscendC'")))) {
       notes.insert(fmt::format("Belay does not support {} (the high-level API)", name));
     }
     for (const MissingFamily& family : kMissing) {
-      if (is_identifier(name) && contains(family.names, fmt::format(" {} ", name))) {
+      if (project::is_identifier(name) && contains(family.names, fmt::format(" {} ", name))) {
         notes.insert(fmt::format("Belay does not support {} ({})", name, family.description));
       }
     }
@@ -85,7 +85,8 @@ std::string explain_compile_errors(std::string_view output) {
     }
     if (keeps) text.append(line).push_back('\n');
   }
-  for (size_t at = 0; (at = text.find(kEntryPrefix, at)) != std::string::npos;) text.erase(at, kEntryPrefix.size());
+  for (size_t at = 0; (at = text.find(project::kEntryPrefix, at)) != std::string::npos;)
+    text.erase(at, project::kEntryPrefix.size());
   for (const std::string& note : notes) text += fmt::format("note: {}\n", note);
   return std::string(trim(text));
 }

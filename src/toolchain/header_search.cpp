@@ -80,8 +80,8 @@ void HeaderSearch::add_directive(std::string_view directive, const fs::path& fol
     folders_with_macros_.insert(folder);
 }
 
-Places HeaderSearch::places() const {
-  Places all = beside_includers_;
+cache::Places HeaderSearch::places() const {
+  cache::Places all = beside_includers_;
   std::set<std::string> computed = names_in_macros_;
   std::ranges::set_difference(found_names_, names_, std::inserter(computed, computed.end()));
   for (const std::string& folder : folders_) {

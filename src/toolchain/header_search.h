@@ -22,7 +22,7 @@ class HeaderSearch {
   // `file` is empty for text that lies in no folder.
   void add_source(std::string_view text, const fs::path& file);
 
-  Places places() const;
+  cache::Places places() const;
 
  private:
   void add_directive(std::string_view directive, const fs::path& folder);
@@ -33,7 +33,7 @@ class HeaderSearch {
   // A macro may carry a name to any file that includes or asks through a macro.
   std::set<std::string> names_in_macros_;
   std::set<std::string> folders_with_macros_;
-  Places beside_includers_;
+  cache::Places beside_includers_;
 };
 
 }  // namespace belay::toolchain

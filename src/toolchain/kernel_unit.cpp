@@ -29,7 +29,7 @@ std::string enumerator_macros() {
 }
 
 std::string parameter_macros(const KernelParameter& parameter, const std::string& name) {
-  if (!is_identifier("DTYPE_" + name)) return "";
+  if (!project::is_identifier("DTYPE_" + name)) return "";
   const std::string type = cpp_type(static_cast<DataType>(parameter.dtype));
   return fmt::format("{1}#define ORIG_DTYPE_{0} {2}\n#ifndef FORMAT_{0}\n#define FORMAT_{0} {3}\n#endif\n", name,
                      type.empty() ? "" : fmt::format("#define DTYPE_{} {}\n", name, type),
@@ -74,9 +74,10 @@ class StructWriter {
 };
 
 // What GET_TILING_DATA declares; empty if nothing is registered.
-std::string default_struct(const Project& project, const KernelChoice& kernel, const KernelVariant& variant) {
+std::string default_struct(const project::Project& project, const project::KernelChoice& kernel,
+                           const KernelVariant& variant) {
   constexpr std::string_view kMacro = "REGISTER_TILING_DEFAULT";
-  const auto named_in = [&](const SourceFile& file) {
+  const auto named_in = [&](const project::SourceFile& file) {
     const std::vector<std::string> calls = file.calls_of(kMacro);
     return std::set(calls.begin(), calls.end());
   };
@@ -84,7 +85,7 @@ std::string default_struct(const Project& project, const KernelChoice& kernel, c
   const auto registered = std::ranges::find(variant.structs, variant.op_type, &host::TilingStruct::registered_as);
   if (names.empty() && registered != variant.structs.end()) return "::" + registered->layout.struct_name;
   if (names.empty()) {
-    for (const SourceFile& file : project.kernel_files) {
+    for (const project::SourceFile& file : project.kernel_files) {
       if (file.is_header()) names.merge(named_in(file));
     }
   }
@@ -99,8 +100,8 @@ constexpr std::string_view kTemplateChecks =
     "static const bool belay_typed = ::belay::template_key::declare_type<::belay::template_key::kernel_type_of("
     "g_tilingDeclareParams, g_tilingSelectParams, TILING_KEY_VAR)>(); ";
 
-std::string entry_function(const KernelEntry& entry) {
-  if (!entry.is_template) return fmt::format("::{}{}{}", entry.scope, kEntryPrefix, entry.name);
+std::string entry_function(const project::KernelEntry& entry) {
+  if (!entry.is_template) return fmt::format("::{}{}{}", entry.scope, project::kEntryPrefix, entry.name);
   std::vector<std::string> arguments;
   arguments.reserve(entry.takes_type.size());
   for (const bool is_type : entry.takes_type) {
@@ -119,7 +120,8 @@ bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
          (name.starts_with(op_type + "_") && parse_number<uint64_t>(name.substr(op_type.size() + 1)));
 }
 
-Result<std::string> kernel_unit(const Project& project, const KernelChoice& kernel, const KernelVariant& variant) {
+Result<std::string> kernel_unit(const project::Project& project, const project::KernelChoice& kernel,
+                                const KernelVariant& variant) {
   std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);
   if (const std::string name = default_struct(project, kernel, variant); !name.empty())
     text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
@@ -136,12 +138,12 @@ Result<std::string> kernel_unit(const Project& project, const KernelChoice& kern
   for (const host::TilingStruct& tiling : variant.structs) {
     if (belongs_to(tiling, variant.op_type)) BELAY_TRY(structs.write(tiling.layout));
   }
-  const std::string path = string_literal(kernel.file->path.string());
+  const std::string path = project::string_literal(kernel.file->path.string());
   return text + fmt::format(
                     "{}#line 1 {}\n{}\n\n#line {} {}\n{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
                     "::belay::kernel::make_entry<&{}, &::belay::builtins::enter_core>();\n",
-                    structs.text(), path, to_standard_cpp(kernel.file->text), kernel.entry.line, path,
+                    structs.text(), path, project::to_standard_cpp(kernel.file->text), kernel.entry.line, path,
                     kernel.entry.is_template ? kTemplateChecks : "", entry_function(kernel.entry));
 }
 

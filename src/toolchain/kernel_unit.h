@@ -27,6 +27,7 @@ struct KernelVariant {
 // Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.
 bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type);
 
-Result<std::string> kernel_unit(const Project& project, const KernelChoice& kernel, const KernelVariant& variant);
+Result<std::string> kernel_unit(const project::Project& project, const project::KernelChoice& kernel,
+                                const KernelVariant& variant);
 
 }  // namespace belay::toolchain

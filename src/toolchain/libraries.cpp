@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/installation.h"
 #include "base/termination.h"
 #include "cache/build_watch.h"
 #include "project/kernel_build.h"
@@ -11,13 +10,14 @@
 #include "project/tokens.h"
 #include "toolchain/cache.h"
 #include "toolchain/compile_errors.h"
+#include "toolchain/compiler.h"
 
 namespace belay::toolchain {
 namespace {
 
 // `first_directory` is where "x.h" is looked for first.
 // The author's folders come before ours, as they do before CANN's.
-Recipe recipe_for(const Project& project, const fs::path& first_directory, const Command& authors_flags,
+Recipe recipe_for(const project::Project& project, const fs::path& first_directory, const Command& authors_flags,
                   const Command& own_flags) {
   Recipe recipe{.flags = authors_flags};
   append(recipe.flags, compile_flags());
@@ -31,8 +31,8 @@ Recipe recipe_for(const Project& project, const fs::path& first_directory, const
 }
 
 // A plain tiling struct's fields are read from the debug information; otherwise line numbers are enough.
-std::string debug_level(const Project& project) {
-  const auto writes_in_place = [](const SourceFile& file) {
+std::string debug_level(const project::Project& project) {
+  const auto writes_in_place = [](const project::SourceFile& file) {
     return file.text.find("GetTilingData") != std::string::npos;
   };
   return std::ranges::any_of(project.host_files, writes_in_place) ? "-g" : "-g1";
@@ -70,7 +70,7 @@ extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ 
 #endif
 }
 
-Recipe host_recipe(const Project& project, const Command& own_flags, bool for_debugger) {
+Recipe host_recipe(const project::Project& project, const Command& own_flags, bool for_debugger) {
   Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(),
                              {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
                               "-fsanitize=signed-integer-overflow"});
@@ -81,22 +81,23 @@ Recipe host_recipe(const Project& project, const Command& own_flags, bool for_de
 }
 
 // A source that fills a plain tiling struct is built from a checked copy, which is named for its text.
-Status add_host_source(const SourceFile& file, const Names& plain_variables, Recipe& recipe) {
-  const std::string checked = with_checked_assignments(file.text, plain_variables);
+Status add_host_source(const project::SourceFile& file, const project::Names& plain_variables, Recipe& recipe) {
+  const std::string checked = project::with_checked_assignments(file.text, plain_variables);
   if (checked.empty()) {
     recipe.sources.push_back(file.path);
     return {};
   }
   const std::string text = fmt::format("#include \"belay/abi/host/plain_assignment.h\"\n#line 1 {}\n{}",
-                                       string_literal(file.path.string()), checked);
+                                       project::string_literal(file.path.string()), checked);
   recipe.sources.push_back(BELAY_TRY(cached_source(text)));
   recipe.flags.insert(recipe.flags.begin(), {"-iquote", file.path.parent_path().string()});
   return {};
 }
 
 // A flag that Belay has not learnt may be why it fails.
-Result<fs::path> build(const Recipe& recipe, std::string_view what, const std::vector<Assumption>& assumptions) {
-  const WatchedBuild watched(what);
+Result<fs::path> build(const Recipe& recipe, std::string_view what,
+                       const std::vector<project::Assumption>& assumptions) {
+  const cache::WatchedBuild watched(what);
   auto library = build_library(recipe);
   if (library || was_interrupted()) return library;
   Error failure = error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
@@ -111,11 +112,11 @@ Result<fs::path> build(const Recipe& recipe, std::string_view what, const std::v
 
 }  // namespace
 
-Result<fs::path> build_host_library(const Project& project, bool for_debugger) {
+Result<fs::path> build_host_library(const project::Project& project, bool for_debugger) {
   // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
   Recipe recipe = host_recipe(project, {"-fstack-protector-strong"}, for_debugger);
-  const Names plain_variables = plain_tiling_variables(project);
-  for (const SourceFile& file : project.host_files) {
+  const project::Names plain_variables = project::plain_tiling_variables(project);
+  for (const project::SourceFile& file : project.host_files) {
     if (!file.is_header()) BELAY_TRY(add_host_source(file, plain_variables, recipe));
   }
   // CANN builds listed sources into several libraries, so each may define what a shared header does.
@@ -123,16 +124,16 @@ Result<fs::path> build_host_library(const Project& project, bool for_debugger) {
   return build(recipe, "the host side", project.settings.assumptions);
 }
 
-const SourceFile* find_device_tiling_source(const Project& project, const std::string& op_type) {
-  const auto found = std::ranges::find_if(project.host_files, [&](const SourceFile& file) {
+const project::SourceFile* find_device_tiling_source(const project::Project& project, const std::string& op_type) {
+  const auto found = std::ranges::find_if(project.host_files, [&](const project::SourceFile& file) {
     return !file.is_header() && std::ranges::count(file.calls_of("DEVICE_IMPL_OP_OPTILING"), op_type) != 0;
   });
   return found == project.host_files.end() ? nullptr : &*found;
 }
 
-Result<fs::path> build_device_tiling_library(const Project& project, const SourceFile& source) {
+Result<fs::path> build_device_tiling_library(const project::Project& project, const project::SourceFile& source) {
   Recipe recipe = host_recipe(project, {"-std=gnu++11", "-DDEVICE_OP_TILING_LIB"}, false);
-  for (const SourceFile& file : project.host_files) {
+  for (const project::SourceFile& file : project.host_files) {
     const bool is_helper =
         !file.is_header() && file.calls_of("OP_ADD").empty() && file.text.find("IMPL_OP") == std::string::npos;
     if (&file == &source || is_helper) recipe.sources.push_back(file.path);
@@ -140,9 +141,9 @@ Result<fs::path> build_device_tiling_library(const Project& project, const Sourc
   return build(recipe, "the sunk tiling function, which CANN compiles as C++11", project.settings.assumptions);
 }
 
-Result<fs::path> build_kernel_library(const Project& project, const KernelChoice& kernel, const KernelVariant& variant,
-                                      const arch::Soc& soc, bool cube_side) {
-  const KernelBuild settings = BELAY_TRY(kernel_build(project, variant.op_type, soc));
+Result<fs::path> build_kernel_library(const project::Project& project, const project::KernelChoice& kernel,
+                                      const KernelVariant& variant, const arch::Soc& soc, bool cube_side) {
+  const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, variant.op_type, soc));
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), settings.flags, {"-O1", "-g1", "-fwrapv"});
   if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});

@@ -16,10 +16,10 @@ inline Status check_lines(std::string_view before, std::string_view after) {
 }
 
 inline Status check_launches(std::string_view text) {
-  const std::string kernel = toolchain::to_standard_cpp(text);
+  const std::string kernel = project::to_standard_cpp(text);
   BELAY_TRY(check_lines(text, kernel));
-  for (const toolchain::KernelEntry& entry : toolchain::find_entries(text)) {
-    if (!toolchain::is_identifier(entry.name)) return error("the entry '{}' has no name", entry.name);
+  for (const project::KernelEntry& entry : project::find_entries(text)) {
+    if (!project::is_identifier(entry.name)) return error("the entry '{}' has no name", entry.name);
   }
 
   const toolchain::ProgramSource source{std::string(text)};

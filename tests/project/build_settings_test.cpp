@@ -8,9 +8,9 @@
 namespace belay::test {
 namespace {
 
+using project::cmake::replaced;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using toolchain::cmake::replaced;
 using Files = std::map<std::string, std::string>;
 
 const std::string kTop = "CMakeLists.txt";
@@ -38,9 +38,9 @@ class Operator {
 
   // Such as "off -DKERNEL | -DHOST", with @ for the folder, and then each assumption after a question mark.
   std::string summary(const std::string& soc = "Ascend910B3") const {
-    const auto project = toolchain::open_project(folder.root());
+    const auto project = project::open_project(folder.root());
     if (!project) return project.failure().message;
-    const toolchain::KernelBuild build = *toolchain::kernel_build(*project, "Add", **arch::find_soc(soc));
+    const project::KernelBuild build = *project::kernel_build(*project, "Add", **arch::find_soc(soc));
     std::string text = build.auto_sync ? "on" : "off";
     for (const std::string& flag : build.flags) text += " " + flag;
     if (!project->host_flags().empty()) text += fmt::format(" | {}", fmt::join(project->host_flags(), " "));
@@ -50,10 +50,10 @@ class Operator {
   }
 
   std::vector<std::string> sources() const {
-    const toolchain::Project project = *toolchain::open_project(folder.root());
+    const project::Project project = *project::open_project(folder.root());
     std::vector<std::string> names;
     names.reserve(project.host_files.size());
-    for (const toolchain::SourceFile& file : project.host_files) names.push_back(project.display_path(file.path));
+    for (const project::SourceFile& file : project.host_files) names.push_back(project.display_path(file.path));
     return names;
   }
 
@@ -353,7 +353,7 @@ add_ops_compile_options(ALL OPTIONS ${FLAGS} -DN=${number} $ENV{BELAY_TEST_FLAG}
   EXPECT_THAT(op.summary(), HasSubstr("-DOUTSIDE"));
   unsetenv("BELAY_TEST_FLAG");
 
-  const std::set<fs::path> files = toolchain::files_of(*toolchain::open_project(op.folder.root()));
+  const std::set<fs::path> files = project::files_of(*project::open_project(op.folder.root()));
   for (const char* name : {"../CMakeLists.txt", "op_kernel/deep/er/d.cmake", "op_kernel/number.txt", "a/b"})
     EXPECT_TRUE(files.contains((op.folder.root() / name).lexically_normal())) << name;
 }
@@ -409,7 +409,7 @@ include(CPack))"},
   const auto tree = [&] {
     std::map<fs::path, int64_t> times;
     for (const fs::path& path : fs::recursive_directory_iterator(op.folder.root().parent_path()))
-      times[path] = toolchain::changed_at_ns(path);
+      times[path] = cache::changed_at_ns(path);
     return times;
   };
   const auto before = tree();

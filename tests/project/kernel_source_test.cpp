@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "toolchain/cache.h"
-
-namespace belay::toolchain {
+namespace belay::project {
 namespace {
 
 using testing::ElementsAre;
@@ -58,10 +56,5 @@ TEST(KernelSource, SurvivesEveryTruncation) {
     EXPECT_GE(to_standard_cpp(source.substr(0, length)).size(), length);
 }
 
-TEST(Dependencies, AreUnescapedAsMakeReadsThem) {
-  EXPECT_THAT(parse_dependencies("object: /a\\ b/算子.cpp \\\n /c/$$d\\#.h /e:f.h\n"),
-              ElementsAre("/a b/算子.cpp", "/c/$d#.h", "/e:f.h"));
-}
-
 }  // namespace
-}  // namespace belay::toolchain
+}  // namespace belay::project

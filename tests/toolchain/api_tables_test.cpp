@@ -22,7 +22,7 @@ Names names_under(const std::string& page, const std::string& heading) {
   const std::vector<std::string_view> pieces = split(section, '`');
   Names names;
   for (size_t quoted = 1; quoted < pieces.size(); quoted += 2) {
-    if (toolchain::is_identifier(pieces[quoted])) names.emplace(pieces[quoted]);
+    if (project::is_identifier(pieces[quoted])) names.emplace(pieces[quoted]);
   }
   EXPECT_FALSE(names.empty()) << page << " has nothing under " << heading;
   return names;
@@ -35,7 +35,7 @@ Names names_in_headers() {
     if (!entry.is_regular_file()) continue;
     std::string text = *read_file(entry.path());
     std::ranges::replace(text, '#', ' ');  // so that macros count
-    for (const toolchain::Token& token : toolchain::tokenize(text)) names.emplace(token.text);
+    for (const project::Token& token : project::tokenize(text)) names.emplace(token.text);
   }
   return names;
 }

@@ -154,7 +154,7 @@ TEST_F(Cache, BuildsADamagedFileAnew) {
   };
   ASSERT_EQ(derived("first"), "first");
   EXPECT_EQ(derived("second"), "first");
-  fs::resize_file(toolchain::cached_path(library.parent_path(), {library.filename(), "topic"}, "derived"), 0);
+  fs::resize_file(cache::cached_path(library.parent_path(), {library.filename(), "topic"}, "derived"), 0);
   EXPECT_EQ(derived("third"), "third");
 
   const uint64_t whole_bytes = fs::file_size(library);
@@ -164,9 +164,9 @@ TEST_F(Cache, BuildsADamagedFileAnew) {
 }
 
 TEST_F(Cache, IsTrimmedBeforeItGrows) {
-  const std::string usual = toolchain::cache_directory();
-  const fs::path old = toolchain::cached_path(folder.root(), {"old"}, "so");
-  ASSERT_TRUE(toolchain::store_cached(old, std::string(2 << 20, 'x')));
+  const std::string usual = cache_directory();
+  const fs::path old = cache::cached_path(folder.root(), {"old"}, "so");
+  ASSERT_TRUE(cache::store_cached(old, std::string(2 << 20, 'x')));
   setenv("BELAY_CACHE_DIR", folder.root().c_str(), 1);
   setenv("BELAY_CACHE_MIB", "1G", 1);
   EXPECT_THAT(toolchain::build_library(recipe).failure().message, testing::HasSubstr("BELAY_CACHE_MIB is '1G'"));
@@ -189,8 +189,8 @@ class Trimming : public testing::Test {
   }
 
   fs::path stored(const std::string& key, int hours) const {
-    const fs::path path = toolchain::cached_path(folder.root(), {key}, "so");
-    EXPECT_TRUE(toolchain::store_cached(path, std::string(kFileBytes, 'x')));
+    const fs::path path = cache::cached_path(folder.root(), {key}, "so");
+    EXPECT_TRUE(cache::store_cached(path, std::string(kFileBytes, 'x')));
     return aged(path, hours);
   }
 
@@ -199,8 +199,8 @@ class Trimming : public testing::Test {
 
 TEST_F(Trimming, TakesWhatHasGoneUnusedForLongest) {
   const fs::path files[] = {stored("used again", 4), stored("old", 3), stored("newer", 2)};
-  ASSERT_TRUE(toolchain::load_cached(files[0]));
-  toolchain::trim_cache(folder.root(), kFileBytes * 5 / 2);
+  ASSERT_TRUE(cache::load_cached(files[0]));
+  cache::trim_cache(folder.root(), kFileBytes * 5 / 2);
   EXPECT_TRUE(fs::exists(files[0]));
   EXPECT_FALSE(fs::exists(files[1]));
   EXPECT_TRUE(fs::exists(files[2]));
@@ -208,7 +208,7 @@ TEST_F(Trimming, TakesWhatHasGoneUnusedForLongest) {
 
 TEST_F(Trimming, SparesWhatARunHoldsAndWhatIsNotBelays) {
   const fs::path held = stored("held", 2);
-  ASSERT_TRUE(toolchain::hold_cached(held));
+  ASSERT_TRUE(cache::hold_cached(held));
   const fs::path free = stored("free", 1);
   for (const char* name : {"notes.partial", "d41d8cd98f00b204e9800998ecf8427e.so", "scratch-of-mine/a",
                            "belay-scratch-dead00/a", "belay-scratch-live00/a"})
@@ -217,10 +217,15 @@ TEST_F(Trimming, SparesWhatARunHoldsAndWhatIsNotBelays) {
                              aged(folder.root() / "d41d8cd98f00b204e9800998ecf8427e.so", 99),
                              aged(folder.root() / "belay-scratch-live00", 1), held};
   const fs::path abandoned = aged(folder.root() / "belay-scratch-dead00", 25);
-  toolchain::trim_cache(folder.root(), 0);
+  cache::trim_cache(folder.root(), 0);
   for (const fs::path& path : others) EXPECT_TRUE(fs::exists(path)) << path;
   EXPECT_FALSE(fs::exists(free));
   EXPECT_FALSE(fs::exists(abandoned));
+}
+
+TEST(Dependencies, AreUnescapedAsMakeReadsThem) {
+  EXPECT_THAT(toolchain::parse_dependencies("object: /a\\ b/算子.cpp \\\n /c/$$d\\#.h /e:f.h\n"),
+              testing::ElementsAre("/a b/算子.cpp", "/c/$d#.h", "/e:f.h"));
 }
 
 }  // namespace

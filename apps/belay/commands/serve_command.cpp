@@ -88,9 +88,9 @@ runner::Step<Json> describe(runner::Workbench& workbench, const runner::Request&
 }
 
 // Paths need not be UTF-8, so they go in the text: the root's, then the files'.
-Words list_files(const toolchain::Project& project) {
+Words list_files(const project::Project& project) {
   Words words{kPassed, project.root.string()};
-  for (const fs::path& file : toolchain::files_of(project)) words.push_back(file.string());
+  for (const fs::path& file : project::files_of(project)) words.push_back(file.string());
   return words;
 }
 
@@ -104,7 +104,7 @@ std::string command_for_a_page(runner::Request request) {
 Result<Words> answer(runner::WarmProjects& projects, std::span<const std::string_view> question) {
   if (question.empty()) return error("`belay serve` is for the Python package");
   const std::string_view verb = question[0];
-  if (verb == "cache") return Words{kPassed, toolchain::cache_directory().string()};
+  if (verb == "cache") return Words{kPassed, cache_directory().string()};
   ProfileOptions profile;
   const runner::Request request = BELAY_TRY(parse_request(question.subspan(1), verb == "profile" ? &profile : nullptr));
   runner::Workbench& workbench = *BELAY_TRY(projects.find(request));

@@ -8,6 +8,7 @@
 
 #include "base/environment.h"
 #include "base/installation.h"
+#include "process/process.h"
 
 namespace belay::runner {
 
@@ -18,7 +19,7 @@ constexpr double kStartSeconds = 120;
 }  // namespace
 
 Status Interpreter::start() {
-  std::string script = (toolchain::installation_prefix() / "share/belay/evaluate.py").string();
+  std::string script = (installation_prefix() / "share/belay/evaluate.py").string();
   std::string no_bytecode = "-B";
   const std::string chosen = environment("BELAY_PYTHON");
   using toolchain::Command;

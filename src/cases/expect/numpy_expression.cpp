@@ -3,6 +3,7 @@
 #include "base/npy.h"
 #include "base/text.h"
 #include "cases/expect/expression.h"
+#include "process/process.h"
 
 namespace belay::runner {
 namespace {
@@ -34,7 +35,7 @@ Result<Array> read_array(const fs::path& npy_file) {
 }
 
 Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python) {
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(toolchain::cache_directory()));
+  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(cache_directory()));
   const fs::path result = scratch.path() / "result.npy";
   Command command{"expression", expression, result.string()};
   for (const auto& [name, value] : scope.attributes) {

@@ -9,7 +9,7 @@ namespace belay::runner {
 Result<std::vector<std::pair<TensorPtr, Array>>> call_reference(const ReferenceFunction& reference,
                                                                 const std::map<std::string, TensorList>& tensors,
                                                                 Interpreter& python) {
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(toolchain::cache_directory()));
+  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(cache_directory()));
   const auto file_of = [&](size_t index) { return scratch.path() / fmt::format("{}.npy", index); };
   Json arguments = Json::array();
   std::vector<std::pair<TensorPtr, size_t>> outputs;

@@ -120,8 +120,8 @@ std::optional<host::CubeEdit> last_edit(const Session& session, const host::Tili
     if (std::ranges::count(fields, edit.field) != 0) last = edit;
   }
   if (last || tiling.plain_struct.empty()) return last;
-  for (const toolchain::SourceFile& file : session.project.host_files) {
-    const std::vector<toolchain::Token> tokens = toolchain::tokenize(file.text);
+  for (const project::SourceFile& file : session.project.host_files) {
+    const std::vector<project::Token> tokens = project::tokenize(file.text);
     for (size_t i = 1; i + 2 < tokens.size(); ++i) {
       if (std::ranges::count(fields, tokens[i].text) != 0 && (tokens[i - 1].text == "." || tokens[i - 1].text == ">") &&
           tokens[i + 1].text == "=" && tokens[i + 2].text != "=")

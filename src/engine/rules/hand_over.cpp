@@ -9,7 +9,7 @@ namespace belay::runner {
 namespace {
 
 using host::Field;
-using toolchain::Token;
+using project::Token;
 
 bool starts_with_fields_of(const Field& whole, const Field& part) {
   const auto is_alike = [](const Field& a, const Field& b) {
@@ -20,11 +20,11 @@ bool starts_with_fields_of(const Field& whole, const Field& part) {
 }
 
 // The linker merges two classes of one name, so that only their text still tells them apart.
-std::string definition_text(const toolchain::Project& project, const host::TilingStruct& tiling) {
-  const auto file = std::ranges::find(project.host_files, fs::path(tiling.place.file).lexically_normal(),
-                                      &toolchain::SourceFile::path);
+std::string definition_text(const project::Project& project, const host::TilingStruct& tiling) {
+  const auto file =
+      std::ranges::find(project.host_files, fs::path(tiling.place.file).lexically_normal(), &project::SourceFile::path);
   if (file == project.host_files.end()) return "";
-  const std::vector<Token> tokens = toolchain::tokenize(file->text);
+  const std::vector<Token> tokens = project::tokenize(file->text);
   std::string text;
   for (size_t i = 0; i + 2 < tokens.size() && text.empty(); ++i) {
     if (tokens[i].text != "BEGIN_TILING_DATA_DEF" || tokens[i + 2].text != tiling.layout.struct_name) continue;
@@ -34,7 +34,7 @@ std::string definition_text(const toolchain::Project& project, const host::Tilin
   return text;
 }
 
-bool differ(const toolchain::Project& project, const host::TilingStruct& a, const host::TilingStruct& b) {
+bool differ(const project::Project& project, const host::TilingStruct& a, const host::TilingStruct& b) {
   if (!starts_with_fields_of(a.layout, b.layout) || !starts_with_fields_of(b.layout, a.layout)) return true;
   if (a.place.file == b.place.file) return false;
   const std::string a_text = definition_text(project, a);
@@ -43,10 +43,10 @@ bool differ(const toolchain::Project& project, const host::TilingStruct& a, cons
 }
 
 // In lower case. Empty if the entry's parameters cannot be told from its text.
-std::vector<std::string> parameter_names(const toolchain::KernelChoice& kernel) {
-  for (const Token& list : toolchain::macro_arguments(toolchain::tokenize(kernel.file->text), kernel.entry.name)) {
+std::vector<std::string> parameter_names(const project::KernelChoice& kernel) {
+  for (const Token& list : project::macro_arguments(project::tokenize(kernel.file->text), kernel.entry.name)) {
     if (list.line < kernel.entry.line) continue;
-    const std::vector<Token> tokens = toolchain::tokenize(list.text);
+    const std::vector<Token> tokens = project::tokenize(list.text);
     std::vector<std::string> names;
     for (size_t i = 0; i < tokens.size(); ++i) {
       if (i + 1 == tokens.size() || tokens[i + 1].text == ",") names.push_back(lower_case(tokens[i].text));
@@ -76,7 +76,7 @@ bool check_struct_names(Session& session, const host::LibraryDescription& librar
   return true;
 }
 
-std::optional<Finding> find_misordered_arguments(const toolchain::KernelChoice& kernel,
+std::optional<Finding> find_misordered_arguments(const project::KernelChoice& kernel,
                                                  const host::Signature& signature) {
   std::vector<std::string> declared;
   for (const auto* parameters : {&signature.inputs, &signature.outputs}) {
@@ -96,7 +96,7 @@ std::optional<Finding> find_misordered_arguments(const toolchain::KernelChoice& 
   return finding;
 }
 
-std::optional<Finding> find_wrong_struct(const toolchain::Project& project, const HostLibrary& library,
+std::optional<Finding> find_wrong_struct(const project::Project& project, const HostLibrary& library,
                                          const std::string& op_type, const host::Tiling& tiling) {
   const auto& structs = library.description().structs;
   const auto declared = std::ranges::find(structs, op_type, &host::TilingStruct::registered_as);
@@ -104,7 +104,7 @@ std::optional<Finding> find_wrong_struct(const toolchain::Project& project, cons
   if (declared == structs.end() || saved.members.empty() || !tiling.plain_struct.empty() ||
       starts_with_fields_of(saved, declared->layout) || starts_with_fields_of(declared->layout, saved))
     return std::nullopt;
-  const auto names_it = [&](const toolchain::SourceFile& file) {
+  const auto names_it = [&](const project::SourceFile& file) {
     return file.text.find(saved.struct_name) != std::string::npos;
   };
   const auto place = find_in_kernel(project, "GET_TILING_DATA");
@@ -117,10 +117,10 @@ std::optional<Finding> find_wrong_struct(const toolchain::Project& project, cons
   return finding;
 }
 
-std::optional<host::Place> find_in_kernel(const toolchain::Project& project, std::string_view macro) {
-  for (const toolchain::SourceFile& file : project.kernel_files) {
+std::optional<host::Place> find_in_kernel(const project::Project& project, std::string_view macro) {
+  for (const project::SourceFile& file : project.kernel_files) {
     if (file.text.find(macro) == std::string::npos) continue;
-    const std::vector<Token> calls = toolchain::macro_arguments(toolchain::tokenize(file.text), macro);
+    const std::vector<Token> calls = project::macro_arguments(project::tokenize(file.text), macro);
     if (!calls.empty()) return host::Place{file.path.string(), calls[0].line};
   }
   return std::nullopt;

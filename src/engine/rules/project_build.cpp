@@ -11,8 +11,8 @@ std::string flags_text(const toolchain::Command& flags) {
   return flags.empty() ? "no -I or -D" : fmt::to_string(fmt::join(flags, " "));
 }
 
-Finding finding_for(const toolchain::Project& project, const toolchain::KernelBuild& build, bool auto_sync) {
-  const toolchain::Assumption& first = build.assumptions[0];
+Finding finding_for(const project::Project& project, const project::KernelBuild& build, bool auto_sync) {
+  const project::Assumption& first = build.assumptions[0];
   Finding finding{
       .rule = std::string(rule::kBuildAssumed),
       .severity = Severity::kWarning,
@@ -34,8 +34,8 @@ Finding finding_for(const toolchain::Project& project, const toolchain::KernelBu
 }  // namespace
 
 Result<AutoSync> check_project_build(Session& session, const BoundOperator& bound) {
-  const toolchain::Project& project = session.project;
-  const toolchain::KernelBuild build = BELAY_TRY(toolchain::kernel_build(project, bound.op->type, *bound.soc));
+  const project::Project& project = session.project;
+  const project::KernelBuild build = BELAY_TRY(project::kernel_build(project, bound.op->type, *bound.soc));
   AutoSync mode{build.auto_sync, build.assumptions.empty() ? "default" : "assumed"};
   if (const auto& [file, line] = build.auto_sync_place; !file.empty())
     mode.origin = fmt::format("{}:{}", project.display_path(file), line);

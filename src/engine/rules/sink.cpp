@@ -54,7 +54,7 @@ bool check_sink_registration(Session& session, const BoundOperator& bound) {
   if (op.placement_place.is_known() && !op.values_reach_device)
     fail(op.placement_place, "the placements leave out TILING_ON_AICPU");
 
-  const toolchain::SourceFile* source = toolchain::find_device_tiling_source(session.project, op.type);
+  const project::SourceFile* source = toolchain::find_device_tiling_source(session.project, op.type);
   if (source == nullptr) {
     fail(op.tiling_place, fmt::format("no source in op_host has DEVICE_IMPL_OP_OPTILING({}).Tiling(...)", op.type));
   } else if (!source->calls_of("OP_ADD").empty()) {

@@ -9,7 +9,7 @@
 #include "project/cmake/program.h"
 #include "project/tokens.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 constexpr size_t kMaxUnknownCommands = 12;
@@ -32,7 +32,7 @@ fs::path project_around(const fs::path& root, std::vector<std::string>& tried) {
   for (fs::path folder = root; folder.has_relative_path(); folder = folder.parent_path()) {
     tried.push_back(script_in(folder));
     if (declares_project(folder)) return folder;
-    if (changed_at_ns(folder / ".git") != 0) break;
+    if (cache::changed_at_ns(folder / ".git") != 0) break;
   }
   return root;
 }
@@ -121,7 +121,7 @@ class Configurer {
   Result<bool> run_past_unknown_commands(const std::vector<fs::path>& directories) {
     const fs::path trace = result_.scratch / "trace.json";
     std::vector<Assumption> errors;
-    Finished finished;
+    toolchain::Finished finished;
     do {
       finished =
           BELAY_TRY(run_project(result_.binaries.parent_path(), script_for(directories),
@@ -185,7 +185,8 @@ bool builds_operator(const Configuration& around, const ProjectFolders& folders)
 
 std::vector<fs::path> folders_with_scripts(const ProjectFolders& folders) {
   std::vector<fs::path> found{folders.root, folders.host_directory, folders.kernel_directory};
-  std::erase_if(found, [](const fs::path& folder) { return folder.empty() || changed_at_ns(script_in(folder)) == 0; });
+  std::erase_if(found,
+                [](const fs::path& folder) { return folder.empty() || cache::changed_at_ns(script_in(folder)) == 0; });
   return found;
 }
 
@@ -196,7 +197,7 @@ Result<Configuration> configure(const ProjectFolders& folders, const std::string
     if (!folder.empty()) tried.push_back(script_in(folder));
   }
   const fs::path top = project_around(folders.root, tried);
-  if (program_stamp(cmake_program()) == cmake_program()) {
+  if (toolchain::program_stamp(cmake_program()) == cmake_program()) {
     return Configuration{.top = top,
                          .assumptions = {{{script_in(folders_with_scripts(folders).at(0)), 1},
                                           "the program cmake is not installed, so this file was not read; install it, "
@@ -213,4 +214,4 @@ Result<Configuration> configure(const ProjectFolders& folders, const std::string
   return alone;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

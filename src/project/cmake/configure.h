@@ -5,7 +5,7 @@
 
 #include "project/cmake/trace.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 struct Configuration {
   fs::path scratch;
@@ -28,4 +28,4 @@ std::vector<fs::path> folders_with_scripts(const ProjectFolders& folders);
 Result<Configuration> configure(const ProjectFolders& folders, const std::string& compute_unit,
                                 const fs::path& scratch);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "project/tokens.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 // The variables that hold what a program would have printed, or something made from that.
@@ -59,4 +59,4 @@ std::vector<Assumption> doubts_about(const Configuration& configuration) {
   return doubts;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -3,7 +3,7 @@
 
 #include "project/cmake/configure.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 // What stands for the output of a program that was not run. side_effects.cmake has the same word.
 constexpr std::string_view kNotRun = "belay_not_run";
@@ -13,4 +13,4 @@ std::vector<Assumption> doubts_about(const Configuration& configuration);
 
 bool is_source_path(const fs::path& path);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

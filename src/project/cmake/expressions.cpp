@@ -4,7 +4,7 @@
 
 #include "project/cmake/program.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 constexpr std::string_view kUsage[] = {"COMPILE_DEFINITIONS", "COMPILE_OPTIONS", "INCLUDE_DIRECTORIES",
@@ -84,7 +84,7 @@ Status Expressions::evaluate(std::vector<Assumption>& assumptions) {
         replaced(fmt::to_string(fmt::join(*lists_[i], ";")), "_LANGUAGE:ASC>", "_LANGUAGE:CXX>");
     script += fmt::format("file(GENERATE OUTPUT {}.txt CONTENT {} TARGET belay_head)\n", i, literal(content));
   }
-  const Finished finished = BELAY_TRY(run_project(folder_, script));
+  const toolchain::Finished finished = BELAY_TRY(run_project(folder_, script));
   if (finished.status != 0) {
     const std::vector<Assumption> errors = errors_in(finished.output);
     assumptions.push_back(
@@ -103,4 +103,4 @@ Status Expressions::evaluate(std::vector<Assumption>& assumptions) {
   return {};
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -6,7 +6,7 @@
 
 #include "project/cmake/configure.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 using Properties = std::map<std::string, std::string>;
 
@@ -33,4 +33,4 @@ class Expressions {
   std::vector<std::vector<std::string>*> lists_;
 };
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 struct Option {
@@ -65,11 +65,12 @@ Command FlagFilter::pick(const std::vector<std::string>& options, const fs::path
       if (is_canns || (!is_inside(path, top) && std::ranges::count(path, "Ascend") > std::ranges::count(top, "Ascend")))
         continue;
       // A bare name is for the search folders.
-      if (option->meaning == "-I" || changed_at_ns(path) != 0) value = path.has_filename() ? path : path.parent_path();
+      if (option->meaning == "-I" || cache::changed_at_ns(path) != 0)
+        value = path.has_filename() ? path : path.parent_path();
     }
     flags.push_back(std::string(option->meaning) + value);
   }
   return flags;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

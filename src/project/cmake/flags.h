@@ -3,7 +3,7 @@
 
 #include "project/cmake/trace.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 // One string may hold several options. A blank inside `top`, the project's folder, parts none.
 std::vector<std::string> separate_options(const std::vector<std::string>& words, const fs::path& top);
@@ -16,4 +16,4 @@ struct FlagFilter {
   Command pick(const std::vector<std::string>& options, const fs::path& directory) const;
 };
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

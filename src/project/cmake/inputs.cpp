@@ -6,15 +6,11 @@
 #include "project/cmake/program.h"
 #include "project/tokens.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 // A larger file that a pattern happens to match is data.
 constexpr uint64_t kMaxMatchedBytes = 64 << 10;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, word) != 0;
-}
 
 class Inputs {
  public:
@@ -83,7 +79,7 @@ class Inputs {
       const fs::path source = call.absolute(words[i]);
       add_file(source);
       add_pattern(source / "*", true);
-      for (const std::string& file : matches_of(source / "*", true)) add_file(file);
+      for (const std::string& file : cache::matches_of(source / "*", true)) add_file(file);
     }
   }
 
@@ -103,12 +99,12 @@ std::vector<std::string> worth_carrying(const Inputs& inputs, const fs::path& to
     if (is_inside(path, top)) carried.insert(path);
   }
   for (const auto& [pattern, is_recursive] : inputs.patterns) {
-    for (const std::string& path : matches_of(pattern, is_recursive)) {
+    for (const std::string& path : cache::matches_of(pattern, is_recursive)) {
       const auto bytes = file_bytes(path);
       if (is_inside(path, root) && (!bytes || *bytes <= kMaxMatchedBytes)) carried.insert(path);
     }
   }
-  std::erase_if(carried, [](const std::string& path) { return changed_at_ns(path) == 0; });
+  std::erase_if(carried, [](const std::string& path) { return cache::changed_at_ns(path) == 0; });
   return {carried.begin(), carried.end()};
 }
 
@@ -123,14 +119,15 @@ void add_inputs(const Configuration& configuration, const fs::path& root, BuildS
   for (const std::string& file : configuration.unrelated_files) inputs.add_file(file);
   for (const Call& call : configuration.unrelated_calls) inputs.add(call);
 
-  Observations& observed = settings.observed;
-  for (const std::string& file : matches_of(installation_prefix() / kStandIns / "*", false)) observed.add_file(file);
+  cache::Observations& observed = settings.observed;
+  for (const std::string& file : cache::matches_of(installation_prefix() / kStandIns / "*", false))
+    observed.add_file(file);
   for (const fs::path& file : inputs.files) observed.add_file(file);
   for (const auto& [pattern, is_recursive] : inputs.patterns) observed.add_matches(pattern, is_recursive);
   for (const std::string& name : inputs.variables) observed.add_variable(name);
-  Places places;
+  cache::Places places;
   for (const fs::path& path : inputs.paths) places.add({}, path);
   for (const auto& [folder, names] : places) observed.add_names(folder, names);
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

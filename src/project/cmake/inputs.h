@@ -3,9 +3,9 @@
 
 #include "project/cmake/configure.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 // Fills `observed` and `inputs`. It empties `compute_units` if no script asks for them.
 void add_inputs(const Configuration& configuration, const fs::path& root, BuildSettings& settings);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

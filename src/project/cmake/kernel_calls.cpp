@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 constexpr std::string_view kAutoSync = "--cce-auto-sync";
@@ -108,4 +108,4 @@ KernelOptions kernel_options_of(const Call& call, const std::vector<std::string>
   return result;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -4,7 +4,7 @@
 #include "project/cmake/configure.h"
 #include "project/cmake/flags.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 bool is_about_kernels(const Call& call, const Configuration& configuration, const fs::path& root);
 
@@ -12,4 +12,4 @@ bool is_about_kernels(const Call& call, const Configuration& configuration, cons
 KernelOptions kernel_options_of(const Call& call, const std::vector<std::string>& words, const FlagFilter& filter,
                                 std::vector<Assumption>& assumptions);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

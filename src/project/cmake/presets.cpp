@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "project/cmake/program.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 void add_file(const fs::path& path, std::vector<std::string>& files) {
@@ -48,16 +48,16 @@ Result<Preset> read_preset(const fs::path& folder, const fs::path& scratch) {
   Preset preset;
   for (const char* name : {"CMakePresets.json", "CMakeUserPresets.json"}) add_file(folder / name, preset.files);
   const auto first =
-      std::ranges::find_if(preset.files, [](const std::string& file) { return changed_at_ns(file) != 0; });
+      std::ranges::find_if(preset.files, [](const std::string& file) { return cache::changed_at_ns(file) != 0; });
   if (first == preset.files.end()) return preset;
 
   // With -N, CMake prints the variables and configures nothing.
   const auto show = [&](const std::string& name) {
     return run({"-S", folder, "-B", scratch / "preset", "--preset", name, "-N", "--log-level=VERBOSE"});
   };
-  Finished shown = BELAY_TRY(show("default"));
+  toolchain::Finished shown = BELAY_TRY(show("default"));
   if (shown.status != 0) {
-    const Finished listed = BELAY_TRY(run({"-S", folder, "--list-presets"}));
+    const toolchain::Finished listed = BELAY_TRY(run({"-S", folder, "--list-presets"}));
     const std::vector<std::string> names = names_in(listed.output);
     if (names.size() > 1)
       preset.assumptions.push_back(
@@ -75,4 +75,4 @@ Result<Preset> read_preset(const fs::path& folder, const fs::path& scratch) {
   return preset;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

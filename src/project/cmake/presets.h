@@ -3,7 +3,7 @@
 
 #include "project/build_settings.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 struct Preset {
   struct Variable {
@@ -20,4 +20,4 @@ struct Preset {
 // The one named "default", or else the first. It has no variables if the folder has no presets.
 Result<Preset> read_preset(const fs::path& folder, const fs::path& scratch);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

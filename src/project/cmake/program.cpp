@@ -1,16 +1,18 @@
 #include "project/cmake/program.h"
 
+#include <unistd.h>
+
 #include <csignal>
 
 #include "base/installation.h"
 #include "base/text.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 // For a loop that waits for a program which Belay does not run. Its trace would fill the disk.
-constexpr ToolLimits kLimits{.file_bytes = uint64_t{64} << 20, .processor_seconds = 30};
+constexpr toolchain::ToolLimits kLimits{.file_bytes = uint64_t{64} << 20, .processor_seconds = 30};
 
 // "/path/CMakeLists.txt:12 (command)", with or without the command and a closing colon.
 std::optional<ScriptLine> place_in(std::string_view line) {
@@ -30,16 +32,21 @@ bool is_projects(std::string_view file) {
 
 }  // namespace
 
+std::string cmake_program() {
+  const fs::path packaged = installation_prefix().parent_path() / "cmake/data/bin/cmake";
+  return access(packaged.c_str(), X_OK) == 0 ? packaged : "cmake";
+}
+
 std::string literal(std::string_view text) {
   std::string marks = "=";
   while ((std::string(text) + "]").find("]" + marks + "]") != kNowhere) marks += '=';
   return fmt::format("[{0}[\n{1}]{0}]", marks, text);
 }
 
-Result<Finished> run(const Command& arguments) {
+Result<toolchain::Finished> run(const Command& arguments) {
   Command command{cmake_program()};
   append(command, arguments);
-  Finished finished = BELAY_TRY(run_build_tool(command, kLimits));
+  toolchain::Finished finished = BELAY_TRY(toolchain::run_build_tool(command, kLimits));
   const int signal = finished.status - 128;
   if (signal == SIGXFSZ || signal == SIGXCPU) {
     finished.output += "\nCMake Error: the scripts do not come to an end\n";
@@ -51,7 +58,7 @@ Result<Finished> run(const Command& arguments) {
   return finished;
 }
 
-Result<Finished> run_project(const fs::path& folder, const std::string& script, const Command& arguments) {
+Result<toolchain::Finished> run_project(const fs::path& folder, const std::string& script, const Command& arguments) {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
   BELAY_TRY(make_directory(folder));
@@ -95,4 +102,4 @@ std::vector<Assumption> errors_in(std::string_view output) {
   return errors;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

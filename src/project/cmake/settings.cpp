@@ -10,7 +10,7 @@
 #include "project/cmake/expressions.h"
 #include "project/cmake/kernel_calls.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -127,10 +127,10 @@ class Reader {
         const fs::path path = call->absolute(word);
         if (word.starts_with('-') || !is_source_path(path) || path.filename().native().starts_with('.')) continue;
         add_new(settings_.host_sources, {path});
-        if (changed_at_ns(path) != 0) add_new(by_library[is_generator ? call->name : words[0]], {path});
+        if (cache::changed_at_ns(path) != 0) add_new(by_library[is_generator ? call->name : words[0]], {path});
       }
     }
-    const size_t existing = std::ranges::count_if(settings_.host_sources, changed_at_ns);
+    const size_t existing = std::ranges::count_if(settings_.host_sources, cache::changed_at_ns);
     settings_.splits_host_sources = existing != 0 && std::ranges::none_of(by_library, [&](const auto& each) {
                                       return each.second.size() == existing;
                                     });
@@ -157,14 +157,14 @@ class Reader {
     const fs::path& binaries = configuration_.binaries;
     if (binaries.empty()) return;
     Words key;
-    for (const std::string& file : matches_of(binaries / "*", true)) {
+    for (const std::string& file : cache::matches_of(binaries / "*", true)) {
       const auto text = is_source_path(file) ? read_file(file) : Error();
       if (!text) continue;
       const std::string name = fs::path(file).lexically_relative(binaries);
       settings_.generated_files[name] = *text;
       append(key, {name, *text});
     }
-    settings_.generated_folder = cached_path(cache_directory(), key, "generated");
+    settings_.generated_folder = cache::cached_path(cache_directory(), key, "generated");
     const auto move = [&](Words& words) {
       for (std::string& word : words) word = replaced(word, binaries.native(), settings_.generated_folder);
       if (key.empty())
@@ -196,4 +196,4 @@ Result<BuildSettings> settings_of(const Configuration& configuration, const Proj
   return Reader(configuration, folders).read();
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

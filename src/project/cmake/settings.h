@@ -3,9 +3,9 @@
 
 #include "project/cmake/configure.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 // All but `inputs` and `observed`. Nothing in them names the scratch folder.
 Result<BuildSettings> settings_of(const Configuration& configuration, const ProjectFolders& folders);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "project/cmake/program.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 std::vector<std::string> Call::words() const { return elements_of(fmt::to_string(fmt::join(arguments, ";"))); }
 
@@ -57,4 +57,4 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -3,7 +3,7 @@
 
 #include "project/build_settings.h"
 
-namespace belay::toolchain::cmake {
+namespace belay::project::cmake {
 
 struct Call {
   // In lower case. What the stand-ins tell is a call too, named such as "belay:script", at the project's line.
@@ -27,4 +27,4 @@ bool is_inside(const fs::path& path, const fs::path& folder);
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
-}  // namespace belay::toolchain::cmake
+}  // namespace belay::project::cmake

@@ -96,7 +96,7 @@ int64_t Dimension::index_of(int64_t value) const {
 
 Result<Dimension> parse_dimension(std::string_view argument) {
   const NamedText named = BELAY_TRY(parse_named(argument));
-  if (!toolchain::is_identifier(named.name))
+  if (!project::is_identifier(named.name))
     return error("'{}' cannot name a dimension; use a word such as n", named.name);
   const Error misspelt = error(
       "'{}' is not NAME=LOW..HIGH, NAME=LOW..HIGH:STEP or NAME=A,B,C with whole numbers from 0 to 2^56 and LOW at most "

@@ -261,7 +261,7 @@ Result<SweepReport> sweep(const SweepRequest& request) {
   BELAY_TRY(Space::check_spelling(request));
   if (request.shard_index >= request.shard_count)
     return error("there is no shard {} of {}", request.shard_index, request.shard_count);
-  Workbench workbench(BELAY_TRY(toolchain::open_project(request.base.project, request.base.compiler_flags)));
+  Workbench workbench(BELAY_TRY(project::open_project(request.base.project, request.base.compiler_flags)));
   SweepReport report{
       .project_root = workbench.project.root, .dimensions = request.dimensions, .seed = request.base.seed};
   if (request.on_progress) request.on_progress({"compiling"});

@@ -167,7 +167,7 @@ Result<TuneReport> tune(const TuneRequest& request) {
   if (request.varied.empty())
     return error("nothing is varied; give --vary FIELD=LOW..HIGH, or --vary {}=1..48", kBlockDimName);
   if (request.base.checks == check::Level::kOff) return error("--no-check would keep tilings that fail on the chip");
-  Workbench workbench(BELAY_TRY(toolchain::open_project(request.base.project, request.base.compiler_flags)));
+  Workbench workbench(BELAY_TRY(project::open_project(request.base.project, request.base.compiler_flags)));
   const ScratchDirectory outputs = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
   Request own = request.base;
   own.timing = Timing{};

@@ -109,10 +109,10 @@ void add_first_phase(AclnnSource& source, const std::string& name, const std::st
   std::string arguments;
   for (size_t i = 0; i < all.size(); ++i) {
     const Passed& passed = all[i];
-    parameters += fmt::format("\n    {} argument{},  // {}", passed.c_type, i, string_literal(passed.name));
-    arguments +=
-        fmt::format("{{{}, Argument::Role::{}, Argument::Kind::{}, {}argument{}, {}", string_literal(passed.name),
-                    passed.role, passed.kind, passed.c_type.ends_with('*') ? "" : "&", i, passed.is_optional);
+    parameters += fmt::format("\n    {} argument{},  // {}", passed.c_type, i, project::string_literal(passed.name));
+    arguments += fmt::format("{{{}, Argument::Role::{}, Argument::Kind::{}, {}argument{}, {}",
+                             project::string_literal(passed.name), passed.role, passed.kind,
+                             passed.c_type.ends_with('*') ? "" : "&", i, passed.is_optional);
     if (const Parameter* tensor = passed.tensor) {
       arguments += fmt::format(", {}, {}, belay::DataType({})", tensor->dependence != host::ValueDependence::kNone,
                                tensor->auto_contiguous, static_cast<int>(only_dtype(*tensor)));
@@ -143,10 +143,11 @@ std::string snake_case(std::string_view name) {
 }
 
 Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc) {
-  if (!is_identifier(op.type)) return error("the operator's name '{}' cannot be part of a function's", op.type);
+  if (!project::is_identifier(op.type))
+    return error("the operator's name '{}' cannot be part of a function's", op.type);
   const std::string identity =
-      fmt::format("{{{}, {}, \"{}\", {}}}", string_literal((installation_prefix() / "bin/belay").string()),
-                  string_literal(project.string()), op.type, string_literal(soc));
+      fmt::format("{{{}, {}, \"{}\", {}}}", project::string_literal((installation_prefix() / "bin/belay").string()),
+                  project::string_literal(project.string()), op.type, project::string_literal(soc));
   AclnnSource source{.header_name = fmt::format("aclnn_{}.h", snake_case(op.type)),
                      .definitions = "#include \"belay/abi/program/aclnn.h\"\nusing namespace belay::aclnn;\n"};
   const std::vector<Passed> passed = BELAY_TRY(passed_to(op, true));

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/installation.h"
 #include "base/text.h"
+#include "toolchain/compiler.h"
 
 namespace belay::toolchain {
 namespace {

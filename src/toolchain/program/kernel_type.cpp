@@ -30,7 +30,7 @@ std::string_view declared_name(TokenSpan tokens) {
       i = closing_bracket(tokens, i);
     } else if (spells(tokens, i, "::")) {
       i += 2;
-    } else if (depth == 0 && is_identifier(text)) {
+    } else if (depth == 0 && project::is_identifier(text)) {
       if (text != "final" && !text.starts_with("__")) name = text;
     } else if (depth == 0 && text.find_first_of("(={;:") == 0) {
       break;
@@ -80,7 +80,7 @@ CoreUse infer(const ProgramKernel& kernel, const Declarations& declarations) {
     const TokenSpan tokens = reached[next];
     for (size_t i = 0; i < tokens.size(); ++i) {
       const std::string_view name = tokens[i].text;
-      if (!is_identifier(name)) continue;
+      if (!project::is_identifier(name)) continue;
       if (name == "Matmul" && spells(tokens, i + 1, "<") && !declarations.contains(name))
         (kernel.is_cube_only ? use.has_cube_work : use.has_matmul_object) = true;
       // A TBuf lies in UB unless it says otherwise.

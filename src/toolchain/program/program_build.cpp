@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "machine/launch.h"
 #include "toolchain/compile_errors.h"
+#include "toolchain/compiler.h"
 #include "toolchain/program/cube_object.h"
 #include "toolchain/program/kernel_type.h"
 #include "toolchain/program/launch_stubs.h"

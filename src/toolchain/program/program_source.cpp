@@ -8,6 +8,8 @@
 namespace belay::toolchain {
 namespace {
 
+using project::is_one_of;
+
 // What __global__ expands to. Each switch is still its own name unless it is defined.
 constexpr std::string_view kKernelMarker = "__belay_kernel__";
 constexpr std::string_view kWorkspaceMarker = "__kfc_workspace__";
@@ -23,8 +25,8 @@ std::string on_one_line(std::string_view token) {
   const size_t open = token.find('(');
   const size_t close = token.rfind(')');
   if (prefix > 2 || token.find('\n') < prefix || open > close || close == std::string_view::npos)
-    return string_literal(token);
-  return std::string(token.substr(0, prefix)) + string_literal(token.substr(open + 1, close - open - 1));
+    return project::string_literal(token);
+  return std::string(token.substr(0, prefix)) + project::string_literal(token.substr(open + 1, close - open - 1));
 }
 
 ProgramParameter read_parameter(TokenSpan tokens) {
@@ -38,7 +40,7 @@ ProgramParameter read_parameter(TokenSpan tokens) {
     depth += is_one_of(text, {"<", "(", "["}) ? 1 : is_one_of(text, {">", ")", "]"}) ? -1 : 0;
     if (depth != 0) continue;
     parameter.is_pack = parameter.is_pack || text == ".";
-    if (!is_identifier(text) || text.starts_with("__") ||
+    if (!project::is_identifier(text) || text.starts_with("__") ||
         is_one_of(text, {"const", "volatile", "struct", "class", "enum", "union", "typename"}))
       continue;
     const bool goes_on_with_type = is_one_of(text, {"int", "long", "short", "char", "double", "unsigned"}) ||
@@ -70,7 +72,7 @@ std::string_view name_ending(TokenSpan heading) {
   int depth = 0;
   for (size_t i = heading.size(); i-- > 0;) {
     depth += heading[i].text == ">" ? 1 : heading[i].text == "<" ? -1 : 0;
-    if (depth == 0 && is_identifier(heading[i].text)) return heading[i].text;
+    if (depth == 0 && project::is_identifier(heading[i].text)) return heading[i].text;
   }
   return {};
 }
@@ -126,7 +128,7 @@ ProgramSource::ProgramSource(std::string preprocessed) : text_(std::move(preproc
 
 // A line marker is `# LINE "FILE" FLAGS`. Flag 1 enters a file, 2 returns to one, and 3 marks a system header.
 void ProgramSource::read_tokens() {
-  const std::vector<Token> all = tokenize(text_);
+  const std::vector<Token> all = project::tokenize(text_);
   std::vector<bool> is_authors{true};
   for (size_t i = 0; i < all.size(); ++i) {
     if (!all[i].in_directive) {
@@ -192,7 +194,7 @@ void ProgramSource::read_launch(size_t opening) {
 }
 
 void ProgramSource::erase(TokenSpan tokens) {
-  for (const Token& token : tokens) edits_.push_back({token.text, blanked(token.text)});
+  for (const Token& token : tokens) edits_.push_back({token.text, project::blanked(token.text)});
 }
 
 std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc,

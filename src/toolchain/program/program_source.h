@@ -15,6 +15,9 @@
 
 namespace belay::toolchain {
 
+using project::Token;
+using project::TokenSpan;
+
 struct ProgramParameter {
   TokenSpan tokens;       // without a default value
   std::string_view name;  // empty if it has none

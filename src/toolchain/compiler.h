@@ -1,0 +1,23 @@
+// How Belay calls the system compiler.
+#pragma once
+
+#include "arch/soc.h"
+#include "process/process.h"
+
+namespace belay::toolchain {
+
+// $CXX, which may carry flags or a launcher, else c++.
+Command compiler();
+
+// What makes the system compiler as lenient as the vendor's; what finds our headers; and the two together.
+Command language_flags();
+Command include_flags();
+Command compile_flags();
+
+// What finds libbelay.so, when linking and when running.
+Command link_flags();
+
+// The macros that the vendor's compiler predefines for one side of a SoC.
+Command architecture_flags(const arch::Soc& soc, bool cube_side);
+
+}  // namespace belay::toolchain
