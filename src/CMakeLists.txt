@@ -6,7 +6,8 @@ endfunction()
 
 # The tilers and all that they need. They take fmt as headers, so that an author who links them needs nothing else.
 sources_in(tiler_sources cost tiling)
-list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/arch/soc.cpp ${CMAKE_CURRENT_SOURCE_DIR}/base/text.cpp)
+list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/arch/soc.cpp ${CMAKE_CURRENT_SOURCE_DIR}/base/text.cpp
+     ${CMAKE_CURRENT_SOURCE_DIR}/base/option.cpp)
 add_library(belay_tiler_objects OBJECT ${tiler_sources})
 target_link_libraries(belay_tiler_objects PRIVATE belay_options fmt::fmt-header-only)
 target_compile_options(belay_tiler_objects PRIVATE -fno-math-errno $<$<CONFIG:Release>:-O3>)

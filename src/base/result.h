@@ -3,20 +3,39 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <variant>
 
+#include "base/option.h"
+
 namespace belay {
 
-// Bad usage, bad input or code that does not compile. A fault in an operator is a Finding instead.
+// Why Belay could not do what was asked. A fault in an operator is a Finding instead.
 struct Error {
+  enum class Cause : uint8_t {
+    kBadInput,  // also bad usage, and code that does not compile
+    kRefusal,   // the operator's OpDef or InferShape does not take the case
+    kOwn,       // such as a lack of memory
+  };
+
   std::string message;
+  Cause cause = Cause::kBadInput;
+  Option option;  // the first that the message mentions
+
+  // The same error, with its message after `context`.
+  Error within(std::string_view context) const { return {fmt::format("{}{}", context, message), cause, option}; }
 };
 
 template <typename... Args>
 Error error(fmt::format_string<Args...> format, Args&&... args) {
-  return {fmt::format(format, std::forward<Args>(args)...)};
+  Error failure{fmt::vformat(format, fmt::make_format_args(args...))};
+  [[maybe_unused]] const auto note = [&]<typename Arg>(const Arg& arg) {
+    if constexpr (std::is_same_v<Arg, Option>) failure.option = failure.option.name.empty() ? arg : failure.option;
+  };
+  (note(args), ...);
+  return failure;
 }
 
 template <typename T>
