@@ -232,7 +232,8 @@ class Binder {
 }  // namespace
 
 host::Case BoundOperator::host_case(bool values) const {
-  host::Case problem{.op_type = op->type, .soc = soc, .attributes = attributes};
+  host::Case problem{
+      .op_type = op->type, .soc = soc, .attributes = attributes, .max_tiling_bytes = op->max_tiling_bytes};
   for (size_t i = 0; i < combination.parameters.size(); ++i) {
     const bool is_input = i < inputs.size();
     const bool shows_values = values && is_input && signature->inputs[i].dependence != host::ValueDependence::kNone;

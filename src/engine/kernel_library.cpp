@@ -142,8 +142,12 @@ Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, bound.op->type, *bound.soc));
   const auto choice = BELAY_TRY(project::find_kernel(project, bound.op->type, settings.source,
                                                      bound.signature->kernel_file, bound.signature->kernel_entry));
-  const toolchain::KernelVariant variant{bound.op->type, bound.combination.parameters, tiling.key,
-                                         host.description().structs, session.request.isolation == Isolation::kNone};
+  const toolchain::KernelVariant variant{bound.op->type,
+                                         bound.combination.binary_parameters,
+                                         tiling.key,
+                                         host.description().structs,
+                                         session.request.isolation == Isolation::kNone,
+                                         tiling.selection};
   BuiltKernel built;
   built.entry = {choice.file->path.string(), choice.entry.line};
   built.auto_sync = settings.auto_sync;
@@ -170,9 +174,9 @@ Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host
 
 Step<KernelLibrary> KernelLibrary::open(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
                                         const HostLibrary& host) {
-  std::string variant =
-      fmt::format("{} {} {} {}", bound.op->type, bound.soc->name, tiling.key, tiling.layout.struct_name);
-  for (const toolchain::KernelParameter& parameter : bound.combination.parameters)
+  std::string variant = fmt::format("{} {} {} {} {}", bound.op->type, bound.soc->name, tiling.key,
+                                    tiling.layout.struct_name, tiling.selection.is_deterministic);
+  for (const toolchain::KernelParameter& parameter : bound.combination.binary_parameters)
     variant += fmt::format(" {}/{}", static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
   auto& kernels = session.workbench.kernels;
   if (!kernels.contains(variant)) {

@@ -73,9 +73,4 @@ void note_uncompared(Verdict& verdict, const Report& report);
 
 Verdict verdict_of(const Report& report, const Request& request, const std::string& command);
 
-// Whether a field lies inside the bytes that the tiling function stored.
-inline bool is_stored(const host::Field& field, std::span<const uint8_t> bytes) {
-  return field.offset_bytes + field.bytes <= bytes.size();
-}
-
 }  // namespace belay::runner

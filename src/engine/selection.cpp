@@ -83,6 +83,31 @@ std::optional<Combination> combination_at(const std::vector<Parameter>& paramete
   return combination;
 }
 
+// What DataTypeForBinQuery or FormatForBinQuery puts in the place of `own`.
+template <typename T>
+T for_binary(const std::vector<T>& listed, bool any, const std::vector<T>& replacements, size_t index, T own) {
+  const size_t place = any ? std::ranges::find(listed, own) - listed.begin() : index;
+  return place < replacements.size() ? replacements[place] : own;
+}
+
+// The replacements hold only if the OpDef also lists the combination that they make.
+Combination binary_combination(const std::vector<Parameter>& parameters, size_t count, const Combination& own) {
+  std::vector<Constraint> wanted(parameters.size());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Parameter& parameter = parameters[i];
+    if (parameter.dtype_follows.empty())
+      wanted[i].dtype = for_binary(parameter.dtypes, parameter.any_dtype, parameter.binary_dtypes, own.index,
+                                   own.parameters[i].dtype);
+    if (parameter.format_follows.empty())
+      wanted[i].format = for_binary(parameter.formats, parameter.any_format, parameter.binary_formats, own.index,
+                                    own.parameters[i].format);
+  }
+  for (size_t index = 0; index < count; ++index) {
+    if (auto listed = combination_at(parameters, index, wanted)) return *listed;
+  }
+  return own;
+}
+
 // A tensor whose format is not given is ND, wherever the OpDef lists that among the combinations of its dtypes.
 void put_plain_formats_first(std::vector<Combination>& combinations) {
   using toolchain::KernelParameter;
@@ -248,6 +273,11 @@ Result<std::vector<Combination>> select_combinations(const std::string& op_type,
       combinations.push_back(std::move(*combination));
   }
   if (combinations.empty()) return no_combination(op_type, parameters, count, constraints);
+  const bool shares_binaries = std::ranges::any_of(parameters, [](const Parameter& parameter) {
+    return !parameter.binary_dtypes.empty() || !parameter.binary_formats.empty();
+  });
+  for (Combination& own : combinations)
+    own.binary_parameters = shares_binaries ? binary_combination(parameters, count, own).parameters : own.parameters;
   put_plain_formats_first(combinations);
   return combinations;
 }

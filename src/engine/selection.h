@@ -35,7 +35,8 @@ struct Constraint {
 
 struct Combination {
   size_t index = 0;
-  std::vector<toolchain::KernelParameter> parameters;  // inputs, then outputs
+  std::vector<toolchain::KernelParameter> parameters;         // inputs, then outputs
+  std::vector<toolchain::KernelParameter> binary_parameters;  // as the kernel is compiled for them
 };
 
 // All that meet the constraints, which run inputs, then outputs. If there is none, the error lists the choices.

@@ -1,32 +1,20 @@
 #include "engine/tiling_fields.h"
 
 #include "base/text.h"
+#include "host/layout_walk.h"
 
 namespace belay::runner {
-namespace {
-
-void add_fields(std::vector<NumberField>& fields, const host::Field& layout, const std::string& prefix,
-                uint64_t offset_bytes) {
-  for (const host::Field& field : layout.members) {
-    const uint64_t at = offset_bytes + field.offset_bytes;
-    if (!field.struct_name.empty()) {
-      add_fields(fields, field, prefix + field.name + ".", at);
-      continue;
-    }
-    for (uint64_t i = 0; i < field.bytes / size_bytes(field.type); ++i)
-      fields.push_back({prefix + field.name + (field.is_array ? fmt::format("[{}]", i) : ""), field.type,
-                        at + size_bytes(field.type, i)});
-  }
-}
-
-}  // namespace
 
 std::vector<NumberField> number_fields(const host::Tiling& tiling) {
   std::vector<NumberField> fields;
-  add_fields(fields, tiling.layout, "", 0);
-  std::erase_if(fields, [&](const NumberField& field) {
-    return field.offset_bytes + size_bytes(field.type) > tiling.data.size();
-  });
+  for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
+    if (placed.is_struct()) continue;
+    const DataType type = placed.field->type;
+    for (uint64_t i = 0; i < placed.bytes.size() / size_bytes(type); ++i) {
+      fields.push_back({placed.field->is_array ? fmt::format("{}[{}]", placed.path, i) : placed.path, type,
+                        placed.offset_bytes + size_bytes(type, i)});
+    }
+  }
   return fields;
 }
 

@@ -22,21 +22,24 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, struct_name, type, is_array, is_library_struct, offset_bytes, bytes,
                                    members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttrValue, type, ints, floats, texts, lists)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value, is_private)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, name, is_required, has_default, value, is_private, version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, presence, dtypes, formats, any_dtype, any_format, dtype_follows,
                                    format_follows, shape_follows, dependence, initial_values, passing, auto_contiguous,
-                                   shape_is_computed)
+                                   shape_is_computed, ignore_contiguous, is_nullable, version, binary_dtypes,
+                                   binary_formats)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, soc, inputs, outputs, kernel_file, kernel_entry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorDescription, type, place, general, by_soc, attributes, tiling_place,
                                    has_infer_shape, infer_shape_offset, has_infer_dtype, placement_place,
-                                   values_reach_device)
+                                   values_reach_device, max_tiling_bytes, matches_formats_strictly,
+                                   launches_on_empty_outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilingStruct, registered_as, layout, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryDescription, operators, structs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TilerCall, place, refusal, is_conv, m, n, k, element, bias_element)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CubeEdit, field, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TemplateSelection, is_deterministic, tiling_struct)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tiling, status, key, block_dim, workspace_bytes, sets_workspace, schedule_mode,
                                    needs_atomic, is_unusable, data, layout, plain_struct, plain_struct_bytes,
-                                   tiler_calls, cube_edits, key_place, block_dim_place, workspace_place)
+                                   tiler_calls, cube_edits, key_place, block_dim_place, workspace_place, selection)
 }  // namespace belay::host
 
 namespace belay::machine {

@@ -49,6 +49,7 @@ void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors
 Node node_of(const Case& problem) {
   Node node;
   node.info.name = node.info.type = problem.op_type;
+  node.deterministic_level = problem.deterministic ? 1 : 0;
   add_tensors(problem.inputs, node.inputs, node.info.input_instances);
   add_tensors(problem.outputs, node.outputs, node.info.output_instances);
   node.info.input_descs.assign(node.inputs.begin(), node.inputs.end());
@@ -111,6 +112,7 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
     }
   }
 
+  trace.wants_determinism = problem.deterministic;
   const TraceScope scope(trace);
   gert::TilingContext context(node);
   const std::shared_ptr<void> compile_info = parser.parse ? parser.make_info() : nullptr;
@@ -135,10 +137,16 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                 .cube_edits = trace.cube_edits,
                 .key_place = Place::of(node.key_where),
                 .block_dim_place = Place::of(node.block_dim_where),
-                .workspace_place = Place::of(node.workspace_where)};
+                .workspace_place = Place::of(node.workspace_where),
+                .selection = trace.selections[node.tiling_key]};
   if (status != ge::GRAPH_SUCCESS) return tiling;
 
   take_data(tiling, *node.tiling_data, trace);
+  if (problem.max_tiling_bytes != 0 && tiling.data.size() > problem.max_tiling_bytes) {
+    trace.on_finding(Finding::at(registered, rule::kTilingResultInvalid, Severity::kWarning,
+                                 fmt::format("the tiling data has {} bytes, and max_tiling_data_size is {}",
+                                             tiling.data.size(), problem.max_tiling_bytes)));
+  }
   if (tiling.block_dim == 0 || tiling.block_dim > arch::kMaxBlockDim) {
     tiling.is_unusable = true;
     trace.on_finding(Finding::at(

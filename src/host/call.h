@@ -31,6 +31,8 @@ struct Case {
   Arguments inputs;
   Arguments outputs;
   std::vector<AttrValue> attributes;
+  uint64_t max_tiling_bytes = 0;  // 0 unless the author states it
+  bool deterministic = false;     // what GetDeterministic answers
 };
 
 struct Tiling {
@@ -51,6 +53,7 @@ struct Tiling {
   Place key_place;
   Place block_dim_place;
   Place workspace_place;
+  TemplateSelection selection;
 };
 
 // A result that no launch could use goes to `trace.on_finding`, placed at `registered` if no line is more to blame.

@@ -13,6 +13,7 @@ namespace {
 using enum belay::host::AttrType;
 
 constexpr size_t kMaxTensors = 65536;
+constexpr int32_t kMaxDeterministicLevel = 3;
 
 void log_error(const std::string& cause) {
   belay::host::report(belay::Finding::at({}, belay::rule::kParamRange, belay::Severity::kError, cause));
@@ -105,38 +106,39 @@ ContextBuilder& ContextBuilder::AddOutputTd(int32_t index, ge::DataType dtype, g
   return *this;
 }
 
-ContextBuilder& ContextBuilder::add(const belay::host::AttrValue& value) {
+ContextBuilder& ContextBuilder::add(const std::string& name, const belay::host::AttrValue& value) {
+  if (!attribute_names_.insert(name).second) return fail(fmt::format("AddAttr is given '{}' twice", name));
   node_.info.attrs.append(value);
   return *this;
 }
 
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, int64_t attrValue) {
-  return add({.type = kInt, .ints = {attrValue}});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, int64_t attrValue) {
+  return add(attrName, {.type = kInt, .ints = {attrValue}});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, bool attrValue) {
-  return add({.type = kBool, .ints = {attrValue ? 1 : 0}});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, bool attrValue) {
+  return add(attrName, {.type = kBool, .ints = {attrValue ? 1 : 0}});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, float attrValue) {
-  return add({.type = kFloat, .floats = {attrValue}});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, float attrValue) {
+  return add(attrName, {.type = kFloat, .floats = {attrValue}});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::string& attrValue) {
-  return add({.type = kString, .texts = {attrValue}});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::string& attrValue) {
+  return add(attrName, {.type = kString, .texts = {attrValue}});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<float>& attrValue) {
-  return add({.type = kListFloat, .floats = attrValue});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<float>& attrValue) {
+  return add(attrName, {.type = kListFloat, .floats = attrValue});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<bool>& attrValue) {
-  return add({.type = kListBool, .ints = {attrValue.begin(), attrValue.end()}});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<bool>& attrValue) {
+  return add(attrName, {.type = kListBool, .ints = {attrValue.begin(), attrValue.end()}});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<int64_t>& attrValue) {
-  return add({.type = kListInt, .ints = attrValue});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<int64_t>& attrValue) {
+  return add(attrName, {.type = kListInt, .ints = attrValue});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/, const std::vector<std::string>& attrValue) {
-  return add({.type = kListString, .texts = attrValue});
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<std::string>& attrValue) {
+  return add(attrName, {.type = kListString, .texts = attrValue});
 }
-ContextBuilder& ContextBuilder::AddAttr(const std::string& /*attrName*/,
+ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName,
                                         const std::vector<std::vector<int64_t>>& attrValue) {
-  return add({.type = kListListInt, .lists = attrValue});
+  return add(attrName, {.type = kListListInt, .lists = attrValue});
 }
 
 ContextBuilder& ContextBuilder::CompileInfo(void* compileInfo) {
@@ -162,6 +164,13 @@ ContextBuilder& ContextBuilder::TilingData(void* tilingData) {
 
 ContextBuilder& ContextBuilder::Workspace(gert::ContinuousVector* workspace) {
   node_.workspace_sizes = workspace;
+  return *this;
+}
+
+ContextBuilder& ContextBuilder::DeterministicLevel(int32_t level) {
+  if (level < 0 || level > kMaxDeterministicLevel)
+    return fail(fmt::format("DeterministicLevel is {}, outside 0 to {}", level, kMaxDeterministicLevel));
+  node_.deterministic_level = level;
   return *this;
 }
 

@@ -7,6 +7,7 @@
 
 #include "belay/abi/host/operator_definition.h"
 #include "belay/abi/host/tiling_layout.h"
+#include "graph/types.h"
 
 namespace belay::host {
 
@@ -41,6 +42,15 @@ struct OperatorDescription {
   bool has_infer_dtype = false;
   Place placement_place;  // of TilingInputsDataDependency, if that is called
   bool values_reach_device = false;
+  uint64_t max_tiling_bytes = 0;           // 0 unless the author states it
+  bool matches_formats_strictly = false;   // otherwise an aclnn function takes NCHW and its like as ND
+  bool launches_on_empty_outputs = false;  // otherwise no kernel runs when all outputs are empty
+};
+
+// What the ASCENDC_TPL_ARGS_SEL of a tiling key asks of the kernel's build.
+struct TemplateSelection {
+  bool is_deterministic = false;
+  std::string tiling_struct;  // empty for the default one
 };
 
 struct TilingStruct {

@@ -33,26 +33,6 @@ OpParamDef& OpParamDef::ParamType(Option param_type) {
   return *this;
 }
 
-OpParamDef& OpParamDef::DataType(std::vector<ge::DataType> types) {
-  declared_.dtypes = std::move(types);
-  return *this;
-}
-
-OpParamDef& OpParamDef::DataTypeList(std::vector<ge::DataType> types) {
-  declared_.any_dtype = true;
-  return DataType(std::move(types));
-}
-
-OpParamDef& OpParamDef::Format(std::vector<ge::Format> formats) {
-  declared_.formats = std::move(formats);
-  return *this;
-}
-
-OpParamDef& OpParamDef::FormatList(std::vector<ge::Format> formats) {
-  declared_.any_format = true;
-  return Format(std::move(formats));
-}
-
 OpParamDef& OpParamDef::Follow(const char* paramName, FollowType ftype) {
   if (ftype == FollowType::ALL || ftype == FollowType::DTYPE) declared_.dtype_follows = paramName;
   if (ftype == FollowType::ALL || ftype == FollowType::FORMAT) declared_.format_follows = paramName;
@@ -74,32 +54,14 @@ OpParamDef& OpParamDef::ValueDepend(Option value_depend, DependScope scope) {
   return *this;
 }
 
-OpParamDef& OpParamDef::InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
-OpParamDef& OpParamDef::InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
-
 OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value) {
   declared_.initial_values.clear();
   for (const ScalarVar& scalar : value) declared_.initial_values.push_back(scalar.value);
   return *this;
 }
 
-OpParamDef& OpParamDef::OutputShapeDependOnCompute() {
-  declared_.shape_is_computed = true;
-  return *this;
-}
-
-OpParamDef& OpParamDef::AutoContiguous() {
-  declared_.auto_contiguous = true;
-  return *this;
-}
-
-OpParamDef& OpParamDef::Scalar() {
-  declared_.passing = belay::host::Passing::kScalar;
-  return *this;
-}
-
-OpParamDef& OpParamDef::ScalarList() {
-  declared_.passing = belay::host::Passing::kScalarList;
+OpAttrDef& OpAttrDef::Version(uint32_t version) {
+  declared_.version = version;
   return *this;
 }
 
@@ -161,6 +123,16 @@ OpAICoreDef& OpAICoreDef::AddConfig(const char* soc) { return AddConfig(soc, {})
 
 OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& aicore_config) {
   configs.emplace_back(soc, aicore_config);
+  return *this;
+}
+
+OpAICoreDef& OpAICoreDef::LaunchWithZeroEleOutputTensors(bool launchFlag) {
+  launches_on_empty_outputs = launchFlag;
+  return *this;
+}
+
+OpDef& OpDef::FormatMatchMode(FormatCheckOption option) {
+  format_check_ = option;
   return *this;
 }
 

@@ -32,6 +32,7 @@ std::vector<Parameter> parameters_of(const std::list<ops::OpParamDef>& general,
     for (const ops::OpParamDef& other : overrides) {
       if (other.declared().name != parameter.name) continue;
       const Parameter before = std::exchange(parameter, other.declared());
+      parameter.version = before.version;
       if (parameter.dependence == ValueDependence::kNone) parameter.dependence = before.dependence;
       if (parameter.initial_values.empty()) parameter.initial_values = before.initial_values;
       parameter.shape_is_computed |= before.shape_is_computed;
@@ -54,6 +55,13 @@ Signature signature_of(const ops::OpDef& op, const std::string& soc, const ops::
   }
   for (const size_t index : functions.computed_shape_outputs) {
     if (index < signature.outputs.size()) signature.outputs[index].shape_is_computed = true;
+  }
+  for (const size_t index : functions.nullable_outputs) {
+    if (index < signature.outputs.size()) signature.outputs[index].is_nullable = true;
+  }
+  // One input's AutoContiguous covers all the others, except those with IgnoreContiguous.
+  if (std::ranges::any_of(signature.inputs, &Parameter::auto_contiguous)) {
+    for (Parameter& input : signature.inputs) input.auto_contiguous |= !input.ignore_contiguous;
   }
   return signature;
 }
@@ -104,6 +112,9 @@ LibraryDescription Registry::describe() const {
         .has_infer_dtype = functions.infer_dtype != nullptr,
         .placement_place = Place::of(functions.values_where),
         .values_reach_device = functions.values_reach_device,
+        .max_tiling_bytes = functions.max_tiling_bytes,
+        .matches_formats_strictly = op.format_check() == ops::FormatCheckOption::STRICT,
+        .launches_on_empty_outputs = op.core().launches_on_empty_outputs,
     });
     for (const auto& [soc, config] : op.core().configs)
       description.by_soc.push_back(signature_of(op, soc, config, functions));

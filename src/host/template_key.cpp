@@ -32,11 +32,31 @@ Result<uint64_t> key_of(const Parameters& declared, const Selections& selections
   return key;
 }
 
+// CANN builds a binary for each selection. Of those for this key, the one whose determinism is as wanted goes first.
+host::TemplateSelection select(const Parameters& declared, const Selections& selections, uint64_t key,
+                               bool wants_determinism) {
+  std::optional<host::TemplateSelection> first;
+  for (const Parameters& selection : selections) {
+    if (!allows(declared, selection, key)) continue;
+    host::TemplateSelection selected;
+    for (const Parameter& setting : selection) {
+      if (setting.kind == Kind::kTilingStruct) selected.tiling_struct = setting.name;
+      if (setting.kind == Kind::kDeterministic)
+        selected.is_deterministic = setting.code_of(1) != kNone && (wants_determinism || setting.code_of(0) == kNone);
+    }
+    if (selected.is_deterministic == wants_determinism) return selected;
+    if (!first) first = selected;
+  }
+  return first.value_or(host::TemplateSelection{});
+}
+
 }  // namespace
 
 uint64_t encode(const Parameters& declared, const Selections& selections, std::initializer_list<Number> arguments,
                 SourceLocation where) {
   const Result<uint64_t> key = key_of(declared, selections, arguments);
+  if (host::Trace* trace = host::active_trace(); key && trace != nullptr)
+    trace->selections[*key] = select(declared, selections, *key, trace->wants_determinism);
   if (key) return *key;
   host::report(
       Finding::at(where, rule::kTilingKeyUnhandled, Severity::kError, "the tiling key " + key.failure().message));

@@ -44,6 +44,8 @@ struct Trace {
   std::vector<TilerCall> tiler_calls;         // the last for each struct
   std::vector<CubeEdit> cube_edits;           // the last for each field, in order
   std::set<std::pair<const char*, int>> narrowed_lines;
+  std::map<uint64_t, TemplateSelection> selections;  // for each key that GET_TPL_TILING_KEY made
+  bool wants_determinism = false;
   bool is_unusable = false;  // no kernel could be launched from the result
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/report.h"
+#include "host/layout_walk.h"
 #include "report/profile_json.h"
 
 namespace belay::runner {
@@ -15,17 +16,18 @@ Json number_json(DataType type, long double value) {
   return std::isfinite(value) ? Json(parse_number<double>(text).value_or(0)) : Json(text);
 }
 
-Json fields_json(const host::Field& layout, std::span<const uint8_t> bytes) {
-  Json fields = Json::object();
-  for (const host::Field& field : layout.members) {
-    Json& value = fields[field.name];
-    if (!field.struct_name.empty()) {
-      value = fields_json(field, bytes.subspan(std::min<size_t>(field.offset_bytes, bytes.size())));
-    } else if (is_stored(field, bytes)) {
+Json fields_json(const host::Tiling& tiling) {
+  Json fields;
+  std::vector<Json*> enclosing;
+  for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
+    enclosing.resize(placed.depth);
+    Json& value = *enclosing.emplace_back(placed.depth == 0 ? &fields : &(*enclosing.back())[placed.field->name]);
+    if (placed.is_struct()) {
+      value = Json::object();
+    } else if (placed.is_stored()) {
       Json numbers = Json::array();
-      for (uint64_t i = 0; i < field.bytes / size_bytes(field.type); ++i)
-        numbers.push_back(number_json(field.type, load_value(field.type, bytes.data() + field.offset_bytes, i)));
-      value = field.is_array ? numbers : numbers[0];
+      for (uint64_t i = 0; i < placed.count(); ++i) numbers.push_back(number_json(placed.field->type, placed.value(i)));
+      value = placed.field->is_array ? numbers : numbers[0];
     }
   }
   return fields;
@@ -36,7 +38,7 @@ Json tiling_json(const host::Tiling& tiling) {
           {"block_dim", tiling.block_dim},
           {"workspace_bytes", tiling.workspace_bytes},
           {"struct", tiling.layout.struct_name},
-          {"fields", fields_json(tiling.layout, tiling.data)},
+          {"fields", fields_json(tiling)},
           {"data", fmt::format("{:02x}", fmt::join(tiling.data, ""))}};
 }
 

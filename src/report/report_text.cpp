@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engine/report.h"
 #include "findings/finding_text.h"
+#include "host/layout_walk.h"
 
 namespace belay::runner {
 namespace {
@@ -11,28 +12,15 @@ using Row = std::pair<std::string, std::string>;
 
 constexpr uint64_t kMaxShownElements = 16;
 
-std::string values_of(const host::Field& field, const uint8_t* bytes) {
-  const uint64_t count = field.bytes / size_bytes(field.type);
+std::string values_of(const host::PlacedField& placed) {
+  if (!placed.is_stored()) return "(past the data's size)";
+  const uint64_t count = placed.count();
   std::vector<std::string> values;
   values.reserve(std::min(count, kMaxShownElements));
   for (uint64_t i = 0; i < std::min(count, kMaxShownElements); ++i)
-    values.push_back(format_value(field.type, load_value(field.type, bytes, i)));
+    values.push_back(format_value(placed.field->type, placed.value(i)));
   if (count > kMaxShownElements) values.push_back(fmt::format("and {} more", count - kMaxShownElements));
-  return field.is_array ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0];
-}
-
-void add_fields(std::vector<Row>& rows, const host::Field& layout, std::span<const uint8_t> bytes,
-                const std::string& prefix) {
-  for (const host::Field& field : layout.members) {
-    if (!field.struct_name.empty()) {
-      add_fields(rows, field, bytes.subspan(std::min<size_t>(field.offset_bytes, bytes.size())),
-                 prefix + field.name + ".");
-    } else {
-      rows.emplace_back(prefix + field.name, is_stored(field, bytes)
-                                                 ? values_of(field, bytes.data() + field.offset_bytes)
-                                                 : "(past the data's size)");
-    }
-  }
+  return placed.field->is_array ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0];
 }
 
 std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
@@ -41,7 +29,9 @@ std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
                   tiling.block_dim, tiling.block_dim == 1 ? "" : "s", tiling.workspace_bytes, tiling.data.size(),
                   tiling.layout.struct_name.empty() ? "data" : tiling.layout.struct_name);
   std::vector<Row> rows;
-  add_fields(rows, tiling.layout, tiling.data, "");
+  for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
+    if (!placed.is_struct()) rows.emplace_back(placed.path, values_of(placed));
+  }
   size_t width = 0;
   for (const Row& row : rows) width = std::max(width, row.first.size());
   for (const auto& [name, value] : rows) text += fmt::format("  {:{}}  {}\n", name, width, value);

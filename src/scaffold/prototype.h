@@ -7,6 +7,7 @@
 
 #include "base/result.h"
 #include "belay/abi/host/operator_definition.h"
+#include "graph/types.h"
 
 namespace belay::runner {
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "graph/utils/type_utils.h"
+#include "host/layout_walk.h"
 #include "project/tokens.h"
 
 namespace belay::toolchain {
@@ -39,14 +40,23 @@ std::string parameter_macros(const KernelParameter& parameter, const std::string
 // Plain structs with the layout that the host serialises, each after those that it contains.
 class StructWriter {
  public:
-  Status write(const Field& layout) {
-    if (layout.is_library_struct) return {};
+  Status write(const Field& whole) {
+    const std::vector<host::PlacedField> parts = host::walk(whole);
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+      if (part->is_struct() && !part->field->is_library_struct) BELAY_TRY(define(*part->field));
+    }
+    return {};
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  Status define(const Field& layout) {
     std::string members;
     std::string assertions;
     bool after_struct = false;
     for (const Field& field : layout.members) {
       const bool is_struct = !field.struct_name.empty();
-      if (is_struct) BELAY_TRY(write(field));
       const std::string type = is_struct ? (field.is_library_struct ? "::AscendC::tiling::" : "::") + field.struct_name
                                          : cpp_type(field.type);
       const std::string bound = field.is_array ? fmt::format("[{}]", field.bytes / size_bytes(field.type)) : "";
@@ -66,9 +76,6 @@ class StructWriter {
     return {};
   }
 
-  const std::string& text() const { return text_; }
-
- private:
   std::map<std::string, std::string> members_by_name_;
   std::string text_;
 };
@@ -76,6 +83,7 @@ class StructWriter {
 // What GET_TILING_DATA declares; empty if nothing is registered.
 std::string default_struct(const project::Project& project, const project::KernelChoice& kernel,
                            const KernelVariant& variant) {
+  if (!variant.selection.tiling_struct.empty()) return variant.selection.tiling_struct;
   constexpr std::string_view kMacro = "REGISTER_TILING_DEFAULT";
   const auto named_in = [&](const project::SourceFile& file) {
     const std::vector<std::string> calls = file.calls_of(kMacro);
@@ -125,6 +133,7 @@ Result<std::string> kernel_unit(const project::Project& project, const project::
   std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);
   if (const std::string name = default_struct(project, kernel, variant); !name.empty())
     text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
+  if (variant.selection.is_deterministic) text += "#define DETERMINISTIC_MODE 1\n";
   if (kernel.entry.is_template) text += "#include \"belay/abi/kernel/template_entry.h\"\n";
   text += "#include \"belay/abi/kernel/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
   std::set<std::string> names;

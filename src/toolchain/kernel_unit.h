@@ -22,6 +22,7 @@ struct KernelVariant {
   uint64_t tiling_key = 0;
   std::vector<host::TilingStruct> structs;  // all that the host library registers
   bool for_debugger = false;
+  host::TemplateSelection selection;
 };
 
 // Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.

@@ -21,17 +21,16 @@ TEST(CompileCommand, BuildsAUnitTestOfATilingFunction) {
   const auto built = compile(project, R"(#include <cstdio>
 #include "tiling/context/context_builder.h"
 int main(int, char** argv) {
-  auto data = gert::TilingData::CreateCap(4096);
-  auto workspace = gert::ContinuousVector::Create<size_t>(8);
-  gert::StorageShape shape = {{100, 1000}, {100, 1000}};
-  auto holder = context_ascendc::ContextBuilder().NodeIoNum(2, 1).IrInstanceNum({1, 1})
-      .AddInputTd(0, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND, shape).AddInputTd(1, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND, shape)
-      .AddAttr("alpha", 2.0f).TilingData(data.get()).Workspace(reinterpret_cast<gert::ContinuousVector*>(workspace.get()))
-      .AddPlatformInfo(nullptr).BuildTilingContext();
-  auto* context = holder->GetContext<gert::TilingContext>();
-  context_ascendc::OpTilingRegistry registry;
-  if (!registry.LoadTilingLibrary(argv[1]) || !registry.LoadTilingLibrary(argv[1])) return 1;
-  if (registry.GetTilingFunc("ScaleAdd")(context) != ge::GRAPH_SUCCESS) return 2;
+  const context_ascendc::OpTilingRegistry libraries;
+  for (int load = 0; load < 2; ++load) if (!libraries.LoadTilingLibrary(argv[1])) return 1;
+  context_ascendc::ContextBuilder call;
+  call.NodeIoNum(2, 1).IrInstanceNum({1, 1}).AddAttr("alpha", 2.0f).AddPlatformInfo(nullptr);
+  for (int input : {0, 1}) call.AddInputTd(input, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND, {{100000}, {100000}});
+  const auto bytes = gert::TilingData::CreateCap(256), sizes = gert::ContinuousVector::Create<size_t>(1);
+  call.TilingData(bytes.get()).Workspace(reinterpret_cast<gert::ContinuousVector*>(sizes.get()));
+  const auto built = call.BuildTilingContext();
+  auto* context = built->GetContext<gert::TilingContext>();
+  if (libraries.GetTilingFunc("ScaleAdd")(context) != ge::GRAPH_SUCCESS) return 2;
   std::printf("%u %zu %u", context->GetBlockDim(), context->GetRawTilingData()->GetDataSize(),
               platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreNumAic());
 })",

@@ -151,5 +151,37 @@ __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADD
               HasSubstr("N = 16, B = 1, and no ASCENDC_TPL_ARGS_SEL"));
 }
 
+TEST(TemplateKey, ASelectionGivesTheKernelItsStructAndItsDeterminism) {
+  const Project project;
+  Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}); Output("y").ParamType(OPTIONAL).Follow("x");)",
+        .tiling = "data.set_count(7); ASCENDC_TPL_SEL_PARAM(context, true);",
+        .host_extras = "\n#include \"../op_kernel/key.h\"\n"}
+      .write_to(project);
+  project.write("op_kernel/key.h", R"(#include "ascendc/host_api/tiling/template_argument.h"
+struct Halves { uint16_t low, high; };
+ASCENDC_TPL_ARGS_DECL(Probe, ASCENDC_TPL_BOOL_DECL(B, 0, 1));
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(B, 1), ASCENDC_TPL_TILING_STRUCT_SEL(Halves),
+                                     ASCENDC_TPL_DETERMINISTIC_SEL(true)));)");
+  project.write("op_kernel/probe.cpp", R"(#include "key.h"
+template <bool B>
+__global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  GET_TILING_DATA(data, tiling);
+  AscendC::printf("%d:%d", data.low, DETERMINISTIC_MODE);
+})");
+  const Answer answer = project.run("--input x=float32:8");
+  EXPECT_EQ(answer.standard_error, "7:1") << answer.json;
+}
+
+TEST(BinQuery, TheKernelIsBuiltForTheReplacementIfTheOpDefListsThat) {
+  const Project project;
+  Probe{.op_def = R"(Input("x").DataType({ge::DT_INT16, ge::DT_INT32, ge::DT_INT8})
+                         .DataTypeForBinQuery({ge::DT_INT32, ge::DT_INT32, ge::DT_INT64});
+                     Output("y").ParamType(OPTIONAL).Follow("x");)",
+        .kernel = R"(AscendC::printf("%d", sizeof(DTYPE_X));)"}
+      .write_to(project);
+  EXPECT_EQ(project.run("--input x=int16:16").standard_error, "4");
+  EXPECT_EQ(project.run("--input x=int8:32").standard_error, "1");
+}
+
 }  // namespace
 }  // namespace belay::test

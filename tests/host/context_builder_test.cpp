@@ -17,16 +17,15 @@ constexpr ge::Format kNd = ge::FORMAT_ND;
 
 TEST(ContextBuilder, IndicesSkipAbsentInputsAndCountDynamicOnes) {
   const int64_t values[] = {4, 5};
-  const auto holder = ContextBuilder()
-                          .SetOpNameType("node", "Type")
-                          .NodeIoNum(3, 1)
-                          .IrInstanceNum({0, 2, 1})
-                          .AddInputTd(0, ge::DT_FLOAT, kNd, kNd, {{1}, {1}})
-                          .AddInputTd(1, ge::DT_FLOAT, ge::FORMAT_NCHW, ge::FORMAT_NC1HWC0, {{2, 3}, {2, 16}})
-                          .AddInputTd(2, ge::DT_INT64, kNd, kNd, {{2}, {2}}, values)
-                          .AddOutputTd(0, ge::DT_BF16, kNd, kNd, {{7}, {7}})
-                          .AddPlatformInfo("Ascend310B4")
-                          .BuildTilingContext();
+  ContextBuilder call;
+  call.SetOpNameType("node", "Type").AddPlatformInfo("Ascend310B4");
+  // An absent input, a list of two, and an input with values.
+  call.NodeIoNum(3, 1).IrInstanceNum({0, 2, 1});
+  call.AddInputTd(0, ge::DT_FLOAT, kNd, kNd, {{1}, {1}});
+  call.AddInputTd(1, ge::DT_FLOAT, ge::FORMAT_NCHW, ge::FORMAT_NC1HWC0, {{2, 3}, {2, 16}});
+  call.AddInputTd(2, ge::DT_INT64, kNd, kNd, {{2}, {2}}, values);
+  call.AddOutputTd(0, ge::DT_BF16, kNd, kNd, {{7}, {7}});
+  const auto holder = call.BuildTilingContext();
   const auto* context = holder->GetContext<gert::TilingContext>();
   EXPECT_STREQ(context->GetNodeType(), "Type");
   EXPECT_EQ(context->GetOptionalInputShape(0), nullptr);
@@ -63,7 +62,17 @@ TEST(ContextBuilder, AttributesComeBackByIndex) {
   EXPECT_EQ(attrs.GetInt(7), nullptr);
 }
 
+TEST(ContextBuilder, AnyLevelOfDeterminismIsDeterministic) {
+  for (const int level : {0, 1, 3}) {
+    const auto holder = ContextBuilder().DeterministicLevel(level).BuildTilingContext();
+    EXPECT_EQ(holder->context.GetDeterministicLevel(), level);
+    EXPECT_EQ(holder->context.GetDeterministic(), std::min(level, 1));
+  }
+}
+
 TEST(ContextBuilder, AWrongArgumentGivesNoContext) {
+  EXPECT_EQ(ContextBuilder().DeterministicLevel(4).BuildTilingContext(), nullptr);
+  EXPECT_EQ(ContextBuilder().AddAttr("a", true).AddAttr("a", 1.0F).BuildTilingContext(), nullptr);
   EXPECT_EQ(ContextBuilder().NodeIoNum(1, 1).AddInputTd(1, ge::DT_FLOAT, kNd, kNd, {}).BuildTilingContext(), nullptr);
   EXPECT_EQ(ContextBuilder().AddPlatformInfo("Ascend1").BuildTilingContext(), nullptr);
   EXPECT_EQ(

@@ -22,9 +22,10 @@ enum class FormatCheckOption : uint32_t { DEFAULT, STRICT };
 class OpAICoreConfig : public belay::host::ParameterOwner {
  public:
   OpAICoreConfig() = default;
-  OpAICoreConfig(const char* /*soc*/) {}
+  OpAICoreConfig(const char* /*soc*/) {}  // the SoC only chooses the defaults of the flags below
 
-  // Of its keys, "opFile.value" and "opInterface.value" matter here: they name the kernel's file and entry.
+  // Of its keys, "opFile.value" and "opInterface.value" matter here: they name the kernel's file and entry. The
+  // others steer CANN's graph compiler.
   OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value);
 
   // These steer CANN's graph compiler, and change nothing that the tiling function or the kernel sees.
@@ -46,17 +47,17 @@ class OpAICoreDef {
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc func, BELAY_CALLER);
   OpAICoreDef& AddConfig(const char* soc);
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& aicore_config);
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launchFlag);
 
   // Only CANN's graph compiler calls these.
   OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
-  // Belay launches a kernel whose outputs are empty in any case.
-  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool /*launchFlag*/) { return *this; }
 
   belay::host::Implementation functions;
   std::vector<std::pair<std::string, OpAICoreConfig>> configs;
+  bool launches_on_empty_outputs = false;
 };
 
 class OpDef : public belay::host::ParameterOwner {
@@ -67,21 +68,23 @@ class OpDef : public belay::host::ParameterOwner {
   OpAICoreDef& AICore() { return core_; }
   OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc func);
   OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc func);
+  OpDef& FormatMatchMode(FormatCheckOption option);
 
   // These concern the graph or the documentation.
   OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc /*func*/) { return *this; }
-  OpDef& FormatMatchMode(FormatCheckOption /*option*/) { return *this; }
   OpDef& EnableFallBack() { return *this; }
   OpDef& Comment(CommentSection /*section*/, const char* /*comment*/) { return *this; }
 
   const std::string& type() const { return type_; }
   const std::list<OpAttrDef>& attributes() const { return attributes_; }
   const OpAICoreDef& core() const { return core_; }
+  FormatCheckOption format_check() const { return format_check_; }
 
  private:
   std::string type_;
   std::list<OpAttrDef> attributes_;
   OpAICoreDef core_;
+  FormatCheckOption format_check_ = FormatCheckOption::DEFAULT;
 };
 
 }  // namespace ops

@@ -26,7 +26,9 @@ class OpImplRegisterV2 {
 
   explicit OpImplRegisterV2(const char* op_type) : entry_(&belay::host::implementation_of(op_type)) {}
 
-  OpImplRegisterV2& Tiling(TilingKernelFunc tiling_func, size_t /*max_tiling_data_size*/ = 2048, BELAY_CALLER) {
+  // The tiling data is held only to a size that the author states.
+  OpImplRegisterV2& Tiling(TilingKernelFunc tiling_func, size_t max_tiling_data_size = 0, BELAY_CALLER) {
+    entry_->max_tiling_bytes = max_tiling_data_size;
     entry_->tiling = tiling_func;
     entry_->tiling_where = where;
     return *this;
@@ -52,7 +54,11 @@ class OpImplRegisterV2 {
   // These concern only a graph, or the choice among compiled binaries.
   OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*infer_shape_range_func*/) { return *this; }
   OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc /*gen_simplifiedkey_func*/) { return *this; }
-  OpImplRegisterV2& NullableOutputs(std::initializer_list<int32_t> /*outputs*/) { return *this; }
+
+  OpImplRegisterV2& NullableOutputs(std::initializer_list<int32_t> outputs) {
+    entry_->nullable_outputs = outputs;
+    return *this;
+  }
 
   OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> outputs) {
     entry_->computed_shape_outputs = outputs;

@@ -29,34 +29,47 @@ class OpParamDef {
   explicit OpParamDef(const char* name) { declared_.name = name; }
 
   OpParamDef& ParamType(Option param_type);
-  OpParamDef& DataType(std::vector<ge::DataType> types);
-  OpParamDef& DataTypeList(std::vector<ge::DataType> types);
-  OpParamDef& Format(std::vector<ge::Format> formats);
-  OpParamDef& FormatList(std::vector<ge::Format> formats);
+  OpParamDef& DataType(const std::vector<ge::DataType>& types) { return with(declared_.dtypes, types); }
+  OpParamDef& DataTypeList(const std::vector<ge::DataType>& types) {
+    return DataType(types).with(declared_.any_dtype, true);
+  }
+  OpParamDef& Format(const std::vector<ge::Format>& formats) { return with(declared_.formats, formats); }
+  OpParamDef& FormatList(const std::vector<ge::Format>& formats) {
+    return Format(formats).with(declared_.any_format, true);
+  }
   OpParamDef& Follow(const char* paramName, FollowType ftype = FollowType::ALL);
   OpParamDef& To(const char* name);
   OpParamDef& To(ge::DataType type);
   OpParamDef& ValueDepend(Option value_depend, DependScope scope = DependScope::ALL);
-  OpParamDef& InitValue(uint64_t value);
-  OpParamDef& InitValue(const ScalarVar& value);
+  OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
+  OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
   OpParamDef& InitValue(const std::vector<ScalarVar>& value);
-  OpParamDef& OutputShapeDependOnCompute();
-  OpParamDef& AutoContiguous();
-  OpParamDef& Scalar();
-  OpParamDef& ScalarList();
+  OpParamDef& OutputShapeDependOnCompute() { return with(declared_.shape_is_computed, true); }
+  OpParamDef& AutoContiguous() { return with(declared_.auto_contiguous, true); }
+  OpParamDef& IgnoreContiguous() { return with(declared_.ignore_contiguous, true); }
+  OpParamDef& Scalar() { return with(declared_.passing, belay::host::Passing::kScalar); }
+  OpParamDef& ScalarList() { return with(declared_.passing, belay::host::Passing::kScalarList); }
+  OpParamDef& Version(uint32_t version) { return with(declared_.version, version); }
+  OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& types) {
+    return with(declared_.binary_dtypes, types);
+  }
+  OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& formats) {
+    return with(declared_.binary_formats, formats);
+  }
 
-  // These shape the generated aclnn interface or the graph, and change nothing that the tiling function or the kernel
-  // sees.
+  // These concern only a graph with unknown shapes, and the documentation.
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
-  OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& /*types*/) { return *this; }
-  OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
-  OpParamDef& IgnoreContiguous() { return *this; }
-  OpParamDef& Version(uint32_t /*version*/) { return *this; }
   OpParamDef& Comment(const char* /*comment*/) { return *this; }
 
   const belay::host::Parameter& declared() const { return declared_; }
 
  private:
+  template <typename T>
+  OpParamDef& with(T& setting, const T& value) {
+    setting = value;
+    return *this;
+  }
+
   belay::host::Parameter declared_;
 };
 
@@ -81,7 +94,8 @@ class OpAttrDef {
   OpAttrDef& ListInt(std::vector<int64_t> value);
   OpAttrDef& ListListInt();
   OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> value);
-  OpAttrDef& Version(uint32_t /*version*/) { return *this; }
+  OpAttrDef& Version(uint32_t version);
+  // For the documentation only.
   OpAttrDef& Comment(const char* /*comment*/) { return *this; }
 
   ge::AscendString GetName() const { return declared_.name.c_str(); }

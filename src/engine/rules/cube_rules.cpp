@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "belay/tiling/cube_fields.h"
+#include "host/layout_walk.h"
 #include "library/host/tiler_support.h"
 #include "project/tokens.h"
 #include "tiling/chip.h"
@@ -31,17 +32,12 @@ struct CubeStruct {
   }
 };
 
-void collect(const host::Field& layout, std::span<const uint8_t> bytes, std::vector<CubeStruct>& found) {
-  const CubeStruct self{&layout, bytes.data()};
-  if ((self.is_conv() || self.is_matmul()) && layout.bytes <= bytes.size()) return found.push_back(self);
-  for (const host::Field& member : layout.members) {
-    if (member.offset_bytes < bytes.size()) collect(member, bytes.subspan(member.offset_bytes), found);
-  }
-}
-
 std::vector<CubeStruct> cube_structs(const host::Tiling& tiling) {
   std::vector<CubeStruct> found;
-  collect(tiling.layout, tiling.data, found);
+  for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
+    const CubeStruct cube{placed.field, placed.bytes.data()};
+    if ((cube.is_conv() || cube.is_matmul()) && placed.is_stored()) found.push_back(cube);
+  }
   return found;
 }
 

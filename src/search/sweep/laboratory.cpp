@@ -6,6 +6,7 @@
 #include <list>
 
 #include "engine/wire.h"
+#include "host/layout_walk.h"
 
 namespace belay::runner {
 namespace {
@@ -32,15 +33,11 @@ struct Question {
 };
 
 // Of an array, the two ends.
-void add_numbers(const host::Field& layout, std::span<const uint8_t> bytes, std::vector<int64_t>& numbers) {
-  for (const host::Field& field : layout.members) {
-    if (!is_stored(field, bytes) || field.bytes == 0) continue;
-    const auto own = bytes.subspan(field.offset_bytes);
-    add_numbers(field, own, numbers);
-    if (!field.struct_name.empty() || is_floating(field.type)) continue;
-    for (const uint64_t index : std::set<uint64_t>{0, field.bytes / size_bytes(field.type) - 1})
-      numbers.push_back(
-          static_cast<int64_t>(std::min<long double>(load_value(field.type, own.data(), index), INT64_MAX)));
+void add_numbers(const host::Tiling& tiling, std::vector<int64_t>& numbers) {
+  for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
+    if (placed.is_struct() || !placed.is_stored() || placed.bytes.empty() || is_floating(placed.field->type)) continue;
+    for (const uint64_t index : std::set<uint64_t>{0, placed.count() - 1})
+      numbers.push_back(static_cast<int64_t>(std::min<long double>(placed.value(index), INT64_MAX)));
   }
 }
 
@@ -75,7 +72,7 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
     trial.key = op.tiling->key;
     trial.block_dim = op.tiling->block_dim;
     trial.numbers.push_back(static_cast<int64_t>(std::min<uint64_t>(user_bytes, INT64_MAX)));
-    add_numbers(op.tiling->layout, op.tiling->data, trial.numbers);
+    add_numbers(*op.tiling, trial.numbers);
   }
   for (const TensorReport& output : report->outputs) {
     if (output.comparison && output.type.elements() != 0) trial.compared.insert(output.name);

@@ -2,7 +2,7 @@
 // parameters. Whatever is absent comes back as null.
 #pragma once
 
-#include "belay/abi/host/node.h"
+#include "exe_graph/runtime/context_node.h"
 
 namespace gert {
 

@@ -32,10 +32,10 @@ class TilingContext : public ExtendedKernelContext {
   const T* GetCompileInfo() const {
     return static_cast<const T*>(node_->compile_info);
   }
-  static int32_t GetDeterministic() { return 0; }
-  static int32_t GetDeterministicLevel() { return 0; }
+  int32_t GetDeterministic() const { return node_->deterministic_level != 0 ? 1 : 0; }
+  int32_t GetDeterministicLevel() const { return node_->deterministic_level; }
 
-  // Every tensor reaches the operator contiguous, and these are CANN's answers for such a one.
+  // CANN reserves strides and offsets for a later version. These are its answers for a tensor that is no view.
 #define BELAY_NO_VIEW(Kind, ...)                                          \
   static bool Kind##IsView(__VA_ARGS__) { return false; }                 \
   static const Stride* Get##Kind##Stride(__VA_ARGS__) { return nullptr; } \

@@ -48,21 +48,23 @@ struct SysTilingTempBufSize {
   int32_t l0cSize = 0;
 };
 
+// The settings of the kernel's MatmulConfig that the tiler must know. Braces fill them in this order.
 struct MatmulConfigParams {
-  MatmulConfigParams(int32_t mmConfigTypeIn = 1, bool enableL1CacheUBIn = false,
-                     ScheduleType scheduleTypeIn = ScheduleType::INNER_PRODUCT,
-                     MatrixTraverse traverseIn = MatrixTraverse::NOSET, bool enVecND2NZIn = false)
-      : mmConfigType(mmConfigTypeIn),
-        enableL1CacheUB(enableL1CacheUBIn),
-        scheduleType(scheduleTypeIn),
-        traverse(traverseIn),
-        enVecND2NZ(enVecND2NZIn) {}
+  int32_t mmConfigType = 1;  // 0 is the Norm template, and 1 is MDL
+  bool enableL1CacheUB = false;
+  ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+  MatrixTraverse traverse = MatrixTraverse::NOSET;
+  bool enVecND2NZ = false;
 
-  int32_t mmConfigType;
-  bool enableL1CacheUB;
-  ScheduleType scheduleType;
-  MatrixTraverse traverse;
-  bool enVecND2NZ;
+  // In C++11 a struct with default values takes no braces by itself, and authors also use parentheses.
+  MatmulConfigParams() = default;
+  MatmulConfigParams(int32_t loop, bool caches_ub = {}, ScheduleType schedule = {}, MatrixTraverse order = {},
+                     bool vector_converts = {})
+      : mmConfigType{loop},
+        enableL1CacheUB{caches_ub},
+        scheduleType{schedule},
+        traverse{order},
+        enVecND2NZ{vector_converts} {}
 };
 
 // Setters return -1 for a value that is wrong by itself. The value is kept, so GetTiling then refuses it too.
@@ -106,11 +108,9 @@ class MatmulApiTilingBase {
   int32_t SetTraverse(MatrixTraverse traverse);
   // Reserved in CANN, where it has no effect either.
   int32_t SetDoubleBuffer(bool a, bool b, bool c, bool bias, bool transND2NZ = true, bool transNZ2ND = true);
-  void SetMatmulConfigParams(int32_t mmConfigTypeIn = 1, bool enableL1CacheUBIn = false,
-                             ScheduleType scheduleTypeIn = ScheduleType::INNER_PRODUCT,
-                             MatrixTraverse traverseIn = MatrixTraverse::NOSET, bool enVecND2NZIn = false) {
-    SetMatmulConfigParams(
-        MatmulConfigParams(mmConfigTypeIn, enableL1CacheUBIn, scheduleTypeIn, traverseIn, enVecND2NZIn));
+  void SetMatmulConfigParams(int32_t loop = 1, bool caches_ub = {}, ScheduleType schedule = {},
+                             MatrixTraverse order = {}, bool vector_converts = {}) {
+    SetMatmulConfigParams(MatmulConfigParams(loop, caches_ub, schedule, order, vector_converts));
   }
   void SetMatmulConfigParams(const MatmulConfigParams& configParams);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,7 +56,7 @@ class ContextBuilder {
   ContextBuilder& AddOutputTd(int32_t index, ge::DataType dtype, ge::Format originFormat, ge::Format storageFormat,
                               const gert::StorageShape& storageShape);
 
-  // Attributes take their indices in the order of these calls.
+  // Attributes take their indices in the order of these calls. A name may come only once.
   ContextBuilder& AddAttr(const std::string& attrName, int64_t attrValue);
   ContextBuilder& AddAttr(const std::string& attrName, bool attrValue);
   ContextBuilder& AddAttr(const std::string& attrName, float attrValue);
@@ -75,14 +76,17 @@ class ContextBuilder {
   ContextBuilder& AddPlatformInfo(const char* customSocVersion);
   ContextBuilder& TilingData(void* tilingData);
   ContextBuilder& Workspace(gert::ContinuousVector* workspace);
+  // What GetDeterministicLevel answers, from 0 to 3. In CANN only the graph library's own builder has this.
+  ContextBuilder& DeterministicLevel(int32_t level);
   std::shared_ptr<KernelRunContextHolder> BuildTilingContext();
 
  private:
   ContextBuilder& fail(const std::string& cause);
-  ContextBuilder& add(const belay::host::AttrValue& value);
+  ContextBuilder& add(const std::string& name, const belay::host::AttrValue& value);
 
   belay::host::Node node_;
   std::vector<std::shared_ptr<void>> owned_;
+  std::set<std::string> attribute_names_;
   bool failed_ = false;
 };
 

@@ -8,7 +8,15 @@
 #include <vector>
 
 #include "belay/abi/source_location.h"
-#include "graph/types.h"
+
+// graph/types.h has the enumerators.
+#pragma GCC visibility push(default)
+namespace ge {
+enum DataType : int32_t;
+enum Format : int32_t;
+using graphStatus = uint32_t;
+}  // namespace ge
+#pragma GCC visibility pop
 
 namespace gert {
 class InferDataTypeContext;
@@ -48,6 +56,7 @@ struct Attribute {
   bool has_default = false;
   AttrValue value;
   bool is_private = false;  // from PrivateAttr, and so no argument of an aclnn function
+  uint32_t version = 0;     // the first version of the aclnn function that takes it
 };
 
 enum class ValueDependence : uint8_t { kNone, kConstant, kShapeAndTiling, kTilingOnly };
@@ -70,8 +79,14 @@ struct Parameter {
   ValueDependence dependence = ValueDependence::kNone;
   std::vector<double> initial_values;  // one for all combinations, or one for each
   Passing passing = Passing::kTensor;
-  bool auto_contiguous = false;
+  bool auto_contiguous = false;    // an aclnn function copies a view to a contiguous tensor
+  bool ignore_contiguous = false;  // it hands over a view's memory as it is
   bool shape_is_computed = false;  // the kernel reports this output's shape
+  bool is_nullable = false;        // this output may be left out, whatever its presence
+  uint32_t version = 0;            // the first version of the aclnn function that takes it
+  // For each entry of `dtypes` and `formats`, the one whose kernel binary serves it. Empty if each has its own.
+  std::vector<ge::DataType> binary_dtypes;
+  std::vector<ge::Format> binary_formats;
 };
 
 using TilingFunction = std::function<ge::graphStatus(gert::TilingContext*)>;
@@ -89,6 +104,7 @@ struct TilingParser {
 struct Implementation {
   TilingPointer tiling = nullptr;
   SourceLocation tiling_where;
+  size_t max_tiling_bytes = 0;  // 0 unless the author states it
   TilingParser tiling_parser;
   InferShapeFunction infer_shape = nullptr;
   InferDataTypeFunction infer_dtype = nullptr;
@@ -96,6 +112,7 @@ struct Implementation {
   SourceLocation device_where;
   std::vector<std::pair<std::string, AttrValue>> private_attributes;
   std::vector<int32_t> computed_shape_outputs;
+  std::vector<int32_t> nullable_outputs;
   std::vector<int32_t> value_inputs;
   bool values_reach_device = false;
   SourceLocation values_where;

@@ -13,7 +13,8 @@ constexpr uint64_t kNone = ~uint64_t{0};
 constexpr uint64_t kAnyValue = kNone - 1;
 
 // The key holds the value itself, except for kIndexed, where it holds the value's place among those declared.
-enum class Kind : uint8_t { kValue, kIndexed, kKernelType };
+// The last two are settings of a selection, and no part of the key.
+enum class Kind : uint8_t { kValue, kIndexed, kKernelType, kDeterministic, kTilingStruct };
 
 // Authors give enumerators, booleans and signed integers.
 struct Number {
@@ -82,15 +83,20 @@ constexpr uint64_t argument_of(const Parameters& declared, uint64_t key, size_t 
   return parameter.value_of(parameter.bits >= 64 ? key : key & ((uint64_t{1} << parameter.bits) - 1));
 }
 
+constexpr bool allows(const Parameters& declared, const Parameters& selection, uint64_t key) {
+  for (const Parameter& allowed : selection) {
+    for (size_t i = 0; allowed.kind != Kind::kTilingStruct && i < declared.size(); ++i) {
+      if (declared.begin()[i].is_named(allowed.name) && allowed.code_of(argument_of(declared, key, i)) == kNone)
+        return false;
+    }
+  }
+  return true;
+}
+
 // The first of the selections that allows the key's arguments, or null.
 constexpr const Parameters* selection_of(const Parameters& declared, const Selections& selections, uint64_t key) {
   for (const Parameters& selection : selections) {
-    bool allows = true;
-    for (const Parameter& allowed : selection) {
-      for (size_t i = 0; allows && i < declared.size(); ++i)
-        allows = !declared.begin()[i].is_named(allowed.name) || allowed.code_of(argument_of(declared, key, i)) != kNone;
-    }
-    if (allows) return &selection;
+    if (allows(declared, selection, key)) return &selection;
   }
   return nullptr;
 }

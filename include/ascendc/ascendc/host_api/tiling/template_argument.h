@@ -56,10 +56,10 @@ enum C_Format { BELAY_GRAPH_FORMATS(BELAY_C_ENUMERATOR) };
 #define ASCENDC_TPL_BOOL_SEL(name, ...) BELAY_TPL(#name, kValue, 0, __VA_ARGS__)
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(name, ...) BELAY_TPL(#name, kKernelType, 0, __VA_ARGS__)
 
-// These have no name, and are no part of the key.
+// These are no part of the key.
 #define ASCENDC_TPL_KERNEL_TYPE_SEL(...) BELAY_TPL("", kKernelType, 0, __VA_ARGS__)
-#define ASCENDC_TPL_DETERMINISTIC_SEL(...) BELAY_TPL("", kValue, 0, __VA_ARGS__)
-#define ASCENDC_TPL_TILING_STRUCT_SEL(...) BELAY_TPL("", kValue, 0, 0)
+#define ASCENDC_TPL_DETERMINISTIC_SEL(...) BELAY_TPL("", kDeterministic, 0, __VA_ARGS__)
+#define ASCENDC_TPL_TILING_STRUCT_SEL(...) BELAY_TPL(#__VA_ARGS__, kTilingStruct, 0, 0)
 
 #define ASCENDC_TPL_ARGS_DECL(op, ...) \
   static constexpr ::belay::template_key::Parameters g_tilingDeclareParams { __VA_ARGS__ }

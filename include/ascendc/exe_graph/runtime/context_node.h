@@ -24,16 +24,18 @@ struct Node {
   std::vector<void*> raw_outputs;
   fe::PlatFormInfos* platform = nullptr;
   void* compile_info = nullptr;
+  int32_t deterministic_level = 0;
 
   gert::TilingData* tiling_data = nullptr;
   gert::ContinuousVector* workspace_sizes = nullptr;
   uint64_t tiling_key = 0;
   uint32_t block_dim = 0;
   uint32_t schedule_mode = 0;
+  bool needs_atomic = false;
+  // Only their getters read these three. They serve HCCL, SIMT kernels and a graph's choice among tiling functions.
   uint32_t aicpu_block_dim = 0;
   uint32_t local_memory_bytes = 0;
   int32_t tiling_cond = 0;
-  bool needs_atomic = false;
   const char* plain_struct = nullptr;  // the mangled name of T in GetTilingData<T>()
   size_t plain_struct_bytes = 0;
   SourceLocation key_where;
