@@ -3,7 +3,7 @@
 #pragma once
 
 #include "adv_api/math.h"
-#include "adv_api/math_3510.h"
+#include "adv_api/math_extended.h"
 #include "adv_api/normalization.h"
 #include "adv_api/quantization.h"
 #include "adv_api/reduce.h"
@@ -27,9 +27,9 @@
 #include "basic_api/sync.h"
 #include "basic_api/system.h"
 #include "basic_api/tensor.h"
-#include "basic_api/vector_3510.h"
 #include "basic_api/vector_arithmetic.h"
 #include "basic_api/vector_compare.h"
+#include "basic_api/vector_extended.h"
 #include "basic_api/vector_mask.h"
 #include "basic_api/vector_proposals.h"
 #include "basic_api/vector_rearrange.h"

@@ -180,7 +180,7 @@ aclError allocate_into(const ApiCall& call, void** pointer, size_t bytes) {
   if (pointer == nullptr) return call.refuse_null();
   if (bytes == 0) return call.refuse(ACL_ERROR_INVALID_PARAM, "is asked for 0 bytes, and gives no memory");
   uint8_t* memory = allocate_on_device(
-      call, bytes, call->shares_memory_with_host() ? Allocation::Reach::kHostToo : Allocation::Reach::kDeviceOnly);
+      call, bytes, call->soc().has(arch::kHostsMemory) ? Allocation::Reach::kHostToo : Allocation::Reach::kDeviceOnly);
   return memory == nullptr ? ACL_ERROR_RT_MEMORY_ALLOCATION : call.give(pointer, memory);
 }
 
@@ -225,7 +225,7 @@ aclError aclrtFree(void* devPtr) { return free_on_device(ApiCall(__func__), devP
 
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
   const ApiCall call(__func__);
-  if (call->shares_memory_with_host()) {
+  if (call->soc().has(arch::kHostsMemory)) {
     const aclError code = allocate_into(call, hostPtr, size);
     if (code == ACL_SUCCESS) call->host_memory[static_cast<uint8_t*>(std::memset(*hostPtr, 0, size))] = size;
     return code;

@@ -88,8 +88,6 @@ struct Runtime {
   Runtime();
 
   const arch::Soc& soc() const;
-  // The 310B can be the host's own processor, with one memory for both.
-  bool shares_memory_with_host() const { return soc().arch() == arch::Arch::k3002; }
   // The device allocation that `pointer` lies in or just beside, or null.
   Memory memory_near(const void* pointer) const;
   // The first byte of the device or host allocation that holds `pointer`, or null.

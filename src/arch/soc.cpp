@@ -13,12 +13,12 @@ constexpr uint64_t kMiB = uint64_t{1} << 20;
 constexpr uint64_t kGiB = uint64_t{1} << 30;
 
 // clang-format off
-//                    arch         CCE  split  UB          L1          held L0A        L0B        L0C         bias  fix   reg  L2   workspace  groups        above UB
-constexpr Core k1001{Arch::k1001, 100, false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   110, 2 * kMiB,  kUnsupported};
-constexpr Core k2002{Arch::k2002, 200, false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   114, 2 * kMiB,  kUnsupported};
-constexpr Core k2201{Arch::k2201, 220, true,  192 * kKiB, 512 * kKiB,  256, 64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   110, 16 * kMiB, kMiB};
-constexpr Core k3002{Arch::k3002, 300, false, 248 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   256, 2 * kMiB,  kUnsupported};
-constexpr Core k3510{Arch::k3510, 310, true,  248 * kKiB, 512 * kKiB,  0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 4096, 4096, 256, 100, 16 * kMiB, kUnsupported, 8 * kKiB};
+//                    arch         version split  UB          L1          held L0A        L0B        L0C         bias  fix   reg  L2   workspace  groups        above UB
+constexpr Core k1001{Arch::k1001, "C100",  false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   110, 2 * kMiB,  kUnsupported};
+constexpr Core k2002{Arch::k2002, "M200",  false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   114, 2 * kMiB,  kUnsupported};
+constexpr Core k2201{Arch::k2201, "C220",  true,  192 * kKiB, 512 * kKiB,  256, 64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   110, 16 * kMiB, kMiB};
+constexpr Core k3002{Arch::k3002, "M300",  false, 248 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   256, 2 * kMiB,  kUnsupported};
+constexpr Core k3510{Arch::k3510, "C310",  true,  248 * kKiB, 512 * kKiB,  0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 4096, 4096, 256, 100, 16 * kMiB, kUnsupported, 8 * kKiB};
 // clang-format on
 
 constexpr Family k910{"ascend910", "Ascend910A", 0, k1001};
@@ -96,6 +96,12 @@ constexpr Soc kSocs[] = {
     {"Ascend950PR_9599", k950, 36, 0, 1800, 31, 128 * kMiB, 128 * kGiB},
 };
 
+// So no architecture lacks its column of features, and none lacks a part.
+static_assert(std::ranges::all_of(kSocs, [](const Soc& soc) { return is_known(soc.family.core.arch); }));
+static_assert(std::ranges::all_of(kArchs, [](Arch arch) {
+  return std::ranges::any_of(kSocs, [=](const Soc& soc) { return soc.family.core.arch == arch; });
+}));
+
 }  // namespace
 
 std::span<const Soc> all_socs() { return kSocs; }
@@ -113,6 +119,29 @@ Result<const Soc*> find_soc(std::string_view name) {
     choices.push_back(soc.name);
   }
   return error("unknown SoC '{}'; choose a family such as ascend910b, or one of {}", name, fmt::join(choices, ", "));
+}
+
+std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side) {
+  const Core& core = soc.core();
+  const std::pair<std::string_view, uint32_t> figures[] = {
+      {"__NPU_ARCH__", static_cast<uint32_t>(core.arch)},
+      {"BELAY_UB_BYTES", core.ub_bytes},
+      {"BELAY_L1_BYTES", core.l1_bytes},
+      {"BELAY_L0A_BYTES", core.l0a_bytes},
+      {"BELAY_L0B_BYTES", core.l0b_bytes},
+      {"BELAY_L0C_BYTES", core.l0c_bytes},
+      {"BELAY_BIAS_TABLE_BYTES", core.bias_table_bytes},
+      {"BELAY_SELECT_SCRATCH_BYTES", kSelectScratchBytes[core.arch]},
+      {"BELAY_HAS_FIXPIPE", core.fixpipe_bytes != 0},
+      {"BELAY_HAS_WIDE_COPY_FIELDS", soc.has(kWideCopyFields)},
+      {"BELAY_HAS_EXTENDED_CALLS", soc.has(kExtendedCalls)}};
+  std::vector flags{fmt::format("-D__CCE_AICORE__={}", core.version.substr(1)),
+                    fmt::format("-D__DAV_{}__", core.version)};
+  for (const auto& [name, value] : figures) flags.push_back(fmt::format("-D{}={}", name, value));
+  if (!core.separate_vector_cores) return flags;
+  const char* side = cube_side ? "CUBE" : "VEC";
+  flags.insert(flags.end(), {fmt::format("-D__DAV_{}_{}__", core.version, side), fmt::format("-D__DAV_{}__", side)});
+  return flags;
 }
 
 }  // namespace belay::arch

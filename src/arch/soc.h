@@ -5,13 +5,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "arch/features.h"
 #include "base/result.h"
 
 namespace belay::arch {
-
-// The value of __NPU_ARCH__.
-enum class Arch : uint16_t { k1001 = 1001, k2002 = 2002, k2201 = 2201, k3002 = 3002, k3510 = 3510 };
 
 constexpr uint32_t kBlockBytes = 32;  // the unit of UB addresses, strides and DataCopy lengths
 constexpr uint32_t kBlocksPerRepeat = 8;
@@ -20,12 +19,15 @@ constexpr uint32_t kMaxRepeats = 255;
 constexpr uint32_t kMaxBlockDim = 65535;
 constexpr uint32_t kMaxBuffers = 64;
 constexpr uint32_t kEventIds = 8;
+constexpr uint32_t kScalarCacheLineBytes = 64;
+constexpr uint32_t kMaxWindowStride = 63;       // of the filter that LoadData slides over an image
+constexpr uint32_t kSelfOrderingFractals = 10;  // products of so many results keep their order without a barrier
 constexpr uint32_t kUnsupported = UINT32_MAX;
 
 // What all parts of one architecture share.
 struct Core {
   Arch arch;
-  uint32_t aicore_version;     // the value of __CCE_AICORE__
+  std::string_view version;    // as in __DAV_C220__; its number is __CCE_AICORE__
   bool separate_vector_cores;  // two vector cores beside each cube core, rather than one core that does both
   uint32_t ub_bytes;
   uint32_t l1_bytes;
@@ -63,6 +65,7 @@ struct Soc {
 
   const Core& core() const { return family.core; }
   Arch arch() const { return core().arch; }
+  bool has(const Feature& feature) const { return feature[arch()]; }
   uint32_t vector_cores() const { return core().separate_vector_cores ? 2 * cube_cores : cube_cores; }
   uint32_t usable_ub_bytes() const { return core().ub_bytes - core().reserved_bytes; }
   uint32_t usable_l1_bytes() const { return core().l1_bytes - core().reserved_bytes; }
@@ -73,5 +76,8 @@ std::span<const Soc> all_socs();
 // A part's name, or a family's for its default part, in any letter case. "Ascend910B" spelt exactly so is the
 // first-generation part of that name; in any other case it is the family of the 910B1.
 Result<const Soc*> find_soc(std::string_view name);
+
+// The -D flags of one side of a kernel: the vendor's compiler's macros, and what the kernel headers need of this table.
+std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side);
 
 }  // namespace belay::arch

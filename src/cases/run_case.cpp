@@ -7,23 +7,16 @@
 #include "cases/expect/judge.h"
 #include "engine/pipeline.h"
 #include "engine/rules/unset_variables.h"
-#include "isa/support.h"
 
 namespace belay::runner {
 namespace {
 
-Status check_runnable(Session& session, const host::OperatorDescription& op, const arch::Soc& soc) {
-  if (soc.arch() == arch::Arch::k1001) {
+Status check_runnable(const arch::Soc& soc) {
+  if (!soc.has(arch::kTilingData)) {
     return error(
         "{} is a first-generation Atlas training part, which has no GET_TILING_DATA; choose another with --soc, such "
         "as Ascend910B1",
         soc.name);
-  }
-  if (!isa::has_own_tables(soc.arch())) {
-    session.add(op.place, rule::kBeyondCann, Severity::kWarning,
-                "Belay runs this with the memory and cores of {}, but with the instructions and dtypes of Ascend910B1, "
-                "which differ",
-                soc.name);
   }
   return {};
 }
@@ -106,7 +99,7 @@ Result<bool> take_steps(Session& session, Goal goal, Report& report) {
   session.request = BELAY_TRY(with_declared_names(session.request, selected));
   const arch::Soc& soc = *BELAY_TRY(select_soc(*selected.back(), session.request));
   report.soc = soc.name;
-  if (goal == Goal::kRun) BELAY_TRY(check_runnable(session, *selected.back(), soc));
+  if (goal == Goal::kRun) BELAY_TRY(check_runnable(soc));
 
   TensorTable tensors;
   std::vector<BoundOperator> operators;

@@ -14,7 +14,7 @@ using isa::Pipe;
 using isa::Space;
 
 // A signal through memory is a cache line at most, and a poll may read one for each core.
-constexpr uint64_t kMaxSignalBytes = 64;
+constexpr uint64_t kMaxSignalBytes = arch::kScalarCacheLineBytes;
 constexpr uint64_t kMaxPollBytes = 8192;
 
 }  // namespace

@@ -13,8 +13,6 @@ namespace {
 using isa::Pipe;
 using Kind = GlobalAccess::Kind;
 
-constexpr uint64_t kCacheLineBytes = 64;
-
 void join(Knowledge& into, const Knowledge& other) {
   if (into.size() < other.size()) into.resize(other.size());
   for (size_t core = 0; core < other.size(); ++core) into[core].join(other[core]);
@@ -226,15 +224,15 @@ void GlobalMemory::flush(size_t index, std::optional<uint64_t> address, Tick tic
   Core& core = core_at(index);
   // Lines that are not followed share one entry, since there is no end to them.
   const auto holds_line = [&](const Buffer& buffer) {
-    return *address - buffer.region.begin < round_up(buffer.region.bytes, kCacheLineBytes);
+    return *address - buffer.region.begin < round_up(buffer.region.bytes, arch::kScalarCacheLineBytes);
   };
   if (address && std::ranges::none_of(buffers_, holds_line)) address = 0;
-  (address ? core.lines_flushed[*address / kCacheLineBytes] : core.cache_flushed) = tick;
+  (address ? core.lines_flushed[*address / arch::kScalarCacheLineBytes] : core.cache_flushed) = tick;
 }
 
 bool GlobalMemory::is_written_back(const Record& store, uint64_t address) {
   const Core& core = core_at(store.core);
-  const auto line = core.lines_flushed.find(address / kCacheLineBytes);
+  const auto line = core.lines_flushed.find(address / arch::kScalarCacheLineBytes);
   return store.tick <= core.cache_flushed || (line != core.lines_flushed.end() && store.tick <= line->second);
 }
 
@@ -242,11 +240,12 @@ void GlobalMemory::check_cached_read(Core& core, const Buffer& buffer, Range off
   const Record& read = core.access;
   const bool is_own = store.core == read.core;
   if (is_own && read.is_cached) return;
-  for (uint64_t line = round_down(offsets.begin, kCacheLineBytes); line < offsets.end; line += kCacheLineBytes) {
+  for (uint64_t line = round_down(offsets.begin, arch::kScalarCacheLineBytes); line < offsets.end;
+       line += arch::kScalarCacheLineBytes) {
     if (is_written_back(store, buffer.region.begin + line)) continue;
     return core.reporter.explain(
         read.where, rule::kGmScalarCacheline, is_own ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
-          const Range part = offsets.within({line, line + kCacheLineBytes});
+          const Range part = offsets.within({line, line + arch::kScalarCacheLineBytes});
           finding.message =
               fmt::format("{} reads bytes {} to {} of {}, whose values may still be in the scalar cache of {}",
                           read.api, part.begin, part.end, buffer.region.name, name_core_(store.core));
@@ -258,25 +257,26 @@ void GlobalMemory::check_cached_read(Core& core, const Buffer& buffer, Range off
 }
 
 void GlobalMemory::check_cache_line(Core& core, Buffer& buffer, Range offsets, bool changes_nothing) {
-  const Range line{round_down(offsets.begin, kCacheLineBytes), round_up(offsets.end, kCacheLineBytes)};
+  const Range line{round_down(offsets.begin, arch::kScalarCacheLineBytes),
+                   round_up(offsets.end, arch::kScalarCacheLineBytes)};
   const RecordId id = buffer.cache_lines.at(line.begin);
   buffer.cache_lines.assign(line, id_of_access(core));
   const Record& earlier = records_[id];
   if (id == 0 || earlier.core == core.access.core) return;
   if (is_ordered(core, earlier) && is_written_back(earlier, buffer.region.begin + line.begin)) return;
   const Record& store = core.access;
-  core.reporter.explain(store.where, rule::kGmScalarCacheline, changes_nothing ? Severity::kWarning : Severity::kError,
-                        [&](Finding& finding) {
-                          const std::string other = name_core_(earlier.core);
-                          finding.message = fmt::format(
-                              "{} writes bytes {} to {} of {}, in a {}-byte cache line that {} writes too; each core "
-                              "writes back the whole line, so one store can undo the other",
-                              store.api, offsets.begin, offsets.end, buffer.region.name, kCacheLineBytes, other);
-                          finding.notes.push_back(Note::at(
-                              earlier.where, fmt::format("{} writes into that line here", earlier.api), other));
-                          finding.hint =
-                              "start each core's elements on a multiple of 64 bytes, or store with DataCopyPad";
-                        });
+  core.reporter.explain(
+      store.where, rule::kGmScalarCacheline, changes_nothing ? Severity::kWarning : Severity::kError,
+      [&](Finding& finding) {
+        const std::string other = name_core_(earlier.core);
+        finding.message = fmt::format(
+            "{} writes bytes {} to {} of {}, in a {}-byte cache line that {} writes too; each core "
+            "writes back the whole line, so one store can undo the other",
+            store.api, offsets.begin, offsets.end, buffer.region.name, arch::kScalarCacheLineBytes, other);
+        finding.notes.push_back(
+            Note::at(earlier.where, fmt::format("{} writes into that line here", earlier.api), other));
+        finding.hint = "start each core's elements on a multiple of 64 bytes, or store with DataCopyPad";
+      });
 }
 
 }  // namespace belay::check

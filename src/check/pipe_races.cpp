@@ -11,9 +11,6 @@ using isa::Operand;
 using isa::Pipe;
 using isa::Space;
 
-// The cube's own depth keeps longer products in order.
-constexpr uint64_t kMinFractalsWithoutBarrier = 10;
-
 bool is_local(const Operand& operand) { return operand.space == Space::kUnified || isa::is_cube_memory(operand.space); }
 
 // An operand that overruns its buffer has its finding already, and would race with every neighbour.
@@ -24,7 +21,7 @@ bool is_tracked(const Operand& operand, Range hull) {
 bool is_short_product(const Instruction& instruction) {
   const isa::Product& product = *instruction.product;
   return divide_up(product.m, isa::kFractalRows) * divide_up(product.n, isa::kResultColumns) <
-         kMinFractalsWithoutBarrier;
+         arch::kSelfOrderingFractals;
 }
 
 }  // namespace

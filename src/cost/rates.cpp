@@ -77,12 +77,15 @@ constexpr Rates k950{
 
 }  // namespace
 
-const Rates& rates_of(arch::Arch arch) { return arch == arch::Arch::k3510 ? k950 : k910B; }
+const Rates& rates_of(arch::Arch arch) {
+  static constexpr arch::PerArch<const Rates*> kRates{&k910B, &k910B, &k910B, &k910B, &k950};
+  return *kRates[arch];
+}
 
 ErrorBand error_band(arch::Arch arch, double estimate_us) {
   // The 950 has only one series of short kernels, so it takes the 910B's band for them.
   if (estimate_us < kLongKernelUs) return {0.72, 2.84};
-  return arch == arch::Arch::k3510 ? ErrorBand{0.86, 1.11} : ErrorBand{0.83, 1.16};
+  return &rates_of(arch) == &k950 ? ErrorBand{0.86, 1.11} : ErrorBand{0.83, 1.16};
 }
 
 }  // namespace belay::cost

@@ -187,7 +187,7 @@ Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Request
   const arch::Soc* first_generation = nullptr;
   for (const host::Signature& signature : op.by_soc) {
     auto soc = soc_of(signature);
-    if (soc && (*soc)->arch() != arch::Arch::k1001) return soc;
+    if (soc && (*soc)->has(arch::kTilingData)) return soc;
     if (soc) first_generation = *soc;
     names.push_back(signature.soc);
   }

@@ -9,9 +9,6 @@
 
 namespace belay::isa {
 
-// Whether Belay has the tables of `arch`. Any other architecture is held to those of 2201.
-constexpr bool has_own_tables(arch::Arch arch) { return arch != arch::Arch::k1001; }
-
 // Why the chip has no such instruction, with what it does have; nothing if it has one.
 std::optional<std::string> why_unsupported(const Instruction& instruction, arch::Arch arch);
 

@@ -119,7 +119,7 @@ void copy_blocks(const Call& call, const View& dst, const View& src, const Rows&
 
 void copy_padded(const Call& call, const View& dst, const View& src, const Rows& rows, const Padding& padding) {
   Core& core = Core::current();
-  if (core.soc().arch() == arch::Arch::k2002) {
+  if (!core.has(arch::kCopyPad)) {
     core.report(call, rule::kUnsupportedApi, Severity::kError,
                 "{} has no {}; copy whole 32-byte blocks with DataCopy, or choose another SoC with --soc",
                 core.soc().name, call.api);
@@ -192,7 +192,7 @@ void set_atomic(const Call& call, isa::Reduction reduction, DataType type) {
   core.control.atomic = reduction;
   core.control.atomic_set_at = call.where;
   if (reduction == isa::Reduction::kNone) return;
-  if (reduction != isa::Reduction::kSum && core.is_arch_3002()) core.warn_undocumented(call);
+  if (reduction != isa::Reduction::kSum && !core.has(arch::kAtomicExtremes)) core.warn_undocumented(call);
   set_atomic_type(call, type);
 }
 

@@ -71,7 +71,7 @@ bool is_authors_flag(const Call& call) { return std::string_view(call.api).start
 void check_kernel_type(Core& core, const Call& call, Severity severity) {
   const machine::Launch& launch = core.chip.launch;
   const bool is_vector = launch.type == isa::KernelType::kVectorOnly;
-  if (!launch.declares_type || core.soc().arch() != arch::Arch::k2201 ||
+  if (!launch.declares_type || !core.has(arch::kSignalsOnlyWhenMixed) ||
       !(is_vector || launch.type == isa::KernelType::kCubeOnly))
     return;
   core.explain(call.where, rule::kCrossCoreDeadlock, severity, [&](Finding& finding) {

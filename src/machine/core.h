@@ -99,8 +99,7 @@ class Core {
   }
 
   const arch::Soc& soc() const { return *chip.launch.soc; }
-  bool is_arch_3002() const { return soc().arch() == arch::Arch::k3002; }
-  bool is_arch_3510() const { return soc().arch() == arch::Arch::k3510; }
+  bool has(const arch::Feature& feature) const { return soc().has(feature); }
   // In a mixed launch both sides run one source, and CANN compiles the vector side's work out of the cube side.
   bool skips_vector_work() const { return kind == CoreKind::kCube; }
   // Likewise the cube side's out of the vector side, except what a Matmul has its cube core do.

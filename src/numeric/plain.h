@@ -1,4 +1,4 @@
-// apply(), compare() and select() for what only arch 3510 has: 8-bit and 64-bit integers, and integer division. These
+// apply(), compare() and select() for what only the 950 has: 8-bit and 64-bit integers, and integer division. These
 // are plain loops.
 #pragma once
 

@@ -140,7 +140,7 @@ Result<NewProject> create_project(const NewProjectRequest& request) {
   }
   // msopgen writes ai_core-ascend910b.
   const arch::Soc& soc = *BELAY_TRY(arch::find_soc(request.soc.substr(request.soc.find('-') + 1)));
-  if (soc.arch() == arch::Arch::k1001 || soc.arch() == arch::Arch::k2002)
+  if (!soc.has(arch::kCopyPad))
     return error("the template copies with DataCopyPad, which {} lacks; choose another SoC", soc.name);
   if (request.directory.empty() && request.prototype_file.empty()) return error("the project needs a name");
 

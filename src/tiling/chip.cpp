@@ -1,5 +1,7 @@
 #include "tiling/chip.h"
 
+#include <utility>
+
 #include "tiling/reason.h"
 
 namespace belay::tiling {
@@ -15,6 +17,12 @@ Chip chip_of(const arch::Soc& soc) {
           .cube_mhz = static_cast<int32_t>(soc.cube_mhz),
           .hbm_bytes_per_cycle = static_cast<int32_t>(soc.hbm_bytes_per_cycle),
           .l2_bytes = static_cast<int64_t>(soc.l2_bytes)};
+}
+
+std::optional<Reason> fault_of_architecture(const Chip& chip) {
+  if (std::in_range<uint16_t>(chip.architecture) && arch::is_known(static_cast<arch::Arch>(chip.architecture)))
+    return {};
+  return because("the chip has the unknown architecture {}; take it from find_chip", chip.architecture);
 }
 
 Answer<Chip> find_chip(std::string_view name) {

@@ -50,7 +50,7 @@ uint64_t first_bank(const Operand& operand, uint64_t repeat) {
 
 BankConflicts ub_conflicts(const isa::Instruction& instruction, arch::Arch arch) {
   const bool is_lanewise = isa::is_lanewise(instruction.opcode);
-  if (arch != arch::Arch::k2201 || !(is_lanewise || isa::is_reduction(instruction.opcode))) return {};
+  if (!arch::kUbBankConflicts[arch] || !(is_lanewise || isa::is_reduction(instruction.opcode))) return {};
   const Operand& dst = instruction.outputs[0];
   // The groups come round again after this many repeats, whatever the strides.
   const uint64_t repeats = std::min(kGroups, (is_lanewise ? dst : instruction.inputs[0]).lanes.repeats);
@@ -75,7 +75,7 @@ BankConflicts ub_conflicts(const isa::Instruction& instruction, arch::Arch arch)
 }
 
 uint8_t l1_banks(const isa::Instruction& instruction, const arch::Core& core) {
-  if (core.arch != arch::Arch::k3510) return 0;
+  if (!arch::kL1Banks[core.arch]) return 0;
   uint8_t banks = 0;
   for (const auto operands : {instruction.outputs, instruction.inputs}) {
     for (const Operand& operand : operands) {

@@ -16,13 +16,12 @@ constexpr double kLimitingPipeShare = 0.7;
 constexpr double kNotableGuessedShare = 0.2;
 
 void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
-  const arch::Arch arch = trace.layout.soc->arch();
   double guessed = 0;
   for (size_t i = 0; i < trace.operations.size(); ++i)
     guessed += trace.operations[i].is_guessed ? schedule.spent[i] : 0;
   double all = 0;
   for (const Schedule::Place& place : schedule.places) all += place.end;
-  if (arch != arch::Arch::k2201 && arch != arch::Arch::k3510) {
+  if (!trace.layout.soc->has(arch::kPublishedTimes)) {
     profile.caveat =
         fmt::format("no times are published for {}, so it is given the 910B's rates", trace.layout.soc->name);
   } else if (guessed > kNotableGuessedShare * all) {

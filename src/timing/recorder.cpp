@@ -8,7 +8,6 @@ namespace {
 using isa::Space;
 
 // The scalar pipe's cache of global memory; the size is a guess.
-constexpr uint64_t kCacheLineBytes = 64;
 constexpr uint64_t kCacheLines = 256;
 constexpr uint64_t kCacheWays = 4;
 
@@ -90,9 +89,10 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
   bool misses = false;
   if (element.space == Space::kGlobal) {
     cached_lines_.resize(kCacheLines);
-    const uint64_t line = element.address / kCacheLineBytes;
+    const uint64_t line = element.address / arch::kScalarCacheLineBytes;
     // By the offset, since the buffer's address differs from run to run.
-    const uint64_t set = (element.address - element.buffer.begin) / kCacheLineBytes % (kCacheLines / kCacheWays);
+    const uint64_t set =
+        (element.address - element.buffer.begin) / arch::kScalarCacheLineBytes % (kCacheLines / kCacheWays);
     const auto ways = std::span(cached_lines_).subspan(set * kCacheWays, kCacheWays);
     misses = std::ranges::count(ways, line) == 0;
     if (misses) *(std::shift_right(ways.begin(), ways.end(), 1) - 1) = line;

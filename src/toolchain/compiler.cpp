@@ -36,24 +36,4 @@ Command link_flags() {
   return {"-L" + lib.string(), "-lbelay", "-pthread", "-Xlinker", "-rpath", "-Xlinker", lib.string()};
 }
 
-Command architecture_flags(const arch::Soc& soc, bool cube_side) {
-  const arch::Core& core = soc.core();
-  Command flags{fmt::format("-D__CCE_AICORE__={}", core.aicore_version),
-                fmt::format("-D__NPU_ARCH__={}", static_cast<int>(core.arch)),
-                fmt::format("-DBELAY_UB_BYTES={}", core.ub_bytes),
-                fmt::format("-DBELAY_L1_BYTES={}", core.l1_bytes),
-                fmt::format("-DBELAY_L0A_BYTES={}", core.l0a_bytes),
-                fmt::format("-DBELAY_L0B_BYTES={}", core.l0b_bytes),
-                fmt::format("-DBELAY_L0C_BYTES={}", core.l0c_bytes),
-                fmt::format("-DBELAY_BIAS_TABLE_BYTES={}", core.bias_table_bytes)};
-  if (!core.separate_vector_cores) {
-    flags.push_back(fmt::format("-D__DAV_{}{}__", core.arch == arch::Arch::k1001 ? 'C' : 'M', core.aicore_version));
-    return flags;
-  }
-  const char* side = cube_side ? "CUBE" : "VEC";
-  append(flags, {fmt::format("-D__DAV_C{}__", core.aicore_version),
-                 fmt::format("-D__DAV_C{}_{}__", core.aicore_version, side), fmt::format("-D__DAV_{}__", side)});
-  return flags;
-}
-
 }  // namespace belay::toolchain

@@ -17,7 +17,4 @@ Command compile_flags();
 // What finds libbelay.so, when linking and when running.
 Command link_flags();
 
-// The macros that the vendor's compiler predefines for one side of a SoC.
-Command architecture_flags(const arch::Soc& soc, bool cube_side);
-
 }  // namespace belay::toolchain

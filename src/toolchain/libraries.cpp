@@ -147,7 +147,7 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), settings.flags, {"-O1", "-g1", "-fwrapv"});
   if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
-  append(recipe.flags, architecture_flags(soc, cube_side));
+  append(recipe.flags, arch::kernel_macros(soc, cube_side));
   recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));
   trap_divisions(recipe);
   return build(recipe, "the kernel", settings.assumptions);

@@ -2,16 +2,13 @@
 
 #include "arch/soc.h"
 #include "exit_status.h"
-#include "isa/support.h"
 
 namespace belay::app {
 
 int list_socs(bool as_json) {
   std::vector<std::string> rows;
   for (const arch::Soc& soc : arch::all_socs()) {
-    const char* kernels = soc.arch() == arch::Arch::k1001   ? "refused"
-                          : isa::has_own_tables(soc.arch()) ? "run"
-                                                            : "approximate";
+    const char* kernels = soc.has(arch::kTilingData) ? "run" : "refused";
     const auto row = [&](auto format) {
       return fmt::format(fmt::runtime(format), soc.name, soc.family.name, static_cast<int>(soc.arch()), soc.cube_cores,
                          soc.vector_cores(), soc.usable_ub_bytes(), soc.usable_l1_bytes(), kernels);

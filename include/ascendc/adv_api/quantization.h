@@ -136,7 +136,7 @@ BELAY_DEQUANT(const LocalTensor<scaleT>&, uint32_t calCount = 0,
               {1, src.GetSize(), calCount != 0 ? calCount : scale.GetSize()})
 #undef BELAY_DEQUANT
 
-#ifdef BELAY_HAS_3510_CALLS
+#if BELAY_HAS_EXTENDED_CALLS
 #define BELAY_POLICY(Name)                                                          \
   enum class Name##Policy : int32_t{PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP}; \
   struct Name##Params {                                                             \

@@ -70,7 +70,7 @@ BELAY_LIBRARY_CALL(
              {static_cast<uint32_t>(info.outter), static_cast<uint32_t>(info.n), static_cast<uint32_t>(info.inner)},
              count, topkMode, isLargest, config))
 
-#ifdef BELAY_HAS_3510_CALLS
+#if BELAY_HAS_EXTENDED_CALLS
 inline constexpr SortConfig DEFAULT_SORT_CONFIG{};
 
 #define BELAY_SORT(Types, Tensors, dst_index, src_index)                                                               \

@@ -19,7 +19,7 @@ BELAY_BROADCAST(Broadcast)
 BELAY_BROADCAST(BroadCast)
 #undef BELAY_BROADCAST
 
-#ifdef BELAY_HAS_3510_CALLS
+#if BELAY_HAS_EXTENDED_CALLS
 struct BroadcastTiling {
   uint32_t rank = 0;
 };

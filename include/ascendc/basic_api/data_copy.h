@@ -66,7 +66,7 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 
 // These two have constructors so that a braced list of four values can only mean DataCopyParams.
 struct Nd2NzParams {
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#if BELAY_HAS_WIDE_COPY_FIELDS
   using Wide = uint64_t;
 #else
   using Wide = uint16_t;

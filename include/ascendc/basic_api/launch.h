@@ -53,7 +53,7 @@ inline GM_ADDR GetSysWorkSpacePtr() { return belay::program::system_workspace();
 
 #ifdef BELAY_UB_BYTES
 constexpr uint32_t TOTAL_UB_SIZE = BELAY_UB_BYTES;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = BELAY_UB_BYTES - (__NPU_ARCH__ == 2201 ? 8192 : 0);
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = BELAY_UB_BYTES - BELAY_SELECT_SCRATCH_BYTES;
 #endif
 
 }  // namespace AscendC

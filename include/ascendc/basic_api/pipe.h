@@ -11,11 +11,7 @@ class TBuf;
 
 namespace belay::kernel {
 
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2002
-constexpr Pipe kDrainsL0c = Pipe::kVector;
-#else
-constexpr Pipe kDrainsL0c = Pipe::kFixpipe;
-#endif
+constexpr Pipe kDrainsL0c = BELAY_HAS_FIXPIPE ? Pipe::kFixpipe : Pipe::kVector;
 
 // The pipe that brings data from one position to the next.
 constexpr Pipe pipe_between(AscendC::TPosition from, AscendC::TPosition to) {

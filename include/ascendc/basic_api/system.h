@@ -21,7 +21,7 @@ constexpr uint32_t TOTAL_L0A_SIZE = BELAY_L0A_BYTES;
 constexpr uint32_t TOTAL_L0B_SIZE = BELAY_L0B_BYTES;
 constexpr uint32_t TOTAL_L0C_SIZE = BELAY_L0C_BYTES;
 
-#if __NPU_ARCH__ == 3510
+#if BELAY_HAS_EXTENDED_CALLS
 constexpr uint32_t GetUBSizeInBytes() { return BELAY_UB_BYTES; }
 #endif
 #endif

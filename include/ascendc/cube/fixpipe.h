@@ -3,7 +3,8 @@
 
 #include "basic_api/data_copy.h"
 
-// X(mode, from, to, scales, only on arch 3510). Belay has no 8-bit floating types, so no tensor fits their modes.
+// X(mode, from, to, scales, whether it needs float scales). Belay has no 8-bit floating types, so no tensor fits their
+// modes.
 // clang-format off
 #define BELAY_QUANT_MODES(X) \
   X(NoQuant, kOther, kOther, kNone, false) X(F322F16, kFloat32, kFloat16, kNone, false) \
@@ -165,8 +166,8 @@ namespace belay::kernel {
 
 constexpr Conversion conversion_of(QuantMode_t mode) {
   switch (mode) {
-#define BELAY_CASE(mode, from, to, scales, only_on_3510) \
-  case mode: return {#mode, DataType::from, DataType::to, Conversion::Scales::scales, only_on_3510};
+#define BELAY_CASE(mode, from, to, scales, needs_float_scales) \
+  case mode: return {#mode, DataType::from, DataType::to, Conversion::Scales::scales, needs_float_scales};
     BELAY_QUANT_MODES(BELAY_CASE)
 #undef BELAY_CASE
   }
@@ -199,7 +200,7 @@ template <AscendC::CO2Layout Layout>
 void fixpipe(const Call& call, const View& dst, const View& src, const View* scales,
              const AscendC::FixpipeParamsArch3510<Layout>& params) {
   Drain shape = begin_fixpipe(call, Layout, scales, params);
-  shape.is_3510_form = true;
+  shape.counts_rows = true;
   if constexpr (Layout == AscendC::CO2Layout::ROW_MAJOR) {
     set_drained_matrices({params.params.ndNum, params.params.srcNdStride, params.params.dstNdStride});
   } else if constexpr (Layout == AscendC::CO2Layout::COLUMN_MAJOR) {

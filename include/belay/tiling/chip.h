@@ -20,7 +20,7 @@ struct BufferBytes {
 
 struct Chip {
   const char* name = "";
-  int32_t architecture = 0;  // 2201 for the 910B, and so on
+  int32_t architecture = 0;  // the value of __NPU_ARCH__
   int32_t cube_cores = 0;
   int32_t max_blocks = 0;  // twice the cube cores where two vector cores share each
   BufferBytes capacity;    // what the platform reports, which is less than the hardware has on some parts

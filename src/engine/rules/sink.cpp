@@ -39,7 +39,7 @@ bool check_sink_registration(Session& session, const BoundOperator& bound) {
     session.add(place, rule::kSinkRegistration, Severity::kError, "{} cannot sink: {}", op.type, reason);
   };
 
-  if (bound.soc->arch() != arch::Arch::k2201)
+  if (!bound.soc->has(arch::kTilingSink))
     fail(op.place, fmt::format("only A2 and A3 parts can, and this is {}", bound.soc->name));
   if (std::ranges::none_of(bound.signature->inputs, is_dependent))
     fail(op.place, "no input has ValueDepend(OPTIONAL, DependScope::TILING)");

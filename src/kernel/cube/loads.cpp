@@ -13,7 +13,8 @@ void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, c
   if (src.space != Space::kL1) refuse_path(core, call, dst.space, src.space);
   const CubeUnit unit(core, call);
   if (dst.space == Space::kFixpipeBuffer) return unit.copy_rows({dst}, {src}, 1, src_bytes);
-  const bool widens = src.type == DataType::kFloat16 || (src.type == DataType::kBfloat16 && core.is_arch_3510());
+  const bool widens =
+      src.type == DataType::kFloat16 || (src.type == DataType::kBfloat16 && core.has(arch::kBfloat16Bias));
   if (!widens && size_bits(src.type) != 32)
     core.fail(call, rule::kUnsupportedDtype, "the bias table of {} takes no {}", core.soc().name, name_of(src.type));
   unit.copy_bias(dst, src, src_bytes / size_bytes(src.type));
@@ -21,7 +22,8 @@ void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, c
 
 void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, const kernel::View& src,
                 const kernel::Rows& rows) {
-  const uint64_t unit_bytes = (dst.space == Space::kBiasTable ? 64 : 128) / (core.is_arch_3510() ? 2 : 1);
+  const uint64_t unit_bytes =
+      arch::kBiasTableUnitBytes[core.soc().arch()] * (dst.space == Space::kBiasTable ? 1UL : 2UL);
   const uint64_t src_bytes = rows.length * unit_bytes;
   const uint64_t dst_bytes = dst.space == Space::kBiasTable && size_bits(src.type) == 16 ? 2 * src_bytes : src_bytes;
   for (int64_t row = 0; row < rows.count; ++row) {
@@ -50,7 +52,7 @@ bool begin_load(Core& core, const Call& call, const View& dst, const View& src, 
   core.require_same_type(call, dst, src);
   if (core.skips_copy(dst.space, src.space)) return false;
   const bool from_global = may_come_from_global && src.space == Space::kGlobal &&
-                           (dst.space == Space::kL1 || (is_l0(dst.space) && !core.is_arch_3510()));
+                           (dst.space == Space::kL1 || (is_l0(dst.space) && core.has(arch::kGlobalToL0)));
   if (!from_global && !(src.space == Space::kL1 && is_l0(dst.space)))
     machine::refuse_path(core, call, dst.space, src.space);
   core.require_type(call, src.type, size_bits(src.type) <= 32);
@@ -100,10 +102,10 @@ void copy_staged_to_fractals(const Call& call, const View& dst, const View& src,
 void fill_cube_memory(const Call& call, const View& dst, int64_t repeats, int64_t blocks, int64_t gap, uint64_t value) {
   Core& core = Core::current();
   if (core.skips_cube_work()) return;
-  if (dst.space != Space::kL1 && (!is_l0(dst.space) || core.is_arch_3510()))
+  if (dst.space != Space::kL1 && (!is_l0(dst.space) || !core.has(arch::kL0Fills)))
     core.fail(call, rule::kParamRange, "{} cannot fill a tensor in {} on {}", call.api, isa::name_of(dst.space),
               core.soc().name);
-  const bool is_whole_fractals = core.soc().arch() == arch::Arch::k2002;  // there the other fields are ignored
+  const bool is_whole_fractals = core.has(arch::kFillsWholeFractals);
   const uint64_t unit_bytes = dst.space == Space::kL1 && !is_whole_fractals ? kBlockBytes : kFractalBytes;
   const uint64_t bytes = unit_bytes * (is_whole_fractals ? 1 : core.within(call, "blockNum", blocks, INT16_MAX));
   const uint64_t gap_bytes = is_whole_fractals ? 0 : unit_bytes * core.within(call, "dstGap", gap, INT16_MAX);
@@ -121,7 +123,7 @@ void load_fractals(const Call& call, const View& dst, const View& src, const Fra
               name_of(src.type));
   }
   const CubeUnit unit(core, call);
-  const uint64_t dst_stride = 1 + (core.is_arch_3510() && is_l0(dst.space) ? 0 : run.dst_gap);
+  const uint64_t dst_stride = 1 + (!core.has(arch::kL0Gaps) && is_l0(dst.space) ? 0 : run.dst_gap);
   // Footprints run forwards, so a backward walk is one fractal at a time.
   const int64_t at_once = run.src_stride < 0 ? 1 : run.repeats;
   for (int64_t done = 0; done < run.repeats; done += at_once) {
@@ -140,7 +142,7 @@ void load_fractals(const Call& call, const View& dst, const View& src, const Fra
 void load_squares(const Call& call, const View& dst, const View& src, const FractalRun& run) {
   Core& core = Core::current();
   if (!begin_load(core, call, dst, src, false)) return;
-  if (dst.space == Space::kL0A && (core.is_arch_3510() || src.type == DataType::kInt4))
+  if (dst.space == Space::kL0A && (!core.has(arch::kSquaresIntoL0A) || src.type == DataType::kInt4))
     machine::refuse_path(core, call, dst.space, src.space);
   const uint64_t c0 = isa::fractal_columns(src.type);
   const uint64_t side = std::max<uint64_t>(c0, kFractalRows);
@@ -162,7 +164,7 @@ void load_squares(const Call& call, const View& dst, const View& src, const Frac
 
 void load_grid(const Call& call, const View& dst, const View& src, const FractalGrid& grid, bool transposes) {
   Core& core = Core::current();
-  if (!core.is_arch_3510())
+  if (!core.has(arch::kGridLoads))
     core.fail(call, rule::kUnsupportedApi, "{} has no {} with LoadData2DParamsV2", core.soc().name, call.api);
   if (!begin_load(core, call, dst, src, true)) return;
   if (grid.src_stride < 0) unsupported(call, "a negative srcStride is not modelled");
@@ -206,9 +208,10 @@ void load_unfolded(const Call& call, const View& dst, const View& src, const Unf
   const LoadRepeat& repeat = core.cube.load_repeat;
   const uint64_t c0 = isa::fractal_columns(src.type);
   const auto axis = [&](const char* stride, const Taps& taps, int64_t length, int64_t pad) {
-    return isa::WindowAxis{length, taps.count,
-                           std::max<int64_t>(1, static_cast<int64_t>(core.within(call, stride, taps.stride, 63))),
-                           taps.dilation, -pad};
+    return isa::WindowAxis{
+        length, taps.count,
+        std::max<int64_t>(1, static_cast<int64_t>(core.within(call, stride, taps.stride, arch::kMaxWindowStride))),
+        taps.dilation, -pad};
   };
   isa::Window window{.height = axis("strideH", unfolding.height, image.height, image.pad_top),
                      .width = axis("strideW", unfolding.width, image.width, image.pad_left),
@@ -232,7 +235,7 @@ void load_unfolded(const Call& call, const View& dst, const View& src, const Unf
   if (unfolding.first_column % c0 != 0)
     core.fail(call, rule::kParamRange, "kStartPt of {} is {}, and must be a multiple of {}", call.api,
               unfolding.first_column, c0);
-  if (window.transposes && c0 > kFractalRows && !core.is_arch_3510())
+  if (window.transposes && c0 > kFractalRows && !core.has(arch::kUnfoldTurnsBytes))
     core.fail(call, rule::kUnsupportedDtype, "{} has no transposing {} for {}", core.soc().name, call.api,
               name_of(src.type));
 
@@ -244,11 +247,13 @@ void load_unfolded(const Call& call, const View& dst, const View& src, const Unf
   if (window.transposes) std::swap(rows, columns);
   Fractals whole =
       dst.space == Space::kL0A ? Fractals::in_l0a(core, dst, rows, columns) : Fractals::by_columns(dst, rows);
-  if (core.is_arch_3510() && repeat.dst_stride != 0) whole.column_group_pitch_bytes = repeat.dst_stride * kFractalBytes;
+  if (core.has(arch::kUnfoldDstStride) && repeat.dst_stride != 0)
+    whole.column_group_pitch_bytes = repeat.dst_stride * kFractalBytes;
   for (uint64_t i = 0; i < repeat.times; ++i) {
     window.first_row = unfolding.first_row + (repeat.along_columns ? 0 : i * repeat.stride * kFractalRows);
     window.first_column =
-        unfolding.first_column + (repeat.along_columns ? i * repeat.stride * c0 * (core.is_arch_3002() ? 2 : 1) : 0);
+        unfolding.first_column +
+        (repeat.along_columns ? i * repeat.stride * c0 * arch::kUnfoldStepFractals[core.soc().arch()] : 0);
     window.columns = std::min(unfolding.columns, all_columns - std::min(all_columns, window.first_column));
     CubeUnit(core, call)
         .unfold(

@@ -28,7 +28,7 @@ void require_conversion(Core& core, const Call& call, const Conversion& conversi
                         ? from == to && size_bits(to) == 32
                         : from == conversion.from &&
                               (to == conversion.to || (to == DataType::kUint8 && conversion.to == DataType::kInt8));
-  if (conversion.only_on_3510 && !core.is_arch_3510())
+  if (conversion.needs_float_scales && !core.has(arch::kFloatScales))
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} with {}", core.soc().name, call.api, conversion.name);
   if (!fits) {
     core.fail(call, rule::kUnsupportedDtype, "{} from {} to {} cannot use {}; quantPre is not derived from the types",
@@ -38,7 +38,7 @@ void require_conversion(Core& core, const Call& call, const Conversion& conversi
 
 void require_destination(Core& core, const Call& call, const View& dst) {
   if (dst.space == Space::kGlobal || dst.space == Space::kL1) return;
-  if (dst.space != Space::kUnified || core.soc().arch() == arch::Arch::k2201)
+  if (dst.space != Space::kUnified || !core.has(arch::kResultsToUb))
     machine::refuse_path(core, call, dst.space, Space::kL0C);
   if (core.soc().core().separate_vector_cores)
     unsupported(call, "a cube core's write into a vector core's UB is not modelled");
@@ -47,7 +47,7 @@ void require_destination(Core& core, const Call& call, const View& dst) {
 void drain_groups(const CubeUnit& unit, const View& dst, const machine::Results& src, isa::WriteOut shape,
                   const Drain& drain, CubeUnit::Store store) {
   const uint64_t pitch_bytes =
-      drain.is_3510_form ? size_bytes(dst.type, drain.dst_pitch) : drain.dst_pitch * kBlockBytes;
+      drain.counts_rows ? size_bytes(dst.type, drain.dst_pitch) : drain.dst_pitch * kBlockBytes;
   const uint32_t columns = shape.columns;
   shape.order = isa::WriteOut::Order::kGroups;
   if (drain.splits_channels && dst.type == DataType::kFloat32 && dst.space == Space::kGlobal)
@@ -95,7 +95,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
       shape.aligns_k && a.type == DataType::kFloat32 ? round_up(product.k, kFractalRows) : product.k;
   Fractals left = Fractals::in_l0a(core, a, product.m, k_pitch);
   // With one row the cube reads A as a plain vector.
-  if (product.m == 1 && !shape.is_sparse && (shape.allows_gemv || !core.is_arch_3510()))
+  if (product.m == 1 && !shape.is_sparse && (shape.allows_gemv || !core.has(arch::kOptionalGemv)))
     left.column_group_pitch_bytes = isa::kFractalRowBytes;
   CubeUnit(core, call).multiply(c, left, Fractals::by_columns(b, product.n), table, product, shape.unit_flag);
 }
@@ -124,17 +124,17 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
   using Scales = Conversion::Scales;
   Core& core = Core::current();
   if (core.skips_cube_work()) return;
-  const bool is_3510 = core.is_arch_3510();
+  const bool by_rows = core.has(arch::kFixpipeByRows);
   if (core.soc().core().fixpipe_bytes == 0)
     core.fail(call, rule::kUnsupportedApi, "{} has no Fixpipe", core.soc().name);
-  if (drain.is_3510_form && !is_3510)
+  if (drain.counts_rows && !by_rows)
     core.fail(call, rule::kUnsupportedApi, "{} has no FixpipeParamsArch3510", core.soc().name);
   require_in(core, call, "the source", src, Space::kL0C);
   require_destination(core, call, dst);
   require_conversion(core, call, drain.conversion, dst.type, src.type);
-  const Order order = dst.space == Space::kL1 && !is_3510 ? Order::kFractals : drain.order;
+  const Order order = dst.space == Space::kL1 && !by_rows ? Order::kFractals : drain.order;
   isa::WriteOut shape{.rows = static_cast<uint32_t>(core.within(call, "mSize", drain.rows,
-                                                                order == Order::kRows && !is_3510 ? 8192 : UINT16_MAX)),
+                                                                order == Order::kRows && !by_rows ? 8192 : UINT16_MAX)),
                       .columns = static_cast<uint32_t>(core.within(call, "nSize", drain.columns, kMaxSide)),
                       .relu = drain.relu};
   if (shape.rows == 0 || shape.columns == 0) return;
@@ -153,7 +153,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
 
   if (order == Order::kColumns) shape.order = isa::WriteOut::Order::kColumns;
   const Matrices matrices = core.cube.nd_matrices;
-  const uint64_t src_pitch_bytes = matrices.src_pitch * isa::kResultRowBytes * (is_3510 ? 1 : kFractalRows);
+  const uint64_t src_pitch_bytes = matrices.src_pitch * isa::kResultRowBytes * (by_rows ? 1 : kFractalRows);
   for (uint64_t i = 0; i < matrices.count; ++i) {
     unit.write_out({machine::skipping(dst, i * matrices.dst_pitch), size_bytes(dst.type, drain.dst_pitch)},
                    {advanced(src, i * src_pitch_bytes, src.type), drain.src_pitch_rows, drain.src_row_step}, shape,

@@ -31,7 +31,7 @@ Fractals Fractals::by_columns(const View& view, uint64_t rows) {
 }
 
 Fractals Fractals::in_l0a(const Core& core, const View& view, uint64_t rows, uint64_t columns) {
-  if (core.is_arch_3510()) return by_columns(view, rows);
+  if (core.has(arch::kL0AByColumns)) return by_columns(view, rows);
   return {view, divide_up(columns, isa::fractal_columns(view.type)) * kFractalBytes, kFractalBytes};
 }
 
@@ -159,7 +159,7 @@ void CubeUnit::unfold(const Fractals& dst, const View& image, const isa::Window&
 void CubeUnit::multiply(const View& c, const Fractals& a, const Fractals& b, const View& bias, isa::Product product,
                         uint8_t unit_flag) const {
   using Start = isa::Product::Start;
-  if (core.cube.hf32) product.hf32_dropped_bits = core.is_arch_3510() ? 13 : 12;
+  if (core.cube.hf32) product.hf32_dropped_bits = arch::kHf32DroppedBits[core.soc().arch()];
   product.hf32_ties_away = core.cube.hf32_ties_away;
   const uint64_t groups = divide_up(product.n, kResultColumns);
   const Operand result = rows_of({c, round_up(product.m, kFractalRows) * isa::kResultRowBytes}, groups,
@@ -185,7 +185,7 @@ void CubeUnit::multiply(const View& c, const Fractals& a, const Fractals& b, con
 void CubeUnit::write_out(const Pitched& dst, const Results& src, isa::WriteOut shape, const Store& store) const {
   using Order = isa::WriteOut::Order;
   if (shape.rows == 0 || shape.columns == 0) return;
-  shape.may_shift = !core.is_arch_3510();
+  shape.may_shift = core.has(arch::kShiftsBeforeScaling);
   const DataType type = dst.view.type;
   const Operand to = shape.order == Order::kRows ? rows_of(dst, shape.rows, size_bytes(type, shape.columns))
                      : shape.order == Order::kColumns

@@ -12,20 +12,18 @@ using isa::Lanes;
 using isa::Operand;
 using machine::Core;
 
-constexpr uint64_t kSelectScratchBytes = 8192;
-
 View dequant_scale(Core& core, const Call& call) {
-  if (!core.control.dequant_scale && !core.is_arch_3002()) {
+  if (!core.control.dequant_scale && !core.has(arch::kDefaultDequantScale)) {
     core.report(call, rule::kParamRange, Severity::kError,
                 "{} from int32 to half multiplies by a scale, and SetDeqScale has set none", call.api);
   }
   return machine::immediate(DataType::kFloat32, std::bit_cast<uint32_t>(core.control.dequant_scale.value_or(1.0F)));
 }
 
-// Arch 2201 lets 32-bit And and Or through in the count form, and counts 16-bit lanes.
+// The 910B lets 32-bit And and Or through in the count form, and counts 16-bit lanes.
 bool counts_halves_of_words(const Core& core, Opcode opcode, const Extent& extent, DataType type) {
   return (opcode == Opcode::kAnd || opcode == Opcode::kOr) && extent.form == Extent::Form::kCount &&
-         !core.is_arch_3002() && !core.is_arch_3510() && (type == DataType::kInt32 || type == DataType::kUint32);
+         core.has(arch::kBitwiseCountsHalves) && (type == DataType::kInt32 || type == DataType::kUint32);
 }
 
 Strided as_words(Strided tensor) {
@@ -33,7 +31,7 @@ Strided as_words(Strided tensor) {
   return tensor;
 }
 
-// Arch 2201 compares whole repeats, whatever the mask.
+// Most chips compare whole repeats, whatever the mask.
 Lanes whole_repeats(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat) {
   if (extent.form != Extent::Form::kCount) {
     return Lanes::rows(core.within(call, "repeatTime", extent.repeats, arch::kMaxRepeats), per_repeat);
@@ -74,11 +72,10 @@ View compare_register() {
 void check_select_scratch(Core& core, const Call& call) {
   const machine::Pool* pipe = core.buffers.newest_pipe();
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
-  if (core.soc().arch() != arch::Arch::k2201 || pipe == nullptr ||
-      pipe->unified.next + kSelectScratchBytes <= ub_bytes || pipe->unified.next > ub_bytes)
-    return;
+  const uint64_t scratch_bytes = arch::kSelectScratchBytes[core.soc().arch()];
+  if (pipe == nullptr || pipe->unified.next + scratch_bytes <= ub_bytes || pipe->unified.next > ub_bytes) return;
   core.report(call, rule::kUbCapacity, Severity::kError,
-              "{} in this mode needs the top {} bytes of UB, and the buffers leave {}", call.api, kSelectScratchBytes,
+              "{} in this mode needs the top {} bytes of UB, and the buffers leave {}", call.api, scratch_bytes,
               ub_bytes - pipe->unified.next);
 }
 
@@ -156,7 +153,7 @@ void compare(const Call& call, isa::Comparison comparison, const Extent& extent,
   Core& core = Core::current();
   const uint64_t per_repeat = machine::lanes_per_repeat(src0.view.type, src0.view.type);
   core.require_same_type(call, src0.view, src1.view);
-  const bool obeys_mask = dst == nullptr || core.is_arch_3002();
+  const bool obeys_mask = dst == nullptr || core.has(arch::kCompareObeysMask);
   const Lanes lanes = obeys_mask ? machine::resolve(core, call, extent, per_repeat)
                                  : compared_lanes(core, call, extent, src0, src1, per_repeat);
   const Operand bits = dst == nullptr ? machine::bit_operand(core, compare_register(), lanes, 0)

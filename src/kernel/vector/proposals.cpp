@@ -23,7 +23,7 @@ constexpr int64_t kLabelField = 5;
 constexpr uint64_t kPerRepeat = 16;
 
 void require_proposals(Core& core, const Call& call, const View& dst, const View& src) {
-  if (core.soc().arch() != arch::Arch::k2002)
+  if (!core.has(arch::kRegionProposals))
     core.fail(call, rule::kUnsupportedApi, "{} has no {}; it sorts with Sort32 and MrgSort", core.soc().name, call.api);
   core.require_same_type(call, dst, src);
   core.require_type(call, dst.type, dst.type == DataType::kFloat16 || dst.type == DataType::kFloat32);

@@ -84,7 +84,7 @@ void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int
   const uint64_t count = core.within(call, "repeatTime", repeats, arch::kMaxRepeats);
   const uint64_t per_repeat = machine::lanes_per_repeat(src.type, src.type);
   core.require_same_type(call, dst.view, src);
-  if (core.is_arch_3002()) core.warn_undocumented(call);
+  if (!core.has(arch::kBlockBroadcast)) core.warn_undocumented(call);
   const Strided blocks{dst.view, std::max<int64_t>(dst.block_stride, 1), dst.repeat_stride};
   machine::issue_vector(core, call, Opcode::kBroadcastBlocks,
                         {machine::strided(core, blocks, Lanes::rows(count, per_repeat), per_repeat)},

@@ -13,9 +13,9 @@ using isa::ReduceResult;
 using isa::Reduction;
 using machine::Core;
 
-// One result for each `group` lanes. Arch 2201 writes none for a group without an active lane; arch 3002 writes all.
+// One result for each `group` lanes.
 Lanes group_lanes(const Core& core, const Lanes& lanes, uint64_t group, uint64_t per_repeat) {
-  if (core.is_arch_3002()) return Lanes::rows(lanes.repeats, per_repeat / group);
+  if (core.has(arch::kReducesEmptyGroups)) return Lanes::rows(lanes.repeats, per_repeat / group);
   if (!lanes.has_holes) return {lanes.repeats, divide_up(lanes.per_repeat, group), divide_up(lanes.in_last, group)};
   uint64_t groups = 0;
   for (uint64_t lane = 0; lane < lanes.per_repeat; ++lane)
@@ -56,11 +56,11 @@ void reduce(const Call& call, Opcode opcode, Reduction reduction, ReduceResult r
       core.within(call, "dstRepStride", dst.repeat_stride, UINT16_MAX) * size_bytes(type, unit_lanes);
   results.alignment_bytes = static_cast<uint8_t>(std::min<uint64_t>(size_bytes(type, unit_lanes), arch::kBlockBytes));
 
-  // The count form of ReduceSum on arch 2201 adds in an accumulator; the others keep each whole repeat's result in the
+  // The count form of ReduceSum may add in an accumulator; the others keep each whole repeat's result in the
   // work buffer.
   const bool is_count_form =
       extent.form == Extent::Form::kCount || (reduces_all && extent.form == Extent::Form::kRegister);
-  const bool accumulates = reduction == Reduction::kSum && is_count_form && !core.is_arch_3002();
+  const bool accumulates = reduction == Reduction::kSum && is_count_form && core.has(arch::kSumAccumulator);
   const uint64_t whole_repeats = is_count_form ? std::max<uint64_t>(1, lanes.total_span() / per_repeat) : lanes.repeats;
   const Operand outputs[] = {
       results, machine::register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),

@@ -115,7 +115,7 @@ class ConvEngine {
  private:
   static void check(const CubeUnit& unit, const kernel::ConvSettings& conv) {
     Core& core = unit.core;
-    if (core.soc().arch() != arch::Arch::k2201)
+    if (!core.has(arch::kConvBackprop))
       core.fail(unit.call, rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do",
                 core.soc().name);
     if (!conv.has_tiling) core.fail(unit.call, rule::kCubeTilingInvalid, "{} comes before Init", unit.call.api);

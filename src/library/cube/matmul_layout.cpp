@@ -64,7 +64,7 @@ Staging staging_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, c
 void require_separable_banks(const CubeUnit& unit, const tiling::MatmulTiling& chosen,
                              const tiling::MatmulProblem& problem, const tiling::Chip& chip) {
   Core& core = unit.core;
-  if (!core.is_arch_3510()) {
+  if (!core.has(arch::kL1Banks)) {
     core.fail(unit.call, rule::kCubeTilingInvalid,
               "the MatmulConfig sets enableL1BankConflictOptimise, and only the 950 has it, not {}; the host call "
               "answers on every SoC",

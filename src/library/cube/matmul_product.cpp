@@ -40,7 +40,6 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
                        uint64_t k) {
   Core& core = unit.core;
   const kernel::View& view = side.operand.view;
-  const bool is_3510 = core.is_arch_3510();
   if (view.space == Space::kNone)
     core.fail(unit.call, rule::kParamRange, "{} comes before SetTensor{}", unit.call.api, side.name);
   if (side.operand.transposed && !side.type.may_transpose) {
@@ -50,7 +49,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
         side.name);
   }
   const MatrixFormat format = side.type.format;
-  if (format == MatrixFormat::kColumnMajor && !is_3510)
+  if (format == MatrixFormat::kColumnMajor && !core.has(arch::kColumnMajorOperands))
     core.fail(unit.call, rule::kUnsupportedApi, "{} has no Matmul with COLUMN_MAJOR", core.soc().name);
   if (format == MatrixFormat::kZn || format == MatrixFormat::kZz || format == MatrixFormat::kNn)
     kernel::unsupported(unit.call, "an operand's format must be ND, NZ, VECTOR or COLUMN_MAJOR");
@@ -64,8 +63,8 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
                       .callback = side.name == 'A' ? kind.load_a : kind.load_b};
   if (kind.staggers_loads) source.view.caching |= isa::kStaggeredLoads;
   // An operand on the chip holds one core's share and no more.
-  const bool has_whole_shape =
-      view.space == Space::kGlobal || (view.space == Space::kL1 && is_3510 && kind.loads_steps);
+  const bool has_whole_shape = view.space == Space::kGlobal ||
+                               (view.space == Space::kL1 && core.has(arch::kWholeOperandsInL1) && kind.loads_steps);
   const uint64_t own_length = has_whole_shape ? side.whole_own : own;
   const uint64_t k_length = has_whole_shape ? side.whole_k : k;
   // A single column is also a single row, and as such needs no padding to a whole fractal's width in L1.
@@ -79,7 +78,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
     source.pitch = round_up(source.pitch, isa::fractal_columns(view.type));
 
   if (!source.is_fractal && view.space == Space::kGlobal && source.pitch > UINT16_MAX && source.rows() > 1 &&
-      !kind.takes_long_rows && !is_3510) {
+      !kind.takes_long_rows && !core.has(arch::kWideCopyFields)) {
     core.report(
         unit.call, rule::kParamRange, Severity::kError,
         "the rows of {} are {} elements apart, and a copy reaches 65535; set intrinsicsCheck in the MatmulConfig",
@@ -94,11 +93,11 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
 kernel::View scales_for(const CubeUnit& unit, const MatmulSettings& matmul, DataType sums) {
   using enum DataType;
   const DataType result = matmul.kind->c.type;
-  const bool is_3510 = unit.core.is_arch_3510();
+  const bool scales_floats = unit.core.has(arch::kFloatScales);
   const bool is_cast = result == sums || (sums == kFloat32 && (result == kFloat16 || result == kBfloat16));
-  if (is_cast) return is_3510 && sums == kFloat32 ? matmul.scales : kernel::View{};
+  if (is_cast) return scales_floats && sums == kFloat32 ? matmul.scales : kernel::View{};
   const bool quantises = result == kInt8 || result == kUint8 ||
-                         (sums == kInt32 && (result == kFloat16 || (result == kBfloat16 && is_3510)));
+                         (sums == kInt32 && (result == kFloat16 || (result == kBfloat16 && scales_floats)));
   if (!quantises) {
     unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} that gives {}", unit.core.soc().name,
                    name_of(matmul.kind->a.type), name_of(result));
@@ -115,7 +114,7 @@ kernel::View bias_for(const CubeUnit& unit, const MatmulSettings& matmul, DataTy
   const arch::Soc& soc = unit.core.soc();
   const DataType type = matmul.bias.type;
   const bool widens = sums == DataType::kFloat32 && soc.core().bias_table_bytes != 0 &&
-                      (type == DataType::kFloat16 || (type == DataType::kBfloat16 && soc.arch() == arch::Arch::k3510));
+                      (type == DataType::kFloat16 || (type == DataType::kBfloat16 && soc.has(arch::kBfloat16Bias)));
   if (type != sums && !widens) {
     unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} with a bias of {}", soc.name,
                    name_of(matmul.kind->a.type), name_of(type));

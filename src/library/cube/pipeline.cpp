@@ -41,12 +41,10 @@ L0Rings::L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int6
 void L0Rings::multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
                        uint32_t b_index, const Fractals& right, const kernel::View& bias,
                        const isa::Product& product) const {
-  // The hardware keeps larger products on one block of L0C in order by itself.
-  constexpr uint32_t kSelfOrderingFractals = 10;
   a.hand_over(unit, a_index);
   b.hand_over(unit, b_index);
   unit.multiply(result, left, right, bias, product);
-  if (product.m / isa::kFractalRows * (product.n / isa::kResultColumns) < kSelfOrderingFractals)
+  if (product.m / isa::kFractalRows * (product.n / isa::kResultColumns) < arch::kSelfOrderingFractals)
     kernel::barrier(unit.call, Pipe::kCube);
   a.give_back(unit, a_index);
   b.give_back(unit, b_index);

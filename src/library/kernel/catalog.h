@@ -18,6 +18,7 @@ struct Api {
   isa::TypeSet types;
   isa::TypeSet more_on_3510 = 0;
 
+  bool is_extended() const { return chips == k3510; }
   bool is_documented_for(arch::Arch arch) const;
   isa::TypeSet types_on(arch::Arch arch) const { return arch == arch::Arch::k3510 ? types | more_on_3510 : types; }
 };

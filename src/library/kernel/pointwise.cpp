@@ -20,7 +20,7 @@ Scratch scratch_of(const Routine& routine, const Formula& formula, const Pointwi
     return power_scratch(problem, !is_floating(operands.dst.type),
                          !is_tensor(operands.sources[0]) || !is_tensor(operands.sources[1]));
   }
-  if (routine.is_3510() && (routine.is("Sin") || routine.is("Cos")))
+  if (routine.core.has(arch::kExtendedCalls) && (routine.is("Sin") || routine.is("Cos")))
     return radian_scratch(problem, operands.reduces_radians);
   // With no terms, the high-level Exp is the basic one.
   if (routine.is("Exp") && operands.sources[1].address == 0) return {};

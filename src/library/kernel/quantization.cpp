@@ -59,7 +59,7 @@ void quantize(const LibraryCall& call, const View& dst, const View& src, const F
   Routine routine(call, src.type);
   routine.require_type_in(isa::set_of(kInt8), dst, "result");
   routine.take_scratch(pointwise_scratch("AscendQuant", routine.problem(shape.rows, shape.columns, src.type)));
-  const DataType work = routine.is_3510() ? kFloat32 : kFloat16;
+  const DataType work = routine.core.has(arch::kRegisterRoutines) ? kFloat32 : kFloat16;
   scale_tiles(routine, dst, shape.pitch, src, factors, shape, [&](double x, double scale, double offset) {
     const double product = rounded(work, rounded(work, x) * rounded(work, scale));
     return round_by(rounding, rounded(work, product + rounded(work, offset)));
@@ -70,13 +70,14 @@ void antiquantize(const LibraryCall& call, const View& dst, const View& src, con
                   const Matrix& shape, bool is_transposed) {
   if (is_skipped()) return;
   Routine routine(call, src.type);
-  routine.require_type_in(isa::kBrain | (routine.is_3510() ? isa::kFloats : isa::set_of(kFloat16)), dst, "result");
+  routine.require_type_in(isa::kBrain | (routine.core.has(arch::kExtendedCalls) ? isa::kFloats : isa::set_of(kFloat16)),
+                          dst, "result");
   const bool is_per_tensor = factors.scale.space == Space::kImmediate;
   if (routine.is("AscendAntiQuant") && !is_per_tensor) {
     routine.take_scratch(
         antiquantize_scratch(routine.problem(shape.rows, shape.columns, kInt8), dst.type == kBfloat16, is_transposed));
   }
-  const DataType work = dst.type == kFloat16 && !routine.is_3510() ? kFloat16 : kFloat32;
+  const DataType work = dst.type == kFloat16 && !routine.core.has(arch::kRegisterRoutines) ? kFloat16 : kFloat32;
   scale_tiles(routine, dst, shape.pitch, src, factors, shape,
               [&](double x, double scale, double offset) { return rounded(work, rounded(work, x + offset) * scale); });
 }

@@ -53,7 +53,7 @@ void reduce_axis(const LibraryCall& call, const View& dst, const View& src, cons
   routine.require(shape[0] != 0 && shape[1] != 0, "is given a shape of {} x {}", shape[0], shape[1]);
   Problem problem = routine.problem(shape[0], shape[1], src.type);
   const Matrix matrix{shape[0], shape[1], rows_are_padded ? round_up(shape[1], problem.block_elements()) : shape[1]};
-  if (!routine.is_3510()) routine.require_rows(matrix, src.type);
+  if (!routine.core.has(arch::kRegisterRoutines)) routine.require_rows(matrix, src.type);
   const Fold fold = fold_of(routine);
   const Scratch need = reduce_scratch(problem, fold, pattern);
   routine.take_scratch(need);

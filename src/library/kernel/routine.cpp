@@ -87,7 +87,7 @@ bool overlap(const Operand& a, const Operand& b) {
 Routine::Routine(const LibraryCall& library_call, DataType type) : core(machine::Core::current()), call(library_call) {
   const Api& api = find_api(call.api);
   if (!api.is_documented_for(core.soc().arch())) {
-    if (api.chips == k3510)
+    if (api.is_extended())
       core.fail(call, rule::kUnsupportedApi, "{} has no {}; CANN has it for the 950 alone", core.soc().name, call.api);
     core.warn_undocumented(call);
   }
@@ -162,7 +162,7 @@ void Routine::spoil(const View& memory, uint64_t bytes) {
 }
 
 void Routine::spend(const Operand& src, const Operand& dst) {
-  if (is_3510() || src.space != Space::kUnified || overlap(src, dst)) return;
+  if (core.has(arch::kRegisterRoutines) || src.space != Space::kUnified || overlap(src, dst)) return;
   // All of it, the padding included.
   Operand whole = src;
   whole.block_lanes_log2 = Operand::kOneBlock;

@@ -50,7 +50,6 @@ class Routine {
   Routine(const LibraryCall& call, DataType type);
 
   bool is(std::string_view name) const { return name == call.api; }
-  bool is_3510() const { return core.is_arch_3510(); }
   Problem problem(uint64_t rows, uint64_t columns, DataType type) const;
 
   // ---- The contract. The message follows the call's name.

@@ -125,7 +125,7 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
                      bool may_overwrite_mask) {
   Core& core = Core::current();
   if (core.skips_vector_work()) return;
-  if (core.is_arch_3002()) core.warn_undocumented({"high-level Select", call.where});
+  if (!core.has(arch::kSelectByBytes)) core.warn_undocumented({"high-level Select", call.where});
   const bool zero_takes_tensor = src1.space == Space::kImmediate;
   const View& tensor = zero_takes_tensor ? src0 : src1;
   check_shapes(core, call, tensor, mask, rows, row_elements, mask_row_elements);

@@ -31,7 +31,8 @@ class SoftmaxRoutine : public Routine {
     require_rows(shape, src.type);
     require(!layout.is_nz || shape.pitch % kNzColumns == 0, "is given NZ rows of {} elements, not a multiple of 16",
             shape.pitch);
-    if (layout.is_basic_block && core.soc().arch() == Arch::k2201 && (shape.rows % 8 != 0 || shape.pitch % 64 != 0)) {
+    if (layout.is_basic_block && core.has(arch::kSoftmaxBasicBlocks) &&
+        (shape.rows % 8 != 0 || shape.pitch % 64 != 0)) {
       core.report(call, rule::kLibraryContract, Severity::kWarning,
                   "{} is told that {} x {} is a basic block, which has multiples of 8 rows and 64 columns", call.api,
                   shape.rows, shape.pitch);

@@ -16,7 +16,7 @@ constexpr uint64_t kGroup = isa::kSortGroupLanes;
 
 void require_pairs(const Routine& routine, const View& values) {
   routine.require_type_in(isa::kFloats, values, "scores");
-  if (routine.core.soc().arch() == Arch::k2002) unsupported(routine.call, "this chip sorts region proposals");
+  if (routine.core.has(arch::kRegionProposals)) unsupported(routine.call, "this chip sorts region proposals");
 }
 
 View from_pair(const View& pairs, uint64_t index) {
@@ -118,7 +118,8 @@ void sort_values(const LibraryCall& call, const Indexed& dst, const Indexed& src
                  const AscendC::SortConfig& config) {
   if (is_skipped()) return;
   Routine routine(call, src.values.type);
-  if (!routine.is_3510()) unsupported(call, "CANN has the form with a SortConfig for the 950 alone");
+  if (!routine.core.has(arch::kExtendedCalls))
+    unsupported(call, "CANN has the form with a SortConfig for the 950 alone");
   routine.require(config.type != AscendC::SortType::MERGE_SORT || count % kGroup == 0,
                   "by merging takes a multiple of 32 elements, not {}", count);
   routine.take_scratch(sort_scratch(routine.problem(1, count, src.values.type), size_bytes(dst.indices.type),

@@ -119,7 +119,7 @@ void broadcast(const LibraryCall& call, const View& dst, const View& src, const 
   if (is_skipped()) return;
   Routine routine(call, src.type);
   routine.require_type(src.type, {dst});
-  const uint32_t most_axes = routine.is_3510() ? 9 : 2;
+  const uint32_t most_axes = routine.core.has(arch::kExtendedCalls) ? 9 : 2;
   routine.require(rank >= 1 && rank <= most_axes, "takes 1 to {} axes, not {}", most_axes, rank);
   std::vector<Axis> axes(rank);
   uint64_t dst_size = 1;
@@ -131,7 +131,7 @@ void broadcast(const LibraryCall& call, const View& dst, const View& src, const 
     dst_size = std::min<uint64_t>(dst_size * dst_shape[i], UINT32_MAX);
     src_size = std::min<uint64_t>(src_size * src_shape[i], UINT32_MAX);
   }
-  if (src_size > 1 && dst_size > src_size && !routine.is_3510()) {
+  if (src_size > 1 && dst_size > src_size && !routine.core.has(arch::kRegisterRoutines)) {
     const int32_t growing = src_shape[0] == 1 ? 0 : 1;
     routine.require(axis == growing, "is told to grow axis {}, and its shapes differ in axis {}", axis, growing);
     // Bytes travel as halves.
@@ -187,7 +187,7 @@ void transpose_axes(const LibraryCall& call, const View& dst, const View& src, u
   if (is_skipped()) return;
   Routine routine(call, src.type);
   routine.require_type(src.type, {dst});
-  if (scene == 0 || (scene > kPlain && (scene < k021 || scene > k210 || !routine.is_3510())))
+  if (scene == 0 || (scene > kPlain && (scene < k021 || scene > k210 || !routine.core.has(arch::kExtendedCalls))))
     unsupported(call, "the types are those of scenes 1 to 7, and on the 950 of scenes 13 to 15");
   routine.require(tiling.param4 == scene,
                   "is asked for scene {}, and GetTransposeTilingInfo made its tiling for scene {}", scene,

@@ -28,8 +28,8 @@ constexpr Copies kCopies[] = {
     {"Lgamma", 26, 8, 7},
 };
 
-// Where arch 3510 differs. It has no passes, so its minimum is its maximum.
-constexpr Copies kCopiesOn3510[] = {{"Digamma", 4, 0}, {"Lgamma", 2, 1}, {"Round", 0, 0}};
+// Where routines in registers differ. They have no passes, so their minimum is their maximum.
+constexpr Copies kCopiesInRegisters[] = {{"Digamma", 4, 0}, {"Lgamma", 2, 1}, {"Round", 0, 0}};
 
 // Where the factor that CANN gives is not the one in its sizes.
 constexpr Copies kOtherFactors[] = {{"Axpy", 4, 1}, {"Clamp", 1, 1}, {"Lgamma", 13, 8}, {"AscendQuant", 2, 2}};
@@ -53,7 +53,7 @@ Scratch growing(uint64_t min_bytes, uint64_t bytes) { return {min_bytes, std::ma
 Scratch pointwise_scratch(std::string_view family, const Problem& problem) {
   const uint64_t n = problem.elements();
   const uint64_t bytes = n * problem.type_bytes;
-  if (const Copies* row = problem.is_3510() ? find(kCopiesOn3510, family) : nullptr) {
+  if (const Copies* row = problem.uses_registers() ? find(kCopiesInRegisters, family) : nullptr) {
     return Scratch::exactly(copies_of(row, problem) * std::max<uint64_t>(bytes, family == "Lgamma" ? 0 : kRepeatBytes));
   }
   const uint64_t copies = copies_of(find(kCopies, family), problem);
@@ -75,7 +75,7 @@ Scratch pointwise_scratch(std::string_view family, const Problem& problem) {
 
 Factor pointwise_factor(std::string_view family, const Problem& problem) {
   const Copies* row = find(kOtherFactors, family);
-  if (row == nullptr && problem.is_3510()) row = find(kCopiesOn3510, family);
+  if (row == nullptr && problem.uses_registers()) row = find(kCopiesInRegisters, family);
   return {copies_of(row != nullptr ? row : find(kCopies, family), problem)};
 }
 
@@ -89,7 +89,7 @@ Factor radian_factor(const Problem& problem, bool reduces_radians) {
 }
 
 Factor power_factor(const Problem& problem, bool is_integer, bool has_scalar) {
-  if (problem.is_3510()) return {is_integer ? 0 : 12 / problem.type_bytes};
+  if (problem.uses_registers()) return {is_integer ? 0 : 12 / problem.type_bytes};
   if (is_integer) return {has_scalar ? 7U : 6U};
   return {problem.is_half() ? 14U : has_scalar ? 5U : 4U, kRepeatBytes};
 }
@@ -99,7 +99,7 @@ Scratch power_scratch(const Problem& problem, bool is_integer, bool has_scalar) 
   const auto for_elements = [&](uint64_t count) {
     return factor.copies * problem.type_bytes * count + factor.extra_bytes;
   };
-  if (problem.is_3510()) return Scratch::exactly(for_elements(problem.elements()));
+  if (problem.uses_registers()) return Scratch::exactly(for_elements(problem.elements()));
   return growing(for_elements(kRepeatBytes / sizeof(float)), for_elements(problem.elements()));
 }
 

@@ -1,6 +1,6 @@
 // How much scratch each call of the high-level API needs. The host's size functions and the kernel both ask here, and
-// nothing here needs a machine. The formulas are fitted to CANN's answers on arch 2201 and 3510; any other architecture
-// gets those of 2201.
+// nothing here needs a machine. The formulas are fitted to CANN's answers on the 910B, whose routines
+// compute in scratch, and on the 950, whose routines compute in registers.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ struct Factor {
 
 // A matrix of elements of `type_bytes`.
 struct Problem {
-  Arch arch = Arch::k2201;
+  Arch arch;
   uint64_t rows = 1;
   uint64_t columns = 0;
   uint64_t type_bytes = 4;
@@ -38,7 +38,7 @@ struct Problem {
 
   uint64_t elements() const { return rows * columns; }
   bool is_half() const { return type_bytes == 2; }
-  bool is_3510() const { return arch == Arch::k3510; }
+  bool uses_registers() const { return arch::kRegisterRoutines[arch]; }
   uint64_t block_elements() const { return arch::kBlockBytes / type_bytes; }
 };
 

@@ -61,8 +61,8 @@ Scratch cumulative_sum_scratch(const Problem& p, bool along_rows) {
 }
 
 uint64_t sort_pairs_bytes(const Problem& p) {
-  // Arch 2002 sorts records of eight elements.
-  return p.elements() * (p.arch == Arch::k2002 ? 8 * p.type_bytes : kPairBytes);
+  // A region proposal has eight elements.
+  return p.elements() * (arch::kRegionProposals[p.arch] ? 8 * p.type_bytes : kPairBytes);
 }
 
 Scratch sort_scratch(const Problem& p, uint64_t index_bytes, const AscendC::SortConfig& config) {
@@ -75,7 +75,7 @@ Scratch sort_scratch(const Problem& p, uint64_t index_bytes, const AscendC::Sort
 Scratch top_k_scratch(const Problem& p, const TopKOptions& options) {
   const uint64_t index_bytes = options.has_indices ? 0 : sizeof(int32_t);
   if (!options.is_small) return Scratch::exactly(p.columns * (2 * kPairBytes + index_bytes));
-  if (p.is_3510()) return Scratch::exactly(p.elements() * (kPairBytes + index_bytes));
+  if (p.uses_registers()) return Scratch::exactly(p.elements() * (kPairBytes + index_bytes));
   return Scratch::exactly(p.elements() * (kPairBytes + index_bytes + (options.largest ? 0 : sizeof(float))) +
                           2 * kBlockBytes);
 }
@@ -88,7 +88,7 @@ Scratch radix_select_scratch(const Problem& p, const TopKOptions& options, uint6
 }
 
 Scratch broadcast_scratch(const Problem& p, uint64_t src_rows, uint64_t src_columns) {
-  if (p.is_3510()) return {};
+  if (p.uses_registers()) return {};
   if (p.type_bytes == 1) {
     // Bytes are broadcast as halves.
     const Scratch inner = broadcast_scratch({p.arch, p.rows, p.columns, 2}, src_rows, src_columns);

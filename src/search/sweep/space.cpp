@@ -92,8 +92,7 @@ Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescript
   if (!request.soc.empty()) return socs;
   for (const host::Signature& signature : op.by_soc) {
     const auto soc = arch::find_soc(lower_case(signature.soc));
-    const bool can_run =
-        soc && (*soc)->arch() != arch::Arch::k1001 && (!request.sink || (*soc)->arch() == arch::Arch::k2201);
+    const bool can_run = soc && (*soc)->has(arch::kTilingData) && (!request.sink || (*soc)->has(arch::kTilingSink));
     if (can_run && std::ranges::count(socs, *soc) == 0) socs.push_back(*soc);
   }
   return socs;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/arithmetic.h"
+#include "tiling/chip.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling {
@@ -12,7 +13,6 @@ namespace {
 
 constexpr int64_t kMaxSize = UINT32_MAX;           // the fields have 32 bits
 constexpr int64_t kMaxChannels = UINT32_MAX - 15;  // even when rounded up to whole blocks
-constexpr int64_t kMaxStride = 63;
 constexpr int64_t kMaxWindowField = 255;  // the kernel's size, dilation and padding: 8 bits each in the load to L0A
 constexpr int64_t kMaxL1Width = 32767;
 constexpr double kMaxTensorElements = 0x1p60;  // so that offsets in bytes fit 63 bits
@@ -51,8 +51,8 @@ bool outside(int64_t value, int64_t least, int64_t most) { return value < least 
 std::optional<Reason> check_window(const Axis& axis) {
   if (outside(axis.kernel, 1, kMaxWindowField))
     return because("the kernel's {} is {}; it must be 1 to {}", axis.name, axis.kernel, kMaxWindowField);
-  if (outside(axis.stride, 1, kMaxStride))
-    return because("the stride in {} is {}; it must be 1 to {}", axis.name, axis.stride, kMaxStride);
+  if (outside(axis.stride, 1, arch::kMaxWindowStride))
+    return because("the stride in {} is {}; it must be 1 to {}", axis.name, axis.stride, arch::kMaxWindowStride);
   if (outside(axis.dilation, 1, kMaxWindowField))
     return because("the dilation in {} is {}; it must be 1 to {}", axis.name, axis.dilation, kMaxWindowField);
   if (outside(axis.pad_before, 0, axis.kernel - 1) || outside(axis.pad_after, 0, axis.kernel - 1))
@@ -195,7 +195,7 @@ void set_axes(const std::array<Axis, 3>& axes, ConvTiling& tiling) {
 }
 
 std::optional<Reason> check_chip(const Chip& chip) {
-  if (chip.cube_cores > 0 && chip.cube_mhz > 0 && chip.hbm_bytes_per_cycle > 0) return std::nullopt;
+  if (chip.cube_cores > 0 && chip.cube_mhz > 0 && chip.hbm_bytes_per_cycle > 0) return fault_of_architecture(chip);
   return because("the chip has {} cube cores at {} MHz and {} bytes a cycle; each must be positive", chip.cube_cores,
                  chip.cube_mhz, chip.hbm_bytes_per_cycle);
 }

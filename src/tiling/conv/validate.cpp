@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "arch/soc.h"
 #include "base/arithmetic.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "tiling/conv/pins.h"
@@ -16,7 +17,6 @@ constexpr uint64_t kCubeRows = 16;
 constexpr uint64_t kChannelBlockBytes = 32;
 constexpr uint64_t kAccumulatorBytes = 4;
 constexpr uint64_t kMaxByte = 255;
-constexpr uint64_t kMaxStride = 63;
 constexpr uint64_t kMaxCubeSize = 4095;
 constexpr uint64_t kMaxL1Width = 32767;
 constexpr uint64_t kMaxL1Index = 65535;
@@ -47,7 +47,7 @@ class Checker {
       in_range(name, value, kMaxByte);
     for (const auto& [name, value] :
          {Named{"strideD", t_.stride_depth}, Named{"strideH", t_.stride_height}, Named{"strideW", t_.stride_width}})
-      in_range(name, value, kMaxStride);
+      in_range(name, value, arch::kMaxWindowStride);
     for (const auto& [name, value] :
          {Named{"al0Pbuffer", t_.l0a_buffers}, Named{"bl0Pbuffer", t_.l0b_buffers}, Named{"cl0Pbuffer", t_.l0c_buffers},
           Named{"al1Pbuffer", t_.l1a_buffers}, Named{"bl1Pbuffer", t_.l1b_buffers}})

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "arch/soc.h"
 #include "belay/tiling/cube_fields.h"
 #include "cost/element.h"
+#include "tiling/chip.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling::matmul {
@@ -30,7 +30,7 @@ Fault fault_of_chip(const Chip& chip) {
   if (static_cast<uint64_t>(l1 | l0a | l0b | l0c | bias_table | ub) >= kMaxBufferBytes)
     return because("the chip's buffers must each be under 1 GiB: L1 is {} bytes, L0A {}, L0B {}, L0C {}, UB {}", l1,
                    l0a, l0b, l0c, ub);
-  return {};
+  return fault_of_architecture(chip);
 }
 
 Fault fault_of_types(const MatmulProblem& problem, const Chip& chip) {
@@ -39,8 +39,8 @@ Fault fault_of_types(const MatmulProblem& problem, const Chip& chip) {
   const Element b = problem.b.element;
   const bool widens_b = bits_of(a) == 16 && (b == kInt8 || b == kInt4);
   if (a == kInt32 || (a != b && !widens_b)) return because("the cube cannot multiply {} by {}", name_of(a), name_of(b));
-  const bool is_950 = chip.architecture == static_cast<int32_t>(arch::Arch::k3510);
-  if (!is_950 && (a == kFloat8 || a == kFloat4)) return because("{} has no {}", chip.name, name_of(a));
+  if (!has(chip, arch::kNarrowFloatProducts) && (a == kFloat8 || a == kFloat4))
+    return because("{} has no {}", chip.name, name_of(a));
   if (bits_of(problem.c.element) < 8) return because("C cannot be {}", name_of(problem.c.element));
   if (problem.has_bias && bits_of(problem.bias.element) < 16)
     return because("the bias cannot be {}", name_of(problem.bias.element));

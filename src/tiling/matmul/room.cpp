@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "arch/soc.h"
+#include "tiling/chip.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling::matmul {
@@ -29,7 +29,7 @@ const char* why_k_is_whole(const MatmulProblem& problem, const Chip& chip) {
   if (problem.has_bias || problem.c.position != Position::kGlobal)
     return "K cannot be split with a bias, or with C outside global memory";
   if (cost::bits_of(problem.c.element) <= 8) return "K cannot be split with a quantised C";
-  if (problem.c.element == Element::kInt32 && chip.architecture <= static_cast<int32_t>(arch::Arch::k2002))
+  if (problem.c.element == Element::kInt32 && !has(chip, arch::kAtomicInt32))
     return "this chip cannot add partial sums of int32";
   return nullptr;
 }
@@ -87,7 +87,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
           allowed(problem.space.ub, chip.capacity.ub)},
       problem_(problem),
       why_k_is_whole_(why_k_is_whole(problem, chip)),
-      stages_in_ub_(chip.architecture < static_cast<int32_t>(arch::Arch::k2201)),
+      stages_in_ub_(has(chip, arch::kStagesInUb)),
       bits_(cost::operand_bits(problem)),
       l1_quarter_bits_(4 * bits_ + (problem.mode == MatmulMode::kMicroscaled ? 1 : 0)),
       c0_(cost::c0_of(problem)),

@@ -30,7 +30,7 @@ Command compiler_command(const CompilerArguments& arguments) {
 Command preprocessor_flags(const CompilerArguments& arguments, bool cube_side) {
   Command flags = arguments.preprocessor_flags;
   append(flags, include_flags());
-  append(flags, architecture_flags(*arguments.soc, cube_side));
+  append(flags, arch::kernel_macros(*arguments.soc, cube_side));
   // Only when asked for, so that a library built for no SoC leaves its program's choice alone.
   if (arguments.is_soc_chosen) flags.push_back(fmt::format("-DBELAY_SOC=\"{}\"", arguments.soc->name));
   return flags;

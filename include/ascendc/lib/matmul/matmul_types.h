@@ -65,8 +65,8 @@ namespace Impl {
 // No page gives its value; L0C holds two blocks at most.
 constexpr int32_t QUEUE_DEPTH = 2;
 
-#if defined(__NPU_ARCH__) && (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002)
-constexpr int32_t L1_SIZE = 1024 * 1024;
+#ifdef BELAY_L1_BYTES
+constexpr int32_t L1_SIZE = BELAY_L1_BYTES;
 #else
 constexpr int32_t L1_SIZE = 512 * 1024;
 #endif

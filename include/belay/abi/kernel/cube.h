@@ -120,12 +120,12 @@ struct Conversion {
   DataType from;  // kOther: either accumulator, unchanged
   DataType to;    // kInt8 stands for uint8 too
   Scales scales;
-  bool only_on_3510;
+  bool needs_float_scales;
 };
 
 struct Matrices {
   uint64_t count = 1;
-  uint64_t src_pitch = 0;  // in fractals; on arch 3510, in rows of one
+  uint64_t src_pitch = 0;  // in fractals; in rows of one where Fixpipe counts rows
   uint64_t dst_pitch = 0;  // in elements
 };
 
@@ -133,13 +133,13 @@ struct Drain {
   int64_t rows;
   int64_t columns;
   uint64_t src_pitch_rows;
-  uint64_t dst_pitch;  // in elements, or in blocks for fractals unless `is_3510_form`
+  uint64_t dst_pitch;  // in elements, or in blocks for fractals unless `counts_rows`
   Order order;
   Conversion conversion;
   bool relu;
   bool splits_channels;
   uint8_t unit_flag;
-  bool is_3510_form = false;
+  bool counts_rows = false;  // the 950's form of the parameters
   uint64_t src_row_step = 1;
 };
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "belay/abi/data_type.h"
+#include "belay/abi/kernel/features.h"
 #include "belay/abi/opcode.h"
 #include "belay/abi/source_location.h"
 

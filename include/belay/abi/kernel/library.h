@@ -172,7 +172,7 @@ void antiquantize(const LibraryCall& call, const View& dst, const View& src, con
                   const Matrix& shape, bool is_transposed);
 void dequantize(const LibraryCall& call, const View& dst, const View& src, const Factors& factors, const Matrix& shape);
 
-// ---- Basic calls of arch 3510 that are built like the above
+// ---- Basic calls of the 950 that are built like the above
 void interleave(const LibraryCall& call, const View& dst0, const View& dst1, const View& src0, const View& src1,
                 int64_t count);
 // With no `src1`, `src0` holds both halves, and `count` is their sum.

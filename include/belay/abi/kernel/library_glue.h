@@ -4,11 +4,6 @@
 #include "basic_api/tensor.h"
 #include "belay/abi/kernel/library.h"
 
-// CANN declares some calls for the 950 alone, and elsewhere authors have their own functions of those names.
-#if !defined(__NPU_ARCH__) || __NPU_ARCH__ == 3510
-#define BELAY_HAS_3510_CALLS 1
-#endif
-
 namespace belay::kernel {
 
 using ScratchTensor = const AscendC::LocalTensor<uint8_t>&;

@@ -22,7 +22,7 @@ constexpr Tiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t statis
           rows / pass, tail,    tail * columns, tail * block};
 }
 
-// The scratch that SoftmaxFlashV2 needs for each row on arch 2201: a float copy of a half row, and the statistics.
+// The scratch that SoftmaxFlashV2 needs for each row on the 910B: a float copy of a half row, and the statistics.
 constexpr uint64_t flash_v2_row_bytes(uint64_t columns, uint64_t data_bytes, uint64_t statistic_bytes,
                                       bool is_basic_block) {
   const uint64_t block = statistic_bytes == 2 ? 16 : 8;

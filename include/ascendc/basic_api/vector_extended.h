@@ -4,7 +4,7 @@
 #include "basic_api/vector_arithmetic.h"
 #include "belay/abi/kernel/library_glue.h"
 
-#ifdef BELAY_HAS_3510_CALLS
+#if BELAY_HAS_EXTENDED_CALLS
 namespace belay::kernel {
 
 // One side of a call whose scalar may stand first or second, or be the first element of a tensor.

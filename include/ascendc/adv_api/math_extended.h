@@ -1,9 +1,9 @@
-// The element-wise calls that CANN has for the 950 alone.
+// The element-wise calls that CANN has for the 950 alone. Elsewhere authors have functions of these names.
 #pragma once
 
 #include "belay/abi/kernel/library_glue.h"
 
-#ifdef BELAY_HAS_3510_CALLS
+#if BELAY_HAS_EXTENDED_CALLS
 namespace AscendC {
 
 // The parenthesised lists are the type parameters after T, the parameters after `dst`, and the sources.

@@ -1,0 +1,106 @@
+// Where architectures differ. Code asks for a feature or a figure by its name, and never for an architecture:
+//
+//   if (!soc.has(arch::kCopyPad)) ...
+//   const uint32_t bits = arch::kHf32DroppedBits[soc.arch()];
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace belay::arch {
+
+// The value of __NPU_ARCH__.
+enum class Arch : uint16_t { k1001 = 1001, k2002 = 2002, k2201 = 2201, k3002 = 3002, k3510 = 3510 };
+
+// The columns of every PerArch. With one more, each row that lacks its value fails to compile.
+constexpr std::array kArchs{Arch::k1001, Arch::k2002, Arch::k2201, Arch::k3002, Arch::k3510};
+
+constexpr size_t column_of(Arch arch) { return std::ranges::find(kArchs, arch) - kArchs.begin(); }
+constexpr bool is_known(Arch arch) { return column_of(arch) < kArchs.size(); }
+
+// One value for each architecture.
+template <typename T>
+class PerArch {
+ public:
+  template <typename... Values>
+  requires(sizeof...(Values) == kArchs.size()) constexpr PerArch(Values... values)
+      : values_{static_cast<T>(values)...} {}
+
+  // `arch` must be known: no architecture stands in for another.
+  constexpr const T& operator[](Arch arch) const { return values_.at(column_of(arch)); }
+
+ private:
+  std::array<T, kArchs.size()> values_;
+};
+
+using Feature = PerArch<bool>;
+using Figure = PerArch<uint32_t>;
+
+// The columns are the 910A, the 310P, the 910B and A3, the 310B, and the 950 and 350.
+// clang-format off
+// ---- Launches
+constexpr Feature kTilingData           {0, 1, 1, 1, 1};  // GET_TILING_DATA, without which no operator runs
+constexpr Feature kTilingSink           {0, 0, 1, 0, 0};  // tiling functions may run on the device
+constexpr Feature kHostsMemory          {0, 0, 0, 1, 0};  // it can be the host's processor, with one memory for both
+constexpr Feature kSignalsOnlyWhenMixed {0, 0, 1, 0, 0};  // AIV_ONLY and AIC_ONLY turn cross-core signals off
+
+// ---- Copies
+constexpr Feature kCopyPad              {0, 0, 1, 1, 1};
+constexpr Feature kAtomicExtremes       {1, 1, 1, 0, 1};  // SetAtomicMax and SetAtomicMin are documented
+constexpr Feature kAtomicInt32          {0, 0, 1, 1, 1};
+constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube path may be over 65535 elements apart
+
+// ---- The vector unit
+constexpr Feature kExtendedCalls        {0, 0, 0, 0, 1};  // the calls and forms that CANN has for the 950 alone
+constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API computes in registers, not in scratch
+constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index
+constexpr Feature kBlockBroadcast       {1, 1, 1, 0, 1};  // Brcb is documented
+constexpr Feature kSelectByBytes        {1, 1, 1, 0, 1};  // the high-level Select is documented
+constexpr Feature kSoftmaxBasicBlocks   {0, 0, 1, 0, 0};  // SoftMax relies on being told the truth about them
+constexpr Feature kDefaultDequantScale  {0, 0, 0, 1, 0};  // int32 becomes half without SetDeqScale
+constexpr Feature kBitwiseCountsHalves  {1, 1, 1, 0, 0};  // the count of a 32-bit And or Or is one of 16-bit lanes
+constexpr Feature kCompareObeysMask     {0, 0, 0, 1, 0};  // elsewhere Compare takes whole repeats
+constexpr Feature kReducesEmptyGroups   {0, 0, 0, 1, 0};  // a group with no active lane gets a result too
+constexpr Feature kSumAccumulator       {1, 1, 1, 0, 1};  // the count form of ReduceSum adds repeats in sequence
+constexpr Figure  kSelectScratchBytes   {0, 0, 8192, 0, 0};  // at the top of UB
+
+// ---- Into the cube
+constexpr Feature kStagesInUb           {1, 1, 0, 0, 0};  // Matmul changes layouts by way of UB
+constexpr Feature kL0AByColumns         {0, 0, 0, 0, 1};  // L0A has the order of L1 and L0B
+constexpr Feature kGlobalToL0           {1, 1, 1, 1, 0};
+constexpr Feature kL0Fills              {1, 1, 1, 1, 0};
+constexpr Feature kL0Gaps               {1, 1, 1, 1, 0};  // LoadData heeds dstGap there
+constexpr Feature kFillsWholeFractals   {0, 1, 0, 0, 0};  // Fill ignores blockNum and dstGap
+constexpr Feature kSquaresIntoL0A       {1, 1, 1, 1, 0};  // LoadDataWithTranspose
+constexpr Feature kGridLoads            {0, 0, 0, 0, 1};  // LoadData2DParamsV2
+constexpr Feature kUnfoldTurnsBytes     {0, 0, 0, 0, 1};  // the 3D LoadData transposes 8-bit types
+constexpr Feature kUnfoldDstStride      {0, 0, 0, 0, 1};  // it heeds the dstStride of SetLoadDataRepeat
+constexpr Figure  kUnfoldStepFractals   {1, 1, 1, 2, 1};  // the unit of its repeatStride along K
+constexpr Figure  kBiasTableUnitBytes   {64, 64, 64, 64, 32};  // of a copy's length; the Fixpipe buffer's is double
+constexpr Feature kBfloat16Bias         {0, 0, 0, 0, 1};
+constexpr Feature kColumnMajorOperands  {0, 0, 0, 0, 1};
+constexpr Feature kWholeOperandsInL1    {0, 0, 0, 0, 1};  // MDL takes an operand in L1 to have its original shape
+
+// ---- Products
+constexpr Feature kWideFloatProducts    {0, 0, 1, 1, 1};  // float32 and bfloat16
+constexpr Feature kNarrowFloatProducts  {0, 0, 0, 0, 1};  // 8-bit and 4-bit
+constexpr Feature kInt4Products         {1, 1, 1, 1, 0};
+constexpr Feature kUnsignedProducts     {1, 1, 0, 1, 0};
+constexpr Feature kOptionalGemv         {0, 0, 0, 0, 1};  // disableGemv lets a single row stay a fractal matrix
+constexpr Feature kConvBackprop         {0, 0, 1, 0, 0};
+constexpr Figure  kHf32DroppedBits      {12, 12, 12, 12, 13};
+
+// ---- Out of the cube
+constexpr Feature kResultsToUb          {1, 1, 0, 1, 1};
+constexpr Feature kFixpipeByRows        {0, 0, 0, 0, 1};  // its pitches count rows, and it writes any order to L1
+constexpr Feature kFloatScales          {0, 0, 0, 0, 1};  // it scales into any floating type
+constexpr Feature kShiftsBeforeScaling  {1, 1, 1, 1, 0};
+
+// ---- Times
+constexpr Feature kPublishedTimes       {0, 0, 1, 0, 1};
+constexpr Feature kUbBankConflicts      {0, 0, 1, 0, 0};  // its banks are documented
+constexpr Feature kL1Banks              {0, 0, 0, 0, 1};  // the two halves of L1 work at the same time
+// clang-format on
+
+}  // namespace belay::arch
