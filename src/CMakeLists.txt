@@ -29,6 +29,11 @@ target_link_options(belay_runtime PRIVATE LINKER:-Bsymbolic-functions)
 target_compile_definitions(belay_runtime PRIVATE BELAY_DEFINES_ACL)
 target_precompile_headers(belay_runtime PRIVATE ${common_headers})
 
+set(rules ${PROJECT_SOURCE_DIR}/share/belay/rules)
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${rules} ${rules}/*.txt)
+list(JOIN pages , pages)
+set_source_files_properties(findings/rule.cpp PROPERTIES COMPILE_DEFINITIONS BELAY_RULE_PAGES=",${pages}," SKIP_UNITY_BUILD_INCLUSION ON)
+
 # What only the front ends need.
 sources_in(runner_sources cache project toolchain engine report cases search scaffold)
 list(APPEND runner_sources ${CMAKE_CURRENT_SOURCE_DIR}/process/worker_pool.cpp ${CMAKE_CURRENT_SOURCE_DIR}/process/link.cpp)

@@ -56,11 +56,9 @@ void Console::print(const Finding& finding) {
 
 void Console::show(const Finding& finding) {
   const std::lock_guard lock(mutex_);
-  if (is_ignored_by_comment(finding, sources_)) return;
-  if (finding.severity == Severity::kError) process_with_error = getpid();
-  const size_t known = shown_.size();
-  merge(shown_, finding);
-  if (shown_.size() != known) print(finding);
+  const bool is_new = shown_.add(finding);
+  if (finding.severity == Severity::kError && !shown_.is_turned_off(finding)) process_with_error = getpid();
+  if (is_new) print(finding);
 }
 
 void Console::show_and_exit(const Finding& finding) {
@@ -81,7 +79,7 @@ int Console::exit_status_for(int status) {
 }
 
 void Console::conclude(int status) const {
-  const auto errors = std::ranges::count(shown_, Severity::kError, &Finding::severity);
+  const auto errors = std::ranges::count(shown_.findings, Severity::kError, &Finding::severity);
   if (errors == 0) return;
   std::fflush(stdout);
   fmt::print(stderr, "belay: {} error{}\n", errors, errors == 1 ? "" : "s");

@@ -3,11 +3,9 @@
 
 #include <mutex>
 #include <string_view>
-#include <vector>
 
-#include "check/checker.h"
-#include "findings/finding.h"
-#include "findings/finding_text.h"
+#include "check/reporter.h"
+#include "findings/finding_log.h"
 
 namespace belay::timing {
 class Recording;
@@ -50,7 +48,7 @@ class Console {
   double timeout_seconds_;
   std::recursive_mutex mutex_;  // a hang is shown while the cores still run
   SourceLines sources_;
-  std::vector<Finding> shown_;
+  FindingLog shown_{{}, sources_};
 };
 
 }  // namespace belay::acl

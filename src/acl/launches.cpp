@@ -26,7 +26,7 @@ std::map<std::pair<uint64_t, std::string>, Body>& cube_sides() {
   return bodies;
 }
 
-bool refuse(const ApiCall& call, std::string_view rule, std::string_view message) {
+bool refuse(const ApiCall& call, Rule rule, std::string_view message) {
   call.fail(ACL_ERROR_INVALID_PARAM, rule, Severity::kError, message);
   return false;
 }

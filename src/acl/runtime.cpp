@@ -86,7 +86,7 @@ aclError Runtime::wait_for_all() {
 ApiCall::ApiCall(const char* name, std::optional<SourceLocation> place)
     : api(name), where(place.value_or(std::exchange(noted_place, {}))), runtime_(the_runtime()), lock_(the_mutex()) {}
 
-aclError ApiCall::fail(aclError code, std::string_view rule, Severity severity, std::string_view message) const {
+aclError ApiCall::fail(aclError code, Rule rule, Severity severity, std::string_view message) const {
   last_message = fmt::format("{} {}", api, message);
   runtime_.console.show(Finding::at(where, rule, severity, last_message));
   return remember(code);

@@ -14,6 +14,7 @@
 #include "acl/allocation.h"
 #include "acl/console.h"
 #include "acl/stream.h"
+#include "check/bounds.h"
 
 namespace belay::acl {
 
@@ -134,7 +135,7 @@ class ApiCall {
   aclError refuse_handle(std::string_view kind) const {
     return refuse(ACL_ERROR_INVALID_PARAM, "is given {} that was never created, or has been destroyed", kind);
   }
-  aclError fail(aclError code, std::string_view rule, Severity severity, std::string_view message) const;
+  aclError fail(aclError code, Rule rule, Severity severity, std::string_view message) const;
 
   // Refuses the call unless this thread has a context.
   aclError require_context(Severity severity = Severity::kWarning) const;

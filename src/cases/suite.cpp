@@ -24,14 +24,14 @@ struct Entry {
 constexpr size_t kMaxListedNames = 40;
 
 // The faults that msopst would see too. Any other, such as a race, is not the failure that a case can have meant.
-constexpr std::string_view kVisibleFaults[] = {rule::kTilingRefused,
-                                               rule::kTilingResultInvalid,
-                                               rule::kTilingKeyUnhandled,
-                                               rule::kOutputMismatch,
-                                               rule::kInferShapeMismatch,
-                                               rule::kKernelAssert,
-                                               rule::kCrash,
-                                               rule::kHang};
+constexpr Rule kVisibleFaults[] = {rule::kTilingRefused,
+                                   rule::kTilingResultInvalid,
+                                   rule::kTilingKeyUnhandled,
+                                   rule::kOutputMismatch,
+                                   rule::kInferShapeMismatch,
+                                   rule::kKernelAssert,
+                                   rule::kCrash,
+                                   rule::kHang};
 
 Result<Verdict> expect_failure(Workbench& workbench, const Request& request) {
   Report report;

@@ -4,7 +4,7 @@
 #include "arch/soc.h"
 #include "check/local_buffers.h"
 #include "check/pipe_clocks.h"
-#include "findings/reporter.h"
+#include "check/reporter.h"
 
 namespace belay::check {
 

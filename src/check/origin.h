@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "check/local_buffers.h"
+#include "check/reporter.h"
 #include "findings/finding.h"
-#include "findings/reporter.h"
 
 namespace belay::check {
 

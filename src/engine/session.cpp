@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/installation.h"
+#include "findings/finding_log.h"
 #include "toolchain/debug_info.h"
 
 // For a debugger's breakpoint. It is called on the stack of the call at fault.
@@ -19,7 +20,7 @@ Finding Session::with_display_paths(Finding finding) const {
 }
 
 bool Session::is_turned_off(const Finding& finding) const {
-  return std::ranges::count(request.ignored_rules, finding.rule) != 0 ||
+  return std::ranges::count(request.ignored_rules, name_of(finding.rule)) != 0 ||
          is_ignored_by_comment(finding, workbench.sources);
 }
 
@@ -84,7 +85,7 @@ std::optional<host::Place> Session::innermost_line(const std::vector<Frame>& fra
   return std::nullopt;
 }
 
-Finding Session::blame(const Outcome& outcome, std::string_view subject, std::string_view crash_rule,
+Finding Session::blame(const Outcome& outcome, std::string_view subject, Rule crash_rule,
                        const host::Place& fallback) const {
   const host::Place place = innermost_line(outcome.frames).value_or(fallback);
   Finding finding = Finding::at(place.location(), outcome.end == Outcome::End::kTimedOut ? rule::kHang : crash_rule,

@@ -35,8 +35,7 @@ class Session {
   void add(Finding finding);
 
   template <typename... Args>
-  void add(const host::Place& place, std::string_view rule, Severity severity, fmt::format_string<Args...> format,
-           Args&&... args) {
+  void add(const host::Place& place, Rule rule, Severity severity, fmt::format_string<Args...> format, Args&&... args) {
     add(Finding::at(place.location(), rule, severity, fmt::format(format, std::forward<Args>(args)...)));
   }
 
@@ -53,12 +52,11 @@ class Session {
   std::optional<host::Place> innermost_line(const std::vector<Frame>& frames) const;
 
   // The finding for a child that did not reply: at the innermost line of the author's, else at `fallback`.
-  Finding blame(const Outcome& outcome, std::string_view subject, std::string_view crash_rule,
-                const host::Place& fallback) const;
+  Finding blame(const Outcome& outcome, std::string_view subject, Rule crash_rule, const host::Place& fallback) const;
 
   // Takes over the child's findings, and decodes its reply.
   template <typename T>
-  Step<T> accept(Outcome outcome, std::string_view subject, std::string_view crash_rule, const host::Place& fallback) {
+  Step<T> accept(Outcome outcome, std::string_view subject, Rule crash_rule, const host::Place& fallback) {
     if (outcome.end != Outcome::End::kReplied) {
       if (outcome.suspicion) outcome.findings.push_back(*outcome.suspicion);
       outcome.findings.push_back(blame(outcome, subject, crash_rule, fallback));

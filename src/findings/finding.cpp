@@ -10,12 +10,8 @@ Note Note::at(SourceLocation where, std::string message, std::string core) {
   return {std::move(message), where.file, where.line, std::move(core)};
 }
 
-Finding Finding::at(SourceLocation where, std::string_view rule, Severity severity, std::string message) {
-  return {.rule = std::string(rule),
-          .severity = severity,
-          .message = std::move(message),
-          .file = where.file,
-          .line = where.line};
+Finding Finding::at(SourceLocation where, Rule rule, Severity severity, std::string message) {
+  return {.rule = rule, .severity = severity, .message = std::move(message), .file = where.file, .line = where.line};
 }
 
 void merge(std::vector<Finding>& findings, Finding finding) {
@@ -37,10 +33,12 @@ bool has_error(const std::vector<Finding>& findings) {
   return std::ranges::count(findings, Severity::kError, &Finding::severity) != 0;
 }
 
-std::string to_string(const Finding& finding) {
+std::string to_string(const Finding& finding, Style style) {
   const std::string place = finding.file.empty() ? "" : fmt::format("{}:{}: ", finding.file, finding.line);
-  return fmt::format("{}{}: {} [{}]", place, finding.severity == Severity::kError ? "error" : "warning",
-                     finding.message, finding.rule);
+  return fmt::format(
+      "{}{} {} [{}]", style(Tone::kPlace, place),
+      finding.severity == Severity::kError ? style(Tone::kBad, "error:") : style(Tone::kWarning, "warning:"),
+      finding.message, name_of(finding.rule));
 }
 
 }  // namespace belay

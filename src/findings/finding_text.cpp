@@ -35,23 +35,6 @@ std::string excerpt(const std::string& file, int number, SourceLines& sources) {
   return fmt::format("{:>6} | {}\n", number, text);
 }
 
-bool names_rule(std::string_view line, std::string_view rule) {
-  constexpr std::string_view kMark = "belay:";
-  constexpr std::string_view kVerb = "ignore";
-  const std::string text = lower_case(line);
-  const size_t mark = text.find(kMark, std::min(text.find("//"), text.find("/*")));
-  if (mark == std::string::npos) return false;
-  std::string_view rest = trim(std::string_view(text).substr(mark + kMark.size()));
-  if (!rest.starts_with(kVerb)) return false;
-  // The list ends at the first name that no comma follows; a reason may come after it.
-  for (rest = trim(rest.substr(kVerb.size()));; rest = trim(rest.substr(1))) {
-    const std::string_view name = rest.substr(0, rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz-"));
-    if (name == rule) return true;
-    rest = trim(rest.substr(name.size()));
-    if (!rest.starts_with(',')) return false;
-  }
-}
-
 }  // namespace
 
 std::string_view SourceLines::line(const std::string& file, int number) {
@@ -63,24 +46,21 @@ std::string_view SourceLines::line(const std::string& file, int number) {
   return std::cmp_less_equal(number, known->second.size()) ? std::string_view(known->second[number - 1]) : "";
 }
 
-std::string to_text(const Finding& finding, SourceLines& sources) {
-  std::string text = to_string(finding) + "\n" + excerpt(finding.file, finding.line, sources);
+std::string to_text(const Finding& finding, SourceLines& sources, Style style) {
+  std::string text = to_string(finding, style) + "\n" + excerpt(finding.file, finding.line, sources);
   if (finding.core_count != 0) {
     text += fmt::format("       on {}{}\n", finding.core,
                         finding.core_count > 1 ? fmt::format(" and {} more", finding.core_count - 1) : "");
   }
   for (const Note& note : finding.notes) {
-    text += fmt::format("{}note: {}\n{}", note.file.empty() ? "       " : fmt::format("{}:{}: ", note.file, note.line),
-                        note.message, excerpt(note.file, note.line, sources));
+    text +=
+        fmt::format("{}{} {}\n{}",
+                    note.file.empty() ? "       " : style(Tone::kPlace, fmt::format("{}:{}: ", note.file, note.line)),
+                    style(Tone::kRemark, "note:"), note.message, excerpt(note.file, note.line, sources));
     if (!note.core.empty()) text += fmt::format("       on {}\n", note.core);
   }
-  return finding.hint.empty() ? text : text + fmt::format("       hint: {}\n", finding.hint);
-}
-
-bool is_ignored_by_comment(const Finding& finding, SourceLines& sources) {
-  const std::string_view above = sources.line(finding.file, finding.line - 1);
-  return names_rule(sources.line(finding.file, finding.line), finding.rule) ||
-         ((above.starts_with("//") || above.starts_with("/*")) && names_rule(above, finding.rule));
+  return finding.hint.empty() ? text
+                              : text + fmt::format("       {} {}\n", style(Tone::kRemark, "hint:"), finding.hint);
 }
 
 }  // namespace belay

@@ -1,4 +1,4 @@
-// Findings beside the author's source: shown as a compiler would, and turned off by a comment.
+// Findings beside the author's source, as a compiler would show them.
 #pragma once
 
 #include <map>
@@ -25,9 +25,6 @@ class SourceLines {
 };
 
 // Several lines: the message, its source line, the core, each note with its own source line, and the hint.
-std::string to_text(const Finding& finding, SourceLines& sources);
-
-// Whether a comment `belay: ignore RULE, ...` names the finding's rule, on its line or alone on the line above.
-bool is_ignored_by_comment(const Finding& finding, SourceLines& sources);
+std::string to_text(const Finding& finding, SourceLines& sources, Style style = {});
 
 }  // namespace belay

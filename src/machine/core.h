@@ -74,7 +74,7 @@ class Core {
 
   // A finding that the run goes on after; only with checks on.
   template <typename... Args>
-  void report(const kernel::Call& call, std::string_view rule, Severity severity, fmt::format_string<Args...> format,
+  void report(const kernel::Call& call, Rule rule, Severity severity, fmt::format_string<Args...> format,
               Args&&... args) {
     if (chip.launch.checks != check::Level::kOff)
       reporter.report(call.where, rule, severity, format, std::forward<Args>(args)...);
@@ -82,14 +82,13 @@ class Core {
 
   // The same, where `describe` fills in the message, notes and hint.
   template <typename Describe>
-  void explain(SourceLocation where, std::string_view rule, Severity severity, Describe describe) {
+  void explain(SourceLocation where, Rule rule, Severity severity, Describe describe) {
     if (chip.launch.checks != check::Level::kOff) reporter.explain(where, rule, severity, describe);
   }
 
   // An error after which going on is meaningless.
   template <typename... Args>
-  [[noreturn]] void fail(const kernel::Call& call, std::string_view rule, fmt::format_string<Args...> format,
-                         Args&&... args) {
+  [[noreturn]] void fail(const kernel::Call& call, Rule rule, fmt::format_string<Args...> format, Args&&... args) {
     fail(Finding::at(call.where, rule, Severity::kError, fmt::format(format, std::forward<Args>(args)...)));
   }
 

@@ -84,8 +84,8 @@ std::string summary_text(const std::vector<Finding>& findings) {
   const auto errors = std::ranges::count(findings, Severity::kError, &Finding::severity);
   const auto warnings = std::ssize(findings) - errors;
   const Finding& first = errors == 0 ? findings[0] : *std::ranges::find(findings, Severity::kError, &Finding::severity);
-  return fmt::format("for an example and its correction: belay explain {}\n{}: {} error{}, {} warning{}\n", first.rule,
-                     errors == 0 ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
+  return fmt::format("for an example and its correction: belay explain {}\n{}: {} error{}, {} warning{}\n",
+                     name_of(first.rule), errors == 0 ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
                      warnings == 1 ? "" : "s");
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/installation.h"
 #include "base/text.h"
+#include "findings/rule.h"
 
 namespace belay::runner {
 namespace {
@@ -49,17 +50,12 @@ std::string version_text(const RulePage& page, std::string ExamplePart::*own, st
 
 std::vector<std::string> rule_ids() {
   std::vector<std::string> ids;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(rules_directory(), ignored)) ids.push_back(entry.path().stem());
-  std::ranges::sort(ids);
+  for (const Rule rule : rule::kAll) ids.emplace_back(name_of(rule));
   return ids;
 }
 
 Result<RulePage> find_rule(std::string_view id) {
-  std::string wanted = lower_case(trim(id));
-  std::ranges::replace(wanted, '_', '-');
-  const std::vector<std::string> ids = rule_ids();
-  if (std::ranges::count(ids, wanted) == 0) return error("unknown rule '{}'; choose from: {}", id, list_or_none(ids));
+  const std::string wanted(name_of(BELAY_TRY(rule_named(id))));
   return parse_page(wanted, BELAY_TRY(read_file(rules_directory() / (wanted + ".txt"))));
 }
 

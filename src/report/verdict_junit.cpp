@@ -31,7 +31,7 @@ std::string case_element(const Verdict& verdict) {
     body = fmt::format("<error message=\"{}\">{}</error>", escaped(verdict.error.substr(0, verdict.error.find('\n'))),
                        escaped(verdict.error + "\n" + details));
   } else if (first_error != verdict.findings.end()) {
-    body = fmt::format("<failure type=\"{}\" message=\"{}\">{}</failure>", first_error->rule,
+    body = fmt::format("<failure type=\"{}\" message=\"{}\">{}</failure>", name_of(first_error->rule),
                        escaped(to_string(*first_error)), escaped(details));
   } else if (!verdict.findings.empty() || !verdict.remark.empty()) {
     body = fmt::format("<system-out>{}</system-out>", escaped(details));

@@ -79,8 +79,8 @@ std::string to_sarif(const std::vector<Verdict>& verdicts) {
   for (const Verdict& verdict : verdicts) {
     if (!verdict.error.empty()) errors.push_back({{"level", "error"}, {"message", message(verdict.error)}});
     for (const Finding& finding : verdict.findings) {
-      const size_t index = std::ranges::find(ids, finding.rule) - ids.begin();
-      if (index == ids.size()) rules.push_back(rule_json(ids.emplace_back(finding.rule)));
+      const size_t index = std::ranges::find(ids, name_of(finding.rule)) - ids.begin();
+      if (index == ids.size()) rules.push_back(rule_json(ids.emplace_back(name_of(finding.rule))));
       results.push_back(result(verdict, finding, index));
     }
   }

@@ -62,7 +62,7 @@ TEST(TilingData, ABufferThatIsTooSmallIsAnErrorAndIsLeftAlone) {
   EXPECT_EQ(filled().SaveToBuffer(bytes.data(), 31), ge::GRAPH_FAILED);
   EXPECT_THAT(bytes, Each(0xEE));
   ASSERT_EQ(findings.size(), 1U);
-  EXPECT_EQ(findings[0].rule, "tiling-result-invalid");
+  EXPECT_EQ(findings[0].rule, belay::rule::kTilingResultInvalid);
   EXPECT_EQ(findings[0].line, __LINE__ - 4);
 }
 

@@ -37,7 +37,7 @@ TEST_F(Findings, NameTheLineTheCoreAndTheNumbers) {
     if (GetBlockIdx() > 0) DataCopy(ub.filled<float>(64), input[80], 64);
   });
   EXPECT_THAT(device.findings,
-              testing::ElementsAre(Finding{"gm-out-of-bounds",
+              testing::ElementsAre(Finding{rule::kGmOutOfBounds,
                                            Severity::kError,
                                            "DataCopy reads bytes 320 to 576 of a tensor, which has 400",
                                            __FILE__,

@@ -178,7 +178,7 @@ TEST(LibrarySizes, NameAnUnknownDimensionOrAnImpossibleType) {
                                  GetSoftMaxMinTmpSize(ge::Shape({8, 64}), 0, false);
                                })}) {
     ASSERT_EQ(findings.size(), 1U);
-    EXPECT_EQ(findings[0].rule, "library-contract");
+    EXPECT_EQ(findings[0].rule, belay::rule::kLibraryContract);
   }
 }
 

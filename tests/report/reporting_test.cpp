@@ -1,4 +1,5 @@
 // Findings as text, JUnit and SARIF; and build settings.
+#include "findings/finding_log.h"
 #include "findings/finding_text.h"
 #include "report/json.h"
 #include "report/verdict.h"
@@ -10,7 +11,7 @@ namespace {
 using testing::HasSubstr;
 
 Finding race_at(int line) {
-  return {.rule = "pipe-race",
+  return {.rule = rule::kPipeRace,
           .message = "a<b & \"c\"",
           .file = "k 核.cpp",
           .line = line,

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "base/text.h"
+#include "findings/rule.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -161,12 +162,8 @@ TEST(RuleBook, NoExampleGoesUnrun) {
 }
 
 TEST(RuleBook, HasAPageForEveryRule) {
-  const std::string header = *read_file(BELAY_SOURCE_DIR "/src/base/finding.h");
-  const std::regex id_pattern("string_view k\\w+ = \"([a-z-]+)\"");
-  size_t count = 0;
-  for (std::sregex_iterator id(header.begin(), header.end(), id_pattern), end; id != end; ++id, ++count)
-    EXPECT_TRUE(runner::find_rule(id->str(1))) << id->str(1);
-  EXPECT_GT(count, 30U);
+  for (const Rule rule : rule::kAll) EXPECT_TRUE(runner::find_rule(name_of(rule))) << name_of(rule);
+  EXPECT_GT(rule::kAll.size(), 30U);
 }
 
 TEST(RuleBook, IsPrintedByExplain) {

@@ -62,7 +62,7 @@ class Device {
     instructions = machine::run(launch)->instructions;
     Rules rules;
     for (const Finding& finding : findings)
-      rules.push_back(finding.rule + (finding.severity == Severity::kWarning ? "?" : ""));
+      rules.push_back(std::string(name_of(finding.rule)) + (finding.severity == Severity::kWarning ? "?" : ""));
     return rules;
   }
 

@@ -108,7 +108,7 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
   const TensorType type = expectation.actual().type;
   const Comparison::Worst& worst = *comparison.worst;
   Finding finding{
-      .rule = std::string(rule::kOutputMismatch),
+      .rule = rule::kOutputMismatch,
       .message = fmt::format("{} differs in {} of {} elements; the worst is [{}], which is {} and should be {}",
                              tensor.label(), comparison.mismatches, type.elements(), fmt::join(worst.index, ","),
                              worst.actual, worst.expected),

@@ -14,7 +14,7 @@ std::string flags_text(const toolchain::Command& flags) {
 Finding finding_for(const project::Project& project, const project::KernelBuild& build, bool auto_sync) {
   const project::Assumption& first = build.assumptions[0];
   Finding finding{
-      .rule = std::string(rule::kBuildAssumed),
+      .rule = rule::kBuildAssumed,
       .severity = Severity::kWarning,
       .message = fmt::format("the project cannot be configured in full, so Belay assumes auto-sync {} and the "
                              "flags below: {}",

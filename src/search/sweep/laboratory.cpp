@@ -147,7 +147,7 @@ std::optional<Trial> Laboratory::conclude(Job& job, const std::optional<std::str
   const bool is_probe = !probes_.contains(job.site);
   if (!decoded && is_probe && seconds_between(job.start, Clock::now()) >= job.timeout_seconds) {
     has_probe_hung_ = true;
-    Trial hung{.findings = {{.rule = std::string(rule::kHang)}}};
+    Trial hung{.findings = {{.rule = rule::kHang}}};
     for (const TensorSpec& input : space_.case_at(job.site).value_or(Request()).inputs)
       hung.bytes += 2 * input.type.bytes();
     return hung;

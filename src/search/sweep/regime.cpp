@@ -38,8 +38,7 @@ int64_t remainder_class(int64_t a, int64_t b) {
 
 int64_t findings_class(const Trial& trial) {
   size_t hash = 0;
-  for (const Finding& finding : trial.findings)
-    hash = hash * 31 + std::hash<std::string>()(finding.rule) + finding.line;
+  for (const Finding& finding : trial.findings) hash = hash * 31 + static_cast<size_t>(finding.rule) + finding.line;
   return static_cast<int64_t>(hash);
 }
 

@@ -218,7 +218,7 @@ class Sweeper {
   void warn_of_refusals(Failure failure, const Refusals& counts) {
     Session session(request_.base, workbench_);
     session.add(
-        {.rule = std::string(rule::kTilingRefused),
+        {.rule = rule::kTilingRefused,
          .severity = Severity::kWarning,
          .message = fmt::format("the operator refuses {} of the {} shapes that were tried, so the sweep shows little",
                                 counts.refused, counts.tiled),

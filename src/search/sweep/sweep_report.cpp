@@ -172,7 +172,7 @@ std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& c
     verdicts.push_back({.suite = report.op_type,
                         .name = finding.file.empty()
                                     ? finding.rule
-                                    : fmt::format("{} at {}:{}", finding.rule, finding.file, finding.line),
+                                    : fmt::format("{} at {}:{}", name_of(finding.rule), finding.file, finding.line),
                         .project_root = report.project_root,
                         .findings = {finding},
                         .command = failure.command});

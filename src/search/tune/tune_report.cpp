@@ -20,8 +20,8 @@ Json values_json(const Candidate& candidate) {
 }
 
 std::string rejections_text(const std::vector<Candidate>& rejected) {
-  std::map<std::string, std::vector<const Candidate*>> by_rule;
-  for (const Candidate& candidate : rejected) by_rule[candidate.fault.rule].push_back(&candidate);
+  std::map<std::string_view, std::vector<const Candidate*>> by_rule;
+  for (const Candidate& candidate : rejected) by_rule[name_of(candidate.fault.rule)].push_back(&candidate);
   std::string text;
   for (const auto& [rule, candidates] : by_rule) {
     text += fmt::format("{} rejected for {}, such as {}: {}\n", candidates.size(), rule, values_text(*candidates[0]),

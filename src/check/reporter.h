@@ -29,7 +29,7 @@ class Reporter {
 
   // `describe` fills in the message, and any notes and hint.
   template <typename Describe>
-  void explain(SourceLocation where, std::string_view rule, Severity severity, Describe describe) {
+  void explain(SourceLocation where, Rule rule, Severity severity, Describe describe) {
     if (!is_first({where.line, where.file, rule, severity})) return;
     Finding finding = Finding::at(where, rule, severity, "");
     describe(finding);
@@ -37,14 +37,13 @@ class Reporter {
   }
 
   template <typename... Args>
-  void report(SourceLocation where, std::string_view rule, Severity severity, fmt::format_string<Args...> format,
-              Args&&... args) {
+  void report(SourceLocation where, Rule rule, Severity severity, fmt::format_string<Args...> format, Args&&... args) {
     explain(where, rule, severity,
             [&](Finding& finding) { finding.message = fmt::format(format, std::forward<Args>(args)...); });
   }
 
  private:
-  using Site = std::tuple<int, const char*, std::string_view, Severity>;
+  using Site = std::tuple<int, const char*, Rule, Severity>;
 
   bool is_first(const Site& site) {
     for (const Site& earlier : seen_) {

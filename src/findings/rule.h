@@ -1,0 +1,79 @@
+// The rules that a finding can be about.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "base/result.h"
+
+// X(constant, name), in alphabetical order. Names are stable. A rule also needs its page, share/belay/rules/NAME.txt,
+// or rule.cpp does not compile.
+#define BELAY_RULES(X)                             \
+  X(kBeyondCann, "beyond-cann")                    \
+  X(kBuildAssumed, "build-assumed")                \
+  X(kCopyLengthUnaligned, "copy-length-unaligned") \
+  X(kCrash, "crash")                               \
+  X(kCrossCoreDeadlock, "cross-core-deadlock")     \
+  X(kCubeTilingInvalid, "cube-tiling-invalid")     \
+  X(kEventLimit, "event-limit")                    \
+  X(kFlagUnpaired, "flag-unpaired")                \
+  X(kGmCoreRace, "gm-core-race")                   \
+  X(kGmOutOfBounds, "gm-out-of-bounds")            \
+  X(kGmScalarCacheline, "gm-scalar-cacheline")     \
+  X(kHang, "hang")                                 \
+  X(kInferShapeMismatch, "infer-shape-mismatch")   \
+  X(kInputWritten, "input-written")                \
+  X(kKernelAssert, "kernel-assert")                \
+  X(kLibraryContract, "library-contract")          \
+  X(kLooseTolerance, "loose-tolerance")            \
+  X(kModeNotRestored, "mode-not-restored")         \
+  X(kOutputMismatch, "output-mismatch")            \
+  X(kOutputUnwritten, "output-unwritten")          \
+  X(kParamRange, "param-range")                    \
+  X(kPipeRace, "pipe-race")                        \
+  X(kQueueExhausted, "queue-exhausted")            \
+  X(kQueueLeak, "queue-leak")                      \
+  X(kQueueMisuse, "queue-misuse")                  \
+  X(kRuntimeMisuse, "runtime-misuse")              \
+  X(kSelectContract, "select-contract")            \
+  X(kSinkNullData, "sink-null-data")               \
+  X(kSinkRegistration, "sink-registration")        \
+  X(kSinkWorkspace, "sink-workspace")              \
+  X(kSyncAllBlocks, "sync-all-blocks")             \
+  X(kTilingKeyUnhandled, "tiling-key-unhandled")   \
+  X(kTilingNarrowing, "tiling-narrowing")          \
+  X(kTilingRefused, "tiling-refused")              \
+  X(kTilingResultInvalid, "tiling-result-invalid") \
+  X(kTilingSizeUnset, "tiling-size-unset")         \
+  X(kUbCapacity, "ub-capacity")                    \
+  X(kUbMisaligned, "ub-misaligned")                \
+  X(kUbOutOfBounds, "ub-out-of-bounds")            \
+  X(kUnexpectedPass, "unexpected-pass")            \
+  X(kUninitializedUse, "uninitialized-use")        \
+  X(kUnsupportedApi, "unsupported-api")            \
+  X(kUnsupportedDtype, "unsupported-dtype")        \
+  X(kVectorOverlap, "vector-overlap")              \
+  X(kWorkspaceOutOfBounds, "workspace-out-of-bounds")
+
+namespace belay {
+
+#define BELAY_CONSTANT(constant, name) constant,
+enum class Rule : uint8_t { BELAY_RULES(BELAY_CONSTANT) };
+
+namespace rule {
+using enum Rule;
+inline constexpr std::array kAll{BELAY_RULES(BELAY_CONSTANT)};
+}  // namespace rule
+#undef BELAY_CONSTANT
+
+std::string_view name_of(Rule rule);
+
+// Takes any letter case, and underscores for hyphens. The error lists the rules.
+Result<Rule> rule_named(std::string_view name);
+
+// In JSON a rule is its name.
+void to_json(auto& json, Rule rule) { json = name_of(rule); }
+void from_json(const auto& json, Rule& rule) { rule = *rule_named(json.template get<std::string>()); }
+
+}  // namespace belay
