@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "base/text.h"
+#include "kernel/launch.h"
 #include "kernel_operator.h"
-#include "machine/launch.h"
 
 // From cblas.h, so that checking this file needs no OpenBLAS.
 extern "C" void cblas_sgemm(int order, int transpose_a, int transpose_b, int m, int n, int k, float alpha,
@@ -55,12 +55,12 @@ double mmad_seconds() {
     const LocalTensor<float> c(TPosition::CO1, 0, params.m * params.n);
     for (int i = 0; i < products; ++i) Mmad(c, a, b, params);
   };
-  return machine::run({.soc = *arch::find_soc("ascend910b"),
-                       .type = isa::KernelType::kCubeOnly,
-                       .block_dim = threads,
-                       .kernel = kernel,
-                       .jobs = threads,
-                       .checks = check::Level::kOff})
+  return kernel::run({.soc = *arch::find_soc("ascend910b"),
+                      .type = isa::KernelType::kCubeOnly,
+                      .block_dim = threads,
+                      .kernel = kernel,
+                      .jobs = threads,
+                      .checks = check::Level::kOff})
       ->seconds;
 }
 

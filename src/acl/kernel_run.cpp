@@ -5,8 +5,8 @@
 
 #include "acl/kernel_watch.h"
 #include "belay/abi/kernel/device.h"
+#include "kernel/launch.h"
 #include "machine/constants.h"
-#include "machine/launch.h"
 #include "timing/recording.h"
 
 namespace belay::acl {
@@ -82,7 +82,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   }
   timing::Recording recording;
   if (runtime.console.profiles()) launch.recording = &recording;
-  or_give_up(machine::run(launch));
+  or_give_up(kernel::run(launch));
   if (outcome == ACL_SUCCESS) warn_of_host_pointers(runtime, run);
   if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));
   return outcome;

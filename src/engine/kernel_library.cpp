@@ -8,6 +8,7 @@
 #include "belay/abi/kernel/kernel_entry.h"
 #include "engine/computed_shapes.h"
 #include "engine/rules/hand_over.h"
+#include "kernel/launch.h"
 #include "machine/constants.h"
 #include "project/kernel_build.h"
 #include "project/tokens.h"
@@ -115,10 +116,10 @@ std::optional<Finding> blame_overrun(const Session& session, const Outcome& outc
 // What the sides that are built so far say together.
 Step<KernelTraits> load_traits(Session& session, const BuiltKernel& built) {
   Outcome outcome = BELAY_TRY(session.isolate(Side::kKernel, [&](const Channel&) -> Result<std::string> {
-    machine::take_declarations();  // those of any kernel loaded before
+    kernel::take_declarations();  // those of any kernel loaded before
     const size_t parameter_count = BELAY_TRY(load_entry(built.vector_side))->parameter_count;
     if (!built.cube_side.empty()) BELAY_TRY(load_entry(built.cube_side));
-    const machine::Declarations declared = machine::take_declarations();
+    const kernel::Declarations declared = kernel::take_declarations();
     return encode(KernelTraits{declared.type(), declared.default_type || declared.type_for_key, declared.tiling_keys,
                                parameter_count});
   }));

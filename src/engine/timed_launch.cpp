@@ -1,5 +1,6 @@
 #include "engine/timed_launch.h"
 
+#include "kernel/launch.h"
 #include "timing/recording.h"
 
 namespace belay::runner {
@@ -41,7 +42,7 @@ Result<Launched> launch_and_time(machine::Launch launch, const Session& session,
       launched.worst_stores = session.find_worst_stores(launch, last);
     };
   if (!asked) {
-    launched.totals = BELAY_TRY(machine::run(launch));
+    launched.totals = BELAY_TRY(kernel::run(launch));
     return launched;
   }
 
@@ -51,7 +52,7 @@ Result<Launched> launch_and_time(machine::Launch launch, const Session& session,
     if (!recording.lacks_values()) give_up();
   };
   if (asked->is_timing_only) launch.on_print = {};  // it would show values that were never computed
-  launched.totals = BELAY_TRY(machine::run(launch));
+  launched.totals = BELAY_TRY(kernel::run(launch));
   if (recording.lacks_values()) return Launched{.wanted = recording.wanted()};
   if (!recording.is_complete()) return launched;
 

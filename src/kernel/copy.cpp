@@ -13,7 +13,6 @@ namespace {
 using arch::kBlockBytes;
 using isa::Lanes;
 using isa::Operand;
-using machine::Core;
 
 constexpr uint64_t kMaxRows = 4095;
 constexpr uint64_t kMaxPaddedRowBytes = 2097151;
@@ -45,9 +44,9 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
   const bool stores = to.space == Space::kGlobal;
   const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
   const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
-  if (on_cube_path && !is_plain) machine::refuse_path(core, call, to.space, from.space);
+  if (on_cube_path && !is_plain) refuse_path(core, call, to.space, from.space);
   const Pipe pipe = isa::pipe_between(to.space, from.space);
-  isa::Instruction instruction = machine::instruction_for(call, opcode, pipe, {&to, 1}, {&from, 1});
+  isa::Instruction instruction = instruction_for(call, opcode, pipe, {&to, 1}, {&from, 1});
   instruction.mode = static_cast<uint8_t>(fill.filler);
   instruction.left_padding_bytes = static_cast<uint8_t>(fill.left_bytes);
   instruction.padding_value = fill.value;
@@ -75,8 +74,8 @@ void move_scalar(const Call& call, const View& element, const void* value, uint3
   Operand memory = core.operand(element, Lanes::rows(1, bytes), 8);
   memory.alignment_bytes = 1;
   const Operand variable{.space = Space::kScalar, .address = reinterpret_cast<uint64_t>(value), .lanes = memory.lanes};
-  isa::Instruction instruction = machine::instruction_for(
-      call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1}, {stores ? &variable : &memory, 1});
+  isa::Instruction instruction = instruction_for(call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1},
+                                                 {stores ? &variable : &memory, 1});
   instruction.mode = mode;
   core.issue(instruction);
 }
@@ -101,16 +100,16 @@ void copy_elements(const Call& call, const View& dst, const View& src, int64_t c
                 "{} of {} elements is {} bytes, not a multiple of 32, so the last {} are not copied; use DataCopyPad",
                 call.api, count, bytes, lost_bytes);
   }
-  if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, round_down(bytes, kBlockBytes));
+  if (is_table(dst.space)) return load_table(core, call, dst, src, round_down(bytes, kBlockBytes));
   copy_blocks(call, dst, src, {1, static_cast<int64_t>(bytes / kBlockBytes), 0, 0});
   if (lost_bytes == 0) return;
-  const View tail = machine::advanced(dst, bytes - lost_bytes, dst.type);
+  const View tail = advanced(dst, bytes - lost_bytes, dst.type);
   core.checker.note_lost_tail(rows_of(core, {tail, lost_bytes, 0}, 1), call.api, call.where);
 }
 
 void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {
   Core& core = Core::current();
-  if (machine::is_table(dst.space)) return machine::load_table(core, call, dst, src, rows);
+  if (is_table(dst.space)) return load_table(core, call, dst, src, rows);
   const uint64_t row_bytes = core.within(call, "blockLen", rows.length, UINT16_MAX) * kBlockBytes;
   transfer(core, call, Opcode::kCopy, core.within(call, "blockCount", rows.count, kMaxRows),
            {dst, row_bytes, row_bytes + rows.dst_gap * kBlockBytes},
@@ -164,7 +163,7 @@ void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t cou
   Core& core = Core::current();
   if (count == 0 || core.skips_vector_work()) return;
   // As CANN does, through whatever part of UB the kernel's buffers leave.
-  const View spare = machine::advanced(remaining_buffer(call), 0, dst.type);
+  const View spare = advanced(remaining_buffer(call), 0, dst.type);
   const uint64_t total_bytes = size_bytes(dst.type, count);
   const uint64_t chunk_bytes = std::min<uint64_t>(spare.bytes, round_up(total_bytes, kBlockBytes));
   if (chunk_bytes == 0)
@@ -175,12 +174,10 @@ void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t cou
   barrier(call, Pipe::kAll);
   store(call, spare, &value, bits / 8);
   barrier(call, Pipe::kAll);
-  machine::issue_vector(core, call, Opcode::kPermute, {core.operand(spare, lanes)},
-                        {machine::spread(core, spare, lanes, 0, 0)});
+  issue_vector(core, call, Opcode::kPermute, {core.operand(spare, lanes)}, {spread(core, spare, lanes, 0, 0)});
   barrier(call, Pipe::kAll);
   for (uint64_t done = 0; done < total_bytes; done += chunk_bytes) {
-    copy_pitched(call, machine::advanced(dst, done, dst.type), spare, 1, std::min(chunk_bytes, total_bytes - done), 0,
-                 0);
+    copy_pitched(call, advanced(dst, done, dst.type), spare, 1, std::min(chunk_bytes, total_bytes - done), 0, 0);
   }
   barrier(call, Pipe::kAll);
 }
@@ -253,7 +250,7 @@ void warn_size_unknown(const Call& call) {
 
 void flush_cache(const Call& call, const View& line, bool entire) {
   Core& core = Core::current();
-  core.issue(machine::instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
+  core.issue(instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
   if (entire || line.space == Space::kGlobal)
     core.checker.note_cache_flush(entire ? std::nullopt : std::optional(line.address));
   core.turn.count_look();  // a loop that polls through a raw pointer shows itself only here

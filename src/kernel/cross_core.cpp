@@ -8,8 +8,6 @@ namespace belay::kernel {
 namespace {
 
 using machine::Channel;
-using machine::Core;
-using machine::CoreKind;
 
 constexpr uint32_t kCrossCoreIds = 16;
 constexpr size_t kMaxFlagCount = 15;
@@ -17,7 +15,7 @@ constexpr uint32_t kFirstSyncAllFlag = 11;
 constexpr uint32_t kLastSyncAllFlag = 14;
 
 void begin_cross_core(Core& core, const Call& call) {
-  core.issue(machine::instruction_for(call, Opcode::kCrossCore, Pipe::kAll));
+  core.issue(instruction_for(call, Opcode::kCrossCore, Pipe::kAll));
   core.turn.take();
 }
 

@@ -9,7 +9,6 @@
 namespace belay::kernel {
 namespace {
 
-using machine::Core;
 using Kind = PrintArgument::Kind;
 
 // The chip's printf goes by each argument's own type, so a length modifier that disagrees with it does no harm.

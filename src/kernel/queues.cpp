@@ -9,11 +9,6 @@
 namespace belay::kernel {
 namespace {
 
-using machine::Core;
-using machine::Pool;
-using machine::Queue;
-using machine::Slot;
-
 // Far more pools, buffers or queued tensors than a right kernel has at one time. A loop may make them for ever.
 constexpr size_t kMaxRemembered = 4096;
 
@@ -40,7 +35,7 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
   if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
   // The run goes on, since a buffer that does not fit may never be used.
-  machine::Arena& arena = pool.arena(space);
+  Arena& arena = pool.arena(space);
   if (arena.next <= arena.end && count * bytes > arena.end - arena.next) {
     core.reporter.report(call.where, rule::kUbCapacity, Severity::kError,
                          "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
@@ -69,7 +64,7 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
 }
 
 void order(Core& core, const Call& call, Opcode opcode, Pipe pipe, Pipe other, uint32_t slot, uint8_t mode = 0) {
-  isa::Instruction instruction = machine::instruction_for(call, opcode, pipe);
+  isa::Instruction instruction = instruction_for(call, opcode, pipe);
   instruction.other_pipe = other;
   instruction.event = slot;
   instruction.mode = mode;
@@ -88,8 +83,8 @@ Note made_here(const Queue& queue) { return Note::at(queue.made_at, "the queue g
 
 // A queue signals with an ordinary flag, whose id it holds until the other side has waited.
 int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, Pipe to) {
-  if (from == to) return machine::kNoEvent;
-  machine::Events::Ids& ids = core.events.of(from, to);
+  if (from == to) return kNoEvent;
+  EventIds::Ids& ids = core.events.of(from, to);
   const int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
   if (id == arch::kEventIds) {
     core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
@@ -99,7 +94,7 @@ int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, P
       finding.notes.push_back(made_here(queue));
       finding.hint = "use fewer buffers at this position, or call FreeAllEvent on the queues that are done";
     });
-    return machine::kNoEvent;
+    return kNoEvent;
   }
   if (const SourceLocation* set_at = core.checker.flag_raised_at(from, to, id)) {
     core.explain(call.where, rule::kEventLimit, Severity::kWarning, [&](Finding& finding) {
@@ -114,7 +109,7 @@ int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, P
 }
 
 void drop_event(Core& core, Pipe from, Pipe to, int8_t& id) {
-  if (id != machine::kNoEvent) core.events.of(from, to).queued &= ~(1U << std::exchange(id, machine::kNoEvent));
+  if (id != kNoEvent) core.events.of(from, to).queued &= ~(1U << std::exchange(id, kNoEvent));
 }
 
 // The producer waits for the buffer's last consumer.
@@ -147,7 +142,7 @@ void check_held_count(Core& core, const Call& call, const Queue& queue) {
 
 // No TPipe has buffers now, so every queue is dead, and so is every pool but the first few.
 void forget_dead_queues(Core& core, size_t kept_pools) {
-  machine::Buffers& buffers = core.buffers;
+  Buffers& buffers = core.buffers;
   if (std::max({buffers.pools.size(), buffers.queues.size(), buffers.slots.size()}) < kMaxRemembered) return;
   check_queues_drained(core);
   buffers.pools.resize(kept_pools);
@@ -184,13 +179,11 @@ void close_pipe(void* pipe, bool waits_for_all) {
     pool.pipe = nullptr;
     if (core->buffers.newest_pipe() != nullptr) continue;
     for (auto& from_one_pipe : core->events.ids) {
-      for (machine::Events::Ids& ids : from_one_pipe)
-        ids = {.orphaned = static_cast<uint8_t>(ids.orphaned | ids.reserved)};
+      for (EventIds::Ids& ids : from_one_pipe) ids = {.orphaned = static_cast<uint8_t>(ids.orphaned | ids.reserved)};
     }
     core->buffers.first_live_slot = core->buffers.slots.size();
     core->checker.note_buffers_reset();
-    if (waits_for_all)
-      core->checker.read(machine::instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
+    if (waits_for_all) core->checker.read(instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
   }
 }
 
@@ -206,7 +199,7 @@ Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, in
   if (shared == 0) {
     begin = carve(core, call, parent, space, 1, bytes).address;
   } else {
-    const machine::Arena& other = pool_of(core, call, shared).arena(space);
+    const Arena& other = pool_of(core, call, shared).arena(space);
     begin = other.begin;
     if (length > other.end - other.begin) {
       core.fail(call, rule::kUbCapacity, "{} asks for {} bytes of a shared pool that has {}", call.api, length,
@@ -225,7 +218,7 @@ void reset_pool(const Call& call, Handle pool) {
   emptied.library_l1 = {};
   emptied.buffer_count = 0;
   barrier(call, Pipe::kAll);
-  machine::Buffers& buffers = core.buffers;
+  Buffers& buffers = core.buffers;
   core.checker.note_buffers_reset();
   for (size_t i = buffers.first_live_slot; i < buffers.slots.size(); ++i) {
     Slot& slot = buffers.slots[i];
@@ -369,17 +362,13 @@ bool has_idle_buffer(const Call& call, Handle handle) {
                             Slot::State::kFree, &Slot::state) != 0;
 }
 
-}  // namespace belay::kernel
-
-namespace belay::machine {
-
 void check_queues_drained(Core& core) {
   const Buffers& buffers = core.buffers;
   for (const Slot& slot : buffers.slots) {
     if (slot.state != Slot::State::kHeld) continue;
     core.explain(slot.allocated_at, rule::kQueueLeak, Severity::kWarning, [&](Finding& finding) {
       finding.message = "the tensor of this AllocTensor is never freed";
-      finding.notes.push_back(kernel::made_here(buffers.queues[slot.queue]));
+      finding.notes.push_back(made_here(buffers.queues[slot.queue]));
       finding.hint = "call FreeTensor after its last use; with more tiles the queue would run out of buffers";
     });
   }
@@ -391,10 +380,10 @@ void check_queues_drained(Core& core) {
             "no DeQue takes the tensor of this EnQue, so its {} flag is still set when the "
             "kernel ends, which disturbs the next operator",
             check::event_name(entry.producer, entry.consumer));
-        finding.notes.push_back(kernel::made_here(queue));
+        finding.notes.push_back(made_here(queue));
       });
     }
   }
 }
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

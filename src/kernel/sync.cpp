@@ -5,12 +5,10 @@
 
 namespace belay::kernel {
 
-using machine::Core;
-
 void barrier(const Call& call, Pipe pipe) {
   Core& core = Core::current();
   if (pipe == Pipe::kScalar) core.report(call, rule::kEventLimit, Severity::kError, "{} cannot take PIPE_S", call.api);
-  core.issue(machine::instruction_for(call, Opcode::kBarrier, pipe));
+  core.issue(instruction_for(call, Opcode::kBarrier, pipe));
 }
 
 void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
@@ -23,7 +21,7 @@ void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
       finding.hint = "take the id from FetchEventID or AllocEventID";
     });
   }
-  isa::Instruction instruction = machine::instruction_for(call, opcode, sets ? from : to);
+  isa::Instruction instruction = instruction_for(call, opcode, sets ? from : to);
   instruction.other_pipe = sets ? to : from;
   instruction.event = id;
   core.issue(instruction);
@@ -31,7 +29,7 @@ void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
 
 int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve) {
   Core& core = Core::current();
-  machine::Events::Ids& ids = core.events.of(from, to);
+  EventIds::Ids& ids = core.events.of(from, to);
   int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
   if (id == arch::kEventIds) {
     core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
@@ -47,7 +45,7 @@ int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve) {
 
 void release_event(const Call& call, Pipe from, Pipe to, int64_t id) {
   Core& core = Core::current();
-  machine::Events::Ids& ids = core.events.of(from, to);
+  EventIds::Ids& ids = core.events.of(from, to);
   for (uint8_t* held : {&ids.reserved, &ids.orphaned}) {
     if (id < 0 || id >= arch::kEventIds || (*held >> id & 1) == 0) continue;
     *held &= ~(1U << id);

@@ -13,11 +13,6 @@ namespace {
 
 using isa::KernelType;
 
-Declarations& pending_declarations() {
-  static Declarations declarations;
-  return declarations;
-}
-
 void report_raw_overruns(const Chip& chip) {
   for (const auto& [buffer, role, contents] : chip.launch.buffers) {
     const bool in_margin = buffer->is_margin_written();
@@ -50,11 +45,11 @@ uint32_t resident_blocks(KernelType type, const arch::Soc& soc) {
   return core_mix(type, soc).cube != 0 ? soc.cube_cores : soc.vector_cores();
 }
 
-Result<LaunchTotals> run(const Launch& launch) {
+Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   spare_address_space();
-  Chip chip(launch, [&chip](Scheduler::Task& task) {
+  Chip chip(launch, [&](Scheduler::Task& task) {
     const SignalStack stack;
-    Core(chip, task).run();
+    core_main(chip, task);
   });
   if (launch.recording != nullptr) {
     launch.recording->begin(
@@ -85,62 +80,4 @@ const char* current_core_name() {
   return core == nullptr ? "" : core->name.c_str();
 }
 
-KernelType Declarations::type() const {
-  using kernel::Use;
-  if (type_for_key || default_type) return type_for_key ? *type_for_key : *default_type;
-  if (uses.contains(Use::kMatmulClient)) return KernelType::kMix1To2;
-  if (!uses.contains(Use::kCube)) return KernelType::kVectorOnly;
-  return uses.contains(Use::kVector) ? KernelType::kMix1To2 : KernelType::kCubeOnly;
-}
-
-Declarations take_declarations() { return std::exchange(pending_declarations(), {}); }
-
 }  // namespace belay::machine
-
-namespace belay::kernel {
-
-using machine::Core;
-
-bool declare_kernel_type(bool for_this_key, isa::KernelType type) {
-  machine::Declarations& declarations = machine::pending_declarations();
-  (for_this_key ? declarations.type_for_key : declarations.default_type) = type;
-  return true;
-}
-
-bool declare_use(Use use) { return machine::pending_declarations().uses.insert(use).second; }
-
-bool declare_tiling_key(uint64_t key) { return machine::pending_declarations().tiling_keys.insert(key).second; }
-
-const Identity& identity() { return Core::current().identity; }
-
-uint64_t instruction_count() { return Core::current().instruction_count(); }
-
-uint8_t* system_workspace() {
-  const machine::Binding* workspace = Core::current().chip.buffer_with_role(isa::Role::kWorkspace);
-  return workspace == nullptr ? nullptr : workspace->buffer->device();
-}
-
-uint8_t* user_workspace() {
-  uint8_t* system = system_workspace();
-  return system == nullptr ? nullptr : system + Core::current().soc().core().system_workspace_bytes;
-}
-
-void load_tiling(const Call& call, void* into, const void* tiling, uint64_t offset_bytes, uint64_t bytes) {
-  Core& core = Core::current();
-  const uint64_t address = reinterpret_cast<uint64_t>(tiling) + offset_bytes;
-  const machine::Binding* binding = core.chip.buffer_near(address);
-  if (binding == nullptr || binding->role != isa::Role::kTiling) {
-    core.fail(call, rule::kTilingResultInvalid,
-              "{} is given {}, not the tiling data; a kernel's arguments run inputs, outputs, workspace, tiling",
-              call.api, binding == nullptr ? "an unknown pointer" : binding->buffer->name());
-  }
-  const uint64_t end_bytes = address - reinterpret_cast<uint64_t>(binding->buffer->device()) + bytes;
-  if (end_bytes > binding->buffer->host().size()) {
-    core.reporter.report(call.where, rule::kTilingResultInvalid, Severity::kError,
-                         "{} reads {} bytes of tiling data, and the tiling function stored {}", call.api, end_bytes,
-                         binding->buffer->host().size());
-  }
-  if (into != nullptr) core.turn.read(address, static_cast<uint8_t*>(into), bytes);
-}
-
-}  // namespace belay::kernel

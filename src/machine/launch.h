@@ -6,15 +6,14 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string_view>
 #include <vector>
 
 #include "arch/soc.h"
-#include "belay/abi/kernel/device.h"
 #include "check/bounds.h"
 #include "findings/finding.h"
 #include "machine/device_buffer.h"
+#include "machine/scheduler.h"
 
 namespace belay::check {
 class Contents;
@@ -75,9 +74,14 @@ struct LaunchTotals {
   uint64_t instructions = 0;
 };
 
+struct Chip;
+
+// Makes one core of the chip, on its own thread, and runs it.
+using CoreMain = void (*)(Chip& chip, Scheduler::Task& task);
+
 // One launch at a time in a process: it borrows the fault signals, and passes on those that are not its own.
 // An error is Belay's own failure.
-Result<LaunchTotals> run(const Launch& launch);
+Result<LaunchTotals> run(const Launch& launch, CoreMain core_main);
 
 // How many cores of each kind one block takes.
 struct CoreMix {
@@ -92,18 +96,5 @@ uint32_t resident_blocks(isa::KernelType type, const arch::Soc& soc);
 
 // Such as "vector core 3"; empty on a thread that is no core. Safe in a signal handler.
 const char* current_core_name();
-
-// What the kernel libraries loaded since the last call said of themselves.
-struct Declarations {
-  // What the kernel says, or else what follows from the units that it uses.
-  isa::KernelType type() const;
-
-  std::optional<isa::KernelType> default_type;
-  std::optional<isa::KernelType> type_for_key;
-  std::set<uint64_t> tiling_keys;
-  std::set<kernel::Use> uses;
-};
-
-Declarations take_declarations();
 
 }  // namespace belay::machine

@@ -2,9 +2,7 @@
 
 #include <cstring>
 
-#include "belay/abi/kernel/special_calls.h"
 #include "exec/operands.h"
-#include "machine/core.h"
 
 namespace belay::machine {
 namespace {
@@ -38,20 +36,3 @@ void saturate_results(const isa::Instruction& instruction, const exec::Memories&
 }
 
 }  // namespace belay::machine
-
-namespace belay::kernel {
-
-void set_saturation(const Call& call, bool saturates) {
-  machine::Core& core = machine::Core::current();
-  core.control.saturates = saturates;
-  if (saturates && core.kind == machine::CoreKind::kCube) {
-    core.report(call, rule::kUnsupportedApi, Severity::kWarning,
-                "{} asks for saturation, which Belay gives the vector unit alone; the cube's results still overflow to "
-                "infinity",
-                call.api);
-  }
-}
-
-bool saturates() { return machine::Core::current().control.saturates; }
-
-}  // namespace belay::kernel

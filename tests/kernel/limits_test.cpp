@@ -6,6 +6,7 @@
 
 #include "check/loud_pattern.h"
 #include "check/twins.h"
+#include "kernel/launch.h"
 #include "machine/own_failure.h"
 #include "support/timed.h"
 
@@ -122,11 +123,11 @@ void launch_with_room_for_three_stacks(bool meets) {
   const rlim_t bytes = static_cast<rlim_t>(status_number("VmSize:")) * 1024 + 3 * kStackBytes + kStackBytes / 2;
   const rlimit limit{bytes, bytes};
   setrlimit(RLIMIT_AS, &limit);
-  const auto totals = machine::run({.soc = *arch::find_soc("Ascend910B1"),
-                                    .block_dim = meets ? 8U : 200U,
-                                    .kernel = [=](machine::CoreKind) { meets ? SyncAll() : order_all(); },
-                                    .jobs = 8,
-                                    .on_finding = [](const Finding&) { std::_Exit(1); }});
+  const auto totals = kernel::run({.soc = *arch::find_soc("Ascend910B1"),
+                                   .block_dim = meets ? 8U : 200U,
+                                   .kernel = [=](machine::CoreKind) { meets ? SyncAll() : order_all(); },
+                                   .jobs = 8,
+                                   .on_finding = [](const Finding&) { std::_Exit(1); }});
   std::_Exit(totals ? 0 : machine::is_own_failure(totals.failure()) ? 2 : 3);
 }
 

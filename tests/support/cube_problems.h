@@ -13,7 +13,7 @@
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "belay/tiling/cube_fields.h"
 #include "isa/cube.h"
-#include "machine/launch.h"
+#include "kernel/launch.h"
 #include "numeric/numeric.h"
 
 namespace belay::test {
@@ -72,7 +72,7 @@ inline std::string run_quietly(machine::Launch launch) {
   std::string fault;
   launch.jobs = 2;
   launch.on_finding = [&](const Finding& finding) { fault = fault.empty() ? to_string(finding) : fault; };
-  static_cast<void>(*machine::run(launch));  // throws if it has failed
+  static_cast<void>(*kernel::run(launch));  // throws if it has failed
   return fault;
 }
 

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "kernel/launch.h"
 #include "kernel_operator.h"
-#include "machine/launch.h"
 
 namespace belay::test {
 
@@ -59,7 +59,7 @@ class Device {
     };
     launch.on_finding = [&](Finding finding) { merge(findings, std::move(finding)); };
     launch.on_print = [&](std::string_view text) { printed += text; };
-    instructions = machine::run(launch)->instructions;
+    instructions = kernel::run(launch)->instructions;
     Rules rules;
     for (const Finding& finding : findings)
       rules.push_back(std::string(name_of(finding.rule)) + (finding.severity == Severity::kWarning ? "?" : ""));

@@ -3,12 +3,9 @@
 #include "kernel/cube/tables.h"
 #include "kernel/vector/vector_unit.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
-using isa::Space;
-
-void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, const kernel::View& src,
-                uint64_t src_bytes) {
+void load_table(Core& core, const Call& call, const View& dst, const View& src, uint64_t src_bytes) {
   if (core.skips_cube_work()) return;
   if (src.space != Space::kL1) refuse_path(core, call, dst.space, src.space);
   const CubeUnit unit(core, call);
@@ -20,8 +17,7 @@ void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, c
   unit.copy_bias(dst, src, src_bytes / size_bytes(src.type));
 }
 
-void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, const kernel::View& src,
-                const kernel::Rows& rows) {
+void load_table(Core& core, const Call& call, const View& dst, const View& src, const Rows& rows) {
   const uint64_t unit_bytes =
       arch::kBiasTableUnitBytes[core.soc().arch()] * (dst.space == Space::kBiasTable ? 1UL : 2UL);
   const uint64_t src_bytes = rows.length * unit_bytes;
@@ -32,18 +28,11 @@ void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, c
   }
 }
 
-}  // namespace belay::machine
-
-namespace belay::kernel {
 namespace {
 
 using arch::kBlockBytes;
 using isa::kFractalBytes;
 using isa::kFractalRows;
-using machine::advanced;
-using machine::Core;
-using machine::CubeUnit;
-using machine::Fractals;
 
 bool is_l0(Space space) { return space == Space::kL0A || space == Space::kL0B; }
 
@@ -53,8 +42,7 @@ bool begin_load(Core& core, const Call& call, const View& dst, const View& src, 
   if (core.skips_copy(dst.space, src.space)) return false;
   const bool from_global = may_come_from_global && src.space == Space::kGlobal &&
                            (dst.space == Space::kL1 || (is_l0(dst.space) && core.has(arch::kGlobalToL0)));
-  if (!from_global && !(src.space == Space::kL1 && is_l0(dst.space)))
-    machine::refuse_path(core, call, dst.space, src.space);
+  if (!from_global && !(src.space == Space::kL1 && is_l0(dst.space))) refuse_path(core, call, dst.space, src.space);
   core.require_type(call, src.type, size_bits(src.type) <= 32);
   return true;
 }
@@ -67,7 +55,7 @@ void copy_to_fractals(const Call& call, const View& dst, const View& src, const 
   Core& core = Core::current();
   if (core.skips_copy(dst.space, src.space)) return;
   if ((dst.space != Space::kL1 && dst.space != Space::kUnified) || isa::is_cube_memory(src.space))
-    machine::refuse_path(core, call, dst.space, src.space);
+    refuse_path(core, call, dst.space, src.space);
   // The hardware moves 4-bit elements as bytes, and takes its counts in bytes too.
   const DataType type = src.type == DataType::kInt4 ? DataType::kInt8 : src.type;
   const uint64_t matrices = core.within(call, "ndNum", static_cast<int64_t>(shape.matrices), 4095);
@@ -78,9 +66,9 @@ void copy_to_fractals(const Call& call, const View& dst, const View& src, const 
       core.within(call, "dstNzNStride", static_cast<int64_t>(shape.dst_row_pitch), 16384) * kBlockBytes;
   const CubeUnit unit(core, call);
   for (uint64_t matrix = 0; matrix < matrices; ++matrix) {
-    const machine::Pitched to{advanced(dst, size_bytes(type, matrix * shape.dst_matrix_pitch), type), row_pitch_bytes};
-    const machine::Pitched from{advanced(src, size_bytes(type, matrix * shape.src_matrix_pitch), type),
-                                size_bytes(type, shape.src_pitch)};
+    const Pitched to{advanced(dst, size_bytes(type, matrix * shape.dst_matrix_pitch), type), row_pitch_bytes};
+    const Pitched from{advanced(src, size_bytes(type, matrix * shape.src_matrix_pitch), type),
+                       size_bytes(type, shape.src_pitch)};
     if (shape.src_by_columns) {
       unit.scatter_columns(to, group_pitch_bytes, from, rows, shape.columns);
     } else {
@@ -143,7 +131,7 @@ void load_squares(const Call& call, const View& dst, const View& src, const Frac
   Core& core = Core::current();
   if (!begin_load(core, call, dst, src, false)) return;
   if (dst.space == Space::kL0A && (!core.has(arch::kSquaresIntoL0A) || src.type == DataType::kInt4))
-    machine::refuse_path(core, call, dst.space, src.space);
+    refuse_path(core, call, dst.space, src.space);
   const uint64_t c0 = isa::fractal_columns(src.type);
   const uint64_t side = std::max<uint64_t>(c0, kFractalRows);
   const bool counts_fractals = run.src_inner_gap >= 0;
@@ -188,12 +176,12 @@ void load_sparse(const Call& call, const View& dst, const View& src, const View&
   constexpr uint64_t kIndexBytes = kFractalBytes / isa::kBytesPerSparseIndexByte;
   Core& core = Core::current();
   if (!begin_load(core, call, dst, src, false)) return;
-  if (dst.space != Space::kL0B || index.space != Space::kL1) machine::refuse_path(core, call, dst.space, index.space);
+  if (dst.space != Space::kL0B || index.space != Space::kL1) refuse_path(core, call, dst.space, index.space);
   const CubeUnit unit(core, call);
   unit.copy_rows({dst}, {fractal_of(src, first)}, 1, repeats * kFractalBytes);
-  unit.copy_rows({machine::buffer_at(Space::kSparseIndex, dst.address / isa::kBytesPerSparseIndexByte,
-                                     repeats * kIndexBytes, index.type)},
-                 {advanced(index, first * kIndexBytes, index.type)}, 1, repeats * kIndexBytes);
+  unit.copy_rows(
+      {buffer_at(Space::kSparseIndex, dst.address / isa::kBytesPerSparseIndexByte, repeats * kIndexBytes, index.type)},
+      {advanced(index, first * kIndexBytes, index.type)}, 1, repeats * kIndexBytes);
 }
 
 void set_image(bool right, const Image& image) { Core::current().cube.images[right ? 1 : 0] = image; }

@@ -10,10 +10,6 @@ namespace {
 using arch::kBlockBytes;
 using isa::kFractalRows;
 using isa::kResultColumns;
-using machine::advanced;
-using machine::Core;
-using machine::CubeUnit;
-using machine::Fractals;
 
 constexpr uint64_t kMaxSide = 4095;
 
@@ -38,14 +34,13 @@ void require_conversion(Core& core, const Call& call, const Conversion& conversi
 
 void require_destination(Core& core, const Call& call, const View& dst) {
   if (dst.space == Space::kGlobal || dst.space == Space::kL1) return;
-  if (dst.space != Space::kUnified || !core.has(arch::kResultsToUb))
-    machine::refuse_path(core, call, dst.space, Space::kL0C);
+  if (dst.space != Space::kUnified || !core.has(arch::kResultsToUb)) refuse_path(core, call, dst.space, Space::kL0C);
   if (core.soc().core().separate_vector_cores)
     unsupported(call, "a cube core's write into a vector core's UB is not modelled");
 }
 
-void drain_groups(const CubeUnit& unit, const View& dst, const machine::Results& src, isa::WriteOut shape,
-                  const Drain& drain, CubeUnit::Store store) {
+void drain_groups(const CubeUnit& unit, const View& dst, const Results& src, isa::WriteOut shape, const Drain& drain,
+                  CubeUnit::Store store) {
   const uint64_t pitch_bytes =
       drain.counts_rows ? size_bytes(dst.type, drain.dst_pitch) : drain.dst_pitch * kBlockBytes;
   const uint32_t columns = shape.columns;
@@ -62,7 +57,7 @@ void drain_groups(const CubeUnit& unit, const View& dst, const machine::Results&
   shape.group_columns = shape.columns = kResultColumns;
   if (store.scales.space != Space::kImmediate) store.scales.address += merged * sizeof(uint64_t);
   unit.write_out({advanced(dst, merged / (2 * kResultColumns) * pitch_bytes, dst.type), pitch_bytes},
-                 {machine::skipping(src.view, merged * src.pitch_rows), src.pitch_rows}, shape, store);
+                 {skipping(src.view, merged * src.pitch_rows), src.pitch_rows}, shape, store);
 }
 
 }  // namespace
@@ -80,7 +75,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
   require_in(core, call, "the result", c, Space::kL0C);
   require_in(core, call, "the left matrix", a, Space::kL0A);
   require_in(core, call, "the right matrix", b, Space::kL0B);
-  const DataType sums = machine::accumulator_of(core, call, a.type, b.type);
+  const DataType sums = accumulator_of(core, call, a.type, b.type);
   if (c.type != sums) {
     core.fail(call, rule::kUnsupportedDtype, "{} of {} gives {}, and the result is {}", call.api, name_of(a.type),
               name_of(sums), name_of(c.type));
@@ -88,8 +83,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
   const bool has_bias = bias.space != Space::kNone;
   const bool reads_table = has_bias ? bias.space == Space::kBiasTable : shape.starts_at_bias;
   product.start = shape.starts_at_zero ? Start::kZero : reads_table ? Start::kBias : Start::kResult;
-  const View table =
-      has_bias ? bias : machine::buffer_at(Space::kBiasTable, 0, core.soc().core().bias_table_bytes, sums);
+  const View table = has_bias ? bias : buffer_at(Space::kBiasTable, 0, core.soc().core().bias_table_bytes, sums);
 
   const uint64_t k_pitch =
       shape.aligns_k && a.type == DataType::kFloat32 ? round_up(product.k, kFractalRows) : product.k;
@@ -113,7 +107,7 @@ void set_quant_vector(const Call& call, const View& scales, int64_t columns) {
   // CANN moves a long vector through the Fixpipe buffer in pieces, which comes to reading it where it lies.
   const uint64_t bytes = columns * sizeof(uint64_t);
   if (bytes > core.soc().core().fixpipe_bytes) return;
-  core.cube.quant_vector = machine::buffer_at(Space::kFixpipeBuffer, 0, bytes, scales.type);
+  core.cube.quant_vector = buffer_at(Space::kFixpipeBuffer, 0, bytes, scales.type);
   const CubeUnit unit(core, call);
   unit.order(Pipe::kFixpipe, Pipe::kFixpipe);
   unit.copy_rows({core.cube.quant_vector}, {scales}, 1, bytes);
@@ -140,8 +134,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
   if (shape.rows == 0 || shape.columns == 0) return;
   CubeUnit::Store store{
       .atomic = core.control.atomic, .atomic_type = core.control.atomic_type, .unit_flag = drain.unit_flag};
-  if (drain.conversion.scales == Scales::kScalar)
-    store.scales = machine::immediate(DataType::kUint64, core.cube.quant_scalar);
+  if (drain.conversion.scales == Scales::kScalar) store.scales = immediate(DataType::kUint64, core.cube.quant_scalar);
   if (drain.conversion.scales == Scales::kVector) {
     store.scales = core.cube.quant_vector;
     if (store.scales.space == Space::kNone)
@@ -155,7 +148,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
   const Matrices matrices = core.cube.nd_matrices;
   const uint64_t src_pitch_bytes = matrices.src_pitch * isa::kResultRowBytes * (by_rows ? 1 : kFractalRows);
   for (uint64_t i = 0; i < matrices.count; ++i) {
-    unit.write_out({machine::skipping(dst, i * matrices.dst_pitch), size_bytes(dst.type, drain.dst_pitch)},
+    unit.write_out({skipping(dst, i * matrices.dst_pitch), size_bytes(dst.type, drain.dst_pitch)},
                    {advanced(src, i * src_pitch_bytes, src.type), drain.src_pitch_rows, drain.src_row_step}, shape,
                    store);
   }
@@ -164,7 +157,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
 void drain_fractals(const Call& call, const View& dst, const View& src, const Rows& rows, bool relu) {
   Core& core = Core::current();
   if (core.soc().core().separate_vector_cores || dst.space != Space::kUnified || src.space != Space::kL0C)
-    machine::refuse_path(core, call, dst.space, src.space);
+    refuse_path(core, call, dst.space, src.space);
   if (size_bits(src.type) != 32 ||
       (dst.type != src.type && (src.type != DataType::kFloat32 || dst.type != DataType::kFloat16)))
     unsupported(call, "only float32 and int32 as they are, and float32 to float16, are modelled");

@@ -3,15 +3,13 @@
 
 #include "kernel/cube/unit.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
 constexpr bool is_table(isa::Space space) {
   return space == isa::Space::kBiasTable || space == isa::Space::kFixpipeBuffer;
 }
 
-void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, const kernel::View& src,
-                uint64_t src_bytes);
-void load_table(Core& core, const kernel::Call& call, const kernel::View& dst, const kernel::View& src,
-                const kernel::Rows& rows);
+void load_table(Core& core, const Call& call, const View& dst, const View& src, uint64_t src_bytes);
+void load_table(Core& core, const Call& call, const View& dst, const View& src, const Rows& rows);
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

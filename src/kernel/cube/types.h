@@ -1,12 +1,12 @@
 // Which element types the cube multiplies on each architecture.
 #pragma once
 
-#include "machine/core.h"
+#include "kernel/core.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
 // The type of the sums. Ends the run if the chip has no such product.
-inline DataType accumulator_of(Core& core, const kernel::Call& call, DataType a, DataType b) {
+inline DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b) {
   using enum DataType;
   if (a == b && (a == kFloat16 || (core.has(arch::kWideFloatProducts) && (a == kBfloat16 || a == kFloat32))))
     return kFloat32;
@@ -16,4 +16,4 @@ inline DataType accumulator_of(Core& core, const kernel::Call& call, DataType a,
             name_of(b));
 }
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

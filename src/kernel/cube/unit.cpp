@@ -5,18 +5,14 @@
 #include "base/arithmetic.h"
 #include "kernel/vector/vector_unit.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 namespace {
 
 using isa::kFractalBytes;
 using isa::kFractalRowBytes;
 using isa::kFractalRows;
 using isa::kResultColumns;
-using isa::Opcode;
 using isa::Operand;
-using isa::Pipe;
-using isa::Space;
-using kernel::View;
 
 Operand in_blocks(Operand operand, uint64_t block_bytes, uint64_t pitch_bytes) {
   operand.block_lanes_log2 = static_cast<uint8_t>(std::countr_zero(block_bytes));
@@ -47,7 +43,7 @@ View buffer_at(Space space, uint64_t address, uint64_t bytes, DataType type) {
   return {address, length, static_cast<uint32_t>(address), length, 0, space, type};
 }
 
-void refuse_path(Core& core, const kernel::Call& call, Space dst, Space src) {
+void refuse_path(Core& core, const Call& call, Space dst, Space src) {
   if (dst == Space::kNone || src == Space::kNone)
     core.fail(call, rule::kQueueMisuse, "{} is given a LocalTensor that has no buffer", call.api);
   core.fail(call, rule::kParamRange, "this form of {} cannot move data from {} to {} on {}", call.api,
@@ -225,4 +221,4 @@ void CubeUnit::order(Pipe from, Pipe to) const {
   wait(from, to, 0);
 }
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

@@ -3,26 +3,26 @@
 
 #include <cstdint>
 
-#include "machine/core.h"
+#include "kernel/core.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
 // Rows that lie `pitch_bytes` apart.
 struct Pitched {
-  kernel::View view;
+  View view;
   uint64_t pitch_bytes = 0;
 };
 
 // A fractal matrix, from its first element on.
 struct Fractals {
-  kernel::View view;
+  View view;
   uint64_t row_group_pitch_bytes = isa::kFractalBytes;
   uint64_t column_group_pitch_bytes = 0;
 
   // Columns outermost, as L1 and L0B have it.
-  static Fractals by_columns(const kernel::View& view, uint64_t rows);
+  static Fractals by_columns(const View& view, uint64_t rows);
   // As L0A has it on the core's chip.
-  static Fractals in_l0a(const Core& core, const kernel::View& view, uint64_t rows, uint64_t columns);
+  static Fractals in_l0a(const Core& core, const View& view, uint64_t rows, uint64_t columns);
 
   // `row` is a multiple of 16, and `column` of C0.
   Fractals from(uint64_t row, uint64_t column) const;
@@ -30,24 +30,24 @@ struct Fractals {
 
 // The rows of C in L0C: `step` apart, and `pitch_rows` between groups of 16 columns.
 struct Results {
-  kernel::View view;
+  View view;
   uint64_t pitch_rows = 0;
   uint64_t step = 1;
 };
 
-inline kernel::View skipping(kernel::View view, uint64_t elements) {
+inline View skipping(View view, uint64_t elements) {
   view.address += elements * size_bits(view.type) / 8;
   return view;
 }
 
 // The whole of a buffer that the library places itself.
-kernel::View buffer_at(isa::Space space, uint64_t address, uint64_t bytes, DataType type);
+View buffer_at(isa::Space space, uint64_t address, uint64_t bytes, DataType type);
 
-[[noreturn]] void refuse_path(Core& core, const kernel::Call& call, isa::Space dst, isa::Space src);
+[[noreturn]] void refuse_path(Core& core, const Call& call, isa::Space dst, isa::Space src);
 
 class CubeUnit {
  public:
-  CubeUnit(Core& owner, const kernel::Call& caller) : core(owner), call(caller) {}
+  CubeUnit(Core& owner, const Call& caller) : core(owner), call(caller) {}
 
   void copy_rows(const Pitched& dst, const Pitched& src, uint64_t rows, uint64_t row_bytes) const;
   // Each row goes out in blocks, `block_pitch_bytes` apart, and zeros fill its last one.
@@ -58,19 +58,19 @@ class CubeUnit {
                        uint64_t columns) const;
   void fill(const Pitched& dst, uint64_t rows, uint64_t row_bytes, uint64_t value) const;
   // Into the bias table, which holds 32-bit values.
-  void copy_bias(const kernel::View& dst, const kernel::View& src, uint64_t count) const;
+  void copy_bias(const View& dst, const View& src, uint64_t count) const;
 
   // Whole fractals that cover the source's rows and columns.
   void copy(const Fractals& dst, const Fractals& src, uint64_t rows, uint64_t columns) const;
   void transpose(const Fractals& dst, const Fractals& src, uint64_t rows, uint64_t columns) const;
-  void unfold(const Fractals& dst, const kernel::View& image, const isa::Window& window, uint64_t padding) const;
+  void unfold(const Fractals& dst, const View& image, const isa::Window& window, uint64_t padding) const;
 
   // `b` is N rows of K. `bias` is read only if the product starts from it.
-  void multiply(const kernel::View& c, const Fractals& a, const Fractals& b, const kernel::View& bias,
-                isa::Product product, uint8_t unit_flag = 0) const;
+  void multiply(const View& c, const Fractals& a, const Fractals& b, const View& bias, isa::Product product,
+                uint8_t unit_flag = 0) const;
 
   struct Store {
-    kernel::View scales;  // absent, immediate, or one for each column
+    View scales;  // absent, immediate, or one for each column
     isa::Reduction atomic = isa::Reduction::kNone;
     DataType atomic_type = DataType::kOther;
     uint8_t unit_flag = 0;
@@ -84,7 +84,7 @@ class CubeUnit {
   void order(isa::Pipe from, isa::Pipe to) const;
 
   Core& core;
-  kernel::Call call;
+  Call call;
 
  private:
   isa::Operand rows_of(const Pitched& side, uint64_t rows, uint64_t row_bytes) const;
@@ -92,4 +92,4 @@ class CubeUnit {
   void move(isa::Opcode opcode, const isa::Operand& dst, const isa::Operand& src) const;
 };
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

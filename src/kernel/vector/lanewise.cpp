@@ -10,14 +10,13 @@ namespace {
 
 using isa::Lanes;
 using isa::Operand;
-using machine::Core;
 
 View dequant_scale(Core& core, const Call& call) {
   if (!core.control.dequant_scale && !core.has(arch::kDefaultDequantScale)) {
     core.report(call, rule::kParamRange, Severity::kError,
                 "{} from int32 to half multiplies by a scale, and SetDeqScale has set none", call.api);
   }
-  return machine::immediate(DataType::kFloat32, std::bit_cast<uint32_t>(core.control.dequant_scale.value_or(1.0F)));
+  return immediate(DataType::kFloat32, std::bit_cast<uint32_t>(core.control.dequant_scale.value_or(1.0F)));
 }
 
 // The 910B lets 32-bit And and Or through in the count form, and counts 16-bit lanes.
@@ -36,7 +35,7 @@ Lanes whole_repeats(Core& core, const Call& call, const Extent& extent, uint64_t
   if (extent.form != Extent::Form::kCount) {
     return Lanes::rows(core.within(call, "repeatTime", extent.repeats, arch::kMaxRepeats), per_repeat);
   }
-  const uint64_t count = machine::resolve(core, call, extent, per_repeat).total_span();
+  const uint64_t count = resolve(core, call, extent, per_repeat).total_span();
   if (count % per_repeat != 0) {
     core.report(call, rule::kParamRange, Severity::kError,
                 "count of {} is {}, not a multiple of {} elements (256 bytes); the chip would compare only {}",
@@ -55,13 +54,13 @@ Lanes compared_lanes(Core& core, const Call& call, const Extent& extent, const S
                      uint64_t per_repeat) {
   const auto overruns = [&](const Lanes& lanes) {
     const auto leaves = [&](const Strided& src) {
-      return src.view.space == Space::kUnified && leaves_buffer(machine::strided(core, src, lanes, per_repeat));
+      return src.view.space == Space::kUnified && leaves_buffer(strided(core, src, lanes, per_repeat));
     };
     return leaves(src0) || leaves(src1);
   };
   const Lanes whole = whole_repeats(core, call, extent, per_repeat);
   if (extent.form == Extent::Form::kCount || !overruns(whole)) return whole;
-  const Lanes masked = machine::resolve(core, call, extent, per_repeat);
+  const Lanes masked = resolve(core, call, extent, per_repeat);
   return masked.total_span() == 0 || overruns(masked) ? whole : masked;
 }
 
@@ -70,7 +69,7 @@ View compare_register() {
 }
 
 void check_select_scratch(Core& core, const Call& call) {
-  const machine::Pool* pipe = core.buffers.newest_pipe();
+  const Pool* pipe = core.buffers.newest_pipe();
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
   const uint64_t scratch_bytes = arch::kSelectScratchBytes[core.soc().arch()];
   if (pipe == nullptr || pipe->unified.next + scratch_bytes <= ub_bytes || pipe->unified.next > ub_bytes) return;
@@ -88,19 +87,18 @@ void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& exten
   if (counts_halves_of_words(core, opcode, extent, dst.view.type)) {
     return lanewise(call, opcode, mode, extent, as_words(dst), as_words(src0), as_words(src1));
   }
-  const uint64_t per_repeat = machine::lanes_per_repeat(dst.view.type, src0.view.type);
-  Lanes lanes = machine::resolve(core, call, extent, per_repeat);
+  const uint64_t per_repeat = lanes_per_repeat(dst.view.type, src0.view.type);
+  Lanes lanes = resolve(core, call, extent, per_repeat);
   if (opcode == Opcode::kMove && core.control.mask_counts) {
     // Copy alone takes the count to be that of each repeat.
     lanes = Lanes::rows(core.within(call, "repeatTime", extent.repeats, arch::kMaxRepeats), lanes.total_span());
-    const Operand from = machine::strided(core, src0, lanes, per_repeat);
-    return machine::issue_vector(core, call, Opcode::kPermute, {machine::strided(core, dst, lanes, per_repeat)},
-                                 {from});
+    const Operand from = strided(core, src0, lanes, per_repeat);
+    return issue_vector(core, call, Opcode::kPermute, {strided(core, dst, lanes, per_repeat)}, {from});
   }
-  const auto operand = [&](const Strided& tensor) { return machine::strided(core, tensor, lanes, per_repeat); };
+  const auto operand = [&](const Strided& tensor) { return strided(core, tensor, lanes, per_repeat); };
   const Operand out = operand(dst);
   const auto issue = [&](std::initializer_list<Operand> inputs) {
-    machine::issue_vector(core, call, opcode, {out}, inputs, mode);
+    issue_vector(core, call, opcode, {out}, inputs, mode);
   };
   switch (opcode) {
     case Opcode::kCast:
@@ -143,7 +141,7 @@ void cast_scalar(const Call& call, isa::CastMode mode, const View& value, DataTy
   const Operand dst =
       core.operand({.address = reinterpret_cast<uint64_t>(result), .space = Space::kScalar, .type = to}, one);
   if (value.type != DataType::kFloat32) unsupported(call, "a scalar cast starts from float");
-  isa::Instruction instruction = machine::instruction_for(call, Opcode::kCast, Pipe::kScalar, {&dst, 1}, {&src, 1});
+  isa::Instruction instruction = instruction_for(call, Opcode::kCast, Pipe::kScalar, {&dst, 1}, {&src, 1});
   instruction.mode = static_cast<uint8_t>(mode);
   core.issue(instruction);
 }
@@ -151,17 +149,16 @@ void cast_scalar(const Call& call, isa::CastMode mode, const View& value, DataTy
 void compare(const Call& call, isa::Comparison comparison, const Extent& extent, const View* dst, const Strided& src0,
              const Strided& src1) {
   Core& core = Core::current();
-  const uint64_t per_repeat = machine::lanes_per_repeat(src0.view.type, src0.view.type);
+  const uint64_t per_repeat = lanes_per_repeat(src0.view.type, src0.view.type);
   core.require_same_type(call, src0.view, src1.view);
   const bool obeys_mask = dst == nullptr || core.has(arch::kCompareObeysMask);
-  const Lanes lanes = obeys_mask ? machine::resolve(core, call, extent, per_repeat)
-                                 : compared_lanes(core, call, extent, src0, src1, per_repeat);
-  const Operand bits = dst == nullptr ? machine::bit_operand(core, compare_register(), lanes, 0)
-                                      : machine::bit_operand(core, *dst, lanes, per_repeat / 8);
-  machine::issue_vector(
-      core, call, Opcode::kCompare, {bits},
-      {machine::strided(core, src0, lanes, per_repeat), machine::strided(core, src1, lanes, per_repeat)},
-      static_cast<uint8_t>(comparison));
+  const Lanes lanes =
+      obeys_mask ? resolve(core, call, extent, per_repeat) : compared_lanes(core, call, extent, src0, src1, per_repeat);
+  const Operand bits =
+      dst == nullptr ? bit_operand(core, compare_register(), lanes, 0) : bit_operand(core, *dst, lanes, per_repeat / 8);
+  issue_vector(core, call, Opcode::kCompare, {bits},
+               {strided(core, src0, lanes, per_repeat), strided(core, src1, lanes, per_repeat)},
+               static_cast<uint8_t>(comparison));
 }
 
 void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Strided& dst,
@@ -170,33 +167,33 @@ void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, 
   core.require_same_type(call, dst.view, src0.view);
   if (src1 != nullptr) core.require_same_type(call, dst.view, src1->view);
   const DataType type = dst.view.type;
-  const uint64_t per_repeat = machine::lanes_per_repeat(type, type);
-  const Lanes lanes = machine::resolve(core, call, extent, per_repeat);
+  const uint64_t per_repeat = lanes_per_repeat(type, type);
+  const Lanes lanes = resolve(core, call, extent, per_repeat);
   if (selector != nullptr && src1 != nullptr && !same_bits_each_repeat) check_select_scratch(core, call);
 
   uint64_t held = 0;
   std::memcpy(&held, &core.registers[isa::kCompareMaskRegister], sizeof(held));
   View bits = selector != nullptr ? *selector : compare_register();
   if (selector == nullptr && !same_bits_each_repeat) {
-    core.look_at(machine::register_operand(isa::kCompareMaskRegister, isa::kCompareMaskBytes));
+    core.look_at(register_operand(isa::kCompareMaskRegister, isa::kCompareMaskBytes));
     // The register holds the low 32 bits of what GetPhyAddr gave for the selector.
     bits = {.address = static_cast<uint32_t>(held - reinterpret_cast<uint64_t>(core.unified())),
             .buffer_bytes = core.soc().core().physical_ub_bytes(),
             .space = Space::kUnified,
             .type = DataType::kUint8};
   }
-  const auto operand = [&](const Strided& tensor) { return machine::strided(core, tensor, lanes, per_repeat); };
-  machine::issue_vector(core, call, Opcode::kSelect, {operand(dst)},
-                        {machine::bit_operand(core, bits, lanes, same_bits_each_repeat ? 0 : per_repeat / 8),
-                         operand(src0), operand(src1 != nullptr ? *src1 : Strided{machine::immediate(type, held)})});
+  const auto operand = [&](const Strided& tensor) { return strided(core, tensor, lanes, per_repeat); };
+  issue_vector(core, call, Opcode::kSelect, {operand(dst)},
+               {bit_operand(core, bits, lanes, same_bits_each_repeat ? 0 : per_repeat / 8), operand(src0),
+                operand(src1 != nullptr ? *src1 : Strided{immediate(type, held)})});
 }
 
 void move_compare_mask(const Call& call, const View& tensor, bool to_register) {
   Core& core = Core::current();
-  const Operand held = machine::register_operand(isa::kCompareMaskRegister, isa::kCompareMaskBytes);
+  const Operand held = register_operand(isa::kCompareMaskRegister, isa::kCompareMaskBytes);
   Operand memory = core.operand(tensor, held.lanes, 8);
   memory.alignment_bytes = isa::kCompareMaskBytes;
-  machine::issue_vector(core, call, Opcode::kCopy, {to_register ? held : memory}, {to_register ? memory : held});
+  issue_vector(core, call, Opcode::kCopy, {to_register ? held : memory}, {to_register ? memory : held});
 }
 
 }  // namespace belay::kernel

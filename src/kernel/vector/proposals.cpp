@@ -15,7 +15,6 @@ namespace {
 
 using isa::Lanes;
 using isa::Operand;
-using machine::Core;
 
 constexpr uint64_t kFields = 8;
 constexpr uint64_t kScoreField = 4;
@@ -30,7 +29,7 @@ void require_proposals(Core& core, const Call& call, const View& dst, const View
 }
 
 View element(const View& proposals, uint64_t index, uint64_t field = 0) {
-  return machine::advanced(proposals, size_bytes(proposals.type, index * kFields + field), proposals.type);
+  return advanced(proposals, size_bytes(proposals.type, index * kFields + field), proposals.type);
 }
 
 // The chip's alignment is asked of a tensor's first element alone.
@@ -44,8 +43,8 @@ Operand whole(const Core& core, const View& proposals, uint64_t first, uint64_t 
 }
 
 Operand column(const Core& core, const View& proposals, uint64_t first, uint64_t count, uint64_t field) {
-  const Operand operand = machine::spread(core, element(proposals, first, field), Lanes::rows(1, count),
-                                          size_bytes(proposals.type, kFields), 0);
+  const Operand operand =
+      spread(core, element(proposals, first, field), Lanes::rows(1, count), size_bytes(proposals.type, kFields), 0);
   // Where the tensor itself starts off a block, so does the field, and the checker says so.
   return aligned_if(field == 0 || proposals.address % arch::kBlockBytes != 0, operand);
 }
@@ -72,7 +71,7 @@ void merge(Core& core, const Call& call, const View& dst, std::span<List> lists,
     Operand operands[] = {whole(core, dst, done - count, count),
                           whole(core, list.proposals, list.taken - count, count)};
     for (Operand& operand : operands) operand.alignment_bytes = size_bytes(dst.type, kFields);
-    machine::issue_vector(core, call, Opcode::kPermute, {operands[0]}, {operands[1]});
+    issue_vector(core, call, Opcode::kPermute, {operands[0]}, {operands[1]});
   };
   const List* running = nullptr;
   for (uint64_t done = 0, run = 0;; ++done, ++run) {
@@ -101,7 +100,7 @@ void move_proposal_field(const Call& call, const View& proposals, const View& va
   const uint64_t count = core.within(call, "repeatTime", repeats, arch::kMaxRepeats) * kPerRepeat;
   const Operand fields = column(core, proposals, 0, count, field);
   const Operand packed = core.operand(values, fields.lanes);
-  machine::issue_vector(core, call, Opcode::kPermute, {extracts ? packed : fields}, {extracts ? fields : packed});
+  issue_vector(core, call, Opcode::kPermute, {extracts ? packed : fields}, {extracts ? fields : packed});
 }
 
 void sort_proposals(const Call& call, const View& dst, const View& src, int64_t repeats) {
@@ -117,7 +116,7 @@ void sort_proposals(const Call& call, const View& dst, const View& src, int64_t 
     std::array<Operand, kFields> outputs;
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = aligned_if(order[i] == 0, whole(core, src, order[i], 1));
     for (size_t field = 0; field < kFields; ++field) outputs[field] = column(core, dst, first, kPerRepeat, field);
-    core.issue(machine::instruction_for(call, Opcode::kPermute, Pipe::kVector, outputs, inputs));
+    core.issue(instruction_for(call, Opcode::kPermute, Pipe::kVector, outputs, inputs));
   }
 }
 

@@ -11,7 +11,6 @@ namespace {
 
 using isa::Lanes;
 using isa::Operand;
-using machine::Core;
 
 constexpr uint32_t kTransposeBlocks = 16;
 
@@ -73,8 +72,8 @@ bool has_block_transpose(DataType type) {
 void transpose(Core& core, const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t columns) {
   core.require_same_type(call, dst, src);
   const Lanes lanes = Lanes::rows(columns, rows);
-  const Operand from = machine::spread(core, src, lanes, size_bytes(src.type, columns), size_bytes(src.type));
-  machine::issue_vector(core, call, Opcode::kPermute, {core.operand(dst, lanes)}, {from});
+  const Operand from = spread(core, src, lanes, size_bytes(src.type, columns), size_bytes(src.type));
+  issue_vector(core, call, Opcode::kPermute, {core.operand(dst, lanes)}, {from});
 }
 
 }  // namespace
@@ -82,13 +81,13 @@ void transpose(Core& core, const Call& call, const View& dst, const View& src, u
 void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int64_t repeats) {
   Core& core = Core::current();
   const uint64_t count = core.within(call, "repeatTime", repeats, arch::kMaxRepeats);
-  const uint64_t per_repeat = machine::lanes_per_repeat(src.type, src.type);
+  const uint64_t per_repeat = lanes_per_repeat(src.type, src.type);
   core.require_same_type(call, dst.view, src);
   if (!core.has(arch::kBlockBroadcast)) core.warn_undocumented(call);
   const Strided blocks{dst.view, std::max<int64_t>(dst.block_stride, 1), dst.repeat_stride};
-  machine::issue_vector(core, call, Opcode::kBroadcastBlocks,
-                        {machine::strided(core, blocks, Lanes::rows(count, per_repeat), per_repeat)},
-                        {core.operand(src, Lanes::rows(1, count * arch::kBlocksPerRepeat))});
+  issue_vector(core, call, Opcode::kBroadcastBlocks,
+               {strided(core, blocks, Lanes::rows(count, per_repeat), per_repeat)},
+               {core.operand(src, Lanes::rows(1, count * arch::kBlocksPerRepeat))});
 }
 
 void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const Strided& packed, const View& indexed,
@@ -96,24 +95,24 @@ void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const S
   Core& core = Core::current();
   core.require_same_type(call, packed.view, indexed);
   const bool by_blocks = opcode == Opcode::kGatherBlocks;
-  const uint64_t per_repeat = by_blocks ? 8 * arch::kRepeatBytes / size_bits(indexed.type)
-                                        : machine::lanes_per_repeat(indexed.type, indexed.type);
+  const uint64_t per_repeat =
+      by_blocks ? 8 * arch::kRepeatBytes / size_bits(indexed.type) : lanes_per_repeat(indexed.type, indexed.type);
   const Lanes lanes = by_blocks
                           ? Lanes::rows(core.within(call, "repeatTime", extent.repeats, arch::kMaxRepeats), per_repeat)
-                          : machine::resolve(core, call, extent, per_repeat);
+                          : resolve(core, call, extent, per_repeat);
   if (lanes.empty()) return;
   Operand table = core.operand(offsets, by_blocks ? Lanes::rows(lanes.repeats, arch::kBlocksPerRepeat) : lanes);
   if (!by_blocks) table.repeat_stride_bytes = per_repeat * sizeof(uint32_t);
 
   const auto [lowest, highest] = offset_range(core, table);
   const uint64_t item_bytes = by_blocks ? arch::kBlockBytes : size_bytes(indexed.type);
-  Operand span = core.operand(machine::advanced(indexed, base_bytes + lowest, indexed.type),
+  Operand span = core.operand(advanced(indexed, base_bytes + lowest, indexed.type),
                               Lanes::rows(1, highest - lowest + item_bytes), 8);
   span.alignment_bytes = static_cast<uint8_t>(item_bytes);
-  const Operand values = machine::strided(core, packed, lanes, per_repeat);
-  const Operand start = core.operand(machine::immediate(DataType::kUint64, lowest), {});
-  if (opcode == Opcode::kScatter) return machine::issue_vector(core, call, opcode, {span}, {table, values, start});
-  machine::issue_vector(core, call, opcode, {values}, {table, span, start});
+  const Operand values = strided(core, packed, lanes, per_repeat);
+  const Operand start = core.operand(immediate(DataType::kUint64, lowest), {});
+  if (opcode == Opcode::kScatter) return issue_vector(core, call, opcode, {span}, {table, values, start});
+  issue_vector(core, call, opcode, {values}, {table, span, start});
 }
 
 uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, const Strided& pattern, bool counts,
@@ -122,14 +121,14 @@ uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, cons
   Core& core = Core::current();
   core.require_same_type(call, dst, src.view);
   core.control.mask_counts = false;
-  const uint64_t per_repeat = counts ? lanes : machine::lanes_per_repeat(dst.type, dst.type);
+  const uint64_t per_repeat = counts ? lanes : lanes_per_repeat(dst.type, dst.type);
   const Lanes read = Lanes::rows(core.within(call, "repeatTimes", repeats, UINT16_MAX), per_repeat);
-  const Operand source = machine::strided(core, src, read, per_repeat);
-  Operand bits = machine::bit_operand(core, pattern.view, read, pattern.repeat_stride * arch::kBlockBytes);
+  const Operand source = strided(core, src, read, per_repeat);
+  Operand bits = bit_operand(core, pattern.view, read, pattern.repeat_stride * arch::kBlockBytes);
   if (bits.space == Space::kImmediate)
     bits.address = kBuiltIn[core.within(call, "src1Pattern", static_cast<int64_t>(bits.address), 7)];
   const uint64_t kept = peek(core, source) == nullptr && !read.empty() ? 1 : count_kept(core, bits);
-  machine::issue_vector(core, call, Opcode::kGatherMask, {core.operand(dst, Lanes::rows(1, kept))}, {bits, source});
+  issue_vector(core, call, Opcode::kGatherMask, {core.operand(dst, Lanes::rows(1, kept))}, {bits, source});
   return kept;
 }
 
@@ -156,9 +155,8 @@ void transpose_channels(const Call& call, const View& dst, const View& src, cons
   }
   for (uint64_t batch = 0; batch < batches; ++batch) {
     const uint64_t offset_bytes = size_bytes(src.type, batch * channels * positions);
-    transpose(core, call, machine::advanced(dst, offset_bytes, dst.type),
-              machine::advanced(src, offset_bytes, src.type), channels_become_last ? channels : positions,
-              channels_become_last ? positions : channels);
+    transpose(core, call, advanced(dst, offset_bytes, dst.type), advanced(src, offset_bytes, src.type),
+              channels_become_last ? channels : positions, channels_become_last ? positions : channels);
   }
 }
 
@@ -184,15 +182,15 @@ void transpose_blocks(const Call& call, DataType type, const uint64_t* dst_list,
       outputs[i] = block(dst_list[i], step * dst_stride, dst_high_half);
       inputs[i] = block(src_list[i], step * src_stride, src_high_half);
     }
-    core.issue(machine::instruction_for(call, Opcode::kPermute, Pipe::kVector, outputs, inputs));
+    core.issue(instruction_for(call, Opcode::kPermute, Pipe::kVector, outputs, inputs));
   }
 }
 
 void sort32(const Call& call, const View& dst, const View& scores, const View& indices, int64_t repeats) {
   Core& core = Core::current();
   const Lanes lanes = Lanes::rows(core.within(call, "repeatTime", repeats, arch::kMaxRepeats), isa::kSortGroupLanes);
-  machine::issue_vector(core, call, Opcode::kSort32, {core.operand(dst, lanes, 8 * isa::kSortEntryBytes)},
-                        {core.operand(scores, lanes), core.operand(indices, lanes)});
+  issue_vector(core, call, Opcode::kSort32, {core.operand(dst, lanes, 8 * isa::kSortEntryBytes)},
+               {core.operand(scores, lanes), core.operand(indices, lanes)});
 }
 
 void merge_sort(const Call& call, const View& dst, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
@@ -212,9 +210,9 @@ void merge_sort(const Call& call, const View& dst, const View* lists, const uint
     entries += length;
   }
   Operand outputs[] = {core.operand(dst, Lanes::rows(1, entries), 8 * isa::kSortEntryBytes),
-                       machine::register_operand(isa::kMergeCountsRegister, 4 * sizeof(uint16_t))};
+                       register_operand(isa::kMergeCountsRegister, 4 * sizeof(uint16_t))};
   for (uint64_t repeat = 0; repeat < count; ++repeat) {
-    isa::Instruction instruction = machine::instruction_for(call, Opcode::kMergeSort, Pipe::kVector, outputs, inputs);
+    isa::Instruction instruction = instruction_for(call, Opcode::kMergeSort, Pipe::kVector, outputs, inputs);
     instruction.mode = stop_when_exhausted ? 1 : 0;
     core.issue(instruction);
     outputs[0].address += entries * isa::kSortEntryBytes;

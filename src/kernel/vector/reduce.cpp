@@ -11,7 +11,6 @@ using isa::Lanes;
 using isa::Operand;
 using isa::ReduceResult;
 using isa::Reduction;
-using machine::Core;
 
 // One result for each `group` lanes.
 Lanes group_lanes(const Core& core, const Lanes& lanes, uint64_t group, uint64_t per_repeat) {
@@ -34,15 +33,15 @@ void reduce(const Call& call, Opcode opcode, Reduction reduction, ReduceResult r
             const Strided& dst, const Strided& src, const View& work) {
   Core& core = Core::current();
   const DataType type = src.view.type;
-  const uint64_t per_repeat = machine::lanes_per_repeat(type, type);
+  const uint64_t per_repeat = lanes_per_repeat(type, type);
   const bool reduces_all = opcode == Opcode::kReduceAll;
-  const Lanes lanes = machine::resolve(core, call, extent, per_repeat, reduces_all ? INT32_MAX : arch::kMaxRepeats);
+  const Lanes lanes = resolve(core, call, extent, per_repeat, reduces_all ? INT32_MAX : arch::kMaxRepeats);
   if (lanes.empty() || core.skips_vector_work()) return;
   core.require_same_type(call, dst.view, src.view);
   core.require_same_type(call, dst.view, work);
   if (opcode == Opcode::kReducePairs && reduction != Reduction::kSum)
     core.fail(call, rule::kParamRange, "{} takes only ReduceType::SUM", call.api);
-  const Operand source = machine::strided(core, src, lanes, per_repeat);
+  const Operand source = strided(core, src, lanes, per_repeat);
 
   uint64_t unit_lanes = result_lanes(reduction, result, type);
   Lanes written = Lanes::rows(reduces_all ? 1 : lanes.repeats, unit_lanes);
@@ -63,10 +62,10 @@ void reduce(const Call& call, Opcode opcode, Reduction reduction, ReduceResult r
   const bool accumulates = reduction == Reduction::kSum && is_count_form && core.has(arch::kSumAccumulator);
   const uint64_t whole_repeats = is_count_form ? std::max<uint64_t>(1, lanes.total_span() / per_repeat) : lanes.repeats;
   const Operand outputs[] = {
-      results, machine::register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
+      results, register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
       core.operand(work, Lanes::rows(1, whole_repeats * (reduction == Reduction::kSum ? 1 : 2)))};
-  isa::Instruction instruction = machine::instruction_for(
-      call, opcode, Pipe::kVector, {outputs, reduces_all && !accumulates ? 3U : 2U}, {&source, 1});
+  isa::Instruction instruction =
+      instruction_for(call, opcode, Pipe::kVector, {outputs, reduces_all && !accumulates ? 3U : 2U}, {&source, 1});
   instruction.reduction = reduction;
   instruction.mode = static_cast<uint8_t>(result);
   instruction.sum_order = accumulates ? isa::SumOrder::kSequence : isa::SumOrder::kTree;

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-namespace belay::machine {
+namespace belay::kernel {
 namespace {
-
-using kernel::Extent;
 
 constexpr uint64_t kMaskBits = 128;
 
@@ -14,7 +12,7 @@ uint64_t low_bits(uint64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_
 
 std::array<uint64_t, 2> prefix_mask(uint64_t lanes) { return {low_bits(lanes), low_bits(lanes > 64 ? lanes - 64 : 0)}; }
 
-void set_prefix(Core& core, const kernel::Call& call, uint64_t lanes, uint64_t per_repeat) {
+void set_prefix(Core& core, const Call& call, uint64_t lanes, uint64_t per_repeat) {
   if (lanes > per_repeat) {
     core.report(call, rule::kParamRange, Severity::kError,
                 "the mask of {} is {}, and a repeat has {} lanes; the chip would use {}", call.api,
@@ -24,7 +22,7 @@ void set_prefix(Core& core, const kernel::Call& call, uint64_t lanes, uint64_t p
 }
 
 // Some pages call this a no-op, and others leave it out of the range.
-void warn_of_empty_mask(Core& core, const kernel::Call& call, uint64_t per_repeat) {
+void warn_of_empty_mask(Core& core, const Call& call, uint64_t per_repeat) {
   core.explain(call.where, rule::kParamRange, Severity::kWarning, [&](Finding& finding) {
     finding.message =
         fmt::format("the mask of {} is 0, outside 1 to {}, so its repeats compute nothing", call.api, per_repeat);
@@ -38,8 +36,7 @@ uint64_t lanes_per_repeat(DataType a, DataType b) {
   return std::min<uint64_t>(kMaskBits, 8 * arch::kRepeatBytes / std::max(size_bits(a), size_bits(b)));
 }
 
-isa::Lanes resolve(Core& core, const kernel::Call& call, const Extent& extent, uint64_t per_repeat,
-                   uint64_t max_repeats) {
+isa::Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
   ControlState& control = core.control;
   switch (extent.form) {
     case Extent::Form::kCount:
@@ -65,25 +62,24 @@ isa::Lanes resolve(Core& core, const kernel::Call& call, const Extent& extent, u
                             control.mask[1] & usable[1]);
 }
 
-isa::Operand strided(const Core& core, const kernel::Strided& tensor, const isa::Lanes& lanes, uint64_t per_repeat) {
+isa::Operand strided(const Core& core, const Strided& tensor, const isa::Lanes& lanes, uint64_t per_repeat) {
   isa::Operand operand = core.operand(tensor.view, lanes);
   operand.block_lanes_log2 = static_cast<uint8_t>(std::countr_zero(8 * arch::kBlockBytes / operand.lane_bits));
   operand.block_stride_bytes = static_cast<uint64_t>(static_cast<uint16_t>(tensor.block_stride)) * arch::kBlockBytes;
   operand.repeat_stride_bytes =
-      tensor.repeat_stride == kernel::kPacked
+      tensor.repeat_stride == kPacked
           ? per_repeat * operand.lane_bits / 8
           : static_cast<uint64_t>(static_cast<uint16_t>(tensor.repeat_stride)) * arch::kBlockBytes;
   return operand;
 }
 
-isa::Operand bit_operand(const Core& core, const kernel::View& view, const isa::Lanes& lanes,
-                         uint64_t repeat_stride_bytes) {
+isa::Operand bit_operand(const Core& core, const View& view, const isa::Lanes& lanes, uint64_t repeat_stride_bytes) {
   isa::Operand operand = core.operand(view, lanes, 1);
   operand.repeat_stride_bytes = repeat_stride_bytes;
   return operand;
 }
 
-isa::Operand spread(const Core& core, const kernel::View& view, const isa::Lanes& lanes, uint64_t lane_stride_bytes,
+isa::Operand spread(const Core& core, const View& view, const isa::Lanes& lanes, uint64_t lane_stride_bytes,
                     uint64_t repeat_stride_bytes) {
   isa::Operand operand = core.operand(view, lanes);
   operand.block_lanes_log2 = 0;
@@ -96,7 +92,7 @@ isa::Operand register_operand(uint32_t offset_bytes, uint64_t bytes) {
   return {.space = isa::Space::kRegister, .address = offset_bytes, .lanes = isa::Lanes::rows(1, bytes)};
 }
 
-void issue_vector(Core& core, const kernel::Call& call, isa::Opcode opcode, std::initializer_list<isa::Operand> outputs,
+void issue_vector(Core& core, const Call& call, isa::Opcode opcode, std::initializer_list<isa::Operand> outputs,
                   std::initializer_list<isa::Operand> inputs, uint8_t mode) {
   if (outputs.begin()->lanes.empty() || core.skips_vector_work()) return;
   isa::Instruction instruction = instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
@@ -104,14 +100,8 @@ void issue_vector(Core& core, const kernel::Call& call, isa::Opcode opcode, std:
   core.issue(instruction);
 }
 
-}  // namespace belay::machine
-
-namespace belay::kernel {
-
-using machine::Core;
-
 void set_mask_counts(bool counter_mode, SourceLocation where) {
-  machine::ControlState& control = Core::current().control;
+  ControlState& control = Core::current().control;
   control.mask_counts = counter_mode;
   control.mask_counts_set_at = where;
 }
@@ -121,7 +111,7 @@ void set_mask(uint64_t high, uint64_t low) { Core::current().control.mask = {low
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes) {
   Core& core = Core::current();
   // The register holds bits, so a 32-bit operation after SetVectorMask<half>(64) has all of its lanes.
-  machine::set_prefix(core, call, lanes, machine::lanes_per_repeat(type, type));
+  set_prefix(core, call, lanes, lanes_per_repeat(type, type));
 }
 
 void set_dequant_scale(float scale) { Core::current().control.dequant_scale = scale; }

@@ -5,50 +5,49 @@
 #include <initializer_list>
 #include <span>
 
-#include "machine/core.h"
+#include "kernel/core.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
 // A repeat is 256 bytes of the widest operand, and has no more lanes than the mask has bits.
 uint64_t lanes_per_repeat(DataType a, DataType b);
 
 // Applies the call to the mask register, as CANN's wrappers do, and reads the lanes from it.
-isa::Lanes resolve(Core& core, const kernel::Call& call, const kernel::Extent& extent, uint64_t per_repeat,
+isa::Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat,
                    uint64_t max_repeats = arch::kMaxRepeats);
 
 // An operand of `per_repeat` lanes to a repeat, in 32-byte blocks.
-isa::Operand strided(const Core& core, const kernel::Strided& tensor, const isa::Lanes& lanes, uint64_t per_repeat);
+isa::Operand strided(const Core& core, const Strided& tensor, const isa::Lanes& lanes, uint64_t per_repeat);
 
 // One bit for each lane.
-isa::Operand bit_operand(const Core& core, const kernel::View& view, const isa::Lanes& lanes,
-                         uint64_t repeat_stride_bytes);
+isa::Operand bit_operand(const Core& core, const View& view, const isa::Lanes& lanes, uint64_t repeat_stride_bytes);
 
 // Lanes that lie `lane_stride_bytes` apart.
-isa::Operand spread(const Core& core, const kernel::View& view, const isa::Lanes& lanes, uint64_t lane_stride_bytes,
+isa::Operand spread(const Core& core, const View& view, const isa::Lanes& lanes, uint64_t lane_stride_bytes,
                     uint64_t repeat_stride_bytes);
 
 isa::Operand register_operand(uint32_t offset_bytes, uint64_t bytes);
 
-inline kernel::View immediate(DataType type, uint64_t bits) {
+inline View immediate(DataType type, uint64_t bits) {
   return {.address = bits, .space = isa::Space::kImmediate, .type = type};
 }
 
 // `view` from `bytes` further on, as another type.
-inline kernel::View advanced(kernel::View view, uint64_t bytes, DataType type) {
+inline View advanced(View view, uint64_t bytes, DataType type) {
   view.address += bytes;
   view.type = type;
   return view;
 }
 
 // Something to fill in and issue.
-inline isa::Instruction instruction_for(const kernel::Call& call, isa::Opcode opcode, isa::Pipe pipe,
+inline isa::Instruction instruction_for(const Call& call, isa::Opcode opcode, isa::Pipe pipe,
                                         std::span<const isa::Operand> outputs = {},
                                         std::span<const isa::Operand> inputs = {}) {
   return {opcode, pipe, call.api, call.where, outputs, inputs};
 }
 
 // Does nothing if there are no lanes to write, or on a cube core.
-void issue_vector(Core& core, const kernel::Call& call, isa::Opcode opcode, std::initializer_list<isa::Operand> outputs,
+void issue_vector(Core& core, const Call& call, isa::Opcode opcode, std::initializer_list<isa::Operand> outputs,
                   std::initializer_list<isa::Operand> inputs, uint8_t mode = 0);
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

@@ -9,7 +9,7 @@
 #include "tiling/chip.h"
 #include "timing/trace.h"
 
-namespace belay::machine {
+namespace belay::library {
 namespace {
 
 using isa::kFractalBytes;
@@ -267,22 +267,22 @@ class ConvEngine {
 };
 
 }  // namespace
-}  // namespace belay::machine
+}  // namespace belay::library
 
 namespace belay::kernel {
 
 bool conv_iterate(const Call& call, ConvSettings& conv, bool restarts) {
-  const machine::CubeUnit unit(machine::Core::current(), call);
+  const CubeUnit unit(Core::current(), call);
   if (unit.core.skips_cube_work()) return false;
-  auto& engine = machine::engine_for<machine::ConvEngine>(unit.core, conv.engine);
+  auto& engine = library::engine_for<library::ConvEngine>(unit.core, conv.engine);
   if (restarts) engine.begin(unit, conv);
   return engine.iterate(unit);
 }
 
 void conv_fetch(const Call& call, ConvSettings& conv, const View& output) {
-  const machine::CubeUnit unit(machine::Core::current(), call);
+  const CubeUnit unit(Core::current(), call);
   if (!unit.core.skips_cube_work())
-    machine::engine_for<machine::ConvEngine>(unit.core, conv.engine).store(unit, output);
+    library::engine_for<library::ConvEngine>(unit.core, conv.engine).store(unit, output);
 }
 
 }  // namespace belay::kernel

@@ -5,8 +5,8 @@
 namespace belay::kernel {
 namespace {
 
-using machine::MatmulCall;
-using machine::MatmulSource;
+using library::MatmulCall;
+using library::MatmulSource;
 
 // The axes that the tiling gives one operand: B, S, N, G and D.
 struct Axes {
@@ -62,8 +62,8 @@ Placement place(MatmulSource& source, BatchLayout layout, const Axes& axes, uint
   return placement;
 }
 
-void check_batches(const MatmulCall& current, const machine::MatmulProduct& product, const Batches& batches) {
-  machine::Core& core = current.unit.core;
+void check_batches(const MatmulCall& current, const library::MatmulProduct& product, const Batches& batches) {
+  Core& core = current.unit.core;
   const Call& call = current.unit.call;
   const MatmulKind& kind = *current.matmul.kind;
   if (batches.a == 0 || batches.b == 0 || std::max(batches.a, batches.b) % std::min(batches.a, batches.b) != 0) {
@@ -87,7 +87,7 @@ void check_batches(const MatmulCall& current, const machine::MatmulProduct& prod
 void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput& output, const Batches& given) {
   const MatmulCall current(call, matmul);
   if (!current.computes()) return;
-  const machine::CubeUnit& unit = current.unit;
+  const CubeUnit& unit = current.unit;
   const MatmulKind& kind = *matmul.kind;
   const auto& t = matmul.tiling;
   if (output.view.space == Space::kNone)
@@ -95,7 +95,7 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
   Batches batches = given;
   if (batches.a == 0 && batches.b == 0 && kind.driver == Driver::kDirect)
     std::tie(batches.a, batches.b) = std::pair(t.ALayoutInfoB, t.BLayoutInfoB);
-  machine::MatmulProduct whole = machine::product_of(unit, matmul);
+  library::MatmulProduct whole = library::product_of(unit, matmul);
   check_batches(current, whole, batches);
 
   const Placement a =
@@ -113,7 +113,7 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
   const Placement c(output.view.space == Space::kGlobal && !output.is_sequential ? kind.c.layout : BatchLayout::kNormal,
                     {t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2}, c_columns,
                     c_elements, 0);
-  machine::MatmulTarget target = machine::target_of(unit, matmul, whole, {output.view, output.atomic});
+  library::MatmulTarget target = library::target_of(unit, matmul, whole, {output.view, output.atomic});
   target.rows = whole.m();
   target.columns = c.row_pitch();
   const isa::Reduction atomic = target.atomic;
@@ -125,13 +125,12 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
   current.enter(output.view);
   current.engine.rounds.clear();
   for (uint64_t i = 0; i < count * batches.rounds; ++i) {
-    machine::MatmulProduct product = whole;
-    product.a.view = machine::skipping(whole.a.view, a.offset(i / (count / batches.a)));
-    product.b.view = machine::skipping(whole.b.view, b.offset(i / (count / batches.b)));
-    product.bias = i % summed != 0
-                       ? View{}
-                       : machine::skipping(whole.bias, kind.has_bias_for_each_batch ? i / summed * whole.n() : 0);
-    target.view = machine::skipping(output.view, c.offset(i / summed));
+    library::MatmulProduct product = whole;
+    product.a.view = skipping(whole.a.view, a.offset(i / (count / batches.a)));
+    product.b.view = skipping(whole.b.view, b.offset(i / (count / batches.b)));
+    product.bias =
+        i % summed != 0 ? View{} : skipping(whole.bias, kind.has_bias_for_each_batch ? i / summed * whole.n() : 0);
+    target.view = skipping(output.view, c.offset(i / summed));
     target.atomic = i % summed != 0 ? isa::Reduction::kSum : atomic;
     if (i % summed != 0) unit.order(Pipe::kFixpipe, Pipe::kFixpipe);
     if (i % count == 0) current.engine.rounds.push_back(target.view);
@@ -146,7 +145,7 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
 uint64_t matmul_fetch_round(const Call& call, MatmulSettings& matmul, const View& dst) {
   const MatmulCall current(call, matmul);
   if (!current.computes()) return 0;
-  machine::MatmulEngine& engine = current.engine;
+  library::MatmulEngine& engine = current.engine;
   if (engine.progress.fetched >= engine.rounds.size()) {
     current.unit.core.fail(call, rule::kCrossCoreDeadlock,
                            "{} waits for a round of IterateNBatch, and all {} have been fetched", call.api,

@@ -4,7 +4,7 @@
 #include "base/arithmetic.h"
 #include "timing/trace.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 using isa::Pipe;
 using isa::Space;
@@ -65,15 +65,13 @@ void MatmulCall::continue_or_restart() const {
   if (std::exchange(matmul.restarts, false)) engine.begin(unit, matmul, product_of(unit, matmul));
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library
 
 namespace belay::kernel {
 namespace {
 
-using machine::Core;
-using machine::CoreKind;
-using machine::MatmulCall;
-using machine::MatmulEngine;
+using library::MatmulCall;
+using library::MatmulEngine;
 
 constexpr uint32_t kMaxMatmulObjects = 4;
 constexpr uint8_t kAmongVectorCores = 1;
@@ -115,7 +113,7 @@ void compute_into_workspace(const MatmulCall& current) {
   for (uint64_t index = 0; find_block(engine, index); ++index) {
     engine.compute(current.unit, engine.block_at(index));
     engine.store(current.unit, {.view = place, .is_sequential = true});
-    place = machine::skipping(place, engine.elements_of(engine.block_at(index)));
+    place = skipping(place, engine.elements_of(engine.block_at(index)));
   }
   engine.progress.is_in_workspace = true;
 }
@@ -150,7 +148,7 @@ void iterate_despite_zero_shape(const MatmulCall& current) {
 
 [[noreturn]] void refuse_fetch(const MatmulCall& current) {
   const Call& call = current.unit.call;
-  const machine::MatmulProduct product = machine::product_of(current.unit, current.matmul);
+  const library::MatmulProduct product = library::product_of(current.unit, current.matmul);
   if (product.m() != 0 && product.n() != 0 && product.k() != 0)
     current.unit.core.fail(call, rule::kParamRange, "{} comes before an Iterate that returned true", call.api);
   Finding finding = Finding::at(
@@ -167,7 +165,7 @@ std::pair<View, uint64_t> next_in_workspace(const MatmulCall& current) {
   const uint64_t offset =
       std::exchange(current.engine.progress.fetched_elements, current.engine.progress.fetched_elements + elements);
   current.wait();
-  return {machine::skipping(current.matmul.workspace, offset), elements};
+  return {skipping(current.matmul.workspace, offset), elements};
 }
 
 }  // namespace
@@ -226,7 +224,7 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
   if (!current.computes()) return;
   MatmulEngine& engine = current.engine;
   const MatmulEngine::Progress& progress = engine.progress;
-  const machine::CubeUnit& unit = current.unit;
+  const CubeUnit& unit = current.unit;
   if (progress.is_in_workspace) {
     if (output.view.space != Space::kUnified)
       unsupported(call, "an asynchronous Iterate whose C is in VECIN can be fetched only into UB");
@@ -244,9 +242,9 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
     // Another object has used L0C since. The chip would have kept this one's result in the workspace.
     engine.compute(unit, engine.block_at(progress.iterated - 1));
   }
-  engine.store(unit, machine::target_of(unit, matmul, engine.product(), output));
+  engine.store(unit, library::target_of(unit, matmul, engine.product(), output));
   if (copy.space != Space::kNone)
-    engine.store(unit, machine::target_of(unit, matmul, engine.product(), {copy, 0, output.is_sequential}));
+    engine.store(unit, library::target_of(unit, matmul, engine.product(), {copy, 0, output.is_sequential}));
   current.wait();
 }
 
@@ -261,7 +259,7 @@ uint64_t matmul_fetch_in_place(const Call& call, MatmulSettings& matmul) {
 
 void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& output, bool is_fake) {
   const MatmulCall current(call, matmul);
-  const machine::CubeUnit& unit = current.unit;
+  const CubeUnit& unit = current.unit;
   if (!current.computes()) {
     if (keeps_step(current)) cross_core_set(call, kBetweenCubeAndVector, start_flag(matmul));
     if (keeps_step(current) && output.waits) cross_core_wait(call, end_flag(matmul));
@@ -273,7 +271,7 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
     matmul.restarts = true;
     current.continue_or_restart();
     current.enter(output.view);
-    current.engine.compute_and_store_all(unit, machine::target_of(unit, matmul, current.engine.product(), output));
+    current.engine.compute_and_store_all(unit, library::target_of(unit, matmul, current.engine.product(), output));
     matmul.restarts = true;
   }
   if (output.waits || is_joint(current)) current.wait();

@@ -6,7 +6,7 @@
 
 #include "library/cube/matmul_engine.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 class MatmulCall {
  public:
@@ -40,4 +40,4 @@ class MatmulCall {
   mutable bool has_requested_ = false;
 };
 
-}  // namespace belay::machine
+}  // namespace belay::library

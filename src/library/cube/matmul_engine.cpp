@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 #include "timing/trace.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 using isa::kFractalRows;
 using isa::kResultColumns;
@@ -169,8 +169,8 @@ void MatmulEngine::store(const CubeUnit& unit, const MatmulTarget& target) {
     offset = column * pitch + row;
   }
 
-  const Pitched dst{skipping(target.view, offset), size_bytes(target.view.type, pitch)};
-  const Results src{l0_.c.view(result_index_, product_.sums), round_up(rows, kFractalRows)};
+  const kernel::Pitched dst{skipping(target.view, offset), size_bytes(target.view.type, pitch)};
+  const kernel::Results src{l0_.c.view(result_index_, product_.sums), round_up(rows, kFractalRows)};
   const bool has_vector = product_.scales.space > Space::kImmediate;
   const View scales = has_vector ? load_columns(unit, product_.scales, scales_, last_) : product_.scales;
   l0_.c.hand_over(unit, result_index_);
@@ -222,4 +222,4 @@ void MatmulEngine::compute_and_store_all(const CubeUnit& unit, MatmulTarget targ
   }
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library

@@ -3,7 +3,7 @@
 
 #include "library/cube/matmul_layout.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 class MatmulEngine {
  public:
@@ -75,4 +75,4 @@ class MatmulEngine {
   uint32_t result_index_ = 0;
 };
 
-}  // namespace belay::machine
+}  // namespace belay::library

@@ -4,7 +4,7 @@
 #include "belay/tiling/cube_fields.h"
 #include "tiling/chip.h"
 
-namespace belay::machine {
+namespace belay::library {
 namespace {
 
 using isa::Space;
@@ -156,4 +156,4 @@ MatmulLayout lay_out(const CubeUnit& unit, const MatmulNeeds& needs, bool separa
   return layout;
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library

@@ -3,7 +3,7 @@
 
 #include "library/cube/matmul_operand.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 // All that the layout depends on.
 struct MatmulNeeds {
@@ -31,4 +31,4 @@ void validate(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const 
 
 MatmulLayout lay_out(const CubeUnit& unit, const MatmulNeeds& needs, bool separates_banks);
 
-}  // namespace belay::machine
+}  // namespace belay::library

@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 
-namespace belay::machine {
+namespace belay::library {
 namespace {
 
 using isa::kFractalRowBytes;
@@ -38,7 +38,7 @@ Fractals fractals_at(const CubeUnit& unit, const MatmulSource& source, const Par
 void copy_part(const CubeUnit& unit, const MatmulSource& source, const Part& part, const Fractals& dst) {
   const DataType type = source.view.type;
   const uint64_t groups = divide_up(part.columns, isa::fractal_columns(type));
-  const Pitched by_groups{dst.view, dst.column_group_pitch_bytes};
+  const kernel::Pitched by_groups{dst.view, dst.column_group_pitch_bytes};
   if (source.view.space == Space::kImmediate)
     return unit.fill(by_groups, groups, part.rows * kFractalRowBytes, source.view.address);
   if (source.is_fractal) {
@@ -124,4 +124,4 @@ void StagedOperand::release(const CubeUnit& unit) const {
   if (!held_.empty()) ring_.give_back(unit, fetched_);
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library

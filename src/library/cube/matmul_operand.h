@@ -4,9 +4,8 @@
 #include <vector>
 
 #include "library/cube/matmul_product.h"
-#include "library/cube/pipeline.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 // How the tiling cuts an operand. A stage is what one copy brings into L1.
 struct Staging {
@@ -56,4 +55,4 @@ class StagedOperand {
   uint32_t fetched_ = 0;
 };
 
-}  // namespace belay::machine
+}  // namespace belay::library

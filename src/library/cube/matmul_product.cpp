@@ -4,7 +4,7 @@
 #include "isa/support.h"
 #include "kernel/cube/types.h"
 
-namespace belay::machine {
+namespace belay::library {
 namespace {
 
 using isa::Space;
@@ -171,4 +171,4 @@ MatmulTarget target_of(const CubeUnit& unit, const MatmulSettings& matmul, const
   return target;
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library

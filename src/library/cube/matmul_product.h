@@ -2,9 +2,9 @@
 #pragma once
 
 #include "belay/abi/kernel/matmul.h"
-#include "kernel/cube/unit.h"
+#include "library/cube/pipeline.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 // A or B. Its own axis is M or N.
 struct MatmulSource {
@@ -47,4 +47,4 @@ MatmulProduct product_of(const CubeUnit& unit, const kernel::MatmulSettings& mat
 MatmulTarget target_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product,
                        const kernel::MatmulOutput& output);
 
-}  // namespace belay::machine
+}  // namespace belay::library

@@ -4,7 +4,7 @@
 
 #include "base/arithmetic.h"
 
-namespace belay::machine {
+namespace belay::library {
 
 using isa::Pipe;
 using isa::Space;
@@ -52,11 +52,11 @@ void L0Rings::multiply(const CubeUnit& unit, const kernel::View& result, uint32_
 
 uint64_t reserve_l1(const CubeUnit& unit, uint64_t bytes) {
   const uint64_t l1_bytes = unit.core.soc().core().l1_bytes;
-  Arena alone{.end = l1_bytes};
-  Arena none;
-  Pool* pipe = unit.core.buffers.newest_pipe();
-  Arena& l1 = pipe != nullptr ? pipe->arena(Space::kL1) : alone;
-  Arena& shared = pipe != nullptr ? pipe->library_l1 : none;
+  kernel::Arena alone{.end = l1_bytes};
+  kernel::Arena none;
+  kernel::Pool* pipe = unit.core.buffers.newest_pipe();
+  kernel::Arena& l1 = pipe != nullptr ? pipe->arena(Space::kL1) : alone;
+  kernel::Arena& shared = pipe != nullptr ? pipe->library_l1 : none;
   if (bytes <= shared.end - shared.begin) return shared.begin;
   if (shared.end != l1.next) shared.begin = l1.next;
   shared.end = l1.next = shared.begin + round_up(bytes, arch::kBlockBytes);
@@ -108,4 +108,4 @@ void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tili
                  fmt::join(reasons, "; "));
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library

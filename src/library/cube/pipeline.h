@@ -7,7 +7,12 @@
 #include "belay/tiling/result.h"
 #include "kernel/cube/unit.h"
 
-namespace belay::machine {
+namespace belay::library {
+
+using kernel::Core;
+using kernel::CoreKind;
+using kernel::CubeUnit;
+using kernel::Fractals;
 
 // Buffers of one size that a producer fills in rotation and a consumer reads.
 class Ring {
@@ -89,4 +94,4 @@ Engine& engine_for(Core& core, kernel::Handle& handle) {
   return *static_cast<Engine*>(core.cube.engines[handle - 1].state.get());
 }
 
-}  // namespace belay::machine
+}  // namespace belay::library

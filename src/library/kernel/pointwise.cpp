@@ -153,7 +153,7 @@ void philox(const LibraryCall& call, const View& dst, const uint32_t* key, const
                   shape.columns, shape.pitch);
   uint64_t index = 0;
   std::array<uint32_t, 4> words{};
-  routine.map_lanes<Whole>({routine.flat(machine::advanced(dst, 0, DataType::kUint32), shape.rows * shape.columns)}, {},
+  routine.map_lanes<Whole>({routine.flat(kernel::advanced(dst, 0, DataType::kUint32), shape.rows * shape.columns)}, {},
                            [&](Numbers<Whole> out, Numbers<Whole> /*in*/) {
                              for (Whole& value : out[0]) {
                                const uint64_t place = index / shape.columns * shape.pitch + index % shape.columns;

@@ -84,7 +84,7 @@ bool overlap(const Operand& a, const Operand& b) {
          a.address < b.address + b.reach_bytes() && b.address < a.address + a.reach_bytes();
 }
 
-Routine::Routine(const LibraryCall& library_call, DataType type) : core(machine::Core::current()), call(library_call) {
+Routine::Routine(const LibraryCall& library_call, DataType type) : core(kernel::Core::current()), call(library_call) {
   const Api& api = find_api(call.api);
   if (!api.is_documented_for(core.soc().arch())) {
     if (api.is_extended())
@@ -157,8 +157,8 @@ View Routine::take_scratch(const Scratch& need) {
 }
 
 void Routine::spoil(const View& memory, uint64_t bytes) {
-  const Operand dst = flat(machine::advanced(memory, 0, DataType::kUint8), bytes);
-  core.issue(machine::instruction_for(call, Opcode::kSpoil, isa::Pipe::kVector, {&dst, 1}));
+  const Operand dst = flat(kernel::advanced(memory, 0, DataType::kUint8), bytes);
+  core.issue(kernel::instruction_for(call, Opcode::kSpoil, isa::Pipe::kVector, {&dst, 1}));
 }
 
 void Routine::spend(const Operand& src, const Operand& dst) {
@@ -187,8 +187,8 @@ Operand Routine::columns(const View& view, const Matrix& shape) const {
 
 Operand Routine::stepped(const View& view, const Matrix& shape, uint64_t step) const {
   if (step == 1) return rows(view, shape);
-  return machine::spread(core, view, isa::Lanes::rows(shape.rows, shape.columns), size_bytes(view.type, step),
-                         size_bytes(view.type, shape.pitch));
+  return kernel::spread(core, view, isa::Lanes::rows(shape.rows, shape.columns), size_bytes(view.type, step),
+                        size_bytes(view.type, shape.pitch));
 }
 
 void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,
@@ -203,7 +203,7 @@ void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<c
     core.fail(call, rule::kLibraryContract, "{} overwrites {} bytes of {} at UB offset {}, and an operand lies there",
               call.api, scratch_.reach_bytes(), call.has_scratch ? "scratch" : "free UB", scratch_.address);
   }
-  isa::Instruction instruction = machine::instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
+  isa::Instruction instruction = kernel::instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
   instruction.function = function;
   core.issue(instruction);
 }

@@ -29,13 +29,13 @@ using Arithmetic = std::function<void(Numbers<Number> results, Numbers<Number> s
 using Operands = std::initializer_list<Operand>;
 
 // On the cube side of a mixed launch, where CANN compiles vector work out.
-inline bool is_skipped() { return machine::Core::current().skips_vector_work(); }
+inline bool is_skipped() { return kernel::Core::current().skips_vector_work(); }
 
 // Even a tensor that was never given memory has a type.
 inline bool is_given(const View& view) { return view.space != isa::Space::kNone || view.type != DataType::kOther; }
 
 inline View from_element(const View& view, uint64_t index) {
-  return view.space == isa::Space::kUnified ? machine::advanced(view, size_bytes(view.type, index), view.type) : view;
+  return view.space == isa::Space::kUnified ? kernel::advanced(view, size_bytes(view.type, index), view.type) : view;
 }
 
 // For an operand that lies inside a tensor, or is a few results.
@@ -101,7 +101,7 @@ class Routine {
   // Padding that CANN computes on is defined where the source's is.
   void carry_padding(const View& dst, const View& src, const Matrix& shape);
 
-  machine::Core& core;
+  kernel::Core& core;
   const LibraryCall& call;
 
  private:

@@ -11,8 +11,8 @@ namespace {
 
 using enum DataType;
 using isa::Lanes;
-using machine::advanced;
-using machine::Core;
+using kernel::advanced;
+using kernel::Core;
 using tiling::SelectScratch;
 
 class Selection {
@@ -40,30 +40,30 @@ class Selection {
 
   void choose(const View& dst, const View& tensor, const View& scalar, bool zero_takes_tensor, const View& halves,
               const View& bits, uint64_t count) {
-    const uint64_t half_lanes = machine::lanes_per_repeat(kFloat16, kFloat16);
+    const uint64_t half_lanes = kernel::lanes_per_repeat(kFloat16, kFloat16);
     const Lanes compared = Lanes::count(count, half_lanes);
-    issue(Opcode::kCompare, {machine::bit_operand(core_, bits, compared, half_lanes / 8)},
-          {packed(halves, count, half_lanes), packed(machine::immediate(kFloat16, 0), count, half_lanes)},
+    issue(Opcode::kCompare, {kernel::bit_operand(core_, bits, compared, half_lanes / 8)},
+          {packed(halves, count, half_lanes), packed(kernel::immediate(kFloat16, 0), count, half_lanes)},
           static_cast<uint8_t>(zero_takes_tensor ? isa::Comparison::kEqual : isa::Comparison::kNotEqual));
-    const uint64_t lanes = machine::lanes_per_repeat(dst.type, dst.type);
+    const uint64_t lanes = kernel::lanes_per_repeat(dst.type, dst.type);
     issue(Opcode::kSelect, {packed(dst, count, lanes)},
-          {machine::bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
+          {kernel::bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
            packed(scalar, count, lanes)});
   }
 
  private:
   void issue(Opcode opcode, std::initializer_list<isa::Operand> outputs, std::initializer_list<isa::Operand> inputs,
              uint8_t mode = 0) {
-    machine::issue_vector(core_, call_, opcode, outputs, inputs, mode);
+    kernel::issue_vector(core_, call_, opcode, outputs, inputs, mode);
     barrier(call_, Pipe::kVector);
   }
 
   isa::Operand packed(const View& view, uint64_t count, uint64_t per_repeat) const {
-    return machine::strided(core_, {view}, Lanes::count(count, per_repeat), per_repeat);
+    return kernel::strided(core_, {view}, Lanes::count(count, per_repeat), per_repeat);
   }
 
   void cast(const View& dst, const View& src, uint64_t count) {
-    const uint64_t per_repeat = machine::lanes_per_repeat(dst.type, src.type);
+    const uint64_t per_repeat = kernel::lanes_per_repeat(dst.type, src.type);
     issue(Opcode::kCast, {packed(dst, count, per_repeat)}, {packed(src, count, per_repeat)});
   }
 

@@ -20,11 +20,11 @@ void require_pairs(const Routine& routine, const View& values) {
 }
 
 View from_pair(const View& pairs, uint64_t index) {
-  return machine::advanced(pairs, index * isa::kSortEntryBytes, pairs.type);
+  return kernel::advanced(pairs, index * isa::kSortEntryBytes, pairs.type);
 }
 
 Operand pair_words(const Routine& routine, const View& pairs, uint64_t first, uint64_t count) {
-  return routine.flat(machine::advanced(from_pair(pairs, first), 0, DataType::kUint64), count);
+  return routine.flat(kernel::advanced(from_pair(pairs, first), 0, DataType::kUint64), count);
 }
 
 // Merges each four sorted runs into one.
@@ -38,8 +38,8 @@ void merge_runs(Routine& routine, const View& dst, const View& src, uint64_t cou
       lengths[used] = std::min(run, count - first - used * run);
     }
     if (used == 1) {
-      machine::issue_vector(routine.core, routine.call, Opcode::kPermute, {pair_words(routine, dst, first, lengths[0])},
-                            {pair_words(routine, src, first, lengths[0])});
+      kernel::issue_vector(routine.core, routine.call, Opcode::kPermute, {pair_words(routine, dst, first, lengths[0])},
+                           {pair_words(routine, src, first, lengths[0])});
     } else {
       merge_sort(routine.call, from_pair(dst, first), lists.data(), lengths.data(), (1U << used) - 1, false, 1);
     }
@@ -94,7 +94,7 @@ void sort_pairs(const LibraryCall& call, const View& dst, const Indexed& src, in
   routine.require(!overlap(pair_words(routine, scratch, 0, count), pair_words(routine, dst, 0, count)),
                   "merges between its destination and its scratch, which overlap");
   View from = dst;
-  View to = machine::advanced(scratch, 0, dst.type);
+  View to = kernel::advanced(scratch, 0, dst.type);
   for (uint64_t run = kGroup; run < count || from.address != dst.address; run *= 4) {
     merge_runs(routine, to, from, count, run);
     barrier(call, Pipe::kVector);
@@ -111,7 +111,7 @@ void split_pairs(const LibraryCall& call, const Indexed& dst, const View& pairs,
   routine.move(routine.rows(dst.values, all),
                routine.stepped(pairs, all, isa::kSortEntryBytes / size_bytes(pairs.type)));
   routine.move(routine.rows(dst.indices, all),
-               unaligned(routine.stepped(machine::advanced(pairs, sizeof(uint32_t), DataType::kUint32), all, 2)));
+               unaligned(routine.stepped(kernel::advanced(pairs, sizeof(uint32_t), DataType::kUint32), all, 2)));
 }
 
 void sort_values(const LibraryCall& call, const Indexed& dst, const Indexed& src, uint64_t count,

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "machine/launch.h"
+#include "kernel/launch.h"
 #include "timing/recording.h"
 
 namespace belay::test {
@@ -26,7 +26,7 @@ class TimedLaunch {
     launch_.kernel = std::move(kernel);
     launch_.recording = &recording;
     launch_.on_finding = [&](const Finding& finding) { fault = to_string(finding); };
-    static_cast<void>(*machine::run(launch_));  // throws if it has failed
+    static_cast<void>(*kernel::run(launch_));  // throws if it has failed
     if (!fault.empty()) throw std::runtime_error(fault);
     if (recording.lacks_values()) return trace(launch_.kernel, recording.wanted());
     return std::move(*std::move(recording).finish());

@@ -8,17 +8,17 @@
 
 #include "belay/abi/kernel/cube.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
 struct CubeState {
   // The registers that LoadData and DataCopy read.
-  std::array<kernel::Image, 2> images;
-  kernel::LoadRepeat load_repeat;
+  std::array<Image, 2> images;
+  LoadRepeat load_repeat;
   uint64_t load_padding = 0;
   uint32_t load_boundary_bytes = 0;
   uint64_t quant_scalar = 0;
-  kernel::View quant_vector;
-  kernel::Matrices nd_matrices;
+  View quant_vector;
+  Matrices nd_matrices;
   bool hf32 = false;
   bool hf32_ties_away = false;
 
@@ -31,10 +31,10 @@ struct CubeState {
   // The working state of each Matmul and convolution object; a handle is an index plus one.
   struct Engine {
     std::shared_ptr<void> state;
-    const kernel::Handle* owner;
+    const Handle* owner;
   };
   std::vector<Engine> engines;
   const void* last_engine = nullptr;  // whose data L1 and L0 hold
 };
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

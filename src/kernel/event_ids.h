@@ -8,9 +8,9 @@
 #include "belay/abi/source_location.h"
 #include "isa/pipe.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
-struct Events {
+struct EventIds {
   // One bit for each id.
   struct Ids {
     uint8_t reserved = 0;
@@ -27,4 +27,4 @@ struct Events {
   std::optional<SourceLocation> sync_all_flag_used_at;
 };
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

@@ -7,7 +7,7 @@
 #include "belay/abi/kernel/device.h"
 #include "isa/memory.h"
 
-namespace belay::machine {
+namespace belay::kernel {
 
 // A stretch of one memory, handed out from the front.
 struct Arena {
@@ -32,8 +32,8 @@ constexpr int8_t kNoEvent = -1;
 // One buffer of a queue.
 struct Slot {
   enum class State : uint8_t { kFree, kHeld };
-  kernel::View view;
-  kernel::Handle queue = 0;
+  View view;
+  Handle queue = 0;
   State state = State::kFree;
   int32_t user_tag = 0;
   SourceLocation allocated_at;
@@ -42,19 +42,19 @@ struct Slot {
 
 struct Queue {
   struct Entry {
-    kernel::View view;
+    View view;
     isa::Pipe producer;
     isa::Pipe consumer;
     int8_t event;
     SourceLocation where;
   };
 
-  kernel::QueueKind kind{};
+  QueueKind kind{};
   uint32_t first_slot = 0;
   uint32_t slot_count = 0;
   uint32_t next_slot = 0;  // buffers are handed out in rotation
   std::vector<Entry> entries;
-  kernel::Handle pool = 0;
+  Handle pool = 0;
   SourceLocation made_at;
 };
 
@@ -78,4 +78,4 @@ class Core;
 // Reports the tensors that are still allocated or queued.
 void check_queues_drained(Core& core);
 
-}  // namespace belay::machine
+}  // namespace belay::kernel

@@ -1,0 +1,88 @@
+// A core as the API's calls see it: what they remember between them, and the checks of their arguments.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "belay/abi/kernel/device.h"
+#include "kernel/buffers.h"
+#include "kernel/cube/state.h"
+#include "kernel/event_ids.h"
+#include "machine/core.h"
+
+namespace belay::kernel {
+
+using machine::CoreKind;
+
+// What earlier calls leave for later ones.
+struct ControlState {
+  std::array<uint64_t, 2> mask{~uint64_t{0}, ~uint64_t{0}};
+  bool mask_counts = false;
+  std::optional<float> dequant_scale;
+  std::optional<uint64_t> pad_value;
+  isa::Reduction atomic = isa::Reduction::kNone;
+  DataType atomic_type = DataType::kFloat32;
+  SourceLocation atomic_set_at;
+  SourceLocation mask_counts_set_at;
+};
+
+class Core : public machine::Core {
+ public:
+  Core(machine::Chip& chip, machine::Scheduler::Task& task);
+
+  // Throws MisplacedCall on a thread that is no core.
+  static Core& current();
+  static Core* current_or_null() { return static_cast<Core*>(machine::Core::current_or_null()); }
+
+  void run();
+
+  // A lane is as wide as the type unless `lane_bits` says otherwise.
+  isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const;
+
+  // Reports a value that its field cannot hold, and returns what the chip would be left with.
+  uint64_t within(const Call& call, const char* parameter, int64_t value, uint64_t highest);
+
+  // CANN would not compile a call whose tensors differ in type.
+  void require_same_type(const Call& call, const View& first, const View& second);
+
+  // Ends the run unless the chip has this call for `type`.
+  void require_type(const Call& call, DataType type, bool is_supported);
+
+  // For a call that works on this SoC in practice, or may, although its page does not list the SoC.
+  void warn_undocumented(const Call& call);
+
+  // A finding that the run goes on after; only with checks on.
+  template <typename... Args>
+  void report(const Call& call, Rule rule, Severity severity, fmt::format_string<Args...> format, Args&&... args) {
+    if (chip.launch.checks != check::Level::kOff)
+      reporter.report(call.where, rule, severity, format, std::forward<Args>(args)...);
+  }
+
+  // An error after which going on is meaningless.
+  template <typename... Args>
+  [[noreturn]] void fail(const Call& call, Rule rule, fmt::format_string<Args...> format, Args&&... args) {
+    fail(Finding::at(call.where, rule, Severity::kError, fmt::format(format, std::forward<Args>(args)...)));
+  }
+  using machine::Core::fail;
+
+  // In a mixed launch both sides run one source, and CANN compiles the vector side's work out of the cube side.
+  bool skips_vector_work() const { return kind == CoreKind::kCube; }
+  // Likewise the cube side's out of the vector side, except what a Matmul has its cube core do.
+  bool skips_cube_work() const {
+    return kind == CoreKind::kVector && soc().core().separate_vector_cores && !cube.is_serving;
+  }
+  // Whether a copy between these two memories is the other side's.
+  bool skips_copy(isa::Space dst, isa::Space src) const;
+
+  Identity identity;
+  ControlState control;
+  Buffers buffers;
+  EventIds events;
+  CubeState cube;
+
+ private:
+  void check_modes_restored();
+};
+
+}  // namespace belay::kernel
