@@ -74,7 +74,7 @@ Finding read_finding(const Json& json, const fs::path& project) {
     const std::string file = place.value("file", "");
     return file.empty() ? file : (project / file).string();
   };
-  Finding finding = Finding::at({}, json.value("rule", ""),
+  Finding finding = Finding::at({}, json.at("rule").get<Rule>(),
                                 json.value("severity", "") == "warning" ? Severity::kWarning : Severity::kError,
                                 json.value("message", ""));
   finding.file = file_of(json);

@@ -19,9 +19,9 @@ void admit_raw_access(Core& core, const Binding& binding, uint64_t address) {
   core.chip.history.note_raw_access(region.begin);
   if (timing::Recording* recording = core.chip.launch.recording) recording->look_at(timing::Places::of(region));
   if (check::is_written_by_design(binding.role) || address - region.begin >= region.bytes) return;
-  core.report({"", {}}, rule::kInputWritten, Severity::kError,
-              "a raw pointer or a reference writes byte {} of {}, which a kernel may only read", address - region.begin,
-              region.name);
+  core.reporter.report({}, rule::kInputWritten, Severity::kError,
+                       "a raw pointer or a reference writes byte {} of {}, which a kernel may only read",
+                       address - region.begin, region.name);
 }
 
 }  // namespace

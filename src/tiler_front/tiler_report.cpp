@@ -58,7 +58,7 @@ Json to_json(const NamedNumbers& numbers) {
 std::string to_text(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& report) {
   std::string text = fmt::format("{} on {}\n", tiler.name, chip.name);
   if (!report.refusal.empty())
-    return text + fmt::format("error: {} [{}]\nFAILED\n", report.refusal, rule::kTilingRefused);
+    return text + fmt::format("error: {} [{}]\nFAILED\n", report.refusal, name_of(rule::kTilingRefused));
 
   constexpr size_t kFieldsPerLine = 3;
   text += tiler.struct_name + ":";

@@ -28,7 +28,7 @@ void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
     profile.caveat = "no times are published for the high-level API or the convolution, where much of this goes";
   }
   const cost::ErrorBand band =
-      profile.caveat.empty() ? cost::error_band(arch, profile.total_us) : cost::kUncalibratedBand;
+      profile.caveat.empty() ? cost::error_band(trace.layout.soc->arch(), profile.total_us) : cost::kUncalibratedBand;
   profile.low_us = band.low * profile.total_us;
   profile.high_us = band.high * profile.total_us;
 }

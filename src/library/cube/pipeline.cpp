@@ -87,7 +87,7 @@ void add_engine(Core& core, kernel::Handle& handle, std::shared_ptr<void> state)
   // A loop may make objects for ever. One whose place a new object has taken is dead.
   constexpr size_t kMaxKeptAfterDeath = 64;
   auto& engines = core.cube.engines;
-  auto entry = std::ranges::find(engines, &handle, &CubeState::Engine::owner);
+  auto entry = std::ranges::find(engines, &handle, &kernel::CubeState::Engine::owner);
   if (entry == engines.end() || engines.size() < kMaxKeptAfterDeath) {
     entry = engines.emplace(engines.end());
   } else if (core.cube.last_engine == entry->state.get()) {

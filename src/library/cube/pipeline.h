@@ -31,7 +31,7 @@ class Ring {
 
   uint32_t count() const { return place_.count; }
   kernel::View view(uint32_t index, DataType type) const {
-    return buffer_at(place_.space, place_.address + index * place_.pitch_bytes, place_.bytes, type);
+    return kernel::buffer_at(place_.space, place_.address + index * place_.pitch_bytes, place_.bytes, type);
   }
 
   // The producer waits until the next buffer has been read, and gets its index.

@@ -257,7 +257,7 @@ uint32_t GetSortTmpSize(BELAY_PLATFORM, uint32_t elemCount, uint32_t dataTypeSiz
 }
 
 uint32_t GetConcatTmpSize(BELAY_PLATFORM, uint32_t elemCount, uint32_t dataTypeSize) {
-  return arch::kRegionProposals[ARCH] ? GetSortTmpSize(platform, elemCount, dataTypeSize) : 0;
+  return belay::arch::kRegionProposals[ARCH] ? GetSortTmpSize(platform, elemCount, dataTypeSize) : 0;
 }
 
 void GetSortMaxMinTmpSize(const ge::Shape& srcShape, ge::DataType valueType, ge::DataType indexType, bool isReuseSource,

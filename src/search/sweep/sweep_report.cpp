@@ -171,7 +171,7 @@ std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& c
     const Finding& finding = failure.finding;
     verdicts.push_back({.suite = report.op_type,
                         .name = finding.file.empty()
-                                    ? finding.rule
+                                    ? std::string(name_of(finding.rule))
                                     : fmt::format("{} at {}:{}", name_of(finding.rule), finding.file, finding.line),
                         .project_root = report.project_root,
                         .findings = {finding},
