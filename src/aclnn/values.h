@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "acl/runtime.h"
+#include "aclnn/acl_meta.h"
 #include "base/shape.h"
 #include "belay/abi/program/aclnn.h"
 

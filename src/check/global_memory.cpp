@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "arch/soc.h"
+#include "base/option.h"
 
 namespace belay::check {
 namespace {
@@ -326,7 +327,8 @@ void GlobalMemory::report_unwritten(const Buffer& buffer, Range first, uint64_t 
   const bool is_mostly_unused = neighbour != 0 && first.end == buffer.region.bytes &&
                                 first.begin <= arch::kBlockBytes && total_bytes > 8 * first.begin;
   finding.hint = is_mostly_unused
-                     ? "if the result is only this short, give the output its true shape, or use --allow-unwritten"
+                     ? fmt::format("if the result is only this short, give the output its true shape, or use {}",
+                                   Option{"allow-unwritten"})
                      : "the chip leaves garbage there; look for a remainder that the split over cores or tiles drops";
   finding.tensor = buffer.region.name;
   sink_(std::move(finding));

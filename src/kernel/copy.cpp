@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "base/option.h"
 #include "belay/abi/kernel/given.h"
 #include "isa/support.h"
 #include "kernel/cube/tables.h"
@@ -120,8 +121,8 @@ void copy_padded(const Call& call, const View& dst, const View& src, const Rows&
   Core& core = Core::current();
   if (!core.has(arch::kCopyPad)) {
     core.report(call, rule::kUnsupportedApi, Severity::kError,
-                "{} has no {}; copy whole 32-byte blocks with DataCopy, or choose another SoC with --soc",
-                core.soc().name, call.api);
+                "{} has no {}; copy whole 32-byte blocks with DataCopy, or choose another SoC with {}", core.soc().name,
+                call.api, Option{"soc"});
   }
   const uint64_t count = core.within(call, "blockCount", rows.count, kMaxRows);
   const uint64_t bytes = core.within(call, "blockLen", rows.length, kMaxPaddedRowBytes);

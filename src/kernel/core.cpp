@@ -5,11 +5,18 @@
 #include "belay/abi/kernel/special_calls.h"
 #include "machine/own_failure.h"
 
+namespace belay::builtins {
+__thread int64_t block_idx = 0;
+__thread int64_t block_num = 0;
+}  // namespace belay::builtins
+
 namespace belay::kernel {
 
 Core::Core(machine::Chip& chip, machine::Scheduler::Task& task) : machine::Core(chip, task) {
   const size_t group_size = chip.mix.cube + chip.mix.vector;
   identity = {.block = static_cast<int64_t>(index / group_size), .block_count = chip.launch.block_dim};
+  builtins::block_idx = identity.block;
+  builtins::block_num = identity.block_count;
   if (kind == CoreKind::kCube) return;
   identity.sub_block = static_cast<int64_t>(index % group_size - chip.mix.cube);
   identity.sub_block_count = chip.mix.vector;

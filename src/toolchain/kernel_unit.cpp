@@ -134,7 +134,7 @@ Result<std::string> kernel_unit(const project::Project& project, const project::
   if (const std::string name = default_struct(project, kernel, variant); !name.empty())
     text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
   if (variant.selection.is_deterministic) text += "#define DETERMINISTIC_MODE 1\n";
-  if (kernel.entry.is_template) text += "#include \"belay/abi/kernel/template_entry.h\"\n";
+  if (kernel.entry.is_template) text += "#include \"basic_api/template_entry.h\"\n";
   text += "#include \"belay/abi/kernel/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
   std::set<std::string> names;
   for (const KernelParameter& parameter : variant.parameters) {
@@ -151,7 +151,7 @@ Result<std::string> kernel_unit(const project::Project& project, const project::
   return text + fmt::format(
                     "{}#line 1 {}\n{}\n\n#line {} {}\n{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
-                    "::belay::kernel::make_entry<&{}, &::belay::builtins::enter_core>();\n",
+                    "::belay::kernel::make_entry<&{}>();\n",
                     structs.text(), path, project::to_standard_cpp(kernel.file->text), kernel.entry.line, path,
                     kernel.entry.is_template ? kTemplateChecks : "", entry_function(kernel.entry));
 }

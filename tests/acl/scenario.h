@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "acl/acl.h"
-#include "belay/abi/program/program_kernel.h"
+#include "basic_api/program_kernel.h"
 #include "tikicpulib.h"
 
 namespace belay::test {

@@ -43,16 +43,16 @@ TEST(Features, ReachTheKernelHeadersAsMacros) {
   EXPECT_THAT(macros("ascend950"),
               testing::IsSupersetOf({"-D__CCE_AICORE__=310", "-D__DAV_C310_CUBE__", "-DBELAY_HAS_EXTENDED_CALLS=1"}));
   EXPECT_THAT(macros("ascend310p"), testing::IsSupersetOf({"-D__DAV_M200__", "-DBELAY_HAS_FIXPIPE=0"}));
-  EXPECT_THAT(macros("ascend310p"), Not(Contains("-D__DAV_CUBE__")));
+  EXPECT_THAT(macros("ascend310p"), testing::Not(Contains("-D__DAV_CUBE__")));
 }
 
 TEST(Features, AnUnknownArchitectureIsRefused) {
   tiling::Chip chip = *tiling::find_chip("Ascend910B1");
   tiling::MatmulProblem problem;
-  problem.m = problem.n = problem.k = 64;
-  ASSERT_TRUE(tiling::plan_matmul(problem, chip));
+  problem.shape = {64, 64, 64};
+  ASSERT_TRUE(tiling::plan(problem, chip));
   chip.architecture = 2200;
-  EXPECT_THAT(tiling::plan_matmul(problem, chip).reason(), HasSubstr("unknown architecture 2200"));
+  EXPECT_THAT(tiling::plan(problem, chip).reason().text, HasSubstr("unknown architecture 2200"));
 }
 
 }  // namespace

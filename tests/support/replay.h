@@ -37,7 +37,7 @@ inline Replayed replay_matmuls(const std::vector<Row>& rows, double most_product
     }
     const std::string fault = matmul_fault(**arch::find_soc(row.at("soc")), problem, tiling_of(row), kReplayedElements);
     // The vendor tiles types that the 310P cannot multiply.
-    if (fault.find(rule::kUnsupportedDtype) != std::string::npos && row.at("soc") == "Ascend310P3") {
+    if (fault.find(name_of(rule::kUnsupportedDtype)) != std::string::npos && row.at("soc") == "Ascend310P3") {
       ++replayed.not_applicable;
     } else {
       replayed.add(row.at("id"), fault);

@@ -2,7 +2,7 @@
 // computed to within one unit in the last place.
 #pragma once
 
-#include "belay/abi/kernel/library_glue.h"
+#include "basic_api/library_glue.h"
 
 namespace AscendC {
 

@@ -1,7 +1,7 @@
 // The element-wise calls that CANN has for the 950 alone. Elsewhere authors have functions of these names.
 #pragma once
 
-#include "belay/abi/kernel/library_glue.h"
+#include "basic_api/library_glue.h"
 
 #if BELAY_HAS_EXTENDED_CALLS
 namespace AscendC {

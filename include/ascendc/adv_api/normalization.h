@@ -1,7 +1,7 @@
 // Normalisations and their gradients. Of a tiling, the kernel reads the shape alone.
 #pragma once
 
-#include "belay/abi/kernel/library_glue.h"
+#include "basic_api/library_glue.h"
 
 namespace belay::kernel {
 

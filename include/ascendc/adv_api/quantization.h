@@ -1,8 +1,8 @@
 // Quantisation to int8, and the ways back from int8, int4 and int32.
 #pragma once
 
+#include "basic_api/library_glue.h"
 #include "basic_api/vector_arithmetic.h"
-#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

@@ -1,7 +1,7 @@
 // Reductions along one axis of a matrix, and running sums.
 #pragma once
 
-#include "belay/abi/kernel/library_glue.h"
+#include "basic_api/library_glue.h"
 
 namespace AscendC {
 

@@ -1,7 +1,7 @@
 // The SoftMax family. Each works on the rows of a matrix, and keeps a 32-byte block of each statistic for each row.
 #pragma once
 
-#include "belay/abi/kernel/library_glue.h"
+#include "basic_api/library_glue.h"
 #include "belay/abi/kernel/softmax_tiling.h"
 
 namespace AscendC {

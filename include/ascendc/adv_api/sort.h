@@ -1,8 +1,8 @@
 // Sorting, and TopK. The older calls work on 8-byte pairs of a score and an index.
 #pragma once
 
+#include "basic_api/library_glue.h"
 #include "basic_api/vector_rearrange.h"
-#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

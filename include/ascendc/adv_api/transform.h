@@ -2,8 +2,8 @@
 #pragma once
 
 #include "basic_api/layout.h"
+#include "basic_api/library_glue.h"
 #include "basic_api/vector_rearrange.h"
-#include "belay/abi/kernel/library_glue.h"
 
 namespace AscendC {
 

@@ -81,14 +81,10 @@ T sqrt(T value, None... /*none*/) {
   return static_cast<T>(__builtin_sqrt(static_cast<double>(value)));
 }
 
-// Variables, not macros, so that authors can have their own of these names.
-inline thread_local int64_t block_idx = 0;
-inline thread_local int64_t block_num = 0;
-
-inline void enter_core() {
-  block_idx = kernel::identity().block;
-  block_num = kernel::identity().block_count;
-}
+// Variables, not macros, so that authors can have their own of these names. They lie in libbelay.so, since a kernel
+// without thread-local storage of its own starts faster.
+[[gnu::visibility("default")]] extern __thread int64_t block_idx;
+[[gnu::visibility("default")]] extern __thread int64_t block_num;
 
 }  // namespace belay::builtins
 

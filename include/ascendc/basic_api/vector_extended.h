@@ -1,8 +1,8 @@
 // The vector calls that CANN has for the 950 alone.
 #pragma once
 
+#include "basic_api/library_glue.h"
 #include "basic_api/vector_arithmetic.h"
-#include "belay/abi/kernel/library_glue.h"
 
 #if BELAY_HAS_EXTENDED_CALLS
 namespace belay::kernel {

@@ -129,8 +129,8 @@ class SourceBuild {
     std::erase_if(command, [](const std::string& word) { return word == "-S" || word == "-fsyntax-only"; });
     append(command, preprocessor_flags(arguments_, cube_side));
     append(command, cube_side ? Command{"-w"} : dependency_flags(arguments_, product));
-    append(command, {"-DBELAY_PROGRAM", "-include", "belay/abi/program/program_kernel.h", "-E", "-x", "c++",
-                     input_.path, "-o", file(cube_side, "i")});
+    append(command, {"-DBELAY_PROGRAM", "-include", "basic_api/program_kernel.h", "-E", "-x", "c++", input_.path, "-o",
+                     file(cube_side, "i")});
     const Finished finished = BELAY_TRY(run_program(command));
     if (finished.status != 0) return report(finished);
     const auto& source = sides_[cube_side ? 1 : 0].emplace(BELAY_TRY(read_file(file(cube_side, "i"))));

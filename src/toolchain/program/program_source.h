@@ -1,7 +1,7 @@
 // A program's source after preprocessing: its kernels and launches, and the standard C++ that stands for them.
 //
 // Preprocessing comes first because kernels and launches are also written in headers, in macros and under #if.
-// belay/abi/program/program_kernel.h shows what they become.
+// basic_api/program_kernel.h shows what they become.
 #pragma once
 
 #include <cstdint>

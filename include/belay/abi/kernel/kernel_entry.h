@@ -26,10 +26,9 @@ constexpr size_t parameter_count(void (* /*signature*/)(Parameters...)) {
   return sizeof...(Parameters);
 }
 
-template <auto Function, void (*Prologue)()>
+template <auto Function>
 constexpr Entry make_entry() {
   return {[](uint8_t* const* arguments) {
-            Prologue();
             call_entry<Function>(Function, arguments, std::make_index_sequence<parameter_count(Function)>());
           },
           parameter_count(Function)};

@@ -3,8 +3,9 @@
 
 #include <initializer_list>
 
-#include "aclnn/acl_meta.h"
 #include "belay/abi/data_type.h"
+
+struct aclOpExecutor;
 
 #pragma GCC visibility push(default)
 namespace belay::aclnn {
@@ -31,11 +32,10 @@ struct Argument {
   DataType only_dtype = DataType::kOther;  // what values from the host become, if the OpDef leaves no choice
 };
 
-// The two phases of a call.
-aclnnStatus plan(const Operator& op, std::initializer_list<Argument> arguments, uint64_t* workspace_bytes,
-                 aclOpExecutor** executor);
-aclnnStatus execute(const Operator& op, void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor,
-                    aclrtStream stream);
+// The two phases of a call. Each gives an aclnnStatus.
+int32_t plan(const Operator& op, std::initializer_list<Argument> arguments, uint64_t* workspace_bytes,
+             aclOpExecutor** executor);
+int32_t execute(const Operator& op, void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor, void* stream);
 
 }  // namespace belay::aclnn
 #pragma GCC visibility pop

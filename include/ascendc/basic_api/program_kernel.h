@@ -19,7 +19,6 @@ template <typename Closure>
 void run_body(const void* arguments) {
   alignas(Closure) unsigned char copy[sizeof(Closure)];
   __builtin_memcpy(copy, arguments, sizeof(Closure));
-  builtins::enter_core();
   (*reinterpret_cast<Closure*>(copy))();
 }
 
