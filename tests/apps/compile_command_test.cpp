@@ -65,7 +65,7 @@ TEST(CompileCommand, GetTilingDataInADirectLaunchSaysWhyNot) {
 
 TEST(CompileCommand, EveryHeaderCompilesBesideTheOthersAsCpp17WithoutWarnings) {
   std::string source = "#include <cassert>\n#include <math.h>\n#include <stdlib.h>\n";
-  for (const auto& entry : fs::recursive_directory_iterator(BELAY_SOURCE_DIR "/include")) {
+  for (const auto& entry : fs::recursive_directory_iterator(BELAY_BUILD_DIR "/include")) {
     if (entry.is_regular_file()) source += fmt::format("#include \"{}\"\n", entry.path().string());
   }
   source +=

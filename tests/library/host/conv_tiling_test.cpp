@@ -12,9 +12,9 @@
 #include "base/text.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "host/trace.h"
-#include "lib/conv_backprop/conv3d_bp_input_tiling.h"
 #include "support/conv_rows.h"
 #include "support/reference.h"
+#include "tiling/conv_backprop/conv3d_bp_input_tiling.h"
 
 namespace belay::host {
 namespace {

@@ -1,0 +1,101 @@
+# CANN offers many of its headers under several names. The list below is the only place that has them: this file writes a
+# header for each. The build tree gets those, beside a link to each header of the source, so it has the installed layout.
+set(built_headers ${PROJECT_BINARY_DIR}/include)
+
+# The first argument is a header of include/ascendc. The others are its other names.
+macro(forward_to target)
+  foreach(name ${ARGN})
+    list(APPEND forwarding_headers ascendc/${name})
+    set(target_of_ascendc/${name} ${target})
+  endforeach()
+endmacro()
+
+forward_to(acl/acl.h acl/acl_op_compiler.h)
+forward_to(aclnn/acl_meta.h aclnn/aclnn_base.h)
+forward_to(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
+forward_to(exe_graph/runtime/extended_kernel_context.h exe_graph/runtime/kernel_context.h
+           exe_graph/runtime/kernel_run_context.h)
+forward_to(exe_graph/runtime/infer_datatype_context.h runtime/infer_datatype_context.h)
+forward_to(exe_graph/runtime/infer_shape_context.h runtime/infer_shape_context.h)
+forward_to(exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h runtime/storage_shape.h)
+forward_to(exe_graph/runtime/tensor.h exe_graph/runtime/storage_format.h)
+forward_to(exe_graph/runtime/tiling_context.h runtime/tiling_context.h)
+forward_to(graph/types.h graph/c_types.h graph/ge_error_codes.h)
+forward_to(kernel_operator.h adv_api/pad/broadcast.h adv_api/reduce/reduce.h
+           basic_api/interface/kernel_struct_data_copy.h basic_api/interface/kernel_struct_fixpipe.h
+           basic_api/interface/kernel_struct_mm.h basic_api/interface/kernel_struct_proposal.h
+           basic_api/kernel_basic_intf.h basic_api/kernel_common.h basic_api/kernel_cube_intf.h
+           basic_api/kernel_operator_atomic_intf.h basic_api/kernel_operator_block_sync_intf.h
+           basic_api/kernel_operator_cache_intf.h basic_api/kernel_operator_common_intf.h
+           basic_api/kernel_operator_data_copy_intf.h basic_api/kernel_operator_determine_compute_sync_intf.h
+           basic_api/kernel_operator_dump_tensor_intf.h basic_api/kernel_operator_fixpipe_intf.h
+           basic_api/kernel_operator_limits_intf.h basic_api/kernel_operator_list_tensor_intf.h
+           basic_api/kernel_operator_mm_intf.h basic_api/kernel_operator_proposal_intf.h
+           basic_api/kernel_operator_scalar_intf.h basic_api/kernel_operator_set_atomic_intf.h
+           basic_api/kernel_operator_sys_var_intf.h basic_api/kernel_operator_utils_intf.h
+           basic_api/kernel_operator_vec_bilinearinterpolation_intf.h basic_api/kernel_operator_vec_binary_intf.h
+           basic_api/kernel_operator_vec_binary_scalar_intf.h basic_api/kernel_operator_vec_brcb_intf.h
+           basic_api/kernel_operator_vec_cmpsel_intf.h basic_api/kernel_operator_vec_createvecindex_intf.h
+           basic_api/kernel_operator_vec_duplicate_intf.h basic_api/kernel_operator_vec_gather_intf.h
+           basic_api/kernel_operator_vec_gather_mask_intf.h basic_api/kernel_operator_vec_mulcast_intf.h
+           basic_api/kernel_operator_vec_reduce_intf.h basic_api/kernel_operator_vec_scatter_intf.h
+           basic_api/kernel_operator_vec_ternary_scalar_intf.h basic_api/kernel_operator_vec_transpose_intf.h
+           basic_api/kernel_operator_vec_unary_intf.h basic_api/kernel_operator_vec_vconv_intf.h
+           basic_api/kernel_prof_trace_intf.h basic_api/kernel_tensor.h basic_api/kernel_tpipe.h
+           basic_api/kernel_vec_intf.h impl/dav_c220/kernel_operator_reg_others_impl.h kernel_basic_intf.h
+           kernel_common.h kernel_cube_intf.h kernel_event.h kernel_log.h kernel_macros.h
+           kernel_operator_block_sync_intf.h kernel_operator_data_copy_intf.h kernel_operator_dump_tensor_intf_impl.h
+           kernel_operator_fixpipe_intf.h kernel_operator_intf.h kernel_operator_layout.h
+           kernel_operator_list_tensor_intf.h kernel_operator_mm_intf.h kernel_tensor.h kernel_tpipe.h
+           kernel_tpipe_impl.h kernel_type.h kernel_utils.h kernel_vec_intf.h lib/math/kernel_operator_acos_intf.h
+           lib/math/kernel_operator_asin_intf.h lib/math/kernel_operator_atan_intf.h lib/math/kernel_operator_cos_intf.h
+           lib/math/kernel_operator_erf_intf.h lib/math/kernel_operator_power_intf.h lib/math/kernel_operator_sin_intf.h
+           lib/math/kernel_operator_tan_intf.h lib/math/kernel_operator_tanh_intf.h lib/pad/kernel_operator_pad_intf.h
+           lib/quantization/ascend_antiquant.h lib/sigmoid/kernel_operator_sigmoid_intf.h utils/debug/asc_assert.h
+           utils/debug/asc_printf.h utils/std/algorithm.h)
+forward_to(lib/matmul/bmm_tiling.h tiling/matmul/bmm_tiling.h)
+forward_to(lib/matmul/matmul.h lib/matrix/matmul/matmul.h)
+forward_to(lib/matmul/matmul_config.h lib/matrix/matmul/tiling.h)
+forward_to(lib/matmul/matmul_tiling.h tiling/matmul/matmul_tiling.h)
+forward_to(lib/matmul/matmul_tiling_base.h tiling/matmul/matmul_tiling_base.h)
+forward_to(lib/matmul_intf.h lib/matmul/matmul_intf.h)
+forward_to(log/log.h op_log.h)
+forward_to(tikicpulib.h cpu_debug_launch.h)
+forward_to(tiling/conv_backprop/conv3d_bp_input_tiling.h lib/conv_backprop/conv3d_bp_input_tiling.h)
+forward_to(tiling/library_tilings.h lib/matmul/matmul_tilingdata.h tiling/matmul/matmul_tilingdata.h)
+forward_to(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
+forward_to(tiling/tiling_api.h tiling/math/log_tiling.h)
+forward_to(register/op_def.h register/asc/op_def.h)
+forward_to(register/op_def_registry.h register/asc/op_def_registry.h)
+
+# Links go first, so that nothing is written through one into the source.
+if(IS_SYMLINK ${built_headers})
+  file(REMOVE ${built_headers})
+endif()
+file(GLOB_RECURSE earlier RELATIVE ${built_headers} ${built_headers}/*)
+foreach(header ${earlier})
+  if(IS_SYMLINK ${built_headers}/${header} OR NOT header IN_LIST forwarding_headers)
+    file(REMOVE ${built_headers}/${header})
+  endif()
+endforeach()
+
+file(GLOB_RECURSE source_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/*.h)
+foreach(header ${source_headers})
+  if(header IN_LIST forwarding_headers)
+    message(FATAL_ERROR "include/${header} exists, so take it out of cmake/headers.cmake")
+  endif()
+  cmake_path(GET header PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${built_headers}/${folder})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${header} ${built_headers}/${header} SYMBOLIC)
+endforeach()
+install(DIRECTORY include/ DESTINATION include)
+
+foreach(header ${forwarding_headers})
+  set(target ${target_of_${header}})
+  if(NOT ascendc/${target} IN_LIST source_headers)
+    message(FATAL_ERROR "${header} is another name of ${target}, which does not exist")
+  endif()
+  file(CONFIGURE OUTPUT ${built_headers}/${header} CONTENT "// Another of CANN's names for this header.\n#include \"${target}\"\n")
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${built_headers}/${header} DESTINATION include/${folder})
+endforeach()

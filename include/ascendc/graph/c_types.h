@@ -1,4 +1,0 @@
-// Another of the names under which CANN offers the data types.
-#pragma once
-
-#include "graph/types.h"

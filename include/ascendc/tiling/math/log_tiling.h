@@ -1,4 +1,0 @@
-// Another of the names under which CANN offers the scratch-size functions.
-#pragma once
-
-#include "tiling/tiling_api.h"
