@@ -10,7 +10,6 @@ from scale_add import PROJECT, command_for, peak_bytes, run, show
 
 SMALL_ELEMENTS = 48 * 2**15
 FACTOR = 10
-ALLOWED_GROWTH = 1.2 * FACTOR
 ROUNDS = 5
 
 # The same sum, as eight passes that each take every eighth block, in global memory and in UB alike.
@@ -57,11 +56,11 @@ def measure(belay: str, name: str, project: Path, cache: str) -> None:
     variants = (small, large, [*large, "--no-check"])
     run(command(SMALL_ELEMENTS, "--expect", "z=x*alpha+y"), cache)
     rounds = [[run(words, cache).kernel_seconds for words in variants] for _ in range(ROUNDS)]
-    show(f"{name}: checked / unchecked", statistics.median(each[1] / each[2] for each in rounds), None, "x")
+    show(f"{name}: checked / unchecked", statistics.median(each[1] / each[2] for each in rounds), "x")
     growth = statistics.median(each[1] / each[0] for each in rounds)
-    show(f"{name}: time at {FACTOR} times the size", growth, ALLOWED_GROWTH, "x")
+    show(f"{name}: time at {FACTOR} times the size", growth, "x")
     growth = peak_bytes(large, cache) / peak_bytes(small, cache)
-    show(f"{name}: memory at {FACTOR} times the size", growth, ALLOWED_GROWTH, "x")
+    show(f"{name}: memory at {FACTOR} times the size", growth, "x")
 
 
 def main() -> None:

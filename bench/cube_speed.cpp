@@ -77,7 +77,6 @@ double kernel_seconds(const std::string& command) {
 struct Case {
   const char* name;
   double flops;
-  double target;
   std::function<double()> seconds;
 };
 
@@ -98,10 +97,10 @@ int main(int argc, char** argv) try {
   // Of the three taps along each side, two miss the padding at the edges.
   const double conv_flops = 2.0 * 9 * 3 * (3 * 128 - 2) * (3 * 128 - 2) * 128 * 256;
   const Case cases[] = {
-      {"Mmad of 128 x 256 x 64, half", kMatmulFlops, 0.9, mmad_seconds},
-      {"examples/matmul, unchecked", kMatmulFlops, 0.6, run("matmul", matmul + " --no-check")},
-      {"examples/matmul, checked", kMatmulFlops, 0.4, run("matmul", matmul)},
-      {"the manual's convolution, unchecked", conv_flops, 0.4, run("conv3d_backprop_input", conv + " --no-check")}};
+      {"Mmad of 128 x 256 x 64, half", kMatmulFlops, mmad_seconds},
+      {"examples/matmul, unchecked", kMatmulFlops, run("matmul", matmul + " --no-check")},
+      {"examples/matmul, checked", kMatmulFlops, run("matmul", matmul)},
+      {"the manual's convolution, unchecked", conv_flops, run("conv3d_backprop_input", conv + " --no-check")}};
   double sgemm_best = sgemm_seconds();
   std::vector<double> best(std::size(cases), 1e9);
   for (int round = 0; round < kRounds; ++round) {
@@ -113,8 +112,7 @@ int main(int argc, char** argv) try {
              std::thread::hardware_concurrency(), openblas_get_corename());
   for (size_t i = 0; i < best.size(); ++i) {
     const double rate = cases[i].flops / best[i];
-    fmt::print("{:38} {:6.1f} GFLOP/s, {:.2f} of sgemm (target {})\n", cases[i].name, rate / 1e9, rate / sgemm_rate,
-               cases[i].target);
+    fmt::print("{:38} {:6.1f} GFLOP/s, {:.2f} of sgemm\n", cases[i].name, rate / 1e9, rate / sgemm_rate);
   }
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());

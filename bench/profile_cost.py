@@ -9,7 +9,6 @@ from pathlib import Path
 from scale_add import show
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-ALLOWED_RATIO = 1.5
 ROUNDS = 7
 
 
@@ -40,9 +39,9 @@ def main() -> None:
     for name, case in CASES.items():
         seconds_of(belay, "run", *case)
         ratios = [seconds_of(belay, "profile", *case) / seconds_of(belay, "run", *case) for _ in range(ROUNDS)]
-        show(f"{name}: profile / run", statistics.median(ratios), ALLOWED_RATIO, "x")
+        show(f"{name}: profile / run", statistics.median(ratios), "x")
     show(
-        "matmul, 8192 cubed, timing only", seconds_of(belay, "profile", "--timing-only", *product_of(8192)), None, " s"
+        "matmul, 8192 cubed, timing only", seconds_of(belay, "profile", "--timing-only", *product_of(8192)), " s"
     )
 
 

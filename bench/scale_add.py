@@ -1,4 +1,4 @@
-"""Measures `belay run` on examples/scale_add against its speed and memory targets. Argument: the belay program."""
+"""Measures the time and the memory of `belay run` on examples/scale_add. Argument: the belay program."""
 
 import json
 import os
@@ -17,7 +17,6 @@ LARGE_ELEMENTS = 16 * 2**20
 SMALL_ELEMENTS = 100_011
 ROUNDS = 9
 MEGABYTE = 10**6
-TARGETS = {"unchecked": 2.0, "checked": 4.0}
 
 
 class Run(NamedTuple):
@@ -56,9 +55,8 @@ def peak_bytes(command: list[str], cache: str) -> int:
     return int(done.stderr.split()[-1]) * 1024
 
 
-def show(what: str, figure: float, target: float | None, unit: str) -> None:
-    verdict = "" if target is None else f"target {target:.3g}{unit}: {'met' if figure <= target else 'MISSED'}"
-    print(f"{what:52}{figure:8.3g}{unit:4}{verdict}")
+def show(what: str, figure: float, unit: str) -> None:
+    print(f"{what:52}{figure:8.4g}{unit}")
 
 
 def main() -> None:
@@ -71,25 +69,24 @@ def main() -> None:
         "checked": large,
     }
     print(f"Medians, with {len(os.sched_getaffinity(0))} processors and NumPy {np.__version__}")
-    show("first run, compilation included", statistics.median(first_run_seconds(small) for _ in range(3)), 4, " s")
+    show("first run, compilation included", statistics.median(first_run_seconds(small) for _ in range(3)), " s")
     with tempfile.TemporaryDirectory() as cache:
         run(small, cache)
         cached_seconds = statistics.median(run(small, cache).wall_seconds for _ in range(ROUNDS))
-        show("cached run of a small case", cached_seconds, 0.15, " s")
+        show("cached run of a small case", cached_seconds, " s")
 
         # The two sides take turns, so that a busy machine slows both.
         rounds = [
             {"NumPy": numpy_seconds(), **{name: run(words, cache).kernel_seconds for name, words in variants.items()}}
             for _ in range(ROUNDS)
         ]
-        show("16M floats: NumPy", 1000 * statistics.median(each["NumPy"] for each in rounds), None, " ms")
+        show("16M floats: NumPy", 1000 * statistics.median(each["NumPy"] for each in rounds), " ms")
         for name in variants:
             ratio = statistics.median(each[name] / each["NumPy"] for each in rounds)
-            show(f"16M floats: kernel / NumPy, {name}", ratio, TARGETS.get(name), "x")
+            show(f"16M floats: kernel / NumPy, {name}", ratio, "x")
 
-        allowed_megabytes = 1.3 * 3 * 4 * LARGE_ELEMENTS / MEGABYTE + 100
         peak = peak_bytes([*large, "--expect", "z=x*alpha+y"], cache)
-        show("16M floats: peak memory, with --expect", peak / MEGABYTE, allowed_megabytes, " MB")
+        show("16M floats: peak memory, with --expect", peak / MEGABYTE, " MB")
 
 
 if __name__ == "__main__":

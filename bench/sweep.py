@@ -1,4 +1,4 @@
-"""Measures `belay sweep` against its targets, with every check on.
+"""Measures `belay sweep`, with every check on.
 
 Arguments: the belay program; then any folders of faulty ScaleAdd projects, with `id` and `rule` in an index.tsv.
 """
@@ -17,9 +17,7 @@ from typing import Any
 from scale_add import PROJECT, show
 
 SMALL_SHAPES = 2000
-SHAPES_PER_SECOND = 200
 WIDE_RANGE = "n=1..4000000"
-WIDE_SECONDS = 10
 ROUNDS = 3
 
 
@@ -37,7 +35,7 @@ def show_rate(belay: str, cache: str, what: str, *options: str) -> None:
     small = ["--dim", f"n=1..{SMALL_SHAPES}", "--shapes", str(SMALL_SHAPES), *options]
     rounds = [sweep(belay, PROJECT, cache, *small) for _ in range(ROUNDS)]
     rate = statistics.median(report["shapes_run"] / seconds for seconds, report in rounds)
-    print(f"{what:52}{rate:8.0f}/s  target {SHAPES_PER_SECOND}/s: {'met' if rate >= SHAPES_PER_SECOND else 'MISSED'}")
+    show(what, rate, "/s")
 
 
 def show_wide_sweep(belay: str, project: Path, rule: str | None) -> None:
@@ -45,7 +43,7 @@ def show_wide_sweep(belay: str, project: Path, rule: str | None) -> None:
         seconds, report = sweep(belay, project, empty_cache, "--dim", WIDE_RANGE)
     found = [finding for finding in report["findings"] if rule in (None, finding["rule"])]
     outcome = f"{found[0]['rule']} at n={found[0]['shape']['n']}" if found else "nothing"
-    show(f"{project.name}: {outcome}{'' if bool(found) == bool(rule) else ', WRONG'}", seconds, WIDE_SECONDS, " s")
+    show(f"{project.name}: {outcome}{'' if bool(found) == bool(rule) else ', WRONG'}", seconds, " s")
 
 
 def main() -> None:

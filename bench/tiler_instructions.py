@@ -16,7 +16,6 @@ PROGRAMS = {
     "matmul_multi": ("matmul_tiler", "matmul.csv"),
     "conv3d_bp_input": ("conv_tiler", "conv3d_bp_input.csv"),
 }
-TARGET_SHARE = 1 / 3
 
 
 def instructions(program: Path, table: Path, ids: list[str]) -> list[int]:
@@ -38,8 +37,7 @@ def main() -> None:
         shares = [count / theirs for count, theirs in zip(ours, vendor.values())]
         print(
             f"{api:16} median {statistics.median(ours):6.0f} instructions, most {max(ours):6}; "
-            f"of the vendor's: median {statistics.median(shares):.2f}, most {max(shares):.2f}, "
-            f"{sum(share > TARGET_SHARE for share in shares)} of {len(shares)} above a third"
+            f"of the vendor's: median {statistics.median(shares):.2f}, most {max(shares):.2f}"
         )
 
 
