@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "base/data_type.h"
+#include "base/option.h"
 #include "belay/version.h"
 #include "tiler_front/tiler_report.h"
 
@@ -31,11 +32,12 @@ T value_or_raise(Result<T> result) {
 std::pair<std::string, std::string> solve(const std::string& name, const std::string& soc,
                                           const std::map<std::string, std::string>& options,
                                           const std::vector<std::string>& pins) {
-  const app::Tiler tiler = name == "matmul" ? app::matmul_tiler() : app::conv3d_backprop_input_tiler();
-  app::TilerRequest request = value_or_raise(app::request_for(tiler, soc, pins));
+  const tiler_front::Tiler* tiler = tiler_front::find_tiler(name);
+  if (tiler == nullptr) throw std::invalid_argument("there is no tiler " + name);
+  tiler_front::TilerRequest request = value_or_raise(request_for(*tiler, soc, pins));
   request.values = options;
-  const app::TilerReport report = value_or_raise(tiler.solve(request));
-  return {app::to_json(tiler, request.chip, report).dump(), app::to_text(tiler, request.chip, report)};
+  const tiler_front::TilerReport report = value_or_raise(tiler->solve(request));
+  return {to_json(*tiler, request.chip, report).dump(), to_text(*tiler, request.chip, report)};
 }
 
 // For each dtype that Belay has values for, the code of its elements in a .npy file.
@@ -80,6 +82,7 @@ std::pair<nb::object, std::string> view_as_bytes(const Array& tensor) {
 }  // namespace
 
 NB_MODULE(_core, module) {  // NOLINT: the macro's own code
+  use_spelling({.usual = {"{keyword}", "{keyword}={value}"}, .special = {{"set", {"pin"}}}});
   module.attr("__version__") = BELAY_VERSION;
   module.def("solve", solve, nb::call_guard<nb::gil_scoped_release>());
   module.def("data_types", data_types);

@@ -64,9 +64,8 @@ int dispatch(Command arguments) {
     arguments.emplace_back("--help");
   }
   if (arguments.size() >= 2 && arguments[0] == "tile") {
-    for (const Tiler& tiler : {matmul_tiler(), conv3d_backprop_input_tiler()}) {
-      if (arguments[1] == tiler.name) return run_tiler(tiler, {arguments.begin() + 2, arguments.end()});
-    }
+    if (const Tiler* tiler = tiler_front::find_tiler(arguments[1]))
+      return run_tiler(*tiler, {arguments.begin() + 2, arguments.end()});
   }
   if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"} &&
       arguments != Command{"c++", "-h"})

@@ -24,7 +24,7 @@ def _plan(tiler: str, soc: str, pin: Mapping[str, int] | None, **options: Any) -
     try:
         printed, text = solve(tiler, soc, texts, [f"{name}={text_of(value)}" for name, value in (pin or {}).items()])
     except ValueError as failure:
-        raise InputError(str(failure).replace("--set", "pin")) from None
+        raise InputError(str(failure)) from None
     answer = json.loads(printed)
     if answer["status"] != "passed":
         Report.from_json(answer, text=text).check()

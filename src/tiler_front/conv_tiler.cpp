@@ -1,9 +1,10 @@
 // `belay tile conv3d-backprop-input`
+#include "base/option.h"
 #include "belay/tiling/conv3d_backprop_input.h"
-#include "tiler_front/tiler.h"
+#include "tiler_front/solve.h"
 #include "tiling/conv/pins.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 namespace {
 
 using tiling::ConvAxes;
@@ -38,7 +39,8 @@ Status read_padding(const TilerRequest& request, ConvProblem& problem) {
 
 Result<ConvProblem> problem_of(const TilerRequest& request) {
   if (!request.has("input") && !request.has("grad-output"))
-    return error("give --input for a convolution's gradient, or --grad-output alone for a transposed convolution");
+    return error("give {} for a convolution's gradient, or {} alone for a transposed convolution", Option{"input"},
+                 Option{"grad-output"});
   ConvProblem problem;
   // In the order of ConvElement.
   const size_t dtype =
@@ -67,30 +69,25 @@ NamedNumbers fields_of(const ConvTiling& tiling) {
   return fields;
 }
 
-Result<TilerReport> solve(const TilerRequest& request) {
+std::string describe_conv(const ConvTiling& tiling) {
+  return fmt::format("baseM={} baseK={} baseN={} stepKa={} stepKb={}", tiling.base_m, tiling.base_k, tiling.base_n,
+                     tiling.step_ka, tiling.step_kb);
+}
+
+TilerReport report_conv(const tiling::ConvPlan& plan, const ConvProblem& /*problem*/) {
+  const auto [batch, depth, rows, channels] = plan.split;
+  return {.fields = fields_of(plan.tiling),
+          .split = {{"batch", batch}, {"depth", depth}, {"rows", rows}, {"channels", channels}}};
+}
+
+Result<TilerReport> solve_conv(const TilerRequest& request) {
   ConvProblem problem = BELAY_TRY(problem_of(request));
   if (!request.has("grad-output")) {
     const auto derived = tiling::conv_forward_shape(problem);
     if (!derived) return TilerReport{.refusal = derived.reason().text};
     problem.grad_output = *derived;
   }
-  const auto plan = tiling::plan(problem, request.chip);
-  if (!plan) return TilerReport{.refusal = plan.reason().text};
-
-  const tiling::ConvSplit& split = plan->split;
-  TilerReport report{
-      .fields = fields_of(plan->tiling),
-      .split = {{"batch", split.batch}, {"depth", split.depth}, {"rows", split.rows}, {"channels", split.channels}},
-      .used = *tiling::buffer_use(plan->tiling),
-      .estimate = *tiling::estimate(plan->tiling, request.chip)};
-  if (!request.wants_runners_up) return report;
-  for (const auto& [other, estimate] : tiling::runners_up(problem, request.chip)) {
-    report.runners_up.push_back(
-        {.description = fmt::format("baseM={} baseK={} baseN={} stepKa={} stepKb={}", other.base_m, other.base_k,
-                                    other.base_n, other.step_ka, other.step_kb),
-         .estimate = estimate});
-  }
-  return report;
+  return solve(problem, request, report_conv, describe_conv);
 }
 
 }  // namespace
@@ -102,17 +99,17 @@ Tiler conv3d_backprop_input_tiler() {
       .struct_name = "TConv3DBackpropInputTiling",
       .options = {{"weight", "COUT,CIN,KD,KH,KW", "The weight's shape"},
                   {"input", "N,C,D,H,W", "The forward input's shape; leave it out for a transposed convolution"},
-                  {"grad-output", "N,C,D,H,W", "The forward output's shape (default: derived from --input)"},
+                  {"grad-output", "N,C,D,H,W", "The forward output's shape (default: derived from the input's)"},
                   {"stride", "D,H,W", "One number or three (default: 1)"},
                   {"padding", "FRONT,BACK,UP,DOWN,LEFT,RIGHT", "One number, three or six (default: 0)"},
                   {"dilation", "D,H,W", "One number or three (default: 1)"},
                   {"output-padding", "D,H,W", "Of a transposed convolution (default: 0)"},
                   {"dtype", "fp16|bf16|fp32", "Of the weight and grad_output (default: fp16)"},
                   {"exhaustive", "", "Try every tiling"}},
-      .solve = solve};
+      .solve = solve_conv};
   for (const auto& field : fields_of({})) tiler.fields.push_back(field.first);
   for (const auto& field : tiling::conv::kPinnableFields) tiler.pinnable_fields.emplace_back(field.name);
   return tiler;
 }
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "belay/abi/host/plain_tilings.h"
 #include "belay/tiling/cube_fields.h"
-#include "tiler_front/tiler.h"
+#include "tiler_front/solve.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 namespace {
 
 using namespace tiling;
@@ -65,33 +65,23 @@ Result<MatmulProblem> matmul_problem_of(const TilerRequest& request) {
   return problem;
 }
 
-std::string describe(const MatmulTiling& tiling) {
+std::string describe_matmul(const MatmulTiling& tiling) {
   return fmt::format("{} x share {}x{}x{}, base {}x{}x{}", tiling.blocks, tiling.single_m, tiling.single_n,
                      tiling.single_k, tiling.base_m, tiling.base_n, tiling.base_k);
 }
 
-Result<TilerReport> solve_matmul(const TilerRequest& request) {
-  const MatmulProblem problem = BELAY_TRY(matmul_problem_of(request));
-  const auto chosen = plan(problem, request.chip);
-  if (!chosen) return TilerReport{.refusal = chosen.reason().text};
-
-  TilerReport report{.split = {{"M", chosen->grid.m}, {"N", chosen->grid.n}, {"K", chosen->grid.k}},
-                     .block_dim = chosen->tiling.blocks,
-                     .used = chosen->used,
-                     .estimate = chosen->estimate};
+TilerReport report_matmul(const MatmulPlan& plan, const MatmulProblem& problem) {
   AscendC::tiling::TCubeTiling cube;
-  write_to(*chosen, problem, cube);
+  write_to(plan, problem, cube);
 #define BELAY_LIST(Type, name) {#name, cube.name},
-  report.fields = {BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )};
+  return {.fields = {BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )},
+          .split = {{"M", plan.grid.m}, {"N", plan.grid.n}, {"K", plan.grid.k}},
+          .block_dim = plan.tiling.blocks};
 #undef BELAY_LIST
-  if (!request.wants_runners_up) return report;
-  for (const MatmulPlan& other : runners_up(chosen->tiling, problem, request.chip)) {
-    const bool is_quicker = other.estimate.total_us < chosen->estimate.total_us;
-    report.runners_up.push_back(
-        {describe(other.tiling), other.estimate,
-         is_quicker ? "it gains little, and its blocks are less even or ranked lower before L1 was planned" : ""});
-  }
-  return report;
+}
+
+Result<TilerReport> solve_matmul(const TilerRequest& request) {
+  return solve(BELAY_TRY(matmul_problem_of(request)), request, report_matmul, describe_matmul);
 }
 
 }  // namespace
@@ -121,4 +111,4 @@ Tiler matmul_tiler() {
 #undef BELAY_FIELD_NAME
 }
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

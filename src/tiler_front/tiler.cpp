@@ -4,10 +4,12 @@
 #include <cmath>
 
 #include "arch/soc.h"
+#include "base/option.h"
 #include "base/text.h"
+#include "tiler_front/solve.h"
 #include "tiling/chip.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 
 std::optional<int64_t> parse_whole_number(std::string_view text) {
   if (const auto exact = parse_number<int64_t>(text)) return exact;
@@ -50,18 +52,29 @@ Result<size_t> TilerRequest::choice(const std::string& name, const std::vector<s
 
 Result<TilerRequest> request_for(const Tiler& tiler, const std::string& soc, const std::vector<std::string>& pins) {
   TilerRequest request{.chip = tiling::chip_of(*BELAY_TRY(arch::find_soc(soc)))};
+  const Option option{"set"};
   for (const std::string& pin : pins) {
     const auto sides = split(pin, '=');
     const auto value = sides.size() == 2 ? parse_number<int64_t>(sides[1]) : std::nullopt;
-    if (!value) return error("--set: '{}' is not FIELD=INTEGER", pin);
+    if (!value) return error("{}: '{}' is not FIELD=INTEGER", option, pin);
     const auto index = find_name(tiler.pinnable_fields, trim(sides[0]));
     if (!index)
-      return error("--set: '{}' is not a field that the search chooses; choose from: {}", sides[0],
+      return error("{}: '{}' is not a field that the search chooses; choose from: {}", option, sides[0],
                    list_or_none(tiler.pinnable_fields));
     const auto [place, is_new] = request.pins.emplace(tiler.pinnable_fields[*index], *value);
-    if (place->second != *value) return error("--set: {} is both {} and {}", place->first, place->second, *value);
+    if (place->second != *value) return error("{}: {} is both {} and {}", option, place->first, place->second, *value);
   }
   return request;
 }
 
-}  // namespace belay::app
+const std::vector<Tiler>& tilers() {
+  static const std::vector all{matmul_tiler(), conv3d_backprop_input_tiler()};
+  return all;
+}
+
+const Tiler* find_tiler(std::string_view name) {
+  const auto found = std::ranges::find(tilers(), name, &Tiler::name);
+  return found == tilers().end() ? nullptr : &*found;
+}
+
+}  // namespace belay::tiler_front

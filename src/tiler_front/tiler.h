@@ -11,7 +11,7 @@
 #include "belay/tiling/chip.h"
 #include "belay/tiling/estimate.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 
 struct TilerOption {
   std::string name;  // the option without its dashes, and the column of a CSV file
@@ -47,7 +47,6 @@ using NamedNumbers = std::vector<std::pair<std::string, int64_t>>;
 struct RunnerUp {
   std::string description;
   tiling::Estimate estimate;
-  std::string lost_because;  // if empty, the stage that it spends longer on is given
 };
 
 struct TilerReport {
@@ -64,7 +63,7 @@ struct Tiler {
   std::string name;
   std::string help;
   std::string struct_name;
-  std::vector<TilerOption> options;  // besides --soc, --set, --csv and --json
+  std::vector<TilerOption> options;  // besides those that every tiler has
   std::vector<std::string> fields;
   std::vector<std::string> pinnable_fields;
   // An error is bad usage. A problem that has no tiling is a report with a refusal.
@@ -74,7 +73,9 @@ struct Tiler {
 // Each pin is FIELD=INTEGER. The options' values are left to the caller.
 Result<TilerRequest> request_for(const Tiler& tiler, const std::string& soc, const std::vector<std::string>& pins);
 
-Tiler matmul_tiler();
-Tiler conv3d_backprop_input_tiler();
+// Every tiler that the front ends offer.
+const std::vector<Tiler>& tilers();
+// Null if there is none.
+const Tiler* find_tiler(std::string_view name);
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

@@ -5,7 +5,7 @@
 #include "findings/finding.h"
 #include "report/json.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 namespace {
 
 using runner::Json;
@@ -33,7 +33,8 @@ constexpr Stage kStages[] = {{"cube", "cube_us", &Estimate::cube_us},
                              {"start-up", "start_up_us", &Estimate::start_up_us}};
 
 std::string why_it_lost(const RunnerUp& other, const Estimate& chosen) {
-  if (!other.lost_because.empty()) return other.lost_because;
+  if (other.estimate.total_us < chosen.total_us)
+    return "it gains little, and its blocks are less even or ranked lower before L1 was planned";
   const auto extra_us = [&](const Stage& stage) { return other.estimate.*stage.us - chosen.*stage.us; };
   const Stage worst = std::ranges::max(kStages, {}, extra_us);
   if (extra_us(worst) < 0.005)
@@ -111,4 +112,4 @@ Json to_json(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& re
   return json;
 }
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

@@ -5,9 +5,9 @@
 
 #include "tiler_front/tiler.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 
 std::string to_text(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& report);
 nlohmann::ordered_json to_json(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& report);
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "tiling/chip.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 namespace {
 
 constexpr uint64_t kMaxTableBytes = uint64_t{16} << 20;
@@ -124,4 +124,4 @@ std::string to_csv(const Tiler& tiler, const TilerTable& table) {
   return text;
 }
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

@@ -3,7 +3,7 @@
 
 #include "tiler_front/tiler.h"
 
-namespace belay::app {
+namespace belay::tiler_front {
 
 struct TableRow {
   std::vector<std::string> cells;
@@ -23,4 +23,4 @@ Result<TilerTable> solve_table(const Tiler& tiler, const std::string& path, cons
 // The columns as they came, then the answer. A field that was a column keeps its place.
 std::string to_csv(const Tiler& tiler, const TilerTable& table);
 
-}  // namespace belay::app
+}  // namespace belay::tiler_front

@@ -206,13 +206,28 @@ TEST(ConvTiler, RefusesAnEmptyChip) { EXPECT_THAT(refusal_of(example(), Chip{}),
 
 TEST(ConvTiler, RunnersUpAreLegalAndNoFasterThanThePlan) {
   double previous_us = time_us(tiling::plan(example(), a2())->tiling);
-  const ConvRunnersUp others = runners_up(example(), a2());
+  const RunnersUp<ConvPlan> others = runners_up(example(), a2());
   EXPECT_EQ(others.size(), 3);
-  for (const ConvRunnerUp& other : others) {
+  for (const ConvPlan& other : others) {
     EXPECT_EQ(text_of(validate(other.tiling, example(), a2())), "");
     EXPECT_GE(other.estimate.total_us, previous_us);
     previous_us = other.estimate.total_us;
   }
+}
+
+TEST(ConvTiler, AnyTilingGetsTheSamePlanAndRunnersUpAsAMatmulDoes) {
+  const ConvPlan chosen = *tiling::plan(example(), a2());
+  EXPECT_EQ(chosen.estimate.total_us, time_us(chosen.tiling));
+  EXPECT_EQ(chosen.used.l1, buffer_use(chosen.tiling)->l1);
+
+  ConvTiling other = runners_up(chosen.tiling, example(), a2())[0].tiling;
+  EXPECT_EQ(runners_up(other, example(), a2())[0].estimate.total_us, chosen.estimate.total_us);
+  other.share_depths = 4;
+  const ConvPlan assessed = *assess(other, example(), a2());
+  EXPECT_EQ(assessed.split.depth, 3);
+  EXPECT_EQ(assessed.estimate.total_us, time_us(other));
+  EXPECT_THAT(assess(ConvTiling{}, example(), a2()).reason().text, HasSubstr("batch is 0"));
+  EXPECT_FALSE(assess(other, ConvProblem{}, a2()));
 }
 
 // Fully pinned, so that the cases below do not depend on the cost model.

@@ -64,14 +64,14 @@ int TilerCommand::execute_table(const TilerRequest& defaults) const {
     fmt::print(stderr, "belay: these columns name no option, and play no part: {}\n",
                list_or_none(table->unread_columns));
   const bool is_solved =
-      std::ranges::all_of(table->rows, [](const TableRow& row) { return row.report.refusal.empty(); });
+      std::ranges::all_of(table->rows, [](const tiler_front::TableRow& row) { return row.report.refusal.empty(); });
   if (json_) {
     using runner::Json;
     Json json{{"format", runner::kFormatVersion},
               {"status", is_solved ? "passed" : "failed"},
               {"findings", Json::array()},
               {"rows", Json::array()}};
-    for (const TableRow& row : table->rows) {
+    for (const tiler_front::TableRow& row : table->rows) {
       json["rows"].push_back(to_json(tiler_, row.chip, row.report));
       for (const Json& finding : json["rows"].back()["findings"]) json["findings"].push_back(finding);
     }

@@ -7,6 +7,10 @@
 
 namespace belay::app {
 
+using tiler_front::Tiler;
+using tiler_front::TilerReport;
+using tiler_front::TilerRequest;
+
 class TilerCommand {
  public:
   // Adds its options to `command`, which must then be parsed.

@@ -102,21 +102,18 @@ struct ConvSplit {
 struct ConvPlan {
   ConvTiling tiling;
   ConvSplit split;
+  BufferBytes used;
+  Estimate estimate;  // of all shares on one core
 };
-
-struct ConvRunnerUp {
-  ConvTiling tiling;
-  Estimate estimate;
-};
-
-using ConvRunnersUp = BoundedList<ConvRunnerUp, 3>;
 
 #pragma GCC visibility push(default)
 
 Answer<ConvPlan> plan(const ConvProblem& problem, const Chip& chip);
 
-// The next best tilings that the search met, best first, each with another base block. Empty if there is no plan.
-ConvRunnersUp runners_up(const ConvProblem& problem, const Chip& chip);
+// What else `plan` considers, best first. Each has its own base block, which is not that of `chosen`.
+RunnersUp<ConvPlan> runners_up(const ConvTiling& chosen, const ConvProblem& problem, const Chip& chip);
+// The same, beside the tiling that `plan` chooses. Empty if there is no plan.
+RunnersUp<ConvPlan> runners_up(const ConvProblem& problem, const Chip& chip);
 
 // The shape that the forward convolution gives. It reads neither `grad_output` nor `output_padding`.
 Answer<ConvShape> conv_forward_shape(const ConvProblem& problem);
@@ -126,7 +123,8 @@ Violations validate(const ConvTiling& tiling, const Chip& chip);
 // Also whether the problem is valid, and the tiling restates it and keeps its pins.
 Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const Chip& chip);
 
-// These two take any tiling whose fields are in range, legal or not. The time is for all shares on one core.
+// These take any tiling whose fields are in range, legal or not. The last two give one part of the plan each.
+Answer<ConvPlan> assess(const ConvTiling& tiling, const ConvProblem& problem, const Chip& chip);
 Answer<Estimate> estimate(const ConvTiling& tiling, const Chip& chip);
 Answer<BufferBytes> buffer_use(const ConvTiling& tiling);
 
@@ -156,18 +154,23 @@ inline constexpr bool kHasSetters<Struct, std::void_t<decltype(&Struct::set_base
 
 // `out` is CANN's tiling struct or the wrapper around it, with setters or with plain members.
 template <typename Struct>
-void write_to(const ConvPlan& plan, Struct& out) {
+void write_to(const ConvTiling& tiling, Struct& out) {
   if constexpr (conv_detail::kIsWrapper<Struct>) {
-    write_to(plan, out.conv3DDxTiling);
+    write_to(tiling, out.conv3DDxTiling);
   } else if constexpr (conv_detail::kHasSetters<Struct>) {
-#define BELAY_CONV_SET(Type, member, spelling) out.set_##spelling(plan.tiling.member);
+#define BELAY_CONV_SET(Type, member, spelling) out.set_##spelling(tiling.member);
     BELAY_CONV_TILING_FIELDS(BELAY_CONV_SET)
 #undef BELAY_CONV_SET
   } else {
-#define BELAY_CONV_ASSIGN(Type, member, spelling) out.spelling = plan.tiling.member;
+#define BELAY_CONV_ASSIGN(Type, member, spelling) out.spelling = tiling.member;
     BELAY_CONV_TILING_FIELDS(BELAY_CONV_ASSIGN)
 #undef BELAY_CONV_ASSIGN
   }
+}
+
+template <typename Struct>
+void write_to(const ConvPlan& plan, Struct& out) {
+  write_to(plan.tiling, out);
 }
 
 // The reverse, for validating a tiling made elsewhere.

@@ -102,7 +102,7 @@ struct MatmulPlan {
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip);
 
 // What else `plan` considers, best first, with different shares or base blocks from `chosen`.
-BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip);
+RunnersUp<MatmulPlan> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip);
 
 // Every documented constraint that a tiling breaks, wherever it came from.
 Violations validate(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip);

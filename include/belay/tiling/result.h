@@ -1,5 +1,14 @@
 // What tilers and validators answer. Nothing here allocates or holds a std::string, so it links into programs built for
 // either libstdc++ ABI; CANN uses the old one.
+//
+// Every tiler has these four functions, overloaded on its own Problem, Tiling and Plan:
+//
+//   Answer<Plan>    plan(problem, chip)                 the tiling that it chooses
+//   Violations      validate(tiling, problem, chip)     each constraint that a tiling breaks
+//   Answer<Plan>    assess(tiling, problem, chip)       the plan of any tiling, legal or not
+//   RunnersUp<Plan> runners_up(tiling, problem, chip)   what else it considers, best first
+//
+// A Plan has the `tiling`, the number of shares along each axis, the bytes `used` of each buffer, and an `estimate`.
 #pragma once
 
 #include <cstddef>
@@ -56,5 +65,9 @@ struct Violation {
 };
 
 using Violations = BoundedList<Violation, 32>;
+
+constexpr size_t kMaxRunnersUp = 4;
+template <typename Plan>
+using RunnersUp = BoundedList<Plan, kMaxRunnersUp>;
 
 }  // namespace belay::tiling

@@ -6,6 +6,7 @@
 #include "host/platform.h"
 #include "library/host/tiler_support.h"
 #include "tiling/chip.h"
+#include "tiling/conv/plan.h"
 #include "tiling/conv_backprop/conv3d_bp_input_tiling.h"
 #include "tiling/reason.h"
 
@@ -70,19 +71,20 @@ tiling::ConvShape shape_of(const ConvSettings::Tensor& tensor) {
   return {tensor.shape[0], tensor.shape[1], axes_of(tensor.shape + 2)};
 }
 
-tiling::Answer<tiling::ConvPlan> plan(const ConvSettings& settings, const tiling::Chip& chip) {
+tiling::Answer<tiling::ConvTiling> plan(const ConvSettings& settings, const tiling::Chip& chip) {
   if (const auto reason = check_settings(settings)) return *reason;
   const int64_t* weight = settings.weight.shape;
-  return tiling::plan({.element = *element_of(settings.weight.dtype),
-                       .weight = {weight[0], weight[1], axes_of(weight + 2)},
-                       .grad_output = shape_of(settings.grad_output),
-                       .input = settings.input.has_shape ? std::optional(shape_of(settings.input)) : std::nullopt,
-                       .stride = axes_of(settings.stride),
-                       .dilation = axes_of(settings.dilation),
-                       .pad_before = axes_of(settings.pad_before),
-                       .pad_after = axes_of(settings.pad_after),
-                       .output_padding = axes_of(settings.output_padding)},
-                      chip);
+  return tiling::conv::choose(
+      {.element = *element_of(settings.weight.dtype),
+       .weight = {weight[0], weight[1], axes_of(weight + 2)},
+       .grad_output = shape_of(settings.grad_output),
+       .input = settings.input.has_shape ? std::optional(shape_of(settings.input)) : std::nullopt,
+       .stride = axes_of(settings.stride),
+       .dilation = axes_of(settings.dilation),
+       .pad_before = axes_of(settings.pad_before),
+       .pad_after = axes_of(settings.pad_after),
+       .output_padding = axes_of(settings.output_padding)},
+      chip);
 }
 
 tiling::Chip chip_of_info(const ConvBackpropApi::PlatformInfo& info) {

@@ -39,6 +39,8 @@ struct Block {
   int64_t m = 0;
   int64_t n = 0;
   int64_t taps = 0;
+
+  bool operator==(const Block&) const = default;
 };
 
 // L1 is filled in slabs: the least K that is both whole windows and whole base blocks.

@@ -6,10 +6,11 @@ namespace {
 
 bool allows(const std::optional<int64_t>& pin, int64_t value) { return !pin || *pin == value; }
 
+template <size_t kPlaces>
 class ExhaustiveSearch {
  public:
   ExhaustiveSearch(const Space& space, const cost::ConvCost& cost, const ConvPins& pins, int64_t block_channels,
-                   Ranking& ranking)
+                   Ranking<kPlaces>& ranking)
       : space_(space), cost_(cost), pins_(pins), block_channels_(block_channels), ranking_(ranking) {}
 
   void run() {
@@ -17,7 +18,7 @@ class ExhaustiveSearch {
     const Buffers usual;
     for (const int64_t l0a : {usual.l0a, int64_t{1}}) {
       for (const int64_t l0b : {usual.l0b, int64_t{1}}) {
-        if (!ranking_.best().found() && allows(pins_.l0a_buffers, l0a) && allows(pins_.l0b_buffers, l0b))
+        if (ranking_.empty() && allows(pins_.l0a_buffers, l0a) && allows(pins_.l0b_buffers, l0b))
           try_l1_buffers(l0a, l0b, pins_.l0c_buffers == 2 ? 2 : usual.l0c);
       }
     }
@@ -51,7 +52,7 @@ class ExhaustiveSearch {
   void try_depths(const Block& block, const Buffers& buffers) {
     const cost::ConvCuts cuts = cuts_of(space_, block, buffers);
     const cost::Stages without_loads = cost_.without_loads(cuts);
-    if (without_loads.total >= ranking_.cycles_to_beat()) return;
+    if (!ranking_.would_take(without_loads.total)) return;
     const Slabs slabs = space_.slabs(block.taps);
     const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
     const int64_t a_bytes = space_.l1a_bytes(block.m, buffers);
@@ -62,7 +63,7 @@ class ExhaustiveSearch {
         return false;
       if (allows(pins_.step_ka, depths.a * slabs.steps) && allows(pins_.step_kb, depths.b * slabs.steps)) {
         const double cycles = cost_.with_loads(without_loads, cuts, loads_of(slabs, depths, buffers)).total;
-        if (cycles < ranking_.cycles_to_beat()) ranking_.enter({block, depths, buffers}, cycles);
+        ranking_.offer(cycles, {block, depths, buffers}, kHaveOneBlock);
       }
       return true;
     };
@@ -76,14 +77,18 @@ class ExhaustiveSearch {
   const cost::ConvCost& cost_;
   const ConvPins& pins_;
   int64_t block_channels_;
-  Ranking& ranking_;
+  Ranking<kPlaces>& ranking_;
 };
 
 }  // namespace
 
+template <size_t kPlaces>
 void search_exhaustively(const Space& space, const cost::ConvCost& cost, const ConvPins& pins, int64_t block_channels,
-                         Ranking& ranking) {
-  ExhaustiveSearch(space, cost, pins, block_channels, ranking).run();
+                         Ranking<kPlaces>& ranking) {
+  ExhaustiveSearch<kPlaces>(space, cost, pins, block_channels, ranking).run();
 }
+template void search_exhaustively(const Space&, const cost::ConvCost&, const ConvPins&, int64_t, Ranking<1>&);
+template void search_exhaustively(const Space&, const cost::ConvCost&, const ConvPins&, int64_t,
+                                  Ranking<kMaxRunnersUp>&);
 
 }  // namespace belay::tiling::conv

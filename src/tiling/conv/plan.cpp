@@ -1,8 +1,9 @@
 // From a problem to a plan, or to the reason why there is none.
-#include <array>
 #include <numeric>
 
+#include "base/arithmetic.h"
 #include "tiling/conv/pins.h"
+#include "tiling/conv/plan.h"
 #include "tiling/conv/problem.h"
 #include "tiling/conv/search.h"
 #include "tiling/reason.h"
@@ -16,17 +17,6 @@ bool has_pins(const ConvPins& pins) {
 #pragma GCC unroll 16
   for (const PinnableField& field : kPinnableFields) any |= (pins.*field.pin).has_value();
   return any;
-}
-
-void search(const ConvProblem& problem, const ConvTiling& restated, const Space& space, const Chip& chip,
-            std::span<Ranked> places) {
-  const cost::ConvCost cost(restated, chip);
-  Ranking ranking(places);
-  if (problem.exhaustive || has_pins(problem.pins)) {
-    search_exhaustively(space, cost, problem.pins, restated.block_channels, ranking);
-  } else {
-    search_quickly(space, cost, ranking);
-  }
 }
 
 // What stops the smallest tiling that has the pinned values.
@@ -51,39 +41,93 @@ void search(const ConvProblem& problem, const ConvTiling& restated, const Space&
   return because("{}; in the smallest, {}", lead, static_cast<const char*>(violations[0].reason.text));
 }
 
-}  // namespace
-}  // namespace conv
+class ConvSearch {
+ public:
+  using Plan = ConvPlan;
+  static std::optional<Reason> fault_of(const ConvProblem& /*problem*/, const Chip& chip) { return check_chip(chip); }
 
-Answer<ConvPlan> plan(const ConvProblem& problem, const Chip& chip) {
-  ConvPlan plan;
-  ConvTiling& tiling = plan.tiling;
-  if (auto reason = conv::check_chip(chip)) return *reason;
-  if (auto reason = conv::restate(problem, tiling)) return *reason;
-  const conv::Space space(tiling, chip.capacity);
-  conv::Ranked best;
-  conv::search(problem, tiling, space, chip, {&best, 1});
-  if (!best.found()) return conv::why_nothing_fits(problem.pins, tiling, space, chip);
-  space.write(best.candidate, tiling);
-  plan.split = {.batch = tiling.batch,
-                .depth = tiling.in_depth,
-                .rows = conv::ceil_div(space.positions, static_cast<int64_t>(tiling.share_m)),
-                .channels = conv::ceil_div(space.channels, tiling.base_n)};
-  return plan;
+  ConvSearch(const ConvProblem& problem, const Chip& chip)
+      : problem_(problem), chip_(chip), obstacle_(restate(problem, restated_)) {}
+
+  const std::optional<Reason>& obstacle() const { return obstacle_; }
+
+  Answer<ConvTiling> best() const {
+    const Space space(restated_, chip_.capacity);
+    const auto ranking = rank<1>(space);
+    if (ranking.empty()) return why_nothing_fits(problem_.pins, restated_, space, chip_);
+    ConvTiling tiling = restated_;
+    space.write(ranking.best().item, tiling);
+    return tiling;
+  }
+
+  void offer_others(const ConvTiling& chosen, Others<ConvTiling>& others) const {
+    const Space space(restated_, chip_.capacity);
+    ConvTiling other = restated_;
+    for (const auto& [cycles, candidate] : rank<kMaxRunnersUp>(space)) {
+      space.write(candidate, other);
+      if (other.base_m != chosen.base_m || other.base_n != chosen.base_n || other.base_k != chosen.base_k)
+        others.offer(cycles, other);
+    }
+  }
+
+  ConvPlan plan_of(const ConvTiling& tiling) const {
+    const auto shares = [](uint64_t total, uint64_t share) {
+      return static_cast<int64_t>(divide_up(total, std::max<uint64_t>(share, 1)));
+    };
+    return {tiling,
+            {shares(tiling.batch, tiling.share_batches), shares(tiling.in_depth, tiling.share_depths),
+             shares(uint64_t{tiling.in_height} * tiling.in_width, tiling.share_m),
+             shares(uint64_t{tiling.cin_blocks} * tiling.block_channels, tiling.share_cin)},
+            *buffer_use(tiling),
+            cost::to_estimate(cost::conv_stages(tiling, chip_), chip_)};
+  }
+
+ private:
+  template <size_t kPlaces>
+  Ranking<kPlaces> rank(const Space& space) const {
+    const cost::ConvCost cost(restated_, chip_);
+    Ranking<kPlaces> ranking;
+    if (problem_.exhaustive || has_pins(problem_.pins)) {
+      search_exhaustively(space, cost, problem_.pins, restated_.block_channels, ranking);
+    } else {
+      search_quickly(space, cost, ranking);
+    }
+    return ranking;
+  }
+
+  const ConvProblem& problem_;
+  const Chip& chip_;
+  ConvTiling restated_;
+  std::optional<Reason> obstacle_;
+};
+
+}  // namespace
+
+Answer<ConvTiling> choose(const ConvProblem& problem, const Chip& chip) {
+  if (auto reason = check_chip(chip)) return *reason;
+  const ConvSearch search(problem, chip);
+  if (const auto& obstacle = search.obstacle()) return *obstacle;
+  return search.best();
 }
 
-ConvRunnersUp runners_up(const ConvProblem& problem, const Chip& chip) {
-  ConvTiling tiling;
-  if (conv::check_chip(chip) || conv::restate(problem, tiling)) return {};
-  const conv::Space space(tiling, chip.capacity);
-  std::array<conv::Ranked, 4> places;
-  conv::search(problem, tiling, space, chip, places);
-  ConvRunnersUp list;
-  for (const conv::Ranked& ranked : std::span(places).subspan(1)) {
-    if (!ranked.found()) break;
-    space.write(ranked.candidate, tiling);
-    list.push_back({tiling, cost::to_estimate(cost::conv_stages(tiling, chip), chip)});
-  }
-  return list;
+}  // namespace conv
+
+Answer<ConvPlan> plan(const ConvProblem& problem, const Chip& chip) { return plan_by<conv::ConvSearch>(problem, chip); }
+
+RunnersUp<ConvPlan> runners_up(const ConvTiling& chosen, const ConvProblem& problem, const Chip& chip) {
+  return runners_up_by<conv::ConvSearch>(chosen, problem, chip);
+}
+
+RunnersUp<ConvPlan> runners_up(const ConvProblem& problem, const Chip& chip) {
+  const auto chosen = conv::choose(problem, chip);
+  return chosen ? runners_up(*chosen, problem, chip) : RunnersUp<ConvPlan>();
+}
+
+Answer<ConvPlan> assess(const ConvTiling& tiling, const ConvProblem& problem, const Chip& chip) {
+  if (const auto in_range = estimate(tiling, chip); !in_range) return in_range.reason();
+  const conv::ConvSearch search(problem, chip);
+  if (const auto& obstacle = search.obstacle()) return *obstacle;
+  return search.plan_of(tiling);
 }
 
 Answer<Estimate> estimate(const ConvTiling& tiling, const Chip& chip) {

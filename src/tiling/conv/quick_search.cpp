@@ -16,17 +16,18 @@ constexpr int64_t kAmpleN = 64;
 // In launch times. The first load matters only to a run shorter than this.
 constexpr double kShortRun = 100;
 
+template <size_t kPlaces>
 class QuickSearch {
  public:
-  QuickSearch(const Space& space, const cost::ConvCost& cost, Ranking& ranking)
+  QuickSearch(const Space& space, const cost::ConvCost& cost, Ranking<kPlaces>& ranking)
       : space_(space), cost_(cost), ranking_(ranking) {}
 
   void run() {
     for (const Buffers& buffers : {Buffers{}, Buffers{.l1b = 1}, Buffers{.l1a = 1}, Buffers{.l1a = 1, .l1b = 1}}) {
       if (try_widths(buffers) >= std::min(space_.channels, kAmpleN)) break;
     }
-    if (!ranking_.best().found()) try_widths({1, 1, 1, 1, 1});
-    if (ranking_.best().found()) refine(Candidate(ranking_.best().candidate));
+    if (ranking_.empty()) try_widths({1, 1, 1, 1, 1});
+    if (!ranking_.empty()) refine(Candidate(ranking_.best().item));
   }
 
  private:
@@ -46,10 +47,10 @@ class QuickSearch {
     const TapLadder ladder = space_.tap_ladder(buffers);
     int64_t n = std::min(widest, evened(space_.channels, widest));
     for (int tried = 0; tried < kWidthsOfN; ++tried) {
-      const double earlier_best = ranking_.best().cycles;
+      const double earlier_best = ranking_.best_score();
       try_sizes_of_k(n, ladder);
       // Time falls and then rises as N narrows.
-      if (n <= kFractalRows || (ranking_.best().found() && ranking_.best().cycles == earlier_best)) break;
+      if (n <= kFractalRows || (!ranking_.empty() && ranking_.best_score() == earlier_best)) break;
       // The next power of two down, which divides the buffers exactly.
       const auto narrower = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
       n = evened(space_.channels, narrower);
@@ -79,8 +80,8 @@ class QuickSearch {
     cost::ConvCuts cuts = cuts_of(space_, block, buffers_);
     cost::Stages cycles = cost_.without_loads(cuts);
     const double least_cycles = cost_.least_with_loads(cycles, cuts);
-    if (least_cycles >= ranking_.cycles_to_beat()) return true;
-    const bool cannot_win = least_cycles >= ranking_.best().cycles;
+    if (!ranking_.would_take(least_cycles)) return true;
+    const bool cannot_win = least_cycles >= ranking_.best_score();
 
     const Slabs slabs = space_.slabs(block.taps);
     const int64_t room = space_.capacity.l1 / slabs.channel_blocks;
@@ -115,7 +116,7 @@ class QuickSearch {
     const int64_t aligned_m = space_.row_aligned_m(
         std::min(space_.most_m_for_n(block.n, buffers_), space_.most_m_for_taps(block.taps, buffers_)));
     if (aligned_m != 0 && aligned_m != block.m) try_block({aligned_m, block.n, block.taps});
-    try_shallower(Candidate(ranking_.best().candidate));
+    try_shallower(Candidate(ranking_.best().item));
   }
 
   // Less of the larger operand leaves room for more of the smaller, and less of both shortens the first load.
@@ -141,20 +142,23 @@ class QuickSearch {
   }
 
   void offer(const Block& block, const Depths& depths, double cycles) {
-    if (cycles < ranking_.cycles_to_beat()) ranking_.enter({block, depths, buffers_}, cycles);
+    ranking_.offer(cycles, {block, depths, buffers_}, kHaveOneBlock);
   }
 
   const Space& space_;
   const cost::ConvCost& cost_;
-  Ranking& ranking_;
+  Ranking<kPlaces>& ranking_;
   Buffers buffers_;
 };
 
 }  // namespace
 
 // Flattened, since the calls and the structs that they pass cost many instructions.
-[[gnu::flatten]] void search_quickly(const Space& space, const cost::ConvCost& cost, Ranking& ranking) {
-  QuickSearch(space, cost, ranking).run();
+template <size_t kPlaces>
+[[gnu::flatten]] void search_quickly(const Space& space, const cost::ConvCost& cost, Ranking<kPlaces>& ranking) {
+  QuickSearch<kPlaces>(space, cost, ranking).run();
 }
+template void search_quickly(const Space&, const cost::ConvCost&, Ranking<1>&);
+template void search_quickly(const Space&, const cost::ConvCost&, Ranking<kMaxRunnersUp>&);
 
 }  // namespace belay::tiling::conv

@@ -1,34 +1,17 @@
 // Choosing among the candidates by modelled time.
 #pragma once
 
-#include <limits>
-#include <span>
-
 #include "cost/conv_cost.h"
 #include "tiling/conv/candidates.h"
+#include "tiling/search.h"
 
 namespace belay::tiling::conv {
 
-struct Ranked {
-  Candidate candidate;
-  double cycles = std::numeric_limits<double>::infinity();
+// The best candidates so far by their cycles, each with its own base block. A plan needs only one place.
+template <size_t kPlaces>
+using Ranking = Shortlist<Candidate, kPlaces>;
 
-  bool found() const { return candidate.block.m != 0; }
-};
-
-// The best candidates so far, best first, each with its own base block.
-class Ranking {
- public:
-  explicit Ranking(std::span<Ranked> places) : places_(places) {}
-
-  const Ranked& best() const { return places_.front(); }
-  double cycles_to_beat() const { return places_.back().cycles; }
-  // `cycles` must be below cycles_to_beat().
-  void enter(const Candidate& candidate, double cycles);
-
- private:
-  std::span<Ranked> places_;
-};
+inline constexpr auto kHaveOneBlock = [](const Candidate& a, const Candidate& b) { return a.block == b.block; };
 
 inline cost::ConvCuts cuts_of(const Space& space, const Block& block, const Buffers& buffers) {
   return {.base_m = block.m,
@@ -44,10 +27,12 @@ inline cost::ConvLoads loads_of(const Slabs& slabs, const Depths& depths, const 
 }
 
 // Tries a bounded number of candidates, whatever the shape, and finds one whenever any fits.
-void search_quickly(const Space& space, const cost::ConvCost& cost, Ranking& ranking);
+template <size_t kPlaces>
+void search_quickly(const Space& space, const cost::ConvCost& cost, Ranking<kPlaces>& ranking);
 
 // Tries every candidate that has the pinned values.
+template <size_t kPlaces>
 void search_exhaustively(const Space& space, const cost::ConvCost& cost, const ConvPins& pins, int64_t block_channels,
-                         Ranking& ranking);
+                         Ranking<kPlaces>& ranking);
 
 }  // namespace belay::tiling::conv

@@ -29,13 +29,12 @@ struct AxisFields {
   int64_t leftover() const { return in + pad_before + pad_after - (out - 1) * stride - (kernel - 1) * dilation - 1; }
 };
 
-class Checker {
+class Checker : public Verdict {
  public:
-  Checker(const ConvTiling& tiling, Violations& violations) : t_(tiling), violations_(violations) {}
+  explicit Checker(const ConvTiling& tiling) : t_(tiling) {}
 
   // What the rest relies on to divide safely and not to overflow.
   bool check_ranges() {
-    const size_t earlier = violations_.size();
     for (const auto& [name, value] :
          {Named{"batch", t_.batch}, Named{"cin", t_.cin}, Named{"cout", t_.cout}, Named{"cin1", t_.cin_blocks},
           Named{"cout1", t_.cout_blocks}, Named{"di", t_.in_depth}, Named{"hi", t_.in_height},
@@ -61,7 +60,7 @@ class Checker {
     in_range("singleCoreM", t_.share_m, INT64_MAX);
     require(t_.block_channels == 8 || t_.block_channels == 16, "field-range", "c0 is {}; it must be 8 or 16",
             t_.block_channels);
-    return violations_.size() == earlier;
+    return violations.empty();
   }
 
   void check_rules(const Chip& chip) {
@@ -85,11 +84,6 @@ class Checker {
 
  private:
   using Named = std::pair<const char*, uint64_t>;
-
-  template <typename... Args>
-  void require(bool holds, const char* constraint, fmt::format_string<Args...> format, Args... args) {
-    if (!holds) violations_.push_back({constraint, because<Args...>(format, args...)});
-  }
 
   void in_range(const char* name, uint64_t value, uint64_t most) {
     require(value >= 1 && value <= most, "field-range", "{} is {}; it must be 1 to {}", name, value, most);
@@ -237,7 +231,6 @@ class Checker {
   static bool nests(uint64_t first, uint64_t second) { return first % second == 0 || second % first == 0; }
 
   const ConvTiling& t_;
-  Violations& violations_;
 };
 
 // The fields up to the buffer counts restate the problem.
@@ -256,10 +249,9 @@ void check_restated(const ConvTiling& tiling, const ConvTiling& expected, Violat
 }  // namespace
 
 Violations validate(const ConvTiling& tiling, const Chip& chip) {
-  Violations violations;
-  Checker checker(tiling, violations);
+  Checker checker(tiling);
   if (checker.check_ranges()) checker.check_rules(chip);
-  return violations;
+  return checker.violations;
 }
 
 Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const Chip& chip) {
@@ -281,9 +273,8 @@ Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const 
 }
 
 Answer<BufferBytes> buffer_use(const ConvTiling& tiling) {
-  Violations violations;
-  Checker checker(tiling, violations);
-  if (!checker.check_ranges()) return violations[0].reason;
+  Checker checker(tiling);
+  if (!checker.check_ranges()) return checker.violations[0].reason;
   return checker.buffer_bytes();
 }
 

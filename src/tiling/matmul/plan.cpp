@@ -16,17 +16,6 @@ constexpr int kSharesPursued = 2;
 // A share that is roughly this much worse than the best is not looked at further.
 constexpr double kShareMargin = 1.04;
 
-MatmulPlan plan_of(const MatmulTiling& tiling, const Chip& chip, const Room& room, const cost::MatmulCost& cost) {
-  const auto blocks_along = [](const Axis& axis, int32_t single) {
-    return static_cast<int32_t>(ceil_div(axis.length, single));
-  };
-  return {tiling,
-          {blocks_along(room.m, tiling.single_m), blocks_along(room.n, tiling.single_n),
-           blocks_along(room.k, tiling.single_k)},
-          room.use_of(tiling),
-          cost::to_estimate(cost.stages(tiling), chip)};
-}
-
 std::optional<Scored> search_quickly(const Room& room, const cost::MatmulCost& cost) {
   const auto shares = promising_shares(room, cost);
   Blockings blockings;
@@ -69,50 +58,72 @@ std::optional<Reason> fault_of_sizes(const MatmulTiling& t) {
   return {};
 }
 
-}  // namespace
+class MatmulSearch {
+ public:
+  using Plan = MatmulPlan;
+  static constexpr auto fault_of = matmul::fault_of;
 
-Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) {
-  if (const auto fault = fault_of(problem, chip)) return *fault;
-  const Room room(problem, chip);
-  if (const auto obstacle = room.obstacle()) return *obstacle;
-  const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
+  MatmulSearch(const MatmulProblem& problem, const Chip& chip)
+      : problem_(problem), chip_(chip), room_(problem, chip), cost_(problem, chip, cost::rates_of(chip)) {}
 
-  const bool is_pinned = needs_exhaustive_search(problem);
-  std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(room, cost);
-  // The quick search can miss the one share with which an operand fits in L1 whole.
-  if (problem.exhaustive || !best) best = search_exhaustively(problem, room, cost, best);
-  if (best) return plan_of(best->candidate.tiling(), chip, room, cost);
-  if (problem.schedule == MatmulSchedule::kThreeByThree)
-    return because("no share of the {} x {} matrix A among {} blocks is 3 x 3 base blocks that fit", room.m.length,
-                   room.k.length, room.max_blocks);
-  if (problem.schedule == MatmulSchedule::kOuterProduct)
-    return because(
-        "no outer product fits: it needs two blocks of C in L0C and, under MDL, all {} of K in one base block",
-        room.k.length);
-  if (is_pinned) return because("no legal tiling has the blocks, steps, depths and buffers that were fixed");
-  return because("an operand in L1 must be there whole, and no share of it fits in {} bytes beside the other operand",
-                 room.limit.l1);
-}
+  std::optional<Reason> obstacle() const { return room_.obstacle(); }
 
-BoundedList<MatmulPlan, 4> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip) {
-  BoundedList<MatmulPlan, 4> plans;
-  if (needs_exhaustive_search(problem) || fault_of(problem, chip)) return plans;
-  const Room room(problem, chip);
-  if (room.obstacle()) return plans;
-  const cost::MatmulCost cost(problem, chip, cost::rates_of(chip));
-  Shortlist<MatmulTiling, 4> others;
-  for (const auto& [share_score, share] : promising_shares(room, cost)) {
-    Blockings blockings;
-    offer_bases(share, room, cost, blockings);
-    for (const auto& [rough_score, blocking] : blockings) {
-      const auto scored = best_staging(blocking, room, cost);
-      const bool is_winner = share.m == chosen.single_m && share.n == chosen.single_n && share.k == chosen.single_k &&
-                             blocking.m.base == chosen.base_m && blocking.n.base == chosen.base_n;
-      if (scored && !is_winner) others.offer(scored->cycles, scored->candidate.tiling());
+  Answer<MatmulTiling> best() const {
+    const bool is_pinned = needs_exhaustive_search(problem_);
+    std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(room_, cost_);
+    // The quick search can miss the one share with which an operand fits in L1 whole.
+    if (problem_.exhaustive || !best) best = search_exhaustively(problem_, room_, cost_, best);
+    if (best) return best->candidate.tiling();
+    if (problem_.schedule == MatmulSchedule::kThreeByThree)
+      return because("no share of the {} x {} matrix A among {} blocks is 3 x 3 base blocks that fit", room_.m.length,
+                     room_.k.length, room_.max_blocks);
+    if (problem_.schedule == MatmulSchedule::kOuterProduct)
+      return because(
+          "no outer product fits: it needs two blocks of C in L0C and, under MDL, all {} of K in one base block",
+          room_.k.length);
+    if (is_pinned) return because("no legal tiling has the blocks, steps, depths and buffers that were fixed");
+    return because("an operand in L1 must be there whole, and no share of it fits in {} bytes beside the other operand",
+                   room_.limit.l1);
+  }
+
+  void offer_others(const MatmulTiling& chosen, Others<MatmulTiling>& others) const {
+    if (needs_exhaustive_search(problem_)) return;
+    for (const auto& [share_score, share] : promising_shares(room_, cost_)) {
+      Blockings blockings;
+      offer_bases(share, room_, cost_, blockings);
+      for (const auto& [rough_score, blocking] : blockings) {
+        const auto scored = best_staging(blocking, room_, cost_);
+        const bool is_winner = share.m == chosen.single_m && share.n == chosen.single_n && share.k == chosen.single_k &&
+                               blocking.m.base == chosen.base_m && blocking.n.base == chosen.base_n;
+        if (scored && !is_winner) others.offer(scored->cycles, scored->candidate.tiling());
+      }
     }
   }
-  for (const auto& [cycles, tiling] : others) plans.push_back(plan_of(tiling, chip, room, cost));
-  return plans;
+
+  MatmulPlan plan_of(const MatmulTiling& tiling) const {
+    const auto blocks_along = [](const Axis& axis, int32_t single) {
+      return static_cast<int32_t>(ceil_div(axis.length, single));
+    };
+    return {tiling,
+            {blocks_along(room_.m, tiling.single_m), blocks_along(room_.n, tiling.single_n),
+             blocks_along(room_.k, tiling.single_k)},
+            room_.use_of(tiling),
+            cost::to_estimate(cost_.stages(tiling), chip_)};
+  }
+
+ private:
+  const MatmulProblem& problem_;
+  const Chip& chip_;
+  Room room_;
+  cost::MatmulCost cost_;
+};
+
+}  // namespace
+
+Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) { return plan_by<MatmulSearch>(problem, chip); }
+
+RunnersUp<MatmulPlan> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip) {
+  return runners_up_by<MatmulSearch>(chosen, problem, chip);
 }
 
 Answer<MatmulPlan> assess(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip) {
@@ -121,7 +132,7 @@ Answer<MatmulPlan> assess(const MatmulTiling& tiling, const MatmulProblem& probl
   MatmulProblem unbounded = problem;
   unbounded.bounds = {};
   unbounded.single_multiple = {1, 1, 1};
-  return plan_of(tiling, chip, Room(unbounded, chip), cost::MatmulCost(problem, chip, cost::rates_of(chip)));
+  return MatmulSearch(unbounded, chip).plan_of(tiling);
 }
 
 bool can_separate_l1_banks(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip) {

@@ -26,7 +26,7 @@ Amount bytes_per_element(Element element) {
 
 Amount pieces(Amount length, Amount piece) { return std::ceil(length / piece); }
 
-class Validator {
+class Validator : Verdict {
  public:
   Validator(const MatmulTiling& tiling, const MatmulProblem& problem, const Chip& chip)
       : t_(tiling),
@@ -37,22 +37,17 @@ class Validator {
 
   Violations run() {
     check_ranges();
-    if (!violations_.empty()) return violations_;  // the rest would divide by them
+    if (!violations.empty()) return violations;  // the rest would divide by them
     check_blocks();
     check_alignment();
     check_steps();
     check_schedule();
     check_capacities();
     check_callers_bounds();
-    return violations_;
+    return violations;
   }
 
  private:
-  template <typename... Args>
-  void require(bool holds, const char* constraint, fmt::format_string<Args...> format, Args... args) {
-    if (!holds) violations_.push_back({constraint, because<Args...>(format, args...)});
-  }
-
   void check_ranges() {
     const auto [m, n, k] = problem_.shape;
     require(m > 0 && n > 0 && k > 0, "positive", "M, N and K are {}, {} and {}; each must be positive", m, n, k);
@@ -197,7 +192,6 @@ class Validator {
   const Chip& chip_;
   Amount bytes_;
   int32_t c0_;
-  Violations violations_;
 };
 
 }  // namespace
