@@ -177,7 +177,9 @@ TEST(BinQuery, TheKernelIsBuiltForTheReplacementIfTheOpDefListsThat) {
   Probe{.op_def = R"(Input("x").DataType({ge::DT_INT16, ge::DT_INT32, ge::DT_INT8})
                          .DataTypeForBinQuery({ge::DT_INT32, ge::DT_INT32, ge::DT_INT64});
                      Output("y").ParamType(OPTIONAL).Follow("x");)",
-        .kernel = R"(AscendC::printf("%d", sizeof(DTYPE_X));)"}
+        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR work, GM_ADDR tiling) {
+                       printf("%d", sizeof(DTYPE_X));
+                     })"}
       .write_to(project);
   EXPECT_EQ(project.run("--input x=int16:16").standard_error, "4");
   EXPECT_EQ(project.run("--input x=int8:32").standard_error, "1");
