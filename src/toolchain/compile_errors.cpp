@@ -2,93 +2,58 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
 #include "base/installation.h"
 #include "base/text.h"
 #include "project/kernel_source.h"
-#include "project/tokens.h"
+#include "toolchain/missing_names.h"
 
 namespace belay::toolchain {
 namespace {
 
-struct MissingFamily {
-  std::string_view description;
-  std::string_view names;  // each between spaces
-};
-
-constexpr MissingFamily kMissing[] = {
-    {"part of the basic API",
-     " AllocMutexID AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BilinearInterpolation CastDeq CastDequant "
-     " CheckLocalMemoryIA ClearSpr GetArchVersion GetBaseAddr GetProgramCounter GetSpr GetStoreAtomicConfig "
-     " InitSpmBuffer LoopModeParams Mull MulsCast MultiCopyParams Mutex NdDmaConfig NdDmaDci NdDmaParams "
-     " PaddingMode ReadSpmBuffer ReleaseMutexID ResetCtrlSpr ResetLoopModePara SetLoopModePara SetStoreAtomicConfig "
-     " TBuffAddr TensorTrait VectorPadding WriteSpmBuffer "},
-    {"part of the cube path",
-     " BroadCastVecToMM Conv2D Conv3D Conv3DBackpropFilter FixpipeParams Gemm LoadDataUnzip LoadImageToLocal "
-     " MmadMx SetAippFunctions "},
-    {"part of the host API",
-     " AICPU HostCPU HostInputs OpCheckContext OpTilingContextBuilder PlatformInfoManager SetDynUBufSize "
-     " SetParamGeneralize "},
-    {"the register-level and SIMT APIs",
-     " MicroAPI Reg Simt __VEC_SCOPE__ __simd_callee__ __simd_vf__ __simt_callee__ __simt_vf__ asc_vf_call "},
-    {"HCCL", " GetHcclContext Hccl MC2 Mc2CcTilingConfig "},
-    {"kernels for the AI CPU", " __aicpu__ "},
-};
-
-constexpr std::string_view kCannHeaderFolders[] = {"acl/",       "aclnn",     "adv_api/", "ascendc/", "basic_api/",
-                                                   "exe_graph/", "graph/",    "kernel_",  "lib/",     "opdev/",
-                                                   "platform/",  "register/", "tiling/"};
-
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-// The notes that one error calls for.
-void find_missing(std::string_view message, std::set<std::string>& notes) {
-  if (const size_t end = message.find(": No such file"); end != std::string_view::npos) {
-    const std::string_view header = message.substr(0, end);
-    if (std::ranges::any_of(kCannHeaderFolders, [&](std::string_view folder) { return header.starts_with(folder); })) {
-      notes.insert(fmt::format("Belay does not support the header {}", header));
-    }
-    return;
+// From `FILE:LINE:COLUMN: error: MESSAGE`, under which a compiler shows the line of source.
+std::optional<CompileError> error_on(std::string_view line, std::string_view next_line) {
+  for (const std::string_view mark : {": error: ", ": fatal error: "}) {
+    const size_t at = line.find(mark);
+    if (at == std::string_view::npos) continue;
+    const size_t column_at = line.rfind(':', at - 1);
+    const bool has_column = line.substr(0, column_at).find(':') != std::string_view::npos;
+    return {{line.substr(0, has_column ? std::min(column_at, at) : at), line.substr(at + mark.size()), next_line}};
   }
-  const std::vector<std::string_view> pieces = split(message.substr(0, message.find("; did you mean")), '\'');
-  for (size_t quoted = 1; quoted < pieces.size(); quoted += 2) {
-    const std::string_view name = pieces[quoted].substr(pieces[quoted].rfind(':') + 1);
-    if (project::is_identifier(name) &&
-        (name.ends_with("TmpSize") || (name.ends_with("TilingFunc") && contains(message, "'AscendC'")))) {
-      notes.insert(fmt::format("Belay does not support {} (the high-level API)", name));
-    }
-    for (const MissingFamily& family : kMissing) {
-      if (project::is_identifier(name) && contains(family.names, fmt::format(" {} ", name))) {
-        notes.insert(fmt::format("Belay does not support {} ({})", name, family.description));
-      }
-    }
-  }
+  return {};
 }
 
 }  // namespace
 
+std::string notes_on_lacking_names(std::string_view output) {
+  const std::vector<std::string_view> lines = split(output, '\n');
+  std::vector<CompileError> errors;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const auto error = error_on(lines[i], i + 1 < lines.size() ? lines[i + 1] : "");
+    if (error && !lines[i].starts_with(' ')) errors.push_back(*error);
+  }
+  const auto lacking = lacking_names(errors);
+  if (!lacking) return "note: cannot tell whether Belay lacks a name here: " + lacking.failure().message;
+  std::string notes;
+  for (const auto& [place, name, family] : *lacking)
+    notes += fmt::format("{}: note: Belay does not support {} ({})\n", place, name, family);
+  return std::string(trim(notes));
+}
+
 std::string explain_compile_errors(std::string_view output) {
-  constexpr std::string_view kError = "error: ";
   const std::string our_headers = (installation_prefix() / "include").string();
   std::string text;
-  std::set<std::string> notes;
   bool keeps = true;
   for (const std::string_view line : split(trim(output), '\n')) {
-    const size_t error_at = line.find(kError);
     // An indented line shows source, or goes on with an include chain, and shares the fate of the line above.
     if (!line.starts_with(' ')) {
-      keeps =
-          !line.starts_with("In file included from") && !(line.starts_with(our_headers) && contains(line, " note: "));
-      if (error_at != std::string_view::npos) find_missing(line.substr(error_at + kError.size()), notes);
+      const bool is_our_note = line.starts_with(our_headers) && line.find(" note: ") != std::string_view::npos;
+      keeps = !line.starts_with("In file included from") && !is_our_note;
     }
     if (keeps) text.append(line).push_back('\n');
   }
   for (size_t at = 0; (at = text.find(project::kEntryPrefix, at)) != std::string::npos;)
     text.erase(at, project::kEntryPrefix.size());
-  for (const std::string& note : notes) text += fmt::format("note: {}\n", note);
-  return std::string(trim(text));
+  return std::string(trim(text + notes_on_lacking_names(output)));
 }
 
 }  // namespace belay::toolchain

@@ -170,9 +170,10 @@ class SourceBuild {
 };
 
 Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<Input>& inputs, Stage stage,
-                          const std::string& output) {
+                          const std::string& output, const MessageSink& on_messages) {
   Command command = compiler_command(arguments);
   append(command, preprocessor_flags(arguments, false));
+  Command check = command;
   append(command, arguments.dependency_flags);
   if (stage == Stage::kObject) command.emplace_back("-c");
   for (const Input& input : inputs) {
@@ -187,7 +188,16 @@ Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<
     // Where tiling_api, ascendcl and CANN's other libraries are all names of ours.
     command.push_back("-L" + (installation_prefix() / "lib/belay/cann/lib64").string());
   }
-  return BELAY_TRY(run_in_foreground(command)) == 0;
+  if (BELAY_TRY(run_in_foreground(command)) == 0) return true;
+
+  // The errors went straight to the user, so the compiler is asked for them again.
+  append(check, {"-w", "-fsyntax-only", "-x", "c++"});
+  for (const Input& input : inputs) {
+    if (input.kind != Input::Kind::kOther) check.push_back(input.path);
+  }
+  const std::string notes = notes_on_lacking_names(BELAY_TRY(run_program(check)).output);
+  if (!notes.empty()) on_messages(notes);
+  return false;
 }
 
 Result<bool> archive(const std::vector<Input>& objects, const std::string& output) {
@@ -218,7 +228,7 @@ Result<bool> build_source(const CompilerArguments& arguments, Input& input, cons
   if (outcome == SourceBuild::Outcome::kRefused) return false;
   if (outcome == SourceBuild::Outcome::kPlain) {
     if (stage != Stage::kArchive) return true;
-    if (!BELAY_TRY(run_compiler(arguments, {input}, Stage::kObject, product))) return false;
+    if (!BELAY_TRY(run_compiler(arguments, {input}, Stage::kObject, product, on_messages))) return false;
   }
   input = {Input::Kind::kOther, stage > Stage::kObject ? product : "", ""};
   return true;
@@ -232,7 +242,7 @@ Result<bool> build_in_place(CompilerArguments arguments, const MessageSink& on_m
     if (inputs[i].kind != Input::Kind::kOther) sources.push_back(i);
   }
   if (stage == Stage::kPreprocess || (sources.empty() && stage != Stage::kArchive))
-    return run_compiler(arguments, inputs, stage, arguments.output);
+    return run_compiler(arguments, inputs, stage, arguments.output, on_messages);
   if (stage <= Stage::kObject && sources.size() > 1 && !arguments.output.empty())
     return error("-o names one file, and there are {} sources to compile", sources.size());
 
@@ -251,7 +261,7 @@ Result<bool> build_in_place(CompilerArguments arguments, const MessageSink& on_m
   std::erase_if(inputs, [](const Input& input) { return input.path.empty(); });
   if (stage == Stage::kArchive) return archive(inputs, arguments.output);
   const bool has_files = std::ranges::any_of(inputs, [](const Input& input) { return !input.path.starts_with('-'); });
-  return has_files ? run_compiler(arguments, inputs, stage, arguments.output) : true;
+  return has_files ? run_compiler(arguments, inputs, stage, arguments.output, on_messages) : true;
 }
 
 }  // namespace

@@ -1,0 +1,152 @@
+#include "toolchain/missing_names.h"
+
+#include <algorithm>
+#include <set>
+
+#include "arch/soc.h"
+#include "base/installation.h"
+#include "base/text.h"
+#include "project/tokens.h"
+#include "toolchain/compiler.h"
+
+namespace belay::toolchain {
+namespace {
+
+using NameKind = DocumentedName::Kind;
+
+bool says(std::string_view message, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return message.find(phrase) != message.npos; });
+}
+
+// A name that the compiler has not found.
+struct Unfound {
+  std::string_view name;
+  std::string_view owner;  // the class or namespace in which it looked; empty if the name is not qualified
+  bool is_header = false;
+};
+
+// From a message of GCC's or Clang's that names it.
+std::optional<Unfound> unfound_in(std::string_view message) {
+  message = message.substr(0, message.find("; did you mean"));
+  if (const size_t end = message.find(": No such file"); end != message.npos)
+    return {{message.substr(0, end), "", true}};
+  const std::vector<std::string_view> pieces = split(message, '\'');
+  if (pieces.size() < 2) return {};
+  if (says(message, {"' file not found"})) return {{pieces[1], "", true}};
+  if (pieces.size() > 4 && says(message, {" has no member named '", " has no non-static data member named '"}))
+    return {{pieces[pieces.size() - 2], pieces[pieces.size() - 4]}};
+  if (!says(message, {"' was not declared", "' has not been declared", "' is not a member of", "' does not name a",
+                      "' is not a namespace-name", "undeclared identifier '", "unknown type name '", " named '",
+                      "field designator '"}))
+    return {};
+  const size_t start = pieces[1].rfind(':') + 1;
+  // Of 'an alias' {aka 'its type'}, the second is the owner.
+  const std::string_view owner =
+      pieces.size() > 4 ? pieces[pieces.size() - 2] : pieces[1].substr(0, start < 2 ? 0 : start - 2);
+  return {{pieces[1].substr(start), owner}};
+}
+
+// An unknown macro, attribute or base class gives only a syntax error. So the words of the line are suspects.
+std::vector<Unfound> suspects_of(const CompileError& error) {
+  if (const auto unfound = unfound_in(error.message)) {
+    // Authors give these two names of SIMT's to their own variables, which have no .x
+    const bool is_authors = project::is_one_of(unfound->name, {"blockIdx", "blockDim"}) &&
+                            !says(error.source_line, {fmt::format("{}.", unfound->name)});
+    return is_authors ? std::vector<Unfound>{} : std::vector{*unfound};
+  }
+  if (!says(error.message, {"expected ", "declared void", "type specifier"})) return {};
+  const bool wants_type = says(error.message, {"type-specifier", "-name", "class name", "namespace name"});
+  std::vector<Unfound> suspects;
+  for (const project::Token& word : project::tokenize(error.source_line)) {
+    if (wants_type || word.text.starts_with("__") || word.text == upper_case(word.text))
+      suspects.push_back({word.text});
+  }
+  return suspects;
+}
+
+bool may_mean(const Unfound& unfound, const DocumentedName& documented) {
+  const std::string& name = documented.name;
+  if (unfound.is_header != (documented.kind == NameKind::kHeader)) return false;
+  if (name.ends_with('/') ? !unfound.name.starts_with(name) : unfound.name != name) return false;
+  if (unfound.owner.empty()) return documented.kind != NameKind::kMember;
+  std::string_view owner = unfound.owner.substr(0, unfound.owner.find('<'));
+  owner.remove_prefix(owner.rfind(' ') + 1);  // such as "const class"
+  return std::ranges::any_of(documented.owners, [&](const std::string& known) {
+    return known.ends_with("::") ? owner.starts_with(known) : ("::" + known).ends_with(fmt::format("::{}", owner));
+  });
+}
+
+}  // namespace
+
+Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
+  const fs::path headers = installation_prefix() / "include/ascendc";
+  std::vector<Support> answers(names.size(), Support::kPresent);
+  // Line N uses name N. Most lines are errors, but only an error about an unfound name counts.
+  std::string uses;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i].kind != NameKind::kHeader) {
+      // After `using`, GCC does not search all names for a similar one, which is slow.
+      uses += fmt::format("#ifndef {0}\n#line {1} \"use\"\nvoid use{1}() {{ {2} {3}::{0}; }}\n#endif\n", names[i].name,
+                          i + 1, names[i].kind == NameKind::kMember ? "" : "using", names[i].scope);
+    } else if (std::error_code ignored; !fs::exists(headers / names[i].name, ignored)) {
+      answers[i] = Support::kLacking;
+    }
+  }
+  if (uses.empty()) return answers;
+
+  std::set<std::string> includes;
+  for (std::error_code ignored; const fs::path& header : fs::recursive_directory_iterator(headers, ignored)) {
+    if (header.extension() == ".h")
+      includes.insert(fmt::format("#include {}\n", project::string_literal(header.string())));
+  }
+  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
+  const fs::path source = scratch.path() / "names.cpp";
+  BELAY_TRY(write_file(source, {fmt::to_string(fmt::join(includes, "")), uses}));
+  Command command = compiler();
+  if (says(command.back(), {"clang"})) command.emplace_back("-ferror-limit=0");
+  append(command, compile_flags());
+  // An operator's kernel for such a SoC sees the most names. A name that only the author's SoC lacks is not Belay's
+  // lack.
+  const auto fullest =
+      std::ranges::find_if(arch::all_socs(), [](const auto& soc) { return soc.has(arch::kExtendedCalls); });
+  append(command, arch::kernel_macros(*fullest, false));
+  append(command, {"-DBELAY_OPERATOR_KERNEL", "-w", "-fsyntax-only", source});
+  const Finished finished = BELAY_TRY(run_build_tool(command));
+  for (const std::string_view line : split(finished.output, '\n')) {
+    const auto number = line.starts_with("use:") ? parse_number<size_t>(split(line, ':')[1]) : std::nullopt;
+    const auto unfound = number && says(line, {" error: "}) ? unfound_in(line) : std::nullopt;
+    if (unfound && answers.at(*number - 1) == Support::kPresent)
+      answers[*number - 1] = unfound->name == names[*number - 1].name ? Support::kLacking : Support::kInLackingScope;
+  }
+  return answers;
+}
+
+Result<std::vector<LackingName>> lacking_names(std::span<const CompileError> errors) {
+  if (errors.empty()) return std::vector<LackingName>{};
+  const std::vector<DocumentedName> documented = BELAY_TRY(documented_names());
+  std::vector<DocumentedName> meanings;
+  std::vector<std::pair<LackingName, size_t>> suspects;  // each with its number of meanings
+  for (const CompileError& error : errors) {
+    for (const Unfound& unfound : suspects_of(error)) {
+      const size_t earlier = meanings.size();
+      std::ranges::copy_if(documented, std::back_inserter(meanings),
+                           [&](const auto& name) { return may_mean(unfound, name); });
+      suspects.push_back({{std::string(error.place), std::string(unfound.name)}, meanings.size() - earlier});
+    }
+  }
+
+  const std::vector<Support> support = BELAY_TRY(support_of(meanings));
+  std::vector<LackingName> lacking;
+  auto end = support.begin();
+  for (auto& [suspect, count] : suspects) {
+    const auto begin = std::exchange(end, end + static_cast<ptrdiff_t>(count));
+    // If Belay has one of the meanings, the author has left out a namespace or a header.
+    const auto meant = std::find(begin, end, Support::kLacking);
+    if (meant == end || std::find(begin, end, Support::kPresent) != end) continue;
+    suspect.family = meanings[meant - support.begin()].family;
+    if (std::ranges::count(lacking, suspect.name, &LackingName::name) == 0) lacking.push_back(suspect);
+  }
+  return lacking;
+}
+
+}  // namespace belay::toolchain
