@@ -57,7 +57,8 @@ constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API 
 constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index
 constexpr Feature kBlockBroadcast       {1, 1, 1, 0, 1};  // Brcb is documented
 constexpr Feature kSelectByBytes        {1, 1, 1, 0, 1};  // the high-level Select is documented
-constexpr Feature kSoftmaxBasicBlocks   {0, 0, 1, 0, 0};  // SoftMax relies on being told the truth about them
+constexpr Feature kSoftmaxBasicBlocks   {0, 0, 1, 0, 0};  // SoftMax and the norms rely on the truth about them
+constexpr Feature kWelfordReusesSource  {1, 0, 1, 1, 1};  // elsewhere isReuseSource of WelfordUpdate is reserved
 constexpr Feature kDefaultDequantScale  {0, 0, 0, 1, 0};  // int32 becomes half without SetDeqScale
 constexpr Feature kBitwiseCountsHalves  {1, 1, 1, 0, 0};  // the count of a 32-bit And or Or is one of 16-bit lanes
 constexpr Feature kCompareObeysMask     {0, 0, 0, 1, 0};  // elsewhere Compare takes whole repeats

@@ -35,7 +35,8 @@ bool Bounds::check_operand(const Instruction& instruction, const Operand& operan
       return false;
     default:
       if (!isa::is_cube_memory(operand.space)) return true;
-      if (instruction.opcode >= isa::Opcode::kCopy) return check_local(instruction, operand, writes);
+      if (isa::is_copy(instruction.opcode) || isa::is_cube(instruction.opcode))
+        return check_local(instruction, operand, writes);
       context_.reporter.report(instruction.where, rule::kParamRange, Severity::kError,
                                "{} {} a tensor in {}; the vector unit works only in UB", instruction.api, verb(writes),
                                isa::name_of(operand.space));

@@ -10,14 +10,11 @@ namespace {
 using isa::Opcode;
 using isa::Operand;
 using isa::Space;
+using isa::Spread;
 
 // Every unit of `from` bits that the taint touches, as units of `to` bits.
 Taint rescaled(Taint taint, uint64_t from, uint64_t to) {
   return {{taint.bits.begin / from * to, divide_up(taint.bits.end, from) * to}, taint.origin};
-}
-
-bool keeps_bits_apart(Opcode opcode) {
-  return opcode == Opcode::kMove || opcode == Opcode::kAnd || opcode == Opcode::kOr || opcode == Opcode::kNot;
 }
 
 // Keeps the units for which `origin_of(unit, origin)` gives an origin.
@@ -48,25 +45,32 @@ void for_each_lane(const Operand& operand, Visitor visit) {
 void Definedness::compute() {
   const isa::Instruction& instruction = *instruction_;
   results_.clear();
-  if (isa::is_lanewise(instruction.opcode) || instruction.opcode == Opcode::kMapLanes) return lanewise();
-  if (isa::is_reduction(instruction.opcode)) return reduce();
-  switch (instruction.opcode) {
-    case Opcode::kPermute: return permute();
-    case Opcode::kGather:
-    case Opcode::kGatherBlocks: return gather();
-    case Opcode::kScatter: return scatter();
-    case Opcode::kGatherMask: return gather_mask();
-    case Opcode::kMapRows: return by_rows(instruction.inputs);
+  switch (isa::row_of(instruction.opcode).spread) {
+    case Spread::kLane:
+    case Spread::kConstant:
+    case Spread::kBit:
+    case Spread::kAnd:
+    case Spread::kOr:
+    case Spread::kDifference:
+    case Spread::kProduct:
+    case Spread::kChosen: return lanewise();
+    case Spread::kGroup: return reduce();
+    case Spread::kPermuted: return permute();
+    case Spread::kGathered: return gather();
+    case Spread::kScattered: return scatter();
+    case Spread::kKept: return gather_mask();
+    case Spread::kRow: return by_rows(instruction.inputs);
     // Padding scores sort to the end and take their indices along, so only scores count.
-    case Opcode::kSort32: return by_rows(instruction.inputs.first(1));
+    case Spread::kSorted: return by_rows(instruction.inputs.first(1));
     // A merge that stops early may never reach the end of a list.
-    case Opcode::kMergeSort:
+    case Spread::kMerged:
       return by_rows(instruction.inputs.first(instruction.mode != 0 ? 0 : instruction.inputs.size()));
-    case Opcode::kBroadcastBlocks:
+    case Spread::kBytes: throw std::logic_error("moves of bytes are followed in definedness.cpp");
+    case Spread::kBlock:
       collect(instruction.inputs[0], found_);
       for (Taint& taint : found_) taint = rescaled(taint, instruction.inputs[0].lane_bits, 8 * arch::kBlockBytes);
       return write(instruction.outputs[0], found_);
-    default:
+    case Spread::kAll:
       for (const Operand& dst : instruction.outputs)
         spoil(dst, {packed_bits_of(dst), origin_here(Origin::Kind::kScratch, dst, hull_of(dst))});
   }
@@ -101,7 +105,8 @@ OriginId Definedness::origin_in(const Operand& src, Range bits) {
 }
 
 void Definedness::lanewise() {
-  const bool by_bits = keeps_bits_apart(instruction_->opcode);
+  const Spread spread = isa::row_of(instruction_->opcode).spread;
+  const bool by_bits = spread == Spread::kBit || spread == Spread::kAnd || spread == Spread::kOr;
   const uint64_t common_bits = instruction_->outputs[0].lane_bits;
   for (const Operand& src : instruction_->inputs) {
     collect(src, found_);
@@ -114,27 +119,27 @@ void Definedness::lanewise() {
       for (Taint& taint : results_) taint = rescaled(taint, lane_bits, dst.lane_bits);
       lane_bits = dst.lane_bits;
     }
-    write(dst, results_, instruction_->opcode == Opcode::kFill || instruction_->opcode == Opcode::kIndex);
+    write(dst, results_, spread == Spread::kConstant);
   }
 }
 
 // Masking is how kernels get rid of garbage: by Select, by And and Or, or by a factor of zero.
 void Definedness::drop_unused(const Operand& src, Taints& taints) {
-  const Opcode opcode = instruction_->opcode;
+  const Spread spread = isa::row_of(instruction_->opcode).spread;
   const auto inputs = instruction_->inputs;
   const auto position = static_cast<size_t>(&src - inputs.data());
-  if (opcode == Opcode::kSelect && position != 0) {
+  if (spread == Spread::kChosen && position != 0) {
     return filter(taints, src.lane_bits, [&](uint64_t lane, OriginId origin) {
       return (value_of(inputs[0], lane) != 0) == (position == 1) ? origin : 0;
     });
   }
-  if (inputs.size() != 2 || opcode == Opcode::kMapLanes) return;
+  if (inputs.size() != 2 || spread == Spread::kLane) return;
   const Operand& other = inputs[1 - position];
   const bool is_immediate = other.space == Space::kImmediate;
-  if (opcode == Opcode::kAnd || opcode == Opcode::kOr) {
+  if (spread == Spread::kAnd || spread == Spread::kOr) {
     return filter(taints, 1, [&](uint64_t bit, OriginId origin) {
       const uint64_t lane = bit / src.lane_bits;
-      if ((value_of(other, lane) >> bit % src.lane_bits & 1) != (opcode == Opcode::kOr ? 1 : 0)) return origin;
+      if ((value_of(other, lane) >> bit % src.lane_bits & 1) != (spread == Spread::kOr ? 1 : 0)) return origin;
       const uint64_t at = bits_of_lane(other, lane).begin + bit % src.lane_bits;
       return is_immediate || !bits_.any({at, at + 1}) ? OriginId{0} : origin;
     });
@@ -143,13 +148,13 @@ void Definedness::drop_unused(const Operand& src, Taints& taints) {
   const auto cancelled = [&](OriginId origin) {
     return is_floating(src.type) ? origins.doubtful(origin) : OriginId{0};
   };
-  if (opcode == Opcode::kSub && !is_immediate && other.address == src.address &&
+  if (spread == Spread::kDifference && !is_immediate && other.address == src.address &&
       other.block_stride_bytes == src.block_stride_bytes && other.repeat_stride_bytes == src.repeat_stride_bytes) {
     return filter(taints, src.lane_bits, [&](uint64_t, OriginId origin) { return cancelled(origin); });
   }
   const uint64_t sign_bit = is_floating(other.type) ? uint64_t{1} << (other.lane_bits - 1) : 0;
   const auto is_zero = [&](uint64_t lane) { return (value_of(other, lane) & ~sign_bit) == 0; };
-  if (opcode != Opcode::kMul || (is_immediate && !is_zero(0))) return;
+  if (spread != Spread::kProduct || (is_immediate && !is_zero(0))) return;
   filter(taints, src.lane_bits, [&](uint64_t lane, OriginId origin) {
     if (!is_zero(lane) || (!is_immediate && bits_.any(bits_of_lane(other, lane)))) return origin;
     return origins[origin].kind == Origin::Kind::kFirstElement ? OriginId{0} : cancelled(origin);

@@ -30,9 +30,7 @@ bool is_in_place(const Operand& dst, const Operand& src) {
 
 // The documented way to fold many repeats into one.
 bool may_accumulate(const Instruction& instruction, const Operand& src) {
-  using enum Opcode;
-  constexpr Opcode kOpcodes[] = {kAdd, kSub, kMul, kMax, kMin, kAddRelu, kSubRelu};
-  return std::ranges::count(kOpcodes, instruction.opcode) != 0 && &src == &instruction.inputs[1] &&
+  return isa::row_of(instruction.opcode).sources == isa::Sources::kTwoFolding && &src == &instruction.inputs[1] &&
          (src.type == DataType::kFloat16 || src.type == DataType::kFloat32 || src.type == DataType::kInt32) &&
          (src.repeat_stride_bytes == 0 || instruction.outputs[0].repeat_stride_bytes == 0);
 }

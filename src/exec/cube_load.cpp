@@ -32,39 +32,6 @@ void scatter_row(uint8_t* dst, uint64_t dst_block_pitch_bytes, const uint8_t* sr
   std::memset(dst + bytes, 0, kFractalRowBytes - bytes);
 }
 
-void copy_blocks(const Operand& dst, const Operand& src, const Memories& memories) {
-  // Far enough ahead to hide a miss in the host's caches.
-  constexpr uint64_t kRowsAhead = 4;
-  constexpr uint64_t kHostLineBytes = 64;
-  std::vector<uint8_t> spare;
-  const uint8_t* from = source_bytes(src, memories, spare);
-  uint8_t* to = locate(dst, memories);
-  const uint64_t bytes = src.lanes.per_repeat;
-  const bool scatters = dst.block_lanes() == kFractalRowBytes && src.block_lanes() >= bytes;
-  const uint64_t piece_bytes = std::min({bytes, src.block_lanes(), dst.block_lanes()});
-  for (uint64_t row = 0; row < src.lanes.repeats; ++row) {
-    if (scatters) {
-      for (uint64_t at = 0; at < bytes; at += kHostLineBytes)
-        __builtin_prefetch(from + (row + kRowsAhead) * src.repeat_stride_bytes + at);
-      scatter_row(to + row * dst.repeat_stride_bytes, dst.block_stride_bytes, from + row * src.repeat_stride_bytes,
-                  bytes);
-      continue;
-    }
-    uint64_t at = 0;
-    for (; at < bytes; at += piece_bytes)
-      std::memmove(to + dst.offset_bits(row, at) / 8, from + src.offset_bits(row, at) / 8, piece_bytes);
-    for (; at < dst.lanes.per_repeat; ++at) to[dst.offset_bits(row, at) / 8] = 0;
-  }
-}
-
-void fill_rows(const Operand& dst, uint64_t value, const Memories& memories) {
-  const uint64_t lane_bytes = size_bytes(dst.type);
-  for (uint64_t row = 0; row < dst.lanes.repeats; ++row) {
-    numeric::fill(lane_bytes, locate(dst, memories) + row * dst.repeat_stride_bytes, value,
-                  dst.lanes.per_repeat / lane_bytes);
-  }
-}
-
 void transpose(const FractalMatrix& dst, const FractalMatrix& src) {
   const uint64_t rows = std::min(src.rows, dst.columns);
   const uint64_t columns = std::min(src.columns, dst.rows);
@@ -131,6 +98,8 @@ void unfold(const FractalMatrix& dst, const uint8_t* image, const isa::Window& w
   }
 }
 
+}  // namespace
+
 void execute_unfold(const isa::Instruction& instruction, const Memories& memories) {
   const FractalMatrix dst = FractalMatrix::of(instruction.outputs[0], memories);
   const uint8_t* image = locate(instruction.inputs[0], memories);
@@ -154,20 +123,50 @@ void execute_unfold(const isa::Instruction& instruction, const Memories& memorie
   transpose(dst, upright);
 }
 
-}  // namespace
-
-void execute_cube_load(const isa::Instruction& instruction, const Memories& memories) {
-  using enum isa::Opcode;
+void copy_blocks(const isa::Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
-  switch (instruction.opcode) {
-    case kCopyBlocks: return copy_blocks(dst, instruction.inputs[0], memories);
-    case kFillRows: return fill_rows(dst, instruction.padding_value, memories);
-    case kUnfold: return execute_unfold(instruction, memories);
-    case kWiden:
-      return numeric::convert(dst.type, locate(dst, memories), instruction.inputs[0].type,
-                              locate(instruction.inputs[0], memories), dst.lanes.per_repeat / sizeof(float));
-    default: return transpose(FractalMatrix::of(dst, memories), FractalMatrix::of(instruction.inputs[0], memories));
+  const Operand& src = instruction.inputs[0];
+  // Far enough ahead to hide a miss in the host's caches.
+  constexpr uint64_t kRowsAhead = 4;
+  constexpr uint64_t kHostLineBytes = 64;
+  std::vector<uint8_t> spare;
+  const uint8_t* from = source_bytes(src, memories, spare);
+  uint8_t* to = locate(dst, memories);
+  const uint64_t bytes = src.lanes.per_repeat;
+  const bool scatters = dst.block_lanes() == kFractalRowBytes && src.block_lanes() >= bytes;
+  const uint64_t piece_bytes = std::min({bytes, src.block_lanes(), dst.block_lanes()});
+  for (uint64_t row = 0; row < src.lanes.repeats; ++row) {
+    if (scatters) {
+      for (uint64_t at = 0; at < bytes; at += kHostLineBytes)
+        __builtin_prefetch(from + (row + kRowsAhead) * src.repeat_stride_bytes + at);
+      scatter_row(to + row * dst.repeat_stride_bytes, dst.block_stride_bytes, from + row * src.repeat_stride_bytes,
+                  bytes);
+      continue;
+    }
+    uint64_t at = 0;
+    for (; at < bytes; at += piece_bytes)
+      std::memmove(to + dst.offset_bits(row, at) / 8, from + src.offset_bits(row, at) / 8, piece_bytes);
+    for (; at < dst.lanes.per_repeat; ++at) to[dst.offset_bits(row, at) / 8] = 0;
   }
+}
+
+void fill_rows(const isa::Instruction& instruction, const Memories& memories) {
+  const Operand& dst = instruction.outputs[0];
+  const uint64_t lane_bytes = size_bytes(dst.type);
+  for (uint64_t row = 0; row < dst.lanes.repeats; ++row) {
+    numeric::fill(lane_bytes, locate(dst, memories) + row * dst.repeat_stride_bytes, instruction.padding_value,
+                  dst.lanes.per_repeat / lane_bytes);
+  }
+}
+
+void widen(const isa::Instruction& instruction, const Memories& memories) {
+  const Operand& dst = instruction.outputs[0];
+  numeric::convert(dst.type, locate(dst, memories), instruction.inputs[0].type, locate(instruction.inputs[0], memories),
+                   dst.lanes.per_repeat / sizeof(float));
+}
+
+void transpose_fractals(const isa::Instruction& instruction, const Memories& memories) {
+  transpose(FractalMatrix::of(instruction.outputs[0], memories), FractalMatrix::of(instruction.inputs[0], memories));
 }
 
 }  // namespace belay::exec

@@ -40,12 +40,12 @@ uint8_t* room_for(const isa::Operand& operand, std::vector<uint8_t>& buffer) {
 
 }  // namespace
 
+void spoil(const isa::Instruction& instruction, const Memories& memories) {
+  for (const isa::Operand& dst : instruction.outputs)
+    std::memset(locate(dst, memories), kUndefinedByte, dst.reach_bytes());
+}
+
 void execute_function(const isa::Instruction& instruction, const Memories& memories) {
-  if (instruction.opcode == isa::Opcode::kSpoil) {
-    for (const isa::Operand& dst : instruction.outputs)
-      std::memset(locate(dst, memories), kUndefinedByte, dst.reach_bytes());
-    return;
-  }
   thread_local std::array<std::vector<uint8_t>, 2 * kMaxOperands> buffers;
   std::array<uint8_t*, kMaxOperands> outputs{};
   std::array<const uint8_t*, kMaxOperands> inputs{};

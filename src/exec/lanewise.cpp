@@ -24,49 +24,6 @@ struct alignas(64) Chunk {
 
 using Sources = std::array<const uint8_t*, kMaxSources>;
 
-// first(src0, src1), then optionally second(that, src2), then optionally ReLU.
-struct Formula {
-  Operation first;
-  Operation second = Operation::kAdd;
-  bool relu = false;
-};
-
-Formula formula_of(const isa::Instruction& instruction) {
-  using enum Opcode;
-  switch (instruction.opcode) {
-    case kSub: return {Operation::kSub};
-    case kMul:
-    case kMulCast:
-    case kAxpy:
-    case kMulAddDst:
-    case kFusedMulAdd: return {Operation::kMul};
-    case kDiv: return {Operation::kDiv};
-    case kMax: return {Operation::kMax};
-    case kMin: return {Operation::kMin};
-    case kAnd: return {Operation::kAnd};
-    case kOr: return {Operation::kOr};
-    case kNot: return {Operation::kNot};
-    case kShiftLeft: return {Operation::kShiftLeft};
-    case kShiftRight: return {instruction.mode != 0 ? Operation::kShiftRightRounded : Operation::kShiftRight};
-    case kAbs: return {Operation::kAbs};
-    case kRelu: return {Operation::kRelu};
-    case kExp: return {Operation::kExp};
-    case kLn: return {Operation::kLn};
-    case kSqrt: return {Operation::kSqrt};
-    case kRsqrt: return {Operation::kRsqrt};
-    case kReciprocal: return {Operation::kReciprocal};
-    case kLeakyRelu: return {Operation::kLeakyRelu};
-    case kAddRelu:
-    case kAddReluCast: return {.first = Operation::kAdd, .relu = true};
-    case kSubRelu:
-    case kSubReluCast: return {.first = Operation::kSub, .relu = true};
-    case kMulAddRelu: return {Operation::kMul, Operation::kAdd, true};
-    case kAddDeqRelu: return {Operation::kAdd, Operation::kMul, true};
-    case kCast: return {Operation::kMul};  // int32 to half, times the dequantisation scale
-    default: return {Operation::kAdd};
-  }
-}
-
 Rounding rounding_of(isa::CastMode mode) {
   switch (mode) {
     case isa::CastMode::kFloor: return Rounding::kDown;
@@ -83,25 +40,26 @@ class Calculator {
  public:
   explicit Calculator(const isa::Instruction& instruction)
       : instruction_(instruction),
-        formula_(formula_of(instruction)),
+        arithmetic_(*isa::row_of(instruction.opcode).arithmetic),
         result_type_(instruction.outputs[0].type),
         work_type_(is_floating(result_type_) || is_floating(instruction.inputs[0].type) ? DataType::kFloat32
                                                                                         : instruction.inputs[0].type) {}
 
   void compute(uint8_t* dst, const Sources& sources, uint64_t first_lane, size_t count) {
-    switch (instruction_.opcode) {
-      case Opcode::kMove:
-      case Opcode::kFill: std::memmove(dst, sources[0], size_bytes(result_type_, count)); return;
-      case Opcode::kSelect:
+    using Kind = isa::Arithmetic::Kind;
+    switch (arithmetic_.kind) {
+      case Kind::kMove: std::memmove(dst, sources[0], size_bytes(result_type_, count)); return;
+      case Kind::kSelect:
         return numeric::select(size_bytes(result_type_), dst, sources[0], sources[1], sources[2], count);
-      case Opcode::kCompare:
+      case Kind::kCompare:
         return numeric::compare(static_cast<isa::Comparison>(instruction_.mode), work_type_, dst,
                                 widened(sources, 0, count), widened(sources, 1, count), count);
-      case Opcode::kIndex: return count_up(dst, sources[0], first_lane, count);
-      case Opcode::kCast:
+      case Kind::kIndex: return count_up(dst, sources[0], first_lane, count);
+      case Kind::kCast:
         if (instruction_.inputs.size() == 1) return cast(dst, sources[0], count);
         [[fallthrough]];
-      default: return evaluate(dst, sources, count);
+      case Kind::kSteps:
+      case Kind::kFunction: return evaluate(dst, sources, count);
     }
   }
 
@@ -118,14 +76,20 @@ class Calculator {
     const bool in_one_step = result_type_ == work_type_ && source_count < kMaxSources;
     uint8_t* result = in_one_step ? dst : wide_[0].bytes;
     const uint8_t* first = widened(sources, 0, count);
-    numeric::apply(formula_.first, work_type_, result, first, source_count > 1 ? widened(sources, 1, count) : first,
-                   count);
-    if (source_count == kMaxSources) {
-      const uint8_t* partial = std::exchange(result, result_type_ == work_type_ ? dst : result);
-      numeric::apply(formula_.second, work_type_, result, partial, widened(sources, 2, count), count);
+    const uint8_t* second = source_count > 1 ? widened(sources, 1, count) : first;
+    if (const std::optional<Operation> step = arithmetic_.first) {
+      const bool rounds = step == Operation::kShiftRight && instruction_.mode != 0;
+      numeric::apply(rounds ? Operation::kShiftRightRounded : *step, work_type_, result, first, second, count);
+    } else {
+      numeric::apply(arithmetic_.function, work_type_, result, first, second, count);
     }
-    if (formula_.relu) numeric::apply(Operation::kRelu, work_type_, result, result, result, count);
-    if (result != dst) numeric::convert(result_type_, dst, work_type_, result, count);
+    if (arithmetic_.second) {
+      const uint8_t* partial = std::exchange(result, result_type_ == work_type_ ? dst : result);
+      numeric::apply(*arithmetic_.second, work_type_, result, partial, widened(sources, 2, count), count);
+    }
+    if (arithmetic_.relu) numeric::apply(Operation::kRelu, work_type_, result, result, result, count);
+    if (result != dst)
+      numeric::convert(result_type_, dst, work_type_, result, count, rounding_of(arithmetic_.rounding));
   }
 
   void cast(uint8_t* dst, const uint8_t* src, size_t count) const {
@@ -142,7 +106,7 @@ class Calculator {
   }
 
   const isa::Instruction& instruction_;
-  Formula formula_;
+  const isa::Arithmetic& arithmetic_;
   DataType result_type_;
   DataType work_type_;
   std::array<Chunk, kMaxSources> wide_;

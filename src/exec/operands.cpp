@@ -54,22 +54,28 @@ void write_all(const isa::Operand& operand, const Memories& memories, const uint
 }
 
 void execute(const isa::Instruction& instruction, const Memories& memories) {
-  if (isa::is_copy(instruction.opcode)) {
-    execute_copy(instruction, memories);
-  } else if (isa::is_lanewise(instruction.opcode)) {
-    execute_lanewise(instruction, memories);
-  } else if (isa::is_reduction(instruction.opcode)) {
-    execute_reduction(instruction, memories);
-  } else if (isa::is_rearrangement(instruction.opcode)) {
-    execute_rearrangement(instruction, memories);
-  } else if (isa::is_function(instruction.opcode)) {
-    execute_function(instruction, memories);
-  } else if (instruction.opcode == isa::Opcode::kMmad) {
-    execute_mmad(instruction, memories);
-  } else if (instruction.opcode == isa::Opcode::kFixpipe) {
-    execute_fixpipe(instruction, memories);
-  } else if (isa::is_cube(instruction.opcode)) {
-    execute_cube_load(instruction, memories);
+  using enum isa::Loop;
+  switch (isa::row_of(instruction.opcode).loop) {
+    case kLanes: return execute_lanewise(instruction, memories);
+    case kReduce: return execute_reduction(instruction, memories);
+    case kPermute: return permute(instruction, memories);
+    case kBroadcast: return broadcast_blocks(instruction, memories);
+    case kGather: return gather(instruction, memories);
+    case kScatter: return scatter(instruction, memories);
+    case kGatherMask: return gather_mask(instruction, memories);
+    case kSort32: return sort32(instruction, memories);
+    case kMergeSort: return merge_sort(instruction, memories);
+    case kFunction: return execute_function(instruction, memories);
+    case kSpoil: return spoil(instruction, memories);
+    case kCopy: return execute_copy(instruction, memories);
+    case kCopyBlocks: return copy_blocks(instruction, memories);
+    case kFillRows: return fill_rows(instruction, memories);
+    case kWiden: return widen(instruction, memories);
+    case kTransposeFractals: return transpose_fractals(instruction, memories);
+    case kUnfold: return execute_unfold(instruction, memories);
+    case kMmad: return execute_mmad(instruction, memories);
+    case kFixpipe: return execute_fixpipe(instruction, memories);
+    case kNone: return;
   }
 }
 

@@ -24,14 +24,11 @@ void write_repeat(const isa::Operand& operand, const Memories& memories, uint64_
 std::vector<uint8_t> read_all(const isa::Operand& operand, const Memories& memories);
 void write_all(const isa::Operand& operand, const Memories& memories, const uint8_t* packed);
 
-// One function for each family of opcodes.
-void execute_lanewise(const isa::Instruction& instruction, const Memories& memories);
-void execute_reduction(const isa::Instruction& instruction, const Memories& memories);
-void execute_rearrangement(const isa::Instruction& instruction, const Memories& memories);
-void execute_cube_load(const isa::Instruction& instruction, const Memories& memories);
-void execute_mmad(const isa::Instruction& instruction, const Memories& memories);
-void execute_fixpipe(const isa::Instruction& instruction, const Memories& memories);
-void execute_function(const isa::Instruction& instruction, const Memories& memories);
-void execute_copy(const isa::Instruction& instruction, const Memories& memories);
+// One function for each isa::Loop.
+using Executor = void(const isa::Instruction& instruction, const Memories& memories);
+Executor execute_lanewise, execute_reduction, execute_copy, execute_mmad, execute_fixpipe;
+Executor permute, broadcast_blocks, gather, scatter, gather_mask, sort32, merge_sort;  // rearrangement.cpp
+Executor execute_function, spoil;                                                      // function.cpp
+Executor copy_blocks, fill_rows, widen, transpose_fractals, execute_unfold;            // cube_load.cpp
 
 }  // namespace belay::exec

@@ -15,6 +15,31 @@ namespace {
 using isa::Instruction;
 using isa::Operand;
 
+// Calls move(byte in the packed side, byte in the indexed span, bytes) for each active offset.
+template <typename Move>
+void for_each_offset(const Instruction& instruction, const Memories& memories, size_t item_bytes, Move move) {
+  const Operand& offsets = instruction.inputs[0];
+  const uint8_t* memory = locate(offsets, memories);
+  for (uint64_t repeat = 0; repeat < offsets.lanes.repeats; ++repeat) {
+    for (uint64_t lane = 0; lane < offsets.lanes.span(repeat); ++lane) {
+      if (!offsets.lanes.is_active(lane)) continue;
+      uint32_t offset = 0;
+      std::memcpy(&offset, memory + offsets.offset_bits(repeat, lane) / 8, sizeof(offset));
+      move((repeat * offsets.lanes.per_repeat + lane) * item_bytes, offset - instruction.inputs[2].address);
+    }
+  }
+}
+
+// An integer that orders as the score does, with NaN above everything, so that sorting is well defined.
+int32_t sort_key(DataType type, const uint8_t* score) {
+  float value = 0;
+  numeric::convert(DataType::kFloat32, &value, type, score, 1);
+  const auto bits = std::bit_cast<int32_t>(value);
+  return bits < 0 ? -(bits & INT32_MAX) : bits;
+}
+
+}  // namespace
+
 void permute(const Instruction& instruction, const Memories& memories) {
   const size_t ways = instruction.inputs.size();
   const size_t lane_bytes = instruction.inputs[0].lane_bits / 8;
@@ -41,21 +66,6 @@ void broadcast_blocks(const Instruction& instruction, const Memories& memories) 
     std::memcpy(&blocks[at], &values[at / arch::kBlockBytes * lane_bytes], lane_bytes);
   }
   write_all(instruction.outputs[0], memories, blocks.data());
-}
-
-// Calls move(byte in the packed side, byte in the indexed span, bytes) for each active offset.
-template <typename Move>
-void for_each_offset(const Instruction& instruction, const Memories& memories, size_t item_bytes, Move move) {
-  const Operand& offsets = instruction.inputs[0];
-  const uint8_t* memory = locate(offsets, memories);
-  for (uint64_t repeat = 0; repeat < offsets.lanes.repeats; ++repeat) {
-    for (uint64_t lane = 0; lane < offsets.lanes.span(repeat); ++lane) {
-      if (!offsets.lanes.is_active(lane)) continue;
-      uint32_t offset = 0;
-      std::memcpy(&offset, memory + offsets.offset_bits(repeat, lane) / 8, sizeof(offset));
-      move((repeat * offsets.lanes.per_repeat + lane) * item_bytes, offset - instruction.inputs[2].address);
-    }
-  }
 }
 
 void gather(const Instruction& instruction, const Memories& memories) {
@@ -94,14 +104,6 @@ void gather_mask(const Instruction& instruction, const Memories& memories) {
     }
   }
   write_all(instruction.outputs[0], memories, kept.data());
-}
-
-// An integer that orders as the score does, with NaN above everything, so that sorting is well defined.
-int32_t sort_key(DataType type, const uint8_t* score) {
-  float value = 0;
-  numeric::convert(DataType::kFloat32, &value, type, score, 1);
-  const auto bits = std::bit_cast<int32_t>(value);
-  return bits < 0 ? -(bits & INT32_MAX) : bits;
 }
 
 void sort32(const Instruction& instruction, const Memories& memories) {
@@ -149,20 +151,6 @@ void merge_sort(const Instruction& instruction, const Memories& memories) {
   }
   std::ranges::copy(merged, locate(instruction.outputs[0], memories));
   std::memcpy(locate(instruction.outputs[1], memories), taken.data(), sizeof(taken));
-}
-
-}  // namespace
-
-void execute_rearrangement(const Instruction& instruction, const Memories& memories) {
-  switch (instruction.opcode) {
-    case isa::Opcode::kPermute: return permute(instruction, memories);
-    case isa::Opcode::kBroadcastBlocks: return broadcast_blocks(instruction, memories);
-    case isa::Opcode::kScatter: return scatter(instruction, memories);
-    case isa::Opcode::kGatherMask: return gather_mask(instruction, memories);
-    case isa::Opcode::kSort32: return sort32(instruction, memories);
-    case isa::Opcode::kMergeSort: return merge_sort(instruction, memories);
-    default: return gather(instruction, memories);
-  }
 }
 
 }  // namespace belay::exec

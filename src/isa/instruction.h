@@ -9,6 +9,7 @@
 #include "belay/abi/source_location.h"
 #include "isa/cube.h"
 #include "isa/footprint.h"
+#include "isa/opcodes.h"
 
 namespace belay::isa {
 
@@ -71,7 +72,7 @@ struct Instruction {
 
   // A CastMode, Comparison, ReduceResult or Filler. For kShiftRight: whether it rounds. For kIndex: lanes per repeat.
   // For kMergeSort: whether it stops when one list ends. For kQueueWait: 0 or kOnlyBuffer. For a scalar access: 0, or
-  // one of the modes in check/global_access.h.
+  // one of the modes in check/global_access.h. For kMapLanes and kMapRows: the chip's instructions that it stands for.
   uint8_t mode = 0;
   Reduction reduction = Reduction::kNone;  // of a kReduce*, or of an atomic store
   SumOrder sum_order = SumOrder::kTree;
@@ -94,12 +95,5 @@ inline bool touches_cube_memory(const Instruction& instruction) {
   const auto is_there = [](const Operand& operand) { return is_cube_memory(operand.space); };
   return std::ranges::any_of(instruction.outputs, is_there) || std::ranges::any_of(instruction.inputs, is_there);
 }
-
-constexpr bool is_lanewise(Opcode opcode) { return opcode <= Opcode::kSelect; }
-constexpr bool is_reduction(Opcode opcode) { return opcode >= Opcode::kReducePairs && opcode <= Opcode::kReduceAll; }
-constexpr bool is_rearrangement(Opcode opcode) { return opcode >= Opcode::kPermute && opcode <= Opcode::kMergeSort; }
-constexpr bool is_function(Opcode opcode) { return opcode >= Opcode::kMapLanes && opcode <= Opcode::kSpoil; }
-constexpr bool is_cube(Opcode opcode) { return opcode >= Opcode::kCopyBlocks && opcode <= Opcode::kFixpipe; }
-constexpr bool is_copy(Opcode opcode) { return opcode == Opcode::kCopy || opcode == Opcode::kCopyPadded; }
 
 }  // namespace belay::isa

@@ -1,4 +1,4 @@
-// Which element types each instruction takes on each architecture, as the API pages list them.
+// Holds an instruction to the element types in its row of the opcode table.
 #pragma once
 
 #include <optional>

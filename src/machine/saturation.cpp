@@ -13,7 +13,10 @@ using isa::Opcode;
 bool computes(const isa::Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   if (isa::is_reduction(opcode)) return instruction.reduction == isa::Reduction::kSum;
-  return opcode == Opcode::kMapLanes || (opcode >= Opcode::kAdd && opcode <= Opcode::kCast);
+  using enum isa::Arithmetic::Kind;
+  const auto& arithmetic = isa::row_of(opcode).arithmetic;
+  if (!arithmetic) return opcode == Opcode::kMapLanes;
+  return arithmetic->kind == kSteps || arithmetic->kind == kFunction || arithmetic->kind == kCast;
 }
 
 }  // namespace

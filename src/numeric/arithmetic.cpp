@@ -112,7 +112,12 @@ void apply_float(Operation operation, const Arrays<float>& arrays) {
     case kReciprocal: return arrays.map([](V a, V) HWY_ATTR { return hn::Div(splat(1.0F), a); });
     case kExp: return arrays.map([](V a, V) HWY_ATTR { return exponential(a); });
     case kLn: return arrays.map([](V a, V) HWY_ATTR { return logarithm(a); });
-    default: HWY_ABORT("not an operation on floats");
+    case kAnd:
+    case kOr:
+    case kNot:
+    case kShiftLeft:
+    case kShiftRight:
+    case kShiftRightRounded: HWY_ABORT("not an operation on floats");
   }
 }
 
@@ -158,7 +163,13 @@ void apply_integer(Operation operation, const Arrays<T>& arrays) {
     case kShiftLeft:
     case kShiftRight:
     case kShiftRightRounded: return shift(operation, arrays);
-    default: HWY_ABORT("not an operation on integers");
+    case kDiv:
+    case kLeakyRelu:
+    case kSqrt:
+    case kRsqrt:
+    case kReciprocal:
+    case kExp:
+    case kLn: HWY_ABORT("not an operation on integers");
   }
 }
 

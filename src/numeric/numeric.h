@@ -9,38 +9,18 @@
 
 #include "base/data_type.h"
 #include "belay/abi/float16.h"
-#include "belay/abi/opcode.h"
+#include "isa/arithmetic.h"
 
 namespace belay::numeric {
 
 using fp::Rounding;
-
-enum class Operation : uint8_t {
-  kAdd,
-  kSub,
-  kMul,
-  kDiv,
-  kMax,
-  kMin,
-  kAbs,
-  kRelu,
-  kLeakyRelu,
-  kSqrt,
-  kRsqrt,
-  kReciprocal,
-  kExp,  // within 1 unit in the last place
-  kLn,   // likewise
-  kAnd,
-  kOr,
-  kNot,
-  kShiftLeft,
-  kShiftRight,
-  kShiftRightRounded,
-};
+using isa::Operation;
 
 // dst = a (operation) b, for float32 and for integers of 8 to 64 bits, which wrap. A unary operation reads `b` and
 // ignores it; a shift's distance must be the same in every lane of `b`.
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
+// The same for any function, in a plain loop.
+void apply(const isa::LaneFunction& function, DataType type, void* dst, const void* a, const void* b, size_t count);
 
 // Between any two real types. An integer result saturates and takes NaN as 0; a floating one overflows as IEEE 754
 // says.

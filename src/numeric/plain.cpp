@@ -1,14 +1,16 @@
 #include "numeric/plain.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <stdexcept>
 
 namespace belay::numeric {
 namespace {
 
-// Holds every value of every integer type.
-__extension__ using Whole = __int128;
+using isa::Whole;
 
 Whole load(DataType type, const void* array, size_t index) {
   const uint32_t spare_bits = 64 - size_bits(type);
@@ -35,8 +37,14 @@ uint64_t combine(Operation operation, Whole a, Whole b) {
     case kShiftLeft: return distance == 64 ? 0 : static_cast<uint64_t>(a) << distance;
     case kShiftRight: return a >> distance;
     case kShiftRightRounded: return distance == 0 ? a : ((a >> (distance - 1)) + 1) >> 1;
-    default: throw std::logic_error("not an operation on integers");
+    case kLeakyRelu:
+    case kSqrt:
+    case kRsqrt:
+    case kReciprocal:
+    case kExp:
+    case kLn: break;
   }
+  throw std::logic_error("not an operation on integers");
 }
 
 bool holds(isa::Comparison comparison, Whole a, Whole b) {
@@ -57,6 +65,23 @@ void apply_plainly(Operation operation, DataType type, void* dst, const void* a,
     const uint64_t combined = combine(operation, first, load(type, b, i));
     const uint64_t result = (combined & ~kept_bits) | (static_cast<uint64_t>(first) & kept_bits);
     std::memcpy(static_cast<uint8_t*>(dst) + size_bytes(type, i), &result, size_bytes(type));
+  }
+}
+
+void apply(const isa::LaneFunction& function, DataType type, void* dst, const void* a, const void* b, size_t count) {
+  const size_t lane_bytes = size_bytes(type);
+  for (size_t i = 0; i < count; ++i) {
+    const Whole first = load(type, a, i);
+    const Whole second = load(type, b, i);
+    uint64_t result = 0;
+    if (is_floating(type)) {
+      const auto real = [](Whole bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); };
+      const float value = function.of_floats(real(first), real(second));
+      result = std::bit_cast<uint32_t>(std::isnan(value) ? std::numeric_limits<float>::quiet_NaN() : value);
+    } else {
+      result = function.of_integers(first, second);
+    }
+    std::memcpy(static_cast<uint8_t*>(dst) + i * lane_bytes, &result, lane_bytes);
   }
 }
 

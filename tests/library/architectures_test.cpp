@@ -45,6 +45,32 @@ TEST(Arch3510, ComputesInEveryIntegerType) {
   check_integers<uint64_t>();
 }
 
+TEST(Arch3510, NegatesEverySignedType) {
+  on_core(
+      [](Ub& ub) {
+        const auto halves = ub.with(counting<half>(16, -1));
+        Neg(halves, halves, 3);
+        EXPECT_THAT(floats_of(halves, 4), ElementsAre(1, 0, -1, 2));
+        EXPECT_TRUE(std::signbit(floats_of(halves)[1]));
+        const auto longs = ub.with(std::vector<int64_t>{INT64_MIN, INT64_MAX, -5, 0});
+        Neg(longs, longs, 4);
+        EXPECT_THAT(values_of(longs), ElementsAre(INT64_MIN, -INT64_MAX, 5, 0));
+        const auto bytes = ub.with(counting<int8_t>(32, -128));
+        Neg(bytes, bytes, 2);
+        EXPECT_THAT(values_of(bytes, 3), ElementsAre(-128, 127, -126));
+      },
+      k950);
+}
+
+TEST(Complex128, IsCopiedWhole) {
+  using Complex = kernel::Complex<double>;
+  on_core([](Ub& ub) {
+    const auto copy = ub.with(std::vector<Complex>(4, {0, 0}));
+    DataCopy(copy, ub.with(std::vector<Complex>(4, {1, 2})), 4);
+    EXPECT_EQ(values_of(copy)[3].imag, 2);
+  });
+}
+
 TEST(Arch3510, ComparesSelectsAndWidensLongIntegers) {
   on_core(
       [](Ub& ub) {

@@ -101,7 +101,7 @@ std::map<std::string, Caller> all_functions() {
   OVERLOAD(Get##Name##MaxMinTmpSize, 1, void (*)(const Name##Config&, Shape, U, bool, U&, U&)) \
   OVERLOAD(Get##Name##TmpBufferFactorSize, 1, void (*)(const Name##Config&, U, U&, U&))
   // clang-format off
-  BELAY_PLAIN_SIZES(PLAIN) BELAY_PLATFORM_SIZES(BOTH) BELAY_REDUCE_SIZES(REDUCE) CONFIGURED(Sin) CONFIGURED(Cos)
+  BELAY_PLAIN_SIZES(PLAIN) BELAY_PLATFORM_SIZES(BOTH) BELAY_REDUCTIONS(REDUCE) BOTH(Clamp) CONFIGURED(Sin) CONFIGURED(Cos)
   BOTH(SinCos) BOTH(Exp) BOTH(Power) BOTH(SwiGLU) BOTH(Mean) BOTH(AscendQuant) BOTH(Quantize) BOTH(AscendDequant)
   BOTH(Dequantize) BOTH(AscendAntiQuant) BOTH(AntiQuantize)
   SIZE(Sigmoid) SIZE(ReGlu) SIZE(Gelu) SIZE(DropOut) SIZE(Arange) SIZE(ArithProgression) SIZE(SoftMaxFlashV3)

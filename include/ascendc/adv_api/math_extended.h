@@ -7,16 +7,16 @@
 namespace AscendC {
 
 // The parenthesised lists are the type parameters after T, the parameters after `dst`, and the sources.
-#define BELAY_CONFIGURED(Name, kDefault, Types, Parameters, Sources)                                        \
-  struct Name##Config {                                                                                     \
-    bool isReuseSource;                                                                                     \
-  };                                                                                                        \
-  inline constexpr Name##Config kDefault{};                                                                 \
-  template <const Name##Config& config = kDefault, BELAY_UNWRAP Types>                                      \
-  void Name(const LocalTensor<T>& dst, BELAY_UNWRAP Parameters, const belay::kernel::ScratchOrCount& first, \
-            const belay::kernel::ScratchOrCount& second = {}, BELAY_CALLER) {                               \
-    namespace k = belay::kernel;                                                                            \
-    k::apply_pointwise(k::library_call(#Name, where), {dst.view(), {BELAY_UNWRAP Sources}}, first, second); \
+#define BELAY_CONFIGURED(Name, kDefault, Types, Parameters, Sources)                                                  \
+  struct Name##Config {                                                                                               \
+    bool isReuseSource;                                                                                               \
+  };                                                                                                                  \
+  inline constexpr Name##Config kDefault{};                                                                           \
+  template <const Name##Config& config = kDefault, BELAY_UNWRAP Types>                                                \
+  void Name(const LocalTensor<T>& dst, BELAY_UNWRAP Parameters, const belay::kernel::ScratchOrCount& first,           \
+            const belay::kernel::ScratchOrCount& second = {}, BELAY_CALLER) {                                         \
+    namespace k = belay::kernel;                                                                                      \
+    k::apply_pointwise(k::library_call(k::Api::k##Name, where), {dst.view(), {BELAY_UNWRAP Sources}}, first, second); \
   }
 
 #define BELAY_OF_ONE(Name, kDefault) \
@@ -58,7 +58,7 @@ BELAY_CONFIGURED(Clamp, DEFAULT_CLAMP_CONFIG, (typename T, typename U, typename 
   void Name(const LocalTensor<T>& dst, const U& src0, const S& src1, int64_t count, BELAY_CALLER) {                   \
     namespace k = belay::kernel;                                                                                      \
     k::pointwise(                                                                                                     \
-        k::library_call(#Name, where),                                                                                \
+        k::library_call(k::Api::k##Name, where),                                                                      \
         {dst.view(), {k::tensor_or_scalar<U>(src0), k::tensor_or_scalar<S>(src1)}, count, config.scalarTensorIndex}); \
   }
 
@@ -68,14 +68,15 @@ BELAY_WITH_SCALAR(LogicalOrs, DEFAULT_LOGICAL_ORS_CONFIG)
 
 template <typename T, typename U>
 void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src, int64_t calCount, BELAY_CALLER) {
-  belay::kernel::pointwise(belay::kernel::library_call("IsFinite", where), {dst.view(), {src.view()}, calCount});
+  belay::kernel::pointwise(belay::kernel::library_call(belay::kernel::Api::kIsFinite, where),
+                           {dst.view(), {src.view()}, calCount});
 }
 
 template <typename T, typename U, typename S, typename V>
 void Where(const LocalTensor<T>& dst, const U& src0, const S& src1, const LocalTensor<V>& condition, int64_t count,
            BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::pointwise(k::library_call("Where", where),
+  k::pointwise(k::library_call(k::Api::kWhere, where),
                {dst.view(), {k::tensor_or_scalar<T>(src0), k::tensor_or_scalar<T>(src1), condition.view()}, count});
 }
 
@@ -86,7 +87,7 @@ inline constexpr SinCosConfig DEFAULT_SINCOS_CONFIG{};
 
 BELAY_LIBRARY_CALL(SinCos, (const SinCosConfig& config = DEFAULT_SINCOS_CONFIG, typename T),
                    (const LocalTensor<T>& dst0, belay::kernel::AnyLocalTensor dst1, belay::kernel::AnyLocalTensor src),
-                   (int64_t count), k::sin_cos(call, dst0.view(), dst1.view(), src.view(), count))
+                   (int64_t count), (), sin_cos, dst0.view(), dst1.view(), src.view(), count)
 
 using PhiloxKey = uint32_t[2];
 using PhiloxCounter = uint32_t[4];
@@ -100,8 +101,8 @@ struct PhiloxRandomParams {
 template <uint16_t Rounds = 7, typename T>
 void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter,
                   const PhiloxRandomParams& params, BELAY_CALLER) {
-  belay::kernel::philox(belay::kernel::library_call("PhiloxRandom", where), dst.view(), key, counter, Rounds,
-                        {params.row, params.column, params.stride});
+  belay::kernel::philox(belay::kernel::library_call(belay::kernel::Api::kPhiloxRandom, where), dst.view(), key, counter,
+                        Rounds, {params.row, params.column, params.stride});
 }
 
 template <uint16_t Rounds = 7, typename T>

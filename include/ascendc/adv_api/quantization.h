@@ -36,9 +36,20 @@ namespace belay::kernel {
 
 constexpr uint64_t kAllOfAxis = UINT32_MAX;
 
-// `count` elements in rows of `channels`, which share their factors.
-inline void quantize_channels(const LibraryCall& call, const View& dst, const View& src, const View& scale,
-                              const View& offset, uint64_t channels, uint64_t count) {
+// `count` elements in rows of `channels`, which share their factors. A complete config takes the place of both.
+inline void quantize_channels(const LibraryCall& call, const AscendC::AscendQuantConfig& config, const View& dst,
+                              const View& src, const View& scale, const View& offset, uint64_t channels,
+                              uint64_t count) {
+  const bool has_channels = scale.space != Space::kImmediate;
+  if (config.calcCount != 0 && config.workLocalSize != 0 && (config.scaleCount != 0 || !has_channels)) {
+    count = config.calcCount;
+    channels = config.scaleCount;
+  }
+  if (config.offsetCount != 0 && config.offsetCount != config.scaleCount)
+    unsupported(call, "offsetCount of the config must be 0, or its scaleCount");
+  if (call.has_scratch && config.workLocalSize > call.scratch.bytes)
+    unsupported(call, "workLocalSize is more than sharedTmpBuffer holds");
+  if (!has_channels) channels = count;
   if (channels == 0) return;
   if (count % channels != 0) unsupported(call, "calCount must be a multiple of scaleCount");
   quantize(call, dst, src, {scale, offset, kAllOfAxis, 1}, {count / channels, channels, channels},
@@ -52,6 +63,9 @@ inline void antiquantize_groups(const LibraryCall& call, const View& dst, const 
   if (k == 0 || elements % k != 0) unsupported(call, "k must divide the source's size; call SetSize on it");
   const uint64_t n = elements / k;
   if (shape.scaleHeight != 0 && shape.scaleWidth != 0) scales = uint64_t{shape.scaleHeight} * shape.scaleWidth;
+  if (const uint64_t offsets = uint64_t{shape.offsetHeight} * shape.offsetWidth;
+      offsets != 0 && offsets != scales && offset.space == Space::kUnified)
+    unsupported(call, "offsetHeight and offsetWidth must give the shape of the scale");
   const uint64_t groups = n != 0 && scales > n ? scales / n : 1;
   const uint64_t run = (k + groups - 1) / groups;
   antiquantize(call, dst, src, is_transposed ? Factors{scale, offset, 1, run} : Factors{scale, offset, run, 1},
@@ -85,35 +99,34 @@ Factors factors_of(const Config& config, const Scale& scale, const Offset& offse
 
 namespace AscendC {
 
-#define BELAY_QUANT(Parameters, ...)                                                                        \
-  BELAY_LIBRARY_CALL(                                                                                       \
-      AscendQuant,                                                                                          \
-      (typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG), \
-      (const LocalTensor<int8_t>& dst, const LocalTensor<T>& src), Parameters, __VA_ARGS__)
+// The rest are the scale, the offset, the number of channels and that of elements.
+#define BELAY_QUANT(src, Parameters, Options, ...)                                                                 \
+  BELAY_LIBRARY_CALL(                                                                                              \
+      AscendQuant,                                                                                                 \
+      (typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG),        \
+      (const LocalTensor<int8_t>& dst, const LocalTensor<T>& src), Parameters, Options, quantize_channels, config, \
+      dst.view(), src.view(), __VA_ARGS__)
 
-BELAY_QUANT((float scale, float offset, int64_t calCount = belay::kernel::kWholeTensor),
-            const uint64_t count = calCount == k::kWholeTensor ? src.GetSize() : calCount;
-            k::quantize_channels(call, dst.view(), src.view(), k::immediate(scale), k::immediate(offset), count, count))
-BELAY_QUANT((const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset, uint32_t scaleCount, uint32_t calCount),
-            k::quantize_channels(call, dst.view(), src.view(), scale.view(), k::immediate(offset), scaleCount,
-                                 calCount))
-BELAY_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32_t scaleCount, uint32_t /*offsetCount*/,
+BELAY_QUANT(src, (float scale, float offset, int64_t calCount = belay::kernel::kWholeTensor), (), k::immediate(scale),
+            k::immediate(offset), 0, calCount == k::kWholeTensor ? src.GetSize() : calCount)
+BELAY_QUANT(src, (const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset, uint32_t scaleCount, uint32_t calCount),
+            (), scale.view(), k::immediate(offset), scaleCount, calCount)
+BELAY_QUANT(src,
+            (const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32_t scaleCount, uint32_t offsetCount,
              uint32_t calCount),
-            k::quantize_channels(call, dst.view(), src.view(), scale.view(), offset.view(), scaleCount, calCount))
-BELAY_QUANT((const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset),
-            k::quantize_channels(call, dst.view(), src.view(), scale.view(), k::immediate(offset), scale.GetSize(),
-                                 src.GetSize()))
-BELAY_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset),
-            k::quantize_channels(call, dst.view(), src.view(), scale.view(), offset.view(), scale.GetSize(),
-                                 src.GetSize()))
+            (false, k::unless(offsetCount == scaleCount, "offsetCount must equal scaleCount")), scale.view(),
+            offset.view(), scaleCount, calCount)
+BELAY_QUANT(src, (const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset), (), scale.view(), k::immediate(offset),
+            scale.GetSize(), src.GetSize())
+BELAY_QUANT(src, (const LocalTensor<T>& scale, const LocalTensor<T>& offset), (), scale.view(), offset.view(),
+            scale.GetSize(), src.GetSize())
 #undef BELAY_QUANT
 
-#define BELAY_ANTIQUANT(Factors, offset_view, scale_view, scales)                                                 \
-  BELAY_LIBRARY_CALL(AscendAntiQuant, (typename In, typename Out, bool isTranspose),                              \
-                     (const LocalTensor<Out>& dst, const LocalTensor<In>& src, BELAY_UNWRAP Factors),             \
-                     (uint32_t depth, const AntiQuantShapeInfo& shapeInfo = {}),                                  \
-                     k::antiquantize_groups(call, dst.view(), src.view(), src.GetSize(), offset_view, scale_view, \
-                                            scales, depth, shapeInfo, isTranspose))
+#define BELAY_ANTIQUANT(Factors, offset_view, scale_view, scales)                                                     \
+  BELAY_LIBRARY_CALL(AscendAntiQuant, (typename In, typename Out, bool isTranspose),                                  \
+                     (const LocalTensor<Out>& dst, const LocalTensor<In>& src, BELAY_UNWRAP Factors),                 \
+                     (uint32_t depth, const AntiQuantShapeInfo& shapeInfo = {}), (), antiquantize_groups, dst.view(), \
+                     src.view(), src.GetSize(), offset_view, scale_view, scales, depth, shapeInfo, isTranspose)
 
 BELAY_ANTIQUANT((const LocalTensor<Out>& offset, const LocalTensor<Out>& scale), offset.view(), scale.view(),
                 k::shaped_size(scale, sizeof(Out)))
@@ -123,16 +136,16 @@ BELAY_ANTIQUANT((belay::kernel::Scalar<Out> offset, belay::kernel::Scalar<Out> s
 BELAY_ANTIQUANT((belay::kernel::Scalar<Out> scale), {}, k::immediate(scale), 1)
 #undef BELAY_ANTIQUANT
 
-#define BELAY_DEQUANT(Scale, After, ...)                                                                        \
-  BELAY_LIBRARY_CALL(                                                                                           \
-      AscendDequant, (typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW), \
-      (const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, Scale scale), (After),                    \
-      k::dequantize(call, dst.view(), src.view(), {k::tensor_or_scalar<scaleT>(scale), {}, k::kAllOfAxis, 1},   \
-                    k::dequant_rows(__VA_ARGS__, mode, sizeof(dstT))))
+#define BELAY_DEQUANT(src, Scale, scale, After, ...)                                                                 \
+  BELAY_LIBRARY_CALL(AscendDequant,                                                                                  \
+                     (typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW),      \
+                     (const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, Scale scale), (After), (),      \
+                     dequantize, dst.view(), src.view(), {k::tensor_or_scalar<scaleT>(scale), {}, k::kAllOfAxis, 1}, \
+                     k::dequant_rows(__VA_ARGS__, mode, sizeof(dstT)))
 
-BELAY_DEQUANT(const LocalTensor<scaleT>&, DequantParams params, params)
-BELAY_DEQUANT(const scaleT, DequantParams params, params)
-BELAY_DEQUANT(const LocalTensor<scaleT>&, uint32_t calCount = 0,
+BELAY_DEQUANT(src, const LocalTensor<scaleT>&, scale, DequantParams params, params)
+BELAY_DEQUANT(src, const scaleT, scale, DequantParams params, params)
+BELAY_DEQUANT(src, const LocalTensor<scaleT>&, scale, uint32_t calCount = 0,
               {1, src.GetSize(), calCount != 0 ? calCount : scale.GetSize()})
 #undef BELAY_DEQUANT
 
@@ -171,20 +184,20 @@ struct DequantizeConfig {
 
 #define BELAY_TYPES typename DstT, typename SrcT, typename ScaleT, typename OffsetT
 #define BELAY_TENSORS const LocalTensor<DstT>&dst, const LocalTensor<SrcT>&src
-#define BELAY_ARGUMENTS \
-  call, dst.view(), src.view(), k::factors_of(config, scale, offset, params.groupSize), { params.m, params.n, params.n }
 
 BELAY_LIBRARY_CALL(Quantize, (const QuantizeConfig& config, BELAY_TYPES), (BELAY_TENSORS),
-                   (const ScaleT& scale, const OffsetT& offset, const QuantizeParams& params),
-                   k::quantize(BELAY_ARGUMENTS, static_cast<belay::isa::CastMode>(config.roundMode)))
+                   (const ScaleT& scale, const OffsetT& offset, const QuantizeParams& params), (), quantize, dst.view(),
+                   src.view(), k::factors_of(config, scale, offset, params.groupSize), {params.m, params.n, params.n},
+                   static_cast<belay::isa::CastMode>(config.roundMode))
 BELAY_LIBRARY_CALL(AntiQuantize, (const AntiQuantizeConfig& config, BELAY_TYPES),
-                   (BELAY_TENSORS, const ScaleT& scale, const OffsetT& offset), (const AntiQuantizeParams& params),
-                   k::antiquantize(BELAY_ARGUMENTS, false))
+                   (BELAY_TENSORS, const ScaleT& scale, const OffsetT& offset), (const AntiQuantizeParams& params), (),
+                   antiquantize, dst.view(), src.view(), k::factors_of(config, scale, offset, params.groupSize),
+                   {params.m, params.n, params.n}, false)
 BELAY_LIBRARY_CALL(Dequantize, (const DequantizeConfig& config, BELAY_TYPES),
-                   (BELAY_TENSORS, const ScaleT& scale, const OffsetT& offset), (const DequantizeParams& params),
-                   k::dequantize(BELAY_ARGUMENTS))
+                   (BELAY_TENSORS, const ScaleT& scale, const OffsetT& offset), (const DequantizeParams& params), (),
+                   dequantize, dst.view(), src.view(), k::factors_of(config, scale, offset, params.groupSize),
+                   {params.m, params.n, params.n})
 
-#undef BELAY_ARGUMENTS
 #undef BELAY_TENSORS
 #undef BELAY_TYPES
 #endif

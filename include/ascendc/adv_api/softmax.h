@@ -41,8 +41,7 @@ namespace belay::kernel {
 // The shape comes from the argument, or else from the source's ShapeInfo, or else from the tiling.
 template <typename Tiling>
 SoftmaxLayout softmax_layout(const AscendC::SoftMaxShapeInfo& given, const AscendC::ShapeInfo& info,
-                             const Tiling& tiling, bool is_nz = false, bool is_basic_block = false,
-                             const AscendC::SoftmaxConfig& config = {}) {
+                             const Tiling& tiling, bool is_nz = false, const AscendC::SoftmaxConfig& config = {}) {
   Matrix shape{tiling.srcM, tiling.srcK, tiling.srcK};
   if (given.srcM != 0 && given.srcK != 0) {
     shape = {given.srcM, given.oriSrcK, given.srcK};
@@ -52,7 +51,7 @@ SoftmaxLayout softmax_layout(const AscendC::SoftMaxShapeInfo& given, const Ascen
              info.originalShapeDim != 0 ? info.originalShape[info.originalShapeDim - 1] : pitch, pitch};
   }
   if (config.oriSrcM != 0 && config.oriSrcK != 0) shape.columns = config.oriSrcK;
-  return {shape, is_nz, is_basic_block, config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
+  return {shape, is_nz, config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
 }
 
 }  // namespace belay::kernel
@@ -60,79 +59,79 @@ SoftmaxLayout softmax_layout(const AscendC::SoftMaxShapeInfo& given, const Ascen
 namespace AscendC {
 
 #define BELAY_TENSOR belay::kernel::AnyLocalTensor
-#define BELAY_SHAPED const belay::kernel::Shaped& src
+#define BELAY_SHAPED const belay::kernel::Shaped&
 #define BELAY_SHAPE const SoftMaxShapeInfo& shape = {}
 #define BELAY_OPTIONS                                                                 \
   bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
        const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
-#define BELAY_LAYOUT k::softmax_layout(shape, src.info, tiling, isDataFormatNZ, isBasicBlock, config)
 
 // In the forms with half data and float statistics CANN ignores T, so it may name either.
 BELAY_LIBRARY_CALL(SoftMax, (typename T = void, BELAY_OPTIONS),
-                   (BELAY_TENSOR dst, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED),
-                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE),
-                   k::softmax(call, dst.view(), src.view, {sum.view(), max.view(), {}}, BELAY_LAYOUT))
+                   (BELAY_TENSOR dst, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED src),
+                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE), (false, nullptr, isBasicBlock), softmax,
+                   dst.view(), src.view, {sum.view(), max.view(), {}},
+                   k::softmax_layout(shape, src.info, tiling, isDataFormatNZ, config))
 
 BELAY_LIBRARY_CALL(SoftMax,
                    (typename T, bool isReuseSource = false, bool isBasicBlock = false,
                     const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, bool isDataFormatNZ = false),
-                   (const LocalTensor<T>& dst, BELAY_SHAPED), (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE),
-                   k::softmax(call, dst.view(), src.view, {}, BELAY_LAYOUT))
+                   (const LocalTensor<T>& dst, BELAY_SHAPED src), (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE),
+                   (false, nullptr, isBasicBlock), softmax, dst.view(), src.view, {},
+                   k::softmax_layout(shape, src.info, tiling, isDataFormatNZ, config))
 
 BELAY_LIBRARY_CALL(SimpleSoftMax, (typename T = void, BELAY_OPTIONS),
-                   (BELAY_TENSOR dst, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED),
-                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE),
-                   k::simple_softmax(call, dst.view(), src.view, {sum.view(), max.view(), {}}, BELAY_LAYOUT))
+                   (BELAY_TENSOR dst, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED src),
+                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE), (false, nullptr, isBasicBlock), simple_softmax,
+                   dst.view(), src.view, {sum.view(), max.view(), {}},
+                   k::softmax_layout(shape, src.info, tiling, isDataFormatNZ, config))
 
 BELAY_LIBRARY_CALL(LogSoftMax, (typename T, bool isReuseSource = false, bool isDataFormatNZ = false),
-                   (const LocalTensor<T>& dst, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED),
-                   (const tiling::LogSoftMaxTiling& tiling, BELAY_SHAPE),
-                   k::softmax(call, dst.view(), src.view, {sum.view(), max.view(), {}},
-                              k::softmax_layout(shape, src.info, tiling, isDataFormatNZ)))
+                   (const LocalTensor<T>& dst, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED src),
+                   (const tiling::LogSoftMaxTiling& tiling, BELAY_SHAPE), (), softmax, dst.view(), src.view,
+                   {sum.view(), max.view(), {}}, k::softmax_layout(shape, src.info, tiling, isDataFormatNZ))
 
-#define BELAY_FLASH_TENSORS \
-  BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED, BELAY_TENSOR expMax, BELAY_TENSOR inSum, BELAY_TENSOR inMax
-#define BELAY_FLASH(layout, own_max)                                           \
-  k::softmax(call, dst.view(), src.view, {sum.view(), max.view(), {}}, layout, \
-             {isUpdate, {inSum.view(), inMax.view(), {}}, expMax.view(), own_max})
+// `Template` has the template parameters before the usual options, `Outputs` the parameters before the sum,
+// and `After` those between the tiling and the shape, each with a comma.
+#define BELAY_FLASH(Name, Template, Outputs, After, dst, is_update, own_max)                                           \
+  BELAY_LIBRARY_CALL(Name, (BELAY_UNWRAP Template, BELAY_OPTIONS),                                                     \
+                     (BELAY_UNWRAP Outputs, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED src, BELAY_TENSOR expMax, \
+                      BELAY_TENSOR inSum, BELAY_TENSOR inMax),                                                         \
+                     (const tiling::SoftMaxTiling& tiling, BELAY_UNWRAP After BELAY_SHAPE),                            \
+                     (false, nullptr, isBasicBlock), softmax, dst.view(), src.view, {sum.view(), max.view(), {}},      \
+                     k::softmax_layout(shape, src.info, tiling, isDataFormatNZ, config),                               \
+                     {is_update, {inSum.view(), inMax.view(), {}}, expMax.view(), own_max})
 
-BELAY_LIBRARY_CALL(SoftmaxFlash, (typename T = void, BELAY_OPTIONS), (BELAY_TENSOR dst, BELAY_FLASH_TENSORS),
-                   (const tiling::SoftMaxTiling& tiling, bool isUpdate = false, BELAY_SHAPE),
-                   BELAY_FLASH(BELAY_LAYOUT, {}))
+BELAY_FLASH(SoftmaxFlash, (typename T = void), (BELAY_TENSOR dst), (bool isUpdate = false, ), dst, isUpdate, {})
+BELAY_FLASH(SoftmaxFlashV2, (typename T = void, bool isUpdate = false), (BELAY_TENSOR dst), (), dst, isUpdate, {})
+BELAY_FLASH(SoftmaxFlashV2, (typename T = void, bool isUpdate = false), (BELAY_TENSOR dst, BELAY_TENSOR reduceMax), (),
+            dst, isUpdate, reduceMax.view())
 
-BELAY_LIBRARY_CALL(SoftmaxFlashV2, (typename T = void, bool isUpdate = false, BELAY_OPTIONS),
-                   (BELAY_TENSOR dst, BELAY_FLASH_TENSORS), (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE),
-                   BELAY_FLASH(BELAY_LAYOUT, {}))
-
-BELAY_LIBRARY_CALL(SoftmaxFlashV2, (typename T = void, bool isUpdate = false, BELAY_OPTIONS),
-                   (BELAY_TENSOR dst, BELAY_TENSOR reduceMax, BELAY_FLASH_TENSORS),
-                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE), BELAY_FLASH(BELAY_LAYOUT, reduceMax.view()))
-
-BELAY_LIBRARY_CALL(SoftmaxFlashV3, (typename T, typename U, bool isUpdate = false, BELAY_OPTIONS),
-                   (const LocalTensor<T>& dst, const LocalTensor<U>& mean, BELAY_TENSOR sum, BELAY_TENSOR max,
-                    BELAY_SHAPED, BELAY_TENSOR expMax, BELAY_TENSOR inMean, BELAY_TENSOR inSum, BELAY_TENSOR inMax),
-                   (const tiling::SoftMaxTiling& tiling, const SoftMaxParams& params),
-                   k::shifted_softmax(call, dst.view(), src.view, {sum.view(), max.view(), mean.view()},
-                                      k::softmax_layout({params.srcM, params.srcK, params.oriSrcM, params.oriSrcK},
-                                                        src.info, tiling),
-                                      {isUpdate, {inSum.view(), inMax.view(), inMean.view()}, expMax.view(), {}},
-                                      params.loopCnt, params.splitMeanCnt, params.alpha))
+BELAY_LIBRARY_CALL(
+    SoftmaxFlashV3, (typename T, typename U, bool isUpdate = false, BELAY_OPTIONS),
+    (const LocalTensor<T>& dst, const LocalTensor<U>& mean, BELAY_TENSOR sum, BELAY_TENSOR max, BELAY_SHAPED src,
+     BELAY_TENSOR expMax, BELAY_TENSOR inMean, BELAY_TENSOR inSum, BELAY_TENSOR inMax),
+    (const tiling::SoftMaxTiling& tiling, const SoftMaxParams& params),
+    (false,
+     k::unless(!isDataFormatNZ, "isDataFormatNZ is reserved, and must stay false",
+               k::unless(config.mode == SoftmaxMode::SOFTMAX_NORMAL, "the mode of its config is reserved")),
+     isBasicBlock),
+    shifted_softmax, dst.view(), src.view, {sum.view(), max.view(), mean.view()},
+    k::softmax_layout({params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, src.info, tiling, false, config),
+    {isUpdate, {inSum.view(), inMax.view(), inMean.view()}, expMax.view(), {}}, params.loopCnt, params.splitMeanCnt,
+    params.alpha)
 
 BELAY_LIBRARY_CALL(SoftmaxGrad, (typename T, bool isReuseSource = false, bool isDataFormatNZ = false),
-                   (const LocalTensor<T>& dst, BELAY_TENSOR grad, BELAY_SHAPED),
-                   (const tiling::SoftMaxTiling& tiling, bool isFront = false, BELAY_SHAPE),
-                   k::softmax_gradient(call, dst.view(), grad.view(), src.view,
-                                       k::softmax_layout(shape, src.info, tiling, isDataFormatNZ), isFront))
+                   (const LocalTensor<T>& dst, BELAY_TENSOR grad, BELAY_SHAPED src),
+                   (const tiling::SoftMaxTiling& tiling, bool isFront = false, BELAY_SHAPE), (), softmax_gradient,
+                   dst.view(), grad.view(), src.view, k::softmax_layout(shape, src.info, tiling, isDataFormatNZ),
+                   isFront)
 
 BELAY_LIBRARY_CALL(SoftmaxGradFront, (typename T, bool isBasicBlock = false, bool isDataFormatNZ = false),
-                   (const LocalTensor<T>& dst, BELAY_TENSOR grad, BELAY_SHAPED),
-                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE),
-                   k::softmax_gradient(call, dst.view(), grad.view(), src.view,
-                                       k::softmax_layout(shape, src.info, tiling, isDataFormatNZ), true))
+                   (const LocalTensor<T>& dst, BELAY_TENSOR grad, BELAY_SHAPED src),
+                   (const tiling::SoftMaxTiling& tiling, BELAY_SHAPE), (false, nullptr, isBasicBlock), softmax_gradient,
+                   dst.view(), grad.view(), src.view, k::softmax_layout(shape, src.info, tiling, isDataFormatNZ), true)
 
 #undef BELAY_FLASH
-#undef BELAY_FLASH_TENSORS
-#undef BELAY_LAYOUT
 #undef BELAY_OPTIONS
 #undef BELAY_SHAPE
 #undef BELAY_SHAPED
@@ -142,9 +141,8 @@ template <typename T1, typename T2, bool isDataFormatNZ = false, uint8_t stepSiz
 bool AdjustSoftMaxRes(const LocalTensor<T1>& softMaxRes, const LocalTensor<T2>& maxTensor, uint32_t from,
                       belay::kernel::Scalar<T1> to, const SoftMaxShapeInfo& shape, BELAY_CALLER) {
   namespace k = belay::kernel;
-  return k::adjust_softmax(k::library_call("AdjustSoftMaxRes", where), softMaxRes.view(), maxTensor.view(), from,
-                           k::immediate(to),
-                           {{shape.srcM, shape.srcK, shape.srcK}, isDataFormatNZ, false, stepSizeMode != 0});
+  return k::adjust_softmax(k::library_call(k::Api::kAdjustSoftMaxRes, where), softMaxRes.view(), maxTensor.view(), from,
+                           k::immediate(to), {{shape.srcM, shape.srcK, shape.srcK}, isDataFormatNZ, stepSizeMode != 0});
 }
 
 constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t dataTypeSize1,

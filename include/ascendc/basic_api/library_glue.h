@@ -8,18 +8,18 @@ namespace belay::kernel {
 
 using ScratchTensor = const AscendC::LocalTensor<uint8_t>&;
 
-inline LibraryCall library_call(const char* api, SourceLocation where, bool reuses_source = false) {
-  return {{api, where}, {}, false, reuses_source};
+inline LibraryCall library_call(Api api, SourceLocation where, const LibraryOptions& options = {}) {
+  return {{library::name_of(api), where}, options, api, {}};
+}
+
+// The refusal of an option, or else that of the next one.
+constexpr const char* unless(bool is_supported, const char* refusal, const char* next = nullptr) {
+  return is_supported ? next : refusal;
 }
 
 inline LibraryCall with_scratch(LibraryCall call, const View& scratch) {
   call.scratch = scratch;
   call.has_scratch = true;
-  return call;
-}
-
-inline LibraryCall reusing(LibraryCall call, bool reuses_source) {
-  call.reuses_source = reuses_source;
   return call;
 }
 
@@ -52,17 +52,6 @@ View tensor_or_scalar(const Number& scalar) {
   return immediate(static_cast<T>(scalar));
 }
 
-// The element type of a tensor, or the type of a scalar.
-template <typename Argument>
-struct ElementOf {
-  using Type = Argument;
-};
-
-template <typename Element>
-struct ElementOf<AscendC::LocalTensor<Element>> {
-  using Type = Element;
-};
-
 inline View only_if(bool condition, const View& view) { return condition ? view : View{}; }
 
 // A tensor argument whose ShapeInfo may be needed.
@@ -76,18 +65,19 @@ struct Shaped {
 
 }  // namespace belay::kernel
 
-// Defines a call twice: with sharedTmpBuffer between `Before` and `After`, and without. The three lists stand in
-// parentheses. The body sees `call`, and `k` for belay::kernel.
-#define BELAY_LIBRARY_CALL(Name, Template, Before, After, ...)                                                       \
+// Defines a call twice: with sharedTmpBuffer between `Before` and `After`, and without. The four lists stand in
+// parentheses, and `Options` has the members of LibraryOptions. `function` takes the call, and then the other
+// arguments, in which `k` stands for belay::kernel.
+#define BELAY_LIBRARY_CALL(Name, Template, Before, After, Options, function, ...)                                    \
   template <BELAY_UNWRAP Template>                                                                                   \
   void Name(BELAY_UNWRAP Before, ::belay::kernel::ScratchTensor sharedTmpBuffer, BELAY_UNWRAP After, BELAY_CALLER) { \
     namespace k = ::belay::kernel;                                                                                   \
-    const k::LibraryCall call = k::with_scratch(k::library_call(#Name, where), sharedTmpBuffer.view());              \
-    __VA_ARGS__;                                                                                                     \
+    k::function(                                                                                                     \
+        k::with_scratch(k::library_call(k::Api::k##Name, where, {BELAY_UNWRAP Options}), sharedTmpBuffer.view()),    \
+        __VA_ARGS__);                                                                                                \
   }                                                                                                                  \
   template <BELAY_UNWRAP Template>                                                                                   \
   void Name(BELAY_UNWRAP Before, BELAY_UNWRAP After, BELAY_CALLER) {                                                 \
     namespace k = ::belay::kernel;                                                                                   \
-    const k::LibraryCall call = k::library_call(#Name, where);                                                       \
-    __VA_ARGS__;                                                                                                     \
+    k::function(k::library_call(k::Api::k##Name, where, {BELAY_UNWRAP Options}), __VA_ARGS__);                       \
   }

@@ -27,51 +27,39 @@ enum class RoundMode : uint8_t {
   void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Mask mask,                  \
             int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {                                     \
     namespace k = belay::kernel;                                                                                     \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
-                k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});                                   \
+    k::repeat_lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), dst.view(),       \
+                       src.view(), {}, params);                                                                      \
   }                                                                                                                  \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
-// In the next two macros, `Source` is the type of a source tensor, `Element` that of a scalar, and the rest are the
-// template's type parameters.
-#define BELAY_BINARY(Name, opcode, Source, ...)                                                                   \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
-  void Name(const LocalTensor<T>& dst, Source src0, Source src1, int64_t count, BELAY_CALLER) {                   \
-    namespace k = belay::kernel;                                                                                  \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src0.view()},  \
-                {src1.view()});                                                                                   \
-  }                                                                                                               \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                   \
-  void Name(const LocalTensor<T>& dst, Source src0, Source src1, belay::kernel::Mask mask, int64_t repeatTime,    \
-            const BinaryRepeatParams& params, BELAY_CALLER) {                                                     \
-    namespace k = belay::kernel;                                                                                  \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
-                k::dst_of(dst.view(), params), k::src0_of(src0.view(), params), k::src1_of(src1.view(), params)); \
+// `First` is the type of the first source, `Second` that of the second, which is a tensor or a scalar, and the rest are
+// the template's type parameters.
+#define BELAY_BINARY(Name, opcode, First, Second, Params, ...)                                                   \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                  \
+  void Name(const LocalTensor<T>& dst, First src0, Second src1, int64_t count, BELAY_CALLER) {                   \
+    namespace k = belay::kernel;                                                                                 \
+    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src0.view()}, \
+                {k::source(src1)});                                                                              \
+  }                                                                                                              \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                  \
+  void Name(const LocalTensor<T>& dst, First src0, Second src1, belay::kernel::Mask mask, int64_t repeatTime,    \
+            const Params& params, BELAY_CALLER) {                                                                \
+    namespace k = belay::kernel;                                                                                 \
+    k::repeat_lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), dst.view(),   \
+                       src0.view(), k::source(src1), params);                                                    \
   }
 
-#define BELAY_WITH_SCALAR(Name, opcode, Source, Element, ...)                                                   \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                 \
-  void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Scalar<Element> scalarValue, int64_t count,   \
-            BELAY_CALLER) {                                                                                     \
-    namespace k = belay::kernel;                                                                                \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()}, \
-                {k::immediate(scalarValue)});                                                                   \
-  }                                                                                                             \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                 \
-  void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Scalar<Element> scalarValue,                  \
-            belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {      \
-    namespace k = belay::kernel;                                                                                \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                     \
-                k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});     \
-  }
+#define BELAY_CONVERTING(Name, opcode) \
+  BELAY_BINARY(Name, opcode, const LocalTensor<U>&, const LocalTensor<U>&, BinaryRepeatParams, typename T, typename U)
 
 // The same where all tensors have one type.
-#define BELAY_OF_TWO(Name, opcode)                                      \
-  BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, typename T) \
+#define BELAY_OF_TWO(Name, opcode)                                                                             \
+  BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, belay::kernel::AnyLocalTensor, BinaryRepeatParams, \
+               typename T)                                                                                     \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
-#define BELAY_OF_SCALAR(Name, opcode)                                           \
-  BELAY_WITH_SCALAR(Name, opcode, belay::kernel::AnyLocalTensor, T, typename T) \
+#define BELAY_OF_SCALAR(Name, opcode)                                                                                \
+  BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, belay::kernel::Scalar<T>, UnaryRepeatParams, typename T) \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
 BELAY_UNARY(Abs, kAbs)
@@ -96,11 +84,11 @@ BELAY_OF_TWO(SubRelu, kSubRelu)
 BELAY_OF_TWO(FusedMulAdd, kFusedMulAdd)
 BELAY_OF_TWO(MulAddRelu, kMulAddRelu)
 BELAY_OF_TWO(FusedMulAddRelu, kMulAddRelu)
-BELAY_BINARY(MulAddDst, kMulAddDst, const LocalTensor<U>&, typename T, typename U)
-BELAY_BINARY(AddReluCast, kAddReluCast, const LocalTensor<U>&, typename T, typename U)
-BELAY_BINARY(SubReluCast, kSubReluCast, const LocalTensor<U>&, typename T, typename U)
-BELAY_BINARY(MulCast, kMulCast, const LocalTensor<U>&, typename T, typename U)
-BELAY_BINARY(AddDeqRelu, kAddDeqRelu, const LocalTensor<U>&, typename T, typename U)
+BELAY_CONVERTING(MulAddDst, kMulAddDst)
+BELAY_CONVERTING(AddReluCast, kAddReluCast)
+BELAY_CONVERTING(SubReluCast, kSubReluCast)
+BELAY_CONVERTING(MulCast, kMulCast)
+BELAY_CONVERTING(AddDeqRelu, kAddDeqRelu)
 
 BELAY_OF_SCALAR(Adds, kAdd)
 BELAY_OF_SCALAR(Muls, kMul)
@@ -109,21 +97,21 @@ BELAY_OF_SCALAR(Mins, kMin)
 BELAY_OF_SCALAR(LeakyRelu, kLeakyRelu)
 BELAY_OF_SCALAR(ShiftLeft, kShiftLeft)
 BELAY_OF_SCALAR(ShiftRight, kShiftRight)
-BELAY_WITH_SCALAR(Axpy, kAxpy, const LocalTensor<U>&, U, typename T, typename U)
+BELAY_BINARY(Axpy, kAxpy, const LocalTensor<U>&, belay::kernel::Scalar<U>, UnaryRepeatParams, typename T, typename U)
 
 #undef BELAY_OF_TWO
 #undef BELAY_OF_SCALAR
 #undef BELAY_UNARY
 #undef BELAY_BINARY
-#undef BELAY_WITH_SCALAR
+#undef BELAY_CONVERTING
 
 template <typename T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Scalar<T> scalarValue,
                 belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn,
                 BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::lanewise({"ShiftRight", where}, k::Opcode::kShiftRight, roundEn ? 1 : 0, mask.repeated(repeatTime, isSetMask),
-              k::dst_of(dst.view(), params), k::src_of(src.view(), params), {k::immediate(scalarValue)});
+  k::repeat_lanewise({"ShiftRight", where}, k::Opcode::kShiftRight, roundEn ? 1 : 0,
+                     mask.repeated(repeatTime, isSetMask), dst.view(), src.view(), k::immediate(scalarValue), params);
 }
 
 template <typename T, typename U>
@@ -137,8 +125,8 @@ template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, belay::kernel::Mask mask,
           int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::lanewise({"Cast", where}, k::Opcode::kCast, static_cast<uint8_t>(roundMode), mask.repeated(repeatTime, isSetMask),
-              k::dst_of(dst.view(), params), k::src_of(src.view(), params), {});
+  k::repeat_lanewise({"Cast", where}, k::Opcode::kCast, static_cast<uint8_t>(roundMode),
+                     mask.repeated(repeatTime, isSetMask), dst.view(), src.view(), {}, params);
 }
 
 inline void SetDeqScale(half scale) { belay::kernel::set_dequant_scale(scale); }

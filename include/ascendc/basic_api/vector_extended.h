@@ -7,13 +7,15 @@
 #if BELAY_HAS_EXTENDED_CALLS
 namespace belay::kernel {
 
-// One side of a call whose scalar may stand first or second, or be the first element of a tensor.
-template <typename T, typename Own, typename Other>
-View side_of(const Call& call, const Own& own, const Other& /*other*/, bool is_named_scalar) {
-  constexpr bool kAreTensors =
-      !std::is_same_v<typename ElementOf<Own>::Type, Own> && !std::is_same_v<typename ElementOf<Other>::Type, Other>;
-  const View view = tensor_or_scalar<T>(own);
-  return kAreTensors && is_named_scalar ? immediate(load_element<T>(call, view)) : view;
+// The sides of a call whose scalar may stand first or second, or be the first element of a tensor.
+template <typename T, typename First, typename Second>
+Tensors sides_of(const Call& call, const View& dst, const First& first, const Second& second, int scalar_index) {
+  Tensors t{{dst}, {tensor_or_scalar<T>(first)}, {tensor_or_scalar<T>(second)}};
+  if (t.src0.view.space == Space::kImmediate || t.src1.view.space == Space::kImmediate) return t;
+  if (scalar_index != 0 && scalar_index != 1) unsupported(call, "scalarTensorIndex must be 0 or 1");
+  View& scalar = scalar_index == 0 ? t.src0.view : t.src1.view;
+  scalar = immediate(load_element<T>(call, scalar));
+  return t;
 }
 
 }  // namespace belay::kernel
@@ -28,16 +30,14 @@ struct BinaryConfig {
 
 inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG{};
 
-#define BELAY_SIDE(own, other, index) \
-  k::side_of<typename U::PrimType>(call, own, other, config.scalarTensorIndex == (index))
 #define BELAY_EITHER_SIDE(Name, opcode)                                                                                \
   template <typename T = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
             typename U, typename S, typename V>                                                                        \
   void Name(const U& dst, const S& src0, const V& src1, int64_t count, BELAY_CALLER) {                                 \
     namespace k = belay::kernel;                                                                                       \
     const k::Call call{#Name, where};                                                                                  \
-    k::lanewise(call, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {BELAY_SIDE(src0, src1, 0)},   \
-                {BELAY_SIDE(src1, src0, 1)});                                                                          \
+    const auto t = k::sides_of<typename U::PrimType>(call, dst.view(), src0, src1, config.scalarTensorIndex);          \
+    k::lanewise(call, k::Opcode::opcode, 0, k::counted(count, isSetMask), t.dst, t.src0, t.src1);                      \
   }                                                                                                                    \
   template <typename T = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
             typename U, typename S, typename V>                                                                        \
@@ -45,8 +45,9 @@ inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG{};
             const UnaryRepeatParams& params, BELAY_CALLER) {                                                           \
     namespace k = belay::kernel;                                                                                       \
     const k::Call call{#Name, where};                                                                                  \
-    k::lanewise(call, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), k::dst_of(dst.view(), params),       \
-                k::src_of(BELAY_SIDE(src0, src1, 0), params), k::src_of(BELAY_SIDE(src1, src0, 1), params));           \
+    const auto t = k::sides_of<typename U::PrimType>(call, dst.view(), src0, src1, config.scalarTensorIndex);          \
+    k::repeat_lanewise(call, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), t.dst.view, t.src0.view,      \
+                       t.src1.view, params);                                                                           \
   }
 
 BELAY_EITHER_SIDE(Subs, kSub)
@@ -54,13 +55,12 @@ BELAY_EITHER_SIDE(Divs, kDiv)
 BELAY_EITHER_SIDE(Ands, kAnd)
 BELAY_EITHER_SIDE(Ors, kOr)
 #undef BELAY_EITHER_SIDE
-#undef BELAY_SIDE
 
 #define BELAY_OF_TWO(Name)                                                                                            \
   template <typename T, typename U = T>                                                                               \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, belay::kernel::AnyLocalTensor src1, int64_t count, \
             BELAY_CALLER) {                                                                                           \
-    belay::kernel::pointwise(belay::kernel::library_call(#Name, where),                                               \
+    belay::kernel::pointwise(belay::kernel::library_call(belay::kernel::Api::k##Name, where),                         \
                              {dst.view(), {src0.view(), src1.view()}, count});                                        \
   }
 
@@ -103,22 +103,23 @@ struct NumericLimits {
 
 template <typename T>
 void Neg(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {
-  belay::kernel::pointwise(belay::kernel::library_call("Neg", where), {dst.view(), {src.view()}, count});
+  namespace k = belay::kernel;
+  k::lanewise({"Neg", where}, k::Opcode::kNeg, 0, k::counted(count), {dst.view()}, {src.view()}, {});
 }
 
 template <typename T, RoundMode roundMode>
 void Truncate(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::pointwise(k::library_call("Truncate", where),
+  k::pointwise(k::library_call(k::Api::kTruncate, where),
                {dst.view(), {src.view(), k::immediate(static_cast<uint8_t>(roundMode))}, count});
 }
 
-#define BELAY_WEAVE(Name, function)                                                                             \
-  template <typename T>                                                                                         \
-  void Name(const LocalTensor<T>& dst0, belay::kernel::AnyLocalTensor dst1, belay::kernel::AnyLocalTensor src0, \
-            belay::kernel::AnyLocalTensor src1, int64_t count, BELAY_CALLER) {                                  \
-    belay::kernel::function(belay::kernel::library_call(#Name, where), dst0.view(), dst1.view(), src0.view(),   \
-                            src1.view(), count);                                                                \
+#define BELAY_WEAVE(Name, function)                                                                                    \
+  template <typename T>                                                                                                \
+  void Name(const LocalTensor<T>& dst0, belay::kernel::AnyLocalTensor dst1, belay::kernel::AnyLocalTensor src0,        \
+            belay::kernel::AnyLocalTensor src1, int64_t count, BELAY_CALLER) {                                         \
+    belay::kernel::function(belay::kernel::library_call(belay::kernel::Api::k##Name, where), dst0.view(), dst1.view(), \
+                            src0.view(), src1.view(), count);                                                          \
   }
 
 BELAY_WEAVE(Interleave, interleave)
@@ -128,8 +129,8 @@ BELAY_WEAVE(DeInterleave, deinterleave)
 template <typename T>
 void DeInterleave(const LocalTensor<T>& dst0, belay::kernel::AnyLocalTensor dst1, belay::kernel::AnyLocalTensor src,
                   int64_t srcCount, BELAY_CALLER) {
-  belay::kernel::deinterleave(belay::kernel::library_call("DeInterleave", where), dst0.view(), dst1.view(), src.view(),
-                              {}, srcCount);
+  belay::kernel::deinterleave(belay::kernel::library_call(belay::kernel::Api::kDeInterleave, where), dst0.view(),
+                              dst1.view(), src.view(), {}, srcCount);
 }
 
 }  // namespace AscendC

@@ -117,20 +117,50 @@ inline void set_vector_mask(uint64_t high, uint64_t low) { belay::kernel::set_ma
 
 namespace belay::kernel {
 
-inline Strided dst_of(const View& view, const AscendC::UnaryRepeatParams& p) {
-  return {view, p.dstBlkStride, p.dstRepStride};
+// A source that is a tensor in one overload and a scalar in another.
+template <typename T>
+View source(const T& argument) {
+  if constexpr (std::is_convertible_v<const T&, AnyLocalTensor>) {
+    return argument.view();
+  } else {
+    return immediate(argument);
+  }
 }
-inline Strided src_of(const View& view, const AscendC::UnaryRepeatParams& p) {
-  return {view, p.srcBlkStride, p.srcRepStride};
+
+struct Tensors {
+  Strided dst;
+  Strided src0;
+  Strided src1;
+};
+
+template <typename Params>
+void refuse_reserved(const Call& call, const Params& p) {
+  if (p.blockNumber != AscendC::DEFAULT_BLK_NUM) unsupported(call, "blockNumber is reserved, and must stay 8");
+  if (p.repeatStrideMode) unsupported(call, "repeatStrideMode is reserved, and must stay false");
+  if (p.strideSizeMode) unsupported(call, "strideSizeMode is reserved, and must stay false");
 }
-inline Strided dst_of(const View& view, const AscendC::BinaryRepeatParams& p) {
-  return {view, p.dstBlkStride, p.dstRepStride};
+
+// Gives packed tensors the strides of a repeat form.
+inline Tensors with_strides(const Call& call, const Tensors& t, const AscendC::UnaryRepeatParams& p) {
+  refuse_reserved(call, p);
+  if (p.halfBlock) unsupported(call, "halfBlock is for CastDequant alone, and must stay false");
+  return {{t.dst.view, p.dstBlkStride, p.dstRepStride},
+          {t.src0.view, p.srcBlkStride, p.srcRepStride},
+          {t.src1.view, p.srcBlkStride, p.srcRepStride}};
 }
-inline Strided src0_of(const View& view, const AscendC::BinaryRepeatParams& p) {
-  return {view, p.src0BlkStride, p.src0RepStride};
+
+inline Tensors with_strides(const Call& call, const Tensors& t, const AscendC::BinaryRepeatParams& p) {
+  refuse_reserved(call, p);
+  return {{t.dst.view, p.dstBlkStride, p.dstRepStride},
+          {t.src0.view, p.src0BlkStride, p.src0RepStride},
+          {t.src1.view, p.src1BlkStride, p.src1RepStride}};
 }
-inline Strided src1_of(const View& view, const AscendC::BinaryRepeatParams& p) {
-  return {view, p.src1BlkStride, p.src1RepStride};
+
+template <typename Params>
+void repeat_lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& extent, const View& dst,
+                     const View& src0, const View& src1, const Params& params) {
+  const Tensors t = with_strides(call, {{dst}, {src0}, {src1}}, params);
+  lanewise(call, opcode, mode, extent, t.dst, t.src0, t.src1);
 }
 
 }  // namespace belay::kernel

@@ -118,6 +118,9 @@ void Transpose(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
                const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params, BELAY_CALLER) {
   if (params.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
   if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose<T>(dst, src, where);
+  if (params.transposeType != TransposeType::TRANSPOSE_NCHW2NHWC &&
+      params.transposeType != TransposeType::TRANSPOSE_NHWC2NCHW)
+    belay::kernel::unsupported({"Transpose", where}, "transposeType must be ND2ND_B16, NCHW2NHWC or NHWC2NCHW");
   belay::kernel::transpose_channels({"Transpose", where}, dst.view(), src.view(), sharedTmpBuffer.view(), params.nSize,
                                     params.cSize, uint64_t{params.hSize} * params.wSize,
                                     params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC);

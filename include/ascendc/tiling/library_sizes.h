@@ -4,22 +4,10 @@
 
 #include <cstdint>
 
+#include "belay/abi/kernel/library_calls.h"
 #include "belay/abi/kernel/library_types.h"
 #include "graph/tensor.h"
 #include "tiling/platform/platform_ascendc.h"
-
-// The element-wise families whose functions take no platform, those whose functions do, and the reductions.
-// clang-format off
-#define BELAY_PLAIN_SIZES(X) \
-  X(Acos) X(Acosh) X(Asin) X(Asinh) X(Atan) X(Atanh) X(Axpy) X(Ceil) X(Clamp) X(Cos) X(Cosh) X(Digamma) X(Erf) X(Erfc) \
-  X(Floor) X(Fmod) X(Frac) X(GeGLU) X(Hypot) X(Lgamma) X(Log) X(Log10) X(Log2) X(Sign) X(Sin) X(Sinh) X(Tan) X(Tanh) \
-  X(Trunc) X(Xor)
-#define BELAY_PLATFORM_SIZES(X) \
-  X(BitwiseAnd) X(BitwiseNot) X(BitwiseOr) X(BitwiseXor) X(Fma) X(IsInf) X(IsNan) X(LogicalAnd) X(LogicalAnds) \
-  X(LogicalNot) X(LogicalOr) X(LogicalOrs) X(LogicalXor) X(Rint) X(Round) X(Where)
-#define BELAY_REDUCE_SIZES(X) \
-  X(All, kAll) X(Any, kAny) X(Max, kMax) X(Mean, kMean) X(Min, kMin) X(Prod, kProduct) X(Sum, kSum)
-// clang-format on
 
 #define BELAY_PLATFORM const platform_ascendc::PlatformAscendC& platform
 #define BELAY_SOURCE const ge::Shape &srcShape, uint32_t typeSize
@@ -34,6 +22,7 @@ namespace AscendC {
   void Get##Name##MaxMinTmpSize(BELAY_USUAL); \
   void Get##Name##TmpBufferFactorSize(uint32_t typeSize, BELAY_FACTOR);
 BELAY_PLAIN_SIZES(BELAY_DECLARE)
+BELAY_DECLARE(Clamp)
 #undef BELAY_DECLARE
 
 #define BELAY_DECLARE(Name)                                   \
@@ -46,7 +35,7 @@ BELAY_DECLARE(SinCos)
 #define BELAY_DECLARE(Name, fold)                                                                              \
   void GetReduce##Name##MaxMinTmpSize(const ge::Shape& srcShape, ge::DataType dataType, ReducePattern pattern, \
                                       bool isSrcInnerPad, bool isReuseSource, BELAY_MAX_MIN);
-BELAY_REDUCE_SIZES(BELAY_DECLARE)
+BELAY_REDUCTIONS(BELAY_DECLARE)
 #undef BELAY_DECLARE
 
 // ---- Other element-wise calls. A scalar operand of Power has the shape {1}.

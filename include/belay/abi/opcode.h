@@ -38,6 +38,7 @@ constexpr Pipe pipe_between(Space dst, Space src) {
   return src == Space::kL1 ? Pipe::kMte1 : Pipe::kVector;
 }
 
+// Each has a row in src/isa/opcodes.cpp.
 enum class Opcode : uint8_t {
   // Lane by lane, under the mask.
   kMove,
@@ -55,6 +56,7 @@ enum class Opcode : uint8_t {
   kShiftLeft,
   kShiftRight,
   kAbs,
+  kNeg,
   kRelu,
   kExp,
   kLn,
@@ -112,6 +114,7 @@ enum class Opcode : uint8_t {
   kQueueWait,
   kCrossCore,
   kCacheFlush,
+  kEnd,
 };
 
 enum class Comparison : uint8_t { kLess, kGreater, kEqual, kLessEqual, kGreaterEqual, kNotEqual };

@@ -25,6 +25,13 @@ bool counts_halves_of_words(const Core& core, Opcode opcode, const Extent& exten
          core.has(arch::kBitwiseCountsHalves) && (type == DataType::kInt32 || type == DataType::kUint32);
 }
 
+void check_distance(Core& core, const Call& call, const View& scalar, int64_t lane_bits) {
+  const auto distance = static_cast<int64_t>(load_value(scalar.type, &scalar.address, 0));
+  if (distance < 0 || distance > lane_bits)
+    core.report(call, rule::kParamRange, Severity::kError, "{} shifts by {}, outside 0 to {}", call.api, distance,
+                lane_bits);
+}
+
 Strided as_words(Strided tensor) {
   tensor.view.type = DataType::kUint16;
   return tensor;
@@ -100,37 +107,19 @@ void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& exten
   const auto issue = [&](std::initializer_list<Operand> inputs) {
     issue_vector(core, call, opcode, {out}, inputs, mode);
   };
-  switch (opcode) {
-    case Opcode::kCast:
-      if (src0.view.type == DataType::kInt32 && dst.view.type == DataType::kFloat16)
-        return issue({operand(src0), operand({dequant_scale(core, call)})});
-      return issue({operand(src0)});
-    case Opcode::kIndex: mode = static_cast<uint8_t>(per_repeat); [[fallthrough]];
-    case Opcode::kMove:
-    case Opcode::kFill:
-    case Opcode::kNot:
-    case Opcode::kAbs:
-    case Opcode::kRelu:
-    case Opcode::kExp:
-    case Opcode::kLn:
-    case Opcode::kSqrt:
-    case Opcode::kRsqrt:
-    case Opcode::kReciprocal: return issue({operand(src0)});
-    case Opcode::kAxpy:
-    case Opcode::kMulAddDst: return issue({operand(src0), operand(src1), out});
-    case Opcode::kFusedMulAdd:
-    case Opcode::kMulAddRelu: return issue({operand(src0), out, operand(src1)});
-    case Opcode::kAddDeqRelu: return issue({operand(src0), operand(src1), operand({dequant_scale(core, call)})});
-    case Opcode::kShiftLeft:
-    case Opcode::kShiftRight: {
-      const auto distance = static_cast<int64_t>(load_value(src1.view.type, &src1.view.address, 0));
-      if (distance < 0 || distance > out.lane_bits) {
-        core.report(call, rule::kParamRange, Severity::kError, "{} shifts by {}, outside 0 to {}", call.api, distance,
-                    out.lane_bits);
-      }
-      [[fallthrough]];
-    }
-    default: return issue({operand(src0), operand(src1)});
+  if (opcode == Opcode::kIndex) mode = static_cast<uint8_t>(per_repeat);
+  if (opcode == Opcode::kCast && src0.view.type == DataType::kInt32 && dst.view.type == DataType::kFloat16)
+    return issue({operand(src0), operand({dequant_scale(core, call)})});
+  using enum isa::Sources;
+  switch (isa::row_of(opcode).sources) {
+    case kOne: return issue({operand(src0)});
+    case kShift: check_distance(core, call, src1.view, out.lane_bits); [[fallthrough]];
+    case kTwo:
+    case kTwoFolding: return issue({operand(src0), operand(src1)});
+    case kTwoThenDst: return issue({operand(src0), operand(src1), out});
+    case kDstBetween: return issue({operand(src0), out, operand(src1)});
+    case kTwoThenScale: return issue({operand(src0), operand(src1), operand({dequant_scale(core, call)})});
+    case kOwn: throw std::logic_error("this opcode has a function of its own");
   }
 }
 

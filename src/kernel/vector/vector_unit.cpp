@@ -3,8 +3,22 @@
 #include <algorithm>
 #include <bit>
 
+#include "belay/abi/kernel/kernel_glue.h"
+
 namespace belay::kernel {
 namespace {
+
+// A tensor of a type that data_type_of does not know would be taken for an author's struct, of one byte.
+template <typename... Elements>
+constexpr isa::TypeSet kTypesOf = isa::set_of(data_type_of<Elements>()...);
+constexpr isa::TypeSet kKernelTypes =
+    kTypesOf<bool, Int4, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, fp::Half,
+             fp::Bfloat16, float, double, Complex<fp::Half>, Complex<float>, Complex<double>>;
+static_assert(std::ranges::all_of(kDataTypes,
+                                  [](const DataTypeRow& row) {
+                                    return !has_values(row.type) || (kKernelTypes & isa::set_of(row.type)) != 0;
+                                  }),
+              "each dtype needs its C++ type, here and in data_type_of");
 
 constexpr uint64_t kMaskBits = 128;
 

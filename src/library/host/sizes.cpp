@@ -8,6 +8,7 @@
 #include "base/data_type.h"
 #include "host/platform.h"
 #include "host/trace.h"
+#include "library/catalog.h"
 #include "library/host/problem.h"
 #include "tiling/library_sizes.h"
 
@@ -67,6 +68,9 @@ bool is_basic_block(uint64_t rows, uint64_t columns) { return rows % 8 == 0 && c
 
 namespace {
 
+using HostShape = const ge::Shape&;
+using Platform = const platform_ascendc::PlatformAscendC&;
+
 void answer(const Scratch& scratch, uint32_t& max_bytes, uint32_t& min_bytes) {
   max_bytes = fitted(scratch.max_bytes);
   min_bytes = fitted(scratch.min_bytes);
@@ -78,9 +82,32 @@ void answer(const Factor& factor, uint32_t& copies, uint32_t& extra_bytes) {
 }
 
 uint32_t bytes_of(ge::DataType type) { return size_bytes(static_cast<DataType>(type)); }
+Arch arch_of(Platform platform) { return platform.belay_soc().arch(); }
 
 Problem element_of(uint32_t type_bytes, Arch arch = default_arch()) {
   return problem_of(ge::Shape({1}), type_bytes, false, arch);
+}
+
+template <typename Config>
+Problem with_algorithm(Problem problem, const Config& config) {
+  problem.method = config.algo == decltype(config.algo)::RADIAN_REDUCTION ? Method::kRadianReduction : Method::kDirect;
+  return problem;
+}
+
+Problem power_problem(Problem problem, bool is_integer, bool has_scalar) {
+  problem.is_integer = is_integer;
+  problem.has_scalar = has_scalar;
+  return problem;
+}
+
+Scratch antiquant_scratch(HostShape shape, bool is_transposed, ge::DataType result) {
+  return antiquantize_scratch(problem_of(shape, 1), result == ge::DT_BF16, is_transposed);
+}
+
+void refuse_unless(bool is_supported, const char* function, const char* refusal) {
+  if (is_supported) return;
+  host::report(Finding::at({}, rule::kUnsupportedApi, Severity::kError,
+                           fmt::format("Belay does not support this use of {}: {}", function, refusal)));
 }
 
 }  // namespace
@@ -90,245 +117,282 @@ namespace AscendC {
 
 using namespace belay::library;
 
-// CANN's signatures have many parameters that change no size.
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-// NOLINTBEGIN(misc-unused-parameters)
+// A parameter without a name changes none of CANN's recorded answers.
 
-#define ANSWER(...) answer(__VA_ARGS__, maxValue, minValue)
-#define ANSWER_FACTOR(...) answer(__VA_ARGS__, maxLiveNodeCount, extraBuf)
-#define ARCH platform.belay_soc().arch()
-#define SOURCE problem_of(srcShape, typeSize)
-#define REUSABLE problem_of(srcShape, typeSize, isReuseSource)
-#define SIZE(Function, family) \
-  void Function(BELAY_USUAL) { ANSWER(pointwise_scratch(family, REUSABLE)); }
-#define FACTOR(Name)                                                     \
-  void Get##Name##TmpBufferFactorSize(uint32_t typeSize, BELAY_FACTOR) { \
-    ANSWER_FACTOR(pointwise_factor(#Name, element_of(typeSize)));        \
+#define SIZE(Function, api)                                                                   \
+  void Function(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) { \
+    answer(scratch_of(Api::api, problem_of(shape, bytes, reuses)), max, min);                 \
   }
-
-#define DEFINE(Name) SIZE(Get##Name##MaxMinTmpSize, #Name) FACTOR(Name)
+#define FACTOR(Function, api)                                        \
+  void Function(uint32_t bytes, uint32_t& copies, uint32_t& extra) { \
+    answer(factor_of(Api::api, element_of(bytes)), copies, extra);   \
+  }
+#define DEFINE(Name) SIZE(Get##Name##MaxMinTmpSize, k##Name) FACTOR(Get##Name##TmpBufferFactorSize, k##Name)
 BELAY_PLAIN_SIZES(DEFINE)
+SIZE(GetClampMaxMinTmpSize, kClampMax)
+SIZE(GetSigmoidMaxMinTmpSize, kSigmoid)
+SIZE(GetReGluMaxMinTmpSize, kReGlu)
+SIZE(GetSiluTmpSize, kSilu)
+SIZE(GetSwishTmpSize, kSwish)
+SIZE(GetDropOutMaxMinTmpSize, kDropOut)
+SIZE(GetReduceXorSumMaxMinTmpSize, kReduceXorSum)
+SIZE(GetWelfordFinalizeMaxMinTmpSize, kWelfordFinalize)
+FACTOR(GetClampTmpBufferFactorSize, kClampMax)
+FACTOR(GetExpTmpBufferFactorSize, kExp)
+FACTOR(GetSwiGLUTmpBufferFactorSize, kSwiGLU)
 #undef DEFINE
+#undef FACTOR
+#undef SIZE
 
-#define DEFINE(Name)                                                                       \
-  void Get##Name##MaxMinTmpSize(BELAY_PLATFORM, BELAY_USUAL) {                             \
-    ANSWER(pointwise_scratch(#Name, problem_of(srcShape, typeSize, isReuseSource, ARCH))); \
-  }                                                                                        \
-  void Get##Name##TmpBufferFactorSize(BELAY_PLATFORM, uint32_t typeSize, BELAY_FACTOR) {   \
-    ANSWER_FACTOR(pointwise_factor(#Name, element_of(typeSize, ARCH)));                    \
+#define DEFINE(Name)                                                                                            \
+  void Get##Name##MaxMinTmpSize(Platform platform, HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, \
+                                uint32_t& min) {                                                                \
+    answer(scratch_of(Api::k##Name, problem_of(shape, bytes, reuses, arch_of(platform))), max, min);            \
+  }                                                                                                             \
+  void Get##Name##TmpBufferFactorSize(Platform platform, uint32_t bytes, uint32_t& copies, uint32_t& extra) {   \
+    answer(factor_of(Api::k##Name, element_of(bytes, arch_of(platform))), copies, extra);                       \
   }
 BELAY_PLATFORM_SIZES(DEFINE)
+DEFINE(SinCos)
 #undef DEFINE
 
-#define DEFINE(Name, fold)                                                                                     \
-  void GetReduce##Name##MaxMinTmpSize(const ge::Shape& srcShape, ge::DataType dataType, ReducePattern pattern, \
-                                      bool isSrcInnerPad, bool isReuseSource, BELAY_MAX_MIN) {                 \
-    ANSWER(reduce_scratch(problem_of(srcShape, bytes_of(dataType), isReuseSource), Fold::fold, pattern));      \
+#define DEFINE(Name, fold)                                                                                          \
+  void GetReduce##Name##MaxMinTmpSize(HostShape shape, ge::DataType type, ReducePattern pattern, bool, bool reuses, \
+                                      uint32_t& max, uint32_t& min) {                                               \
+    answer(reduce_scratch(problem_of(shape, bytes_of(type), reuses), Fold::fold, pattern), max, min);               \
   }
-BELAY_REDUCE_SIZES(DEFINE)
+BELAY_REDUCTIONS(DEFINE)
 #undef DEFINE
 
-#define DEFINE(Name, First, reduces)                                                             \
-  void Get##Name##MaxMinTmpSize(First, BELAY_USUAL) { ANSWER(radian_scratch(SOURCE, reduces)); } \
-  void Get##Name##TmpBufferFactorSize(First, uint32_t typeSize, BELAY_FACTOR) {                  \
-    ANSWER_FACTOR(radian_factor(element_of(typeSize), reduces));                                 \
+#define DEFINE(Name)                                                                                                   \
+  void Get##Name##MaxMinTmpSize(const Name##Config& config, HostShape shape, uint32_t bytes, bool, uint32_t& max,      \
+                                uint32_t& min) {                                                                       \
+    answer(scratch_of(Api::k##Name, with_algorithm(problem_of(shape, bytes), config)), max, min);                      \
+  }                                                                                                                    \
+  void Get##Name##TmpBufferFactorSize(const Name##Config& config, uint32_t bytes, uint32_t& copies, uint32_t& extra) { \
+    answer(factor_of(Api::k##Name, with_algorithm(element_of(bytes), config)), copies, extra);                         \
   }
-DEFINE(Sin, const SinConfig& config, config.algo == SinAlgo::RADIAN_REDUCTION)
-DEFINE(Cos, const CosConfig& config, config.algo == CosAlgo::RADIAN_REDUCTION)
-DEFINE(SinCos, BELAY_PLATFORM, true)
+DEFINE(Sin)
+DEFINE(Cos)
 #undef DEFINE
 
-SIZE(GetSigmoidMaxMinTmpSize, "Sigmoid")
-SIZE(GetReGluMaxMinTmpSize, "ReGlu")
-SIZE(GetSiluTmpSize, "Silu")
-SIZE(GetSwishTmpSize, "Swish")
-SIZE(GetDropOutMaxMinTmpSize, "DropOut")
-SIZE(GetReduceXorSumMaxMinTmpSize, "ReduceXorSum")
-FACTOR(Exp)
-FACTOR(SwiGLU)
+#define DEFINE(Name)                                                                             \
+  void Get##Name##MaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t& max, uint32_t& min) { \
+    answer(scratch_of(Api::k##Name, problem_of(shape, bytes)), max, min);                        \
+  }
+DEFINE(Gelu)
+DEFINE(Pad)
+DEFINE(AscendQuant)
+DEFINE(Quantize)
+DEFINE(AscendDequant)
+DEFINE(Dequantize)
+#undef DEFINE
 
-bool GetExpMaxMinTmpSize(BELAY_USUAL) {
-  ANSWER(pointwise_scratch("Exp", REUSABLE));
-  return true;
-}
+#define DEFINE(Name)                                                                                          \
+  void Get##Name##MaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) { \
+    answer(scratch_of(Api::k##Name, hidden_problem(shape, bytes, reuses)), max, min);                         \
+  }
+DEFINE(LayerNorm)
+DEFINE(LayerNormGrad)
+DEFINE(LayerNormGradBeta)
+#undef DEFINE
 
-void GetPowerMaxMinTmpSize(const ge::Shape& srcShape1, const ge::Shape& srcShape2, bool typeIsInt, uint32_t typeSize,
-                           bool isReuseSource, BELAY_MAX_MIN) {
-  const Problem base = problem_of(srcShape1, typeSize);
-  const Problem exponent = problem_of(srcShape2, typeSize);
-  ANSWER(power_scratch(base.elements() == 1 ? exponent : base, typeIsInt,
-                       base.elements() == 1 || exponent.elements() == 1));
-}
+#define DEFINE(Quant, Dequant)                                                                 \
+  void Get##Quant##TmpBufferFactorSize(uint32_t& copies, uint32_t& extra) {                    \
+    answer(factor_of(Api::k##Quant, {}), copies, extra);                                       \
+  }                                                                                            \
+  void Get##Dequant##TmpBufferFactorSize(HostShape shape, uint32_t& copies, uint32_t& extra) { \
+    answer(factor_of(Api::k##Dequant, problem_of(shape, sizeof(int32_t))), copies, extra);     \
+  }
+DEFINE(AscendQuant, AscendDequant)
+DEFINE(Quantize, Dequantize)
+#undef DEFINE
 
-void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize, BELAY_FACTOR) {
-  ANSWER_FACTOR(power_factor(element_of(typeSize), typeIsInt, !baseIsTensor || !expIsTensor));
-}
-
-void GetSwiGLUMaxMinTmpSize(BELAY_SOURCE, BELAY_MAX_MIN, bool isReuseSource) {
-  ANSWER(pointwise_scratch("SwiGLU", SOURCE));
-}
-void GetGeluMaxMinTmpSize(BELAY_SOURCE, BELAY_MAX_MIN) { ANSWER(pointwise_scratch("Gelu", SOURCE)); }
-void GetArangeMaxMinTmpSize(BELAY_MAX_MIN) { ANSWER(Scratch{}); }
-void GetArithProgressionMaxMinTmpSize(BELAY_MAX_MIN) { ANSWER(Scratch{}); }
-
-// The families that have one function for each bound.
+// The families that have one function for each bound. The rest are their parameters.
 #define BOUNDS(Name, scratch, ...)                                                    \
   uint32_t Get##Name##MaxTmpSize(__VA_ARGS__) { return fitted((scratch).max_bytes); } \
   uint32_t Get##Name##MinTmpSize(__VA_ARGS__) { return fitted((scratch).min_bytes); }
-#define ANTIQUANT antiquantize_scratch(problem_of(srcShape, 1), outputDataType == ge::DT_BF16, isTranspose)
-
-BOUNDS(Gelu, pointwise_scratch("Gelu", SOURCE), BELAY_SOURCE)
-BOUNDS(DropOut, pointwise_scratch("DropOut", SOURCE), BELAY_SOURCE, bool isReuseSource)
-BOUNDS(SoftMax, softmax_scratch(SOURCE), BELAY_SOURCE, bool isReuseSource)
-BOUNDS(LogSoftMax, softmax_scratch(SOURCE), BELAY_SOURCE, bool isReuseSource)
-BOUNDS(SoftMaxFlash, flash_scratch(SOURCE, isUpdate), BELAY_SOURCE, bool isUpdate, bool isReuseSource)
-BOUNDS(SoftMaxGrad, softmax_gradient_scratch(SOURCE, isFront), BELAY_SOURCE, bool isFront, bool isReuseSource)
+BOUNDS(Gelu, scratch_of(Api::kGelu, problem_of(shape, bytes)), HostShape shape, uint32_t bytes)
+BOUNDS(DropOut, scratch_of(Api::kDropOut, problem_of(shape, bytes)), HostShape shape, uint32_t bytes, bool)
+BOUNDS(SoftMax, scratch_of(Api::kSoftMax, problem_of(shape, bytes)), HostShape shape, uint32_t bytes, bool)
+BOUNDS(LogSoftMax, scratch_of(Api::kLogSoftMax, problem_of(shape, bytes)), HostShape shape, uint32_t bytes, bool)
+BOUNDS(SoftMaxFlash, flash_scratch(problem_of(shape, bytes), updates), HostShape shape, uint32_t bytes, bool updates,
+       bool)
+BOUNDS(SoftMaxGrad, softmax_gradient_scratch(problem_of(shape, bytes), is_front), HostShape shape, uint32_t bytes,
+       bool is_front, bool)
 BOUNDS(SoftMaxFlashV2,
-       flash_v2_scratch(SOURCE, {element_of(statisticSize).type_bytes, isUpdate, isBasicBlock, isFlashOutputBrc}),
-       BELAY_SOURCE, uint32_t statisticSize, bool isUpdate, bool isBasicBlock, bool isFlashOutputBrc)
-BOUNDS(AscendAntiQuant, ANTIQUANT, BELAY_ANTIQUANT)
+       flash_v2_scratch(problem_of(shape, bytes), {element_of(statistic_bytes).type_bytes, updates, is_basic, packs}),
+       HostShape shape, uint32_t bytes, uint32_t statistic_bytes, bool updates, bool is_basic, bool packs)
+BOUNDS(AscendAntiQuant, antiquant_scratch(shape, is_transposed, result), HostShape shape, HostShape, bool is_transposed,
+       ge::DataType, ge::DataType result)
+#undef BOUNDS
 
-void GetSoftMaxFlashV3MaxMinTmpSize(BELAY_SOURCE, uint32_t statisticSize, BELAY_MAX_MIN, bool isUpdate,
-                                    bool isBasicBlock) {
-  ANSWER(flash_v3_scratch(SOURCE, isUpdate));
-}
-
-#define HIDDEN hidden_problem(srcShape, typeSize, isReuseSource)
-
-void GetLayerNormMaxMinTmpSize(BELAY_USUAL) { ANSWER(layer_norm_scratch(HIDDEN)); }
-void GetLayerNormGradMaxMinTmpSize(BELAY_USUAL) { ANSWER(layer_norm_gradient_scratch(HIDDEN)); }
-void GetLayerNormGradBetaMaxMinTmpSize(BELAY_USUAL) { ANSWER(weight_gradient_scratch(HIDDEN)); }
-void GetWelfordFinalizeMaxMinTmpSize(BELAY_USUAL) { ANSWER(welford_finalize_scratch(SOURCE)); }
-
-void GetLayerNormMaxMinTmpSize(BELAY_SOURCE, bool isReuseSource, bool isComputeRstd, bool isOnlyOutput, BELAY_MAX_MIN) {
-  ANSWER(separate_layer_norm_scratch(SOURCE));
-}
-
-void GetNormalizeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSizeU, uint32_t typeSizeT, bool isReuseSource,
-                               bool isComputeRstd, bool isOnlyOutput, BELAY_MAX_MIN) {
-  ANSWER(normalize_scratch(problem_of(srcShape, typeSizeU)));
-}
-
-bool GetRmsNormMaxMinTmpSize(BELAY_SOURCE, BELAY_MAX_MIN, bool isBasicBlock) {
-  const Problem problem = SOURCE;
-  if (isBasicBlock && !is_basic_block(problem.rows, problem.columns)) return false;
-  ANSWER(rms_norm_scratch(problem));
+bool GetExpMaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) {
+  answer(scratch_of(Api::kExp, problem_of(shape, bytes, reuses)), max, min);
   return true;
 }
 
-bool GetDeepNormMaxMinTmpSize(BELAY_SOURCE, bool isReuseSource, bool isBasicBlock, BELAY_MAX_MIN) {
-  const Problem problem = REUSABLE;
-  if (isBasicBlock && !is_basic_block(problem.rows, problem.columns)) return false;
-  ANSWER(layer_norm_scratch(problem));
+void GetPowerMaxMinTmpSize(HostShape base_shape, HostShape exponent_shape, bool is_integer, uint32_t bytes, bool,
+                           uint32_t& max, uint32_t& min) {
+  const Problem base = problem_of(base_shape, bytes);
+  const Problem exponent = problem_of(exponent_shape, bytes);
+  const bool has_scalar = base.elements() == 1 || exponent.elements() == 1;
+  answer(scratch_of(Api::kPower, power_problem(base.elements() == 1 ? exponent : base, is_integer, has_scalar)), max,
+         min);
+}
+
+void GetPowerTmpBufferFactorSize(bool has_bases, bool has_exponents, bool is_integer, uint32_t bytes, uint32_t& copies,
+                                 uint32_t& extra) {
+  answer(factor_of(Api::kPower, power_problem(element_of(bytes), is_integer, !has_bases || !has_exponents)), copies,
+         extra);
+}
+
+void GetSwiGLUMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t& max, uint32_t& min, bool) {
+  answer(scratch_of(Api::kSwiGLU, problem_of(shape, bytes)), max, min);
+}
+
+void GetArangeMaxMinTmpSize(uint32_t& max, uint32_t& min) { answer(scratch_of(Api::kArange, {}), max, min); }
+void GetArithProgressionMaxMinTmpSize(uint32_t& max, uint32_t& min) { GetArangeMaxMinTmpSize(max, min); }
+
+void GetSoftMaxFlashV3MaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t, uint32_t& max, uint32_t& min,
+                                    bool updates, bool) {
+  answer(flash_v3_scratch(problem_of(shape, bytes), updates), max, min);
+}
+
+void GetLayerNormMaxMinTmpSize(HostShape shape, uint32_t bytes, bool, bool, bool is_only_output, uint32_t& max,
+                               uint32_t& min) {
+  refuse_unless(!is_only_output, __func__, "isOnlyOutput must be false");
+  answer(separate_layer_norm_scratch(problem_of(shape, bytes)), max, min);
+}
+
+void GetNormalizeMaxMinTmpSize(HostShape shape, uint32_t weight_bytes, uint32_t, bool, bool computes_rstd,
+                               bool is_only_output, uint32_t& max, uint32_t& min) {
+  refuse_unless(computes_rstd, __func__, "isComputeRstd must be true");
+  refuse_unless(!is_only_output, __func__, "isOnlyOutput must be false");
+  answer(scratch_of(Api::kNormalize, problem_of(shape, weight_bytes)), max, min);
+}
+
+bool GetRmsNormMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t& max, uint32_t& min, bool is_basic) {
+  const Problem problem = problem_of(shape, bytes);
+  if (is_basic && !is_basic_block(problem.rows, problem.columns)) return false;
+  answer(scratch_of(Api::kRmsNorm, problem), max, min);
   return true;
 }
 
-bool GetBatchNormMaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t typeSize,
-                               bool isReuseSource, BELAY_MAX_MIN, bool isBasicBlock) {
-  ANSWER(batch_norm_scratch(batch_problem(srcShape, originSrcShape, typeSize), isBasicBlock));
+bool GetDeepNormMaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, bool is_basic, uint32_t& max,
+                              uint32_t& min) {
+  const Problem problem = problem_of(shape, bytes, reuses);
+  if (is_basic && !is_basic_block(problem.rows, problem.columns)) return false;
+  answer(scratch_of(Api::kDeepNorm, problem), max, min);
   return true;
 }
 
-void GetGroupNormMaxMinTmpSize(BELAY_SOURCE, bool isReuseSource, uint32_t groupNum, BELAY_MAX_MIN) {
-  ANSWER(layer_norm_scratch(group_problem(srcShape, typeSize, isReuseSource, groupNum)));
+bool GetBatchNormMaxMinTmpSize(HostShape shape, HostShape original, uint32_t bytes, bool, uint32_t& max, uint32_t& min,
+                               bool is_basic) {
+  answer(batch_norm_scratch(batch_problem(shape, original, bytes), is_basic), max, min);
+  return true;
 }
 
-void GetWelfordUpdateMaxMinTmpSize(BELAY_SOURCE, uint32_t typeSizeU, bool isReuseSource, bool isInplace,
-                                   BELAY_MAX_MIN) {
-  ANSWER(welford_update_scratch(REUSABLE));
+void GetGroupNormMaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t groups, uint32_t& max,
+                               uint32_t& min) {
+  answer(scratch_of(Api::kGroupNorm, group_problem(shape, bytes, reuses, groups)), max, min);
 }
 
-void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool isReuseSource, BELAY_MAX_MIN) {
-  ANSWER(sum_scratch(problem_of(ge::Shape({n}), typeSize)));
+void GetWelfordUpdateMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t, bool reuses, bool, uint32_t& max,
+                                   uint32_t& min) {
+  answer(scratch_of(Api::kWelfordUpdate, problem_of(shape, bytes, reuses)), max, min);
 }
 
-void GetMeanMaxMinTmpSize(uint32_t n, uint32_t srcTypeSize, uint32_t accTypeSize, bool isReuseSource, BELAY_MAX_MIN) {
-  ANSWER(mean_scratch(problem_of(ge::Shape({n}), srcTypeSize), accTypeSize));
+void GetSumMaxMinTmpSize(uint32_t n, uint32_t bytes, bool, uint32_t& max, uint32_t& min) {
+  answer(scratch_of(Api::kSum, problem_of(ge::Shape({n}), bytes)), max, min);
 }
 
-void GetMeanTmpBufferFactorSize(uint32_t typeSize, BELAY_FACTOR) { ANSWER_FACTOR(Factor{1}); }
-
-void GetCumSumMaxMinTmpSize(BELAY_SOURCE, bool isLastAxis, bool isReuseSource, BELAY_MAX_MIN) {
-  ANSWER(cumulative_sum_scratch(SOURCE, isLastAxis));
+void GetMeanMaxMinTmpSize(uint32_t n, uint32_t bytes, uint32_t accumulator_bytes, bool, uint32_t& max, uint32_t& min) {
+  answer(mean_scratch(problem_of(ge::Shape({n}), bytes), accumulator_bytes), max, min);
 }
 
-uint32_t GetSortTmpSize(BELAY_PLATFORM, uint32_t elemCount, uint32_t dataTypeSize) {
-  return fitted(sort_pairs_bytes(problem_of(ge::Shape({elemCount}), dataTypeSize, false, ARCH)));
+void GetMeanTmpBufferFactorSize(uint32_t, uint32_t& copies, uint32_t& extra) { answer(Factor{1}, copies, extra); }
+
+void GetCumSumMaxMinTmpSize(HostShape shape, uint32_t bytes, bool along_rows, bool, uint32_t& max, uint32_t& min) {
+  answer(cumulative_sum_scratch(problem_of(shape, bytes), along_rows), max, min);
 }
 
-uint32_t GetConcatTmpSize(BELAY_PLATFORM, uint32_t elemCount, uint32_t dataTypeSize) {
-  return belay::arch::kRegionProposals[ARCH] ? GetSortTmpSize(platform, elemCount, dataTypeSize) : 0;
+uint32_t GetSortTmpSize(Platform platform, uint32_t count, uint32_t bytes) {
+  return fitted(sort_pairs_bytes(problem_of(ge::Shape({count}), bytes, false, arch_of(platform))));
 }
 
-void GetSortMaxMinTmpSize(const ge::Shape& srcShape, ge::DataType valueType, ge::DataType indexType, bool isReuseSource,
-                          const SortConfig& config, BELAY_MAX_MIN) {
-  ANSWER(sort_scratch(problem_of(srcShape, bytes_of(valueType), isReuseSource), bytes_of(indexType), config));
+uint32_t GetConcatTmpSize(Platform platform, uint32_t count, uint32_t bytes) {
+  return belay::arch::kRegionProposals[arch_of(platform)] ? GetSortTmpSize(platform, count, bytes) : 0;
 }
 
-bool GetTopKMaxMinTmpSize(BELAY_PLATFORM, int32_t inner, int32_t outter, bool isReuseSource, bool isInitIndex,
-                          TopKMode mode, bool isLargest, uint32_t dataTypeSize, BELAY_MAX_MIN) {
-  const Problem problem = problem_of(ge::Shape({outter, inner}), dataTypeSize, false, ARCH);
-  ANSWER(top_k_scratch(problem, {isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest}));
+void GetSortMaxMinTmpSize(HostShape shape, ge::DataType values, ge::DataType indices, bool reuses,
+                          const SortConfig& config, uint32_t& max, uint32_t& min) {
+  answer(sort_scratch(problem_of(shape, bytes_of(values), reuses), bytes_of(indices), config), max, min);
+}
+
+bool GetTopKMaxMinTmpSize(Platform platform, int32_t inner, int32_t outer, bool, bool has_indices, TopKMode mode,
+                          bool largest, uint32_t bytes, uint32_t& max, uint32_t& min) {
+  const Problem problem = problem_of(ge::Shape({outer, inner}), bytes, false, arch_of(platform));
+  answer(top_k_scratch(problem, {has_indices, mode == TopKMode::TOPK_NSMALL, largest}), max, min);
   return problem.elements() != 0;
 }
 
-bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool isReuseSource, bool isInitIndex, TopKMode mode,
-                          bool isLargest, ge::DataType dataType, const TopKConfig& config, BELAY_MAX_MIN) {
-  const Problem problem = problem_of(ge::Shape({outter, inner}), bytes_of(dataType));
-  ANSWER(radix_select_scratch(problem, {isInitIndex, mode == TopKMode::TOPK_NSMALL}, std::max(k, 0), config.sorted));
+bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outer, int32_t k, bool, bool has_indices, TopKMode mode, bool,
+                          ge::DataType type, const TopKConfig& config, uint32_t& max, uint32_t& min) {
+  const Problem problem = problem_of(ge::Shape({outer, inner}), bytes_of(type));
+  answer(radix_select_scratch(problem, {has_indices, mode == TopKMode::TOPK_NSMALL}, std::max(k, 0), config.sorted),
+         max, min);
   return problem.elements() != 0 && k > 0;
 }
 
-void GetBroadCastMaxMinTmpSize(BELAY_PLATFORM, const ge::Shape& srcShape, const ge::Shape& dstShape, uint32_t typeSize,
-                               bool isReuseSource, BELAY_MAX_MIN) {
-  const Problem source = SOURCE;
-  ANSWER(broadcast_scratch(problem_of(dstShape, typeSize, false, ARCH), source.rows, source.columns));
+void GetBroadCastMaxMinTmpSize(Platform platform, HostShape from, HostShape to, uint32_t bytes, bool, uint32_t& max,
+                               uint32_t& min) {
+  const Problem source = problem_of(from, bytes);
+  answer(broadcast_scratch(problem_of(to, bytes, false, arch_of(platform)), source.rows, source.columns), max, min);
 }
 
-void GetPadMaxMinTmpSize(BELAY_SOURCE, BELAY_MAX_MIN) { ANSWER(pointwise_scratch("Pad", SOURCE)); }
-void GetUnPadMaxMinTmpSize(BELAY_PLATFORM, BELAY_SOURCE, BELAY_MAX_MIN) { ANSWER(Scratch{}); }
-
-void GetTransposeMaxMinTmpSize(BELAY_SOURCE, uint32_t transposeTypeIn, BELAY_MAX_MIN) {
-  ANSWER(transpose_scratch(problem_of(ge::Shape({srcShape.GetDim(2), 1}), typeSize), transposeTypeIn));
+void GetUnPadMaxMinTmpSize(Platform, HostShape, uint32_t, uint32_t& max, uint32_t& min) {
+  answer(scratch_of(Api::kUnPad, {}), max, min);
 }
 
-void GetConfusionTransposeMaxMinTmpSize(BELAY_SOURCE, uint32_t transposeTypeIn, BELAY_MAX_MIN) {
-  GetTransposeMaxMinTmpSize(srcShape, typeSize, transposeTypeIn, maxValue, minValue);
+void GetTransposeMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t scene, uint32_t& max, uint32_t& min) {
+  answer(transpose_scratch(problem_of(ge::Shape({shape.GetDim(2), 1}), bytes), scene), max, min);
 }
 
-bool GetTransDataMaxMinTmpSize(BELAY_PLATFORM, const ge::Shape& srcShape, const ge::Shape& dstShape,
-                               ge::DataType dataType, const TransDataConfig& config, BELAY_MAX_MIN) {
-  const ge::Shape& plain = config.srcFormat == DataFormat::NCDHW ? srcShape : dstShape;
-  if (plain.GetDimNum() != 5 || bytes_of(dataType) != 2) return false;
+void GetConfusionTransposeMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t scene, uint32_t& max, uint32_t& min) {
+  GetTransposeMaxMinTmpSize(shape, bytes, scene, max, min);
+}
+
+bool GetTransDataMaxMinTmpSize(Platform, HostShape from, HostShape to, ge::DataType type, const TransDataConfig& config,
+                               uint32_t& max, uint32_t& min) {
+  HostShape plain = config.srcFormat == DataFormat::NCDHW ? from : to;
+  if (plain.GetDimNum() != 5 || bytes_of(type) != 2) return false;
   const uint64_t elements = problem_of(plain, 2).elements();
   if (elements == 0 || elements >= UINT32_MAX) return false;
   uint64_t ncdhw[5];
   std::ranges::copy(plain.GetDims(), ncdhw);
-  ANSWER(change_format_scratch(config, ncdhw));
+  answer(change_format_scratch(config, ncdhw), max, min);
   return true;
 }
 
-#define DEFINE(Quant, Dequant)                                                                                      \
-  void Get##Quant##MaxMinTmpSize(BELAY_SOURCE, BELAY_MAX_MIN) { ANSWER(pointwise_scratch("AscendQuant", SOURCE)); } \
-  void Get##Quant##TmpBufferFactorSize(BELAY_FACTOR) { ANSWER_FACTOR(pointwise_factor("AscendQuant", {})); }        \
-  void Get##Dequant##MaxMinTmpSize(BELAY_SOURCE, BELAY_MAX_MIN) { ANSWER(dequantize_scratch(SOURCE)); }             \
-  void Get##Dequant##TmpBufferFactorSize(const ge::Shape& srcShape, BELAY_FACTOR) {                                 \
-    ANSWER_FACTOR(dequantize_factor(problem_of(srcShape, sizeof(int32_t))));                                        \
-  }
-DEFINE(AscendQuant, AscendDequant)
-DEFINE(Quantize, Dequantize)
-
-void GetAscendAntiQuantMaxMinTmpSize(BELAY_ANTIQUANT, BELAY_MAX_MIN) { ANSWER(ANTIQUANT); }
-void GetAscendAntiQuantTmpBufferFactorSize(BELAY_ANTIQUANT, BELAY_FACTOR) {
-  ANSWER_FACTOR(Factor{0, ANTIQUANT.max_bytes});
-}
-void GetAntiQuantizeMaxMinTmpSize(BELAY_ANTIQUANT, BELAY_MAX_MIN) { ANSWER(Scratch{}); }
-
-void GetAntiQuantizeTmpBufferFactorSize(const ge::Shape& srcShape, const ge::Shape& scaleShape,
-                                        ge::DataType inputDataType, ge::DataType outputDataType, BELAY_FACTOR) {
-  ANSWER_FACTOR(Factor{});
+void GetAscendAntiQuantMaxMinTmpSize(HostShape shape, HostShape, bool is_transposed, ge::DataType, ge::DataType result,
+                                     uint32_t& max, uint32_t& min) {
+  answer(antiquant_scratch(shape, is_transposed, result), max, min);
 }
 
-// NOLINTEND(misc-unused-parameters)
+void GetAscendAntiQuantTmpBufferFactorSize(HostShape shape, HostShape, bool is_transposed, ge::DataType,
+                                           ge::DataType result, uint32_t& copies, uint32_t& extra) {
+  answer(Factor{0, antiquant_scratch(shape, is_transposed, result).max_bytes}, copies, extra);
+}
+
+void GetAntiQuantizeMaxMinTmpSize(HostShape, HostShape, bool, ge::DataType, ge::DataType, uint32_t& max,
+                                  uint32_t& min) {
+  answer(scratch_of(Api::kAntiQuantize, {}), max, min);
+}
+
+void GetAntiQuantizeTmpBufferFactorSize(HostShape, HostShape, ge::DataType, ge::DataType, uint32_t& copies,
+                                        uint32_t& extra) {
+  answer(factor_of(Api::kAntiQuantize, {}), copies, extra);
+}
 
 }  // namespace AscendC

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "belay/abi/kernel/softmax_tiling.h"
+#include "library/catalog.h"
 #include "library/host/problem.h"
 #include "tiling/library_tilers.h"
 
@@ -14,10 +15,10 @@ namespace belay::library {
 namespace {
 
 // The kernel's call is the error, if it is reached.
-bool is_enough(const char* api, uint32_t bytes, const Scratch& need) {
+bool is_enough(Api api, uint32_t bytes, const Scratch& need) {
   if (bytes >= std::min(need.min_bytes, need.max_bytes)) return true;
-  complain(Severity::kWarning,
-           fmt::format("{} is tiled for {} bytes of scratch, and needs at least {}", api, bytes, need.min_bytes));
+  complain(Severity::kWarning, fmt::format("{} is tiled for {} bytes of scratch, and needs at least {}", name_of(api),
+                                           bytes, need.min_bytes));
   return false;
 }
 
@@ -28,7 +29,7 @@ uint64_t rows_that_fit(const Problem& p, uint32_t bytes, const Scratch& need) {
 }
 
 template <typename Tiling>
-void plan_softmax(const char* api, const Problem& p, uint32_t statistic_bytes, uint32_t bytes, const Scratch& need,
+void plan_softmax(Api api, const Problem& p, uint32_t statistic_bytes, uint32_t bytes, const Scratch& need,
                   Tiling& tiling) {
   is_enough(api, bytes, need);
   tiling = softmax_tiling<Tiling>(p.rows, p.columns, statistic_bytes, rows_that_fit(p, bytes, need));
@@ -63,8 +64,8 @@ uint32_t set_passes(const Problem& p, uint32_t bytes, const Scratch& need, Tilin
 }
 
 template <typename Tiling>
-bool plan_layer_norm(const char* api, const Problem& p, uint32_t bytes, Tiling& tiling) {
-  const Scratch need = layer_norm_scratch(p);
+bool plan_layer_norm(Api api, const Problem& p, uint32_t bytes, Tiling& tiling) {
+  const Scratch need = scratch_of(api, p);
   tiling.bsCurLength = set_passes(p, bytes, need, tiling);
   tiling.bshCurLength = tiling.inputRoundSize;
   return is_enough(api, bytes, need);
@@ -72,9 +73,16 @@ bool plan_layer_norm(const char* api, const Problem& p, uint32_t bytes, Tiling& 
 
 float inverse(uint64_t count) { return 1.0F / static_cast<float>(count); }
 
-#define COPY_FIELD(Type, name) to.set_##name(from.name);
-#define COPY_TILING(Name) \
-  void copy(const AscendC::tiling::Name& from, optiling::Name& to) { BELAY_FIELDS_##Name(COPY_FIELD, , ) }
+template <typename Plain, typename Class, typename... Copiers>
+void copy_fields(const Plain& from, Class& to, Copiers... copiers) {
+  (copiers(from, to), ...);
+}
+
+#define COPIER(Type, name) , [](const auto& plain, auto& host) { host.set_##name(plain.name); }
+#define COPY_TILING(Name)                                            \
+  void copy(const AscendC::tiling::Name& from, optiling::Name& to) { \
+    copy_fields(from, to BELAY_FIELDS_##Name(COPIER, , ));           \
+  }
 
 COPY_TILING(BatchNormTiling)
 COPY_TILING(ConfusionTransposeTiling)
@@ -117,37 +125,43 @@ using namespace belay::library;
   }
 BELAY_LIBRARY_TILERS(DEFINE_TILER, )  // NOLINT(bugprone-macro-parentheses)
 
-void SoftMaxTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling) {
+void SoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t typeSize, uint32_t scratchBytes,
+                       tiling::SoftMaxTiling& tiling) {
   const Problem p = problem_of(srcShape, typeSize);
-  plan_softmax("SoftMax", p, typeSize, scratchBytes, softmax_scratch(p), tiling);
+  plan_softmax(Api::kSoftMax, p, typeSize, scratchBytes, scratch_of(Api::kSoftMax, p), tiling);
 }
 
-void LogSoftMaxTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::LogSoftMaxTiling& tiling) {
+void LogSoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t typeSize, uint32_t scratchBytes,
+                          tiling::LogSoftMaxTiling& tiling) {
   const Problem p = problem_of(srcShape, typeSize);
-  plan_softmax("LogSoftMax", p, typeSize, scratchBytes, softmax_scratch(p), tiling);
+  plan_softmax(Api::kLogSoftMax, p, typeSize, scratchBytes, scratch_of(Api::kLogSoftMax, p), tiling);
 }
 
-void SoftMaxFlashTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling, bool isUpdate) {
+void SoftMaxFlashTilingFunc(const ge::Shape& srcShape, uint32_t typeSize, uint32_t scratchBytes,
+                            tiling::SoftMaxTiling& tiling, bool isUpdate) {
   const Problem p = problem_of(srcShape, typeSize);
-  plan_softmax("SoftmaxFlash", p, typeSize, scratchBytes, flash_scratch(p, isUpdate), tiling);
+  plan_softmax(Api::kSoftmaxFlash, p, typeSize, scratchBytes, flash_scratch(p, isUpdate), tiling);
 }
 
-void SoftMaxGradTilingFunc(BELAY_SOURCE, uint32_t scratchBytes, tiling::SoftMaxTiling& tiling, bool isFront) {
+void SoftMaxGradTilingFunc(const ge::Shape& srcShape, uint32_t typeSize, uint32_t scratchBytes,
+                           tiling::SoftMaxTiling& tiling, bool isFront) {
   const Problem p = problem_of(srcShape, typeSize);
-  plan_softmax("SoftmaxGrad", p, typeSize, scratchBytes, softmax_gradient_scratch(p, isFront), tiling);
+  plan_softmax(Api::kSoftmaxGrad, p, typeSize, scratchBytes, softmax_gradient_scratch(p, isFront), tiling);
 }
 
-void SoftMaxFlashV2TilingFunc(BELAY_SOURCE, uint32_t statisticSize, uint32_t scratchBytes,
-                              tiling::SoftMaxTiling& tiling, bool isUpdate, bool isBasicBlock, bool isFlashOutputBrc) {
+void SoftMaxFlashV2TilingFunc(const ge::Shape& srcShape, uint32_t typeSize, uint32_t statisticSize,
+                              uint32_t scratchBytes, tiling::SoftMaxTiling& tiling, bool isUpdate, bool isBasicBlock,
+                              bool isFlashOutputBrc) {
   const Problem p = problem_of(srcShape, typeSize);
   const FlashOptions options{problem_of({}, statisticSize).type_bytes, isUpdate, isBasicBlock, isFlashOutputBrc};
-  plan_softmax("SoftmaxFlashV2", p, statisticSize, scratchBytes, flash_v2_scratch(p, options), tiling);
+  plan_softmax(Api::kSoftmaxFlashV2, p, statisticSize, scratchBytes, flash_v2_scratch(p, options), tiling);
 }
 
-void SoftMaxFlashV3TilingFunc(BELAY_SOURCE, uint32_t statisticSize, uint32_t scratchBytes,
-                              tiling::SoftMaxTiling& tiling, bool isUpdate, bool /*isBasicBlock*/) {
+void SoftMaxFlashV3TilingFunc(const ge::Shape& srcShape, uint32_t typeSize, uint32_t statisticSize,
+                              uint32_t scratchBytes, tiling::SoftMaxTiling& tiling, bool isUpdate,
+                              bool /*isBasicBlock*/) {
   const Problem p = problem_of(srcShape, typeSize);
-  plan_softmax("SoftmaxFlashV3", p, statisticSize, scratchBytes, flash_v3_scratch(p, isUpdate), tiling);
+  plan_softmax(Api::kSoftmaxFlashV3, p, statisticSize, scratchBytes, flash_v3_scratch(p, isUpdate), tiling);
 }
 
 bool IsBasicBlockInSoftMax(const tiling::SoftMaxTiling& tiling, uint32_t dataTypeSize) {
@@ -160,33 +174,37 @@ bool IsBasicBlockInSoftMax(const optiling::SoftMaxTiling& tiling, uint32_t dataT
       {.splitM = tiling.get_splitM(), .splitK = tiling.get_splitK(), .tailM = tiling.get_tailM()}, dataTypeSize);
 }
 
-void GetLayerNormNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormTiling& tiling) {
+void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize, bool isReuseSource,
+                              tiling::LayerNormTiling& tiling) {
   const Problem p = hidden_problem(srcShape, typeSize, isReuseSource);
   set_hidden_shape(srcShape, p, last_of(srcShape), tiling);
-  plan_layer_norm("LayerNorm", p, scratchBytes, tiling);
+  plan_layer_norm(Api::kLayerNorm, p, scratchBytes, tiling);
   tiling.lastDimValueBack = inverse(tiling.originalHLength);
 }
 
-void GetLayerNormNDTillingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormTiling& tiling) {
+void GetLayerNormNDTillingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize, bool isReuseSource,
+                               tiling::LayerNormTiling& tiling) {
   GetLayerNormNDTilingInfo(srcShape, scratchBytes, typeSize, isReuseSource, tiling);
 }
 
-void GetLayerNormNDTilingInfo(BELAY_SCRATCH, bool /*isReuseSource*/, bool /*isComputeRstd*/,
-                              tiling::LayerNormSeparateTiling& tiling) {
+void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize,
+                              bool /*isReuseSource*/, bool /*isComputeRstd*/, tiling::LayerNormSeparateTiling& tiling) {
   const Problem p = problem_of(srcShape, typeSize);
   tiling = {.aLength = fitted(p.rows), .rLength = fitted(p.columns), .rValueBack = inverse(p.columns)};
   tiling.aCurLength = set_passes(p, scratchBytes, separate_layer_norm_scratch(p), tiling);
   tiling.arCurLength = tiling.inputRoundSize;
 }
 
-void GetLayerNormGradNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormGradTiling& tiling) {
+void GetLayerNormGradNDTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize,
+                                  bool isReuseSource, tiling::LayerNormGradTiling& tiling) {
   set_hidden_shape(srcShape, hidden_problem(srcShape, typeSize, isReuseSource), last_of(srcShape), tiling);
   tiling.stackBufferSize = scratchBytes;
   tiling.lastDimValueBack = std::bit_cast<uint32_t>(inverse(tiling.originalHLength));
   tiling.lastDimValueBackMulTwo = std::bit_cast<uint32_t>(2 * inverse(tiling.originalHLength));
 }
 
-void GetLayerNormGradBetaNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling::LayerNormGradBetaTiling& tiling) {
+void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize,
+                                      bool isReuseSource, tiling::LayerNormGradBetaTiling& tiling) {
   const Problem p = hidden_problem(srcShape, typeSize, isReuseSource);
   set_hidden_shape(srcShape, p, last_of(srcShape), tiling);
   tiling.stackBufferSize = scratchBytes;
@@ -194,7 +212,8 @@ void GetLayerNormGradBetaNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, tiling:
   tiling.bsLength = p.rows;
 }
 
-void GetGroupNormNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, uint32_t groupNum, tiling::GroupNormTiling& tiling) {
+void GetGroupNormNDTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize, bool isReuseSource,
+                              uint32_t groupNum, tiling::GroupNormTiling& tiling) {
   const Problem p = group_problem(srcShape, typeSize, isReuseSource, groupNum);
   tiling = {};
   if (p.elements() == 0) return;
@@ -206,12 +225,13 @@ void GetGroupNormNDTilingInfo(BELAY_SCRATCH, bool isReuseSource, uint32_t groupN
   tiling.hwAlignSize = belay::round_up(tiling.hw, p.block_elements());
   tiling.dhwAlignSize = p.columns;
   tiling.factor = inverse(uint64_t{tiling.d} * tiling.hw);
-  plan_layer_norm("GroupNorm", p, scratchBytes, tiling);
+  plan_layer_norm(Api::kGroupNorm, p, scratchBytes, tiling);
 }
 
-bool GetRmsNormTilingInfo(BELAY_PADDED, tiling::RmsNormTiling& tiling, bool isBasicBlock) {
+bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originShape, uint32_t scratchBytes,
+                          uint32_t typeSize, tiling::RmsNormTiling& tiling, bool isBasicBlock) {
   const Problem p = problem_of(srcShape, typeSize);
-  const Scratch need = rms_norm_scratch(p);
+  const Scratch need = scratch_of(Api::kRmsNorm, p);
   if (isBasicBlock && !is_basic_block(p.rows, last_of(originShape))) return false;
   set_hidden_shape(srcShape, p, last_of(originShape), tiling);
   tiling.reciprocalOfHLength = inverse(tiling.originalHLength);
@@ -222,29 +242,31 @@ bool GetRmsNormTilingInfo(BELAY_PADDED, tiling::RmsNormTiling& tiling, bool isBa
   tiling.tailBsLength = p.rows % tiling.mainBsLength;
   tiling.tailBshLength = tiling.tailBsLength * p.columns;
   tiling.inputTailPos = p.elements() - tiling.tailBshLength;
-  return is_enough("RmsNorm", scratchBytes, need);
+  return is_enough(Api::kRmsNorm, scratchBytes, need);
 }
 
-bool GetDeepNormTilingInfo(BELAY_PADDED, bool isReuseSource, bool isBasicBlock, tiling::DeepNormTiling& tiling) {
+bool GetDeepNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originShape, uint32_t scratchBytes,
+                           uint32_t typeSize, bool isReuseSource, bool isBasicBlock, tiling::DeepNormTiling& tiling) {
   const Problem p = problem_of(srcShape, typeSize, isReuseSource);
   if (isBasicBlock && !is_basic_block(p.rows, last_of(originShape))) return false;
   set_hidden_shape(srcShape, p, last_of(originShape), tiling);
   tiling.lastDimValueBack = inverse(tiling.originalHLength);
-  return plan_layer_norm("DeepNorm", p, scratchBytes, tiling);
+  return plan_layer_norm(Api::kDeepNorm, p, scratchBytes, tiling);
 }
 
-bool GetBatchNormNDTilingInfo(BELAY_PADDED, bool /*isReuseSource*/, tiling::BatchNormTiling& tiling,
+bool GetBatchNormNDTilingInfo(const ge::Shape& srcShape, const ge::Shape& originShape, uint32_t scratchBytes,
+                              uint32_t typeSize, bool /*isReuseSource*/, tiling::BatchNormTiling& tiling,
                               bool isBasicBlock) {
   const Problem p = batch_problem(srcShape, originShape, typeSize);
   tiling = {.originalBLength = fitted(p.rows),
             .meanVarSize = fitted(p.columns),
             .tmpBufSize = fitted(scratchBytes / sizeof(float)),
             .firstDimValueBack = inverse(p.rows)};
-  return is_enough("BatchNorm", scratchBytes, batch_norm_scratch(p, isBasicBlock));
+  return is_enough(Api::kBatchNorm, scratchBytes, batch_norm_scratch(p, isBasicBlock));
 }
 
-bool TopKTilingFunc(BELAY_PLATFORM, int32_t inner, int32_t outter, int32_t k, uint32_t typeSize, bool isInitIndex,
-                    TopKMode mode, bool isLargest, tiling::TopkTiling& tiling) {
+bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k,
+                    uint32_t typeSize, bool isInitIndex, TopKMode mode, bool isLargest, tiling::TopkTiling& tiling) {
   const Problem p = problem_of(ge::Shape({outter, inner}), typeSize, false, platform.belay_soc().arch());
   if (p.elements() == 0 || k <= 0 || k > inner) return false;
   const Scratch need = top_k_scratch(p, {isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest});
@@ -256,10 +278,11 @@ bool TopKTilingFunc(BELAY_PLATFORM, int32_t inner, int32_t outter, int32_t k, ui
   return true;
 }
 
-void PadTilingFunc(BELAY_PADDED, tiling::PadTiling& tiling) {
+void PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& originShape, uint32_t scratchBytes, uint32_t typeSize,
+                   tiling::PadTiling& tiling) {
   const Problem p = problem_of(srcShape, typeSize);
   tiling = {fitted(p.rows), fitted(p.columns), fitted(last_of(originShape))};
-  is_enough("Pad", scratchBytes, pointwise_scratch("Pad", p));
+  is_enough(Api::kPad, scratchBytes, scratch_of(Api::kPad, p));
 }
 
 void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t /*scratchBytes*/, uint32_t typeSize,
@@ -269,20 +292,22 @@ void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t /*scratchBytes*/, uint3
 }
 
 // The first four parameters are the shape, with ones in front of a shorter one, and the fifth is the scene.
-void GetTransposeTilingInfo(BELAY_SCRATCH, uint32_t transposeTypeIn, tiling::ConfusionTransposeTiling& tiling) {
+void GetTransposeTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize,
+                            uint32_t transposeTypeIn, tiling::ConfusionTransposeTiling& tiling) {
   std::vector<int64_t> dims = srcShape.GetDims();
   while (dims.size() < 4) dims.insert(dims.begin(), 1);
   tiling = {fitted(dims[0]), fitted(dims[1]), fitted(dims[2]), fitted(dims[3]), transposeTypeIn};
-  is_enough("Transpose", scratchBytes,
+  is_enough(Api::kTranspose, scratchBytes,
             transpose_scratch(problem_of(ge::Shape({dims[2], 1}), typeSize), transposeTypeIn));
 }
 
-void GetConfusionTransposeTilingInfo(BELAY_SCRATCH, uint32_t transposeTypeIn,
-                                     tiling::ConfusionTransposeTiling& tiling) {
+void GetConfusionTransposeTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize,
+                                     uint32_t transposeTypeIn, tiling::ConfusionTransposeTiling& tiling) {
   GetTransposeTilingInfo(srcShape, scratchBytes, typeSize, transposeTypeIn, tiling);
 }
 
-void GetConfusionTransposeOnlyTilingInfo(BELAY_SCRATCH, tiling::ConfusionTransposeTiling& tiling) {
+void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& srcShape, uint32_t scratchBytes, uint32_t typeSize,
+                                         tiling::ConfusionTransposeTiling& tiling) {
   constexpr uint32_t kPlainTranspose = 7;
   GetTransposeTilingInfo(srcShape, scratchBytes, typeSize, kPlainTranspose, tiling);
 }

@@ -34,11 +34,16 @@ void standardize(Row out, Row in, Row gamma, Row beta, const Spread& spread, flo
     out[i] = (in[i] - spread.mean) * factor * (gamma.empty() ? 1 : gamma[i]) + (beta.empty() ? 0 : beta[i]);
 }
 
+// isReuseSource takes effect for floats alone.
+void spend_floats(Routine& routine, const Operand& src, Operands results) {
+  if (routine.call.reuses_source && src.type == DataType::kFloat32) routine.spend(src, results);
+}
+
 // Normalises each repeat of `src`, or of alpha * src + residual.
 void normalize_each(Routine& routine, const Normalization& n, const Operand& dst, const Operand& src,
                     const Operand& residual = {}, float alpha = 1) {
   const Matrix shape{src.lanes.repeats, src.lanes.per_repeat};
-  const bool centres = !routine.is("RmsNorm");
+  const bool centres = !routine.is(Api::kRmsNorm);
   routine.map_rows({dst, routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows),
                     routine.each(n.inverse_deviation, shape.rows)},
                    {src, routine.shared(n.gamma, shape), routine.shared(n.beta, shape), residual},
@@ -52,15 +57,16 @@ void normalize_each(Routine& routine, const Normalization& n, const Operand& dst
                    });
 }
 
-void normalize_rows(Routine& routine, const Normalization& n, const Matrix& shape, Scratch (*need)(const Problem&),
+void normalize_rows(Routine& routine, const Normalization& n, const Matrix& shape, ScratchRule::Bytes need,
                     const View& residual = {}, float alpha = 1) {
   routine.require_rows(shape, n.src.type);
+  routine.expect_basic_block(shape);
   routine.take_scratch(need(routine.problem(shape.rows, shape.pitch, n.src.type)));
   routine.carry_padding(n.dst, n.src, shape);
   const Operand dst = routine.rows(n.dst, shape);
   const Operand src = routine.rows(n.src, shape);
   normalize_each(routine, n, dst, src, routine.rows(residual, shape), alpha);
-  if (routine.call.reuses_source && n.src.type == DataType::kFloat32) routine.spend(src, dst);
+  spend_floats(routine, src, {dst});
 }
 
 void require_one_type(const Routine& routine, const Normalization& n) {
@@ -76,19 +82,15 @@ void require_weights(const Routine& routine, const Normalization& n) {
 
 }  // namespace
 
-void layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape) {
-  deep_norm(call, operands, {}, 1, shape);
-}
-
-void deep_norm(const LibraryCall& call, const Normalization& operands, const View& residual, float alpha,
-               const Matrix& shape) {
+void layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape, const View& residual,
+                float alpha) {
   if (is_skipped()) return;
   Routine routine(call, operands.src.type);
   require_one_type(routine, operands);
   routine.require_type(operands.src.type, {residual});
-  routine.require(!routine.is("DeepNorm") || shape.pitch <= 2040, "takes rows of up to 2040 elements, not {}",
+  routine.require(!routine.is(Api::kDeepNorm) || shape.pitch <= 2040, "takes rows of up to 2040 elements, not {}",
                   shape.pitch);
-  normalize_rows(routine, operands, shape, layer_norm_scratch, residual, alpha);
+  normalize_rows(routine, operands, shape, routine.row.scratch.bytes, residual, alpha);
 }
 
 void separate_layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape) {
@@ -98,21 +100,14 @@ void separate_layer_norm(const LibraryCall& call, const Normalization& operands,
   normalize_rows(routine, operands, shape, separate_layer_norm_scratch);
 }
 
-void rms_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape) {
-  if (is_skipped()) return;
-  Routine routine(call, operands.src.type);
-  require_one_type(routine, operands);
-  normalize_rows(routine, operands, shape, rms_norm_scratch);
-}
-
-void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t batches, uint64_t features,
-                bool is_basic_block) {
+void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t batches, uint64_t features) {
   if (is_skipped()) return;
   Routine routine(call, operands.src.type);
   require_one_type(routine, operands);
   const Matrix shape{batches, features, features};
   routine.require_rows(shape, operands.src.type);
-  routine.take_scratch(batch_norm_scratch(routine.problem(batches, features, operands.src.type), is_basic_block));
+  routine.expect_basic_block(shape);
+  routine.take_scratch(batch_norm_scratch(routine.problem(batches, features, operands.src.type), call.is_basic_block));
   normalize_each(routine, operands, routine.columns(operands.dst, shape), routine.columns(operands.src, shape));
 }
 
@@ -121,8 +116,7 @@ void normalize(const LibraryCall& call, const Normalization& n, const Matrix& sh
   Routine routine(call, n.src.type);
   require_weights(routine, n);
   routine.require_rows(shape, n.src.type);
-  routine.take_scratch(normalize_scratch(
-      routine.problem(shape.rows, shape.pitch, is_given(n.gamma) ? n.gamma.type : DataType::kFloat32)));
+  routine.take_scratch(shape.rows, shape.pitch, is_given(n.gamma) ? n.gamma.type : DataType::kFloat32);
   routine.carry_padding(n.dst, n.src, shape);
   const auto spread = [&](const View& view) {
     return unaligned(routine.stepped(view, {shape.rows, shape.columns, 1}, 0));
@@ -146,7 +140,7 @@ void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::
   const uint64_t groups = uint64_t{tiling.n} * tiling.g;
   const Matrix channels{groups * tiling.d, tiling.hw, tiling.hwAlignSize};
   routine.require_rows(channels, n.src.type);
-  routine.take_scratch(layer_norm_scratch(routine.problem(groups, tiling.dhwAlignSize, n.src.type)));
+  routine.take_scratch(groups, tiling.dhwAlignSize, n.src.type);
   routine.carry_padding(n.dst, n.src, channels);
 
   // Each channel is padded, so a group is no one row. Its channels join the statistics in turn.
@@ -183,8 +177,7 @@ void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::
                         standardize(out[0], in[0], in[1], in[2], spreads[group], n.epsilon);
                       });
   }
-  if (call.reuses_source && n.src.type == DataType::kFloat32)
-    routine.spend(routine.rows(n.src, channels), routine.rows(n.dst, channels));
+  spend_floats(routine, routine.rows(n.src, channels), {routine.rows(n.dst, channels)});
 }
 
 void layer_norm_gradient(const LibraryCall& call, const Normalization& n, const View& normalized, const View& gradient,
@@ -194,7 +187,7 @@ void layer_norm_gradient(const LibraryCall& call, const Normalization& n, const 
   require_one_type(routine, n);
   routine.require_type(n.src.type, {normalized, gradient});
   routine.require_rows(shape, n.src.type);
-  routine.take_scratch(layer_norm_gradient_scratch(routine.problem(shape.rows, shape.pitch, n.src.type)));
+  routine.take_scratch(shape.rows, shape.pitch, n.src.type);
   routine.carry_padding(n.dst, n.src, shape);
   routine.carry_padding(normalized, n.src, shape);
   routine.map_rows({routine.rows(n.dst, shape), routine.rows(normalized, shape)},
@@ -214,6 +207,7 @@ void layer_norm_gradient(const LibraryCall& call, const Normalization& n, const 
                      for (size_t i = 0; i < scaled.size(); ++i)
                        out[0][i] = (scaled[i] - level - slope * standard[i]) * factor;
                    });
+  spend_floats(routine, routine.rows(n.src, shape), {routine.rows(n.dst, shape), routine.rows(normalized, shape)});
 }
 
 void layer_norm_weight_gradients(const LibraryCall& call, const View& for_gamma, const View& for_beta,
@@ -222,7 +216,7 @@ void layer_norm_weight_gradients(const LibraryCall& call, const View& for_gamma,
   Routine routine(call, gradient.type);
   routine.require_type(gradient.type, {for_gamma, for_beta, normalized});
   routine.require_rows(shape, gradient.type);
-  routine.take_scratch(weight_gradient_scratch(routine.problem(shape.rows, shape.pitch, gradient.type)));
+  routine.take_scratch(shape.rows, shape.pitch, gradient.type);
   const Matrix padded{shape.rows, shape.pitch, shape.pitch};
   routine.map_rows({routine.each(for_gamma, shape.pitch), routine.each(for_beta, shape.pitch)},
                    {routine.columns(gradient, padded), routine.columns(normalized, padded)},
@@ -230,6 +224,8 @@ void layer_norm_weight_gradients(const LibraryCall& call, const View& for_gamma,
                      out[0][0] = std::inner_product(in[0].begin(), in[0].end(), in[1].begin(), 0.0);
                      out[1][0] = std::accumulate(in[0].begin(), in[0].end(), 0.0);
                    });
+  spend_floats(routine, routine.rows(gradient, shape),
+               {routine.flat(for_gamma, shape.pitch), routine.flat(for_beta, shape.pitch)});
 }
 
 void welford_update(const LibraryCall& call, const Moments& next, const Moments& previous, const View& src,
@@ -239,7 +235,7 @@ void welford_update(const LibraryCall& call, const Moments& next, const Moments&
   routine.require_type(DataType::kFloat32, {next.mean, next.variance, previous.mean, previous.variance});
   routine.require(shape.rows == 1, "takes an rnLength of 1, not {}", shape.rows);
   routine.require_rows(shape, src.type);
-  routine.take_scratch(welford_update_scratch(routine.problem(1, shape.pitch, src.type)));
+  routine.take_scratch(1, shape.pitch, src.type);
   if (copies_rest) {
     routine.carry_padding(next.mean, previous.mean, shape);
     routine.carry_padding(next.variance, previous.variance, shape);
@@ -257,6 +253,9 @@ void welford_update(const LibraryCall& call, const Moments& next, const Moments&
           out[1][i] = static_cast<float>(in[2][i]) + step * (value - mean);
         }
       });
+  if (routine.core.has(arch::kWelfordReusesSource))
+    spend_floats(routine, routine.rows(src, shape),
+                 {routine.rows(next.mean, shape), routine.rows(next.variance, shape)});
 }
 
 void welford_finalize(const LibraryCall& call, const Moments& total, const Moments& parts, uint64_t length,
@@ -269,7 +268,7 @@ void welford_finalize(const LibraryCall& call, const Moments& total, const Momen
   routine.require(is_even || is_given(counts.each) || uint64_t{counts.head_length} + counts.tail_length == length,
                   "has a headCountLength of {} and a tailCountLength of {}, which must add up to abLength, {}",
                   counts.head_length, counts.tail_length, length);
-  routine.take_scratch(welford_finalize_scratch(routine.problem(1, length, DataType::kFloat32)));
+  routine.take_scratch(1, length, DataType::kFloat32);
   routine.map_rows(
       {routine.each(total.mean, 1), routine.each(total.variance, 1)},
       {routine.flat(parts.mean, length), routine.flat(parts.variance, length), routine.flat(counts.each, length)},

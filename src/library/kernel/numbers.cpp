@@ -98,4 +98,14 @@ double rounded(DataType type, double value) {
   return type == DataType::kBfloat16 ? static_cast<float>(fp::Bfloat16(value)) : static_cast<float>(value);
 }
 
+double round_by(isa::CastMode mode, double value) {
+  switch (mode) {
+    case isa::CastMode::kFloor: return std::floor(value);
+    case isa::CastMode::kCeil: return std::ceil(value);
+    case isa::CastMode::kRound: return std::round(value);
+    case isa::CastMode::kTrunc: return std::trunc(value);
+    default: return std::nearbyint(value);
+  }
+}
+
 }  // namespace belay::library

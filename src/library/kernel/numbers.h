@@ -5,11 +5,15 @@
 #include <span>
 
 #include "base/data_type.h"
+#include "isa/arithmetic.h"
 
 namespace belay::library {
 
-// Holds every value of every integer type. Results wrap as they are stored.
-__extension__ using Whole = __int128;
+using isa::Whole;
+
+// One row of each operand, as numbers. That of an operand which the call left out is empty.
+template <typename Number>
+using Numbers = std::span<const std::span<Number>>;
 
 // `lane_bits` is 1 for a bit mask.
 template <typename Number>
@@ -22,5 +26,8 @@ void store_numbers(DataType type, uint8_t* packed, std::span<const Number> numbe
 
 // What a floating type makes of the value.
 double rounded(DataType type, double value);
+
+// To a whole number, as a cast does it.
+double round_by(isa::CastMode mode, double value);
 
 }  // namespace belay::library

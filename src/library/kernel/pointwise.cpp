@@ -5,8 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "library/kernel/elementary.h"
-#include "library/kernel/formulas.h"
-#include "library/kernel/numbers.h"
+#include "library/kernel/routine.h"
 
 namespace belay::kernel {
 namespace {
@@ -15,16 +14,11 @@ using namespace library;
 
 bool is_tensor(const View& view) { return is_given(view) && view.space != Space::kImmediate; }
 
-Scratch scratch_of(const Routine& routine, const Formula& formula, const Pointwise& operands, const Problem& problem) {
-  if (routine.is("Power")) {
-    return power_scratch(problem, !is_floating(operands.dst.type),
-                         !is_tensor(operands.sources[0]) || !is_tensor(operands.sources[1]));
-  }
-  if (routine.core.has(arch::kExtendedCalls) && (routine.is("Sin") || routine.is("Cos")))
-    return radian_scratch(problem, operands.reduces_radians);
+Method method_of(const Routine& routine, const Pointwise& operands) {
   // With no terms, the high-level Exp is the basic one.
-  if (routine.is("Exp") && operands.sources[1].address == 0) return {};
-  return pointwise_scratch(formula.family.empty() ? formula.name : formula.family, problem);
+  if (routine.is(Api::kExp)) return operands.sources[1].address == 0 ? Method::kDirect : Method::kUsual;
+  if (!routine.core.has(arch::kExtendedCalls)) return Method::kUsual;
+  return operands.reduces_radians ? Method::kRadianReduction : Method::kDirect;
 }
 
 template <typename Number>
@@ -58,15 +52,15 @@ std::array<uint32_t, 4> philox_block(const uint32_t* seed, const uint32_t* count
 
 void pointwise(const LibraryCall& call, const Pointwise& operands) {
   if (is_skipped()) return;
-  const Formula& formula = find_formula(call.api);
+  const Formula& formula = row_of(call.id).formula.value();
   const auto& sources = operands.sources;
   const View& first = is_tensor(sources[0]) || !is_given(sources[1]) ? sources[0] : sources[1];
   Routine routine(call, first.type);
   routine.require_type_in(formula.other_results | (formula.keeps_type ? isa::set_of(first.type) : 0), operands.dst,
                           "result");
   if (is_tensor(sources[1])) routine.require_type(first.type, {sources[1]});
-  if (is_tensor(sources[2]) && !routine.is("Axpy"))
-    routine.require_type(routine.is("Where") ? DataType::kBool : first.type, {sources[2]});
+  if (is_tensor(sources[2]) && formula.third != Formula::Third::kResult)
+    routine.require_type(formula.third == Formula::Third::kCondition ? DataType::kBool : first.type, {sources[2]});
 
   const uint64_t count =
       operands.count == kWholeTensor ? first.bytes / size_bytes(first.type) : routine.count(operands.count);
@@ -76,21 +70,24 @@ void pointwise(const LibraryCall& call, const Pointwise& operands) {
   for (int i = 0; i < 3; ++i) {
     const bool is_single = i == operands.single_source && is_tensor(sources[0]) && is_tensor(sources[1]);
     inputs[i] = is_single ? unaligned(routine.stepped(sources[i], {1, count}, 0)) : routine.flat(sources[i], count);
-    const bool is_accumulator = i == 2 && routine.is("Axpy");
+    const bool is_accumulator = i == 2 && formula.third == Formula::Third::kResult;
     const bool is_in_place = inputs[i].address == dst.address && (formula.works_in_place || is_accumulator);
     if (!is_in_place) routine.expect_apart(dst, inputs[i]);
   }
 
   Problem problem = routine.problem(1, count, first.type);
-  const Scratch need = scratch_of(routine, formula, operands, problem);
+  problem.is_integer = !is_floating(first.type);
+  problem.has_scalar = !is_tensor(sources[0]) || !is_tensor(sources[1]);
+  problem.method = method_of(routine, operands);
+  const Scratch need = scratch_of(call.id, problem);
   routine.take_scratch(need);
   if (formula.whole != nullptr && !is_floating(first.type)) {
     routine.map_lanes<Whole>({dst}, {inputs[0], inputs[1], inputs[2]}, formula.whole);
   } else {
     routine.map_lanes({dst}, {inputs[0], inputs[1], inputs[2]}, formula.real);
   }
-  if (std::exchange(problem.reuses_source, false) && scratch_of(routine, formula, operands, problem) != need)
-    routine.spend(inputs[0], dst);
+  if (std::exchange(problem.reuses_source, false) && scratch_of(call.id, problem) != need)
+    routine.spend(inputs[0], {dst});
 }
 
 void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, const View& src, int64_t count) {
@@ -98,7 +95,7 @@ void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, co
   Routine routine(call, src.type);
   routine.require_type(src.type, {sines, cosines});
   const uint64_t elements = routine.count(count);
-  routine.take_scratch(radian_scratch(routine.problem(1, elements, src.type), true));
+  routine.take_scratch(1, elements, src.type);
   routine.map_lanes({routine.flat(sines, elements), routine.flat(cosines, elements)}, {routine.flat(src, elements)},
                     [](Numbers<double> out, Numbers<double> in) {
                       std::ranges::transform(in[0], out[0].begin(), elementary::sin);
@@ -128,7 +125,7 @@ void drop_out(const LibraryCall& call, const View& dst, const View& src, const V
   const uint64_t mask_lanes = mask_columns * (mode >= kBits ? 8 : 1);
   routine.require(mask_lanes >= shape.columns, "has a mask for {} elements of each row of {}", mask_lanes,
                   shape.columns);
-  routine.take_scratch(pointwise_scratch("DropOut", routine.problem(shape.rows, shape.columns, src.type)));
+  routine.take_scratch(shape.rows, shape.columns, src.type);
 
   const bool is_padded = mode == kPaddedBytes || mode == kPaddedBits;
   const Matrix data =

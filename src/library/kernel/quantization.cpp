@@ -4,8 +4,7 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "library/kernel/formulas.h"
-#include "library/kernel/numbers.h"
+#include "library/kernel/routine.h"
 
 namespace belay::kernel {
 namespace {
@@ -58,7 +57,7 @@ void quantize(const LibraryCall& call, const View& dst, const View& src, const F
   if (is_skipped()) return;
   Routine routine(call, src.type);
   routine.require_type_in(isa::set_of(kInt8), dst, "result");
-  routine.take_scratch(pointwise_scratch("AscendQuant", routine.problem(shape.rows, shape.columns, src.type)));
+  routine.take_scratch(shape.rows, shape.columns, src.type);
   const DataType work = routine.core.has(arch::kRegisterRoutines) ? kFloat32 : kFloat16;
   scale_tiles(routine, dst, shape.pitch, src, factors, shape, [&](double x, double scale, double offset) {
     const double product = rounded(work, rounded(work, x) * rounded(work, scale));
@@ -73,7 +72,7 @@ void antiquantize(const LibraryCall& call, const View& dst, const View& src, con
   routine.require_type_in(isa::kBrain | (routine.core.has(arch::kExtendedCalls) ? isa::kFloats : isa::set_of(kFloat16)),
                           dst, "result");
   const bool is_per_tensor = factors.scale.space == Space::kImmediate;
-  if (routine.is("AscendAntiQuant") && !is_per_tensor) {
+  if (routine.is(Api::kAscendAntiQuant) && !is_per_tensor) {
     routine.take_scratch(
         antiquantize_scratch(routine.problem(shape.rows, shape.columns, kInt8), dst.type == kBfloat16, is_transposed));
   }
@@ -90,7 +89,7 @@ void dequantize(const LibraryCall& call, const View& dst, const View& src, const
   routine.require_type_in(isa::kFloats | isa::kBrain | isa::set_of(kUint64), factors.scale, "scale");
   routine.require(!is_given(factors.offset), "takes no offset");
   routine.require_rows(shape, src.type);
-  routine.take_scratch(dequantize_scratch(routine.problem(shape.rows, shape.columns, src.type)));
+  routine.take_scratch(shape.rows, shape.columns, src.type);
   scale_tiles(routine, dst, round_up(shape.pitch, arch::kBlockBytes / size_bytes(dst.type)), src, factors, shape,
               [](double x, double scale, double /*offset*/) { return rounded(kFloat32, x) * scale; });
 }

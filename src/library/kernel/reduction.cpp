@@ -11,16 +11,6 @@ namespace {
 
 using namespace library;
 
-Fold fold_of(const Routine& routine) {
-  constexpr std::pair<std::string_view, Fold> kFolds[] = {
-      {"ReduceMean", Fold::kMean}, {"Mean", Fold::kMean},     {"ReduceProd", Fold::kProduct}, {"ReduceMax", Fold::kMax},
-      {"ReduceMin", Fold::kMin},   {"ReduceAny", Fold::kAny}, {"ReduceAll", Fold::kAll}};
-  for (const auto& [name, fold] : kFolds) {
-    if (routine.is(name)) return fold;
-  }
-  return Fold::kSum;
-}
-
 template <typename Number>
 Number folded(Fold fold, std::span<Number> row) {
   const auto over = [&](auto combine) { return std::accumulate(row.begin() + 1, row.end(), row[0], combine); };
@@ -32,9 +22,10 @@ Number folded(Fold fold, std::span<Number> row) {
     case Fold::kMax:
     case Fold::kAny:
       return over([](Number a, Number b) { return a >= b || a != a ? a : b; });  // NOLINT(misc-redundant-expression)
-    default:
-      return over([](Number a, Number b) { return a <= b || a != a ? a : b; });  // NOLINT(misc-redundant-expression)
+    case Fold::kMin:
+    case Fold::kAll: break;
   }
+  return over([](Number a, Number b) { return a <= b || a != a ? a : b; });  // NOLINT(misc-redundant-expression)
 }
 
 void fold_each(Routine& routine, Fold fold, const Operand& dst, const Operand& src) {
@@ -46,7 +37,7 @@ void fold_each(Routine& routine, Fold fold, const Operand& dst, const Operand& s
 }  // namespace
 
 void reduce_axis(const LibraryCall& call, const View& dst, const View& src, const uint32_t* shape, bool rows_are_padded,
-                 AscendC::ReducePattern pattern) {
+                 AscendC::ReducePattern pattern, Fold fold) {
   if (is_skipped()) return;
   Routine routine(call, src.type);
   routine.require_type(src.type, {dst});
@@ -54,14 +45,13 @@ void reduce_axis(const LibraryCall& call, const View& dst, const View& src, cons
   Problem problem = routine.problem(shape[0], shape[1], src.type);
   const Matrix matrix{shape[0], shape[1], rows_are_padded ? round_up(shape[1], problem.block_elements()) : shape[1]};
   if (!routine.core.has(arch::kRegisterRoutines)) routine.require_rows(matrix, src.type);
-  const Fold fold = fold_of(routine);
   const Scratch need = reduce_scratch(problem, fold, pattern);
   routine.take_scratch(need);
   const Operand from = pattern == AscendC::ReducePattern::AR ? routine.rows(src, matrix) : routine.columns(src, matrix);
   const Operand to = routine.each(dst, from.lanes.repeats);
   fold_each(routine, fold, to, from);
   if (std::exchange(problem.reuses_source, false) && reduce_scratch(problem, fold, pattern) != need)
-    routine.spend(from, to);
+    routine.spend(from, {to});
 }
 
 void sum_rows(const LibraryCall& call, const View& dst, const View& src, const Matrix& shape, DataType accumulator) {
@@ -71,17 +61,18 @@ void sum_rows(const LibraryCall& call, const View& dst, const View& src, const M
   routine.require_type_in(isa::set_of(src.type, DataType::kFloat32), {.type = accumulator}, "accType");
   routine.require_rows(shape, src.type);
   const Problem problem = routine.problem(1, shape.columns, src.type);
+  const bool is_sum = routine.is(Api::kSum);
   // A row that one repeat holds needs no partial sums.
   if (size_bytes(src.type, shape.columns) > arch::kRepeatBytes || accumulator != src.type)
-    routine.take_scratch(routine.is("Sum") ? sum_scratch(problem) : mean_scratch(problem, size_bytes(accumulator)));
-  fold_each(routine, fold_of(routine), routine.each(dst, shape.rows), routine.rows(src, shape));
+    routine.take_scratch(is_sum ? scratch_of(call.id, problem) : mean_scratch(problem, size_bytes(accumulator)));
+  fold_each(routine, is_sum ? Fold::kSum : Fold::kMean, routine.each(dst, shape.rows), routine.rows(src, shape));
 }
 
 void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const View& src1, uint64_t count) {
   if (is_skipped()) return;
   Routine routine(call, src0.type);
   routine.require_type(src0.type, {dst, src1});
-  routine.take_scratch(pointwise_scratch("ReduceXorSum", routine.problem(1, count, src0.type)));
+  routine.take_scratch(1, count, src0.type);
   const Operand result = routine.each(dst, 1);
   routine.map_rows<Whole>(
       {result}, {routine.flat(src0, count), routine.flat(src1, count)}, [](Numbers<Whole> out, Numbers<Whole> in) {
@@ -90,7 +81,7 @@ void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const V
         out[0][0] = std::clamp<Whole>(sum, INT16_MIN, INT16_MAX);
       });
   if (!call.reuses_source) return;
-  for (const View& src : {src0, src1}) routine.spend(routine.flat(src, count), result);
+  for (const View& src : {src0, src1}) routine.spend(routine.flat(src, count), {result});
 }
 
 void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_row, const View& src,

@@ -6,8 +6,6 @@
 #include <vector>
 
 #include "base/arithmetic.h"
-#include "library/kernel/catalog.h"
-#include "library/kernel/numbers.h"
 
 namespace belay::library {
 namespace {
@@ -15,6 +13,8 @@ namespace {
 using isa::Opcode;
 using isa::Space;
 
+constexpr uint8_t kLaneSteps = 2;
+constexpr uint8_t kRowSteps = 10;
 constexpr size_t kMaxOperands = 6;
 constexpr uint64_t kPieceLanes = 512;  // a few arrays of this many doubles fit the first-level cache
 
@@ -84,15 +84,16 @@ bool overlap(const Operand& a, const Operand& b) {
          a.address < b.address + b.reach_bytes() && b.address < a.address + a.reach_bytes();
 }
 
-Routine::Routine(const LibraryCall& library_call, DataType type) : core(kernel::Core::current()), call(library_call) {
-  const Api& api = find_api(call.api);
-  if (!api.is_documented_for(core.soc().arch())) {
-    if (api.is_extended())
+Routine::Routine(const LibraryCall& library_call, DataType type)
+    : core(kernel::Core::current()), call(library_call), row(row_of(call.id)) {
+  if (!core.has(row.support.is_documented)) {
+    if (row.support.is_extended)
       core.fail(call, rule::kUnsupportedApi, "{} has no {}; CANN has it for the 950 alone", core.soc().name, call.api);
     core.warn_undocumented(call);
   }
-  if (const auto reason = isa::why_not_in(api.types_on(core.soc().arch()), type))
+  if (const auto reason = isa::why_not_in(row.support.types[core.soc().arch()], type))
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
+  if (call.refusal != nullptr) kernel::unsupported(call, call.refusal);
   // CANN's routines leave the mask as a count form does.
   core.control.mask = {UINT64_MAX, UINT64_MAX};
   core.control.mask_counts = false;
@@ -130,6 +131,14 @@ void Routine::expect_apart(const Operand& dst, const Operand& src) const {
               "the destination of {} overlaps its source, which its page does not allow", call.api);
 }
 
+void Routine::expect_basic_block(const Matrix& shape) const {
+  if (!call.is_basic_block || !core.has(arch::kSoftmaxBasicBlocks) || (shape.rows % 8 == 0 && shape.pitch % 64 == 0))
+    return;
+  core.report(call, rule::kLibraryContract, Severity::kWarning,
+              "{} is told that {} x {} is a basic block, which has multiples of 8 rows and 64 columns", call.api,
+              shape.rows, shape.pitch);
+}
+
 View Routine::take_scratch(const Scratch& need) {
   const uint64_t least = std::min(need.min_bytes, need.max_bytes);
   if (least == 0) return {};
@@ -161,8 +170,11 @@ void Routine::spoil(const View& memory, uint64_t bytes) {
   core.issue(kernel::instruction_for(call, Opcode::kSpoil, isa::Pipe::kVector, {&dst, 1}));
 }
 
-void Routine::spend(const Operand& src, const Operand& dst) {
-  if (core.has(arch::kRegisterRoutines) || src.space != Space::kUnified || overlap(src, dst)) return;
+void Routine::spend(const Operand& src, Operands results) {
+  const bool is_spared = core.has(arch::kRegisterRoutines) && !is(Api::kSort) && !is(Api::kTopK);
+  if (is_spared || src.space != Space::kUnified ||
+      std::ranges::any_of(results, [&](const Operand& dst) { return overlap(src, dst); }))
+    return;
   // All of it, the padding included.
   Operand whole = src;
   whole.block_lanes_log2 = Operand::kOneBlock;
@@ -205,6 +217,7 @@ void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<c
   }
   isa::Instruction instruction = kernel::instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
   instruction.function = function;
+  instruction.mode = row.steps != 0 ? row.steps : opcode == Opcode::kMapRows ? kRowSteps : kLaneSteps;
   core.issue(instruction);
 }
 
@@ -219,14 +232,14 @@ void Routine::map(Opcode opcode, Operands results, Operands sources, const Arith
   const auto compute = [&](std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs) {
     out.prepare();
     in.prepare();
-    for (uint64_t row = 0; row < lanes.repeats; ++row) {
+    for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
       for (uint64_t lane = 0; lane < lanes.per_repeat; lane += piece_lanes) {
         const Numbers<Number> given = in.piece(lane);
-        in.for_each(inputs, row, lane, [](const Operand& src, const uint8_t* packed, std::span<Number> numbers) {
+        in.for_each(inputs, repeat, lane, [](const Operand& src, const uint8_t* packed, std::span<Number> numbers) {
           load_numbers(src.type, src.lane_bits, packed, numbers);
         });
         arithmetic(out.piece(lane), given);
-        out.for_each(outputs, row, lane, [](const Operand& dst, uint8_t* packed, std::span<Number> numbers) {
+        out.for_each(outputs, repeat, lane, [](const Operand& dst, uint8_t* packed, std::span<Number> numbers) {
           store_numbers<Number>(dst.type, packed, numbers);
         });
       }

@@ -7,10 +7,8 @@
 #include <span>
 
 #include "belay/abi/kernel/library.h"
-#include "isa/type_set.h"
 #include "kernel/vector/vector_unit.h"
-#include "library/kernel/numbers.h"
-#include "library/scratch/scratch.h"
+#include "library/catalog.h"
 
 namespace belay::library {
 
@@ -18,10 +16,6 @@ using isa::Operand;
 using kernel::LibraryCall;
 using kernel::Matrix;
 using kernel::View;
-
-// One row of each operand, as numbers. That of an operand which the call left out is empty.
-template <typename Number>
-using Numbers = std::span<const std::span<Number>>;
 
 template <typename Number>
 using Arithmetic = std::function<void(Numbers<Number> results, Numbers<Number> sources)>;
@@ -49,7 +43,7 @@ class Routine {
   // Fails unless the chip has the call for `type`.
   Routine(const LibraryCall& call, DataType type);
 
-  bool is(std::string_view name) const { return name == call.api; }
+  bool is(Api api) const { return api == call.id; }
   Problem problem(uint64_t rows, uint64_t columns, DataType type) const;
 
   // ---- The contract. The message follows the call's name.
@@ -66,12 +60,18 @@ class Routine {
   uint64_t count(int64_t elements) const;
   // A warning, since the chip often copes.
   void expect_apart(const Operand& dst, const Operand& src) const;
+  // Likewise, if the call is told that its shape is a basic block.
+  void expect_basic_block(const Matrix& shape) const;
 
   // Takes the call's scratch, or else free UB, and overwrites as much as CANN would use. From here on, an operand in
   // those bytes is an error. Returns them.
   View take_scratch(const Scratch& need);
-  // With isReuseSource, CANN keeps its working values in the source.
-  void spend(const Operand& src, const Operand& dst);
+  // By the rule in the call's row.
+  void take_scratch(uint64_t rows, uint64_t columns, DataType type) {
+    take_scratch(row.scratch.bytes(problem(rows, columns, type)));
+  }
+  // With isReuseSource, CANN keeps its working values in the source. Of the routines in registers, only the sorts do.
+  void spend(const Operand& src, Operands results);
   void spoil(const View& memory, uint64_t bytes);
 
   // ---- Operands
@@ -103,6 +103,7 @@ class Routine {
 
   kernel::Core& core;
   const LibraryCall& call;
+  const ApiRow& row;
 
  private:
   template <typename Number>

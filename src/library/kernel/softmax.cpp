@@ -31,12 +31,7 @@ class SoftmaxRoutine : public Routine {
     require_rows(shape, src.type);
     require(!layout.is_nz || shape.pitch % kNzColumns == 0, "is given NZ rows of {} elements, not a multiple of 16",
             shape.pitch);
-    if (layout.is_basic_block && core.has(arch::kSoftmaxBasicBlocks) &&
-        (shape.rows % 8 != 0 || shape.pitch % 64 != 0)) {
-      core.report(call, rule::kLibraryContract, Severity::kWarning,
-                  "{} is told that {} x {} is a basic block, which has multiples of 8 rows and 64 columns", call.api,
-                  shape.rows, shape.pitch);
-    }
+    expect_basic_block(shape);
   }
 
   Problem sized_by(DataType type) const { return problem(layout_.shape.rows, layout_.shape.pitch, type); }
@@ -103,12 +98,14 @@ void softmax(const LibraryCall& call, const View& dst, const View& src, const So
   routine.require_type(src.type, {correction});
   routine.require(!is_given(update.own_max) || layout.packs_statistics,
                   "with outReduceMax does nothing unless its mode is SOFTMAX_OUTPUT_WITHOUT_BRC");
-  const bool is_v2 = routine.is("SoftmaxFlashV2");
-  const bool takes_logarithm = routine.is("LogSoftMax");
-  routine.take_scratch(
-      is_v2 ? flash_v2_scratch(routine.sized_by(src.type), {size_bytes(routine.statistic_type()), update.is_on,
-                                                            layout.is_basic_block, layout.packs_statistics})
-            : flash_scratch(routine.sized_by(routine.statistic_type()), update.is_on));
+  const bool is_v2 = routine.is(Api::kSoftmaxFlashV2);
+  const bool takes_logarithm = routine.is(Api::kLogSoftMax);
+  const Problem problem = routine.sized_by(is_v2 ? src.type : routine.statistic_type());
+  const FlashOptions options{size_bytes(routine.statistic_type()), update.is_on, call.is_basic_block,
+                             layout.packs_statistics};
+  routine.take_scratch(is_v2                            ? flash_v2_scratch(problem, options)
+                       : routine.is(Api::kSoftmaxFlash) ? flash_scratch(problem, update.is_on)
+                                                        : scratch_of(call.id, problem));
   routine.pad(dst, src);
   routine.map_rows({routine.data(dst), routine.statistic(statistics.sum), routine.statistic(statistics.max),
                     routine.statistic(correction), routine.statistic(if_updating(update, update.own_max))},
@@ -139,7 +136,7 @@ void simple_softmax(const LibraryCall& call, const View& dst, const View& src, c
   if (is_skipped()) return;
   SoftmaxRoutine routine(call, dst, src, statistics.sum, layout);
   routine.require_type(routine.statistic_type(), {statistics.max});
-  routine.take_scratch(softmax_scratch(routine.sized_by(routine.statistic_type())));
+  routine.take_scratch(scratch_of(call.id, routine.sized_by(routine.statistic_type())));
   routine.pad(dst, src);
   const auto spread = [&](const View& view) {
     return routine.stepped(view, {layout.shape.rows, layout.shape.columns, routine.statistic(view).lanes.per_repeat},

@@ -71,10 +71,11 @@ void choose_first(Numbers<Number> out, Numbers<Number> in, const Order& order) {
     out[1][i] = is_finished ? static_cast<Number>(values.size()) : in[1].empty() ? places[i] : in[1][places[i]];
 }
 
-void choose(Routine& routine, Operands results, Operands sources, const Order& order) {
+void choose(Routine& routine, Operands results, Operands sources, const Order& order, bool spends_values) {
   const auto arithmetic = [&](auto out, auto in) { choose_first(out, in, order); };
   is_floating(sources.begin()->type) ? routine.map_rows(results, sources, arithmetic)
                                      : routine.map_rows<Whole>(results, sources, arithmetic);
+  if (spends_values) routine.spend(*sources.begin(), results);
 }
 
 }  // namespace
@@ -125,7 +126,8 @@ void sort_values(const LibraryCall& call, const Indexed& dst, const Indexed& src
   routine.take_scratch(sort_scratch(routine.problem(1, count, src.values.type), size_bytes(dst.indices.type),
                                     {config.type, config.isDescend, is_given(src.indices), is_given(dst.indices)}));
   choose(routine, {routine.flat(dst.values, count), routine.flat(dst.indices, count)},
-         {routine.flat(src.values, count), routine.flat(src.indices, count), {}}, {config.isDescend, config.isDescend});
+         {routine.flat(src.values, count), routine.flat(src.indices, count), {}}, {config.isDescend, config.isDescend},
+         call.reuses_source && config.type == AscendC::SortType::RADIX_SORT);
 }
 
 void top_k(const LibraryCall& call, const Indexed& dst, const Indexed& src, const View& finished, const Matrix& shape,
@@ -155,7 +157,8 @@ void top_k(const LibraryCall& call, const Indexed& dst, const Indexed& src, cons
          {routine.rows(src.values, shape),
           is_small ? routine.rows(src.indices, shape) : routine.shared(src.indices, shape),
           routine.each(finished, shape.rows)},
-         {largest, true});
+         {largest, true},
+         call.reuses_source && src.values.type == DataType::kFloat32 && routine.core.has(arch::kExtendedCalls));
 }
 
 }  // namespace belay::kernel

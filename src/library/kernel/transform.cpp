@@ -160,7 +160,7 @@ void pad(const LibraryCall& call, const View& dst, const View& src, const Matrix
   routine.require(left + width + right <= pitch, "makes rows of {} + {} + {} elements, past the next block's start, {}",
                   left, width, right, pitch);
   routine.require(!is_aligned || left == 0, "pads rows of whole blocks on the right alone, and leftPad is {}", left);
-  routine.take_scratch(pointwise_scratch("Pad", problem));
+  routine.take_scratch(scratch_of(call.id, problem));
   const auto part = [&](uint64_t first, uint64_t columns) {
     const Operand operand = routine.rows(from_element(dst, first), {shape.rows, columns, pitch});
     return first == 0 ? operand : unaligned(operand);

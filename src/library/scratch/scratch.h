@@ -4,9 +4,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include "arch/soc.h"
+#include "belay/abi/kernel/library_calls.h"
 #include "belay/abi/kernel/library_types.h"
 
 namespace belay::library {
@@ -28,6 +28,9 @@ struct Factor {
   uint64_t extra_bytes = 0;
 };
 
+// Of a call that has a choice. kDirect is Exp with no series, and the 950's polynomial Sin and Cos.
+enum class Method : uint8_t { kUsual, kDirect, kRadianReduction };
+
 // A matrix of elements of `type_bytes`.
 struct Problem {
   Arch arch;
@@ -35,21 +38,28 @@ struct Problem {
   uint64_t columns = 0;
   uint64_t type_bytes = 4;
   bool reuses_source = false;
+  bool is_integer = false;
+  bool has_scalar = false;  // as one of its two sources
+  Method method = Method::kUsual;
 
   uint64_t elements() const { return rows * columns; }
+  uint64_t bytes() const { return elements() * type_bytes; }
   bool is_half() const { return type_bytes == 2; }
   bool uses_registers() const { return arch::kRegisterRoutines[arch]; }
   uint64_t block_elements() const { return arch::kBlockBytes / type_bytes; }
 };
 
-// ---- Element by element. `family` is the name in the size function, such as Gelu for FasterGelu.
-Scratch pointwise_scratch(std::string_view family, const Problem& problem);
-Factor pointwise_factor(std::string_view family, const Problem& problem);
-// Sin and Cos with a choice of algorithm, and SinCos.
-Scratch radian_scratch(const Problem& problem, bool reduces_radians);
-Factor radian_factor(const Problem& problem, bool reduces_radians);
-Scratch power_scratch(const Problem& problem, bool is_integer, bool has_scalar);
-Factor power_factor(const Problem& problem, bool is_integer, bool has_scalar);
+// A column of the catalog. It has no default, so that no row can leave it out.
+struct ScratchRule {
+  using Bytes = Scratch (*)(const Problem&);
+  using Factors = Factor (*)(const Problem&);
+
+  // Only some calls have a function for the factor.
+  constexpr ScratchRule(Bytes bytes_of, Factors factor_of = nullptr) : bytes(bytes_of), factor(factor_of) {}
+
+  Bytes bytes;
+  Factors factor;
+};
 
 // ---- The SoftMax family
 struct FlashOptions {
@@ -78,8 +88,6 @@ Scratch welford_update_scratch(const Problem& problem);
 Scratch welford_finalize_scratch(const Problem& problem);
 
 // ---- Reductions
-enum class Fold : uint8_t { kSum, kMean, kProduct, kMax, kMin, kAny, kAll };
-
 Scratch reduce_scratch(const Problem& problem, Fold fold, AscendC::ReducePattern pattern);
 Scratch sum_scratch(const Problem& problem);
 Scratch mean_scratch(const Problem& problem, uint64_t accumulator_bytes);

@@ -43,6 +43,7 @@ constexpr DataType data_type_of() {
            : std::is_same_v<U, Int4>              ? DataType::kInt4
            : std::is_same_v<U, Complex<fp::Half>> ? DataType::kComplex32
            : std::is_same_v<U, Complex<float>>    ? DataType::kComplex64
+           : std::is_same_v<U, Complex<double>>   ? DataType::kComplex128
                                                   : DataType::kOther;
   }
 }

@@ -1,20 +1,31 @@
 // What the headers of the high-level API call. As in device.h, each function acts on the calling thread's core, and
-// none is for authors. The name in the call says which member of a family is meant.
+// none is for authors. The id in the call says which member of a family is meant.
 #pragma once
 
 #include <cstdint>
 
 #include "belay/abi/host/plain_tilings.h"
 #include "belay/abi/kernel/device.h"
+#include "belay/abi/kernel/library_calls.h"
 #include "belay/abi/kernel/library_types.h"
 
 #pragma GCC visibility push(default)
 namespace belay::kernel {
 
-struct LibraryCall : Call {
+using library::Api;
+using library::Fold;
+
+// What a call's template arguments say.
+struct LibraryOptions {
+  bool reuses_source = false;
+  const char* refusal = nullptr;  // names an option whose value Belay does not support
+  bool is_basic_block = false;
+};
+
+struct LibraryCall : Call, LibraryOptions {
+  Api id;
   View scratch;
   bool has_scratch = false;  // otherwise it comes from the UB that no buffer has taken
-  bool reuses_source = false;
 };
 
 // A matrix whose rows start `pitch` elements apart.
@@ -49,7 +60,6 @@ void philox(const LibraryCall& call, const View& dst, const uint32_t* key, const
 struct SoftmaxLayout {
   Matrix shape;
   bool is_nz = false;
-  bool is_basic_block = false;
   bool packs_statistics = false;  // one element for each row, rather than a block
 };
 
@@ -90,14 +100,12 @@ struct Normalization {
   float epsilon = 0;
 };
 
-void layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape);
+// Also RmsNorm, and DeepNorm, which normalises alpha * src + residual.
+void layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape, const View& residual = {},
+                float alpha = 1);
 void separate_layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape);
-void deep_norm(const LibraryCall& call, const Normalization& operands, const View& residual, float alpha,
-               const Matrix& shape);
 void normalize(const LibraryCall& call, const Normalization& operands, const Matrix& shape);
-void rms_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape);
-void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t batches, uint64_t features,
-                bool is_basic_block);
+void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t batches, uint64_t features);
 void group_norm(const LibraryCall& call, const Normalization& operands, const AscendC::tiling::GroupNormTiling& tiling);
 void layer_norm_gradient(const LibraryCall& call, const Normalization& operands, const View& normalized,
                          const View& gradient, const Matrix& shape);
@@ -126,7 +134,7 @@ void welford_finalize(const LibraryCall& call, const Moments& total, const Momen
 
 // ---- Reductions and scans
 void reduce_axis(const LibraryCall& call, const View& dst, const View& src, const uint32_t* shape, bool rows_are_padded,
-                 AscendC::ReducePattern pattern);
+                 AscendC::ReducePattern pattern, Fold fold);
 void sum_rows(const LibraryCall& call, const View& dst, const View& src, const Matrix& shape, DataType accumulator);
 void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const View& src1, uint64_t count);
 void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_row, const View& src,

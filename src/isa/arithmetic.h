@@ -1,0 +1,63 @@
+// What a lane-wise instruction computes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "belay/abi/opcode.h"
+
+namespace belay::isa {
+
+// What src/numeric has SIMD loops for.
+enum class Operation : uint8_t {
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kMax,
+  kMin,
+  kAbs,
+  kRelu,
+  kLeakyRelu,
+  kSqrt,
+  kRsqrt,
+  kReciprocal,
+  kExp,  // within 1 unit in the last place
+  kLn,   // likewise
+  kAnd,
+  kOr,
+  kNot,
+  kShiftLeft,
+  kShiftRight,
+  kShiftRightRounded,
+};
+
+// Holds every value of every integer type. Results wrap as they are stored.
+__extension__ using Whole = __int128;
+
+// One lane's arithmetic, for what no Operation does.
+struct LaneFunction {
+  float (*of_floats)(float a, float b);
+  Whole (*of_integers)(Whole a, Whole b);
+};
+
+struct Arithmetic {
+  enum class Kind : uint8_t {
+    kSteps,     // first(src0, src1), then second(that, src2) if there is one, then ReLU if asked for
+    kFunction,  // function(src0, src1)
+    kCast,      // with a scale as its second source, the steps instead
+    kMove,
+    kIndex,
+    kCompare,
+    kSelect,
+  };
+
+  Kind kind;
+  std::optional<Operation> first;
+  std::optional<Operation> second;
+  bool relu = false;
+  CastMode rounding = CastMode::kRint;  // into a narrower result
+  LaneFunction function{};
+};
+
+}  // namespace belay::isa
