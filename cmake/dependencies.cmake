@@ -14,6 +14,11 @@ macro(find_dependencies)
   if(NOT XXHASH_INCLUDE_DIR)
     list(APPEND missing_packages libxxhash-dev)
   endif()
+  find_path(DW_INCLUDE_DIR elfutils/libdw.h)
+  find_library(DW_LIBRARY dw)
+  if(NOT DW_INCLUDE_DIR OR NOT DW_LIBRARY)
+    list(APPEND missing_packages libdw-dev libelf-dev)
+  endif()
 endmacro()
 
 find_package(Threads REQUIRED)
@@ -25,7 +30,13 @@ if(missing_packages AND SKBUILD)
 endif()
 if(missing_packages)
   list(JOIN missing_packages " " missing_packages)
-  message(FATAL_ERROR "Belay is built with CLI11, fmt, Highway, nlohmann-json and xxHash, and some are missing.\n"
+  message(FATAL_ERROR "Belay is built with CLI11, fmt, Highway, libdw, nlohmann-json and xxHash, and some are missing.\n"
                       "  On Debian or Ubuntu:  sudo apt-get install ${missing_packages}\n"
                       "Elsewhere, install their equivalents, or name their prefix in CMAKE_PREFIX_PATH.")
 endif()
+
+# The older kind of run path also finds what libdw itself needs, which a wheel has beside it.
+add_library(elfutils INTERFACE)
+target_include_directories(elfutils SYSTEM INTERFACE ${DW_INCLUDE_DIR})
+target_link_libraries(elfutils INTERFACE ${DW_LIBRARY})
+target_link_options(elfutils INTERFACE LINKER:--disable-new-dtags)

@@ -15,9 +15,12 @@ install(FILES belay_launcher.py DESTINATION .. ${on_top})
 install(SCRIPT replace_links.cmake ${on_top})
 
 # So that a wheel needs only a compiler. Belay's own libraries look beside themselves first.
-foreach(library fmt::fmt hwy::hwy)
-  get_target_property(type ${library} TYPE)
-  if(type STREQUAL SHARED_LIBRARY)
-    install(FILES $<TARGET_FILE:${library}> DESTINATION lib RENAME $<TARGET_SONAME_FILE_NAME:${library}> ${on_top})
-  endif()
-endforeach()
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:belay> RESOLVED_DEPENDENCIES_VAR libraries
+       PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|gcc_s|m|pthread|rt|stdc[+][+]|[a-z]+san)[.]so")
+  list(FILTER libraries EXCLUDE REGEX "/libbelay[^/]*$")
+  foreach(library IN LISTS libraries)
+    get_filename_component(name "${library}" NAME)
+    get_filename_component(file "${library}" REALPATH)
+    file(INSTALL "${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/lib" RENAME "${name}")
+  endforeach()]] ${on_top})

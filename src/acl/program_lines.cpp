@@ -1,15 +1,12 @@
 #include "acl/program_lines.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <future>
 
-#include "base/file.h"
-#include "base/text.h"
+#include "base/debug_file.h"
 
 namespace belay::acl {
 namespace {
@@ -23,23 +20,6 @@ const link_map* module_of(void* address) {
   Dl_info symbol{};
   void* module = nullptr;
   return dladdr1(address, &symbol, &module, RTLD_DL_LINKMAP) == 0 ? nullptr : static_cast<const link_map*>(module);
-}
-
-// "FILE:LINE" for each address, and for each call that it was inlined into.
-std::string ask_addr2line(const link_map& module, std::span<void* const> addresses) {
-  // The shell is given a descriptor, and so never sees the file's name.
-  const int file = open(*module.l_name == '\0' ? "/proc/self/exe" : module.l_name, O_RDONLY);
-  if (file < 0) return "";
-  std::string answer;
-  std::string command = fmt::format("2>/dev/null addr2line -i -e /proc/self/fd/{}", file);
-  for (void* address : addresses)
-    command += fmt::format(" {:#x}", reinterpret_cast<uintptr_t>(address) - module.l_addr);
-  if (std::FILE* output = popen(command.c_str(), "re")) {  // NOLINT(cert-env33-c, bugprone-command-processor)
-    for (int c = 0; (c = std::fgetc(output)) != EOF;) answer += static_cast<char>(c);
-    pclose(output);
-  }
-  close(file);
-  return answer;
 }
 
 // As the compiler was most likely given it, which is how other findings name it.
@@ -65,17 +45,20 @@ bool move_to_authors_line(Finding& finding, const Frames& frames) {
     if (module == nullptr ||
         has_any(module->l_name, {"/libbelay.", "/libbelay_aclnn.", "/libc.", "/libstdc++.", "/libasan.", "/libtsan."}))
       continue;
-    const std::string answer = ask_addr2line(*module, {first, next});
-    for (std::string_view place : split(answer, '\n')) {
-      place = place.substr(0, place.rfind(" (discriminator"));
-      const std::string_view file = place.substr(0, place.rfind(':'));
-      const int line = file == place ? 0 : parse_number<int>(place.substr(file.size() + 1)).value_or(0);
-      if (line == 0 || file == "??" ||
-          has_any(file, {"/include/ascendc/", "/include/belay/", "/include/c++/", "/usr/include/", "/lib/gcc/"}))
-        continue;
-      finding.file = shortened(file);
-      finding.line = line;
-      return true;
+    const DebugFile debug(*module->l_name == '\0' ? "/proc/self/exe" : module->l_name);
+    for (void* address : std::span(first, next)) {
+      // libdw needs a larger stack than a signal handler has.
+      const uint64_t offset = reinterpret_cast<uintptr_t>(address) - module->l_addr;
+      for (const auto& [directory, name, line] :
+           std::async(std::launch::async, &DebugFile::lines_at, &debug, offset).get()) {
+        const fs::path file = directory / name;
+        if (has_any(file.native(),
+                    {"/include/ascendc/", "/include/belay/", "/include/c++/", "/usr/include/", "/lib/gcc/"}))
+          continue;
+        finding.file = shortened(file);
+        finding.line = line;
+        return true;
+      }
     }
   }
   return false;

@@ -27,6 +27,11 @@ Status write_file(const fs::path& path, std::initializer_list<std::string_view> 
 
 Status make_directory(const fs::path& path);
 
+// By their spelling alone. A folder is inside itself, and nothing is inside the empty path.
+inline bool is_inside(const fs::path& path, const fs::path& folder) {
+  return !folder.empty() && (path / "").native().starts_with((folder / "").native());
+}
+
 inline std::string_view as_text(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

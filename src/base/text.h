@@ -18,6 +18,8 @@ std::string upper_case(std::string_view text);
 // A name apart from its spelling: NLLLoss and nll_loss compare equal this way, as do listInt and list_int.
 std::string letters_of(std::string_view name);
 
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
 // Empty text has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

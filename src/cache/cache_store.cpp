@@ -33,13 +33,21 @@ class OpenFile {
 };
 
 // A mapping keeps a lock as a descriptor does, and a process may have many more of those.
-void keep_lock(const OpenFile& file) {
+void keep_lock(const OpenFile& file, const struct stat& status) {
   static std::mutex mutex;
   static std::set<std::pair<dev_t, ino_t>> kept;
-  struct stat status {};
   const std::lock_guard lock(mutex);
-  if (fstat(file.descriptor, &status) == 0 && kept.emplace(status.st_dev, status.st_ino).second)
+  if (kept.emplace(status.st_dev, status.st_ino).second)
     std::ignore = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file.descriptor, 0);
+}
+
+bool take_if_whole(const fs::path& path, std::string_view text) {
+  if (text.size() < kDigestBytes || !text.ends_with(digest_of(text.substr(0, text.size() - kDigestBytes))))
+    return false;
+  // Reading alone does not set the time of access on most mounts.
+  const timespec times[] = {{0, UTIME_NOW}, {0, UTIME_OMIT}};
+  utimensat(AT_FDCWD, path.c_str(), times, 0);
+  return true;
 }
 
 bool remove_unless_held(const fs::path& path) {
@@ -75,22 +83,24 @@ Status store_cached(const fs::path& path, std::string_view contents) {
 
 std::optional<std::string> load_cached(const fs::path& path) {
   Result<std::string> text = read_file(path);
-  if (!text || text->size() < kDigestBytes) return std::nullopt;
-  const std::string digest = text->substr(text->size() - kDigestBytes);
+  if (!text || !take_if_whole(path, *text)) return std::nullopt;
   text->resize(text->size() - kDigestBytes);
-  if (digest != digest_of(*text)) return std::nullopt;
-  // Reading alone does not set the time of access on most mounts.
-  const timespec times[] = {{0, UTIME_NOW}, {0, UTIME_OMIT}};
-  utimensat(AT_FDCWD, path.c_str(), times, 0);
   return std::move(*text);
 }
 
+// Mapped and not read, because a precompiled header has tens of megabytes.
 bool hold_cached(const fs::path& path) {
   const OpenFile file(path);
   TEMP_FAILURE_RETRY(flock(file.descriptor, LOCK_SH));
-  if (file.descriptor < 0 || !load_cached(path)) return false;
-  keep_lock(file);
-  return true;
+  struct stat status {};
+  if (fstat(file.descriptor, &status) != 0) return false;
+  const size_t bytes = status.st_size;
+  void* text = mmap(nullptr, bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, file.descriptor, 0);
+  if (text == MAP_FAILED) return false;
+  const bool is_whole = take_if_whole(path, {static_cast<const char*>(text), bytes});
+  munmap(text, bytes);
+  if (is_whole) keep_lock(file, status);
+  return is_whole;
 }
 
 void trim_cache(const fs::path& directory, uint64_t limit_bytes) {

@@ -29,6 +29,11 @@ int64_t now_ns() {
   return ns_of(now);
 }
 
+// As base / path, which would take longer than the stat that it is for.
+std::string below(const fs::path& base, const std::string& path) {
+  return base.empty() || path.starts_with('/') ? path : base.native() + '/' + path;
+}
+
 char type_of(const std::string& path) {
   struct stat status {};
   return stat(path.c_str(), &status) != 0 ? '-' : S_ISDIR(status.st_mode) ? 'd' : 'f';
@@ -68,29 +73,32 @@ std::vector<std::string> matches_of(const std::string& pattern, bool is_recursiv
   return paths;
 }
 
-uint64_t Observations::Item::stamp_now() const {
+uint64_t Observations::stamp_of(const Question& question) const {
+  if (question.kind != Kind::kFile && question.kind != Kind::kNames) return 0;
   struct stat status {};
-  if ((kind != Kind::kFile && kind != Kind::kNames) || stat(subject.c_str(), &status) != 0) return 0;
+  if (stat(below(base_, question.subject).c_str(), &status) != 0) return 0;
   const int64_t changed_ns = ns_of(status.st_ctim);
   if (now_ns() - changed_ns < (status.st_ctim.tv_nsec == 0 ? kCoarseTickNs : kFineTickNs)) return 0;
   const int64_t parts[] = {changed_ns, ns_of(status.st_mtim), status.st_size, static_cast<int64_t>(status.st_ino)};
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(parts), sizeof(parts)});
 }
 
-std::string Observations::Item::look() const {
+std::string Observations::look_at(const Question& question) const {
+  const auto& [kind, subject, names] = question;
+  const std::string path = below(base_, subject);
   std::string state;
   switch (kind) {
     case Kind::kFile: {
-      const auto text = read_file(subject);
+      const auto text = read_file(path);
       return text ? digest_of(*text) : "";
     }
     case Kind::kNames:
-      if (type_of(subject) != 'd') return "";
-      for (const std::string_view name : split(names, '/')) state += type_of(fmt::format("{}/{}", subject, name));
+      if (type_of(path) != 'd') return "";
+      for (const std::string_view name : split(names, '/')) state += type_of(fmt::format("{}/{}", path, name));
       return state.find_first_not_of('-') == std::string::npos ? "" : digest_of(state);
     case Kind::kMatches:
     case Kind::kMatchesBelow:
-      for (const std::string& path : matches_of(subject, kind == Kind::kMatchesBelow)) state += path + '\0';
+      for (const std::string& match : matches_of(path, kind == Kind::kMatchesBelow)) state += match + '\0';
       break;
     case Kind::kVariable:
       for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -102,24 +110,25 @@ std::string Observations::Item::look() const {
 }
 
 void Observations::add(Kind kind, std::string subject, std::string names) {
-  Item& item = items_.emplace_back(Item{kind, std::move(subject), std::move(names)});
-  item.stamp = item.stamp_now();
-  item.seen = item.look();
+  const Question question{kind, std::move(subject), std::move(names)};
+  items_[question] = {stamp_of(question), look_at(question)};
 }
 
-void Observations::add_names(const fs::path& folder, const std::set<std::string>& names) {
-  add(Kind::kNames, folder, fmt::to_string(fmt::join(names, "/")));
+void Observations::add_places(const Places& places) {
+  for (const auto& [folder, names] : places.names_by_folder)
+    add(Kind::kNames, folder, fmt::to_string(fmt::join(names, "/")));
 }
 
 Observations::Change Observations::renew(const std::vector<std::string>& skipped_prefixes) {
   Change change = Change::kNone;
-  for (Item& item : items_) {
-    const auto is_prefix = [&](const std::string& prefix) { return item.subject.starts_with(prefix); };
-    if (std::ranges::any_of(skipped_prefixes, is_prefix)) continue;
-    const uint64_t stamp = item.stamp_now();
-    if (stamp != 0 && stamp == item.stamp) continue;
-    if (std::exchange(item.stamp, stamp) != stamp) change = std::max(change, Change::kTimes);
-    if (const std::string before = std::exchange(item.seen, item.look()); before != item.seen)
+  for (auto& [question, answer] : items_) {
+    const std::string_view subject = question.subject;
+    if (std::ranges::any_of(skipped_prefixes, [&](std::string_view prefix) { return subject.starts_with(prefix); }))
+      continue;
+    const uint64_t stamp = stamp_of(question);
+    if (stamp != 0 && stamp == answer.stamp) continue;
+    if (std::exchange(answer.stamp, stamp) != stamp) change = std::max(change, Change::kTimes);
+    if (const std::string before = std::exchange(answer.seen, look_at(question)); before != answer.seen)
       change = Change::kContents;
   }
   return change;
@@ -131,38 +140,38 @@ bool Observations::has_changed_since(int64_t time_ns) const {
     const int64_t changed_ns = changed_at_ns(path);
     return changed_ns > time_ns && changed_ns <= now_ns();
   };
-  return std::ranges::any_of(items_, [&](const Item& item) {
-    if (item.kind == Kind::kFile) return is_new(item.subject);
-    return item.kind == Kind::kNames && is_new(item.subject) &&
-           std::ranges::any_of(split(item.names, '/'), [&](std::string_view name) {
-             const fs::path path = fs::path(item.subject) / name;
-             return type_of(path) == 'f' && is_new(path);
+  return std::ranges::any_of(items_, [&](const auto& item) {
+    const fs::path subject = base_ / item.first.subject;
+    if (item.first.kind == Kind::kFile) return is_new(subject);
+    return item.first.kind == Kind::kNames && is_new(subject) &&
+           std::ranges::any_of(split(item.first.names, '/'), [&](std::string_view name) {
+             return type_of(subject / name) == 'f' && is_new(subject / name);
            });
   });
 }
 
 std::string Observations::digest() const {
   std::string all;
-  for (const Item& item : items_) all.append(item.subject).append(item.names).append(item.seen).push_back('\0');
+  for (const auto& [question, answer] : items_) all += question.subject + question.names + answer.seen + '\0';
   return digest_of(all);
 }
 
 std::string Observations::to_text() const {
   std::string text;
-  for (const Item& item : items_)
-    text += fmt::format("{1}{2}{0}{3}{0}{4}{0}{5}{0}", '\0', static_cast<char>(item.kind), item.subject, item.names,
-                        item.stamp, item.seen);
+  for (const auto& [question, answer] : items_)
+    text += fmt::format("{1}{2}{0}{3}{0}{4}{0}{5}{0}", '\0', static_cast<char>(question.kind), question.subject,
+                        question.names, answer.stamp, answer.seen);
   return text;
 }
 
-Observations Observations::parse(std::string_view text) {
+Observations Observations::parse(std::string_view text, const fs::path& base) {
   const std::vector<std::string_view> fields = split(text, '\0');
-  Observations parsed;
-  parsed.items_.reserve(fields.size() / kFieldCount);
+  Observations parsed(base);
   for (size_t i = 0; i + kFieldCount <= fields.size(); i += kFieldCount) {
-    parsed.items_.push_back({static_cast<Kind>(fields[i][0]), std::string(fields[i].substr(1)),
-                             std::string(fields[i + 1]), parse_number<uint64_t>(fields[i + 2]).value_or(0),
-                             std::string(fields[i + 3])});
+    parsed.items_.emplace_hint(
+        parsed.items_.end(),
+        Question{static_cast<Kind>(fields[i][0]), std::string(fields[i].substr(1)), std::string(fields[i + 1])},
+        Answer{parse_number<uint64_t>(fields[i + 2]).value_or(0), std::string(fields[i + 3])});
   }
   return parsed;
 }
@@ -171,8 +180,8 @@ void Places::add(fs::path folder, const fs::path& relative_path) {
   if (relative_path.is_absolute()) folder = "/";
   const fs::path parts = relative_path.relative_path();
   for (auto part = parts.begin(); part != parts.end(); folder /= *part++) {
-    if (std::next(part) == parts.end() || std::next(part)->empty() || type_of(folder / *part) != 'd') {
-      (*this)[folder].insert(*part);
+    if (std::next(part) == parts.end() || std::next(part)->empty() || type_of(below(base, folder / *part)) != 'd') {
+      names_by_folder[folder].insert(*part);
       return;
     }
   }

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+template class std::vector<ge::DataType>;
+template class std::vector<ge::Format>;
+
 namespace belay::host {
 namespace {
 
@@ -25,6 +28,13 @@ namespace ops {
 using belay::host::Presence;
 using belay::host::ValueDependence;
 using enum belay::host::AttrType;
+
+OpParamDef::OpParamDef(const char* name) { declared_.name = name; }
+OpAttrDef::OpAttrDef(const char* name) { declared_.name = name; }
+OpDef::OpDef(const char* type) : type_(type) {}
+OpDef::OpDef(const OpDef& other) = default;
+OpDef& OpDef::operator=(const OpDef& other) = default;
+OpDef::~OpDef() = default;
 
 OpParamDef& OpParamDef::ParamType(Option param_type) {
   declared_.presence = param_type == DYNAMIC    ? Presence::kDynamic
@@ -53,6 +63,8 @@ OpParamDef& OpParamDef::ValueDepend(Option value_depend, DependScope scope) {
                                                         : ValueDependence::kShapeAndTiling;
   return *this;
 }
+
+OpParamDef& OpParamDef::InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
 
 OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value) {
   declared_.initial_values.clear();

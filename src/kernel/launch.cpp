@@ -16,14 +16,6 @@ Result<machine::LaunchTotals> run(const machine::Launch& launch) {
   return machine::run(launch, [](machine::Chip& chip, machine::Scheduler::Task& task) { Core(chip, task).run(); });
 }
 
-isa::KernelType Declarations::type() const {
-  using isa::KernelType;
-  if (type_for_key || default_type) return type_for_key ? *type_for_key : *default_type;
-  if (uses.contains(Use::kMatmulClient)) return KernelType::kMix1To2;
-  if (!uses.contains(Use::kCube)) return KernelType::kVectorOnly;
-  return uses.contains(Use::kVector) ? KernelType::kMix1To2 : KernelType::kCubeOnly;
-}
-
 Declarations take_declarations() { return std::exchange(pending_declarations, {}); }
 
 bool declare_kernel_type(bool for_this_key, isa::KernelType type) {

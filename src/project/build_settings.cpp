@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/installation.h"
-#include "belay/version.h"
 #include "cache/build_watch.h"
 #include "cache/cache_store.h"
+#include "cache/entry.h"
 #include "project/cmake/inputs.h"
 #include "project/cmake/program.h"
 #include "project/cmake/settings.h"
@@ -31,59 +31,33 @@ void from_json(const Json& json, KernelOptions& options) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildSettings, host_sources, splits_host_sources, host_flags, kernel_options,
-                                   leaves_out_device_tiling, compute_units, assumptions, inputs, generated_files,
+                                   leaves_out_device_tiling, compute_units, assumptions, top, inputs, generated_files,
                                    generated_folder)
 
 namespace {
 
-// Two files, as for a library: one lists what was looked at, and the other is named for what was seen.
-class SettingsCache {
- public:
-  SettingsCache(const ProjectFolders& folders, const std::string& compute_unit) {
-    std::vector<std::string> key{BELAY_VERSION,
-                                 installation_prefix(),
-                                 folders.root,
-                                 folders.host_directory,
-                                 folders.kernel_directory,
-                                 toolchain::program_stamp(cmake::cmake_program()),
-                                 compute_unit};
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-      if (std::string_view(*entry).starts_with("CMAKE_")) key.emplace_back(*entry);
-    }
-    listing_ = cache::cached_path(cache_directory(), key, "observed");
+cache::Entry entry_for(const ProjectFolders& folders, const std::string& compute_unit) {
+  std::vector<std::string> key{installation_prefix(),
+                               folders.root,
+                               folders.host_directory,
+                               folders.kernel_directory,
+                               toolchain::program_stamp(cmake::cmake_program()),
+                               compute_unit};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (std::string_view(*entry).starts_with("CMAKE_")) key.emplace_back(*entry);
   }
+  return {key, "cbor"};
+}
 
-  std::optional<BuildSettings> load() const {
-    const auto text = cache::load_cached(listing_);
-    if (!text) return std::nullopt;
-    cache::Observations observed = cache::Observations::parse(*text);
-    const bool is_same = observed.renew() == cache::Observations::Change::kNone;
-    const auto bytes = cache::load_cached(answer_path(observed));
-    if (!bytes) return std::nullopt;
-    if (!is_same) static_cast<void>(cache::store_cached(listing_, observed.to_text()));
+Result<BuildSettings> recall_or_ask_cmake(const ProjectFolders& folders, const std::string& compute_unit) {
+  const cache::Entry entry = entry_for(folders, compute_unit);
+  auto kept = entry.find();
+  if (const auto bytes = kept ? cache::load_cached(kept->path) : std::nullopt) {
     auto settings = nlohmann::json::from_cbor(*bytes).get<BuildSettings>();
-    settings.observed = std::move(observed);
+    settings.observed = std::move(*kept->inputs);
     return settings;
   }
 
-  // On a full disk, CMake runs again next time.
-  void store(const BuildSettings& settings) const {
-    std::string bytes;
-    nlohmann::json::to_cbor(nlohmann::json(settings), bytes);
-    if (make_directory(listing_.parent_path()) && cache::store_cached(answer_path(settings.observed), bytes))
-      static_cast<void>(cache::store_cached(listing_, settings.observed.to_text()));
-  }
-
- private:
-  fs::path answer_path(const cache::Observations& observed) const {
-    return cache::cached_path(listing_.parent_path(), {listing_.filename(), observed.digest()}, "settings");
-  }
-
-  fs::path listing_;
-};
-
-Result<BuildSettings> ask_cmake(const ProjectFolders& folders, const std::string& compute_unit,
-                                const SettingsCache& cache) {
   const cache::WatchedBuild watched("the CMake project");
   const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
   const int64_t started_ns = cache::changed_at_ns(scratch.path());
@@ -91,7 +65,9 @@ Result<BuildSettings> ask_cmake(const ProjectFolders& folders, const std::string
       BELAY_TRY(cmake::configure(folders, compute_unit, fs::canonical(scratch.path())));
   BuildSettings settings = BELAY_TRY(cmake::settings_of(configuration, folders));
   cmake::add_inputs(configuration, folders.root, settings);
-  if (!settings.observed.has_changed_since(started_ns)) cache.store(settings);
+  std::string bytes;
+  nlohmann::json::to_cbor(nlohmann::json(settings), bytes);
+  static_cast<void>(entry.keep(bytes, settings.observed, started_ns));  // on a full disk, CMake runs again next time
   return settings;
 }
 
@@ -112,11 +88,9 @@ Status place_generated_files(const BuildSettings& settings) {
 
 Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const std::string& compute_unit) {
   if (cmake::folders_with_scripts(folders).empty()) return BuildSettings();
-  const SettingsCache cache(folders, compute_unit);
-  std::optional<BuildSettings> settings = cache.load();
-  if (!settings) settings = BELAY_TRY(ask_cmake(folders, compute_unit, cache));
-  BELAY_TRY(place_generated_files(*settings));
-  return std::move(*settings);
+  BuildSettings settings = BELAY_TRY(recall_or_ask_cmake(folders, compute_unit));
+  BELAY_TRY(cache::in_cache(place_generated_files(settings)));
+  return settings;
 }
 
 }  // namespace belay::project

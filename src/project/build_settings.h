@@ -46,6 +46,7 @@ struct BuildSettings {
   std::vector<std::string> compute_units;  // the ASCEND_COMPUTE_UNIT that these hold for; empty for any
   std::vector<Assumption> assumptions;
 
+  std::string top;                  // the repository that builds the operator, or its own root; empty without CMake
   std::vector<std::string> inputs;  // the files and folders that another machine needs to get the same
   // What the scripts have generated, by their paths in `generated_folder`, which the flags and sources may name.
   std::map<std::string, std::string> generated_files;

@@ -114,8 +114,15 @@ Command Project::host_flags() const {
 }
 
 std::string Project::display_path(const fs::path& path) const {
-  const fs::path relative = path.lexically_normal().lexically_relative(root);
-  return (relative.empty() || *relative.begin() == ".." ? path.lexically_normal() : relative).string();
+  if (path.empty()) return "";
+  const fs::path whole = (root / path).lexically_normal();
+  return is_inside(whole, root) ? whole.lexically_relative(root) : whole;
+}
+
+fs::path Project::movable_path(const fs::path& path) const {
+  if (!is_inside(path, root) && !is_inside(path, settings.top)) return path;
+  const fs::path relative = path.lexically_relative(root);
+  return relative.native().find_first_of("-=@") == 0 ? "." / relative : relative;  // which a compiler would misread
 }
 
 Result<Project> open_project(const fs::path& directory, const Command& flags) {

@@ -28,8 +28,10 @@ struct Project : ProjectFolders {
   Command flags;                                                  // of Belay's command line
 
   Command host_flags() const;
-  // Relative to the root if it lies inside.
+  // Relative to the root if it lies inside. `path` may be whole or movable.
   std::string display_path(const fs::path& path) const;
+  // Relative to the root if it moves with the checkout. Compiled code names its files in this way.
+  fs::path movable_path(const fs::path& path) const;
 };
 
 // `flags` are whole -I and -D options for both sides, after the project's own.

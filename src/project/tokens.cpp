@@ -124,11 +124,7 @@ std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string
   std::vector<Token> calls;
   for (size_t i = 0; i + 2 < tokens.size(); ++i) {
     if (tokens[i].text != macro || tokens[i].in_directive || tokens[i + 1].text != "(") continue;
-    size_t close = i + 2;
-    for (int depth = 1; close < tokens.size(); ++close) {
-      depth += tokens[close].text == "(" ? 1 : tokens[close].text == ")" ? -1 : 0;
-      if (depth == 0) break;
-    }
+    const size_t close = closing_bracket(tokens, i + 1);
     if (close == i + 2 || close == tokens.size()) continue;
     calls.push_back({{tokens[i + 2].text.begin(), tokens[close - 1].text.end()}, tokens[i].line});
   }

@@ -8,10 +8,12 @@ namespace belay::toolchain {
 
 Command compiler() {
   const std::string chosen = environment("CXX");
-  if (std::error_code ignored; fs::is_regular_file(chosen, ignored)) return {chosen};
+  if (std::error_code ignored; fs::is_regular_file(chosen, ignored)) return {fs::absolute(chosen)};
   Command command;
   for (const std::string_view word : split(chosen, ' ')) {
-    if (!word.empty()) command.emplace_back(word);
+    // It runs in the project's folder.
+    const bool is_path = word.find('/') != std::string_view::npos && !word.starts_with('-');
+    if (!word.empty()) command.push_back(is_path ? fs::absolute(word) : word);
   }
   return command.empty() ? Command{"c++"} : command;
 }
@@ -29,6 +31,11 @@ Command compile_flags() {
   Command flags = language_flags();
   append(flags, include_flags());
   return flags;
+}
+
+Command linker_choice() {
+  const bool has_gold = environment("CXX").empty() && program_stamp("ld.gold") != "ld.gold";
+  return has_gold ? Command{"-fuse-ld=gold"} : Command{};
 }
 
 Command link_flags() {

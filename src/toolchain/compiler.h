@@ -14,6 +14,9 @@ Command language_flags();
 Command include_flags();
 Command compile_flags();
 
+// The usual linker takes almost as long over a kernel as the compiler does. $CXX makes its own choice.
+Command linker_choice();
+
 // What finds libbelay.so, when linking and when running.
 Command link_flags();
 

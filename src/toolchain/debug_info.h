@@ -1,4 +1,4 @@
-// Questions about a compiled library that its debug information answers, through the binutils that come with g++.
+// Questions about a compiled library that its debug information answers.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 namespace belay::toolchain {
 
 // The source lines at these offsets into the library, in order, each followed by those that it was inlined into.
+// A relative path is one below the directory of the library's recipe.
 std::vector<host::Place> source_lines(const fs::path& library, const std::vector<uint64_t>& offsets);
 
 // The layout of a plain struct of this name and size. Members that are not numbers, arrays or structs are left out.

@@ -21,6 +21,12 @@ std::vector<std::string_view> bracketed_in(std::string_view text) {
   return found;
 }
 
+// A dependency file drops the ./ from a path. With it, each file has a folder, and starts as its search folder does.
+std::string anchored(std::string_view path) {
+  return fmt::format("{}{}", path.empty() || path == "." || path.starts_with('/') || path.starts_with("./") ? "" : "./",
+                     path);
+}
+
 // Most strings in macros are messages.
 bool may_name_header(std::string_view name) {
   return name.find('.') != kNowhere && name.find_first_of("%\\:,") == kNowhere && !name.ends_with('.');
@@ -34,12 +40,13 @@ size_t end_of_directive(std::string_view text, size_t at) {
 
 }  // namespace
 
-HeaderSearch::HeaderSearch(std::string_view verbose_output) {
+HeaderSearch::HeaderSearch(std::string_view verbose_output, const fs::path& directory) : beside_includers_{directory} {
   constexpr std::string_view kMissing = "ignoring nonexistent directory \"";
   bool is_in_list = false;
   for (const std::string_view line : split(verbose_output, '\n')) {
-    if (line.starts_with(kMissing)) folders_.emplace(line.substr(kMissing.size(), line.size() - kMissing.size() - 1));
-    if (is_in_list && line.starts_with(' ')) folders_.emplace(line.substr(1));
+    if (line.starts_with(kMissing))
+      folders_.insert(anchored(line.substr(kMissing.size(), line.size() - kMissing.size() - 1)));
+    if (is_in_list && line.starts_with(' ')) folders_.insert(anchored(line.substr(1)));
     if (!line.starts_with(' ')) is_in_list = line.ends_with("search starts here:");
   }
 }
@@ -51,10 +58,12 @@ void HeaderSearch::add_command_line(const Command& flags) {
   }
 }
 
-void HeaderSearch::add_source(std::string_view text, const fs::path& file) {
+void HeaderSearch::add_source(std::string_view text, const fs::path& spelling) {
+  const fs::path file = anchored(spelling.native());
+  const fs::path beside = file.parent_path();
   for (size_t at = 0; (at = text.find('#', at)) != kNowhere;) {
     const size_t end = end_of_directive(text, ++at);
-    add_directive(trim(text.substr(at, end - at)), file.parent_path());
+    add_directive(trim(text.substr(at, end - at)), beside);
     at = end;
   }
   // A macro may have pasted its name together.

@@ -15,12 +15,13 @@ namespace belay::toolchain {
 
 class HeaderSearch {
  public:
-  // Takes the search folders from what the compiler prints under -v, with those that do not exist yet.
-  explicit HeaderSearch(std::string_view verbose_output);
+  // Takes the search folders from what the preprocessor prints under -v, with those that do not exist yet.
+  // `directory` is where it ran.
+  HeaderSearch(std::string_view verbose_output, const fs::path& directory);
 
   void add_command_line(const Command& flags);
-  // `file` is empty for text that lies in no folder.
-  void add_source(std::string_view text, const fs::path& file);
+  // `spelling` is the file's path in the dependency file; empty for text that lies in no folder.
+  void add_source(std::string_view text, const fs::path& spelling);
 
   cache::Places places() const;
 

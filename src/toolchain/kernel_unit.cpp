@@ -19,13 +19,12 @@ std::string cpp_type(DataType type) { return std::string(row_of(type).kernel_nam
 
 // Kernels test these with #if, so they are macros and not enumerators.
 std::string enumerator_macros() {
+#define BELAY_ENUMERATOR(name, ...) {#name, ge::name},
+  const std::pair<std::string_view, int> enumerators[] = {BELAY_GRAPH_DATA_TYPES(BELAY_ENUMERATOR)
+                                                              BELAY_GRAPH_FORMATS(BELAY_ENUMERATOR)};
+#undef BELAY_ENUMERATOR
   std::string text;
-#define BELAY_MACRO(name, ...) text += fmt::format("#define {} {}\n", #name, static_cast<int>(ge::name));
-#define BELAY_FORMAT_MACRO(name) BELAY_MACRO(name, 0)
-  BELAY_GRAPH_DATA_TYPES(BELAY_MACRO)
-  BELAY_GRAPH_FORMATS(BELAY_FORMAT_MACRO)
-#undef BELAY_MACRO
-#undef BELAY_FORMAT_MACRO
+  for (const auto& [name, value] : enumerators) text += fmt::format("#define {} {}\n", name, value);
   return text;
 }
 
@@ -80,27 +79,6 @@ class StructWriter {
   std::string text_;
 };
 
-// What GET_TILING_DATA declares; empty if nothing is registered.
-std::string default_struct(const project::Project& project, const project::KernelChoice& kernel,
-                           const KernelVariant& variant) {
-  if (!variant.selection.tiling_struct.empty()) return variant.selection.tiling_struct;
-  constexpr std::string_view kMacro = "REGISTER_TILING_DEFAULT";
-  const auto named_in = [&](const project::SourceFile& file) {
-    const std::vector<std::string> calls = file.calls_of(kMacro);
-    return std::set(calls.begin(), calls.end());
-  };
-  std::set<std::string> names = named_in(*kernel.file);
-  const auto registered = std::ranges::find(variant.structs, variant.op_type, &host::TilingStruct::registered_as);
-  if (names.empty() && registered != variant.structs.end()) return "::" + registered->layout.struct_name;
-  if (names.empty()) {
-    for (const project::SourceFile& file : project.kernel_files) {
-      if (file.is_header()) names.merge(named_in(file));
-    }
-  }
-  if (names.size() == 1 && names.begin()->find_first_of(",\n") == std::string::npos) return *names.begin();
-  return names.empty() ? "" : "BelayRegisteredTiling";
-}
-
 // What a template entry needs after the author's source, all on one line: the key must stand for a selected instance.
 constexpr std::string_view kTemplateChecks =
     "static_assert(::belay::template_key::selection_of(g_tilingDeclareParams, g_tilingSelectParams, TILING_KEY_VAR), "
@@ -128,14 +106,40 @@ bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
          (name.starts_with(op_type + "_") && parse_number<uint64_t>(name.substr(op_type.size() + 1)));
 }
 
-Result<std::string> kernel_unit(const project::Project& project, const project::KernelChoice& kernel,
-                                const KernelVariant& variant) {
-  std::string text = fmt::format("#define BELAY_OPERATOR_KERNEL\n#define TILING_KEY_VAR {}UL\n", variant.tiling_key);
-  if (const std::string name = default_struct(project, kernel, variant); !name.empty())
-    text += fmt::format("#define BELAY_TILING_STRUCT {}\n", name);
+std::string default_struct(const project::Project& project, const project::KernelChoice& kernel,
+                           const KernelVariant& variant) {
+  if (!variant.selection.tiling_struct.empty()) return variant.selection.tiling_struct;
+  constexpr std::string_view kMacro = "REGISTER_TILING_DEFAULT";
+  const auto named_in = [&](const project::SourceFile& file) {
+    const std::vector<std::string> calls = file.calls_of(kMacro);
+    return std::set(calls.begin(), calls.end());
+  };
+  std::set<std::string> names = named_in(*kernel.file);
+  const auto registered = std::ranges::find(variant.structs, variant.op_type, &host::TilingStruct::registered_as);
+  if (names.empty() && registered != variant.structs.end()) return "::" + registered->layout.struct_name;
+  if (names.empty()) {
+    for (const project::SourceFile& file : project.kernel_files) {
+      if (file.is_header()) names.merge(named_in(file));
+    }
+  }
+  if (names.size() == 1 && names.begin()->find_first_of(",\n") == std::string::npos) return *names.begin();
+  return names.empty() ? "" : "BelayRegisteredTiling";
+}
+
+std::string kernel_prelude(bool has_default_struct) {
+  return fmt::format(
+      "#define BELAY_OPERATOR_KERNEL\n#define BELAY_HAS_TILING_STRUCT {:d}\n"
+      "#include \"belay/abi/kernel/kernel_entry.h\"\n#include \"kernel_operator.h\"\n",
+      has_default_struct);
+}
+
+Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
+                                const std::string& default_struct, const KernelVariant& variant) {
+  std::string text =
+      fmt::format("#define TILING_KEY_VAR {}UL\n#define BELAY_TILING_STRUCT {}\n", variant.tiling_key, default_struct);
   if (variant.selection.is_deterministic) text += "#define DETERMINISTIC_MODE 1\n";
   if (kernel.entry.is_template) text += "#include \"basic_api/template_entry.h\"\n";
-  text += "#include \"belay/abi/kernel/kernel_entry.h\"\n#include \"kernel_operator.h\"\n" + enumerator_macros();
+  text += enumerator_macros();
   std::set<std::string> names;
   for (const KernelParameter& parameter : variant.parameters) {
     // An in-place output has its input's name, and CANN tells the two apart by a suffix.
@@ -147,12 +151,12 @@ Result<std::string> kernel_unit(const project::Project& project, const project::
   for (const host::TilingStruct& tiling : variant.structs) {
     if (belongs_to(tiling, variant.op_type)) BELAY_TRY(structs.write(tiling.layout));
   }
-  const std::string path = project::string_literal(kernel.file->path.string());
+  const std::string file = project::string_literal(path);
   return text + fmt::format(
                     "{}#line 1 {}\n{}\n\n#line {} {}\n{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
                     "::belay::kernel::make_entry<&{}>();\n",
-                    structs.text(), path, project::to_standard_cpp(kernel.file->text), kernel.entry.line, path,
+                    structs.text(), file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
                     kernel.entry.is_template ? kTemplateChecks : "", entry_function(kernel.entry));
 }
 

@@ -28,7 +28,15 @@ struct KernelVariant {
 // Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.
 bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type);
 
-Result<std::string> kernel_unit(const project::Project& project, const project::KernelChoice& kernel,
-                                const KernelVariant& variant);
+// What GET_TILING_DATA declares; empty if nothing is registered.
+std::string default_struct(const project::Project& project, const project::KernelChoice& kernel,
+                           const KernelVariant& variant);
+
+// The start of the unit, which all kernels share.
+std::string kernel_prelude(bool has_default_struct);
+
+// The rest. `path` is what findings are to call the kernel's file.
+Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
+                                const std::string& default_struct, const KernelVariant& variant);
 
 }  // namespace belay::toolchain

@@ -15,18 +15,31 @@
 namespace belay::toolchain {
 namespace {
 
+// Precompiling takes as long as two plain builds of a kernel, and four of a host source. Each later one takes half.
+constexpr size_t kPlainKernelBuilds = 1;
+constexpr size_t kPlainHostBuilds = 4;
+constexpr std::string_view kHostHeader = "register/op_def_registry.h";
+
+// A debugger must find the sources from wherever it runs.
+std::string spelt(const project::Project& project, const fs::path& path, bool for_debugger) {
+  return for_debugger ? path : project.movable_path(path);
+}
+
 // `first_directory` is where "x.h" is looked for first.
 // The author's folders come before ours, as they do before CANN's.
 Recipe recipe_for(const project::Project& project, const fs::path& first_directory, const Command& authors_flags,
-                  const Command& own_flags) {
-  Recipe recipe{.flags = authors_flags};
-  append(recipe.flags, compile_flags());
-  append(recipe.flags,
-         {"-fPIC", "-fvisibility=hidden", "-w", "-pipe", "-fmax-errors=8", "-iquote", first_directory.string()});
-  for (const fs::path& directory : {project.host_directory, project.kernel_directory, project.root}) {
-    if (!directory.empty()) recipe.flags.push_back("-I" + directory.string());
+                  bool for_debugger) {
+  Recipe recipe{.directory = project.root};
+  for (const std::string& flag : authors_flags) {
+    const size_t path_at = flag.starts_with("-I/") || flag.starts_with("-include/") ? flag.find('/') : flag.size();
+    recipe.flags.push_back(flag.substr(0, path_at) + spelt(project, flag.substr(path_at), for_debugger));
   }
-  append(recipe.flags, own_flags);
+  append(recipe.flags, compile_flags());
+  append(recipe.flags, {"-fPIC", "-fvisibility=hidden", "-w", "-pipe", "-fmax-errors=8", "-iquote",
+                        spelt(project, first_directory, for_debugger)});
+  for (const fs::path& directory : {project.host_directory, project.kernel_directory, project.root}) {
+    if (!directory.empty()) recipe.flags.push_back("-I" + spelt(project, directory, for_debugger));
+  }
   return recipe;
 }
 
@@ -61,45 +74,87 @@ HANDLER(negate, '-', 0, a, Value a)
 void trap_divisions([[maybe_unused]] Recipe& recipe) {
 #ifndef __x86_64__
   recipe.flags.emplace_back("-fsanitize=integer-divide-by-zero");
-  recipe.generated_source += fmt::format(R"(#line 1 "/belay/division"
+  recipe.units.push_back({.text = fmt::format(R"(#line 1 "/belay/division"
 extern "C" int belay_raise(int) __asm__("raise");
 extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) __asm__("__ubsan_handle_divrem_overflow");
 extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ belay_raise({}); }}
 )",
-                                         SIGFPE);
+                                              SIGFPE)});
 #endif
 }
 
 Recipe host_recipe(const project::Project& project, const Command& own_flags, bool for_debugger) {
-  Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(),
-                             {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
-                              "-fsanitize=signed-integer-overflow"});
+  Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(), for_debugger);
+  append(recipe.flags, {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
+                        "-fsanitize=signed-integer-overflow"});
   append(recipe.flags, own_flags);
-  recipe.generated_source = kOverflowHandlers;
+  recipe.units.push_back({.text = std::string(kOverflowHandlers)});
   trap_divisions(recipe);
   return recipe;
 }
 
-// A source that fills a plain tiling struct is built from a checked copy, which is named for its text.
-Status add_host_source(const project::SourceFile& file, const project::Names& plain_variables, Recipe& recipe) {
-  const std::string checked = project::with_checked_assignments(file.text, plain_variables);
-  if (checked.empty()) {
-    recipe.sources.push_back(file.path);
-    return {};
+// If nothing but other includes comes before the header, it may as well come first.
+bool begins_with_host_header(std::string_view source) {
+  const std::vector<project::Token> tokens = project::tokenize(source);
+  for (size_t i = 0; i + 2 < tokens.size() && tokens[i].in_directive; ++i) {
+    if (tokens[i].text != "#") continue;
+    if (tokens[i + 1].text != "include") return false;
+    if (tokens[i + 2].text == project::string_literal(kHostHeader)) return true;
   }
-  const std::string text = fmt::format("#include \"belay/abi/host/plain_assignment.h\"\n#line 1 {}\n{}",
-                                       project::string_literal(file.path.string()), checked);
-  recipe.sources.push_back(BELAY_TRY(cached_source(text)));
-  recipe.flags.insert(recipe.flags.begin(), {"-iquote", file.path.parent_path().string()});
+  return false;
+}
+
+// A source that fills a plain tiling struct is built from a checked copy.
+void add_host_sources(const project::Project& project, bool for_debugger, Recipe& recipe) {
+  const project::Names plain_variables = project::plain_tiling_variables(project);
+  for (const project::SourceFile& file : project.host_files) {
+    if (file.is_header()) continue;
+    const std::string path = spelt(project, file.path, for_debugger);
+    const std::string checked = project::with_checked_assignments(file.text, plain_variables);
+    Unit& unit = recipe.units.emplace_back(Unit{.has_prelude = begins_with_host_header(file.text)});
+    if (checked.empty()) {
+      unit.file = path;
+      continue;
+    }
+    unit.text = fmt::format("#include \"belay/abi/host/plain_assignment.h\"\n#line 1 {}\n{}\n",
+                            project::string_literal(path), checked);
+    recipe.flags.insert(recipe.flags.begin(), {"-iquote", spelt(project, file.path.parent_path(), for_debugger)});
+  }
+}
+
+Recipe kernel_recipe(const project::Project& project, const fs::path& folder, const Command& authors_flags,
+                     const Command& soc_macros, bool for_debugger) {
+  Recipe recipe = recipe_for(project, folder, authors_flags, for_debugger);
+  // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
+  append(recipe.flags, {for_debugger ? "-O0" : "-O1", for_debugger ? "-g" : "-g1", "-fwrapv"});
+  append(recipe.flags, soc_macros);
+  trap_divisions(recipe);
+  return recipe;
+}
+
+// What the first kernel will most likely be built with. Only the built host side can tell for sure.
+std::optional<Recipe> likely_kernel_recipe(const project::Project& project) {
+  const auto has_flags = [](const project::KernelOptions& options) { return !options.flags.empty(); };
+  if (project.kernel_files.empty() || std::ranges::any_of(project.settings.kernel_options, has_flags)) return {};
+  for (const project::SourceFile& file : project.host_files) {
+    for (const std::string& arguments : file.calls_of("AddConfig")) {
+      const auto soc = arch::find_soc(arguments.substr(1, arguments.find('"', 1) - 1));
+      if (!soc || !(*soc)->has(arch::kTilingData)) continue;
+      Recipe recipe =
+          kernel_recipe(project, project.kernel_directory, project.flags, arch::kernel_macros(**soc, false), false);
+      recipe.prelude.text = kernel_prelude(true);
+      return recipe;
+    }
+  }
   return {};
 }
 
 // A flag that Belay has not learnt may be why it fails.
-Result<fs::path> build(const Recipe& recipe, std::string_view what,
-                       const std::vector<project::Assumption>& assumptions) {
+Result<fs::path> build(const Recipe& recipe, std::string_view what, const std::vector<project::Assumption>& assumptions,
+                       const std::optional<Recipe>& next = {}) {
   const cache::WatchedBuild watched(what);
-  auto library = build_library(recipe);
-  if (library || was_interrupted()) return library;
+  auto library = build_library(recipe, next);
+  if (library || was_interrupted() || library.failure().cause == Error::Cause::kOwn) return library;
   Error failure = error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
   if (!assumptions.empty()) {
     const auto& [place, reason] = assumptions[0];
@@ -115,13 +170,12 @@ Result<fs::path> build(const Recipe& recipe, std::string_view what,
 Result<fs::path> build_host_library(const project::Project& project, bool for_debugger) {
   // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
   Recipe recipe = host_recipe(project, {"-fstack-protector-strong"}, for_debugger);
-  const project::Names plain_variables = project::plain_tiling_variables(project);
-  for (const project::SourceFile& file : project.host_files) {
-    if (!file.is_header()) BELAY_TRY(add_host_source(file, plain_variables, recipe));
-  }
+  recipe.prelude = {fmt::format("#include \"{}\"\n", kHostHeader), kPlainHostBuilds};
+  add_host_sources(project, for_debugger, recipe);
   // CANN builds listed sources into several libraries, so each may define what a shared header does.
   if (project.settings.splits_host_sources) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
-  return build(recipe, "the host side", project.settings.assumptions);
+  return build(recipe, "the host side", project.settings.assumptions,
+               for_debugger ? std::nullopt : likely_kernel_recipe(project));
 }
 
 const project::SourceFile* find_device_tiling_source(const project::Project& project, const std::string& op_type) {
@@ -136,7 +190,7 @@ Result<fs::path> build_device_tiling_library(const project::Project& project, co
   for (const project::SourceFile& file : project.host_files) {
     const bool is_helper =
         !file.is_header() && file.calls_of("OP_ADD").empty() && file.text.find("IMPL_OP") == std::string::npos;
-    if (&file == &source || is_helper) recipe.sources.push_back(file.path);
+    if (&file == &source || is_helper) recipe.units.push_back({project.movable_path(file.path)});
   }
   return build(recipe, "the sunk tiling function, which CANN compiles as C++11", project.settings.assumptions);
 }
@@ -144,12 +198,13 @@ Result<fs::path> build_device_tiling_library(const project::Project& project, co
 Result<fs::path> build_kernel_library(const project::Project& project, const project::KernelChoice& kernel,
                                       const KernelVariant& variant, const arch::Soc& soc, bool cube_side) {
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, variant.op_type, soc));
-  // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
-  Recipe recipe = recipe_for(project, kernel.file->path.parent_path(), settings.flags, {"-O1", "-g1", "-fwrapv"});
-  if (variant.for_debugger) append(recipe.flags, {"-O0", "-g"});
-  append(recipe.flags, arch::kernel_macros(soc, cube_side));
-  recipe.generated_source = BELAY_TRY(kernel_unit(project, kernel, variant));
-  trap_divisions(recipe);
+  Recipe recipe = kernel_recipe(project, kernel.file->path.parent_path(), settings.flags,
+                                arch::kernel_macros(soc, cube_side), variant.for_debugger);
+  const std::string path = spelt(project, kernel.file->path, variant.for_debugger);
+  const std::string tiling_struct = default_struct(project, kernel, variant);
+  std::string text = BELAY_TRY(kernel_unit(kernel, path, tiling_struct, variant));
+  recipe.prelude = {kernel_prelude(!tiling_struct.empty()), kPlainKernelBuilds};
+  recipe.units.push_back({.text = std::move(text), .has_prelude = true});
   return build(recipe, "the kernel", settings.assumptions);
 }
 

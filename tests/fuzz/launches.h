@@ -24,7 +24,7 @@ inline Status check_launches(std::string_view text) {
 
   const toolchain::ProgramSource source{std::string(text)};
   std::vector<toolchain::KernelSettings> settings(source.kernels().size());
-  if (const auto uses = toolchain::find_core_uses(source)) {
+  if (const auto uses = toolchain::declarations_in(source)) {
     if (uses->size() != settings.size()) return error("a kernel has no type");
     for (size_t i = 0; i < settings.size(); ++i) settings[i].type = (*uses)[i].type();
   }

@@ -1,6 +1,6 @@
 // What Belay learns of a project from CMake.
 #include "base/environment.h"
-#include "project/cmake/trace.h"
+#include "base/text.h"
 #include "project/kernel_build.h"
 #include "project/project_files.h"
 #include "support/project.h"
@@ -8,7 +8,6 @@
 namespace belay::test {
 namespace {
 
-using project::cmake::replaced;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Files = std::map<std::string, std::string>;

@@ -28,8 +28,7 @@ class Cache : public testing::Test {
   }
 
   Project folder;
-  toolchain::Recipe recipe{.flags = {"-fPIC", "-I" + (folder.root() / "far").string()},
-                           .sources = {folder.root() / "a.cpp"}};
+  toolchain::Recipe recipe{.directory = folder.root(), .flags = {"-fPIC", "-Ifar"}, .units = {{"a.cpp"}}};
 };
 
 TEST_F(Cache, FollowsAHeadersContentAndNotItsTime) {
@@ -175,6 +174,134 @@ TEST_F(Cache, IsTrimmedBeforeItGrows) {
   EXPECT_FALSE(fs::exists(old));
   unsetenv("BELAY_CACHE_MIB");
   setenv("BELAY_CACHE_DIR", usual.c_str(), 1);
+}
+
+// With a cache of its own, and a compiler that logs its arguments. GCC's -H marks a precompiled header with a "!".
+class Compilations : public Cache {
+ protected:
+  Compilations() {
+    tools.write("cxx", fmt::format("#!/bin/sh\necho \"$*\" >>'{0}'\nc++ -H \"$@\" 2>'{0}'$$\nstatus=$?\n"
+                                   "cat '{0}'$$ | tee -a '{0}' >&2\nexit $status\n",
+                                   (tools.root() / "log").string()));
+    fs::permissions(tools.root() / "cxx", fs::perms::owner_all);
+    tools.write("log", "");
+    setenv("CXX", (tools.root() / "cxx").c_str(), 1);
+    setenv("BELAY_CACHE_DIR", tools.scratch("cache").c_str(), 1);
+  }
+
+  ~Compilations() override {
+    unsetenv("CXX");
+    setenv("BELAY_CACHE_DIR", usual_cache.c_str(), 1);
+  }
+
+  // Since the last call.
+  std::string log() const {
+    std::string text = tools.read("log");
+    tools.write("log", "");
+    return text;
+  }
+
+  std::string usual_cache = cache_directory();
+  Project tools;
+};
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+TEST_F(Compilations, AreOnlyOfTheSourcesThatAChangeReaches) {
+  folder.write("b.cpp", "int other() { return 0; }\n");
+  recipe.units.push_back({"b.cpp"});
+  EXPECT_EQ(answer(), 1);
+  EXPECT_THAT(log(), AllOf(HasSubstr(" a.cpp"), HasSubstr(" b.cpp")));
+  folder.write("far/value.h", "constexpr int kValue = 2;\n");
+  EXPECT_EQ(answer(), 2);
+  EXPECT_THAT(log(), AllOf(HasSubstr(" a.cpp"), Not(HasSubstr(" b.cpp"))));
+}
+
+TEST_F(Compilations, ServeACopyWhichThenFollowsItsOwnFiles) {
+  const fs::path original = *toolchain::build_library(recipe);
+  log();
+  const Project copy;
+  fs::copy(folder.root(), copy.root(), fs::copy_options::recursive);
+  recipe.directory = copy.root();
+  const fs::path copied = *toolchain::build_library(recipe);
+  EXPECT_THAT(log(), Not(HasSubstr(" -c ")));
+
+  copy.write("value.h", "constexpr int kValue = 2;\n");
+  EXPECT_TRUE(toolchain::is_up_to_date(original));
+  EXPECT_FALSE(toolchain::is_up_to_date(copied));
+  EXPECT_EQ(answer(), 2);
+  recipe.directory = folder.root();
+  EXPECT_EQ(answer(), 1);
+}
+
+TEST_F(Compilations, UseAPrecompiledPreludeThatFollowsItsHeaders) {
+  recipe.prelude = {"#include \"value.h\"\n", 1};
+  recipe.units[0].has_prelude = true;
+  auto answer_after_edit = [&, edits = 0]() mutable {
+    folder.write("a.cpp", fmt::format("extern \"C\" int answer() {{ return kValue; }} // {}\n", ++edits));
+    return answer();
+  };
+  EXPECT_EQ(answer_after_edit(), 1);
+  EXPECT_THAT(log(), Not(HasSubstr("c++-header")));
+  EXPECT_EQ(answer_after_edit(), 1);
+  EXPECT_THAT(log(), HasSubstr("c++-header"));
+  EXPECT_EQ(answer_after_edit(), 1);
+  EXPECT_THAT(log(), AllOf(HasSubstr("\n! /"), Not(HasSubstr("c++-header"))));
+
+  // The source stays as it is, and only the precompiled header has read these.
+  folder.write("far/value.h", "constexpr int kValue = 2;\n");
+  EXPECT_EQ(answer(), 2);
+  recipe.flags.insert(recipe.flags.begin(), "-Inear");
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(answer_after_edit(), 2);
+  folder.write("near/value.h", "constexpr int kValue = 3;\n");
+  EXPECT_EQ(answer(), 3);
+}
+
+TEST_F(Compilations, LeaveOutADamagedPrecompiledHeader) {
+  recipe.prelude = {"#include \"value.h\"\n", 0};
+  recipe.units = {{.text = "extern \"C\" int answer() { return kValue; }", .has_prelude = true}};
+  EXPECT_EQ(answer(), 1);
+  const std::vector<std::string> precompiled = cache::matches_of(tools.scratch("cache/*.gch"), false);
+  ASSERT_EQ(precompiled.size(), 1U);
+  fs::resize_file(precompiled[0], fs::file_size(precompiled[0]) / 2);
+  recipe.units[0].text += "\n";
+  EXPECT_EQ(answer(), 1);
+}
+
+TEST_F(Compilations, OfAMovedOperatorAreNotRepeatedAndItsFindingsNameItsFiles) {
+  const Project project("scale_add");
+  project.replace(kScaleAddKernel, "op.Process();", "*static_cast<volatile int*>(nullptr) = 0;");
+  const int line = project.line_of(kScaleAddKernel, "volatile");
+  ASSERT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre("crash"));
+  // A spare processor precompiles the kernel's headers during the first run.
+  EXPECT_EQ(log().find("\n! /") != std::string::npos, std::thread::hardware_concurrency() > 1);
+
+  const Project moved;
+  fs::rename(project.root(), moved.root());
+  const Answer answer = moved.run(kScaleAddCase);
+  EXPECT_THAT(log(), Not(HasSubstr(" -c ")));
+  ASSERT_THAT(answer.rules(), testing::ElementsAre("crash"));
+  EXPECT_EQ(answer.findings[0].file, kScaleAddKernel);
+  EXPECT_EQ(answer.findings[0].line, line);
+
+  moved.replace(kScaleAddKernel, "volatile int", "volatile unknown");
+  EXPECT_THAT(moved.run(kScaleAddCase).error,
+              HasSubstr(fmt::format("{}:{}:", (moved.root() / kScaleAddKernel).string(), line)));
+}
+
+TEST_F(Compilations, ThatCannotBeKeptAreBelaysOwnFailure) {
+  setenv("BELAY_CACHE_DIR", (tools.root() / "log/cache").c_str(), 1);
+  const Error failure = toolchain::build_library(recipe).failure();
+  EXPECT_THAT(failure.message, HasSubstr("set BELAY_CACHE_DIR"));
+  EXPECT_EQ(failure.cause, Error::Cause::kOwn);
+}
+
+TEST_F(Compilations, NeedACompiler) {
+  setenv("CXX", "no-such-compiler", 1);
+  EXPECT_THAT(toolchain::build_library(recipe).failure().message,
+              HasSubstr("cannot run no-such-compiler; install g++"));
 }
 
 class Trimming : public testing::Test {

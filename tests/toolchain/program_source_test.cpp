@@ -25,9 +25,9 @@ std::string rewritten(const std::string& text) {
 
 std::vector<KernelType> types_in(const std::string& text) {
   const ProgramSource source(text);
-  const auto uses = find_core_uses(source);
+  const auto uses = declarations_in(source);
   std::vector<KernelType> types;
-  for (const CoreUse& use : *uses) types.push_back(use.type());
+  for (const kernel::Declarations& use : *uses) types.push_back(use.type());
   return types;
 }
 
@@ -79,7 +79,7 @@ TEST(ProgramSource, SurvivesSourceThatIsCutShort) {
       "namespace n { __mix__(1, 2)" + kGlobal + "void k(A<B> a) { f(); } } void g() { k<<<1, 0>>>(a); }";
   for (size_t length = 0; length <= whole.size(); ++length) {
     const ProgramSource source(whole.substr(0, length));
-    EXPECT_TRUE(find_core_uses(source)) << length;
+    EXPECT_TRUE(declarations_in(source)) << length;
     EXPECT_GE(rewritten(whole.substr(0, length)).size(), length);
   }
 }
@@ -90,7 +90,7 @@ TEST(KernelType, IsWhatTheKernelDeclares) {
                "__mix__(1, 1) void c() {}" + kGlobal + "void d() { (void)KERNEL_TYPE_MIX_AIV_1_0; }"),
       ElementsAre(KernelType::kCubeOnly, KernelType::kVectorOnly, KernelType::kMix1To1, KernelType::kMixVector));
   const ProgramSource odd(kGlobal + "__mix__(2, 1) void k() {}");
-  EXPECT_THAT(find_core_uses(odd).failure().message, HasSubstr("__mix__ of k"));
+  EXPECT_THAT(declarations_in(odd).failure().message, HasSubstr("__mix__ of k"));
 }
 
 TEST(KernelType, FollowsOnlyWhatEachKernelRefersTo) {

@@ -1,7 +1,7 @@
 // What a kernel knows of its launch: its core, the workspace, the tiling data, the tiling key and the kernel type.
 //
-// `belay run` defines BELAY_OPERATOR_KERNEL, TILING_KEY_VAR and, if the host side registers a struct,
-// BELAY_TILING_STRUCT.
+// `belay run` defines BELAY_OPERATOR_KERNEL and BELAY_HAS_TILING_STRUCT before this header. TILING_KEY_VAR and
+// BELAY_TILING_STRUCT come after it, so that one precompiled copy serves every kernel.
 #pragma once
 
 #include "basic_api/vector_mask.h"
@@ -130,7 +130,7 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
   Struct* name =                                              \
       ::belay::kernel::tiling_pointer<Struct>({"GET_TILING_DATA_PTR_WITH_STRUCT", {__FILE__, __LINE__}}, tiling);
 
-#ifdef BELAY_TILING_STRUCT
+#if BELAY_HAS_TILING_STRUCT
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(BELAY_TILING_STRUCT, name, tiling)
 #else
 #define GET_TILING_DATA(name, tiling)                                                                             \

@@ -62,7 +62,11 @@ class OpAICoreDef {
 
 class OpDef : public belay::host::ParameterOwner {
  public:
-  explicit OpDef(const char* type) : type_(type) {}
+  // These are in the library, so that a host source need not compile the containers of the members.
+  explicit OpDef(const char* type);
+  OpDef(const OpDef& other);
+  OpDef& operator=(const OpDef& other);
+  ~OpDef();
 
   OpAttrDef& Attr(const char* name);
   OpAICoreDef& AICore() { return core_; }

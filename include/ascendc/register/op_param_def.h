@@ -8,6 +8,10 @@
 #include "graph/ascend_string.h"
 
 #pragma GCC visibility push(default)
+// Every OpDef uses these, so they are compiled once, into the library.
+extern template class std::vector<ge::DataType>;
+extern template class std::vector<ge::Format>;
+
 namespace ops {
 
 enum Option { IGNORE = 0, OPTIONAL = 1, REQUIRED = 2, DYNAMIC = 3, VIRTUAL = 4 };
@@ -26,7 +30,7 @@ struct ScalarVar {
 
 class OpParamDef {
  public:
-  explicit OpParamDef(const char* name) { declared_.name = name; }
+  explicit OpParamDef(const char* name);
 
   OpParamDef& ParamType(Option param_type);
   OpParamDef& DataType(const std::vector<ge::DataType>& types) { return with(declared_.dtypes, types); }
@@ -42,7 +46,7 @@ class OpParamDef {
   OpParamDef& To(ge::DataType type);
   OpParamDef& ValueDepend(Option value_depend, DependScope scope = DependScope::ALL);
   OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
-  OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
+  OpParamDef& InitValue(const ScalarVar& value);
   OpParamDef& InitValue(const std::vector<ScalarVar>& value);
   OpParamDef& OutputShapeDependOnCompute() { return with(declared_.shape_is_computed, true); }
   OpParamDef& AutoContiguous() { return with(declared_.auto_contiguous, true); }
@@ -75,7 +79,7 @@ class OpParamDef {
 
 class OpAttrDef {
  public:
-  explicit OpAttrDef(const char* name) { declared_.name = name; }
+  explicit OpAttrDef(const char* name);
 
   OpAttrDef& AttrType(Option attr_type);
   OpAttrDef& Bool();

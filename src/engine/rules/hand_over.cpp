@@ -21,8 +21,8 @@ bool starts_with_fields_of(const Field& whole, const Field& part) {
 
 // The linker merges two classes of one name, so that only their text still tells them apart.
 std::string definition_text(const project::Project& project, const host::TilingStruct& tiling) {
-  const auto file =
-      std::ranges::find(project.host_files, fs::path(tiling.place.file).lexically_normal(), &project::SourceFile::path);
+  const auto file = std::ranges::find(project.host_files, (project.root / tiling.place.file).lexically_normal(),
+                                      &project::SourceFile::path);
   if (file == project.host_files.end()) return "";
   const std::vector<Token> tokens = project::tokenize(file->text);
   std::string text;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "project/cmake/program.h"
 
 namespace belay::project::cmake {

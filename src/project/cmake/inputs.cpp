@@ -127,7 +127,7 @@ void add_inputs(const Configuration& configuration, const fs::path& root, BuildS
   for (const std::string& name : inputs.variables) observed.add_variable(name);
   cache::Places places;
   for (const fs::path& path : inputs.paths) places.add({}, path);
-  for (const auto& [folder, names] : places) observed.add_names(folder, names);
+  observed.add_places(places);
 }
 
 }  // namespace belay::project::cmake

@@ -53,7 +53,7 @@ Result<toolchain::Finished> run(const Command& arguments) {
   } else if (signal == SIGSEGV || signal == SIGABRT) {
     finished.output += "\nCMake Error: CMake has crashed\n";
   } else if (signal > 0 && signal < NSIG) {
-    return error("{} was ended by signal {}", command[0], signal);
+    return Error{fmt::format("{} was ended by signal {}", command[0], signal), Error::Cause::kOwn};
   }
   return finished;
 }

@@ -50,7 +50,9 @@ class Reader {
         expressions_(configuration),
         filter_{configuration.top,
                 {installation_prefix() / "lib/belay/cann", expressions_.variable("ASCEND_CANN_PACKAGE_PATH")}},
-        settings_{.compute_units = configuration.compute_units, .assumptions = configuration.assumptions} {}
+        settings_{.compute_units = configuration.compute_units,
+                  .assumptions = configuration.assumptions,
+                  .top = configuration.top} {}
 
   Result<BuildSettings> read() {
     for (Assumption& doubt : doubts_about(configuration_)) settings_.assumptions.push_back(std::move(doubt));

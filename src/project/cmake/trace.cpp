@@ -47,14 +47,4 @@ std::vector<std::string> elements_of(std::string_view list) {
   return elements;
 }
 
-bool is_inside(const fs::path& path, const fs::path& folder) {
-  return !folder.empty() && (path / "").native().starts_with((folder / "").native());
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; !from.empty() && (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
-
 }  // namespace belay::project::cmake

@@ -23,8 +23,4 @@ std::vector<Call> parse_trace(std::string_view trace);
 // The elements of a CMake list, without the empty ones.
 std::vector<std::string> elements_of(std::string_view list);
 
-bool is_inside(const fs::path& path, const fs::path& folder);
-
-std::string replaced(std::string text, std::string_view from, std::string_view to);
-
 }  // namespace belay::project::cmake

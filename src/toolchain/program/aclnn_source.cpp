@@ -149,7 +149,9 @@ Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::
       fmt::format("{{{}, {}, \"{}\", {}}}", project::string_literal((installation_prefix() / "bin/belay").string()),
                   project::string_literal(project.string()), op.type, project::string_literal(soc));
   AclnnSource source{.header_name = fmt::format("aclnn_{}.h", snake_case(op.type)),
-                     .definitions = "#include \"belay/abi/program/aclnn.h\"\nusing namespace belay::aclnn;\n"};
+                     .definitions =
+                         "#include \"aclnn/acl_meta.h\"\n#include \"belay/abi/program/aclnn.h\"\n"
+                         "using namespace belay::aclnn;\n"};
   const std::vector<Passed> passed = BELAY_TRY(passed_to(op, true));
   add_first_phase(source, op.type, identity, passed);
   if (std::ranges::any_of(passed, [](const Passed& one) { return one.tensor != nullptr && one.kind == "kArray"; }))

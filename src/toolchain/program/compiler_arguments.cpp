@@ -27,14 +27,14 @@ enum class Use : uint8_t {
   kIgnored,
 };
 
-struct Option {
+struct KnownOption {
   std::string_view name;
   Use use;
   bool has_value = true;  // the next word, unless something follows the name
 };
 
 // A word is the first option that it starts with.
-constexpr Option kOptions[] = {
+constexpr KnownOption kOptions[] = {
     {"--soc", Use::kSoc},
     {"--npu-soc", Use::kSoc},
     {"--npu-arch", Use::kArchitecture},
@@ -133,7 +133,7 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       continue;
     }
     const auto* option =
-        std::ranges::find_if(kOptions, [&](const Option& known) { return word.starts_with(known.name); });
+        std::ranges::find_if(kOptions, [&](const KnownOption& known) { return word.starts_with(known.name); });
     if (option == std::end(kOptions)) {
       parsed.flags.push_back(word);
       continue;

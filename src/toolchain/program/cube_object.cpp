@@ -9,7 +9,8 @@ namespace {
 
 Result<std::string> run_tool(const Command& command) {
   Finished finished = BELAY_TRY(run_program(command));
-  if (finished.status != 0) return error("{} has failed: {}", command[0], trim(finished.output));
+  if (finished.status != 0)
+    return Error{fmt::format("{} has failed: {}", command[0], trim(finished.output)), Error::Cause::kOwn};
   return std::move(finished.output);
 }
 

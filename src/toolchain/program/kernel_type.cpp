@@ -8,7 +8,7 @@ namespace belay::toolchain {
 namespace {
 
 using isa::KernelType;
-using Declarations = std::multimap<std::string_view, TokenSpan>;
+using Definitions = std::multimap<std::string_view, TokenSpan>;
 
 // In the order of isa::KernelType.
 constexpr std::string_view kTypeNames[] = {
@@ -40,8 +40,8 @@ std::string_view declared_name(TokenSpan tokens) {
 }
 
 // Those at namespace scope.
-Declarations find_declarations(TokenSpan tokens) {
-  Declarations declarations;
+Definitions find_definitions(TokenSpan tokens) {
+  Definitions definitions;
   size_t first = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
@@ -51,10 +51,10 @@ Declarations find_declarations(TokenSpan tokens) {
     const bool opens_scope = std::ranges::count(heading, "namespace", &Token::text) != 0 ||
                              (!heading.empty() && heading.back().text.starts_with('"'));
     if (text == "{" && !opens_scope) i = std::min(closing_bracket(tokens, i), tokens.size() - 1);
-    if (!opens_scope) declarations.emplace(declared_name(heading), tokens.subspan(first, i + 1 - first));
+    if (!opens_scope) definitions.emplace(declared_name(heading), tokens.subspan(first, i + 1 - first));
     first = i + 1;
   }
-  return declarations;
+  return definitions;
 }
 
 Result<std::optional<KernelType>> qualified_type(const ProgramKernel& kernel) {
@@ -72,8 +72,8 @@ Result<std::optional<KernelType>> qualified_type(const ProgramKernel& kernel) {
   return {};
 }
 
-CoreUse infer(const ProgramKernel& kernel, const Declarations& declarations) {
-  CoreUse use;
+void add_uses(const ProgramKernel& kernel, const Definitions& definitions, kernel::Declarations& found) {
+  using kernel::Use;
   std::set<std::string_view> seen{kernel.name};
   std::vector<TokenSpan> reached{kernel.body};
   for (size_t next = 0; next < reached.size(); ++next) {
@@ -81,44 +81,31 @@ CoreUse infer(const ProgramKernel& kernel, const Declarations& declarations) {
     for (size_t i = 0; i < tokens.size(); ++i) {
       const std::string_view name = tokens[i].text;
       if (!project::is_identifier(name)) continue;
-      if (name == "Matmul" && spells(tokens, i + 1, "<") && !declarations.contains(name))
-        (kernel.is_cube_only ? use.has_cube_work : use.has_matmul_object) = true;
+      if (name == "Matmul" && spells(tokens, i + 1, "<") && !definitions.contains(name))
+        found.uses.insert(kernel.is_cube_only ? Use::kCube : Use::kMatmulClient);
       // A TBuf lies in UB unless it says otherwise.
-      use.has_vector_work = use.has_vector_work || (name == "TBuf" && spells(tokens, i + 1, "<>"));
+      if (name == "TBuf" && spells(tokens, i + 1, "<>")) found.uses.insert(Use::kVector);
       if (!seen.insert(name).second) continue;
-      if (const auto* type = std::ranges::find(kTypeNames, name); type != std::end(kTypeNames) && !use.declared)
-        use.declared = static_cast<KernelType>(type - kTypeNames);
-      use.has_cube_work = use.has_cube_work || std::ranges::count(kCubeNames, name) != 0;
-      use.has_vector_work = use.has_vector_work || std::ranges::count(kVectorNames, name) != 0;
-      for (auto [found, end] = declarations.equal_range(name); found != end; ++found) reached.push_back(found->second);
+      if (const auto* type = std::ranges::find(kTypeNames, name); type != std::end(kTypeNames) && !found.default_type)
+        found.default_type = static_cast<KernelType>(type - kTypeNames);
+      if (std::ranges::count(kCubeNames, name) != 0) found.uses.insert(Use::kCube);
+      if (std::ranges::count(kVectorNames, name) != 0) found.uses.insert(Use::kVector);
+      for (auto [each, end] = definitions.equal_range(name); each != end; ++each) reached.push_back(each->second);
     }
   }
-  return use;
 }
 
 }  // namespace
 
-void CoreUse::add(const CoreUse& other) {
-  if (!declared) declared = other.declared;
-  has_matmul_object = has_matmul_object || other.has_matmul_object;
-  has_cube_work = has_cube_work || other.has_cube_work;
-  has_vector_work = has_vector_work || other.has_vector_work;
-}
-
-KernelType CoreUse::type() const {
-  if (declared) return *declared;
-  if (has_matmul_object || (has_cube_work && has_vector_work)) return KernelType::kMix1To2;
-  return has_cube_work ? KernelType::kCubeOnly : KernelType::kVectorOnly;
-}
-
-Result<std::vector<CoreUse>> find_core_uses(const ProgramSource& source) {
-  const Declarations declarations = find_declarations(source.authors_tokens());
-  std::vector<CoreUse> uses;
-  for (const ProgramKernel& kernel : source.kernels()) {
-    const std::optional<KernelType> qualified = BELAY_TRY(qualified_type(kernel));
-    uses.push_back(qualified ? CoreUse{qualified} : infer(kernel, declarations));
+Result<std::vector<kernel::Declarations>> declarations_in(const ProgramSource& source,
+                                                          std::vector<kernel::Declarations> other_side) {
+  const Definitions definitions = find_definitions(source.authors_tokens());
+  other_side.resize(source.kernels().size());
+  for (size_t i = 0; i < other_side.size(); ++i) {
+    if (!other_side[i].default_type) other_side[i].default_type = BELAY_TRY(qualified_type(source.kernels()[i]));
+    if (!other_side[i].default_type) add_uses(source.kernels()[i], definitions, other_side[i]);
   }
-  return uses;
+  return other_side;
 }
 
 }  // namespace belay::toolchain

@@ -1,29 +1,19 @@
 // Which cores a program's kernel runs on.
 //
-// A kernel may say so itself. For one that does not, the vendor's compiler goes by the instructions in it; here the
-// names in the kernel, and in all that it refers to, stand in for those.
+// kernel::Declarations decides that, from what a kernel declares and from the units that it uses. An operator's library
+// holds one kernel, and tells those as it loads. A program's source holds many, and whether it needs a cube side must
+// be known before it is compiled. So here they are read from the names in each kernel, and in all that it refers to.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "base/result.h"
+#include "kernel/declarations.h"
 #include "toolchain/program/program_source.h"
 
 namespace belay::toolchain {
 
-struct CoreUse {
-  std::optional<isa::KernelType> declared;
-  bool has_matmul_object = false;  // which vector cores drive, unless ASCENDC_CUBE_ONLY is defined
-  bool has_cube_work = false;
-  bool has_vector_work = false;
-
-  // What only the other side's build can see.
-  void add(const CoreUse& other);
-  isa::KernelType type() const;
-};
-
-// One for each kernel.
-Result<std::vector<CoreUse>> find_core_uses(const ProgramSource& source);
+// One for each kernel. They include `other_side`, which is what the same source gave for the other kind of core.
+Result<std::vector<kernel::Declarations>> declarations_in(const ProgramSource& source,
+                                                          std::vector<kernel::Declarations> other_side = {});
 
 }  // namespace belay::toolchain

@@ -82,14 +82,14 @@ class SourceBuild {
   Result<Outcome> build(const std::string& product) {
     if (!BELAY_TRY(preprocess(false, product))) return Outcome::kRefused;
     if (input_.kind == Input::Kind::kCpp && sides_[0]->is_plain()) return Outcome::kPlain;
-    uses_ = BELAY_TRY(find_core_uses(*sides_[0]));
+    declared_ = BELAY_TRY(declarations_in(*sides_[0]));
 
     // The cube side's text can hold what decides an untyped kernel's cores, and so whether that side is needed.
-    const bool has_untyped = std::ranges::any_of(uses_, [](const CoreUse& use) { return !use.declared; });
+    const bool has_untyped = std::ranges::any_of(declared_, [](const auto& each) { return !each.default_type; });
     if (may_have_cube_side() && (has_untyped || needs_cube_side())) {
       if (!BELAY_TRY(preprocess(true, product))) return Outcome::kRefused;
-      const std::vector<CoreUse> cube_uses = BELAY_TRY(find_core_uses(*sides_[1]));
-      for (size_t i = 0; i < uses_.size() && cube_uses.size() == uses_.size(); ++i) uses_[i].add(cube_uses[i]);
+      if (sides_[1]->kernels().size() == declared_.size())
+        declared_ = BELAY_TRY(declarations_in(*sides_[1], declared_));
     }
     if (!may_have_cube_side() || !needs_cube_side())
       return report(BELAY_TRY(compile(false, product))) ? Outcome::kBuilt : Outcome::kRefused;
@@ -116,7 +116,7 @@ class SourceBuild {
   bool needs_cube_side() const {
     return arguments_.links_device_code || std::ranges::any_of(sides_[0]->kernels(), &ProgramKernel::is_cpu_debug) ||
            std::ranges::any_of(
-               uses_, [&](const CoreUse& use) { return machine::core_mix(use.type(), *arguments_.soc).cube != 0; });
+               declared_, [&](const auto& each) { return machine::core_mix(each.type(), *arguments_.soc).cube != 0; });
   }
 
   bool report(const Finished& finished) const {
@@ -141,8 +141,8 @@ class SourceBuild {
     const ProgramSource& source = *sides_[cube_side ? 1 : 0];
     // Only the host's calls use the settings, and those are in the vector side's build.
     std::vector<KernelSettings> settings(source.kernels().size());
-    for (size_t i = 0; i < uses_.size() && !cube_side; ++i)
-      settings[i] = {uses_[i].type(), uses_[i].declared.has_value(), arguments_.auto_sync};
+    for (size_t i = 0; i < declared_.size() && !cube_side; ++i)
+      settings[i] = {declared_[i].type(), declared_[i].default_type.has_value(), arguments_.auto_sync};
     const std::string stubs = cube_side || arguments_.launch_header_directory.empty()
                                   ? ""
                                   : BELAY_TRY(write_launch_stubs(source, arguments_.launch_header_directory));
@@ -166,7 +166,7 @@ class SourceBuild {
   fs::path scratch_;  // what its scratch files' names begin with
   const MessageSink& on_messages_;
   std::optional<ProgramSource> sides_[2];  // vector, cube
-  std::vector<CoreUse> uses_;
+  std::vector<kernel::Declarations> declared_;
 };
 
 Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<Input>& inputs, Stage stage,

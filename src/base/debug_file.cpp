@@ -1,0 +1,72 @@
+#include "base/debug_file.h"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace belay {
+
+DebugFile::DebugFile(const fs::path& path)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), dwarf_(dwarf_begin(descriptor_, DWARF_C_READ)) {}
+
+DebugFile::~DebugFile() {
+  dwarf_end(dwarf_);
+  close(descriptor_);
+}
+
+std::vector<Dwarf_Die> DebugFile::units() const {
+  std::vector<Dwarf_Die> all;
+  Dwarf_Die entry;
+  for (Dwarf_CU* unit = nullptr; dwarf_get_units(dwarf_, unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;)
+    all.push_back(entry);
+  return all;
+}
+
+// dwarf_addrdie needs an index that Clang does not write, and dwarf_getscopes misses the functions of local classes.
+std::vector<DebugLine> DebugFile::lines_at(uint64_t address) const {
+  std::vector<DebugLine> lines;
+  for (Dwarf_Die& unit : units()) {
+    Dwarf_Line* innermost = dwarf_haspc(&unit, address) > 0 ? dwarf_getsrc_die(&unit, address) : nullptr;
+    Dwarf_Files* files = nullptr;
+    if (innermost == nullptr || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) continue;
+    Dwarf_Attribute attribute;
+    const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    const auto add = [&](const char* file, int line) {
+      if (file != nullptr && line != 0) lines.push_back({directory == nullptr ? "" : directory, file, line});
+    };
+    visit_entries(unit, [&](Dwarf_Die& entry) {
+      if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine && dwarf_haspc(&entry, address) > 0)
+        add(dwarf_filesrc(files, number_of(entry, DW_AT_call_file), nullptr, nullptr),
+            number_of(entry, DW_AT_call_line));
+    });
+    int line = 0;
+    dwarf_lineno(innermost, &line);
+    add(dwarf_linesrc(innermost, nullptr, nullptr), line);
+    break;
+  }
+  std::ranges::reverse(lines);
+  return lines;
+}
+
+std::vector<Dwarf_Die> children_of(Dwarf_Die entry) {
+  std::vector<Dwarf_Die> children;
+  for (int end = dwarf_child(&entry, &entry); end == 0; end = dwarf_siblingof(&entry, &entry))
+    children.push_back(entry);
+  return children;
+}
+
+void visit_entries(Dwarf_Die entry, const std::function<void(Dwarf_Die&)>& visit) {
+  visit(entry);
+  for (const Dwarf_Die& child : children_of(entry)) visit_entries(child, visit);
+}
+
+uint64_t number_of(Dwarf_Die entry, unsigned attribute) {
+  Dwarf_Attribute found;
+  Dwarf_Word number = 0;
+  dwarf_formudata(dwarf_attr(&entry, attribute, &found), &number);
+  return number;
+}
+
+}  // namespace belay

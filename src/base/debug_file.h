@@ -1,0 +1,44 @@
+// The debug information of a program or a library, read with libdw.
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <functional>
+#include <vector>
+
+#include "base/file.h"
+
+namespace belay {
+
+struct DebugLine {
+  fs::path directory;  // where the compiler ran
+  fs::path file;       // as it was told
+  int line;
+};
+
+// A file that cannot be read, or has no debug information, has no entries and no lines.
+class DebugFile {
+ public:
+  explicit DebugFile(const fs::path& path);
+  DebugFile(const DebugFile&) = delete;
+  ~DebugFile();
+
+  // The line at this address in the file, followed by those that it was inlined into.
+  std::vector<DebugLine> lines_at(uint64_t address) const;
+
+  std::vector<Dwarf_Die> units() const;
+
+ private:
+  int descriptor_;
+  Dwarf* dwarf_;
+};
+
+std::vector<Dwarf_Die> children_of(Dwarf_Die entry);
+
+// Visits the entry, and then all below it.
+void visit_entries(Dwarf_Die entry, const std::function<void(Dwarf_Die&)>& visit);
+
+// 0 if it has none.
+uint64_t number_of(Dwarf_Die entry, unsigned attribute);
+
+}  // namespace belay

@@ -1,0 +1,201 @@
+#include "toolchain/objects.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "base/environment.h"
+#include "base/installation.h"
+#include "base/text.h"
+#include "cache/cache_store.h"
+#include "toolchain/compiler.h"
+#include "toolchain/header_search.h"
+
+namespace belay::toolchain {
+namespace {
+
+// Those that change what GCC or Clang finds, or makes of it.
+constexpr const char* kCompilerVariables[] = {"CPATH",         "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX",
+                                              "COMPILER_PATH", "LIBRARY_PATH",       "CCC_OVERRIDE_OPTIONS"};
+constexpr std::string_view kEndOfSearchList = "End of search list.\n";
+// In the names of the files that Belay writes for the compiler. Their text is in the key.
+constexpr std::string_view kGenerated = ".belay-generated.";
+// Clang's precompiled headers are refused once a file's time changes, and so are of no use in a cache.
+constexpr std::string_view kGccPrecompiledMagic = "gpch";
+
+std::string with_whole_paths(std::string_view output, const fs::path& directory) {
+  std::string text;
+  for (const std::string_view line : split(output, '\n')) {
+    const std::string_view head = line.substr(0, line.find(':'));
+    const bool is_file = !head.empty() && cache::changed_at_ns(directory / head) != 0;
+    text += fmt::format("{}{}\n", is_file ? (directory / head).lexically_normal().string() : head,
+                        line.substr(head.size()));
+  }
+  return replaced(text, kCompilersDirectory, directory.native());
+}
+
+class ObjectBuild {
+ public:
+  ObjectBuild(const Recipe& recipe, const std::string& scratch, int64_t started_ns)
+      : recipe_(recipe), key_(key_of(recipe)), stem_(scratch + std::string(kGenerated)), started_ns_(started_ns) {}
+
+  Result<cache::Product> object(size_t index) {
+    const Unit& unit = recipe_.units[index];
+    // With the text in the key, two operators whose files have the same names do not replace each other's lists.
+    const auto text = read_file(recipe_.directory / unit.file);
+    const cache::Entry kept = entry({unit.file, text ? *text : unit.text, unit.has_prelude ? "prelude" : ""}, "o");
+    if (auto found = kept.find()) return std::move(*found);
+    if (unit.has_prelude) std::call_once(has_prelude_, [&] { prepare_prelude(recipe_.prelude.plain_builds); });
+    return compile(kept, unit, std::to_string(index), "c++");
+  }
+
+  // GCC takes x.h.gch in place of x.h, if it is there.
+  void prepare_prelude(size_t plain_builds) {
+    if (!write_file(stem_ + "h", {recipe_.prelude.text})) return;
+    // It looks for that only if nothing is included before.
+    if (std::ranges::any_of(recipe_.flags, [](const std::string& flag) { return flag.starts_with("-include"); }))
+      return;
+    const cache::Entry kept = entry({}, "gch");
+    std::optional<cache::Product> precompiled = kept.find();
+    if (!precompiled) {
+      tally_ = cache::load_cached(tally_path()).value_or("") + '|';
+      if (tally_.size() <= plain_builds) return;
+      // Other runs go on without it meanwhile.
+      tally_.clear();
+      unlink(tally_path().c_str());
+      if (auto made = compile(kept, {.text = recipe_.prelude.text}, "prelude", "c++-header")) precompiled = *made;
+    }
+    std::error_code ignored;
+    if (precompiled && precompiled->inputs && starts_as_gccs(precompiled->path))
+      fs::create_symlink(precompiled->path, stem_ + "h.gch", ignored);
+  }
+
+  void count_plain_build() const {
+    if (!tally_.empty()) static_cast<void>(cache::store_cached(tally_path(), tally_));
+  }
+
+ private:
+  static bool starts_as_gccs(const fs::path& file) {
+    uint8_t start[kGccPrecompiledMagic.size()];
+    return read_file_part(file, 0, start) && as_text(start) == kGccPrecompiledMagic;
+  }
+
+  cache::Entry entry(const std::vector<std::string>& source, std::string extension) const {
+    std::vector<std::string> key = key_;
+    append(key, source);
+    return {key, std::move(extension), recipe_.directory};
+  }
+
+  fs::path tally_path() const { return cache::cached_path(cache_directory(), key_, "tally"); }
+
+  Result<cache::Product> compile(const cache::Entry& kept, const Unit& unit, const std::string& name,
+                                 const std::string& language) const {
+    const std::string stem = stem_ + name;
+    const std::string source = unit.file.empty() ? stem + ".cpp" : unit.file.string();
+    if (unit.file.empty()) BELAY_TRY(cache::in_cache(write_file(source, {unit.text})));
+    Command arguments = recipe_.flags;
+    if (unit.has_prelude) append(arguments, {"-include", stem_ + "h"});
+    if (unit.has_prelude && cache::changed_at_ns(stem_ + "h.gch") != 0) arguments.emplace_back("-fpch-deps");
+    append(arguments,
+           {"-Wp,-v", "-MD", "-MT", "object", "-MF", stem + ".d", "-c", "-x", language, source, "-o", stem + ".o"});
+    HeaderSearch search(BELAY_TRY(run_compiler(recipe_.directory, arguments)), recipe_.directory);
+    search.add_command_line(recipe_.flags);
+    search.add_source(unit.text, {});
+    if (unit.has_prelude) search.add_source(recipe_.prelude.text, {});
+    const std::string rule = BELAY_TRY(cache::in_cache(read_file(stem + ".d")));
+    const std::string object = BELAY_TRY(cache::in_cache(read_file(stem + ".o")));
+    return kept.keep(object, observe(parse_dependencies(rule), search), started_ns_);
+  }
+
+  // Nothing if a file that the compiler read has gone since.
+  std::optional<cache::Observations> observe(const std::vector<std::string>& files, HeaderSearch& search) const {
+    cache::Observations inputs(recipe_.directory);
+    for (const std::string& file : std::set(files.begin(), files.end())) {
+      if (file.find(kGenerated) != std::string::npos) continue;
+      inputs.add_file(file);
+      const auto text = read_file(recipe_.directory / file);
+      if (!text) return std::nullopt;
+      search.add_source(*text, file);
+    }
+    inputs.add_places(search.places());
+    return inputs;
+  }
+
+  const Recipe& recipe_;
+  std::vector<std::string> key_;
+  std::string stem_;
+  int64_t started_ns_;
+  std::once_flag has_prelude_;
+  std::string tally_;  // a stroke for each build that has parsed the prelude, this one included
+};
+
+}  // namespace
+
+std::vector<std::string> key_of(const Recipe& recipe) {
+  std::vector<std::string> key{recipe.prelude.text};
+  for (const std::string& word : compiler()) key.push_back(program_stamp(word));
+  for (const char* name : kCompilerVariables) key.push_back(environment(name));
+  append(key, recipe.flags);
+  return key;
+}
+
+Result<std::string> run_compiler(const fs::path& directory, const Command& arguments) {
+  constexpr int kCannotRun[] = {126, 127};
+  Command command{"env", "-C", directory, fmt::format("PWD={}", kCompilersDirectory)};
+  append(command, compiler());
+  append(command, arguments);
+  const Finished finished = BELAY_TRY(run_build_tool(command));
+  if (finished.status == 0) return finished.output;
+  if (std::ranges::count(kCannotRun, finished.status) != 0)
+    return error("cannot run {}; install g++, or name a compiler in CXX\n{}", compiler()[0], finished.output);
+  const size_t list_end = finished.output.find(kEndOfSearchList);
+  return Error{with_whole_paths(
+      finished.output.substr(list_end == std::string::npos ? 0 : list_end + kEndOfSearchList.size()), directory)};
+}
+
+Result<std::vector<cache::Product>> build_objects(const Recipe& recipe, const std::string& scratch,
+                                                  int64_t started_ns) {
+  ObjectBuild build(recipe, scratch, started_ns);
+  std::vector<Result<cache::Product>> results(recipe.units.size());
+  {
+    std::atomic<size_t> next = 0;
+    std::vector<std::jthread> workers(
+        std::min<size_t>(results.size(), std::max(1U, std::thread::hardware_concurrency())));
+    for (std::jthread& worker : workers) {
+      worker = std::jthread([&] {
+        for (size_t i = next++; i < results.size(); i = next++) results[i] = build.object(i);
+      });
+    }
+  }
+  std::vector<cache::Product> objects;
+  objects.reserve(results.size());
+  for (Result<cache::Product>& result : results) objects.push_back(BELAY_TRY(std::move(result)));
+  build.count_plain_build();
+  return objects;
+}
+
+void precompile_prelude(const Recipe& recipe, const std::string& scratch, int64_t started_ns) {
+  ObjectBuild(recipe, scratch, started_ns).prepare_prelude(0);
+}
+
+std::vector<std::string> parse_dependencies(std::string_view rule) {
+  std::vector<std::string> paths(1);
+  for (size_t at = rule.find(':') + 1; at < rule.size(); ++at) {
+    const std::string_view rest = rule.substr(at);
+    if (rest.starts_with("\\ ") || rest.starts_with("\\\t") || rest.starts_with("\\#") || rest.starts_with("\\:") ||
+        rest.starts_with("$$")) {
+      paths.back() += rule[++at];
+    } else if (rest[0] == ' ' || rest[0] == '\n' || rest.starts_with("\\\n")) {
+      paths.emplace_back();
+    } else {
+      paths.back() += rest[0];
+    }
+  }
+  std::erase(paths, "");
+  return paths;
+}
+
+}  // namespace belay::toolchain

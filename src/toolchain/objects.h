@@ -1,0 +1,51 @@
+// Compiles the sources of a library, and keeps each object in the cache.
+//
+// The compiler runs in the recipe's directory and is given relative paths. So an object holds no trace of where the
+// checkout lies, and serves every copy of it.
+#pragma once
+
+#include "cache/entry.h"
+#include "process/process.h"
+
+namespace belay::toolchain {
+
+// What the compiler is told that its directory is called. Debug information has this name.
+constexpr std::string_view kCompilersDirectory = "/proc/self/cwd";
+
+struct Unit {
+  fs::path file;
+  std::string text;  // if it has no file
+  bool has_prelude = false;
+};
+
+// The headers that units begin with. They come first whether or not they are precompiled, so both give the same code.
+struct Prelude {
+  std::string text;
+  size_t plain_builds = 0;  // how often they are parsed, before precompiling them is likely to repay its time
+};
+
+struct Recipe {
+  fs::path directory;
+  Command flags;
+  Command link_flags;
+  std::vector<Unit> units;
+  Prelude prelude;
+};
+
+// What decides every object of the recipe, apart from its directory and the files that it reads.
+std::vector<std::string> key_of(const Recipe& recipe);
+
+// Gives what it printed. The error is the compiler's own text, with whole paths.
+Result<std::string> run_compiler(const fs::path& directory, const Command& arguments);
+
+// One for each unit. Those that the cache lacks are compiled side by side. `scratch` is the start of the paths of the
+// files that this needs meanwhile, and `started_ns` is as for Entry::keep.
+Result<std::vector<cache::Product>> build_objects(const Recipe& recipe, const std::string& scratch, int64_t started_ns);
+
+// Does so at once, unless the cache has it. A failure shows when a unit is compiled.
+void precompile_prelude(const Recipe& recipe, const std::string& scratch, int64_t started_ns);
+
+// The prerequisites in a dependency file that a compiler wrote for make.
+std::vector<std::string> parse_dependencies(std::string_view rule);
+
+}  // namespace belay::toolchain
