@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "base/data_type.h"
+#include "base/environment.h"
 #include "base/option.h"
 #include "belay/version.h"
 #include "tiler_front/tiler_report.h"
@@ -86,6 +87,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   module.attr("__version__") = BELAY_VERSION;
   module.def("solve", solve, nb::call_guard<nb::gil_scoped_release>());
   module.def("data_types", data_types);
+  module.def("environment_digest", [](const std::string& except) { return environment_digest(except); });
   module.def("view_dlpack", view_as_bytes<WritableTensor, uint8_t>, nb::arg("tensor").noconvert());
   module.def("view_dlpack", view_as_bytes<Tensor, const uint8_t>, nb::arg("tensor").noconvert());
 }

@@ -21,7 +21,6 @@ target_compile_features(belay_tiling INTERFACE cxx_std_17)
 # libbelay.so: what authors' host libraries, kernel libraries and programs link against.
 sources_in(runtime_sources base arch process isa findings numeric exec check timing machine kernel host library acl)
 list(REMOVE_ITEM runtime_sources ${tiler_sources})
-list(FILTER runtime_sources EXCLUDE REGEX "(worker_pool|link).cpp$")
 add_library(belay_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:belay_tiler_objects>)
 set_target_properties(belay_runtime PROPERTIES OUTPUT_NAME belay)
 target_link_libraries(belay_runtime PUBLIC belay_options elfutils PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
@@ -36,7 +35,6 @@ set_source_files_properties(findings/rule.cpp PROPERTIES COMPILE_DEFINITIONS BEL
 
 # What only the front ends need.
 sources_in(runner_sources cache project toolchain engine report cases search scaffold)
-list(APPEND runner_sources ${CMAKE_CURRENT_SOURCE_DIR}/process/worker_pool.cpp ${CMAKE_CURRENT_SOURCE_DIR}/process/link.cpp)
 add_library(belay_runner STATIC ${runner_sources})
 target_link_libraries(belay_runner PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_options(belay_runner PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,26 +1,29 @@
 #include "case_options.h"
 
-#include <sched.h>
-
-#include "report/rule_book.h"
-
 namespace belay::app {
 namespace {
 
-constexpr unsigned kMaxJobs = 1024;
-constexpr double kMaxTimeoutSeconds = 1e6;
-
-unsigned usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+// Each is VALUE or NAME=VALUE.
+std::vector<cases::NamedText> with_optional_names(const std::vector<std::string>& words) {
+  std::vector<cases::NamedText> all;
+  for (const std::string& word : words) {
+    const size_t equals = word.find('=');
+    all.push_back(
+        {std::string(trim(word.substr(0, equals == std::string::npos ? 0 : equals))), word.substr(equals + 1)});
+  }
+  return all;
 }
 
 }  // namespace
 
+Result<std::vector<cases::NamedText>> parse_all(const std::vector<std::string>& arguments, std::string_view option) {
+  return parse_all<cases::NamedText>(arguments, option, std::identity());
+}
+
 void add_budget(CLI::App& app, double& seconds) {
-  app.add_option("--budget,--time-budget", seconds, fmt::format("Stop after about this long. Default: {}", seconds))
-      ->type_name("SECONDS")
-      ->check(within(0.001, kMaxTimeoutSeconds));
+  add_number(app, "--budget,--time-budget", seconds, kSeconds,
+             fmt::format("Stop after about this long. Default: {}", seconds))
+      ->type_name("SECONDS");
 }
 
 CLI::Option* add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& values, const char* form,
@@ -57,30 +60,29 @@ void CaseOptions::add_tolerances(CLI::App& app) {
 }
 
 void CaseOptions::add_replay(CLI::App& app) {
-  runner::Replay& replay = request_.replay;
+  engine::Replay& replay = request_.replay;
   app.add_option("--tiling-data", tiling_file_,
                  "Raw tiling bytes, such as CANN saved, in place of the tiling function's")
       ->type_name("FILE");
   add_repeatable(app, "--set", fields_, "FIELD=VALUE", "A field of the tiling, in place of what the function stored");
-  add_optional(app, "--block-dim", replay.block_dim, 1U, arch::kMaxBlockDim, "Default: the tiling function's");
-  add_optional<uint64_t>(app, "--tiling-key", replay.key, 0, UINT64_MAX - 1, "Default: the tiling function's");
-  add_optional<uint64_t>(app, "--workspace-bytes", replay.workspace_bytes, 0, runner::kMaxCaseBytes,
-                         "With the system's part. Default: the tiling function's");
+  add_number(app, "--block-dim", replay.block_dim, kBlocks, "Default: the tiling function's");
+  add_number(app, "--tiling-key", replay.key, kTilingKeys, "Default: the tiling function's");
+  add_number(app, "--workspace-bytes", replay.workspace_bytes, kCaseBytes,
+             "With the system's part. Default: the tiling function's");
 }
 
 void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   add_repeatable(app, "-I", include_directories_, "DIR", "For both sides, beside those in the project's CMakeLists");
   add_repeatable(app, "-D", macros_, "NAME[=VALUE]", "A macro for both sides");
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
-  app.add_option("--seed", request_.seed, "Of all that is random. Default: 0")->check(within<uint64_t>(0, UINT64_MAX));
-  request_.jobs = usable_processors();
-  app.add_option("--jobs", request_.jobs, "Processors to use; results do not depend on it. Default: all")
-      ->check(within(1U, kMaxJobs));
+  app.add_flag("--deterministic", request_.deterministic, "The tiling function's GetDeterministic gives 1");
+  add_number(app, "--seed", request_.seed, kSeeds, "Of all that is random. Default: 0");
+  request_.jobs = engine::usable_processors();
+  add_number(app, "--jobs", request_.jobs, kJobs, "Processors to use; results do not depend on it. Default: all");
   request_.timeout_seconds = timeout_seconds;
-  app.add_option("--timeout", request_.timeout_seconds,
-                 fmt::format("For each call into the operator. Default: {}", timeout_seconds))
-      ->type_name("SECONDS")
-      ->check(within(0.001, kMaxTimeoutSeconds));
+  add_number(app, "--timeout", request_.timeout_seconds, kSeconds,
+             fmt::format("For each call into the operator. Default: {}", timeout_seconds))
+      ->type_name("SECONDS");
   auto* no_check = app.add_flag("--no-check", no_check_, "Check only what keeps the run inside its memories");
   app.add_flag("--strict", strict_, "Warnings are errors, and so are reads of the allocator's slack")
       ->excludes(no_check);
@@ -103,33 +105,32 @@ Result<std::vector<std::string>> CaseOptions::compiler_flags() const {
   return flags;
 }
 
-Result<runner::Request> CaseOptions::request_without_tensors() const {
+Result<cases::Request> CaseOptions::request_without_tensors() const {
   if (int{json_} + int{junit_file_ == "-"} + int{sarif_file_ == "-"} > 1)
     return error("only one of --json, --junit - and --sarif - can have standard output");
-  runner::Request request = request_;
+  cases::Request request = request_;
   request.project = project_;
   request.compiler_flags = BELAY_TRY(compiler_flags());
-  request.tolerances = BELAY_TRY(runner::parse_tolerances(rtols_, atols_, standards_));
+  request.tolerances = BELAY_TRY(cases::parse_tolerances(with_optional_names(rtols_), with_optional_names(atols_),
+                                                         with_optional_names(standards_)));
   request.replay.data_file = tiling_file_;
-  request.replay.fields = BELAY_TRY(parse_all(fields_, "--set", runner::parse_named));
-  request.ranges = BELAY_TRY(parse_all(ranges_, "--range", runner::parse_range));
-  request.formats = BELAY_TRY(parse_all(formats_, "--format", runner::parse_named));
-  request.attributes = BELAY_TRY(parse_all(attributes_, "--attr", runner::parse_named));
-  request.expectations = BELAY_TRY(parse_all(expectations_, "--expect", runner::parse_named));
+  request.replay.fields = BELAY_TRY(parse_all(fields_, "--set"));
+  request.ranges = BELAY_TRY(parse_all<cases::Range>(ranges_, "--range", cases::parse_range));
+  request.formats = BELAY_TRY(parse_all(formats_, "--format"));
+  request.attributes = BELAY_TRY(parse_all(attributes_, "--attr"));
+  for (const auto& [name, text] : BELAY_TRY(parse_all(expectations_, "--expect")))
+    request.expectations.push_back({name, text});
   request.checks = no_check_ ? check::Level::kOff : strict_ ? check::Level::kStrict : check::Level::kOn;
   if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
-  for (const std::string& list : ignored_) {
-    for (const std::string_view id : split(list, ','))
-      request.ignored_rules.push_back(BELAY_TRY(runner::find_rule(id)).id);
-  }
+  request.ignored_rules = BELAY_TRY(cases::parse_rules(ignored_));
   request.output_descriptor = json_ || prints_a_file() ? STDERR_FILENO : STDOUT_FILENO;
   return request;
 }
 
-Result<runner::Request> CaseOptions::request() const {
-  runner::Request request = BELAY_TRY(request_without_tensors());
-  request.inputs = BELAY_TRY(parse_all(inputs, "--input", runner::parse_input));
-  request.outputs = BELAY_TRY(parse_all(outputs, "--output", runner::parse_output));
+Result<cases::Request> CaseOptions::request() const {
+  cases::Request request = BELAY_TRY(request_without_tensors());
+  request.inputs = BELAY_TRY(parse_all<cases::TensorSpec>(inputs, "--input", cases::parse_input));
+  request.outputs = BELAY_TRY(parse_all<cases::TensorSpec>(outputs, "--output", cases::parse_output));
   return request;
 }
 

@@ -5,50 +5,42 @@
 #include <string>
 #include <vector>
 
-#include "base/text.h"
-#include "cases/destinations.h"
-#include "engine/request.h"
-#include "report/verdict.h"
+#include "bounds.h"
+#include "output_files.h"
+#include "terminal.h"
 
 namespace belay::app {
 
 template <typename T>
-CLI::Validator within(T lowest, T highest) {
-  return {[=](const std::string& text) {
-            const auto value = parse_number<T>(text);
-            return value && *value >= lowest && *value <= highest
-                       ? ""
-                       : fmt::format("'{}' is not a number from {} to {}", text, lowest, highest);
-          },
-          ""};
+CLI::Validator within(Bounds<T> bounds) {
+  return {[=](const std::string& text) { return bounds.read(text) ? "" : bounds.read(text).failure().message; }, ""};
 }
 
-template <typename T>
-CLI::Option* add_optional(CLI::App& app, const char* name, std::optional<T>& value, T lowest, T highest,
-                          const char* help) {
-  const auto store = [&value](const std::string& text) { value = parse_number<T>(text); };
-  return app.add_option_function<std::string>(name, store, help)->type_name("NUMBER")->check(within(lowest, highest));
+template <typename T, typename Number>
+CLI::Option* add_number(CLI::App& app, const char* name, Number& value, Bounds<T> bounds, const std::string& help) {
+  const auto store = [&value, bounds](const std::string& text) { value = *bounds.read(text); };
+  return app.add_option_function<std::string>(name, store, help)->type_name("NUMBER")->check(within(bounds));
 }
 
 CLI::Option* add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& values, const char* form,
                             const char* help);
 
-template <typename T>
-Result<std::vector<T>> parse_all(const std::vector<std::string>& arguments, std::string_view option,
-                                 Result<T> (*parse)(std::string_view)) {
+// Each argument is NAME=TEXT.
+template <typename T, typename Parse>
+Result<std::vector<T>> parse_all(const std::vector<std::string>& arguments, std::string_view option, Parse parse) {
   std::vector<T> values;
   for (const std::string& argument : arguments) {
-    auto value = parse(argument);
-    if (!value) return error("{}: {}", option, value.failure().message);
+    const auto named = cases::parse_named(argument);
+    Result<T> value = named ? Result<T>(parse(*named)) : named.failure();
+    if (!value) return value.failure().within(fmt::format("{}: ", option));
     values.push_back(std::move(*value));
   }
   return values;
 }
 
-void add_budget(CLI::App& app, double& seconds);
+Result<std::vector<cases::NamedText>> parse_all(const std::vector<std::string>& arguments, std::string_view option);
 
-// Writes a file that an option names, with its folder; "-" is standard output.
-Status deliver(const std::string& file, const std::string& text);
+void add_budget(CLI::App& app, double& seconds);
 
 class CaseOptions {
  public:
@@ -60,23 +52,27 @@ class CaseOptions {
   void add_expectations(CLI::App& app);
   void add_tolerances(CLI::App& app);  // a part of the expectations
   void add_replay(CLI::App& app);
-  void add_conduct(CLI::App& app, double timeout_seconds);  // the SoC, checks, limits and forms of report
+  // The SoC, checks, limits and forms of report.
+  void add_conduct(CLI::App& app, double timeout_seconds = engine::Settings().timeout_seconds);
 
   // Each command begins with this. It refuses if --junit, --sarif or one of `others` would replace a file that must
   // stay, or if two of them meet. Then nothing is touched, and no report may be written. Else it removes the old
   // reports.
-  Status claim_files(std::vector<runner::Destination> others = {}, const fs::path& save_directory = {},
+  Status claim_files(std::vector<cases::Destination> others = {}, const fs::path& save_directory = {},
                      const std::vector<fs::path>& case_paths = {}) const;
 
   // Without the inputs and outputs, whose shapes a sweep fills in first.
-  Result<runner::Request> request_without_tensors() const;
-  Result<runner::Request> request() const;
+  Result<cases::Request> request_without_tensors() const;
+  Result<cases::Request> request() const;
 
   // Writes the files of --junit and --sarif, prints the one report that standard output takes, and gives `status`.
-  int report(const std::vector<runner::Verdict>& verdicts, const std::string& text_or_json, int status) const;
-  int refuse(const Error& failure) const;
+  int report(const std::vector<report::Verdict>& verdicts, const std::string& text_or_json, int status) const;
+  // Writes an error into those files too, or a CI service would take this run for a pass.
+  Result<int> note_failure(Result<int> status) const;
 
   bool wants_json() const { return json_; }
+  std::FILE* report_stream() const { return prints_a_file() ? stderr : stdout; }
+  Style style() const { return style_for(report_stream()); }
 
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
@@ -85,11 +81,9 @@ class CaseOptions {
   bool prints_a_file() const { return junit_file_ == "-" || sarif_file_ == "-"; }
   Result<std::vector<std::string>> compiler_flags() const;
   std::vector<fs::path> files_read(const std::vector<fs::path>& case_paths) const;
-  Status check_files(std::vector<runner::Destination> destinations, const fs::path& save_directory,
-                     const std::vector<fs::path>& case_paths) const;
-  Status write_files(const std::vector<runner::Verdict>& verdicts) const;
+  Status write_files(const std::vector<report::Verdict>& verdicts) const;
 
-  runner::Request request_;
+  cases::Request request_;
   std::string project_;
   std::string tiling_file_;
   std::string auto_sync_;

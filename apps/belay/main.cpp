@@ -5,24 +5,39 @@
 #include "base/text.h"
 #include "belay/version.h"
 #include "cache/build_watch.h"
-#include "commands/case_command.h"
-#include "commands/compile_command.h"
-#include "commands/explain_command.h"
-#include "commands/new_command.h"
-#include "commands/profile_command.h"
-#include "commands/serve_command.h"
-#include "commands/socs_command.h"
-#include "commands/suite_command.h"
-#include "commands/sweep_command.h"
+#include "commands/commands.h"
 #include "commands/tiler_command.h"
-#include "commands/tune_command.h"
+#include "engine/workbench.h"
 #include "help.h"
-#include "terminal.h"
+#include "serve/serve.h"
 
 namespace belay::app {
 namespace {
 
-using toolchain::Command;
+using process::Command;
+
+struct Subcommand {
+  const char* name;
+  const char* description;
+  Action (*add)(CLI::App&);
+};
+
+constexpr Subcommand kSubcommands[] = {
+    {"new", "Start a working operator, with a case file and a pytest test", add_new},
+    {"run", "Tile, run and check one case", add_run},
+    {"tile", "Call the tiling function alone; allocates no tensors", add_tile},
+    {"sweep", "Run many shapes, and shrink each failure to the smallest", add_sweep},
+    {"profile", "Run one case, and estimate where its time goes on the chip", add_profile},
+    {"tune", "Search tiling fields and the block count for the quickest that is right", add_tune},
+    {"test", "Run every msopst case file under these paths", add_test},
+    {"c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...",
+     [](CLI::App&) { return Action(); }},
+    {"aclnn", "Generate the aclnn functions of operators, for their test programs", add_aclnn},
+    {"explain", "What a rule means, with a faulty example and its correction", add_explain},
+    {"socs", "List the SoCs", add_socs},
+};
+
+int conclude(const Result<int>& status, bool as_json) { return status ? *status : refuse(status.failure(), as_json); }
 
 // What could have stood in place of an argument that was not understood.
 std::string choices_of(const CLI::App& app) {
@@ -59,6 +74,7 @@ int run_tiler(const Tiler& tiler, const Command& arguments) {
 
 int dispatch(Command arguments) {
   if (arguments == Command{"serve"}) return serve();
+  if (arguments == Command{"worker"}) engine::Worker::serve_parent(engine::perform_task);
   if (!arguments.empty() && arguments[0] == "help") {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
@@ -69,31 +85,16 @@ int dispatch(Command arguments) {
   }
   if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"} &&
       arguments != Command{"c++", "-h"})
-    return compile({arguments.begin() + 1, arguments.end()});
+    return conclude(compile({arguments.begin() + 1, arguments.end()}), false);
 
   CLI::App app("Tiles, runs and checks Ascend C operators on the CPU, with no CANN toolkit and no NPU.", "belay");
   app.set_version_flag("--version", "belay " BELAY_VERSION);
   app.require_subcommand(0, 1);
-  const NewCommand create(app);
-  const CaseCommand run(app, true);
-  const CaseCommand tile(app, false);
-  const SweepCommand sweep(app);
-  const ProfileCommand profile(app);
-  const TuneCommand tune(app);
-  const TestCommand test(app);
-  app.add_subcommand(
-      "c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
-  runner::AclnnRequest package;
-  CLI::App* aclnn = app.add_subcommand("aclnn", "Generate the aclnn functions of operators, for their test programs");
-  aclnn->add_option("DIR", package.projects, "Folders with op_host and op_kernel")->required();
-  aclnn->add_option("-o,--out", package.home, "A folder to stand in for CANN's")->required();
-  aclnn->add_option("--vendor", package.vendor, "The package's name under opp/vendors")->capture_default_str();
-  aclnn->add_option("--soc", package.soc, "Default: each operator's own");
-  std::string rule;
-  CLI::App* explainer = app.add_subcommand("explain", "What a rule means, with a faulty example and its correction");
-  explainer->add_option("RULE", rule, "Default: list the rules");
-  CLI::App* socs = app.add_subcommand("socs", "List the SoCs");
-  socs->add_flag("--json")->description("Print one JSON object");
+  std::map<const CLI::App*, Action> actions;
+  for (const auto& [name, description, add] : kSubcommands) {
+    CLI::App* command = app.add_subcommand(name, description);
+    actions[command] = add(*command);
+  }
   add_examples(app);
 
   const bool as_json = std::ranges::count(arguments, "--json") != 0;
@@ -104,16 +105,9 @@ int dispatch(Command arguments) {
   cache::build_watcher = [](std::string_view what) {
     what.empty() ? clear_progress() : show_progress(fmt::format("compiling {}", what));
   };
-  if (create.was_chosen()) return create.execute();
-  if (run.was_chosen()) return run.execute(command_line);
-  if (tile.was_chosen()) return tile.execute(command_line);
-  if (sweep.was_chosen()) return sweep.execute(command_line);
-  if (profile.was_chosen()) return profile.execute(command_line);
-  if (tune.was_chosen()) return tune.execute(command_line);
-  if (aclnn->parsed()) return write_aclnn(package);
-  if (test.was_chosen()) return test.execute(command_line);
-  if (explainer->parsed()) return explain(rule);
-  if (socs->parsed()) return list_socs(as_json);
+  for (const auto& [command, action] : actions) {
+    if (command->parsed() && action) return conclude(action(command_line), as_json);
+  }
   return refuse(error("a command is needed\n\n{}", app.help()), as_json);
 }
 

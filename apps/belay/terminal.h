@@ -1,12 +1,22 @@
-// Colour and progress, both only on a terminal.
+// What a command prints, and how it ends. Colour and progress are only for a terminal.
 #pragma once
 
 #include <cstdio>
-#include <string_view>
+
+#include "base/result.h"
+#include "findings/style.h"
 
 namespace belay::app {
 
-// Colours the severities and verdicts of a report in text, unless NO_COLOR is set.
+constexpr int kExitPassed = 0;
+constexpr int kExitFailed = 1;
+constexpr int kExitBadInput = 2;
+
+// Writes the error to standard error and, with --json, as the one object on standard output. Gives the exit status.
+int refuse(const Error& failure, bool as_json);
+
+// With colour, unless NO_COLOR is set.
+Style style_for(std::FILE* stream);
 void print_report(std::FILE* stream, std::string_view text);
 
 // One line on standard error, which the next replaces. It may be called often.

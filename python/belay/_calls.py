@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import shlex
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from . import _process
 from ._arguments import Arguments
 from ._errors import InputError
-from ._options import arguments_of
+from ._options import question_about
 from ._reference import Reference
 from ._results import Json, Report
 from ._signature import Signature
@@ -39,9 +39,8 @@ class Target(NamedTuple):
     def placed(self) -> Target:
         return self if self.sources is None else Target(self.project, self.options, None, self.sources.place())
 
-    def words(self) -> list[str]:
-        moved = [self.prefix + folder for folder in self.options.get("include_dirs", ())]
-        return [self.prefix + self.project, *arguments_of({**self.options, "include_dirs": moved})]
+    def question(self) -> Json:
+        return question_about(self.project, self.options, self.prefix)
 
     def restore_paths(self, value: Any) -> Any:
         """So that a report names the files as the caller knows them."""
@@ -73,33 +72,44 @@ def _with_references(expect: Any) -> Any:
     return Reference(expect) if callable(expect) else expect
 
 
-def describe(target: Target) -> Signature:
+# The last that was seen, by project and operator. The server says if one is out of date.
+_signatures: dict[tuple[str, str], tuple[Signature, int]] = {}
+
+
+def describe(target: Target) -> tuple[Signature, int]:
+    """Also gives its revision."""
     __tracebackhide__ = True  # for pytest
-    answer = _process.ask("describe", target.words())
+    answer = _process.ask("describe", target.question())
     if "operators" not in answer.json:
-        text = answer.words[0].decode(errors="replace")
+        text = str(answer.parts[0], "utf-8", "replace")
         Report.from_json(target.restore_paths(answer.json), text=target.restore_paths(text)).check()
-    return Signature.from_json(answer.json)
+    return Signature.from_json(answer.json), answer.json["revision"]
 
 
-def run(verb: str, target: Target, call: Call, words: Sequence[str] = ()) -> tuple[Report, Signature]:
+def _ask_about_case(verb: str, target: Target, call: Call, more: Json) -> tuple[_process.Answer, Arguments]:
+    __tracebackhide__ = True
+    key = (target.project, str(target.options.get("op")))
+    while True:
+        is_known = (known := _signatures.pop(key, None)) is not None
+        signature, revision = known or describe(target)
+        with contextlib.suppress(*[InputError] if is_known else []):
+            arguments = Arguments(signature, call.inputs, call.named)
+            question = {**target.question(), **arguments.question(call.expect, ()), **more, "revision": revision}
+            _signatures[key] = signature, revision
+            answer = _process.ask(verb, question)
+            if answer.json["status"] != "stale":
+                return answer, arguments
+            _signatures.pop(key, None)
+
+
+def run(verb: str, target: Target, call: Call, **more: Any) -> tuple[Report, Signature]:
     __tracebackhide__ = True
     target = target.placed()
-    signature = describe(target)
-    with Arguments(signature, call.inputs, call.named) as arguments:
-        arguments.add_case()
-        arguments.add_expectations(call.expect)
-        words = [*target.words(), *arguments.words, *words]
-        answer = _process.ask(verb, words if "--timing-only" in words else [*words, "--save", arguments.folder])
-        outputs = arguments.read_outputs(answer.json)
-        command = arguments.lasting(["belay", verb, *words], keep_values=bool(answer.json["findings"]))
-    for output in answer.json.get("outputs", ()):
-        output.pop("saved_as", None)
-    details = target.restore_paths({**answer.json, "command": command})
-    text = answer.words[0].decode(errors="replace").replace("\x01", command)
-    text += _shape_advice(arguments, answer.json)
-    report = Report.from_json(details, outputs=outputs, text=target.restore_paths(text), printed=answer.printed)
-    return report, signature
+    answer, arguments = _ask_about_case(verb, target, call, more)
+    outputs = arguments.read_outputs(answer.json.get("outputs", ()), answer.parts[1:])
+    text = target.restore_paths(str(answer.parts[0], "utf-8", "replace") + _shape_advice(arguments, answer.json))
+    report = Report.from_json(target.restore_paths(answer.json), outputs=outputs, text=text, printed=answer.printed)
+    return report, arguments.signature
 
 
 def _shape_advice(arguments: Arguments, answer: Json) -> str:
@@ -113,21 +123,32 @@ def _shape_advice(arguments: Arguments, answer: Json) -> str:
     return ""
 
 
-def run_command(verb: str, target: Target, call: Call, dimensions: Sequence[str], words: Sequence[str]) -> Json:
+def _search(verb: str, target: Target, call: Call, more: Json) -> _process.Answer:
+    arguments = Arguments(describe(target)[0], call.inputs, call.named)
+    question = {**target.question(), **arguments.question(call.expect, [*more.get("over", ())]), **more}
+    return _process.ask(verb, question, alone=True)
+
+
+def tune(target: Target, call: Call, **more: Any) -> Any:
     target = target.placed()
-    with Arguments(describe(target), call.inputs, call.named) as arguments:
-        arguments.add_case()
-        arguments.add_expectations(call.expect, dimensions)
-        answer = _process.run_command(verb, [*target.words(), *arguments.words, *words])
-        for each in (answer, *answer["findings"], *answer.get("candidates", ())):
-            if "command" in each:
-                each["command"] = arguments.lasting(shlex.split(each["command"]), keep_values=bool(answer["findings"]))
-    restored: Json = target.restore_paths(answer)
-    return restored
+    return target.restore_paths(_search("tune", target, call, more).json)
+
+
+def sweep_shard(target: Target, call: Call, **more: Any) -> tuple[bytes, Target]:
+    """Its report, for `merge_shards`; and a target that knows where the sources were."""
+    target = target.placed()
+    return bytes(_search("sweep", target, call, more).parts[0]), Target("", {}, None, target.prefix)
+
+
+def merge_shards(shards: Sequence[tuple[bytes, Target]]) -> Json:
+    merged = _process.ask("merge", {"shards": [report for report, _ in shards]}).json
+    for _, target in shards:
+        merged = target.restore_paths(merged)
+    return merged
 
 
 def run_case_files(target: Target) -> Report:
     if "op" in target.options:
         raise InputError("case files name their own operators, so they go without op=")
     target = target.placed()
-    return Report.from_json(target.restore_paths(_process.run_command("test", target.words())))
+    return Report.from_json(target.restore_paths(_process.ask("test", target.question(), alone=True).json))

@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from . import _calls, _shards
+from . import _calls
 from ._calls import Call, Target
 from ._errors import Error, FindingError, FindingWarning, InputError
 from ._executors import map_in_order
-from ._options import Options, PathLike, given, repeated, settled, spans_of
+from ._options import Options, PathLike, as_part, settled, spans_of
 from ._results import Report, SweepReport, Tiling, TuneReport
 from ._signature import Signature
 
@@ -52,7 +52,7 @@ class Operator:
 
     @property
     def signature(self) -> Signature:
-        return _calls.describe(self._target.placed())
+        return _calls.describe(self._target.placed())[0]
 
     def with_options(self, **options: Unpack[Options]) -> Operator:
         other = Operator(self._target.project)
@@ -104,12 +104,11 @@ class Operator:
             raise InputError('a sweep needs a dimension, such as over={"n": "1..4e6"} with the tensor "float32:n"')
         if count < 1:
             raise InputError(f"shards is {count}, and must be at least 1")
-        words = spans_of("--dim", over)
-        words += given(shapes=shapes, budget=budget, memory=memory)
+        limits = {"over": spans_of(over), "shapes": shapes, "budget": budget, "memory": memory}
         target = self._target if executor is None else self._target.for_a_worker()
-        sweep = functools.partial(_calls.run_command, "sweep", target, Call.of(inputs, named, expect), [*over])
-        tasks = [functools.partial(sweep, [*words, "--shard", f"{index}/{count}"]) for index in range(count)]
-        report = SweepReport.from_json(_shards.merge(map_in_order(tasks, executor)))
+        sweep = functools.partial(_calls.sweep_shard, target, Call.of(inputs, named, expect), **limits)
+        tasks = [functools.partial(sweep, shard=(index, count)) for index in range(count)]
+        report = SweepReport.from_json(_calls.merge_shards(map_in_order(tasks, executor)))
         return report if "shapes_run" in report.details else report.check()
 
     def profile(
@@ -123,8 +122,9 @@ class Operator:
         **named: Any,
     ) -> Report:
         """As `run`, with an estimate of the time on the chip. `html` and `trace` are files to write."""
-        words = given(html=html, trace=trace) + (["--timing-only"] if timing_only else [])
-        return _told(_calls.run("profile", self._target, Call.of(inputs, named, expect), words)[0])
+        files = {"html": html and as_part(html), "trace": trace and as_part(trace)}
+        call = Call.of(inputs, named, expect)
+        return _told(_calls.run("profile", self._target, call, timing_only=bool(timing_only), **files)[0])
 
     def tune(
         self,
@@ -141,12 +141,8 @@ class Operator:
 
         `vary` gives each field its values, as a sweep's `over` does. `derive` gives formulas for those that follow.
         """
-        words = spans_of("--vary", vary)
-        words += repeated("--derive", (f"{name}={formula}" for name, formula in (derive or {}).items()))
-        words += given(candidates=candidates, budget=budget)
-        return _told(
-            TuneReport.from_json(_calls.run_command("tune", self._target, Call.of(inputs, named, expect), (), words))
-        )
+        search = {"vary": spans_of(vary), "derive": derive, "candidates": candidates, "budget": budget}
+        return _told(TuneReport.from_json(_calls.tune(self._target, Call.of(inputs, named, expect), **search)))
 
     def case(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Case:
         """The arguments of `run`, kept for `run_batch`."""

@@ -1,4 +1,4 @@
-"""How an operator is built and run, and how the command line spells that."""
+"""How an operator is built and run."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from ._errors import InputError
 
 PathLike = str | os.PathLike[str]
+_SWITCHES = {"strict", "check", "auto_sync", "sink", "deterministic"}
 
 
 class Options(TypedDict, total=False):
@@ -22,6 +23,7 @@ class Options(TypedDict, total=False):
     allow_unwritten: str | Sequence[str]
     auto_sync: bool | None
     sink: bool
+    deterministic: bool
     include_dirs: PathLike | Sequence[PathLike]
     defines: Mapping[str, object]
     formats: Mapping[str, str]
@@ -58,13 +60,13 @@ def span_of(values: Any) -> str:
     return ",".join(map(text_of, as_list(values)))
 
 
-def spans_of(flag: str, spans: Mapping[str, Any]) -> list[str]:
+def spans_of(spans: Mapping[str, Any]) -> dict[str, str]:
     for name, values in spans.items():
         # Taken for two values where a range was meant, it would pass with nearly nothing tried.
         if isinstance(values, tuple) and len(values) == 2:
             low, high = values
             raise InputError(f'{name} is a pair; write "{low}..{high}" for a range, or [{low}, {high}] for the two')
-    return repeated(flag, (f"{name}={span_of(values)}" for name, values in spans.items()))
+    return {name: span_of(values) for name, values in spans.items()}
 
 
 def settled(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,38 +74,20 @@ def settled(options: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         raise TypeError(f"unknown option {unknown[0]!r}; choose from: {', '.join(Options.__annotations__)}")
     copy = {name: value for name, value in options.items() if value is not None}
+    copy |= {name: bool(copy[name]) for name in copy.keys() & _SWITCHES}
     if "include_dirs" in copy:
         copy["include_dirs"] = [os.path.realpath(folder) for folder in as_list(copy["include_dirs"])]
     return copy
 
 
-def arguments_of(options: Mapping[str, Any]) -> list[str]:
-    words: list[str] = []
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if name in ("strict", "sink"):
-            words += [flag] if value else []
-        elif name == "check":
-            words += [] if value else ["--no-check"]
-        elif name == "auto_sync":
-            words += [flag, "on" if value else "off"]
-        elif name == "include_dirs":
-            words += [f"-I{folder}" for folder in value]
-        elif name == "defines":
-            words += [f"-D{macro}" + ("" if text is None else f"={text_of(text)}") for macro, text in value.items()]
-        elif name in ("formats", "fields") or (name in ("rtol", "atol", "standard") and isinstance(value, Mapping)):
-            flag = {"formats": "--format", "fields": "--set"}.get(name, flag)
-            words += repeated(flag, (f"{key}={text_of(each)}" for key, each in value.items()))
-        elif name == "ranges":
-            words += repeated("--range", (f"{tensor}={low}..{high}" for tensor, (low, high) in value.items()))
-        else:
-            words += repeated(flag, map(text_of, as_list(value)))
-    return words
+def as_part(text: PathLike) -> bytes:
+    """For a path, or text that may hold one. JSON could carry only UTF-8."""
+    if b"\0" in (encoded := os.fsencode(text)):
+        raise ValueError("embedded null byte")
+    return encoded
 
 
-def repeated(flag: str, values: Iterable[str]) -> list[str]:
-    return [word for value in values for word in (flag, value)]
-
-
-def given(**options: Any) -> list[str]:
-    return [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]
+def question_about(project: str, options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """`prefix` goes before each path."""
+    folders = [as_part(prefix + folder) for folder in options.get("include_dirs", ())]
+    return {**options, "project": as_part(prefix + project), "include_dirs": folders}

@@ -13,7 +13,6 @@ from typing import Any
 
 import cloudpickle
 
-from . import _cache
 from ._errors import InputError
 
 _registry_lock = threading.Lock()
@@ -50,10 +49,13 @@ class Reference:
         self._by_position = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
         self._required = [each.name for each in named if each.default is each.empty]
 
-    def call(self, inputs: Mapping[str, bool], others: Sequence[str], outputs: Mapping[str, int]) -> str:
-        """An expression for a list of its results. `inputs` tells which are present; `others` are attributes and such.
+    def pickled(self, outputs: dict[str, int]) -> bytes:
+        """A function that gives a flat list. `outputs` has the count of tensors in each output that it stands for."""
+        return bytes(cloudpickle.dumps(_caller(self._pickled, self._search_path, outputs)))
 
-        `outputs` has the count of tensors in each output that it stands for.
+    def arguments(self, inputs: Mapping[str, bool], others: Sequence[str]) -> str:
+        """`inputs` tells which are present; `others` are attributes and dimensions.
+
         Parameters are filled by name. If that leaves one out, the inputs go by position.
         """
         values = {_identifier(name): _identifier(name) for name in others}
@@ -67,9 +69,7 @@ class Reference:
             while positional[-1:] == ["None"]:
                 positional.pop()
             known = {name: text for name, text in known.items() if name not in self._by_position[: len(positional)]}
-        arguments = ", ".join([*positional, *(f"{name}={text}" for name, text in known.items())])
-        file = _cache.keep(cloudpickle.dumps(_caller(self._pickled, self._search_path, dict(outputs))), "pickle")
-        return f"np.load({file!r}, allow_pickle=True)({arguments})"
+        return ", ".join([*positional, *(f"{name}={text}" for name, text in known.items())])
 
 
 def _identifier(name: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
-from ._errors import FindingError, InputError, in_python_terms
+from ._errors import FindingError, InputError
 
 Json = dict[str, Any]
 Status = Literal["passed", "failed", "error"]
@@ -119,7 +119,7 @@ def outcome_fields(answer: Json, kind: type[Finding] = Finding) -> Json:
     return {
         "status": answer["status"],
         "findings": tuple(kind.from_json(each) for each in answer.get("findings", ())),
-        "error": in_python_terms(answer.get("error", "")),
+        "error": answer.get("error", ""),
         "details": answer,
     }
 

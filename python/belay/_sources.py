@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import pickle
+import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import _cache
 from ._errors import InputError
-from ._options import arguments_of
+from ._options import question_about
 from ._process import ask
 
 _MAX_BYTES = 256 << 20
 _CASE_SUFFIXES = (".json", ".py", ".bin", ".npy")
+# The cache removes a folder so named once it has lain unused for a day.
+_SCRATCH_PREFIX = "belay-scratch-"
+
+
+def _scratch_directory() -> tempfile.TemporaryDirectory[str]:
+    """In the cache, so that what is made there can be renamed into place."""
+    folder = os.fsdecode(bytes(ask("cache", {}).parts[0]))
+    try:
+        os.makedirs(folder, exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=folder)
+    except OSError as failure:
+        raise InputError(f"{failure}; set BELAY_CACHE_DIR to a folder that can hold Belay's cache") from None
 
 
 def _is_within(place: str, folders: set[str]) -> bool:
@@ -54,10 +67,10 @@ class Sources:
 
     @classmethod
     def gather(cls, project: str, options: Mapping[str, Any], with_cases: bool = False) -> Sources:
-        answer = ask("files", [project, *arguments_of(options)])
+        answer = ask("files", question_about(project, options))
         if answer.json["status"] != "passed":
             raise InputError(answer.json["error"])
-        root, *paths = map(os.fsdecode, answer.words)
+        root, *paths = (os.fsdecode(bytes(part)) for part in answer.parts)
         folders = tuple(filter(os.path.isdir, paths))
         paths = list(filter(os.path.isfile, paths))
         paths += _case_files(root) if with_cases else []
@@ -76,9 +89,9 @@ class Sources:
                 and all(Path(path).read_bytes() == self.files[path] for path in self.files)
             ):
                 return ""
-        with _cache.scratch_directory() as scratch:
-            digest = _cache.digest_of(pickle.dumps([self.include_dirs, self.folders, *sorted(self.files.items())], 4))
-            copy = Path(scratch).with_name(_cache.SCRATCH_PREFIX + digest)
+        with _scratch_directory() as scratch:
+            contents = pickle.dumps([self.include_dirs, self.folders, *sorted(self.files.items())], 4)
+            copy = Path(scratch).with_name(_SCRATCH_PREFIX + hashlib.blake2b(contents, digest_size=16).hexdigest())
             if not copy.is_dir():
                 self._write(scratch + "/copy")
                 with contextlib.suppress(OSError):  # another worker was quicker

@@ -1,8 +1,9 @@
-"""Arrays of any kind and layout, to and from the files that Belay reads and writes."""
+"""Arrays of any kind and layout, to and from the bytes of a tensor."""
 
 from __future__ import annotations
 
-import os
+import functools
+import math
 from typing import Any
 
 import ml_dtypes
@@ -14,14 +15,12 @@ from ._errors import InputError
 
 # NumPy has no complex32, so pairs of float16 stand for one.
 _COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
-# Belay's dtypes that NumPy lacks, and what a .npy file holds for each. A code with V is the dtype's own bytes.
+_INT4 = np.dtype(ml_dtypes.int4)
+# Belay's dtypes that NumPy lacks.
 _EXTRA_DTYPES: dict[str, Any] = {
     name: _COMPLEX32 if name == "complex32" else getattr(ml_dtypes, name)
     for name in data_types()
     if not hasattr(np, name) and name != "bool"
-}
-_STORED_DTYPES: dict[str, Any] = {
-    name: _EXTRA_DTYPES[name] if code.startswith("V") else code for name, code in data_types().items()
 }
 
 
@@ -43,6 +42,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
     return np.asarray(octets.view(_EXTRA_DTYPES.get(dtype, dtype))[..., 0])
 
 
+@functools.lru_cache
 def dtype_name(dtype: Any) -> str:
     if isinstance(dtype, str):
         return dtype
@@ -55,29 +55,23 @@ def spec_of(dtype: Any, shape: Any) -> str:
     return f"{dtype_name(dtype)}:{','.join(map(str, [shape] if isinstance(shape, int) else shape))}"
 
 
-def write_raw(array: NDArray[Any], path: str) -> None:
+def bytes_of(array: NDArray[Any]) -> memoryview:
     flat = np.ascontiguousarray(array, None if array.dtype.isnative else array.dtype.newbyteorder()).reshape(-1)
     octets = flat.view(np.uint8)
-    if array.dtype == ml_dtypes.int4:
+    if array.dtype == _INT4:
         nibbles = np.append(octets & 0xF, np.zeros(octets.size % 2, np.uint8))
         octets = nibbles[::2] | nibbles[1::2] << 4
-    with open(path, "wb") as file:
-        file.write(octets.data)
+    return octets.data
 
 
-def write_expected(array: NDArray[Any], path: str) -> None:
-    if array.dtype == _COMPLEX32:
-        array = array["real"].astype(np.complex64) + array["imag"].astype(np.complex64) * 1j
-    np.save(path, array.astype(np.float32) if array.dtype in _EXTRA_DTYPES.values() else array, allow_pickle=False)
-
-
-def read_output(path: str, dtype: str, shape: list[int]) -> NDArray[Any]:
-    """The values are the end of the .npy file. Its header is known already, and slow to parse."""
-    array = np.empty(shape, _STORED_DTYPES[dtype])
-    with open(path, "rb") as file:
-        file.seek(-array.nbytes, os.SEEK_END)
-        file.readinto(array.reshape(-1).view(np.uint8).data)
-    return array.astype(ml_dtypes.int4) if dtype == "int4" else array
+def array_of(octets: memoryview, dtype: str, shape: list[int]) -> NDArray[Any]:
+    """A complex32 result becomes complex64, which NumPy can compute with."""
+    if dtype == "int4":
+        pairs = np.frombuffer(octets, np.int8)
+        return np.stack([pairs << 4 >> 4, pairs >> 4], 1).ravel()[: math.prod(shape)].astype(_INT4).reshape(shape)
+    if dtype == "complex32":
+        return np.frombuffer(octets, np.float16).astype(np.float32).view(np.complex64).reshape(shape)
+    return np.frombuffer(octets, _EXTRA_DTYPES.get(dtype, dtype)).reshape(shape).copy()
 
 
 def cast_numbers(numbers: Any, dtype: str, name: str) -> NDArray[Any]:

@@ -1,7 +1,7 @@
-"""Works out expected values for Belay, one question after another, and saves them as .npy files.
+"""Works out expected values for Belay, one question after another.
 
-Standard input is a socket. A message is its length in 8 bytes, then its bytes. Zero bytes part a question's words.
-The answer is empty, or says what went wrong.
+Standard input is a socket of the messages of process/link.h. An array is two parts: DTYPE:SHAPE, and its bytes.
+An answer's first part is empty, or says what went wrong. Arrays follow it.
 """
 
 import builtins
@@ -12,6 +12,7 @@ import json
 import keyword
 import math
 import os
+import pickle
 import random
 import re
 import runpy
@@ -23,7 +24,7 @@ import sys
 import threading
 import traceback
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -31,57 +32,83 @@ import numpy as np
 LENGTH = struct.Struct("=Q")
 
 
-def load_array(path: str) -> Any:
-    array = np.load(path)
-    if array.dtype.kind == "V":  # bfloat16, which is the high half of a float32
-        return (array.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.float32)
-    return array
+class Complaint(Exception):
+    """Its text is the whole answer."""
 
 
-def read_names(words: list[str]) -> dict[str, Any]:
+class Question:
+    """Its parts, which are taken in order."""
+
+    def __init__(self, message: memoryview) -> None:
+        self.rest = message
+
+    def part(self) -> memoryview:
+        end = LENGTH.size + LENGTH.unpack_from(self.rest)[0]
+        part, self.rest = self.rest[LENGTH.size : end], self.rest[end:]
+        return part
+
+    def word(self) -> str:
+        return os.fsdecode(bytes(self.part()))
+
+    def array(self) -> Any:
+        dtype, _, shape = self.word().partition(":")
+        return np.frombuffer(self.part(), dtype).reshape(json.loads(f"[{shape}]")).copy()
+
+
+def read_names(question: Question) -> dict[str, Any]:
+    """Each input and attribute is its name, its kind and then its value."""
     names: dict[str, Any] = {}
-    for name, kind, value in zip(words[::3], words[1::3], words[2::3]):
+    while question.rest:
+        name, kind = question.word(), question.word()
         key = name + "_" if keyword.iskeyword(name) else name
         if kind == "array":
-            names[key] = load_array(value)
+            names[key] = question.array()
         elif kind == "member":
-            names.setdefault(key, []).append(load_array(value))
+            names.setdefault(key, []).append(question.array())
         elif kind == "text":
-            names[key] = value
+            names[key] = question.word()
         elif kind == "unused":
             names[key] = None
         else:
-            items = [float.fromhex(item) if isinstance(item, str) else item for item in json.loads(value)]
+            items = [float.fromhex(item) if isinstance(item, str) else item for item in json.loads(question.word())]
             names[key] = items if kind == "list" else next(iter(items), 0)
     return names
 
 
-def save(path: str, values: Any) -> str:
+def parts_of(values: Any) -> Iterator[bytes]:
     if hasattr(values, "detach"):  # PyTorch gives NumPy no tensor that has a gradient, nor one of bfloat16
         values = values.detach().float() if str(values.dtype).endswith("bfloat16") else values.detach()
     result = np.asarray(values)
     if result.dtype.name == "bfloat16":
         result = result.astype(np.float32)
     if result.dtype.kind not in "biufc":
-        return f"it gives {result.dtype} values, not numbers"
-    np.save(path, result)
-    return ""
+        raise Complaint(f"it gives {result.dtype} values, not numbers")
+    yield f"{result.dtype.name}:{','.join(map(str, result.shape))}".encode()
+    yield result.astype(result.dtype.name, copy=False).tobytes()
 
 
-def evaluate(expression: str, result_file: str, *words: str) -> str:
-    """`words` are NAME KIND VALUE for each input and attribute."""
-    names = read_names(list(words))
+def evaluate(question: Question) -> list[Any]:
+    pickled, expression, names = question.part(), question.word(), read_names(question)
     library = {name: value for name, value in vars(np).items() if not hasattr(builtins, name)}
+    if pickled:
+        library["_function"], expression = pickle.loads(pickled), "_function" + expression
     try:
-        return save(result_file, eval(expression, {**library, "np": np, "numpy": np, "math": math, **names}))
+        return [eval(expression, {**library, "np": np, "numpy": np, "math": math, **names})]
     except NameError as failure:
-        return f"{failure}; besides NumPy's names there are: {', '.join(names) or 'none'}"
+        raise Complaint(f"{failure}; besides NumPy's names there are: {', '.join(names) or 'none'}") from None
 
 
 @functools.cache
 def load_script(path: str) -> dict[str, Any]:
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
     return runpy.run_path(path)
+
+
+def function_in(question: Question) -> Any:
+    script, name = load_script(question.word()), question.word()
+    if name not in script:
+        raise Complaint("the file has no such function")
+    return script[name]
 
 
 def with_dtype(array: Any, dtype: str) -> Any:
@@ -106,22 +133,15 @@ def apply(function: Any, arguments: list[tuple[str, Any]]) -> Any:
     return function(*bound.args, **bound.kwargs)
 
 
-def call(script: str, name: str, folder: str, arguments_json: str, attributes_json: str) -> str:
-    """Calls an msopst reference function. The tensor of argument N is in the folder's N.npy, or goes there."""
-    if name not in load_script(script):
-        return "the file has no such function"
-    function = load_script(script)[name]
-    arguments: list[tuple[str, Any]] = []
-    result_files = []
-    for index, argument in enumerate(json.loads(arguments_json)):
-        tensor, path = argument.get("tensor"), os.path.join(folder, f"{index}.npy")
-        if tensor and argument["is_input"]:
-            tensor["value"] = with_dtype(load_array(path), tensor["dtype"])
-        elif tensor:
-            tensor["value"] = np.zeros(tensor["shape"], np.sctypeDict.get(tensor["dtype"], np.float32))
-            result_files.append(path)
-        arguments.append((argument["name"], tensor))
-    attributes = json.loads(attributes_json)
+def call(question: Question) -> list[Any]:
+    """Calls an msopst reference function. The inputs' values come last."""
+    function, described, attributes = function_in(question), json.loads(question.word()), json.loads(question.word())
+    arguments = [(argument["name"], argument.get("tensor")) for argument in described]
+    outputs = [argument["tensor"] for argument in described if "tensor" in argument and not argument["is_input"]]
+    for tensor in (argument["tensor"] for argument in described if "tensor" in argument and argument["is_input"]):
+        tensor["value"] = with_dtype(question.array(), tensor["dtype"])
+    for tensor in outputs:
+        tensor["value"] = np.zeros(tensor["shape"], np.sctypeDict.get(tensor["dtype"], np.float32))
 
     try:
         results = apply(function, [*arguments, *attributes.items()])
@@ -129,26 +149,22 @@ def call(script: str, name: str, folder: str, arguments_json: str, attributes_js
         results = apply(function, [*arguments, *((key, {"value": value}) for key, value in attributes.items())])
     if not isinstance(results, (list, tuple)):
         results = [results]
-    if len(results) < len(result_files):
-        return f"it gives {len(results)} results for {len(result_files)} outputs"
-    return "".join(save(path, result) for path, result in zip(result_files, results))
+    if len(results) < len(outputs):
+        raise Complaint(f"it gives {len(results)} results for {len(outputs)} outputs")
+    return [*results[: len(outputs)]]
 
 
-def fuzz(script: str, name: str, seed: str, result_file: str) -> str:
-    """Calls an msopst fuzz function. The seed alone decides its random numbers, so one case can be repeated."""
-    if name not in load_script(script):
-        return "the file has no such function"
-    number = zlib.crc32(seed.encode())
+def fuzz(question: Question) -> list[Any]:
+    """Gives an msopst fuzz function's result as JSON. The seed alone decides its numbers, so a case can be repeated."""
+    function, number = function_in(question), zlib.crc32(question.part())
     random.seed(number)
     np.random.seed(number)
     if "torch" in sys.modules:
         sys.modules["torch"].manual_seed(number)
-    with open(result_file, "w", encoding="utf-8") as file:
-        json.dump(load_script(script)[name](), file, default=lambda array: array.tolist())
-    return ""
+    return [np.frombuffer(json.dumps(function(), default=lambda array: array.tolist()).encode(), np.uint8)]
 
 
-QUESTIONS: dict[str, Callable[..., str]] = {"expression": evaluate, "function": call, "fuzz": fuzz}
+QUESTIONS = {"expression": evaluate, "function": call, "fuzz": fuzz}
 
 
 def is_authors(file: str) -> bool:
@@ -200,12 +216,14 @@ def place_of(failure: Exception) -> str:
     return ""
 
 
-def answer(kind: str, *words: str) -> str:
+def answer(question: Question) -> list[bytes]:
     try:
         with np.errstate(all="ignore"):
-            return QUESTIONS[kind](*words)
+            return [b"", *(part for values in QUESTIONS[question.word()](question) for part in parts_of(values))]
+    except Complaint as complaint:
+        return [str(complaint).encode(errors="replace")]
     except Exception as failure:
-        return f"{type(failure).__name__}: {failure}{place_of(failure)}"
+        return [f"{type(failure).__name__}: {failure}{place_of(failure)}".encode(errors="replace")]
     finally:
         IMPORTS.note_new()
 
@@ -230,15 +248,15 @@ def main() -> None:
         watch(child)
     link = socket.socket(fileno=os.dup(0)).makefile("rwb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # a reference may ask for input
-    reply = b""
+    reply = [b""]
     while True:
-        link.write(LENGTH.pack(len(reply)) + reply)
+        link.write(LENGTH.pack(sum(LENGTH.size + len(part) for part in reply)))
+        link.writelines(piece for part in reply for piece in (LENGTH.pack(len(part)), part))
         link.flush()
         header = link.read(LENGTH.size)
         if not header:
             return
-        words = link.read(LENGTH.unpack(header)[0]).split(b"\0")
-        reply = answer(*map(os.fsdecode, words)).encode(errors="replace")
+        reply = answer(Question(memoryview(link.read(LENGTH.unpack(header)[0]))))
 
 
 if __name__ == "__main__":

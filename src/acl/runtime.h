@@ -115,7 +115,8 @@ struct Runtime {
   std::vector<std::shared_ptr<Context>> contexts_ever_made;
   std::optional<int32_t> default_device;  // from aclInit's file; a call that needs a context then makes one
   bool is_initialised = false;
-  bool is_cpu_mode = false;  // the program has used CANN's CPU debugging mode, which needs no device
+  bool deterministic = false;  // what the tiling functions of aclnn calls are told
+  bool is_cpu_mode = false;    // the program has used CANN's CPU debugging mode, which needs no device
 };
 
 // One call of the API. It has the runtime to itself.

@@ -119,19 +119,20 @@ Result<std::vector<Value>> values_of(const Argument& argument) {
   return values;
 }
 
-Result<Input> read_value(const acl::Runtime& runtime, const Value& value) {
-  Input input{value.host_bytes};
-  if (value.is_on_host()) return input;
+Result<std::string> read_value(const acl::Runtime& runtime, const Value& value, std::span<uint8_t> into) {
+  std::string undefined_place;
+  std::ranges::copy(value.host_bytes, into.begin());
+  if (value.is_on_host()) return undefined_place;
   const bool follows = runtime.console.checks() != check::Level::kOff;
-  BELAY_TRY(for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t /*offset_bytes*/) {
-    input.bytes.insert(input.bytes.end(), memory.first() + piece.begin, memory.first() + piece.end);
-    if (!follows || !input.undefined_place.empty()) return;
+  BELAY_TRY(for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t offset_bytes) {
+    std::memcpy(&into[offset_bytes], memory.first() + piece.begin, piece.size());
+    if (!follows || !undefined_place.empty()) return;
     if (const auto undefined = memory.contents.undefined_in(piece); !undefined.empty()) {
       const check::Range& first = undefined[0].offsets;
-      input.undefined_place = fmt::format("bytes {} to {} of {}", first.begin, first.end, memory.name());
+      undefined_place = fmt::format("bytes {} to {} of {}", first.begin, first.end, memory.name());
     }
   }));
-  return input;
+  return undefined_place;
 }
 
 Status write_value(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes) {
@@ -163,7 +164,7 @@ aclnnStatus aclnnInit(const char* /*configPath*/) { return ACLNN_SUCCESS; }
 aclnnStatus aclnnFinalize() { return acl::ApiCall(__func__)->wait_for_all(); }
 
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
-                           int64_t offset, aclFormat /*format*/, const int64_t* /*storageDims*/,
+                           int64_t offset, aclFormat format, const int64_t* /*storageDims*/,
                            uint64_t /*storageDimsNum*/, void* tensorData) {
   if (viewDims == nullptr && viewDimsNum != 0) return nullptr;
   Value value{.type = {static_cast<DataType>(dataType), {viewDims, viewDims + viewDimsNum}}};
@@ -172,6 +173,7 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
     return nullptr;
   }
   value.device = static_cast<uint8_t*>(tensorData) + offset * size_bits(value.type.dtype) / 8;
+  if (format != ACL_FORMAT_UNDEFINED) value.format = static_cast<ge::Format>(format);
   if (stride != nullptr && !is_packed(value.type.shape, stride)) value.strides.assign(stride, stride + viewDimsNum);
   return create<aclTensor>({Kind::kTensor, std::move(value)});
 }

@@ -8,6 +8,7 @@
 #include "aclnn/acl_meta.h"
 #include "base/shape.h"
 #include "belay/abi/program/aclnn.h"
+#include "graph/types.h"
 
 namespace belay::aclnn {
 
@@ -17,6 +18,7 @@ struct Value {
   uint8_t* device = nullptr;
   Shape strides;  // in elements; empty if they are packed
   std::vector<uint8_t> host_bytes;
+  std::optional<ge::Format> format;
 
   bool is_on_host() const { return !host_bytes.empty(); }
 };
@@ -24,13 +26,8 @@ struct Value {
 // The tensors that an argument stands for, which outlive its handle. The caller has the runtime's lock.
 Result<std::vector<Value>> values_of(const Argument& argument);
 
-struct Input {
-  std::vector<uint8_t> bytes;
-  std::string undefined_place;  // of the first undefined bytes; empty if there are none
-};
-
-// Both take the elements in row-major order.
-Result<Input> read_value(const acl::Runtime& runtime, const Value& value);
+// Both take the elements in row-major order. This gives the place of the first undefined bytes, if there are any.
+Result<std::string> read_value(const acl::Runtime& runtime, const Value& value, std::span<uint8_t> into);
 // The memory keeps what it holds where `bytes` still have the loud pattern, and after their end.
 Status write_value(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes);
 

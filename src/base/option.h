@@ -27,7 +27,8 @@ struct Spelling {
   };
 
   Forms usual{"--{name}", "--{name} {value}", "--{name} {subject}={value}"};
-  std::map<std::string, Forms> special;  // by name; an empty form is the usual one
+  // By name; an empty form is the usual one. "tile" is the way to call a tiling function alone.
+  std::map<std::string, Forms> special{{"I", {"-I"}}, {"D", {"-D"}}, {"tile", {"`belay tile`"}}};
 };
 
 // A process has one front end, which calls this before any work.

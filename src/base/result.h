@@ -38,6 +38,14 @@ Error error(fmt::format_string<Args...> format, Args&&... args) {
   return failure;
 }
 
+constexpr std::string_view kOwnFailure = "Belay itself has failed: ";
+
+// Such as a lack of memory or of threads. It is never the operator's fault, nor the user's.
+template <typename... Args>
+Error own_failure(fmt::format_string<Args...> format, Args&&... args) {
+  return {fmt::format("{}{}", kOwnFailure, fmt::format(format, std::forward<Args>(args)...)), Error::Cause::kOwn};
+}
+
 template <typename T>
 class [[nodiscard]] Result {
  public:

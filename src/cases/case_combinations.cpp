@@ -4,7 +4,7 @@
 
 #include "cases/json_input.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 enum Axis : uint8_t { kType, kFormat, kRange, kShape, kDistribution, kAxisCount };
@@ -118,4 +118,4 @@ Result<std::vector<CaseCombination>> combinations_of(const Json& description) {
   return combinations;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
-#include "report/json.h"
+#include "cases/json_input.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 constexpr size_t kMaxFiledCases = 100000;  // in one file
 
@@ -24,4 +23,4 @@ struct CaseCombination {
 // n-th shape if the formats differ. All other lists combine freely.
 Result<std::vector<CaseCombination>> combinations_of(const Json& description);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cases/json_input.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 using Test = bool (*)(const Json&);
@@ -160,4 +160,4 @@ Status check_case_fields(const Json& description) {
   return check_each(description, "attr", kAttributeFields);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -1,10 +1,9 @@
 // The JSON type of each field of an msopst case.
 #pragma once
 
-#include "base/result.h"
-#include "report/json.h"
+#include "cases/json_input.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 // A value that the case's fuzz_impl is to give.
 bool is_fuzz(const Json& value);
@@ -12,4 +11,4 @@ bool is_fuzz(const Json& value);
 // The error names the first key that is unknown or whose value is of the wrong kind, such as input_desc[1].shape.
 Status check_case_fields(const Json& description);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

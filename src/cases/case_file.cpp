@@ -10,7 +10,7 @@
 #include "cases/json_input.h"
 #include "cases/random_values.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 // Files are often written on another machine, with its absolute paths.
@@ -129,18 +129,6 @@ Result<FiledCase::Tensor> read_tensor(const Json& description, const CaseCombina
   return tensor;
 }
 
-// As --attr takes it, or as Python's json module reads it.
-std::string attribute_text(const Json& value, bool for_python) {
-  if (value.is_array()) {
-    std::vector<std::string> elements;
-    for (const Json& element : value) elements.push_back(attribute_text(element, for_python));
-    return fmt::format("[{}]", fmt::join(elements, ","));
-  }
-  const double number = value.is_number_float() ? value.get<double>() : 0;
-  if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
-  return for_python ? value.dump() : text_of(value);
-}
-
 Status read_attributes(const Json& attributes, FiledCase& filed) {
   for (const Json& attribute : attributes) {
     const Json& value = member_of(attribute, "value");
@@ -232,4 +220,4 @@ std::vector<FiledCase> read_case_file(const fs::path& file) {
   return cases.empty() ? unreadable("it has no cases") : cases;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "cases/case_combinations.h"
-#include "engine/request.h"
+#include "cases/request.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 // One case of a file, at one of its combinations.
 struct FiledCase {
@@ -45,4 +45,4 @@ std::vector<FiledCase> read_case_file(const fs::path& file);
 // Fills in `filed`, which has its file already, from an entry that check_case_fields has accepted.
 Status read_case(const Json& description, const CaseCombination& combination, FiledCase& filed);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

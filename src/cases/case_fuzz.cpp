@@ -1,10 +1,10 @@
 #include "cases/case_fuzz.h"
 
-#include "base/installation.h"
 #include "cases/case_fields.h"
+#include "cases/expect/interpreter.h"
 #include "cases/json_input.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 // The function gives {"input_desc": {"x": {"shape": [8]}}, "output_desc": ..., "attr": {"axis": {"value": 0}}}.
@@ -25,10 +25,10 @@ Status fill_in(Json& description, const Json& drawn) {
   return {};
 }
 
-Result<FiledCase> read_drawn(const FiledCase& filed, const fs::path& drawn_file) {
+Result<FiledCase> read_drawn(const FiledCase& filed, std::string_view drawn_json) {
   const FiledCase::Fuzz& fuzz = *filed.fuzz;
   Json description = *fuzz.description;
-  BELAY_TRY(fill_in(description, BELAY_TRY(parse_json(BELAY_TRY(read_file(drawn_file))))));
+  BELAY_TRY(fill_in(description, BELAY_TRY(parse_json(drawn_json))));
   description.erase("fuzz_impl");
   description.erase("fuzz_case_num");
   BELAY_TRY(check_case_fields(description));
@@ -41,16 +41,17 @@ Result<FiledCase> read_drawn(const FiledCase& filed, const fs::path& drawn_file)
 
 }  // namespace
 
-Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, Interpreter& python, uint64_t seed) {
+Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, const Request& base) {
   const FiledCase::Fuzz& fuzz = *filed.fuzz;
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(cache_directory()));
-  const fs::path result = scratch.path() / "case.json";
-  const auto complaint = python.ask_of(
-      fuzz.script, {"fuzz", fuzz.function, fmt::format("{} {}", seed, fuzz.number), fs::absolute(result).string()});
-  if (!complaint) return error("{} needs {}", fuzz.script.string(), complaint.failure().message);
-  auto drawn = complaint->empty() ? read_drawn(filed, result) : Error{*complaint};
+  PythonQuestion question("fuzz", fuzz.script);
+  question.add(fuzz.function);
+  question.add(fmt::format("{} {}", base.seed, fuzz.number));
+  const auto answer = question.ask(base.timeout_seconds);
+  if (!answer) return error("{} needs {}", fuzz.script.string(), answer.failure().message);
+  auto drawn =
+      answer->complaint.empty() ? read_drawn(filed, as_text(answer->arrays.at(0).bytes)) : Error{answer->complaint};
   if (!drawn) return error("{} in {} fails: {}", fuzz.function, fuzz.script.string(), drawn.failure().message);
   return drawn;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

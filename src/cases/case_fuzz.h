@@ -2,11 +2,10 @@
 #pragma once
 
 #include "cases/case_file.h"
-#include "cases/expect/interpreter.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 // Calls the function of `filed.fuzz`, with Python's random numbers seeded, and reads the case with what it gives.
-Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, Interpreter& python, uint64_t seed);
+Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, const Request& base);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

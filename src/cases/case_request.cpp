@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 // The parameter of each tensor. A dynamic parameter's tensors are numbered after it: x0, x1.
@@ -59,4 +59,4 @@ Result<Request> request_for(const FiledCase& filed, const host::LibraryDescripti
   return base;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

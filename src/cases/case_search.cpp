@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "project/project.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 // Without zero bytes, so that UTF-16 counts too: such a file is then refused by name, and not passed over.
@@ -76,4 +76,4 @@ fs::path project_of(const fs::path& case_file) {
   return project;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

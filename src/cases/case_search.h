@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 constexpr uint64_t kMaxCaseFileBytes = uint64_t{16} << 20;
 
@@ -18,4 +18,4 @@ bool describes_tensors(const fs::path& file);
 // The nearest folder above the file that has op_host, else the nearest above a link on the way to it; else empty.
 fs::path project_of(const fs::path& case_file);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

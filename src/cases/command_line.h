@@ -3,11 +3,12 @@
 
 #include <string>
 
-#include "engine/request.h"
+#include "cases/request.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
-// `verb` is "run", "profile" or "tile".
-std::string command_line_of(const Request& request, std::string_view verb);
+// Arrays that lie only in memory are written to the cache if `keeps_arrays`, up to 16 MiB. Otherwise random values
+// stand in for such inputs, and such expected values are left out.
+std::string command_line_of(const Request& request, std::string_view verb, bool keeps_arrays = false);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

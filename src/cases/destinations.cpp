@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cases/case_search.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 struct Kind {
@@ -80,9 +80,9 @@ std::vector<fs::path> files_named_in(std::string_view text) {
 std::vector<fs::path> files_read_by(const Request& request) {
   std::vector<fs::path> files{request.replay.data_file};
   for (const TensorSpec& input : request.inputs) files.push_back(input.file);
-  for (const NamedText& expectation : request.expectations)
+  for (const Expected& expectation : request.expectations)
     std::ranges::copy(files_named_in(expectation.text), std::back_inserter(files));
   return files;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

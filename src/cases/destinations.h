@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/request.h"
+#include "cases/request.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 // A file that is to be written.
 struct Destination {
@@ -29,4 +29,4 @@ std::vector<fs::path> files_read_by(const Request& request);
 // Where a write to `path` lands, behind every link.
 fs::path resolved(const fs::path& path);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

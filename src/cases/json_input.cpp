@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 constexpr int kMaxDepth = 64;  // copying a value recurses
@@ -81,4 +81,15 @@ bool is_given(const Json& object, std::string_view key) {
   return value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.empty();
 }
 
-}  // namespace belay::runner
+std::string attribute_text(const Json& value, bool for_python) {
+  if (value.is_array()) {
+    std::vector<std::string> elements;
+    for (const Json& element : value) elements.push_back(attribute_text(element, for_python));
+    return fmt::format("[{}]", fmt::join(elements, ","));
+  }
+  const double number = value.is_number_float() ? value.get<double>() : 0;
+  if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+  return for_python ? value.dump() : text_of(value);
+}
+
+}  // namespace belay::cases

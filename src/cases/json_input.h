@@ -4,7 +4,9 @@
 #include "base/result.h"
 #include "report/json.h"
 
-namespace belay::runner {
+namespace belay::cases {
+
+using report::Json;
 
 // Comments, a byte order mark, and NaN and Infinity as Python writes them are allowed. An error speaks of the file as
 // "it".
@@ -19,4 +21,7 @@ bool is_given(const Json& object, std::string_view key);
 // A string's contents; any other value as it is written.
 inline std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
 
-}  // namespace belay::runner
+// As parse_attribute takes it, or as Python's json module reads it.
+std::string attribute_text(const Json& value, bool for_python = false);
+
+}  // namespace belay::cases

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace belay::runner {
+namespace belay::cases {
 
 // SplitMix64. The standard library's distributions differ between implementations, and the values must not.
 class RandomBits {
@@ -27,4 +27,4 @@ class RandomBits {
   uint64_t state_;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::cases

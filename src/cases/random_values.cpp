@@ -8,7 +8,7 @@
 #include "cases/random_bits.h"
 #include "numeric/numeric.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 using enum DataType;
@@ -75,10 +75,10 @@ constexpr Law kLaws[] = {{"uniform", uniform},
                          {"tanh", uniform, hyperbolic_tangent}};
 static_assert(std::size(kLaws) == static_cast<size_t>(Distribution::kTanh) + 1);
 
-Result<Range> range_of(const Tensor& tensor, const Request& request) {
+Result<Range> range_of(const Tensor& tensor, const TensorSpec& spec, const Request& request) {
   const DataType type = part_type(tensor.type.dtype);
   const auto named = std::ranges::find(request.ranges, tensor.name, &Range::name);
-  const std::optional<Range> given = named != request.ranges.end() ? *named : tensor.source->range;
+  const std::optional<Range> given = named != request.ranges.end() ? *named : spec.range;
   if (!given) {
     const long double size = is_floating(type) || type == kBool ? 1 : 100;
     return Range{tensor.name, as_stored(type, -size), as_stored(type, size)};
@@ -146,10 +146,10 @@ Result<Distribution> parse_distribution(std::string_view name) {
   return error("unknown distribution '{}'; choose from: {}", name, list_or_none(names));
 }
 
-Status draw_values(const Tensor& tensor, const Request& request) {
-  const Range range = BELAY_TRY(range_of(tensor, request));
+Status draw_values(const Tensor& tensor, const TensorSpec& spec, const Request& request) {
+  const Range range = BELAY_TRY(range_of(tensor, spec, request));
   const RandomBits random(request.seed, tensor.label());
-  const Distribution distribution = tensor.source->distribution;
+  const Distribution distribution = spec.distribution;
   if (distribution == Distribution::kUniform) {
     draw_uniform(part_type(tensor.type.dtype), tensor.bytes().data(),
                  part_count(tensor.type.dtype, tensor.type.elements()), range, random);
@@ -159,4 +159,4 @@ Status draw_values(const Tensor& tensor, const Request& request) {
   return {};
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

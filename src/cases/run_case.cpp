@@ -3,49 +3,29 @@
 #include <algorithm>
 
 #include "base/npy.h"
+#include "cases/declared_names.h"
 #include "cases/destinations.h"
 #include "cases/expect/judge.h"
-#include "engine/pipeline.h"
-#include "engine/rules/unset_variables.h"
+#include "cases/inputs.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
-Status check_runnable(const arch::Soc& soc) {
-  if (!soc.has(arch::kTilingData)) {
-    return error(
-        "{} is a first-generation Atlas training part, which has no GET_TILING_DATA; choose another with --soc, such "
-        "as Ascend910B1",
-        soc.name);
-  }
-  return {};
-}
-
-TensorList tensors_of(const std::vector<BoundOperator>& operators) {
-  TensorList all;
-  for (const BoundOperator& bound : operators) {
-    for (const auto* lists : {&bound.inputs, &bound.outputs}) {
-      for (const TensorList& list : *lists) {
-        std::ranges::copy_if(list, std::back_inserter(all),
-                             [&](const TensorPtr& tensor) { return std::ranges::count(all, tensor) == 0; });
-      }
-    }
-  }
-  return all;
-}
+using engine::BoundOperator, engine::Graph;
 
 // Every output, and any input that is expected to have changed.
-TensorList results_of(const std::vector<BoundOperator>& operators, const TensorTable& tensors, const Request& request) {
+TensorList results_of(const Graph& graph, const Request& request) {
   TensorList results;
   const auto add = [&](const TensorPtr& tensor) {
     if (std::ranges::count(results, tensor) == 0) results.push_back(tensor);
   };
-  for (const BoundOperator& bound : operators) {
+  for (const BoundOperator& bound : graph.operators) {
     // An operator without outputs can only be meant to change its inputs.
     for (const TensorList& list : bound.outputs.empty() ? bound.inputs : bound.outputs)
       std::ranges::for_each(list, add);
   }
-  for (const NamedText& expectation : request.expectations) std::ranges::for_each(tensors.at(expectation.name), add);
+  for (const Expected& expectation : request.expectations)
+    std::ranges::for_each(graph.tensors.at(expectation.name), add);
   return results;
 }
 
@@ -59,31 +39,27 @@ Status check_saving(const TensorList& results, const Request& request) {
   if (request.save_directory.empty()) return {};
   std::vector<Destination> files;
   for (const TensorPtr& tensor : results)
-    files.push_back({saved_path(*tensor, request), "--save of " + tensor->label(), true});
+    files.push_back({saved_path(*tensor, request), fmt::format("{} of {}", Option{"save"}, tensor->label()), true});
   return check_destinations(files, files_read_by(request));
 }
 
-Result<bool> run_and_judge(Session& session, const HostLibrary& library, const std::vector<BoundOperator>& operators,
-                           const TensorTable& tensors, Report& report) {
-  const Request& request = session.request;
-  const TensorList results = results_of(operators, tensors, request);
+Result<bool> run_and_judge(Session& session, const Request& request, Graph& graph, Report& report) {
+  const TensorList results = results_of(graph, request);
   BELAY_TRY(check_saving(results, request));
-  const TensorList all = tensors_of(operators);
-  uint64_t total_bytes = 0;
-  for (const TensorPtr& tensor : all) BELAY_TRY(check_memory(total_bytes += tensor->type.bytes(), "the tensors"));
+  const TensorList all = engine::tensors_of(graph.operators);
+  BELAY_TRY(engine::check_memory(all));
   for (const TensorPtr& tensor : all) {
-    if (tensor->source != nullptr) BELAY_TRY(materialize(*tensor, request));
+    if (tensor->is_given()) BELAY_TRY(tensor->materialize());
   }
-  const auto expectations = BELAY_TRY(prepare_expectations(session, operators, tensors));
+  const auto expectations = BELAY_TRY(prepare_expectations(session, request, graph));
   if (!expectations) return false;
-  for (const TensorPtr& tensor : all) BELAY_TRY(materialize(*tensor, request));
   if (!request.save_directory.empty()) BELAY_TRY(make_directory(request.save_directory));
 
-  const Judge judge(session, reference_tensors(operators, tensors), *expectations);
-  if (!BELAY_TRY(run_pipeline(session, library, operators, Goal::kRun, report.operators))) return false;
+  const Judge judge(session, request, reference_tensors(graph), *expectations);
+  if (!BELAY_TRY(advance(session, graph, Goal::kRun))) return false;
   if (request.is_timing_only()) return true;
   for (const TensorPtr& tensor : results) {
-    TensorReport& output = report.outputs.emplace_back(judge.judge(*tensor));
+    report::TensorReport& output = report.outputs.emplace_back(judge.judge(*tensor));
     if (request.save_directory.empty()) continue;
     output.saved_as = saved_path(*tensor, request);
     BELAY_TRY(write_npy(output.saved_as, tensor->type, tensor->bytes()));
@@ -92,45 +68,38 @@ Result<bool> run_and_judge(Session& session, const HostLibrary& library, const s
 }
 
 // True if the case reached its end.
-Result<bool> take_steps(Session& session, Goal goal, Report& report) {
-  const auto library = BELAY_TRY(HostLibrary::open(session));
-  if (!library) return false;
-  const auto selected = BELAY_TRY(select_operators(library->description(), session.request));
-  session.request = BELAY_TRY(with_declared_names(session.request, selected));
-  const arch::Soc& soc = *BELAY_TRY(select_soc(*selected.back(), session.request));
+Result<bool> take_steps(Session& session, const Request& given, Goal goal, Report& report) {
+  if (BELAY_TRY(describe(session)) == nullptr) return false;
+  const auto selected = BELAY_TRY(select_operators(session));
+  const Request request = BELAY_TRY(with_declared_names(given, selected));
+  session.settings.partial_outputs = request.partial_outputs;
+  const arch::Soc& soc = *BELAY_TRY(engine::select_soc(*selected.back(), request));
   report.soc = soc.name;
-  if (goal == Goal::kRun) BELAY_TRY(check_runnable(soc));
 
-  TensorTable tensors;
-  std::vector<BoundOperator> operators;
+  Graph graph;
   for (const host::OperatorDescription* op : selected) {
-    auto bound = BELAY_TRY(bind_operator(session, *library, *op, soc, tensors));
-    if (!bound) return false;
-    operators.push_back(std::move(*bound));
+    const engine::Operands operands = BELAY_TRY(operands_of(request, *op));
+    if (!BELAY_TRY(add_operator(session, graph, *op, soc, operands))) return false;
   }
-  for (const BoundOperator& bound : operators) report.operators.push_back({bound.op->type});
-  for (const auto& [name, list] : tensors) {
+  for (const auto& [name, list] : graph.tensors) {
     for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
   }
   const bool is_complete =
-      BELAY_TRY(goal == Goal::kRun ? run_and_judge(session, *library, operators, tensors, report)
-                                   : run_pipeline(session, *library, operators, goal, report.operators));
-  for (size_t i = 0; i < operators.size() && session.error_count != 0; ++i) {
-    look_for_unset_variable(session, operators[i], report.operators[i].tiling);
-    if (!report.operators[i].tiling) break;
-  }
+      BELAY_TRY(goal == Goal::kRun ? run_and_judge(session, request, graph, report) : advance(session, graph, goal));
+  explain_errors(session, graph);
+  for (BoundOperator& bound : graph.operators) report.operators.push_back(std::move(bound.report));
   return is_complete;
 }
 
-Result<Report> report_on(Session& session, Goal goal) {
+Result<Report> report_on(Workbench& workbench, const Request& request, Goal goal) {
+  Session session(request, workbench);
   Report report{.project_root = session.project.root};
-  const Result<bool> is_complete = take_steps(session, goal, report);
-  if (!is_complete && !session.is_refused) return is_complete.failure();
+  const Result<bool> is_complete = take_steps(session, request, goal, report);
+  if (!is_complete && is_complete.failure().cause != Error::Cause::kRefusal) return is_complete.failure();
   if (!is_complete) report.refusal = is_complete.failure();
-  if (is_complete && !*is_complete) session.account_for_early_end();
-  report.findings = std::move(session.findings);
-  report.turned_off_count = session.turned_off.size();
-  report.kernel_keys = std::move(session.kernel_keys);
+  if (is_complete && !*is_complete) session.log.account_for_early_end();
+  report.findings = std::move(session.log.findings);
+  report.turned_off_count = session.log.turned_off.size();
   return report;
 }
 
@@ -138,47 +107,44 @@ Result<Report> report_on(Session& session, Goal goal) {
 Result<Report> time_only(Workbench& workbench, Request request) {
   constexpr int kMostPartialAttempts = 4;
   if (!request.expectations.empty() || request.reference || !request.save_directory.empty())
-    return error("--timing-only computes no outputs, so it cannot go with --expect or --save");
+    return error("{} computes no outputs, so it cannot go with {} or {}", Option{"timing-only"}, Option{"expect"},
+                 Option{"save"});
   if (request.operators.size() > 1)
-    return error("--timing-only takes one operator, since the next would need its outputs");
+    return error("{} takes one operator, since the next would need its outputs", Option{"timing-only"});
   request.checks = check::Level::kOff;
   timing::Places& computed = request.timing->computed = {};
   for (int attempt = 1;; ++attempt) {
-    Session session(request, workbench);
-    Report report = BELAY_TRY(report_on(session, Goal::kRun));
-    const bool has_tiling = !report.operators.empty() && report.operators.back().tiling;
-    if (!has_tiling || computed == timing::Places::everything() || (report.passed() && !session.wanted_values))
-      return report;
+    Report report = BELAY_TRY(report_on(workbench, request, Goal::kRun));
+    if (report.operators.empty() || !report.operators.back().tiling) return report;
+    const std::optional<timing::Places>& wanted = report.operators.back().wanted_values;
+    if (computed == timing::Places::everything() || (report.passed() && !wanted)) return report;
     // A fault may come of a skipped value that a raw pointer has read.
-    computed =
-        session.wanted_values && attempt < kMostPartialAttempts ? *session.wanted_values : timing::Places::everything();
+    computed = wanted && attempt < kMostPartialAttempts ? *wanted : timing::Places::everything();
   }
 }
 
-Result<Report> carry_out_alone(const Request& request, Goal goal) {
-  if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));  // before the seconds that compiling takes
-  Workbench workbench(BELAY_TRY(project::open_project(request.project, request.compiler_flags)));
+}  // namespace
+
+Result<project::Project> open_project(const Request& request) {
+  if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
+  return project::open_project(request.project, request.compiler_flags);
+}
+
+Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {
+  if (goal == Goal::kRun && request.is_timing_only()) return time_only(workbench, request);
+  return report_on(workbench, request, goal);
+}
+
+Result<Report> run_case(Workbench& workbench, const Request& request, Goal goal) {
   auto report = carry_out(workbench, request, goal);
   if (const auto failure = report ? report->error() : std::nullopt) return *failure;
   return report;
 }
 
-}  // namespace
-
-std::optional<Error> Report::error() const {
-  const auto void_output = std::ranges::find_if(outputs, &TensorReport::expects_only_nan);
-  if (refusal || has_error(findings) || void_output == outputs.end()) return refusal;
-  return all_nan_error(void_output->name);
+report::Verdict verdict_of(const Report& report, const Request& request, const std::string& command) {
+  std::string inputs;
+  for (const TensorSpec& input : request.inputs) inputs += fmt::format(" {}={}", input.name, to_string(input.type));
+  return report::verdict_of(report, inputs, command);
 }
 
-Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {
-  if (goal == Goal::kRun && request.is_timing_only()) return time_only(workbench, request);
-  Session session(request, workbench);
-  return report_on(session, goal);
-}
-
-Result<Report> run_case(const Request& request) { return carry_out_alone(request, Goal::kRun); }
-
-Result<Report> tile_case(const Request& request) { return carry_out_alone(request, Goal::kTile); }
-
-}  // namespace belay::runner
+}  // namespace belay::cases

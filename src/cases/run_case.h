@@ -1,25 +1,24 @@
 // One case from end to end.
 #pragma once
 
-#include "engine/report.h"
-#include "engine/request.h"
-#include "engine/workbench.h"
+#include "cases/request.h"
+#include "engine/engine.h"
+#include "report/report.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
-// Tiles, runs and checks. A fault in the operator is a finding in the report; only bad input is an error.
-Result<Report> run_case(const Request& request);
+using engine::Goal, engine::Workbench, report::Report;
 
-// The tiling function alone. No tensor is allocated, except an input whose values the function reads.
-Result<Report> tile_case(const Request& request);
+// Mistakes in the request that need no operator show here, before the seconds that compiling takes.
+Result<project::Project> open_project(const Request& request);
 
-enum class Goal : uint8_t {
-  kTile,
-  kLoad,  // also compiles the kernel, and checks that it can take the tiling
-  kRun,
-};
-
-// For one of many cases of a project. The request's own project is not looked at.
+// A fault in the operator is a finding in the report, and a refusal is in the report too. Other bad input is an error.
+// The request's own project is not looked at.
 Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal);
 
-}  // namespace belay::runner
+// The same for a case on its own, for which a report without a verdict is an error.
+Result<Report> run_case(Workbench& workbench, const Request& request, Goal goal);
+
+report::Verdict verdict_of(const Report& report, const Request& request, const std::string& command);
+
+}  // namespace belay::cases

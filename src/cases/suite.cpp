@@ -10,10 +10,10 @@
 #include "cases/case_search.h"
 #include "cases/command_line.h"
 #include "cases/run_case.h"
-#include "engine/host_library.h"
+#include "process/wire.h"
 #include "process/worker_pool.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 struct Entry {
@@ -51,7 +51,7 @@ Result<Verdict> expect_failure(Workbench& workbench, const Request& request) {
   Session session(request, workbench);
   session.add({}, rule::kUnexpectedPass, Severity::kError,
               R"(the case has "expect": "failed", and the operator takes it with no error)");
-  return Verdict{.findings = session.findings};
+  return Verdict{.findings = session.log.findings};
 }
 
 class Server {
@@ -83,20 +83,17 @@ class Server {
     base.project = project_;
     base.output_descriptor = -1;
     Session opening(base, *workbench_);
-    const auto library = HostLibrary::open(opening);
+    const auto library = describe(opening);
     if (!library) return host_error_.emplace(library.failure());
-    if (!*library) {
-      opening.account_for_early_end();
-      return Verdict{.findings = opening.findings};
+    if (*library == nullptr) {
+      opening.log.account_for_early_end();
+      return Verdict{.findings = opening.log.findings};
     }
 
-    workbench_->python.set_timeout(base.timeout_seconds);
-    const FiledCase filed =
-        entry.filed.fuzz ? BELAY_TRY(draw_fuzzed_case(entry.filed, workbench_->python, base.seed)) : entry.filed;
-    const Request request = BELAY_TRY(request_for(filed, workbench_->host->description, base));
+    const FiledCase filed = entry.filed.fuzz ? BELAY_TRY(draw_fuzzed_case(entry.filed, base)) : entry.filed;
+    const Request request = BELAY_TRY(request_for(filed, **library, base));
     if (filed.should_fail) return expect_failure(*workbench_, request);
-    const Report report = BELAY_TRY(carry_out(*workbench_, request, Goal::kRun));
-    if (const auto failure = report.error()) return *failure;
+    const Report report = BELAY_TRY(run_case(*workbench_, request, Goal::kRun));
     Verdict verdict{.findings = report.findings};
     note_uncompared(verdict, report);
     return verdict;
@@ -165,8 +162,9 @@ Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
   Request base = request.base;
   base.jobs = std::max<size_t>(base.jobs / workers, 1);
   Server server(base);
-  WorkerPool pool(workers,
-                  [&](std::string_view index) { return encode(server.run(entries[*parse_number<size_t>(index)])); });
+  process::WorkerPool pool(workers, [&](std::string_view index) {
+    return process::encode(server.run(entries[*parse_number<size_t>(index)]));
+  });
 
   // A project's first case compiles its host side, so the others wait for that.
   std::map<fs::path, bool> has_built;
@@ -184,9 +182,10 @@ Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
       BELAY_TRY(pool.ask(*next, std::to_string(*next)));
       waiting.erase(next);
     }
-    const WorkerPool::Answer answer = pool.wait();
+    const process::WorkerPool::Answer answer = pool.wait();
     has_built[entries[answer.ticket].project] = true;
-    const auto verdict = answer.reply ? decode<Verdict>(*answer.reply) : error("the process that ran the case died");
+    const auto verdict =
+        answer.reply ? process::decode<Verdict>(*answer.reply) : error("the process that ran the case died");
     ended[answer.ticket] =
         label(verdict ? *verdict : Verdict{.error = verdict.failure().message}, entries[answer.ticket], request.base);
     while (auto next = ended.extract(verdicts.size())) {
@@ -213,4 +212,4 @@ std::vector<fs::path> files_read_by(const std::vector<fs::path>& suite_paths) {
   return files;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

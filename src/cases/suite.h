@@ -3,10 +3,13 @@
 
 #include <functional>
 
-#include "engine/request.h"
+#include "cases/request.h"
+#include "report/json.h"
 #include "report/verdict.h"
 
-namespace belay::runner {
+namespace belay::cases {
+
+using report::Verdict;
 
 struct SuiteRequest {
   // The SoC, checks and limits. Without a project, each file's is the nearest folder above it that has op_host.
@@ -27,8 +30,8 @@ std::string_view status_of(const Verdict& verdict);
 std::string_view status_of(const std::vector<Verdict>& verdicts);
 
 // One line, and then its findings.
-std::string to_text(const Verdict& verdict);
-std::string summary_text(const std::vector<Verdict>& verdicts);
-std::string to_json(const std::vector<Verdict>& verdicts, const std::string& command);
+std::string to_text(const Verdict& verdict, Style style);
+std::string summary_text(const std::vector<Verdict>& verdicts, Style style);
+report::Json json_of(const std::vector<Verdict>& verdicts, const std::string& command);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -6,7 +6,7 @@
 #include "findings/finding_text.h"
 #include "report/json.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 std::string_view status_of(const Verdict& verdict) {
   return !verdict.error.empty() ? "error" : has_error(verdict.findings) ? "failed" : "passed";
@@ -20,29 +20,32 @@ std::string_view status_of(const std::vector<Verdict>& verdicts) {
   return "passed";
 }
 
-std::string to_text(const Verdict& verdict) {
+std::string to_text(const Verdict& verdict, Style style) {
   const std::string_view status = status_of(verdict);
-  std::string text = fmt::format("{:7}{}: {}{}\n", upper_case(status), verdict.suite, verdict.name,
+  std::string text = fmt::format("{}{}{}: {}{}\n", report::verdict_word(upper_case(status), style),
+                                 status == "error" ? "  " : " ", verdict.suite, verdict.name,
                                  status == "passed" && !verdict.remark.empty() ? " (" + verdict.remark + ")" : "");
   SourceLines sources(verdict.project_root);
-  for (const Finding& finding : verdict.findings) text += to_text(finding, sources);
+  for (const Finding& finding : verdict.findings) text += to_text(finding, sources, style);
   if (!verdict.error.empty()) text += fmt::format("       {}\n", trim(verdict.error));
   return status == "failed" ? text + fmt::format("       to reproduce: {}\n", verdict.command) : text;
 }
 
-std::string summary_text(const std::vector<Verdict>& verdicts) {
+std::string summary_text(const std::vector<Verdict>& verdicts, Style style) {
   std::map<std::string_view, size_t> counts;
   for (const Verdict& verdict : verdicts) ++counts[status_of(verdict)];
   const auto uncompared = std::ranges::count_if(
       verdicts, [](const Verdict& verdict) { return verdict.is_uncompared && status_of(verdict) == "passed"; });
-  return fmt::format("\n{}: {} passed{}, {} failed, {} could not be run\n",
-                     status_of(verdicts) == "error" ? "INCOMPLETE" : upper_case(status_of(verdicts)), counts["passed"],
-                     uncompared == 0 ? "" : fmt::format(" ({} not compared, for lack of a reference)", uncompared),
-                     counts["failed"], counts["error"]);
+  return fmt::format(
+      "\n{}: {} passed{}, {} failed, {} could not be run\n",
+      report::verdict_word(status_of(verdicts) == "error" ? "INCOMPLETE" : upper_case(status_of(verdicts)), style),
+      counts["passed"], uncompared == 0 ? "" : fmt::format(" ({} not compared, for lack of a reference)", uncompared),
+      counts["failed"], counts["error"]);
 }
 
-std::string to_json(const std::vector<Verdict>& verdicts, const std::string& command) {
-  Json json{{"format", kFormatVersion},
+report::Json json_of(const std::vector<Verdict>& verdicts, const std::string& command) {
+  using report::Json;
+  Json json{{"format", report::kFormatVersion},
             {"status", status_of(verdicts)},
             {"cases", Json::array()},
             {"findings", Json::array()}};
@@ -54,11 +57,11 @@ std::string to_json(const std::vector<Verdict>& verdicts, const std::string& com
     if (!verdict.error.empty()) entry["error"] = verdict.error;
     if (!verdict.error.empty() && json["status"] == "error") json.emplace("error", verdict.error);
     for (const Finding& finding : verdict.findings)
-      json["findings"].emplace_back(entry["findings"].emplace_back(finding_json(finding)))["case"] = verdict.name;
+      json["findings"].emplace_back(entry["findings"].emplace_back(report::json_of(finding)))["case"] = verdict.name;
     json["cases"].push_back(std::move(entry));
   }
   json["command"] = command;
-  return dump(json);
+  return json;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -2,102 +2,86 @@
 
 #include <algorithm>
 
-#include "base/npy.h"
 #include "base/text.h"
-#include "engine/attributes.h"
+#include "engine/host_library.h"
 #include "graph/utils/type_utils.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 using host::Parameter;
 using host::Presence;
 
-Result<ge::Format> parse_format(const std::string& text, const std::string& tensor) {
-  const ge::Format format = ge::TypeUtils::SerialStringToFormat(upper_case(text));
-  if (format != ge::FORMAT_RESERVED) return format;
-  return error("unknown format '{}' for {}; write one as the OpDef does, such as ND, NCHW or FRACTAL_NZ", text, tensor);
+Error refuse(Error reason) {
+  reason.cause = Error::Cause::kRefusal;
+  return reason;
 }
 
-Result<TensorList> tensors_given(const Parameter& parameter, const std::vector<TensorSpec>& specs, bool are_inputs) {
+Result<TensorList> tensors_given(const Parameter& parameter, const std::vector<Tensor>& all) {
   TensorList tensors;
-  for (const TensorSpec& spec : specs) {
-    if (spec.name != parameter.name) continue;
+  for (const Tensor& given : all) {
+    if (given.name != parameter.name) continue;
     const auto index = parameter.presence == Presence::kDynamic ? std::optional(tensors.size()) : std::nullopt;
     if (!tensors.empty() && !index)
-      return error("{} is given twice, and only a DYNAMIC parameter takes several tensors", spec.name);
-    if (!tensors.empty() && tensors[0]->type.dtype != spec.type.dtype)
-      return error("the tensors of {} must all have one dtype", spec.name);
-    if (!spec.original.format.empty()) BELAY_TRY(parse_format(spec.original.format, spec.name));
-    tensors.push_back(std::make_shared<Tensor>(
-        Tensor{spec.name, index, spec.type, are_inputs ? &spec : nullptr, nullptr, spec.original}));
+      return error("{} is given twice, and only a DYNAMIC parameter takes several tensors", given.name);
+    if (!tensors.empty() && tensors[0]->type.dtype != given.type.dtype)
+      return error("the tensors of {} must all have one dtype", given.name);
+    tensors.emplace_back(std::make_shared<Tensor>(given))->index = index;
   }
   return tensors;
 }
 
-Result<Constraint> constraint_of(const Parameter& parameter, const TensorList& tensors, const Request& request) {
-  Constraint constraint;
-  if (!tensors.empty()) constraint.dtype = static_cast<ge::DataType>(tensors[0]->type.dtype);
-  const auto given = std::ranges::find(request.formats, parameter.name, &NamedText::name);
-  if (given != request.formats.end()) constraint.format = BELAY_TRY(parse_format(given->text, parameter.name));
-  return constraint;
-}
-
 class Binder {
  public:
-  Binder(Session& session, const HostLibrary& library, BoundOperator& bound, TensorTable& tensors)
-      : session_(session),
-        request_(session.request),
-        library_(library),
-        bound_(bound),
-        signature_(*bound.signature),
-        tensors_(tensors) {}
+  Binder(Session& session, const Operands& operands, BoundOperator& bound, TensorTable& tensors)
+      : session_(session), operands_(operands), bound_(bound), signature_(*bound.signature), tensors_(tensors) {}
 
   Status bind_attributes() {
     for (const host::Attribute& attribute : bound_.op->attributes) {
-      const auto given = std::ranges::find(request_.attributes, attribute.name, &NamedText::name);
-      const bool is_given = given != request_.attributes.end();
+      const auto given = operands_.attributes.find(attribute.name);
+      const bool is_given = given != operands_.attributes.end();
       if (!is_given && attribute.is_required && !attribute.has_default) {
-        return refuse(
-            error("{} needs --attr {}=VALUE, {}", bound_.op->type, attribute.name, name_of(attribute.value.type)));
+        return refuse(error("{} needs {}, {}", bound_.op->type, Option{"attr", attribute.name, "VALUE"},
+                            name_of(attribute.value.type)));
       }
-      bound_.attributes.push_back(is_given ? BELAY_TRY(parse_attribute(attribute, given->text)) : attribute.value);
+      bound_.attributes.push_back(is_given ? given->second : attribute.value);
     }
     return {};
   }
 
   Status bind_inputs() {
     for (const Parameter& parameter : signature_.inputs) {
-      TensorList given = BELAY_TRY(tensors_given(parameter, request_.inputs, true));
+      TensorList given = BELAY_TRY(tensors_given(parameter, operands_.inputs));
       TensorList& known = tensors_[parameter.name];
-      if (!known.empty() && known[0]->source == nullptr && !given.empty()) {
-        return error("{} is an earlier operator's output, so it cannot also be given with --input", parameter.name);
+      if (!known.empty() && !known[0]->is_given() && !given.empty()) {
+        return error("{} is an earlier operator's output, so it cannot also be given as an input", parameter.name);
       }
       if (known.empty()) known = std::move(given);
       if (known.empty() && parameter.presence != Presence::kOptional) {
-        return refuse(error("{} needs --input {}=DTYPE:SHAPE or {}=FILE.npy; its inputs are: {}", bound_.op->type,
-                            parameter.name, parameter.name, input_names()));
+        const Option input{"input", parameter.name, fmt::format("DTYPE:SHAPE or {}=FILE.npy", parameter.name)};
+        return refuse(error("{} needs {}; its inputs are: {}", bound_.op->type, input, input_names()));
       }
       bound_.inputs.push_back(known);
-      constraints_.push_back(BELAY_TRY(constraint_of(parameter, known, request_)));
+      constrain(parameter, known);
     }
     return {};
   }
 
-  // Outputs that --output leaves out get a tensor whose type is still open.
+  // Outputs that the caller leaves out get a tensor whose type is still open.
   Status bind_outputs() {
     for (const Parameter& parameter : signature_.outputs) {
-      TensorList tensors = BELAY_TRY(tensors_given(parameter, request_.outputs, false));
+      TensorList tensors = BELAY_TRY(tensors_given(parameter, operands_.outputs));
       if (const TensorList* input = input_named(parameter.name)) {
         const auto same_type = [](const TensorPtr& a, const TensorPtr& b) { return a->type == b->type; };
         if (!tensors.empty() && !std::ranges::equal(tensors, *input, same_type))
-          return error("{} is written in place, so its --output must be as its --input", parameter.name);
+          return error("{} is written in place, so the output must have the type of the input", parameter.name);
         tensors = *input;
       }
-      constraints_.push_back(BELAY_TRY(constraint_of(parameter, tensors, request_)));
+      constrain(parameter, tensors);
       for (size_t i = tensors.size(), count = tensors.empty() ? open_count(parameter) : 0; i < count; ++i) {
         tensors.push_back(std::make_shared<Tensor>(
-            Tensor{parameter.name, parameter.presence == Presence::kDynamic ? std::optional(i) : std::nullopt}));
+            Tensor{.name = parameter.name,
+                   .index = parameter.presence == Presence::kDynamic ? std::optional(i) : std::nullopt}));
         open_.push_back(tensors.back());
       }
       for (const TensorPtr& tensor : tensors) tensor->shape_is_computed = parameter.shape_is_computed;
@@ -108,14 +92,13 @@ class Binder {
 
   // Both are false if a finding stops the case.
   Result<bool> choose_dtypes() {
-    const auto selected = select_combinations(bound_.op->type, signature_, constraints_);
-    if (!selected) return refuse(selected.failure());
-    const std::vector<Combination>& combinations = *selected;
+    const auto combinations = BELAY_TRY(select_combinations(bound_.op->type, signature_, constraints_));
     BELAY_TRY(adopt(combinations[0]));
     const bool is_open = combinations.size() > 1 || std::ranges::any_of(signature_.outputs, &Parameter::any_dtype);
     if (open_.empty() || !is_open || !bound_.op->has_infer_dtype) return true;
 
-    const auto inferred = BELAY_TRY(library_.infer_dtypes(*bound_.op, bound_.host_case(false)));
+    const auto inferred =
+        BELAY_TRY(session_.call(InferDtypes{host_call(session_, bound_, false)}, "InferDataType", bound_.op->place));
     if (!inferred) return false;
     std::vector<Constraint> narrowed = constraints_;
     for_each_open_output(inferred->size(), [&](size_t parameter, size_t flat_index, Tensor&) {
@@ -134,9 +117,11 @@ class Binder {
       return true;
     }
     for (const TensorPtr& tensor : bound_.value_inputs()) {
-      if (tensor->source != nullptr) BELAY_TRY(materialize(*tensor, request_));
+      if (tensor->is_given()) BELAY_TRY(tensor->materialize());
     }
-    const auto inferred = BELAY_TRY(library_.infer_shapes(*bound_.op, bound_.host_case(true)));
+    const std::string subject = fmt::format("InferShape, which {} would make needless,", Option{"output"});
+    const auto inferred =
+        BELAY_TRY(session_.call(InferShapes{host_call(session_, bound_, true)}, subject, bound_.op->place));
     if (!inferred) return false;
     if (inferred->empty()) return refuse(needs_output(*open_[0], "InferShape returns a failure"));
     for_each_open_output(inferred->size(), [&](size_t, size_t flat_index, Tensor& tensor) {
@@ -151,9 +136,10 @@ class Binder {
   }
 
  private:
-  Error refuse(Error reason) {
-    session_.is_refused = true;
-    return reason;
+  void constrain(const Parameter& parameter, const TensorList& tensors) {
+    Constraint& constraint = constraints_.emplace_back();
+    if (!tensors.empty()) constraint.dtype = static_cast<ge::DataType>(tensors[0]->type.dtype);
+    if (operands_.formats.contains(parameter.name)) constraint.format = operands_.formats.at(parameter.name);
   }
 
   std::string input_names() const {
@@ -168,9 +154,10 @@ class Binder {
     return found == signature_.inputs.end() ? nullptr : &bound_.inputs[found - signature_.inputs.begin()];
   }
 
-  // An optional output is there if it is expected; a dynamic one is as long as the first dynamic input.
+  // An optional output is there if it is wanted; a dynamic one is as long as the first dynamic input.
   size_t open_count(const Parameter& parameter) const {
-    const size_t expected = std::ranges::count(request_.expectations, parameter.name, &NamedText::name);
+    if (operands_.has_all_outputs) return 0;
+    const size_t expected = std::ranges::count(operands_.wanted, parameter.name, &Operands::Wanted::name);
     if (parameter.presence == Presence::kOptional) return std::min<size_t>(expected, 1);
     const auto list = std::ranges::find(signature_.inputs, Presence::kDynamic, &Parameter::presence);
     if (parameter.presence == Presence::kRequired) return 1;
@@ -202,8 +189,8 @@ class Binder {
   }
 
   Error needs_output(const Tensor& tensor, const std::string& reason) const {
-    return error("{} needs --output {}={}:SHAPE, because {}", bound_.op->type, tensor.name, name_of(tensor.type.dtype),
-                 reason);
+    const Option output{"output", tensor.name, fmt::format("{}:SHAPE", name_of(tensor.type.dtype))};
+    return error("{} needs {}, because {}", bound_.op->type, output, reason);
   }
 
   Result<Shape> shape_without_inference(Tensor& tensor) const {
@@ -213,15 +200,13 @@ class Binder {
       tensor.shape_origin = ShapeOrigin::kFollow;
       return (*followed)[tensor.index.value_or(0)]->type.shape;
     }
-    const auto expected = std::ranges::find(request_.expectations, tensor.name, &NamedText::name);
-    if (!tensor.index && expected != request_.expectations.end() && has_npy_extension(expected->text))
-      return BELAY_TRY(read_npy_header(expected->text)).type.shape;
+    const auto wanted = std::ranges::find(operands_.wanted, tensor.name, &Operands::Wanted::name);
+    if (!tensor.index && wanted != operands_.wanted.end() && wanted->shape) return *wanted->shape;
     return needs_output(tensor, "it has no InferShape");
   }
 
   Session& session_;
-  const Request& request_;
-  const HostLibrary& library_;
+  const Operands& operands_;
   BoundOperator& bound_;
   const host::Signature& signature_;
   TensorTable& tensors_;
@@ -231,23 +216,17 @@ class Binder {
 
 }  // namespace
 
-host::Case BoundOperator::host_case(bool values) const {
-  host::Case problem{
-      .op_type = op->type, .soc = soc, .attributes = attributes, .max_tiling_bytes = op->max_tiling_bytes};
-  for (size_t i = 0; i < combination.parameters.size(); ++i) {
-    const bool is_input = i < inputs.size();
-    const bool shows_values = values && is_input && signature->inputs[i].dependence != host::ValueDependence::kNone;
-    std::vector<host::Argument>& arguments = (is_input ? problem.inputs : problem.outputs).emplace_back();
-    for (const TensorPtr& tensor : is_input ? inputs[i] : outputs[i - inputs.size()]) {
-      const OriginalForm& original = tensor->original;
-      const ge::Format format = combination.parameters[i].format;
-      arguments.push_back({tensor->type, format,
-                           shows_values && tensor->buffer != nullptr ? tensor->buffer->device() : nullptr,
-                           original.shape.value_or(tensor->type.shape),
-                           original.format.empty() ? format : *parse_format(original.format, tensor->name)});
-    }
-  }
-  return problem;
+std::string_view name_of(host::AttrType type) {
+  constexpr std::string_view kNames[] = {"an integer",
+                                         "a float",
+                                         "true or false",
+                                         "a string",
+                                         "a list of integers, such as 1,1,0",
+                                         "a list of floats",
+                                         "a list of true and false",
+                                         "a list of strings",
+                                         "a list of lists, such as 1,2;3"};
+  return kNames[static_cast<size_t>(type)];
 }
 
 TensorList BoundOperator::value_inputs() const {
@@ -259,15 +238,28 @@ TensorList BoundOperator::value_inputs() const {
   return tensors;
 }
 
-Step<BoundOperator> bind_operator(Session& session, const HostLibrary& library, const host::OperatorDescription& op,
-                                  const arch::Soc& soc, TensorTable& tensors) {
-  BoundOperator bound{&op, &select_signature(session, op, soc), &soc};
-  Binder binder(session, library, bound, tensors);
+TensorList tensors_of(std::span<const BoundOperator> operators) {
+  TensorList all;
+  std::set<const Tensor*> seen;
+  const auto is_new = [&](const TensorPtr& tensor) { return seen.insert(tensor.get()).second; };
+  for (const BoundOperator& bound : operators) {
+    for (const auto* lists : {&bound.inputs, &bound.outputs}) {
+      for (const TensorList& list : *lists) std::ranges::copy_if(list, std::back_inserter(all), is_new);
+    }
+  }
+  return all;
+}
+
+Result<bool> add_operator(Session& session, Graph& graph, const host::OperatorDescription& op, const arch::Soc& soc,
+                          const Operands& operands) {
+  BoundOperator bound{.op = &op, .signature = &select_signature(session, op, soc), .soc = &soc, .report = {op.type}};
+  Binder binder(session, operands, bound, graph.tensors);
   BELAY_TRY(binder.bind_inputs());
   BELAY_TRY(binder.bind_attributes());
   BELAY_TRY(binder.bind_outputs());
-  if (!BELAY_TRY(binder.choose_dtypes()) || !BELAY_TRY(binder.choose_shapes())) return {};
-  return std::optional(std::move(bound));
+  if (!BELAY_TRY(binder.choose_dtypes()) || !BELAY_TRY(binder.choose_shapes())) return false;
+  graph.operators.push_back(std::move(bound));
+  return true;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,36 +1,31 @@
 // Gives each parameter of an operator its tensors, and each attribute its value.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include "engine/graph.h"
 
-#include "engine/host_library.h"
-#include "engine/selection.h"
-#include "engine/tensor.h"
+namespace belay::engine {
 
-namespace belay::runner {
+// What the caller gives, under the OpDef's names. A name that comes several times gives a dynamic parameter's tensors.
+struct Operands {
+  // An output whose type is left open, of which the caller expects a tensor.
+  struct Wanted {
+    std::string name;
+    std::optional<Shape> shape;  // for an operator that has no InferShape
+  };
 
-// The tensors of a case by name. An operator's input is an earlier operator's output of the same name, if there is one.
-using TensorTable = std::map<std::string, TensorList>;
-
-struct BoundOperator {
-  const host::OperatorDescription* op;
-  const host::Signature* signature;
-  const arch::Soc* soc;
-  Combination combination;
-  std::vector<TensorList> inputs;  // one list for each parameter
-  std::vector<TensorList> outputs;
-  std::vector<host::AttrValue> attributes;
-
-  // What the host functions see. With `values`, that includes the data of materialised value-dependent inputs.
-  host::Case host_case(bool values) const;
-  // The inputs whose values the tiling function reads.
-  TensorList value_inputs() const;
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;  // those that are not here get their types from the operator
+  std::vector<Wanted> wanted;
+  bool has_all_outputs = false;  // so one that may be absent, and is not here, is absent
+  std::map<std::string, ge::Format> formats;
+  std::map<std::string, host::AttrValue> attributes;
 };
 
-// Adds the operator's tensors to `tensors`.
-Step<BoundOperator> bind_operator(Session& session, const HostLibrary& library, const host::OperatorDescription& op,
-                                  const arch::Soc& soc, TensorTable& tensors);
+// False if a finding stops the case.
+Result<bool> add_operator(Session& session, Graph& graph, const host::OperatorDescription& op, const arch::Soc& soc,
+                          const Operands& operands);
 
-}  // namespace belay::runner
+// Such as "a list of floats".
+std::string_view name_of(host::AttrType type);
+
+}  // namespace belay::engine

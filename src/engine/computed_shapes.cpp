@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 constexpr uint64_t kUnwritten = UINT64_MAX;
@@ -40,16 +40,16 @@ size_t tensor_argument_count(const BoundOperator& bound) {
   return bound.inputs.size() + bound.outputs.size() + (reports_shapes(bound) ? 1 : 0);
 }
 
-Result<std::shared_ptr<machine::DeviceBuffer>> allocate_shape_report(const BoundOperator& bound) {
-  auto report = BELAY_TRY(
-      machine::DeviceBuffer::allocate("the output shapes", computed_outputs(bound).size() * sizeof(ReportedShape)));
-  std::ranges::fill(report->host(), static_cast<uint8_t>(kUnwritten));
+Result<std::shared_ptr<SharedBuffer>> allocate_shape_report(const BoundOperator& bound) {
+  auto report =
+      BELAY_TRY(SharedBuffer::allocate("the output shapes", computed_outputs(bound).size() * sizeof(ReportedShape)));
+  std::ranges::fill(report->bytes(), static_cast<uint8_t>(kUnwritten));
   return report;
 }
 
-void adopt_reported_shapes(Session& session, const BoundOperator& bound, const machine::DeviceBuffer& report,
+void adopt_reported_shapes(Session& session, const BoundOperator& bound, const SharedBuffer& report,
                            const host::Place& entry) {
-  const uint8_t* next = report.host().data();
+  const uint8_t* next = report.bytes().data();
   for (const TensorPtr& tensor : computed_outputs(bound)) {
     ReportedShape reported{};
     std::memcpy(&reported, std::exchange(next, next + sizeof(reported)), sizeof(reported));
@@ -65,4 +65,4 @@ void adopt_reported_shapes(Session& session, const BoundOperator& bound, const m
   }
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

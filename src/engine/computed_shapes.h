@@ -4,9 +4,9 @@
 
 #include <memory>
 
-#include "engine/binding.h"
+#include "engine/graph.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 // Whether the kernel has that argument.
 bool reports_shapes(const BoundOperator& bound);
@@ -15,10 +15,10 @@ bool reports_shapes(const BoundOperator& bound);
 size_t tensor_argument_count(const BoundOperator& bound);
 
 // The memory behind that argument.
-Result<std::shared_ptr<machine::DeviceBuffer>> allocate_shape_report(const BoundOperator& bound);
+Result<std::shared_ptr<SharedBuffer>> allocate_shape_report(const BoundOperator& bound);
 
 // Gives each such output the shape that the kernel wrote. One that is missing or too large is a finding at `entry`.
-void adopt_reported_shapes(Session& session, const BoundOperator& bound, const machine::DeviceBuffer& report,
+void adopt_reported_shapes(Session& session, const BoundOperator& bound, const SharedBuffer& report,
                            const host::Place& entry);
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,10 +1,9 @@
-// The author's host functions, each call isolated as the request asks.
+// The author's host functions.
 #pragma once
 
-#include "engine/session.h"
-#include "host/call.h"
+#include "engine/graph.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 enum class Phase : uint8_t {
   kHost,          // an ordinary call, with the values that the operator depends on
@@ -12,33 +11,16 @@ enum class Phase : uint8_t {
   kDevice,        // its second, of the function that DEVICE_IMPL_OP_OPTILING registers
 };
 
-class HostLibrary {
- public:
-  // Compiles and describes the project's host side.
-  static Step<HostLibrary> open(Session& session);
-  // For a session whose workbench has been through `open`.
-  explicit HostLibrary(Session& session) : session_(&session), built_(&*session.workbench.host) {}
+// Compiles and loads the project's host side, the first time. Null if it crashes as it loads. The rest need this first.
+Result<const host::LibraryDescription*> describe(Session& session);
 
-  const host::LibraryDescription& description() const { return built_->description; }
+// What the host functions see. With `values`, that includes the data of materialised value-dependent inputs.
+HostCall host_call(const Session& session, const BoundOperator& bound, bool values);
 
-  // For each output tensor in order; an empty list if the function returns a failure.
-  Step<std::vector<Shape>> infer_shapes(const host::OperatorDescription& op, const host::Case& problem) const;
-  Step<std::vector<ge::DataType>> infer_dtypes(const host::OperatorDescription& op, const host::Case& problem) const;
+// A tiling that was refused, or that the function crashed on, is a finding and no value.
+Step<host::Tiling> call_tiling(Session& session, const BoundOperator& bound, Phase phase);
 
-  // A tiling that was refused, or that the function crashed on, is a finding and no value.
-  Step<host::Tiling> tile(const host::OperatorDescription& op, const host::Case& problem, Phase phase) const;
+// The struct that is registered for the key, else for the operator; empty if there is neither.
+host::Field registered_layout(const Session& session, const std::string& op_type, uint64_t key);
 
-  // The struct that is registered for the key, else for the operator; empty if there is neither.
-  host::Field registered_layout(const std::string& op_type, uint64_t key) const;
-
- private:
-  Result<fs::path> library_for(const std::string& op_type, Phase phase) const;
-  void report_refusal(const host::OperatorDescription& op, const host::Tiling& tiling, const Outcome& outcome,
-                      Phase phase) const;
-  host::Field layout_of(const host::Tiling& tiling, const std::string& op_type, const fs::path& library) const;
-
-  Session* session_;
-  const BuiltHost* built_;
-};
-
-}  // namespace belay::runner
+}  // namespace belay::engine

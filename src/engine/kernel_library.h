@@ -1,29 +1,15 @@
-// The author's kernel, compiled for one case's dtypes and tiling key, and launched in a child process.
+// The author's kernel, compiled for one case's dtypes and tiling key.
 #pragma once
 
-#include "engine/timed_launch.h"
+#include "engine/graph.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
-class KernelLibrary {
- public:
-  // No value if the kernel cannot take this tiling: it lacks the key, or its arguments are not the OpDef's.
-  static Step<KernelLibrary> open(Session& session, const BoundOperator& bound, const host::Tiling& tiling,
-                                  const HostLibrary& host);
+// For the operator's tiling. Null if the kernel cannot take that: it lacks the key, or its arguments are not the
+// OpDef's.
+Result<const BuiltKernel*> load_kernel(Session& session, BoundOperator& bound);
 
-  const KernelTraits& traits() const { return built_->traits; }
-  const host::Place& entry() const { return built_->entry; }
+// Its tensors must have their memory. False if the run has ended early.
+Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKernel& kernel, uint64_t workspace_bytes);
 
-  // No value if a finding ended the run early.
-  Step<Launched> launch(const BoundOperator& bound, const host::Tiling& tiling,
-                        const machine::DeviceBuffer& workspace) const;
-
- private:
-  KernelLibrary(Session& session, const BuiltKernel& built) : session_(&session), built_(&built) {}
-  bool fits(const BoundOperator& bound, const host::Tiling& tiling) const;
-
-  Session* session_;
-  const BuiltKernel* built_;
-};
-
-}  // namespace belay::runner
+}  // namespace belay::engine

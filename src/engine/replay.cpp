@@ -1,9 +1,10 @@
 #include "engine/replay.h"
 
 #include "base/arithmetic.h"
+#include "engine/host_library.h"
 #include "engine/tiling_fields.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 Result<std::vector<uint8_t>> read_tiling_bytes(const fs::path& file) {
@@ -20,19 +21,20 @@ Status check_size(const fs::path& file, uint64_t bytes, const host::Tiling& tili
   const uint64_t struct_bytes = tiling.layout.bytes;
   const bool is_as_stored = !tiling.data.empty() && bytes == tiling.data.size();
   if (struct_bytes == 0 || is_as_stored || bytes == struct_bytes || bytes == round_up(struct_bytes, 8)) return {};
-  return error("{} is too {}: it has {} bytes, and {} takes {}; --tiling-data is the raw bytes of GetRawTilingData",
-               file.string(), bytes < struct_bytes ? "short" : "long", bytes, tiling.layout.struct_name, struct_bytes);
+  return error("{} is too {}: it has {} bytes, and {} takes {}; {} is the raw bytes of GetRawTilingData", file.string(),
+               bytes < struct_bytes ? "short" : "long", bytes, tiling.layout.struct_name, struct_bytes,
+               Option{"tiling-data"});
 }
 
 Result<host::Tiling> defaults_for(Session& session, const BoundOperator& bound) {
-  Session aside(session.request, session.workbench);
-  auto tiling = BELAY_TRY(HostLibrary(aside).tile(*bound.op, bound.host_case(true), Phase::kHost));
+  Session aside(session.settings, session.workbench);
+  auto tiling = BELAY_TRY(call_tiling(aside, bound, Phase::kHost));
   if (tiling) return std::move(*tiling);
-  if (!session.request.replay.block_dim) {
+  if (!session.settings.replay.block_dim) {
     return error(
-        "--tiling-data needs --block-dim here, and --tiling-key and --workspace-bytes unless they are 0 and "
-        "the system's part, because {}",
-        aside.findings.empty() ? "the tiling function gives no tiling" : aside.findings.back().message);
+        "{} needs {} here, and {} and {} unless they are 0 and the system's part, because {}", Option{"tiling-data"},
+        Option{"block-dim"}, Option{"tiling-key"}, Option{"workspace-bytes"},
+        aside.log.findings.empty() ? "the tiling function gives no tiling" : aside.log.findings.back().message);
   }
   const host::Place& place = bound.op->tiling_place;
   return host::Tiling{.status = ge::GRAPH_SUCCESS,
@@ -43,12 +45,12 @@ Result<host::Tiling> defaults_for(Session& session, const BoundOperator& bound) 
                       .workspace_place = place};
 }
 
-Step<host::Tiling> replace_whole_answers(Session& session, const HostLibrary& library, const BoundOperator& bound) {
-  const Replay& replay = session.request.replay;
+Step<host::Tiling> replace_whole_answers(Session& session, const BoundOperator& bound) {
+  const Replay& replay = session.settings.replay;
   const bool has_bytes = !replay.data_file.empty();
   std::vector<uint8_t> bytes = has_bytes ? BELAY_TRY(read_tiling_bytes(replay.data_file)) : std::vector<uint8_t>();
-  auto tiling = has_bytes ? BELAY_TRY(defaults_for(session, bound))
-                          : BELAY_TRY(library.tile(*bound.op, bound.host_case(true), Phase::kHost));
+  auto tiling =
+      has_bytes ? BELAY_TRY(defaults_for(session, bound)) : BELAY_TRY(call_tiling(session, bound, Phase::kHost));
   if (!tiling) return {};
   const bool changes_key = replay.key.value_or(tiling->key) != tiling->key;
   tiling->key = replay.key.value_or(tiling->key);
@@ -58,9 +60,10 @@ Step<host::Tiling> replace_whole_answers(Session& session, const HostLibrary& li
   if (!has_bytes) return tiling;
 
   if (tiling->block_dim == 0 || tiling->block_dim > arch::kMaxBlockDim)
-    return error("--tiling-data needs --block-dim here, because the tiling function gives {}", tiling->block_dim);
+    return error("{} needs {} here, because the tiling function gives {}", Option{"tiling-data"}, Option{"block-dim"},
+                 tiling->block_dim);
   if (changes_key || tiling->layout.struct_name.empty()) {
-    host::Field registered = library.registered_layout(bound.op->type, tiling->key);
+    host::Field registered = registered_layout(session, bound.op->type, tiling->key);
     if (!registered.struct_name.empty()) tiling->layout = std::move(registered);
   }
   BELAY_TRY(check_size(replay.data_file, bytes.size(), *tiling));
@@ -73,11 +76,11 @@ Step<host::Tiling> replace_whole_answers(Session& session, const HostLibrary& li
 
 }  // namespace
 
-Step<host::Tiling> tile_with_replay(Session& session, const HostLibrary& library, const BoundOperator& bound) {
-  auto tiling = BELAY_TRY(replace_whole_answers(session, library, bound));
+Step<host::Tiling> tile_with_replay(Session& session, const BoundOperator& bound) {
+  auto tiling = BELAY_TRY(replace_whole_answers(session, bound));
   if (!tiling || tiling->is_unusable) return tiling;
-  for (const NamedText& field : session.request.replay.fields) BELAY_TRY(set_field(*tiling, field));
+  for (const NamedText& field : session.settings.replay.fields) BELAY_TRY(set_field(*tiling, field));
   return tiling;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

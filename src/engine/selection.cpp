@@ -5,50 +5,11 @@
 #include "base/text.h"
 #include "graph/utils/type_utils.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 using host::OperatorDescription;
 using host::Parameter;
-
-template <typename Declared>
-void add_names(std::vector<std::string>& names, const std::vector<Declared>& declarations) {
-  for (const Declared& declared : declarations) {
-    if (std::ranges::count(names, declared.name) == 0) names.push_back(declared.name);
-  }
-}
-
-enum class Repeats : uint8_t { kAllowed, kRefused };
-
-template <typename Given>
-Status respell(std::vector<Given>& given, const std::vector<std::string>& names, std::string_view kind,
-               Repeats repeats) {
-  for (auto item = given.begin(); item != given.end(); ++item) {
-    const auto index = find_name(names, item->name);
-    if (!index) return error("unknown {} '{}'; choose from: {}", kind, item->name, list_or_none(names));
-    item->name = names[*index];
-    if (repeats == Repeats::kRefused && std::ranges::count(given.begin(), item, item->name, &Given::name) != 0) {
-      return error("the {} {} is given twice", kind, item->name);
-    }
-  }
-  return {};
-}
-
-// Where an operator takes a dtype that NumPy lacks, and not the file's own, the file's values are rounded to it.
-void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescription*>& operators) {
-  const auto is_taken = [&](DataType dtype) {
-    const auto takes = [&](const host::Signature& signature) {
-      const auto parameter = std::ranges::find(signature.inputs, input.name, &Parameter::name);
-      return parameter != signature.inputs.end() &&
-             std::ranges::count(parameter->dtypes, static_cast<ge::DataType>(dtype)) != 0;
-    };
-    return std::ranges::any_of(operators, [&](const OperatorDescription* op) {
-      return takes(op->general) || std::ranges::any_of(op->by_soc, takes);
-    });
-  };
-  DataType& dtype = input.type.dtype;
-  if (input.has_files_dtype && !is_taken(dtype) && is_taken(dtype_stood_for(dtype))) dtype = dtype_stood_for(dtype);
-}
 
 std::string dtype_name(ge::DataType dtype) { return std::string(row_of(static_cast<DataType>(dtype)).name); }
 
@@ -153,25 +114,26 @@ Error no_combination(const std::string& op_type, const std::vector<Parameter>& p
     }
     message += "\n  " + list_or_none(row);
   }
-  return {message};
+  return {message, Error::Cause::kRefusal};
 }
 
 Result<const arch::Soc*> soc_of(const host::Signature& signature) { return arch::find_soc(lower_case(signature.soc)); }
 
 }  // namespace
 
-Result<std::vector<const OperatorDescription*>> select_operators(const host::LibraryDescription& library,
-                                                                 const Request& request) {
+Result<std::vector<const OperatorDescription*>> select_operators(const Session& session) {
+  const host::LibraryDescription& library = session.workbench.host->description;
+  const Settings& settings = session.settings;
   std::vector<std::string> types;
   types.reserve(library.operators.size());
   for (const OperatorDescription& op : library.operators) types.push_back(op.type);
   if (types.empty())
-    return error("{} registers no operator: nothing in op_host calls OP_ADD", request.project.string());
-  if (request.operators.empty() && types.size() > 1)
-    return error("the project has several operators; choose with --op from: {}", list_or_none(types));
+    return error("{} registers no operator: nothing in op_host calls OP_ADD", session.project.root.string());
+  if (settings.operators.empty() && types.size() > 1)
+    return error("the project has several operators; choose with {} from: {}", Option{"op"}, list_or_none(types));
 
   std::vector<const OperatorDescription*> operators;
-  for (const std::string& wanted : request.operators.empty() ? types : request.operators) {
+  for (const std::string& wanted : settings.operators.empty() ? types : settings.operators) {
     const auto index = find_name(types, wanted);
     if (!index) return error("unknown operator '{}'; choose from: {}", wanted, list_or_none(types));
     operators.push_back(&library.operators[*index]);
@@ -181,8 +143,8 @@ Result<std::vector<const OperatorDescription*>> select_operators(const host::Lib
   return operators;
 }
 
-Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Request& request) {
-  if (!request.soc.empty()) return arch::find_soc(request.soc);
+Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Settings& settings) {
+  if (!settings.soc.empty()) return arch::find_soc(settings.soc);
   std::vector<std::string> names;
   const arch::Soc* first_generation = nullptr;
   for (const host::Signature& signature : op.by_soc) {
@@ -192,8 +154,8 @@ Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Request
     names.push_back(signature.soc);
   }
   if (first_generation != nullptr) return first_generation;
-  return error("{} registers no SoC that Belay knows (it registers: {}); choose one of `belay socs` with --soc",
-               op.type, list_or_none(names));
+  return error("{} registers no SoC that Belay knows (it registers: {}); choose one of `belay socs` with {}", op.type,
+               list_or_none(names), Option{"soc"});
 }
 
 const host::Signature* find_signature(const OperatorDescription& op, const arch::Soc& soc) {
@@ -213,49 +175,6 @@ const host::Signature& select_signature(Session& session, const OperatorDescript
               "{} has no AddConfig(\"{}\"), so CANN would not build it for {}; it registers: {}", op.type,
               soc.family.name, soc.name, list_or_none(names));
   return op.general;
-}
-
-Result<Request> with_declared_names(const Request& request, const std::vector<const OperatorDescription*>& operators) {
-  std::vector<std::string> inputs;
-  std::vector<std::string> outputs;
-  std::vector<std::string> tensors;
-  std::vector<std::string> attributes;
-  for (const OperatorDescription* op : operators) {
-    add_names(inputs, op->general.inputs);
-    add_names(outputs, op->general.outputs);
-    add_names(tensors, op->general.outputs);
-    add_names(tensors, op->general.inputs);
-    add_names(attributes, op->attributes);
-  }
-  Request spelt = request;
-  BELAY_TRY(respell(spelt.inputs, inputs, "input", Repeats::kAllowed));
-  BELAY_TRY(respell(spelt.outputs, outputs, "output", Repeats::kAllowed));
-  BELAY_TRY(respell(spelt.expectations, tensors, "tensor in --expect", Repeats::kAllowed));
-  BELAY_TRY(respell(spelt.ranges, inputs, "input in --range", Repeats::kRefused));
-  BELAY_TRY(respell(spelt.formats, tensors, "tensor in --format", Repeats::kRefused));
-  BELAY_TRY(respell(spelt.attributes, attributes, "attribute", Repeats::kRefused));
-  for (ToleranceChoice& choice : spelt.tolerances) {
-    if (choice.name.empty()) continue;
-    const auto index = find_name(tensors, choice.name);
-    if (!index) return error("unknown output '{}' in a tolerance; choose from: {}", choice.name, list_or_none(outputs));
-    if (choice.name != tensors[*index] && std::ranges::count(spelt.tolerances, tensors[*index], &ToleranceChoice::name))
-      return error("the tolerances spell {} in two ways", tensors[*index]);
-    choice.name = tensors[*index];
-  }
-  for (TensorSpec& input : spelt.inputs) adopt_stand_in(input, operators);
-  for (std::string& name : spelt.partial_outputs) {
-    const auto index = find_name(outputs, name);
-    if (!index) return error("unknown output '{}' in --allow-unwritten; choose from: {}", name, list_or_none(outputs));
-    name = outputs[*index];
-  }
-  for (const Range& range : spelt.ranges) {
-    if (std::ranges::none_of(spelt.inputs,
-                             [&](const TensorSpec& input) { return input.name == range.name && input.file.empty(); })) {
-      return error("--range has nothing to do for {}, which is not given as {}=DTYPE:SHAPE for random values",
-                   range.name, range.name);
-    }
-  }
-  return spelt;
 }
 
 Result<std::vector<Combination>> select_combinations(const std::string& op_type, const host::Signature& signature,
@@ -282,4 +201,4 @@ Result<std::vector<Combination>> select_combinations(const std::string& op_type,
   return combinations;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

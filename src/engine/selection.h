@@ -1,4 +1,4 @@
-// Which operators, which SoC and which of the OpDef's type combinations a request means.
+// Which operators, which SoC and which of the OpDef's type combinations the settings mean.
 #pragma once
 
 #include <vector>
@@ -8,24 +8,19 @@
 #include "host/description.h"
 #include "toolchain/kernel_unit.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
-Result<std::vector<const host::OperatorDescription*>> select_operators(const host::LibraryDescription& library,
-                                                                       const Request& request);
+// For a session whose project has been described.
+Result<std::vector<const host::OperatorDescription*>> select_operators(const Session& session);
 
-// The request's; else the first that the operator registers and that has GET_TILING_DATA.
-Result<const arch::Soc*> select_soc(const host::OperatorDescription& op, const Request& request);
+// The settings'; else the first that the operator registers and that has GET_TILING_DATA.
+Result<const arch::Soc*> select_soc(const host::OperatorDescription& op, const Settings& settings);
 
 // Null if the operator is not registered for the SoC.
 const host::Signature* find_signature(const host::OperatorDescription& op, const arch::Soc& soc);
 
 // Warns if the operator is not registered for the SoC.
 const host::Signature& select_signature(Session& session, const host::OperatorDescription& op, const arch::Soc& soc);
-
-// A copy with every name spelt as the OpDefs spell it, and each stand-in dtype resolved. A name that none of them has
-// is an error.
-Result<Request> with_declared_names(const Request& request,
-                                    const std::vector<const host::OperatorDescription*>& operators);
 
 // What is known of one input or output before a combination is chosen.
 struct Constraint {
@@ -43,4 +38,4 @@ struct Combination {
 Result<std::vector<Combination>> select_combinations(const std::string& op_type, const host::Signature& signature,
                                                      const std::vector<Constraint>& constraints);
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,15 +1,25 @@
 #include "engine/session.h"
 
-#include <algorithm>
+#include <sched.h>
 
 #include "base/installation.h"
-#include "findings/finding_log.h"
 #include "toolchain/debug_info.h"
 
 // For a debugger's breakpoint. It is called on the stack of the call at fault.
 extern "C" [[gnu::noinline]] void belay_finding() { asm volatile(""); }
 
-namespace belay::runner {
+namespace belay::engine {
+
+unsigned usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+Session::Session(Settings chosen, Workbench& shared)
+    : settings(std::move(chosen)),
+      workbench(shared),
+      project(shared.project),
+      log({settings.ignored_rules, settings.checks == check::Level::kStrict}, shared.sources) {}
 
 Finding Session::with_display_paths(Finding finding) const {
   if (!finding.file.empty()) finding.file = project.display_path(finding.file);
@@ -19,51 +29,42 @@ Finding Session::with_display_paths(Finding finding) const {
   return finding;
 }
 
-bool Session::is_turned_off(const Finding& finding) const {
-  return std::ranges::count(request.ignored_rules, name_of(finding.rule)) != 0 ||
-         is_ignored_by_comment(finding, workbench.sources);
-}
-
-void Session::add(Finding finding) {
-  finding = with_display_paths(std::move(finding));
-  const bool is_error = finding.severity == Severity::kError;
-  if (is_error) last_error_if_turned_off_.reset();
-  if (is_turned_off(finding)) {
-    if (is_error) last_error_if_turned_off_ = finding;
-    return merge(turned_off, std::move(finding));
+void Session::note_sighting(Sighting sighting, const host::Place& fallback, Outcome& outcome) const {
+  Finding& finding = sighting.finding;
+  if (!sighting.frames.empty() && !is_authors(finding.file)) {
+    const host::Place place = innermost_line(sighting.frames).value_or(fallback);
+    std::tie(finding.file, finding.line) = std::tie(place.file, place.line);
   }
-  if (is_error) ++error_count;
-  if (request.checks == check::Level::kStrict) finding.severity = Severity::kError;
-  merge(findings, std::move(finding));
+  const size_t count_before = outcome.findings.size();
+  merge(outcome.findings, finding);
+  if (!settings.debug || outcome.findings.size() == count_before) return;
+  const Finding shown = with_display_paths(std::move(finding));
+  if (log.is_turned_off(shown)) return;
+  if (settings.on_finding) settings.on_finding(shown);
+  belay_finding();
 }
 
-void Session::add_first(Finding finding) {
-  const auto count_before = std::ssize(findings);
-  add(std::move(finding));
-  std::ranges::rotate(findings, findings.begin() + count_before);
+Result<Outcome> Session::ask(const Task& task, const host::Place& fallback,
+                             const std::function<KernelEnd::Answer()>& at_kernel_end) const {
+  Outcome outcome;
+  const auto listen = [&](std::string_view bytes) -> Result<std::string> {
+    Event event = BELAY_TRY(process::decode<Event>(bytes));
+    if (auto* sighting = std::get_if<Sighting>(&event)) note_sighting(std::move(*sighting), fallback, outcome);
+    if (const auto* suspicion = std::get_if<Suspicion>(&event)) outcome.suspicion = suspicion->finding;
+    if (const auto* null_data = std::get_if<NullData>(&event)) outcome.null_data = null_data->place;
+    return std::holds_alternative<KernelEnd>(event) ? process::encode(at_kernel_end()) : "";
+  };
+  static_cast<Ending&>(outcome) = BELAY_TRY(workbench.worker.ask(process::encode(task), settings, listen));
+  return outcome;
 }
 
-void Session::account_for_early_end() {
-  if (!last_error_if_turned_off_ || error_count != 0) return;
-  Finding& finding = findings.emplace_back(*std::exchange(last_error_if_turned_off_, std::nullopt));
-  finding.notes.push_back({.message = "this is turned off, but the run cannot go on past it"});
-  std::erase_if(turned_off, [&](const Finding& other) { return other.message == finding.message; });
-}
-
-Result<Outcome> Session::isolate(Side side, const Work& work) const {
-  const bool is_here =
-      request.isolation == Isolation::kNone || (request.isolation == Isolation::kKernels && side == Side::kHost);
-  if (!is_here) return runner::isolate(confinement(), work);
-  if (request.isolation == Isolation::kKernels) return call_here(work, {}, request.timeout_seconds);
-  return call_here(
-      work,
-      [&](const Finding& finding) {
-        const Finding shown = with_display_paths(finding);
-        if (is_turned_off(shown)) return;
-        if (request.on_finding) request.on_finding(shown);
-        belay_finding();
-      },
-      0);
+bool Session::take_findings(Outcome& outcome, std::string_view subject, Rule crash_rule, const host::Place& fallback) {
+  if (outcome.way != Ending::Way::kReplied) {
+    if (outcome.suspicion) outcome.findings.push_back(*outcome.suspicion);
+    outcome.findings.push_back(blame(outcome, subject, crash_rule, fallback));
+  }
+  for (Finding& finding : outcome.findings) add(std::move(finding));
+  return !outcome.reply.empty();
 }
 
 bool Session::is_authors(const std::string& file) const {
@@ -88,11 +89,13 @@ std::optional<host::Place> Session::innermost_line(const std::vector<Frame>& fra
 Finding Session::blame(const Outcome& outcome, std::string_view subject, Rule crash_rule,
                        const host::Place& fallback) const {
   const host::Place place = innermost_line(outcome.frames).value_or(fallback);
-  Finding finding = Finding::at(place.location(), outcome.end == Outcome::End::kTimedOut ? rule::kHang : crash_rule,
-                                Severity::kError, fmt::format("{} {}", subject, describe_end(outcome, confinement())));
+  Finding finding = outcome.overrun.value_or(
+      Finding{.rule = outcome.way == Ending::Way::kTimedOut ? rule::kHang : crash_rule,
+              .message = fmt::format("{} {}", subject, outcome.describe(settings.timeout_seconds))});
+  std::tie(finding.file, finding.line) = std::tie(place.file, place.line);
   finding.core = outcome.core;
   finding.core_count = outcome.core.empty() ? 0 : 1;
   return finding;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

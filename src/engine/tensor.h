@@ -1,32 +1,42 @@
 // A tensor of a case. It takes memory only when its values are first needed.
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "engine/request.h"
-#include "machine/device_buffer.h"
+#include "base/shape.h"
+#include "engine/worker/shared_buffer.h"
+#include "graph/types.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 enum class ShapeOrigin : uint8_t { kGiven, kInferShape, kFollow };
 
+// How the model has a tensor, where that differs from how it is stored.
+struct OriginalForm {
+  std::optional<Shape> shape;
+  std::optional<ge::Format> format;
+};
+
 struct Tensor {
   std::string name;
-  std::optional<size_t> index;  // within a dynamic parameter
   TensorType type;
-  const TensorSpec* source = nullptr;  // null for one that an operator produces
-  std::shared_ptr<machine::DeviceBuffer> buffer;
+  std::function<Status(const Tensor&)> fill;  // writes an input's values; empty for a tensor that an operator produces
   OriginalForm original;
+  uint64_t view_bytes = 0;      // that the kernel may reach, if a view has gaps between its elements
+  std::optional<size_t> index;  // within a dynamic parameter
+  std::shared_ptr<SharedBuffer> buffer;
   ShapeOrigin shape_origin = ShapeOrigin::kGiven;
   bool shape_is_computed = false;  // until the kernel has reported one, the shape is only the room that it has
 
+  bool is_given() const { return fill != nullptr; }
   // "x" or "x[1]"
   std::string label() const;
-  std::span<uint8_t> bytes() const { return buffer->host().first(type.bytes()); }
+  uint64_t size_bytes() const { return view_bytes != 0 ? view_bytes : type.bytes(); }
+  std::span<uint8_t> bytes() const { return buffer->bytes().first(size_bytes()); }
+
+  // Allocates it, and fills it with its values or else with the loud pattern. Does nothing the second time.
+  Status materialize();
 };
 
 using TensorPtr = std::shared_ptr<Tensor>;
@@ -34,8 +44,6 @@ using TensorList = std::vector<TensorPtr>;
 
 // Refuses what is past kMaxCaseBytes or this machine's memory.
 Status check_memory(uint64_t bytes, std::string_view what);
+Status check_memory(const TensorList& tensors);
 
-// Allocates it and, for an input, reads or draws its values. Does nothing the second time.
-Status materialize(Tensor& tensor, const Request& request);
-
-}  // namespace belay::runner
+}  // namespace belay::engine

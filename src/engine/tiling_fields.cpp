@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "host/layout_walk.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 std::vector<NumberField> number_fields(const host::Tiling& tiling) {
   std::vector<NumberField> fields;
@@ -42,4 +42,4 @@ Status set_field(host::Tiling& tiling, const NamedText& value) {
   return error("{} is of type {}, which cannot hold {}", field.name, name_of(field.type), value.text);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,10 +1,10 @@
 // The single numbers in a tiling's bytes, by name.
 #pragma once
 
-#include "engine/request.h"
+#include "engine/settings.h"
 #include "host/call.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 struct NumberField {
   std::string name;  // such as "cube.baseM" or "lengths[2]"
@@ -23,4 +23,4 @@ Result<NumberField> find_field(const host::Tiling& tiling, std::string_view name
 
 Status set_field(host::Tiling& tiling, const NamedText& value);
 
-}  // namespace belay::runner
+}  // namespace belay::engine

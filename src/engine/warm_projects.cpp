@@ -6,11 +6,8 @@
 
 #include "toolchain/cache.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
-
-// Each may keep a Python running.
-constexpr size_t kMaxProjects = 4;
 
 // The time of the last change of status moves even when a copy keeps the file's old date.
 std::vector<int64_t> stamps_of(const std::vector<fs::path>& paths) {
@@ -36,41 +33,40 @@ bool has_its_settings(const project::Project& project) {
 bool has_its_libraries(const Workbench& workbench) {
   const auto is_there = [](const fs::path& library) { return library.empty() || toolchain::is_up_to_date(library); };
   const auto has_both_sides = [&](const auto& entry) {
-    return entry.second && is_there(entry.second->vector_side) && is_there(entry.second->cube_side);
+    return entry.second && is_there(entry.second->sides.vector_side) && is_there(entry.second->sides.cube_side);
   };
   return workbench.host && is_there(workbench.host->library) &&
          std::ranges::all_of(workbench.kernels, has_both_sides) &&
          std::ranges::all_of(workbench.device_tilings, [&](const auto& entry) { return is_there(entry.second); });
 }
 
-}  // namespace
-
-WarmProjects::Entry::Entry(const Request& request, project::Project project)
-    : directory(request.project), flags(request.compiler_flags), workbench(std::move(project)) {
-  const project::Project& opened = workbench.project;
+std::vector<fs::path> paths_to_watch(const fs::path& directory, const project::Project& opened) {
   std::set<fs::path> paths{opened.root / "CMakeLists.txt", opened.root / "op_kernel"};
   // A folder changes when it gets a new file.
   for (const auto* sources : {&opened.host_files, &opened.kernel_files}) {
     for (const project::SourceFile& source : *sources) paths.insert({source.path, source.path.parent_path()});
   }
   paths.insert({directory / opened.host_directory.filename(), opened.kernel_directory});
-  watched.assign(paths.begin(), paths.end());
-  stamps = stamps_of(watched);
+  return {paths.begin(), paths.end()};
 }
 
-Result<Workbench*> WarmProjects::find(const Request& request) {
-  const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    return entry.directory == request.project && entry.flags == request.compiler_flags;
-  });
+}  // namespace
+
+Result<std::shared_ptr<Workbench>> WarmProjects::find(const fs::path& directory,
+                                                      const std::vector<std::string>& flags) {
+  const auto known = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return entry.directory == directory && entry.flags == flags; });
   if (known != entries_.end() && known->stamps == stamps_of(known->watched) &&
-      has_its_settings(known->workbench.project) && has_its_libraries(known->workbench)) {
+      has_its_settings(known->workbench->project) && has_its_libraries(*known->workbench)) {
     entries_.splice(entries_.begin(), entries_, known);
-  } else {
-    if (known != entries_.end()) entries_.erase(known);
-    entries_.emplace_front(request, BELAY_TRY(project::open_project(request.project, request.compiler_flags)));
-    if (entries_.size() > kMaxProjects) entries_.pop_back();
+    return known->workbench;
   }
-  return &entries_.front().workbench;
+  if (known != entries_.end()) entries_.erase(known);
+  auto workbench = std::make_shared<Workbench>(BELAY_TRY(project::open_project(directory, flags)), worker_program_);
+  const std::vector<fs::path> watched = paths_to_watch(directory, workbench->project);
+  entries_.push_front({directory, flags, workbench, watched, stamps_of(watched)});
+  if (entries_.size() > capacity_) entries_.pop_back();
+  return workbench;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -3,28 +3,31 @@
 
 #include <list>
 
-#include "engine/request.h"
 #include "engine/workbench.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 class WarmProjects {
  public:
-  // Opens the project anew if one of its files has changed. The pointer holds until the next call.
-  Result<Workbench*> find(const Request& request);
+  // Each project keeps a worker, which is started as Worker says.
+  explicit WarmProjects(size_t capacity, fs::path worker_program = {})
+      : capacity_(capacity), worker_program_(std::move(worker_program)) {}
+
+  // Opens the project anew if one of its files has changed.
+  Result<std::shared_ptr<Workbench>> find(const fs::path& directory, const std::vector<std::string>& flags);
 
  private:
   struct Entry {
-    Entry(const Request& request, project::Project project);
-
     fs::path directory;
     std::vector<std::string> flags;
-    Workbench workbench;
+    std::shared_ptr<Workbench> workbench;
     std::vector<fs::path> watched;
     std::vector<int64_t> stamps;
   };
 
+  size_t capacity_;
+  fs::path worker_program_;
   std::list<Entry> entries_;  // the latest first
 };
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,38 +1,29 @@
-// What the cases of one project share, so that each library is built and questioned once.
+// What the cases of one project share, so that each library is built, loaded and questioned once.
 #pragma once
 
 #include <chrono>
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
 
-#include "cases/expect/interpreter.h"
+#include "engine/worker/tasks.h"
+#include "engine/worker/worker.h"
 #include "findings/finding_text.h"
-#include "host/description.h"
-#include "isa/instruction.h"
+#include "process/wire.h"
 #include "project/project.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 struct BuiltHost {
   fs::path library;
   host::LibraryDescription description;
-};
-
-// What a kernel library says of itself as it loads.
-struct KernelTraits {
-  isa::KernelType type = isa::KernelType::kVectorOnly;
-  bool declares_type = false;
-  std::set<uint64_t> tiling_keys;
-  size_t parameter_count = 0;
+  size_t digest = std::hash<std::string>()(process::encode(description));
 };
 
 struct BuiltKernel {
   host::Place entry;
   KernelTraits traits;
-  fs::path vector_side;
-  fs::path cube_side;  // empty unless the kernel type has cube cores
+  LoadKernel sides;
   bool auto_sync = true;
   std::vector<Finding> findings;  // what the source alone shows
 };
@@ -50,11 +41,12 @@ class Stopwatch {
 };
 
 struct Workbench {
-  explicit Workbench(project::Project opened) : project(std::move(opened)), sources(project.root) {}
+  explicit Workbench(project::Project opened, fs::path worker_program = {})
+      : project(std::move(opened)), sources(project.root), worker(perform_task, std::move(worker_program)) {}
 
   const project::Project project;
   SourceLines sources;
-  Interpreter python;
+  Worker worker;
   double compile_seconds = 0;  // after the host side was built
 
   std::optional<BuiltHost> host;
@@ -64,4 +56,4 @@ struct Workbench {
   std::map<std::pair<std::string, uint64_t>, std::vector<host::Place>> code_lines;  // by library and offset
 };
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -16,7 +16,7 @@ Result<machine::LaunchTotals> run(const machine::Launch& launch) {
   return machine::run(launch, [](machine::Chip& chip, machine::Scheduler::Task& task) { Core(chip, task).run(); });
 }
 
-Declarations take_declarations() { return std::exchange(pending_declarations, {}); }
+Declarations exchange_declarations(Declarations next) { return std::exchange(pending_declarations, std::move(next)); }
 
 bool declare_kernel_type(bool for_this_key, isa::KernelType type) {
   (for_this_key ? pending_declarations.type_for_key : pending_declarations.default_type) = type;

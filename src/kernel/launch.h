@@ -10,6 +10,7 @@ namespace belay::kernel {
 Result<machine::LaunchTotals> run(const machine::Launch& launch);
 
 // What the kernel libraries that this thread has loaded since the last call said of themselves.
-Declarations take_declarations();
+// Those that come later are added to `next`.
+Declarations exchange_declarations(Declarations next);
 
 }  // namespace belay::kernel

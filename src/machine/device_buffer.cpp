@@ -26,8 +26,8 @@ bool holds_only(std::span<const uint8_t> bytes, uint8_t value) {
 
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 
-uint8_t* map(uint8_t* at, uint64_t bytes, int protection, int flags, int file) {
-  void* pages = mmap(at, bytes, protection, flags, file, 0);
+uint8_t* map_pages(uint8_t* at, uint64_t bytes, int protection, int flags, int file, uint64_t offset_bytes = 0) {
+  void* pages = mmap(at, bytes, protection, flags, file, static_cast<off_t>(offset_bytes));
   return pages == MAP_FAILED ? nullptr : static_cast<uint8_t*>(pages);
 }
 
@@ -48,30 +48,23 @@ int pattern_file(uint64_t bytes) {
 
 }  // namespace
 
-DeviceBuffer::DeviceBuffer(std::string name, uint64_t bytes) : name_(std::move(name)), bytes_(bytes) {
+DeviceBuffer::Layout DeviceBuffer::layout_of(uint64_t bytes) {
   const uint64_t padded_bytes = round_up(check::allocated_bytes(bytes), kAlignmentBytes);
-  mapped_bytes_ = round_up(padded_bytes, getpagesize());
-  lead_bytes_ = mapped_bytes_ - padded_bytes;  // overruns are the common fault, so the end is next to the guard
+  const uint64_t mapped_bytes = round_up(padded_bytes, getpagesize());
+  return {mapped_bytes - padded_bytes, mapped_bytes};  // overruns are the common fault, so the end is next to the guard
 }
+
+DeviceBuffer::DeviceBuffer(std::string name, uint64_t bytes)
+    : name_(std::move(name)),
+      bytes_(bytes),
+      lead_bytes_(layout_of(bytes).lead_bytes),
+      mapped_bytes_(layout_of(bytes).mapped_bytes) {}
 
 bool DeviceBuffer::reserve_addresses() {
   uint8_t* guarded =
-      map(nullptr, mapped_bytes_ + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+      map_pages(nullptr, mapped_bytes_ + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   if (guarded != nullptr) device_pages_ = guarded + kGuardBytes;
   return guarded != nullptr;
-}
-
-bool DeviceBuffer::map_twice() {
-  const int file = memfd_create("belay-gm", MFD_CLOEXEC);
-  if (file < 0) return false;
-  if (ftruncate(file, static_cast<off_t>(mapped_bytes_)) == 0)
-    host_pages_ = map(nullptr, mapped_bytes_, kReadWrite, MAP_SHARED, file);
-  const bool mapped =
-      host_pages_ != nullptr && map(device_pages_, mapped_bytes_, kReadWrite, MAP_SHARED | MAP_FIXED, file) != nullptr;
-  const int cause = errno;
-  close(file);
-  errno = cause;
-  return mapped;
 }
 
 // One stretch of the pattern is mapped again and again, and the system copies a page when it is written.
@@ -80,8 +73,8 @@ bool DeviceBuffer::map_pattern() {
   const int file = pattern_file(std::min(mapped_bytes_, kStretchBytes));
   if (file < 0) return false;
   for (uint64_t done = 0; done < mapped_bytes_; done += kStretchBytes) {
-    if (map(device_pages_ + done, std::min(mapped_bytes_ - done, kStretchBytes), kReadWrite,
-            MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file) == nullptr)
+    if (map_pages(device_pages_ + done, std::min(mapped_bytes_ - done, kStretchBytes), kReadWrite,
+                  MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file) == nullptr)
       return false;
   }
   host_pages_ = device_pages_;
@@ -92,10 +85,25 @@ Error DeviceBuffer::allocation_failure() const {
   return own_failure("cannot allocate {} bytes for {}: {}", bytes_, name_, std::strerror(errno));
 }
 
-Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate(std::string name, uint64_t bytes) {
+Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::map(std::string name, uint64_t bytes, int file,
+                                                        uint64_t offset_bytes) {
   std::shared_ptr<DeviceBuffer> buffer(new DeviceBuffer(std::move(name), bytes));
-  if (!buffer->reserve_addresses() || !buffer->map_twice()) return buffer->allocation_failure();
+  const auto map_at = [&](uint8_t* at, int flags) {
+    return map_pages(at, buffer->mapped_bytes_, kReadWrite, MAP_SHARED | flags, file, offset_bytes);
+  };
+  if (buffer->reserve_addresses() && map_at(buffer->device_pages_, MAP_FIXED) != nullptr)
+    buffer->host_pages_ = map_at(nullptr, 0);
+  if (buffer->host_pages_ == nullptr) return buffer->allocation_failure();
   buffer->reset_surroundings();
+  return buffer;
+}
+
+Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate(std::string name, uint64_t bytes) {
+  const int file = memfd_create("belay-gm", MFD_CLOEXEC);
+  auto buffer = ftruncate(file, static_cast<off_t>(layout_of(bytes).mapped_bytes)) == 0
+                    ? map(std::move(name), bytes, file, 0)
+                    : DeviceBuffer(std::move(name), bytes).allocation_failure();
+  close(file);
   return buffer;
 }
 

@@ -1,7 +1,7 @@
 // One allocation in global memory.
 //
 // It is mapped twice. The library works through the host mapping; the kernel is given the device mapping, which lies
-// between wide guard zones and can be locked to catch raw pointers. Both are shared with child processes.
+// between wide guard zones and can be locked to catch raw pointers.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +22,17 @@ class DeviceBuffer {
   // Full of the loud pattern, which takes no memory until it is written. It is mapped only once, so protect() holds for
   // host() too, and a child process gets a copy.
   static Result<std::shared_ptr<DeviceBuffer>> allocate_for_program(std::string name, uint64_t bytes);
+  // The pages of a file that another process has laid out as `layout_of` says, with the contents that they have.
+  static Result<std::shared_ptr<DeviceBuffer>> map(std::string name, uint64_t bytes, int file, uint64_t offset_bytes);
   DeviceBuffer(const DeviceBuffer&) = delete;
   ~DeviceBuffer();
+
+  // Where the data lies in its pages.
+  struct Layout {
+    uint64_t lead_bytes;
+    uint64_t mapped_bytes;
+  };
+  static Layout layout_of(uint64_t bytes);
 
   const std::string& name() const { return name_; }
   std::span<uint8_t> host() const { return {host_pages_ + lead_bytes_, bytes_}; }
@@ -61,7 +70,6 @@ class DeviceBuffer {
   DeviceBuffer(std::string name, uint64_t bytes);
   // Each is false if the system refuses, with errno set.
   bool reserve_addresses();
-  bool map_twice();
   bool map_pattern();
   Error allocation_failure() const;
   void fill_chunks(uint64_t mapped_offset_bytes, uint64_t bytes) const;

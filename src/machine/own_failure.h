@@ -8,16 +8,6 @@
 
 namespace belay::machine {
 
-// How each one's message starts, so that it can be recognised after it has come from another process.
-constexpr std::string_view kOwnFailure = "Belay itself has failed: ";
-
-template <typename... Args>
-Error own_failure(fmt::format_string<Args...> format, Args&&... args) {
-  return error("{}{}", kOwnFailure, fmt::format(format, std::forward<Args>(args)...));
-}
-
-inline bool is_own_failure(const Error& failure) { return failure.message.find(kOwnFailure) != std::string::npos; }
-
 // The one exception that Belay throws for a fault of the author's.
 struct MisplacedCall : std::logic_error {
   using logic_error::logic_error;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,25 +14,13 @@
 #include "base/termination.h"
 #include "base/text.h"
 
-namespace belay::toolchain {
+namespace belay::process {
 namespace {
 
 constexpr int kInterruptPollMs = 50;
 
-Result<pid_t> start(const Command& command, const posix_spawn_file_actions_t* actions, char* const* environment) {
-  std::vector<char*> arguments;
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-  stop_if_terminating();
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, arguments[0], actions, nullptr, arguments.data(), environment);
-  if (failure != 0) return error("cannot run {}: {}", command[0], std::strerror(failure));
-  return child;
-}
-
-int wait_for(pid_t child) {
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+int exit_status_of(Child& child) {
+  const int status = child.wait();
   stop_if_terminating();
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
@@ -58,8 +45,7 @@ bool wait_for_output(int descriptor) {
   return false;
 }
 
-Result<Finished> run(const Command& command, ErrorStream errors, bool is_interruptible,
-                     std::optional<ToolLimits> limits) {
+Result<Finished> run(const Command& command, bool is_interruptible, std::optional<ToolLimits> limits) {
   std::string locale = "LC_ALL=C";
   std::vector<char*> environment{locale.data()};
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -69,15 +55,9 @@ Result<Finished> run(const Command& command, ErrorStream errors, bool is_interru
 
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return error("cannot run {}: {}", command[0], std::strerror(errno));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, errors == ErrorStream::kCaptured ? ends[1] : STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  const Result<pid_t> child = start(command, &actions, environment.data());
-  posix_spawn_file_actions_destroy(&actions);
+  Result<Child> child = Child::spawn(command, {Child::kNothing, ends[1], ends[1]}, environment.data());
   close(ends[1]);
-  if (child && limits) limit(*child, *limits);
+  if (child && limits) limit(child->id(), *limits);
 
   std::string output;
   char chunk[65536];
@@ -87,19 +67,20 @@ Result<Finished> run(const Command& command, ErrorStream errors, bool is_interru
     output.append(chunk, bytes);
   }
   const bool is_given_up = is_interruptible && was_interrupted();
-  if (child && is_given_up) end_process_tree(*child);
+  if (child && is_given_up) end_process_tree(child->id());
   close(ends[0]);
-  const int status = wait_for(BELAY_TRY(child));
+  if (!child) return child.failure();
+  const int status = exit_status_of(*child);
   if (is_given_up) return error("interrupted");
   return Finished{status, std::move(output)};
 }
 
 }  // namespace
 
-Result<Finished> run_program(const Command& command, ErrorStream errors) { return run(command, errors, false, {}); }
+Result<Finished> run_program(const Command& command) { return run(command, false, {}); }
 
 Result<Finished> run_build_tool(const Command& command, std::optional<ToolLimits> limits) {
-  return run(command, ErrorStream::kCaptured, true, limits);
+  return run(command, true, limits);
 }
 
 std::string program_stamp(const std::string& name) {
@@ -116,6 +97,9 @@ std::string program_stamp(const std::string& name) {
   return name;
 }
 
-Result<int> run_in_foreground(const Command& command) { return wait_for(BELAY_TRY(start(command, nullptr, environ))); }
+Result<int> run_in_foreground(const Command& command) {
+  Child child = BELAY_TRY(Child::spawn(command, {}));
+  return exit_status_of(child);
+}
 
-}  // namespace belay::toolchain
+}  // namespace belay::process

@@ -1,28 +1,19 @@
-// Other programs. They are started directly, never through a shell.
+// Runs another program to its end.
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "base/result.h"
+#include "process/child.h"
 
-namespace belay::toolchain {
-
-using Command = std::vector<std::string>;
-
-inline void append(Command& command, const Command& more) { command.insert(command.end(), more.begin(), more.end()); }
+namespace belay::process {
 
 struct Finished {
   int status = 0;      // 128 plus the signal if one ended it
-  std::string output;  // standard output, together with standard error if that is captured
+  std::string output;  // standard output and standard error
 };
 
-// What becomes of standard error. kPrinted sends it to this process's standard output.
-enum class ErrorStream : uint8_t { kCaptured, kPrinted };
-
 // Messages come in the C locale, since Belay reads some of them.
-Result<Finished> run_program(const Command& command, ErrorStream errors = ErrorStream::kCaptured);
+Result<Finished> run_program(const Command& command);
 
 // The system ends a program that passes one, with SIGXFSZ or SIGXCPU.
 struct ToolLimits {
@@ -40,4 +31,9 @@ std::string program_stamp(const std::string& name);
 // With this process's own streams and environment. Gives the exit status.
 Result<int> run_in_foreground(const Command& command);
 
-}  // namespace belay::toolchain
+}  // namespace belay::process
+
+namespace belay::toolchain {
+using process::append, process::Command, process::Finished, process::ToolLimits, process::run_program,
+    process::run_build_tool, process::program_stamp, process::run_in_foreground;
+}

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "process/link.h"
+#include "process/child.h"
 
-namespace belay::runner {
+namespace belay::process {
 
 class WorkerPool {
  public:
@@ -21,8 +21,6 @@ class WorkerPool {
   };
 
   WorkerPool(size_t size, Serve serve) : workers_(size), serve_(std::move(serve)) {}
-  WorkerPool(const WorkerPool&) = delete;
-  ~WorkerPool();
 
   size_t busy_count() const;
   bool has_room() const { return busy_count() < workers_.size(); }
@@ -34,15 +32,12 @@ class WorkerPool {
 
  private:
   struct Worker {
-    int process_id = 0;
-    Link link;
+    Child child;
     std::optional<size_t> ticket;
   };
-
-  Status start(Worker& worker);
 
   std::vector<Worker> workers_;
   Serve serve_;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::process

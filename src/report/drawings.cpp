@@ -2,12 +2,17 @@
 
 #include "base/installation.h"
 #include "findings/finding_text.h"
-#include "report/profile_json.h"
 
-namespace belay::runner {
+namespace belay::timing {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, api, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Track, core, pipe, begin_us, length_us, sites, is_cut_short, busy_percent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferUse, memory, capacity_bytes, address, bytes, used_bytes, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Split, tensor, rows, columns, grid_columns, writers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pictures, sites, tracks, buffers, splits)
+}  // namespace belay::timing
+
+namespace belay::report {
 namespace {
-
-std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 double round_to_nanosecond(double us) { return std::round(us * 1000) / 1000; }
 
@@ -98,7 +103,7 @@ Result<std::string> html_page(const char* script, const Json& data) {
 }
 
 Result<std::string> to_html(const Report& report, const std::string& command) {
-  Json data = Json::parse(to_json(report, command));
+  Json data = json_of(report, command);
   if (!report.operators.empty() && report.operators.back().pictures) {
     timing::Pictures pictures = *report.operators.back().pictures;
     for (timing::Track& track : pictures.tracks) {
@@ -113,4 +118,4 @@ Result<std::string> to_html(const Report& report, const std::string& command) {
   return html_page("profile.js", data);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

@@ -1,10 +1,10 @@
 // A report drawn as an HTML page, or as a timeline.
 #pragma once
 
-#include "engine/report.h"
 #include "report/json.h"
+#include "report/report.h"
 
-namespace belay::runner {
+namespace belay::report {
 
 // In the Trace Event format, which Perfetto opens: a process for each core, and a thread for each pipe.
 std::string to_trace_events(const Report& report);
@@ -15,4 +15,4 @@ Result<std::string> to_html(const Report& report, const std::string& command);
 // The page that share/belay/report/SCRIPT draws from `data`.
 Result<std::string> html_page(const char* script, const Json& data);
 
-}  // namespace belay::runner
+}  // namespace belay::report

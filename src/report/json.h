@@ -5,18 +5,17 @@
 
 #include "findings/finding.h"
 
-namespace belay::runner {
+namespace belay::report {
 
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
 
-struct AutoSync;
-
-Json finding_json(const Finding& finding);
-Json auto_sync_json(const AutoSync& mode);
+Json json_of(const Finding& finding);
+Json json_of(const Error& failure);
 
 // Paths and compiler messages need not be UTF-8; what is not is replaced.
 std::string dump(const Json& json);
+std::string compact(const Json& json);
 
-}  // namespace belay::runner
+}  // namespace belay::report

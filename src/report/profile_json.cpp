@@ -1,6 +1,6 @@
 #include "report/profile_json.h"
 
-namespace belay::runner {
+namespace belay::report {
 namespace {
 
 Json by_pipe(const timing::CoreTime& core, double scale) {
@@ -51,4 +51,4 @@ Json estimate_json(const timing::Profile& profile) {
   return json;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

@@ -1,11 +1,11 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "engine/report.h"
 #include "host/layout_walk.h"
 #include "report/profile_json.h"
+#include "report/report.h"
 
-namespace belay::runner {
+namespace belay::report {
 namespace {
 
 Json number_json(DataType type, long double value) {
@@ -44,7 +44,7 @@ Json tiling_json(const host::Tiling& tiling) {
 
 Json operator_json(const OperatorReport& op) {
   Json json{{"op", op.type}};
-  if (op.auto_sync) json["auto_sync"] = auto_sync_json(*op.auto_sync);
+  if (op.auto_sync) json["auto_sync"] = json_of(*op.auto_sync);
   if (op.compile_time_tiling) json["compile_time_tiling"] = tiling_json(*op.compile_time_tiling);
   if (op.tiling) json["tiling"] = tiling_json(*op.tiling);
   if (op.launch) json.update({{"kernel_seconds", op.launch->seconds}, {"instructions", op.launch->instructions}});
@@ -76,7 +76,7 @@ Json tensor_json(const TensorReport& tensor) {
 
 }  // namespace
 
-Json finding_json(const Finding& finding) {
+Json json_of(const Finding& finding) {
   Json json{{"rule", finding.rule},
             {"severity", finding.severity == Severity::kError ? "error" : "warning"},
             {"file", finding.file},
@@ -92,11 +92,13 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
-Json auto_sync_json(const AutoSync& mode) { return {{"on", mode.is_on}, {"origin", mode.origin}}; }
+Json json_of(const AutoSync& mode) { return {{"on", mode.is_on}, {"origin", mode.origin}}; }
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-std::string to_json(const Report& report, const std::string& command) {
+std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json json_of(const Report& report, const std::string& command) {
   Json json{{"format", kFormatVersion}, {"status", report.passed() ? "passed" : "failed"}, {"soc", report.soc}};
   if (!report.operators.empty()) json.update(operator_json(report.operators.back()));
   for (size_t i = 0; i + 1 < report.operators.size(); ++i)
@@ -104,15 +106,14 @@ std::string to_json(const Report& report, const std::string& command) {
   json["outputs"] = Json::array();
   for (const TensorReport& tensor : report.outputs) json["outputs"].push_back(tensor_json(tensor));
   json["findings"] = Json::array();
-  for (const Finding& finding : report.findings) json["findings"].push_back(finding_json(finding));
+  for (const Finding& finding : report.findings) json["findings"].push_back(json_of(finding));
   if (report.turned_off_count != 0) json["turned_off"] = report.turned_off_count;
   json["command"] = command;
-  return dump(json);
+  return json;
 }
 
-std::string to_json(const Error& failure) {
-  return dump(
-      {{"format", kFormatVersion}, {"status", "error"}, {"error", failure.message}, {"findings", Json::array()}});
+Json json_of(const Error& failure) {
+  return {{"format", kFormatVersion}, {"status", "error"}, {"error", failure.message}, {"findings", Json::array()}};
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

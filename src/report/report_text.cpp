@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "engine/report.h"
 #include "findings/finding_text.h"
 #include "host/layout_walk.h"
+#include "report/report.h"
 
-namespace belay::runner {
+namespace belay::report {
 namespace {
 
 using Row = std::pair<std::string, std::string>;
@@ -39,8 +39,8 @@ std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
 }
 
 std::string tensor_text(const TensorReport& tensor) {
-  std::string verdict =
-      tensor.expects_only_nan ? "not compared, since every expected value is NaN" : "not compared; give --expect";
+  std::string verdict = tensor.expects_only_nan ? "not compared, since every expected value is NaN"
+                                                : fmt::format("not compared; give {}", Option{"expect"});
   if (const auto& comparison = tensor.comparison) {
     verdict = comparison->matches ? "matches" : "differs";
     if (comparison->matches && comparison->mismatches != 0)
@@ -53,7 +53,27 @@ std::string tensor_text(const TensorReport& tensor) {
 
 }  // namespace
 
-std::string to_text(const Report& report, const std::string& command) {
+std::string to_string(const Tolerance& tolerance) {
+  std::string text = fmt::format("rtol {:.3g}, atol {:.3g}", tolerance.rtol, tolerance.atol);
+  if (tolerance.mismatch_share != 0) text += fmt::format(", {:.3g}% may differ", 100 * tolerance.mismatch_share);
+  if (std::isfinite(tolerance.error_limit)) text += fmt::format(" by up to {}", tolerance.error_limit);
+  return tolerance.standard.empty() ? text : fmt::format("the {} standard: {}", tolerance.standard, text);
+}
+
+Error all_nan_error(const std::string& output) {
+  return error(
+      "every expected value of {} is NaN, so nothing was compared; bring the inputs into the function's domain with "
+      "{}, or with value_range in a case file",
+      output, Option{"range"});
+}
+
+std::optional<Error> Report::error() const {
+  const auto void_output = std::ranges::find_if(outputs, &TensorReport::expects_only_nan);
+  if (refusal || has_error(findings) || void_output == outputs.end()) return refusal;
+  return all_nan_error(void_output->name);
+}
+
+std::string to_text(const Report& report, const std::string& command, Style style) {
   std::string text;
   for (const OperatorReport& op : report.operators) {
     text += fmt::format("{} on {}\n", op.type, report.soc);
@@ -69,24 +89,28 @@ std::string to_text(const Report& report, const std::string& command) {
   }
   for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
   SourceLines sources(report.project_root);
-  for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources);
+  for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources, style);
   if (report.turned_off_count != 0) text += fmt::format("findings turned off: {}\n", report.turned_off_count);
   if (!report.findings.empty()) text += fmt::format("\nto reproduce: {}\n", command);
-  return text + summary_text(report.findings);
+  return text + summary_text(report.findings, style);
 }
 
 std::string to_text(const AutoSync& mode) {
   return fmt::format("auto-sync: {} ({})\n", mode.is_on ? "on" : "off", mode.origin);
 }
 
-std::string summary_text(const std::vector<Finding>& findings) {
-  if (findings.empty()) return "PASSED\n";
+std::string verdict_word(std::string_view word, Style style) {
+  return style(word == "PASSED" ? Tone::kGood : word == "FAILED" ? Tone::kBad : Tone::kDoubtful, word);
+}
+
+std::string summary_text(const std::vector<Finding>& findings, Style style) {
+  if (findings.empty()) return verdict_word("PASSED", style) + "\n";
   const auto errors = std::ranges::count(findings, Severity::kError, &Finding::severity);
   const auto warnings = std::ssize(findings) - errors;
   const Finding& first = errors == 0 ? findings[0] : *std::ranges::find(findings, Severity::kError, &Finding::severity);
   return fmt::format("for an example and its correction: belay explain {}\n{}: {} error{}, {} warning{}\n",
-                     name_of(first.rule), errors == 0 ? "PASSED" : "FAILED", errors, errors == 1 ? "" : "s", warnings,
-                     warnings == 1 ? "" : "s");
+                     name_of(first.rule), verdict_word(errors == 0 ? "PASSED" : "FAILED", style), errors,
+                     errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
 }
 
 void note_uncompared(Verdict& verdict, const Report& report) {
@@ -101,19 +125,17 @@ void note_uncompared(Verdict& verdict, const Report& report) {
                                          : fmt::format("not compared: {}", fmt::join(names, ", "));
 }
 
-Verdict verdict_of(const Report& report, const Request& request, const std::string& command) {
+Verdict verdict_of(const Report& report, std::string_view inputs, const std::string& command) {
   Verdict verdict{
       .suite = report.operators.empty() ? report.project_root.filename().string() : report.operators.back().type,
-      .name = report.soc,
+      .name = report.soc + std::string(inputs),
       .project_root = report.project_root,
       .findings = report.findings,
       .error = report.error().value_or(Error()).message,
       .command = command};
-  for (const TensorSpec& input : request.inputs)
-    verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
   for (const OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;
   note_uncompared(verdict, report);
   return verdict;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

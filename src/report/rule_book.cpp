@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "findings/rule.h"
 
-namespace belay::runner {
+namespace belay::report {
 namespace {
 
 fs::path rules_directory() { return installation_prefix() / "share/belay/rules"; }
@@ -69,4 +69,4 @@ std::string to_text(const RulePage& page) {
       version_text(page, &ExamplePart::corrected, &ExamplePart::faulty, '+'));
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

@@ -7,7 +7,7 @@
 
 #include "base/result.h"
 
-namespace belay::runner {
+namespace belay::report {
 
 // One part of an example, such as the body of its kernel, in both versions.
 struct ExamplePart {
@@ -31,4 +31,4 @@ Result<RulePage> find_rule(std::string_view id);
 
 std::string to_text(const RulePage& page);
 
-}  // namespace belay::runner
+}  // namespace belay::report

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "findings/finding.h"
 
-namespace belay::runner {
+namespace belay::report {
 
 // What came of one test: a case, or one failure of a sweep.
 struct Verdict {
@@ -24,9 +24,12 @@ struct Verdict {
   std::string remark;          // what a reader should know even if it passed
 };
 
+// PASSED, FAILED, or a word for neither.
+std::string verdict_word(std::string_view word, Style style);
+
 std::string to_junit(const std::vector<Verdict>& verdicts);
 
 // SARIF 2.1.0. Files under the current folder are given relative to it, as code-scanning services expect.
 std::string to_sarif(const std::vector<Verdict>& verdicts);
 
-}  // namespace belay::runner
+}  // namespace belay::report

@@ -4,7 +4,7 @@
 #include "report/json.h"
 #include "report/verdict.h"
 
-namespace belay::runner {
+namespace belay::report {
 namespace {
 
 // XML takes no control characters, no bytes that are not UTF-8, and neither U+FFFE nor U+FFFF. Sources hold them all.
@@ -62,4 +62,4 @@ std::string to_junit(const std::vector<Verdict>& verdicts) {
       cases);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

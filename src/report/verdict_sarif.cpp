@@ -6,7 +6,7 @@
 #include "report/rule_book.h"
 #include "report/verdict.h"
 
-namespace belay::runner {
+namespace belay::report {
 namespace {
 
 std::string uri_of(const fs::path& file) {
@@ -93,4 +93,4 @@ std::string to_sarif(const std::vector<Verdict>& verdicts) {
                {"runs", Json::array({run})}});
 }
 
-}  // namespace belay::runner
+}  // namespace belay::report

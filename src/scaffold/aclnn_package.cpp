@@ -12,17 +12,19 @@
 #include "toolchain/compiler.h"
 #include "toolchain/program/aclnn_source.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
 Result<std::vector<host::OperatorDescription>> describe(const fs::path& directory) {
-  Workbench workbench(BELAY_TRY(project::open_project(directory)));
-  Session session({.project = directory}, workbench);
-  const auto library = BELAY_TRY(HostLibrary::open(session));
-  if (!library) return Error{to_string(session.findings.at(0))};
-  if (library->description().operators.empty())
-    return error("{} registers no operator with OP_ADD", directory.string());
-  return library->description().operators;
+  engine::Workbench workbench(BELAY_TRY(project::open_project(directory)));
+  engine::Session session({}, workbench);
+  const host::LibraryDescription* library = BELAY_TRY(engine::describe(session));
+  if (library == nullptr) {
+    session.log.account_for_early_end();
+    return Error{to_string(session.log.findings.at(0))};
+  }
+  if (library->operators.empty()) return error("{} registers no operator with OP_ADD", directory.string());
+  return library->operators;
 }
 
 // The project's own interface may broadcast or cast first. A call that skips this can look like a fault of the kernel.
@@ -151,4 +153,4 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
   return headers;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

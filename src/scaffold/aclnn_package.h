@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 
 struct AclnnRequest {
   std::vector<fs::path> projects;
@@ -19,4 +19,4 @@ struct AclnnRequest {
 // Gives the headers.
 Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request);
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

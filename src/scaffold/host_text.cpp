@@ -5,7 +5,7 @@
 #include "graph/utils/type_utils.h"
 #include "scaffold/stand_in.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
 using host::Parameter;
@@ -117,4 +117,4 @@ void add_host_fillings(const StandIn& stand_in, Fillings& fillings) {
   fillings["UB_BYTES"] = {fmt::format("2 * {}", std::max<uint64_t>(bytes, 1))};
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

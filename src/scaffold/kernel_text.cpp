@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "scaffold/stand_in.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
 using host::Parameter;
@@ -105,4 +105,4 @@ void add_kernel_fillings(const StandIn& stand_in, Fillings& fillings) {
   for (const Operand& input : read) compute.push_back(fmt::format("{0}Queue_.FreeTensor({0}Local);", input.stem));
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

@@ -8,7 +8,7 @@
 #include "scaffold/stand_in.h"
 #include "toolchain/program/aclnn_source.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
 constexpr uint64_t kMaxPrototypeBytes = uint64_t{1} << 20;
@@ -71,8 +71,8 @@ Result<std::vector<Prototype>> read_prototypes(const fs::path& file, const std::
 Result<std::vector<Prototype>> default_prototype(const std::string& type, Files& files) {
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (type.empty() || !std::ranges::all_of(type, is_plain) || std::isalpha(type[0]) == 0)
-    return error("'{}' cannot be an operator's type, which is ASCII letters and digits; give one such as --op MyAdd",
-                 type);
+    return error("'{}' cannot be an operator's type, which is ASCII letters and digits; give one such as {}", type,
+                 Option{"op", "", "MyAdd"});
   Fillings fillings{{"TYPE", {type}}};
   return parse_prototypes(files[toolchain::snake_case(type) + ".json"] = BELAY_TRY(fill("prototype.json", fillings)));
 }
@@ -92,7 +92,7 @@ Status add_operator(const StandIn& stand_in, const arch::Soc& soc, Files& files)
   add_test_fillings(stand_in, fillings);
   for (const auto& [name, place] : kFiles) {
     if (!files.emplace(fmt::format(fmt::runtime(place), stem), BELAY_TRY(fill(name, fillings))).second)
-      return error("two operators would have files named {}; choose one with --op", stem);
+      return error("two operators would have files named {}; choose one with {}", stem, Option{"op"});
   }
   return {};
 }
@@ -161,4 +161,4 @@ Result<NewProject> create_project(const NewProjectRequest& request) {
   return write_all(std::move(project), files);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 
 struct NewProjectRequest {
   fs::path directory;       // absent or empty; by default, named after the first operator of the prototype file
@@ -25,4 +25,4 @@ struct NewProject {
 // Writes all of it or nothing, and replaces no file.
 Result<NewProject> create_project(const NewProjectRequest& request);
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

@@ -5,14 +5,15 @@
 
 #include "base/data_type.h"
 #include "base/text.h"
+#include "cases/attributes.h"
 #include "cases/json_input.h"
-#include "engine/attributes.h"
 #include "graph/utils/type_utils.h"
 #include "project/tokens.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
+using cases::Json, cases::is_given, cases::parse_attribute, cases::member_of, cases::parse_json, cases::text_of;
 using host::AttrType;
 using host::Parameter;
 
@@ -178,4 +179,4 @@ Result<std::vector<Prototype>> parse_prototypes(std::string_view json) {
   return operators;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

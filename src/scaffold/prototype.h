@@ -9,7 +9,7 @@
 #include "belay/abi/host/operator_definition.h"
 #include "graph/types.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 
 // Every name is an identifier, and every parameter has one dtype and one format for each combination.
 struct Prototype {
@@ -24,4 +24,4 @@ Result<std::vector<Prototype>> parse_prototypes(std::string_view json);
 // As the JSON files spell it, such as "list_int".
 std::string_view spelling_of(host::AttrType type);
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

@@ -7,7 +7,7 @@
 #include "project/tokens.h"
 #include "report/json.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
 constexpr std::string_view kTakenNames =
@@ -80,4 +80,4 @@ std::string literal_of(const host::AttrValue& value, bool as_json) {
   return !items.empty() ? items[0] : value.type == kBool ? "false" : "0";
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

@@ -8,7 +8,7 @@
 #include "base/data_type.h"
 #include "scaffold/prototype.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 
 // Element by element, over tensors of one length.
 struct StandIn {
@@ -42,4 +42,4 @@ std::string cpp_name(const std::string& name);
 // As C++ writes it, or as JSON does; zero or empty if it has no default.
 std::string literal_of(const host::AttrValue& value, bool as_json);
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

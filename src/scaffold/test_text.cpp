@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "scaffold/stand_in.h"
 
-namespace belay::runner {
+namespace belay::scaffold {
 namespace {
 
 using host::Parameter;
@@ -105,4 +105,4 @@ void add_test_fillings(const StandIn& stand_in, Fillings& fillings) {
   add_dtypes(stand_in, fillings);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::scaffold

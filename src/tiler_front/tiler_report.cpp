@@ -8,7 +8,7 @@
 namespace belay::tiler_front {
 namespace {
 
-using runner::Json;
+using report::Json;
 using tiling::BufferBytes;
 using tiling::Estimate;
 
@@ -86,7 +86,7 @@ std::string to_text(const Tiler& tiler, const tiling::Chip& chip, const TilerRep
 }
 
 Json to_json(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& report) {
-  Json json{{"format", runner::kFormatVersion},
+  Json json{{"format", report::kFormatVersion},
             {"status", report.refusal.empty() ? "passed" : "failed"},
             {"soc", chip.name},
             {"findings", Json::array()}};

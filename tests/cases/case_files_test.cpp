@@ -14,15 +14,15 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<runner::FiledCase> read_entry(const std::string& fields) {
+std::vector<cases::FiledCase> read_entry(const std::string& fields) {
   const Project folder;
   folder.write("cases.json", R"([{"case_name": "A", "op": "Add", )" + fields + "}]");
-  return runner::read_case_file(folder.root() / "cases.json");
+  return cases::read_case_file(folder.root() / "cases.json");
 }
 
 std::vector<std::string> names_of(const std::string& tensor) {
   std::vector<std::string> names;
-  for (const runner::FiledCase& filed : read_entry(R"("input_desc": [{)" + tensor + "}]"))
+  for (const cases::FiledCase& filed : read_entry(R"("input_desc": [{)" + tensor + "}]"))
     names.push_back(filed.name + filed.error);
   return names;
 }
@@ -79,7 +79,7 @@ TEST(CaseFiles, KeepEveryBitOfAWholeNumber) {
   folder.write("cases.json", R"([{"case_name": "A", "op": "Add", "input_desc": [
     {"type": "uint64", "shape": [1], "value": [18446744073709551615]},
     {"type": "int64", "shape": [1], "value": [-9223372036854775807]}]}])");
-  const runner::FiledCase filed = runner::read_case_file(folder.root() / "cases.json").at(0);
+  const cases::FiledCase filed = cases::read_case_file(folder.root() / "cases.json").at(0);
   ASSERT_EQ(filed.error, "");
   EXPECT_EQ(filed.inputs.at(0).spec.values.at(0), static_cast<long double>(UINT64_MAX));
   EXPECT_EQ(filed.inputs.at(1).spec.values.at(0), static_cast<long double>(-INT64_MAX));
@@ -90,7 +90,7 @@ TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   const auto complaint = [&](const std::string& fields) {
     folder.write("cases.json",
                  R"([{"case_name": "A", "op": "Add", )" + fields + R"(}, {"case_name": "B", "op": "Add"}])");
-    const std::vector<runner::FiledCase> cases = runner::read_case_file(folder.root() / "cases.json");
+    const std::vector<cases::FiledCase> cases = cases::read_case_file(folder.root() / "cases.json");
     EXPECT_EQ(cases.back().name + cases.back().error, "B");
     return cases[0].error;
   };
@@ -121,7 +121,7 @@ TEST(CaseFiles, AValueOfTheWrongKindIsNamed) {
   EXPECT_EQ(complaint(R"("_note": 1, "st_mode": "pt_python_train", "expect": "Success", "fuzz_impl": "")"), "");
 
   folder.write("deep.json", std::string(100000, '[') + std::string(100000, ']'));
-  EXPECT_EQ(runner::read_case_file(folder.root() / "deep.json")[0].error, "it is nested past the limit of 64");
+  EXPECT_EQ(cases::read_case_file(folder.root() / "deep.json")[0].error, "it is nested past the limit of 64");
 }
 
 TEST(CaseFiles, OneThatCannotBeReadIsRefusedAndNotPassedOver) {
@@ -150,7 +150,7 @@ TEST(CaseFiles, EveryListedValueMakesACase) {
   const auto cases = read_entry(R"("input_desc": [
       {"type": ["float", "int8"], "shape": [[1], [2]], "value_range": [[0, 1], [2, 3]]}, {"type": "bool", "shape": [5]}],
     "output_desc": [{"type": "float", "shape": [[3], [4]]}])");
-  const runner::FiledCase& third = cases.at(2);
+  const cases::FiledCase& third = cases.at(2);
   EXPECT_EQ(to_string(third.inputs[0].spec.type) + to_string(third.inputs[1].spec.type) +
                 to_string(third.outputs[0].spec.type),
             "int8[1]bool[5]float32[3]");
@@ -158,11 +158,11 @@ TEST(CaseFiles, EveryListedValueMakesACase) {
 }
 
 TEST(CaseFiles, ReadNumbersAndAttributesAsPythonWritesThem) {
-  const runner::FiledCase filed = read_entry(R"(/* "NaN */ "comment": "NaN \" Infinity", // Infinity"
+  const cases::FiledCase filed = read_entry(R"(/* "NaN */ "comment": "NaN \" Infinity", // Infinity"
     "input_desc": [{"name": "NaN", "type": "float", "shape": [3], "value": [NaN, Infinity,-Infinity]}],
     "attr": [{"name": "a", "value": -Infinity}, {"name": "b", "value": ["p", "q"]},
              {"name": "c", "type": "data_type", "value": "int64"}])")
-                                      .at(0);
+                                     .at(0);
   ASSERT_EQ(filed.error, "");
   EXPECT_EQ(filed.inputs[0].spec.name, "NaN");
   EXPECT_EQ(fmt::to_string(fmt::join(filed.inputs[0].spec.values, " ")), "nan inf -inf");
@@ -180,9 +180,9 @@ TEST(CaseFiles, AreFoundBehindLinksAndOnlyOnce) {
   fs::create_directory_symlink("../outside", top / "linked");
   fs::create_directory_symlink("own", top / "again");
   fs::create_directory_symlink("..", top / "own/loop");
-  EXPECT_THAT(*runner::find_case_files(top),
+  EXPECT_THAT(*cases::find_case_files(top),
               ElementsAre(top / "linked/b.json", top / "misspelt.json", top / "own/a.json"));
-  EXPECT_EQ(runner::project_of(top / "linked/b.json"), fs::canonical(top));
+  EXPECT_EQ(cases::project_of(top / "linked/b.json"), fs::canonical(top));
 }
 
 TEST(CaseFiles, MayExpectAFailureAndAreMarkedIfUncompared) {
@@ -257,8 +257,7 @@ TEST(CaseFiles, RefuseComplexValuesForARealInput) {
   const Project project("scale_add");
   const std::string values = project.save<float>("c.npy", {DataType::kComplex64, {64}}, std::vector<float>(128));
   project.write("c.json", scale_add_case("A", "", R"("type": "float", "shape": [64], "value": ")" + values + "\""));
-  EXPECT_THAT(runner::read_case_file(project.root() / "c.json")[0].error,
-              HasSubstr("holds complex64[64], not float32"));
+  EXPECT_THAT(cases::read_case_file(project.root() / "c.json")[0].error, HasSubstr("holds complex64[64], not float32"));
 }
 
 TEST(References, EachImportsItsOwnModules) {
@@ -278,9 +277,8 @@ TEST(References, GetNoAbsentTensorThatTheyCanDoWithout) {
   const Project folder;
   folder.write("ref.py",
                "def f(needed, spare=5, **others):\n    assert (needed, spare, others) == (None, 5, {})\n    return []");
-  runner::Interpreter python;
-  const auto results = runner::call_reference(
-      {folder.root() / "ref.py", "f", "{}", {{.name = "needed"}, {.name = "spare"}, {.name = "other"}}}, {}, python);
+  const auto results = cases::call_reference(
+      {folder.root() / "ref.py", "f", "{}", {{.name = "needed"}, {.name = "spare"}, {.name = "other"}}}, {}, 60);
   EXPECT_TRUE(results) << results.failure().message;
 }
 

@@ -8,8 +8,8 @@
 namespace belay::test {
 namespace {
 
-using runner::Array;
-using runner::Comparison;
+using cases::Array;
+using cases::Comparison;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using enum DataType;
@@ -23,9 +23,9 @@ Array array_of(DataType dtype, const std::vector<long double>& values, Shape sha
 }
 
 Comparison compare(const Array& actual, const Array& expected,
-                   const std::optional<runner::ToleranceChoice>& choice = {}) {
+                   const std::optional<cases::ToleranceChoice>& choice = {}) {
   const DataType dtype = actual.type.dtype;
-  return runner::compare(actual, expected, tolerance_of(choice, dtype, scale_of(expected, dtype).rms));
+  return cases::compare(actual, expected, tolerance_of(choice, dtype, scale_of(expected, dtype).rms));
 }
 
 TEST(Comparison, AppliesTheToleranceAndMatchesNanAndInfinity) {
@@ -76,7 +76,7 @@ TEST(Comparison, AgreesWithAPlainLoop) {
         largest = std::max(largest, error);
         if (error > 0.11 + 0.013 * std::fabs(wanted)) wrong.insert(i / part_count(dtype, 1));
       }
-      const Comparison comparison = runner::compare(actual, expected, {0.013, 0.11});
+      const Comparison comparison = cases::compare(actual, expected, {0.013, 0.11});
       EXPECT_EQ(comparison.mismatches, wrong.size()) << name_of(dtype) << " " << name_of(given);
       EXPECT_EQ(comparison.largest_error, largest);
     }

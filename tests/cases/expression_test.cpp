@@ -2,22 +2,23 @@
 
 #include <gmock/gmock.h>
 
+#include "cases/attributes.h"
 #include "cases/random_values.h"
-#include "engine/attributes.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
-
-Interpreter python;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
 using enum DataType;
 
-TensorPtr random_tensor(const std::string& name, const TensorType& type, const Request& request = {}) {
-  static const TensorSpec kRandom;
-  auto tensor = std::make_shared<Tensor>(Tensor{name, std::nullopt, type, &kRandom});
-  EXPECT_TRUE(materialize(*tensor, request));
+TensorPtr random_tensor(const std::string& name, const TensorType& type, const TensorSpec& spec = {},
+                        uint64_t seed = 0) {
+  Request request;
+  request.seed = seed;
+  auto tensor =
+      std::make_shared<Tensor>(Tensor{name, type, [&](const Tensor& own) { return draw_values(own, spec, request); }});
+  EXPECT_TRUE(tensor->materialize());
   return tensor;
 }
 
@@ -31,7 +32,7 @@ TEST(Expression, PlainArithmeticHasNumpysBits) {
     const Scope scope = scope_of(dtype);
     for (const char* expression : {"x*alpha+y", " -(x - 1/n) / (y*y + .7e-1) - -2*alpha*x "}) {
       const auto plain = evaluate_arithmetic(expression, scope);
-      const auto numpy = evaluate_with_numpy(expression, scope, python);
+      const auto numpy = evaluate_with_numpy({.text = expression}, scope, 60);
       ASSERT_TRUE(plain && numpy) << (numpy ? "" : numpy.failure().message);
       EXPECT_EQ(plain->type, numpy->type);
       EXPECT_TRUE(plain->bytes == numpy->bytes) << name_of(dtype) << ": " << expression;
@@ -52,14 +53,14 @@ TEST(Expression, NumpySeesEveryKindOfAttribute) {
   scope.attributes = {{"lambda", {.type = host::AttrType::kBool, .ints = {1}}},
                       {"mode", {.type = host::AttrType::kString, .texts = {"it's \"a\"; $(b)"}}},
                       {"pads", {.type = host::AttrType::kListListInt, .lists = {{1, 2}, {3}}}}};
-  EXPECT_THAT(evaluate_with_numpy("int8([lambda_ is True, len(mode), pads[1][0]])", scope, python)->bytes,
+  EXPECT_THAT(evaluate_with_numpy({.text = "int8([lambda_ is True, len(mode), pads[1][0]])"}, scope, 60)->bytes,
               ElementsAre(1, 14, 3));
-  EXPECT_THAT(evaluate_with_numpy("w + 1", scope, python).failure().message, HasSubstr("lambda_, mode, pads"));
+  EXPECT_THAT(evaluate_with_numpy({.text = "w + 1"}, scope, 60).failure().message, HasSubstr("lambda_, mode, pads"));
 }
 
 TEST(RandomValues, FollowTheSeedTheNameAndTheRange) {
   const auto draw = [](const std::string& name, uint64_t seed) {
-    const TensorPtr tensor = random_tensor(name, {kInt8, {200}}, {.ranges = {{name, 2.5, 5}}, .seed = seed});
+    const TensorPtr tensor = random_tensor(name, {kInt8, {200}}, {.range = Range{name, 2.5, 5}}, seed);
     return std::vector(tensor->bytes().begin(), tensor->bytes().end());
   };
   const auto values = draw("x", 1);
@@ -81,8 +82,7 @@ TEST(RandomValues, FollowEachDistribution) {
                       {"sigmoid", 0.5, 0.315}, {"tanh", 0, 0.817},       {"softmax", 0.01, 0.0143}};
   for (const Law& law : laws) {
     const TensorSpec spec{.range = Range{"", -3, 3}, .distribution = *parse_distribution(law.name)};
-    Tensor tensor{"x", std::nullopt, {kFloat32, {400, 100}}, &spec};
-    ASSERT_TRUE(materialize(tensor, {}));
+    const Tensor tensor = *random_tensor("x", {kFloat32, {400, 100}}, spec);
     double sum = 0;
     double squares = 0;
     for (const float value : std::span(reinterpret_cast<const float*>(tensor.bytes().data()), 40000)) {
@@ -113,4 +113,4 @@ TEST(Attributes, AreTypedByTheirDeclaration) {
 }
 
 }  // namespace
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -1,8 +1,7 @@
 // One edit makes an example faulty. The example as it stands is the corrected twin, which examples_test.cpp runs.
 #include <csignal>
 
-#include "engine/isolation.h"
-#include "machine/own_failure.h"
+#include "engine/worker/worker.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -107,19 +106,17 @@ TEST(FreshMemory, IsNotZeroEvenWithoutChecks) {
 
 // The test program stands for the `belay` command here. TilingThrows is the twin in the author's code.
 TEST(OwnFailure, InAChildIsAnErrorAndNoCrash) {
-  const std::pair<void (*)(), const char*> failures[] = {
-      {[] { raise(SIGKILL); }, "when it runs out of memory"},
-      {[] { throw std::bad_alloc(); }, "it is out of memory"},
-      {[] { std::vector<int>().at(1) = 0; }, "an internal error: vector"},
+  const auto fail = [](std::string_view expected, engine::Channel&) -> Result<std::string> {
+    if (expected.starts_with("when")) raise(SIGKILL);
+    if (expected.starts_with("it is")) throw std::bad_alloc();
+    return std::to_string(std::vector<int>().at(1));
   };
-  for (const auto& failure : failures) {
-    const auto outcome = runner::isolate({60, -1}, [&](const runner::Channel&) {
-      failure.first();
-      return std::string("passed");
-    });
-    ASSERT_FALSE(outcome) << failure.second;
-    EXPECT_TRUE(machine::is_own_failure(outcome.failure()));
-    EXPECT_THAT(outcome.failure().message, testing::HasSubstr(failure.second));
+  engine::Worker worker(fail);
+  for (const char* expected : {"when it runs out of memory", "it is out of memory", "an internal error: vector"}) {
+    const auto outcome = worker.ask(expected, {.output_descriptor = -1}, {});
+    ASSERT_FALSE(outcome) << expected;
+    EXPECT_EQ(outcome.failure().cause, Error::Cause::kOwn);
+    EXPECT_THAT(outcome.failure().message, testing::HasSubstr(expected));
   }
 }
 

@@ -8,13 +8,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 find_package(fmt REQUIRED)
 
-include_directories(${root}/src ${root}/include ${root}/tests)
+include_directories(${root}/src ${root}/include ${root}/include/ascendc ${root}/tests)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources base/data_type base/file base/npy base/option base/partial_file base/process_tree base/shape base/termination base/text
-            engine/request search/sweep/dimension project/kernel_source project/tokens
+            cases/request findings/rule search/sweep/dimension project/kernel_source project/tokens
             toolchain/program/kernel_type toolchain/program/program_source)
 list(TRANSFORM sources REPLACE .+ ${root}/src/\\0.cpp)
 add_library(parsers STATIC ${sources})

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/request.h"
+#include "cases/request.h"
 #include "search/sweep/dimension.h"
 
 namespace belay::fuzz {
@@ -18,9 +18,10 @@ inline Status check_type(const TensorType& type) {
   return {};
 }
 
-inline Status check_dimension(const runner::Dimension& dimension) {
+inline Status check_dimension(const search::Dimension& dimension) {
   const std::string text = to_string(dimension);
-  if (to_string(BELAY_TRY(runner::parse_dimension(text))) != text) return error("{} is not read as written", text);
+  if (to_string(BELAY_TRY(search::parse_dimension(BELAY_TRY(cases::parse_named(text))))) != text)
+    return error("{} is not read as written", text);
   const int64_t last = dimension.count() - 1;
   if (last < 0 || dimension.at(0) != dimension.low || dimension.at(last) != dimension.high)
     return error("{} misses an end", text);
@@ -30,9 +31,9 @@ inline Status check_dimension(const runner::Dimension& dimension) {
 
 // Putting a value in a name's place changes no result.
 inline Status check_expression(std::string_view text) {
-  const std::vector<runner::Dimension> dimensions{{.name = "n"}, {.name = "big"}};
-  const runner::Point point{17, int64_t{kMaxElements}};
-  const runner::Bindings names(dimensions, point);
+  const std::vector<search::Dimension> dimensions{{.name = "n"}, {.name = "big"}};
+  const search::Point point{17, int64_t{kMaxElements}};
+  const search::Bindings names(dimensions, point);
   const std::optional<int64_t> value = names.evaluate(text);
   const std::string substituted = names.substitute(text);
   if (value && names.evaluate(substituted) != value) return error("'{}' is not '{}'", text, substituted);
@@ -41,14 +42,16 @@ inline Status check_expression(std::string_view text) {
 
 inline Status check_shapes(std::string_view text) {
   if (const auto shape = parse_shape(text)) BELAY_TRY(check_type({DataType::kComplex128, *shape}));
-  if (const auto output = runner::parse_output(text)) BELAY_TRY(check_type(output->type));
+  const auto named = cases::parse_named(text);
+  if (!named) return check_expression(text);
+  if (const auto output = cases::parse_output(*named)) BELAY_TRY(check_type(output->type));
   // An input may name a file, which is then opened.
   if (text.find('/') == std::string_view::npos) {
-    if (const auto input = runner::parse_input(text)) BELAY_TRY(check_type(input->type));
+    if (const auto input = cases::parse_input(*named)) BELAY_TRY(check_type(input->type));
   }
-  if (const auto range = runner::parse_range(text); range && !(range->low <= range->high))
+  if (const auto range = cases::parse_range(*named); range && !(range->low <= range->high))
     return error("'{}' is an empty range", text);
-  if (const auto dimension = runner::parse_dimension(text)) BELAY_TRY(check_dimension(*dimension));
+  if (const auto dimension = search::parse_dimension(*named)) BELAY_TRY(check_dimension(*dimension));
   return check_expression(text);
 }
 

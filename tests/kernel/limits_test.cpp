@@ -128,7 +128,7 @@ void launch_with_room_for_three_stacks(bool meets) {
                                    .kernel = [=](machine::CoreKind) { meets ? SyncAll() : order_all(); },
                                    .jobs = 8,
                                    .on_finding = [](const Finding&) { std::_Exit(1); }});
-  std::_Exit(totals ? 0 : machine::is_own_failure(totals.failure()) ? 2 : 3);
+  std::_Exit(totals ? 0 : totals.failure().cause == Error::Cause::kOwn ? 2 : 3);
 }
 
 TEST(ManyBlocks, RunUnderACapUnlessTheyMustAllLiveAtOnce) {

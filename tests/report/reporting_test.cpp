@@ -56,7 +56,7 @@ TEST(Merging, RepeatsMergeAndAnErrorReplacesItsWarning) {
 TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
   const Project project;
   project.write("k 核.cpp", "f();  // \xB2\xE2 \x1B ]]>\n");
-  const std::vector<runner::Verdict> verdicts{{"Op", "bad", project.root(), {race_at(1)}},
+  const std::vector<report::Verdict> verdicts{{"Op", "bad", project.root(), {race_at(1)}},
                                               {"Op", "good \xEF\xBF\xBE\xEF\xBF\xBF"},
                                               {.suite = "Op", .error = "no\nway {0}"}};
   ASSERT_TRUE(write_file(project.scratch("junit.xml"), {to_junit(verdicts)}));
@@ -68,10 +68,10 @@ TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
                 ->output,
             "3 1 1 a<b & \"c\" [pipe-race]\n");
 
-  const runner::Json run = runner::Json::parse(to_sarif(verdicts))["runs"][0];
+  const report::Json run = report::Json::parse(to_sarif(verdicts))["runs"][0];
   EXPECT_EQ(run["tool"]["driver"]["rules"][0]["id"], "pipe-race");
   EXPECT_EQ(run["invocations"][0]["executionSuccessful"], false);
-  const runner::Json& result = run["results"][0];
+  const report::Json& result = run["results"][0];
   EXPECT_EQ(run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"], "no\nway {{0}}");
   EXPECT_THAT(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].get<std::string>(),
               testing::EndsWith("/k%20%E6%A0%B8.cpp"));

@@ -10,8 +10,8 @@
 namespace belay::test {
 namespace {
 
-using runner::ExamplePart;
-using runner::RulePage;
+using report::ExamplePart;
+using report::RulePage;
 using testing::HasSubstr;
 
 const std::string kSinkExample = "examples/tiling_sink/";
@@ -19,7 +19,7 @@ const std::string kProgram = "a program's main";
 
 std::vector<RulePage> all_pages() {
   std::vector<RulePage> pages;
-  for (const std::string& id : runner::rule_ids()) pages.push_back(*runner::find_rule(id));
+  for (const std::string& id : report::rule_ids()) pages.push_back(*report::find_rule(id));
   return pages;
 }
 
@@ -109,7 +109,7 @@ TEST(RuleBook, SinkExamplesAreEditsOfTheExampleProject) {
 }
 
 TEST(RuleBook, TheProgramsExampleRunsToo) {
-  const RulePage page = *runner::find_rule("runtime-misuse");
+  const RulePage page = *report::find_rule("runtime-misuse");
   const Project folder;
   folder.write("main.asc", fmt::format(R"(#include "acl/acl.h"
     #include "kernel_operator.h"
@@ -129,7 +129,7 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
 }
 
 TEST(RuleBook, TheBuildsExampleRunsToo) {
-  const RulePage page = *runner::find_rule("build-assumed");
+  const RulePage page = *report::find_rule("build-assumed");
   const ExamplePart& part = page.example[0];
   const Project project("scale_add");
   project.write("op_kernel/flags.cmake", "");
@@ -140,7 +140,7 @@ TEST(RuleBook, TheBuildsExampleRunsToo) {
 }
 
 TEST(RuleBook, TheCaseFilesExampleRunsToo) {
-  const RulePage page = *runner::find_rule("unexpected-pass");
+  const RulePage page = *report::find_rule("unexpected-pass");
   for (const bool is_faulty : {true, false}) {
     const Project project;
     Probe{.tiling = part_of(page, page.example[0].title, is_faulty),
@@ -162,7 +162,7 @@ TEST(RuleBook, NoExampleGoesUnrun) {
 }
 
 TEST(RuleBook, HasAPageForEveryRule) {
-  for (const Rule rule : rule::kAll) EXPECT_TRUE(runner::find_rule(name_of(rule))) << name_of(rule);
+  for (const Rule rule : rule::kAll) EXPECT_TRUE(report::find_rule(name_of(rule))) << name_of(rule);
   EXPECT_GT(rule::kAll.size(), 30U);
 }
 

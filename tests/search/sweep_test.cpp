@@ -5,13 +5,16 @@
 namespace belay::test {
 namespace {
 
-using runner::Bindings;
-using runner::parse_dimension;
+using search::Bindings;
+
+Result<search::Dimension> parse_dimension(std::string_view text) {
+  return search::parse_dimension(BELAY_TRY(cases::parse_named(text)));
+}
 using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(Dimension, TakesRangesStepsAndLists) {
-  const runner::Dimension stepped = *parse_dimension("k = 16..100:16");
+  const search::Dimension stepped = *parse_dimension("k = 16..100:16");
   EXPECT_EQ(to_string(stepped), "k=16..96:16");
   EXPECT_EQ(stepped.count(), 6);
   EXPECT_EQ(stepped.snap(47), 32);
@@ -25,8 +28,8 @@ TEST(Dimension, TakesRangesStepsAndLists) {
 }
 
 TEST(Dimension, NamesStandInArithmeticAndInPython) {
-  const std::vector<runner::Dimension> dimensions{*parse_dimension("m=1..9"), *parse_dimension("k=1..99")};
-  const runner::Point point{3, 17};
+  const std::vector<search::Dimension> dimensions{*parse_dimension("m=1..9"), *parse_dimension("k=1..99")};
+  const search::Point point{3, 17};
   const Bindings names(dimensions, point);
   EXPECT_EQ(names.evaluate("(k + 15) / 16 * 16 - m % 2"), 31);
   for (const char* bad : {"", "n", "k/0", "k*9223372036854775807", "(k", "k k"})
@@ -144,13 +147,15 @@ void Sweep::expect_shards() const {
   EXPECT_EQ(runs(""), 60);
   EXPECT_EQ(runs(" --shard 1/2 --jobs 1") + runs(" --shard 2/2"), 60);
 
-  runner::SweepRequest request{
-      .base = {.project = project_.root(), .soc = "ascend910b", .attributes = {{"fault", "0"}}},
-      .inputs = {"x=float32:n"},
-      .outputs = {"y=float32:1"},
+  search::SweepRequest request{
+      .inputs = {{.spec = {"x"}, .shape = {"n"}}},
+      .outputs = {{.spec = {"y"}, .shape = {"1"}}},
       .dimensions = {*parse_dimension("n=1..100")},
-      .on_progress = [](const runner::SweepProgress& progress) { return progress.shapes_run < 10; }};
-  const auto stopped = runner::sweep(request);
+      .on_progress = [](const search::SweepProgress& progress) { return progress.shapes_run < 10; }};
+  request.base.project = project_.root();
+  request.base.soc = "ascend910b";
+  request.base.attributes = {{"fault", "0"}};
+  const auto stopped = search::sweep(request);
   ASSERT_TRUE(stopped) << stopped.failure().message;
   EXPECT_FALSE(stopped->is_complete);
   EXPECT_EQ(stopped->shapes_left, 90U);

@@ -65,10 +65,10 @@ TEST(Tune, BadRequestsNameTheirCause) {
 
 TEST(Tune, ALargeSpaceOfMostlyIllegalPointsIsSearchedWithinItsBudget) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
-    std::set<runner::Point> tried;
+    std::set<search::Point> tried;
     double least = INFINITY;
-    const runner::Search search{
-        {{"tile", 1, 100000}, {"blocks", 1, 48}}, {64, 1}, 200, seed, [&](const runner::Point& point) {
+    const search::Search search{
+        {{"tile", 1, 100000}, {"blocks", 1, 48}}, {64, 1}, 200, seed, [&](const search::Point& point) {
           EXPECT_TRUE(tried.insert(point).second);
           const double distance = std::abs(std::log(static_cast<double>(point[0]) / 5632)) +
                                   std::abs(std::log(static_cast<double>(point[1]) / 19));

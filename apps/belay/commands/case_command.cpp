@@ -1,56 +1,78 @@
-#include "commands/case_command.h"
-
+// `belay run`, `belay tile` and `belay profile`: one case.
 #include "cases/run_case.h"
-#include "commands/suite_command.h"
+#include "commands/commands.h"
 
 namespace belay::app {
+namespace {
 
-int refuse(const Error& failure, bool as_json) {
-  fmt::print(stderr, "belay: {}\n", failure.message);
-  if (as_json) fmt::print("{}", runner::to_json(failure));
-  return kExitBadInput;
-}
-
-CaseCommand::CaseCommand(CLI::App& parent, bool runs_kernel)
-    : command_(runs_kernel ? parent.add_subcommand("run", "Tile, run and check one case")
-                           : parent.add_subcommand("tile", "Call the tiling function alone; allocates no tensors")),
-      runs_kernel_(runs_kernel) {
-  CLI::App& app = *command_;
-  options_.add_description(app);
-  if (runs_kernel) {
-    options_.add_expectations(app);
-    auto* cases = add_repeatable(app, "--cases", case_files_, "FILE.json", "Run the cases of an msopst case file");
-    add_repeatable(app, "--case", case_names_, "NAME", "Only those of this name")->needs(cases);
-    app.add_option("--save", save_directory_, "Write each output as DIR/NAME.npy")->type_name("DIR");
+struct CaseCommand {
+  CaseCommand(CLI::App& app, cases::Goal its_goal, bool profiles) : goal(its_goal) {
+    options.add_description(app);
+    if (profiles) {
+      app.add_flag("--timing-only", timing.emplace().is_timing_only,
+                   "Compute only what the kernel's course depends on; no checks, no outputs");
+      app.add_option("--html", pictures.html, "Write a report with pictures, as one page")->type_name("FILE");
+      app.add_option("--trace", pictures.trace, "Write the pipes' timeline for Perfetto")->type_name("FILE.json");
+    }
+    if (goal == cases::Goal::kRun) {
+      options.add_expectations(app);
+      app.add_option("--save", save_directory, "Write each output as DIR/NAME.npy")->type_name("DIR");
+    }
+    if (goal == cases::Goal::kRun && !profiles) {
+      auto* files = add_repeatable(app, "--cases", case_files, "FILE.json", "Run the cases of an msopst case file");
+      add_repeatable(app, "--case", case_names, "NAME", "Only those of this name")->needs(files);
+    }
+    options.add_replay(app);
+    options.add_conduct(app);
+    if (!profiles)
+      app.add_flag("--debug", debug,
+                   "For gdb: one process, no optimisation, and a call of belay_finding at each finding");
   }
-  options_.add_replay(app);
-  options_.add_conduct(app, runner::Request().timeout_seconds);
-  app.add_flag("--debug", debug_, "For gdb: one process, no optimisation, and a call of belay_finding at each finding");
-}
 
-int CaseCommand::execute(const std::string& command_line) const {
-  if (const Status claimed = options_.claim_files({}, save_directory_, {case_files_.begin(), case_files_.end()});
-      !claimed)
-    return refuse(claimed.failure(), options_.wants_json());
-  if (!case_files_.empty() && (debug_ || !save_directory_.empty()))
-    return options_.refuse(error("--debug and --save are for one case given by --input, and not for --cases"));
-  if (!case_files_.empty()) return run_cases(options_, case_files_, case_names_, command_line);
-  auto request = options_.request();
-  if (!request) return options_.refuse(request.failure());
-  request->save_directory = save_directory_;
-  if (debug_) {
-    if (request->output_descriptor != STDOUT_FILENO)
-      return options_.refuse(error("--debug leaves standard output to the operator, so no JSON or XML can go there"));
-    request->isolation = runner::Isolation::kNone;
-    request->jobs = 1;
-    request->on_finding = [](const Finding& finding) { fmt::print(stderr, "{}\n", to_string(finding)); };
+  Result<int> execute(const std::string& command_line) const {
+    BELAY_TRY(options.claim_files(pictures.destinations(), save_directory, {case_files.begin(), case_files.end()}));
+    return options.note_failure(run(command_line));
   }
-  const auto report = runs_kernel_ ? runner::run_case(*request) : runner::tile_case(*request);
-  if (!report) return options_.refuse(report.failure());
-  return options_.report(
-      {runner::verdict_of(*report, *request, command_line)},
-      options_.wants_json() ? runner::to_json(*report, command_line) : runner::to_text(*report, command_line),
-      report->passed() ? kExitPassed : kExitFailed);
-}
+
+  Result<int> run(const std::string& command_line) const {
+    if (!case_files.empty() && (debug || !save_directory.empty()))
+      return error("--debug and --save are for one case given by --input, and not for --cases");
+    if (!case_files.empty()) return run_cases(options, case_files, case_names, command_line);
+    cases::Request request = BELAY_TRY(options.request());
+    request.save_directory = save_directory;
+    request.timing = timing;
+    BELAY_TRY(pictures.ask_for(request));
+    if (debug) {
+      if (request.output_descriptor != STDOUT_FILENO)
+        return error("--debug leaves standard output to the operator, so no JSON or XML can go there");
+      request.debug = true;
+      request.jobs = 1;
+      request.on_finding = [](const Finding& finding) { fmt::print(stderr, "{}\n", to_string(finding)); };
+    }
+    cases::Workbench workbench(BELAY_TRY(cases::open_project(request)));
+    const report::Report report = BELAY_TRY(cases::run_case(workbench, request, goal));
+    const int status = options.report({cases::verdict_of(report, request, command_line)},
+                                      options.wants_json() ? report::dump(json_of(report, command_line))
+                                                           : to_text(report, command_line, options.style()),
+                                      report.passed() ? kExitPassed : kExitFailed);
+    const Status written = pictures.write(report, command_line);
+    return written ? status : refuse(written.failure(), false);
+  }
+
+  cases::Goal goal;
+  CaseOptions options;
+  std::optional<engine::Timing> timing;
+  PictureFiles pictures;
+  std::string save_directory;
+  std::vector<std::string> case_files;
+  std::vector<std::string> case_names;
+  bool debug = false;
+};
+
+}  // namespace
+
+Action add_run(CLI::App& command) { return action_of<CaseCommand>(command, cases::Goal::kRun, false); }
+Action add_tile(CLI::App& command) { return action_of<CaseCommand>(command, cases::Goal::kTile, false); }
+Action add_profile(CLI::App& command) { return action_of<CaseCommand>(command, cases::Goal::kRun, true); }
 
 }  // namespace belay::app

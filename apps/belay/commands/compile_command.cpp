@@ -1,8 +1,7 @@
-#include "commands/compile_command.h"
-
+// `belay c++` and `belay aclnn`: the commands that build for programs.
 #include "base/text.h"
-#include "cases/destinations.h"
-#include "exit_status.h"
+#include "commands/commands.h"
+#include "scaffold/aclnn_package.h"
 #include "toolchain/program/program_build.h"
 
 namespace belay::app {
@@ -10,7 +9,7 @@ namespace belay::app {
 namespace {
 
 Status check_outputs(const toolchain::CompilerArguments& arguments) {
-  std::vector<runner::Destination> destinations{{arguments.output, "-o", true}};
+  std::vector<cases::Destination> destinations{{arguments.output, "-o", true}};
   const toolchain::Command& flags = arguments.dependency_flags;
   for (size_t i = 0; i < flags.size(); ++i) {
     if (flags[i].starts_with("-MF"))
@@ -19,30 +18,31 @@ Status check_outputs(const toolchain::CompilerArguments& arguments) {
   std::vector<fs::path> inputs;
   inputs.reserve(arguments.inputs.size());
   for (const auto& input : arguments.inputs) inputs.emplace_back(input.path);
-  return runner::check_destinations(destinations, inputs);
+  return cases::check_destinations(destinations, inputs);
 }
 
 }  // namespace
 
-// Nearly everything belongs to the compiler, so the option parser never sees it.
-int compile(const toolchain::Command& arguments) {
-  const auto parsed = toolchain::parse_compiler_arguments(arguments);
-  if (!parsed) return refuse(parsed.failure(), false);
-  if (parsed->inputs.empty() && parsed->flags.empty())
-    return refuse(error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS..."), false);
-  if (const Status safe = check_outputs(*parsed); !safe) return refuse(safe.failure(), false);
-  const auto built =
-      toolchain::build_program(*parsed, [](std::string_view messages) { fmt::print(stderr, "{}\n", messages); });
-  if (!built) return refuse(built.failure(), false);
-  return *built ? kExitPassed : kExitBadInput;
+Result<int> compile(const process::Command& arguments) {
+  const auto parsed = BELAY_TRY(toolchain::parse_compiler_arguments(arguments));
+  if (parsed.inputs.empty() && parsed.flags.empty())
+    return error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
+  BELAY_TRY(check_outputs(parsed));
+  const auto show = [](std::string_view messages) { fmt::print(stderr, "{}\n", messages); };
+  return BELAY_TRY(toolchain::build_program(parsed, show)) ? kExitPassed : kExitBadInput;
 }
 
-int write_aclnn(const runner::AclnnRequest& request) {
-  const auto headers = runner::write_aclnn_package(request);
-  if (!headers) return refuse(headers.failure(), false);
-  for (const fs::path& header : *headers) fmt::print("{}\n", header.string());
-  fmt::print("Now: source {}\n", shell_quote((request.home / "set_env.sh").string()));
-  return kExitPassed;
+Action add_aclnn(CLI::App& command) {
+  const auto request = std::make_shared<scaffold::AclnnRequest>();
+  command.add_option("DIR", request->projects, "Folders with op_host and op_kernel")->required();
+  command.add_option("-o,--out", request->home, "A folder to stand in for CANN's")->required();
+  command.add_option("--vendor", request->vendor, "The package's name under opp/vendors")->capture_default_str();
+  command.add_option("--soc", request->soc, "Default: each operator's own");
+  return [request](const std::string&) -> Result<int> {
+    for (const fs::path& header : BELAY_TRY(write_aclnn_package(*request))) fmt::print("{}\n", header.string());
+    fmt::print("Now: source {}\n", shell_quote((request->home / "set_env.sh").string()));
+    return kExitPassed;
+  };
 }
 
 }  // namespace belay::app

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "case_options.h"
-#include "exit_status.h"
 #include "report/drawings.h"
 #include "report/json.h"
+#include "terminal.h"
 #include "tiler_front/tiler_report.h"
 #include "tiler_front/tiler_table.h"
 
@@ -40,10 +40,10 @@ Result<TilerRequest> TilerCommand::request() const {
 
 Status TilerCommand::draw(const TilerRequest& request, const TilerReport& report) const {
   if (html_file_.empty()) return {};
-  BELAY_TRY(runner::check_destinations({{html_file_, "--html"}}, {}));
-  runner::Json data = to_json(tiler_, request.chip, report);
+  BELAY_TRY(cases::check_destinations({{html_file_, "--html"}}, {}));
+  report::Json data = to_json(tiler_, request.chip, report);
   data["tiler"] = tiler_.name;
-  return deliver(html_file_, BELAY_TRY(runner::html_page("tiler.js", data)));
+  return deliver(html_file_, BELAY_TRY(report::html_page("tiler.js", data)));
 }
 
 int TilerCommand::execute() const {
@@ -53,7 +53,7 @@ int TilerCommand::execute() const {
   const auto report = tiler_.solve(*asked);
   if (!report) return refuse(report.failure(), json_);
   if (const Status drawn = draw(*asked, *report); !drawn) return refuse(drawn.failure(), json_);
-  fmt::print("{}", json_ ? runner::dump(to_json(tiler_, asked->chip, *report)) : to_text(tiler_, asked->chip, *report));
+  fmt::print("{}", json_ ? report::dump(to_json(tiler_, asked->chip, *report)) : to_text(tiler_, asked->chip, *report));
   return report->refusal.empty() ? kExitPassed : kExitFailed;
 }
 
@@ -66,8 +66,8 @@ int TilerCommand::execute_table(const TilerRequest& defaults) const {
   const bool is_solved =
       std::ranges::all_of(table->rows, [](const tiler_front::TableRow& row) { return row.report.refusal.empty(); });
   if (json_) {
-    using runner::Json;
-    Json json{{"format", runner::kFormatVersion},
+    using report::Json;
+    Json json{{"format", report::kFormatVersion},
               {"status", is_solved ? "passed" : "failed"},
               {"findings", Json::array()},
               {"rows", Json::array()}};
@@ -75,7 +75,7 @@ int TilerCommand::execute_table(const TilerRequest& defaults) const {
       json["rows"].push_back(to_json(tiler_, row.chip, row.report));
       for (const Json& finding : json["rows"].back()["findings"]) json["findings"].push_back(finding);
     }
-    fmt::print("{}", runner::dump(json));
+    fmt::print("{}", report::dump(json));
   } else {
     fmt::print("{}", to_csv(tiler_, *table));
   }

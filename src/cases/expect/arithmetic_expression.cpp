@@ -8,7 +8,7 @@
 #include "cases/expect/expression.h"
 #include "numeric/numeric.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 using numeric::Operation;
@@ -157,4 +157,4 @@ std::optional<Array> evaluate_arithmetic(std::string_view expression, const Scop
   return result;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -7,7 +7,7 @@
 
 #include "base/shape.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 struct Array {
   TensorType type;
@@ -22,4 +22,7 @@ struct ArrayView {
   std::span<const uint8_t> bytes;
 };
 
-}  // namespace belay::runner
+// To a dtype that holds all its values.
+Array widened(const ArrayView& array, DataType dtype);
+
+}  // namespace belay::cases

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "numeric/numeric.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 using enum DataType;
@@ -219,4 +219,4 @@ double largest_gap(const Array& one, const Array& other, double ignored_rtol) {
   return largest;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -11,31 +11,9 @@
 #include "cases/expect/array.h"
 #include "cases/expect/tolerance.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
-struct Comparison {
-  // The wrong element that is furthest outside the tolerance. Which one that is does not depend on atol.
-  struct Worst {
-    uint64_t flat_index = 0;
-    Shape index;
-    std::string actual;
-    std::string expected;
-    double excess = 0;  // the atol that it would need
-  };
-  struct Span {
-    uint64_t first;
-    uint64_t last;
-  };
-
-  Tolerance tolerance;
-  bool matches = true;  // some elements may differ all the same, if the tolerance allows that
-  uint64_t mismatches = 0;
-  double largest_error = 0;  // absolute; infinite if only one side of a pair is NaN or an infinity
-  std::optional<Worst> worst;
-  // A row runs along the last axis. With one axis, each element is a row.
-  uint64_t wrong_rows = 0;
-  std::vector<Span> first_wrong_rows;
-};
+using report::Comparison;
 
 uint64_t row_length(const Shape& shape);
 
@@ -55,4 +33,4 @@ bool passes_zeros(const Array& expected, DataType type, const Tolerance& toleran
 // out.
 double largest_gap(const Array& one, const Array& other, double ignored_rtol);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -4,11 +4,13 @@
 
 #include "base/text.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
-bool is_partial(const Tensor& tensor, const Request& request) {
-  return std::ranges::count(request.partial_outputs, tensor.name) != 0;
+using engine::BoundOperator, engine::ShapeOrigin;
+
+bool is_partial(const Tensor& tensor, const engine::Settings& settings) {
+  return std::ranges::count(settings.partial_outputs, tensor.name) != 0;
 }
 
 // A raw file has neither a shape nor a dtype, so a wrong length may be its own fault as well as InferShape's.
@@ -19,9 +21,10 @@ Result<Array> read_raw(const fs::path& file, const Tensor& tensor, bool is_parti
     type.shape = {static_cast<int64_t>(elements)};
   if (const Status sized = check_raw_size(file, type); !sized) {
     const bool is_inferred = tensor.shape_origin == ShapeOrigin::kInferShape;
-    return error("{}{}", sized.failure().message, is_inferred ? "; that shape is InferShape's, and --output wins" : "");
+    if (!is_inferred) return sized.failure();
+    return error("{}; that shape is InferShape's, and {} wins", sized.failure().message, Option{"output"});
   }
-  BELAY_TRY(check_memory(type.bytes(), file.string()));
+  BELAY_TRY(engine::check_memory(type.bytes(), file.string()));
   Array array{type, std::vector<uint8_t>(type.bytes())};
   BELAY_TRY(read_file_part(file, 0, array.bytes));
   return array;
@@ -34,26 +37,29 @@ Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& t
       scope.attributes[bound.op->attributes[i].name] = bound.attributes[i];
   }
   for (const auto& [name, list] : tensors) {
-    if (!list.empty() && list[0]->source != nullptr) scope.tensors[name] = list;
+    if (!list.empty() && list[0]->is_given()) scope.tensors[name] = list;
   }
   return scope;
 }
 
-Result<Expectation> expectation_of(const std::string& text, const TensorPtr& tensor,
+Result<Expectation> expectation_of(const Expected& expected, const TensorPtr& tensor,
                                    const std::vector<BoundOperator>& operators, const TensorTable& inputs,
-                                   Session& session) {
-  Interpreter& python = session.workbench.python;
+                                   const Request& request) {
+  const std::string& text = expected.text;
   Expectation expectation{tensor};
-  if (has_npy_extension(text)) {
+  if (const auto& given = expected.values) {
+    expectation.values = {given->type, {given->bytes.begin(), given->bytes.end()}};
+  } else if (has_npy_extension(text)) {
     expectation.values = BELAY_TRY(read_array(text));
   } else if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
                                       (!inputs.contains(text) && fs::is_regular_file(text, ignored))) {
-    expectation.values = BELAY_TRY(read_raw(text, *tensor, is_partial(*tensor, session.request)));
+    expectation.values = BELAY_TRY(read_raw(text, *tensor, is_partial(*tensor, request)));
   } else {
-    expectation.evaluate = [&operators, &python, text](const TensorTable& others) -> Result<Array> {
+    expectation.evaluate = [&](const TensorTable& others) -> Result<Array> {
       const Scope scope = scope_of(operators, others);
-      if (auto plain = evaluate_arithmetic(text, scope)) return std::move(*plain);
-      return evaluate_with_numpy(text, scope, python);
+      if (auto plain = expected.function.empty() ? evaluate_arithmetic(expected.text, scope) : std::nullopt)
+        return std::move(*plain);
+      return evaluate_with_numpy(expected, scope, request.seconds_for_references());
     };
     expectation.values = BELAY_TRY(expectation.evaluate(inputs));
   }
@@ -80,7 +86,7 @@ Finding wrong_shape(const Session& session, const host::OperatorDescription& op,
   const Tensor& tensor = *expectation.tensor;
   const Shape& wanted = expectation.values.type.shape;
   const bool has_function = tensor.shape_origin == ShapeOrigin::kInferShape;
-  const Frame function{session.workbench.host->library.string(), op.infer_shape_offset};
+  const engine::Frame function{session.workbench.host->library.string(), op.infer_shape_offset};
   const host::Place place = has_function ? session.innermost_line({function}).value_or(op.place) : op.place;
   Finding finding = Finding::at(place.location(), rule::kInferShapeMismatch, Severity::kError,
                                 fmt::format("{} gives {} the shape [{}], and its expected values have [{}]",
@@ -88,9 +94,8 @@ Finding wrong_shape(const Session& session, const host::OperatorDescription& op,
                                             fmt::join(tensor.type.shape, ","), fmt::join(wanted, ",")));
   finding.hint = fmt::format(
       "a graph allocates the output by this shape, which is often a leftover copy of input 0; to run the kernel all "
-      "the "
-      "same, give --output {}={}:{}",
-      tensor.name, name_of(tensor.type.dtype), fmt::join(wanted, ","));
+      "the same, give {}",
+      Option{"output", tensor.name, spec_text({tensor.type.dtype, wanted})});
   finding.tensor = "output " + tensor.label();
   return finding;
 }
@@ -102,7 +107,7 @@ Status reconcile(Session& session, const std::vector<BoundOperator>& operators, 
   if (part_count(tensor.type.dtype, 1) != part_count(expected.dtype, 1))
     return error("{} is {}, and its expected values are {}", tensor.label(), name_of(tensor.type.dtype),
                  name_of(expected.dtype));
-  expectation.covers_start = is_partial(tensor, session.request) && !tensor.shape_is_computed &&
+  expectation.covers_start = is_partial(tensor, session.settings) && !tensor.shape_is_computed &&
                              !expected.shape.empty() && expected.elements() < tensor.type.elements();
   if (expectation.covers_start || fits(expectation.values, tensor)) return {};
   if (tensor.shape_origin == ShapeOrigin::kGiven)
@@ -119,43 +124,45 @@ Status reconcile(Session& session, const std::vector<BoundOperator>& operators, 
 
 }  // namespace
 
-TensorTable reference_tensors(const std::vector<BoundOperator>& operators, TensorTable tensors) {
-  for (const BoundOperator& bound : operators) {
+TensorTable reference_tensors(const engine::Graph& graph) {
+  TensorTable tensors = graph.tensors;
+  for (const BoundOperator& bound : graph.operators) {
     for (const TensorList& list : bound.inputs) {
-      if (!list.empty() && list[0]->source != nullptr) tensors[list[0]->name] = list;
+      if (!list.empty() && list[0]->is_given()) tensors[list[0]->name] = list;
     }
   }
   return tensors;
 }
 
-Step<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
-                                                    const TensorTable& tensors) {
-  const Request& request = session.request;
-  Interpreter& python = session.workbench.python;
-  python.set_timeout(request.reference_timeout_seconds.value_or(request.timeout_seconds));
-  const TensorTable inputs = reference_tensors(operators, tensors);
+engine::Step<std::vector<Expectation>> prepare_expectations(Session& session, const Request& request,
+                                                            const engine::Graph& graph) {
+  const TensorTable inputs = reference_tensors(graph);
   std::vector<Expectation> expectations;
   std::map<std::string, size_t> used;
-  for (const auto& [name, text] : request.expectations) {
-    const TensorList& list = tensors.at(name);
-    if (used[name] == list.size())
-      return error("--expect names {} more often than the case has such tensors ({})", name, list.size());
-    expectations.push_back(BELAY_TRY(expectation_of(text, list[used[name]++], operators, inputs, session)));
+  for (const Expected& expected : request.expectations) {
+    const TensorList& list = graph.tensors.at(expected.name);
+    size_t& index = used[expected.name];
+    if (index == list.size())
+      return error("{} names {} more often than the case has such tensors ({})", Option{"expect"}, expected.name,
+                   index);
+    expectations.push_back(BELAY_TRY(expectation_of(expected, list[index++], graph.operators, inputs, request)));
   }
   if (request.reference) {
+    const auto call = [&request](const TensorTable& tensors) {
+      return call_reference(*request.reference, tensors, request.seconds_for_references());
+    };
     size_t index = 0;
-    for (auto& [tensor, values] : BELAY_TRY(call_reference(*request.reference, inputs, python))) {
-      const auto evaluate = [&request, &python, index](const TensorTable& others) -> Result<Array> {
-        return std::move(BELAY_TRY(call_reference(*request.reference, others, python))[index].second);
+    for (auto& [tensor, values] : BELAY_TRY(call(inputs))) {
+      const auto evaluate = [call, own = index++](const TensorTable& others) -> Result<Array> {
+        return std::move(BELAY_TRY(call(others))[own].second);
       };
       expectations.push_back({tensor, std::move(values), evaluate});
-      ++index;
     }
   }
-  const size_t errors_before = session.error_count;
-  for (Expectation& expectation : expectations) BELAY_TRY(reconcile(session, operators, expectation));
-  if (session.error_count != errors_before) return {};
+  const size_t errors_before = session.log.error_count;
+  for (Expectation& expectation : expectations) BELAY_TRY(reconcile(session, graph.operators, expectation));
+  if (session.log.error_count != errors_before) return {};
   return std::optional(std::move(expectations));
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "cases/expect/expression.h"
-#include "engine/binding.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 struct Expectation {
   TensorPtr tensor;
@@ -23,11 +22,11 @@ struct Expectation {
 };
 
 // The case's tensors by name, where an input wins over a later operator's output.
-TensorTable reference_tensors(const std::vector<BoundOperator>& operators, TensorTable tensors);
+TensorTable reference_tensors(const engine::Graph& graph);
 
 // Reads the files and evaluates the expressions. This comes before the run, while in-place inputs hold their values,
 // and before the outputs take memory, since one may yet get its reference's shape.
-Step<std::vector<Expectation>> prepare_expectations(Session& session, const std::vector<BoundOperator>& operators,
-                                                    const TensorTable& tensors);
+engine::Step<std::vector<Expectation>> prepare_expectations(Session& session, const Request& request,
+                                                            const engine::Graph& graph);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -1,4 +1,4 @@
-// The value of an --expect expression.
+// The value of an expression for expected values.
 #pragma once
 
 #include <map>
@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "belay/abi/host/operator_definition.h"
-#include "cases/expect/array.h"
-#include "cases/expect/interpreter.h"
-#include "engine/tensor.h"
+#include "cases/request.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 // The names that an expression may use. A bfloat16 tensor counts as float32, and a dynamic input as a list.
 struct Scope {
@@ -23,13 +21,13 @@ struct Scope {
 // Python. Nothing for any other expression.
 std::optional<Array> evaluate_arithmetic(std::string_view expression, const Scope& scope);
 
-Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python);
+Result<Array> evaluate_with_numpy(const Expected& expected, const Scope& scope, double timeout_seconds);
 
 // Each output with its expected values.
 Result<std::vector<std::pair<TensorPtr, Array>>> call_reference(const ReferenceFunction& reference,
                                                                 const std::map<std::string, TensorList>& tensors,
-                                                                Interpreter& python);
+                                                                double timeout_seconds);
 
 Result<Array> read_array(const fs::path& npy_file);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -1,72 +1,97 @@
 #include "cases/expect/interpreter.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <unistd.h>
-
 #include <csignal>
 
 #include "base/environment.h"
 #include "base/installation.h"
-#include "process/process.h"
+#include "base/text.h"
+#include "cases/request.h"
+#include "numeric/numeric.h"
+#include "process/child.h"
 
-namespace belay::runner {
-
+namespace belay::cases {
 namespace {
+
+using process::Child;
 
 constexpr double kStartSeconds = 120;
 
+std::vector<std::string> candidates() {
+  if (!environment("BELAY_PYTHON").empty()) return {environment("BELAY_PYTHON")};
+  const std::string search_path = environment("PATH");
+  std::vector<std::string> programs;
+  for (const std::string_view folder : split(search_path, ':')) programs.push_back(fs::path(folder) / "python3");
+  return programs;
+}
+
+struct Python {
+  ~Python() { stop(); }
+
+  Status start() {
+    for (const std::string& program : candidates()) {
+      auto started = Child::spawn({program, "-B", installation_prefix() / "share/belay/evaluate.py"},
+                                  {Child::kLink, Child::kNothing, Child::kNothing});
+      // The script speaks first, once it has NumPy.
+      if (!started || !started->link.wait(kStartSeconds) || !started->link.receive()) continue;
+      child = std::move(*started);
+      return {};
+    }
+    return error("Python with NumPy, and {} has none; install it, name one in BELAY_PYTHON, or expect a .npy file",
+                 environment("BELAY_PYTHON").empty() ? "python3" : environment("BELAY_PYTHON"));
+  }
+
+  void stop() {
+    if (child.is_started()) kill(-child.id(), SIGKILL);
+    child.end();
+  }
+
+  Child child;
+  fs::path script;
+};
+
 }  // namespace
 
-Status Interpreter::start() {
-  std::string script = (installation_prefix() / "share/belay/evaluate.py").string();
-  std::string no_bytecode = "-B";
-  const std::string chosen = environment("BELAY_PYTHON");
-  using toolchain::Command;
-  for (std::string& python : !chosen.empty() ? Command{chosen} : Command{"python3", "/usr/bin/python3"}) {
-    auto ends = BELAY_TRY(Link::create_pair());
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends.second.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    char* const arguments[] = {python.data(), no_bytecode.data(), script.data(), nullptr};
-    pid_t child = 0;
-    const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) continue;
-    process_id_ = child;
-    ends.second = {};
-    link_ = std::move(ends.first);
-    if (link_.wait(kStartSeconds) && link_.receive()) return {};  // the script speaks first, once it has NumPy
-    stop();
+Array widened(const ArrayView& array, DataType dtype) {
+  Array wide{{dtype, array.type.shape}};
+  wide.bytes.resize(wide.type.bytes());
+  numeric::convert(part_type(dtype), wide.bytes.data(), part_type(array.type.dtype), array.bytes.data(),
+                   part_count(dtype, array.type.elements()));
+  return wide;
+}
+
+PythonQuestion::PythonQuestion(std::string_view kind, const fs::path& script) {
+  add(std::string(kind));
+  if (!script.empty()) add((script_ = fs::absolute(script)).string());
+}
+
+void PythonQuestion::add(const ArrayView& array) {
+  const DataType dtype = dtype_standing_for(array.type.dtype);
+  add(spec_text({dtype, array.type.shape}));
+  if (dtype != array.type.dtype) return add(std::string(as_text(widened(array, dtype).bytes)));
+  parts_.push_back(as_text(array.bytes));
+}
+
+Result<PythonQuestion::Answer> PythonQuestion::ask(double timeout_seconds) const {
+  static Python python;
+  if (!script_.empty() && std::exchange(python.script, script_) != script_) python.stop();
+  if (!python.child.is_started()) BELAY_TRY(python.start());
+  const process::Link& link = python.child.link;
+  link.send(parts_);
+  const bool in_time = link.wait(timeout_seconds);
+  const auto reply = in_time ? link.receive() : std::nullopt;
+  if (!reply) {
+    python.stop();
+    return Answer{in_time ? "Python ended without an answer"
+                          : fmt::format("it is still running after {} s; if it is only slow, raise {}", timeout_seconds,
+                                        Option{"timeout"})};
   }
-  return error("Python with NumPy, and {} has none; install it, name one in BELAY_PYTHON, or expect a .npy file",
-               chosen.empty() ? "python3" : chosen);
+  Answer answer{std::string(reply->front())};
+  for (size_t i = 1; i + 1 < reply->size(); i += 2) {
+    const auto spec = parse_output({"z", std::string((*reply)[i])});
+    if (!spec) return Answer{spec.failure().message};
+    answer.arrays.push_back({spec->type, {(*reply)[i + 1].begin(), (*reply)[i + 1].end()}});
+  }
+  return answer;
 }
 
-void Interpreter::stop() {
-  if (process_id_ == 0) return;
-  link_ = {};
-  kill(-process_id_, SIGKILL);
-  end_child(std::exchange(process_id_, 0));
-}
-
-Result<std::string> Interpreter::ask(const std::vector<std::string>& words) {
-  if (process_id_ == 0) BELAY_TRY(start());
-  link_.send(fmt::to_string(fmt::join(words, std::string_view("\0", 1))));
-  const bool in_time = link_.wait(timeout_seconds_);
-  if (auto answer = in_time ? link_.receive() : std::nullopt) return std::move(*answer);
-  stop();
-  if (in_time) return std::string("Python ended without an answer");
-  return fmt::format("it is still running after {} s; if it is only slow, raise --timeout", timeout_seconds_);
-}
-
-Result<std::string> Interpreter::ask_of(const fs::path& script, std::vector<std::string> words) {
-  const fs::path whole = fs::absolute(script);
-  if (std::exchange(script_, whole) != whole) stop();
-  words.insert(words.begin() + 1, whole.string());
-  return ask(words);
-}
-
-}  // namespace belay::runner
+}  // namespace belay::cases

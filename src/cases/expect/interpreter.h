@@ -1,39 +1,37 @@
-// A Python that runs share/belay/evaluate.py. It starts at the first question, and stays for the later ones.
-// It ends, with all that it has started, once the link to it is closed: so also when this process is killed.
+// The Python that runs share/belay/evaluate.py: $BELAY_PYTHON, or else the first python3 on the PATH that has NumPy.
+// A process has one, which starts at the first question. It ends, with all that it has started, once the link to it is
+// closed: so also when this process is killed.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <deque>
 
 #include "base/file.h"
-#include "process/link.h"
+#include "cases/expect/array.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
-class Interpreter {
+class PythonQuestion {
  public:
-  Interpreter() = default;
-  Interpreter(const Interpreter&) = delete;
-  ~Interpreter() { stop(); }
+  struct Answer {
+    std::string complaint;  // why the script could not do as it was asked; empty if it did
+    std::vector<Array> arrays;
+  };
 
-  // Gives why the script could not do as `words` ask, or empty text if it did. The error is that there is no Python
-  // with NumPy: neither $BELAY_PYTHON nor, without that, python3.
-  Result<std::string> ask(const std::vector<std::string>& words);
-  // The same about a file of the author's, whose path follows the first word. Another file gets a new Python, so that
-  // each imports its own modules.
-  Result<std::string> ask_of(const fs::path& script, std::vector<std::string> words);
+  // With a file of the author's, whose path follows the first word. Another file gets a new Python, so that each
+  // imports its own modules.
+  explicit PythonQuestion(std::string_view kind, const fs::path& script = {});
 
-  // For each question.
-  void set_timeout(double seconds) { timeout_seconds_ = seconds; }
+  void add(std::string word) { parts_.emplace_back(words_.emplace_back(std::move(word))); }
+  // Its bytes must last until the answer has come.
+  void add(const ArrayView& array);
+
+  // The error is that there is no Python with NumPy.
+  Result<Answer> ask(double timeout_seconds) const;
 
  private:
-  Status start();
-  void stop();
-
-  Link link_;
-  int process_id_ = 0;
   fs::path script_;
-  double timeout_seconds_ = 60;
+  std::deque<std::string> words_;
+  std::vector<std::string_view> parts_;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::cases

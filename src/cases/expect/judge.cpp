@@ -4,7 +4,7 @@
 
 #include "cases/expect/rounding.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 // An error of more than this many times atol is unlikely to be rounding.
@@ -31,29 +31,15 @@ std::string rows_text(const Comparison& comparison, const TensorType& type) {
 
 }  // namespace
 
-Error all_nan_error(const std::string& output) {
-  return error(
-      "every expected value of {} is NaN, so nothing was compared; bring the inputs into the function's domain with "
-      "--range, or with value_range in a case file",
-      output);
+Judge::Judge(Session& session, const Request& request, TensorTable tensors,
+             const std::vector<Expectation>& expectations)
+    : session_(session), request_(request), tensors_(std::move(tensors)), expectations_(expectations) {
+  if (request.checks == check::Level::kOff || expectations.empty()) return;  // without checks, no history is kept
+  session.choose_element = [this](const Tensor& tensor) { return worst_element(tensor); };
 }
 
-Judge::Judge(Session& session, TensorTable tensors, const std::vector<Expectation>& expectations)
-    : session_(session), tensors_(std::move(tensors)), expectations_(expectations) {
-  if (session.request.checks == check::Level::kOff) return;  // no history is kept
-  session.find_worst_stores = [this](const machine::Launch& launch, const machine::LastStore& last) {
-    std::vector<WorstStore> stores;
-    for (const Expectation& expectation : expectations_) {
-      if (std::ranges::count(launch.buffers, expectation.tensor->buffer.get(), &machine::Binding::buffer) == 0)
-        continue;
-      if (auto store = find_worst_store(expectation, last)) stores.push_back(std::move(*store));
-    }
-    return stores;
-  };
-}
-
-TensorReport Judge::judge(const Tensor& tensor) const {
-  TensorReport report{tensor.label(), tensor.type};
+report::TensorReport Judge::judge(const Tensor& tensor) const {
+  report::TensorReport report{tensor.label(), tensor.type, tensor.buffer};
   for (const Expectation& expectation : expectations_) {
     if (expectation.tensor.get() != &tensor) continue;
     report.comparison = compare_with(expectation);
@@ -63,20 +49,20 @@ TensorReport Judge::judge(const Tensor& tensor) const {
 }
 
 Tolerance Judge::tolerance_for(const Tensor& tensor, double rms) const {
-  const auto chosen = choice_for(session_.request.tolerances, tensor.name);
-  return tolerance_of(chosen ? chosen : session_.request.filed_tolerance, tensor.type.dtype, rms);
+  const auto chosen = choice_for(request_.tolerances, tensor.name);
+  return tolerance_of(chosen ? chosen : request_.filed_tolerance, tensor.type.dtype, rms);
 }
 
-std::optional<WorstStore> Judge::find_worst_store(const Expectation& expectation,
-                                                  const machine::LastStore& last) const {
-  const Tensor& tensor = *expectation.tensor;
+std::optional<uint64_t> Judge::worst_element(const Tensor& tensor) const {
+  const auto found =
+      std::ranges::find(expectations_, &tensor, [](const Expectation& each) { return each.tensor.get(); });
+  if (found == expectations_.end()) return std::nullopt;
+  const Expectation& expectation = *found;
   ArrayView actual = expectation.actual();
   if (has_other_size(expectation))
     actual.type.shape = {static_cast<int64_t>(std::min(actual.type.elements(), expectation.values.type.elements()))};
   const auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0)).worst;
-  if (!worst) return std::nullopt;
-  const auto store = last(*tensor.buffer, worst->flat_index * size_bits(tensor.type.dtype) / 8);
-  return store ? std::optional(WorstStore{tensor.label(), worst->flat_index, *store}) : std::nullopt;
+  return worst ? std::optional(worst->flat_index) : std::nullopt;
 }
 
 std::optional<Comparison> Judge::compare_with(const Expectation& expectation) const {
@@ -94,7 +80,7 @@ std::optional<Comparison> Judge::compare_with(const Expectation& expectation) co
   if (expectation.actual().type.elements() == 0) return comparison;
   if (scale.is_all_nan) return std::nullopt;
   comparison = compare(expectation.actual(), expectation.values, comparison.tolerance);
-  if (!comparison.matches) comparison = allow_for_rounding(expectation, tensors_, session_.request, comparison);
+  if (!comparison.matches) comparison = allow_for_rounding(expectation, tensors_, request_, comparison);
   if (comparison.matches) {
     warn_if_loose(expectation, comparison.tolerance, scale.rms);
   } else {
@@ -113,9 +99,9 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
                              tensor.label(), comparison.mismatches, type.elements(), fmt::join(worst.index, ","),
                              worst.actual, worst.expected),
       .tensor = "output " + tensor.label()};
-  for (const WorstStore& stored : session_.worst_stores) {
-    if (stored.tensor != tensor.label() || stored.flat_index != worst.flat_index) continue;
-    const Note& store = stored.store;
+  for (const engine::TracedElement& traced : session_.traced) {
+    if (traced.tensor != &tensor || traced.flat_index != worst.flat_index || !traced.store) continue;
+    const Note& store = *traced.store;
     std::tie(finding.file, finding.line, finding.core) = std::tie(store.file, store.line, store.core);
     finding.core_count = 1;
     finding.notes = {{fmt::format("this {} stored that element", store.message)}};
@@ -124,11 +110,11 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
   finding.notes.push_back({"the tolerance is " + to_string(comparison.tolerance)});
   if (comparison.tolerance.has_default_atol && is_floating(part_type(type.dtype)) &&
       (!expectation.evaluate || worst.excess <= kNearMiss * comparison.tolerance.atol)) {
-    finding.hint =
-        fmt::format("{}if errors of this size are only rounding, allow them with --atol {}=NUMBER",
-                    expectation.evaluate ? "" : "a file does not show how its reference rounds; ", tensor.name);
+    finding.hint = fmt::format("{}if errors of this size are only rounding, allow them with {}",
+                               expectation.evaluate ? "" : "a file does not show how its reference rounds; ",
+                               Option{"atol", tensor.name, "NUMBER"});
   }
-  if (std::ranges::count(session_.request.partial_outputs, tensor.name) != 0 && finding.file.empty())
+  if (std::ranges::count(request_.partial_outputs, tensor.name) != 0 && finding.file.empty())
     finding.hint = "unwritten memory is not zero; to compare only the output's start, expect only that many values";
   session_.add(std::move(finding));
 }
@@ -147,4 +133,4 @@ void Judge::warn_if_loose(const Expectation& expectation, const Tolerance& toler
   session_.add(std::move(finding));
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -1,17 +1,13 @@
-// Hands an expression to share/belay/evaluate.py, through files in a scratch folder.
-#include "base/installation.h"
+// Hands an expression to share/belay/evaluate.py.
 #include "base/npy.h"
-#include "base/text.h"
 #include "cases/expect/expression.h"
-#include "process/process.h"
+#include "cases/expect/interpreter.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
-using toolchain::Command;
-
 // As the pair of words that the script reads: a kind, then JSON or the text itself.
-Command attribute_words(const host::AttrValue& value) {
+std::array<std::string, 2> attribute_words(const host::AttrValue& value) {
   using enum host::AttrType;
   if (value.type == kString) return {"text", value.texts.empty() ? "" : value.texts[0]};
   std::vector<std::string> items;
@@ -28,33 +24,34 @@ Command attribute_words(const host::AttrValue& value) {
 
 Result<Array> read_array(const fs::path& npy_file) {
   const NpyHeader header = BELAY_TRY(read_npy_header(npy_file));
-  BELAY_TRY(check_memory(header.type.bytes(), npy_file.string()));
+  BELAY_TRY(engine::check_memory(header.type.bytes(), npy_file.string()));
   Array array{header.type, std::vector<uint8_t>(header.type.bytes())};
   BELAY_TRY(read_npy_data(npy_file, header, array.bytes));
   return array;
 }
 
-Result<Array> evaluate_with_numpy(const std::string& expression, const Scope& scope, Interpreter& python) {
-  const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(cache_directory()));
-  const fs::path result = scratch.path() / "result.npy";
-  Command command{"expression", expression, result.string()};
+Result<Array> evaluate_with_numpy(const Expected& expected, const Scope& scope, double timeout_seconds) {
+  const std::string& expression = expected.text;
+  PythonQuestion question("expression");
+  const auto add = [&](auto... words) { (question.add(std::string(words)), ...); };
+  add(expected.function, expression);
   for (const auto& [name, value] : scope.attributes) {
-    command.push_back(name);
-    toolchain::append(command, attribute_words(value));
+    const auto [kind, text] = attribute_words(value);
+    add(name, kind, text);
   }
   for (const auto& [name, tensors] : scope.tensors) {
     for (const TensorPtr& tensor : tensors) {
-      const fs::path file = scratch.path() / fmt::format("{}.npy", command.size());
       const bool is_used = expression.find(name) != std::string::npos;
-      if (is_used) BELAY_TRY(write_npy(file, tensor->type, tensor->bytes()));
-      toolchain::append(command, {name, !is_used ? "unused" : tensor->index ? "member" : "array", file.string()});
+      add(name, !is_used ? "unused" : tensor->index ? "member" : "array");
+      if (is_used) question.add({tensor->type, tensor->bytes()});
     }
   }
 
-  const auto complaint = python.ask(command);
-  if (!complaint) return error("'{}' needs {}", expression, complaint.failure().message);
-  if (!complaint->empty()) return error("cannot evaluate '{}': {}", expression, *complaint);
-  return read_array(result);
+  auto answer = question.ask(timeout_seconds);
+  if (!answer) return error("'{}' needs {}", expression, answer.failure().message);
+  if (answer->complaint.empty()) return std::move(answer->arrays.at(0));
+  if (!expected.function.empty()) return error("the reference function fails: {}", answer->complaint);
+  return error("cannot evaluate '{}': {}", expression, answer->complaint);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "cases/inputs.h"
 #include "cases/random_bits.h"
 #include "numeric/numeric.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 using enum DataType;
@@ -22,13 +23,15 @@ using Change = std::function<Status(Tensor&)>;
 
 // The reference on new copies of the inputs, since the kernel may have changed those that it had. Nothing if it fails
 // on them, as one that is written for a single dtype may.
-std::optional<Array> evaluate_again(const Expectation& expectation, TensorTable tensors, const Change& fill) {
+std::optional<Array> evaluate_again(const Expectation& expectation, TensorTable tensors, const Request& request,
+                                    const Change& change) {
   for (auto& [name, list] : tensors) {
     for (TensorPtr& tensor : list) {
-      if (tensor->source == nullptr) continue;
+      if (!tensor->is_given()) continue;
       tensor = std::make_shared<Tensor>(*tensor);
       tensor->buffer = nullptr;
-      if (!fill(*tensor)) return std::nullopt;
+      tensor->fill = [&](const Tensor& input) { return fill_input(input, spec_of(input, request), request); };
+      if (!tensor->materialize() || !change(*tensor)) return std::nullopt;
     }
   }
   Result<Array> values = expectation.evaluate(tensors);
@@ -45,17 +48,18 @@ Status widen(Tensor& tensor, DataType wide) {
   const auto narrow = std::exchange(tensor.buffer, nullptr);
   const uint64_t count = part_count(tensor.type.dtype, tensor.type.elements());
   tensor.type.dtype = from == tensor.type.dtype ? wide : wide == kFloat32 ? kComplex64 : kComplex128;
-  BELAY_TRY(check_memory(tensor.type.bytes(), tensor.label()));
-  tensor.buffer = BELAY_TRY(machine::DeviceBuffer::allocate(tensor.label(), tensor.type.bytes()));
-  numeric::convert(wide, tensor.bytes().data(), from, narrow->host().data(), count);
-  return {};
+  tensor.fill = [=](const Tensor& own) {
+    numeric::convert(wide, own.bytes().data(), from, narrow->bytes().data(), count);
+    return Status();
+  };
+  return tensor.materialize();
 }
 
 // Values that the user gave have no other seed. Each is scaled by 0.5 to 1.5, which keeps its sign.
-void vary_given_values(const Tensor& tensor, uint64_t seed) {
+void vary_given_values(const Tensor& tensor, const Request& request) {
   const DataType type = part_type(tensor.type.dtype);
-  if (!is_floating(type) || tensor.source->is_random()) return;
-  RandomBits random(seed, tensor.label());
+  if (!is_floating(type) || spec_of(tensor, request).is_random()) return;
+  RandomBits random(request.seed, tensor.label());
   uint8_t* const values = tensor.bytes().data();
   for (uint64_t i = 0; i < part_count(tensor.type.dtype, tensor.type.elements()); ++i)
     store_value(type, values, i, load_value(type, values, i) * (0.5 + random.share()));
@@ -71,9 +75,8 @@ double usual_rms(const Expectation& expectation, const TensorTable& tensors, con
   std::vector<double> sizes;
   for (uint64_t draw = 0; draw < std::clamp(kDrawnBytes / bytes, kFewestDraws, kMostDraws); ++draw) {
     ++other.seed;
-    const auto values = evaluate_again(expectation, tensors, [&](Tensor& tensor) -> Status {
-      BELAY_TRY(materialize(tensor, other));
-      vary_given_values(tensor, other.seed);
+    const auto values = evaluate_again(expectation, tensors, other, [&](Tensor& tensor) -> Status {
+      vary_given_values(tensor, other);
       return {};
     });
     if (!values) return 0;
@@ -87,7 +90,7 @@ double usual_rms(const Expectation& expectation, const TensorTable& tensors, con
 double coarsest_input_rtol(const TensorTable& tensors) {
   double rtol = 0;
   for (const auto& [name, list] : tensors) {
-    if (!list.empty() && list[0]->source != nullptr) rtol = std::max(rtol, default_rtol(list[0]->type.dtype));
+    if (!list.empty() && list[0]->is_given()) rtol = std::max(rtol, default_rtol(list[0]->type.dtype));
   }
   return rtol;
 }
@@ -111,10 +114,7 @@ Comparison allow_for_rounding(const Expectation& expectation, const TensorTable&
   if (!expectation.evaluate) return compare(actual, expectation.values, tolerance);
 
   const auto evaluate_in = [&](DataType wide) {
-    return evaluate_again(expectation, tensors, [&](Tensor& tensor) -> Status {
-      BELAY_TRY(materialize(tensor, request));
-      return widen(tensor, wide);
-    });
+    return evaluate_again(expectation, tensors, request, [&](Tensor& tensor) { return widen(tensor, wide); });
   };
   const std::optional<Array> exact = evaluate_in(kFloat64);
   const std::optional<Array> single = exact && type != kFloat64 ? evaluate_in(kFloat32) : std::nullopt;
@@ -124,4 +124,4 @@ Comparison allow_for_rounding(const Expectation& expectation, const TensorTable&
   return compare(actual, expectation.values, tolerance, exact ? &*exact : nullptr);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::cases

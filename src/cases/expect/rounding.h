@@ -4,11 +4,11 @@
 #include "cases/expect/comparison.h"
 #include "cases/expect/expectation.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
 // Takes a comparison that has failed. If it would pass with atol = rtol, this evaluates the reference on other inputs
 // to learn how much rounding to expect, and compares again. The new atol is never past rtol.
 Comparison allow_for_rounding(const Expectation& expectation, const TensorTable& tensors, const Request& request,
                               const Comparison& failed);
 
-}  // namespace belay::runner
+}  // namespace belay::cases

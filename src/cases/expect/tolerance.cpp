@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace belay::runner {
+namespace belay::cases {
 namespace {
 
 using enum DataType;
@@ -67,24 +67,22 @@ Status read_standard(std::string_view text, std::string& standard) {
 
 }  // namespace
 
-Result<std::vector<ToleranceChoice>> parse_tolerances(const std::vector<std::string>& rtols,
-                                                      const std::vector<std::string>& atols,
-                                                      const std::vector<std::string>& standards) {
+Result<std::vector<ToleranceChoice>> parse_tolerances(const std::vector<engine::NamedText>& rtols,
+                                                      const std::vector<engine::NamedText>& atols,
+                                                      const std::vector<engine::NamedText>& standards) {
   std::vector<ToleranceChoice> choices;
-  const auto read = [&](std::string_view option, const std::vector<std::string>& words, auto member, auto reader) {
-    for (const std::string_view word : words) {
-      const size_t equals = word.find('=');
-      const std::string name(equals == std::string_view::npos ? "" : trim(word.substr(0, equals)));
+  const auto read = [&](const char* option, const std::vector<engine::NamedText>& words, auto member, auto reader) {
+    for (const auto& [name, text] : words) {
       auto choice = std::ranges::find(choices, name, &ToleranceChoice::name);
       if (choice == choices.end()) choice = choices.insert(choice, {name});
-      if (const Status done = reader(word.substr(equals + 1), (*choice).*member); !done)
-        return Status(error("{}: {}", option, done.failure().message));
+      if (const Status done = reader(text, (*choice).*member); !done)
+        return Status(error("{}: {}", Option{option}, done.failure().message));
     }
     return Status();
   };
-  BELAY_TRY(read("--rtol", rtols, &ToleranceChoice::rtol, read_bound));
-  BELAY_TRY(read("--atol", atols, &ToleranceChoice::atol, read_bound));
-  BELAY_TRY(read("--standard", standards, &ToleranceChoice::standard, read_standard));
+  BELAY_TRY(read("rtol", rtols, &ToleranceChoice::rtol, read_bound));
+  BELAY_TRY(read("atol", atols, &ToleranceChoice::atol, read_bound));
+  BELAY_TRY(read("standard", standards, &ToleranceChoice::standard, read_standard));
   return choices;
 }
 
@@ -125,11 +123,4 @@ double unit_in_last_place(DataType type, double value) {
   return std::max(unit, precision.smallest_subnormal);
 }
 
-std::string to_string(const Tolerance& tolerance) {
-  std::string text = fmt::format("rtol {:.3g}, atol {:.3g}", tolerance.rtol, tolerance.atol);
-  if (tolerance.mismatch_share != 0) text += fmt::format(", {:.3g}% may differ", 100 * tolerance.mismatch_share);
-  if (std::isfinite(tolerance.error_limit)) text += fmt::format(" by up to {}", tolerance.error_limit);
-  return tolerance.standard.empty() ? text : fmt::format("the {} standard: {}", tolerance.standard, text);
-}
-
-}  // namespace belay::runner
+}  // namespace belay::cases

@@ -6,20 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "base/data_type.h"
+#include "engine/settings.h"
+#include "report/comparison.h"
 
-namespace belay::runner {
+namespace belay::cases {
 
-// An element matches if |actual - expected| <= atol + rtol * |expected|, or both are the same infinity, or both NaN.
-struct Tolerance {
-  double rtol = 0;
-  double atol = 0;
-  double mismatch_share = 0;      // of the elements, that may differ
-  double error_limit = INFINITY;  // that no element may pass, unless it is within 32 units in the last place
-  std::string standard;           // empty unless the figures come from one
-  bool has_default_atol = false;
-  bool is_default = false;  // the user chose no part of it
-};
+using report::Tolerance;
 
 // What the user chose, for one output or for all.
 struct ToleranceChoice {
@@ -30,10 +22,10 @@ struct ToleranceChoice {
   double mismatch_share = 0;
 };
 
-// From the words of --rtol, --atol and --standard, each VALUE or NAME=VALUE.
-Result<std::vector<ToleranceChoice>> parse_tolerances(const std::vector<std::string>& rtols,
-                                                      const std::vector<std::string>& atols,
-                                                      const std::vector<std::string>& standards);
+// A value without a name is for all outputs.
+Result<std::vector<ToleranceChoice>> parse_tolerances(const std::vector<engine::NamedText>& rtols,
+                                                      const std::vector<engine::NamedText>& atols,
+                                                      const std::vector<engine::NamedText>& standards);
 
 // The output's own choice, completed by the one for all. Nothing if there is neither.
 std::optional<ToleranceChoice> choice_for(const std::vector<ToleranceChoice>& choices, const std::string& output);
@@ -50,7 +42,4 @@ constexpr double kFullScaleRms = 0.25;
 // The distance from `value` to the next number of a floating type.
 double unit_in_last_place(DataType type, double value);
 
-// Such as "rtol 0.001, atol 9.8e-07".
-std::string to_string(const Tolerance& tolerance);
-
-}  // namespace belay::runner
+}  // namespace belay::cases

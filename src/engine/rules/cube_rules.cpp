@@ -10,7 +10,7 @@
 #include "project/tokens.h"
 #include "tiling/chip.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 using host::TilerCall;
@@ -176,4 +176,4 @@ std::optional<Finding> find_unfilled_cube_tiling(const host::Tiling& tiling) {
   return std::nullopt;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "project/tokens.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 using host::Field;
@@ -96,9 +96,9 @@ std::optional<Finding> find_misordered_arguments(const project::KernelChoice& ke
   return finding;
 }
 
-std::optional<Finding> find_wrong_struct(const project::Project& project, const HostLibrary& library,
+std::optional<Finding> find_wrong_struct(const project::Project& project, const host::LibraryDescription& library,
                                          const std::string& op_type, const host::Tiling& tiling) {
-  const auto& structs = library.description().structs;
+  const auto& structs = library.structs;
   const auto declared = std::ranges::find(structs, op_type, &host::TilingStruct::registered_as);
   const Field& saved = tiling.layout;
   if (declared == structs.end() || saved.members.empty() || !tiling.plain_struct.empty() ||
@@ -126,4 +126,4 @@ std::optional<host::Place> find_in_kernel(const project::Project& project, std::
   return std::nullopt;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,9 +1,9 @@
 // What the sources show about the hand-over from tiling function to kernel: the structs, and the order of arguments.
 #pragma once
 
-#include "engine/binding.h"
+#include "engine/graph.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 // False, with a finding, if one of the operator's tiling structs shares its name with a different struct.
 bool check_struct_names(Session& session, const host::LibraryDescription& library, const std::string& op_type);
@@ -12,10 +12,10 @@ bool check_struct_names(Session& session, const host::LibraryDescription& librar
 std::optional<Finding> find_misordered_arguments(const project::KernelChoice& kernel, const host::Signature& signature);
 
 // A tiling function that saved another struct than GET_TILING_DATA declares, for a kernel that never names it.
-std::optional<Finding> find_wrong_struct(const project::Project& project, const HostLibrary& library,
+std::optional<Finding> find_wrong_struct(const project::Project& project, const host::LibraryDescription& library,
                                          const std::string& op_type, const host::Tiling& tiling);
 
 // The first use of a macro in the kernel's sources.
 std::optional<host::Place> find_in_kernel(const project::Project& project, std::string_view macro);
 
-}  // namespace belay::runner
+}  // namespace belay::engine

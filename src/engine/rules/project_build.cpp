@@ -2,7 +2,7 @@
 
 #include "project/kernel_build.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 constexpr size_t kMaxReasons = 5;
@@ -21,7 +21,8 @@ Finding finding_for(const project::Project& project, const project::KernelBuild&
                              auto_sync ? "on" : "off", first.reason),
       .file = first.place.file,
       .line = first.place.line,
-      .hint = "if the real build differs, give its settings with --auto-sync, -I and -D"};
+      .hint = fmt::format("if the real build differs, give its settings with {}, {} and {}", Option{"auto-sync"},
+                          Option{"I"}, Option{"D"})};
   for (size_t i = 1; i < std::min(build.assumptions.size(), kMaxReasons); ++i) {
     const auto& [place, reason] = build.assumptions[i];
     finding.notes.push_back({reason, place.file, place.line});
@@ -39,9 +40,9 @@ Result<AutoSync> check_project_build(Session& session, const BoundOperator& boun
   AutoSync mode{build.auto_sync, build.assumptions.empty() ? "default" : "assumed"};
   if (const auto& [file, line] = build.auto_sync_place; !file.empty())
     mode.origin = fmt::format("{}:{}", project.display_path(file), line);
-  if (session.request.auto_sync) mode = {*session.request.auto_sync, "--auto-sync"};
+  if (session.settings.auto_sync) mode = {*session.settings.auto_sync, "--auto-sync"};
   if (!build.assumptions.empty()) session.add(finding_for(project, build, mode.is_on));
   return mode;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -1,13 +1,11 @@
 // What a report says of the project's own build: the auto-sync mode, and whatever Belay had to assume.
 #pragma once
 
-#include "engine/binding.h"
-#include "engine/report.h"
-#include "engine/session.h"
+#include "engine/graph.h"
 
-namespace belay::runner {
+namespace belay::engine {
 
 // Adds a build-assumed finding if the build could not be read in full.
 Result<AutoSync> check_project_build(Session& session, const BoundOperator& bound);
 
-}  // namespace belay::runner
+}  // namespace belay::engine

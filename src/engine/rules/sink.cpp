@@ -4,7 +4,7 @@
 
 #include "toolchain/libraries.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
 using host::Parameter;
@@ -34,7 +34,7 @@ bool wants_to_sink(const Session& session, const BoundOperator& bound) {
 
 bool check_sink_registration(Session& session, const BoundOperator& bound) {
   const host::OperatorDescription& op = *bound.op;
-  const size_t errors_before = session.error_count;
+  const size_t errors_before = session.log.error_count;
   const auto fail = [&](const host::Place& place, const std::string& reason) {
     session.add(place, rule::kSinkRegistration, Severity::kError, "{} cannot sink: {}", op.type, reason);
   };
@@ -64,13 +64,13 @@ bool check_sink_registration(Session& session, const BoundOperator& bound) {
     fail({(session.project.host_directory / "CMakeLists.txt").string(), 1},
          "nothing builds its tiling function into cust_opmaster");
   }
-  return session.error_count == errors_before;
+  return session.log.error_count == errors_before;
 }
 
-bool check_sink_kernel(Session& session, const BoundOperator& bound, const KernelLibrary& kernel) {
-  const machine::CoreMix mix = machine::core_mix(kernel.traits().type, *bound.soc);
+bool check_sink_kernel(Session& session, const BoundOperator& bound, const BuiltKernel& kernel) {
+  const machine::CoreMix mix = machine::core_mix(kernel.traits.type, *bound.soc);
   if (mix.cube != 0 && mix.vector != 0) return true;
-  session.add(kernel.entry(), rule::kSinkRegistration, Severity::kError,
+  session.add(kernel.entry, rule::kSinkRegistration, Severity::kError,
               "{} cannot sink: only a fused kernel can; declare KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2), and "
               "return at once if ASCEND_IS_AIC",
               bound.op->type);
@@ -86,4 +86,4 @@ bool check_sink_workspace(Session& session, const host::Tiling& compile_time, co
   return false;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

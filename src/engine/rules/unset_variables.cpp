@@ -3,32 +3,19 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/host_library.h"
 #include "engine/tiling_fields.h"
-#include "host/registry.h"
 
-namespace belay::runner {
+namespace belay::engine {
 namespace {
 
-[[gnu::noinline, gnu::no_sanitize_address]] void fill_stack(uint32_t word) {
-  volatile uint32_t words[16384];
-  for (volatile uint32_t& each : words) each = word;
-}
-
-std::optional<host::Tiling> tile_on_stack_of(uint32_t word, const Session& session, const host::Case& problem) {
-  const auto outcome = isolate({session.request.timeout_seconds, -1}, [&](const Channel&) -> Result<std::string> {
-    const host::Implementation* functions =
-        BELAY_TRY(host::load_library(session.workbench.host->library))->find(problem.op_type);
-    const auto ignore = [](const auto&) {};
-    host::Trace trace{.on_finding = ignore, .on_null_data = ignore, .on_suspicion = ignore};
-    const auto function = [&](gert::TilingContext* context) {
-      fill_stack(word);
-      return functions->tiling(context);
-    };
-    return encode(host::call_tiling(function, problem, trace, {}, functions->tiling_parser));
-  });
-  if (!outcome || outcome->reply.empty()) return std::nullopt;
-  auto tiling = decode<host::Tiling>(outcome->reply);
-  return tiling ? std::optional(std::move(*tiling)) : std::nullopt;
+Tile::Answer tile_on_stack_of(uint32_t word, const Session& session, const BoundOperator& bound) {
+  Tile task{host_call(session, bound, true), false, word};
+  const Settings silent{.timeout_seconds = session.settings.timeout_seconds, .output_descriptor = -1};
+  const auto ignore = [](std::string_view) { return std::string(); };
+  const auto ending = session.workbench.worker.twin().ask(process::encode(Task(std::move(task))), silent, ignore);
+  const auto tiling = process::decode<Tile::Answer>(ending ? ending->reply : "");
+  return tiling ? *tiling : std::nullopt;
 }
 
 // Arrays are left out, since the unused end of one is often never set.
@@ -48,17 +35,15 @@ std::vector<std::string> differences(const host::Tiling& layout, const host::Til
 
 }  // namespace
 
-void look_for_unset_variable(Session& session, const BoundOperator& bound, const std::optional<host::Tiling>& tiling) {
-  const Request& request = session.request;
-  if (request.checks == check::Level::kOff || request.isolation == Isolation::kNone || request.sink ||
-      request.replay.is_wanted())
-    return;
+void look_for_unset_variable(Session& session, const BoundOperator& bound) {
+  const Settings& settings = session.settings;
+  const std::optional<host::Tiling>& tiling = bound.report.tiling;
+  if (settings.checks == check::Level::kOff || settings.debug || settings.sink || settings.replay.is_wanted()) return;
   // A crash is worth the two calls. A refusal is too common, and a hang too slow.
-  if (!tiling && std::ranges::count(session.findings, rule::kTilingResultInvalid, &Finding::rule) == 0) return;
-  const host::Case problem = bound.host_case(true);
-  // Small words, so that a size or a divisor made of one gives a result; and 0, to bring a crash about again.
-  const auto one = tile_on_stack_of(1, session, problem);
-  const auto other = tile_on_stack_of(tiling ? 2 : 0, session, problem);
+  if (!tiling && std::ranges::count(session.log.findings, rule::kTilingResultInvalid, &Finding::rule) == 0) return;
+  // Small words, so that a size or a divisor made of one gives a result; and the usual, to bring a crash about again.
+  const auto one = tile_on_stack_of(1, session, bound);
+  const auto other = tile_on_stack_of(tiling ? 2 : check::kLoudWord, session, bound);
   if (!one && !other) return;
   const std::vector<std::string> names =
       one && other ? differences(tiling.value_or(*one), *one, *other) : std::vector<std::string>{"whether it crashes"};
@@ -71,4 +56,4 @@ void look_for_unset_variable(Session& session, const BoundOperator& bound, const
   session.add_first(std::move(finding));
 }
 
-}  // namespace belay::runner
+}  // namespace belay::engine

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "cases/expect/judge.h"
-
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 using End = Trial::End;
@@ -18,22 +16,23 @@ bool is_left(const Laboratory& laboratory, const Site& site) {
 
 std::optional<Shortfall> lack_of_runs(const Laboratory& laboratory, const Plan& plan, const SweepReport& report) {
   if (report.shapes_run != 0) return std::nullopt;
-  if (report.shapes_too_slow != 0) return Shortfall{"nothing-run", "no kernel ended in time; raise --timeout"};
+  if (report.shapes_too_slow != 0)
+    return Shortfall{"nothing-run", fmt::format("no kernel ended in time; raise {}", Option{"timeout"})};
   if (!plan.runs_kernels && report.shapes_past_memory != 0) {
     uint64_t least_bytes = UINT64_MAX;
     for (const auto& [site, trial] : laboratory.probes()) {
       if (trial.end == End::kDone) least_bytes = std::min(least_bytes, trial.bytes);
     }
     return Shortfall{"nothing-run",
-                     fmt::format("no kernel ran, since the smallest shape takes {} bytes; raise --memory, start the "
-                                 "dimensions lower, or give --memory 0 to check the tiling alone",
-                                 least_bytes)};
+                     fmt::format("no kernel ran, since the smallest shape takes {} bytes; raise {}, start the "
+                                 "dimensions lower, or give {} to check the tiling alone",
+                                 least_bytes, Option{"memory"}, Option{"memory", "", "0"})};
   }
   // A shard may rightly have no kernel of its own to run.
   const auto fits = [&](const Site& site) { return laboratory.fits_memory(laboratory.probes().at(site)); };
   if (plan.runs_kernels && std::ranges::none_of(plan.required, fits) && std::ranges::none_of(plan.further, fits))
     return std::nullopt;
-  return Shortfall{"nothing-run", "no kernel ran in time; raise --budget"};
+  return Shortfall{"nothing-run", fmt::format("no kernel ran in time; raise {}", Option{"budget"})};
 }
 
 }  // namespace
@@ -75,11 +74,13 @@ std::vector<Shortfall> shortfalls_of(const Laboratory& laboratory, const SweepRe
     return is_left(laboratory, site) && (laboratory.fits_memory(probe) || !probe.findings.empty());
   });
   if (!is_survey_complete && (wants_kernels || report.shapes_tiled == 0)) {
-    shortfalls.push_back({"budget", "the time ran out before every regime of the tiling was found; raise --budget"});
+    shortfalls.push_back(
+        {"budget",
+         fmt::format("the time ran out before every regime of the tiling was found; raise {}", Option{"budget"})});
   } else if (required_left != 0) {
     shortfalls.push_back({"budget", fmt::format("the time ran out before {} of the {} shapes that a pass needs: the "
-                                                "cheapest of each regime, and the largest; raise --budget",
-                                                required_left, plan.required.size())});
+                                                "cheapest of each regime, and the largest; raise {}",
+                                                required_left, plan.required.size(), Option{"budget"})});
   } else if (const auto lack = wants_kernels ? lack_of_runs(laboratory, plan, report) : std::nullopt) {
     shortfalls.push_back(*lack);
   }
@@ -87,7 +88,7 @@ std::vector<Shortfall> shortfalls_of(const Laboratory& laboratory, const SweepRe
   for (const auto& [site, trial] : laboratory.runs()) {
     for (const std::string& output : trial.all_nan) {
       if (known.insert(output).second)
-        shortfalls.push_back({"all-nan", "at each shape, " + all_nan_error(output).message, output});
+        shortfalls.push_back({"all-nan", "at each shape, " + report::all_nan_error(output).message, output});
     }
   }
   return shortfalls;
@@ -108,4 +109,4 @@ std::vector<Refusals> nearly_all_refused(const Trials& probes) {
   return variants;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -3,7 +3,7 @@
 
 #include "search/sweep/plan.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 // Fills in the report's counts, keys, refusals and errors.
 void count_trials(const Laboratory& laboratory, const Plan& plan, SweepReport& report);
@@ -20,4 +20,4 @@ struct Refusals {
 };
 std::vector<Refusals> nearly_all_refused(const Trials& probes);
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -6,10 +6,9 @@
 
 #include "base/shape.h"
 #include "base/text.h"
-#include "engine/request.h"
 #include "project/tokens.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 constexpr int kMaxDepth = 32;
@@ -94,14 +93,14 @@ int64_t Dimension::index_of(int64_t value) const {
   return listed.empty() ? (value - low) / step : std::ranges::upper_bound(listed, value) - listed.begin() - 1;
 }
 
-Result<Dimension> parse_dimension(std::string_view argument) {
-  const NamedText named = BELAY_TRY(parse_named(argument));
+Result<Dimension> parse_dimension(const cases::NamedText& named) {
   if (!project::is_identifier(named.name))
     return error("'{}' cannot name a dimension; use a word such as n", named.name);
   const Error misspelt = error(
-      "'{}' is not NAME=LOW..HIGH, NAME=LOW..HIGH:STEP or NAME=A,B,C with whole numbers from 0 to 2^56 and LOW at most "
-      "HIGH, such as {}=1..4000000",
-      argument, named.name);
+      "'{0}={1}' is not NAME=LOW..HIGH, NAME=LOW..HIGH:STEP or NAME=A,B,C with whole numbers from 0 to 2^56 and LOW at "
+      "most "
+      "HIGH, such as {0}=1..4000000",
+      named.name, named.text);
   const std::string_view text = named.text;
   if (const size_t dots = text.find(".."); dots != std::string_view::npos) {
     const size_t colon = std::min(text.find(':', dots), text.size());
@@ -160,4 +159,4 @@ std::string Bindings::to_string() const {
   return list_or_none(parts);
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "cases/request.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 // Its values ascend, and are numbered from 0.
 struct Dimension {
@@ -29,8 +29,8 @@ struct Dimension {
 // One value for each dimension.
 using Point = std::vector<int64_t>;
 
-// NAME=LOW..HIGH, NAME=LOW..HIGH:STEP or NAME=A,B,C. A number may be written as 2^32 or 4e6.
-Result<Dimension> parse_dimension(std::string_view argument);
+// LOW..HIGH, LOW..HIGH:STEP or A,B,C. A number may be written as 2^32 or 4e6.
+Result<Dimension> parse_dimension(const cases::NamedText& named);
 
 std::string to_string(const Dimension& dimension);
 
@@ -55,4 +55,4 @@ class Bindings {
   const Point& point_;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::search

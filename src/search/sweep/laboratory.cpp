@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <list>
 
-#include "engine/wire.h"
 #include "host/layout_walk.h"
+#include "process/wire.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 // Waiting out the whole timeout at each shape that hangs would use up the budget. So a case gets many times what it is
@@ -26,9 +25,8 @@ constexpr double kSmallBytes = 1 << 16;  // below this, time does not follow siz
 constexpr uint64_t kMaxWorkers = 16;
 
 struct Question {
-  size_t variant;
+  Site site;
   Goal goal;
-  Isolation isolation;
   double timeout_seconds;
 };
 
@@ -57,24 +55,23 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
   if (refusal != report->findings.end())
     return {.end = Trial::End::kRefused, .reason = refusal->message, .findings = {*refusal}};
 
-  Trial trial{.findings = std::move(report->findings),
-              .bytes = report->tensor_bytes,
-              .kernel_keys = std::move(report->kernel_keys)};
-  for (const OperatorReport& op : report->operators) {
+  Trial trial{.findings = std::move(report->findings), .bytes = report->tensor_bytes};
+  for (const report::OperatorReport& op : report->operators) {
+    trial.kernel_keys = op.kernel_keys;
     if (op.launch) trial.kernel_seconds += op.launch->seconds;
     if (op.auto_sync) trial.auto_sync = op.auto_sync;
     if (!op.tiling) continue;
     const uint64_t system_bytes = (*arch::find_soc(report->soc))->core().system_workspace_bytes;
     const uint64_t user_bytes = op.tiling->workspace_bytes - std::min(op.tiling->workspace_bytes, system_bytes);
     // A size that has wrapped around costs nothing: the launch refuses it.
-    if (user_bytes <= kMaxCaseBytes) trial.bytes += user_bytes;
+    if (user_bytes <= engine::kMaxCaseBytes) trial.bytes += user_bytes;
     trial.has_tiling = true;
     trial.key = op.tiling->key;
     trial.block_dim = op.tiling->block_dim;
     trial.numbers.push_back(static_cast<int64_t>(std::min<uint64_t>(user_bytes, INT64_MAX)));
     add_numbers(*op.tiling, trial.numbers);
   }
-  for (const TensorReport& output : report->outputs) {
+  for (const report::TensorReport& output : report->outputs) {
     if (output.comparison && output.type.elements() != 0) trial.compared.insert(output.name);
     if (output.expects_only_nan) trial.all_nan.insert(output.name);
   }
@@ -92,20 +89,17 @@ Laboratory::Laboratory(Workbench& workbench, const SweepRequest& request, const 
             [this](std::string_view question) { return serve(question); }) {}
 
 std::string Laboratory::serve(std::string_view question) {
-  Question asked{};
-  std::memcpy(&asked, question.data(), sizeof(asked));
-  Site site{asked.variant, Point(request_.dimensions.size())};
-  std::memcpy(site.point.data(), question.data() + sizeof(asked), question.size() - sizeof(asked));
-  auto request = space_.case_at(site);
-  if (!request) return encode(Trial{.end = Trial::End::kOutOfSpace});
-  request->isolation = asked.isolation;
+  const Question asked = *process::decode<Question>(question);
+  auto request = space_.case_at(asked.site);
+  if (!request) return process::encode(Trial{.end = Trial::End::kOutOfSpace});
+  request->keeps_host_state = true;  // it is quicker, and shows faults that a real program would meet
   request->reference_timeout_seconds = std::exchange(request->timeout_seconds, asked.timeout_seconds);
   request->jobs = 1;
   request->output_descriptor = -1;
   workbench_.compile_seconds = 0;
   Trial trial = try_case(workbench_, *request, asked.goal);
   trial.compile_seconds = workbench_.compile_seconds;
-  return encode(trial);
+  return process::encode(trial);
 }
 
 bool Laboratory::has_time() const {
@@ -142,22 +136,15 @@ void Laboratory::set_timeout(Job& job) const {
   job.timeout_seconds = std::min(seconds, request_.base.timeout_seconds);
 }
 
-std::optional<Trial> Laboratory::conclude(Job& job, const std::optional<std::string>& reply) {
-  const auto decoded = reply ? decode<Trial>(*reply) : error("the process that ran the case died");
-  const bool is_probe = !probes_.contains(job.site);
-  if (!decoded && is_probe && seconds_between(job.start, Clock::now()) >= job.timeout_seconds) {
-    has_probe_hung_ = true;
-    Trial hung{.findings = {{.rule = rule::kHang}}};
-    for (const TensorSpec& input : space_.case_at(job.site).value_or(Request()).inputs)
-      hung.bytes += 2 * input.type.bytes();
-    return hung;
-  }
-  if (!decoded && std::exchange(job.isolation, Isolation::kAll) != Isolation::kAll) return std::nullopt;
-  if (!decoded) return Trial{.end = Trial::End::kError, .reason = decoded.failure().message};
-
+Trial Laboratory::conclude(const Job& job, const std::optional<std::string>& reply) {
+  const auto decoded = reply ? process::decode<Trial>(*reply) : error("the process that ran the case died");
+  if (!decoded) return {.end = Trial::End::kError, .reason = decoded.failure().message};
   Trial trial = *decoded;
   discount_compiling(job, trial.compile_seconds);
-  if (is_probe) return trial;
+  if (!probes_.contains(job.site)) {
+    has_probe_hung_ |= has_hang(trial);
+    return trial;
+  }
   if (!has_hang(trial)) {
     if (trial.kernel_seconds > 0) seconds_[{job.site.variant, trial.bytes}] = trial.kernel_seconds;
     return trial;
@@ -180,10 +167,7 @@ std::optional<std::pair<size_t, uint64_t>> Laboratory::kernel_of(const Job& job)
 
 Status Laboratory::begin(Job& job, size_t ticket) {
   set_timeout(job);
-  const Question asked{job.site.variant, job.goal, job.isolation, job.timeout_seconds};
-  std::string question(reinterpret_cast<const char*>(&asked), sizeof(asked));
-  question.append(reinterpret_cast<const char*>(job.site.point.data()), job.site.point.size() * sizeof(int64_t));
-  return pool_.ask(ticket, question);
+  return pool_.ask(ticket, process::encode(Question{job.site, job.goal, job.timeout_seconds}));
 }
 
 void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
@@ -196,12 +180,10 @@ void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
     return !kernel || !compiling.contains(*kernel);
   };
   while (true) {
-    while (pool_.has_room() && !is_cancelled_) {
+    while (pool_.has_room() && has_time()) {
       const auto next = std::ranges::find_if(waiting, can_begin);
       if (next == waiting.end()) break;
       Job& job = jobs[*next];
-      const bool is_second_try = job.isolation == Isolation::kAll;
-      if (!is_second_try && !has_time()) break;
       if (job.goal == Goal::kRun && is_known_too_slow(job.site)) {
         results[job.site] = {.end = Trial::End::kTooSlow};
       } else if (const Status begun = begin(job, *next); !begun) {
@@ -213,12 +195,11 @@ void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
     }
     if (pool_.busy_count() == 0) break;
 
-    const WorkerPool::Answer answer = pool_.wait();
+    const process::WorkerPool::Answer answer = pool_.wait();
     Job& job = jobs[answer.ticket];
-    std::optional<Trial> trial = conclude(job, answer.reply);
+    Trial trial = conclude(job, answer.reply);
     if (const auto kernel = kernel_of(job); kernel && compiling.erase(*kernel) != 0) compiled_.insert(*kernel);
-    if (!trial) waiting.push_front(answer.ticket);
-    if (trial) results[job.site] = std::move(*trial);
+    results[job.site] = std::move(trial);
     if (!on_trial_()) is_cancelled_ = true;
   }
   if (!waiting.empty()) was_cut_short_ = true;
@@ -259,4 +240,4 @@ const Trial* Laboratory::run(const Site& site) {
   return runs_.contains(site) ? &runs_.at(site) : nullptr;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -1,7 +1,4 @@
 // Tries a sweep's cases in worker processes, each case once.
-//
-// A worker calls the host functions itself, which takes microseconds, and forks only for a kernel. If it dies, the case
-// is tried again with every call isolated, which finds the line.
 #pragma once
 
 #include <chrono>
@@ -11,11 +8,11 @@
 #include "search/sweep/space.h"
 #include "search/sweep/tally.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 using Clock = std::chrono::steady_clock;
 
-// One case in this process, as `request` isolates it.
+// One case in this process.
 Trial try_case(Workbench& workbench, const Request& request, Goal goal);
 
 class Laboratory {
@@ -56,7 +53,6 @@ class Laboratory {
   struct Job {
     Site site;
     Goal goal = Goal::kTile;
-    Isolation isolation = Isolation::kKernels;
     double timeout_seconds = 0;
     double expected_seconds = 0;
     double slowest_seconds = 0;  // that its size could explain
@@ -66,8 +62,7 @@ class Laboratory {
   std::string serve(std::string_view question);
   void work_through(std::vector<Job> jobs, Trials& results);
   Status begin(Job& job, size_t ticket);
-  // Nothing if the job is to be tried again.
-  std::optional<Trial> conclude(Job& job, const std::optional<std::string>& reply);
+  Trial conclude(const Job& job, const std::optional<std::string>& reply);
   void discount_compiling(const Job& job, double seconds);
   void set_timeout(Job& job) const;
   std::optional<std::pair<size_t, uint64_t>> kernel_of(const Job& job) const;
@@ -76,7 +71,7 @@ class Laboratory {
   const SweepRequest& request_;
   const Space& space_;
   std::function<bool()> on_trial_;
-  WorkerPool pool_;
+  process::WorkerPool pool_;
   Clock::time_point start_ = Clock::now();
   double deadline_seconds_ = 0;
   double compile_seconds_ = 0;  // during which at least one worker was compiling
@@ -93,4 +88,4 @@ class Laboratory {
   std::map<std::pair<size_t, uint64_t>, uint64_t> too_slow_bytes_;  // the least, by variant and key
 };
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -4,7 +4,7 @@
 
 #include "cases/random_bits.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 // The tensors of all a variant's shapes together may take this share of what as many of the largest shape would, or
@@ -70,7 +70,7 @@ class Planner {
     std::ranges::copy_if(fitting_, std::back_inserter(boundaries),
                          [&](const Sample& sample) { return survey_.boundaries.contains(*sample.point); });
     // Several dimensions have far more boundaries than can be run.
-    RandomBits random(request_.base.seed, "boundaries");
+    cases::RandomBits random(request_.base.seed, "boundaries");
     for (size_t count = boundaries.size(); count > 1 && boundaries.size() > request_.shapes; --count)
       std::swap(boundaries[count - 1], boundaries[random.next() % count]);
     for (const Sample& sample : boundaries) take(sample, 0.8);
@@ -144,4 +144,4 @@ Plan make_plan(const Laboratory& laboratory, const SweepRequest& request, const 
   return plan;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

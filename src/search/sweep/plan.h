@@ -3,7 +3,7 @@
 
 #include "search/sweep/survey.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 struct Plan {
   // The cheapest shape of each regime, and the largest that fits in memory. A sweep cannot pass without them.
@@ -17,4 +17,4 @@ struct Plan {
 // least. This is the request's shard of it.
 Plan make_plan(const Laboratory& laboratory, const SweepRequest& request, const std::vector<Survey>& surveys);
 
-}  // namespace belay::runner
+}  // namespace belay::search

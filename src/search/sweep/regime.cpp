@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 constexpr size_t kMaxQuantities = 32;
@@ -93,4 +93,4 @@ Regime RegimeMap::regime_of(const Sample& sample) const {
   return regime;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

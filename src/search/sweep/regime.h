@@ -9,7 +9,7 @@
 #include "search/sweep/dimension.h"
 #include "search/sweep/trial.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 struct Sample {
   const Point* point;
@@ -44,4 +44,4 @@ class RegimeMap {
   uint32_t cores_;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 constexpr int64_t kExactBelow = 130;
@@ -78,4 +78,4 @@ void shrink(Laboratory& laboratory, const std::vector<Dimension>& dimensions, co
   }
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -3,7 +3,7 @@
 
 #include "search/sweep/laboratory.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 // Lowers one dimension after another until none will go lower. What it tries is left in the laboratory's runs.
 //
@@ -12,4 +12,4 @@ namespace belay::runner {
 // tried.
 void shrink(Laboratory& laboratory, const std::vector<Dimension>& dimensions, const Finding& failure, Site site);
 
-}  // namespace belay::runner
+}  // namespace belay::search

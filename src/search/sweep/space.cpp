@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "engine/selection.h"
+#include "cases/declared_names.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
-using Pattern = Space::Pattern;
+using cases::NamedText, cases::TensorSpec;
+using engine::Combination, engine::Constraint;
 
 Point highest_point(const std::vector<Dimension>& dimensions) {
   Point point;
@@ -24,47 +25,10 @@ std::vector<std::string> names_of(const std::vector<Dimension>& dimensions) {
   return names;
 }
 
-Result<Pattern> parse_pattern(const std::string& argument, bool is_input, const std::vector<Dimension>& dimensions) {
-  const NamedText named = BELAY_TRY(parse_named(argument));
-  const std::vector<std::string_view> parts = split(named.text, ':');
-  const bool has_any_dtype = !parts.empty() && (lower_case(parts[0]) == "any" || parts[0] == "*");
-  if (parts.size() != 2 || (!has_any_dtype && has_npy_extension(named.text)))
-    return Pattern{BELAY_TRY(is_input ? parse_input(argument) : parse_output(argument))};
-
-  Pattern pattern{{named.name}, has_any_dtype};
-  if (!has_any_dtype) pattern.spec.type.dtype = BELAY_TRY(parse_data_type(parts[0]));
-  std::string_view shape = trim(parts[1]);
-  if ((shape.starts_with('[') && shape.ends_with(']')) ||
-      (shape.starts_with('(') && shape.find(')') == shape.size() - 1))
-    shape = shape.substr(1, shape.size() - 2);
-  if (shape.ends_with(',')) shape.remove_suffix(1);
-  const Point highest = highest_point(dimensions);
-  const Point ones(dimensions.size(), 1);
-  for (const std::string_view length : split(shape, ',')) {
-    if (!Bindings(dimensions, highest).evaluate(length) && !Bindings(dimensions, ones).evaluate(length)) {
-      return error("'{}' in {} is not a length; write whole numbers, + - * / % and the names from --dim: {}",
-                   trim(length), argument, list_or_none(names_of(dimensions)));
-    }
-    pattern.shape.emplace_back(length);
-  }
-  return pattern;
-}
-
-Result<std::vector<Pattern>> parse_patterns(const std::vector<std::string>& arguments, bool are_inputs,
-                                            const std::vector<Dimension>& dimensions) {
-  std::vector<Pattern> patterns;
-  for (const std::string& argument : arguments) {
-    auto pattern = parse_pattern(argument, are_inputs, dimensions);
-    if (!pattern) return error("{}: {}", are_inputs ? "--input" : "--output", pattern.failure().message);
-    patterns.push_back(std::move(*pattern));
-  }
-  return patterns;
-}
-
 bool is_used(const Dimension& dimension, const SweepRequest& request) {
   std::vector<std::string> texts;
-  for (const auto* arguments : {&request.inputs, &request.outputs}) {
-    for (const std::string& argument : *arguments) texts.push_back(argument.substr(argument.find('=') + 1));
+  for (const auto* patterns : {&request.inputs, &request.outputs}) {
+    for (const Pattern& pattern : *patterns) texts.insert(texts.end(), pattern.shape.begin(), pattern.shape.end());
   }
   for (const NamedText& attribute : request.base.attributes) texts.push_back(attribute.text);
   const std::vector<Dimension> alone{dimension};
@@ -88,7 +52,7 @@ std::string attribute_at(std::string_view text, const Bindings& names) {
 
 // One for each family that the operator registers and that Belay runs.
 Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescription& op, const Request& request) {
-  std::vector<const arch::Soc*> socs{BELAY_TRY(select_soc(op, request))};
+  std::vector<const arch::Soc*> socs{BELAY_TRY(engine::select_soc(op, request))};
   if (!request.soc.empty()) return socs;
   for (const host::Signature& signature : op.by_soc) {
     const auto soc = arch::find_soc(lower_case(signature.soc));
@@ -100,6 +64,31 @@ Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescript
 
 }  // namespace
 
+Result<Pattern> parse_pattern(const NamedText& named, bool is_input, const std::vector<Dimension>& dimensions) {
+  const std::vector<std::string_view> parts = split(named.text, ':');
+  const bool has_any_dtype = !parts.empty() && (lower_case(parts[0]) == "any" || parts[0] == "*");
+  if (parts.size() != 2 || (!has_any_dtype && cases::has_npy_extension(named.text)))
+    return Pattern{BELAY_TRY(is_input ? cases::parse_input(named) : cases::parse_output(named))};
+
+  Pattern pattern{{named.name}, has_any_dtype};
+  if (!has_any_dtype) pattern.spec.type.dtype = BELAY_TRY(parse_data_type(parts[0]));
+  std::string_view shape = trim(parts[1]);
+  if ((shape.starts_with('[') && shape.ends_with(']')) ||
+      (shape.starts_with('(') && shape.find(')') == shape.size() - 1))
+    shape = shape.substr(1, shape.size() - 2);
+  if (shape.ends_with(',')) shape.remove_suffix(1);
+  const Point highest = highest_point(dimensions);
+  const Point ones(dimensions.size(), 1);
+  for (const std::string_view length : split(shape, ',')) {
+    if (!Bindings(dimensions, highest).evaluate(length) && !Bindings(dimensions, ones).evaluate(length)) {
+      return error("'{}' in {}={} is not a length; write whole numbers, + - * / % and the names from {}: {}",
+                   trim(length), named.name, named.text, Option{"dim"}, list_or_none(names_of(dimensions)));
+    }
+    pattern.shape.emplace_back(length);
+  }
+  return pattern;
+}
+
 std::string to_string(const Variant& variant) {
   std::string text = variant.soc;
   for (const auto& [name, dtype] : variant.dtypes) text += fmt::format(", {}={}", name, name_of(dtype));
@@ -108,25 +97,24 @@ std::string to_string(const Variant& variant) {
 
 Status Space::check_spelling(const SweepRequest& request) {
   if (request.dimensions.empty())
-    return error("a sweep needs a dimension, such as --dim n=1..4000000 --input x=float32:n");
-  if (!request.base.soc.empty()) BELAY_TRY(arch::find_soc(request.base.soc));
-  BELAY_TRY(parse_patterns(request.inputs, true, request.dimensions));
-  BELAY_TRY(parse_patterns(request.outputs, false, request.dimensions));
+    return error("a sweep needs a dimension, such as {} with {}", Option{"dim", "n", "1..4000000"},
+                 Option{"input", "", "x=float32:n"});
   for (const Dimension& dimension : request.dimensions) {
     if (std::ranges::count(request.dimensions, dimension.name, &Dimension::name) > 1)
       return error("the dimension {} is given twice", dimension.name);
     if (!request.inputs.empty() && !is_used(dimension, request))
-      return error("no shape or attribute uses the dimension {0}; write, say, --input x=float32:{0}", dimension.name);
+      return error("no shape or attribute uses the dimension {}; write, say, {}", dimension.name,
+                   Option{"input", "", "x=float32:" + dimension.name});
   }
   return {};
 }
 
-Result<Space> Space::create(const SweepRequest& request, const host::LibraryDescription& library) {
-  const auto operators = BELAY_TRY(select_operators(library, request.base));
+Result<Space> Space::create(const SweepRequest& request,
+                            const std::vector<const host::OperatorDescription*>& operators) {
   Space space(request);
   space.op_type_ = operators.back()->type;
-  space.inputs_ = BELAY_TRY(parse_patterns(request.inputs, true, request.dimensions));
-  space.outputs_ = BELAY_TRY(parse_patterns(request.outputs, false, request.dimensions));
+  space.inputs_ = request.inputs;
+  space.outputs_ = request.outputs;
   for (const host::Parameter& input : operators[0]->general.inputs) {
     if (request.inputs.empty() && input.presence != host::Presence::kOptional)
       space.inputs_.push_back({{input.name}, true, names_of(request.dimensions)});
@@ -147,7 +135,7 @@ Result<Space> Space::create(const SweepRequest& request, const host::LibraryDesc
   // A SoC whose own combinations lack the dtypes is passed over, if another has them.
   Status last;
   for (const arch::Soc* soc : BELAY_TRY(socs_to_sweep(*operators.back(), request.base))) {
-    const host::Signature* signature = find_signature(*operators[0], *soc);
+    const host::Signature* signature = engine::find_signature(*operators[0], *soc);
     last = space.add_variants(signature != nullptr ? *signature : operators[0]->general, *soc);
   }
   if (space.variants_.empty())
@@ -217,11 +205,11 @@ std::optional<Request> Space::case_at(const Site& site) const {
     }
   }
   for (NamedText& attribute : request.attributes) attribute.text = attribute_at(attribute.text, names);
-  for (NamedText& expectation : request.expectations) {
+  for (cases::Expected& expectation : request.expectations) {
     if (std::error_code ignored; !fs::exists(expectation.text, ignored))
       expectation.text = names.substitute(expectation.text);
   }
   return request;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

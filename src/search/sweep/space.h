@@ -4,13 +4,14 @@
 #include "host/description.h"
 #include "search/sweep/sweep.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 class Space {
  public:
   // The mistakes that show without the operator, and so before the seconds that compiling takes.
   static Status check_spelling(const SweepRequest& request);
-  static Result<Space> create(const SweepRequest& request, const host::LibraryDescription& library);
+  static Result<Space> create(const SweepRequest& request,
+                              const std::vector<const host::OperatorDescription*>& operators);
 
   const std::string& op_type() const { return op_type_; }
   const std::vector<Variant>& variants() const { return variants_; }
@@ -18,12 +19,6 @@ class Space {
   // Nothing if a shape is negative there or past Belay's limits, or if the tiling function would need an input's values
   // that are past the memory budget.
   std::optional<Request> case_at(const Site& site) const;
-
-  struct Pattern {
-    TensorSpec spec;
-    bool has_any_dtype = false;
-    std::vector<std::string> shape;  // expressions; empty if `spec` has the shape
-  };
 
  private:
   explicit Space(const SweepRequest& request) : request_(&request) {}
@@ -38,4 +33,4 @@ class Space {
   std::vector<Variant> variants_;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::search

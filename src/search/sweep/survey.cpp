@@ -5,7 +5,7 @@
 
 #include "cases/random_bits.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 constexpr uint64_t kBisectionProbes = 4000;  // for all the lines of one variant
@@ -74,7 +74,7 @@ std::set<int64_t> seed_indices(const Dimension& dimension, const std::set<int64_
 }
 
 // Small values are as likely as large, and some are aligned, for operators that refuse the rest.
-int64_t random_value(const Dimension& dimension, RandomBits& random) {
+int64_t random_value(const Dimension& dimension, cases::RandomBits& random) {
   const auto count = static_cast<uint64_t>(dimension.count());
   const uint64_t span = std::min(count, uint64_t{8} << random.next() % std::bit_width(count));
   const int64_t value = dimension.at(static_cast<int64_t>(random.next() % span));
@@ -104,7 +104,7 @@ std::vector<Point> random_points(const SweepRequest& request, const std::set<int
   }
   if (!points.empty()) return points;
 
-  RandomBits random(request.base.seed, "shapes");
+  cases::RandomBits random(request.base.seed, "shapes");
   const std::vector<int64_t> edges(boundaries.begin(), boundaries.end());
   std::set<Point> drawn;
   for (uint64_t attempt = 0; attempt < 20 * count && points.size() < count; ++attempt) {
@@ -226,4 +226,4 @@ void add_random_points(Laboratory& laboratory, const SweepRequest& request, cons
   }
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -4,7 +4,7 @@
 #include "search/sweep/laboratory.h"
 #include "search/sweep/regime.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 struct Survey {
   size_t variant;
@@ -24,4 +24,4 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
 // A survey has only so many random points. This adds the rest that the request asks for, while there is time.
 void add_random_points(Laboratory& laboratory, const SweepRequest& request, const arch::Soc& soc, Survey& survey);
 
-}  // namespace belay::runner
+}  // namespace belay::search

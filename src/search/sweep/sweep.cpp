@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "cases/command_line.h"
-#include "engine/host_library.h"
 #include "search/sweep/coverage.h"
 #include "search/sweep/shrink.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 // Of the time budget, from its start. A survey that needs longer pauses for a first look at the kernel. Running pauses
@@ -48,8 +47,8 @@ class Sweeper {
 
     report_.shortfalls = shortfalls_of(laboratory_, request_, plan, is_survey_complete_, report_);
     if (unsettled != 0)
-      report_.shortfalls.push_back(
-          {"budget", fmt::format("the time ran out with {} shapes that may hang; raise --budget", unsettled)});
+      report_.shortfalls.push_back({"budget", fmt::format("the time ran out with {} shapes that may hang; raise {}",
+                                                          unsettled, Option{"budget"})});
     report_.is_complete =
         is_survey_complete_ && has_all_points_ && report_.shapes_left == 0 &&
         (laboratory_.has_time() || report_.failures.empty()) &&
@@ -115,7 +114,7 @@ class Sweeper {
 
   void run_sites(const std::vector<Site>& sites, double share) {
     progress_.activity = "running";
-    const Stopwatch stopwatch(report_.run_seconds);
+    const engine::Stopwatch stopwatch(report_.run_seconds);
     allow_until(share);
     laboratory_.run(sites);
   }
@@ -174,7 +173,7 @@ class Sweeper {
     Request request = *space_.case_at(failure.site);
     if (failure.finding.rule != rule::kHang)
       request.timeout_seconds = std::max(request.timeout_seconds, Request().timeout_seconds);
-    failure.command = command_line_of(request, goal_for(failure) == Goal::kTile ? "tile" : "run");
+    failure.command = command_line_of(request, goal_for(failure) == Goal::kTile ? "tile" : "run", true);
     const Trial& alone = run_alone(failure);
     if (const Finding* same = find_same(alone.findings, failure.finding)) {
       failure.finding = *same;
@@ -201,7 +200,7 @@ class Sweeper {
     if (refuses_all && refusal.findings.empty()) return Error{refusal.reason};
     Failure failure{refusal.findings.empty() ? Finding::at({}, rule::kTilingRefused, Severity::kError, refusal.reason)
                                              : refusal.findings[0],
-                    site, command_line_of(*space_.case_at(site), "run")};
+                    site, command_line_of(*space_.case_at(site), "run", true)};
     for (const Refusals& each : variants) {
       failure.shape_count += each.refused;
       failure.variants.insert(each.first.variant);
@@ -216,7 +215,7 @@ class Sweeper {
   }
 
   void warn_of_refusals(Failure failure, const Refusals& counts) {
-    Session session(request_.base, workbench_);
+    engine::Session session(request_.base, workbench_);
     session.add(
         {.rule = rule::kTilingRefused,
          .severity = Severity::kWarning,
@@ -225,9 +224,10 @@ class Sweeper {
          .file = failure.finding.file,
          .line = failure.finding.line,
          .notes = {{"at the first, " + failure.finding.message}},
-         .hint = "describe the shapes that it takes, as in --dim n=64..65536:64 or --input x=float32:64*n"});
-    if (session.findings.empty()) return;
-    failure.finding = session.findings[0];
+         .hint = fmt::format("describe the shapes that it takes, as in {} or {}", Option{"dim", "n", "64..65536:64"},
+                             Option{"input", "", "x=float32:64*n"})});
+    if (session.log.findings.empty()) return;
+    failure.finding = session.log.findings[0];
     report_.failures.push_back(std::move(failure));
   }
 
@@ -261,19 +261,19 @@ Result<SweepReport> sweep(const SweepRequest& request) {
   BELAY_TRY(Space::check_spelling(request));
   if (request.shard_index >= request.shard_count)
     return error("there is no shard {} of {}", request.shard_index, request.shard_count);
-  Workbench workbench(BELAY_TRY(project::open_project(request.base.project, request.base.compiler_flags)));
+  Workbench workbench(BELAY_TRY(cases::open_project(request.base)));
   SweepReport report{
       .project_root = workbench.project.root, .dimensions = request.dimensions, .seed = request.base.seed};
   if (request.on_progress) request.on_progress({"compiling"});
-  Session opening(request.base, workbench);
-  if (!BELAY_TRY(HostLibrary::open(opening))) {
-    opening.account_for_early_end();
+  engine::Session opening(request.base, workbench);
+  if (BELAY_TRY(describe(opening)) == nullptr) {
+    opening.log.account_for_early_end();
     report.variants.emplace_back();
-    for (const Finding& finding : opening.findings)
+    for (const Finding& finding : opening.log.findings)
       report.failures.push_back({finding, {}, command_line_of(request.base, "tile")});
     return report;
   }
-  const Space space = BELAY_TRY(Space::create(request, workbench.host->description));
+  const Space space = BELAY_TRY(Space::create(request, BELAY_TRY(select_operators(opening))));
   report.op_type = space.op_type();
   report.variants = space.variants();
   BELAY_TRY(Sweeper(workbench, request, space, report).run());
@@ -281,4 +281,4 @@ Result<SweepReport> sweep(const SweepRequest& request) {
   return report;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -6,12 +6,25 @@
 #include <set>
 #include <tuple>
 
-#include "engine/report.h"
-#include "engine/request.h"
-#include "report/verdict.h"
+#include "cases/run_case.h"
 #include "search/sweep/dimension.h"
 
-namespace belay::runner {
+namespace belay::search {
+
+using cases::Goal, cases::Request, cases::Workbench;
+
+// A tensor whose shape may use the dimensions' names.
+struct Pattern {
+  cases::TensorSpec spec;
+  bool has_any_dtype = false;      // it stands for each of the OpDef's combinations
+  std::vector<std::string> shape;  // expressions; empty if `spec` has the shape
+};
+
+// As parse_input and parse_output read a tensor, with the dimensions' names, and with the dtype `any`.
+Result<Pattern> parse_pattern(const cases::NamedText& named, bool is_input, const std::vector<Dimension>& dimensions);
+
+// For each call into the operator, unless the user says otherwise.
+constexpr double kSweepTimeoutSeconds = 10;
 
 struct SweepProgress {
   std::string_view activity;
@@ -25,10 +38,9 @@ struct SweepRequest {
   // What all the cases share. Without a SoC, each that the operator registers is swept. Attributes and expectations may
   // use the dimensions' names.
   Request base;
-  // As --input and --output spell them, with the dimensions' names in their shapes. The dtype `any` stands for each of
-  // the OpDef's combinations. With no inputs at all, each required one has any dtype and the dimensions as its shape.
-  std::vector<std::string> inputs;
-  std::vector<std::string> outputs;
+  // With no inputs at all, each required one has any dtype and the dimensions as its shape.
+  std::vector<Pattern> inputs;
+  std::vector<Pattern> outputs;
   std::vector<Dimension> dimensions;
 
   uint64_t shapes = 600;                        // to run, at most, for each SoC and combination
@@ -80,7 +92,7 @@ struct ShapeRange {
 
 // Why a sweep that found no error has not passed.
 struct Shortfall {
-  std::string_view cause;  // budget, interrupted, nothing-run or all-nan
+  std::string cause;  // budget, interrupted, nothing-run or all-nan
   std::string reason;
   std::string output;  // for all-nan
 };
@@ -90,7 +102,7 @@ struct SweepReport {
   std::string op_type;
   std::vector<Dimension> dimensions;
   std::vector<Variant> variants;
-  std::map<size_t, AutoSync> auto_sync;  // by variant, for those that reached a kernel
+  std::map<size_t, report::AutoSync> auto_sync;  // by variant, for those that reached a kernel
   uint64_t seed = 0;
 
   uint64_t shapes_tiled = 0;
@@ -120,8 +132,12 @@ struct SweepReport {
 // shape meets one.
 Result<SweepReport> sweep(const SweepRequest& request);
 
-std::string to_text(const SweepReport& report);
-std::string to_json(const SweepReport& report, const std::string& command);
-std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& command);
+// Every shard tiles the same shapes and makes the same plan, and then runs its own part. It is an error only if each
+// is.
+Result<SweepReport> merge_shards(std::vector<Result<SweepReport>> shards);
 
-}  // namespace belay::runner
+std::string to_text(const SweepReport& report, Style style);
+report::Json json_of(const SweepReport& report, const std::string& command);
+std::vector<report::Verdict> verdicts_of(const SweepReport& report, const std::string& command);
+
+}  // namespace belay::search

@@ -2,16 +2,21 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "engine/report.h"
 #include "findings/finding_text.h"
 #include "report/json.h"
+#include "report/report.h"
 #include "search/sweep/sweep.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
+using report::Json, report::Verdict;
+
 constexpr size_t kMaxShownRanges = 8;
-constexpr std::string_view kComparedNothing = "no output was compared, so wrong values went unseen; see --expect";
+
+std::string compared_nothing() {
+  return fmt::format("no output was compared, so wrong values went unseen; see {}", Option{"expect"});
+}
 
 std::string shapes(uint64_t count) { return fmt::format("{} shape{}", count, count == 1 ? "" : "s"); }
 
@@ -40,12 +45,14 @@ std::string coverage_text(const SweepReport& report) {
   std::string text = fmt::format("tiled {} and ran {} in {:.1f} s, with seed {}\n", shapes(report.shapes_tiled),
                                  report.shapes_run, report.seconds, report.seed);
   if (report.shapes_past_memory != 0)
-    text += fmt::format("past --memory, so only tiled: {}\n", shapes(report.shapes_past_memory));
+    text += fmt::format("past {}, so only tiled: {}\n", Option{"memory"}, shapes(report.shapes_past_memory));
   if (report.shapes_too_slow != 0)
-    text += fmt::format("too slow to finish, so not judged: {}; raise --timeout\n", shapes(report.shapes_too_slow));
-  if (report.shapes_run != 0 && report.shapes_compared == 0) text += fmt::format("{}\n", kComparedNothing);
+    text += fmt::format("too slow to finish, so not judged: {}; raise {}\n", shapes(report.shapes_too_slow),
+                        Option{"timeout"});
+  if (report.shapes_run != 0 && report.shapes_compared == 0) text += compared_nothing() + "\n";
   if (report.shapes_left != 0)
-    text += fmt::format("stopped early, with {} of the plan left; raise --budget\n", shapes(report.shapes_left));
+    text += fmt::format("stopped early, with {} of the plan left; raise {}\n", shapes(report.shapes_left),
+                        Option{"budget"});
   std::vector<std::string> keys;
   keys.reserve(report.runs_by_key.size());
   for (const auto& [key, runs] : report.runs_by_key) keys.push_back(fmt::format("{} ({} run)", key, runs));
@@ -84,21 +91,22 @@ Json ranges_json(const SweepReport& report, const std::vector<ShapeRange>& range
 
 }  // namespace
 
-std::string to_text(const SweepReport& report) {
+std::string to_text(const SweepReport& report, Style style) {
   std::vector<std::string> dimensions;
   dimensions.reserve(report.dimensions.size());
   for (const Dimension& dimension : report.dimensions) dimensions.push_back(to_string(dimension));
   std::string text = fmt::format("{} over {}\n", report.op_type, fmt::join(dimensions, " "));
   for (size_t i = 0; i < report.variants.size(); ++i) {
     text += "  on " + to_string(report.variants[i]);
-    text += report.auto_sync.contains(i) ? "; " + to_text(report.auto_sync.at(i)) : "\n";
+    text += report.auto_sync.contains(i) ? "; " + report::to_text(report.auto_sync.at(i)) : "\n";
   }
   text += coverage_text(report);
 
   SourceLines sources(report.project_root);
   for (const Failure& failure : report.failures) {
     text += fmt::format("\n{}       smallest found: {}; seen at {}{}\n       to reproduce: {}\n",
-                        to_text(failure.finding, sources), site_text(report, failure.site), shapes(failure.shape_count),
+                        to_text(failure.finding, sources, style), site_text(report, failure.site),
+                        shapes(failure.shape_count),
                         report.variants.size() > 1
                             ? fmt::format(", on {} of the {} above", failure.variants.size(), report.variants.size())
                             : "",
@@ -108,13 +116,14 @@ std::string to_text(const SweepReport& report) {
     text += fmt::format("\ncould not run {}, first {}: {}\n", shapes(range.shape_count), site_text(report, range.first),
                         range.reason);
   if (!report.failures.empty() || !report.errors.empty()) text += "\n";
-  if (report.status() != "error") return text + summary_text(report.findings());
-  for (const Shortfall& shortfall : report.shortfalls) text += fmt::format("INCOMPLETE: {}\n", shortfall.reason);
-  return report.errors.empty() ? text : text + "INCOMPLETE: some shapes could not be run\n";
+  if (report.status() != "error") return text + report::summary_text(report.findings(), style);
+  const std::string incomplete = report::verdict_word("INCOMPLETE", style);
+  for (const Shortfall& shortfall : report.shortfalls) text += fmt::format("{}: {}\n", incomplete, shortfall.reason);
+  return report.errors.empty() ? text : text + incomplete + ": some shapes could not be run\n";
 }
 
-std::string to_json(const SweepReport& report, const std::string& command) {
-  Json json{{"format", kFormatVersion}, {"status", report.status()}, {"op", report.op_type}};
+Json json_of(const SweepReport& report, const std::string& command) {
+  Json json{{"format", report::kFormatVersion}, {"status", report.status()}, {"op", report.op_type}};
   if (report.status() == "error")
     json["error"] = report.errors.empty() ? report.shortfalls[0].reason : report.errors[0].reason;
   Json shortfalls = Json::array();
@@ -123,12 +132,12 @@ std::string to_json(const SweepReport& report, const std::string& command) {
     if (!shortfall.output.empty()) entry["output"] = shortfall.output;
   }
   for (const Variant& variant : report.variants) json["variants"].push_back(variant_json(variant));
-  for (const auto& [variant, mode] : report.auto_sync) json["variants"][variant]["auto_sync"] = auto_sync_json(mode);
+  for (const auto& [variant, mode] : report.auto_sync) json["variants"][variant]["auto_sync"] = report::json_of(mode);
   Json keys = Json::array();
   for (const auto& [key, runs] : report.runs_by_key) keys.push_back({{"key", key}, {"shapes_run", runs}});
   Json findings = Json::array();
   for (const Failure& failure : report.failures) {
-    Json& entry = findings.emplace_back(finding_json(failure.finding));
+    Json& entry = findings.emplace_back(report::json_of(failure.finding));
     entry.update(site_json(report, failure.site, failure.shape_count));
     entry["command"] = failure.command;
   }
@@ -150,7 +159,7 @@ std::string to_json(const SweepReport& report, const std::string& command) {
                {"errors", ranges_json(report, report.errors)},
                {"findings", findings},
                {"command", command}});
-  return dump(json);
+  return json;
 }
 
 std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& command) {
@@ -162,7 +171,7 @@ std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& c
                         .command = command,
                         .seconds = report.seconds,
                         .is_uncompared = is_uncompared,
-                        .remark = is_uncompared ? std::string(kComparedNothing) : ""});
+                        .remark = is_uncompared ? compared_nothing() : ""});
   }
   for (const Shortfall& shortfall : report.shortfalls)
     verdicts.push_back(
@@ -183,4 +192,4 @@ std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& c
   return verdicts;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 using End = Trial::End;
-
-auto size_of(const Site& site) {
-  long double product = 1;
-  for (const int64_t value : site.point) product *= value + 1;
-  return std::tuple(product, site.point, site.variant);
-}
 
 // The few values of a small shape may all lie within a tolerance by chance, so the largest shape decides.
 void drop_chance_looseness(std::vector<Failure>& failures, const Trials& runs) {
@@ -92,4 +86,4 @@ void add_errors(std::vector<ShapeRange>& errors, const Trials& trials) {
   }
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

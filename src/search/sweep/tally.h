@@ -4,9 +4,16 @@
 #include "search/sweep/sweep.h"
 #include "search/sweep/trial.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 using Trials = std::map<Site, Trial>;
+
+// Orders sites from the smallest up.
+inline auto size_of(const Site& site) {
+  long double product = 1;
+  for (const int64_t value : site.point) product *= value + 1;
+  return std::tuple(product, site.point, site.variant);
+}
 
 // Each at its smallest site, in the report's order, and as yet without a command.
 std::vector<Failure> failures_in(const Trials& runs);
@@ -19,4 +26,4 @@ void add_errors(std::vector<ShapeRange>& errors, const Trials& trials);
 // The finding that is the same failure; else null.
 const Finding* find_same(const std::vector<Finding>& findings, const Finding& failure);
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/report.h"
 #include "findings/finding.h"
+#include "report/report.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 struct Trial {
   enum class End : uint8_t {
@@ -31,7 +31,7 @@ struct Trial {
   std::vector<int64_t> numbers;  // the user's workspace, then the tiling data's whole-number fields
 
   bool ran_kernel = false;
-  std::optional<AutoSync> auto_sync;
+  std::optional<report::AutoSync> auto_sync;
   double kernel_seconds = 0;
   double compile_seconds = 0;
   std::set<uint64_t> kernel_keys;
@@ -47,4 +47,4 @@ inline bool is_same_failure(const Finding& a, const Finding& b) {
          (is_anywhere || (a.file == b.file && a.line == b.line));
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
 
 class Searcher {
@@ -99,4 +99,4 @@ void Search::run() const {
   space_size() <= static_cast<double>(most_points) ? searcher.try_all() : searcher.try_some();
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

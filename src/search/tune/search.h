@@ -5,7 +5,7 @@
 
 #include "search/sweep/dimension.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 struct Search {
   std::vector<Dimension> dimensions;
@@ -21,4 +21,4 @@ struct Search {
   void run() const;
 };
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -5,12 +5,13 @@
 
 #include "base/text.h"
 #include "cases/command_line.h"
-#include "cases/run_case.h"
 #include "engine/tiling_fields.h"
 #include "search/tune/search.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
+
+using cases::Goal, cases::NamedText, cases::Report, cases::Request, cases::Workbench;
 
 bool is_block_dim(std::string_view name) {
   std::string letters = lower_case(name);
@@ -23,7 +24,7 @@ class Numbers {
  public:
   explicit Numbers(const host::Tiling& tiling) : tiling_(&tiling) {
     add(std::string(kBlockDimName), std::string(kBlockDimName), tiling.block_dim);
-    for (const NumberField& field : number_fields(tiling)) {
+    for (const engine::NumberField& field : engine::number_fields(tiling)) {
       if (!is_floating(field.type))
         add(field.name, field.own_name(),
             static_cast<int64_t>(load_value(field.type, &tiling.data[field.offset_bytes], 0)));
@@ -32,11 +33,12 @@ class Numbers {
 
   // A field of the author's own that is called blockDim keeps that name.
   Result<size_t> find(const std::string& name) const {
-    const auto field = find_field(*tiling_, name);
+    const auto field = engine::find_field(*tiling_, name);
     if (name == kBlockDimName || (!field && is_block_dim(name))) return size_t{0};
     if (!field) return error("{}, and {}", field.failure().message, kBlockDimName);
     const auto found = std::find(names.begin() + 1, names.end(), field->name);
-    if (found == names.end()) return error("{} is no whole number; give it one value with --set", field->name);
+    if (found == names.end())
+      return error("{} is no whole number; give it one value with {}", field->name, Option{"set"});
     return static_cast<size_t>(found - names.begin());
   }
 
@@ -107,7 +109,7 @@ class Tuner {
     std::string word = varied.name;
     std::ranges::replace_if(
         word, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    return parse_dimension(word + "=" + varied.text);
+    return parse_dimension({word, varied.text});
   }
 
   // A candidate that cannot even be set up, such as one whose value its field cannot hold, is rejected like any other.
@@ -143,12 +145,13 @@ class Tuner {
       }
     }
     candidate.command = command_line_of(trial, "profile");
-    trial.timing = Timing{.wants_advice = false};
+    trial.timing = engine::Timing{.wants_advice = false};
     trial.output_descriptor = -1;
     // Where the user gave no reference, the tiling function's own result stands in.
-    for (const TensorReport& output : report_.baseline.outputs) {
+    for (const report::TensorReport& output : report_.baseline.outputs) {
       if (!output.comparison)
-        trial.expectations.push_back({output.name.substr(0, output.name.find('[')), output.saved_as.string()});
+        trial.expectations.push_back(
+            {output.name.substr(0, output.name.find('[')), "", cases::ArrayView(output.type, output.bytes())});
     }
     return carry_out(workbench_, trial, Goal::kRun);
   }
@@ -165,18 +168,16 @@ class Tuner {
 
 Result<TuneReport> tune(const TuneRequest& request) {
   if (request.varied.empty())
-    return error("nothing is varied; give --vary FIELD=LOW..HIGH, or --vary {}=1..48", kBlockDimName);
-  if (request.base.checks == check::Level::kOff) return error("--no-check would keep tilings that fail on the chip");
-  Workbench workbench(BELAY_TRY(project::open_project(request.base.project, request.base.compiler_flags)));
-  const ScratchDirectory outputs = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
+    return error("nothing is varied; give {}, or {}", Option{"vary", "FIELD", "LOW..HIGH"},
+                 Option{"vary", std::string(kBlockDimName), "1..48"});
+  if (request.base.checks == check::Level::kOff)
+    return error("{} would keep tilings that fail on the chip", Option{"no-check"});
+  Workbench workbench(BELAY_TRY(cases::open_project(request.base)));
   Request own = request.base;
-  own.timing = Timing{};
-  own.save_directory = outputs.path();
-  TuneReport report{BELAY_TRY(carry_out(workbench, own, Goal::kRun))};
-  if (const auto failure = report.baseline.error()) return *failure;
+  own.timing = engine::Timing{};
+  TuneReport report{BELAY_TRY(run_case(workbench, own, Goal::kRun))};
   if (report.baseline.passed()) BELAY_TRY(Tuner(request, workbench, report).run());
-  for (TensorReport& output : report.baseline.outputs) output.saved_as.clear();
   return report;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -3,18 +3,18 @@
 
 #include <functional>
 
-#include "engine/report.h"
+#include "cases/run_case.h"
 #include "search/sweep/dimension.h"
 
-namespace belay::runner {
+namespace belay::search {
 
 // Stands for the block count among the fields.
 constexpr std::string_view kBlockDimName = "block_dim";
 
 struct TuneRequest {
-  Request base;
-  std::vector<NamedText> varied;   // each a field and its values, written as a sweep's dimension is
-  std::vector<NamedText> derived;  // each a field and a formula of whole numbers over the others
+  cases::Request base;
+  std::vector<cases::NamedText> varied;   // each a field and its values, written as a sweep's dimension is
+  std::vector<cases::NamedText> derived;  // each a field and a formula of whole numbers over the others
   uint64_t most_candidates = 200;
   double budget_seconds = 60;
   // Told how many have been tried and how many will be. False ends the search.
@@ -29,7 +29,7 @@ struct Candidate {
 };
 
 struct TuneReport {
-  Report baseline;  // under the tiling function's own tiling; if that fails, nothing is searched
+  report::Report baseline;  // under the tiling function's own tiling; if that fails, nothing is searched
   double space_size = 0;
   std::vector<Candidate> kept;  // the quickest first
   std::vector<Candidate> rejected;
@@ -37,7 +37,7 @@ struct TuneReport {
 
 Result<TuneReport> tune(const TuneRequest& request);
 
-std::string to_text(const TuneReport& report, const std::string& command);
-std::string to_json(const TuneReport& report, const std::string& command);
+std::string to_text(const TuneReport& report, const std::string& command, Style style);
+report::Json json_of(const TuneReport& report, const std::string& command);
 
-}  // namespace belay::runner
+}  // namespace belay::search

@@ -1,8 +1,9 @@
-#include "report/json.h"
 #include "search/tune/tune.h"
 
-namespace belay::runner {
+namespace belay::search {
 namespace {
+
+using report::Json;
 
 constexpr size_t kCandidatesShown = 10;
 
@@ -32,15 +33,15 @@ std::string rejections_text(const std::vector<Candidate>& rejected) {
 
 }  // namespace
 
-std::string to_text(const TuneReport& report, const std::string& command) {
+std::string to_text(const TuneReport& report, const std::string& command, Style style) {
   if (!report.baseline.passed())
-    return to_text(report.baseline, command) +
+    return to_text(report.baseline, command, style) +
            "nothing was searched: the tiling function's own tiling must pass first\n";
-  const OperatorReport& own = report.baseline.operators.back();
+  const report::OperatorReport& own = report.baseline.operators.back();
   const double own_us = own.profile->total_us;
   std::string text = fmt::format("{} on {}; times are estimates\nits own tiling: {}, limited by {}\n", own.type,
                                  report.baseline.soc, timing::time_text(own_us), own.profile->bottleneck);
-  if (own.auto_sync) text += to_text(*own.auto_sync);
+  if (own.auto_sync) text += report::to_text(*own.auto_sync);
   text += fmt::format("tried {} of {:.10g} candidates, and kept {}\n", report.kept.size() + report.rejected.size(),
                       report.space_size, report.kept.size());
   for (const Candidate& candidate : std::span(report.kept).first(std::min(kCandidatesShown, report.kept.size()))) {
@@ -49,14 +50,18 @@ std::string to_text(const TuneReport& report, const std::string& command) {
                         100 * (profile.total_us / own_us - 1), profile.bottleneck, values_text(candidate));
   }
   text += rejections_text(report.rejected);
-  if (report.kept.empty())
-    return text + "fields that must change together can follow one another with --derive\nFAILED\n";
-  if (report.kept[0].profile->total_us >= own_us) return text + "none is quicker than its own tiling\nPASSED\n";
-  return text + fmt::format("to see the quickest: {}\nPASSED\n", report.kept[0].command);
+  if (report.kept.empty()) {
+    text += fmt::format("fields that must change together can follow one another with {}\n", Option{"derive"});
+  } else {
+    text += report.kept[0].profile->total_us >= own_us
+                ? "none is quicker than its own tiling\n"
+                : fmt::format("to see the quickest: {}\n", report.kept[0].command);
+  }
+  return text + report::verdict_word(report.kept.empty() ? "FAILED" : "PASSED", style) + "\n";
 }
 
-std::string to_json(const TuneReport& report, const std::string& command) {
-  Json json = Json::parse(to_json(report.baseline, command));
+Json json_of(const TuneReport& report, const std::string& command) {
+  Json json = json_of(report.baseline, command);
   if (report.kept.empty()) json["status"] = "failed";
   json.update({{"space_size", report.space_size}, {"candidates", Json::array()}, {"rejected", Json::array()}});
   for (const Candidate& candidate : report.kept) {
@@ -66,8 +71,8 @@ std::string to_json(const TuneReport& report, const std::string& command) {
          {"command", candidate.command}});
   }
   for (const Candidate& candidate : report.rejected)
-    json["rejected"].push_back({{"values", values_json(candidate)}, {"finding", finding_json(candidate.fault)}});
-  return dump(json);
+    json["rejected"].push_back({{"values", values_json(candidate)}, {"finding", report::json_of(candidate.fault)}});
+  return json;
 }
 
-}  // namespace belay::runner
+}  // namespace belay::search

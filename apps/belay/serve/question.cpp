@@ -1,0 +1,100 @@
+#include "serve/question.h"
+
+namespace belay::app {
+
+std::string Question::text(const Json& value) const {
+  return value.is_null() ? "" : value.contains("part") ? std::string(part(value)) : cases::attribute_text(value);
+}
+
+std::vector<std::string> Question::texts(const Json& values) const {
+  std::vector<std::string> all;
+  for (const Json& value : values) all.push_back(text(value));
+  return all;
+}
+
+std::vector<cases::NamedText> Question::named_texts(const Json& object) const {
+  std::vector<cases::NamedText> all;
+  for (const auto& member : object.items()) all.push_back({member.key(), text(member.value())});
+  return all;
+}
+
+Status Question::attach_values(const Json& tensor, cases::TensorSpec& spec) const {
+  if (!tensor.contains("values")) return {};
+  const std::string_view bytes = part(tensor["values"]);
+  spec.bytes = {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+  if (bytes.size() == spec.type.bytes()) return {};
+  return error("{} is {}, and has {} bytes", spec.name, to_string(spec.type), bytes.size());
+}
+
+Status Question::read_build(cases::Request& request) const {
+  request.project = text((*this)["project"]);
+  request.operators = texts((*this)["op"]);
+  request.soc = text((*this)["soc"]);
+  for (const std::string& folder : texts((*this)["include_dirs"])) {
+    if (!fs::is_directory(folder)) return error("include_dirs: there is no folder {}", folder);
+    request.compiler_flags.push_back("-I" + folder);
+  }
+  for (const auto& macro : (*this)["defines"].items())
+    request.compiler_flags.push_back("-D" + macro.key() + (macro.value().is_null() ? "" : "=" + text(macro.value())));
+  request.sink = (*this)["sink"] == true;
+  request.deterministic = (*this)["deterministic"] == true;
+  request.replay.fields = named_texts((*this)["fields"]);
+  BELAY_TRY(read_number("block_dim", kBlocks, request.replay.block_dim));
+  BELAY_TRY(read_number("tiling_key", kTilingKeys, request.replay.key));
+  return read_number("workspace_bytes", kCaseBytes, request.replay.workspace_bytes);
+}
+
+Status Question::read_checks(cases::Request& request) const {
+  const bool is_strict = (*this)["strict"] == true;
+  const bool is_unchecked = (*this)["check"] == false;
+  if (is_strict && is_unchecked) return error("strict=True excludes check=False");
+  request.checks = is_unchecked ? check::Level::kOff : is_strict ? check::Level::kStrict : check::Level::kOn;
+  if (!(*this)["auto_sync"].is_null()) request.auto_sync = (*this)["auto_sync"] == true;
+  request.ignored_rules = BELAY_TRY(cases::parse_rules(texts((*this)["ignore"])));
+  request.partial_outputs = texts((*this)["allow_unwritten"]);
+  request.jobs = engine::usable_processors();
+  BELAY_TRY(read_number("jobs", kJobs, request.jobs));
+  return read_number("timeout", kSeconds, request.timeout_seconds);
+}
+
+Status Question::read_expectations(cases::Request& request) const {
+  for (const Json& given : (*this)["expect"]) {
+    cases::Expected& expected =
+        request.expectations.emplace_back(cases::Expected{given.at("name"), text(given.at("text"))});
+    if (given.contains("function")) expected.function = part(given["function"]);
+    if (!given.contains("values")) continue;
+    cases::TensorSpec spec = BELAY_TRY(cases::parse_output({expected.name, std::exchange(expected.text, "")}));
+    BELAY_TRY(attach_values(given, spec));
+    expected.values.emplace(spec.type, *spec.bytes);
+  }
+  const auto choices = [&](const char* option) {
+    const Json& given = (*this)[option];
+    return given.is_object() || given.is_null() ? named_texts(given) : std::vector<cases::NamedText>{{"", text(given)}};
+  };
+  request.tolerances = BELAY_TRY(cases::parse_tolerances(choices("rtol"), choices("atol"), choices("standard")));
+  return {};
+}
+
+Result<cases::Request> Question::request_without_tensors() const {
+  cases::Request request;
+  BELAY_TRY(read_build(request));
+  BELAY_TRY(read_checks(request));
+  BELAY_TRY(read_expectations(request));
+  request.attributes = named_texts((*this)["attributes"]);
+  request.formats = named_texts((*this)["formats"]);
+  for (const auto& range : (*this)["ranges"].items())
+    request.ranges.push_back(
+        BELAY_TRY(cases::parse_range({range.key(), fmt::to_string(fmt::join(texts(range.value()), ".."))})));
+  BELAY_TRY(read_number("seed", kSeeds, request.seed));
+  if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
+  return request;
+}
+
+Result<cases::Request> Question::request() const {
+  cases::Request request = BELAY_TRY(request_without_tensors());
+  request.inputs = BELAY_TRY(tensors("inputs", cases::parse_input, std::identity()));
+  request.outputs = BELAY_TRY(tensors("outputs", cases::parse_output, std::identity()));
+  return request;
+}
+
+}  // namespace belay::app

@@ -1,0 +1,100 @@
+#include "cases/declared_names.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace belay::cases {
+namespace {
+
+using host::OperatorDescription;
+using host::Parameter;
+
+template <typename Declared>
+void add_names(std::vector<std::string>& names, const std::vector<Declared>& declarations) {
+  for (const Declared& declared : declarations) {
+    if (std::ranges::count(names, declared.name) == 0) names.push_back(declared.name);
+  }
+}
+
+enum class Repeats : uint8_t { kAllowed, kRefused };
+
+template <typename Given>
+Status respell(std::vector<Given>& given, const std::vector<std::string>& names, std::string_view kind,
+               Repeats repeats) {
+  for (auto item = given.begin(); item != given.end(); ++item) {
+    const auto index = find_name(names, item->name);
+    if (!index) return error("unknown {} '{}'; choose from: {}", kind, item->name, list_or_none(names));
+    item->name = names[*index];
+    if (repeats == Repeats::kRefused && std::ranges::count(given.begin(), item, item->name, &Given::name) != 0) {
+      return error("the {} {} is given twice", kind, item->name);
+    }
+  }
+  return {};
+}
+
+// Where an operator takes a dtype that NumPy lacks, and not the file's own, the file's values are rounded to it.
+void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescription*>& operators) {
+  const auto is_taken = [&](DataType dtype) {
+    const auto takes = [&](const host::Signature& signature) {
+      const auto parameter = std::ranges::find(signature.inputs, input.name, &Parameter::name);
+      return parameter != signature.inputs.end() &&
+             std::ranges::count(parameter->dtypes, static_cast<ge::DataType>(dtype)) != 0;
+    };
+    return std::ranges::any_of(operators, [&](const OperatorDescription* op) {
+      return takes(op->general) || std::ranges::any_of(op->by_soc, takes);
+    });
+  };
+  DataType& dtype = input.type.dtype;
+  if (input.has_files_dtype && !is_taken(dtype) && is_taken(dtype_stood_for(dtype))) dtype = dtype_stood_for(dtype);
+}
+
+}  // namespace
+
+Result<Request> with_declared_names(const Request& request, const std::vector<const OperatorDescription*>& operators) {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> tensors;
+  std::vector<std::string> attributes;
+  for (const OperatorDescription* op : operators) {
+    add_names(inputs, op->general.inputs);
+    add_names(outputs, op->general.outputs);
+    add_names(tensors, op->general.outputs);
+    add_names(tensors, op->general.inputs);
+    add_names(attributes, op->attributes);
+  }
+  Request spelt = request;
+  BELAY_TRY(respell(spelt.inputs, inputs, "input", Repeats::kAllowed));
+  BELAY_TRY(respell(spelt.outputs, outputs, "output", Repeats::kAllowed));
+  BELAY_TRY(respell(spelt.expectations, tensors, fmt::format("tensor in {}", Option{"expect"}), Repeats::kAllowed));
+  BELAY_TRY(respell(spelt.ranges, inputs, fmt::format("input in {}", Option{"range"}), Repeats::kRefused));
+  BELAY_TRY(respell(spelt.formats, tensors, fmt::format("tensor in {}", Option{"format"}), Repeats::kRefused));
+  BELAY_TRY(respell(spelt.attributes, attributes, "attribute", Repeats::kRefused));
+  for (ToleranceChoice& choice : spelt.tolerances) {
+    if (choice.name.empty()) continue;
+    const auto index = find_name(tensors, choice.name);
+    if (!index) return error("unknown output '{}' in a tolerance; choose from: {}", choice.name, list_or_none(outputs));
+    if (choice.name != tensors[*index] && std::ranges::count(spelt.tolerances, tensors[*index], &ToleranceChoice::name))
+      return error("the tolerances spell {} in two ways", tensors[*index]);
+    choice.name = tensors[*index];
+  }
+  for (TensorSpec& input : spelt.inputs) adopt_stand_in(input, operators);
+  for (std::string& name : spelt.partial_outputs) {
+    const auto index = find_name(outputs, name);
+    if (!index)
+      return error("unknown output '{}' in {}; choose from: {}", name, Option{"allow-unwritten"},
+                   list_or_none(outputs));
+    name = outputs[*index];
+  }
+  for (const Range& range : spelt.ranges) {
+    if (std::ranges::none_of(spelt.inputs, [&](const TensorSpec& input) {
+          return input.name == range.name && input.file.empty() && !input.bytes;
+        })) {
+      return error("{} has nothing to do for {}, which is not given as {}=DTYPE:SHAPE for random values",
+                   Option{"range"}, range.name, range.name);
+    }
+  }
+  return spelt;
+}
+
+}  // namespace belay::cases

@@ -1,0 +1,106 @@
+#include "cases/request.h"
+
+#include <cmath>
+
+#include "base/npy.h"
+#include "base/text.h"
+
+namespace belay::cases {
+namespace {
+
+Result<TensorType> parse_type(std::string_view dtype, std::string_view shape) {
+  return TensorType{BELAY_TRY(parse_data_type(dtype)), BELAY_TRY(parse_shape(shape))};
+}
+
+Status check_npy_fits(const fs::path& file, const TensorType& wanted) {
+  const TensorType stored = BELAY_TRY(read_npy_header(file)).type;
+  const bool has_dtype = stored.dtype == wanted.dtype || dtype_stood_for(stored.dtype) == wanted.dtype;
+  if (stored.elements() == wanted.elements() && has_dtype) return {};
+  return error("{} holds {}, not {}", file.string(), to_string(stored), to_string(wanted));
+}
+
+}  // namespace
+
+Result<std::vector<Rule>> parse_rules(const std::vector<std::string>& lists) {
+  std::vector<Rule> rules;
+  for (const std::string& list : lists) {
+    for (const std::string_view name : split(list, ',')) rules.push_back(BELAY_TRY(rule_named(name)));
+  }
+  return rules;
+}
+
+bool has_npy_extension(const fs::path& path) { return lower_case(path.extension().string()) == ".npy"; }
+
+DataType dtype_stood_for(DataType stored) {
+  using enum DataType;
+  return stored == kFloat32 ? kBfloat16 : stored == kInt8 ? kInt4 : stored == kComplex64 ? kComplex32 : stored;
+}
+
+DataType dtype_standing_for(DataType narrow) {
+  for (const DataTypeRow& row : kDataTypes) {
+    if (row.type != narrow && dtype_stood_for(row.type) == narrow) return row.type;
+  }
+  return narrow;
+}
+
+std::string spec_text(const TensorType& type) {
+  return fmt::format("{}:{}", name_of(type.dtype), fmt::join(type.shape, ","));
+}
+
+Status check_raw_size(const fs::path& file, const TensorType& type) {
+  const uint64_t bytes = BELAY_TRY(file_bytes(file));
+  if (bytes == type.bytes()) return {};
+  return error("{} is too {}: it has {} bytes, and {} takes {}", file.string(), bytes < type.bytes() ? "short" : "long",
+               bytes, to_string(type), type.bytes());
+}
+
+Result<NamedText> parse_named(std::string_view argument) {
+  const size_t equals = argument.find('=');
+  if (equals == std::string_view::npos || trim(argument.substr(0, equals)).empty())
+    return error("'{}' is not of the form NAME=VALUE", argument);
+  return NamedText{std::string(trim(argument.substr(0, equals))), std::string(trim(argument.substr(equals + 1)))};
+}
+
+Result<TensorSpec> parse_input(const NamedText& named) {
+  const auto& [name, text] = named;
+  const size_t colon = text.find(':');
+  const bool names_dtype = colon != std::string::npos && parse_data_type(text.substr(0, colon));
+  if (std::error_code ignored; !names_dtype && (has_npy_extension(text) || fs::exists(text, ignored))) {
+    const NpyHeader header = BELAY_TRY(read_npy_header(text));
+    return TensorSpec{name, header.type, text, true, true};
+  }
+  if (colon == std::string::npos)
+    return error("'{0}={1}' is neither NAME=FILE.npy nor NAME=DTYPE:SHAPE[:FILE], such as {0}=float16:8,2048", name,
+                 text);
+
+  const size_t second_colon = text.find(':', colon + 1);
+  TensorSpec spec{name};
+  spec.type = BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1, second_colon - colon - 1)));
+  if (second_colon == std::string::npos) return spec;
+  spec.file = text.substr(second_colon + 1);
+  spec.is_npy = has_npy_extension(spec.file);
+  BELAY_TRY(spec.is_npy ? check_npy_fits(spec.file, spec.type) : check_raw_size(spec.file, spec.type));
+  return spec;
+}
+
+Result<TensorSpec> parse_output(const NamedText& named) {
+  const auto& [name, text] = named;
+  const size_t colon = text.find(':');
+  if (colon == std::string::npos)
+    return error("'{0}={1}' is not NAME=DTYPE:SHAPE, such as {0}=float16:8,2048", name, text);
+  const TensorType type = BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1)));
+  return TensorSpec{name, type};
+}
+
+Result<Range> parse_range(const NamedText& named) {
+  const auto& [name, text] = named;
+  const size_t dots = text.find("..");
+  const auto low = parse_number<long double>(text.substr(0, dots));
+  const auto high = parse_number<long double>(dots == std::string::npos ? "" : text.substr(dots + 2));
+  if (!low || !high || !std::isfinite(*low) || !std::isfinite(*high) || *low > *high) {
+    return error("'{0}={1}' is not NAME=LOW..HIGH with LOW at most HIGH, such as {0}=-1..1", name, text);
+  }
+  return Range{name, *low, *high};
+}
+
+}  // namespace belay::cases

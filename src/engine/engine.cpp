@@ -1,0 +1,205 @@
+#include "engine/engine.h"
+
+#include <algorithm>
+
+#include "engine/computed_shapes.h"
+#include "engine/kernel_library.h"
+#include "engine/replay.h"
+#include "engine/rules/cube_rules.h"
+#include "engine/rules/hand_over.h"
+#include "engine/rules/project_build.h"
+#include "engine/rules/sink.h"
+#include "engine/rules/unset_variables.h"
+#include "numeric/numeric.h"
+
+namespace belay::engine {
+namespace {
+
+// One operator on its way. Each step is true if the next can follow.
+class Stage {
+ public:
+  Stage(Session& session, BoundOperator& bound, bool sinks, bool replays)
+      : session_(session), bound_(bound), report_(bound.report), sinks_(sinks), replays_(replays) {}
+
+  bool sinks() const { return sinks_; }
+  bool reads_values() const { return !bound_.value_inputs().empty(); }
+
+  Result<bool> tile_for_graph() {
+    if (!check_sink_registration(session_, bound_)) return false;
+    return tile(Phase::kGraphCompile, report_.compile_time_tiling);
+  }
+
+  Result<bool> tile_with_values() {
+    if (report_.tiling) return true;
+    for (const TensorPtr& tensor : bound_.value_inputs()) {
+      if (!tensor->is_given() && tensor->buffer == nullptr) {
+        return error(
+            "the tiling of {} reads {}, which an earlier kernel writes; run the kernels, or give it as an input",
+            bound_.op->type, tensor->name);
+      }
+      BELAY_TRY(tensor->materialize());
+    }
+    if (!BELAY_TRY(tile(sinks_ ? Phase::kDevice : Phase::kHost, report_.tiling))) return false;
+    return !sinks_ || check_sink_workspace(session_, *report_.compile_time_tiling, *report_.tiling);
+  }
+
+  // Without a launch, nothing shows whether the kernel uses an empty cube tiling; with keys, it may well avoid it.
+  void judge_without_kernel() {
+    auto unfilled = report_.tiling ? find_unfilled_cube_tiling(*report_.tiling) : std::nullopt;
+    if (!unfilled) return;
+    if (find_in_kernel(session_.project, "TILING_KEY_IS")) unfilled->severity = Severity::kWarning;
+    session_.add(std::move(*unfilled));
+  }
+
+  // An empty cube tiling comes first, as the likely cause, if anything else went wrong.
+  void judge_after_kernel() {
+    auto unfilled = report_.tiling ? find_unfilled_cube_tiling(*report_.tiling) : std::nullopt;
+    if (unfilled && session_.log.error_count != 0) session_.add_first(std::move(*unfilled));
+  }
+
+  Result<bool> load() { return BELAY_TRY(open_kernel()) != nullptr; }
+
+  Result<bool> launch() {
+    const host::Tiling& tiling = *report_.tiling;
+    const host::Tiling& allotting = sinks_ ? *report_.compile_time_tiling : tiling;
+    if (allotting.workspace_bytes > kMaxCaseBytes) {
+      session_.add(allotting.workspace_place, rule::kTilingResultInvalid, Severity::kError,
+                   "the tiling function asks for {} bytes of workspace, past Belay's limit of 16 GiB; a size may have "
+                   "wrapped around",
+                   allotting.workspace_bytes);
+      return false;
+    }
+    const BuiltKernel* kernel = BELAY_TRY(open_kernel());
+    if (kernel == nullptr) return false;
+    if (tiling.needs_atomic) prefill_outputs();
+
+    const size_t first_finding = session_.log.findings.size();
+    const bool has_ended = BELAY_TRY(launch_kernel(session_, bound_, *kernel, allotting.workspace_bytes));
+    for (Finding& finding : std::span(session_.log.findings).subspan(first_finding)) {
+      if (sinks_ && finding.rule == rule::kWorkspaceOutOfBounds) finding.rule = rule::kSinkWorkspace;
+    }
+    return has_ended;
+  }
+
+ private:
+  Result<bool> tile(Phase phase, std::optional<host::Tiling>& result) {
+    if (!check_struct_names(session_, session_.workbench.host->description, bound_.op->type)) return false;
+    const size_t first_finding = session_.log.findings.size();
+    const size_t errors_before = session_.log.error_count;
+    result = BELAY_TRY(replays_ ? tile_with_replay(session_, bound_) : call_tiling(session_, bound_, phase));
+    if (!result) return false;
+    if (phase != Phase::kGraphCompile) check_cube_tilings(session_, bound_, *result);
+    // A kernel given a wrong number would only bury the cause under its effects.
+    const auto misleads_kernel = [](const Finding& finding) {
+      return finding.severity == Severity::kError && finding.rule != rule::kTilingResultInvalid;
+    };
+    return !result->is_unusable &&
+           (session_.log.error_count == errors_before ||
+            std::ranges::none_of(std::span(session_.log.findings).subspan(first_finding), misleads_kernel));
+  }
+
+  Result<const BuiltKernel*> open_kernel() {
+    const host::Tiling& tiling = *report_.tiling;
+    const BuiltKernel* kernel = BELAY_TRY(load_kernel(session_, bound_));
+    if (kernel == nullptr || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return nullptr;
+    const bool takes_workspace = kernel->traits.parameter_count == tensor_argument_count(bound_) + 2;
+    if (takes_workspace && !tiling.sets_workspace && session_.settings.checks != check::Level::kOff) {
+      Finding finding = Finding::at(tiling.workspace_place.location(), rule::kWorkspaceOutOfBounds, Severity::kWarning,
+                                    "the tiling function never sets the workspace's size; Belay takes it as 0");
+      finding.hint = "set context->GetWorkspaceSizes(1)[0], to 0 if the kernel needs none";
+      session_.add(std::move(finding));
+    }
+    return kernel;
+  }
+
+  void prefill_outputs() const {
+    for (size_t i = 0; i < bound_.outputs.size(); ++i) {
+      const std::vector<double>& values = bound_.signature->outputs[i].initial_values;
+      if (values.empty()) continue;
+      for (const TensorPtr& tensor : bound_.outputs[i]) {
+        const DataType type = part_type(tensor->type.dtype);
+        uint64_t bits = 0;
+        store_value(type, &bits, 0, values[std::min(bound_.combination.index, values.size() - 1)]);
+        numeric::fill(size_bytes(type), tensor->bytes().data(), bits, tensor->bytes().size() / size_bytes(type));
+      }
+    }
+  }
+
+  Session& session_;
+  BoundOperator& bound_;
+  OperatorReport& report_;
+  bool sinks_;
+  bool replays_;
+};
+
+Result<bool> run_stages(std::vector<Stage>& stages, Goal goal) {
+  // The graph is compiled before anything runs.
+  for (Stage& stage : stages) {
+    if (stage.sinks() && !BELAY_TRY(stage.tile_for_graph())) return false;
+  }
+
+  // The device's work waits until the host does, as on a stream.
+  std::vector<std::function<Result<bool>()>> stream;
+  const auto enqueue = [&](Stage& stage, auto step) { stream.emplace_back(std::bind_front(step, &stage)); };
+  const auto synchronize = [&]() -> Result<bool> {
+    for (const auto& step : std::exchange(stream, {})) {
+      if (!BELAY_TRY(step())) return false;
+    }
+    return true;
+  };
+  for (Stage& stage : stages) {
+    if (stage.sinks()) {
+      enqueue(stage, &Stage::tile_with_values);
+    } else {
+      // This is the wait that sinking saves: the host can read a value only once the device has written it.
+      if (stage.reads_values() && !BELAY_TRY(synchronize())) return false;
+      if (!BELAY_TRY(stage.tile_with_values())) return false;
+    }
+    if (goal != Goal::kTile) enqueue(stage, goal == Goal::kRun ? &Stage::launch : &Stage::load);
+  }
+  return synchronize();
+}
+
+Status prepare_to_run(const Graph& graph) {
+  if (const arch::Soc& soc = *graph.operators.back().soc; !soc.has(arch::kTilingData)) {
+    return error(
+        "{} is a first-generation Atlas training part, which has no GET_TILING_DATA; choose another with {}, "
+        "such as Ascend910B1",
+        soc.name, Option{"soc"});
+  }
+  const TensorList tensors = tensors_of(graph.operators);
+  BELAY_TRY(check_memory(tensors));
+  for (const TensorPtr& tensor : tensors) BELAY_TRY(tensor->materialize());
+  return {};
+}
+
+}  // namespace
+
+Result<bool> advance(Session& session, Graph& graph, Goal goal) {
+  const Settings& settings = session.settings;
+  if (settings.sink && settings.replay.is_wanted()) return error("a tiling cannot both sink and be given by the user");
+  if (goal == Goal::kRun) BELAY_TRY(prepare_to_run(graph));
+  // If no operator looks meant to sink, the last is tried, so that the findings say why it cannot.
+  const auto wants_to = std::bind_front(wants_to_sink, std::cref(session));
+  const bool any_wants_to = settings.sink && std::ranges::any_of(graph.operators, wants_to);
+  std::vector<Stage> stages;
+  for (BoundOperator& bound : graph.operators) {
+    const AutoSync auto_sync = BELAY_TRY(check_project_build(session, bound));
+    if (goal != Goal::kTile) bound.report.auto_sync = auto_sync;
+    const bool is_last = &bound == &graph.operators.back();
+    const bool sinks = settings.sink && (any_wants_to ? wants_to(bound) : is_last);
+    stages.emplace_back(session, bound, sinks, is_last && settings.replay.is_wanted());
+  }
+  const bool is_complete = BELAY_TRY(run_stages(stages, goal));
+  std::ranges::for_each(stages, goal == Goal::kRun ? &Stage::judge_after_kernel : &Stage::judge_without_kernel);
+  return is_complete;
+}
+
+void explain_errors(Session& session, const Graph& graph) {
+  for (const BoundOperator& bound : graph.operators) {
+    if (session.log.error_count != 0) look_for_unset_variable(session, bound);
+    if (!bound.report.tiling) return;
+  }
+}
+
+}  // namespace belay::engine

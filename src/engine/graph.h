@@ -1,0 +1,55 @@
+// The operators of one case with their tensors, and what has come of each.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "engine/selection.h"
+#include "engine/tensor.h"
+#include "host/call.h"
+#include "timing/pictures.h"
+
+namespace belay::engine {
+
+struct AutoSync {
+  bool is_on = true;
+  std::string origin;  // "default", "assumed", the command line's option, or a CMake file and line
+};
+
+struct OperatorReport {
+  std::string type;
+  std::optional<AutoSync> auto_sync;                // unless it was only tiled
+  std::optional<host::Tiling> compile_time_tiling;  // of a sunk operator
+  std::optional<host::Tiling> tiling;               // what the kernel launches from
+  std::set<uint64_t> kernel_keys;                   // that the kernel has branches for
+  std::optional<machine::LaunchTotals> launch;
+  std::optional<timing::Profile> profile;
+  std::optional<timing::Pictures> pictures;
+  std::optional<timing::Places> wanted_values;  // for lack of which a timing-only run has ended
+};
+
+struct BoundOperator {
+  const host::OperatorDescription* op;
+  const host::Signature* signature;
+  const arch::Soc* soc;
+  Combination combination;
+  std::vector<TensorList> inputs;  // one list for each parameter
+  std::vector<TensorList> outputs;
+  std::vector<host::AttrValue> attributes;
+  OperatorReport report;
+
+  // The inputs whose values the tiling function reads.
+  TensorList value_inputs() const;
+};
+
+using TensorTable = std::map<std::string, TensorList>;
+
+struct Graph {
+  std::vector<BoundOperator> operators;
+  TensorTable tensors;  // an operator's input is an earlier operator's output of the same name, if there is one
+};
+
+// Each once, in the operators' order.
+TensorList tensors_of(std::span<const BoundOperator> operators);
+
+}  // namespace belay::engine

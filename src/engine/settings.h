@@ -1,0 +1,72 @@
+// How operators are built, run and checked. All of it is the same for each operator of a session.
+#pragma once
+
+#include <unistd.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "check/checker.h"
+#include "timing/places.h"
+
+namespace belay::engine {
+
+// All the tensors of one case together, and any one workspace.
+constexpr uint64_t kMaxCaseBytes = uint64_t{16} << 30;
+
+struct NamedText {
+  std::string name;
+  std::string text;
+};
+
+// What takes the place of the last operator's tiling function's answers.
+struct Replay {
+  fs::path data_file;
+  std::optional<uint32_t> block_dim;
+  std::optional<uint64_t> key;
+  std::optional<uint64_t> workspace_bytes;
+  std::vector<NamedText> fields;
+
+  bool is_wanted() const { return !data_file.empty() || block_dim || key || workspace_bytes || !fields.empty(); }
+};
+
+// What is wanted beside an estimate of the time on the chip.
+struct Timing {
+  bool is_timing_only = false;  // nothing is checked, and nothing computed that the kernel's course does not depend on
+  bool wants_advice = true;
+  bool wants_pictures = false;
+  timing::Places computed = timing::Places::everything();  // for one attempt at a timing-only run
+};
+
+struct Settings {
+  std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
+  std::string soc;                     // empty for the operator's own choice
+  bool sink = false;
+  bool deterministic = false;  // what GetDeterministic answers
+  Replay replay;
+  std::optional<Timing> timing;
+
+  check::Level checks = check::Level::kOn;
+  std::optional<bool> auto_sync;  // else as the project's build files say
+  std::vector<Rule> ignored_rules;
+  std::vector<std::string> partial_outputs;  // that the kernel need not write in full
+
+  // For a debugger: the author's code is built for one, and runs in this process.
+  bool debug = false;
+  FindingSink on_finding;  // with `debug`, told of each as it happens
+  // The host functions' static variables keep their values from call to call, as they do in a real program. Otherwise
+  // each call finds them new, so that no result depends on what ran before.
+  bool keeps_host_state = false;
+  unsigned jobs = 1;
+  double timeout_seconds = 60;            // for each call into the author's code
+  int output_descriptor = STDOUT_FILENO;  // takes what that code prints; -1 drops it
+
+  bool is_timing_only() const { return timing && timing->is_timing_only; }
+};
+
+// The processors that this process may use.
+unsigned usable_processors();
+
+}  // namespace belay::engine

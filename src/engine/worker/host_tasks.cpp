@@ -1,0 +1,73 @@
+// Calls of the author's host functions.
+#include "engine/worker/tasks.h"
+#include "host/registry.h"
+
+namespace belay::engine {
+namespace {
+
+[[gnu::noinline, gnu::no_sanitize_address]] void fill_stack(uint32_t word) {
+  wchar_t words[16384];
+  std::wmemset(words, static_cast<wchar_t>(word), std::size(words));
+  asm volatile("" : : "r"(words) : "memory");
+}
+
+// Calls function(the operator's functions or null, the case).
+template <typename Answer, typename Function>
+Result<Answer> with_case(const HostCall& call, Channel& channel, Function function) {
+  host::Case problem = call.problem;
+  problem.soc = BELAY_TRY(arch::find_soc(call.soc));
+  std::vector<std::shared_ptr<machine::DeviceBuffer>> buffers;
+  auto place = call.values.begin();
+  for (std::vector<host::Argument>& list : problem.inputs) {
+    for (host::Argument& input : list) {
+      if (const auto& values = *place++) {
+        buffers.push_back(BELAY_TRY(
+            machine::DeviceBuffer::map(values->name, values->bytes, channel.shared_file, values->offset_bytes)));
+        input.values = buffers.back()->device();
+      }
+    }
+  }
+  const host::Implementation* functions = BELAY_TRY(host::load_library(call.library))->find(problem.op_type);
+  const StateWatch watch(call.keeps_state ? "" : call.library, channel);
+  return function(functions, problem);
+}
+
+}  // namespace
+
+Result<Describe::Answer> perform(const Describe& task, Channel& /*channel*/) {
+  return BELAY_TRY(host::load_library(task.library))->describe();
+}
+
+Result<InferShapes::Answer> perform(const InferShapes& task, Channel& channel) {
+  return with_case<InferShapes::Answer>(task.call, channel, [](const auto* functions, const host::Case& problem) {
+    return host::call_infer_shape(functions->infer_shape, problem);
+  });
+}
+
+Result<InferDtypes::Answer> perform(const InferDtypes& task, Channel& channel) {
+  return with_case<InferDtypes::Answer>(task.call, channel, [](const auto* functions, const host::Case& problem) {
+    return host::call_infer_dtype(functions->infer_dtype, problem);
+  });
+}
+
+Result<Tile::Answer> perform(const Tile& task, Channel& channel) {
+  const auto send = [&](const Finding& finding) {
+    tell(channel, Sighting{finding, finding.rule == rule::kTilingNarrowing ? current_frames() : std::vector<Frame>()});
+  };
+  host::Trace trace{.on_finding = send,
+                    .on_null_data = [&](SourceLocation where) { tell(channel, NullData{host::Place::of(where)}); },
+                    .on_suspicion = [&](const Finding& finding) { tell(channel, Suspicion{finding}); }};
+  const auto tile = [&](const host::Implementation* functions, const host::Case& problem) -> Tile::Answer {
+    if (functions == nullptr || (task.is_on_device && !functions->device_tiling)) return std::nullopt;
+    const auto function = [&](gert::TilingContext* context) {
+      fill_stack(task.stack_word);
+      return (task.is_on_device ? functions->device_tiling : functions->tiling)(context);
+    };
+    return task.is_on_device
+               ? host::call_tiling(function, problem, trace, functions->device_where)
+               : host::call_tiling(function, problem, trace, functions->tiling_where, functions->tiling_parser);
+  };
+  return with_case<Tile::Answer>(task.call, channel, tile);
+}
+
+}  // namespace belay::engine

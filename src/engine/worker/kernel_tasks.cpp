@@ -1,0 +1,199 @@
+// Loads and launches of the author's kernels.
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <map>
+
+#include "belay/abi/kernel/kernel_entry.h"
+#include "engine/worker/tasks.h"
+#include "machine/constants.h"
+#include "process/wire.h"
+#include "timing/recording.h"
+
+namespace belay::engine {
+namespace {
+
+using isa::Role;
+using machine::DeviceBuffer;
+
+// A list of tensors may be long.
+constexpr size_t kMaxDrawnOutputs = 8;
+
+struct LoadedKernel {
+  const kernel::Entry* vector_entry = nullptr;
+  const kernel::Entry* cube_entry = nullptr;
+  kernel::Declarations declared;
+  std::vector<std::span<const uint8_t>> constants;
+};
+
+// A library declares itself only when it is first loaded, so the cube side adds to what the vector side has said.
+Result<const LoadedKernel*> load_kernel(const LoadKernel& sides) {
+  static std::map<std::pair<std::string, std::string>, LoadedKernel> all;
+  if (const auto known = all.find({sides.vector_side, sides.cube_side}); known != all.end()) return &known->second;
+  const bool adds_cube = !sides.cube_side.empty();
+  LoadedKernel loaded = adds_cube ? *BELAY_TRY(load_kernel({sides.vector_side})) : LoadedKernel();
+  kernel::exchange_declarations(loaded.declared);
+  void* handle = dlopen((adds_cube ? sides.cube_side : sides.vector_side).c_str(), RTLD_NOW | RTLD_LOCAL);
+  loaded.declared = kernel::exchange_declarations({});
+  loaded.cube_entry =
+      static_cast<const kernel::Entry*>(handle == nullptr ? nullptr : dlsym(handle, "belay_kernel_entry"));
+  if (loaded.cube_entry == nullptr) return error("cannot load the kernel: {}", dlerror());
+  if (!adds_cube) loaded.vector_entry = loaded.cube_entry;
+  std::ranges::copy(machine::constants_beside(loaded.cube_entry), std::back_inserter(loaded.constants));
+  return &(all[{sides.vector_side, sides.cube_side}] = std::move(loaded));
+}
+
+// A kernel's arguments, and the buffers behind them.
+class Arguments {
+ public:
+  Status add(const KernelArgument& argument, int shared_file) {
+    std::vector<uint64_t> addresses;
+    for (const auto& [label, type, place] : argument.tensors) {
+      auto& buffer = shared[place.offset_bytes];
+      if (buffer == nullptr) {
+        buffer = BELAY_TRY(DeviceBuffer::map(place.name, place.bytes, shared_file, place.offset_bytes));
+        buffer->prefault();
+      }
+      // An in-place tensor comes twice, and counts as the output that it is the second time.
+      std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == buffer.get(); });
+      bindings.push_back({buffer.get(), argument.is_output ? Role::kOutput : Role::kInput});
+      if (argument.is_prefilled) prefilled.push_back(buffer.get());
+      addresses.push_back(reinterpret_cast<uint64_t>(buffer->device()));
+      if (argument.is_drawn && drawn.size() < kMaxDrawnOutputs) {
+        drawn.push_back({label, addresses.back(), type.elements(),
+                         type.shape.empty() ? 1 : static_cast<uint64_t>(type.shape.back()), size_bits(type.dtype)});
+      }
+    }
+    if (addresses.empty() || argument.list_name.empty()) {
+      pointers.push_back(addresses.empty() ? nullptr : reinterpret_cast<uint8_t*>(addresses[0]));
+      return {};
+    }
+    const std::vector<uint64_t> words = list_descriptor(argument, addresses);
+    return add_bytes("the tensor list " + argument.list_name, Role::kInput, std::as_bytes(std::span(words)));
+  }
+
+  Status add_workspace(uint64_t bytes, uint64_t system_bytes) {
+    DeviceBuffer& workspace = *BELAY_TRY(add_own("the workspace", Role::kWorkspace, bytes));
+    workspace.fill_on_demand(system_bytes);  // the system prepares its own part
+    pointers.back() += system_bytes;
+    return {};
+  }
+
+  Status add_bytes(std::string name, Role role, std::span<const std::byte> bytes) {
+    const DeviceBuffer& buffer = *BELAY_TRY(add_own(std::move(name), role, bytes.size()));
+    std::ranges::copy(bytes, std::as_writable_bytes(buffer.host()).begin());
+    return {};
+  }
+
+  std::vector<uint8_t*> pointers;
+  std::vector<machine::Binding> bindings;
+  std::vector<const DeviceBuffer*> prefilled;
+  std::vector<timing::Output> drawn;
+  std::map<uint64_t, std::shared_ptr<DeviceBuffer>> shared;  // by their places
+
+ private:
+  Result<DeviceBuffer*> add_own(std::string name, Role role, uint64_t bytes) {
+    DeviceBuffer* buffer = own_.emplace_back(BELAY_TRY(DeviceBuffer::allocate(std::move(name), bytes))).get();
+    bindings.push_back({buffer, role});
+    pointers.push_back(buffer->device());
+    return buffer;
+  }
+
+  // In the form that ListTensorDesc reads.
+  static std::vector<uint64_t> list_descriptor(const KernelArgument& list, const std::vector<uint64_t>& addresses) {
+    std::vector<uint64_t> words{0};
+    for (size_t i = 0; i < list.tensors.size(); ++i) {
+      const Shape& shape = list.tensors[i].type.shape;
+      words.push_back(uint64_t{i} << 32 | shape.size());
+      words.insert(words.end(), shape.begin(), shape.end());
+      if (shape.empty()) words.push_back(UINT32_MAX);
+    }
+    words[0] = words.size() * sizeof(uint64_t);
+    words.insert(words.end(), addresses.begin(), addresses.end());
+    return words;
+  }
+
+  std::vector<std::shared_ptr<DeviceBuffer>> own_;
+};
+
+Status launch_and_time(machine::Launch launch, const Timing& asked, const Arguments& arguments, Launched& launched) {
+  timing::Recording recording(asked.computed);
+  launch.recording = &recording;
+  launch.on_stop = [&recording, give_up = launch.on_stop] {
+    if (!recording.lacks_values()) give_up();
+  };
+  if (asked.is_timing_only) launch.on_print = {};  // it would show values that were never computed
+  launched.totals = BELAY_TRY(kernel::run(launch));
+  if (recording.lacks_values()) launched = {.wanted = recording.wanted()};
+  if (launched.wanted || !recording.is_complete()) return {};
+  const timing::Trace trace = BELAY_TRY(std::move(recording).finish());
+  launched.profile = timing::profile_of(trace, asked.wants_advice);
+  if (asked.wants_pictures) launched.pictures = timing::pictures_of(trace, *launched.profile, arguments.drawn);
+  return {};
+}
+
+KernelTraits traits_of(const LoadedKernel& loaded) {
+  const kernel::Declarations& declared = loaded.declared;
+  return {declared.type(), declared.default_type || declared.type_for_key, declared.tiling_keys,
+          loaded.vector_entry->parameter_count};
+}
+
+}  // namespace
+
+Result<KernelTraits> perform(const LoadKernel& task, Channel& /*channel*/) {
+  return traits_of(*BELAY_TRY(load_kernel(task)));
+}
+
+Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
+  const LoadedKernel& loaded = *BELAY_TRY(load_kernel(task.kernel));
+  const KernelTraits traits = traits_of(loaded);
+  const arch::Soc* soc = BELAY_TRY(arch::find_soc(task.soc));
+  Arguments arguments;
+  for (const KernelArgument& argument : task.arguments) BELAY_TRY(arguments.add(argument, channel.shared_file));
+  BELAY_TRY(arguments.add_workspace(task.workspace_bytes, soc->core().system_workspace_bytes));
+  if (traits.parameter_count == arguments.pointers.size()) arguments.pointers.pop_back();  // it takes no workspace
+  BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(task.tiling_data))));
+
+  machine::Launch launch{
+      .soc = soc,
+      .type = traits.type,
+      .block_dim = task.block_dim,
+      .kernel =
+          [&](machine::CoreKind kind) {
+            (kind == machine::CoreKind::kCube ? loaded.cube_entry : loaded.vector_entry)
+                ->call(arguments.pointers.data());
+          },
+      .buffers = arguments.bindings,
+      .constants = loaded.constants,
+      .jobs = task.jobs,
+      .checks = task.checks,
+      .auto_sync = task.auto_sync,
+      .batch_scheduled = task.batch_scheduled,
+      .declares_type = traits.declares_type,
+      .prefilled = arguments.prefilled,
+      .on_finding =
+          [&](const Finding& finding) {
+            channel.is_spoilt |= finding.severity == Severity::kError;  // a faulty kernel may have written anywhere
+            tell(channel, Sighting{finding});
+          },
+      .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
+      .on_stop = [&] { channel.give_up(); },
+  };
+  Launched launched;
+  if (task.traces_stores) {
+    launch.on_end = [&](const machine::LastStore& last_store) {
+      const auto bytes = process::decode<KernelEnd::Answer>(channel.ask(process::encode(Event(KernelEnd()))));
+      for (const KernelEnd::Byte& byte : *bytes)
+        launched.last_stores.push_back(last_store(*arguments.shared.at(byte.buffer_offset_bytes), byte.offset_bytes));
+    };
+  }
+  const StateWatch vector_watch(task.kernel.vector_side, channel);
+  const StateWatch cube_watch(task.kernel.cube_side, channel);
+  channel.buffers = arguments.bindings;
+  if (task.timing) BELAY_TRY(launch_and_time(launch, *task.timing, arguments, launched));
+  if (!task.timing) launched.totals = BELAY_TRY(kernel::run(launch));
+  channel.buffers = {};
+  return launched;
+}
+
+}  // namespace belay::engine

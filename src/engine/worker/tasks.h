@@ -1,0 +1,154 @@
+// All that a worker can be asked to do with the author's code, and what it may tell on the way.
+#pragma once
+
+#include <variant>
+
+#include "check/loud_pattern.h"
+#include "engine/settings.h"
+#include "engine/worker/channel.h"
+#include "engine/worker/shared_buffer.h"
+#include "host/call.h"
+#include "kernel/launch.h"
+#include "timing/pictures.h"
+
+namespace belay::engine {
+
+struct Describe {
+  using Answer = host::LibraryDescription;
+  std::string library;
+};
+
+// What a host function is called with.
+struct HostCall {
+  std::string library;
+  std::string soc;
+  host::Case problem;
+  std::vector<std::optional<BufferPlace>> values;  // for each input tensor in order, if the function may read it
+  bool keeps_state = false;
+};
+
+// Both answer for each output tensor in order, and with an empty list if the function returns a failure.
+struct InferShapes {
+  using Answer = std::vector<Shape>;
+  HostCall call;
+};
+
+struct InferDtypes {
+  using Answer = std::vector<ge::DataType>;
+  HostCall call;
+};
+
+struct Tile {
+  using Answer = std::optional<host::Tiling>;  // nothing if the library lacks the function
+  HostCall call;
+  bool is_on_device = false;
+  uint32_t stack_word = check::kLoudWord;  // what the function finds in a variable that it has not set
+};
+
+// What a kernel says of itself as it loads.
+struct KernelTraits {
+  isa::KernelType type = isa::KernelType::kVectorOnly;
+  bool declares_type = false;
+  std::set<uint64_t> tiling_keys;
+  size_t parameter_count = 0;
+};
+
+struct LoadKernel {
+  using Answer = KernelTraits;
+  std::string vector_side;
+  std::string cube_side;  // empty unless the kernel type has cube cores
+};
+
+struct KernelArgument {
+  struct Member {
+    std::string label;
+    TensorType type;
+    BufferPlace place;
+  };
+
+  std::string list_name;  // empty unless it is a dynamic parameter
+  std::vector<Member> tensors;
+  bool is_output = false;
+  bool is_prefilled = false;  // the kernel need not write it in full
+  bool is_drawn = false;      // in the pictures
+};
+
+struct Launched {
+  machine::LaunchTotals totals;
+  std::optional<timing::Profile> profile;
+  std::optional<timing::Pictures> pictures;
+  std::optional<timing::Places> wanted;  // a timing-only run has ended early, and must start afresh with these computed
+  std::vector<std::optional<Note>> last_stores;  // for the bytes that KernelEnd's answer names
+};
+
+struct LaunchKernel {
+  using Answer = Launched;
+  LoadKernel kernel;
+  std::string soc;
+  std::vector<KernelArgument> arguments;
+  uint64_t workspace_bytes = 0;
+  std::vector<uint8_t> tiling_data;
+  uint32_t block_dim = 1;
+  bool batch_scheduled = false;
+  bool auto_sync = true;
+  check::Level checks = check::Level::kOn;
+  unsigned jobs = 1;
+  std::optional<Timing> timing;
+  bool traces_stores = false;
+};
+
+using Task = std::variant<Describe, InferShapes, InferDtypes, Tile, LoadKernel, LaunchKernel>;
+
+struct Sighting {
+  Finding finding;
+  std::vector<Frame> frames;  // if its line may be a library's, such as one inside std::accumulate
+};
+
+// A finding only if the function then crashes.
+struct Suspicion {
+  Finding finding;
+};
+
+// A tensor's data was asked for, and was null.
+struct NullData {
+  host::Place place;
+};
+
+// Asks which bytes' last stores are wanted.
+struct KernelEnd {
+  struct Byte {
+    uint64_t buffer_offset_bytes;  // in the shared file
+    uint64_t offset_bytes;
+  };
+  using Answer = std::vector<Byte>;
+};
+
+using Event = std::variant<Sighting, Suspicion, NullData, KernelEnd>;
+
+// The worker's Perform: a Task and its Answer as bytes.
+Result<std::string> perform_task(std::string_view task, Channel& channel);
+
+Result<Describe::Answer> perform(const Describe& task, Channel& channel);
+Result<InferShapes::Answer> perform(const InferShapes& task, Channel& channel);
+Result<InferDtypes::Answer> perform(const InferDtypes& task, Channel& channel);
+Result<Tile::Answer> perform(const Tile& task, Channel& channel);
+Result<LoadKernel::Answer> perform(const LoadKernel& task, Channel& channel);
+Result<LaunchKernel::Answer> perform(const LaunchKernel& task, Channel& channel);
+
+// For the tasks themselves.
+void tell(const Channel& channel, const Event& event);
+
+// Spoils the worker if the variables of a loaded library change while this lives.
+class StateWatch {
+ public:
+  StateWatch(std::string library, Channel& channel);
+  StateWatch(const StateWatch&) = delete;
+  ~StateWatch();
+
+ private:
+  std::string library_;
+  Channel& channel_;
+  size_t digest_;
+};
+
+}  // namespace belay::engine
