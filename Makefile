@@ -1,13 +1,15 @@
 # Shortcuts over CMake. Each target first installs the Debian packages that it needs and that are missing.
 BUILD ?= build
 JOBS ?= $(shell nproc)
+# `make lint` skips the files that are as in this commit. Give LINT_BASE=none to check all.
+LINT_BASE ?= origin/main
 PREFIX ?= /usr/local
 VENV = $(BUILD)/venv
 BELAY = $(BUILD)/bin/belay
 # A directory that plain cmake has configured keeps its generator.
 CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo wheel test lint bench bench-tilers fit install clean
+.PHONY: all demo wheel test-build test lint bench bench-tilers fit install clean
 
 all:
 	@scripts/install-packages build
@@ -30,20 +32,23 @@ wheel:
 	/usr/bin/python3 -m venv $(VENV)
 	$(VENV)/bin/pip wheel --no-deps --disable-pip-version-check --wheel-dir dist .
 
-test: $(VENV)/ready
+test-build: $(VENV)/ready
 	@scripts/install-packages build test
 	$(CONFIGURE) -DBUILD_TESTING=ON -DBELAY_PYTHON_PACKAGE=ON "-DPython_EXECUTABLE=$$(realpath -s $(VENV))/bin/python"
 	cmake --build $(BUILD) -j $(JOBS)
+
+test: test-build
 	cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 
 lint: $(VENV)/ready
 	@scripts/install-packages build test lint
-	scripts/lint $(BUILD)/lint $(VENV)
+	scripts/lint $(BUILD)/lint $(VENV) $(LINT_BASE)
 
 bench: all
 	@scripts/install-packages bench
 	cmake --build $(BUILD) -j $(JOBS) --target cube_speed
 	/usr/bin/python3 bench/scale_add.py $(BELAY)
+	/usr/bin/python3 bench/aclnn_call.py $(BELAY)
 	/usr/bin/python3 bench/checked.py $(BELAY)
 	/usr/bin/python3 bench/sweep.py $(BELAY)
 	/usr/bin/python3 bench/profile_cost.py $(BELAY)

@@ -40,9 +40,7 @@ def main() -> None:
         seconds_of(belay, "run", *case)
         ratios = [seconds_of(belay, "profile", *case) / seconds_of(belay, "run", *case) for _ in range(ROUNDS)]
         show(f"{name}: profile / run", statistics.median(ratios), "x")
-    show(
-        "matmul, 8192 cubed, timing only", seconds_of(belay, "profile", "--timing-only", *product_of(8192)), " s"
-    )
+    show("matmul, 8192 cubed, timing only", seconds_of(belay, "profile", "--timing-only", *product_of(8192)), " s")
 
 
 if __name__ == "__main__":
