@@ -32,7 +32,8 @@ int main() {
     aclOpExecutor* executor;
     if (aclnnScaleAddGetWorkspaceSize(in, in, 0.5, out, &bytes, &executor) != 0) return 1;
     if (aclnnScaleAdd(workspace, bytes, executor, nullptr) != 0 || aclrtSynchronizeStream(nullptr) != 0) return 1;
-    if (call > 0) ms.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+    if (call > 0) ms.push_back(taken.count());
   }
   std::sort(ms.begin(), ms.end());
   std::printf("a warm aclnn call: median %.2f ms, worst %.2f ms\n", ms[ms.size() / 2], ms.back());

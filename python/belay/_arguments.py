@@ -124,7 +124,7 @@ class Arguments:
         }
         arguments = reference.arguments(present, [*(each.name for each in self.signature.attributes), *dimensions])
         function = reference.pickled({name: self._count_of(name) for name in outputs})
-        for index, name in enumerate(name for name in outputs for _ in range(self._count_of(name))):
+        for index, name in enumerate(each for each in outputs for _ in range(self._count_of(each))):
             yield {"name": name, "function": function, "text": f"({arguments})[{index}]"}
 
     def _count_of(self, name: str) -> int:

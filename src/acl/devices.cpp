@@ -74,7 +74,19 @@ std::optional<int32_t> default_device_in(const char* config_path) {
   return parse_number<int32_t>(text->substr(value, text->find_first_of("\",}", value) - value));
 }
 
+aclError set_option(const ApiCall& call, aclSysParamOpt option, int64_t value, auto& deterministic) {
+  if (option != ACL_OPT_DETERMINISTIC || (value != 0 && value != 1))
+    return call.refuse(ACL_ERROR_INVALID_PARAM, "fails: Belay supports only ACL_OPT_DETERMINISTIC, with 0 or 1");
+  deterministic = value == 1;
+  return ACL_SUCCESS;
+}
+
 }  // namespace
+
+bool ApiCall::is_deterministic() const {
+  const auto context = current_context(*this);
+  return context != nullptr && context->deterministic ? *context->deterministic : runtime_.deterministic;
+}
 
 aclError ApiCall::require_context(Severity severity) const {
   if (current_context(*this) != nullptr || runtime_.is_cpu_mode) return ACL_SUCCESS;
@@ -118,6 +130,19 @@ aclError aclrtResetDevice(int32_t deviceId) { return reset_device(ApiCall(__func
 aclError aclrtResetDeviceForce(int32_t deviceId) { return reset_device(ApiCall(__func__), deviceId, true); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return ApiCall(__func__).give(count, kDeviceCount); }
 aclError aclrtGetRunMode(aclrtRunMode* runMode) { return ApiCall(__func__).give(runMode, ACL_HOST); }
+
+aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+  const ApiCall call(__func__);
+  return set_option(call, opt, value, call->deterministic);
+}
+
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+  const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
+  const auto context = current_context(call);
+  return context == nullptr ? set_option(call, opt, value, call->deterministic)
+                            : set_option(call, opt, value, context->deterministic);
+}
 
 aclError aclrtSynchronizeDevice() {
   const ApiCall call(__func__);

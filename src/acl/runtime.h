@@ -57,6 +57,7 @@ struct Context {
   int32_t device;
   bool is_default;         // it is aclrtSetDevice's, and all threads share it
   uint64_t set_count = 0;  // the calls of aclrtSetDevice that no reset has undone
+  std::optional<bool> deterministic;
 };
 
 // The objects of one kind that the program holds. A stale or garbled handle is never followed.
@@ -115,7 +116,7 @@ struct Runtime {
   std::vector<std::shared_ptr<Context>> contexts_ever_made;
   std::optional<int32_t> default_device;  // from aclInit's file; a call that needs a context then makes one
   bool is_initialised = false;
-  bool deterministic = false;  // what the tiling functions of aclnn calls are told
+  bool deterministic = false;  // for the whole process
   bool is_cpu_mode = false;    // the program has used CANN's CPU debugging mode, which needs no device
 };
 
@@ -140,6 +141,9 @@ class ApiCall {
 
   // Refuses the call unless this thread has a context.
   aclError require_context(Severity severity = Severity::kWarning) const;
+
+  // What the tiling function of an aclnn call is told: this thread's context's setting, or else the process's.
+  bool is_deterministic() const;
 
   // Returns `code`, and keeps it for aclrtGetLastError.
   static aclError remember(aclError code);

@@ -95,7 +95,7 @@ Result<bool> carry_out(const ApiCall& call, Executor& executor, engine::Goal goa
 Result<bool> tile(const ApiCall& call, Executor& executor, std::initializer_list<Argument> arguments) {
   for (const Argument& argument : arguments) executor.arguments.push_back(BELAY_TRY(take(argument)));
   executor.workbench = BELAY_TRY(projects(executor.op).find(executor.op.project, {}));
-  executor.deterministic = call->deterministic;
+  executor.deterministic = call.is_deterministic();
   return carry_out(call, executor, engine::Goal::kTile);
 }
 

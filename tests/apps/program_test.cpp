@@ -246,6 +246,53 @@ int main() {
   EXPECT_THAT(run_aclnn_caller(project, home).output, testing::EndsWith("\n24"));  // after a warning
 }
 
+TEST(Aclnn, FollowsWhatTheOpDefSaysOfItsArguments) {
+  const Project project;
+  Probe{.op_def = R"(Input("x").DataType({ge::DT_INT32}).IgnoreContiguous();
+                     Output("y").DataType({ge::DT_INT32}); Output("spare").DataType({ge::DT_INT32});
+                     Attr("more").AttrType(OPTIONAL).Version(1).Int(0);)",
+        .tiling = "data.set_count(*context->GetAttrs()->GetInt(0) + 100 * context->GetDeterministic());",
+        .kernel =
+            R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR spare, GM_ADDR, GM_ADDR t) {
+  GET_TILING_DATA(data, t);
+  *(int32_t*)y = spare == nullptr ? ((int32_t*)x)[3] + data.count : -1;
+})"}
+      .write_to(project);
+  project.replace("op_host/probe.cpp", "OP_ADD(Probe);", "OP_ADD(Probe); IMPL_OP(Probe).NullableOutputs({1});");
+  const std::string home = project.scratch("home");
+  const Finished written = belay({"aclnn", project.root(), "-o", home});
+  ASSERT_EQ(written.status, 0) << written.output;
+  const Finished built = build_aclnn_caller(project, home, R"(#include <cstdio>
+#include "acl/acl.h"
+#include "aclnn_probe.h"
+int main() {
+  const int64_t none = 0, one = 1, two = 2, stride = 3;
+  int32_t values[] = {1, 2, 3, 4};
+  void *x, *y;
+  aclrtSetDevice(0);
+  aclrtMalloc(&x, 16, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMalloc(&y, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(x, 16, values, 16, ACL_MEMCPY_HOST_TO_DEVICE);
+  aclTensor* in = aclCreateTensor(&two, 1, ACL_INT32, &stride, 0, ACL_FORMAT_NCHW, &two, 1, x);
+  uint64_t bytes;
+  aclOpExecutor* executor;
+  for (int call = 0; call < 3; ++call) {
+    aclTensor* out = aclCreateTensor(call < 2 ? &one : &none, 1, ACL_INT32, nullptr, 0, ACL_FORMAT_ND, &one, 1, y);
+    if (call == 1) aclnnProbeV1GetWorkspaceSize(in, 20, out, nullptr, &bytes, &executor);
+    if (call != 1) aclnnProbeGetWorkspaceSize(in, out, nullptr, &bytes, &executor);
+    (call == 1 ? aclnnProbeV1 : aclnnProbe)(nullptr, 0, executor, nullptr);
+    aclrtSynchronizeStream(nullptr);
+    aclrtMemcpy(values, 4, y, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+    std::printf("%d ", values[0]);
+    aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1);
+  }
+})");
+  ASSERT_EQ(built.status, 0) << built.output;
+  const Finished ran = run_aclnn_caller(project, home);
+  EXPECT_THAT(ran.output, testing::EndsWith("4 124 124 "));  // an empty output launches nothing
+  EXPECT_EQ(ran.status, 0);
+}
+
 TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
   const Project project("scale_add", "my \"op\"");
   const std::string home = project.scratch("cann home");

@@ -258,6 +258,23 @@ def test_edits_take_effect_and_a_wrong_infer_shape_can_be_overridden(tmp_path):
     np.testing.assert_array_equal(op(X, Y, z="float32:300"), (X * 2 - Y).ravel())
 
 
+def test_a_changed_op_def_takes_effect_and_messages_use_pythons_spelling(tmp_path):
+    project = copy_scale_add(tmp_path / "project")
+    op = belay.load(project)
+    op(X, Y, alpha=1)
+    edit(project / HOST, 'Attr("alpha")', 'Attr("gain")')
+    edit(project / HOST, "context->SetTilingKey(1);", "context->SetTilingKey(1 + context->GetDeterministic());")
+    np.testing.assert_array_equal(op(X, Y, gain=3), X * 3 + Y)
+    assert [op.with_options(deterministic=on).tiling(X, Y).key for on in (False, True)] == [1, 2]
+    with pytest.raises(belay.InputError, match="no input, output or attribute 'alpha'"):
+        op(X, Y, alpha=1)
+    assert "give expect=" in str(op.run(X, Y))
+    with pytest.raises(belay.InputError, match="^ranges= has nothing to do for x"):
+        op.with_options(ranges={"x": (0, 1)})(X, Y)
+    with pytest.raises(belay.InputError, match="^timeout: '0' is not a number from"):
+        op.with_options(timeout=0)(X, Y)
+
+
 def test_a_profile_has_outputs_an_estimate_and_pictures(scale_add, tmp_path):
     report = scale_add.profile(X, Y, html=tmp_path / "report.html", trace=tmp_path / "trace.json").check()
     np.testing.assert_array_equal(report.outputs["z"], X * 2 + Y)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <utility>
 
 #include "base/data_type.h"
@@ -38,6 +39,7 @@ struct Passed {
   std::string kind;
   std::string c_type;
   bool is_optional = false;
+  uint32_t version = 0;
   const Parameter* tensor = nullptr;
 };
 
@@ -49,7 +51,8 @@ ge::DataType only_dtype(const Parameter& parameter) {
 
 // With `takes_arrays`, values that the tiling function reads come from the host.
 Passed pass_tensor(const Parameter& parameter, const std::string& role, bool takes_arrays) {
-  Passed passed{parameter.name, role, "kTensor", "aclTensor", parameter.presence == Presence::kOptional, &parameter};
+  Passed passed{parameter.name,    role,      "kTensor", "aclTensor", parameter.presence == Presence::kOptional,
+                parameter.version, &parameter};
   const auto become = [&](const char* kind, const char* type) {
     std::tie(passed.kind, passed.c_type) = std::pair(kind, type);
   };
@@ -66,7 +69,7 @@ Passed pass_tensor(const Parameter& parameter, const std::string& role, bool tak
 
 Result<Passed> pass_attribute(const host::Attribute& attribute) {
   const auto as = [&](const char* kind, const char* type) {
-    return Passed{attribute.name, "kAttribute", kind, type, !attribute.is_required};
+    return Passed{attribute.name, "kAttribute", kind, type, !attribute.is_required, attribute.version};
   };
   switch (attribute.value.type) {
     case AttrType::kInt: return as("kInt", "int64_t");
@@ -104,11 +107,12 @@ Result<std::vector<Passed>> passed_to(const host::OperatorDescription& op, bool 
 
 // The OpDef's names may be C++ keywords, so they appear only as strings and comments.
 void add_first_phase(AclnnSource& source, const std::string& name, const std::string& op,
-                     const std::vector<Passed>& all) {
+                     const std::vector<Passed>& all, uint32_t version) {
   std::string parameters;
   std::string arguments;
   for (size_t i = 0; i < all.size(); ++i) {
     const Passed& passed = all[i];
+    if (passed.version > version) continue;
     parameters += fmt::format("\n    {} argument{},  // {}", passed.c_type, i, project::string_literal(passed.name));
     arguments += fmt::format("{{{}, Argument::Role::{}, Argument::Kind::{}, {}argument{}, {}",
                              project::string_literal(passed.name), passed.role, passed.kind,
@@ -152,17 +156,24 @@ Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::
                      .definitions =
                          "#include \"aclnn/acl_meta.h\"\n#include \"belay/abi/program/aclnn.h\"\n"
                          "using namespace belay::aclnn;\n"};
-  const std::vector<Passed> passed = BELAY_TRY(passed_to(op, true));
-  add_first_phase(source, op.type, identity, passed);
-  if (std::ranges::any_of(passed, [](const Passed& one) { return one.tensor != nullptr && one.kind == "kArray"; }))
-    add_first_phase(source, op.type + "Tensor", identity, BELAY_TRY(passed_to(op, false)));
-
-  const std::string signature = fmt::format(
-      "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
-      op.type);
-  source.header = fmt::format(fmt::runtime(kHeader), source.header + signature + ";\n");
-  source.definitions += fmt::format(
-      "extern \"C\" {} {{ return execute({}, workspace, workspaceSize, executor, stream); }}\n", signature, identity);
+  const std::vector<Passed> with_arrays = BELAY_TRY(passed_to(op, true));
+  const std::vector<Passed> with_tensors = BELAY_TRY(passed_to(op, false));
+  // Each version of the functions takes the parameters of those before it.
+  std::set<uint32_t> versions{0};
+  for (const Passed& passed : with_arrays) versions.insert(passed.version);
+  for (const uint32_t version : versions) {
+    const std::string name = version == 0 ? op.type : fmt::format("{}V{}", op.type, version);
+    add_first_phase(source, name, identity, with_arrays, version);
+    if (!std::ranges::equal(with_arrays, with_tensors, {}, &Passed::kind, &Passed::kind))
+      add_first_phase(source, name + "Tensor", identity, with_tensors, version);
+    const std::string signature = fmt::format(
+        "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
+        name);
+    source.header += signature + ";\n";
+    source.definitions += fmt::format(
+        "extern \"C\" {} {{ return execute({}, workspace, workspaceSize, executor, stream); }}\n", signature, identity);
+  }
+  source.header = fmt::format(fmt::runtime(kHeader), source.header);
   return source;
 }
 
