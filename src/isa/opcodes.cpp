@@ -99,6 +99,7 @@ constexpr Conversion kMulCasts[] = {{kFloat16, kInt8, kAlways},
                                     {kFloat16, kUint8, kAlways},
                                     {kInt64, kInt32, only_on_3510(kExact)},
                                     {kInt64, kFloat32, kNotInBelay}};
+constexpr Conversion kMulsCasts[] = {{kFloat32, kFloat16, only_on_3510(kExact)}};
 constexpr Conversion kDequantization[] = {{kInt32, kFloat16, {kExact, 0, kExact}}};
 constexpr Conversion kAxpyWidening[] = {{kFloat16, kFloat32, kAlways}};
 constexpr Conversion kMulAddWidening[] = {{kFloat16, kFloat32, {kExact, 0, kExact}}};
@@ -174,6 +175,8 @@ constexpr std::array<OpcodeRow, static_cast<size_t>(kEnd)> kOpcodes{{
     {kAddReluCast, "AddReluCast", kTwo, {kNever, kReluCasts}, relu_of(Op::kAdd), Spread::kLane, kQuick},
     {kSubReluCast, "SubReluCast", kTwo, {kNever, kReluCasts}, relu_of(Op::kSub), Spread::kLane, kQuick},
     {kMulCast, "MulCast", kTwo, {kNever, kMulCasts}, steps(Op::kMul), Spread::kLane, kQuick},
+    {kMulsCast, "MulsCast", kTwo, {kNever, kMulsCasts},
+     {.kind = Kind::kSteps, .first = Op::kMul, .rounding = CastMode::kRound}, Spread::kProduct, kQuick},
     {kAddDeqRelu, "AddDeqRelu", kTwoThenScale, {kNever, kDequantization},
      relu_of(Op::kAdd, Op::kMul), Spread::kLane, kQuick},
     {kAxpy, "Axpy", kTwoThenDst, {everywhere(kFloats, kLongs | kBrain), kAxpyWidening},

@@ -62,6 +62,22 @@ TEST(Arch3510, NegatesEverySignedType) {
       k950);
 }
 
+constexpr BinaryConfig kScalarFirst{0};
+
+TEST(Arch3510, MulsCastRoundsTiesAwayFromZero) {
+  on_core(
+      [](Ub& ub) {
+        // Halves are 2 apart from 2048 up.
+        const auto x = ub.with(std::vector<float>{1024.5F, -1024.5F, 1024.25F, 3, 2, 0, 0, 0});
+        const auto z = ub.filled<half>(16);
+        MulsCast(z, x, 2.0F, 4);
+        EXPECT_THAT(floats_of(z, 5), ElementsAre(2050, -2050, 2048, 6, 0));
+        MulsCast<BinaryDefaultType, BinaryDefaultType, kScalarFirst>(z, x[3], x, 5);
+        EXPECT_THAT(floats_of(z[3], 2), ElementsAre(9, 6));
+      },
+      k950);
+}
+
 TEST(Complex128, IsCopiedWhole) {
   using Complex = kernel::Complex<double>;
   on_core([](Ub& ub) {

@@ -56,6 +56,15 @@ BELAY_EITHER_SIDE(Ands, kAnd)
 BELAY_EITHER_SIDE(Ors, kOr)
 #undef BELAY_EITHER_SIDE
 
+template <typename T0 = BinaryDefaultType, typename T1 = BinaryDefaultType,
+          const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename S, typename V>
+void MulsCast(const U& dst, const S& src0, const V& src1, int64_t count, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  const k::Call call{"MulsCast", where};
+  const auto t = k::sides_of<float>(call, dst.view(), src0, src1, config.scalarTensorIndex);
+  k::lanewise(call, k::Opcode::kMulsCast, 0, k::counted(count), t.dst, t.src0, t.src1);
+}
+
 #define BELAY_OF_TWO(Name)                                                                                            \
   template <typename T, typename U = T>                                                                               \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, belay::kernel::AnyLocalTensor src1, int64_t count, \

@@ -69,6 +69,7 @@ enum class Opcode : uint8_t {
   kAddReluCast,
   kSubReluCast,
   kMulCast,
+  kMulsCast,
   kAddDeqRelu,
   kAxpy,
   kMulAddDst,
