@@ -1,6 +1,5 @@
 // convert() and round_to_whole(). The SIMD path goes through float32, which holds each of its source types exactly.
-#include "numeric/convert_exact.h"
-#include "numeric/numeric.h"
+#include "numeric/plain.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/convert.cpp"

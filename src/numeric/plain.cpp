@@ -54,35 +54,65 @@ bool holds(isa::Comparison comparison, Whole a, Whole b) {
   return (a < b) == (comparison == kLess || comparison == kLessEqual);
 }
 
+long double whole(long double value, Rounding rounding) {
+  switch (rounding) {
+    case Rounding::kDown: return std::floor(value);
+    case Rounding::kUp: return std::ceil(value);
+    case Rounding::kNearestAway: return std::round(value);
+    case Rounding::kTowardZero: return std::trunc(value);
+    default: return std::nearbyint(value);
+  }
+}
+
+template <typename Format, typename Bits>
+void store_encoded(void* dst, size_t index, long double value, bool from_integer, Rounding rounding) {
+  // A double cannot hold every 64-bit integer, and rounding twice would be wrong.
+  const auto bits =
+      static_cast<Bits>(from_integer ? Format::encode(value < 0, static_cast<uint64_t>(std::fabs(value)), 0, rounding)
+                                     : Format::encode(static_cast<double>(value), rounding));
+  std::memcpy(static_cast<uint8_t*>(dst) + index * sizeof(Bits), &bits, sizeof(Bits));
+}
+
+// dst = compute(a, b), on the lanes' bits as integers.
+template <typename Compute>
+void for_each_lane(DataType type, void* dst, const void* a, const void* b, size_t count, Compute compute) {
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t result = compute(load(type, a, i), load(type, b, i));
+    std::memcpy(static_cast<uint8_t*>(dst) + size_bytes(type, i), &result, size_bytes(type));
+  }
+}
+
 }  // namespace
+
+void convert_exact(DataType to, void* dst, DataType from, const void* src, size_t count, Rounding rounding) {
+  const bool from_integer = !is_floating(from);
+  for (size_t i = 0; i < count; ++i) {
+    const long double value = load_value(from, src, i);
+    switch (to) {
+      case DataType::kFloat16: store_encoded<fp::HalfFormat, uint16_t>(dst, i, value, from_integer, rounding); break;
+      case DataType::kBfloat16: store_encoded<fp::BrainFormat, uint16_t>(dst, i, value, from_integer, rounding); break;
+      case DataType::kFloat32: store_encoded<fp::SingleFormat, uint32_t>(dst, i, value, from_integer, rounding); break;
+      default: store_value(to, dst, i, from_integer || to == DataType::kFloat64 ? value : whole(value, rounding));
+    }
+  }
+}
 
 void apply_plainly(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
   // The chip's arithmetic left shift keeps the sign bit.
   const bool keeps_sign = operation == Operation::kShiftLeft && !is_unsigned(type);
   const uint64_t kept_bits = keeps_sign ? uint64_t{1} << (size_bits(type) - 1) : 0;
-  for (size_t i = 0; i < count; ++i) {
-    const Whole first = load(type, a, i);
-    const uint64_t combined = combine(operation, first, load(type, b, i));
-    const uint64_t result = (combined & ~kept_bits) | (static_cast<uint64_t>(first) & kept_bits);
-    std::memcpy(static_cast<uint8_t*>(dst) + size_bytes(type, i), &result, size_bytes(type));
-  }
+  for_each_lane(type, dst, a, b, count, [&](Whole first, Whole second) {
+    return (combine(operation, first, second) & ~kept_bits) | (static_cast<uint64_t>(first) & kept_bits);
+  });
 }
 
 void apply(const isa::LaneFunction& function, DataType type, void* dst, const void* a, const void* b, size_t count) {
-  const size_t lane_bytes = size_bytes(type);
-  for (size_t i = 0; i < count; ++i) {
-    const Whole first = load(type, a, i);
-    const Whole second = load(type, b, i);
-    uint64_t result = 0;
-    if (is_floating(type)) {
-      const auto real = [](Whole bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); };
-      const float value = function.of_floats(real(first), real(second));
-      result = std::bit_cast<uint32_t>(std::isnan(value) ? std::numeric_limits<float>::quiet_NaN() : value);
-    } else {
-      result = function.of_integers(first, second);
-    }
-    std::memcpy(static_cast<uint8_t*>(dst) + i * lane_bytes, &result, lane_bytes);
-  }
+  if (!is_floating(type)) return for_each_lane(type, dst, a, b, count, function.of_integers);
+  const auto real = [](Whole bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); };
+  for_each_lane(type, dst, a, b, count, [&](Whole first, Whole second) {
+    const float value = function.of_floats(real(first), real(second));
+    return std::bit_cast<uint32_t>(std::isnan(value) ? std::numeric_limits<float>::quiet_NaN() : value);
+  });
 }
 
 void compare_plainly(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b,

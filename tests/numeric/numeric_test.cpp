@@ -11,7 +11,7 @@
 #include <functional>
 #include <random>
 
-#include "numeric/convert_exact.h"
+#include "numeric/plain.h"
 
 namespace belay::numeric {
 namespace {

@@ -221,10 +221,8 @@ int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling, bel
 int64_t MatmulApiTilingBase::GetTiling(optiling::TCubeTiling& tiling, belay::SourceLocation where) {
   AscendC::tiling::TCubeTiling plain;
   if (plan_into(settings(), plain, &tiling, where) != 0) return -1;
-#define BELAY_COPY(Type, name) tiling.set_##name(plain.name);
-  BELAY_FIELDS_TCubeTiling(BELAY_COPY, , )
-#undef BELAY_COPY
-      return 0;
+  BELAY_COPY_FIELDS(TCubeTiling, plain, tiling);
+  return 0;
 }
 
 int32_t MatmulApiTilingBase::GetBaseM() const {

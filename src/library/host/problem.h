@@ -30,6 +30,8 @@ Problem group_problem(const ge::Shape& shape, uint32_t type_bytes, bool reuses_s
 // For the shape {B, S, H}: a row is a batch.
 Problem batch_problem(const ge::Shape& shape, const ge::Shape& original, uint32_t type_bytes);
 
+inline int64_t last_of(const ge::Shape& shape) { return shape.GetDim(shape.GetDimNum() - 1); }
+
 // What the pages ask of a basic block.
 bool is_basic_block(uint64_t rows, uint64_t columns);
 

@@ -8,6 +8,7 @@
 #include "base/data_type.h"
 #include "host/platform.h"
 #include "host/trace.h"
+#include "lib/select/selectwithbytesmask_tiling.h"
 #include "library/catalog.h"
 #include "library/host/problem.h"
 #include "tiling/library_sizes.h"
@@ -102,6 +103,19 @@ Problem power_problem(Problem problem, bool is_integer, bool has_scalar) {
 
 Scratch antiquant_scratch(HostShape shape, bool is_transposed, ge::DataType result) {
   return antiquantize_scratch(problem_of(shape, 1), result == ge::DT_BF16, is_transposed);
+}
+
+Scratch scratch_for_select(HostShape first, HostShape second, HostShape mask, uint32_t mask_bytes, bool reuses_mask) {
+  HostShape source = first.GetShapeSize() == 1 ? second : first;
+  if (source.GetShapeSize() <= 0 || mask.GetShapeSize() <= 0) {
+    host::report(Finding::at(
+        {}, rule::kSelectContract, Severity::kError,
+        fmt::format("Select's scratch size is asked for a source of [{}] and a mask of [{}]; both need elements",
+                    fmt::join(source.GetDims(), ","), fmt::join(mask.GetDims(), ","))));
+    return {};
+  }
+  return select_scratch({default_arch(), 1, fitted(source.GetShapeSize()), mask_bytes, reuses_mask},
+                        last_of(mask) != last_of(source));
 }
 
 void refuse_unless(bool is_supported, const char* function, const char* refusal) {
@@ -225,7 +239,14 @@ BOUNDS(SoftMaxFlashV2,
        HostShape shape, uint32_t bytes, uint32_t statistic_bytes, bool updates, bool is_basic, bool packs)
 BOUNDS(AscendAntiQuant, antiquant_scratch(shape, is_transposed, result), HostShape shape, HostShape, bool is_transposed,
        ge::DataType, ge::DataType result)
+BOUNDS(Select, scratch_for_select(first, second, mask, mask_bytes, reuses), HostShape first, HostShape second, uint32_t,
+       HostShape mask, uint32_t mask_bytes, bool reuses)
 #undef BOUNDS
+
+void GetSelectMaxMinTmpSize(HostShape first, HostShape second, uint32_t, HostShape mask, uint32_t mask_bytes,
+                            bool reuses, uint32_t& max, uint32_t& min) {
+  answer(scratch_for_select(first, second, mask, mask_bytes, reuses), max, min);
+}
 
 bool GetExpMaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) {
   answer(scratch_of(Api::kExp, problem_of(shape, bytes, reuses)), max, min);

@@ -1,4 +1,4 @@
-// What the CANN-spelled cube tilers share.
+// What the CANN-spelled tilers share.
 #pragma once
 
 #include "belay/tiling/chip.h"
@@ -23,4 +23,13 @@ int64_t note_tiler_call(SourceLocation where, const void* target, const tiling::
 // The finding for going on with the struct after a call that failed.
 Finding use_after_refusal(const TilerCall& call);
 
+template <typename Plain, typename Class, typename... Copiers>
+void copy_fields(const Plain& from, Class& to, Copiers... copiers) {
+  (copiers(from, to), ...);
+}
+
 }  // namespace belay::host
+
+// From a library's plain tiling struct, of numbers alone, to its host class.
+#define BELAY_COPIER(Type, name) , [](const auto& plain, auto& host) { host.set_##name(plain.name); }
+#define BELAY_COPY_FIELDS(Name, from, to) ::belay::host::copy_fields(from, to BELAY_FIELDS_##Name(BELAY_COPIER, , ))

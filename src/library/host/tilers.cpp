@@ -9,6 +9,7 @@
 #include "belay/abi/kernel/softmax_tiling.h"
 #include "library/catalog.h"
 #include "library/host/problem.h"
+#include "library/host/tiler_support.h"
 #include "tiling/library_tilers.h"
 
 namespace belay::library {
@@ -44,8 +45,6 @@ void set_hidden_shape(const ge::Shape& shape, const Problem& p, int64_t original
   tiling.originalHLength = fitted(original_columns);
 }
 
-int64_t last_of(const ge::Shape& shape) { return shape.GetDim(shape.GetDimNum() - 1); }
-
 // Returns the rows of one pass.
 template <typename Tiling>
 uint32_t set_passes(const Problem& p, uint32_t bytes, const Scratch& need, Tiling& tiling) {
@@ -73,42 +72,13 @@ bool plan_layer_norm(Api api, const Problem& p, uint32_t bytes, Tiling& tiling) 
 
 float inverse(uint64_t count) { return 1.0F / static_cast<float>(count); }
 
-template <typename Plain, typename Class, typename... Copiers>
-void copy_fields(const Plain& from, Class& to, Copiers... copiers) {
-  (copiers(from, to), ...);
-}
-
-#define COPIER(Type, name) , [](const auto& plain, auto& host) { host.set_##name(plain.name); }
-#define COPY_TILING(Name)                                            \
-  void copy(const AscendC::tiling::Name& from, optiling::Name& to) { \
-    copy_fields(from, to BELAY_FIELDS_##Name(COPIER, , ));           \
-  }
-
-COPY_TILING(BatchNormTiling)
-COPY_TILING(ConfusionTransposeTiling)
-COPY_TILING(DeepNormTiling)
-COPY_TILING(GroupNormTiling)
-COPY_TILING(LayerNormGradBetaTiling)
-COPY_TILING(LayerNormGradTiling)
-COPY_TILING(LayerNormSeparateTiling)
-COPY_TILING(LayerNormTiling)
-COPY_TILING(LogSoftMaxTiling)
-COPY_TILING(PadTiling)
-COPY_TILING(RmsNormTiling)
-COPY_TILING(SoftMaxTiling)
-COPY_TILING(TopkTiling)
-COPY_TILING(UnPadTiling)
-
-template <typename Plain, typename Class, typename Tiler>
-auto through_plain(Class& result, Tiler tiler) {
-  Plain plain;
-  if constexpr (std::is_void_v<decltype(tiler(plain))>) {
-    tiler(plain);
-    copy(plain, result);
+template <typename Tiler>
+bool succeeds(Tiler tiler) {
+  if constexpr (std::is_void_v<decltype(tiler())>) {
+    tiler();
+    return true;
   } else {
-    const bool succeeded = tiler(plain);
-    copy(plain, result);
-    return succeeded;
+    return tiler();
   }
 }
 
@@ -119,9 +89,13 @@ namespace AscendC {
 
 using namespace belay::library;
 
-#define DEFINE_TILER(Result, Name, Tiling, Before, After, Arguments)                                     \
-  Result Name(BELAY_UNWRAP Before, optiling::Tiling& tiling BELAY_UNWRAP After) {                        \
-    return through_plain<AscendC::tiling::Tiling>(tiling, [&](auto& tiling) { return Name Arguments; }); \
+// The form for the host class goes by way of the plain struct.
+#define DEFINE_TILER(Result, Name, Tiling, Before, After, Arguments)              \
+  Result Name(BELAY_UNWRAP Before, optiling::Tiling& result BELAY_UNWRAP After) { \
+    AscendC::tiling::Tiling tiling;                                               \
+    const bool succeeded = succeeds([&] { return Name Arguments; });              \
+    BELAY_COPY_FIELDS(Tiling, tiling, result);                                    \
+    return static_cast<Result>(succeeded);                                        \
   }
 BELAY_LIBRARY_TILERS(DEFINE_TILER, )  // NOLINT(bugprone-macro-parentheses)
 

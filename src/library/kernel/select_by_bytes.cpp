@@ -3,17 +3,14 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
-#include "kernel/vector/vector_unit.h"
-#include "library/scratch/select_scratch.h"
+#include "library/kernel/routine.h"
 
 namespace belay::kernel {
 namespace {
 
 using enum DataType;
+using namespace library;
 using isa::Lanes;
-using kernel::advanced;
-using kernel::Core;
-using tiling::SelectScratch;
 
 class Selection {
  public:
@@ -40,30 +37,30 @@ class Selection {
 
   void choose(const View& dst, const View& tensor, const View& scalar, bool zero_takes_tensor, const View& halves,
               const View& bits, uint64_t count) {
-    const uint64_t half_lanes = kernel::lanes_per_repeat(kFloat16, kFloat16);
+    const uint64_t half_lanes = lanes_per_repeat(kFloat16, kFloat16);
     const Lanes compared = Lanes::count(count, half_lanes);
-    issue(Opcode::kCompare, {kernel::bit_operand(core_, bits, compared, half_lanes / 8)},
-          {packed(halves, count, half_lanes), packed(kernel::immediate(kFloat16, 0), count, half_lanes)},
+    issue(Opcode::kCompare, {bit_operand(core_, bits, compared, half_lanes / 8)},
+          {packed(halves, count, half_lanes), packed(immediate(kFloat16, 0), count, half_lanes)},
           static_cast<uint8_t>(zero_takes_tensor ? isa::Comparison::kEqual : isa::Comparison::kNotEqual));
-    const uint64_t lanes = kernel::lanes_per_repeat(dst.type, dst.type);
+    const uint64_t lanes = lanes_per_repeat(dst.type, dst.type);
     issue(Opcode::kSelect, {packed(dst, count, lanes)},
-          {kernel::bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
+          {bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
            packed(scalar, count, lanes)});
   }
 
  private:
   void issue(Opcode opcode, std::initializer_list<isa::Operand> outputs, std::initializer_list<isa::Operand> inputs,
              uint8_t mode = 0) {
-    kernel::issue_vector(core_, call_, opcode, outputs, inputs, mode);
+    issue_vector(core_, call_, opcode, outputs, inputs, mode);
     barrier(call_, Pipe::kVector);
   }
 
   isa::Operand packed(const View& view, uint64_t count, uint64_t per_repeat) const {
-    return kernel::strided(core_, {view}, Lanes::count(count, per_repeat), per_repeat);
+    return strided(core_, {view}, Lanes::count(count, per_repeat), per_repeat);
   }
 
   void cast(const View& dst, const View& src, uint64_t count) {
-    const uint64_t per_repeat = kernel::lanes_per_repeat(dst.type, src.type);
+    const uint64_t per_repeat = lanes_per_repeat(dst.type, src.type);
     issue(Opcode::kCast, {packed(dst, count, per_repeat)}, {packed(src, count, per_repeat)});
   }
 
@@ -132,27 +129,25 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
 
   const uint64_t elements = uint64_t{rows} * row_elements;
   const bool cuts_mask = mask_row_elements != row_elements;
-  const SelectScratch need = tiling::select_scratch({elements, size_bytes(mask.type), cuts_mask, may_overwrite_mask});
-  const View scratch = sufficient_scratch(core, call, given_scratch, need.min_bytes, may_overwrite_mask);
+  const Problem problem{core.soc().arch(), rows, row_elements, size_bytes(mask.type), may_overwrite_mask};
+  const View scratch =
+      sufficient_scratch(core, call, given_scratch, select_scratch(problem, cuts_mask).min_bytes, may_overwrite_mask);
 
   Selection selection(core, call);
-  const View spare = advanced(scratch, SelectScratch::kBitsBytes, mask.type);
+  const View spare = advanced(scratch, kSelectBitsBytes, mask.type);
   const View flat_mask =
       cuts_mask ? selection.cut_rows(mask, may_overwrite_mask ? mask : spare, rows, row_elements, mask_row_elements)
                 : mask;
-  const View halves = advanced(spare, need.cut_mask_bytes, kFloat16);
+  const View halves = advanced(spare, cut_mask_bytes(problem, cuts_mask), kFloat16);
   const uint64_t room_elements = (scratch.bytes - (halves.address - scratch.address)) / size_bytes(kFloat16);
-  const uint64_t batch = room_elements >= elements ? elements : round_down(room_elements, SelectScratch::kPassElements);
-  const auto at = [](const View& view, uint64_t index) {
-    return advanced(view, size_bytes(view.type, index), view.type);
-  };
+  const uint64_t batch = room_elements >= elements ? elements : round_down(room_elements, kSelectPassElements);
   for (uint64_t start = 0; start < elements; start += batch) {
     const uint64_t count = std::min(batch, elements - start);
-    selection.cast_to_halves(halves, at(flat_mask, start), count);
-    for (uint64_t done = 0; done < count; done += SelectScratch::kPassElements) {
-      selection.choose(at(dst, start + done), at(tensor, start + done), zero_takes_tensor ? src1 : src0,
-                       zero_takes_tensor, at(halves, done), scratch,
-                       std::min(SelectScratch::kPassElements, count - done));
+    selection.cast_to_halves(halves, from_element(flat_mask, start), count);
+    for (uint64_t done = 0; done < count; done += kSelectPassElements) {
+      selection.choose(from_element(dst, start + done), from_element(tensor, start + done),
+                       zero_takes_tensor ? src1 : src0, zero_takes_tensor, from_element(halves, done), scratch,
+                       std::min(kSelectPassElements, count - done));
     }
   }
 }

@@ -111,6 +111,14 @@ Scratch broadcast_scratch(const Problem& problem, uint64_t src_rows, uint64_t sr
 Scratch transpose_scratch(const Problem& problem, uint32_t scene);
 Scratch change_format_scratch(const AscendC::TransDataConfig& config, const uint64_t* ncdhw);
 
+// ---- Select. Its scratch holds the compare bits of one pass, then the mask cut to the source's rows, then the mask as
+// halves: for one pass at least, and for all elements at most. The problem is the mask, cut.
+constexpr uint64_t kSelectPassElements = 4096;
+constexpr uint64_t kSelectBitsBytes = kSelectPassElements / 8;
+
+uint64_t cut_mask_bytes(const Problem& problem, bool rows_are_longer);
+Scratch select_scratch(const Problem& problem, bool rows_are_longer);
+
 // ---- Quantisation
 Scratch antiquantize_scratch(const Problem& problem, bool to_bfloat16, bool is_transposed);
 Scratch dequantize_scratch(const Problem& problem);

@@ -122,6 +122,17 @@ Scratch change_format_scratch(const AscendC::TransDataConfig& config, const uint
   return Scratch::exactly(all_bytes + std::max(c * channel_bytes, 2 * round_up(n, kTile) * ncdhw[2] * area));
 }
 
+uint64_t cut_mask_bytes(const Problem& p, bool rows_are_longer) {
+  return rows_are_longer && !p.reuses_source ? blocks(p.bytes()) : 0;
+}
+
+Scratch select_scratch(const Problem& p, bool rows_are_longer) {
+  constexpr uint64_t kFewestHalves = 256;
+  const uint64_t halves = std::max(blocks(p.elements()), kFewestHalves);
+  const uint64_t fixed_bytes = kSelectBitsBytes + cut_mask_bytes(p, rows_are_longer);
+  return {fixed_bytes + 2 * std::min(halves, kSelectPassElements), fixed_bytes + 2 * halves};
+}
+
 Scratch antiquantize_scratch(const Problem& p, bool to_bfloat16, bool is_transposed) {
   if (!to_bfloat16) return {};
   return Scratch::exactly(p.rows * kRepeatBytes +
