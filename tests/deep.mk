@@ -1,4 +1,4 @@
-# Tests that take too long for CI. The Makefile includes this file; docs/architecture.md describes the targets.
+# Tests that take too long for CI. The Makefile includes this file; docs/internals/architecture.md describes the targets.
 FUZZ_SECONDS ?= 600
 FUZZERS ?= npy shapes launches
 # Patterns of test files, as for BELAY_TESTS.

@@ -1,4 +1,4 @@
-// Includes run one way. The table of folders in docs/architecture.md is the law.
+// Includes run one way. The table of folders in docs/internals/architecture.md is the law.
 #include <map>
 #include <set>
 
@@ -14,7 +14,7 @@ using testing::HasSubstr;
 class Layers {
  public:
   explicit Layers(fs::path root) : root_(std::move(root)) {
-    const std::string page = *read_file(root_ / "docs/architecture.md");
+    const std::string page = *read_file(root_ / "docs/internals/architecture.md");
     int row = 0;
     for (const std::string_view line : split(page, '\n')) {
       if (!line.starts_with("| `include/") && !line.starts_with("| `src/") && !line.starts_with("| `apps/")) continue;
@@ -76,7 +76,7 @@ TEST(Layers, EachFolderUsesOnlyTheRowsAboveIt) { EXPECT_THAT(Layers(BELAY_SOURCE
 
 TEST(Layers, EachKindOfBreachIsNamed) {
   const Project tree;
-  tree.write("docs/architecture.md",
+  tree.write("docs/internals/architecture.md",
              "| `include/belay` | |\n| `include/ascendc` | |\n| `src/base` | |\n| `src/exec`, `src/check` | |\n| "
              "`apps/belay`, `python` | |\n");
   tree.write("include/belay/open.h", "#include <vector>\n");

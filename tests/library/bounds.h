@@ -1,4 +1,4 @@
-// The error bounds that docs/high-level-api.md states, against references in long double.
+// The error bounds that docs/reference/high-level-api.md states, against references in long double.
 #pragma once
 
 #include <cmath>

@@ -13,7 +13,8 @@ import belay
 import pytest
 from projects import EXAMPLES, REPOSITORY, belay_command, edit
 
-PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
+PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")])
+TRANSLATIONS = [page for page in PAGES if page.name.endswith(".zh.md")]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These build or install Belay itself, or stand for the reader's own words.
 NOT_RUN = re.compile(r"^(make|pip|gdb|cmake|source) |…|\b(DIR|FILE|PREFIX)\b")
@@ -57,7 +58,17 @@ def apply_diff(block, folder):
         edit(folder / file, old, new)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def name_of(page):
+    return str(page.relative_to(REPOSITORY))
+
+
+def links_of(page):
+    return re.findall(r"\]\(([^):#]*)#?([^):]*)\)", BLOCK.sub("", page.read_text()))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page not in TRANSLATIONS and BLOCK.search(page.read_text())], ids=name_of
+)
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(EXAMPLES)
@@ -81,16 +92,28 @@ def test_page(page, tmp_path, monkeypatch):
             (tmp_path / "test.cpp").write_text(block)
 
 
-def test_links_lead_somewhere():
-    for page in PAGES:
-        for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
-            target = page.parent / (file or page.name)
-            assert target.exists(), f"{page.name}: {file}"
-            if anchor:
-                titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], (
-                    page.name
-                )
+@pytest.mark.parametrize("page", TRANSLATIONS, ids=name_of)
+def test_translation_has_the_code_and_the_headings_of_its_original(page):
+    """So running the original runs the translation too."""
+    texts = [page.read_text(), page.with_name(page.name.replace(".zh", "")).read_text()]
+    assert BLOCK.findall(texts[0]) == BLOCK.findall(texts[1])
+    assert re.findall(r"^#+ ", texts[0], re.MULTILINE) == re.findall(r"^#+ ", texts[1], re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_somewhere(page):
+    for file, anchor in links_of(page):
+        target = page.parent / (file or page.name)
+        assert target.exists(), file
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], file
+
+
+def test_the_index_lists_every_page():
+    index = REPOSITORY / "docs/README.md"
+    listed = {(index.parent / file).resolve() for file, _ in links_of(index)}
+    assert {page.resolve() for page in PAGES if not page.name.startswith("README")} <= listed
 
 
 def test_every_help_has_examples_that_work(tmp_path):

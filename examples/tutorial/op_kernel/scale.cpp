@@ -1,4 +1,4 @@
-// Scale: y = x * alpha. It is faulty and slow on purpose; docs/tutorial.md mends and tunes it.
+// Scale: y = x * alpha. It is faulty and slow on purpose; docs/tutorial.md fixes and tunes it.
 #include "kernel_operator.h"
 
 using namespace AscendC;

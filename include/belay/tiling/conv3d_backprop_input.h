@@ -2,7 +2,7 @@
 //
 // Each depth slice of the result is a matrix product. M counts the slice's positions, N the input channels, and K the
 // output channels times the kernel's height and width. A is grad_output and B the weights. "In" and "out" are always
-// those of the forward convolution. Every function is pure and none allocates. docs/convolution-tiler.md has the rules.
+// those of the forward convolution. Every function is pure and none allocates. docs/reference/tilers.md has the rules.
 #pragma once
 
 #include <cstdint>
