@@ -11,11 +11,9 @@ namespace {
 
 constexpr uint64_t kMaxSourceBytes = uint64_t{16} << 20;
 
-bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
-  return std::ranges::count(extensions, lower_case(path.extension().string())) != 0;
+bool is_header_path(const fs::path& path) {
+  return is_one_of(lower_case(path.extension().native()), {".h", ".hpp", ".hh", ".inc"});
 }
-
-bool is_header_path(const fs::path& path) { return has_extension(path, {".h", ".hpp", ".hh", ".inc"}); }
 
 std::vector<fs::path> subdirectories(const fs::path& directory) {
   std::vector<fs::path> found;
@@ -59,7 +57,8 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
       next.disable_recursion_pending();
       continue;
     }
-    if (!is_header_path(path) && !has_extension(path, {".cpp", ".cc", ".cxx", ".asc"})) continue;
+    if (!is_header_path(path) && !is_one_of(lower_case(path.extension().native()), {".cpp", ".cc", ".cxx", ".asc"}))
+      continue;
     files.push_back(BELAY_TRY(read_source(path)));
   }
   if (failure) return error("cannot read {}: {}", directory.string(), failure.message());
@@ -68,11 +67,8 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
 }
 
 bool is_aclnn_interface(const SourceFile& file) {
-  const std::vector<Token> tokens = tokenize(file.text);
-  const auto includes_it = [](const Token& token) {
-    return token.in_directive && (token.text.starts_with("\"opdev/") || token.text.starts_with("\"aclnn"));
-  };
-  return std::ranges::any_of(tokens, includes_it) && macro_arguments(tokens, "OP_ADD").empty() &&
+  const auto is_its = [](std::string_view name) { return name.starts_with("opdev/") || name.starts_with("aclnn"); };
+  return std::ranges::any_of(included_names(file.text), is_its) && file.calls_of("OP_ADD").empty() &&
          file.text.find("TilingContext") == std::string::npos;
 }
 

@@ -5,17 +5,6 @@
 namespace belay::project {
 namespace {
 
-std::vector<std::string_view> included_names(std::string_view source) {
-  std::vector<std::string_view> names;
-  const std::vector<Token> tokens = tokenize(source);
-  for (size_t i = 2; i < tokens.size(); ++i) {
-    if (tokens[i - 2].text != "#" || tokens[i - 1].text != "include") continue;
-    const std::string_view rest = source.substr(tokens[i].text.data() - source.data() + 1);
-    names.push_back(rest.substr(0, rest.find_first_of("\">\n")));
-  }
-  return names;
-}
-
 Command all_flags(const Project& project) {
   Command flags = project.host_flags();
   for (const KernelOptions& options : project.settings.kernel_options) append(flags, options.flags);

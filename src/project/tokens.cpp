@@ -120,6 +120,20 @@ bool opens_launch(TokenSpan tokens, size_t at) {
   return at > 0 && spells(tokens, at, "<<<") && tokens[at - 1].text != "operator";
 }
 
+std::vector<std::string_view> included_names(std::string_view source, bool at_start) {
+  std::vector<std::string_view> names;
+  const std::vector<Token> tokens = tokenize(source);
+  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i].text == "#" && tokens[i + 1].text == "include") {
+      const std::string_view rest = source.substr(tokens[i + 2].text.data() - source.data() + 1);
+      names.push_back(rest.substr(0, rest.find_first_of("\">\n")));
+    } else if (at_start && (tokens[i].text == "#" || !tokens[i].in_directive)) {
+      break;
+    }
+  }
+  return names;
+}
+
 std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string_view macro) {
   std::vector<Token> calls;
   for (size_t i = 0; i + 2 < tokens.size(); ++i) {

@@ -38,6 +38,9 @@ size_t closing_bracket(TokenSpan tokens, size_t opening);
 // Whether the <<< of a launch begins at `at`.
 bool opens_launch(TokenSpan tokens, size_t at);
 
+// The name in each #include, under any condition. With `at_start`, only of those that nothing else comes before.
+std::vector<std::string_view> included_names(std::string_view source, bool at_start = false);
+
 // For each call `macro(...)` outside a directive, the text of its arguments.
 std::vector<Token> macro_arguments(const std::vector<Token>& tokens, std::string_view macro);
 

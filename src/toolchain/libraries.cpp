@@ -93,17 +93,6 @@ Recipe host_recipe(const project::Project& project, const Command& own_flags, bo
   return recipe;
 }
 
-// If nothing but other includes comes before the header, it may as well come first.
-bool begins_with_host_header(std::string_view source) {
-  const std::vector<project::Token> tokens = project::tokenize(source);
-  for (size_t i = 0; i + 2 < tokens.size() && tokens[i].in_directive; ++i) {
-    if (tokens[i].text != "#") continue;
-    if (tokens[i + 1].text != "include") return false;
-    if (tokens[i + 2].text == project::string_literal(kHostHeader)) return true;
-  }
-  return false;
-}
-
 // A source that fills a plain tiling struct is built from a checked copy.
 void add_host_sources(const project::Project& project, bool for_debugger, Recipe& recipe) {
   const project::Names plain_variables = project::plain_tiling_variables(project);
@@ -111,7 +100,9 @@ void add_host_sources(const project::Project& project, bool for_debugger, Recipe
     if (file.is_header()) continue;
     const std::string path = spelt(project, file.path, for_debugger);
     const std::string checked = project::with_checked_assignments(file.text, plain_variables);
-    Unit& unit = recipe.units.emplace_back(Unit{.has_prelude = begins_with_host_header(file.text)});
+    Unit& unit = recipe.units.emplace_back();
+    // If nothing but other includes comes before the header, it may as well come first.
+    unit.has_prelude = std::ranges::count(project::included_names(file.text, true), kHostHeader) != 0;
     if (checked.empty()) {
       unit.file = path;
       continue;

@@ -23,12 +23,10 @@ inline Status check_launches(std::string_view text) {
   }
 
   const toolchain::ProgramSource source{std::string(text)};
-  std::vector<toolchain::KernelSettings> settings(source.kernels().size());
-  if (const auto uses = toolchain::declarations_in(source)) {
-    if (uses->size() != settings.size()) return error("a kernel has no type");
-    for (size_t i = 0; i < settings.size(); ++i) settings[i].type = (*uses)[i].type();
-  }
-  const std::string program = source.to_standard_cpp(settings, "Ascend910B1", 1);
+  const auto found = toolchain::declarations_in(source);
+  const auto declared = found ? *found : std::vector<kernel::Declarations>(source.kernels().size());
+  if (declared.size() != source.kernels().size()) return error("a kernel has no type");
+  const std::string program = source.to_standard_cpp(declared, true, "Ascend910B1", 1);
   if (source.is_plain() && program != text) return error("plain C++ has changed:\n{}", program);
   return check_lines(text, program);
 }

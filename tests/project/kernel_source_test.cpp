@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "project/tokens.h"
+
 #include <algorithm>
 
 namespace belay::project {
@@ -55,6 +57,14 @@ TEST(KernelSource, SurvivesEveryTruncation) {
   const std::string source = "namespace n { /* c */ __global__ void k() { R\"d(x)d\"; 'a'; \"\\\"\"; k<<<1>>>(); } }";
   for (size_t length = 0; length <= source.size(); ++length)
     EXPECT_GE(to_standard_cpp(source.substr(0, length)).size(), length);
+}
+
+TEST(IncludedNames, AtTheStartEndAtAnyOtherCode) {
+  for (const std::string between : {"#define A 1", "#if 0", "int a;"}) {
+    const std::string source = "// #include <no>\n#include <a/b.h>\n#include \"c\"\n" + between + "\n#include \"d\"\n";
+    EXPECT_THAT(included_names(source), testing::ElementsAre("a/b.h", "c", "d"));
+    EXPECT_THAT(included_names(source, true), testing::ElementsAre("a/b.h", "c")) << between;
+  }
 }
 
 }  // namespace

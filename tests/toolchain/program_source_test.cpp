@@ -20,7 +20,7 @@ const std::string kGlobal = " __belay_kernel__(ASCENDC_CUBE_ONLY, HAVE_WORKSPACE
 
 std::string rewritten(const std::string& text) {
   const ProgramSource source(text);
-  return source.to_standard_cpp(std::vector<KernelSettings>(source.kernels().size()), "Soc", 1);
+  return source.to_standard_cpp(std::vector<kernel::Declarations>(source.kernels().size()), true, "Soc", 1);
 }
 
 std::vector<KernelType> types_in(const std::string& text) {
@@ -127,6 +127,14 @@ TEST(CompilerArguments, TakesTheVendorsSpellings) {
   std::vector<Kind> kinds;
   for (const auto& input : parsed->inputs) kinds.push_back(input.kind);
   EXPECT_THAT(kinds, ElementsAre(Kind::kAscendC, Kind::kCpp, Kind::kOther, Kind::kOther));
+}
+
+TEST(CompilerArguments, AnArchitectureStandsForItsUsualPart) {
+  for (const auto& [name, part] : {std::pair{"dav-1001", "Ascend910A"},
+                                   {"dav-2002", "Ascend310P3"},
+                                   {"DAV-2201", "Ascend910B1"},
+                                   {"dav-3510", "Ascend950PR_9599"}})
+    EXPECT_EQ(parse_compiler_arguments({"--npu-arch", name})->soc->name, part);
 }
 
 TEST(CompilerArguments, NamesWhatItRefuses) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/text.h"
 #include "toolchain/compiler.h"
@@ -95,15 +96,16 @@ const std::map<std::string_view, Stage> kStages{
     {"-c", Stage::kObject},      {"-dc", Stage::kObject},
     {"-lib", Stage::kArchive},   {"--cce-build-static-lib", Stage::kArchive}};
 
-// The first family of an architecture is its usual one.
+// The usual part of its oldest family.
 Result<const arch::Soc*> soc_of_architecture(std::string_view name) {
-  std::vector<std::string> choices;
-  for (const char* family : {"ascend910", "ascend310p", "ascend910b", "ascend310b", "ascend950"}) {
-    const arch::Soc* soc = *arch::find_soc(family);
-    choices.push_back(fmt::format("dav-{}", static_cast<int>(soc->arch())));
-    if (choices.back() == lower_case(name)) return soc;
+  std::map<std::string, const arch::Family*> families;
+  for (const arch::Soc& soc : arch::all_socs()) {
+    const arch::Family*& oldest = families[fmt::format("dav-{}", static_cast<int>(soc.arch()))];
+    if (oldest == nullptr || soc.family.soc_version < oldest->soc_version) oldest = &soc.family;
   }
-  return error("unknown architecture '{}'; choose one of {}", name, list_or_none(choices));
+  if (const auto found = families.find(lower_case(name)); found != families.end())
+    return arch::find_soc(found->second->default_soc);
+  return error("unknown architecture '{}'; choose one of {}", name, fmt::join(std::views::keys(families), ", "));
 }
 
 Kind kind_of(const std::string& path, const std::string& language) {

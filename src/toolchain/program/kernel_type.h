@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "kernel/declarations.h"
+#include "base/result.h"
 #include "toolchain/program/program_source.h"
 
 namespace belay::toolchain {

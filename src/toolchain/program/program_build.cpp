@@ -139,17 +139,16 @@ class SourceBuild {
 
   Result<Finished> compile(bool cube_side, const std::string& product) const {
     const ProgramSource& source = *sides_[cube_side ? 1 : 0];
-    // Only the host's calls use the settings, and those are in the vector side's build.
-    std::vector<KernelSettings> settings(source.kernels().size());
-    for (size_t i = 0; i < declared_.size() && !cube_side; ++i)
-      settings[i] = {declared_[i].type(), declared_[i].default_type.has_value(), arguments_.auto_sync};
+    // Only the host's calls use these, and those are in the vector side's build.
+    const auto declared = cube_side ? std::vector<kernel::Declarations>(source.kernels().size()) : declared_;
     const std::string stubs = cube_side || arguments_.launch_header_directory.empty()
                                   ? ""
                                   : BELAY_TRY(write_launch_stubs(source, arguments_.launch_header_directory));
     const size_t unit =
         std::hash<std::string>()(fmt::format("{} {} {}", fs::absolute(input_.path).string(), arguments_.soc->name,
                                              fmt::join(arguments_.preprocessor_flags, " ")));
-    BELAY_TRY(write_file(file(cube_side, "ii"), {source.to_standard_cpp(settings, arguments_.soc->name, unit), stubs}));
+    BELAY_TRY(write_file(file(cube_side, "ii"),
+                         {source.to_standard_cpp(declared, arguments_.auto_sync, arguments_.soc->name, unit), stubs}));
 
     Command command = compiler_command(arguments_);
     // Symbols can be renamed only in real object code.

@@ -197,8 +197,8 @@ void ProgramSource::erase(TokenSpan tokens) {
   for (const Token& token : tokens) edits_.push_back({token.text, project::blanked(token.text)});
 }
 
-std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc,
-                                           uint64_t unit) const {
+std::string ProgramSource::to_standard_cpp(std::span<const kernel::Declarations> declared, bool auto_sync,
+                                           std::string_view soc, uint64_t unit) const {
   std::vector<Edit> edits = edits_;
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
@@ -206,8 +206,8 @@ std::string ProgramSource::to_standard_cpp(std::span<const KernelSettings> setti
         {kernel.body.front().text,
          fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
                      "::belay::SourceLocation::here()}}, [{}]() mutable {{",
-                     unit, kernel.name, soc, static_cast<int>(settings[i].type), settings[i].declares_type,
-                     settings[i].auto_sync, captures_of(kernel, soc))});
+                     unit, kernel.name, soc, static_cast<int>(declared[i].type()), declared[i].default_type.has_value(),
+                     auto_sync, captures_of(kernel, soc))});
     edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", named_arguments_of(kernel))});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

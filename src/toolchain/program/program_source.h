@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "belay/abi/opcode.h"
+#include "kernel/declarations.h"
 #include "project/tokens.h"
 
 namespace belay::toolchain {
@@ -35,13 +35,6 @@ struct ProgramKernel {
   bool is_cpu_debug = false;
 };
 
-// What the runtime is told of a kernel.
-struct KernelSettings {
-  isa::KernelType type = isa::KernelType::kVectorOnly;
-  bool declares_type = false;
-  bool auto_sync = true;
-};
-
 class ProgramSource {
  public:
   explicit ProgramSource(std::string preprocessed);
@@ -53,9 +46,10 @@ class ProgramSource {
   // All but the directives, and what came from the system's headers or from Belay's.
   TokenSpan authors_tokens() const { return authors_tokens_; }
 
-  // `settings` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its
+  // `declared` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its
   // number.
-  std::string to_standard_cpp(std::span<const KernelSettings> settings, std::string_view soc, uint64_t unit) const;
+  std::string to_standard_cpp(std::span<const kernel::Declarations> declared, bool auto_sync, std::string_view soc,
+                              uint64_t unit) const;
 
  private:
   // `text` takes the place of a token, or goes before an empty one.
