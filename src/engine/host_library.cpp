@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "toolchain/cache.h"
 #include "toolchain/debug_info.h"
 #include "toolchain/libraries.h"
 
@@ -58,11 +57,7 @@ host::Field layout_of(const Session& session, const host::Tiling& tiling, const 
   const auto [known, is_new] = session.workbench.plain_layouts.try_emplace(tiling.plain_struct);
   if (is_new) {
     const Stopwatch stopwatch(session.workbench.compile_seconds);
-    const auto described = toolchain::cached_beside(library, tiling.plain_struct, [&]() -> Result<std::string> {
-      return process::encode(
-          BELAY_TRY(toolchain::plain_struct_layout(library, tiling.plain_struct, tiling.plain_struct_bytes)));
-    });
-    const auto layout = described ? process::decode<host::Field>(*described) : described.failure();
+    const auto layout = toolchain::plain_struct_layout(library, tiling.plain_struct, tiling.plain_struct_bytes);
     known->second = layout ? *layout : host::Field{.struct_name = tiling.plain_struct};
   }
   return known->second;

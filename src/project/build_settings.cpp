@@ -41,7 +41,7 @@ cache::Entry entry_for(const ProjectFolders& folders, const std::string& compute
                                folders.root,
                                folders.host_directory,
                                folders.kernel_directory,
-                               toolchain::program_stamp(cmake::cmake_program()),
+                               process::program_stamp(cmake::cmake_program()),
                                compute_unit};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (std::string_view(*entry).starts_with("CMAKE_")) key.emplace_back(*entry);

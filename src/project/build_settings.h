@@ -12,8 +12,8 @@
 
 namespace belay::project {
 
-using toolchain::append;
-using toolchain::Command;
+using process::append;
+using process::Command;
 
 struct ScriptLine {
   std::string file;

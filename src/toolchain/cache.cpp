@@ -104,13 +104,4 @@ bool is_up_to_date(const fs::path& library) {
   return false;
 }
 
-Result<std::string> cached_beside(const fs::path& library, std::string_view topic,
-                                  const std::function<Result<std::string>()>& derive) {
-  const fs::path path = cache::cached_path(library.parent_path(), {library.filename(), std::string(topic)}, "derived");
-  if (auto kept = cache::load_cached(path)) return std::move(*kept);
-  std::string derived = BELAY_TRY(derive());
-  static_cast<void>(cache::store_cached(path, derived));  // on a full disk it is derived again next time
-  return derived;
-}
-
 }  // namespace belay::toolchain

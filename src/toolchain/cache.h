@@ -3,8 +3,6 @@
 // During each build the cache is trimmed to $BELAY_CACHE_MIB.
 #pragma once
 
-#include <functional>
-
 #include "toolchain/objects.h"
 
 namespace belay::toolchain {
@@ -16,9 +14,5 @@ Result<fs::path> build_library(const Recipe& recipe, const std::optional<Recipe>
 // Whether a library that this process got from build_library is still there, and would be built the same now. It costs
 // a stat for each of the author's files and folders. Installed headers are looked at once a second.
 bool is_up_to_date(const fs::path& library);
-
-// What `derive` makes of a cached library, kept beside it under `topic`.
-Result<std::string> cached_beside(const fs::path& library, std::string_view topic,
-                                  const std::function<Result<std::string>()>& derive);
 
 }  // namespace belay::toolchain

@@ -148,12 +148,14 @@ TEST_F(Cache, ServesConcurrentFirstRuns) {
 
 TEST_F(Cache, BuildsADamagedFileAnew) {
   const fs::path library = *toolchain::build_library(recipe);
+  const cache::Entry entry({library}, "derived");
   const auto derived = [&](const std::string& text) {
-    return *toolchain::cached_beside(library, "topic", [&] { return Result<std::string>(text); });
+    const auto found = entry.find();
+    return *cache::load_cached(found ? found->path : entry.keep(text, cache::Observations(), 0)->path);
   };
   ASSERT_EQ(derived("first"), "first");
   EXPECT_EQ(derived("second"), "first");
-  fs::resize_file(cache::cached_path(library.parent_path(), {library.filename(), "topic"}, "derived"), 0);
+  fs::resize_file(entry.find()->path, 0);
   EXPECT_EQ(derived("third"), "third");
 
   const uint64_t whole_bytes = fs::file_size(library);

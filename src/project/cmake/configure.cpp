@@ -121,7 +121,7 @@ class Configurer {
   Result<bool> run_past_unknown_commands(const std::vector<fs::path>& directories) {
     const fs::path trace = result_.scratch / "trace.json";
     std::vector<Assumption> errors;
-    toolchain::Finished finished;
+    process::Finished finished;
     do {
       finished =
           BELAY_TRY(run_project(result_.binaries.parent_path(), script_for(directories),
@@ -197,7 +197,7 @@ Result<Configuration> configure(const ProjectFolders& folders, const std::string
     if (!folder.empty()) tried.push_back(script_in(folder));
   }
   const fs::path top = project_around(folders.root, tried);
-  if (toolchain::program_stamp(cmake_program()) == cmake_program()) {
+  if (process::program_stamp(cmake_program()) == cmake_program()) {
     return Configuration{.top = top,
                          .assumptions = {{{script_in(folders_with_scripts(folders).at(0)), 1},
                                           "the program cmake is not installed, so this file was not read; install it, "

@@ -85,7 +85,7 @@ Status Expressions::evaluate(std::vector<Assumption>& assumptions) {
         replaced(fmt::to_string(fmt::join(*lists_[i], ";")), "_LANGUAGE:ASC>", "_LANGUAGE:CXX>");
     script += fmt::format("file(GENERATE OUTPUT {}.txt CONTENT {} TARGET belay_head)\n", i, literal(content));
   }
-  const toolchain::Finished finished = BELAY_TRY(run_project(folder_, script));
+  const process::Finished finished = BELAY_TRY(run_project(folder_, script));
   if (finished.status != 0) {
     const std::vector<Assumption> errors = errors_in(finished.output);
     assumptions.push_back(

@@ -55,9 +55,9 @@ Result<Preset> read_preset(const fs::path& folder, const fs::path& scratch) {
   const auto show = [&](const std::string& name) {
     return run({"-S", folder, "-B", scratch / "preset", "--preset", name, "-N", "--log-level=VERBOSE"});
   };
-  toolchain::Finished shown = BELAY_TRY(show("default"));
+  process::Finished shown = BELAY_TRY(show("default"));
   if (shown.status != 0) {
-    const toolchain::Finished listed = BELAY_TRY(run({"-S", folder, "--list-presets"}));
+    const process::Finished listed = BELAY_TRY(run({"-S", folder, "--list-presets"}));
     const std::vector<std::string> names = names_in(listed.output);
     if (names.size() > 1)
       preset.assumptions.push_back(

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 // For a loop that waits for a program which Belay does not run. Its trace would fill the disk.
-constexpr toolchain::ToolLimits kLimits{.file_bytes = uint64_t{64} << 20, .processor_seconds = 30};
+constexpr process::ToolLimits kLimits{.file_bytes = uint64_t{64} << 20, .processor_seconds = 30};
 
 // "/path/CMakeLists.txt:12 (command)", with or without the command and a closing colon.
 std::optional<ScriptLine> place_in(std::string_view line) {
@@ -43,10 +43,10 @@ std::string literal(std::string_view text) {
   return fmt::format("[{0}[\n{1}]{0}]", marks, text);
 }
 
-Result<toolchain::Finished> run(const Command& arguments) {
+Result<process::Finished> run(const Command& arguments) {
   Command command{cmake_program()};
   append(command, arguments);
-  toolchain::Finished finished = BELAY_TRY(toolchain::run_build_tool(command, kLimits));
+  process::Finished finished = BELAY_TRY(process::run_build_tool(command, kLimits));
   const int signal = finished.status - 128;
   if (signal == SIGXFSZ || signal == SIGXCPU) {
     finished.output += "\nCMake Error: the scripts do not come to an end\n";
@@ -58,7 +58,7 @@ Result<toolchain::Finished> run(const Command& arguments) {
   return finished;
 }
 
-Result<toolchain::Finished> run_project(const fs::path& folder, const std::string& script, const Command& arguments) {
+Result<process::Finished> run_project(const fs::path& folder, const std::string& script, const Command& arguments) {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
   BELAY_TRY(make_directory(folder));

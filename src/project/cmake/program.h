@@ -15,11 +15,10 @@ std::string cmake_program();
 std::string literal(std::string_view text);
 
 // A signal from outside is an error, so that half an answer is never kept.
-Result<toolchain::Finished> run(const Command& arguments);
+Result<process::Finished> run(const Command& arguments);
 
 // Writes `script` as the project in `folder`, and configures it into the build folder below that.
-Result<toolchain::Finished> run_project(const fs::path& folder, const std::string& script,
-                                        const Command& arguments = {});
+Result<process::Finished> run_project(const fs::path& folder, const std::string& script, const Command& arguments = {});
 
 // Each is at the innermost line of the project's own.
 std::vector<Assumption> errors_in(std::string_view output);
