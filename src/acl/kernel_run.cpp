@@ -46,6 +46,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.constants.insert(launch.constants.end(), run.host_memory.begin(), run.host_memory.end());
   launch.kernel = [&](machine::CoreKind kind) {
     this_cores_run = &run;
+    chosen_system_workspace = nullptr;
     (kind == machine::CoreKind::kCube ? run.cube_body : run.kernel.body)(run.arguments.data());
   };
   launch.on_finding = [&](Finding finding) {
@@ -62,8 +63,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
     const char* withheld = run.withheld.describe(address);
     return withheld == nullptr && is_host_memory(runtime, reinterpret_cast<void*>(address)) ? "host memory" : withheld;
   };
-  const KernelWatch watch(runtime, run);
-  launch.on_progress = [&](double seconds, pthread_t with_turn) { watch.check_time(seconds, with_turn); };
+  watch_kernel(runtime, run, launch);
 
   // The library's own APIs need a system workspace whether or not the program has one.
   const Memory workspace = runtime.memory_near(run.workspace);

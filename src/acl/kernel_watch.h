@@ -1,24 +1,12 @@
-// Turns a kernel's crash or hang into a finding that ends the program, for the length of one launch.
+// Turns a kernel's crash or hang into a finding that ends the program.
 #pragma once
 
-#include <pthread.h>
-
 #include "acl/kernel_run.h"
+#include "machine/launch.h"
 
 namespace belay::acl {
 
 // Faults of threads that are no cores stay the program's own.
-class KernelWatch {
- public:
-  KernelWatch(Runtime& runtime, const KernelRun& run);
-  KernelWatch(const KernelWatch&) = delete;
-  ~KernelWatch();
-
-  // Processor time, unlike the clock's, stands still at a debugger's breakpoint.
-  void check_time(double processor_seconds, pthread_t with_turn) const;
-
-  Runtime& runtime;
-  const KernelRun& run;
-};
+void watch_kernel(Runtime& runtime, const KernelRun& run, machine::Launch& launch);
 
 }  // namespace belay::acl

@@ -8,6 +8,7 @@
 namespace belay::check {
 namespace {
 
+using isa::Course;
 using isa::Instruction;
 using isa::Operand;
 using isa::Pipe;
@@ -16,6 +17,8 @@ using isa::Space;
 // A signal through memory is a cache line at most, and a poll may read one for each core.
 constexpr uint64_t kMaxSignalBytes = arch::kScalarCacheLineBytes;
 constexpr uint64_t kMaxPollBytes = 8192;
+
+Range bytes_of(const isa::event::Extent& extent) { return {extent.address, extent.address + extent.bytes}; }
 
 }  // namespace
 
@@ -26,18 +29,18 @@ Checker::Checker(const Setting& setting, Reporter& reporter)
       turn_(setting.turn),
       definedness_(context_, setting.values) {}
 
-bool Checker::read(const Instruction& instruction) {
+Course Checker::read(const Instruction& instruction) {
   if (instruction.outputs.empty()) {
     if (is_on()) flags_.read(instruction);
-    return true;
+    return Course::kGoOn;
   }
   if (const auto reason = isa::why_unsupported(instruction, context_.soc.arch())) {
     context_.reporter.report(instruction.where, rule::kUnsupportedDtype, Severity::kError, "{} has no {} {}",
                              context_.soc.name, instruction.api, *reason);
-    return false;
+    return Course::kStop;
   }
-  if (!bounds_.read(instruction)) return false;
-  if (!is_on()) return true;
+  if (!bounds_.read(instruction)) return Course::kStop;
+  if (!is_on()) return Course::kGoOn;
 
   if (instruction.pipe == Pipe::kVector) check_overlap(context_, instruction);
   races_.read(instruction);
@@ -52,13 +55,12 @@ bool Checker::read(const Instruction& instruction) {
     check_not_freed(instruction, dst);
     if (dst.space == Space::kGlobal && is_written_by_design(dst.buffer.role)) store(instruction, dst);
   }
-  return true;
+  return Course::kGoOn;
 }
 
 void Checker::check_not_freed(const Instruction& instruction, const Operand& operand) {
-  for (const Freed& freed : freed_) {
-    if (freed.bytes.begin != operand.buffer.begin || freed.bytes.size() != operand.buffer.bytes ||
-        freed.space != operand.space)
+  for (const isa::event::Freed& freed : freed_) {
+    if (freed.address != operand.buffer.begin || freed.bytes != operand.buffer.bytes || freed.space != operand.space)
       continue;
     context_.reporter.explain(instruction.where, rule::kQueueMisuse, Severity::kWarning, [&](Finding& finding) {
       const LocalBuffer buffer = context_.buffers.of(operand);
@@ -131,31 +133,49 @@ void Checker::store(const Instruction& instruction, const Operand& dst) {
   });
 }
 
-void Checker::note_allocated(Space space, Range bytes) {
-  if (!is_on()) return;
-  std::erase_if(freed_, [&](const Freed& freed) { return freed.space == space && freed.bytes == bytes; });
-  definedness_.note_allocated(space, bytes);
+bool Checker::observe(const isa::Event& event) {
+  // Bounds are kept with checks off too, and their findings name the buffers.
+  if (is_on() || std::holds_alternative<isa::event::BufferMade>(event))
+    std::visit([this](const auto& each) { on(each); }, event);
+  return true;
 }
 
-void Checker::note_freed(Space space, Range bytes, SourceLocation where) {
-  if (is_on()) freed_.push_back({space, bytes, where});
+void Checker::on(const isa::event::BufferMade& buffer) {
+  // Later accesses past the end follow from this, and end the run without a finding of their own.
+  if (buffer.overflows) bounds_.note_ub_overcommitted();
+  context_.buffers.add({buffer.space, bytes_of(buffer), buffer.where});
 }
 
-void Checker::note_exposed(Space space, Range bytes) {
-  if (is_on()) definedness_.note_exposed(space, bytes);
+void Checker::on(const isa::event::Allocated& tensor) {
+  std::erase_if(freed_, [&](const isa::event::Freed& freed) {
+    return freed.space == tensor.space && bytes_of(freed) == bytes_of(tensor);
+  });
+  definedness_.note_allocated(tensor.space, bytes_of(tensor));
 }
 
-void Checker::note_element_referenced(const Operand& element) {
-  if (is_on()) definedness_.note_written(element);
+void Checker::on(const isa::event::Exposed& tensor) { definedness_.note_exposed(tensor.space, bytes_of(tensor)); }
+
+void Checker::on(const isa::event::BuffersReset& reset) {
+  freed_.clear();
+  if (reset.waits_for_all) context_.clocks.order(Pipe::kAll, Pipe::kAll);
 }
 
-void Checker::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
-  if (!is_on()) return;
-  if (lost.space != Space::kGlobal) return definedness_.note_lost_tail(lost, api, where);
+void Checker::on(const isa::event::RawAccess& access) {
+  const isa::Region& buffer = access.buffer;
+  global_.note_raw_access(buffer.begin);
+  if (is_written_by_design(buffer.role) || access.address - buffer.begin >= buffer.bytes) return;
+  context_.reporter.report({}, rule::kInputWritten, Severity::kError,
+                           "a raw pointer or a reference writes byte {} of {}, which a kernel may only read",
+                           access.address - buffer.begin, buffer.name);
+}
+
+void Checker::on(const isa::event::TailLost& tail) {
+  const Operand& lost = tail.bytes;
+  if (lost.space != Space::kGlobal) return definedness_.note_lost_tail(lost, tail.api, tail.where);
   const uint64_t first = lost.address - lost.buffer.begin;
   const Origin origin{.kind = Origin::Kind::kLostTail,
-                      .api = api,
-                      .where = where,
+                      .api = tail.api,
+                      .where = tail.where,
                       .addresses = {first, first + lost.reach_bytes()},
                       .global_name = lost.buffer.name};
   turn_.defer([this, origin, buffer = lost.buffer.begin] {
@@ -164,23 +184,36 @@ void Checker::note_lost_tail(const Operand& lost, const char* api, SourceLocatio
   });
 }
 
-void Checker::note_cache_flush(std::optional<uint64_t> address) {
-  if (is_on()) turn_.defer([this, address, tick = context_.clocks.advance()] { global_.flush(core_, address, tick); });
+void Checker::on(const isa::event::WrittenBack& lines) {
+  turn_.defer([this, lines, tick = context_.clocks.advance()] { global_.flush(core_, lines.address, tick); });
 }
 
-void Checker::release(Pipe pipe, Knowledge& signal) {
-  if (!is_on()) return;
-  PipeClock ended = context_.clocks.signal(pipe);
-  ended[Pipe::kScalar] = ended[pipe];  // the scalar pipe has issued this after its own accesses
-  global_.release(core_, ended, signal);
+void Checker::on(const isa::event::Arrived& arrival) {
+  PipeClock ended = context_.clocks.signal(arrival.pipe);
+  ended[Pipe::kScalar] = ended[arrival.pipe];  // the scalar pipe has issued this after its own accesses
+  std::shared_ptr<void>& knowledge = arrival.signal.knowledge;
+  if (knowledge == nullptr) knowledge = std::make_shared<Knowledge>();
+  global_.release(core_, ended, *static_cast<Knowledge*>(knowledge.get()));
 }
 
-void Checker::acquire(std::shared_ptr<const Knowledge> signal) {
-  if (is_on()) turn_.defer([this, signal = std::move(signal)] { global_.acquire(core_, *signal); });
+void Checker::on(const isa::event::Received& receipt) {
+  auto knowledge = std::static_pointer_cast<const Knowledge>(receipt.signal.knowledge);
+  if (knowledge == nullptr) knowledge = std::make_shared<Knowledge>();  // of a mailbox that nobody has used
+  turn_.defer([this, knowledge = std::move(knowledge)] { global_.acquire(core_, *knowledge); });
 }
 
-void Checker::finish() {
-  if (!is_on()) return;
+void Checker::on(const isa::event::MeetsIn& area) {
+  const Range offsets{area.offset_bytes, area.offset_bytes + area.bytes};
+  const bool is_defined = global_.note_meeting_place(area.buffer.begin, offsets);
+  if (!area.needs_zeros || (is_defined && area.holds_zeros)) return;
+  context_.reporter.explain(area.where, rule::kSyncAllBlocks, Severity::kError, [&](Finding& finding) {
+    finding.message = fmt::format("{} meets in bytes {} to {} of {}, which {}", area.api, offsets.begin, offsets.end,
+                                  area.buffer.name, is_defined ? "are not all zero" : "nothing has cleared");
+    finding.hint = "have every core clear the whole area first, or clear it on the host";
+  });
+}
+
+void Checker::on(const isa::event::Returned& /*event*/) {
   flags_.finish();
   turn_.defer([this, looks = standpoint_of(Pipe::kScalar).scalar_looks] { global_.finish_core(core_, looks); });
 }

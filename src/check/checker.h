@@ -1,9 +1,7 @@
-// The reader that holds one core's instructions to the chip's rules.
+// The reader that holds one core's stream to the chip's rules.
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <vector>
 
 #include "check/bounds.h"
@@ -11,12 +9,13 @@
 #include "check/flags.h"
 #include "check/global_access.h"
 #include "check/pipe_races.h"
+#include "isa/stream.h"
 
 namespace belay::check {
 
 class GlobalMemory;
 
-class Checker {
+class Checker final : public isa::Reader {
  public:
   struct Setting {
     const arch::Soc& soc;
@@ -30,40 +29,26 @@ class Checker {
 
   Checker(const Setting& setting, Reporter& reporter);
 
-  // False if the instruction cannot be executed, so that going on is meaningless.
-  bool read(const isa::Instruction& instruction);
-
-  // What the instructions do not show.
-  void note_ub_overcommitted() { bounds_.note_ub_overcommitted(); }
-  void note_buffer(const LocalBuffer& buffer) { context_.buffers.add(buffer); }
-  void note_allocated(isa::Space space, Range bytes);
-  void note_freed(isa::Space space, Range bytes, SourceLocation where);
-  void note_buffers_reset() { freed_.clear(); }
-  // The kernel has a raw pointer or a reference to these bytes.
-  void note_exposed(isa::Space space, Range bytes);
-  void note_element_referenced(const isa::Operand& element);
-  // A copy was asked to fill these bytes too, and does not.
-  void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);
-  // The line at `address`, or all of the scalar cache.
-  void note_cache_flush(std::optional<uint64_t> address);
-
-  // Signals between cores. A sender has the turn, and passes on what `pipe` has done or waited for.
-  void release(isa::Pipe pipe, Knowledge& signal);
-  void acquire(std::shared_ptr<const Knowledge> signal);
-
-  const SourceLocation* flag_raised_at(isa::Pipe from, isa::Pipe to, int64_t id) const {
-    return flags_.raised_at(from, to, id);
-  }
-
-  // The core has returned from the kernel.
-  void finish();
+  // Stops the run at an instruction that cannot be executed.
+  isa::Course read(const isa::Instruction& instruction) override;
+  bool observe(const isa::Event& event) override;
 
  private:
-  struct Freed {
-    isa::Space space;
-    Range bytes;
-    SourceLocation where;
-  };
+  void on(const isa::event::BufferMade& buffer);
+  void on(const isa::event::Allocated& tensor);
+  void on(const isa::event::Freed& tensor) { freed_.push_back(tensor); }
+  void on(const isa::event::Exposed& tensor);
+  void on(const isa::event::BuffersReset& reset);
+  void on(const isa::event::Referenced& reference) { definedness_.note_written(reference.element); }
+  void on(const isa::event::RawAccess& access);
+  void on(const isa::event::TailLost& tail);
+  void on(const isa::event::WrittenBack& lines);
+  void on(const isa::event::FlagTaken& flag) { flags_.check_not_set(flag); }
+  void on(const isa::event::Arrived& arrival);
+  void on(const isa::event::Received& receipt);
+  void on(const isa::event::MeetsIn& area);
+  void on(const isa::event::Returned& event);
+  void on(const auto& /*of_no_concern*/) {}
 
   bool is_on() const { return context_.level != Level::kOff; }
   void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);
@@ -80,7 +65,7 @@ class Checker {
   Flags flags_{context_};
   PipeRaces races_{context_};
   Definedness definedness_;
-  std::vector<Freed> freed_;
+  std::vector<isa::event::Freed> freed_;
   Taints taints_;  // of the instruction's operand in global memory
   uint64_t scalar_looks_ = 0;
 };

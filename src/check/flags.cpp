@@ -88,9 +88,15 @@ void Flags::wait(const Instruction& instruction) {
   context_.clocks.wait(instruction.pipe, assumed);
 }
 
-const SourceLocation* Flags::raised_at(Pipe from, Pipe to, int64_t id) const {
-  const auto found = flags_.find({from, to, id});
-  return found != flags_.end() && found->second.sets_minus_waits > 0 ? &found->second.set_at : nullptr;
+void Flags::check_not_set(const isa::event::FlagTaken& flag) {
+  const auto found = flags_.find({flag.from, flag.to, flag.id});
+  if (found == flags_.end() || found->second.sets_minus_waits <= 0) return;
+  context_.reporter.explain(flag.where, rule::kEventLimit, Severity::kWarning, [&](Finding& finding) {
+    finding.message = fmt::format("{} takes id {} of event type {}, which the kernel has set by hand", flag.api,
+                                  flag.id, event_name(flag.from, flag.to));
+    finding.notes.push_back(Note::at(found->second.set_at, "SetFlag is here"));
+    finding.hint = "take that flag's id from AllocEventID";
+  });
 }
 
 void Flags::finish() {

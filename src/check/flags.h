@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "check/context.h"
-#include "isa/instruction.h"
+#include "isa/stream.h"
 
 namespace belay::check {
 
@@ -16,8 +16,7 @@ class Flags {
   explicit Flags(Context& context) : context_(context) {}
 
   void read(const isa::Instruction& instruction);
-  // Where the flag was set, if it is still up.
-  const SourceLocation* raised_at(isa::Pipe from, isa::Pipe to, int64_t id) const;
+  void check_not_set(const isa::event::FlagTaken& flag);
   void finish();
 
  private:

@@ -95,7 +95,7 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
   if (!is_one_pipe && operand.space == Space::kL0C && earlier.has_unit_flag && instruction.unit_flag != 0)
     return context_.clocks.order(earlier_pipe, instruction.pipe);
   const bool is_product = is_one_pipe && instruction.opcode == Opcode::kMmad;
-  if (is_product && !std::string_view(instruction.api).starts_with("Mmad")) return;  // a library's own
+  if (is_product && instruction.product->is_librarys) return;
   // One call on the cube path may be several instructions, which write the same padding.
   if (is_one_pipe && !is_product && isa::is_cube_memory(operand.space) &&
       is_same_line(earlier.where, instruction.where))

@@ -54,6 +54,7 @@ struct Product {
   bool is_sparse = false;
   uint8_t hf32_dropped_bits = 0;  // of a float32 operand's mantissa
   bool hf32_ties_away = false;
+  bool is_librarys = false;  // Matmul and the convolution order their own products
 };
 
 struct WriteOut {

@@ -81,11 +81,6 @@ void move_scalar(const Call& call, const View& element, const void* value, uint3
   core.issue(instruction);
 }
 
-uint8_t scalar_mode(const Call& call, const View& element) {
-  return element.space == Space::kGlobal && std::string_view(call.api).ends_with("ByPassDCache") ? check::kBypassesCache
-                                                                                                 : 0;
-}
-
 }  // namespace
 
 void report_cut(const Call& call, const char* parameter, int64_t given) {
@@ -105,7 +100,7 @@ void copy_elements(const Call& call, const View& dst, const View& src, int64_t c
   copy_blocks(call, dst, src, {1, static_cast<int64_t>(bytes / kBlockBytes), 0, 0});
   if (lost_bytes == 0) return;
   const View tail = advanced(dst, bytes - lost_bytes, dst.type);
-  core.checker.note_lost_tail(rows_of(core, {tail, lost_bytes, 0}, 1), call.api, call.where);
+  core.announce(isa::event::TailLost{rows_of(core, {tail, lost_bytes, 0}, 1), call.api, call.where});
 }
 
 void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {
@@ -202,12 +197,12 @@ void set_atomic_type(const Call& call, DataType type) {
   core.control.atomic_type = type;
 }
 
-void load(const Call& call, const View& element, void* value, uint32_t bytes) {
-  move_scalar(call, element, value, bytes, false, scalar_mode(call, element));
+void load(const Call& call, const View& element, void* value, uint32_t bytes, bool bypasses_cache) {
+  move_scalar(call, element, value, bytes, false, bypasses_cache ? check::kBypassesCache : 0);
 }
 
-void store(const Call& call, const View& element, const void* value, uint32_t bytes) {
-  move_scalar(call, element, value, bytes, true, scalar_mode(call, element));
+void store(const Call& call, const View& element, const void* value, uint32_t bytes, bool bypasses_cache) {
+  move_scalar(call, element, value, bytes, true, bypasses_cache ? check::kBypassesCache : 0);
 }
 
 void peek(const Call& call, const View& element, void* value, uint32_t bytes) {
@@ -215,14 +210,14 @@ void peek(const Call& call, const View& element, void* value, uint32_t bytes) {
 }
 
 void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
-  thread_local std::vector<uint8_t> nowhere;
+  Core& core = Core::current();
+  std::vector<uint8_t>& nowhere = core.nowhere;
   nowhere.resize(std::max<size_t>(nowhere.size(), bytes));
   peek(call, element, nowhere.data(), bytes);
-  Core& core = Core::current();
   if (!reaches_memory(core, element)) return nowhere.data();
   if (element.space != Space::kGlobal) {
-    core.checker.note_element_referenced(core.operand(element, Lanes::rows(1, bytes), 8));
-    return core.memory(element.space) + element.address;
+    core.announce(isa::event::Referenced{core.operand(element, Lanes::rows(1, bytes), 8)});
+    return core.expose(element.space) + element.address;
   }
   const machine::Binding* binding = core.chip.buffer_near(element.address);
   if (binding == nullptr) return nowhere.data();  // a constant, whose value the load has left there
@@ -235,9 +230,8 @@ void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
 
 uint64_t local_pointer(const View& tensor) {
   Core& core = Core::current();
-  core.look_at({.space = tensor.space, .address = tensor.buffer_begin, .lanes = Lanes::rows(1, tensor.buffer_bytes)});
-  core.checker.note_exposed(tensor.space, {tensor.buffer_begin, uint64_t{tensor.buffer_begin} + tensor.buffer_bytes});
-  return reinterpret_cast<uint64_t>(core.memory(tensor.space)) + tensor.address;
+  core.announce(isa::event::Exposed{{tensor.space, tensor.buffer_begin, tensor.buffer_bytes}});
+  return reinterpret_cast<uint64_t>(core.expose(tensor.space)) + tensor.address;
 }
 
 void warn_size_unknown(const Call& call) {
@@ -253,7 +247,7 @@ void flush_cache(const Call& call, const View& line, bool entire) {
   Core& core = Core::current();
   core.issue(instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
   if (entire || line.space == Space::kGlobal)
-    core.checker.note_cache_flush(entire ? std::nullopt : std::optional(line.address));
+    core.announce(isa::event::WrittenBack{entire ? std::nullopt : std::optional(line.address)});
   core.turn.count_look();  // a loop that polls through a raw pointer shows itself only here
 }
 

@@ -12,7 +12,7 @@ __thread int64_t block_num = 0;
 
 namespace belay::kernel {
 
-Core::Core(machine::Chip& chip, machine::Scheduler::Task& task) : machine::Core(chip, task) {
+Core::Core(const machine::Seat& seat) : machine::Core(seat) {
   const size_t group_size = chip.mix.cube + chip.mix.vector;
   identity = {.block = static_cast<int64_t>(index / group_size), .block_count = chip.launch.block_dim};
   builtins::block_idx = identity.block;
@@ -98,7 +98,8 @@ uint64_t Core::within(const Call& call, const char* parameter, int64_t value, ui
 
 void set_saturation(const Call& call, bool saturates) {
   Core& core = Core::current();
-  core.saturates = saturates;
+  core.control.saturates = saturates;
+  core.announce(isa::event::Saturation{saturates});
   if (saturates && core.kind == CoreKind::kCube) {
     core.report(call, rule::kUnsupportedApi, Severity::kWarning,
                 "{} asks for saturation, which Belay gives the vector unit alone; the cube's results still overflow to "
@@ -107,6 +108,6 @@ void set_saturation(const Call& call, bool saturates) {
   }
 }
 
-bool saturates() { return Core::current().saturates; }
+bool saturates() { return Core::current().control.saturates; }
 
 }  // namespace belay::kernel

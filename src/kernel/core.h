@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "belay/abi/kernel/device.h"
 #include "kernel/buffers.h"
@@ -19,6 +20,7 @@ using machine::CoreKind;
 struct ControlState {
   std::array<uint64_t, 2> mask{~uint64_t{0}, ~uint64_t{0}};
   bool mask_counts = false;
+  bool saturates = false;
   std::optional<float> dequant_scale;
   std::optional<uint64_t> pad_value;
   isa::Reduction atomic = isa::Reduction::kNone;
@@ -29,7 +31,7 @@ struct ControlState {
 
 class Core : public machine::Core {
  public:
-  Core(machine::Chip& chip, machine::Scheduler::Task& task);
+  explicit Core(const machine::Seat& seat);
 
   // Throws MisplacedCall on a thread that is no core.
   static Core& current();
@@ -80,6 +82,7 @@ class Core : public machine::Core {
   Buffers buffers;
   EventIds events;
   CubeState cube;
+  std::vector<uint8_t> nowhere;  // where a reference points that must reach no memory
 
  private:
   void check_modes_restored();

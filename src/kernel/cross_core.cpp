@@ -1,8 +1,8 @@
-// Waits between cores.
+#include "kernel/cross_core.h"
+
 #include "base/arithmetic.h"
 #include "belay/abi/kernel/special_calls.h"
 #include "kernel/vector/vector_unit.h"
-#include "timing/recorder.h"
 
 namespace belay::kernel {
 namespace {
@@ -17,20 +17,6 @@ constexpr uint32_t kLastSyncAllFlag = 14;
 void begin_cross_core(Core& core, const Call& call) {
   core.issue(instruction_for(call, Opcode::kCrossCore, Pipe::kAll));
   core.turn.take();
-}
-
-// Adds what `pipe` has done so far to the signal.
-void arrive(Core& core, const Call& call, Pipe pipe, machine::Signal& signal) {
-  core.checker.release(pipe, *signal.knowledge);
-  if (core.recorder == nullptr) return;
-  if (!signal.recorded_as) signal.recorded_as = core.chip.launch.recording->new_meeting();
-  core.recorder->note_meeting(timing::Action::kArrive, *signal.recorded_as, pipe, call.api, call.where);
-}
-
-void receive(Core& core, const Call& call, const machine::Signal& signal) {
-  core.checker.acquire(signal.knowledge);
-  if (signal.recorded_as)
-    core.recorder->note_meeting(timing::Action::kAwait, *signal.recorded_as, Pipe::kScalar, call.api, call.where);
 }
 
 void require_resident(Core& core, const Call& call, uint64_t blocks) {
@@ -62,9 +48,6 @@ FlagGroup flag_group(const Core& core, uint8_t mode) {
   }
   return group;
 }
-
-// Matmul and the convolution signal with the same flags, under their own names.
-bool is_authors_flag(const Call& call) { return std::string_view(call.api).starts_with("CrossCore"); }
 
 void check_kernel_type(Core& core, const Call& call, Severity severity) {
   const machine::Launch& launch = core.chip.launch;
@@ -127,8 +110,8 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
   begin_cross_core(core, call);
   machine::Meeting& meeting = core.chip.meetings[{Channel::kSyncAll, expected, vector_only ? 1 : 0, 0}];
   if (meeting.arrivals % expected == 0) meeting.signal = {};
-  arrive(core, call, Pipe::kAll, meeting.signal);
-  const machine::Signal signal = meeting.signal;
+  core.announce(isa::event::Arrived{meeting.signal, Pipe::kAll, call.api, call.where});
+  const isa::Signal signal = meeting.signal;
   const int64_t needed = (meeting.arrivals++ / expected + 1) * expected;
   if (!core.turn.pause_until([&meeting, needed] { return meeting.arrivals >= needed; })) {
     Finding finding =
@@ -138,34 +121,30 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
     finding.hint = "a core with no work must still call it, and as often as the others";
     core.fail(std::move(finding));
   }
-  receive(core, call, signal);
+  core.announce(isa::event::Received{signal, call.api, call.where});
 }
 
 // Each core has a block in both areas. The meeting itself needs neither here.
-void check_meeting_areas(Core& core, const Call& call, const View& global, const View& local, uint64_t cores) {
+void check_meeting_areas(Core& core, const Call& call, const View& global, const View& local, uint64_t cores,
+                         bool clears) {
   const uint64_t bytes = cores * arch::kBlockBytes;
   const isa::Region region = core.operand(global, {}).buffer;
   const uint64_t offset_bytes = global.address - region.begin;
   const uint64_t global_room_bytes = region.bytes - std::min(offset_bytes, region.bytes);
   const uint64_t local_room_bytes =
       local.buffer_bytes - std::min<uint64_t>(local.address - local.buffer_begin, local.buffer_bytes);
+  const bool has_room = std::min(global_room_bytes, local_room_bytes) >= bytes;
   core.turn.take();
-  const bool is_defined = core.chip.history.note_meeting_place(region.begin, {offset_bytes, offset_bytes + bytes});
-  if (std::min(global_room_bytes, local_room_bytes) < bytes) {
-    return core.report(call, rule::kSyncAllBlocks, Severity::kError,
-                       "{} of {} cores needs {} bytes in each of its areas, and has {} in global memory and {} in UB",
-                       call.api, cores, bytes, global_room_bytes, local_room_bytes);
+  if (!has_room) {
+    core.report(call, rule::kSyncAllBlocks, Severity::kError,
+                "{} of {} cores needs {} bytes in each of its areas, and has {} in global memory and {} in UB",
+                call.api, cores, bytes, global_room_bytes, local_room_bytes);
   }
-  if (std::string_view(call.api) != "SyncAll") return;  // the others clear the area themselves
+  const bool needs_zeros = has_room && !clears;
   std::vector<uint8_t> area(bytes);
-  core.turn.read(global.address, area.data(), bytes);
-  if (is_defined && std::ranges::count(area, 0) == std::ssize(area)) return;
-  core.explain(call.where, rule::kSyncAllBlocks, Severity::kError, [&](Finding& finding) {
-    finding.message =
-        fmt::format("{} meets in bytes {} to {} of {}, which {}", call.api, offset_bytes, offset_bytes + bytes,
-                    region.name, is_defined ? "are not all zero" : "nothing has cleared");
-    finding.hint = "have every core clear the whole area first, or clear it on the host";
-  });
+  if (needs_zeros) core.turn.read(global.address, area.data(), bytes);
+  core.announce(isa::event::MeetsIn{region, offset_bytes, bytes, needs_zeros,
+                                    std::ranges::count(area, 0) == std::ssize(area), call.api, call.where});
 }
 
 // A cube group's message is a mailbox whose count is its state.
@@ -189,12 +168,12 @@ void sync_all(const Call& call, bool vector_only, int64_t cores) {
   check_batch_mode(core, call);
 }
 
-void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores) {
+void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores, bool clears) {
   Core& core = Core::current();
   if (core.skips_vector_work()) return;
   const int64_t launched = core.identity.block_count * core.identity.sub_block_count;
   const uint64_t used_cores = cores > 0 ? core.within(call, "usedCores", cores, launched) : launched;
-  if (core.chip.launch.checks != check::Level::kOff) check_meeting_areas(core, call, global, local, used_cores);
+  if (core.chip.launch.checks != check::Level::kOff) check_meeting_areas(core, call, global, local, used_cores, clears);
   meet(core, call, true, cores);
 }
 
@@ -202,22 +181,29 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   Core& core = Core::current();
   if (mode > 2) unsupported(call, "only modes 0, 1 and 2 are modelled");
   if (mode == 0) require_resident(core, call, core.identity.block_count);
-  id %= kCrossCoreIds;
-  if (is_authors_flag(call)) {
-    check_authors_flag(core, call, id);
-    if (mode == 0) check_batch_mode(core, call);
-    if (pipe == Pipe::kScalar || pipe == Pipe::kAll) {
-      core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
-                  "{} cannot take PIPE_{}; name the pipe whose work the other cores wait for", call.api,
-                  isa::name_of(pipe));
-    }
+  check_authors_flag(core, call, id % kCrossCoreIds);
+  if (mode == 0) check_batch_mode(core, call);
+  if (pipe == Pipe::kScalar || pipe == Pipe::kAll) {
+    core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
+                "{} cannot take PIPE_{}; name the pipe whose work the other cores wait for", call.api,
+                isa::name_of(pipe));
   }
+  send_flag(core, call, mode, id, pipe, true);
+}
+
+void cross_core_wait(const Call& call, uint32_t id) {
+  check_authors_flag(Core::current(), call, id % kCrossCoreIds);
+  await_flag(Core::current(), call, id);
+}
+
+void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pipe, bool checks_count) {
+  id %= kCrossCoreIds;
   begin_cross_core(core, call);
   const FlagGroup group = flag_group(core, mode);
   // A sender may be several rounds ahead of the others, so arrivals are counted round by round.
   machine::Chip& chip = core.chip;
   int64_t& round = chip.flags_sent[{Channel::kFlag, core.index, id, mode}];
-  if (is_authors_flag(call) && floods_flag(core, group, id, round)) {
+  if (checks_count && floods_flag(core, group, id, round)) {
     core.turn.pause_until({});
     core.turn.take();
     if (floods_flag(core, group, id, round)) {
@@ -228,12 +214,12 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   }
   const machine::SignalKey key{Channel::kFlag, group.key, id, round++};
   machine::Meeting& meeting = chip.meetings[key];
-  arrive(core, call, pipe, meeting.signal);
+  core.announce(isa::event::Arrived{meeting.signal, pipe, call.api, call.where});
   if (++meeting.arrivals < group.senders) return;
   for (const size_t receiver : group.receivers) {
     auto& raised = chip.flags_raised[{Channel::kFlag, receiver, id, 0}];
     raised.push_back(meeting.signal);
-    if (raised.size() <= kMaxFlagCount || !is_authors_flag(call)) continue;
+    if (raised.size() <= kMaxFlagCount || !checks_count) continue;
     core.explain(call.where, rule::kCrossCoreDeadlock, Severity::kError, [&](Finding& finding) {
       finding.message = fmt::format(
           "{} can raise flag {} of {} more than {} times before that core waits, and its counter holds no more",
@@ -244,16 +230,14 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   chip.meetings.erase(key);
 }
 
-void cross_core_wait(const Call& call, uint32_t id) {
-  Core& core = Core::current();
-  if (is_authors_flag(call)) check_authors_flag(core, call, id % kCrossCoreIds);
+void await_flag(Core& core, const Call& call, uint32_t id) {
   begin_cross_core(core, call);
   auto& raised = core.chip.flags_raised[{Channel::kFlag, core.index, id % kCrossCoreIds, 0}];
   if (!core.turn.wait_until([&raised] { return !raised.empty(); })) {
     core.fail(call, rule::kCrossCoreDeadlock,
               "{} waits for flag {}, and every core that could set it has returned or waits too", call.api, id);
   }
-  receive(core, call, raised.front());
+  core.announce(isa::event::Received{raised.front(), call.api, call.where});
   raised.pop_front();
 }
 
@@ -271,9 +255,9 @@ void mailbox(const Call& call, bool post, int64_t block, int64_t id) {
   }
   box.arrivals = 1 - wanted;
   // A post waits for the box to be emptied, so order runs both ways.
-  receive(core, call, box.signal);
-  box.signal.recorded_as.reset();
-  arrive(core, call, Pipe::kAll, box.signal);
+  core.announce(isa::event::Received{box.signal, call.api, call.where});
+  box.signal.meeting.reset();
+  core.announce(isa::event::Arrived{box.signal, Pipe::kAll, call.api, call.where});
 }
 
 void set_message_state(const Call& call, const void* slot, uint32_t state) {
@@ -282,7 +266,7 @@ void set_message_state(const Call& call, const void* slot, uint32_t state) {
   begin_cross_core(core, call);
   machine::Meeting& message = message_at(core, slot);
   message = {.arrivals = state};
-  arrive(core, call, Pipe::kAll, message.signal);
+  core.announce(isa::event::Arrived{message.signal, Pipe::kAll, call.api, call.where});
 }
 
 uint32_t message_state(const Call& call, const void* slot, uint32_t wanted, bool waits) {
@@ -301,7 +285,7 @@ uint32_t message_state(const Call& call, const void* slot, uint32_t wanted, bool
     finding.hint = "the callback must free each message, and each queue must be assigned and end with SetQuit";
     core.fail(std::move(finding));
   }
-  if (is_wanted()) receive(core, call, message.signal);
+  if (is_wanted()) core.announce(isa::event::Received{message.signal, call.api, call.where});
   return static_cast<uint32_t>(message.arrivals);
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/arithmetic.h"
 #include "kernel/vector/vector_unit.h"
-#include "timing/recorder.h"
 
 namespace belay::kernel {
 namespace {
@@ -36,20 +35,16 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
   // The run goes on, since a buffer that does not fit may never be used.
   Arena& arena = pool.arena(space);
-  if (arena.next <= arena.end && count * bytes > arena.end - arena.next) {
+  const bool overflows = arena.next <= arena.end && count * bytes > arena.end - arena.next;
+  if (overflows) {
     core.reporter.report(call.where, rule::kUbCapacity, Severity::kError,
                          "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
                          count, bytes, arena.next - arena.begin, arena.next - arena.begin + count * bytes,
                          pool.pipe != nullptr ? isa::name_of(space) : "the pool", arena.end - arena.begin);
-    // Later accesses past the end follow from this, and end the run without a finding of their own.
-    core.checker.note_ub_overcommitted();
   }
   const View first = place_buffer(call, space, arena.next, bytes);
-  for (uint64_t i = 0; i < count; ++i) {
-    const uint64_t address = arena.next + i * bytes;
-    core.checker.note_buffer({space, {address, address + bytes}, call.where});
-    if (core.recorder != nullptr) core.recorder->note_buffer(space, address, bytes, call.where);
-  }
+  for (uint64_t i = 0; i < count; ++i)
+    core.announce(isa::event::BufferMade{{space, arena.next + i * bytes, bytes, call.where}, overflows});
   arena.next += count * bytes;
   pool.buffer_count += count;
   if (pool.buffer_count > kMaxRemembered) {
@@ -75,8 +70,8 @@ Slot* slot_of(Core& core, const View& tensor) {
   return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
 }
 
-check::Range bytes_of_buffer(const View& view) {
-  return {view.buffer_begin, uint64_t{view.buffer_begin} + view.buffer_bytes};
+isa::event::Extent buffer_of(const Slot& slot, const Call& call) {
+  return {slot.view.space, slot.view.buffer_begin, slot.view.buffer_bytes, call.where};
 }
 
 Note made_here(const Queue& queue) { return Note::at(queue.made_at, "the queue gets its buffers here"); }
@@ -96,14 +91,7 @@ int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, P
     });
     return kNoEvent;
   }
-  if (const SourceLocation* set_at = core.checker.flag_raised_at(from, to, id)) {
-    core.explain(call.where, rule::kEventLimit, Severity::kWarning, [&](Finding& finding) {
-      finding.message = fmt::format("{} takes id {} of event type {}, which the kernel has set by hand", call.api, id,
-                                    check::event_name(from, to));
-      finding.notes.push_back(Note::at(*set_at, "SetFlag is here"));
-      finding.hint = "take that flag's id from AllocEventID";
-    });
-  }
+  core.announce(isa::event::FlagTaken{from, to, id, call.api, call.where});
   ids.queued |= 1U << id;
   return static_cast<int8_t>(id);
 }
@@ -182,8 +170,7 @@ void close_pipe(void* pipe, bool waits_for_all) {
       for (EventIds::Ids& ids : from_one_pipe) ids = {.orphaned = static_cast<uint8_t>(ids.orphaned | ids.reserved)};
     }
     core->buffers.first_live_slot = core->buffers.slots.size();
-    core->checker.note_buffers_reset();
-    if (waits_for_all) core->checker.read(instruction_for({"Destroy", pool.made_at}, Opcode::kBarrier, Pipe::kAll));
+    core->announce_quietly(isa::event::BuffersReset{waits_for_all});
   }
 }
 
@@ -219,7 +206,7 @@ void reset_pool(const Call& call, Handle pool) {
   emptied.buffer_count = 0;
   barrier(call, Pipe::kAll);
   Buffers& buffers = core.buffers;
-  core.checker.note_buffers_reset();
+  core.announce(isa::event::BuffersReset{});
   for (size_t i = buffers.first_live_slot; i < buffers.slots.size(); ++i) {
     Slot& slot = buffers.slots[i];
     const Queue& queue = buffers.queues[slot.queue];
@@ -277,7 +264,7 @@ View allocate(const Call& call, Handle handle) {
     slot.allocated_at = call.where;
     check_held_count(core, call, queue);
     await_release(core, call, slot);
-    core.checker.note_allocated(slot.view.space, bytes_of_buffer(slot.view));
+    core.announce(isa::event::Allocated{buffer_of(slot, call)});
     return slot.view;
   }
   Finding finding =
@@ -334,7 +321,7 @@ void release(const Call& call, const View& tensor) {
     core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a tensor that is already free", call.api);
   } else {
     slot->release_event = take_event(core, call, queue, kind.consumer, kind.producer);
-    core.checker.note_freed(slot->view.space, bytes_of_buffer(slot->view), call.where);
+    core.announce(isa::event::Freed{buffer_of(*slot, call)});
   }
   order(core, call, Opcode::kQueueSignal, kind.consumer, kind.producer, tensor.slot);
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "isa/memory.h"
 #include "timing/recording.h"
 
 namespace belay::machine {
@@ -28,26 +27,10 @@ isa::Region region_of(const Binding& binding) {
   return {reinterpret_cast<uint64_t>(buffer.device()), buffer.host().size(), buffer.name().c_str(), binding.role};
 }
 
-BlockPool::Block BlockPool::take() {
-  const std::lock_guard lock(mutex_);
-  if (spare_.empty()) return std::make_unique_for_overwrite<uint8_t[]>(block_bytes_);
-  Block block = std::move(spare_.back());
-  spare_.pop_back();
-  return block;
-}
-
-void BlockPool::give_back(Block block) {
-  const std::lock_guard lock(mutex_);
-  spare_.push_back(std::move(block));
-}
-
-Chip::Chip(const Launch& request, std::function<void(Scheduler::Task&)> body)
+Chip::Chip(const Launch& request, Scheduler& turns)
     : launch(request),
       mix(core_mix(request.type, *request.soc)),
-      scheduler(core_count(), size_t{resident_blocks(request.type, *request.soc)} * (mix.cube + mix.vector),
-                std::min<size_t>(request.jobs, core_count()), std::move(body)),
-      unified_buffers(request.soc->core().physical_ub_bytes()),
-      cube_memories(isa::cube_memory_bytes(request.soc->core())),
+      scheduler(turns),
       history(
           request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync) {
   for (const Binding& binding : launch.buffers) {
@@ -97,10 +80,6 @@ void Chip::lock_buffers() {
 
 void Chip::unlock(const Binding& binding) {
   if (std::erase(locked, binding.buffer) != 0) binding.buffer->protect(PROT_READ | PROT_WRITE);
-}
-
-void Chip::serialize() {
-  if (!scheduler.is_serial()) scheduler.serialize();
 }
 
 }  // namespace belay::machine

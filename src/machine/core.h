@@ -1,29 +1,24 @@
-// One core: its memory and registers, and the source of its instruction stream.
+// One core: the source of a stream, which it shows to its readers.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
-#include <optional>
-#include <span>
+#include <memory>
 #include <string>
+#include <vector>
 
-#include "belay/abi/kernel/device.h"
-#include "check/checker.h"
+#include "check/reporter.h"
+#include "isa/stream.h"
 #include "machine/chip.h"
+#include "machine/executor.h"
 #include "machine/turn.h"
-
-namespace belay::timing {
-class Recorder;
-enum class Action : uint8_t;
-}  // namespace belay::timing
 
 namespace belay::machine {
 
 class Core {
  public:
   // Becomes the calling thread's core.
-  Core(Chip& chip, Scheduler::Task& task);
+  explicit Core(const Seat& seat);
   Core(const Core&) = delete;
   ~Core();
 
@@ -32,13 +27,14 @@ class Core {
   // Calls `program` unless the run has been stopped, and ends the core.
   void run(const std::function<void()>& program);
 
-  // Shows the instruction to the checker, the timing reader and the executor.
+  // The only ways to the checker, to timing and to the executor, which see the stream in that order.
   void issue(const isa::Instruction& instruction);
-
-  // For timing: what takes time and is no instruction.
-  void note(timing::Action action, const kernel::Call& call, bool has_constant_tiling = false) const;
-  // The kernel's course depends on this memory, which a timing-only run may not have computed.
-  void look_at(const isa::Operand& operand);
+  void announce(const isa::Event& event) {
+    if (!announce_quietly(event)) turn.stop();
+  }
+  // For destructors and signal handlers, which cannot stop the run. False if a reader would have.
+  bool announce_quietly(const isa::Event& event);
+  void look_at(const isa::Operand& values) { announce(isa::event::LookedAt{values}); }
 
   // A finding that the run goes on after; only with checks on. `describe` fills in the message, notes and hint.
   template <typename Describe>
@@ -54,9 +50,8 @@ class Core {
 
   const arch::Soc& soc() const { return *chip.launch.soc; }
   bool has(const arch::Feature& feature) const { return soc().has(feature); }
-  // The first byte of UB or of one of the cube's memories.
-  uint8_t* memory(isa::Space space);
-  uint8_t* unified() const { return unified_.get(); }
+  uint8_t* expose(isa::Space space) { return executor_.expose(space); }
+  const uint8_t* unified() const { return executor_.unified(); }
   uint64_t instruction_count() const { return instruction_count_; }
 
   Chip& chip;
@@ -65,20 +60,16 @@ class Core {
   std::string name;
   Turn turn;
   check::Reporter reporter;
-  bool saturates = false;
-  std::array<uint8_t, isa::kRegisterBytes> registers{};
-  std::unique_ptr<timing::Recorder> recorder;  // null unless the launch is timed
+  const std::array<uint8_t, isa::kRegisterBytes>& registers;
 
  private:
   void record(Finding finding);
 
-  BlockPool::Block unified_;
-  BlockPool::Block cube_block_;  // taken when first used
-  isa::PerCubeMemory<uint8_t*> cube_memories_{};
+  Executor executor_;
+  std::unique_ptr<isa::Reader> checker_;
+  std::unique_ptr<isa::Reader> recorder_;  // null unless the launch is timed
+  std::vector<isa::Reader*> readers_;
   uint64_t instruction_count_ = 0;
-
- public:
-  check::Checker checker;  // last, since it looks at the memories
 };
 
 }  // namespace belay::machine

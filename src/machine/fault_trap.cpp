@@ -1,66 +1,80 @@
 #include "machine/fault_trap.h"
 
-#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <vector>
 
 #include "machine/core.h"
-#include "timing/recording.h"
 
 namespace belay::machine {
 namespace {
 
 constexpr size_t kSignalStackBytes = size_t{96} << 10;
 
-std::atomic<FaultTrap*> active_trap = nullptr;
+// Signal handlers belong to the process, so all its launches share them.
+std::mutex traps_mutex;
+std::vector<const Scheduler*> trapped;  // oldest first
+std::atomic<const Scheduler*> oldest_trapped = nullptr;
+std::array<struct sigaction, NSIG> previous_actions{};
 
-void admit_raw_access(Core& core, const Binding& binding, uint64_t address) {
-  core.chip.serialize();
-  binding.buffer->fills_on_demand() ? binding.buffer->open_chunk(address) : core.chip.unlock(binding);
-  const isa::Region region = region_of(binding);
-  core.chip.history.note_raw_access(region.begin);
-  if (timing::Recording* recording = core.chip.launch.recording) recording->look_at(timing::Places::of(region));
-  if (check::is_written_by_design(binding.role) || address - region.begin >= region.bytes) return;
-  core.reporter.report({}, rule::kInputWritten, Severity::kError,
-                       "a raw pointer or a reference writes byte {} of {}, which a kernel may only read",
-                       address - region.begin, region.name);
+void for_each_trapped_signal(auto visit) {
+  for (const int signal : kFaultSignals) visit(signal);
+  visit(kInterruptSignal);
+}
+
+bool forwards_alarm() {
+  const Scheduler* scheduler = oldest_trapped;
+  const pthread_t hanging = scheduler == nullptr ? pthread_t{} : scheduler->thread_with_turn();
+  return hanging != pthread_t{} && pthread_kill(hanging, kInterruptSignal) == 0;
+}
+
+// False unless the fault is a raw pointer's in a locked buffer. That may have been unlocked while this core waited for
+// its turn; either way the access now succeeds.
+bool admits_raw_access(Core& core, uint64_t address) {
+  const Binding* binding = core.chip.buffer_near(address);
+  if (binding == nullptr || !binding->buffer->is_mapped(address)) return false;
+  core.chip.scheduler.serialize();
+  binding->buffer->fills_on_demand() ? binding->buffer->open_chunk(address) : core.chip.unlock(*binding);
+  core.announce_quietly(isa::event::RawAccess{region_of(*binding), address});
+  return true;
+}
+
+// Locks are safe here: a fault is synchronous, and comes from the author's code, which holds none of ours.
+void handle_signal(int signal, siginfo_t* info, void* context) {
+  const auto has_handler = [](int number) { return (previous_actions[number].sa_flags & SA_SIGINFO) != 0; };
+  if (signal == SIGALRM) {
+    if (has_handler(SIGALRM) && forwards_alarm()) return;
+  } else if (signal == kInterruptSignal && info->si_code == SI_TKILL && has_handler(SIGALRM)) {
+    signal = SIGALRM;
+  } else if (Core* core = Core::current_or_null()) {
+    core->turn.take_quietly();
+    if (signal == SIGSEGV && admits_raw_access(*core, reinterpret_cast<uint64_t>(info->si_addr))) return;
+    if (core->chip.launch.on_crash) core->chip.launch.on_crash(signal, signal == SIGSEGV ? info->si_addr : nullptr);
+  }
+  if (has_handler(signal)) return previous_actions[signal].sa_sigaction(signal, info, context);
+  sigaction(signal, &previous_actions[signal], nullptr);
+  raise(signal);
 }
 
 }  // namespace
 
-FaultTrap::FaultTrap(Chip& chip) : chip_(chip) {
-  active_trap = this;
+FaultTrap::FaultTrap(const Scheduler& scheduler) : scheduler_(scheduler) {
+  const std::lock_guard lock(traps_mutex);
+  trapped.push_back(&scheduler);
+  oldest_trapped = trapped.front();
+  if (trapped.size() > 1) return;
   struct sigaction action {};
-  action.sa_sigaction = &FaultTrap::handle;
+  action.sa_sigaction = handle_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (size_t i = 0; i < kFaultSignals.size(); ++i) sigaction(kFaultSignals[i], &action, &previous_[i]);
+  for_each_trapped_signal([&](int signal) { sigaction(signal, &action, &previous_actions[signal]); });
 }
 
 FaultTrap::~FaultTrap() {
-  for (size_t i = 0; i < kFaultSignals.size(); ++i) sigaction(kFaultSignals[i], &previous_[i], nullptr);
-  active_trap = nullptr;
-}
-
-// Locks are safe here: a fault is synchronous, and comes from the author's code, which holds none of ours.
-void FaultTrap::handle(int signal, siginfo_t* info, void* context) {
-  FaultTrap& trap = *active_trap;
-  Chip& chip = trap.chip_;
-  if (signal == SIGALRM) {
-    const pthread_t hanging = chip.scheduler.thread_with_turn();
-    if (!trap.alarm_forwarded_.exchange(true) && hanging != pthread_self()) {
-      pthread_kill(hanging, SIGALRM);
-      return;
-    }
-  } else if (Core* core = Core::current_or_null()) {
-    core->turn.take_quietly();
-    const auto address = reinterpret_cast<uint64_t>(info->si_addr);
-    const Binding* binding = signal == SIGSEGV ? chip.buffer_near(address) : nullptr;
-    // The buffer may have been unlocked while this core waited; either way the access now succeeds.
-    if (binding != nullptr && binding->buffer->is_mapped(address)) return admit_raw_access(*core, *binding, address);
-  }
-
-  const struct sigaction& previous = trap.previous_[std::ranges::find(kFaultSignals, signal) - kFaultSignals.begin()];
-  if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
-  sigaction(signal, &previous, nullptr);
-  raise(signal);
+  const std::lock_guard lock(traps_mutex);
+  std::erase(trapped, &scheduler_);
+  oldest_trapped = trapped.empty() ? nullptr : trapped.front();
+  if (trapped.empty())
+    for_each_trapped_signal([](int signal) { sigaction(signal, &previous_actions[signal], nullptr); });
 }
 
 SignalStack::SignalStack() : memory_(std::make_unique_for_overwrite<uint8_t[]>(kSignalStackBytes)) {

@@ -1,34 +1,34 @@
-// Handles the signals that cores raise, for the length of one launch.
+// Handles the signals that cores raise, while any launch runs.
 //
-// A raw pointer into a locked buffer ends running ahead and is noted for the checker, and the access is then repeated.
-// Any other fault waits for its core's turn, so that the first in the fixed order is the one seen, and goes on to the
-// handler installed before. An alarm goes on to that handler on the thread that has the turn, which is the one that
-// hangs.
+// A raw pointer into a locked buffer ends running ahead and becomes an event, and the access is then repeated. Any
+// other fault waits for its core's turn, so that the first in the fixed order is the one seen, and goes on to the
+// handler installed before. An alarm goes on to that handler on the thread that has the turn in the oldest launch,
+// which is the one that hangs.
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <memory>
 
-#include "machine/chip.h"
+#include "machine/scheduler.h"
 
 namespace belay::machine {
 
-constexpr std::array kFaultSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM};
+inline constexpr std::array kFaultSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM};
 
+// Interrupts a core that hangs. ThreadSanitizer holds back the usual signals until its thread next calls a library,
+// which may be never, but takes this one for a fault and delivers it at once.
+constexpr int kInterruptSignal = SIGSYS;
+
+// One for each order of turns that is running.
 class FaultTrap {
  public:
-  explicit FaultTrap(Chip& chip);
+  explicit FaultTrap(const Scheduler& scheduler);
   FaultTrap(const FaultTrap&) = delete;
   ~FaultTrap();
 
  private:
-  static void handle(int signal, siginfo_t* info, void* context);
-
-  Chip& chip_;
-  std::array<struct sigaction, kFaultSignals.size()> previous_{};
-  std::atomic<bool> alarm_forwarded_ = false;
+  const Scheduler& scheduler_;
 };
 
 // Lets the calling thread handle a signal even when its own stack has overflowed.

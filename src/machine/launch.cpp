@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "machine/constants.h"
 #include "machine/core.h"
 #include "machine/fault_trap.h"
 #include "machine/own_failure.h"
@@ -47,27 +48,34 @@ uint32_t resident_blocks(KernelType type, const arch::Soc& soc) {
 
 Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   spare_address_space();
-  Chip chip(launch, [&](Scheduler::Task& task) {
-    const SignalStack stack;
-    core_main(chip, task);
-  });
-  if (launch.recording != nullptr) {
-    launch.recording->begin(
-        {launch.soc, chip.mix.cube, chip.mix.vector, launch.block_dim, resident_blocks(launch.type, *launch.soc)});
-  }
-  const FaultTrap trap(chip);
+  const CoreMix mix = core_mix(launch.type, *launch.soc);
+  const size_t block_cores = mix.cube + mix.vector;
+  const uint32_t resident = resident_blocks(launch.type, *launch.soc);
+  Scheduler scheduler({.task_count = launch.block_dim * block_cores,
+                       .resident_limit = resident * block_cores,
+                       .jobs = std::min<size_t>(launch.jobs, launch.block_dim * block_cores),
+                       .run_ahead_after = launch.run_ahead_after,
+                       .reuses_threads = !launch.constants.empty() && !are_beside_thread_locals(launch.constants)});
+  Chip chip(launch, scheduler);
+  if (launch.recording != nullptr)
+    launch.recording->begin({launch.soc, mix.cube, mix.vector, launch.block_dim, resident});
+  const FaultTrap trap(scheduler);
   chip.lock_buffers();
 
   const auto start = std::chrono::steady_clock::now();
-  const Status ran = chip.scheduler.run(launch.on_progress);
-  if (launch.checks != check::Level::kOff && !chip.scheduler.is_stopping()) chip.history.finish();
-  if (launch.recording != nullptr && !chip.scheduler.is_stopping()) launch.recording->note_completion();
+  const Status ran = scheduler.run(
+      [&](Scheduler::Task& task) {
+        core_main({chip, task.index(), task});
+      },
+      launch.on_progress);
+  if (launch.checks != check::Level::kOff && !scheduler.is_stopping()) chip.history.finish();
+  if (launch.recording != nullptr && !scheduler.is_stopping()) launch.recording->note_completion();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   for (const Binding& binding : launch.buffers) chip.unlock(binding);
   if (!ran) return ran.failure();
   report_raw_overruns(chip);
-  if (launch.on_end && !chip.scheduler.is_stopping()) {
+  if (launch.on_end && !scheduler.is_stopping()) {
     launch.on_end([&](const DeviceBuffer& buffer, uint64_t offset_bytes) {
       return chip.history.last_store(reinterpret_cast<uint64_t>(buffer.device()), offset_bytes);
     });

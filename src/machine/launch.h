@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -13,7 +14,6 @@
 #include "check/bounds.h"
 #include "findings/finding.h"
 #include "machine/device_buffer.h"
-#include "machine/scheduler.h"
 
 namespace belay::check {
 class Contents;
@@ -43,7 +43,9 @@ struct Launch {
   uint32_t block_dim = 1;
   std::function<void(CoreKind)> kernel;  // called once on each core's thread
   std::vector<Binding> buffers;
-  std::vector<std::span<const uint8_t>> constants;  // where the kernel's own `const __gm__` tables lie
+  // The constants_beside() each library that holds the kernel's code. Its `const __gm__` tables lie there. Without
+  // them each core needs a new thread, since the kernel may have __BLOCK_LOCAL__ variables.
+  std::vector<std::span<const uint8_t>> constants;
   // For an address that is neither of those: what a finding is to call it if it is a program's host memory, else null.
   std::function<const char*(uint64_t address)> name_host_memory;
 
@@ -67,6 +69,12 @@ struct Launch {
   std::function<void(const LastStore&)> on_end;
   // Called several times a second while the cores run, with their processor time and the thread that has the turn.
   std::function<void(double processor_seconds, pthread_t with_turn)> on_progress;
+  // A core has crashed, at `address` if the signal is SIGSEGV. Called on its thread, in its turn, from the handler. If
+  // this returns, the signal goes on to the handler that was installed before the launch.
+  std::function<void(int signal, const void* address)> on_crash;
+
+  // A launch uses one host thread for this long, since waking others would cost a short one more than it saves.
+  std::chrono::microseconds run_ahead_after{1000};
 };
 
 struct LaunchTotals {
@@ -74,12 +82,13 @@ struct LaunchTotals {
   uint64_t instructions = 0;
 };
 
-struct Chip;
+struct Seat;
 
-// Makes one core of the chip, on its own thread, and runs it.
-using CoreMain = void (*)(Chip& chip, Scheduler::Task& task);
+// Makes one core, on the calling thread, and runs it.
+using CoreMain = void (*)(const Seat& seat);
 
-// One launch at a time in a process: it borrows the fault signals, and passes on those that are not its own.
+// It borrows the fault signals, and passes on those that are not its own. Launches may run at the same time if they
+// share no buffer.
 // An error is Belay's own failure.
 Result<LaunchTotals> run(const Launch& launch, CoreMain core_main);
 

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "machine/fault_trap.h"
 #include "machine/own_failure.h"
 
 namespace belay::machine {
@@ -22,19 +23,20 @@ double processor_seconds_of(pthread_t thread) {
 
 }  // namespace
 
-Scheduler::Scheduler(size_t task_count, size_t resident_limit, size_t jobs, std::function<void(Task&)> body)
-    : task_count_(task_count),
-      resident_limit_(resident_limit),
-      jobs_(jobs),
-      body_(std::move(body)),
-      serial_(jobs <= 1) {}
-
-Status Scheduler::run(const Watcher& watcher) {
+Status Scheduler::run(std::function<void(Task&)> body, const Watcher& watcher) {
+  const auto has_ended = [&] { return order_.empty(); };
+  body_ = std::move(body);
   std::unique_lock lock(mutex_);
+  is_young_ = !is_serial() && plan_.run_ahead_after > 0us;
   dispatch();
-  while (!changed_.wait_for(lock, 100ms, [&] { return order_.empty(); })) {
+  if (is_young_ && !changed_.wait_for(lock, plan_.run_ahead_after, has_ended)) {
+    is_young_ = false;
+    run_ahead(false);
+  }
+  while (!changed_.wait_for(lock, 100ms, has_ended)) {
     if (watcher) watcher(processor_seconds(), thread_with_turn());
   }
+  thread_with_turn_ = pthread_t{};
   lock.unlock();
   if (last_ended_.joinable()) last_ended_.join();
   return status_;
@@ -50,7 +52,7 @@ bool Scheduler::is_ready(const Task& task) const { return is_stopping() || !task
 
 void Scheduler::dispatch() {
   if (is_stopping()) order_.remove_if([](const Task& task) { return !task.thread_.joinable(); });
-  while (!is_stopping() && next_index_ < task_count_ && order_.size() < resident_limit_)
+  while (!is_stopping() && next_index_ < plan_.task_count && order_.size() < plan_.resident_limit)
     order_.emplace_back(next_index_++);
   if (order_.empty()) return changed_.notify_all();
 
@@ -65,31 +67,34 @@ void Scheduler::dispatch() {
     return dispatch();
   }
   // Conditions are read before the turn is given: its holder may change them at once, without the lock.
-  size_t running = 1;
-  for (auto task = std::next(first); !is_serial() && running < jobs_ && task != order_.end(); ++task) {
-    if (!is_ready(*task)) continue;
-    if (!start(*task)) {
-      jobs_ = running;  // running ahead only saves time
-      break;
-    }
-    let_run(*task);
-    ++running;
-  }
+  if (!is_young_) run_ahead(true);
   first->has_turn_.store(true, std::memory_order_release);
   let_run(*first);
   thread_with_turn_ = first->thread_.native_handle();
 }
 
-// Each task has a new thread, since a kernel's __BLOCK_LOCAL__ variables are thread-local.
+void Scheduler::run_ahead(bool may_read_conditions) {
+  size_t running = 1;
+  for (auto task = std::next(order_.begin()); !is_serial() && running < plan_.jobs && task != order_.end(); ++task) {
+    if (may_read_conditions ? !is_ready(*task) : task->waits_for_ != nullptr) continue;
+    if (!start(*task)) {
+      plan_.jobs = running;  // running ahead only saves time
+      break;
+    }
+    let_run(*task);
+    ++running;
+  }
+}
+
 Status Scheduler::start(Task& task) {
+  if (plan_.reuses_threads && !task.thread_.joinable() && last_ended_.get_id() == std::this_thread::get_id()) {
+    task.thread_ = std::move(last_ended_);
+    successor_ = &task;
+  }
   constexpr int kAttempts = 20;  // a thread that has been joined may still count against `ulimit -u` for a moment
   for (int attempt = 1; !task.thread_.joinable(); ++attempt) {
     try {
-      task.thread_ = std::thread([this, &task] {
-        std::unique_lock(mutex_).unlock();  // until the dispatch has ended
-        body_(task);
-        finish(task);
-      });
+      task.thread_ = std::thread(&Scheduler::serve, this, &task);
     } catch (const std::system_error& failure) {
       if (attempt == kAttempts) {
         return own_failure("cannot start a thread for a core: {}; `ulimit -u` or `ulimit -v` may be too low",
@@ -99,6 +104,16 @@ Status Scheduler::start(Task& task) {
     }
   }
   return {};
+}
+
+void Scheduler::serve(Task* task) {
+  const SignalStack stack;
+  sigset_t alarm;  // which comes to a core only by way of the FaultTrap
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  pthread_sigmask(SIG_BLOCK, &alarm, nullptr);
+  std::unique_lock(mutex_).unlock();  // until the dispatch has ended
+  for (; task != nullptr; task = finish(*task)) body_(*task);
 }
 
 void Scheduler::let_run(Task& task) {
@@ -128,6 +143,7 @@ bool Scheduler::end_turn(Task& task, Condition condition) {
 }
 
 void Scheduler::serialize() {
+  if (is_serial()) return;
   std::unique_lock lock(mutex_);
   serial_ = true;
   changed_.wait(lock, [&] {
@@ -142,17 +158,22 @@ void Scheduler::stop() {
   serial_ = true;
 }
 
-void Scheduler::finish(Task& task) {
+// Gives the next task for this thread, if there is one.
+Scheduler::Task* Scheduler::finish(Task& task) {
   wait_for_turn(task);
+  std::unique_lock lock(mutex_);
   // A thread cannot join itself, so each joins the one that ended before it. That comes before the next one starts, or
-  // ended threads and their stacks could pile up. The turn guards `last_ended_`.
-  if (last_ended_.joinable()) last_ended_.join();
-  const double seconds = processor_seconds_of(pthread_self());
-  const std::lock_guard lock(mutex_);
-  ended_processor_seconds_ += seconds;
+  // ended threads and their stacks could pile up.
+  if (std::thread earlier = std::move(last_ended_); earlier.joinable()) {
+    lock.unlock();
+    earlier.join();
+    lock.lock();
+  }
   last_ended_ = std::move(task.thread_);
   order_.pop_front();
   dispatch();
+  if (successor_ == nullptr) ended_processor_seconds_ += processor_seconds_of(pthread_self());
+  return std::exchange(successor_, nullptr);
 }
 
 }  // namespace belay::machine

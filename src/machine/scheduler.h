@@ -1,4 +1,4 @@
-// Runs cores, one OS thread each, so that the outcome is that of one fixed order whatever the number of host threads.
+// Runs cores, each on an OS thread, so that the outcome is that of one fixed order whatever the number of host threads.
 //
 // The cores take turns, round and round. Only the core that has the turn may touch what cores share. The next few
 // may run ahead of their turn; they hold back their effects until it comes.
@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <list>
@@ -39,15 +40,22 @@ class Scheduler {
     std::thread thread_;
   };
 
-  // Tasks beyond `resident_limit` start as earlier ones end, as blocks do on physical cores.
-  Scheduler(size_t task_count, size_t resident_limit, size_t jobs, std::function<void(Task&)> body);
+  struct Plan {
+    size_t task_count;
+    size_t resident_limit;  // further tasks start as earlier ones end, as blocks do on physical cores
+    size_t jobs;
+    std::chrono::microseconds run_ahead_after;
+    bool reuses_threads;  // whether a task may have the thread of one that has ended
+  };
+
+  explicit Scheduler(const Plan& plan) : plan_(plan), serial_(plan.jobs <= 1) {}
 
   // Is given the processor time of all the tasks so far, and the thread that has the turn. No turn ends meanwhile.
   using Watcher = std::function<void(double processor_seconds, pthread_t with_turn)>;
 
   // Returns when every task has ended, and until then calls `watcher`, if there is one, several times a second.
   // If a task gets no thread, the run is stopped and fails.
-  Status run(const Watcher& watcher);
+  Status run(std::function<void(Task&)> body, const Watcher& watcher);
 
   void wait_for_turn(Task& task);
 
@@ -55,7 +63,7 @@ class Scheduler {
   // False, with the turn, if every task waits for a condition that is not met.
   bool end_turn(Task& task, Condition condition = {});
 
-  // From now on only the task with the turn runs. Returns when the others have come to rest.
+  // From now on only the task with the turn, which is the caller, runs. Returns when the others have come to rest.
   void serialize();
 
   // Ends every wait and starts no more tasks.
@@ -63,19 +71,20 @@ class Scheduler {
 
   bool is_serial() const { return serial_.load(std::memory_order_relaxed); }
   bool is_stopping() const { return stopping_.load(std::memory_order_relaxed); }
+  // pthread_t{} before and after the run.
   pthread_t thread_with_turn() const { return thread_with_turn_.load(); }
 
  private:
   bool is_ready(const Task& task) const;
   void dispatch();
+  void run_ahead(bool may_read_conditions);
   Status start(Task& task);
+  void serve(Task* task);
+  Task* finish(Task& task);
   static void let_run(Task& task);
   double processor_seconds();
-  void finish(Task& task);
 
-  size_t task_count_;
-  size_t resident_limit_;
-  size_t jobs_;
+  Plan plan_;
   std::function<void(Task&)> body_;
 
   std::mutex mutex_;
@@ -83,12 +92,14 @@ class Scheduler {
   std::list<Task> order_;  // the front has the turn
   size_t next_index_ = 0;
   std::thread last_ended_;
+  Task* successor_ = nullptr;  // on that thread
   double ended_processor_seconds_ = 0;
   Status status_;
+  bool is_young_ = true;
   bool deadlocked_ = false;
   std::atomic<bool> serial_ = false;
   std::atomic<bool> stopping_ = false;
-  std::atomic<pthread_t> thread_with_turn_ = pthread_self();
+  std::atomic<pthread_t> thread_with_turn_{};
 };
 
 }  // namespace belay::machine

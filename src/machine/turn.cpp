@@ -9,6 +9,8 @@ namespace {
 using check::is_written_by_design;
 
 constexpr uint32_t kLooksPerTurn = 16384;
+// A core that runs ahead waits for its turn rather than hold back more than this.
+constexpr size_t kStoreLogBytes = size_t{2} << 20;
 constexpr size_t kMaxHeldActions = 4096;
 constexpr size_t kMaxHeldTextBytes = 1024;  // of one print
 
@@ -34,12 +36,13 @@ Clipped clip(const Chip& chip, uint64_t address, uint64_t bytes) {
 void Turn::take_quietly() {
   chip_.scheduler.wait_for_turn(task_);
   if (!has_backlog()) return;
+  const uint8_t* log = log_ ? log_->data() : nullptr;
   size_t at = 0;
   const auto replay_up_to = [&](size_t end) {
     while (at < end) {
       Store store{};
-      std::memcpy(&store, &log_[at], sizeof(store));
-      apply(store, &log_[at + sizeof(store)]);
+      std::memcpy(&store, &log[at], sizeof(store));
+      apply(store, &log[at + sizeof(store)]);
       at += sizeof(store) + store.bytes;
     }
   };
@@ -52,7 +55,7 @@ void Turn::take_quietly() {
   }
   actions_.clear();
   log_bytes_ = 0;
-  if (log_ != nullptr) chip_.store_logs.give_back(std::move(log_));
+  log_.reset();
 }
 
 void Turn::take() {
@@ -126,15 +129,15 @@ void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Red
   const Store store{part.binding, part.offset_bytes, part.bytes, atomic, type};
   from += part.skipped_bytes;
   const bool by_design = is_written_by_design(part.binding->role);
-  if (by_design && !task_.has_turn() && log_bytes_ + sizeof(store) + store.bytes <= Chip::kStoreLogBytes) {
-    if (log_ == nullptr) log_ = chip_.store_logs.take();
-    std::memcpy(&log_[log_bytes_], &store, sizeof(store));
-    std::memcpy(&log_[log_bytes_ + sizeof(store)], from, store.bytes);
+  if (by_design && !task_.has_turn() && log_bytes_ + sizeof(store) + store.bytes <= kStoreLogBytes) {
+    uint8_t* end = (log_ ? *log_ : log_.emplace(kStoreLogBytes)).data() + log_bytes_;
+    std::memcpy(end, &store, sizeof(store));
+    std::memcpy(end + sizeof(store), from, store.bytes);
     log_bytes_ += sizeof(store) + store.bytes;
     return;
   }
   take();
-  if (!by_design) chip_.serialize();  // other cores count on inputs not changing
+  if (!by_design) chip_.scheduler.serialize();  // other cores count on inputs not changing
   apply(store, from);
 }
 
@@ -146,7 +149,7 @@ void Turn::apply(const Store& store, const uint8_t* from) {
     chip_.slack_copied_into.push_back(buffer);
   }
   if (chip_.launch.checks != check::Level::kOff) {
-    chip_.history.store_row(task_.index(), reinterpret_cast<uint64_t>(buffer->device()),
+    chip_.history.store_row(core_, reinterpret_cast<uint64_t>(buffer->device()),
                             {store.offset_bytes, store.offset_bytes + store.bytes}, from, target);
   }
   if (store.atomic == isa::Reduction::kNone) {

@@ -5,11 +5,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "check/global_access.h"
 #include "exec/execute.h"
+#include "machine/block.h"
 #include "machine/chip.h"
 
 namespace belay::machine {
@@ -19,7 +21,7 @@ struct Stopped {};
 
 class Turn final : public exec::GlobalPort, public check::Turnstile {
  public:
-  Turn(Chip& chip, Scheduler::Task& task) : chip_(chip), task_(task) {}
+  explicit Turn(const Seat& seat) : chip_(seat.chip), core_(seat.core), task_(seat.task) {}
 
   // Cheap, for every instruction: notices that the turn has come, or that running ahead is over.
   void poll() {
@@ -64,12 +66,13 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
     std::function<void()> run;
   };
 
-  bool has_backlog() const { return log_ != nullptr || !actions_.empty(); }
+  bool has_backlog() const { return log_ || !actions_.empty(); }
   void apply(const Store& store, const uint8_t* from);
 
   Chip& chip_;
+  size_t core_;
   Scheduler::Task& task_;
-  BlockPool::Block log_;  // each Store, followed by its bytes
+  std::optional<Block> log_;  // each Store, followed by its bytes
   size_t log_bytes_ = 0;
   std::vector<Action> actions_;
   uint32_t looks_ = 0;

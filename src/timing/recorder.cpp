@@ -15,6 +15,19 @@ constexpr size_t kMaxScalarRuns = 32;
 // A kernel that places its tensors by hand may have a new buffer for every tile.
 constexpr size_t kMaxBuffers = 256;
 
+Action action_of(isa::event::LibraryWork::Kind kind) {
+  using Kind = isa::event::LibraryWork::Kind;
+  switch (kind) {
+    case Kind::kSetup: return Action::kMatmulSetup;
+    case Kind::kNormStep: return Action::kNormStep;
+    case Kind::kMdlStep: return Action::kMdlStep;
+    case Kind::kCopy: return Action::kMatmulCopy;
+    case Kind::kRequest: return Action::kRequest;
+    case Kind::kReply: break;
+  }
+  return Action::kReply;
+}
+
 }  // namespace
 
 Recorder::Recorder(Recording& recording, size_t core, bool auto_sync)
@@ -51,7 +64,19 @@ void Recorder::add_simple_step(const Operation& operation) {
   add_step(mixed_into(~fingerprint(operation.api, operation.where), details), [&] { return operation; });
 }
 
-bool Recorder::read(const isa::Instruction& instruction) {
+isa::Course Recorder::read(const isa::Instruction& instruction) {
+  const bool is_needed = record(instruction);
+  return recording_.lacks_values() ? isa::Course::kStop : is_needed ? isa::Course::kGoOn : isa::Course::kSkip;
+}
+
+bool Recorder::observe(const isa::Event& event) {
+  std::visit([this](const auto& each) { on(each); }, event);
+  const bool needs_values =
+      std::holds_alternative<isa::event::LookedAt>(event) || std::holds_alternative<isa::event::Exposed>(event);
+  return !(needs_values && recording_.lacks_values());
+}
+
+bool Recorder::record(const isa::Instruction& instruction) {
   if (instruction.pipe == isa::Pipe::kScalar && !instruction.outputs.empty()) {
     read_scalar_access(instruction);
     return true;
@@ -118,15 +143,32 @@ void Recorder::end_scalar_runs() {
   scalar_runs_.clear();
 }
 
-void Recorder::note(Action action, const char* api, SourceLocation where, bool has_constant_tiling) {
-  end_scalar_runs();
-  add_simple_step({.action = action, .api = api, .where = where, .has_constant_tiling = has_constant_tiling});
+void Recorder::on(const isa::event::Exposed& tensor) {
+  recording_.look_at(Places::of(
+      isa::Operand{.space = tensor.space, .address = tensor.address, .lanes = isa::Lanes::rows(1, tensor.bytes)}));
 }
 
-void Recorder::note_meeting(Action action, uint32_t meeting, isa::Pipe pipe, const char* api, SourceLocation where) {
+void Recorder::on(const isa::event::LibraryWork& work) {
   end_scalar_runs();
-  add_simple_step({.action = action, .pipe = pipe, .api = api, .where = where});
-  record_.trace.meetings.push_back(meeting);
+  add_simple_step({.action = action_of(work.kind),
+                   .api = work.api,
+                   .where = work.where,
+                   .has_constant_tiling = work.has_constant_tiling});
+}
+
+void Recorder::on(const isa::event::Arrived& arrival) {
+  std::optional<uint32_t>& meeting = arrival.signal.meeting;
+  if (!meeting) meeting = recording_.new_meeting();
+  end_scalar_runs();
+  add_simple_step({.action = Action::kArrive, .pipe = arrival.pipe, .api = arrival.api, .where = arrival.where});
+  record_.trace.meetings.push_back(*meeting);
+}
+
+void Recorder::on(const isa::event::Received& receipt) {
+  if (!receipt.signal.meeting) return;
+  end_scalar_runs();
+  add_simple_step({.action = Action::kAwait, .api = receipt.api, .where = receipt.where});
+  record_.trace.meetings.push_back(*receipt.signal.meeting);
 }
 
 LocalBuffer& Recorder::buffer_at(Space space, uint64_t address, uint64_t bytes, SourceLocation where) {
@@ -137,10 +179,6 @@ LocalBuffer& Recorder::buffer_at(Space space, uint64_t address, uint64_t bytes, 
   if (record_.buffers.size() == kMaxBuffers) record_.buffers.pop_back();
 
   return record_.buffers.emplace_back(LocalBuffer{space, address, bytes, 0, where});
-}
-
-void Recorder::note_buffer(Space space, uint64_t address, uint64_t bytes, SourceLocation where) {
-  buffer_at(space, address, bytes, where);
 }
 
 void Recorder::note_uses(const isa::Instruction& instruction) {
@@ -154,7 +192,7 @@ void Recorder::note_uses(const isa::Instruction& instruction) {
   }
 }
 
-void Recorder::finish() {
+void Recorder::on(const isa::event::Ended& /*event*/) {
   end_scalar_runs();
   // The next block starts on an idle core.
   add_simple_step({.action = Action::kBarrier, .pipe = isa::Pipe::kAll});

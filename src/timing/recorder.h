@@ -1,30 +1,33 @@
-// The reader that keeps one core's instruction stream for timing.
+// The reader that keeps one core's stream for timing.
 #pragma once
 
 #include <unordered_map>
 
-#include "isa/instruction.h"
+#include "isa/stream.h"
 #include "timing/packed_trace.h"
 #include "timing/recording.h"
 
 namespace belay::timing {
 
-class Recorder {
+class Recorder final : public isa::Reader {
  public:
   Recorder(Recording& recording, size_t core, bool auto_sync);
 
-  // Whether the instruction must be executed as well.
-  bool read(const isa::Instruction& instruction);
-
-  // What the stream does not show.
-  void note(Action action, const char* api, SourceLocation where, bool has_constant_tiling = false);
-  void note_meeting(Action action, uint32_t meeting, isa::Pipe pipe, const char* api, SourceLocation where);
-  void note_buffer(isa::Space space, uint64_t address, uint64_t bytes, SourceLocation where);
-
-  // Needs the turn.
-  void finish();
+  // A timing-only run skips what it need not compute, and stops once it lacks a value.
+  isa::Course read(const isa::Instruction& instruction) override;
+  bool observe(const isa::Event& event) override;
 
  private:
+  void on(const isa::event::BufferMade& buffer) { buffer_at(buffer.space, buffer.address, buffer.bytes, buffer.where); }
+  void on(const isa::event::Exposed& tensor);
+  void on(const isa::event::LookedAt& look) { recording_.look_at(Places::of(look.values)); }
+  void on(const isa::event::RawAccess& access) { recording_.look_at(Places::of(access.buffer)); }
+  void on(const isa::event::Arrived& arrival);
+  void on(const isa::event::Received& receipt);
+  void on(const isa::event::LibraryWork& work);
+  void on(const isa::event::Ended& event);
+  void on(const auto& /*of_no_concern*/) {}
+
   // Accesses of one line with nothing but other scalar accesses between them.
   struct ScalarRun {
     const char* api;
@@ -37,6 +40,8 @@ class Recorder {
   const Operation& add_step(uint64_t fingerprint, Describe describe);
   void pack();
   void add_simple_step(const Operation& operation);
+  // Whether the instruction must be executed as well.
+  bool record(const isa::Instruction& instruction);
   void read_scalar_access(const isa::Instruction& instruction);
   void end_scalar_runs();
   void note_uses(const isa::Instruction& instruction);

@@ -2,6 +2,8 @@
 #include <set>
 #include <thread>
 
+#include "exec/execute.h"
+#include "machine/constants.h"
 #include "support/device.h"
 
 namespace belay::test {
@@ -117,13 +119,49 @@ TEST_P(Cores, PollingLetsLaterCoresRun) {
 
 TEST_P(Cores, MoreBlocksThanCoresEachStartFresh) {
   const auto counts = device.output<int32_t>(500);
-  EXPECT_EQ(run(500,
+  // The launch finds this program's thread-local storage, or knows nothing of where the kernel lies.
+  for (const auto& constants : {machine::constants_beside("in this program"), {}}) {
+    device.launch.constants = constants;
+    EXPECT_EQ(run(500,
+                  [&] {
+                    static __BLOCK_LOCAL__ int32_t calls = 0;
+                    put(counts, GetBlockIdx(), ++calls + static_cast<int32_t>(GetBlockNum()));
+                  }),
+              Rules{});
+    EXPECT_THAT(values_of(counts), Each(501));
+  }
+}
+
+TEST_P(Cores, ShareThreadsIfTheKernelCannotTell) {
+  std::vector<pid_t> threads(100);
+  EXPECT_EQ(run(100,
                 [&] {
-                  static __BLOCK_LOCAL__ int32_t calls = 0;
-                  put(counts, GetBlockIdx(), ++calls + static_cast<int32_t>(GetBlockNum()));
+                  EXPECT_EQ(block_idx, GetBlockIdx());
+                  threads[GetBlockIdx()] = gettid();
                 }),
             Rules{});
-  EXPECT_THAT(values_of(counts), Each(501));
+  EXPECT_LE(std::set(threads.begin(), threads.end()).size(), GetParam());
+}
+
+TEST_P(Cores, FindNothingThatEarlierCoresOrLaunchesLeft) {
+  constexpr uint32_t kFar = 150'000;
+  const LocalTensor<int16_t> near(TPosition::VECCALC, 0, 16);
+  const LocalTensor<int16_t> far(TPosition::VECCALC, kFar / 32 * 32, 16);
+  const auto seen = device.output<int16_t>(16 * 9UL);
+  const std::function<void()> ways_to_write[] = {
+      [&] { Duplicate<int16_t>(far, 1, 16); }, [&] { far(3) = 1; },
+      [&] { reinterpret_cast<int16_t*>(near.GetPhyAddr())[kFar / 32 * 16] = 1; },
+      [&] {
+        for (int i = 0; i < 1000; ++i) Duplicate<int16_t>(i == 999 ? far : near, 1, 16);
+      }};
+  device.launch.checks = check::Level::kOff;
+  for (const auto& write : ways_to_write) {
+    run(9, [&] {
+      DataCopy(seen[GetBlockIdx() * 16], far, 16);
+      write();
+    });
+    EXPECT_THAT(values_of(seen), Each(0x101 * exec::kUndefinedByte));
+  }
 }
 
 TEST_P(Cores, AMixedLaunchPairsTwoVectorCoresWithACubeCore) {
@@ -188,12 +226,35 @@ TEST(HostThreads, RunSeveralCoresAtOnce) {
   Device device;
   device.launch.block_dim = 2;
   device.launch.jobs = 2;
+  for (const int delay_us : {0, 1000}) {
+    device.launch.run_ahead_after = std::chrono::microseconds(delay_us);
+    std::atomic<int> started = 0;
+    // Neither core can end before the other has started, and neither gives up its turn.
+    device.run([&] {
+      for (++started; started < 2;) std::this_thread::yield();
+    });
+    EXPECT_EQ(started, 2);
+  }
+}
+
+TEST(HostThreads, RunSeveralLaunchesAtOnce) {
   std::atomic<int> started = 0;
-  // Neither core can end before the other has started, and neither gives up its turn.
-  device.run([&] {
-    for (++started; started < 2;) std::this_thread::yield();
-  });
-  EXPECT_EQ(started, 2);
+  std::atomic<int> ended = 0;
+  // Each raw pointer traps: the first while both launches run, and the second after the older one has ended.
+  const auto launch = [&](int order) {
+    Device device;
+    const auto cell = device.output<int32_t>(1);
+    while (started < order) std::this_thread::yield();
+    EXPECT_EQ(device.run([&] {
+      for (++started; started < 2 || ended < order;) std::this_thread::yield();
+      *cell.GetPhyAddr(0) = 7 + order;
+    }),
+              Rules{});
+    ++ended;
+    EXPECT_THAT(values_of(cell), ElementsAre(7 + order));
+  };
+  const std::jthread older(launch, 0);
+  const std::jthread newer(launch, 1);
 }
 
 }  // namespace

@@ -19,7 +19,12 @@ using Rules = std::vector<std::string>;
 
 class Device {
  public:
-  explicit Device(const char* soc = "Ascend910B1") { launch.soc = *arch::find_soc(soc); }
+  explicit Device(const char* soc = "Ascend910B1") {
+    launch.soc = *arch::find_soc(soc);
+    // As for an operator with no __BLOCK_LOCAL__ variables that takes long enough for its cores to run ahead.
+    launch.constants.emplace_back();
+    launch.run_ahead_after = {};
+  }
 
   template <typename T>
   AscendC::GlobalTensor<T> global(const std::vector<T>& values, isa::Role role = isa::Role::kInput) {

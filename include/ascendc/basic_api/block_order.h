@@ -19,7 +19,8 @@ namespace AscendC {
 
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspace,
                                           const LocalTensor<int32_t>& ubWorkspace, BELAY_CALLER) {
-  belay::kernel::sync_all_through({"InitDetermineComputeWorkspace", where}, gmWorkspace.view(), ubWorkspace.view(), 0);
+  belay::kernel::sync_all_through({"InitDetermineComputeWorkspace", where}, gmWorkspace.view(), ubWorkspace.view(), 0,
+                                  true);
 }
 
 inline void WaitPreBlock(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,

@@ -314,7 +314,9 @@ template <typename T>
 T ReadGmByPassDCache(T* addr, BELAY_CALLER) {
   GlobalTensor<T> element;
   element.SetGlobalBuffer(addr);
-  return belay::kernel::load_element<T>({"ReadGmByPassDCache", where}, element.view());
+  std::remove_cv_t<T> value{};
+  belay::kernel::load({"ReadGmByPassDCache", where}, element.view(), &value, sizeof(T), true);
+  return value;
 }
 
 template <typename T>
@@ -322,7 +324,7 @@ void WriteGmByPassDCache(T* addr, belay::kernel::Scalar<T> value, BELAY_CALLER) 
   GlobalTensor<T> element;
   element.SetGlobalBuffer(addr);
   const T stored = value;
-  belay::kernel::store({"WriteGmByPassDCache", where}, element.view(), &stored, sizeof(T));
+  belay::kernel::store({"WriteGmByPassDCache", where}, element.view(), &stored, sizeof(T), true);
 }
 
 }  // namespace AscendC

@@ -83,6 +83,11 @@ class CubeUnit {
   void wait(isa::Pipe from, isa::Pipe to, uint32_t slot, uint8_t mode = 0) const;
   void order(isa::Pipe from, isa::Pipe to) const;
 
+  using Work = isa::event::LibraryWork::Kind;
+  void announce(Work kind, bool has_constant_tiling = false) const {
+    core.announce(isa::event::LibraryWork{kind, call.api, call.where, has_constant_tiling});
+  }
+
   Core& core;
   Call call;
 

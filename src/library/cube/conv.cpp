@@ -7,7 +7,6 @@
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "library/cube/pipeline.h"
 #include "tiling/chip.h"
-#include "timing/trace.h"
 
 namespace belay::library {
 namespace {
@@ -171,7 +170,7 @@ class ConvEngine {
 
   template <typename LoadLeft, typename LoadRight>
   void multiply(const CubeUnit& unit, LoadLeft load_left, LoadRight load_right) {
-    unit.core.note(timing::Action::kMdlStep, unit.call);
+    unit.announce(CubeUnit::Work::kMdlStep);
     const uint32_t a_index = l0_.a.take(unit);
     const Fractals left = Fractals::in_l0a(unit.core, l0_.a.view(a_index, type()), shape_.m, shape_.k);
     load_left(left);

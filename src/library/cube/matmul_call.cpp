@@ -2,7 +2,7 @@
 #include "library/cube/matmul_call.h"
 
 #include "base/arithmetic.h"
-#include "timing/trace.h"
+#include "kernel/cross_core.h"
 
 namespace belay::library {
 
@@ -35,7 +35,7 @@ MatmulCall::~MatmulCall() {
 }
 
 void MatmulCall::reply() const {
-  if (std::exchange(has_requested_, false)) unit.core.note(timing::Action::kReply, unit.call);
+  if (std::exchange(has_requested_, false)) unit.announce(CubeUnit::Work::kReply);
 }
 
 void MatmulCall::enter(const kernel::View& output) const {
@@ -48,7 +48,7 @@ void MatmulCall::enter(const kernel::View& output) const {
   // The message goes out behind the caller's stores.
   unit.order(Pipe::kScalar, Pipe::kMte3);
   if (unit.core.chip.mix.cube != 0 && !was_serving_ && !std::exchange(has_requested_, true))
-    unit.core.note(timing::Action::kRequest, unit.call);
+    unit.announce(CubeUnit::Work::kRequest);
   unit.order(Pipe::kMte3, Pipe::kMte2);
   unit.order(Pipe::kMte2, Pipe::kMte1);
   unit.order(Pipe::kMte2, Pipe::kFixpipe);
@@ -92,9 +92,9 @@ bool is_joint(const MatmulCall& current) {
          current.unit.core.identity.sub_block_count > 1;
 }
 
-void meet(const Call& call, uint32_t flag) {
-  cross_core_set(call, kAmongVectorCores, flag);
-  cross_core_wait(call, flag);
+void meet(const CubeUnit& unit, uint32_t flag) {
+  send_flag(unit.core, unit.call, kAmongVectorCores, flag);
+  await_flag(unit.core, unit.call, flag);
 }
 
 // Steps `index` past the blocks that a policy skips. False at the end.
@@ -261,12 +261,12 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
   const MatmulCall current(call, matmul);
   const CubeUnit& unit = current.unit;
   if (!current.computes()) {
-    if (keeps_step(current)) cross_core_set(call, kBetweenCubeAndVector, start_flag(matmul));
-    if (keeps_step(current) && output.waits) cross_core_wait(call, end_flag(matmul));
+    if (keeps_step(current)) send_flag(current.unit.core, call, kBetweenCubeAndVector, start_flag(matmul));
+    if (keeps_step(current) && output.waits) await_flag(current.unit.core, call, end_flag(matmul));
     return;
   }
-  if (keeps_step(current)) cross_core_wait(call, start_flag(matmul));
-  if (is_joint(current)) meet(call, start_flag(matmul));
+  if (keeps_step(current)) await_flag(current.unit.core, call, start_flag(matmul));
+  if (is_joint(current)) meet(current.unit, start_flag(matmul));
   if (!is_fake && (!is_joint(current) || unit.core.identity.sub_block == 0)) {
     matmul.restarts = true;
     current.continue_or_restart();
@@ -275,16 +275,16 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
     matmul.restarts = true;
   }
   if (output.waits || is_joint(current)) current.wait();
-  if (is_joint(current)) meet(call, end_flag(matmul));
+  if (is_joint(current)) meet(current.unit, end_flag(matmul));
   if (keeps_step(current)) {
     unit.order(Pipe::kFixpipe, Pipe::kScalar);
-    cross_core_set(call, kBetweenCubeAndVector, end_flag(matmul));
+    send_flag(current.unit.core, call, kBetweenCubeAndVector, end_flag(matmul));
   }
 }
 
 void matmul_wait(const Call& call, MatmulSettings& matmul, bool for_copy) {
   const MatmulCall current(call, matmul);
-  if (keeps_step(current) && !current.computes() && !for_copy) cross_core_wait(call, end_flag(matmul));
+  if (keeps_step(current) && !current.computes() && !for_copy) await_flag(current.unit.core, call, end_flag(matmul));
   current.wait();
   if (for_copy && current.is_message()) current.unit.order(Pipe::kMte2, Pipe::kVector);
 }

@@ -1,7 +1,6 @@
 #include "library/cube/matmul_engine.h"
 
 #include "base/arithmetic.h"
-#include "timing/trace.h"
 
 namespace belay::library {
 
@@ -13,7 +12,7 @@ using kernel::MatrixFormat;
 using kernel::View;
 
 void MatmulEngine::begin(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product) {
-  if (kind_ == nullptr) unit.core.note(timing::Action::kMatmulSetup, unit.call, matmul.kind->has_constant_tiling);
+  if (kind_ == nullptr) unit.announce(CubeUnit::Work::kSetup, matmul.kind->has_constant_tiling);
   const MatmulNeeds needs = needs_of(unit, matmul, product);
   const bool is_same =
       needs == needs_ && product.a.view.space == product_.a.view.space && product.b.view.space == product_.b.view.space;
@@ -127,10 +126,10 @@ void MatmulEngine::compute(const CubeUnit& unit, const Block& block, bool accumu
     const bool adds_bias = k == 0 && !accumulates && product_.bias.space != Space::kNone;
     shape.start = adds_bias ? Start::kBias : accumulates || k != block.first_k ? Start::kResult : Start::kZero;
     const View bias = adds_bias ? load_bias(unit, block) : View{};
-    note(unit, kind_->loads_steps ? timing::Action::kMdlStep : timing::Action::kNormStep);
+    note(unit, kind_->loads_steps ? CubeUnit::Work::kMdlStep : CubeUnit::Work::kNormStep);
     // Published times show that with single buffers both operands are copied, then both split, and only then freed.
-    if (a_.fetch(unit, product_.a, callback_data_, block.m, k)) note(unit, timing::Action::kMatmulCopy);
-    if (b_.fetch(unit, product_.b, callback_data_, block.n, k)) note(unit, timing::Action::kMatmulCopy);
+    if (a_.fetch(unit, product_.a, callback_data_, block.m, k)) note(unit, CubeUnit::Work::kCopy);
+    if (b_.fetch(unit, product_.b, callback_data_, block.n, k)) note(unit, CubeUnit::Work::kCopy);
     const uint32_t a_index = l0_.a.take(unit);
     const Fractals left = Fractals::in_l0a(unit.core, l0_.a.view(a_index, needs_.a.type), shape.m, shape.k);
     a_.load(unit, product_.a, block.m, k, left);

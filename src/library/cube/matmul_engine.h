@@ -48,9 +48,7 @@ class MatmulEngine {
   uint64_t round_elements = 0;
 
  private:
-  void note(const CubeUnit& unit, timing::Action action) const {
-    unit.core.note(action, unit.call, kind_->has_constant_tiling);
-  }
+  void note(const CubeUnit& unit, CubeUnit::Work action) const { unit.announce(action, kind_->has_constant_tiling); }
   kernel::View load_bias(const CubeUnit& unit, const Block& block);
   kernel::View load_columns(const CubeUnit& unit, const kernel::View& source, const Ring& ring,
                             const Block& block) const;

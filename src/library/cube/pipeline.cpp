@@ -39,8 +39,8 @@ L0Rings::L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int6
 }
 
 void L0Rings::multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
-                       uint32_t b_index, const Fractals& right, const kernel::View& bias,
-                       const isa::Product& product) const {
+                       uint32_t b_index, const Fractals& right, const kernel::View& bias, isa::Product product) const {
+  product.is_librarys = true;
   a.hand_over(unit, a_index);
   b.hand_over(unit, b_index);
   unit.multiply(result, left, right, bias, product);

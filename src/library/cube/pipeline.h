@@ -67,7 +67,7 @@ struct L0Rings {
 
   // Multiplies the buffers that were last filled, and gives them back.
   void multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
-                uint32_t b_index, const Fractals& right, const kernel::View& bias, const isa::Product& product) const;
+                uint32_t b_index, const Fractals& right, const kernel::View& bias, isa::Product product) const;
 
   Ring a;
   Ring b;

@@ -125,8 +125,8 @@ void set_atomic(const Call& call, isa::Reduction reduction, DataType type);
 void set_atomic_type(const Call& call, DataType type);
 
 // ---- Scalar access
-void load(const Call& call, const View& element, void* value, uint32_t bytes);
-void store(const Call& call, const View& element, const void* value, uint32_t bytes);
+void load(const Call& call, const View& element, void* value, uint32_t bytes, bool bypasses_cache = false);
+void store(const Call& call, const View& element, const void* value, uint32_t bytes, bool bypasses_cache = false);
 // A load whose value the kernel does not depend on.
 void peek(const Call& call, const View& element, void* value, uint32_t bytes);
 // Where a reference to the element should point; somewhere harmless if it is out of bounds.
@@ -174,9 +174,9 @@ int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve);
 void release_event(const Call& call, Pipe from, Pipe to, int64_t id);
 // `cores` is 0 for all of them.
 void sync_all(const Call& call, bool vector_only, int64_t cores);
-// The soft form, which meets in memory.
-void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores);
-void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe = Pipe::kAll);
+// The soft form, which meets in memory. That must hold zeros, unless the call clears it.
+void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores, bool clears = false);
+void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe);
 void cross_core_wait(const Call& call, uint32_t id);
 void mailbox(const Call& call, bool post, int64_t block, int64_t id);
 

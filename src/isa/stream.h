@@ -1,0 +1,141 @@
+// A core's stream is its instructions, and the events between them. It is all that the readers know of a kernel.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "isa/instruction.h"
+
+namespace belay::isa {
+
+// What the cores that have come to a meeting pass on to those that wait for them.
+struct Signal {
+  std::shared_ptr<void> knowledge;  // the checker's
+  std::optional<uint32_t> meeting;  // timing's
+};
+
+namespace event {
+
+// ---- Buffers on the chip
+struct Extent {
+  Space space;
+  uint64_t address;
+  uint64_t bytes;
+  SourceLocation where;
+};
+
+struct BufferMade : Extent {
+  bool overflows;  // its memory or pool, which has been reported
+};
+struct Allocated : Extent {};
+struct Freed : Extent {};
+// The kernel has a raw pointer to these bytes.
+struct Exposed : Extent {};
+// The buffers so far are gone.
+struct BuffersReset {
+  bool waits_for_all;
+};
+
+// ---- Memory that is reached without an instruction
+// The kernel has a reference to the element.
+struct Referenced {
+  const Operand& element;
+};
+// The kernel's course depends on these values.
+struct LookedAt {
+  const Operand& values;
+};
+// A raw pointer has trapped in global memory. This comes from a signal handler, in the core's turn.
+struct RawAccess {
+  Region buffer;
+  uint64_t address;
+};
+// A copy was asked to fill these bytes too, and does not.
+struct TailLost {
+  const Operand& bytes;
+  const char* api;
+  SourceLocation where;
+};
+// The scalar cache's line at `address` is written back; all its lines, if there is no address.
+struct WrittenBack {
+  std::optional<uint64_t> address;
+};
+
+// ---- Order
+// A queue takes this flag for one of its tensors.
+struct FlagTaken {
+  Pipe from;
+  Pipe to;
+  int64_t id;
+  const char* api;
+  SourceLocation where;
+};
+// The core adds what `pipe` has done to the signal. It has the turn.
+struct Arrived {
+  Signal& signal;
+  Pipe pipe;
+  const char* api;
+  SourceLocation where;
+};
+struct Received {
+  const Signal& signal;
+  const char* api;
+  SourceLocation where;
+};
+// The cores meet in these bytes of global memory. The core has the turn.
+struct MeetsIn {
+  Region buffer;
+  uint64_t offset_bytes;
+  uint64_t bytes;
+  bool needs_zeros;
+  bool holds_zeros;
+  const char* api;
+  SourceLocation where;
+};
+
+// ---- The core
+// Scalar work of Matmul or the convolution. From a request to its reply, a vector core has its cube core's pipes.
+struct LibraryWork {
+  enum class Kind : uint8_t { kSetup, kNormStep, kMdlStep, kCopy, kRequest, kReply };
+  Kind kind;
+  const char* api;
+  SourceLocation where;
+  bool has_constant_tiling = false;
+};
+// Whether half and bfloat16 results stop at their largest value from now on.
+struct Saturation {
+  bool is_on;
+};
+// The kernel has returned.
+struct Returned {};
+// The last event, also of a core that was stopped. The core has the turn.
+struct Ended {};
+
+}  // namespace event
+
+using Event = std::variant<event::BufferMade, event::Allocated, event::Freed, event::Exposed, event::BuffersReset,
+                           event::Referenced, event::LookedAt, event::RawAccess, event::TailLost, event::WrittenBack,
+                           event::FlagTaken, event::Arrived, event::Received, event::MeetsIn, event::LibraryWork,
+                           event::Saturation, event::Returned, event::Ended>;
+
+// What becomes of an instruction once a reader has seen it.
+enum class Course : uint8_t {
+  kGoOn,
+  kSkip,  // the later readers need not see it
+  kStop,  // going on is meaningless, so the run ends
+};
+
+class Reader {
+ public:
+  Reader() = default;
+  Reader(const Reader&) = delete;
+  virtual ~Reader() = default;
+
+  virtual Course read(const Instruction& instruction) = 0;
+  // Every reader sees every event. False if the run should end.
+  virtual bool observe(const Event& event) = 0;
+};
+
+}  // namespace belay::isa

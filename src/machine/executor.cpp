@@ -1,0 +1,59 @@
+#include "machine/executor.h"
+
+#include "machine/saturation.h"
+
+namespace belay::machine {
+
+Executor::Executor(const arch::Core& sizes, exec::GlobalPort& global)
+    : sizes_(sizes),
+      unified_(sizes.physical_ub_bytes()),
+      memories_{unified_.data(), registers.data(), &global, &cube_} {
+  unified_.wipe();
+}
+
+Executor::~Executor() {
+  if (follows_left_ != 0) return;
+  unified_.note_written(UINT64_MAX);
+  for (std::optional<Block>& block : cube_blocks_.values) {
+    if (block) block->note_written(UINT64_MAX);
+  }
+}
+
+isa::Course Executor::read(const isa::Instruction& instruction) {
+  if (cube_[isa::Space::kL1] == nullptr && isa::touches_cube_memory(instruction)) take_cube_memories();
+  if (follows_left_ != 0) follow_writes(instruction);
+  exec::execute(instruction, memories_);
+  if (saturates_) saturate_results(instruction, memories_);
+  return isa::Course::kGoOn;
+}
+
+bool Executor::observe(const isa::Event& event) {
+  if (const auto* saturation = std::get_if<isa::event::Saturation>(&event)) saturates_ = saturation->is_on;
+  return true;
+}
+
+uint8_t* Executor::expose(isa::Space space) {
+  follows_left_ = 0;
+  if (!isa::is_cube_memory(space)) return unified_.data();
+  if (cube_[space] == nullptr) take_cube_memories();
+  return cube_[space];
+}
+
+void Executor::take_cube_memories() {
+  for (const isa::Space space : isa::kCubeMemories) {
+    Block& block = cube_blocks_[space].emplace(isa::capacity_bytes(space, sizes_));
+    block.wipe();
+    cube_[space] = block.data();
+  }
+}
+
+void Executor::follow_writes(const isa::Instruction& instruction) {
+  --follows_left_;
+  for (const isa::Operand& dst : instruction.outputs) {
+    if (dst.space != isa::Space::kUnified && !isa::is_cube_memory(dst.space)) continue;
+    Block& block = dst.space == isa::Space::kUnified ? unified_ : cube_blocks_[dst.space].value();
+    block.note_written(dst.address + dst.reach_bytes());
+  }
+}
+
+}  // namespace belay::machine
