@@ -109,4 +109,8 @@ void unsupported(const Call& call, const char* reason) {
   Core::current().fail(call, rule::kUnsupportedApi, "Belay does not support this use of {}: {}", call.api, reason);
 }
 
+void refuse_parameter(const Call& call, const char* parameter) {
+  unsupported(call, fmt::format("{} must keep its default value", parameter).c_str());
+}
+
 }  // namespace belay::kernel

@@ -213,7 +213,7 @@ BELAY_DATA_COPY(LocalTensor, LocalTensor)
 
 template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params, BELAY_CALLER) {
-  if (enableSmallC0) belay::kernel::unsupported({"DataCopy", where}, "enableSmallC0 is not modelled");
+  belay::kernel::require_default({"DataCopy", where}, "enableSmallC0", !enableSmallC0);
   belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(), belay::kernel::to_fractals(params));
 }
 

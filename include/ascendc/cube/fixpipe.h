@@ -269,8 +269,10 @@ void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& q
 template <typename T, typename U, template <typename> class Tensor>
 void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
-  if (params.clipReluPre != 0 || params.eltWiseOp != 0 || params.reluPre > 1)
-    k::unsupported({"DataCopy", where}, "only the plain ReLU is modelled on the way out of L0C");
+  k::require_default({"DataCopy", where}, "sid", params.sid == 0);
+  k::require_default({"DataCopy", where}, "clipReluPre", params.clipReluPre == 0);
+  k::require_default({"DataCopy", where}, "eltWiseOp", params.eltWiseOp == 0);
+  if (params.reluPre > 1) k::unsupported({"DataCopy", where}, "reluPre must be 0, or 1 for the plain ReLU");
   k::drain({"DataCopy", where}, dst.view(), src.view(),
            {params.mSize, params.nSize, params.srcStride, params.dstStride,
             params.nz2ndEn ? k::Order::kRows : k::Order::kFractals, k::conversion_of(params.quantPre),
@@ -286,6 +288,8 @@ void DataCopy(const Dst<T>& dst, const Src<U>& src, const DataCopyParams& params
     return k::copy_blocks({"DataCopy", where}, dst.view(), src.view(), k::checked_rows({"DataCopy", where}, params));
   if (enhanced.blockMode != BlockMode::BLOCK_MODE_MATRIX || enhanced.deqScale != DeqScale::DEQ_NONE)
     k::unsupported({"DataCopy", where}, "only BLOCK_MODE_MATRIX without deqScale is modelled");
+  k::require_default({"DataCopy", where}, "padMode", enhanced.padMode == 0);
+  k::require_default({"DataCopy", where}, "padValue", enhanced.padValue == 0);
   k::drain_fractals({"DataCopy", where}, dst.view(), src.view(), k::checked_rows({"DataCopy", where}, params),
                     enhanced.isRelu);
 }

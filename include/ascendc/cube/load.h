@@ -211,7 +211,7 @@ struct Dn2NzParams {
 
 template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params, BELAY_CALLER) {
-  if (enableSmallC0) belay::kernel::unsupported({"DataCopy", where}, "enableSmallC0 is not modelled");
+  belay::kernel::require_default({"DataCopy", where}, "enableSmallC0", !enableSmallC0);
   belay::kernel::copy_to_fractals(
       {"DataCopy", where}, dst.view(), src.view(),
       {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue, params.dstNzC0Stride,
@@ -232,6 +232,7 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<belay:
 
 template <typename T, template <typename> class Tensor>
 void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DParams& params, BELAY_CALLER) {
+  belay::kernel::require_default({"LoadData", where}, "sid", params.sid == 0);
   belay::kernel::load_fractals({"LoadData", where}, dst.view(), src.view(),
                                {params.startIndex, params.repeatTimes,
                                 params.addrMode != 0 ? -params.srcStride : params.srcStride, params.dstGap},
@@ -240,6 +241,7 @@ void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DP
 
 template <typename T, template <typename> class Tensor>
 void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DParamsV2& params, BELAY_CALLER) {
+  belay::kernel::require_default({"LoadData", where}, "sid", params.sid == 0);
   belay::kernel::load_grid(
       {"LoadData", where}, dst.view(), src.view(),
       {params.mStartPosition, params.kStartPosition, params.mStep, params.kStep, params.srcStride, params.dstStride},
@@ -267,8 +269,15 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T = int8_t, typename U = uint8_t>
 void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& idx,
                         const LoadData2DParams& params, BELAY_CALLER) {
-  belay::kernel::load_sparse({"LoadDataWithSparse", where}, dst.view(), src.view(), idx.view(), params.startIndex,
-                             params.repeatTimes);
+  namespace k = belay::kernel;
+  // It moves only consecutive fractals.
+  const k::Call call{"LoadDataWithSparse", where};
+  k::require_default(call, "srcStride", params.srcStride <= 1);
+  k::require_default(call, "sid", params.sid == 0);
+  k::require_default(call, "dstGap", params.dstGap == 0);
+  k::require_default(call, "ifTranspose", !params.ifTranspose);
+  k::require_default(call, "addrMode", params.addrMode == 0);
+  k::load_sparse(call, dst.view(), src.view(), idx.view(), params.startIndex, params.repeatTimes);
 }
 
 inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], FmatrixMode mode) {
@@ -291,6 +300,7 @@ inline void SetLoadDataBoundary(uint32_t boundaryValue) { belay::kernel::set_loa
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, BELAY_CALLER) {
+  belay::kernel::require_default({"LoadData", where}, "enSmallK", !params.enSmallK);
   if (config.isSetFMatrix)
     SetFmatrix(params.l1H, params.l1W, params.padList, static_cast<FmatrixMode>(params.fMatrixCtrl));
   if (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
@@ -317,6 +327,7 @@ void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 // dilationFilterH; extConfig has 16 bits each for kExtension, mExtension, kStartPt and mStartPt.
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params, BELAY_CALLER) {
+  belay::kernel::require_default({"LoadData", where}, "enSmallK", !params.enSmallK);
   const auto byte = [&](int index) { return static_cast<int64_t>(params.filterConfig >> 8 * index & 0xFF); };
   const auto word = [&](int index) { return params.extConfig >> 16 * index & 0xFFFF; };
   belay::kernel::load_unfolded({"LoadData", where}, dst.view(), src.view(),

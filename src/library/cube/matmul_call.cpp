@@ -192,6 +192,19 @@ bool register_matmuls(const Call& call, Driver driver, uint32_t count) {
   return false;
 }
 
+void report_removed(const Call& call, Driver driver, const char* parameter) {
+  Core::current().report(call, rule::kParamRange, driver == Driver::kClient ? Severity::kError : Severity::kWarning,
+                         "{} is called, although {} of the MatmulConfig leaves its code out", call.api, parameter);
+}
+
+void report_unanswered(const Call& call, const char* parameter) {
+  Core& core = Core::current();
+  if (!core.cube.has_server) return;
+  core.report(call, rule::kParamRange, Severity::kWarning,
+              "{} waits for an answer of the cube core, and no call has asked for one by setting {}", call.api,
+              parameter);
+}
+
 bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, bool waits, const View& into) {
   const MatmulCall current(call, matmul);
   if (!current.computes()) return false;

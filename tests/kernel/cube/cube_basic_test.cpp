@@ -323,5 +323,46 @@ TEST(CubeBasic, NamesWhatTheChipWouldRefuse) {
               HasSubstr("cannot use NoQuant"));
 }
 
+TEST(CubeBasic, RefusesByNameWhatItWouldNotRead) {
+  const auto l1 = whole<half>(TPosition::A1);
+  const auto l0 = whole<half>(TPosition::A2);
+  const auto sums = whole<float>(TPosition::CO1);
+  const auto expect_refused = [](const std::string& name, auto params, auto field, auto call) {
+    params.*field = 2;
+    Device device("Ascend310P3");
+    ASSERT_EQ(device.run([&] { call(params); }), Rules{"unsupported-api"}) << name;
+    EXPECT_THAT(device.findings[0].message, HasSubstr(": " + name + " must"));
+  };
+#define EXPECT_REFUSED(Params, field, call) expect_refused(#field, Params{}, &Params::field, call)
+  const auto multiply = [&](const MmadParams& params) { Mmad(sums, l0, whole<half>(TPosition::B2), params); };
+  EXPECT_REFUSED(MmadParams, fmOffset, multiply);
+  EXPECT_REFUSED(MmadParams, enSsparse, multiply);
+  EXPECT_REFUSED(MmadParams, enWinogradA, multiply);
+  EXPECT_REFUSED(MmadParams, enWinogradB, multiply);
+  const auto load = [&](const auto& params) { LoadData(l0, l1, params); };
+  EXPECT_REFUSED(LoadData2DParams, sid, load);
+  EXPECT_REFUSED(LoadData2DParamsV2, sid, load);
+  EXPECT_REFUSED(LoadData3DParamsV2<half>, enSmallK, load);
+  EXPECT_REFUSED(LoadData3DParamsV2Pro, enSmallK, load);
+  const auto load_sparse = [&](const LoadData2DParams& params) { LoadDataWithSparse(l0, l1, l1, params); };
+  EXPECT_REFUSED(LoadData2DParams, srcStride, load_sparse);
+  EXPECT_REFUSED(LoadData2DParams, sid, load_sparse);
+  EXPECT_REFUSED(LoadData2DParams, dstGap, load_sparse);
+  EXPECT_REFUSED(LoadData2DParams, ifTranspose, load_sparse);
+  EXPECT_REFUSED(LoadData2DParams, addrMode, load_sparse);
+  const auto drain = [&](const DataCopyCO12DstParams& params) { DataCopy(l1, sums, params); };
+  EXPECT_REFUSED(DataCopyCO12DstParams, sid, drain);
+  EXPECT_REFUSED(DataCopyCO12DstParams, clipReluPre, drain);
+  EXPECT_REFUSED(DataCopyCO12DstParams, eltWiseOp, drain);
+  EXPECT_REFUSED(DataCopyCO12DstParams, reluPre, drain);
+  const auto drain_to_ub = [&](DataCopyEnhancedParams params) {
+    params.blockMode = BlockMode::BLOCK_MODE_MATRIX;
+    DataCopy(whole<float>(TPosition::CO2), sums, DataCopyParams{}, params);
+  };
+  EXPECT_REFUSED(DataCopyEnhancedParams, padMode, drain_to_ub);
+  EXPECT_REFUSED(DataCopyEnhancedParams, padValue, drain_to_ub);
+#undef EXPECT_REFUSED
+}
+
 }  // namespace
 }  // namespace belay::test

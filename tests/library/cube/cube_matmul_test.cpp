@@ -1,6 +1,7 @@
 // The Matmul object's features, as a kernel uses them.
 #include <bit>
 
+#include "lib/conv_backprop/conv3d_bp_input_api.h"
 #include "lib/matmul_intf.h"
 #include "support/device.h"
 
@@ -333,6 +334,86 @@ TEST(CubeMatmul, NamesMisuse) {
   mixed.device.launch.type = isa::KernelType::kVectorOnly;
   finding(with_bias);
   EXPECT_THAT(mixed.device.findings.back().message, HasSubstr("launches none"));
+}
+
+template <auto Field, auto Value>
+constexpr MatmulConfig kNormWith = [] {
+  MatmulConfig config = CFG_NORM;
+  config.*Field = Value;
+  return config;
+}();
+
+// What is said of `body`, which also gets the output.
+template <const auto& Config = CFG_NORM>
+std::string said_of(auto body) {
+  Mixed<> mixed(16, 32, 16);
+  const auto c = mixed.device.output<float>(16 * 32);
+  mixed.run<HalfMatmul<Nd<float>, Config>>([&](auto& mm, TPipe&) { body(mm, c); });
+  return mixed.first_finding();
+}
+
+template <auto Field, auto Value = false>
+void expect_needed(const std::string& parameter, auto body) {
+  EXPECT_EQ(said_of(body), "") << parameter;
+  EXPECT_THAT((said_of<kNormWith<Field, Value>>(body)), HasSubstr(parameter));
+}
+
+TEST(CubeMatmul, CallsThatTheConfigLeavesOutAreReported) {
+  using Config = MatmulConfig;
+  const auto by_blocks = [](auto& mm, auto c) {
+    while (mm.Iterate()) mm.GetTensorC(c);
+  };
+  const auto at_once = [](auto& mm, auto c) { mm.IterateAll(c); };
+  expect_needed<&Config::enableEnd>("enableEnd", at_once);
+  expect_needed<&Config::enableGetTensorC>("enableGetTensorC", by_blocks);
+  expect_needed<&Config::enableSetOrgShape>("enableSetOrgShape", [](auto& mm, auto) { mm.SetOrgShape(16, 32, 16); });
+  expect_needed<&Config::enableSetTail>("enableSetTail", [](auto& mm, auto) { mm.SetTail(8); });
+  expect_needed<&Config::enableQuantVector>("enableQuantVector", [](auto& mm, auto) { mm.SetQuantScalar(1); });
+  expect_needed<&Config::enableSetDefineData>("enableSetDefineData", [](auto& mm, auto) { mm.SetSelfDefineData(1); });
+  expect_needed<&Config::iterateMode, ITERATE_MODE_ALL>("iterateMode", by_blocks);
+  expect_needed<&Config::iterateMode, ITERATE_MODE_NORMAL>("iterateMode", at_once);
+  expect_needed<&Config::isCO1Shared, true>("isCO1Shared", at_once);
+  expect_needed<&Config::bmmOutMode, BatchOutMode::MULTI_BATCH>("bmmOutMode", at_once);
+  EXPECT_THAT(said_of([](auto& mm, auto) { mm.IterateNBatch(1, 1, 1, false); }), HasSubstr("isNBatch"));
+  EXPECT_THAT(said_of([](auto& mm, auto c) {
+                mm.template IterateAll<false>(c);
+                mm.WaitIterateAll();
+              }),
+              HasSubstr("by setting waitIterateAll"));
+  EXPECT_THAT(said_of([](auto& mm, auto) { mm.WaitIterateBatch(); }), HasSubstr("by setting waitIterateBatch"));
+}
+
+TEST(CubeMatmul, ReservedArgumentsAreRefusedByName) {
+  EXPECT_THAT(said_of([](auto& mm, auto c) { mm.IterateBatch(c, 1, 1, false, 0, 0, 8); }), HasSubstr("matrixStrideC"));
+  EXPECT_THAT(said_of([](auto& mm, auto) { mm.IterateNBatch(1, 1, 1, false, 0, 0, 8); }), HasSubstr("matrixStrideC"));
+  EXPECT_THAT(said_of([](auto& mm, auto) { mm.GetBatchTensorC(1, 1, true); }), HasSubstr("enSequentialWrite"));
+  EXPECT_THAT(said_of([](auto& mm, auto) { mm.GetTensorC(1); }), HasSubstr("enAtomic"));
+
+  using Half = ConvBackpropApi::ConvType<TPosition::GM, ConvCommonApi::ConvFormat::NDC1HWC0, half>;
+  ConvBackpropApi::Conv3DBackpropInput<Half, Half, Half, Half> conv;
+  EXPECT_THAT(said_of([&](auto&, auto) { conv.Iterate(true); }), HasSubstr("enPartialSum"));
+  EXPECT_THAT(said_of([&](auto&, auto) { conv.GetTensorC({}, 1); }), HasSubstr("enAtomic"));
+  EXPECT_THAT(said_of([&](auto&, auto) { conv.GetTensorC({}, 0, true); }), HasSubstr("enSequentialWrite"));
+}
+
+TEST(CubeMatmul, ATemplatesConstantsReplaceTheTilings) {
+  static constexpr MatmulConfig kNarrow = GetBasicConfig(16, 16, 16);
+  int blocks = 0;
+  EXPECT_EQ(said_of<kNarrow>([&](auto& mm, auto c) {
+              for (; mm.Iterate(); ++blocks) mm.GetTensorC(c);
+            }),
+            "");
+  EXPECT_EQ(blocks, 2);
+
+  MatmulConfig special{.doSpecialBasicBlock = true, .singleCoreM = 48, .stepN = 2};
+  TCubeTiling tiling = tiling_for(16, 32, 16);
+  special.iterateOrder = IterateOrder::ORDER_N;
+  kernel::apply_constants(tiling, special);
+  EXPECT_EQ(std::tie(tiling.singleCoreM, tiling.singleCoreN, tiling.stepN, tiling.iterateOrder),
+            std::tuple(48, 32, 2, 0));
+  special.scheduleType = ScheduleType::OUTER_PRODUCT;
+  kernel::apply_constants(tiling, special);
+  EXPECT_EQ(tiling.iterateOrder, 1);
 }
 
 }  // namespace

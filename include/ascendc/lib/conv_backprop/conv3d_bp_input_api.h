@@ -52,13 +52,16 @@ class Conv3DBackpropInput {
   void SetWeight(const AscendC::GlobalTensor<typename WEIGHT_TYPE::Type>& weight) { settings_.weight = weight.view(); }
 
   template <bool sync = true>
-  bool Iterate(bool /*enPartialSum*/ = false, BELAY_CALLER) {
+  bool Iterate(bool enPartialSum = false, BELAY_CALLER) {
+    belay::kernel::require_default({"Iterate", where}, "enPartialSum", !enPartialSum);
     return belay::kernel::conv_iterate({"Iterate", where}, settings_, std::exchange(ctx.isFirstIter_, false));
   }
 
   template <bool sync = true>
-  void GetTensorC(const AscendC::GlobalTensor<DstT>& output, uint8_t /*enAtomic*/ = 0,
-                  bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+  void GetTensorC(const AscendC::GlobalTensor<DstT>& output, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                  BELAY_CALLER) {
+    belay::kernel::require_default({"GetTensorC", where}, "enAtomic", enAtomic == 0);
+    belay::kernel::require_default({"GetTensorC", where}, "enSequentialWrite", !enSequentialWrite);
     belay::kernel::conv_fetch({"GetTensorC", where}, settings_, output.view());
   }
 

@@ -11,6 +11,7 @@ class MatmulObject {
   using SrcAT = typename A::T;
   using SrcBT = typename B::T;
   using DstT = typename C::T;
+  static constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(Config);
   using Tiling = AscendC::tiling::TCubeTiling;
   template <typename T>
   using Global = AscendC::GlobalTensor<T>;
@@ -24,8 +25,7 @@ class MatmulObject {
   using BiasType = Bias;
   static constexpr MatmulKind kKind =
       matmul_kind<A, B, C, Bias, Callbacks, Policy<Config, MatmulObject, A, B, C, Bias>>(
-          AscendC::ToMatmulConfig(Config), Drives,
-          std::is_same_v<std::decay_t<decltype(Config)>, MatmulApiStaticTiling>);
+          kConfig, Drives, std::is_same_v<std::decay_t<decltype(Config)>, MatmulApiStaticTiling>);
 
   // A null tiling leaves everything to the constants of a MatmulApiStaticTiling.
   void Init(const Tiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr) {
@@ -43,8 +43,9 @@ class MatmulObject {
     settings_ = fresh;
   }
 
-  void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
-  void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0) {
+  void SetOrgShape(int orgM, int orgN, int orgK, BELAY_CALLER) { SetOrgShape(orgM, orgN, orgK, orgK, 0, where); }
+  void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0, BELAY_CALLER) {
+    if (!kConfig.enableSetOrgShape) report_removed({"SetOrgShape", where}, Drives, "enableSetOrgShape");
     settings_.whole_m = orgM;
     settings_.whole_n = orgN;
     settings_.whole_ka = orgKa;
@@ -52,12 +53,15 @@ class MatmulObject {
     settings_.whole_c_columns = orgKc;
   }
 
-  void SetSingleShape(int singleM, int singleN, int singleK) { SetTail(singleM, singleN, singleK); }
-  void SetTail(int tailM = -1, int tailN = -1, int tailK = -1) {
-    if (tailM != -1) settings_.single_m = tailM;
-    if (tailN != -1) settings_.single_n = tailN;
-    if (tailK != -1) settings_.single_k = tailK;
+  void SetSingleShape(int singleM, int singleN, int singleK) {
+    if (singleM != -1) settings_.single_m = singleM;
+    if (singleN != -1) settings_.single_n = singleN;
+    if (singleK != -1) settings_.single_k = singleK;
     settings_.restarts = true;
+  }
+  void SetTail(int tailM = -1, int tailN = -1, int tailK = -1, BELAY_CALLER) {
+    if (!kConfig.enableSetTail) report_removed({"SetTail", where}, Drives, "enableSetTail");
+    SetSingleShape(tailM, tailN, tailK);
   }
 
   void SetTensorA(const Global<SrcAT>& gm, bool isTransposeA = false) { set(settings_.a, gm.view(), isTransposeA); }
@@ -76,9 +80,15 @@ class MatmulObject {
   void DisableBias() { settings_.bias = {}; }
   void ClearBias() { DisableBias(); }
 
-  void SetQuantScalar(uint64_t quantScalar) { settings_.scales = immediate(quantScalar); }
-  void SetQuantVector(const Global<uint64_t>& quantTensor) { settings_.scales = quantTensor.view(); }
-  void SetQuantVector(const Local<uint64_t>& quantTensor) { settings_.scales = quantTensor.view(); }
+  void SetQuantScalar(uint64_t quantScalar, BELAY_CALLER) {
+    set_scales({"SetQuantScalar", where}, immediate(quantScalar));
+  }
+  void SetQuantVector(const Global<uint64_t>& quantTensor, BELAY_CALLER) {
+    set_scales({"SetQuantVector", where}, quantTensor.view());
+  }
+  void SetQuantVector(const Local<uint64_t>& quantTensor, BELAY_CALLER) {
+    set_scales({"SetQuantVector", where}, quantTensor.view());
+  }
 
   template <class T>
   void SetWorkspace(const Global<T>& addr) {
@@ -100,7 +110,10 @@ class MatmulObject {
     set_hf32_ties_away(transMode == 1);
   }
   void SetUserDefInfo(uint64_t tilingPtr) { settings_.callback_data.tiling = tilingPtr; }
-  void SetSelfDefineData(uint64_t dataPtr) { settings_.callback_data.data = dataPtr; }
+  void SetSelfDefineData(uint64_t dataPtr, BELAY_CALLER) {
+    if (!kConfig.enableSetDefineData) report_removed({"SetSelfDefineData", where}, Drives, "enableSetDefineData");
+    settings_.callback_data.data = dataPtr;
+  }
   void SetSubBlockIdx(uint8_t subBlockIdx) { sub_block_ = subBlockIdx; }
   uint8_t GetSubBlockIdx() const { return static_cast<uint8_t>(sub_block_ >= 0 ? sub_block_ : identity().sub_block); }
 
@@ -116,25 +129,27 @@ class MatmulObject {
 
   template <bool sync = true>
   bool Iterate(bool enPartialSum = false, BELAY_CALLER) {
-    return matmul_iterate({"Iterate", where}, settings_, enPartialSum, sync, {});
+    return iterate({"Iterate", where}, enPartialSum, sync, {});
   }
   template <bool sync = true, typename T>
   bool Iterate(bool enPartialSum, const Local<T>& localCmatrix, BELAY_CALLER) {
-    return matmul_iterate({"Iterate", where}, settings_, enPartialSum, sync, localCmatrix.view());
+    return iterate({"Iterate", where}, enPartialSum, sync, localCmatrix.view());
   }
 
   template <bool sync = true, bool doPad = false, template <typename> class Tensor>
   void GetTensorC(const Tensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, BELAY_CALLER) {
     static_assert(!doPad, "Belay does not support GetTensorC with doPad");
-    matmul_fetch({"GetTensorC", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync}, {});
+    fetch({"GetTensorC", where}, {c.view(), enAtomic, enSequentialWrite, sync}, {});
   }
   template <bool sync = true>
   void GetTensorC(const Global<DstT>& gm, const Local<DstT>& co2Local, uint8_t enAtomic = 0,
                   bool enSequentialWrite = false, BELAY_CALLER) {
-    matmul_fetch({"GetTensorC", where}, settings_, {gm.view(), enAtomic, enSequentialWrite, sync}, co2Local.view());
+    fetch({"GetTensorC", where}, {gm.view(), enAtomic, enSequentialWrite, sync}, co2Local.view());
   }
   template <bool sync = true>
-  Global<DstT> GetTensorC(uint8_t /*enAtomic*/ = 0, bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+  Global<DstT> GetTensorC(uint8_t enAtomic = 0, bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+    require_default({"GetTensorC", where}, "enAtomic", enAtomic == 0);
+    if (!kConfig.enableGetTensorC) report_removed({"GetTensorC", where}, Drives, "enableGetTensorC");
     return at(matmul_fetch_in_place({"GetTensorC", where}, settings_));
   }
   void AsyncGetTensorC(const Local<DstT>& c, BELAY_CALLER) { GetTensorC<false>(c, 0, true, where); }
@@ -142,15 +157,17 @@ class MatmulObject {
 
   template <bool sync = true, template <typename> class Tensor>
   void IterateAll(const Tensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
-                  bool /*waitIterateAll*/ = false, bool fakeMsg = false, BELAY_CALLER) {
+                  bool waitIterateAll = false, bool fakeMsg = false, BELAY_CALLER) {
+    if ((kConfig.iterateMode & ITERATE_MODE_ALL) == 0) report_removed({"IterateAll", where}, Drives, "iterateMode");
+    asks_for_answers_ |= waitIterateAll;
     matmul_all({"IterateAll", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync}, fakeMsg);
   }
-  void WaitIterateAll(BELAY_CALLER) { matmul_wait({"WaitIterateAll", where}, settings_, false); }
+  void WaitIterateAll(BELAY_CALLER) { wait({"WaitIterateAll", where}, "waitIterateAll"); }
 
   // On a cube core the second and third arguments are enPartialSum and enAtomic, and SetBatchNum gives the counts.
   template <bool sync = true, bool waitIterateBatch = false, template <typename> class Tensor>
   void IterateBatch(const Tensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
-                    uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t /*matrixStrideC*/ = 0,
+                    uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t matrixStrideC = 0,
                     bool enPartialSum = false, uint8_t enAtomic = 0, BELAY_CALLER) {
     if constexpr (Drives == Driver::kDirect) {
       enPartialSum = batchA != 0;
@@ -158,27 +175,35 @@ class MatmulObject {
       batchA = settings_.batch_a;
       batchB = settings_.batch_b;
     }
-    if (enPartialSum) unsupported({"IterateBatch", where}, "enPartialSum is not modelled for batches");
+    require_default({"IterateBatch", where}, "enPartialSum", !enPartialSum);
+    require_default({"IterateBatch", where}, "matrixStrideC", matrixStrideC == 0);
+    if ((kConfig.iterateMode & ITERATE_MODE_BATCH) == 0) report_removed({"IterateBatch", where}, Drives, "iterateMode");
+    asks_for_answers_ |= waitIterateBatch;
     matmul_batches({"IterateBatch", where}, settings_, {c.view(), enAtomic, enSequentialWrite, sync},
                    {batchA, batchB, matrixStrideA, matrixStrideB});
   }
   template <bool sync = true, bool waitIterateBatch = false>
   void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
-                     uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t /*matrixStrideC*/ = 0,
-                     BELAY_CALLER) {
+                     uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t matrixStrideC = 0, BELAY_CALLER) {
+    require_default({"IterateNBatch", where}, "matrixStrideC", matrixStrideC == 0);
+    if (!kConfig.isNBatch) report_removed({"IterateNBatch", where}, Drives, "isNBatch");
+    if ((kConfig.iterateMode & ITERATE_MODE_N_BATCH) == 0)
+      report_removed({"IterateNBatch", where}, Drives, "iterateMode");
+    asks_for_answers_ |= waitIterateBatch;
     matmul_batches({"IterateNBatch", where}, settings_, {settings_.workspace, 0, enSequentialWrite, sync},
                    {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop});
   }
-  void WaitIterateBatch(BELAY_CALLER) { matmul_wait({"WaitIterateBatch", where}, settings_, false); }
+  void WaitIterateBatch(BELAY_CALLER) { wait({"WaitIterateBatch", where}, "waitIterateBatch"); }
 
   template <bool sync = true>
-  Global<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool /*enSequentialWrite*/ = false,
-                               BELAY_CALLER) {
+  Global<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/, bool enSequentialWrite = false, BELAY_CALLER) {
+    require_default({"GetBatchTensorC", where}, "enSequentialWrite", !enSequentialWrite);
     return at(matmul_fetch_round({"GetBatchTensorC", where}, settings_, {}));
   }
   template <bool sync = true>
-  void GetBatchTensorC(const Local<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
-                       bool /*enSequentialWrite*/ = false, BELAY_CALLER) {
+  void GetBatchTensorC(const Local<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/, bool enSequentialWrite = false,
+                       BELAY_CALLER) {
+    require_default({"GetBatchTensorC", where}, "enSequentialWrite", !enSequentialWrite);
     matmul_fetch_round({"GetBatchTensorC", where}, settings_, c.view());
   }
   template <bool sync = true>
@@ -190,7 +215,10 @@ class MatmulObject {
     GetBatchTensorC<sync>(c, batchA, batchB, enSequentialWrite, where);
   }
 
-  void End() { settings_.restarts = true; }
+  void End(BELAY_CALLER) {
+    if (!kConfig.enableEnd) report_removed({"End", where}, Driver::kDirect, "enableEnd");  // no result depends on it
+    settings_.restarts = true;
+  }
 
   // For REGIST_MATMUL_OBJ.
   void enrol(uint32_t order) {
@@ -210,6 +238,28 @@ class MatmulObject {
     settings_.restarts = true;
   }
 
+  void set_scales(const Call& call, const View& scales) {
+    if (!kConfig.enableQuantVector) report_removed(call, Drives, "enableQuantVector");
+    settings_.scales = scales;
+  }
+
+  bool iterate(const Call& call, bool accumulates, bool waits, const View& into) {
+    if ((kConfig.iterateMode & ITERATE_MODE_NORMAL) == 0) report_removed(call, Drives, "iterateMode");
+    return matmul_iterate(call, settings_, accumulates, waits, into);
+  }
+
+  void fetch(const Call& call, const MatmulOutput& output, const View& copy) {
+    if (!kConfig.enableGetTensorC) report_removed(call, Drives, "enableGetTensorC");
+    matmul_fetch(call, settings_, output, copy);
+  }
+
+  // A cube core answers its client only if some call has asked it to.
+  void wait(const Call& call, const char* parameter) {
+    if (kKind.driver == Driver::kClient && !asks_for_answers_) report_unanswered(call, parameter);
+    matmul_wait(call, settings_, false);
+  }
+
+  bool asks_for_answers_ = false;
   MatmulSettings settings_{&kKind};
   int16_t sub_block_ = -1;
 };

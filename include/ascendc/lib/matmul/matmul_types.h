@@ -23,22 +23,21 @@ using ::MatmulApiStaticTiling;
 using ::MatmulConfig;
 using ::ScheduleType;
 
-template <TPosition POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
-          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
+// One operand of a Matmul. `Origin` is where a matrix in L1 came from.
+template <TPosition Place, CubeFormat Arrangement, typename Element, bool MayTranspose = false,
+          LayoutMode Batching = LayoutMode::NONE, bool IsShared = false, TPosition Origin = TPosition::GM>
 struct MatmulType {
-  constexpr static TPosition pos = POSITION;
-  constexpr static CubeFormat format = FORMAT;
-  using T = TYPE;
-  constexpr static bool isTrans = ISTRANS;
-  constexpr static LayoutMode layout = LAYOUT;
-  constexpr static bool ibShare = IBSHARE;
-  constexpr static TPosition srcPos = SRCPOS;
+  using T = Element;
+  static constexpr auto isTrans = MayTranspose, ibShare = IsShared;
+  static constexpr auto srcPos = Origin, pos = Place;
+  static constexpr auto layout = Batching;
+  static constexpr auto format = Arrangement;
 };
 
-template <TPosition POSITION, TPosition INDEX_POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
-          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
-struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IBSHARE> {
-  constexpr static TPosition indexPosition = INDEX_POSITION;
+template <TPosition Place, TPosition IndexPlace, CubeFormat Arrangement, typename Element, bool MayTranspose = false,
+          LayoutMode Batching = LayoutMode::NONE, bool IsShared = false>
+struct SparseMatmulType : MatmulType<Place, Arrangement, Element, MayTranspose, Batching, IsShared> {
+  static constexpr auto indexPosition = IndexPlace;
 };
 
 // The type of the sums in L0C.
@@ -178,23 +177,44 @@ constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver, bool
   kind.relu = config.enableRelu;
   kind.has_constant_tiling = has_constant_tiling;
   kind.staggers_loads = config.enableKdimReorderLoad && kind.loads_steps;
-  kind.missing_feature = !std::is_same_v<Policy, typename Policy::Builtin>
-                             ? "a MatmulPolicy of one's own is not modelled"
-                         : config.intraBlockPartSum ? "intraBlockPartSum is not modelled"
-                                                    : Policy::kMissing;
+  kind.missing_feature = Policy::kMissing;
+  if (!std::is_same_v<Policy, typename Policy::Builtin>)
+    kind.missing_feature = "a MatmulPolicy of one's own is not modelled";
+  if (config.intraBlockPartSum) kind.missing_feature = "intraBlockPartSum is not modelled";
+  if (config.isCO1Shared) kind.missing_feature = "isCO1Shared is not modelled";
+  if (config.bmmOutMode != BatchOutMode::SINGLE_BATCH) kind.missing_feature = "bmmOutMode must keep its default value";
   if constexpr (kIsSet<Callbacks::CopyA1Ptr>) kind.load_a = call_load<Callbacks::CopyA1Ptr>;
   if constexpr (kIsSet<Callbacks::CopyB1Ptr>) kind.load_b = call_load<Callbacks::CopyB1Ptr>;
   if constexpr (kIsSet<Callbacks::DataCopyOutPtr>) kind.store = call_store<Callbacks::DataCopyOutPtr>;
   return kind;
 }
 
-constexpr void apply_constants(AscendC::tiling::TCubeTiling& /*tiling*/, const MatmulConfig& /*config*/) {}
+// What a template fixes at compile time takes the place of the tiling's value.
+constexpr void apply_constants(AscendC::tiling::TCubeTiling& tiling, const MatmulConfig& config) {
+  const auto fix = [](int32_t& field, uint32_t value) { field = value != 0 ? static_cast<int32_t>(value) : field; };
+  if (config.scheduleType == ScheduleType::OUTER_PRODUCT && config.iterateOrder != IterateOrder::UNDEF)
+    tiling.iterateOrder = static_cast<int32_t>(config.iterateOrder);
+  if (!config.doBasicBlock && !config.doSpecialBasicBlock) return;
+  fix(tiling.baseM, config.basicM);
+  fix(tiling.baseN, config.basicN);
+  fix(tiling.baseK, config.basicK);
+  if (!config.doSpecialBasicBlock) return;
+  fix(tiling.singleCoreM, config.singleCoreM);
+  fix(tiling.singleCoreN, config.singleCoreN);
+  fix(tiling.singleCoreK, config.singleCoreK);
+  fix(tiling.stepM, config.stepM);
+  fix(tiling.stepN, config.stepN);
+}
 
 constexpr void apply_constants(AscendC::tiling::TCubeTiling& tiling, const MatmulApiStaticTiling& constants) {
-#define BELAY_APPLY(Type, name) \
-  if (constants.name != -1) tiling.name = constants.name;
-  BELAY_FIELDS_TCubeTiling(BELAY_APPLY, , )
-#undef BELAY_APPLY
+  apply_constants(tiling, constants.cfg);
+#define BELAY_PAIR(Type, name) {&AscendC::tiling::TCubeTiling::name, &MatmulApiStaticTiling::name},
+  constexpr std::pair<int32_t AscendC::tiling::TCubeTiling::*, int32_t MatmulApiStaticTiling::*> kFields[] = {
+      BELAY_FIELDS_TCubeTiling(BELAY_PAIR, , )};
+#undef BELAY_PAIR
+  for (const auto& [field, constant] : kFields) {
+    if (constants.*constant != -1) tiling.*field = constants.*constant;
+  }
 }
 
 }  // namespace belay::kernel

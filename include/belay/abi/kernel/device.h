@@ -216,6 +216,12 @@ void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, 
 [[noreturn]] void fail_assertion(const Call& call, const char* expression, const char* format,
                                  const PrintArgument* arguments, uint32_t count);
 [[noreturn]] void unsupported(const Call& call, const char* reason);
+[[noreturn]] void refuse_parameter(const Call& call, const char* parameter);
+
+// For a parameter that is reserved, or that Belay does not model.
+inline void require_default(const Call& call, const char* parameter, bool is_default) {
+  if (!is_default) refuse_parameter(call, parameter);
+}
 
 }  // namespace belay::kernel
 #pragma GCC visibility pop

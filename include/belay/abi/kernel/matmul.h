@@ -116,6 +116,9 @@ struct Batches {
 
 // Whether the core has nothing more to do in the kernel, because it now serves the vector cores.
 bool register_matmuls(const Call& call, Driver driver, uint32_t count);
+// A parameter of the MatmulConfig has compiled the call out. A client then loses its message, which is an error.
+void report_removed(const Call& call, Driver driver, const char* parameter);
+void report_unanswered(const Call& call, const char* parameter);
 // `into` is the author's own part of L0C, or has no memory.
 bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, bool waits, const View& into);
 void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& output, const View& copy);
