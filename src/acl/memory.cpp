@@ -161,7 +161,7 @@ aclError start(const ApiCall& call, const Transfer& transfer, aclrtMemcpyKind ki
   // The device cannot reach ordinary host memory, so with that the call returns only when the copy is done.
   const bool is_pageable =
       call->allocation_of(transfer.dst) == nullptr || (!transfer.fill && call->allocation_of(transfer.src) == nullptr);
-  if (is_pageable) queue->stream.synchronize();
+  if (is_pageable) queue->run_until(queue->enqueued_count());
   return ACL_SUCCESS;
 }
 

@@ -35,6 +35,15 @@ void conclude(int status, void* /*unused*/) {
 
 }  // namespace
 
+void Queue::run_until(uint64_t count) {
+  while (started_count < count && !tasks.empty()) {
+    const auto task = std::move(tasks.front());
+    tasks.pop_front();
+    ++started_count;
+    if (const aclError code = task(); code != ACL_SUCCESS) failure = code;
+  }
+}
+
 Runtime::Runtime() {
   on_exit(conclude, nullptr);
   machine::divert_own_exceptions(Console::give_up);
@@ -62,17 +71,13 @@ void Runtime::enqueue(Queue& queue, Work work) {
   if (queue.capture != nullptr) return queue.capture->push_back(std::move(work));
   for (const void* pointer : work.memory) {
     if (const void* allocation = allocation_of(pointer))
-      queue.uses[allocation] = {queue.stream.enqueued_count() + 1, work.name, work.where};
+      queue.uses[allocation] = {queue.enqueued_count() + 1, work.name, work.where};
   }
-  // The stream is never told of a failure: as on the chip, the work behind a failed task still runs.
-  queue.stream.enqueue([&queue, run = std::move(work.run)] {
-    if (const aclError code = run(); code != ACL_SUCCESS) queue.failure = code;
-    return true;
-  });
+  queue.tasks.push_back(std::move(work.run));
 }
 
 aclError Runtime::wait(Queue& queue) {
-  queue.stream.synchronize();
+  queue.run_until(queue.enqueued_count());
   queue.uses.clear();
   return ApiCall::remember(std::exchange(queue.failure, ACL_SUCCESS));
 }
@@ -102,7 +107,7 @@ void ApiCall::settle(const void* pointer) const {
   queues.push_back(runtime_.default_queue);
   for (const auto& queue : queues) {
     const auto use = queue->uses.find(runtime_.allocation_of(pointer));
-    if (use == queue->uses.end() || use->second.until_count <= queue->stream.started_count()) continue;
+    if (use == queue->uses.end() || use->second.until_count <= queue->started_count) continue;
     Finding finding =
         Finding::at(where, rule::kBeyondCann, Severity::kWarning,
                     fmt::format("{} touches memory that {} may still be using; Belay waits for it, and CANN does not",
@@ -110,7 +115,7 @@ void ApiCall::settle(const void* pointer) const {
     finding.notes.push_back(Note::at(use->second.where, "the work is put on its stream here"));
     finding.hint = "call aclrtSynchronizeStream first";
     runtime_.console.show(finding);
-    queue->stream.run_until(use->second.until_count);
+    queue->run_until(use->second.until_count);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,7 +14,6 @@
 #include "acl/acl_base.h"
 #include "acl/allocation.h"
 #include "acl/console.h"
-#include "acl/stream.h"
 #include "check/bounds.h"
 
 namespace belay::acl {
@@ -31,6 +31,8 @@ struct Work {
 // Work that was recorded instead of done.
 using Graph = std::vector<Work>;
 
+// A stream. Nothing runs before someone waits, so the host cannot see a result by luck. As on the chip, the work behind
+// a failed task still runs.
 struct Queue {
   struct Use {
     uint64_t until_count;  // of the stream's tasks
@@ -38,7 +40,12 @@ struct Queue {
     SourceLocation where;
   };
 
-  Stream stream;
+  uint64_t enqueued_count() const { return started_count + tasks.size(); }
+  // Does the first `count` tasks that were ever enqueued. A task may call this.
+  void run_until(uint64_t count);
+
+  std::deque<std::function<aclError()>> tasks;
+  uint64_t started_count = 0;
   std::map<const void*, Use> uses;  // the latest of each allocation, by its first byte
   aclError failure = ACL_SUCCESS;   // since the host last waited
   std::shared_ptr<Graph> capture;

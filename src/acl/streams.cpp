@@ -12,7 +12,7 @@ namespace {
 
 // Does the work that comes before the event's latest record.
 void reach(const Event& event) {
-  if (event.queue != nullptr) event.queue->stream.run_until(event.until_count);
+  if (event.queue != nullptr) event.queue->run_until(event.until_count);
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
                            *time = Event::Time::clock::now();
                            return ACL_SUCCESS;
                          }});
-  *recorded = {queue, queue->stream.enqueued_count(), queue->capture, time};
+  *recorded = {queue, queue->enqueued_count(), queue->capture, time};
   return ACL_SUCCESS;
 }
 
@@ -139,7 +139,7 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
   const auto end = call->events.find(endEvent);
   if (start == nullptr || end == nullptr) return call.refuse_handle("an event");
   for (const auto& event : {start, end}) {
-    if (event->queue == nullptr || event->queue->stream.started_count() < event->until_count)
+    if (event->queue == nullptr || event->queue->started_count < event->until_count)
       return call.refuse(ACL_ERROR_INVALID_PARAM, "is given an event that has not been recorded and waited for");
   }
   return call.give(ms, std::chrono::duration<float, std::milli>(*end->time - *start->time).count());

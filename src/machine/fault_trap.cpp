@@ -25,7 +25,7 @@ void for_each_trapped_signal(auto visit) {
 bool forwards_alarm() {
   const Scheduler* scheduler = oldest_trapped;
   const pthread_t hanging = scheduler == nullptr ? pthread_t{} : scheduler->thread_with_turn();
-  return hanging != pthread_t{} && pthread_kill(hanging, kInterruptSignal) == 0;
+  return hanging != pthread_t{} && hanging != pthread_self() && pthread_kill(hanging, kInterruptSignal) == 0;
 }
 
 // False unless the fault is a raw pointer's in a locked buffer. That may have been unlocked while this core waited for
@@ -42,10 +42,9 @@ bool admits_raw_access(Core& core, uint64_t address) {
 // Locks are safe here: a fault is synchronous, and comes from the author's code, which holds none of ours.
 void handle_signal(int signal, siginfo_t* info, void* context) {
   const auto has_handler = [](int number) { return (previous_actions[number].sa_flags & SA_SIGINFO) != 0; };
+  if (has_handler(SIGALRM)) signal = meaning_of(signal, *info);
   if (signal == SIGALRM) {
     if (has_handler(SIGALRM) && forwards_alarm()) return;
-  } else if (signal == kInterruptSignal && info->si_code == SI_TKILL && has_handler(SIGALRM)) {
-    signal = SIGALRM;
   } else if (Core* core = Core::current_or_null()) {
     core->turn.take_quietly();
     if (signal == SIGSEGV && admits_raw_access(*core, reinterpret_cast<uint64_t>(info->si_addr))) return;

@@ -16,9 +16,14 @@ namespace belay::machine {
 
 inline constexpr std::array kFaultSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM};
 
-// Interrupts a core that hangs. ThreadSanitizer holds back the usual signals until its thread next calls a library,
+// Interrupts a thread that hangs. ThreadSanitizer holds back the usual signals until its thread next calls a library,
 // which may be never, but takes this one for a fault and delivers it at once.
 constexpr int kInterruptSignal = SIGSYS;
+
+// The same signal, except that an interruption by another thread stands for an alarm.
+inline int meaning_of(int signal, const siginfo_t& info) {
+  return signal == kInterruptSignal && info.si_code == SI_TKILL ? SIGALRM : signal;
+}
 
 // One for each order of turns that is running.
 class FaultTrap {

@@ -53,6 +53,7 @@ void report_fault(uint64_t address) {
 }
 
 void report_signal(int signal, siginfo_t* info, void* /*context*/) {
+  signal = machine::meaning_of(signal, *info);
   send({Kind::kSignal, static_cast<uint64_t>(signal)}, machine::current_core_name());
   if (signal == SIGSEGV || signal == SIGBUS) report_fault(reinterpret_cast<uint64_t>(info->si_addr));
   for_each_frame([](const char* library, uint64_t offset) { send({Kind::kFrame, offset}, library); });
@@ -112,6 +113,7 @@ void be_worker(const process::Link& link, int shared_file, Perform perform) {
   action.sa_sigaction = report_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : machine::kFaultSignals) sigaction(signal, &action, nullptr);
+  sigaction(machine::kInterruptSignal, &action, nullptr);
   pthread_sigmask(SIG_SETMASK, &action.sa_mask, nullptr);  // a program's thread may have blocked some
   machine::divert_own_exceptions(report_own_failure);
   machine::spare_address_space();
@@ -126,7 +128,7 @@ void be_worker(const process::Link& link, int shared_file, Perform perform) {
   }
   for (pollfd closing{link.descriptor(), POLLRDHUP, 0}; poll(&closing, 1, -1) <= 0;) {
   }
-  pthread_kill(performer.native_handle(), SIGALRM);
+  pthread_kill(performer.native_handle(), machine::kInterruptSignal);
   sleep(kSecondsToSayWhere);
   _exit(EXIT_FAILURE);
 }
