@@ -16,7 +16,15 @@ enum class Arch : uint16_t { k1001 = 1001, k2002 = 2002, k2201 = 2201, k3002 = 3
 // The columns of every PerArch. With one more, each row that lacks its value fails to compile.
 constexpr std::array kArchs{Arch::k1001, Arch::k2002, Arch::k2201, Arch::k3002, Arch::k3510};
 
-constexpr size_t column_of(Arch arch) { return std::ranges::find(kArchs, arch) - kArchs.begin(); }
+constexpr size_t column_of(Arch arch) {
+  // Unrolled, because every instruction asks.
+#pragma GCC unroll 8
+  for (size_t column = 0; column < kArchs.size(); ++column) {
+    if (kArchs[column] == arch) return column;
+  }
+  return kArchs.size();
+}
+
 constexpr bool is_known(Arch arch) { return column_of(arch) < kArchs.size(); }
 
 // One value for each architecture.

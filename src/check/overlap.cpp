@@ -123,16 +123,17 @@ class OverlapRule {
 
 void check_overlap(Context& context, const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
-  if (instruction.outputs.empty() || instruction.outputs[0].space != isa::Space::kUnified) return;
+  const isa::Family family = isa::row_of(opcode).family;
+  if (family == isa::Family::kCopy || instruction.outputs[0].space != isa::Space::kUnified) return;
   const Operand& dst = instruction.outputs[0];
   const OverlapRule rule(context, instruction);
   for (const Operand& src : instruction.inputs) {
     if (src.space != isa::Space::kUnified) continue;
-    if (isa::is_lanewise(opcode)) {
+    if (family == isa::Family::kLanewise) {
       if (is_in_place(dst, src) || !may_share_bytes(dst, src)) continue;
       if (!may_accumulate(instruction, src)) rule.between_repeats(src);
       rule.within_repeats(src);
-    } else if (isa::is_reduction(opcode) && opcode != Opcode::kReduceAll) {
+    } else if (family == isa::Family::kReduction && opcode != Opcode::kReduceAll) {
       if (may_share_bytes(dst, src)) rule.between_repeats(src);
     } else if (opcode == Opcode::kBroadcastBlocks && may_share_bytes(dst, src)) {
       Operand by_repeats = src;

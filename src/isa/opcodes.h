@@ -142,7 +142,7 @@ struct OpcodeRow {
   Cost cost;
   std::optional<Arithmetic> arithmetic;  // of the lane-wise ones
   Types types;
-  std::string_view calls;  // those whose dtypes the row decides, between spaces
+  std::string_view calls;  // those whose dtypes the row decides, between spaces; with none, any dtype will do
 };
 
 extern const std::array<OpcodeRow, static_cast<size_t>(Opcode::kEnd)> kOpcodes;

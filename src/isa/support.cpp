@@ -11,7 +11,8 @@ namespace {
 
 std::string not_in_belay(std::string_view types) { return fmt::format("{} in Belay, although the chip has it", types); }
 
-std::string why_no_conversion(std::span<const Conversion> conversions, DataType from, DataType to, arch::Arch arch) {
+[[gnu::cold]] std::string why_no_conversion(std::span<const Conversion> conversions, DataType from, DataType to,
+                                            arch::Arch arch) {
   std::vector<std::string> choices;
   for (const Conversion& row : conversions) {
     if (row.from != from) continue;
@@ -23,21 +24,23 @@ std::string why_no_conversion(std::span<const Conversion> conversions, DataType 
                      list_or_none(choices));
 }
 
-std::optional<std::string> why_not_converted(const Instruction& instruction, DataType from, DataType to,
-                                             arch::Arch arch) {
+[[gnu::cold]] std::string why_no_mode(uint64_t modes, uint8_t given, DataType from, DataType to) {
   constexpr std::string_view kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                              "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
-  const auto conversions = row_of(instruction.opcode).types.conversions;
-  const auto row = std::ranges::find_if(conversions, [&](const Conversion& c) { return c.from == from && c.to == to; });
-  const uint64_t modes = row == conversions.end() ? 0 : row->modes.taken[arch];
-  if (modes == 0) return why_no_conversion(conversions, from, to, arch);
-  if ((modes >> instruction.mode % 8 & 1) != 0) return std::nullopt;
   std::vector<std::string> choices;
   for (size_t mode = 0; mode < std::size(kModeNames); ++mode) {
     if ((modes >> mode & 1) != 0) choices.emplace_back(kModeNames[mode]);
   }
-  return fmt::format("from {} to {} with {}; it takes {}", name_of(from), name_of(to), kModeNames[instruction.mode % 8],
+  return fmt::format("from {} to {} with {}; it takes {}", name_of(from), name_of(to), kModeNames[given],
                      list_or_none(choices));
+}
+
+std::optional<std::string> why_not_converted(std::span<const Conversion> conversions, uint8_t mode, DataType from,
+                                             DataType to, arch::Arch arch) {
+  const auto row = std::ranges::find_if(conversions, [&](const Conversion& c) { return c.from == from && c.to == to; });
+  const uint64_t modes = row == conversions.end() ? 0 : row->modes.taken[arch];
+  if ((modes >> mode & 1) != 0) return std::nullopt;
+  return modes == 0 ? why_no_conversion(conversions, from, to, arch) : why_no_mode(modes, mode, from, to);
 }
 
 }  // namespace
@@ -54,6 +57,7 @@ std::optional<std::string> why_not_in(TypeSet types, DataType type) {
 
 std::optional<std::string> why_unsupported(const Instruction& instruction, arch::Arch arch) {
   const OpcodeRow& row = row_of(instruction.opcode);
+  if (row.calls.empty()) return std::nullopt;
   DataType type = instruction.outputs[0].type;
   TypeSet types = row.types.same.taken[arch];
   if (row.opcode == Opcode::kCompare) {
@@ -63,7 +67,7 @@ std::optional<std::string> why_unsupported(const Instruction& instruction, arch:
   } else if (row.sources != Sources::kOwn) {
     const DataType from = instruction.inputs[0].type;
     if (from != type || (types == 0 && !row.types.conversions.empty()))
-      return why_not_converted(instruction, from, type, arch);
+      return why_not_converted(row.types.conversions, instruction.mode % 8, from, type, arch);
   }
   if ((types & set_of(type)) != 0) return std::nullopt;
   if ((row.types.same.missing[arch] & set_of(type)) != 0) return not_in_belay(fmt::format("for {}", name_of(type)));
