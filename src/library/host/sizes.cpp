@@ -52,7 +52,7 @@ Problem group_problem(const ge::Shape& shape, uint32_t type_bytes, bool reuses_s
     complain(Severity::kError,
              fmt::format("GroupNorm takes [N, C, H, W] with C a multiple of groupNum, not [{}] and {}",
                          fmt::join(shape.GetDims(), ","), groups));
-    return {};
+    return {default_arch()};
   }
   const Problem plane = problem_of(ge::Shape({shape.GetDim(2), shape.GetDim(3)}), type_bytes);
   const uint64_t padded = fitted(round_up(plane.elements(), plane.block_elements()));
@@ -213,7 +213,7 @@ DEFINE(LayerNormGradBeta)
 
 #define DEFINE(Quant, Dequant)                                                                 \
   void Get##Quant##TmpBufferFactorSize(uint32_t& copies, uint32_t& extra) {                    \
-    answer(factor_of(Api::k##Quant, {}), copies, extra);                                       \
+    answer(factor_of(Api::k##Quant, element_of(1)), copies, extra);                            \
   }                                                                                            \
   void Get##Dequant##TmpBufferFactorSize(HostShape shape, uint32_t& copies, uint32_t& extra) { \
     answer(factor_of(Api::k##Dequant, problem_of(shape, sizeof(int32_t))), copies, extra);     \
@@ -272,7 +272,7 @@ void GetSwiGLUMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t& max, uint
   answer(scratch_of(Api::kSwiGLU, problem_of(shape, bytes)), max, min);
 }
 
-void GetArangeMaxMinTmpSize(uint32_t& max, uint32_t& min) { answer(scratch_of(Api::kArange, {}), max, min); }
+void GetArangeMaxMinTmpSize(uint32_t& max, uint32_t& min) { answer(scratch_of(Api::kArange, element_of(1)), max, min); }
 void GetArithProgressionMaxMinTmpSize(uint32_t& max, uint32_t& min) { GetArangeMaxMinTmpSize(max, min); }
 
 void GetSoftMaxFlashV3MaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t, uint32_t& max, uint32_t& min,
@@ -373,7 +373,7 @@ void GetBroadCastMaxMinTmpSize(Platform platform, HostShape from, HostShape to, 
 }
 
 void GetUnPadMaxMinTmpSize(Platform, HostShape, uint32_t, uint32_t& max, uint32_t& min) {
-  answer(scratch_of(Api::kUnPad, {}), max, min);
+  answer(scratch_of(Api::kUnPad, element_of(1)), max, min);
 }
 
 void GetTransposeMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t scene, uint32_t& max, uint32_t& min) {
@@ -408,12 +408,12 @@ void GetAscendAntiQuantTmpBufferFactorSize(HostShape shape, HostShape, bool is_t
 
 void GetAntiQuantizeMaxMinTmpSize(HostShape, HostShape, bool, ge::DataType, ge::DataType, uint32_t& max,
                                   uint32_t& min) {
-  answer(scratch_of(Api::kAntiQuantize, {}), max, min);
+  answer(scratch_of(Api::kAntiQuantize, element_of(1)), max, min);
 }
 
 void GetAntiQuantizeTmpBufferFactorSize(HostShape, HostShape, ge::DataType, ge::DataType, uint32_t& copies,
                                         uint32_t& extra) {
-  answer(factor_of(Api::kAntiQuantize, {}), copies, extra);
+  answer(factor_of(Api::kAntiQuantize, element_of(1)), copies, extra);
 }
 
 }  // namespace AscendC
