@@ -6,8 +6,9 @@ endfunction()
 
 # The tilers and all that they need. They take fmt as headers, so that an author who links them needs nothing else.
 sources_in(tiler_sources cost tiling)
-list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/arch/soc.cpp ${CMAKE_CURRENT_SOURCE_DIR}/base/text.cpp
-     ${CMAKE_CURRENT_SOURCE_DIR}/base/option.cpp)
+foreach(source arch/soc base/option base/text findings/rule)
+  list(APPEND tiler_sources ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cpp)
+endforeach()
 add_library(belay_tiler_objects OBJECT ${tiler_sources})
 target_link_libraries(belay_tiler_objects PRIVATE belay_options fmt::fmt-header-only)
 target_compile_options(belay_tiler_objects PRIVATE -fno-math-errno $<$<CONFIG:Release>:-O3>)
@@ -44,6 +45,8 @@ target_precompile_headers(belay_runner PRIVATE ${common_headers} <nlohmann/json.
 sources_in(tiler_front_sources tiler_front)
 add_library(belay_tiler_front STATIC ${tiler_front_sources})
 target_link_libraries(belay_tiler_front PUBLIC belay_options nlohmann_json::nlohmann_json)
+# The Python package leaves this one out, with the readers of files that it needs.
+set_source_files_properties(${CMAKE_CURRENT_SOURCE_DIR}/tiler_front/tiler_table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(belay_tiler_front PRIVATE $<$<CONFIG:Release>:-Og>)
 
 foreach(target belay_tiler_objects belay_runtime belay_runner belay_tiler_front)
