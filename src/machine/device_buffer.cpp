@@ -161,6 +161,11 @@ void DeviceBuffer::open_chunk(uint64_t address) const {
   mprotect(device_pages_ + begin, std::min(chunk_bytes_, mapped_bytes_ - begin), kReadWrite);
 }
 
+void DeviceBuffer::wipe() {
+  madvise(host_pages_, mapped_bytes_, MADV_REMOVE);
+  is_chunk_pending_.clear();
+}
+
 void DeviceBuffer::prefault() const { madvise(host_pages_, mapped_bytes_, MADV_POPULATE_WRITE); }
 
 std::span<uint8_t> DeviceBuffer::trailing_margin() const {

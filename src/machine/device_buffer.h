@@ -58,6 +58,9 @@ class DeviceBuffer {
     return host().data() + offset_bytes;
   }
 
+  // Zeroes one that is mapped twice, and frees its pages.
+  void wipe();
+
   // Takes the page faults now, so that they do not count as the kernel's time.
   void prefault() const;
 

@@ -20,13 +20,20 @@ class LastingWorker : public testing::Test {
           .fields = "TILING_DATA_FIELD_DEF_ARR(int32_t, 4, words); TILING_DATA_FIELD_DEF(int32_t, deed);",
           .tiling = R"(data.set_deed(*context->GetAttrs()->GetInt(0));
                        int32_t words[] = {getpid(), calls += data.get_deed() == 1, 0, context->GetDeterministic()};
-                       data.set_words(words);)",
+                       data.set_words(words);
+                       context->GetWorkspaceSizes(1)[0] = 17 << 20;)",
           .host_extras = "#include <unistd.h>\nstatic int calls = 0;",
-          .kernel = R"(static int calls = 0;
-extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR tiling) {
+          .kernel = R"(#include <initializer_list>
+static int calls = 0;
+extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   GET_TILING_DATA(data, tiling);
   if (data.deed == 3) *reinterpret_cast<volatile int*>(data.deed) = 1;
   if (data.deed == 2) ++calls;
+  // No launch may see what an earlier one left, in the system's part of the workspace or in its own.
+  for (GM_ADDR place : {workspace - 4096, workspace}) {
+    if (*place == 1) return;
+    *place = 1;
+  }
   for (int i = 0; i < 4; ++i) reinterpret_cast<int32_t*>(y)[i] = i == 2 ? calls : data.words[i];
 })"}
         .write_to(project);
@@ -43,6 +50,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR
     engine::Graph graph;
     EXPECT_TRUE(*add_operator(session, graph, op, **select_soc(op, settings), operands));
     if (!*advance(session, graph, engine::Goal::kRun)) return {};
+    EXPECT_EQ(session.log.error_count, 0U);
     const auto* words = reinterpret_cast<const int32_t*>(graph.tensors.at("y")[0]->bytes().data());
     return {words, words + 4};
   }
@@ -68,6 +76,17 @@ TEST_F(LastingWorker, ServesUntilACallCrashesOrLeavesSomethingBehind) {
   siginfo_t death{};
   waitid(P_PID, last, &death, WEXITED | WNOWAIT);
   EXPECT_NE(call(kNothing).at(kProcess), last);
+}
+
+TEST(SharedBuffers, StartAsZerosWhereOthersHaveBeen) {
+  for (const uint64_t bytes : {100, 5 << 20, 100, 6 << 20, 3 << 20}) {
+    const auto first = *engine::SharedBuffer::allocate("first", bytes);
+    const auto second = *engine::SharedBuffer::allocate("second", bytes);
+    for (const std::span<uint8_t> values : {first->bytes(), second->bytes()}) {
+      EXPECT_TRUE(as_text(values) == std::string(bytes, '\0')) << bytes;
+      std::memset(values.data(), 1, bytes);
+    }
+  }
 }
 
 }  // namespace

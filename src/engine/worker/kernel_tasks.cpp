@@ -43,21 +43,34 @@ Result<const LoadedKernel*> load_kernel(const LoadKernel& sides) {
   return &(all[{sides.vector_side, sides.cube_side}] = std::move(loaded));
 }
 
+// By name, place and size.
+using Buffers = std::map<std::tuple<std::string, uint64_t, uint64_t>, std::shared_ptr<DeviceBuffer>>;
+
+// Mapping the buffers takes longer than a small kernel does, so each launch leaves its own for the next.
+Buffers last_buffers;
+
 // A kernel's arguments, and the buffers behind them.
 class Arguments {
  public:
+  Arguments() = default;
+  Arguments(const Arguments&) = delete;
+  ~Arguments() {
+    if (workspace_ != nullptr) workspace_->wipe();
+    last_buffers = std::move(buffers_);
+  }
+
   Status add(const KernelArgument& argument, int shared_file) {
     std::vector<uint64_t> addresses;
     for (const auto& [label, type, place] : argument.tensors) {
-      auto& buffer = shared[place.offset_bytes];
+      DeviceBuffer*& buffer = shared[place.offset_bytes];
       if (buffer == nullptr) {
-        buffer = BELAY_TRY(DeviceBuffer::map(place.name, place.bytes, shared_file, place.offset_bytes));
+        buffer = BELAY_TRY(buffer_at(place, shared_file));
         buffer->prefault();
       }
       // An in-place tensor comes twice, and counts as the output that it is the second time.
-      std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == buffer.get(); });
-      bindings.push_back({buffer.get(), argument.is_output ? Role::kOutput : Role::kInput});
-      if (argument.is_prefilled) prefilled.push_back(buffer.get());
+      std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == buffer; });
+      bindings.push_back({buffer, argument.is_output ? Role::kOutput : Role::kInput});
+      if (argument.is_prefilled) prefilled.push_back(buffer);
       addresses.push_back(reinterpret_cast<uint64_t>(buffer->device()));
       if (argument.is_drawn && drawn.size() < kMaxDrawnOutputs) {
         drawn.push_back({label, addresses.back(), type.elements(),
@@ -73,8 +86,8 @@ class Arguments {
   }
 
   Status add_workspace(uint64_t bytes, uint64_t system_bytes) {
-    DeviceBuffer& workspace = *BELAY_TRY(add_own("the workspace", Role::kWorkspace, bytes));
-    workspace.fill_on_demand(system_bytes);  // the system prepares its own part
+    workspace_ = BELAY_TRY(add_own("the workspace", Role::kWorkspace, bytes));
+    workspace_->fill_on_demand(system_bytes);  // the system prepares its own part
     pointers.back() += system_bytes;
     return {};
   }
@@ -89,11 +102,23 @@ class Arguments {
   std::vector<machine::Binding> bindings;
   std::vector<const DeviceBuffer*> prefilled;
   std::vector<timing::Output> drawn;
-  std::map<uint64_t, std::shared_ptr<DeviceBuffer>> shared;  // by their places
+  std::map<uint64_t, DeviceBuffer*> shared;  // by their places
 
  private:
+  // Without a file, it is the worker's own.
+  Result<DeviceBuffer*> buffer_at(const BufferPlace& place, int file) {
+    const auto& [name, offset_bytes, bytes] = place;
+    std::shared_ptr<DeviceBuffer>& buffer = buffers_[{name, offset_bytes, bytes}];
+    buffer = std::move(last_buffers[{name, offset_bytes, bytes}]);
+    if (buffer == nullptr)
+      buffer = BELAY_TRY(file < 0 ? DeviceBuffer::allocate(name, bytes)
+                                  : DeviceBuffer::map(name, bytes, file, offset_bytes));
+    buffer->reset_surroundings();
+    return buffer.get();
+  }
+
   Result<DeviceBuffer*> add_own(std::string name, Role role, uint64_t bytes) {
-    DeviceBuffer* buffer = own_.emplace_back(BELAY_TRY(DeviceBuffer::allocate(std::move(name), bytes))).get();
+    DeviceBuffer* buffer = BELAY_TRY(buffer_at({std::move(name), 0, bytes}, -1));
     bindings.push_back({buffer, role});
     pointers.push_back(buffer->device());
     return buffer;
@@ -113,7 +138,8 @@ class Arguments {
     return words;
   }
 
-  std::vector<std::shared_ptr<DeviceBuffer>> own_;
+  Buffers buffers_;
+  DeviceBuffer* workspace_ = nullptr;
 };
 
 Status launch_and_time(machine::Launch launch, const Timing& asked, const Arguments& arguments, Launched& launched) {
