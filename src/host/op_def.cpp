@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification)
 template class std::vector<ge::DataType>;
 template class std::vector<ge::Format>;
+// NOLINTEND(bugprone-std-namespace-modification)
 
 namespace belay::host {
 namespace {

@@ -9,8 +9,10 @@
 
 #pragma GCC visibility push(default)
 // Every OpDef uses these, so they are compiled once, into the library.
+// NOLINTBEGIN(bugprone-std-namespace-modification): the standard allows it for our own types
 extern template class std::vector<ge::DataType>;
 extern template class std::vector<ge::Format>;
+// NOLINTEND(bugprone-std-namespace-modification)
 
 namespace ops {
 
