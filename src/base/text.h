@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,15 @@ std::optional<T> parse_number(std::string_view text) {
 
 // One word of a POSIX shell command.
 std::string shell_quote(std::string_view word);
+
+// What `projection` gives for each item, such as its name.
+template <typename Items, typename Projection>
+auto mapped(const Items& items, Projection projection) {
+  std::vector<std::remove_cvref_t<decltype(std::invoke(projection, *std::begin(items)))>> results;
+  results.reserve(std::size(items));
+  for (const auto& item : items) results.push_back(std::invoke(projection, item));
+  return results;
+}
 
 // "a, b, c", or "none".
 std::string list_or_none(const std::vector<std::string>& names);
