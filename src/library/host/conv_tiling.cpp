@@ -13,6 +13,7 @@
 namespace belay::host {
 namespace {
 
+using ConvCommonApi::ConvDtype, ConvCommonApi::ConvFormat;
 using tiling::because;
 
 template <size_t kCount>
@@ -20,8 +21,7 @@ void store(int64_t (&into)[kCount], const int64_t (&values)[kCount]) {
   std::copy_n(values, kCount, into);
 }
 
-void set_type(ConvSettings::Tensor& tensor, ConvCommonApi::TPosition position, ConvCommonApi::ConvFormat format,
-              ConvCommonApi::ConvDtype dtype) {
+void set_type(ConvSettings::Tensor& tensor, ConvCommonApi::TPosition position, ConvFormat format, ConvDtype dtype) {
   tensor.position = position;
   tensor.format = format;
   tensor.dtype = dtype;
@@ -33,11 +33,11 @@ bool set_shape(ConvSettings::Tensor& tensor, const int64_t (&shape)[5]) {
   return true;
 }
 
-std::optional<tiling::ConvElement> element_of(ConvCommonApi::ConvDtype dtype) {
+std::optional<tiling::ConvElement> element_of(ConvDtype dtype) {
   switch (dtype) {
-    case ConvCommonApi::ConvDtype::FLOAT16: return tiling::ConvElement::kFloat16;
-    case ConvCommonApi::ConvDtype::BF16: return tiling::ConvElement::kBFloat16;
-    case ConvCommonApi::ConvDtype::FLOAT32: return tiling::ConvElement::kFloat32;
+    case ConvDtype::FLOAT16: return tiling::ConvElement::kFloat16;
+    case ConvDtype::BF16: return tiling::ConvElement::kBFloat16;
+    case ConvDtype::FLOAT32: return tiling::ConvElement::kFloat32;
     default: return std::nullopt;
   }
 }
@@ -48,13 +48,13 @@ std::optional<tiling::Reason> check_settings(const ConvSettings& settings) {
   const ConvSettings::Tensor& input = settings.input;
   if (!weight.has_shape) return because("SetWeightShape was not called");
   if (!grad_output.has_shape) return because("SetGradOutputShape was not called");
-  if (weight.position != ConvCommonApi::TPosition::GM || weight.format != ConvCommonApi::ConvFormat::FRACTAL_Z_3D)
+  if (weight.position != ConvCommonApi::TPosition::GM || weight.format != ConvFormat::FRACTAL_Z_3D)
     return because("SetWeightType supports only GM and FRACTAL_Z_3D");
-  if (grad_output.position != ConvCommonApi::TPosition::GM || grad_output.format != ConvCommonApi::ConvFormat::NDC1HWC0)
+  if (grad_output.position != ConvCommonApi::TPosition::GM || grad_output.format != ConvFormat::NDC1HWC0)
     return because("SetGradOutputType supports only GM and NDC1HWC0");
   // The manual's own examples use CO1 and NCDHW, and neither changes the tiling.
   if ((input.position != ConvCommonApi::TPosition::GM && input.position != ConvCommonApi::TPosition::CO1) ||
-      (input.format != ConvCommonApi::ConvFormat::NDC1HWC0 && input.format != ConvCommonApi::ConvFormat::NCDHW))
+      (input.format != ConvFormat::NDC1HWC0 && input.format != ConvFormat::NCDHW))
     return because("SetInputType supports only GM or CO1, and NDC1HWC0 or NCDHW");
   if (!element_of(weight.dtype) || !element_of(grad_output.dtype) || !element_of(input.dtype))
     return because("{} supports only FLOAT16, BF16 and FLOAT32", !element_of(weight.dtype)  ? "SetWeightType"
@@ -87,24 +87,13 @@ tiling::Answer<tiling::ConvTiling> plan(const ConvSettings& settings, const tili
       chip);
 }
 
-tiling::Chip chip_of_info(const ConvBackpropApi::PlatformInfo& info) {
-  const auto bytes = [](uint64_t size) { return static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX)); };
-  return chip_of(info.socVersion, {.l1 = bytes(info.l1Size),
-                                   .l0a = bytes(info.l0ASize),
-                                   .l0b = bytes(info.l0BSize),
-                                   .l0c = bytes(info.l0CSize),
-                                   .ub = bytes(info.ubSize)});
-}
-
 }  // namespace
 }  // namespace belay::host
 
 namespace ConvBackpropApi {
 
 namespace host = belay::host;
-using ConvCommonApi::ConvDtype;
-using ConvCommonApi::ConvFormat;
-using ConvCommonApi::TPosition;
+using ConvCommonApi::ConvDtype, ConvCommonApi::ConvFormat, ConvCommonApi::TPosition;
 
 Conv3DBpInputTilingBase::Conv3DBpInputTilingBase() : soc_(*host::soc_or_default(nullptr)) {}
 
@@ -158,8 +147,8 @@ void Conv3DBpInputTilingBase::SetDilation(int64_t dilationD, int64_t dilationH, 
 
 template <typename Tiling>
 int64_t Conv3DBpInputTilingBase::plan_into(Tiling& tiling, belay::SourceLocation where) {
-  const auto plan =
-      host::plan(settings_, soc_ != nullptr ? belay::tiling::chip_of(*soc_) : host::chip_of_info(platform_info_));
+  const auto plan = host::plan(
+      settings_, soc_ != nullptr ? belay::tiling::chip_of(*soc_) : host::chip_of_info(platform_info_, INT64_MAX));
   if (!plan) {
     static_assert(sizeof(failure_reason_) == sizeof(plan.reason().text));
     std::memcpy(failure_reason_, plan.reason().text, sizeof(failure_reason_));

@@ -16,8 +16,6 @@ using belay::host::kUnset;
 using belay::host::MatmulSettings;
 using belay::tiling::MatmulPlan;
 
-constexpr int32_t kMaxDescribedBytes = INT32_MAX;
-
 int32_t status_of(bool is_valid) { return is_valid ? 0 : -1; }
 
 template <typename... Sizes>
@@ -84,12 +82,7 @@ MatmulApiTilingBase::MatmulApiTilingBase(const platform_ascendc::PlatformAscendC
 }
 
 MatmulApiTilingBase::MatmulApiTilingBase(const PlatformInfo& platform) {
-  const auto bytes = [](uint64_t size) { return static_cast<int64_t>(std::min<uint64_t>(size, kMaxDescribedBytes)); };
-  new (settings_) MatmulSettings(belay::host::chip_of(platform.socVersion, {.l1 = bytes(platform.l1Size),
-                                                                            .l0a = bytes(platform.l0ASize),
-                                                                            .l0b = bytes(platform.l0BSize),
-                                                                            .l0c = bytes(platform.l0CSize),
-                                                                            .ub = bytes(platform.ubSize)}));
+  new (settings_) MatmulSettings(belay::host::chip_of_info(platform, INT32_MAX));
 }
 
 MatmulSettings& MatmulApiTilingBase::settings() { return *std::launder(reinterpret_cast<MatmulSettings*>(settings_)); }

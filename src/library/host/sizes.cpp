@@ -131,69 +131,63 @@ namespace AscendC {
 
 using namespace belay::library;
 
-// A parameter without a name changes none of CANN's recorded answers.
+// Each row has a function's name, its answer, and its parameters before those that take the answer. A parameter
+// without a name changes none of CANN's recorded answers.
+#define SIZE(Function, scratch, ...) \
+  void Function(__VA_ARGS__ __VA_OPT__(, ) uint32_t& max, uint32_t& min) { answer(scratch, max, min); }
+#define FACTOR(Function, factor, ...) \
+  void Function(__VA_ARGS__ __VA_OPT__(, ) uint32_t& copies, uint32_t& extra) { answer(factor, copies, extra); }
+// The families that have one function for each bound.
+#define BOUNDS(Name, scratch, ...)                                                    \
+  uint32_t Get##Name##MaxTmpSize(__VA_ARGS__) { return fitted((scratch).max_bytes); } \
+  uint32_t Get##Name##MinTmpSize(__VA_ARGS__) { return fitted((scratch).min_bytes); }
 
-#define SIZE(Function, api)                                                                   \
-  void Function(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) { \
-    answer(scratch_of(Api::api, problem_of(shape, bytes, reuses)), max, min);                 \
-  }
-#define FACTOR(Function, api)                                        \
-  void Function(uint32_t bytes, uint32_t& copies, uint32_t& extra) { \
-    answer(factor_of(Api::api, element_of(bytes)), copies, extra);   \
-  }
-#define DEFINE(Name) SIZE(Get##Name##MaxMinTmpSize, k##Name) FACTOR(Get##Name##TmpBufferFactorSize, k##Name)
+#define USUAL_SIZE(Function, api) \
+  SIZE(Function, scratch_of(Api::api, problem_of(shape, bytes, reuses)), HostShape shape, uint32_t bytes, bool reuses)
+#define USUAL_FACTOR(Function, api) FACTOR(Function, factor_of(Api::api, element_of(bytes)), uint32_t bytes)
+#define DEFINE(Name) USUAL_SIZE(Get##Name##MaxMinTmpSize, k##Name) USUAL_FACTOR(Get##Name##TmpBufferFactorSize, k##Name)
 BELAY_PLAIN_SIZES(DEFINE)
-SIZE(GetClampMaxMinTmpSize, kClampMax)
-SIZE(GetSigmoidMaxMinTmpSize, kSigmoid)
-SIZE(GetReGluMaxMinTmpSize, kReGlu)
-SIZE(GetSiluTmpSize, kSilu)
-SIZE(GetSwishTmpSize, kSwish)
-SIZE(GetDropOutMaxMinTmpSize, kDropOut)
-SIZE(GetReduceXorSumMaxMinTmpSize, kReduceXorSum)
-SIZE(GetWelfordFinalizeMaxMinTmpSize, kWelfordFinalize)
-FACTOR(GetClampTmpBufferFactorSize, kClampMax)
-FACTOR(GetExpTmpBufferFactorSize, kExp)
-FACTOR(GetSwiGLUTmpBufferFactorSize, kSwiGLU)
+USUAL_SIZE(GetClampMaxMinTmpSize, kClampMax)
+USUAL_SIZE(GetSigmoidMaxMinTmpSize, kSigmoid)
+USUAL_SIZE(GetReGluMaxMinTmpSize, kReGlu)
+USUAL_SIZE(GetSiluTmpSize, kSilu)
+USUAL_SIZE(GetSwishTmpSize, kSwish)
+USUAL_SIZE(GetDropOutMaxMinTmpSize, kDropOut)
+USUAL_SIZE(GetReduceXorSumMaxMinTmpSize, kReduceXorSum)
+USUAL_SIZE(GetWelfordFinalizeMaxMinTmpSize, kWelfordFinalize)
+USUAL_FACTOR(GetClampTmpBufferFactorSize, kClampMax)
+USUAL_FACTOR(GetExpTmpBufferFactorSize, kExp)
+USUAL_FACTOR(GetSwiGLUTmpBufferFactorSize, kSwiGLU)
 #undef DEFINE
-#undef FACTOR
-#undef SIZE
+#undef USUAL_FACTOR
+#undef USUAL_SIZE
 
 #define DEFINE(Name)                                                                                            \
-  void Get##Name##MaxMinTmpSize(Platform platform, HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, \
-                                uint32_t& min) {                                                                \
-    answer(scratch_of(Api::k##Name, problem_of(shape, bytes, reuses, arch_of(platform))), max, min);            \
-  }                                                                                                             \
-  void Get##Name##TmpBufferFactorSize(Platform platform, uint32_t bytes, uint32_t& copies, uint32_t& extra) {   \
-    answer(factor_of(Api::k##Name, element_of(bytes, arch_of(platform))), copies, extra);                       \
-  }
+  SIZE(Get##Name##MaxMinTmpSize, scratch_of(Api::k##Name, problem_of(shape, bytes, reuses, arch_of(platform))), \
+       Platform platform, HostShape shape, uint32_t bytes, bool reuses)                                         \
+  FACTOR(Get##Name##TmpBufferFactorSize, factor_of(Api::k##Name, element_of(bytes, arch_of(platform))),         \
+         Platform platform, uint32_t bytes)
 BELAY_PLATFORM_SIZES(DEFINE)
 DEFINE(SinCos)
 #undef DEFINE
 
-#define DEFINE(Name, fold)                                                                                          \
-  void GetReduce##Name##MaxMinTmpSize(HostShape shape, ge::DataType type, ReducePattern pattern, bool, bool reuses, \
-                                      uint32_t& max, uint32_t& min) {                                               \
-    answer(reduce_scratch(problem_of(shape, bytes_of(type), reuses), Fold::fold, pattern), max, min);               \
-  }
+#define DEFINE(Name, fold)                                                                                             \
+  SIZE(GetReduce##Name##MaxMinTmpSize, reduce_scratch(problem_of(shape, bytes_of(type), reuses), Fold::fold, pattern), \
+       HostShape shape, ge::DataType type, ReducePattern pattern, bool, bool reuses)
 BELAY_REDUCTIONS(DEFINE)
 #undef DEFINE
 
-#define DEFINE(Name)                                                                                                   \
-  void Get##Name##MaxMinTmpSize(const Name##Config& config, HostShape shape, uint32_t bytes, bool, uint32_t& max,      \
-                                uint32_t& min) {                                                                       \
-    answer(scratch_of(Api::k##Name, with_algorithm(problem_of(shape, bytes), config)), max, min);                      \
-  }                                                                                                                    \
-  void Get##Name##TmpBufferFactorSize(const Name##Config& config, uint32_t bytes, uint32_t& copies, uint32_t& extra) { \
-    answer(factor_of(Api::k##Name, with_algorithm(element_of(bytes), config)), copies, extra);                         \
-  }
+#define DEFINE(Name)                                                                                         \
+  SIZE(Get##Name##MaxMinTmpSize, scratch_of(Api::k##Name, with_algorithm(problem_of(shape, bytes), config)), \
+       const Name##Config& config, HostShape shape, uint32_t bytes, bool)                                    \
+  FACTOR(Get##Name##TmpBufferFactorSize, factor_of(Api::k##Name, with_algorithm(element_of(bytes), config)), \
+         const Name##Config& config, uint32_t bytes)
 DEFINE(Sin)
 DEFINE(Cos)
 #undef DEFINE
 
-#define DEFINE(Name)                                                                             \
-  void Get##Name##MaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t& max, uint32_t& min) { \
-    answer(scratch_of(Api::k##Name, problem_of(shape, bytes)), max, min);                        \
-  }
+#define DEFINE(Name) \
+  SIZE(Get##Name##MaxMinTmpSize, scratch_of(Api::k##Name, problem_of(shape, bytes)), HostShape shape, uint32_t bytes)
 DEFINE(Gelu)
 DEFINE(Pad)
 DEFINE(AscendQuant)
@@ -202,30 +196,52 @@ DEFINE(AscendDequant)
 DEFINE(Dequantize)
 #undef DEFINE
 
-#define DEFINE(Name)                                                                                          \
-  void Get##Name##MaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) { \
-    answer(scratch_of(Api::k##Name, hidden_problem(shape, bytes, reuses)), max, min);                         \
-  }
+#define DEFINE(Name)                                                                                              \
+  SIZE(Get##Name##MaxMinTmpSize, scratch_of(Api::k##Name, hidden_problem(shape, bytes, reuses)), HostShape shape, \
+       uint32_t bytes, bool reuses)
 DEFINE(LayerNorm)
 DEFINE(LayerNormGrad)
 DEFINE(LayerNormGradBeta)
 #undef DEFINE
 
-#define DEFINE(Quant, Dequant)                                                                 \
-  void Get##Quant##TmpBufferFactorSize(uint32_t& copies, uint32_t& extra) {                    \
-    answer(factor_of(Api::k##Quant, element_of(1)), copies, extra);                            \
-  }                                                                                            \
-  void Get##Dequant##TmpBufferFactorSize(HostShape shape, uint32_t& copies, uint32_t& extra) { \
-    answer(factor_of(Api::k##Dequant, problem_of(shape, sizeof(int32_t))), copies, extra);     \
-  }
-DEFINE(AscendQuant, AscendDequant)
-DEFINE(Quantize, Dequantize)
-#undef DEFINE
+SIZE(GetSelectMaxMinTmpSize, scratch_for_select(first, second, mask, mask_bytes, reuses), HostShape first,
+     HostShape second, uint32_t, HostShape mask, uint32_t mask_bytes, bool reuses)
+SIZE(GetArangeMaxMinTmpSize, scratch_of(Api::kArange, element_of(1)))
+SIZE(GetArithProgressionMaxMinTmpSize, scratch_of(Api::kArange, element_of(1)))
+SIZE(GetGroupNormMaxMinTmpSize, scratch_of(Api::kGroupNorm, group_problem(shape, bytes, reuses, groups)),
+     HostShape shape, uint32_t bytes, bool reuses, uint32_t groups)
+SIZE(GetWelfordUpdateMaxMinTmpSize, scratch_of(Api::kWelfordUpdate, problem_of(shape, bytes, reuses)), HostShape shape,
+     uint32_t bytes, uint32_t, bool reuses, bool)
+SIZE(GetSumMaxMinTmpSize, scratch_of(Api::kSum, problem_of(ge::Shape({n}), bytes)), uint32_t n, uint32_t bytes, bool)
+SIZE(GetMeanMaxMinTmpSize, mean_scratch(problem_of(ge::Shape({n}), bytes), accumulator_bytes), uint32_t n,
+     uint32_t bytes, uint32_t accumulator_bytes, bool)
+SIZE(GetCumSumMaxMinTmpSize, cumulative_sum_scratch(problem_of(shape, bytes), along_rows), HostShape shape,
+     uint32_t bytes, bool along_rows, bool)
+SIZE(GetSortMaxMinTmpSize, sort_scratch(problem_of(shape, bytes_of(values), reuses), bytes_of(indices), config),
+     HostShape shape, ge::DataType values, ge::DataType indices, bool reuses, const SortConfig& config)
+SIZE(GetUnPadMaxMinTmpSize, scratch_of(Api::kUnPad, element_of(1)), Platform, HostShape, uint32_t)
+SIZE(GetTransposeMaxMinTmpSize, transpose_scratch(problem_of(ge::Shape({shape.GetDim(2), 1}), bytes), scene),
+     HostShape shape, uint32_t bytes, uint32_t scene)
+SIZE(GetAscendAntiQuantMaxMinTmpSize, antiquant_scratch(shape, is_transposed, result), HostShape shape, HostShape,
+     bool is_transposed, ge::DataType, ge::DataType result)
+SIZE(GetAntiQuantizeMaxMinTmpSize, scratch_of(Api::kAntiQuantize, element_of(1)), HostShape, HostShape, bool,
+     ge::DataType, ge::DataType)
 
-// The families that have one function for each bound. The rest are their parameters.
-#define BOUNDS(Name, scratch, ...)                                                    \
-  uint32_t Get##Name##MaxTmpSize(__VA_ARGS__) { return fitted((scratch).max_bytes); } \
-  uint32_t Get##Name##MinTmpSize(__VA_ARGS__) { return fitted((scratch).min_bytes); }
+FACTOR(GetPowerTmpBufferFactorSize,
+       factor_of(Api::kPower, power_problem(element_of(bytes), is_integer, !has_bases || !has_exponents)),
+       bool has_bases, bool has_exponents, bool is_integer, uint32_t bytes)
+FACTOR(GetMeanTmpBufferFactorSize, Factor{1}, uint32_t)
+FACTOR(GetAscendQuantTmpBufferFactorSize, factor_of(Api::kAscendQuant, element_of(1)))
+FACTOR(GetQuantizeTmpBufferFactorSize, factor_of(Api::kQuantize, element_of(1)))
+FACTOR(GetAscendDequantTmpBufferFactorSize, factor_of(Api::kAscendDequant, problem_of(shape, sizeof(int32_t))),
+       HostShape shape)
+FACTOR(GetDequantizeTmpBufferFactorSize, factor_of(Api::kDequantize, problem_of(shape, sizeof(int32_t))),
+       HostShape shape)
+FACTOR(GetAscendAntiQuantTmpBufferFactorSize, (Factor{0, antiquant_scratch(shape, is_transposed, result).max_bytes}),
+       HostShape shape, HostShape, bool is_transposed, ge::DataType, ge::DataType result)
+FACTOR(GetAntiQuantizeTmpBufferFactorSize, factor_of(Api::kAntiQuantize, element_of(1)), HostShape, HostShape,
+       ge::DataType, ge::DataType)
+
 BOUNDS(Gelu, scratch_of(Api::kGelu, problem_of(shape, bytes)), HostShape shape, uint32_t bytes)
 BOUNDS(DropOut, scratch_of(Api::kDropOut, problem_of(shape, bytes)), HostShape shape, uint32_t bytes, bool)
 BOUNDS(SoftMax, scratch_of(Api::kSoftMax, problem_of(shape, bytes)), HostShape shape, uint32_t bytes, bool)
@@ -242,11 +258,8 @@ BOUNDS(AscendAntiQuant, antiquant_scratch(shape, is_transposed, result), HostSha
 BOUNDS(Select, scratch_for_select(first, second, mask, mask_bytes, reuses), HostShape first, HostShape second, uint32_t,
        HostShape mask, uint32_t mask_bytes, bool reuses)
 #undef BOUNDS
-
-void GetSelectMaxMinTmpSize(HostShape first, HostShape second, uint32_t, HostShape mask, uint32_t mask_bytes,
-                            bool reuses, uint32_t& max, uint32_t& min) {
-  answer(scratch_for_select(first, second, mask, mask_bytes, reuses), max, min);
-}
+#undef FACTOR
+#undef SIZE
 
 bool GetExpMaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t& max, uint32_t& min) {
   answer(scratch_of(Api::kExp, problem_of(shape, bytes, reuses)), max, min);
@@ -262,18 +275,9 @@ void GetPowerMaxMinTmpSize(HostShape base_shape, HostShape exponent_shape, bool 
          min);
 }
 
-void GetPowerTmpBufferFactorSize(bool has_bases, bool has_exponents, bool is_integer, uint32_t bytes, uint32_t& copies,
-                                 uint32_t& extra) {
-  answer(factor_of(Api::kPower, power_problem(element_of(bytes), is_integer, !has_bases || !has_exponents)), copies,
-         extra);
-}
-
 void GetSwiGLUMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t& max, uint32_t& min, bool) {
   answer(scratch_of(Api::kSwiGLU, problem_of(shape, bytes)), max, min);
 }
-
-void GetArangeMaxMinTmpSize(uint32_t& max, uint32_t& min) { answer(scratch_of(Api::kArange, element_of(1)), max, min); }
-void GetArithProgressionMaxMinTmpSize(uint32_t& max, uint32_t& min) { GetArangeMaxMinTmpSize(max, min); }
 
 void GetSoftMaxFlashV3MaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t, uint32_t& max, uint32_t& min,
                                     bool updates, bool) {
@@ -314,41 +318,12 @@ bool GetBatchNormMaxMinTmpSize(HostShape shape, HostShape original, uint32_t byt
   return true;
 }
 
-void GetGroupNormMaxMinTmpSize(HostShape shape, uint32_t bytes, bool reuses, uint32_t groups, uint32_t& max,
-                               uint32_t& min) {
-  answer(scratch_of(Api::kGroupNorm, group_problem(shape, bytes, reuses, groups)), max, min);
-}
-
-void GetWelfordUpdateMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t, bool reuses, bool, uint32_t& max,
-                                   uint32_t& min) {
-  answer(scratch_of(Api::kWelfordUpdate, problem_of(shape, bytes, reuses)), max, min);
-}
-
-void GetSumMaxMinTmpSize(uint32_t n, uint32_t bytes, bool, uint32_t& max, uint32_t& min) {
-  answer(scratch_of(Api::kSum, problem_of(ge::Shape({n}), bytes)), max, min);
-}
-
-void GetMeanMaxMinTmpSize(uint32_t n, uint32_t bytes, uint32_t accumulator_bytes, bool, uint32_t& max, uint32_t& min) {
-  answer(mean_scratch(problem_of(ge::Shape({n}), bytes), accumulator_bytes), max, min);
-}
-
-void GetMeanTmpBufferFactorSize(uint32_t, uint32_t& copies, uint32_t& extra) { answer(Factor{1}, copies, extra); }
-
-void GetCumSumMaxMinTmpSize(HostShape shape, uint32_t bytes, bool along_rows, bool, uint32_t& max, uint32_t& min) {
-  answer(cumulative_sum_scratch(problem_of(shape, bytes), along_rows), max, min);
-}
-
 uint32_t GetSortTmpSize(Platform platform, uint32_t count, uint32_t bytes) {
   return fitted(sort_pairs_bytes(problem_of(ge::Shape({count}), bytes, false, arch_of(platform))));
 }
 
 uint32_t GetConcatTmpSize(Platform platform, uint32_t count, uint32_t bytes) {
   return belay::arch::kRegionProposals[arch_of(platform)] ? GetSortTmpSize(platform, count, bytes) : 0;
-}
-
-void GetSortMaxMinTmpSize(HostShape shape, ge::DataType values, ge::DataType indices, bool reuses,
-                          const SortConfig& config, uint32_t& max, uint32_t& min) {
-  answer(sort_scratch(problem_of(shape, bytes_of(values), reuses), bytes_of(indices), config), max, min);
 }
 
 bool GetTopKMaxMinTmpSize(Platform platform, int32_t inner, int32_t outer, bool, bool has_indices, TopKMode mode,
@@ -372,14 +347,6 @@ void GetBroadCastMaxMinTmpSize(Platform platform, HostShape from, HostShape to, 
   answer(broadcast_scratch(problem_of(to, bytes, false, arch_of(platform)), source.rows, source.columns), max, min);
 }
 
-void GetUnPadMaxMinTmpSize(Platform, HostShape, uint32_t, uint32_t& max, uint32_t& min) {
-  answer(scratch_of(Api::kUnPad, element_of(1)), max, min);
-}
-
-void GetTransposeMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t scene, uint32_t& max, uint32_t& min) {
-  answer(transpose_scratch(problem_of(ge::Shape({shape.GetDim(2), 1}), bytes), scene), max, min);
-}
-
 void GetConfusionTransposeMaxMinTmpSize(HostShape shape, uint32_t bytes, uint32_t scene, uint32_t& max, uint32_t& min) {
   GetTransposeMaxMinTmpSize(shape, bytes, scene, max, min);
 }
@@ -394,26 +361,6 @@ bool GetTransDataMaxMinTmpSize(Platform, HostShape from, HostShape to, ge::DataT
   std::ranges::copy(plain.GetDims(), ncdhw);
   answer(change_format_scratch(config, ncdhw), max, min);
   return true;
-}
-
-void GetAscendAntiQuantMaxMinTmpSize(HostShape shape, HostShape, bool is_transposed, ge::DataType, ge::DataType result,
-                                     uint32_t& max, uint32_t& min) {
-  answer(antiquant_scratch(shape, is_transposed, result), max, min);
-}
-
-void GetAscendAntiQuantTmpBufferFactorSize(HostShape shape, HostShape, bool is_transposed, ge::DataType,
-                                           ge::DataType result, uint32_t& copies, uint32_t& extra) {
-  answer(Factor{0, antiquant_scratch(shape, is_transposed, result).max_bytes}, copies, extra);
-}
-
-void GetAntiQuantizeMaxMinTmpSize(HostShape, HostShape, bool, ge::DataType, ge::DataType, uint32_t& max,
-                                  uint32_t& min) {
-  answer(scratch_of(Api::kAntiQuantize, element_of(1)), max, min);
-}
-
-void GetAntiQuantizeTmpBufferFactorSize(HostShape, HostShape, ge::DataType, ge::DataType, uint32_t& copies,
-                                        uint32_t& extra) {
-  answer(factor_of(Api::kAntiQuantize, element_of(1)), copies, extra);
 }
 
 }  // namespace AscendC
