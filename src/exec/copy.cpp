@@ -8,10 +8,7 @@
 namespace belay::exec {
 namespace {
 
-using isa::Operand;
-using isa::Space;
-
-void pad_row(const isa::Instruction& instruction, uint8_t* row, uint64_t row_bytes, uint64_t data_bytes) {
+void pad_row(const Instruction& instruction, uint8_t* row, uint64_t row_bytes, uint64_t data_bytes) {
   const uint64_t element_bytes = std::min<uint64_t>(size_bytes(instruction.outputs[0].type), sizeof(uint64_t));
   const uint64_t left_bytes = instruction.left_padding_bytes;
   uint8_t pattern[sizeof(uint64_t)];
@@ -25,7 +22,7 @@ void pad_row(const isa::Instruction& instruction, uint8_t* row, uint64_t row_byt
 
 }  // namespace
 
-void execute_copy(const isa::Instruction& instruction, const Memories& memories) {
+void execute_copy(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
   const uint64_t bytes = std::min(src.lanes.per_repeat, dst.lanes.per_repeat);

@@ -10,13 +10,9 @@
 namespace belay::exec {
 namespace {
 
-using isa::kFractalRowBytes;
-using isa::kFractalRows;
-using isa::Operand;
-
 // The source's bytes. Global memory that cannot be borrowed is read into `spare`, where what is outside becomes 0.
 const uint8_t* source_bytes(const Operand& src, const Memories& memories, std::vector<uint8_t>& spare) {
-  if (src.space != isa::Space::kGlobal) return locate(src, memories);
+  if (src.space != Space::kGlobal) return locate(src, memories);
   if (const uint8_t* borrowed = memories.global->borrow(src.address, src.reach_bytes())) return borrowed;
   spare.resize(src.reach_bytes());
   memories.global->read(src.address, spare.data(), spare.size());
@@ -100,7 +96,7 @@ void unfold(const FractalMatrix& dst, const uint8_t* image, const isa::Window& w
 
 }  // namespace
 
-void execute_unfold(const isa::Instruction& instruction, const Memories& memories) {
+void execute_unfold(const Instruction& instruction, const Memories& memories) {
   const FractalMatrix dst = FractalMatrix::of(instruction.outputs[0], memories);
   const uint8_t* image = locate(instruction.inputs[0], memories);
   std::vector<uint8_t> joined;
@@ -123,7 +119,7 @@ void execute_unfold(const isa::Instruction& instruction, const Memories& memorie
   transpose(dst, upright);
 }
 
-void copy_blocks(const isa::Instruction& instruction, const Memories& memories) {
+void copy_blocks(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
   // Far enough ahead to hide a miss in the host's caches.
@@ -150,7 +146,7 @@ void copy_blocks(const isa::Instruction& instruction, const Memories& memories) 
   }
 }
 
-void fill_rows(const isa::Instruction& instruction, const Memories& memories) {
+void fill_rows(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const uint64_t lane_bytes = size_bytes(dst.type);
   for (uint64_t row = 0; row < dst.lanes.repeats; ++row) {
@@ -159,13 +155,13 @@ void fill_rows(const isa::Instruction& instruction, const Memories& memories) {
   }
 }
 
-void widen(const isa::Instruction& instruction, const Memories& memories) {
+void widen(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   numeric::convert(dst.type, locate(dst, memories), instruction.inputs[0].type, locate(instruction.inputs[0], memories),
                    dst.lanes.per_repeat / sizeof(float));
 }
 
-void transpose_fractals(const isa::Instruction& instruction, const Memories& memories) {
+void transpose_fractals(const Instruction& instruction, const Memories& memories) {
   transpose(FractalMatrix::of(instruction.outputs[0], memories), FractalMatrix::of(instruction.inputs[0], memories));
 }
 

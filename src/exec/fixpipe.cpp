@@ -11,41 +11,36 @@
 namespace belay::exec {
 namespace {
 
-using isa::kResultColumns;
 using isa::WriteOut;
 
 // A 64-bit quantisation parameter.
-class Scale {
- public:
-  explicit Scale(uint64_t bits) : bits_(bits) {}
+struct Scale {
+  uint64_t bits;
 
   // The hardware keeps ten bits of the mantissa.
-  float factor() const { return std::bit_cast<float>(static_cast<uint32_t>(bits_) & 0xFFFFE000U); }
+  float factor() const { return std::bit_cast<float>(static_cast<uint32_t>(bits) & 0xFFFFE000U); }
 
   int32_t shifted(int32_t value) const {
-    if ((bits_ >> 36 & 1) == 0) return value;
-    return std::clamp<int32_t>(value >> ((bits_ >> 32 & 0xF) + 1), INT16_MIN, INT16_MAX);
+    if ((bits >> 36 & 1) == 0) return value;
+    return std::clamp<int32_t>(value >> ((bits >> 32 & 0xF) + 1), INT16_MIN, INT16_MAX);
   }
 
   uint8_t to_byte(float value) const {
-    const int32_t offset = static_cast<int32_t>(static_cast<uint32_t>(bits_ >> 37) << 23) >> 23;
+    const int32_t offset = static_cast<int32_t>(static_cast<uint32_t>(bits >> 37) << 23) >> 23;
     const auto whole = std::isnan(value) ? 0 : static_cast<int32_t>(std::nearbyint(std::clamp(value, -256.0F, 255.0F)));
-    const bool is_signed = (bits_ >> 46 & 1) != 0;
+    const bool is_signed = (bits >> 46 & 1) != 0;
     return static_cast<uint8_t>(is_signed ? std::clamp(whole + offset, -128, 127) : std::clamp(whole + offset, 0, 255));
   }
-
- private:
-  uint64_t bits_;
 };
 
 class Converter {
  public:
-  Converter(const isa::Instruction& instruction, const Memories& memories)
+  Converter(const Instruction& instruction, const Memories& memories)
       : shape_(*instruction.write_out), from_(instruction.inputs[0].type), to_(instruction.outputs[0].type) {
     if (instruction.inputs.size() < 2) return;
-    const isa::Operand& scales = instruction.inputs[1];
+    const Operand& scales = instruction.inputs[1];
     scales_.assign(shape_.columns, scales.address);
-    if (scales.space != isa::Space::kImmediate)
+    if (scales.space != Space::kImmediate)
       std::memcpy(scales_.data(), locate(scales, memories),
                   std::min<uint64_t>(scales.lanes.per_repeat, shape_.columns * sizeof(uint64_t)));
   }
@@ -54,7 +49,7 @@ class Converter {
   void convert(uint8_t* dst, uint32_t* sums) const {
     if (shape_.relu) numeric::apply(numeric::Operation::kRelu, from_, sums, sums, sums, shape_.columns);
     for (uint32_t column = 0; column < scales_.size(); ++column) {
-      const Scale scale(scales_[column]);
+      const Scale scale{scales_[column]};
       const auto whole = std::bit_cast<int32_t>(sums[column]);
       const float sum = from_ == DataType::kFloat32
                             ? std::bit_cast<float>(sums[column])
@@ -81,13 +76,13 @@ class Converter {
 
 }  // namespace
 
-void execute_fixpipe(const isa::Instruction& instruction, const Memories& memories) {
-  const isa::Operand& dst = instruction.outputs[0];
-  const isa::Operand& src = instruction.inputs[0];
+void execute_fixpipe(const Instruction& instruction, const Memories& memories) {
+  const Operand& dst = instruction.outputs[0];
+  const Operand& src = instruction.inputs[0];
   const WriteOut& shape = *instruction.write_out;
   const auto write = [&](uint64_t repeat, const uint8_t* bytes) {
     const uint64_t offset_bytes = repeat * dst.repeat_stride_bytes;
-    if (dst.space == isa::Space::kGlobal) {
+    if (dst.space == Space::kGlobal) {
       memories.global->write(dst.address + offset_bytes, bytes, dst.lanes.per_repeat, instruction.reduction,
                              instruction.atomic_type);
     } else {

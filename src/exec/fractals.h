@@ -13,25 +13,25 @@ struct FractalMatrix {
   uint64_t columns;
   uint32_t bits;  // of an element
 
-  static FractalMatrix of(const isa::Operand& operand, const Memories& memories) {
+  static FractalMatrix of(const Operand& operand, const Memories& memories) {
     return {locate(operand, memories),
             operand.block_stride_bytes,
             operand.repeat_stride_bytes,
-            operand.lanes.per_repeat / isa::kFractalRowBytes,
+            operand.lanes.per_repeat / kFractalRowBytes,
             operand.lanes.repeats * isa::fractal_columns(operand.type),
             size_bits(operand.type)};
   }
 
   // The 32 bytes of one row in one group of columns.
   uint8_t* piece(uint64_t row, uint64_t column_group) const {
-    return first + column_group * column_group_pitch_bytes + row / isa::kFractalRows * row_group_pitch_bytes +
-           row % isa::kFractalRows * isa::kFractalRowBytes;
+    return first + column_group * column_group_pitch_bytes + row / kFractalRows * row_group_pitch_bytes +
+           row % kFractalRows * kFractalRowBytes;
   }
 
   // The byte that holds an element.
   uint8_t* at(uint64_t row, uint64_t column) const {
     const uint64_t byte = column * bits / 8;
-    return piece(row, byte / isa::kFractalRowBytes) + byte % isa::kFractalRowBytes;
+    return piece(row, byte / kFractalRowBytes) + byte % kFractalRowBytes;
   }
 
   int8_t nibble(uint64_t row, uint64_t column) const {

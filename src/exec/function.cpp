@@ -15,7 +15,7 @@ void copy_lanes(uint8_t* to, uint64_t to_stride, const uint8_t* from, uint64_t f
   for (uint64_t lane = 0; lane < count; ++lane) std::memcpy(to + lane * to_stride, from + lane * from_stride, Bytes);
 }
 
-void transfer(const isa::Operand& operand, const Memories& memories, uint8_t* packed, bool writes) {
+void transfer(const Operand& operand, const Memories& memories, uint8_t* packed, bool writes) {
   const uint64_t lane_bytes = operand.lane_bits / 8;
   const auto copy = lane_bytes == 1   ? copy_lanes<1>
                     : lane_bytes == 2 ? copy_lanes<2>
@@ -32,7 +32,7 @@ void transfer(const isa::Operand& operand, const Memories& memories, uint8_t* pa
   }
 }
 
-uint8_t* room_for(const isa::Operand& operand, std::vector<uint8_t>& buffer) {
+uint8_t* room_for(const Operand& operand, std::vector<uint8_t>& buffer) {
   const uint64_t bytes = operand.lanes.repeats * packed_repeat_bytes(operand);
   if (buffer.size() < bytes) buffer.resize(bytes);
   return buffer.data();
@@ -40,17 +40,16 @@ uint8_t* room_for(const isa::Operand& operand, std::vector<uint8_t>& buffer) {
 
 }  // namespace
 
-void spoil(const isa::Instruction& instruction, const Memories& memories) {
-  for (const isa::Operand& dst : instruction.outputs)
-    std::memset(locate(dst, memories), kUndefinedByte, dst.reach_bytes());
+void spoil(const Instruction& instruction, const Memories& memories) {
+  for (const Operand& dst : instruction.outputs) std::memset(locate(dst, memories), kUndefinedByte, dst.reach_bytes());
 }
 
-void execute_function(const isa::Instruction& instruction, const Memories& memories) {
+void execute_function(const Instruction& instruction, const Memories& memories) {
   thread_local std::array<std::vector<uint8_t>, 2 * kMaxOperands> buffers;
   std::array<uint8_t*, kMaxOperands> outputs{};
   std::array<const uint8_t*, kMaxOperands> inputs{};
   for (size_t i = 0; i < instruction.inputs.size(); ++i) {
-    const isa::Operand& src = instruction.inputs[i];
+    const Operand& src = instruction.inputs[i];
     uint8_t* packed = src.is_dense() ? locate(src, memories) : room_for(src, buffers.at(kMaxOperands + i));
     if (!src.is_dense()) transfer(src, memories, packed, false);
     inputs.at(i) = packed;

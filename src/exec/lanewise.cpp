@@ -9,9 +9,6 @@
 namespace belay::exec {
 namespace {
 
-using isa::Opcode;
-using isa::Operand;
-using isa::Space;
 using numeric::Operation;
 using numeric::Rounding;
 
@@ -38,7 +35,7 @@ Rounding rounding_of(isa::CastMode mode) {
 // Computes packed lanes. Floating types work in float32, which rounds +, -, *, / and sqrt of halves correctly.
 class Calculator {
  public:
-  explicit Calculator(const isa::Instruction& instruction)
+  explicit Calculator(const Instruction& instruction)
       : instruction_(instruction),
         arithmetic_(*isa::row_of(instruction.opcode).arithmetic),
         result_type_(instruction.outputs[0].type),
@@ -105,7 +102,7 @@ class Calculator {
       store_value(result_type_, dst, lane, first + static_cast<long double>(lane));
   }
 
-  const isa::Instruction& instruction_;
+  const Instruction& instruction_;
   const isa::Arithmetic& arithmetic_;
   DataType result_type_;
   DataType work_type_;
@@ -114,7 +111,7 @@ class Calculator {
 
 // The chip reads a whole repeat before it writes any of it. One pass over everything gives the same only if each
 // source is apart from the destination or is exactly it.
-bool can_run_in_one_pass(const isa::Instruction& instruction) {
+bool can_run_in_one_pass(const Instruction& instruction) {
   const Operand& dst = instruction.outputs[0];
   if (!dst.is_dense() || instruction.opcode == Opcode::kIndex) return false;
   const uint64_t lanes = dst.lanes.total_span();
@@ -128,7 +125,7 @@ bool can_run_in_one_pass(const isa::Instruction& instruction) {
 
 }  // namespace
 
-void execute_lanewise(const isa::Instruction& instruction, const Memories& memories) {
+void execute_lanewise(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const auto inputs = instruction.inputs;
   const bool one_pass = can_run_in_one_pass(instruction);

@@ -13,10 +13,6 @@
 namespace belay::exec {
 namespace {
 
-using isa::kFractalRowBytes;
-using isa::kFractalRows;
-using isa::kResultColumns;
-
 // Sums of this many products of bytes are exact in float32, and one panel of B stays in the host's first cache.
 constexpr uint64_t kStretch = 256;
 constexpr uint64_t kMaxRowsAtOnce = 256;
@@ -30,7 +26,7 @@ struct alignas(64) Scratch {
 
 class Multiplier {
  public:
-  Multiplier(const isa::Instruction& instruction, const Memories& memories)
+  Multiplier(const Instruction& instruction, const Memories& memories)
       : product_(*instruction.product),
         a_(FractalMatrix::of(instruction.inputs[0], memories)),
         b_(FractalMatrix::of(instruction.inputs[1], memories)),
@@ -154,7 +150,7 @@ class Multiplier {
 
 }  // namespace
 
-void execute_mmad(const isa::Instruction& instruction, const Memories& memories) {
+void execute_mmad(const Instruction& instruction, const Memories& memories) {
   using Start = isa::Product::Start;
   const Multiplier multiplier(instruction, memories);
   const Start start = instruction.product->start;

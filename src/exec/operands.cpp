@@ -18,27 +18,27 @@ void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_
 
 }  // namespace
 
-uint8_t* locate(const isa::Operand& operand, const Memories& memories) {
-  if (operand.space == isa::Space::kScalar) return reinterpret_cast<uint8_t*>(operand.address);
+uint8_t* locate(const Operand& operand, const Memories& memories) {
+  if (operand.space == Space::kScalar) return reinterpret_cast<uint8_t*>(operand.address);
   if (isa::is_cube_memory(operand.space)) return (*memories.cube)[operand.space] + operand.address;
-  return (operand.space == isa::Space::kRegister ? memories.registers : memories.unified) + operand.address;
+  return (operand.space == Space::kRegister ? memories.registers : memories.unified) + operand.address;
 }
 
-void read_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed) {
+void read_repeat(const Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed) {
   const uint8_t* memory = locate(operand, memories);
   operand.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
     copy_bits(packed, lane * operand.lane_bits, memory, offset_bits, count * operand.lane_bits);
   });
 }
 
-void write_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, const uint8_t* packed) {
+void write_repeat(const Operand& operand, const Memories& memories, uint64_t repeat, const uint8_t* packed) {
   uint8_t* memory = locate(operand, memories);
   operand.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
     copy_bits(memory, offset_bits, packed, lane * operand.lane_bits, count * operand.lane_bits);
   });
 }
 
-std::vector<uint8_t> read_all(const isa::Operand& operand, const Memories& memories) {
+std::vector<uint8_t> read_all(const Operand& operand, const Memories& memories) {
   const uint64_t repeat_bytes = packed_repeat_bytes(operand);
   std::vector<uint8_t> packed(operand.lanes.repeats * repeat_bytes);
   for (uint64_t repeat = 0; repeat < operand.lanes.repeats; ++repeat) {
@@ -47,13 +47,13 @@ std::vector<uint8_t> read_all(const isa::Operand& operand, const Memories& memor
   return packed;
 }
 
-void write_all(const isa::Operand& operand, const Memories& memories, const uint8_t* packed) {
+void write_all(const Operand& operand, const Memories& memories, const uint8_t* packed) {
   for (uint64_t repeat = 0; repeat < operand.lanes.repeats; ++repeat) {
     write_repeat(operand, memories, repeat, packed + repeat * packed_repeat_bytes(operand));
   }
 }
 
-void execute(const isa::Instruction& instruction, const Memories& memories) {
+void execute(const Instruction& instruction, const Memories& memories) {
   using enum isa::Loop;
   switch (isa::row_of(instruction.opcode).loop) {
     case kLanes: return execute_lanewise(instruction, memories);

@@ -9,23 +9,26 @@
 
 namespace belay::exec {
 
-// The first byte of an operand that is not in global memory.
-uint8_t* locate(const isa::Operand& operand, const Memories& memories);
+using isa::Instruction, isa::Opcode, isa::Operand, isa::Space;
+using isa::kFractalRowBytes, isa::kFractalRows, isa::kResultColumns;
 
-inline uint64_t packed_repeat_bytes(const isa::Operand& operand) {
+// The first byte of an operand that is not in global memory.
+uint8_t* locate(const Operand& operand, const Memories& memories);
+
+inline uint64_t packed_repeat_bytes(const Operand& operand) {
   return divide_up(operand.lanes.per_repeat * operand.lane_bits, 8);
 }
 
 // Lane l of the repeat goes to, or comes from, lane l of `packed`. Inactive lanes are left alone.
-void read_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed);
-void write_repeat(const isa::Operand& operand, const Memories& memories, uint64_t repeat, const uint8_t* packed);
+void read_repeat(const Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed);
+void write_repeat(const Operand& operand, const Memories& memories, uint64_t repeat, const uint8_t* packed);
 
 // All repeats, `lanes.per_repeat` lanes apart, which must be whole bytes. Inactive lanes read as 0.
-std::vector<uint8_t> read_all(const isa::Operand& operand, const Memories& memories);
-void write_all(const isa::Operand& operand, const Memories& memories, const uint8_t* packed);
+std::vector<uint8_t> read_all(const Operand& operand, const Memories& memories);
+void write_all(const Operand& operand, const Memories& memories, const uint8_t* packed);
 
 // One function for each isa::Loop.
-using Executor = void(const isa::Instruction& instruction, const Memories& memories);
+using Executor = void(const Instruction& instruction, const Memories& memories);
 Executor execute_lanewise, execute_reduction, execute_copy, execute_mmad, execute_fixpipe;
 Executor permute, broadcast_blocks, gather, scatter, gather_mask, sort32, merge_sort;  // rearrangement.cpp
 Executor execute_function, spoil;                                                      // function.cpp

@@ -12,9 +12,6 @@
 namespace belay::exec {
 namespace {
 
-using isa::Instruction;
-using isa::Operand;
-
 // Calls move(byte in the packed side, byte in the indexed span, bytes) for each active offset.
 template <typename Move>
 void for_each_offset(const Instruction& instruction, const Memories& memories, size_t item_bytes, Move move) {
@@ -70,7 +67,7 @@ void broadcast_blocks(const Instruction& instruction, const Memories& memories) 
 
 void gather(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
-  const size_t item_bytes = instruction.opcode == isa::Opcode::kGatherBlocks ? arch::kBlockBytes : dst.lane_bits / 8;
+  const size_t item_bytes = instruction.opcode == Opcode::kGatherBlocks ? arch::kBlockBytes : dst.lane_bits / 8;
   const uint8_t* span = locate(instruction.inputs[1], memories);
   std::vector<uint8_t> packed(dst.lanes.repeats * dst.lanes.per_repeat * dst.lane_bits / 8);
   for_each_offset(instruction, memories, item_bytes,
@@ -92,7 +89,7 @@ void scatter(const Instruction& instruction, const Memories& memories) {
 void gather_mask(const Instruction& instruction, const Memories& memories) {
   const Operand& pattern = instruction.inputs[0];
   const Operand& src = instruction.inputs[1];
-  const uint8_t* bits = pattern.space == isa::Space::kImmediate ? nullptr : locate(pattern, memories);
+  const uint8_t* bits = pattern.space == Space::kImmediate ? nullptr : locate(pattern, memories);
   const uint8_t* values = locate(src, memories);
   std::vector<uint8_t> kept;
   for (uint64_t repeat = 0; repeat < src.lanes.repeats; ++repeat) {

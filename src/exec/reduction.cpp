@@ -14,8 +14,6 @@
 namespace belay::exec {
 namespace {
 
-using isa::Opcode;
-using isa::Operand;
 using isa::ReduceResult;
 using isa::Reduction;
 
@@ -59,8 +57,8 @@ bool beats(float value, float best, Reduction reduction) {
   return !std::isnan(best) && (std::isnan(value) || (reduction == Reduction::kMax ? value > best : value < best));
 }
 
-std::vector<Extreme> find_extremes(const std::vector<float>& values, uint64_t group,
-                                   const isa::Instruction& instruction, uint64_t repeat_lanes) {
+std::vector<Extreme> find_extremes(const std::vector<float>& values, uint64_t group, const Instruction& instruction,
+                                   uint64_t repeat_lanes) {
   const isa::Lanes& lanes = instruction.inputs[0].lanes;
   std::vector<Extreme> extremes;
   for (uint64_t start = 0; start < values.size(); start += group) {
@@ -98,7 +96,7 @@ struct Reduced {
   Extreme overall{};
 };
 
-Reduced sum(std::vector<float> values, uint64_t group, const isa::Instruction& instruction) {
+Reduced sum(std::vector<float> values, uint64_t group, const Instruction& instruction) {
   const DataType type = instruction.inputs[0].type;
   add_in_groups(values, group, type);
   Reduced reduced{packed_as(type, values)};
@@ -114,7 +112,7 @@ Reduced sum(std::vector<float> values, uint64_t group, const isa::Instruction& i
   return reduced;
 }
 
-Reduced extreme(const std::vector<float>& values, uint64_t group, const isa::Instruction& instruction,
+Reduced extreme(const std::vector<float>& values, uint64_t group, const Instruction& instruction,
                 uint64_t repeat_lanes) {
   const DataType type = instruction.inputs[0].type;
   const auto form = static_cast<ReduceResult>(instruction.mode);
@@ -132,7 +130,7 @@ Reduced extreme(const std::vector<float>& values, uint64_t group, const isa::Ins
 
 }  // namespace
 
-void execute_reduction(const isa::Instruction& instruction, const Memories& memories) {
+void execute_reduction(const Instruction& instruction, const Memories& memories) {
   const Operand& src = instruction.inputs[0];
   const Operand& dst = instruction.outputs[0];
   const uint64_t repeat_lanes = arch::kRepeatBytes / size_bytes(src.type);

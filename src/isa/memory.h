@@ -40,12 +40,6 @@ constexpr uint64_t capacity_bytes(Space space, const arch::Core& core) {
   }
 }
 
-constexpr uint64_t cube_memory_bytes(const arch::Core& core) {
-  uint64_t bytes = 0;
-  for (const Space space : kCubeMemories) bytes += capacity_bytes(space, core);
-  return bytes;
-}
-
 // The pages give both 64 and 128 for the Fixpipe buffer.
 constexpr uint16_t alignment_bytes(Space space) {
   switch (space) {

@@ -8,9 +8,6 @@
 namespace belay::kernel {
 namespace {
 
-using isa::Lanes;
-using isa::Operand;
-
 View dequant_scale(Core& core, const Call& call) {
   if (!core.control.dequant_scale && !core.has(arch::kDefaultDequantScale)) {
     core.report(call, rule::kParamRange, Severity::kError,
@@ -130,9 +127,7 @@ void cast_scalar(const Call& call, isa::CastMode mode, const View& value, DataTy
   const Operand dst =
       core.operand({.address = reinterpret_cast<uint64_t>(result), .space = Space::kScalar, .type = to}, one);
   if (value.type != DataType::kFloat32) unsupported(call, "a scalar cast starts from float");
-  isa::Instruction instruction = instruction_for(call, Opcode::kCast, Pipe::kScalar, {&dst, 1}, {&src, 1});
-  instruction.mode = static_cast<uint8_t>(mode);
-  core.issue(instruction);
+  core.issue(instruction_for(call, Opcode::kCast, Pipe::kScalar, {&dst, 1}, {&src, 1}, static_cast<uint8_t>(mode)));
 }
 
 void compare(const Call& call, isa::Comparison comparison, const Extent& extent, const View* dst, const Strided& src0,

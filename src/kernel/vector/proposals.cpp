@@ -13,9 +13,6 @@
 namespace belay::kernel {
 namespace {
 
-using isa::Lanes;
-using isa::Operand;
-
 constexpr uint64_t kFields = 8;
 constexpr uint64_t kScoreField = 4;
 constexpr int64_t kLabelField = 5;

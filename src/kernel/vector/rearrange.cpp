@@ -9,9 +9,6 @@
 namespace belay::kernel {
 namespace {
 
-using isa::Lanes;
-using isa::Operand;
-
 constexpr uint32_t kTransposeBlocks = 16;
 
 // An operand that must be read before its instruction can be described. Null if it is not all inside UB, which the
@@ -212,9 +209,7 @@ void merge_sort(const Call& call, const View& dst, const View* lists, const uint
   Operand outputs[] = {core.operand(dst, Lanes::rows(1, entries), 8 * isa::kSortEntryBytes),
                        register_operand(isa::kMergeCountsRegister, 4 * sizeof(uint16_t))};
   for (uint64_t repeat = 0; repeat < count; ++repeat) {
-    isa::Instruction instruction = instruction_for(call, Opcode::kMergeSort, Pipe::kVector, outputs, inputs);
-    instruction.mode = stop_when_exhausted ? 1 : 0;
-    core.issue(instruction);
+    core.issue(instruction_for(call, Opcode::kMergeSort, Pipe::kVector, outputs, inputs, stop_when_exhausted ? 1 : 0));
     outputs[0].address += entries * isa::kSortEntryBytes;
     for (Operand& input : inputs) input.address += entries * isa::kSortEntryBytes;
   }

@@ -7,8 +7,6 @@
 namespace belay::kernel {
 namespace {
 
-using isa::Lanes;
-using isa::Operand;
 using isa::ReduceResult;
 using isa::Reduction;
 

@@ -50,13 +50,13 @@ uint64_t lanes_per_repeat(DataType a, DataType b) {
   return std::min<uint64_t>(kMaskBits, 8 * arch::kRepeatBytes / std::max(size_bits(a), size_bits(b)));
 }
 
-isa::Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
+Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
   ControlState& control = core.control;
   switch (extent.form) {
     case Extent::Form::kCount:
       control.mask = prefix_mask(kMaskBits);
       control.mask_counts = false;
-      return isa::Lanes::count(core.within(call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
+      return Lanes::count(core.within(call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
     case Extent::Form::kPrefix:
       if (control.mask_counts) {
         control.mask = {extent.low, 0};
@@ -70,14 +70,14 @@ isa::Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t 
       break;
     case Extent::Form::kRegister: break;
   }
-  if (control.mask_counts) return isa::Lanes::count(control.mask[0] & UINT32_MAX, per_repeat);
+  if (control.mask_counts) return Lanes::count(control.mask[0] & UINT32_MAX, per_repeat);
   const auto usable = prefix_mask(per_repeat);
-  return isa::Lanes::masked(core.within(call, "repeatTime", extent.repeats, max_repeats), control.mask[0] & usable[0],
-                            control.mask[1] & usable[1]);
+  return Lanes::masked(core.within(call, "repeatTime", extent.repeats, max_repeats), control.mask[0] & usable[0],
+                       control.mask[1] & usable[1]);
 }
 
-isa::Operand strided(const Core& core, const Strided& tensor, const isa::Lanes& lanes, uint64_t per_repeat) {
-  isa::Operand operand = core.operand(tensor.view, lanes);
+Operand strided(const Core& core, const Strided& tensor, const Lanes& lanes, uint64_t per_repeat) {
+  Operand operand = core.operand(tensor.view, lanes);
   operand.block_lanes_log2 = static_cast<uint8_t>(std::countr_zero(8 * arch::kBlockBytes / operand.lane_bits));
   operand.block_stride_bytes = static_cast<uint64_t>(static_cast<uint16_t>(tensor.block_stride)) * arch::kBlockBytes;
   operand.repeat_stride_bytes =
@@ -87,31 +87,29 @@ isa::Operand strided(const Core& core, const Strided& tensor, const isa::Lanes& 
   return operand;
 }
 
-isa::Operand bit_operand(const Core& core, const View& view, const isa::Lanes& lanes, uint64_t repeat_stride_bytes) {
-  isa::Operand operand = core.operand(view, lanes, 1);
+Operand bit_operand(const Core& core, const View& view, const Lanes& lanes, uint64_t repeat_stride_bytes) {
+  Operand operand = core.operand(view, lanes, 1);
   operand.repeat_stride_bytes = repeat_stride_bytes;
   return operand;
 }
 
-isa::Operand spread(const Core& core, const View& view, const isa::Lanes& lanes, uint64_t lane_stride_bytes,
-                    uint64_t repeat_stride_bytes) {
-  isa::Operand operand = core.operand(view, lanes);
+Operand spread(const Core& core, const View& view, const Lanes& lanes, uint64_t lane_stride_bytes,
+               uint64_t repeat_stride_bytes) {
+  Operand operand = core.operand(view, lanes);
   operand.block_lanes_log2 = 0;
   operand.block_stride_bytes = lane_stride_bytes;
   operand.repeat_stride_bytes = repeat_stride_bytes;
   return operand;
 }
 
-isa::Operand register_operand(uint32_t offset_bytes, uint64_t bytes) {
-  return {.space = isa::Space::kRegister, .address = offset_bytes, .lanes = isa::Lanes::rows(1, bytes)};
+Operand register_operand(uint32_t offset_bytes, uint64_t bytes) {
+  return {.space = Space::kRegister, .address = offset_bytes, .lanes = Lanes::rows(1, bytes)};
 }
 
-void issue_vector(Core& core, const Call& call, isa::Opcode opcode, std::initializer_list<isa::Operand> outputs,
-                  std::initializer_list<isa::Operand> inputs, uint8_t mode) {
+void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_list<Operand> outputs,
+                  std::initializer_list<Operand> inputs, uint8_t mode) {
   if (outputs.begin()->lanes.empty() || core.skips_vector_work()) return;
-  isa::Instruction instruction = instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
-  instruction.mode = mode;
-  core.issue(instruction);
+  core.issue(instruction_for(call, opcode, Pipe::kVector, outputs, inputs, mode));
 }
 
 void set_mask_counts(bool counter_mode, SourceLocation where) {

@@ -69,13 +69,13 @@ void normalize_rows(Routine& routine, const Normalization& n, const Matrix& shap
   spend_floats(routine, src, {dst});
 }
 
-void require_one_type(const Routine& routine, const Normalization& n) {
-  routine.require_type(n.src.type, {n.dst, n.gamma, n.beta, n.mean, n.variance});
+// For the calls whose operands all have one type.
+Routine routine_of(const LibraryCall& call, const Normalization& n) {
+  return {call, n.src.type, {n.dst, n.gamma, n.beta, n.mean, n.variance}};
 }
 
 // Gamma and beta may be floats where the data is not.
 void require_weights(const Routine& routine, const Normalization& n) {
-  routine.require_type(n.src.type, {n.dst});
   for (const View& weight : {n.gamma, n.beta})
     routine.require_type_in(isa::set_of(n.src.type, DataType::kFloat32), weight, "gamma and beta");
 }
@@ -85,8 +85,7 @@ void require_weights(const Routine& routine, const Normalization& n) {
 void layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape, const View& residual,
                 float alpha) {
   if (is_skipped()) return;
-  Routine routine(call, operands.src.type);
-  require_one_type(routine, operands);
+  Routine routine = routine_of(call, operands);
   routine.require_type(operands.src.type, {residual});
   routine.require(!routine.is(Api::kDeepNorm) || shape.pitch <= 2040, "takes rows of up to 2040 elements, not {}",
                   shape.pitch);
@@ -95,15 +94,14 @@ void layer_norm(const LibraryCall& call, const Normalization& operands, const Ma
 
 void separate_layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape) {
   if (is_skipped()) return;
-  Routine routine(call, operands.src.type);
+  Routine routine(call, operands.src.type, {operands.dst});
   require_weights(routine, operands);
   normalize_rows(routine, operands, shape, separate_layer_norm_scratch);
 }
 
 void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t batches, uint64_t features) {
   if (is_skipped()) return;
-  Routine routine(call, operands.src.type);
-  require_one_type(routine, operands);
+  Routine routine = routine_of(call, operands);
   const Matrix shape{batches, features, features};
   routine.require_rows(shape, operands.src.type);
   routine.expect_basic_block(shape);
@@ -113,7 +111,7 @@ void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t
 
 void normalize(const LibraryCall& call, const Normalization& n, const Matrix& shape) {
   if (is_skipped()) return;
-  Routine routine(call, n.src.type);
+  Routine routine(call, n.src.type, {n.dst});
   require_weights(routine, n);
   routine.require_rows(shape, n.src.type);
   routine.take_scratch(shape.rows, shape.pitch, is_given(n.gamma) ? n.gamma.type : DataType::kFloat32);
@@ -135,8 +133,7 @@ void normalize(const LibraryCall& call, const Normalization& n, const Matrix& sh
 
 void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::tiling::GroupNormTiling& tiling) {
   if (is_skipped()) return;
-  Routine routine(call, n.src.type);
-  require_one_type(routine, n);
+  Routine routine = routine_of(call, n);
   const uint64_t groups = uint64_t{tiling.n} * tiling.g;
   const Matrix channels{groups * tiling.d, tiling.hw, tiling.hwAlignSize};
   routine.require_rows(channels, n.src.type);
@@ -183,8 +180,7 @@ void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::
 void layer_norm_gradient(const LibraryCall& call, const Normalization& n, const View& normalized, const View& gradient,
                          const Matrix& shape) {
   if (is_skipped()) return;
-  Routine routine(call, n.src.type);
-  require_one_type(routine, n);
+  Routine routine = routine_of(call, n);
   routine.require_type(n.src.type, {normalized, gradient});
   routine.require_rows(shape, n.src.type);
   routine.take_scratch(shape.rows, shape.pitch, n.src.type);
@@ -213,8 +209,7 @@ void layer_norm_gradient(const LibraryCall& call, const Normalization& n, const 
 void layer_norm_weight_gradients(const LibraryCall& call, const View& for_gamma, const View& for_beta,
                                  const View& normalized, const View& gradient, const Matrix& shape) {
   if (is_skipped()) return;
-  Routine routine(call, gradient.type);
-  routine.require_type(gradient.type, {for_gamma, for_beta, normalized});
+  Routine routine(call, gradient.type, {for_gamma, for_beta, normalized});
   routine.require_rows(shape, gradient.type);
   routine.take_scratch(shape.rows, shape.pitch, gradient.type);
   const Matrix padded{shape.rows, shape.pitch, shape.pitch};

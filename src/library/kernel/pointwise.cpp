@@ -92,8 +92,7 @@ void pointwise(const LibraryCall& call, const Pointwise& operands) {
 
 void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, const View& src, int64_t count) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {sines, cosines});
+  Routine routine(call, src.type, {sines, cosines});
   const uint64_t elements = routine.count(count);
   routine.take_scratch(1, elements, src.type);
   routine.map_lanes({routine.flat(sines, elements), routine.flat(cosines, elements)}, {routine.flat(src, elements)},
@@ -113,8 +112,7 @@ void drop_out(const LibraryCall& call, const View& dst, const View& src, const V
               const Matrix& shape, uint32_t mode) {
   enum Mode : uint32_t { kInferred, kPaddedBytes, kBytes, kBits, kPaddedBits };
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   const uint64_t mask_columns = shape.pitch;
   if (mode == kInferred) {
     mode = mask_columns > shape.columns ? kPaddedBytes : mask_columns == shape.columns ? kBytes : kPaddedBits;

@@ -39,8 +39,7 @@ void fold_each(Routine& routine, Fold fold, const Operand& dst, const Operand& s
 void reduce_axis(const LibraryCall& call, const View& dst, const View& src, const uint32_t* shape, bool rows_are_padded,
                  AscendC::ReducePattern pattern, Fold fold) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   routine.require(shape[0] != 0 && shape[1] != 0, "is given a shape of {} x {}", shape[0], shape[1]);
   Problem problem = routine.problem(shape[0], shape[1], src.type);
   const Matrix matrix{shape[0], shape[1], rows_are_padded ? round_up(shape[1], problem.block_elements()) : shape[1]};
@@ -56,8 +55,7 @@ void reduce_axis(const LibraryCall& call, const View& dst, const View& src, cons
 
 void sum_rows(const LibraryCall& call, const View& dst, const View& src, const Matrix& shape, DataType accumulator) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   routine.require_type_in(isa::set_of(src.type, DataType::kFloat32), {.type = accumulator}, "accType");
   routine.require_rows(shape, src.type);
   const Problem problem = routine.problem(1, shape.columns, src.type);
@@ -70,8 +68,7 @@ void sum_rows(const LibraryCall& call, const View& dst, const View& src, const M
 
 void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const View& src1, uint64_t count) {
   if (is_skipped()) return;
-  Routine routine(call, src0.type);
-  routine.require_type(src0.type, {dst, src1});
+  Routine routine(call, src0.type, {dst, src1});
   routine.take_scratch(1, count, src0.type);
   const Operand result = routine.each(dst, 1);
   routine.map_rows<Whole>(
@@ -87,8 +84,7 @@ void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const V
 void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_row, const View& src,
                     const Matrix& shape, bool along_rows) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst, last_row});
+  Routine routine(call, src.type, {dst, last_row});
   routine.require_rows(shape, src.type);
   routine.require(shape.rows != 0, "is given no rows");
   routine.take_scratch(cumulative_sum_scratch(routine.problem(shape.rows, shape.columns, src.type), along_rows));

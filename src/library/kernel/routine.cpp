@@ -84,7 +84,7 @@ bool overlap(const Operand& a, const Operand& b) {
          a.address < b.address + b.reach_bytes() && b.address < a.address + a.reach_bytes();
 }
 
-Routine::Routine(const LibraryCall& library_call, DataType type)
+Routine::Routine(const LibraryCall& library_call, DataType type, std::initializer_list<View> alike)
     : core(kernel::Core::current()), call(library_call), row(row_of(call.id)) {
   if (!core.has(row.support.is_documented)) {
     if (row.support.is_extended)
@@ -97,6 +97,7 @@ Routine::Routine(const LibraryCall& library_call, DataType type)
   // CANN's routines leave the mask as a count form does.
   core.control.mask = {UINT64_MAX, UINT64_MAX};
   core.control.mask_counts = false;
+  require_type(type, alike);
 }
 
 Problem Routine::problem(uint64_t rows, uint64_t columns, DataType type) const {

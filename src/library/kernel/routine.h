@@ -40,8 +40,8 @@ inline Operand unaligned(Operand operand) {
 
 class Routine {
  public:
-  // Fails unless the chip has the call for `type`.
-  Routine(const LibraryCall& call, DataType type);
+  // Fails unless the chip has the call for `type`, and the views in `alike` have that type.
+  Routine(const LibraryCall& call, DataType type, std::initializer_list<View> alike = {});
 
   bool is(Api api) const { return api == call.id; }
   Problem problem(uint64_t rows, uint64_t columns, DataType type) const;

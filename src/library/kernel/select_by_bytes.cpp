@@ -10,16 +10,15 @@ namespace {
 
 using enum DataType;
 using namespace library;
-using isa::Lanes;
 
-class Selection {
- public:
-  Selection(Core& core, const Call& call) : core_(core), call_(call) {}
+struct Selection {
+  Core& core;
+  const Call& call;
 
   View cut_rows(const View& mask, const View& into, uint64_t rows, uint64_t row_elements, uint64_t mask_row_elements) {
-    isa::Operand from = core_.operand(mask, Lanes::rows(rows, row_elements));
+    isa::Operand from = core.operand(mask, Lanes::rows(rows, row_elements));
     from.repeat_stride_bytes = size_bytes(mask.type, mask_row_elements);
-    issue(Opcode::kPermute, {core_.operand(into, from.lanes)}, {from});
+    issue(Opcode::kPermute, {core.operand(into, from.lanes)}, {from});
     return into;
   }
 
@@ -39,33 +38,29 @@ class Selection {
               const View& bits, uint64_t count) {
     const uint64_t half_lanes = lanes_per_repeat(kFloat16, kFloat16);
     const Lanes compared = Lanes::count(count, half_lanes);
-    issue(Opcode::kCompare, {bit_operand(core_, bits, compared, half_lanes / 8)},
+    issue(Opcode::kCompare, {bit_operand(core, bits, compared, half_lanes / 8)},
           {packed(halves, count, half_lanes), packed(immediate(kFloat16, 0), count, half_lanes)},
           static_cast<uint8_t>(zero_takes_tensor ? isa::Comparison::kEqual : isa::Comparison::kNotEqual));
     const uint64_t lanes = lanes_per_repeat(dst.type, dst.type);
     issue(Opcode::kSelect, {packed(dst, count, lanes)},
-          {bit_operand(core_, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
+          {bit_operand(core, bits, Lanes::count(count, lanes), lanes / 8), packed(tensor, count, lanes),
            packed(scalar, count, lanes)});
   }
 
- private:
   void issue(Opcode opcode, std::initializer_list<isa::Operand> outputs, std::initializer_list<isa::Operand> inputs,
              uint8_t mode = 0) {
-    issue_vector(core_, call_, opcode, outputs, inputs, mode);
-    barrier(call_, Pipe::kVector);
+    issue_vector(core, call, opcode, outputs, inputs, mode);
+    barrier(call, Pipe::kVector);
   }
 
   isa::Operand packed(const View& view, uint64_t count, uint64_t per_repeat) const {
-    return strided(core_, {view}, Lanes::count(count, per_repeat), per_repeat);
+    return strided(core, {view}, Lanes::count(count, per_repeat), per_repeat);
   }
 
   void cast(const View& dst, const View& src, uint64_t count) {
     const uint64_t per_repeat = lanes_per_repeat(dst.type, src.type);
     issue(Opcode::kCast, {packed(dst, count, per_repeat)}, {packed(src, count, per_repeat)});
   }
-
-  Core& core_;
-  const Call& call_;
 };
 
 void check_shapes(Core& core, const Call& call, const View& tensor, const View& mask, uint64_t rows,
@@ -133,7 +128,7 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
   const View scratch =
       sufficient_scratch(core, call, given_scratch, select_scratch(problem, cuts_mask).min_bytes, may_overwrite_mask);
 
-  Selection selection(core, call);
+  Selection selection{core, call};
   const View spare = advanced(scratch, kSelectBitsBytes, mask.type);
   const View flat_mask =
       cuts_mask ? selection.cut_rows(mask, may_overwrite_mask ? mask : spare, rows, row_elements, mask_row_elements)

@@ -22,11 +22,10 @@ class SoftmaxRoutine : public Routine {
   // `statistic` is any one of the call's, if it has them.
   SoftmaxRoutine(const LibraryCall& call, const View& dst, const View& src, const View& statistic,
                  const SoftmaxLayout& layout)
-      : Routine(call, src.type),
+      : Routine(call, src.type, {dst}),
         layout_(layout),
         statistic_type_(is_given(statistic) ? statistic.type : DataType::kFloat32) {
     const Matrix& shape = layout.shape;
-    require_type(src.type, {dst});
     require_type_in(isa::set_of(src.type, DataType::kFloat32), statistic, "sum and maximum");
     require_rows(shape, src.type);
     require(!layout.is_nz || shape.pitch % kNzColumns == 0, "is given NZ rows of {} elements, not a multiple of 16",
@@ -47,6 +46,11 @@ class SoftmaxRoutine : public Routine {
 
   Operand statistic(const View& view) const {
     return each(view, layout_.shape.rows, layout_.packs_statistics ? 1 : arch::kBlockBytes / size_bytes(view.type));
+  }
+
+  // The statistic of each row, in all its lanes.
+  Operand spread(const View& view) const {
+    return stepped(view, {layout_.shape.rows, layout_.shape.columns, statistic(view).lanes.per_repeat}, 0);
   }
 
   // Before the results are written, because in NZ it takes whole rows.
@@ -91,10 +95,9 @@ void softmax(const LibraryCall& call, const View& dst, const View& src, const So
              const SoftmaxLayout& layout, const SoftmaxUpdate& update) {
   if (is_skipped()) return;
   SoftmaxRoutine routine(call, dst, src, statistics.sum, layout);
-  const View previous_sum = if_updating(update, update.previous.sum);
-  const View previous_max = if_updating(update, update.previous.max);
+  const SoftmaxStatistics previous = update.is_on ? update.previous : SoftmaxStatistics{};
   const View correction = if_updating(update, update.correction);
-  routine.require_type(routine.statistic_type(), {statistics.max, previous_sum, previous_max});
+  routine.require_type(routine.statistic_type(), {statistics.max, previous.sum, previous.max});
   routine.require_type(src.type, {correction});
   routine.require(!is_given(update.own_max) || layout.packs_statistics,
                   "with outReduceMax does nothing unless its mode is SOFTMAX_OUTPUT_WITHOUT_BRC");
@@ -109,7 +112,7 @@ void softmax(const LibraryCall& call, const View& dst, const View& src, const So
   routine.pad(dst, src);
   routine.map_rows({routine.data(dst), routine.statistic(statistics.sum), routine.statistic(statistics.max),
                     routine.statistic(correction), routine.statistic(if_updating(update, update.own_max))},
-                   {routine.data(src), routine.statistic(previous_sum), routine.statistic(previous_max)},
+                   {routine.data(src), routine.statistic(previous.sum), routine.statistic(previous.max)},
                    [&](Numbers<double> out, Numbers<double> in) {
                      const double own_max = largest(in[0]);
                      const double max = update.is_on ? std::max(own_max, in[2][0]) : own_max;
@@ -138,11 +141,8 @@ void simple_softmax(const LibraryCall& call, const View& dst, const View& src, c
   routine.require_type(routine.statistic_type(), {statistics.max});
   routine.take_scratch(scratch_of(call.id, routine.sized_by(routine.statistic_type())));
   routine.pad(dst, src);
-  const auto spread = [&](const View& view) {
-    return routine.stepped(view, {layout.shape.rows, layout.shape.columns, routine.statistic(view).lanes.per_repeat},
-                           0);
-  };
-  routine.map_lanes({routine.data(dst)}, {routine.data(src), spread(statistics.sum), spread(statistics.max)},
+  routine.map_lanes({routine.data(dst)},
+                    {routine.data(src), routine.spread(statistics.sum), routine.spread(statistics.max)},
                     [](Numbers<double> out, Numbers<double> in) {
                       exponentiate(out[0], in[0], in[2][0]);
                       scale(out[0], 1 / in[1][0]);
@@ -207,13 +207,9 @@ bool adjust_softmax(const LibraryCall& call, const View& result, const View& max
   SoftmaxRoutine routine(call, result, result, {}, layout);
   routine.require_type_in(isa::kFloats, max, "maximum");
   const auto from = static_cast<double>(load_value(max.type, &from_bits, 0));
-  const Matrix& shape = layout.shape;
   bool found = false;
   routine.core.look_at(routine.data(result));  // the answer comes from computing it
-  routine.map_lanes({routine.data(result)},
-                    {routine.data(result),
-                     routine.stepped(max, {shape.rows, shape.columns, routine.statistic(max).lanes.per_repeat}, 0),
-                     routine.rows(to, shape)},
+  routine.map_lanes({routine.data(result)}, {routine.data(result), routine.spread(max), routine.rows(to, layout.shape)},
                     [&](Numbers<double> out, Numbers<double> in) {
                       found = found || in[1][0] == from;
                       std::ranges::copy(in[in[1][0] == from ? 2 : 0], out[0].begin());

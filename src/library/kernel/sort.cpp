@@ -133,8 +133,7 @@ void sort_values(const LibraryCall& call, const Indexed& dst, const Indexed& src
 void top_k(const LibraryCall& call, const Indexed& dst, const Indexed& src, const View& finished, const Matrix& shape,
            int64_t k, AscendC::TopKMode mode, bool largest, const AscendC::TopKConfig& config) {
   if (is_skipped()) return;
-  Routine routine(call, src.values.type);
-  routine.require_type(src.values.type, {dst.values});
+  Routine routine(call, src.values.type, {dst.values});
   const bool is_small = mode == AscendC::TopKMode::TOPK_NSMALL;
   const bool is_radix = config.algo == AscendC::TopKAlgo::RADIX_SELECT;
   routine.require(

@@ -59,47 +59,37 @@ struct Place {
 };
 
 // The formats of attention heads. D is the width of a head, and H that of all N of them.
-class Heads {
- public:
-  enum Format : uint8_t { kHeadsNz, kHeadsNd, kHiddenNz, kHiddenNd, kSwappedNd, kSwappedNz };
+enum class Heads : uint8_t { kHeadsNz, kHeadsNd, kHiddenNz, kHiddenNd, kSwappedNd, kSwappedNz };
 
-  Heads(uint64_t heads, uint64_t length, uint64_t width)
-      : n_(heads),
-        s_(length),
-        d_(width),
-        nz_s_(round_up(length, kTile)),
-        wide_d_(round_up(width, kTile)),
-        wide_h_(round_up(heads * width, kTile)) {}
-
-  Place place(Format format, uint64_t b, uint64_t n, uint64_t d) const {
-    const uint64_t h = n * d_ + d;
-    switch (format) {
-      case kHeadsNz:
-        return {((b * n_ + n) * wide_d_ + round_down(d, kTile)) * nz_s_ + d % kTile, kTile, kTile - d % kTile};
-      case kHeadsNd: return {(b * n_ + n) * s_ * wide_d_ + d, wide_d_, d_};
-      case kHiddenNz: return {(b * wide_h_ + round_down(h, kTile)) * nz_s_ + h % kTile, kTile, kTile - h % kTile};
-      case kHiddenNd: return {b * s_ * wide_h_ + h, wide_h_, d_};
-      case kSwappedNd: return {(b * s_ * n_ + n) * wide_d_ + d, n_ * wide_d_, d_};
-      default:
-        return {(b * s_ * wide_d_ + round_down(d, kTile)) * n_ + n * kTile + d % kTile, n_ * wide_d_,
-                kTile - d % kTile};
-    }
+Place place_of(Heads format, const std::array<uint64_t, 4>& shape, uint64_t b, uint64_t n, uint64_t d) {
+  using enum Heads;
+  const auto [batches, heads, length, width] = shape;
+  const uint64_t nz_s = round_up(length, kTile);
+  const uint64_t wide_d = round_up(width, kTile);
+  const uint64_t wide_h = round_up(heads * width, kTile);
+  const uint64_t h = n * width + d;
+  switch (format) {
+    case kHeadsNz:
+      return {((b * heads + n) * wide_d + round_down(d, kTile)) * nz_s + d % kTile, kTile, kTile - d % kTile};
+    case kHeadsNd: return {(b * heads + n) * length * wide_d + d, wide_d, width};
+    case kHiddenNz: return {(b * wide_h + round_down(h, kTile)) * nz_s + h % kTile, kTile, kTile - h % kTile};
+    case kHiddenNd: return {b * length * wide_h + h, wide_h, width};
+    case kSwappedNd: return {(b * length * heads + n) * wide_d + d, heads * wide_d, width};
+    default:
+      return {(b * length * wide_d + round_down(d, kTile)) * heads + n * kTile + d % kTile, heads * wide_d,
+              kTile - d % kTile};
   }
+}
 
- private:
-  uint64_t n_, s_, d_, nz_s_, wide_d_, wide_h_;
-};
-
-void transpose_heads(Routine& routine, const View& dst, const View& src, uint32_t scene, const uint64_t* shape) {
-  using enum Heads::Format;
-  constexpr std::pair<Heads::Format, Heads::Format> kScenes[] = {{kHeadsNz, kSwappedNd}, {kHeadsNz, kSwappedNz},
-                                                                 {kHiddenNz, kHeadsNz},  {kHiddenNz, kHeadsNd},
-                                                                 {kHeadsNz, kHiddenNd},  {kHeadsNz, kHiddenNz}};
-  const Heads heads(shape[1], shape[2], shape[3]);
+void transpose_heads(Routine& routine, const View& dst, const View& src, uint32_t scene,
+                     const std::array<uint64_t, 4>& shape) {
+  using enum Heads;
+  constexpr std::pair<Heads, Heads> kScenes[] = {{kHeadsNz, kSwappedNd}, {kHeadsNz, kSwappedNz}, {kHiddenNz, kHeadsNz},
+                                                 {kHiddenNz, kHeadsNd},  {kHeadsNz, kHiddenNd},  {kHeadsNz, kHiddenNz}};
   for (uint64_t head = 0; head < shape[0] * shape[1]; ++head) {
     for (uint64_t d = 0, run = 0; d < shape[3]; d += run) {
-      const Place from = heads.place(kScenes[scene - 1].first, head / shape[1], head % shape[1], d);
-      const Place to = heads.place(kScenes[scene - 1].second, head / shape[1], head % shape[1], d);
+      const Place from = place_of(kScenes[scene - 1].first, shape, head / shape[1], head % shape[1], d);
+      const Place to = place_of(kScenes[scene - 1].second, shape, head / shape[1], head % shape[1], d);
       run = std::min({from.run, to.run, shape[3] - d});
       const Axis axes[] = {{shape[2], to.step, from.step}, {run, 1, 1}};
       move_axes(routine, from_element(dst, to.first), from_element(src, from.first), axes, head + d == 0);
@@ -117,8 +107,7 @@ uint64_t pairs_in(const Routine& routine, int64_t count) {
 void broadcast(const LibraryCall& call, const View& dst, const View& src, const uint32_t* dst_shape,
                const uint32_t* src_shape, uint32_t rank, int32_t axis) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   const uint32_t most_axes = routine.core.has(arch::kExtendedCalls) ? 9 : 2;
   routine.require(rank >= 1 && rank <= most_axes, "takes 1 to {} axes, not {}", most_axes, rank);
   std::vector<Axis> axes(rank);
@@ -150,8 +139,7 @@ void broadcast(const LibraryCall& call, const View& dst, const View& src, const 
 void pad(const LibraryCall& call, const View& dst, const View& src, const Matrix& shape, uint64_t left, uint64_t right,
          int32_t value) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   const Problem problem = routine.problem(shape.rows, shape.pitch, src.type);
   const uint64_t pitch = round_up(shape.pitch, problem.block_elements());
   const bool is_aligned = pitch == shape.pitch;
@@ -172,8 +160,7 @@ void pad(const LibraryCall& call, const View& dst, const View& src, const Matrix
 
 void unpad(const LibraryCall& call, const View& dst, const View& src, uint64_t rows, uint64_t pitch, uint64_t right) {
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   routine.require_rows({rows, pitch, pitch}, src.type);
   routine.require(size_bytes(src.type, right) < arch::kBlockBytes,
                   "removes less than 32 bytes, and rightPad is {} elements", right);
@@ -185,19 +172,16 @@ void transpose_axes(const LibraryCall& call, const View& dst, const View& src, u
                     const AscendC::tiling::ConfusionTransposeTiling& tiling) {
   enum Scene : uint32_t { kPlain = 7, k021 = 13, k102, k210 };
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   if (scene == 0 || (scene > kPlain && (scene < k021 || scene > k210 || !routine.core.has(arch::kExtendedCalls))))
     unsupported(call, "the types are those of scenes 1 to 7, and on the 950 of scenes 13 to 15");
   routine.require(tiling.param4 == scene,
                   "is asked for scene {}, and GetTransposeTilingInfo made its tiling for scene {}", scene,
                   tiling.param4);
-  const uint64_t shape[] = {tiling.param0, tiling.param1, tiling.param2, tiling.param3};
+  const std::array<uint64_t, 4> shape{tiling.param0, tiling.param1, tiling.param2, tiling.param3};
   routine.take_scratch(transpose_scratch(routine.problem(shape[2], 1, src.type), scene));
   if (scene < kPlain) return transpose_heads(routine, dst, src, scene, shape);
-  const uint64_t n = shape[1];
-  const uint64_t h = shape[2];
-  const uint64_t w = shape[3];
+  const auto [batches, n, h, w] = shape;
   routine.require(scene != kPlain || (h % kTile == 0 && w % kTile == 0),
                   "takes sides that are multiples of 16, not {} x {}", h, w);
   routine.expect_apart(routine.flat(dst, n * h * w), routine.flat(src, n * h * w));
@@ -211,8 +195,7 @@ void change_format(const LibraryCall& call, const View& dst, const View& src, co
                    const uint64_t* ncdhw) {
   using enum AscendC::DataFormat;
   if (is_skipped()) return;
-  Routine routine(call, src.type);
-  routine.require_type(src.type, {dst});
+  Routine routine(call, src.type, {dst});
   const bool splits = config.srcFormat == NCDHW;
   const AscendC::DataFormat other = splits ? config.dstFormat : config.srcFormat;
   routine.require((splits || config.dstFormat == NCDHW) && (other == NDC1HWC0 || other == FRACTAL_Z_3D),
@@ -244,8 +227,7 @@ void change_format(const LibraryCall& call, const View& dst, const View& src, co
 void interleave(const LibraryCall& call, const View& dst0, const View& dst1, const View& src0, const View& src1,
                 int64_t count) {
   if (is_skipped()) return;
-  Routine routine(call, src0.type);
-  routine.require_type(src0.type, {dst0, dst1, src1});
+  Routine routine(call, src0.type, {dst0, dst1, src1});
   const uint64_t half = pairs_in(routine, count);
   const Axis axes[] = {{half, 2, 1}};
   for (const uint64_t side : {0, 1}) {
@@ -258,8 +240,7 @@ void interleave(const LibraryCall& call, const View& dst0, const View& dst1, con
 void deinterleave(const LibraryCall& call, const View& dst0, const View& dst1, const View& src0, const View& src1,
                   int64_t count) {
   if (is_skipped()) return;
-  Routine routine(call, src0.type);
-  routine.require_type(src0.type, {dst0, dst1, src1});
+  Routine routine(call, src0.type, {dst0, dst1, src1});
   const uint64_t half = pairs_in(routine, count);
   const Axis axes[] = {{half, 1, 2}};
   for (const uint64_t side : {0, 1}) {
