@@ -126,6 +126,13 @@ struct SliceInfo {
 
 namespace belay::kernel {
 
+template <typename T>
+AscendC::GlobalTensor<T> global_at(const T* pointer) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(const_cast<T*>(pointer));
+  return tensor;
+}
+
 template <typename Params>
 Rows rows_of(const Params& params) {
   return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
@@ -312,19 +319,15 @@ inline void SetAtomicNone(BELAY_CALLER) { DisableDmaAtomic(where); }
 
 template <typename T>
 T ReadGmByPassDCache(T* addr, BELAY_CALLER) {
-  GlobalTensor<T> element;
-  element.SetGlobalBuffer(addr);
   std::remove_cv_t<T> value{};
-  belay::kernel::load({"ReadGmByPassDCache", where}, element.view(), &value, sizeof(T), true);
+  belay::kernel::load({"ReadGmByPassDCache", where}, belay::kernel::global_at(addr).view(), &value, sizeof(T), true);
   return value;
 }
 
 template <typename T>
 void WriteGmByPassDCache(T* addr, belay::kernel::Scalar<T> value, BELAY_CALLER) {
-  GlobalTensor<T> element;
-  element.SetGlobalBuffer(addr);
   const T stored = value;
-  belay::kernel::store({"WriteGmByPassDCache", where}, element.view(), &stored, sizeof(T), true);
+  belay::kernel::store({"WriteGmByPassDCache", where}, belay::kernel::global_at(addr).view(), &stored, sizeof(T), true);
 }
 
 }  // namespace AscendC

@@ -18,13 +18,6 @@ AscendC::LocalTensor<T> local_at(const T* pointer, AscendC::TPosition position =
   return {view, position};
 }
 
-template <typename T>
-AscendC::GlobalTensor<T> global_at(const T* pointer) {
-  AscendC::GlobalTensor<T> tensor;
-  tensor.SetGlobalBuffer(const_cast<T*>(pointer));
-  return tensor;
-}
-
 }  // namespace belay::kernel
 
 // Sums each repeat under the mask that is set.

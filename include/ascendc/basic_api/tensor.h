@@ -160,14 +160,8 @@ class GlobalTensor {
   }
 
   belay::kernel::View view(uint64_t offset = 0) const {
-    return {reinterpret_cast<uint64_t>(address_) + belay::kernel::bytes_of<T>(offset),
-            0,
-            0,
-            0,
-            0,
-            belay::isa::Space::kGlobal,
-            belay::kernel::data_type_of<T>(),
-            caching_};
+    const uint64_t address = reinterpret_cast<uint64_t>(address_) + belay::kernel::bytes_of<T>(offset);
+    return {address, 0, 0, 0, 0, belay::isa::Space::kGlobal, belay::kernel::data_type_of<T>(), caching_};
   }
 
   T* address_ = nullptr;  // public in CANN, and kernels use it
@@ -244,22 +238,12 @@ class LocalTensor {
   Expression operator/(Operand other) const { return combine("operator/", Opcode::kDiv, other); }
   Expression operator&(Operand other) const { return combine("operator&", Opcode::kAnd, other); }
   Expression operator|(Operand other) const { return combine("operator|", Opcode::kOr, other); }
-  Expression operator<(Operand other) const { return combine("operator<", Opcode::kCompare, other, Comparison::kLess); }
-  Expression operator>(Operand other) const {
-    return combine("operator>", Opcode::kCompare, other, Comparison::kGreater);
-  }
-  Expression operator<=(Operand other) const {
-    return combine("operator<=", Opcode::kCompare, other, Comparison::kLessEqual);
-  }
-  Expression operator>=(Operand other) const {
-    return combine("operator>=", Opcode::kCompare, other, Comparison::kGreaterEqual);
-  }
-  Expression operator==(Operand other) const {
-    return combine("operator==", Opcode::kCompare, other, Comparison::kEqual);
-  }
-  Expression operator!=(Operand other) const {
-    return combine("operator!=", Opcode::kCompare, other, Comparison::kNotEqual);
-  }
+  Expression operator<(Operand other) const { return compared("operator<", Comparison::kLess, other); }
+  Expression operator>(Operand other) const { return compared("operator>", Comparison::kGreater, other); }
+  Expression operator<=(Operand other) const { return compared("operator<=", Comparison::kLessEqual, other); }
+  Expression operator>=(Operand other) const { return compared("operator>=", Comparison::kGreaterEqual, other); }
+  Expression operator==(Operand other) const { return compared("operator==", Comparison::kEqual, other); }
+  Expression operator!=(Operand other) const { return compared("operator!=", Comparison::kNotEqual, other); }
 
   const LocalTensor& operator=(const Expression& value) const {
     namespace k = belay::kernel;
@@ -283,9 +267,11 @@ class LocalTensor {
   }
 
  private:
-  Expression combine(const char* api, Opcode opcode, const Operand& other,
-                     Comparison comparison = Comparison::kEqual) const {
-    return {api, opcode, view(), other.value.view(), other.where, comparison, GetSize()};
+  Expression combine(const char* api, Opcode opcode, const Operand& other) const {
+    return {api, opcode, view(), other.value.view(), other.where, Comparison::kEqual, GetSize()};
+  }
+  Expression compared(const char* api, Comparison comparison, const Operand& other) const {
+    return {api, Opcode::kCompare, view(), other.value.view(), other.where, comparison, GetSize()};
   }
 
   View view_;

@@ -12,17 +12,11 @@ enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_O
 
 namespace belay::kernel {
 
-struct ReduceStrides {
-  int64_t dst_repeat;
-  int64_t src_block;
-  int64_t src_repeat;
-};
-
 inline void reduce_groups(const Call& call, Opcode opcode, AscendC::ReduceType type, const Extent& extent,
-                          const View& dst, const View& src, const ReduceStrides& strides,
+                          const View& dst, int64_t dst_repeat_stride, const Strided& src,
                           AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
   reduce(call, opcode, static_cast<isa::Reduction>(type), static_cast<isa::ReduceResult>(order), extent,
-         {dst, 1, strides.dst_repeat}, {src, strides.src_block, strides.src_repeat}, {});
+         {dst, 1, dst_repeat_stride}, src, {});
 }
 
 inline void reduce_all(const Call& call, isa::Reduction reduction, bool with_index, const Extent& extent,
@@ -40,8 +34,8 @@ namespace AscendC {
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, belay::kernel::Mask mask, int64_t repeatTime, \
             int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, BELAY_CALLER) {                   \
     belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, reduceType,                        \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),                  \
-                                 {dstRepStride, srcBlkStride, srcRepStride});                                   \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,                \
+                                 {src.view(), srcBlkStride, srcRepStride});                                     \
   }
 
 // These older names take the repeat count before the mask.
@@ -51,8 +45,8 @@ namespace AscendC {
             belay::kernel::Mask mask, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
             BELAY_CALLER) {                                                                             \
     belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, ReduceType::type,          \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),          \
-                                 {dstRepStride, srcBlkStride, srcRepStride});                           \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,        \
+                                 {src.view(), srcBlkStride, srcRepStride});                             \
   }
 
 #define BELAY_REDUCE_REPEATS(Name, type, Source, ...)                                                                  \
@@ -61,8 +55,8 @@ namespace AscendC {
             int64_t srcBlkStride, int64_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,            \
             BELAY_CALLER) {                                                                                            \
     belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::kReduceRepeats, type,                             \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), src.view(),                         \
-                                 {dstRepStride, srcBlkStride, srcRepStride}, order);                                   \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,                       \
+                                 {src.view(), srcBlkStride, srcRepStride}, order);                                     \
   }
 
 #define BELAY_REDUCE_EXTREME(Name, reduction)                                                                        \
@@ -104,8 +98,8 @@ void RepeatReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor sr
                      BELAY_CALLER) {
   namespace k = belay::kernel;
   k::reduce_groups({"RepeatReduceSum", where}, k::Opcode::kReduceRepeats, ReduceType::SUM,
-                   k::Mask(mask).repeated(repeatTime, isSetMask), dst.view(), src.view(),
-                   {dstRepStride, srcBlkStride, srcRepStride});
+                   k::Mask(mask).repeated(repeatTime, isSetMask), dst.view(), dstRepStride,
+                   {src.view(), srcBlkStride, srcRepStride});
 }
 
 template <typename T, bool isSetMask = true>
