@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 // clang-format off
 // X(CANN's name, number, bits, enumerator, kind, NumPy's name, a kernel's name, code in a .npy file)
@@ -44,5 +45,16 @@ namespace belay {
 // kOther is an author's own struct, or no type at all. An opaque type has its number and no enumerator.
 enum class DataType : uint8_t { BELAY_VALUE_TYPES(BELAY_ENUMERATOR) kOther = 28 };
 #undef BELAY_ENUMERATOR
+
+// For a built-in number. An enumeration counts as unsigned.
+template <typename T>
+constexpr DataType number_type_of() {
+  return std::is_same<T, bool>::value       ? DataType::kBool
+         : std::is_floating_point<T>::value ? (sizeof(T) == 4 ? DataType::kFloat32 : DataType::kFloat64)
+         : sizeof(T) == 1                   ? (std::is_signed<T>::value ? DataType::kInt8 : DataType::kUint8)
+         : sizeof(T) == 2                   ? (std::is_signed<T>::value ? DataType::kInt16 : DataType::kUint16)
+         : sizeof(T) == 4                   ? (std::is_signed<T>::value ? DataType::kInt32 : DataType::kUint32)
+                                            : (std::is_signed<T>::value ? DataType::kInt64 : DataType::kUint64);
+}
 
 }  // namespace belay

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 
-#include "belay/abi/host/tiling_layout.h"
+#include "belay/abi/data_type.h"
 #include "belay/abi/source_location.h"
 
 namespace belay::host {
@@ -48,7 +49,7 @@ class FieldValue {
   // `belay` defines the macro for an operator's host side. Elsewhere a setter stays a plain store.
   T take([[gnu::unused]] const char* struct_name, [[gnu::unused]] const char* field_name) const {
 #ifdef BELAY_CHECK_SETTERS
-    if (where_.line != 0) note_setting({struct_name, field_name, field_type<T>(), given_, is_all_ones_, where_});
+    if (where_.line != 0) note_setting({struct_name, field_name, number_type_of<T>(), given_, is_all_ones_, where_});
 #endif
     return value_;
   }

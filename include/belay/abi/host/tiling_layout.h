@@ -35,16 +35,6 @@ constexpr size_t aligned(size_t offset_bytes, size_t alignment_bytes) {
   return (offset_bytes + alignment_bytes - 1) / alignment_bytes * alignment_bytes;
 }
 
-template <typename T>
-constexpr DataType field_type() {
-  return std::is_same<T, bool>::value       ? DataType::kBool
-         : std::is_floating_point<T>::value ? (sizeof(T) == 4 ? DataType::kFloat32 : DataType::kFloat64)
-         : sizeof(T) == 1                   ? (std::is_signed<T>::value ? DataType::kInt8 : DataType::kUint8)
-         : sizeof(T) == 2                   ? (std::is_signed<T>::value ? DataType::kInt16 : DataType::kUint16)
-         : sizeof(T) == 4                   ? (std::is_signed<T>::value ? DataType::kInt32 : DataType::kUint32)
-                                            : (std::is_signed<T>::value ? DataType::kInt64 : DataType::kUint64);
-}
-
 template <int Index>
 struct FieldIndex {};
 
@@ -91,7 +81,7 @@ class Serializer {
     const size_t offset_bytes = aligned(end_bytes_, sizeof(T));
     end_bytes_ = offset_bytes + count * sizeof(T);
     if (out_ != nullptr) std::memcpy(out_ + offset_bytes, values, count * sizeof(T));
-    if (description_ != nullptr) add_numbers(name, offset_bytes, count * sizeof(T), field_type<T>(), is_array);
+    if (description_ != nullptr) add_numbers(name, offset_bytes, count * sizeof(T), number_type_of<T>(), is_array);
   }
 
   template <typename Tiling>

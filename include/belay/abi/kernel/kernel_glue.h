@@ -27,19 +27,11 @@ struct Complex {
 template <typename T>
 constexpr DataType data_type_of() {
   using U = std::remove_cv_t<T>;
-  if constexpr (std::is_same_v<U, bool>) {
-    return DataType::kBool;
-  } else if constexpr (std::is_integral_v<U>) {
-    constexpr bool kSigned = std::is_signed_v<U>;
-    return sizeof(U) == 1   ? (kSigned ? DataType::kInt8 : DataType::kUint8)
-           : sizeof(U) == 2 ? (kSigned ? DataType::kInt16 : DataType::kUint16)
-           : sizeof(U) == 4 ? (kSigned ? DataType::kInt32 : DataType::kUint32)
-                            : (kSigned ? DataType::kInt64 : DataType::kUint64);
+  if constexpr (std::is_integral_v<U> || std::is_same_v<U, float> || std::is_same_v<U, double>) {
+    return number_type_of<U>();
   } else {
-    return std::is_same_v<U, float>               ? DataType::kFloat32
-           : std::is_same_v<U, fp::Half>          ? DataType::kFloat16
+    return std::is_same_v<U, fp::Half>            ? DataType::kFloat16
            : std::is_same_v<U, fp::Bfloat16>      ? DataType::kBfloat16
-           : std::is_same_v<U, double>            ? DataType::kFloat64
            : std::is_same_v<U, Int4>              ? DataType::kInt4
            : std::is_same_v<U, Complex<fp::Half>> ? DataType::kComplex32
            : std::is_same_v<U, Complex<float>>    ? DataType::kComplex64
