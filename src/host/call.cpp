@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "register/op_impl_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -15,21 +16,11 @@ namespace {
 constexpr size_t kMaxWorkspaces = 16;
 
 // Fresh pages are zero, and cost nothing until they are used. Most tilings use only the first.
-class TilingBuffer {
- public:
-  TilingBuffer() {
-    void* pages = mmap(nullptr, kTilingCapacityBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) throw std::bad_alloc();
-    data.Init(kTilingCapacityBytes, pages_ = pages);
-  }
-  TilingBuffer(const TilingBuffer&) = delete;
-  ~TilingBuffer() { munmap(pages_, kTilingCapacityBytes); }
-
-  gert::TilingData data;
-
- private:
-  void* pages_ = nullptr;
-};
+std::shared_ptr<void> map_tiling_pages() {
+  void* pages = mmap(nullptr, kTilingCapacityBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  return {pages, [](void* start) { munmap(start, kTilingCapacityBytes); }};
+}
 
 void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors,
                  std::vector<gert::AnchorInstanceInfo>& instances) {
@@ -98,11 +89,13 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                    const TilingParser& parser) {
   set_default_soc(std::string(problem.soc->name).c_str());
   fe::PlatFormInfos platform(*problem.soc);
-  TilingBuffer buffer;
+  const std::shared_ptr<void> pages = map_tiling_pages();
+  gert::TilingData buffer;
+  buffer.Init(kTilingCapacityBytes, pages.get());
   const auto workspaces = gert::ContinuousVector::Create<size_t>(kMaxWorkspaces);
   Node node = node_of(problem);
   node.platform = &platform;
-  node.tiling_data = &buffer.data;
+  node.tiling_data = &buffer;
   node.workspace_sizes = reinterpret_cast<gert::ContinuousVector*>(workspaces.get());
   node.key_where = node.block_dim_where = node.workspace_where = registered;
 
@@ -124,10 +117,9 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
   Tiling tiling{.status = status,
                 .key = node.tiling_key,
                 .block_dim = node.block_dim,
-                .workspace_bytes = node.workspace_sizes->GetSize() == 0
-                                       ? 0
-                                       : *static_cast<const size_t*>(node.workspace_sizes->GetData()),
-                .sets_workspace = node.workspace_sizes->GetSize() != 0,
+                .workspace_bytes =
+                    context.GetWorkspaceNum() == 0 ? 0 : *static_cast<const size_t*>(node.workspace_sizes->GetData()),
+                .sets_workspace = context.GetWorkspaceNum() != 0,
                 .schedule_mode = node.schedule_mode,
                 .needs_atomic = node.needs_atomic,
                 .is_unusable = trace.is_unusable,
@@ -165,22 +157,17 @@ std::vector<Shape> call_infer_shape(InferShapeFunction function, const Case& pro
   Node node = node_of(problem);
   gert::InferShapeContext context(node);
   if (function(&context) != ge::GRAPH_SUCCESS) return {};
-  std::vector<Shape> shapes;
-  for (const gert::Tensor& output : node.outputs) {
+  return mapped(node.outputs, [](const gert::Tensor& output) {
     const gert::Shape& shape = output.GetOriginShape();
-    shapes.emplace_back(&shape[0], &shape[0] + std::min(shape.GetDimNum(), kMaxRank));
-  }
-  return shapes;
+    return Shape(&shape[0], &shape[0] + std::min(shape.GetDimNum(), kMaxRank));
+  });
 }
 
 std::vector<ge::DataType> call_infer_dtype(InferDataTypeFunction function, const Case& problem) {
   Node node = node_of(problem);
   gert::InferDataTypeContext context(node);
   if (function(&context) != ge::GRAPH_SUCCESS) return {};
-  std::vector<ge::DataType> dtypes;
-  dtypes.reserve(node.info.output_descs.size());
-  for (const gert::CompileTimeTensorDesc& output : node.info.output_descs) dtypes.push_back(output.GetDataType());
-  return dtypes;
+  return mapped(node.info.output_descs, &gert::CompileTimeTensorDesc::GetDataType);
 }
 
 }  // namespace belay::host

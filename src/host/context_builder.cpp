@@ -1,16 +1,16 @@
 #include "tiling/context/context_builder.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "host/platform.h"
 #include "host/registry.h"
 #include "host/trace.h"
 
 namespace context_ascendc {
 namespace {
-
-using enum belay::host::AttrType;
 
 constexpr size_t kMaxTensors = 65536;
 constexpr int32_t kMaxDeterministicLevel = 3;
@@ -20,11 +20,9 @@ void log_error(const std::string& cause) {
 }
 
 std::vector<gert::AnchorInstanceInfo> instances_of(const std::vector<uint32_t>& counts) {
-  std::vector<gert::AnchorInstanceInfo> instances;
-  instances.reserve(counts.size());
   uint32_t start = 0;
-  for (const uint32_t count : counts) instances.emplace_back(std::exchange(start, start + count), count);
-  return instances;
+  return belay::mapped(
+      counts, [&](uint32_t count) { return gert::AnchorInstanceInfo(std::exchange(start, start + count), count); });
 }
 
 }  // namespace
@@ -35,20 +33,8 @@ ContextBuilder& ContextBuilder::fail(const std::string& cause) {
   return *this;
 }
 
-ContextBuilder& ContextBuilder::Inputs(std::vector<void*> inputs) {
-  node_.raw_inputs = std::move(inputs);
-  return *this;
-}
-
-ContextBuilder& ContextBuilder::Outputs(std::vector<void*> outputs) {
-  node_.raw_outputs = std::move(outputs);
-  return *this;
-}
-
 ContextBuilder& ContextBuilder::SetOpNameType(const std::string& opName, const std::string& opType) {
-  node_.info.name = opName;
-  node_.info.type = opType;
-  return *this;
+  return with(node_.info.name, opName).with(node_.info.type, opType);
 }
 
 ContextBuilder& ContextBuilder::NodeIoNum(size_t inputNum, size_t outputNum) {
@@ -62,9 +48,7 @@ ContextBuilder& ContextBuilder::NodeIoNum(size_t inputNum, size_t outputNum) {
 ContextBuilder& ContextBuilder::IrInstanceNum(const std::vector<uint32_t>& instanceNum) {
   node_.info.input_instances = instances_of(instanceNum);
   // NodeIoNum may have counted the parameters rather than their tensors.
-  const auto& instances = node_.info.input_instances;
-  const size_t tensors =
-      instances.empty() ? 0 : instances.back().GetInstanceStart() + instances.back().GetInstanceNum();
+  const size_t tensors = std::accumulate(instanceNum.begin(), instanceNum.end(), size_t{0});
   return NodeIoNum(std::max(tensors, node_.inputs.size()), node_.outputs.size());
 }
 
@@ -112,66 +96,16 @@ ContextBuilder& ContextBuilder::add(const std::string& name, const belay::host::
   return *this;
 }
 
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, int64_t attrValue) {
-  return add(attrName, {.type = kInt, .ints = {attrValue}});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, bool attrValue) {
-  return add(attrName, {.type = kBool, .ints = {attrValue ? 1 : 0}});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, float attrValue) {
-  return add(attrName, {.type = kFloat, .floats = {attrValue}});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::string& attrValue) {
-  return add(attrName, {.type = kString, .texts = {attrValue}});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<float>& attrValue) {
-  return add(attrName, {.type = kListFloat, .floats = attrValue});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<bool>& attrValue) {
-  return add(attrName, {.type = kListBool, .ints = {attrValue.begin(), attrValue.end()}});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<int64_t>& attrValue) {
-  return add(attrName, {.type = kListInt, .ints = attrValue});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName, const std::vector<std::string>& attrValue) {
-  return add(attrName, {.type = kListString, .texts = attrValue});
-}
-ContextBuilder& ContextBuilder::AddAttr(const std::string& attrName,
-                                        const std::vector<std::vector<int64_t>>& attrValue) {
-  return add(attrName, {.type = kListListInt, .lists = attrValue});
-}
-
-ContextBuilder& ContextBuilder::CompileInfo(void* compileInfo) {
-  node_.compile_info = compileInfo;
-  return *this;
-}
-
-ContextBuilder& ContextBuilder::PlatformInfo(void* platformInfo) {
-  node_.platform = static_cast<fe::PlatFormInfos*>(platformInfo);
-  return *this;
-}
-
 ContextBuilder& ContextBuilder::AddPlatformInfo(const char* customSocVersion) {
   const auto soc = belay::host::soc_or_default(customSocVersion);
   if (!soc) return fail(soc.failure().message);
   return PlatformInfo(owned_.emplace_back(std::make_shared<fe::PlatFormInfos>(**soc)).get());
 }
 
-ContextBuilder& ContextBuilder::TilingData(void* tilingData) {
-  node_.tiling_data = static_cast<gert::TilingData*>(tilingData);
-  return *this;
-}
-
-ContextBuilder& ContextBuilder::Workspace(gert::ContinuousVector* workspace) {
-  node_.workspace_sizes = workspace;
-  return *this;
-}
-
 ContextBuilder& ContextBuilder::DeterministicLevel(int32_t level) {
   if (level < 0 || level > kMaxDeterministicLevel)
     return fail(fmt::format("DeterministicLevel is {}, outside 0 to {}", level, kMaxDeterministicLevel));
-  node_.deterministic_level = level;
-  return *this;
+  return with(node_.deterministic_level, level);
 }
 
 std::shared_ptr<KernelRunContextHolder> ContextBuilder::BuildKernelRunContext() {

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 // NOLINTBEGIN(bugprone-std-namespace-modification)
 template class std::vector<ge::DataType>;
 template class std::vector<ge::Format>;
@@ -20,6 +22,25 @@ Definition& find_or_add(std::list<Definition>& definitions, const char* name) {
 
 }  // namespace
 
+AttrValue attribute_of(int64_t value) { return {.type = AttrType::kInt, .ints = {value}}; }
+AttrValue attribute_of(bool value) { return {.type = AttrType::kBool, .ints = {value ? 1 : 0}}; }
+AttrValue attribute_of(float value) { return {.type = AttrType::kFloat, .floats = {value}}; }
+AttrValue attribute_of(const char* value) {
+  return {.type = AttrType::kString, .texts = {value == nullptr ? "" : value}};
+}
+AttrValue attribute_of(const std::string& value) { return {.type = AttrType::kString, .texts = {value}}; }
+AttrValue attribute_of(const std::vector<int64_t>& value) { return {.type = AttrType::kListInt, .ints = value}; }
+AttrValue attribute_of(const std::vector<bool>& value) {
+  return {.type = AttrType::kListBool, .ints = {value.begin(), value.end()}};
+}
+AttrValue attribute_of(const std::vector<float>& value) { return {.type = AttrType::kListFloat, .floats = value}; }
+AttrValue attribute_of(const std::vector<std::string>& value) {
+  return {.type = AttrType::kListString, .texts = value};
+}
+AttrValue attribute_of(const std::vector<std::vector<int64_t>>& value) {
+  return {.type = AttrType::kListListInt, .lists = value};
+}
+
 ops::OpParamDef& ParameterOwner::Input(const char* name) { return find_or_add(inputs_, name); }
 ops::OpParamDef& ParameterOwner::Output(const char* name) { return find_or_add(outputs_, name); }
 
@@ -27,9 +48,9 @@ ops::OpParamDef& ParameterOwner::Output(const char* name) { return find_or_add(o
 
 namespace ops {
 
+using belay::host::attribute_of;
 using belay::host::Presence;
 using belay::host::ValueDependence;
-using enum belay::host::AttrType;
 
 OpParamDef::OpParamDef(const char* name) { declared_.name = name; }
 OpAttrDef::OpAttrDef(const char* name) { declared_.name = name; }
@@ -69,57 +90,22 @@ OpParamDef& OpParamDef::ValueDepend(Option value_depend, DependScope scope) {
 OpParamDef& OpParamDef::InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
 
 OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value) {
-  declared_.initial_values.clear();
-  for (const ScalarVar& scalar : value) declared_.initial_values.push_back(scalar.value);
-  return *this;
-}
-
-OpAttrDef& OpAttrDef::Version(uint32_t version) {
-  declared_.version = version;
-  return *this;
-}
-
-OpAttrDef& OpAttrDef::AttrType(Option attr_type) {
-  declared_.is_required = attr_type != OPTIONAL;
-  return *this;
-}
-
-OpAttrDef& OpAttrDef::typed(belay::host::AttrType type) {
-  declared_.value.type = type;
-  return *this;
+  return with(declared_.initial_values, belay::mapped(value, &ScalarVar::value));
 }
 
 OpAttrDef& OpAttrDef::defaulted(belay::host::AttrValue value) {
-  declared_.value = std::move(value);
-  declared_.has_default = true;
-  return *this;
+  return with(declared_.value, std::move(value)).with(declared_.has_default, true);
 }
 
-OpAttrDef& OpAttrDef::Bool() { return typed(kBool); }
-OpAttrDef& OpAttrDef::Float() { return typed(kFloat); }
-OpAttrDef& OpAttrDef::Int() { return typed(kInt); }
-OpAttrDef& OpAttrDef::String() { return typed(kString); }
-OpAttrDef& OpAttrDef::ListBool() { return typed(kListBool); }
-OpAttrDef& OpAttrDef::ListFloat() { return typed(kListFloat); }
-OpAttrDef& OpAttrDef::ListInt() { return typed(kListInt); }
-OpAttrDef& OpAttrDef::ListListInt() { return typed(kListListInt); }
-OpAttrDef& OpAttrDef::Bool(bool value) { return defaulted({.type = kBool, .ints = {value ? 1 : 0}}); }
-OpAttrDef& OpAttrDef::Float(float value) { return defaulted({.type = kFloat, .floats = {value}}); }
-OpAttrDef& OpAttrDef::Int(int64_t value) { return defaulted({.type = kInt, .ints = {value}}); }
-OpAttrDef& OpAttrDef::String(const char* value) {
-  return defaulted({.type = kString, .texts = {value == nullptr ? "" : value}});
-}
-OpAttrDef& OpAttrDef::ListBool(const std::vector<bool>& value) {
-  return defaulted({.type = kListBool, .ints = {value.begin(), value.end()}});
-}
-OpAttrDef& OpAttrDef::ListFloat(std::vector<float> value) {
-  return defaulted({.type = kListFloat, .floats = std::move(value)});
-}
-OpAttrDef& OpAttrDef::ListInt(std::vector<int64_t> value) {
-  return defaulted({.type = kListInt, .ints = std::move(value)});
-}
-OpAttrDef& OpAttrDef::ListListInt(std::vector<std::vector<int64_t>> value) {
-  return defaulted({.type = kListListInt, .lists = std::move(value)});
+OpAttrDef& OpAttrDef::Bool(bool value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::Float(float value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::Int(int64_t value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::String(const char* value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::ListBool(const std::vector<bool>& value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::ListFloat(const std::vector<float>& value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::ListInt(const std::vector<int64_t>& value) { return defaulted(attribute_of(value)); }
+OpAttrDef& OpAttrDef::ListListInt(const std::vector<std::vector<int64_t>>& value) {
+  return defaulted(attribute_of(value));
 }
 
 OpAICoreConfig& OpAICoreConfig::ExtendCfgInfo(const char* key, const char* value) {
@@ -128,9 +114,7 @@ OpAICoreConfig& OpAICoreConfig::ExtendCfgInfo(const char* key, const char* value
 }
 
 OpAICoreDef& OpAICoreDef::SetTiling(gert::OpImplRegisterV2::TilingKernelFunc func, belay::SourceLocation where) {
-  functions.tiling = func;
-  functions.tiling_where = where;
-  return *this;
+  return with(functions.tiling, func).with(functions.tiling_where, where);
 }
 
 OpAICoreDef& OpAICoreDef::AddConfig(const char* soc) { return AddConfig(soc, {}); }
@@ -140,26 +124,6 @@ OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& aicor
   return *this;
 }
 
-OpAICoreDef& OpAICoreDef::LaunchWithZeroEleOutputTensors(bool launchFlag) {
-  launches_on_empty_outputs = launchFlag;
-  return *this;
-}
-
-OpDef& OpDef::FormatMatchMode(FormatCheckOption option) {
-  format_check_ = option;
-  return *this;
-}
-
 OpAttrDef& OpDef::Attr(const char* name) { return belay::host::find_or_add(attributes_, name); }
-
-OpDef& OpDef::SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc func) {
-  core_.functions.infer_shape = func;
-  return *this;
-}
-
-OpDef& OpDef::SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc func) {
-  core_.functions.infer_dtype = func;
-  return *this;
-}
 
 }  // namespace ops

@@ -6,6 +6,7 @@
 #include <list>
 #include <mutex>
 
+#include "base/text.h"
 #include "register/tilingdata_base.h"
 
 namespace belay::host {
@@ -77,7 +78,7 @@ uint64_t offset_in_library(void* address) {
 Implementation& implementation_of(const char* op_type) { return libraries().receiving->implementations[op_type]; }
 
 bool register_operator(const ops::OpDef& definition, SourceLocation where) {
-  libraries().receiving->definitions.push_back({definition, Place::of(where)});
+  libraries().receiving->definitions.emplace_back(definition, Place::of(where));
   const Implementation& own = definition.core().functions;
   Implementation& entry = implementation_of(definition.type().c_str());
   if (own.tiling != nullptr) std::tie(entry.tiling, entry.tiling_where) = std::tie(own.tiling, own.tiling_where);
@@ -106,6 +107,7 @@ LibraryDescription Registry::describe() const {
         .type = op.type(),
         .place = place,
         .general = signature_of(op, "", {}, functions),
+        .attributes = mapped(op.attributes(), &ops::OpAttrDef::declared),
         .tiling_place = functions.tiling == nullptr ? Place{} : Place::of(functions.tiling_where),
         .has_infer_shape = functions.infer_shape != nullptr,
         .infer_shape_offset = offset_in_library(reinterpret_cast<void*>(functions.infer_shape)),
@@ -118,7 +120,6 @@ LibraryDescription Registry::describe() const {
     });
     for (const auto& [soc, config] : op.core().configs)
       description.by_soc.push_back(signature_of(op, soc, config, functions));
-    for (const ops::OpAttrDef& attribute : op.attributes()) description.attributes.push_back(attribute.declared());
     for (const auto& [name, value] : functions.private_attributes) {
       if (std::ranges::count(description.attributes, name, &Attribute::name) == 0)
         description.attributes.push_back({name, false, true, value, true});

@@ -11,12 +11,7 @@
 namespace belay::host {
 
 struct Registry {
-  struct Definition {
-    ops::OpDef op;
-    Place place;
-  };
-
-  std::vector<Definition> definitions;
+  std::vector<std::pair<ops::OpDef, Place>> definitions;
   std::map<std::string, Implementation> implementations;
   std::vector<TilingStruct> structs;
 

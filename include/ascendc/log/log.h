@@ -6,8 +6,7 @@
 #include "base/err_msg.h"
 #include "exe_graph/runtime/extended_kernel_context.h"
 
-namespace belay {
-namespace host {
+namespace belay::host {
 
 inline std::string log_name(const std::string& name) { return name; }
 inline std::string log_name(const char* name) { return name == nullptr ? "" : name; }
@@ -15,8 +14,7 @@ inline std::string log_name(const gert::ExtendedKernelContext* context) {
   return context == nullptr ? "" : context->GetNodeName();
 }
 
-}  // namespace host
-}  // namespace belay
+}  // namespace belay::host
 
 #define BELAY_OP_LOG(level, op, format, ...)                                           \
   do {                                                                                 \

@@ -42,12 +42,12 @@ class OpAICoreConfig : public belay::host::ParameterOwner {
   std::map<std::string, std::string> settings_;
 };
 
-class OpAICoreDef {
+class OpAICoreDef : public belay::host::ChainedSetters<OpAICoreDef> {
  public:
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc func, BELAY_CALLER);
   OpAICoreDef& AddConfig(const char* soc);
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& aicore_config);
-  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launchFlag);
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launchFlag) { return with(launches_on_empty_outputs, launchFlag); }
 
   // Only CANN's graph compiler calls these.
   OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
@@ -60,7 +60,7 @@ class OpAICoreDef {
   bool launches_on_empty_outputs = false;
 };
 
-class OpDef : public belay::host::ParameterOwner {
+class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSetters<OpDef> {
  public:
   // These are in the library, so that a host source need not compile the containers of the members.
   explicit OpDef(const char* type);
@@ -70,9 +70,9 @@ class OpDef : public belay::host::ParameterOwner {
 
   OpAttrDef& Attr(const char* name);
   OpAICoreDef& AICore() { return core_; }
-  OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc func);
-  OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc func);
-  OpDef& FormatMatchMode(FormatCheckOption option);
+  OpDef& SetInferShape(belay::host::InferShapeFunction func) { return with(core_.functions.infer_shape, func); }
+  OpDef& SetInferDataType(belay::host::InferDataTypeFunction func) { return with(core_.functions.infer_dtype, func); }
+  OpDef& FormatMatchMode(FormatCheckOption option) { return with(format_check_, option); }
 
   // These concern the graph or the documentation.
   OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc /*func*/) { return *this; }

@@ -14,7 +14,7 @@ namespace gert {
 
 enum class TilingPlacement : uint8_t { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
 
-class OpImplRegisterV2 {
+class OpImplRegisterV2 : public belay::host::ChainedSetters<OpImplRegisterV2> {
  public:
   using KernelFunc = ge::graphStatus (*)(KernelContext*);
   using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
@@ -47,7 +47,7 @@ class OpImplRegisterV2 {
   // An attribute after the OpDef's own, with this default.
   template <typename Value>
   OpImplRegisterV2& PrivateAttr(const char* private_attr, const Value& private_attr_val) {
-    entry_->private_attributes.emplace_back(private_attr, attribute_of(private_attr_val));
+    entry_->private_attributes.emplace_back(private_attr, belay::host::attribute_of(private_attr_val));
     return *this;
   }
 
@@ -56,24 +56,15 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc /*gen_simplifiedkey_func*/) { return *this; }
 
   OpImplRegisterV2& NullableOutputs(std::initializer_list<int32_t> outputs) {
-    entry_->nullable_outputs = outputs;
-    return *this;
+    return with(entry_->nullable_outputs, outputs);
   }
 
   OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> outputs) {
-    entry_->computed_shape_outputs = outputs;
-    return *this;
+    return with(entry_->computed_shape_outputs, outputs);
   }
 
-  OpImplRegisterV2& InferShape(InferShapeKernelFunc infer_shape_func) {
-    entry_->infer_shape = infer_shape_func;
-    return *this;
-  }
-
-  OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc infer_datatype_func) {
-    entry_->infer_dtype = infer_datatype_func;
-    return *this;
-  }
+  OpImplRegisterV2& InferShape(InferShapeKernelFunc func) { return with(entry_->infer_shape, func); }
+  OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc func) { return with(entry_->infer_dtype, func); }
 
   OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() {
     return InferDataType([](InferDataTypeContext* context) {
@@ -98,27 +89,6 @@ class OpImplRegisterV2 {
   }
 
  private:
-  using AttrType = belay::host::AttrType;
-  using AttrValue = belay::host::AttrValue;
-
-  static AttrValue attribute_of(AttrType type, std::vector<int64_t> ints, std::vector<float> floats = {},
-                                std::vector<std::string> texts = {}) {
-    AttrValue value;
-    value.type = type;
-    value.ints.swap(ints);
-    value.floats.swap(floats);
-    value.texts.swap(texts);
-    return value;
-  }
-  static AttrValue attribute_of(int64_t value) { return attribute_of(AttrType::kInt, {value}); }
-  static AttrValue attribute_of(bool value) { return attribute_of(AttrType::kBool, {value ? 1 : 0}); }
-  static AttrValue attribute_of(float value) { return attribute_of(AttrType::kFloat, {}, {value}); }
-  static AttrValue attribute_of(const char* value) { return attribute_of(AttrType::kString, {}, {}, {value}); }
-  static AttrValue attribute_of(const std::vector<int64_t>& value) { return attribute_of(AttrType::kListInt, value); }
-  static AttrValue attribute_of(const std::vector<float>& value) {
-    return attribute_of(AttrType::kListFloat, {}, value);
-  }
-
   template <typename T, typename Context>
   OpImplRegisterV2& parse_with(ge::graphStatus (*parse)(Context*)) {
     entry_->tiling_parser.make_info = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };

@@ -30,7 +30,7 @@ struct ScalarVar {
   double value = 0;
 };
 
-class OpParamDef {
+class OpParamDef : public belay::host::ChainedSetters<OpParamDef> {
  public:
   explicit OpParamDef(const char* name);
 
@@ -70,37 +70,31 @@ class OpParamDef {
   const belay::host::Parameter& declared() const { return declared_; }
 
  private:
-  template <typename T>
-  OpParamDef& with(T& setting, const T& value) {
-    setting = value;
-    return *this;
-  }
-
   belay::host::Parameter declared_;
 };
 
-class OpAttrDef {
+class OpAttrDef : public belay::host::ChainedSetters<OpAttrDef> {
  public:
   explicit OpAttrDef(const char* name);
 
-  OpAttrDef& AttrType(Option attr_type);
-  OpAttrDef& Bool();
+  OpAttrDef& AttrType(Option attr_type) { return with(declared_.is_required, attr_type != OPTIONAL); }
+  OpAttrDef& Bool() { return with(declared_.value.type, belay::host::AttrType::kBool); }
   OpAttrDef& Bool(bool value);
-  OpAttrDef& Float();
+  OpAttrDef& Float() { return with(declared_.value.type, belay::host::AttrType::kFloat); }
   OpAttrDef& Float(float value);
-  OpAttrDef& Int();
+  OpAttrDef& Int() { return with(declared_.value.type, belay::host::AttrType::kInt); }
   OpAttrDef& Int(int64_t value);
-  OpAttrDef& String();
+  OpAttrDef& String() { return with(declared_.value.type, belay::host::AttrType::kString); }
   OpAttrDef& String(const char* value);
-  OpAttrDef& ListBool();
+  OpAttrDef& ListBool() { return with(declared_.value.type, belay::host::AttrType::kListBool); }
   OpAttrDef& ListBool(const std::vector<bool>& value);
-  OpAttrDef& ListFloat();
-  OpAttrDef& ListFloat(std::vector<float> value);
-  OpAttrDef& ListInt();
-  OpAttrDef& ListInt(std::vector<int64_t> value);
-  OpAttrDef& ListListInt();
-  OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> value);
-  OpAttrDef& Version(uint32_t version);
+  OpAttrDef& ListFloat() { return with(declared_.value.type, belay::host::AttrType::kListFloat); }
+  OpAttrDef& ListFloat(const std::vector<float>& value);
+  OpAttrDef& ListInt() { return with(declared_.value.type, belay::host::AttrType::kListInt); }
+  OpAttrDef& ListInt(const std::vector<int64_t>& value);
+  OpAttrDef& ListListInt() { return with(declared_.value.type, belay::host::AttrType::kListListInt); }
+  OpAttrDef& ListListInt(const std::vector<std::vector<int64_t>>& value);
+  OpAttrDef& Version(uint32_t version) { return with(declared_.version, version); }
   // For the documentation only.
   OpAttrDef& Comment(const char* /*comment*/) { return *this; }
 
@@ -109,7 +103,6 @@ class OpAttrDef {
   const belay::host::Attribute& declared() const { return declared_; }
 
  private:
-  OpAttrDef& typed(belay::host::AttrType type);
   OpAttrDef& defaulted(belay::host::AttrValue value);
 
   belay::host::Attribute declared_;

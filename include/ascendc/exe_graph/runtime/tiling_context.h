@@ -13,12 +13,8 @@ class TilingContext : public ExtendedKernelContext {
   using ExtendedKernelContext::ExtendedKernelContext;
 
   const StorageShape* GetInputShape(size_t index) const { return shape_of(GetInputTensor(index)); }
-  const StorageShape* GetOptionalInputShape(size_t ir_index) const {
-    return shape_of(GetOptionalInputTensor(ir_index));
-  }
-  const StorageShape* GetRequiredInputShape(size_t ir_index) const {
-    return shape_of(GetRequiredInputTensor(ir_index));
-  }
+  const StorageShape* GetOptionalInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
+  const StorageShape* GetRequiredInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
   const StorageShape* GetDynamicInputShape(size_t ir_index, size_t relative_index) const {
     return shape_of(GetDynamicInputTensor(ir_index, relative_index));
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "exe_graph/runtime/tiling_context.h"
@@ -31,10 +32,10 @@ struct KernelRunContextHolder {
 };
 
 // A call with a wrong argument writes its cause to standard error, and the Build function then returns null.
-class ContextBuilder {
+class ContextBuilder : public belay::host::ChainedSetters<ContextBuilder> {
  public:
-  ContextBuilder& Inputs(std::vector<void*> inputs);
-  ContextBuilder& Outputs(std::vector<void*> outputs);
+  ContextBuilder& Inputs(std::vector<void*> inputs) { return with(node_.raw_inputs, std::move(inputs)); }
+  ContextBuilder& Outputs(std::vector<void*> outputs) { return with(node_.raw_outputs, std::move(outputs)); }
   std::shared_ptr<KernelRunContextHolder> BuildKernelRunContext();
 
   ContextBuilder& SetOpNameType(const std::string& opName, const std::string& opType);
@@ -57,25 +58,25 @@ class ContextBuilder {
                               const gert::StorageShape& storageShape);
 
   // Attributes take their indices in the order of these calls. A name may come only once.
-  ContextBuilder& AddAttr(const std::string& attrName, int64_t attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, bool attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, float attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, const std::string& attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, const char* attrValue) {
-    return AddAttr(attrName, std::string(attrValue));
+  ContextBuilder& AddAttr(const std::string& name, int64_t value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, bool value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, float value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const char* value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const std::string& value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const std::vector<int64_t>& value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const std::vector<bool>& value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const std::vector<float>& value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const std::vector<std::string>& value) { return add(name, value); }
+  ContextBuilder& AddAttr(const std::string& name, const std::vector<std::vector<int64_t>>& value) {
+    return add(name, value);
   }
-  ContextBuilder& AddAttr(const std::string& attrName, const std::vector<float>& attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, const std::vector<bool>& attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, const std::vector<int64_t>& attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, const std::vector<std::string>& attrValue);
-  ContextBuilder& AddAttr(const std::string& attrName, const std::vector<std::vector<int64_t>>& attrValue);
 
-  ContextBuilder& CompileInfo(void* compileInfo);
-  ContextBuilder& PlatformInfo(void* platformInfo);
+  ContextBuilder& CompileInfo(void* compileInfo) { return with(node_.compile_info, compileInfo); }
+  ContextBuilder& PlatformInfo(void* info) { return with(node_.platform, static_cast<fe::PlatFormInfos*>(info)); }
   // Null is the SoC that `belay c++` was given.
   ContextBuilder& AddPlatformInfo(const char* customSocVersion);
-  ContextBuilder& TilingData(void* tilingData);
-  ContextBuilder& Workspace(gert::ContinuousVector* workspace);
+  ContextBuilder& TilingData(void* data) { return with(node_.tiling_data, static_cast<gert::TilingData*>(data)); }
+  ContextBuilder& Workspace(gert::ContinuousVector* workspace) { return with(node_.workspace_sizes, workspace); }
   // What GetDeterministicLevel answers, from 0 to 3. In CANN only the graph library's own builder has this.
   ContextBuilder& DeterministicLevel(int32_t level);
   std::shared_ptr<KernelRunContextHolder> BuildTilingContext();
@@ -83,6 +84,10 @@ class ContextBuilder {
  private:
   ContextBuilder& fail(const std::string& cause);
   ContextBuilder& add(const std::string& name, const belay::host::AttrValue& value);
+  template <typename Value>
+  ContextBuilder& add(const std::string& name, const Value& value) {
+    return add(name, belay::host::attribute_of(value));
+  }
 
   belay::host::Node node_;
   std::vector<std::shared_ptr<void>> owned_;

@@ -8,26 +8,22 @@
 #include "tiling/platform/platform_ascendc.h"
 
 #pragma GCC visibility push(default)
-namespace belay {
-namespace host {
+namespace belay::host {
 
 // What the setters were given.
 struct ConvSettings {
   struct Tensor {
-    ConvCommonApi::TPosition position;
+    explicit Tensor(ConvCommonApi::ConvFormat usual_format) : format(usual_format) {}
+
+    ConvCommonApi::TPosition position = ConvCommonApi::TPosition::GM;
     ConvCommonApi::ConvFormat format;
-    ConvCommonApi::ConvDtype dtype;
-    bool has_shape;
-    int64_t shape[5];
+    ConvCommonApi::ConvDtype dtype = ConvCommonApi::ConvDtype::FLOAT16;
+    bool has_shape = false;
+    int64_t shape[5] = {};
   };
 
-  Tensor weight{ConvCommonApi::TPosition::GM,
-                ConvCommonApi::ConvFormat::FRACTAL_Z_3D,
-                ConvCommonApi::ConvDtype::FLOAT16,
-                false,
-                {}};
-  Tensor grad_output{
-      ConvCommonApi::TPosition::GM, ConvCommonApi::ConvFormat::NDC1HWC0, ConvCommonApi::ConvDtype::FLOAT16, false, {}};
+  Tensor weight{ConvCommonApi::ConvFormat::FRACTAL_Z_3D};
+  Tensor grad_output{ConvCommonApi::ConvFormat::NDC1HWC0};
   Tensor input = grad_output;
   // Depth, height and width.
   int64_t stride[3] = {1, 1, 1};
@@ -37,8 +33,7 @@ struct ConvSettings {
   int64_t output_padding[3] = {};
 };
 
-}  // namespace host
-}  // namespace belay
+}  // namespace belay::host
 
 namespace ConvBackpropApi {
 
@@ -100,10 +95,7 @@ class Conv3DBpInputTilingBase {
 
 class Conv3DBpInputTiling : public Conv3DBpInputTilingBase {
  public:
-  Conv3DBpInputTiling() = default;
-  explicit Conv3DBpInputTiling(const platform_ascendc::PlatformAscendC& ascendcPlatform)
-      : Conv3DBpInputTilingBase(ascendcPlatform) {}
-  explicit Conv3DBpInputTiling(const PlatformInfo& platform) : Conv3DBpInputTilingBase(platform) {}
+  using Conv3DBpInputTilingBase::Conv3DBpInputTilingBase;
 };
 
 }  // namespace ConvBackpropApi

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "belay/abi/source_location.h"
@@ -49,6 +50,32 @@ struct AttrValue {
   std::vector<std::string> texts;
   std::vector<std::vector<int64_t>> lists;
 };
+
+#pragma GCC visibility push(default)
+AttrValue attribute_of(int64_t value);
+AttrValue attribute_of(bool value);
+AttrValue attribute_of(float value);
+AttrValue attribute_of(const char* value);
+AttrValue attribute_of(const std::string& value);
+AttrValue attribute_of(const std::vector<int64_t>& value);
+AttrValue attribute_of(const std::vector<bool>& value);
+AttrValue attribute_of(const std::vector<float>& value);
+AttrValue attribute_of(const std::vector<std::string>& value);
+AttrValue attribute_of(const std::vector<std::vector<int64_t>>& value);
+
+// The base of a class whose setters return the object, so that calls can be chained.
+template <typename Self>
+class ChainedSetters {
+  friend Self;
+  ChainedSetters() = default;
+
+  template <typename Setting, typename Value>
+  Self& with(Setting& setting, Value&& value) {
+    setting = std::forward<Value>(value);
+    return static_cast<Self&>(*this);
+  }
+};
+#pragma GCC visibility pop
 
 struct Attribute {
   std::string name;
