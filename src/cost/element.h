@@ -1,4 +1,4 @@
-// Sizes of the cube's element types.
+// Names and sizes of the cube's element types.
 #pragma once
 
 #include "belay/tiling/matmul.h"
@@ -7,6 +7,9 @@ namespace belay::cost {
 
 constexpr int64_t kFractalRows = 16;
 constexpr int64_t kAccumulatorBytes = 4;  // a bias is widened to this too
+
+// In the order of tiling::Element.
+constexpr const char* kElementNames[] = {"float32", "float16", "bfloat16", "float8", "float4", "int32", "int8", "int4"};
 
 constexpr int64_t bits_of(tiling::Element element) {
   using enum tiling::Element;

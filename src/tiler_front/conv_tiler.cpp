@@ -1,5 +1,6 @@
 // `belay tile conv3d-backprop-input`
 #include "base/option.h"
+#include "base/text.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "tiler_front/solve.h"
 #include "tiling/conv/pins.h"
@@ -93,23 +94,22 @@ Result<TilerReport> solve_conv(const TilerRequest& request) {
 }  // namespace
 
 Tiler conv3d_backprop_input_tiler() {
-  Tiler tiler{
-      .name = "conv3d-backprop-input",
-      .help = "Tile the input gradient of a 3D convolution, or a transposed convolution, for one core",
-      .struct_name = "TConv3DBackpropInputTiling",
-      .options = {{"weight", "COUT,CIN,KD,KH,KW", "The weight's shape"},
-                  {"input", "N,C,D,H,W", "The forward input's shape; leave it out for a transposed convolution"},
-                  {"grad-output", "N,C,D,H,W", "The forward output's shape (default: derived from the input's)"},
-                  {"stride", "D,H,W", "One number or three (default: 1)"},
-                  {"padding", "FRONT,BACK,UP,DOWN,LEFT,RIGHT", "One number, three or six (default: 0)"},
-                  {"dilation", "D,H,W", "One number or three (default: 1)"},
-                  {"output-padding", "D,H,W", "Of a transposed convolution (default: 0)"},
-                  {"dtype", "fp16|bf16|fp32", "Of the weight and grad_output (default: fp16)"},
-                  {"exhaustive", "", "Try every tiling"}},
-      .solve = solve_conv};
-  for (const auto& field : fields_of({})) tiler.fields.push_back(field.first);
-  for (const auto& field : tiling::conv::kPinnableFields) tiler.pinnable_fields.emplace_back(field.name);
-  return tiler;
+  return {.name = "conv3d-backprop-input",
+          .help = "Tile the input gradient of a 3D convolution, or a transposed convolution, for one core",
+          .struct_name = "TConv3DBackpropInputTiling",
+          .options = {{"weight", "COUT,CIN,KD,KH,KW", "The weight's shape"},
+                      {"input", "N,C,D,H,W", "The forward input's shape; leave it out for a transposed convolution"},
+                      {"grad-output", "N,C,D,H,W", "The forward output's shape (default: derived from the input's)"},
+                      {"stride", "D,H,W", "One number or three (default: 1)"},
+                      {"padding", "FRONT,BACK,UP,DOWN,LEFT,RIGHT", "One number, three or six (default: 0)"},
+                      {"dilation", "D,H,W", "One number or three (default: 1)"},
+                      {"output-padding", "D,H,W", "Of a transposed convolution (default: 0)"},
+                      {"dtype", "fp16|bf16|fp32", "Of the weight and grad_output (default: fp16)"},
+                      {"exhaustive", "", "Try every tiling"}},
+          .fields = mapped(fields_of({}), &NamedNumbers::value_type::first),
+          .pinnable_fields =
+              mapped(tiling::conv::kPinnableFields, [](const auto& field) { return std::string(field.name); }),
+          .solve = solve_conv};
 }
 
 }  // namespace belay::tiler_front

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "belay/abi/host/plain_tilings.h"
 #include "belay/tiling/cube_fields.h"
+#include "cost/element.h"
 #include "tiler_front/solve.h"
 
 namespace belay::tiler_front {
@@ -10,21 +11,19 @@ namespace {
 
 using namespace tiling;
 
-Result<int32_t> as_field(const std::string& name, int64_t value) {
-  if (value < 0 || value > INT32_MAX) return error("{} is {}, and must be from 0 to {}", name, value, INT32_MAX);
+Result<int32_t> as_field(const std::string& name, int64_t value, int64_t least) {
+  if (value < least || value > INT32_MAX)
+    return error("{} is {}, and must be from {} to {}", name, value, least, INT32_MAX);
   return static_cast<int32_t>(value);
 }
 
 Result<int32_t> positive(const TilerRequest& request, const std::string& name) {
-  const int64_t value = BELAY_TRY(request.integer(name));
-  if (value < 1 || value > INT32_MAX) return error("{} is {}, and must be from 1 to {}", name, value, INT32_MAX);
-  return static_cast<int32_t>(value);
+  return as_field(name, BELAY_TRY(request.integers(name, 1))[0], 1);
 }
 
 Result<Element> element_of(const TilerRequest& request, const std::string& name, Element otherwise) {
   if (!request.has(name)) return otherwise;
-  // In the order of Element.
-  const std::vector<std::string> names{"float32", "float16", "bfloat16", "float8", "float4", "int32", "int8", "int4"};
+  const std::vector<std::string> names(std::begin(cost::kElementNames), std::end(cost::kElementNames));
   const std::string& text = request.values.at(name);
   const auto dtype = parse_data_type(text);
   if (const auto index = find_name(names, dtype ? name_of(*dtype) : trim(text))) return static_cast<Element>(*index);
@@ -59,7 +58,7 @@ Result<MatmulProblem> matmul_problem_of(const TilerRequest& request) {
                  request.chip.max_blocks);
 #define BELAY_PIN(ours, field)       \
   if (request.pins.contains(#field)) \
-    problem.bounds.ours = Range::exactly(BELAY_TRY(as_field(#field, request.pins.at(#field))));
+    problem.bounds.ours = Range::exactly(BELAY_TRY(as_field(#field, request.pins.at(#field), 0)));
   BELAY_MATMUL_CHOICES(BELAY_PIN)
 #undef BELAY_PIN
   return problem;

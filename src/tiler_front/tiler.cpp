@@ -26,8 +26,6 @@ Result<bool> TilerRequest::flag(const std::string& name) const {
   return BELAY_TRY(choice(name, {"0", "1", "false", "true", "no", "yes"}, 0)) % 2 == 1;
 }
 
-Result<int64_t> TilerRequest::integer(const std::string& name) const { return BELAY_TRY(integers(name, 1))[0]; }
-
 Result<std::vector<int64_t>> TilerRequest::integers(const std::string& name, size_t count) const {
   if (!has(name)) return error("{} is needed", name);
   const std::string& text = values.at(name);

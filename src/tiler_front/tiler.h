@@ -34,8 +34,6 @@ class TilerRequest {
 
   bool has(const std::string& name) const { return values.count(name) != 0; }
   Result<bool> flag(const std::string& name) const;
-  // An error if it is absent.
-  Result<int64_t> integer(const std::string& name) const;
   // `count` integers with commas between them, or one that stands for all. An error if it is absent.
   Result<std::vector<int64_t>> integers(const std::string& name, size_t count) const;
   // The index of the value among `choices`, in any letter case; `otherwise` if it is absent.

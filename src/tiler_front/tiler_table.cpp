@@ -101,9 +101,7 @@ std::string to_csv(const Tiler& tiler, const TilerTable& table) {
     return place;
   };
   const std::array summary{place_of("status"), place_of("estimate_us"), place_of("bottleneck"), place_of("reason")};
-  std::vector<size_t> field_places;
-  field_places.reserve(tiler.fields.size());
-  for (const std::string& field : tiler.fields) field_places.push_back(place_of(field));
+  const std::vector<size_t> field_places = mapped(tiler.fields, place_of);
 
   std::string text = csv_line(header);
   for (const auto& [given, chip, report] : table.rows) {

@@ -1,8 +1,8 @@
-#include "tiling/matmul/bases.h"
-
+// Candidate base blocks for one share.
 #include <bit>
 
 #include "tiling/matmul/rough_cost.h"
+#include "tiling/matmul/search.h"
 
 namespace belay::tiling::matmul {
 namespace {

@@ -1,6 +1,5 @@
-#include "tiling/matmul/exhaustive.h"
-
-#include "tiling/matmul/shares.h"
+// The slow search, over every share, base block and buffering, and a ladder of steps.
+#include "tiling/matmul/search.h"
 
 namespace belay::tiling::matmul {
 namespace {

@@ -1,10 +1,8 @@
 // The search: shares, then base blocks, then L1, keeping only the most promising of each step for the next.
 #include <span>
 
-#include "tiling/matmul/bases.h"
-#include "tiling/matmul/exhaustive.h"
 #include "tiling/matmul/problem.h"
-#include "tiling/matmul/stagings.h"
+#include "tiling/matmul/search.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling {

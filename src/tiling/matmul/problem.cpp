@@ -16,10 +16,7 @@ using cost::bits_of;
 constexpr int32_t kMaxChipBlocks = 1024;
 constexpr int64_t kMaxBufferBytes = int64_t{1} << 30;
 
-const char* name_of(Element element) {
-  constexpr const char* kNames[] = {"float32", "float16", "bfloat16", "float8", "float4", "int32", "int8", "int4"};
-  return kNames[static_cast<size_t>(element)];
-}
+const char* name_of(Element element) { return cost::kElementNames[static_cast<size_t>(element)]; }
 
 Fault fault_of_chip(const Chip& chip) {
   if (chip.cube_cores < 1 || chip.max_blocks < chip.cube_cores || chip.max_blocks > kMaxChipBlocks ||

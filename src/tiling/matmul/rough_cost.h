@@ -1,7 +1,7 @@
 // Scores the blockings of one share before their use of L1 is chosen, on the assumption that it will be good.
 #pragma once
 
-#include "tiling/matmul/shares.h"
+#include "tiling/matmul/search.h"
 
 namespace belay::tiling::matmul {
 

@@ -1,6 +1,7 @@
-#include "tiling/matmul/shares.h"
-
+// Candidate ways to share a matmul among blocks.
 #include <cmath>
+
+#include "tiling/matmul/search.h"
 
 namespace belay::tiling::matmul {
 namespace {

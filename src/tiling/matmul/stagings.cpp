@@ -1,6 +1,7 @@
-#include "tiling/matmul/stagings.h"
-
+// Candidate uses of L1 for one blocking.
 #include <cmath>
+
+#include "tiling/matmul/search.h"
 
 namespace belay::tiling::matmul {
 namespace {
