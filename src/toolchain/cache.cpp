@@ -29,9 +29,7 @@ Result<uint64_t> cache_limit_bytes() {
 
 // Each directory has a library of its own, so that a library's path says which files it follows.
 cache::Entry library_entry(const Recipe& recipe) {
-  std::vector<std::string> key = key_of(recipe);
-  key.push_back(recipe.directory);
-  append(key, recipe.link_flags);
+  std::vector<std::string> key = concatenated({key_of(recipe), {recipe.directory.string()}, recipe.link_flags});
   for (const Unit& unit : recipe.units) append(key, {unit.file, unit.text, unit.has_prelude ? "prelude" : ""});
   return {key, "so", recipe.directory};
 }
@@ -47,36 +45,26 @@ Result<cache::Product> compile_and_link(const Recipe& recipe, const std::optiona
   });
 
   const fs::path library = scratch.path() / "library.so";
-  Command link = linker_choice();
-  append(link, {"-shared", "-Wl,--no-undefined", "-o", library});
+  Command link{"-shared", "-Wl,--no-undefined", "-o", library};
   std::optional inputs = cache::Observations(recipe.directory);
   for (const cache::Product& object : BELAY_TRY(build_objects(recipe, scratch.path() / "unit", started_ns))) {
     link.push_back(object.path);
     if (!object.inputs) inputs.reset();
     if (inputs) inputs->add_all(*object.inputs);
   }
-  append(link, recipe.link_flags);
-  append(link, link_flags());
-  BELAY_TRY(run_compiler(recipe.directory, link));
+  BELAY_TRY(run_compiler(recipe.directory, concatenated({linker_choice(), link, recipe.link_flags, link_flags()})));
   const std::string contents = BELAY_TRY(cache::in_cache(read_file(library)));
   return entry.keep(contents, std::move(inputs), started_ns);
 }
 
-// What each library that this process has been given was built from.
 struct Provenance {
-  struct Inputs {
-    cache::Observations observed;
-    std::chrono::steady_clock::time_point checked_in_full = std::chrono::steady_clock::now();
-  };
-
-  std::mutex mutex;
-  std::map<fs::path, Inputs> inputs;
+  cache::Observations observed;
+  std::chrono::steady_clock::time_point checked_in_full = std::chrono::steady_clock::now();
 };
 
-Provenance& provenance() {
-  static Provenance known;
-  return known;
-}
+// What each library that this process has been given was built from.
+std::map<fs::path, Provenance> provenances;
+std::mutex provenances_mutex;
 
 }  // namespace
 
@@ -84,15 +72,15 @@ Result<fs::path> build_library(const Recipe& recipe, const std::optional<Recipe>
   const cache::Entry entry = library_entry(recipe);
   std::optional<cache::Product> library = entry.find();
   if (!library) library = BELAY_TRY(compile_and_link(recipe, next, entry));
-  const std::lock_guard lock(provenance().mutex);
-  if (library->inputs) provenance().inputs[library->path] = {std::move(*library->inputs)};
+  const std::lock_guard lock(provenances_mutex);
+  if (library->inputs) provenances[library->path] = {std::move(*library->inputs)};
   return library->path;
 }
 
 bool is_up_to_date(const fs::path& library) {
-  const std::lock_guard lock(provenance().mutex);
-  const auto known = provenance().inputs.find(library);
-  if (known == provenance().inputs.end() || access(library.c_str(), R_OK) != 0) return false;
+  const std::lock_guard lock(provenances_mutex);
+  const auto known = provenances.find(library);
+  if (known == provenances.end() || access(library.c_str(), R_OK) != 0) return false;
   auto& [observed, checked_in_full] = known->second;
   std::vector<std::string> installed{"/usr/include", "/usr/lib/", installation_prefix() / "include"};
   if (const auto now = std::chrono::steady_clock::now(); now - checked_in_full > kInstalledHeadersHold) {
@@ -100,7 +88,7 @@ bool is_up_to_date(const fs::path& library) {
     checked_in_full = now;
   }
   if (observed.renew(installed) != cache::Observations::Change::kContents) return true;
-  provenance().inputs.erase(known);
+  provenances.erase(known);
   return false;
 }
 

@@ -6,11 +6,8 @@
 
 namespace belay::toolchain {
 
-// One line for each documented name or header among the errors that Belay does not support; empty if there is none.
-std::string notes_on_lacking_names(std::string_view output);
-
-// Keeps each error with its place and source line, drops the lists of candidates from Belay's headers, and adds those
-// notes.
+// Keeps each error with its place and source line, drops the lists of candidates from Belay's headers, and adds the
+// notes on names that Belay lacks.
 std::string explain_compile_errors(std::string_view output);
 
 }  // namespace belay::toolchain

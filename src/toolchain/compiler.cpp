@@ -6,6 +6,12 @@
 
 namespace belay::toolchain {
 
+Command concatenated(std::initializer_list<Command> parts) {
+  Command command;
+  for (const Command& part : parts) append(command, part);
+  return command;
+}
+
 Command compiler() {
   const std::string chosen = environment("CXX");
   if (std::error_code ignored; fs::is_regular_file(chosen, ignored)) return {fs::absolute(chosen)};
@@ -27,11 +33,7 @@ Command include_flags() {
   return {"-I" + (include / "ascendc").string(), "-I" + include.string()};
 }
 
-Command compile_flags() {
-  Command flags = language_flags();
-  append(flags, include_flags());
-  return flags;
-}
+Command compile_flags() { return concatenated({language_flags(), include_flags()}); }
 
 Command linker_choice() {
   const bool has_gold = environment("CXX").empty() && program_stamp("ld.gold") != "ld.gold";

@@ -6,6 +6,8 @@
 
 namespace belay::toolchain {
 
+Command concatenated(std::initializer_list<Command> parts);
+
 // $CXX, which may carry flags or a launcher, else c++.
 Command compiler();
 

@@ -35,11 +35,8 @@ std::optional<Dwarf_Die> type_of(Dwarf_Die entry) {
 DataType number_type(uint64_t encoding, uint64_t bytes) {
   if (encoding == DW_ATE_boolean) return DataType::kBool;
   const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-  const auto parsed = parse_data_type(fmt::format("{}{}",
-                                                  encoding == DW_ATE_float ? "float"
-                                                  : is_signed              ? "int"
-                                                                           : "uint",
-                                                  8 * bytes));
+  const char* kind = encoding == DW_ATE_float ? "float" : is_signed ? "int" : "uint";
+  const auto parsed = parse_data_type(fmt::format("{}{}", kind, 8 * bytes));
   return parsed ? *parsed : DataType::kOther;
 }
 

@@ -36,48 +36,46 @@ std::string parameter_macros(const KernelParameter& parameter, const std::string
                      static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
 }
 
-// Plain structs with the layout that the host serialises, each after those that it contains.
-class StructWriter {
- public:
-  Status write(const Field& whole) {
-    const std::vector<host::PlacedField> parts = host::walk(whole);
+// Adds to `text` a plain struct with the layout that the host serialises, unless `members_by_name` has it already.
+Status define_struct(const Field& layout, std::map<std::string, std::string>& members_by_name, std::string& text) {
+  std::string members;
+  std::string assertions;
+  bool after_struct = false;
+  for (const Field& field : layout.members) {
+    const bool is_struct = !field.struct_name.empty();
+    const std::string type =
+        is_struct ? (field.is_library_struct ? "::AscendC::tiling::" : "::") + field.struct_name : cpp_type(field.type);
+    const std::string bound = field.is_array ? fmt::format("[{}]", field.bytes / size_bytes(field.type)) : "";
+    // An empty struct takes no bytes on the host, and would take some here.
+    if (is_struct && field.bytes == 0) continue;
+    members +=
+        fmt::format("  {}{} {}{}{{}};\n", is_struct || after_struct ? "alignas(8) " : "", type, field.name, bound);
+    assertions += fmt::format("static_assert(__builtin_offsetof({}, {}) == {});\n", layout.struct_name, field.name,
+                              field.offset_bytes);
+    after_struct = is_struct;
+  }
+  const auto [known, is_new] = members_by_name.emplace(layout.struct_name, members);
+  if (known->second != members)
+    return error("two different tiling structs are both named {}; CANN needs the name to be unique",
+                 layout.struct_name);
+  if (is_new) text += fmt::format("struct alignas(8) {} {{\n{}}};\n{}", layout.struct_name, members, assertions);
+  return {};
+}
+
+// Each after those that it contains.
+Result<std::string> struct_definitions(const KernelVariant& variant) {
+  std::map<std::string, std::string> members_by_name;
+  std::string text;
+  for (const host::TilingStruct& tiling : variant.structs) {
+    if (!belongs_to(tiling, variant.op_type)) continue;
+    const std::vector<host::PlacedField> parts = host::walk(tiling.layout);
     for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      if (part->is_struct() && !part->field->is_library_struct) BELAY_TRY(define(*part->field));
+      if (part->is_struct() && !part->field->is_library_struct)
+        BELAY_TRY(define_struct(*part->field, members_by_name, text));
     }
-    return {};
   }
-
-  const std::string& text() const { return text_; }
-
- private:
-  Status define(const Field& layout) {
-    std::string members;
-    std::string assertions;
-    bool after_struct = false;
-    for (const Field& field : layout.members) {
-      const bool is_struct = !field.struct_name.empty();
-      const std::string type = is_struct ? (field.is_library_struct ? "::AscendC::tiling::" : "::") + field.struct_name
-                                         : cpp_type(field.type);
-      const std::string bound = field.is_array ? fmt::format("[{}]", field.bytes / size_bytes(field.type)) : "";
-      // An empty struct takes no bytes on the host, and would take some here.
-      if (is_struct && field.bytes == 0) continue;
-      members +=
-          fmt::format("  {}{} {}{}{{}};\n", is_struct || after_struct ? "alignas(8) " : "", type, field.name, bound);
-      assertions += fmt::format("static_assert(__builtin_offsetof({}, {}) == {});\n", layout.struct_name, field.name,
-                                field.offset_bytes);
-      after_struct = is_struct;
-    }
-    const auto [known, is_new] = members_by_name_.emplace(layout.struct_name, members);
-    if (known->second != members)
-      return error("two different tiling structs are both named {}; CANN needs the name to be unique",
-                   layout.struct_name);
-    if (is_new) text_ += fmt::format("struct alignas(8) {} {{\n{}}};\n{}", layout.struct_name, members, assertions);
-    return {};
-  }
-
-  std::map<std::string, std::string> members_by_name_;
-  std::string text_;
-};
+  return text;
+}
 
 // What a template entry needs after the author's source, all on one line: the key must stand for a selected instance.
 constexpr std::string_view kTemplateChecks =
@@ -147,16 +145,13 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
     text += parameter_macros(parameter, upper_case(parameter.name) + (is_in_place ? "_REF" : ""));
   }
 
-  StructWriter structs;
-  for (const host::TilingStruct& tiling : variant.structs) {
-    if (belongs_to(tiling, variant.op_type)) BELAY_TRY(structs.write(tiling.layout));
-  }
+  const std::string structs = BELAY_TRY(struct_definitions(variant));
   const std::string file = project::string_literal(path);
   return text + fmt::format(
                     "{}#line 1 {}\n{}\n\n#line {} {}\n{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
                     "::belay::kernel::make_entry<&{}>();\n",
-                    structs.text(), file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
+                    structs, file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
                     kernel.entry.is_template ? kTemplateChecks : "", entry_function(kernel.entry));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "arch/soc.h"
 #include "base/installation.h"
@@ -16,6 +17,24 @@ using NameKind = DocumentedName::Kind;
 
 bool says(std::string_view message, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return message.find(phrase) != message.npos; });
+}
+
+struct CompileError {
+  std::string_view place;  // FILE:LINE
+  std::string_view message;
+  std::string_view source_line;
+};
+
+// From `FILE:LINE:COLUMN: error: MESSAGE`, under which a compiler shows the line of source.
+std::optional<CompileError> error_on(std::string_view line, std::string_view next_line) {
+  for (const std::string_view mark : {": error: ", ": fatal error: "}) {
+    const size_t at = line.find(mark);
+    if (at == std::string_view::npos) continue;
+    const size_t column_at = line.rfind(':', at - 1);
+    const bool has_column = line.substr(0, column_at).find(':') != std::string_view::npos;
+    return {{line.substr(0, has_column ? std::min(column_at, at) : at), line.substr(at + mark.size()), next_line}};
+  }
+  return {};
 }
 
 // A name that the compiler has not found.
@@ -76,6 +95,36 @@ bool may_mean(const Unfound& unfound, const DocumentedName& documented) {
   });
 }
 
+// Each name is noted at the first error that it causes.
+Result<std::string> notes_on(std::span<const CompileError> errors) {
+  if (errors.empty()) return std::string();
+  const std::vector<DocumentedName> documented = BELAY_TRY(documented_names());
+  std::vector<DocumentedName> meanings;
+  std::vector<std::tuple<std::string_view, std::string_view, size_t>> suspects;  // place, name, number of meanings
+  for (const CompileError& error : errors) {
+    for (const Unfound& unfound : suspects_of(error)) {
+      const size_t earlier = meanings.size();
+      std::ranges::copy_if(documented, std::back_inserter(meanings),
+                           [&](const auto& name) { return may_mean(unfound, name); });
+      suspects.emplace_back(error.place, unfound.name, meanings.size() - earlier);
+    }
+  }
+
+  const std::vector<Support> support = BELAY_TRY(support_of(meanings));
+  std::set<std::string_view> noted;
+  std::string notes;
+  auto end = support.begin();
+  for (const auto& [place, name, count] : suspects) {
+    const auto begin = std::exchange(end, end + static_cast<ptrdiff_t>(count));
+    // If Belay has one of the meanings, the author has left out a namespace or a header.
+    const auto meant = std::find(begin, end, Support::kLacking);
+    if (meant == end || std::find(begin, end, Support::kPresent) != end || !noted.insert(name).second) continue;
+    notes += fmt::format("{}: note: Belay does not support {} ({})\n", place, name,
+                         meanings[meant - support.begin()].family);
+  }
+  return std::string(trim(notes));
+}
+
 }  // namespace
 
 Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
@@ -121,32 +170,15 @@ Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
   return answers;
 }
 
-Result<std::vector<LackingName>> lacking_names(std::span<const CompileError> errors) {
-  if (errors.empty()) return std::vector<LackingName>{};
-  const std::vector<DocumentedName> documented = BELAY_TRY(documented_names());
-  std::vector<DocumentedName> meanings;
-  std::vector<std::pair<LackingName, size_t>> suspects;  // each with its number of meanings
-  for (const CompileError& error : errors) {
-    for (const Unfound& unfound : suspects_of(error)) {
-      const size_t earlier = meanings.size();
-      std::ranges::copy_if(documented, std::back_inserter(meanings),
-                           [&](const auto& name) { return may_mean(unfound, name); });
-      suspects.push_back({{std::string(error.place), std::string(unfound.name)}, meanings.size() - earlier});
-    }
+std::string notes_on_lacking_names(std::string_view output) {
+  const std::vector<std::string_view> lines = split(output, '\n');
+  std::vector<CompileError> errors;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const auto error = error_on(lines[i], i + 1 < lines.size() ? lines[i + 1] : "");
+    if (error && !lines[i].starts_with(' ')) errors.push_back(*error);
   }
-
-  const std::vector<Support> support = BELAY_TRY(support_of(meanings));
-  std::vector<LackingName> lacking;
-  auto end = support.begin();
-  for (auto& [suspect, count] : suspects) {
-    const auto begin = std::exchange(end, end + static_cast<ptrdiff_t>(count));
-    // If Belay has one of the meanings, the author has left out a namespace or a header.
-    const auto meant = std::find(begin, end, Support::kLacking);
-    if (meant == end || std::find(begin, end, Support::kPresent) != end) continue;
-    suspect.family = meanings[meant - support.begin()].family;
-    if (std::ranges::count(lacking, suspect.name, &LackingName::name) == 0) lacking.push_back(suspect);
-  }
-  return lacking;
+  const auto notes = notes_on(errors);
+  return notes ? *notes : "note: cannot tell whether Belay lacks a name here: " + notes.failure().message;
 }
 
 }  // namespace belay::toolchain

@@ -15,19 +15,7 @@ enum class Support : uint8_t { kPresent, kLacking, kInLackingScope };
 // One answer for each name. It runs the compiler once.
 Result<std::vector<Support>> support_of(std::span<const DocumentedName> names);
 
-struct CompileError {
-  std::string_view place;  // FILE:LINE
-  std::string_view message;
-  std::string_view source_line;
-};
-
-struct LackingName {
-  std::string place;
-  std::string name;
-  std::string family;
-};
-
-// Each at the first error that it causes.
-Result<std::vector<LackingName>> lacking_names(std::span<const CompileError> errors);
+// One line for each documented name or header among a compiler's errors that Belay does not support, if any.
+std::string notes_on_lacking_names(std::string_view output);
 
 }  // namespace belay::toolchain

@@ -84,9 +84,7 @@ class ObjectBuild {
   }
 
   cache::Entry entry(const std::vector<std::string>& source, std::string extension) const {
-    std::vector<std::string> key = key_;
-    append(key, source);
-    return {key, std::move(extension), recipe_.directory};
+    return {concatenated({key_, source}), std::move(extension), recipe_.directory};
   }
 
   fs::path tally_path() const { return cache::cached_path(cache_directory(), key_, "tally"); }
@@ -144,10 +142,8 @@ std::vector<std::string> key_of(const Recipe& recipe) {
 
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments) {
   constexpr int kCannotRun[] = {126, 127};
-  Command command{"env", "-C", directory, fmt::format("PWD={}", kCompilersDirectory)};
-  append(command, compiler());
-  append(command, arguments);
-  const Finished finished = BELAY_TRY(run_build_tool(command));
+  const Command in_directory{"env", "-C", directory, fmt::format("PWD={}", kCompilersDirectory)};
+  const Finished finished = BELAY_TRY(run_build_tool(concatenated({in_directory, compiler(), arguments})));
   if (finished.status == 0) return finished.output;
   if (std::ranges::count(kCannotRun, finished.status) != 0)
     return error("cannot run {}; install g++, or name a compiler in CXX\n{}", compiler()[0], finished.output);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "toolchain/compiler.h"
 
 namespace belay::toolchain {
 namespace {
@@ -43,9 +44,7 @@ Status join_sides(const Command& compiler, const fs::path& vector_object, const 
   BELAY_TRY(write_file(renames_file, {renames}));
   BELAY_TRY(run_tool(rename));
 
-  Command link = compiler;
-  append(link, {"-r", "-nostdlib", vector_object.string(), cube_object.string(), "-o", joined.string()});
-  BELAY_TRY(run_tool(link));
+  BELAY_TRY(run_tool(concatenated({compiler, {"-r", "-nostdlib", vector_object, cube_object, "-o", joined}})));
   return {};
 }
 

@@ -46,7 +46,7 @@ Result<std::string> write_launch_stubs(const ProgramSource& source, const fs::pa
     const std::string signature =
         fmt::format("extern \"C\" uint32_t aclrtlaunch_{}(uint32_t blocks, void* stream{})", kernel.name, parameters);
     const fs::path header = header_directory / fmt::format("aclrtlaunch_{}.h", kernel.name);
-    if (const auto old = read_file(header); old && !old->starts_with(kStubHeader.substr(0, kHeader.find('\n'))))
+    if (const auto old = read_file(header); old && !old->starts_with(kStubHeader.substr(0, kStubHeader.find('\n'))))
       return error("{} would replace {}, which Belay did not write", Option{"launch-headers"}, header.string());
     BELAY_TRY(write_file(header, {fmt::format(fmt::runtime(kStubHeader), signature)}));
     definitions += fmt::format("{} {{ return ::belay::program::start_from_stub({}, blocks, stream{}); }}\n", signature,

@@ -9,6 +9,7 @@
 #include "machine/launch.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/compiler.h"
+#include "toolchain/missing_names.h"
 #include "toolchain/program/cube_object.h"
 #include "toolchain/program/kernel_type.h"
 #include "toolchain/program/launch_stubs.h"
@@ -19,18 +20,14 @@ namespace {
 using Input = CompilerArguments::Input;
 
 Command compiler_command(const CompilerArguments& arguments) {
-  Command command = arguments.compiler;
-  append(command, language_flags());
   // -g1 gives the lines of crashes and hangs.
-  append(command, {"-fwrapv", "-Wno-unknown-pragmas", "-g1"});
-  append(command, arguments.flags);
-  return command;
+  return concatenated(
+      {arguments.compiler, language_flags(), {"-fwrapv", "-Wno-unknown-pragmas", "-g1"}, arguments.flags});
 }
 
 Command preprocessor_flags(const CompilerArguments& arguments, bool cube_side) {
-  Command flags = arguments.preprocessor_flags;
-  append(flags, include_flags());
-  append(flags, arch::kernel_macros(*arguments.soc, cube_side));
+  Command flags =
+      concatenated({arguments.preprocessor_flags, include_flags(), arch::kernel_macros(*arguments.soc, cube_side)});
   // Only when asked for, so that a library built for no SoC leaves its program's choice alone.
   if (arguments.is_soc_chosen) flags.push_back(fmt::format("-DBELAY_SOC=\"{}\"", arguments.soc->name));
   return flags;
@@ -170,10 +167,8 @@ class SourceBuild {
 
 Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<Input>& inputs, Stage stage,
                           const std::string& output, const MessageSink& on_messages) {
-  Command command = compiler_command(arguments);
-  append(command, preprocessor_flags(arguments, false));
-  Command check = command;
-  append(command, arguments.dependency_flags);
+  Command check = concatenated({compiler_command(arguments), preprocessor_flags(arguments, false)});
+  Command command = concatenated({check, arguments.dependency_flags});
   if (stage == Stage::kObject) command.emplace_back("-c");
   for (const Input& input : inputs) {
     const std::string language = input.kind == Input::Kind::kOther ? input.language : "c++";

@@ -78,25 +78,17 @@ std::string_view name_ending(TokenSpan heading) {
 }
 
 // Both sides' closures must have one layout, so every parameter is captured by name, in order.
-std::string captures_of(const ProgramKernel& kernel, std::string_view soc) {
+std::pair<std::string, std::string> captures_and_arguments_of(const ProgramKernel& kernel, std::string_view soc) {
   std::vector<std::string> captures;
-  for (const ProgramParameter& parameter : kernel.parameters) {
-    if (parameter.name.empty()) continue;
-    captures.push_back(parameter.is_workspace
-                           ? fmt::format("{0} = ::belay::program::user_part({0}, \"{1}\")", parameter.name, soc)
-                           : fmt::format("{}{}", parameter.name, parameter.is_pack ? "..." : ""));
-  }
-  return fmt::to_string(fmt::join(captures, ", "));
-}
-
-std::string named_arguments_of(const ProgramKernel& kernel) {
   std::vector<std::string> arguments;
-  for (const ProgramParameter& parameter : kernel.parameters) {
-    if (parameter.name.empty()) continue;
-    arguments.push_back(
-        fmt::format("::belay::program::named(\"{0}\", {0}){1}", parameter.name, parameter.is_pack ? "..." : ""));
+  for (const auto& [tokens, name, is_pack, is_workspace] : kernel.parameters) {
+    if (name.empty()) continue;
+    const char* dots = is_pack ? "..." : "";
+    captures.push_back(is_workspace ? fmt::format("{0} = ::belay::program::user_part({0}, \"{1}\")", name, soc)
+                                    : fmt::format("{}{}", name, dots));
+    arguments.push_back(fmt::format("::belay::program::named(\"{0}\", {0}){1}", name, dots));
   }
-  return fmt::to_string(fmt::join(arguments, ", "));
+  return {fmt::to_string(fmt::join(captures, ", ")), fmt::to_string(fmt::join(arguments, ", "))};
 }
 
 }  // namespace
@@ -202,13 +194,14 @@ std::string ProgramSource::to_standard_cpp(std::span<const kernel::Declarations>
   std::vector<Edit> edits = edits_;
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
+    const auto [captures, arguments] = captures_and_arguments_of(kernel, soc);
     edits.push_back(
         {kernel.body.front().text,
          fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
                      "::belay::SourceLocation::here()}}, [{}]() mutable {{",
                      unit, kernel.name, soc, static_cast<int>(declared[i].type()), declared[i].default_type.has_value(),
-                     auto_sync, captures_of(kernel, soc))});
-    edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", named_arguments_of(kernel))});
+                     auto_sync, captures)});
+    edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", arguments)});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });
   std::string result;
