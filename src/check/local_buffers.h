@@ -1,7 +1,6 @@
 // The buffers that a kernel has made on the chip, so that findings can point at them.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 

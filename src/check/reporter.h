@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <tuple>
@@ -30,7 +31,9 @@ class Reporter {
   // `describe` fills in the message, and any notes and hint.
   template <typename Describe>
   void explain(SourceLocation where, Rule rule, Severity severity, Describe describe) {
-    if (!is_first({where.line, where.file, rule, severity})) return;
+    const Site site{where.line, where.file, rule, severity};
+    if (std::ranges::find(seen_, site) != seen_.end()) return;
+    seen_.push_back(site);
     Finding finding = Finding::at(where, rule, severity, "");
     describe(finding);
     sink_(std::move(finding));
@@ -44,14 +47,6 @@ class Reporter {
 
  private:
   using Site = std::tuple<int, const char*, Rule, Severity>;
-
-  bool is_first(const Site& site) {
-    for (const Site& earlier : seen_) {
-      if (earlier == site) return false;
-    }
-    seen_.push_back(site);
-    return true;
-  }
 
   FindingSink sink_;
   std::vector<Site> seen_;

@@ -99,8 +99,6 @@ void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
   current = left == 0 ? state : (spoils ? state : current) | 1;
 }
 
-void UndefinedBits::define(Range bits, bool is_constant) { assign(bits, is_constant ? kConstant : kDefined); }
-
 void UndefinedBits::spoil(Range bits, OriginId origin) {
   const auto state = static_cast<State>(2 * origin);
   if (!has_exposed()) return assign(bits, state);

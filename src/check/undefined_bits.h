@@ -20,7 +20,7 @@ class UndefinedBits {
   void collect(Range bits, uint64_t shift, Taints& taints) const;
 
   // A constant outlives age().
-  void define(Range bits, bool is_constant = false);
+  void define(Range bits, bool is_constant = false) { assign(bits, is_constant ? kConstant : kDefined); }
   void spoil(Range bits, OriginId origin);
   // What was computed or loaded there has gone stale.
   void age(Range bits);

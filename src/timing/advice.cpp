@@ -1,9 +1,10 @@
-#include "timing/advice.h"
-
+// Changes to a kernel for which the model shows a gain.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
+
+#include "timing/profile.h"
 
 namespace belay::timing {
 namespace {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/arithmetic.h"
+#include "base/text.h"
 #include "isa/memory.h"
 #include "timing/transfer_cursor.h"
 
@@ -16,66 +17,52 @@ constexpr size_t kSpansOfAllOthers = 40000;
 constexpr size_t kBusySteps = 240;
 constexpr uint64_t kGridSide = 128;
 
-class Timeline {
- public:
-  Timeline(const Trace& trace, const Profile& profile, Pictures& pictures)
-      : trace_(trace),
-        profile_(profile),
-        pictures_(pictures),
-        tracks_(trace.places.size() * isa::kPipes.size()),
-        busy_us_(tracks_.size()) {
-    std::map<std::tuple<std::string_view, std::string_view, int>, uint32_t> known;
-    for (const Operation& operation : trace.operations) {
-      const auto [found, is_new] =
-          known.try_emplace({operation.api, operation.where.file, operation.where.line}, known.size());
-      if (is_new) pictures.sites.push_back({operation.api, operation.where.file, operation.where.line});
-      sites_.push_back(found->second);
-    }
-  }
+// Gives each operation's index among `sites`.
+std::vector<uint32_t> add_sites(const Trace& trace, std::vector<Site>& sites) {
+  std::map<std::tuple<std::string_view, std::string_view, int>, uint32_t> known;
+  return mapped(trace.operations, [&](const Operation& operation) {
+    const auto [found, is_new] =
+        known.try_emplace({operation.api, operation.where.file, operation.where.line}, known.size());
+    if (is_new) sites.push_back({operation.api, operation.where.file, operation.where.line});
+    return found->second;
+  });
+}
 
-  void add(const Span& span) {
+std::vector<Track> tracks_of(const Trace& trace, const Profile& profile, const std::vector<uint32_t>& sites) {
+  std::vector<Track> tracks(trace.places.size() * isa::kPipes.size());
+  std::vector<std::vector<double>> busy_us(tracks.size());
+  simulate(trace, cost::rates_of(trace.layout.soc->arch()), Change::kNone, [&](const Span& span) {
     const size_t index = span.place * isa::kPipes.size() + isa::index_of(span.pipe);
-    const double begin_us = profile_.launch_us + span.begin / trace_.layout.soc->cube_mhz;
-    const double end_us = profile_.launch_us + span.end / trace_.layout.soc->cube_mhz;
-    const double step_us = profile_.total_us / kBusySteps;
-    busy_us_[index].resize(kBusySteps);
+    const double begin_us = profile.launch_us + span.begin / trace.layout.soc->cube_mhz;
+    const double end_us = profile.launch_us + span.end / trace.layout.soc->cube_mhz;
+    const double step_us = profile.total_us / kBusySteps;
+    busy_us[index].resize(kBusySteps);
     for (auto step = static_cast<size_t>(begin_us / step_us); step < kBusySteps; ++step) {
       const double from_us = static_cast<double>(step) * step_us;
       if (from_us >= end_us) break;
-      busy_us_[index][step] += std::min(end_us, from_us + step_us) - std::max(begin_us, from_us);
+      busy_us[index][step] += std::min(end_us, from_us + step_us) - std::max(begin_us, from_us);
     }
 
-    Track& track = tracks_[index];
-    const size_t per_block = trace_.layout.cores_per_block();
-    const bool is_slowest = span.place / per_block == profile_.slowest_core / per_block;
+    Track& track = tracks[index];
+    const size_t per_block = trace.layout.cores_per_block();
+    const bool is_slowest = span.place / per_block == profile.slowest_core / per_block;
     track.is_cut_short =
-        track.sites.size() == (is_slowest ? kSpansOfSlowestTrack : kSpansOfAllOthers / 3 / trace_.places.size());
+        track.sites.size() == (is_slowest ? kSpansOfSlowestTrack : kSpansOfAllOthers / 3 / trace.places.size());
     if (track.is_cut_short) return;
     track.begin_us.push_back(begin_us);
     track.length_us.push_back(end_us - begin_us);
-    track.sites.push_back(sites_[span.operation]);
+    track.sites.push_back(sites[span.operation]);
+  });
+  for (size_t index = 0; index < tracks.size(); ++index) {
+    tracks[index].core = index / isa::kPipes.size();
+    tracks[index].pipe = index % isa::kPipes.size();
+    tracks[index].busy_percent = mapped(busy_us[index], [&](double us) {
+      return static_cast<uint8_t>(std::min(100.0, std::ceil(100 * us * kBusySteps / profile.total_us)));
+    });
   }
-
-  void finish() {
-    for (size_t index = 0; index < tracks_.size(); ++index) {
-      if (tracks_[index].sites.empty()) continue;
-      Track& track = pictures_.tracks.emplace_back(std::move(tracks_[index]));
-      track.core = index / isa::kPipes.size();
-      track.pipe = index % isa::kPipes.size();
-      for (const double us : busy_us_[index])
-        track.busy_percent.push_back(
-            static_cast<uint8_t>(std::min(100.0, std::ceil(100 * us * kBusySteps / profile_.total_us))));
-    }
-  }
-
- private:
-  const Trace& trace_;
-  const Profile& profile_;
-  Pictures& pictures_;
-  std::vector<uint32_t> sites_;  // by operation
-  std::vector<Track> tracks_;
-  std::vector<std::vector<double>> busy_us_;
-};
+  std::erase_if(tracks, [](const Track& track) { return track.sites.empty(); });
+  return tracks;
+}
 
 // The address of each cell's middle element, in ascending order.
 std::vector<uint64_t> sample(const Output& output, Split& split) {
@@ -124,10 +111,7 @@ Split split_of(const Trace& trace, const Output& output) {
 
 Pictures pictures_of(const Trace& trace, const Profile& profile, std::span<const Output> outputs) {
   Pictures pictures;
-  Timeline timeline(trace, profile, pictures);
-  simulate(trace, cost::rates_of(trace.layout.soc->arch()), Change::kNone,
-           [&](const Span& span) { timeline.add(span); });
-  timeline.finish();
+  pictures.tracks = tracks_of(trace, profile, add_sites(trace, pictures.sites));
   for (const LocalBuffer& buffer : trace.buffers) {
     pictures.buffers.push_back({std::string(isa::name_of(buffer.space)),
                                 isa::capacity_bytes(buffer.space, trace.layout.soc->core()), buffer.address,

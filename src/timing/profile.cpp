@@ -4,8 +4,6 @@
 
 #include <map>
 
-#include "timing/advice.h"
-
 namespace belay::timing {
 namespace {
 
@@ -44,18 +42,15 @@ std::string bottleneck_of(const Profile& profile) {
   return std::string(*most >= kLimitingPipeShare * running_us ? kPipeNames[most - busiest.begin()] : "waiting");
 }
 
-// How many physical cores share the work of this pipe.
-double cores_with(isa::Pipe pipe, const Layout& layout) {
-  const bool is_vector_side =
-      pipe == isa::Pipe::kVector || pipe == isa::Pipe::kMte3 || layout.cube_cores_per_block == 0;
+bool is_scalar_run(Action action) { return action == Action::kScalarAccess || action == Action::kScalarMiss; }
+
+// How many physical cores share the work of this operation.
+double cores_running(const Operation& operation, const Layout& layout) {
+  const bool is_vector_side = operation.action == Action::kLoadToUb || is_scalar_run(operation.action) ||
+                              operation.pipe == isa::Pipe::kVector || operation.pipe == isa::Pipe::kMte3 ||
+                              layout.cube_cores_per_block == 0;
   const uint32_t per_block = is_vector_side ? layout.vector_cores_per_block : layout.cube_cores_per_block;
   return std::max(per_block, 1U) * std::min(layout.blocks, layout.resident_blocks);
-}
-
-double cores_running(const Operation& operation, const Layout& layout) {
-  const bool is_vector_side = operation.action == Action::kLoadToUb || operation.action == Action::kScalarAccess ||
-                              operation.action == Action::kScalarMiss;
-  return cores_with(is_vector_side ? isa::Pipe::kVector : operation.pipe, layout);
 }
 
 void add_lines(Profile& profile, const Trace& trace, const Schedule& schedule, double us_per_cycle) {
@@ -64,10 +59,10 @@ void add_lines(Profile& profile, const Trace& trace, const Schedule& schedule, d
     const Operation& operation = trace.operations[i];
     if (!is_work(operation.action) || schedule.spent[i] == 0) continue;
     const double scale = us_per_cycle / cores_running(operation, trace.layout);
-    const bool is_run = operation.action == Action::kScalarAccess || operation.action == Action::kScalarMiss;
     auto& [busy_us, executions] = sums[{operation.where.file, operation.where.line, operation.api, operation.pipe}];
     busy_us += scale * schedule.spent[i];
-    executions += operation.executions * (is_run ? static_cast<uint64_t>(operation.amount) : 1);
+    executions +=
+        operation.executions * (is_scalar_run(operation.action) ? static_cast<uint64_t>(operation.amount) : 1);
     profile.bank_conflict_us += scale * schedule.conflicts[i];
   }
   for (const auto& [key, sum] : sums) {

@@ -63,6 +63,8 @@ struct Profile {
 };
 
 Profile profile_of(const Trace& trace, bool wants_advice = true);
+// The best first. Each comes from replaying the trace with that one change, but for the advice on idle cores.
+std::vector<Advice> advice_for(const Trace& trace, const cost::Rates& rates, const Schedule& schedule);
 
 std::string time_text(double us);
 std::string describe_bottleneck(const Profile& profile);

@@ -30,9 +30,6 @@ Action action_of(isa::event::LibraryWork::Kind kind) {
 
 }  // namespace
 
-Recorder::Recorder(Recording& recording, size_t core, bool auto_sync)
-    : recording_(recording), core_(core), auto_sync_(auto_sync) {}
-
 template <typename Describe>
 const Operation& Recorder::add_step(uint64_t fingerprint, Describe describe) {
   if (record_.trace.steps.size() == PackedTrace::kMaxPartSteps) pack();

@@ -11,7 +11,8 @@ namespace belay::timing {
 
 class Recorder final : public isa::Reader {
  public:
-  Recorder(Recording& recording, size_t core, bool auto_sync);
+  Recorder(Recording& recording, size_t core, bool auto_sync)
+      : recording_(recording), core_(core), auto_sync_(auto_sync) {}
 
   // A timing-only run skips what it need not compute, and stops once it lacks a value.
   isa::Course read(const isa::Instruction& instruction) override;

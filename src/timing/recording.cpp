@@ -27,8 +27,6 @@ void CoreTrace::append(CoreTrace later) {
   extend(meetings, later.meetings);
 }
 
-void Recording::begin(const Layout& layout) { trace_.layout = layout; }
-
 void Recording::look_at(const Places& places) {
   if (computed_.holds(places)) return;
   looked_at_local_ |= places.local;
@@ -55,11 +53,6 @@ uint32_t Recording::index_of(uint64_t fingerprint, const Operation& operation) {
   return found->second;
 }
 
-void Recording::add_buffer(const LocalBuffer& buffer) {
-  LocalBuffer& known = buffers_.try_emplace({buffer.space, buffer.address, buffer.bytes}, buffer).first->second;
-  known.used_bytes = std::max(known.used_bytes, buffer.used_bytes);
-}
-
 void Recording::add(size_t core, CoreRecord record) {
   std::vector<uint32_t> indices(record.operations.size());
   for (size_t i = 0; i < indices.size(); ++i) indices[i] = index_of(record.fingerprints[i], record.operations[i]);
@@ -67,7 +60,10 @@ void Recording::add(size_t core, CoreRecord record) {
     step = indices[step];
     ++trace_.operations[step].executions;
   }
-  for (const LocalBuffer& buffer : record.buffers) add_buffer(buffer);
+  for (const LocalBuffer& buffer : record.buffers) {
+    LocalBuffer& known = buffers_.try_emplace({buffer.space, buffer.address, buffer.bytes}, buffer).first->second;
+    known.used_bytes = std::max(known.used_bytes, buffer.used_bytes);
+  }
   cores_[core] = std::move(record.trace);
 }
 

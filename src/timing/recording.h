@@ -29,7 +29,7 @@ class Recording {
   // An instruction that writes none of the `computed` places is timed and not executed.
   explicit Recording(Places computed = Places::everything()) : computed_(computed) {}
 
-  void begin(const Layout& layout);
+  void begin(const Layout& layout) { trace_.layout = layout; }
   const Layout& layout() const { return trace_.layout; }
 
   // ---- For any core at any time.
@@ -56,7 +56,6 @@ class Recording {
 
  private:
   uint32_t index_of(uint64_t fingerprint, const Operation& operation);
-  void add_buffer(const LocalBuffer& buffer);
   void find_lone_flags();
 
   Places computed_;

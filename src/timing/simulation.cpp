@@ -2,7 +2,7 @@
 
 #include <queue>
 
-#include "timing/l1_traffic.h"
+#include "timing/banks.h"
 
 namespace belay::timing {
 namespace {
@@ -98,9 +98,11 @@ class Simulation {
   Schedule run() && {
     do {
       while (!ready_.empty()) {
-        const size_t place = ready_.top().second;
+        Core& core = cores_[ready_.top().second];
         ready_.pop();
-        advance(cores_[place]);
+        // A core goes on until it needs something shared while another is further behind.
+        const std::vector<uint32_t>& steps = core.trace->steps;
+        while (core.step < steps.size() && take_step(core, steps[core.step])) ++core.step;
       }
     } while (break_deadlock());
     for (const Core& core : cores_) {
@@ -117,12 +119,6 @@ class Simulation {
     double time = 0;
     std::vector<size_t> waiting;
   };
-
-  // A core goes on until it needs something shared while another is further behind.
-  void advance(Core& core) {
-    const std::vector<uint32_t>& steps = core.trace->steps;
-    while (core.step < steps.size() && take_step(core, steps[core.step])) ++core.step;
-  }
 
   bool yields(const Core& core, double time) {
     if (!ready_.empty() && ready_.top().first < time) {
