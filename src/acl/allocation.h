@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "belay/abi/source_location.h"
 #include "check/contents.h"

@@ -37,10 +37,10 @@ double timeout_in(const char* variable) {
 }  // namespace
 
 Console::Console()
-    : checks_(std::array{check::Level::kOn, check::Level::kOff,
-                         check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
-      profiles_(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
-      timeout_seconds_(timeout_in("BELAY_TIMEOUT")) {}
+    : checks(std::array{check::Level::kOn, check::Level::kOff,
+                        check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
+      profiles(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
+      timeout_seconds(timeout_in("BELAY_TIMEOUT")) {}
 
 void Console::show_profile(std::string_view kernel, timing::Recording&& recording) {
   const Result<timing::Trace> trace = std::move(recording).finish();

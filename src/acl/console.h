@@ -35,17 +35,13 @@ class Console {
   // Called as the program exits with `status`. After an error it does not return.
   void conclude(int status) const;
 
-  check::Level checks() const { return checks_; }
-  bool profiles() const { return profiles_; }
-  // For each launch; infinite if there is no limit.
-  double timeout_seconds() const { return timeout_seconds_; }
+  const check::Level checks;
+  const bool profiles;
+  const double timeout_seconds;  // for each launch; infinite if there is no limit
 
  private:
   void print(const Finding& finding);
 
-  check::Level checks_;
-  bool profiles_;
-  double timeout_seconds_;
   std::recursive_mutex mutex_;  // a hang is shown while the cores still run
   SourceLines sources_;
   FindingLog shown_{{}, sources_};

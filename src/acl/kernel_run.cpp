@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <list>
 
-#include "acl/kernel_watch.h"
 #include "belay/abi/kernel/device.h"
 #include "kernel/launch.h"
 #include "machine/constants.h"
@@ -39,7 +38,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   aclError outcome = ACL_SUCCESS;
   // Any allocation may be an output, so no core could run ahead of its turn: one thread at a time is as fast.
   machine::Launch launch{.soc = run.soc, .type = run.kernel.type, .block_dim = run.blocks};
-  launch.checks = runtime.console.checks();
+  launch.checks = runtime.console.checks;
   launch.auto_sync = run.kernel.auto_sync;
   launch.declares_type = run.kernel.declares_type;
   launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.body));
@@ -81,7 +80,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
                               launch.checks == check::Level::kOff ? nullptr : &memory->contents});
   }
   timing::Recording recording;
-  if (runtime.console.profiles()) launch.recording = &recording;
+  if (runtime.console.profiles) launch.recording = &recording;
   or_give_up(kernel::run(launch));
   if (outcome == ACL_SUCCESS) warn_of_host_pointers(runtime, run);
   if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));

@@ -4,6 +4,7 @@
 #include "acl/host_pointers.h"
 #include "acl/runtime.h"
 #include "belay/abi/program/program.h"
+#include "machine/launch.h"
 
 namespace belay::acl {
 
@@ -23,5 +24,8 @@ struct KernelRun {
 
 // Findings go to the console. A crash, a hang or a failure of Belay's own ends the process.
 aclError run_kernel(Runtime& runtime, const KernelRun& run);
+
+// Turns a crash or a hang into a finding. Faults of threads that are no cores stay the program's own.
+void watch_kernel(Runtime& runtime, const KernelRun& run, machine::Launch& launch);
 
 }  // namespace belay::acl

@@ -1,5 +1,4 @@
-#include "acl/kernel_watch.h"
-
+// Turns a kernel's crash or hang into a finding that ends the program.
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -7,6 +6,7 @@
 #include <cstring>
 #include <thread>
 
+#include "acl/kernel_run.h"
 #include "acl/program_lines.h"
 #include "machine/fault_trap.h"
 
@@ -63,7 +63,7 @@ Whereabouts ask_whereabouts(pthread_t thread) {
 
 // Processor time, unlike the clock's, stands still at a debugger's breakpoint.
 void check_time(Runtime& runtime, const KernelRun& run, double processor_seconds, pthread_t with_turn) {
-  const double limit_seconds = runtime.console.timeout_seconds();
+  const double limit_seconds = runtime.console.timeout_seconds;
   if (processor_seconds < limit_seconds) return;
   Finding finding =
       Finding::at(run.kernel.where, rule::kHang, Severity::kError,

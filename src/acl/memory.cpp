@@ -98,7 +98,7 @@ void warn_of_undefined_result(const ApiCall& call, const Allocation& source, con
 
 // Moves the bytes, and with them what is known of the undefined ones.
 void move_row(const ApiCall& call, const End& to, uint8_t* dst, const End& from, const uint8_t* src, size_t bytes) {
-  const bool follows = from.memory != nullptr && call->console.checks() != check::Level::kOff;
+  const bool follows = from.memory != nullptr && call->console.checks != check::Level::kOff;
   const auto undefined = follows ? from.memory->contents.undefined_in(from.offsets_of(src, bytes))
                                  : std::vector<check::Contents::Stretch>();
   std::memmove(dst, src, bytes);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
 #include "findings/finding.h"
 #include "machine/call_stack.h"

@@ -54,6 +54,11 @@ struct Queue {
 struct Event {
   using Time = std::chrono::steady_clock::time_point;
 
+  // Does the work that comes before its latest record.
+  void reach() const {
+    if (queue != nullptr) queue->run_until(until_count);
+  }
+
   std::shared_ptr<Queue> queue;  // null until it is recorded
   uint64_t until_count = 0;
   std::shared_ptr<Graph> capture;  // if it was recorded into one
@@ -71,11 +76,7 @@ struct Context {
 template <typename T>
 class Handles {
  public:
-  void* add(std::shared_ptr<T> object) {
-    void* handle = object.get();
-    objects_.emplace_back(std::move(object));
-    return handle;
-  }
+  void* add(std::shared_ptr<T> object) { return objects_.emplace_back(std::move(object)).get(); }
 
   std::shared_ptr<T> find(const void* handle) const {
     const auto found = std::ranges::find_if(objects_, [&](const auto& object) { return object.get() == handle; });

@@ -1,21 +1,10 @@
 // Streams, events, and the capture of their work as a graph.
 
-#include <utility>
-
 #include "acl/acl_rt.h"
 #include "acl/runtime.h"
 
 using namespace belay;
 using namespace belay::acl;
-
-namespace {
-
-// Does the work that comes before the event's latest record.
-void reach(const Event& event) {
-  if (event.queue != nullptr) event.queue->run_until(event.until_count);
-}
-
-}  // namespace
 
 aclError aclrtCreateStream(aclrtStream* stream) {
   const ApiCall call(__func__);
@@ -110,7 +99,7 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   // A later record does not move this wait, unless there has been none yet.
   if (awaited->queue != nullptr) awaited = std::make_shared<Event>(*awaited);
   call->enqueue(*queue, {call.api, call.where, {}, [awaited] {
-                           reach(*awaited);
+                           awaited->reach();
                            return ACL_SUCCESS;
                          }});
   return ACL_SUCCESS;
@@ -120,7 +109,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
   const ApiCall call(__func__);
   const auto awaited = call->events.find(event);
   if (awaited == nullptr) return call.refuse_handle("an event");
-  reach(*awaited);
+  awaited->reach();
   return awaited->queue == nullptr ? ACL_SUCCESS : awaited->queue->failure;
 }
 

@@ -42,10 +42,10 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
   return {.operators = {executor.op.type},
           .soc = executor.op.soc,
           .deterministic = executor.deterministic,
-          .checks = call->console.checks(),
+          .checks = call->console.checks,
           .keeps_host_state = true,
           .jobs = engine::usable_processors(),
-          .timeout_seconds = std::clamp(call->console.timeout_seconds(), 0.001, kLongestTimeoutSeconds)};
+          .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
 }
 
 bool has_only_empty_outputs(const engine::BoundOperator& bound) {

@@ -123,7 +123,7 @@ Result<std::string> read_value(const acl::Runtime& runtime, const Value& value, 
   std::string undefined_place;
   std::ranges::copy(value.host_bytes, into.begin());
   if (value.is_on_host()) return undefined_place;
-  const bool follows = runtime.console.checks() != check::Level::kOff;
+  const bool follows = runtime.console.checks != check::Level::kOff;
   BELAY_TRY(for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t offset_bytes) {
     std::memcpy(&into[offset_bytes], memory.first() + piece.begin, piece.size());
     if (!follows || !undefined_place.empty()) return;
