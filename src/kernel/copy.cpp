@@ -30,19 +30,12 @@ struct Fill {
   uint64_t value = 0;
 };
 
-Operand rows_of(const Core& core, const Side& side, uint64_t rows) {
-  Operand operand = core.operand(side.view, Lanes::rows(rows, side.row_bytes), 8);
-  operand.repeat_stride_bytes = side.pitch_bytes;
-  return operand;
-}
-
 void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const Side& dst, const Side& src,
               const Fill& fill = {}) {
   core.require_same_type(call, dst.view, src.view);
   if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_copy(dst.view.space, src.view.space)) return;
-  const Operand to = rows_of(core, dst, rows);
-  const Operand from = rows_of(core, src, rows);
-  const bool stores = to.space == Space::kGlobal;
+  const Operand to = core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes);
+  const Operand from = core.rows(src.view, rows, src.row_bytes, src.pitch_bytes);
   const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
   const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
   if (on_cube_path && !is_plain) refuse_path(core, call, to.space, from.space);
@@ -51,7 +44,7 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
   instruction.mode = static_cast<uint8_t>(fill.filler);
   instruction.left_padding_bytes = static_cast<uint8_t>(fill.left_bytes);
   instruction.padding_value = fill.value;
-  if (stores) {
+  if (to.space == Space::kGlobal) {
     instruction.reduction = core.control.atomic;
     instruction.atomic_type = core.control.atomic_type;
   }
@@ -100,7 +93,7 @@ void copy_elements(const Call& call, const View& dst, const View& src, int64_t c
   copy_blocks(call, dst, src, {1, static_cast<int64_t>(bytes / kBlockBytes), 0, 0});
   if (lost_bytes == 0) return;
   const View tail = advanced(dst, bytes - lost_bytes, dst.type);
-  core.announce(isa::event::TailLost{rows_of(core, {tail, lost_bytes, 0}, 1), call.api, call.where});
+  core.announce(isa::event::TailLost{core.rows(tail, 1, lost_bytes, 0), call.api, call.where});
 }
 
 void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {

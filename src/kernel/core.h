@@ -9,7 +9,6 @@
 #include "belay/abi/kernel/device.h"
 #include "kernel/buffers.h"
 #include "kernel/cube/state.h"
-#include "kernel/event_ids.h"
 #include "machine/core.h"
 
 namespace belay::kernel {
@@ -29,6 +28,24 @@ struct ControlState {
   SourceLocation mask_counts_set_at;
 };
 
+// Who holds which event ids: the kernel by AllocEventID, or a queue for one of its tensors.
+struct EventIds {
+  // One bit for each id.
+  struct Ids {
+    uint8_t reserved = 0;
+    uint8_t queued = 0;
+    uint8_t orphaned = 0;  // still reserved when the last TPipe ended: free again, but the kernel may yet release it
+  };
+
+  Ids& of(isa::Pipe from, isa::Pipe to) { return ids[isa::index_of(from)][isa::index_of(to)]; }
+
+  std::array<std::array<Ids, isa::kPipes.size()>, isa::kPipes.size()> ids{};
+
+  // The hardware SyncAll has cross-core flags of its own.
+  bool has_synced_all = false;
+  std::optional<SourceLocation> sync_all_flag_used_at;
+};
+
 class Core : public machine::Core {
  public:
   explicit Core(const machine::Seat& seat);
@@ -41,6 +58,21 @@ class Core : public machine::Core {
 
   // A lane is as wide as the type unless `lane_bits` says otherwise.
   isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const;
+  // Rows of bytes, `pitch_bytes` apart.
+  isa::Operand rows(const View& view, uint64_t count, uint64_t row_bytes, uint64_t pitch_bytes) const {
+    isa::Operand result = operand(view, isa::Lanes::rows(count, row_bytes), 8);
+    result.repeat_stride_bytes = pitch_bytes;
+    return result;
+  }
+
+  // A signal of `pipe` to `other_pipe`, or its wait for one. `event` is a flag's id or a queue's slot.
+  void issue_order(const Call& call, Opcode opcode, Pipe pipe, Pipe other_pipe, int64_t event, uint8_t mode = 0) {
+    isa::Instruction instruction{opcode, pipe, call.api, call.where};
+    instruction.other_pipe = other_pipe;
+    instruction.event = event;
+    instruction.mode = mode;
+    issue(instruction);
+  }
 
   // Reports a value that its field cannot hold, and returns what the chip would be left with.
   uint64_t within(const Call& call, const char* parameter, int64_t value, uint64_t highest);

@@ -12,34 +12,21 @@ namespace {
 using Kind = PrintArgument::Kind;
 
 // The chip's printf goes by each argument's own type, so a length modifier that disagrees with it does no harm.
-std::string format_one(std::string flags, char conversion, const PrintArgument& argument) {
+std::string format_one(const std::string& flags, char conversion, const PrintArgument& argument) {
   const auto as_signed =
       argument.kind == Kind::kReal ? static_cast<int64_t>(argument.real) : static_cast<int64_t>(argument.bits);
   const uint64_t width_mask =
       argument.bytes >= sizeof(uint64_t) ? ~uint64_t{0} : (uint64_t{1} << 8 * argument.bytes) - 1;
-  const std::string spec = std::move(flags) + conversion;
-  switch (conversion) {
-    case 'd':
-    case 'i':
-      return argument.kind == Kind::kUnsigned ? fmt::sprintf(spec.substr(0, spec.size() - 1) + 'u', argument.bits)
-                                              : fmt::sprintf(spec, as_signed);
-    case 'u':
-    case 'x':
-    case 'X':
-    case 'o': return fmt::sprintf(spec, static_cast<uint64_t>(as_signed) & width_mask);
-    case 'f':
-    case 'F':
-    case 'e':
-    case 'E':
-    case 'g':
-    case 'G': return fmt::sprintf(spec, argument.real);
-    case 'c': return fmt::sprintf(spec, static_cast<char>(as_signed));
-    case 's':
-      if (argument.kind == Kind::kPointer && argument.bits != 0)
-        return fmt::sprintf(spec, reinterpret_cast<const char*>(argument.bits));
-      [[fallthrough]];
-    default: return fmt::format("{:#x}", argument.bits);
-  }
+  const std::string spec = flags + conversion;
+  const auto is_one_of = [&](std::string_view letters) { return letters.find(conversion) != std::string_view::npos; };
+  if (is_one_of("di"))
+    return argument.kind == Kind::kUnsigned ? fmt::sprintf(flags + 'u', argument.bits) : fmt::sprintf(spec, as_signed);
+  if (is_one_of("uxXo")) return fmt::sprintf(spec, static_cast<uint64_t>(as_signed) & width_mask);
+  if (is_one_of("fFeEgG")) return fmt::sprintf(spec, argument.real);
+  if (conversion == 'c') return fmt::sprintf(spec, static_cast<char>(as_signed));
+  if (conversion == 's' && argument.kind == Kind::kPointer && argument.bits != 0)
+    return fmt::sprintf(spec, reinterpret_cast<const char*>(argument.bits));
+  return fmt::format("{:#x}", argument.bits);
 }
 
 std::string format_all(std::string_view format, std::span<const PrintArgument> arguments) {

@@ -58,14 +58,6 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   return first;
 }
 
-void order(Core& core, const Call& call, Opcode opcode, Pipe pipe, Pipe other, uint32_t slot, uint8_t mode = 0) {
-  isa::Instruction instruction = instruction_for(call, opcode, pipe);
-  instruction.other_pipe = other;
-  instruction.event = slot;
-  instruction.mode = mode;
-  core.issue(instruction);
-}
-
 Slot* slot_of(Core& core, const View& tensor) {
   return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
 }
@@ -105,8 +97,8 @@ void await_release(Core& core, const Call& call, Slot& slot) {
   const Queue& queue = core.buffers.queues[slot.queue];
   const QueueKind& kind = queue.kind;
   drop_event(core, kind.consumer, kind.producer, slot.release_event);
-  order(core, call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot,
-        queue.slot_count == 1 ? isa::kOnlyBuffer : 0);
+  core.issue_order(call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot,
+                   queue.slot_count == 1 ? isa::kOnlyBuffer : 0);
 }
 
 void check_held_count(Core& core, const Call& call, const Queue& queue) {
@@ -290,7 +282,7 @@ void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer,
   whole.slot = tensor.slot;
   if (queue.entries.size() == kMaxRemembered) queue.entries.pop_back();
   queue.entries.push_back({whole, producer, consumer, take_event(core, call, queue, producer, consumer), call.where});
-  order(core, call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
+  core.issue_order(call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
 }
 
 View dequeue(const Call& call, Handle handle, const View* wanted) {
@@ -303,7 +295,7 @@ View dequeue(const Call& call, Handle handle, const View* wanted) {
   Queue::Entry entry = *found;
   queue.entries.erase(found);
   drop_event(core, entry.producer, entry.consumer, entry.event);
-  order(core, call, Opcode::kQueueWait, entry.consumer, entry.producer, entry.view.slot);
+  core.issue_order(call, Opcode::kQueueWait, entry.consumer, entry.producer, entry.view.slot);
   return entry.view;
 }
 
@@ -323,7 +315,7 @@ void release(const Call& call, const View& tensor) {
     slot->release_event = take_event(core, call, queue, kind.consumer, kind.producer);
     core.announce(isa::event::Freed{buffer_of(*slot, call)});
   }
-  order(core, call, Opcode::kQueueSignal, kind.consumer, kind.producer, tensor.slot);
+  core.issue_order(call, Opcode::kQueueSignal, kind.consumer, kind.producer, tensor.slot);
 }
 
 void await_consumers(const Call& call, Handle handle) {

@@ -21,10 +21,7 @@ void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
       finding.hint = "take the id from FetchEventID or AllocEventID";
     });
   }
-  isa::Instruction instruction = instruction_for(call, opcode, sets ? from : to);
-  instruction.other_pipe = sets ? to : from;
-  instruction.event = id;
-  core.issue(instruction);
+  core.issue_order(call, opcode, sets ? from : to, sets ? to : from, id);
 }
 
 int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve) {

@@ -174,11 +174,11 @@ constexpr Conversion conversion_of(QuantMode_t mode) {
   return {"an unknown quantPre", DataType::kBool, DataType::kBool, Conversion::Scales::kNone, false};
 }
 
-// A null `scales` means the scalar.
+// `scales` has no memory if the scale is the scalar.
 template <typename Params>
-Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View* scales, const Params& params) {
+Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View& scales, const Params& params) {
   set_quant_scalar(params.deqScalar);
-  set_quant_vector(call, scales != nullptr ? *scales : View{}, params.nSize);
+  set_quant_vector(call, scales, params.nSize);
   return {params.mSize,
           params.nSize,
           params.srcStride,
@@ -190,14 +190,14 @@ Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View* sca
           params.unitFlag};
 }
 
-inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View* scales,
+inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View& scales,
                     const AscendC::FixpipeParamsV220& params) {
   set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride});
   drain(call, dst, src, begin_fixpipe(call, layout, scales, params));
 }
 
 template <AscendC::CO2Layout Layout>
-void fixpipe(const Call& call, const View& dst, const View& src, const View* scales,
+void fixpipe(const Call& call, const View& dst, const View& src, const View& scales,
              const AscendC::FixpipeParamsArch3510<Layout>& params) {
   Drain shape = begin_fixpipe(call, Layout, scales, params);
   shape.counts_rows = true;
@@ -218,15 +218,14 @@ namespace AscendC {
 
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params, BELAY_CALLER) {
-  belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), nullptr, params);
+  belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), {}, params);
 }
 
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t,
           template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,
              const FixpipeParamsV220& params, BELAY_CALLER) {
-  const belay::kernel::View scales = cbufWorkspace.view();
-  belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), &scales, params);
+  belay::kernel::fixpipe({"Fixpipe", where}, config.format, dst.view(), src.view(), cbufWorkspace.view(), params);
 }
 
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor,
@@ -234,7 +233,7 @@ template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, t
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<format>& params,
              BELAY_CALLER) {
   static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
-  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), nullptr, params);
+  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), {}, params);
 }
 
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor,
@@ -242,8 +241,7 @@ template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, t
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,
              const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
   static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
-  const belay::kernel::View scales = cbufWorkspace.view();
-  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), &scales, params);
+  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), cbufWorkspace.view(), params);
 }
 
 inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride) {

@@ -1,6 +1,5 @@
 // The basic API's Mmad, and its ways out of L0C.
 #include "base/arithmetic.h"
-#include "kernel/cube/types.h"
 #include "kernel/cube/unit.h"
 #include "kernel/vector/vector_unit.h"
 

@@ -50,10 +50,18 @@ void refuse_path(Core& core, const Call& call, Space dst, Space src) {
             isa::name_of(src), isa::name_of(dst), core.soc().name);
 }
 
+DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b) {
+  using enum DataType;
+  if (a == b && (a == kFloat16 || (core.has(arch::kWideFloatProducts) && (a == kBfloat16 || a == kFloat32))))
+    return kFloat32;
+  if (a == b && (a == kInt8 || (a == kInt4 && core.has(arch::kInt4Products)))) return kInt32;
+  if (a == kUint8 && (b == kInt8 || b == kUint8) && core.has(arch::kUnsignedProducts)) return kInt32;
+  core.fail(call, rule::kUnsupportedDtype, "{} has no {} of {} and {}", core.soc().name, call.api, name_of(a),
+            name_of(b));
+}
+
 Operand CubeUnit::rows_of(const Pitched& side, uint64_t rows, uint64_t row_bytes) const {
-  Operand operand = core.operand(side.view, isa::Lanes::rows(rows, row_bytes), 8);
-  operand.repeat_stride_bytes = side.pitch_bytes;
-  return operand;
+  return core.rows(side.view, rows, row_bytes, side.pitch_bytes);
 }
 
 Operand CubeUnit::fractals_of(const Fractals& matrix, uint64_t rows, uint64_t columns) const {
@@ -202,18 +210,11 @@ void CubeUnit::write_out(const Pitched& dst, const Results& src, isa::WriteOut s
 }
 
 void CubeUnit::signal(Pipe from, Pipe to, uint32_t slot) const {
-  isa::Instruction instruction = instruction_for(call, Opcode::kQueueSignal, from);
-  instruction.other_pipe = to;
-  instruction.event = isa::kFirstLibrarySlot + slot;
-  core.issue(instruction);
+  core.issue_order(call, Opcode::kQueueSignal, from, to, isa::kFirstLibrarySlot + slot);
 }
 
 void CubeUnit::wait(Pipe from, Pipe to, uint32_t slot, uint8_t mode) const {
-  isa::Instruction instruction = instruction_for(call, Opcode::kQueueWait, to);
-  instruction.mode = mode;
-  instruction.other_pipe = from;
-  instruction.event = isa::kFirstLibrarySlot + slot;
-  core.issue(instruction);
+  core.issue_order(call, Opcode::kQueueWait, to, from, isa::kFirstLibrarySlot + slot, mode);
 }
 
 void CubeUnit::order(Pipe from, Pipe to) const {

@@ -45,6 +45,9 @@ View buffer_at(isa::Space space, uint64_t address, uint64_t bytes, DataType type
 
 [[noreturn]] void refuse_path(Core& core, const Call& call, isa::Space dst, isa::Space src);
 
+// The type of the sums. Ends the run if the chip has no such product.
+DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b);
+
 class CubeUnit {
  public:
   CubeUnit(Core& owner, const Call& caller) : core(owner), call(caller) {}
@@ -86,6 +89,12 @@ class CubeUnit {
   using Work = isa::event::LibraryWork::Kind;
   void announce(Work kind, bool has_constant_tiling = false) const {
     core.announce(isa::event::LibraryWork{kind, call.api, call.where, has_constant_tiling});
+  }
+
+  // An error of the call, after which going on is meaningless.
+  template <typename... Args>
+  [[noreturn]] void fail(Rule rule, fmt::format_string<Args...> format, Args&&... args) const {
+    core.fail(call, rule, format, std::forward<Args>(args)...);
   }
 
   Core& core;

@@ -98,8 +98,7 @@ class ConvEngine {
   }
 
   void store(const CubeUnit& unit, const View& output) const {
-    if (!has_result_)
-      unit.core.fail(unit.call, rule::kParamRange, "{} comes before an Iterate that returned true", unit.call.api);
+    if (!has_result_) unit.fail(rule::kParamRange, "{} comes before an Iterate that returned true", unit.call.api);
     unit.core.require_same_type(unit.call, output, conv_.grad_output);
     const uint64_t plane = uint64_t{t_.in_height} * t_.in_width * kC0;
     l0_.c.hand_over(unit, result_index_);
@@ -115,14 +114,13 @@ class ConvEngine {
   static void check(const CubeUnit& unit, const kernel::ConvSettings& conv) {
     Core& core = unit.core;
     if (!core.has(arch::kConvBackprop))
-      core.fail(unit.call, rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do",
-                core.soc().name);
-    if (!conv.has_tiling) core.fail(unit.call, rule::kCubeTilingInvalid, "{} comes before Init", unit.call.api);
+      unit.fail(rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do", core.soc().name);
+    if (!conv.has_tiling) unit.fail(rule::kCubeTilingInvalid, "{} comes before Init", unit.call.api);
     if (conv.grad_output.space == Space::kNone || conv.weight.space == Space::kNone)
-      core.fail(unit.call, rule::kParamRange, "{} comes before SetGradOutput and SetWeight", unit.call.api);
+      unit.fail(rule::kParamRange, "{} comes before SetGradOutput and SetWeight", unit.call.api);
     core.require_same_type(unit.call, conv.grad_output, conv.weight);
     if (conv.weight.type != DataType::kFloat16 && conv.weight.type != DataType::kBfloat16)
-      core.fail(unit.call, rule::kUnsupportedDtype, "Conv3DBackpropInput takes float16 and bfloat16, not {}",
+      unit.fail(rule::kUnsupportedDtype, "Conv3DBackpropInput takes float16 and bfloat16, not {}",
                 name_of(conv.weight.type));
     // The operator deals out the shares itself, so what the tiler would have chosen for them does not bind it.
     refuse_violations(unit, "TConv3DBackpropInputTiling",
@@ -132,8 +130,8 @@ class ConvEngine {
                                constraint != "clear-output" && constraint != "fixed-field";
                       });
     if (conv.tiling.c0 != kC0)
-      core.fail(unit.call, rule::kCubeTilingInvalid, "c0 is {}, so the tiling was made for another type than {}",
-                conv.tiling.c0, name_of(conv.weight.type));
+      unit.fail(rule::kCubeTilingInvalid, "c0 is {}, so the tiling was made for another type than {}", conv.tiling.c0,
+                name_of(conv.weight.type));
   }
 
   DataType type() const { return conv_.weight.type; }
@@ -171,13 +169,7 @@ class ConvEngine {
   template <typename LoadLeft, typename LoadRight>
   void multiply(const CubeUnit& unit, LoadLeft load_left, LoadRight load_right) {
     unit.announce(CubeUnit::Work::kMdlStep);
-    const uint32_t a_index = l0_.a.take(unit);
-    const Fractals left = Fractals::in_l0a(unit.core, l0_.a.view(a_index, type()), shape_.m, shape_.k);
-    load_left(left);
-    const uint32_t b_index = l0_.b.take(unit);
-    const Fractals right = Fractals::by_columns(l0_.b.view(b_index, type()), shape_.n);
-    load_right(right);
-    l0_.multiply(unit, result(), a_index, left, b_index, right, {}, shape_);
+    l0_.multiply(unit, result(), {}, shape_, type(), type(), load_left, load_right);
     shape_.start = isa::Product::Start::kResult;
   }
 

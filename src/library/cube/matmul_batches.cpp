@@ -21,12 +21,10 @@ struct Axes {
 class Placement {
  public:
   Placement(BatchLayout layout, const Axes& axes, uint64_t columns, uint64_t packed_elements, uint64_t given_pitch)
-      : is_interleaved_(layout == BatchLayout::kBsngd || layout == BatchLayout::kSbngd),
-        matrix_pitch_(given_pitch != 0  ? given_pitch
-                      : is_interleaved_ ? axes.columns
-                                        : packed_elements),
-        row_pitch_(columns) {
-    if (!is_interleaved_) return;
+      : row_pitch_(columns) {
+    const bool is_interleaved = layout == BatchLayout::kBsngd || layout == BatchLayout::kSbngd;
+    matrix_pitch_ = given_pitch != 0 ? given_pitch : is_interleaved ? axes.columns : packed_elements;
+    if (!is_interleaved) return;
     const int64_t per_batch = std::max<int64_t>(1, axes.heads * axes.groups);
     row_pitch_ = per_batch * axes.columns * (layout == BatchLayout::kSbngd ? axes.batches : 1);
     if (layout == BatchLayout::kBsngd)
@@ -39,7 +37,6 @@ class Placement {
   }
 
  private:
-  bool is_interleaved_;
   uint64_t matrix_pitch_;
   uint64_t row_pitch_;
   uint64_t per_batch_ = UINT64_MAX;
@@ -62,10 +59,8 @@ Placement place(MatmulSource& source, BatchLayout layout, const Axes& axes, uint
   return placement;
 }
 
-void check_batches(const MatmulCall& current, const library::MatmulProduct& product, const Batches& batches) {
-  Core& core = current.unit.core;
-  const Call& call = current.unit.call;
-  const MatmulKind& kind = *current.matmul.kind;
+void check_batches(Core& core, const Call& call, const MatmulKind& kind, const library::MatmulProduct& product,
+                   const Batches& batches) {
   if (batches.a == 0 || batches.b == 0 || std::max(batches.a, batches.b) % std::min(batches.a, batches.b) != 0) {
     core.fail(call, rule::kParamRange, "{} has {} matrices of A and {} of B; one count must be a multiple of the other",
               call.api, batches.a, batches.b);
@@ -86,17 +81,17 @@ void check_batches(const MatmulCall& current, const library::MatmulProduct& prod
 
 void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput& output, const Batches& given) {
   const MatmulCall current(call, matmul);
-  if (!current.computes()) return;
+  if (!current.computes) return;
   const CubeUnit& unit = current.unit;
   const MatmulKind& kind = *matmul.kind;
   const auto& t = matmul.tiling;
   if (output.view.space == Space::kNone)
-    unit.core.fail(call, rule::kParamRange, "{} has nowhere to write; call SetWorkspace first", call.api);
+    unit.fail(rule::kParamRange, "{} has nowhere to write; call SetWorkspace first", call.api);
   Batches batches = given;
   if (batches.a == 0 && batches.b == 0 && kind.driver == Driver::kDirect)
     std::tie(batches.a, batches.b) = std::pair(t.ALayoutInfoB, t.BLayoutInfoB);
   library::MatmulProduct whole = library::product_of(unit, matmul);
-  check_batches(current, whole, batches);
+  check_batches(unit.core, call, kind, whole, batches);
 
   const Placement a =
       place(whole.a, kind.a.layout, {t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD},
@@ -144,12 +139,11 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
 
 uint64_t matmul_fetch_round(const Call& call, MatmulSettings& matmul, const View& dst) {
   const MatmulCall current(call, matmul);
-  if (!current.computes()) return 0;
+  if (!current.computes) return 0;
   library::MatmulEngine& engine = current.engine;
   if (engine.progress.fetched >= engine.rounds.size()) {
-    current.unit.core.fail(call, rule::kCrossCoreDeadlock,
-                           "{} waits for a round of IterateNBatch, and all {} have been fetched", call.api,
-                           engine.rounds.size());
+    current.unit.fail(rule::kCrossCoreDeadlock, "{} waits for a round of IterateNBatch, and all {} have been fetched",
+                      call.api, engine.rounds.size());
   }
   const View round = engine.rounds[engine.progress.fetched++];
   current.wait();

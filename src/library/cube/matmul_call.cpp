@@ -1,7 +1,6 @@
 // Iterate, GetTensorC and IterateAll.
 #include "library/cube/matmul_call.h"
 
-#include "base/arithmetic.h"
 #include "kernel/cross_core.h"
 
 namespace belay::library {
@@ -13,20 +12,19 @@ MatmulCall::MatmulCall(const kernel::Call& call, kernel::MatmulSettings& setting
     : unit(Core::current(), call),
       matmul(settings),
       engine(engine_for<MatmulEngine>(unit.core, settings.engine)),
+      is_message(unit.core.kind == CoreKind::kVector &&
+                 (!unit.core.soc().core().separate_vector_cores || matmul.kind->driver == kernel::Driver::kClient)),
+      computes(is_message || unit.core.kind == CoreKind::kCube),
       was_serving_(unit.core.cube.is_serving) {
   Core& core = unit.core;
-  const bool is_split = core.soc().core().separate_vector_cores;
-  is_message_ = core.kind == CoreKind::kVector && (!is_split || matmul.kind->driver == kernel::Driver::kClient);
-  computes_ = is_message_ || core.kind == CoreKind::kCube;
-  if (is_message_ && is_split && core.chip.mix.cube == 0) {
-    core.fail(call, rule::kCrossCoreDeadlock, "{} waits for a cube core, and the kernel's type launches none",
+  const bool needs_server = is_message && core.soc().core().separate_vector_cores;
+  if (needs_server && core.chip.mix.cube == 0)
+    unit.fail(rule::kCrossCoreDeadlock, "{} waits for a cube core, and the kernel's type launches none", call.api);
+  if (needs_server && !core.cube.has_server) {
+    unit.fail(rule::kCrossCoreDeadlock, "{} waits for a cube core that is not serving; REGIST_MATMUL_OBJ is missing",
               call.api);
   }
-  if (is_message_ && is_split && !core.cube.has_server) {
-    core.fail(call, rule::kCrossCoreDeadlock,
-              "{} waits for a cube core that is not serving; REGIST_MATMUL_OBJ is missing", call.api);
-  }
-  core.cube.is_serving = was_serving_ || is_message_;
+  core.cube.is_serving = was_serving_ || is_message;
 }
 
 MatmulCall::~MatmulCall() {
@@ -39,7 +37,7 @@ void MatmulCall::reply() const {
 }
 
 void MatmulCall::enter(const kernel::View& output) const {
-  if (!is_message_) return;
+  if (!is_message) return;
   const auto in_ub = [](const kernel::View& view) { return view.space == Space::kUnified; };
   if (in_ub(output) || in_ub(matmul.a.view) || in_ub(matmul.b.view) || in_ub(matmul.bias)) {
     unit.order(Pipe::kVector, Pipe::kMte3);
@@ -55,7 +53,7 @@ void MatmulCall::enter(const kernel::View& output) const {
 }
 
 void MatmulCall::wait() const {
-  if (!is_message_) return;
+  if (!is_message) return;
   reply();
   unit.order(Pipe::kCube, Pipe::kFixpipe);
   unit.order(Pipe::kFixpipe, Pipe::kScalar);
@@ -88,7 +86,7 @@ bool keeps_step(const MatmulCall& current) {
 
 // With both operands shared, a group's two vector cores ask for one product together.
 bool is_joint(const MatmulCall& current) {
-  return current.is_message() && current.matmul.kind->a.is_shared && current.matmul.kind->b.is_shared &&
+  return current.is_message && current.matmul.kind->a.is_shared && current.matmul.kind->b.is_shared &&
          current.unit.core.identity.sub_block_count > 1;
 }
 
@@ -107,8 +105,8 @@ void compute_into_workspace(const MatmulCall& current) {
   MatmulEngine& engine = current.engine;
   View place = current.matmul.workspace;
   if (place.space == Space::kNone) {
-    current.unit.core.fail(current.unit.call, rule::kParamRange,
-                           "an asynchronous Iterate keeps its results for UB in a workspace; call SetWorkspace first");
+    current.unit.fail(rule::kParamRange,
+                      "an asynchronous Iterate keeps its results for UB in a workspace; call SetWorkspace first");
   }
   for (uint64_t index = 0; find_block(engine, index); ++index) {
     engine.compute(current.unit, engine.block_at(index));
@@ -121,9 +119,8 @@ void compute_into_workspace(const MatmulCall& current) {
 MatmulEngine::Block next_asynchronous_block(const MatmulCall& current) {
   MatmulEngine::Progress& progress = current.engine.progress;
   if (!find_block(current.engine, progress.fetched)) {
-    current.unit.core.fail(current.unit.call, rule::kCrossCoreDeadlock,
-                           "{} waits for a block of C, and all {} have been fetched", current.unit.call.api,
-                           current.engine.block_count());
+    current.unit.fail(rule::kCrossCoreDeadlock, "{} waits for a block of C, and all {} have been fetched",
+                      current.unit.call.api, current.engine.block_count());
   }
   return current.engine.block_at(progress.fetched++);
 }
@@ -150,7 +147,7 @@ void iterate_despite_zero_shape(const MatmulCall& current) {
   const Call& call = current.unit.call;
   const library::MatmulProduct product = library::product_of(current.unit, current.matmul);
   if (product.m() != 0 && product.n() != 0 && product.k() != 0)
-    current.unit.core.fail(call, rule::kParamRange, "{} comes before an Iterate that returned true", call.api);
+    current.unit.fail(rule::kParamRange, "{} comes before an Iterate that returned true", call.api);
   Finding finding = Finding::at(
       call.where, rule::kParamRange, Severity::kError,
       fmt::format("{} has no block of C to fetch, since singleCoreM, singleCoreN and singleCoreK are {}, {} and {}",
@@ -207,7 +204,7 @@ void report_unanswered(const Call& call, const char* parameter) {
 
 bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, bool waits, const View& into) {
   const MatmulCall current(call, matmul);
-  if (!current.computes()) return false;
+  if (!current.computes) return false;
   MatmulEngine& engine = current.engine;
   current.continue_or_restart();
   MatmulEngine::Progress& progress = engine.progress;
@@ -220,7 +217,7 @@ bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, 
                              engine.product().m(), engine.product().n(), engine.block_count());
   }
   current.enter({});
-  if (!waits && current.is_message() && !accumulates) {
+  if (!waits && current.is_message && !accumulates) {
     progress.is_asynchronous = true;
     if (is_first && matmul.kind->c.space == Space::kUnified) compute_into_workspace(current);
     return true;
@@ -228,13 +225,13 @@ bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, 
   engine.compute(current.unit, block, accumulates, into);
   progress.has_result = true;
   progress.is_partial_sum = accumulates;
-  if (waits && current.is_message()) current.unit.order(Pipe::kCube, Pipe::kScalar);
+  if (waits && current.is_message) current.unit.order(Pipe::kCube, Pipe::kScalar);
   return true;
 }
 
 void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& output, const View& copy) {
   const MatmulCall current(call, matmul);
-  if (!current.computes()) return;
+  if (!current.computes) return;
   MatmulEngine& engine = current.engine;
   const MatmulEngine::Progress& progress = engine.progress;
   const CubeUnit& unit = current.unit;
@@ -251,7 +248,7 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
   current.enter(copy.space != Space::kNone ? copy : output.view);
   if (progress.is_asynchronous) {
     engine.compute(unit, next_asynchronous_block(current));
-  } else if (current.is_message() && unit.core.cube.last_engine != &engine && !progress.is_partial_sum) {
+  } else if (current.is_message && unit.core.cube.last_engine != &engine && !progress.is_partial_sum) {
     // Another object has used L0C since. The chip would have kept this one's result in the workspace.
     engine.compute(unit, engine.block_at(progress.iterated - 1));
   }
@@ -263,17 +260,17 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
 
 uint64_t matmul_fetch_in_place(const Call& call, MatmulSettings& matmul) {
   const MatmulCall current(call, matmul);
-  if (!current.computes()) return 0;
+  if (!current.computes) return 0;
   if (!current.engine.progress.is_in_workspace)
-    current.unit.core.fail(call, rule::kParamRange,
-                           "{} without a tensor needs an asynchronous Iterate whose C is in VECIN", call.api);
+    current.unit.fail(rule::kParamRange, "{} without a tensor needs an asynchronous Iterate whose C is in VECIN",
+                      call.api);
   return next_in_workspace(current).first.address;
 }
 
 void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& output, bool is_fake) {
   const MatmulCall current(call, matmul);
   const CubeUnit& unit = current.unit;
-  if (!current.computes()) {
+  if (!current.computes) {
     if (keeps_step(current)) send_flag(current.unit.core, call, kBetweenCubeAndVector, start_flag(matmul));
     if (keeps_step(current) && output.waits) await_flag(current.unit.core, call, end_flag(matmul));
     return;
@@ -297,9 +294,9 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
 
 void matmul_wait(const Call& call, MatmulSettings& matmul, bool for_copy) {
   const MatmulCall current(call, matmul);
-  if (keeps_step(current) && !current.computes() && !for_copy) await_flag(current.unit.core, call, end_flag(matmul));
+  if (keeps_step(current) && !current.computes && !for_copy) await_flag(current.unit.core, call, end_flag(matmul));
   current.wait();
-  if (for_copy && current.is_message()) current.unit.order(Pipe::kMte2, Pipe::kVector);
+  if (for_copy && current.is_message) current.unit.order(Pipe::kMte2, Pipe::kVector);
 }
 
 }  // namespace belay::kernel

@@ -14,10 +14,6 @@ class MatmulCall {
   MatmulCall(const MatmulCall&) = delete;
   ~MatmulCall();
 
-  // False on the side of a mixed launch that the object is compiled out of.
-  bool computes() const { return computes_; }
-  bool is_message() const { return is_message_; }
-
   // The cube sees what the caller has stored so far, and may overwrite `output`.
   void enter(const kernel::View& output) const;
   // The caller sees what the cube has stored.
@@ -29,14 +25,14 @@ class MatmulCall {
   CubeUnit unit;
   kernel::MatmulSettings& matmul;
   MatmulEngine& engine;
+  const bool is_message;
+  const bool computes;  // false on the side of a mixed launch that the object is compiled out of
 
  private:
   // The cube core is free for its other vector core.
   void reply() const;
 
   bool was_serving_;
-  bool is_message_;
-  bool computes_;
   mutable bool has_requested_ = false;
 };
 

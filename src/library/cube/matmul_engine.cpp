@@ -130,15 +130,12 @@ void MatmulEngine::compute(const CubeUnit& unit, const Block& block, bool accumu
     // Published times show that with single buffers both operands are copied, then both split, and only then freed.
     if (a_.fetch(unit, product_.a, callback_data_, block.m, k)) note(unit, CubeUnit::Work::kCopy);
     if (b_.fetch(unit, product_.b, callback_data_, block.n, k)) note(unit, CubeUnit::Work::kCopy);
-    const uint32_t a_index = l0_.a.take(unit);
-    const Fractals left = Fractals::in_l0a(unit.core, l0_.a.view(a_index, needs_.a.type), shape.m, shape.k);
-    a_.load(unit, product_.a, block.m, k, left);
-    const uint32_t b_index = l0_.b.take(unit);
-    const Fractals right = Fractals::by_columns(l0_.b.view(b_index, needs_.b.type), shape.n);
-    b_.load(unit, product_.b, block.n, k, right);
-    a_.release(unit);
-    b_.release(unit);
-    l0_.multiply(unit, result, a_index, left, b_index, right, bias, shape);
+    const auto load_left = [&](const Fractals& left) { a_.load(unit, product_.a, block.m, k, left); };
+    l0_.multiply(unit, result, bias, shape, needs_.a.type, needs_.b.type, load_left, [&](const Fractals& right) {
+      b_.load(unit, product_.b, block.n, k, right);
+      a_.release(unit);
+      b_.release(unit);
+    });
     if (adds_bias) (bias.space == Space::kBiasTable ? bias_table_ : bias_).give_back(unit, 0);
   }
   last_ = block;

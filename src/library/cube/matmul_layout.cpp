@@ -1,6 +1,5 @@
 #include "library/cube/matmul_layout.h"
 
-#include "base/arithmetic.h"
 #include "belay/tiling/cube_fields.h"
 #include "tiling/chip.h"
 
@@ -42,9 +41,9 @@ Staging staging_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, c
   const bool loads_steps = matmul.kind->loads_steps;
   const int32_t base_k = matmul.tiling.baseK;
   if (cut.base_own <= 0 || cut.base_own % isa::kFractalRows != 0 || base_k <= 0) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
-                   "baseM, baseN and baseK are {}, {} and {}; they must be positive, and the first two multiples of 16",
-                   matmul.tiling.baseM, matmul.tiling.baseN, base_k);
+    unit.fail(rule::kCubeTilingInvalid,
+              "baseM, baseN and baseK are {}, {} and {}; they must be positive, and the first two multiples of 16",
+              matmul.tiling.baseM, matmul.tiling.baseN, base_k);
   }
   Staging staging{.base_own = static_cast<uint64_t>(cut.base_own),
                   .base_k = static_cast<uint64_t>(base_k),
@@ -53,8 +52,8 @@ Staging staging_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul, c
   if (source.view.space == Space::kL1) return staging;
   const int64_t stage_blocks = loads_steps ? int64_t{cut.own_steps} * cut.k_steps : 1;
   if (cut.own_steps <= 0 || cut.k_steps <= 0 || cut.depth < stage_blocks) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid, "depth{}1 is {}, and must hold one step of {} x {} base blocks",
-                   cut.name, cut.depth, cut.own_steps, cut.k_steps);
+    unit.fail(rule::kCubeTilingInvalid, "depth{}1 is {}, and must hold one step of {} x {} base blocks", cut.name,
+              cut.depth, cut.own_steps, cut.k_steps);
   }
   if (loads_steps) std::tie(staging.own_steps, staging.k_steps) = std::tie(cut.own_steps, cut.k_steps);
   staging.stages = static_cast<uint32_t>(cut.depth / stage_blocks);
@@ -65,13 +64,13 @@ void require_separable_banks(const CubeUnit& unit, const tiling::MatmulTiling& c
                              const tiling::MatmulProblem& problem, const tiling::Chip& chip) {
   Core& core = unit.core;
   if (!core.has(arch::kL1Banks)) {
-    core.fail(unit.call, rule::kCubeTilingInvalid,
+    unit.fail(rule::kCubeTilingInvalid,
               "the MatmulConfig sets enableL1BankConflictOptimise, and only the 950 has it, not {}; the host call "
               "answers on every SoC",
               core.soc().name);
   }
   if (tiling::can_separate_l1_banks(chosen, problem, chip)) return;
-  core.fail(unit.call, rule::kCubeTilingInvalid,
+  unit.fail(rule::kCubeTilingInvalid,
             "the MatmulConfig sets enableL1BankConflictOptimise, which needs the MDL template, operands in global "
             "memory, and one step of A and of B in each half of L1 ({} bytes); ask EnableL1BankConflictOptimise on the "
             "host, and choose the kernel by a tiling key",

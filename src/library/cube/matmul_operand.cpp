@@ -26,9 +26,8 @@ Part part_of(const MatmulSource& source, uint64_t own, uint64_t k, uint64_t most
 // A fractal source from the part's first element on.
 Fractals fractals_at(const CubeUnit& unit, const MatmulSource& source, const Part& part) {
   if (part.column % isa::fractal_columns(source.view.type) != 0) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
-                   "a base block starts at column {} of an NZ operand, inside a fractal of {}", part.column,
-                   isa::fractal_columns(source.view.type));
+    unit.fail(rule::kCubeTilingInvalid, "a base block starts at column {} of an NZ operand, inside a fractal of {}",
+              part.column, isa::fractal_columns(source.view.type));
   }
   Fractals matrix = Fractals::by_columns(source.view, source.pitch).from(0, part.column);
   matrix.view.address += part.row * kFractalRowBytes;

@@ -2,7 +2,6 @@
 
 #include "base/arithmetic.h"
 #include "isa/support.h"
-#include "kernel/cube/types.h"
 
 namespace belay::library {
 namespace {
@@ -20,12 +19,12 @@ uint64_t single(const CubeUnit& unit, const char* name, int64_t given, int32_t i
   if (given == -1 && in_tiling > 0) return in_tiling;
   if (given >= 0) return given;
   if (given == -1) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
-                   "{} is {}; the tiling function must check that GetTiling did not answer -1, and store its result",
-                   name, in_tiling);
+    unit.fail(rule::kCubeTilingInvalid,
+              "{} is {}; the tiling function must check that GetTiling did not answer -1, and store its result", name,
+              in_tiling);
   }
-  unit.core.fail(unit.call, rule::kParamRange,
-                 "{} was set to {}; a core past the last block should return before it computes", name, given);
+  unit.fail(rule::kParamRange, "{} was set to {}; a core past the last block should return before it computes", name,
+            given);
 }
 
 struct Side {
@@ -40,8 +39,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
                        uint64_t k) {
   Core& core = unit.core;
   const kernel::View& view = side.operand.view;
-  if (view.space == Space::kNone)
-    core.fail(unit.call, rule::kParamRange, "{} comes before SetTensor{}", unit.call.api, side.name);
+  if (view.space == Space::kNone) unit.fail(rule::kParamRange, "{} comes before SetTensor{}", unit.call.api, side.name);
   if (side.operand.transposed && !side.type.may_transpose) {
     core.report(
         unit.call, rule::kParamRange, Severity::kWarning,
@@ -50,7 +48,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
   }
   const MatrixFormat format = side.type.format;
   if (format == MatrixFormat::kColumnMajor && !core.has(arch::kColumnMajorOperands))
-    core.fail(unit.call, rule::kUnsupportedApi, "{} has no Matmul with COLUMN_MAJOR", core.soc().name);
+    unit.fail(rule::kUnsupportedApi, "{} has no Matmul with COLUMN_MAJOR", core.soc().name);
   if (format == MatrixFormat::kZn || format == MatrixFormat::kZz || format == MatrixFormat::kNn)
     kernel::unsupported(unit.call, "an operand's format must be ND, NZ, VECTOR or COLUMN_MAJOR");
   const bool flips = side.operand.transposed != (format == MatrixFormat::kColumnMajor);
@@ -85,7 +83,7 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
         side.name, source.pitch);
   }
   if (view.type == DataType::kInt4 && !source.is_fractal && (source.pitch % 2 != 0 || source.columns() % 2 != 0))
-    core.fail(unit.call, rule::kParamRange, "the rows of {} must have an even number of int4 elements", side.name);
+    unit.fail(rule::kParamRange, "the rows of {} must have an even number of int4 elements", side.name);
   return source;
 }
 
@@ -99,12 +97,12 @@ kernel::View scales_for(const CubeUnit& unit, const MatmulSettings& matmul, Data
   const bool quantises = result == kInt8 || result == kUint8 ||
                          (sums == kInt32 && (result == kFloat16 || (result == kBfloat16 && scales_floats)));
   if (!quantises) {
-    unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} that gives {}", unit.core.soc().name,
-                   name_of(matmul.kind->a.type), name_of(result));
+    unit.fail(rule::kUnsupportedDtype, "{} has no Matmul of {} that gives {}", unit.core.soc().name,
+              name_of(matmul.kind->a.type), name_of(result));
   }
   if (matmul.scales.space == Space::kNone && matmul.kind->store == nullptr) {
-    unit.core.fail(unit.call, rule::kParamRange, "a Matmul from {} to {} needs SetQuantScalar or SetQuantVector",
-                   name_of(sums), name_of(result));
+    unit.fail(rule::kParamRange, "a Matmul from {} to {} needs SetQuantScalar or SetQuantVector", name_of(sums),
+              name_of(result));
   }
   return matmul.scales;
 }
@@ -116,8 +114,8 @@ kernel::View bias_for(const CubeUnit& unit, const MatmulSettings& matmul, DataTy
   const bool widens = sums == DataType::kFloat32 && soc.core().bias_table_bytes != 0 &&
                       (type == DataType::kFloat16 || (type == DataType::kBfloat16 && soc.has(arch::kBfloat16Bias)));
   if (type != sums && !widens) {
-    unit.core.fail(unit.call, rule::kUnsupportedDtype, "{} has no Matmul of {} with a bias of {}", soc.name,
-                   name_of(matmul.kind->a.type), name_of(type));
+    unit.fail(rule::kUnsupportedDtype, "{} has no Matmul of {} with a bias of {}", soc.name,
+              name_of(matmul.kind->a.type), name_of(type));
   }
   if (matmul.tiling.isBias == 0) {
     unit.core.report(unit.call, rule::kCubeTilingInvalid, Severity::kError,
@@ -134,8 +132,8 @@ MatmulProduct product_of(const CubeUnit& unit, const MatmulSettings& matmul) {
   const auto& tiling = matmul.tiling;
   if (kind.missing_feature != nullptr) kernel::unsupported(unit.call, kind.missing_feature);
   if (!matmul.has_tiling)
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
-                   "{} comes before the Matmul has a tiling, from REGIST_MATMUL_OBJ or Init", unit.call.api);
+    unit.fail(rule::kCubeTilingInvalid, "{} comes before the Matmul has a tiling, from REGIST_MATMUL_OBJ or Init",
+              unit.call.api);
   const uint64_t m = single(unit, "singleCoreM", matmul.single_m, tiling.singleCoreM);
   const uint64_t n = single(unit, "singleCoreN", matmul.single_n, tiling.singleCoreN);
   const uint64_t k = single(unit, "singleCoreK", matmul.single_k, tiling.singleCoreK);
@@ -166,7 +164,7 @@ MatmulTarget target_of(const CubeUnit& unit, const MatmulSettings& matmul, const
     // A vector core's atomic mode is not its cube core's.
     if (core.kind == CoreKind::kCube || !core.soc().core().separate_vector_cores) target.atomic = core.control.atomic;
   } else if (const auto reason = isa::why_not_atomic(output.view.type, core.soc().arch())) {
-    core.fail(unit.call, rule::kUnsupportedDtype, "{} has no atomic {} {}", core.soc().name, unit.call.api, *reason);
+    unit.fail(rule::kUnsupportedDtype, "{} has no atomic {} {}", core.soc().name, unit.call.api, *reason);
   }
   return target;
 }

@@ -38,18 +38,6 @@ L0Rings::L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int6
   c = {halves(Space::kL0C, c_count), Pipe::kCube, Pipe::kFixpipe, kL0CSlots};
 }
 
-void L0Rings::multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
-                       uint32_t b_index, const Fractals& right, const kernel::View& bias, isa::Product product) const {
-  product.is_librarys = true;
-  a.hand_over(unit, a_index);
-  b.hand_over(unit, b_index);
-  unit.multiply(result, left, right, bias, product);
-  if (product.m / isa::kFractalRows * (product.n / isa::kResultColumns) < arch::kSelfOrderingFractals)
-    kernel::barrier(unit.call, Pipe::kCube);
-  a.give_back(unit, a_index);
-  b.give_back(unit, b_index);
-}
-
 uint64_t reserve_l1(const CubeUnit& unit, uint64_t bytes) {
   const uint64_t l1_bytes = unit.core.soc().core().l1_bytes;
   kernel::Arena alone{.end = l1_bytes};
@@ -61,9 +49,9 @@ uint64_t reserve_l1(const CubeUnit& unit, uint64_t bytes) {
   if (shared.end != l1.next) shared.begin = l1.next;
   shared.end = l1.next = shared.begin + round_up(bytes, arch::kBlockBytes);
   if (shared.end > l1_bytes) {
-    unit.core.fail(unit.call, rule::kCubeTilingInvalid,
-                   "the tiling needs {} bytes of L1, the kernel's own buffers take {}, and there are {}", bytes,
-                   shared.begin, l1_bytes);
+    unit.fail(rule::kCubeTilingInvalid,
+              "the tiling needs {} bytes of L1, the kernel's own buffers take {}, and there are {}", bytes,
+              shared.begin, l1_bytes);
   }
   return shared.begin;
 }
@@ -104,8 +92,8 @@ void refuse_violations(const CubeUnit& unit, const char* tiling_name, const tili
     if (matters(violation.constraint)) reasons.emplace_back(violation.reason.text);
   }
   if (reasons.empty()) return;
-  unit.core.fail(unit.call, rule::kCubeTilingInvalid, "{} cannot run with this {}: {}", unit.call.api, tiling_name,
-                 fmt::join(reasons, "; "));
+  unit.fail(rule::kCubeTilingInvalid, "{} cannot run with this {}: {}", unit.call.api, tiling_name,
+            fmt::join(reasons, "; "));
 }
 
 }  // namespace belay::library

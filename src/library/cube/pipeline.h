@@ -65,9 +65,24 @@ struct L0Rings {
   // Two buffers each have half of their memory.
   L0Rings(const arch::Core& sizes, int64_t a_count, int64_t b_count, int64_t c_count);
 
-  // Multiplies the buffers that were last filled, and gives them back.
-  void multiply(const CubeUnit& unit, const kernel::View& result, uint32_t a_index, const Fractals& left,
-                uint32_t b_index, const Fractals& right, const kernel::View& bias, isa::Product product) const;
+  // Takes a buffer for each operand, has `load_left` and `load_right` fill them, multiplies, and gives them back.
+  void multiply(const CubeUnit& unit, const kernel::View& result, const kernel::View& bias, isa::Product product,
+                DataType a_type, DataType b_type, auto load_left, auto load_right) {
+    const uint32_t a_index = a.take(unit);
+    const Fractals left = Fractals::in_l0a(unit.core, a.view(a_index, a_type), product.m, product.k);
+    load_left(left);
+    const uint32_t b_index = b.take(unit);
+    const Fractals right = Fractals::by_columns(b.view(b_index, b_type), product.n);
+    load_right(right);
+    product.is_librarys = true;
+    a.hand_over(unit, a_index);
+    b.hand_over(unit, b_index);
+    unit.multiply(result, left, right, bias, product);
+    if (product.m / isa::kFractalRows * (product.n / isa::kResultColumns) < arch::kSelfOrderingFractals)
+      kernel::barrier(unit.call, isa::Pipe::kCube);
+    a.give_back(unit, a_index);
+    b.give_back(unit, b_index);
+  }
 
   Ring a;
   Ring b;

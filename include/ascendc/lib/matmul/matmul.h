@@ -265,6 +265,8 @@ class MatmulObject {
 };
 
 // Returns how many objects there are.
+inline uint32_t enrol_matmuls(uint32_t order) { return order; }
+
 template <typename Object>
 uint32_t enrol_matmuls(uint32_t order, Object& matmul) {
   matmul.enrol(order);
@@ -275,11 +277,7 @@ template <typename Object, typename... Rest>
 uint32_t enrol_matmuls(uint32_t order, Object& matmul, const void* tiling, Rest&&... rest) {
   matmul.Init(static_cast<const AscendC::tiling::TCubeTiling*>(tiling));
   matmul.enrol(order);
-  if constexpr (sizeof...(rest) == 0) {
-    return order + 1;
-  } else {
-    return enrol_matmuls(order + 1, rest...);
-  }
+  return enrol_matmuls(order + 1, rest...);
 }
 
 template <typename Object, typename... Rest>
