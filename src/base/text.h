@@ -1,6 +1,7 @@
 // Small helpers for the text that users type.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <functional>
 #include <optional>
@@ -45,6 +46,11 @@ auto mapped(const Items& items, Projection projection) {
   results.reserve(std::size(items));
   for (const auto& item : items) results.push_back(std::invoke(projection, item));
   return results;
+}
+
+template <typename T>
+void add_once(std::vector<T>& items, const std::type_identity_t<T>& item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
 // "a, b, c", or "none".
