@@ -1,17 +1,14 @@
 #include "case_options.h"
 
+#include "base/text.h"
+
 namespace belay::app {
 namespace {
 
-// Each is VALUE or NAME=VALUE.
-std::vector<cases::NamedText> with_optional_names(const std::vector<std::string>& words) {
-  std::vector<cases::NamedText> all;
-  for (const std::string& word : words) {
-    const size_t equals = word.find('=');
-    all.push_back(
-        {std::string(trim(word.substr(0, equals == std::string::npos ? 0 : equals))), word.substr(equals + 1)});
-  }
-  return all;
+// VALUE or NAME=VALUE
+cases::NamedText with_optional_name(const std::string& word) {
+  const size_t equals = word.find('=');
+  return {std::string(trim(word.substr(0, equals == std::string::npos ? 0 : equals))), word.substr(equals + 1)};
 }
 
 }  // namespace
@@ -111,8 +108,8 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   cases::Request request = request_;
   request.project = project_;
   request.compiler_flags = BELAY_TRY(compiler_flags());
-  request.tolerances = BELAY_TRY(cases::parse_tolerances(with_optional_names(rtols_), with_optional_names(atols_),
-                                                         with_optional_names(standards_)));
+  request.tolerances = BELAY_TRY(cases::parse_tolerances(
+      mapped(rtols_, with_optional_name), mapped(atols_, with_optional_name), mapped(standards_, with_optional_name)));
   request.replay.data_file = tiling_file_;
   request.replay.fields = BELAY_TRY(parse_all(fields_, "--set"));
   request.ranges = BELAY_TRY(parse_all<cases::Range>(ranges_, "--range", cases::parse_range));

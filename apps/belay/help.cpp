@@ -1,8 +1,8 @@
-#include "help.h"
-
+// The examples at the end of each --help.
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "commands/commands.h"
 
 namespace belay::app {
 namespace {

@@ -6,9 +6,7 @@
 #include "belay/version.h"
 #include "cache/build_watch.h"
 #include "commands/commands.h"
-#include "commands/tiler_command.h"
 #include "engine/workbench.h"
-#include "help.h"
 #include "serve/serve.h"
 
 namespace belay::app {
@@ -64,12 +62,12 @@ std::optional<int> parse(CLI::App& app, const Command& arguments, bool as_json) 
   return {};
 }
 
-int run_tiler(const Tiler& tiler, const Command& arguments) {
-  CLI::App app("", "belay tile " + tiler.name);
-  const TilerCommand command(tiler, app);
+int run_tiler(const tiler_front::Tiler& tiler, const Command& arguments, bool as_json) {
+  CLI::App app(tiler.help, "belay tile " + tiler.name);
+  const Action action = add_tiler(app, tiler);
   add_examples(app);
-  const auto status = parse(app, arguments, std::ranges::count(arguments, "--json") != 0);
-  return status ? *status : command.execute();
+  const auto status = parse(app, arguments, as_json);
+  return status ? *status : conclude(action(""), as_json);
 }
 
 int dispatch(Command arguments) {
@@ -79,9 +77,10 @@ int dispatch(Command arguments) {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
   }
+  const bool as_json = std::ranges::count(arguments, "--json") != 0;
   if (arguments.size() >= 2 && arguments[0] == "tile") {
-    if (const Tiler* tiler = tiler_front::find_tiler(arguments[1]))
-      return run_tiler(*tiler, {arguments.begin() + 2, arguments.end()});
+    if (const tiler_front::Tiler* tiler = tiler_front::find_tiler(arguments[1]))
+      return run_tiler(*tiler, {arguments.begin() + 2, arguments.end()}, as_json);
   }
   if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"} &&
       arguments != Command{"c++", "-h"})
@@ -97,7 +96,6 @@ int dispatch(Command arguments) {
   }
   add_examples(app);
 
-  const bool as_json = std::ranges::count(arguments, "--json") != 0;
   if (const auto status = parse(app, arguments, as_json)) return *status;
 
   std::string command_line = "belay";

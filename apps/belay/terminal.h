@@ -12,6 +12,10 @@ constexpr int kExitPassed = 0;
 constexpr int kExitFailed = 1;
 constexpr int kExitBadInput = 2;
 
+constexpr int exit_status_of(std::string_view status) {
+  return status == "failed" ? kExitFailed : status == "error" ? kExitBadInput : kExitPassed;
+}
+
 // Writes the error to standard error and, with --json, as the one object on standard output. Gives the exit status.
 int refuse(const Error& failure, bool as_json);
 

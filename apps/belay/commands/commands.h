@@ -6,6 +6,7 @@
 
 #include "case_options.h"
 #include "process/child.h"
+#include "tiler_front/tiler.h"
 
 namespace belay::app {
 
@@ -22,6 +23,10 @@ Action add_test(CLI::App& command);
 Action add_aclnn(CLI::App& command);
 Action add_explain(CLI::App& command);
 Action add_socs(CLI::App& command);
+Action add_tiler(CLI::App& command, const tiler_front::Tiler& tiler);
+
+// To the --help of the command and its subcommands, after what their footers already say.
+void add_examples(CLI::App& command);
 
 // `belay c++`. Nearly all its arguments belong to the compiler, so the option parser never sees them.
 Result<int> compile(const process::Command& arguments);

@@ -15,10 +15,8 @@ Status check_outputs(const toolchain::CompilerArguments& arguments) {
     if (flags[i].starts_with("-MF"))
       destinations.push_back({flags[i] == "-MF" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(3), "-MF"});
   }
-  std::vector<fs::path> inputs;
-  inputs.reserve(arguments.inputs.size());
-  for (const auto& input : arguments.inputs) inputs.emplace_back(input.path);
-  return cases::check_destinations(destinations, inputs);
+  return cases::check_destinations(destinations,
+                                   mapped(arguments.inputs, [](const auto& input) { return fs::path(input.path); }));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // `belay new`.
+#include "base/text.h"
 #include "commands/commands.h"
 #include "scaffold/new_project.h"
 
@@ -24,11 +25,9 @@ struct NewCommand {
     request.prototype_file = prototype_file;
     const bool names_a_file = prototype_file.empty() && lower_case(name).ends_with(".json");
     (names_a_file ? request.prototype_file : request.directory) = name;
-    const auto project = scaffold::create_project(request);
-    if (!project) return project.failure();
+    const scaffold::NewProject project = BELAY_TRY(scaffold::create_project(request));
 
-    std::vector<std::string> files;
-    for (const fs::path& file : project->files) files.push_back((project->directory / file).string());
+    const auto files = mapped(project.files, [&](const fs::path& file) { return (project.directory / file).string(); });
     if (json) {
       fmt::print("{}", report::dump({{"format", report::kFormatVersion},
                                      {"status", "passed"},
@@ -37,9 +36,9 @@ struct NewCommand {
       return kExitPassed;
     }
     fmt::print("{}\n", fmt::join(files, "\n"));
-    if (!project->formulas.empty()) {
+    if (!project.formulas.empty()) {
       fmt::print("\nUntil you write your own Compute and reference, {}\nTry: belay test {}\n",
-                 fmt::join(project->formulas, "; "), shell_quote(project->directory.string()));
+                 fmt::join(project.formulas, "; "), shell_quote(project.directory.string()));
     }
     return kExitPassed;
   }

@@ -19,13 +19,10 @@ Result<int> run_cases(const CaseOptions& options, const std::vector<std::string>
   };
   show_progress("compiling, and running the first case");
   const auto verdicts = BELAY_TRY(cases::run_suite(request));
-  const std::string_view status = cases::status_of(verdicts);
   return options.report(verdicts,
                         options.wants_json() ? report::dump(cases::json_of(verdicts, command_line))
                                              : cases::summary_text(verdicts, options.style()),
-                        status == "failed"  ? kExitFailed
-                        : status == "error" ? kExitBadInput
-                                            : kExitPassed);
+                        exit_status_of(cases::status_of(verdicts)));
 }
 
 namespace {

@@ -64,10 +64,8 @@ struct SweepCommand {
     catch_one_interrupt();
     const auto report = search::sweep(asked);
     if (!report) return was_interrupted() ? error("interrupted before any shape had run") : report.failure();
-    const int status = report->status() == "failed"  ? kExitFailed
-                       : was_interrupted()           ? 128 + SIGINT
-                       : report->status() == "error" ? kExitBadInput
-                                                     : kExitPassed;
+    const int status =
+        was_interrupted() && report->status() != "failed" ? 128 + SIGINT : exit_status_of(report->status());
     return options.report(
         search::verdicts_of(*report, command_line),
         options.wants_json() ? report::dump(json_of(*report, command_line)) : to_text(*report, options.style()),
