@@ -1,5 +1,7 @@
 #include "cases/attributes.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "engine/binding.h"
 
@@ -35,16 +37,11 @@ bool add_element(host::AttrValue& value, std::string_view text) {
 
 bool add_elements(host::AttrValue& value, std::string_view list) {
   if (list.size() > 1 && list.ends_with(',')) list.remove_suffix(1);
-  for (const std::string_view element : split(list, ',')) {
-    if (!add_element(value, element)) return false;
-  }
-  return true;
+  return std::ranges::all_of(split(list, ','), [&](std::string_view element) { return add_element(value, element); });
 }
 
 bool add_lists(host::AttrValue& value, std::string_view text) {
-  std::string flat(unbracketed(text));
-  std::erase(flat, ' ');
-  for (size_t at = 0; (at = flat.find("],[")) != std::string::npos;) flat[at + 1] = ';';
+  const std::string flat = replaced(replaced(std::string(unbracketed(text)), " ", ""), "],[", "];[");
   for (const std::string_view list : split(flat, ';')) {
     if (!add_elements(value, unbracketed(list))) return false;
     value.lists.push_back(std::exchange(value.ints, {}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "cases/json_input.h"
 
 namespace belay::cases {
@@ -40,10 +41,7 @@ struct Listing {
 
   std::string label(size_t index) const {
     const Json& value = (*values)[index];
-    if (!value.is_array()) return text_of(value);
-    std::vector<std::string> numbers;
-    for (const Json& number : value) numbers.push_back(text_of(number));
-    return fmt::to_string(fmt::join(numbers, field->joiner));
+    return value.is_array() ? fmt::to_string(fmt::join(mapped(value, text_of), field->joiner)) : text_of(value);
   }
 };
 

@@ -112,23 +112,15 @@ std::string shown(const Json& value) {
   return !text.empty() && text.size() <= 60 ? text : fmt::format("a JSON {}", value.type_name());
 }
 
-Status check_keys(const Json& object, std::span<const FieldKind> fields, const std::string& path) {
-  for (const auto& member : object.items()) {
-    const std::string& key = member.key();
-    if (is_comment(key) || std::ranges::any_of(fields, [&](const FieldKind& field) { return key == field.name; }))
-      continue;
-    std::vector<std::string> names;
-    for (const FieldKind& field : fields) names.emplace_back(field.name);
-    return error("unknown key {}{}; choose from: {}. A key that starts with _ is a comment", path, key,
-                 list_or_none(names));
-  }
-  return {};
-}
-
 Status check_fields(const Json& object, std::span<const FieldKind> fields, const std::string& path, bool is_fuzzed) {
   // A missing name shows best that this is some other kind of file.
   if (fields[0].is_required && !object.contains(fields[0].name)) return error("{}{} is missing", path, fields[0].name);
-  BELAY_TRY(check_keys(object, fields, path));
+  for (const auto& member : object.items()) {
+    if (!is_comment(member.key()) &&
+        std::ranges::none_of(fields, [&](const FieldKind& field) { return member.key() == field.name; }))
+      return error("unknown key {}{}; choose from: {}. A key that starts with _ is a comment", path, member.key(),
+                   fmt::join(mapped(fields, &FieldKind::name), ", "));
+  }
   for (const FieldKind& field : fields) {
     const auto value = object.find(field.name);
     if (value == object.end() && field.is_required) return error("{}{} is missing", path, field.name);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/npy.h"
 #include "base/text.h"
 #include "cases/case_fields.h"
 #include "cases/case_search.h"
@@ -54,20 +53,9 @@ Range range_within(const Json& ends, DataType dtype) {
           std::min(most, as_stored(dtype, holds_whole ? std::floor(range.high) : range.high))};
 }
 
-// One file may serve all of a case's dtypes, so its values are converted.
-Status check_npy_converts(const TensorSpec& spec) {
-  const TensorType stored = BELAY_TRY(read_npy_header(spec.file)).type;
-  if (stored.elements() == spec.type.elements() && part_count(stored.dtype, 1) == part_count(spec.type.dtype, 1))
-    return {};
-  return error("{} holds {}, not {}", spec.file.string(), to_string(stored), to_string(spec.type));
-}
-
 Status read_values(const Json& value, const fs::path& case_file, TensorSpec& spec) {
-  if (value.is_string()) {
-    spec.file = BELAY_TRY(locate(value.get<std::string>(), case_file));
-    spec.is_npy = has_npy_extension(spec.file);
-    return spec.is_npy ? check_npy_converts(spec) : check_raw_size(spec.file, spec.type);
-  }
+  // One file may serve all of a case's dtypes, so its values are converted.
+  if (value.is_string()) return take_file(spec, BELAY_TRY(locate(text_of(value), case_file)), true);
   flatten(value, spec.values);
   if (!is_floating(part_type(spec.type.dtype)) &&
       !std::ranges::all_of(spec.values, [](long double number) { return std::isfinite(number); }))

@@ -5,6 +5,7 @@
 
 #include "cases/case_combinations.h"
 #include "cases/request.h"
+#include "host/description.h"
 
 namespace belay::cases {
 
@@ -44,5 +45,12 @@ std::vector<FiledCase> read_case_file(const fs::path& file);
 
 // Fills in `filed`, which has its file already, from an entry that check_case_fields has accepted.
 Status read_case(const Json& description, const CaseCombination& combination, FiledCase& filed);
+
+// Calls the function of `filed.fuzz`, with Python's random numbers seeded, and reads the case with what it gives.
+Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, const Request& base);
+
+// `base` with the case filled in. Tensors go by name if the operator has all the names, and else by position, as in
+// msopst.
+Result<Request> request_for(const FiledCase& filed, const host::LibraryDescription& library, Request base);
 
 }  // namespace belay::cases

@@ -1,6 +1,6 @@
-#include "cases/case_fuzz.h"
-
+// Cases whose "fuzz" fields a Python function fills in.
 #include "cases/case_fields.h"
+#include "cases/case_file.h"
 #include "cases/expect/interpreter.h"
 #include "cases/json_input.h"
 

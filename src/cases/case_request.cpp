@@ -1,8 +1,8 @@
-#include "cases/case_request.h"
-
+// Fits a case of a file to its operator.
 #include <algorithm>
 
 #include "base/text.h"
+#include "cases/case_file.h"
 
 namespace belay::cases {
 namespace {
@@ -10,9 +10,7 @@ namespace {
 // The parameter of each tensor. A dynamic parameter's tensors are numbered after it: x0, x1.
 Result<std::vector<std::string>> parameters_for(const std::vector<FiledCase::Tensor>& tensors,
                                                 const std::vector<host::Parameter>& parameters, std::string_view kind) {
-  std::vector<std::string> declared;
-  declared.reserve(parameters.size());
-  for (const host::Parameter& parameter : parameters) declared.push_back(parameter.name);
+  auto declared = mapped(parameters, &host::Parameter::name);
   std::vector<std::string> names;
   for (const FiledCase::Tensor& tensor : tensors) {
     const std::string& name = tensor.spec.name;
@@ -29,9 +27,7 @@ Result<std::vector<std::string>> parameters_for(const std::vector<FiledCase::Ten
 }  // namespace
 
 Result<Request> request_for(const FiledCase& filed, const host::LibraryDescription& library, Request base) {
-  std::vector<std::string> types;
-  types.reserve(library.operators.size());
-  for (const host::OperatorDescription& op : library.operators) types.push_back(op.type);
+  const auto types = mapped(library.operators, &host::OperatorDescription::type);
   const auto index = find_name(types, filed.op_type);
   if (!index)
     return error("the case is for {}, and {} has: {}", filed.op_type, base.project.string(), list_or_none(types));

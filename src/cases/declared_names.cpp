@@ -12,9 +12,7 @@ using host::Parameter;
 
 template <typename Declared>
 void add_names(std::vector<std::string>& names, const std::vector<Declared>& declarations) {
-  for (const Declared& declared : declarations) {
-    if (std::ranges::count(names, declared.name) == 0) names.push_back(declared.name);
-  }
+  for (const Declared& declared : declarations) add_once(names, declared.name);
 }
 
 enum class Repeats : uint8_t { kAllowed, kRefused };

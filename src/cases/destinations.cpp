@@ -33,11 +33,6 @@ std::string_view worth_of(const Destination& destination, const fs::path& file) 
   return !destination.is_binary && describes_tensors(file) ? "a case file" : "";
 }
 
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  std::error_code ignored;
-  return fs::equivalent(one, other, ignored);
-}
-
 }  // namespace
 
 fs::path resolved(const fs::path& path) {
@@ -58,7 +53,7 @@ Status check_destinations(const std::vector<Destination>& destinations, const st
     if (const auto [first, is_new] = taken.emplace(file, &destination); !is_new)
       return error("{} and {} would both write {}", first->second->option, destination.option, shown);
     if (!fs::is_regular_file(file, ignored)) continue;
-    if (std::ranges::any_of(inputs, [&](const fs::path& input) { return is_same_file(input, file); }))
+    if (std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(input, file, ignored); }))
       return error("{} would replace {}, which this command reads; choose another place", destination.option, shown);
     if (const std::string_view worth = worth_of(destination, file); !worth.empty())
       return error("{} would replace {}, which is {}; choose another name", destination.option, shown, worth);

@@ -49,12 +49,6 @@ void restore_special_numbers(Json& value) {
   }
 }
 
-// Without the library's own number for it.
-std::string reason_of(const Json::exception& failure) {
-  const std::string_view what = failure.what();
-  return std::string(trim(what.substr(what.find(']') + 1)));
-}
-
 }  // namespace
 
 Result<Json> parse_json(std::string_view text) {
@@ -66,7 +60,8 @@ Result<Json> parse_json(std::string_view text) {
     if (quoted.size() != text.size()) restore_special_numbers(parsed);
     return Result<Json>(std::move(parsed));
   } catch (const Json::exception& failure) {
-    return error("it is not JSON in UTF-8: {}", reason_of(failure));
+    const std::string_view what = failure.what();  // which begins with the library's own number for it
+    return error("it is not JSON in UTF-8: {}", trim(what.substr(what.find(']') + 1)));
   }
 }
 
@@ -83,8 +78,7 @@ bool is_given(const Json& object, std::string_view key) {
 
 std::string attribute_text(const Json& value, bool for_python) {
   if (value.is_array()) {
-    std::vector<std::string> elements;
-    for (const Json& element : value) elements.push_back(attribute_text(element, for_python));
+    const auto elements = mapped(value, [&](const Json& element) { return attribute_text(element, for_python); });
     return fmt::format("[{}]", fmt::join(elements, ","));
   }
   const double number = value.is_number_float() ? value.get<double>() : 0;

@@ -140,8 +140,7 @@ void draw_rows(const Tensor& tensor, const Law& law, const Range& range, RandomB
 }  // namespace
 
 Result<Distribution> parse_distribution(std::string_view name) {
-  std::vector<std::string> names;
-  for (const Law& law : kLaws) names.emplace_back(law.name);
+  const auto names = mapped(kLaws, [](const Law& law) { return std::string(law.name); });
   if (const auto index = find_name(names, trim(name))) return static_cast<Distribution>(*index);
   return error("unknown distribution '{}'; choose from: {}", name, list_or_none(names));
 }
@@ -149,12 +148,11 @@ Result<Distribution> parse_distribution(std::string_view name) {
 Status draw_values(const Tensor& tensor, const TensorSpec& spec, const Request& request) {
   const Range range = BELAY_TRY(range_of(tensor, spec, request));
   const RandomBits random(request.seed, tensor.label());
-  const Distribution distribution = spec.distribution;
-  if (distribution == Distribution::kUniform) {
+  if (spec.distribution == Distribution::kUniform) {
     draw_uniform(part_type(tensor.type.dtype), tensor.bytes().data(),
                  part_count(tensor.type.dtype, tensor.type.elements()), range, random);
   } else {
-    draw_rows(tensor, kLaws[static_cast<size_t>(distribution)], range, random);
+    draw_rows(tensor, kLaws[static_cast<size_t>(spec.distribution)], range, random);
   }
   return {};
 }

@@ -12,13 +12,6 @@ Result<TensorType> parse_type(std::string_view dtype, std::string_view shape) {
   return TensorType{BELAY_TRY(parse_data_type(dtype)), BELAY_TRY(parse_shape(shape))};
 }
 
-Status check_npy_fits(const fs::path& file, const TensorType& wanted) {
-  const TensorType stored = BELAY_TRY(read_npy_header(file)).type;
-  const bool has_dtype = stored.dtype == wanted.dtype || dtype_stood_for(stored.dtype) == wanted.dtype;
-  if (stored.elements() == wanted.elements() && has_dtype) return {};
-  return error("{} holds {}, not {}", file.string(), to_string(stored), to_string(wanted));
-}
-
 }  // namespace
 
 Result<std::vector<Rule>> parse_rules(const std::vector<std::string>& lists) {
@@ -54,6 +47,18 @@ Status check_raw_size(const fs::path& file, const TensorType& type) {
                bytes, to_string(type), type.bytes());
 }
 
+Status take_file(TensorSpec& spec, const fs::path& file, bool converts) {
+  spec.file = file;
+  spec.is_npy = has_npy_extension(file);
+  if (!spec.is_npy) return check_raw_size(file, spec.type);
+  const TensorType stored = BELAY_TRY(read_npy_header(file)).type;
+  const DataType wanted = spec.type.dtype;
+  const bool dtype_serves = converts ? part_count(stored.dtype, 1) == part_count(wanted, 1)
+                                     : stored.dtype == wanted || dtype_stood_for(stored.dtype) == wanted;
+  if (stored.elements() == spec.type.elements() && dtype_serves) return {};
+  return error("{} holds {}, not {}", file.string(), to_string(stored), to_string(spec.type));
+}
+
 Result<NamedText> parse_named(std::string_view argument) {
   const size_t equals = argument.find('=');
   if (equals == std::string_view::npos || trim(argument.substr(0, equals)).empty())
@@ -76,10 +81,7 @@ Result<TensorSpec> parse_input(const NamedText& named) {
   const size_t second_colon = text.find(':', colon + 1);
   TensorSpec spec{name};
   spec.type = BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1, second_colon - colon - 1)));
-  if (second_colon == std::string::npos) return spec;
-  spec.file = text.substr(second_colon + 1);
-  spec.is_npy = has_npy_extension(spec.file);
-  BELAY_TRY(spec.is_npy ? check_npy_fits(spec.file, spec.type) : check_raw_size(spec.file, spec.type));
+  if (second_colon != std::string::npos) BELAY_TRY(take_file(spec, text.substr(second_colon + 1), false));
   return spec;
 }
 

@@ -109,4 +109,7 @@ DataType dtype_standing_for(DataType narrow);
 // A raw file must be exactly as long as its tensor.
 Status check_raw_size(const fs::path& file, const TensorType& type);
 
+// The values are to come from this file, which must fit. With `converts`, a .npy file may have another dtype.
+Status take_file(TensorSpec& spec, const fs::path& file, bool converts);
+
 }  // namespace belay::cases

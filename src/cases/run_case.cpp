@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/npy.h"
+#include "base/text.h"
 #include "cases/declared_names.h"
 #include "cases/destinations.h"
 #include "cases/expect/judge.h"
@@ -16,9 +17,7 @@ using engine::BoundOperator, engine::Graph;
 // Every output, and any input that is expected to have changed.
 TensorList results_of(const Graph& graph, const Request& request) {
   TensorList results;
-  const auto add = [&](const TensorPtr& tensor) {
-    if (std::ranges::count(results, tensor) == 0) results.push_back(tensor);
-  };
+  const auto add = [&](const TensorPtr& tensor) { add_once(results, tensor); };
   for (const BoundOperator& bound : graph.operators) {
     // An operator without outputs can only be meant to change its inputs.
     for (const TensorList& list : bound.outputs.empty() ? bound.inputs : bound.outputs)
@@ -55,11 +54,16 @@ Result<bool> run_and_judge(Session& session, const Request& request, Graph& grap
   if (!expectations) return false;
   if (!request.save_directory.empty()) BELAY_TRY(make_directory(request.save_directory));
 
-  const Judge judge(session, request, reference_tensors(graph), *expectations);
-  if (!BELAY_TRY(advance(session, graph, Goal::kRun))) return false;
+  const TensorTable inputs = reference_tensors(graph);
+  // Without checks, no history of stores is kept.
+  if (request.checks != check::Level::kOff && !expectations->empty())
+    session.choose_element = [&](const Tensor& tensor) { return worst_element(tensor, *expectations, request); };
+  const Result<bool> has_run = advance(session, graph, Goal::kRun);
+  session.choose_element = nullptr;
+  if (!BELAY_TRY(has_run)) return false;
   if (request.is_timing_only()) return true;
   for (const TensorPtr& tensor : results) {
-    report::TensorReport& output = report.outputs.emplace_back(judge.judge(*tensor));
+    report::TensorReport& output = report.outputs.emplace_back(judge(session, *tensor, *expectations, inputs, request));
     if (request.save_directory.empty()) continue;
     output.saved_as = saved_path(*tensor, request);
     BELAY_TRY(write_npy(output.saved_as, tensor->type, tensor->bytes()));
@@ -142,9 +146,18 @@ Result<Report> run_case(Workbench& workbench, const Request& request, Goal goal)
 }
 
 report::Verdict verdict_of(const Report& report, const Request& request, const std::string& command) {
-  std::string inputs;
-  for (const TensorSpec& input : request.inputs) inputs += fmt::format(" {}={}", input.name, to_string(input.type));
-  return report::verdict_of(report, inputs, command);
+  report::Verdict verdict{
+      .suite = report.operators.empty() ? report.project_root.filename().string() : report.operators.back().type,
+      .name = report.soc,
+      .project_root = report.project_root,
+      .findings = report.findings,
+      .error = report.error().value_or(Error()).message,
+      .command = command};
+  for (const TensorSpec& input : request.inputs)
+    verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
+  for (const report::OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;
+  note_uncompared(verdict, report);
+  return verdict;
 }
 
 }  // namespace belay::cases

@@ -5,8 +5,7 @@
 #include <list>
 
 #include "base/text.h"
-#include "cases/case_fuzz.h"
-#include "cases/case_request.h"
+#include "cases/case_file.h"
 #include "cases/case_search.h"
 #include "cases/command_line.h"
 #include "cases/run_case.h"
@@ -116,9 +115,8 @@ Status keep_named(std::vector<Entry>& entries, const std::vector<std::string>& n
       return entry.filed.name.empty() || is_called(entry.filed, name);
     };
     if (std::ranges::any_of(entries, may_be_meant)) continue;
-    std::vector<std::string> choices;
-    for (const Entry& entry : std::span(entries).first(std::min(entries.size(), kMaxListedNames)))
-      choices.push_back(entry.filed.name);
+    const auto choices = mapped(std::span(entries).first(std::min(entries.size(), kMaxListedNames)),
+                                [](const Entry& entry) { return entry.filed.name; });
     return error("no case is named {}; choose from: {}{}", name, list_or_none(choices),
                  entries.size() > choices.size() ? ", and more" : "");
   }

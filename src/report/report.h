@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -57,8 +56,5 @@ std::string summary_text(const std::vector<Finding>& findings, Style style);
 
 // Marks the verdict if the case ran and an output had no expected values.
 void note_uncompared(Verdict& verdict, const Report& report);
-
-// `inputs` tells the case from others of its operator.
-Verdict verdict_of(const Report& report, std::string_view inputs, const std::string& command);
 
 }  // namespace belay::report

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/text.h"
 #include "findings/finding_text.h"
 #include "host/layout_walk.h"
 #include "report/report.h"
@@ -123,19 +122,6 @@ void note_uncompared(Verdict& verdict, const Report& report) {
   verdict.is_uncompared = !verdict.is_compared;
   verdict.remark = verdict.is_uncompared ? "outputs not compared: it has no reference"
                                          : fmt::format("not compared: {}", fmt::join(names, ", "));
-}
-
-Verdict verdict_of(const Report& report, std::string_view inputs, const std::string& command) {
-  Verdict verdict{
-      .suite = report.operators.empty() ? report.project_root.filename().string() : report.operators.back().type,
-      .name = report.soc + std::string(inputs),
-      .project_root = report.project_root,
-      .findings = report.findings,
-      .error = report.error().value_or(Error()).message,
-      .command = command};
-  for (const OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;
-  note_uncompared(verdict, report);
-  return verdict;
 }
 
 }  // namespace belay::report

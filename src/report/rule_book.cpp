@@ -11,8 +11,6 @@
 namespace belay::report {
 namespace {
 
-fs::path rules_directory() { return installation_prefix() / "share/belay/rules"; }
-
 RulePage parse_page(std::string id, std::string_view text) {
   RulePage page{std::move(id)};
   for (const std::string_view line : split(trim(text), '\n')) {
@@ -49,14 +47,12 @@ std::string version_text(const RulePage& page, std::string ExamplePart::*own, st
 }  // namespace
 
 std::vector<std::string> rule_ids() {
-  std::vector<std::string> ids;
-  for (const Rule rule : rule::kAll) ids.emplace_back(name_of(rule));
-  return ids;
+  return mapped(rule::kAll, [](Rule rule) { return std::string(name_of(rule)); });
 }
 
 Result<RulePage> find_rule(std::string_view id) {
   const std::string wanted(name_of(BELAY_TRY(rule_named(id))));
-  return parse_page(wanted, BELAY_TRY(read_file(rules_directory() / (wanted + ".txt"))));
+  return parse_page(wanted, BELAY_TRY(read_file(installation_prefix() / "share/belay/rules" / (wanted + ".txt"))));
 }
 
 std::string to_text(const RulePage& page) {

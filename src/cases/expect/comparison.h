@@ -4,10 +4,6 @@
 // dtype.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "cases/expect/array.h"
 #include "cases/expect/tolerance.h"
 

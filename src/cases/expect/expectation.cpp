@@ -20,8 +20,7 @@ Result<Array> read_raw(const fs::path& file, const Tensor& tensor, bool is_parti
   if ((tensor.shape_is_computed || is_partial) && elements < type.elements())
     type.shape = {static_cast<int64_t>(elements)};
   if (const Status sized = check_raw_size(file, type); !sized) {
-    const bool is_inferred = tensor.shape_origin == ShapeOrigin::kInferShape;
-    if (!is_inferred) return sized.failure();
+    if (tensor.shape_origin != ShapeOrigin::kInferShape) return sized.failure();
     return error("{}; that shape is InferShape's, and {} wins", sized.failure().message, Option{"output"});
   }
   BELAY_TRY(engine::check_memory(type.bytes(), file.string()));

@@ -18,10 +18,7 @@ constexpr double kStartSeconds = 120;
 
 std::vector<std::string> candidates() {
   if (!environment("BELAY_PYTHON").empty()) return {environment("BELAY_PYTHON")};
-  const std::string search_path = environment("PATH");
-  std::vector<std::string> programs;
-  for (const std::string_view folder : split(search_path, ':')) programs.push_back(fs::path(folder) / "python3");
-  return programs;
+  return mapped(split(environment("PATH"), ':'), [](const fs::path& folder) { return (folder / "python3").string(); });
 }
 
 struct Python {

@@ -29,67 +29,12 @@ std::string rows_text(const Comparison& comparison, const TensorType& type) {
                      type.elements() / row_length(type.shape), fmt::join(spans, ", "));
 }
 
-}  // namespace
-
-Judge::Judge(Session& session, const Request& request, TensorTable tensors,
-             const std::vector<Expectation>& expectations)
-    : session_(session), request_(request), tensors_(std::move(tensors)), expectations_(expectations) {
-  if (request.checks == check::Level::kOff || expectations.empty()) return;  // without checks, no history is kept
-  session.choose_element = [this](const Tensor& tensor) { return worst_element(tensor); };
+Tolerance tolerance_for(const Tensor& tensor, double rms, const Request& request) {
+  const auto chosen = choice_for(request.tolerances, tensor.name);
+  return tolerance_of(chosen ? chosen : request.filed_tolerance, tensor.type.dtype, rms);
 }
 
-report::TensorReport Judge::judge(const Tensor& tensor) const {
-  report::TensorReport report{tensor.label(), tensor.type, tensor.buffer};
-  for (const Expectation& expectation : expectations_) {
-    if (expectation.tensor.get() != &tensor) continue;
-    report.comparison = compare_with(expectation);
-    report.expects_only_nan = !report.comparison;
-  }
-  return report;
-}
-
-Tolerance Judge::tolerance_for(const Tensor& tensor, double rms) const {
-  const auto chosen = choice_for(request_.tolerances, tensor.name);
-  return tolerance_of(chosen ? chosen : request_.filed_tolerance, tensor.type.dtype, rms);
-}
-
-std::optional<uint64_t> Judge::worst_element(const Tensor& tensor) const {
-  const auto found =
-      std::ranges::find(expectations_, &tensor, [](const Expectation& each) { return each.tensor.get(); });
-  if (found == expectations_.end()) return std::nullopt;
-  const Expectation& expectation = *found;
-  ArrayView actual = expectation.actual();
-  if (has_other_size(expectation))
-    actual.type.shape = {static_cast<int64_t>(std::min(actual.type.elements(), expectation.values.type.elements()))};
-  const auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0)).worst;
-  return worst ? std::optional(worst->flat_index) : std::nullopt;
-}
-
-std::optional<Comparison> Judge::compare_with(const Expectation& expectation) const {
-  const Tensor& tensor = *expectation.tensor;
-  const Scale scale = scale_of(expectation.values, tensor.type.dtype);
-  Comparison comparison{tolerance_for(tensor, scale.rms)};
-  if (has_other_size(expectation)) {
-    comparison.matches = false;
-    comparison.largest_error = INFINITY;
-    comparison.mismatches = std::max(tensor.type.elements(), expectation.values.type.elements());
-    session_.add({}, rule::kOutputMismatch, Severity::kError, "the kernel makes {} {}, and its expected values are {}",
-                 tensor.label(), to_string(tensor.type), to_string(expectation.values.type));
-    return comparison;
-  }
-  if (expectation.actual().type.elements() == 0) return comparison;
-  if (scale.is_all_nan) return std::nullopt;
-  comparison = compare(expectation.actual(), expectation.values, comparison.tolerance);
-  if (!comparison.matches) comparison = allow_for_rounding(expectation, tensors_, request_, comparison);
-  if (comparison.matches) {
-    warn_if_loose(expectation, comparison.tolerance, scale.rms);
-  } else {
-    report_mismatch(expectation, comparison);
-  }
-  return comparison;
-}
-
-void Judge::report_mismatch(const Expectation& expectation, const Comparison& comparison) const {
+void report_mismatch(Session& session, const Expectation& expectation, const Comparison& comparison) {
   const Tensor& tensor = *expectation.tensor;
   const TensorType type = expectation.actual().type;
   const Comparison::Worst& worst = *comparison.worst;
@@ -99,7 +44,7 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
                              tensor.label(), comparison.mismatches, type.elements(), fmt::join(worst.index, ","),
                              worst.actual, worst.expected),
       .tensor = "output " + tensor.label()};
-  for (const engine::TracedElement& traced : session_.traced) {
+  for (const engine::TracedElement& traced : session.traced) {
     if (traced.tensor != &tensor || traced.flat_index != worst.flat_index || !traced.store) continue;
     const Note& store = *traced.store;
     std::tie(finding.file, finding.line, finding.core) = std::tie(store.file, store.line, store.core);
@@ -114,12 +59,12 @@ void Judge::report_mismatch(const Expectation& expectation, const Comparison& co
                                expectation.evaluate ? "" : "a file does not show how its reference rounds; ",
                                Option{"atol", tensor.name, "NUMBER"});
   }
-  if (std::ranges::count(request_.partial_outputs, tensor.name) != 0 && finding.file.empty())
+  if (std::ranges::count(session.settings.partial_outputs, tensor.name) != 0 && finding.file.empty())
     finding.hint = "unwritten memory is not zero; to compare only the output's start, expect only that many values";
-  session_.add(std::move(finding));
+  session.add(std::move(finding));
 }
 
-void Judge::warn_if_loose(const Expectation& expectation, const Tolerance& tolerance, double rms) const {
+void warn_if_loose(Session& session, const Expectation& expectation, const Tolerance& tolerance, double rms) {
   const Tensor& tensor = *expectation.tensor;
   const DataType type = tensor.type.dtype;
   if (tolerance.is_default || !passes_zeros(expectation.values, type, tolerance) ||
@@ -130,7 +75,59 @@ void Judge::warn_if_loose(const Expectation& expectation, const Tolerance& toler
       fmt::format("{} would also match if the kernel wrote only zeros ({})", tensor.label(), to_string(tolerance)));
   finding.hint = "use the default tolerance, which follows the size of the expected values, or give a smaller one";
   finding.tensor = "output " + tensor.label();
-  session_.add(std::move(finding));
+  session.add(std::move(finding));
+}
+
+// Nothing if every expected value is NaN.
+std::optional<Comparison> compare_with(Session& session, const Expectation& expectation, const TensorTable& inputs,
+                                       const Request& request) {
+  const Tensor& tensor = *expectation.tensor;
+  const Scale scale = scale_of(expectation.values, tensor.type.dtype);
+  Comparison comparison{tolerance_for(tensor, scale.rms, request)};
+  if (has_other_size(expectation)) {
+    comparison.matches = false;
+    comparison.largest_error = INFINITY;
+    comparison.mismatches = std::max(tensor.type.elements(), expectation.values.type.elements());
+    session.add({}, rule::kOutputMismatch, Severity::kError, "the kernel makes {} {}, and its expected values are {}",
+                tensor.label(), to_string(tensor.type), to_string(expectation.values.type));
+    return comparison;
+  }
+  if (expectation.actual().type.elements() == 0) return comparison;
+  if (scale.is_all_nan) return std::nullopt;
+  comparison = compare(expectation.actual(), expectation.values, comparison.tolerance);
+  if (!comparison.matches) comparison = allow_for_rounding(expectation, inputs, request, comparison);
+  if (comparison.matches) {
+    warn_if_loose(session, expectation, comparison.tolerance, scale.rms);
+  } else {
+    report_mismatch(session, expectation, comparison);
+  }
+  return comparison;
+}
+
+}  // namespace
+
+std::optional<uint64_t> worst_element(const Tensor& tensor, const std::vector<Expectation>& expectations,
+                                      const Request& request) {
+  const auto found =
+      std::ranges::find(expectations, &tensor, [](const Expectation& each) { return each.tensor.get(); });
+  if (found == expectations.end()) return std::nullopt;
+  const Expectation& expectation = *found;
+  ArrayView actual = expectation.actual();
+  if (has_other_size(expectation))
+    actual.type.shape = {static_cast<int64_t>(std::min(actual.type.elements(), expectation.values.type.elements()))};
+  const auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0, request)).worst;
+  return worst ? std::optional(worst->flat_index) : std::nullopt;
+}
+
+report::TensorReport judge(Session& session, const Tensor& tensor, const std::vector<Expectation>& expectations,
+                           const TensorTable& inputs, const Request& request) {
+  report::TensorReport report{tensor.label(), tensor.type, tensor.buffer};
+  for (const Expectation& expectation : expectations) {
+    if (expectation.tensor.get() != &tensor) continue;
+    report.comparison = compare_with(session, expectation, inputs, request);
+    report.expects_only_nan = !report.comparison;
+  }
+  return report;
 }
 
 }  // namespace belay::cases

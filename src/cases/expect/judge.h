@@ -7,27 +7,12 @@
 
 namespace belay::cases {
 
-class Judge {
- public:
-  // `tensors` are those that the references take. While this lives, the session's launches trace their worst stores.
-  Judge(Session& session, const Request& request, TensorTable tensors, const std::vector<Expectation>& expectations);
-  Judge(const Judge&) = delete;
-  ~Judge() { session_.choose_element = nullptr; }
+// Of the tensor's wrong elements, the one whose store a launch should trace.
+std::optional<uint64_t> worst_element(const Tensor& tensor, const std::vector<Expectation>& expectations,
+                                      const Request& request);
 
-  report::TensorReport judge(const Tensor& tensor) const;
-
- private:
-  Tolerance tolerance_for(const Tensor& tensor, double rms) const;
-  std::optional<uint64_t> worst_element(const Tensor& tensor) const;
-  // Nothing if every expected value is NaN.
-  std::optional<Comparison> compare_with(const Expectation& expectation) const;
-  void report_mismatch(const Expectation& expectation, const Comparison& comparison) const;
-  void warn_if_loose(const Expectation& expectation, const Tolerance& tolerance, double rms) const;
-
-  Session& session_;
-  const Request& request_;
-  TensorTable tensors_;
-  const std::vector<Expectation>& expectations_;
-};
+// `inputs` are the tensors that the references take.
+report::TensorReport judge(Session& session, const Tensor& tensor, const std::vector<Expectation>& expectations,
+                           const TensorTable& inputs, const Request& request);
 
 }  // namespace belay::cases

@@ -1,5 +1,6 @@
 // Hands an expression to share/belay/evaluate.py.
 #include "base/npy.h"
+#include "base/text.h"
 #include "cases/expect/expression.h"
 #include "cases/expect/interpreter.h"
 
@@ -10,11 +11,9 @@ namespace {
 std::array<std::string, 2> attribute_words(const host::AttrValue& value) {
   using enum host::AttrType;
   if (value.type == kString) return {"text", value.texts.empty() ? "" : value.texts[0]};
-  std::vector<std::string> items;
-  items.reserve(value.ints.size());
-  for (const int64_t number : value.ints)
-    items.push_back(value.type == kBool || value.type == kListBool ? (number != 0 ? "true" : "false")
-                                                                   : std::to_string(number));
+  const bool is_truth = value.type == kBool || value.type == kListBool;
+  auto items =
+      mapped(value.ints, [&](int64_t each) { return is_truth ? fmt::to_string(each != 0) : fmt::to_string(each); });
   for (const std::vector<int64_t>& list : value.lists) items.push_back(fmt::format("[{}]", fmt::join(list, ",")));
   for (const double number : value.floats) items.push_back(fmt::format("\"{:a}\"", number));
   return {value.type >= kListInt ? "list" : "number", fmt::format("[{}]", fmt::join(items, ","))};

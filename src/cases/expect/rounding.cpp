@@ -56,13 +56,14 @@ Status widen(Tensor& tensor, DataType wide) {
 }
 
 // Values that the user gave have no other seed. Each is scaled by 0.5 to 1.5, which keeps its sign.
-void vary_given_values(const Tensor& tensor, const Request& request) {
+Status vary_given_values(const Tensor& tensor, const Request& request) {
   const DataType type = part_type(tensor.type.dtype);
-  if (!is_floating(type) || spec_of(tensor, request).is_random()) return;
+  if (!is_floating(type) || spec_of(tensor, request).is_random()) return {};
   RandomBits random(request.seed, tensor.label());
   uint8_t* const values = tensor.bytes().data();
   for (uint64_t i = 0; i < part_count(tensor.type.dtype, tensor.type.elements()); ++i)
     store_value(type, values, i, load_value(type, values, i) * (0.5 + random.share()));
+  return {};
 }
 
 // A few values may be small by chance, as when two terms nearly cancel. The median keeps one huge draw from counting.
@@ -75,10 +76,8 @@ double usual_rms(const Expectation& expectation, const TensorTable& tensors, con
   std::vector<double> sizes;
   for (uint64_t draw = 0; draw < std::clamp(kDrawnBytes / bytes, kFewestDraws, kMostDraws); ++draw) {
     ++other.seed;
-    const auto values = evaluate_again(expectation, tensors, other, [&](Tensor& tensor) -> Status {
-      vary_given_values(tensor, other);
-      return {};
-    });
+    const auto values =
+        evaluate_again(expectation, tensors, other, [&](Tensor& tensor) { return vary_given_values(tensor, other); });
     if (!values) return 0;
     sizes.push_back(scale_of(*values, expectation.tensor->type.dtype).rms);
   }

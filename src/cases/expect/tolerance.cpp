@@ -60,7 +60,7 @@ Status read_standard(std::string_view text, std::string& standard) {
   std::vector<std::string> names;
   for (const Standard& row : kStandards) {
     if (row.name == standard) return {};
-    if (names.empty() || names.back() != row.name) names.emplace_back(row.name);
+    add_once(names, std::string(row.name));
   }
   return error("unknown standard '{}'; choose from: {}", text, list_or_none(names));
 }
