@@ -10,10 +10,6 @@ using End = Trial::End;
 // An operator that takes only multiples of 256 still takes about one in ten of a survey's shapes.
 constexpr double kNearlyAll = 0.95;
 
-bool is_left(const Laboratory& laboratory, const Site& site) {
-  return !laboratory.runs().contains(site) && !laboratory.is_known_too_slow(site);
-}
-
 std::optional<Shortfall> lack_of_runs(const Laboratory& laboratory, const Plan& plan, const SweepReport& report) {
   if (report.shapes_run != 0) return std::nullopt;
   if (report.shapes_too_slow != 0)
@@ -71,7 +67,8 @@ std::vector<Shortfall> shortfalls_of(const Laboratory& laboratory, const SweepRe
   // A finding of the tiling function is confirmed by a run, at whatever size.
   const auto required_left = std::ranges::count_if(plan.required, [&](const Site& site) {
     const Trial& probe = laboratory.probes().at(site);
-    return is_left(laboratory, site) && (laboratory.fits_memory(probe) || !probe.findings.empty());
+    return !laboratory.runs().contains(site) && !laboratory.is_known_too_slow(site) &&
+           (laboratory.fits_memory(probe) || !probe.findings.empty());
   });
   if (!is_survey_complete && (wants_kernels || report.shapes_tiled == 0)) {
     shortfalls.push_back(

@@ -93,13 +93,18 @@ int64_t Dimension::index_of(int64_t value) const {
   return listed.empty() ? (value - low) / step : std::ranges::upper_bound(listed, value) - listed.begin() - 1;
 }
 
+long double point_count(const std::vector<Dimension>& dimensions) {
+  long double count = 1;
+  for (const Dimension& dimension : dimensions) count *= dimension.count();
+  return count;
+}
+
 Result<Dimension> parse_dimension(const cases::NamedText& named) {
   if (!project::is_identifier(named.name))
     return error("'{}' cannot name a dimension; use a word such as n", named.name);
   const Error misspelt = error(
       "'{0}={1}' is not NAME=LOW..HIGH, NAME=LOW..HIGH:STEP or NAME=A,B,C with whole numbers from 0 to 2^56 and LOW at "
-      "most "
-      "HIGH, such as {0}=1..4000000",
+      "most HIGH, such as {0}=1..4000000",
       named.name, named.text);
   const std::string_view text = named.text;
   if (const size_t dots = text.find(".."); dots != std::string_view::npos) {

@@ -29,6 +29,8 @@ struct Dimension {
 // One value for each dimension.
 using Point = std::vector<int64_t>;
 
+long double point_count(const std::vector<Dimension>& dimensions);
+
 // LOW..HIGH, LOW..HIGH:STEP or A,B,C. A number may be written as 2^32 or 4e6.
 Result<Dimension> parse_dimension(const cases::NamedText& named);
 

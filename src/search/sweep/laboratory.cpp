@@ -119,7 +119,8 @@ bool Laboratory::is_known_too_slow(const Site& site) const {
   return least != too_slow_bytes_.end() && probe.bytes >= least->second;
 }
 
-void Laboratory::set_timeout(Job& job) const {
+Status Laboratory::begin(Job& job, size_t ticket) {
+  double expected_seconds = 0;
   double seconds = has_probe_hung_ ? kProbeSecondsAfterHang : kProbeSeconds;
   if (const auto probe = probes_.find(job.site); probe != probes_.end()) {
     const auto above = seconds_.upper_bound({job.site.variant, probe->second.bytes});
@@ -127,13 +128,14 @@ void Laboratory::set_timeout(Job& job) const {
       const auto& [below, below_seconds] = *std::prev(above);
       const double growth =
           std::max(1.0, static_cast<double>(probe->second.bytes) / std::max<double>(below.second, kSmallBytes));
-      job.expected_seconds = below_seconds * growth;
+      expected_seconds = below_seconds * growth;
       job.slowest_seconds = below_seconds * std::min(kPatience * growth, kNoise * std::pow(growth, kGrowthExponent));
     }
-    seconds = (has_run_hung_ ? kRunSecondsAfterHang : kRunSeconds) + kPatience * job.expected_seconds;
+    seconds = (has_run_hung_ ? kRunSecondsAfterHang : kRunSeconds) + kPatience * expected_seconds;
   }
   job.start = Clock::now();
-  job.timeout_seconds = std::min(seconds, request_.base.timeout_seconds);
+  return pool_.ask(ticket,
+                   process::encode(Question{job.site, job.goal, std::min(seconds, request_.base.timeout_seconds)}));
 }
 
 Trial Laboratory::conclude(const Job& job, const std::optional<std::string>& reply) {
@@ -163,11 +165,6 @@ Trial Laboratory::conclude(const Job& job, const std::optional<std::string>& rep
 std::optional<std::pair<size_t, uint64_t>> Laboratory::kernel_of(const Job& job) const {
   if (job.goal == Goal::kTile) return std::nullopt;
   return std::pair(job.site.variant, probes_.at(job.site).key);
-}
-
-Status Laboratory::begin(Job& job, size_t ticket) {
-  set_timeout(job);
-  return pool_.ask(ticket, process::encode(Question{job.site, job.goal, job.timeout_seconds}));
 }
 
 void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {

@@ -53,18 +53,15 @@ class Laboratory {
   struct Job {
     Site site;
     Goal goal = Goal::kTile;
-    double timeout_seconds = 0;
-    double expected_seconds = 0;
     double slowest_seconds = 0;  // that its size could explain
     Clock::time_point start;
   };
 
   std::string serve(std::string_view question);
   void work_through(std::vector<Job> jobs, Trials& results);
-  Status begin(Job& job, size_t ticket);
+  Status begin(Job& job, size_t ticket);  // with a timeout that suits its size
   Trial conclude(const Job& job, const std::optional<std::string>& reply);
   void discount_compiling(const Job& job, double seconds);
-  void set_timeout(Job& job) const;
   std::optional<std::pair<size_t, uint64_t>> kernel_of(const Job& job) const;
 
   Workbench& workbench_;

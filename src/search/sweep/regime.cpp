@@ -4,6 +4,8 @@
 #include <bit>
 #include <map>
 
+#include "base/text.h"
+
 namespace belay::search {
 namespace {
 
@@ -76,10 +78,8 @@ Regime RegimeMap::regime_of(const Sample& sample) const {
   Regime regime{static_cast<int64_t>(trial.end), findings_class(trial),
                 trial.has_tiling ? static_cast<int64_t>(trial.key) : kAbsent,
                 blocks <= cores_ + 1 ? blocks : cores_ + 1 + std::bit_width((blocks - 1) / cores_)};
-  std::vector<int64_t> values;
-  values.reserve(quantities_.size());
-  for (const Quantity& quantity : quantities_)
-    values.push_back(trial.has_tiling ? value_at(sample, quantity.index) : kAbsent);
+  const auto values = mapped(
+      quantities_, [&](const Quantity& each) { return trial.has_tiling ? value_at(sample, each.index) : kAbsent; });
   const auto add_pairs = [&](int64_t (*classify)(int64_t, int64_t)) {
     for (size_t i = 0; i < paired_count(); ++i) {
       for (size_t j = 0; j < i; ++j) regime.push_back(classify(values[j], values[i]));

@@ -6,15 +6,6 @@
 namespace belay::search {
 namespace {
 
-void add_failure(std::vector<Failure>& failures, Failure failure) {
-  const auto known = std::ranges::find_if(
-      failures, [&](const Failure& other) { return is_same_failure(other.finding, failure.finding); });
-  if (known == failures.end()) return failures.push_back(std::move(failure));
-  if (size_of(failure.site) < size_of(known->site)) std::swap(*known, failure);
-  known->shape_count += failure.shape_count;
-  known->variants.merge(failure.variants);
-}
-
 void add_shard(SweepReport& whole, SweepReport shard) {
   using R = SweepReport;
   for (const auto count : {&R::shapes_run, &R::shapes_compared, &R::shapes_too_slow, &R::shapes_left})

@@ -10,11 +10,7 @@ constexpr int64_t kPeriod = 64;  // a repeat of floats, and so whole blocks of e
 constexpr int64_t kStepsDown[] = {32, 16, 8, 4, 3, 2, 1};
 constexpr size_t kMaxRuns = 300;
 
-class Shrinker {
- public:
-  Shrinker(Laboratory& laboratory, const Finding& failure, Site& site, const Dimension& dimension, size_t axis)
-      : laboratory_(laboratory), failure_(failure), site_(site), dimension_(dimension), axis_(axis) {}
-
+struct Shrinker {
   void run() {
     if (index() >= kExactBelow && !adopt_if_failing(0)) {
       bisect(known_pass(), kPeriod);
@@ -24,29 +20,28 @@ class Shrinker {
     for (int64_t lower = 0; lower < index() && index() < kExactBelow; ++lower) adopt_if_failing(lower);
   }
 
- private:
-  int64_t index() const { return dimension_.index_of(site_.point[axis_]); }
+  int64_t index() const { return dimension.index_of(smallest.point[axis]); }
 
   Site site_at(int64_t index) const {
-    Site site = site_;
-    site.point[axis_] = dimension_.at(index);
+    Site site = smallest;
+    site.point[axis] = dimension.at(index);
     return site;
   }
 
-  bool has_failure(const Trial& trial) const { return find_same(trial.findings, failure_) != nullptr; }
+  bool has_failure(const Trial& trial) const { return find_same(trial.findings, failure) != nullptr; }
 
   bool adopt_if_failing(int64_t index) {
-    const Trial* trial = index < 0 ? nullptr : laboratory_.run(site_at(index));
+    const Trial* trial = index < 0 ? nullptr : laboratory.run(site_at(index));
     if (trial == nullptr || !has_failure(*trial)) return false;
-    site_ = site_at(index);
+    smallest = site_at(index);
     return true;
   }
 
   // One well below: a near one may pass only by its remainder.
   int64_t known_pass() const {
     int64_t best = -1;
-    for (const auto& [site, trial] : laboratory_.runs()) {
-      const int64_t other = dimension_.index_of(site.point[axis_]);
+    for (const auto& [site, trial] : laboratory.runs()) {
+      const int64_t other = dimension.index_of(site.point[axis]);
       if (other <= index() / 4 * 3 && trial.end == Trial::End::kDone && !has_failure(trial) && site == site_at(other))
         best = std::max(best, other);
     }
@@ -60,11 +55,11 @@ class Shrinker {
     }
   }
 
-  Laboratory& laboratory_;
-  const Finding& failure_;
-  Site& site_;
-  const Dimension& dimension_;
-  size_t axis_;
+  Laboratory& laboratory;
+  const Finding& failure;
+  Site& smallest;
+  const Dimension& dimension;
+  size_t axis;
 };
 
 }  // namespace
@@ -74,7 +69,7 @@ void shrink(Laboratory& laboratory, const std::vector<Dimension>& dimensions, co
   for (Point before; before != site.point && laboratory.runs().size() < last_run;) {
     before = site.point;
     for (size_t axis = 0; axis < dimensions.size(); ++axis)
-      Shrinker(laboratory, failure, site, dimensions[axis], axis).run();
+      Shrinker{laboratory, failure, site, dimensions[axis], axis}.run();
   }
 }
 

@@ -11,20 +11,6 @@ namespace {
 using cases::NamedText, cases::TensorSpec;
 using engine::Combination, engine::Constraint;
 
-Point highest_point(const std::vector<Dimension>& dimensions) {
-  Point point;
-  point.reserve(dimensions.size());
-  for (const Dimension& dimension : dimensions) point.push_back(dimension.high);
-  return point;
-}
-
-std::vector<std::string> names_of(const std::vector<Dimension>& dimensions) {
-  std::vector<std::string> names;
-  names.reserve(dimensions.size());
-  for (const Dimension& dimension : dimensions) names.push_back(dimension.name);
-  return names;
-}
-
 bool is_used(const Dimension& dimension, const SweepRequest& request) {
   std::vector<std::string> texts;
   for (const auto* patterns : {&request.inputs, &request.outputs}) {
@@ -57,7 +43,7 @@ Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescript
   for (const host::Signature& signature : op.by_soc) {
     const auto soc = arch::find_soc(lower_case(signature.soc));
     const bool can_run = soc && (*soc)->has(arch::kTilingData) && (!request.sink || (*soc)->has(arch::kTilingSink));
-    if (can_run && std::ranges::count(socs, *soc) == 0) socs.push_back(*soc);
+    if (can_run) add_once(socs, *soc);
   }
   return socs;
 }
@@ -77,12 +63,13 @@ Result<Pattern> parse_pattern(const NamedText& named, bool is_input, const std::
       (shape.starts_with('(') && shape.find(')') == shape.size() - 1))
     shape = shape.substr(1, shape.size() - 2);
   if (shape.ends_with(',')) shape.remove_suffix(1);
-  const Point highest = highest_point(dimensions);
+  const Point highest = mapped(dimensions, &Dimension::high);
   const Point ones(dimensions.size(), 1);
   for (const std::string_view length : split(shape, ',')) {
     if (!Bindings(dimensions, highest).evaluate(length) && !Bindings(dimensions, ones).evaluate(length)) {
       return error("'{}' in {}={} is not a length; write whole numbers, + - * / % and the names from {}: {}",
-                   trim(length), named.name, named.text, Option{"dim"}, list_or_none(names_of(dimensions)));
+                   trim(length), named.name, named.text, Option{"dim"},
+                   list_or_none(mapped(dimensions, &Dimension::name)));
     }
     pattern.shape.emplace_back(length);
   }
@@ -117,7 +104,7 @@ Result<Space> Space::create(const SweepRequest& request,
   space.outputs_ = request.outputs;
   for (const host::Parameter& input : operators[0]->general.inputs) {
     if (request.inputs.empty() && input.presence != host::Presence::kOptional)
-      space.inputs_.push_back({{input.name}, true, names_of(request.dimensions)});
+      space.inputs_.push_back({{input.name}, true, mapped(request.dimensions, &Dimension::name)});
   }
 
   Request named = request.base;
@@ -181,7 +168,7 @@ Status Space::add_variants(const host::Signature& signature, const arch::Soc& so
         variant.dtypes[parameters[i]->name] = dtype;
         is_supported = is_supported && has_values(dtype);
       }
-      if (is_supported && std::ranges::count(variants_, variant) == 0) variants_.push_back(std::move(variant));
+      if (is_supported) add_once(variants_, variant);
     }
   }
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/text.h"
 #include "cases/random_bits.h"
 
 namespace belay::search {
@@ -39,10 +40,8 @@ struct Line {
   const Dimension& along() const { return (*dimensions)[axis]; }
 
   Point at(int64_t index) const {
-    Point point = through;
-    if (through.empty()) {
-      for (const Dimension& dimension : *dimensions) point.push_back(dimension.snap(along().at(index)));
-    }
+    const auto in_step = [&](const Dimension& dimension) { return dimension.snap(along().at(index)); };
+    Point point = through.empty() ? mapped(*dimensions, in_step) : through;
     point[axis] = along().at(index);
     return point;
   }
@@ -53,9 +52,7 @@ std::vector<Line> lines_through(const std::vector<Dimension>& dimensions) {
   for (size_t axis = 0; axis < dimensions.size(); ++axis) {
     std::set<Point> points;
     for (const int64_t value : kStandpoints) {
-      Point point;
-      point.reserve(dimensions.size());
-      for (const Dimension& dimension : dimensions) point.push_back(dimension.snap(value));
+      Point point = mapped(dimensions, [&](const Dimension& dimension) { return dimension.snap(value); });
       point[axis] = 0;
       points.insert(point);
     }
@@ -82,16 +79,10 @@ int64_t random_value(const Dimension& dimension, cases::RandomBits& random) {
   return dimension.snap((value + unit - 1) / unit * unit);
 }
 
-long double size_of(const std::vector<Dimension>& dimensions) {
-  long double size = 1;
-  for (const Dimension& dimension : dimensions) size *= dimension.count();
-  return size;
-}
-
 // The first `count` of one sequence.
 std::vector<Point> random_points(const SweepRequest& request, const std::set<int64_t>& boundaries, uint64_t count) {
   const std::vector<Dimension>& dimensions = request.dimensions;
-  const long double space_size = size_of(dimensions);
+  const long double space_size = point_count(dimensions);
   std::vector<Point> points;
   // A space that can be run whole, is.
   for (int64_t number = 0; space_size <= request.shapes && number < std::min<long double>(space_size, count);
@@ -185,9 +176,7 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
   }
   std::vector<Point> random = random_points(request, values, std::min(request.shapes, kSurveyedRandomPoints));
 
-  std::vector<Site> sites;
-  sites.reserve(boundaries.size() + random.size());
-  for (const Point& point : boundaries) sites.push_back({variant, point});
+  std::vector<Site> sites = mapped(boundaries, [&](const Point& point) { return Site{variant, point}; });
   laboratory.probe(sites);
   for (const Point& point : random) sites.push_back({variant, point});
   laboratory.probe(sites);
@@ -206,7 +195,7 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
     }
     Bisector(laboratory, found, line, kBisectionProbes / lines.size()).run(indices);
   }
-  found.is_exhaustive = size_of(request.dimensions) <= request.shapes;
+  found.is_exhaustive = point_count(request.dimensions) <= request.shapes;
   found.is_complete = !laboratory.take_cut_short();
   for (const auto& [site, trial] : laboratory.probes()) {
     if (site.variant == variant) found.surveyed.insert(site.point);
@@ -216,12 +205,9 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
 
 void add_random_points(Laboratory& laboratory, const SweepRequest& request, const arch::Soc& soc, Survey& survey) {
   for (uint64_t count = kSurveyedRandomPoints; count < request.shapes;) {
-    std::vector<Site> sites;
     count = std::min(2 * count, request.shapes);
     survey.random = random_points(request, boundary_values(soc), count);
-    sites.reserve(survey.random.size());
-    for (const Point& point : survey.random) sites.push_back({survey.variant, point});
-    laboratory.probe(sites);
+    laboratory.probe(mapped(survey.random, [&](const Point& point) { return Site{survey.variant, point}; }));
     if (!laboratory.has_time()) return;
   }
 }

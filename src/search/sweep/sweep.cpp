@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "cases/command_line.h"
 #include "search/sweep/coverage.h"
 #include "search/sweep/shrink.h"
@@ -245,12 +246,7 @@ class Sweeper {
 
 }  // namespace
 
-std::vector<Finding> SweepReport::findings() const {
-  std::vector<Finding> all;
-  all.reserve(failures.size());
-  for (const Failure& failure : failures) all.push_back(failure.finding);
-  return all;
-}
+std::vector<Finding> SweepReport::findings() const { return mapped(failures, &Failure::finding); }
 
 std::string_view SweepReport::status() const {
   return has_error(findings()) ? "failed" : errors.empty() && shortfalls.empty() ? "passed" : "error";

@@ -1,6 +1,4 @@
 // A sweep's report as text, as JSON, and for CI services.
-#include <algorithm>
-
 #include "base/text.h"
 #include "findings/finding_text.h"
 #include "report/json.h"
@@ -53,9 +51,8 @@ std::string coverage_text(const SweepReport& report) {
   if (report.shapes_left != 0)
     text += fmt::format("stopped early, with {} of the plan left; raise {}\n", shapes(report.shapes_left),
                         Option{"budget"});
-  std::vector<std::string> keys;
-  keys.reserve(report.runs_by_key.size());
-  for (const auto& [key, runs] : report.runs_by_key) keys.push_back(fmt::format("{} ({} run)", key, runs));
+  const auto keys =
+      mapped(report.runs_by_key, [](const auto& runs) { return fmt::format("{} ({} run)", runs.first, runs.second); });
   text += fmt::format("tiling keys reached: {}\n", list_or_none(keys));
   if (!report.keys_never_reached.empty())
     text += fmt::format("tiling keys never reached: {}\n", fmt::join(report.keys_never_reached, ", "));
@@ -92,9 +89,7 @@ Json ranges_json(const SweepReport& report, const std::vector<ShapeRange>& range
 }  // namespace
 
 std::string to_text(const SweepReport& report, Style style) {
-  std::vector<std::string> dimensions;
-  dimensions.reserve(report.dimensions.size());
-  for (const Dimension& dimension : report.dimensions) dimensions.push_back(to_string(dimension));
+  const auto dimensions = mapped(report.dimensions, [](const Dimension& dimension) { return to_string(dimension); });
   std::string text = fmt::format("{} over {}\n", report.op_type, fmt::join(dimensions, " "));
   for (size_t i = 0; i < report.variants.size(); ++i) {
     text += "  on " + to_string(report.variants[i]);

@@ -30,19 +30,22 @@ const Finding* find_same(const std::vector<Finding>& findings, const Finding& fa
   return found == findings.end() ? nullptr : &*found;
 }
 
+void add_failure(std::vector<Failure>& failures, Failure failure) {
+  const auto known = std::ranges::find_if(
+      failures, [&](const Failure& other) { return is_same_failure(other.finding, failure.finding); });
+  if (known == failures.end()) return failures.push_back(std::move(failure));
+  if (size_of(failure.site) < size_of(known->site)) std::swap(*known, failure);
+  known->shape_count += failure.shape_count;
+  known->variants.merge(failure.variants);
+}
+
 std::vector<Failure> failures_in(const Trials& runs) {
   std::vector<Failure> failures;
   for (const auto& [site, trial] : runs) {
     if (trial.end == End::kRefused) continue;
-    std::set<size_t> counted;
     for (const Finding& finding : trial.findings) {
-      auto known =
-          std::ranges::find_if(failures, [&](const Failure& other) { return is_same_failure(other.finding, finding); });
-      if (known == failures.end()) known = failures.insert(known, {finding, site});
-      if (!counted.insert(known - failures.begin()).second) continue;
-      if (size_of(site) < size_of(known->site)) std::tie(known->finding, known->site) = std::tie(finding, site);
-      ++known->shape_count;
-      known->variants.insert(site.variant);
+      // A shape counts once for each failure.
+      if (find_same(trial.findings, finding) == &finding) add_failure(failures, {finding, site, "", 1, {site.variant}});
     }
   }
   drop_chance_looseness(failures, runs);

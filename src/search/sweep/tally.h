@@ -15,6 +15,9 @@ inline auto size_of(const Site& site) {
   return std::tuple(product, site.point, site.variant);
 }
 
+// If the same failure is there already, the counts add up and the smaller site stays.
+void add_failure(std::vector<Failure>& failures, Failure failure);
+
 // Each at its smallest site, in the report's order, and as yet without a command.
 std::vector<Failure> failures_in(const Trials& runs);
 

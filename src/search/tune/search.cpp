@@ -88,12 +88,6 @@ class Searcher {
 
 }  // namespace
 
-double Search::space_size() const {
-  double size = 1;
-  for (const Dimension& dimension : dimensions) size *= static_cast<double>(dimension.count());
-  return size;
-}
-
 void Search::run() const {
   Searcher searcher(*this);
   space_size() <= static_cast<double>(most_points) ? searcher.try_all() : searcher.try_some();

@@ -15,7 +15,7 @@ struct Search {
   // A point's cost: infinite if it is illegal, or no value to end the search. It is never asked twice about one point.
   std::function<std::optional<double>(const Point&)> cost_of;
 
-  double space_size() const;
+  double space_size() const { return static_cast<double>(point_count(dimensions)); }
 
   // Every point if they are few enough. Otherwise it tries round values, and then moves about the best.
   void run() const;

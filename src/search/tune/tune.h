@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "cases/run_case.h"
-#include "search/sweep/dimension.h"
 
 namespace belay::search {
 

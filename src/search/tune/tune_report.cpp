@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "search/tune/tune.h"
 
 namespace belay::search {
@@ -8,9 +9,8 @@ using report::Json;
 constexpr size_t kCandidatesShown = 10;
 
 std::string values_text(const Candidate& candidate) {
-  std::vector<std::string> parts;
-  parts.reserve(candidate.values.size());
-  for (const auto& [name, value] : candidate.values) parts.push_back(fmt::format("{}={}", name, value));
+  const auto parts =
+      mapped(candidate.values, [](const auto& each) { return fmt::format("{}={}", each.first, each.second); });
   return fmt::to_string(fmt::join(parts, " "));
 }
 
