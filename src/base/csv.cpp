@@ -15,6 +15,12 @@ char separator_of(std::string_view text) {
                           [&](char separator) { return std::ranges::count(header, separator); });
 }
 
+std::string cell_text(std::string cell) {
+  // A spreadsheet would run such text as a formula.
+  if (cell.find_first_of("=+-@\t\r") == 0 && !parse_number<double>(cell)) cell.insert(0, "'");
+  return cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + replaced(cell, "\"", "\"\"") + '"';
+}
+
 }  // namespace
 
 Result<std::vector<CsvRow>> parse_csv(std::string_view text) {
@@ -55,18 +61,7 @@ Result<std::vector<CsvRow>> parse_csv(std::string_view text) {
 }
 
 std::string csv_line(const std::vector<std::string>& cells) {
-  std::string line;
-  for (const std::string& cell : cells) {
-    if (&cell != cells.data()) line += ',';
-    // A spreadsheet would run such text as a formula.
-    const bool is_formula = cell.find_first_of("=+-@\t\r") == 0 && !parse_number<double>(cell);
-    const bool needs_quotes = cell.find_first_of(",\"\r\n") != std::string::npos;
-    if (needs_quotes) line += '"';
-    if (is_formula) line += '\'';
-    for (const char c : cell) line.append(c == '"' ? 2 : 1, c);
-    if (needs_quotes) line += '"';
-  }
-  return line + '\n';
+  return fmt::format("{}\n", fmt::join(mapped(cells, cell_text), ","));
 }
 
 }  // namespace belay

@@ -106,10 +106,8 @@ Error no_combination(const std::string& op_type, const std::vector<Parameter>& p
         combination_at(parameters, index, std::vector<Constraint>(parameters.size())).value_or(Combination{});
     std::vector<std::string> row;
     for (size_t i = 0; i < listed.parameters.size(); ++i) {
-      std::vector<std::string> dtypes;
-      for (const ge::DataType dtype :
-           parameters[i].any_dtype ? parameters[i].dtypes : std::vector{listed.parameters[i].dtype})
-        dtypes.push_back(dtype_name(dtype));
+      const auto dtypes =
+          mapped(parameters[i].any_dtype ? parameters[i].dtypes : std::vector{listed.parameters[i].dtype}, dtype_name);
       row.push_back(describe(parameters[i].name, fmt::to_string(fmt::join(dtypes, "|")), listed.parameters[i].format));
     }
     message += "\n  " + list_or_none(row);
@@ -119,14 +117,16 @@ Error no_combination(const std::string& op_type, const std::vector<Parameter>& p
 
 Result<const arch::Soc*> soc_of(const host::Signature& signature) { return arch::find_soc(lower_case(signature.soc)); }
 
+std::string registered_socs(const OperatorDescription& op) {
+  return list_or_none(mapped(op.by_soc, &host::Signature::soc));
+}
+
 }  // namespace
 
 Result<std::vector<const OperatorDescription*>> select_operators(const Session& session) {
   const host::LibraryDescription& library = session.workbench.host->description;
   const Settings& settings = session.settings;
-  std::vector<std::string> types;
-  types.reserve(library.operators.size());
-  for (const OperatorDescription& op : library.operators) types.push_back(op.type);
+  const auto types = mapped(library.operators, &OperatorDescription::type);
   if (types.empty())
     return error("{} registers no operator: nothing in op_host calls OP_ADD", session.project.root.string());
   if (settings.operators.empty() && types.size() > 1)
@@ -145,17 +145,15 @@ Result<std::vector<const OperatorDescription*>> select_operators(const Session& 
 
 Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Settings& settings) {
   if (!settings.soc.empty()) return arch::find_soc(settings.soc);
-  std::vector<std::string> names;
   const arch::Soc* first_generation = nullptr;
   for (const host::Signature& signature : op.by_soc) {
     auto soc = soc_of(signature);
     if (soc && (*soc)->has(arch::kTilingData)) return soc;
     if (soc) first_generation = *soc;
-    names.push_back(signature.soc);
   }
   if (first_generation != nullptr) return first_generation;
   return error("{} registers no SoC that Belay knows (it registers: {}); choose one of `belay socs` with {}", op.type,
-               list_or_none(names), Option{"soc"});
+               registered_socs(op), Option{"soc"});
 }
 
 const host::Signature* find_signature(const OperatorDescription& op, const arch::Soc& soc) {
@@ -168,12 +166,9 @@ const host::Signature* find_signature(const OperatorDescription& op, const arch:
 
 const host::Signature& select_signature(Session& session, const OperatorDescription& op, const arch::Soc& soc) {
   if (const host::Signature* registered = find_signature(op, soc)) return *registered;
-  std::vector<std::string> names;
-  names.reserve(op.by_soc.size());
-  for (const host::Signature& signature : op.by_soc) names.push_back(signature.soc);
   session.add(op.place, rule::kBeyondCann, Severity::kWarning,
               "{} has no AddConfig(\"{}\"), so CANN would not build it for {}; it registers: {}", op.type,
-              soc.family.name, soc.name, list_or_none(names));
+              soc.family.name, soc.name, registered_socs(op));
   return op.general;
 }
 

@@ -26,8 +26,7 @@ std::vector<fs::path> subdirectories(const fs::path& directory) {
 }
 
 fs::path subdirectory_named(const fs::path& directory, std::string_view name) {
-  std::vector<std::string> names;
-  for (const fs::path& path : subdirectories(directory)) names.push_back(path.filename().string());
+  const auto names = mapped(subdirectories(directory), [](const fs::path& path) { return path.filename().string(); });
   const auto index = find_name(names, name);
   return index ? directory / names[*index] : fs::path();
 }
@@ -97,10 +96,9 @@ Status take_listed_sources(Project& project) {
 bool SourceFile::is_header() const { return is_header_path(path); }
 
 std::vector<std::string> SourceFile::calls_of(std::string_view macro) const {
-  std::vector<std::string> calls;
-  if (text.find(macro) == std::string::npos) return calls;
-  for (const Token& arguments : macro_arguments(tokenize(text), macro)) calls.emplace_back(arguments.text);
-  return calls;
+  if (text.find(macro) == std::string::npos) return {};
+  return mapped(macro_arguments(tokenize(text), macro),
+                [](const Token& arguments) { return std::string(arguments.text); });
 }
 
 Command Project::host_flags() const {
@@ -179,15 +177,12 @@ Result<KernelChoice> find_kernel(const Project& project, const std::string& op_t
       [&](const KernelChoice& choice) { return letters_of(choice.file->path.stem().string()) == letters_of(op_type); });
   prefer([&](const KernelChoice& choice) { return !choice.file->is_header(); });
   prefer([&](const KernelChoice& choice) { return choice.file->path.parent_path() == project.kernel_directory; });
-  if (choices.size() > 1) {
-    std::vector<std::string> names;
-    names.reserve(choices.size());
-    for (const KernelChoice& choice : choices)
-      names.push_back(fmt::format("{} in {}", choice.entry.name, project.display_path(choice.file->path)));
-    return error("cannot tell which is the kernel of {}: {}; name the entry after the operator, in snake case", op_type,
-                 list_or_none(names));
-  }
-  return choices[0];
+  if (choices.size() == 1) return choices[0];
+  const auto names = mapped(choices, [&](const KernelChoice& choice) {
+    return fmt::format("{} in {}", choice.entry.name, project.display_path(choice.file->path));
+  });
+  return error("cannot tell which is the kernel of {}: {}; name the entry after the operator, in snake case", op_type,
+               list_or_none(names));
 }
 
 }  // namespace belay::project

@@ -1,7 +1,6 @@
 // An operator project on disk: op_host and op_kernel, side by side. Belay only ever reads it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -3,24 +3,6 @@
 #include "project/tokens.h"
 
 namespace belay::project {
-namespace {
-
-Command all_flags(const Project& project) {
-  Command flags = project.host_flags();
-  for (const KernelOptions& options : project.settings.kernel_options) append(flags, options.flags);
-  return flags;
-}
-
-std::set<fs::path> include_directories(const Project& project) {
-  std::set<fs::path> directories{project.root, project.host_directory};
-  if (!project.kernel_directory.empty()) directories.insert(project.kernel_directory);
-  for (const std::string& flag : all_flags(project)) {
-    if (flag.starts_with("-I")) directories.insert(flag.substr(2));
-  }
-  return directories;
-}
-
-}  // namespace
 
 std::set<fs::path> files_of(const Project& project) {
   std::set<fs::path> files;
@@ -32,13 +14,17 @@ std::set<fs::path> files_of(const Project& project) {
       return;
     if (fs::is_regular_file(plain, ignored) && files.insert(plain).second) unread.push_back(plain);
   };
-  for (const std::string& flag : all_flags(project)) {
+  std::set<fs::path> directories{project.root, project.host_directory};
+  if (!project.kernel_directory.empty()) directories.insert(project.kernel_directory);
+  Command flags = project.host_flags();
+  for (const KernelOptions& options : project.settings.kernel_options) append(flags, options.flags);
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("-I")) directories.insert(flag.substr(2));
     if (flag.starts_with("-include/")) add(flag.substr(flag.find('/')));
   }
   for (const auto* sources : {&project.host_files, &project.kernel_files}) {
     for (const SourceFile& source : *sources) add(source.path);
   }
-  const std::set<fs::path> directories = include_directories(project);
   while (!unread.empty()) {
     const fs::path file = unread.back();
     unread.pop_back();

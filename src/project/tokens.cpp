@@ -42,9 +42,7 @@ size_t word(std::string_view text) {
   size_t length = 0;
   while (length < text.size() && (is_word_character(text[length]) || (is_number && text[length] == '\''))) ++length;
   const std::string_view prefix = text.substr(0, length);
-  if (!text.substr(length).starts_with('"') ||
-      !(prefix == "R" || prefix == "LR" || prefix == "uR" || prefix == "UR" || prefix == "u8R"))
-    return length;
+  if (!text.substr(length).starts_with('"') || !is_one_of(prefix, {"R", "LR", "uR", "UR", "u8R"})) return length;
   const size_t open = std::min(text.find('(', length), text.size());
   return through(text, ")" + std::string(text.substr(length + 1, open - length - 1)) + "\"", open);
 }

@@ -136,9 +136,7 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
   const fs::path home = fs::absolute(request.home);
   const fs::path package = home / "opp/vendors" / request.vendor / "op_api";
   const fs::path library = package / "lib/libcust_opapi.so";
-  std::vector<fs::path> headers;
-  headers.reserve(sources.size());
-  for (const toolchain::AclnnSource& source : sources) headers.push_back(package / "include" / source.header_name);
+  auto headers = mapped(sources, [&](const auto& source) { return package / "include" / source.header_name; });
   std::vector<fs::path> files{home / "set_env.sh", library};
   files.insert(files.end(), headers.begin(), headers.end());
   const std::vector<HomeLink> links = links_of(home, package);

@@ -31,12 +31,9 @@ std::string input_call(const Prototype& op, const Parameter& input, std::string_
 }
 
 void declare(std::vector<std::string>& lines, std::string_view kind, const Parameter& parameter) {
-  std::vector<std::string> dtypes;
-  std::vector<std::string> formats;
-  for (size_t i = 0; i < parameter.dtypes.size(); ++i) {
-    dtypes.push_back(enumerator(parameter.dtypes[i]));
-    formats.push_back(fmt::format("ge::FORMAT_{}", ge::GetFormatName(parameter.formats[i])));
-  }
+  const auto dtypes = mapped(parameter.dtypes, enumerator);
+  const auto formats =
+      mapped(parameter.formats, [](ge::Format each) { return fmt::format("ge::FORMAT_{}", ge::GetFormatName(each)); });
   lines.insert(lines.end(), {fmt::format("this->{}(\"{}\")", kind, parameter.name),
                              fmt::format("    .ParamType({})", kPresences[static_cast<size_t>(parameter.presence)]),
                              fmt::format("    .DataType({{{}}})", fmt::join(dtypes, ", ")),

@@ -60,8 +60,7 @@ Result<std::vector<Prototype>> read_prototypes(const fs::path& file, const std::
   auto operators = parse_prototypes(BELAY_TRY(read_file(file)));
   if (!operators) return error("{}: {}", file.string(), operators.failure().message);
   if (op_type.empty()) return operators;
-  std::vector<std::string> types;
-  for (const Prototype& op : *operators) types.push_back(op.type);
+  const auto types = mapped(*operators, &Prototype::type);
   const auto index = find_name(types, op_type);
   if (!index) return error("{} has no operator '{}'; choose from: {}", file.string(), op_type, list_or_none(types));
   return std::vector{(*operators)[*index]};

@@ -82,8 +82,7 @@ Status read_parameter(const Json& description, Parameter& parameter) {
 }
 
 Result<AttrType> attribute_type_in(const Json& description) {
-  std::vector<std::string> names;
-  for (const std::string_view name : kAttributeTypes) names.push_back(letters_of(name));
+  const auto names = mapped(kAttributeTypes, letters_of);
   for (const std::string_view key : {"type", "dtype"}) {
     std::string word = letters_of(fmt::to_string(fmt::join(words_of(field_of(description, {key})), ",")));
     if (word.ends_with("32") || word.ends_with("64")) word.resize(word.size() - 2);
@@ -171,8 +170,7 @@ Result<std::vector<Prototype>> parse_prototypes(std::string_view json) {
   std::vector<Prototype> operators;
   for (const Json& description : as_list(parsed)) {
     Prototype op{BELAY_TRY(name_in(description, "op", fmt::format("operator {}", operators.size() + 1)))};
-    if (const Status status = read_operator(description, op); !status)
-      return error("{}: {}", op.type, status.failure().message);
+    if (const Status status = read_operator(description, op); !status) return status.failure().within(op.type + ": ");
     operators.push_back(std::move(op));
   }
   if (operators.empty()) return error("it declares no operator");

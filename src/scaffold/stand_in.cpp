@@ -69,11 +69,9 @@ std::string literal_of(const host::AttrValue& value, bool as_json) {
   const auto enclose = [&](const auto& items) {
     return fmt::format("{}{}{}", as_json ? '[' : '{', fmt::join(items, ", "), as_json ? ']' : '}');
   };
-  std::vector<std::string> items;
-  items.reserve(value.ints.size());
-  for (const int64_t number : value.ints)
-    items.push_back(value.type == kBool || value.type == kListBool ? fmt::to_string(number != 0)
-                                                                   : fmt::to_string(number));
+  const bool is_truth = value.type == kBool || value.type == kListBool;
+  auto items =
+      mapped(value.ints, [&](int64_t each) { return is_truth ? fmt::to_string(each != 0) : fmt::to_string(each); });
   for (const float number : value.floats) items.push_back(float_literal(number, as_json));
   for (const std::vector<int64_t>& list : value.lists) items.push_back(enclose(list));
   if (value.type >= kListInt) return enclose(items);

@@ -26,12 +26,10 @@ std::string member_name(const Parameter& parameter) {
 }
 
 std::string case_tensor(const Parameter& parameter, bool is_input) {
-  std::vector<std::string_view> dtypes;
-  std::vector<std::string_view> formats;
-  for (size_t i = 0; i < parameter.dtypes.size(); ++i) {
-    dtypes.push_back(parameter.dtypes[i] == ge::DT_FLOAT ? "float" : name_of(dtype_at(parameter, i)));
-    formats.emplace_back(ge::GetFormatName(parameter.formats[i]));
-  }
+  const auto dtypes = mapped(parameter.dtypes, [](ge::DataType each) {
+    return each == ge::DT_FLOAT ? "float" : name_of(static_cast<DataType>(each));
+  });
+  const auto formats = mapped(parameter.formats, ge::GetFormatName);
   return fmt::format(R"({{"name": "{}", "type": ["{}"], "format": ["{}"], "shape": [3, 33337]{}}})",
                      member_name(parameter), fmt::join(dtypes, "\", \""), fmt::join(formats, "\", \""),
                      is_input ? R"(, "data_distribute": ["uniform"], "value_range": [[-10, 10]])" : "");
@@ -70,14 +68,11 @@ void add_reference(const StandIn& stand_in, Fillings& fillings) {
 void add_dtypes(const StandIn& stand_in, Fillings& fillings) {
   std::vector<Parameter> given = stand_in.op.inputs;
   if (stand_in.sources.empty()) std::ranges::copy(stand_in.op.outputs, std::back_inserter(given));
-  std::vector<std::string>& lines = fillings["DTYPES"];
   for (size_t i = 0; i < given[0].dtypes.size(); ++i) {
-    std::vector<std::string> entries;
-    entries.reserve(given.size());
-    for (const Parameter& each : given)
-      entries.push_back(fmt::format(R"("{}": "{}")", python_name(each.name), name_of(dtype_at(each, i))));
-    const std::string line = fmt::format("{{{}}},", fmt::join(entries, ", "));
-    if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    const auto entries = mapped(given, [&](const Parameter& each) {
+      return fmt::format(R"("{}": "{}")", python_name(each.name), name_of(dtype_at(each, i)));
+    });
+    add_once(fillings["DTYPES"], fmt::format("{{{}}},", fmt::join(entries, ", ")));
   }
 }
 

@@ -9,31 +9,27 @@ namespace belay::project::cmake {
 namespace {
 
 // The variables that hold what a program would have printed, or something made from that.
-class Unknowns {
- public:
-  bool reach(const Call& call) const {
-    return std::ranges::any_of(call.arguments, [&](const std::string& argument) {
-      return names_.contains(argument) || lower_case(argument).find(kNotRun) != std::string::npos;
-    });
-  }
+using Unknowns = std::set<std::string>;
 
-  void follow(const Call& call) {
-    const std::vector<std::string>& arguments = call.arguments;
-    if (call.name == "belay:unrun") names_.insert(arguments.begin(), arguments.end());
-    if (call.name == "set" && !arguments.empty()) {
-      names_.erase(arguments[0]);
-      if (reach(call)) names_.insert(arguments[0]);
-    }
-    // The result's name has another place in each form.
-    if (call.name != "string" || !reach(call)) return;
-    for (size_t i = arguments[0] == "REGEX" ? 2 : 1; i < arguments.size(); ++i) {
-      if (is_identifier(arguments[i])) names_.insert(arguments[i]);
-    }
-  }
+bool reach(const Unknowns& unknowns, const Call& call) {
+  return std::ranges::any_of(call.arguments, [&](const std::string& argument) {
+    return unknowns.contains(argument) || lower_case(argument).find(kNotRun) != std::string::npos;
+  });
+}
 
- private:
-  std::set<std::string> names_;
-};
+void follow(Unknowns& unknowns, const Call& call) {
+  const std::vector<std::string>& arguments = call.arguments;
+  if (call.name == "belay:unrun") unknowns.insert(arguments.begin(), arguments.end());
+  if (call.name == "set" && !arguments.empty()) {
+    unknowns.erase(arguments[0]);
+    if (reach(unknowns, call)) unknowns.insert(arguments[0]);
+  }
+  // The result's name has another place in each form.
+  if (call.name != "string" || !reach(unknowns, call)) return;
+  for (size_t i = arguments[0] == "REGEX" ? 2 : 1; i < arguments.size(); ++i) {
+    if (is_identifier(arguments[i])) unknowns.insert(arguments[i]);
+  }
+}
 
 }  // namespace
 
@@ -52,9 +48,9 @@ std::vector<Assumption> doubts_about(const Configuration& configuration) {
     if (call.name == "belay:unwritten" &&
         (is_source_path(call.arguments.at(0)) || call.arguments[0].ends_with(".cmake")))
       doubt(fmt::format("the build writes {}, and Belay does not", call.arguments[0]));
-    if ((call.name == "if" || call.name == "elseif" || call.name == "while") && unknowns.reach(call))
+    if (is_one_of(call.name, {"if", "elseif", "while"}) && reach(unknowns, call))
       doubt("this condition tests the answer of a program, and Belay runs none");
-    unknowns.follow(call);
+    follow(unknowns, call);
   }
   return doubts;
 }

@@ -27,8 +27,9 @@ class Inputs {
       if (call.name.starts_with("find_") && words[i].starts_with('/'))
         add_pattern(call.absolute(words[i]) / "*", false);
       if (i > 0 && is_one_of(call.name, {"if", "elseif", "while"}) &&
-          is_one_of(words[i - 1], {"EXISTS", "IS_DIRECTORY", "IS_SYMLINK", "IS_READABLE", "IS_EXECUTABLE"}))
-        add_path(call.absolute(words[i]));
+          is_one_of(words[i - 1], {"EXISTS", "IS_DIRECTORY", "IS_SYMLINK", "IS_READABLE", "IS_EXECUTABLE"}) &&
+          !is_inside(call.absolute(words[i]), scratch_))
+        paths.insert(call.absolute(words[i]));
     }
   }
 
@@ -55,10 +56,6 @@ class Inputs {
   bool asks_for_units = false;
 
  private:
-  void add_path(const fs::path& path) {
-    if (!is_inside(path, scratch_)) paths.insert(path);
-  }
-
   void add_pattern(const fs::path& pattern, bool is_recursive) {
     if (!is_inside(pattern, scratch_)) patterns.emplace(pattern, is_recursive);
   }

@@ -31,9 +31,7 @@ bool has(const Range& range, std::string_view word) {
 }
 
 void add_new(Words& all, const Words& more) {
-  for (const std::string& word : more) {
-    if (!has(all, word)) all.push_back(word);
-  }
+  for (const std::string& word : more) add_once(all, word);
 }
 
 // A call, with its words as they will be once the expressions are worked out.
@@ -103,7 +101,7 @@ class Reader {
       };
       if (call->name == "belay:sources" && std::ranges::any_of(words, is_hosts) &&
           std::ranges::none_of(kOtherPurposes, is_for))
-        add_new(names, {words[0]});
+        add_once(names, words[0]);
     }
     for (const Call& call : configuration_.calls) {
       if (call.name != "belay:library_type") continue;
@@ -128,8 +126,8 @@ class Reader {
       for (const std::string& word : words) {
         const fs::path path = call->absolute(word);
         if (word.starts_with('-') || !is_source_path(path) || path.filename().native().starts_with('.')) continue;
-        add_new(settings_.host_sources, {path});
-        if (cache::changed_at_ns(path) != 0) add_new(by_library[is_generator ? call->name : words[0]], {path});
+        add_once(settings_.host_sources, path);
+        if (cache::changed_at_ns(path) != 0) add_once(by_library[is_generator ? call->name : words[0]], path);
       }
     }
     const size_t existing = std::ranges::count_if(settings_.host_sources, cache::changed_at_ns);
