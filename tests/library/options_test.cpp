@@ -51,7 +51,7 @@ void expect_reserved(void (*call)(Tensors&, const Params&)) {
     return findings_of([&](Tensors& t) { call(t, params); });
   };
   EXPECT_THAT(changing([](Params& /*p*/) {}), ElementsAre());
-  EXPECT_THAT(changing([](Params& p) { p.blockNumber = 4; }), is_refusal_of("blockNumber"));
+  EXPECT_THAT(changing([](Params& p) { p.blockNumber = 4; }), ElementsAre());
   EXPECT_THAT(changing([](Params& p) { p.repeatStrideMode = true; }), is_refusal_of("repeatStrideMode"));
   EXPECT_THAT(changing([](Params& p) { p.strideSizeMode = true; }), is_refusal_of("strideSizeMode"));
   if constexpr (std::is_same_v<Params, UnaryRepeatParams>) {

@@ -29,7 +29,7 @@ struct UnaryRepeatParams {
         srcRepStride(srcRep),
         halfBlock(halfBlockIn) {}
 
-  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint32_t blockNumber = DEFAULT_BLK_NUM;  // documented to have no effect
   uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
   uint16_t srcBlkStride = DEFAULT_BLK_STRIDE;
   uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
@@ -50,7 +50,7 @@ struct BinaryRepeatParams {
         src0RepStride(src0Rep),
         src1RepStride(src1Rep) {}
 
-  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint32_t blockNumber = DEFAULT_BLK_NUM;  // documented to have no effect
   uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
   uint8_t src0BlkStride = DEFAULT_BLK_STRIDE;
   uint8_t src1BlkStride = DEFAULT_BLK_STRIDE;
@@ -135,7 +135,6 @@ struct Tensors {
 
 template <typename Params>
 void refuse_reserved(const Call& call, const Params& p) {
-  if (p.blockNumber != AscendC::DEFAULT_BLK_NUM) unsupported(call, "blockNumber is reserved, and must stay 8");
   if (p.repeatStrideMode) unsupported(call, "repeatStrideMode is reserved, and must stay false");
   if (p.strideSizeMode) unsupported(call, "strideSizeMode is reserved, and must stay false");
 }
