@@ -35,11 +35,11 @@ list(JOIN pages , pages)
 set_source_files_properties(findings/rule.cpp PROPERTIES COMPILE_DEFINITIONS BELAY_RULE_PAGES=",${pages}," SKIP_UNITY_BUILD_INCLUSION ON)
 
 # What only the front ends need.
-sources_in(runner_sources cache project toolchain engine report cases search scaffold)
-add_library(belay_runner STATIC ${runner_sources})
-target_link_libraries(belay_runner PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_compile_options(belay_runner PRIVATE $<$<CONFIG:Release>:-O1>)
-target_precompile_headers(belay_runner PRIVATE ${common_headers} <nlohmann/json.hpp>)
+sources_in(tool_sources cache project toolchain engine report cases search scaffold)
+add_library(belay_tools STATIC ${tool_sources})
+target_link_libraries(belay_tools PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_compile_options(belay_tools PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(belay_tools PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
 # The tilers' options and reports, for the command line and the Python package.
 sources_in(tiler_front_sources tiler_front)
@@ -49,6 +49,6 @@ target_link_libraries(belay_tiler_front PUBLIC belay_options nlohmann_json::nloh
 set_source_files_properties(${CMAKE_CURRENT_SOURCE_DIR}/tiler_front/tiler_table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(belay_tiler_front PRIVATE $<$<CONFIG:Release>:-Og>)
 
-foreach(target belay_tiler_objects belay_runtime belay_runner belay_tiler_front)
+foreach(target belay_tiler_objects belay_runtime belay_tools belay_tiler_front)
   compile_by_folder(${target})
 endforeach()

@@ -7,7 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${BELAY_TESTS} support/*.cpp)
 list(REMOVE_DUPLICATES sources)
 add_executable(belay_tests ${sources})
 target_include_directories(belay_tests PRIVATE .)
-target_link_libraries(belay_tests PRIVATE belay_runner hwy::hwy rapidcheck GTest::gmock)
+target_link_libraries(belay_tests PRIVATE belay_tools hwy::hwy rapidcheck GTest::gmock)
 target_compile_definitions(belay_tests PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                BELAY_BUILD_DIR="${PROJECT_BINARY_DIR}" BELAY_CMAKE="${CMAKE_COMMAND}")
 # Optimising the tests would take longer than running them.

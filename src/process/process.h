@@ -32,8 +32,3 @@ std::string program_stamp(const std::string& name);
 Result<int> run_in_foreground(const Command& command);
 
 }  // namespace belay::process
-
-namespace belay::toolchain {
-using process::append, process::Command, process::Finished, process::ToolLimits, process::run_program,
-    process::run_build_tool, process::program_stamp, process::run_in_foreground;
-}

@@ -108,11 +108,11 @@ Status compile(const std::string& source, const fs::path& library) {
   const fs::path file = scratch.path() / "aclnn.cpp";
   BELAY_TRY(write_file(file, {source}));
   const PartialFile partial(library);
-  toolchain::Command command = toolchain::compiler();
-  toolchain::append(command, toolchain::compile_flags());
-  toolchain::append(command, {"-shared", "-fPIC", file.string(), "-o", partial.path().string(), "-lbelay_aclnn"});
-  toolchain::append(command, toolchain::link_flags());
-  const toolchain::Finished finished = BELAY_TRY(toolchain::run_program(command));
+  process::Command command = toolchain::compiler();
+  process::append(command, toolchain::compile_flags());
+  process::append(command, {"-shared", "-fPIC", file.string(), "-o", partial.path().string(), "-lbelay_aclnn"});
+  process::append(command, toolchain::link_flags());
+  const process::Finished finished = BELAY_TRY(process::run_program(command));
   if (finished.status != 0) return error("cannot build {}:\n{}", library.string(), finished.output);
   return partial.commit();
 }

@@ -36,7 +36,7 @@ Command include_flags() {
 Command compile_flags() { return concatenated({language_flags(), include_flags()}); }
 
 Command linker_choice() {
-  const bool has_gold = environment("CXX").empty() && program_stamp("ld.gold") != "ld.gold";
+  const bool has_gold = environment("CXX").empty() && process::program_stamp("ld.gold") != "ld.gold";
   return has_gold ? Command{"-fuse-ld=gold"} : Command{};
 }
 

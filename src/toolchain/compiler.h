@@ -6,6 +6,8 @@
 
 namespace belay::toolchain {
 
+using process::append, process::Command;
+
 Command concatenated(std::initializer_list<Command> parts);
 
 // $CXX, which may carry flags or a launcher, else c++.

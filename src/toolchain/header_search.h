@@ -13,6 +13,8 @@
 
 namespace belay::toolchain {
 
+using process::append, process::Command;
+
 class HeaderSearch {
  public:
   // Takes the search folders from what the preprocessor prints under -v, with those that do not exist yet.

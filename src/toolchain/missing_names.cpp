@@ -160,7 +160,7 @@ Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
       std::ranges::find_if(arch::all_socs(), [](const auto& soc) { return soc.has(arch::kExtendedCalls); });
   append(command, arch::kernel_macros(*fullest, false));
   append(command, {"-DBELAY_OPERATOR_KERNEL", "-w", "-fsyntax-only", source});
-  const Finished finished = BELAY_TRY(run_build_tool(command));
+  const process::Finished finished = BELAY_TRY(process::run_build_tool(command));
   for (const std::string_view line : split(finished.output, '\n')) {
     const auto number = line.starts_with("use:") ? parse_number<size_t>(split(line, ':')[1]) : std::nullopt;
     const auto unfound = number && says(line, {" error: "}) ? unfound_in(line) : std::nullopt;

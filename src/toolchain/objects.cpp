@@ -134,7 +134,7 @@ class ObjectBuild {
 
 std::vector<std::string> key_of(const Recipe& recipe) {
   std::vector<std::string> key{recipe.prelude.text};
-  for (const std::string& word : compiler()) key.push_back(program_stamp(word));
+  for (const std::string& word : compiler()) key.push_back(process::program_stamp(word));
   for (const char* name : kCompilerVariables) key.push_back(environment(name));
   append(key, recipe.flags);
   return key;
@@ -143,7 +143,8 @@ std::vector<std::string> key_of(const Recipe& recipe) {
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments) {
   constexpr int kCannotRun[] = {126, 127};
   const Command in_directory{"env", "-C", directory, fmt::format("PWD={}", kCompilersDirectory)};
-  const Finished finished = BELAY_TRY(run_build_tool(concatenated({in_directory, compiler(), arguments})));
+  const process::Finished finished =
+      BELAY_TRY(process::run_build_tool(concatenated({in_directory, compiler(), arguments})));
   if (finished.status == 0) return finished.output;
   if (std::ranges::count(kCannotRun, finished.status) != 0)
     return error("cannot run {}; install g++, or name a compiler in CXX\n{}", compiler()[0], finished.output);

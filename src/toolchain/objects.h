@@ -9,6 +9,8 @@
 
 namespace belay::toolchain {
 
+using process::append, process::Command;
+
 // What the compiler is told that its directory is called. Debug information has this name.
 constexpr std::string_view kCompilersDirectory = "/proc/self/cwd";
 

@@ -139,7 +139,7 @@ TEST(CommandLine, JsonStaysAloneOnStandardOutput) {
 
 TEST(CommandLine, ConcurrentFirstRunsShareOneCache) {
   const Project project("scale_add");
-  std::vector<std::future<toolchain::Finished>> runs(3);
+  std::vector<std::future<process::Finished>> runs(3);
   for (auto& run : runs)
     run = std::async(
         std::launch::async, belay,
@@ -156,7 +156,7 @@ TEST(CommandLine, ListsTheSocs) {
 TEST(CommandLine, AnInstalledCopyUsesOnlyItsOwnFiles) {
   const Project folder;
   ASSERT_EQ(
-      toolchain::run_program({BELAY_CMAKE, "--install", BELAY_BUILD_DIR, "--prefix", folder.scratch("first")})->status,
+      process::run_program({BELAY_CMAKE, "--install", BELAY_BUILD_DIR, "--prefix", folder.scratch("first")})->status,
       0);
   const std::string prefix = folder.scratch("moved 安装");
   fs::rename(folder.scratch("first"), prefix);
@@ -169,9 +169,9 @@ TEST(CommandLine, AnInstalledCopyUsesOnlyItsOwnFiles) {
                     "y=float32:9",
                     "--expect",
                     "z=np.add(2*x,y)"};
-  EXPECT_THAT(toolchain::run_program(run)->output, HasSubstr("PASSED"));
+  EXPECT_THAT(process::run_program(run)->output, HasSubstr("PASSED"));
   fs::remove(prefix + "/include/ascendc/kernel_operator.h");
-  EXPECT_THAT(toolchain::run_program(run)->output, HasSubstr("kernel_operator.h: No such file"));
+  EXPECT_THAT(process::run_program(run)->output, HasSubstr("kernel_operator.h: No such file"));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-toolchain::Finished compile(const Project& folder, const std::string& source, Command more = {}) {
+process::Finished compile(const Project& folder, const std::string& source, Command more = {}) {
   folder.write("main.cpp", source);
   more.insert(more.begin(), {"c++", folder.root() / "main.cpp", "-o", folder.scratch("program")});
   return belay(more);
@@ -36,8 +36,7 @@ int main(int, char** argv) {
 })",
                              {"--soc", "Ascend910B3", "-Wall", "-Wextra", "-Werror"});
   ASSERT_EQ(built.status, 0) << built.output;
-  EXPECT_EQ(toolchain::run_program({project.scratch("program"), project.scratch("liboptiling.so")})->output,
-            "40 24 20");
+  EXPECT_EQ(process::run_program({project.scratch("program"), project.scratch("liboptiling.so")})->output, "40 24 20");
 }
 
 TEST(CompileCommand, MarksTheOldSelectNamesAsDeprecated) {

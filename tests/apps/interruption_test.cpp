@@ -67,9 +67,9 @@ TEST(Interruption, AKilledRunLeavesNoOldReportAndNoCacheEntry) {
   folder.write("out/junit.xml", "the last run's");
   folder.write("out/sarif.json", "the last run's");
   const auto killed =
-      toolchain::run_program({"env", "BELAY_CACHE_DIR=" + folder.scratch("cache"),
-                              "CXX=" + broken_compiler(folder, "kill -9 $PPID"), kBelayPath, "run", project.root(),
-                              "--junit", folder.root() / "out/junit.xml", "--sarif", folder.root() / "out/sarif.json"});
+      process::run_program({"env", "BELAY_CACHE_DIR=" + folder.scratch("cache"),
+                            "CXX=" + broken_compiler(folder, "kill -9 $PPID"), kBelayPath, "run", project.root(),
+                            "--junit", folder.root() / "out/junit.xml", "--sarif", folder.root() / "out/sarif.json"});
   ASSERT_EQ(killed->status, kKilled) << killed->output;
   EXPECT_THAT(names_in(folder.root() / "out"), ElementsAre());
   EXPECT_THAT(names_in(folder.scratch("cache")), ElementsAre(testing::StartsWith("belay-scratch-")));
@@ -117,7 +117,7 @@ mkdir ../sent 2>/dev/null && kill {}
 wait)",
                                       ending.when, ending.signal));
   fs::permissions(project.scratch("cxx"), fs::perms::owner_all);
-  const auto ended = toolchain::run_program(
+  const auto ended = process::run_program(
       {"env", "--default-signal", "-C", project.root(), "CXX=" + project.scratch("cxx"),
        "TMPDIR=" + project.scratch("out"), "BELAY_CACHE_DIR=" + project.scratch("cache"), "setsid", "sh", "-c",
        R"(mkdir ../out ../cache; export belay=$$; exec "$0" )" + ending.command, kBelayPath});

@@ -28,8 +28,8 @@ class KeptFiles : public testing::Test {
     fs::create_symlink("new.xml", project_.root() / "dangling");
   }
 
-  toolchain::Finished shell(const std::string& arguments) const {
-    return *toolchain::run_program({"sh", "-c", R"(cd "$1" && "$0" )" + arguments, kBelayPath, project_.root()});
+  process::Finished shell(const std::string& arguments) const {
+    return *process::run_program({"sh", "-c", R"(cd "$1" && "$0" )" + arguments, kBelayPath, project_.root()});
   }
 
   std::map<fs::path, std::string> contents() const {
@@ -74,7 +74,7 @@ TEST_F(KeptFiles, NothingIsTouchedByACommandThatWouldLoseOne) {
   };
   const auto before = contents();
   for (const auto& [arguments, reason] : refusals) {
-    const toolchain::Finished finished = shell(arguments);
+    const process::Finished finished = shell(arguments);
     EXPECT_EQ(finished.status, 2) << arguments;
     EXPECT_THAT(finished.output, HasSubstr(reason)) << arguments;
     ASSERT_TRUE(contents() == before) << arguments;
@@ -86,7 +86,7 @@ TEST_F(KeptFiles, ACommandMayReplaceItsOwnResults) {
     for (const std::string& arguments :
          {"profile " + kCase + "--save data --junit data/r.xml --sarif data/r.json --html r.html --trace t.json",
           "run " + kCase + "--junit /dev/null --sarif /dev/null", std::string("aclnn . -o new")}) {
-      const toolchain::Finished finished = shell(arguments);
+      const process::Finished finished = shell(arguments);
       EXPECT_EQ(finished.status, 0) << arguments << finished.output;
     }
   }

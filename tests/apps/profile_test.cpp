@@ -26,7 +26,7 @@ double total_us(const Answer& answer) {
 
 // The page as its script has left it, without the scripts.
 std::string drawn(const Project& project, const std::string& file) {
-  const auto browser = toolchain::run_program(
+  const auto browser = process::run_program(
       {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
        "--user-data-dir=" + project.scratch("browser"), "--dump-dom", "file://" + file});
   EXPECT_TRUE(browser) << browser.failure().message;

@@ -4,13 +4,13 @@
 namespace belay::test {
 namespace {
 
+using process::Finished;
 using testing::AllOf;
 using testing::HasSubstr;
-using toolchain::Finished;
 
 const std::string kCann = BELAY_BUILD_DIR "/lib/belay/cann";
 
-Finished run(const Command& command) { return *toolchain::run_program(command); }
+Finished run(const Command& command) { return *process::run_program(command); }
 
 Finished build_and_run(const Project& folder, Command arguments) {
   arguments.insert(arguments.begin(), {"c++", "-o", folder.scratch("program")});

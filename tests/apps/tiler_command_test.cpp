@@ -11,7 +11,7 @@ using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 
-toolchain::Finished tile(const std::string& arguments, const Command& more = {}) {
+process::Finished tile(const std::string& arguments, const Command& more = {}) {
   Command words{"tile"};
   for (const std::string_view word : split(trim(arguments), ' ')) words.emplace_back(word);
   words.insert(words.end(), more.begin(), more.end());
@@ -109,7 +109,7 @@ TEST(TileConvolution, DerivesTheOtherShapeAndRefusesBadOutputPadding) {
 TEST(TilingLibrary, LinksByItselfWithTheOldAbiThroughFindPackage) {
   const Project project;
   const std::string prefix = project.scratch("prefix");
-  ASSERT_EQ(toolchain::run_program({BELAY_CMAKE, "--install", BELAY_BUILD_DIR, "--prefix", prefix})->status, 0);
+  ASSERT_EQ(process::run_program({BELAY_CMAKE, "--install", BELAY_BUILD_DIR, "--prefix", prefix})->status, 0);
   project.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
 project(user CXX)
 find_package(belay 0.1 REQUIRED)
@@ -132,11 +132,11 @@ int main() {
 })");
   const std::string build = project.scratch("build");
   const auto configured =
-      toolchain::run_program({BELAY_CMAKE, "-S", project.root(), "-B", build, "-DCMAKE_PREFIX_PATH=" + prefix});
+      process::run_program({BELAY_CMAKE, "-S", project.root(), "-B", build, "-DCMAKE_PREFIX_PATH=" + prefix});
   ASSERT_EQ(configured->status, 0) << configured->output;
-  const auto built = toolchain::run_program({BELAY_CMAKE, "--build", build});
+  const auto built = process::run_program({BELAY_CMAKE, "--build", build});
   ASSERT_EQ(built->status, 0) << built->output;
-  EXPECT_EQ(toolchain::run_program({build + "/user"})->status, 16);
+  EXPECT_EQ(process::run_program({build + "/user"})->status, 16);
 }
 
 }  // namespace

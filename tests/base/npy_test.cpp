@@ -78,7 +78,7 @@ TEST(Text, ShapesAndDtypesTakeTheUsualSpellings) {
 
 TEST(Text, QuotedWordsSurviveTheShell) {
   const std::string word = "it's $(x) `y` \"z\" 中文 *";
-  EXPECT_EQ(toolchain::run_program({"sh", "-c", "printf %s " + shell_quote(word)})->output, word);
+  EXPECT_EQ(process::run_program({"sh", "-c", "printf %s " + shell_quote(word)})->output, word);
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ def one_off(p, q, r, s):
                   filed("Lenient", "one_off", R"("error_threshold": [0.001, 0.01],)"), filed("Lost", "absent")));
   project.write("operator.json", R"([{"op": "ScaleAdd", "input_desc": []}])");
 
-  const toolchain::Finished all = belay({"test", project.root(), "--junit", project.scratch("out/junit.xml")});
+  const process::Finished all = belay({"test", project.root(), "--junit", project.scratch("out/junit.xml")});
   EXPECT_EQ(all.status, 1);
   EXPECT_THAT(all.output, HasSubstr("FAILED: 4 passed, 2 failed, 2 could not be run"));
   EXPECT_THAT(all.output, HasSubstr("--case Wrong/2-fp32"));
@@ -131,7 +131,7 @@ TEST(CaseFiles, OneThatCannotBeReadIsRefusedAndNotPassedOver) {
   for (const char letter : text) utf16 += {letter, '\0'};
   folder.write("wide.json", utf16);
   folder.write("long.json", text + std::string(16 << 20, ' '));
-  const toolchain::Finished all = belay({"test", folder.root()});
+  const process::Finished all = belay({"test", folder.root()});
   EXPECT_EQ(all.status, 2);
   EXPECT_THAT(all.output, HasSubstr("as UTF-16 does; save it as UTF-8"));
   EXPECT_THAT(all.output, HasSubstr("past the limit of 16 MiB"));
@@ -193,14 +193,14 @@ TEST(CaseFiles, MayExpectAFailureAndAreMarkedIfUncompared) {
                 fmt::format("[{}, {}, {}, {}]", scale_add_case("Bare", ""), scale_add_case("Takes", fails),
                             scale_add_case("Dtype", fails, R"("type": "bool", "shape": [64])"),
                             scale_add_case("Differs", fails + R"(, "calc_expect_func_file": "ref.py:wrong")")));
-  const toolchain::Finished all = belay({"test", project.root(), "--junit", project.scratch("junit.xml")});
+  const process::Finished all = belay({"test", project.root(), "--junit", project.scratch("junit.xml")});
   EXPECT_THAT(all.output, HasSubstr("FAILED: 3 passed (1 not compared, for lack of a reference), 1 failed, 0 could"));
   EXPECT_THAT(all.output, testing::ContainsRegex("FAILED [^\n]*Takes\n[^\n]*unexpected-pass"));
   EXPECT_THAT(all.output, HasSubstr("Dtype (it fails, as expected: ScaleAdd does not take x=bool"));
   EXPECT_THAT(*read_file(project.scratch("junit.xml")),
               testing::ContainsRegex(R"(name="Bare"[^>]*><properties><property name="compared" value="false")"));
 
-  const toolchain::Finished misspelt = belay({"test", project.root(), "--case", "Bare", "--case", "Take"});
+  const process::Finished misspelt = belay({"test", project.root(), "--case", "Bare", "--case", "Take"});
   EXPECT_EQ(misspelt.status, 2);
   EXPECT_THAT(misspelt.output, HasSubstr("no case is named Take;"));
 }
@@ -287,7 +287,7 @@ TEST(References, EndAtTheTimeoutAndWithBelay) {
   const auto has_ended = [&](const std::string& list) {
     for (int attempt = 0; attempt < 1000; ++attempt, std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
       const auto is_running = [](std::string_view id) {
-        const auto state = toolchain::run_program({"cat", fmt::format("/proc/{}/stat", id)});
+        const auto state = process::run_program({"cat", fmt::format("/proc/{}/stat", id)});
         return state->status == 0 && state->output.find(") Z ") == std::string::npos;
       };
       if (std::ranges::none_of(split(list, ' '), is_running)) return true;
@@ -306,15 +306,14 @@ def f(x, y, z):
 )",
                                       project.scratch("ids")));
   project.write("c.json", scale_add_case("A", R"("calc_expect_func_file": "ref.py:f")"));
-  const toolchain::Finished slow = belay({"test", project.root(), "--timeout", "2"});
+  const process::Finished slow = belay({"test", project.root(), "--timeout", "2"});
   EXPECT_EQ(slow.status, 2);
   EXPECT_THAT(slow.output, HasSubstr("still running after 2 s"));
   EXPECT_TRUE(has_ended(*read_file(project.scratch("ids"))));
 
   fs::remove(project.scratch("ids"));
   EXPECT_NE(
-      toolchain::run_program({"sh", "-c", R"(BELAY_ID=$$ exec "$0" test "$1")", kBelayPath, project.root()})->status,
-      0);
+      process::run_program({"sh", "-c", R"(BELAY_ID=$$ exec "$0" test "$1")", kBelayPath, project.root()})->status, 0);
   EXPECT_TRUE(has_ended(*read_file(project.scratch("ids"))));
 }
 

@@ -60,7 +60,7 @@ TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
                                               {"Op", "good \xEF\xBF\xBE\xEF\xBF\xBF"},
                                               {.suite = "Op", .error = "no\nway {0}"}};
   ASSERT_TRUE(write_file(project.scratch("junit.xml"), {to_junit(verdicts)}));
-  EXPECT_EQ(toolchain::run_program(
+  EXPECT_EQ(process::run_program(
                 {"python3", "-c",
                  "import sys, xml.etree.ElementTree as E; r = E.parse(sys.argv[1]).getroot()\n"
                  "print(r.get('tests'), r.get('failures'), r.get('errors'), r.find('.//failure').get('message')[-21:])",
@@ -82,13 +82,13 @@ TEST(Debugger, StopsOnTheLineAtFault) {
   const Project project("scale_add");
   project.replace(kScaleAddKernel, "op.Process();", "op.Process(); AscendC::WaitFlag<AscendC::HardEvent::V_S>(9);");
   const Command run{kBelayPath, "run", project.root(), "--input", "x=float32:8", "--input", "y=float32:8", "--debug"};
-  const toolchain::Finished alone = *toolchain::run_program(run);
+  const process::Finished alone = *process::run_program(run);
   EXPECT_EQ(alone.status, 1);
   EXPECT_THAT(alone.output, HasSubstr("FAILED"));
 
   Command command{"gdb", "-nx", "-batch", "-ex", "break belay_finding", "-ex", "run", "-ex", "backtrace", "--args"};
   command.insert(command.end(), run.begin(), run.end());
-  const auto stopped = toolchain::run_program(command);
+  const auto stopped = process::run_program(command);
   if (!stopped || stopped->output.find("ptrace") != std::string::npos) GTEST_SKIP() << "gdb cannot run here";
   EXPECT_THAT(stopped->output, testing::ContainsRegex(fmt::format(" at [^\n]*scale_add.cpp:{}",
                                                                   project.line_of(kScaleAddKernel, "WaitFlag"))));

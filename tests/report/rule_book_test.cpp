@@ -124,8 +124,8 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
                                        part_of(page, kProgram, true), part_of(page, kProgram, false)));
   const std::string program = folder.scratch("program");
   ASSERT_EQ(belay({"c++", folder.root() / "main.asc", "-o", program}).output, "");
-  EXPECT_THAT(toolchain::run_program({program})->output, HasSubstr("[runtime-misuse]"));
-  EXPECT_EQ(toolchain::run_program({program, "corrected"})->output, "");
+  EXPECT_THAT(process::run_program({program})->output, HasSubstr("[runtime-misuse]"));
+  EXPECT_EQ(process::run_program({program, "corrected"})->output, "");
 }
 
 TEST(RuleBook, TheBuildsExampleRunsToo) {
@@ -167,11 +167,11 @@ TEST(RuleBook, HasAPageForEveryRule) {
 }
 
 TEST(RuleBook, IsPrintedByExplain) {
-  const toolchain::Finished page = belay({"explain", "Pipe_Race"});
+  const process::Finished page = belay({"explain", "Pipe_Race"});
   EXPECT_EQ(page.status, 0);
   EXPECT_THAT(page.output, testing::ContainsRegex("Faulty example:.*Corrected:.*\\+ SetFlag"));
   EXPECT_THAT(belay({"explain"}).output, HasSubstr("ub-capacity"));
-  const toolchain::Finished unknown = belay({"explain", "../evaluate"});
+  const process::Finished unknown = belay({"explain", "../evaluate"});
   EXPECT_EQ(unknown.status, 2);
   EXPECT_THAT(unknown.output, HasSubstr("choose from: beyond-cann"));
 }

@@ -98,7 +98,7 @@ void Sweep::expect_smallest_shapes() const {
   EXPECT_THAT(keyed.rules(), ElementsAre("tiling-key-unhandled"));
   EXPECT_EQ(keyed.at("/findings/0/shape/n"), "31337");
   // The command is JSON text, which a shell reads alike here.
-  const auto again = toolchain::run_program(
+  const auto again = process::run_program(
       {"sh", "-c", fmt::format("PATH={}/bin:$PATH; eval {}", BELAY_BUILD_DIR, keyed.at("/findings/0/command"))});
   EXPECT_EQ(again->status, 1);
   EXPECT_THAT(again->output, HasSubstr("the tiling key is 5"));
@@ -220,7 +220,7 @@ TEST_F(Sweep, FindsShrinksAndReports) {
 TEST_F(Sweep, CompilingIsNotChargedToTheBudget) {
   project_.write("cxx", "#!/bin/sh\ncase \"$*\" in *op_kernel*) sleep 3;; esac\nexec c++ \"$@\"\n");
   fs::permissions(project_.root() / "cxx", fs::perms::owner_all);
-  const auto finished = toolchain::run_program(
+  const auto finished = process::run_program(
       {"env", "CXX=" + (project_.root() / "cxx").string(), kBelayPath, "sweep", project_.root(), "--attr", "fault=0",
        "--output", "y=float32:1", "--soc", "ascend910b", "--input", "x=float32:n", "--dim", "n=1..8", "--budget", "3"});
   EXPECT_THAT(finished->output, HasSubstr("tiled 8 shapes and ran 8"));

@@ -51,7 +51,7 @@ Answer Project::ask(const std::string& command, const std::string& arguments, co
   Command words{"sh", "-c", R"(exec "$@" 2>"$0")", scratch("stderr"), kBelayPath, command, root_, "--json"};
   for (const std::string_view word : split(arguments, ' ')) words.emplace_back(word);
   words.insert(words.end(), more.begin(), more.end());
-  const toolchain::Finished finished = *toolchain::run_program(words);
+  const process::Finished finished = *process::run_program(words);
 
   Answer answer{.status = finished.status, .json = finished.output, .standard_error = *read_file(scratch("stderr"))};
   const auto parsed = nlohmann::ordered_json::parse(answer.json);
@@ -62,9 +62,9 @@ Answer Project::ask(const std::string& command, const std::string& arguments, co
   return answer;
 }
 
-toolchain::Finished belay(Command arguments) {
+process::Finished belay(Command arguments) {
   arguments.insert(arguments.begin(), kBelayPath);
-  return *toolchain::run_program(arguments);
+  return *process::run_program(arguments);
 }
 
 void Probe::write_to(const Project& project) const {

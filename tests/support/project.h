@@ -13,7 +13,7 @@
 
 namespace belay::test {
 
-using toolchain::Command;
+using process::Command;
 
 // The parts of the --json report that tests look at.
 struct Answer {
@@ -77,7 +77,7 @@ class Project {
 };
 
 // Standard output and standard error together.
-toolchain::Finished belay(Command arguments);
+process::Finished belay(Command arguments);
 
 // The body of an OpDef's constructor, a tiling function's body and a kernel make a whole operator named Probe.
 struct Probe {

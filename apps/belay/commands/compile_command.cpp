@@ -10,7 +10,7 @@ namespace {
 
 Status check_outputs(const toolchain::CompilerArguments& arguments) {
   std::vector<cases::Destination> destinations{{arguments.output, "-o", true}};
-  const toolchain::Command& flags = arguments.dependency_flags;
+  const process::Command& flags = arguments.dependency_flags;
   for (size_t i = 0; i < flags.size(); ++i) {
     if (flags[i].starts_with("-MF"))
       destinations.push_back({flags[i] == "-MF" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(3), "-MF"});

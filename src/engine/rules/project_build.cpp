@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kMaxReasons = 5;
 
-std::string flags_text(const toolchain::Command& flags) {
+std::string flags_text(const process::Command& flags) {
   return flags.empty() ? "no -I or -D" : fmt::to_string(fmt::join(flags, " "));
 }
 

@@ -9,6 +9,8 @@
 
 namespace belay::toolchain {
 
+using process::append, process::Command;
+
 // Where the work ends.
 enum class Stage : uint8_t { kPreprocess, kSyntax, kAssembly, kObject, kArchive, kLink };
 

@@ -9,7 +9,7 @@ namespace belay::toolchain {
 namespace {
 
 Result<std::string> run_tool(const Command& command) {
-  Finished finished = BELAY_TRY(run_program(command));
+  process::Finished finished = BELAY_TRY(process::run_program(command));
   if (finished.status != 0)
     return Error{fmt::format("{} has failed: {}", command[0], trim(finished.output)), Error::Cause::kOwn};
   return std::move(finished.output);

@@ -9,6 +9,8 @@
 
 namespace belay::toolchain {
 
+using process::append, process::Command;
+
 // The cube side's definitions are renamed, so that its functions never stand in for the vector side's or the host's.
 // So are its calls of `device_functions`, which other sources define. Its global variables become the vector side's.
 Status join_sides(const Command& compiler, const fs::path& vector_object, const fs::path& cube_object,

@@ -116,7 +116,7 @@ class SourceBuild {
                declared_, [&](const auto& each) { return machine::core_mix(each.type(), *arguments_.soc).cube != 0; });
   }
 
-  bool report(const Finished& finished) const {
+  bool report(const process::Finished& finished) const {
     if (!finished.output.empty()) on_messages_(explain_compile_errors(finished.output));
     return finished.status == 0;
   }
@@ -128,13 +128,13 @@ class SourceBuild {
     append(command, cube_side ? Command{"-w"} : dependency_flags(arguments_, product));
     append(command, {"-DBELAY_PROGRAM", "-include", "basic_api/program_kernel.h", "-E", "-x", "c++", input_.path, "-o",
                      file(cube_side, "i")});
-    const Finished finished = BELAY_TRY(run_program(command));
+    const process::Finished finished = BELAY_TRY(process::run_program(command));
     if (finished.status != 0) return report(finished);
     const auto& source = sides_[cube_side ? 1 : 0].emplace(BELAY_TRY(read_file(file(cube_side, "i"))));
     return (input_.kind == Input::Kind::kCpp && source.is_plain()) || report(finished);
   }
 
-  Result<Finished> compile(bool cube_side, const std::string& product) const {
+  Result<process::Finished> compile(bool cube_side, const std::string& product) const {
     const ProgramSource& source = *sides_[cube_side ? 1 : 0];
     // Only the host's calls use these, and those are in the vector side's build.
     const auto declared = cube_side ? std::vector<kernel::Declarations>(source.kernels().size()) : declared_;
@@ -154,7 +154,7 @@ class SourceBuild {
     if (arguments_.stage >= Stage::kObject) command.emplace_back("-c");
     command.push_back(file(cube_side, "ii"));
     if (arguments_.stage != Stage::kSyntax) append(command, {"-o", product});
-    return run_program(command);
+    return process::run_program(command);
   }
 
   const CompilerArguments& arguments_;
@@ -182,14 +182,14 @@ Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<
     // Where tiling_api, ascendcl and CANN's other libraries are all names of ours.
     command.push_back("-L" + (installation_prefix() / "lib/belay/cann/lib64").string());
   }
-  if (BELAY_TRY(run_in_foreground(command)) == 0) return true;
+  if (BELAY_TRY(process::run_in_foreground(command)) == 0) return true;
 
   // The errors went straight to the user, so the compiler is asked for them again.
   append(check, {"-w", "-fsyntax-only", "-x", "c++"});
   for (const Input& input : inputs) {
     if (input.kind != Input::Kind::kOther) check.push_back(input.path);
   }
-  const std::string notes = notes_on_lacking_names(BELAY_TRY(run_program(check)).output);
+  const std::string notes = notes_on_lacking_names(BELAY_TRY(process::run_program(check)).output);
   if (!notes.empty()) on_messages(notes);
   return false;
 }
@@ -202,7 +202,7 @@ Result<bool> archive(const std::vector<Input>& objects, const std::string& outpu
   for (const Input& object : objects) {
     if (!object.path.starts_with('-')) command.push_back(object.path);
   }
-  return BELAY_TRY(run_in_foreground(command)) == 0;
+  return BELAY_TRY(process::run_in_foreground(command)) == 0;
 }
 
 bool includes_launch_header(const Input& input) {
