@@ -119,7 +119,7 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
     request.expectations.push_back({name, text});
   request.checks = no_check_ ? check::Level::kOff : strict_ ? check::Level::kStrict : check::Level::kOn;
   if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
-  request.ignored_rules = BELAY_TRY(cases::parse_rules(ignored_));
+  request.ignored_rules = BELAY_TRY(rules_named(ignored_));
   request.output_descriptor = json_ || prints_a_file() ? STDERR_FILENO : STDOUT_FILENO;
   return request;
 }

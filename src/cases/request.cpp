@@ -14,14 +14,6 @@ Result<TensorType> parse_type(std::string_view dtype, std::string_view shape) {
 
 }  // namespace
 
-Result<std::vector<Rule>> parse_rules(const std::vector<std::string>& lists) {
-  std::vector<Rule> rules;
-  for (const std::string& list : lists) {
-    for (const std::string_view name : split(list, ',')) rules.push_back(BELAY_TRY(rule_named(name)));
-  }
-  return rules;
-}
-
 bool has_npy_extension(const fs::path& path) { return lower_case(path.extension().string()) == ".npy"; }
 
 DataType dtype_stood_for(DataType stored) {

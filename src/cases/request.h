@@ -95,9 +95,6 @@ std::string spec_text(const TensorType& type);
 // LOW..HIGH
 Result<Range> parse_range(const NamedText& named);
 
-// Each text is one rule, or several with commas between them.
-Result<std::vector<Rule>> parse_rules(const std::vector<std::string>& lists);
-
 bool has_npy_extension(const fs::path& path);
 
 // NumPy has no bfloat16, int4 or complex32, so a file of the next wider dtype may stand for one. This is that narrow

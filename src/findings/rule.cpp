@@ -29,4 +29,12 @@ Result<Rule> rule_named(std::string_view name) {
   return error("unknown rule '{}'; choose from: {}", name, fmt::join(kRuleNames, ", "));
 }
 
+Result<std::vector<Rule>> rules_named(const std::vector<std::string>& lists) {
+  std::vector<Rule> rules;
+  for (const std::string& list : lists) {
+    for (const std::string_view name : split(list, ',')) rules.push_back(BELAY_TRY(rule_named(name)));
+  }
+  return rules;
+}
+
 }  // namespace belay

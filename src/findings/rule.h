@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 
@@ -71,9 +72,10 @@ std::string_view name_of(Rule rule);
 
 // Takes any letter case, and underscores for hyphens. The error lists the rules.
 Result<Rule> rule_named(std::string_view name);
+// Each text is one rule, or several with commas between them.
+Result<std::vector<Rule>> rules_named(const std::vector<std::string>& lists);
 
 // In JSON a rule is its name.
 void to_json(auto& json, Rule rule) { json = name_of(rule); }
-void from_json(const auto& json, Rule& rule) { rule = *rule_named(json.template get<std::string>()); }
 
 }  // namespace belay

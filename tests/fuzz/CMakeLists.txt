@@ -14,7 +14,7 @@ add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-san
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources base/data_type base/file base/npy base/option base/partial_file base/process_tree base/shape base/termination base/text
-            cases/request findings/rule search/sweep/dimension project/kernel_source project/tokens
+            cases/request search/sweep/dimension project/kernel_source project/tokens
             toolchain/program/kernel_type toolchain/program/program_source)
 list(TRANSFORM sources REPLACE .+ ${root}/src/\\0.cpp)
 add_library(parsers STATIC ${sources})

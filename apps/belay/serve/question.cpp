@@ -50,7 +50,7 @@ Status Question::read_checks(cases::Request& request) const {
   if (is_strict && is_unchecked) return error("strict=True excludes check=False");
   request.checks = is_unchecked ? check::Level::kOff : is_strict ? check::Level::kStrict : check::Level::kOn;
   if (!(*this)["auto_sync"].is_null()) request.auto_sync = (*this)["auto_sync"] == true;
-  request.ignored_rules = BELAY_TRY(cases::parse_rules(texts((*this)["ignore"])));
+  request.ignored_rules = BELAY_TRY(rules_named(texts((*this)["ignore"])));
   request.partial_outputs = texts((*this)["allow_unwritten"]);
   request.jobs = engine::usable_processors();
   BELAY_TRY(read_number("jobs", kJobs, request.jobs));
