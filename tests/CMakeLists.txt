@@ -14,4 +14,9 @@ target_compile_definitions(belay_tests PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURC
 target_compile_options(belay_tests PRIVATE -O0)
 target_precompile_headers(belay_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(belay_tests belay belay_tiling)
-gtest_discover_tests(belay_tests PROPERTIES TIMEOUT 300)
+# ThreadSanitizer makes Belay's loops ten or more times slower.
+set(timeout_seconds 300)
+if(BELAY_SANITIZE STREQUAL "tsan")
+  set(timeout_seconds 3000)
+endif()
+gtest_discover_tests(belay_tests PROPERTIES TIMEOUT ${timeout_seconds})

@@ -9,6 +9,7 @@ namespace belay::check {
 namespace {
 
 constexpr uint64_t kAllBits = ~uint64_t{0};
+constexpr uint64_t kStep = 8;  // a loop of fixed length becomes vector code
 
 // The bits of word `index` that lie in `bits`.
 uint64_t mask_of(uint64_t index, Range bits) {
@@ -18,7 +19,9 @@ uint64_t mask_of(uint64_t index, Range bits) {
 
 }  // namespace
 
-UndefinedBits::UndefinedBits(uint64_t bytes) : blocks_(divide_up(8 * bytes, kBlockBits), 2 * Origins::kUnwritten) {}
+UndefinedBits::UndefinedBits(uint64_t bytes) : blocks_(divide_up(8 * bytes, kBlockBits)) {
+  assign({0, blocks_.size() * kBlockBits}, 2 * Origins::kUnwritten);
+}
 
 uint64_t UndefinedBits::next_undefined_block(uint64_t block, uint64_t end) const {
   constexpr uint64_t kAboveConstant = 0xFFFEFFFEFFFEFFFE;
@@ -75,11 +78,10 @@ void UndefinedBits::assign(Range bits, State state) {
   if (bits.begin % kBlockBits != 0) assign_part(first - 1, bits, state);
   if (bits.end % kBlockBits != 0 && end >= first) assign_part(end, bits, state);
   if (first >= end) return;
-  if (state == kDefined) {
-    std::memset(&blocks_[first], 0, (end - first) * sizeof(State));
-  } else {
-    std::fill_n(&blocks_[first], end - first, state);
-  }
+  if (state == kDefined) return void(std::memset(&blocks_[first], 0, (end - first) * sizeof(State)));
+  State* next = &blocks_[first];
+  for (uint64_t steps = (end - first) / kStep; steps != 0; --steps) next = std::fill_n(next, kStep, state);
+  std::fill_n(next, (end - first) % kStep, state);
 }
 
 void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
@@ -109,7 +111,6 @@ void UndefinedBits::spoil(Range bits, OriginId origin) {
 
 void UndefinedBits::age(Range bits) {
   constexpr State kStale = 2 * Origins::kStale;
-  constexpr uint64_t kStep = 8;  // a loop of fixed length becomes vector code
   const uint64_t end = std::min(bits.end / kBlockBits, blocks_.size());
   uint64_t block = bits.begin / kBlockBits;
   for (; !has_exposed() && block + kStep <= end; block += kStep) {
