@@ -78,7 +78,7 @@ class ConvSearch {
             {shares(tiling.batch, tiling.share_batches), shares(tiling.in_depth, tiling.share_depths),
              shares(uint64_t{tiling.in_height} * tiling.in_width, tiling.share_m),
              shares(uint64_t{tiling.cin_blocks} * tiling.block_channels, tiling.share_cin)},
-            *buffer_use(tiling),
+            buffer_bytes(tiling),
             cost::to_estimate(cost::conv_stages(tiling, chip_), chip_)};
   }
 

@@ -29,9 +29,44 @@ struct AxisFields {
   int64_t leftover() const { return in + pad_before + pad_after - (out - 1) * stride - (kernel - 1) * dilation - 1; }
 };
 
-class Checker : public Verdict {
+// What follows from fields that are in range.
+class Sizes {
  public:
-  explicit Checker(const ConvTiling& tiling) : t_(tiling) {}
+  explicit Sizes(const ConvTiling& tiling) : t_(tiling) {}
+
+  BufferBytes buffer_bytes() const {
+    const uint64_t k_bytes = t_.base_k * element_bytes();
+    const uint64_t padded_n = round_up(t_.base_n, kCubeRows);
+    return {.l1 = static_cast<int64_t>(l1a_bytes() + l1b_bytes()),
+            .l0a = static_cast<int64_t>(t_.base_m * k_bytes * t_.l0a_buffers),
+            .l0b = static_cast<int64_t>(padded_n * k_bytes * t_.l0b_buffers),
+            .l0c = static_cast<int64_t>(t_.base_m * padded_n * kAccumulatorBytes * t_.l0c_buffers)};
+  }
+
+ protected:
+  uint64_t element_bytes() const { return kChannelBlockBytes / t_.block_channels; }
+  uint64_t window_elements() const { return uint64_t{t_.kernel_height} * t_.kernel_width * t_.block_channels; }
+  uint64_t k_elements() const { return window_elements() * t_.cout_blocks; }
+  uint64_t padded_cin() const { return uint64_t{t_.cin_blocks} * t_.block_channels; }
+
+  // L1 holds whole rows of grad_output with the stride's zeros put in, and the window is unrolled on the way to L0A.
+  uint64_t l1a_bytes() const {
+    uint64_t rows = t_.base_m / t_.in_width;
+    if (t_.base_m % t_.in_width != 0) rows += t_.in_width % t_.base_m == 0 ? 1 : 2;
+    rows += uint64_t{t_.kernel_height - 1} * t_.dilation_height;
+    rows = std::min(rows, uint64_t{t_.out_height - 1} * t_.stride_height + 1);
+    const uint64_t channel_blocks = divide_up(uint64_t{t_.step_ka} * t_.base_k, window_elements());
+    return rows * t_.out_width * t_.stride_width * channel_blocks * kChannelBlockBytes * t_.l1a_buffers;
+  }
+
+  uint64_t l1b_bytes() const { return uint64_t{t_.step_kb} * t_.base_k * t_.base_n * element_bytes() * t_.l1b_buffers; }
+
+  const ConvTiling& t_;
+};
+
+class Checker : public Sizes, public Verdict {
+ public:
+  using Sizes::Sizes;
 
   // What the rest relies on to divide safely and not to overflow.
   bool check_ranges() {
@@ -73,15 +108,6 @@ class Checker : public Verdict {
     check_capacities(chip);
   }
 
-  BufferBytes buffer_bytes() const {
-    const uint64_t k_bytes = t_.base_k * element_bytes();
-    const uint64_t padded_n = round_up(t_.base_n, kCubeRows);
-    return {.l1 = static_cast<int64_t>(l1a_bytes() + l1b_bytes()),
-            .l0a = static_cast<int64_t>(t_.base_m * k_bytes * t_.l0a_buffers),
-            .l0b = static_cast<int64_t>(padded_n * k_bytes * t_.l0b_buffers),
-            .l0c = static_cast<int64_t>(t_.base_m * padded_n * kAccumulatorBytes * t_.l0c_buffers)};
-  }
-
  private:
   using Named = std::pair<const char*, uint64_t>;
 
@@ -92,23 +118,6 @@ class Checker : public Verdict {
   void equal(const char* constraint, const char* name, int64_t value, int64_t expected) {
     require(value == expected, constraint, "{} is {}; it must be {}", name, value, expected);
   }
-
-  uint64_t element_bytes() const { return kChannelBlockBytes / t_.block_channels; }
-  uint64_t window_elements() const { return uint64_t{t_.kernel_height} * t_.kernel_width * t_.block_channels; }
-  uint64_t k_elements() const { return window_elements() * t_.cout_blocks; }
-  uint64_t padded_cin() const { return uint64_t{t_.cin_blocks} * t_.block_channels; }
-
-  // L1 holds whole rows of grad_output with the stride's zeros put in, and the window is unrolled on the way to L0A.
-  uint64_t l1a_bytes() const {
-    uint64_t rows = t_.base_m / t_.in_width;
-    if (t_.base_m % t_.in_width != 0) rows += t_.in_width % t_.base_m == 0 ? 1 : 2;
-    rows += uint64_t{t_.kernel_height - 1} * t_.dilation_height;
-    rows = std::min(rows, uint64_t{t_.out_height - 1} * t_.stride_height + 1);
-    const uint64_t channel_blocks = divide_up(uint64_t{t_.step_ka} * t_.base_k, window_elements());
-    return rows * t_.out_width * t_.stride_width * channel_blocks * kChannelBlockBytes * t_.l1a_buffers;
-  }
-
-  uint64_t l1b_bytes() const { return uint64_t{t_.step_kb} * t_.base_k * t_.base_n * element_bytes() * t_.l1b_buffers; }
 
   void check_channels() {
     const auto cin_blocks = static_cast<int64_t>(divide_up(t_.cin, t_.block_channels));
@@ -229,8 +238,6 @@ class Checker : public Verdict {
   }
 
   static bool nests(uint64_t first, uint64_t second) { return first % second == 0 || second % first == 0; }
-
-  const ConvTiling& t_;
 };
 
 // The fields up to the buffer counts restate the problem.
@@ -271,6 +278,8 @@ Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const 
   }
   return violations;
 }
+
+BufferBytes conv::buffer_bytes(const ConvTiling& tiling) { return Sizes(tiling).buffer_bytes(); }
 
 Answer<BufferBytes> buffer_use(const ConvTiling& tiling) {
   Checker checker(tiling);
