@@ -10,6 +10,11 @@ namespace belay::tiler_front {
 namespace {
 
 using namespace tiling;
+using AscendC::tiling::TCubeTiling;
+
+#define BELAY_FIELD(Type, name) {#name, &TCubeTiling::name},
+constexpr std::pair<const char*, int32_t TCubeTiling::*> kCubeFields[] = {BELAY_FIELDS_TCubeTiling(BELAY_FIELD, , )};
+#undef BELAY_FIELD
 
 Result<int32_t> as_field(const std::string& name, int64_t value, int64_t least) {
   if (value < least || value > INT32_MAX)
@@ -56,11 +61,10 @@ Result<MatmulProblem> matmul_problem_of(const TilerRequest& request) {
   if (problem.max_blocks > request.chip.max_blocks)
     return error("cores is {}, and {} runs at most {} blocks", problem.max_blocks, request.chip.name,
                  request.chip.max_blocks);
-#define BELAY_PIN(ours, field)       \
-  if (request.pins.contains(#field)) \
-    problem.bounds.ours = Range::exactly(BELAY_TRY(as_field(#field, request.pins.at(#field), 0)));
-  BELAY_MATMUL_CHOICES(BELAY_PIN)
-#undef BELAY_PIN
+  for (const auto& [name, member] : kMatmulChoices<Range>) {
+    if (request.pins.contains(name))
+      problem.bounds.*member = Range::exactly(BELAY_TRY(as_field(name, request.pins.at(name), 0)));
+  }
   return problem;
 }
 
@@ -70,13 +74,12 @@ std::string describe_matmul(const MatmulTiling& tiling) {
 }
 
 TilerReport report_matmul(const MatmulPlan& plan, const MatmulProblem& problem) {
-  AscendC::tiling::TCubeTiling cube;
+  TCubeTiling cube;
   write_to(plan, problem, cube);
-#define BELAY_LIST(Type, name) {#name, cube.name},
-  return {.fields = {BELAY_FIELDS_TCubeTiling(BELAY_LIST, , )},
-          .split = {{"M", plan.grid.m}, {"N", plan.grid.n}, {"K", plan.grid.k}},
-          .block_dim = plan.tiling.blocks};
-#undef BELAY_LIST
+  TilerReport report{.split = {{"M", plan.grid.m}, {"N", plan.grid.n}, {"K", plan.grid.k}},
+                     .block_dim = plan.tiling.blocks};
+  for (const auto& [name, member] : kCubeFields) report.fields.emplace_back(name, cube.*member);
+  return report;
 }
 
 Result<TilerReport> solve_matmul(const TilerRequest& request) {

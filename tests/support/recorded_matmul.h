@@ -54,9 +54,7 @@ inline tiling::MatmulProblem problem_of(const Row& row) {
 
 inline tiling::MatmulTiling tiling_of(const Row& row, const std::string& prefix = "t_") {
   tiling::MatmulTiling tiling;
-#define BELAY_READ(ours, field) tiling.ours = number(row, prefix + #field);
-  BELAY_MATMUL_CHOICES(BELAY_READ)
-#undef BELAY_READ
+  for (const auto& [name, member] : tiling::kMatmulChoices<int32_t>) tiling.*member = number(row, prefix + name);
   return tiling;
 }
 

@@ -120,16 +120,14 @@ TEST(MatmulTiler, FindsAgainAnyOfItsOwnTilingsFromPinnedFields) {
     const Chip chip = random.chip();
     MatmulProblem problem = random.plain(chip);
     const MatmulTiling known = plan(problem, chip)->tiling;
-#define BELAY_MAYBE_PIN(ours, field) \
-  if (random.below(3) == 0) problem.bounds.ours = Range::exactly(known.ours);
-    BELAY_MATMUL_CHOICES(BELAY_MAYBE_PIN)
-#undef BELAY_MAYBE_PIN
-    const auto answer = plan(problem, chip);
     std::string pins;
-#define BELAY_SHOW(ours, field) \
-  pins += fmt::format(" {}{}{}", #field, problem.bounds.ours.is_free() ? '~' : '=', known.ours);
-    BELAY_MATMUL_CHOICES(BELAY_SHOW)
-#undef BELAY_SHOW
+    for (size_t choice = 0; choice < std::size(kMatmulChoices<Range>); ++choice) {
+      const auto [name, member] = kMatmulChoices<int32_t>[choice];
+      Range& bound = problem.bounds.*kMatmulChoices<Range>[choice].member;
+      if (random.below(3) == 0) bound = Range::exactly(known.*member);
+      pins += fmt::format(" {}{}{}", name, bound.is_free() ? '~' : '=', known.*member);
+    }
+    const auto answer = plan(problem, chip);
     EXPECT_EQ(answer ? faults_of(answer->tiling, problem, chip) : answer.reason().text, "") << i << pins;
   }
 }

@@ -11,6 +11,7 @@
 
 #include "belay/tiling/chip.h"
 #include "belay/tiling/estimate.h"
+#include "belay/tiling/fields.h"
 #include "belay/tiling/result.h"
 
 // F(type, our member, the kernel's spelling), in the kernel's order.
@@ -133,38 +134,29 @@ Answer<BufferBytes> buffer_use(const ConvTiling& tiling);
 // Calls visit(the kernel's spelling, member) for each field, in the kernel's order.
 template <typename Tiling, typename Visitor>
 void for_each_conv_field(Tiling& tiling, Visitor&& visit) {
-#define BELAY_CONV_VISIT(Type, member, spelling) visit(#spelling, tiling.member);
-  BELAY_CONV_TILING_FIELDS(BELAY_CONV_VISIT)
+#define BELAY_CONV_VISIT(Type, member, spelling) , [](auto& ours, auto& visitor) { visitor(#spelling, ours.member); }
+  detail::apply_each(tiling, visit BELAY_CONV_TILING_FIELDS(BELAY_CONV_VISIT));
 #undef BELAY_CONV_VISIT
 }
 
-namespace conv_detail {
+namespace detail {
 
 template <typename Struct, typename = void>
 inline constexpr bool kIsWrapper = false;
 template <typename Struct>
 inline constexpr bool kIsWrapper<Struct, std::void_t<decltype(Struct::conv3DDxTiling)>> = true;
 
-template <typename Struct, typename = void>
-inline constexpr bool kHasSetters = false;
-template <typename Struct>
-inline constexpr bool kHasSetters<Struct, std::void_t<decltype(&Struct::set_baseM)>> = true;
-
-}  // namespace conv_detail
+}  // namespace detail
 
 // `out` is CANN's tiling struct or the wrapper around it, with setters or with plain members.
 template <typename Struct>
 void write_to(const ConvTiling& tiling, Struct& out) {
-  if constexpr (conv_detail::kIsWrapper<Struct>) {
+  if constexpr (detail::kIsWrapper<Struct>) {
     write_to(tiling, out.conv3DDxTiling);
-  } else if constexpr (conv_detail::kHasSetters<Struct>) {
-#define BELAY_CONV_SET(Type, member, spelling) out.set_##spelling(tiling.member);
-    BELAY_CONV_TILING_FIELDS(BELAY_CONV_SET)
-#undef BELAY_CONV_SET
   } else {
-#define BELAY_CONV_ASSIGN(Type, member, spelling) out.spelling = tiling.member;
-    BELAY_CONV_TILING_FIELDS(BELAY_CONV_ASSIGN)
-#undef BELAY_CONV_ASSIGN
+#define BELAY_CONV_WRITE(Type, member, spelling) BELAY_WRITE_STEP(member, spelling)
+    detail::apply_each(tiling, out BELAY_CONV_TILING_FIELDS(BELAY_CONV_WRITE));
+#undef BELAY_CONV_WRITE
   }
 }
 
@@ -177,15 +169,11 @@ void write_to(const ConvPlan& plan, Struct& out) {
 template <typename Struct>
 ConvTiling read_conv_tiling(Struct& in) {
   ConvTiling tiling;
-  if constexpr (conv_detail::kIsWrapper<Struct>) {
+  if constexpr (detail::kIsWrapper<Struct>) {
     tiling = read_conv_tiling(in.conv3DDxTiling);
-  } else if constexpr (conv_detail::kHasSetters<Struct>) {
-#define BELAY_CONV_GET(Type, member, spelling) tiling.member = in.get_##spelling();
-    BELAY_CONV_TILING_FIELDS(BELAY_CONV_GET)
-#undef BELAY_CONV_GET
   } else {
-#define BELAY_CONV_READ(Type, member, spelling) tiling.member = in.spelling;
-    BELAY_CONV_TILING_FIELDS(BELAY_CONV_READ)
+#define BELAY_CONV_READ(Type, member, spelling) BELAY_READ_STEP(member, spelling)
+    detail::apply_each(tiling, in BELAY_CONV_TILING_FIELDS(BELAY_CONV_READ));
 #undef BELAY_CONV_READ
   }
   return tiling;

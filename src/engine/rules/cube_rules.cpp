@@ -82,9 +82,8 @@ tiling::Violations validate_matmul(const CubeStruct& cube, const TilerCall* call
                                    const tiling::Chip& chip) {
   // A field that a kernel never reads is often left at zero; it then counts as the least that it can be.
   tiling::MatmulTiling choices;
-#define BELAY_READ(ours, field) choices.ours = static_cast<int32_t>(std::max<int64_t>(cube.get(#field), 1));
-  BELAY_MATMUL_CHOICES(BELAY_READ)
-#undef BELAY_READ
+  for (const auto& [name, member] : tiling::kMatmulChoices<int32_t>)
+    choices.*member = static_cast<int32_t>(std::max<int64_t>(cube.get(name), 1));
   for (int32_t* buffers : {&choices.l0a_buffers, &choices.l0b_buffers, &choices.l0c_buffers})
     *buffers = std::min(*buffers, 2);
   choices.order = tiling::kMFirst;

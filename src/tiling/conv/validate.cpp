@@ -242,15 +242,17 @@ class Checker : public Sizes, public Verdict {
 
 // The fields up to the buffer counts restate the problem.
 void check_restated(const ConvTiling& tiling, const ConvTiling& expected, Violations& violations) {
+  BoundedList<int64_t, sizeof(ConvTiling) / sizeof(uint32_t)> wanted;
+  for_each_conv_field(expected, [&](const char* /*name*/, int64_t value) { wanted.push_back(value); });
+  size_t index = 0;
   bool restates = true;
-  const auto compare = [&](const char* name, auto value, auto wanted) {
+  for_each_conv_field(tiling, [&](const char* name, int64_t value) {
     restates = restates && std::strcmp(name, "al0Pbuffer") != 0;
-    if (restates && value != wanted)
-      violations.push_back({"restated-field", because("{} is {}, but the problem gives {}", name, value, wanted)});
-  };
-#define BELAY_CONV_COMPARE(Type, member, spelling) compare(#spelling, tiling.member, expected.member);
-  BELAY_CONV_TILING_FIELDS(BELAY_CONV_COMPARE)
-#undef BELAY_CONV_COMPARE
+    if (restates && value != wanted[index])
+      violations.push_back(
+          {"restated-field", because("{} is {}, but the problem gives {}", name, value, wanted[index])});
+    ++index;
+  });
 }
 
 }  // namespace

@@ -91,11 +91,11 @@ Fault fault_of(const MatmulProblem& problem, const Chip& chip) {
   if (const int64_t least = std::min({l1, l0a, l0b, l0c, bias_table, ub}); least < -1)
     return because("a buffer cannot have {} bytes; -1 means all of it", least);
 
-#define BELAY_CHECK_RANGE(ours, field)                                                 \
-  if (const Range range = problem.bounds.ours; range.min < 0 || range.min > range.max) \
-    return because("{} cannot be at least {} and at most {}", #field, range.min, range.max);
-  BELAY_MATMUL_CHOICES(BELAY_CHECK_RANGE)
-#undef BELAY_CHECK_RANGE
+#pragma GCC unroll 32
+  for (const auto& [name, member] : kMatmulChoices<Range>) {
+    if (const Range range = problem.bounds.*member; range.min < 0 || range.min > range.max)
+      return because("{} cannot be at least {} and at most {}", name, range.min, range.max);
+  }
   return {};
 }
 

@@ -51,10 +51,9 @@ class Validator : Verdict {
   void check_ranges() {
     const auto [m, n, k] = problem_.shape;
     require(m > 0 && n > 0 && k > 0, "positive", "M, N and K are {}, {} and {}; each must be positive", m, n, k);
-#define BELAY_POSITIVE(ours, field) \
-  require(t_.ours > 0 || &t_.ours == &t_.order, "positive", "{} is {}, and must be positive", +#field, t_.ours);
-    BELAY_MATMUL_CHOICES(BELAY_POSITIVE)
-#undef BELAY_POSITIVE
+    for (const auto& [name, member] : kMatmulChoices<int32_t>)
+      require(t_.*member > 0 || member == &MatmulTiling::order, "positive", "{} is {}, and must be positive", name,
+              t_.*member);
     require(std::max({t_.l0a_buffers, t_.l0b_buffers, t_.l0c_buffers}) <= 2, "buffer-count",
             "dbL0A, dbL0B and dbL0C are {}, {} and {}; each must be 1 or 2", t_.l0a_buffers, t_.l0b_buffers,
             t_.l0c_buffers);
@@ -174,11 +173,12 @@ class Validator : Verdict {
   }
 
   void check_callers_bounds() {
-#define BELAY_WITHIN(ours, field)                                                                                  \
-  require(problem_.bounds.ours.contains(t_.ours), "bound", "{} is {}, and the caller asked for {} to {}", +#field, \
-          t_.ours, problem_.bounds.ours.min, problem_.bounds.ours.max);
-    BELAY_MATMUL_CHOICES(BELAY_WITHIN)
-#undef BELAY_WITHIN
+    for (size_t i = 0; i < std::size(kMatmulChoices<Range>); ++i) {
+      const auto [name, member] = kMatmulChoices<int32_t>[i];
+      const Range range = problem_.bounds.*kMatmulChoices<Range>[i].member;
+      require(range.contains(t_.*member), "bound", "{} is {}, and the caller asked for {} to {}", name, t_.*member,
+              range.min, range.max);
+    }
     if (t_.single_m < problem_.shape.m)
       require_multiple("bound", "singleCoreM", t_.single_m, problem_.single_multiple.m);
     if (t_.single_n < problem_.shape.n)
