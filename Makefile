@@ -9,7 +9,7 @@ BELAY = $(BUILD)/bin/belay
 # A directory that plain cmake has configured keeps its generator.
 CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo wheel test-build test lint bench bench-tilers fit install clean
+.PHONY: all demo wheel test-build test docs lint bench bench-tilers fit install clean
 
 all:
 	@scripts/install-packages build
@@ -39,6 +39,10 @@ test-build: $(VENV)/ready
 
 test: test-build
 	cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+
+# The pages of docs/reference that are made from tables. A test fails while one is stale.
+docs: test-build
+	BELAY_WRITE_DOCS=1 $(BUILD)/bin/belay_tests '--gtest_filter=ReferencePages.*'
 
 lint: $(VENV)/ready
 	@scripts/install-packages build test lint

@@ -25,13 +25,11 @@ std::string not_in_belay(std::string_view types) { return fmt::format("{} in Bel
 }
 
 [[gnu::cold]] std::string why_no_mode(uint64_t modes, uint8_t given, DataType from, DataType to) {
-  constexpr std::string_view kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
-                                             "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
   std::vector<std::string> choices;
-  for (size_t mode = 0; mode < std::size(kModeNames); ++mode) {
-    if ((modes >> mode & 1) != 0) choices.emplace_back(kModeNames[mode]);
+  for (size_t mode = 0; mode < std::size(kCastModeNames); ++mode) {
+    if ((modes >> mode & 1) != 0) choices.emplace_back(kCastModeNames[mode]);
   }
-  return fmt::format("from {} to {} with {}; it takes {}", name_of(from), name_of(to), kModeNames[given],
+  return fmt::format("from {} to {} with {}; it takes {}", name_of(from), name_of(to), kCastModeNames[given],
                      list_or_none(choices));
 }
 

@@ -9,6 +9,10 @@
 
 namespace belay::isa {
 
+// By CastMode.
+constexpr std::string_view kCastModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                               "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
+
 // Why the chip has no such instruction, with what it does have; nothing if it has one.
 std::optional<std::string> why_unsupported(const Instruction& instruction, arch::Arch arch);
 
