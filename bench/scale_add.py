@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -40,6 +41,18 @@ def first_run_seconds(command: list[str]) -> float:
         return run(command, empty_cache).wall_seconds
 
 
+def edited_run_seconds(command: list[str], cache: str) -> list[float]:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copytree(PROJECT, f"{folder}/scale_add"))
+        command = [str(copy) if word == str(PROJECT) else word for word in command]
+        seconds = []
+        for edit in range(ROUNDS + 1):
+            with open(copy / "op_kernel/scale_add.cpp", "a") as kernel:
+                kernel.write(f"constexpr int kEdit{edit} = 0;\n")
+            seconds.append(run(command, cache).wall_seconds)
+        return seconds[1:]
+
+
 def numpy_seconds() -> float:
     x, y, z = (np.full(LARGE_ELEMENTS, 1, np.float32) for _ in range(3))
     start = time.perf_counter()
@@ -59,6 +72,10 @@ def show(what: str, figure: float, unit: str) -> None:
     print(f"{what:52}{figure:8.4g}{unit}")
 
 
+def show_times(what: str, seconds: list[float]) -> None:
+    show(what, statistics.median(seconds), f" s, and {max(seconds):.3g} s at worst")
+
+
 def main() -> None:
     belay = sys.argv[1]
     small = command_for(belay, SMALL_ELEMENTS, "--expect", "z=x*alpha+y")
@@ -69,11 +86,11 @@ def main() -> None:
         "checked": large,
     }
     print(f"Medians, with {len(os.sched_getaffinity(0))} processors and NumPy {np.__version__}")
-    show("first run, compilation included", statistics.median(first_run_seconds(small) for _ in range(3)), " s")
+    show_times("first run, compilation included", [first_run_seconds(small) for _ in range(5)])
     with tempfile.TemporaryDirectory() as cache:
         run(small, cache)
-        cached_seconds = statistics.median(run(small, cache).wall_seconds for _ in range(ROUNDS))
-        show("cached run of a small case", cached_seconds, " s")
+        show_times("cached run of a small case", [run(small, cache).wall_seconds for _ in range(ROUNDS)])
+        show_times("run after an edit of the kernel", edited_run_seconds(small, cache))
 
         # The two sides take turns, so that a busy machine slows both.
         rounds = [

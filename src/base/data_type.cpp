@@ -59,7 +59,7 @@ Result<DataType> parse_data_type(std::string_view text) {
   for (const DataTypeRow& row : kDataTypes) {
     const bool is_named = wanted == lower_case(row.cann_name.substr(3));
     if (has_values(row.type)) {
-      if (is_named || wanted == row.name || wanted == row.kernel_name) return row.type;
+      if (is_named || wanted == row.name || wanted == lower_case(row.kernel_name)) return row.type;
       choices.push_back(row.name);
     } else if (is_named) {
       return error("Belay does not support the dtype {}; choose from {}", row.cann_name, fmt::join(choices, ", "));

@@ -1,10 +1,12 @@
 #include "process/link.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 
@@ -13,6 +15,17 @@ namespace {
 
 constexpr uint64_t kMaxMessageBytes = uint64_t{64} << 30;
 constexpr size_t kPartsAtOnce = 16;
+
+// An answer often comes within microseconds, and waking a processor that has gone to sleep takes far longer than that.
+bool comes_soon(int descriptor) {
+  using Clock = std::chrono::steady_clock;
+  constexpr auto kPatience = std::chrono::microseconds(400);
+  pollfd waiting{descriptor, POLLIN, 0};
+  for (const auto deadline = Clock::now() + kPatience; poll(&waiting, 1, 0) <= 0; sched_yield()) {
+    if (Clock::now() > deadline) return false;
+  }
+  return true;
+}
 
 bool receive_all(int descriptor, void* into, size_t bytes) {
   for (char* next = static_cast<char*>(into); bytes != 0;) {
@@ -58,6 +71,7 @@ bool Link::send(std::span<const std::string_view> parts) const {
 }
 
 std::optional<Message> Link::receive() const {
+  comes_soon(descriptor_);
   uint64_t bytes = 0;
   if (!receive_all(descriptor_, &bytes, sizeof(bytes)) || bytes > kMaxMessageBytes) return std::nullopt;
   Message message;
@@ -72,6 +86,7 @@ std::optional<Message> Link::receive() const {
 }
 
 bool Link::wait(double seconds) const {
+  if (seconds > 0 && comes_soon(descriptor_)) return true;
   pollfd waiting{descriptor_, POLLIN, 0};
   const auto milliseconds = static_cast<int>(std::clamp<double>(std::ceil(seconds * 1000), 0, INT32_MAX));
   return TEMP_FAILURE_RETRY(poll(&waiting, 1, milliseconds)) != 0;
