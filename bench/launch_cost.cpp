@@ -67,7 +67,7 @@ std::vector<double> launch_us(uint32_t blocks, int additions, int launches) {
 
 }  // namespace
 
-int main() {
+int main() try {
   for (const uint32_t blocks : {1, 8, 48}) {
     const std::vector<double> times = launch_us(blocks, 1, 500);
     fmt::print("{:2} blocks: median {:.0f} us, best {:.0f} us\n", blocks, times[times.size() / 2], times[0]);
@@ -75,4 +75,7 @@ int main() {
   constexpr int kAdditions = 500;
   fmt::print("a checked Add of 125 floats: best {:.0f} ns\n",
              1e3 * launch_us(8, kAdditions, 200)[0] / (8 * kAdditions));
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 1;
 }

@@ -99,7 +99,7 @@ class Scheduler {
   bool deadlocked_ = false;
   std::atomic<bool> serial_ = false;
   std::atomic<bool> stopping_ = false;
-  std::atomic<pthread_t> thread_with_turn_{};
+  std::atomic<pthread_t> thread_with_turn_;
 };
 
 }  // namespace belay::machine

@@ -4,6 +4,7 @@
 // struct are found by the compiler, so none can be forgotten. A pointer means nothing elsewhere, and arrives null.
 #pragma once
 
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <optional>
@@ -17,7 +18,9 @@ namespace wire {
 
 struct Anything {
   template <typename T>
-  operator T() const;
+  operator T() const {
+    std::abort();
+  }
 };
 
 template <size_t kCount>
@@ -154,7 +157,8 @@ struct Reader {
   }
 
   void copy(void* into, size_t bytes) {
-    if ((is_damaged |= bytes > rest.size()) || bytes == 0) return;
+    is_damaged |= bytes > rest.size();
+    if (is_damaged || bytes == 0) return;
     std::memcpy(into, rest.data(), bytes);
     rest.remove_prefix(bytes);
   }

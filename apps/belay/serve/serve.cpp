@@ -167,8 +167,9 @@ Result<Answer> answer_tune(const Question& question, WarmProjects& /*projects*/)
   BELAY_TRY(question.read_number("budget", kSeconds, request.budget_seconds));
   const search::TuneReport report = BELAY_TRY(search::tune(request));
   std::string command = command_line_of(request.base, "tune", !report.baseline.findings.empty());
-  for (const auto& [name, text] : request.varied) command += " --vary " + shell_quote(name + "=" + text);
-  for (const auto& [name, text] : request.derived) command += " --derive " + shell_quote(name + "=" + text);
+  for (const auto& [name, text] : request.varied) command += " --vary " + shell_quote(fmt::format("{}={}", name, text));
+  for (const auto& [name, text] : request.derived)
+    command += " --derive " + shell_quote(fmt::format("{}={}", name, text));
   return Answer{json_of(report, command)};
 }
 

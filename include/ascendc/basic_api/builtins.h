@@ -83,8 +83,10 @@ T sqrt(T value, None... /*none*/) {
 
 // Variables, not macros, so that authors can have their own of these names. They lie in libbelay.so, since a kernel
 // without thread-local storage of its own starts faster.
+// NOLINTBEGIN(readability-redundant-declaration): in a unity build, the definitions may come first.
 [[gnu::visibility("default")]] extern __thread int64_t block_idx;
 [[gnu::visibility("default")]] extern __thread int64_t block_num;
+// NOLINTEND(readability-redundant-declaration)
 
 }  // namespace belay::builtins
 

@@ -32,7 +32,7 @@ Result<Array> read_array(const fs::path& npy_file) {
 Result<Array> evaluate_with_numpy(const Expected& expected, const Scope& scope, double timeout_seconds) {
   const std::string& expression = expected.text;
   PythonQuestion question("expression");
-  const auto add = [&](auto... words) { (question.add(std::string(words)), ...); };
+  const auto add = [&](const auto&... words) { (question.add(std::string(words)), ...); };
   add(expected.function, expression);
   for (const auto& [name, value] : scope.attributes) {
     const auto [kind, text] = attribute_words(value);

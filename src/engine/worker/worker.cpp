@@ -34,6 +34,7 @@ constexpr int kSharedFileDescriptor = 4;
 }
 
 // The author's exception must end the process where it is thrown, and not unwind through Belay.
+// NOLINTNEXTLINE(bugprone-exception-escape)
 Result<Ending> perform_here(Perform perform, std::string_view task, const Listener& listener) noexcept {
   machine::divert_own_exceptions(exit_for_own_failure);
   Channel channel{.listener = &listener, .shared_file = SharedBuffer::file()};
