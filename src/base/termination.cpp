@@ -21,7 +21,13 @@ constexpr int kSignals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGIO};
 constexpr size_t kMaxUnfinished = 512;
 constexpr int kRemovalAttempts = 8;
 
-enum class Slot : uint8_t { kFree, kChanging, kUsed };
+// A slot in use holds the hash of its path, so that a thread finds its own without reading what another one writes.
+using Slot = size_t;
+constexpr Slot kFree = 0;
+constexpr Slot kChanging = 1;
+
+bool is_used(Slot slot) { return slot > kChanging; }
+Slot slot_of(const std::filesystem::path& path) { return std::max(hash_value(path), kChanging + 1); }
 
 // In memory that forked children share, because they are killed without a chance to clean up.
 struct Shared {
@@ -57,7 +63,7 @@ void clean_up() {
     end_process_tree(owner);
     for (size_t i = 0; i < kMaxUnfinished; ++i) {
       const char* path = shared->paths[i];
-      if (shared->slots[i] != Slot::kUsed || !is_ours({path, strnlen(path, PATH_MAX)})) continue;
+      if (!is_used(shared->slots[i]) || !is_ours({path, strnlen(path, PATH_MAX)})) continue;
       for (int attempt = 0; attempt < kRemovalAttempts && !remove_tree(AT_FDCWD, path);) ++attempt;
     }
   }
@@ -68,16 +74,17 @@ void on_signal(int signal) {
     shared->was_interrupted = true;
     return;
   }
+  const int interrupted_errno = errno;
   if (getpid() == owner) clean_up();
   std::signal(signal, SIG_DFL);
   raise(signal);
+  errno = interrupted_errno;
 }
 
 // A worker that was ended while it compiled has left its compiler and its scratch folder.
 void before_exit() {
   if (getpid() != owner) return;
   stop_if_terminating();
-  const auto is_used = [](const std::atomic<Slot>& slot) { return slot == Slot::kUsed; };
   if (shared->was_interrupted || std::ranges::any_of(shared->slots, is_used)) clean_up();
 }
 
@@ -115,19 +122,18 @@ bool was_interrupted() { return shared != nullptr && shared->was_interrupted; }
 void note_unfinished(const std::filesystem::path& path) {
   if (shared == nullptr || path.native().size() >= PATH_MAX) return;
   for (size_t i = 0; i < kMaxUnfinished; ++i) {
-    if (Slot free = Slot::kFree; !shared->slots[i].compare_exchange_strong(free, Slot::kChanging)) continue;
+    if (Slot free = kFree; !shared->slots[i].compare_exchange_strong(free, kChanging)) continue;
     std::memcpy(shared->paths[i], path.c_str(), path.native().size() + 1);
-    shared->slots[i] = Slot::kUsed;
+    shared->slots[i] = slot_of(path);
     break;
   }
   stop_if_terminating();
 }
 
 void forget_unfinished(const std::filesystem::path& path) {
+  const Slot own = slot_of(path);
   for (size_t i = 0; shared != nullptr && i < kMaxUnfinished; ++i) {
-    if (shared->slots[i] != Slot::kUsed || std::strncmp(shared->paths[i], path.c_str(), PATH_MAX) != 0) continue;
-    shared->slots[i] = Slot::kFree;
-    return;
+    if (Slot held = own; shared->slots[i].compare_exchange_strong(held, kFree)) return;
   }
 }
 
