@@ -81,7 +81,8 @@ Result<Ending> Worker::listen(double timeout_seconds, const Listener& listener) 
   Ending ending;
   for (auto deadline = Clock::now() + Seconds(timeout_seconds);;) {
     if (const Seconds left = deadline - Clock::now(); left.count() <= 0 || !link.wait(left.count())) {
-      if (std::exchange(ending.way, Ending::Way::kTimedOut) == Ending::Way::kTimedOut) break;
+      if (ending.way != Ending::Way::kExited) break;  // a crash that is slow to report is no hang
+      ending.way = Ending::Way::kTimedOut;
       shutdown(link.descriptor(), SHUT_WR);
       deadline = Clock::now() + kTimeToSayWhere;
       continue;
@@ -107,6 +108,7 @@ Result<Ending> Worker::listen(double timeout_seconds, const Listener& listener) 
       case kSignal:
         if (ending.way != Ending::Way::kTimedOut) ending.way = Ending::Way::kCrashed;
         std::tie(ending.code, ending.core) = std::pair(static_cast<int>(number), text);
+        deadline = Clock::now() + kTimeToSayWhere;
         break;
       case kAddress: ending.fault_address = number; break;
       case kOverrun: ending.overrun = {.rule = static_cast<Rule>(number), .message = std::string(text)}; break;
