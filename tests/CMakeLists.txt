@@ -12,7 +12,7 @@ target_compile_definitions(belay_tests PRIVATE BELAY_SOURCE_DIR="${PROJECT_SOURC
                                                BELAY_BUILD_DIR="${PROJECT_BINARY_DIR}" BELAY_CMAKE="${CMAKE_COMMAND}")
 # Optimising the tests would take longer than running them.
 target_compile_options(belay_tests PRIVATE -O0)
-target_precompile_headers(belay_tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
+target_precompile_headers(belay_tests PRIVATE ${common_headers} support/project.h)
 add_dependencies(belay_tests belay belay_tiling)
 # ThreadSanitizer makes Belay's loops ten or more times slower.
 set(timeout_seconds 300)
