@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CONFIGURATION = re.compile(r"(^|/)(\.clang-tidy|CMakeLists\.txt)$|^cmake/[^/]*\.cmake$|^scripts/(lint|tidy)")
+NOT_OURS = re.compile(r"cmake_pch|/nanobind[/-]")
 # A folder is compiled as one file, which includes the others.
 TIDY = ["clang-tidy-22", "--quiet", "--checks=-bugprone-suspicious-include"]
 
@@ -28,8 +29,7 @@ def changed_since(commit: str) -> list[str]:
 
 
 def units_to_check(database: str, changed: list[str]) -> set[str]:
-    units = {each["file"] for each in json.loads(Path(database).read_text()) if "/site-packages/" not in each["file"]}
-    units = {unit for unit in units if "cmake_pch" not in unit}
+    units = {each["file"] for each in json.loads(Path(database).read_text()) if not NOT_OURS.search(each["file"])}
     if not changed or any(map(CONFIGURATION.search, changed)):
         return units
     wanted = {*map(os.path.realpath, changed)}
