@@ -48,14 +48,16 @@ lint: $(VENV)/ready
 	@scripts/install-packages build test lint
 	scripts/lint $(BUILD)/lint $(VENV) $(LINT_BASE)
 
-bench: all
+# The baselines are those of the NumPy in $(VENV). Its BLAS picks the best kernels for the processor.
+bench: all $(VENV)/ready
 	@scripts/install-packages bench
 	cmake --build $(BUILD) -j $(JOBS) --target cube_speed
-	/usr/bin/python3 bench/scale_add.py $(BELAY)
-	/usr/bin/python3 bench/aclnn_call.py $(BELAY)
-	/usr/bin/python3 bench/checked.py $(BELAY)
-	/usr/bin/python3 bench/sweep.py $(BELAY)
-	/usr/bin/python3 bench/profile_cost.py $(BELAY)
+	$(VENV)/bin/python bench/row_styles.py $(BELAY)
+	$(VENV)/bin/python bench/scale_add.py $(BELAY)
+	$(VENV)/bin/python bench/aclnn_call.py $(BELAY)
+	$(VENV)/bin/python bench/checked.py $(BELAY)
+	$(VENV)/bin/python bench/sweep.py $(BELAY)
+	$(VENV)/bin/python bench/profile_cost.py $(BELAY)
 	$(BUILD)/bench/cube_speed $(BELAY) examples
 
 # DATA holds reference/, the vendor's recorded answers, and measurements/, published times. Neither is in this repository.
