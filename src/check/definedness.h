@@ -47,6 +47,8 @@ class Definedness {
   void copy(Taints& global);
   void pad(const isa::Operand& dst, uint64_t data_bytes);
   void use_as_scalar(const isa::Operand& src);
+
+  // definedness_cube.cpp: the instructions that use the cube's memories.
   void cube(Taints& global);
   std::span<OriginId> cube_cells(isa::Space space, Range bytes);
 
