@@ -83,6 +83,7 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   auto* no_check = app.add_flag("--no-check", no_check_, "Check only what keeps the run inside its memories");
   app.add_flag("--strict", strict_, "Warnings are errors, and so are reads of the allocator's slack")
       ->excludes(no_check);
+  app.add_flag("--no-fast-path", no_fast_path_, "Check each instruction in full; results do not depend on it");
   add_repeatable(app, "--ignore", ignored_, "RULE,...", "Turn these rules off; `belay explain` lists them");
   app.add_option("--auto-sync,--cce-auto-sync", auto_sync_,
                  "Whether the compiler synchronises. Default: as the project's CMake files say")
@@ -118,6 +119,7 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   for (const auto& [name, text] : BELAY_TRY(parse_all(expectations_, "--expect")))
     request.expectations.push_back({name, text});
   request.checks = no_check_ ? check::Level::kOff : strict_ ? check::Level::kStrict : check::Level::kOn;
+  request.fast_path = !no_fast_path_;
   if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
   request.ignored_rules = BELAY_TRY(rules_named(ignored_));
   request.output_descriptor = json_ || prints_a_file() ? STDERR_FILENO : STDOUT_FILENO;

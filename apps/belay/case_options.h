@@ -101,6 +101,7 @@ class CaseOptions {
   std::vector<std::string> standards_;
   std::vector<std::string> ignored_;
   bool no_check_ = false;
+  bool no_fast_path_ = false;
   bool strict_ = false;
   bool json_ = false;
 };

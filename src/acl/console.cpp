@@ -39,6 +39,7 @@ double timeout_in(const char* variable) {
 Console::Console()
     : checks(std::array{check::Level::kOn, check::Level::kOff,
                         check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
+      fast_path(choice_in("BELAY_FAST_PATH", {"on", "off"}) == 0),
       profiles(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
       timeout_seconds(timeout_in("BELAY_TIMEOUT")) {}
 

@@ -39,6 +39,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   // Any allocation may be an output, so no core could run ahead of its turn: one thread at a time is as fast.
   machine::Launch launch{.soc = run.soc, .type = run.kernel.type, .block_dim = run.blocks};
   launch.checks = runtime.console.checks;
+  launch.fast_path = runtime.console.fast_path;
   launch.auto_sync = run.kernel.auto_sync;
   launch.declares_type = run.kernel.declares_type;
   launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.body));

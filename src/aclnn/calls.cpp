@@ -43,6 +43,7 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
           .soc = executor.op.soc,
           .deterministic = executor.deterministic,
           .checks = call->console.checks,
+          .fast_path = call->console.fast_path,
           .keeps_host_state = true,
           .jobs = engine::usable_processors(),
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};

@@ -87,6 +87,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
   }
   if (request.checks != check::Level::kOn)
     command += request.checks == check::Level::kOff ? " --no-check" : " --strict";
+  if (!request.fast_path) command += " --no-fast-path";
   if (request.auto_sync) add("auto-sync", *request.auto_sync ? "on" : "off");
   for (const Rule rule : request.ignored_rules) add("ignore", name_of(rule));
   if (request.timeout_seconds != Request().timeout_seconds) add("timeout", request.timeout_seconds);

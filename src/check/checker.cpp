@@ -23,7 +23,7 @@ Range bytes_of(const isa::event::Extent& extent) { return {extent.address, exten
 }  // namespace
 
 Checker::Checker(const Setting& setting, Reporter& reporter)
-    : context_{setting.soc, setting.level, setting.auto_sync, reporter},
+    : context_{setting.soc, setting.level, setting.auto_sync, setting.fast_path, reporter},
       core_(setting.core),
       global_(setting.global),
       turn_(setting.turn),

@@ -21,6 +21,7 @@ class Checker final : public isa::Reader {
     const arch::Soc& soc;
     Level level;
     bool auto_sync;
+    bool fast_path;
     size_t core;
     LocalValues values;
     GlobalMemory& global;

@@ -12,6 +12,7 @@ struct Context {
   const arch::Soc& soc;
   Level level;
   bool auto_sync;  // whether the compiler orders the scalar pipe with the others, and the vector pipe with itself
+  bool fast_path;  // whether a rule may pass over work that a summary shows to be needless
   Reporter& reporter;
   LocalBuffers buffers;
   PipeClocks clocks;

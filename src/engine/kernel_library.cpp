@@ -170,6 +170,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
                     .batch_scheduled = report.tiling->schedule_mode == 1,
                     .auto_sync = settings.auto_sync.value_or(kernel.auto_sync),
                     .checks = settings.checks,
+                    .fast_path = settings.fast_path,
                     .jobs = settings.jobs,
                     .timing = settings.timing,
                     .traces_stores = session.choose_element != nullptr};

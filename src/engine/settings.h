@@ -49,6 +49,7 @@ struct Settings {
   std::optional<Timing> timing;
 
   check::Level checks = check::Level::kOn;
+  bool fast_path = true;
   std::optional<bool> auto_sync;  // else as the project's build files say
   std::vector<Rule> ignored_rules;
   std::vector<std::string> partial_outputs;  // that the kernel need not write in full

@@ -21,10 +21,11 @@ Core::Core(const Seat& seat)
       registers(executor_.registers),
       executor_(soc().core(), turn) {
   const Launch& launch = chip.launch;
-  checker_ = std::make_unique<check::Checker>(
-      check::Checker::Setting{
-          soc(), launch.checks, launch.auto_sync, index, {unified(), registers.data()}, chip.history, turn},
-      reporter);
+  const check::LocalValues values{unified(), registers.data()};
+  checker_ =
+      std::make_unique<check::Checker>(check::Checker::Setting{soc(), launch.checks, launch.auto_sync, launch.fast_path,
+                                                               index, values, chip.history, turn},
+                                       reporter);
   if (launch.recording != nullptr)
     recorder_ = std::make_unique<timing::Recorder>(*launch.recording, index, launch.auto_sync);
   readers_ = {checker_.get(), recorder_.get(), &executor_};

@@ -51,6 +51,7 @@ struct Launch {
 
   unsigned jobs = 1;
   check::Level checks = check::Level::kOn;
+  bool fast_path = true;        // false takes no short cut; the bits and the findings are the same
   bool auto_sync = true;        // the compiler's --cce-auto-sync
   bool batch_scheduled = true;  // false if the tiling function did not call SetScheduleMode(1)
   bool declares_type = false;   // whether the author chose `type`, rather than leaving it to the compiler

@@ -25,16 +25,18 @@ class Twins : public testing::Test {
   void expect(const Rules& rules, const std::function<void(Ub&)>& kernel,
               SourceLocation where = SourceLocation::here()) {
     const testing::ScopedTrace trace(where.file, where.line, "");
-    // Findings must not depend on the number of host threads.
-    std::vector<Finding> serial;
-    for (const unsigned jobs : {1U, 3U}) {
+    const auto outcome = [&](bool fast_path, unsigned jobs) {
+      device.launch.fast_path = fast_path;
       device.launch.jobs = jobs;
       restore_buffers();
-      const Rules found = run(kernel);
-      ASSERT_THAT(found, testing::UnorderedElementsAreArray(rules)) << said();
-      if (jobs == 1) serial = device.findings;
-    }
-    EXPECT_EQ(device.findings, serial);
+      EXPECT_THAT(run(kernel), testing::UnorderedElementsAreArray(rules)) << said();
+      return device.findings;
+    };
+    const std::vector<Finding> slow = outcome(false, 1);
+    const std::vector<uint8_t> slow_bits = bits();
+    EXPECT_EQ(outcome(true, 1), slow) << "the fast path changes the findings";
+    EXPECT_TRUE(bits() == slow_bits) << "the fast path changes the bits";
+    EXPECT_EQ(outcome(true, 3), slow) << "the number of host threads changes the findings";
   }
 
   void expect_twins(const Rules& rules, const std::function<void(Ub&, bool)>& kernel,
@@ -48,11 +50,22 @@ class Twins : public testing::Test {
   Device device;
 
  private:
-  // The ends of the buffers, which leaves out the system's part of a workspace.
+  // It leaves out the system's part of a workspace.
+  static std::span<uint8_t> end_of(const machine::Binding& binding) {
+    const std::span<uint8_t> all = binding.buffer->host();
+    return all.last(std::min<size_t>(all.size(), 1 << 16));
+  }
+
+  std::vector<uint8_t> bits() const {
+    std::vector<uint8_t> all;
+    for (const machine::Binding& binding : device.launch.buffers)
+      all.insert(all.end(), end_of(binding).begin(), end_of(binding).end());
+    return all;
+  }
+
   void restore_buffers() {
     for (const machine::Binding& binding : device.launch.buffers) {
-      const std::span<uint8_t> all = binding.buffer->host();
-      const std::span<uint8_t> bytes = all.last(std::min<size_t>(all.size(), 1 << 16));
+      const std::span<uint8_t> bytes = end_of(binding);
       std::ranges::copy(initial_.try_emplace(binding.buffer, bytes.begin(), bytes.end()).first->second, bytes.begin());
     }
   }

@@ -49,6 +49,7 @@ Status Question::read_checks(cases::Request& request) const {
   const bool is_unchecked = (*this)["check"] == false;
   if (is_strict && is_unchecked) return error("strict=True excludes check=False");
   request.checks = is_unchecked ? check::Level::kOff : is_strict ? check::Level::kStrict : check::Level::kOn;
+  request.fast_path = (*this)["fast_path"] != false;
   if (!(*this)["auto_sync"].is_null()) request.auto_sync = (*this)["auto_sync"] == true;
   request.ignored_rules = BELAY_TRY(rules_named(texts((*this)["ignore"])));
   request.partial_outputs = texts((*this)["allow_unwritten"]);

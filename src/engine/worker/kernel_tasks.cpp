@@ -193,6 +193,7 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .constants = loaded.constants,
       .jobs = task.jobs,
       .checks = task.checks,
+      .fast_path = task.fast_path,
       .auto_sync = task.auto_sync,
       .batch_scheduled = task.batch_scheduled,
       .declares_type = traits.declares_type,

@@ -92,6 +92,7 @@ struct LaunchKernel {
   bool batch_scheduled = false;
   bool auto_sync = true;
   check::Level checks = check::Level::kOn;
+  bool fast_path = true;
   unsigned jobs = 1;
   std::optional<Timing> timing;
   bool traces_stores = false;
