@@ -1,8 +1,10 @@
 // Instructions that carry their own arithmetic.
+#include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "exec/operands.h"
+#include "numeric/numeric.h"
 
 namespace belay::exec {
 namespace {
@@ -27,6 +29,12 @@ void transfer(const Operand& operand, const Memories& memories, uint8_t* packed,
       continue;
     }
     uint8_t* row = locate(operand, memories) + repeat * operand.repeat_stride_bytes;
+    if (!writes && operand.block_stride_bytes == 0) {
+      uint64_t lane = 0;
+      std::memcpy(&lane, row, lane_bytes);
+      numeric::fill(lane_bytes, packed, lane, operand.lanes.per_repeat);
+      continue;
+    }
     writes ? copy(row, operand.block_stride_bytes, packed, lane_bytes, operand.lanes.per_repeat)
            : copy(packed, lane_bytes, row, operand.block_stride_bytes, operand.lanes.per_repeat);
   }
@@ -36,6 +44,16 @@ uint8_t* room_for(const Operand& operand, std::vector<uint8_t>& buffer) {
   const uint64_t bytes = operand.lanes.repeats * packed_repeat_bytes(operand);
   if (buffer.size() < bytes) buffer.resize(bytes);
   return buffer.data();
+}
+
+// Every source must be read before any result that lies over it is written, and results are written in their order.
+bool can_write_directly(const Instruction& instruction, const Operand& dst) {
+  const auto is_in_the_way = [&](const Operand& other) {
+    return &other != &dst && other.address < dst.address + dst.reach_bytes() &&
+           dst.address < other.address + other.reach_bytes();
+  };
+  return dst.is_dense() && std::ranges::none_of(instruction.inputs, is_in_the_way) &&
+         std::ranges::none_of(instruction.outputs, is_in_the_way);
 }
 
 }  // namespace
@@ -54,10 +72,15 @@ void execute_function(const Instruction& instruction, const Memories& memories) 
     if (!src.is_dense()) transfer(src, memories, packed, false);
     inputs.at(i) = packed;
   }
-  // Never in place, so that every source is read before any result is written.
-  for (size_t i = 0; i < instruction.outputs.size(); ++i) outputs.at(i) = room_for(instruction.outputs[i], buffers[i]);
+  for (size_t i = 0; i < instruction.outputs.size(); ++i) {
+    const Operand& dst = instruction.outputs[i];
+    outputs.at(i) = can_write_directly(instruction, dst) ? locate(dst, memories) : room_for(dst, buffers[i]);
+  }
   (*instruction.function)({outputs.data(), instruction.outputs.size()}, {inputs.data(), instruction.inputs.size()});
-  for (size_t i = 0; i < instruction.outputs.size(); ++i) transfer(instruction.outputs[i], memories, outputs[i], true);
+  for (size_t i = 0; i < instruction.outputs.size(); ++i) {
+    const Operand& dst = instruction.outputs[i];
+    if (outputs[i] != locate(dst, memories)) transfer(dst, memories, outputs[i], true);
+  }
 }
 
 }  // namespace belay::exec

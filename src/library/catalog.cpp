@@ -16,7 +16,9 @@ using enum Api;
 using enum DataType;
 using isa::kAllIntegers, isa::kBrain, isa::kBytes, isa::kFloats, isa::kIntegers, isa::kLongs, isa::kNumbers;
 using isa::kSigned, isa::kWords, isa::set_of, isa::TypeSet;
-using std::abs, std::copysign, std::sqrt;
+using std::abs, std::sqrt;
+using X = const Array&;
+using isa::CastMode;
 
 constexpr TypeSet kFloatOnly = set_of(kFloat32);
 constexpr TypeSet kTruths = kNumbers | set_of(kBool);
@@ -72,39 +74,84 @@ constexpr Formula in_place(Formula formula) {
   return formula;
 }
 
-// x times the sigmoid of `gate`.
-double gated(double x, double gate) { return x / (1 + e::exp(-gate)); }
-
-double gelu(double x) { return gated(x, 1.5957691216057308 * (x + 0.044715 * x * x * x)); }
-
-double faster_gelu_v2(double x) {
-  const double distance = std::min(abs(0.7071 * x), 1.769) - 1.769;
-  const double tail = 0.1444 * distance * distance;
-  return x * (x < 0 ? tail : 1 - tail);
+template <typename Function>
+Array sequence_of(Arrays sources) {
+  const Function function{};
+  if constexpr (std::is_invocable_v<Function, X>) {
+    return function(sources[0]);
+  } else if constexpr (std::is_invocable_v<Function, X, X>) {
+    return function(sources[0], sources[1]);
+  } else {
+    return function(sources[0], sources[1], sources[2]);
+  }
 }
 
-double asinh(double x) {
-  const double size = abs(x);
-  return std::isinf(x) ? x : copysign(e::log1p(size + size * size / (1 + sqrt(1 + size * size))), x);
+// Steps in the source's own type. `rest` has the row's other members.
+template <typename Function>
+constexpr Formula in_own_type(Function /*function*/, Formula rest = {}) {
+  rest.sequence = sequence_of<Function>;
+  return rest;
 }
 
-double sinh(double x) {
-  const double grown = e::expm1(abs(x));
-  return copysign(0.5 * grown * (1 + 1 / (grown + 1)), x);
+// Steps in float. No page says that a call widens its halves; those that do ask for scratch that holds them as floats.
+template <typename Function>
+constexpr Formula in_floats(Function function, Formula rest = {}) {
+  rest.widens = true;
+  return in_own_type(function, rest);
 }
 
-double tanh(double x) {
+template <CastMode Mode>
+constexpr Formula kRounded = in_floats([](X x) { return rounded(x, Mode); });
+
+// For a scalar that is a template argument.
+int number_in(X scalar) { return static_cast<int>(load_value(scalar.type(), scalar.bytes(), 0)); }
+
+double exact_asin(double x) { return e::atan(x / sqrt((1 - x) * (1 + x))); }
+
+double exact_tanh(double x) {
   const double shrunk = e::expm1(-2 * abs(x));
-  return copysign(-shrunk / (2 + shrunk), x);
+  return std::copysign(-shrunk / (2 + shrunk), x);
 }
 
-// With few terms, the series that the page gives is visibly short of the exponential.
-double taylor_exp(double x, double terms) {
-  if (terms == 0 || !std::isfinite(x)) return e::exp(x);
-  const double fraction = x - std::floor(x);
-  double sum = 1;
-  for (int term = std::min(static_cast<int>(terms), 20); term >= 1; --term) sum = 1 + sum * (fraction / term);
-  return e::exp(std::floor(x)) * sum;
+// The page allows any input, so the exponent is bounded. The result is 1 from well below that bound.
+Array tanh_steps(X x) {
+  const Array grown = exp(minimum(x, 20) * 2);
+  return (grown - 1) / (grown + 1);
+}
+
+Array asinh_steps(X x) {
+  const Array size = ln(abs(x) + sqrt(x * x + 1));
+  return select(x < 0, -size, size);
+}
+
+// The page writes the sign as a quotient, which would be 0 / 0 for a half of 0.
+Array faster_gelu_v2_steps(X x) {
+  const Array distance = minimum(abs(x * 0.7071F), 1.769F) - 1.769F;
+  const Array size = distance * distance * -0.1444F + 0.5F;
+  return x * (select(x + 1e-12F < 0, -size, size) + 0.5F);
+}
+
+// With few terms, the series is visibly short of the exponential.
+Array taylor_exp_steps(X x, X level) {
+  const int terms = number_in(level);
+  if (terms == 0) return exp(x);
+  const Array whole = rounded(x, CastMode::kFloor);
+  const Array fraction = x - whole;
+  Array term = fraction;
+  Array sum = fraction + 1;
+  for (int n = 2; n <= terms; ++n) {
+    term = term * fraction / n;
+    sum = sum + term;
+  }
+  return exp(whole) * sum;
+}
+
+// The page's exp(y ln x) is for a positive base. The rest is what x to the y means elsewhere.
+Array power_steps(X x, X y) {
+  const Array size = select(y == 0, 1, exp(y * ln(abs(x))));
+  const Array parity = abs(y - rounded(y * 0.5F, CastMode::kTrunc) * 2);
+  const Array of_negative = select(parity == 1, -size, select(rounded(y, CastMode::kFloor) == y, size, e::kNan));
+  return select(x == 1, 1, select(x < 0, of_negative, size));
 }
 
 double power(double base, double exponent) { return e::pow(base, exponent); }
@@ -118,74 +165,77 @@ Whole power(Whole base, Whole exponent) {
   return result;
 }
 
-constexpr auto kAtMost = [](auto x, auto highest) { return x > highest ? highest : x; };
-constexpr auto kAtLeast = [](auto x, auto lowest) { return x < lowest ? lowest : x; };
 constexpr Formula kBoth = truth([](double a, double b) { return a != 0 && b != 0; });
 constexpr Formula kEither = truth([](double a, double b) { return a != 0 || b != 0; });
 constexpr Formula kDiffering = whole([](Whole a, Whole b) { return a ^ b; });
-constexpr Formula kNearest = real([](double x) { return std::nearbyint(x); });
 constexpr Formula kExpOfDifference = in_place(real([](double a, double b) { return e::exp(a - b); }, kFloatOnly));
 
 // clang-format off
 constexpr ApiRow kApis[] = {
     // ---- Element by element: call, chips and types, scratch, steps, formula
-    {kAcos, usual(kFloats), kCopies<6, 2>, 25, real([](double x) { return 2 * e::atan(sqrt((1 - x) / (1 + x))); })},
+    {kAcos, usual(kFloats), kCopies<6, 2>, 25,
+     real([](double x) { return std::numbers::pi_v<float> / 2 - static_cast<float>(exact_asin(x)); })},
     {kAcosh, usual(kFloats), kAcoshScratch, 12,
-     real([](double x) { return x < 1 ? e::kNan : e::log1p((x - 1) + sqrt((x - 1) * (x + 1))); })},
-    {kAsin, usual(kFloats), kCopies<6, 2>, 25, real([](double x) { return e::atan(x / sqrt((1 - x) * (1 + x))); })},
-    {kAsinh, usual(kFloats), kCopies<3, 3>, 12, real([](double x) { return asinh(x); })},
+     in_floats([](X x) { return select(x < 1, e::kNan, ln(x + sqrt(x * x - 1))); })},
+    {kAsin, usual(kFloats), kCopies<6, 2>, 25, real([](double x) { return exact_asin(x); })},
+    {kAsinh, usual(kFloats), kCopies<3, 3>, 12, in_floats([](X x) { return asinh_steps(x); })},
     {kAtan, usual(kFloats), kCopies<12, 5>, 25, real([](double x) { return e::atan(x); })},
-    {kAtanh, usual(kFloats), kCopies<4, 1>, 12,
-     real([](double x) { return copysign(0.5 * e::log1p(2 * abs(x) / (1 - abs(x))), x); })},
+    {kAtanh, usual(kFloats), kCopies<4, 1>, 12, in_floats([](X x) { return ln((1 + x) / (1 - x)) * 0.5F; })},
     {kAxpy, usual(kFloats), kAxpyScratch, 3,
-     real([](double x, double a, double y) { return a * x + y; }, kFloatOnly, Formula::Third::kResult)},
-    {kCeil, usual(kFloats), kCopies<2, 1>, 3, real([](double x) { return std::ceil(x); })},
-    {kClampMax, usual(kFloats), kClampScratch, 3, real(kAtMost)},
-    {kClampMin, usual(kFloats), kClampScratch, 3, real(kAtLeast)},
+     in_floats([](X x, X a, X y) { return x * a + y; }, {.other_results = kFloatOnly, .third = Formula::Third::kResult})},
+    {kCeil, usual(kFloats), kCopies<2, 1>, 3, kRounded<CastMode::kCeil>},
+    {kClampMax, usual(kFloats), kClampScratch, 3, in_floats([](X x, X most) { return select(most < x, most, x); })},
+    {kClampMin, usual(kFloats), kClampScratch, 3, in_floats([](X x, X least) { return select(x < least, least, x); })},
     {kCos, usual(kFloats), kSineScratch, 25, real([](double x) { return e::cos(x); })},
-    {kCosh, usual(kFloats), kCopies<6, 2>, 6, real([](double x) { return 0.5 * (e::exp(x) + e::exp(-x)); })},
+    {kCosh, usual(kFloats), kCopies<6, 2>, 6, in_floats([](X x) { return (exp(x) + exp(-x)) * 0.5F; })},
     {kDigamma, usual(kFloats), kDigammaScratch, 60, real([](double x) { return e::digamma(x); })},
     {kErf, usual(kFloats), kCopies<8, 3>, 25, real([](double x) { return e::erf(x); })},
     {kErfc, usual(kFloats), kCopies<16, 7>, 25, real([](double x) { return e::erfc(x); })},
-    {kExp, newer(kFloats), kExpScratch, 3, real([](double x, double terms) { return taylor_exp(x, terms); })},
-    {kFloor, every(kFloats), kCopies<2, 0>, 3, real([](double x) { return std::floor(x); })},
-    {kFmod, usual(kFloats), kCopies<8, 1>, 6, real([](double a, double b) { return std::fmod(a, b); })},
-    {kFrac, usual(kFloats), kCopies<4, 0>, 3, real([](double x) { return x - std::trunc(x); })},
+    {kExp, newer(kFloats), kExpScratch, 3, in_floats([](X x, X level) { return taylor_exp_steps(x, level); })},
+    {kFloor, every(kFloats), kCopies<2, 0>, 3, kRounded<CastMode::kFloor>},
+    {kFmod, usual(kFloats), kCopies<8, 1>, 6,
+     in_floats([](X a, X b) { return a - rounded(a / b, CastMode::kTrunc) * b; },
+               real([](double a, double b) { return std::fmod(a, b); }))},
+    {kFrac, usual(kFloats), kCopies<4, 0>, 3, in_floats([](X x) { return x - rounded(x, CastMode::kTrunc); })},
     {kLgamma, usual(kFloats), kLgammaScratch, 60, real([](double x) { return e::lgamma(x); })},
-    {kLog, usual(kFloats), kNoScratch, 3, real([](double x) { return e::log(x); })},
-    {kLog10, usual(kFloats), kNoScratch, 3, real([](double x) { return e::log(x) * std::numbers::log10e; })},
-    {kLog2, usual(kFloats), kLog2Scratch, 3, real([](double x) { return e::log(x) * std::numbers::log2e; })},
+    {kLog, usual(kFloats), kNoScratch, 3, in_own_type([](X x) { return ln(x); })},
+    {kLog10, usual(kFloats), kNoScratch, 3, in_own_type([](X x) { return ln(x) / std::numbers::ln10_v<float>; })},
+    {kLog2, usual(kFloats), kLog2Scratch, 3, in_floats([](X x) { return ln(x) / std::numbers::ln2_v<float>; })},
     {kPower, usual(kFloats | set_of(kInt32), kBytes | kIntegers | kBrain), kPowerScratch, 12,
-     any_number([](auto a, auto b) { return power(a, b); })},
-    {kRound, usual(kFloats), kRoundScratch, 3, in_place(kNearest)},
+     in_floats([](X a, X b) { return power_steps(a, b); }, any_number([](auto a, auto b) { return power(a, b); }))},
+    {kRound, usual(kFloats), kRoundScratch, 3, in_place(kRounded<CastMode::kRint>)},
     {kSign, usual(kFloats, set_of(kInt64)), kCopies<3, 3>, 6,
-     any_number([](auto x) { return (x > 0 ? 1 : 0) - (x < 0 ? 1 : 0); })},
+     in_floats([](X x) { return select(x < 0, -1, select(0 < x, 1, 0)); },
+               whole([](Whole x) { return (x > 0 ? 1 : 0) - (x < 0 ? 1 : 0); }))},
     {kSin, usual(kFloats), kSineScratch, 25, real([](double x) { return e::sin(x); })},
-    {kSinh, usual(kFloats), kCopies<4, 1>, 6, real([](double x) { return sinh(x); })},
+    {kSinh, usual(kFloats), kCopies<4, 1>, 6, in_floats([](X x) { return (exp(x) - exp(-x)) * 0.5F; })},
     {kTan, usual(kFloats), kCopies<10, 4>, 25, real([](double x) { return e::sin(x) / e::cos(x); })},
-    {kTanh, usual(kFloats), kCopies<4, 1>, 12, real([](double x) { return tanh(x); })},
-    {kTrunc, usual(kFloats), kCopies<2, 1>, 3, in_place(real([](double x) { return std::trunc(x); }))},
+    {kTanh, usual(kFloats), kCopies<4, 1>, 12,
+     in_floats([](X x) { return tanh_steps(x); }, real([](double x) { return exact_tanh(x); }))},
+    {kTrunc, usual(kFloats), kCopies<2, 1>, 3, in_place(kRounded<CastMode::kTrunc>)},
     {kXor, every(kWords), kCopies<1, 1>, 6, kDiffering},
 
     {kFasterGelu, usual(kFloats), by_elements<768, 12>, 12,
-     in_place(real([](double x) { return gated(x, 1.702 * x); }))},
+     in_place(in_own_type([](X x) { return x / (1 + exp(x * -1.702F)); }))},
     {kFasterGeluV2, usual(kFloats), by_elements<768, 12>, 12,
-     in_place(real([](double x) { return faster_gelu_v2(x); }))},
-    {kGeGLU, usual(kFloats), kCopies<4, 0>, 12, real([](double a, double b) { return a * gelu(b); })},
-    {kGelu, usual(kFloats), by_elements<768, 12>, 12, in_place(real([](double x) { return gelu(x); }))},
-    {kReGlu, usual(kFloats | kBrain), kReGluScratch, 6, real([](double a, double b) { return a * std::max(b, 0.0); })},
-    {kSigmoid, usual(kFloats), kCopies<1, 1>, 6, real([](double x) { return gated(1, x); })},
-    {kSilu, usual(kFloats), kNoScratch, 6, real([](double x) { return gated(x, x); })},
+     in_place(in_own_type([](X x) { return faster_gelu_v2_steps(x); }))},
+    {kGeGLU, usual(kFloats), kCopies<4, 0>, 12,
+     in_floats([](X a, X b) { return a * (b / (1 + exp(b * -0.0713548162726F * (22.363860002236F + b * b)))); })},
+    {kGelu, usual(kFloats), by_elements<768, 12>, 12,
+     in_place(in_own_type([](X x) { return x / (1 + exp((x + x * x * x * 0.044715F) * -1.59576912F)); }))},
+    {kReGlu, usual(kFloats | kBrain), kReGluScratch, 6, in_floats([](X a, X b) { return a * maximum(b, 0); })},
+    {kSigmoid, usual(kFloats), kCopies<1, 1>, 6, in_own_type([](X x) { return 1 / (1 + exp(-x)); })},
+    {kSilu, usual(kFloats), kNoScratch, 6, in_own_type([](X x) { return x / (1 + exp(-x)); })},
     {kSwiGLU, usual(kFloats), kCopies<6, 0>, 6,
-     real([](double a, double b, double beta) { return a * gated(b, beta * b); })},
-    {kSwish, usual(kFloats), kNoScratch, 6, real([](double x, double beta) { return gated(x, beta * x); })},
+     in_floats([](X a, X b, X beta) { return a * (b / (1 + exp(b * -beta))); })},
+    {kSwish, usual(kFloats), kNoScratch, 6, in_own_type([](X x, X beta) { return x / (1 + exp(x * -beta)); })},
 
     {kBitwiseAnd, extended(kAllIntegers), kNoScratch, 2, whole([](Whole a, Whole b) { return a & b; })},
     {kBitwiseNot, extended(kAllIntegers), kNoScratch, 2, whole([](Whole x) { return ~x; })},
     {kBitwiseOr, extended(kAllIntegers), kNoScratch, 2, whole([](Whole a, Whole b) { return a | b; })},
     {kBitwiseXor, extended(kAllIntegers), kNoScratch, 2, kDiffering},
     {kClamp, extended(kNumbers), kNoScratch, 3,
-     any_number([](auto x, auto low, auto high) { return kAtMost(kAtLeast(x, low), high); })},
+     any_number([](auto x, auto low, auto high) { return std::min(std::max(x, low), high); })},
     {kFma, extended(kFloats), kNoScratch, 2, real([](double a, double b, double c) { return a * b + c; })},
     {kHypot, extended(kFloats | kBrain), kNoScratch, 2,
      real([](double a, double b) { return std::isinf(a) || std::isinf(b) ? e::kInfinity : sqrt(a * a + b * b); })},
@@ -198,7 +248,7 @@ constexpr ApiRow kApis[] = {
     {kLogicalOr, extended(kTruths), kNoScratch, 2, kEither},
     {kLogicalOrs, extended(kTruths), kNoScratch, 2, kEither},
     {kLogicalXor, extended(kTruths), kNoScratch, 2, truth([](double a, double b) { return (a != 0) != (b != 0); })},
-    {kRint, extended(kFloats), kNoScratch, 3, kNearest},
+    {kRint, extended(kFloats), kNoScratch, 3, kRounded<CastMode::kRint>},
     {kWhere, extended(kTruths), kNoScratch, 2,
      any_number([](auto a, auto b, auto condition) { return condition != 0 ? a : b; }, Formula::Third::kCondition)},
 
@@ -209,7 +259,7 @@ constexpr ApiRow kApis[] = {
     {kPrelu, extended(kFloats), kNoScratch, 2,
      in_place(real([](double x, double slope) { return x >= 0 ? x : x * slope; }))},
     {kTruncate, extended(kFloats | kBrain), kNoScratch, 2,
-     in_place(real([](double x, double mode) { return round_by(isa::CastMode(static_cast<int>(mode)), x); }))},
+     in_place(in_floats([](X x, X mode) { return rounded(x, CastMode(number_in(mode))); }))},
 
     // ---- With a routine of their own in library/kernel: call, chips and types, scratch
     {kDeInterleave, extended(kNumbers), kNoScratch},

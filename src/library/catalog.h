@@ -11,6 +11,7 @@
 #include "belay/abi/kernel/library_calls.h"
 #include "isa/type_set.h"
 #include "library/kernel/numbers.h"
+#include "library/kernel/steps.h"
 #include "library/scratch/scratch.h"
 
 namespace belay::library {
@@ -21,6 +22,10 @@ struct Formula {
   using Loop = void (*)(Numbers<Number> results, Numbers<Number> sources);
   enum class Third : uint8_t { kLikeFirst, kResult, kCondition };
 
+  // The steps of its page, if that gives any.
+  Array (*sequence)(Arrays sources) = nullptr;
+  bool widens = false;  // the steps take halves as floats
+  // The exact formula. Beside a sequence, it stands for the page's more precise algorithm.
   Loop<double> real = nullptr;
   Loop<Whole> whole = nullptr;  // for integer types, where a double would not do
   bool works_in_place = false;  // by its page
@@ -41,8 +46,7 @@ struct ApiRow {
   Api api;
   ApiSupport support;
   ScratchRule scratch;
-  // The pages do not say which instructions a call runs. This is the length of its usual formula, or 0 for that of any
-  // call of its kind.
+  // For timing: the length of its usual formula, or 0 for that of any call of its kind.
   uint8_t steps = 0;
   std::optional<Formula> formula;
 };

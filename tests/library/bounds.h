@@ -25,15 +25,17 @@ bool is_within_bound(T value, Real exact, Real slack = 0) {
   return std::abs(got - exact) <= std::ldexp(1.0L, exponent - (kIsHalf ? 10 : 23)) + slack;
 }
 
-// Compares rows of `columns` results that lie `pitch` apart. Sums may also be off by 1e-12 of their terms, which are
-// near 1 in these tests.
+// Beside the rounding of the result, a tree and the steps around it round at most 16 times in float. Each time is off
+// by at most 2^-24 of the result, or of `terms`: the size of the terms that may cancel.
+//
+// Compares rows of `columns` results that lie `pitch` apart.
 template <typename T>
-void expect_within_bound(const AscendC::LocalTensor<T>& tensor, const Reals& exact, size_t columns = 1,
+void expect_within_bound(const AscendC::LocalTensor<T>& tensor, const Reals& exact, Real terms = 0, size_t columns = 1,
                          size_t pitch = 1) {
   const auto values = values_of(tensor);
   for (size_t i = 0; i < exact.size(); ++i) {
     const T value = values.at(i / columns * pitch + i % columns);
-    ASSERT_TRUE(is_within_bound(value, exact[i], 1e-12L))
+    ASSERT_TRUE(is_within_bound(value, exact[i], 16 * 0x1p-24L * (std::abs(exact[i]) + terms)))
         << "element " << i << " is " << static_cast<float>(value) << ", not " << exact[i];
   }
 }

@@ -1,4 +1,5 @@
-// The SoftMax family, the normalisations and the reductions.
+// The SoftMax family, the normalisations and the reductions, against their exact formulas. row_steps_test.cpp has their
+// bits.
 #include "library/bounds.h"
 #include "tiling/tiling_api.h"
 
@@ -13,6 +14,9 @@ constexpr uint32_t kPitch = 80;
 constexpr uint32_t kSize = kRows * kPitch;
 constexpr uint32_t kPlenty = 1 << 16;
 constexpr float kEpsilon = 0.125F;
+// The largest input, and the largest product of two.
+constexpr Real kTerm = 4;
+constexpr Real kProduct = kTerm * kTerm;
 constexpr SoftMaxShapeInfo kShape{kRows, kPitch, kRows, kColumns};
 
 // Padding that would spoil any result it took part in.
@@ -52,15 +56,15 @@ Real exp_sum(const Reals& x, Real shift) {
 }
 
 template <typename T, typename Function>
-void expect_each(const LocalTensor<T>& tensor, Function function) {
+void expect_each(const LocalTensor<T>& tensor, Function function, Real terms = 0) {
   expect_within_bound(tensor,
                       table(size_t{kRows} * kColumns, [&](size_t i) { return function(i / kColumns, i % kColumns); }),
-                      kColumns, kPitch);
+                      terms, kColumns, kPitch);
 }
 
 template <typename T, typename Function>
-void expect_for_rows(const LocalTensor<T>& tensor, Function function, size_t copies = 1) {
-  expect_within_bound(tensor, table(kRows * copies, [&](size_t i) { return function(i / copies); }));
+void expect_for_rows(const LocalTensor<T>& tensor, Function function, size_t copies = 1, Real terms = 0) {
+  expect_within_bound(tensor, table(kRows * copies, [&](size_t i) { return function(i / copies); }), terms);
 }
 
 template <typename T>
@@ -101,10 +105,11 @@ TYPED_TEST(RowsTest, SoftMaxAndItsRelatives) {
       return sum_of(table(kColumns, [&](size_t c) { return this->row(r)[c] * this->at(this->y, r * kPitch + c); }));
     };
     SoftmaxGradFront(sum, ub.with(this->y), src, {}, kShape);
-    expect_for_rows(sum, dot, this->kBlock);
+    expect_for_rows(sum, dot, this->kBlock, kProduct);
     SoftmaxGrad(dst, ub.with(this->y), src, {}, false, kShape);
-    expect_each(dst,
-                [&](size_t r, size_t c) { return (this->at(this->y, r * kPitch + c) - dot(r)) * this->row(r)[c]; });
+    expect_each(
+        dst, [&](size_t r, size_t c) { return (this->at(this->y, r * kPitch + c) - dot(r)) * this->row(r)[c]; },
+        kProduct);
   });
 }
 
@@ -203,8 +208,9 @@ TYPED_TEST(RowsTest, NormalisationsOfRows) {
     };
     const auto normal = [&](size_t r, size_t c) { return weighted(standard(this->row(r), c), c); };
     LayerNorm(dst, mean, variance, src, gamma, beta, kEpsilon, layer);
-    expect_each(dst, normal);
-    expect_for_rows(mean, [&](size_t r) { return mean_of(this->row(r)); });
+    expect_each(dst, normal, kTerm);
+    expect_for_rows(
+        mean, [&](size_t r) { return mean_of(this->row(r)); }, 1, kTerm / kColumns);
     expect_for_rows(variance, [&](size_t r) { return variance_of(this->row(r)); });
 
     RmsNorm(dst, src, gamma, kEpsilon, rms);
@@ -215,12 +221,13 @@ TYPED_TEST(RowsTest, NormalisationsOfRows) {
 
     const auto rstd = ub.filled<float>(8);
     LayerNorm(dst, ub.filled<float>(8), rstd, src, gamma, beta, kEpsilon, {kRows, kColumns, kPitch}, {});
-    expect_each(dst, normal);
+    expect_each(dst, normal, kTerm);
     expect_for_rows(rstd, [&](size_t r) { return 1 / sqrtl(variance_of(this->row(r)) + kEpsilon); });
 
     Normalize(dst, rstd, ub.filled<float>(8, 1), ub.filled<float>(8, 3.875F), src, gamma, beta, kEpsilon,
               {kRows, kColumns, kPitch});
-    expect_each(dst, [&](size_t r, size_t c) { return weighted((this->row(r)[c] - 1) / 2, c); });
+    expect_each(
+        dst, [&](size_t r, size_t c) { return weighted((this->row(r)[c] - 1) / 2, c); }, kTerm);
     EXPECT_EQ(values_of(rstd), std::vector<float>(8, 0.5F));
 
     DeepNorm(dst, mean, variance, src, ub.with(this->y), beta, gamma, 1.5, kEpsilon, deep);
@@ -228,7 +235,8 @@ TYPED_TEST(RowsTest, NormalisationsOfRows) {
     for (size_t i = 0; i < kSize; ++i) {
       if (i % kPitch < kColumns) joined[i / kPitch].push_back(1.5L * this->at(this->x, i) + this->at(this->y, i));
     }
-    expect_each(dst, [&](size_t r, size_t c) { return weighted(standard(joined[r], c), c); });
+    expect_each(
+        dst, [&](size_t r, size_t c) { return weighted(standard(joined[r], c), c); }, kTerm);
   });
 }
 
@@ -249,16 +257,22 @@ TYPED_TEST(RowsTest, NormalisationsOfBatchesAndGroups) {
       for (const Real value : this->row(2 * index + 1)) both.push_back(value);
       return both;
     };
-    expect_each(dst, [&](size_t r, size_t c) {
-      return standard(members(r / 2), r % 2 * kColumns + c) * this->at(this->gamma, r % 4) +
-             this->at(this->beta, r % 4);
-    });
+    expect_each(
+        dst,
+        [&](size_t r, size_t c) {
+          return standard(members(r / 2), r % 2 * kColumns + c) * this->at(this->gamma, r % 4) +
+                 this->at(this->beta, r % 4);
+        },
+        kTerm);
     expect_within_bound(variance, table(4, [&](size_t index) { return variance_of(members(index)); }));
 
     BatchNorm(dst, mean, variance, ub.with(this->x), ub.with(this->gamma), ub.with(this->beta), kEpsilon, batch);
-    expect_each(dst, [&](size_t r, size_t c) {
-      return standard(reals_of(this->x, c, kRows, kPitch), r) * this->at(this->gamma, r) + this->at(this->beta, r);
-    });
+    expect_each(
+        dst,
+        [&](size_t r, size_t c) {
+          return standard(reals_of(this->x, c, kRows, kPitch), r) * this->at(this->gamma, r) + this->at(this->beta, r);
+        },
+        kTerm);
   });
 }
 
@@ -276,18 +290,22 @@ TYPED_TEST(RowsTest, GradientsOfLayerNormFollowThePagesFormulas) {
     LayerNormGrad(dx, normal, dy, ub.with(this->x), ub.filled<T>(16, 3.875F), ub.filled<T>(16, 1), ub.with(this->gamma),
                   kEpsilon, for_x);
     expect_each(normal, [&](size_t r, size_t c) { return (this->row(r)[c] - 1) / 2; });
-    expect_each(dx, [&](size_t r, size_t c) {
-      const Reals x = this->row(r);
-      const Reals scaled =
-          table(kColumns, [&](size_t i) { return this->at(this->y, r * kPitch + i) * this->at(this->gamma, i); });
-      const Real by_variance = sum_of(table(kColumns, [&](size_t i) { return -0.5L * scaled[i] * (x[i] - 1) / 8; }));
-      const Real by_mean = -sum_of(scaled) / 2 - 2 * by_variance * (mean_of(x) - 1);
-      return scaled[c] / 2 + (2 * by_variance * (x[c] - 1) + by_mean) / kColumns;
-    });
+    expect_each(
+        dx,
+        [&](size_t r, size_t c) {
+          const Reals x = this->row(r);
+          const Reals scaled =
+              table(kColumns, [&](size_t i) { return this->at(this->y, r * kPitch + i) * this->at(this->gamma, i); });
+          const Real by_variance =
+              sum_of(table(kColumns, [&](size_t i) { return -0.5L * scaled[i] * (x[i] - 1) / 8; }));
+          const Real by_mean = -sum_of(scaled) / 2 - 2 * by_variance * (mean_of(x) - 1);
+          return scaled[c] / 2 + (2 * by_variance * (x[c] - 1) + by_mean) / kColumns;
+        },
+        kTerm);
     LayerNormGradBeta(dx, normal, ub.filled<T>(kSize, 3), dy, for_weights);
     const auto column_sum = [&](size_t c) { return sum_of(reals_of(this->y, c, kRows, kPitch)); };
-    expect_within_bound(normal, table(kColumns, column_sum));
-    expect_within_bound(dx, table(kColumns, [&](size_t c) { return 3 * column_sum(c); }));
+    expect_within_bound(normal, table(kColumns, column_sum), kTerm);
+    expect_within_bound(dx, table(kColumns, [&](size_t c) { return 3 * column_sum(c); }), 3 * kTerm);
   });
 }
 
@@ -316,20 +334,28 @@ TYPED_TEST(RowsTest, ReductionsAndRunningSums) {
     const auto dst = ub.filled<T>(kSize);
     const uint32_t shape[] = {kRows, kColumns};
     Sum(dst, src, {kRows, kPitch, kColumns});
-    expect_for_rows(dst, [&](size_t r) { return sum_of(this->row(r)); });
+    // Each of the seven levels rounds to T.
+    for (size_t r = 0; r < kRows; ++r) {
+      const Real sizes = sum_of(table(kColumns, [&](size_t c) { return std::abs(this->row(r)[c]); }));
+      const Real slack = 7 * (sizeof(T) == 2 ? 0x1p-11L : 0x1p-24L) * sizes;
+      EXPECT_TRUE(is_within_bound(values_of(dst)[r], sum_of(this->row(r)), slack));
+    }
     Mean<T, float>(dst, src, {kRows, kPitch, kColumns});
-    expect_for_rows(dst, [&](size_t r) { return mean_of(this->row(r)); });
+    expect_for_rows(
+        dst, [&](size_t r) { return mean_of(this->row(r)); }, 1, kTerm / kColumns);
     ReduceMax<T, Pattern::Reduce::AR>(dst, src, shape, true);
-    expect_for_rows(dst, [&](size_t r) { return max_of(this->row(r)); });
+    for (size_t r = 0; r < kRows; ++r) EXPECT_EQ(floats_of(dst)[r], max_of(this->row(r)));
     ReduceMin<T, Pattern::Reduce::RA>(dst, src, shape, true);
-    expect_within_bound(dst, table(kColumns, [&](size_t c) { return min_of(reals_of(this->x, c, kRows, kPitch)); }));
+    for (size_t c = 0; c < kColumns; ++c) EXPECT_EQ(floats_of(dst)[c], min_of(reals_of(this->x, c, kRows, kPitch)));
 
     const auto last = ub.filled<T>(kPitch);
     CumSum(dst, last, src, {kRows, kPitch});
-    expect_each(dst, [&](size_t r, size_t c) { return sum_of(reals_of(this->x, r * kPitch, c + 1)); });
+    expect_each(
+        dst, [&](size_t r, size_t c) { return sum_of(reals_of(this->x, r * kPitch, c + 1)); }, kProduct);
     static constexpr CumSumConfig kDown{false, false, true};
     CumSum<T, kDown>(dst, last, src, {kRows, kPitch});
-    expect_within_bound(last, table(kColumns, [&](size_t c) { return sum_of(reals_of(this->x, c, kRows, kPitch)); }));
+    expect_within_bound(last, table(kColumns, [&](size_t c) { return sum_of(reals_of(this->x, c, kRows, kPitch)); }),
+                        kTerm);
   });
 }
 

@@ -1,5 +1,4 @@
-// Element-wise mathematics. The options that choose an algorithm are accepted, and change no result: every function is
-// computed to within one unit in the last place.
+// Element-wise mathematics.
 #pragma once
 
 #include "basic_api/library_glue.h"
@@ -111,15 +110,19 @@ BELAY_OF_ONE(Sign)
 BELAY_OF_ONE(Silu)
 BELAY_OF_ONE(Sinh)
 BELAY_OF_ONE(Tan)
-BELAY_UNARY(Tanh, (BELAY_REUSE, const TanhConfig& config = DEFAULT_TANH_CONFIG), (isReuseSource))
+BELAY_UNARY(Tanh, (BELAY_REUSE, const TanhConfig& config = DEFAULT_TANH_CONFIG),
+            (isReuseSource, nullptr, false, config.algo == TanhAlgo::SUBSECTION_COMPENSATION))
 BELAY_OF_ONE(Trunc)
-BELAY_UNARY(Gelu, (bool highPrecision = false, bool highPerformance = false), ())
-BELAY_UNARY(FasterGelu, (bool highPrecision = false, bool highPerformance = false), ())
-BELAY_UNARY(FasterGeluV2, (bool highPrecision = false, bool highPerformance = false), ())
+BELAY_UNARY(Gelu, (bool highPrecision = false, bool highPerformance = false), (false, nullptr, false, highPrecision))
+BELAY_UNARY(FasterGelu, (bool highPrecision = false, bool highPerformance = false),
+            (false, nullptr, false, highPrecision))
+BELAY_UNARY(FasterGeluV2, (bool highPrecision = false, bool highPerformance = false),
+            (false, nullptr, false, highPrecision))
 BELAY_BINARY(Fmod, (BELAY_REUSE, const FmodConfig& config = DEFAULT_FMOD_CONFIG),
-             (isReuseSource, k::refusal_of(config, sizeof(T))))
+             (isReuseSource, k::refusal_of(config, sizeof(T)), false, config.algo == FmodAlgo::ITERATION_COMPENSATION))
 BELAY_OF_TWO(GeGLU)
-BELAY_BINARY(Power, (BELAY_REUSE, const PowerConfig& config = defaultPowerConfig), (isReuseSource))
+BELAY_BINARY(Power, (BELAY_REUSE, const PowerConfig& config = defaultPowerConfig),
+             (isReuseSource, nullptr, false, config.algo == PowerAlgo::DOUBLE_FLOAT_TECH))
 BELAY_OF_TWO(ReGlu)
 BELAY_OF_TWO(Xor)
 #if BELAY_HAS_EXTENDED_CALLS
@@ -130,10 +133,12 @@ BELAY_POINTWISE(Sin, (BELAY_REUSE, const SinConfig& config = defaultSinConfig), 
                 (belay::kernel::AnyLocalTensor src), ({src.view()}, 0, -1, config.algo == SinAlgo::RADIAN_REDUCTION))
 BELAY_POINTWISE(Cos, (BELAY_REUSE, const CosConfig& config = defaultCosConfig), (isReuseSource),
                 (belay::kernel::AnyLocalTensor src), ({src.view()}, 0, -1, config.algo == CosAlgo::RADIAN_REDUCTION))
-BELAY_POINTWISE(Power, (BELAY_REUSE, const PowerConfig& config = defaultPowerConfig), (isReuseSource),
+BELAY_POINTWISE(Power, (BELAY_REUSE, const PowerConfig& config = defaultPowerConfig),
+                (isReuseSource, nullptr, false, config.algo == PowerAlgo::DOUBLE_FLOAT_TECH),
                 (belay::kernel::AnyLocalTensor base, belay::kernel::Scalar<T> exponent),
                 ({base.view(), k::immediate(exponent)}))
-BELAY_POINTWISE(Power, (BELAY_REUSE, const PowerConfig& config = defaultPowerConfig), (isReuseSource),
+BELAY_POINTWISE(Power, (BELAY_REUSE, const PowerConfig& config = defaultPowerConfig),
+                (isReuseSource, nullptr, false, config.algo == PowerAlgo::DOUBLE_FLOAT_TECH),
                 (belay::kernel::Scalar<T> base, belay::kernel::AnyLocalTensor exponent),
                 ({k::immediate(base), exponent.view()}))
 BELAY_POINTWISE(SwiGLU, (BELAY_REUSE), (isReuseSource),

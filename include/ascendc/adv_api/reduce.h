@@ -69,6 +69,6 @@ BELAY_LIBRARY_CALL(CumSum, (typename T, const CumSumConfig& config = defaultCumS
                     belay::kernel::AnyLocalTensor src),
                    (const CumSumInfo& info), (), cumulative_sum, dst.view(),
                    k::only_if(config.outputLastRow, lastRow.view()), src.view(), {info.outter, info.inner, info.inner},
-                   config.isLastAxis)
+                   config.isLastAxis, config.algorithm == CumSumAlgorithm::CUMSUM_ALGORITHM_SKLANSKY)
 
 }  // namespace AscendC

@@ -1,8 +1,6 @@
-// Normalisations, their gradients, and Welford's running mean and variance.
+// Normalisations, their gradients, and Welford's running mean and variance. All compute in float.
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <vector>
+#include <bit>
 
 #include "library/kernel/routine.h"
 
@@ -10,28 +8,64 @@ namespace belay::kernel {
 namespace {
 
 using namespace library;
-using Row = std::span<double>;
 
-struct Spread {
-  double mean = 0;
-  double variance = 0;
-
-  double inverse_deviation(float epsilon) const { return 1 / std::sqrt(variance + epsilon); }
+// What a normalisation makes of one row, before gamma and beta.
+struct Standardized {
+  Array values;
+  Array mean;
+  Array variance;
+  Array inverse_deviation;
 };
 
-double length_of(Row row) { return static_cast<double>(row.size()); }
+using Standardize = Standardized (*)(const Array& x, float epsilon);
 
-Spread spread_of(Row row, bool centres = true) {
-  Spread spread{centres ? std::accumulate(row.begin(), row.end(), 0.0) / length_of(row) : 0};
-  for (const double value : row) spread.variance += (value - spread.mean) * (value - spread.mean);
-  spread.variance /= length_of(row);
-  return spread;
+float inverse_length(const Array& x) { return 1 / static_cast<float>(x.size()); }
+Array average(const Array& x) { return tree_sum(x) * inverse_length(x); }
+
+Standardized layer_steps(const Array& x, float epsilon) {
+  const Array mean = tree_sum(x * inverse_length(x));
+  const Array centred = x - mean;
+  const Array variance = tree_sum(centred * centred * inverse_length(x));
+  return {centred * exp(ln(variance + epsilon) * -0.5F), mean, variance};
 }
 
-void standardize(Row out, Row in, Row gamma, Row beta, const Spread& spread, float epsilon) {
-  const double factor = spread.inverse_deviation(epsilon);
-  for (size_t i = 0; i < in.size(); ++i)
-    out[i] = (in[i] - spread.mean) * factor * (gamma.empty() ? 1 : gamma[i]) + (beta.empty() ? 0 : beta[i]);
+// The terms past a power of two are added onto the first ones. Then neighbouring repeats are added, until one is left.
+Array halving_mean(const Array& x) {
+  constexpr size_t kRepeat = arch::kRepeatBytes / sizeof(float);
+  const Array terms = x * inverse_length(x);
+  const auto add = [&](size_t to, size_t from, size_t count) {
+    terms.part(to, count).write(terms.part(to, count) + terms.part(from, count));
+  };
+  const size_t head = std::bit_floor(x.size());
+  if (head != x.size()) add(0, head, x.size() - head);
+  for (size_t distance = kRepeat; distance < head; distance *= 2) {
+    for (size_t at = 0; at < head; at += 2 * distance) add(at, at + distance, kRepeat);
+  }
+  return tree_sum(terms.part(0, std::min(head, kRepeat)));
+}
+
+Standardized separate_layer_steps(const Array& x, float epsilon) {
+  const Array mean = halving_mean(x);
+  const Array centred = x - mean;
+  const Array variance = halving_mean(centred * centred);
+  const Array inverse_deviation = rsqrt(variance + epsilon);
+  return {centred * inverse_deviation, mean, variance, inverse_deviation};
+}
+
+Standardized rms_steps(const Array& x, float epsilon) { return {x / sqrt(average(x * x) + epsilon)}; }
+
+Standardized batch_steps(const Array& x, float epsilon) {
+  const Array mean = average(x);
+  const Array centred = x - mean;
+  const Array variance = average(centred * centred);
+  return {centred / sqrt(variance + epsilon), mean, variance};
+}
+
+Array inverse_deviation_of(const Array& variance, float epsilon) { return 1 / sqrt(floats(variance) + epsilon); }
+
+Array weighted(Array x, const Array& gamma, const Array& beta) {
+  if (!gamma.empty()) x = x * gamma;
+  return beta.empty() ? x : x + beta;
 }
 
 // isReuseSource takes effect for floats alone.
@@ -40,32 +74,31 @@ void spend_floats(Routine& routine, const Operand& src, Operands results) {
 }
 
 // Normalises each repeat of `src`, or of alpha * src + residual.
-void normalize_each(Routine& routine, const Normalization& n, const Operand& dst, const Operand& src,
-                    const Operand& residual = {}, float alpha = 1) {
+void normalize_each(Routine& routine, Standardize standardize, const Normalization& n, const Operand& dst,
+                    const Operand& src, const Operand& residual = {}, float alpha = 1) {
   const Matrix shape{src.lanes.repeats, src.lanes.per_repeat};
-  const bool centres = !routine.is(Api::kRmsNorm);
-  routine.map_rows({dst, routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows),
-                    routine.each(n.inverse_deviation, shape.rows)},
-                   {src, routine.shared(n.gamma, shape), routine.shared(n.beta, shape), residual},
-                   [&](Numbers<double> out, Numbers<double> in) {
-                     for (size_t i = 0; i < in[3].size(); ++i) in[0][i] = alpha * in[0][i] + in[3][i];
-                     const Spread spread = spread_of(in[0], centres);
-                     standardize(out[0], in[0], in[1], in[2], spread, n.epsilon);
-                     std::ranges::fill(out[1], spread.mean);
-                     std::ranges::fill(out[2], spread.variance);
-                     std::ranges::fill(out[3], spread.inverse_deviation(n.epsilon));
-                   });
+  routine.step_rows({dst, routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows),
+                     routine.each(n.inverse_deviation, shape.rows)},
+                    {src, routine.shared(n.gamma, shape), routine.shared(n.beta, shape), residual},
+                    [&](Arrays out, Arrays in) {
+                      const Array x = floats(in[0]);
+                      const Standardized row = standardize(in[3].empty() ? x : x * alpha + in[3], n.epsilon);
+                      out[0].write(weighted(row.values, in[1], in[2]));
+                      out[1].write(row.mean);
+                      out[2].write(row.variance);
+                      out[3].write(row.inverse_deviation);
+                    });
 }
 
-void normalize_rows(Routine& routine, const Normalization& n, const Matrix& shape, ScratchRule::Bytes need,
-                    const View& residual = {}, float alpha = 1) {
+void normalize_rows(Routine& routine, Standardize standardize, const Normalization& n, const Matrix& shape,
+                    ScratchRule::Bytes need, const View& residual = {}, float alpha = 1) {
   routine.require_rows(shape, n.src.type);
   routine.expect_basic_block(shape);
   routine.take_scratch(need(routine.problem(shape.rows, shape.pitch, n.src.type)));
   routine.carry_padding(n.dst, n.src, shape);
   const Operand dst = routine.rows(n.dst, shape);
   const Operand src = routine.rows(n.src, shape);
-  normalize_each(routine, n, dst, src, routine.rows(residual, shape), alpha);
+  normalize_each(routine, standardize, n, dst, src, routine.rows(residual, shape), alpha);
   spend_floats(routine, src, {dst});
 }
 
@@ -89,14 +122,15 @@ void layer_norm(const LibraryCall& call, const Normalization& operands, const Ma
   routine.require_type(operands.src.type, {residual});
   routine.require(!routine.is(Api::kDeepNorm) || shape.pitch <= 2040, "takes rows of up to 2040 elements, not {}",
                   shape.pitch);
-  normalize_rows(routine, operands, shape, routine.row.scratch.bytes, residual, alpha);
+  normalize_rows(routine, routine.is(Api::kRmsNorm) ? rms_steps : layer_steps, operands, shape,
+                 routine.row.scratch.bytes, residual, alpha);
 }
 
 void separate_layer_norm(const LibraryCall& call, const Normalization& operands, const Matrix& shape) {
   if (is_skipped()) return;
   Routine routine(call, operands.src.type, {operands.dst});
   require_weights(routine, operands);
-  normalize_rows(routine, operands, shape, separate_layer_norm_scratch);
+  normalize_rows(routine, separate_layer_steps, operands, shape, separate_layer_norm_scratch);
 }
 
 void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t batches, uint64_t features) {
@@ -106,7 +140,8 @@ void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t
   routine.require_rows(shape, operands.src.type);
   routine.expect_basic_block(shape);
   routine.take_scratch(batch_norm_scratch(routine.problem(batches, features, operands.src.type), call.is_basic_block));
-  normalize_each(routine, operands, routine.columns(operands.dst, shape), routine.columns(operands.src, shape));
+  normalize_each(routine, batch_steps, operands, routine.columns(operands.dst, shape),
+                 routine.columns(operands.src, shape));
 }
 
 void normalize(const LibraryCall& call, const Normalization& n, const Matrix& shape) {
@@ -119,16 +154,15 @@ void normalize(const LibraryCall& call, const Normalization& n, const Matrix& sh
   const auto spread = [&](const View& view) {
     return unaligned(routine.stepped(view, {shape.rows, shape.columns, 1}, 0));
   };
-  routine.map_lanes({routine.rows(n.dst, shape)},
-                    {routine.rows(n.src, shape), routine.shared(n.gamma, shape), routine.shared(n.beta, shape),
-                     spread(n.mean), spread(n.variance)},
-                    [&](Numbers<double> out, Numbers<double> in) {
-                      standardize(out[0], in[0], in[1], in[2], {in[3][0], in[4][0]}, n.epsilon);
-                    });
-  routine.map_lanes({routine.each(n.inverse_deviation, shape.rows)}, {routine.each(n.variance, shape.rows)},
-                    [&](Numbers<double> out, Numbers<double> in) {
-                      out[0][0] = Spread{0, in[0][0]}.inverse_deviation(n.epsilon);
-                    });
+  routine.step_lanes({routine.rows(n.dst, shape)},
+                     {routine.rows(n.src, shape), routine.shared(n.gamma, shape), routine.shared(n.beta, shape),
+                      spread(n.mean), spread(n.variance)},
+                     [&](Arrays out, Arrays in) {
+                       const Array factor = inverse_deviation_of(in[4].part(0, 1), n.epsilon);
+                       out[0].write(weighted((floats(in[0]) - in[3]) * factor, in[1], in[2]));
+                     });
+  routine.step_lanes({routine.each(n.inverse_deviation, shape.rows)}, {routine.each(n.variance, shape.rows)},
+                     [&](Arrays out, Arrays in) { out[0].write(inverse_deviation_of(in[0], n.epsilon)); });
 }
 
 void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::tiling::GroupNormTiling& tiling) {
@@ -140,26 +174,34 @@ void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::
   routine.take_scratch(groups, tiling.dhwAlignSize, n.src.type);
   routine.carry_padding(n.dst, n.src, channels);
 
-  // Each channel is padded, so a group is no one row. Its channels join the statistics in turn.
-  std::vector<Spread> spreads;
+  routine.require(routine.rows(n.src, channels).reach_bytes() <= routine.core.soc().core().physical_ub_bytes(),
+                  "is given {} channels of {} elements, which is more than UB holds", channels.rows, channels.pitch);
+
+  // Each channel is padded, so a group is no one row. Its channels are gathered in turn, and the last one brings the
+  // statistics.
+  if (channels.rows == 0) return;
+  const uint64_t length = uint64_t{tiling.d} * tiling.hw;
+  const Array gathered(DataType::kFloat32, groups * length);
+  const Array means(DataType::kFloat32, groups);
+  const Array variances(DataType::kFloat32, groups);
   for (uint64_t channel = 0; channel < tiling.d; ++channel) {
     size_t group = 0;
-    routine.map_rows(
+    routine.step_rows(
         {routine.each(n.mean, groups), routine.each(n.variance, groups)},
         {routine.rows(from_element(n.src, channel * channels.pitch), {groups, tiling.hw, tiling.dhwAlignSize}),
          routine.each(channel == 0 ? View{} : n.mean, groups)},
-        [&](Numbers<double> out, Numbers<double> in) {
-          Spread& all = channel == 0 ? spreads.emplace_back() : spreads[group++];
-          const Spread own = spread_of(in[0]);
-          const double share = 1 / static_cast<double>(channel + 1);
-          const double step = own.mean - all.mean;
-          all = {all.mean + share * step, (1 - share) * (all.variance + share * step * step) + share * own.variance};
-          out[0][0] = all.mean;
-          out[1][0] = all.variance;
+        [&](Arrays out, Arrays in) {
+          const Array x = gathered.part(group * length, length);
+          x.part(channel * tiling.hw, tiling.hw).write(in[0]);
+          const Standardized all = channel + 1 == tiling.d ? batch_steps(x, n.epsilon) : Standardized{{}, 0, 0};
+          out[0].write(all.mean);
+          out[1].write(all.variance);
+          means.part(group, 1).write(all.mean);
+          variances.part(group++, 1).write(all.variance);
         });
   }
   const Matrix one{tiling.d, tiling.hw, tiling.hwAlignSize};
-  for (uint64_t group = 0; group < spreads.size(); ++group) {
+  for (uint64_t group = 0; group < groups; ++group) {
     const auto data = [&](const View& view) {
       return routine.rows(from_element(view, group * tiling.dhwAlignSize), one);
     };
@@ -168,11 +210,12 @@ void group_norm(const LibraryCall& call, const Normalization& n, const AscendC::
     };
     const uint64_t first = group % tiling.g * tiling.d;
     // The mean is a source because it is defined only if the whole group is.
-    routine.map_lanes({data(n.dst)},
-                      {data(n.src), spread(n.gamma, first, 1), spread(n.beta, first, 1), spread(n.mean, group, 0)},
-                      [&](Numbers<double> out, Numbers<double> in) {
-                        standardize(out[0], in[0], in[1], in[2], spreads[group], n.epsilon);
-                      });
+    routine.step_lanes({data(n.dst)},
+                       {data(n.src), spread(n.gamma, first, 1), spread(n.beta, first, 1), spread(n.mean, group, 0)},
+                       [&](Arrays out, Arrays in) {
+                         const Array factor = inverse_deviation_of(variances.part(group, 1), n.epsilon);
+                         out[0].write(weighted((floats(in[0]) - means.part(group, 1)) * factor, in[1], in[2]));
+                       });
   }
   spend_floats(routine, routine.rows(n.src, channels), {routine.rows(n.dst, channels)});
 }
@@ -186,23 +229,20 @@ void layer_norm_gradient(const LibraryCall& call, const Normalization& n, const 
   routine.take_scratch(shape.rows, shape.pitch, n.src.type);
   routine.carry_padding(n.dst, n.src, shape);
   routine.carry_padding(normalized, n.src, shape);
-  routine.map_rows({routine.rows(n.dst, shape), routine.rows(normalized, shape)},
-                   {routine.rows(n.src, shape), routine.rows(gradient, shape), routine.shared(n.gamma, shape),
-                    routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows)},
-                   [&](Numbers<double> out, Numbers<double> in) {
-                     const Spread spread{in[3][0], in[4][0]};
-                     const Row standard = out[1];
-                     const Row scaled = in[1];
-                     standardize(standard, in[0], {}, {}, spread, n.epsilon);
-                     std::ranges::transform(scaled, in[2], scaled.begin(), std::multiplies());
-                     const double slope =
-                         std::inner_product(scaled.begin(), scaled.end(), standard.begin(), 0.0) / length_of(scaled);
-                     // The second term is 0 if the mean that was passed is the row's own.
-                     const double level = spread_of(scaled).mean - slope * spread_of(standard).mean;
-                     const double factor = spread.inverse_deviation(n.epsilon);
-                     for (size_t i = 0; i < scaled.size(); ++i)
-                       out[0][i] = (scaled[i] - level - slope * standard[i]) * factor;
-                   });
+  const auto steps = [&](Arrays out, Arrays in) {
+    const Array scaled = floats(in[1]) * in[2];
+    const Array centred = floats(in[0]) - in[3];
+    const Array factor = inverse_deviation_of(in[4], n.epsilon);
+    const float share = inverse_length(scaled);
+    const Array by_variance = tree_sum(scaled * -0.5F * centred * (factor * factor * factor));
+    const Array by_mean = tree_sum(-scaled * factor) + by_variance * share * tree_sum(centred * -2);
+    out[0].write(scaled * factor + by_variance * (2 * share) * centred + by_mean * share);
+    out[1].write(centred * factor);
+  };
+  routine.step_rows({routine.rows(n.dst, shape), routine.rows(normalized, shape)},
+                    {routine.rows(n.src, shape), routine.rows(gradient, shape), routine.shared(n.gamma, shape),
+                     routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows)},
+                    steps);
   spend_floats(routine, routine.rows(n.src, shape), {routine.rows(n.dst, shape), routine.rows(normalized, shape)});
 }
 
@@ -213,12 +253,12 @@ void layer_norm_weight_gradients(const LibraryCall& call, const View& for_gamma,
   routine.require_rows(shape, gradient.type);
   routine.take_scratch(shape.rows, shape.pitch, gradient.type);
   const Matrix padded{shape.rows, shape.pitch, shape.pitch};
-  routine.map_rows({routine.each(for_gamma, shape.pitch), routine.each(for_beta, shape.pitch)},
-                   {routine.columns(gradient, padded), routine.columns(normalized, padded)},
-                   [](Numbers<double> out, Numbers<double> in) {
-                     out[0][0] = std::inner_product(in[0].begin(), in[0].end(), in[1].begin(), 0.0);
-                     out[1][0] = std::accumulate(in[0].begin(), in[0].end(), 0.0);
-                   });
+  routine.step_rows({routine.each(for_gamma, shape.pitch), routine.each(for_beta, shape.pitch)},
+                    {routine.columns(gradient, padded), routine.columns(normalized, padded)},
+                    [](Arrays out, Arrays in) {
+                      out[0].write(tree_sum(floats(in[0]) * in[1]));
+                      out[1].write(tree_sum(floats(in[0])));
+                    });
   spend_floats(routine, routine.rows(gradient, shape),
                {routine.flat(for_gamma, shape.pitch), routine.flat(for_beta, shape.pitch)});
 }
@@ -235,18 +275,15 @@ void welford_update(const LibraryCall& call, const Moments& next, const Moments&
     routine.carry_padding(next.mean, previous.mean, shape);
     routine.carry_padding(next.variance, previous.variance, shape);
   }
-  routine.map_lanes(
+  routine.step_lanes(
       {routine.rows(next.mean, shape), routine.rows(next.variance, shape)},
       {routine.rows(src, shape), routine.rows(previous.mean, shape), routine.rows(previous.variance, shape)},
-      [&](Numbers<double> out, Numbers<double> in) {
-        // In float32, step by step, as the page's formulas are: the next call goes on from these.
-        for (size_t i = 0; i < out[0].size(); ++i) {
-          const auto value = static_cast<float>(in[0][i]);
-          const float step = value - static_cast<float>(in[1][i]);
-          const float mean = static_cast<float>(in[1][i]) + step * count_inverse;
-          out[0][i] = mean;
-          out[1][i] = static_cast<float>(in[2][i]) + step * (value - mean);
-        }
+      [&](Arrays out, Arrays in) {
+        const Array x = floats(in[0]);
+        const Array step = x - in[1];
+        const Array mean = in[1] + step * count_inverse;
+        out[0].write(mean);
+        out[1].write(in[2] + step * (x - mean));
       });
   if (routine.core.has(arch::kWelfordReusesSource))
     spend_floats(routine, routine.rows(src, shape),
@@ -264,21 +301,17 @@ void welford_finalize(const LibraryCall& call, const Moments& total, const Momen
                   "has a headCountLength of {} and a tailCountLength of {}, which must add up to abLength, {}",
                   counts.head_length, counts.tail_length, length);
   routine.take_scratch(1, length, DataType::kFloat32);
-  routine.map_rows(
+  routine.step_rows(
       {routine.each(total.mean, 1), routine.each(total.variance, 1)},
       {routine.flat(parts.mean, length), routine.flat(parts.variance, length), routine.flat(counts.each, length)},
-      [&](Numbers<double> out, Numbers<double> in) {
-        const auto count_of = [&](size_t i) -> double {
-          if (!in[2].empty()) return in[2][i];
-          return is_even ? counts.when_even : i < counts.head_length ? counts.head : counts.tail;
-        };
-        double mean = 0;
-        for (size_t i = 0; i < length; ++i) mean += in[0][i] * (is_even ? 1 : count_of(i));
-        mean *= is_even ? length_inverse : count_inverse;
-        double squares = 0;
-        for (size_t i = 0; i < length; ++i) squares += in[1][i] + count_of(i) * (in[0][i] - mean) * (in[0][i] - mean);
-        out[0][0] = mean;
-        out[1][0] = squares * variance_factor;
+      [&](Arrays out, Arrays in) {
+        const Array weights(DataType::kFloat32, length);
+        weights.write(!in[2].empty() ? in[2] : is_even ? counts.when_even : counts.tail);
+        if (in[2].empty() && !is_even) weights.part(0, counts.head_length).write(counts.head);
+        const Array mean = is_even ? tree_sum(in[0]) * length_inverse : tree_sum(in[0] * weights) * count_inverse;
+        const Array centred = in[0] - mean;
+        out[0].write(mean);
+        out[1].write(tree_sum(in[1] + weights * (centred * centred)) * variance_factor);
       });
 }
 

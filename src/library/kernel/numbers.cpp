@@ -51,11 +51,7 @@ float canonical(double value) {
 }  // namespace
 
 template <typename Number>
-void load_numbers(DataType type, uint32_t lane_bits, const uint8_t* packed, std::span<Number> numbers) {
-  if (lane_bits == 1) {
-    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = packed[i / 8] >> i % 8 & 1;
-    return;
-  }
+void load_numbers(DataType type, const uint8_t* packed, std::span<Number> numbers) {
   const auto load_integers = [&](auto element) {
     for (size_t i = 0; i < numbers.size(); ++i) {
       std::memcpy(&element, packed + i * sizeof(element), sizeof(element));
@@ -88,24 +84,9 @@ void store_numbers(DataType type, uint8_t* packed, std::span<const Number> numbe
   }
 }
 
-template void load_numbers(DataType, uint32_t, const uint8_t*, std::span<double>);
-template void load_numbers(DataType, uint32_t, const uint8_t*, std::span<Whole>);
+template void load_numbers(DataType, const uint8_t*, std::span<double>);
+template void load_numbers(DataType, const uint8_t*, std::span<Whole>);
 template void store_numbers(DataType, uint8_t*, std::span<const double>);
 template void store_numbers(DataType, uint8_t*, std::span<const Whole>);
-
-double rounded(DataType type, double value) {
-  if (type == DataType::kFloat16) return fp::Half(value);
-  return type == DataType::kBfloat16 ? static_cast<float>(fp::Bfloat16(value)) : static_cast<float>(value);
-}
-
-double round_by(isa::CastMode mode, double value) {
-  switch (mode) {
-    case isa::CastMode::kFloor: return std::floor(value);
-    case isa::CastMode::kCeil: return std::ceil(value);
-    case isa::CastMode::kRound: return std::round(value);
-    case isa::CastMode::kTrunc: return std::trunc(value);
-    default: return std::nearbyint(value);
-  }
-}
 
 }  // namespace belay::library

@@ -1,4 +1,4 @@
-// Between packed elements of any real type and the numbers that the high-level API computes with.
+// Between packed elements of any real type and the numbers that exact formulas compute with.
 #pragma once
 
 #include <cstdint>
@@ -15,19 +15,12 @@ using isa::Whole;
 template <typename Number>
 using Numbers = std::span<const std::span<Number>>;
 
-// `lane_bits` is 1 for a bit mask.
 template <typename Number>
-void load_numbers(DataType type, uint32_t lane_bits, const uint8_t* packed, std::span<Number> numbers);
+void load_numbers(DataType type, const uint8_t* packed, std::span<Number> numbers);
 
 // A double rounds to nearest through float32, and every NaN becomes the one quiet NaN; into an integer type it
 // saturates. A whole number wraps.
 template <typename Number>
 void store_numbers(DataType type, uint8_t* packed, std::span<const Number> numbers);
-
-// What a floating type makes of the value.
-double rounded(DataType type, double value);
-
-// To a whole number, as a cast does it.
-double round_by(isa::CastMode mode, double value);
 
 }  // namespace belay::library

@@ -21,13 +21,23 @@ Method method_of(const Routine& routine, const Pointwise& operands) {
   return operands.reduces_radians ? Method::kRadianReduction : Method::kDirect;
 }
 
-template <typename Number>
-void count_up(Routine& routine, const View& dst, const View& first, const View& step, uint64_t count) {
-  Number index = 0;
-  routine.map_lanes<Number>({routine.flat(dst, count)}, {routine.flat(first, count), routine.flat(step, count)},
-                            [&](Numbers<Number> out, Numbers<Number> in) {
-                              for (Number& value : out[0]) value = in[0][0] + index++ * in[1][0];
-                            });
+void count_up_integers(Routine& routine, const Operand& dst, const Operand& first, const Operand& step) {
+  Whole index = 0;
+  routine.map_lanes<Whole>({dst}, {first, step}, [&](Numbers<Whole> out, Numbers<Whole> in) {
+    for (Whole& value : out[0]) value = in[0][0] + index++ * in[1][0];
+  });
+}
+
+// The scalar unit writes a block. Adds makes a repeat from that block, and the rest from that repeat.
+void count_up_floats(const Array& dst, const Array& first, const Array& step) {
+  const size_t block = arch::kBlockBytes / size_bytes(dst.type());
+  const size_t repeat = arch::kRepeatBytes / size_bytes(dst.type());
+  for (size_t i = 0; i < std::min(block, dst.size()); ++i) dst.part(i, 1).write(floats(first) + floats(step) * i);
+  for (size_t done = block; done < dst.size();) {
+    const size_t count = std::min(done < repeat ? block : repeat, dst.size() - done);
+    dst.part(done, count).write(dst.part(0, count) + floats(step) * done);
+    done += count;
+  }
 }
 
 // Philox4x32, as Salmon and others published it.
@@ -83,8 +93,13 @@ void pointwise(const LibraryCall& call, const Pointwise& operands) {
   routine.take_scratch(need);
   if (formula.whole != nullptr && !is_floating(first.type)) {
     routine.map_lanes<Whole>({dst}, {inputs[0], inputs[1], inputs[2]}, formula.whole);
-  } else {
+  } else if (formula.sequence == nullptr || (call.is_precise && formula.real != nullptr)) {
     routine.map_lanes({dst}, {inputs[0], inputs[1], inputs[2]}, formula.real);
+  } else {
+    routine.step_lanes({dst}, {inputs[0], inputs[1], inputs[2]}, [&](Arrays out, Arrays in) {
+      if (!formula.widens && !call.is_precise) return out[0].write(formula.sequence(in));
+      out[0].write(formula.sequence(std::array{floats(in[0]), floats(in[1]), floats(in[2])}));
+    });
   }
   if (std::exchange(problem.reuses_source, false) && scratch_of(call.id, problem) != need)
     routine.spend(inputs[0], {dst});
@@ -105,7 +120,11 @@ void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, co
 void arange(const LibraryCall& call, const View& dst, const View& first, const View& step, int64_t count) {
   if (is_skipped()) return;
   Routine routine(call, dst.type);
-  (is_floating(dst.type) ? count_up<double> : count_up<Whole>)(routine, dst, first, step, routine.count(count));
+  const auto flat = [&](const View& view) { return routine.flat(view, routine.count(count)); };
+  if (!is_floating(dst.type)) return count_up_integers(routine, flat(dst), flat(first), flat(step));
+  routine.step_lanes(
+      {flat(dst)}, {flat(first), flat(step)}, [](Arrays out, Arrays in) { count_up_floats(out[0], in[0], in[1]); },
+      kWholeRows);
 }
 
 void drop_out(const LibraryCall& call, const View& dst, const View& src, const View& mask, float keep_probability,
@@ -130,12 +149,10 @@ void drop_out(const LibraryCall& call, const View& dst, const View& src, const V
       is_padded ? Matrix{shape.rows, shape.columns, shape.columns} : Matrix{1, shape.rows * shape.columns};
   Operand kept = routine.rows(mask, {data.rows, data.columns, mask_columns});
   if (mode >= kBits) kept.lane_bits = 1;
-  const double factor =
-      rounded(src.type == DataType::kFloat16 ? src.type : DataType::kFloat32, 1.0F / keep_probability);
-  routine.map_lanes({routine.rows(dst, data)}, {routine.rows(src, data), kept},
-                    [&](Numbers<double> out, Numbers<double> in) {
-                      for (size_t i = 0; i < out[0].size(); ++i) out[0][i] = in[1][i] != 0 ? in[0][i] * factor : 0;
-                    });
+  routine.step_lanes({routine.rows(dst, data)}, {routine.rows(src, data), kept}, [&](Arrays out, Arrays in) {
+    const Array x = src.type == DataType::kBfloat16 ? floats(in[0]) : in[0];
+    out[0].write(select(mode >= kBits ? in[1] : 0 < floats(in[1]), x, 0) * (1 / keep_probability));
+  });
 }
 
 void philox(const LibraryCall& call, const View& dst, const uint32_t* key, const uint32_t* counter, uint32_t rounds,

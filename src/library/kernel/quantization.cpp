@@ -1,5 +1,4 @@
-// Quantisation and its inverses. Each step rounds to the type that the page gives it, since a result that is an integer
-// shows the last place.
+// Quantisation and its inverses.
 #include <algorithm>
 #include <bit>
 
@@ -12,10 +11,10 @@ namespace {
 using namespace library;
 using enum DataType;
 
-// result = arithmetic(source, scale, offset), with one instruction for each band of tiles that share factors.
-template <typename Arithmetic>
+// result = sequence(source, scale, offset), with one instruction for each band of tiles that share factors.
+template <typename Sequence>
 void scale_tiles(Routine& routine, const View& dst, uint64_t dst_pitch, const View& src, const Factors& factors,
-                 const Matrix& shape, Arithmetic arithmetic) {
+                 const Matrix& shape, Sequence sequence) {
   routine.require(factors.rows != 0 && factors.columns != 0, "is given groups of no elements");
   const uint64_t band_rows = factors.rows == 1 ? shape.rows : factors.rows;
   const uint64_t band_columns = factors.columns == 1 ? shape.columns : factors.columns;
@@ -41,11 +40,8 @@ void scale_tiles(Routine& routine, const View& dst, uint64_t dst_pitch, const Vi
         if (scale.block_lanes_log2 != 0) scale.block_stride_bytes = sizeof(uint64_t);
         scale.block_lanes_log2 = 0;
       }
-      routine.map_lanes({data(dst, dst_pitch)}, {data(src, shape.pitch), scale, factor(factors.offset)},
-                        [&](Numbers<double> out, Numbers<double> in) {
-                          for (size_t i = 0; i < out[0].size(); ++i)
-                            out[0][i] = arithmetic(in[0][i], in[1][i], in[2].empty() ? 0 : in[2][i]);
-                        });
+      routine.step_lanes({data(dst, dst_pitch)}, {data(src, shape.pitch), scale, factor(factors.offset)},
+                         [&](Arrays out, Arrays in) { out[0].write(sequence(in[0], in[1], in[2])); });
     }
   }
 }
@@ -59,10 +55,11 @@ void quantize(const LibraryCall& call, const View& dst, const View& src, const F
   routine.require_type_in(isa::set_of(kInt8), dst, "result");
   routine.take_scratch(shape.rows, shape.columns, src.type);
   const DataType work = routine.core.has(arch::kRegisterRoutines) ? kFloat32 : kFloat16;
-  scale_tiles(routine, dst, shape.pitch, src, factors, shape, [&](double x, double scale, double offset) {
-    const double product = rounded(work, rounded(work, x) * rounded(work, scale));
-    return round_by(rounding, rounded(work, product + rounded(work, offset)));
-  });
+  scale_tiles(routine, dst, shape.pitch, src, factors, shape,
+              [&](const Array& x, const Array& scale, const Array& offset) {
+                const Array product = cast(x, work) * scale;
+                return cast(offset.empty() ? product : product + offset, kInt8, rounding);
+              });
 }
 
 void antiquantize(const LibraryCall& call, const View& dst, const View& src, const Factors& factors,
@@ -78,7 +75,9 @@ void antiquantize(const LibraryCall& call, const View& dst, const View& src, con
   }
   const DataType work = dst.type == kFloat16 && !routine.core.has(arch::kRegisterRoutines) ? kFloat16 : kFloat32;
   scale_tiles(routine, dst, shape.pitch, src, factors, shape,
-              [&](double x, double scale, double offset) { return rounded(work, rounded(work, x + offset) * scale); });
+              [&](const Array& x, const Array& scale, const Array& offset) {
+                return (offset.empty() ? cast(x, work) : cast(x, work) + offset) * scale;
+              });
 }
 
 void dequantize(const LibraryCall& call, const View& dst, const View& src, const Factors& factors,
@@ -91,7 +90,7 @@ void dequantize(const LibraryCall& call, const View& dst, const View& src, const
   routine.require_rows(shape, src.type);
   routine.take_scratch(shape.rows, shape.columns, src.type);
   scale_tiles(routine, dst, round_up(shape.pitch, arch::kBlockBytes / size_bytes(dst.type)), src, factors, shape,
-              [](double x, double scale, double /*offset*/) { return rounded(kFloat32, x) * scale; });
+              [](const Array& x, const Array& scale, const Array& /*offset*/) { return floats(x) * scale; });
 }
 
 }  // namespace belay::kernel

@@ -1,7 +1,8 @@
-// Reductions along an axis, and running sums. Floating types add in double precision, and round once.
+// Reductions along an axis, and running sums.
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
-#include <vector>
 
 #include "base/arithmetic.h"
 #include "library/kernel/routine.h"
@@ -11,28 +12,58 @@ namespace {
 
 using namespace library;
 
-template <typename Number>
-Number folded(Fold fold, std::span<Number> row) {
-  const auto over = [&](auto combine) { return std::accumulate(row.begin() + 1, row.end(), row[0], combine); };
+Array folded(Fold fold, const Array& row) {
   switch (fold) {
-    case Fold::kSum: return over(std::plus());
-    case Fold::kMean: return over(std::plus()) / static_cast<Number>(row.size());
-    case Fold::kProduct: return over(std::multiplies());
-    // A NaN wins, as it does in the vector unit.
+    case Fold::kSum: return tree_sum(row);
+    // A half could not hold every length.
+    case Fold::kMean: return floats(tree_sum(row)) / row.size();
+    case Fold::kProduct: return tree_product(row);
     case Fold::kMax:
-    case Fold::kAny:
-      return over([](Number a, Number b) { return a >= b || a != a ? a : b; });  // NOLINT(misc-redundant-expression)
+    case Fold::kAny: return greatest(row);
     case Fold::kMin:
     case Fold::kAll: break;
   }
-  return over([](Number a, Number b) { return a <= b || a != a ? a : b; });  // NOLINT(misc-redundant-expression)
+  return least(row);
 }
 
-void fold_each(Routine& routine, Fold fold, const Operand& dst, const Operand& src) {
-  const auto arithmetic = [fold](auto out, auto in) { out[0][0] = folded(fold, in[0]); };
-  is_floating(src.type) ? routine.map_rows({dst}, {src}, arithmetic)
-                        : routine.map_rows<Whole>({dst}, {src}, arithmetic);
+// Integers have no means and no products.
+Whole folded(Fold fold, std::span<Whole> row) {
+  if (fold == Fold::kSum) return std::accumulate(row.begin(), row.end(), Whole{0});
+  return fold == Fold::kMax || fold == Fold::kAny ? std::ranges::max(row) : std::ranges::min(row);
 }
+
+void fold_each(Routine& routine, Fold fold, const Operand& dst, const Operand& src, DataType accumulator) {
+  if (is_floating(src.type)) {
+    routine.step_rows({dst}, {src},
+                      [&](Arrays out, Arrays in) { out[0].write(folded(fold, cast(in[0], accumulator))); });
+  } else {
+    routine.map_rows<Whole>({dst}, {src},
+                            [&](Numbers<Whole> out, Numbers<Whole> in) { out[0][0] = folded(fold, in[0]); });
+  }
+}
+
+// Running sums of slices, in float for halves too.
+class RunningSum {
+ public:
+  explicit RunningSum(bool is_sklansky) : is_sklansky_(is_sklansky) {}
+
+  Array add(const Array& slice) {
+    const uint32_t index = count_++;
+    Array sum = kept_floats(slice);
+    if (!is_sklansky_) return totals_[0] = index == 0 ? sum : totals_[0] + sum;
+    // Round n of Sklansky's adder adds the total of each even run of 2^n slices to every slice of the next run.
+    for (int round = 0; round <= static_cast<int>(std::bit_width(index)); ++round) {
+      if (round == std::countr_one(index)) totals_.at(round) = sum;
+      if ((index >> round & 1) != 0) sum = totals_.at(round) + sum;
+    }
+    return sum;
+  }
+
+ private:
+  bool is_sklansky_;
+  uint32_t count_ = 0;
+  std::array<Array, 32> totals_;
+};
 
 }  // namespace
 
@@ -48,7 +79,7 @@ void reduce_axis(const LibraryCall& call, const View& dst, const View& src, cons
   routine.take_scratch(need);
   const Operand from = pattern == AscendC::ReducePattern::AR ? routine.rows(src, matrix) : routine.columns(src, matrix);
   const Operand to = routine.each(dst, from.lanes.repeats);
-  fold_each(routine, fold, to, from);
+  fold_each(routine, fold, to, from, src.type);
   if (std::exchange(problem.reuses_source, false) && reduce_scratch(problem, fold, pattern) != need)
     routine.spend(from, {to});
 }
@@ -63,7 +94,8 @@ void sum_rows(const LibraryCall& call, const View& dst, const View& src, const M
   // A row that one repeat holds needs no partial sums.
   if (size_bytes(src.type, shape.columns) > arch::kRepeatBytes || accumulator != src.type)
     routine.take_scratch(is_sum ? scratch_of(call.id, problem) : mean_scratch(problem, size_bytes(accumulator)));
-  fold_each(routine, is_sum ? Fold::kSum : Fold::kMean, routine.each(dst, shape.rows), routine.rows(src, shape));
+  fold_each(routine, is_sum ? Fold::kSum : Fold::kMean, routine.each(dst, shape.rows), routine.rows(src, shape),
+            accumulator);
 }
 
 void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const View& src1, uint64_t count) {
@@ -82,7 +114,7 @@ void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const V
 }
 
 void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_row, const View& src,
-                    const Matrix& shape, bool along_rows) {
+                    const Matrix& shape, bool along_rows, bool is_sklansky) {
   if (is_skipped()) return;
   Routine routine(call, src.type, {dst, last_row});
   routine.require_rows(shape, src.type);
@@ -95,14 +127,11 @@ void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_r
     const Operand column = routine.stepped(from_element(view, step), {1, shape.rows}, shape.pitch);
     return step == 0 ? column : unaligned(column);
   };
-  std::vector<double> sums;
+  RunningSum sum(is_sklansky);
   for (uint64_t step = 0; step < (along_rows ? shape.columns : shape.rows); ++step) {
-    size_t lane = 0;
-    routine.map_lanes({slice(dst, step)}, {slice(src, step), step == 0 ? Operand{} : slice(dst, step - 1)},
-                      [&](Numbers<double> out, Numbers<double> in) {
-                        for (size_t i = 0; i < in[0].size(); ++i)
-                          out[0][i] = step == 0 ? sums.emplace_back(in[0][i]) : sums[lane++] += in[0][i];
-                      });
+    routine.step_lanes(
+        {slice(dst, step)}, {slice(src, step), step == 0 ? Operand{} : slice(dst, step - 1)},
+        [&](Arrays out, Arrays in) { out[0].write(sum.add(in[0])); }, kWholeRows);
   }
   if (!is_given(last_row)) return;
   routine.move(routine.flat(last_row, shape.columns),

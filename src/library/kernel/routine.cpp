@@ -16,17 +16,14 @@ using isa::Space;
 constexpr uint8_t kLaneSteps = 2;
 constexpr uint8_t kRowSteps = 10;
 constexpr size_t kMaxOperands = 6;
-constexpr uint64_t kPieceLanes = 512;  // a few arrays of this many doubles fit the first-level cache
 
 bool is_left_out(const Operand& operand) { return operand.space == Space::kNone && operand.type == DataType::kOther; }
 bool is_in_memory(const Operand& operand) { return operand.space != Space::kImmediate && !is_left_out(operand); }
 
-// The results or the sources of one instruction, a piece of a row at a time.
-template <typename Number>
+// The results or the sources of one instruction.
 class Side {
  public:
-  Side(Operands operands, uint64_t piece_lanes, std::array<std::vector<Number>, kMaxOperands>& buffers)
-      : operands_(operands.begin(), operands.size()), piece_lanes_(piece_lanes), buffers_(buffers) {
+  explicit Side(Operands operands) : operands_(operands.begin(), operands.size()) {
     for (const Operand& operand : operands) {
       if (is_in_memory(operand)) in_memory_.at(in_memory_count_++) = operand;
     }
@@ -34,47 +31,28 @@ class Side {
 
   std::span<const Operand> in_memory() const { return {in_memory_.data(), in_memory_count_}; }
 
-  // Only once the checker has found the operands inside UB, which bounds their sizes.
-  void prepare() {
-    for (size_t i = 0; i < operands_.size(); ++i) {
-      const Operand& operand = operands_[i];
-      const uint64_t lanes = std::min(operand.lanes.per_repeat, piece_lanes_);
-      if (buffers_[i].size() < lanes) buffers_[i].resize(lanes);
-      if (operand.space != Space::kImmediate) continue;
-      Number value{};
-      load_numbers<Number>(operand.type, operand.lane_bits, reinterpret_cast<const uint8_t*>(&operand.address),
-                           {&value, 1});
-      std::fill_n(buffers_[i].begin(), lanes, value);
-    }
-  }
-
-  Numbers<Number> piece(uint64_t first_lane) {
-    for (size_t i = 0; i < operands_.size(); ++i) {
-      const uint64_t lanes = is_left_out(operands_[i]) ? 0 : operands_[i].lanes.per_repeat - first_lane;
-      rows_[i] = {buffers_[i].data(), std::min(lanes, piece_lanes_)};
-    }
-    return {rows_.data(), operands_.size()};
-  }
-
-  // Calls visit(operand, its packed bytes, its numbers) for the present piece of each operand in memory.
-  template <typename Byte, typename Visitor>
-  void for_each(std::span<Byte* const> packed, uint64_t row, uint64_t first_lane, Visitor visit) const {
+  // Up to `lanes` of one row of each operand. `packed` has the bytes of those in memory.
+  template <typename Byte>
+  Arrays piece(std::span<Byte* const> packed, uint64_t row, uint64_t first_lane, uint64_t lanes) {
     auto next = packed.begin();
     for (size_t i = 0; i < operands_.size(); ++i) {
       const Operand& operand = operands_[i];
-      if (!is_in_memory(operand)) continue;
+      if (is_left_out(operand)) continue;
+      const bool is_scalar = operand.space == Space::kImmediate;
       const uint64_t row_bytes = divide_up(operand.lanes.per_repeat * operand.lane_bits, 8);
-      visit(operand, *next++ + row * row_bytes + first_lane * operand.lane_bits / 8, rows_[i]);
+      const uint8_t* bytes = is_scalar ? reinterpret_cast<const uint8_t*>(&operand.address)
+                                       : *next++ + row * row_bytes + first_lane * operand.lane_bits / 8;
+      arrays_[i] = {operand.type, const_cast<uint8_t*>(bytes),
+                    is_scalar ? 1 : std::min(lanes, operand.lanes.per_repeat - first_lane)};
     }
+    return {arrays_.data(), operands_.size()};
   }
 
  private:
   std::span<const Operand> operands_;
-  uint64_t piece_lanes_;
-  std::array<std::vector<Number>, kMaxOperands>& buffers_;
   std::array<Operand, kMaxOperands> in_memory_;
   size_t in_memory_count_ = 0;
-  std::array<std::span<Number>, kMaxOperands> rows_;
+  std::array<Array, kMaxOperands> arrays_;
 };
 
 }  // namespace
@@ -222,32 +200,40 @@ void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<c
   core.issue(instruction);
 }
 
-template <typename Number>
-void Routine::map(Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic) {
-  thread_local std::array<std::vector<Number>, kMaxOperands> result_buffers;
-  thread_local std::array<std::vector<Number>, kMaxOperands> source_buffers;
+void Routine::step(Opcode opcode, Operands results, Operands sources, const Steps& steps, uint64_t piece_lanes) {
   const isa::Lanes& lanes = results.begin()->lanes;
-  const uint64_t piece_lanes = opcode == Opcode::kMapLanes ? kPieceLanes : UINT32_MAX;
-  Side<Number> out(results, piece_lanes, result_buffers);
-  Side<Number> in(sources, piece_lanes, source_buffers);
+  Side out(results);
+  Side in(sources);
   const auto compute = [&](std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs) {
-    out.prepare();
-    in.prepare();
     for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
-      for (uint64_t lane = 0; lane < lanes.per_repeat; lane += piece_lanes) {
-        const Numbers<Number> given = in.piece(lane);
-        in.for_each(inputs, repeat, lane, [](const Operand& src, const uint8_t* packed, std::span<Number> numbers) {
-          load_numbers(src.type, src.lane_bits, packed, numbers);
-        });
-        arithmetic(out.piece(lane), given);
-        out.for_each(outputs, repeat, lane, [](const Operand& dst, uint8_t* packed, std::span<Number> numbers) {
-          store_numbers<Number>(dst.type, packed, numbers);
-        });
-      }
+      for (uint64_t lane = 0; lane < lanes.per_repeat; lane += piece_lanes)
+        steps(out.piece(outputs, repeat, lane, piece_lanes), in.piece(inputs, repeat, lane, piece_lanes));
     }
   };
   const isa::Function function = std::cref(compute);
   issue(opcode, out.in_memory(), in.in_memory(), &function);
+}
+
+template <typename Number>
+void Routine::map(Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic) {
+  const auto steps = [&](Arrays out, Arrays in) {
+    thread_local std::array<std::vector<Number>, 2 * kMaxOperands> buffers;
+    std::array<std::span<Number>, 2 * kMaxOperands> numbers;
+    const auto room = [&](size_t index, size_t count) {
+      if (buffers[index].size() < count) buffers[index].resize(count);
+      return numbers[index] = {buffers[index].data(), count};
+    };
+    for (size_t i = 0; i < out.size(); ++i) room(i, out[i].size());
+    for (size_t i = 0; i < in.size(); ++i) {
+      const bool is_scalar = sources.begin()[i].space == Space::kImmediate;
+      const std::span<Number> given = room(out.size() + i, is_scalar ? out[0].size() : in[i].size());
+      load_numbers(in[i].type(), in[i].bytes(), given.first(in[i].size()));
+      if (is_scalar) std::ranges::fill(given.subspan(1), given[0]);
+    }
+    arithmetic({numbers.data(), out.size()}, {&numbers[out.size()], in.size()});
+    for (size_t i = 0; i < out.size(); ++i) store_numbers<Number>(out[i].type(), out[i].bytes(), numbers[i]);
+  };
+  step(opcode, results, sources, std::cref(steps), opcode == Opcode::kMapLanes ? kPieceLanes : kWholeRows);
 }
 
 template void Routine::map<double>(Opcode, Operands, Operands, const Arithmetic<double>&);

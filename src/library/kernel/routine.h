@@ -17,10 +17,15 @@ using kernel::LibraryCall;
 using kernel::Matrix;
 using kernel::View;
 
+// Both are given references, since a lambda that captures much would be copied to the heap.
+using Steps = std::function<void(Arrays results, Arrays sources)>;
 template <typename Number>
 using Arithmetic = std::function<void(Numbers<Number> results, Numbers<Number> sources)>;
 
 using Operands = std::initializer_list<Operand>;
+
+constexpr uint64_t kPieceLanes = 1024;  // a few arrays of this many fit the first-level cache
+constexpr uint64_t kWholeRows = UINT32_MAX;
 
 // On the cube side of a mixed launch, where CANN compiles vector work out.
 inline bool is_skipped() { return kernel::Core::current().skips_vector_work(); }
@@ -85,16 +90,22 @@ class Routine {
   // With `step` elements from each lane to the next.
   Operand stepped(const View& view, const Matrix& shape, uint64_t step) const;
 
-  // ---- Instructions. A lane of each result depends on that lane of each source; the arithmetic may see a row in
-  // pieces.
-  template <typename Number = double>
-  void map_lanes(Operands results, Operands sources, const Arithmetic<std::type_identity_t<Number>>& arithmetic) {
-    map<Number>(isa::Opcode::kMapLanes, results, sources, arithmetic);
+  // ---- Instructions. A lane of each result depends on that lane of each source; the steps see a row in pieces.
+  void step_lanes(Operands results, Operands sources, const auto& steps, uint64_t piece_lanes = kPieceLanes) {
+    step(isa::Opcode::kMapLanes, results, sources, std::cref(steps), piece_lanes);
   }
   // A row of each result depends on that row of each source.
+  void step_rows(Operands results, Operands sources, const auto& steps) {
+    step(isa::Opcode::kMapRows, results, sources, std::cref(steps), kWholeRows);
+  }
+  // The same two for exact arithmetic, which rounds only its results.
   template <typename Number = double>
-  void map_rows(Operands results, Operands sources, const Arithmetic<std::type_identity_t<Number>>& arithmetic) {
-    map<Number>(isa::Opcode::kMapRows, results, sources, arithmetic);
+  void map_lanes(Operands results, Operands sources, const auto& arithmetic) {
+    map<Number>(isa::Opcode::kMapLanes, results, sources, std::cref(arithmetic));
+  }
+  template <typename Number = double>
+  void map_rows(Operands results, Operands sources, const auto& arithmetic) {
+    map<Number>(isa::Opcode::kMapRows, results, sources, std::cref(arithmetic));
   }
   void move(const Operand& dst, const Operand& src);
   void fill(const Operand& dst, double value);
@@ -106,6 +117,7 @@ class Routine {
   const ApiRow& row;
 
  private:
+  void step(isa::Opcode opcode, Operands results, Operands sources, const Steps& steps, uint64_t piece_lanes);
   template <typename Number>
   void map(isa::Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic);
   void issue(isa::Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,

@@ -1,19 +1,15 @@
-// The SoftMax family. A row's padding takes no part in its results.
+// The SoftMax family, in float for halves too. A row's padding takes no part in its results.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <numbers>
-#include <numeric>
 
 #include "base/arithmetic.h"
-#include "library/kernel/elementary.h"
 #include "library/kernel/routine.h"
 
 namespace belay::kernel {
 namespace {
 
 using namespace library;
-using Row = std::span<double>;
 
 constexpr uint64_t kNzColumns = 16;
 
@@ -65,27 +61,24 @@ class SoftmaxRoutine : public Routine {
   DataType statistic_type_;
 };
 
-double largest(Row row) { return *std::ranges::max_element(row); }
-
-// Returns the sum.
-double exponentiate(Row out, Row in, double shift) {
-  double sum = 0;
-  for (size_t i = 0; i < in.size(); ++i) sum += out[i] = elementary::exp(in[i] - shift);
-  return sum;
-}
-
-void scale(Row row, double factor) {
-  for (double& value : row) value *= factor;
-}
+constexpr size_t kParts = 8;
 
 // Past the first 512 elements, the parts take eight elements each in turn, as in the page's pseudocode.
-std::array<double, 8> part_means(Row row) {
-  constexpr size_t kHead = 512;
-  std::array<double, 8> means{};
-  for (size_t i = 0; i < row.size(); ++i) means[i < kHead ? i / 64 : i % 64 / 8] += row[i];
-  scale(means, 8.0 / static_cast<double>(row.size()));
-  return means;
+Array part_means(const Array& row) {
+  constexpr size_t kRepeat = kParts * kParts;
+  const auto block_sums = [](const Array& x) {
+    Array sums(x.type(), x.size() / kParts);
+    for (size_t i = 0; i < sums.size(); ++i) sums.part(i, 1).write(tree_sum(x.part(i * kParts, kParts)));
+    return sums;
+  };
+  Array sums = block_sums(row.part(0, kParts * kRepeat));
+  for (size_t done = kParts * kRepeat; done < row.size(); done += kRepeat) sums = sums + row.part(done, kRepeat);
+  const size_t part_length = row.size() / kParts;
+  return block_sums(sums) / part_length;
 }
+
+// A statistic may fill a block.
+Array one_float(const Array& statistic) { return floats(statistic.part(0, 1)); }
 
 View if_updating(const SoftmaxUpdate& update, const View& view) { return update.is_on ? view : View{}; }
 
@@ -110,28 +103,28 @@ void softmax(const LibraryCall& call, const View& dst, const View& src, const So
                        : routine.is(Api::kSoftmaxFlash) ? flash_scratch(problem, update.is_on)
                                                         : scratch_of(call.id, problem));
   routine.pad(dst, src);
-  routine.map_rows({routine.data(dst), routine.statistic(statistics.sum), routine.statistic(statistics.max),
-                    routine.statistic(correction), routine.statistic(if_updating(update, update.own_max))},
-                   {routine.data(src), routine.statistic(previous.sum), routine.statistic(previous.max)},
-                   [&](Numbers<double> out, Numbers<double> in) {
-                     const double own_max = largest(in[0]);
-                     const double max = update.is_on ? std::max(own_max, in[2][0]) : own_max;
-                     const double decay = update.is_on ? elementary::exp(in[2][0] - max) : 0;
-                     const double carried = update.is_on ? decay * in[1][0] : 0;
-                     const double sum = carried + exponentiate(out[0], in[0], max);
-                     if (takes_logarithm) {
-                       // To base ten, as the page says.
-                       const double log_sum = elementary::log(sum);
-                       for (size_t i = 0; i < in[0].size(); ++i)
-                         out[0][i] = (in[0][i] - max - log_sum) * std::numbers::log10e;
-                     } else if (!is_v2) {
-                       scale(out[0], 1 / sum);
-                     }
-                     std::ranges::fill(out[1], sum);
-                     std::ranges::fill(out[2], max);
-                     std::ranges::fill(out[3], is_v2 ? decay : carried / sum);
-                     std::ranges::fill(out[4], own_max);
-                   });
+  const auto steps = [&](Arrays out, Arrays in) {
+    const Array x = floats(in[0]);
+    const Array own_max = greatest(x);
+    const Array max = update.is_on ? maximum(own_max, one_float(in[2])) : own_max;
+    const Array grown = exp(x - max);
+    Array sum = tree_sum(grown);
+    if (update.is_on) {
+      const Array decay = exp(one_float(in[2]) - max);
+      const Array carried = decay * one_float(in[1]);
+      sum = carried + sum;
+      out[3].write(is_v2 ? decay : carried / sum);
+    }
+    const Array y = is_v2 ? grown : grown / sum;
+    // To base ten, as the page says.
+    out[0].write(takes_logarithm ? ln(y) / std::numbers::ln10_v<float> : y);
+    out[1].write(sum);
+    out[2].write(max);
+    out[4].write(own_max);
+  };
+  routine.step_rows({routine.data(dst), routine.statistic(statistics.sum), routine.statistic(statistics.max),
+                     routine.statistic(correction), routine.statistic(if_updating(update, update.own_max))},
+                    {routine.data(src), routine.statistic(previous.sum), routine.statistic(previous.max)}, steps);
 }
 
 void simple_softmax(const LibraryCall& call, const View& dst, const View& src, const SoftmaxStatistics& statistics,
@@ -141,12 +134,9 @@ void simple_softmax(const LibraryCall& call, const View& dst, const View& src, c
   routine.require_type(routine.statistic_type(), {statistics.max});
   routine.take_scratch(scratch_of(call.id, routine.sized_by(routine.statistic_type())));
   routine.pad(dst, src);
-  routine.map_lanes({routine.data(dst)},
-                    {routine.data(src), routine.spread(statistics.sum), routine.spread(statistics.max)},
-                    [](Numbers<double> out, Numbers<double> in) {
-                      exponentiate(out[0], in[0], in[2][0]);
-                      scale(out[0], 1 / in[1][0]);
-                    });
+  routine.step_lanes({routine.data(dst)},
+                     {routine.data(src), routine.spread(statistics.sum), routine.spread(statistics.max)},
+                     [](Arrays out, Arrays in) { out[0].write(exp(floats(in[0]) - in[2]) / in[1]); });
 }
 
 void shifted_softmax(const LibraryCall& call, const View& dst, const View& src, const SoftmaxStatistics& statistics,
@@ -164,26 +154,35 @@ void shifted_softmax(const LibraryCall& call, const View& dst, const View& src, 
   routine.require(parts == 8 && (loop_count >= 1 || !update.is_on),
                   "takes a splitMeanCnt of 8 and a loopCnt from 1 up, not {} and {}", parts, loop_count);
   routine.take_scratch(flash_v3_scratch(routine.sized_by(src.type), update.is_on));
-  const double gain = alpha / (1.0 - alpha);
-  routine.map_rows(
-      {routine.data(dst), routine.statistic(statistics.sum), routine.statistic(statistics.max),
-       routine.statistic(statistics.mean), routine.statistic(if_updating(update, update.correction))},
-      {routine.data(src), routine.statistic(previous.sum), routine.statistic(previous.max),
-       routine.statistic(previous.mean)},
-      [&](Numbers<double> out, Numbers<double> in) {
-        const auto means = part_means(in[0]);
-        const double own_mean = std::accumulate(means.begin(), means.end(), 0.0) / 8;
-        for (size_t i = 0; i < in[0].size(); ++i) in[0][i] -= (own_mean - means[i / (in[0].size() / 8)]) * gain;
-        const double mean = update.is_on ? (own_mean + in[3][0] * (loop_count - 1)) / loop_count : own_mean;
-        const double shift = (own_mean - mean) * gain;
-        const double previous_max = update.is_on ? in[2][0] + (in[3][0] - mean) * gain : -elementary::kInfinity;
-        const double max = std::max(largest(in[0]) + shift, previous_max);
-        const double decay = elementary::exp(previous_max - max);
-        std::ranges::fill(out[1], exponentiate(out[0], in[0], max - shift) + (update.is_on ? decay * in[1][0] : 0));
-        std::ranges::fill(out[2], max);
-        std::ranges::fill(out[3], mean);
-        std::ranges::fill(out[4], decay);
-      });
+  const float gain = alpha / (1 - alpha);
+  const auto steps = [&](Arrays out, Arrays in) {
+    const Array x = kept_floats(in[0]);
+    const Array own_mean = tree_sum(x) / x.size();
+    const Array offsets = (own_mean - part_means(x)) * gain;
+    for (size_t i = 0, length = x.size() / kParts; i < kParts; ++i)
+      x.part(i * length, length).write(x.part(i * length, length) - offsets.part(i, 1));
+    const Array mean = update.is_on ? (own_mean + one_float(in[3]) * (loop_count - 1)) / loop_count : own_mean;
+    const Array shift = (own_mean - mean) * gain;
+    const Array previous_shift = update.is_on ? (one_float(in[3]) - mean) * gain : Array();
+    Array max = shift + greatest(x);
+    if (update.is_on) max = maximum(max, previous_shift + one_float(in[2]));
+    const Array grown = exp(x - (max - shift));
+    Array sum = tree_sum(grown);
+    if (update.is_on) {
+      const Array decay = exp(one_float(in[2]) - max + previous_shift);
+      sum = decay * one_float(in[1]) + sum;
+      out[4].write(decay);
+    }
+    out[0].write(grown);
+    out[1].write(sum);
+    out[2].write(max);
+    out[3].write(mean);
+  };
+  routine.step_rows({routine.data(dst), routine.statistic(statistics.sum), routine.statistic(statistics.max),
+                     routine.statistic(statistics.mean), routine.statistic(if_updating(update, update.correction))},
+                    {routine.data(src), routine.statistic(previous.sum), routine.statistic(previous.max),
+                     routine.statistic(previous.mean)},
+                    steps);
 }
 
 void softmax_gradient(const LibraryCall& call, const View& dst, const View& gradient, const View& src,
@@ -193,12 +192,13 @@ void softmax_gradient(const LibraryCall& call, const View& dst, const View& grad
   routine.require_type(src.type, {gradient});
   routine.take_scratch(softmax_gradient_scratch(routine.sized_by(src.type), sums_only));
   if (!sums_only && dst.address != gradient.address) routine.pad(dst, src);
-  routine.map_rows({sums_only ? routine.statistic(dst) : routine.data(dst)},
-                   {routine.data(gradient), routine.data(src)}, [&](Numbers<double> out, Numbers<double> in) {
-                     const double sum = std::inner_product(in[0].begin(), in[0].end(), in[1].begin(), 0.0);
-                     for (size_t i = 0; i < out[0].size(); ++i)
-                       out[0][i] = sums_only ? sum : (in[0][i] - sum) * in[1][i];
-                   });
+  routine.step_rows({sums_only ? routine.statistic(dst) : routine.data(dst)},
+                    {routine.data(gradient), routine.data(src)}, [&](Arrays out, Arrays in) {
+                      const Array dy = floats(in[0]);
+                      const Array y = floats(in[1]);
+                      const Array sum = tree_sum(dy * y);
+                      out[0].write(sums_only ? sum : (dy - sum) * y);
+                    });
 }
 
 bool adjust_softmax(const LibraryCall& call, const View& result, const View& max, uint32_t from_bits, const View& to,

@@ -20,6 +20,7 @@ struct LibraryOptions {
   bool reuses_source = false;
   const char* refusal = nullptr;  // names an option whose value Belay does not support
   bool is_basic_block = false;
+  bool is_precise = false;  // highPrecision, or the more precise of two algorithms
 };
 
 struct LibraryCall : Call, LibraryOptions {
@@ -138,7 +139,7 @@ void reduce_axis(const LibraryCall& call, const View& dst, const View& src, cons
 void sum_rows(const LibraryCall& call, const View& dst, const View& src, const Matrix& shape, DataType accumulator);
 void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const View& src1, uint64_t count);
 void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_row, const View& src,
-                    const Matrix& shape, bool along_rows);
+                    const Matrix& shape, bool along_rows, bool is_sklansky);
 
 // ---- Sorting
 struct Indexed {
