@@ -1,69 +1,91 @@
 #include "check/access_log.h"
 
-#include <bit>
-#include <numeric>
-#include <tuple>
+#include "base/arithmetic.h"
 
 namespace belay::check {
-namespace {
 
-// Older footprints than this many distinct ones are forgotten, which bounds time and memory.
-constexpr size_t kMaxFootprints = 4096;
+AccessLog::AccessLog(uint64_t memory_bytes)
+    : pages_(divide_up(memory_bytes, kPageBytes)),
+      blocks_(std::make_unique_for_overwrite<Stamp[]>(pages_.size() * kPageBlocks)) {}
 
-auto shape_of(const LocalAccess& access) {
-  const isa::Operand& operand = access.operand;
-  return std::tie(access.hull.begin, access.hull.end, operand.repeat_stride_bytes, operand.block_stride_bytes,
-                  operand.lanes.per_repeat, operand.lane_bits, operand.lanes.bits);
+void AccessLog::add(const isa::Operand& operand, Stamp stamp) {
+  for_each_span(operand, [&](Range bytes) { add(bytes, stamp); });
 }
 
-}  // namespace
-
-AccessLog::AccessLog(uint64_t memory_bytes) : page_shift_(std::bit_width((memory_bytes - 1) / kPages)) {}
-
-void AccessLog::add(const LocalAccess& access) {
-  latest_ = access.tick;
-  std::fill(page_latest_.begin() + (access.hull.begin >> page_shift_),
-            page_latest_.begin() + ((access.hull.end - 1) >> page_shift_) + 1, access.tick);
-  // A loop over elements or rows makes one entry.
-  if (LocalAccess* last = accesses_.empty() ? nullptr : &accesses_.back();
-      last != nullptr && last->hull.end == access.hull.begin && last->tick == access.tick &&
-      last->where.line == access.where.line && last->api == access.api &&
-      last->operand.buffer.begin == access.operand.buffer.begin && last->operand.is_dense() &&
-      access.operand.is_dense()) {
-    last->hull.end = access.hull.end;
-    last->operand = {.space = last->operand.space,
-                     .address = last->hull.begin,
-                     .lanes = isa::Lanes::rows(1, last->hull.size()),
-                     .buffer = last->operand.buffer};
-    return;
+void AccessLog::add_any(Range bytes, Stamp stamp) {
+  for (uint64_t at = bytes.begin, end = 0; at < bytes.end; at = end) {
+    const uint64_t left = bytes.end - at;
+    if (at % kPageBytes == 0 && left >= kPageBytes) {
+      end = at + kPageBytes;
+      Page& page = pages_[at / kPageBytes];
+      page.latest = stamp.tick;
+      page.whole = stamp;
+      page.own_blocks = page.split_blocks = 0;
+    } else if (at % kBlockBytes == 0 && left >= kBlockBytes) {
+      end = std::min(round_down(bytes.end, kBlockBytes), round_down(at, kPageBytes) + kPageBytes);
+      add_blocks({at, end}, stamp);
+    } else {
+      end = std::min(bytes.end, round_down(at, kBlockBytes) + kBlockBytes);
+      add_within_block({at, end}, stamp);
+    }
   }
-  if (accesses_.size() == compact_at_) compact();
-  accesses_.push_back(access);
 }
 
-// Whatever waits for an access has waited for all earlier ones of its pipe, so only the last of each footprint counts.
-void AccessLog::compact() {
-  std::vector<uint32_t> order(accesses_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
-    return std::pair(shape_of(accesses_[a]), a) < std::pair(shape_of(accesses_[b]), b);
+void AccessLog::add_within_block(Range bytes, Stamp stamp) {
+  const uint64_t block = bytes.begin / kBlockBytes;
+  const uint64_t bit = uint64_t{1} << block % kPageBlocks;
+  Page& page = pages_[bytes.begin / kPageBytes];
+  if ((page.split_blocks & bit) == 0) {
+    if (page.bytes == nullptr) page.bytes = std::make_unique_for_overwrite<Stamp[]>(kPageBytes);
+    const Stamp earlier = (page.own_blocks & bit) != 0 ? blocks_[block] : page.whole;
+    std::fill_n(&page.bytes[block % kPageBlocks * kBlockBytes], kBlockBytes, earlier);
+    page.own_blocks |= bit;
+    page.split_blocks |= bit;
+  }
+  page.latest = stamp.tick;
+  std::fill_n(&page.bytes[bytes.begin % kPageBytes], bytes.size(), stamp);
+}
+
+// Calls visit(some bytes, their stamp) for the stamps after `ended`, until it returns true. Says whether it did.
+template <typename Visitor>
+bool AccessLog::scan(Range bytes, Tick ended, Visitor visit) const {
+  for (uint64_t at = bytes.begin, end = 0; at < bytes.end; at = end) {
+    const Page& page = pages_[at / kPageBytes];
+    const uint64_t block = at / kBlockBytes;
+    const uint64_t bit = uint64_t{1} << block % kPageBlocks;
+    Stamp stamp = page.whole;
+    if (page.latest <= ended || page.own_blocks == 0) {
+      end = round_down(at, kPageBytes) + kPageBytes;
+    } else if ((page.split_blocks & bit) == 0) {
+      end = (block + 1) * kBlockBytes;
+      if ((page.own_blocks & bit) != 0) stamp = blocks_[block];
+    } else {
+      end = at + 1;
+      stamp = page.bytes[at % kPageBytes];
+    }
+    if (stamp.tick > ended && visit(Range{at, std::min(end, bytes.end)}, stamp)) return true;
+  }
+  return false;
+}
+
+bool AccessLog::has_exactly(Range bytes, Tick ended) const {
+  return scan(bytes, ended, [](Range, Stamp) { return true; });
+}
+
+std::optional<AccessLog::Found> AccessLog::find(const isa::Operand& operand, Tick ended) const {
+  if (!has(hull_of(operand), ended)) return std::nullopt;
+  std::optional<Found> found;
+  for_each_span(operand, [&](Range span) {
+    scan(span, ended, [&](Range bytes, Stamp stamp) {
+      if (!found || stamp.tick > found->stamp.tick) {
+        found = {stamp, bytes};
+      } else if (stamp == found->stamp && bytes.begin <= found->bytes.end) {
+        found->bytes.end = std::max(found->bytes.end, bytes.end);
+      }
+      return false;
+    });
   });
-  for (size_t i = 0; i + 1 < order.size(); ++i) {
-    if (shape_of(accesses_[order[i]]) == shape_of(accesses_[order[i + 1]])) accesses_[order[i]].tick = 0;
-  }
-  std::erase_if(accesses_, [](const LocalAccess& access) { return access.tick == 0; });
-  if (accesses_.size() > kMaxFootprints) accesses_.erase(accesses_.begin(), accesses_.end() - kMaxFootprints);
-  compact_at_ = std::max(compact_at_, 3 * accesses_.size());
-}
-
-const LocalAccess* AccessLog::find(const isa::Operand& operand, Range hull, Tick ended) const {
-  if (std::none_of(page_latest_.begin() + (hull.begin >> page_shift_),
-                   page_latest_.begin() + ((hull.end - 1) >> page_shift_) + 1, [&](Tick tick) { return tick > ended; }))
-    return nullptr;
-  for (auto access = accesses_.rbegin(); access != accesses_.rend() && access->tick > ended; ++access) {
-    if (access->hull.meets(hull) && shared_bytes(access->operand, operand)) return &*access;
-  }
-  return nullptr;
+  return found;
 }
 
 }  // namespace belay::check

@@ -38,17 +38,14 @@ void for_each_piece(const isa::Operand& operand, Range packed, Visitor visit) {
   if (operand.is_dense()) return visit(packed, packed.begin);
   const isa::Lanes& lanes = operand.lanes;
   const uint64_t bits = operand.lane_bits;
-  const bool blocks_touch = 8 * operand.block_stride_bytes == operand.block_lanes() * bits;
+  const bool blocks_touch = operand.blocks_touch();
   uint64_t repeat = packed.begin / bits / lanes.per_repeat;
   uint64_t lane = packed.begin / bits % lanes.per_repeat;
   for (uint64_t start = 0; (start = (repeat * lanes.per_repeat + lane) * bits) < packed.end;) {
     uint64_t end =
         blocks_touch ? lanes.per_repeat : std::min(lanes.per_repeat, (lane | (operand.block_lanes() - 1)) + 1);
     const bool is_active = lanes.is_active(lane);
-    if (lanes.has_holes) {
-      const uint64_t limit = std::exchange(end, lane + 1);
-      while (end < limit && lanes.is_active(end) == is_active) ++end;
-    }
+    if (lanes.has_holes) end = std::min(end, lanes.next_change(lane));
     const Range piece = Range{start, start + (end - lane) * bits}.within(packed);
     if (is_active) visit(piece, operand.offset_bits(repeat, lane) + (piece.begin - start));
     lane = end == lanes.per_repeat ? 0 : end;
@@ -62,6 +59,47 @@ void for_each_stretch(const isa::Operand& operand, Range packed, Visitor visit) 
   for_each_piece(operand, packed, [&](Range piece, uint64_t offset_bits) {
     visit(Range{operand.address + offset_bits / 8, operand.address + (offset_bits + piece.size() + 7) / 8});
   });
+}
+
+struct Axis {
+  uint64_t count;
+  uint64_t stride_bytes;
+};
+
+// Calls visit(addresses) for copies of `first` along two axes, joined where they touch.
+template <typename Visitor>
+void for_each_copy(Range first, Axis inner, Axis outer, Visitor& visit) {
+  if (first.empty() || inner.count == 0 || outer.count == 0) return;
+  if (inner.stride_bytes > outer.stride_bytes) std::swap(inner, outer);
+  for (Axis* axis : {&inner, &outer}) {
+    if (axis->stride_bytes <= first.size()) first.end += (std::exchange(axis->count, 1) - 1) * axis->stride_bytes;
+  }
+  for (uint64_t i = 0; i < outer.count; ++i) {
+    for (uint64_t j = 0; j < inner.count; ++j) {
+      const uint64_t shift = i * outer.stride_bytes + j * inner.stride_bytes;
+      visit(Range{first.begin + shift, first.end + shift});
+    }
+  }
+}
+
+// Calls visit(addresses) for the bytes that the operand touches, in any order, and in few calls if the strides allow.
+template <typename Visitor>
+void for_each_span(const isa::Operand& operand, Visitor visit) {
+  const isa::Lanes& lanes = operand.lanes;
+  if (lanes.empty()) return;
+  if (lanes.has_holes || operand.lane_bits % 8 != 0) return for_each_stretch(operand, packed_bits_of(operand), visit);
+  const uint64_t lane_bytes = operand.lane_bits / 8;
+  const uint64_t block_bytes = operand.block_lanes() * lane_bytes;
+  const auto cover = [&](uint64_t address, uint64_t repeats, uint64_t span) {
+    const uint64_t blocks = operand.block_stride_bytes == block_bytes ? 0 : span >> operand.block_lanes_log2;
+    const uint64_t rest = address + blocks * operand.block_stride_bytes;
+    const Axis along{repeats, operand.repeat_stride_bytes};
+    for_each_copy({address, address + block_bytes}, {blocks, operand.block_stride_bytes}, along, visit);
+    for_each_copy({rest, rest + span * lane_bytes - blocks * block_bytes}, {1, 0}, along, visit);
+  };
+  const uint64_t whole = lanes.in_last == lanes.per_repeat ? lanes.repeats : lanes.repeats - 1;
+  cover(operand.address, whole, lanes.per_repeat);
+  cover(operand.address + whole * operand.repeat_stride_bytes, lanes.repeats - whole, lanes.in_last);
 }
 
 inline Range packed_bits_of(const isa::Operand& operand, uint64_t repeat) {

@@ -60,9 +60,8 @@ void PipeRaces::sync_scalar(const Operand& operand, bool writes) {
   for (const Pipe pipe : kPipes) {
     for (size_t wrote = writes ? 0 : 1; wrote < 2; ++wrote) {
       const AccessLog* log = logs[index_of(pipe)][wrote].get();
-      if (log == nullptr || log->latest() <= ended[pipe]) continue;
-      const Operand whole{.address = buffer.begin, .lanes = isa::Lanes::rows(1, buffer.size())};
-      if (log->find(whole, buffer, ended[pipe]) != nullptr) clocks.order(pipe, Pipe::kScalar);
+      if (log != nullptr && log->latest() > ended[pipe] && log->has(buffer, ended[pipe]))
+        clocks.order(pipe, Pipe::kScalar);
     }
   }
 }
@@ -81,7 +80,7 @@ void PipeRaces::check(const Instruction& instruction, const Operand& operand, bo
     for (const bool wrote : {true, false}) {
       const AccessLog* log = logs[index_of(pipe)][wrote ? 1 : 0].get();
       if (log == nullptr || !(writes || wrote) || log->latest() <= ended[pipe]) continue;
-      if (const LocalAccess* earlier = log->find(operand, hull, ended[pipe])) {
+      if (const auto earlier = log->find(operand, ended[pipe])) {
         judge(instruction, operand, writes, *earlier, pipe, wrote);
         break;
       }
@@ -89,8 +88,9 @@ void PipeRaces::check(const Instruction& instruction, const Operand& operand, bo
   }
 }
 
-void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bool writes, const LocalAccess& earlier,
-                      Pipe earlier_pipe, bool earlier_writes) {
+void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bool writes,
+                      const AccessLog::Found& found, Pipe earlier_pipe, bool earlier_writes) {
+  const Site& earlier = sites_[found.stamp.site];
   const bool is_one_pipe = earlier_pipe == instruction.pipe;
   if (!is_one_pipe && operand.space == Space::kL0C && earlier.has_unit_flag && instruction.unit_flag != 0)
     return context_.clocks.order(earlier_pipe, instruction.pipe);
@@ -109,9 +109,8 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
   context_.reporter.explain(instruction.where, rule::kPipeRace, severity, [&](Finding& finding) {
     const LocalBuffer buffer = context_.buffers.of(operand);
     finding.message = fmt::format("{} {} {} on pipe {}, while {} on pipe {} may still be {} them", instruction.api,
-                                  writes ? "writes" : "reads", buffer.name(*shared_bytes(earlier.operand, operand)),
-                                  name_of(instruction.pipe), earlier.api, name_of(earlier_pipe),
-                                  earlier_writes ? "writing" : "reading");
+                                  writes ? "writes" : "reads", buffer.name(found.bytes), name_of(instruction.pipe),
+                                  earlier.api, name_of(earlier_pipe), earlier_writes ? "writing" : "reading");
     finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
     buffer.add_note(finding);
     finding.hint = how_to_order(earlier_pipe, instruction.pipe);
@@ -129,9 +128,19 @@ void PipeRaces::record(const Instruction& instruction, const Operand& operand, b
   if (!is_local(operand)) return;
   const Range hull = hull_of(operand);
   if (!is_tracked(operand, hull)) return;
-  std::unique_ptr<AccessLog>& log = logs_of(operand.space)[index_of(instruction.pipe)][writes ? 1 : 0];
-  if (log == nullptr) log = std::make_unique<AccessLog>(isa::capacity_bytes(operand.space, context_.soc.core()));
-  log->add({hull, now, instruction.unit_flag != 0, instruction.api, instruction.where, operand});
+  AccessLog& log = log_of(operand.space, instruction.pipe, writes);
+  const Stamp stamp = stamp_of(instruction);
+  operand.is_dense() ? log.add(hull, stamp) : log.add(operand, stamp);
+}
+
+AccessLog& PipeRaces::make_log(Space space, Pipe pipe, bool writes) {
+  std::unique_ptr<AccessLog>& log = logs_of(space)[index_of(pipe)][writes ? 1 : 0];
+  log = std::make_unique<AccessLog>(isa::capacity_bytes(space, context_.soc.core()));
+  if (space == Space::kUnified && !(pipe == Pipe::kVector && context_.auto_sync)) {
+    if (writes) vector_rivals_[0].emplace_back(log.get(), index_of(pipe));
+    vector_rivals_[1].emplace_back(log.get(), index_of(pipe));
+  }
+  return *log;
 }
 
 }  // namespace belay::check

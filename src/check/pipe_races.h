@@ -7,6 +7,7 @@
 
 #include "check/access_log.h"
 #include "check/context.h"
+#include "check/sites.h"
 #include "isa/instruction.h"
 #include "isa/memory.h"
 
@@ -17,6 +18,20 @@ class PipeRaces {
   explicit PipeRaces(Context& context) : context_(context) {}
 
   void read(const isa::Instruction& instruction);
+
+  // Whether the vector pipe may read, or write, all of these bytes of UB. The caller may then log that by itself.
+  bool is_clear_for_vector(Range bytes, bool writes) const {
+    const PipeClock& ended = context_.clocks.known_to(isa::Pipe::kVector);
+    for (const auto& [log, pipe] : vector_rivals_[writes ? 1 : 0]) {
+      if (log->latest() > ended.ticks[pipe] && log->has(bytes, ended.ticks[pipe])) return false;
+    }
+    return true;
+  }
+  Stamp stamp_of(const isa::Instruction& instruction) { return {context_.clocks.now(), sites_.number_of(instruction)}; }
+  AccessLog& log_of(isa::Space space, isa::Pipe pipe, bool writes) {
+    AccessLog* log = logs_of(space)[index_of(pipe)][writes ? 1 : 0].get();
+    return log != nullptr ? *log : make_log(space, pipe, writes);
+  }
 
  private:
   // By pipe, then reads and writes; made when first used.
@@ -31,15 +46,19 @@ class PipeRaces {
   };
 
   Logs& logs_of(isa::Space space) { return space == isa::Space::kUnified ? unified_ : cube_[space]; }
+  AccessLog& make_log(isa::Space space, isa::Pipe pipe, bool writes);
   void check(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
-  void judge(const isa::Instruction& instruction, const isa::Operand& operand, bool writes, const LocalAccess& earlier,
-             isa::Pipe earlier_pipe, bool earlier_writes);
+  void judge(const isa::Instruction& instruction, const isa::Operand& operand, bool writes,
+             const AccessLog::Found& found, isa::Pipe earlier_pipe, bool earlier_writes);
   void record(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
   void sync_scalar(const isa::Operand& operand, bool writes);
 
   Context& context_;
+  Sites sites_;
   Logs unified_;
   isa::PerCubeMemory<Logs> cube_{};
+  // The logs of UB that a read by the vector pipe may race with, and those that a write may; with their pipes.
+  std::array<std::vector<std::pair<const AccessLog*, size_t>>, 2> vector_rivals_;
   std::vector<GlobalUse> global_uses_;
 };
 

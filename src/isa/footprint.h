@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <utility>
 
+#include "base/arithmetic.h"
 #include "base/data_type.h"
 #include "belay/abi/opcode.h"
 
@@ -23,13 +25,27 @@ struct Lanes {
   std::array<uint64_t, 2> bits{};
 
   static Lanes rows(uint64_t repeats, uint64_t per_repeat) { return {repeats, per_repeat, per_repeat}; }
-  static Lanes count(uint64_t total, uint64_t per_repeat);
-  static Lanes masked(uint64_t repeats, uint64_t low, uint64_t high);
+  static Lanes count(uint64_t total, uint64_t per_repeat) {
+    const uint64_t earlier = total <= per_repeat ? 0 : (total - 1) / per_repeat;
+    return {earlier + 1, std::min(total, per_repeat), total - earlier * per_repeat};
+  }
+  static Lanes masked(uint64_t repeats, uint64_t low, uint64_t high) {
+    const uint64_t span = high != 0 ? 64 + std::bit_width(high) : std::bit_width(low);
+    const bool is_prefix = high != 0 ? low == UINT64_MAX && (high & (high + 1)) == 0 : (low & (low + 1)) == 0;
+    return {repeats, span, span, !is_prefix, {low, high}};
+  }
 
   bool empty() const { return repeats == 0 || in_last == 0; }
   uint64_t span(uint64_t repeat) const { return repeat + 1 == repeats ? in_last : per_repeat; }
   uint64_t total_span() const { return empty() ? 0 : (repeats - 1) * per_repeat + in_last; }
   bool is_active(uint64_t lane) const { return !has_holes || (bits[lane / 64] >> lane % 64 & 1) != 0; }
+
+  // With holes: the next lane that is active if this one is not, or the other way round; else 128.
+  uint64_t next_change(uint64_t lane) const {
+    const uint64_t flip = is_active(lane) ? UINT64_MAX : 0;
+    if (const uint64_t later = (bits[lane / 64] ^ flip) >> lane % 64; later != 0) return lane + std::countr_zero(later);
+    return lane < 64 ? 64 + std::countr_zero(bits[1] ^ flip) : 128;
+  }
 };
 
 // kAllocation is memory that a program allocated itself: nothing says whether its kernel may read or write it.
@@ -66,27 +82,37 @@ struct Operand {
            (lane & (block_lanes() - 1)) * lane_bits;
   }
 
+  // Whether a repeat's blocks follow each other with no gap.
+  bool blocks_touch() const {
+    return lanes.per_repeat <= block_lanes() || 8 * block_stride_bytes == block_lanes() * lane_bits;
+  }
+
   // From `address` to the end of the furthest active lane.
-  uint64_t reach_bytes() const;
+  uint64_t reach_bytes() const {
+    if (lanes.empty() || lanes.in_last != lanes.per_repeat || !blocks_touch()) return reach_of_any();
+    return (lanes.repeats - 1) * repeat_stride_bytes + divide_up(lanes.per_repeat * lane_bits, 8);
+  }
 
   // Whether the active lanes are one unbroken array of whole bytes.
-  bool is_dense() const;
+  bool is_dense() const {
+    const bool repeats_touch = lanes.repeats <= 1 || 8 * repeat_stride_bytes == lanes.per_repeat * lane_bits;
+    return !lanes.has_holes && blocks_touch() && repeats_touch && lanes.total_span() * lane_bits % 8 == 0;
+  }
 
   // Calls visit(first lane, lanes, offset in bits) for each stretch of active lanes that is unbroken in memory.
   template <typename Visitor>
   void for_each_run(uint64_t repeat, Visitor visit) const {
     const uint64_t span = lanes.span(repeat);
-    const bool blocks_touch = 8 * block_stride_bytes == block_lanes() * lane_bits;
-    for (uint64_t lane = 0; lane < span;) {
-      uint64_t end = blocks_touch ? span : std::min(span, (lane | (block_lanes() - 1)) + 1);
-      if (lanes.has_holes) {
-        const uint64_t limit = std::exchange(end, lane);
-        while (end < limit && lanes.is_active(end)) ++end;
-      }
-      if (end > lane) visit(lane, end - lane, offset_bits(repeat, lane));
-      lane = std::max(end, lane + 1);
+    const bool is_one_block = blocks_touch();
+    for (uint64_t lane = 0, end = 0; lane < span; lane = end) {
+      end = is_one_block ? span : std::min(span, (lane | (block_lanes() - 1)) + 1);
+      if (lanes.has_holes) end = std::min(end, lanes.next_change(lane));
+      if (lanes.is_active(lane)) visit(lane, end - lane, offset_bits(repeat, lane));
     }
   }
+
+ private:
+  uint64_t reach_of_any() const;
 };
 
 }  // namespace belay::isa

@@ -1,0 +1,48 @@
+// Numbers the calls of a kernel, so that a record of an access can name its call in one word.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "isa/instruction.h"
+
+namespace belay::check {
+
+struct Site {
+  const char* api = nullptr;
+  SourceLocation where;
+  bool has_unit_flag = false;
+};
+
+class Sites {
+ public:
+  uint32_t number_of(const isa::Instruction& instruction) {
+    // One line may hold many calls, as that of a high-level call does.
+    const uint64_t hash = instruction.where.line + reinterpret_cast<uint64_t>(instruction.api);
+    uint32_t& recent = recent_[hash % recent_.size()];
+    const Site& site = sites_[recent];
+    if (site.api != instruction.api || site.where.line != instruction.where.line ||
+        site.where.file != instruction.where.file || site.has_unit_flag != (instruction.unit_flag != 0))
+      recent = find_or_add({instruction.api, instruction.where, instruction.unit_flag != 0});
+    return recent;
+  }
+
+  const Site& operator[](uint32_t number) const { return sites_[number]; }
+
+ private:
+  [[gnu::noinline]] uint32_t find_or_add(const Site& site) {
+    const auto [entry, is_new] =
+        numbers_.try_emplace({site.where.line, site.api, site.where.file, site.has_unit_flag}, sites_.size());
+    if (is_new) sites_.push_back(site);
+    return entry->second;
+  }
+
+  std::vector<Site> sites_{1};
+  std::map<std::tuple<int, const char*, const char*, bool>, uint32_t> numbers_;
+  std::array<uint32_t, 256> recent_{};
+};
+
+}  // namespace belay::check
