@@ -22,6 +22,14 @@ class Bounds {
   // False if the instruction cannot be executed, so that going on is meaningless.
   bool read(const isa::Instruction& instruction);
 
+  // Whether read() has nothing to say of this operand in UB, which has some lanes.
+  bool is_well_placed(const isa::Operand& operand, Range hull) const {
+    const Range buffer = extent_of(operand.buffer);
+    return hull.begin >= buffer.begin && !hull.empty() &&
+           hull.end <= std::min<uint64_t>(buffer.end, context_.soc.core().ub_bytes) &&
+           (hull.begin & (operand.alignment_bytes - 1)) == 0;
+  }
+
   void note_ub_overcommitted() { is_ub_overcommitted_ = true; }
 
  private:

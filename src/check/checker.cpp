@@ -34,6 +34,11 @@ Course Checker::read(const Instruction& instruction) {
     if (is_on()) flags_.read(instruction);
     return Course::kGoOn;
   }
+  if (context_.fast_path && instruction.pipe == Pipe::kVector && read_quickly(instruction)) return Course::kGoOn;
+  return read_in_full(instruction);
+}
+
+[[gnu::noinline]] Course Checker::read_in_full(const Instruction& instruction) {
   if (const auto reason = isa::why_unsupported(instruction, context_.soc.arch())) {
     context_.reporter.report(instruction.where, rule::kUnsupportedDtype, Severity::kError, "{} has no {} {}",
                              context_.soc.name, instruction.api, *reason);

@@ -52,6 +52,11 @@ class Checker final : public isa::Reader {
   void on(const auto& /*of_no_concern*/) {}
 
   bool is_on() const { return context_.level != Level::kOff; }
+  // checker_fast.cpp. False, with nothing changed, if the instruction needs the slow path.
+  bool read_quickly(const isa::Instruction& instruction);
+  bool is_freed(const isa::Operand& operand) const;
+
+  isa::Course read_in_full(const isa::Instruction& instruction);
   void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);
   GlobalAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand, bool writes) const;
   Standpoint standpoint_of(isa::Pipe pipe);

@@ -25,6 +25,10 @@ class Definedness {
   // `global` comes with the taints of a source in global memory, and leaves with those of a destination there.
   void read(const isa::Instruction& instruction, Taints& global);
 
+  // Of bytes of UB. With all its sources defined, an instruction that writes an unbroken result needs only the second.
+  bool is_defined(Range bytes) const { return !bits_.any({8 * bytes.begin, 8 * bytes.end}); }
+  void note_computed(Range bytes, bool is_constant) { bits_.define({8 * bytes.begin, 8 * bytes.end}, is_constant); }
+
   void note_allocated(isa::Space space, Range bytes);
   void note_exposed(isa::Space space, Range bytes);
   void note_written(const isa::Operand& element) { define(element, true); }

@@ -71,7 +71,10 @@ class PipeClocks {
     for (PipeClock& known : known_) known.join(clock);
   }
 
-  void order(isa::Pipe first, isa::Pipe second) { wait(second, signal(first)); }
+  void order(isa::Pipe first, isa::Pipe second) {
+    const bool is_own_barrier = first == second && first != isa::Pipe::kScalar && first != isa::Pipe::kAll;
+    is_own_barrier ? void(known_[index_of(first)][first] = advance()) : wait(second, signal(first));
+  }
 
  private:
   Tick now_ = 1;

@@ -1,5 +1,6 @@
 // Rows of bytes between memories, with padding on the way in and atomics on the way out.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "exec/operands.h"
@@ -8,16 +9,41 @@
 namespace belay::exec {
 namespace {
 
+// `row` holds its data already.
 void pad_row(const Instruction& instruction, uint8_t* row, uint64_t row_bytes, uint64_t data_bytes) {
-  const uint64_t element_bytes = std::min<uint64_t>(size_bytes(instruction.outputs[0].type), sizeof(uint64_t));
+  const uint64_t element_bits = 8 * std::min<uint64_t>(size_bytes(instruction.outputs[0].type), sizeof(uint64_t));
   const uint64_t left_bytes = instruction.left_padding_bytes;
-  uint8_t pattern[sizeof(uint64_t)];
-  std::memset(pattern, kUndefinedByte, sizeof(pattern));
   const auto filler = static_cast<isa::Filler>(instruction.mode);
-  if (filler == isa::Filler::kValue) std::memcpy(pattern, &instruction.padding_value, sizeof(pattern));
-  if (filler == isa::Filler::kFirstElement) std::memcpy(pattern, row + left_bytes, std::min(element_bytes, data_bytes));
-  for (uint64_t at = 0; at < left_bytes; ++at) row[at] = pattern[at % element_bytes];
-  for (uint64_t at = left_bytes + data_bytes; at < row_bytes; ++at) row[at] = pattern[at % element_bytes];
+  uint64_t word = filler == isa::Filler::kValue ? instruction.padding_value : kUndefinedByte * (UINT64_MAX / UINT8_MAX);
+  for (uint64_t at = 0; filler == isa::Filler::kFirstElement && at < std::min(element_bits / 8, data_bytes); ++at)
+    word ^= ((word >> 8 * at ^ row[left_bytes + at]) & UINT8_MAX) << 8 * at;
+  word &= UINT64_MAX >> (64 - element_bits);
+  for (uint64_t bits = element_bits; bits < 64; bits *= 2) word |= word << bits;
+
+  const auto fill = [&](uint64_t at, uint64_t end) {
+    for (; at < end && (end - at) % sizeof(word) != 0; ++at) row[at] = word >> 8 * (at % sizeof(word));
+    const uint64_t turned = std::rotr(word, static_cast<int>(8 * (at % sizeof(word))));
+    for (; at < end; at += sizeof(word)) std::memcpy(row + at, &turned, sizeof(turned));
+  };
+  fill(0, left_bytes);
+  fill(left_bytes + data_bytes, row_bytes);
+}
+
+void load_rows(const Instruction& instruction, const Memories& memories, uint64_t bytes) {
+  const Operand& dst = instruction.outputs[0];
+  const Operand& src = instruction.inputs[0];
+  const bool has_many = memories.fast_path && src.lanes.repeats > 1;
+  const uint8_t* all = has_many ? memories.global->borrow(src.address, src.reach_bytes()) : nullptr;
+  uint8_t* into = locate(dst, memories);
+  for (uint64_t row = 0; row < src.lanes.repeats; ++row, into += dst.repeat_stride_bytes) {
+    const uint64_t from = row * src.repeat_stride_bytes;
+    if (all != nullptr) {
+      std::memcpy(into + instruction.left_padding_bytes, all + from, bytes);
+    } else {
+      memories.global->read(src.address + from, into + instruction.left_padding_bytes, bytes);
+    }
+    if (dst.lanes.per_repeat > bytes) pad_row(instruction, into, dst.lanes.per_repeat, bytes);
+  }
 }
 
 }  // namespace
@@ -26,18 +52,14 @@ void execute_copy(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
   const uint64_t bytes = std::min(src.lanes.per_repeat, dst.lanes.per_repeat);
-  for (uint64_t row = 0; row < src.lanes.repeats; ++row) {
+  if (src.space == Space::kGlobal) return load_rows(instruction, memories, bytes);
+  const uint8_t* from = locate(src, memories);
+  for (uint64_t row = 0; row < src.lanes.repeats; ++row, from += src.repeat_stride_bytes) {
     const uint64_t to = row * dst.repeat_stride_bytes;
-    const uint64_t from = row * src.repeat_stride_bytes;
     if (dst.space == Space::kGlobal) {
-      memories.global->write(dst.address + to, locate(src, memories) + from, bytes, instruction.reduction,
-                             instruction.atomic_type);
-    } else if (src.space == Space::kGlobal) {
-      uint8_t* into = locate(dst, memories) + to;
-      memories.global->read(src.address + from, into + instruction.left_padding_bytes, bytes);
-      if (dst.lanes.per_repeat > bytes) pad_row(instruction, into, dst.lanes.per_repeat, bytes);
+      memories.global->write(dst.address + to, from, bytes, instruction.reduction, instruction.atomic_type);
     } else {
-      std::memmove(locate(dst, memories) + to, locate(src, memories) + from, bytes);
+      std::memmove(locate(dst, memories) + to, from, bytes);
     }
   }
 }
@@ -48,9 +70,7 @@ void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const 
                               : reduction == isa::Reduction::kMax ? Operation::kMax
                                                                   : Operation::kMin;
   const uint64_t count = bytes / size_bytes(type);
-  if (type == DataType::kFloat32 || type == DataType::kInt32 || type == DataType::kInt16) {
-    return numeric::apply(operation, type, target, target, values, count);
-  }
+  if (numeric::has_loop(operation, type)) return numeric::apply(operation, type, target, target, values, count);
   constexpr uint64_t kChunkLanes = 512;
   float old_values[kChunkLanes];
   float new_values[kChunkLanes];

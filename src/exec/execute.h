@@ -26,6 +26,7 @@ struct Memories {
   uint8_t* registers;
   GlobalPort* global;
   const isa::PerCubeMemory<uint8_t*>* cube = nullptr;
+  bool fast_path = true;  // whether operands may be used where they lie, instead of through a copy of each repeat
 };
 
 // The instruction's types must be supported, and its local operands must lie inside their memories.

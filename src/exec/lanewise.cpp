@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <stdexcept>
 
 #include "exec/operands.h"
 #include "numeric/numeric.h"
@@ -109,60 +110,132 @@ class Calculator {
   std::array<Chunk, kMaxSources> wide_;
 };
 
-// The chip reads a whole repeat before it writes any of it. One pass over everything gives the same only if each
-// source is apart from the destination or is exactly it.
-bool can_run_in_one_pass(const Instruction& instruction) {
-  const Operand& dst = instruction.outputs[0];
-  if (!dst.is_dense() || instruction.opcode == Opcode::kIndex) return false;
-  const uint64_t lanes = dst.lanes.total_span();
-  return std::ranges::all_of(instruction.inputs, [&](const Operand& src) {
-    if (src.space == Space::kImmediate) return true;
-    const bool apart = src.space != dst.space || src.address + lanes * src.lane_bits / 8 <= dst.address ||
-                       dst.address + lanes * dst.lane_bits / 8 <= src.address;
-    return src.is_dense() && (apart || (src.address == dst.address && src.lane_bits == dst.lane_bits));
-  });
+// The operation, if one loop of src/numeric computes the instruction with no copy of any source.
+std::optional<Operation> only_step(const Instruction& instruction) {
+  const isa::Arithmetic& arithmetic = *isa::row_of(instruction.opcode).arithmetic;
+  const Operand& first = instruction.inputs[0];
+  const bool is_one_step = arithmetic.kind == isa::Arithmetic::Kind::kSteps && !arithmetic.second && !arithmetic.relu &&
+                           instruction.mode == 0 && first.space != Space::kImmediate &&
+                           first.type == instruction.outputs[0].type &&
+                           numeric::has_loop(*arithmetic.first, first.type);
+  return is_one_step ? arithmetic.first : std::nullopt;
 }
 
-}  // namespace
+// `a` and `b` are the first and the last source, which may be one.
+void take_step(Operation step, const Instruction& instruction, uint8_t* dst, const uint8_t* a, const uint8_t* b,
+               size_t count) {
+  const Operand& last = instruction.inputs.back();
+  const DataType type = instruction.inputs[0].type;
+  if (last.space == Space::kImmediate) return numeric::apply_scalar(step, type, dst, a, last.address, count);
+  numeric::apply(step, type, dst, a, b, count);
+}
 
-void execute_lanewise(const Instruction& instruction, const Memories& memories) {
+// The chip reads a whole repeat before it writes any of it. Writing `lanes` lanes from the start of a repeat as they
+// are read gives the same only if each source is apart from the destination or is exactly it.
+bool can_write_at_once(const Instruction& instruction, uint64_t repeat, uint64_t lanes, uint32_t unstaged_sources) {
+  const Operand& dst = instruction.outputs[0];
+  const uint64_t to = dst.address + repeat * dst.repeat_stride_bytes;
+  for (const Operand& src : instruction.inputs) {
+    const bool is_staged = (std::exchange(unstaged_sources, unstaged_sources >> 1) & 1) == 0;
+    if (is_staged || src.space != dst.space) continue;
+    const uint64_t from = src.address + repeat * src.repeat_stride_bytes;
+    const bool is_apart = 8 * from + lanes * src.lane_bits <= 8 * to || 8 * to + lanes * dst.lane_bits <= 8 * from;
+    if (!is_apart && (from != to || src.lane_bits != dst.lane_bits)) return false;
+  }
+  return true;
+}
+
+// The lanes of each operand, if all are unbroken arrays; else 0.
+uint64_t dense_lanes_of(const Instruction& instruction) {
+  if (instruction.dense_lanes != 0) return instruction.dense_lanes;
+  const auto is_dense = [](const Operand& src) { return src.space == Space::kImmediate || src.is_dense(); };
+  const Operand& dst = instruction.outputs[0];
+  return dst.is_dense() && std::ranges::all_of(instruction.inputs, is_dense) ? dst.lanes.total_span() : 0;
+}
+
+[[gnu::noinline]] void run_in_chunks(const Instruction& instruction, const Memories& memories, uint64_t total) {
   const Operand& dst = instruction.outputs[0];
   const auto inputs = instruction.inputs;
-  const bool one_pass = can_run_in_one_pass(instruction);
-  const uint64_t step_lanes = one_pass ? std::min(kChunkLanes, dst.lanes.total_span()) : dst.lanes.per_repeat;
+  Calculator calculator(instruction);
+  std::array<Chunk, kMaxSources> scalars;
+  Sources sources{};
+  for (uint64_t done = 0; done < total; done += kChunkLanes) {
+    const uint64_t count = std::min(kChunkLanes, total - done);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (inputs[i].space != Space::kImmediate) {
+        sources[i] = locate(inputs[i], memories) + done * inputs[i].lane_bits / 8;
+      } else if (done == 0) {
+        numeric::fill(size_bytes(inputs[i].type), scalars[i].bytes, inputs[i].address, count);
+        sources[i] = scalars[i].bytes;
+      }
+    }
+    calculator.compute(locate(dst, memories) + done * dst.lane_bits / 8, sources, done, count);
+  }
+}
 
+// Whether each repeat is an unbroken array of whole bytes.
+bool has_dense_repeats(const Operand& operand) {
+  const isa::Lanes& lanes = operand.lanes;
+  return !lanes.has_holes && operand.blocks_touch() && (lanes.per_repeat | lanes.in_last) * operand.lane_bits % 8 == 0;
+}
+
+[[gnu::noinline]] void run_by_repeats(const Instruction& instruction, const Memories& memories,
+                                      std::optional<Operation> step) {
+  const Operand& dst = instruction.outputs[0];
+  const auto inputs = instruction.inputs;
+  if (dst.lanes.per_repeat > kChunkLanes) throw std::logic_error("a repeat has too many lanes");
   Calculator calculator(instruction);
   std::array<Chunk, kMaxSources> staged;
   Sources sources{};
+  uint32_t unstaged = 0;  // a bit for each source that is read where it lies
   for (size_t i = 0; i < inputs.size(); ++i) {
     sources[i] = staged[i].bytes;
     if (inputs[i].space == Space::kImmediate) {
-      numeric::fill(size_bytes(inputs[i].type), staged[i].bytes, inputs[i].address, step_lanes);
+      if (!step) numeric::fill(size_bytes(inputs[i].type), staged[i].bytes, inputs[i].address, dst.lanes.per_repeat);
+    } else if (memories.fast_path && has_dense_repeats(inputs[i])) {
+      unstaged |= 1U << i;
     } else if (dst.lanes.has_holes || inputs[i].lane_bits < 8) {
       std::memset(staged[i].bytes, 0, size_bytes(DataType::kUint64, dst.lanes.per_repeat));
     }
   }
 
-  if (one_pass) {
-    for (uint64_t done = 0, total = dst.lanes.total_span(); done < total; done += step_lanes) {
-      for (size_t i = 0; i < inputs.size(); ++i) {
-        if (inputs[i].space != Space::kImmediate)
-          sources[i] = locate(inputs[i], memories) + done * inputs[i].lane_bits / 8;
-      }
-      calculator.compute(locate(dst, memories) + done * dst.lane_bits / 8, sources, done,
-                         std::min(step_lanes, total - done));
-    }
-    return;
-  }
-
   Chunk result;
+  const bool may_write_at_once = memories.fast_path && has_dense_repeats(dst);
   for (uint64_t repeat = 0; repeat < dst.lanes.repeats; ++repeat) {
+    const auto start_of = [&](const Operand& operand) {
+      return locate(operand, memories) + repeat * operand.repeat_stride_bytes;
+    };
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].space != Space::kImmediate) read_repeat(inputs[i], memories, repeat, staged[i].bytes);
+      if ((unstaged >> i & 1) != 0) {
+        sources[i] = start_of(inputs[i]);
+      } else if (inputs[i].space != Space::kImmediate) {
+        read_repeat(inputs[i], memories, repeat, staged[i].bytes);
+      }
     }
-    calculator.compute(result.bytes, sources, repeat * instruction.mode, dst.lanes.span(repeat));
-    write_repeat(dst, memories, repeat, result.bytes);
+    const uint64_t count = dst.lanes.span(repeat);
+    const bool writes_at_once = may_write_at_once && can_write_at_once(instruction, repeat, count, unstaged);
+    uint8_t* into = writes_at_once ? start_of(dst) : result.bytes;
+    if (step) {
+      take_step(*step, instruction, into, sources[0], sources[inputs.size() - 1], count);
+    } else {
+      calculator.compute(into, sources, repeat * instruction.mode, count);
+    }
+    if (!writes_at_once) write_repeat(dst, memories, repeat, result.bytes);
   }
+}
+
+}  // namespace
+
+void execute_lanewise(const Instruction& instruction, const Memories& memories) {
+  if (!memories.fast_path) return run_by_repeats(instruction, memories, std::nullopt);
+  const std::optional<Operation> step = only_step(instruction);
+  const uint64_t lanes = dense_lanes_of(instruction);
+  if (lanes == 0 || instruction.opcode == Opcode::kIndex || !can_write_at_once(instruction, 0, lanes, UINT32_MAX))
+    return run_by_repeats(instruction, memories, step);
+  if (!step) return run_in_chunks(instruction, memories, lanes);
+  const Operand& last = instruction.inputs.back();
+  take_step(*step, instruction, locate(instruction.outputs[0], memories), locate(instruction.inputs[0], memories),
+            last.space == Space::kImmediate ? nullptr : locate(last, memories), lanes);
 }
 
 }  // namespace belay::exec

@@ -7,7 +7,12 @@ namespace {
 
 void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_bit, uint64_t bits) {
   if ((to_bit | from_bit | bits) % 8 == 0) {
-    std::memcpy(to + to_bit / 8, from + from_bit / 8, bits / 8);
+    // Most strided operands come block by block, and a copy of a known length needs no call.
+    if (bits == 8 * arch::kBlockBytes) {
+      std::memcpy(to + to_bit / 8, from + from_bit / 8, arch::kBlockBytes);
+    } else {
+      std::memcpy(to + to_bit / 8, from + from_bit / 8, bits / 8);
+    }
     return;
   }
   for (; bits > 0; --bits, ++to_bit, ++from_bit) {
@@ -17,12 +22,6 @@ void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_
 }
 
 }  // namespace
-
-uint8_t* locate(const Operand& operand, const Memories& memories) {
-  if (operand.space == Space::kScalar) return reinterpret_cast<uint8_t*>(operand.address);
-  if (isa::is_cube_memory(operand.space)) return (*memories.cube)[operand.space] + operand.address;
-  return (operand.space == Space::kRegister ? memories.registers : memories.unified) + operand.address;
-}
 
 void read_repeat(const Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed) {
   const uint8_t* memory = locate(operand, memories);
@@ -48,6 +47,7 @@ std::vector<uint8_t> read_all(const Operand& operand, const Memories& memories) 
 }
 
 void write_all(const Operand& operand, const Memories& memories, const uint8_t* packed) {
+  if (operand.is_dense()) return void(std::copy_n(packed, operand.reach_bytes(), locate(operand, memories)));
   for (uint64_t repeat = 0; repeat < operand.lanes.repeats; ++repeat) {
     write_repeat(operand, memories, repeat, packed + repeat * packed_repeat_bytes(operand));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <vector>
 
 #include "base/arithmetic.h"
@@ -13,7 +14,26 @@ using isa::Instruction, isa::Opcode, isa::Operand, isa::Space;
 using isa::kFractalRowBytes, isa::kFractalRows, isa::kResultColumns;
 
 // The first byte of an operand that is not in global memory.
-uint8_t* locate(const Operand& operand, const Memories& memories);
+inline uint8_t* locate(const Operand& operand, const Memories& memories) {
+  if (operand.space == Space::kUnified) return memories.unified + operand.address;
+  if (operand.space == Space::kScalar) return reinterpret_cast<uint8_t*>(operand.address);
+  return (isa::is_cube_memory(operand.space) ? (*memories.cube)[operand.space] : memories.registers) + operand.address;
+}
+
+// Arrays that last for one instruction, and hold nothing at first. Small ones cost no call to the heap.
+class Arena {
+ public:
+  template <typename T>
+  T* take(size_t count) {
+    return static_cast<T*>(memory_.allocate(count * sizeof(T), kAlignmentBytes));
+  }
+
+ private:
+  static constexpr size_t kAlignmentBytes = 64;
+
+  alignas(kAlignmentBytes) std::byte stack_[16384];
+  std::pmr::monotonic_buffer_resource memory_{stack_, sizeof(stack_), std::pmr::new_delete_resource()};
+};
 
 inline uint64_t packed_repeat_bytes(const Operand& operand) {
   return divide_up(operand.lanes.per_repeat * operand.lane_bits, 8);

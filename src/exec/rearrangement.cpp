@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <limits>
 #include <numeric>
 
 #include "arch/soc.h"
@@ -56,13 +57,20 @@ void permute(const Instruction& instruction, const Memories& memories) {
 }
 
 void broadcast_blocks(const Instruction& instruction, const Memories& memories) {
-  const size_t lane_bytes = instruction.inputs[0].lane_bits / 8;
-  const std::vector<uint8_t> values = read_all(instruction.inputs[0], memories);
-  std::vector<uint8_t> blocks(values.size() / lane_bytes * arch::kBlockBytes);
-  for (size_t at = 0; at < blocks.size(); at += lane_bytes) {
-    std::memcpy(&blocks[at], &values[at / arch::kBlockBytes * lane_bytes], lane_bytes);
-  }
-  write_all(instruction.outputs[0], memories, blocks.data());
+  constexpr size_t kBlockWords = arch::kBlockBytes / sizeof(uint64_t);
+  const Operand& src = instruction.inputs[0];
+  const uint8_t* values = locate(src, memories);
+  const uint64_t count = src.lanes.total_span();
+  Arena arena;
+  auto* words = arena.take<uint64_t>(count * kBlockWords);
+  const auto spread = [&]<typename Lane>(Lane lane) {
+    for (uint64_t i = 0; i < count; ++i) {
+      std::memcpy(&lane, values + i * sizeof(lane), sizeof(lane));
+      std::fill_n(words + i * kBlockWords, kBlockWords, lane * (UINT64_MAX / std::numeric_limits<Lane>::max()));
+    }
+  };
+  src.lane_bits == 16 ? spread(uint16_t{}) : src.lane_bits == 32 ? spread(uint32_t{}) : spread(uint64_t{});
+  write_all(instruction.outputs[0], memories, reinterpret_cast<const uint8_t*>(words));
 }
 
 void gather(const Instruction& instruction, const Memories& memories) {

@@ -1,11 +1,10 @@
 // Sums, maxima and minima over pairs, blocks, repeats or everything. Sums are binary trees that round at each level,
 // as the chip's do.
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <limits>
-#include <vector>
 
 #include "arch/soc.h"
 #include "exec/operands.h"
@@ -17,145 +16,154 @@ namespace {
 using isa::ReduceResult;
 using isa::Reduction;
 
-struct Extreme {
-  float value;
-  uint32_t index;
-};
-
-// Every lane of every repeat. The inactive ones hold `neutral`.
-std::vector<float> read_values(const Operand& src, const Memories& memories, uint64_t repeat_lanes, float neutral) {
-  std::vector<float> values(src.lanes.repeats * repeat_lanes, neutral);
-  const uint8_t* memory = locate(src, memories);
-  for (uint64_t repeat = 0; repeat < src.lanes.repeats; ++repeat) {
-    src.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
-      numeric::convert(DataType::kFloat32, &values[repeat * repeat_lanes + lane], src.type, memory + offset_bits / 8,
-                       count);
-    });
-  }
-  return values;
-}
-
-std::vector<uint8_t> packed_as(DataType type, const std::vector<float>& values) {
-  std::vector<uint8_t> bytes(size_bytes(type, values.size()));
-  numeric::convert(type, bytes.data(), DataType::kFloat32, values.data(), values.size());
-  return bytes;
-}
-
-// Leaves one sum for each `group` values; `group` is a power of two.
-void add_in_groups(std::vector<float>& values, uint64_t group, DataType type) {
-  for (; group > 1; group /= 2) {
-    for (size_t i = 0; i < values.size() / 2; ++i) values[i] = values[2 * i] + values[2 * i + 1];
-    values.resize(values.size() / 2);
-    if (type != DataType::kFloat32) {
-      numeric::convert(DataType::kFloat32, values.data(), type, packed_as(type, values).data(), values.size());
-    }
-  }
-}
-
-// The first NaN wins; otherwise the first of the best.
-bool beats(float value, float best, Reduction reduction) {
-  return !std::isnan(best) && (std::isnan(value) || (reduction == Reduction::kMax ? value > best : value < best));
-}
-
-std::vector<Extreme> find_extremes(const std::vector<float>& values, uint64_t group, const Instruction& instruction,
-                                   uint64_t repeat_lanes) {
-  const isa::Lanes& lanes = instruction.inputs[0].lanes;
-  std::vector<Extreme> extremes;
-  for (uint64_t start = 0; start < values.size(); start += group) {
-    uint32_t first = 0;
-    while (first + 1 < group && !lanes.is_active((start + first) % repeat_lanes)) ++first;
-    Extreme best{values[start + first], first};
-    for (uint32_t i = first + 1; i < group; ++i) {
-      if (beats(values[start + i], best.value, instruction.reduction)) best = {values[start + i], i};
-    }
-    extremes.push_back(best);
-  }
-  return extremes;
-}
-
-std::vector<uint8_t> packed_as(DataType type, const std::vector<Extreme>& extremes, ReduceResult form) {
-  const size_t lane_bytes = size_bytes(type);
-  std::vector<uint8_t> bytes;
-  const auto append = [&](uint32_t bits, size_t count) {
-    for (size_t i = 0; i < count; ++i) bytes.push_back(static_cast<uint8_t>(bits >> 8 * i));
-  };
-  for (const Extreme& extreme : extremes) {
-    uint32_t value = 0;
-    numeric::convert(type, &value, DataType::kFloat32, &extreme.value, 1);
-    if (form == ReduceResult::kIndexValue) append(extreme.index, lane_bytes);
-    if (form != ReduceResult::kIndex) append(value, lane_bytes);
-    if (form == ReduceResult::kValueIndex) append(extreme.index, lane_bytes);
-    if (form == ReduceResult::kIndex) append(extreme.index, sizeof(uint32_t));
-  }
-  return bytes;
-}
-
 struct Reduced {
-  std::vector<uint8_t> groups;  // one result for each pair, block or repeat
-  std::vector<uint8_t> total;
-  Extreme overall{};
+  const uint8_t* groups;  // one result for each pair, block or repeat
+  uint64_t group_bytes;
+  std::array<uint8_t, 2 * sizeof(uint32_t)> total;
+  std::array<uint32_t, 2> registers;  // the value and the index
 };
 
-Reduced sum(std::vector<float> values, uint64_t group, const Instruction& instruction) {
-  const DataType type = instruction.inputs[0].type;
-  add_in_groups(values, group, type);
-  Reduced reduced{packed_as(type, values)};
-  if (instruction.opcode != Opcode::kReduceAll) return reduced;
-  if (instruction.sum_order == isa::SumOrder::kSequence) {
-    for (size_t i = 1; i < values.size(); ++i) values[0] += values[i];
-    values.resize(1);
-  }
-  values.resize(std::bit_ceil(values.size()), -0.0F);
-  add_in_groups(values, values.size(), type);
-  reduced.total = packed_as(type, values);
-  reduced.overall.value = values[0];
-  return reduced;
-}
+class Reducer {
+ public:
+  Reducer(const Instruction& instruction, const Memories& memories)
+      : instruction_(instruction),
+        src_(instruction.inputs[0]),
+        repeat_lanes_(8 * arch::kRepeatBytes / src_.lane_bits),
+        group_lanes_(instruction.opcode == Opcode::kReducePairs    ? 2
+                     : instruction.opcode == Opcode::kReduceBlocks ? src_.block_lanes()
+                                                                   : repeat_lanes_),
+        lanes_(src_.lanes.repeats * repeat_lanes_),
+        groups_(lanes_ / group_lanes_),
+        values_(read_values(memories)) {}
 
-Reduced extreme(const std::vector<float>& values, uint64_t group, const Instruction& instruction,
-                uint64_t repeat_lanes) {
-  const DataType type = instruction.inputs[0].type;
-  const auto form = static_cast<ReduceResult>(instruction.mode);
-  const std::vector<Extreme> extremes = find_extremes(values, group, instruction, repeat_lanes);
-  Extreme best = extremes[0];
-  for (size_t i = 1; i < extremes.size(); ++i) {
-    if (beats(extremes[i].value, best.value, instruction.reduction)) {
-      best = {extremes[i].value, static_cast<uint32_t>(i * group + extremes[i].index)};
+  Reduced sum() {
+    auto* sums = arena_.take<float>(lanes_ / 2);
+    add_in_groups(sums, values_, lanes_, group_lanes_);
+    Reduced reduced{packed(sums, groups_), size_bytes(src_.type)};
+    if (instruction_.opcode != Opcode::kReduceAll) return reduced;
+    if (instruction_.sum_order == isa::SumOrder::kSequence) {
+      for (size_t i = 1; i < groups_; ++i) sums[0] += sums[i];
+    } else {
+      const uint64_t leaves = std::bit_ceil(groups_);
+      std::fill(sums + groups_, sums + leaves, -0.0F);
+      add_in_groups(sums, sums, leaves, leaves);
     }
+    numeric::convert(src_.type, reduced.registers.data(), DataType::kFloat32, sums, 1);
+    std::memcpy(reduced.total.data(), reduced.registers.data(), sizeof(uint32_t));
+    return reduced;
   }
-  const bool into_work_buffer = instruction.opcode == Opcode::kReduceAll;
-  return {packed_as(type, extremes, into_work_buffer ? ReduceResult::kValueIndex : form), packed_as(type, {best}, form),
-          best};
-}
+
+  // The first NaN wins; otherwise the first of the best.
+  Reduced extreme() {
+    const bool greatest = instruction_.reduction == Reduction::kMax;
+    auto* best = arena_.take<float>(groups_);
+    auto* indices = arena_.take<uint32_t>(groups_);
+    for (uint64_t group = 0, start = 0; group < groups_; ++group, start += group_lanes_) {
+      uint32_t first = 0;
+      while (first + 1 < group_lanes_ && !src_.lanes.is_active((start + first) & (repeat_lanes_ - 1))) ++first;
+      indices[group] = first + numeric::find_extreme(greatest, values_ + start + first, group_lanes_ - first);
+      best[group] = values_[start + indices[group]];
+    }
+
+    const uint8_t* best_bytes = packed(best, groups_);
+    const auto bits_of = [&](uint64_t group) {
+      uint16_t half = 0;
+      uint32_t whole = 0;
+      if (src_.lane_bits == 16) std::memcpy(&half, best_bytes + group * sizeof(half), sizeof(half));
+      if (src_.lane_bits == 32) std::memcpy(&whole, best_bytes + group * sizeof(whole), sizeof(whole));
+      return half | whole;
+    };
+    const auto form = static_cast<ReduceResult>(instruction_.mode);
+    // The work buffer of kReduceAll holds both.
+    const ReduceResult group_form = instruction_.opcode == Opcode::kReduceAll ? ReduceResult::kValueIndex : form;
+    auto* results = arena_.take<uint8_t>(groups_ * sizeof(uint64_t));
+    Reduced reduced{results, result_bytes(group_form)};
+    for (uint64_t group = 0; group < groups_; ++group)
+      store_result(results + group * reduced.group_bytes, group_form, bits_of(group), indices[group]);
+
+    const uint64_t winner = numeric::find_extreme(greatest, best, groups_);
+    reduced.registers = {bits_of(winner), static_cast<uint32_t>(winner * group_lanes_ + indices[winner])};
+    store_result(reduced.total.data(), form, reduced.registers[0], reduced.registers[1]);
+    return reduced;
+  }
+
+  uint64_t groups_per_repeat() const { return repeat_lanes_ / group_lanes_; }
+
+ private:
+  // Every lane of every repeat. The inactive ones hold a value that changes no result.
+  const float* read_values(const Memories& memories) {
+    const uint8_t* memory = locate(src_, memories);
+    const bool is_whole = memories.fast_path && src_.lanes.total_span() == lanes_ && src_.is_dense();
+    if (is_whole && src_.type == DataType::kFloat32 && src_.address % sizeof(float) == 0)
+      return reinterpret_cast<const float*>(memory);
+    auto* values = arena_.take<float>(lanes_);
+    if (is_whole) {
+      numeric::convert(DataType::kFloat32, values, src_.type, memory, lanes_);
+      return values;
+    }
+    constexpr float kInfinity = std::numeric_limits<float>::infinity();
+    const Reduction reduction = instruction_.reduction;
+    const float neutral = reduction == Reduction::kSum ? -0.0F : reduction == Reduction::kMax ? -kInfinity : kInfinity;
+    numeric::fill(sizeof(float), values, std::bit_cast<uint32_t>(neutral), lanes_);
+    for (uint64_t repeat = 0; repeat < src_.lanes.repeats; ++repeat) {
+      src_.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
+        numeric::convert(DataType::kFloat32, values + repeat * repeat_lanes_ + lane, src_.type,
+                         memory + offset_bits / 8, count);
+      });
+    }
+    return values;
+  }
+
+  // Leaves one sum for each `group` values; `group` is a power of two.
+  void add_in_groups(float* sums, const float* values, uint64_t count, uint64_t group) const {
+    for (; group > 1; group /= 2) numeric::add_pairs(src_.type, sums, std::exchange(values, sums), count /= 2);
+  }
+
+  const uint8_t* packed(const float* values, uint64_t count) {
+    auto* bytes = arena_.take<uint8_t>(size_bytes(src_.type, count));
+    numeric::convert(src_.type, bytes, DataType::kFloat32, values, count);
+    return bytes;
+  }
+
+  uint64_t result_bytes(ReduceResult form) const {
+    return form == ReduceResult::kIndex ? sizeof(uint32_t)
+                                        : size_bytes(src_.type, form == ReduceResult::kValue ? 1 : 2);
+  }
+
+  // It writes eight bytes, of which result_bytes() count.
+  void store_result(uint8_t* into, ReduceResult form, uint64_t value, uint64_t index) const {
+    const bool starts_with_index = form == ReduceResult::kIndex || form == ReduceResult::kIndexValue;
+    if (starts_with_index) std::swap(value, index);
+    const uint64_t both = (value & ((uint64_t{1} << src_.lane_bits) - 1)) | index << src_.lane_bits;
+    std::memcpy(into, form == ReduceResult::kIndex ? &value : &both, sizeof(both));
+  }
+
+  Arena arena_;
+  const Instruction& instruction_;
+  const Operand& src_;
+  uint64_t repeat_lanes_;
+  uint64_t group_lanes_;
+  uint64_t lanes_;
+  uint64_t groups_;
+  const float* values_;
+};
 
 }  // namespace
 
 void execute_reduction(const Instruction& instruction, const Memories& memories) {
-  const Operand& src = instruction.inputs[0];
   const Operand& dst = instruction.outputs[0];
-  const uint64_t repeat_lanes = arch::kRepeatBytes / size_bytes(src.type);
-  const uint64_t group = instruction.opcode == Opcode::kReducePairs    ? 2
-                         : instruction.opcode == Opcode::kReduceBlocks ? src.block_lanes()
-                                                                       : repeat_lanes;
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  const Reduced reduced = instruction.reduction == Reduction::kSum
-                              ? sum(read_values(src, memories, repeat_lanes, -0.0F), group, instruction)
-                              : extreme(read_values(src, memories, repeat_lanes,
-                                                    instruction.reduction == Reduction::kMax ? -kInfinity : kInfinity),
-                                        group, instruction, repeat_lanes);
-
-  uint32_t registers[2] = {0, reduced.overall.index};
-  numeric::convert(src.type, registers, DataType::kFloat32, &reduced.overall.value, 1);
-  std::memcpy(locate(instruction.outputs[1], memories), registers, instruction.outputs[1].reach_bytes());
+  Reducer reducer(instruction, memories);
+  const Reduced reduced = instruction.reduction == Reduction::kSum ? reducer.sum() : reducer.extreme();
+  std::memcpy(locate(instruction.outputs[1], memories), reduced.registers.data(), sizeof(reduced.registers));
 
   if (instruction.opcode == Opcode::kReduceAll) {
-    if (instruction.outputs.size() > 2) write_all(instruction.outputs[2], memories, reduced.groups.data());
+    if (instruction.outputs.size() > 2) write_all(instruction.outputs[2], memories, reduced.groups);
     write_all(dst, memories, reduced.total.data());
     return;
   }
-  const uint64_t repeat_bytes = reduced.groups.size() / src.lanes.repeats;
+  const uint64_t repeat_bytes = reducer.groups_per_repeat() * reduced.group_bytes;
   for (uint64_t repeat = 0; repeat < dst.lanes.repeats; ++repeat) {
-    write_repeat(dst, memories, repeat, &reduced.groups[repeat * repeat_bytes]);
+    write_repeat(dst, memories, repeat, reduced.groups + repeat * repeat_bytes);
   }
 }
 

@@ -80,6 +80,9 @@ struct Instruction {
   uint8_t left_padding_bytes = 0;
   uint64_t padding_value = 0;
 
+  // If not 0, every operand in memory is an unbroken array of this many lanes. It only spares readers the finding out.
+  uint64_t dense_lanes = 0;
+
   Pipe other_pipe = Pipe::kAll;  // the far end of a flag or a queue
   int64_t event = 0;             // a flag's id, or a queue buffer's slot
 

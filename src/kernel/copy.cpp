@@ -80,7 +80,7 @@ void report_cut(const Call& call, const char* parameter, int64_t given) {
   Core::current().within(call, parameter, given, UINT16_MAX);
 }
 
-void copy_elements(const Call& call, const View& dst, const View& src, int64_t count) {
+void copy_elements(Call call, View dst, View src, int64_t count) {
   Core& core = Core::current();
   const uint64_t bytes = size_bytes(src.type, core.within(call, "count", count, UINT32_MAX));
   const uint64_t lost_bytes = core.skips_copy(dst.space, src.space) ? 0 : bytes % kBlockBytes;
@@ -96,7 +96,7 @@ void copy_elements(const Call& call, const View& dst, const View& src, int64_t c
   core.announce(isa::event::TailLost{core.rows(tail, 1, lost_bytes, 0), call.api, call.where});
 }
 
-void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows) {
+void copy_blocks(Call call, View dst, View src, Rows rows) {
   Core& core = Core::current();
   if (is_table(dst.space)) return load_table(core, call, dst, src, rows);
   const uint64_t row_bytes = core.within(call, "blockLen", rows.length, UINT16_MAX) * kBlockBytes;
@@ -105,7 +105,7 @@ void copy_blocks(const Call& call, const View& dst, const View& src, const Rows&
            {src, row_bytes, row_bytes + rows.src_gap * kBlockBytes});
 }
 
-void copy_padded(const Call& call, const View& dst, const View& src, const Rows& rows, const Padding& padding) {
+void copy_padded(Call call, View dst, View src, Rows rows, Padding padding) {
   Core& core = Core::current();
   if (!core.has(arch::kCopyPad)) {
     core.report(call, rule::kUnsupportedApi, Severity::kError,

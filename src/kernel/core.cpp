@@ -22,10 +22,7 @@ Core::Core(const machine::Seat& seat) : machine::Core(seat) {
   identity.sub_block_count = chip.mix.vector;
 }
 
-Core& Core::current() {
-  if (Core* core = current_or_null()) return *core;
-  throw machine::MisplacedCall("an Ascend C kernel API was called outside a kernel launch");
-}
+void Core::refuse_call() { throw machine::MisplacedCall("an Ascend C kernel API was called outside a kernel launch"); }
 
 void Core::run() {
   machine::Core::run([this] {
@@ -52,31 +49,17 @@ bool Core::skips_copy(isa::Space dst, isa::Space src) const {
   return (isa::is_cube_memory(dst) || isa::is_cube_memory(src)) && skips_cube_work();
 }
 
-isa::Operand Core::operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits) const {
-  isa::Operand result{.space = view.space,
-                      .type = view.type,
-                      .lane_bits = static_cast<uint8_t>(lane_bits != 0 ? lane_bits : size_bits(view.type)),
-                      .alignment_bytes = isa::alignment_bytes(view.space),
-                      .address = view.address,
-                      .lanes = lanes,
-                      .buffer = {view.buffer_begin, view.buffer_bytes},
-                      .caching = view.caching};
-  result.repeat_stride_bytes = lanes.per_repeat * result.lane_bits / 8;
-  if (view.space != isa::Space::kGlobal) return result;
-  if (const machine::Binding* binding = chip.buffer_near(view.address)) {
-    result.buffer = region_of(*binding);
-  } else if (const auto constants = chip.constants_from(view.address); !constants.empty()) {
-    result.buffer = {view.address, constants.size(), "the kernel's constants", isa::Role::kConstant};
-  } else if (chip.launch.name_host_memory) {
-    result.buffer = {view.address, 0, chip.launch.name_host_memory(view.address), isa::Role::kHost};
-  }
-  return result;
+isa::Region Core::region_at(uint64_t address) const {
+  if (const machine::Binding* binding = chip.buffer_near(address)) return region_of(*binding);
+  if (const auto constants = chip.constants_from(address); !constants.empty())
+    return {address, constants.size(), "the kernel's constants", isa::Role::kConstant};
+  if (chip.launch.name_host_memory) return {address, 0, chip.launch.name_host_memory(address), isa::Role::kHost};
+  return {};
 }
 
-void Core::require_same_type(const Call& call, const View& first, const View& second) {
-  if (first.type == second.type || second.space == isa::Space::kNone) return;
-  fail(call, rule::kUnsupportedDtype, "{} takes tensors of one dtype, and is given {} and {}", call.api,
-       name_of(first.type), name_of(second.type));
+void Core::refuse_types(const Call& call, DataType first, DataType second) {
+  fail(call, rule::kUnsupportedDtype, "{} takes tensors of one dtype, and is given {} and {}", call.api, name_of(first),
+       name_of(second));
 }
 
 void Core::require_type(const Call& call, DataType type, bool is_supported) {
@@ -87,10 +70,8 @@ void Core::warn_undocumented(const Call& call) {
   report(call, rule::kBeyondCann, Severity::kWarning, "CANN documents no {} for {}", call.api, soc().name);
 }
 
-uint64_t Core::within(const Call& call, const char* parameter, int64_t value, uint64_t highest) {
-  const auto bits = static_cast<uint64_t>(value);
-  if (bits <= highest) return bits;
-  const uint64_t kept = bits & (std::bit_ceil(highest + 1) - 1);
+uint64_t Core::cut_to_field(const Call& call, const char* parameter, int64_t value, uint64_t highest) {
+  const uint64_t kept = static_cast<uint64_t>(value) & (std::bit_ceil(highest + 1) - 1);
   report(call, rule::kParamRange, Severity::kError, "{} of {} is {}, outside 0 to {}; the chip would use {}", parameter,
          call.api, value, highest, kept);
   return kept;

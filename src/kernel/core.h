@@ -51,13 +51,28 @@ class Core : public machine::Core {
   explicit Core(const machine::Seat& seat);
 
   // Throws MisplacedCall on a thread that is no core.
-  static Core& current();
+  static Core& current() {
+    if (current_or_null() == nullptr) refuse_call();
+    return *current_or_null();
+  }
   static Core* current_or_null() { return static_cast<Core*>(machine::Core::current_or_null()); }
 
   void run();
 
   // A lane is as wide as the type unless `lane_bits` says otherwise.
-  isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const;
+  isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const {
+    if (lane_bits == 0) lane_bits = size_bits(view.type);
+    return {.space = view.space,
+            .type = view.type,
+            .lane_bits = static_cast<uint8_t>(lane_bits),
+            .alignment_bytes = isa::alignment_bytes(view.space),
+            .address = view.address,
+            .repeat_stride_bytes = lanes.per_repeat * lane_bits / 8,
+            .lanes = lanes,
+            .buffer = view.space == Space::kGlobal ? region_at(view.address)
+                                                   : isa::Region{view.buffer_begin, view.buffer_bytes},
+            .caching = view.caching};
+  }
   // Rows of bytes, `pitch_bytes` apart.
   isa::Operand rows(const View& view, uint64_t count, uint64_t row_bytes, uint64_t pitch_bytes) const {
     isa::Operand result = operand(view, isa::Lanes::rows(count, row_bytes), 8);
@@ -75,10 +90,14 @@ class Core : public machine::Core {
   }
 
   // Reports a value that its field cannot hold, and returns what the chip would be left with.
-  uint64_t within(const Call& call, const char* parameter, int64_t value, uint64_t highest);
+  uint64_t within(const Call& call, const char* parameter, int64_t value, uint64_t highest) {
+    return static_cast<uint64_t>(value) <= highest ? value : cut_to_field(call, parameter, value, highest);
+  }
 
   // CANN would not compile a call whose tensors differ in type.
-  void require_same_type(const Call& call, const View& first, const View& second);
+  void require_same_type(const Call& call, const View& first, const View& second) {
+    if (first.type != second.type && second.space != Space::kNone) refuse_types(call, first.type, second.type);
+  }
 
   // Ends the run unless the chip has this call for `type`.
   void require_type(const Call& call, DataType type, bool is_supported);
@@ -117,6 +136,11 @@ class Core : public machine::Core {
   std::vector<uint8_t> nowhere;  // where a reference points that must reach no memory
 
  private:
+  [[noreturn]] static void refuse_call();
+  [[noreturn]] void refuse_types(const Call& call, DataType first, DataType second);
+  uint64_t cut_to_field(const Call& call, const char* parameter, int64_t value, uint64_t highest);
+  // The buffer that an address in global memory was meant for.
+  isa::Region region_at(uint64_t address) const;
   void check_modes_restored();
 };
 

@@ -245,7 +245,7 @@ Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t 
   return handle;
 }
 
-View allocate(const Call& call, Handle handle) {
+View allocate(Call call, Handle handle) {
   Core& core = Core::current();
   Queue& queue = queue_of(core, call, handle);
   for (uint32_t tried = 0; tried < queue.slot_count; ++tried) {
@@ -268,7 +268,7 @@ View allocate(const Call& call, Handle handle) {
   core.fail(std::move(finding));
 }
 
-void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer, Pipe consumer) {
+void enqueue(Call call, Handle handle, View tensor, Pipe producer, Pipe consumer) {
   Core& core = Core::current();
   Queue& queue = queue_of(core, call, handle);
   if (tensor.space == Space::kNone)
@@ -285,7 +285,7 @@ void enqueue(const Call& call, Handle handle, const View& tensor, Pipe producer,
   core.issue_order(call, Opcode::kQueueSignal, producer, consumer, tensor.slot);
 }
 
-View dequeue(const Call& call, Handle handle, const View* wanted) {
+View dequeue(Call call, Handle handle, const View* wanted) {
   Core& core = Core::current();
   Queue& queue = queue_of(core, call, handle);
   const auto found = std::ranges::find_if(
@@ -299,7 +299,7 @@ View dequeue(const Call& call, Handle handle, const View* wanted) {
   return entry.view;
 }
 
-void release(const Call& call, const View& tensor) {
+void release(Call call, View tensor) {
   Core& core = Core::current();
   Slot* slot = slot_of(core, tensor);
   if (slot == nullptr) {

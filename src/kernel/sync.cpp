@@ -5,13 +5,14 @@
 
 namespace belay::kernel {
 
-void barrier(const Call& call, Pipe pipe) {
+void barrier(const char* api, SourceLocation where, Pipe pipe) {
+  const Call call{api, where};
   Core& core = Core::current();
   if (pipe == Pipe::kScalar) core.report(call, rule::kEventLimit, Severity::kError, "{} cannot take PIPE_S", call.api);
   core.issue(instruction_for(call, Opcode::kBarrier, pipe));
 }
 
-void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
+void flag(Call call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
   Core& core = Core::current();
   const bool sets = opcode == Opcode::kSetFlag;
   if (sets && id >= 0 && id < arch::kEventIds && (core.events.of(from, to).queued >> id & 1) != 0) {
@@ -24,7 +25,7 @@ void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
   core.issue_order(call, opcode, sets ? from : to, sets ? to : from, id);
 }
 
-int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve) {
+int8_t free_event(Call call, Pipe from, Pipe to, bool reserve) {
   Core& core = Core::current();
   EventIds::Ids& ids = core.events.of(from, to);
   int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);

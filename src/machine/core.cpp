@@ -4,12 +4,8 @@
 #include "timing/recorder.h"
 
 namespace belay::machine {
-namespace {
 
-// Initial-exec, because signal handlers read it and must not allocate.
-[[gnu::tls_model("initial-exec")]] thread_local Core* this_threads_core = nullptr;
-
-}  // namespace
+[[gnu::tls_model("initial-exec")]] constinit thread_local Core* Core::this_threads_core = nullptr;
 
 Core::Core(const Seat& seat)
     : chip(seat.chip),
@@ -19,7 +15,7 @@ Core::Core(const Seat& seat)
       turn(seat),
       reporter([this](Finding finding) { record(std::move(finding)); }),
       registers(executor_.registers),
-      executor_(soc().core(), turn) {
+      executor_(soc().core(), turn, chip.launch.fast_path) {
   const Launch& launch = chip.launch;
   const check::LocalValues values{unified(), registers.data()};
   checker_ =
@@ -34,8 +30,6 @@ Core::Core(const Seat& seat)
 }
 
 Core::~Core() { this_threads_core = nullptr; }
-
-Core* Core::current_or_null() { return this_threads_core; }
 
 void Core::run(const std::function<void()>& program) {
   try {
@@ -62,11 +56,11 @@ void Core::record(Finding finding) {
 void Core::issue(const isa::Instruction& instruction) {
   turn.poll();
   ++instruction_count_;
-  for (isa::Reader* reader : readers_) {
-    const isa::Course course = reader->read(instruction);
-    if (course == isa::Course::kSkip) return;
-    if (course == isa::Course::kStop) turn.stop();
-  }
+  isa::Course course = checker_->read(instruction);
+  if (course == isa::Course::kGoOn && recorder_ != nullptr) course = recorder_->read(instruction);
+  if (course == isa::Course::kStop) turn.stop();
+  if (course == isa::Course::kSkip || instruction.outputs.empty()) return;
+  executor_.read(instruction);
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
 }
 

@@ -22,7 +22,7 @@ class Core {
   Core(const Core&) = delete;
   ~Core();
 
-  static Core* current_or_null();
+  static Core* current_or_null() { return this_threads_core; }
 
   // Calls `program` unless the run has been stopped, and ends the core.
   void run(const std::function<void()>& program);
@@ -64,6 +64,9 @@ class Core {
 
  private:
   void record(Finding finding);
+
+  // Initial-exec, because signal handlers read it and must not allocate.
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* this_threads_core;
 
   Executor executor_;
   std::unique_ptr<isa::Reader> checker_;

@@ -40,10 +40,10 @@ void saturate_results(const isa::Instruction& instruction, const exec::Memories&
 
 }  // namespace
 
-Executor::Executor(const arch::Core& sizes, exec::GlobalPort& global)
+Executor::Executor(const arch::Core& sizes, exec::GlobalPort& global, bool fast_path)
     : sizes_(sizes),
       unified_(sizes.physical_ub_bytes()),
-      memories_{unified_.data(), registers.data(), &global, &cube_} {
+      memories_{unified_.data(), registers.data(), &global, &cube_, fast_path} {
   unified_.wipe();
 }
 
@@ -56,7 +56,9 @@ Executor::~Executor() {
 }
 
 isa::Course Executor::read(const isa::Instruction& instruction) {
-  if (cube_[isa::Space::kL1] == nullptr && isa::touches_cube_memory(instruction)) take_cube_memories();
+  const bool may_reach_cube = instruction.dense_lanes == 0;  // the checker keeps lane-wise work in UB
+  if (cube_[isa::Space::kL1] == nullptr && may_reach_cube && isa::touches_cube_memory(instruction))
+    take_cube_memories();
   if (follows_left_ != 0) follow_writes(instruction);
   exec::execute(instruction, memories_);
   if (saturates_) saturate_results(instruction, memories_);

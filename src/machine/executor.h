@@ -13,7 +13,7 @@ namespace belay::machine {
 
 class Executor final : public isa::Reader {
  public:
-  Executor(const arch::Core& sizes, exec::GlobalPort& global);
+  Executor(const arch::Core& sizes, exec::GlobalPort& global, bool fast_path);
   ~Executor() override;
 
   isa::Course read(const isa::Instruction& instruction) override;

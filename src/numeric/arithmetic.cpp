@@ -82,19 +82,25 @@ struct Arrays {
   const void* a;
   const void* b;
   size_t count;
+  bool repeats_b = false;
 
   template <typename Function>
   HWY_INLINE void map(Function function) const {
-    const Tag<T> d;
-    for_each_vector<T, T>(hn::Lanes(d), dst, a, b, count, [&](T* out, const T* left, const T* right) HWY_ATTR {
-      auto result = function(hn::LoadU(d, left), hn::LoadU(d, right));
-      if constexpr (std::is_same_v<T, float>) result = with_one_nan(result);
-      hn::StoreU(result, d, out);
-    });
+    constexpr bool kIsFloating = std::is_same_v<T, float> || std::is_same_v<T, HalfBits>;
+    const Tag<std::conditional_t<kIsFloating, float, T>> d;
+    const auto step = [&](T* out, const T* left, const T* right) HWY_ATTR {
+      if constexpr (kIsFloating) {
+        store(with_one_nan(function(load(left), load(right))), out);
+      } else {
+        hn::StoreU(function(hn::LoadU(d, left), hn::LoadU(d, right)), d, out);
+      }
+    };
+    for_each_vector<T, T>(hn::Lanes(d), dst, a, b, count, step, repeats_b);
   }
 };
 
-void apply_float(Operation operation, const Arrays<float>& arrays) {
+template <typename T>
+void apply_float(Operation operation, const Arrays<T>& arrays) {
   using V = Floats;
   switch (operation) {
     case kAdd: return arrays.map([](V a, V b) HWY_ATTR { return hn::Add(a, b); });
@@ -233,17 +239,31 @@ void fill_lanes(void* dst, uint64_t value, size_t count) {
   });
 }
 
+HWY_INLINE void apply_any(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count,
+                          bool repeats_b) {
+  switch (type) {
+    case DataType::kFloat32: return apply_float<float>(operation, {dst, a, b, count, repeats_b});
+    case DataType::kFloat16: return apply_float<HalfBits>(operation, {dst, a, b, count, repeats_b});
+    case DataType::kInt16: return apply_integer<int16_t>(operation, {dst, a, b, count, repeats_b});
+    case DataType::kUint16: return apply_integer<uint16_t>(operation, {dst, a, b, count, repeats_b});
+    case DataType::kInt32: return apply_integer<int32_t>(operation, {dst, a, b, count, repeats_b});
+    case DataType::kUint32: return apply_integer<uint32_t>(operation, {dst, a, b, count, repeats_b});
+    default: HWY_ABORT("not a type for arithmetic");
+  }
+}
+
 }  // namespace
 
 void apply_on_target(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
-  switch (type) {
-    case DataType::kFloat32: return apply_float(operation, {dst, a, b, count});
-    case DataType::kInt16: return apply_integer<int16_t>(operation, {dst, a, b, count});
-    case DataType::kUint16: return apply_integer<uint16_t>(operation, {dst, a, b, count});
-    case DataType::kInt32: return apply_integer<int32_t>(operation, {dst, a, b, count});
-    case DataType::kUint32: return apply_integer<uint32_t>(operation, {dst, a, b, count});
-    default: HWY_ABORT("not a type for arithmetic");
-  }
+  apply_any(operation, type, dst, a, b, count, false);
+}
+
+void apply_scalar_on_target(Operation operation, DataType type, void* dst, const void* a, uint64_t b, size_t count) {
+  const Tag<uint32_t> d;
+  const auto word = static_cast<uint32_t>(size_bits(type) == 16 ? (b & 0xFFFF) * 0x10001 : b);
+  uint32_t repeated[kMaxLanes];
+  for (size_t at = 0; at < kMaxLanes; at += hn::Lanes(d)) hn::StoreU(hn::Set(d, word), d, repeated + at);
+  apply_any(operation, type, dst, a, repeated, count, true);
 }
 
 void compare_on_target(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b,
@@ -279,6 +299,7 @@ HWY_AFTER_NAMESPACE();
 namespace belay::numeric {
 
 HWY_EXPORT(apply_on_target);
+HWY_EXPORT(apply_scalar_on_target);
 HWY_EXPORT(compare_on_target);
 HWY_EXPORT(select_on_target);
 HWY_EXPORT(fill_on_target);
@@ -286,9 +307,12 @@ HWY_EXPORT(fill_on_target);
 static bool has_vectors(size_t lane_bytes) { return lane_bytes == 2 || lane_bytes == 4; }
 
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
-  if (!has_vectors(size_bytes(type)) || (operation == Operation::kDiv && !is_floating(type)))
-    return apply_plainly(operation, type, dst, a, b, count);
+  if (!has_loop(operation, type)) return apply_plainly(operation, type, dst, a, b, count);
   if (count != 0) HWY_DYNAMIC_DISPATCH(apply_on_target)(operation, type, dst, a, b, count);
+}
+
+void apply_scalar(Operation operation, DataType type, void* dst, const void* a, uint64_t b, size_t count) {
+  HWY_DYNAMIC_DISPATCH(apply_scalar_on_target)(operation, type, dst, a, b, count);
 }
 
 void compare(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b, size_t count) {

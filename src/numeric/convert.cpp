@@ -11,47 +11,19 @@ HWY_BEFORE_NAMESPACE();
 namespace belay::numeric::HWY_NAMESPACE {
 namespace {
 
-// Highway's own half conversions are right only where they map to the processor's.
-constexpr bool kHasHalfInstructions = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3;
+using HWY_NAMESPACE::load;
+using HWY_NAMESPACE::store;
 
-template <typename T>
-using Narrow = hn::Rebind<T, Tag<float>>;
-
-struct HalfBits {
-  uint16_t bits;
-};
 struct BrainBits {
   uint16_t bits;
 };
 
-HWY_INLINE Ints load_words(const void* src) {
-  return hn::PromoteTo(IntTag(), hn::LoadU(Narrow<uint16_t>(), static_cast<const uint16_t*>(src)));
-}
-
-HWY_INLINE void store_words(Ints words, void* dst) {
-  hn::StoreU(hn::DemoteTo(Narrow<uint16_t>(), words), Narrow<uint16_t>(), static_cast<uint16_t*>(dst));
-}
-
-HWY_INLINE Floats load(const float* src) { return hn::LoadU(Tag<float>(), src); }
 HWY_INLINE Floats load(const int32_t* src) { return hn::ConvertTo(Tag<float>(), hn::LoadU(IntTag(), src)); }
 HWY_INLINE Floats load(const BrainBits* src) { return from_bits(hn::ShiftLeft<16>(load_words(src))); }
 
 template <typename Integer>
 HWY_INLINE Floats load(const Integer* src) {
   return hn::ConvertTo(Tag<float>(), hn::PromoteTo(IntTag(), hn::LoadU(Narrow<Integer>(), src)));
-}
-
-HWY_INLINE Floats load(const HalfBits* src) {
-  if constexpr (kHasHalfInstructions) {
-    return hn::PromoteTo(Tag<float>(),
-                         hn::LoadU(Narrow<hwy::float16_t>(), reinterpret_cast<const hwy::float16_t*>(src)));
-  }
-  const Ints words = load_words(src);
-  const Ints aligned = hn::ShiftLeft<13>(hn::And(words, splat_int(0x7FFF)));
-  const Ints finite = bits_of(hn::Mul(from_bits(aligned), splat(0x1p112F)));
-  const Ints magnitude =
-      hn::IfThenElse(hn::Lt(aligned, splat_int(0x7C00 << 13)), finite, hn::Or(aligned, splat_int(0x7F800000)));
-  return from_bits(hn::Or(magnitude, hn::ShiftLeft<16>(hn::And(words, splat_int(0x8000)))));
 }
 
 HWY_INLINE Floats whole(Floats value, Rounding rounding) {
@@ -80,7 +52,6 @@ HWY_INLINE Ints saturated(Floats value, Rounding rounding) {
   return hn::IfThenElse(hn::RebindMask(IntTag(), hn::Lt(rounded, splat(0x1p31F))), converted, splat_int(INT32_MAX));
 }
 
-HWY_INLINE void store(Floats value, Rounding /*rounding*/, float* dst) { hn::StoreU(value, Tag<float>(), dst); }
 HWY_INLINE void store(Floats value, Rounding rounding, int32_t* dst) {
   hn::StoreU(saturated(value, rounding), IntTag(), dst);
 }
@@ -92,29 +63,44 @@ HWY_INLINE void store(Floats value, Rounding rounding, Integer* dst) {
   hn::StoreU(hn::DemoteTo(Narrow<Integer>(), bounded), Narrow<Integer>(), dst);
 }
 
-// Drops the low bits, to nearest even.
-template <int Dropped>
-HWY_INLINE Ints shortened(Ints bits) {
-  const Ints odd = hn::And(hn::ShiftRight<Dropped>(bits), splat_int(1));
-  return hn::ShiftRight<Dropped>(hn::Add(hn::Add(bits, splat_int((1 << (Dropped - 1)) - 1)), odd));
+HWY_INLINE void store(Floats value, Rounding /*rounding*/, float* dst) { store(value, dst); }
+
+// The bits of the nearest 16-bit value's size, and the size that they stand for.
+HWY_INLINE Ints nearest_words(Floats size, BrainBits /*format*/) { return shortened<16>(bits_of(size)); }
+HWY_INLINE Floats size_of(Ints words, BrainBits /*format*/) { return from_bits(hn::ShiftLeft<16>(words)); }
+HWY_INLINE Ints nearest_words(Floats size, HalfBits /*format*/) { return half_words_of(size); }
+HWY_INLINE Floats size_of(Ints words, HalfBits /*format*/) { return size_of_half(words); }
+
+// Each rounding takes one of the two neighbours, and the nearest value is one of them.
+template <typename Format>
+HWY_INLINE void store_rounded(Floats value, Rounding rounding, Format* dst) {
+  const auto one_if = [](auto mask)
+                          HWY_ATTR { return hn::IfThenElseZero(hn::RebindMask(IntTag(), mask), splat_int(1)); };
+  const Ints sign = hn::And(hn::ShiftRight<16>(bits_of(value)), splat_int(0x8000));
+  const Floats size = from_bits(hn::And(bits_of(value), splat_int(INT32_MAX)));
+  const Ints nearest = nearest_words(size, Format());
+  const Ints down = hn::Sub(nearest, one_if(hn::Gt(size_of(nearest, Format()), size)));
+  const Floats below = size_of(down, Format());
+  const Ints inexact = one_if(hn::Lt(below, size));
+  const Ints negative = hn::ShiftRight<15>(sign);
+  Ints words = down;
+  if (rounding == Rounding::kUp) words = hn::Add(down, hn::AndNot(negative, inexact));
+  if (rounding == Rounding::kDown) words = hn::Add(down, hn::And(negative, inexact));
+  if (rounding == Rounding::kOdd) words = hn::Or(down, inexact);
+  if (rounding == Rounding::kNearestAway) {
+    const Floats above = size_of(hn::Add(down, splat_int(1)), Format());
+    words = hn::Max(nearest, hn::Add(down, one_if(hn::Eq(hn::Sub(size, below), hn::Sub(above, size)))));
+  }
+  store_words(hn::Or(words, sign), dst);
 }
 
-HWY_INLINE void store(Floats value, Rounding /*rounding*/, BrainBits* dst) {
+HWY_INLINE void store(Floats value, Rounding rounding, BrainBits* dst) {
+  if (rounding != Rounding::kNearestEven) return store_rounded(value, rounding, dst);
   store_words(hn::And(shortened<16>(bits_of(value)), splat_int(0xFFFF)), dst);
 }
 
-HWY_INLINE void store(Floats value, Rounding /*rounding*/, HalfBits* dst) {
-  if constexpr (kHasHalfInstructions) {
-    const Narrow<hwy::float16_t> d;
-    return hn::StoreU(hn::DemoteTo(d, value), d, reinterpret_cast<hwy::float16_t*>(dst));
-  }
-  const Ints size = hn::And(bits_of(value), splat_int(INT32_MAX));
-  const Ints normal = hn::Min(shortened<13>(hn::Sub(size, splat_int(112 << 23))), splat_int(0x7C00));
-  // Adding 0.5 lets the processor round at the place of half's smallest subnormal.
-  const Ints subnormal = hn::Sub(bits_of(hn::Add(from_bits(size), splat(0.5F))), bits_of(splat(0.5F)));
-  Ints words = hn::IfThenElse(hn::Lt(size, splat_int(113 << 23)), subnormal, normal);
-  words = hn::IfThenElse(hn::Gt(size, splat_int(0x7F800000)), splat_int(0x7E00), words);
-  store_words(hn::Or(words, hn::And(hn::ShiftRight<16>(bits_of(value)), splat_int(0x8000))), dst);
+HWY_INLINE void store(Floats value, Rounding rounding, HalfBits* dst) {
+  rounding == Rounding::kNearestEven ? store(value, dst) : store_rounded(value, rounding, dst);
 }
 
 template <typename Visitor>
@@ -172,7 +158,7 @@ bool has_simd_path(DataType to, DataType from, Rounding rounding) {
   // An int32 is rounded on its way to float32, which changes no result that saturates to 16 bits or fewer.
   if (from == kInt32) return (to == kFloat32 && nearest) || (fits_float32(to) && !is_floating(to));
   if (!fits_float32(from)) return false;
-  if (to == kFloat16 || to == kBfloat16) return nearest;
+  if (to == kFloat16 || to == kBfloat16) return true;
   return (fits_float32(to) || to == kInt32) && rounding != Rounding::kOdd;
 }
 

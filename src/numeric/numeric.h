@@ -10,15 +10,24 @@
 #include "base/data_type.h"
 #include "belay/abi/float16.h"
 #include "isa/arithmetic.h"
+#include "isa/type_set.h"
 
 namespace belay::numeric {
 
 using fp::Rounding;
 using isa::Operation;
 
-// dst = a (operation) b, for float32 and for integers of 8 to 64 bits, which wrap. A unary operation reads `b` and
-// ignores it; a shift's distance must be the same in every lane of `b`.
+// Whether apply() has a SIMD loop for the two.
+constexpr bool has_loop(Operation operation, DataType type) {
+  return ((operation == Operation::kDiv ? isa::kFloats : isa::kFloats | isa::kIntegers) & isa::set_of(type)) != 0;
+}
+
+// dst = a (operation) b, for float32, for float16, which is computed as float32 and rounded, and for integers of 8 to
+// 64 bits, which wrap. A unary operation reads `b` and ignores it; a shift's distance must be the same in every lane of
+// `b`.
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
+// The same with the low bits of `b` in every lane, if has_loop().
+void apply_scalar(Operation operation, DataType type, void* dst, const void* a, uint64_t b, size_t count);
 // The same for any function, in a plain loop.
 void apply(const isa::LaneFunction& function, DataType type, void* dst, const void* a, const void* b, size_t count);
 
@@ -29,11 +38,17 @@ void convert(DataType to, void* dst, DataType from, const void* src, size_t coun
 
 void round_to_whole(float* dst, const float* src, size_t count, Rounding rounding);
 
-// One bit for each lane, lowest first, for the types of apply(). The spare bits of the last byte become 0.
+// One bit for each lane, lowest first, for float32 and the integers. The spare bits of the last byte become 0.
 void compare(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b, size_t count);
 
 // dst = bit ? a : b, for lanes of any whole number of bytes.
 void select(size_t lane_bytes, void* dst, const uint8_t* bits, const void* a, const void* b, size_t count);
+
+// sums[i] = values[2 i] + values[2 i + 1], rounded to float32 or float16. `sums` may be `values`.
+void add_pairs(DataType type, float* sums, const float* values, size_t pairs);
+
+// The index of the first NaN, or else of the first greatest or least value. There must be one value at least.
+size_t find_extreme(bool greatest, const float* values, size_t count);
 
 // Repeats the low `lane_bytes` of `value`.
 void fill(size_t lane_bytes, void* dst, uint64_t value, size_t count);

@@ -88,6 +88,89 @@ TEST_P(OnTarget, FloatArithmeticIsBitExact) {
   }
 }
 
+TEST_P(OnTarget, HalvesAndScalarsGiveWhatArraysOfFloatsGive) {
+  const std::vector<uint16_t> a = integers<uint16_t>(1);
+  const std::vector<uint16_t> b = integers<uint16_t>(2);
+  std::vector<float> wide_a(kCount);
+  std::vector<float> wide_b(kCount);
+  convert_exact(kFloat32, wide_a.data(), kFloat16, a.data(), kCount, Rounding::kNearestEven);
+  convert_exact(kFloat32, wide_b.data(), kFloat16, b.data(), kCount, Rounding::kNearestEven);
+  for (const Operation operation :
+       {kAdd, kSub, kMul, kDiv, kMax, kMin, kAbs, kRelu, kLeakyRelu, kSqrt, kRsqrt, kReciprocal, kExp, kLn}) {
+    std::vector<float> wide(kCount);
+    std::vector<uint16_t> expected(kCount);
+    std::vector<uint16_t> result(kCount);
+    apply(operation, kFloat32, wide.data(), wide_a.data(), wide_b.data(), kCount);
+    convert_exact(kFloat16, expected.data(), kFloat32, wide.data(), kCount, Rounding::kNearestEven);
+    apply(operation, kFloat16, result.data(), a.data(), b.data(), kCount);
+    ASSERT_EQ(result, expected) << static_cast<int>(operation);
+  }
+  constexpr uint64_t kScalar = 0x40123C45;
+  for (const DataType type : {kFloat16, kFloat32, kInt16, kUint32}) {
+    const size_t count = kCount / 2 - 4;
+    std::vector<uint16_t> repeated(kCount);
+    std::vector<uint16_t> expected(kCount);
+    std::vector<uint16_t> result(kCount);
+    fill(size_bytes(type), repeated.data(), kScalar, count);
+    apply(kSub, type, expected.data(), a.data(), repeated.data(), count);
+    apply_scalar(kSub, type, result.data(), a.data(), kScalar, count);
+    ASSERT_EQ(result, expected) << name_of(type);
+  }
+}
+
+TEST_P(OnTarget, AddsPairsInPlace) {
+  const std::vector<float> values = floats(false);
+  for (const DataType type : {kFloat32, kFloat16}) {
+    std::vector<float> sums = values;
+    add_pairs(type, sums.data(), sums.data(), kCount / 2);
+    for (size_t i = 0; i < kCount / 2; ++i) {
+      const auto expected = static_cast<float>(as_stored(type, values[2 * i] + values[2 * i + 1]));
+      ASSERT_EQ(std::bit_cast<uint32_t>(sums[i]), canonical_bits(expected)) << i;
+    }
+    EXPECT_EQ(sums[kCount / 2], values[kCount / 2]);
+  }
+}
+
+TEST_P(OnTarget, FindsTheFirstNanOrTheFirstExtreme) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    const float choices[] = {0.0F, -0.0F, 1, -1, -INFINITY, INFINITY};
+    const size_t kinds = 1 + random() % std::size(choices);
+    std::vector<float> values(1 + random() % 70);
+    for (float& value : values) value = random() % 200 == 0 ? NAN : choices[random() % kinds];
+    const auto nan = std::ranges::find_if(values, [](float value) { return std::isnan(value); });
+    for (const bool greatest : {true, false}) {
+      const auto best = greatest ? std::ranges::max_element(values) : std::ranges::min_element(values);
+      ASSERT_EQ(find_extreme(greatest, values.data(), values.size()),
+                (nan != values.end() ? nan : best) - values.begin());
+    }
+  }
+}
+
+TEST_P(OnTarget, NarrowsInEveryModeAroundEachTie) {
+  for (const DataType to : {kFloat16, kBfloat16}) {
+    std::vector<float> values;
+    const auto add_around = [&](uint16_t bits) {
+      const uint16_t neighbours[] = {bits, static_cast<uint16_t>(bits + 1)};
+      const auto low = static_cast<float>(load_value(to, neighbours, 0));
+      const auto tie = static_cast<float>((low + load_value(to, neighbours, 1)) / 2);
+      for (const float value : {low, tie})
+        values.insert(values.end(), {value, -value, std::nextafter(value, 0.0F), -std::nextafter(value, INFINITY)});
+    };
+    for (uint16_t bits = 0; bits < 0x7FFF; bits += bits % 128 == 2 ? 124 : 1) add_around(bits);
+    values.insert(values.end(), {65519, 65520, -65521, 0x1.FEFFFEp127F, 0x1.FFp127F, -0x1.FF0002p127F});
+    for (const Rounding rounding : {Rounding::kNearestEven, Rounding::kDown, Rounding::kUp, Rounding::kNearestAway,
+                                    Rounding::kTowardZero, Rounding::kOdd}) {
+      std::vector<uint16_t> fast(values.size());
+      std::vector<uint16_t> exact(values.size());
+      convert(to, fast.data(), kFloat32, values.data(), values.size(), rounding);
+      convert_exact(to, exact.data(), kFloat32, values.data(), values.size(), rounding);
+      for (size_t i = 0; i < values.size(); ++i)
+        ASSERT_EQ(fast[i], exact[i]) << values[i] << " in mode " << static_cast<int>(rounding);
+    }
+  }
+}
+
 TEST_P(OnTarget, ExpAndLnAreWithinOneUnitAndTheSameOnEveryTarget) {
   std::vector<float> x;
   for (uint64_t bits = 0; bits <= UINT32_MAX; bits += 20011)

@@ -64,7 +64,7 @@ constexpr Pipe waiter_of(AscendC::HardEvent event) { return static_cast<Pipe>(st
 
 // The compiler's own intrinsics, which kernels use as freely as the API above them.
 inline void pipe_barrier(pipe_t pipe, BELAY_CALLER) {
-  belay::kernel::barrier({"PipeBarrier", where}, static_cast<belay::isa::Pipe>(pipe));
+  belay::kernel::barrier("PipeBarrier", where, static_cast<belay::isa::Pipe>(pipe));
 }
 
 inline void set_flag(pipe_t from, pipe_t to, int64_t id, BELAY_CALLER) {
@@ -80,18 +80,18 @@ inline void wait_flag(pipe_t from, pipe_t to, int64_t id, BELAY_CALLER) {
 namespace AscendC {
 
 template <pipe_t pipe>
-void PipeBarrier(BELAY_CALLER) {
+inline void PipeBarrier(BELAY_CALLER) {
   pipe_barrier(pipe, where);
 }
 
 template <HardEvent event>
-void SetFlag(int64_t eventID, BELAY_CALLER) {
+inline void SetFlag(int64_t eventID, BELAY_CALLER) {
   set_flag(static_cast<pipe_t>(belay::kernel::setter_of(event)), static_cast<pipe_t>(belay::kernel::waiter_of(event)),
            eventID, where);
 }
 
 template <HardEvent event>
-void WaitFlag(int64_t eventID, BELAY_CALLER) {
+inline void WaitFlag(int64_t eventID, BELAY_CALLER) {
   wait_flag(static_cast<pipe_t>(belay::kernel::setter_of(event)), static_cast<pipe_t>(belay::kernel::waiter_of(event)),
             eventID, where);
 }

@@ -17,36 +17,39 @@ enum class RoundMode : uint8_t {
   CAST_HYBRID
 };
 
-#define BELAY_UNARY(Name, opcode)                                                                                    \
-  template <typename T, bool isSetMask = true>                                                                       \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) {             \
-    namespace k = belay::kernel;                                                                                     \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src.view()}, {}); \
-  }                                                                                                                  \
-  template <typename T, bool isSetMask = true>                                                                       \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Mask mask,                  \
-            int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {                                     \
-    namespace k = belay::kernel;                                                                                     \
-    k::repeat_lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), dst.view(),       \
-                       src.view(), {}, params);                                                                      \
-  }                                                                                                                  \
+#define BELAY_UNARY(Name, opcode)                                                                                     \
+  template <typename T, bool isSetMask = true>                                                                        \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t count, BELAY_CALLER) { \
+    namespace k = belay::kernel;                                                                                      \
+    constexpr k::Work kWork{k::Opcode::opcode, 0, k::count_form(isSetMask), 0};                                       \
+    k::lanewise_by_count(#Name, where, kWork, count, k::brief_of(dst.view()), k::brief_of(src.view()), k::kNoSource); \
+  }                                                                                                                   \
+  template <typename T, bool isSetMask = true>                                                                        \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Mask mask,      \
+                         int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {                         \
+    namespace k = belay::kernel;                                                                                      \
+    k::repeat_lanewise(#Name, where, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                      \
+                       k::brief_of(dst.view()), k::brief_of(src.view()), k::kNoSource, k::layout_of(params));         \
+  }                                                                                                                   \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
 // `First` is the type of the first source, `Second` that of the second, which is a tensor or a scalar, and the rest are
 // the template's type parameters.
-#define BELAY_BINARY(Name, opcode, First, Second, Params, ...)                                                   \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                  \
-  void Name(const LocalTensor<T>& dst, First src0, Second src1, int64_t count, BELAY_CALLER) {                   \
-    namespace k = belay::kernel;                                                                                 \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()}, {src0.view()}, \
-                {k::source(src1)});                                                                              \
-  }                                                                                                              \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                  \
-  void Name(const LocalTensor<T>& dst, First src0, Second src1, belay::kernel::Mask mask, int64_t repeatTime,    \
-            const Params& params, BELAY_CALLER) {                                                                \
-    namespace k = belay::kernel;                                                                                 \
-    k::repeat_lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), dst.view(),   \
-                       src0.view(), k::source(src1), params);                                                    \
+#define BELAY_BINARY(Name, opcode, First, Second, Params, ...)                                              \
+  template <__VA_ARGS__, bool isSetMask = true>                                                             \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, First src0, Second src1, int64_t count, BELAY_CALLER) { \
+    namespace k = belay::kernel;                                                                            \
+    constexpr k::Work kWork{k::Opcode::opcode, 0, k::count_form(isSetMask), 0};                             \
+    k::lanewise_by_count(#Name, where, kWork, count, k::brief_of(dst.view()), k::brief_of(src0.view()),     \
+                         k::brief_of(k::source(src1)));                                                     \
+  }                                                                                                         \
+  template <__VA_ARGS__, bool isSetMask = true>                                                             \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, First src0, Second src1, belay::kernel::Mask mask,      \
+                         int64_t repeatTime, const Params& params, BELAY_CALLER) {                          \
+    namespace k = belay::kernel;                                                                            \
+    k::repeat_lanewise(#Name, where, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),            \
+                       k::brief_of(dst.view()), k::brief_of(src0.view()), k::brief_of(k::source(src1)),     \
+                       k::layout_of(params));                                                               \
   }
 
 #define BELAY_CONVERTING(Name, opcode) \
@@ -110,40 +113,45 @@ void ShiftRight(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, be
                 belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn,
                 BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::repeat_lanewise({"ShiftRight", where}, k::Opcode::kShiftRight, roundEn ? 1 : 0,
-                     mask.repeated(repeatTime, isSetMask), dst.view(), src.view(), k::immediate(scalarValue), params);
+  k::repeat_lanewise("ShiftRight", where, k::Opcode::kShiftRight, roundEn ? 1 : 0, mask.repeated(repeatTime, isSetMask),
+                     k::brief_of(dst.view()), k::brief_of(src.view()), k::brief_of(k::immediate(scalarValue)),
+                     k::layout_of(params));
 }
 
 template <typename T, typename U>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, int64_t count, BELAY_CALLER) {
+BELAY_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, int64_t count,
+                       BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::lanewise({"Cast", where}, k::Opcode::kCast, static_cast<uint8_t>(roundMode), k::counted(count), {dst.view()},
-              {src.view()}, {});
+  k::lanewise_by_count("Cast", where, {k::Opcode::kCast, static_cast<uint8_t>(roundMode), k::Extent::Form::kCount, 0},
+                       count, k::brief_of(dst.view()), k::brief_of(src.view()), k::kNoSource);
 }
 
 template <typename T, typename U, bool isSetMask = true>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, belay::kernel::Mask mask,
-          int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {
+BELAY_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode,
+                       belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::repeat_lanewise({"Cast", where}, k::Opcode::kCast, static_cast<uint8_t>(roundMode),
-                     mask.repeated(repeatTime, isSetMask), dst.view(), src.view(), {}, params);
+  k::repeat_lanewise("Cast", where, k::Opcode::kCast, static_cast<uint8_t>(roundMode),
+                     mask.repeated(repeatTime, isSetMask), k::brief_of(dst.view()), k::brief_of(src.view()),
+                     k::kNoSource, k::layout_of(params));
 }
 
 inline void SetDeqScale(half scale) { belay::kernel::set_dequant_scale(scale); }
 
-#define BELAY_GENERATOR(Name, opcode)                                                                                \
-  template <typename T, bool isSetMask = true>                                                                       \
-  void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, int64_t count, BELAY_CALLER) {                \
-    namespace k = belay::kernel;                                                                                     \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, k::counted(count, isSetMask), {dst.view()},                    \
-                {k::immediate(value)}, {});                                                                          \
-  }                                                                                                                  \
-  template <typename T, bool isSetMask = true>                                                                       \
-  void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, belay::kernel::Mask mask, int64_t repeatTime, \
-            uint16_t dstBlockStride, uint8_t dstRepeatStride, BELAY_CALLER) {                                        \
-    namespace k = belay::kernel;                                                                                     \
-    k::lanewise({#Name, where}, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                          \
-                {dst.view(), dstBlockStride, dstRepeatStride}, {k::immediate(value)}, {});                           \
+#define BELAY_GENERATOR(Name, opcode)                                                                              \
+  template <typename T, bool isSetMask = true>                                                                     \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, int64_t count, BELAY_CALLER) { \
+    namespace k = belay::kernel;                                                                                   \
+    constexpr k::Work kWork{k::Opcode::opcode, 0, k::count_form(isSetMask), 0};                                    \
+    k::lanewise_by_count(#Name, where, kWork, count, k::brief_of(dst.view()), k::brief_of(k::immediate(value)),    \
+                         k::kNoSource);                                                                            \
+  }                                                                                                                \
+  template <typename T, bool isSetMask = true>                                                                     \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, belay::kernel::Mask mask,      \
+                         int64_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride, BELAY_CALLER) {     \
+    namespace k = belay::kernel;                                                                                   \
+    k::repeat_lanewise(#Name, where, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                   \
+                       k::brief_of(dst.view()), k::brief_of(k::immediate(value)), k::kNoSource,                    \
+                       {{dstBlockStride, dstRepeatStride}, 0});                                                    \
   }
 
 BELAY_GENERATOR(Duplicate, kFill)

@@ -46,8 +46,9 @@ inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG{};
     namespace k = belay::kernel;                                                                                       \
     const k::Call call{#Name, where};                                                                                  \
     const auto t = k::sides_of<typename U::PrimType>(call, dst.view(), src0, src1, config.scalarTensorIndex);          \
-    k::repeat_lanewise(call, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask), t.dst.view, t.src0.view,      \
-                       t.src1.view, params);                                                                           \
+    k::repeat_lanewise(#Name, where, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
+                       k::brief_of(t.dst.view), k::brief_of(t.src0.view), k::brief_of(t.src1.view),                    \
+                       k::layout_of(params));                                                                          \
   }
 
 BELAY_EITHER_SIDE(Subs, kSub)

@@ -119,7 +119,7 @@ namespace belay::kernel {
 
 // A source that is a tensor in one overload and a scalar in another.
 template <typename T>
-View source(const T& argument) {
+BELAY_INLINE View source(const T& argument) {
   if constexpr (std::is_convertible_v<const T&, AnyLocalTensor>) {
     return argument.view();
   } else {
@@ -133,33 +133,43 @@ struct Tensors {
   Strided src1;
 };
 
-template <typename Params>
-void refuse_reserved(const Call& call, const Params& p) {
-  if (p.repeatStrideMode) unsupported(call, "repeatStrideMode is reserved, and must stay false");
-  if (p.strideSizeMode) unsupported(call, "strideSizeMode is reserved, and must stay false");
+// What the parameters of a repeat form say.
+struct RepeatLayout {
+  Strides strides;
+  uint8_t reserved;  // as in Work
+};
+
+BELAY_INLINE uint64_t three_strides(uint64_t dst, uint64_t src0, uint64_t src1) {
+  return dst | src0 << 16 | src1 << 32;
+}
+
+BELAY_INLINE RepeatLayout layout_of(const AscendC::UnaryRepeatParams& p) {
+  return {{three_strides(p.dstBlkStride, p.srcBlkStride, p.srcBlkStride),
+           three_strides(p.dstRepStride, p.srcRepStride, p.srcRepStride)},
+          static_cast<uint8_t>(int{p.repeatStrideMode} | int{p.strideSizeMode} << 1 | int{p.halfBlock} << 2)};
+}
+
+BELAY_INLINE RepeatLayout layout_of(const AscendC::BinaryRepeatParams& p) {
+  return {{three_strides(p.dstBlkStride, p.src0BlkStride, p.src1BlkStride),
+           three_strides(p.dstRepStride, p.src0RepStride, p.src1RepStride)},
+          static_cast<uint8_t>(int{p.repeatStrideMode} | int{p.strideSizeMode} << 1)};
 }
 
 // Gives packed tensors the strides of a repeat form.
-inline Tensors with_strides(const Call& call, const Tensors& t, const AscendC::UnaryRepeatParams& p) {
-  refuse_reserved(call, p);
-  if (p.halfBlock) unsupported(call, "halfBlock is for CastDequant alone, and must stay false");
-  return {{t.dst.view, p.dstBlkStride, p.dstRepStride},
-          {t.src0.view, p.srcBlkStride, p.srcRepStride},
-          {t.src1.view, p.srcBlkStride, p.srcRepStride}};
-}
-
-inline Tensors with_strides(const Call& call, const Tensors& t, const AscendC::BinaryRepeatParams& p) {
-  refuse_reserved(call, p);
-  return {{t.dst.view, p.dstBlkStride, p.dstRepStride},
-          {t.src0.view, p.src0BlkStride, p.src0RepStride},
-          {t.src1.view, p.src1BlkStride, p.src1RepStride}};
-}
-
 template <typename Params>
-void repeat_lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& extent, const View& dst,
-                     const View& src0, const View& src1, const Params& params) {
-  const Tensors t = with_strides(call, {{dst}, {src0}, {src1}}, params);
-  lanewise(call, opcode, mode, extent, t.dst, t.src0, t.src1);
+inline Tensors with_strides(const Call& call, const Tensors& t, const Params& params) {
+  const auto [strides, reserved] = layout_of(params);
+  if (reserved != 0) refuse_reserved(call, reserved);
+  return {with_strides(t.dst.view, strides, 0), with_strides(t.src0.view, strides, 1),
+          with_strides(t.src1.view, strides, 2)};
 }
+
+BELAY_INLINE void repeat_lanewise(const char* api, SourceLocation where, Opcode opcode, uint8_t mode, Extent extent,
+                                  Brief dst, Brief src0, Brief src1, RepeatLayout layout) {
+  lanewise_by_repeats(api, where, {opcode, mode, extent.form, layout.reserved}, extent.low, extent.bits, extent.repeats,
+                      layout.strides, dst, src0, src1);
+}
+
+constexpr Extent::Form count_form(bool sets_mask) { return sets_mask ? Extent::Form::kCount : Extent::Form::kRegister; }
 
 }  // namespace belay::kernel

@@ -75,7 +75,7 @@ void transpose(Core& core, const Call& call, const View& dst, const View& src, u
 
 }  // namespace
 
-void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int64_t repeats) {
+void broadcast_blocks(Call call, Strided dst, View src, int64_t repeats) {
   Core& core = Core::current();
   const uint64_t count = core.within(call, "repeatTime", repeats, arch::kMaxRepeats);
   const uint64_t per_repeat = lanes_per_repeat(src.type, src.type);

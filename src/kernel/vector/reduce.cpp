@@ -27,8 +27,8 @@ uint64_t result_lanes(Reduction reduction, ReduceResult result, DataType type) {
 
 }  // namespace
 
-void reduce(const Call& call, Opcode opcode, Reduction reduction, ReduceResult result, const Extent& extent,
-            const Strided& dst, const Strided& src, const View& work) {
+void reduce(Call call, Opcode opcode, Reduction reduction, ReduceResult result, Extent extent, Strided dst, Strided src,
+            View work) {
   Core& core = Core::current();
   const DataType type = src.view.type;
   const uint64_t per_repeat = lanes_per_repeat(type, type);

@@ -20,8 +20,6 @@ static_assert(std::ranges::all_of(kDataTypes,
                                   }),
               "each dtype needs its C++ type, here and in data_type_of");
 
-constexpr uint64_t kMaskBits = 128;
-
 uint64_t low_bits(uint64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
 std::array<uint64_t, 2> prefix_mask(uint64_t lanes) { return {low_bits(lanes), low_bits(lanes > 64 ? lanes - 64 : 0)}; }
@@ -46,17 +44,9 @@ void warn_of_empty_mask(Core& core, const Call& call, uint64_t per_repeat) {
 
 }  // namespace
 
-uint64_t lanes_per_repeat(DataType a, DataType b) {
-  return std::min<uint64_t>(kMaskBits, 8 * arch::kRepeatBytes / std::max(size_bits(a), size_bits(b)));
-}
-
-Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
+Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
   ControlState& control = core.control;
   switch (extent.form) {
-    case Extent::Form::kCount:
-      control.mask = prefix_mask(kMaskBits);
-      control.mask_counts = false;
-      return Lanes::count(core.within(call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
     case Extent::Form::kPrefix:
       if (control.mask_counts) {
         control.mask = {extent.low, 0};
@@ -68,23 +58,13 @@ Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_r
     case Extent::Form::kBits:
       control.mask = {extent.bits[0], per_repeat > 64 && !control.mask_counts ? extent.bits[1] : 0};
       break;
+    case Extent::Form::kCount:
     case Extent::Form::kRegister: break;
   }
   if (control.mask_counts) return Lanes::count(control.mask[0] & UINT32_MAX, per_repeat);
   const auto usable = prefix_mask(per_repeat);
   return Lanes::masked(core.within(call, "repeatTime", extent.repeats, max_repeats), control.mask[0] & usable[0],
                        control.mask[1] & usable[1]);
-}
-
-Operand strided(const Core& core, const Strided& tensor, const Lanes& lanes, uint64_t per_repeat) {
-  Operand operand = core.operand(tensor.view, lanes);
-  operand.block_lanes_log2 = static_cast<uint8_t>(std::countr_zero(8 * arch::kBlockBytes / operand.lane_bits));
-  operand.block_stride_bytes = static_cast<uint64_t>(static_cast<uint16_t>(tensor.block_stride)) * arch::kBlockBytes;
-  operand.repeat_stride_bytes =
-      tensor.repeat_stride == kPacked
-          ? per_repeat * operand.lane_bits / 8
-          : static_cast<uint64_t>(static_cast<uint16_t>(tensor.repeat_stride)) * arch::kBlockBytes;
-  return operand;
 }
 
 Operand bit_operand(const Core& core, const View& view, const Lanes& lanes, uint64_t repeat_stride_bytes) {

@@ -1,6 +1,7 @@
 // From the arguments of a vector call to its lanes and footprints.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -12,15 +13,36 @@ namespace belay::kernel {
 using isa::Lanes;
 using isa::Operand;
 
+constexpr uint64_t kMaskBits = 128;
+
 // A repeat is 256 bytes of the widest operand, and has no more lanes than the mask has bits.
-uint64_t lanes_per_repeat(DataType a, DataType b);
+inline uint64_t lanes_per_repeat(DataType a, DataType b) {
+  return std::min<uint64_t>(kMaskBits,
+                            8 * arch::kRepeatBytes >> std::countr_zero(std::max(size_bits(a), size_bits(b))));
+}
+
+Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats);
 
 // Applies the call to the mask register, as CANN's wrappers do, and reads the lanes from it.
-Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat,
-              uint64_t max_repeats = arch::kMaxRepeats);
+inline Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat,
+                     uint64_t max_repeats = arch::kMaxRepeats) {
+  if (extent.form != Extent::Form::kCount) return resolve_mask(core, call, extent, per_repeat, max_repeats);
+  core.control.mask = {UINT64_MAX, UINT64_MAX};
+  core.control.mask_counts = false;
+  return Lanes::count(core.within(call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
+}
 
 // An operand of `per_repeat` lanes to a repeat, in 32-byte blocks.
-Operand strided(const Core& core, const Strided& tensor, const Lanes& lanes, uint64_t per_repeat);
+inline Operand strided(const Core& core, const Strided& tensor, const Lanes& lanes, uint64_t per_repeat) {
+  Operand operand = core.operand(tensor.view, lanes);
+  operand.block_lanes_log2 = std::countr_zero(8 * arch::kBlockBytes) - std::countr_zero(operand.lane_bits);
+  operand.block_stride_bytes = static_cast<uint64_t>(static_cast<uint16_t>(tensor.block_stride)) * arch::kBlockBytes;
+  operand.repeat_stride_bytes =
+      tensor.repeat_stride == kPacked
+          ? per_repeat * operand.lane_bits / 8
+          : static_cast<uint64_t>(static_cast<uint16_t>(tensor.repeat_stride)) * arch::kBlockBytes;
+  return operand;
+}
 
 // One bit for each lane.
 Operand bit_operand(const Core& core, const View& view, const Lanes& lanes, uint64_t repeat_stride_bytes);

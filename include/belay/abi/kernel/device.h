@@ -52,6 +52,54 @@ struct Extent {
   int64_t repeats = 1;
 };
 
+// The commonest calls take their arguments by value, in whole words. Nothing then has to lie in the kernel's memory,
+// where every load and store is watched.
+#define BELAY_INLINE __attribute__((always_inline)) inline
+
+// What a vector call needs to know of a local tensor or a scalar.
+struct Brief {
+  uint64_t place;  // a scalar's bits; or the address, with buffer_begin above it
+  uint64_t kind;   // buffer_bytes, with the space and the type above it
+};
+
+BELAY_INLINE constexpr Brief brief_of(const View& view) {
+  return {view.address | uint64_t{view.buffer_begin} << 32,
+          view.buffer_bytes | static_cast<uint64_t>(view.space) << 32 | static_cast<uint64_t>(view.type) << 40};
+}
+
+constexpr Brief kNoSource = brief_of({});
+
+constexpr View view_of(Brief brief) {
+  const auto space = static_cast<Space>(brief.kind >> 32);
+  const auto type = static_cast<DataType>(brief.kind >> 40);
+  const bool is_scalar = space == Space::kImmediate;
+  return {is_scalar ? brief.place : static_cast<uint32_t>(brief.place),
+          0,
+          is_scalar ? 0 : static_cast<uint32_t>(brief.place >> 32),
+          static_cast<uint32_t>(brief.kind),
+          0,
+          space,
+          type};
+}
+
+struct Work {
+  Opcode opcode;
+  uint8_t mode;
+  Extent::Form form;
+  uint8_t reserved;  // repeatStrideMode, strideSizeMode and halfBlock, from the lowest bit up
+};
+
+// 16 bits for the destination, and above those for each of the two sources.
+struct Strides {
+  uint64_t blocks;
+  uint64_t repeats;
+};
+
+constexpr Strided with_strides(const View& view, Strides strides, int place) {
+  return {view, static_cast<uint16_t>(strides.blocks >> 16 * place),
+          static_cast<uint16_t>(strides.repeats >> 16 * place)};
+}
+
 // ---- Masks and other vector state
 void set_mask_counts(bool counter_mode, SourceLocation where = {});
 void set_mask(uint64_t high, uint64_t low);
@@ -61,6 +109,12 @@ void set_dequant_scale(float scale);
 // ---- Vector computation
 void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& extent, const Strided& dst,
               const Strided& src0, const Strided& src1);
+void lanewise_by_count(const char* api, SourceLocation where, Work work, int64_t count, Brief dst, Brief src0,
+                       Brief src1);
+void lanewise_by_repeats(const char* api, SourceLocation where, Work work, uint64_t low, const uint64_t* bits,
+                         int64_t repeats, Strides strides, Brief dst, Brief src0, Brief src1);
+// Ends the run, for the fields of a Work's `reserved` that are set.
+[[noreturn]] void refuse_reserved(const Call& call, uint8_t reserved);
 // A null `dst` is the compare register.
 void compare(const Call& call, isa::Comparison comparison, const Extent& extent, const View* dst, const Strided& src0,
              const Strided& src1);
@@ -73,12 +127,12 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
                      bool may_overwrite_mask);
 
 // `dst.repeat_stride` counts results of one repeat.
-void reduce(const Call& call, Opcode opcode, isa::Reduction reduction, isa::ReduceResult result, const Extent& extent,
-            const Strided& dst, const Strided& src, const View& work);
+void reduce(Call call, Opcode opcode, isa::Reduction reduction, isa::ReduceResult result, Extent extent, Strided dst,
+            Strided src, View work);
 // The value, or the index, that the latest reduction left in its register.
 void read_reduce_register(const Call& call, bool index, DataType type, void* value);
 
-void broadcast_blocks(const Call& call, const Strided& dst, const View& src, int64_t repeats);
+void broadcast_blocks(Call call, Strided dst, View src, int64_t repeats);
 // `indexed` is the side that `offsets` point into: the source of a gather, the destination of a scatter.
 void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const Strided& packed, const View& indexed,
                   const View& offsets, uint64_t base_bytes);
@@ -111,11 +165,11 @@ struct Padding {
   uint64_t value = 0;
 };
 
-void copy_elements(const Call& call, const View& dst, const View& src, int64_t count);
+void copy_elements(Call call, View dst, View src, int64_t count);
 // Lengths and gaps in blocks.
-void copy_blocks(const Call& call, const View& dst, const View& src, const Rows& rows);
+void copy_blocks(Call call, View dst, View src, Rows rows);
 // Lengths and the global side's gap in bytes; the local side's gap in blocks.
-void copy_padded(const Call& call, const View& dst, const View& src, const Rows& rows, const Padding& padding);
+void copy_padded(Call call, View dst, View src, Rows rows, Padding padding);
 // Rows at any pitch, for the copies that CANN builds from simpler ones. A local row is filled up with zeros.
 void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t row_bytes,
                   uint64_t dst_pitch_bytes, uint64_t src_pitch_bytes);
@@ -157,20 +211,21 @@ View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes);
 View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes);
 View remaining_buffer(const Call& call);
 Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t buffers, int64_t bytes);
-View allocate(const Call& call, Handle queue);
-void enqueue(const Call& call, Handle queue, const View& tensor, Pipe producer, Pipe consumer);
+View allocate(Call call, Handle queue);
+void enqueue(Call call, Handle queue, View tensor, Pipe producer, Pipe consumer);
 // The oldest tensor, or `wanted` if that is not null.
-View dequeue(const Call& call, Handle queue, const View* wanted);
-void release(const Call& call, const View& tensor);
+View dequeue(Call call, Handle queue, const View* wanted);
+void release(Call call, View tensor);
 void await_consumers(const Call& call, Handle queue);
 int32_t& user_tag(const Call& call, const View& tensor);
 int32_t queued_count(const Call& call, Handle queue);
 bool has_idle_buffer(const Call& call, Handle queue);
 
 // ---- Synchronisation
-void barrier(const Call& call, Pipe pipe);
-void flag(const Call& call, Opcode opcode, Pipe from, Pipe to, int64_t id);
-int8_t free_event(const Call& call, Pipe from, Pipe to, bool reserve);
+void barrier(const char* api, SourceLocation where, Pipe pipe);
+inline void barrier(const Call& call, Pipe pipe) { barrier(call.api, call.where, pipe); }
+void flag(Call call, Opcode opcode, Pipe from, Pipe to, int64_t id);
+int8_t free_event(Call call, Pipe from, Pipe to, bool reserve);
 void release_event(const Call& call, Pipe from, Pipe to, int64_t id);
 // `cores` is 0 for all of them.
 void sync_all(const Call& call, bool vector_only, int64_t cores);

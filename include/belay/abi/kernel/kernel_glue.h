@@ -65,14 +65,14 @@ template <typename T>
 using Scalar = typename std::enable_if<true, T>::type;
 
 template <typename T>
-uint64_t bits_of(const T& value) {
+inline uint64_t bits_of(const T& value) {
   uint64_t bits = 0;
   __builtin_memcpy(&bits, &value, sizeof(T) < sizeof(bits) ? sizeof(T) : sizeof(bits));
   return bits;
 }
 
 template <typename T>
-View immediate(const T& value) {
+inline View immediate(const T& value) {
   return {bits_of(value), 0, 0, 0, 0, Space::kImmediate, data_type_of<T>()};
 }
 

@@ -1,0 +1,77 @@
+// add_pairs() and find_extreme().
+#include <cmath>
+
+#include "numeric/numeric.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numeric/reduction.cpp"
+#include <hwy/foreach_target.h>
+
+#include "numeric/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace belay::numeric::HWY_NAMESPACE {
+
+void add_pairs_on_target(DataType type, float* sums, const float* values, size_t pairs) {
+  struct Pair {
+    float values[2];
+  };
+  const Tag<float> d;
+  for_each_vector<float, Pair>(hn::Lanes(d), sums, values, values, pairs,
+                               [&](float* out, const Pair* in, const Pair*) HWY_ATTR {
+                                 Floats even;
+                                 Floats odd;
+                                 hn::LoadInterleaved2(d, in->values, even, odd);
+                                 const Floats sum = with_one_nan(hn::Add(even, odd));
+                                 if (type == DataType::kFloat32) return store(sum, out);
+                                 HalfBits rounded[kMaxLanes];
+                                 store(sum, rounded);
+                                 store(load(rounded), out);
+                               });
+}
+
+size_t find_extreme_on_target(bool greatest, const float* values, size_t count) {
+  const Tag<float> d;
+  const size_t lanes = hn::Lanes(d);
+  const size_t whole = count / lanes * lanes;
+  size_t best = 0;
+  if (whole != 0) {
+    Floats extremes = load(values);
+    for (size_t at = 0; at < whole; at += lanes) {
+      const Floats next = load(values + at);
+      const auto is_nan = hn::Not(hn::Eq(next, next));
+      if (!hn::AllFalse(d, is_nan)) return at + hn::FindFirstTrue(d, is_nan);
+      extremes = greatest ? hn::Max(extremes, next) : hn::Min(extremes, next);
+    }
+    extremes = greatest ? hn::MaxOfLanes(d, extremes) : hn::MinOfLanes(d, extremes);
+    while (hn::AllFalse(d, hn::Eq(load(values + best), extremes))) best += lanes;
+    best += hn::FindFirstTrue(d, hn::Eq(load(values + best), extremes));
+  }
+  float extreme = values[best];
+  for (size_t at = whole; at < count; ++at) {
+    if (std::isnan(values[at])) return at;
+    best = (greatest ? values[at] > extreme : values[at] < extreme) ? at : best;
+    extreme = greatest ? std::max(extreme, values[at]) : std::min(extreme, values[at]);
+  }
+  return best;
+}
+
+}  // namespace belay::numeric::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace belay::numeric {
+
+HWY_EXPORT(add_pairs_on_target);
+HWY_EXPORT(find_extreme_on_target);
+
+void add_pairs(DataType type, float* sums, const float* values, size_t pairs) {
+  HWY_DYNAMIC_DISPATCH(add_pairs_on_target)(type, sums, values, pairs);
+}
+
+size_t find_extreme(bool greatest, const float* values, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(find_extreme_on_target)(greatest, values, count);
+}
+
+}  // namespace belay::numeric
+#endif
