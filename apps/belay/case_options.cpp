@@ -1,5 +1,6 @@
 #include "case_options.h"
 
+#include "base/processors.h"
 #include "base/text.h"
 
 namespace belay::app {
@@ -74,7 +75,7 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
   app.add_flag("--deterministic", request_.deterministic, "The tiling function's GetDeterministic gives 1");
   add_number(app, "--seed", request_.seed, kSeeds, "Of all that is random. Default: 0");
-  request_.jobs = engine::usable_processors();
+  request_.jobs = usable_processors();
   add_number(app, "--jobs", request_.jobs, kJobs, "Processors to use; results do not depend on it. Default: all");
   request_.timeout_seconds = timeout_seconds;
   add_number(app, "--timeout", request_.timeout_seconds, kSeconds,

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "aclnn/operands.h"
+#include "base/processors.h"
 #include "engine/engine.h"
 #include "engine/warm_projects.h"
 
@@ -45,7 +46,7 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
           .checks = call->console.checks,
           .fast_path = call->console.fast_path,
           .keeps_host_state = true,
-          .jobs = engine::usable_processors(),
+          .jobs = usable_processors(),
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
 }
 

@@ -1,7 +1,5 @@
 #include "engine/session.h"
 
-#include <sched.h>
-
 #include "base/installation.h"
 #include "toolchain/debug_info.h"
 
@@ -9,11 +7,6 @@
 extern "C" [[gnu::noinline]] void belay_finding() { asm volatile(""); }
 
 namespace belay::engine {
-
-unsigned usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 Session::Session(Settings chosen, Workbench& shared)
     : settings(std::move(chosen)),

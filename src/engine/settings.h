@@ -67,7 +67,4 @@ struct Settings {
   bool is_timing_only() const { return timing && timing->is_timing_only; }
 };
 
-// The processors that this process may use.
-unsigned usable_processors();
-
 }  // namespace belay::engine

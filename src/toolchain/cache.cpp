@@ -9,6 +9,7 @@
 
 #include "base/environment.h"
 #include "base/installation.h"
+#include "base/processors.h"
 #include "base/text.h"
 #include "cache/cache_store.h"
 #include "toolchain/compiler.h"
@@ -41,7 +42,7 @@ Result<cache::Product> compile_and_link(const Recipe& recipe, const std::optiona
   const int64_t started_ns = cache::changed_at_ns(scratch.path());
   const std::jthread meanwhile([&] {
     cache::trim_cache(scratch.path().parent_path(), limit_bytes);
-    if (next && std::thread::hardware_concurrency() > 1) precompile_prelude(*next, scratch.path() / "next", started_ns);
+    if (next && usable_processors() > 1) precompile_prelude(*next, scratch.path() / "next", started_ns);
   });
 
   const fs::path library = scratch.path() / "library.so";

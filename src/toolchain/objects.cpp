@@ -9,6 +9,7 @@
 
 #include "base/environment.h"
 #include "base/installation.h"
+#include "base/processors.h"
 #include "base/text.h"
 #include "cache/cache_store.h"
 #include "toolchain/compiler.h"
@@ -159,8 +160,7 @@ Result<std::vector<cache::Product>> build_objects(const Recipe& recipe, const st
   std::vector<Result<cache::Product>> results(recipe.units.size());
   {
     std::atomic<size_t> next = 0;
-    std::vector<std::jthread> workers(
-        std::min<size_t>(results.size(), std::max(1U, std::thread::hardware_concurrency())));
+    std::vector<std::jthread> workers(std::min<size_t>(results.size(), usable_processors()));
     for (std::jthread& worker : workers) {
       worker = std::jthread([&] {
         for (size_t i = next++; i < results.size(); i = next++) results[i] = build.object(i);

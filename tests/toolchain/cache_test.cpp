@@ -8,6 +8,7 @@
 #include <future>
 
 #include "base/installation.h"
+#include "base/processors.h"
 #include "cache/cache_store.h"
 #include "support/project.h"
 
@@ -278,7 +279,7 @@ TEST_F(Compilations, OfAMovedOperatorAreNotRepeatedAndItsFindingsNameItsFiles) {
   const int line = project.line_of(kScaleAddKernel, "volatile");
   ASSERT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre("crash"));
   // A spare processor precompiles the kernel's headers during the first run.
-  EXPECT_EQ(log().find("\n! /") != std::string::npos, std::thread::hardware_concurrency() > 1);
+  EXPECT_EQ(log().find("\n! /") != std::string::npos, usable_processors() > 1);
 
   const Project moved;
   fs::rename(project.root(), moved.root());

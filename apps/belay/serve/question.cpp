@@ -1,4 +1,5 @@
 #include "serve/question.h"
+#include "base/processors.h"
 
 namespace belay::app {
 
@@ -53,7 +54,7 @@ Status Question::read_checks(cases::Request& request) const {
   if (!(*this)["auto_sync"].is_null()) request.auto_sync = (*this)["auto_sync"] == true;
   request.ignored_rules = BELAY_TRY(rules_named(texts((*this)["ignore"])));
   request.partial_outputs = texts((*this)["allow_unwritten"]);
-  request.jobs = engine::usable_processors();
+  request.jobs = usable_processors();
   BELAY_TRY(read_number("jobs", kJobs, request.jobs));
   return read_number("timeout", kSeconds, request.timeout_seconds);
 }
