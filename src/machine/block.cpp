@@ -31,7 +31,7 @@ Block::Block(uint64_t bytes) : bytes_(bytes), stale_bytes_(bytes), written_bytes
   const std::lock_guard lock(spares().mutex);
   const auto [first, end] = spares().by_size.equal_range(bytes);
   if (first == end) {
-    data_ = std::make_unique_for_overwrite<uint8_t[]>(bytes);
+    data_ = std::make_unique_for_overwrite<uint8_t[]>(bytes + kHostLineBytes);
     return;
   }
   // The latest is the likeliest to be in the processor's cache.

@@ -14,7 +14,8 @@ class Block {
   Block(const Block&) = delete;
   ~Block();
 
-  uint8_t* data() const { return data_.get(); }
+  // It starts a line of the host's cache, so that no aligned SIMD access straddles two.
+  uint8_t* data() const { return data_.get() + -reinterpret_cast<uintptr_t>(data_.get()) % kHostLineBytes; }
 
   // Makes all of a block that has just been taken undefined. The user must then tell of what it writes, so that the
   // next wipe can leave the rest alone.
@@ -22,6 +23,8 @@ class Block {
   void note_written(uint64_t end_bytes) { written_bytes_ = std::clamp(end_bytes, written_bytes_, bytes_); }
 
  private:
+  static constexpr uint64_t kHostLineBytes = 64;
+
   std::unique_ptr<uint8_t[]> data_;
   uint64_t bytes_;
   uint64_t stale_bytes_;    // from the start, by the last user
