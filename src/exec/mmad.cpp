@@ -13,15 +13,19 @@
 namespace belay::exec {
 namespace {
 
-// Sums of this many products of bytes are exact in float32, and one panel of B stays in the host's first cache.
+using numeric::kPanelColumns;
+using numeric::offset_in_panels;
+
+// Sums of this many products of bytes are exact in float32, and a tile's part of B stays in the host's first cache.
 constexpr uint64_t kStretch = 256;
 constexpr uint64_t kMaxRowsAtOnce = 256;
+constexpr uint64_t kMaxColumnsAtOnce = 64;
 
 struct alignas(64) Scratch {
   uint8_t raw[kMaxRowsAtOnce * kStretch * sizeof(float)];
   float a[kMaxRowsAtOnce * kStretch];
-  float b[kStretch * kResultColumns];
-  float sums[kMaxRowsAtOnce * kResultColumns];
+  float b[kStretch * kMaxColumnsAtOnce];
+  float sums[kMaxRowsAtOnce * kMaxColumnsAtOnce];
 };
 
 class Multiplier {
@@ -49,65 +53,82 @@ class Multiplier {
   }
 
   void accumulate() const {
+    const uint64_t all_columns = round_up(product_.n, kResultColumns);
     for (uint64_t row = 0; row < product_.m; row += kMaxRowsAtOnce) {
       const uint64_t rows = std::min(kMaxRowsAtOnce, product_.m - row);
       for (uint64_t k = 0; k < product_.k; k += kStretch) {
         const uint64_t depth = std::min(kStretch, product_.k - k);
-        const uint64_t a_pitch = pack_a(row, rows, k, depth);
-        for (uint64_t group = 0; group * kResultColumns < product_.n; ++group) {
-          pack_b(group * kResultColumns, k, depth);
-          add_product(c_ + group * c_pitch_bytes_ + row * isa::kResultRowBytes, a_pitch, rows, depth);
+        // The panels take whole groups of columns, of which bytes have 32.
+        const uint64_t b_pitch = round_up(depth, kFractalRowBytes) * kResultColumns;
+        pack_a(row, rows, k, depth);
+        for (uint64_t column = 0; column < all_columns; column += kMaxColumnsAtOnce) {
+          const uint64_t columns = std::min(kMaxColumnsAtOnce, all_columns - column);
+          for (uint64_t done = 0; done < columns; done += kResultColumns)
+            pack_b(scratch_->b + done / kResultColumns * b_pitch, column + done, k, depth);
+          add_product(c_ + column / kResultColumns * c_pitch_bytes_ + row * isa::kResultRowBytes,
+                      {.a = scratch_->a,
+                       .a_pitch = rows * kPanelColumns,
+                       .b = scratch_->b,
+                       .b_pitch = b_pitch,
+                       .rows = rows,
+                       .columns = columns,
+                       .depth = depth,
+                       .has_exact_products = a_type_ == DataType::kFloat16 || !is_floating(a_type_)});
         }
       }
     }
   }
 
  private:
-  // Returns the pitch of the packed rows, in elements.
-  uint64_t pack_a(uint64_t first_row, uint64_t rows, uint64_t k, uint64_t depth) const {
-    const uint64_t c0 = isa::fractal_columns(a_type_);
-    const uint64_t groups = divide_up(depth, c0);
+  void pack_a(uint64_t first_row, uint64_t rows, uint64_t k, uint64_t depth) const {
+    const uint64_t pitch = rows * kPanelColumns;
     if (a_.bits == 4) {
-      for (uint64_t i = 0; i < rows * depth; ++i) scratch_->a[i] = a_.nibble(first_row + i / depth, k + i % depth);
-      return depth;
+      for (uint64_t i = 0; i < rows * depth; ++i)
+        scratch_->a[offset_in_panels(i / depth, i % depth, pitch)] = a_.nibble(first_row + i / depth, k + i % depth);
+      return;
     }
-    uint8_t* to = needs_no_widening(a_type_) ? reinterpret_cast<uint8_t*>(scratch_->a) : scratch_->raw;
-    for (uint64_t row = first_row; row < first_row + rows; ++row) {
-      const uint8_t* from = a_.piece(row, k / c0);
-      for (uint64_t group = 0; group < groups; ++group, to += kFractalRowBytes, from += a_.column_group_pitch_bytes)
-        std::memcpy(to, from, kFractalRowBytes);
+    // Half a fractal's row lies inside one panel, whatever the type.
+    constexpr uint64_t kPartBytes = kFractalRowBytes / 2;
+    const uint64_t element_bytes = a_.bits / 8;
+    uint8_t* packed = needs_no_widening(a_type_) ? reinterpret_cast<uint8_t*>(scratch_->a) : scratch_->raw;
+    for (uint64_t step = 0; step < depth; step += kPartBytes / element_bytes) {
+      for (uint64_t row = 0; row < rows; row += kFractalRows) {
+        const uint8_t* from = a_.at(first_row + row, k + step);
+        uint8_t* to = packed + offset_in_panels(row, step, pitch) * element_bytes;
+        for (uint64_t i = 0, count = std::min<uint64_t>(kFractalRows, rows - row); i < count; ++i)
+          std::memcpy(to + i * kPanelColumns * element_bytes, from + i * kFractalRowBytes, kPartBytes);
+      }
     }
-    widen(scratch_->a, a_type_, rows * groups * c0);
-    return groups * c0;
+    widen(scratch_->a, a_type_, divide_up(depth, kPanelColumns) * pitch);
   }
 
-  void pack_b(uint64_t first_row, uint64_t k, uint64_t depth) const {
-    if (index_ != nullptr) return pack_sparse_b(first_row, k, depth);
+  void pack_b(float* panel, uint64_t first_row, uint64_t k, uint64_t depth) const {
+    if (index_ != nullptr) return pack_sparse_b(panel, first_row, k, depth);
     if (b_.bits == 4) {
       for (uint64_t i = 0; i < depth * kResultColumns; ++i)
-        scratch_->b[i] = b_.nibble(first_row + i % kResultColumns, k + i / kResultColumns);
+        panel[i] = b_.nibble(first_row + i % kResultColumns, k + i / kResultColumns);
       return;
     }
     const uint64_t c0 = isa::fractal_columns(b_type_);
     const uint64_t groups = divide_up(depth, c0);
-    uint8_t* to = needs_no_widening(b_type_) ? reinterpret_cast<uint8_t*>(scratch_->b) : scratch_->raw;
+    uint8_t* to = needs_no_widening(b_type_) ? reinterpret_cast<uint8_t*>(panel) : scratch_->raw;
     for (uint64_t group = 0; group < groups; ++group) {
       numeric::transpose(b_.bits / 8, to + group * isa::kFractalBytes, kResultColumns * b_.bits / 8,
                          b_.piece(first_row, k / c0 + group), kFractalRowBytes, kFractalRows, c0);
     }
-    widen(scratch_->b, b_type_, groups * c0 * kResultColumns);
+    widen(panel, b_type_, groups * c0 * kResultColumns);
   }
 
   // B holds two values for every four of K. The first one's index is its place among the four; the second's is one
   // less.
-  void pack_sparse_b(uint64_t first_row, uint64_t k, uint64_t depth) const {
-    std::fill_n(scratch_->b, round_up(depth, 4) * kResultColumns, 0.0F);
+  void pack_sparse_b(float* panel, uint64_t first_row, uint64_t k, uint64_t depth) const {
+    std::fill_n(panel, round_up(depth, 4) * kResultColumns, 0.0F);
     for (uint64_t row = 0; row < kResultColumns; ++row) {
       for (uint64_t kept = 0; kept < divide_up(depth, 4) * 2; ++kept) {
         const uint8_t* value = b_.at(first_row + row, k / 2 + kept);
         const auto offset = static_cast<uint64_t>(value - b_.first);
         const uint64_t place = ((index_[offset / 4] >> offset % 4 * 2 & 3) + kept % 2) % 4;
-        scratch_->b[(kept / 2 * 4 + place) * kResultColumns + row] += static_cast<int8_t>(*value);
+        panel[(kept / 2 * 4 + place) * kResultColumns + row] += static_cast<int8_t>(*value);
       }
     }
   }
@@ -125,15 +146,20 @@ class Multiplier {
     }
   }
 
-  void add_product(uint8_t* panel, uint64_t a_pitch, uint64_t rows, uint64_t depth) const {
-    if (is_floating(a_type_))
-      return numeric::multiply_panel(reinterpret_cast<float*>(panel), scratch_->a, a_pitch, scratch_->b, rows, depth);
-    std::fill_n(scratch_->sums, rows * kResultColumns, 0.0F);
-    numeric::multiply_panel(scratch_->sums, scratch_->a, a_pitch, scratch_->b, rows, depth);
-    auto* totals = reinterpret_cast<int32_t*>(panel);
-    for (uint64_t i = 0; i < rows * kResultColumns; ++i) {
-      const int64_t total = int64_t{totals[i]} + static_cast<int32_t>(scratch_->sums[i]);
-      totals[i] = static_cast<int32_t>(std::clamp<int64_t>(total, INT32_MIN, INT32_MAX));
+  void add_product(uint8_t* c, numeric::Panels panels) const {
+    const bool is_whole = !is_floating(a_type_);
+    panels.c = is_whole ? scratch_->sums : reinterpret_cast<float*>(c);
+    panels.c_pitch = is_whole ? panels.rows * kPanelColumns : c_pitch_bytes_ / sizeof(float);
+    if (!is_whole) return numeric::multiply(panels);
+    std::fill_n(panels.c, panels.rows * panels.columns, 0.0F);
+    numeric::multiply(panels);
+    for (uint64_t group = 0; group < panels.columns / kPanelColumns; ++group) {
+      auto* totals = reinterpret_cast<int32_t*>(c + group * c_pitch_bytes_);
+      const float* sums = panels.c + group * panels.c_pitch;
+      for (uint64_t i = 0; i < panels.c_pitch; ++i) {
+        const int64_t total = int64_t{totals[i]} + static_cast<int32_t>(sums[i]);
+        totals[i] = static_cast<int32_t>(std::clamp<int64_t>(total, INT32_MIN, INT32_MAX));
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 #include "numeric/matrix.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -61,54 +62,69 @@ void transpose_squares(uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src,
   }
 }
 
-#if HWY_NATIVE_FMA && (BELAY_HAS_VECTOR_ARRAYS)
+#undef BELAY_HAS_VECTOR_ARRAYS
 
-constexpr size_t kLanes = hn::MaxLanes(Tag<float>());
-constexpr size_t kVectorsPerRow = kPanelColumns / kLanes;
-// Twelve sums hide the latency of two multipliers, and leave registers for the operands.
-constexpr size_t kTileRows = kVectorsPerRow == 1 ? 12 : 6;
+// A tile of sums stays in registers, and leaves a quarter of them for the operands. AVX-512, NEON and SVE have 32
+// registers, and AVX2 and SSE4 have 16. The Arm targets' vectors are short, so their tiles are more of them wide.
+constexpr size_t kTileSums = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) ? 24 : 12;
+constexpr size_t kTileVectors = HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr size_t kMaxTileRows = 12;
 
-template <size_t Rows>
-HWY_INLINE void multiply_tile(float* c, const float* a, size_t a_pitch, const float* b, size_t depth) {
+// The sums are parameters, since an array cannot hold scalable vectors. Sum I is in row I / Vectors.
+template <size_t Vectors, size_t... I, typename... Sums>
+HWY_INLINE void add_steps(const Panels& panels, float* c, const float* a, const float* b, std::index_sequence<I...>,
+                          Sums... sums) {
   const Tag<float> tag;
-  Floats sums[Rows * kVectorsPerRow];
-#pragma GCC unroll 24
-  for (size_t i = 0; i < Rows * kVectorsPerRow; ++i) sums[i] = hn::LoadU(tag, c + i * kLanes);
-#pragma GCC unroll 4
-  for (size_t step = 0; step < depth; ++step) {
-    Floats right[kVectorsPerRow];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < kVectorsPerRow; ++i) right[i] = hn::LoadU(tag, b + step * kPanelColumns + i * kLanes);
-#pragma GCC unroll 12
-    for (size_t row = 0; row < Rows; ++row) {
-      const Floats left = splat(a[row * a_pitch + step]);
-#pragma GCC unroll 4
-      for (size_t i = 0; i < kVectorsPerRow; ++i)
-        sums[row * kVectorsPerRow + i] = hn::MulAdd(left, right[i], sums[row * kVectorsPerRow + i]);
+  const size_t lanes = hn::Lanes(tag);
+  const size_t b_pitch = panels.b_pitch;
+  for (size_t done = 0; done < panels.depth; done += kPanelColumns, a += panels.a_pitch) {
+    const size_t steps = std::min(kPanelColumns, panels.depth - done);
+    for (size_t step = 0; step < steps; ++step, b += kPanelColumns) {
+      ((sums = hn::MulAdd(splat(a[I / Vectors * kPanelColumns + step]),
+                          hn::LoadU(tag, b + offset_in_panels(0, I % Vectors * lanes, b_pitch)), sums)),
+       ...);
     }
   }
-#pragma GCC unroll 24
-  for (size_t i = 0; i < Rows * kVectorsPerRow; ++i) hn::StoreU(sums[i], tag, c + i * kLanes);
+  const size_t c_pitch = panels.c_pitch;
+  (hn::StoreU(sums, tag, c + offset_in_panels(I / Vectors, I % Vectors * lanes, c_pitch)), ...);
 }
 
-#else
+template <size_t Vectors, size_t... I>
+HWY_NOINLINE void multiply_tile(const Panels& panels, size_t row, size_t column, std::index_sequence<I...> indices) {
+  const Tag<float> tag;
+  float* c = panels.c + offset_in_panels(row, column, panels.c_pitch);
+  add_steps<Vectors>(
+      panels, c, panels.a + row * kPanelColumns, panels.b + offset_in_panels(0, column, panels.b_pitch), indices,
+      hn::LoadU(tag, c + offset_in_panels(I / Vectors, I % Vectors * hn::Lanes(tag), panels.c_pitch))...);
+}
 
-constexpr size_t kTileRows = 6;
+template <size_t Vectors>
+void multiply_columns(const Panels& panels, size_t column) {
+  constexpr size_t kRows = std::min(kMaxTileRows, kTileSums / Vectors);
+  const size_t width = Vectors * hn::Lanes(Tag<float>());
+  for (; column + width <= panels.columns; column += width) {
+    size_t row = 0;
+    // Rows come in sixteens, so tiles of four finish what the full tiles leave without dropping to a thinner one.
+    for (; panels.rows - row >= kRows && panels.rows - row != 8; row += kRows)
+      multiply_tile<Vectors>(panels, row, column, std::make_index_sequence<kRows * Vectors>());
+    for (; panels.rows - row >= 4; row += 4)
+      multiply_tile<Vectors>(panels, row, column, std::make_index_sequence<4 * Vectors>());
+    for (; row < panels.rows; ++row) multiply_tile<Vectors>(panels, row, column, std::make_index_sequence<Vectors>());
+  }
+  if constexpr (Vectors * hn::MaxLanes(Tag<float>()) > kPanelColumns) multiply_columns<Vectors / 2>(panels, column);
+}
 
-template <size_t Rows>
-HWY_INLINE void multiply_tile(float* c, const float* a, size_t a_pitch, const float* b, size_t depth) {
-  for (size_t row = 0; row < Rows; ++row) {
-    for (size_t step = 0; step < depth; ++step) {
-      for (size_t column = 0; column < kPanelColumns; ++column) {
-        float& sum = c[row * kPanelColumns + column];
-        sum = std::fma(a[row * a_pitch + step], b[step * kPanelColumns + column], sum);
+void multiply_one_by_one(const Panels& panels) {
+  for (size_t row = 0; row < panels.rows; ++row) {
+    for (size_t step = 0; step < panels.depth; ++step) {
+      const float left = panels.a[offset_in_panels(row, step, panels.a_pitch)];
+      for (size_t column = 0; column < panels.columns; ++column) {
+        float& sum = panels.c[offset_in_panels(row, column, panels.c_pitch)];
+        sum = std::fma(left, panels.b[offset_in_panels(step, column, panels.b_pitch)], sum);
       }
     }
   }
 }
-
-#endif
-#undef BELAY_HAS_VECTOR_ARRAYS
 
 }  // namespace
 
@@ -119,15 +135,10 @@ void transpose_on_target(size_t lane_bytes, uint8_t* dst, size_t dst_pitch_bytes
   transpose_squares<uint8_t>(dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
 }
 
-void multiply_on_target(float* c, const float* a, size_t a_pitch, const float* b, size_t rows, size_t depth) {
-  size_t row = 0;
-  // Rows come in sixteens, so tiles of four finish what the full tiles leave without dropping to a thinner one.
-  while (rows - row >= kTileRows && (rows - row != 8 || kTileRows > 8)) {
-    multiply_tile<kTileRows>(c + row * kPanelColumns, a + row * a_pitch, a_pitch, b, depth);
-    row += kTileRows;
-  }
-  for (; rows - row >= 4; row += 4) multiply_tile<4>(c + row * kPanelColumns, a + row * a_pitch, a_pitch, b, depth);
-  for (; row < rows; ++row) multiply_tile<1>(c + row * kPanelColumns, a + row * a_pitch, a_pitch, b, depth);
+void multiply_on_target(const Panels& panels) {
+  // Without a fused instruction, MulAdd rounds the product first.
+  if (HWY_NATIVE_FMA == 0 && !panels.has_exact_products) return multiply_one_by_one(panels);
+  multiply_columns<kTileVectors>(panels, 0);
 }
 
 }  // namespace belay::numeric::HWY_NAMESPACE
@@ -144,9 +155,7 @@ void transpose(size_t lane_bytes, uint8_t* dst, size_t dst_pitch_bytes, const ui
   HWY_DYNAMIC_DISPATCH(transpose_on_target)(lane_bytes, dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
 }
 
-void multiply_panel(float* c, const float* a, size_t a_pitch, const float* b, size_t rows, size_t depth) {
-  HWY_DYNAMIC_DISPATCH(multiply_on_target)(c, a, a_pitch, b, rows, depth);
-}
+void multiply(const Panels& panels) { HWY_DYNAMIC_DISPATCH(multiply_on_target)(panels); }
 
 }  // namespace belay::numeric
 #endif

@@ -12,8 +12,28 @@ void transpose(size_t lane_bytes, uint8_t* dst, size_t dst_pitch_bytes, const ui
 
 constexpr size_t kPanelColumns = 16;
 
-// c[rows][16] += a[rows][depth] * b[depth][16]. Each element gets one fused multiply-add for each step of `depth`, in
-// order, so every SIMD target gives the same bits, apart from which NaN it passes on.
-void multiply_panel(float* c, const float* a, size_t a_pitch, const float* b, size_t rows, size_t depth);
+// A packed matrix is cut into panels of 16 columns. Each holds all its rows, and the next starts `pitch` elements
+// later.
+constexpr size_t offset_in_panels(size_t row, size_t column, size_t pitch) {
+  return column / kPanelColumns * pitch + row * kPanelColumns + column % kPanelColumns;
+}
+
+// c[rows][columns], a[rows][depth] and b[depth][columns], all packed.
+struct Panels {
+  float* c;
+  size_t c_pitch;
+  const float* a;
+  size_t a_pitch;
+  const float* b;
+  size_t b_pitch;
+  size_t rows;
+  size_t columns;  // a multiple of 16
+  size_t depth;
+  bool has_exact_products;  // float32 holds each one, as it does for two halves
+};
+
+// c += a * b. Each element gets one fused multiply-add for each step of `depth`, in order, so every SIMD target gives
+// the same bits, apart from which NaN it passes on.
+void multiply(const Panels& panels);
 
 }  // namespace belay::numeric

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -20,27 +21,35 @@ class MatrixOnTarget : public testing::TestWithParam<int64_t> {
 INSTANTIATE_TEST_SUITE_P(All, MatrixOnTarget, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
                          [](const auto& target) { return hwy::TargetName(target.param); });
 
-TEST_P(MatrixOnTarget, APanelHasTheBitsOfFusedStepsInOrder) {
+TEST_P(MatrixOnTarget, AProductHasTheBitsOfFusedStepsInOrder) {
   std::mt19937 random(1);
-  const auto floats = [&](size_t count) {
+  const auto floats = [&](size_t count, uint32_t kept_bits) {
     std::vector<float> values(count);
-    for (float& value : values) value = std::normal_distribution<float>()(random);
+    for (float& value : values)
+      value = std::bit_cast<float>(std::bit_cast<uint32_t>(std::normal_distribution<float>()(random)) & kept_bits);
     return values;
   };
   for (size_t rows = 1; rows <= 33; ++rows) {
-    const size_t depth = 1 + random() % 40;
-    const size_t pitch = depth + 3;
-    const std::vector<float> a = floats(rows * pitch);
-    const std::vector<float> b = floats(depth * kPanelColumns);
-    std::vector<float> found = floats((rows + 1) * kPanelColumns);
-    std::vector<float> expected = found;
-    for (size_t i = 0; i < rows * kPanelColumns; ++i) {
-      for (size_t step = 0; step < depth; ++step)
-        expected[i] =
-            std::fma(a[i / kPanelColumns * pitch + step], b[step * kPanelColumns + i % kPanelColumns], expected[i]);
+    for (const bool is_half : {false, true}) {
+      const uint32_t kept_bits = is_half ? 0xFFFFE000 : UINT32_MAX;
+      const size_t depth = 1 + random() % 40;
+      const size_t groups = 1 + random() % 7;
+      const size_t pitch = (rows + 1) * kPanelColumns;
+      const size_t b_pitch = (depth + 3) * kPanelColumns;
+      const std::vector<float> a = floats(3 * pitch, kept_bits);
+      const std::vector<float> b = floats(groups * b_pitch, kept_bits);
+      std::vector<float> found = floats((groups + 1) * pitch, UINT32_MAX);
+      std::vector<float> expected = found;
+      for (size_t i = 0; i < rows * groups * 16; ++i) {
+        const size_t row = i % rows;
+        const size_t column = i / rows;
+        float& sum = expected[column / 16 * pitch + row * 16 + column % 16];
+        for (size_t k = 0; k < depth; ++k)
+          sum = std::fma(a[k / 16 * pitch + row * 16 + k % 16], b[column / 16 * b_pitch + k * 16 + column % 16], sum);
+      }
+      multiply({found.data(), pitch, a.data(), pitch, b.data(), b_pitch, rows, groups * 16, depth, is_half});
+      ASSERT_EQ(found, expected) << rows << " rows";
     }
-    multiply_panel(found.data(), a.data(), pitch, b.data(), rows, depth);
-    ASSERT_EQ(found, expected) << rows << " rows";
   }
 }
 
