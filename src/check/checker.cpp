@@ -108,7 +108,7 @@ void Checker::load(const Instruction& instruction, const Operand& src) {
   // A read further out has its finding already.
   const Range hull = hull_of(src);
   const Range slack{buffer.begin + buffer.bytes, buffer.begin + allocated_bytes(buffer.bytes)};
-  if (hull.end <= slack.begin || hull.end > slack.end || !isa::is_copy(instruction.opcode)) return;
+  if (hull.end <= slack.begin || hull.end > slack.end) return;
   const OriginId origin = definedness_.origins.add({.kind = Origin::Kind::kPastTheEnd,
                                                     .api = instruction.api,
                                                     .where = instruction.where,

@@ -26,18 +26,23 @@ Definedness::Definedness(Context& context, LocalValues values)
 
 void Definedness::read(const isa::Instruction& instruction, Taints& global) {
   instruction_ = &instruction;
-  if (isa::is_cube(instruction.opcode) || isa::touches_cube_memory(instruction)) return cube(global);
+  if (isa::is_cube(instruction.opcode)) return cube(global);
   if (isa::is_copy(instruction.opcode)) return copy(global);
   compute();
 }
 
 void Definedness::note_allocated(Space space, Range bytes) {
   if (space == Space::kUnified) bits_.age(in_bits(bytes.within({0, context_.soc.core().physical_ub_bytes()})));
+  if (isa::is_cube_memory(space)) cube_.note_allocated(space, bytes);
 }
 
 void Definedness::note_exposed(Space space, Range bytes) {
   if (space == Space::kUnified) bits_.expose(in_bits(bytes));
-  if (isa::is_cube_memory(space)) std::ranges::fill(cube_cells(space, bytes), 0);
+  if (isa::is_cube_memory(space))
+    cube_.define(
+        {.space = space,
+         .address = bytes.begin,
+         .lanes = isa::Lanes::rows(1, bytes.within({0, isa::capacity_bytes(space, context_.soc.core())}).size())});
 }
 
 void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLocation where) {
@@ -58,14 +63,16 @@ OriginId Definedness::origin_here(Origin::Kind kind, const Operand& operand, Ran
 
 void Definedness::collect(const Operand& src, Taints& taints) {
   taints.clear();
-  if (!is_followed(src)) return;
-  const uint64_t base = first_bit(src);
-  if (!bits_.any({base, base + 8 * src.reach_bytes()})) return;
   const Range all = packed_bits_of(src);
-  for_each_piece(src, all, [&](Range piece, uint64_t offset_bits) {
-    const uint64_t first = base + offset_bits;
-    bits_.collect({first, first + piece.size()}, piece.begin - first, taints);
-  });
+  const uint64_t base = first_bit(src);
+  if (isa::is_cube_memory(src.space)) {
+    cube_.collect(src, taints);
+  } else if (is_followed(src) && bits_.any({base, base + 8 * src.reach_bytes()})) {
+    for_each_piece(src, all, [&](Range piece, uint64_t offset_bits) {
+      const uint64_t first = base + offset_bits;
+      bits_.collect({first, first + piece.size()}, piece.begin - first, taints);
+    });
+  }
   OriginId named[] = {0, 0, 0};
   for (Taint& taint : taints) {
     if (taint.origin > Origins::kStale) continue;
@@ -82,6 +89,7 @@ void Definedness::collect(const Operand& src, Taints& taints) {
 }
 
 void Definedness::define(const Operand& dst, bool is_constant) {
+  if (isa::is_cube_memory(dst.space)) return cube_.define(dst, is_constant);
   if (!is_followed(dst)) return;
   const uint64_t base = first_bit(dst);
   for_each_piece(dst, packed_bits_of(dst), [&](Range piece, uint64_t offset_bits) {
@@ -90,6 +98,7 @@ void Definedness::define(const Operand& dst, bool is_constant) {
 }
 
 void Definedness::spoil(const Operand& dst, Taint taint) {
+  if (isa::is_cube_memory(dst.space)) return cube_.spoil(dst, taint);
   if (!is_followed(dst)) return;
   const uint64_t base = first_bit(dst);
   for_each_piece(dst, taint.bits, [&](Range piece, uint64_t offset_bits) {

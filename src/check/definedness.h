@@ -1,11 +1,13 @@
 // Follows undefined values through one core's memories. Computing on them is no fault; only where they end up can be.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "check/context.h"
+#include "check/cube_bits.h"
 #include "check/undefined_bits.h"
 #include "isa/instruction.h"
 #include "isa/memory.h"
@@ -16,6 +18,7 @@ namespace belay::check {
 struct LocalValues {
   const uint8_t* unified;
   const uint8_t* registers;
+  const isa::PerCubeMemory<uint8_t*>* cube;  // null pointers until the first instruction that uses one has run
 };
 
 class Definedness {
@@ -38,9 +41,6 @@ class Definedness {
   Origins origins;
 
  private:
-  // The cube's memories are followed coarsely: an operand is undefined only if all of it is.
-  static constexpr uint64_t kCubeCellBytes = isa::kFractalBytes;
-
   // definedness.cpp: operands, and the instructions that move bytes.
   uint64_t first_bit(const isa::Operand& operand) const;
   void collect(const isa::Operand& src, Taints& taints);
@@ -54,7 +54,7 @@ class Definedness {
 
   // definedness_cube.cpp: the instructions that use the cube's memories.
   void cube(Taints& global);
-  std::span<OriginId> cube_cells(isa::Space space, Range bytes);
+  Taints spread_by_cube(std::array<Taints, 4>& inputs);
 
   // definedness_vector.cpp: the vector unit's instructions.
   void compute();
@@ -73,7 +73,7 @@ class Definedness {
   Context& context_;
   LocalValues values_;
   UndefinedBits bits_;  // of UB, and then of the registers
-  isa::PerCubeMemory<std::vector<OriginId>> cube_{};
+  CubeBits cube_{context_.soc.core()};
 
   // Of the instruction in hand. The lists are members only to keep their memory.
   const isa::Instruction* instruction_ = nullptr;

@@ -1,44 +1,49 @@
-// The instructions that use the cube's memories.
+// The cube's instructions, apart from its plain copies. Nothing is worked out unless a source is undefined in part.
 #include "base/arithmetic.h"
+#include "check/cube_layouts.h"
+#include "check/cube_product.h"
 #include "check/definedness.h"
 
 namespace belay::check {
 
-using isa::Opcode;
-using isa::Operand;
-using isa::Space;
+void Definedness::cube(Taints& global) {
+  const isa::Instruction& instruction = *instruction_;
+  if (instruction.opcode == isa::Opcode::kCopyBlocks) return copy(global);
+  MmadTaints inputs;
+  for (size_t i = 0; i < instruction.inputs.size(); ++i) collect(instruction.inputs[i], inputs[i]);
+  global.clear();
+  if (!std::ranges::all_of(inputs, &Taints::empty)) global = spread_by_cube(inputs);
 
-std::span<OriginId> Definedness::cube_cells(Space space, Range bytes) {
-  std::vector<OriginId>& cells = cube_[space];
-  if (cells.empty())
-    cells.assign(divide_up(isa::capacity_bytes(space, context_.soc.core()), kCubeCellBytes), Origins::kUnwritten);
-  const Range span =
-      Range{bytes.begin / kCubeCellBytes, divide_up(bytes.end, kCubeCellBytes)}.within({0, cells.size()});
-  return bytes.empty() || span.empty() ? std::span<OriginId>() : std::span(cells).subspan(span.begin, span.size());
+  const isa::Operand& dst = instruction.outputs[0];
+  if (dst.space == isa::Space::kGlobal) return;
+  if (instruction.opcode == isa::Opcode::kMmad && instruction.product->m % isa::kFractalRows != 0) {
+    // Kernels move whole fractals, so the rows that fill the last ones are no fault.
+    isa::Operand whole = dst;
+    whole.lanes = isa::Lanes::rows(dst.lanes.repeats, dst.repeat_stride_bytes);
+    if (hull_of(whole).end <= isa::capacity_bytes(dst.space, context_.soc.core())) define(whole);
+  }
+  write(dst, global, instruction.opcode == isa::Opcode::kFillRows);
+  global.clear();
 }
 
-void Definedness::cube(Taints& global) {
-  OriginId origin = 0;
-  for (const Operand& src : instruction_->inputs) {
-    if (origin != 0 || !isa::is_cube_memory(src.space) || src.space == Space::kSparseIndex) continue;
-    const std::span<OriginId> cells = cube_cells(src.space, hull_of(src));
-    if (cells.empty() || std::ranges::find(cells, 0) != cells.end()) continue;
-    origin = cells[0] == Origins::kUnwritten ? origin_here(Origin::Kind::kUnwritten, src, hull_of(src)) : cells[0];
+Taints Definedness::spread_by_cube(std::array<Taints, 4>& inputs) {
+  const isa::Instruction& instruction = *instruction_;
+  Taints& first = inputs[0];
+  switch (instruction.opcode) {
+    case isa::Opcode::kMmad: return spread_by_mmad(instruction, inputs, *values_.cube, origins);
+    case isa::Opcode::kFixpipe: return spread_by_fixpipe(instruction, first, inputs[1]);
+    case isa::Opcode::kTransposeFractals: return spread_by_transpose(instruction, first);
+    case isa::Opcode::kUnfold:
+      for (const auto& [bits, origin] : inputs[1]) {
+        const uint64_t head_bits = packed_bits_of(instruction.inputs[0]).end;
+        first.push_back({{head_bits + bits.begin, head_bits + bits.end}, origin});
+      }
+      return spread_by_unfold(instruction, first);
+    case isa::Opcode::kWiden:
+      for (Taint& taint : first) taint.bits = {taint.bits.begin / 16 * 32, divide_up(taint.bits.end, 16) * 32};
+      return first;
+    default: throw std::logic_error("no rule says how undefined values pass through this instruction of the cube");
   }
-  // An unfolding may give nothing but padding.
-  const bool may_be_unused = instruction_->opcode == Opcode::kUnfold;
-  global.clear();
-  const Operand& dst = instruction_->outputs[0];
-  if (origin != 0 && !may_be_unused) global.push_back({packed_bits_of(dst), origin});
-  if (dst.space == Space::kGlobal) return;
-  if (!isa::is_cube_memory(dst.space)) {
-    write(dst, global);
-  } else if (global.empty()) {
-    std::ranges::fill(cube_cells(dst.space, hull_of(dst)), 0);
-  } else if (dst.is_dense() || instruction_->opcode == Opcode::kMmad) {
-    std::ranges::fill(cube_cells(dst.space, hull_of(dst)), origin);
-  }
-  global.clear();
 }
 
 }  // namespace belay::check

@@ -12,13 +12,15 @@ Story story_of(const Origin& origin) {
   const auto reading = [&](const char* remark) {
     return fmt::format("{} reads {}, {}", origin.api, origin.place(), remark);
   };
-  constexpr const char* kLimitOrClear = "work on the valid elements only, or fill the buffer first with Duplicate";
+  const char* const limit_or_clear = isa::is_cube_memory(origin.buffer.space)
+                                         ? "give Mmad the true m, n and k, or fill the buffer first with InitConstValue"
+                                         : "work on the valid elements only, or fill the buffer first with Duplicate";
   switch (origin.kind) {
     case Origin::Kind::kUnwritten:
       return {reading("which nothing has written"), origin.global_name == nullptr
-                                                        ? kLimitOrClear
+                                                        ? limit_or_clear
                                                         : "global memory is not cleared on the chip; write it first"};
-    case Origin::Kind::kStale: return {reading("which nothing has written since AllocTensor"), kLimitOrClear};
+    case Origin::Kind::kStale: return {reading("which nothing has written since AllocTensor"), limit_or_clear};
     case Origin::Kind::kPadding:
       return {fmt::format("{} pads {} with no particular value", origin.api, origin.place()),
               "set isPad and give a paddingValue"};

@@ -22,6 +22,7 @@ class Executor final : public isa::Reader {
   // The first byte of UB or of one of the cube's memories, for a kernel that may write anywhere through it.
   uint8_t* expose(isa::Space space);
   const uint8_t* unified() const { return unified_.data(); }
+  const isa::PerCubeMemory<uint8_t*>& cube() const { return cube_; }
 
   std::array<uint8_t, isa::kRegisterBytes> registers{};
 
