@@ -101,9 +101,17 @@ Standpoint Checker::standpoint_of(Pipe pipe) {
 void Checker::load(const Instruction& instruction, const Operand& src) {
   const isa::Region& buffer = src.buffer;
   if (is_written_by_design(buffer.role) && instruction.mode != kUnseenAccess) {
-    turn_.take();
-    global_.read(core_, access_of(instruction, src, false), standpoint_of(instruction.pipe), src, definedness_.origins,
-                 taints_);
+    const GlobalAccess access = access_of(instruction, src, false);
+    const Standpoint standpoint = standpoint_of(instruction.pipe);
+    if (turn_.reads_ahead(hull_of(src))) {
+      turn_.defer([=, this] {
+        Taints none;
+        global_.read(core_, access, standpoint, src, definedness_.origins, none);
+      });
+    } else {
+      turn_.take();
+      global_.read(core_, access, standpoint, src, definedness_.origins, taints_);
+    }
   }
   // A read further out has its finding already.
   const Range hull = hull_of(src);

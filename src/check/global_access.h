@@ -49,6 +49,8 @@ class Turnstile {
   virtual ~Turnstile() = default;
   // Returns when it is the core's turn.
   virtual void take() = 0;
+  // True if the core may read these bytes before its turn, as defined ones that no store of the launch has changed.
+  virtual bool reads_ahead(Range addresses) = 0;
   // Runs `action` in the core's turn, in order with its stores; the core may go on meanwhile.
   virtual void defer(std::function<void()> action) = 0;
 };

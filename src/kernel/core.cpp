@@ -24,8 +24,8 @@ Core::Core(const machine::Seat& seat) : machine::Core(seat) {
 
 void Core::refuse_call() { throw machine::MisplacedCall("an Ascend C kernel API was called outside a kernel launch"); }
 
-void Core::run() {
-  machine::Core::run([this] {
+bool Core::run() {
+  return machine::Core::run([this] {
     chip.launch.kernel(kind);
     check_queues_drained(*this);
     check_modes_restored();

@@ -57,7 +57,7 @@ class Core : public machine::Core {
   }
   static Core* current_or_null() { return static_cast<Core*>(machine::Core::current_or_null()); }
 
-  void run();
+  bool run();
 
   // A lane is as wide as the type unless `lane_bits` says otherwise.
   isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const {

@@ -13,7 +13,7 @@ thread_local Declarations pending_declarations;
 }  // namespace
 
 Result<machine::LaunchTotals> run(const machine::Launch& launch) {
-  return machine::run(launch, [](const machine::Seat& seat) { Core(seat).run(); });
+  return machine::run(launch, [](const machine::Seat& seat) { return Core(seat).run(); });
 }
 
 Declarations exchange_declarations(Declarations next) { return std::exchange(pending_declarations, std::move(next)); }

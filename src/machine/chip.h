@@ -1,6 +1,7 @@
 // What the cores of one launch share.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -41,9 +42,19 @@ struct Chip {
   void lock_buffers();
   void unlock(const Binding& binding);
 
+  // Whether cores may read the buffer ahead of their turn, as EarlyReads describes. Every store rules that out.
+  bool may_be_input(const Binding& binding) const {
+    return !is_ruled_out[&binding - launch.buffers.data()].load(std::memory_order_relaxed);
+  }
+  void rule_out_as_input(const Binding& binding) {
+    if (may_be_input(binding)) is_ruled_out[&binding - launch.buffers.data()] = true;
+  }
+
   const Launch& launch;
   CoreMix mix;
   Scheduler& scheduler;  // which other chips may share
+  bool may_restart_cores = false;
+  std::vector<std::atomic<bool>> is_ruled_out = std::vector<std::atomic<bool>>(launch.buffers.size());
 
   // Guarded by the turn.
   std::map<SignalKey, Meeting> meetings;

@@ -31,7 +31,10 @@ Core::Core(const Seat& seat)
 
 Core::~Core() { this_threads_core = nullptr; }
 
-void Core::run(const std::function<void()>& program) {
+bool Core::run(const std::function<void()>& program) {
+  if (chip.may_restart_cores) {
+    if (sigsetjmp(turn.restart_point, /*savemask=*/1) != 0) return false;
+  }
   try {
     turn.poll();
     program();
@@ -42,6 +45,7 @@ void Core::run(const std::function<void()>& program) {
   turn.take_quietly();
   announce_quietly(isa::event::Ended{});
   if (!chip.scheduler.is_stopping()) chip.instructions += instruction_count_;
+  return true;
 }
 
 void Core::record(Finding finding) {

@@ -25,7 +25,8 @@ class Core {
   static Core* current_or_null() { return this_threads_core; }
 
   // Calls `program` unless the run has been stopped, and ends the core.
-  void run(const std::function<void()>& program);
+  // False if it read too early, and a new core has to take its place.
+  bool run(const std::function<void()>& program);
 
   // The only ways to the checker, to timing and to the executor, which see the stream in that order.
   void issue(const isa::Instruction& instruction);

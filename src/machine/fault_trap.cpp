@@ -34,6 +34,7 @@ bool admits_raw_access(Core& core, uint64_t address) {
   const Binding* binding = core.chip.buffer_near(address);
   if (binding == nullptr || !binding->buffer->is_mapped(address)) return false;
   core.chip.scheduler.serialize();
+  core.chip.rule_out_as_input(*binding);
   binding->buffer->fills_on_demand() ? binding->buffer->open_chunk(address) : core.chip.unlock(*binding);
   core.announce_quietly(isa::event::RawAccess{region_of(*binding), address});
   return true;

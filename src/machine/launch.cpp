@@ -51,12 +51,15 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   const CoreMix mix = core_mix(launch.type, *launch.soc);
   const size_t block_cores = mix.cube + mix.vector;
   const uint32_t resident = resident_blocks(launch.type, *launch.soc);
+  const bool has_thread_locals = launch.constants.empty() || are_beside_thread_locals(launch.constants);
   Scheduler scheduler({.task_count = launch.block_dim * block_cores,
                        .resident_limit = resident * block_cores,
                        .jobs = std::min<size_t>(launch.jobs, launch.block_dim * block_cores),
                        .run_ahead_after = launch.run_ahead_after,
-                       .reuses_threads = !launch.constants.empty() && !are_beside_thread_locals(launch.constants)});
+                       .reuses_threads = !has_thread_locals});
   Chip chip(launch, scheduler);
+  // A core's first try would leave its traces in thread-local variables and in a recording.
+  chip.may_restart_cores = !scheduler.is_serial() && !has_thread_locals && launch.recording == nullptr;
   if (launch.recording != nullptr)
     launch.recording->begin({launch.soc, mix.cube, mix.vector, launch.block_dim, resident});
   const FaultTrap trap(scheduler);
@@ -65,7 +68,7 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   const auto start = std::chrono::steady_clock::now();
   const Status ran = scheduler.run(
       [&](Scheduler::Task& task) {
-        core_main({chip, task.index(), task});
+        while (!core_main({chip, task.index(), task})) continue;
       },
       launch.on_progress);
   if (launch.checks != check::Level::kOff && !scheduler.is_stopping()) chip.history.finish();

@@ -85,8 +85,8 @@ struct LaunchTotals {
 
 struct Seat;
 
-// Makes one core, on the calling thread, and runs it.
-using CoreMain = void (*)(const Seat& seat);
+// Makes one core, on the calling thread, and runs it. False if it has to start again.
+using CoreMain = bool (*)(const Seat& seat);
 
 // It borrows the fault signals, and passes on those that are not its own. Launches may run at the same time if they
 // share no buffer.

@@ -20,6 +20,8 @@ struct Clipped {
   uint64_t skipped_bytes = 0;
   uint64_t offset_bytes = 0;
   uint64_t bytes = 0;
+
+  check::Range offsets() const { return {offset_bytes, offset_bytes + bytes}; }
 };
 
 Clipped clip(const Chip& chip, uint64_t address, uint64_t bytes) {
@@ -35,6 +37,7 @@ Clipped clip(const Chip& chip, uint64_t address, uint64_t bytes) {
 
 void Turn::take_quietly() {
   chip_.scheduler.wait_for_turn(task_);
+  if (!early_reads_.settle() && !chip_.scheduler.is_stopping()) siglongjmp(restart_point, 1);
   if (!has_backlog()) return;
   const uint8_t* log = log_ ? log_->data() : nullptr;
   size_t at = 0;
@@ -104,6 +107,16 @@ void Turn::print(std::string text) {
   defer([this, text = std::move(text)] { chip_.launch.on_print(text); });
 }
 
+bool Turn::reads_ahead(check::Range addresses) {
+  if (task_.has_turn()) return false;
+  const Clipped part = clip(chip_, addresses.begin, addresses.size());
+  return part.bytes != 0 && early_reads_.admit(*part.binding, part.offsets());
+}
+
+void Turn::prepare_read(const Binding& binding, check::Range offsets) {
+  if (is_written_by_design(binding.role) && (task_.has_turn() || !early_reads_.admit(binding, offsets))) take();
+}
+
 void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes != bytes) std::memset(into, 0, bytes);
@@ -112,14 +125,14 @@ void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
     std::copy_n(constants.begin(), std::min<size_t>(bytes, constants.size()), into);
     return;
   }
-  if (is_written_by_design(part.binding->role)) take();
+  prepare_read(*part.binding, part.offsets());
   std::memcpy(into + part.skipped_bytes, part.binding->buffer->reach(part.offset_bytes, part.bytes), part.bytes);
 }
 
 const uint8_t* Turn::borrow(uint64_t address, uint64_t bytes) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes == 0 || part.bytes != bytes) return nullptr;
-  if (is_written_by_design(part.binding->role)) take();
+  prepare_read(*part.binding, part.offsets());
   return part.binding->buffer->reach(part.offset_bytes, part.bytes);
 }
 
@@ -134,6 +147,7 @@ void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Red
     std::memcpy(end, &store, sizeof(store));
     std::memcpy(end + sizeof(store), from, store.bytes);
     log_bytes_ += sizeof(store) + store.bytes;
+    early_reads_.note_held_store(*part.binding);
     return;
   }
   take();
@@ -142,6 +156,7 @@ void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Red
 }
 
 void Turn::apply(const Store& store, const uint8_t* from) {
+  chip_.rule_out_as_input(*store.binding);
   const DeviceBuffer* buffer = store.binding->buffer;
   uint8_t* const target = buffer->reach(store.offset_bytes, store.bytes);
   if (store.offset_bytes + store.bytes > buffer->host().size() &&

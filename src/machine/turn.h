@@ -4,6 +4,7 @@
 // makes it wait. The log is replayed when the turn comes, so atomics add, and overlapping stores land, in one order.
 #pragma once
 
+#include <csetjmp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "exec/execute.h"
 #include "machine/block.h"
 #include "machine/chip.h"
+#include "machine/early_reads.h"
 
 namespace belay::machine {
 
@@ -31,6 +33,10 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   // Waits for the turn and replays the log. take() also throws Stopped if the run has ended.
   void take() override;
   void take_quietly();
+  // Both jump here if the core has read too early. An exception could not leave a destructor or a signal handler.
+  sigjmp_buf restart_point;
+
+  bool reads_ahead(check::Range addresses) override;
 
   // Passes the turn on until `condition` holds, and takes it again. False if it never can.
   bool wait_until(const Scheduler::Condition& condition);
@@ -66,12 +72,14 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
     std::function<void()> run;
   };
 
-  bool has_backlog() const { return log_ || !actions_.empty(); }
+  bool has_backlog() const { return log_ || !actions_.empty() || !early_reads_.empty(); }
+  void prepare_read(const Binding& binding, check::Range offsets);
   void apply(const Store& store, const uint8_t* from);
 
   Chip& chip_;
   size_t core_;
   Scheduler::Task& task_;
+  EarlyReads early_reads_{chip_};
   std::optional<Block> log_;  // each Store, followed by its bytes
   size_t log_bytes_ = 0;
   std::vector<Action> actions_;
