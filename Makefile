@@ -51,14 +51,13 @@ lint: $(VENV)/ready
 # The baselines are those of the NumPy in $(VENV). Its BLAS picks the best kernels for the processor.
 bench: all $(VENV)/ready
 	@scripts/install-packages bench
-	cmake --build $(BUILD) -j $(JOBS) --target cube_speed
 	$(VENV)/bin/python bench/row_styles.py $(BELAY)
 	$(VENV)/bin/python bench/scale_add.py $(BELAY)
 	$(VENV)/bin/python bench/aclnn_call.py $(BELAY)
 	$(VENV)/bin/python bench/checked.py $(BELAY)
 	$(VENV)/bin/python bench/sweep.py $(BELAY)
 	$(VENV)/bin/python bench/profile_cost.py $(BELAY)
-	$(BUILD)/bench/cube_speed $(BELAY) examples
+	$(VENV)/bin/python bench/cube_speed.py $(BELAY)
 
 # DATA holds reference/, the vendor's recorded answers, and measurements/, published times. Neither is in this repository.
 bench-tilers: all

@@ -8,6 +8,3 @@ foreach(source ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(benchmarks ${name})
 endforeach()
-
-# Only the benchmark that compares with OpenBLAS needs it.
-target_link_libraries(cube_speed PRIVATE openblas)
