@@ -87,6 +87,17 @@ class Multiplier {
         scratch_->a[offset_in_panels(i / depth, i % depth, pitch)] = a_.nibble(first_row + i / depth, k + i % depth);
       return;
     }
+    if (a_.bits == 16) {
+      // Each fractal is a piece of a panel as it stands.
+      for (uint64_t step = 0; step < depth; step += kPanelColumns) {
+        for (uint64_t row = 0; row < rows; row += kFractalRows) {
+          numeric::convert(DataType::kFloat32, scratch_->a + offset_in_panels(row, step, pitch), a_type_,
+                           a_.at(first_row + row, k + step),
+                           std::min<uint64_t>(kFractalRows, rows - row) * kPanelColumns);
+        }
+      }
+      return;
+    }
     // Half a fractal's row lies inside one panel, whatever the type.
     constexpr uint64_t kPartBytes = kFractalRowBytes / 2;
     const uint64_t element_bytes = a_.bits / 8;

@@ -19,11 +19,12 @@ namespace {
 #define BELAY_HAS_VECTOR_ARRAYS \
   (HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE && !HWY_ARCH_ARM_A64) || HWY_TARGET == HWY_NEON
 
-template <typename T>
+// Shuffles work within 16 bytes, so a wider vector turns two squares that lie side by side.
+template <typename T, size_t Squares>
 HWY_INLINE void transpose_square(uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src, size_t src_pitch_bytes) {
   constexpr size_t kSide = 16 / sizeof(T);
 #if BELAY_HAS_VECTOR_ARRAYS
-  const hn::Full128<T> tag;
+  const hn::FixedTag<T, Squares * kSide> tag;
   hn::Vec<decltype(tag)> rows[kSide];
   hn::Vec<decltype(tag)> mixed[kSide];
 #pragma GCC unroll 16
@@ -40,24 +41,35 @@ HWY_INLINE void transpose_square(uint8_t* dst, size_t dst_pitch_bytes, const uin
     for (size_t i = 0; i < kSide; ++i) rows[i] = mixed[i];
   }
 #pragma GCC unroll 16
-  for (size_t i = 0; i < kSide; ++i) hn::StoreU(rows[i], tag, reinterpret_cast<T*>(dst + i * dst_pitch_bytes));
+  for (size_t i = 0; i < kSide; ++i) {
+    const hn::Full128<T> side;
+    const auto row_at = [&](size_t row) { return reinterpret_cast<T*>(dst + row * dst_pitch_bytes); };
+    if constexpr (Squares == 1) {
+      hn::StoreU(rows[i], side, row_at(i));
+    } else {
+      hn::StoreU(hn::LowerHalf(side, rows[i]), side, row_at(i));
+      hn::StoreU(hn::UpperHalf(side, rows[i]), side, row_at(kSide + i));
+    }
+  }
 #else
   for (size_t row = 0; row < kSide; ++row) {
-    for (size_t column = 0; column < kSide; ++column)
+    for (size_t column = 0; column < Squares * kSide; ++column)
       std::memcpy(dst + column * dst_pitch_bytes + row * sizeof(T), src + row * src_pitch_bytes + column * sizeof(T),
                   sizeof(T));
   }
 #endif
 }
 
-template <typename T>
+template <typename T, size_t Squares = (HWY_MAX_BYTES >= 32 ? 2 : 1)>
 void transpose_squares(uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src, size_t src_pitch_bytes, size_t rows,
                        size_t columns) {
   constexpr size_t kSide = 16 / sizeof(T);
+  if (columns % (Squares * kSide) != 0 && Squares > 1)
+    return transpose_squares<T, 1>(dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
   for (size_t row = 0; row < rows; row += kSide) {
-    for (size_t column = 0; column < columns; column += kSide) {
-      transpose_square<T>(dst + column * dst_pitch_bytes + row * sizeof(T), dst_pitch_bytes,
-                          src + row * src_pitch_bytes + column * sizeof(T), src_pitch_bytes);
+    for (size_t column = 0; column < columns; column += Squares * kSide) {
+      transpose_square<T, Squares>(dst + column * dst_pitch_bytes + row * sizeof(T), dst_pitch_bytes,
+                                   src + row * src_pitch_bytes + column * sizeof(T), src_pitch_bytes);
     }
   }
 }
