@@ -122,8 +122,9 @@ void execute_unfold(const Instruction& instruction, const Memories& memories) {
 void copy_blocks(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
-  // Far enough ahead to hide a miss in the host's caches.
-  constexpr uint64_t kRowsAhead = 4;
+  // Far enough ahead to hide a miss in the host's caches, and one in its table of pages.
+  constexpr uint64_t kRowsAhead = 8;
+  constexpr uint64_t kPageRowsAhead = 32;
   constexpr uint64_t kHostLineBytes = 64;
   std::vector<uint8_t> spare;
   const uint8_t* from = source_bytes(src, memories, spare);
@@ -133,6 +134,7 @@ void copy_blocks(const Instruction& instruction, const Memories& memories) {
   const uint64_t piece_bytes = std::min({bytes, src.block_lanes(), dst.block_lanes()});
   for (uint64_t row = 0; row < src.lanes.repeats; ++row) {
     if (scatters) {
+      __builtin_prefetch(from + (row + kPageRowsAhead) * src.repeat_stride_bytes);
       for (uint64_t at = 0; at < bytes; at += kHostLineBytes)
         __builtin_prefetch(from + (row + kRowsAhead) * src.repeat_stride_bytes + at);
       scatter_row(to + row * dst.repeat_stride_bytes, dst.block_stride_bytes, from + row * src.repeat_stride_bytes,
