@@ -15,7 +15,7 @@ void for_each_placed_piece(const isa::Operand& operand, Range packed, Visitor vi
 // Calls visit(bits of the memory) for all of the operand, in any order and in few pieces. In a matrix of fractals it is
 // often the same block of all the repeats that is unbroken, and not each repeat.
 template <typename Visitor>
-void for_each_span(const isa::Operand& operand, Visitor visit) {
+void for_each_unbroken_part(const isa::Operand& operand, Visitor visit) {
   const isa::Lanes& lanes = operand.lanes;
   const uint64_t block_bits = operand.block_lanes() * operand.lane_bits;
   if (8 * operand.repeat_stride_bytes != block_bits || lanes.per_repeat % operand.block_lanes() != 0 ||
@@ -39,7 +39,7 @@ CubeBits::Memory& CubeBits::memory(isa::Space space) {
 void CubeBits::collect(const isa::Operand& src, Taints& taints) {
   const UndefinedBits& undefined = memory(src.space).bits;
   bool has_any = false;
-  for_each_span(src, [&](Range bits) { has_any = has_any || undefined.any(bits); });
+  for_each_unbroken_part(src, [&](Range bits) { has_any = has_any || undefined.any(bits); });
   if (!has_any) return;
   for_each_placed_piece(src, packed_bits_of(src),
                         [&](Range piece, Range bits) { undefined.collect(bits, piece.begin - bits.begin, taints); });
@@ -52,7 +52,7 @@ void CubeBits::define(const isa::Operand& dst, bool is_constant) {
     if (is_refilled) written.bits.age({8 * buffer.begin, 8 * buffer.end});
     return is_refilled;
   });
-  for_each_span(dst, [&](Range bits) { written.bits.define(bits, is_constant); });
+  for_each_unbroken_part(dst, [&](Range bits) { written.bits.define(bits, is_constant); });
 }
 
 void CubeBits::spoil(const isa::Operand& dst, Taint taint) {
