@@ -6,12 +6,14 @@
 
 #include "exec/operands.h"
 #include "numeric/numeric.h"
+#include "numeric/rounding.h"
 
 namespace belay::exec {
 namespace {
 
 using numeric::Operation;
 using numeric::Rounding;
+using numeric::rounding_of;
 
 constexpr size_t kMaxSources = 3;
 constexpr size_t kChunkLanes = 512;  // a few arrays of this many fit the first-level cache
@@ -21,17 +23,6 @@ struct alignas(64) Chunk {
 };
 
 using Sources = std::array<const uint8_t*, kMaxSources>;
-
-Rounding rounding_of(isa::CastMode mode) {
-  switch (mode) {
-    case isa::CastMode::kFloor: return Rounding::kDown;
-    case isa::CastMode::kCeil: return Rounding::kUp;
-    case isa::CastMode::kRound: return Rounding::kNearestAway;
-    case isa::CastMode::kTrunc: return Rounding::kTowardZero;
-    case isa::CastMode::kOdd: return Rounding::kOdd;
-    default: return Rounding::kNearestEven;
-  }
-}
 
 // Computes packed lanes. Floating types work in float32, which rounds +, -, *, / and sqrt of halves correctly.
 class Calculator {

@@ -19,6 +19,7 @@ using isa::kSigned, isa::kWords, isa::set_of, isa::TypeSet;
 using std::abs, std::sqrt;
 using X = const Array&;
 using isa::CastMode;
+using numeric::Exact;
 
 constexpr TypeSet kFloatOnly = set_of(kFloat32);
 constexpr TypeSet kTruths = kNumbers | set_of(kBool);
@@ -103,10 +104,11 @@ constexpr Formula in_floats(Function function, Formula rest = {}) {
 template <CastMode Mode>
 constexpr Formula kRounded = in_floats([](X x) { return rounded(x, Mode); });
 
+template <Exact Function>
+constexpr Formula kExact = in_floats([](X x) { return exact(Function, x); });
+
 // For a scalar that is a template argument.
 int number_in(X scalar) { return static_cast<int>(load_value(scalar.type(), scalar.bytes(), 0)); }
-
-double exact_asin(double x) { return e::atan(x / sqrt((1 - x) * (1 + x))); }
 
 double exact_tanh(double x) {
   const double shrunk = e::expm1(-2 * abs(x));
@@ -174,23 +176,23 @@ constexpr Formula kExpOfDifference = in_place(real([](double a, double b) { retu
 constexpr ApiRow kApis[] = {
     // ---- Element by element: call, chips and types, scratch, steps, formula
     {kAcos, usual(kFloats), kCopies<6, 2>, 25,
-     real([](double x) { return std::numbers::pi_v<float> / 2 - static_cast<float>(exact_asin(x)); })},
+     in_floats([](X x) { return std::numbers::pi_v<float> / 2 - exact(Exact::kAsin, x); })},
     {kAcosh, usual(kFloats), kAcoshScratch, 12,
      in_floats([](X x) { return select(x < 1, e::kNan, ln(x + sqrt(x * x - 1))); })},
-    {kAsin, usual(kFloats), kCopies<6, 2>, 25, real([](double x) { return exact_asin(x); })},
+    {kAsin, usual(kFloats), kCopies<6, 2>, 25, kExact<Exact::kAsin>},
     {kAsinh, usual(kFloats), kCopies<3, 3>, 12, in_floats([](X x) { return asinh_steps(x); })},
-    {kAtan, usual(kFloats), kCopies<12, 5>, 25, real([](double x) { return e::atan(x); })},
+    {kAtan, usual(kFloats), kCopies<12, 5>, 25, kExact<Exact::kAtan>},
     {kAtanh, usual(kFloats), kCopies<4, 1>, 12, in_floats([](X x) { return ln((1 + x) / (1 - x)) * 0.5F; })},
     {kAxpy, usual(kFloats), kAxpyScratch, 3,
      in_floats([](X x, X a, X y) { return x * a + y; }, {.other_results = kFloatOnly, .third = Formula::Third::kResult})},
     {kCeil, usual(kFloats), kCopies<2, 1>, 3, kRounded<CastMode::kCeil>},
     {kClampMax, usual(kFloats), kClampScratch, 3, in_floats([](X x, X most) { return select(most < x, most, x); })},
     {kClampMin, usual(kFloats), kClampScratch, 3, in_floats([](X x, X least) { return select(x < least, least, x); })},
-    {kCos, usual(kFloats), kSineScratch, 25, real([](double x) { return e::cos(x); })},
+    {kCos, usual(kFloats), kSineScratch, 25, kExact<Exact::kCos>},
     {kCosh, usual(kFloats), kCopies<6, 2>, 6, in_floats([](X x) { return (exp(x) + exp(-x)) * 0.5F; })},
     {kDigamma, usual(kFloats), kDigammaScratch, 60, real([](double x) { return e::digamma(x); })},
-    {kErf, usual(kFloats), kCopies<8, 3>, 25, real([](double x) { return e::erf(x); })},
-    {kErfc, usual(kFloats), kCopies<16, 7>, 25, real([](double x) { return e::erfc(x); })},
+    {kErf, usual(kFloats), kCopies<8, 3>, 25, kExact<Exact::kErf>},
+    {kErfc, usual(kFloats), kCopies<16, 7>, 25, kExact<Exact::kErfc>},
     {kExp, newer(kFloats), kExpScratch, 3, in_floats([](X x, X level) { return taylor_exp_steps(x, level); })},
     {kFloor, every(kFloats), kCopies<2, 0>, 3, kRounded<CastMode::kFloor>},
     {kFmod, usual(kFloats), kCopies<8, 1>, 6,
@@ -207,9 +209,9 @@ constexpr ApiRow kApis[] = {
     {kSign, usual(kFloats, set_of(kInt64)), kCopies<3, 3>, 6,
      in_floats([](X x) { return select(x < 0, -1, select(0 < x, 1, 0)); },
                whole([](Whole x) { return (x > 0 ? 1 : 0) - (x < 0 ? 1 : 0); }))},
-    {kSin, usual(kFloats), kSineScratch, 25, real([](double x) { return e::sin(x); })},
+    {kSin, usual(kFloats), kSineScratch, 25, kExact<Exact::kSin>},
     {kSinh, usual(kFloats), kCopies<4, 1>, 6, in_floats([](X x) { return (exp(x) - exp(-x)) * 0.5F; })},
-    {kTan, usual(kFloats), kCopies<10, 4>, 25, real([](double x) { return e::sin(x) / e::cos(x); })},
+    {kTan, usual(kFloats), kCopies<10, 4>, 25, kExact<Exact::kTan>},
     {kTanh, usual(kFloats), kCopies<4, 1>, 12,
      in_floats([](X x) { return tanh_steps(x); }, real([](double x) { return exact_tanh(x); }))},
     {kTrunc, usual(kFloats), kCopies<2, 1>, 3, in_place(kRounded<CastMode::kTrunc>)},

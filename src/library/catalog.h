@@ -22,10 +22,10 @@ struct Formula {
   using Loop = void (*)(Numbers<Number> results, Numbers<Number> sources);
   enum class Third : uint8_t { kLikeFirst, kResult, kCondition };
 
-  // The steps of its page, if that gives any.
+  // The steps of its page, or one exact function that has a SIMD loop.
   Array (*sequence)(Arrays sources) = nullptr;
   bool widens = false;  // the steps take halves as floats
-  // The exact formula. Beside a sequence, it stands for the page's more precise algorithm.
+  // Any other exact formula. Beside a sequence, it stands for the page's more precise algorithm.
   Loop<double> real = nullptr;
   Loop<Whole> whole = nullptr;  // for integer types, where a double would not do
   bool works_in_place = false;  // by its page

@@ -1,6 +1,6 @@
 // Elementary and special functions of a float32's value, in double precision. They are built from the operations that
 // IEEE 754 fixes, because the C library's own differ between hosts. Their errors, below 1e-11, vanish in the rounding
-// to float32; Lgamma's and Digamma's are absolute near their roots.
+// to float32; Lgamma's and Digamma's are absolute near their roots. numeric/exact.h has the more common functions.
 #pragma once
 
 #include <array>
@@ -25,7 +25,6 @@ constexpr auto kPowersOfTwo = [] {
   return powers;
 }();
 
-// Inline, since most activations are little else.
 inline double exp(double x) {
   constexpr double kLimit = 700;
   if (!(x > -kLimit && x < kLimit)) return x > 0 ? kInfinity : x < 0 ? 0 : kNan;
@@ -43,11 +42,6 @@ double expm1(double x);
 double log(double x);
 double log1p(double x);
 double pow(double base, double exponent);
-double sin(double x);
-double cos(double x);
-double atan(double x);
-double erf(double x);
-double erfc(double x);
 double lgamma(double x);
 double digamma(double x);
 

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "library/kernel/elementary.h"
 #include "library/kernel/routine.h"
 
 namespace belay::kernel {
@@ -110,11 +109,11 @@ void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, co
   Routine routine(call, src.type, {sines, cosines});
   const uint64_t elements = routine.count(count);
   routine.take_scratch(1, elements, src.type);
-  routine.map_lanes({routine.flat(sines, elements), routine.flat(cosines, elements)}, {routine.flat(src, elements)},
-                    [](Numbers<double> out, Numbers<double> in) {
-                      std::ranges::transform(in[0], out[0].begin(), elementary::sin);
-                      std::ranges::transform(in[0], out[1].begin(), elementary::cos);
-                    });
+  routine.step_lanes({routine.flat(sines, elements), routine.flat(cosines, elements)}, {routine.flat(src, elements)},
+                     [](Arrays out, Arrays in) {
+                       out[0].write(exact(numeric::Exact::kSin, in[0]));
+                       out[1].write(exact(numeric::Exact::kCos, in[0]));
+                     });
 }
 
 void arange(const LibraryCall& call, const View& dst, const View& first, const View& step, int64_t count) {

@@ -58,7 +58,7 @@ void quantize(const LibraryCall& call, const View& dst, const View& src, const F
   scale_tiles(routine, dst, shape.pitch, src, factors, shape,
               [&](const Array& x, const Array& scale, const Array& offset) {
                 const Array product = cast(x, work) * scale;
-                return cast(offset.empty() ? product : product + offset, kInt8, rounding);
+                return converted(offset.empty() ? product : product + offset, kInt8, rounding);
               });
 }
 

@@ -49,7 +49,7 @@ class RunningSum {
 
   Array add(const Array& slice) {
     const uint32_t index = count_++;
-    Array sum = kept_floats(slice);
+    Array sum = converted(slice, DataType::kFloat32);
     if (!is_sklansky_) return totals_[0] = index == 0 ? sum : totals_[0] + sum;
     // Round n of Sklansky's adder adds the total of each even run of 2^n slices to every slice of the next run.
     for (int round = 0; round <= static_cast<int>(std::bit_width(index)); ++round) {

@@ -156,7 +156,7 @@ void shifted_softmax(const LibraryCall& call, const View& dst, const View& src, 
   routine.take_scratch(flash_v3_scratch(routine.sized_by(src.type), update.is_on));
   const float gain = alpha / (1 - alpha);
   const auto steps = [&](Arrays out, Arrays in) {
-    const Array x = kept_floats(in[0]);
+    const Array x = converted(in[0], DataType::kFloat32);
     const Array own_mean = tree_sum(x) / x.size();
     const Array offsets = (own_mean - part_means(x)) * gain;
     for (size_t i = 0, length = x.size() / kParts; i < kParts; ++i)

@@ -56,7 +56,8 @@ struct Order {
 template <typename Number>
 void choose_first(Numbers<Number> out, Numbers<Number> in, const Order& order) {
   const std::span<Number> values = in[0];
-  std::vector<uint32_t> places(values.size());
+  thread_local std::vector<uint32_t> places;
+  places.resize(values.size());
   std::iota(places.begin(), places.end(), 0);
   const auto is_nan = [](Number value) { return value != value; };  // NOLINT(misc-redundant-expression)
   const auto is_before = [&](uint32_t a, uint32_t b) {

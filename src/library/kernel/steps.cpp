@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
+#include <memory>
 #include <vector>
 
 #include "base/arithmetic.h"
@@ -18,14 +18,31 @@ using numeric::Operation;
 struct alignas(64) CacheLine {
   uint8_t bytes[64];
 };
-using Memory = std::vector<CacheLine>;
+
+struct Memory {
+  std::vector<CacheLine> lines;
+  int users = 0;
+};
 
 // The first that is free, so that the same few stay in the cache.
-const std::shared_ptr<Memory>& free_memory() {
-  thread_local std::vector<std::shared_ptr<Memory>> pool;
-  const auto found = std::ranges::find(pool, 1, &std::shared_ptr<Memory>::use_count);
-  return found != pool.end() ? *found : pool.emplace_back(std::make_shared<Memory>());
+Memory& free_memory() {
+  thread_local std::vector<std::unique_ptr<Memory>> pool;
+  const auto found = std::ranges::find(pool, 0, &Memory::users);
+  return *(found != pool.end() ? *found : pool.emplace_back(std::make_unique<Memory>()));
 }
+
+// Of an array of one lane.
+uint64_t bits_as(DataType type, const Array& scalar) {
+  uint64_t bits = 0;
+  if (scalar.type() == type) {
+    std::memcpy(&bits, scalar.bytes(), size_bytes(type));
+  } else {
+    numeric::convert(type, &bits, scalar.type(), scalar.bytes(), 1);
+  }
+  return bits;
+}
+
+float* values_of(const Array& floats) { return reinterpret_cast<float*>(floats.bytes()); }
 
 DataType type_of(const Array& a, const Array& b) { return a.is_constant() ? b.type() : a.type(); }
 
@@ -39,11 +56,14 @@ Array conformed(const Array& x, DataType type, size_t count) {
 Array operate(Operation operation, const Array& a, const Array& b) {
   const DataType type = type_of(a, b);
   const size_t count = std::max(a.size(), b.size());
-  const Array left = conformed(floats(cast(a, type)), kFloat32, count);
-  const Array right = &a == &b ? left : conformed(floats(cast(b, type)), kFloat32, count);
-  const Array result(kFloat32, count);
-  numeric::apply(operation, kFloat32, result.bytes(), left.bytes(), right.bytes(), count);
-  return cast(result, type);
+  const Array left = conformed(a, type, count);
+  Array result(type, count);
+  if (b.size() == 1) {
+    numeric::apply_scalar(operation, type, result.bytes(), left.bytes(), bits_as(type, b), count);
+  } else {
+    numeric::apply(operation, type, result.bytes(), left.bytes(), cast(b, type).bytes(), count);
+  }
+  return result;
 }
 
 Array compared(isa::Comparison comparison, const Array& a, const Array& b) {
@@ -55,42 +75,32 @@ Array compared(isa::Comparison comparison, const Array& a, const Array& b) {
   return mask;
 }
 
+// join(results, values, pairs) makes one level from the one below.
 template <typename Join>
 Array tree(const Array& x, Join join) {
-  const Array levels = kept_floats(x);
-  auto* values = reinterpret_cast<float*>(levels.bytes());
-  for (size_t count = x.size(); count > 1;) {
-    for (size_t i = 0; i < count / 2; ++i) values[i] = join(values[2 * i], values[2 * i + 1]);
-    if (count % 2 != 0) values[count / 2] = values[count - 1];
-    count = divide_up(count, 2);
-    if (x.type() != kFloat32) levels.part(0, count).write(cast(levels.part(0, count), x.type()));
+  const Array leaves = floats(x);
+  const Array level(kFloat32, divide_up(x.size(), 2));
+  const float* below = values_of(leaves);
+  for (size_t count = x.size(); count > 1; count = divide_up(count, 2), below = values_of(level)) {
+    join(values_of(level), below, count / 2);
+    if (count % 2 != 0) values_of(level)[count / 2] = below[count - 1];
   }
-  Array result(x.type(), 1);
-  numeric::convert(x.type(), result.bytes(), kFloat32, values, 1);
-  return result;
+  return converted(*below, x.type());
 }
 
-// The halves may share a lane, which changes no extreme.
-Array extreme(Operation operation, const Array& x) {
+Array extreme(bool is_greatest, const Array& x) {
   const Array all = floats(x);
-  if (all.size() == 1) return all;
-  const size_t half = divide_up(all.size(), 2);
-  return extreme(operation, operate(operation, all.part(0, half), all.part(all.size() - half, half)));
+  return all.part(numeric::find_extreme(is_greatest, values_of(all), all.size()), 1);
 }
 
 }  // namespace
 
 Array::Array(DataType type, size_t count) : count_(count), type_(type) {
-  const std::shared_ptr<Memory>& memory = free_memory();
+  Memory& memory = free_memory();
   const size_t lines = divide_up(size_bytes(type, count), sizeof(CacheLine));
-  if (memory->size() < lines) memory->resize(lines);
-  bytes_ = reinterpret_cast<uint8_t*>(memory->data());
-  owner_ = memory;
-}
-
-Array::Array(float constant) : Array(kFloat32, 1) {
-  std::memcpy(bytes_, &constant, sizeof(constant));
-  is_constant_ = true;
+  if (memory.lines.size() < lines) memory.lines.resize(lines);
+  bytes_ = reinterpret_cast<uint8_t*>(memory.lines.data());
+  use_ = Use(&memory.users);
 }
 
 Array Array::part(size_t first, size_t count) const {
@@ -103,9 +113,7 @@ Array Array::part(size_t first, size_t count) const {
 void Array::write(const Array& values) const {
   if (empty()) return;
   if (values.size() != count_) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, cast(values, type_).bytes(), size_bytes(type_));
-    numeric::fill(size_bytes(type_), bytes_, bits, count_);
+    numeric::fill(size_bytes(type_), bytes_, bits_as(type_, values), count_);
   } else if (values.type() == type_) {
     std::memmove(bytes_, values.bytes(), size_bytes(type_, count_));
   } else {
@@ -113,20 +121,17 @@ void Array::write(const Array& values) const {
   }
 }
 
-Array cast(const Array& x, DataType type, isa::CastMode mode) {
-  if (x.type() == type || x.empty()) return x;
+Array converted(const Array& x, DataType type, isa::CastMode mode) {
   Array result(type, x.size());
   numeric::convert(type, result.bytes(), x.type(), x.bytes(), x.size(), numeric::rounding_of(mode));
   return result;
 }
 
-Array kept_floats(const Array& x) {
-  Array result(kFloat32, x.size());
-  result.write(x);
-  return result;
+// A constant is quicker on the right.
+Array operator+(const Array& a, const Array& b) {
+  return a.is_constant() ? operate(Operation::kAdd, b, a) : operate(Operation::kAdd, a, b);
 }
 
-Array operator+(const Array& a, const Array& b) { return operate(Operation::kAdd, a, b); }
 Array operator-(const Array& a, const Array& b) { return operate(Operation::kSub, a, b); }
 Array operator*(const Array& a, const Array& b) { return operate(Operation::kMul, a, b); }
 Array operator/(const Array& a, const Array& b) { return operate(Operation::kDiv, a, b); }
@@ -140,8 +145,13 @@ Array ln(const Array& x) { return operate(Operation::kLn, x, x); }
 
 Array rounded(const Array& x, isa::CastMode mode) {
   Array result(kFloat32, x.size());
-  numeric::round_to_whole(reinterpret_cast<float*>(result.bytes()), reinterpret_cast<const float*>(floats(x).bytes()),
-                          x.size(), numeric::rounding_of(mode));
+  numeric::round_to_whole(values_of(result), values_of(floats(x)), x.size(), numeric::rounding_of(mode));
+  return result;
+}
+
+Array exact(numeric::Exact function, const Array& x) {
+  Array result(kFloat32, x.size());
+  numeric::evaluate(function, values_of(result), values_of(floats(x)), x.size());
   return result;
 }
 
@@ -157,9 +167,18 @@ Array select(const Array& mask, const Array& if_set, const Array& if_clear) {
   return result;
 }
 
-Array tree_sum(const Array& x) { return tree(x, std::plus()); }
-Array tree_product(const Array& x) { return tree(x, std::multiplies()); }
-Array greatest(const Array& x) { return extreme(Operation::kMax, x); }
-Array least(const Array& x) { return extreme(Operation::kMin, x); }
+Array tree_sum(const Array& x) {
+  return tree(
+      x, [&](float* sums, const float* values, size_t pairs) { numeric::add_pairs(x.type(), sums, values, pairs); });
+}
+
+Array tree_product(const Array& x) {
+  return tree(floats(x), [](float* products, const float* values, size_t pairs) {
+    for (size_t i = 0; i < pairs; ++i) products[i] = values[2 * i] * values[2 * i + 1];
+  });
+}
+
+Array greatest(const Array& x) { return extreme(true, x); }
+Array least(const Array& x) { return extreme(false, x); }
 
 }  // namespace belay::library::steps

@@ -36,7 +36,8 @@ void move_nested(Routine& routine, const View& dst, const View& src, std::span<c
 // The axes run from the outermost in. Neighbours that are one axis on both sides are joined.
 void move_axes(Routine& routine, const View& dst, const View& src, std::span<const Axis> axes,
                bool starts_tensors = true) {
-  std::vector<Axis> joined;
+  thread_local std::vector<Axis> joined;
+  joined.clear();
   for (const Axis& axis : axes) {
     if (axis.length == 0) return;
     if (axis.length == 1) continue;
@@ -110,7 +111,8 @@ void broadcast(const LibraryCall& call, const View& dst, const View& src, const 
   Routine routine(call, src.type, {dst});
   const uint32_t most_axes = routine.core.has(arch::kExtendedCalls) ? 9 : 2;
   routine.require(rank >= 1 && rank <= most_axes, "takes 1 to {} axes, not {}", most_axes, rank);
-  std::vector<Axis> axes(rank);
+  thread_local std::vector<Axis> axes;
+  axes.assign(rank, {});
   uint64_t dst_size = 1;
   uint64_t src_size = 1;
   for (uint32_t i = rank; i-- > 0;) {
