@@ -115,12 +115,6 @@ double exact_tanh(double x) {
   return std::copysign(-shrunk / (2 + shrunk), x);
 }
 
-// The page allows any input, so the exponent is bounded. The result is 1 from well below that bound.
-Array tanh_steps(X x) {
-  const Array grown = exp(minimum(x, 20) * 2);
-  return (grown - 1) / (grown + 1);
-}
-
 Array asinh_steps(X x) {
   const Array size = ln(abs(x) + sqrt(x * x + 1));
   return select(x < 0, -size, size);
@@ -213,7 +207,7 @@ constexpr ApiRow kApis[] = {
     {kSinh, usual(kFloats), kCopies<4, 1>, 6, in_floats([](X x) { return (exp(x) - exp(-x)) * 0.5F; })},
     {kTan, usual(kFloats), kCopies<10, 4>, 25, kExact<Exact::kTan>},
     {kTanh, usual(kFloats), kCopies<4, 1>, 12,
-     in_floats([](X x) { return tanh_steps(x); }, real([](double x) { return exact_tanh(x); }))},
+     in_own_type([](X x) { return tanh_quotient(x); }, real([](double x) { return exact_tanh(x); }))},
     {kTrunc, usual(kFloats), kCopies<2, 1>, 3, in_place(kRounded<CastMode::kTrunc>)},
     {kXor, every(kWords), kCopies<1, 1>, 6, kDiffering},
 

@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "numeric/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 
-#include "numeric/lanes-inl.h"
+#include "numeric/exponential-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::numeric::HWY_NAMESPACE {
@@ -18,36 +18,6 @@ namespace {
 using enum Operation;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-// ln 2 in two parts, the first so short that its product with any exponent is exact.
-constexpr float kLn2High = 0.693359375F;
-constexpr float kLn2Low = -2.12194440e-4F;
-
-// Coefficients from the constant term up.
-HWY_INLINE Floats polynomial(Floats /*x*/, float last) { return splat(last); }
-template <typename... Rest>
-HWY_INLINE Floats polynomial(Floats x, float first, Rest... rest) {
-  return hn::Add(splat(first), hn::Mul(x, polynomial(x, rest...)));
-}
-
-HWY_INLINE Floats power_of_two(Ints exponent) {
-  return from_bits(hn::ShiftLeft<23>(hn::Add(exponent, splat_int(127))));
-}
-
-// e^x = 2^n * e^r with |r| <= ln(2) / 2, and a Taylor series for e^r.
-HWY_INLINE Floats exponential(Floats x) {
-  const Floats bounded = hn::Min(hn::Max(x, splat(-110.0F)), splat(90.0F));
-  const Floats shifter = splat(12582912.0F);  // adding 1.5 * 2^23 leaves the nearest integer in the low bits
-  const Floats shifted = hn::Add(hn::Mul(bounded, splat(1.44269504F)), shifter);
-  const Floats n = hn::Sub(shifted, shifter);
-  const Floats r = hn::Sub(hn::Sub(bounded, hn::Mul(n, splat(kLn2High))), hn::Mul(n, splat(kLn2Low)));
-  const Floats tail = polynomial(r, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040, 1.0F / 40320);
-  const Floats series = hn::Add(hn::Add(hn::Mul(hn::Mul(r, r), tail), r), splat(1.0F));
-  // Two factors, because 2^n alone may be no normal float.
-  const Ints exponent = hn::Sub(bits_of(shifted), bits_of(shifter));
-  const Ints first = hn::ShiftRight<1>(exponent);
-  const Floats result = hn::Mul(hn::Mul(series, power_of_two(first)), power_of_two(hn::Sub(exponent, first)));
-  return hn::IfThenElse(hn::Eq(x, x), result, x);
-}
 
 // x = 2^n * (1 + f) with 1 + f between sqrt(1/2) and sqrt(2), and ln(1 + f) = 2 atanh(f / (2 + f)).
 HWY_INLINE Floats logarithm(Floats x) {
@@ -116,7 +86,7 @@ void apply_float(Operation operation, const Arrays<T>& arrays) {
     case kSqrt: return arrays.map([](V a, V) HWY_ATTR { return hn::Sqrt(a); });
     case kRsqrt: return arrays.map([](V a, V) HWY_ATTR { return hn::Div(splat(1.0F), hn::Sqrt(a)); });
     case kReciprocal: return arrays.map([](V a, V) HWY_ATTR { return hn::Div(splat(1.0F), a); });
-    case kExp: return arrays.map([](V a, V) HWY_ATTR { return exponential(a); });
+    case kExp: return exponentials<T>(arrays.dst, arrays.a, arrays.count);
     case kLn: return arrays.map([](V a, V) HWY_ATTR { return logarithm(a); });
     case kAnd:
     case kOr:

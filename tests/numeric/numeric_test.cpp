@@ -11,6 +11,7 @@
 #include <functional>
 #include <random>
 
+#include "numeric/fused.h"
 #include "numeric/plain.h"
 
 namespace belay::numeric {
@@ -58,6 +59,26 @@ uint32_t canonical_bits(float value) { return std::isnan(value) ? 0x7FC00000 : s
 
 float greatest(float a, float b) {
   return std::isnan(a) || std::isnan(b) ? NAN : a == b ? (std::signbit(a) ? b : a) : std::max(a, b);
+}
+
+TEST_P(OnTarget, TheFusedTanhHasTheBitsOfItsSteps) {
+  const auto x = floats(false);
+  std::vector<float> grown(kCount);
+  for (size_t i = 0; i < kCount; ++i) grown[i] = 2 * std::min(x[i], 44.0F);
+  apply(kExp, kFloat32, grown.data(), grown.data(), grown.data(), kCount);
+  std::vector<float> y(kCount);
+  tanh_quotient(kFloat32, y.data(), x.data(), kCount);
+  for (size_t i = 0; i < kCount; ++i)
+    ASSERT_EQ(std::bit_cast<uint32_t>(y[i]), canonical_bits((grown[i] - 1) / (grown[i] + 1))) << x[i];
+
+  std::vector<uint16_t> halves(kCount);
+  std::vector<uint16_t> wanted(kCount);
+  convert(kFloat16, halves.data(), kFloat32, x.data(), kCount);
+  convert(kFloat32, y.data(), kFloat16, halves.data(), kCount);
+  tanh_quotient(kFloat32, y.data(), y.data(), kCount);
+  convert(kFloat16, wanted.data(), kFloat32, y.data(), kCount);
+  tanh_quotient(kFloat16, halves.data(), halves.data(), kCount);
+  EXPECT_EQ(halves, wanted);
 }
 
 TEST_P(OnTarget, FloatArithmeticIsBitExact) {

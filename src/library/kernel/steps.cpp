@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "numeric/fused.h"
 #include "numeric/numeric.h"
 #include "numeric/rounding.h"
 
@@ -142,6 +143,12 @@ Array sqrt(const Array& x) { return operate(Operation::kSqrt, x, x); }
 Array rsqrt(const Array& x) { return operate(Operation::kRsqrt, x, x); }
 Array exp(const Array& x) { return operate(Operation::kExp, x, x); }
 Array ln(const Array& x) { return operate(Operation::kLn, x, x); }
+
+Array tanh_quotient(const Array& x) {
+  Array result(x.type(), x.size());
+  numeric::tanh_quotient(x.type(), result.bytes(), x.bytes(), x.size());
+  return result;
+}
 
 Array rounded(const Array& x, isa::CastMode mode) {
   Array result(kFloat32, x.size());

@@ -87,6 +87,8 @@ Array sqrt(const Array& x);
 Array rsqrt(const Array& x);
 Array exp(const Array& x);
 Array ln(const Array& x);
+// (e^2x - 1) / (e^2x + 1), without overflow. The steps are in float, and only the result has the type of `x`.
+Array tanh_quotient(const Array& x);
 // Whole numbers, as floats.
 Array rounded(const Array& x, isa::CastMode mode);
 // Floats. It stands for steps that no page gives.
