@@ -43,6 +43,15 @@ Console::Console()
       profiles(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
       timeout_seconds(timeout_in("BELAY_TIMEOUT")) {}
 
+void Console::say_hooks_are_out() {
+  std::call_once(has_said_hooks_are_out_, [] {
+    std::fflush(stdout);
+    fmt::print(stderr,
+               "belay: note: this program was built with a sanitizer, so Belay's hooks stay out; accesses through raw "
+               "pointers and the kernels' own variables are not checked\n");
+  });
+}
+
 void Console::show_profile(std::string_view kernel, timing::Recording&& recording) {
   const Result<timing::Trace> trace = std::move(recording).finish();
   std::fflush(stdout);

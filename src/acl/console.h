@@ -22,6 +22,9 @@ class Console {
   // Writes the finding to standard error, unless it has been shown before or a comment turns it off.
   void show(const Finding& finding);
 
+  // Once, for a kernel that was built with a real sanitizer.
+  void say_hooks_are_out();
+
   static void show_profile(std::string_view kernel, timing::Recording&& recording);
 
   // For a fault that the process cannot survive, and that no comment can turn off.
@@ -45,6 +48,7 @@ class Console {
   void print(const Finding& finding);
 
   std::recursive_mutex mutex_;  // a hang is shown while the cores still run
+  std::once_flag has_said_hooks_are_out_;
   SourceLines sources_;
   FindingLog shown_{{}, sources_};
 };

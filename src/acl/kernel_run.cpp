@@ -44,6 +44,11 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.declares_type = run.kernel.declares_type;
   launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.body));
   launch.constants.insert(launch.constants.end(), run.host_memory.begin(), run.host_memory.end());
+  launch.constants.emplace_back(reinterpret_cast<const uint8_t*>(run.arguments.data()),
+                                run.arguments.size() * sizeof(uint64_t));
+  launch.shares_host_memory = run.is_cpu_mode;
+  launch.has_hooks = run.kernel.has_hooks;
+  if (!launch.has_hooks) runtime.console.say_hooks_are_out();
   launch.kernel = [&](machine::CoreKind kind) {
     this_cores_run = &run;
     chosen_system_workspace = nullptr;

@@ -144,6 +144,7 @@ void launch_and_wait(SourceLocation where, int64_t blocks) {
     const bool keeps_ratio = debug_kernel_mode == KernelType::kMix1To2 && run.kernel.type == KernelType::kMix1To1;
     if (debug_kernel_mode && !keeps_ratio) run.kernel.type = *debug_kernel_mode;
     lend_host_memory(call, run);
+    run.is_cpu_mode = true;
     run.tiling_key = debug_tiling_key;
     put_on_stream(call, std::move(run), blocks, *call->default_queue);
   }

@@ -24,6 +24,21 @@ std::vector<Dwarf_Die> DebugFile::units() const {
   return all;
 }
 
+const std::vector<DebugFile::InlinedCall>& DebugFile::calls_in(Dwarf_Die unit) const {
+  const auto [known, is_new] = calls_.try_emplace(dwarf_dieoffset(&unit));
+  std::vector<InlinedCall>& calls = known->second;
+  if (!is_new) return calls;
+  visit_entries(unit, [&](Dwarf_Die& entry) {
+    if (dwarf_tag(&entry) != DW_TAG_inlined_subroutine) return;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr begin = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &begin, &end)) > 0;)
+      calls.push_back({entry, begin, end});
+  });
+  return calls;
+}
+
 // dwarf_addrdie needs an index that Clang does not write, and dwarf_getscopes misses the functions of local classes.
 std::vector<DebugLine> DebugFile::lines_at(uint64_t address) const {
   std::vector<DebugLine> lines;
@@ -36,11 +51,11 @@ std::vector<DebugLine> DebugFile::lines_at(uint64_t address) const {
     const auto add = [&](const char* file, int line) {
       if (file != nullptr && line != 0) lines.push_back({directory == nullptr ? "" : directory, file, line});
     };
-    visit_entries(unit, [&](Dwarf_Die& entry) {
-      if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine && dwarf_haspc(&entry, address) > 0)
+    for (auto [entry, begin, end] : calls_in(unit)) {
+      if (address >= begin && address < end)
         add(dwarf_filesrc(files, number_of(entry, DW_AT_call_file), nullptr, nullptr),
             number_of(entry, DW_AT_call_line));
-    });
+    }
     int line = 0;
     dwarf_lineno(innermost, &line);
     add(dwarf_linesrc(innermost, nullptr, nullptr), line);

@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "base/file.h"
@@ -29,6 +30,15 @@ class DebugFile {
   std::vector<Dwarf_Die> units() const;
 
  private:
+  struct InlinedCall {
+    Dwarf_Die entry;
+    uint64_t begin;
+    uint64_t end;
+  };
+
+  const std::vector<InlinedCall>& calls_in(Dwarf_Die unit) const;
+
+  mutable std::map<Dwarf_Off, std::vector<InlinedCall>> calls_;  // by unit; outer ones first
   int descriptor_;
   Dwarf* dwarf_;
 };

@@ -63,6 +63,25 @@ Course Checker::read(const Instruction& instruction) {
   return Course::kGoOn;
 }
 
+// The line has had its findings about the buffer as a whole, and its wait for other pipes under auto-sync.
+isa::Need Checker::need_of(const Instruction& accesses) {
+  using enum isa::Need;
+  const bool writes = accesses.inputs[0].space == Space::kScalar;
+  const Operand& memory = writes ? accesses.outputs[0] : accesses.inputs[0];
+  if (!is_on()) return kCount;
+  if (memory.space == Space::kGlobal) {
+    if (!is_written_by_design(memory.buffer.role)) return kCount;
+    const bool is_quiet =
+        global_.is_quiet(core_, access_of(accesses, memory, writes), standpoint_of(Pipe::kScalar), memory);
+    return is_quiet ? kAddresses : kEach;
+  }
+  if (memory.space != Space::kUnified || hull_of(memory).end > context_.soc.core().ub_bytes ||
+      (!writes && !definedness_.is_defined(memory)))
+    return kEach;
+  if (context_.auto_sync) return writes ? kAddresses : kCount;
+  return races_.would_race(memory, writes) ? kEach : kAddresses;
+}
+
 void Checker::check_not_freed(const Instruction& instruction, const Operand& operand) {
   for (const isa::event::Freed& freed : freed_) {
     if (freed.address != operand.buffer.begin || freed.bytes != operand.buffer.bytes || freed.space != operand.space)
@@ -85,22 +104,22 @@ GlobalAccess Checker::access_of(const Instruction& instruction, const Operand& o
                                                                    : Kind::kAtomic,
           .pipe = instruction.pipe,
           .type = operand.type,
-          .is_cached = is_scalar && instruction.mode != kBypassesCache,
+          .is_cached = is_scalar && instruction.mode != isa::kBypassesCache,
           .is_rounded = !is_scalar && operand.lanes.per_repeat % arch::kBlockBytes == 0,
-          .is_small = operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes),
+          .is_small = is_scalar || operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes),
           .tick = context_.clocks.now(),
           .api = instruction.api,
           .where = instruction.where};
 }
 
 Standpoint Checker::standpoint_of(Pipe pipe) {
-  if (definedness_.has_exposed()) ++scalar_looks_;  // a raw pointer may look at any time
+  if (may_look_unseen_) ++scalar_looks_;
   return {context_.clocks.known_to(pipe), scalar_looks_};
 }
 
 void Checker::load(const Instruction& instruction, const Operand& src) {
   const isa::Region& buffer = src.buffer;
-  if (is_written_by_design(buffer.role) && instruction.mode != kUnseenAccess) {
+  if (is_written_by_design(buffer.role) && instruction.mode != isa::kUnseenAccess) {
     const GlobalAccess access = access_of(instruction, src, false);
     const Standpoint standpoint = standpoint_of(instruction.pipe);
     if (turn_.reads_ahead(hull_of(src))) {
@@ -166,20 +185,14 @@ void Checker::on(const isa::event::Allocated& tensor) {
   definedness_.note_allocated(tensor.space, bytes_of(tensor));
 }
 
-void Checker::on(const isa::event::Exposed& tensor) { definedness_.note_exposed(tensor.space, bytes_of(tensor)); }
+void Checker::on(const isa::event::Exposed& tensor) {
+  may_look_unseen_ = true;
+  definedness_.note_exposed(tensor.space, bytes_of(tensor));
+}
 
 void Checker::on(const isa::event::BuffersReset& reset) {
   freed_.clear();
   if (reset.waits_for_all) context_.clocks.order(Pipe::kAll, Pipe::kAll);
-}
-
-void Checker::on(const isa::event::RawAccess& access) {
-  const isa::Region& buffer = access.buffer;
-  global_.note_raw_access(buffer.begin);
-  if (is_written_by_design(buffer.role) || access.address - buffer.begin >= buffer.bytes) return;
-  context_.reporter.report({}, rule::kInputWritten, Severity::kError,
-                           "a raw pointer or a reference writes byte {} of {}, which a kernel may only read",
-                           access.address - buffer.begin, buffer.name);
 }
 
 void Checker::on(const isa::event::TailLost& tail) {

@@ -32,6 +32,7 @@ class Checker final : public isa::Reader {
 
   // Stops the run at an instruction that cannot be executed.
   isa::Course read(const isa::Instruction& instruction) override;
+  isa::Need need_of(const isa::Instruction& accesses) override;
   bool observe(const isa::Event& event) override;
 
  private:
@@ -40,8 +41,6 @@ class Checker final : public isa::Reader {
   void on(const isa::event::Freed& tensor) { freed_.push_back(tensor); }
   void on(const isa::event::Exposed& tensor);
   void on(const isa::event::BuffersReset& reset);
-  void on(const isa::event::Referenced& reference) { definedness_.note_written(reference.element); }
-  void on(const isa::event::RawAccess& access);
   void on(const isa::event::TailLost& tail);
   void on(const isa::event::WrittenBack& lines);
   void on(const isa::event::FlagTaken& flag) { flags_.check_not_set(flag); }
@@ -74,6 +73,7 @@ class Checker final : public isa::Reader {
   std::vector<isa::event::Freed> freed_;
   Taints taints_;  // of the instruction's operand in global memory
   uint64_t scalar_looks_ = 0;
+  bool may_look_unseen_ = false;
 };
 
 }  // namespace belay::check

@@ -37,7 +37,7 @@ void Definedness::note_allocated(Space space, Range bytes) {
 }
 
 void Definedness::note_exposed(Space space, Range bytes) {
-  if (space == Space::kUnified) bits_.expose(in_bits(bytes));
+  if (space == Space::kUnified) bits_.define(in_bits(bytes.within({0, context_.soc.core().physical_ub_bytes()})), true);
   if (isa::is_cube_memory(space))
     cube_.define(
         {.space = space,
@@ -50,6 +50,14 @@ void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLoc
   if (lost.space != Space::kUnified || bytes.empty() || bytes.end > context_.soc.core().physical_ub_bytes()) return;
   bits_.spoil(in_bits(bytes),
               origins.add({Origin::Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
+}
+
+bool Definedness::is_defined(const Operand& src) {
+  if (!bits_.any(in_bits(hull_of(src)))) return true;
+  bool is_defined = true;
+  for_each_stretch(src, packed_bits_of(src),
+                   [&](Range bytes) { is_defined = is_defined && !bits_.any(in_bits(bytes)); });
+  return is_defined;
 }
 
 uint64_t Definedness::first_bit(const Operand& operand) const {
@@ -165,7 +173,7 @@ void Definedness::pad(const Operand& dst, uint64_t data_bytes) {
 void Definedness::use_as_scalar(const Operand& src) {
   if (found_.size() != 1 || found_[0].bits != packed_bits_of(src)) return;
   const Origin& origin = origins[found_[0].origin];
-  if (origin.kind == Origin::Kind::kFirstElement || instruction_->mode == kUnseenAccess) return;
+  if (origin.kind == Origin::Kind::kFirstElement || instruction_->mode == isa::kUnseenAccess) return;
   report_use(context_.reporter, origin, instruction_->where, Severity::kWarning,
              [&] { return fmt::format("{} gives the scalar unit an undefined value", instruction_->api); });
 }

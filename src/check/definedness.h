@@ -34,9 +34,8 @@ class Definedness {
 
   void note_allocated(isa::Space space, Range bytes);
   void note_exposed(isa::Space space, Range bytes);
-  void note_written(const isa::Operand& element) { define(element, true); }
   void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);
-  bool has_exposed() const { return bits_.has_exposed(); }
+  bool is_defined(const isa::Operand& src);
 
   Origins origins;
 

@@ -10,11 +10,6 @@
 
 namespace belay::check {
 
-// The Instruction::mode of a scalar access, beyond the fillers of other copies.
-constexpr uint8_t kBypassesCache = 0x80;
-// No value reaches the kernel, or it is a reference that may be written through.
-constexpr uint8_t kUnseenAccess = 0x81;
-
 struct GlobalAccess {
   enum class Kind : uint8_t { kRead, kWrite, kAtomic };
 

@@ -20,10 +20,6 @@ void GlobalMemory::add_buffer(const isa::Region& region, uint64_t defined_bytes,
   if (is_written_by_design(region.role)) buffers_.push_back({region, defined_bytes, contents});
 }
 
-void GlobalMemory::note_raw_access(uint64_t buffer_address) {
-  if (Buffer* buffer = buffer_at(buffer_address)) has_raw_access_ = buffer->is_raw = true;
-}
-
 GlobalMemory::Buffer* GlobalMemory::buffer_at(uint64_t address) {
   const auto found =
       std::ranges::find_if(buffers_, [&](const Buffer& buffer) { return buffer.region.begin == address; });
@@ -33,7 +29,7 @@ GlobalMemory::Buffer* GlobalMemory::buffer_at(uint64_t address) {
 GlobalMemory::Core& GlobalMemory::core_at(size_t index) {
   if (cores_.size() <= index) cores_.resize(index + 1);
   if (cores_[index] == nullptr) {
-    cores_[index] = std::make_unique<Core>([this, index](Finding finding) {
+    cores_[index] = std::make_unique<Core>(name_core_(index), [this, index](Finding finding) {
       finding.core = name_core_(index);
       finding.core_count = 1;
       sink_(std::move(finding));
@@ -49,10 +45,17 @@ GlobalMemory::Core& GlobalMemory::begin(size_t index, const GlobalAccess& access
   if (!core.possible_polls.empty()) settle_polls(core, standpoint.scalar_looks, stores);
   if (stores) ++core.round;
   core.access = {access, static_cast<uint32_t>(index), core.round};
-  if (stores && access.is_small) core.access.knowledge = core.knowledge;
+  if (stores && !access.is_cached) ++sequence_;
+  stamp(core.access, core, standpoint);
   core.access_id = 0;
   core.standpoint = standpoint;
   return core;
+}
+
+void GlobalMemory::stamp(Record& record, const Core& core, const Standpoint& standpoint) const {
+  if (record.is_cached || (record.kind != Kind::kRead && record.is_small)) record.knowledge = core.knowledge;
+  record.ended = standpoint.ended;
+  record.sequence = sequence_;
 }
 
 GlobalMemory::RecordId GlobalMemory::add(const Record& record) {
@@ -66,12 +69,16 @@ GlobalMemory::RecordId GlobalMemory::id_of_access(Core& core) {
   const Record& access = core.access;
   if (access.pipe != isa::Pipe::kScalar) return core.access_id = add(access);
   // A loop over elements makes one record.
-  RecordId& recent = core.recent_scalar[access.where.line % core.recent_scalar.size()];
-  const Record& known = records_[recent];
-  if (known.tick != access.tick || known.kind != access.kind || known.api != access.api ||
-      known.knowledge != access.knowledge || !is_same_line(known.where, access.where))
-    recent = add(access);
-  return core.access_id = recent;
+  std::vector<RecordId>& recent = core.recent_scalar;
+  if (const Record* last = recent.empty() ? nullptr : &records_[recent.back()];
+      last != nullptr && (last->tick != access.tick || last->sequence != access.sequence ||
+                          last->knowledge != access.knowledge || last->ended.ticks != access.ended.ticks))
+    recent.clear();
+  const auto known = std::ranges::find_if(recent, [&](RecordId id) {
+    const Record& other = records_[id];
+    return other.kind == access.kind && other.api == access.api && is_same_line(other.where, access.where);
+  });
+  return core.access_id = known != recent.end() ? *known : recent.emplace_back(add(access));
 }
 
 void GlobalMemory::share(Core& core, Shadow<Sharers>& shadow, Range offsets) {
@@ -96,7 +103,7 @@ void GlobalMemory::read(size_t index, const GlobalAccess& access, const Standpoi
                       origins.add(origin)});
     };
     const auto taint = [&](Range offsets, const Origin& origin) {
-      if (!buffer.is_raw && !offsets.empty()) add_taint(offsets, origin);
+      if (!offsets.empty()) add_taint(offsets, origin);
     };
     if (buffer.contents != nullptr) {
       for (const auto& [offsets, origin] : buffer.contents->undefined_in(row))
@@ -121,6 +128,7 @@ void GlobalMemory::read(size_t index, const GlobalAccess& access, const Standpoi
       });
     }
     share(core, buffer.reads, row);
+    if (access.is_cached && !row.empty()) load_lines(core, buffer, row);
   });
 }
 
@@ -158,6 +166,12 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
   };
   buffer.writes.scan(row, [&](Range part, RecordId earlier) { judge(part, earlier, true); });
   judge_sharers(buffer.reads, true);
+  if (core.access.is_cached) {
+    buffer.has_cached_stores = true;
+    check_cached_store(core, buffer, row, buffer.writes.at(row.begin) != 0 && changes_nothing(row));
+  } else if (buffer.has_cached_stores && !changes_nothing(row)) {
+    check_dirty_lines(core, buffer, row);
+  }
   if (is_atomic) {
     share(core, buffer.atomics, row);
     if (core.access.is_small) core.last_small_atomic = id_of_access(core);
@@ -165,8 +179,6 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
                    origin_of(Origin::Kind::kUncleared, core.access, buffer.region, row));
   } else {
     judge_sharers(buffer.atomics, false);
-    if (core.access.is_cached)
-      check_cache_line(core, buffer, row, buffer.writes.at(row.begin) != 0 && changes_nothing(row));
     buffer.writes.assign(row, id_of_access(core));
   }
   if (buffer.contents != nullptr) update_contents(core, buffer, row);
@@ -236,7 +248,7 @@ bool GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
   buffer->writes.scan(offsets, [&](Range part, RecordId id) {
     if (id == 0 ? part.end > buffer->defined_bytes : records_[id].origin != 0) is_defined = false;
   });
-  return is_defined || buffer->is_raw;
+  return is_defined;
 }
 
 void GlobalMemory::finish_core(size_t index, uint64_t scalar_looks) {
@@ -247,6 +259,7 @@ void GlobalMemory::finish_core(size_t index, uint64_t scalar_looks) {
   core.knowledge = core.access.knowledge = nullptr;
   core.access_id = 0;
   core.recent_scalar = {};
+  core.cache = Cache();
   core.undefined = std::vector<UndefinedBytes>();
 }
 
@@ -255,7 +268,7 @@ void GlobalMemory::finish() {
     if (!is_excused(race)) report(race);
   }
   for (const Buffer& buffer : buffers_) {
-    if (buffer.region.role == isa::Role::kOutput && !buffer.is_raw) check_output(buffer);
+    if (buffer.region.role == isa::Role::kOutput) check_output(buffer);
   }
 }
 

@@ -25,14 +25,12 @@ constexpr bool is_written_by_design(isa::Role role) {
 
 class GlobalMemory {
  public:
-  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool auto_sync)
-      : sink_(std::move(sink)), name_core_(std::move(name_core)), auto_sync_(auto_sync) {}
+  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool auto_sync, bool has_hooks)
+      : sink_(std::move(sink)), name_core_(std::move(name_core)), auto_sync_(auto_sync), has_hooks_(has_hooks) {}
 
   // The first `defined_bytes` hold values before the launch. `contents`, if there are any, say which of those are not
   // defined after all, and are kept up to date.
   void add_buffer(const isa::Region& region, uint64_t defined_bytes, Contents* contents);
-  // A raw pointer has touched the buffer, so what it holds can no longer be told.
-  void note_raw_access(uint64_t buffer_address);
 
   // Appends the undefined bits to `taints`, with origins from the core's own table.
   void read(size_t core, const GlobalAccess& access, const Standpoint& standpoint, const isa::Operand& src,
@@ -44,7 +42,10 @@ class GlobalMemory {
   void store_row(size_t core, uint64_t buffer_address, Range offsets, const uint8_t* values, const uint8_t* replaced);
   void note_lost_tail(size_t core, const GlobalAccess& access, uint64_t buffer_address, const Origin& origin);
 
-  // The scalar cache's line at `address` has been written back; all lines, if there is no address.
+  // Whether these scalar accesses would give no finding and no undefined value, one by one or all at once.
+  bool is_quiet(size_t core, const GlobalAccess& access, const Standpoint& standpoint, const isa::Operand& run);
+
+  // The scalar cache's line at `address` has been written back and dropped; all lines, if there is no address.
   void flush(size_t core, std::optional<uint64_t> address, Tick tick);
 
   // A signal between cores carries what its senders release, and its receivers acquire that.
@@ -70,8 +71,20 @@ class GlobalMemory {
     OriginId origin = 0;                         // if the bytes are undefined
     bool is_mark = false;                        // it only says why they are, and is no access
     bool is_redundant = false;                   // it stored what another core had just stored
-    std::shared_ptr<const Knowledge> knowledge;  // of a small store, which may be a signal
+    std::shared_ptr<const Knowledge> knowledge;  // of a small store, which may be a signal, or a cached access
+    PipeClock ended;                             // on its own core, for a cached access
+    uint64_t sequence = 0;                       // counts the stores that have reached memory in the launch
+    Tick written_back = 0;                       // of a cached store; 0 while its line is dirty
   };
+
+  static constexpr uint64_t kPageLines = 64;
+
+  struct CachedPage {
+    std::array<RecordId, kPageLines> loaders{};  // 0 for a line that is not in the cache
+    uint64_t dirty = 0;
+  };
+
+  using Cache = std::unordered_map<uint64_t, CachedPage>;
 
   // The latest access that others may share, and the latest of any other core. So a core that has waited for nobody
   // always finds one that is not its own.
@@ -85,12 +98,11 @@ class GlobalMemory {
     isa::Region region;
     uint64_t defined_bytes = 0;
     Contents* contents = nullptr;
-    bool is_raw = false;
+    bool has_cached_stores = false;
     std::vector<Range> meeting_places;
     Shadow<RecordId> writes;
     Shadow<Sharers> reads;
     Shadow<Sharers> atomics;
-    Shadow<RecordId> cache_lines;  // the last scalar store in each
   };
 
   struct Race {
@@ -102,8 +114,9 @@ class GlobalMemory {
   };
 
   struct Core {
-    explicit Core(FindingSink sink) : reporter(std::move(sink)) {}
+    Core(std::string its_name, FindingSink sink) : name(std::move(its_name)), reporter(std::move(sink)) {}
 
+    std::string name;
     Reporter reporter;
     std::shared_ptr<const Knowledge> knowledge;
     uint32_t round = 0;  // advances at each store and each signal
@@ -112,10 +125,10 @@ class GlobalMemory {
     RecordId access_id = 0;
     Standpoint standpoint;
     std::vector<UndefinedBytes> undefined;
-    std::array<RecordId, 4> recent_scalar{};
+    std::vector<RecordId> recent_scalar;  // since anything but their lines last changed
     RecordId last_small_atomic = 0;
-    Tick cache_flushed = 0;
-    std::unordered_map<uint64_t, Tick> lines_flushed;
+    bool has_flushed = false;
+    Cache cache;
     std::vector<SourceLocation> polling_lines;
     std::vector<Race> possible_polls;  // they are polls if the scalar unit looks at what they read
   };
@@ -124,6 +137,7 @@ class GlobalMemory {
   Core& core_at(size_t index);
   Buffer* buffer_at(uint64_t address);
   Core& begin(size_t core, const GlobalAccess& access, const Standpoint& standpoint);
+  void stamp(Record& record, const Core& core, const Standpoint& standpoint) const;
   RecordId add(const Record& record);
   RecordId id_of_access(Core& core);
   void share(Core& core, Shadow<Sharers>& shadow, Range offsets);
@@ -140,6 +154,8 @@ class GlobalMemory {
   void drop_unused_records();
 
   // global_races.cpp: order.
+  // Whether the record's pipe on its core is known to have reached `tick`.
+  static bool is_known(const Knowledge* knowledge, const Record& record, Tick tick);
   bool is_ordered(const Core& core, const Record& earlier) const;
   // False if the bytes are only the spare end of a rounded-up row.
   bool judge_read(Core& core, const Buffer& buffer, Range row, Range offsets, const Record& store);
@@ -150,14 +166,24 @@ class GlobalMemory {
   void postpone(Race race);
   bool is_excused(const Race& race);
   void report(const Race& race);
-  bool is_written_back(const Record& store, uint64_t address);
-  void check_cached_read(Core& core, const Buffer& buffer, Range offsets, const Record& store);
-  void check_cache_line(Core& core, Buffer& buffer, Range offsets, bool changes_nothing);
+
+  // scalar_cache.cpp
+  template <typename Visitor>
+  void for_each_store(const Buffer& buffer, Range offsets, Visitor visit) const;
+  static CachedPage& page_of(Core& core, uint64_t address);
+  const Record* loader_of(const Core& core, uint64_t address) const;
+  // Whether the line that `loader` brought into the cache surely holds the store.
+  static bool is_seen_by(const Record& store, const Record& loader);
+  void load_lines(Core& core, const Buffer& buffer, Range offsets);
+  void check_cached_read(Core& core, const Buffer& buffer, Range offsets, const Record& store, bool is_in_order);
+  void check_cached_store(Core& core, const Buffer& buffer, Range offsets, bool changes_nothing);
+  void check_dirty_lines(Core& core, const Buffer& buffer, Range offsets);
 
   FindingSink sink_;
   std::function<std::string(size_t)> name_core_;
   bool auto_sync_;
-  bool has_raw_access_ = false;
+  bool has_hooks_;
+  uint64_t sequence_ = 0;
   std::deque<Buffer> buffers_;
   std::vector<std::unique_ptr<Core>> cores_;
   std::deque<Record> records_{1};  // oldest first

@@ -1,10 +1,9 @@
-// Whether two accesses to global memory are in order, and the scalar cache.
+// Whether two accesses to global memory are in order.
 //
 // Kernels also signal through memory, and a poll is a race by its nature. A read counts as one, and orders all that the
 // writer did before, if the writer stored a few bytes and either the reader has been reading them again and again, or
 // they are integers that its scalar unit looks at before the core stores anything.
 #include "arch/soc.h"
-#include "base/arithmetic.h"
 #include "check/global_memory.h"
 
 namespace belay::check {
@@ -54,7 +53,7 @@ void GlobalMemory::acquire_from(Core& core, const Record& store) {
   Knowledge signal;
   const auto hear = [&](const Record& sender) {
     if (sender.knowledge != nullptr) join(signal, *sender.knowledge);
-    join(signal, sender.core, PipeClock::all_at(sender.tick));
+    join(signal, sender.core, PipeClock::all_at(std::max(sender.tick, sender.written_back)));
   };
   hear(store);
   // A counter has more senders than its bytes remember.
@@ -66,12 +65,13 @@ void GlobalMemory::acquire_from(Core& core, const Record& store) {
   core.round = round;  // it may still be spinning, for the other senders
 }
 
+bool GlobalMemory::is_known(const Knowledge* knowledge, const Record& record, Tick tick) {
+  return knowledge != nullptr && record.core < knowledge->size() && tick <= (*knowledge)[record.core][record.pipe];
+}
+
 bool GlobalMemory::is_ordered(const Core& core, const Record& earlier) const {
   const Record& access = core.access;
-  if (earlier.core != access.core) {
-    return core.knowledge != nullptr && earlier.core < core.knowledge->size() &&
-           earlier.tick <= (*core.knowledge)[earlier.core][earlier.pipe];
-  }
+  if (earlier.core != access.core) return is_known(core.knowledge.get(), earlier, earlier.tick);
   const bool is_same_store = earlier.round == access.round && earlier.kind == access.kind;
   return is_same_store || earlier.tick <= core.standpoint.ended[earlier.pipe] ||
          (earlier.pipe == Pipe::kScalar && (auto_sync_ || access.pipe == Pipe::kScalar));
@@ -92,7 +92,7 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
   const bool is_spare_end = read.is_rounded && offsets.end == row.end && offsets.begin != row.begin &&
                             offsets.size() < arch::kBlockBytes && !store.is_small;
   if (!is_in_order && is_spare_end) return false;
-  if (store.is_cached) check_cached_read(core, buffer, offsets, store);
+  if (store.is_cached || read.is_cached) check_cached_read(core, buffer, offsets, store, is_in_order);
   if (is_in_order) return true;
 
   const Race race{read, store, &buffer, offsets, store.is_redundant ? Severity::kWarning : Severity::kError};
@@ -186,9 +186,8 @@ void GlobalMemory::report(const Race& race) {
   const Record& later = race.later;
   const Record& earlier = race.earlier;
   const bool is_one_core = later.core == earlier.core;
-  // Signals through raw pointers cannot be seen, only the cache flushes that they need.
-  const auto has_flushed = [&](const Core& core) { return core.cache_flushed != 0 || !core.lines_flushed.empty(); };
-  if (!is_one_core && has_raw_access_ && has_flushed(core_at(later.core)) && has_flushed(core_at(earlier.core))) return;
+  // Without hooks, signals through raw pointers cannot be seen, only the cache flushes that they need.
+  if (!is_one_core && !has_hooks_ && core_at(later.core).has_flushed && core_at(earlier.core).has_flushed) return;
 
   const bool has_lead = is_one_core && earlier.kind == Kind::kRead && earlier.pipe == Pipe::kScalar;
   core_at(later.core)
@@ -218,65 +217,6 @@ void GlobalMemory::report(const Race& race) {
                     : "put SyncAll between the two phases, or a cross-core flag on the pipe that makes the first "
                       "access";
           });
-}
-
-void GlobalMemory::flush(size_t index, std::optional<uint64_t> address, Tick tick) {
-  Core& core = core_at(index);
-  // Lines that are not followed share one entry, since there is no end to them.
-  const auto holds_line = [&](const Buffer& buffer) {
-    return *address - buffer.region.begin < round_up(buffer.region.bytes, arch::kScalarCacheLineBytes);
-  };
-  if (address && std::ranges::none_of(buffers_, holds_line)) address = 0;
-  (address ? core.lines_flushed[*address / arch::kScalarCacheLineBytes] : core.cache_flushed) = tick;
-}
-
-bool GlobalMemory::is_written_back(const Record& store, uint64_t address) {
-  const Core& core = core_at(store.core);
-  const auto line = core.lines_flushed.find(address / arch::kScalarCacheLineBytes);
-  return store.tick <= core.cache_flushed || (line != core.lines_flushed.end() && store.tick <= line->second);
-}
-
-void GlobalMemory::check_cached_read(Core& core, const Buffer& buffer, Range offsets, const Record& store) {
-  const Record& read = core.access;
-  const bool is_own = store.core == read.core;
-  if (is_own && read.is_cached) return;
-  for (uint64_t line = round_down(offsets.begin, arch::kScalarCacheLineBytes); line < offsets.end;
-       line += arch::kScalarCacheLineBytes) {
-    if (is_written_back(store, buffer.region.begin + line)) continue;
-    return core.reporter.explain(
-        read.where, rule::kGmScalarCacheline, is_own ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
-          const Range part = offsets.within({line, line + arch::kScalarCacheLineBytes});
-          finding.message =
-              fmt::format("{} reads bytes {} to {} of {}, whose values may still be in the scalar cache of {}",
-                          read.api, part.begin, part.end, buffer.region.name, name_core_(store.core));
-          finding.notes.push_back(Note::at(store.where, fmt::format("{} stores them here", store.api),
-                                           is_own ? "" : name_core_(store.core)));
-          finding.hint = "call DataCacheCleanAndInvalid on that line after the store, or store with DataCopyPad";
-        });
-  }
-}
-
-void GlobalMemory::check_cache_line(Core& core, Buffer& buffer, Range offsets, bool changes_nothing) {
-  const Range line{round_down(offsets.begin, arch::kScalarCacheLineBytes),
-                   round_up(offsets.end, arch::kScalarCacheLineBytes)};
-  const RecordId id = buffer.cache_lines.at(line.begin);
-  buffer.cache_lines.assign(line, id_of_access(core));
-  const Record& earlier = records_[id];
-  if (id == 0 || earlier.core == core.access.core) return;
-  if (is_ordered(core, earlier) && is_written_back(earlier, buffer.region.begin + line.begin)) return;
-  const Record& store = core.access;
-  core.reporter.explain(
-      store.where, rule::kGmScalarCacheline, changes_nothing ? Severity::kWarning : Severity::kError,
-      [&](Finding& finding) {
-        const std::string other = name_core_(earlier.core);
-        finding.message = fmt::format(
-            "{} writes bytes {} to {} of {}, in a {}-byte cache line that {} writes too; each core "
-            "writes back the whole line, so one store can undo the other",
-            store.api, offsets.begin, offsets.end, buffer.region.name, arch::kScalarCacheLineBytes, other);
-        finding.notes.push_back(
-            Note::at(earlier.where, fmt::format("{} writes into that line here", earlier.api), other));
-        finding.hint = "start each core's elements on a multiple of 64 bytes, or store with DataCopyPad";
-      });
 }
 
 }  // namespace belay::check

@@ -11,7 +11,6 @@ void GlobalMemory::for_each_record_id(Visitor visit) {
   };
   for (Buffer& buffer : buffers_) {
     buffer.writes.for_each_cell(visit);
-    buffer.cache_lines.for_each_cell(visit);
     buffer.reads.for_each_cell(visit_both);
     buffer.atomics.for_each_cell(visit_both);
   }
@@ -20,6 +19,7 @@ void GlobalMemory::for_each_record_id(Visitor visit) {
     visit(core->access_id);
     visit(core->last_small_atomic);
     std::ranges::for_each(core->recent_scalar, visit);
+    for (auto& [number, page] : core->cache) std::ranges::for_each(page.loaders, visit);
   }
 }
 

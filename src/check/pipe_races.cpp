@@ -66,6 +66,17 @@ void PipeRaces::sync_scalar(const Operand& operand, bool writes) {
   }
 }
 
+bool PipeRaces::would_race(const Operand& operand, bool writes) {
+  const PipeClock& ended = context_.clocks.known_to(Pipe::kScalar);
+  const auto meets = [&](Pipe pipe, bool wrote) {
+    const AccessLog* log = logs_of(operand.space)[index_of(pipe)][wrote ? 1 : 0].get();
+    return log != nullptr && log->latest() > ended[pipe] && log->find(operand, ended[pipe]);
+  };
+  return std::ranges::any_of(kPipes, [&](Pipe pipe) {
+    return pipe != Pipe::kScalar && (meets(pipe, true) || (writes && meets(pipe, false)));
+  });
+}
+
 void PipeRaces::check(const Instruction& instruction, const Operand& operand, bool writes) {
   if (!is_local(operand)) return;
   const Range hull = hull_of(operand);

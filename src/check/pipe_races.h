@@ -18,6 +18,8 @@ class PipeRaces {
   explicit PipeRaces(Context& context) : context_(context) {}
 
   void read(const isa::Instruction& instruction);
+  // Whether a scalar access to these bytes, inside their buffer, would be a race.
+  bool would_race(const isa::Operand& operand, bool writes);
 
   // Whether the vector pipe may read, or write, all of these bytes of UB. The caller may then log that by itself.
   bool is_clear_for_vector(Range bytes, bool writes) const {

@@ -101,34 +101,19 @@ void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
   current = left == 0 ? state : (spoils ? state : current) | 1;
 }
 
-void UndefinedBits::spoil(Range bits, OriginId origin) {
-  const auto state = static_cast<State>(2 * origin);
-  if (!has_exposed()) return assign(bits, state);
-  for (uint64_t block = bits.begin / kBlockBits; block * kBlockBits < bits.end; ++block) {
-    if (!is_exposed_[block]) assign(bits.within({block * kBlockBits, (block + 1) * kBlockBits}), state);
-  }
-}
+void UndefinedBits::spoil(Range bits, OriginId origin) { assign(bits, static_cast<State>(2 * origin)); }
 
 void UndefinedBits::age(Range bits) {
   constexpr State kStale = 2 * Origins::kStale;
   const uint64_t end = std::min(bits.end / kBlockBits, blocks_.size());
   uint64_t block = bits.begin / kBlockBits;
-  for (; !has_exposed() && block + kStep <= end; block += kStep) {
+  for (; block + kStep <= end; block += kStep) {
     State* states = &blocks_[block];
     for (uint64_t i = 0; i < kStep; ++i) states[i] = states[i] == kDefined ? kStale : states[i];
   }
   for (; block < end; ++block) {
-    if (blocks_[block] == kDefined && !(has_exposed() && is_exposed_[block])) blocks_[block] = kStale;
+    if (blocks_[block] == kDefined) blocks_[block] = kStale;
   }
-}
-
-void UndefinedBits::expose(Range bits) {
-  is_exposed_.resize(blocks_.size());
-  const uint64_t first = bits.begin / kBlockBits;
-  const uint64_t end = std::min(divide_up(bits.end, kBlockBits), blocks_.size());
-  if (first >= end || bits == std::exchange(last_exposed_, bits)) return;
-  std::fill(is_exposed_.begin() + first, is_exposed_.begin() + end, true);
-  define({first * kBlockBits, end * kBlockBits});
 }
 
 }  // namespace belay::check

@@ -24,9 +24,6 @@ class UndefinedBits {
   void spoil(Range bits, OriginId origin);
   // What was computed or loaded there has gone stale.
   void age(Range bits);
-  // A raw pointer may write there at any time, so it stays defined.
-  void expose(Range bits);
-  bool has_exposed() const { return !is_exposed_.empty(); }
 
  private:
   static constexpr uint64_t kBlockBits = 256;
@@ -44,8 +41,6 @@ class UndefinedBits {
 
   std::vector<State> blocks_;
   std::unique_ptr<uint64_t[]> words_;  // made when first needed
-  std::vector<bool> is_exposed_;
-  Range last_exposed_;
 };
 
 }  // namespace belay::check

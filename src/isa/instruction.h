@@ -39,6 +39,11 @@ constexpr int64_t kFirstLibrarySlot = 1 << 16;
 // The mode of a kQueueWait in which a producer waits for the only buffer that it has.
 constexpr uint8_t kOnlyBuffer = 1;
 
+// The modes of a scalar access, beyond the fillers of other copies.
+constexpr uint8_t kBypassesCache = 0x80;
+constexpr uint8_t kUnseenAccess = 0x81;   // no value reaches the kernel
+constexpr uint8_t kMovedByKernel = 0x82;  // its own code moves the bytes, or has moved them
+
 // clang-format off
 // Operands by opcode, outputs <- inputs:
 //   lane by lane        dst <- sources; then dst again, or the scale, where the operation reads those
@@ -72,7 +77,7 @@ struct Instruction {
 
   // A CastMode, Comparison, ReduceResult or Filler. For kShiftRight: whether it rounds. For kIndex: lanes per repeat.
   // For kMergeSort: whether it stops when one list ends. For kQueueWait: 0 or kOnlyBuffer. For a scalar access: 0, or
-  // one of the modes in check/global_access.h. For kMapLanes and kMapRows: the chip's instructions that it stands for.
+  // one of the modes above. For kMapLanes and kMapRows: the chip's instructions that it stands for.
   uint8_t mode = 0;
   Reduction reduction = Reduction::kNone;  // of a kReduce*, or of an atomic store
   SumOrder sum_order = SumOrder::kTree;
@@ -84,6 +89,7 @@ struct Instruction {
   uint64_t dense_lanes = 0;
 
   Pipe other_pipe = Pipe::kAll;  // the far end of a flag or a queue
+  uint64_t accesses = 1;         // the scalar loads or stores that it stands for
   int64_t event = 0;             // a flag's id, or a queue buffer's slot
 
   // Of kMmad and kFixpipe: 2 or 3 if the hardware orders the two pipes' use of these bytes of L0C; 3 hands them over.

@@ -31,7 +31,7 @@ struct BufferMade : Extent {
 };
 struct Allocated : Extent {};
 struct Freed : Extent {};
-// The kernel has a raw pointer to these bytes.
+// The kernel has a raw pointer to these bytes, and was built without the hooks that would show its use.
 struct Exposed : Extent {};
 // The buffers so far are gone.
 struct BuffersReset {
@@ -39,18 +39,9 @@ struct BuffersReset {
 };
 
 // ---- Memory that is reached without an instruction
-// The kernel has a reference to the element.
-struct Referenced {
-  const Operand& element;
-};
 // The kernel's course depends on these values.
 struct LookedAt {
   const Operand& values;
-};
-// A raw pointer has trapped in global memory. This comes from a signal handler, in the core's turn.
-struct RawAccess {
-  Region buffer;
-  uint64_t address;
 };
 // A copy was asked to fill these bytes too, and does not.
 struct TailLost {
@@ -115,16 +106,23 @@ struct Ended {};
 
 }  // namespace event
 
-using Event = std::variant<event::BufferMade, event::Allocated, event::Freed, event::Exposed, event::BuffersReset,
-                           event::Referenced, event::LookedAt, event::RawAccess, event::TailLost, event::WrittenBack,
-                           event::FlagTaken, event::Arrived, event::Received, event::MeetsIn, event::LibraryWork,
-                           event::Saturation, event::Returned, event::Ended>;
+using Event =
+    std::variant<event::BufferMade, event::Allocated, event::Freed, event::Exposed, event::BuffersReset,
+                 event::LookedAt, event::TailLost, event::WrittenBack, event::FlagTaken, event::Arrived,
+                 event::Received, event::MeetsIn, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
 
 // What becomes of an instruction once a reader has seen it.
 enum class Course : uint8_t {
   kGoOn,
   kSkip,  // the later readers need not see it
   kStop,  // going on is meaningless, so the run ends
+};
+
+// What a reader must see of a line's further scalar accesses to some bytes, after it has seen one in that buffer.
+enum class Need : uint8_t {
+  kCount,      // later, how many there were
+  kAddresses,  // later, which bytes they touched
+  kEach,       // each one, as it comes
 };
 
 class Reader {
@@ -134,6 +132,8 @@ class Reader {
   virtual ~Reader() = default;
 
   virtual Course read(const Instruction& instruction) = 0;
+  // The answer holds until the reader sees anything but a scalar access.
+  virtual Need need_of(const Instruction& accesses) = 0;
   // Every reader sees every event. False if the run should end.
   virtual bool observe(const Event& event) = 0;
 };

@@ -1,4 +1,4 @@
-// DataCopy, DataCopyPad, atomics and scalar access.
+// DataCopy, DataCopyPad and atomics.
 #include <algorithm>
 
 #include "base/arithmetic.h"
@@ -57,21 +57,6 @@ uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int6
     core.fail(call, rule::kParamRange, "{} of {} is {} bytes, and the limit is {}", parameter, call.api, bytes,
               kBlockBytes);
   return bytes;
-}
-
-// Whether a scalar access has anything to touch.
-bool reaches_memory(const Core& core, const View& element) { return !core.skips_copy(element.space, Space::kScalar); }
-
-void move_scalar(const Call& call, const View& element, const void* value, uint32_t bytes, bool stores, uint8_t mode) {
-  Core& core = Core::current();
-  if (!reaches_memory(core, element)) return;
-  Operand memory = core.operand(element, Lanes::rows(1, bytes), 8);
-  memory.alignment_bytes = 1;
-  const Operand variable{.space = Space::kScalar, .address = reinterpret_cast<uint64_t>(value), .lanes = memory.lanes};
-  isa::Instruction instruction = instruction_for(call, Opcode::kCopy, Pipe::kScalar, {stores ? &memory : &variable, 1},
-                                                 {stores ? &variable : &memory, 1});
-  instruction.mode = mode;
-  core.issue(instruction);
 }
 
 }  // namespace
@@ -188,60 +173,6 @@ void set_atomic_type(const Call& call, DataType type) {
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
   }
   core.control.atomic_type = type;
-}
-
-void load(const Call& call, const View& element, void* value, uint32_t bytes, bool bypasses_cache) {
-  move_scalar(call, element, value, bytes, false, bypasses_cache ? check::kBypassesCache : 0);
-}
-
-void store(const Call& call, const View& element, const void* value, uint32_t bytes, bool bypasses_cache) {
-  move_scalar(call, element, value, bytes, true, bypasses_cache ? check::kBypassesCache : 0);
-}
-
-void peek(const Call& call, const View& element, void* value, uint32_t bytes) {
-  move_scalar(call, element, value, bytes, false, check::kUnseenAccess);
-}
-
-void* element_pointer(const Call& call, const View& element, uint32_t bytes) {
-  Core& core = Core::current();
-  std::vector<uint8_t>& nowhere = core.nowhere;
-  nowhere.resize(std::max<size_t>(nowhere.size(), bytes));
-  peek(call, element, nowhere.data(), bytes);
-  if (!reaches_memory(core, element)) return nowhere.data();
-  if (element.space != Space::kGlobal) {
-    core.announce(isa::event::Referenced{core.operand(element, Lanes::rows(1, bytes), 8)});
-    return core.expose(element.space) + element.address;
-  }
-  const machine::Binding* binding = core.chip.buffer_near(element.address);
-  if (binding == nullptr) return nowhere.data();  // a constant, whose value the load has left there
-  const machine::DeviceBuffer& buffer = *binding->buffer;
-  const uint64_t offset_bytes = element.address - reinterpret_cast<uint64_t>(buffer.device());
-  const uint64_t limit_bytes = check::allocated_bytes(buffer.host().size());
-  return offset_bytes <= limit_bytes && bytes <= limit_bytes - offset_bytes ? buffer.device() + offset_bytes
-                                                                            : nowhere.data();
-}
-
-uint64_t local_pointer(const View& tensor) {
-  Core& core = Core::current();
-  core.announce(isa::event::Exposed{{tensor.space, tensor.buffer_begin, tensor.buffer_bytes}});
-  return reinterpret_cast<uint64_t>(core.expose(tensor.space)) + tensor.address;
-}
-
-void warn_size_unknown(const Call& call) {
-  Core* core = Core::current_or_null();
-  if (core == nullptr) return;
-  core->report(
-      call, rule::kUninitializedUse, Severity::kWarning,
-      "{} of a GlobalTensor that SetGlobalBuffer was given no size for; it is 0 here, and may be anything on the chip",
-      call.api);
-}
-
-void flush_cache(const Call& call, const View& line, bool entire) {
-  Core& core = Core::current();
-  core.issue(instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
-  if (entire || line.space == Space::kGlobal)
-    core.announce(isa::event::WrittenBack{entire ? std::nullopt : std::optional(line.address)});
-  core.turn.count_look();  // a loop that polls through a raw pointer shows itself only here
 }
 
 }  // namespace belay::kernel

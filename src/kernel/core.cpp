@@ -49,14 +49,6 @@ bool Core::skips_copy(isa::Space dst, isa::Space src) const {
   return (isa::is_cube_memory(dst) || isa::is_cube_memory(src)) && skips_cube_work();
 }
 
-isa::Region Core::region_at(uint64_t address) const {
-  if (const machine::Binding* binding = chip.buffer_near(address)) return region_of(*binding);
-  if (const auto constants = chip.constants_from(address); !constants.empty())
-    return {address, constants.size(), "the kernel's constants", isa::Role::kConstant};
-  if (chip.launch.name_host_memory) return {address, 0, chip.launch.name_host_memory(address), isa::Role::kHost};
-  return {};
-}
-
 void Core::refuse_types(const Call& call, DataType first, DataType second) {
   fail(call, rule::kUnsupportedDtype, "{} takes tensors of one dtype, and is given {} and {}", call.api, name_of(first),
        name_of(second));

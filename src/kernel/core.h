@@ -69,7 +69,7 @@ class Core : public machine::Core {
             .address = view.address,
             .repeat_stride_bytes = lanes.per_repeat * lane_bits / 8,
             .lanes = lanes,
-            .buffer = view.space == Space::kGlobal ? region_at(view.address)
+            .buffer = view.space == Space::kGlobal ? chip.region_near(view.address)
                                                    : isa::Region{view.buffer_begin, view.buffer_bytes},
             .caching = view.caching};
   }
@@ -133,14 +133,12 @@ class Core : public machine::Core {
   Buffers buffers;
   EventIds events;
   CubeState cube;
-  std::vector<uint8_t> nowhere;  // where a reference points that must reach no memory
 
  private:
   [[noreturn]] static void refuse_call();
   [[noreturn]] void refuse_types(const Call& call, DataType first, DataType second);
   uint64_t cut_to_field(const Call& call, const char* parameter, int64_t value, uint64_t highest);
   // The buffer that an address in global memory was meant for.
-  isa::Region region_at(uint64_t address) const;
   void check_modes_restored();
 };
 

@@ -27,7 +27,7 @@ bool declare_use(Use use) { return pending_declarations.uses.insert(use).second;
 
 bool declare_tiling_key(uint64_t key) { return pending_declarations.tiling_keys.insert(key).second; }
 
-const Identity& identity() { return Core::current().identity; }
+Identity identity() { return Core::current().identity; }
 
 uint64_t instruction_count() { return Core::current().instruction_count(); }
 

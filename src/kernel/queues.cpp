@@ -324,9 +324,10 @@ void await_consumers(const Call& call, Handle handle) {
   for (uint32_t i = 0; i < queue.slot_count; ++i) await_release(core, call, core.buffers.slots[queue.first_slot + i]);
 }
 
-int32_t& user_tag(const Call& call, const View& tensor) {
+int32_t user_tag(const Call& call, const View& tensor, const int32_t* new_tag) {
   Slot* slot = slot_of(Core::current(), tensor);
   if (slot == nullptr) unsupported(call, "only a queue's tensors carry a tag");
+  if (new_tag != nullptr) slot->user_tag = *new_tag;
   return slot->user_tag;
 }
 

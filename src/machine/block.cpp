@@ -1,8 +1,11 @@
 #include "machine/block.h"
 
+#include <sys/mman.h>
+
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <new>
 
 #include "exec/execute.h"
 
@@ -11,7 +14,7 @@ namespace {
 
 struct Spares {
   struct Spare {
-    std::unique_ptr<uint8_t[]> data;
+    uint8_t* data;
     uint64_t written_bytes;
   };
 
@@ -31,18 +34,20 @@ Block::Block(uint64_t bytes) : bytes_(bytes), stale_bytes_(bytes), written_bytes
   const std::lock_guard lock(spares().mutex);
   const auto [first, end] = spares().by_size.equal_range(bytes);
   if (first == end) {
-    data_ = std::make_unique_for_overwrite<uint8_t[]>(bytes + kHostLineBytes);
+    void* guarded = mmap(nullptr, bytes + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    data_ = static_cast<uint8_t*>(guarded) + kGuardBytes;
+    if (guarded == MAP_FAILED || mprotect(data_, bytes, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
     return;
   }
   // The latest is the likeliest to be in the processor's cache.
   const auto spare = spares().by_size.extract(std::prev(end));
-  data_ = std::move(spare.mapped().data);
+  data_ = spare.mapped().data;
   stale_bytes_ = spare.mapped().written_bytes;
 }
 
 Block::~Block() {
   const std::lock_guard lock(spares().mutex);
-  spares().by_size.emplace(bytes_, Spares::Spare{std::move(data_), written_bytes_});
+  spares().by_size.emplace(bytes_, Spares::Spare{data_, written_bytes_});
 }
 
 void Block::wipe() {

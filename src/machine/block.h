@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 
 namespace belay::machine {
 
@@ -14,8 +13,11 @@ class Block {
   Block(const Block&) = delete;
   ~Block();
 
-  // It starts a line of the host's cache, so that no aligned SIMD access straddles two.
-  uint8_t* data() const { return data_.get() + -reinterpret_cast<uintptr_t>(data_.get()) % kHostLineBytes; }
+  uint8_t* data() const { return data_; }
+  // Whether the address is in the block or its guard zones, where nothing else can lie.
+  bool is_near(uint64_t address) const {
+    return address - (reinterpret_cast<uint64_t>(data_) - kGuardBytes) < bytes_ + 2 * kGuardBytes;
+  }
 
   // Makes all of a block that has just been taken undefined. The user must then tell of what it writes, so that the
   // next wipe can leave the rest alone.
@@ -23,9 +25,9 @@ class Block {
   void note_written(uint64_t end_bytes) { written_bytes_ = std::clamp(end_bytes, written_bytes_, bytes_); }
 
  private:
-  static constexpr uint64_t kHostLineBytes = 64;
+  static constexpr uint64_t kGuardBytes = uint64_t{512} << 10;
 
-  std::unique_ptr<uint8_t[]> data_;
+  uint8_t* data_;
   uint64_t bytes_;
   uint64_t stale_bytes_;    // from the start, by the last user
   uint64_t written_bytes_;  // and by this one

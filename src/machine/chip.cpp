@@ -1,23 +1,12 @@
 #include "machine/chip.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-
-#include "timing/recording.h"
 
 namespace belay::machine {
 namespace {
 
 bool is_prefilled(const Launch& launch, const Binding& binding) {
   return std::ranges::count(launch.prefilled, binding.buffer) != 0;
-}
-
-// Programs reach their tiling data through raw pointers, and a trap would stop their debugger. So such memory is not
-// watched, and is taken to have met a raw pointer, whether or not running ahead makes one trap.
-bool is_programs_own(const Launch& launch, const Binding& binding) {
-  return binding.role == isa::Role::kAllocation ||
-         (binding.role == isa::Role::kWorkspace && is_prefilled(launch, binding));
 }
 
 }  // namespace
@@ -32,13 +21,12 @@ Chip::Chip(const Launch& request, Scheduler& turns)
       mix(core_mix(request.type, *request.soc)),
       scheduler(turns),
       history(
-          request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync) {
+          request.on_finding, [this](size_t index) { return core_name(index); }, request.auto_sync, request.has_hooks) {
   for (const Binding& binding : launch.buffers) {
     const isa::Region region = region_of(binding);
     const uint64_t system_bytes = binding.role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes : 0;
     const bool is_defined = binding.role == isa::Role::kAllocation || is_prefilled(launch, binding);
     history.add_buffer(region, is_defined ? region.bytes : system_bytes, binding.contents);
-    if (is_programs_own(launch, binding)) history.note_raw_access(region.begin);
   }
 }
 
@@ -56,6 +44,13 @@ std::span<const uint8_t> Chip::constants_from(uint64_t address) const {
   return {};
 }
 
+isa::Region Chip::region_near(uint64_t address) const {
+  if (const Binding* binding = buffer_near(address)) return region_of(*binding);
+  if (const auto constants = constants_from(address); !constants.empty())
+    return {address, constants.size(), "the kernel's constants", isa::Role::kConstant};
+  return {address, 0, launch.name_host_memory ? launch.name_host_memory(address) : nullptr, isa::Role::kHost};
+}
+
 const Binding* Chip::buffer_with_role(isa::Role role) const {
   const auto found = std::ranges::find(launch.buffers, role, &Binding::role);
   return found == launch.buffers.end() ? nullptr : &*found;
@@ -66,20 +61,6 @@ std::string Chip::core_name(size_t index) const {
   const size_t place = index % (mix.cube + mix.vector);
   return place < mix.cube ? fmt::format("cube core {}", group)
                           : fmt::format("vector core {}", group * mix.vector + place - mix.cube);
-}
-
-void Chip::lock_buffers() {
-  for (const Binding& binding : launch.buffers) {
-    const bool skips_work = launch.recording != nullptr && launch.recording->skips_work();
-    const bool is_watched = (launch.checks != check::Level::kOff || skips_work) && !is_programs_own(launch, binding);
-    if (scheduler.is_serial() && !is_watched && !binding.buffer->fills_on_demand()) continue;
-    binding.buffer->protect(check::is_written_by_design(binding.role) ? PROT_NONE : PROT_READ);
-    locked.push_back(binding.buffer);
-  }
-}
-
-void Chip::unlock(const Binding& binding) {
-  if (std::erase(locked, binding.buffer) != 0) binding.buffer->protect(PROT_READ | PROT_WRITE);
 }
 
 }  // namespace belay::machine

@@ -32,15 +32,12 @@ struct Chip {
   const Binding* buffer_near(uint64_t address) const;
   // From `address` to the end of the constants that it lies in; empty if it lies in none.
   std::span<const uint8_t> constants_from(uint64_t address) const;
+  // What an address in global memory is meant for. It has no name if it is near nothing.
+  isa::Region region_near(uint64_t address) const;
   const Binding* buffer_with_role(isa::Role role) const;
 
   // Such as "vector core 3".
   std::string core_name(size_t index) const;
-
-  // The device mappings let raw pointers only read inputs, while cores run ahead or the checker wants to know of any
-  // other use. That use traps, and its buffer is unlocked.
-  void lock_buffers();
-  void unlock(const Binding& binding);
 
   // Whether cores may read the buffer ahead of their turn, as EarlyReads describes. Every store rules that out.
   bool may_be_input(const Binding& binding) const {
@@ -63,7 +60,6 @@ struct Chip {
   check::GlobalMemory history;
   std::vector<const DeviceBuffer*> slack_copied_into;
   uint64_t instructions = 0;
-  std::vector<const DeviceBuffer*> locked;
 };
 
 // Which core of which chip a task is.

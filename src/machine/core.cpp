@@ -12,7 +12,7 @@ Core::Core(const Seat& seat)
       index(seat.core),
       kind(index % (chip.mix.cube + chip.mix.vector) < chip.mix.cube ? CoreKind::kCube : CoreKind::kVector),
       name(chip.core_name(index)),
-      turn(seat),
+      turn(seat, [this] { scalar.settle(); }),
       reporter([this](Finding finding) { record(std::move(finding)); }),
       registers(executor_.registers),
       executor_(soc().core(), turn, chip.launch.fast_path) {
@@ -29,7 +29,10 @@ Core::Core(const Seat& seat)
   this_threads_core = this;
 }
 
-Core::~Core() { this_threads_core = nullptr; }
+Core::~Core() {
+  RawAccesses::end();
+  this_threads_core = nullptr;
+}
 
 bool Core::run(const std::function<void()>& program) {
   if (chip.may_restart_cores) {
@@ -37,8 +40,11 @@ bool Core::run(const std::function<void()>& program) {
   }
   try {
     turn.poll();
-    program();
-    announce(isa::event::Returned{});
+    if (setjmp(after_kernel_) == 0) {
+      raw.begin(__builtin_frame_address(0));
+      program();
+      announce(isa::event::Returned{});
+    }
   } catch (const Stopped&) {
     // Whoever stopped the run has reported why.
   }
@@ -58,18 +64,33 @@ void Core::record(Finding finding) {
 }
 
 void Core::issue(const isa::Instruction& instruction) {
+  scalar.settle();
   turn.poll();
-  ++instruction_count_;
+  show(instruction);
+  if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
+}
+
+void Core::show(const isa::Instruction& instruction) {
+  instruction_count_ += instruction.accesses;
   isa::Course course = checker_->read(instruction);
   if (course == isa::Course::kGoOn && recorder_ != nullptr) course = recorder_->read(instruction);
   if (course == isa::Course::kStop) turn.stop();
-  if (course == isa::Course::kSkip || instruction.outputs.empty()) return;
-  executor_.read(instruction);
-  if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
+  if (course == isa::Course::kGoOn && !instruction.outputs.empty()) executor_.read(instruction);
+}
+
+isa::Need Core::need_of(const isa::Instruction& accesses) {
+  isa::Need need = isa::Need::kCount;
+  for (isa::Reader* reader : readers_) need = std::max(need, reader->need_of(accesses));
+  return need;
 }
 
 bool Core::announce_quietly(const isa::Event& event) {
   bool goes_on = true;
+  try {
+    if (!chip.scheduler.is_stopping()) scalar.settle();
+  } catch (const Stopped&) {
+    goes_on = false;
+  }
   for (isa::Reader* reader : readers_) goes_on = reader->observe(event) && goes_on;
   return goes_on;
 }

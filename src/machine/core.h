@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <csetjmp>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -11,6 +12,8 @@
 #include "isa/stream.h"
 #include "machine/chip.h"
 #include "machine/executor.h"
+#include "machine/raw_accesses.h"
+#include "machine/scalar_unit.h"
 #include "machine/turn.h"
 
 namespace belay::machine {
@@ -33,9 +36,18 @@ class Core {
   void announce(const isa::Event& event) {
     if (!announce_quietly(event)) turn.stop();
   }
-  // For destructors and signal handlers, which cannot stop the run. False if a reader would have.
+  // For destructors, which cannot stop the run. False if a reader would have.
   bool announce_quietly(const isa::Event& event);
   void look_at(const isa::Operand& values) { announce(isa::event::LookedAt{values}); }
+
+  // The compiler takes it that a hook throws nothing. So if `action` stops the run, the kernel's frames are dropped.
+  void from_hook(auto action) {
+    try {
+      return action();
+    } catch (const Stopped&) {
+    }
+    std::longjmp(after_kernel_, 1);
+  }
 
   // A finding that the run goes on after; only with checks on. `describe` fills in the message, notes and hint.
   template <typename Describe>
@@ -53,7 +65,12 @@ class Core {
   bool has(const arch::Feature& feature) const { return soc().has(feature); }
   uint8_t* expose(isa::Space space) { return executor_.expose(space); }
   const uint8_t* unified() const { return executor_.unified(); }
-  uint64_t instruction_count() const { return instruction_count_; }
+  // The memory that a raw pointer is meant for; kGlobal if it is near none on the chip.
+  isa::Space space_near(uint64_t address) const { return executor_.space_near(address); }
+  uint64_t instruction_count() {
+    scalar.settle();
+    return instruction_count_;
+  }
 
   Chip& chip;
   size_t index;
@@ -62,8 +79,14 @@ class Core {
   Turn turn;
   check::Reporter reporter;
   const std::array<uint8_t, isa::kRegisterBytes>& registers;
+  ScalarUnit scalar{*this};
+  RawAccesses raw{*this};
 
  private:
+  friend ScalarUnit;
+
+  void show(const isa::Instruction& instruction);
+  isa::Need need_of(const isa::Instruction& accesses);
   void record(Finding finding);
 
   // Initial-exec, because signal handlers read it and must not allocate.
@@ -74,6 +97,7 @@ class Core {
   std::unique_ptr<isa::Reader> recorder_;  // null unless the launch is timed
   std::vector<isa::Reader*> readers_;
   uint64_t instruction_count_ = 0;
+  std::jmp_buf after_kernel_;
 };
 
 }  // namespace belay::machine

@@ -19,6 +19,7 @@ namespace {
 // More than the system workspace, which the kernel's argument skips.
 constexpr uint64_t kGuardBytes = uint64_t{64} << 20;
 constexpr uint64_t kAlignmentBytes = 512;
+constexpr uint64_t kChunkBytes = uint64_t{64} << 10;
 
 bool holds_only(std::span<const uint8_t> bytes, uint8_t value) {
   return std::ranges::all_of(bytes, [=](uint8_t byte) { return byte == value; });
@@ -135,30 +136,20 @@ void DeviceBuffer::protect(int protection, uint64_t offset_bytes, uint64_t bytes
 }
 
 void DeviceBuffer::fill_on_demand(uint64_t offset_bytes) {
-  constexpr uint64_t kMinChunkBytes = uint64_t{64} << 10;
-  constexpr uint64_t kMaxChunks = 4096;  // each may become a mapping of its own, and a process has only so many
   if (offset_bytes >= bytes_) return;
-  if (bytes_ - offset_bytes <= kMinChunkBytes) return check::fill_with_loud_pattern(host().subspan(offset_bytes));
+  if (bytes_ - offset_bytes <= kChunkBytes) return check::fill_with_loud_pattern(host().subspan(offset_bytes));
   pattern_offset_bytes_ = offset_bytes;
-  chunk_bytes_ = round_up(divide_up(mapped_bytes_, kMaxChunks), kMinChunkBytes);
-  is_chunk_pending_.assign(divide_up(mapped_bytes_, chunk_bytes_), true);
+  is_chunk_pending_.assign(divide_up(mapped_bytes_, kChunkBytes), true);
 }
 
 void DeviceBuffer::fill_chunks(uint64_t mapped_offset_bytes, uint64_t bytes) const {
   const check::Range pattern{lead_bytes_ + pattern_offset_bytes_, lead_bytes_ + bytes_};
-  for (uint64_t chunk = mapped_offset_bytes / chunk_bytes_; chunk * chunk_bytes_ < mapped_offset_bytes + bytes;
-       ++chunk) {
+  for (uint64_t chunk = mapped_offset_bytes / kChunkBytes; chunk * kChunkBytes < mapped_offset_bytes + bytes; ++chunk) {
     if (!is_chunk_pending_[chunk]) continue;
     is_chunk_pending_[chunk] = false;
-    const check::Range part = pattern.within({chunk * chunk_bytes_, (chunk + 1) * chunk_bytes_});
+    const check::Range part = pattern.within({chunk * kChunkBytes, (chunk + 1) * kChunkBytes});
     if (!part.empty()) check::fill_with_loud_pattern({host_pages_ + part.begin, part.size()});
   }
-}
-
-void DeviceBuffer::open_chunk(uint64_t address) const {
-  const uint64_t begin = round_down(address - reinterpret_cast<uint64_t>(device_pages_), chunk_bytes_);
-  fill_chunks(begin, 1);
-  mprotect(device_pages_ + begin, std::min(chunk_bytes_, mapped_bytes_ - begin), kReadWrite);
 }
 
 void DeviceBuffer::wipe() {

@@ -1,7 +1,7 @@
 // One allocation in global memory.
 //
 // It is mapped twice. The library works through the host mapping; the kernel is given the device mapping, which lies
-// between wide guard zones and can be locked to catch raw pointers.
+// between wide guard zones.
 #pragma once
 
 #include <cstdint>
@@ -48,13 +48,11 @@ class DeviceBuffer {
   void protect(int protection, uint64_t offset_bytes, uint64_t bytes) const;
 
   // The loud pattern is to start at `offset_bytes`. Workspaces are often far larger than what a kernel uses, so each
-  // chunk is filled only when it is first reached: by reach(), or by a raw pointer, whose trap must call open_chunk().
+  // chunk is filled only when reach() first comes to it.
   void fill_on_demand(uint64_t offset_bytes);
-  bool fills_on_demand() const { return !is_chunk_pending_.empty(); }
-  void open_chunk(uint64_t address) const;
   // The host's pointer to these bytes.
   uint8_t* reach(uint64_t offset_bytes, uint64_t bytes) const {
-    if (fills_on_demand()) fill_chunks(lead_bytes_ + offset_bytes, bytes);
+    if (!is_chunk_pending_.empty()) fill_chunks(lead_bytes_ + offset_bytes, bytes);
     return host().data() + offset_bytes;
   }
 
@@ -87,7 +85,6 @@ class DeviceBuffer {
   uint8_t* device_pages_ = nullptr;
 
   uint64_t pattern_offset_bytes_ = 0;
-  uint64_t chunk_bytes_ = 0;
   mutable std::vector<bool> is_chunk_pending_;  // guarded by the turn
 };
 

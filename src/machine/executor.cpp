@@ -56,6 +56,10 @@ Executor::~Executor() {
 }
 
 isa::Course Executor::read(const isa::Instruction& instruction) {
+  // The history of global memory takes a store's bytes as they are written, so that one is made again.
+  if (instruction.pipe == isa::Pipe::kScalar && instruction.mode == isa::kMovedByKernel &&
+      instruction.outputs[0].space != isa::Space::kGlobal)
+    return isa::Course::kGoOn;
   const bool may_reach_cube = instruction.dense_lanes == 0;  // the checker keeps lane-wise work in UB
   if (cube_[isa::Space::kL1] == nullptr && may_reach_cube && isa::touches_cube_memory(instruction))
     take_cube_memories();
@@ -75,6 +79,14 @@ uint8_t* Executor::expose(isa::Space space) {
   if (!isa::is_cube_memory(space)) return unified_.data();
   if (cube_[space] == nullptr) take_cube_memories();
   return cube_[space];
+}
+
+isa::Space Executor::space_near(uint64_t address) const {
+  if (unified_.is_near(address)) return isa::Space::kUnified;
+  for (const isa::Space space : isa::kCubeMemories) {
+    if (cube_blocks_[space] && cube_blocks_[space]->is_near(address)) return space;
+  }
+  return isa::Space::kGlobal;
 }
 
 void Executor::take_cube_memories() {

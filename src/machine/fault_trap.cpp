@@ -28,18 +28,6 @@ bool forwards_alarm() {
   return hanging != pthread_t{} && hanging != pthread_self() && pthread_kill(hanging, kInterruptSignal) == 0;
 }
 
-// False unless the fault is a raw pointer's in a locked buffer. That may have been unlocked while this core waited for
-// its turn; either way the access now succeeds.
-bool admits_raw_access(Core& core, uint64_t address) {
-  const Binding* binding = core.chip.buffer_near(address);
-  if (binding == nullptr || !binding->buffer->is_mapped(address)) return false;
-  core.chip.scheduler.serialize();
-  core.chip.rule_out_as_input(*binding);
-  binding->buffer->fills_on_demand() ? binding->buffer->open_chunk(address) : core.chip.unlock(*binding);
-  core.announce_quietly(isa::event::RawAccess{region_of(*binding), address});
-  return true;
-}
-
 // Locks are safe here: a fault is synchronous, and comes from the author's code, which holds none of ours.
 void handle_signal(int signal, siginfo_t* info, void* context) {
   const auto has_handler = [](int number) { return (previous_actions[number].sa_flags & SA_SIGINFO) != 0; };
@@ -48,7 +36,6 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
     if (has_handler(SIGALRM) && forwards_alarm()) return;
   } else if (Core* core = Core::current_or_null()) {
     core->turn.take_quietly();
-    if (signal == SIGSEGV && admits_raw_access(*core, reinterpret_cast<uint64_t>(info->si_addr))) return;
     if (core->chip.launch.on_crash) core->chip.launch.on_crash(signal, signal == SIGSEGV ? info->si_addr : nullptr);
   }
   if (has_handler(signal)) return previous_actions[signal].sa_sigaction(signal, info, context);

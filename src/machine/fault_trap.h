@@ -1,9 +1,8 @@
 // Handles the signals that cores raise, while any launch runs.
 //
-// A raw pointer into a locked buffer ends running ahead and becomes an event, and the access is then repeated. Any
-// other fault waits for its core's turn, so that the first in the fixed order is the one seen, and goes on to the
-// handler installed before. An alarm goes on to that handler on the thread that has the turn in the oldest launch,
-// which is the one that hangs.
+// A fault waits for its core's turn, so that the first in the fixed order is the one seen, and goes on to the handler
+// installed before. An alarm goes on to that handler on the thread that has the turn in the oldest launch, which is the
+// one that hangs.
 #pragma once
 
 #include <array>

@@ -14,6 +14,7 @@ namespace {
 
 using isa::KernelType;
 
+// What the hooks have not seen: code built without them, and the C library.
 void report_raw_overruns(const Chip& chip) {
   for (const auto& [buffer, role, contents] : chip.launch.buffers) {
     const bool in_margin = buffer->is_margin_written();
@@ -54,7 +55,7 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   const bool has_thread_locals = launch.constants.empty() || are_beside_thread_locals(launch.constants);
   Scheduler scheduler({.task_count = launch.block_dim * block_cores,
                        .resident_limit = resident * block_cores,
-                       .jobs = std::min<size_t>(launch.jobs, launch.block_dim * block_cores),
+                       .jobs = std::min<size_t>(launch.has_hooks ? launch.jobs : 1, launch.block_dim * block_cores),
                        .run_ahead_after = launch.run_ahead_after,
                        .reuses_threads = !has_thread_locals});
   Chip chip(launch, scheduler);
@@ -63,7 +64,6 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   if (launch.recording != nullptr)
     launch.recording->begin({launch.soc, mix.cube, mix.vector, launch.block_dim, resident});
   const FaultTrap trap(scheduler);
-  chip.lock_buffers();
 
   const auto start = std::chrono::steady_clock::now();
   const Status ran = scheduler.run(
@@ -75,7 +75,6 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   if (launch.recording != nullptr && !scheduler.is_stopping()) launch.recording->note_completion();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  for (const Binding& binding : launch.buffers) chip.unlock(binding);
   if (!ran) return ran.failure();
   report_raw_overruns(chip);
   if (launch.on_end && !scheduler.is_stopping()) {

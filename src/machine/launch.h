@@ -34,7 +34,7 @@ struct Binding {
 enum class CoreKind : uint8_t { kVector, kCube };
 
 // The store that last wrote a byte of a buffer, with its API's name as the message. No value if nothing wrote it, or if
-// checks are off. Raw pointers are not seen.
+// checks are off.
 using LastStore = std::function<std::optional<Note>(const DeviceBuffer&, uint64_t offset_bytes)>;
 
 struct Launch {
@@ -48,6 +48,11 @@ struct Launch {
   std::vector<std::span<const uint8_t>> constants;
   // For an address that is neither of those: what a finding is to call it if it is a program's host memory, else null.
   std::function<const char*(uint64_t address)> name_host_memory;
+
+  // Whether raw pointers may reach all of the host's memory, as in CANN's CPU mode.
+  bool shares_host_memory = false;
+  // False if the kernel was built so that its raw accesses go unseen.
+  bool has_hooks = true;
 
   unsigned jobs = 1;
   check::Level checks = check::Level::kOn;

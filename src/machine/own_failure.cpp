@@ -31,7 +31,7 @@ bool is_thrown_by_belay() {
   std::optional<bool> is_belays;
   walk_stack([&](void* address) {
     Dl_info frame{};
-    if (is_belays || dladdr(address, &frame) == 0) return;
+    if (dladdr(address, &frame) == 0) return true;
     const std::string_view symbol = frame.dli_sname == nullptr ? "" : frame.dli_sname;
     const std::string_view path = frame.dli_fname;
     const std::string_view module = path.substr(path.rfind('/') + 1);
@@ -41,6 +41,7 @@ bool is_thrown_by_belay() {
                !starts_with_any(symbol, {"_ZSt", "_ZNSt", "_ZNKSt"})) {
       is_belays = starts_with_any(module, {"libbelay.", "libbelay_aclnn."}) || frame.dli_fbase == front_end.dli_fbase;
     }
+    return !is_belays;
   });
   return is_belays.value_or(false);
 }

@@ -67,6 +67,7 @@ void Turn::take() {
 }
 
 bool Turn::pause_until(const Scheduler::Condition& condition) {
+  before_pause_();
   take();
   looks_ = 0;
   const bool met = chip_.scheduler.end_turn(task_, condition);
@@ -113,8 +114,16 @@ bool Turn::reads_ahead(check::Range addresses) {
   return part.bytes != 0 && early_reads_.admit(*part.binding, part.offsets());
 }
 
-void Turn::prepare_read(const Binding& binding, check::Range offsets) {
-  if (is_written_by_design(binding.role) && (task_.has_turn() || !early_reads_.admit(binding, offsets))) take();
+uint8_t* Turn::reach(const Binding& binding, uint64_t offset_bytes, uint64_t bytes, bool stores) {
+  const bool by_design = is_written_by_design(binding.role);
+  if (stores) {
+    take();
+    if (!by_design) chip_.scheduler.serialize();  // other cores count on inputs not changing
+    chip_.rule_out_as_input(binding);
+  } else if (by_design && (task_.has_turn() || !early_reads_.admit(binding, {offset_bytes, offset_bytes + bytes}))) {
+    take();
+  }
+  return binding.buffer->reach(offset_bytes, bytes);
 }
 
 void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
@@ -125,15 +134,13 @@ void Turn::read(uint64_t address, uint8_t* into, uint64_t bytes) {
     std::copy_n(constants.begin(), std::min<size_t>(bytes, constants.size()), into);
     return;
   }
-  prepare_read(*part.binding, part.offsets());
-  std::memcpy(into + part.skipped_bytes, part.binding->buffer->reach(part.offset_bytes, part.bytes), part.bytes);
+  std::memcpy(into + part.skipped_bytes, reach(*part.binding, part.offset_bytes, part.bytes, false), part.bytes);
 }
 
 const uint8_t* Turn::borrow(uint64_t address, uint64_t bytes) {
   const Clipped part = clip(chip_, address, bytes);
   if (part.bytes == 0 || part.bytes != bytes) return nullptr;
-  prepare_read(*part.binding, part.offsets());
-  return part.binding->buffer->reach(part.offset_bytes, part.bytes);
+  return reach(*part.binding, part.offset_bytes, part.bytes, false);
 }
 
 void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) {
@@ -150,8 +157,7 @@ void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Red
     early_reads_.note_held_store(*part.binding);
     return;
   }
-  take();
-  if (!by_design) chip_.scheduler.serialize();  // other cores count on inputs not changing
+  reach(*part.binding, part.offset_bytes, part.bytes, true);
   apply(store, from);
 }
 
@@ -168,7 +174,7 @@ void Turn::apply(const Store& store, const uint8_t* from) {
                             {store.offset_bytes, store.offset_bytes + store.bytes}, from, target);
   }
   if (store.atomic == isa::Reduction::kNone) {
-    std::memcpy(target, from, store.bytes);
+    if (target != from) std::memcpy(target, from, store.bytes);
   } else {
     exec::accumulate(store.atomic, store.type, target, from, store.bytes);
   }

@@ -23,7 +23,10 @@ struct Stopped {};
 
 class Turn final : public exec::GlobalPort, public check::Turnstile {
  public:
-  explicit Turn(const Seat& seat) : chip_(seat.chip), core_(seat.core), task_(seat.task) {}
+  Turn(const Seat& seat, std::function<void()> before_pause)
+      : chip_(seat.chip), core_(seat.core), task_(seat.task), before_pause_(std::move(before_pause)) {}
+
+  bool is_held() const { return task_.has_turn(); }
 
   // Cheap, for every instruction: notices that the turn has come, or that running ahead is over.
   void poll() {
@@ -57,6 +60,8 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   void read(uint64_t address, uint8_t* into, uint64_t bytes) override;
   const uint8_t* borrow(uint64_t address, uint64_t bytes) override;
   void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) override;
+  // Bytes of an allocation, which the core may access directly until it passes the turn on.
+  uint8_t* reach(const Binding& binding, uint64_t offset_bytes, uint64_t bytes, bool stores);
 
  private:
   struct Store {
@@ -73,13 +78,13 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   };
 
   bool has_backlog() const { return log_ || !actions_.empty() || !early_reads_.empty(); }
-  void prepare_read(const Binding& binding, check::Range offsets);
   void apply(const Store& store, const uint8_t* from);
 
   Chip& chip_;
   size_t core_;
   Scheduler::Task& task_;
   EarlyReads early_reads_{chip_};
+  std::function<void()> before_pause_;
   std::optional<Block> log_;  // each Store, followed by its bytes
   size_t log_bytes_ = 0;
   std::vector<Action> actions_;

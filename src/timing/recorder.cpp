@@ -93,6 +93,19 @@ bool Recorder::record(const isa::Instruction& instruction) {
   return true;
 }
 
+bool Recorder::must_wait(isa::Pipe pipe, const Places& place, bool stores) const {
+  return writing_[isa::index_of(pipe)].meets(place) || (stores && reading_[isa::index_of(pipe)].meets(place));
+}
+
+// Whether a line of global memory misses the cache depends on the order of all accesses.
+isa::Need Recorder::need_of(const isa::Instruction& accesses) {
+  const bool stores = accesses.inputs[0].space == Space::kScalar;
+  const isa::Operand& memory = stores ? accesses.outputs[0] : accesses.inputs[0];
+  const auto waits = [&](isa::Pipe pipe) { return must_wait(pipe, Places::of(memory), stores); };
+  const bool is_plain = memory.space != Space::kGlobal && (stores || !recording_.skips_work());
+  return is_plain && std::ranges::none_of(isa::kPipes, waits) ? isa::Need::kCount : isa::Need::kEach;
+}
+
 void Recorder::read_scalar_access(const isa::Instruction& instruction) {
   const bool stores = instruction.inputs[0].space == Space::kScalar;
   const isa::Operand& element = stores ? instruction.outputs[0] : instruction.inputs[0];
@@ -100,9 +113,8 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
   if (!stores) recording_.look_at(place);
 
   for (const isa::Pipe pipe : isa::kPipes) {
-    const size_t index = isa::index_of(pipe);
-    if (!writing_[index].meets(place) && !(stores && reading_[index].meets(place))) continue;
-    reading_[index] = writing_[index] = {};
+    if (!must_wait(pipe, place, stores)) continue;
+    reading_[isa::index_of(pipe)] = writing_[isa::index_of(pipe)] = {};
     if (!auto_sync_ && element.space != Space::kRegister) continue;
     end_scalar_runs();
     add_simple_step({.action = Action::kDrain, .pipe = pipe, .api = instruction.api, .where = instruction.where});
@@ -122,12 +134,12 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
   for (ScalarRun& run : scalar_runs_) {
     if (run.where.line == instruction.where.line && run.where.file == instruction.where.file &&
         run.api == instruction.api && run.misses == misses) {
-      ++run.count;
+      run.count += instruction.accesses;
       return;
     }
   }
   if (scalar_runs_.size() == kMaxScalarRuns) end_scalar_runs();
-  scalar_runs_.push_back({instruction.api, instruction.where, misses, 1});
+  scalar_runs_.push_back({instruction.api, instruction.where, misses, instruction.accesses});
 }
 
 void Recorder::end_scalar_runs() {

@@ -16,13 +16,13 @@ class Recorder final : public isa::Reader {
 
   // A timing-only run skips what it need not compute, and stops once it lacks a value.
   isa::Course read(const isa::Instruction& instruction) override;
+  isa::Need need_of(const isa::Instruction& accesses) override;
   bool observe(const isa::Event& event) override;
 
  private:
   void on(const isa::event::BufferMade& buffer) { buffer_at(buffer.space, buffer.address, buffer.bytes, buffer.where); }
   void on(const isa::event::Exposed& tensor);
   void on(const isa::event::LookedAt& look) { recording_.look_at(Places::of(look.values)); }
-  void on(const isa::event::RawAccess& access) { recording_.look_at(Places::of(access.buffer)); }
   void on(const isa::event::Arrived& arrival);
   void on(const isa::event::Received& receipt);
   void on(const isa::event::LibraryWork& work);
@@ -43,6 +43,7 @@ class Recorder final : public isa::Reader {
   void add_simple_step(const Operation& operation);
   // Whether the instruction must be executed as well.
   bool record(const isa::Instruction& instruction);
+  bool must_wait(isa::Pipe pipe, const Places& place, bool stores) const;
   void read_scalar_access(const isa::Instruction& instruction);
   void end_scalar_runs();
   void note_uses(const isa::Instruction& instruction);

@@ -11,6 +11,7 @@
 #include "toolchain/cache.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/compiler.h"
+#include "toolchain/hooks.h"
 
 namespace belay::toolchain {
 namespace {
@@ -75,6 +76,7 @@ void trap_divisions([[maybe_unused]] Recipe& recipe) {
 #ifndef __x86_64__
   recipe.flags.emplace_back("-fsanitize=integer-divide-by-zero");
   recipe.units.push_back({.text = fmt::format(R"(#line 1 "/belay/division"
+#include "belay/abi/kernel/hooks.h"
 extern "C" int belay_raise(int) __asm__("raise");
 extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) __asm__("__ubsan_handle_divrem_overflow");
 extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ belay_raise({}); }}
@@ -118,7 +120,7 @@ Recipe kernel_recipe(const project::Project& project, const fs::path& folder, co
   Recipe recipe = recipe_for(project, folder, authors_flags, for_debugger);
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   append(recipe.flags, {for_debugger ? "-O0" : "-O1", for_debugger ? "-g" : "-g1", "-fwrapv"});
-  append(recipe.flags, soc_macros);
+  append(recipe.flags, concatenated({soc_macros, hook_macros(), hook_flags(compiler())}));
   trap_divisions(recipe);
   return recipe;
 }

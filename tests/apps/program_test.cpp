@@ -110,7 +110,7 @@ int main(int, char** argv) {
   ASSERT_EQ(belay({"c++", folder.root() / "a.asc", "-o", program}).output, "");
   EXPECT_EQ(run({program, "none"}).output, "");
   for (const auto& [fault, text] : {std::pair{"hang", "5: error: k is still running"},
-                                    {"pointer", "6: error: a raw pointer in k touches host memory"},
+                                    {"pointer", "6: error: raw pointer writes host memory"},
                                     {"vector", "15: error: the host follows a device pointer"}}) {
     const Finished finished = run({"env", "BELAY_TIMEOUT=0.2", program, fault});
     EXPECT_THAT(finished.output, HasSubstr(fmt::format("算子 $HOME/a.asc:{}", text)));

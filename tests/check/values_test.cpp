@@ -1,6 +1,7 @@
 // Undefined values, overlapping operands, and what becomes of inputs and outputs.
 #include "check/twins.h"
 #include "check/undefined_bits.h"
+#include "support/raw.h"
 
 namespace belay::test {
 namespace {
@@ -209,11 +210,11 @@ TEST_F(Values, ScalarsAndRawPointers) {
     x.SetValue(1, 2);
     return x;
   });
-  expect({}, [&](Ub& ub) {
+  expect_twins({"uninitialized-use"}, [&](Ub& ub, bool faulty) {
     const auto x = ub.fresh<float>(8);
     auto* raw = reinterpret_cast<float*>(x.GetPhyAddr());
     Abs(x, ub.fresh<float>(8), 8);
-    std::fill_n(raw, 8, 0);
+    for (int i = 0; i < (faulty ? 7 : 8); ++i) raw_store(raw + i, 0.0F);
     store(x, 8);
   });
 }
@@ -249,14 +250,15 @@ TEST_F(Values, EveryOutputElementIsWritten) {
     SetAtomicNone();
   });
   expect_twins({"output-unwritten"}, [&](Ub&, bool faulty) {
-    if (!faulty) std::fill_n(result.GetPhyAddr(0), 3000, 0);
+    for (int i = faulty ? 1 : 0; i < 3000; ++i) raw_store(&result(i), 0.0F);
   });
 }
 
 TEST_F(Values, InputsAreOnlyRead) {
   expect_twins({"input-written"},
                [&](Ub& ub, bool faulty) { DataCopy(faulty ? input : output, ub.filled<float>(8), 8); });
-  expect_twins({"input-written"}, [&](Ub&, bool faulty) { (faulty ? input : output)(1) = input(0); });
+  expect_twins({"input-written"},
+               [&](Ub&, bool faulty) { raw_store(&(faulty ? input : output)(1), raw_load(&input(0))); });
 }
 
 TEST_F(Values, OperandsCoincideOrLieApart) {

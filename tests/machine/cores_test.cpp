@@ -5,6 +5,7 @@
 #include "exec/execute.h"
 #include "machine/constants.h"
 #include "support/device.h"
+#include "support/raw.h"
 
 namespace belay::test {
 namespace {
@@ -69,7 +70,8 @@ TEST_P(Cores, RawPointersSeeTheCoresOwnStoresAndEarlierCores) {
                   Ub ub;
                   const int64_t mine = 8 * (GetBlockIdx() + 1);
                   DataCopy(cells[mine], ub.filled<int32_t>(8, 1), 8);
-                  *cells.GetPhyAddr(mine) += *cells.GetPhyAddr(mine - 8);
+                  raw_store(cells.GetPhyAddr(mine),
+                            raw_load(cells.GetPhyAddr(mine)) + raw_load(cells.GetPhyAddr(mine - 8)));
                 }),
             Rules{});
   EXPECT_EQ(values_of(cells)[8 * 16UL], 16);
@@ -240,14 +242,14 @@ TEST(HostThreads, RunSeveralCoresAtOnce) {
 TEST(HostThreads, RunSeveralLaunchesAtOnce) {
   std::atomic<int> started = 0;
   std::atomic<int> ended = 0;
-  // Each raw pointer traps: the first while both launches run, and the second after the older one has ended.
+  // The first store comes while both launches run, and the second after the older one has ended.
   const auto launch = [&](int order) {
     Device device;
     const auto cell = device.output<int32_t>(1);
     while (started < order) std::this_thread::yield();
     EXPECT_EQ(device.run([&] {
       for (++started; started < 2 || ended < order;) std::this_thread::yield();
-      *cell.GetPhyAddr(0) = 7 + order;
+      raw_store(cell.GetPhyAddr(0), 7 + order);
     }),
               Rules{});
     ++ended;

@@ -326,7 +326,7 @@ T ReadGmByPassDCache(T* addr, BELAY_CALLER) {
 
 template <typename T>
 void WriteGmByPassDCache(T* addr, belay::kernel::Scalar<T> value, BELAY_CALLER) {
-  const T stored = value;
+  const std::remove_cv_t<T> stored = value;
   belay::kernel::store({"WriteGmByPassDCache", where}, belay::kernel::global_at(addr).view(), &stored, sizeof(T), true);
 }
 

@@ -54,6 +54,7 @@ void enter(Kernel kernel, Closure body, std::initializer_list<Argument> argument
   static_cast<void>(&CubeSide<Unit, Closure>::announced);
 #endif
   if (is_on_core()) return body();
+  kernel.has_hooks = ::belay::kernel::kHasHooks;
   kernel.unit = Unit;
   kernel.instance = typeid(Closure).name();
   kernel.body = &run_body<Closure>;

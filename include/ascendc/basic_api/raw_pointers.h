@@ -13,7 +13,7 @@ template <typename T>
 AscendC::LocalTensor<T> local_at(const T* pointer, AscendC::TPosition position = AscendC::TPosition::VECCALC) {
   View view;
   view.space = space_of(position);
-  view.address = reinterpret_cast<uint64_t>(pointer) - local_pointer(view);
+  view.address = reinterpret_cast<uint64_t>(pointer) - local_pointer({}, view.space, true);
   view.bytes = view.buffer_bytes = UINT32_MAX;
   return {view, position};
 }

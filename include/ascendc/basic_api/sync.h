@@ -110,6 +110,7 @@ void DataSyncBarrier(BELAY_CALLER) {
 
 template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL, typename Tensor>
 void DataCacheCleanAndInvalid(const Tensor& dst, BELAY_CALLER) {
+  if (dcciDst == DcciDst::CACHELINE_UB) return belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where});
   belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where}, dst.view(),
                              entireType == CacheLine::ENTIRE_DATA_CACHE);
 }

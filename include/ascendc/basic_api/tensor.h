@@ -81,11 +81,40 @@ constexpr Space space_of(AscendC::TPosition position) {
   }
 }
 
+// The integer that a T travels as; void if it is too large or of an odd size.
 template <typename T>
-T load_element(const Call& call, const View& element) {
-  std::remove_cv_t<T> value{};
-  load(call, element, &value, sizeof(T));
+using BitsOf =
+    std::conditional_t<sizeof(T) == 1, uint8_t,
+                       std::conditional_t<sizeof(T) == 2, uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, uint32_t,
+                                                             std::conditional_t<sizeof(T) == 8, uint64_t, void>>>>;
+
+[[gnu::always_inline]] inline ElementPlace place_of(const View& element) {
+  return {element.address, uint64_t{element.buffer_bytes} << 32 | element.buffer_begin};
+}
+
+// These two are always inlined, since the library tells the kernel's loops apart by where they call it from.
+template <typename T>
+[[gnu::always_inline]] inline std::remove_cv_t<T> load_element(const View& element, SourceLocation where) {
+  std::remove_cv_t<T> value;
+  if constexpr (std::is_void_v<BitsOf<T>>) {
+    load({"GetValue", where}, element, &value, sizeof(T));
+  } else {
+    const auto bits = get_value<BitsOf<T>>(place_of(element), ElementUse::of(where, element.space, element.type));
+    __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof(T));
+  }
   return value;
+}
+
+template <typename T>
+[[gnu::always_inline]] inline void store_element(const View& element, std::remove_cv_t<T> value, SourceLocation where) {
+  if constexpr (std::is_void_v<BitsOf<T>>) {
+    store({"SetValue", where}, element, &value, sizeof(T));
+  } else {
+    BitsOf<T> bits;
+    __builtin_memcpy(&bits, &value, sizeof(T));
+    set_value(place_of(element), ElementUse::of(where, element.space, element.type), bits);
+  }
 }
 
 // `a + b` on whole tensors: nothing happens until it is assigned to one.
@@ -122,15 +151,13 @@ class GlobalTensor {
     return 0;
   }
 
-  T GetValue(uint64_t offset, BELAY_CALLER) const {
-    return belay::kernel::load_element<T>({"GetValue", where}, view(offset));
+  [[gnu::always_inline]] T GetValue(uint64_t offset, BELAY_CALLER) const {
+    return belay::kernel::load_element<T>(view(offset), where);
   }
-  void SetValue(uint64_t offset, T value, BELAY_CALLER) const {
-    belay::kernel::store({"SetValue", where}, view(offset), &value, sizeof(T));
+  [[gnu::always_inline]] void SetValue(uint64_t offset, T value, BELAY_CALLER) const {
+    belay::kernel::store_element<T>(view(offset), value, where);
   }
-  T& operator()(uint64_t offset, BELAY_CALLER) const {
-    return *static_cast<T*>(belay::kernel::element_pointer({"operator()", where}, view(offset), sizeof(T)));
-  }
+  T& operator()(uint64_t offset) const { return *GetPhyAddr(offset); }
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
@@ -195,7 +222,9 @@ class LocalTensor {
   }
 
   // An address that raw __ubuf__ pointers can use.
-  uint64_t GetPhyAddr(uint32_t offset = 0) const { return belay::kernel::local_pointer(view(offset)); }
+  uint64_t GetPhyAddr(uint32_t offset = 0) const {
+    return belay::kernel::local_pointer(belay::kernel::place_of(view(offset)), view_.space, belay::kernel::kHasHooks);
+  }
   int32_t GetPosition() const { return static_cast<int32_t>(position_); }
   uint32_t GetSize() const { return belay::kernel::elements_in<T>(view_.bytes); }
   uint32_t GetLength() const { return view_.bytes; }
@@ -203,21 +232,23 @@ class LocalTensor {
   void SetBufferLen(uint32_t dataLen) { view_.bytes = dataLen; }
   void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
   ShapeInfo GetShapeInfo() const { return shape_; }
-  void SetUserTag(TTagType tag, BELAY_CALLER) { belay::kernel::user_tag({"SetUserTag", where}, view_) = tag; }
+  void SetUserTag(TTagType tag, BELAY_CALLER) { belay::kernel::user_tag({"SetUserTag", where}, view_, &tag); }
   TTagType GetUserTag(BELAY_CALLER) const { return belay::kernel::user_tag({"GetUserTag", where}, view_); }
 
-  T GetValue(uint32_t index, BELAY_CALLER) const {
-    return belay::kernel::load_element<T>({"GetValue", where}, view(index));
+  [[gnu::always_inline]] T GetValue(uint32_t index, BELAY_CALLER) const {
+    return belay::kernel::load_element<T>(view(index), where);
   }
 
   template <typename Value>
-  void SetValue(uint32_t index, const Value value, BELAY_CALLER) const {
-    const T element = static_cast<T>(value);
-    belay::kernel::store({"SetValue", where}, view(index), &element, sizeof(T));
+  [[gnu::always_inline]] void SetValue(uint32_t index, const Value value, BELAY_CALLER) const {
+    belay::kernel::store_element<T>(view(index), static_cast<T>(value), where);
   }
 
   T& operator()(uint32_t offset, BELAY_CALLER) const {
-    return *static_cast<T*>(belay::kernel::element_pointer({"operator()", where}, view(offset), sizeof(T)));
+    namespace k = belay::kernel;
+    const View element = view(offset);
+    return *static_cast<T*>(k::local_reference(
+        k::place_of(element), k::ElementUse::of(where, element.space, element.type), sizeof(T), k::kHasHooks));
   }
 
   LocalTensor operator[](uint32_t offset) const { return {view(offset), position_}; }

@@ -81,16 +81,25 @@ class Float16 {
   Float16() = default;
   template <typename T, std::enable_if_t<std::is_convertible_v<T, double>, int> = 0>
   constexpr Float16(T value) : bits_(static_cast<uint16_t>(F::encode(static_cast<double>(value)))) {}
-  constexpr operator float() const { return F::decode(bits_); }
+  // What reads or writes the bits is always inlined, so that a raw access is the author's own code.
+  [[gnu::always_inline]] constexpr operator float() const { return F::decode(bits_); }
 
   static constexpr Float16 from_bits(uint16_t bits) { return __builtin_bit_cast(Float16, bits); }
   constexpr uint16_t bits() const { return bits_; }
 
   constexpr Float16 operator-() const { return from_bits(static_cast<uint16_t>(bits_ ^ F::kSign)); }
-  constexpr Float16& operator+=(float other) { return *this = static_cast<float>(*this) + other; }
-  constexpr Float16& operator-=(float other) { return *this = static_cast<float>(*this) - other; }
-  constexpr Float16& operator*=(float other) { return *this = static_cast<float>(*this) * other; }
-  constexpr Float16& operator/=(float other) { return *this = static_cast<float>(*this) / other; }
+  [[gnu::always_inline]] constexpr Float16& operator+=(float other) {
+    return *this = static_cast<float>(*this) + other;
+  }
+  [[gnu::always_inline]] constexpr Float16& operator-=(float other) {
+    return *this = static_cast<float>(*this) - other;
+  }
+  [[gnu::always_inline]] constexpr Float16& operator*=(float other) {
+    return *this = static_cast<float>(*this) * other;
+  }
+  [[gnu::always_inline]] constexpr Float16& operator/=(float other) {
+    return *this = static_cast<float>(*this) / other;
+  }
   constexpr Float16& operator++() { return *this += 1; }
   constexpr Float16& operator--() { return *this -= 1; }
   constexpr Float16 operator++(int) { return exchange(static_cast<float>(*this) + 1); }

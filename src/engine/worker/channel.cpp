@@ -34,6 +34,7 @@ void for_each_frame(Visitor visit) {
   machine::walk_stack([&](void* address) {
     if (Dl_info library{}; dladdr(address, &library) != 0)
       visit(library.dli_fname, static_cast<char*>(address) - static_cast<char*>(library.dli_fbase));
+    return true;
   });
 }
 

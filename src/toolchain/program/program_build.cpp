@@ -9,6 +9,7 @@
 #include "machine/launch.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/compiler.h"
+#include "toolchain/hooks.h"
 #include "toolchain/missing_names.h"
 #include "toolchain/program/cube_object.h"
 #include "toolchain/program/kernel_type.h"
@@ -36,6 +37,9 @@ Command preprocessor_flags(const CompilerArguments& arguments, bool cube_side) {
 bool has_option(const Command& flags, std::string_view start) {
   return std::ranges::any_of(flags, [&](const std::string& word) { return word.starts_with(start); });
 }
+
+// A real sanitizer needs the compiler's calls for itself.
+bool takes_hooks(const CompilerArguments& arguments) { return !has_option(compiler_command(arguments), "-fsanitize="); }
 
 // The compiler would name the rule and its file after a scratch file.
 Command dependency_flags(const CompilerArguments& arguments, const std::string& product) {
@@ -126,6 +130,7 @@ class SourceBuild {
     std::erase_if(command, [](const std::string& word) { return word == "-S" || word == "-fsyntax-only"; });
     append(command, preprocessor_flags(arguments_, cube_side));
     append(command, cube_side ? Command{"-w"} : dependency_flags(arguments_, product));
+    if (takes_hooks(arguments_)) append(command, hook_macros());
     append(command, {"-DBELAY_PROGRAM", "-include", "basic_api/program_kernel.h", "-E", "-x", "c++", input_.path, "-o",
                      file(cube_side, "i")});
     const process::Finished finished = BELAY_TRY(process::run_program(command));
@@ -148,6 +153,7 @@ class SourceBuild {
                          {source.to_standard_cpp(declared, arguments_.auto_sync, arguments_.soc->name, unit), stubs}));
 
     Command command = compiler_command(arguments_);
+    if (takes_hooks(arguments_)) append(command, hook_flags(arguments_.compiler));
     // Symbols can be renamed only in real object code.
     if (sides_[1]) command.emplace_back("-fno-lto");
     if (cube_side) command.emplace_back("-w");

@@ -178,14 +178,11 @@ void set_pad_value(uint64_t value);
 void set_atomic(const Call& call, isa::Reduction reduction, DataType type);
 void set_atomic_type(const Call& call, DataType type);
 
-// ---- Scalar access
+// ---- Scalar access, beside that in scalar_access.h
 void load(const Call& call, const View& element, void* value, uint32_t bytes, bool bypasses_cache = false);
 void store(const Call& call, const View& element, const void* value, uint32_t bytes, bool bypasses_cache = false);
 // A load whose value the kernel does not depend on.
 void peek(const Call& call, const View& element, void* value, uint32_t bytes);
-// Where a reference to the element should point; somewhere harmless if it is out of bounds.
-void* element_pointer(const Call& call, const View& element, uint32_t bytes);
-uint64_t local_pointer(const View& tensor);
 void warn_size_unknown(const Call& call);
 // Writes back the line of `line`, if that is in global memory, or the entire scalar cache.
 void flush_cache(const Call& call, const View& line = {}, bool entire = false);
@@ -217,7 +214,7 @@ void enqueue(Call call, Handle queue, View tensor, Pipe producer, Pipe consumer)
 View dequeue(Call call, Handle queue, const View* wanted);
 void release(Call call, View tensor);
 void await_consumers(const Call& call, Handle queue);
-int32_t& user_tag(const Call& call, const View& tensor);
+int32_t user_tag(const Call& call, const View& tensor, const int32_t* new_tag = nullptr);
 int32_t queued_count(const Call& call, Handle queue);
 bool has_idle_buffer(const Call& call, Handle queue);
 
@@ -243,7 +240,7 @@ struct Identity {
   int64_t sub_block_count = 1;
 };
 
-const Identity& identity();
+Identity identity();
 uint8_t* system_workspace();
 uint8_t* user_workspace();
 uint64_t instruction_count();

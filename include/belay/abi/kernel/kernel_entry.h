@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "belay/abi/kernel/device.h"
+#include "belay/abi/kernel/hooks.h"
 
 namespace belay::kernel {
 
@@ -16,8 +17,8 @@ struct Entry {
 };
 
 template <auto Function, typename... Parameters, size_t... Index>
-void call_entry(void (* /*signature*/)(Parameters...), [[maybe_unused]] uint8_t* const* arguments,
-                std::index_sequence<Index...> /*indices*/) {
+BELAY_UNHOOKED void call_entry(void (* /*signature*/)(Parameters...), [[maybe_unused]] uint8_t* const* arguments,
+                               std::index_sequence<Index...> /*indices*/) {
   Function(reinterpret_cast<Parameters>(arguments[Index])...);
 }
 

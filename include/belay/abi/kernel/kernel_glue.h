@@ -8,6 +8,8 @@
 
 #include "belay/abi/float16.h"
 #include "belay/abi/kernel/device.h"
+#include "belay/abi/kernel/hooks.h"
+#include "belay/abi/kernel/scalar_access.h"
 
 namespace belay::kernel {
 

@@ -24,6 +24,7 @@ struct Kernel {
   uint64_t unit = 0;  // with `instance`, what the cube side's build knows this kernel by
   const char* instance = "";
   Body body = nullptr;
+  bool has_hooks = true;
 };
 
 // A parameter of a kernel.

@@ -1,0 +1,42 @@
+// Finds out what a raw pointer of the kernel points at: its own stack, a buffer, or nothing that it may touch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "check/footprints.h"
+
+namespace belay::machine {
+
+class Core;
+
+class RawAccesses {
+ public:
+  explicit RawAccesses(Core& core) : core_(core) {}
+
+  // The kernel's frames lie below `stack_top`, and its accesses are watched from now on.
+  void begin(const void* stack_top);
+  static void end();
+
+  // The kernel has a pointer into this buffer on the chip. Without one, it can get there only by an overrun.
+  void note_pointer(isa::Space space, check::Range buffer);
+
+  // Called before the access, by the instruction before `return_address`.
+  void touch(uint64_t return_address, uint64_t site, uint64_t address, uint64_t bytes, bool stores);
+
+ private:
+  struct Pointed {
+    isa::Space space;
+    check::Range buffer;
+  };
+
+  check::Range buffer_of(isa::Space space, check::Range bytes) const;
+  check::Range host_memory_at(uint64_t address);
+
+  Core& core_;
+  uint64_t stack_top_ = 0;
+  std::vector<Pointed> pointed_;  // oldest first
+  std::vector<check::Range> host_memory_;
+};
+
+}  // namespace belay::machine

@@ -1,0 +1,47 @@
+// The fast path of scalar loads and stores. A window lets one place in the kernel's code go on accessing memory that
+// the readers have agreed to hear of later.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace belay::machine {
+
+// Addresses are as the kernel gives them: pointers, or the offsets of GetValue and SetValue on the chip.
+struct alignas(64) Window {
+  uint64_t site = 0;    // 0 if it is closed
+  uint64_t buffer = 0;  // tells apart the tensors that one GetValue or SetValue may be given
+  uint64_t low = 0;
+  uint64_t span_bytes = 0;  // in which an access may start
+  uint64_t next = 0;        // grows by `stride` with each access
+  uint64_t stride = 0;
+  uint64_t order_mask = 0;  // all ones if each access must be at `next`
+  uint64_t host_offset = 0;
+
+  bool takes(uint64_t from_site, uint64_t address) {
+    if (from_site != site || address - low >= span_bytes || ((address ^ next) & order_mask) != 0) return false;
+    next += stride;
+    return true;
+  }
+};
+
+using Windows = std::array<Window, 64>;
+
+// Calls that lie near each other never share a window. Where the code is loaded makes no difference.
+constexpr size_t window_index(uint64_t return_address) { return return_address / 4 % Windows().size(); }
+
+// One call may access several sizes, or stand for several lines.
+constexpr uint64_t site_of(uint64_t return_address, uint64_t variant) { return return_address ^ variant << 48; }
+
+inline constinit Windows no_windows{};
+
+// What the calling thread may access with no further ado. On a thread that is no core, that is everything.
+struct Freeway {
+  uint64_t stack_low = 0;
+  uint64_t stack_bytes = UINT64_MAX;
+  Windows* windows = &no_windows;
+};
+
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Freeway freeway;
+
+}  // namespace belay::machine
