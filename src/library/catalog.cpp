@@ -94,7 +94,7 @@ constexpr Formula in_own_type(Function /*function*/, Formula rest = {}) {
   return rest;
 }
 
-// Steps in float. No page says that a call widens its halves; those that do ask for scratch that holds them as floats.
+// Steps in float. The pages do not say which calls widen their halves, but the sizes of their scratch show it.
 template <typename Function>
 constexpr Formula in_floats(Function function, Formula rest = {}) {
   rest.widens = true;
@@ -168,7 +168,7 @@ constexpr Formula kExpOfDifference = in_place(real([](double a, double b) { retu
 
 // clang-format off
 constexpr ApiRow kApis[] = {
-    // ---- Element by element: call, chips and types, scratch, steps, formula
+    // ---- Element by element: call, chips and types, scratch, steps for timing, formula
     {kAcos, usual(kFloats), kCopies<6, 2>, 25,
      in_floats([](X x) { return std::numbers::pi_v<float> / 2 - exact(Exact::kAsin, x); })},
     {kAcosh, usual(kFloats), kAcoshScratch, 12,

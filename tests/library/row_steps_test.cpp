@@ -178,6 +178,64 @@ TYPED_TEST(RowSteps, Normalisations) {
       });
 }
 
+TYPED_TEST(RowSteps, AGroupIsOneRowWithoutThePaddingOfItsChannels) {
+  using T = TypeParam;
+  using Given = const Operands<T>&;
+  tiling::GroupNormTiling tiling;
+  GetGroupNormNDTilingInfo(ge::Shape({1, kRows, 5, kColumns / 5}), 1 << 16, sizeof(T), false, 2, tiling);
+  check_rows<T>([&](Given t) { GroupNorm(t.z, t.w, t.v, t.x, t.gamma, t.beta, kEpsilon, tiling); },
+                [](Given t, size_t r, const Floats& x) {
+                  Floats group = floats(t.x, r / 2 * 2);
+                  std::ranges::copy(floats(t.x, r / 2 * 2 + 1).values, std::back_inserter(group.values));
+                  const Floats mean = sum(group) * (kShare / 2);
+                  const Floats variance = sum((group - mean) * (group - mean)) * (kShare / 2);
+                  const Floats y = (x - mean) * (1 / sqrt(variance + kEpsilon));
+                  EXPECT_TRUE(has_bits(t.z, y * floats(t.gamma).part(r, 1) + floats(t.beta).part(r, 1), r * kPitch));
+                  EXPECT_TRUE(has_bits(t.v, variance, r / 2));
+                });
+}
+
+TEST(RowSteps, FlashV3AddsLaterRepeatsOntoTheSumsOfItsFirstBlocks) {
+  on_core([](Ub& ub) {
+    constexpr uint32_t kWidth = 640;
+    const Bench bench(ub);
+    const auto src = uniform<half>(size_t{8} * kWidth, 5);
+    const auto z = ub.filled<half>(src.size());
+    const auto mean = ub.filled<float>(64);
+    const auto total = ub.filled<float>(64);
+    const auto max = ub.filled<float>(64);
+    SoftmaxFlashV3<half, float>(z, mean, total, max, ub.with(src), z, mean, total, max, {},
+                                {8, kWidth, 8, kWidth, 1, 8, 0.75F});
+    const auto block_sums = [](const Floats& x) {
+      std::vector<float> sums(x.values.size() / 8);
+      for (size_t i = 0; i < sums.size(); ++i) sums[i] = sum(x.part(8 * i, 8)).values[0];
+      return Floats(sums);
+    };
+    const Floats x = cast<float>(Lanes<half>(src).part(0, kWidth));
+    const Floats means = block_sums(block_sums(x.part(0, 512)) + x.part(512, 64) + x.part(576, 64)) / 80;
+    std::vector<float> own_means(kWidth);
+    for (size_t i = 0; i < kWidth; ++i) own_means[i] = means.values[i / 80];
+    const Floats moved = x - (sum(x) / kWidth - own_means) * 3;
+    EXPECT_TRUE(has_bits(mean, sum(x) / kWidth));
+    EXPECT_TRUE(has_bits(z, exp(moved - largest(moved))));
+    EXPECT_TRUE(has_bits(total, sum(exp(moved - largest(moved)))));
+  });
+}
+
+TEST(RowSteps, DropOutAndQuantisationWorkInHalves) {
+  on_core([](Ub& ub) {
+    const Operands<half> t(ub);
+    const Lanes<half> x = values_of(t.x);
+    DropOut(t.z, t.x, ub.filled<uint8_t>(kSize, 1), 0.3F, {1, kSize, kSize});
+    EXPECT_TRUE(has_bits(t.z, x * (1 / 0.3F)));
+    const auto bytes = ub.filled<int8_t>(kSize);
+    AscendQuant(bytes, t.x, 40.3F, 0.9F);
+    EXPECT_EQ(values_of(bytes), cast<int8_t>(x * 40.3F + 0.9F, RoundMode::CAST_RINT).values);
+    AscendAntiQuant<int8_t, half, false>(t.z, bytes, half(0.7F), half(0.3F), 1, {});
+    EXPECT_TRUE(has_bits(t.z, (cast<half>(Lanes<int8_t>(values_of(bytes))) + 0.7F) * 0.3F));
+  });
+}
+
 TYPED_TEST(RowSteps, GradientsOfLayerNorm) {
   using T = TypeParam;
   using Given = const Operands<T>&;

@@ -175,6 +175,7 @@ Array select(const Array& mask, const Array& if_set, const Array& if_clear) {
 }
 
 Array tree_sum(const Array& x) {
+  if (x.empty()) return 0;
   return tree(
       x, [&](float* sums, const float* values, size_t pairs) { numeric::add_pairs(x.type(), sums, values, pairs); });
 }
