@@ -36,8 +36,9 @@ uint64_t site_of(uint64_t return_address, ElementUse use) { return machine::site
 // Where the element lies, if a window takes the access.
 void* through_window(uint64_t return_address, ElementPlace place, ElementUse use) {
   machine::Window& window = (*machine::freeway.windows)[machine::window_index(return_address)];
-  const bool is_taken = window.buffer == place.buffer && window.takes(site_of(return_address, use), place.address);
-  return is_taken ? reinterpret_cast<void*>(place.address + window.host_offset) : nullptr;
+  if (window.buffer == place.buffer && window.takes(site_of(return_address, use), place.address)) [[likely]]
+    return reinterpret_cast<void*>(place.address + window.host_offset);
+  return nullptr;
 }
 
 template <typename Bits, bool kStores>

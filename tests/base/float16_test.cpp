@@ -38,6 +38,8 @@ void check_rounding_between_all_neighbours() {
     ASSERT_EQ(F::encode(-below - gap / 4, kUp), low | F::kSign);
     ASSERT_EQ(F::encode(-below - gap / 4, kDown), (low + 1) | F::kSign);
     ASSERT_EQ(F::encode(below + gap / 4, kOdd), low | 1);
+    for (const double part : {0.0, 0.25, 0.5, 0.75, 1.5, -1e9})
+      ASSERT_EQ(F::nearest(below + part * gap), F::encode(below + part * gap));
   }
 }
 
@@ -49,6 +51,8 @@ TEST(Float16, OverflowsAndUnderflowsByTheMode) {
   EXPECT_EQ(HalfFormat::encode(65520.0), 0x7C00U);
   EXPECT_EQ(HalfFormat::encode(1e300, Rounding::kTowardZero), 0x7BFFU);
   EXPECT_EQ(HalfFormat::encode(-1e9, Rounding::kUp), 0xFBFFU);
+  for (const double value : {65519.0, 65520.0, -65536.0, 1e300, -0.0, std::nan("")})
+    EXPECT_EQ(HalfFormat::nearest(value), HalfFormat::encode(value));
   EXPECT_EQ(HalfFormat::encode(1e-300), 0U);
   EXPECT_EQ(HalfFormat::encode(1e-300, Rounding::kUp), 1U);
 }

@@ -18,10 +18,14 @@ class Cores : public testing::TestWithParam<unsigned> {
  protected:
   Cores() { device.launch.jobs = GetParam(); }
 
-  // Scalar stores that go straight to memory, so that cores may share a cache line.
+  // Scalar accesses that go straight to memory, so that cores may share a cache line.
   template <typename T>
   static void put(const GlobalTensor<T>& cells, int64_t index, std::type_identity_t<T> value) {
     WriteGmByPassDCache(cells.GetPhyAddr(index), value);
+  }
+
+  static int32_t get(const GlobalTensor<int32_t>& cells, int64_t index, BELAY_CALLER) {
+    return ReadGmByPassDCache(cells.GetPhyAddr(index), where);
   }
 
   Rules run(uint32_t blocks, const std::function<void()>& kernel) {
@@ -64,17 +68,18 @@ TEST_P(Cores, OverlappingStoresAndAtomicsLandInCoreOrder) {
 }
 
 TEST_P(Cores, RawPointersSeeTheCoresOwnStoresAndEarlierCores) {
-  const auto cells = device.output<int32_t>(8 * 17UL);
+  const auto cells = device.output<int32_t>(16 * 17UL);
   EXPECT_EQ(run(16,
                 [&] {
                   Ub ub;
-                  const int64_t mine = 8 * (GetBlockIdx() + 1);
+                  const int64_t mine = 16 * (GetBlockIdx() + 1);
                   DataCopy(cells[mine], ub.filled<int32_t>(8, 1), 8);
                   raw_store(cells.GetPhyAddr(mine),
-                            raw_load(cells.GetPhyAddr(mine)) + raw_load(cells.GetPhyAddr(mine - 8)));
+                            raw_load(cells.GetPhyAddr(mine)) + raw_load(cells.GetPhyAddr(mine - 16)));
+                  DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(cells[mine]);
                 }),
             Rules{});
-  EXPECT_EQ(values_of(cells)[8 * 16UL], 16);
+  EXPECT_EQ(values_of(cells)[16 * 16UL], 16);
 }
 
 TEST_P(Cores, StoresMoreThanARunAheadLogHolds) {
@@ -96,7 +101,7 @@ TEST_P(Cores, SyncAllSeparatesPhases) {
                   put(cells, GetBlockIdx(), static_cast<int32_t>(GetBlockIdx()));
                   for (int round = 0; round < 3; ++round) {
                     SyncAll();
-                    const int32_t next = cells.GetValue((GetBlockIdx() + 1) % 48);
+                    const int32_t next = get(cells, (GetBlockIdx() + 1) % 48);
                     SyncAll(soft_area, local_area);
                     put(cells, GetBlockIdx(), next);
                   }
@@ -110,7 +115,7 @@ TEST_P(Cores, PollingLetsLaterCoresRun) {
     const auto baton = device.global(std::vector{3}, role);
     EXPECT_EQ(run(4,
                   [&] {
-                    while (baton.GetValue(0) != GetBlockIdx()) {
+                    while (get(baton, 0) != GetBlockIdx()) {
                     }
                     put(baton, 0, static_cast<int32_t>(GetBlockIdx()) - 1);
                   }),

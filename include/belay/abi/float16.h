@@ -50,7 +50,7 @@ struct Format {
     return sign | (to_infinity ? kInfinity : kInfinity - 1);
   }
 
-  static constexpr uint32_t encode(double value, Rounding rounding = Rounding::kNearestEven) {
+  [[gnu::noinline]] static constexpr uint32_t encode(double value, Rounding rounding = Rounding::kNearestEven) {
     const auto bits = __builtin_bit_cast(uint64_t, value);
     const bool negative = (bits >> 63) != 0;
     const int biased = static_cast<int>(bits >> 52 & 0x7FF);
@@ -60,13 +60,24 @@ struct Format {
     return encode(negative, fraction | uint64_t{1} << 52, biased - 1075, rounding);
   }
 
+  // The same as encode(value), and quick for the normal numbers that kernels' scalar loops compute with.
+  static constexpr uint32_t nearest(double value) {
+    constexpr int kShift = 52 - FractionBits;
+    const auto bits = __builtin_bit_cast(uint64_t, value);
+    const uint64_t rebiased = (bits << 1 >> 1) - (static_cast<uint64_t>(1023 - kBias) << 52);
+    if ((rebiased >> 52) - 1 >= 2 * kBias) return encode(value);
+    const uint64_t rounded = (rebiased + (uint64_t{1} << (kShift - 1)) - 1 + (rebiased >> kShift & 1)) >> kShift;
+    return static_cast<uint32_t>((bits >> 63) * kSign | rounded);
+  }
+
   static constexpr float decode(uint32_t bits) {
     const uint32_t magnitude = bits & (kSign - 1);
     const uint32_t aligned = magnitude << (23 - FractionBits);
     const float rebias = __builtin_bit_cast(float, static_cast<uint32_t>(254 - kBias) << 23);
     const float value = magnitude >= kInfinity ? __builtin_bit_cast(float, aligned | 0x7F800000U)
                                                : __builtin_bit_cast(float, aligned) * rebias;
-    return (bits & kSign) != 0 ? -value : value;
+    return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, value) | (bits & kSign)
+                                                                               << (31 - ExponentBits - FractionBits));
   }
 };
 
@@ -80,7 +91,7 @@ class Float16 {
  public:
   Float16() = default;
   template <typename T, std::enable_if_t<std::is_convertible_v<T, double>, int> = 0>
-  constexpr Float16(T value) : bits_(static_cast<uint16_t>(F::encode(static_cast<double>(value)))) {}
+  constexpr Float16(T value) : bits_(static_cast<uint16_t>(F::nearest(static_cast<double>(value)))) {}
   // What reads or writes the bits is always inlined, so that a raw access is the author's own code.
   [[gnu::always_inline]] constexpr operator float() const { return F::decode(bits_); }
 
