@@ -1,7 +1,7 @@
 // Which bytes of one of a program's allocations are undefined, and why. It lasts from one launch to the next.
 //
-// Raw pointers, the kernel's and the host's, write this memory unseen. So a word counts as undefined only while it
-// still has the value that it had when it became so.
+// The host's pointers, and kernels without hooks, write this memory unseen. So a word counts as undefined only while
+// it still has the value that it had when it became so.
 #pragma once
 
 #include <array>

@@ -31,6 +31,7 @@ void RawAccesses::begin(const void* stack_top) {
 void RawAccesses::end() { freeway = {}; }
 
 void RawAccesses::note_pointer(isa::Space space, check::Range buffer) {
+  ++pointers_taken_;
   for (size_t i = pointed_.size(); i-- > 0;) {
     if (pointed_[i].space != space || !pointed_[i].buffer.meets(buffer)) continue;
     if (pointed_[i].buffer == buffer) return;
@@ -100,8 +101,8 @@ void RawAccesses::touch(uint64_t return_address, uint64_t site, uint64_t address
     element.type = likely_type(core_.turn.reach(*binding, offset_bytes, bytes, false), bytes);
 
   const CallersLine line = line_of_caller(return_address);
-  core_.scalar.let_pass(
-      {return_address, line.is_fixed ? site : 0, 0, address, element, stores, "raw pointer", line.where});
+  core_.scalar.let_pass({return_address, line.is_fixed ? site : 0, 0, address, element, stores, "raw pointer",
+                         line.where, element.space == isa::Space::kGlobal ? 0 : pointers_taken_});
 }
 
 }  // namespace belay::machine

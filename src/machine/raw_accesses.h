@@ -35,6 +35,7 @@ class RawAccesses {
 
   Core& core_;
   uint64_t stack_top_ = 0;
+  uint64_t pointers_taken_ = 0;
   std::vector<Pointed> pointed_;  // oldest first
   std::vector<check::Range> host_memory_;
 };

@@ -127,6 +127,7 @@ bool ScalarUnit::goes_through_window(const ScalarAccess& access) {
   const bool is_same = access.site != 0 && site.access.site == access.site && before.space == access.element.space &&
                        check::extent_of(before.buffer) == check::extent_of(access.element.buffer);
   const uint64_t step = access.address - site.access.address;
+  if (!is_same) check_crossing(site, access);
   site.streak = is_same && step != 0 && step == site.step ? site.streak + 1 : 0;
   site.step = step;
   site.stride = site.streak != 0 ? step : site.access.site == access.site ? site.stride : size_of(access);
@@ -137,6 +138,23 @@ bool ScalarUnit::goes_through_window(const ScalarAccess& access) {
   site.epoch = epoch_;
   // The readers have seen one access of this line to this buffer. After each failure, wait twice as long.
   return core_.chip.launch.fast_path && std::has_single_bit(site.misses) && open(index);
+}
+
+// An address alone does not say which pointer it came from, so this may also be a loop over two pointers.
+void ScalarUnit::check_crossing(const Site& site, const ScalarAccess& access) {
+  const ScalarAccess& before = site.access;
+  const bool walks_on = access.stores && access.pointers_taken != 0 && access.site != 0 && before.site == access.site &&
+                        before.pointers_taken == access.pointers_taken && site.epoch == epoch_ &&
+                        access.address - before.address == site.step;
+  if (!walks_on) return;
+  core_.explain(access.where, rule::kUbOutOfBounds, Severity::kWarning, [&](Finding& finding) {
+    const auto name_of = [](const Operand& element) {
+      return check::LocalBuffer{element.space, check::extent_of(element.buffer)}.name();
+    };
+    finding.message =
+        fmt::format("{} writes on from {} into {}", access.api, name_of(before.element), name_of(access.element));
+    finding.hint = "if the loop is meant for both buffers, call GetPhyAddr on the second just before its part";
+  });
 }
 
 bool ScalarUnit::open(size_t index) {

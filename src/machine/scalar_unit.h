@@ -24,6 +24,7 @@ struct ScalarAccess {
   bool stores = false;
   const char* api = "";
   SourceLocation where;
+  uint64_t pointers_taken = 0;  // so far, for a raw access on the chip
 };
 
 class ScalarUnit {
@@ -71,6 +72,7 @@ class ScalarUnit {
 
   Tables& tables();
   bool goes_through_window(const ScalarAccess& access);
+  void check_crossing(const Site& site, const ScalarAccess& access);
   bool open(size_t index);
   bool open_in_any_order(size_t index, const isa::Operand& buffer);
   bool open_in_order(size_t index, const isa::Operand& buffer);

@@ -118,6 +118,41 @@ int main(int, char** argv) {
   }
 }
 
+// The host's code goes through the hooks too, and must not notice.
+TEST(Program, RawAccessesAreCheckedUnlessASanitizerTakesTheHooks) {
+  const Project folder;
+  folder.write("a.asc", R"(#include <atomic>
+#include <memory>
+#include <thread>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+__global__ __vector__ void k(__gm__ half* x, int stride) {
+  std::swap(x[32 * AscendC::GetBlockIdx()], x[32 * AscendC::GetBlockIdx() + 1]);
+  x[stride * AscendC::GetBlockIdx()] += 1;
+}
+int main(int count, char**) {
+  const auto total = std::make_shared<std::atomic<int>>(1);
+  std::thread([total] { int one = 1; total->compare_exchange_strong(one, 4); *total += 2; }).join();
+  half* x;
+  aclrtSetDevice(0);
+  aclrtMalloc((void**)&x, 128, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(x, 128, 0, 128);
+  k<<<2>>>(x, count == 1 ? 32 : 8);
+  aclrtSynchronizeDevice();
+  aclrtFree(x);
+  return *total - 6;
+})");
+  const Finished clean = build_and_run(folder, {folder.root() / "a.asc"});
+  EXPECT_EQ(clean.output, "");
+  EXPECT_EQ(clean.status, 0);
+  EXPECT_THAT(run({folder.scratch("program"), "faulty"}).output,
+              AllOf(HasSubstr("a.asc:8: error: raw pointer"), HasSubstr("[gm-scalar-cacheline]")));
+
+  const Finished sanitized = build_and_run(folder, {folder.root() / "a.asc", "-fsanitize=address"});
+  EXPECT_THAT(sanitized.output, HasSubstr("built with a sanitizer, so Belay's hooks stay out"));
+  EXPECT_EQ(sanitized.status, 0) << sanitized.output;
+}
+
 TEST(Program, AnErrorInAKernelIsShownOnceAtItsLine) {
   const Project folder;
   folder.write("a.asc", "__global__ __cube__ void k(\n    int x) {\n  Reg::MaskReg mask;\n}\n");

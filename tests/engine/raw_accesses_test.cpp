@@ -70,6 +70,27 @@ TEST(RawAccesses, EachFaultIsFoundAtItsLine) {
   }
 }
 
+TEST(RawAccesses, ALoopThatStoresOnIntoAnotherPointersBufferIsAWarning) {
+  const Project project;
+  Probe{.kernel = R"(
+extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  GET_TILING_DATA(data, tiling);
+  TPipe pipe;
+  TBuf<> a, b;
+  pipe.InitBuffer(a, 64 * sizeof(float));
+  pipe.InitBuffer(b, 64 * sizeof(float));
+  auto* first = (__ubuf__ float*)a.Get<float>().GetPhyAddr();
+  auto* second = (__ubuf__ float*)b.Get<float>().GetPhyAddr();
+  for (uint32_t i = 0; i < data.count; ++i) first[i] = 1;
+  for (uint32_t i = 0; i < 64; ++i) second[i] = 2;
+  for (uint32_t i = 0; i < data.count; ++i) ((__gm__ float*)y)[i] = first[i % 64] + second[i % 64];
+})"}
+      .write_to(project);
+  EXPECT_THAT(project.run("--input x=float32:64").rules(), ElementsAre());
+  for (const char* path : {"", " --no-fast-path"})
+    EXPECT_THAT(project.run(std::string("--input x=float32:65") + path).rules(), ElementsAre("ub-out-of-bounds?"));
+}
+
 TEST(RawAccesses, AWildStoreIsStoppedEvenWithChecksOff) {
   const Project project;
   Probe{.kernel = kKernel}.write_to(project);
