@@ -16,7 +16,7 @@
 
 namespace belay::check {
 
-struct Stamp {
+struct alignas(uint64_t) Stamp {
   Tick tick;
   uint32_t site;  // which call made the access
   bool operator==(const Stamp&) const = default;
@@ -32,7 +32,7 @@ class AccessLog {
 
   explicit AccessLog(uint64_t memory_bytes);
 
-  void add(Range bytes, Stamp stamp) {
+  [[gnu::always_inline]] void add(Range bytes, Stamp stamp) {
     latest_ = stamp.tick;
     const bool is_few_blocks = (bytes.begin | bytes.end) % kBlockBytes == 0 && bytes.size() < kPageBytes &&
                                bytes.begin / kPageBytes == (bytes.end - 1) / kPageBytes;
@@ -67,7 +67,7 @@ class AccessLog {
   };
 
   // Whole blocks of one page.
-  void add_blocks(Range bytes, Stamp stamp) {
+  [[gnu::always_inline]] void add_blocks(Range bytes, Stamp stamp) {
     const uint64_t first = bytes.begin / kBlockBytes;
     const uint64_t count = bytes.size() / kBlockBytes;
     const uint64_t bits = ~uint64_t{0} >> (kPageBlocks - count) << first % kPageBlocks;
@@ -75,7 +75,11 @@ class AccessLog {
     page.latest = stamp.tick;
     page.own_blocks |= bits;
     page.split_blocks &= ~bits;
-    std::fill_n(&blocks_[first], count, stamp);
+    Stamp* next = &blocks_[first];
+    // A loop of fixed length becomes vector code.
+    for (uint64_t steps = count / arch::kBlocksPerRepeat; steps != 0; --steps)
+      next = std::fill_n(next, arch::kBlocksPerRepeat, stamp);
+    std::fill_n(next, count % arch::kBlocksPerRepeat, stamp);
   }
   void add_any(Range bytes, Stamp stamp);
   void add_within_block(Range bytes, Stamp stamp);

@@ -53,7 +53,9 @@ class Checker final : public isa::Reader {
   bool is_on() const { return context_.level != Level::kOff; }
   // checker_fast.cpp. False, with nothing changed, if the instruction needs the slow path.
   bool read_quickly(const isa::Instruction& instruction);
-  bool is_freed(const isa::Operand& operand) const;
+  template <bool IsDense>
+  bool read_by_hulls(const isa::Instruction& instruction);
+  bool is_usable(const isa::Operand& operand, Range hull) const;
 
   isa::Course read_in_full(const isa::Instruction& instruction);
   void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);

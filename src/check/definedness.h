@@ -28,9 +28,10 @@ class Definedness {
   // `global` comes with the taints of a source in global memory, and leaves with those of a destination there.
   void read(const isa::Instruction& instruction, Taints& global);
 
-  // Of bytes of UB. With all its sources defined, an instruction that writes an unbroken result needs only the second.
-  bool is_defined(Range bytes) const { return !bits_.any({8 * bytes.begin, 8 * bytes.end}); }
+  // The fast path, in which a Range is of bytes of UB. If all sources have values, then so have the results.
+  bool has_values(Range bytes) const { return !bits_.any({8 * bytes.begin, 8 * bytes.end}); }
   void note_computed(Range bytes, bool is_constant) { bits_.define({8 * bytes.begin, 8 * bytes.end}, is_constant); }
+  void note_computed(const isa::Operand& dst, bool is_constant) { define(dst, is_constant); }
 
   void note_allocated(isa::Space space, Range bytes);
   void note_exposed(isa::Space space, Range bytes);

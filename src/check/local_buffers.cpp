@@ -20,18 +20,13 @@ void LocalBuffer::add_note(Finding& finding) const {
 }
 
 void LocalBuffers::add(const LocalBuffer& buffer) {
-  // A kernel may reset its pipe and make the same buffers again and again.
-  constexpr size_t kMaxRemembered = 256;
-  if (buffers_.size() == kMaxRemembered) buffers_.erase(buffers_.begin(), buffers_.begin() + kMaxRemembered / 2);
-  buffers_.push_back(buffer);
+  made_at_[{buffer.space, buffer.bytes.begin, buffer.bytes.end}] = buffer.made_at;
 }
 
 LocalBuffer LocalBuffers::of(const isa::Operand& operand) const {
   const Range bytes = extent_of(operand.buffer);
-  for (size_t i = buffers_.size(); i-- > 0;) {
-    if (buffers_[i].space == operand.space && buffers_[i].bytes == bytes) return buffers_[i];
-  }
-  return {operand.space, bytes, {}};
+  const auto found = made_at_.find({operand.space, bytes.begin, bytes.end});
+  return {operand.space, bytes, found == made_at_.end() ? SourceLocation() : found->second};
 }
 
 }  // namespace belay::check

@@ -1,8 +1,9 @@
 // The buffers that a kernel has made on the chip, so that findings can point at them.
 #pragma once
 
+#include <map>
 #include <string>
-#include <vector>
+#include <tuple>
 
 #include "check/footprints.h"
 #include "findings/finding.h"
@@ -27,7 +28,8 @@ class LocalBuffers {
   LocalBuffer of(const isa::Operand& operand) const;
 
  private:
-  std::vector<LocalBuffer> buffers_;  // oldest first
+  // By space and bytes. A kernel may reset its pipe and make the same buffers again and again.
+  std::map<std::tuple<isa::Space, uint64_t, uint64_t>, SourceLocation> made_at_;
 };
 
 }  // namespace belay::check

@@ -82,20 +82,15 @@ void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, 
 }
 
 OriginId Origins::add(const Origin& origin) {
+  // Tensors placed by hand can make any number of buffers, and these then share their line's entry. An id has 15 bits.
+  const bool tells_buffers_apart = origins_.size() < 512;
+  const bool tells_lines_apart = origins_.size() < 32000;
   for (size_t i = origins_.size(); i-- > 0;) {
     const Origin& known = origins_[i];
-    if (is_same_line(known.where, origin.where) && known.kind == origin.kind &&
-        known.is_doubtful == origin.is_doubtful && known.buffer.bytes == origin.buffer.bytes &&
-        known.global_name == origin.global_name)
+    if (known.kind == origin.kind && known.is_doubtful == origin.is_doubtful &&
+        (!tells_lines_apart || (is_same_line(known.where, origin.where) && known.global_name == origin.global_name)) &&
+        (!tells_buffers_apart || known.buffer.bytes == origin.buffer.bytes))
       return static_cast<OriginId>(kFirstAdded + i);
-  }
-  // Tensors placed by hand can make any number of buffers.
-  constexpr size_t kMaxDistinct = 512;
-  if (origins_.size() >= kMaxDistinct) {
-    for (size_t i = 0; i < origins_.size(); ++i) {
-      if (origins_[i].kind == origin.kind && origins_[i].is_doubtful == origin.is_doubtful)
-        return static_cast<OriginId>(kFirstAdded + i);
-    }
   }
   origins_.push_back(origin);
   return static_cast<OriginId>(kFirstAdded + origins_.size() - 1);

@@ -102,7 +102,7 @@ class Calculator {
 };
 
 // The operation, if one loop of src/numeric computes the instruction with no copy of any source.
-std::optional<Operation> only_step(const Instruction& instruction) {
+inline std::optional<Operation> only_step(const Instruction& instruction) {
   const isa::Arithmetic& arithmetic = *isa::row_of(instruction.opcode).arithmetic;
   const Operand& first = instruction.inputs[0];
   const bool is_one_step = arithmetic.kind == isa::Arithmetic::Kind::kSteps && !arithmetic.second && !arithmetic.relu &&
@@ -113,8 +113,8 @@ std::optional<Operation> only_step(const Instruction& instruction) {
 }
 
 // `a` and `b` are the first and the last source, which may be one.
-void take_step(Operation step, const Instruction& instruction, uint8_t* dst, const uint8_t* a, const uint8_t* b,
-               size_t count) {
+inline void take_step(Operation step, const Instruction& instruction, uint8_t* dst, const uint8_t* a, const uint8_t* b,
+                      size_t count) {
   const Operand& last = instruction.inputs.back();
   const DataType type = instruction.inputs[0].type;
   if (last.space == Space::kImmediate) return numeric::apply_scalar(step, type, dst, a, last.address, count);
@@ -123,7 +123,8 @@ void take_step(Operation step, const Instruction& instruction, uint8_t* dst, con
 
 // The chip reads a whole repeat before it writes any of it. Writing `lanes` lanes from the start of a repeat as they
 // are read gives the same only if each source is apart from the destination or is exactly it.
-bool can_write_at_once(const Instruction& instruction, uint64_t repeat, uint64_t lanes, uint32_t unstaged_sources) {
+[[gnu::always_inline]] inline bool can_write_at_once(const Instruction& instruction, uint64_t repeat, uint64_t lanes,
+                                                     uint32_t unstaged_sources) {
   const Operand& dst = instruction.outputs[0];
   const uint64_t to = dst.address + repeat * dst.repeat_stride_bytes;
   for (const Operand& src : instruction.inputs) {
@@ -134,14 +135,6 @@ bool can_write_at_once(const Instruction& instruction, uint64_t repeat, uint64_t
     if (!is_apart && (from != to || src.lane_bits != dst.lane_bits)) return false;
   }
   return true;
-}
-
-// The lanes of each operand, if all are unbroken arrays; else 0.
-uint64_t dense_lanes_of(const Instruction& instruction) {
-  if (instruction.dense_lanes != 0) return instruction.dense_lanes;
-  const auto is_dense = [](const Operand& src) { return src.space == Space::kImmediate || src.is_dense(); };
-  const Operand& dst = instruction.outputs[0];
-  return dst.is_dense() && std::ranges::all_of(instruction.inputs, is_dense) ? dst.lanes.total_span() : 0;
 }
 
 [[gnu::noinline]] void run_in_chunks(const Instruction& instruction, const Memories& memories, uint64_t total) {
@@ -220,7 +213,7 @@ bool has_dense_repeats(const Operand& operand) {
 void execute_lanewise(const Instruction& instruction, const Memories& memories) {
   if (!memories.fast_path) return run_by_repeats(instruction, memories, std::nullopt);
   const std::optional<Operation> step = only_step(instruction);
-  const uint64_t lanes = dense_lanes_of(instruction);
+  const uint64_t lanes = instruction.dense_lanes != 0 ? instruction.dense_lanes : isa::find_dense_lanes(instruction);
   if (lanes == 0 || instruction.opcode == Opcode::kIndex || !can_write_at_once(instruction, 0, lanes, UINT32_MAX))
     return run_by_repeats(instruction, memories, step);
   if (!step) return run_in_chunks(instruction, memories, lanes);

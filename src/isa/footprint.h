@@ -35,6 +35,11 @@ struct Lanes {
     return {repeats, span, span, !is_prefix, {low, high}};
   }
 
+  bool operator==(const Lanes& other) const {
+    return repeats == other.repeats && per_repeat == other.per_repeat && in_last == other.in_last &&
+           bits[0] == other.bits[0] && bits[1] == other.bits[1];
+  }
+
   bool empty() const { return repeats == 0 || in_last == 0; }
   uint64_t span(uint64_t repeat) const { return repeat + 1 == repeats ? in_last : per_repeat; }
   uint64_t total_span() const { return empty() ? 0 : (repeats - 1) * per_repeat + in_last; }

@@ -85,7 +85,8 @@ struct Instruction {
   uint8_t left_padding_bytes = 0;
   uint64_t padding_value = 0;
 
-  // If not 0, every operand in memory is an unbroken array of this many lanes. It only spares readers the finding out.
+  // If not 0, the instruction is lane-wise, with one output, and each operand in memory is an unbroken array of this
+  // many lanes. Readers could find that out, only more slowly.
   uint64_t dense_lanes = 0;
 
   Pipe other_pipe = Pipe::kAll;  // the far end of a flag or a queue
@@ -99,6 +100,13 @@ struct Instruction {
   const Product* product = nullptr;     // of kMmad
   const WriteOut* write_out = nullptr;  // of kFixpipe
 };
+
+// What `dense_lanes` may say of a lane-wise instruction.
+inline uint64_t find_dense_lanes(const Instruction& instruction) {
+  const auto is_dense = [](const Operand& src) { return src.space == Space::kImmediate || src.is_dense(); };
+  const Operand& dst = instruction.outputs[0];
+  return dst.is_dense() && std::ranges::all_of(instruction.inputs, is_dense) ? dst.lanes.total_span() : 0;
+}
 
 inline bool touches_cube_memory(const Instruction& instruction) {
   const auto is_there = [](const Operand& operand) { return is_cube_memory(operand.space); };

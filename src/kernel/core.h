@@ -9,6 +9,7 @@
 #include "belay/abi/kernel/device.h"
 #include "kernel/buffers.h"
 #include "kernel/cube/state.h"
+#include "kernel/decoded_calls.h"
 #include "machine/core.h"
 
 namespace belay::kernel {
@@ -133,6 +134,7 @@ class Core : public machine::Core {
   Buffers buffers;
   EventIds events;
   CubeState cube;
+  DecodedCalls decoded;
 
  private:
   [[noreturn]] static void refuse_call();

@@ -85,5 +85,22 @@ TEST_F(FarRaces, AreFoundAfterAnyNumberOfOtherFootprints) {
   });
 }
 
+TEST_F(FarRaces, NameABufferThatWasMadeLongBefore) {
+  const auto y = device.output<float>(8);
+  expect({"pipe-race"}, [&](Ub& ub) {
+    const auto first = ub.fresh<float>(8);
+    AscendC::TBufPool<AscendC::TPosition::VECCALC> pool;
+    ub.pipe.InitBufPool(pool, 32000);
+    for (int blocks = 1; blocks <= 1000; ++blocks) {
+      AscendC::TBuf<> buffer;
+      pool.InitBuffer(buffer, 32 * blocks);
+      pool.Reset();
+    }
+    AscendC::Duplicate(first, 1.0F, 8);
+    AscendC::DataCopy(y, first, 8);
+  });
+  EXPECT_THAT(said(), testing::HasSubstr("is made here"));
+}
+
 }  // namespace
 }  // namespace belay::test

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
-#include "belay/abi/kernel/kernel_glue.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
@@ -21,6 +20,10 @@ View dequant_scale(Core& core, const Call& call) {
 bool counts_halves_of_words(const Core& core, Opcode opcode, const Extent& extent, DataType type) {
   return (opcode == Opcode::kAnd || opcode == Opcode::kOr) && extent.form == Extent::Form::kCount &&
          core.has(arch::kBitwiseCountsHalves) && (type == DataType::kInt32 || type == DataType::kUint32);
+}
+
+bool takes_scale(Opcode opcode, const View& dst, const View& src) {
+  return opcode == Opcode::kCast && src.type == DataType::kInt32 && dst.type == DataType::kFloat16;
 }
 
 void check_distance(Core& core, const Call& call, const View& scalar, int64_t lane_bits) {
@@ -83,58 +86,14 @@ void check_select_scratch(Core& core, const Call& call) {
               ub_bytes - pipe->unified.next);
 }
 
-// The fast path of lanewise(), for a call that takes one or two sources as they are and needs no other check of its
-// arguments. False, with nothing done, for any other.
-[[gnu::always_inline]] inline bool issue_plainly(const Call& call, Work work, const Extent& extent, const Strided& dst,
-                                                 const Strided& src0, const Strided& src1) {
-  using enum isa::Sources;
-  Core& core = Core::current();
-  const isa::OpcodeRow& row = isa::row_of(work.opcode);
-  const bool has_two = row.sources == kTwo || row.sources == kTwoFolding;
-  const DataType type = src0.view.type;
-  const bool is_plain = (has_two ? src1.view.type == type : row.sources == kOne) && work.opcode != Opcode::kMove &&
-                        work.opcode != Opcode::kIndex &&
-                        !(type == DataType::kInt32 && dst.view.type == DataType::kFloat16) &&
-                        !counts_halves_of_words(core, work.opcode, extent, dst.view.type);
-  if (!is_plain || !core.chip.launch.fast_path || core.skips_vector_work()) return false;
-
-  const uint64_t per_repeat = lanes_per_repeat(dst.view.type, type);
-  const Lanes lanes = resolve(core, call, extent, per_repeat);
-  if (lanes.empty()) return true;
-  const Operand operands[] = {strided(core, dst, lanes, per_repeat), strided(core, src0, lanes, per_repeat),
-                              strided(core, src1, lanes, per_repeat)};
-  isa::Instruction instruction =
-      instruction_for(call, work.opcode, Pipe::kVector, {operands, 1}, {operands + 1, has_two ? 2U : 1U}, work.mode);
-  const bool is_packed = dst.repeat_stride == kPacked;  // in the count form, as the sources are
-  const auto is_dense = [&](const Operand& operand) {
-    return operand.space == Space::kImmediate || operand.space == Space::kNone ||
-           (is_packed ? operand.lane_bits >= 8 : operand.is_dense());
-  };
-  if (is_dense(operands[0]) && is_dense(operands[1]) && is_dense(operands[2]))
-    instruction.dense_lanes = lanes.total_span();
-  core.issue(instruction);
-  return true;
-}
-
 }  // namespace
 
-void lanewise_by_count(const char* api, SourceLocation where, Work work, int64_t count, Brief dst, Brief src0,
-                       Brief src1) {
-  if (work.form == Extent::Form::kCount &&
-      issue_plainly({api, where}, work, counted(count), {view_of(dst)}, {view_of(src0)}, {view_of(src1)}))
-    return;
-  lanewise({api, where}, work.opcode, work.mode, {work.form, static_cast<uint64_t>(count)}, {view_of(dst)},
-           {view_of(src0)}, {view_of(src1)});
-}
-
-void lanewise_by_repeats(const char* api, SourceLocation where, Work work, uint64_t low, const uint64_t* bits,
-                         int64_t repeats, Strides strides, Brief dst, Brief src0, Brief src1) {
-  const Call call{api, where};
-  if (work.reserved != 0) refuse_reserved(call, work.reserved);
-  const Extent extent{work.form, low, bits, repeats};
-  const auto tensor = [&](Brief brief, int place) { return with_strides(view_of(brief), strides, place); };
-  if (!issue_plainly(call, work, extent, tensor(dst, 0), tensor(src0, 1), tensor(src1, 2)))
-    lanewise(call, work.opcode, work.mode, extent, tensor(dst, 0), tensor(src0, 1), tensor(src1, 2));
+bool is_plain_lanewise(const Core& core, Opcode opcode, const View& dst, const View& src0, const View& src1) {
+  using enum isa::Sources;
+  const isa::Sources sources = isa::row_of(opcode).sources;
+  return sources != kShift && sources != kTwoThenScale && sources != kOwn && opcode != Opcode::kMove &&
+         opcode != Opcode::kIndex && (src1.type == src0.type || src1.space == Space::kNone) &&
+         !takes_scale(opcode, dst, src0) && !counts_halves_of_words(core, opcode, {Extent::Form::kCount}, dst.type);
 }
 
 void refuse_reserved(const Call& call, uint8_t reserved) {
@@ -165,8 +124,7 @@ void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& exten
     issue_vector(core, call, opcode, {out}, inputs, mode);
   };
   if (opcode == Opcode::kIndex) mode = static_cast<uint8_t>(per_repeat);
-  if (opcode == Opcode::kCast && src0.view.type == DataType::kInt32 && dst.view.type == DataType::kFloat16)
-    return issue({operand(src0), operand({dequant_scale(core, call)})});
+  if (takes_scale(opcode, dst.view, src0.view)) return issue({operand(src0), operand({dequant_scale(core, call)})});
   using enum isa::Sources;
   switch (isa::row_of(opcode).sources) {
     case kOne: return issue({operand(src0)});

@@ -71,6 +71,9 @@ inline isa::Instruction instruction_for(const Call& call, Opcode opcode, Pipe pi
   return {opcode, pipe, call.api, call.where, outputs, inputs, mode};
 }
 
+// Whether lanewise() would only resolve the lanes, and give each argument its strides.
+bool is_plain_lanewise(const Core& core, Opcode opcode, const View& dst, const View& src0, const View& src1);
+
 // Does nothing if there are no lanes to write, or on a cube core.
 void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_list<Operand> outputs,
                   std::initializer_list<Operand> inputs, uint8_t mode = 0);
