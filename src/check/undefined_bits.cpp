@@ -9,7 +9,6 @@ namespace belay::check {
 namespace {
 
 constexpr uint64_t kAllBits = ~uint64_t{0};
-constexpr uint64_t kStep = 8;  // a loop of fixed length becomes vector code
 
 // The bits of word `index` that lie in `bits`.
 uint64_t mask_of(uint64_t index, Range bits) {
@@ -24,7 +23,6 @@ UndefinedBits::UndefinedBits(uint64_t bytes) : blocks_(divide_up(8 * bytes, kBlo
 }
 
 uint64_t UndefinedBits::next_undefined_block(uint64_t block, uint64_t end) const {
-  constexpr uint64_t kAboveConstant = 0xFFFEFFFEFFFEFFFE;
   for (uint64_t states[2]; block + 8 <= end; block += 8) {
     std::memcpy(states, &blocks_[block], sizeof(states));
     if (((states[0] | states[1]) & kAboveConstant) != 0) break;
@@ -33,13 +31,13 @@ uint64_t UndefinedBits::next_undefined_block(uint64_t block, uint64_t end) const
   return block;
 }
 
-bool UndefinedBits::any(Range bits) const {
-  if (bits.empty()) return false;
+bool UndefinedBits::any_bit(Range bits) const {
   const uint64_t end = divide_up(bits.end, kBlockBits);
   for (uint64_t block = bits.begin / kBlockBits; (block = next_undefined_block(block, end)) < end; ++block) {
     if (blocks_[block] % 2 == 0) return true;
-    for (uint64_t word = block * kBlockWords; word < (block + 1) * kBlockWords; ++word) {
-      if ((words_[word] & mask_of(word, bits)) != 0) return true;
+    const Range part = bits.within({block * kBlockBits, (block + 1) * kBlockBits});
+    for (uint64_t word = part.begin / 64; 64 * word < part.end; ++word) {
+      if ((words_[word] & mask_of(word, part)) != 0) return true;
     }
   }
   return false;
@@ -71,17 +69,24 @@ void UndefinedBits::collect_part(Range bits, uint64_t shift, OriginId origin, Ta
   }
 }
 
-void UndefinedBits::assign(Range bits, State state) {
+void UndefinedBits::assign_any(Range bits, State state) {
   if (bits.empty()) return;
   const uint64_t first = divide_up(bits.begin, kBlockBits);
   const uint64_t end = bits.end / kBlockBits;
   if (bits.begin % kBlockBits != 0) assign_part(first - 1, bits, state);
   if (bits.end % kBlockBits != 0 && end >= first) assign_part(end, bits, state);
-  if (first >= end) return;
-  if (state == kDefined) return void(std::memset(&blocks_[first], 0, (end - first) * sizeof(State)));
-  State* next = &blocks_[first];
-  for (uint64_t steps = (end - first) / kStep; steps != 0; --steps) next = std::fill_n(next, kStep, state);
-  std::fill_n(next, (end - first) % kStep, state);
+  if (first < end) assign({first * kBlockBits, end * kBlockBits}, state);
+}
+
+void UndefinedBits::repeat(Range row, uint64_t count, uint64_t pitch_bits) {
+  const uint64_t pitch = pitch_bits / kBlockBits;
+  for (uint64_t block = row.begin / kBlockBits; block < row.end / kBlockBits; ++block) {
+    const State state = blocks_[block];
+    for (uint64_t copy = 1; copy <= count; ++copy) blocks_[block + copy * pitch] = state;
+    if (state <= kConstant || state % 2 == 0) continue;
+    for (uint64_t copy = 1; copy <= count; ++copy)
+      std::memcpy(&words_[(block + copy * pitch) * kBlockWords], &words_[block * kBlockWords], kBlockBits / 8);
+  }
 }
 
 void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {

@@ -1,7 +1,9 @@
 // Which bits of UB are undefined. Compare masks need bits, but most blocks are all one or the other and cost one word.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -15,13 +17,17 @@ class UndefinedBits {
   // All is undefined at first.
   explicit UndefinedBits(uint64_t bytes);
 
-  bool any(Range bits) const;
+  bool any(Range bits) const {
+    return !bits.empty() && any_block(bits.begin / kBlockBits, (bits.end - 1) / kBlockBits + 1) && any_bit(bits);
+  }
   // Appends the undefined stretches, each moved by `shift`.
   void collect(Range bits, uint64_t shift, Taints& taints) const;
 
   // A constant outlives age().
   void define(Range bits, bool is_constant = false) { assign(bits, is_constant ? kConstant : kDefined); }
   void spoil(Range bits, OriginId origin);
+  // Gives `count` more rows, `pitch_bits` apart, what the row has. All are whole blocks.
+  void repeat(Range row, uint64_t count, uint64_t pitch_bits);
   // What was computed or loaded there has gone stale.
   void age(Range bits);
 
@@ -33,8 +39,31 @@ class UndefinedBits {
   using State = uint16_t;
   static constexpr State kDefined = 0;
   static constexpr State kConstant = 1;
+  static constexpr uint64_t kAboveConstant = 0xFFFEFFFEFFFEFFFE;  // in each of four states
 
-  void assign(Range bits, State state);
+  static constexpr uint64_t kStep = 8;  // a loop of fixed length becomes vector code
+
+  bool any_block(uint64_t block, uint64_t end) const {
+    const State* states = blocks_.data();
+    State all[kStep] = {};
+    for (; block + kStep <= end; block += kStep) {
+      for (uint64_t i = 0; i < kStep; ++i) all[i] |= states[block + i];
+    }
+    uint64_t words[2];
+    std::memcpy(words, all, sizeof(words));
+    for (; block < end; ++block) words[0] |= states[block];
+    return ((words[0] | words[1]) & kAboveConstant) != 0;
+  }
+  bool any_bit(Range bits) const;
+
+  void assign(Range bits, State state) {
+    if ((bits.begin | bits.end) % kBlockBits != 0 || bits.empty()) return assign_any(bits, state);
+    State* next = &blocks_[bits.begin / kBlockBits];
+    const uint64_t count = bits.size() / kBlockBits;
+    for (uint64_t steps = count / kStep; steps != 0; --steps) next = std::fill_n(next, kStep, state);
+    std::fill_n(next, count % kStep, state);
+  }
+  void assign_any(Range bits, State state);
   void assign_part(uint64_t block, Range bits, State state);
   void collect_part(Range bits, uint64_t shift, OriginId origin, Taints& taints) const;
   uint64_t next_undefined_block(uint64_t block, uint64_t end) const;
