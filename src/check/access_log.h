@@ -34,6 +34,8 @@ class AccessLog {
 
   [[gnu::always_inline]] void add(Range bytes, Stamp stamp) {
     latest_ = stamp.tick;
+    if (bytes.begin < touched_.begin) touched_.begin = bytes.begin;
+    if (bytes.end > touched_.end) touched_.end = bytes.end;
     const bool is_few_blocks = (bytes.begin | bytes.end) % kBlockBytes == 0 && bytes.size() < kPageBytes &&
                                bytes.begin / kPageBytes == (bytes.end - 1) / kPageBytes;
     is_few_blocks ? add_blocks(bytes, stamp) : add_any(bytes, stamp);
@@ -44,6 +46,7 @@ class AccessLog {
 
   // Whether any of the bytes has an access after tick `ended`.
   bool has(Range bytes, Tick ended) const {
+    if (!bytes.meets(touched_)) return false;
     for (uint64_t page = bytes.begin / kPageBytes; page * kPageBytes < bytes.end; ++page) {
       if (pages_[page].latest > ended) return has_exactly(bytes, ended);
     }
@@ -88,6 +91,7 @@ class AccessLog {
   bool scan(Range bytes, Tick ended, Visitor visit) const;
 
   Tick latest_ = 0;
+  Range touched_{UINT64_MAX, 0};
   std::vector<Page> pages_;
   std::unique_ptr<Stamp[]> blocks_;
 };

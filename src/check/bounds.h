@@ -25,8 +25,7 @@ class Bounds {
   // Whether read() has nothing to say of this operand in UB, which has some lanes.
   bool is_well_placed(const isa::Operand& operand, Range hull) const {
     const Range buffer = extent_of(operand.buffer);
-    return hull.begin >= buffer.begin && !hull.empty() &&
-           hull.end <= std::min<uint64_t>(buffer.end, context_.soc.core().ub_bytes) &&
+    return hull.begin >= buffer.begin && !hull.empty() && hull.end <= std::min(buffer.end, ub_bytes_) &&
            (hull.begin & (operand.alignment_bytes - 1)) == 0;
   }
 
@@ -39,6 +38,7 @@ class Bounds {
   void report_overrun(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
 
   Context& context_;
+  uint64_t ub_bytes_ = context_.soc.core().ub_bytes;
   bool is_ub_overcommitted_ = false;
 };
 

@@ -37,16 +37,17 @@ class Reducer {
         values_(read_values(memories)) {}
 
   Reduced sum() {
-    auto* sums = arena_.take<float>(lanes_ / 2);
-    add_in_groups(sums, values_, lanes_, group_lanes_);
-    Reduced reduced{packed(sums, groups_), size_bytes(src_.type)};
+    auto* sums = arena_.take<float>(lanes_);
+    numeric::add_in_groups(src_.type, sums, values_, lanes_, group_lanes_);
+    const bool keeps_groups = instruction_.opcode != Opcode::kReduceAll || instruction_.outputs.size() > 2;
+    Reduced reduced{keeps_groups ? packed(sums, groups_) : nullptr, size_bytes(src_.type)};
     if (instruction_.opcode != Opcode::kReduceAll) return reduced;
     if (instruction_.sum_order == isa::SumOrder::kSequence) {
       for (size_t i = 1; i < groups_; ++i) sums[0] += sums[i];
     } else {
       const uint64_t leaves = std::bit_ceil(groups_);
       std::fill(sums + groups_, sums + leaves, -0.0F);
-      add_in_groups(sums, sums, leaves, leaves);
+      numeric::add_in_groups(src_.type, sums, sums, leaves, leaves);
     }
     numeric::convert(src_.type, reduced.registers.data(), DataType::kFloat32, sums, 1);
     std::memcpy(reduced.total.data(), reduced.registers.data(), sizeof(uint32_t));
@@ -112,11 +113,6 @@ class Reducer {
       });
     }
     return values;
-  }
-
-  // Leaves one sum for each `group` values; `group` is a power of two.
-  void add_in_groups(float* sums, const float* values, uint64_t count, uint64_t group) const {
-    for (; group > 1; group /= 2) numeric::add_pairs(src_.type, sums, std::exchange(values, sums), count /= 2);
   }
 
   const uint8_t* packed(const float* values, uint64_t count) {

@@ -18,6 +18,12 @@ using machine::CoreKind;
 
 // What earlier calls leave for later ones.
 struct ControlState {
+  // As every count form does.
+  void reset_mask() {
+    mask = {UINT64_MAX, UINT64_MAX};
+    mask_counts = false;
+  }
+
   std::array<uint64_t, 2> mask{~uint64_t{0}, ~uint64_t{0}};
   bool mask_counts = false;
   bool saturates = false;
@@ -61,7 +67,7 @@ class Core : public machine::Core {
   bool run();
 
   // A lane is as wide as the type unless `lane_bits` says otherwise.
-  isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const {
+  [[gnu::always_inline]] isa::Operand operand(const View& view, const isa::Lanes& lanes, uint32_t lane_bits = 0) const {
     if (lane_bits == 0) lane_bits = size_bits(view.type);
     return {.space = view.space,
             .type = view.type,

@@ -21,6 +21,7 @@ struct DecodedCall {
   Key key{};
   bool is_plain = false;  // else the slow path takes the call, and nothing below is set
   uint64_t lanes_per_repeat = 0;
+  int64_t count = 0;  // that gave the operands their lanes; 0 if a mask did
   // Where the second source lies among `operands`, and where the destination is read. A call may use neither.
   uint8_t second_source = 0;
   uint8_t destination_read = 0;

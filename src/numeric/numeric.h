@@ -46,6 +46,10 @@ void select(size_t lane_bytes, void* dst, const uint8_t* bits, const void* a, co
 
 // sums[i] = values[2 i] + values[2 i + 1], rounded to float32 or float16. `sums` may be `values`.
 void add_pairs(DataType type, float* sums, const float* values, size_t pairs);
+// Does so until one sum is left for each `group` values, which is a power of two. Both arrays must have room for
+// `count` rounded up to a multiple of kSumLanes.
+constexpr size_t kSumLanes = 32;
+void add_in_groups(DataType type, float* sums, const float* values, size_t count, size_t group);
 
 // The index of the first NaN, or else of the first greatest or least value. There must be one value at least.
 size_t find_extreme(bool greatest, const float* values, size_t count);

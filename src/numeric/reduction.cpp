@@ -1,4 +1,4 @@
-// add_pairs() and find_extreme().
+// add_pairs(), add_in_groups() and find_extreme().
 #include <cmath>
 
 #include "numeric/numeric.h"
@@ -12,22 +12,36 @@
 HWY_BEFORE_NAMESPACE();
 namespace belay::numeric::HWY_NAMESPACE {
 
+namespace {
+
+// Of two vectors of values.
+HWY_INLINE Floats pair_sums(DataType type, const float* values) {
+  Floats even;
+  Floats odd;
+  hn::LoadInterleaved2(Tag<float>(), values, even, odd);
+  const Floats sums = with_one_nan(hn::Add(even, odd));
+  if (type == DataType::kFloat32) return sums;
+  HalfBits rounded[kMaxLanes];
+  store(sums, rounded);
+  return load(rounded);
+}
+
+}  // namespace
+
 void add_pairs_on_target(DataType type, float* sums, const float* values, size_t pairs) {
   struct Pair {
     float values[2];
   };
-  const Tag<float> d;
-  for_each_vector<float, Pair>(hn::Lanes(d), sums, values, values, pairs,
-                               [&](float* out, const Pair* in, const Pair*) HWY_ATTR {
-                                 Floats even;
-                                 Floats odd;
-                                 hn::LoadInterleaved2(d, in->values, even, odd);
-                                 const Floats sum = with_one_nan(hn::Add(even, odd));
-                                 if (type == DataType::kFloat32) return store(sum, out);
-                                 HalfBits rounded[kMaxLanes];
-                                 store(sum, rounded);
-                                 store(load(rounded), out);
-                               });
+  for_each_vector<float, Pair>(hn::Lanes(Tag<float>()), sums, values, values, pairs,
+                               [&](float* out, const Pair* in, const Pair*)
+                                   HWY_ATTR { store(pair_sums(type, in->values), out); });
+}
+
+void add_in_groups_on_target(DataType type, float* sums, const float* values, size_t count, size_t group) {
+  for (; group > 1; group /= 2, count /= 2, values = sums) {
+    for (size_t at = 0; at < count; at += 2 * hn::Lanes(Tag<float>()))
+      store(pair_sums(type, values + at), sums + at / 2);
+  }
 }
 
 size_t find_extreme_on_target(bool greatest, const float* values, size_t count) {
@@ -63,10 +77,15 @@ HWY_AFTER_NAMESPACE();
 namespace belay::numeric {
 
 HWY_EXPORT(add_pairs_on_target);
+HWY_EXPORT(add_in_groups_on_target);
 HWY_EXPORT(find_extreme_on_target);
 
 void add_pairs(DataType type, float* sums, const float* values, size_t pairs) {
   HWY_DYNAMIC_DISPATCH(add_pairs_on_target)(type, sums, values, pairs);
+}
+
+void add_in_groups(DataType type, float* sums, const float* values, size_t count, size_t group) {
+  HWY_DYNAMIC_DISPATCH(add_in_groups_on_target)(type, sums, values, count, group);
 }
 
 size_t find_extreme(bool greatest, const float* values, size_t count) {

@@ -139,16 +139,23 @@ TEST_P(OnTarget, HalvesAndScalarsGiveWhatArraysOfFloatsGive) {
   }
 }
 
-TEST_P(OnTarget, AddsPairsInPlace) {
+TEST_P(OnTarget, AddsGroupsAsTrees) {
   const std::vector<float> values = floats(false);
   for (const DataType type : {kFloat32, kFloat16}) {
-    std::vector<float> sums = values;
-    add_pairs(type, sums.data(), sums.data(), kCount / 2);
-    for (size_t i = 0; i < kCount / 2; ++i) {
-      const auto expected = static_cast<float>(as_stored(type, values[2 * i] + values[2 * i + 1]));
-      ASSERT_EQ(std::bit_cast<uint32_t>(sums[i]), canonical_bits(expected)) << i;
+    std::vector<float> expected(values.begin(), values.begin() + 31 * 128);
+    for (size_t group = 2; group <= 128; group *= 2) {
+      std::vector<float> pairs = expected;
+      add_pairs(type, pairs.data(), pairs.data(), pairs.size() / 2);
+      for (size_t i = 0; i < expected.size() / 2; ++i)
+        expected[i] = static_cast<float>(as_stored(type, expected[2 * i] + expected[2 * i + 1]));
+      expected.resize(expected.size() / 2);
+      std::vector<float> sums = values;
+      add_in_groups(type, sums.data(), sums.data(), expected.size() * group, group);
+      for (size_t i = 0; i < expected.size(); ++i) {
+        ASSERT_EQ(std::bit_cast<uint32_t>(sums[i]), canonical_bits(expected[i])) << group << ": " << i;
+        ASSERT_EQ(std::bit_cast<uint32_t>(pairs[i]), canonical_bits(expected[i])) << group << ": " << i;
+      }
     }
-    EXPECT_EQ(sums[kCount / 2], values[kCount / 2]);
   }
 }
 

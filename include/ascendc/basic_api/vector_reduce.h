@@ -12,15 +12,15 @@ enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_O
 
 namespace belay::kernel {
 
-inline void reduce_groups(const Call& call, Opcode opcode, AscendC::ReduceType type, const Extent& extent,
-                          const View& dst, int64_t dst_repeat_stride, const Strided& src,
-                          AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
+BELAY_INLINE void reduce_groups(const Call& call, Opcode opcode, AscendC::ReduceType type, const Extent& extent,
+                                const View& dst, int64_t dst_repeat_stride, const Strided& src,
+                                AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
   reduce(call, opcode, static_cast<isa::Reduction>(type), static_cast<isa::ReduceResult>(order), extent,
          {dst, 1, dst_repeat_stride}, src, {});
 }
 
-inline void reduce_all(const Call& call, isa::Reduction reduction, bool with_index, const Extent& extent,
-                       const View& dst, const Strided& src, const View& work) {
+BELAY_INLINE void reduce_all(const Call& call, isa::Reduction reduction, bool with_index, const Extent& extent,
+                             const View& dst, const Strided& src, const View& work) {
   reduce(call, Opcode::kReduceAll, reduction, with_index ? isa::ReduceResult::kValueIndex : isa::ReduceResult::kValue,
          extent, {dst, 1, 0}, src, work);
 }
@@ -29,49 +29,51 @@ inline void reduce_all(const Call& call, isa::Reduction reduction, bool with_ind
 
 namespace AscendC {
 
-#define BELAY_REDUCE_BY_TYPE(Name, opcode)                                                                      \
-  template <ReduceType reduceType, typename T, typename U, bool isSetMask = true>                               \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, belay::kernel::Mask mask, int64_t repeatTime, \
-            int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, BELAY_CALLER) {                   \
-    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, reduceType,                        \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,                \
-                                 {src.view(), srcBlkStride, srcRepStride});                                     \
+#define BELAY_REDUCE_BY_TYPE(Name, opcode)                                                                     \
+  template <ReduceType reduceType, typename T, typename U, bool isSetMask = true>                              \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, belay::kernel::Mask mask,       \
+                         int64_t repeatTime, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
+                         BELAY_CALLER) {                                                                       \
+    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, reduceType,                       \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,               \
+                                 {src.view(), srcBlkStride, srcRepStride});                                    \
   }
 
 // These older names take the repeat count before the mask.
-#define BELAY_REDUCE_GROUPS(Name, opcode, type)                                                         \
-  template <typename T, bool isSetMask = true>                                                          \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,           \
-            belay::kernel::Mask mask, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
-            BELAY_CALLER) {                                                                             \
-    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, ReduceType::type,          \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,        \
-                                 {src.view(), srcBlkStride, srcRepStride});                             \
+#define BELAY_REDUCE_GROUPS(Name, opcode, type)                                                                      \
+  template <typename T, bool isSetMask = true>                                                                       \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,           \
+                         belay::kernel::Mask mask, int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, \
+                         BELAY_CALLER) {                                                                             \
+    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::opcode, ReduceType::type,                       \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,                     \
+                                 {src.view(), srcBlkStride, srcRepStride});                                          \
   }
 
-#define BELAY_REDUCE_REPEATS(Name, type, Source, ...)                                                                  \
-  template <__VA_ARGS__, bool isSetMask = true>                                                                        \
-  void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Mask mask, int64_t repeatTime, int64_t dstRepStride, \
-            int64_t srcBlkStride, int64_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,            \
-            BELAY_CALLER) {                                                                                            \
-    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::kReduceRepeats, type,                             \
-                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,                       \
-                                 {src.view(), srcBlkStride, srcRepStride}, order);                                     \
+#define BELAY_REDUCE_REPEATS(Name, type, Source, ...)                                                         \
+  template <__VA_ARGS__, bool isSetMask = true>                                                               \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, Source src, belay::kernel::Mask mask, int64_t repeatTime, \
+                         int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride,                    \
+                         ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, BELAY_CALLER) {                  \
+    belay::kernel::reduce_groups({#Name, where}, belay::isa::Opcode::kReduceRepeats, type,                    \
+                                 mask.repeated(repeatTime, isSetMask), dst.view(), dstRepStride,              \
+                                 {src.view(), srcBlkStride, srcRepStride}, order);                            \
   }
 
-#define BELAY_REDUCE_EXTREME(Name, reduction)                                                                        \
-  template <typename T>                                                                                              \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,                                            \
-            belay::kernel::AnyLocalTensor sharedTmpBuffer, int64_t count, bool calIndex = false, BELAY_CALLER) {     \
-    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex,                            \
-                              belay::kernel::counted(count), dst.view(), {src.view()}, sharedTmpBuffer.view());      \
-  }                                                                                                                  \
-  template <typename T>                                                                                              \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,                                            \
-            belay::kernel::AnyLocalTensor sharedTmpBuffer, belay::kernel::Mask mask, int64_t repeatTime,             \
-            int64_t srcRepStride, bool calIndex = false, BELAY_CALLER) {                                             \
-    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex, mask.repeated(repeatTime), \
-                              dst.view(), {src.view(), 1, srcRepStride}, sharedTmpBuffer.view());                    \
+#define BELAY_REDUCE_EXTREME(Name, reduction)                                                                         \
+  template <typename T>                                                                                               \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,                                \
+                         belay::kernel::AnyLocalTensor sharedTmpBuffer, int64_t count, bool calIndex = false,         \
+                         BELAY_CALLER) {                                                                              \
+    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex,                             \
+                              belay::kernel::counted(count), dst.view(), {src.view()}, sharedTmpBuffer.view());       \
+  }                                                                                                                   \
+  template <typename T>                                                                                               \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,                                \
+                         belay::kernel::AnyLocalTensor sharedTmpBuffer, belay::kernel::Mask mask, int64_t repeatTime, \
+                         int64_t srcRepStride, bool calIndex = false, BELAY_CALLER) {                                 \
+    belay::kernel::reduce_all({#Name, where}, belay::isa::Reduction::reduction, calIndex, mask.repeated(repeatTime),  \
+                              dst.view(), {src.view(), 1, srcRepStride}, sharedTmpBuffer.view());                     \
   }
 
 BELAY_REDUCE_BY_TYPE(ReduceDataBlock, kReduceBlocks)
@@ -103,16 +105,16 @@ void RepeatReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor sr
 }
 
 template <typename T, bool isSetMask = true>
-void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
-               belay::kernel::AnyLocalTensor sharedTmpBuffer, int64_t count, BELAY_CALLER) {
+BELAY_INLINE void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
+                            belay::kernel::AnyLocalTensor sharedTmpBuffer, int64_t count, BELAY_CALLER) {
   belay::kernel::reduce_all({"ReduceSum", where}, belay::isa::Reduction::kSum, false,
                             belay::kernel::counted(count, isSetMask), dst.view(), {src.view()}, sharedTmpBuffer.view());
 }
 
 template <typename T>
-void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
-               belay::kernel::AnyLocalTensor sharedTmpBuffer, belay::kernel::Mask mask, int64_t repeatTime,
-               int64_t srcRepStride, BELAY_CALLER) {
+BELAY_INLINE void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
+                            belay::kernel::AnyLocalTensor sharedTmpBuffer, belay::kernel::Mask mask, int64_t repeatTime,
+                            int64_t srcRepStride, BELAY_CALLER) {
   belay::kernel::reduce_all({"ReduceSum", where}, belay::isa::Reduction::kSum, false, mask.repeated(repeatTime),
                             dst.view(), {src.view(), 1, srcRepStride}, sharedTmpBuffer.view());
 }

@@ -13,11 +13,12 @@ Strided strided_of(Brief brief, Strides strides, int place) {
 }
 
 [[gnu::noinline]] void decode(const Core& core, std::unique_ptr<DecodedCall>& entry, DecodedCall::Key key, Work work,
-                              Brief dst, Brief src0, Brief src1) {
+                              const Brief& dst, const Brief& src0, const Brief& src1) {
   using enum isa::Sources;
   if (entry == nullptr) entry = std::make_unique<DecodedCall>();
   DecodedCall& call = *entry;
   call.key = key;
+  call.count = 0;
   call.is_plain = core.chip.launch.fast_path && !core.skips_vector_work() &&
                   is_plain_lanewise(core, work.opcode, view_of(dst), view_of(src0), view_of(src1));
   if (!call.is_plain) return;
@@ -38,11 +39,6 @@ Strided strided_of(Brief brief, Strides strides, int place) {
       instruction_for({}, work.opcode, Pipe::kVector, operands.first(1), operands.subspan(1, input_count), work.mode);
 }
 
-[[gnu::noinline]] void set_lanes(DecodedCall& call, const Lanes& lanes) {
-  for (Operand& operand : call.operands) operand.lanes = lanes;
-  call.instruction.dense_lanes = isa::find_dense_lanes(call.instruction);
-}
-
 void move_to(Operand& operand, Brief brief) {
   const View view = view_of(brief);
   operand.address = view.address;
@@ -50,47 +46,63 @@ void move_to(Operand& operand, Brief brief) {
   operand.buffer.bytes = view.buffer_bytes;
 }
 
-[[gnu::noinline]] void issue_slowly(const char* api, SourceLocation where, Work work, Extent extent, Strides strides,
-                                    Brief dst, Brief src0, Brief src1) {
-  lanewise({api, where}, work.opcode, work.mode, extent, strided_of(dst, strides, 0), strided_of(src0, strides, 1),
-           strided_of(src1, strides, 2));
-}
-
-[[gnu::always_inline]] inline void issue_decoded(const char* api, SourceLocation where, Work work, Extent extent,
-                                                 Strides strides, Brief dst, Brief src0, Brief src1) {
-  Core& core = Core::current();
-  const auto opcode = static_cast<uint64_t>(work.opcode);
-  const DecodedCall::Key key{
-      dst.kind >> 32 | src0.kind >> 32 << 16 | src1.kind >> 32 << 32 | opcode << 48 | uint64_t{work.mode} << 56,
-      strides.blocks, strides.repeats};
-  std::unique_ptr<DecodedCall>& entry = core.decoded[(where.line + 37 * opcode) % core.decoded.size()];
+// The instruction with its new addresses and its old lanes; null if the call is not plain.
+[[gnu::always_inline]] inline DecodedCall* find_decoded(Core& core, const char* api, SourceLocation where, Work work,
+                                                        Strides strides, const Brief& dst, const Brief& src0,
+                                                        const Brief& src1) {
+  const uint64_t opcode_and_mode = std::bit_cast<std::array<uint16_t, 2>>(work)[0];
+  const DecodedCall::Key key{dst.kind >> 32 | src0.kind >> 32 << 16 | src1.kind >> 32 << 32 | opcode_and_mode << 48,
+                             strides.blocks, strides.repeats};
+  std::unique_ptr<DecodedCall>& entry = core.decoded[(where.line + 37 * opcode_and_mode) % core.decoded.size()];
   if (entry == nullptr || entry->key != key) decode(core, entry, key, work, dst, src0, src1);
   DecodedCall& call = *entry;
-  if (!call.is_plain) return issue_slowly(api, where, work, extent, strides, dst, src0, src1);
-
-  const Lanes lanes = resolve(core, {api, where}, extent, call.lanes_per_repeat);
-  if (lanes.empty()) return;
-  if (lanes != call.operands[0].lanes) set_lanes(call, lanes);
+  if (!call.is_plain) return nullptr;
   move_to(call.operands[0], dst);
   move_to(call.operands[1], src0);
   move_to(call.operands[call.second_source], src1);
   if (call.destination_read != 0) move_to(call.operands[call.destination_read], dst);
   call.instruction.api = api;
   call.instruction.where = where;
-  core.issue(call.instruction);
+  return &call;
+}
+
+[[gnu::noinline]] void issue_any(Core& core, DecodedCall* decoded, const Call& call, Work work, const Extent& extent,
+                                 Strides strides, const Brief& dst, const Brief& src0, const Brief& src1) {
+  if (decoded == nullptr) {
+    return lanewise(call, work.opcode, work.mode, extent, strided_of(dst, strides, 0), strided_of(src0, strides, 1),
+                    strided_of(src1, strides, 2));
+  }
+  const Lanes lanes = resolve(core, call, extent, decoded->lanes_per_repeat);
+  if (lanes.empty()) return;
+  if (lanes != decoded->operands[0].lanes) {
+    for (Operand& operand : decoded->operands) operand.lanes = lanes;
+    decoded->instruction.dense_lanes = isa::find_dense_lanes(decoded->instruction);
+  }
+  decoded->count =
+      extent.form == Extent::Form::kCount && extent.low == lanes.total_span() ? static_cast<int64_t>(extent.low) : 0;
+  core.issue(decoded->instruction);
 }
 
 }  // namespace
 
 void lanewise_by_count(const char* api, SourceLocation where, Work work, int64_t count, Brief dst, Brief src0,
                        Brief src1) {
-  issue_decoded(api, where, work, {work.form, static_cast<uint64_t>(count)}, kPackedStrides, dst, src0, src1);
+  Core& core = Core::current();
+  DecodedCall* decoded = find_decoded(core, api, where, work, kPackedStrides, dst, src0, src1);
+  if (decoded == nullptr || decoded->count != count || count == 0 || work.form != Extent::Form::kCount) {
+    return issue_any(core, decoded, {api, where}, work, {work.form, static_cast<uint64_t>(count)}, kPackedStrides, dst,
+                     src0, src1);
+  }
+  core.control.reset_mask();
+  core.issue(decoded->instruction);
 }
 
 void lanewise_by_repeats(const char* api, SourceLocation where, Work work, uint64_t low, const uint64_t* bits,
                          int64_t repeats, Strides strides, Brief dst, Brief src0, Brief src1) {
   if (work.reserved != 0) refuse_reserved({api, where}, work.reserved);
-  issue_decoded(api, where, work, {work.form, low, bits, repeats}, strides, dst, src0, src1);
+  Core& core = Core::current();
+  DecodedCall* decoded = find_decoded(core, api, where, work, strides, dst, src0, src1);
+  issue_any(core, decoded, {api, where}, work, {work.form, low, bits, repeats}, strides, dst, src0, src1);
 }
 
 }  // namespace belay::kernel

@@ -27,16 +27,23 @@ uint64_t result_lanes(Reduction reduction, ReduceResult result, DataType type) {
 
 }  // namespace
 
-void reduce(Call call, Opcode opcode, Reduction reduction, ReduceResult result, Extent extent, Strided dst, Strided src,
-            View work) {
+void reduce(const char* api, SourceLocation where, Reducing how, uint64_t low, const uint64_t* bits, int64_t repeats,
+            int64_t dst_repeat_stride, int64_t src_block_stride, int64_t src_repeat_stride, Brief dst_brief,
+            Brief src_brief, Brief scratch) {
+  const Call call{api, where};
+  const auto [opcode, reduction, result, form] = how;
+  const Extent extent{form, low, bits, repeats};
+  const View dst = view_of(dst_brief);
+  const Strided src{view_of(src_brief), src_block_stride, src_repeat_stride};
+  const View work = view_of(scratch);
   Core& core = Core::current();
   const DataType type = src.view.type;
   const uint64_t per_repeat = lanes_per_repeat(type, type);
   const bool reduces_all = opcode == Opcode::kReduceAll;
   const Lanes lanes = resolve(core, call, extent, per_repeat, reduces_all ? INT32_MAX : arch::kMaxRepeats);
   if (lanes.empty() || core.skips_vector_work()) return;
-  core.require_same_type(call, dst.view, src.view);
-  core.require_same_type(call, dst.view, work);
+  core.require_same_type(call, dst, src.view);
+  core.require_same_type(call, dst, work);
   if (opcode == Opcode::kReducePairs && reduction != Reduction::kSum)
     core.fail(call, rule::kParamRange, "{} takes only ReduceType::SUM", call.api);
   const Operand source = strided(core, src, lanes, per_repeat);
@@ -48,20 +55,18 @@ void reduce(Call call, Opcode opcode, Reduction reduction, ReduceResult result, 
     unit_lanes = per_repeat / group;
     written = group_lanes(core, lanes, group, per_repeat);
   }
-  Operand results = core.operand(dst.view, written);
-  results.repeat_stride_bytes =
-      core.within(call, "dstRepStride", dst.repeat_stride, UINT16_MAX) * size_bytes(type, unit_lanes);
-  results.alignment_bytes = static_cast<uint8_t>(std::min<uint64_t>(size_bytes(type, unit_lanes), arch::kBlockBytes));
-
   // The count form of ReduceSum may add in an accumulator; the others keep each whole repeat's result in the
   // work buffer.
   const bool is_count_form =
       extent.form == Extent::Form::kCount || (reduces_all && extent.form == Extent::Form::kRegister);
   const bool accumulates = reduction == Reduction::kSum && is_count_form && core.has(arch::kSumAccumulator);
   const uint64_t whole_repeats = is_count_form ? std::max<uint64_t>(1, lanes.total_span() / per_repeat) : lanes.repeats;
-  const Operand outputs[] = {
-      results, register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
-      core.operand(work, Lanes::rows(1, whole_repeats * (reduction == Reduction::kSum ? 1 : 2)))};
+  Operand outputs[] = {core.operand(dst, written), register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
+                       core.operand(work, Lanes::rows(1, whole_repeats * (reduction == Reduction::kSum ? 1 : 2)))};
+  outputs[0].repeat_stride_bytes =
+      core.within(call, "dstRepStride", dst_repeat_stride, UINT16_MAX) * size_bytes(type, unit_lanes);
+  outputs[0].alignment_bytes =
+      static_cast<uint8_t>(std::min<uint64_t>(size_bytes(type, unit_lanes), arch::kBlockBytes));
   isa::Instruction instruction =
       instruction_for(call, opcode, Pipe::kVector, {outputs, reduces_all && !accumulates ? 3U : 2U}, {&source, 1});
   instruction.reduction = reduction;

@@ -82,10 +82,6 @@ Operand spread(const Core& core, const View& view, const Lanes& lanes, uint64_t 
   return operand;
 }
 
-Operand register_operand(uint32_t offset_bytes, uint64_t bytes) {
-  return {.space = Space::kRegister, .address = offset_bytes, .lanes = Lanes::rows(1, bytes)};
-}
-
 void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_list<Operand> outputs,
                   std::initializer_list<Operand> inputs, uint8_t mode) {
   if (outputs.begin()->lanes.empty() || core.skips_vector_work()) return;

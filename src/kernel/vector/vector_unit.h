@@ -27,13 +27,13 @@ Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t 
 inline Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat,
                      uint64_t max_repeats = arch::kMaxRepeats) {
   if (extent.form != Extent::Form::kCount) return resolve_mask(core, call, extent, per_repeat, max_repeats);
-  core.control.mask = {UINT64_MAX, UINT64_MAX};
-  core.control.mask_counts = false;
+  core.control.reset_mask();
   return Lanes::count(core.within(call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
 }
 
 // An operand of `per_repeat` lanes to a repeat, in 32-byte blocks.
-inline Operand strided(const Core& core, const Strided& tensor, const Lanes& lanes, uint64_t per_repeat) {
+[[gnu::always_inline]] inline Operand strided(const Core& core, const Strided& tensor, const Lanes& lanes,
+                                              uint64_t per_repeat) {
   Operand operand = core.operand(tensor.view, lanes);
   operand.block_lanes_log2 = std::countr_zero(8 * arch::kBlockBytes) - std::countr_zero(operand.lane_bits);
   operand.block_stride_bytes = static_cast<uint64_t>(static_cast<uint16_t>(tensor.block_stride)) * arch::kBlockBytes;
@@ -51,7 +51,9 @@ Operand bit_operand(const Core& core, const View& view, const Lanes& lanes, uint
 Operand spread(const Core& core, const View& view, const Lanes& lanes, uint64_t lane_stride_bytes,
                uint64_t repeat_stride_bytes);
 
-Operand register_operand(uint32_t offset_bytes, uint64_t bytes);
+inline Operand register_operand(uint32_t offset_bytes, uint64_t bytes) {
+  return {.space = Space::kRegister, .address = offset_bytes, .lanes = Lanes::rows(1, bytes)};
+}
 
 inline View immediate(DataType type, uint64_t bits) {
   return {.address = bits, .space = Space::kImmediate, .type = type};

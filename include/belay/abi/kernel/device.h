@@ -126,9 +126,22 @@ void select_by_bytes(const Call& call, const View& dst, const View& src0, const 
                      const View& scratch, uint32_t rows, uint32_t row_elements, uint32_t mask_row_elements,
                      bool may_overwrite_mask);
 
+struct Reducing {
+  Opcode opcode;
+  isa::Reduction reduction;
+  isa::ReduceResult result;
+  Extent::Form form;
+};
+void reduce(const char* api, SourceLocation where, Reducing work, uint64_t low, const uint64_t* bits, int64_t repeats,
+            int64_t dst_repeat_stride, int64_t src_block_stride, int64_t src_repeat_stride, Brief dst, Brief src,
+            Brief scratch);
 // `dst.repeat_stride` counts results of one repeat.
-void reduce(Call call, Opcode opcode, isa::Reduction reduction, isa::ReduceResult result, Extent extent, Strided dst,
-            Strided src, View work);
+BELAY_INLINE void reduce(const Call& call, Opcode opcode, isa::Reduction reduction, isa::ReduceResult result,
+                         const Extent& extent, const Strided& dst, const Strided& src, const View& work) {
+  reduce(call.api, call.where, {opcode, reduction, result, extent.form}, extent.low, extent.bits, extent.repeats,
+         dst.repeat_stride, src.block_stride, src.repeat_stride, brief_of(dst.view), brief_of(src.view),
+         brief_of(work));
+}
 // The value, or the index, that the latest reduction left in its register.
 void read_reduce_register(const Call& call, bool index, DataType type, void* value);
 
