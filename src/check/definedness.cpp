@@ -55,8 +55,7 @@ void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLoc
 bool Definedness::is_defined(const Operand& src) {
   if (!bits_.any(in_bits(hull_of(src)))) return true;
   bool is_defined = true;
-  for_each_stretch(src, packed_bits_of(src),
-                   [&](Range bytes) { is_defined = is_defined && !bits_.any(in_bits(bytes)); });
+  for_each_span(src, [&](Range bytes) { is_defined = is_defined && !bits_.any(in_bits(bytes)); });
   return is_defined;
 }
 
@@ -127,11 +126,35 @@ void Definedness::write(const Operand& dst, const Taints& taints, bool is_consta
   }
 }
 
+// The end of a row on the chip is left behind if the other row is shorter.
+bool Definedness::has_only_spare_bytes_undefined(const Operand& src, const Operand& dst) {
+  if (src.space != Space::kUnified || src.lanes.per_repeat <= dst.lanes.per_repeat) return false;
+  Operand data = src;
+  data.lanes = isa::Lanes::rows(src.lanes.repeats, dst.lanes.per_repeat);
+  return is_defined(data);
+}
+
+// If no row brings an undefined byte, then all come out as the first.
+bool Definedness::pad_as_first_row(const Operand& dst, uint64_t data_bytes) {
+  const bool is_whole_blocks = (dst.address | dst.lanes.per_repeat | dst.repeat_stride_bytes) % arch::kBlockBytes == 0;
+  if (!context_.fast_path || !results_.empty() || dst.space != Space::kUnified || !is_whole_blocks ||
+      dst.repeat_stride_bytes < dst.lanes.per_repeat)
+    return false;
+  Operand first = dst;
+  first.lanes.repeats = 1;
+  pad(first, data_bytes);
+  write(first, results_);
+  bits_.repeat(in_bits(hull_of(first)), dst.lanes.repeats - 1, 8 * dst.repeat_stride_bytes);
+  return true;
+}
+
 void Definedness::copy(Taints& global) {
   const Operand& dst = instruction_->outputs[0];
   const Operand& src = instruction_->inputs[0];
   if (src.space == Space::kGlobal) {
     found_.swap(global);
+  } else if (has_only_spare_bytes_undefined(src, dst)) {
+    found_.clear();
   } else {
     collect(src, found_);
   }
@@ -151,7 +174,10 @@ void Definedness::copy(Taints& global) {
     }
   }
   if (dst.space == Space::kGlobal) return;
-  if (dst.lanes.per_repeat > data_bytes) pad(dst, data_bytes);
+  if (dst.lanes.per_repeat > data_bytes) {
+    if (pad_as_first_row(dst, data_bytes)) return;
+    pad(dst, data_bytes);
+  }
   write(dst, results, src.space == Space::kScalar);
 }
 

@@ -50,6 +50,8 @@ class Definedness {
   OriginId origin_here(Origin::Kind kind, const isa::Operand& operand, Range addresses, bool is_doubtful = false);
   void copy(Taints& global);
   void pad(const isa::Operand& dst, uint64_t data_bytes);
+  bool pad_as_first_row(const isa::Operand& dst, uint64_t data_bytes);
+  bool has_only_spare_bytes_undefined(const isa::Operand& src, const isa::Operand& dst);
   void use_as_scalar(const isa::Operand& src);
 
   // definedness_cube.cpp: the instructions that use the cube's memories.

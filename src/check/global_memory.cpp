@@ -185,6 +185,39 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
   if (!core.undefined.empty()) mark_undefined(core, buffer, row);
 }
 
+bool GlobalMemory::store_quietly(size_t index, uint64_t buffer_address, Range first_row, Axis rows) {
+  Buffer* buffer = buffer_at(buffer_address);
+  Core& core = core_at(index);
+  const Range hull{first_row.begin, first_row.end + (rows.count - 1) * rows.stride_bytes};
+  if (buffer == nullptr || hull.end > buffer->region.bytes || buffer->has_cached_stores ||
+      core.access.kind != Kind::kWrite || core.access.is_cached || !core.undefined.empty())
+    return false;
+  bool is_quiet = true;
+  const auto meet = [&](RecordId id) {
+    is_quiet = is_quiet && (id == 0 || records_[id].is_mark || is_ordered(core, records_[id]));
+  };
+  const auto look_at = [&](Range offsets) {
+    buffer->writes.scan(offsets, [&](Range /*part*/, RecordId id) { meet(id); });
+    for (const Shadow<Sharers>* shadow : {&buffer->reads, &buffer->atomics}) {
+      if (!shadow->empty())
+        shadow->scan(offsets, [&](Range /*part*/, Sharers sharers) { meet(sharers.latest), meet(sharers.other); });
+    }
+  };
+  // One look at the gaps too is cheaper if they are short. But other cores' bytes may lie there.
+  const bool has_short_gaps = rows.stride_bytes <= 4 * first_row.size();
+  if (has_short_gaps) look_at(hull);
+  if (!has_short_gaps || !std::exchange(is_quiet, true)) for_each_copy(first_row, rows, {1, 0}, look_at);
+  if (!is_quiet) return false;
+
+  const RecordId id = id_of_access(core);
+  const auto store = [&](Range offsets) {
+    buffer->writes.assign(offsets, id);
+    if (buffer->contents != nullptr) buffer->contents->define(offsets);
+  };
+  for_each_copy(first_row, rows, {1, 0}, store);
+  return true;
+}
+
 void GlobalMemory::update_contents(Core& core, const Buffer& buffer, Range row) {
   if (core.access.kind != Kind::kAtomic) return buffer.contents->define(row);
   for (auto [offsets, origin] : buffer.contents->undefined_in(row)) {

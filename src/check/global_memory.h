@@ -40,6 +40,8 @@ class GlobalMemory {
   void begin_store(size_t core, const GlobalAccess& access, const Standpoint& standpoint,
                    std::vector<UndefinedBytes> undefined);
   void store_row(size_t core, uint64_t buffer_address, Range offsets, const uint8_t* values, const uint8_t* replaced);
+  // Does that for all the rows at once, if they are defined and no earlier access needs judging. Says whether it has.
+  bool store_quietly(size_t core, uint64_t buffer_address, Range first_row, Axis rows);
   void note_lost_tail(size_t core, const GlobalAccess& access, uint64_t buffer_address, const Origin& origin);
 
   // Whether these scalar accesses would give no finding and no undefined value, one by one or all at once.

@@ -19,6 +19,9 @@ class GlobalPort {
   // The bytes themselves, for reading before the next instruction; null unless all lie inside one allocation.
   virtual const uint8_t* borrow(uint64_t address, uint64_t bytes) = 0;
   virtual void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) = 0;
+  // The same as a write() for each repeat of `dst`, which is rows of bytes.
+  virtual void write_rows(const isa::Operand& dst, const uint8_t* from, uint64_t from_pitch_bytes,
+                          isa::Reduction atomic, DataType type) = 0;
 };
 
 struct Memories {
@@ -31,6 +34,10 @@ struct Memories {
 
 // The instruction's types must be supported, and its local operands must lie inside their memories.
 void execute(const isa::Instruction& instruction, const Memories& memories);
+
+// Between memories that do not overlap.
+void copy_rows(uint8_t* to, uint64_t to_pitch_bytes, const uint8_t* from, uint64_t from_pitch_bytes, uint64_t rows,
+               uint64_t bytes);
 
 // target = target (reduction) values, as an atomic store does it.
 void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes);

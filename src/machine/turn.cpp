@@ -45,8 +45,8 @@ void Turn::take_quietly() {
     while (at < end) {
       Store store{};
       std::memcpy(&store, &log[at], sizeof(store));
-      apply(store, &log[at + sizeof(store)]);
-      at += sizeof(store) + store.bytes;
+      apply(store, &log[at + sizeof(store)], store.bytes);
+      at += sizeof(store) + store.rows * store.bytes;
     }
   };
   if (!chip_.scheduler.is_stopping()) {
@@ -145,40 +145,62 @@ const uint8_t* Turn::borrow(uint64_t address, uint64_t bytes) {
 
 void Turn::write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) {
   const Clipped part = clip(chip_, address, bytes);
-  if (part.bytes == 0) return;
-  const Store store{part.binding, part.offset_bytes, part.bytes, atomic, type};
-  from += part.skipped_bytes;
-  const bool by_design = is_written_by_design(part.binding->role);
-  if (by_design && !task_.has_turn() && log_bytes_ + sizeof(store) + store.bytes <= kStoreLogBytes) {
-    uint8_t* end = (log_ ? *log_ : log_.emplace(kStoreLogBytes)).data() + log_bytes_;
-    std::memcpy(end, &store, sizeof(store));
-    std::memcpy(end + sizeof(store), from, store.bytes);
-    log_bytes_ += sizeof(store) + store.bytes;
-    early_reads_.note_held_store(*part.binding);
-    return;
-  }
-  reach(*part.binding, part.offset_bytes, part.bytes, true);
-  apply(store, from);
+  if (part.bytes != 0)
+    apply_or_log({part.binding, part.offset_bytes, part.bytes, atomic, type}, from + part.skipped_bytes, 0);
 }
 
-void Turn::apply(const Store& store, const uint8_t* from) {
+void Turn::write_rows(const isa::Operand& dst, const uint8_t* from, uint64_t from_pitch_bytes, isa::Reduction atomic,
+                      DataType type) {
+  const isa::Lanes& rows = dst.lanes;
+  const Clipped all = clip(chip_, dst.address, dst.reach_bytes());
+  if (all.bytes == dst.reach_bytes() && dst.repeat_stride_bytes <= all.bytes) {
+    return apply_or_log({all.binding, all.offset_bytes, rows.per_repeat, atomic, type,
+                         static_cast<uint32_t>(rows.repeats), dst.repeat_stride_bytes},
+                        from, from_pitch_bytes);
+  }
+  for (uint64_t row = 0; row < rows.repeats; ++row)
+    write(dst.address + row * dst.repeat_stride_bytes, from + row * from_pitch_bytes, rows.per_repeat, atomic, type);
+}
+
+void Turn::apply_or_log(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes) {
+  const uint64_t logged_bytes = sizeof(store) + store.rows * store.bytes;
+  if (is_written_by_design(store.binding->role) && !task_.has_turn() && log_bytes_ + logged_bytes <= kStoreLogBytes) {
+    uint8_t* end = (log_ ? *log_ : log_.emplace(kStoreLogBytes)).data() + log_bytes_;
+    std::memcpy(end, &store, sizeof(store));
+    exec::copy_rows(end + sizeof(store), store.bytes, from, from_pitch_bytes, store.rows, store.bytes);
+    log_bytes_ += logged_bytes;
+    early_reads_.note_held_store(*store.binding);
+    return;
+  }
+  reach(*store.binding, store.offset_bytes, store.reach_bytes(), true);
+  apply(store, from, from_pitch_bytes);
+}
+
+void Turn::apply(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes) {
   chip_.rule_out_as_input(*store.binding);
   const DeviceBuffer* buffer = store.binding->buffer;
-  uint8_t* const target = buffer->reach(store.offset_bytes, store.bytes);
-  if (store.offset_bytes + store.bytes > buffer->host().size() &&
+  uint8_t* target = buffer->reach(store.offset_bytes, store.reach_bytes());
+  if (store.offset_bytes + store.reach_bytes() > buffer->host().size() &&
       std::ranges::count(chip_.slack_copied_into, buffer) == 0) {
     chip_.slack_copied_into.push_back(buffer);
   }
-  if (chip_.launch.checks != check::Level::kOff) {
-    chip_.history.store_row(core_, reinterpret_cast<uint64_t>(buffer->device()),
-                            {store.offset_bytes, store.offset_bytes + store.bytes}, from, target);
+  const auto address = reinterpret_cast<uint64_t>(buffer->device());
+  const bool is_checked = chip_.launch.checks != check::Level::kOff;
+  check::Range row{store.offset_bytes, store.offset_bytes + store.bytes};
+  if (store.rows > 1 && store.atomic == isa::Reduction::kNone &&
+      (!is_checked || chip_.history.store_quietly(core_, address, row, {store.rows, store.pitch_bytes})))
+    return exec::copy_rows(target, store.pitch_bytes, from, from_pitch_bytes, store.rows, store.bytes);
+
+  for (uint32_t left = store.rows; left != 0; --left, from += from_pitch_bytes, target += store.pitch_bytes) {
+    if (is_checked) chip_.history.store_row(core_, address, row, from, target);
+    if (store.atomic == isa::Reduction::kNone) {
+      if (target != from) std::memcpy(target, from, store.bytes);
+    } else {
+      exec::accumulate(store.atomic, store.type, target, from, store.bytes);
+    }
+    if (store.binding->contents != nullptr) store.binding->contents->remember_values();
+    row = {row.begin + store.pitch_bytes, row.end + store.pitch_bytes};
   }
-  if (store.atomic == isa::Reduction::kNone) {
-    if (target != from) std::memcpy(target, from, store.bytes);
-  } else {
-    exec::accumulate(store.atomic, store.type, target, from, store.bytes);
-  }
-  if (store.binding->contents != nullptr) store.binding->contents->remember_values();
 }
 
 }  // namespace belay::machine

@@ -60,6 +60,8 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   void read(uint64_t address, uint8_t* into, uint64_t bytes) override;
   const uint8_t* borrow(uint64_t address, uint64_t bytes) override;
   void write(uint64_t address, const uint8_t* from, uint64_t bytes, isa::Reduction atomic, DataType type) override;
+  void write_rows(const isa::Operand& dst, const uint8_t* from, uint64_t from_pitch_bytes, isa::Reduction atomic,
+                  DataType type) override;
   // Bytes of an allocation, which the core may access directly until it passes the turn on.
   uint8_t* reach(const Binding& binding, uint64_t offset_bytes, uint64_t bytes, bool stores);
 
@@ -67,9 +69,13 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   struct Store {
     const Binding* binding;
     uint64_t offset_bytes;
-    uint64_t bytes;
+    uint64_t bytes;  // of each row
     isa::Reduction atomic;
     DataType type;
+    uint32_t rows = 1;
+    uint64_t pitch_bytes = 0;
+
+    uint64_t reach_bytes() const { return (rows - 1) * pitch_bytes + bytes; }
   };
 
   struct Action {
@@ -78,14 +84,15 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   };
 
   bool has_backlog() const { return log_ || !actions_.empty() || !early_reads_.empty(); }
-  void apply(const Store& store, const uint8_t* from);
+  void apply_or_log(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes);
+  void apply(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes);
 
   Chip& chip_;
   size_t core_;
   Scheduler::Task& task_;
   EarlyReads early_reads_{chip_};
   std::function<void()> before_pause_;
-  std::optional<Block> log_;  // each Store, followed by its bytes
+  std::optional<Block> log_;  // each Store, followed by its rows
   size_t log_bytes_ = 0;
   std::vector<Action> actions_;
   uint32_t looks_ = 0;

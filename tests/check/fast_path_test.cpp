@@ -78,7 +78,7 @@ class RandomStream {
     const auto repeat = [&] { return static_cast<uint8_t>(pick({8, 8, 8, 0, 1, 12})); };
     const BinaryRepeatParams binary{block(), block(), block(), repeat(), repeat(), repeat()};
     const UnaryRepeatParams unary{block(), block(), repeat(), repeat()};
-    const DataCopyExtParams rows{pick({1, 3, 8}), pick({4, 32, 44}), pick({0, 0, 4}), pick({0, 0, 1}), 0};
+    const DataCopyExtParams rows{pick({1, 3, 8}), pick({4, 12, 20, 32, 44, 100}), pick({0, 0, 4}), pick({0, 0, 1}), 0};
     const GlobalTensor<T> x = x_[32 * below(8)].ReinterpretCast<T>();
     const GlobalTensor<T> y = y_[32 * below(8)].ReinterpretCast<T>();
 
