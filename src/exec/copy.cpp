@@ -9,7 +9,7 @@
 namespace belay::exec {
 namespace {
 
-// The bytes around the data of each row, which is in place.
+// Fills the bytes around the data of each row.
 void pad_rows(const Instruction& instruction, uint8_t* first_row, uint64_t data_bytes) {
   const Operand& dst = instruction.outputs[0];
   const uint64_t element_bits = 8 * std::min<uint64_t>(size_bytes(dst.type), sizeof(uint64_t));
@@ -43,13 +43,17 @@ void load_rows(const Instruction& instruction, const Memories& memories, uint64_
   const Operand& src = instruction.inputs[0];
   const bool has_many = memories.fast_path && src.lanes.repeats > 1;
   uint8_t* into = locate(dst, memories) + instruction.left_padding_bytes;
+  // Where rows overlap, data wins over padding.
+  const bool pads = dst.lanes.per_repeat > bytes;
+  const bool pads_with_data = static_cast<isa::Filler>(instruction.mode) == isa::Filler::kFirstElement;
+  if (pads && !pads_with_data) pad_rows(instruction, locate(dst, memories), bytes);
   if (const uint8_t* all = has_many ? memories.global->borrow(src.address, src.reach_bytes()) : nullptr) {
     copy_rows(into, dst.repeat_stride_bytes, all, src.repeat_stride_bytes, src.lanes.repeats, bytes);
   } else {
     for (uint64_t row = 0; row < src.lanes.repeats; ++row)
       memories.global->read(src.address + row * src.repeat_stride_bytes, into + row * dst.repeat_stride_bytes, bytes);
   }
-  if (dst.lanes.per_repeat > bytes) pad_rows(instruction, locate(dst, memories), bytes);
+  if (pads && pads_with_data) pad_rows(instruction, locate(dst, memories), bytes);
 }
 
 }  // namespace
