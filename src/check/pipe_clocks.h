@@ -61,7 +61,10 @@ class PipeClocks {
   PipeClock signal(isa::Pipe pipe) {
     if (pipe == isa::Pipe::kAll) return PipeClock::all_at(advance());
     PipeClock clock = known_to(pipe);
-    clock[pipe] = advance();
+    // As vector code: the next wide load would have to wait for a store of one tick.
+    const Tick tick = advance();
+    const auto own = static_cast<uint32_t>(index_of(pipe));
+    for (uint32_t i = 0; i < clock.ticks.size(); ++i) clock.ticks[i] = i == own ? tick : clock.ticks[i];
     return clock;
   }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
+#include "numeric/replace.h"
 
 namespace belay::check {
 namespace {
@@ -109,16 +110,8 @@ void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
 void UndefinedBits::spoil(Range bits, OriginId origin) { assign(bits, static_cast<State>(2 * origin)); }
 
 void UndefinedBits::age(Range bits) {
-  constexpr State kStale = 2 * Origins::kStale;
-  const uint64_t end = std::min(bits.end / kBlockBits, blocks_.size());
-  uint64_t block = bits.begin / kBlockBits;
-  for (; block + kStep <= end; block += kStep) {
-    State* states = &blocks_[block];
-    for (uint64_t i = 0; i < kStep; ++i) states[i] = states[i] == kDefined ? kStale : states[i];
-  }
-  for (; block < end; ++block) {
-    if (blocks_[block] == kDefined) blocks_[block] = kStale;
-  }
+  const Range blocks = Range{bits.begin / kBlockBits, bits.end / kBlockBits}.within({0, blocks_.size()});
+  if (!blocks.empty()) numeric::replace({&blocks_[blocks.begin], blocks.size()}, kDefined, 2 * Origins::kStale);
 }
 
 }  // namespace belay::check

@@ -7,12 +7,7 @@ namespace {
 
 void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_bit, uint64_t bits) {
   if ((to_bit | from_bit | bits) % 8 == 0) {
-    // Most strided operands come block by block, and a copy of a known length needs no call.
-    if (bits == 8 * arch::kBlockBytes) {
-      std::memcpy(to + to_bit / 8, from + from_bit / 8, arch::kBlockBytes);
-    } else {
-      std::memcpy(to + to_bit / 8, from + from_bit / 8, bits / 8);
-    }
+    std::memcpy(to + to_bit / 8, from + from_bit / 8, bits / 8);
     return;
   }
   for (; bits > 0; --bits, ++to_bit, ++from_bit) {
@@ -25,6 +20,15 @@ void copy_bits(uint8_t* to, uint64_t to_bit, const uint8_t* from, uint64_t from_
 
 void read_repeat(const Operand& operand, const Memories& memories, uint64_t repeat, uint8_t* packed) {
   const uint8_t* memory = locate(operand, memories);
+  // Whole blocks at a stride, as after Brcb. A copy of a known length needs no call.
+  const uint64_t bits = operand.lanes.span(repeat) * operand.lane_bits;
+  if (memories.fast_path && operand.block_lanes() * operand.lane_bits == 8 * arch::kBlockBytes &&
+      !operand.lanes.has_holes && bits % (8 * arch::kBlockBytes) == 0) {
+    memory += repeat * operand.repeat_stride_bytes;
+    for (uint64_t at = 0; 8 * at < bits; at += arch::kBlockBytes, memory += operand.block_stride_bytes)
+      std::memcpy(packed + at, memory, arch::kBlockBytes);
+    return;
+  }
   operand.for_each_run(repeat, [&](uint64_t lane, uint64_t count, uint64_t offset_bits) {
     copy_bits(packed, lane * operand.lane_bits, memory, offset_bits, count * operand.lane_bits);
   });

@@ -75,7 +75,8 @@ class Core : public machine::Core {
             .alignment_bytes = isa::alignment_bytes(view.space),
             .address = view.address,
             .repeat_stride_bytes = lanes.per_repeat * lane_bits / 8,
-            .lanes = lanes,
+            // By its members, since a copy of the whole would have to wait for the stores that made it.
+            .lanes = {lanes.repeats, lanes.per_repeat, lanes.in_last, lanes.has_holes, {lanes.bits[0], lanes.bits[1]}},
             .buffer = view.space == Space::kGlobal ? chip.region_near(view.address)
                                                    : isa::Region{view.buffer_begin, view.buffer_bytes},
             .caching = view.caching};

@@ -29,7 +29,7 @@ struct DecodedCall {
   isa::Instruction instruction{};
 };
 
-// By line and opcode. Each is made when it is first needed, since most launches are small.
+// By line and key. Each is made when it is first needed, since most launches are small.
 using DecodedCalls = std::array<std::unique_ptr<DecodedCall>, 128>;
 
 }  // namespace belay::kernel

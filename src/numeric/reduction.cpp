@@ -16,10 +16,14 @@ namespace {
 
 // Of two vectors of values.
 HWY_INLINE Floats pair_sums(DataType type, const float* values) {
-  Floats even;
-  Floats odd;
-  hn::LoadInterleaved2(Tag<float>(), values, even, odd);
-  const Floats sums = with_one_nan(hn::Add(even, odd));
+  const Tag<float> d;
+  const Floats low = load(values);
+  const Floats high = load(values + hn::Lanes(d));
+#if HWY_TARGET == HWY_SCALAR
+  const Floats sums = with_one_nan(hn::Add(low, high));
+#else
+  const Floats sums = with_one_nan(hn::Add(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low)));
+#endif
   if (type == DataType::kFloat32) return sums;
   HalfBits rounded[kMaxLanes];
   store(sums, rounded);

@@ -99,7 +99,7 @@ TEST_F(FarRaces, NameABufferThatWasMadeLongBefore) {
     AscendC::Duplicate(first, 1.0F, 8);
     AscendC::DataCopy(y, first, 8);
   });
-  EXPECT_THAT(said(), testing::HasSubstr("is made here"));
+  EXPECT_THAT(device.findings.at(0).notes.back().message, testing::EndsWith("is made here"));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 
 #include "numeric/fused.h"
 #include "numeric/plain.h"
+#include "numeric/replace.h"
 
 namespace belay::numeric {
 namespace {
@@ -334,6 +335,15 @@ TEST_P(OnTarget, ComparesAndSelects) {
   check_compare_and_select(kUint16, integers<uint16_t>(1), integers<uint16_t>(2));
   check_compare_and_select(kInt32, integers<int32_t>(1), integers<int32_t>(2));
   check_compare_and_select(kUint32, integers<uint32_t>(1), integers<uint32_t>(2));
+}
+
+TEST_P(OnTarget, ReplacesOneValue) {
+  std::vector<uint16_t> values = integers<uint16_t>(1);
+  values.back() = values[kCount - 2] = 1;
+  std::vector<uint16_t> expected = values;
+  std::replace(expected.begin() + 1, expected.end() - 1, 1, 7);
+  replace(std::span(values).subspan(1, kCount - 2), 1, 7);
+  EXPECT_EQ(values, expected);
 }
 
 TEST_P(OnTarget, FillsExactlyItsLanes) {

@@ -53,7 +53,9 @@ void move_to(Operand& operand, Brief brief) {
   const uint64_t opcode_and_mode = std::bit_cast<std::array<uint16_t, 2>>(work)[0];
   const DecodedCall::Key key{dst.kind >> 32 | src0.kind >> 32 << 16 | src1.kind >> 32 << 32 | opcode_and_mode << 48,
                              strides.blocks, strides.repeats};
-  std::unique_ptr<DecodedCall>& entry = core.decoded[(where.line + 37 * opcode_and_mode) % core.decoded.size()];
+  constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
+  const uint64_t hash = (key.kinds + 3 * key.block_strides + 5 * key.repeat_strides) * kMixer >> 57;
+  std::unique_ptr<DecodedCall>& entry = core.decoded[(hash + where.line) % core.decoded.size()];
   if (entry == nullptr || entry->key != key) decode(core, entry, key, work, dst, src0, src1);
   DecodedCall& call = *entry;
   if (!call.is_plain) return nullptr;

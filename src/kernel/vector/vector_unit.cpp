@@ -85,7 +85,10 @@ Operand spread(const Core& core, const View& view, const Lanes& lanes, uint64_t 
 void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_list<Operand> outputs,
                   std::initializer_list<Operand> inputs, uint8_t mode) {
   if (outputs.begin()->lanes.empty() || core.skips_vector_work()) return;
-  core.issue(instruction_for(call, opcode, Pipe::kVector, outputs, inputs, mode));
+  isa::Instruction instruction = instruction_for(call, opcode, Pipe::kVector, outputs, inputs, mode);
+  if (isa::is_lanewise(opcode) && core.chip.launch.fast_path)
+    instruction.dense_lanes = isa::find_dense_lanes(instruction);
+  core.issue(instruction);
 }
 
 void set_mask_counts(bool counter_mode, SourceLocation where) {
