@@ -48,7 +48,7 @@ lint: $(VENV)/ready
 	@scripts/install-packages build test lint
 	scripts/lint $(BUILD)/lint $(VENV) $(LINT_BASE)
 
-# The baselines are those of the NumPy in $(VENV). Its BLAS picks the best kernels for the processor.
+# The baselines are those of the NumPy in $(VENV), since Debian's is old and its BLAS is slower.
 bench: all $(VENV)/ready
 	@scripts/install-packages bench
 	$(VENV)/bin/python bench/row_styles.py $(BELAY)

@@ -2,9 +2,8 @@
 
 import os
 import statistics
+import subprocess
 import sys
-import time
-import timeit
 from pathlib import Path
 
 import numpy as np
@@ -37,13 +36,20 @@ CASES = {
     "the manual's convolution, unchecked": (CONV_FLOPS, [*CONV, "--no-check"]),
 }
 
+SGEMM = f"""
+import timeit, numpy as np
+a, b, c = (np.full(({SIDE}, {SIDE}), 0.5, np.float32) for _ in range(3))
+print(min(timeit.repeat(lambda: np.matmul(a, b, out=c), number=1, repeat=3)))
+"""
+
 
 def sgemm_flops_per_second() -> float:
-    a, b, c = (np.full((SIDE, SIDE), 0.5, np.float32) for _ in range(3))
-    seconds = min(timeit.repeat(lambda: np.matmul(a, b, out=c), number=1, repeat=3))
-    # Its idle threads spin for a while, and would slow down what is measured next.
-    time.sleep(0.3)
-    return MATMUL_FLOPS / seconds
+    """OpenBLAS falls back on AVX2 for a processor that it does not know, so its AVX-512 kernels are tried by name."""
+    choices: list[dict[str, str]] = [{}]
+    if "avx512vl" in Path("/proc/cpuinfo").read_text():
+        choices.append({"OPENBLAS_CORETYPE": "SkylakeX"})
+    times = [subprocess.check_output([sys.executable, "-c", SGEMM], env={**os.environ, **each}) for each in choices]
+    return MATMUL_FLOPS / min(map(float, times))
 
 
 def main() -> None:

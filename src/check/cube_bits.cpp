@@ -12,21 +12,7 @@ void for_each_placed_piece(const isa::Operand& operand, Range packed, Visitor vi
   });
 }
 
-// Calls visit(bits of the memory) for all of the operand, in any order and in few pieces. In a matrix of fractals it is
-// often the same block of all the repeats that is unbroken, and not each repeat.
-template <typename Visitor>
-void for_each_unbroken_part(const isa::Operand& operand, Visitor visit) {
-  const isa::Lanes& lanes = operand.lanes;
-  const uint64_t block_bits = operand.block_lanes() * operand.lane_bits;
-  if (8 * operand.repeat_stride_bytes != block_bits || lanes.per_repeat % operand.block_lanes() != 0 ||
-      lanes.in_last != lanes.per_repeat || lanes.has_holes) {
-    return for_each_placed_piece(operand, packed_bits_of(operand), [&](Range /*piece*/, Range bits) { visit(bits); });
-  }
-  for (uint64_t lane = 0; lane < lanes.per_repeat; lane += operand.block_lanes()) {
-    const uint64_t first = 8 * operand.address + operand.offset_bits(0, lane);
-    visit(Range{first, first + lanes.repeats * block_bits});
-  }
-}
+Range bits_of_bytes(Range bytes) { return {8 * bytes.begin, 8 * bytes.end}; }
 
 }  // namespace
 
@@ -39,7 +25,7 @@ CubeBits::Memory& CubeBits::memory(isa::Space space) {
 void CubeBits::collect(const isa::Operand& src, Taints& taints) {
   const UndefinedBits& undefined = memory(src.space).bits;
   bool has_any = false;
-  for_each_unbroken_part(src, [&](Range bits) { has_any = has_any || undefined.any(bits); });
+  for_each_span(src, [&](Range bytes) { has_any = has_any || undefined.any(bits_of_bytes(bytes)); });
   if (!has_any) return;
   for_each_placed_piece(src, packed_bits_of(src),
                         [&](Range piece, Range bits) { undefined.collect(bits, piece.begin - bits.begin, taints); });
@@ -49,10 +35,10 @@ void CubeBits::define(const isa::Operand& dst, bool is_constant) {
   Memory& written = memory(dst.space);
   std::erase_if(written.unfilled, [&](Range buffer) {
     const bool is_refilled = buffer.meets({dst.address, dst.address + 1});
-    if (is_refilled) written.bits.age({8 * buffer.begin, 8 * buffer.end});
+    if (is_refilled) written.bits.age(bits_of_bytes(buffer));
     return is_refilled;
   });
-  for_each_unbroken_part(dst, [&](Range bits) { written.bits.define(bits, is_constant); });
+  for_each_span(dst, [&](Range bytes) { written.bits.define(bits_of_bytes(bytes), is_constant); });
 }
 
 void CubeBits::spoil(const isa::Operand& dst, Taint taint) {

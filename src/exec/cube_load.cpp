@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "exec/fractals.h"
+#include "exec/lookahead.h"
 #include "numeric/matrix.h"
 #include "numeric/numeric.h"
 
@@ -36,6 +37,13 @@ void transpose(const FractalMatrix& dst, const FractalMatrix& src) {
       for (uint64_t column = 0; column < columns; ++column)
         *dst.at(column, row) =
             static_cast<uint8_t>((src.nibble(row, column) & 0xF) | (src.nibble(row + 1, column) & 0xF) << 4);
+    }
+    return;
+  }
+  if (src.bits == 16) {
+    for (uint64_t column = 0; column < columns; column += kFractalRows) {
+      numeric::transpose_fractals(dst.at(column, 0), dst.column_group_pitch_bytes, src.at(0, column),
+                                  src.row_group_pitch_bytes, divide_up(rows, kFractalRows));
     }
     return;
   }
@@ -122,19 +130,18 @@ void execute_unfold(const Instruction& instruction, const Memories& memories) {
 void copy_blocks(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
-  // Far enough ahead to hide a miss in the host's caches, and one in its table of pages.
+  // Far enough ahead to hide a miss in the host's caches.
   constexpr uint64_t kRowsAhead = 8;
-  constexpr uint64_t kPageRowsAhead = 32;
   constexpr uint64_t kHostLineBytes = 64;
   std::vector<uint8_t> spare;
   const uint8_t* from = source_bytes(src, memories, spare);
   uint8_t* to = locate(dst, memories);
+  if (src.space == Space::kGlobal) Lookahead::of_this_thread().note_load(instruction, to, from);
   const uint64_t bytes = src.lanes.per_repeat;
   const bool scatters = dst.block_lanes() == kFractalRowBytes && src.block_lanes() >= bytes;
   const uint64_t piece_bytes = std::min({bytes, src.block_lanes(), dst.block_lanes()});
   for (uint64_t row = 0; row < src.lanes.repeats; ++row) {
     if (scatters) {
-      __builtin_prefetch(from + (row + kPageRowsAhead) * src.repeat_stride_bytes);
       for (uint64_t at = 0; at < bytes; at += kHostLineBytes)
         __builtin_prefetch(from + (row + kRowsAhead) * src.repeat_stride_bytes + at);
       scatter_row(to + row * dst.repeat_stride_bytes, dst.block_stride_bytes, from + row * src.repeat_stride_bytes,

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "exec/fractals.h"
+#include "exec/lookahead.h"
 #include "numeric/matrix.h"
 #include "numeric/numeric.h"
 
@@ -73,7 +74,8 @@ class Multiplier {
                        .rows = rows,
                        .columns = columns,
                        .depth = depth,
-                       .has_exact_products = a_type_ == DataType::kFloat16 || !is_floating(a_type_)});
+                       .has_exact_products = a_type_ == DataType::kFloat16 || !is_floating(a_type_),
+                       .upcoming = Lookahead::of_this_thread().upcoming()});
         }
       }
     }
@@ -123,7 +125,11 @@ class Multiplier {
     const uint64_t c0 = isa::fractal_columns(b_type_);
     const uint64_t groups = divide_up(depth, c0);
     uint8_t* to = needs_no_widening(b_type_) ? reinterpret_cast<uint8_t*>(panel) : scratch_->raw;
-    for (uint64_t group = 0; group < groups; ++group) {
+    if (b_.bits == 16) {
+      numeric::transpose_fractals(to, isa::kFractalBytes, b_.piece(first_row, k / c0), b_.column_group_pitch_bytes,
+                                  groups);
+    }
+    for (uint64_t group = 0; b_.bits != 16 && group < groups; ++group) {
       numeric::transpose(b_.bits / 8, to + group * isa::kFractalBytes, kResultColumns * b_.bits / 8,
                          b_.piece(first_row, k / c0 + group), kFractalRowBytes, kFractalRows, c0);
     }

@@ -61,11 +61,13 @@ HWY_INLINE void transpose_square(uint8_t* dst, size_t dst_pitch_bytes, const uin
 }
 
 template <typename T, size_t Squares = (HWY_MAX_BYTES >= 32 ? 2 : 1)>
-void transpose_squares(uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src, size_t src_pitch_bytes, size_t rows,
-                       size_t columns) {
+HWY_INLINE void transpose_squares(uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src, size_t src_pitch_bytes,
+                                  size_t rows, size_t columns) {
   constexpr size_t kSide = 16 / sizeof(T);
-  if (columns % (Squares * kSide) != 0 && Squares > 1)
-    return transpose_squares<T, 1>(dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
+  if constexpr (Squares > 1) {
+    if (columns % (Squares * kSide) != 0)
+      return transpose_squares<T, 1>(dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
+  }
   for (size_t row = 0; row < rows; row += kSide) {
     for (size_t column = 0; column < columns; column += Squares * kSide) {
       transpose_square<T, Squares>(dst + column * dst_pitch_bytes + row * sizeof(T), dst_pitch_bytes,
@@ -81,6 +83,19 @@ void transpose_squares(uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src,
 constexpr size_t kTileSums = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) ? 24 : 12;
 constexpr size_t kTileVectors = HWY_ARCH_ARM_A64 ? 4 : 2;
 constexpr size_t kMaxTileRows = 12;
+
+HWY_INLINE void fetch_a_row_of_each(std::span<Upcoming> all) {
+  constexpr size_t kLineBytes = 64;
+  constexpr size_t kMaxBytes = 1024;  // the processor follows a longer row by itself
+  for (Upcoming& upcoming : all) {
+    if (upcoming.rows == 0) continue;
+    const uintptr_t end = upcoming.address + std::min(upcoming.row_bytes, kMaxBytes);
+    for (uintptr_t line = upcoming.address & ~(kLineBytes - 1); line < end; line += kLineBytes)
+      __builtin_prefetch(reinterpret_cast<const void*>(line), /*rw=*/0, /*locality=*/2);
+    upcoming.address += upcoming.pitch_bytes;
+    --upcoming.rows;
+  }
+}
 
 // The sums are parameters, since an array cannot hold scalable vectors. Sum I is in row I / Vectors.
 template <size_t Vectors, size_t... I, typename... Sums>
@@ -104,6 +119,7 @@ HWY_INLINE void add_steps(const Panels& panels, float* c, const float* a, const 
 template <size_t Vectors, size_t... I>
 HWY_NOINLINE void multiply_tile(const Panels& panels, size_t row, size_t column, std::index_sequence<I...> indices) {
   const Tag<float> tag;
+  fetch_a_row_of_each(panels.upcoming);
   float* c = panels.c + offset_in_panels(row, column, panels.c_pitch);
   add_steps<Vectors>(
       panels, c, panels.a + row * kPanelColumns, panels.b + offset_in_panels(0, column, panels.b_pitch), indices,
@@ -147,6 +163,14 @@ void transpose_on_target(size_t lane_bytes, uint8_t* dst, size_t dst_pitch_bytes
   transpose_squares<uint8_t>(dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
 }
 
+void transpose_fractals_on_target(uint8_t* dst, size_t dst_step_bytes, const uint8_t* src, size_t src_step_bytes,
+                                  size_t count) {
+  constexpr size_t kSide = 16;
+  constexpr size_t kRowBytes = kSide * sizeof(uint16_t);
+  for (size_t i = 0; i < count; ++i)
+    transpose_squares<uint16_t>(dst + i * dst_step_bytes, kRowBytes, src + i * src_step_bytes, kRowBytes, kSide, kSide);
+}
+
 void multiply_on_target(const Panels& panels) {
   // Without a fused instruction, MulAdd rounds the product first.
   if (HWY_NATIVE_FMA == 0 && !panels.has_exact_products) return multiply_one_by_one(panels);
@@ -160,11 +184,16 @@ HWY_AFTER_NAMESPACE();
 namespace belay::numeric {
 
 HWY_EXPORT(transpose_on_target);
+HWY_EXPORT(transpose_fractals_on_target);
 HWY_EXPORT(multiply_on_target);
 
 void transpose(size_t lane_bytes, uint8_t* dst, size_t dst_pitch_bytes, const uint8_t* src, size_t src_pitch_bytes,
                size_t rows, size_t columns) {
   HWY_DYNAMIC_DISPATCH(transpose_on_target)(lane_bytes, dst, dst_pitch_bytes, src, src_pitch_bytes, rows, columns);
+}
+
+void transpose_fractals(uint8_t* dst, size_t dst_step_bytes, const uint8_t* src, size_t src_step_bytes, size_t count) {
+  HWY_DYNAMIC_DISPATCH(transpose_fractals_on_target)(dst, dst_step_bytes, src, src_step_bytes, count);
 }
 
 void multiply(const Panels& panels) { HWY_DYNAMIC_DISPATCH(multiply_on_target)(panels); }

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -55,22 +56,31 @@ TEST_P(MatrixOnTarget, AProductHasTheBitsOfFusedStepsInOrder) {
 
 TEST_P(MatrixOnTarget, TransposesLanesOfEachSize) {
   constexpr size_t kRows = 32;
-  constexpr size_t kColumns = 16;
   constexpr size_t kPitchBytes = 160;
   std::mt19937 random(2);
   std::vector<uint8_t> src(kRows * kPitchBytes);
   for (uint8_t& byte : src) byte = static_cast<uint8_t>(random());
-  for (const size_t lane_bytes : {1, 2, 4}) {
-    std::vector<uint8_t> found(kColumns * kPitchBytes);
+  for (const auto& [lane_bytes, columns] : {std::pair<size_t, size_t>{1, 16}, {1, 32}, {2, 8}, {2, 16}, {4, 16}}) {
+    std::vector<uint8_t> found(columns * kPitchBytes);
     std::vector<uint8_t> expected = found;
     for (size_t row = 0; row < kRows; ++row) {
-      for (size_t column = 0; column < kColumns; ++column)
+      for (size_t column = 0; column < columns; ++column)
         std::memcpy(&expected[column * kPitchBytes + row * lane_bytes], &src[row * kPitchBytes + column * lane_bytes],
                     lane_bytes);
     }
-    transpose(lane_bytes, found.data(), kPitchBytes, src.data(), kPitchBytes, kRows, kColumns);
+    transpose(lane_bytes, found.data(), kPitchBytes, src.data(), kPitchBytes, kRows, columns);
     EXPECT_EQ(found, expected) << lane_bytes;
   }
+}
+
+TEST_P(MatrixOnTarget, TransposesARunOfFractals) {
+  std::vector<uint16_t> src(3 * 256);
+  std::iota(src.begin(), src.end(), 1);
+  std::vector<uint16_t> found(3 * 512);
+  std::vector<uint16_t> expected = found;
+  for (size_t i = 0; i < src.size(); ++i) expected[i / 256 * 512 + i % 16 * 16 + i % 256 / 16] = src[i];
+  transpose_fractals(reinterpret_cast<uint8_t*>(found.data()), 1024, reinterpret_cast<uint8_t*>(src.data()), 512, 3);
+  EXPECT_EQ(found, expected);
 }
 
 }  // namespace
