@@ -16,6 +16,10 @@ Range bits_of_bytes(Range bytes) { return {8 * bytes.begin, 8 * bytes.end}; }
 
 }  // namespace
 
+bool CubeBits::Memory::is_fresh(Range bytes) const {
+  return std::ranges::any_of(fresh, [&](Range known) { return bytes.within(known) == bytes; });
+}
+
 CubeBits::Memory& CubeBits::memory(isa::Space space) {
   std::optional<Memory>& memory = memories_[space];
   if (!memory) memory.emplace(Memory{UndefinedBits(isa::capacity_bytes(space, sizes_)), {}});
@@ -23,7 +27,9 @@ CubeBits::Memory& CubeBits::memory(isa::Space space) {
 }
 
 void CubeBits::collect(const isa::Operand& src, Taints& taints) {
-  const UndefinedBits& undefined = memory(src.space).bits;
+  const Memory& read = memory(src.space);
+  if (read.is_fresh(hull_of(src))) return;
+  const UndefinedBits& undefined = read.bits;
   bool has_any = false;
   for_each_span(src, [&](Range bytes) { has_any = has_any || undefined.any(bits_of_bytes(bytes)); });
   if (!has_any) return;
@@ -35,13 +41,21 @@ void CubeBits::define(const isa::Operand& dst, bool is_constant) {
   Memory& written = memory(dst.space);
   std::erase_if(written.unfilled, [&](Range buffer) {
     const bool is_refilled = buffer.meets({dst.address, dst.address + 1});
-    if (is_refilled) written.bits.age(bits_of_bytes(buffer));
-    return is_refilled;
+    if (!is_refilled) return false;
+    written.bits.age(bits_of_bytes(buffer));
+    written.forget(buffer);
+    return true;
   });
-  for_each_span(dst, [&](Range bytes) { written.bits.define(bits_of_bytes(bytes), is_constant); });
+  if (is_constant) written.forget(hull_of(dst));
+  for_each_span(dst, [&](Range bytes) {
+    if (written.is_fresh(bytes)) return;
+    written.bits.define(bits_of_bytes(bytes), is_constant);
+    if (fast_path_ && !is_constant) written.fresh[written.oldest_fresh++ % written.fresh.size()] = bytes;
+  });
 }
 
 void CubeBits::spoil(const isa::Operand& dst, Taint taint) {
+  memory(dst.space).forget(hull_of(dst));
   UndefinedBits& undefined = memory(dst.space).bits;
   for_each_placed_piece(dst, taint.bits, [&](Range /*piece*/, Range bits) { undefined.spoil(bits, taint.origin); });
 }

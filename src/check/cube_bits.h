@@ -1,6 +1,7 @@
 // Which bits of L1, the L0 buffers and the cube's tables are undefined.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace belay::check {
 // Every operand here lies in one of those memories.
 class CubeBits {
  public:
-  explicit CubeBits(const arch::Core& sizes) : sizes_(sizes) {}
+  CubeBits(const arch::Core& sizes, bool fast_path) : sizes_(sizes), fast_path_(fast_path) {}
 
   // Appends the undefined ones among the operand's packed bits.
   void collect(const isa::Operand& src, Taints& taints);
@@ -26,11 +27,21 @@ class CubeBits {
   struct Memory {
     UndefinedBits bits;
     std::vector<Range> unfilled;  // buffers that nothing has written since AllocTensor
+    // Bytes that were lately computed or loaded. Tile after tile goes to the same few places, and finds them here.
+    std::array<Range, 8> fresh{};
+    size_t oldest_fresh = 0;
+
+    bool is_fresh(Range bytes) const;
+    void forget(Range bytes) {
+      std::ranges::replace_if(
+          fresh, [&](Range known) { return known.meets(bytes); }, Range{});
+    }
   };
 
   Memory& memory(isa::Space space);
 
   const arch::Core& sizes_;
+  bool fast_path_;
   isa::PerCubeMemory<std::optional<Memory>> memories_{};  // made when first used
 };
 

@@ -75,7 +75,7 @@ class Definedness {
   Context& context_;
   LocalValues values_;
   UndefinedBits bits_;  // of UB, and then of the registers
-  CubeBits cube_{context_.soc.core()};
+  CubeBits cube_{context_.soc.core(), context_.fast_path};
 
   // Of the instruction in hand. The lists are members only to keep their memory.
   const isa::Instruction* instruction_ = nullptr;

@@ -74,6 +74,17 @@ class Converter {
   std::vector<uint64_t> scales_;
 };
 
+// Several rows at once, so that L0C is read in order.
+void gather_rows(uint32_t* sums, const Operand& src, const uint8_t* results, uint64_t first_row, uint64_t rows) {
+  const uint64_t groups = src.lanes.repeats;
+  const uint64_t row_pitch_bytes = src.offset_bits(0, isa::kResultRowBytes) / 8;
+  for (uint64_t group = 0; group < groups; ++group) {
+    const uint8_t* from = results + group * src.repeat_stride_bytes + first_row * row_pitch_bytes;
+    for (uint64_t row = 0; row < rows; ++row)
+      std::memcpy(sums + (row * groups + group) * kResultColumns, from + row * row_pitch_bytes, isa::kResultRowBytes);
+  }
+}
+
 }  // namespace
 
 void execute_fixpipe(const Instruction& instruction, const Memories& memories) {
@@ -93,16 +104,15 @@ void execute_fixpipe(const Instruction& instruction, const Memories& memories) {
   const Converter converter(instruction, memories);
   const uint64_t element_bytes = size_bytes(dst.type);
   const uint64_t group_bytes = element_bytes * (shape.order == WriteOut::Order::kColumns ? 1 : shape.group_columns);
-  std::vector<uint32_t> sums(round_up(shape.columns, kResultColumns));
+  const uint64_t sums_pitch = round_up(shape.columns, kResultColumns);
+  std::vector<uint32_t> sums(kFractalRows * sums_pitch);
   std::vector<uint8_t> row_bytes(element_bytes * round_up(shape.columns, shape.group_columns));
   std::vector<uint8_t> regrouped(shape.order == WriteOut::Order::kRows ? 0 : dst.lanes.repeats * dst.lanes.per_repeat);
   const uint8_t* results = locate(src, memories);
   for (uint64_t row = 0; row < shape.rows; ++row) {
-    for (uint64_t group = 0; group < src.lanes.repeats; ++group) {
-      std::memcpy(&sums[group * kResultColumns], results + src.offset_bits(group, row * isa::kResultRowBytes) / 8,
-                  isa::kResultRowBytes);
-    }
-    converter.convert(row_bytes.data(), sums.data());
+    if (row % kFractalRows == 0)
+      gather_rows(sums.data(), src, results, row, std::min<uint64_t>(kFractalRows, shape.rows - row));
+    converter.convert(row_bytes.data(), &sums[row % kFractalRows * sums_pitch]);
     if (regrouped.empty()) write(row, row_bytes.data());
     for (uint64_t group = 0; !regrouped.empty() && group < dst.lanes.repeats; ++group)
       std::memcpy(&regrouped[group * dst.lanes.per_repeat + row * group_bytes], &row_bytes[group * group_bytes],
