@@ -54,6 +54,7 @@ bench: all $(VENV)/ready
 	$(VENV)/bin/python bench/row_styles.py $(BELAY)
 	$(VENV)/bin/python bench/scale_add.py $(BELAY)
 	$(VENV)/bin/python bench/aclnn_call.py $(BELAY)
+	$(VENV)/bin/python bench/program_threads.py $(BELAY)
 	$(VENV)/bin/python bench/checked.py $(BELAY)
 	$(VENV)/bin/python bench/sweep.py $(BELAY)
 	$(VENV)/bin/python bench/profile_cost.py $(BELAY)

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/environment.h"
+#include "base/processors.h"
 #include "base/text.h"
 #include "timing/profile.h"
 #include "timing/recording.h"
@@ -26,6 +27,13 @@ size_t choice_in(const char* variable, const std::vector<std::string>& choices) 
   Console::give_up(fmt::format("{} is '{}'; choose from: {}", variable, setting, list_or_none(choices)));
 }
 
+unsigned jobs_in(const char* variable) {
+  const std::string setting = environment(variable);
+  const std::optional<unsigned> jobs = trim(setting).empty() ? usable_processors() : parse_number<unsigned>(setting);
+  if (jobs && *jobs > 0) return *jobs;
+  Console::give_up(fmt::format("{} is '{}'; give a number of threads, from 1 up", variable, setting));
+}
+
 double timeout_in(const char* variable) {
   constexpr double kDefaultSeconds = 60;
   const std::string setting = environment(variable);
@@ -41,6 +49,7 @@ Console::Console()
                         check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
       fast_path(choice_in("BELAY_FAST_PATH", {"on", "off"}) == 0),
       profiles(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
+      jobs(jobs_in("BELAY_JOBS")),
       timeout_seconds(timeout_in("BELAY_TIMEOUT")) {}
 
 void Console::say_hooks_are_out() {

@@ -15,8 +15,8 @@ namespace belay::acl {
 
 class Console {
  public:
-  // BELAY_CHECKS is off, on or strict, BELAY_FAST_PATH and BELAY_PROFILE are off or on, and BELAY_TIMEOUT is in
-  // seconds.
+  // BELAY_CHECKS is off, on or strict, BELAY_FAST_PATH and BELAY_PROFILE are off or on, BELAY_JOBS counts threads,
+  // and BELAY_TIMEOUT is in seconds.
   Console();
 
   // Writes the finding to standard error, unless it has been shown before or a comment turns it off.
@@ -42,6 +42,7 @@ class Console {
   const check::Level checks;
   const bool fast_path;
   const bool profiles;
+  const unsigned jobs;
   const double timeout_seconds;  // for each launch; infinite if there is no limit
 
  private:

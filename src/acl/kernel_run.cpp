@@ -36,7 +36,6 @@ void warn_of_host_pointers(Runtime& runtime, const KernelRun& run) {
 
 aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   aclError outcome = ACL_SUCCESS;
-  // Any allocation may be an output, so no core could run ahead of its turn: one thread at a time is as fast.
   machine::Launch launch{.soc = run.soc, .type = run.kernel.type, .block_dim = run.blocks};
   launch.checks = runtime.console.checks;
   launch.fast_path = runtime.console.fast_path;
@@ -47,6 +46,8 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.constants.emplace_back(reinterpret_cast<const uint8_t*>(run.arguments.data()),
                                 run.arguments.size() * sizeof(uint64_t));
   launch.shares_host_memory = run.is_cpu_mode;
+  // No turn guards the host's memory, or the C library that such a kernel may print through.
+  launch.jobs = run.is_cpu_mode ? 1 : runtime.console.jobs;
   launch.has_hooks = run.kernel.has_hooks;
   if (!launch.has_hooks) runtime.console.say_hooks_are_out();
   launch.kernel = [&](machine::CoreKind kind) {

@@ -91,6 +91,8 @@ void RawAccesses::touch(uint64_t return_address, uint64_t site, uint64_t address
         element.space == isa::Space::kUnified && bytes <= ub_bytes && element.address <= ub_bytes - bytes;
     if (is_in_ub && core_.kind == CoreKind::kCube) return;
   } else if (const check::Range host = binding == nullptr ? host_memory_at(address) : check::Range{}; !host.empty()) {
+    // A core that starts again would make the store twice.
+    if (stores && core_.chip.may_restart_cores) core_.turn.take();
     if (bytes <= host.size()) core_.scalar.wave_through(return_address, site, host.begin, host.size() - bytes + 1);
     return;
   } else {

@@ -224,6 +224,26 @@ TEST(AclRuntime, AnErrorSurvivesEveryWayToExit) {
   });
 }
 
+TEST(AclRuntime, AKernelsCoresReadItsInputOnSeveralThreads) {
+  const auto overlap = [](const char* jobs) {
+    setenv("BELAY_JOBS", jobs, 1);
+    aclrtSetDevice(0);
+    static int32_t* const input = allocate(8);
+    static std::atomic<int> reads = 0;
+    // Neither core can end before the other has read.
+    kernel([] {
+      AscendC::GlobalTensor<int32_t> tensor;
+      tensor.SetGlobalBuffer(input, 8);
+      AscendC::DataCopy(AscendC::LocalTensor<int32_t>(AscendC::TPosition::VECIN, 0, 8), tensor, 8);
+      for (++reads; reads < 2;) std::this_thread::yield();
+    });
+    program::start({}, 2);
+    return aclrtSynchronizeDevice() == ACL_SUCCESS && reads == 2;
+  };
+  expect_exit_without_device(0, testing::IsEmpty(), [&] { return overlap("2"); });
+  expect_exit_without_device(2, HasSubstr("BELAY_JOBS is '0'"), [&] { return overlap("0"); });
+}
+
 TEST(AclRuntime, OnlyProcessorTimeMakesAHang) {
   const auto finishes = [](const char* limit, auto body) {
     setenv("BELAY_TIMEOUT", limit, 1);
