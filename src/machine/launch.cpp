@@ -52,15 +52,15 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   const CoreMix mix = core_mix(launch.type, *launch.soc);
   const size_t block_cores = mix.cube + mix.vector;
   const uint32_t resident = resident_blocks(launch.type, *launch.soc);
-  const bool has_thread_locals = launch.constants.empty() || are_beside_thread_locals(launch.constants);
   Scheduler scheduler({.task_count = launch.block_dim * block_cores,
                        .resident_limit = resident * block_cores,
                        .jobs = std::min<size_t>(launch.has_hooks ? launch.jobs : 1, launch.block_dim * block_cores),
                        .run_ahead_after = launch.run_ahead_after,
-                       .reuses_threads = !has_thread_locals});
+                       .reuses_threads = !launch.constants.empty() && !are_beside_thread_locals(launch.constants)});
   Chip chip(launch, scheduler);
-  // A core's first try would leave its traces in thread-local variables and in a recording.
-  chip.may_restart_cores = !scheduler.is_serial() && !has_thread_locals && launch.recording == nullptr;
+  // A core's first try would leave its traces in a recording.
+  chip.may_restart_cores =
+      !scheduler.is_serial() && launch.recording == nullptr && chip.buffer_with_role(isa::Role::kAllocation) != nullptr;
   if (launch.recording != nullptr)
     launch.recording->begin({launch.soc, mix.cube, mix.vector, launch.block_dim, resident});
   const FaultTrap trap(scheduler);
