@@ -231,12 +231,15 @@ TEST(AclRuntime, AKernelsCoresReadItsInputOnSeveralThreads) {
     static int32_t* const input = allocate(8);
     static std::atomic<int> reads = 0;
     // Neither core can end before the other has read.
-    kernel([] {
+    const auto body = [](const void* /*arguments*/) {
       AscendC::GlobalTensor<int32_t> tensor;
       tensor.SetGlobalBuffer(input, 8);
       AscendC::DataCopy(AscendC::LocalTensor<int32_t>(AscendC::TPosition::VECIN, 0, 8), tensor, 8);
       for (++reads; reads < 2;) std::this_thread::yield();
-    });
+    };
+    // It makes no raw access, so it may pass for one that was built with hooks.
+    program::prepare({"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}, 0, "", body},
+                     &body, sizeof(body), {});
     program::start({}, 2);
     return aclrtSynchronizeDevice() == ACL_SUCCESS && reads == 2;
   };
