@@ -69,7 +69,6 @@ Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session
   // Values in device memory may have changed since the first phase.
   if (bound.value_inputs().empty()) bound.report.tiling = executor.tiling;
   const bool is_complete = BELAY_TRY(advance(session, graph, goal));
-  explain_errors(session, graph);
   if (goal == engine::Goal::kRun) {
     if (is_complete) BELAY_TRY(write_outputs(*call, op, executor.arguments, graph));
     return is_complete;

@@ -77,6 +77,24 @@ void visit_entries(Dwarf_Die entry, const std::function<void(Dwarf_Die&)>& visit
   for (const Dwarf_Die& child : children_of(entry)) visit_entries(child, visit);
 }
 
+std::string name_in(Dwarf_Die entry) {
+  const char* name = dwarf_diename(&entry);
+  return name == nullptr ? "" : name;
+}
+
+bool is_record(Dwarf_Die entry) {
+  const int tag = dwarf_tag(&entry);
+  return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+std::optional<Dwarf_Die> type_of(Dwarf_Die entry) {
+  Dwarf_Attribute type;
+  if (dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &type), &entry) == nullptr ||
+      dwarf_peel_type(&entry, &entry) != 0)
+    return std::nullopt;
+  return dwarf_tag(&entry) == DW_TAG_enumeration_type ? type_of(entry) : entry;
+}
+
 uint64_t number_of(Dwarf_Die entry, unsigned attribute) {
   Dwarf_Attribute found;
   Dwarf_Word number = 0;

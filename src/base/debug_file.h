@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "base/file.h"
@@ -47,6 +48,15 @@ std::vector<Dwarf_Die> children_of(Dwarf_Die entry);
 
 // Visits the entry, and then all below it.
 void visit_entries(Dwarf_Die entry, const std::function<void(Dwarf_Die&)>& visit);
+
+// Empty if it has none.
+std::string name_in(Dwarf_Die entry);
+
+// A struct, a class or a union.
+bool is_record(Dwarf_Die entry);
+
+// Through typedefs, qualifiers and enumerations.
+std::optional<Dwarf_Die> type_of(Dwarf_Die entry);
 
 // 0 if it has none.
 uint64_t number_of(Dwarf_Die entry, unsigned attribute);

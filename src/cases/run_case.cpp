@@ -90,7 +90,6 @@ Result<bool> take_steps(Session& session, const Request& given, Goal goal, Repor
   }
   const bool is_complete =
       BELAY_TRY(goal == Goal::kRun ? run_and_judge(session, request, graph, report) : advance(session, graph, goal));
-  explain_errors(session, graph);
   for (BoundOperator& bound : graph.operators) report.operators.push_back(std::move(bound.report));
   return is_complete;
 }

@@ -19,7 +19,9 @@ Range in_bits(Range bytes) { return {8 * bytes.begin, 8 * bytes.end}; }
 }  // namespace
 
 Definedness::Definedness(Context& context, LocalValues values)
-    : context_(context), values_(values), bits_(context.soc.core().physical_ub_bytes() + isa::kRegisterBytes) {
+    : context_(context),
+      values_(std::move(values)),
+      bits_(context.soc.core().physical_ub_bytes() + isa::kRegisterBytes) {
   const uint64_t ub_bytes = context.soc.core().physical_ub_bytes();
   bits_.define(in_bits({ub_bytes, ub_bytes + isa::kRegisterBytes}));
 }
@@ -195,11 +197,17 @@ void Definedness::pad(const Operand& dst, uint64_t data_bytes) {
   }
 }
 
-// Only a value with no defined bit counts: the word of a compare mask may have spare ones.
 void Definedness::use_as_scalar(const Operand& src) {
+  if (instruction_->mode == isa::kUnseenAccess) return;
+  for (const Taint& taint : found_) {
+    const Origin& origin = origins[taint.origin];
+    if (!origin.is_doubtful && origin.kind != Origin::Kind::kFirstElement && origin.kind != Origin::Kind::kLostTail)
+      values_.on_undefined_scalar({*instruction_, taint.bits, origin});
+  }
+  // Only a value with no defined bit has a warning: the word of a compare mask may have spare ones.
   if (found_.size() != 1 || found_[0].bits != packed_bits_of(src)) return;
   const Origin& origin = origins[found_[0].origin];
-  if (origin.kind == Origin::Kind::kFirstElement || instruction_->mode == isa::kUnseenAccess) return;
+  if (origin.kind == Origin::Kind::kFirstElement) return;
   report_use(context_.reporter, origin, instruction_->where, Severity::kWarning,
              [&] { return fmt::format("{} gives the scalar unit an undefined value", instruction_->api); });
 }

@@ -19,6 +19,8 @@ struct LocalValues {
   const uint8_t* unified;
   const uint8_t* registers;
   const isa::PerCubeMemory<uint8_t*>* cube;  // null pointers until the first instruction that uses one has run
+  // No check follows a value through the scalar unit. So the run may try another in its place.
+  std::function<void(const UndefinedScalar&)> on_undefined_scalar;
 };
 
 class Definedness {

@@ -9,6 +9,7 @@
 #include "check/local_buffers.h"
 #include "check/reporter.h"
 #include "findings/finding.h"
+#include "isa/instruction.h"
 
 namespace belay::check {
 
@@ -43,6 +44,13 @@ void add_story(Finding& finding, const Origin& origin);
 // Reports that `use`, which is a call and what it does, meets a value from `origin`.
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
                 const std::function<std::string()>& use, const char* output = "");
+
+// Undefined bits of its source that an instruction is about to give the scalar unit.
+struct UndefinedScalar {
+  const isa::Instruction& instruction;
+  Range bits;
+  const Origin& origin;
+};
 
 using OriginId = uint16_t;
 

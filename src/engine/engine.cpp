@@ -9,7 +9,7 @@
 #include "engine/rules/hand_over.h"
 #include "engine/rules/project_build.h"
 #include "engine/rules/sink.h"
-#include "engine/rules/unset_variables.h"
+#include "engine/rules/unset_in_tiling.h"
 #include "numeric/numeric.h"
 
 namespace belay::engine {
@@ -192,14 +192,12 @@ Result<bool> advance(Session& session, Graph& graph, Goal goal) {
   }
   const bool is_complete = BELAY_TRY(run_stages(stages, goal));
   std::ranges::for_each(stages, goal == Goal::kRun ? &Stage::judge_after_kernel : &Stage::judge_without_kernel);
-  return is_complete;
-}
-
-void explain_errors(Session& session, const Graph& graph) {
+  // A sweep, which keeps the host's state, goes on to launch what it has only tiled.
+  if (goal != Goal::kTile || settings.keeps_host_state || settings.checks == check::Level::kOff) return is_complete;
   for (const BoundOperator& bound : graph.operators) {
-    if (session.log.error_count != 0) look_for_unset_variable(session, bound);
-    if (!bound.report.tiling) return;
+    if (bound.report.tiling) BELAY_TRY(warn_of_unset_fields(session, bound));
   }
+  return is_complete;
 }
 
 }  // namespace belay::engine

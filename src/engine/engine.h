@@ -26,7 +26,4 @@ enum class Goal : uint8_t {
 // it. True if every step was reached; the findings say why not.
 Result<bool> advance(Session& session, Graph& graph, Goal goal);
 
-// After the last finding has been added: looks for a cause of the errors that no single step could see.
-void explain_errors(Session& session, const Graph& graph);
-
 }  // namespace belay::engine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/rules/unset_in_tiling.h"
 #include "toolchain/debug_info.h"
 #include "toolchain/libraries.h"
 
@@ -98,11 +99,17 @@ HostCall host_call(const Session& session, const BoundOperator& bound, bool valu
   return call;
 }
 
+Result<Tile> tiling_task(const Session& session, const BoundOperator& bound, Phase phase) {
+  Tile task{host_call(session, bound, phase != Phase::kGraphCompile), phase == Phase::kDevice};
+  if (task.is_on_device) task.call.library = BELAY_TRY(device_tiling_library(session, bound.op->type));
+  return task;
+}
+
 Step<host::Tiling> call_tiling(Session& session, const BoundOperator& bound, Phase phase) {
   const OperatorDescription& op = *bound.op;
-  Tile task{host_call(session, bound, phase != Phase::kGraphCompile), phase == Phase::kDevice};
-  if (task.is_on_device) task.call.library = BELAY_TRY(device_tiling_library(session, op.type));
+  const Tile task = BELAY_TRY(tiling_task(session, bound, phase));
   Outcome outcome = BELAY_TRY(session.ask(task, op.tiling_place));
+  std::vector<uint8_t> zeroed_data = BELAY_TRY(tile_with_zeros(session, task, op.tiling_place, outcome));
 
   const host::Place null_data = outcome.null_data;
   if (null_data.is_known() && outcome.is_null_dereference()) {
@@ -127,6 +134,7 @@ Step<host::Tiling> call_tiling(Session& session, const BoundOperator& bound, Pha
   }
   for (Finding& finding : outcome.findings) session.add(std::move(finding));
   tiling->layout = layout_of(session, *tiling, op.type, task.call.library);
+  separate_unset_fields(*tiling, std::move(zeroed_data));
   return tiling;
 }
 

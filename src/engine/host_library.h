@@ -17,6 +17,8 @@ Result<const host::LibraryDescription*> describe(Session& session);
 // What the host functions see. With `values`, that includes the data of materialised value-dependent inputs.
 HostCall host_call(const Session& session, const BoundOperator& bound, bool values);
 
+Result<Tile> tiling_task(const Session& session, const BoundOperator& bound, Phase phase);
+
 // A tiling that was refused, or that the function crashed on, is a finding and no value.
 Step<host::Tiling> call_tiling(Session& session, const BoundOperator& bound, Phase phase);
 

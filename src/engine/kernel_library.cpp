@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "base/termination.h"
+#include "base/text.h"
 #include "engine/computed_shapes.h"
 #include "engine/rules/hand_over.h"
+#include "engine/rules/unset_in_kernel.h"
 #include "project/kernel_build.h"
 #include "project/tokens.h"
 #include "toolchain/libraries.h"
+#include "toolchain/objects.h"
 
 namespace belay::engine {
 namespace {
@@ -26,15 +30,44 @@ bool names_the_cube(const project::Project& project, const project::KernelChoice
   });
 }
 
+struct KernelSource {
+  project::KernelBuild settings;
+  project::KernelChoice choice;
+  toolchain::KernelVariant variant;
+};
+
+Result<KernelSource> source_of(const Session& session, const BoundOperator& bound) {
+  const host::Tiling& tiling = *bound.report.tiling;
+  const project::KernelBuild settings = BELAY_TRY(project::kernel_build(session.project, bound.op->type, *bound.soc));
+  const auto choice = BELAY_TRY(project::find_kernel(session.project, bound.op->type, settings.source,
+                                                     bound.signature->kernel_file, bound.signature->kernel_entry));
+  return KernelSource{settings,
+                      choice,
+                      {bound.op->type, bound.combination.binary_parameters, tiling.key,
+                       session.workbench.host->description.structs, session.settings.debug, tiling.selection}};
+}
+
+std::optional<std::vector<NamedPlace>> variables_in_doubt(const LoadKernel& sides) {
+  std::set<std::string> lines;
+  for (const std::string& side : {sides.vector_side, sides.cube_side}) {
+    const std::optional<std::string> doubts = side.empty() ? "" : toolchain::doubts_in(side);
+    if (!doubts) return std::nullopt;
+    for (const std::string_view line : split(*doubts, '\n')) lines.emplace(line);
+  }
+  lines.erase("");
+  return mapped(lines, [](const std::string& line) {
+    const size_t space = line.find(' ');
+    const size_t colon = line.rfind(':');
+    return NamedPlace{
+        line.substr(0, space),
+        {line.substr(space + 1, colon - space - 1), parse_number<int>(line.substr(colon + 1)).value_or(0)}};
+  });
+}
+
 Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host::Tiling& tiling) {
   const host::LibraryDescription& host = session.workbench.host->description;
   const project::Project& project = session.project;
-  const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, bound.op->type, *bound.soc));
-  const auto choice = BELAY_TRY(project::find_kernel(project, bound.op->type, settings.source,
-                                                     bound.signature->kernel_file, bound.signature->kernel_entry));
-  const toolchain::KernelVariant variant{
-      bound.op->type,  bound.combination.binary_parameters, tiling.key, host.structs, session.settings.debug,
-      tiling.selection};
+  const auto [settings, choice, variant] = BELAY_TRY(source_of(session, bound));
   BuiltKernel built;
   built.entry = {choice.file->path.string(), choice.entry.line};
   built.auto_sync = settings.auto_sync;
@@ -50,6 +83,7 @@ Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host
     if (!traits) return {};
   }
   built.traits = *traits;
+  built.variables_in_doubt = variables_in_doubt(built.sides);
   for (const auto& finding : {find_misordered_arguments(choice, *bound.signature),
                               find_wrong_struct(project, host, bound.op->type, tiling)}) {
     if (finding) built.findings.push_back(*finding);
@@ -113,6 +147,20 @@ std::vector<KernelArgument> tensor_arguments(const BoundOperator& bound, const S
   return arguments;
 }
 
+// `arguments` says which outputs hold values. An operator without outputs can only be meant to change its inputs.
+std::vector<Reruns::Written> written_tensors(const BoundOperator& bound, std::span<const KernelArgument> arguments) {
+  const std::vector<TensorList>& lists = bound.outputs.empty() ? bound.inputs : bound.outputs;
+  std::vector<Reruns::Written> written;
+  for (size_t i = 0; i < lists.size(); ++i) {
+    for (const TensorPtr& tensor : lists[i]) {
+      const bool holds_values =
+          tensor->is_given() || bound.outputs.empty() || arguments[bound.inputs.size() + i].is_prefilled;
+      written.push_back({tensor->buffer->place().name, tensor->type.dtype, tensor->bytes(), holds_values});
+    }
+  }
+  return written;
+}
+
 KernelEnd::Answer choose_elements(Session& session, const BoundOperator& bound) {
   KernelEnd::Answer bytes;
   for (const TensorPtr& tensor : tensors_of({&bound, 1})) {
@@ -157,6 +205,26 @@ Result<const BuiltKernel*> load_kernel(Session& session, BoundOperator& bound) {
   return fits(session, bound, tiling, *built) ? &*built : nullptr;
 }
 
+Step<LoadKernel> rebuild_kernel(Session& session, const BoundOperator& bound, const BuiltKernel& kernel,
+                                toolchain::UnsetVariables unset) {
+  auto& rebuilt = session.workbench.rebuilt_kernels;
+  const std::pair key(kernel.sides.vector_side, unset);
+  if (rebuilt.contains(key)) return rebuilt.at(key);
+  const Stopwatch stopwatch(session.workbench.compile_seconds);
+  KernelSource source = BELAY_TRY(source_of(session, bound));
+  source.variant.unset = unset;
+  LoadKernel sides = kernel.sides;
+  for (std::string* side : {&sides.vector_side, &sides.cube_side}) {
+    if (side->empty()) continue;
+    const auto library = toolchain::build_kernel_library(session.project, source.choice, source.variant, *bound.soc,
+                                                         side == &sides.cube_side);
+    if (!library && (was_interrupted() || library.failure().cause == Error::Cause::kOwn)) return library.failure();
+    if (!library) return rebuilt[key];
+    *side = *library;
+  }
+  return rebuilt[key] = sides;
+}
+
 Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKernel& kernel,
                            uint64_t workspace_bytes) {
   const Settings& settings = session.settings;
@@ -165,7 +233,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
                     .soc = std::string(bound.soc->name),
                     .arguments = tensor_arguments(bound, settings),
                     .workspace_bytes = workspace_bytes,
-                    .tiling_data = report.tiling->data,
+                    .tiling_data = report.tiling->loud_data.empty() ? report.tiling->data : report.tiling->loud_data,
                     .block_dim = report.tiling->block_dim,
                     .batch_scheduled = report.tiling->schedule_mode == 1,
                     .auto_sync = settings.auto_sync.value_or(kernel.auto_sync),
@@ -178,9 +246,21 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
   if (shape_report != nullptr)
     task.arguments.push_back({.tensors = {{.place = shape_report->place()}}, .is_output = true, .is_prefilled = true});
 
+  std::optional<Reruns> reruns;
+  if (settings.checks != check::Level::kOff && !settings.debug) {
+    std::vector<Reruns::Written> written = written_tensors(bound, task.arguments);
+    if (shape_report != nullptr)
+      written.push_back({"an output's shape", DataType::kUint64, shape_report->bytes(), true});
+    reruns.emplace(session, task, std::move(written));
+  }
+
   const size_t first_traced = session.traced.size();
   Outcome outcome =
       BELAY_TRY(session.ask(std::move(task), kernel.entry, [&] { return choose_elements(session, bound); }));
+  const auto causes =
+      reruns ? BELAY_TRY(find_unset_values(session, bound, kernel, *reruns, outcome)) : std::vector<Finding>();
+  reruns.reset();
+  outcome.findings.insert(outcome.findings.begin(), causes.begin(), causes.end());
   for (Finding& finding : outcome.findings) {
     if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(kernel.entry.file, kernel.entry.line);
   }

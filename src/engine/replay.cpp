@@ -68,6 +68,7 @@ Step<host::Tiling> replace_whole_answers(Session& session, const BoundOperator& 
   }
   BELAY_TRY(check_size(replay.data_file, bytes.size(), *tiling));
   tiling->data = std::move(bytes);
+  tiling->loud_data.clear();
   tiling->is_unusable = false;
   tiling->tiler_calls.clear();
   tiling->cube_edits.clear();

@@ -45,9 +45,16 @@ Result<Outcome> Session::ask(const Task& task, const host::Place& fallback,
     if (auto* sighting = std::get_if<Sighting>(&event)) note_sighting(std::move(*sighting), fallback, outcome);
     if (const auto* suspicion = std::get_if<Suspicion>(&event)) outcome.suspicion = suspicion->finding;
     if (const auto* null_data = std::get_if<NullData>(&event)) outcome.null_data = null_data->place;
+    if (auto* scalar = std::get_if<UndefinedScalar>(&event))
+      merge(outcome.undefined_scalars, std::move(scalar->finding));
+    outcome.has_read_pattern |= std::holds_alternative<PatternRead>(event);
+    outcome.has_changed_state |= std::holds_alternative<StateChanged>(event);
     return std::holds_alternative<KernelEnd>(event) ? process::encode(at_kernel_end()) : "";
   };
-  static_cast<Ending&>(outcome) = BELAY_TRY(workbench.worker.ask(process::encode(task), settings, listen));
+  {
+    const Stopwatch stopwatch(outcome.seconds);
+    static_cast<Ending&>(outcome) = BELAY_TRY(worker->ask(process::encode(task), settings, listen));
+  }
   return outcome;
 }
 

@@ -16,6 +16,10 @@ struct Outcome : Ending {
   std::vector<Finding> findings;
   std::optional<Finding> suspicion;  // the last
   host::Place null_data;             // the last place where a tensor's data was asked for and was null
+  std::vector<Finding> undefined_scalars;
+  double seconds = 0;
+  bool has_read_pattern = false;
+  bool has_changed_state = false;
 };
 
 // An element of an output, and the store that last wrote it. The note's message is the API's name.
@@ -32,6 +36,7 @@ class Session {
   // With its files relative to the project.
   void add(Finding finding) { log.add(with_display_paths(std::move(finding))); }
   void add_first(Finding finding) { log.add_first(with_display_paths(std::move(finding))); }
+  bool is_turned_off(const Finding& finding) const { return log.is_turned_off(with_display_paths(finding)); }
 
   template <typename... Args>
   void add(const host::Place& place, Rule rule, Severity severity, fmt::format_string<Args...> format, Args&&... args) {
@@ -63,6 +68,7 @@ class Session {
 
   Settings settings;
   Workbench& workbench;
+  Worker* worker = &workbench.worker;
   const project::Project& project;
   FindingLog log;
   // Called as a kernel ends, with one of its tensors. The element that it chooses comes back in `traced`.

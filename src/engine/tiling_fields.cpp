@@ -38,6 +38,7 @@ Status set_field(host::Tiling& tiling, const NamedText& value) {
   if (!number) return error("{} cannot be set to '{}', which is no number", field.name, value.text);
   uint8_t* place = &tiling.data[field.offset_bytes];
   store_value(field.type, place, 0, *number);
+  if (!tiling.loud_data.empty()) store_value(field.type, &tiling.loud_data[field.offset_bytes], 0, *number);
   if (is_floating(field.type) || load_value(field.type, place, 0) == *number) return {};
   return error("{} is of type {}, which cannot hold {}", field.name, name_of(field.type), value.text);
 }

@@ -11,6 +11,7 @@
 #include "findings/finding_text.h"
 #include "process/wire.h"
 #include "project/project.h"
+#include "toolchain/variable_checks.h"
 
 namespace belay::engine {
 
@@ -20,12 +21,19 @@ struct BuiltHost {
   size_t digest = std::hash<std::string>()(process::encode(description));
 };
 
+struct NamedPlace {
+  std::string name;
+  host::Place place;
+};
+
 struct BuiltKernel {
   host::Place entry;
   KernelTraits traits;
   LoadKernel sides;
   bool auto_sync = true;
   std::vector<Finding> findings;  // what the source alone shows
+  // Those that it may read unset where no hook sees it. Nothing if the compiler cannot tell.
+  std::optional<std::vector<NamedPlace>> variables_in_doubt;
 };
 
 // Adds its own lifetime to a total.
@@ -47,13 +55,16 @@ struct Workbench {
   const project::Project project;
   SourceLines sources;
   Worker worker;
-  double compile_seconds = 0;  // after the host side was built
+  Worker spare_worker = worker.twin();  // for calls that must leave no trace in the first
+  double compile_seconds = 0;           // after the host side was built
 
   std::optional<BuiltHost> host;
   std::map<std::string, fs::path> device_tilings;                                   // by operator
   std::map<std::string, host::Field> plain_layouts;                                 // by struct
   std::map<std::string, Result<BuiltKernel>> kernels;                               // by all that a build depends on
   std::map<std::pair<std::string, uint64_t>, std::vector<host::Place>> code_lines;  // by library and offset
+  // By the usual vector side.
+  std::map<std::pair<std::string, toolchain::UnsetVariables>, std::optional<LoadKernel>> rebuilt_kernels;
 };
 
 }  // namespace belay::engine

@@ -11,6 +11,7 @@
 // X(constant, name), in alphabetical order. Names are stable. A rule also needs its page, share/belay/rules/NAME.txt,
 // or rule.cpp does not compile.
 #define BELAY_RULES(X)                             \
+  X(kArrayOutOfBounds, "array-out-of-bounds")      \
   X(kBeyondCann, "beyond-cann")                    \
   X(kBuildAssumed, "build-assumed")                \
   X(kCopyLengthUnaligned, "copy-length-unaligned") \

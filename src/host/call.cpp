@@ -1,10 +1,10 @@
 #include "host/call.h"
 
 #include <cxxabi.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <cwchar>
 
 #include "base/text.h"
 #include "register/op_impl_registry.h"
@@ -14,13 +14,6 @@ namespace belay::host {
 namespace {
 
 constexpr size_t kMaxWorkspaces = 16;
-
-// Fresh pages are zero, and cost nothing until they are used. Most tilings use only the first.
-std::shared_ptr<void> map_tiling_pages() {
-  void* pages = mmap(nullptr, kTilingCapacityBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) throw std::bad_alloc();
-  return {pages, [](void* start) { munmap(start, kTilingCapacityBytes); }};
-}
 
 void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors,
                  std::vector<gert::AnchorInstanceInfo>& instances) {
@@ -65,6 +58,7 @@ void take_data(Tiling& tiling, const gert::TilingData& buffer, const Trace& trac
     saved_where = save.where;
     if (save.start == start) tiling.layout = save.layout;
   }
+  tiling.data_place = Place::of(saved_bytes != 0 ? saved_where : buffer.size_where());
   size_t bytes = buffer.GetDataSize();
   if (buffer.size_where().line == 0 && saved_bytes != 0) {
     bytes = saved_bytes;
@@ -89,9 +83,10 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                    const TilingParser& parser) {
   set_default_soc(std::string(problem.soc->name).c_str());
   fe::PlatFormInfos platform(*problem.soc);
-  const std::shared_ptr<void> pages = map_tiling_pages();
+  thread_local std::vector<wchar_t> words(kTilingCapacityBytes / sizeof(wchar_t));
+  std::wmemset(words.data(), static_cast<wchar_t>(problem.unset_word), words.size());
   gert::TilingData buffer;
-  buffer.Init(kTilingCapacityBytes, pages.get());
+  buffer.Init(kTilingCapacityBytes, words.data());
   const auto workspaces = gert::ContinuousVector::Create<size_t>(kMaxWorkspaces);
   Node node = node_of(problem);
   node.platform = &platform;

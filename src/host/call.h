@@ -33,6 +33,7 @@ struct Case {
   std::vector<AttrValue> attributes;
   uint64_t max_tiling_bytes = 0;  // 0 unless the author states it
   bool deterministic = false;     // what GetDeterministic answers
+  uint32_t unset_word = 0;        // what the tiling data holds at first
 };
 
 struct Tiling {
@@ -45,11 +46,14 @@ struct Tiling {
   bool needs_atomic = false;
   bool is_unusable = false;  // a finding says why no kernel can be launched from it
   std::vector<uint8_t> data;
+  // The same with the loud pattern for what the function left unset, where `data` has zeros. Empty if all is set.
+  std::vector<uint8_t> loud_data;
   Field layout;              // of the struct that SaveToBuffer stored, if it stored one
   std::string plain_struct;  // the name of T, if GetTilingData<T>() was called
   uint64_t plain_struct_bytes = 0;
   std::vector<TilerCall> tiler_calls;
   std::vector<CubeEdit> cube_edits;
+  Place data_place;
   Place key_place;
   Place block_dim_place;
   Place workspace_place;

@@ -38,6 +38,7 @@ struct Trace {
 
   FindingSink on_finding;
   std::function<void(SourceLocation)> on_null_data;
+  std::function<void()> on_stop;  // a finding has ended the call. If this returns, the function goes on
   std::vector<Save> saves;
   FindingSink on_suspicion;                   // for what is a finding only if the function then crashes
   std::vector<uint64_t> huge_element_counts;  // of the tensors that 32 bits cannot count

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "check/origin.h"
 #include "check/reporter.h"
 #include "isa/stream.h"
 #include "machine/chip.h"
@@ -88,10 +89,14 @@ class Core {
   void show(const isa::Instruction& instruction);
   isa::Need need_of(const isa::Instruction& accesses);
   void record(Finding finding);
+  void meet_undefined_scalar(const check::UndefinedScalar& read);
 
   // Initial-exec, because signal handlers read it and must not allocate.
   [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* this_threads_core;
 
+  check::Reporter scalar_reads_{[this](Finding finding) {
+    turn.defer([this, finding = std::move(finding)] { chip.launch.on_undefined_scalar(finding); });
+  }};
   Executor executor_;
   std::unique_ptr<isa::Reader> checker_;
   std::unique_ptr<isa::Reader> recorder_;  // null unless the launch is timed

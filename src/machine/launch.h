@@ -63,12 +63,19 @@ struct Launch {
   // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
   std::vector<const DeviceBuffer*> prefilled;
 
+  // What to put in undefined bits that the scalar unit reads on this line. Called on any core's thread.
+  std::function<std::optional<uint8_t>(SourceLocation)> undefined_scalar_byte;
+
   // Takes the cores' streams for timing. If it skips work, it may end the run, as a finding does, for lack of a value.
   timing::Recording* recording = nullptr;
 
   // Called one at a time, in an order that does not depend on `jobs`.
   FindingSink on_finding;
   std::function<void(std::string_view)> on_print;
+  // The scalar unit reads undefined bits: the error that this is if the result depends on them.
+  FindingSink on_undefined_scalar;
+  // The kernel reads from its stack what the compiler fills unset variables with.
+  std::function<void()> on_pattern_read;
   // A finding has ended the run. If this returns, the cores are unwound by an exception.
   std::function<void()> on_stop;
   // All cores have ended normally. The function that it is given is valid only during the call.

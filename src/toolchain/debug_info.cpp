@@ -13,25 +13,6 @@ namespace {
 
 using host::Field;
 
-std::string name_in(Dwarf_Die entry) {
-  const char* name = dwarf_diename(&entry);
-  return name == nullptr ? "" : name;
-}
-
-bool is_record(Dwarf_Die entry) {
-  const int tag = dwarf_tag(&entry);
-  return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
-}
-
-// Through typedefs, qualifiers and enumerations.
-std::optional<Dwarf_Die> type_of(Dwarf_Die entry) {
-  Dwarf_Attribute type;
-  if (dwarf_formref_die(dwarf_attr(&entry, DW_AT_type, &type), &entry) == nullptr ||
-      dwarf_peel_type(&entry, &entry) != 0)
-    return std::nullopt;
-  return dwarf_tag(&entry) == DW_TAG_enumeration_type ? type_of(entry) : entry;
-}
-
 DataType number_type(uint64_t encoding, uint64_t bytes) {
   if (encoding == DW_ATE_boolean) return DataType::kBool;
   const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
@@ -76,13 +57,15 @@ Field field_of(Dwarf_Die type, std::string name, uint64_t offset_bytes) {
 
 }  // namespace
 
+host::Place place_in_recipe(const fs::path& file, int line) {
+  return {is_inside(file, kCompilersDirectory) ? file.lexically_relative(kCompilersDirectory) : file, line};
+}
+
 std::vector<host::Place> source_lines(const fs::path& library, const std::vector<uint64_t>& offsets) {
   const DebugFile debug(library);
   std::vector<host::Place> places;
   for (const uint64_t offset : offsets) {
-    for (const auto& [directory, file, line] : debug.lines_at(offset))
-      places.push_back(
-          {is_inside(file, kCompilersDirectory) ? file.lexically_relative(kCompilersDirectory) : file, line});
+    for (const auto& [directory, file, line] : debug.lines_at(offset)) places.push_back(place_in_recipe(file, line));
   }
   return places;
 }

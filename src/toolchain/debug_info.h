@@ -10,8 +10,10 @@
 
 namespace belay::toolchain {
 
+// A file that debug information names, relative if it is below the directory of the library's recipe.
+host::Place place_in_recipe(const fs::path& file, int line);
+
 // The source lines at these offsets into the library, in order, each followed by those that it was inlined into.
-// A relative path is one below the directory of the library's recipe.
 std::vector<host::Place> source_lines(const fs::path& library, const std::vector<uint64_t>& offsets);
 
 // The layout of a plain struct of this name and size. Members that are not numbers, arrays or structs are left out.

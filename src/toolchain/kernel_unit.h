@@ -7,6 +7,7 @@
 #include "base/data_type.h"
 #include "host/description.h"
 #include "project/project.h"
+#include "toolchain/variable_checks.h"
 
 namespace belay::toolchain {
 
@@ -23,6 +24,7 @@ struct KernelVariant {
   std::vector<host::TilingStruct> structs;  // all that the host library registers
   bool for_debugger = false;
   host::TemplateSelection selection;
+  UnsetVariables unset = UnsetVariables::kLoud;
 };
 
 // Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.

@@ -44,21 +44,16 @@ Recipe recipe_for(const project::Project& project, const fs::path& first_directo
   return recipe;
 }
 
-// A plain tiling struct's fields are read from the debug information; otherwise line numbers are enough.
-std::string debug_level(const project::Project& project) {
-  const auto writes_in_place = [](const project::SourceFile& file) {
-    return file.text.find("GetTilingData") != std::string::npos;
-  };
-  return std::ranges::any_of(project.host_files, writes_in_place) ? "-g" : "-g1";
-}
-
-// The compiler calls these where signed arithmetic overflows. They are private to the library, so that a program's own
-// sanitizer keeps its handlers.
+// The compiler calls these where signed arithmetic overflows, or an index is outside its array. They are private to the
+// library, so that a program's own sanitizer keeps its handlers.
 constexpr std::string_view kOverflowHandlers = R"(
 using Value = __UINTPTR_TYPE__;
 namespace belay { namespace host {
 __attribute__((visibility("default"))) void note_overflow(const void* site, char operation, Value left, Value right);
+__attribute__((visibility("default"))) void note_overrun(const void* site, Value index);
 } }
+extern "C" void belay_on_overrun(void* site, Value index) __asm__("__ubsan_handle_out_of_bounds");
+extern "C" void belay_on_overrun(void* site, Value index) { belay::host::note_overrun(site, index); }
 #define HANDLER(name, operation, left, right, ...) \
   extern "C" void belay_on_##name(void* site, __VA_ARGS__) __asm__("__ubsan_handle_" #name "_overflow"); \
   extern "C" void belay_on_##name(void* site, __VA_ARGS__) { belay::host::note_overflow(site, operation, left, right); }
@@ -87,10 +82,12 @@ extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ 
 
 Recipe host_recipe(const project::Project& project, const Command& own_flags, bool for_debugger) {
   Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(), for_debugger);
-  append(recipe.flags, {"-O0", for_debugger ? "-g" : debug_level(project), "-DBELAY_CHECK_SETTERS",
-                        "-fsanitize=signed-integer-overflow"});
+  // The debug information gives the local variables, and the fields of a plain tiling struct.
+  append(recipe.flags, {"-O0", "-g", "-DBELAY_CHECK_SETTERS", "-fsanitize=signed-integer-overflow"});
   append(recipe.flags, own_flags);
-  recipe.units.push_back({.text = std::string(kOverflowHandlers)});
+  recipe.flag_choices = {variable_flags(UnsetVariables::kFilled), array_flags(false)};
+  recipe.link_flags = filling_link_flags();
+  recipe.units.push_back({.text = std::string(kOverflowHandlers) + filling_unit()});
   trap_divisions(recipe);
   return recipe;
 }
@@ -116,10 +113,17 @@ void add_host_sources(const project::Project& project, bool for_debugger, Recipe
 }
 
 Recipe kernel_recipe(const project::Project& project, const fs::path& folder, const Command& authors_flags,
-                     const Command& soc_macros, bool for_debugger) {
+                     const Command& soc_macros, bool for_debugger, UnsetVariables unset = UnsetVariables::kLoud) {
   Recipe recipe = recipe_for(project, folder, authors_flags, for_debugger);
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
-  append(recipe.flags, {for_debugger ? "-O0" : "-O1", for_debugger ? "-g" : "-g1", "-fwrapv"});
+  const bool is_optimised = !for_debugger && unset != UnsetVariables::kFilled;
+  append(recipe.flags, {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv"});
+  recipe.flag_choices = {variable_flags(unset)};
+  recipe.lists_doubts = is_optimised && unset == UnsetVariables::kLoud;
+  if (unset == UnsetVariables::kFilled) {
+    recipe.link_flags = filling_link_flags();
+    recipe.units.push_back({.text = filling_unit()});
+  }
   append(recipe.flags, concatenated({soc_macros, hook_macros(), hook_flags(compiler())}));
   trap_divisions(recipe);
   return recipe;
@@ -192,7 +196,7 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
                                       const KernelVariant& variant, const arch::Soc& soc, bool cube_side) {
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, variant.op_type, soc));
   Recipe recipe = kernel_recipe(project, kernel.file->path.parent_path(), settings.flags,
-                                arch::kernel_macros(soc, cube_side), variant.for_debugger);
+                                arch::kernel_macros(soc, cube_side), variant.for_debugger, variant.unset);
   const std::string path = spelt(project, kernel.file->path, variant.for_debugger);
   const std::string tiling_struct = default_struct(project, kernel, variant);
   std::string text = BELAY_TRY(kernel_unit(kernel, path, tiling_struct, variant));

@@ -24,6 +24,7 @@ constexpr const char* kCompilerVariables[] = {"CPATH",         "CPLUS_INCLUDE_PA
 constexpr std::string_view kEndOfSearchList = "End of search list.\n";
 // In the names of the files that Belay writes for the compiler. Their text is in the key.
 constexpr std::string_view kGenerated = ".belay-generated.";
+constexpr std::string_view kDoubtsMark = "\nvariables in doubt:\n";
 // Clang's precompiled headers are refused once a file's time changes, and so are of no use in a cache.
 constexpr std::string_view kGccPrecompiledMagic = "gpch";
 
@@ -96,6 +97,8 @@ class ObjectBuild {
     const std::string source = unit.file.empty() ? stem + ".cpp" : unit.file.string();
     if (unit.file.empty()) BELAY_TRY(cache::in_cache(write_file(source, {unit.text})));
     Command arguments = recipe_.flags;
+    for (const FlagChoices& choices : recipe_.flag_choices) append(arguments, first_accepted(compiler(), choices));
+    if (recipe_.lists_doubts && unit.has_prelude) append(arguments, listing_flags(arguments, stem + ".tree"));
     if (unit.has_prelude) append(arguments, {"-include", stem_ + "h"});
     if (unit.has_prelude && cache::changed_at_ns(stem_ + "h.gch") != 0) arguments.emplace_back("-fpch-deps");
     append(arguments,
@@ -105,7 +108,8 @@ class ObjectBuild {
     search.add_source(unit.text, {});
     if (unit.has_prelude) search.add_source(recipe_.prelude.text, {});
     const std::string rule = BELAY_TRY(cache::in_cache(read_file(stem + ".d")));
-    const std::string object = BELAY_TRY(cache::in_cache(read_file(stem + ".o")));
+    std::string object = BELAY_TRY(cache::in_cache(read_file(stem + ".o")));
+    if (const auto code = read_file(stem + ".tree")) object = with_doubts(object, variables_in_doubt(*code));
     return kept.keep(object, observe(parse_dependencies(rule), search), started_ns_);
   }
 
@@ -138,7 +142,20 @@ std::vector<std::string> key_of(const Recipe& recipe) {
   for (const std::string& word : compiler()) key.push_back(process::program_stamp(word));
   for (const char* name : kCompilerVariables) key.push_back(environment(name));
   append(key, recipe.flags);
+  for (const FlagChoices& choices : recipe.flag_choices) {
+    for (const Command& flags : choices) append(key, flags);
+  }
   return key;
+}
+
+std::optional<std::string> doubts_in(const fs::path& product) {
+  const std::string contents = cache::load_cached(product).value_or("");
+  const size_t mark = contents.rfind(kDoubtsMark);
+  return mark == std::string::npos ? std::nullopt : std::optional(contents.substr(mark + kDoubtsMark.size()));
+}
+
+std::string with_doubts(std::string_view code, std::string_view doubts) {
+  return fmt::format("{}{}{}", code, kDoubtsMark, doubts);
 }
 
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments) {

@@ -6,6 +6,7 @@
 
 #include "cache/entry.h"
 #include "process/process.h"
+#include "toolchain/variable_checks.h"
 
 namespace belay::toolchain {
 
@@ -32,10 +33,16 @@ struct Recipe {
   Command link_flags;
   std::vector<Unit> units;
   Prelude prelude;
+  std::vector<FlagChoices> flag_choices;
+  bool lists_doubts = false;  // for doubts_in
 };
 
 // What decides every object of the recipe, apart from its directory and the files that it reads.
 std::vector<std::string> key_of(const Recipe& recipe);
+
+// The variables_in_doubt of an object or a library, which follow its code in the file. Nothing if it has no list.
+std::optional<std::string> doubts_in(const fs::path& product);
+std::string with_doubts(std::string_view code, std::string_view doubts);
 
 // Gives what it printed. The error is the compiler's own text, with whole paths.
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments);

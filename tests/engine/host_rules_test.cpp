@@ -249,23 +249,6 @@ TEST(PlainStructs, AreCheckedForNarrowingToo) {
   expect_snippets(project, snippets);
 }
 
-TEST(UnsetVariable, IsNamedBeforeTheErrorsThatItCauses) {
-  const Project project;
-  Probe{.fields = "TILING_DATA_FIELD_DEF(uint32_t, count); TILING_DATA_FIELD_DEF_ARR(uint32_t, 4, spare);",
-        .tiling = R"(uint32_t width, spare[4];
-          if (context->GetInputTensor(0)->GetShapeSize() == 8) width = 4;
-          if (context->GetInputTensor(0)->GetShapeSize() == 32 && width - 1 > 1) __builtin_trap();
-          data.set_count(width);
-          data.set_spare(spare);)",
-        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR, GM_ADDR tiling) {})"}
-      .write_to(project);
-  EXPECT_THAT(project.run("--input x=float32:8").rules(), ElementsAre("output-unwritten"));
-  const Answer answer = project.run("--input x=float32:16");
-  ASSERT_THAT(answer.rules(), ElementsAre("uninitialized-use?", "output-unwritten"));
-  EXPECT_THAT(answer.findings[0].message, testing::EndsWith("decides count"));
-  EXPECT_EQ(project.tile("--input x=float32:32").rules().at(0), "uninitialized-use?");  // before a crash too
-}
-
 TEST(StructNames, MustBeUniqueEvenWhereTheLinkerMergesThem) {
   const Project project;
   Probe().write_to(project);

@@ -78,23 +78,34 @@ namespace belay::host {
     belay_visitor.__VA_ARGS__;                                                                                  \
   }
 
-#define TILING_DATA_FIELD_DEF(Type, name)                                                                           \
+// CANN's documentation promises no value for a field that is never set, so `belay` leaves it for its checks to fill.
+#ifdef BELAY_CHECK_SETTERS
+#define BELAY_FIELD_START
+#else
+#define BELAY_FIELD_START \
+  {}
+#endif
+
+#define TILING_DATA_FIELD_DEF(Type, name) BELAY_NUMBER_FIELD(Type, name, BELAY_FIELD_START)
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name) BELAY_ARRAY_FIELD(Type, count, name, BELAY_FIELD_START)
+
+#define BELAY_NUMBER_FIELD(Type, name, start)                                                                       \
  public:                                                                                                            \
   void set_##name(::belay::host::FieldValue<Type> belay_value) { name##_ = belay_value.take(belay_name(), #name); } \
   Type get_##name() const { return name##_; }                                                                       \
   BELAY_TILING_FIELD(numbers(#name, &name##_, 1, false))                                                            \
  private:                                                                                                           \
-  Type name##_{};                                                                                                   \
+  Type name##_ start;                                                                                               \
                                                                                                                     \
  public:
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                                               \
+#define BELAY_ARRAY_FIELD(Type, count, name, start)                                                                \
  public:                                                                                                           \
   void set_##name(::belay::host::FieldArray<Type> belay_values) { belay_values.copy_to(name##_, (count), #name); } \
   Type* get_##name() const { return name##_; }                                                                     \
   BELAY_TILING_FIELD(numbers(#name, name##_, (count), true))                                                       \
  private:                                                                                                          \
-  mutable Type name##_[count]{};                                                                                   \
+  mutable Type name##_[count] start;                                                                               \
                                                                                                                    \
  public:
 

@@ -1,4 +1,8 @@
 // Calls of the author's host functions.
+#include <fcntl.h>
+
+#include <iostream>
+
 #include "engine/worker/tasks.h"
 #include "host/registry.h"
 
@@ -10,6 +14,30 @@ namespace {
   std::wmemset(words, static_cast<wchar_t>(word), std::size(words));
   asm volatile("" : : "r"(words) : "memory");
 }
+
+// Drops what this process prints, while it lives.
+class Silence {
+ public:
+  Silence() {
+    static const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+  }
+  Silence(const Silence&) = delete;
+  ~Silence() {
+    std::cout.flush();
+    std::fflush(stdout);
+    dup2(usual_->first, STDOUT_FILENO);
+    dup2(usual_->second, STDERR_FILENO);
+  }
+
+ private:
+  static const std::pair<int, int>* usual_streams() {
+    static const std::pair streams(dup(STDOUT_FILENO), dup(STDERR_FILENO));
+    return &streams;
+  }
+
+  const std::pair<int, int>* usual_ = usual_streams();
+};
 
 // Calls function(the operator's functions or null, the case).
 template <typename Answer, typename Function>
@@ -28,7 +56,9 @@ Result<Answer> with_case(const HostCall& call, Channel& channel, Function functi
     }
   }
   const host::Implementation* functions = BELAY_TRY(host::load_library(call.library))->find(problem.op_type);
-  const StateWatch watch(call.keeps_state ? "" : call.library, channel);
+  problem.unset_word = call.filling.field_word;
+  use_filling(call.filling, {call.library});
+  const StateWatch watch(call.library, channel, call.keeps_state);
   return function(functions, problem);
 }
 
@@ -52,21 +82,25 @@ Result<InferDtypes::Answer> perform(const InferDtypes& task, Channel& channel) {
 
 Result<Tile::Answer> perform(const Tile& task, Channel& channel) {
   const auto send = [&](const Finding& finding) {
-    tell(channel, Sighting{finding, finding.rule == rule::kTilingNarrowing ? current_frames() : std::vector<Frame>()});
+    const bool may_be_in_library = finding.rule == rule::kTilingNarrowing || finding.file.starts_with('/');
+    tell(channel, Sighting{finding, may_be_in_library && !task.is_silent ? current_frames() : std::vector<Frame>()});
   };
   host::Trace trace{.on_finding = send,
                     .on_null_data = [&](SourceLocation where) { tell(channel, NullData{host::Place::of(where)}); },
+                    .on_stop = [&] { channel.give_up(); },
                     .on_suspicion = [&](const Finding& finding) { tell(channel, Suspicion{finding}); }};
   const auto tile = [&](const host::Implementation* functions, const host::Case& problem) -> Tile::Answer {
     if (functions == nullptr || (task.is_on_device && !functions->device_tiling)) return std::nullopt;
     const auto function = [&](gert::TilingContext* context) {
-      fill_stack(task.stack_word);
+      fill_stack(task.call.filling.word_at(0));
       return (task.is_on_device ? functions->device_tiling : functions->tiling)(context);
     };
     return task.is_on_device
                ? host::call_tiling(function, problem, trace, functions->device_where)
                : host::call_tiling(function, problem, trace, functions->tiling_where, functions->tiling_parser);
   };
+  std::optional<Silence> silence;
+  if (task.is_silent) silence.emplace();
   return with_case<Tile::Answer>(task.call, channel, tile);
 }
 

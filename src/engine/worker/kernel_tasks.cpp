@@ -158,6 +158,21 @@ Status launch_and_time(machine::Launch launch, const Timing& asked, const Argume
   return {};
 }
 
+// A first launch tells of what may be unset. A silent one has other values there.
+void watch_unset_values(const LaunchKernel& task, const Channel& channel, machine::Launch& launch) {
+  if (task.filling) use_filling(*task.filling, {task.kernel.vector_side, task.kernel.cube_side});
+  if (!task.is_silent) {
+    launch.on_undefined_scalar = [&](const Finding& finding) { tell(channel, UndefinedScalar{finding}); };
+    launch.on_pattern_read = [&] { tell(channel, PatternRead()); };
+    return;
+  }
+  launch.on_print = {};
+  launch.undefined_scalar_byte = [&](SourceLocation where) {
+    const auto is_here = [&](const host::Place& place) { return check::is_same_line(place.location(), where); };
+    return std::ranges::any_of(task.varied_scalars, is_here) ? std::optional(task.varied_scalar_byte) : std::nullopt;
+  };
+}
+
 KernelTraits traits_of(const LoadedKernel& loaded) {
   const kernel::Declarations& declared = loaded.declared;
   return {declared.type(), declared.default_type || declared.type_for_key, declared.tiling_keys,
@@ -206,6 +221,7 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
       .on_stop = [&] { channel.give_up(); },
   };
+  watch_unset_values(task, channel, launch);
   Launched launched;
   if (task.traces_stores) {
     launch.on_end = [&](const machine::LastStore& last_store) {

@@ -26,10 +26,14 @@ size_t state_digest(const std::string& library) {
 
 }  // namespace
 
-StateWatch::StateWatch(std::string library, Channel& channel)
-    : library_(std::move(library)), channel_(channel), digest_(state_digest(library_)) {}
+StateWatch::StateWatch(std::string library, Channel& channel, bool keeps_state)
+    : library_(std::move(library)), channel_(channel), keeps_state_(keeps_state), digest_(state_digest(library_)) {}
 
-StateWatch::~StateWatch() { channel_.is_spoilt |= state_digest(library_) != digest_; }
+StateWatch::~StateWatch() {
+  if (state_digest(library_) == digest_) return;
+  if (keeps_state_) tell(channel_, StateChanged());
+  channel_.is_spoilt |= !keeps_state_;
+}
 
 void tell(const Channel& channel, const Event& event) { channel.tell(process::encode(event)); }
 

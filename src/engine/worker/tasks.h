@@ -3,9 +3,9 @@
 
 #include <variant>
 
-#include "check/loud_pattern.h"
 #include "engine/settings.h"
 #include "engine/worker/channel.h"
+#include "engine/worker/filling.h"
 #include "engine/worker/shared_buffer.h"
 #include "host/call.h"
 #include "kernel/launch.h"
@@ -25,6 +25,7 @@ struct HostCall {
   host::Case problem;
   std::vector<std::optional<BufferPlace>> values;  // for each input tensor in order, if the function may read it
   bool keeps_state = false;
+  Filling filling;
 };
 
 // Both answer for each output tensor in order, and with an empty list if the function returns a failure.
@@ -42,7 +43,7 @@ struct Tile {
   using Answer = std::optional<host::Tiling>;  // nothing if the library lacks the function
   HostCall call;
   bool is_on_device = false;
-  uint32_t stack_word = check::kLoudWord;  // what the function finds in a variable that it has not set
+  bool is_silent = false;  // what the function prints is dropped
 };
 
 // What a kernel says of itself as it loads.
@@ -96,6 +97,10 @@ struct LaunchKernel {
   unsigned jobs = 1;
   std::optional<Timing> timing;
   bool traces_stores = false;
+  bool is_silent = false;
+  std::optional<Filling> filling;           // for a kernel that is built to take one
+  std::vector<host::Place> varied_scalars;  // undefined bits that the scalar unit reads on these lines are replaced
+  uint8_t varied_scalar_byte = 0;
 };
 
 using Task = std::variant<Describe, InferShapes, InferDtypes, Tile, LoadKernel, LaunchKernel>;
@@ -115,6 +120,17 @@ struct NullData {
   host::Place place;
 };
 
+// An error only if the result depends on the value.
+struct UndefinedScalar {
+  Finding finding;
+};
+
+// The kernel has read from its stack what looks like an unset variable.
+struct PatternRead {};
+
+// A host function has changed static variables that are to be kept.
+struct StateChanged {};
+
 // Asks which bytes' last stores are wanted.
 struct KernelEnd {
   struct Byte {
@@ -124,7 +140,7 @@ struct KernelEnd {
   using Answer = std::vector<Byte>;
 };
 
-using Event = std::variant<Sighting, Suspicion, NullData, KernelEnd>;
+using Event = std::variant<Sighting, Suspicion, NullData, UndefinedScalar, PatternRead, StateChanged, KernelEnd>;
 
 // The worker's Perform: a Task and its Answer as bytes.
 Result<std::string> perform_task(std::string_view task, Channel& channel);
@@ -139,16 +155,17 @@ Result<LaunchKernel::Answer> perform(const LaunchKernel& task, Channel& channel)
 // For the tasks themselves.
 void tell(const Channel& channel, const Event& event);
 
-// Spoils the worker if the variables of a loaded library change while this lives.
+// Spoils the worker if the variables of a loaded library change while this lives, or only tells if it `keeps_state`.
 class StateWatch {
  public:
-  StateWatch(std::string library, Channel& channel);
+  StateWatch(std::string library, Channel& channel, bool keeps_state = false);
   StateWatch(const StateWatch&) = delete;
   ~StateWatch();
 
  private:
   std::string library_;
   Channel& channel_;
+  bool keeps_state_;
   size_t digest_;
 };
 
