@@ -65,6 +65,12 @@ std::vector<DebugLine> DebugFile::lines_at(uint64_t address) const {
   return lines;
 }
 
+bool is_library_header(std::string_view file) {
+  constexpr std::string_view kFolders[] = {"/include/ascendc/", "/include/belay/", "/include/c++/",
+                                           "/usr/include/",     "/lib/gcc/",       "/lib/clang/"};
+  return std::ranges::any_of(kFolders, [&](std::string_view folder) { return file.find(folder) != file.npos; });
+}
+
 std::vector<Dwarf_Die> children_of(Dwarf_Die entry) {
   std::vector<Dwarf_Die> children;
   for (int end = dwarf_child(&entry, &entry); end == 0; end = dwarf_siblingof(&entry, &entry))

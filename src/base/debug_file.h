@@ -44,6 +44,9 @@ class DebugFile {
   Dwarf* dwarf_;
 };
 
+// Whether a source file is one of Belay's headers or the system's, and so not the author's.
+bool is_library_header(std::string_view file);
+
 std::vector<Dwarf_Die> children_of(Dwarf_Die entry);
 
 // Visits the entry, and then all below it.

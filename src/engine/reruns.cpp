@@ -49,7 +49,11 @@ Result<LaunchResult> Reruns::run(const LaunchKernel& task, bool is_patient) {
   }
   Session aside(session_.settings, session_.workbench);
   aside.settings.timeout_seconds = trial_timeout_seconds(usual_seconds_, session_.settings.timeout_seconds, is_patient);
-  return result_of(BELAY_TRY(aside.ask(task, {})));
+  const Outcome outcome = BELAY_TRY(aside.ask(task, {}));
+  // Unoptimised code may be that much slower than the first launch was.
+  constexpr double kUnoptimisedSlowdown = 25;
+  if (!outcome.reply.empty()) usual_seconds_ = std::max(usual_seconds_, outcome.seconds / kUnoptimisedSlowdown);
+  return result_of(outcome);
 }
 
 LaunchResult Reruns::result_of(const Outcome& outcome) const {

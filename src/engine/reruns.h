@@ -34,7 +34,7 @@ class Reruns {
 
   // The first launch's task, for a caller to change. It is checked only if that launch had an error.
   LaunchKernel task() const { return task_; }
-  Result<LaunchResult> run(const LaunchKernel& task, bool is_patient = false);
+  Result<LaunchResult> run(const LaunchKernel& task, bool is_patient);
 
   // Such as "output z"; empty if the two agree. Zeros of either sign agree, and so do NaNs.
   std::string difference(const LaunchResult& one, const LaunchResult& other) const;

@@ -45,9 +45,7 @@ class CodeLines {
         files_.try_emplace(path, path).first->second.lines_at(address - module->l_addr);
     for (const auto& [directory, name, line] : lines) {
       const fs::path file = directory / name;
-      if (has_any(file.native(), {"/include/ascendc/", "/include/belay/", "/include/c++/", "/usr/include/", "/lib/gcc/",
-                                  "/lib/clang/"}))
-        continue;
+      if (is_library_header(file.native())) continue;
       const fs::path given = is_inside(file, directory) ? file.lexically_relative(directory) : file;
       return {{names_.insert(given).first->c_str(), line}, true};
     }

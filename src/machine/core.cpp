@@ -17,7 +17,8 @@ Core::Core(const Seat& seat)
       registers(executor_.registers),
       executor_(soc().core(), turn, chip.launch.fast_path) {
   const Launch& launch = chip.launch;
-  const check::LocalValues values{unified(), registers.data(), &executor_.cube(), std::bind_front(&Core::meet_undefined_scalar, this)};
+  const check::LocalValues values{unified(), registers.data(), &executor_.cube(),
+                                  std::bind_front(&Core::meet_undefined_scalar, this)};
   checker_ =
       std::make_unique<check::Checker>(check::Checker::Setting{soc(), launch.checks, launch.auto_sync, launch.fast_path,
                                                                index, values, chip.history, turn},

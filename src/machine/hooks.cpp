@@ -16,8 +16,12 @@ namespace {
 // Always inlined, so that the return address is the hook's.
 [[gnu::always_inline]] inline void touch(const volatile void* pointer, uint64_t bytes, bool stores) {
   const auto address = reinterpret_cast<uint64_t>(pointer);
-  if (address - freeway.stack_low < freeway.stack_bytes) return;
   const auto return_address = reinterpret_cast<uint64_t>(__builtin_return_address(0));
+  if (address - freeway.stack_low < freeway.stack_bytes) {
+    if (!stores && freeway.looks_for_pattern && holds_unset_pattern(address, bytes)) [[unlikely]]
+      touch_slowly(return_address, 0, address, bytes, stores);
+    return;
+  }
   if ((*freeway.windows)[window_index(return_address)].takes(return_address, address)) [[likely]]
     return;
   touch_slowly(return_address, return_address, address, bytes, stores);

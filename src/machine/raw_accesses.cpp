@@ -25,7 +25,8 @@ DataType likely_type(const uint8_t* value, uint64_t bytes) {
 
 void RawAccesses::begin(const void* stack_top) {
   stack_top_ = reinterpret_cast<uint64_t>(stack_top);
-  freeway = {.stack_low = stack_top_, .stack_bytes = 0};
+  freeway = {
+      .stack_low = stack_top_, .stack_bytes = 0, .looks_for_pattern = core_.chip.launch.on_pattern_read != nullptr};
 }
 
 void RawAccesses::end() { freeway = {}; }
@@ -74,6 +75,10 @@ void RawAccesses::touch(uint64_t return_address, uint64_t site, uint64_t address
   if (address >= stack_low && address < stack_top_ && bytes <= stack_top_ - address) {
     freeway.stack_low = stack_low;
     freeway.stack_bytes = stack_top_ - stack_low;
+    if (!stores && freeway.looks_for_pattern && holds_unset_pattern(address, bytes)) {
+      freeway.looks_for_pattern = false;
+      core_.turn.defer(core_.chip.launch.on_pattern_read);
+    }
     return;
   }
   isa::Operand element{.space = core_.space_near(address),

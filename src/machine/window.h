@@ -35,11 +35,22 @@ constexpr uint64_t site_of(uint64_t return_address, uint64_t variant) { return r
 
 inline constinit Windows no_windows{};
 
+// Whether a number, or either half of a long one, is what GCC fills an unset variable with.
+[[gnu::always_inline]] inline bool holds_unset_pattern(uint64_t address, uint64_t bytes) {
+  constexpr uint32_t kPattern = 0xFEFEFEFE;
+  uint64_t value = 0;
+  if (bytes > sizeof(value)) return false;
+  __builtin_memcpy(&value, reinterpret_cast<const void*>(address), bytes);
+  if (bytes < sizeof(kPattern)) return value == kPattern >> 8 * (sizeof(kPattern) - bytes);
+  return static_cast<uint32_t>(value) == kPattern || value >> 32 == kPattern;
+}
+
 // What the calling thread may access with no further ado. On a thread that is no core, that is everything.
 struct Freeway {
   uint64_t stack_low = 0;
   uint64_t stack_bytes = UINT64_MAX;
   Windows* windows = &no_windows;
+  bool looks_for_pattern = false;  // a read of the stack that `holds_unset_pattern` is not free
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Freeway freeway;

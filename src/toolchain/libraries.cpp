@@ -117,12 +117,13 @@ Recipe kernel_recipe(const project::Project& project, const fs::path& folder, co
   Recipe recipe = recipe_for(project, folder, authors_flags, for_debugger);
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   const bool is_optimised = !for_debugger && unset != UnsetVariables::kFilled;
-  append(recipe.flags, {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv"});
-  recipe.flag_choices = {variable_flags(unset)};
+  append(recipe.flags,
+         {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv", "-fstack-protector-strong"});
+  recipe.flag_choices = {variable_flags(unset), array_flags(true)};
   recipe.lists_doubts = is_optimised && unset == UnsetVariables::kLoud;
   if (unset == UnsetVariables::kFilled) {
     recipe.link_flags = filling_link_flags();
-    recipe.units.push_back({.text = filling_unit()});
+    recipe.units.push_back({.text = "#include \"belay/abi/kernel/hooks.h\"\n" + filling_unit()});
   }
   append(recipe.flags, concatenated({soc_macros, hook_macros(), hook_flags(compiler())}));
   trap_divisions(recipe);

@@ -39,15 +39,10 @@ std::optional<Base> base_in_register(int number) {
 
 // Nothing for what a library's header declares, or the compiler makes.
 std::optional<host::Place> authors_place(Dwarf_Die entry) {
-  constexpr std::string_view kLibraryFolders[] = {"/include/ascendc/", "/include/belay/", "/include/c++/",
-                                                  "/usr/include/", "/lib/gcc/"};
   const char* file = dwarf_decl_file(&entry);
   int line = 0;
-  const auto holds_it = [&](std::string_view folder) {
-    return std::string_view(file).find(folder) != std::string_view::npos;
-  };
   if (file == nullptr || dwarf_decl_line(&entry, &line) != 0 ||
-      dwarf_hasattr_integrate(&entry, DW_AT_artificial) != 0 || std::ranges::any_of(kLibraryFolders, holds_it))
+      dwarf_hasattr_integrate(&entry, DW_AT_artificial) != 0 || is_library_header(file))
     return {};
   return place_in_recipe(file, line);
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/debug_file.h"
 #include "base/text.h"
 #include "toolchain/compiler.h"
 
@@ -90,7 +91,7 @@ void add_doubts(std::span<const std::string_view> function, std::set<std::string
     const std::string_view target = line.substr(0, mark).substr(line.rfind(' ', mark - 1) + 1);
     if (target == quoted[1] && !is_read_unseen(target, function)) continue;
     const std::string_view place = trim(line).substr(1, trim(line).find(']'));
-    doubts.insert(fmt::format("{} {}\n", quoted[1], place.substr(0, place.rfind(':'))));
+    if (!is_library_header(place)) doubts.insert(fmt::format("{} {}\n", quoted[1], place.substr(0, place.rfind(':'))));
   }
 }
 
@@ -124,9 +125,9 @@ FlagChoices variable_flags(UnsetVariables unset) {
 }
 
 FlagChoices array_flags(bool follows_pointers) {
-  // Without "strict", GCC leaves out an array that ends its struct.
-  const char* more = follows_pointers ? ",object-size" : "";
-  return {{fmt::format("-fsanitize=bounds-strict{}", more)}, {fmt::format("-fsanitize=array-bounds{}", more)}};
+  // Without "strict", GCC leaves out an array that ends its struct. Clang's check of pointers also objects to casts.
+  return {{follows_pointers ? "-fsanitize=bounds-strict,object-size" : "-fsanitize=bounds-strict"},
+          {"-fsanitize=array-bounds"}};
 }
 
 std::string filling_unit() {

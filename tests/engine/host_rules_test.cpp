@@ -111,6 +111,7 @@ class HostRules : public testing::Test {
               "TILING_DATA_FIELD_DEF_ARR(int32_t, 4, starts); TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube);",
           .tiling = R"(using namespace matmul_tiling;
             const int64_t n = context->GetInputTensor(0)->GetShapeSize(), which = *context->GetAttrs()->GetInt(0);
+            data.set_count(0);
             MatmulApiTiling tiler;
             tiler.SetAType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
             tiler.SetBType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);

@@ -18,15 +18,16 @@ const std::string kUnsetKernel = "op_kernel/probe.cpp";
 
 // `n` is 8, and the output is one float.
 Probe unset_probe(const std::string& tiling, const std::string& kernel) {
-  return {.op_def = Probe().op_def + R"(Attr("example").Int(); Attr("fixed").Int();)",
-          .fields = R"(TILING_DATA_FIELD_DEF(int32_t, n); TILING_DATA_FIELD_DEF(int32_t, fixed);
+  return {
+      .op_def = Probe().op_def + R"(Attr("example").Int(); Attr("fixed").Int();)",
+      .fields = R"(TILING_DATA_FIELD_DEF(int32_t, n); TILING_DATA_FIELD_DEF(int32_t, fixed);
                        TILING_DATA_FIELD_DEF(int32_t, bias); TILING_DATA_FIELD_DEF(uint8_t, spare);
                        TILING_DATA_FIELD_DEF_ARR(int32_t, 2, ends);)",
-          .tiling = R"(const int example = *context->GetAttrs()->GetInt(0), fixed = *context->GetAttrs()->GetInt(1), n = 8;
+      .tiling = R"(const int example = *context->GetAttrs()->GetInt(0), fixed = *context->GetAttrs()->GetInt(1), n = 8;
                        data.set_n(n), data.set_fixed(fixed);)" +
-                    tiling,
-          .host_extras = "static void dirty() { volatile long zeros[64] = {}; }",
-          .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
+                tiling,
+      .host_extras = "static void dirty() { volatile long zeros[64] = {}; }",
+      .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
                          GET_TILING_DATA(data, tiling);
                          const int n = data.n, fixed = data.fixed;
                          GlobalTensor<float> x, y;
@@ -36,7 +37,7 @@ Probe unset_probe(const std::string& tiling, const std::string& kernel) {
                          pipe.InitBuffer(buffer, 256);
                          LocalTensor<float> ub = buffer.Get<float>();
                          float result = 1;)" +
-                    kernel + "\ny.SetValue(0, result); }"};
+                kernel + "\ny.SetValue(0, result); }"};
 }
 
 std::string each_under(std::string_view condition, const std::vector<UnsetExample>& examples) {
@@ -68,8 +69,9 @@ void expect_errors(const Project& project, const std::string& file, const std::v
 
 void expect_in_kernel(const std::vector<UnsetExample>& examples, const std::string& rule = "uninitialized-use") {
   const Project project;
-  unset_probe("context->SetTilingKey(example); data.set_bias(0), data.set_spare(0); int ends[2] = {}; data.set_ends(ends);",
-              each_under("TILING_KEY_IS({})", examples))
+  unset_probe(
+      "context->SetTilingKey(example); data.set_bias(0), data.set_spare(0); int ends[2] = {}; data.set_ends(ends);",
+      each_under("TILING_KEY_IS({})", examples))
       .write_to(project);
   expect_errors(project, kUnsetKernel, examples, rule);
 }
@@ -130,15 +132,16 @@ TEST(UnsetValues, OfATilingFunctionAreErrorsWhereTheResultDependsOnThem) {
 TEST(UnsetValues, InAPlainTilingStructAreFoundAndFurtherRunsLeaveNoTrace) {
   const Project project;
   const std::string plain = "struct Plain { bool negates; float step; int unused; };\n";
-  Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}); Output("x").Follow("x");
+  Probe{
+      .op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}); Output("x").Follow("x");
                      Attr("fixed").Int();)",
-        .tiling = R"(Plain* plain = context->GetTilingData<Plain>();
+      .tiling = R"(Plain* plain = context->GetTilingData<Plain>();
                      plain->step = 1;
                      if (*context->GetAttrs()->GetInt(0) != 0) plain->negates = false;
                      printf("tiled\n");
                      return ge::GRAPH_SUCCESS;)",
-        .host_extras = plain,
-        .kernel = plain + R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR out, GM_ADDR, GM_ADDR tiling) {
+      .host_extras = plain,
+      .kernel = plain + R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR out, GM_ADDR, GM_ADDR tiling) {
                                GET_TILING_DATA_WITH_STRUCT(Plain, data, tiling);
                                GlobalTensor<float> x;
                                x.SetGlobalBuffer((__gm__ float*)out);
@@ -157,7 +160,8 @@ TEST(UnsetValues, InAPlainTilingStructAreFoundAndFurtherRunsLeaveNoTrace) {
 TEST(ArrayOverruns, StopTheKernelAtTheirLine) {
   expect_in_kernel(
       {
-          {"float parts[8] = {}; parts[n - fixed] = 1; result = parts[n - 1];", "index 8 is outside an array of type float"},
+          {"float parts[8] = {}; parts[n - fixed] = 1; result = parts[n - 1];",
+           "index 8 is outside an array of type float"},
           {"float parts[8] = {}; result = parts[fixed + 7 - n];", "index -1 is outside"},
           {"result = [&](auto* tiling) { return tiling->ends[n / 4 - fixed]; }(&data);", "index 2 is outside"},
           {"float parts[8] = {}; float* next = parts + n; result = *(next - fixed);", "through a pointer"},

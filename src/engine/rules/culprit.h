@@ -15,13 +15,16 @@ using Trial = std::function<Result<bool>(uint64_t varied, bool is_patient)>;
 
 // Varying all `count` is thought to change the result. Nothing if that cannot be repeated.
 inline Result<std::optional<uint64_t>> find_culprit(uint64_t count, const Trial& changes) {
-  uint64_t harmless = 0;
-  while (count - harmless > 1) {
-    const uint64_t middle = harmless + (count - harmless) / 2;
-    (BELAY_TRY(changes(middle, false)) ? count : harmless) = middle;
+  for (const bool is_patient : {false, true}) {
+    uint64_t harmless = 0;
+    uint64_t harmful = count;
+    while (harmful - harmless > 1) {
+      const uint64_t middle = harmless + (harmful - harmless) / 2;
+      (BELAY_TRY(changes(middle, is_patient)) ? harmful : harmless) = middle;
+    }
+    if (!BELAY_TRY(changes(harmless, true)) && BELAY_TRY(changes(harmful, true))) return std::optional(harmless);
   }
-  const bool is_sure = !BELAY_TRY(changes(harmless, true)) && BELAY_TRY(changes(count, true));
-  return is_sure ? std::optional(harmless) : std::nullopt;
+  return {};
 }
 
 // An unset count often makes a loop all but endless, so a trial gets far less time than the first run did.

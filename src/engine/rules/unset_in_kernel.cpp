@@ -78,7 +78,7 @@ class KernelInquiry {
           task.filling = {.word = 0, .other_word = byte * kEachByte, .other_count = varied};
         };
       };
-      const LaunchResult with_zeros = BELAY_TRY(run(from_zero_to(0), 0, true));
+      const LaunchResult with_zeros = BELAY_TRY(run(from_zero_to(0), 0));
       const bool is_as_first = reruns_.difference(with_zeros, reruns_.first()).empty();
       for (const uint8_t byte : {kHighByte, kLowByte}) {
         if (byte == kLowByte && is_as_first && kernel_.variables_in_doubt) return {};  // GCC's pattern is as low
@@ -96,7 +96,7 @@ class KernelInquiry {
   void forgive_divisions() { forgives_divisions_ = true; }
 
  private:
-  Result<LaunchResult> run(const Variation& variation, uint64_t varied, bool is_patient = false) {
+  Result<LaunchResult> run(const Variation& variation, uint64_t varied, bool is_patient = true) {
     LaunchKernel task = reruns_.task();
     variation(task, varied);
     LaunchResult result = BELAY_TRY(reruns_.run(task, is_patient));

@@ -52,7 +52,7 @@ class TilingTrials {
     if (needs_own_worker) aside_.worker = &session.workbench.spare_worker;
   }
 
-  Result<Outcome> call(const Filling& filling, bool is_patient) {
+  Result<Outcome> call(const Filling& filling, bool is_patient = true) {
     task_.call.filling = filling;
     aside_.settings.timeout_seconds = trial_timeout_seconds(usual_seconds_, timeout_seconds_, is_patient);
     return aside_.ask(task_, {});
@@ -62,11 +62,11 @@ class TilingTrials {
   // Nothing if it is only the tiling data's own fields that do.
   Step<Finding> blame(const std::function<bool(const Tile::Answer&, const Tile::Answer&)>& differ,
                       std::string_view effect, const host::Place& function) {
-    const Tile::Answer usual = tiling_in(BELAY_TRY(call({}, false)));
+    const Tile::Answer usual = tiling_in(BELAY_TRY(call({})));
     const Trial changes = [&](uint64_t varied, bool is_patient) -> Result<bool> {
       return differ(usual, tiling_in(BELAY_TRY(call({.other_count = varied}, is_patient))));
     };
-    if (!BELAY_TRY(changes(UINT64_MAX, false))) return {};
+    if (!BELAY_TRY(changes(UINT64_MAX, true))) return {};
     const std::string& library = task_.call.library;
     const std::vector<toolchain::LocalVariable> variables = toolchain::local_variables(library);
     const uint64_t first_allocation = Filling::kFirstVariable + variables.size();
@@ -126,8 +126,7 @@ Result<std::vector<uint8_t>> tile_with_zeros(Session& session, const Tile& task,
                                              Outcome& first) {
   if (session.settings.debug) return {};  // a breakpoint would be met twice, and a crash would end the process
   TilingTrials trials(session, task, first.has_changed_state, first.reply.empty() ? 0 : first.seconds);
-  Outcome second = BELAY_TRY(trials.call(kZeros, false));
-  if (second.way == Ending::Way::kTimedOut && first.way != second.way) second = BELAY_TRY(trials.call(kZeros, true));
+  const Outcome second = BELAY_TRY(trials.call(kZeros));
   if (second.reply == first.reply && first.findings.empty()) return {};
 
   const Tile::Answer loud = tiling_in(first);
@@ -140,7 +139,7 @@ Result<std::vector<uint8_t>> tile_with_zeros(Session& session, const Tile& task,
   if (decision.empty() && has_same_data(loud, zeroed) && std::ranges::none_of(first.findings, is_patterns_doing))
     return {};
   // The function may count its calls, or read a clock.
-  const Tile::Answer again = tiling_in(BELAY_TRY(trials.call({}, false)));
+  const Tile::Answer again = tiling_in(BELAY_TRY(trials.call({})));
   if (!differing_decision(loud, again).empty() || !has_same_data(loud, again)) return {};
   std::erase_if(first.findings, is_patterns_doing);
   if (decision.empty()) return zeroed ? std::move(zeroed->data) : std::vector<uint8_t>();

@@ -14,6 +14,7 @@
 #include "toolchain/program/cube_object.h"
 #include "toolchain/program/kernel_type.h"
 #include "toolchain/program/launch_stubs.h"
+#include "toolchain/variable_checks.h"
 
 namespace belay::toolchain {
 namespace {
@@ -40,6 +41,13 @@ bool has_option(const Command& flags, std::string_view start) {
 
 // A real sanitizer needs the compiler's calls for itself.
 bool takes_hooks(const CompilerArguments& arguments) { return !has_option(compiler_command(arguments), "-fsanitize="); }
+
+Command checking_flags(const CompilerArguments& arguments) {
+  Command flags = concatenated({hook_flags(arguments.compiler), first_accepted(arguments.compiler, array_flags(true))});
+  if (!has_option(arguments.flags, "-ftrivial-auto-var-init"))
+    append(flags, first_accepted(arguments.compiler, variable_flags(UnsetVariables::kLoud)));
+  return flags;
+}
 
 // The compiler would name the rule and its file after a scratch file.
 Command dependency_flags(const CompilerArguments& arguments, const std::string& product) {
@@ -153,7 +161,7 @@ class SourceBuild {
                          {source.to_standard_cpp(declared, arguments_.auto_sync, arguments_.soc->name, unit), stubs}));
 
     Command command = compiler_command(arguments_);
-    if (takes_hooks(arguments_)) append(command, hook_flags(arguments_.compiler));
+    if (takes_hooks(arguments_)) append(command, checking_flags(arguments_));
     // Symbols can be renamed only in real object code.
     if (sides_[1]) command.emplace_back("-fno-lto");
     if (cube_side) command.emplace_back("-w");

@@ -28,6 +28,9 @@ __asm__(R"(
 .irp name, init, func_entry, func_exit, vptr_read, atomic_signal_fence
   .set __tsan_\name, belay_ignore
 .endr
+.set __ubsan_handle_out_of_bounds, belay_index_overrun
+.set __ubsan_handle_type_mismatch_v1, belay_pointer_overrun
+.set __stack_chk_fail, belay_stack_overrun
 .set __tsan_vptr_update, belay_write8
 .set __tsan_atomic_thread_fence, belay_fence
 .irp bits, 8, 16, 32, 64
