@@ -62,6 +62,14 @@ size_t find_variable(std::string_view text, std::string_view name, size_t from =
   return std::string_view::npos;
 }
 
+// Their constructors set every member. Smaller classes need no mention, since the compiler splits them into registers.
+bool declares_constructed(std::string_view declaration) {
+  constexpr std::string_view kClasses[] = {"LocalTensor", "GlobalTensor", "ShapeInfo", "TBuf", "TQue", "TQueBind"};
+  return std::ranges::any_of(kClasses, [&](std::string_view name) {
+    return declaration.find(fmt::format("struct {} ", name)) != std::string_view::npos;
+  });
+}
+
 // A hook sees the reads of an object whose address escapes, except those that the library makes, as of an array.
 bool is_read_unseen(std::string_view name, std::span<const std::string_view> lines) {
   bool is_read = false;
@@ -71,6 +79,7 @@ bool is_read_unseen(std::string_view name, std::span<const std::string_view> lin
     if (first == std::string_view::npos) continue;
     const size_t assignment = line.find(" = ");
     const bool is_statement = trim(line).starts_with('[') || assignment != std::string_view::npos;
+    if (!is_statement && line.ends_with(';') && declares_constructed(line)) return false;
     if (!is_statement && line.substr(first + name.size()).starts_with('[')) return true;
     is_hooked |= line.find("__tsan_") != std::string_view::npos;
     if (!is_statement || line.find("CLOBBER") != std::string_view::npos) continue;
@@ -121,7 +130,8 @@ FlagChoices variable_flags(UnsetVariables unset) {
   const std::string start =
       fmt::format("-ftrivial-auto-var-init={}", unset == UnsetVariables::kLoud ? "pattern" : "zero");
   // For GCC from version 12, and for Clang. GCC would drop the pattern as a constructor starts.
-  return {{start, "-flifetime-dse=1", std::string(kKeepsUnsetBranches)}, {start}};
+  // If it moved the pattern out of a loop, a variable would keep its value from the round before.
+  return {{start, "-flifetime-dse=1", std::string(kKeepsUnsetBranches), "-fno-tree-loop-im"}, {start}};
 }
 
 FlagChoices array_flags(bool follows_pointers) {
