@@ -40,7 +40,7 @@ inline constinit Windows no_windows{};
   constexpr uint32_t kPattern = 0xFEFEFEFE;
   uint64_t value = 0;
   if (bytes > sizeof(value)) return false;
-  __builtin_memcpy(&value, reinterpret_cast<const void*>(address), bytes);
+  __builtin_memcpy(&value, reinterpret_cast<const void*>(address), bytes < sizeof(value) ? bytes : sizeof(value));
   if (bytes < sizeof(kPattern)) return value == kPattern >> 8 * (sizeof(kPattern) - bytes);
   return static_cast<uint32_t>(value) == kPattern || value >> 32 == kPattern;
 }
