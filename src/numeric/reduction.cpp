@@ -14,15 +14,15 @@ namespace belay::numeric::HWY_NAMESPACE {
 
 namespace {
 
-// Of two vectors of values.
+// Of two vectors of values. A NaN may be any.
 HWY_INLINE Floats pair_sums(DataType type, const float* values) {
   const Tag<float> d;
   const Floats low = load(values);
   const Floats high = load(values + hn::Lanes(d));
 #if HWY_TARGET == HWY_SCALAR
-  const Floats sums = with_one_nan(hn::Add(low, high));
+  const Floats sums = hn::Add(low, high);
 #else
-  const Floats sums = with_one_nan(hn::Add(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low)));
+  const Floats sums = hn::Add(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
 #endif
   if (type == DataType::kFloat32) return sums;
   HalfBits rounded[kMaxLanes];
@@ -38,13 +38,15 @@ void add_pairs_on_target(DataType type, float* sums, const float* values, size_t
   };
   for_each_vector<float, Pair>(hn::Lanes(Tag<float>()), sums, values, values, pairs,
                                [&](float* out, const Pair* in, const Pair*)
-                                   HWY_ATTR { store(pair_sums(type, in->values), out); });
+                                   HWY_ATTR { store(with_one_nan(pair_sums(type, in->values)), out); });
 }
 
 void add_in_groups_on_target(DataType type, float* sums, const float* values, size_t count, size_t group) {
   for (; group > 1; group /= 2, count /= 2, values = sums) {
-    for (size_t at = 0; at < count; at += 2 * hn::Lanes(Tag<float>()))
-      store(pair_sums(type, values + at), sums + at / 2);
+    for (size_t at = 0; at < count; at += 2 * hn::Lanes(Tag<float>())) {
+      const Floats level = pair_sums(type, values + at);
+      store(group == 2 ? with_one_nan(level) : level, sums + at / 2);
+    }
   }
 }
 

@@ -12,9 +12,13 @@ Strided strided_of(Brief brief, Strides strides, int place) {
                                                  : with_strides(view_of(brief), strides, place);
 }
 
-[[gnu::noinline]] void decode(const Core& core, std::unique_ptr<DecodedCall>& entry, DecodedCall::Key key, Work work,
-                              const Brief& dst, const Brief& src0, const Brief& src1) {
+[[gnu::noinline]] void decode(Core& core, size_t place, DecodedCall::Key key, Work work, const Brief& dst,
+                              const Brief& src0, const Brief& src1) {
   using enum isa::Sources;
+  // Two calls may want one place, so the call that loses it waits in the next.
+  std::unique_ptr<DecodedCall>& entry = core.decoded[place];
+  if (entry != nullptr) entry.swap(core.decoded[place ^ 1]);
+  if (entry != nullptr && entry->key == key) return;
   if (entry == nullptr) entry = std::make_unique<DecodedCall>();
   DecodedCall& call = *entry;
   call.key = key;
@@ -24,8 +28,9 @@ Strided strided_of(Brief brief, Strides strides, int place) {
   if (!call.is_plain) return;
 
   call.lanes_per_repeat = lanes_per_repeat(view_of(dst).type, view_of(src0).type);
-  const auto operand = [&](Brief brief, int place) {
-    return strided(core, strided_of(brief, {key.block_strides, key.repeat_strides}, place), {}, call.lanes_per_repeat);
+  const auto operand = [&](Brief brief, int argument) {
+    return strided(core, strided_of(brief, {key.block_strides, key.repeat_strides}, argument), {},
+                   call.lanes_per_repeat);
   };
   const isa::Sources sources = isa::row_of(work.opcode).sources;
   call.second_source = sources == kDstBetween ? 3 : 2;
@@ -55,8 +60,9 @@ void move_to(Operand& operand, Brief brief) {
                              strides.blocks, strides.repeats};
   constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
   const uint64_t hash = (key.kinds + 3 * key.block_strides + 5 * key.repeat_strides) * kMixer >> 57;
-  std::unique_ptr<DecodedCall>& entry = core.decoded[(hash + where.line) % core.decoded.size()];
-  if (entry == nullptr || entry->key != key) decode(core, entry, key, work, dst, src0, src1);
+  const size_t place = (hash + where.line) % core.decoded.size();
+  const std::unique_ptr<DecodedCall>& entry = core.decoded[place];
+  if (entry == nullptr || entry->key != key) decode(core, place, key, work, dst, src0, src1);
   DecodedCall& call = *entry;
   if (!call.is_plain) return nullptr;
   move_to(call.operands[0], dst);
