@@ -133,7 +133,9 @@ bool Definedness::has_only_spare_bytes_undefined(const Operand& src, const Opera
   if (src.space != Space::kUnified || src.lanes.per_repeat <= dst.lanes.per_repeat) return false;
   Operand data = src;
   data.lanes = isa::Lanes::rows(src.lanes.repeats, dst.lanes.per_repeat);
-  return is_defined(data);
+  if (!context_.fast_path || (src.address | src.repeat_stride_bytes) % arch::kBlockBytes != 0) return is_defined(data);
+  return !bits_.any_in_rows(in_bits({src.address, src.address + dst.lanes.per_repeat}), src.lanes.repeats,
+                            8 * src.repeat_stride_bytes);
 }
 
 // If no row brings an undefined byte, then all come out as the first.

@@ -44,6 +44,20 @@ bool UndefinedBits::any_bit(Range bits) const {
   return false;
 }
 
+bool UndefinedBits::any_in_rows(Range first_row, uint64_t count, uint64_t pitch_bits) const {
+  uint64_t found = 0;
+  for (uint64_t first = first_row.begin / kBlockBits; first * kBlockBits < first_row.end; ++first) {
+    uint64_t masks[kBlockWords];
+    for (uint64_t i = 0; i < kBlockWords; ++i) masks[i] = mask_of(first * kBlockWords + i, first_row);
+    for (uint64_t row = 0, block = first; row < count; ++row, block += pitch_bits / kBlockBits) {
+      if (blocks_[block] <= kConstant) continue;
+      if (blocks_[block] % 2 == 0) return true;
+      for (uint64_t i = 0; i < kBlockWords; ++i) found |= words_[block * kBlockWords + i] & masks[i];
+    }
+  }
+  return found != 0;
+}
+
 void UndefinedBits::collect(Range bits, uint64_t shift, Taints& taints) const {
   const uint64_t end = divide_up(bits.end, kBlockBits);
   for (uint64_t block = bits.begin / kBlockBits; (block = next_undefined_block(block, end)) < end;) {

@@ -20,6 +20,8 @@ class UndefinedBits {
   bool any(Range bits) const {
     return !bits.empty() && any_block(bits.begin / kBlockBits, (bits.end - 1) / kBlockBits + 1) && any_bit(bits);
   }
+  // In `count` rows, `pitch_bits` apart, each of which starts a block.
+  bool any_in_rows(Range first_row, uint64_t count, uint64_t pitch_bits) const;
   // Appends the undefined stretches, each moved by `shift`.
   void collect(Range bits, uint64_t shift, Taints& taints) const;
 
