@@ -156,5 +156,39 @@ TEST(FastPath, ChangesNoBitAndNoFinding) {
                                            "ub-misaligned", "uninitialized-use", "queue-misuse?"}));
 }
 
+using ManyRows = Twins;
+
+TEST_F(ManyRows, OfCoresMayInterleaveButNotOverlap) {
+  constexpr uint16_t kRows = 40;
+  device.launch.block_dim = 3;
+  const auto y = device.fresh<float>(kRows * 3 * 5 + 1);
+  expect_twins({"gm-core-race"}, [&](Ub& ub, bool is_faulty) {
+    const auto core = static_cast<uint32_t>(AscendC::GetBlockIdx());
+    const auto rows = ub.fresh<float>(kRows * 8);
+    AscendC::Duplicate(rows, static_cast<float>(core), kRows * 8);
+    order_all();
+    const uint32_t row_bytes = is_faulty && core == 1 ? 24 : 20;
+    AscendC::DataCopyPad(y[5 * core], rows, AscendC::DataCopyExtParams{kRows, row_bytes, 0, 60 - row_bytes, 0});
+    if (core == 0) store_exactly(y[kRows * 3 * 5], rows, 1);
+  });
+  const std::span<const uint8_t> bytes = device.launch.buffers[0].buffer->host();
+  for (size_t i = 0; i < kRows * 3 * 5; ++i) ASSERT_EQ(load_value(DataType::kFloat32, bytes.data(), i), i / 5 % 3) << i;
+}
+
+TEST_F(ManyRows, ShowOneThatIsUndefinedInPart) {
+  constexpr uint16_t kRows = 40;
+  const auto x = device.global(counting<float>(kRows * 3));
+  const auto y = device.fresh<float>(kRows * 3);
+  expect_twins({"uninitialized-use"}, [&](Ub& ub, bool is_faulty) {
+    const auto rows = ub.fresh<float>(kRows * 8);
+    const AscendC::DataCopyExtParams all{kRows, 12, 0, 0, 0};
+    AscendC::DataCopyPad(rows, x, all, {false, 0, 1, 0});
+    order_all();
+    if (is_faulty) AscendC::DataCopyPad(rows[8 * 29], x, AscendC::DataCopyExtParams{1, 8, 0, 0, 0}, {false, 0, 1, 0});
+    order_all();
+    AscendC::DataCopyPad(y, rows, all);
+  });
+}
+
 }  // namespace
 }  // namespace belay::test
