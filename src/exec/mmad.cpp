@@ -17,7 +17,7 @@ namespace {
 using numeric::kPanelColumns;
 using numeric::offset_in_panels;
 
-// Sums of this many products of bytes are exact in float32, and a tile's part of B stays in the host's first cache.
+// Sums of this many products of bytes are exact in float32, and the packed operands stay in the host's caches.
 constexpr uint64_t kStretch = 256;
 constexpr uint64_t kMaxRowsAtOnce = 256;
 constexpr uint64_t kMaxColumnsAtOnce = 64;

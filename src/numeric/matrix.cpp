@@ -79,9 +79,9 @@ HWY_INLINE void transpose_squares(uint8_t* dst, size_t dst_pitch_bytes, const ui
 #undef BELAY_HAS_VECTOR_ARRAYS
 
 // A tile of sums stays in registers, and leaves a quarter of them for the operands. AVX-512, NEON and SVE have 32
-// registers, and AVX2 and SSE4 have 16. The Arm targets' vectors are short, so their tiles are more of them wide.
+// registers, and AVX2 and SSE4 have 16. A full tile has six rows, and a narrower one has more.
 constexpr size_t kTileSums = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) ? 24 : 12;
-constexpr size_t kTileVectors = HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr size_t kTileVectors = kTileSums / 6;
 constexpr size_t kMaxTileRows = 12;
 
 HWY_INLINE void fetch_a_row_of_each(std::span<Upcoming> all) {
