@@ -1,5 +1,6 @@
 // Each kernel takes a flag: with it set it has one fault, and without it is the corrected twin.
 #include "support/device.h"
+#include "support/raw.h"
 
 namespace belay::test {
 namespace {
@@ -119,7 +120,7 @@ TEST_F(Findings, GlobalMemoryHasThreeTiers) {
 
 TEST_F(Findings, GlobalMemoryBeforeFarOrAbsent) {
   expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { input.GetValue(faulty ? -1 : 0); });
-  expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { output(faulty ? 5000 : 5) = 1; });
+  expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { raw_store(&output(faulty ? 5000 : 5), 1.0F); });
   expect_twins("gm-out-of-bounds",
                [&](Ub&, bool faulty) { input[uint64_t{1} << 44].GetValue(faulty ? 0 : -(uint64_t{1} << 44)); });
   expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { (faulty ? GlobalTensor<float>() : output).SetValue(0, 1); });
