@@ -35,7 +35,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
   out[is(4) * 200] = 0;  // 4
   raw[127] = in[is(5) * 2000];  // 5
   (is(6) ? in : out)[1] = 0;  // 6
-  (is(7) ? static_cast<float*>(__builtin_malloc(4)) : out)[2] = 0;  // 7
+  (is(7) ? static_cast<float*>(__builtin_malloc(64)) : out)[2] = 0;  // 7
   first(127 + is(8)) = 0;  // 8
   halves[127 + is(9)] = 1;  // 9
   std::memset(raw + 120, 0, 32 + 4 * is(10));  // 10

@@ -173,7 +173,7 @@ TEST(RuleBook, IsPrintedByExplain) {
   EXPECT_THAT(belay({"explain"}).output, HasSubstr("ub-capacity"));
   const process::Finished unknown = belay({"explain", "../evaluate"});
   EXPECT_EQ(unknown.status, 2);
-  EXPECT_THAT(unknown.output, HasSubstr("choose from: beyond-cann"));
+  EXPECT_THAT(unknown.output, HasSubstr("choose from: array-out-of-bounds, beyond-cann"));
 }
 
 }  // namespace
