@@ -117,7 +117,7 @@ void Definedness::spoil(const Operand& dst, Taint taint) {
 
 void Definedness::write(const Operand& dst, const Taints& taints, bool is_constant) {
   define(dst, is_constant);
-  // A block remembers one origin, so the graver ones go last.
+  // A byte remembers one origin, so the graver ones go last.
   const auto is_grave = [&](const Taint& taint) {
     return !origins[taint.origin].is_doubtful && origins[taint.origin].kind != Origin::Kind::kFirstElement;
   };

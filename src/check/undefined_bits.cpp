@@ -67,8 +67,11 @@ void UndefinedBits::collect(Range bits, uint64_t shift, Taints& taints) const {
     const Range part = bits.within({first * kBlockBits, block * kBlockBits});
     if (state % 2 == 0) {
       append(taints, {{part.begin + shift, part.end + shift}, static_cast<OriginId>(state / 2)});
-    } else {
+    } else if (state != kSeveralOrigins) {
       collect_part(part, shift, state / 2, taints);
+    } else {
+      for (uint64_t byte = part.begin / 8; 8 * byte < part.end; ++byte)
+        collect_part(part.within({8 * byte, 8 * byte + 8}), shift, origins_[byte], taints);
     }
   }
 }
@@ -101,7 +104,24 @@ void UndefinedBits::repeat(Range row, uint64_t count, uint64_t pitch_bits) {
     if (state <= kConstant || state % 2 == 0) continue;
     for (uint64_t copy = 1; copy <= count; ++copy)
       std::memcpy(&words_[(block + copy * pitch) * kBlockWords], &words_[block * kBlockWords], kBlockBits / 8);
+    for (uint64_t copy = 1; state == kSeveralOrigins && copy <= count; ++copy)
+      std::copy_n(&origins_[block * kBlockBits / 8], kBlockBits / 8,
+                  &origins_[(block + copy * pitch) * kBlockBits / 8]);
   }
+}
+
+// The state of an undefined block, once `bits` have been spoilt too.
+UndefinedBits::State UndefinedBits::merge_origins(uint64_t block, Range bits, State state) {
+  const State current = blocks_[block];
+  if (current <= kConstant || current / 2 == state / 2) return state;
+  if (origins_ == nullptr) origins_ = std::make_unique_for_overwrite<OriginId[]>(blocks_.size() * kBlockBits / 8);
+  const Range all{block * kBlockBits, (block + 1) * kBlockBits};
+  const auto fill = [&](Range part, State of) {
+    std::fill(origins_.get() + part.begin / 8, origins_.get() + divide_up(part.end, 8), of / 2);
+  };
+  if (current != kSeveralOrigins) fill(all, current);
+  fill(bits.within(all), state);
+  return kSeveralOrigins;
 }
 
 void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
@@ -118,7 +138,7 @@ void UndefinedBits::assign_part(uint64_t block, Range bits, State state) {
     word = spoils ? word | mask_of(index, bits) : word & ~mask_of(index, bits);
     left |= word;
   }
-  current = left == 0 ? state : (spoils ? state : current) | 1;
+  current = left == 0 ? state : (spoils ? merge_origins(block, bits, state) : current) | 1;
 }
 
 void UndefinedBits::spoil(Range bits, OriginId origin) { assign(bits, static_cast<State>(2 * origin)); }

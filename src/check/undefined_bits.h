@@ -41,6 +41,7 @@ class UndefinedBits {
   using State = uint16_t;
   static constexpr State kDefined = 0;
   static constexpr State kConstant = 1;
+  static constexpr State kSeveralOrigins = UINT16_MAX;            // and then `origins_` has one for each byte
   static constexpr uint64_t kAboveConstant = 0xFFFEFFFEFFFEFFFE;  // in each of four states
 
   static constexpr uint64_t kStep = 8;  // a loop of fixed length becomes vector code
@@ -67,11 +68,13 @@ class UndefinedBits {
   }
   void assign_any(Range bits, State state);
   void assign_part(uint64_t block, Range bits, State state);
+  State merge_origins(uint64_t block, Range bits, State state);
   void collect_part(Range bits, uint64_t shift, OriginId origin, Taints& taints) const;
   uint64_t next_undefined_block(uint64_t block, uint64_t end) const;
 
   std::vector<State> blocks_;
-  std::unique_ptr<uint64_t[]> words_;  // made when first needed
+  std::unique_ptr<uint64_t[]> words_;    // made when first needed
+  std::unique_ptr<OriginId[]> origins_;  // likewise
 };
 
 }  // namespace belay::check

@@ -137,6 +137,16 @@ TEST_F(Values, ANegativeZeroCancelsPaddingToo) {
   });
 }
 
+TEST_F(Values, LanesOfOneBlockKeepTheirOwnOrigins) {
+  for (const uint32_t stored : {4U, 5U}) {
+    expect({stored == 4 ? "uninitialized-use?" : "uninitialized-use"}, [&](Ub& ub) {
+      const auto x = ub.fresh<float>(8);
+      Mul(x, x, ub.with<float>({0, 0, 0, 0, 1, 1, 1, 1}), 8);
+      store(x, stored);
+    });
+  }
+}
+
 TEST_F(Values, PaddingSuitsAMaximumButNotASum) {
   const auto reduce = [&](bool sums, uint8_t right_padding) {
     return [=, this](Ub& ub) {

@@ -8,6 +8,7 @@
 #include "check/twins.h"
 #include "kernel/launch.h"
 #include "machine/own_failure.h"
+#include "support/raw.h"
 #include "support/timed.h"
 
 namespace belay::test {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "basic_api/block_order.h"
+#include "basic_api/data_copy.h"
 #include "belay/abi/kernel/special_calls.h"
 
 namespace AscendC {
@@ -120,8 +121,17 @@ class CubeResGroupHandle {
  private:
   static uint32_t bit_of(CubeMsgState state) { return 1U << static_cast<uint32_t>(state); }
 
+  // Both sides reach a message through their scalar caches.
+  static void flush(const Call& call, const CubeMsgType* message) {
+    const auto bytes = belay::kernel::global_at(reinterpret_cast<const uint8_t*>(message));
+    for (size_t offset = 0; offset < sizeof(CubeMsgType); offset += 64)
+      belay::kernel::flush_cache(call, bytes.view(offset));
+  }
+
   static CubeMsgState await(const Call& call, const CubeMsgType* message, uint32_t states) {
-    return static_cast<CubeMsgState>(belay::kernel::message_state(call, message, states, true));
+    const uint32_t state = belay::kernel::message_state(call, message, states, true);
+    flush(call, message);
+    return static_cast<CubeMsgState>(state);
   }
 
   CubeMsgType* at(uint32_t place, uint32_t queue) const { return messages_ + (place % kDepth * queues_ + queue); }
@@ -129,6 +139,7 @@ class CubeResGroupHandle {
   // Gives the message's distance from the head of its queue.
   uint16_t mark(const Call& call, CubeMsgType* message, CubeMsgState state) {
     message->head.msgState = state;
+    flush(call, message);
     belay::kernel::set_message_state(call, message, static_cast<uint32_t>(state));
     return static_cast<uint16_t>((message - messages_) / queues_ * queues_);
   }

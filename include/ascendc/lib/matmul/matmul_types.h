@@ -141,13 +141,13 @@ constexpr MatrixType matrix_type() {
 }
 
 template <auto Function>
-void call_load(const View& l1, uint64_t global, int row, int column, int rows, int columns, const CallbackData& data) {
+void call_load(const View& l1, uint64_t global, int row, int column, int rows, int columns, CallbackData data) {
   Function({l1, AscendC::TPosition::A1}, reinterpret_cast<const void*>(global), row, column, rows, columns, data.tiling,
            data.data);
 }
 
 template <auto Function>
-void call_store(uint64_t global, const View& l0c, const BlockOut& block, const CallbackData& data) {
+void call_store(uint64_t global, const View& l0c, const BlockOut& block, CallbackData data) {
   Function(reinterpret_cast<const void*>(global), {l0c, AscendC::TPosition::CO1}, &block, data.tiling, data.data);
 }
 

@@ -45,9 +45,10 @@ struct CallbackData {
   uint64_t data = 0;
 };
 
+// The hooks take the library's heap for the host's memory, so the arguments lie on the stack.
 using LoadCallback = void (*)(const View& l1, uint64_t global, int row, int column, int rows, int columns,
-                              const CallbackData& data);
-using StoreCallback = void (*)(uint64_t global, const View& l0c, const BlockOut& block, const CallbackData& data);
+                              CallbackData data);
+using StoreCallback = void (*)(uint64_t global, const View& l0c, const BlockOut& block, CallbackData data);
 
 // What the template arguments fix.
 struct MatmulKind {
