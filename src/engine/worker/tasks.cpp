@@ -29,6 +29,7 @@ size_t state_digest(const std::string& library) {
 StateWatch::StateWatch(std::string library, Channel& channel, bool keeps_state)
     : library_(std::move(library)), channel_(channel), keeps_state_(keeps_state), digest_(state_digest(library_)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory throws, and that ends the worker anyway
 StateWatch::~StateWatch() {
   if (state_digest(library_) == digest_) return;
   if (keeps_state_) tell(channel_, StateChanged());
