@@ -61,6 +61,7 @@ LaunchResult Reruns::result_of(const Outcome& outcome) const {
     return finding.severity == Severity::kError && !session_.is_turned_off(finding);
   };
   LaunchResult result{.has_ended = !outcome.reply.empty(),
+                      .has_hung = outcome.way == Ending::Way::kTimedOut,
                       .has_error = outcome.reply.empty() || std::ranges::any_of(outcome.findings, counts),
                       .divides_by_zero = outcome.way == Ending::Way::kCrashed && outcome.code == SIGFPE};
   for (const Written& tensor : written_) {
@@ -71,6 +72,7 @@ LaunchResult Reruns::result_of(const Outcome& outcome) const {
 
 std::string Reruns::difference(const LaunchResult& one, const LaunchResult& other) const {
   if (one.has_ended != other.has_ended) return "whether the kernel reaches its end";
+  if (one.has_hung != other.has_hung) return "the way in which the kernel fails";
   for (size_t i = 0; i < one.written.size(); ++i) {
     if (!have_same_values(part_type(written_[i].type), one.written[i], other.written[i])) return written_[i].name;
   }

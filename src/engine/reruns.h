@@ -8,6 +8,7 @@ namespace belay::engine {
 // What can be seen of a launch from outside.
 struct LaunchResult {
   bool has_ended = false;
+  bool has_hung = false;
   bool has_error = false;
   bool divides_by_zero = false;
   std::vector<std::vector<uint8_t>> written;  // for each tensor that the kernel may write, if it has ended
