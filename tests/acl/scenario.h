@@ -18,7 +18,12 @@ using testing::HasSubstr;
 // The scenario's own verdict becomes status 3.
 inline void expect_exit_without_device(int status, const testing::Matcher<const std::string&>& errors,
                                        const std::function<bool()>& scenario) {
-  EXPECT_EXIT(std::exit(scenario() ? 0 : 3), testing::ExitedWithCode(status), errors);
+  // The tests' kernels are built without hooks, and the first launch says so.
+  const auto without_note = [](std::string text) {
+    const size_t note = text.find("belay: note: this program was built with a sanitizer");
+    return note == std::string::npos ? text : text.erase(note, text.find('\n', note) + 1 - note);
+  };
+  EXPECT_EXIT(std::exit(scenario() ? 0 : 3), testing::ExitedWithCode(status), testing::ResultOf(without_note, errors));
 }
 
 inline void expect_exit(int status, const testing::Matcher<const std::string&>& errors,
