@@ -26,7 +26,7 @@ DataType likely_type(const uint8_t* value, uint64_t bytes) {
 void RawAccesses::begin(const void* stack_top) {
   stack_top_ = reinterpret_cast<uint64_t>(stack_top);
   freeway = {
-      .stack_low = stack_top_, .stack_bytes = 0, .looks_for_pattern = core_.chip.launch.on_pattern_read != nullptr};
+      .stack_low = stack_top_, .stack_bytes = 0, .looks_for_pattern = core_.chip.launch.checks != check::Level::kOff};
 }
 
 void RawAccesses::end() { freeway = {}; }
@@ -69,16 +69,32 @@ check::Range RawAccesses::host_memory_at(uint64_t address) {
   return {address, address + (is_let_be ? 1 : core_.chip.constants_from(address).size())};
 }
 
+// A caller that can launch again finds out whether the value matters. Otherwise the read itself is reported, unless the
+// value is so short that it may be the kernel's own.
+void RawAccesses::meet_pattern(uint64_t return_address, uint64_t address, uint64_t bytes) {
+  if (const auto& on_pattern_read = core_.chip.launch.on_pattern_read) {
+    freeway.looks_for_pattern = false;
+    return core_.turn.defer(on_pattern_read);
+  }
+  constexpr uint64_t kWordBytes = 4;
+  if (bytes < kWordBytes || !holds_unset_pattern(address, kWordBytes) ||
+      !holds_unset_pattern(address + bytes - kWordBytes, kWordBytes))
+    return;
+  core_.explain(line_of_caller(return_address).where, rule::kUninitializedUse, Severity::kWarning,
+                [](Finding& finding) {
+                  finding.message = "the kernel reads a variable that nothing has set";
+                  finding.hint = "give it a value on every path; on the chip it holds whatever the stack held";
+                });
+}
+
 void RawAccesses::touch(uint64_t return_address, uint64_t site, uint64_t address, uint64_t bytes, bool stores) {
   const auto stack_low = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
   if (bytes == 0) return;
   if (address >= stack_low && address < stack_top_ && bytes <= stack_top_ - address) {
     freeway.stack_low = stack_low;
     freeway.stack_bytes = stack_top_ - stack_low;
-    if (!stores && freeway.looks_for_pattern && holds_unset_pattern(address, bytes)) {
-      freeway.looks_for_pattern = false;
-      core_.turn.defer(core_.chip.launch.on_pattern_read);
-    }
+    if (!stores && freeway.looks_for_pattern && holds_unset_pattern(address, bytes))
+      meet_pattern(return_address, address, bytes);
     return;
   }
   isa::Operand element{.space = core_.space_near(address),

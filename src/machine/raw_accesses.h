@@ -31,6 +31,7 @@ class RawAccesses {
   };
 
   check::Range buffer_of(isa::Space space, check::Range bytes) const;
+  void meet_pattern(uint64_t return_address, uint64_t address, uint64_t bytes);
   check::Range host_memory_at(uint64_t address);
 
   Core& core_;

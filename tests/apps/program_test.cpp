@@ -153,6 +153,27 @@ int main(int count, char**) {
   EXPECT_EQ(sanitized.status, 0) << sanitized.output;
 }
 
+TEST(Program, ReadingAnUnsetMemberIsAWarning) {
+  const Project folder;
+  folder.write("a.asc", R"(#include "acl/acl.h"
+#include "kernel_operator.h"
+struct Summer {
+  __aicore__ inline Summer(bool clears) { if (clears) sum = 0; }
+  __aicore__ inline void Add(float value) { sum += value; }
+  AscendC::TPipe pipe;
+  float sum;
+};
+__global__ __vector__ void k(bool clears) { Summer summer(clears); summer.Add(1); }
+int main(int count, char**) {
+  aclrtSetDevice(0);
+  k<<<1>>>(count == 1);
+  return aclrtSynchronizeDevice();
+})");
+  EXPECT_EQ(build_and_run(folder, {folder.root() / "a.asc"}).output, "");
+  EXPECT_THAT(run({folder.scratch("program"), "faulty"}).output,
+              HasSubstr("a.asc:5: warning: the kernel reads a variable that nothing has set"));
+}
+
 TEST(Program, AnErrorInAKernelIsShownOnceAtItsLine) {
   const Project folder;
   folder.write("a.asc", "__global__ __cube__ void k(\n    int x) {\n  Reg::MaskReg mask;\n}\n");

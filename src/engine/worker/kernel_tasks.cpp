@@ -167,6 +167,7 @@ void watch_unset_values(const LaunchKernel& task, const Channel& channel, machin
     return;
   }
   launch.on_print = {};
+  launch.on_pattern_read = [] {};
   launch.undefined_scalar_byte = [&](SourceLocation where) {
     const auto is_here = [&](const host::Place& place) { return check::is_same_line(place.location(), where); };
     return std::ranges::any_of(task.varied_scalars, is_here) ? std::optional(task.varied_scalar_byte) : std::nullopt;
