@@ -95,6 +95,21 @@ TEST(UnsetValues, OfAKernelAreErrorsWhereTheResultDependsOnThem) {
   });
 }
 
+// Some releases of GCC clear the wrong bytes as the padding of such a struct.
+TEST(UnsetValues, ThePatternLeavesAStructThatHoldsAnArrayOfStructsAlone) {
+  const Project project;
+  unset_probe("data.set_bias(0);", R"(
+    struct Part { long first; int second, third, fourth, fifth; char last; };
+    struct Whole { Part head, parts[3]; long count; int flag; bool last; };
+    const Part part{-n, -n, -n, -n, -n, 1};
+    const Whole whole{part, {part, part, part}, n, n, true};
+    const Part* volatile parts = whole.parts;
+    result = parts[0].second + parts[0].third + parts[0].fourth + parts[0].fifth;)")
+      .write_to(project);
+  const Answer answer = project.run(unset_case(0, true) + " --expect y=x[:1]*0-32");
+  EXPECT_EQ(answer.status, 0) << answer.json;
+}
+
 TEST(UnsetValues, ThatTheScalarUnitReadsAreFollowedOnEveryRoad) {
   const std::string clear = "if (fixed) ub.SetValue(0, 0), ub.SetValue(1, 0); ";
   const std::string error = "gives the scalar unit an undefined value, and output y depends on it";

@@ -14,7 +14,7 @@ Tensors sides_of(const Call& call, const View& dst, const First& first, const Se
   if (t.src0.view.space == Space::kImmediate || t.src1.view.space == Space::kImmediate) return t;
   if (scalar_index != 0 && scalar_index != 1) unsupported(call, "scalarTensorIndex must be 0 or 1");
   View& scalar = scalar_index == 0 ? t.src0.view : t.src1.view;
-  scalar = immediate(load_element<T>(call, scalar));
+  scalar = immediate(load_element<T>(scalar, call.where));
   return t;
 }
 

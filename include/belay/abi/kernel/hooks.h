@@ -13,6 +13,12 @@ constexpr bool kHasHooks = false;
 // For a function of ours that reads the library's own memory.
 #define BELAY_UNHOOKED __attribute__((no_sanitize("thread")))
 
+// With -ftrivial-auto-var-init, GCC clears the padding of a struct after its initialiser. These releases clear live
+// bytes instead if the struct holds an array of structs (GCC's bug 115527). A definition takes the built-in's place.
+#if defined(BELAY_HOOKS) && !defined(__clang__) && __GNUC__ >= 12 && __GNUC__ * 100 + __GNUC_MINOR__ < 1402
+extern "C" __attribute__((always_inline, used)) inline void __builtin_clear_padding(...) noexcept {}
+#endif
+
 #ifdef BELAY_HOOKS
 __asm__(R"(
 .irp size, 1, 2, 4, 8, 16, _range
