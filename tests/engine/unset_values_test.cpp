@@ -131,6 +131,8 @@ TEST(UnsetValues, OfATilingFunctionAreErrorsWhereTheResultDependsOnThem) {
        "the tiling key depends on splits,"},
       {"struct Tiler { Tiler() {} int rows; } tiler; if (fixed) tiler.rows = 1; data.set_bias(n / tiler.rows);",
        "whether the tiling function reaches its end depends on tiler.rows,"},
+      {"uint32_t size; if (fixed) size = 4; data.set_bias(n / (32 / size));",
+       "whether the tiling function reaches its end depends on size,"},
       {"int* sums = new int[2]; if (fixed) sums[1] = 0; data.set_bias(sums[1]); delete[] sums;",
        "depends on memory from new or malloc"},
       {"uint64_t unused; int ends[2]; data.set_bias(0), data.set_spare(unused), data.set_ends(ends);", ""},

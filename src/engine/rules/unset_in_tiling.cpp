@@ -61,10 +61,10 @@ class TilingTrials {
   // The variable or the new memory whose value makes two tilings `differ`, as a finding that `effect` depends on it.
   // Nothing if it is only the tiling data's own fields that do.
   Step<Finding> blame(const std::function<bool(const Tile::Answer&, const Tile::Answer&)>& differ,
-                      std::string_view effect, const host::Place& function) {
+                      std::string_view effect, const host::Place& function, uint32_t other_word = 0) {
     const Tile::Answer usual = tiling_in(BELAY_TRY(call({})));
     const Trial changes = [&](uint64_t varied, bool is_patient) -> Result<bool> {
-      return differ(usual, tiling_in(BELAY_TRY(call({.other_count = varied}, is_patient))));
+      return differ(usual, tiling_in(BELAY_TRY(call({.other_word = other_word, .other_count = varied}, is_patient))));
     };
     if (!BELAY_TRY(changes(UINT64_MAX, true))) return {};
     const std::string& library = task_.call.library;
@@ -126,7 +126,10 @@ Result<std::vector<uint8_t>> tile_with_zeros(Session& session, const Tile& task,
                                              Outcome& first) {
   if (session.settings.debug) return {};  // a breakpoint would be met twice, and a crash would end the process
   TilingTrials trials(session, task, first.has_changed_state, first.reply.empty() ? 0 : first.seconds);
-  const Outcome second = BELAY_TRY(trials.call(kZeros));
+  Outcome second = BELAY_TRY(trials.call(kZeros));
+  // A divisor, or what is divided by it, may be 0 with both.
+  const uint32_t other_word = first.reply.empty() && second.reply.empty() && first.way == Ending::Way::kCrashed ? 1 : 0;
+  if (other_word != 0) second = BELAY_TRY(trials.call({.word = other_word}));
   if (second.reply == first.reply && first.findings.empty()) return {};
 
   const Tile::Answer loud = tiling_in(first);
@@ -150,7 +153,7 @@ Result<std::vector<uint8_t>> tile_with_zeros(Session& session, const Tile& task,
       Finding::at(function.location(), rule::kUninitializedUse, Severity::kError,
                   fmt::format("{} depends on a tiling field that is read before it is set", decision));
   unset_field.hint = "set the field first; CANN's documentation promises it no value";
-  session.add_first(BELAY_TRY(trials.blame(differ, decision, function)).value_or(std::move(unset_field)));
+  session.add_first(BELAY_TRY(trials.blame(differ, decision, function, other_word)).value_or(std::move(unset_field)));
   return {};
 }
 
