@@ -1,10 +1,12 @@
 // Turns a kernel's crash or hang into a finding that ends the program.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <vector>
 
 #include "acl/kernel_run.h"
 #include "acl/program_lines.h"
@@ -56,9 +58,24 @@ Whereabouts ask_whereabouts(pthread_t thread) {
   };
   action.sa_flags = SA_RESTART;
   sigaction(machine::kInterruptSignal, &action, nullptr);
+  has_answered = false;
   pthread_kill(thread, machine::kInterruptSignal);
   for (auto waited = 0ms; waited < 2s && !has_answered; ++waited) std::this_thread::sleep_for(1ms);
   return has_answered ? answer : Whereabouts{};
+}
+
+// The compiler gives some instructions of a loop a line outside it, so one look may mislead.
+Whereabouts usual_whereabouts(pthread_t thread) {
+  constexpr size_t kLooks = 7;
+  std::vector<Whereabouts> seen;
+  std::vector<int> lines;
+  do {
+    Finding placed;
+    move_to_authors_line(placed, seen.emplace_back(ask_whereabouts(thread)).frames);
+    lines.push_back(placed.line);
+  } while (lines.size() < kLooks && lines.back() != 0);
+  const auto usual = std::ranges::max_element(lines, {}, [&](int line) { return std::ranges::count(lines, line); });
+  return seen[usual - lines.begin()];
 }
 
 // Processor time, unlike the clock's, stands still at a debugger's breakpoint.
@@ -69,7 +86,7 @@ void check_time(Runtime& runtime, const KernelRun& run, double processor_seconds
       Finding::at(run.kernel.where, rule::kHang, Severity::kError,
                   fmt::format("{} is still running after {} s of processor time", run.kernel.name, limit_seconds));
   finding.hint = "if it is only slow, set BELAY_TIMEOUT to more seconds, or to 0 for no limit";
-  const Whereabouts whereabouts = ask_whereabouts(with_turn);
+  const Whereabouts whereabouts = usual_whereabouts(with_turn);
   end_on_core(runtime, std::move(finding), whereabouts.core.data(), whereabouts.frames);
 }
 
