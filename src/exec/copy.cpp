@@ -74,24 +74,26 @@ void copy_rows(uint8_t* to, uint64_t to_pitch_bytes, const uint8_t* from, uint64
   for (; rows != 0; --rows, to += to_pitch_bytes, from += from_pitch_bytes) std::memcpy(to, from, bytes);
 }
 
+void store_rows(const Instruction& instruction, const Memories& memories, const Operand& dst, const uint8_t* from,
+                uint64_t from_pitch_bytes) {
+  if (memories.fast_path && dst.lanes.repeats > 1)
+    return memories.global->write_rows(dst, from, from_pitch_bytes, instruction.reduction, instruction.atomic_type);
+  for (uint64_t row = 0; row < dst.lanes.repeats; ++row) {
+    memories.global->write(dst.address + row * dst.repeat_stride_bytes, from + row * from_pitch_bytes,
+                           dst.lanes.per_repeat, instruction.reduction, instruction.atomic_type);
+  }
+}
+
 void execute_copy(const Instruction& instruction, const Memories& memories) {
-  const Operand& dst = instruction.outputs[0];
+  Operand dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
   const uint64_t bytes = std::min(src.lanes.per_repeat, dst.lanes.per_repeat);
   if (src.space == Space::kGlobal) return load_rows(instruction, memories, bytes);
   const uint8_t* from = locate(src, memories);
-  if (dst.space == Space::kGlobal && memories.fast_path && dst.lanes.repeats > 1 &&
-      dst.lanes.repeats == src.lanes.repeats && dst.lanes.per_repeat == bytes)
-    return memories.global->write_rows(dst, from, src.repeat_stride_bytes, instruction.reduction,
-                                       instruction.atomic_type);
-  for (uint64_t row = 0; row < src.lanes.repeats; ++row, from += src.repeat_stride_bytes) {
-    const uint64_t to = row * dst.repeat_stride_bytes;
-    if (dst.space == Space::kGlobal) {
-      memories.global->write(dst.address + to, from, bytes, instruction.reduction, instruction.atomic_type);
-    } else {
-      std::memmove(locate(dst, memories) + to, from, bytes);
-    }
-  }
+  dst.lanes = isa::Lanes::rows(src.lanes.repeats, bytes);
+  if (dst.space == Space::kGlobal) return store_rows(instruction, memories, dst, from, src.repeat_stride_bytes);
+  for (uint64_t row = 0; row < src.lanes.repeats; ++row)
+    std::memmove(locate(dst, memories) + row * dst.repeat_stride_bytes, from + row * src.repeat_stride_bytes, bytes);
 }
 
 void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes) {

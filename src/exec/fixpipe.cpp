@@ -85,41 +85,42 @@ void gather_rows(uint32_t* sums, const Operand& src, const uint8_t* results, uin
   }
 }
 
+void write_repeats(const Instruction& instruction, const Memories& memories, uint64_t first, uint64_t count,
+                   const uint8_t* from, uint64_t from_pitch_bytes) {
+  Operand dst = instruction.outputs[0];
+  dst.address += first * dst.repeat_stride_bytes;
+  dst.lanes.repeats = count;
+  if (dst.space == Space::kGlobal) return store_rows(instruction, memories, dst, from, from_pitch_bytes);
+  copy_rows(locate(dst, memories), dst.repeat_stride_bytes, from, from_pitch_bytes, count, dst.lanes.per_repeat);
+}
+
 }  // namespace
 
 void execute_fixpipe(const Instruction& instruction, const Memories& memories) {
   const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
   const WriteOut& shape = *instruction.write_out;
-  const auto write = [&](uint64_t repeat, const uint8_t* bytes) {
-    const uint64_t offset_bytes = repeat * dst.repeat_stride_bytes;
-    if (dst.space == Space::kGlobal) {
-      memories.global->write(dst.address + offset_bytes, bytes, dst.lanes.per_repeat, instruction.reduction,
-                             instruction.atomic_type);
-    } else {
-      std::memcpy(locate(dst, memories) + offset_bytes, bytes, dst.lanes.per_repeat);
-    }
-  };
-
   const Converter converter(instruction, memories);
+  const bool keeps_rows = shape.order == WriteOut::Order::kRows;
   const uint64_t element_bytes = size_bytes(dst.type);
   const uint64_t group_bytes = element_bytes * (shape.order == WriteOut::Order::kColumns ? 1 : shape.group_columns);
   const uint64_t sums_pitch = round_up(shape.columns, kResultColumns);
+  const uint64_t row_pitch_bytes = element_bytes * round_up(shape.columns, shape.group_columns);
   std::vector<uint32_t> sums(kFractalRows * sums_pitch);
-  std::vector<uint8_t> row_bytes(element_bytes * round_up(shape.columns, shape.group_columns));
-  std::vector<uint8_t> regrouped(shape.order == WriteOut::Order::kRows ? 0 : dst.lanes.repeats * dst.lanes.per_repeat);
-  const uint8_t* results = locate(src, memories);
-  for (uint64_t row = 0; row < shape.rows; ++row) {
-    if (row % kFractalRows == 0)
-      gather_rows(sums.data(), src, results, row, std::min<uint64_t>(kFractalRows, shape.rows - row));
-    converter.convert(row_bytes.data(), &sums[row % kFractalRows * sums_pitch]);
-    if (regrouped.empty()) write(row, row_bytes.data());
-    for (uint64_t group = 0; !regrouped.empty() && group < dst.lanes.repeats; ++group)
-      std::memcpy(&regrouped[group * dst.lanes.per_repeat + row * group_bytes], &row_bytes[group * group_bytes],
-                  group_bytes);
+  std::vector<uint8_t> converted(kFractalRows * row_pitch_bytes);
+  std::vector<uint8_t> regrouped(keeps_rows ? 0 : dst.lanes.repeats * dst.lanes.per_repeat);
+  for (uint64_t first = 0; first < shape.rows; first += kFractalRows) {
+    const uint64_t rows = std::min<uint64_t>(kFractalRows, shape.rows - first);
+    gather_rows(sums.data(), src, locate(src, memories), first, rows);
+    for (uint64_t row = 0; row < rows; ++row)
+      converter.convert(&converted[row * row_pitch_bytes], &sums[row * sums_pitch]);
+    if (keeps_rows) write_repeats(instruction, memories, first, rows, converted.data(), row_pitch_bytes);
+    for (uint64_t group = 0; !keeps_rows && group < dst.lanes.repeats; ++group) {
+      copy_rows(&regrouped[group * dst.lanes.per_repeat + first * group_bytes], group_bytes,
+                &converted[group * group_bytes], row_pitch_bytes, rows, group_bytes);
+    }
   }
-  for (uint64_t group = 0; !regrouped.empty() && group < dst.lanes.repeats; ++group)
-    write(group, &regrouped[group * dst.lanes.per_repeat]);
+  if (!keeps_rows) write_repeats(instruction, memories, 0, dst.lanes.repeats, regrouped.data(), dst.lanes.per_repeat);
 }
 
 }  // namespace belay::exec

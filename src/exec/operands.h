@@ -47,6 +47,10 @@ void write_repeat(const Operand& operand, const Memories& memories, uint64_t rep
 std::vector<uint8_t> read_all(const Operand& operand, const Memories& memories);
 void write_all(const Operand& operand, const Memories& memories, const uint8_t* packed);
 
+// To `dst`, which is rows of bytes in global memory, with the instruction's atomic mode.
+void store_rows(const Instruction& instruction, const Memories& memories, const Operand& dst, const uint8_t* from,
+                uint64_t from_pitch_bytes);
+
 // One function for each isa::Loop.
 using Executor = void(const Instruction& instruction, const Memories& memories);
 Executor execute_lanewise, execute_reduction, execute_copy, execute_mmad, execute_fixpipe;

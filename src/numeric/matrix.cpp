@@ -133,13 +133,16 @@ void multiply_columns(const Panels& panels, size_t column) {
   for (; column + width <= panels.columns; column += width) {
     size_t row = 0;
     // Rows come in sixteens, so tiles of four finish what the full tiles leave without dropping to a thinner one.
-    for (; panels.rows - row >= kRows && panels.rows - row != 8; row += kRows)
+    for (; panels.rows - row >= kRows && (panels.rows - row != 8 || kRows == 8); row += kRows)
       multiply_tile<Vectors>(panels, row, column, std::make_index_sequence<kRows * Vectors>());
     for (; panels.rows - row >= 4; row += 4)
       multiply_tile<Vectors>(panels, row, column, std::make_index_sequence<4 * Vectors>());
     for (; row < panels.rows; ++row) multiply_tile<Vectors>(panels, row, column, std::make_index_sequence<Vectors>());
   }
-  if constexpr (Vectors * hn::MaxLanes(Tag<float>()) > kPanelColumns) multiply_columns<Vectors / 2>(panels, column);
+  // Columns come in sixteens, so only vectors that long can leave a rest of three.
+  constexpr size_t kLanes = hn::MaxLanes(Tag<float>());
+  if constexpr (Vectors * kLanes > kPanelColumns)
+    multiply_columns<(kLanes == kPanelColumns ? Vectors - 1 : Vectors / 2)>(panels, column);
 }
 
 void multiply_one_by_one(const Panels& panels) {
