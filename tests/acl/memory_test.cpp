@@ -249,6 +249,9 @@ TEST(AclMemory, OnThe310BAKernelReachesMemoryFromMallocHost) {
 }
 
 TEST(AclMemory, MemoryThatThisMachineRefusesIsNotTheProgramsFault) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "ASan needs memory of its own to record each allocation";
+#endif
   expect_exit(2, HasSubstr("belay: Belay itself has failed: cannot allocate 4 bytes"), [] {
     const rlimit nothing_more{0, 0};
     aclrtFree(allocate(1));

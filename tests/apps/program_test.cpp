@@ -148,9 +148,11 @@ int main(int count, char**) {
   EXPECT_THAT(run({folder.scratch("program"), "faulty"}).output,
               AllOf(HasSubstr("a.asc:8: error: raw pointer"), HasSubstr("[gm-scalar-cacheline]")));
 
+#ifndef __SANITIZE_THREAD__  // one process cannot hold both sanitizers
   const Finished sanitized = build_and_run(folder, {folder.root() / "a.asc", "-fsanitize=address"});
   EXPECT_THAT(sanitized.output, HasSubstr("built with a sanitizer, so Belay's hooks stay out"));
   EXPECT_EQ(sanitized.status, 0) << sanitized.output;
+#endif
 }
 
 TEST(Program, ReadingAnUnsetMemberIsAWarning) {

@@ -28,7 +28,7 @@ class ScalarCache : public Twins {
 
 TEST_F(ScalarCache, CoresMayNotShareALineThroughRawPointers) {
   expect_twins(kCacheLine, [&](Ub&, bool faulty) {
-    raw_store(cells.GetPhyAddr(GetBlockIdx() * (faulty ? 15 : 16)), 1);
+    RAW_STORE(cells.GetPhyAddr(GetBlockIdx() * (faulty ? 15 : 16)), 1);
     flush(GetBlockIdx() * (faulty ? 15 : 16));
   });
 }
@@ -66,11 +66,11 @@ TEST_F(ScalarCache, TheFlushMustComeBeforeTheSignal) {
 TEST_F(ScalarCache, ALineStaysStaleUntilItIsDropped) {
   for (const int32_t writer : {0, 1}) {
     expect_twins(kCacheLine, [&](Ub& ub, bool faulty) {
-      if (is_first()) raw_load(cells.GetPhyAddr(15));
+      if (is_first()) RAW_LOAD(cells.GetPhyAddr(15));
       if (GetBlockIdx() == writer) copy_out(ub, 0);
       SyncAll();
       flush(0, !faulty);
-      if (is_first()) raw_load(cells.GetPhyAddr(0));
+      if (is_first()) RAW_LOAD(cells.GetPhyAddr(0));
     });
     EXPECT_THAT(said(), HasSubstr("stale line"));
   }
@@ -89,7 +89,7 @@ TEST_F(ScalarCache, ALineMayHaveBeenLoadedBeforeAnUnorderedStore) {
 TEST_F(ScalarCache, APollMustDropTheLine) {
   expect_twins(kCacheLine, [&](Ub&, bool faulty) {
     if (!is_first()) return WriteGmByPassDCache(cells.GetPhyAddr(0), 1);
-    while (raw_load(cells.GetPhyAddr(0)) == 0) flush(0, !faulty);
+    while (RAW_LOAD(cells.GetPhyAddr(0)) == 0) flush(0, !faulty);
     if (!faulty) cells.GetValue(0);
   });
 }
@@ -126,7 +126,7 @@ TEST_F(ScalarCache, AFlushDoesNotExcuseARaceOnAFloat) {
   const auto sum = device.global(std::vector{1.5F}, isa::Role::kOutput);
   expect_twins({"gm-core-race", "gm-scalar-cacheline"}, [&](Ub&, bool faulty) {
     if (!is_first() && !faulty) SyncAll();
-    raw_store(sum.GetPhyAddr(0), raw_load(sum.GetPhyAddr(0)) + 1);
+    RAW_STORE(sum.GetPhyAddr(0), RAW_LOAD(sum.GetPhyAddr(0)) + 1);
     DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(sum);
     if (is_first() && !faulty) SyncAll();
   });

@@ -224,7 +224,7 @@ TEST_F(Values, ScalarsAndRawPointers) {
     const auto x = ub.fresh<float>(8);
     auto* raw = reinterpret_cast<float*>(x.GetPhyAddr());
     Abs(x, ub.fresh<float>(8), 8);
-    for (int i = 0; i < (faulty ? 7 : 8); ++i) raw_store(raw + i, 0.0F);
+    for (int i = 0; i < (faulty ? 7 : 8); ++i) RAW_STORE(raw + i, 0.0F);
     store(x, 8);
   });
 }
@@ -260,7 +260,7 @@ TEST_F(Values, EveryOutputElementIsWritten) {
     SetAtomicNone();
   });
   expect_twins({"output-unwritten"}, [&](Ub&, bool faulty) {
-    for (int i = faulty ? 1 : 0; i < 3000; ++i) raw_store(&result(i), 0.0F);
+    for (int i = faulty ? 1 : 0; i < 3000; ++i) RAW_STORE(&result(i), 0.0F);
   });
 }
 
@@ -268,7 +268,7 @@ TEST_F(Values, InputsAreOnlyRead) {
   expect_twins({"input-written"},
                [&](Ub& ub, bool faulty) { DataCopy(faulty ? input : output, ub.filled<float>(8), 8); });
   expect_twins({"input-written"},
-               [&](Ub&, bool faulty) { raw_store(&(faulty ? input : output)(1), raw_load(&input(0))); });
+               [&](Ub&, bool faulty) { RAW_STORE(&(faulty ? input : output)(1), RAW_LOAD(&input(0))); });
 }
 
 TEST_F(Values, OperandsCoincideOrLieApart) {

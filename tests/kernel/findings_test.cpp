@@ -120,7 +120,7 @@ TEST_F(Findings, GlobalMemoryHasThreeTiers) {
 
 TEST_F(Findings, GlobalMemoryBeforeFarOrAbsent) {
   expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { input.GetValue(faulty ? -1 : 0); });
-  expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { raw_store(&output(faulty ? 5000 : 5), 1.0F); });
+  expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { RAW_STORE(&output(faulty ? 5000 : 5), 1.0F); });
   expect_twins("gm-out-of-bounds",
                [&](Ub&, bool faulty) { input[uint64_t{1} << 44].GetValue(faulty ? 0 : -(uint64_t{1} << 44)); });
   expect_twins("gm-out-of-bounds", [&](Ub&, bool faulty) { (faulty ? GlobalTensor<float>() : output).SetValue(0, 1); });

@@ -151,8 +151,8 @@ TEST(Workspace, IsFilledWhereverItIsFirstReached) {
       GlobalTensor<uint32_t> tensor;
       tensor.SetGlobalBuffer(raw);
       tensor.SetValue(100'000, 5);
-      raw_store(raw + 200'000, 6U);
-      for (const size_t index : {15UL, 16UL, 100'000UL, 100'001UL, kCount - 1}) seen.push_back(raw_load(raw + index));
+      RAW_STORE(raw + 200'000, 6U);
+      for (const size_t index : {15UL, 16UL, 100'000UL, 100'001UL, kCount - 1}) seen.push_back(RAW_LOAD(raw + index));
       for (const size_t index : {200'000, 200'001, 300'000}) seen.push_back(tensor.GetValue(index));
     });
     constexpr uint32_t kLoud = check::kLoudWord;

@@ -74,8 +74,8 @@ TEST_P(Cores, RawPointersSeeTheCoresOwnStoresAndEarlierCores) {
                   Ub ub;
                   const int64_t mine = 16 * (GetBlockIdx() + 1);
                   DataCopy(cells[mine], ub.filled<int32_t>(8, 1), 8);
-                  raw_store(cells.GetPhyAddr(mine),
-                            raw_load(cells.GetPhyAddr(mine)) + raw_load(cells.GetPhyAddr(mine - 16)));
+                  RAW_STORE(cells.GetPhyAddr(mine),
+                            RAW_LOAD(cells.GetPhyAddr(mine)) + RAW_LOAD(cells.GetPhyAddr(mine - 16)));
                   DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(cells[mine]);
                 }),
             Rules{});
@@ -254,7 +254,7 @@ TEST(HostThreads, RunSeveralLaunchesAtOnce) {
     while (started < order) std::this_thread::yield();
     EXPECT_EQ(device.run([&] {
       for (++started; started < 2 || ended < order;) std::this_thread::yield();
-      raw_store(cell.GetPhyAddr(0), 7 + order);
+      RAW_STORE(cell.GetPhyAddr(0), 7 + order);
     }),
               Rules{});
     ++ended;

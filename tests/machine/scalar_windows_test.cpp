@@ -29,8 +29,8 @@ struct Line {
     const int64_t index = (first + (scatters ? step * step : step) * stride + 1000 * kLength) % (kLength + 1);
     const SourceLocation where{"loop", static_cast<int>(10 * kPlace + memory + 1)};
     const auto use = [&](const auto& tensor, int32_t* pointer) {
-      if (is_raw && stores) raw_store(pointer + index, sum % 1000);
-      if (is_raw && !stores) sum = sum / 2 + raw_load(pointer + index) % 1000;
+      if (is_raw && stores) RAW_STORE(pointer + index, sum % 1000);
+      if (is_raw && !stores) sum = sum / 2 + RAW_LOAD(pointer + index) % 1000;
       if (!is_raw && stores) tensor.SetValue(index, sum % 1000, where);
       if (!is_raw && !stores) sum = sum / 2 + tensor.GetValue(index, where) % 1000;
     };

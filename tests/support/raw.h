@@ -1,4 +1,4 @@
-// Raw accesses as a kernel that is built with the hooks makes them.
+// Raw accesses as a kernel that is built with the hooks makes them. Macros, so that a finding has the test's own line.
 #pragma once
 
 #include <cstdint>
@@ -6,20 +6,16 @@
 extern "C" void belay_read4(void* pointer);
 extern "C" void belay_write4(void* pointer);
 
-namespace belay::test {
+#define RAW_LOAD(address)                 \
+  [](auto* pointer) {                     \
+    static_assert(sizeof(*pointer) == 4); \
+    belay_read4(pointer);                 \
+    return *pointer;                      \
+  }(address)
 
-template <typename T>
-[[gnu::always_inline]] inline T raw_load(T* pointer) {
-  static_assert(sizeof(T) == 4);
-  belay_read4(pointer);
-  return *pointer;
-}
-
-template <typename T>
-[[gnu::always_inline]] inline void raw_store(T* pointer, T value) {
-  static_assert(sizeof(T) == 4);
-  belay_write4(pointer);
-  *pointer = value;
-}
-
-}  // namespace belay::test
+#define RAW_STORE(address, value)                 \
+  []<typename Word>(Word* pointer, Word stored) { \
+    static_assert(sizeof(Word) == 4);             \
+    belay_write4(pointer);                        \
+    *pointer = stored;                            \
+  }(address, value)
