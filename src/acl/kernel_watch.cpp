@@ -70,9 +70,8 @@ Whereabouts usual_whereabouts(pthread_t thread) {
   std::vector<Whereabouts> seen;
   std::vector<int> lines;
   do {
-    Finding placed;
-    move_to_authors_line(placed, seen.emplace_back(ask_whereabouts(thread)).frames);
-    lines.push_back(placed.line);
+    seen.push_back(ask_whereabouts(thread));
+    lines.push_back(authors_line_in(seen.back().frames).line);
   } while (lines.size() < kLooks && lines.back() != 0);
   const auto usual = std::ranges::max_element(lines, {}, [&](int line) { return std::ranges::count(lines, line); });
   return seen[usual - lines.begin()];

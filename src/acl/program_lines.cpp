@@ -15,17 +15,22 @@ Frames current_frames() {
   return frames;
 }
 
-bool move_to_authors_line(Finding& finding, const Frames& frames) {
+SourceLocation authors_line_in(const Frames& frames) {
   for (void* address : frames) {
     // libdw needs a larger stack than a signal handler has.
     const SourceLocation where =
         std::async(std::launch::async, machine::authors_line_at, reinterpret_cast<uint64_t>(address)).get();
-    if (where.line == 0) continue;
-    finding.file = where.file;
-    finding.line = where.line;
-    return true;
+    if (where.line != 0) return where;
   }
-  return false;
+  return {};
+}
+
+bool move_to_authors_line(Finding& finding, const Frames& frames) {
+  const SourceLocation where = authors_line_in(frames);
+  if (where.line == 0) return false;
+  finding.file = where.file;
+  finding.line = where.line;
+  return true;
 }
 
 }  // namespace belay::acl

@@ -14,7 +14,10 @@ using Frames = std::array<void*, machine::kMaxFrames>;
 // The calling thread's. Safe in a signal handler.
 Frames current_frames();
 
-// Moves the finding to the innermost line of the author's. False if the program's debug information gives none.
+// The innermost line of the author's, or line 0 if the program's debug information gives none.
+SourceLocation authors_line_in(const Frames& frames);
+
+// Moves the finding to that line. False if there is none.
 bool move_to_authors_line(Finding& finding, const Frames& frames);
 
 }  // namespace belay::acl

@@ -85,13 +85,16 @@ void store_rows(const Instruction& instruction, const Memories& memories, const 
 }
 
 void execute_copy(const Instruction& instruction, const Memories& memories) {
-  Operand dst = instruction.outputs[0];
+  const Operand& dst = instruction.outputs[0];
   const Operand& src = instruction.inputs[0];
   const uint64_t bytes = std::min(src.lanes.per_repeat, dst.lanes.per_repeat);
   if (src.space == Space::kGlobal) return load_rows(instruction, memories, bytes);
   const uint8_t* from = locate(src, memories);
-  dst.lanes = isa::Lanes::rows(src.lanes.repeats, bytes);
-  if (dst.space == Space::kGlobal) return store_rows(instruction, memories, dst, from, src.repeat_stride_bytes);
+  if (dst.space == Space::kGlobal) {
+    Operand stored = dst;
+    stored.lanes = isa::Lanes::rows(src.lanes.repeats, bytes);
+    return store_rows(instruction, memories, stored, from, src.repeat_stride_bytes);
+  }
   for (uint64_t row = 0; row < src.lanes.repeats; ++row)
     std::memmove(locate(dst, memories) + row * dst.repeat_stride_bytes, from + row * src.repeat_stride_bytes, bytes);
 }
