@@ -87,6 +87,8 @@ class End {
 void warn_of_undefined_result(const ApiCall& call, const Allocation& source, const check::Contents::Stretch& stretch) {
   const auto& origin = stretch.origin;
   if (origin && origin->kind == check::Origin::Kind::kUncleared && !origin->is_doubtful) return;  // it was an error
+  if (origin && origin->kind == check::Origin::Kind::kOutOfRange)
+    return report_use(call->once_for_each_line, *origin, call.where, Severity::kWarning, {});
   call->once_for_each_line.explain(call.where, rule::kUninitializedUse, Severity::kWarning, [&](Finding& finding) {
     finding.message =
         fmt::format("{} copies bytes {} to {} of {} to the host, and {}", call.api, stretch.offsets.begin,

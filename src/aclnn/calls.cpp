@@ -50,13 +50,6 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
 }
 
-bool has_only_empty_outputs(const engine::BoundOperator& bound) {
-  const auto is_empty = [](const engine::TensorList& list) {
-    return std::ranges::all_of(list, [](const engine::TensorPtr& tensor) { return tensor->type.elements() == 0; });
-  };
-  return !bound.outputs.empty() && std::ranges::all_of(bound.outputs, is_empty);
-}
-
 // False if a finding has stopped it.
 Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session& session, engine::Goal goal) {
   if (BELAY_TRY(describe(session)) == nullptr) return false;
@@ -74,7 +67,7 @@ Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session
     return is_complete;
   }
   executor.tiling = bound.report.tiling;
-  executor.launches = op.launches_on_empty_outputs || !has_only_empty_outputs(bound);
+  executor.launches = !bound.is_skipped_by_cann();
   return executor.tiling.has_value();
 }
 

@@ -70,9 +70,20 @@ constexpr Feature kWelfordReusesSource  {1, 0, 1, 1, 1};  // elsewhere isReuseSo
 constexpr Feature kDefaultDequantScale  {0, 0, 0, 1, 0};  // int32 becomes half without SetDeqScale
 constexpr Feature kBitwiseCountsHalves  {1, 1, 1, 0, 0};  // the count of a 32-bit And or Or is one of 16-bit lanes
 constexpr Feature kCompareObeysMask     {0, 0, 0, 1, 0};  // elsewhere Compare takes whole repeats
-constexpr Feature kReducesEmptyGroups   {0, 0, 0, 1, 0};  // a group with no active lane gets a result too
-constexpr Feature kSumAccumulator       {1, 1, 1, 0, 1};  // the count form of ReduceSum adds repeats in sequence
+constexpr Feature kReducesEmptyGroups   {0, 0, 0, 1, 1};  // a group with no active lane gets a result too
 constexpr Figure  kSelectScratchBytes   {0, 0, 8192, 0, 0};  // at the top of UB
+
+// ---- Arithmetic
+constexpr Feature kBoundaryTables       {0, 0, 1, 0, 1};  // the results for infinities and NaN are documented
+constexpr Feature kEstimates            {0, 0, 1, 0, 0};  // Reciprocal and Rsqrt are known to have 8 bits
+constexpr Feature kFusedMultiplyAdd     {0, 0, 0, 0, 1};  // elsewhere MulAddDst and its like round the product
+constexpr Feature kFlushesSubnormals    {0, 0, 0, 0, 1};  // in Div, Exp, Ln and the roots, unless their config says no
+constexpr Feature kNanIsNeverUnequal    {0, 0, 1, 0, 0};  // CMPMODE::NE is false for it
+constexpr Feature kCastDropsZeroSign    {0, 0, 1, 0, 1};  // from float to float, -0 becomes +0
+constexpr Feature kIntegerSaturationBit {0, 0, 0, 0, 1};  // elsewhere integers saturate when halves do
+constexpr Feature kFiniteEmptyGroups    {0, 0, 0, 1, 0};  // the maximum of no halves is -65504
+constexpr Feature kSumAccumulator       {0, 0, 1, 0, 0};  // the count form of ReduceSum adds repeats in sequence
+constexpr Figure  kSumByLanesBytes      {0, 0, 0, 0, 1024};  // up to this length, it first adds them lane by lane
 
 // ---- Into the cube
 constexpr Feature kStagesInUb           {1, 1, 0, 0, 0};  // Matmul changes layouts by way of UB

@@ -56,10 +56,13 @@ Result<bool> run_and_judge(Session& session, const Request& request, Graph& grap
 
   const TensorTable inputs = reference_tensors(graph);
   // Without checks, no history of stores is kept.
-  if (request.checks != check::Level::kOff && !expectations->empty())
+  if (request.checks != check::Level::kOff && !expectations->empty()) {
     session.choose_element = [&](const Tensor& tensor) { return worst_element(tensor, *expectations, request); };
+    session.referee = referee_of(*expectations, inputs, request);
+  }
   const Result<bool> has_run = advance(session, graph, Goal::kRun);
   session.choose_element = nullptr;
+  session.referee.reset();
   if (!BELAY_TRY(has_run)) return false;
   if (request.is_timing_only()) return true;
   for (const TensorPtr& tensor : results) {

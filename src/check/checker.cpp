@@ -34,8 +34,15 @@ Course Checker::read(const Instruction& instruction) {
     if (is_on()) flags_.read(instruction);
     return Course::kGoOn;
   }
+  if (instruction.domain != nullptr) return read_with_domain(instruction);
   if (context_.fast_path && instruction.pipe == Pipe::kVector && read_quickly(instruction)) return Course::kGoOn;
   return read_in_full(instruction);
+}
+
+[[gnu::noinline]] Course Checker::read_with_domain(const Instruction& instruction) {
+  const Course course = context_.fast_path && read_quickly(instruction) ? Course::kGoOn : read_in_full(instruction);
+  if (course == Course::kGoOn && is_on()) definedness_.mark_out_of_range(instruction);
+  return course;
 }
 
 [[gnu::noinline]] Course Checker::read_in_full(const Instruction& instruction) {

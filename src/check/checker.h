@@ -57,6 +57,7 @@ class Checker final : public isa::Reader {
   bool read_by_hulls(const isa::Instruction& instruction);
   bool is_usable(const isa::Operand& operand, Range hull) const;
 
+  isa::Course read_with_domain(const isa::Instruction& instruction);
   isa::Course read_in_full(const isa::Instruction& instruction);
   void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);
   GlobalAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand, bool writes) const;

@@ -35,6 +35,9 @@ class Definedness {
   void note_computed(Range bytes, bool is_constant) { bits_.define({8 * bytes.begin, 8 * bytes.end}, is_constant); }
   void note_computed(const isa::Operand& dst, bool is_constant) { define(dst, is_constant); }
 
+  // After the instruction, which has a domain, has been read.
+  void mark_out_of_range(const isa::Instruction& instruction);
+
   void note_allocated(isa::Space space, Range bytes);
   void note_exposed(isa::Space space, Range bytes);
   void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);

@@ -39,6 +39,11 @@ Story story_of(const Origin& origin) {
     case Origin::Kind::kUncleared:
       return {fmt::format("{} accumulates atomically onto {}, which nothing has written", origin.api, origin.place()),
               "clear that memory first, and call SyncAll before any core adds to it"};
+    case Origin::Kind::kOutOfRange:
+      return {fmt::format("{} is given {}, and its page promises a result only for values {}", origin.api, origin.value,
+                          origin.domain->text),
+              "bring the values into that range first, or replace those results with Select; if only the test's inputs "
+              "are at fault, give them a narrower range"};
     case Origin::Kind::kInFlight: break;
   }
   return {reading("which a store may be changing at that time"),
@@ -61,6 +66,14 @@ void add_story(Finding& finding, const Origin& origin) {
 
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
                 const std::function<std::string()>& use, const char* output) {
+  if (origin.kind == Origin::Kind::kOutOfRange) {
+    return reporter.explain(origin.where, rule::kValueOutOfRange, Severity::kWarning, [&](Finding& finding) {
+      const Story story = story_of(origin);
+      finding.message = story.source;
+      if (!is_same_line(where, origin.where)) finding.notes.push_back(Note::at(where, "the result is used here"));
+      finding.hint = story.hint;
+    });
+  }
   if (origin.kind == Origin::Kind::kLostTail) {
     if (origin.is_doubtful) return;  // the copy has had its warning
     return reporter.explain(origin.where, rule::kCopyLengthUnaligned, Severity::kError, [&](Finding& finding) {

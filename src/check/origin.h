@@ -24,6 +24,7 @@ struct Origin {
     kPastTheEnd,    // of a tensor in global memory
     kUncleared,     // accumulated atomically onto what nothing had written
     kInFlight,      // the end of a rounded-up read, which a store may be changing
+    kOutOfRange,    // the result for a value that the call's page does not allow; always doubtful
   };
 
   Kind kind = Kind::kUnwritten;
@@ -32,7 +33,9 @@ struct Origin {
   SourceLocation where;  // of the call that made the value, or first read it
   Range addresses;
   LocalBuffer buffer;
-  const char* global_name = nullptr;  // instead of `buffer`; `addresses` are then offsets
+  const char* global_name = nullptr;    // instead of `buffer`; `addresses` are then offsets
+  const isa::Domain* domain = nullptr;  // of kOutOfRange, with the first value that it lacks
+  float value = 0;
 
   // "bytes 0 to 32 of ..."
   std::string place() const;

@@ -238,6 +238,13 @@ TensorList BoundOperator::value_inputs() const {
   return tensors;
 }
 
+bool BoundOperator::is_skipped_by_cann() const {
+  const auto is_empty = [](const TensorList& list) {
+    return std::ranges::all_of(list, [](const TensorPtr& tensor) { return tensor->type.elements() == 0; });
+  };
+  return !op->launches_on_empty_outputs && !outputs.empty() && std::ranges::all_of(outputs, is_empty);
+}
+
 TensorList tensors_of(std::span<const BoundOperator> operators) {
   TensorList all;
   std::set<const Tensor*> seen;

@@ -40,6 +40,8 @@ struct BoundOperator {
 
   // The inputs whose values the tiling function reads.
   TensorList value_inputs() const;
+  // CANN does not launch the kernel if all its outputs are empty, unless the OpDef asks for that.
+  bool is_skipped_by_cann() const;
 };
 
 using TensorTable = std::map<std::string, TensorList>;

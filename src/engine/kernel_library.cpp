@@ -5,6 +5,7 @@
 #include "base/termination.h"
 #include "base/text.h"
 #include "engine/computed_shapes.h"
+#include "engine/rules/approximations.h"
 #include "engine/rules/hand_over.h"
 #include "engine/rules/unset_in_kernel.h"
 #include "project/kernel_build.h"
@@ -259,6 +260,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
       BELAY_TRY(session.ask(std::move(task), kernel.entry, [&] { return choose_elements(session, bound); }));
   const auto causes =
       reruns ? BELAY_TRY(find_unset_values(session, bound, kernel, *reruns, outcome)) : std::vector<Finding>();
+  if (reruns && causes.empty()) BELAY_TRY(weigh_approximations(session, bound, *reruns, outcome));
   reruns.reset();
   outcome.findings.insert(outcome.findings.begin(), causes.begin(), causes.end());
   for (Finding& finding : outcome.findings) {

@@ -32,11 +32,12 @@ Reruns::Reruns(Session& session, LaunchKernel task, std::vector<Written> written
     before_.emplace_back(tensor.bytes.begin(), tensor.holds_values ? tensor.bytes.end() : tensor.bytes.begin());
 }
 
-Reruns::~Reruns() {
+void Reruns::restore() {
   for (size_t i = 0; i < first_.written.size(); ++i) std::ranges::copy(first_.written[i], written_[i].bytes.begin());
 }
 
 void Reruns::keep_first(const Outcome& outcome) {
+  if (std::exchange(has_kept_first_, true)) return;
   first_ = result_of(outcome);
   usual_seconds_ = first_.has_ended ? outcome.seconds : 0;
   if (!first_.has_error) task_.checks = check::Level::kOff;

@@ -27,9 +27,10 @@ class Reruns {
   Reruns(Session& session, LaunchKernel task, std::vector<Written> written);
   Reruns(const Reruns&) = delete;
   // Gives the tensors back what the first launch left in them.
-  ~Reruns();
+  ~Reruns() { restore(); }
+  void restore();
 
-  // After it, and before any other.
+  // After it, and before any other. A second call does nothing.
   void keep_first(const Outcome& outcome);
   const LaunchResult& first() const { return first_; }
 
@@ -48,6 +49,7 @@ class Reruns {
   std::vector<Written> written_;
   std::vector<std::vector<uint8_t>> before_;
   LaunchResult first_;
+  bool has_kept_first_ = false;
   double usual_seconds_ = 0;
 };
 

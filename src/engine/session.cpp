@@ -47,6 +47,7 @@ Result<Outcome> Session::ask(const Task& task, const host::Place& fallback,
     if (const auto* null_data = std::get_if<NullData>(&event)) outcome.null_data = null_data->place;
     if (auto* scalar = std::get_if<UndefinedScalar>(&event))
       merge(outcome.undefined_scalars, std::move(scalar->finding));
+    if (auto* line = std::get_if<Approximation>(&event)) outcome.approximations.push_back(std::move(*line));
     outcome.has_read_pattern |= std::holds_alternative<PatternRead>(event);
     outcome.has_changed_state |= std::holds_alternative<StateChanged>(event);
     return std::holds_alternative<KernelEnd>(event) ? process::encode(at_kernel_end()) : "";

@@ -17,6 +17,7 @@ struct Outcome : Ending {
   std::optional<Finding> suspicion;  // the last
   host::Place null_data;             // the last place where a tensor's data was asked for and was null
   std::vector<Finding> undefined_scalars;
+  std::vector<Approximation> approximations;
   double seconds = 0;
   bool has_read_pattern = false;
   bool has_changed_state = false;
@@ -27,6 +28,20 @@ struct TracedElement {
   const Tensor* tensor;
   uint64_t flat_index;
   std::optional<Note> store;
+};
+
+// Holds tensors to their expected values. Each answer is false for a tensor that has none.
+struct Referee {
+  std::function<bool(const Tensor&)> matches;                 // with the values that it holds now
+  std::function<bool(const Tensor&)> differs;                 // likewise
+  std::function<bool(const Tensor&)> is_strict;               // its tolerance is tighter than the default
+  std::function<bool(const Tensor&)> expects_special_values;  // infinities or NaN
+};
+
+// The tensor differs from its expected values, and would match them if these estimates were exact.
+struct BlamedEstimates {
+  const Tensor* tensor;
+  std::vector<Approximation> lines;
 };
 
 class Session {
@@ -74,6 +89,8 @@ class Session {
   // Called as a kernel ends, with one of its tensors. The element that it chooses comes back in `traced`.
   std::function<std::optional<uint64_t>(const Tensor&)> choose_element;
   std::vector<TracedElement> traced;
+  std::optional<Referee> referee;
+  std::vector<BlamedEstimates> blamed_estimates;
 
  private:
   bool take_findings(Outcome& outcome, std::string_view subject, Rule crash_rule, const host::Place& fallback);

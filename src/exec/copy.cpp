@@ -99,7 +99,12 @@ void execute_copy(const Instruction& instruction, const Memories& memories) {
     std::memmove(locate(dst, memories) + row * dst.repeat_stride_bytes, from + row * src.repeat_stride_bytes, bytes);
 }
 
-void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes) {
+void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes,
+                bool saturates) {
+  if (saturates && is_floating(type) && size_bits(type) == 16) {
+    accumulate(reduction, type, target, values, bytes, false);
+    return numeric::saturate(type, type, target, bytes / size_bytes(type));
+  }
   using numeric::Operation;
   const Operation operation = reduction == isa::Reduction::kSum   ? Operation::kAdd
                               : reduction == isa::Reduction::kMax ? Operation::kMax

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "exec/number_rules.h"
 #include "isa/instruction.h"
 #include "isa/memory.h"
 
@@ -22,6 +23,8 @@ class GlobalPort {
   // The same as a write() for each repeat of `dst`, which is rows of bytes.
   virtual void write_rows(const isa::Operand& dst, const uint8_t* from, uint64_t from_pitch_bytes,
                           isa::Reduction atomic, DataType type) = 0;
+
+  bool saturates_atomics = false;  // of half and bfloat16, in the writes from now on
 };
 
 struct Memories {
@@ -30,6 +33,7 @@ struct Memories {
   GlobalPort* global;
   const isa::PerCubeMemory<uint8_t*>* cube = nullptr;
   bool fast_path = true;  // whether operands may be used where they lie, instead of through a copy of each repeat
+  NumberRules rules;
 };
 
 // The instruction's types must be supported, and its local operands must lie inside their memories.
@@ -40,6 +44,7 @@ void copy_rows(uint8_t* to, uint64_t to_pitch_bytes, const uint8_t* from, uint64
                uint64_t bytes);
 
 // target = target (reduction) values, as an atomic store does it.
-void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes);
+void accumulate(isa::Reduction reduction, DataType type, uint8_t* target, const uint8_t* values, uint64_t bytes,
+                bool saturates);
 
 }  // namespace belay::exec

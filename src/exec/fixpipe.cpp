@@ -36,7 +36,10 @@ struct Scale {
 class Converter {
  public:
   Converter(const Instruction& instruction, const Memories& memories)
-      : shape_(*instruction.write_out), from_(instruction.inputs[0].type), to_(instruction.outputs[0].type) {
+      : shape_(*instruction.write_out),
+        from_(instruction.inputs[0].type),
+        to_(instruction.outputs[0].type),
+        saturates_(memories.rules.saturates(to_)) {
     if (instruction.inputs.size() < 2) return;
     const Operand& scales = instruction.inputs[1];
     scales_.assign(shape_.columns, scales.address);
@@ -64,6 +67,7 @@ class Converter {
       numeric::apply(numeric::Operation::kMax, to_, dst, sums, sums, shape_.columns);
     } else if (is_floating(to_)) {
       numeric::convert(to_, dst, DataType::kFloat32, sums, shape_.columns);
+      if (saturates_) numeric::saturate(to_, to_, dst, shape_.columns);
     }
   }
 
@@ -71,6 +75,7 @@ class Converter {
   const WriteOut& shape_;
   DataType from_;
   DataType to_;
+  bool saturates_;
   std::vector<uint64_t> scales_;
 };
 

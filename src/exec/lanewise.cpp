@@ -4,110 +4,21 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "exec/operands.h"
+#include "exec/calculator.h"
 #include "numeric/numeric.h"
-#include "numeric/rounding.h"
 
 namespace belay::exec {
 namespace {
 
 using numeric::Operation;
-using numeric::Rounding;
-using numeric::rounding_of;
-
-constexpr size_t kMaxSources = 3;
-constexpr size_t kChunkLanes = 512;  // a few arrays of this many fit the first-level cache
-
-struct alignas(64) Chunk {
-  uint8_t bytes[kChunkLanes * sizeof(uint64_t)];
-};
-
-using Sources = std::array<const uint8_t*, kMaxSources>;
-
-// Computes packed lanes. Floating types work in float32, which rounds +, -, *, / and sqrt of halves correctly.
-class Calculator {
- public:
-  explicit Calculator(const Instruction& instruction)
-      : instruction_(instruction),
-        arithmetic_(*isa::row_of(instruction.opcode).arithmetic),
-        result_type_(instruction.outputs[0].type),
-        work_type_(is_floating(result_type_) || is_floating(instruction.inputs[0].type) ? DataType::kFloat32
-                                                                                        : instruction.inputs[0].type) {}
-
-  void compute(uint8_t* dst, const Sources& sources, uint64_t first_lane, size_t count) {
-    using Kind = isa::Arithmetic::Kind;
-    switch (arithmetic_.kind) {
-      case Kind::kMove: std::memmove(dst, sources[0], size_bytes(result_type_, count)); return;
-      case Kind::kSelect:
-        return numeric::select(size_bytes(result_type_), dst, sources[0], sources[1], sources[2], count);
-      case Kind::kCompare:
-        return numeric::compare(static_cast<isa::Comparison>(instruction_.mode), work_type_, dst,
-                                widened(sources, 0, count), widened(sources, 1, count), count);
-      case Kind::kIndex: return count_up(dst, sources[0], first_lane, count);
-      case Kind::kCast:
-        if (instruction_.inputs.size() == 1) return cast(dst, sources[0], count);
-        [[fallthrough]];
-      case Kind::kSteps:
-      case Kind::kFunction: return evaluate(dst, sources, count);
-    }
-  }
-
- private:
-  const uint8_t* widened(const Sources& sources, size_t index, size_t count) {
-    const DataType type = instruction_.inputs[index].type;
-    if (type == work_type_) return sources[index];
-    numeric::convert(work_type_, wide_[index].bytes, type, sources[index], count);
-    return wide_[index].bytes;
-  }
-
-  void evaluate(uint8_t* dst, const Sources& sources, size_t count) {
-    const size_t source_count = instruction_.inputs.size();
-    const bool in_one_step = result_type_ == work_type_ && source_count < kMaxSources;
-    uint8_t* result = in_one_step ? dst : wide_[0].bytes;
-    const uint8_t* first = widened(sources, 0, count);
-    const uint8_t* second = source_count > 1 ? widened(sources, 1, count) : first;
-    if (const std::optional<Operation> step = arithmetic_.first) {
-      const bool rounds = step == Operation::kShiftRight && instruction_.mode != 0;
-      numeric::apply(rounds ? Operation::kShiftRightRounded : *step, work_type_, result, first, second, count);
-    } else {
-      numeric::apply(arithmetic_.function, work_type_, result, first, second, count);
-    }
-    if (arithmetic_.second) {
-      const uint8_t* partial = std::exchange(result, result_type_ == work_type_ ? dst : result);
-      numeric::apply(*arithmetic_.second, work_type_, result, partial, widened(sources, 2, count), count);
-    }
-    if (arithmetic_.relu) numeric::apply(Operation::kRelu, work_type_, result, result, result, count);
-    if (result != dst)
-      numeric::convert(result_type_, dst, work_type_, result, count, rounding_of(arithmetic_.rounding));
-  }
-
-  void cast(uint8_t* dst, const uint8_t* src, size_t count) const {
-    const DataType from = instruction_.inputs[0].type;
-    const Rounding rounding = rounding_of(static_cast<isa::CastMode>(instruction_.mode));
-    if (from != result_type_) return numeric::convert(result_type_, dst, from, src, count, rounding);
-    numeric::round_to_whole(reinterpret_cast<float*>(dst), reinterpret_cast<const float*>(src), count, rounding);
-  }
-
-  void count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count) const {
-    const long double first = load_value(result_type_, start, 0) + static_cast<long double>(first_lane);
-    for (size_t lane = 0; lane < count; ++lane)
-      store_value(result_type_, dst, lane, first + static_cast<long double>(lane));
-  }
-
-  const Instruction& instruction_;
-  const isa::Arithmetic& arithmetic_;
-  DataType result_type_;
-  DataType work_type_;
-  std::array<Chunk, kMaxSources> wide_;
-};
 
 // The operation, if one loop of src/numeric computes the instruction with no copy of any source.
-inline std::optional<Operation> only_step(const Instruction& instruction) {
+inline std::optional<Operation> only_step(const Instruction& instruction, const NumberRules& rules) {
   const isa::Arithmetic& arithmetic = *isa::row_of(instruction.opcode).arithmetic;
   const Operand& first = instruction.inputs[0];
   const bool is_one_step = arithmetic.kind == isa::Arithmetic::Kind::kSteps && !arithmetic.second && !arithmetic.relu &&
-                           instruction.mode == 0 && first.space != Space::kImmediate &&
-                           first.type == instruction.outputs[0].type &&
+                           instruction.mode == 0 && rules.is_plain(instruction.opcode) &&
+                           first.space != Space::kImmediate && first.type == instruction.outputs[0].type &&
                            numeric::has_loop(*arithmetic.first, first.type);
   return is_one_step ? arithmetic.first : std::nullopt;
 }
@@ -140,7 +51,7 @@ inline void take_step(Operation step, const Instruction& instruction, uint8_t* d
 [[gnu::noinline]] void run_in_chunks(const Instruction& instruction, const Memories& memories, uint64_t total) {
   const Operand& dst = instruction.outputs[0];
   const auto inputs = instruction.inputs;
-  Calculator calculator(instruction);
+  Calculator calculator(instruction, memories.rules);
   std::array<Chunk, kMaxSources> scalars;
   Sources sources{};
   for (uint64_t done = 0; done < total; done += kChunkLanes) {
@@ -168,7 +79,7 @@ bool has_dense_repeats(const Operand& operand) {
   const Operand& dst = instruction.outputs[0];
   const auto inputs = instruction.inputs;
   if (dst.lanes.per_repeat > kChunkLanes) throw std::logic_error("a repeat has too many lanes");
-  Calculator calculator(instruction);
+  Calculator calculator(instruction, memories.rules);
   std::array<Chunk, kMaxSources> staged;
   Sources sources{};
   uint32_t unstaged = 0;  // a bit for each source that is read where it lies
@@ -212,7 +123,7 @@ bool has_dense_repeats(const Operand& operand) {
 
 void execute_lanewise(const Instruction& instruction, const Memories& memories) {
   if (!memories.fast_path) return run_by_repeats(instruction, memories, std::nullopt);
-  const std::optional<Operation> step = only_step(instruction);
+  const std::optional<Operation> step = only_step(instruction, memories.rules);
   const uint64_t lanes = instruction.dense_lanes != 0 ? instruction.dense_lanes : isa::find_dense_lanes(instruction);
   if (lanes == 0 || instruction.opcode == Opcode::kIndex || !can_write_at_once(instruction, 0, lanes, UINT32_MAX))
     return run_by_repeats(instruction, memories, step);

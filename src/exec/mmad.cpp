@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <memory>
 
 #include "base/arithmetic.h"
@@ -200,6 +201,13 @@ void execute_mmad(const Instruction& instruction, const Memories& memories) {
   if (start != Start::kResult)
     multiplier.start_from(start == Start::kBias ? locate(instruction.inputs[2], memories) : nullptr);
   multiplier.accumulate();
+  // The page does not say which sums saturate, so only the last one does.
+  const Operand& c = instruction.outputs[0];
+  if (!memories.rules.saturation().of_halves || c.type != DataType::kFloat32) return;
+  std::vector<uint8_t> sums = read_all(c, memories);
+  numeric::apply_scalar(numeric::Operation::kSaturate, c.type, sums.data(), sums.data(),
+                        std::bit_cast<uint32_t>(std::numeric_limits<float>::max()), sums.size() / sizeof(float));
+  write_all(c, memories, sums.data());
 }
 
 }  // namespace belay::exec

@@ -16,6 +16,8 @@ namespace {
 using isa::ReduceResult;
 using isa::Reduction;
 
+constexpr float kLargestHalf = 65504;
+
 struct Reduced {
   const uint8_t* groups;  // one result for each pair, block or repeat
   uint64_t group_bytes;
@@ -27,6 +29,7 @@ class Reducer {
  public:
   Reducer(const Instruction& instruction, const Memories& memories)
       : instruction_(instruction),
+        rules_(memories.rules),
         src_(instruction.inputs[0]),
         repeat_lanes_(8 * arch::kRepeatBytes / src_.lane_bits),
         group_lanes_(instruction.opcode == Opcode::kReducePairs    ? 2
@@ -38,16 +41,18 @@ class Reducer {
 
   Reduced sum() {
     auto* sums = arena_.take<float>(lanes_);
-    numeric::add_in_groups(src_.type, sums, values_, lanes_, group_lanes_);
+    const bool is_by_lanes = instruction_.sum_order == isa::SumOrder::kByLanes;
+    add_in_groups(sums, is_by_lanes ? merged_repeats() : values_, is_by_lanes ? repeat_lanes_ : lanes_, group_lanes_);
+    fill_empty_groups(sums, 0);
     const bool keeps_groups = instruction_.opcode != Opcode::kReduceAll || instruction_.outputs.size() > 2;
     Reduced reduced{keeps_groups ? packed(sums, groups_) : nullptr, size_bytes(src_.type)};
     if (instruction_.opcode != Opcode::kReduceAll) return reduced;
     if (instruction_.sum_order == isa::SumOrder::kSequence) {
-      for (size_t i = 1; i < groups_; ++i) sums[0] += sums[i];
-    } else {
+      add_in_sequence(sums);
+    } else if (!is_by_lanes) {
       const uint64_t leaves = std::bit_ceil(groups_);
       std::fill(sums + groups_, sums + leaves, -0.0F);
-      numeric::add_in_groups(src_.type, sums, sums, leaves, leaves);
+      add_in_groups(sums, sums, leaves, leaves);
     }
     numeric::convert(src_.type, reduced.registers.data(), DataType::kFloat32, sums, 1);
     std::memcpy(reduced.total.data(), reduced.registers.data(), sizeof(uint32_t));
@@ -65,6 +70,9 @@ class Reducer {
       indices[group] = first + numeric::find_extreme(greatest, values_ + start + first, group_lanes_ - first);
       best[group] = values_[start + indices[group]];
     }
+    if (src_.type == DataType::kFloat16 && rules_.has(arch::kFiniteEmptyGroups))
+      fill_empty_groups(best, greatest ? -kLargestHalf : kLargestHalf);
+    saturate(best, groups_);
 
     const uint8_t* best_bytes = packed(best, groups_);
     const auto bits_of = [&](uint64_t group) {
@@ -91,6 +99,52 @@ class Reducer {
   uint64_t groups_per_repeat() const { return repeat_lanes_ / group_lanes_; }
 
  private:
+  void saturate(float* values, uint64_t count) const {
+    if (rules_.saturates(src_.type)) numeric::saturate(src_.type, DataType::kFloat32, values, count);
+  }
+
+  void add_in_groups(float* sums, const float* values, uint64_t count, uint64_t group) const {
+    if (!rules_.saturates(src_.type)) return numeric::add_in_groups(src_.type, sums, values, count, group);
+    for (; group > 1; group /= 2, count /= 2, values = sums) {
+      numeric::add_pairs(src_.type, sums, values, count / 2);
+      saturate(sums, count / 2);
+    }
+  }
+
+  // One addition, which rounds and saturates as those of a tree do.
+  float add(float a, float b) const {
+    if (src_.type == DataType::kFloat32) return a + b;
+    float sum = fp::Half(a + b);
+    saturate(&sum, 1);
+    return sum;
+  }
+
+  void add_in_sequence(float* sums) const {
+    float total = sums[0];
+    for (size_t i = 1; i < groups_; ++i) total = add(total, sums[i]);
+    sums[0] = total;
+  }
+
+  const float* merged_repeats() {
+    auto* merged = arena_.take<float>(repeat_lanes_);
+    std::copy_n(values_, repeat_lanes_, merged);
+    for (uint64_t lane = repeat_lanes_; lane < lanes_; ++lane)
+      merged[lane % repeat_lanes_] = add(merged[lane % repeat_lanes_], values_[lane]);
+    return merged;
+  }
+
+  // Only some chips write the results of these groups.
+  void fill_empty_groups(float* results, float value) const {
+    if (group_lanes_ == repeat_lanes_ || !rules_.has(arch::kReducesEmptyGroups)) return;
+    for (uint64_t group = 0; group < groups_; ++group) {
+      const uint64_t first = group * group_lanes_ % repeat_lanes_;
+      const uint64_t end = std::min(first + group_lanes_, src_.lanes.span(group / groups_per_repeat()));
+      uint64_t lane = first;
+      while (lane < end && !src_.lanes.is_active(lane)) ++lane;
+      if (lane >= end) results[group] = value;
+    }
+  }
+
   // Every lane of every repeat. The inactive ones hold a value that changes no result.
   const float* read_values(const Memories& memories) {
     const uint8_t* memory = locate(src_, memories);
@@ -136,6 +190,7 @@ class Reducer {
 
   Arena arena_;
   const Instruction& instruction_;
+  const NumberRules& rules_;
   const Operand& src_;
   uint64_t repeat_lanes_;
   uint64_t group_lanes_;

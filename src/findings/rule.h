@@ -14,6 +14,7 @@
   X(kArrayOutOfBounds, "array-out-of-bounds")      \
   X(kBeyondCann, "beyond-cann")                    \
   X(kBuildAssumed, "build-assumed")                \
+  X(kChipMayDiffer, "chip-may-differ")             \
   X(kCopyLengthUnaligned, "copy-length-unaligned") \
   X(kCrash, "crash")                               \
   X(kCrossCoreDeadlock, "cross-core-deadlock")     \
@@ -55,6 +56,7 @@
   X(kUninitializedUse, "uninitialized-use")        \
   X(kUnsupportedApi, "unsupported-api")            \
   X(kUnsupportedDtype, "unsupported-dtype")        \
+  X(kValueOutOfRange, "value-out-of-range")        \
   X(kVectorOverlap, "vector-overlap")              \
   X(kWorkspaceOutOfBounds, "workspace-out-of-bounds")
 

@@ -22,14 +22,27 @@ enum class Operation : uint8_t {
   kSqrt,
   kRsqrt,
   kReciprocal,
-  kExp,  // within 1 unit in the last place
-  kLn,   // likewise
+  kRsqrtEstimate,       // of 8 bits, as Arm's FRSQRTE
+  kReciprocalEstimate,  // and FRECPE
+  kSaturate,            // to sizes of at most b, with NaN as 0
+  kFlush,               // sizes below b become 0, and keep their sign
+  kExp,                 // within 1 unit in the last place
+  kLn,                  // likewise
   kAnd,
   kOr,
   kNot,
   kShiftLeft,
   kShiftRight,
   kShiftRightRounded,
+};
+
+// What becomes of a result that its type cannot hold.
+struct Saturation {
+  bool of_halves = false;    // half and bfloat16 stop at their largest value, and NaN becomes 0
+  bool of_integers = false;  // sums, differences and products stop there, or else they wrap
+  bool of_casts = true;      // likewise, for casts to integers
+
+  bool operator==(const Saturation&) const = default;
 };
 
 // Holds every value of every integer type. Results wrap as they are stored.

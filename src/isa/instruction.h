@@ -7,6 +7,7 @@
 
 #include "belay/abi/opcode.h"
 #include "belay/abi/source_location.h"
+#include "isa/accuracy.h"
 #include "isa/cube.h"
 #include "isa/footprint.h"
 #include "isa/opcodes.h"
@@ -27,8 +28,8 @@ constexpr uint32_t kSortEntryBytes = 8;  // a score in the low half, its index i
 // What kCopyPadded puts around each row.
 enum class Filler : uint8_t { kValue, kFirstElement, kUndefined };
 
-// The order in which kReduceAll adds the sums of its repeats.
-enum class SumOrder : uint8_t { kTree, kSequence };
+// How kReduceAll adds its repeats: their sums in a tree or in sequence, or their lanes before any sum.
+enum class SumOrder : uint8_t { kTree, kSequence, kByLanes };
 
 // Takes each operand's lanes as one packed array.
 using Function = std::function<void(std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs)>;
@@ -83,7 +84,9 @@ struct Instruction {
   SumOrder sum_order = SumOrder::kTree;
   DataType atomic_type = DataType::kOther;
   uint8_t left_padding_bytes = 0;
+  Accuracy accuracy = Accuracy::kExact;  // of kMapLanes and kMapRows; accuracy_of() knows the others
   uint64_t padding_value = 0;
+  const Domain* domain = nullptr;  // null if the call's page sets no limit on its sources' values
 
   // If not 0, the instruction is lane-wise, with one output, and each operand in memory is an unbroken array of this
   // many lanes. Readers could find that out, only more slowly.

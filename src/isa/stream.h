@@ -95,10 +95,8 @@ struct LibraryWork {
   SourceLocation where;
   bool has_constant_tiling = false;
 };
-// Whether half and bfloat16 results stop at their largest value from now on.
-struct Saturation {
-  bool is_on;
-};
+// From now on.
+struct Saturation : isa::Saturation {};
 // The kernel has returned.
 struct Returned {};
 // The last event, also of a core that was stopped. The core has the turn.

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "belay/abi/kernel/special_calls.h"
 #include "machine/own_failure.h"
 
 namespace belay::builtins {
@@ -14,6 +13,7 @@ namespace belay::kernel {
 
 Core::Core(const machine::Seat& seat) : machine::Core(seat) {
   const size_t group_size = chip.mix.cube + chip.mix.vector;
+  control.saturation.of_halves = chip.launch.starts_saturated;
   identity = {.block = static_cast<int64_t>(index / group_size), .block_count = chip.launch.block_dim};
   builtins::block_idx = identity.block;
   builtins::block_num = identity.block_count;
@@ -68,19 +68,5 @@ uint64_t Core::cut_to_field(const Call& call, const char* parameter, int64_t val
          call.api, value, highest, kept);
   return kept;
 }
-
-void set_saturation(const Call& call, bool saturates) {
-  Core& core = Core::current();
-  core.control.saturates = saturates;
-  core.announce(isa::event::Saturation{saturates});
-  if (saturates && core.kind == CoreKind::kCube) {
-    core.report(call, rule::kUnsupportedApi, Severity::kWarning,
-                "{} asks for saturation, which Belay gives the vector unit alone; the cube's results still overflow to "
-                "infinity",
-                call.api);
-  }
-}
-
-bool saturates() { return Core::current().control.saturates; }
 
 }  // namespace belay::kernel

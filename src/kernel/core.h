@@ -26,7 +26,7 @@ struct ControlState {
 
   std::array<uint64_t, 2> mask{~uint64_t{0}, ~uint64_t{0}};
   bool mask_counts = false;
-  bool saturates = false;
+  isa::Saturation saturation;
   std::optional<float> dequant_scale;
   std::optional<uint64_t> pad_value;
   isa::Reduction atomic = isa::Reduction::kNone;

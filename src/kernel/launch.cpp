@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "belay/abi/kernel/special_calls.h"
 #include "kernel/core.h"
 
 namespace belay::kernel {
@@ -29,7 +30,12 @@ bool declare_tiling_key(uint64_t key) { return pending_declarations.tiling_keys.
 
 Identity identity() { return Core::current().identity; }
 
-uint64_t instruction_count() { return Core::current().instruction_count(); }
+int64_t system_cycle(const Call& call) {
+  Core& core = Core::current();
+  const auto count = static_cast<int64_t>(core.instruction_count());
+  // Another clock that only goes forward.
+  return core.approximations.meet(isa::Accuracy::kClock, call.api, call.where) ? 3 * count + 1001 : count;
+}
 
 uint8_t* system_workspace() {
   const machine::Binding* workspace = Core::current().chip.buffer_with_role(isa::Role::kWorkspace);

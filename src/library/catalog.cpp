@@ -253,9 +253,9 @@ constexpr ApiRow kApis[] = {
     {kExpSub, extended(kFloats), kNoScratch, 2, kExpOfDifference},
     {kFusedExpSub, extended(kFloats), kNoScratch, 2, kExpOfDifference},
     {kPrelu, extended(kFloats), kNoScratch, 2,
-     in_place(real([](double x, double slope) { return x >= 0 ? x : x * slope; }))},
+     in_place(real([](double x, double slope) { return std::signbit(x) ? x * slope : x; }))},
     {kTruncate, extended(kFloats | kBrain), kNoScratch, 2,
-     in_place(in_floats([](X x, X mode) { return rounded(x, CastMode(number_in(mode))); }))},
+     in_place(in_floats([](X x, X mode) { return rounded(x + 0.0F, CastMode(number_in(mode))); }))},
 
     // ---- With a routine of their own in library/kernel: call, chips and types, scratch
     {kDeInterleave, extended(kNumbers), kNoScratch},

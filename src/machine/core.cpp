@@ -15,7 +15,7 @@ Core::Core(const Seat& seat)
       turn(seat, [this] { scalar.settle(); }),
       reporter([this](Finding finding) { record(std::move(finding)); }),
       registers(executor_.registers),
-      executor_(soc().core(), turn, chip.launch.fast_path) {
+      executor_(chip.launch, turn, approximations) {
   const Launch& launch = chip.launch;
   const check::LocalValues values{unified(), registers.data(), &executor_.cube(),
                                   std::bind_front(&Core::meet_undefined_scalar, this)};

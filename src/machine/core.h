@@ -82,6 +82,7 @@ class Core {
   const std::array<uint8_t, isa::kRegisterBytes>& registers;
   ScalarUnit scalar{*this};
   RawAccesses raw{*this};
+  Approximations approximations{chip.launch, turn};
 
  private:
   friend ScalarUnit;

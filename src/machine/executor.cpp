@@ -1,50 +1,15 @@
 #include "machine/executor.h"
 
-#include <cstring>
-
-#include "exec/operands.h"
-
 namespace belay::machine {
-namespace {
 
-using isa::Opcode;
-
-// What only moves or picks lanes passes on any bits.
-bool computes(const isa::Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  if (isa::is_reduction(opcode)) return instruction.reduction == isa::Reduction::kSum;
-  using enum isa::Arithmetic::Kind;
-  const auto& arithmetic = isa::row_of(opcode).arithmetic;
-  if (!arithmetic) return opcode == Opcode::kMapLanes;
-  return arithmetic->kind == kSteps || arithmetic->kind == kFunction || arithmetic->kind == kCast;
-}
-
-// Once the vector unit has executed the instruction: infinities among its results become the largest finite values, and
-// NaNs become 0.
-void saturate_results(const isa::Instruction& instruction, const exec::Memories& memories) {
-  constexpr uint16_t kSign = 0x8000;
-  if (!computes(instruction)) return;
-  const isa::Operand& dst = instruction.outputs[0];
-  if (dst.space != isa::Space::kUnified || (dst.type != DataType::kFloat16 && dst.type != DataType::kBfloat16)) return;
-  const uint16_t infinity = dst.type == DataType::kFloat16 ? 0x7C00 : 0x7F80;
-  std::vector<uint8_t> bytes = exec::read_all(dst, memories);
-  for (size_t at = 0; at < bytes.size(); at += sizeof(uint16_t)) {
-    uint16_t bits = 0;
-    std::memcpy(&bits, &bytes[at], sizeof(bits));
-    const uint16_t size = bits & ~kSign;
-    if (size >= infinity) bits = size == infinity ? bits - 1 : 0;
-    std::memcpy(&bytes[at], &bits, sizeof(bits));
-  }
-  exec::write_all(dst, memories, bytes.data());
-}
-
-}  // namespace
-
-Executor::Executor(const arch::Core& sizes, exec::GlobalPort& global, bool fast_path)
-    : sizes_(sizes),
-      unified_(sizes.physical_ub_bytes()),
-      memories_{unified_.data(), registers.data(), &global, &cube_, fast_path} {
+Executor::Executor(const Launch& launch, exec::GlobalPort& global, Approximations& approximations)
+    : sizes_(launch.soc->core()),
+      unified_(sizes_.physical_ub_bytes()),
+      memories_{unified_.data(), registers.data(), &global,
+                &cube_,          launch.fast_path, exec::NumberRules(launch.soc->arch())},
+      approximations_(approximations) {
   unified_.wipe();
+  set_saturation({.of_halves = launch.starts_saturated});
 }
 
 Executor::~Executor() {
@@ -64,14 +29,22 @@ isa::Course Executor::read(const isa::Instruction& instruction) {
   if (cube_[isa::Space::kL1] == nullptr && may_reach_cube && isa::touches_cube_memory(instruction))
     take_cube_memories();
   if (follows_left_ != 0) follow_writes(instruction);
-  exec::execute(instruction, memories_);
-  if (saturates_) saturate_results(instruction, memories_);
+  if (approximations_.may_concern(instruction.opcode)) {
+    approximations_.execute(instruction, memories_);
+  } else {
+    exec::execute(instruction, memories_);
+  }
   return isa::Course::kGoOn;
 }
 
 bool Executor::observe(const isa::Event& event) {
-  if (const auto* saturation = std::get_if<isa::event::Saturation>(&event)) saturates_ = saturation->is_on;
+  if (const auto* saturation = std::get_if<isa::event::Saturation>(&event)) set_saturation(*saturation);
   return true;
+}
+
+void Executor::set_saturation(const isa::Saturation& saturation) {
+  memories_.rules.set(saturation);
+  memories_.global->saturates_atomics = saturation.of_halves;
 }
 
 uint8_t* Executor::expose(isa::Space space) {

@@ -7,13 +7,14 @@
 
 #include "exec/execute.h"
 #include "isa/stream.h"
+#include "machine/approximations.h"
 #include "machine/block.h"
 
 namespace belay::machine {
 
 class Executor final : public isa::Reader {
  public:
-  Executor(const arch::Core& sizes, exec::GlobalPort& global, bool fast_path);
+  Executor(const Launch& launch, exec::GlobalPort& global, Approximations& approximations);
   ~Executor() override;
 
   isa::Course read(const isa::Instruction& instruction) override;
@@ -32,6 +33,7 @@ class Executor final : public isa::Reader {
   // A core that issues more than this spends little of its time on wiping all its memory.
   static constexpr uint32_t kFollowedInstructions = 256;
 
+  void set_saturation(const isa::Saturation& saturation);
   void take_cube_memories();
   void follow_writes(const isa::Instruction& instruction);
 
@@ -41,7 +43,7 @@ class Executor final : public isa::Reader {
   isa::PerCubeMemory<uint8_t*> cube_{};
   exec::Memories memories_;
   uint32_t follows_left_ = kFollowedInstructions;  // at 0, any byte may have been written
-  bool saturates_ = false;
+  Approximations& approximations_;
 };
 
 }  // namespace belay::machine

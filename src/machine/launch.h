@@ -13,6 +13,7 @@
 #include "arch/soc.h"
 #include "check/bounds.h"
 #include "findings/finding.h"
+#include "isa/accuracy.h"
 #include "machine/device_buffer.h"
 
 namespace belay::check {
@@ -65,6 +66,9 @@ struct Launch {
 
   // What to put in undefined bits that the scalar unit reads on this line. Called on any core's thread.
   std::function<std::optional<uint8_t>(SourceLocation)> undefined_scalar_byte;
+  // Whether this line's results are to be others that the chip might give; for an estimate, the exact ones. Likewise.
+  std::function<bool(isa::Accuracy, SourceLocation)> varies_approximation;
+  bool starts_saturated = false;  // as a chip might whose pages do not say what overflows give
 
   // Takes the cores' streams for timing. If it skips work, it may end the run, as a finding does, for lack of a value.
   timing::Recording* recording = nullptr;
@@ -74,6 +78,8 @@ struct Launch {
   std::function<void(std::string_view)> on_print;
   // The scalar unit reads undefined bits: the error that this is if the result depends on them.
   FindingSink on_undefined_scalar;
+  // A core's first call on this line whose results are not exactly known, or are estimates.
+  std::function<void(isa::Accuracy, const char* api, SourceLocation)> on_approximation;
   // The kernel reads from its stack what the compiler fills unset variables with.
   std::function<void()> on_pattern_read;
   // A finding has ended the run. If this returns, the cores are unwound by an exception.

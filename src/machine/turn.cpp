@@ -162,7 +162,8 @@ void Turn::write_rows(const isa::Operand& dst, const uint8_t* from, uint64_t fro
     write(dst.address + row * dst.repeat_stride_bytes, from + row * from_pitch_bytes, rows.per_repeat, atomic, type);
 }
 
-void Turn::apply_or_log(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes) {
+void Turn::apply_or_log(Store store, const uint8_t* from, uint64_t from_pitch_bytes) {
+  store.saturates = saturates_atomics;
   const uint64_t logged_bytes = sizeof(store) + store.rows * store.bytes;
   if (is_written_by_design(store.binding->role) && !task_.has_turn() && log_bytes_ + logged_bytes <= kStoreLogBytes) {
     uint8_t* end = (log_ ? *log_ : log_.emplace(kStoreLogBytes)).data() + log_bytes_;
@@ -196,7 +197,7 @@ void Turn::apply(const Store& store, const uint8_t* from, uint64_t from_pitch_by
     if (store.atomic == isa::Reduction::kNone) {
       if (target != from) std::memcpy(target, from, store.bytes);
     } else {
-      exec::accumulate(store.atomic, store.type, target, from, store.bytes);
+      exec::accumulate(store.atomic, store.type, target, from, store.bytes, store.saturates);
     }
     if (store.binding->contents != nullptr) store.binding->contents->remember_values();
     row = {row.begin + store.pitch_bytes, row.end + store.pitch_bytes};

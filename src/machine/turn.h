@@ -74,6 +74,7 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
     DataType type;
     uint32_t rows = 1;
     uint64_t pitch_bytes = 0;
+    bool saturates = false;
 
     uint64_t reach_bytes() const { return (rows - 1) * pitch_bytes + bytes; }
   };
@@ -84,7 +85,7 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   };
 
   bool has_backlog() const { return log_ || !actions_.empty() || !early_reads_.empty(); }
-  void apply_or_log(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes);
+  void apply_or_log(Store store, const uint8_t* from, uint64_t from_pitch_bytes);
   void apply(const Store& store, const uint8_t* from, uint64_t from_pitch_bytes);
 
   Chip& chip_;

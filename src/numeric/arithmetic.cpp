@@ -1,5 +1,7 @@
 // apply(), compare(), select() and fill().
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <limits>
 
 #include "numeric/numeric.h"
@@ -36,6 +38,42 @@ HWY_INLINE Floats logarithm(Floats x) {
   const Floats result = hn::Add(hn::Add(hn::Sub(small, half_square), f), hn::Mul(n, splat(kLn2High)));
   const Floats not_positive = hn::IfThenElse(hn::Eq(x, splat(0.0F)), splat(-kInfinity), quiet_nan());
   return hn::IfThenElse(hn::Gt(x, splat(0.0F)), hn::IfThenElse(hn::Lt(x, splat(kInfinity)), result, x), not_positive);
+}
+
+HWY_INLINE Floats size_of(Floats x) { return from_bits(hn::And(bits_of(x), splat_int(INT32_MAX))); }
+
+HWY_INLINE Floats reciprocal(Floats x) { return hn::Div(splat(1.0F), x); }
+HWY_INLINE Floats inverse_root(Floats x) { return reciprocal(hn::Sqrt(x)); }
+
+// An estimate's table has an entry for each value of the first 8 bits of a fraction, or 7 under a root. The entry is
+// the exact result for the middle of those numbers, rounded to 8 bits of fraction.
+template <bool TakesRoot>
+HWY_INLINE Floats estimate(Floats x) {
+  constexpr int32_t kStep = 1 << (23 - 8);
+  constexpr int32_t kEntryWidth = TakesRoot ? 2 * kStep : kStep;
+  const Floats size = size_of(x);
+  // Scaled so that neither the number nor its entry is subnormal.
+  const auto is_small = hn::Lt(size, splat(1.0F));
+  const Floats scale = hn::IfThenElse(is_small, splat(0x1p24F), splat(0x1p-24F));
+  const Ints start = hn::And(bits_of(hn::Mul(x, scale)), splat_int(-kEntryWidth));
+  const auto is_ordinary = hn::And(hn::Gt(size, splat(0.0F)), hn::Lt(size, splat(kInfinity)));
+  const Floats middle = hn::IfThenElse(is_ordinary, from_bits(hn::Or(start, splat_int(kEntryWidth / 2))), x);
+  const Floats exact = with_one_nan(TakesRoot ? inverse_root(middle) : reciprocal(middle));
+  const Floats entry = from_bits(hn::And(hn::Add(bits_of(exact), splat_int(kStep / 2)), splat_int(-kStep)));
+  return hn::Mul(entry, TakesRoot ? hn::IfThenElse(is_small, splat(0x1p12F), splat(0x1p-12F)) : scale);
+}
+
+HWY_INLINE Floats saturated(Floats x, Floats limit) {
+  return hn::IfThenElseZero(hn::Eq(x, x), hn::IfThenElse(hn::Gt(size_of(x), limit), hn::CopySignToAbs(limit, x), x));
+}
+
+HWY_INLINE Floats flushed(Floats x, Floats limit) {
+  return hn::IfThenElse(hn::Lt(size_of(x), limit), hn::Xor(x, size_of(x)), x);
+}
+
+// The chip goes by the sign bit, so it multiplies -0 too.
+HWY_INLINE Floats leaky(Floats x, Floats slope) {
+  return hn::IfThenElse(hn::RebindMask(Tag<float>(), hn::Lt(bits_of(x), splat_int(0))), hn::Mul(x, slope), x);
 }
 
 // NaN wins, and -0 is less than +0.
@@ -79,13 +117,16 @@ void apply_float(Operation operation, const Arrays<T>& arrays) {
     case kDiv: return arrays.map([](V a, V b) HWY_ATTR { return hn::Div(a, b); });
     case kMax: return arrays.map([](V a, V b) HWY_ATTR { return extreme<true>(a, b); });
     case kMin: return arrays.map([](V a, V b) HWY_ATTR { return extreme<false>(a, b); });
-    case kAbs: return arrays.map([](V a, V) HWY_ATTR { return from_bits(hn::And(bits_of(a), splat_int(INT32_MAX))); });
+    case kAbs: return arrays.map([](V a, V) HWY_ATTR { return size_of(a); });
     case kRelu: return arrays.map([](V a, V) HWY_ATTR { return extreme<true>(a, splat(0.0F)); });
-    case kLeakyRelu:
-      return arrays.map([](V a, V b) HWY_ATTR { return hn::IfThenElse(hn::Lt(a, splat(0.0F)), hn::Mul(a, b), a); });
+    case kLeakyRelu: return arrays.map([](V a, V b) HWY_ATTR { return leaky(a, b); });
     case kSqrt: return arrays.map([](V a, V) HWY_ATTR { return hn::Sqrt(a); });
-    case kRsqrt: return arrays.map([](V a, V) HWY_ATTR { return hn::Div(splat(1.0F), hn::Sqrt(a)); });
-    case kReciprocal: return arrays.map([](V a, V) HWY_ATTR { return hn::Div(splat(1.0F), a); });
+    case kRsqrt: return arrays.map([](V a, V) HWY_ATTR { return inverse_root(a); });
+    case kReciprocal: return arrays.map([](V a, V) HWY_ATTR { return reciprocal(a); });
+    case kRsqrtEstimate: return arrays.map([](V a, V) HWY_ATTR { return estimate<true>(a); });
+    case kReciprocalEstimate: return arrays.map([](V a, V) HWY_ATTR { return estimate<false>(a); });
+    case kSaturate: return arrays.map([](V a, V b) HWY_ATTR { return saturated(a, b); });
+    case kFlush: return arrays.map([](V a, V b) HWY_ATTR { return flushed(a, b); });
     case kExp: return exponentials<T>(arrays.dst, arrays.a, arrays.count);
     case kLn: return arrays.map([](V a, V) HWY_ATTR { return logarithm(a); });
     case kAnd:
@@ -144,6 +185,10 @@ void apply_integer(Operation operation, const Arrays<T>& arrays) {
     case kSqrt:
     case kRsqrt:
     case kReciprocal:
+    case kRsqrtEstimate:
+    case kReciprocalEstimate:
+    case kSaturate:
+    case kFlush:
     case kExp:
     case kLn: HWY_ABORT("not an operation on integers");
   }
@@ -283,6 +328,24 @@ void apply(Operation operation, DataType type, void* dst, const void* a, const v
 
 void apply_scalar(Operation operation, DataType type, void* dst, const void* a, uint64_t b, size_t count) {
   HWY_DYNAMIC_DISPATCH(apply_scalar_on_target)(operation, type, dst, a, b, count);
+}
+
+void saturate(DataType result_type, DataType type, void* values, size_t count) {
+  constexpr uint16_t kLargestHalf = fp::HalfFormat::kInfinity - 1;
+  constexpr uint16_t kLargestBrain = fp::BrainFormat::kInfinity - 1;
+  if (type != DataType::kBfloat16) {
+    const uint64_t as_float =
+        result_type == DataType::kFloat16 ? std::bit_cast<uint32_t>(65504.0F) : kLargestBrain << 16;
+    return apply_scalar(Operation::kSaturate, type, values, values, type == result_type ? kLargestHalf : as_float,
+                        count);
+  }
+  for (auto* lane = static_cast<uint8_t*>(values); count != 0; --count, lane += sizeof(uint16_t)) {
+    uint16_t bits = 0;
+    std::memcpy(&bits, lane, sizeof(bits));
+    const uint16_t size = bits & ~fp::BrainFormat::kSign;
+    if (size > kLargestBrain) bits = size == fp::BrainFormat::kInfinity ? bits - 1 : 0;
+    std::memcpy(lane, &bits, sizeof(bits));
+  }
 }
 
 void compare(isa::Comparison comparison, DataType type, uint8_t* bits, const void* a, const void* b, size_t count) {

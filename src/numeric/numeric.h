@@ -9,6 +9,7 @@
 
 #include "base/data_type.h"
 #include "belay/abi/float16.h"
+#include "isa/accuracy.h"
 #include "isa/arithmetic.h"
 #include "isa/type_set.h"
 
@@ -28,6 +29,8 @@ constexpr bool has_loop(Operation operation, DataType type) {
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
 // The same with the low bits of `b` in every lane, if has_loop().
 void apply_scalar(Operation operation, DataType type, void* dst, const void* a, uint64_t b, size_t count);
+// A sum, difference or product of integers that stops at the ends of their type, in a plain loop.
+void apply_saturating(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
 // The same for any function, in a plain loop.
 void apply(const isa::LaneFunction& function, DataType type, void* dst, const void* a, const void* b, size_t count);
 
@@ -35,6 +38,13 @@ void apply(const isa::LaneFunction& function, DataType type, void* dst, const vo
 // says.
 void convert(DataType to, void* dst, DataType from, const void* src, size_t count,
              Rounding rounding = Rounding::kNearestEven);
+
+// To an integer type, which keeps the low bits.
+void convert_wrapping(DataType to, void* dst, DataType from, const void* src, size_t count, Rounding rounding);
+
+// Holds an array of `type` to what half or bfloat16 has room for: infinities become the largest finite values of
+// `result_type`, and NaN becomes 0. `type` is that type, or float32.
+void saturate(DataType result_type, DataType type, void* values, size_t count);
 
 void round_to_whole(float* dst, const float* src, size_t count, Rounding rounding);
 
@@ -53,6 +63,9 @@ void add_in_groups(DataType type, float* sums, const float* values, size_t count
 
 // The index of the first NaN, or else of the first greatest or least value. There must be one value at least.
 size_t find_extreme(bool greatest, const float* values, size_t count);
+
+// The index of the first float32 or float16 that `domain` lacks, or else `count`.
+size_t find_outside(const isa::Domain& domain, DataType type, const void* values, size_t count);
 
 // Repeats the low `lane_bytes` of `value`.
 void fill(size_t lane_bytes, void* dst, uint64_t value, size_t count);

@@ -41,6 +41,10 @@ uint64_t combine(Operation operation, Whole a, Whole b) {
     case kSqrt:
     case kRsqrt:
     case kReciprocal:
+    case kRsqrtEstimate:
+    case kReciprocalEstimate:
+    case kSaturate:
+    case kFlush:
     case kExp:
     case kLn: break;
   }
@@ -104,6 +108,29 @@ void apply_plainly(Operation operation, DataType type, void* dst, const void* a,
   for_each_lane(type, dst, a, b, count, [&](Whole first, Whole second) {
     return (combine(operation, first, second) & ~kept_bits) | (static_cast<uint64_t>(first) & kept_bits);
   });
+}
+
+void apply_saturating(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
+  const Whole highest = (Whole{1} << (size_bits(type) - (is_unsigned(type) ? 0 : 1))) - 1;
+  const Whole lowest = is_unsigned(type) ? 0 : -highest - 1;
+  for_each_lane(type, dst, a, b, count, [&](Whole first, Whole second) {
+    Whole exact = operation == Operation::kAdd ? first + second : first - second;
+    // Only two of uint64 can make a product that even a Whole cannot hold.
+    if (operation == Operation::kMul) exact = first > 0 && second > highest / first ? highest : first * second;
+    return static_cast<uint64_t>(std::clamp(exact, lowest, highest));
+  });
+}
+
+void convert_wrapping(DataType to, void* dst, DataType from, const void* src, size_t count, Rounding rounding) {
+  const uint32_t spare_bits = 64 - size_bits(to);
+  for (size_t i = 0; i < count; ++i) {
+    const long double value = whole(load_value(from, src, i), rounding);
+    // The low bits of a larger number are all 0.
+    const auto low = static_cast<uint64_t>(std::fabs(value) < 0x1p126L ? static_cast<Whole>(value) : 0) << spare_bits;
+    store_value(to, dst, i,
+                is_unsigned(to) ? static_cast<long double>(low >> spare_bits)
+                                : static_cast<long double>(static_cast<int64_t>(low) >> spare_bits));
+  }
 }
 
 void apply(const isa::LaneFunction& function, DataType type, void* dst, const void* a, const void* b, size_t count) {

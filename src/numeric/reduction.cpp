@@ -1,4 +1,4 @@
-// add_pairs(), add_in_groups() and find_extreme().
+// add_pairs(), add_in_groups(), find_extreme() and find_outside().
 #include <cmath>
 
 #include "numeric/numeric.h"
@@ -30,7 +30,30 @@ HWY_INLINE Floats pair_sums(DataType type, const float* values) {
   return load(rounded);
 }
 
+template <typename T>
+size_t find_outside_in(const isa::Domain& domain, const T* values, size_t count) {
+  const Tag<float> d;
+  const size_t lanes = hn::Lanes(d);
+  const auto lacks = [domain](Floats x) HWY_ATTR {
+    const auto is_beyond = hn::Or(hn::Lt(x, splat(domain.lowest)), hn::Gt(x, splat(domain.highest)));
+    const auto is_outside = hn::Or(is_beyond, hn::Lt(hn::Abs(x), splat(domain.least_size)));
+    return domain.has_nan ? is_outside : hn::Or(is_outside, hn::Not(hn::Eq(x, x)));
+  };
+  for (size_t at = 0; at < count; at += lanes) {
+    T tail[kMaxLanes];
+    if (count - at < lanes) load_part(tail, values + at, count - at);
+    const auto strays = lacks(load(count - at < lanes ? tail : values + at));
+    if (!hn::AllFalse(d, strays)) return std::min(count, at + hn::FindFirstTrue(d, strays));
+  }
+  return count;
+}
+
 }  // namespace
+
+size_t find_outside_on_target(const isa::Domain& domain, DataType type, const void* values, size_t count) {
+  if (type == DataType::kFloat16) return find_outside_in(domain, static_cast<const HalfBits*>(values), count);
+  return find_outside_in(domain, static_cast<const float*>(values), count);
+}
 
 void add_pairs_on_target(DataType type, float* sums, const float* values, size_t pairs) {
   struct Pair {
@@ -85,6 +108,11 @@ namespace belay::numeric {
 HWY_EXPORT(add_pairs_on_target);
 HWY_EXPORT(add_in_groups_on_target);
 HWY_EXPORT(find_extreme_on_target);
+HWY_EXPORT(find_outside_on_target);
+
+size_t find_outside(const isa::Domain& domain, DataType type, const void* values, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(find_outside_on_target)(domain, type, values, count);
+}
 
 void add_pairs(DataType type, float* sums, const float* values, size_t pairs) {
   HWY_DYNAMIC_DISPATCH(add_pairs_on_target)(type, sums, values, pairs);

@@ -17,37 +17,6 @@ T* pointer_to(const LocalTensor<T>& tensor) {
   return reinterpret_cast<T*>(tensor.GetPhyAddr());
 }
 
-TEST(Saturation, StopsHalvesAtTheirLargestValueAndLeavesFloatsAndCopies) {
-  on_core([](Ub& ub) {
-    std::vector<float> values{60000, -60000, NAN, 1};
-    values.resize(16);
-    const auto halves = ub.with(std::vector<half>(values.begin(), values.end()));
-    const auto sums = ub.filled<half>(16, INFINITY);
-    const auto wide = ub.filled<float>(16, 3e38F);
-    EXPECT_FALSE(GetSaturationFlag<SaturationMode::FLOAT>());
-
-    AscendCUtils::SetOverflow(0);
-    EXPECT_EQ((GetCtrlSpr<48, 48>()), 0);
-    Add(sums, halves, halves, 4);
-    EXPECT_THAT(floats_of(sums, 5), ElementsAre(65504, -65504, 0, 2, INFINITY));
-    Add(wide, wide, wide, 1);
-    EXPECT_EQ(floats_of(wide)[0], INFINITY);
-    Cast(sums, wide, RoundMode::CAST_NONE, 2);
-    EXPECT_THAT(floats_of(sums, 2), ElementsAre(65504, 65504));
-    Duplicate(sums, half(INFINITY), 1);
-    EXPECT_EQ(floats_of(sums)[0], INFINITY);
-
-    SetSaturationFlag<SaturationMode::FLOAT>(false);
-    Add(sums, halves, halves, 2);
-    EXPECT_THAT(floats_of(sums, 2), ElementsAre(INFINITY, -INFINITY));
-  });
-}
-
-TEST(Saturation, RefusesTheControlsThatAreNotModelled) {
-  EXPECT_EQ(Device().run([] { SetCtrlSpr<53, 53>(1); }), Rules{"unsupported-api"});
-  EXPECT_EQ(Device().run([] { SetSaturationFlag<SaturationMode::CAST>(false); }), Rules{"unsupported-api"});
-}
-
 // Sorts 64 scores, with their places as labels, and stores `field` of the result.
 template <typename T>
 Rules sort_through_proposals(Device& device, const std::vector<T>& scores, int field, std::vector<float>& result) {

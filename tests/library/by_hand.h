@@ -65,7 +65,6 @@ struct Lanes {
   BELAY_OF_ONE(exp, Exp)
   BELAY_OF_ONE(ln, Ln)
   BELAY_OF_ONE(sqrt, Sqrt)
-  BELAY_OF_ONE(rsqrt, Rsqrt)
 #undef BELAY_OF_ONE
 #undef BELAY_OF_TWO
 

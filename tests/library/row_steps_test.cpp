@@ -152,7 +152,7 @@ TYPED_TEST(RowSteps, Normalisations) {
       },
       [&](Given t, size_t r, const Floats& x) {
         const Floats centred = x - halving_mean(x);
-        const Floats factor = rsqrt(halving_mean(centred * centred) + kEpsilon);
+        const Floats factor = 1 / sqrt(halving_mean(centred * centred) + kEpsilon);
         EXPECT_TRUE(has_bits(t.first, halving_mean(x), r));
         EXPECT_TRUE(has_bits(t.second, factor, r));
         EXPECT_TRUE(has_bits(t.z, centred * factor * floats(t.gamma) + floats(t.beta), r * kPitch));

@@ -14,6 +14,7 @@
 #include "numeric/fused.h"
 #include "numeric/plain.h"
 #include "numeric/replace.h"
+#include "support/estimates.h"
 
 namespace belay::numeric {
 namespace {
@@ -92,10 +93,12 @@ TEST_P(OnTarget, FloatArithmeticIsBitExact) {
       {kMin, [](float a, float b) { return -greatest(-a, -b); }},
       {kAbs, [](float a, float) { return std::fabs(a); }},
       {kRelu, [](float a, float) { return greatest(a, 0); }},
-      {kLeakyRelu, [](float a, float b) { return a < 0 ? a * b : a; }},
+      {kLeakyRelu, [](float a, float b) { return std::signbit(a) ? a * b : a; }},
       {kSqrt, [](float a, float) { return std::sqrt(a); }},
       {kRsqrt, [](float a, float) { return 1 / std::sqrt(a); }},
       {kReciprocal, [](float a, float) { return 1 / a; }},
+      {kRsqrtEstimate, [](float a, float) { return test::estimated_rsqrt(a); }},
+      {kReciprocalEstimate, [](float a, float) { return test::estimated_reciprocal(a); }},
   };
   const auto a = floats(false);
   const auto b = floats(true);
@@ -117,8 +120,8 @@ TEST_P(OnTarget, HalvesAndScalarsGiveWhatArraysOfFloatsGive) {
   std::vector<float> wide_b(kCount);
   convert_exact(kFloat32, wide_a.data(), kFloat16, a.data(), kCount, Rounding::kNearestEven);
   convert_exact(kFloat32, wide_b.data(), kFloat16, b.data(), kCount, Rounding::kNearestEven);
-  for (const Operation operation :
-       {kAdd, kSub, kMul, kDiv, kMax, kMin, kAbs, kRelu, kLeakyRelu, kSqrt, kRsqrt, kReciprocal, kExp, kLn}) {
+  for (const Operation operation : {kAdd, kSub, kMul, kDiv, kMax, kMin, kAbs, kRelu, kLeakyRelu, kSqrt, kRsqrt,
+                                    kReciprocal, kRsqrtEstimate, kReciprocalEstimate, kExp, kLn}) {
     std::vector<float> wide(kCount);
     std::vector<uint16_t> expected(kCount);
     std::vector<uint16_t> result(kCount);
@@ -137,6 +140,67 @@ TEST_P(OnTarget, HalvesAndScalarsGiveWhatArraysOfFloatsGive) {
     apply(kSub, type, expected.data(), a.data(), repeated.data(), count);
     apply_scalar(kSub, type, result.data(), a.data(), kScalar, count);
     ASSERT_EQ(result, expected) << name_of(type);
+  }
+}
+
+TEST_P(OnTarget, EstimatesAreArmsAtBothEndsOfEachEntry) {
+  std::vector<float> x;
+  for (const uint32_t exponent : {0, 1, 2, 125, 126, 127, 128, 252, 253, 254}) {
+    for (uint32_t entry = 0; entry < 256; ++entry) {
+      for (const uint32_t rest : {0, 0x7FFF}) x.push_back(std::bit_cast<float>(exponent << 23 | entry << 15 | rest));
+    }
+  }
+  std::vector<float> inverses(x.size());
+  std::vector<float> roots(x.size());
+  apply(kReciprocalEstimate, kFloat32, inverses.data(), x.data(), x.data(), x.size());
+  apply(kRsqrtEstimate, kFloat32, roots.data(), x.data(), x.data(), x.size());
+  for (size_t i = 0; i < x.size(); ++i) {
+    ASSERT_EQ(inverses[i], test::estimated_reciprocal(x[i])) << x[i];
+    ASSERT_EQ(roots[i], test::estimated_rsqrt(x[i])) << x[i];
+  }
+}
+
+TEST_P(OnTarget, SaturatesFlushesAndFindsValuesOutsideADomain) {
+  const std::vector<float> x = floats(false);
+  std::vector<float> held = x;
+  std::vector<float> flushed(kCount);
+  saturate(kFloat16, kFloat32, held.data(), kCount);
+  apply_scalar(kFlush, kFloat32, flushed.data(), x.data(), std::bit_cast<uint32_t>(0x1p-126F), kCount);
+  const isa::Domain domain{"", -100, 65504, 0.75F};
+  size_t next_outside = 0;
+  for (size_t i = 0; i < kCount; ++i) {
+    ASSERT_EQ(canonical_bits(held[i]), canonical_bits(std::isnan(x[i]) ? 0 : std::clamp(x[i], -65504.0F, 65504.0F)));
+    ASSERT_EQ(canonical_bits(flushed[i]), canonical_bits(std::fabs(x[i]) < 0x1p-126F ? x[i] * 0 : x[i]));
+    if (x[i] >= -100 && x[i] <= 65504 && std::fabs(x[i]) >= 0.75F) continue;
+    ASSERT_EQ(next_outside + find_outside(domain, kFloat32, &x[next_outside], kCount - next_outside), i);
+    next_outside = i + 1;
+  }
+  const std::vector<float> ones(19, 1);
+  EXPECT_EQ(find_outside(domain, kFloat32, ones.data(), ones.size()), ones.size());
+}
+
+TEST_P(OnTarget, MultipliesAndAddsWithOneRounding) {
+  const auto a = floats(false);
+  const auto b = floats(true);
+  std::vector<float> result(a.rbegin(), a.rend());
+  multiply_add(kFloat32, result.data(), a.data(), b.data(), result.data(), kCount);
+  for (size_t i = 0; i < kCount; ++i)
+    ASSERT_EQ(std::bit_cast<uint32_t>(result[i]), canonical_bits(std::fma(a[i], b[i], a[kCount - 1 - i]))) << i;
+
+  std::vector<float> halves[3];
+  for (int side = 0; side < 3; ++side) {
+    halves[side].resize(kCount);
+    convert(kFloat32, halves[side].data(), kFloat16, integers<uint16_t>(side).data(), kCount);
+  }
+  // The product is a tie between two halves, and the addend is too small for a float to keep.
+  std::tie(halves[0][0], halves[1][0], halves[2][0]) = std::tuple(3.0F, 683.0F, 0x1p-24F);
+  multiply_add(kFloat16, result.data(), halves[0].data(), halves[1].data(), halves[2].data(), kCount);
+  EXPECT_EQ(as_stored(kFloat16, result[0]), 2050);
+  for (size_t i = 0; i < kCount; ++i) {
+    const double exact = double{halves[0][i]} * halves[1][i] + halves[2][i];
+    ASSERT_EQ(fp::HalfFormat::encode(result[i], Rounding::kNearestEven),
+              fp::HalfFormat::encode(exact, Rounding::kNearestEven))
+        << i;
   }
 }
 

@@ -113,11 +113,12 @@ BELAY_OF_ONE(Tan)
 BELAY_UNARY(Tanh, (BELAY_REUSE, const TanhConfig& config = DEFAULT_TANH_CONFIG),
             (isReuseSource, nullptr, false, config.algo == TanhAlgo::SUBSECTION_COMPENSATION))
 BELAY_OF_ONE(Trunc)
-BELAY_UNARY(Gelu, (bool highPrecision = false, bool highPerformance = false), (false, nullptr, false, highPrecision))
+BELAY_UNARY(Gelu, (bool highPrecision = false, bool highPerformance = false),
+            (false, nullptr, false, highPrecision, highPerformance))
 BELAY_UNARY(FasterGelu, (bool highPrecision = false, bool highPerformance = false),
-            (false, nullptr, false, highPrecision))
+            (false, nullptr, false, highPrecision, highPerformance))
 BELAY_UNARY(FasterGeluV2, (bool highPrecision = false, bool highPerformance = false),
-            (false, nullptr, false, highPrecision))
+            (false, nullptr, false, highPrecision, highPerformance))
 BELAY_BINARY(Fmod, (BELAY_REUSE, const FmodConfig& config = DEFAULT_FMOD_CONFIG),
              (isReuseSource, k::refusal_of(config, sizeof(T)), false, config.algo == FmodAlgo::ITERATION_COMPENSATION))
 BELAY_OF_TWO(GeGLU)

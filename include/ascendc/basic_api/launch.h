@@ -36,7 +36,7 @@ inline int64_t GetBlockIdx() { return belay::kernel::identity().block * GetSubBl
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 // Counts this core's instructions, not cycles: it only ever grows, and is the same in every run.
-inline int64_t GetSystemCycle() { return static_cast<int64_t>(belay::kernel::instruction_count()); }
+inline int64_t GetSystemCycle(BELAY_CALLER) { return belay::kernel::system_cycle({"GetSystemCycle", where}); }
 
 inline void InitSocState(BELAY_CALLER) {
   SetMaskNorm();

@@ -3,6 +3,7 @@
 
 #include "basic_api/library_glue.h"
 #include "basic_api/vector_arithmetic.h"
+#include "basic_api/vector_precision.h"
 
 #if BELAY_HAS_EXTENDED_CALLS
 namespace belay::kernel {

@@ -105,7 +105,7 @@ class AscendCUtils {
   static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
 
   static void SetOverflow(uint64_t toInfinity, BELAY_CALLER) {
-    belay::kernel::set_saturation({"SetOverflow", where}, toInfinity == 0);
+    belay::kernel::set_saturation({"SetOverflow", where}, belay::kernel::kOverflowBit, toInfinity == 0);
   }
 };
 

@@ -128,6 +128,9 @@ enum class ReduceResult : uint8_t { kValueIndex, kIndexValue, kValue, kIndex };
 // CANN's RoundMode.
 enum class CastMode : uint8_t { kNone, kRint, kFloor, kCeil, kRound, kTrunc, kOdd, kHybrid };
 
+// What the 950's config asks of Div, Exp, Ln, Reciprocal, Rsqrt and Sqrt, as bits of the instruction's mode.
+enum Precision : uint8_t { kKeepsSubnormals = 1, kRoundsCorrectly = 2, kByFastInverse = 4 };
+
 // In the order of CANN's KernelMetaType.
 enum class KernelType : uint8_t {
   kVectorOnly,

@@ -191,6 +191,12 @@ Scale scale_of(const Array& expected, DataType type) {
   return {finite == 0 ? 0 : std::sqrt(squares / static_cast<double>(finite)), total != 0 && nans == total};
 }
 
+bool has_special_values(const Array& expected, DataType type) {
+  bool is_finite = true;
+  for_each_value(expected, type, [&](auto value) { return is_finite = std::isfinite(value); });
+  return !is_finite;
+}
+
 bool passes_zeros(const Array& expected, DataType type, const Tolerance& tolerance) {
   uint64_t mismatches = 0;
   bool passes = true;

@@ -23,6 +23,7 @@ struct Scale {
   bool is_all_nan = false;
 };
 Scale scale_of(const Array& expected, DataType type);
+bool has_special_values(const Array& expected, DataType type);  // infinities or NaN
 bool passes_zeros(const Array& expected, DataType type, const Tolerance& tolerance);
 
 // The largest gap between two evaluations of one reference, where both are finite. Gaps within `ignored_rtol` are left

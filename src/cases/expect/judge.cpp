@@ -34,6 +34,18 @@ Tolerance tolerance_for(const Tensor& tensor, double rms, const Request& request
   return tolerance_of(chosen ? chosen : request.filed_tolerance, tensor.type.dtype, rms);
 }
 
+void blame_estimates(const Session& session, const Tensor& tensor, Finding& finding) {
+  const auto blamed = std::ranges::find(session.blamed_estimates, &tensor, &engine::BlamedEstimates::tensor);
+  if (blamed == session.blamed_estimates.end()) return;
+  for (const engine::Approximation& line : blamed->lines) {
+    finding.notes.push_back(Note::at(
+        line.place.location(), fmt::format("{} is an estimate of 8 bits on this SoC; with exact results, {} matches",
+                                           line.api, tensor.label())));
+  }
+  finding.hint =
+      "use Div in place of Reciprocal, and Sqrt and Div in place of Rsqrt; or refine the estimate with a Newton step";
+}
+
 void report_mismatch(Session& session, const Expectation& expectation, const Comparison& comparison) {
   const Tensor& tensor = *expectation.tensor;
   const TensorType type = expectation.actual().type;
@@ -61,6 +73,7 @@ void report_mismatch(Session& session, const Expectation& expectation, const Com
   }
   if (std::ranges::count(session.settings.partial_outputs, tensor.name) != 0 && finding.file.empty())
     finding.hint = "unwritten memory is not zero; to compare only the output's start, expect only that many values";
+  blame_estimates(session, tensor, finding);
   session.add(std::move(finding));
 }
 
@@ -76,6 +89,18 @@ void warn_if_loose(Session& session, const Expectation& expectation, const Toler
   finding.hint = "use the default tolerance, which follows the size of the expected values, or give a smaller one";
   finding.tensor = "output " + tensor.label();
   session.add(std::move(finding));
+}
+
+Comparison compare_values(const Expectation& expectation, const Tolerance& tolerance, const TensorTable& inputs,
+                          const Request& request) {
+  const Comparison comparison = compare(expectation.actual(), expectation.values, tolerance);
+  return comparison.matches ? comparison : allow_for_rounding(expectation, inputs, request, comparison);
+}
+
+const Expectation* expectation_for(const Tensor& tensor, const std::vector<Expectation>& expectations) {
+  const auto found =
+      std::ranges::find(expectations, &tensor, [](const Expectation& each) { return each.tensor.get(); });
+  return found == expectations.end() ? nullptr : &*found;
 }
 
 // Nothing if every expected value is NaN.
@@ -94,8 +119,7 @@ std::optional<Comparison> compare_with(Session& session, const Expectation& expe
   }
   if (expectation.actual().type.elements() == 0) return comparison;
   if (scale.is_all_nan) return std::nullopt;
-  comparison = compare(expectation.actual(), expectation.values, comparison.tolerance);
-  if (!comparison.matches) comparison = allow_for_rounding(expectation, inputs, request, comparison);
+  comparison = compare_values(expectation, comparison.tolerance, inputs, request);
   if (comparison.matches) {
     warn_if_loose(session, expectation, comparison.tolerance, scale.rms);
   } else {
@@ -108,15 +132,37 @@ std::optional<Comparison> compare_with(Session& session, const Expectation& expe
 
 std::optional<uint64_t> worst_element(const Tensor& tensor, const std::vector<Expectation>& expectations,
                                       const Request& request) {
-  const auto found =
-      std::ranges::find(expectations, &tensor, [](const Expectation& each) { return each.tensor.get(); });
-  if (found == expectations.end()) return std::nullopt;
+  const Expectation* found = expectation_for(tensor, expectations);
+  if (found == nullptr) return std::nullopt;
   const Expectation& expectation = *found;
   ArrayView actual = expectation.actual();
   if (has_other_size(expectation))
     actual.type.shape = {static_cast<int64_t>(std::min(actual.type.elements(), expectation.values.type.elements()))};
   const auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0, request)).worst;
   return worst ? std::optional(worst->flat_index) : std::nullopt;
+}
+
+engine::Referee referee_of(const std::vector<Expectation>& expectations, const TensorTable& inputs,
+                           const Request& request) {
+  const auto asking = [&](auto question) {
+    return [&expectations, question](const Tensor& tensor) {
+      const Expectation* expectation = expectation_for(tensor, expectations);
+      return expectation != nullptr && !has_other_size(*expectation) && tensor.type.elements() != 0 &&
+             question(*expectation, tensor.type.dtype);
+    };
+  };
+  const auto matches = [&](const Expectation& expectation, DataType type) {
+    const Tolerance tolerance = tolerance_for(*expectation.tensor, scale_of(expectation.values, type).rms, request);
+    return compare_values(expectation, tolerance, inputs, request).matches;
+  };
+  return {.matches = asking(matches),
+          .differs = asking(std::not_fn(matches)),
+          .is_strict = asking([&](const Expectation& expectation, DataType type) {
+            return tolerance_for(*expectation.tensor, 0, request).rtol < default_rtol(type);
+          }),
+          .expects_special_values = asking([](const Expectation& expectation, DataType type) {
+            return is_floating(type) && has_special_values(expectation.values, type);
+          })};
 }
 
 report::TensorReport judge(Session& session, const Tensor& tensor, const std::vector<Expectation>& expectations,

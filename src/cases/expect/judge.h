@@ -11,6 +11,10 @@ namespace belay::cases {
 std::optional<uint64_t> worst_element(const Tensor& tensor, const std::vector<Expectation>& expectations,
                                       const Request& request);
 
+// It refers to its arguments.
+engine::Referee referee_of(const std::vector<Expectation>& expectations, const TensorTable& inputs,
+                           const Request& request);
+
 // `inputs` are the tensors that the references take.
 report::TensorReport judge(Session& session, const Tensor& tensor, const std::vector<Expectation>& expectations,
                            const TensorTable& inputs, const Request& request);

@@ -174,6 +174,25 @@ void watch_unset_values(const LaunchKernel& task, const Channel& channel, machin
   };
 }
 
+// Likewise. `told` lasts for the launch, and keeps a line from being told once for each core.
+void watch_approximations(const LaunchKernel& task, const Channel& channel, std::vector<Approximation>& told,
+                          machine::Launch& launch) {
+  static constexpr auto kHas = [](std::span<const Approximation> lines, isa::Accuracy accuracy, SourceLocation where) {
+    return std::ranges::any_of(lines, [&](const Approximation& line) {
+      return line.accuracy == accuracy && check::is_same_line(line.place.location(), where);
+    });
+  };
+  launch.starts_saturated = task.starts_saturated;
+  if (!task.varied_approximations.empty())
+    launch.varies_approximation = std::bind_front(kHas, std::span(task.varied_approximations));
+  if (task.is_silent || task.checks == check::Level::kOff) return;
+  launch.on_approximation = [&](isa::Accuracy accuracy, const char* api, SourceLocation where) {
+    if (kHas(told, accuracy, where)) return;
+    told.push_back({accuracy, api, host::Place::of(where)});
+    tell(channel, told.back());
+  };
+}
+
 KernelTraits traits_of(const LoadedKernel& loaded) {
   const kernel::Declarations& declared = loaded.declared;
   return {declared.type(), declared.default_type || declared.type_for_key, declared.tiling_keys,
@@ -223,6 +242,8 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .on_stop = [&] { channel.give_up(); },
   };
   watch_unset_values(task, channel, launch);
+  std::vector<Approximation> approximations;
+  watch_approximations(task, channel, approximations, launch);
   Launched launched;
   if (task.traces_stores) {
     launch.on_end = [&](const machine::LastStore& last_store) {

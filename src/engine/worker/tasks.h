@@ -74,6 +74,13 @@ struct KernelArgument {
   bool is_drawn = false;      // in the pictures
 };
 
+// A line whose results are estimates, or are not exactly known.
+struct Approximation {
+  isa::Accuracy accuracy = isa::Accuracy::kExact;
+  std::string api;
+  host::Place place;
+};
+
 struct Launched {
   machine::LaunchTotals totals;
   std::optional<timing::Profile> profile;
@@ -101,6 +108,8 @@ struct LaunchKernel {
   std::optional<Filling> filling;           // for a kernel that is built to take one
   std::vector<host::Place> varied_scalars;  // undefined bits that the scalar unit reads on these lines are replaced
   uint8_t varied_scalar_byte = 0;
+  std::vector<Approximation> varied_approximations;
+  bool starts_saturated = false;
 };
 
 using Task = std::variant<Describe, InferShapes, InferDtypes, Tile, LoadKernel, LaunchKernel>;
@@ -140,7 +149,8 @@ struct KernelEnd {
   using Answer = std::vector<Byte>;
 };
 
-using Event = std::variant<Sighting, Suspicion, NullData, UndefinedScalar, PatternRead, StateChanged, KernelEnd>;
+using Event =
+    std::variant<Sighting, Suspicion, NullData, UndefinedScalar, Approximation, PatternRead, StateChanged, KernelEnd>;
 
 // The worker's Perform: a Task and its Answer as bytes.
 Result<std::string> perform_task(std::string_view task, Channel& channel);

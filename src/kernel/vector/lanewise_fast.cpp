@@ -42,6 +42,7 @@ Strided strided_of(Brief brief, Strides strides, int place) {
   const std::span<const Operand> operands = call.operands;
   call.instruction =
       instruction_for({}, work.opcode, Pipe::kVector, operands.first(1), operands.subspan(1, input_count), work.mode);
+  call.instruction.domain = isa::domain_of(work.opcode, work.mode);
 }
 
 void move_to(Operand& operand, Brief brief) {

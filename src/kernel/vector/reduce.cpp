@@ -9,6 +9,7 @@ namespace {
 
 using isa::ReduceResult;
 using isa::Reduction;
+using isa::SumOrder;
 
 // One result for each `group` lanes.
 Lanes group_lanes(const Core& core, const Lanes& lanes, uint64_t group, uint64_t per_repeat) {
@@ -23,6 +24,12 @@ Lanes group_lanes(const Core& core, const Lanes& lanes, uint64_t group, uint64_t
 uint64_t result_lanes(Reduction reduction, ReduceResult result, DataType type) {
   if (reduction == Reduction::kSum || result == ReduceResult::kValue) return 1;
   return result == ReduceResult::kIndex ? std::max<uint64_t>(1, sizeof(uint32_t) / size_bytes(type)) : 2;
+}
+
+SumOrder order_of_counted_sum(const Core& core, const Operand& source) {
+  if (core.has(arch::kSumAccumulator)) return SumOrder::kSequence;
+  const bool is_short = size_bytes(source.type, source.lanes.total_span()) <= arch::kSumByLanesBytes[core.soc().arch()];
+  return is_short ? SumOrder::kByLanes : SumOrder::kTree;
 }
 
 }  // namespace
@@ -59,7 +66,10 @@ void reduce(const char* api, SourceLocation where, Reducing how, uint64_t low, c
   // work buffer.
   const bool is_count_form =
       extent.form == Extent::Form::kCount || (reduces_all && extent.form == Extent::Form::kRegister);
-  const bool accumulates = reduction == Reduction::kSum && is_count_form && core.has(arch::kSumAccumulator);
+  const SumOrder order = reduces_all && reduction == Reduction::kSum && is_count_form
+                             ? order_of_counted_sum(core, source)
+                             : SumOrder::kTree;
+  const bool accumulates = order != SumOrder::kTree;
   const uint64_t whole_repeats = is_count_form ? std::max<uint64_t>(1, lanes.total_span() / per_repeat) : lanes.repeats;
   Operand outputs[] = {core.operand(dst, written), register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
                        core.operand(work, Lanes::rows(1, whole_repeats * (reduction == Reduction::kSum ? 1 : 2)))};
@@ -71,7 +81,7 @@ void reduce(const char* api, SourceLocation where, Reducing how, uint64_t low, c
       instruction_for(call, opcode, Pipe::kVector, {outputs, reduces_all && !accumulates ? 3U : 2U}, {&source, 1});
   instruction.reduction = reduction;
   instruction.mode = static_cast<uint8_t>(result);
-  instruction.sum_order = accumulates ? isa::SumOrder::kSequence : isa::SumOrder::kTree;
+  instruction.sum_order = order;
   core.issue(instruction);
 }
 

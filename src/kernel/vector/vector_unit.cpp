@@ -86,6 +86,7 @@ void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_
                   std::initializer_list<Operand> inputs, uint8_t mode) {
   if (outputs.begin()->lanes.empty() || core.skips_vector_work()) return;
   isa::Instruction instruction = instruction_for(call, opcode, Pipe::kVector, outputs, inputs, mode);
+  instruction.domain = isa::domain_of(opcode, mode);
   if (isa::is_lanewise(opcode) && core.chip.launch.fast_path)
     instruction.dense_lanes = isa::find_dense_lanes(instruction);
   core.issue(instruction);

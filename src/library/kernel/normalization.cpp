@@ -48,7 +48,8 @@ Standardized separate_layer_steps(const Array& x, float epsilon) {
   const Array mean = halving_mean(x);
   const Array centred = x - mean;
   const Array variance = halving_mean(centred * centred);
-  const Array inverse_deviation = rsqrt(variance + epsilon);
+  // The page says Rsqrt, but CANN's sample holds the results to 1e-4, which that call's estimate would miss.
+  const Array inverse_deviation = 1 / sqrt(variance + epsilon);
   return {centred * inverse_deviation, mean, variance, inverse_deviation};
 }
 

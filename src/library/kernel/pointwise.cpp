@@ -65,6 +65,7 @@ void pointwise(const LibraryCall& call, const Pointwise& operands) {
   const auto& sources = operands.sources;
   const View& first = is_tensor(sources[0]) || !is_given(sources[1]) ? sources[0] : sources[1];
   Routine routine(call, first.type);
+  routine.takes_any_value = operands.reduces_radians && routine.core.has(arch::kExtendedCalls);
   routine.require_type_in(formula.other_results | (formula.keeps_type ? isa::set_of(first.type) : 0), operands.dst,
                           "result");
   if (is_tensor(sources[1])) routine.require_type(first.type, {sources[1]});

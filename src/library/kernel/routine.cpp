@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "library/accuracy.h"
 
 namespace belay::library {
 namespace {
@@ -183,7 +184,7 @@ Operand Routine::stepped(const View& view, const Matrix& shape, uint64_t step) c
 }
 
 void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,
-                    const isa::Function* function) {
+                    const isa::Function* function, bool computes) {
   if (outputs.empty() || outputs[0].lanes.empty()) return;
   // One that has left its own buffer is the checker's to report.
   const auto is_in_scratch = [&](const Operand& operand) {
@@ -196,22 +197,31 @@ void Routine::issue(Opcode opcode, std::span<const Operand> outputs, std::span<c
   }
   isa::Instruction instruction = kernel::instruction_for(call, opcode, isa::Pipe::kVector, outputs, inputs);
   instruction.function = function;
+  if (computes) {
+    const bool is_hasty = call.is_hasty && !call.is_precise && !core.has(arch::kRegisterRoutines);
+    instruction.accuracy = is_hasty ? isa::Accuracy::kCoarse : accuracy_of(call.id);
+    if (!takes_any_value) instruction.domain = domain_of(call.id, opcode, core.soc().arch());
+  }
   instruction.mode = row.steps != 0 ? row.steps : opcode == Opcode::kMapRows ? kRowSteps : kLaneSteps;
   core.issue(instruction);
 }
+
+// What only picks or rounds values passes on infinities and NaN.
+bool Routine::saturates() const { return core.control.saturation.of_halves && !is(Api::kWhere) && !is(Api::kTruncate); }
 
 void Routine::step(Opcode opcode, Operands results, Operands sources, const Steps& steps, uint64_t piece_lanes) {
   const isa::Lanes& lanes = results.begin()->lanes;
   Side out(results);
   Side in(sources);
   const auto compute = [&](std::span<uint8_t* const> outputs, std::span<const uint8_t* const> inputs) {
+    steps::set_saturation(saturates());
     for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
       for (uint64_t lane = 0; lane < lanes.per_repeat; lane += piece_lanes)
         steps(out.piece(outputs, repeat, lane, piece_lanes), in.piece(inputs, repeat, lane, piece_lanes));
     }
   };
   const isa::Function function = std::cref(compute);
-  issue(opcode, out.in_memory(), in.in_memory(), &function);
+  issue(opcode, out.in_memory(), in.in_memory(), &function, true);
 }
 
 template <typename Number>
@@ -232,6 +242,7 @@ void Routine::map(Opcode opcode, Operands results, Operands sources, const Arith
     }
     arithmetic({numbers.data(), out.size()}, {&numbers[out.size()], in.size()});
     for (size_t i = 0; i < out.size(); ++i) store_numbers<Number>(out[i].type(), out[i].bytes(), numbers[i]);
+    if (row.formula) steps::saturate(out[0]);
   };
   step(opcode, results, sources, std::cref(steps), opcode == Opcode::kMapLanes ? kPieceLanes : kWholeRows);
 }

@@ -115,13 +115,15 @@ class Routine {
   kernel::Core& core;
   const LibraryCall& call;
   const ApiRow& row;
+  bool takes_any_value = false;  // by an option that lifts the range on its page
 
  private:
+  bool saturates() const;
   void step(isa::Opcode opcode, Operands results, Operands sources, const Steps& steps, uint64_t piece_lanes);
   template <typename Number>
   void map(isa::Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic);
   void issue(isa::Opcode opcode, std::span<const Operand> outputs, std::span<const Operand> inputs,
-             const isa::Function* function);
+             const isa::Function* function, bool computes = false);
 
   Operand scratch_;
 };

@@ -25,6 +25,8 @@ struct Memory {
   int users = 0;
 };
 
+thread_local bool is_saturating = false;
+
 // The first that is free, so that the same few stay in the cache.
 Memory& free_memory() {
   thread_local std::vector<std::unique_ptr<Memory>> pool;
@@ -64,6 +66,7 @@ Array operate(Operation operation, const Array& a, const Array& b) {
   } else {
     numeric::apply(operation, type, result.bytes(), left.bytes(), cast(b, type).bytes(), count);
   }
+  saturate(result);
   return result;
 }
 
@@ -120,11 +123,20 @@ void Array::write(const Array& values) const {
   } else {
     numeric::convert(type_, bytes_, values.type(), values.bytes(), count_);
   }
+  if (values.type() != type_) saturate(*this);
+}
+
+void set_saturation(bool saturates) { is_saturating = saturates; }
+
+void saturate(const Array& x) {
+  if (is_saturating && (x.type() == kFloat16 || x.type() == kBfloat16))
+    numeric::saturate(x.type(), x.type(), x.bytes(), x.size());
 }
 
 Array converted(const Array& x, DataType type, isa::CastMode mode) {
   Array result(type, x.size());
   numeric::convert(type, result.bytes(), x.type(), x.bytes(), x.size(), numeric::rounding_of(mode));
+  saturate(result);
   return result;
 }
 
@@ -140,13 +152,13 @@ Array maximum(const Array& a, const Array& b) { return operate(Operation::kMax, 
 Array minimum(const Array& a, const Array& b) { return operate(Operation::kMin, a, b); }
 Array abs(const Array& x) { return operate(Operation::kAbs, x, x); }
 Array sqrt(const Array& x) { return operate(Operation::kSqrt, x, x); }
-Array rsqrt(const Array& x) { return operate(Operation::kRsqrt, x, x); }
 Array exp(const Array& x) { return operate(Operation::kExp, x, x); }
 Array ln(const Array& x) { return operate(Operation::kLn, x, x); }
 
 Array tanh_quotient(const Array& x) {
   Array result(x.type(), x.size());
   numeric::tanh_quotient(x.type(), result.bytes(), x.bytes(), x.size());
+  saturate(result);
   return result;
 }
 
@@ -176,8 +188,10 @@ Array select(const Array& mask, const Array& if_set, const Array& if_clear) {
 
 Array tree_sum(const Array& x) {
   if (x.empty()) return 0;
-  return tree(
-      x, [&](float* sums, const float* values, size_t pairs) { numeric::add_pairs(x.type(), sums, values, pairs); });
+  return tree(x, [&](float* sums, const float* values, size_t pairs) {
+    numeric::add_pairs(x.type(), sums, values, pairs);
+    if (is_saturating && x.type() == kFloat16) numeric::saturate(kFloat16, kFloat32, sums, pairs);
+  });
 }
 
 Array tree_product(const Array& x) {

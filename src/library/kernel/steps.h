@@ -68,6 +68,11 @@ class Array {
 
 using Arrays = std::span<const Array>;
 
+// Whether this thread's steps hold results of half and bfloat16 to their finite values, from now on.
+void set_saturation(bool saturates);
+// Does that to `x`, if they do.
+void saturate(const Array& x);
+
 // Always new lanes, which outlast the instruction that `x` came from.
 Array converted(const Array& x, DataType type, isa::CastMode mode = isa::CastMode::kRint);
 // Both return `x` itself if it has the type.
@@ -84,7 +89,6 @@ Array maximum(const Array& a, const Array& b);
 Array minimum(const Array& a, const Array& b);
 Array abs(const Array& x);
 Array sqrt(const Array& x);
-Array rsqrt(const Array& x);
 Array exp(const Array& x);
 Array ln(const Array& x);
 // (e^2x - 1) / (e^2x + 1), without overflow. The steps are in float, and only the result has the type of `x`.

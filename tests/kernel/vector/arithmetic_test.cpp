@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "support/device.h"
+#include "support/estimates.h"
 
 namespace belay::test {
 namespace {
@@ -88,7 +89,7 @@ void check_count_forms() {
     BELAY_CASE(Min(z, x, y, kCount), std::min(a, b));
     BELAY_CASE(AddRelu(z, x, z, kCount), std::max(a + old, 0.0));
     BELAY_CASE(SubRelu(z, x, y, kCount), std::max(a - b, 0.0));
-    BELAY_CASE(MulAddDst(z, x, y, kCount), a * b + old);
+    BELAY_CASE(MulAddDst(z, x, y, kCount), static_cast<T>(a * b) + old);
     BELAY_CASE(FusedMulAdd(z, x, y, kCount), a * old + b);
     BELAY_CASE(MulAddRelu(z, x, y, kCount), std::max(a * old + b, 0.0));
     BELAY_CASE(Axpy(z, x, scalar, kCount), a * 3 + old);
@@ -102,8 +103,8 @@ void check_count_forms() {
     BELAY_CASE(Exp(z, x, kCount), std::exp(a));
     BELAY_CASE(Ln(z, y, kCount), std::log(b));
     BELAY_CASE(Sqrt(z, y, kCount), std::sqrt(b));
-    BELAY_CASE(Rsqrt(z, y, kCount), 1 / std::sqrt(b));
-    BELAY_CASE(Reciprocal(z, y, kCount), 1 / b);
+    BELAY_CASE(Rsqrt(z, y, kCount), estimated_rsqrt(b));
+    BELAY_CASE(Reciprocal(z, y, kCount), estimated_reciprocal(b));
     BELAY_CASE(Duplicate(z, scalar, kCount), 3.0);
     BELAY_CASE(CreateVecIndex(z, scalar, kCount), b + 2);
 #undef BELAY_CASE

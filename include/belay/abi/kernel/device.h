@@ -256,7 +256,6 @@ struct Identity {
 Identity identity();
 uint8_t* system_workspace();
 uint8_t* user_workspace();
-uint64_t instruction_count();
 void load_tiling(const Call& call, void* into, const void* tiling, uint64_t offset_bytes, uint64_t bytes);
 
 // Called while a kernel library loads, for what the vendor's build reads out of the source.

@@ -21,6 +21,7 @@ struct LibraryOptions {
   const char* refusal = nullptr;  // names an option whose value Belay does not support
   bool is_basic_block = false;
   bool is_precise = false;  // highPrecision, or the more precise of two algorithms
+  bool is_hasty = false;    // highPerformance
 };
 
 struct LibraryCall : Call, LibraryOptions {

@@ -14,8 +14,17 @@ void sort_proposals(const Call& call, const View& dst, const View& src, int64_t 
 void merge_proposals(const Call& call, const View& dst, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
                      bool stop_when_exhausted, int64_t repeats);
 
-void set_saturation(const Call& call, bool saturates);
-bool saturates();
+// Bits of the control register. The first two are set for infinities, and for casts that keep the low bits.
+constexpr int kOverflowBit = 48;
+constexpr int kCastOverflowBit = 59;
+void set_saturation(const Call& call, int bit, bool saturates);
+bool saturates(int bit);
+// The same by the register's own values. Without a value, the bits get their defaults.
+void set_control_bits(const Call& call, int first, int last, const int64_t* value);
+int64_t control_bits(const Call& call, int first, int last);
+
+// What stands for the chip's clock.
+int64_t system_cycle(const Call& call);
 
 // The state of the message at `slot`, a number below 32 that starts as 0. Seeing a state orders the core after the one
 // that set it. With `waits`, the look lasts until the state is among the bits of `wanted`.

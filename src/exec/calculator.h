@@ -1,0 +1,50 @@
+// The arithmetic of a lane-wise instruction, on packed lanes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "exec/operands.h"
+
+namespace belay::exec {
+
+constexpr size_t kMaxSources = 3;
+constexpr size_t kChunkLanes = 512;  // a few arrays of this many fit the first-level cache
+
+struct alignas(64) Chunk {
+  uint8_t bytes[kChunkLanes * sizeof(uint64_t)];
+};
+
+using Sources = std::array<const uint8_t*, kMaxSources>;
+
+class Calculator {
+ public:
+  Calculator(const Instruction& instruction, const NumberRules& rules)
+      : instruction_(instruction), rules_(rules), arithmetic_(*isa::row_of(instruction.opcode).arithmetic) {}
+
+  // At most kChunkLanes.
+  void compute(uint8_t* dst, const Sources& sources, uint64_t first_lane, size_t count);
+
+ private:
+  bool fuses() const;
+  bool flushes() const;
+  DataType choose_work_type() const;
+  const uint8_t* source(const Sources& sources, size_t index, size_t count);
+  void flush(uint8_t* dst, const uint8_t* src, size_t count) const;
+  void take_step(isa::Operation operation, uint8_t* dst, const uint8_t* a, const uint8_t* b, size_t count) const;
+  void take_fast_inverse(uint8_t* dst, const uint8_t* src, size_t count);
+  void evaluate(uint8_t* dst, const Sources& sources, size_t count);
+  void compare(uint8_t* bits, const Sources& sources, size_t count);
+  void cast(uint8_t* dst, const uint8_t* src, size_t count);
+  void count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count);
+
+  const Instruction& instruction_;
+  const NumberRules& rules_;
+  const isa::Arithmetic& arithmetic_;
+  DataType source_type_ = instruction_.inputs[0].type;
+  DataType result_type_ = instruction_.outputs[0].type;
+  DataType work_type_ = DataType::kOther;  // that each step rounds to
+  std::array<Chunk, kMaxSources> wide_;
+};
+
+}  // namespace belay::exec
