@@ -65,7 +65,7 @@ class CaseOptions {
   Result<cases::Request> request_without_tensors() const;
   Result<cases::Request> request() const;
 
-  // Writes the files of --junit and --sarif, prints the one report that standard output takes, and gives `status`.
+  // Prints the one report that standard output takes, writes the files that options ask for, and gives `status`.
   int report(const std::vector<report::Verdict>& verdicts, const std::string& text_or_json, int status) const;
   // Writes an error into those files too, or a CI service would take this run for a pass.
   Result<int> note_failure(Result<int> status) const;
@@ -79,6 +79,7 @@ class CaseOptions {
 
  private:
   bool prints_a_file() const { return junit_file_ == "-" || sarif_file_ == "-"; }
+  void add_policy(CLI::App& app);
   Result<std::vector<std::string>> compiler_flags() const;
   std::vector<fs::path> files_read(const std::vector<fs::path>& case_paths) const;
   Status write_files(const std::vector<report::Verdict>& verdicts) const;
@@ -99,7 +100,7 @@ class CaseOptions {
   std::vector<std::string> rtols_;
   std::vector<std::string> atols_;
   std::vector<std::string> standards_;
-  std::vector<std::string> ignored_;
+  std::array<std::vector<std::string>, kRuleLevels.size()> rules_by_level_;
   bool no_check_ = false;
   bool no_fast_path_ = false;
   bool strict_ = false;

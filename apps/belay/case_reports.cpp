@@ -9,6 +9,7 @@ namespace belay::app {
 std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_paths) const {
   std::vector<fs::path> files = cases::files_read_by(case_paths);
   files.emplace_back(tiling_file_);
+  std::ranges::copy(cases::files_read_by(request_), std::back_inserter(files));
   for (const auto* texts : {&inputs, &expectations_}) {
     for (const std::string& text : *texts) std::ranges::copy(cases::files_named_in(text), std::back_inserter(files));
   }
@@ -21,6 +22,12 @@ std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_
 Status CaseOptions::claim_files(std::vector<cases::Destination> others, const fs::path& save_directory,
                                 const std::vector<fs::path>& case_paths) const {
   others.insert(others.end(), {{junit_file_, "--junit"}, {sarif_file_, "--sarif"}});
+  const fs::path& suppressions = request_.policy.file_to_write;
+  if (suppressions == "-") return error("--write-suppressions adds to a file, so it cannot take standard output");
+  for (const cases::Destination& other : others) {
+    if (other.names_file() && !suppressions.empty() && cases::resolved(other.path) == cases::resolved(suppressions))
+      return error("{} and --write-suppressions would both write {}", other.option, suppressions.string());
+  }
   BELAY_TRY(check_files(std::move(others), save_directory, [&] { return files_read(case_paths); }));
   // If this run is killed or finds the disk full, a CI service must not take the last run's file for its result.
   for (const std::string& file : {junit_file_, sarif_file_}) {
@@ -39,8 +46,12 @@ Status CaseOptions::write_files(const std::vector<report::Verdict>& verdicts) co
 int CaseOptions::report(const std::vector<report::Verdict>& verdicts, const std::string& text_or_json,
                         int status) const {
   print_report(report_stream(), text_or_json);
-  const Status written = write_files(verdicts);
-  return written ? status : refuse(written.failure(), false);
+  if (const Status written = write_files(verdicts); !written) return refuse(written.failure(), false);
+  if (request_.policy.file_to_write.empty()) return status;
+  const Result<std::string> added = write_drafts(report::ledger_of(verdicts), request_.policy.file_to_write);
+  if (!added) return refuse(added.failure(), false);
+  print_report(stderr, *added);
+  return status;
 }
 
 Result<int> CaseOptions::note_failure(Result<int> status) const {

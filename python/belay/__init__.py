@@ -10,7 +10,20 @@ from ._errors import Error, FindingError, FindingWarning, InputError
 from ._operator import Case, Operator, load
 from ._options import Options
 from ._process import PREFIX
-from ._results import Candidate, Failure, Finding, Note, Plan, Report, SweepReport, Tiling, TuneReport
+from ._results import (
+    Candidate,
+    Failure,
+    Finding,
+    Note,
+    Plan,
+    Report,
+    Suppressed,
+    Suppression,
+    SweepReport,
+    Tiling,
+    TuneReport,
+    UnusedSuppression,
+)
 from ._signature import Attribute, Parameter, Signature
 from ._tilers import tile_conv3d_backprop_input, tile_matmul
 
@@ -32,9 +45,12 @@ __all__ = [
     "Plan",
     "Report",
     "Signature",
+    "Suppressed",
+    "Suppression",
     "SweepReport",
     "Tiling",
     "TuneReport",
+    "UnusedSuppression",
     "__version__",
     "load",
     "run_batch",

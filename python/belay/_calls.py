@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from . import _process
 from ._arguments import Arguments
 from ._errors import InputError
-from ._options import question_about
+from ._options import question_about, refuse_to_write_elsewhere
 from ._reference import Reference
 from ._results import Json, Report
 from ._signature import Signature
@@ -34,6 +34,7 @@ class Target(NamedTuple):
 
     def for_a_worker(self, with_cases: bool = False) -> Target:
         """The executor has chosen how many tasks share a machine, so each takes one processor."""
+        refuse_to_write_elsewhere(self.options)
         return self._replace(options={"jobs": 1, **self.options}).carried(with_cases)
 
     def placed(self) -> Target:

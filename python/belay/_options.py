@@ -21,6 +21,11 @@ class Options(TypedDict, total=False):
     check: bool
     fast_path: bool
     ignore: str | Sequence[str]
+    warn: str | Sequence[str]
+    error: str | Sequence[str]
+    suppressions: PathLike | Sequence[PathLike] | bool
+    write_suppressions: PathLike | None
+    reason: str
     allow_unwritten: str | Sequence[str]
     auto_sync: bool | None
     sink: bool
@@ -78,7 +83,22 @@ def settled(options: Mapping[str, Any]) -> dict[str, Any]:
     copy |= {name: bool(copy[name]) for name in copy.keys() & _SWITCHES}
     if "include_dirs" in copy:
         copy["include_dirs"] = [os.path.realpath(folder) for folder in as_list(copy["include_dirs"])]
+    if not isinstance(copy.get("suppressions", True), bool):
+        copy["suppressions"] = [_whole_path(file) for file in as_list(copy["suppressions"])]
+    if "write_suppressions" in copy:
+        copy["write_suppressions"] = _whole_path(copy["write_suppressions"])
     return copy
+
+
+def _whole_path(file: PathLike) -> str:
+    """A link to a suppression file stays, since the file's paths begin at the link's folder."""
+    folder, name = os.path.split(file)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def refuse_to_write_elsewhere(options: Mapping[str, Any]) -> None:
+    if "write_suppressions" in options:
+        raise InputError("write_suppressions= changes a file on this machine, so it cannot go with an executor")
 
 
 def as_part(text: PathLike) -> bytes:
@@ -91,4 +111,11 @@ def as_part(text: PathLike) -> bytes:
 def question_about(project: str, options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """`prefix` goes before each path."""
     folders = [as_part(prefix + folder) for folder in options.get("include_dirs", ())]
-    return {**options, "project": as_part(prefix + project), "include_dirs": folders}
+    question = {**options, "project": as_part(prefix + project), "include_dirs": folders}
+    if isinstance(options.get("suppressions"), list):
+        question["suppressions"] = [as_part(prefix + file) for file in options["suppressions"]]
+    if prefix:
+        refuse_to_write_elsewhere(options)
+    if "write_suppressions" in options:
+        question["write_suppressions"] = as_part(options["write_suppressions"])
+    return question

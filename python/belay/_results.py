@@ -71,6 +71,37 @@ class Failure(Finding):
 
 
 @dataclass(frozen=True)
+class Suppression:
+    """What turned a finding off."""
+
+    kind: Literal["comment", "entry", "level"]
+    origin: str  # a file or an option
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suppressed(Finding):
+    suppression: Suppression
+
+    @classmethod
+    def from_json(cls, values: Json) -> Suppressed:
+        return super().from_json({**values, "suppression": Suppression(**values["suppression"])})
+
+
+@dataclass(frozen=True)
+class UnusedSuppression:
+    file: str  # the suppression file
+    line: int
+    rule: str
+    cause: str
+    stale: bool  # its file or its source is gone, so no other run can need it either
+
+    def __str__(self) -> str:
+        return f"{_place(self.file, self.line)}note: this entry for {self.rule} is unused: {self.cause}"
+
+
+@dataclass(frozen=True)
 class Tiling:
     key: int
     block_dim: int
@@ -88,6 +119,8 @@ class Tiling:
 class Outcome:
     status: Status
     findings: tuple[Finding, ...] = ()
+    suppressed: tuple[Suppressed, ...] = field(default=(), repr=False)
+    unused_suppressions: tuple[UnusedSuppression, ...] = field(default=(), repr=False)
     error: str = ""  # why it could not be run
     text: str = field(default="", repr=False)
     details: Json = field(default_factory=dict, repr=False)  # all that `--json` prints
@@ -102,8 +135,12 @@ class Outcome:
 
     def __str__(self) -> str:
         return self.text.rstrip() or "\n".join(
-            filter(None, [*map(str, self.findings), self.error, self.status.upper()])
+            filter(None, [*map(str, self.findings), self.error, *self._accepted_lines(), self.status.upper()])
         )
+
+    def _accepted_lines(self) -> list[str]:
+        count = [f"findings turned off: {len(self.suppressed)}"] if self.suppressed else []
+        return [*map(str, self.unused_suppressions), *count]
 
     def check(self: _Outcome) -> _Outcome:
         """Raises unless it passed."""
@@ -119,6 +156,8 @@ def outcome_fields(answer: Json, kind: type[Finding] = Finding) -> Json:
     return {
         "status": answer["status"],
         "findings": tuple(kind.from_json(each) for each in answer.get("findings", ())),
+        "suppressed": tuple(map(Suppressed.from_json, answer.get("suppressed", ()))),
+        "unused_suppressions": tuple(UnusedSuppression(**each) for each in answer.get("unused_suppressions", ())),
         "error": answer.get("error", ""),
         "details": answer,
     }
@@ -163,6 +202,9 @@ class TuneReport(Report):
         lines = [f"{each.values}: an estimated {each.total_us:.1f} us" for each in kept[:_CANDIDATES_SHOWN]]
         lines += [f"{values} is rejected: {finding}" for values, finding in rejected[:_CANDIDATES_SHOWN]]
         return super().from_json(answer, candidates=tuple(kept), rejected=tuple(rejected), text="\n".join(lines))
+
+    def __str__(self) -> str:
+        return "\n".join([self.text, *self._accepted_lines()]) if self.text else super().__str__()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,9 @@
 #include "base/environment.h"
 #include "base/processors.h"
 #include "base/text.h"
+#include "findings/ignore_comments.h"
+#include "findings/policy_variables.h"
+#include "findings/suppression_match.h"
 #include "timing/profile.h"
 #include "timing/recording.h"
 
@@ -42,6 +45,12 @@ double timeout_in(const char* variable) {
   Console::give_up(fmt::format("{} is '{}'; give a number of seconds, or 0 for no limit", variable, setting));
 }
 
+// A relative path began where the compiler ran. That is often the folder of the program, or the one above it.
+SourceLines sources_of_program() {
+  const fs::path folder = real_path("/proc/self/exe").parent_path();
+  return SourceLines(real_path("."), {folder, folder.parent_path()});
+}
+
 }  // namespace
 
 Console::Console()
@@ -50,7 +59,12 @@ Console::Console()
       fast_path(choice_in("BELAY_FAST_PATH", {"on", "off"}) == 0),
       profiles(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
       jobs(jobs_in("BELAY_JOBS")),
-      timeout_seconds(timeout_in("BELAY_TIMEOUT")) {}
+      timeout_seconds(timeout_in("BELAY_TIMEOUT")),
+      policy(or_give_up(policy_from_variables())),
+      sources_(sources_of_program()),
+      shown_(policy, sources_) {
+  or_give_up(shown_.policy.read_files(sources_.root()));
+}
 
 void Console::say_hooks_are_out() {
   std::call_once(has_said_hooks_are_out_, [] {
@@ -73,11 +87,47 @@ void Console::print(const Finding& finding) {
   fmt::print(stderr, "{}\n", trim(to_text(finding, sources_)));
 }
 
+void Console::record(const Finding& finding) {
+  if (finding.severity == Severity::kError) process_with_error = getpid();
+  if (shown_.record(finding)) print(finding);
+}
+
+// At once, since the program may never reach its exit handlers.
+void Console::write_new_drafts() {
+  const std::vector<Suppression>& drafts = shown_.ledger.drafts;
+  if (written_count_ == drafts.size()) return;
+  added_count_ += or_give_up(append_suppressions(policy.file_to_write, drafts));
+  written_count_ = drafts.size();
+}
+
+void Console::note_source(const std::string& file) {
+  if (file.empty() || !policy.heeds_author || !source_files_.insert(file).second) return;
+  or_give_up(shown_.policy.read_files(real_path(sources_.whole_path(file).parent_path())));
+  for (const Finding& finding : misspelt_comments(file, sources_)) show(finding);
+}
+
+void Console::note_kernel_in(const char* file) {
+  const std::lock_guard lock(mutex_);
+  if (!kernel_files_.contains(std::string_view(file))) note_source(*kernel_files_.emplace(file).first);
+}
+
 void Console::show(const Finding& finding) {
   const std::lock_guard lock(mutex_);
-  const bool is_new = shown_.add(finding);
-  if (finding.severity == Severity::kError && !shown_.is_turned_off(finding)) process_with_error = getpid();
-  if (is_new) print(finding);
+  note_source(finding.file);
+  if (const std::optional<Finding> shown = shown_.weigh(finding)) record(*shown);
+  write_new_drafts();
+}
+
+void Console::show_weighed(const std::vector<Finding>& findings, const Ledger& ledger) {
+  const std::lock_guard lock(mutex_);
+  for (const Finding& finding : findings) record(finding);
+  shown_.ledger.add(ledger);
+  write_new_drafts();
+}
+
+void Console::account_for_early_end() {
+  const std::lock_guard lock(mutex_);
+  if (const std::optional<Finding> cause = shown_.take_waived_error()) record(*cause);
 }
 
 void Console::show_and_exit(const Finding& finding) {
@@ -97,7 +147,18 @@ int Console::exit_status_for(int status) {
   return (status & kStatusBits) == EXIT_SUCCESS && process_with_error == getpid() ? EXIT_FAILURE : status;
 }
 
-void Console::conclude(int status) const {
+void Console::conclude(int status) {
+  Ledger ledger = shown_.ledger;
+  RunScope scope;
+  for (const std::string& file : source_files_)
+    (kernel_files_.contains(file) ? scope.run : scope.seen).push_back(real_path(sources_.whole_path(file)));
+  for (UnusedEntry& entry : entries_within(scope, shown_.policy, sources_)) ledger.add(std::move(entry));
+  if (checks == check::Level::kOff || exit_status_for(status) != EXIT_SUCCESS) ledger.keep_only_stale();
+  std::string text = to_text(ledger, {}, "belay: ");
+  if (!policy.file_to_write.empty()) text += drafts_text(ledger, added_count_, policy.file_to_write);
+  if (!text.empty()) std::fflush(stdout);
+  fmt::print(stderr, "{}", text);
+
   const auto errors = std::ranges::count(shown_.findings, Severity::kError, &Finding::severity);
   if (errors == 0) return;
   std::fflush(stdout);

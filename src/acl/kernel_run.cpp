@@ -15,12 +15,6 @@ namespace {
 thread_local const KernelRun* this_cores_run = nullptr;
 thread_local uint8_t* chosen_system_workspace = nullptr;
 
-template <typename T>
-T or_give_up(Result<T> result) {
-  if (!result) Console::give_up(result.failure().message);
-  return std::move(*result);
-}
-
 void warn_of_host_pointers(Runtime& runtime, const KernelRun& run) {
   for (const char* parameter : run.withheld.parameters()) {
     Finding finding =
@@ -36,6 +30,7 @@ void warn_of_host_pointers(Runtime& runtime, const KernelRun& run) {
 
 aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   aclError outcome = ACL_SUCCESS;
+  runtime.console.note_kernel_in(run.kernel.where.file);
   machine::Launch launch{.soc = run.soc, .type = run.kernel.type, .block_dim = run.blocks};
   launch.checks = runtime.console.checks;
   launch.fast_path = runtime.console.fast_path;
@@ -89,7 +84,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   timing::Recording recording;
   if (runtime.console.profiles) launch.recording = &recording;
   or_give_up(kernel::run(launch));
-  if (outcome == ACL_SUCCESS) warn_of_host_pointers(runtime, run);
+  outcome == ACL_SUCCESS ? warn_of_host_pointers(runtime, run) : runtime.console.account_for_early_end();
   if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));
   return outcome;
 }

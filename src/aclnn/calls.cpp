@@ -7,6 +7,7 @@
 #include "aclnn/operands.h"
 #include "base/processors.h"
 #include "engine/engine.h"
+#include "engine/rules/accepted.h"
 #include "engine/warm_projects.h"
 
 namespace belay::aclnn {
@@ -45,6 +46,7 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
           .deterministic = executor.deterministic,
           .checks = call->console.checks,
           .fast_path = call->console.fast_path,
+          .policy = call->console.policy,
           .keeps_host_state = true,
           .jobs = usable_processors(),
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
@@ -75,14 +77,13 @@ Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session
 Result<bool> carry_out(const ApiCall& call, Executor& executor, engine::Goal goal) {
   std::fflush(stdout);  // the operator prints there too
   engine::Session session(settings_for(call, executor), *executor.workbench);
+  acl::or_give_up(session.log.policy.read_files(session.project.root));
   const bool is_complete = BELAY_TRY(take_steps(call, executor, session, goal));
   if (!is_complete) session.log.account_for_early_end();
-  const auto make_whole = [&](std::string& file) { file = file.empty() ? "" : fs::path(executor.op.project) / file; };
-  for (Finding& finding : session.log.findings) {
-    make_whole(finding.file);
-    for (Note& note : finding.notes) make_whole(note.file);
-    call->console.show(finding);
-  }
+  if (goal == engine::Goal::kRun) note_unused_entries(session);
+  for (Finding& finding : session.log.findings) make_paths_whole(finding, executor.op.project);
+  call->console.show_weighed(session.log.findings,
+                             with_whole_paths(std::move(session.log.ledger), executor.op.project));
   return is_complete;
 }
 
@@ -95,7 +96,10 @@ Result<bool> tile(const ApiCall& call, Executor& executor, std::initializer_list
 
 aclnnStatus fail(const ApiCall& call, const Error& cause) {
   if (cause.cause == Error::Cause::kOwn) acl::Console::give_up(fmt::format("{}: {}", call.api, cause.message));
-  return call.fail(ACLNN_ERR_PARAM_INVALID, rule::kRuntimeMisuse, Severity::kError, "fails: " + cause.message);
+  const aclnnStatus status =
+      call.fail(ACLNN_ERR_PARAM_INVALID, rule::kRuntimeMisuse, Severity::kError, "fails: " + cause.message);
+  call->console.account_for_early_end();
+  return status;
 }
 
 }  // namespace

@@ -27,6 +27,12 @@ Status write_file(const fs::path& path, std::initializer_list<std::string_view> 
 
 Status make_directory(const fs::path& path);
 
+// Whole, and behind the links in that part of it which exists.
+inline fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
 // By their spelling alone. A folder is inside itself, and nothing is inside the empty path.
 inline bool is_inside(const fs::path& path, const fs::path& folder) {
   return !folder.empty() && (path / "").native().starts_with((folder / "").native());

@@ -73,6 +73,11 @@ constexpr FieldKind kCaseFields[] = {
     {"expect", is_outcome, R"("success" or "failed")"},
     {"fuzz_impl", is_text, "a string"},
     {"fuzz_case_num", is_call_count, "a whole number from 1 to 2000"},
+    // These are Belay's own.
+    {"ignore", is_empty_or<kIsWords>, kWords},
+    {"warn", is_empty_or<kIsWords>, kWords},
+    {"error", is_empty_or<kIsWords>, kWords},
+    {"allow_unwritten", is_empty_or<kIsWords>, kWords},
     // These choose the framework that calls the operator, or are notes of MindStudio's editor.
     {"st_mode", is_anything},
     {"run_torch_api", is_anything},

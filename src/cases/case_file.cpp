@@ -140,6 +140,16 @@ Status read_reference(const Json& description, FiledCase& filed) {
   return {};
 }
 
+Status read_checks(const Json& description, FiledCase& filed) {
+  const auto words_in = [&](const char* key) { return mapped(member_of(description, key), text_of); };
+  for (const RuleLevel level : kRuleLevels) {
+    const Status chosen = choose_level(filed.levels, words_in(name_of(level)), {level, filed.file});
+    if (!chosen) return chosen.failure().within(fmt::format("{}: ", name_of(level)));
+  }
+  filed.partial_outputs = words_in("allow_unwritten");
+  return {};
+}
+
 // All the cases of one entry. The error is the entry's as a whole.
 Status add_cases(const Json& description, const fs::path& file, std::vector<FiledCase>& cases) {
   BELAY_TRY(check_case_fields(description));
@@ -183,6 +193,7 @@ Status read_case(const Json& description, const CaseCombination& combination, Fi
     const double bound = threshold[0];
     filed.tolerance = {.rtol = bound, .atol = bound, .mismatch_share = threshold[1]};
   }
+  BELAY_TRY(read_checks(description, filed));
   return read_reference(description, filed);
 }
 

@@ -38,6 +38,8 @@ struct FiledCase {
   std::optional<ReferenceFunction> reference;
   std::optional<ToleranceChoice> tolerance;
   bool should_fail = false;
+  RuleLevels levels;
+  std::vector<std::string> partial_outputs;
 };
 
 // A file that cannot be read gives one case, with the error.

@@ -36,6 +36,8 @@ Result<Request> request_for(const FiledCase& filed, const host::LibraryDescripti
   base.attributes = filed.attributes;
   base.reference = filed.reference;
   base.filed_tolerance = filed.tolerance;
+  base.policy.case_levels = filed.levels;
+  if (base.policy.heeds_author) std::ranges::copy(filed.partial_outputs, std::back_inserter(base.partial_outputs));
 
   for (const bool is_input : {true, false}) {
     const std::vector<FiledCase::Tensor>& tensors = is_input ? filed.inputs : filed.outputs;

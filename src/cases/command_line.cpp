@@ -89,7 +89,9 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
     command += request.checks == check::Level::kOff ? " --no-check" : " --strict";
   if (!request.fast_path) command += " --no-fast-path";
   if (request.auto_sync) add("auto-sync", *request.auto_sync ? "on" : "off");
-  for (const Rule rule : request.ignored_rules) add("ignore", name_of(rule));
+  for (const auto& [rule, choice] : request.policy.levels) add(name_of(choice.level), name_of(rule));
+  for (const fs::path& file : request.policy.named_files) add("suppressions", file.string());
+  if (!request.policy.heeds_author) command += " --no-suppressions";
   if (request.timeout_seconds != Request().timeout_seconds) add("timeout", request.timeout_seconds);
   return command;
 }

@@ -18,6 +18,7 @@ struct Kind {
 constexpr Kind kKinds[] = {
     {".asc .c .cc .cce .cpp .cxx .h .hh .hpp .hxx .inc .inl .py .sh", "a source file"},
     {"cmakelists.txt presets.json .cmake makefile .ini .toml", "a build file"},
+    {".suppressions", "a suppression file"},
     {".csv .md .yaml .yml", "a file of another kind"},
     {".npy .bin", "a file of tensor values", true},
 };
@@ -73,7 +74,8 @@ std::vector<fs::path> files_named_in(std::string_view text) {
 }
 
 std::vector<fs::path> files_read_by(const Request& request) {
-  std::vector<fs::path> files{request.replay.data_file};
+  std::vector<fs::path> files = request.policy.named_files;
+  files.insert(files.end(), {request.policy.file_to_write, request.replay.data_file});
   for (const TensorSpec& input : request.inputs) files.push_back(input.file);
   for (const Expected& expectation : request.expectations)
     std::ranges::copy(files_named_in(expectation.text), std::back_inserter(files));

@@ -23,7 +23,7 @@ Status check_destinations(const std::vector<Destination>& destinations, const st
 // The files that a text such as x=float32:8:x.bin or np.load('z.npy') may mean, whether or not it is well formed.
 std::vector<fs::path> files_named_in(std::string_view text);
 
-// Those of the inputs, the expected values and a replayed tiling.
+// Those of the inputs, the expected values, a replayed tiling and the suppressions that the user names.
 std::vector<fs::path> files_read_by(const Request& request);
 
 // Where a write to `path` lands, behind every link.

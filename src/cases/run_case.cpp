@@ -8,6 +8,7 @@
 #include "cases/destinations.h"
 #include "cases/expect/judge.h"
 #include "cases/inputs.h"
+#include "engine/rules/accepted.h"
 
 namespace belay::cases {
 namespace {
@@ -105,7 +106,11 @@ Result<Report> report_on(Workbench& workbench, const Request& request, Goal goal
   if (!is_complete) report.refusal = is_complete.failure();
   if (is_complete && !*is_complete) session.log.account_for_early_end();
   report.findings = std::move(session.log.findings);
-  report.turned_off_count = session.log.turned_off.size();
+  // A sweep, which keeps the host's state, asks this once for all its cases.
+  if (!request.keeps_host_state) note_unused_entries(session);
+  report.ledger = std::move(session.log.ledger);
+  if (!is_complete || !*is_complete || goal != Goal::kRun || request.checks == check::Level::kOff)
+    report.ledger.keep_only_stale();
   return report;
 }
 
@@ -154,7 +159,8 @@ report::Verdict verdict_of(const Report& report, const Request& request, const s
       .project_root = report.project_root,
       .findings = report.findings,
       .error = report.error().value_or(Error()).message,
-      .command = command};
+      .command = command,
+      .ledger = report.ledger};
   for (const TensorSpec& input : request.inputs)
     verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
   for (const report::OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;

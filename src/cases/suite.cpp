@@ -9,6 +9,7 @@
 #include "cases/case_search.h"
 #include "cases/command_line.h"
 #include "cases/run_case.h"
+#include "findings/suppression_match.h"
 #include "process/wire.h"
 #include "process/worker_pool.h"
 
@@ -42,15 +43,18 @@ Result<Verdict> expect_failure(Workbench& workbench, const Request& request) {
     });
     if (report.refusal || fault != report.findings.end()) {
       const std::string cause = report.refusal ? report.refusal->message : to_string(*fault);
-      return Verdict{.remark = "it fails, as expected: " + cause.substr(0, cause.find('\n'))};
+      return Verdict{.remark = "it fails, as expected: " + cause.substr(0, cause.find('\n')),
+                     .ledger = {report.ledger.suppressed}};
     }
   }
   if (const auto failure = report.error()) return *failure;
-  if (!report.passed()) return Verdict{.findings = report.findings};
+  if (!report.passed()) return Verdict{.findings = report.findings, .ledger = report.ledger};
   Session session(request, workbench);
+  BELAY_TRY(describe(session));
+  session.log.ledger = report.ledger;
   session.add({}, rule::kUnexpectedPass, Severity::kError,
               R"(the case has "expect": "failed", and the operator takes it with no error)");
-  return Verdict{.findings = session.log.findings};
+  return Verdict{.findings = session.log.findings, .ledger = session.log.ledger};
 }
 
 class Server {
@@ -93,7 +97,7 @@ class Server {
     const Request request = BELAY_TRY(request_for(filed, **library, base));
     if (filed.should_fail) return expect_failure(*workbench_, request);
     const Report report = BELAY_TRY(run_case(*workbench_, request, Goal::kRun));
-    Verdict verdict{.findings = report.findings};
+    Verdict verdict{.findings = report.findings, .ledger = report.ledger};
     note_uncompared(verdict, report);
     return verdict;
   }
@@ -151,10 +155,26 @@ Verdict label(Verdict verdict, const Entry& entry, Request base) {
   return verdict;
 }
 
+// Reads the suppression files that all cases share, so that a bad one is refused once. Gives their entries for code
+// under the suite's folders that is gone, such as an operator that was removed.
+Result<Ledger> stale_entries(const SuiteRequest& request) {
+  Ledger ledger;
+  for (const fs::path& path : request.paths) {
+    const fs::path folder = real_path(path);
+    Policy policy = request.base.policy;
+    BELAY_TRY(policy.read_files(request.base.project.empty() ? folder : real_path(request.base.project)));
+    std::erase_if(policy.files, [](const Policy::ReadFile& file) { return file.is_named; });
+    SourceLines sources(folder);
+    for (UnusedEntry& entry : entries_within({.seen = {folder}}, policy, sources)) ledger.add(std::move(entry));
+  }
+  return ledger;
+}
+
 }  // namespace
 
 Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
   const std::vector<Entry> entries = BELAY_TRY(entries_of(request));
+  const Ledger stale = BELAY_TRY(stale_entries(request));
   if (!request.base.soc.empty()) BELAY_TRY(arch::find_soc(request.base.soc));
   const size_t workers = std::clamp<size_t>(request.base.jobs, 1, entries.size());
   Request base = request.base;
@@ -191,6 +211,7 @@ Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
       if (request.on_verdict) request.on_verdict(verdicts.back());
     }
   }
+  verdicts[0].ledger.add(stale);
   return verdicts;
 }
 

@@ -37,7 +37,7 @@ std::string summary_text(const std::vector<Verdict>& verdicts, Style style) {
   const auto uncompared = std::ranges::count_if(
       verdicts, [](const Verdict& verdict) { return verdict.is_uncompared && status_of(verdict) == "passed"; });
   return fmt::format(
-      "\n{}: {} passed{}, {} failed, {} could not be run\n",
+      "\n{}{}: {} passed{}, {} failed, {} could not be run\n", to_text(ledger_of(verdicts), style),
       report::verdict_word(status_of(verdicts) == "error" ? "INCOMPLETE" : upper_case(status_of(verdicts)), style),
       counts["passed"], uncompared == 0 ? "" : fmt::format(" ({} not compared, for lack of a reference)", uncompared),
       counts["failed"], counts["error"]);
@@ -58,8 +58,10 @@ report::Json json_of(const std::vector<Verdict>& verdicts, const std::string& co
     if (!verdict.error.empty() && json["status"] == "error") json.emplace("error", verdict.error);
     for (const Finding& finding : verdict.findings)
       json["findings"].emplace_back(entry["findings"].emplace_back(report::json_of(finding)))["case"] = verdict.name;
+    report::add_ledger(entry, {verdict.ledger.suppressed});
     json["cases"].push_back(std::move(entry));
   }
+  report::add_ledger(json, ledger_of(verdicts));
   json["command"] = command;
   return json;
 }

@@ -376,6 +376,16 @@ void GlobalMemory::report_unwritten(const Buffer& buffer, Range first, uint64_t 
                      ? fmt::format("if the result is only this short, give the output its true shape, or use {}",
                                    Option{"allow-unwritten"})
                      : "the chip leaves garbage there; look for a remainder that the split over cores or tiles drops";
+  // Where no other output is written either, the kernel has done nothing, and that is no mode.
+  const auto is_written = [](const Buffer& other) {
+    return other.region.role == isa::Role::kOutput && other.region.bytes != 0 && other.writes.at(0) != 0;
+  };
+  if (neighbour == 0 && std::ranges::any_of(buffers_, is_written)) {
+    finding.hint = fmt::format(
+        "the chip leaves garbage there; if this mode does not use the output, name it with {}, or accept this finding "
+        "in a suppression file",
+        Option{"allow-unwritten"});
+  }
   finding.tensor = buffer.region.name;
   sink_(std::move(finding));
 }

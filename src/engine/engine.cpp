@@ -5,6 +5,7 @@
 #include "engine/computed_shapes.h"
 #include "engine/kernel_library.h"
 #include "engine/replay.h"
+#include "engine/rules/accepted.h"
 #include "engine/rules/cube_rules.h"
 #include "engine/rules/hand_over.h"
 #include "engine/rules/project_build.h"
@@ -179,6 +180,7 @@ Result<bool> advance(Session& session, Graph& graph, Goal goal) {
   const Settings& settings = session.settings;
   if (settings.sink && settings.replay.is_wanted()) return error("a tiling cannot both sink and be given by the user");
   if (goal == Goal::kRun) BELAY_TRY(prepare_to_run(graph));
+  check_comments(session);
   // If no operator looks meant to sink, the last is tried, so that the findings say why it cannot.
   const auto wants_to = std::bind_front(wants_to_sink, std::cref(session));
   const bool any_wants_to = settings.sink && std::ranges::any_of(graph.operators, wants_to);

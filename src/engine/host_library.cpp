@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "engine/rules/unset_in_tiling.h"
 #include "toolchain/debug_info.h"
 #include "toolchain/libraries.h"
@@ -68,11 +69,17 @@ host::Field layout_of(const Session& session, const host::Tiling& tiling, const 
 
 Result<const host::LibraryDescription*> describe(Session& session) {
   std::optional<BuiltHost>& built = session.workbench.host;
-  if (built) return &built->description;
-  fs::path library = BELAY_TRY(toolchain::build_host_library(session.project, session.settings.debug));
-  auto description = BELAY_TRY(session.call(Describe{library}, "the host library, as it loads,", {}));
-  if (!description) return nullptr;
-  return &built.emplace(BuiltHost{std::move(library), std::move(*description)}).description;
+  Policy& policy = session.log.policy;
+  BELAY_TRY(policy.read_files(session.project.root));
+  if (!built) {
+    fs::path library = BELAY_TRY(toolchain::build_host_library(session.project, session.settings.debug));
+    auto description = BELAY_TRY(session.call(Describe{library}, "the host library, as it loads,", {}));
+    if (!description) return nullptr;
+    built.emplace(BuiltHost{std::move(library), std::move(*description)});
+  }
+  const std::vector<std::string>& chosen = session.settings.operators;
+  policy.operators = chosen.empty() ? mapped(built->description.operators, &OperatorDescription::type) : chosen;
+  return &built->description;
 }
 
 HostCall host_call(const Session& session, const BoundOperator& bound, bool values) {

@@ -11,7 +11,8 @@ enum class Phase : uint8_t {
   kDevice,        // its second, of the function that DEVICE_IMPL_OP_OPTILING registers
 };
 
-// Compiles and loads the project's host side, the first time. Null if it crashes as it loads. The rest need this first.
+// Reads the suppression files, and compiles and loads the project's host side, the first time. Null if it crashes as it
+// loads. The rest need this first.
 Result<const host::LibraryDescription*> describe(Session& session);
 
 // What the host functions see. With `values`, that includes the data of materialised value-dependent inputs.

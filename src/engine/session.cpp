@@ -9,10 +9,9 @@ extern "C" [[gnu::noinline]] void belay_finding() { asm volatile(""); }
 namespace belay::engine {
 
 Session::Session(Settings chosen, Workbench& shared)
-    : settings(std::move(chosen)),
-      workbench(shared),
-      project(shared.project),
-      log({settings.ignored_rules, settings.checks == check::Level::kStrict}, shared.sources) {}
+    : settings(std::move(chosen)), workbench(shared), project(shared.project), log(settings.policy, shared.sources) {
+  log.policy.raises_warnings = settings.checks == check::Level::kStrict;
+}
 
 Finding Session::with_display_paths(Finding finding) const {
   if (!finding.file.empty()) finding.file = project.display_path(finding.file);

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "check/checker.h"
+#include "findings/policy.h"
 #include "timing/places.h"
 
 namespace belay::engine {
@@ -51,7 +52,7 @@ struct Settings {
   check::Level checks = check::Level::kOn;
   bool fast_path = true;
   std::optional<bool> auto_sync;  // else as the project's build files say
-  std::vector<Rule> ignored_rules;
+  Policy policy;
   std::vector<std::string> partial_outputs;  // that the kernel need not write in full
 
   // For a debugger: the author's code is built for one, and runs in this process.

@@ -58,6 +58,8 @@ struct Workbench {
   Worker spare_worker = worker.twin();  // for calls that must leave no trace in the first
   double compile_seconds = 0;           // after the host side was built
 
+  std::optional<std::vector<fs::path>> files;  // all that the project is built from
+  std::optional<std::vector<Finding>> misspelt_comments;
   std::optional<BuiltHost> host;
   std::map<std::string, fs::path> device_tilings;                                   // by operator
   std::map<std::string, host::Field> plain_layouts;                                 // by struct

@@ -3,64 +3,63 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
+#include "findings/suppression_match.h"
 
 namespace belay {
-namespace {
 
-bool names_rule(std::string_view line, std::string_view rule) {
-  constexpr std::string_view kMark = "belay:";
-  constexpr std::string_view kVerb = "ignore";
-  const std::string text = lower_case(line);
-  const size_t mark = text.find(kMark, std::min(text.find("//"), text.find("/*")));
-  if (mark == std::string::npos) return false;
-  std::string_view rest = trim(std::string_view(text).substr(mark + kMark.size()));
-  if (!rest.starts_with(kVerb)) return false;
-  // The list ends at the first name that no comma follows; a reason may come after it.
-  for (rest = trim(rest.substr(kVerb.size()));; rest = trim(rest.substr(1))) {
-    const std::string_view name = rest.substr(0, rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz-"));
-    if (name == rule) return true;
-    rest = trim(rest.substr(name.size()));
-    if (!rest.starts_with(',')) return false;
+std::optional<Finding> FindingLog::weigh(Finding finding) {
+  std::optional<Excuse> excuse = policy.excuse_for(finding, *sources_);
+  std::optional<Finding> shown = excuse ? std::nullopt : std::optional(policy.graded(finding));
+  if (finding.severity == Severity::kError) {
+    last_error_if_waived_.reset();
+    if (shown && shown->severity == Severity::kError) {
+      ++error_count;
+    } else {
+      last_error_if_waived_.emplace(finding).notes.push_back(
+          {fmt::format("this is {}, but the run cannot go on past it", shown ? "lowered" : "turned off")});
+    }
   }
+  if (excuse) {
+    ledger.add(Suppressed{std::move(finding), std::move(*excuse)});
+  } else if (!policy.file_to_write.empty()) {
+    std::optional<Suppression> draft = draft_for(finding, policy, *sources_);
+    draft ? ledger.add(std::move(*draft)) : void(ledger.undrafted.insert(finding.rule));
+  }
+  return shown;
 }
 
-}  // namespace
-
-bool is_ignored_by_comment(const Finding& finding, SourceLines& sources) {
-  const std::string_view above = sources.line(finding.file, finding.line - 1);
-  return names_rule(sources.line(finding.file, finding.line), name_of(finding.rule)) ||
-         ((above.starts_with("//") || above.starts_with("/*")) && names_rule(above, name_of(finding.rule)));
-}
-
-bool FindingLog::is_turned_off(const Finding& finding) const {
-  return std::ranges::count(policy_.ignored, finding.rule) != 0 || is_ignored_by_comment(finding, *sources_);
+bool FindingLog::record(Finding finding) {
+  const auto counts = [&] {
+    return std::pair(findings.size(), std::ranges::count(findings, Severity::kError, &Finding::severity));
+  };
+  const auto before = counts();
+  merge(findings, std::move(finding));
+  return counts() != before;
 }
 
 bool FindingLog::add(Finding finding) {
-  const bool is_error = finding.severity == Severity::kError;
-  if (is_error) last_error_if_turned_off_.reset();
-  if (is_turned_off(finding)) {
-    if (is_error) last_error_if_turned_off_ = finding;
-    merge(turned_off, std::move(finding));
-    return false;
-  }
-  if (is_error) ++error_count;
-  if (policy_.raises_warnings) finding.severity = Severity::kError;
-  const size_t count_before = findings.size();
-  merge(findings, std::move(finding));
-  return findings.size() != count_before;
+  std::optional<Finding> shown = weigh(std::move(finding));
+  return shown && record(std::move(*shown));
 }
 
 void FindingLog::add_first(Finding finding) {
-  if (add(std::move(finding))) std::ranges::rotate(findings, findings.end() - 1);
+  const size_t count_before = findings.size();
+  add(std::move(finding));
+  if (findings.size() != count_before) std::ranges::rotate(findings, findings.end() - 1);
 }
 
 void FindingLog::account_for_early_end() {
-  if (!last_error_if_turned_off_ || error_count != 0) return;
-  Finding& finding = findings.emplace_back(*std::exchange(last_error_if_turned_off_, std::nullopt));
-  finding.notes.push_back({.message = "this is turned off, but the run cannot go on past it"});
-  std::erase_if(turned_off, [&](const Finding& other) { return other.message == finding.message; });
+  if (error_count != 0) return;
+  if (std::optional<Finding> cause = take_waived_error()) record(std::move(*cause));
+}
+
+std::optional<Finding> FindingLog::take_waived_error() {
+  std::optional<Finding> cause = std::exchange(last_error_if_waived_, std::nullopt);
+  std::erase_if(ledger.suppressed, [&](const Suppressed& other) {
+    const Finding& finding = other.finding;
+    return cause && finding.rule == cause->rule && finding.file == cause->file && finding.line == cause->line;
+  });
+  return cause;
 }
 
 }  // namespace belay

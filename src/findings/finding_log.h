@@ -1,45 +1,43 @@
-// The findings of one run, and what the user has asked to be done with them.
+// The findings of one run, after the user's policy has had its say.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "findings/finding_text.h"
+#include "findings/policy.h"
 
 namespace belay {
 
-// Whether a comment `belay: ignore RULE, ...` names the finding's rule, on its line or alone on the line above.
-bool is_ignored_by_comment(const Finding& finding, SourceLines& sources);
-
 class FindingLog {
  public:
-  struct Policy {
-    std::vector<Rule> ignored;
-    bool raises_warnings = false;  // to errors
-  };
-
   // `sources` must outlive it.
-  FindingLog(Policy policy, SourceLines& sources) : policy_(std::move(policy)), sources_(&sources) {}
+  FindingLog(Policy chosen, SourceLines& sources) : policy(std::move(chosen)), sources_(&sources) {}
 
-  // By the policy, or by a comment.
-  bool is_turned_off(const Finding& finding) const;
+  bool is_turned_off(const Finding& finding) const { return policy.excuse_for(finding, *sources_).has_value(); }
 
-  // True if `findings` has grown: the finding is neither turned off nor a repeat.
+  // The finding as it is to be shown. Nothing if it is turned off, and then the ledger has it.
+  std::optional<Finding> weigh(Finding finding);
+  // Takes a finding that has been weighed. False if it only repeats one.
+  bool record(Finding finding);
+
+  // Both at once.
   bool add(Finding finding);
   // As `add`, but ahead of the others, as their likely cause.
   void add_first(Finding finding);
 
-  // A run that did not reach its end must not pass because the reason is turned off.
+  // A run that did not reach its end must not pass because the reason is turned off or lowered.
   void account_for_early_end();
+  // The last error, if it was turned off or lowered, with a note that the run cannot go on. It leaves the ledger.
+  std::optional<Finding> take_waived_error();
 
+  Policy policy;
   std::vector<Finding> findings;
-  std::vector<Finding> turned_off;
+  Ledger ledger;
   size_t error_count = 0;  // leaves out the warnings that were raised, which stop nothing
 
  private:
-  Policy policy_;
   SourceLines* sources_;
-  std::optional<Finding> last_error_if_turned_off_;
+  std::optional<Finding> last_error_if_waived_;
 };
 
 }  // namespace belay

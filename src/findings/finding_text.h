@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,16 +12,31 @@
 
 namespace belay {
 
-// Reads each file once. Relative paths start at `root`.
+class Statements;
+
+// As the compiler counts them: a line ends at LF, CRLF or a lone CR. Each is without surrounding blanks.
+std::vector<std::string> lines_of(std::string_view text);
+
+// Reads each file once. Relative paths start at `root`, or else at the first of `other_roots` that has the file.
 class SourceLines {
  public:
-  explicit SourceLines(fs::path root = {}) : root_(std::move(root)) {}
+  explicit SourceLines(fs::path root = {}, std::vector<fs::path> other_roots = {})
+      : root_(std::move(root)), other_roots_(std::move(other_roots)) {}
+
+  const fs::path& root() const { return root_; }
+  // The root, for no file.
+  fs::path whole_path(const std::string& file) const;
 
   // Without surrounding blanks; empty if there is no such line.
   std::string_view line(const std::string& file, int number);
+  // Both are empty if the file cannot be read.
+  const std::vector<std::string>& lines(const std::string& file);
+  const Statements& statements(const std::string& file);
 
  private:
   fs::path root_;
+  std::vector<fs::path> other_roots_;
+  std::map<std::string, std::shared_ptr<const Statements>> statements_;
   std::map<std::string, std::vector<std::string>> files_;
 };
 

@@ -54,6 +54,7 @@
   X(kUbOutOfBounds, "ub-out-of-bounds")            \
   X(kUnexpectedPass, "unexpected-pass")            \
   X(kUninitializedUse, "uninitialized-use")        \
+  X(kUnknownRule, "unknown-rule")                  \
   X(kUnsupportedApi, "unsupported-api")            \
   X(kUnsupportedDtype, "unsupported-dtype")        \
   X(kValueOutOfRange, "value-out-of-range")        \
@@ -73,7 +74,14 @@ inline constexpr std::array kAll{BELAY_RULES(BELAY_CONSTANT)};
 
 std::string_view name_of(Rule rule);
 
-// Takes any letter case, and underscores for hyphens. The error lists the rules.
+struct NearestRule {
+  Rule rule;
+  size_t edits;  // of one letter each, that lead to its name
+};
+
+NearestRule nearest_rule(std::string_view name);
+
+// Takes any letter case, and underscores for hyphens. The error names the nearest rule, and lists them all.
 Result<Rule> rule_named(std::string_view name);
 // Each text is one rule, or several with commas between them.
 Result<std::vector<Rule>> rules_named(const std::vector<std::string>& lists);

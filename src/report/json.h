@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "findings/finding.h"
+#include "findings/ledger.h"
 
 namespace belay::report {
 
@@ -13,6 +13,8 @@ constexpr int kFormatVersion = 1;
 
 Json json_of(const Finding& finding);
 Json json_of(const Error& failure);
+// Adds the keys turned_off, suppressed and unused_suppressions, unless they would be empty.
+void add_ledger(Json& json, const Ledger& ledger);
 
 // Paths and compiler messages need not be UTF-8; what is not is replaced.
 std::string dump(const Json& json);

@@ -31,7 +31,7 @@ struct Report {
   std::vector<OperatorReport> operators;
   std::vector<TensorReport> outputs;
   std::vector<Finding> findings;
-  size_t turned_off_count = 0;
+  Ledger ledger;
   uint64_t tensor_bytes = 0;
   std::optional<Error> refusal;  // by the OpDef or InferShape
 

@@ -138,6 +138,21 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
+void add_ledger(Json& json, const Ledger& ledger) {
+  constexpr const char* kKinds[] = {"comment", "entry", "level"};
+  if (!ledger.suppressed.empty()) json["turned_off"] = ledger.suppressed.size();
+  for (const auto& [finding, excuse] : ledger.suppressed) {
+    json["suppressed"].emplace_back(json_of(finding))["suppression"] = {{"kind", kKinds[static_cast<int>(excuse.kind)]},
+                                                                        {"origin", excuse.origin},
+                                                                        {"line", excuse.line},
+                                                                        {"reason", excuse.reason}};
+  }
+  for (const auto& [file, line, rule, cause, is_stale] : ledger.unused) {
+    json["unused_suppressions"].push_back(
+        {{"file", file}, {"line", line}, {"rule", rule}, {"cause", cause}, {"stale", is_stale}});
+  }
+}
+
 Json json_of(const AutoSync& mode) { return {{"on", mode.is_on}, {"origin", mode.origin}}; }
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
@@ -151,7 +166,7 @@ Json json_of(const Report& report, const std::string& command) {
     json["earlier_operators"].push_back(operator_json(report.operators[i]));
   json["outputs"] = mapped(report.outputs, tensor_json);
   json["findings"] = mapped(report.findings, [](const Finding& finding) { return json_of(finding); });
-  if (report.turned_off_count != 0) json["turned_off"] = report.turned_off_count;
+  add_ledger(json, report.ledger);
   json["command"] = command;
   return json;
 }

@@ -89,9 +89,8 @@ std::string to_text(const Report& report, const std::string& command, Style styl
   for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
   SourceLines sources(report.project_root);
   for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources, style);
-  if (report.turned_off_count != 0) text += fmt::format("findings turned off: {}\n", report.turned_off_count);
   if (!report.findings.empty()) text += fmt::format("\nto reproduce: {}\n", command);
-  return text + summary_text(report.findings, style);
+  return text + to_text(report.ledger, style) + summary_text(report.findings, style);
 }
 
 std::string to_text(const AutoSync& mode) {

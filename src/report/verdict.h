@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "findings/finding.h"
+#include "findings/ledger.h"
 
 namespace belay::report {
 
@@ -22,7 +22,15 @@ struct Verdict {
   bool is_compared = false;    // at least one output was
   bool is_uncompared = false;  // none was
   std::string remark;          // what a reader should know even if it passed
+  Ledger ledger;
 };
+
+// Of all together. They may be of several projects, so the paths are whole.
+inline Ledger ledger_of(const std::vector<Verdict>& verdicts) {
+  Ledger whole;
+  for (const Verdict& verdict : verdicts) whole.add(with_whole_paths(verdict.ledger, verdict.project_root));
+  return whole;
+}
 
 // PASSED, FAILED, or a word for neither.
 std::string verdict_word(std::string_view word, Style style);

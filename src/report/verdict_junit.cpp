@@ -23,6 +23,7 @@ std::string case_element(const Verdict& verdict) {
   SourceLines sources(verdict.project_root);
   std::string details = verdict.remark.empty() ? "" : verdict.remark + "\n";
   for (const Finding& finding : verdict.findings) details += to_text(finding, sources) + "\n";
+  details += to_text(Ledger{verdict.ledger.suppressed});
   if (!verdict.command.empty()) details += "to reproduce: " + verdict.command + "\n";
 
   std::string body;
@@ -33,7 +34,7 @@ std::string case_element(const Verdict& verdict) {
   } else if (first_error != verdict.findings.end()) {
     body = fmt::format("<failure type=\"{}\" message=\"{}\">{}</failure>", name_of(first_error->rule),
                        escaped(to_string(*first_error)), escaped(details));
-  } else if (!verdict.findings.empty() || !verdict.remark.empty()) {
+  } else if (!verdict.findings.empty() || !verdict.remark.empty() || !verdict.ledger.suppressed.empty()) {
     body = fmt::format("<system-out>{}</system-out>", escaped(details));
   }
   if (verdict.is_uncompared) body.insert(0, R"(<properties><property name="compared" value="false"/></properties>)");

@@ -1,7 +1,12 @@
 #include <algorithm>
 #include <cctype>
+#include <set>
 
+#include "base/text.h"
 #include "belay/version.h"
+#include "cache/cache_store.h"
+#include "findings/statements.h"
+#include "findings/suppression_match.h"
 #include "report/json.h"
 #include "report/rule_book.h"
 #include "report/verdict.h"
@@ -38,7 +43,35 @@ Json message(const std::string& raw) {
   return {{"text", text}};
 }
 
-Json result(const Verdict& verdict, const Finding& finding, size_t rule_index) {
+// Services keep these from one commit to the next. So a change of this function needs a new version in the key.
+Json fingerprints(const Finding& finding, SourceLines& sources) {
+  std::string identity = fmt::format("{}\n{}\n", name_of(finding.rule), finding.tensor);
+  // The worst element of an output may come from any store.
+  if (finding.rule != rule::kOutputMismatch) {
+    const Statements& statements = sources.statements(finding.file);
+    const std::string pattern = pattern_of(statements.at(finding.line));
+    identity += fmt::format("{}\n", sources.whole_path(finding.file).lexically_relative(sources.root()).string());
+    identity += pattern.empty() ? gist_of(finding.message)
+                                : fmt::format("{}{}", pattern, statements.count_above(pattern, finding.line));
+  }
+  return {{"belayFinding/v1", cache::digest_of(identity)}};
+}
+
+Json suppression(const fs::path& root, const Excuse& excuse) {
+  Json json{{"kind", excuse.kind == Excuse::Kind::kComment ? "inSource" : "external"}, {"status", "accepted"}};
+  if (!excuse.reason.empty()) json["justification"] = excuse.reason;
+  if (excuse.line != 0) json["location"] = location(root, excuse.origin, excuse.line);
+  return json;
+}
+
+Json notification(const UnusedEntry& entry) {
+  return {{"level", "note"},
+          {"message", message(fmt::format("this entry for {} is unused: {}", name_of(entry.rule), entry.cause))},
+          {"locations", Json::array({location({}, entry.file, entry.line)})}};
+}
+
+// SARIF wants the list of suppressions in every result or in none.
+Json result(const Verdict& verdict, const Finding& finding, size_t rule_index, SourceLines& sources) {
   std::string text = finding.message;
   if (!finding.core.empty()) text += ", on " + finding.core;
   Json related = Json::array();
@@ -59,6 +92,8 @@ Json result(const Verdict& verdict, const Finding& finding, size_t rule_index) {
           {"message", message(text)},
           {"locations", Json::array({location(verdict.project_root, finding.file, finding.line)})},
           {"relatedLocations", related},
+          {"partialFingerprints", fingerprints(finding, sources)},
+          {"suppressions", Json::array()},
           {"properties", {{"command", verdict.command}}}};
 }
 
@@ -76,15 +111,25 @@ std::string to_sarif(const std::vector<Verdict>& verdicts) {
   Json rules = Json::array();
   Json results = Json::array();
   Json errors = Json::array();
+  std::map<fs::path, SourceLines> projects;
+  std::set<std::tuple<fs::path, int, Rule, std::string>> listed;  // what is suppressed stands once for all cases
   for (const Verdict& verdict : verdicts) {
     if (!verdict.error.empty()) errors.push_back({{"level", "error"}, {"message", message(verdict.error)}});
-    for (const Finding& finding : verdict.findings) {
+    SourceLines& sources = projects.try_emplace(verdict.project_root, verdict.project_root).first->second;
+    const auto add = [&](const Finding& finding) -> Json& {
       const size_t index = std::ranges::find(ids, name_of(finding.rule)) - ids.begin();
       if (index == ids.size()) rules.push_back(rule_json(ids.emplace_back(name_of(finding.rule))));
-      results.push_back(result(verdict, finding, index));
+      return results.emplace_back(result(verdict, finding, index, sources));
+    };
+    std::ranges::for_each(verdict.findings, add);
+    for (const auto& [finding, excuse] : verdict.ledger.suppressed) {
+      if (listed.emplace(sources.whole_path(finding.file), finding.line, finding.rule, finding.tensor).second)
+        add(finding)["suppressions"].push_back(suppression(verdict.project_root, excuse));
     }
   }
-  const Json invocation{{"executionSuccessful", errors.empty()}, {"toolExecutionNotifications", errors}};
+  const Json invocation{{"executionSuccessful", errors.empty()},
+                        {"toolExecutionNotifications", errors},
+                        {"toolConfigurationNotifications", mapped(ledger_of(verdicts).unused, notification)}};
   const Json run{{"tool", {{"driver", {{"name", "belay"}, {"version", BELAY_VERSION}, {"rules", rules}}}}},
                  {"invocations", Json::array({invocation})},
                  {"results", results}};

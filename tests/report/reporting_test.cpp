@@ -1,6 +1,7 @@
 // Findings as text, JUnit and SARIF; and build settings.
-#include "findings/finding_log.h"
+#include "cache/cache_store.h"
 #include "findings/finding_text.h"
+#include "findings/ignore_comments.h"
 #include "report/json.h"
 #include "report/verdict.h"
 #include "support/project.h"
@@ -38,7 +39,7 @@ TEST(FindingText, ACommentCoversOneLineAndOnlyItsRules) {
   SourceLines sources(project.root());
   std::vector<int> ignored;
   for (const int line : {1, 2, 4, 5, 6, 7}) {
-    if (is_ignored_by_comment(race_at(line), sources)) ignored.push_back(line);
+    if (comment_ignoring(race_at(line), sources)) ignored.push_back(line);
   }
   EXPECT_THAT(ignored, testing::ElementsAre(1, 4));
 }
@@ -76,6 +77,48 @@ TEST(Verdicts, AreWellFormedWhateverTheSourceHolds) {
   EXPECT_THAT(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].get<std::string>(),
               testing::EndsWith("/k%20%E6%A0%B8.cpp"));
   EXPECT_EQ(result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 1);
+}
+
+report::Json sarif_results(const Project& project, const std::vector<Finding>& findings) {
+  return report::Json::parse(report::to_sarif({{"Op", "case", project.root(), findings}}))["runs"][0]["results"];
+}
+
+TEST(Sarif, AFingerprintSurvivesMovesAndReformattingAndTellsTwinsApart) {
+  const Project before;
+  before.write("k 核.cpp", "f(a, b);\ng();\nf(a, b);\n");
+  const Project after("", "moved");
+  after.write("k 核.cpp", "// new\r\nh();\r\nf( a,  // why\r\n   b );\r\ng(); \r\n\r\nf(a,b);\r\n");
+  Finding reworded = race_at(4);
+  reworded.message = "at another shape";
+  Finding other_rule = race_at(1);
+  other_rule.rule = rule::kUbMisaligned;
+  const report::Json first = sarif_results(before, {race_at(1), race_at(2), race_at(3), other_rule});
+  const report::Json second = sarif_results(after, {reworded, race_at(5), race_at(7)});
+  std::set<std::string> distinct;
+  for (const report::Json& result : first) distinct.insert(result["partialFingerprints"]["belayFinding/v1"]);
+  EXPECT_EQ(distinct.size(), 4U);
+  for (size_t i = 0; i < second.size(); ++i)
+    EXPECT_EQ(first[i]["partialFingerprints"], second[i]["partialFingerprints"]) << i;
+  // Services compare these across versions of Belay.
+  EXPECT_EQ(first[0]["partialFingerprints"]["belayFinding/v1"],
+            cache::digest_of("pipe-race\n\nk 核.cpp\n f ( a , b ) ; 0"));
+}
+
+TEST(Sarif, ListsEachSuppressionOnceWithItsReason) {
+  report::Verdict verdict{"Op", "case", "/project", {race_at(1)}};
+  verdict.ledger.suppressed = {{race_at(2), {Excuse::Kind::kComment, "k 核.cpp", 2, "same values"}},
+                               {race_at(3), {Excuse::Kind::kEntry, "/project/belay.suppressions", 4, "known"}}};
+  verdict.ledger.unused = {{"/project/belay.suppressions", 9, rule::kHang, "it is gone"}};
+  const report::Json run = report::Json::parse(report::to_sarif({verdict, verdict}))["runs"][0];
+  const report::Json& results = run["results"];
+  ASSERT_EQ(results.size(), 4U);
+  EXPECT_EQ(results[0]["suppressions"], report::Json::array());
+  EXPECT_EQ(results[1]["suppressions"][0]["kind"], "inSource");
+  EXPECT_EQ(results[1]["suppressions"][0]["justification"], "same values");
+  EXPECT_EQ(results[2]["suppressions"][0]["kind"], "external");
+  EXPECT_EQ(results[2]["suppressions"][0]["justification"], "known");
+  EXPECT_EQ(results[2]["suppressions"][0]["location"]["physicalLocation"]["region"]["startLine"], 4);
+  EXPECT_EQ(run["invocations"][0]["toolConfigurationNotifications"].size(), 1U);
 }
 
 TEST(Debugger, StopsOnTheLineAtFault) {

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "base/text.h"
+#include "findings/ignore_comments.h"
 #include "findings/rule.h"
 #include "support/project.h"
 
@@ -139,6 +140,18 @@ TEST(RuleBook, TheBuildsExampleRunsToo) {
   EXPECT_THAT(project.run(kScaleAddCase).rules(), testing::ElementsAre());
 }
 
+TEST(RuleBook, TheCommentsExampleRunsToo) {
+  const RulePage page = *report::find_rule("unknown-rule");
+  const ExamplePart& part = page.example[0];
+  const Project project;
+  project.write("faulty.cpp", part.faulty);
+  project.write("corrected.cpp", part.corrected);
+  SourceLines sources(project.root());
+  EXPECT_THAT(mapped(misspelt_comments("faulty.cpp", sources), &Finding::rule),
+              testing::ElementsAre(rule::kUnknownRule));
+  EXPECT_TRUE(misspelt_comments("corrected.cpp", sources).empty());
+}
+
 TEST(RuleBook, TheCaseFilesExampleRunsToo) {
   const RulePage page = *report::find_rule("unexpected-pass");
   for (const bool is_faulty : {true, false}) {
@@ -156,7 +169,7 @@ TEST(RuleBook, TheCaseFilesExampleRunsToo) {
 
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
-    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) ||
+    EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
                 page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed")
         << page.id;
 }

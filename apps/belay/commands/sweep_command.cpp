@@ -62,8 +62,9 @@ struct SweepCommand {
       return !was_interrupted();
     };
     catch_one_interrupt();
-    const auto report = search::sweep(asked);
+    auto report = search::sweep(asked);
     if (!report) return was_interrupted() ? error("interrupted before any shape had run") : report.failure();
+    if (asked.shard_count > 1) report->ledger.keep_only_stale();
     const int status =
         was_interrupted() && report->status() != "failed" ? 128 + SIGINT : exit_status_of(report->status());
     return options.report(

@@ -45,6 +45,18 @@ Status Question::read_build(cases::Request& request) const {
   return read_number("workspace_bytes", kCaseBytes, request.replay.workspace_bytes);
 }
 
+Status Question::read_policy(Policy& policy) const {
+  for (const RuleLevel level : kRuleLevels)
+    BELAY_TRY(choose_level_by_option(policy.levels, texts((*this)[name_of(level)]), level));
+  policy.heeds_author = (*this)["suppressions"] != false;
+  if ((*this)["suppressions"].is_array()) {
+    for (const std::string& file : texts((*this)["suppressions"])) policy.named_files.emplace_back(file);
+  }
+  policy.file_to_write = text((*this)["write_suppressions"]);
+  policy.reason = text((*this)["reason"]);
+  return {};
+}
+
 Status Question::read_checks(cases::Request& request) const {
   const bool is_strict = (*this)["strict"] == true;
   const bool is_unchecked = (*this)["check"] == false;
@@ -52,7 +64,7 @@ Status Question::read_checks(cases::Request& request) const {
   request.checks = is_unchecked ? check::Level::kOff : is_strict ? check::Level::kStrict : check::Level::kOn;
   request.fast_path = (*this)["fast_path"] != false;
   if (!(*this)["auto_sync"].is_null()) request.auto_sync = (*this)["auto_sync"] == true;
-  request.ignored_rules = BELAY_TRY(rules_named(texts((*this)["ignore"])));
+  BELAY_TRY(read_policy(request.policy));
   request.partial_outputs = texts((*this)["allow_unwritten"]);
   request.jobs = usable_processors();
   BELAY_TRY(read_number("jobs", kJobs, request.jobs));

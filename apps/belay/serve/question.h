@@ -53,6 +53,7 @@ class Question {
  private:
   Status attach_values(const Json& tensor, cases::TensorSpec& spec) const;
   Status read_build(cases::Request& request) const;
+  Status read_policy(Policy& policy) const;
   Status read_checks(cases::Request& request) const;
   Status read_expectations(cases::Request& request) const;
 

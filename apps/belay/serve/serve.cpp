@@ -82,10 +82,16 @@ Result<Json> signature_of(const engine::Session& session) {
   return json;
 }
 
+Status write_suppressions(const cases::Request& request, const Ledger& ledger) {
+  if (!request.policy.file_to_write.empty()) BELAY_TRY(write_drafts(ledger, request.policy.file_to_write));
+  return {};
+}
+
 Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
   const std::string verb = question["verb"];
   cases::Request request = BELAY_TRY(question.request());
   const auto workbench = BELAY_TRY(projects.find(request.project, request.compiler_flags));
+  BELAY_TRY(request.policy.read_files(workbench->project.root));
   // The package sorts a call's arguments by the signature that it last saw, and says which that is.
   if (engine::Session session(request, *workbench); BELAY_TRY(describe(session)) != nullptr) {
     if (verb == "describe") return Answer{BELAY_TRY(signature_of(session))};
@@ -105,6 +111,7 @@ Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
   report::Report report = BELAY_TRY(run_case(*workbench, request, runs ? cases::Goal::kRun : cases::Goal::kTile));
   const std::string command = command_line_of(request, runs ? verb : "tile", !report.findings.empty());
   BELAY_TRY(pictures.write(report, command));
+  BELAY_TRY(write_suppressions(request, report.ledger));
   return Answer{json_of(report, command), {to_text(report, command)}, std::move(report.outputs)};
 }
 
@@ -114,6 +121,9 @@ Result<Answer> answer_files(const Question& question, WarmProjects& projects) {
   const auto workbench = BELAY_TRY(projects.find(request.project, request.compiler_flags));
   Answer answer{.parts = {workbench->project.root}};
   for (const fs::path& file : project::files_of(workbench->project)) answer.parts.push_back(file);
+  Policy policy = request.policy;
+  BELAY_TRY(policy.read_files(workbench->project.root));
+  for (const Policy::ReadFile& file : policy.files) answer.parts.push_back(file.contents->path);
   return answer;
 }
 
@@ -138,7 +148,9 @@ Result<search::SweepReport> sweep_shard(const Question& question) {
     request.memory_bytes = BELAY_TRY(kCaseBytes.read(memory));
   }
   std::tie(request.shard_index, request.shard_count) = question["shard"].get<std::pair<uint64_t, uint64_t>>();
-  return search::sweep(request);
+  search::SweepReport report = BELAY_TRY(search::sweep(request));
+  BELAY_TRY(write_suppressions(request.base, report.ledger));
+  return report;
 }
 
 // A shard's report may go to another machine before it is merged.
@@ -166,6 +178,7 @@ Result<Answer> answer_tune(const Question& question, WarmProjects& /*projects*/)
   BELAY_TRY(question.read_number("candidates", kCandidates, request.most_candidates));
   BELAY_TRY(question.read_number("budget", kSeconds, request.budget_seconds));
   const search::TuneReport report = BELAY_TRY(search::tune(request));
+  BELAY_TRY(write_suppressions(request.base, report.baseline.ledger));
   std::string command = command_line_of(request.base, "tune", !report.baseline.findings.empty());
   for (const auto& [name, text] : request.varied) command += " --vary " + shell_quote(fmt::format("{}={}", name, text));
   for (const auto& [name, text] : request.derived)
@@ -177,7 +190,9 @@ Result<Answer> answer_test(const Question& question, WarmProjects& /*projects*/)
   cases::SuiteRequest request{BELAY_TRY(question.request())};
   const std::string command = command_line_of(request.base, "test");
   request.paths = {std::exchange(request.base.project, {})};
-  return Answer{cases::json_of(BELAY_TRY(run_suite(request)), command)};
+  const std::vector<report::Verdict> verdicts = BELAY_TRY(run_suite(request));
+  BELAY_TRY(write_suppressions(request.base, ledger_of(verdicts)));
+  return Answer{cases::json_of(verdicts, command)};
 }
 
 Result<Answer> answer(const process::Message& message, WarmProjects& projects) {

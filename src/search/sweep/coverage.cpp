@@ -38,12 +38,14 @@ void count_trials(const Laboratory& laboratory, const Plan& plan, SweepReport& r
     if (trial.end == End::kDone || trial.end == End::kRefused) ++report.shapes_tiled;
     if (trial.end == End::kDone && !laboratory.fits_memory(trial)) ++report.shapes_past_memory;
     if (trial.has_tiling) report.runs_by_key.try_emplace(trial.key);
+    report.ledger.add(trial.ledger);
   }
   for (const auto& [site, trial] : laboratory.runs()) {
     if (trial.end == End::kTooSlow) ++report.shapes_too_slow;
     if (trial.end == End::kDone && trial.ran_kernel) ++report.shapes_run;
     if (trial.end == End::kDone && trial.ran_kernel && trial.has_tiling) ++report.runs_by_key[trial.key];
     if (trial.auto_sync) report.auto_sync.try_emplace(site.variant, *trial.auto_sync);
+    report.ledger.add(trial.ledger);
     if (!trial.compared.empty()) ++report.shapes_compared;
     report.outputs_compared.insert(trial.compared.begin(), trial.compared.end());
     report.keys_never_reached.insert(trial.kernel_keys.begin(), trial.kernel_keys.end());

@@ -55,7 +55,8 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
   if (refusal != report->findings.end())
     return {.end = Trial::End::kRefused, .reason = refusal->message, .findings = {*refusal}};
 
-  Trial trial{.findings = std::move(report->findings), .bytes = report->tensor_bytes};
+  Trial trial{
+      .findings = std::move(report->findings), .ledger = std::move(report->ledger), .bytes = report->tensor_bytes};
   for (const report::OperatorReport& op : report->operators) {
     trial.kernel_keys = op.kernel_keys;
     if (op.launch) trial.kernel_seconds += op.launch->seconds;

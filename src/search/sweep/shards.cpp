@@ -21,6 +21,15 @@ void add_shard(SweepReport& whole, SweepReport shard) {
   whole.outputs_compared.merge(shard.outputs_compared);
   std::ranges::move(shard.errors, std::back_inserter(whole.errors));
   std::ranges::move(shard.shortfalls, std::back_inserter(whole.shortfalls));
+  // A worker may have had a copy of the project, in another folder.
+  const auto move_here = [&](std::string& file) {
+    file = (whole.project_root / fs::path(file).lexically_relative(shard.project_root)).lexically_normal();
+  };
+  for (UnusedEntry& entry : shard.ledger.unused) move_here(entry.file);
+  for (auto& [finding, excuse] : shard.ledger.suppressed) {
+    if (excuse.kind != Excuse::Kind::kComment && excuse.line != 0) move_here(excuse.origin);
+  }
+  whole.ledger.add(shard.ledger);
   for (Failure& failure : shard.failures) add_failure(whole.failures, std::move(failure));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cases/command_line.h"
+#include "engine/rules/accepted.h"
 #include "search/sweep/coverage.h"
 #include "search/sweep/shrink.h"
 
@@ -227,6 +228,7 @@ class Sweeper {
          .notes = {{"at the first, " + failure.finding.message}},
          .hint = fmt::format("describe the shapes that it takes, as in {} or {}", Option{"dim", "n", "64..65536:64"},
                              Option{"input", "", "x=float32:64*n"})});
+    report_.ledger.add(session.log.ledger);
     if (session.log.findings.empty()) return;
     failure.finding = session.log.findings[0];
     report_.failures.push_back(std::move(failure));
@@ -269,10 +271,20 @@ Result<SweepReport> sweep(const SweepRequest& request) {
       report.failures.push_back({finding, {}, command_line_of(request.base, "tile")});
     return report;
   }
-  const Space space = BELAY_TRY(Space::create(request, BELAY_TRY(select_operators(opening))));
+  note_unused_entries(opening);
+  report.ledger = opening.log.ledger;
+  SweepRequest with_files = request;  // so that no case reads the suppression files again
+  with_files.base.policy = opening.log.policy;
+  const Space space = BELAY_TRY(Space::create(with_files, BELAY_TRY(select_operators(opening))));
   report.op_type = space.op_type();
   report.variants = space.variants();
-  BELAY_TRY(Sweeper(workbench, request, space, report).run());
+  BELAY_TRY(Sweeper(workbench, with_files, space, report).run());
+  if (report.status() != "passed" || report.shapes_run == 0 || request.base.checks == check::Level::kOff)
+    report.ledger.keep_only_stale();
+  // A shape that is only slow has met a hang, which is no failure.
+  std::erase_if(report.ledger.undrafted, [found = report.findings()](Rule rule) {
+    return std::ranges::count(found, rule, &Finding::rule) == 0;
+  });
   report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   return report;
 }

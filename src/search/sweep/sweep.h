@@ -122,6 +122,7 @@ struct SweepReport {
   std::vector<Failure> failures;   // errors before warnings, then smallest first
   std::set<std::string> outputs_compared;
   std::vector<Shortfall> shortfalls;
+  Ledger ledger;
 
   std::vector<Finding> findings() const;
   // "failed" after an error finding; else "error" if it has errors or shortfalls; else "passed".

@@ -111,6 +111,7 @@ std::string to_text(const SweepReport& report, Style style) {
     text += fmt::format("\ncould not run {}, first {}: {}\n", shapes(range.shape_count), site_text(report, range.first),
                         range.reason);
   if (!report.failures.empty() || !report.errors.empty()) text += "\n";
+  text += to_text(report.ledger, style);
   if (report.status() != "error") return text + report::summary_text(report.findings(), style);
   const std::string incomplete = report::verdict_word("INCOMPLETE", style);
   for (const Shortfall& shortfall : report.shortfalls) text += fmt::format("{}: {}\n", incomplete, shortfall.reason);
@@ -154,6 +155,7 @@ Json json_of(const SweepReport& report, const std::string& command) {
                {"errors", ranges_json(report, report.errors)},
                {"findings", findings},
                {"command", command}});
+  report::add_ledger(json, report.ledger);
   return json;
 }
 
@@ -184,6 +186,9 @@ std::vector<Verdict> verdicts_of(const SweepReport& report, const std::string& c
   for (const ShapeRange& range : report.errors)
     verdicts.push_back(
         {.suite = report.op_type, .name = site_text(report, range.first), .error = range.reason, .command = command});
+  // The ledger is the whole sweep's.
+  verdicts.at(0).project_root = report.project_root;
+  verdicts[0].ledger = report.ledger;
   return verdicts;
 }
 

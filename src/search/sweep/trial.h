@@ -23,6 +23,7 @@ struct Trial {
   End end = End::kDone;
   std::string reason;  // for a refusal or an error
   std::vector<Finding> findings;
+  Ledger ledger;
   uint64_t bytes = 0;  // of the tensors and the user's workspace
 
   bool has_tiling = false;

@@ -116,6 +116,7 @@ class Tuner {
   Candidate judge(const Point& point) {
     Candidate candidate;
     const Result<Report> report = run_at(point, candidate);
+    if (report && report->passed()) report_.baseline.ledger.add(Ledger{report->ledger.suppressed});
     if (!report) {
       candidate.fault = Finding::at({}, rule::kTilingResultInvalid, Severity::kError, report.failure().message);
     } else if (const auto failure = report->error()) {

@@ -57,6 +57,7 @@ std::string to_text(const TuneReport& report, const std::string& command, Style 
                 ? "none is quicker than its own tiling\n"
                 : fmt::format("to see the quickest: {}\n", report.kept[0].command);
   }
+  text += to_text(report.baseline.ledger, style);
   return text + report::verdict_word(report.kept.empty() ? "FAILED" : "PASSED", style) + "\n";
 }
 

@@ -107,7 +107,7 @@ ProgramSource::ProgramSource(std::string preprocessed) : text_(std::move(preproc
   const TokenSpan tokens = tokens_;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
-    if (opens_launch(tokens, i)) {
+    if (project::opens_launch(tokens, i)) {
       read_launch(i);
     } else if (is_one_of(text, {"__aicore__", "__vector__", "__cube__", kWorkspaceMarker})) {
       erase(tokens.subspan(i, 1));
