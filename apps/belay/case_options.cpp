@@ -96,7 +96,8 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   add_repeatable(app, "-I", include_directories_, "DIR", "For both sides, beside those in the project's CMakeLists");
   add_repeatable(app, "-D", macros_, "NAME[=VALUE]", "A macro for both sides");
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
-  app.add_flag("--deterministic", request_.deterministic, "The tiling function's GetDeterministic gives 1");
+  app.add_flag("--deterministic", request_.deterministic,
+               "GetDeterministic gives 1, and atomic sums of floats must have a fixed order");
   add_number(app, "--seed", request_.seed, kSeeds, "Of all that is random. Default: 0");
   request_.jobs = usable_processors();
   add_number(app, "--jobs", request_.jobs, kJobs, "Processors to use; results do not depend on it. Default: all");

@@ -35,6 +35,8 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.checks = runtime.console.checks;
   launch.fast_path = runtime.console.fast_path;
   launch.auto_sync = run.kernel.auto_sync;
+  launch.not_inline = run.kernel.not_inline;
+  launch.deterministic = run.is_deterministic;
   launch.declares_type = run.kernel.declares_type;
   launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.body));
   launch.constants.insert(launch.constants.end(), run.host_memory.begin(), run.host_memory.end());

@@ -17,6 +17,7 @@ struct KernelRun {
   std::vector<program::Argument> named;
   const void* workspace = nullptr;  // null unless the kernel says which argument it is
   bool is_cpu_mode = false;
+  bool is_deterministic = false;
   uint64_t tiling_key = 0;
   std::vector<std::span<const uint8_t>> host_memory;  // that the kernel may read
   HostPointers withheld;

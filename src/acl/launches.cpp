@@ -71,6 +71,7 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
 
 aclError put_on_stream(const ApiCall& call, KernelRun run, int64_t blocks, acl::Queue& queue) {
   if (!complete(call, run, blocks)) return queue.failure = ACL_ERROR_INVALID_PARAM;
+  run.is_deterministic = call.is_deterministic();
   run.launched_at = call.where.line != 0 ? call.where : run.kernel.where;
   acl::Work work{run.kernel.name, call.where, {}, [run, &runtime = *call] { return run_kernel(runtime, run); }};
   for (const uint64_t word : run.arguments) work.memory.push_back(reinterpret_cast<const void*>(word));

@@ -53,6 +53,12 @@ constexpr Feature kTilingSink           {0, 0, 1, 0, 0};  // tiling functions ma
 constexpr Feature kHostsMemory          {0, 0, 0, 1, 0};  // it can be the host's processor, with one memory for both
 constexpr Feature kSignalsOnlyWhenMixed {0, 0, 1, 0, 0};  // AIV_ONLY and AIC_ONLY turn cross-core signals off
 
+// ---- What InitSocState and a TPipe reset, beside atomic stores
+constexpr Feature kResetsMask           {0, 0, 1, 0, 1};  // and its mode
+constexpr Feature kResetsLoadPadding    {0, 0, 1, 0, 1};
+constexpr Feature kResetsLoadBoundary   {0, 0, 1, 0, 0};
+constexpr Feature kResetsDequantScale   {0, 0, 0, 0, 1};
+
 // ---- Copies
 constexpr Feature kCopyPad              {0, 0, 1, 1, 1};
 constexpr Feature kAtomicExtremes       {1, 1, 1, 0, 1};  // SetAtomicMax and SetAtomicMin are documented

@@ -71,6 +71,7 @@ constexpr FieldKind kCaseFields[] = {
     {"calc_expect_func_file", is_text, "a string"},
     {"error_threshold", is_empty_or<is_threshold>, "a tolerance and a share from 0 to 1, such as [0.01, 0.05]"},
     {"expect", is_outcome, R"("success" or "failed")"},
+    {"deterministic", is_truth, "true or false"},  // Belay's own
     {"fuzz_impl", is_text, "a string"},
     {"fuzz_case_num", is_call_count, "a whole number from 1 to 2000"},
     // These are Belay's own.

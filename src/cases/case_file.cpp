@@ -184,6 +184,7 @@ Status add_cases(const Json& description, const fs::path& file, std::vector<File
 Status read_case(const Json& description, const CaseCombination& combination, FiledCase& filed) {
   filed.op_type = description["op"];
   filed.should_fail = lower_case(description.value("expect", "")) == "failed";
+  filed.deterministic = description.value("deterministic", false);
   for (const Json& input : member_of(description, "input_desc"))
     filed.inputs.push_back(BELAY_TRY(read_tensor(input, combination, filed.file)));
   for (const Json& output : member_of(description, "output_desc"))

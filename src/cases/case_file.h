@@ -40,6 +40,7 @@ struct FiledCase {
   bool should_fail = false;
   RuleLevels levels;
   std::vector<std::string> partial_outputs;
+  bool deterministic = false;
 };
 
 // A file that cannot be read gives one case, with the error.

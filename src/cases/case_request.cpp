@@ -38,6 +38,7 @@ Result<Request> request_for(const FiledCase& filed, const host::LibraryDescripti
   base.filed_tolerance = filed.tolerance;
   base.policy.case_levels = filed.levels;
   if (base.policy.heeds_author) std::ranges::copy(filed.partial_outputs, std::back_inserter(base.partial_outputs));
+  base.deterministic |= filed.deterministic;
 
   for (const bool is_input : {true, false}) {
     const std::vector<FiledCase::Tensor>& tensors = is_input ? filed.inputs : filed.outputs;

@@ -23,8 +23,9 @@ Range bytes_of(const isa::event::Extent& extent) { return {extent.address, exten
 }  // namespace
 
 Checker::Checker(const Setting& setting, Reporter& reporter)
-    : context_{setting.soc, setting.level, setting.auto_sync, setting.fast_path, reporter},
+    : context_{setting.soc, setting.level, setting.auto_sync, setting.fast_path, reporter, setting.not_inline_function},
       core_(setting.core),
+      deterministic_(setting.deterministic),
       global_(setting.global),
       turn_(setting.turn),
       definedness_(context_, setting.values) {}
@@ -85,7 +86,7 @@ isa::Need Checker::need_of(const Instruction& accesses) {
   if (memory.space != Space::kUnified || hull_of(memory).end > context_.soc.core().ub_bytes ||
       (!writes && !definedness_.is_defined(memory)))
     return kEach;
-  if (context_.auto_sync) return writes ? kAddresses : kCount;
+  if (races_.trusts_compiler()) return writes ? kAddresses : kCount;
   return races_.would_race(memory, writes) ? kEach : kAddresses;
 }
 
@@ -106,14 +107,21 @@ void Checker::check_not_freed(const Instruction& instruction, const Operand& ope
 GlobalAccess Checker::access_of(const Instruction& instruction, const Operand& operand, bool writes) const {
   using Kind = GlobalAccess::Kind;
   const bool is_scalar = instruction.pipe == Pipe::kScalar;
+  const bool is_remote = context_.clocks.is_serving() && isa::touches_cube_memory(instruction);
+  const bool needs_order =
+      deterministic_ && writes && instruction.reduction == isa::Reduction::kSum && is_floating(instruction.atomic_type);
   return {.kind = !writes                                          ? Kind::kRead
                   : instruction.reduction == isa::Reduction::kNone ? Kind::kWrite
                                                                    : Kind::kAtomic,
-          .pipe = instruction.pipe,
+          // The cube core's loads count as its next pipe's, since this core has an MTE2 too.
+          .pipe = is_remote && instruction.pipe == Pipe::kMte2 ? Pipe::kMte1 : instruction.pipe,
           .type = operand.type,
           .is_cached = is_scalar && instruction.mode != isa::kBypassesCache,
           .is_rounded = !is_scalar && operand.lanes.per_repeat % arch::kBlockBytes == 0,
           .is_small = is_scalar || operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes),
+          .is_auto_synced = is_scalar && context_.auto_sync,
+          .is_remote = is_remote,
+          .addend_bytes = static_cast<uint8_t>(needs_order ? size_bytes(instruction.atomic_type) : 0),
           .tick = context_.clocks.now(),
           .api = instruction.api,
           .where = instruction.where};
@@ -199,7 +207,7 @@ void Checker::on(const isa::event::Exposed& tensor) {
 
 void Checker::on(const isa::event::BuffersReset& reset) {
   freed_.clear();
-  if (reset.waits_for_all) context_.clocks.order(Pipe::kAll, Pipe::kAll);
+  if (reset.waits_for_all) context_.clocks.order_all();
 }
 
 void Checker::on(const isa::event::TailLost& tail) {
@@ -222,8 +230,9 @@ void Checker::on(const isa::event::WrittenBack& lines) {
 }
 
 void Checker::on(const isa::event::Arrived& arrival) {
-  PipeClock ended = context_.clocks.signal(arrival.pipe);
-  ended[Pipe::kScalar] = ended[arrival.pipe];  // the scalar pipe has issued this after its own accesses
+  PipeClock ended = context_.clocks.authors_signal(arrival.pipe);
+  // The scalar pipe has issued this after its own accesses.
+  ended[Pipe::kScalar] = context_.clocks.now() - 1;
   std::shared_ptr<void>& knowledge = arrival.signal.knowledge;
   if (knowledge == nullptr) knowledge = std::make_shared<Knowledge>();
   global_.release(core_, ended, *static_cast<Knowledge*>(knowledge.get()));
@@ -244,6 +253,11 @@ void Checker::on(const isa::event::MeetsIn& area) {
                                   area.buffer.name, is_defined ? "are not all zero" : "nothing has cleared");
     finding.hint = "have every core clear the whole area first, or clear it on the host";
   });
+}
+
+void Checker::on(const isa::event::LibraryWork& work) {
+  if (work.kind == isa::event::LibraryWork::Kind::kRequest) context_.clocks.begin_request();
+  if (work.kind == isa::event::LibraryWork::Kind::kReply) context_.clocks.end_request();
 }
 
 void Checker::on(const isa::event::Returned& /*event*/) {

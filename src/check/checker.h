@@ -26,6 +26,8 @@ class Checker final : public isa::Reader {
     LocalValues values;
     GlobalMemory& global;
     Turnstile& turn;
+    bool deterministic = false;
+    NotInlineFunction not_inline_function{};
   };
 
   Checker(const Setting& setting, Reporter& reporter);
@@ -47,6 +49,7 @@ class Checker final : public isa::Reader {
   void on(const isa::event::Arrived& arrival);
   void on(const isa::event::Received& receipt);
   void on(const isa::event::MeetsIn& area);
+  void on(const isa::event::LibraryWork& work);
   void on(const isa::event::Returned& event);
   void on(const auto& /*of_no_concern*/) {}
 
@@ -67,6 +70,7 @@ class Checker final : public isa::Reader {
 
   Context context_;
   size_t core_;
+  bool deterministic_;
   GlobalMemory& global_;
   Turnstile& turn_;
   Bounds bounds_{context_};

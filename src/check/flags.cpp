@@ -21,7 +21,7 @@ void Flags::read(const Instruction& instruction) {
   PipeClocks& clocks = context_.clocks;
   const Pipe pipe = instruction.pipe;
   switch (instruction.opcode) {
-    case Opcode::kBarrier: return clocks.order(pipe, pipe);
+    case Opcode::kBarrier: return pipe == Pipe::kAll ? clocks.order_all() : clocks.order(pipe, pipe);
     case Opcode::kSetFlag: return set(instruction);
     case Opcode::kWaitFlag: return wait(instruction);
     case Opcode::kQueueSignal:
@@ -70,7 +70,7 @@ void Flags::set(const Instruction& instruction) {
       finding.hint = "set the flag once before the loop, and wait for it once more after the loop";
     });
   }
-  flag.clock = context_.clocks.signal(instruction.pipe);
+  flag.clock = context_.clocks.authors_signal(instruction.pipe);
   flag.set_at = instruction.where;
   if (flag.sets_minus_waits++ < 0) context_.clocks.wait(waiter, flag.clock);
 }

@@ -16,13 +16,20 @@ struct GlobalAccess {
   Kind kind = Kind::kRead;
   isa::Pipe pipe = isa::Pipe::kScalar;
   DataType type = DataType::kOther;
-  bool is_cached = false;   // it goes through the scalar unit's cache
-  bool is_rounded = false;  // it can move only whole blocks
-  bool is_small = false;    // enough to be a signal to other cores, or a look at all of theirs
+  bool is_cached = false;       // it goes through the scalar unit's cache
+  bool is_rounded = false;      // it can move only whole blocks
+  bool is_small = false;        // enough to be a signal to other cores, or a look at all of theirs
+  bool is_auto_synced = false;  // whatever the core issues later waits for it
+  bool is_remote = false;       // the cube core makes it, for a Matmul call of this vector core
+  uint8_t addend_bytes = 0;     // of each float that it adds atomically, if their order must be fixed
   Tick tick = 0;
   const char* api = "";
   SourceLocation where;
 };
+
+inline std::string how_to_order(const GlobalAccess& earlier, const GlobalAccess& later) {
+  return earlier.is_remote ? how_to_await(earlier.api) : how_to_order(earlier.pipe, later.pipe);
+}
 
 // What the core knew as it issued an access.
 struct Standpoint {

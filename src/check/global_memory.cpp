@@ -147,6 +147,8 @@ void GlobalMemory::store_row(size_t index, uint64_t buffer_address, Range offset
   const Range row = offsets.within({0, buffer.region.bytes});
   if (row.empty()) return;
   const bool is_atomic = core.access.kind == Kind::kAtomic;
+  if (core.access.is_small && core.access_id == 0) core.access.first_store = first_store_to(core, buffer, row);
+  if (core.access.addend_bytes != 0) check_sum_order(core, buffer, row, values, replaced);
   const auto changes_nothing = [&](Range part) {
     return !is_atomic &&
            std::memcmp(values + (part.begin - row.begin), replaced + (part.begin - row.begin), part.size()) == 0;

@@ -25,8 +25,8 @@ constexpr bool is_written_by_design(isa::Role role) {
 
 class GlobalMemory {
  public:
-  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool auto_sync, bool has_hooks)
-      : sink_(std::move(sink)), name_core_(std::move(name_core)), auto_sync_(auto_sync), has_hooks_(has_hooks) {}
+  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool has_hooks)
+      : sink_(std::move(sink)), name_core_(std::move(name_core)), has_hooks_(has_hooks) {}
 
   // The first `defined_bytes` hold values before the launch. `contents`, if there are any, say which of those are not
   // defined after all, and are kept up to date.
@@ -67,6 +67,13 @@ class GlobalMemory {
 
   static constexpr int64_t kMinBytesBetweenDrops = int64_t{8} << 20;
 
+  // When a core made an access. A tick of 0 stands for the time before the launch.
+  struct Moment {
+    uint32_t core = 0;
+    Tick tick = 0;
+    isa::Pipe pipe = isa::Pipe::kScalar;
+  };
+
   struct Record : GlobalAccess {
     uint32_t core = 0;
     uint32_t round = 0;
@@ -77,6 +84,7 @@ class GlobalMemory {
     PipeClock ended;                             // on its own core, for a cached access
     uint64_t sequence = 0;                       // counts the stores that have reached memory in the launch
     Tick written_back = 0;                       // of a cached store; 0 while its line is dirty
+    Moment first_store;                          // of a small store: since when its bytes have had any value
   };
 
   static constexpr uint64_t kPageLines = 64;
@@ -96,6 +104,13 @@ class GlobalMemory {
     bool operator==(const Sharers&) const = default;
   };
 
+  // The atomic additions that have changed a float.
+  struct Sum {
+    Sharers adders;
+    bool has_two_operands = false;  // the latest found another value there
+    bool operator==(const Sum&) const = default;
+  };
+
   struct Buffer {
     isa::Region region;
     uint64_t defined_bytes = 0;
@@ -105,6 +120,7 @@ class GlobalMemory {
     Shadow<RecordId> writes;
     Shadow<Sharers> reads;
     Shadow<Sharers> atomics;
+    Shadow<Sum> sums;
   };
 
   struct Race {
@@ -113,6 +129,7 @@ class GlobalMemory {
     const Buffer* buffer;
     Range offsets;
     Severity severity;
+    bool may_be_stale = false;  // if it is a poll, it may end on what the bytes held before the launch
   };
 
   struct Core {
@@ -165,9 +182,15 @@ class GlobalMemory {
   bool has_looked_before(const Core& core, const Buffer& buffer, uint64_t offset) const;
   void acquire_from(Core& core, const Record& store);
   void settle_polls(Core& core, uint64_t scalar_looks, bool is_final);
+  Moment first_store_to(const Core& core, const Buffer& buffer, Range offsets) const;
+  void accept_poll(Core& core, const Race& poll);
   void postpone(Race race);
   bool is_excused(const Race& race);
   void report(const Race& race);
+
+  // global_sums.cpp
+  void check_sum_order(Core& core, Buffer& buffer, Range row, const uint8_t* addends, const uint8_t* sums);
+  void report_open_sum(Core& core, const Buffer& buffer, Range offsets, const Record& earlier);
 
   // scalar_cache.cpp
   template <typename Visitor>
@@ -183,7 +206,6 @@ class GlobalMemory {
 
   FindingSink sink_;
   std::function<std::string(size_t)> name_core_;
-  bool auto_sync_;
   bool has_hooks_;
   uint64_t sequence_ = 0;
   std::deque<Buffer> buffers_;

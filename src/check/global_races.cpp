@@ -73,8 +73,8 @@ bool GlobalMemory::is_ordered(const Core& core, const Record& earlier) const {
   const Record& access = core.access;
   if (earlier.core != access.core) return is_known(core.knowledge.get(), earlier, earlier.tick);
   const bool is_same_store = earlier.round == access.round && earlier.kind == access.kind;
-  return is_same_store || earlier.tick <= core.standpoint.ended[earlier.pipe] ||
-         (earlier.pipe == Pipe::kScalar && (auto_sync_ || access.pipe == Pipe::kScalar));
+  return is_same_store || earlier.tick <= core.standpoint.ended[earlier.pipe] || earlier.is_auto_synced ||
+         (earlier.pipe == Pipe::kScalar && access.pipe == Pipe::kScalar);
 }
 
 bool GlobalMemory::has_looked_before(const Core& core, const Buffer& buffer, uint64_t offset) const {
@@ -95,7 +95,7 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
   if (store.is_cached || read.is_cached) check_cached_read(core, buffer, offsets, store, is_in_order);
   if (is_in_order) return true;
 
-  const Race race{read, store, &buffer, offsets, store.is_redundant ? Severity::kWarning : Severity::kError};
+  Race race{read, store, &buffer, offsets, store.is_redundant ? Severity::kWarning : Severity::kError};
   const bool may_poll = read.is_small && store.is_small;
   const bool is_known_poll =
       may_poll && (contains(core.polling_lines, read.where) || has_looked_before(core, buffer, offsets.begin));
@@ -104,6 +104,9 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
   } else if (store.core == read.core) {
     postpone(race);
   } else {
+    const Moment& first = store.first_store;
+    race.may_be_stale = first.tick != 0 && first.core != read.core &&
+                        !is_known(core.knowledge.get(), {{.pipe = first.pipe}, first.core}, first.tick);
     acquire_from(core, store);
     if (!is_known_poll && read.pipe != Pipe::kScalar) {
       const auto is_alike = [&](const Race& known) {
@@ -111,8 +114,8 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
                is_same_line(known.later.where, read.where);
       };
       if (std::ranges::none_of(core.possible_polls, is_alike)) core.possible_polls.push_back(race);
-    } else if (!contains(core.polling_lines, read.where)) {
-      core.polling_lines.push_back(read.where);
+    } else {
+      accept_poll(core, race);
     }
   }
   return true;
@@ -121,14 +124,43 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
 void GlobalMemory::settle_polls(Core& core, uint64_t scalar_looks, bool is_final) {
   const bool has_looked = scalar_looks != core.standpoint.scalar_looks;
   if (!has_looked && !is_final) return;
-  for (const Race& race : core.possible_polls) {
-    if (!has_looked) {
-      report(race);
-    } else if (!contains(core.polling_lines, race.later.where)) {
-      core.polling_lines.push_back(race.later.where);
-    }
-  }
+  for (const Race& race : core.possible_polls) has_looked ? accept_poll(core, race) : report(race);
   core.possible_polls.clear();
+}
+
+// If any of the bytes had a value for certain, that may be the word which is polled.
+GlobalMemory::Moment GlobalMemory::first_store_to(const Core& core, const Buffer& buffer, Range offsets) const {
+  Moment first{core.access.core, core.access.tick, core.access.pipe};
+  bool had_value = false;
+  buffer.writes.scan(offsets, [&](Range part, RecordId id) {
+    const Record& earlier = records_[id];
+    if (id != 0 && earlier.origin != 0) return;
+    if (earlier.first_store.tick != 0) {
+      first = earlier.first_store;
+    } else if (id != 0 || buffer.contents == nullptr) {
+      had_value |= id != 0 || part.begin < buffer.defined_bytes;
+    } else {
+      uint64_t unset_bytes = 0;
+      for (const auto& [unset, origin] : buffer.contents->undefined_in(part)) unset_bytes += unset.size();
+      had_value |= unset_bytes < part.size();
+    }
+  });
+  return had_value ? Moment() : first;
+}
+
+void GlobalMemory::accept_poll(Core& core, const Race& poll) {
+  const Record& read = poll.later;
+  if (!contains(core.polling_lines, read.where)) core.polling_lines.push_back(read.where);
+  if (!poll.may_be_stale) return;
+  core.reporter.explain(read.where, rule::kUninitializedUse, Severity::kError, [&](Finding& finding) {
+    finding.message = fmt::format(
+        "{} polls bytes {} to {} of {}, which nothing has cleared before; what the last launch left there can end the "
+        "wait too early",
+        read.api, poll.offsets.begin, poll.offsets.end, poll.buffer->region.name);
+    finding.notes.push_back(Note::at(poll.earlier.where, fmt::format("{} gives the signal here", poll.earlier.api),
+                                     name_core_(poll.earlier.core)));
+    finding.hint = "clear the word on the host, or in the kernel before a SyncAll; or signal with a cross-core flag";
+  });
 }
 
 void GlobalMemory::judge_store(Core& core, const Buffer& buffer, Range offsets, RecordId id, bool changes_nothing) {
@@ -162,7 +194,7 @@ void GlobalMemory::postpone(Race race) {
       return;
   }
   // Cores that take turns in a loop meet the same race in every round.
-  const auto& [later, earlier, buffer, offsets, severity] = race;
+  const auto& [later, earlier, buffer, offsets, severity, may_be_stale] = race;
   const auto [key, is_new] =
       postponed_keys_.emplace(later.core, earlier.core, later.where.file, later.where.line, earlier.where.file,
                               earlier.where.line, severity, buffer->region.begin + offsets.begin);
@@ -197,11 +229,14 @@ void GlobalMemory::report(const Race& race) {
             const std::string place =
                 fmt::format("bytes {} to {} of {}", race.offsets.begin, race.offsets.end, race.buffer->region.name);
             if (is_one_core) {
-              finding.message = fmt::format("{} {} {} on pipe {}, while {} on pipe {} may still be {} them", later.api,
-                                            verb_of(later), place, name_of(later.pipe), earlier.api,
-                                            name_of(earlier.pipe), earlier.kind == Kind::kRead ? "reading" : "writing");
+              const auto unit_of = [](const Record& access) {
+                return access.is_remote ? "the cube core" : fmt::format("pipe {}", name_of(access.pipe));
+              };
+              finding.message = fmt::format("{} {} {} on {}, while {} on {} may still be {} them", later.api,
+                                            verb_of(later), place, unit_of(later), earlier.api, unit_of(earlier),
+                                            earlier.kind == Kind::kRead ? "reading" : "writing");
               finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
-              finding.hint = how_to_order(earlier.pipe, later.pipe);
+              finding.hint = how_to_order(earlier, later);
               return;
             }
             const std::string other = name_core_(earlier.core);
@@ -216,6 +251,8 @@ void GlobalMemory::report(const Race& race) {
                     ? "give each core bytes of its own; DataCopyPad stores a share that is no multiple of 32 bytes"
                     : "put SyncAll between the two phases, or a cross-core flag on the pipe that makes the first "
                       "access";
+            if (earlier.is_remote && later.kind != earlier.kind)
+              finding.hint += "; before either, an asynchronous IterateAll needs its WaitIterateAll";
           });
 }
 

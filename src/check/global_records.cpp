@@ -13,6 +13,7 @@ void GlobalMemory::for_each_record_id(Visitor visit) {
     buffer.writes.for_each_cell(visit);
     buffer.reads.for_each_cell(visit_both);
     buffer.atomics.for_each_cell(visit_both);
+    buffer.sums.for_each_cell([&](Sum& sum) { visit_both(sum.adders); });
   }
   for (const std::unique_ptr<Core>& core : cores_) {
     if (core == nullptr) continue;

@@ -31,6 +31,18 @@ inline std::string how_to_order(isa::Pipe first, isa::Pipe second) {
          (has_queue ? ", or pass the tensor through a queue that joins these pipes" : "");
 }
 
+constexpr bool is_cubes_own(isa::Pipe pipe) {
+  return pipe == isa::Pipe::kCube || pipe == isa::Pipe::kMte1 || pipe == isa::Pipe::kFixpipe;
+}
+
+// The same, if the first is work that the Matmul call `api` has left to the cube core.
+inline std::string how_to_await(std::string_view api) {
+  const char* fix = api == "IterateAll"      ? "pass waitIterateAll = true, and call WaitIterateAll before this"
+                    : api.ends_with("Batch") ? "set waitIterateBatch, and call WaitIterateBatch before this"
+                                             : "fetch the result with GetTensorC before this";
+  return std::string(fix) + "; the product runs on the cube core, which no flag or barrier of a vector core waits for";
+}
+
 // For each pipe, the last tick whose accesses have ended.
 struct PipeClock {
   std::array<Tick, kPipes.size() + 1> ticks{};  // the spare one makes it two vector registers
@@ -79,7 +91,40 @@ class PipeClocks {
     is_own_barrier ? void(known_[index_of(first)][first] = advance()) : wait(second, signal(first));
   }
 
+  // A vector core issues the instructions of its Matmul calls between these two, and its cube core runs them. That
+  // core has an MTE2 of its own, so what it waits for orders none of the author's copies.
+  void begin_request() {
+    has_server_ = is_serving_ = true;
+    servers_mte2_.join(known_to(isa::Pipe::kMte2));
+    std::swap(known_[index_of(isa::Pipe::kMte2)], servers_mte2_);
+  }
+  void end_request() {
+    order(isa::Pipe::kMte2, isa::Pipe::kMte1);
+    order(isa::Pipe::kMte1, isa::Pipe::kCube);
+    is_serving_ = false;
+    std::swap(known_[index_of(isa::Pipe::kMte2)], servers_mte2_);
+    wait(isa::Pipe::kMte2, known_to(isa::Pipe::kScalar));
+  }
+  bool is_serving() const { return is_serving_; }
+  // Whether the pipe's work so far is out of the reach of the author's flags and barriers.
+  bool is_remote(isa::Pipe pipe) const { return has_server_ && !is_serving_ && is_cubes_own(pipe); }
+
+  // A signal that the author asks for. Of the cube core's work it covers only what this core has been told of.
+  PipeClock authors_signal(isa::Pipe pipe) {
+    if (is_remote(pipe)) return signal(isa::Pipe::kScalar);
+    PipeClock clock = signal(pipe);
+    if (pipe != isa::Pipe::kAll || !has_server_) return clock;
+    for (const isa::Pipe each : kPipes) {
+      if (is_remote(each)) clock[each] = known_to(isa::Pipe::kScalar)[each];
+    }
+    return clock;
+  }
+  void order_all() { wait(isa::Pipe::kAll, authors_signal(isa::Pipe::kAll)); }
+
  private:
+  bool has_server_ = false;
+  bool is_serving_ = false;
+  PipeClock servers_mte2_;  // or the author's, during a request
   Tick now_ = 1;
   std::array<PipeClock, kPipes.size()> known_{};
 };

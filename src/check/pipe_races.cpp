@@ -31,13 +31,15 @@ void PipeRaces::read(const Instruction& instruction) {
     for (const Operand& src : instruction.inputs) visit(src, false);
     for (const Operand& dst : instruction.outputs) visit(dst, true);
   };
-  if (instruction.pipe == Pipe::kScalar && context_.auto_sync)
-    return for_each_operand([&](const Operand& operand, bool writes) { sync_scalar(operand, writes); });
+  const auto sync = [&](const Operand& operand, bool writes) { sync_scalar(operand, writes); };
+  const bool is_synced_scalar = instruction.pipe == Pipe::kScalar && context_.auto_sync;
+  if (is_synced_scalar && trusts_compiler()) return for_each_operand(sync);
 
   // One instruction of the high-level API stands for many, with barriers among them.
-  const bool has_barriers = isa::is_function(instruction.opcode) && !context_.auto_sync;
+  const bool has_barriers = isa::is_function(instruction.opcode) && !trusts_compiler();
   if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
   for_each_operand([&](const Operand& operand, bool writes) { check(instruction, operand, writes); });
+  if (is_synced_scalar) for_each_operand(sync);
   for_each_operand([&](const Operand& operand, bool writes) { record(instruction, operand, writes); });
   if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
 }
@@ -49,7 +51,8 @@ void PipeRaces::sync_scalar(const Operand& operand, bool writes) {
   const PipeClock& ended = clocks.known_to(Pipe::kScalar);
   if (operand.space == Space::kGlobal) {
     for (const GlobalUse& use : global_uses_) {
-      if (use.buffer == operand.buffer.begin && (writes || use.writes) && use.tick > ended[use.pipe])
+      if (use.buffer == operand.buffer.begin && (writes || use.writes) && use.tick > ended[use.pipe] &&
+          !clocks.is_remote(use.pipe))
         clocks.order(use.pipe, Pipe::kScalar);
     }
   }
@@ -82,7 +85,7 @@ void PipeRaces::check(const Instruction& instruction, const Operand& operand, bo
   const Range hull = hull_of(operand);
   if (!is_tracked(operand, hull)) return;
   const bool keeps_own_order = instruction.pipe == Pipe::kScalar ||
-                               (instruction.pipe == Pipe::kVector && context_.auto_sync) ||
+                               (instruction.pipe == Pipe::kVector && trusts_compiler()) ||
                                (instruction.opcode == Opcode::kMmad && !is_short_product(instruction));
   const PipeClock& ended = context_.clocks.known_to(instruction.pipe);
   const Logs& logs = logs_of(operand.space);
@@ -101,8 +104,11 @@ void PipeRaces::check(const Instruction& instruction, const Operand& operand, bo
 
 void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bool writes,
                       const AccessLog::Found& found, Pipe earlier_pipe, bool earlier_writes) {
-  const Site& earlier = sites_[found.stamp.site];
+  const Site earlier = sites_[found.stamp.site];
   const bool is_one_pipe = earlier_pipe == instruction.pipe;
+  const bool is_compilers = earlier_pipe == Pipe::kScalar || instruction.pipe == Pipe::kScalar ||
+                            (is_one_pipe && earlier_pipe == Pipe::kVector);
+  if (is_compilers && context_.auto_sync) return judge_auto_sync(instruction, earlier, earlier_pipe);
   if (!is_one_pipe && operand.space == Space::kL0C && earlier.has_unit_flag && instruction.unit_flag != 0)
     return context_.clocks.order(earlier_pipe, instruction.pipe);
   const bool is_product = is_one_pipe && instruction.opcode == Opcode::kMmad;
@@ -124,13 +130,32 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
                                   earlier.api, name_of(earlier_pipe), earlier_writes ? "writing" : "reading");
     finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
     buffer.add_note(finding);
-    finding.hint = how_to_order(earlier_pipe, instruction.pipe);
+    finding.hint = context_.clocks.is_remote(earlier_pipe) ? how_to_await(earlier.api)
+                                                           : how_to_order(earlier_pipe, instruction.pipe);
+  });
+}
+
+// The compiler orders the two if it sees them in one function, and it may well have inlined one that is not inline.
+void PipeRaces::judge_auto_sync(const Instruction& instruction, const Site& earlier, Pipe earlier_pipe) {
+  context_.clocks.order(earlier_pipe, instruction.pipe);
+  const SourceFunction* around = sites_[sites_.number_of(instruction)].not_inline;
+  const SourceFunction* function = around != nullptr ? around : earlier.not_inline;
+  if (function == nullptr) return;
+  // One keyword fixes the whole function.
+  context_.reporter.explain(function->begin, rule::kAutoSyncNotInline, Severity::kWarning, [&](Finding& finding) {
+    finding.message =
+        fmt::format("{} is not inline, so auto-sync may not make {} on pipe {} wait for {} on pipe {}", function->name,
+                    instruction.api, name_of(instruction.pipe), earlier.api, name_of(earlier_pipe));
+    finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
+    finding.notes.push_back(Note::at(instruction.where, fmt::format("the later {} is here", instruction.api)));
+    finding.hint = "declare the function inline, or " + how_to_order(earlier_pipe, instruction.pipe);
   });
 }
 
 void PipeRaces::record(const Instruction& instruction, const Operand& operand, bool writes) {
   const Tick now = context_.clocks.now();
-  if (operand.space == Space::kGlobal && operand.buffer.role != isa::Role::kInput && context_.auto_sync) {
+  if (operand.space == Space::kGlobal && operand.buffer.role != isa::Role::kInput && context_.auto_sync &&
+      instruction.pipe != Pipe::kScalar) {
     std::erase_if(global_uses_, [&](const GlobalUse& use) {
       return use.buffer == operand.buffer.begin && use.pipe == instruction.pipe && use.writes == writes;
     });
@@ -147,7 +172,7 @@ void PipeRaces::record(const Instruction& instruction, const Operand& operand, b
 AccessLog& PipeRaces::make_log(Space space, Pipe pipe, bool writes) {
   std::unique_ptr<AccessLog>& log = logs_of(space)[index_of(pipe)][writes ? 1 : 0];
   log = std::make_unique<AccessLog>(isa::capacity_bytes(space, context_.soc.core()));
-  if (space == Space::kUnified && !(pipe == Pipe::kVector && context_.auto_sync)) {
+  if (space == Space::kUnified && !(pipe == Pipe::kVector && trusts_compiler())) {
     if (writes) vector_rivals_[0].emplace_back(log.get(), index_of(pipe));
     vector_rivals_[1].emplace_back(log.get(), index_of(pipe));
   }

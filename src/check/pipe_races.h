@@ -18,6 +18,8 @@ class PipeRaces {
   explicit PipeRaces(Context& context) : context_(context) {}
 
   void read(const isa::Instruction& instruction);
+  // Whether auto-sync covers the whole kernel, so that what it orders needs no look.
+  bool trusts_compiler() const { return context_.auto_sync && !context_.not_inline_function; }
   // Whether a scalar access to these bytes, inside their buffer, would be a race.
   bool would_race(const isa::Operand& operand, bool writes);
 
@@ -52,11 +54,12 @@ class PipeRaces {
   void check(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
   void judge(const isa::Instruction& instruction, const isa::Operand& operand, bool writes,
              const AccessLog::Found& found, isa::Pipe earlier_pipe, bool earlier_writes);
+  void judge_auto_sync(const isa::Instruction& instruction, const Site& earlier, isa::Pipe earlier_pipe);
   void record(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
   void sync_scalar(const isa::Operand& operand, bool writes);
 
   Context& context_;
-  Sites sites_;
+  Sites sites_{context_.not_inline_function};
   Logs unified_;
   isa::PerCubeMemory<Logs> cube_{};
   // The logs of UB that a read by the vector pipe may race with, and those that a write may; with their pipes.

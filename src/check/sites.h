@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "check/context.h"
 #include "isa/instruction.h"
 
 namespace belay::check {
@@ -15,10 +16,13 @@ struct Site {
   const char* api = nullptr;
   SourceLocation where;
   bool has_unit_flag = false;
+  const SourceFunction* not_inline = nullptr;  // around the site, when it was first reached
 };
 
 class Sites {
  public:
+  explicit Sites(const NotInlineFunction& not_inline_function) : not_inline_function_(not_inline_function) {}
+
   uint32_t number_of(const isa::Instruction& instruction) {
     // One line may hold many calls, as that of a high-level call does.
     const uint64_t hash = instruction.where.line + reinterpret_cast<uint64_t>(instruction.api);
@@ -33,13 +37,15 @@ class Sites {
   const Site& operator[](uint32_t number) const { return sites_[number]; }
 
  private:
-  [[gnu::noinline]] uint32_t find_or_add(const Site& site) {
+  [[gnu::noinline]] uint32_t find_or_add(Site site) {
     const auto [entry, is_new] =
         numbers_.try_emplace({site.where.line, site.api, site.where.file, site.has_unit_flag}, sites_.size());
+    if (is_new && not_inline_function_) site.not_inline = not_inline_function_(site.where);
     if (is_new) sites_.push_back(site);
     return entry->second;
   }
 
+  const NotInlineFunction& not_inline_function_;
   std::vector<Site> sites_{1};
   std::map<std::tuple<int, const char*, const char*, bool>, uint32_t> numbers_;
   std::array<uint32_t, 256> recent_{};

@@ -238,6 +238,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
                     .block_dim = report.tiling->block_dim,
                     .batch_scheduled = report.tiling->schedule_mode == 1,
                     .auto_sync = settings.auto_sync.value_or(kernel.auto_sync),
+                    .deterministic = settings.deterministic,
                     .checks = settings.checks,
                     .fast_path = settings.fast_path,
                     .jobs = settings.jobs,

@@ -45,7 +45,7 @@ struct Settings {
   std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
   std::string soc;                     // empty for the operator's own choice
   bool sink = false;
-  bool deterministic = false;  // what GetDeterministic answers
+  bool deterministic = false;  // what GetDeterministic answers; sums must then have a fixed order
   Replay replay;
   std::optional<Timing> timing;
 

@@ -12,6 +12,7 @@
 // or rule.cpp does not compile.
 #define BELAY_RULES(X)                             \
   X(kArrayOutOfBounds, "array-out-of-bounds")      \
+  X(kAutoSyncNotInline, "auto-sync-not-inline")    \
   X(kBeyondCann, "beyond-cann")                    \
   X(kBuildAssumed, "build-assumed")                \
   X(kChipMayDiffer, "chip-may-differ")             \
@@ -31,6 +32,7 @@
   X(kLibraryContract, "library-contract")          \
   X(kLooseTolerance, "loose-tolerance")            \
   X(kModeNotRestored, "mode-not-restored")         \
+  X(kNondeterministicSum, "nondeterministic-sum")  \
   X(kOutputMismatch, "output-mismatch")            \
   X(kOutputUnwritten, "output-unwritten")          \
   X(kParamRange, "param-range")                    \
@@ -43,6 +45,7 @@
   X(kSinkNullData, "sink-null-data")               \
   X(kSinkRegistration, "sink-registration")        \
   X(kSinkWorkspace, "sink-workspace")              \
+  X(kStateUninitialized, "state-uninitialized")    \
   X(kSyncAllBlocks, "sync-all-blocks")             \
   X(kTilingKeyUnhandled, "tiling-key-unhandled")   \
   X(kTilingNarrowing, "tiling-narrowing")          \

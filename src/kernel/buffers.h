@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "belay/abi/kernel/device.h"
@@ -63,7 +64,8 @@ struct Buffers {
   std::vector<Pool> pools{1};
   std::vector<Queue> queues{1};
   std::vector<Slot> slots{1};
-  size_t first_live_slot = 1;  // earlier ones belong to a TPipe that was reset or destroyed
+  size_t first_live_slot = 1;              // earlier ones belong to a TPipe that was reset or destroyed
+  std::optional<uint64_t> staged_pattern;  // of the latest Fill of global memory
 
   Pool* newest_pipe() {
     for (size_t i = pools.size(); i-- > 0;) {

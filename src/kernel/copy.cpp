@@ -3,7 +3,6 @@
 
 #include "base/arithmetic.h"
 #include "base/option.h"
-#include "belay/abi/kernel/given.h"
 #include "isa/support.h"
 #include "kernel/cube/tables.h"
 #include "kernel/vector/vector_unit.h"
@@ -60,10 +59,6 @@ uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int6
 }
 
 }  // namespace
-
-void report_cut(const Call& call, const char* parameter, int64_t given) {
-  Core::current().within(call, parameter, given, UINT16_MAX);
-}
 
 void copy_elements(Call call, View dst, View src, int64_t count) {
   Core& core = Core::current();
@@ -131,29 +126,6 @@ void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t r
   };
   transfer(Core::current(), call, Opcode::kCopyPadded, rows, {dst, length(dst), dst_pitch_bytes},
            {src, length(src), src_pitch_bytes});
-}
-
-void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t count) {
-  Core& core = Core::current();
-  if (count == 0 || core.skips_vector_work()) return;
-  // As CANN does, through whatever part of UB the kernel's buffers leave.
-  const View spare = advanced(remaining_buffer(call), 0, dst.type);
-  const uint64_t total_bytes = size_bytes(dst.type, count);
-  const uint64_t chunk_bytes = std::min<uint64_t>(spare.bytes, round_up(total_bytes, kBlockBytes));
-  if (chunk_bytes == 0)
-    core.fail(call, rule::kUbCapacity, "{} needs free UB, and the buffers take all of it", call.api);
-  const Lanes lanes = Lanes::rows(1, chunk_bytes / size_bytes(dst.type));
-  const uint32_t bits = size_bits(dst.type);
-  // Duplicate has no 8-bit or 64-bit form, so the fill is the copy of one element to every lane.
-  barrier(call, Pipe::kAll);
-  store(call, spare, &value, bits / 8);
-  barrier(call, Pipe::kAll);
-  issue_vector(core, call, Opcode::kPermute, {core.operand(spare, lanes)}, {spread(core, spare, lanes, 0, 0)});
-  barrier(call, Pipe::kAll);
-  for (uint64_t done = 0; done < total_bytes; done += chunk_bytes) {
-    copy_pitched(call, advanced(dst, done, dst.type), spare, 1, std::min(chunk_bytes, total_bytes - done), 0, 0);
-  }
-  barrier(call, Pipe::kAll);
 }
 
 void set_pad_value(uint64_t value) { Core::current().control.pad_value = value; }

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "kernel/modes.h"
 #include "machine/own_failure.h"
 
 namespace belay::builtins {
@@ -28,19 +29,8 @@ bool Core::run() {
   return machine::Core::run([this] {
     chip.launch.kernel(kind);
     check_queues_drained(*this);
-    check_modes_restored();
+    check_modes_restored(*this);
   });
-}
-
-void Core::check_modes_restored() {
-  const auto warn = [&](SourceLocation where, const char* mode, const char* call) {
-    explain(where, rule::kModeNotRestored, Severity::kWarning, [&](Finding& finding) {
-      finding.message = fmt::format("{} is still on when the kernel ends, and the next operator inherits it", mode);
-      finding.hint = fmt::format("call {} after the last use", call);
-    });
-  };
-  if (control.atomic != isa::Reduction::kNone) warn(control.atomic_set_at, "atomic store mode", "SetAtomicNone");
-  if (control.mask_counts && !skips_vector_work()) warn(control.mask_counts_set_at, "counter mask mode", "SetMaskNorm");
 }
 
 bool Core::skips_copy(isa::Space dst, isa::Space src) const {

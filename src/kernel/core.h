@@ -9,6 +9,7 @@
 #include "belay/abi/kernel/device.h"
 #include "kernel/buffers.h"
 #include "kernel/cube/state.h"
+#include "kernel/cut_values.h"
 #include "kernel/decoded_calls.h"
 #include "machine/core.h"
 
@@ -16,16 +17,22 @@ namespace belay::kernel {
 
 using machine::CoreKind;
 
+enum class MaskSource : uint8_t { kLastKernel, kCall, kSetVectorMask };
+
 // What earlier calls leave for later ones.
 struct ControlState {
   // As every count form does.
   void reset_mask() {
     mask = {UINT64_MAX, UINT64_MAX};
     mask_counts = false;
+    knows_mask_mode = true;
+    mask_source = MaskSource::kCall;
   }
 
   std::array<uint64_t, 2> mask{~uint64_t{0}, ~uint64_t{0}};
   bool mask_counts = false;
+  bool knows_mask_mode = false;
+  MaskSource mask_source = MaskSource::kLastKernel;
   isa::Saturation saturation;
   std::optional<float> dequant_scale;
   std::optional<uint64_t> pad_value;
@@ -33,6 +40,7 @@ struct ControlState {
   DataType atomic_type = DataType::kFloat32;
   SourceLocation atomic_set_at;
   SourceLocation mask_counts_set_at;
+  SourceLocation mask_set_at;
 };
 
 // Who holds which event ids: the kernel by AllocEventID, or a queue for one of its tensors.
@@ -142,13 +150,12 @@ class Core : public machine::Core {
   EventIds events;
   CubeState cube;
   DecodedCalls decoded;
+  CutValues cuts;
 
  private:
   [[noreturn]] static void refuse_call();
   [[noreturn]] void refuse_types(const Call& call, DataType first, DataType second);
   uint64_t cut_to_field(const Call& call, const char* parameter, int64_t value, uint64_t highest);
-  // The buffer that an address in global memory was meant for.
-  void check_modes_restored();
 };
 
 }  // namespace belay::kernel

@@ -92,6 +92,18 @@ void fail_assertion(const Call& call, const char* expression, const char* format
             *expression == '\0' ? "is reached" : "fails", detail.empty() ? "" : ": ", detail);
 }
 
+bool checks_assertions() {
+  const Core* core = Core::current_or_null();
+  return core != nullptr && core->chip.launch.checks != check::Level::kOff;
+}
+
+void warn_of_assertion(const char* api, SourceLocation where, const char* expression) {
+  Core::current().explain(where, rule::kKernelAssert, Severity::kWarning, [&](Finding& finding) {
+    finding.message = fmt::format("{}({}) fails; the chip leaves it out, and goes on", api, expression);
+    finding.hint = "have the tiling function refuse this case, or make the kernel handle it";
+  });
+}
+
 void unsupported(const Call& call, const char* reason) {
   Core::current().fail(call, rule::kUnsupportedApi, "Belay does not support this use of {}: {}", call.api, reason);
 }

@@ -144,6 +144,7 @@ Handle open_pipe(const Call& call, void* pipe) {
   } else {
     forget_dead_queues(core, 1);
   }
+  initialize_state();
   Pool& pool = core.buffers.pools.emplace_back(
       Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
   for (const Space space : isa::kCubeMemories) pool.cube[space].end = isa::capacity_bytes(space, core.soc().core());
@@ -205,6 +206,7 @@ void reset_pool(const Call& call, Handle pool) {
     if (queue.pool == pool) drop_event(core, queue.kind.consumer, queue.kind.producer, slot.release_event);
   }
   if (emptied.pipe == nullptr) return;
+  initialize_state();
   core.events.ids = {};
   buffers.first_live_slot = buffers.slots.size();
   if (std::ranges::count_if(buffers.pools, &Pool::pipe) == 1) forget_dead_queues(core, pool + 1);

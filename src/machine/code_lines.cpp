@@ -16,8 +16,10 @@ namespace belay::machine {
 namespace {
 
 struct CodeLine {
-  SourceLocation authors;
-  bool is_described = false;  // by debug information
+  std::vector<SourceLocation> authors;  // innermost first
+  bool is_described = false;            // by debug information
+
+  SourceLocation innermost() const { return authors.empty() ? SourceLocation() : authors[0]; }
 };
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -26,7 +28,7 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
 
 class CodeLines {
  public:
-  CodeLine at(uint64_t address) {
+  const CodeLine& at(uint64_t address) {
     const std::lock_guard lock(mutex_);
     const auto [line, is_new] = lines_.try_emplace(address);
     if (is_new) line->second = look_up(address);
@@ -43,13 +45,14 @@ class CodeLines {
     const std::string path = *module->l_name == '\0' ? "/proc/self/exe" : module->l_name;
     const std::vector<DebugLine> lines =
         files_.try_emplace(path, path).first->second.lines_at(address - module->l_addr);
+    CodeLine found{.is_described = !lines.empty()};
     for (const auto& [directory, name, line] : lines) {
       const fs::path file = directory / name;
       if (is_library_header(file.native())) continue;
       const fs::path given = is_inside(file, directory) ? file.lexically_relative(directory) : file;
-      return {{names_.insert(given).first->c_str(), line}, true};
+      found.authors.emplace_back(names_.insert(given).first->c_str(), line);
     }
-    return {{}, !lines.empty()};
+    return found;
   }
 
   std::mutex mutex_;
@@ -59,19 +62,21 @@ class CodeLines {
 };
 
 // Never destroyed, since a program may exit while cores run.
-CodeLine code_line_at(uint64_t address) {
+const CodeLine& code_line_at(uint64_t address) {
   static auto* const all = new CodeLines;
   return all->at(address);
 }
 
 }  // namespace
 
-SourceLocation authors_line_at(uint64_t address) { return code_line_at(address).authors; }
+SourceLocation authors_line_at(uint64_t address) { return code_line_at(address).innermost(); }
+
+std::span<const SourceLocation> authors_lines_at(uint64_t address) { return code_line_at(address).authors; }
 
 CallersLine line_of_caller(uint64_t return_address) {
   const uint64_t call = return_address - 1;
-  const CodeLine line = code_line_at(call);
-  if (line.authors.line != 0 || !line.is_described) return {line.authors, true};
+  const CodeLine& line = code_line_at(call);
+  if (!line.authors.empty() || !line.is_described) return {line.innermost(), true};
   SourceLocation where;
   bool is_outside = false;
   walk_stack([&](void* frame) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "belay/abi/source_location.h"
 
@@ -10,6 +11,8 @@ namespace belay::machine {
 // The innermost line at this address that is in none of Belay's or the system's files. Line 0 if there is none.
 // The file is named as the compiler was most likely given it, which is how other findings name it.
 SourceLocation authors_line_at(uint64_t address);
+// That line, and those that it was inlined into.
+std::span<const SourceLocation> authors_lines_at(uint64_t address);
 
 struct CallersLine {
   SourceLocation where;

@@ -1,6 +1,7 @@
 #include "machine/core.h"
 
 #include "check/checker.h"
+#include "machine/not_inline.h"
 #include "timing/recorder.h"
 
 namespace belay::machine {
@@ -19,12 +20,14 @@ Core::Core(const Seat& seat)
   const Launch& launch = chip.launch;
   const check::LocalValues values{unified(), registers.data(), &executor_.cube(),
                                   std::bind_front(&Core::meet_undefined_scalar, this)};
-  checker_ =
-      std::make_unique<check::Checker>(check::Checker::Setting{soc(), launch.checks, launch.auto_sync, launch.fast_path,
-                                                               index, values, chip.history, turn},
-                                       reporter);
-  if (launch.recording != nullptr)
-    recorder_ = std::make_unique<timing::Recorder>(*launch.recording, index, launch.auto_sync);
+  // The compiler adds nothing to a cube core's code.
+  const bool auto_sync = launch.auto_sync && kind != CoreKind::kCube;
+  check::Checker::Setting setting{soc(), launch.checks, auto_sync, launch.fast_path, index, values, chip.history, turn};
+  setting.deterministic = launch.deterministic;
+  if (auto_sync && launch.not_inline != nullptr && launch.not_inline->name != nullptr)
+    setting.not_inline_function = std::bind_front(function_around, launch.not_inline);
+  checker_ = std::make_unique<check::Checker>(setting, reporter);
+  if (launch.recording != nullptr) recorder_ = std::make_unique<timing::Recorder>(*launch.recording, index, auto_sync);
   readers_ = {checker_.get(), recorder_.get(), &executor_};
   std::erase(readers_, nullptr);
   this_threads_core = this;

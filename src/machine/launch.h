@@ -59,8 +59,10 @@ struct Launch {
   check::Level checks = check::Level::kOn;
   bool fast_path = true;        // false takes no short cut; the bits and the findings are the same
   bool auto_sync = true;        // the compiler's --cce-auto-sync
+  bool deterministic = false;   // whether the caller has asked for the same result in every run
   bool batch_scheduled = true;  // false if the tiling function did not call SetScheduleMode(1)
   bool declares_type = false;   // whether the author chose `type`, rather than leaving it to the compiler
+  const SourceFunction* not_inline = nullptr;  // the list of the functions that auto-sync does not cover
   // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
   std::vector<const DeviceBuffer*> prefilled;
 

@@ -132,7 +132,8 @@ std::string kernel_prelude(bool has_default_struct) {
 }
 
 Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
-                                const std::string& default_struct, const KernelVariant& variant) {
+                                const std::string& default_struct, const KernelVariant& variant,
+                                const std::vector<project::DeviceFunction>& not_inline) {
   std::string text =
       fmt::format("#define TILING_KEY_VAR {}UL\n#define BELAY_TILING_STRUCT {}\n", variant.tiling_key, default_struct);
   if (variant.selection.is_deterministic) text += "#define DETERMINISTIC_MODE 1\n";
@@ -148,11 +149,12 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
   const std::string structs = BELAY_TRY(struct_definitions(variant));
   const std::string file = project::string_literal(path);
   return text + fmt::format(
-                    "{}#line 1 {}\n{}\n\n#line {} {}\n{}"
+                    "{}#line 1 {}\n{}\n\n#line {} {}\n{}{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
-                    "::belay::kernel::make_entry<&{}>();\n",
+                    "::belay::kernel::make_entry<&{}>(belay_not_inline);\n",
                     structs, file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
-                    kernel.entry.is_template ? kTemplateChecks : "", entry_function(kernel.entry));
+                    kernel.entry.is_template ? kTemplateChecks : "",
+                    project::source_function_list(not_inline, "belay_not_inline"), entry_function(kernel.entry));
 }
 
 }  // namespace belay::toolchain

@@ -6,6 +6,7 @@
 
 #include "base/data_type.h"
 #include "host/description.h"
+#include "project/not_inline.h"
 #include "project/project.h"
 #include "toolchain/variable_checks.h"
 
@@ -39,6 +40,7 @@ std::string kernel_prelude(bool has_default_struct);
 
 // The rest. `path` is what findings are to call the kernel's file.
 Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
-                                const std::string& default_struct, const KernelVariant& variant);
+                                const std::string& default_struct, const KernelVariant& variant,
+                                const std::vector<project::DeviceFunction>& not_inline);
 
 }  // namespace belay::toolchain

@@ -200,7 +200,11 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
                                 arch::kernel_macros(soc, cube_side), variant.for_debugger, variant.unset);
   const std::string path = spelt(project, kernel.file->path, variant.for_debugger);
   const std::string tiling_struct = default_struct(project, kernel, variant);
-  std::string text = BELAY_TRY(kernel_unit(kernel, path, tiling_struct, variant));
+  std::string text =
+      BELAY_TRY(kernel_unit(kernel, path, tiling_struct, variant, project::not_inline_functions(project)));
+  recipe.may_have_assertions = std::ranges::any_of(project.kernel_files, [](const project::SourceFile& file) {
+    return file.text.find("ASSERT") != std::string::npos;
+  });
   recipe.prelude = {kernel_prelude(!tiling_struct.empty()), kPlainKernelBuilds};
   recipe.units.push_back({.text = std::move(text), .has_prelude = true});
   return build(recipe, "the kernel", settings.assumptions);

@@ -10,9 +10,11 @@
 #include "base/environment.h"
 #include "base/installation.h"
 #include "base/processors.h"
+#include "base/termination.h"
 #include "base/text.h"
 #include "cache/cache_store.h"
 #include "toolchain/compiler.h"
+#include "toolchain/fallbacks.h"
 #include "toolchain/header_search.h"
 
 namespace belay::toolchain {
@@ -103,7 +105,7 @@ class ObjectBuild {
     if (unit.has_prelude && cache::changed_at_ns(stem_ + "h.gch") != 0) arguments.emplace_back("-fpch-deps");
     append(arguments,
            {"-Wp,-v", "-MD", "-MT", "object", "-MF", stem + ".d", "-c", "-x", language, source, "-o", stem + ".o"});
-    HeaderSearch search(BELAY_TRY(run_compiler(recipe_.directory, arguments)), recipe_.directory);
+    HeaderSearch search(BELAY_TRY(run_with_fallbacks(arguments)), recipe_.directory);
     search.add_command_line(recipe_.flags);
     search.add_source(unit.text, {});
     if (unit.has_prelude) search.add_source(recipe_.prelude.text, {});
@@ -111,6 +113,15 @@ class ObjectBuild {
     std::string object = BELAY_TRY(cache::in_cache(read_file(stem + ".o")));
     if (const auto code = read_file(stem + ".tree")) object = with_doubts(object, variables_in_doubt(*code));
     return kept.keep(object, observe(parse_dependencies(rule), search), started_ns_);
+  }
+
+  // The object is kept under the key of the first try, so the next run makes none.
+  Result<std::string> run_with_fallbacks(const Command& arguments) const {
+    for (Fallbacks fallbacks;;) {
+      auto output = run_compiler(recipe_.directory, concatenated({fallbacks.flags(), arguments}));
+      if (output || was_interrupted() || !fallbacks.give_way(output.failure().message, recipe_.may_have_assertions))
+        return output;
+    }
   }
 
   // Nothing if a file that the compiler read has gone since.

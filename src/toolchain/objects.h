@@ -34,7 +34,8 @@ struct Recipe {
   std::vector<Unit> units;
   Prelude prelude;
   std::vector<FlagChoices> flag_choices;
-  bool lists_doubts = false;  // for doubts_in
+  bool lists_doubts = false;         // for doubts_in
+  bool may_have_assertions = false;  // for Fallbacks
 };
 
 // What decides every object of the recipe, apart from its directory and the files that it reads.

@@ -129,6 +129,19 @@ TEST(RuleBook, TheProgramsExampleRunsToo) {
   EXPECT_EQ(process::run_program({program, "corrected"})->output, "");
 }
 
+TEST(RuleBook, TheExampleWithoutAPipeRunsToo) {
+  const ExamplePart part = report::find_rule("state-uninitialized")->example[0];
+  const Project project;
+  Probe{.kernel = fmt::format(R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR) {{
+          if (GetBlockIdx() == 0) {{ {} }} else {{ {} }} }})",
+                              part.corrected, part.faulty)}
+      .write_to(project);
+  project.replace("op_host/probe.cpp", "SetBlockDim(1)", "SetBlockDim(2)");
+  const Answer answer = project.run("--input x=float32:64 --allow-unwritten y");
+  EXPECT_THAT(answer.rules(), testing::ElementsAre("state-uninitialized?")) << answer.json;
+  EXPECT_THAT(answer.json, HasSubstr("vector core 1"));
+}
+
 TEST(RuleBook, TheBuildsExampleRunsToo) {
   const RulePage page = *report::find_rule("build-assumed");
   const ExamplePart& part = page.example[0];
@@ -170,7 +183,8 @@ TEST(RuleBook, TheCaseFilesExampleRunsToo) {
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
     EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
-                page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed")
+                page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed" ||
+                page.id == "state-uninitialized")
         << page.id;
 }
 
@@ -186,7 +200,7 @@ TEST(RuleBook, IsPrintedByExplain) {
   EXPECT_THAT(belay({"explain"}).output, HasSubstr("ub-capacity"));
   const process::Finished unknown = belay({"explain", "../evaluate"});
   EXPECT_EQ(unknown.status, 2);
-  EXPECT_THAT(unknown.output, HasSubstr("choose from: array-out-of-bounds, beyond-cann"));
+  EXPECT_THAT(unknown.output, HasSubstr("choose from: array-out-of-bounds, auto-sync-not-inline"));
 }
 
 }  // namespace

@@ -3,77 +3,93 @@
 
 #include "basic_api/tensor.h"
 #include "belay/abi/kernel/cube.h"
-#include "belay/abi/kernel/given.h"
+#include "belay/abi/kernel/fields.h"
 
 namespace AscendC {
 
-struct DataCopyParams {
-  constexpr DataCopyParams() = default;
-  constexpr DataCopyParams(int64_t count, int64_t len, int64_t srcStrideIn, int64_t dstStrideIn)
-      : blockCount(static_cast<uint16_t>(count)),
-        blockLen(static_cast<uint16_t>(len)),
-        srcStride(static_cast<uint16_t>(srcStrideIn)),
-        dstStride(static_cast<uint16_t>(dstStrideIn)),
-        belay_given{count, len, srcStrideIn, dstStrideIn} {}
+struct BELAY_PARAMS DataCopyParams {
+  constexpr DataCopyParams() {}  // GCC will not default it, for the unions
+  constexpr DataCopyParams(BelayGiven<uint16_t> count, BelayGiven<uint16_t> len, BelayGiven<uint16_t> srcStrideIn,
+                           BelayGiven<uint16_t> dstStrideIn)
+      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn) {}
 
-  uint16_t blockCount = 1;
-  uint16_t blockLen = 0;
+  BelayField<uint16_t> blockCount{1};
+  BelayField<uint16_t> blockLen{0};
   union {
-    uint16_t srcStride = 0;
-    uint16_t srcGap;
+    BelayField<uint16_t> srcStride{0};
+    BelayField<uint16_t> srcGap;
   };
   union {
-    uint16_t dstStride = 0;
-    uint16_t dstGap;
+    BelayField<uint16_t> dstStride{0};
+    BelayField<uint16_t> dstGap;
   };
-  belay::kernel::Rows belay_given{};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(blockCount);
+    BELAY_NEEDS(blockLen);
+    if (blockCount > 1) {
+      BELAY_NEEDS(srcStride);
+      BELAY_NEEDS(dstStride);
+    }
+  }
 };
 
-struct DataCopyExtParams {
+struct BELAY_PARAMS DataCopyExtParams {
   constexpr DataCopyExtParams() = default;
-  constexpr DataCopyExtParams(int64_t count, uint32_t len, uint32_t srcStrideIn, uint32_t dstStrideIn, uint32_t rsvIn)
-      : blockCount(static_cast<uint16_t>(count)),
-        blockLen(len),
-        srcStride(srcStrideIn),
-        dstStride(dstStrideIn),
-        rsv(rsvIn),
-        belay_given{count, 0, 0, 0} {}
+  constexpr DataCopyExtParams(BelayGiven<uint16_t> count, BelayGiven<uint32_t> len, BelayGiven<uint32_t> srcStrideIn,
+                              BelayGiven<uint32_t> dstStrideIn, uint32_t rsvIn)
+      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn) {}
 
-  uint16_t blockCount = 1;
-  uint32_t blockLen = 0;
-  uint32_t srcStride = 0;
-  uint32_t dstStride = 0;
+  BelayField<uint16_t> blockCount{1};
+  BelayField<uint32_t> blockLen{0};
+  BelayField<uint32_t> srcStride{0};
+  BelayField<uint32_t> dstStride{0};
   uint32_t rsv = 0;
-  belay::kernel::Rows belay_given{};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(blockCount);
+    BELAY_NEEDS(blockLen);
+    if (blockCount > 1) {
+      BELAY_NEEDS(srcStride);
+      BELAY_NEEDS(dstStride);
+    }
+  }
 };
 
 template <typename T>
-struct DataCopyPadExtParams {
+struct BELAY_PARAMS DataCopyPadExtParams {
   constexpr DataCopyPadExtParams() = default;
-  constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+  constexpr DataCopyPadExtParams(bool pad, BelayGiven<uint8_t> left, BelayGiven<uint8_t> right, T value)
       : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
 
   bool isPad = false;
-  uint8_t leftPadding = 0;
-  uint8_t rightPadding = 0;
+  BelayField<uint8_t> leftPadding{0};
+  BelayField<uint8_t> rightPadding{0};
   T paddingValue{};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(leftPadding);
+    BELAY_NEEDS(rightPadding);
+  }
 };
 
 // Here paddingValue is the element's bits, whatever its type.
-struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+struct BELAY_PARAMS DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
   using DataCopyPadExtParams::DataCopyPadExtParams;
 };
 
 // These two have constructors so that a braced list of four values can only mean DataCopyParams.
-struct Nd2NzParams {
+struct BELAY_PARAMS Nd2NzParams {
 #if BELAY_HAS_WIDE_COPY_FIELDS
   using Wide = uint64_t;
 #else
   using Wide = uint16_t;
 #endif
   constexpr Nd2NzParams() = default;
-  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, Wide columns, Wide srcMatrixStride, Wide srcRowStride,
-                        uint16_t dstC0Stride, uint16_t dstRowStride, Wide dstMatrixStride)
+  constexpr Nd2NzParams(BelayGiven<uint16_t> matrices, BelayGiven<uint16_t> rows, BelayGiven<Wide> columns,
+                        BelayGiven<Wide> srcMatrixStride, BelayGiven<Wide> srcRowStride,
+                        BelayGiven<uint16_t> dstC0Stride, BelayGiven<uint16_t> dstRowStride,
+                        BelayGiven<Wide> dstMatrixStride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -83,20 +99,36 @@ struct Nd2NzParams {
         dstNzNStride(dstRowStride),
         dstNzMatrixStride(dstMatrixStride) {}
 
-  uint16_t ndNum = 0;
-  uint16_t nValue = 0;
-  Wide dValue = 0;
-  Wide srcNdMatrixStride = 0;
-  Wide srcDValue = 0;
-  uint16_t dstNzC0Stride = 0;
-  uint16_t dstNzNStride = 0;
-  Wide dstNzMatrixStride = 0;
+  BelayField<uint16_t> ndNum{0};
+  BelayField<uint16_t> nValue{0};
+  BelayField<Wide> dValue{0};
+  BelayField<Wide> srcNdMatrixStride{0};
+  BelayField<Wide> srcDValue{0};
+  BelayField<uint16_t> dstNzC0Stride{0};
+  BelayField<uint16_t> dstNzNStride{0};
+  BelayField<Wide> dstNzMatrixStride{0};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(ndNum);
+    BELAY_NEEDS(nValue);
+    BELAY_NEEDS(dValue);
+    BELAY_NEEDS(dstNzC0Stride);
+    if (nValue > 1) {
+      BELAY_NEEDS(srcDValue);
+      BELAY_NEEDS(dstNzNStride);
+    }
+    if (ndNum > 1) {
+      BELAY_NEEDS(srcNdMatrixStride);
+      BELAY_NEEDS(dstNzMatrixStride);
+    }
+  }
 };
 
-struct Nz2NdParamsFull {
+struct BELAY_PARAMS Nz2NdParamsFull {
   constexpr Nz2NdParamsFull() = default;
-  constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t srcMatrixStride,
-                            uint16_t srcColumnStride, uint16_t dstRowStride, uint16_t dstMatrixStride)
+  constexpr Nz2NdParamsFull(BelayGiven<uint16_t> matrices, BelayGiven<uint16_t> rows, BelayGiven<uint16_t> columns,
+                            BelayGiven<uint16_t> srcMatrixStride, BelayGiven<uint16_t> srcColumnStride,
+                            BelayGiven<uint16_t> dstRowStride, BelayGiven<uint16_t> dstMatrixStride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -105,13 +137,29 @@ struct Nz2NdParamsFull {
         dstDStride(dstRowStride),
         dstNdMatrixStride(dstMatrixStride) {}
 
-  uint16_t ndNum = 1;
-  uint16_t nValue = 0;
-  uint16_t dValue = 0;
-  uint16_t srcNdMatrixStride = 1;
-  uint16_t srcNStride = 0;
-  uint16_t dstDStride = 0;
-  uint16_t dstNdMatrixStride = 1;
+  BelayField<uint16_t> ndNum{1};
+  BelayField<uint16_t> nValue{0};
+  BelayField<uint16_t> dValue{0};
+  BelayField<uint16_t> srcNdMatrixStride{1};
+  BelayField<uint16_t> srcNStride{0};
+  BelayField<uint16_t> dstDStride{0};
+  BelayField<uint16_t> dstNdMatrixStride{1};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(ndNum);
+    BELAY_NEEDS(nValue);
+    BELAY_NEEDS(dValue);
+    if (dValue > BLOCK_CUBE) {
+      BELAY_NEEDS(srcNStride);
+    }
+    if (nValue > 1) {
+      BELAY_NEEDS(dstDStride);
+    }
+    if (ndNum > 1) {
+      BELAY_NEEDS(srcNdMatrixStride);
+      BELAY_NEEDS(dstNdMatrixStride);
+    }
+  }
 };
 
 struct SliceInfo {
@@ -134,30 +182,19 @@ AscendC::GlobalTensor<T> global_at(const T* pointer) {
 }
 
 template <typename Params>
-Rows rows_of(const Params& params) {
+Rows checked_rows(const Call& call, const Params& params) {
+  params.belay_check(call);
   return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
 }
 
-template <typename Params>
-Rows checked_rows(const Call& call, const Params& params) {
-  const Rows& given = params.belay_given;
-  check_given(call, "blockCount", params.blockCount, given.count);
-  if constexpr (sizeof(params.blockLen) == sizeof(uint16_t)) {
-    check_given(call, "blockLen", params.blockLen, given.length);
-    if (params.blockCount > 1) {
-      check_given(call, "srcStride", params.srcStride, given.src_gap);
-      check_given(call, "dstStride", params.dstStride, given.dst_gap);
-    }
-  }
-  return rows_of(params);
-}
-
 template <typename T>
-Padding padding_of(const AscendC::DataCopyPadExtParams<T>& params) {
+Padding padding_of(const Call& call, const AscendC::DataCopyPadExtParams<T>& params) {
+  params.belay_check(call);
   return {params.isPad, params.leftPadding, params.rightPadding, bits_of(params.paddingValue)};
 }
 
-inline ToFractals to_fractals(const AscendC::Nd2NzParams& params) {
+inline ToFractals to_fractals(const Call& call, const AscendC::Nd2NzParams& params) {
+  params.belay_check(call);
   return {params.ndNum,     params.nValue,        params.dValue,       params.srcNdMatrixStride,
           params.srcDValue, params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride};
 }
@@ -221,12 +258,14 @@ BELAY_DATA_COPY(LocalTensor, LocalTensor)
 template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params, BELAY_CALLER) {
   belay::kernel::require_default({"DataCopy", where}, "enableSmallC0", !enableSmallC0);
-  belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(), belay::kernel::to_fractals(params));
+  belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(),
+                                  belay::kernel::to_fractals({"DataCopy", where}, params));
 }
 
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params, BELAY_CALLER) {
-  belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(), belay::kernel::to_fractals(params));
+  belay::kernel::copy_to_fractals({"DataCopy", where}, dst.view(), src.view(),
+                                  belay::kernel::to_fractals({"DataCopy", where}, params));
 }
 
 // The rows go from UB to a staging area, whose gaps `params` gives in bytes, and from there to L1 as `nd2nz` says.
@@ -235,12 +274,13 @@ void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Dat
                  const Nd2NzParams& nd2nz, BELAY_CALLER) {
   belay::kernel::copy_staged_to_fractals({"DataCopyPad", where}, dst.view(), src.view(),
                                          belay::kernel::checked_rows({"DataCopyPad", where}, params),
-                                         belay::kernel::to_fractals(nd2nz));
+                                         belay::kernel::to_fractals({"DataCopyPad", where}, nd2nz));
 }
 
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params, BELAY_CALLER) {
   namespace k = belay::kernel;
+  params.belay_check({"DataCopy", where});
   for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
     for (uint32_t column = 0; column < params.dValue; column += BLOCK_CUBE) {
       k::copy_pitched(
@@ -257,7 +297,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
                    const PadParams& pad, BELAY_CALLER) {                                                \
     belay::kernel::copy_padded({"DataCopyPad", where}, dst.view(), src.view(),                          \
                                belay::kernel::checked_rows({"DataCopyPad", where}, params),             \
-                               belay::kernel::padding_of(pad));                                         \
+                               belay::kernel::padding_of({"DataCopyPad", where}, pad));                 \
   }                                                                                                     \
   template <typename T>                                                                                 \
   void DataCopyPad(const GlobalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const Params& params, \
@@ -283,13 +323,13 @@ void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, belay::kernel::
 template <typename T>
 void InitGlobalMemory(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, belay::kernel::Scalar<T> value,
                       BELAY_CALLER) {
-  Fill(gmWorkspaceAddr, size, value, where);
+  belay::kernel::fill_global({"InitGlobalMemory", where}, gmWorkspaceAddr.view(), belay::kernel::bits_of(value), size);
 }
 
 template <typename T>
 void InitOutput(const GlobalTensor<T>& gmWorkspaceAddr, uint32_t size, belay::kernel::Scalar<T> value = 0,
                 BELAY_CALLER) {
-  Fill(gmWorkspaceAddr, size, value, where);
+  belay::kernel::fill_global({"InitOutput", where}, gmWorkspaceAddr.view(), belay::kernel::bits_of(value), size);
 }
 
 template <typename T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic_api/tensor.h"
+#include "belay/abi/kernel/assertions.h"
 #include "belay/abi/program/program.h"
 
 namespace AscendC {
@@ -60,8 +61,7 @@ inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
        : ::belay::program::fail_on_host({__FILE__, __LINE__}, #expression))
 #endif
 
-// On the chip these expand to nothing, and operators depend on it: their arguments often do not compile.
-#define ASSERT(...)
-#define ASSERT_MSG(...)
+#define ASSERT(...) BELAY_ASSERT("ASSERT", __VA_ARGS__, )
+#define ASSERT_MSG(...) BELAY_ASSERT("ASSERT_MSG", __VA_ARGS__, )
+#define ASCENDC_ASSERT(...) BELAY_ASSERT("ASCENDC_ASSERT", __VA_ARGS__, )
 #define KERNEL_LOG(...)
-#define ASCENDC_ASSERT(...)

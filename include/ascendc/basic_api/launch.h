@@ -38,11 +38,7 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 // Counts this core's instructions, not cycles: it only ever grows, and is the same in every run.
 inline int64_t GetSystemCycle(BELAY_CALLER) { return belay::kernel::system_cycle({"GetSystemCycle", where}); }
 
-inline void InitSocState(BELAY_CALLER) {
-  SetMaskNorm();
-  ResetMask();
-  belay::kernel::set_atomic({"InitSocState", where}, belay::isa::Reduction::kNone, {});
-}
+inline void InitSocState() { belay::kernel::initialize_state(); }
 
 // Where the launch knows the workspace, the argument already points at the user's part, and the system's is set.
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return belay::program::user_workspace(workspace); }

@@ -158,19 +158,28 @@ BELAY_GENERATOR(Duplicate, kFill)
 BELAY_GENERATOR(CreateVecIndex, kIndex)
 #undef BELAY_GENERATOR
 
-struct CopyRepeatParams {
-  uint16_t dstStride = DEFAULT_BLK_STRIDE;
-  uint16_t srcStride = DEFAULT_BLK_STRIDE;
-  uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE;
-  uint16_t srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+struct BELAY_PARAMS CopyRepeatParams {
+  BelayField<uint16_t> dstStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint16_t> srcStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint16_t> dstRepeatSize{DEFAULT_REPEAT_STRIDE};
+  BelayField<uint16_t> srcRepeatSize{DEFAULT_REPEAT_STRIDE};
   constexpr CopyRepeatParams() = default;
-  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
+  constexpr CopyRepeatParams(BelayGiven<uint16_t> dstBlk, BelayGiven<uint16_t> srcBlk, BelayGiven<uint16_t> dstRep,
+                             BelayGiven<uint16_t> srcRep)
       : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+
+  void belay_check(const belay::kernel::Call& call, int64_t repeats) const {
+    BELAY_NEEDS(dstStride);
+    BELAY_NEEDS(srcStride);
+    BELAY_REPEATS_NEED(dstRepeatSize);
+    BELAY_REPEATS_NEED(srcRepeatSize);
+  }
 };
 
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Mask mask, int64_t repeatTime,
           const CopyRepeatParams& params, BELAY_CALLER) {
+  params.belay_check({"Copy", where}, repeatTime);
   belay::kernel::lanewise({"Copy", where}, belay::isa::Opcode::kMove, 0, mask.repeated(repeatTime, isSetMask),
                           {dst.view(), params.dstStride, params.dstRepeatSize},
                           {src.view(), params.srcStride, params.srcRepeatSize}, {});

@@ -40,7 +40,7 @@ namespace AscendC {
     namespace k = belay::kernel;                                                                                   \
     const k::Call call{#Name, where};                                                                              \
     k::compare_into(call, cmpMode, mask.repeated(repeatTime, isSetMask),                                           \
-                    k::with_strides(call, {{dst.view()}, {src0.view()}, {k::source(src1)}}, params));              \
+                    k::with_strides(call, {{dst.view()}, {src0.view()}, {k::source(src1)}}, params, repeatTime));  \
   }
 
 BELAY_COMPARE(Compare, belay::kernel::AnyLocalTensor, BinaryRepeatParams)
@@ -54,7 +54,7 @@ void Compare(const LocalTensor<T>& src0, belay::kernel::AnyLocalTensor src1, CMP
              const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   const k::Call call{"Compare", where};
-  const k::Tensors t = k::with_strides(call, {{}, {src0.view()}, {src1.view()}}, params);
+  const k::Tensors t = k::with_strides(call, {{}, {src0.view()}, {src1.view()}}, params, 1);
   k::compare(call, static_cast<belay::isa::Comparison>(cmpMode), mask.repeated(1, isSetMask), nullptr, t.src0, t.src1);
 }
 
@@ -68,22 +68,22 @@ void SetCmpMask(const LocalTensor<T>& src, BELAY_CALLER) {
   belay::kernel::move_compare_mask({"SetCmpMask", where}, src.view(), true);
 }
 
-#define BELAY_SELECT(Second)                                                                                \
-  template <typename T, typename U>                                                                         \
-  void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0, \
-              Second src1, SELMODE selMode, int64_t count, BELAY_CALLER) {                                  \
-    namespace k = belay::kernel;                                                                            \
-    k::select_by({"Select", where}, selMode, k::counted(count), selMask.view(),                             \
-                 {{dst.view()}, {src0.view()}, {k::source(src1)}});                                         \
-  }                                                                                                         \
-  template <typename T, typename U, bool isSetMask = true>                                                  \
-  void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0, \
-              Second src1, SELMODE selMode, belay::kernel::Mask mask, int64_t repeatTime,                   \
-              const BinaryRepeatParams& params, BELAY_CALLER) {                                             \
-    namespace k = belay::kernel;                                                                            \
-    const k::Call call{"Select", where};                                                                    \
-    k::select_by(call, selMode, mask.repeated(repeatTime, isSetMask), selMask.view(),                       \
-                 k::with_strides(call, {{dst.view()}, {src0.view()}, {k::source(src1)}}, params));          \
+#define BELAY_SELECT(Second)                                                                                   \
+  template <typename T, typename U>                                                                            \
+  void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,    \
+              Second src1, SELMODE selMode, int64_t count, BELAY_CALLER) {                                     \
+    namespace k = belay::kernel;                                                                               \
+    k::select_by({"Select", where}, selMode, k::counted(count), selMask.view(),                                \
+                 {{dst.view()}, {src0.view()}, {k::source(src1)}});                                            \
+  }                                                                                                            \
+  template <typename T, typename U, bool isSetMask = true>                                                     \
+  void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,    \
+              Second src1, SELMODE selMode, belay::kernel::Mask mask, int64_t repeatTime,                      \
+              const BinaryRepeatParams& params, BELAY_CALLER) {                                                \
+    namespace k = belay::kernel;                                                                               \
+    const k::Call call{"Select", where};                                                                       \
+    k::select_by(call, selMode, mask.repeated(repeatTime, isSetMask), selMask.view(),                          \
+                 k::with_strides(call, {{dst.view()}, {src0.view()}, {k::source(src1)}}, params, repeatTime)); \
   }
 
 BELAY_SELECT(belay::kernel::AnyLocalTensor)
@@ -97,7 +97,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::ker
   namespace k = belay::kernel;
   const k::View selector = selMask.view();
   const k::Call call{"Select", where};
-  const k::Tensors t = k::with_strides(call, {{dst.view()}, {src0.view()}, {}}, params);
+  const k::Tensors t = k::with_strides(call, {{dst.view()}, {src0.view()}, {}}, params, repeatTime);
   k::select(call, false, k::Mask(0).repeated(repeatTime, false), t.dst, &selector, t.src0, nullptr);
 }
 
@@ -107,7 +107,7 @@ void Select(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, belay
             int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
   const k::Call call{"Select", where};
-  const k::Tensors t = k::with_strides(call, {{dst.view()}, {src0.view()}, {src1.view()}}, params);
+  const k::Tensors t = k::with_strides(call, {{dst.view()}, {src0.view()}, {src1.view()}}, params, repeatTime);
   k::select(call, selMode == SELMODE::VSEL_CMPMASK_SPR, k::Mask(0).repeated(repeatTime, false), t.dst, nullptr, t.src0,
             &t.src1);
 }

@@ -3,6 +3,7 @@
 
 #include "basic_api/saturation.h"
 #include "basic_api/tensor.h"
+#include "belay/abi/kernel/fields.h"
 
 namespace AscendC {
 
@@ -19,10 +20,10 @@ constexpr uint64_t FULL_MASK = UINT64_MAX;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
-struct UnaryRepeatParams {
+struct BELAY_PARAMS UnaryRepeatParams {
   constexpr UnaryRepeatParams() = default;
-  constexpr UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep,
-                              bool halfBlockIn = false)
+  constexpr UnaryRepeatParams(BelayGiven<uint16_t> dstBlk, BelayGiven<uint16_t> srcBlk, BelayGiven<uint8_t> dstRep,
+                              BelayGiven<uint8_t> srcRep, bool halfBlockIn = false)
       : dstBlkStride(dstBlk),
         srcBlkStride(srcBlk),
         dstRepStride(dstRep),
@@ -30,19 +31,19 @@ struct UnaryRepeatParams {
         halfBlock(halfBlockIn) {}
 
   uint32_t blockNumber = DEFAULT_BLK_NUM;  // documented to have no effect
-  uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
-  uint16_t srcBlkStride = DEFAULT_BLK_STRIDE;
-  uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
-  uint8_t srcRepStride = DEFAULT_REPEAT_STRIDE;
+  BelayField<uint16_t> dstBlkStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint16_t> srcBlkStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint8_t> dstRepStride{DEFAULT_REPEAT_STRIDE};
+  BelayField<uint8_t> srcRepStride{DEFAULT_REPEAT_STRIDE};
   bool repeatStrideMode = false;
   bool strideSizeMode = false;
   bool halfBlock = false;
 };
 
-struct BinaryRepeatParams {
+struct BELAY_PARAMS BinaryRepeatParams {
   constexpr BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep,
-                               uint8_t src1Rep)
+  constexpr BinaryRepeatParams(BelayGiven<uint8_t> dstBlk, BelayGiven<uint8_t> src0Blk, BelayGiven<uint8_t> src1Blk,
+                               BelayGiven<uint8_t> dstRep, BelayGiven<uint8_t> src0Rep, BelayGiven<uint8_t> src1Rep)
       : dstBlkStride(dstBlk),
         src0BlkStride(src0Blk),
         src1BlkStride(src1Blk),
@@ -51,28 +52,28 @@ struct BinaryRepeatParams {
         src1RepStride(src1Rep) {}
 
   uint32_t blockNumber = DEFAULT_BLK_NUM;  // documented to have no effect
-  uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
-  uint8_t src0BlkStride = DEFAULT_BLK_STRIDE;
-  uint8_t src1BlkStride = DEFAULT_BLK_STRIDE;
-  uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
-  uint8_t src0RepStride = DEFAULT_REPEAT_STRIDE;
-  uint8_t src1RepStride = DEFAULT_REPEAT_STRIDE;
+  BelayField<uint8_t> dstBlkStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint8_t> src0BlkStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint8_t> src1BlkStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint8_t> dstRepStride{DEFAULT_REPEAT_STRIDE};
+  BelayField<uint8_t> src0RepStride{DEFAULT_REPEAT_STRIDE};
+  BelayField<uint8_t> src1RepStride{DEFAULT_REPEAT_STRIDE};
   bool repeatStrideMode = false;
   bool strideSizeMode = false;
 };
 
 inline void SetMaskCount(BELAY_CALLER) { belay::kernel::set_mask_counts(true, where); }
 inline void SetMaskNorm() { belay::kernel::set_mask_counts(false); }
-inline void ResetMask() { belay::kernel::set_mask(UINT64_MAX, UINT64_MAX); }
+inline void ResetMask() { belay::kernel::set_mask(UINT64_MAX, UINT64_MAX, {}); }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
-void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
-  belay::kernel::set_mask(maskHigh, maskLow);
+void SetVectorMask(uint64_t maskHigh, uint64_t maskLow, BELAY_CALLER) {
+  belay::kernel::set_mask(maskHigh, maskLow, where);
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 void SetVectorMask(int64_t len, BELAY_CALLER) {
-  if (mode == MaskMode::COUNTER) return belay::kernel::set_mask(0, len);
+  if (mode == MaskMode::COUNTER) return belay::kernel::set_mask(0, len, where);
   belay::kernel::set_mask_prefix({"SetVectorMask", where}, belay::kernel::data_type_of<T>(), len);
 }
 
@@ -80,8 +81,8 @@ void SetVectorMask(int64_t len, BELAY_CALLER) {
 class AscendCUtils {
  public:
   template <typename T, bool isSetMask = true>
-  static void SetMask(uint64_t maskHigh, uint64_t maskLow) {
-    if (isSetMask) SetVectorMask<T>(maskHigh, maskLow);
+  static void SetMask(uint64_t maskHigh, uint64_t maskLow, BELAY_CALLER) {
+    if (isSetMask) SetVectorMask<T>(maskHigh, maskLow, where);
   }
 
   template <typename T, bool isSetMask = true>
@@ -90,8 +91,8 @@ class AscendCUtils {
   }
 
   template <typename T>
-  static void SetMaskCount() {
-    AscendC::SetMaskCount();
+  static void SetMaskCount(BELAY_CALLER) {
+    AscendC::SetMaskCount(where);
   }
 
   template <typename T>
@@ -111,9 +112,9 @@ class AscendCUtils {
 
 }  // namespace AscendC
 
-inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_mask_count(BELAY_CALLER) { AscendC::SetMaskCount(where); }
 inline void set_mask_norm() { AscendC::SetMaskNorm(); }
-inline void set_vector_mask(uint64_t high, uint64_t low) { belay::kernel::set_mask(high, low); }
+inline void set_vector_mask(uint64_t high, uint64_t low, BELAY_CALLER) { belay::kernel::set_mask(high, low, where); }
 
 namespace belay::kernel {
 
@@ -137,6 +138,8 @@ struct Tensors {
 struct RepeatLayout {
   Strides strides;
   uint8_t reserved;  // as in Work
+  Strides cuts{};
+  bool has_two_sources = false;
 };
 
 BELAY_INLINE uint64_t three_strides(uint64_t dst, uint64_t src0, uint64_t src1) {
@@ -146,26 +149,39 @@ BELAY_INLINE uint64_t three_strides(uint64_t dst, uint64_t src0, uint64_t src1) 
 BELAY_INLINE RepeatLayout layout_of(const AscendC::UnaryRepeatParams& p) {
   return {{three_strides(p.dstBlkStride, p.srcBlkStride, p.srcBlkStride),
            three_strides(p.dstRepStride, p.srcRepStride, p.srcRepStride)},
-          static_cast<uint8_t>(int{p.repeatStrideMode} | int{p.strideSizeMode} << 1 | int{p.halfBlock} << 2)};
+          static_cast<uint8_t>(int{p.repeatStrideMode} | int{p.strideSizeMode} << 1 | int{p.halfBlock} << 2),
+          {three_strides(cut_of(p.dstBlkStride), cut_of(p.srcBlkStride), kNoCut),
+           three_strides(cut_of(p.dstRepStride), cut_of(p.srcRepStride), kNoCut)}};
 }
 
 BELAY_INLINE RepeatLayout layout_of(const AscendC::BinaryRepeatParams& p) {
   return {{three_strides(p.dstBlkStride, p.src0BlkStride, p.src1BlkStride),
            three_strides(p.dstRepStride, p.src0RepStride, p.src1RepStride)},
-          static_cast<uint8_t>(int{p.repeatStrideMode} | int{p.strideSizeMode} << 1)};
+          static_cast<uint8_t>(int{p.repeatStrideMode} | int{p.strideSizeMode} << 1),
+          {three_strides(cut_of(p.dstBlkStride), cut_of(p.src0BlkStride), cut_of(p.src1BlkStride)),
+           three_strides(cut_of(p.dstRepStride), cut_of(p.src0RepStride), cut_of(p.src1RepStride))},
+          true};
+}
+
+BELAY_INLINE void check_strides(const char* api, SourceLocation where, const RepeatLayout& layout, int64_t repeats) {
+  if ((layout.cuts.blocks | layout.cuts.repeats) != 0)
+    report_cut_strides(api, where, layout.cuts, layout.strides, layout.has_two_sources, repeats);
 }
 
 // Gives packed tensors the strides of a repeat form.
 template <typename Params>
-inline Tensors with_strides(const Call& call, const Tensors& t, const Params& params) {
-  const auto [strides, reserved] = layout_of(params);
-  if (reserved != 0) refuse_reserved(call, reserved);
+inline Tensors with_strides(const Call& call, const Tensors& t, const Params& params, int64_t repeats) {
+  const RepeatLayout layout = layout_of(params);
+  const Strides strides = layout.strides;
+  if (layout.reserved != 0) refuse_reserved(call, layout.reserved);
+  check_strides(call.api, call.where, layout, repeats);
   return {with_strides(t.dst.view, strides, 0), with_strides(t.src0.view, strides, 1),
           with_strides(t.src1.view, strides, 2)};
 }
 
 BELAY_INLINE void repeat_lanewise(const char* api, SourceLocation where, Opcode opcode, uint8_t mode, Extent extent,
                                   Brief dst, Brief src0, Brief src1, RepeatLayout layout) {
+  check_strides(api, where, layout, extent.repeats);
   lanewise_by_repeats(api, where, {opcode, mode, extent.form, layout.reserved}, extent.low, extent.bits, extent.repeats,
                       layout.strides, dst, src0, src1);
 }

@@ -5,30 +5,47 @@
 
 namespace AscendC {
 
-struct BrcbRepeatParams {
-  uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
-  uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+struct BELAY_PARAMS BrcbRepeatParams {
+  BelayField<uint16_t> dstBlkStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint16_t> dstRepStride{DEFAULT_REPEAT_STRIDE};
   constexpr BrcbRepeatParams() = default;
-  constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep) : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
+  constexpr BrcbRepeatParams(BelayGiven<uint16_t> dstBlk, BelayGiven<uint16_t> dstRep)
+      : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
+
+  void belay_check(const belay::kernel::Call& call, int64_t repeats) const {
+    BELAY_NEEDS(dstBlkStride);
+    BELAY_REPEATS_NEED(dstRepStride);
+  }
 };
 
-struct GatherRepeatParams : BrcbRepeatParams {
+struct BELAY_PARAMS GatherRepeatParams : BrcbRepeatParams {
   using BrcbRepeatParams::BrcbRepeatParams;
 };
 
-struct GatherMaskParams {
-  uint8_t src0BlockStride = DEFAULT_BLK_STRIDE;
-  uint16_t repeatTimes = 0;
-  uint16_t src0RepeatStride = DEFAULT_REPEAT_STRIDE;
-  uint8_t src1RepeatStride = DEFAULT_REPEAT_STRIDE;
+struct BELAY_PARAMS GatherMaskParams {
+  BelayField<uint8_t> src0BlockStride{DEFAULT_BLK_STRIDE};
+  BelayField<uint16_t> repeatTimes{0};
+  BelayField<uint16_t> src0RepeatStride{DEFAULT_REPEAT_STRIDE};
+  BelayField<uint8_t> src1RepeatStride{DEFAULT_REPEAT_STRIDE};
   constexpr GatherMaskParams() = default;
-  constexpr GatherMaskParams(uint8_t src0Block, uint16_t repeats, uint16_t src0Repeat, uint8_t src1Repeat)
+  constexpr GatherMaskParams(BelayGiven<uint8_t> src0Block, BelayGiven<uint16_t> repeats,
+                             BelayGiven<uint16_t> src0Repeat, BelayGiven<uint8_t> src1Repeat)
       : src0BlockStride(src0Block), repeatTimes(repeats), src0RepeatStride(src0Repeat), src1RepeatStride(src1Repeat) {}
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(src0BlockStride);
+    BELAY_NEEDS(repeatTimes);
+    if (repeatTimes > 1) {
+      BELAY_NEEDS(src0RepeatStride);
+      BELAY_NEEDS(src1RepeatStride);
+    }
+  }
 };
 
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t repeatTime,
           const BrcbRepeatParams& params, BELAY_CALLER) {
+  params.belay_check({"Brcb", where}, repeatTime);
   belay::kernel::broadcast_blocks({"Brcb", where}, {dst.view(), params.dstBlkStride, params.dstRepStride}, src.view(),
                                   repeatTime);
 }
@@ -55,6 +72,7 @@ BELAY_INDEXED(Scatter, kScatter, src, dst)
 template <typename T>
 void Gatherb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset,
              int64_t repeatTime, const GatherRepeatParams& params, BELAY_CALLER) {
+  params.belay_check({"Gatherb", where}, repeatTime);
   belay::kernel::move_indexed({"Gatherb", where}, belay::isa::Opcode::kGatherBlocks,
                               belay::kernel::Mask(0).repeated(repeatTime, false),
                               {dst.view(), params.dstBlkStride == 0 ? 1 : params.dstBlkStride, params.dstRepStride},
@@ -64,6 +82,7 @@ void Gatherb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const
 template <typename T, typename U>
 void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, const LocalTensor<U>& src1Pattern,
                 bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, BELAY_CALLER) {
+  params.belay_check({"GatherMask", where});
   rsvdCnt = belay::kernel::gather_mask(
       {"GatherMask", where}, dst.view(), {src0.view(), params.src0BlockStride, params.src0RepeatStride},
       {src1Pattern.view(), 1, params.src1RepeatStride}, reduceMode, mask, params.repeatTimes);
@@ -72,6 +91,7 @@ void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, c
 template <typename T>
 void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, uint8_t src1Pattern, bool reduceMode,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, BELAY_CALLER) {
+  params.belay_check({"GatherMask", where});
   rsvdCnt = belay::kernel::gather_mask(
       {"GatherMask", where}, dst.view(), {src0.view(), params.src0BlockStride, params.src0RepeatStride},
       {belay::kernel::immediate(src1Pattern), 1, 0}, reduceMode, mask, params.repeatTimes);
@@ -97,15 +117,23 @@ enum class TransposeType : uint8_t {
   TRANSPOSE_ND2NZ_WITH_INTLV,
 };
 
-struct TransposeParamsExt {
-  uint16_t nSize = 0;
-  uint16_t cSize = 0;
-  uint16_t hSize = 0;
-  uint16_t wSize = 0;
+struct BELAY_PARAMS TransposeParamsExt {
+  BelayField<uint16_t> nSize{0};
+  BelayField<uint16_t> cSize{0};
+  BelayField<uint16_t> hSize{0};
+  BelayField<uint16_t> wSize{0};
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
   constexpr TransposeParamsExt() = default;
-  constexpr TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
+  constexpr TransposeParamsExt(BelayGiven<uint16_t> n, BelayGiven<uint16_t> c, BelayGiven<uint16_t> h,
+                               BelayGiven<uint16_t> w, TransposeType type)
       : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(nSize);
+    BELAY_NEEDS(cSize);
+    BELAY_NEEDS(hSize);
+    BELAY_NEEDS(wSize);
+  }
 };
 
 template <typename T>
@@ -121,6 +149,7 @@ void Transpose(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
   if (params.transposeType != TransposeType::TRANSPOSE_NCHW2NHWC &&
       params.transposeType != TransposeType::TRANSPOSE_NHWC2NCHW)
     belay::kernel::unsupported({"Transpose", where}, "transposeType must be ND2ND_B16, NCHW2NHWC or NHWC2NCHW");
+  params.belay_check({"Transpose", where});
   belay::kernel::transpose_channels({"Transpose", where}, dst.view(), src.view(), sharedTmpBuffer.view(), params.nSize,
                                     params.cSize, uint64_t{params.hSize} * params.wSize,
                                     params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC);
@@ -128,20 +157,28 @@ void Transpose(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
 
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
-struct TransDataTo5HDParams {
+struct BELAY_PARAMS TransDataTo5HDParams {
   bool dstHighHalf = false;
   bool srcHighHalf = false;
-  uint8_t repeatTimes = 1;
-  uint16_t dstRepStride = 0;
-  uint16_t srcRepStride = 0;
+  BelayField<uint8_t> repeatTimes{1};
+  BelayField<uint16_t> dstRepStride{0};
+  BelayField<uint16_t> srcRepStride{0};
   constexpr TransDataTo5HDParams() = default;
-  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRep, uint16_t srcRep)
+  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, BelayGiven<uint8_t> repeats, BelayGiven<uint16_t> dstRep,
+                                 BelayGiven<uint16_t> srcRep)
       : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRep), srcRepStride(srcRep) {}
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(repeatTimes);
+    BELAY_NEEDS(dstRepStride);
+    BELAY_NEEDS(srcRepStride);
+  }
 };
 
 template <typename T>
 void TransDataTo5HD(const uint64_t* dstList, const uint64_t* srcList, const TransDataTo5HDParams& params,
                     BELAY_CALLER) {
+  params.belay_check({"TransDataTo5HD", where});
   belay::kernel::transpose_blocks({"TransDataTo5HD", where}, belay::kernel::data_type_of<T>(), dstList, srcList,
                                   params.dstHighHalf, params.srcHighHalf, params.repeatTimes, params.dstRepStride,
                                   params.srcRepStride);
@@ -182,22 +219,28 @@ struct MrgSortSrcList {
   LocalTensor<T> src1, src2, src3, src4;
 };
 
-struct MrgSort4Info {
+struct BELAY_PARAMS MrgSort4Info {
   MrgSort4Info() = default;
-  MrgSort4Info(const uint16_t lengths[4], bool suspension, uint16_t valid, uint16_t repeats)
+  MrgSort4Info(const uint16_t lengths[4], bool suspension, BelayGiven<uint16_t> valid, BelayGiven<uint8_t> repeats)
       : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
         ifExhaustedSuspension(suspension),
         validBit(valid),
         repeatTimes(repeats) {}
   uint16_t elementLengths[4] = {};
   bool ifExhaustedSuspension = false;
-  uint16_t validBit = 0;
-  uint8_t repeatTimes = 1;
+  BelayField<uint16_t> validBit{0};
+  BelayField<uint8_t> repeatTimes{1};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(validBit);
+    BELAY_NEEDS(repeatTimes);
+  }
 };
 
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params, BELAY_CALLER) {
   const belay::kernel::View lists[] = {src.src1.view(), src.src2.view(), src.src3.view(), src.src4.view()};
+  params.belay_check({"MrgSort", where});
   belay::kernel::merge_sort({"MrgSort", where}, dst.view(), lists, params.elementLengths, params.validBit,
                             params.ifExhaustedSuspension, params.repeatTimes);
 }

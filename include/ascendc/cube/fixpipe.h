@@ -43,11 +43,12 @@ inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
 inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
-struct FixpipeParamsV220 {
+struct BELAY_PARAMS FixpipeParamsV220 {
   constexpr FixpipeParamsV220() = default;
-  constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t srcPitch, uint32_t dstPitch, bool relu,
-                              QuantMode_t mode = NoQuant, uint64_t scale = 0, uint16_t matrices = 1,
-                              uint16_t srcMatrixPitch = 0, uint16_t dstMatrixPitch = 0, uint8_t flag = 0)
+  constexpr FixpipeParamsV220(BelayGiven<uint16_t> columns, BelayGiven<uint16_t> rows, BelayGiven<uint16_t> srcPitch,
+                              BelayGiven<uint32_t> dstPitch, bool relu, QuantMode_t mode = NoQuant, uint64_t scale = 0,
+                              BelayGiven<uint16_t> matrices = 1, BelayGiven<uint16_t> srcMatrixPitch = 0,
+                              BelayGiven<uint16_t> dstMatrixPitch = 0, uint8_t flag = 0)
       : nSize(columns),
         mSize(rows),
         srcStride(srcPitch),
@@ -60,44 +61,74 @@ struct FixpipeParamsV220 {
         reluEn(relu),
         unitFlag(flag) {}
 
-  uint16_t nSize = 0;
-  uint16_t mSize = 0;
-  uint16_t srcStride = 0;
-  uint32_t dstStride = 0;
+  BelayField<uint16_t> nSize{0};
+  BelayField<uint16_t> mSize{0};
+  BelayField<uint16_t> srcStride{0};
+  BelayField<uint32_t> dstStride{0};
   QuantMode_t quantPre = NoQuant;
   uint64_t deqScalar = 0;
-  uint16_t ndNum = 1;
-  uint16_t srcNdStride = 0;
-  uint16_t dstNdStride = 0;
+  BelayField<uint16_t> ndNum{1};
+  BelayField<uint16_t> srcNdStride{0};
+  BelayField<uint16_t> dstNdStride{0};
   bool reluEn = false;
   uint8_t unitFlag = 0;
   bool isChannelSplit = false;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(nSize);
+    BELAY_NEEDS(mSize);
+    BELAY_NEEDS(srcStride);
+    BELAY_NEEDS(dstStride);
+    BELAY_NEEDS(ndNum);
+    if (ndNum > 1) {
+      BELAY_NEEDS(srcNdStride);
+      BELAY_NEEDS(dstNdStride);
+    }
+  }
 };
 using FixpipeParamsM300 = FixpipeParamsV220;
 
-struct Nz2NdParams {
-  uint16_t ndNum = 1;
-  uint16_t srcNdStride = 0;
-  uint32_t dstNdStride = 0;
+struct BELAY_PARAMS Nz2NdParams {
+  BelayGiven<uint16_t> ndNum = 1;
+  BelayGiven<uint16_t> srcNdStride = 0;
+  BelayGiven<uint32_t> dstNdStride = 0;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(ndNum);
+    if (ndNum > 1) {
+      BELAY_NEEDS(srcNdStride);
+      BELAY_NEEDS(dstNdStride);
+    }
+  }
 };
 
-struct Nz2DnParams {
-  uint16_t dnNum = 1;
-  uint16_t srcNzMatrixStride = 0;
-  uint32_t dstDnMatrixStride = 0;
-  uint16_t srcNzC0Stride = 0;
+struct BELAY_PARAMS Nz2DnParams {
+  BelayGiven<uint16_t> dnNum = 1;
+  BelayGiven<uint16_t> srcNzMatrixStride = 0;
+  BelayGiven<uint32_t> dstDnMatrixStride = 0;
+  BelayGiven<uint16_t> srcNzC0Stride = 0;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(dnNum);
+    BELAY_NEEDS(srcNzC0Stride);
+    if (dnNum > 1) {
+      BELAY_NEEDS(srcNzMatrixStride);
+      BELAY_NEEDS(dstDnMatrixStride);
+    }
+  }
 };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
-struct FixpipeParamsArch3510 {
+struct BELAY_PARAMS FixpipeParamsArch3510 {
   constexpr FixpipeParamsArch3510() = default;
-  constexpr FixpipeParamsArch3510(uint16_t columns, uint16_t rows, uint16_t srcPitch, uint32_t dstPitch)
+  constexpr FixpipeParamsArch3510(BelayGiven<uint16_t> columns, BelayGiven<uint16_t> rows,
+                                  BelayGiven<uint16_t> srcPitch, BelayGiven<uint32_t> dstPitch)
       : nSize(columns), mSize(rows), srcStride(srcPitch), dstStride(dstPitch) {}
 
-  uint16_t nSize = 0;
-  uint16_t mSize = 0;
-  uint16_t srcStride = 0;
-  uint32_t dstStride = 0;
+  BelayField<uint16_t> nSize{0};
+  BelayField<uint16_t> mSize{0};
+  BelayField<uint16_t> srcStride{0};
+  BelayField<uint32_t> dstStride{0};
   QuantMode_t quantPre = NoQuant;
   uint64_t deqScalar = 0;
   bool reluEn = false;
@@ -108,15 +139,24 @@ struct FixpipeParamsArch3510 {
   uint8_t dualDstCtl = 0;
   bool subBlockId = false;
   bool isChannelSplit = false;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(nSize);
+    BELAY_NEEDS(mSize);
+    BELAY_NEEDS(srcStride);
+    BELAY_NEEDS(dstStride);
+    if constexpr (format != CO2Layout::NZ) params.belay_check(call);
+  }
 };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
 
-struct DataCopyCO12DstParams {
+struct BELAY_PARAMS DataCopyCO12DstParams {
   constexpr DataCopyCO12DstParams() = default;
-  constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t dstPitch, uint16_t srcPitch,
-                                  QuantMode_t mode, uint8_t relu, bool splits, bool toRows)
+  constexpr DataCopyCO12DstParams(BelayGiven<uint16_t> columns, BelayGiven<uint16_t> rows,
+                                  BelayGiven<uint32_t> dstPitch, BelayGiven<uint16_t> srcPitch, QuantMode_t mode,
+                                  uint8_t relu, bool splits, bool toRows)
       : nSize(columns),
         mSize(rows),
         dstStride(dstPitch),
@@ -127,10 +167,10 @@ struct DataCopyCO12DstParams {
         nz2ndEn(toRows) {}
 
   uint8_t sid = 0;
-  uint16_t nSize = 0;
-  uint16_t mSize = 0;
-  uint32_t dstStride = 0;
-  uint16_t srcStride = 0;
+  BelayField<uint16_t> nSize{0};
+  BelayField<uint16_t> mSize{0};
+  BelayField<uint32_t> dstStride{0};
+  BelayField<uint16_t> srcStride{0};
   uint8_t unitFlag = 0;
   uint8_t clipReluPre = 0;
   uint8_t eltWiseOp = 0;
@@ -138,6 +178,13 @@ struct DataCopyCO12DstParams {
   uint8_t reluPre = 0;
   bool channelSplit = false;
   bool nz2ndEn = false;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(nSize);
+    BELAY_NEEDS(mSize);
+    BELAY_NEEDS(srcStride);
+    BELAY_NEEDS(dstStride);
+  }
 };
 
 enum class BlockMode : uint8_t {
@@ -177,6 +224,7 @@ constexpr Conversion conversion_of(QuantMode_t mode) {
 // `scales` has no memory if the scale is the scalar.
 template <typename Params>
 Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View& scales, const Params& params) {
+  params.belay_check(call);
   set_quant_scalar(params.deqScalar);
   set_quant_vector(call, scales, params.nSize);
   return {params.mSize,
@@ -271,6 +319,7 @@ void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO1
   k::require_default({"DataCopy", where}, "clipReluPre", params.clipReluPre == 0);
   k::require_default({"DataCopy", where}, "eltWiseOp", params.eltWiseOp == 0);
   if (params.reluPre > 1) k::unsupported({"DataCopy", where}, "reluPre must be 0, or 1 for the plain ReLU");
+  params.belay_check({"DataCopy", where});
   k::drain({"DataCopy", where}, dst.view(), src.view(),
            {params.mSize, params.nSize, params.srcStride, params.dstStride,
             params.nz2ndEn ? k::Order::kRows : k::Order::kFractals, k::conversion_of(params.quantPre),

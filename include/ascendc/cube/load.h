@@ -5,10 +5,10 @@
 
 namespace AscendC {
 
-struct LoadData2DParams {
+struct BELAY_PARAMS LoadData2DParams {
   constexpr LoadData2DParams() = default;
-  constexpr LoadData2DParams(uint16_t start, uint8_t repeats, uint16_t stride, uint8_t id, uint16_t gap,
-                             bool transposes, uint8_t mode)
+  constexpr LoadData2DParams(BelayGiven<uint16_t> start, BelayGiven<uint8_t> repeats, BelayGiven<uint16_t> stride,
+                             uint8_t id, BelayGiven<uint16_t> gap, bool transposes, uint8_t mode)
       : startIndex(start),
         repeatTimes(repeats),
         srcStride(stride),
@@ -17,20 +17,30 @@ struct LoadData2DParams {
         ifTranspose(transposes),
         addrMode(mode) {}
 
-  uint16_t startIndex = 0;
-  uint8_t repeatTimes = 0;
-  uint16_t srcStride = 0;
+  BelayField<uint16_t> startIndex{0};
+  BelayField<uint8_t> repeatTimes{0};
+  BelayField<uint16_t> srcStride{0};
   uint8_t sid = 0;
-  uint16_t dstGap = 0;
+  BelayField<uint16_t> dstGap{0};
   bool ifTranspose = false;
   uint8_t addrMode = 0;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(startIndex);
+    BELAY_NEEDS(repeatTimes);
+    if (repeatTimes > 1) {
+      BELAY_NEEDS(srcStride);
+      BELAY_NEEDS(dstGap);
+    }
+  }
 };
 using LoadData2dParams = LoadData2DParams;
 
-struct LoadData2DParamsV2 {
+struct BELAY_PARAMS LoadData2DParamsV2 {
   constexpr LoadData2DParamsV2() = default;
-  constexpr LoadData2DParamsV2(uint32_t mStart, uint32_t kStart, uint16_t mFractals, uint16_t kFractals,
-                               int32_t srcPitch, uint16_t dstPitch, bool transposes, uint8_t id)
+  constexpr LoadData2DParamsV2(BelayGiven<uint32_t> mStart, BelayGiven<uint32_t> kStart, BelayGiven<uint16_t> mFractals,
+                               BelayGiven<uint16_t> kFractals, int32_t srcPitch, BelayGiven<uint16_t> dstPitch,
+                               bool transposes, uint8_t id)
       : mStartPosition(mStart),
         kStartPosition(kStart),
         mStep(mFractals),
@@ -40,20 +50,31 @@ struct LoadData2DParamsV2 {
         ifTranspose(transposes),
         sid(id) {}
 
-  uint32_t mStartPosition = 0;
-  uint32_t kStartPosition = 0;
-  uint16_t mStep = 0;
-  uint16_t kStep = 0;
+  BelayField<uint32_t> mStartPosition{0};
+  BelayField<uint32_t> kStartPosition{0};
+  BelayField<uint16_t> mStep{0};
+  BelayField<uint16_t> kStep{0};
   int32_t srcStride = 0;
-  uint16_t dstStride = 0;
+  BelayField<uint16_t> dstStride{0};
   bool ifTranspose = false;
   uint8_t sid = 0;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(mStartPosition);
+    BELAY_NEEDS(kStartPosition);
+    BELAY_NEEDS(mStep);
+    BELAY_NEEDS(kStep);
+    if (mStep > 1 || kStep > 1) {
+      BELAY_NEEDS(dstStride);
+    }
+  }
 };
 
-struct LoadData2dTransposeParams {
+struct BELAY_PARAMS LoadData2dTransposeParams {
   constexpr LoadData2dTransposeParams() = default;
-  constexpr LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap,
-                                      uint16_t fractalGap, uint8_t mode = 0)
+  constexpr LoadData2dTransposeParams(BelayGiven<uint16_t> start, BelayGiven<uint8_t> repeats,
+                                      BelayGiven<uint16_t> stride, BelayGiven<uint16_t> gap,
+                                      BelayGiven<uint16_t> fractalGap, uint8_t mode = 0)
       : startIndex(start),
         repeatTimes(repeats),
         srcStride(stride),
@@ -61,18 +82,30 @@ struct LoadData2dTransposeParams {
         dstFracGap(fractalGap),
         addrMode(mode) {}
 
-  uint16_t startIndex = 0;
-  uint8_t repeatTimes = 0;
-  uint16_t srcStride = 0;
-  uint16_t dstGap = 0;
-  uint16_t dstFracGap = 0;
+  BelayField<uint16_t> startIndex{0};
+  BelayField<uint8_t> repeatTimes{0};
+  BelayField<uint16_t> srcStride{0};
+  BelayField<uint16_t> dstGap{0};
+  BelayField<uint16_t> dstFracGap{0};
   uint8_t addrMode = 0;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(startIndex);
+    BELAY_NEEDS(repeatTimes);
+    if (repeatTimes > 1) {
+      BELAY_NEEDS(srcStride);
+      BELAY_NEEDS(dstGap);
+      BELAY_NEEDS(dstFracGap);
+    }
+  }
 };
 
-struct LoadData2dTransposeParamsV2 {
+struct BELAY_PARAMS LoadData2dTransposeParamsV2 {
   constexpr LoadData2dTransposeParamsV2() = default;
-  constexpr LoadData2dTransposeParamsV2(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap,
-                                        uint16_t dstFractalGap, uint16_t srcFractalGap, uint8_t mode = 0)
+  constexpr LoadData2dTransposeParamsV2(BelayGiven<uint16_t> start, BelayGiven<uint8_t> repeats,
+                                        BelayGiven<uint16_t> stride, BelayGiven<uint16_t> gap,
+                                        BelayGiven<uint16_t> dstFractalGap, BelayGiven<uint16_t> srcFractalGap,
+                                        uint8_t mode = 0)
       : startIndex(start),
         repeatTimes(repeats),
         srcStride(stride),
@@ -81,23 +114,36 @@ struct LoadData2dTransposeParamsV2 {
         srcFracGap(srcFractalGap),
         addrMode(mode) {}
 
-  uint16_t startIndex = 0;
-  uint8_t repeatTimes = 0;
-  uint16_t srcStride = 0;
-  uint16_t dstGap = 0;
-  uint16_t dstFracGap = 0;
-  uint16_t srcFracGap = 0;
+  BelayField<uint16_t> startIndex{0};
+  BelayField<uint8_t> repeatTimes{0};
+  BelayField<uint16_t> srcStride{0};
+  BelayField<uint16_t> dstGap{0};
+  BelayField<uint16_t> dstFracGap{0};
+  BelayField<uint16_t> srcFracGap{0};
   uint8_t addrMode = 0;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(startIndex);
+    BELAY_NEEDS(repeatTimes);
+    if (repeatTimes > 1) {
+      BELAY_NEEDS(srcStride);
+      BELAY_NEEDS(dstGap);
+      BELAY_NEEDS(dstFracGap);
+      BELAY_NEEDS(srcFracGap);
+    }
+  }
 };
 
 constexpr int32_t PAD_SIZE = 4;
 
 template <typename T>
-struct LoadData3DParamsV2 {
+struct BELAY_PARAMS LoadData3DParamsV2 {
   constexpr LoadData3DParamsV2() = default;
-  constexpr LoadData3DParamsV2(const uint8_t (&pads)[4], uint16_t height, uint16_t width, uint16_t channels,
-                               uint16_t columns, uint16_t rows, uint16_t firstColumn, uint16_t firstRow, uint8_t stepW,
-                               uint8_t stepH, uint8_t tapsW, uint8_t tapsH, uint8_t dilationW, uint8_t dilationH,
+  constexpr LoadData3DParamsV2(const uint8_t (&pads)[4], BelayGiven<uint16_t> height, BelayGiven<uint16_t> width,
+                               BelayGiven<uint16_t> channels, BelayGiven<uint16_t> columns, BelayGiven<uint16_t> rows,
+                               BelayGiven<uint16_t> firstColumn, BelayGiven<uint16_t> firstRow,
+                               BelayGiven<uint8_t> stepW, BelayGiven<uint8_t> stepH, BelayGiven<uint8_t> tapsW,
+                               BelayGiven<uint8_t> tapsH, BelayGiven<uint8_t> dilationW, BelayGiven<uint8_t> dilationH,
                                bool transposes, bool smallK, T padding, bool wider = false, bool higher = false,
                                bool right = false)
       : padList{pads[0], pads[1], pads[2], pads[3]},
@@ -122,29 +168,50 @@ struct LoadData3DParamsV2 {
         fMatrixCtrl(right) {}
 
   uint8_t padList[4] = {};
-  uint16_t l1H = 0;
-  uint16_t l1W = 0;
-  uint16_t channelSize = 0;
-  uint16_t kExtension = 0;
-  uint16_t mExtension = 0;
-  uint16_t kStartPt = 0;
-  uint16_t mStartPt = 0;
-  uint8_t strideW = 1;
-  uint8_t strideH = 1;
-  uint8_t filterW = 1;
-  uint8_t filterH = 1;
-  uint8_t dilationFilterW = 1;
-  uint8_t dilationFilterH = 1;
+  BelayField<uint16_t> l1H{0};
+  BelayField<uint16_t> l1W{0};
+  BelayField<uint16_t> channelSize{0};
+  BelayField<uint16_t> kExtension{0};
+  BelayField<uint16_t> mExtension{0};
+  BelayField<uint16_t> kStartPt{0};
+  BelayField<uint16_t> mStartPt{0};
+  BelayField<uint8_t> strideW{1};
+  BelayField<uint8_t> strideH{1};
+  BelayField<uint8_t> filterW{1};
+  BelayField<uint8_t> filterH{1};
+  BelayField<uint8_t> dilationFilterW{1};
+  BelayField<uint8_t> dilationFilterH{1};
   bool enTranspose = false;
   bool enSmallK = false;
   T padValue{};
   bool filterSizeW = false;
   bool filterSizeH = false;
   bool fMatrixCtrl = false;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(l1H);
+    BELAY_NEEDS(l1W);
+    BELAY_NEEDS(channelSize);
+    BELAY_NEEDS(kExtension);
+    BELAY_NEEDS(mExtension);
+    BELAY_NEEDS(kStartPt);
+    BELAY_NEEDS(mStartPt);
+    BELAY_NEEDS(strideW);
+    BELAY_NEEDS(strideH);
+    BELAY_NEEDS(dilationFilterW);
+    BELAY_NEEDS(dilationFilterH);
+    // The ninth bit of each has a field of its own.
+    if (!filterSizeW) {
+      BELAY_NEEDS(filterW);
+    }
+    if (!filterSizeH) {
+      BELAY_NEEDS(filterH);
+    }
+  }
 };
 
-struct LoadData3DParamsV2Pro {
-  uint16_t channelSize = 0;
+struct BELAY_PARAMS LoadData3DParamsV2Pro {
+  BelayGiven<uint16_t> channelSize = 0;
   bool enTranspose = false;
   bool enSmallK = false;
   bool filterSizeW = false;
@@ -152,6 +219,8 @@ struct LoadData3DParamsV2Pro {
   bool fMatrixCtrl = false;
   uint64_t extConfig = 0;
   uint64_t filterConfig = 0x010101010101;
+
+  void belay_check(const belay::kernel::Call& call) const { BELAY_NEEDS(channelSize); }
 };
 
 struct IsResetLoad3dConfig {
@@ -162,34 +231,53 @@ inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{};
 
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
-struct LoadDataRepeatParam {
-  constexpr LoadDataRepeatParam(uint16_t stride = 0, uint8_t times = 1, uint8_t mode = 0, uint16_t dstPitch = 0)
+struct BELAY_PARAMS LoadDataRepeatParam {
+  constexpr LoadDataRepeatParam(BelayGiven<uint16_t> stride = 0, BelayGiven<uint8_t> times = 1, uint8_t mode = 0,
+                                BelayGiven<uint16_t> dstPitch = 0)
       : repeatStride(stride), repeatTime(times), repeatMode(mode), dstStride(dstPitch) {}
 
-  uint16_t repeatStride;
-  uint8_t repeatTime;
+  BelayField<uint16_t> repeatStride;
+  BelayField<uint8_t> repeatTime;
   uint8_t repeatMode;
-  uint16_t dstStride;
+  BelayField<uint16_t> dstStride;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(repeatTime);
+    BELAY_NEEDS(dstStride);
+    if (repeatTime > 1) {
+      BELAY_NEEDS(repeatStride);
+    }
+  }
 };
 using LoadDataRepeatParamWithStride = LoadDataRepeatParam;
 
 template <typename T>
-struct InitConstValueParams {
+struct BELAY_PARAMS InitConstValueParams {
   constexpr InitConstValueParams() = default;
-  constexpr InitConstValueParams(uint16_t repeats, T value) : repeatTimes(repeats), initValue(value) {}
-  constexpr InitConstValueParams(uint16_t repeats, uint16_t blocks, uint16_t gap, T value)
+  constexpr InitConstValueParams(BelayGiven<uint16_t> repeats, T value) : repeatTimes(repeats), initValue(value) {}
+  constexpr InitConstValueParams(BelayGiven<uint16_t> repeats, BelayGiven<uint16_t> blocks, BelayGiven<uint16_t> gap,
+                                 T value)
       : repeatTimes(repeats), blockNum(blocks), dstGap(gap), initValue(value) {}
 
-  uint16_t repeatTimes = 0;
-  uint16_t blockNum = 0;
-  uint16_t dstGap = 0;
+  BelayField<uint16_t> repeatTimes{0};
+  BelayField<uint16_t> blockNum{0};
+  BelayField<uint16_t> dstGap{0};
   T initValue{};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(repeatTimes);
+    BELAY_NEEDS(blockNum);
+    if (repeatTimes > 1) {
+      BELAY_NEEDS(dstGap);
+    }
+  }
 };
 
-struct Dn2NzParams {
+struct BELAY_PARAMS Dn2NzParams {
   constexpr Dn2NzParams() = default;
-  constexpr Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t columns, uint64_t srcMatrixStride,
-                        uint64_t srcColumnStride, uint16_t dstC0Stride, uint16_t dstRowStride, uint32_t dstMatrixStride)
+  constexpr Dn2NzParams(BelayGiven<uint16_t> matrices, BelayGiven<uint16_t> rows, BelayGiven<uint32_t> columns,
+                        uint64_t srcMatrixStride, uint64_t srcColumnStride, BelayGiven<uint16_t> dstC0Stride,
+                        BelayGiven<uint16_t> dstRowStride, BelayGiven<uint32_t> dstMatrixStride)
       : dnNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -199,19 +287,33 @@ struct Dn2NzParams {
         dstNzNStride(dstRowStride),
         dstNzMatrixStride(dstMatrixStride) {}
 
-  uint16_t dnNum = 0;
-  uint16_t nValue = 0;
-  uint32_t dValue = 0;
+  BelayField<uint16_t> dnNum{0};
+  BelayField<uint16_t> nValue{0};
+  BelayField<uint32_t> dValue{0};
   uint64_t srcDnMatrixStride = 0;
   uint64_t srcDValue = 0;
-  uint16_t dstNzC0Stride = 0;
-  uint16_t dstNzNStride = 0;
-  uint32_t dstNzMatrixStride = 0;
+  BelayField<uint16_t> dstNzC0Stride{0};
+  BelayField<uint16_t> dstNzNStride{0};
+  BelayField<uint32_t> dstNzMatrixStride{0};
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(dnNum);
+    BELAY_NEEDS(nValue);
+    BELAY_NEEDS(dValue);
+    BELAY_NEEDS(dstNzC0Stride);
+    if (nValue > 1) {
+      BELAY_NEEDS(dstNzNStride);
+    }
+    if (dnNum > 1) {
+      BELAY_NEEDS(dstNzMatrixStride);
+    }
+  }
 };
 
 template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params, BELAY_CALLER) {
   belay::kernel::require_default({"DataCopy", where}, "enableSmallC0", !enableSmallC0);
+  params.belay_check({"DataCopy", where});
   belay::kernel::copy_to_fractals(
       {"DataCopy", where}, dst.view(), src.view(),
       {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue, params.dstNzC0Stride,
@@ -220,6 +322,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2Nz
 
 template <typename T>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<belay::kernel::Scalar<T>>& params, BELAY_CALLER) {
+  params.belay_check({"Fill", where});
   belay::kernel::fill_cube_memory({"Fill", where}, dst.view(), params.repeatTimes, params.blockNum, params.dstGap,
                                   belay::kernel::bits_of(params.initValue));
 }
@@ -233,6 +336,7 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<belay:
 template <typename T, template <typename> class Tensor>
 void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DParams& params, BELAY_CALLER) {
   belay::kernel::require_default({"LoadData", where}, "sid", params.sid == 0);
+  params.belay_check({"LoadData", where});
   belay::kernel::load_fractals({"LoadData", where}, dst.view(), src.view(),
                                {params.startIndex, params.repeatTimes,
                                 params.addrMode != 0 ? -params.srcStride : params.srcStride, params.dstGap},
@@ -242,6 +346,7 @@ void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DP
 template <typename T, template <typename> class Tensor>
 void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DParamsV2& params, BELAY_CALLER) {
   belay::kernel::require_default({"LoadData", where}, "sid", params.sid == 0);
+  params.belay_check({"LoadData", where});
   belay::kernel::load_grid(
       {"LoadData", where}, dst.view(), src.view(),
       {params.mStartPosition, params.kStartPosition, params.mStep, params.kStep, params.srcStride, params.dstStride},
@@ -251,6 +356,7 @@ void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DP
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params, BELAY_CALLER) {
+  params.belay_check({"LoadDataWithTranspose", where});
   belay::kernel::load_squares(
       {"LoadDataWithTranspose", where}, dst.view(), src.view(),
       {params.startIndex, params.repeatTimes, params.addrMode != 0 ? -params.srcStride : params.srcStride,
@@ -260,6 +366,7 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParamsV2& params, BELAY_CALLER) {
+  params.belay_check({"LoadDataWithTranspose", where});
   belay::kernel::load_squares(
       {"LoadDataWithTranspose", where}, dst.view(), src.view(),
       {params.startIndex, params.repeatTimes, params.addrMode != 0 ? -params.srcStride : params.srcStride,
@@ -277,6 +384,7 @@ void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
   k::require_default(call, "dstGap", params.dstGap == 0);
   k::require_default(call, "ifTranspose", !params.ifTranspose);
   k::require_default(call, "addrMode", params.addrMode == 0);
+  params.belay_check(call);
   k::load_sparse(call, dst.view(), src.view(), idx.view(), params.startIndex, params.repeatTimes);
 }
 
@@ -290,13 +398,18 @@ void SetLoadDataPaddingValue(T padValue) {
   belay::kernel::set_load_padding(belay::kernel::bits_of(padValue));
 }
 
-inline void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
+inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, BELAY_CALLER) {
+  params.belay_check({"SetLoadDataRepeat", where});
   belay::kernel::set_load_repeat({params.repeatStride, params.repeatTime, params.repeatMode != 0, params.dstStride});
 }
 
-inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params) { SetLoadDataRepeat(params); }
+inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params, BELAY_CALLER) {
+  SetLoadDataRepeat(params, where);
+}
 
-inline void SetLoadDataBoundary(uint32_t boundaryValue) { belay::kernel::set_load_boundary(boundaryValue); }
+inline void SetLoadDataBoundary(uint32_t boundaryValue, BELAY_CALLER) {
+  belay::kernel::set_load_boundary(boundaryValue, where);
+}
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, BELAY_CALLER) {
@@ -304,6 +417,7 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
   if (config.isSetFMatrix)
     SetFmatrix(params.l1H, params.l1W, params.padList, static_cast<FmatrixMode>(params.fMatrixCtrl));
   if (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
+  params.belay_check({"LoadData", where});
   belay::kernel::load_unfolded(
       {"LoadData", where}, dst.view(), src.view(),
       {{params.filterH + (params.filterSizeH ? 256 : 0), params.strideH, params.dilationFilterH},
@@ -330,6 +444,7 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
   belay::kernel::require_default({"LoadData", where}, "enSmallK", !params.enSmallK);
   const auto byte = [&](int index) { return static_cast<int64_t>(params.filterConfig >> 8 * index & 0xFF); };
   const auto word = [&](int index) { return params.extConfig >> 16 * index & 0xFFFF; };
+  params.belay_check({"LoadData", where});
   belay::kernel::load_unfolded({"LoadData", where}, dst.view(), src.view(),
                                {{byte(3) + (params.filterSizeH ? 256 : 0), byte(1), byte(5)},
                                 {byte(2) + (params.filterSizeW ? 256 : 0), byte(0), byte(4)},

@@ -3,15 +3,17 @@
 
 #include "basic_api/tensor.h"
 #include "belay/abi/kernel/cube.h"
+#include "belay/abi/kernel/fields.h"
 
 namespace AscendC {
 
-struct MmadParams {
+struct BELAY_PARAMS MmadParams {
   constexpr MmadParams() = default;
-  constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag, bool fromBias, bool fromZero)
+  constexpr MmadParams(BelayGiven<uint16_t> rows, BelayGiven<uint16_t> columns, BelayGiven<uint16_t> depth,
+                       uint8_t flag, bool fromBias, bool fromZero)
       : m(rows), n(columns), k(depth), unitFlag(flag), cmatrixSource(fromBias), cmatrixInitVal(fromZero) {}
-  constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse,
-                       bool winogradA, bool winogradB)
+  constexpr MmadParams(BelayGiven<uint16_t> rows, BelayGiven<uint16_t> columns, BelayGiven<uint16_t> depth,
+                       bool accumulates, int32_t offset, bool sparse, bool winogradA, bool winogradB)
       : m(rows),
         n(columns),
         k(depth),
@@ -21,9 +23,9 @@ struct MmadParams {
         enWinogradA(winogradA),
         enWinogradB(winogradB) {}
 
-  uint16_t m = 0;
-  uint16_t n = 0;
-  uint16_t k = 0;
+  BelayField<uint16_t> m{0};
+  BelayField<uint16_t> n{0};
+  BelayField<uint16_t> k{0};
   bool isBias = false;
   int32_t fmOffset = 0;
   bool enSsparse = false;
@@ -34,6 +36,12 @@ struct MmadParams {
   bool cmatrixInitVal = true;
   bool kDirectionAlign = false;
   bool disableGemv = false;
+
+  void belay_check(const belay::kernel::Call& call) const {
+    BELAY_NEEDS(m);
+    BELAY_NEEDS(n);
+    BELAY_NEEDS(k);
+  }
 };
 
 enum class HF32Mode : uint8_t { DISABLE, ENABLE };
@@ -51,6 +59,7 @@ void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, con
   require_default(call, "enSsparse", !params.enSsparse);
   require_default(call, "enWinogradA", !params.enWinogradA);
   require_default(call, "enWinogradB", !params.enWinogradB);
+  params.belay_check(call);
   multiply(call, c.view(), a, b, bias,
            {params.m, params.n, params.k, params.cmatrixInitVal && !params.isBias, params.cmatrixSource,
             params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse});
@@ -79,10 +88,12 @@ void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const L
   belay::kernel::mmad({"MmadWithSparse", where}, dst, fm.view(), filter.view(), {}, params, true);
 }
 
-inline void SetHF32Mode(bool enabled) { belay::kernel::set_hf32(enabled); }
-inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
-inline void SetHF32TransMode(bool tiesAway) { belay::kernel::set_hf32_ties_away(tiesAway); }
-inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+inline void SetHF32Mode(bool enabled, BELAY_CALLER) { belay::kernel::set_hf32(enabled, where); }
+inline void SetHF32Mode(HF32Mode mode, BELAY_CALLER) { SetHF32Mode(mode == HF32Mode::ENABLE, where); }
+inline void SetHF32TransMode(bool tiesAway, BELAY_CALLER) { belay::kernel::set_hf32_ties_away(tiesAway, where); }
+inline void SetHF32TransMode(HF32TransMode mode, BELAY_CALLER) {
+  SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO, where);
+}
 
 // The order in which the cube fills in fractals, which changes no value.
 inline void SetMMColumnMajor() {}

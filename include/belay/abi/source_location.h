@@ -16,6 +16,13 @@ struct SourceLocation {
   }
 };
 
+// A function of the author's. A list of them ends with one that has no name.
+struct SourceFunction {
+  const char* name = nullptr;
+  SourceLocation begin;
+  int last_line = 0;
+};
+
 }  // namespace belay
 
 // The last parameter of every CANN-spelled function whose call a finding may point at.

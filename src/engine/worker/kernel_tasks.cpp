@@ -230,8 +230,10 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .checks = task.checks,
       .fast_path = task.fast_path,
       .auto_sync = task.auto_sync,
+      .deterministic = task.deterministic,
       .batch_scheduled = task.batch_scheduled,
       .declares_type = traits.declares_type,
+      .not_inline = loaded.vector_entry == nullptr ? nullptr : loaded.vector_entry->not_inline,
       .prefilled = arguments.prefilled,
       .on_finding =
           [&](const Finding& finding) {

@@ -99,6 +99,7 @@ struct LaunchKernel {
   uint32_t block_dim = 1;
   bool batch_scheduled = false;
   bool auto_sync = true;
+  bool deterministic = false;
   check::Level checks = check::Level::kOn;
   bool fast_path = true;
   unsigned jobs = 1;

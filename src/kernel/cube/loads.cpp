@@ -186,7 +186,10 @@ void load_sparse(const Call& call, const View& dst, const View& src, const View&
 
 void set_image(bool right, const Image& image) { Core::current().cube.images[right ? 1 : 0] = image; }
 void set_load_padding(uint64_t value) { Core::current().cube.load_padding = value; }
-void set_load_boundary(uint32_t bytes) { Core::current().cube.load_boundary_bytes = bytes; }
+void set_load_boundary(uint32_t bytes, SourceLocation where) {
+  Core::current().cube.load_boundary_bytes = bytes;
+  Core::current().cube.load_boundary_set_at = where;
+}
 void set_load_repeat(const LoadRepeat& repeat) { Core::current().cube.load_repeat = repeat; }
 
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding) {

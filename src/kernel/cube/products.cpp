@@ -93,8 +93,16 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
   CubeUnit(core, call).multiply(c, left, Fractals::by_columns(b, product.n), table, product, shape.unit_flag);
 }
 
-void set_hf32(bool on) { Core::current().cube.hf32 = on; }
-void set_hf32_ties_away(bool away) { Core::current().cube.hf32_ties_away = away; }
+void set_hf32(bool on, SourceLocation where) {
+  Core::current().cube.hf32 = on;
+  Core::current().cube.hf32_set_at = where;
+}
+
+void set_hf32_ties_away(bool away, SourceLocation where) {
+  Core::current().cube.hf32_ties_away = away;
+  Core::current().cube.hf32_ties_set_at = where;
+}
+
 void set_quant_scalar(uint64_t scale) { Core::current().cube.quant_scalar = scale; }
 void set_drained_matrices(const Matrices& matrices) { Core::current().cube.nd_matrices = matrices; }
 

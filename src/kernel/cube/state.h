@@ -21,6 +21,9 @@ struct CubeState {
   Matrices nd_matrices;
   bool hf32 = false;
   bool hf32_ties_away = false;
+  SourceLocation load_boundary_set_at;
+  SourceLocation hf32_set_at;
+  SourceLocation hf32_ties_set_at;
 
   // A vector core has registered Matmul objects, so its cube core loads L1 for it.
   bool has_server = false;

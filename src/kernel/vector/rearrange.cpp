@@ -117,7 +117,7 @@ uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, cons
   constexpr uint8_t kBuiltIn[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
   Core& core = Core::current();
   core.require_same_type(call, dst, src.view);
-  core.control.mask_counts = false;
+  set_mask_counts(false);
   const uint64_t per_repeat = counts ? lanes : lanes_per_repeat(dst.type, dst.type);
   const Lanes read = Lanes::rows(core.within(call, "repeatTimes", repeats, UINT16_MAX), per_repeat);
   const Operand source = strided(core, src, read, per_repeat);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "belay/abi/kernel/kernel_glue.h"
+#include "kernel/modes.h"
 
 namespace belay::kernel {
 namespace {
@@ -46,6 +47,10 @@ void warn_of_empty_mask(Core& core, const Call& call, uint64_t per_repeat) {
 
 Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
   ControlState& control = core.control;
+  const bool reads_mask = extent.form == Extent::Form::kRegister;
+  if (!reads_mask) control.mask_source = MaskSource::kCall;
+  if (!control.knows_mask_mode || control.mask_source == MaskSource::kLastKernel)
+    check_mask_is_known(core, call, reads_mask);
   switch (extent.form) {
     case Extent::Form::kPrefix:
       if (control.mask_counts) {
@@ -95,15 +100,22 @@ void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_
 void set_mask_counts(bool counter_mode, SourceLocation where) {
   ControlState& control = Core::current().control;
   control.mask_counts = counter_mode;
+  control.knows_mask_mode = true;
   control.mask_counts_set_at = where;
 }
 
-void set_mask(uint64_t high, uint64_t low) { Core::current().control.mask = {low, high}; }
+void set_mask(uint64_t high, uint64_t low, SourceLocation where) {
+  ControlState& control = Core::current().control;
+  control.mask = {low, high};
+  control.mask_source = MaskSource::kSetVectorMask;
+  control.mask_set_at = where;
+}
 
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes) {
   Core& core = Core::current();
   // The register holds bits, so a 32-bit operation after SetVectorMask<half>(64) has all of its lanes.
   set_prefix(core, call, lanes, lanes_per_repeat(type, type));
+  set_mask(core.control.mask[1], core.control.mask[0], call.where);
 }
 
 void set_dequant_scale(float scale) { Core::current().control.dequant_scale = scale; }

@@ -74,8 +74,7 @@ Routine::Routine(const LibraryCall& library_call, DataType type, std::initialize
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
   if (call.refusal != nullptr) kernel::unsupported(call, call.refusal);
   // CANN's routines leave the mask as a count form does.
-  core.control.mask = {UINT64_MAX, UINT64_MAX};
-  core.control.mask_counts = false;
+  core.control.reset_mask();
   require_type(type, alike);
 }
 

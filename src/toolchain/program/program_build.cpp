@@ -9,6 +9,7 @@
 #include "machine/launch.h"
 #include "toolchain/compile_errors.h"
 #include "toolchain/compiler.h"
+#include "toolchain/fallbacks.h"
 #include "toolchain/hooks.h"
 #include "toolchain/missing_names.h"
 #include "toolchain/program/cube_object.h"
@@ -88,7 +89,21 @@ class SourceBuild {
   SourceBuild(const CompilerArguments& arguments, const Input& input, fs::path scratch, const MessageSink& on_messages)
       : arguments_(arguments), input_(input), scratch_(std::move(scratch)), on_messages_(on_messages) {}
 
+  // Both sides fall back together, since they share the layout of a kernel's arguments.
   Result<Outcome> build(const std::string& product) {
+    for (;; messages_.clear()) {
+      const auto outcome = try_build(product);
+      const bool has_assertions = std::ranges::any_of(sides_, [](const std::optional<ProgramSource>& side) {
+        return side && std::ranges::count(side->authors_tokens(), "warn_of_assertion", &Token::text) != 0;
+      });
+      if (outcome && *outcome == Outcome::kRefused && fallbacks_.give_way(messages_, has_assertions)) continue;
+      if (!messages_.empty()) on_messages_(explain_compile_errors(messages_));
+      return outcome;
+    }
+  }
+
+ private:
+  Result<Outcome> try_build(const std::string& product) {
     if (!BELAY_TRY(preprocess(false, product))) return Outcome::kRefused;
     if (input_.kind == Input::Kind::kCpp && sides_[0]->is_plain()) return Outcome::kPlain;
     declared_ = BELAY_TRY(declarations_in(*sides_[0]));
@@ -112,7 +127,6 @@ class SourceBuild {
     return Outcome::kBuilt;
   }
 
- private:
   std::string file(bool cube_side, std::string_view extension) const {
     return fmt::format("{}.{}.{}", scratch_.string(), cube_side ? "cube" : "vector", extension);
   }
@@ -128,8 +142,8 @@ class SourceBuild {
                declared_, [&](const auto& each) { return machine::core_mix(each.type(), *arguments_.soc).cube != 0; });
   }
 
-  bool report(const process::Finished& finished) const {
-    if (!finished.output.empty()) on_messages_(explain_compile_errors(finished.output));
+  bool report(const process::Finished& finished) {
+    messages_ += finished.output;
     return finished.status == 0;
   }
 
@@ -139,6 +153,7 @@ class SourceBuild {
     append(command, preprocessor_flags(arguments_, cube_side));
     append(command, cube_side ? Command{"-w"} : dependency_flags(arguments_, product));
     if (takes_hooks(arguments_)) append(command, hook_macros());
+    append(command, fallbacks_.flags());
     append(command, {"-DBELAY_PROGRAM", "-include", "basic_api/program_kernel.h", "-E", "-x", "c++", input_.path, "-o",
                      file(cube_side, "i")});
     const process::Finished finished = BELAY_TRY(process::run_program(command));
@@ -177,6 +192,8 @@ class SourceBuild {
   const MessageSink& on_messages_;
   std::optional<ProgramSource> sides_[2];  // vector, cube
   std::vector<kernel::Declarations> declared_;
+  Fallbacks fallbacks_;
+  std::string messages_;  // of the latest try
 };
 
 Result<bool> run_compiler(const CompilerArguments& arguments, const std::vector<Input>& inputs, Stage stage,

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
+
 namespace belay::toolchain {
 namespace {
 
@@ -123,6 +125,8 @@ void ProgramSource::read_tokens() {
   const std::vector<Token> all = project::tokenize(text_);
   std::vector<bool> is_authors{true};
   for (size_t i = 0; i < all.size(); ++i) {
+    if (all[i].in_directive && all[i].text == "#" && i + 2 < all.size() && all[i + 2].text.starts_with('"'))
+      markers_.push_back({all[i].line, all[i + 2].text, parse_number<int>(all[i + 1].text).value_or(0)});
     if (!all[i].in_directive) {
       tokens_.push_back(all[i]);
       if (is_authors.back()) authors_tokens_.push_back(all[i]);
@@ -135,6 +139,22 @@ void ProgramSource::read_tokens() {
       if (all[i + 3].text == "2" && is_authors.size() > 1) is_authors.pop_back();
     }
   }
+}
+
+std::vector<project::DeviceFunction> ProgramSource::not_inline_functions() const {
+  project::NotInlineSearch search;
+  search.read(authors_tokens_, "");
+  std::vector<project::DeviceFunction> functions = search.functions();
+  for (project::DeviceFunction& function : functions) {
+    for (int* line : {&function.last_line, &function.first_line}) {
+      const auto next = std::ranges::upper_bound(markers_, *line, {}, &LineMarker::text_line);
+      if (next == markers_.begin()) continue;
+      const LineMarker& marker = next[-1];
+      *line += marker.line - marker.text_line - 1;
+      function.file = marker.file.substr(1, marker.file.size() - 2);
+    }
+  }
+  return functions;
 }
 
 void ProgramSource::read_kernel(size_t marker) {
@@ -192,15 +212,18 @@ void ProgramSource::erase(TokenSpan tokens) {
 std::string ProgramSource::to_standard_cpp(std::span<const kernel::Declarations> declared, bool auto_sync,
                                            std::string_view soc, uint64_t unit) const {
   std::vector<Edit> edits = edits_;
+  const std::vector<project::DeviceFunction> not_inline = not_inline_functions();
+  const std::string list = not_inline.empty() ? "" : project::source_function_list(not_inline, "belay_not_inline");
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
     const auto [captures, arguments] = captures_and_arguments_of(kernel, soc);
     edits.push_back(
         {kernel.body.front().text,
-         fmt::format("{{ ::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
-                     "::belay::SourceLocation::here()}}, [{}]() mutable {{",
-                     unit, kernel.name, soc, static_cast<int>(declared[i].type()), declared[i].default_type.has_value(),
-                     auto_sync, captures)});
+         fmt::format("{{ {}::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
+                     "::belay::SourceLocation::here(){}}}, [{}]() mutable {{",
+                     list, unit, kernel.name, soc, static_cast<int>(declared[i].type()),
+                     declared[i].default_type.has_value(), auto_sync, list.empty() ? "" : ", belay_not_inline",
+                     captures)});
     edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", arguments)});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernel/declarations.h"
+#include "project/not_inline.h"
 #include "project/tokens.h"
 
 namespace belay::toolchain {
@@ -58,7 +59,15 @@ class ProgramSource {
     std::string text;
   };
 
+  // From the line after `text_line` of the preprocessed text on, the lines are those of `file`, from `line` on.
+  struct LineMarker {
+    int text_line;
+    std::string_view file;  // a literal
+    int line;
+  };
+
   void read_tokens();
+  std::vector<project::DeviceFunction> not_inline_functions() const;
   void read_kernel(size_t marker);
   void read_launch(size_t opening);
   void erase(TokenSpan tokens);
@@ -66,6 +75,7 @@ class ProgramSource {
   std::string text_;
   std::vector<Token> tokens_;
   std::vector<Token> authors_tokens_;
+  std::vector<LineMarker> markers_;
   std::vector<ProgramKernel> kernels_;
   std::vector<Edit> edits_;
 };

@@ -119,6 +119,31 @@ TEST(CubeMatmul, AddsAtomicallyAndInL0c) {
   EXPECT_EQ(values_of(c), mixed.expected(3));
 }
 
+TEST(CubeMatmul, OnlyWaitIterateAllWaitsForAnAsynchronousProduct) {
+  enum class Wait : uint8_t { kOwnCall, kFlag, kBarrier, kSyncAll };
+  for (const Wait wait : {Wait::kOwnCall, Wait::kFlag, Wait::kBarrier, Wait::kSyncAll}) {
+    for (const bool overwrites_a : {false, true}) {
+      Mixed mixed(16, 32, 16);
+      mixed.a = mixed.device.global(mixed.a_values, isa::Role::kOutput);
+      const auto c = mixed.device.output<float>(16 * 32);
+      const Rules rules = mixed.run<HalfMatmul<>>([&](auto& mm, TPipe&) {
+        const LocalTensor<half> local(TPosition::VECCALC, 0, 16);
+        Duplicate(local, half(9), 16);
+        PipeBarrier<PIPE_ALL>();
+        mm.template IterateAll<false>(c, 0, false, true);
+        if (wait == Wait::kOwnCall) mm.WaitIterateAll();
+        if (wait == Wait::kFlag) SetFlag<HardEvent::FIX_MTE2>(0), WaitFlag<HardEvent::FIX_MTE2>(0);
+        if (wait == Wait::kFlag) SetFlag<HardEvent::MTE2_MTE3>(0), WaitFlag<HardEvent::MTE2_MTE3>(0);
+        if (wait == Wait::kBarrier) PipeBarrier<PIPE_ALL>();
+        if (wait == Wait::kSyncAll) SyncAll();
+        overwrites_a ? DataCopy(mixed.a, local, 16) : DataCopy(local.ReinterpretCast<float>(), c, 8);
+      });
+      EXPECT_EQ(rules, wait == Wait::kOwnCall ? Rules{} : Rules{"pipe-race"}) << mixed.first_finding();
+      for (const Finding& finding : mixed.device.findings) EXPECT_THAT(finding.hint, HasSubstr("call WaitIterateAll"));
+    }
+  }
+}
+
 TEST(CubeMatmul, TakesAFromUbAndFromTscm) {
   Mixed mixed(32, 32, 48);
   const auto from_ub = mixed.device.output<float>(32 * 32);

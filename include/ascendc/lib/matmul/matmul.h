@@ -105,9 +105,9 @@ class MatmulObject {
     settings_.batch_a = batchA;
     settings_.batch_b = batchB;
   }
-  void SetHF32(bool enableHF32 = false, int32_t transMode = 0) {
-    set_hf32(enableHF32);
-    set_hf32_ties_away(transMode == 1);
+  void SetHF32(bool enableHF32 = false, int32_t transMode = 0, BELAY_CALLER) {
+    set_hf32(enableHF32, where);
+    set_hf32_ties_away(transMode == 1, where);
   }
   void SetUserDefInfo(uint64_t tilingPtr) { settings_.callback_data.tiling = tilingPtr; }
   void SetSelfDefineData(uint64_t dataPtr, BELAY_CALLER) {

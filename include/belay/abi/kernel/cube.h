@@ -87,7 +87,7 @@ struct Unfolding {
 // There are two registers, meant for the left and the right matrix.
 void set_image(bool right, const Image& image);
 void set_load_padding(uint64_t value);
-void set_load_boundary(uint32_t bytes);
+void set_load_boundary(uint32_t bytes, SourceLocation where);
 void set_load_repeat(const LoadRepeat& repeat);
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding);
 
@@ -107,8 +107,8 @@ struct Multiplication {
 // `bias` may have no memory.
 void multiply(const Call& call, const View& c, const View& a, const View& b, const View& bias,
               const Multiplication& shape);
-void set_hf32(bool on);
-void set_hf32_ties_away(bool away);
+void set_hf32(bool on, SourceLocation where);
+void set_hf32_ties_away(bool away, SourceLocation where);
 
 // ---- Out of L0C
 enum class Order : uint8_t { kFractals, kRows, kColumns };

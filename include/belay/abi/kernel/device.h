@@ -102,9 +102,11 @@ constexpr Strided with_strides(const View& view, Strides strides, int place) {
 
 // ---- Masks and other vector state
 void set_mask_counts(bool counter_mode, SourceLocation where = {});
-void set_mask(uint64_t high, uint64_t low);
+void set_mask(uint64_t high, uint64_t low, SourceLocation where);
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes);
 void set_dequant_scale(float scale);
+// What InitSocState does, and a TPipe.
+void initialize_state();
 
 // ---- Vector computation
 void lanewise(const Call& call, Opcode opcode, uint8_t mode, const Extent& extent, const Strided& dst,
@@ -279,6 +281,9 @@ int print(const char* format, const PrintArgument* arguments, uint32_t count);
 void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements);
 [[noreturn]] void fail_assertion(const Call& call, const char* expression, const char* format,
                                  const PrintArgument* arguments, uint32_t count);
+// For ASSERT, which the chip leaves out.
+bool checks_assertions();
+void warn_of_assertion(const char* api, SourceLocation where, const char* expression);
 [[noreturn]] void unsupported(const Call& call, const char* reason);
 [[noreturn]] void refuse_parameter(const Call& call, const char* parameter);
 

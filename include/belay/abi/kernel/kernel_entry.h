@@ -14,6 +14,7 @@ namespace belay::kernel {
 struct Entry {
   void (*call)(uint8_t* const* arguments);
   size_t parameter_count;
+  const SourceFunction* not_inline;
 };
 
 template <auto Function, typename... Parameters, size_t... Index>
@@ -28,11 +29,11 @@ constexpr size_t parameter_count(void (* /*signature*/)(Parameters...)) {
 }
 
 template <auto Function>
-constexpr Entry make_entry() {
+constexpr Entry make_entry(const SourceFunction* not_inline) {
   return {[](uint8_t* const* arguments) {
             call_entry<Function>(Function, arguments, std::make_index_sequence<parameter_count(Function)>());
           },
-          parameter_count(Function)};
+          parameter_count(Function), not_inline};
 }
 
 }  // namespace belay::kernel

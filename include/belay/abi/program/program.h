@@ -21,6 +21,7 @@ struct Kernel {
   bool declares_type;
   bool auto_sync;
   SourceLocation where;
+  const SourceFunction* not_inline = nullptr;
   uint64_t unit = 0;  // with `instance`, what the cube side's build knows this kernel by
   const char* instance = "";
   Body body = nullptr;

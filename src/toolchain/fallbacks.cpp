@@ -1,0 +1,49 @@
+#include "toolchain/fallbacks.h"
+
+#include "base/text.h"
+
+namespace belay::toolchain {
+namespace {
+
+// The compiler stops after a few errors, so one round may not show them all.
+constexpr int kMaxRoundsByLine = 2;
+
+// Of each message that starts with FILE:LINE:
+std::set<int> lines_named(std::string_view errors) {
+  std::set<int> lines;
+  for (const std::string_view message : split(errors, '\n')) {
+    const auto parts = split(message, ':');
+    if (parts.size() < 3) continue;
+    if (const auto line = parse_number<int>(parts[1]); line && *line > 0) lines.insert(*line);
+  }
+  return lines;
+}
+
+}  // namespace
+
+process::Command Fallbacks::flags() const {
+  process::Command flags;
+  if (has_plain_fields_) flags.emplace_back("-DBELAY_PLAIN_FIELDS");
+  if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
+  for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
+  return flags;
+}
+
+bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
+  const auto names = [&](std::string_view word) { return errors.find(word) != std::string_view::npos; };
+  const bool blames_fields = !has_plain_fields_ && (names("WatchedField") || names("GivenField") ||
+                                                    names("BelayField") || names("BelayGiven"));
+  has_plain_fields_ |= blames_fields;
+  if (drops_all_assertions_) return blames_fields;
+
+  if (names("ASSERT") && rounds_by_line_++ < kMaxRoundsByLine) {
+    const size_t known = assertion_lines_.size();
+    assertion_lines_.merge(lines_named(errors));
+    if (assertion_lines_.size() > known) return true;
+  }
+  if (blames_fields) return true;
+  drops_all_assertions_ = may_have_assertions || names("ASSERT");
+  return drops_all_assertions_;
+}
+
+}  // namespace belay::toolchain

@@ -1,0 +1,28 @@
+// Two of Belay's checks can keep a right kernel from compiling: ASSERT, which the chip's build leaves out, and the
+// watched fields of the parameter structs. After an error, the source is built again without the check that may have
+// caused it. So a source that compiles at once costs nothing, and the errors that are left are the author's own.
+#pragma once
+
+#include <set>
+#include <string_view>
+
+#include "process/process.h"
+
+namespace belay::toolchain {
+
+class Fallbacks {
+ public:
+  // The macros for the next try. They leave a precompiled header valid, unless the fields must be plain.
+  process::Command flags() const;
+
+  // Takes the compiler's messages. False if nothing is left to give up.
+  bool give_way(std::string_view errors, bool may_have_assertions);
+
+ private:
+  bool has_plain_fields_ = false;
+  bool drops_all_assertions_ = false;
+  std::set<int> assertion_lines_;
+  int rounds_by_line_ = 0;
+};
+
+}  // namespace belay::toolchain
