@@ -31,10 +31,13 @@ void warn_of_host_pointers(Runtime& runtime, const KernelRun& run) {
 aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   aclError outcome = ACL_SUCCESS;
   runtime.console.note_kernel_in(run.kernel.where.file);
-  machine::Launch launch{.soc = run.soc, .type = run.kernel.type, .block_dim = run.blocks};
+  machine::Launch launch{.soc = &arch::with_reserved_ub_freed(*run.soc, run.kernel.switches),
+                         .type = run.kernel.type,
+                         .block_dim = run.blocks};
   launch.checks = runtime.console.checks;
   launch.fast_path = runtime.console.fast_path;
   launch.auto_sync = run.kernel.auto_sync;
+  launch.switches = run.kernel.switches;
   launch.not_inline = run.kernel.not_inline;
   launch.deterministic = run.is_deterministic;
   launch.declares_type = run.kernel.declares_type;

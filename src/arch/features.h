@@ -60,8 +60,8 @@ constexpr Feature kResetsLoadBoundary   {0, 0, 1, 0, 0};
 constexpr Feature kResetsDequantScale   {0, 0, 0, 0, 1};
 
 // ---- Copies
+constexpr Feature kSignedCopyGaps       {0, 0, 0, 0, 1};  // DataCopyExtParams has 64-bit strides, which may step back
 constexpr Feature kCopyPad              {0, 0, 1, 1, 1};
-constexpr Feature kAtomicExtremes       {1, 1, 1, 0, 1};  // SetAtomicMax and SetAtomicMin are documented
 constexpr Feature kAtomicInt32          {0, 0, 1, 1, 1};
 constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube path may be over 65535 elements apart
 
@@ -69,15 +69,28 @@ constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube pa
 constexpr Feature kExtendedCalls        {0, 0, 0, 0, 1};  // the calls and forms that CANN has for the 950 alone
 constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API computes in registers, not in scratch
 constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index
-constexpr Feature kBlockBroadcast       {1, 1, 1, 0, 1};  // Brcb is documented
 constexpr Feature kSelectByBytes        {1, 1, 1, 0, 1};  // the high-level Select is documented
 constexpr Feature kSoftmaxBasicBlocks   {0, 0, 1, 0, 0};  // SoftMax and the norms rely on the truth about them
 constexpr Feature kWelfordReusesSource  {1, 0, 1, 1, 1};  // elsewhere isReuseSource of WelfordUpdate is reserved
 constexpr Feature kDefaultDequantScale  {0, 0, 0, 1, 0};  // int32 becomes half without SetDeqScale
-constexpr Feature kBitwiseCountsHalves  {1, 1, 1, 0, 0};  // the count of a 32-bit And or Or is one of 16-bit lanes
-constexpr Feature kCompareObeysMask     {0, 0, 0, 1, 0};  // elsewhere Compare takes whole repeats
+constexpr Feature kBitwiseCountsHalves  {0, 0, 1, 0, 0};  // the count of And or Or is one of 16-bit lanes, for any dtype
+constexpr Feature kCompareObeysMask     {0, 0, 0, 1, 1};  // elsewhere Compare takes whole repeats
+constexpr Feature kCompareTakesAnyCount {0, 0, 0, 1, 0};  // although its page asks for whole repeats
+constexpr Feature kCountFormsKeepMask   {1, 1, 1, 1, 0};  // with isSetMask = false; elsewhere they use their count
+constexpr Feature kShiftCountKeepsMask  {1, 1, 1, 0, 0};  // the same for the shifts
+constexpr Feature kSumCountKeepsMask    {0, 0, 1, 0, 0};  // and for ReduceSum
+constexpr Feature kSkipsEmptyCalls      {1, 1, 1, 1, 0};  // elsewhere a count of 0 may still write
+constexpr Feature kShiftsAnyDistance    {0, 0, 0, 0, 1};  // also past the width of a lane
+constexpr Feature kShiftsRound          {1, 1, 1, 0, 0};  // roundEn of ShiftRight
+constexpr Feature kGathersByTotalCount  {1, 1, 0, 0, 0};  // the counter of GatherMask covers all repeats, and not each
+constexpr Figure  kLastGatherPattern    {6, 6, 7, 7, 7};
+constexpr Feature kNarrowGatherIndices  {0, 0, 0, 1, 1};  // an offset reaches 65536 elements of 8 or 16 bits
+constexpr Feature kTransposesInScratch  {1, 0, 1, 1, 1};  // between NCHW and NHWC
+constexpr Feature kExtremesInScratch    {1, 1, 1, 1, 0};  // ReduceMax and ReduceMin use their work buffer
+constexpr Feature kReductionsAwaitValue {0, 0, 1, 1, 0};  // a count form with no index ends with flags through pipe S
+constexpr Feature kCallsStageInUb       {0, 1, 0, 0, 0};  // Brcb and the copy from ND to NZ use Select's scratch
 constexpr Feature kReducesEmptyGroups   {0, 0, 0, 1, 1};  // a group with no active lane gets a result too
-constexpr Figure  kSelectScratchBytes   {0, 0, 8192, 0, 0};  // at the top of UB
+constexpr Figure  kSelectScratchBytes   {0, 8192, 8192, 0, 0};  // at the top of UB
 
 // ---- Arithmetic
 constexpr Feature kBoundaryTables       {0, 0, 1, 0, 1};  // the results for infinities and NaN are documented

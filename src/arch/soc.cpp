@@ -1,9 +1,12 @@
 #include "arch/soc.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "base/text.h"
+#include "belay/abi/build_switches.h"
 
 namespace belay::arch {
 namespace {
@@ -18,7 +21,7 @@ constexpr Core k1001{Arch::k1001, "C100",  false, 256 * kKiB, 1024 * kKiB, 0,   
 constexpr Core k2002{Arch::k2002, "M200",  false, 256 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 0,    0,    0,   114, 2 * kMiB,  kUnsupported};
 constexpr Core k2201{Arch::k2201, "C220",  true,  192 * kKiB, 512 * kKiB,  256, 64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   110, 16 * kMiB, kMiB};
 constexpr Core k3002{Arch::k3002, "M300",  false, 248 * kKiB, 1024 * kKiB, 0,   64 * kKiB, 64 * kKiB, 128 * kKiB, 1024, 2048, 0,   256, 2 * kMiB,  kUnsupported};
-constexpr Core k3510{Arch::k3510, "C310",  true,  248 * kKiB, 512 * kKiB,  0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 4096, 4096, 256, 100, 16 * kMiB, kUnsupported, 8 * kKiB};
+constexpr Core k3510{Arch::k3510, "C310",  true,  248 * kKiB, 512 * kKiB,  0,   64 * kKiB, 64 * kKiB, 256 * kKiB, 4096, 4096, 256, 100, 16 * kMiB, kUnsupported, 8 * kKiB, 2 * kKiB};
 // clang-format on
 
 constexpr Family k910{"ascend910", "Ascend910A", 0, k1001};
@@ -119,6 +122,37 @@ Result<const Soc*> find_soc(std::string_view name) {
     choices.push_back(soc.name);
   }
   return error("unknown SoC '{}'; choose a family such as ascend910b, or one of {}", name, fmt::join(choices, ", "));
+}
+
+const Soc& with_reserved_ub_freed(const Soc& soc, uint8_t switches) {
+  const Core& usual = soc.core();
+  const uint32_t freed_bytes = ((switches & kNoUbForCalls) != 0 ? usual.calls_ub_bytes : 0) +
+                               ((switches & kNoUbForStack) != 0 ? usual.compiler_ub_bytes - usual.calls_ub_bytes : 0);
+  if (freed_bytes == 0) return soc;
+  struct Variant {
+    Variant(const Soc& of, uint32_t bytes)
+        : core(of.core()),
+          family{of.family.name, of.family.default_soc, of.family.soc_version, core},
+          part{of.name,     family,      of.cube_cores, of.extra_vector_cores, of.cube_mhz, of.hbm_bytes_per_cycle,
+               of.l2_bytes, of.hbm_bytes} {
+      core.ub_bytes += bytes;
+      core.compiler_ub_bytes -= bytes;
+    }
+    Core core;
+    Family family;
+    Soc part;
+  };
+  // A recording may outlive its launch, and refers to the SoC.
+  static std::mutex mutex;
+  static std::map<std::pair<const Soc*, uint32_t>, Variant> variants;
+  const std::scoped_lock lock(mutex);
+  return variants.try_emplace({&soc, freed_bytes}, soc, freed_bytes).first->second.part;
+}
+
+std::string_view macro_for_ub_option(std::string_view option) {
+  return option == "--cce-disable-asc-reserved-ubuf"        ? "-DBELAY_NO_UB_FOR_CALLS"
+         : option == "--cce-disable-vf-stack-reserved-ubuf" ? "-DBELAY_NO_UB_FOR_STACK"
+                                                            : "";
 }
 
 std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side) {

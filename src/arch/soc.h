@@ -42,6 +42,7 @@ struct Core {
   uint32_t system_workspace_bytes;
   uint32_t group_workspace_bytes;  // for cube groups and group barriers, or kUnsupported
   uint32_t compiler_ub_bytes = 0;  // above ub_bytes, for the compiler's own use unless a flag gives them up
+  uint32_t calls_ub_bytes = 0;     // the part of those that the API's calls use; the rest is the vector unit's stack
 
   constexpr uint32_t physical_ub_bytes() const { return ub_bytes + compiler_ub_bytes; }
 };
@@ -76,6 +77,12 @@ std::span<const Soc> all_socs();
 // A part's name, or a family's for its default part, in any letter case. "Ascend910B" spelt exactly so is the
 // first-generation part of that name; in any other case it is the family of the 910B1.
 Result<const Soc*> find_soc(std::string_view name);
+
+// The same part for a kernel whose build gives up reserved UB. `switches` are of BuildSwitch.
+const Soc& with_reserved_ub_freed(const Soc& soc, uint8_t switches);
+
+// The macro by which a kernel learns of such an option of the vendor's compiler, as a -D flag; empty for any other.
+std::string_view macro_for_ub_option(std::string_view option);
 
 // The -D flags of one side of a kernel: the vendor's compiler's macros, and what the kernel headers need of this table.
 std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side);

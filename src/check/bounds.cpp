@@ -75,8 +75,7 @@ bool Bounds::check_local(const Instruction& instruction, const Operand& operand,
       finding.message = fmt::format("{} {} UB up to byte {}, and the compiler keeps what lies above {} for itself",
                                     instruction.api, verb(writes), operand.address + reach, ub_bytes);
       finding.hint =
-          "stay below that, or build with --cce-disable-asc-reserved-ubuf and --cce-disable-vf-stack-reserved-ubuf and "
-          "turn this warning off";
+          "stay below that, or build with --cce-disable-asc-reserved-ubuf and --cce-disable-vf-stack-reserved-ubuf";
     });
   }
   if (is_inside && (operand.address & (operand.alignment_bytes - 1)) != 0) {

@@ -133,7 +133,7 @@ void check_overlap(Context& context, const Instruction& instruction) {
       if (is_in_place(dst, src) || !may_share_bytes(dst, src)) continue;
       if (!may_accumulate(instruction, src)) rule.between_repeats(src);
       rule.within_repeats(src);
-    } else if (family == isa::Family::kReduction && opcode != Opcode::kReduceAll) {
+    } else if ((family == isa::Family::kReduction && opcode != Opcode::kReduceAll) || opcode == Opcode::kSort32) {
       if (may_share_bytes(dst, src)) rule.between_repeats(src);
     } else if (opcode == Opcode::kBroadcastBlocks && may_share_bytes(dst, src)) {
       Operand by_repeats = src;

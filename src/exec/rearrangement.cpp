@@ -69,7 +69,10 @@ void broadcast_blocks(const Instruction& instruction, const Memories& memories) 
       std::fill_n(words + i * kBlockWords, kBlockWords, lane * (UINT64_MAX / std::numeric_limits<Lane>::max()));
     }
   };
-  src.lane_bits == 16 ? spread(uint16_t{}) : src.lane_bits == 32 ? spread(uint32_t{}) : spread(uint64_t{});
+  src.lane_bits == 8    ? spread(uint8_t{})
+  : src.lane_bits == 16 ? spread(uint16_t{})
+  : src.lane_bits == 32 ? spread(uint32_t{})
+                        : spread(uint64_t{});
   write_all(instruction.outputs[0], memories, reinterpret_cast<const uint8_t*>(words));
 }
 
@@ -101,7 +104,7 @@ void gather_mask(const Instruction& instruction, const Memories& memories) {
   const uint8_t* values = locate(src, memories);
   std::vector<uint8_t> kept;
   for (uint64_t repeat = 0; repeat < src.lanes.repeats; ++repeat) {
-    for (uint64_t lane = 0; lane < src.lanes.per_repeat; ++lane) {
+    for (uint64_t lane = 0; lane < src.lanes.span(repeat); ++lane) {
       const uint64_t bit = pattern.offset_bits(repeat, lane);
       if (((bits == nullptr ? pattern.address : bits[bit / 8]) >> lane % 8 & 1) == 0) continue;
       const uint8_t* value = values + src.offset_bits(repeat, lane) / 8;

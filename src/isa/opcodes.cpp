@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "isa/support_sets.h"
+
 namespace belay::isa {
 namespace {
 
@@ -12,17 +14,6 @@ using enum Sources;
 using Kind = Arithmetic::Kind;
 using Op = Operation;
 using Per = Cost::Per;
-
-constexpr TypeSet kPlain = kFloats | kIntegers;
-constexpr TypeSet kMovable = kPlain | kBrain;
-constexpr TypeSet kComplex = set_of(kComplex32, kComplex64);
-constexpr uint64_t kAny = ~uint64_t{0};
-
-constexpr Support everywhere(uint64_t set, uint64_t more_on_3510 = 0, uint64_t missing_on_3510 = 0) {
-  return {set, set, set, more_on_3510, missing_on_3510};
-}
-
-constexpr Support only_on_3510(uint64_t set) { return everywhere(0, set); }
 
 constexpr uint64_t kRounded =
     set_of(CastMode::kRint, CastMode::kFloor, CastMode::kCeil, CastMode::kRound, CastMode::kTrunc);
@@ -155,10 +146,10 @@ constexpr std::array<OpcodeRow, static_cast<size_t>(kEnd)> kOpcodes{{
     {kMin, "Min Mins", kTwoFolding, kExtremes, steps(Op::kMin), Spread::kLane, kQuick},
     {kAnd, "And Ands", kTwo, kBitwise, steps(Op::kAnd), Spread::kAnd, kQuick},
     {kOr, "Or Ors", kTwo, kBitwise, steps(Op::kOr), Spread::kOr, kQuick},
-    {kNot, "Not", kOne, {everywhere(kWords, kAllIntegers, kFloats)}, steps(Op::kNot), Spread::kBit, kQuick},
+    {kNot, "Not", kOne, {everywhere(kWords, kAllIntegers | kFloats)}, steps(Op::kNot), Spread::kBit, kQuick},
     {kShiftLeft, "ShiftLeft", kShift, kShifted, steps(Op::kShiftLeft), Spread::kLane, kQuick},
     {kShiftRight, "ShiftRight", kShift, kShifted, steps(Op::kShiftRight), Spread::kLane, kQuick},
-    {kAbs, "Abs", kOne, {{kFloats, kFloats | set_of(kInt16), kFloats, kSigned | set_of(kInt8, kInt64), kComplex}},
+    {kAbs, "Abs", kOne, {{kFloats, kSigned | set_of(kInt8), kFloats, kSigned | set_of(kInt8, kInt64), kComplex}},
      steps(Op::kAbs), Spread::kLane, kQuick},
     {kNeg, "Neg", kOne, {only_on_3510(kSigned | set_of(kInt8, kInt64))},
      each_lane([](auto x, decltype(x) /*unused*/) { return -x; }), Spread::kLane, kQuick},
@@ -168,7 +159,8 @@ constexpr std::array<OpcodeRow, static_cast<size_t>(kEnd)> kOpcodes{{
     {kLn, "Ln", kOne, kFloating, steps(Op::kLn), Spread::kLane, kSlow},
     {kSqrt, "Sqrt", kOne, kFloating, steps(Op::kSqrt), Spread::kLane, kSlow},
     {kRsqrt, "Rsqrt", kOne, kFloating, steps(Op::kRsqrt), Spread::kLane, kQuick},
-    {kReciprocal, "Reciprocal", kOne, kFloating, steps(Op::kReciprocal), Spread::kLane, kQuick},
+    {kReciprocal, "Reciprocal", kOne, {everywhere(kFloats, 0, kLongs)},
+     steps(Op::kReciprocal), Spread::kLane, kQuick},
     {kLeakyRelu, "LeakyRelu", kTwo, kFloating, steps(Op::kLeakyRelu), Spread::kLane, kQuick},
     {kAddRelu, "AddRelu", kTwoFolding, kRectified, relu_of(Op::kAdd), Spread::kLane, kQuick},
     {kSubRelu, "SubRelu", kTwoFolding, kRectified, relu_of(Op::kSub), Spread::kLane, kQuick},
@@ -203,7 +195,7 @@ constexpr std::array<OpcodeRow, static_cast<size_t>(kEnd)> kOpcodes{{
      Loop::kReduce, Spread::kGroup, {Per::kTreeRepeat, kReductionCycles}},
 
     {kPermute, "", Family::kRearrangement, kAnyType, Loop::kPermute, Spread::kPermuted, kByBytes},
-    {kBroadcastBlocks, "Brcb", Family::kRearrangement, {{kMovable, kMovable, kPlain, kLongs, kBytes}},
+    {kBroadcastBlocks, "Brcb", Family::kRearrangement, {{kMovable, kMovable, kPlain, kLongs | kBytes}},
      Loop::kBroadcast, Spread::kBlock, kByBytes},
     {kGather, "Gather", Family::kRearrangement, {{kMovable, kPlain | kBytes, kPlain, kNumbers}},
      Loop::kGather, Spread::kGathered, {Per::kOffset, 1.0 / 5}},
@@ -212,7 +204,7 @@ constexpr std::array<OpcodeRow, static_cast<size_t>(kEnd)> kOpcodes{{
      Loop::kGather, Spread::kGathered, {Per::kPackedRepeat, 3}},
     {kScatter, "Scatter", Family::kRearrangement, {{0, kPlain | kBytes, kFloats | set_of(kUint16, kUint32), kNumbers}},
      Loop::kScatter, Spread::kScattered, {Per::kOffset, 1.0 / 5}},
-    {kGatherMask, "GatherMask", Family::kRearrangement, {{kMovable, kMovable, kPlain, 0, kBytes}},
+    {kGatherMask, "GatherMask", Family::kRearrangement, {{kMovable, kPlain, kPlain, kBytes}},
      Loop::kGatherMask, Spread::kKept, {Per::kSourceRepeat, 2}},
     {kSort32, "Sort32", Family::kRearrangement, kScores, Loop::kSort32, Spread::kSorted, {Per::kResult, 0.5}},
     {kMergeSort, "MrgSort", Family::kRearrangement, kScores, Loop::kMergeSort, Spread::kMerged, {Per::kResult, 0.5}},

@@ -26,6 +26,8 @@ struct Pool {
   uint32_t buffer_count = 0;
   void* pipe = nullptr;  // the TPipe that owns it, while that lives; null for a TBufPool
   SourceLocation made_at;
+  uint32_t max_buffers = 0;  // a TBufPool's bufIDSize
+  uint32_t pool_count = 0;   // those of `buffer_count` that are pools themselves
 };
 
 constexpr int8_t kNoEvent = -1;
@@ -66,6 +68,7 @@ struct Buffers {
   std::vector<Slot> slots{1};
   size_t first_live_slot = 1;              // earlier ones belong to a TPipe that was reset or destroyed
   std::optional<uint64_t> staged_pattern;  // of the latest Fill of global memory
+  uint32_t allocated_spaces = 0;           // a bit for each memory whose start a LocalMemAllocator has handed out
 
   Pool* newest_pipe() {
     for (size_t i = pools.size(); i-- > 0;) {

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/option.h"
+#include "check/footprints.h"
 #include "isa/support.h"
 #include "kernel/cube/tables.h"
 #include "kernel/vector/vector_unit.h"
@@ -21,6 +22,7 @@ struct Side {
   const View& view;
   uint64_t row_bytes;
   uint64_t pitch_bytes;
+  bool is_aligned = true;  // false for the rest of a copy whose start has been checked
 };
 
 struct Fill {
@@ -33,7 +35,8 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
               const Fill& fill = {}) {
   core.require_same_type(call, dst.view, src.view);
   if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_copy(dst.view.space, src.view.space)) return;
-  const Operand to = core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes);
+  Operand to = core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes);
+  if (!dst.is_aligned) to.alignment_bytes = 1;
   const Operand from = core.rows(src.view, rows, src.row_bytes, src.pitch_bytes);
   const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
   const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
@@ -58,6 +61,65 @@ uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int6
   return bytes;
 }
 
+void follow_plain_copy(Core& core, const Call& call, const View& dst, const View& src) {
+  if (isa::is_cube_memory(dst.space) || isa::is_cube_memory(src.space) || core.skips_vector_work()) return;
+  const bool is_within_ub = dst.space == Space::kUnified && src.space == Space::kUnified;
+  follow(core, call, is_within_ub ? Page::kCopyWithinUb : Page::kCopyWithGlobal, copied_as(src.type));
+  const uint64_t element_bytes = size_bytes(src.type);
+  if (!is_within_ub && ((dst.space == Space::kGlobal ? dst : src).address & (element_bytes - 1)) != 0) {
+    core.report(call, rule::kParamRange, Severity::kWarning,
+                "the global address of {} is not a multiple of {}, the size of its {} elements; DataCopyPad takes any",
+                call.api, element_bytes, name_of(src.type));
+  }
+}
+
+// Belay reads a whole row before it writes it, and the chip does not.
+void check_moves_down(Core& core, const Call& call, uint64_t rows, const Side& dst, const Side& src) {
+  if (dst.view.space != Space::kUnified || src.view.space != Space::kUnified || dst.view.address <= src.view.address ||
+      core.skips_vector_work() ||
+      !check::shared_bytes(core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes),
+                           core.rows(src.view, rows, src.row_bytes, src.pitch_bytes)))
+    return;
+  core.report(call, rule::kVectorOverlap, Severity::kWarning,
+              "the destination of {} starts inside its source, so the chip may read what it has overwritten", call.api);
+}
+
+// The rows and their bytes, which DataCopyPad has in every mode.
+std::pair<uint64_t, uint64_t> padded_rows(Core& core, const Call& call, const View& dst, const View& src, Rows& rows) {
+  if (!core.skips_copy(dst.space, src.space)) follow(core, call, Page::kCopyPadded, copied_as(src.type));
+  const uint64_t count = core.within(call, "blockCount", rows.count, kMaxRows);
+  const uint64_t bytes = core.within(call, "blockLen", rows.length, kMaxPaddedRowBytes);
+  if (bytes % size_bytes(src.type) != 0) {
+    core.report(call, rule::kParamRange, Severity::kError,
+                "blockLen of {} is {} bytes, which is no whole number of {} elements", call.api, bytes,
+                name_of(src.type));
+  }
+  if (core.has(arch::kSignedCopyGaps) && count > 1) {
+    constexpr uint64_t kMaxGlobalGapBytes = (uint64_t{1} << 40) - 1;
+    const auto limit = [&](const char* parameter, int64_t& gap, const View& side) {
+      gap = static_cast<int64_t>(
+          core.within(call, parameter, gap, side.space == Space::kGlobal ? kMaxGlobalGapBytes : UINT16_MAX));
+    };
+    // A load may step back to the start of its row, and no further.
+    if (src.space != Space::kGlobal || rows.src_gap >= 0) {
+      limit("srcStride", rows.src_gap, src);
+    } else if (rows.src_gap < -static_cast<int64_t>(bytes)) {
+      core.fail(call, rule::kParamRange, "srcStride of {} is {}, below -blockLen, which is -{}", call.api, rows.src_gap,
+                bytes);
+    }
+    limit("dstStride", rows.dst_gap, dst);
+  }
+  return {count, bytes};
+}
+
+Fill fill_of(Core& core, const Call& call, const Padding& padding, DataType type) {
+  if (!padding.has_value && !core.control.pad_value) return {isa::Filler::kUndefined};
+  const uint64_t value = padding.has_value ? padding.value : *core.control.pad_value;
+  if (size_bits(type) == 64 && value != 0)
+    core.report(call, rule::kParamRange, Severity::kError, "paddingValue of {} must be 0 for a 64-bit type", call.api);
+  return {isa::Filler::kValue, 0, value};
+}
+
 }  // namespace
 
 void copy_elements(Call call, View dst, View src, int64_t count) {
@@ -80,25 +142,19 @@ void copy_blocks(Call call, View dst, View src, Rows rows) {
   Core& core = Core::current();
   if (is_table(dst.space)) return load_table(core, call, dst, src, rows);
   const uint64_t row_bytes = core.within(call, "blockLen", rows.length, UINT16_MAX) * kBlockBytes;
-  transfer(core, call, Opcode::kCopy, core.within(call, "blockCount", rows.count, kMaxRows),
-           {dst, row_bytes, row_bytes + rows.dst_gap * kBlockBytes},
-           {src, row_bytes, row_bytes + rows.src_gap * kBlockBytes});
+  const uint64_t count = core.within(call, "blockCount", rows.count, kMaxRows);
+  const Side to{dst, row_bytes, row_bytes + rows.dst_gap * kBlockBytes};
+  const Side from{src, row_bytes, row_bytes + rows.src_gap * kBlockBytes};
+  if (count * row_bytes != 0) {
+    follow_plain_copy(core, call, dst, src);
+    check_moves_down(core, call, count, to, from);
+  }
+  transfer(core, call, Opcode::kCopy, count, to, from);
 }
 
 void copy_padded(Call call, View dst, View src, Rows rows, Padding padding) {
   Core& core = Core::current();
-  if (!core.has(arch::kCopyPad)) {
-    core.report(call, rule::kUnsupportedApi, Severity::kError,
-                "{} has no {}; copy whole 32-byte blocks with DataCopy, or choose another SoC with {}", core.soc().name,
-                call.api, Option{"soc"});
-  }
-  const uint64_t count = core.within(call, "blockCount", rows.count, kMaxRows);
-  const uint64_t bytes = core.within(call, "blockLen", rows.length, kMaxPaddedRowBytes);
-  if (bytes % size_bytes(src.type) != 0) {
-    core.report(call, rule::kParamRange, Severity::kError,
-                "blockLen of {} is {} bytes, which is no whole number of {} elements", call.api, bytes,
-                name_of(src.type));
-  }
+  const auto [count, bytes] = padded_rows(core, call, dst, src, rows);
   if (dst.space == Space::kGlobal) {
     const uint64_t local_bytes = round_up(bytes, kBlockBytes);
     return transfer(core, call, Opcode::kCopyPadded, count, {dst, bytes, bytes + rows.dst_gap},
@@ -106,17 +162,28 @@ void copy_padded(Call call, View dst, View src, Rows rows, Padding padding) {
   }
   const uint64_t left_bytes = padding_bytes(core, call, "leftPadding", padding.left_elements, src.type);
   const uint64_t right_bytes = padding_bytes(core, call, "rightPadding", padding.right_elements, src.type);
-  Fill fill{isa::Filler::kValue, left_bytes, padding.has_value ? padding.value : core.control.pad_value.value_or(0)};
-  if (left_bytes + right_bytes == 0) {
-    fill.filler = isa::Filler::kFirstElement;
-  } else if (!padding.has_value && !core.control.pad_value) {
-    fill.filler = isa::Filler::kUndefined;
-  } else if (size_bits(src.type) == 64 && fill.value != 0) {
-    core.report(call, rule::kParamRange, Severity::kError, "paddingValue of {} must be 0 for a 64-bit type", call.api);
-  }
+  Fill fill = left_bytes + right_bytes == 0 ? Fill{isa::Filler::kFirstElement} : fill_of(core, call, padding, src.type);
+  fill.left_bytes = left_bytes;
   const uint64_t local_bytes = round_up(left_bytes + bytes + right_bytes, kBlockBytes);
   transfer(core, call, Opcode::kCopyPadded, count, {dst, local_bytes, local_bytes + rows.dst_gap * kBlockBytes},
            {src, bytes, bytes + rows.src_gap}, fill);
+}
+
+void copy_compact(Call call, View dst, View src, Rows rows, Padding padding) {
+  Core& core = Core::current();
+  (dst.space == Space::kGlobal ? rows.src_gap : rows.dst_gap) = 0;
+  const auto [count, bytes] = padded_rows(core, call, dst, src, rows);
+  if (dst.space == Space::kGlobal)
+    return transfer(core, call, Opcode::kCopyPadded, count, {dst, bytes, bytes + rows.dst_gap}, {src, bytes, bytes});
+  if (count * bytes == 0) return;
+  // Only the last row is padded, to the end of its block.
+  const uint64_t earlier = count - 1;
+  const uint64_t pitch_bytes = bytes + rows.src_gap;
+  transfer(core, call, Opcode::kCopyPadded, earlier, {dst, bytes, bytes}, {src, bytes, pitch_bytes});
+  transfer(core, call, Opcode::kCopyPadded, 1,
+           {advanced(dst, earlier * bytes, dst.type), round_up(count * bytes, kBlockBytes) - earlier * bytes, 0,
+            earlier == 0},
+           {advanced(src, earlier * pitch_bytes, src.type), bytes, 0}, fill_of(core, call, padding, src.type));
 }
 
 void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t row_bytes,
@@ -135,7 +202,7 @@ void set_atomic(const Call& call, isa::Reduction reduction, DataType type) {
   core.control.atomic = reduction;
   core.control.atomic_set_at = call.where;
   if (reduction == isa::Reduction::kNone) return;
-  if (reduction != isa::Reduction::kSum && !core.has(arch::kAtomicExtremes)) core.warn_undocumented(call);
+  if (reduction != isa::Reduction::kSum) follow(core, call, Page::kAtomicExtremes);
   set_atomic_type(call, type);
 }
 

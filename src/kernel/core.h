@@ -43,6 +43,14 @@ struct ControlState {
   SourceLocation mask_set_at;
 };
 
+// What the vector unit's result registers are documented to hold.
+struct ResultRegisters {
+  enum class Value : uint8_t { kNone, kSum, kExtreme };
+  Value value = Value::kNone;
+  DataType type = DataType::kOther;
+  bool has_merge_counts = false;
+};
+
 // Who holds which event ids: the kernel by AllocEventID, or a queue for one of its tensors.
 struct EventIds {
   // One bit for each id.
@@ -58,6 +66,7 @@ struct EventIds {
 
   // The hardware SyncAll has cross-core flags of its own.
   bool has_synced_all = false;
+  bool has_block_order = false;  // from InitDetermineComputeWorkspace
   std::optional<SourceLocation> sync_all_flag_used_at;
 };
 
@@ -146,6 +155,7 @@ class Core : public machine::Core {
 
   Identity identity;
   ControlState control;
+  ResultRegisters results;
   Buffers buffers;
   EventIds events;
   CubeState cube;

@@ -10,9 +10,14 @@ namespace {
 using machine::Channel;
 
 constexpr uint32_t kCrossCoreIds = 16;
+// A mode between a cube core and one of its vector cores. Its flags are others than those of modes 0 to 2.
+constexpr uint8_t kToOneCore = 4;
 constexpr size_t kMaxFlagCount = 15;
 constexpr uint32_t kFirstSyncAllFlag = 11;
 constexpr uint32_t kLastSyncAllFlag = 14;
+
+// The last number of a mailbox's key.
+enum MailboxKind : uint8_t { kOfGroupBarrier, kOfCubeGroup, kOfIbSet, kOfBlockOrder };
 
 void begin_cross_core(Core& core, const Call& call) {
   core.issue(instruction_for(call, Opcode::kCrossCore, Pipe::kAll));
@@ -31,9 +36,29 @@ struct FlagGroup {
   int64_t key;
   int64_t senders;
   std::vector<size_t> receivers;
+  uint32_t id;  // of the receivers' counter
 };
 
-FlagGroup flag_group(const Core& core, uint8_t mode) {
+bool has_flags_to_one_core(const Core& core) {
+  return isa::row_of(Page::kFlagToOneCore).socs[core.soc().arch()] == isa::Standing::kListed;
+}
+
+// In mode 4 a cube core has a range of ids for each of its vector cores.
+uint32_t counter_of(const Core& core, uint8_t mode, uint32_t id) {
+  if (mode != kToOneCore) return id % kCrossCoreIds;
+  return kCrossCoreIds + id % (core.kind == CoreKind::kCube ? 2 * kCrossCoreIds : kCrossCoreIds);
+}
+
+FlagGroup group_of_two(const Core& core, uint32_t id) {
+  const size_t cube = core.identity.block * (core.chip.mix.cube + core.chip.mix.vector);
+  const bool from_cube = core.kind == CoreKind::kCube;
+  const size_t receiver = from_cube ? cube + 1 + id / kCrossCoreIds % 2 : cube;
+  const auto first_id = static_cast<uint32_t>(kCrossCoreIds * (1 + core.identity.sub_block));
+  return {-1 - static_cast<int64_t>(receiver), 1, {receiver}, first_id + id % kCrossCoreIds};
+}
+
+FlagGroup flag_group(const Core& core, uint8_t mode, uint32_t id) {
+  if (mode == kToOneCore) return group_of_two(core, id);
   const machine::CoreMix mix = core.chip.mix;
   const size_t group_size = mix.cube + mix.vector;
   const bool from_cube = core.kind == CoreKind::kCube;
@@ -41,7 +66,8 @@ FlagGroup flag_group(const Core& core, uint8_t mode) {
   const int64_t blocks = mode == 0 ? core.identity.block_count : 1;
   FlagGroup group{((mode == 0 ? 0 : core.identity.block) * 3 + mode) * 2 + (from_cube ? 1 : 0),
                   blocks * (from_cube ? mix.cube : mix.vector),
-                  {}};
+                  {},
+                  counter_of(core, mode, id)};
   const size_t first = mode == 0 ? 0 : core.identity.block * group_size;
   for (size_t index = first; index < first + blocks * group_size; ++index) {
     if ((index % group_size < mix.cube) == to_cube) group.receivers.push_back(index);
@@ -80,6 +106,7 @@ void check_sync_all_flags(Core& core) {
 }
 
 void check_authors_flag(Core& core, const Call& call, uint32_t id) {
+  follow(core, call, Page::kCrossCoreFlag);
   check_kernel_type(core, call, Severity::kError);
   if (id >= kFirstSyncAllFlag && id <= kLastSyncAllFlag) core.events.sync_all_flag_used_at = call.where;
   check_sync_all_flags(core);
@@ -91,26 +118,26 @@ void check_authors_flag(Core& core, const Call& call, uint32_t id) {
 }
 
 // Whether the core has sent so many of one flag that nobody has met or taken, that it must be doing so for ever.
-bool floods_flag(const Core& core, const FlagGroup& group, uint32_t id, int64_t round) {
+bool floods_flag(const Core& core, const FlagGroup& group, int64_t round) {
   constexpr int64_t kMaxBacklog = 1024;
   const machine::Chip& chip = core.chip;
-  return chip.meetings.contains({Channel::kFlag, group.key, id, round - kMaxBacklog}) ||
+  return chip.meetings.contains({Channel::kFlag, group.key, group.id, round - kMaxBacklog}) ||
          std::ranges::any_of(group.receivers, [&](size_t receiver) {
-           const auto raised = chip.flags_raised.find({Channel::kFlag, receiver, id, 0});
+           const auto raised = chip.flags_raised.find({Channel::kFlag, receiver, group.id, 0});
            return raised != chip.flags_raised.end() && std::ssize(raised->second) >= kMaxBacklog;
          });
 }
 
-void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
+void meet(Core& core, const Call& call, bool vector_only, int64_t cores, Pipe pipe = Pipe::kAll) {
   const machine::CoreMix mix = core.chip.mix;
   const int64_t per_block = mix.vector + (vector_only ? 0 : mix.cube);
   const int64_t expected = cores > 0 ? cores : core.identity.block_count * per_block;
   require_resident(core, call, divide_up(expected, per_block));
-  barrier(call, Pipe::kAll);
+  if (pipe == Pipe::kAll) barrier(call, Pipe::kAll);
   begin_cross_core(core, call);
   machine::Meeting& meeting = core.chip.meetings[{Channel::kSyncAll, expected, vector_only ? 1 : 0, 0}];
   if (meeting.arrivals % expected == 0) meeting.signal = {};
-  core.announce(isa::event::Arrived{meeting.signal, Pipe::kAll, call.api, call.where});
+  core.announce(isa::event::Arrived{meeting.signal, pipe, call.api, call.where});
   const isa::Signal signal = meeting.signal;
   const int64_t needed = (meeting.arrivals++ / expected + 1) * expected;
   if (!core.turn.pause_until([&meeting, needed] { return meeting.arrivals >= needed; })) {
@@ -124,47 +151,78 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores) {
   core.announce(isa::event::Received{signal, call.api, call.where});
 }
 
-// Each core has a block in both areas. The meeting itself needs neither here.
-void check_meeting_areas(Core& core, const Call& call, const View& global, const View& local, uint64_t cores,
-                         bool clears) {
-  const uint64_t bytes = cores * arch::kBlockBytes;
-  const isa::Region region = core.operand(global, {}).buffer;
-  const uint64_t offset_bytes = global.address - region.begin;
+// Where cores signal through memory. The signals themselves need neither area here.
+struct Areas {
+  const View& global;
+  uint64_t first_byte;  // of those in `global` that the call uses
+  uint64_t end_bytes;
+  const View& local;
+  uint64_t local_bytes;
+};
+
+// False if there is no room.
+bool check_meeting_areas(Core& core, const Call& call, const Areas& areas, bool needs_zeros) {
+  follow(core, call, Page::kSyncThroughMemory);
+  const isa::Region region = core.operand(areas.global, {}).buffer;
+  const View& local = areas.local;
+  const uint64_t offset_bytes = areas.global.address - region.begin;
   const uint64_t global_room_bytes = region.bytes - std::min(offset_bytes, region.bytes);
   const uint64_t local_room_bytes =
       local.buffer_bytes - std::min<uint64_t>(local.address - local.buffer_begin, local.buffer_bytes);
-  const bool has_room = std::min(global_room_bytes, local_room_bytes) >= bytes;
+  const bool has_room = global_room_bytes >= areas.end_bytes && local_room_bytes >= areas.local_bytes;
+  if (core.chip.launch.checks == check::Level::kOff) return has_room;
   core.turn.take();
   if (!has_room) {
     core.report(call, rule::kSyncAllBlocks, Severity::kError,
-                "{} of {} cores needs {} bytes in each of its areas, and has {} in global memory and {} in UB",
-                call.api, cores, bytes, global_room_bytes, local_room_bytes);
+                "{} needs {} bytes in global memory and {} in UB, and has {} and {}", call.api, areas.end_bytes,
+                areas.local_bytes, global_room_bytes, local_room_bytes);
   }
-  const bool needs_zeros = has_room && !clears;
-  std::vector<uint8_t> area(bytes);
-  if (needs_zeros) core.turn.read(global.address, area.data(), bytes);
-  core.announce(isa::event::MeetsIn{region, offset_bytes, bytes, needs_zeros,
-                                    std::ranges::count(area, 0) == std::ssize(area), call.api, call.where});
+  needs_zeros = needs_zeros && has_room;
+  std::vector<uint8_t> area(areas.end_bytes - areas.first_byte);
+  if (needs_zeros) core.turn.read(areas.global.address + areas.first_byte, area.data(), area.size());
+  if (areas.first_byte <= global_room_bytes) {
+    core.announce(isa::event::MeetsIn{region, offset_bytes + areas.first_byte, area.size(), needs_zeros,
+                                      std::ranges::count(area, 0) == std::ssize(area), call.api, call.where});
+  }
+  return has_room;
+}
+
+// `name` follows the call in a finding. What a post leaves in the box is reported if the kernel ends with it there.
+void use_mailbox(Core& core, const Call& call, bool post, const machine::SignalKey& key, const std::string& name) {
+  barrier(call, Pipe::kAll);
+  begin_cross_core(core, call);
+  machine::Meeting& box = core.chip.meetings[key];
+  const int64_t wanted = post ? 0 : 1;
+  if (!core.turn.wait_until([&box, wanted] { return box.arrivals == wanted; }))
+    core.fail(call, rule::kCrossCoreDeadlock, "{}{} waits for a core that has returned or waits too", call.api, name);
+  box.arrivals = 1 - wanted;
+  box.api = post ? call.api : nullptr;
+  box.where = call.where;
+  // A post waits for the box to be emptied, so order runs both ways.
+  core.announce(isa::event::Received{box.signal, call.api, call.where});
+  box.signal.meeting.reset();
+  core.announce(isa::event::Arrived{box.signal, Pipe::kAll, call.api, call.where});
 }
 
 // A cube group's message is a mailbox whose count is its state.
 machine::Meeting& message_at(Core& core, const void* slot) {
-  return core.chip.meetings[{Channel::kMailbox, reinterpret_cast<int64_t>(slot), 0, 1}];
+  return core.chip.meetings[{Channel::kMailbox, reinterpret_cast<int64_t>(slot), 0, kOfCubeGroup}];
 }
 
 }  // namespace
 
-void sync_all(const Call& call, bool vector_only, int64_t cores) {
+void sync_all(const Call& call, bool vector_only, Pipe pipe) {
   Core& core = Core::current();
   if (vector_only && core.kind == CoreKind::kCube) return;
   if (!vector_only && core.chip.mix.cube == 0 && core.soc().core().separate_vector_cores) {
     core.fail(call, rule::kCrossCoreDeadlock, "{}<false> waits for cube cores, and this kernel launches none",
               call.api);
   }
+  follow(core, call, Page::kHardwareSyncAll);
   check_kernel_type(core, call, Severity::kWarning);
   core.events.has_synced_all = true;
   check_sync_all_flags(core);
-  meet(core, call, vector_only, cores);
+  meet(core, call, vector_only, 0, pipe);
   check_batch_mode(core, call);
 }
 
@@ -173,17 +231,27 @@ void sync_all_through(const Call& call, const View& global, const View& local, i
   if (core.skips_vector_work()) return;
   const int64_t launched = core.identity.block_count * core.identity.sub_block_count;
   const uint64_t used_cores = cores > 0 ? core.within(call, "usedCores", cores, launched) : launched;
-  if (core.chip.launch.checks != check::Level::kOff) check_meeting_areas(core, call, global, local, used_cores, clears);
+  // Each core has a block in both areas.
+  const uint64_t bytes = used_cores * arch::kBlockBytes;
+  check_meeting_areas(core, call, {global, 0, bytes, local, bytes + (clears ? arch::kBlockBytes : 0)}, !clears);
+  core.events.has_block_order = core.events.has_block_order || clears;
   meet(core, call, true, cores);
 }
 
 void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   Core& core = Core::current();
-  if (mode > 2) unsupported(call, "only modes 0, 1 and 2 are modelled");
+  if (mode == kToOneCore) {
+    if (!has_flags_to_one_core(core)) return follow(core, call, Page::kFlagToOneCore), core.turn.stop();
+    if (core.chip.launch.type != isa::KernelType::kMix1To2)
+      core.fail(call, rule::kCrossCoreDeadlock, "{} in mode 4 needs a kernel of type MIX_AIC_1_2", call.api);
+  } else if (mode > 2) {
+    core.fail(call, rule::kParamRange, "modeId of {} is {}; the modes are 0, 1, 2 and 4", call.api, mode);
+  } else {
+    check_authors_flag(core, call, id % kCrossCoreIds);
+  }
   if (mode == 0) require_resident(core, call, core.identity.block_count);
-  check_authors_flag(core, call, id % kCrossCoreIds);
   if (mode == 0) check_batch_mode(core, call);
-  if (pipe == Pipe::kScalar || pipe == Pipe::kAll) {
+  if ((pipe == Pipe::kScalar && mode != kToOneCore) || pipe == Pipe::kAll) {
     core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
                 "{} cannot take PIPE_{}; name the pipe whose work the other cores wait for", call.api,
                 isa::name_of(pipe));
@@ -191,35 +259,38 @@ void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe) {
   send_flag(core, call, mode, id, pipe, true);
 }
 
-void cross_core_wait(const Call& call, uint32_t id) {
-  check_authors_flag(Core::current(), call, id % kCrossCoreIds);
-  await_flag(Core::current(), call, id);
+void cross_core_wait(const Call& call, uint32_t id, uint8_t mode) {
+  Core& core = Core::current();
+  // A chip without mode 4 ignores the mode of a wait.
+  if (!has_flags_to_one_core(core)) mode = 0;
+  if (mode != kToOneCore) check_authors_flag(core, call, id % kCrossCoreIds);
+  await_flag(core, call, id, mode);
 }
 
-void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pipe, bool checks_count) {
-  id %= kCrossCoreIds;
+void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pipe, bool is_authors) {
   begin_cross_core(core, call);
-  const FlagGroup group = flag_group(core, mode);
+  const FlagGroup group = flag_group(core, mode, id);
   // A sender may be several rounds ahead of the others, so arrivals are counted round by round.
   machine::Chip& chip = core.chip;
-  int64_t& round = chip.flags_sent[{Channel::kFlag, core.index, id, mode}];
-  if (checks_count && floods_flag(core, group, id, round)) {
+  int64_t& round = chip.flags_sent[{Channel::kFlag, core.index, counter_of(core, mode, id), mode}];
+  if (is_authors && floods_flag(core, group, round)) {
     core.turn.pause_until({});
     core.turn.take();
-    if (floods_flag(core, group, id, round)) {
+    if (floods_flag(core, group, round)) {
       return core.report(call, rule::kCrossCoreDeadlock, Severity::kError,
                          "{} sets flag {} again and again while no core takes it, and its counter holds only {}",
                          call.api, id, kMaxFlagCount);
     }
   }
-  const machine::SignalKey key{Channel::kFlag, group.key, id, round++};
+  const machine::SignalKey key{Channel::kFlag, group.key, group.id, round++};
   machine::Meeting& meeting = chip.meetings[key];
   core.announce(isa::event::Arrived{meeting.signal, pipe, call.api, call.where});
+  if (is_authors) std::tie(meeting.api, meeting.where) = std::tie(call.api, call.where);
   if (++meeting.arrivals < group.senders) return;
   for (const size_t receiver : group.receivers) {
-    auto& raised = chip.flags_raised[{Channel::kFlag, receiver, id, 0}];
-    raised.push_back(meeting.signal);
-    if (raised.size() <= kMaxFlagCount || !checks_count) continue;
+    auto& raised = chip.flags_raised[{Channel::kFlag, receiver, group.id, 0}];
+    raised.push_back(meeting);
+    if (raised.size() <= kMaxFlagCount || !is_authors) continue;
     core.explain(call.where, rule::kCrossCoreDeadlock, Severity::kError, [&](Finding& finding) {
       finding.message = fmt::format(
           "{} can raise flag {} of {} more than {} times before that core waits, and its counter holds no more",
@@ -230,34 +301,55 @@ void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pip
   chip.meetings.erase(key);
 }
 
-void await_flag(Core& core, const Call& call, uint32_t id) {
+void await_flag(Core& core, const Call& call, uint32_t id, uint8_t mode) {
   begin_cross_core(core, call);
-  auto& raised = core.chip.flags_raised[{Channel::kFlag, core.index, id % kCrossCoreIds, 0}];
+  auto& raised = core.chip.flags_raised[{Channel::kFlag, core.index, counter_of(core, mode, id), 0}];
   if (!core.turn.wait_until([&raised] { return !raised.empty(); })) {
     core.fail(call, rule::kCrossCoreDeadlock,
               "{} waits for flag {}, and every core that could set it has returned or waits too", call.api, id);
   }
-  core.announce(isa::event::Received{raised.front(), call.api, call.where});
+  core.announce(isa::event::Received{raised.front().signal, call.api, call.where});
   raised.pop_front();
 }
 
 void mailbox(const Call& call, bool post, int64_t block, int64_t id) {
   Core& core = Core::current();
+  if (!core.skips_vector_work()) use_mailbox(core, call, post, {Channel::kMailbox, block, id, kOfGroupBarrier}, "");
+}
+
+void signal_through(const Call& call, bool post, bool vector_only, const View& global, const View& local, int64_t block,
+                    int64_t id) {
+  Core& core = Core::current();
   if (core.skips_vector_work()) return;
-  barrier(call, Pipe::kAll);
-  begin_cross_core(core, call);
-  constexpr int64_t kMaxBoxes = 1 << 14;  // for each block; a loop may count its ids up for ever
-  machine::Meeting& box = core.chip.meetings[{Channel::kMailbox, block, id % kMaxBoxes, 0}];
-  const int64_t wanted = post ? 0 : 1;
-  if (!core.turn.wait_until([&box, wanted] { return box.arrivals == wanted; })) {
-    core.fail(call, rule::kCrossCoreDeadlock,
-              "{} for block {} and event {} waits for a core that has returned or waits too", call.api, block, id);
+  require_resident(core, call, core.identity.block_count);
+  const int64_t cores = core.identity.block_count * (vector_only ? 1 : 2);
+  if (block >= std::max(cores, core.identity.block_count * core.identity.sub_block_count)) {
+    core.report(call, rule::kParamRange, Severity::kWarning, "blockIdx of {} is {}, outside 0 to {}", call.api, block,
+                cores - 1);
   }
-  box.arrivals = 1 - wanted;
-  // A post waits for the box to be emptied, so order runs both ways.
-  core.announce(isa::event::Received{box.signal, call.api, call.where});
-  box.signal.meeting.reset();
-  core.announce(isa::event::Arrived{box.signal, Pipe::kAll, call.api, call.where});
+  // Each event has a block for each core. The wait alone may come before its setter has cleared that.
+  const uint64_t first_byte =
+      (core.within(call, "eventID", id, INT32_MAX) * cores + core.within(call, "blockIdx", block, INT32_MAX)) *
+      arch::kBlockBytes;
+  const bool has_room = check_meeting_areas(
+      core, call, {global, first_byte, first_byte + arch::kBlockBytes, local, arch::kBlockBytes}, post);
+  constexpr uint64_t kMaxStrayBytes = 1 << 20;  // a loop may count its ids up for ever
+  const auto address = static_cast<int64_t>(global.address + (has_room ? first_byte : first_byte % kMaxStrayBytes));
+  use_mailbox(core, call, post, {Channel::kMailbox, address, 0, kOfIbSet},
+              fmt::format(" for block {} and event {}", block, id));
+}
+
+void keep_block_order(const Call& call, bool notifies) {
+  Core& core = Core::current();
+  if (core.skips_vector_work()) return;
+  if (!core.events.has_block_order) {
+    core.report(call, rule::kSyncAllBlocks, Severity::kError,
+                "{} reads a workspace that InitDetermineComputeWorkspace has not prepared", call.api);
+  }
+  const Identity& self = core.identity;
+  const int64_t sender = self.block * self.sub_block_count + self.sub_block - (notifies ? 0 : 1);
+  if (sender < 0 || sender + 1 == self.block_count * self.sub_block_count) return barrier(call, Pipe::kAll);
+  use_mailbox(core, call, notifies, {Channel::kMailbox, sender, 0, kOfBlockOrder}, "");
 }
 
 void set_message_state(const Call& call, const void* slot, uint32_t state) {

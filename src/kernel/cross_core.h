@@ -6,7 +6,7 @@
 namespace belay::kernel {
 
 void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pipe = Pipe::kAll,
-               bool checks_count = false);
-void await_flag(Core& core, const Call& call, uint32_t id);
+               bool is_authors = false);
+void await_flag(Core& core, const Call& call, uint32_t id, uint8_t mode = 0);
 
 }  // namespace belay::kernel

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <span>
 
+#include "belay/abi/build_switches.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
@@ -48,9 +49,34 @@ std::string format_all(std::string_view format, std::span<const PrintArgument> a
   return text += format;
 }
 
+// The chip drops a longer print.
+void check_printed_bytes(Core& core, const Call& call, uint64_t bytes) {
+  constexpr uint64_t kMaxPrintedBytes = 30 << 10;
+  if (bytes <= kMaxPrintedBytes) return;
+  core.report(call, rule::kBeyondCann, Severity::kWarning,
+              "{} is given {} bytes, and the chip prints nothing for more than {}", call.api, bytes, kMaxPrintedBytes);
+}
+
+void check_dumped_place(Core& core, const Call& call, const View& tensor) {
+  const Space space = tensor.space;
+  if (isa::is_cube_memory(space) && space != Space::kL1 && space != Space::kL0C) {
+    core.report(call, rule::kBeyondCann, Severity::kWarning, "the chip's {} cannot print a tensor in {}", call.api,
+                isa::name_of(space));
+  } else if (space == Space::kUnified && tensor.address % arch::kBlockBytes != 0) {
+    core.report(call, rule::kUbMisaligned, Severity::kWarning,
+                "{} starts at UB offset {}, which is not a multiple of 32", call.api, tensor.address);
+  }
+}
+
 }  // namespace
 
+bool has_debug_calls() {
+  const Core* core = Core::current_or_null();
+  return core == nullptr || (core->chip.launch.switches & kNoDebugCalls) == 0;
+}
+
 int print(const char* format, const PrintArgument* arguments, uint32_t count) {
+  if (!has_debug_calls()) return 0;
   std::string text = format_all(format, {arguments, count});
   const auto length = static_cast<int>(text.size());
   // Host code that includes the kernel headers finds this printf before the C library's.
@@ -62,23 +88,26 @@ int print(const char* format, const PrintArgument* arguments, uint32_t count) {
   return length;
 }
 
-void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements) {
+void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements, uint64_t shown) {
   Core& core = Core::current();
   const bool is_global = tensor.space == Space::kGlobal;
-  if (core.skips_copy(tensor.space, Space::kScalar)) return;
+  if (!has_debug_calls() || core.skips_copy(tensor.space, Space::kScalar)) return;
+  check_dumped_place(core, call, tensor);
   count = core.within(call, "dumpSize", static_cast<int64_t>(count), (1U << 24) - 1);
   const DataType type = part_type(tensor.type);
   const uint64_t values = part_count(tensor.type, count);
   std::vector<uint8_t> bytes(size_bytes(type, values));
+  check_printed_bytes(core, call, bytes.size());
   if (count != 0) peek(call, tensor, bytes.data(), bytes.size());
 
   const isa::Operand placed = core.operand(tensor, {});
   std::string text = fmt::format("DumpTensor: desc={}, addr={:x}, data_type={}, position={}, dump_size={}\n[", label,
                                  is_global ? placed.address - placed.buffer.begin : placed.address,
                                  name_of(tensor.type), isa::name_of(tensor.space), count);
-  for (uint64_t i = 0; i < values; ++i) {
+  const uint64_t places = shown == 0 ? values : part_count(tensor.type, std::min<uint64_t>(shown, 1U << 24));
+  for (uint64_t i = 0; i < places; ++i) {
     if (i != 0) text += row_elements != 0 && i % row_elements == 0 ? "],\n[" : ", ";
-    text += format_value(type, load_value(type, bytes.data(), i));
+    text += i < values ? format_value(type, load_value(type, bytes.data(), i)) : "-";
   }
   core.turn.print(text + "]\n");
 }

@@ -58,6 +58,29 @@ View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t co
   return first;
 }
 
+void check_pool_limit(Core& core, const Call& call, Handle handle) {
+  const Pool& pool = core.buffers.pools[handle];
+  const uint32_t count = pool.buffer_count - pool.pool_count;
+  if (pool.max_buffers == 0 || count <= pool.max_buffers) return;
+  core.explain(call.where, rule::kUbCapacity, Severity::kError, [&](Finding& finding) {
+    finding.message = fmt::format("{} makes {} buffers in a TBufPool that holds {}", call.api, count, pool.max_buffers);
+    finding.notes.push_back(Note::at(pool.made_at, "the pool is made here"));
+    finding.hint = "give TBufPool the number of its buffers as a second template argument";
+  });
+}
+
+Handle add_queue(Core& core, const Call& call, Handle pool, const QueueKind& kind, uint32_t count, auto buffer_at) {
+  const auto handle = static_cast<Handle>(core.buffers.queues.size());
+  core.buffers.queues.push_back(
+      {kind, static_cast<uint32_t>(core.buffers.slots.size()), count, 0, {}, pool, call.where});
+  for (uint32_t i = 0; i < count; ++i) {
+    View view = buffer_at(i);
+    view.slot = core.buffers.slots.size();
+    core.buffers.slots.push_back({view, handle});
+  }
+  return handle;
+}
+
 Slot* slot_of(Core& core, const View& tensor) {
   return tensor.slot != 0 && tensor.slot < core.buffers.slots.size() ? &core.buffers.slots[tensor.slot] : nullptr;
 }
@@ -172,12 +195,15 @@ void* current_pipe() {
   return pool == nullptr ? nullptr : pool->pipe;
 }
 
-Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes) {
+Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes, uint32_t max_buffers) {
+  constexpr uint32_t kMaxPoolBuffers = 16;
   Core& core = Core::current();
+  if (max_buffers > kMaxPoolBuffers) warn_against_page(call, "is given a TBufPool whose bufIDSize is more than 16");
   uint64_t begin = 0;
   const uint64_t length = round_up(core.within(call, "the length", bytes, UINT32_MAX), arch::kBlockBytes);
   if (shared == 0) {
     begin = carve(core, call, parent, space, 1, bytes).address;
+    ++core.buffers.pools[parent].pool_count;
   } else {
     const Arena& other = pool_of(core, call, shared).arena(space);
     begin = other.begin;
@@ -186,7 +212,8 @@ Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, in
                 other.end - other.begin);
     }
   }
-  core.buffers.pools.emplace_back().arena(space) = {begin, begin, begin + length};
+  core.buffers.pools.emplace_back(Pool{.made_at = call.where, .max_buffers = max_buffers}).arena(space) = {
+      begin, begin, begin + length};
   return core.buffers.pools.size() - 1;
 }
 
@@ -196,7 +223,7 @@ void reset_pool(const Call& call, Handle pool) {
   emptied.unified.next = emptied.unified.begin;
   for (const Space space : isa::kCubeMemories) emptied.cube[space].next = emptied.cube[space].begin;
   emptied.library_l1 = {};
-  emptied.buffer_count = 0;
+  emptied.buffer_count = emptied.pool_count = 0;
   barrier(call, Pipe::kAll);
   Buffers& buffers = core.buffers;
   core.announce(isa::event::BuffersReset{});
@@ -213,7 +240,10 @@ void reset_pool(const Call& call, Handle pool) {
 }
 
 View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes) {
-  return carve(Core::current(), call, pool, space, 1, bytes);
+  Core& core = Core::current();
+  const View buffer = carve(core, call, pool, space, 1, bytes);
+  check_pool_limit(core, call, pool);
+  return buffer;
 }
 
 View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes) {
@@ -225,26 +255,51 @@ View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t
           .space = space};
 }
 
-View remaining_buffer(const Call& call) {
+View remaining_buffer(const Call& call, Space space) {
   Core& core = Core::current();
-  const Pool* pipe = core.buffers.newest_pipe();
-  const uint64_t taken = pipe == nullptr ? 0 : std::min(pipe->unified.next, pipe->unified.end);
-  return place_buffer(call, Space::kUnified, taken, core.soc().core().ub_bytes - taken);
+  Pool* pipe = core.buffers.newest_pipe();
+  const uint64_t bytes =
+      space == Space::kUnified ? core.soc().core().ub_bytes : isa::capacity_bytes(space, core.soc().core());
+  const uint64_t taken = pipe == nullptr ? 0 : std::min(pipe->arena(space).next, bytes);
+  return place_buffer(call, space, taken, bytes - taken);
+}
+
+void note_static_buffer(const Call& call, const View& buffer) {
+  Core& core = Core::current();
+  if (buffer.buffer_bytes == 0) return;
+  const auto space = static_cast<uint32_t>(isa::set_of(buffer.space));
+  if (buffer.address == 0 &&
+      (std::exchange(core.buffers.allocated_spaces, core.buffers.allocated_spaces | space) & space) != 0)
+    warn_against_page(call,
+                      "is called on a second LocalMemAllocator of one memory, which hands out the same bytes again");
+  Pool* pipe = core.buffers.newest_pipe();
+  if (pipe != nullptr && buffer.address < pipe->arena(buffer.space).next)
+    warn_against_page(call, "hands out bytes that the TPipe has given to a buffer; use only one of the two");
+  const uint64_t capacity_bytes = isa::capacity_bytes(buffer.space, core.soc().core());
+  if (buffer.address <= capacity_bytes && buffer.address + buffer.buffer_bytes > capacity_bytes) {
+    core.report(call, rule::kUbCapacity, Severity::kWarning, "{} hands out bytes {} to {} of {}, which has {}",
+                call.api, buffer.address, buffer.address + buffer.buffer_bytes, isa::name_of(buffer.space),
+                capacity_bytes);
+  }
 }
 
 Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t buffers, int64_t bytes) {
   Core& core = Core::current();
   const auto count = static_cast<uint32_t>(core.within(call, "the buffer count", buffers, UINT8_MAX));
   const View first = carve(core, call, pool, kind.space, count, bytes);
-  const auto handle = static_cast<Handle>(core.buffers.queues.size());
-  core.buffers.queues.push_back(
-      {kind, static_cast<uint32_t>(core.buffers.slots.size()), count, 0, {}, pool, call.where});
-  for (uint64_t i = 0; i < count; ++i) {
-    View view = place_buffer(call, kind.space, first.address + i * first.bytes, first.bytes);
-    view.slot = core.buffers.slots.size();
-    core.buffers.slots.push_back({view, handle});
-  }
-  return handle;
+  check_pool_limit(core, call, pool);
+  return add_queue(core, call, pool, kind, count, [&](uint64_t index) {
+    return place_buffer(call, kind.space, first.address + index * first.bytes, first.bytes);
+  });
+}
+
+Handle open_queue_at(const Call& call, Handle pool, const QueueKind& kind, const View* buffers, uint32_t count) {
+  Core& core = Core::current();
+  return add_queue(core, call, pool, kind, count, [&](uint32_t index) {
+    const View& buffer = buffers[index];
+    core.announce(isa::event::BufferMade{{buffer.space, buffer.address, buffer.buffer_bytes, call.where}, false});
+    return buffer;
+  });
 }
 
 View allocate(Call call, Handle handle) {

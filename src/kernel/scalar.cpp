@@ -16,6 +16,7 @@ isa::Operand element_of(const Core& core, const View& element, uint32_t bytes) {
 void move_scalar(const Call& call, const View& element, const void* value, uint32_t bytes, bool stores, uint8_t mode) {
   Core& core = Core::current();
   if (core.skips_copy(element.space, Space::kScalar)) return;
+  if (mode == isa::kBypassesCache) follow(core, call, Page::kBypassCache, element.type);
   const isa::Operand memory = element_of(core, element, bytes);
   const isa::Operand variable{
       .space = Space::kScalar, .address = reinterpret_cast<uint64_t>(value), .lanes = memory.lanes};

@@ -22,6 +22,9 @@ using SignalKey = std::tuple<Channel, int64_t, int64_t, int64_t>;
 struct Meeting {
   int64_t arrivals = 0;
   isa::Signal signal;
+  // The author's call that has left a signal here, which some core must take. None for the library's own.
+  const char* api = nullptr;
+  SourceLocation where;
 };
 
 isa::Region region_of(const Binding& binding);
@@ -56,7 +59,7 @@ struct Chip {
   // Guarded by the turn.
   std::map<SignalKey, Meeting> meetings;
   std::map<SignalKey, int64_t> flags_sent;
-  std::map<SignalKey, std::deque<isa::Signal>> flags_raised;
+  std::map<SignalKey, std::deque<Meeting>> flags_raised;
   check::GlobalMemory history;
   std::vector<const DeviceBuffer*> slack_copied_into;
   uint64_t instructions = 0;

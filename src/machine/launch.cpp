@@ -30,6 +30,23 @@ void report_raw_overruns(const Chip& chip) {
   }
 }
 
+void report_signals_left(const Chip& chip) {
+  std::vector<Finding> findings;
+  const auto report = [&](const Meeting& left, std::string_view fate) {
+    if (left.api == nullptr) return;
+    Finding finding = Finding::at(left.where, rule::kFlagUnpaired, Severity::kWarning,
+                                  fmt::format("the signal of this {} {} when the kernel ends", left.api, fate));
+    finding.hint = "every set needs its wait, on each core that it reaches; what is left over meets the next kernel";
+    if (std::ranges::count(findings, finding) == 0) findings.push_back(std::move(finding));
+  };
+  for (const auto& [key, meeting] : chip.meetings)
+    report(meeting, std::get<Channel>(key) == Channel::kFlag ? "still waits for other cores' sets" : "is still set");
+  for (const auto& [key, raised] : chip.flags_raised) {
+    if (!raised.empty()) report(raised.back(), "is still set");
+  }
+  for (Finding& finding : findings) chip.launch.on_finding(std::move(finding));
+}
+
 }  // namespace
 
 CoreMix core_mix(KernelType type, const arch::Soc& soc) {
@@ -71,7 +88,10 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
         while (!core_main({chip, task.index(), task})) continue;
       },
       launch.on_progress);
-  if (launch.checks != check::Level::kOff && !scheduler.is_stopping()) chip.history.finish();
+  if (launch.checks != check::Level::kOff && !scheduler.is_stopping()) {
+    chip.history.finish();
+    report_signals_left(chip);
+  }
   if (launch.recording != nullptr && !scheduler.is_stopping()) launch.recording->note_completion();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 

@@ -63,6 +63,7 @@ struct Launch {
   bool batch_scheduled = true;  // false if the tiling function did not call SetScheduleMode(1)
   bool declares_type = false;   // whether the author chose `type`, rather than leaving it to the compiler
   const SourceFunction* not_inline = nullptr;  // the list of the functions that auto-sync does not cover
+  uint8_t switches = 0;                        // of BuildSwitch; `soc` already has the UB that they free
   // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
   std::vector<const DeviceBuffer*> prefilled;
 

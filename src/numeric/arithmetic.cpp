@@ -322,7 +322,12 @@ HWY_EXPORT(fill_on_target);
 static bool has_vectors(size_t lane_bytes) { return lane_bytes == 2 || lane_bytes == 4; }
 
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count) {
-  if (!has_loop(operation, type)) return apply_plainly(operation, type, dst, a, b, count);
+  const bool is_shift = operation == Operation::kShiftLeft || operation == Operation::kShiftRight;
+  // The loops shift all lanes by one distance.
+  const bool distances_differ =
+      is_shift && count > 1 &&
+      std::memcmp(b, static_cast<const uint8_t*>(b) + size_bytes(type), size_bytes(type, count - 1)) != 0;
+  if (!has_loop(operation, type) || distances_differ) return apply_plainly(operation, type, dst, a, b, count);
   if (count != 0) HWY_DYNAMIC_DISPATCH(apply_on_target)(operation, type, dst, a, b, count);
 }
 

@@ -24,8 +24,7 @@ constexpr bool has_loop(Operation operation, DataType type) {
 }
 
 // dst = a (operation) b, for float32, for float16, which is computed as float32 and rounded, and for integers of 8 to
-// 64 bits, which wrap. A unary operation reads `b` and ignores it; a shift's distance must be the same in every lane of
-// `b`.
+// 64 bits, which wrap. A unary operation reads `b` and ignores it.
 void apply(Operation operation, DataType type, void* dst, const void* a, const void* b, size_t count);
 // The same with the low bits of `b` in every lane, if has_loop().
 void apply_scalar(Operation operation, DataType type, void* dst, const void* a, uint64_t b, size_t count);

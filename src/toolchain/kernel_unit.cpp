@@ -151,7 +151,7 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
   return text + fmt::format(
                     "{}#line 1 {}\n{}\n\n#line {} {}\n{}{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
-                    "::belay::kernel::make_entry<&{}>(belay_not_inline);\n",
+                    "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES);\n",
                     structs, file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
                     kernel.entry.is_template ? kTemplateChecks : "",
                     project::source_function_list(not_inline, "belay_not_inline"), entry_function(kernel.entry));

@@ -205,7 +205,7 @@ TEST_F(BetweenCores, FlagsHaveLimits) {
     SyncAll();
   });
   device.launch.declares_type = true;
-  const auto signalling = [](Ub&) { CrossCoreSetFlag<0, PIPE_V>(0); };
+  const auto signalling = [](Ub&) { CrossCoreSetFlag<0, PIPE_V>(0), CrossCoreWaitFlag(0); };
   expect({"cross-core-deadlock"}, signalling);
   device.launch.type = isa::KernelType::kMixVector;
   expect({}, signalling);

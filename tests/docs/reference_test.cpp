@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "isa/opcodes.h"
+#include "isa/pages.h"
 #include "isa/support.h"
 #include "library/catalog.h"
 #include "report/rule_book.h"
@@ -108,6 +109,14 @@ std::string conversion_rows(std::string_view calls, const isa::Conversion& conve
       });
 }
 
+std::string page_rows(const isa::PageRow& row) {
+  return rows_by_arch(fmt::format("`{}`{}", fmt::join(split(row.calls, ' '), "`, `"), row.form), [&](Arch arch) {
+    if (row.socs[arch] == isa::Standing::kLacking) return std::string("None. The call is an error");
+    if (row.socs[arch] == isa::Standing::kOmitted) return std::string("None. The call is a warning");
+    return dtypes_in(row.types.taken[arch]) + (row.other_types == isa::Standing::kLacking ? ". Others are errors" : "");
+  });
+}
+
 std::string tables_of_dtypes() {
   std::map<int, Words> families;
   for (const arch::Soc& soc : arch::all_socs()) {
@@ -129,6 +138,9 @@ std::string tables_of_dtypes() {
   basic += dtype_rows("Comparisons with `CMPMODE::EQ` also take", isa::kEqualityTypes);
   basic += dtype_rows("Comparisons with a scalar also take", isa::kScalarComparisonTypes);
   basic += dtype_rows("Atomic copies", isa::kAtomicTypes);
+
+  std::string forms;
+  for (const isa::PageRow& row : isa::kPages) forms += page_rows(row);
 
   std::map<std::string, std::string> high_level;
   for (const library::ApiRow& row : library::all_apis()) {
@@ -152,6 +164,16 @@ This table is for a source and a destination of the same dtype. Any other dtype 
 | Calls | Architectures | Dtypes |
 |---|---|---|
 {}
+On 3510, element-wise calls and reductions take 8-bit and 64-bit dtypes only in the form with a count.
+
+## Forms of basic calls
+
+These forms have SoCs and dtypes of their own. A dtype that is not listed gives the warning `beyond-cann`, unless the
+row says that it is an error.
+
+| Form | Architectures | Dtypes |
+|---|---|---|
+{}
 ## Conversions of basic calls
 
 | Calls | From | To | Architectures | Rounding modes |
@@ -166,7 +188,7 @@ warning `beyond-cann`.
 | Call | Architectures | Dtypes |
 |---|---|---|
 {})",
-                     archs, basic, conversions, fmt::join(high_level | std::views::values, ""));
+                     archs, basic, forms, conversions, fmt::join(high_level | std::views::values, ""));
 }
 
 // A paragraph of names in lines of at most 120 characters.

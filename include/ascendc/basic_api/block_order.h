@@ -1,19 +1,11 @@
 // Order among vector cores: one block after another, or one group after another.
 //
-// CANN keeps these signals in the workspace that it is given. Here they travel as IBSet's do, under ids that no IBSet
-// can have; the workspaces are only checked for their size.
+// CANN keeps these signals in the workspace that it is given. Here they travel beside it, and the workspaces
+// are only checked for their size.
 #pragma once
 
 #include "basic_api/launch.h"
 #include "basic_api/sync.h"
-
-namespace belay::kernel {
-
-constexpr int64_t kNextBlockSignal = -1;
-
-inline int64_t vector_core_count() { return identity().block_count * identity().sub_block_count; }
-
-}  // namespace belay::kernel
 
 namespace AscendC {
 
@@ -25,16 +17,12 @@ inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspa
 
 inline void WaitPreBlock(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,
                          BELAY_CALLER) {
-  belay::kernel::barrier({"WaitPreBlock", where}, belay::isa::Pipe::kAll);
-  if (GetBlockIdx() == 0) return;
-  belay::kernel::mailbox({"WaitPreBlock", where}, false, GetBlockIdx() - 1, belay::kernel::kNextBlockSignal);
+  belay::kernel::keep_block_order({"WaitPreBlock", where}, false);
 }
 
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,
                             BELAY_CALLER) {
-  belay::kernel::barrier({"NotifyNextBlock", where}, belay::isa::Pipe::kAll);
-  if (GetBlockIdx() + 1 == belay::kernel::vector_core_count()) return;
-  belay::kernel::mailbox({"NotifyNextBlock", where}, true, GetBlockIdx(), belay::kernel::kNextBlockSignal);
+  belay::kernel::keep_block_order({"NotifyNextBlock", where}, true);
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };

@@ -9,11 +9,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "belay/abi/build_switches.h"
 #include "belay/abi/kernel/kernel_glue.h"
 
 // `belay c++` reads the kernels' own keywords out of the preprocessed source, and with them these switches.
 #ifdef BELAY_PROGRAM
-#define __global__ __belay_kernel__(ASCENDC_CUBE_ONLY, HAVE_WORKSPACE, HAVE_TILING, ASCENDC_CPU_DEBUG)
+#define __global__ \
+  __belay_kernel__(ASCENDC_CUBE_ONLY, HAVE_WORKSPACE, HAVE_TILING, ASCENDC_CPU_DEBUG, BELAY_BUILD_SWITCHES)
 #define __aicore__ __aicore__
 #else
 #define __global__

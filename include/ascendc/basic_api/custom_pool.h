@@ -50,6 +50,7 @@ class CustomPool : public PoolOwner {
 #define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE)                                                     \
  public:                                                                                                           \
   static constexpr ::AscendC::TPosition kPosition = POSITION;                                                      \
+  static constexpr uint32_t kMaxBuffers = 0; /* GetBufHandle checks the limit */                                   \
   ::belay::kernel::CustomPool<POSITION, BUFID_SIZE> belay_pool;                                                    \
   operator ::belay::kernel::PoolOwner&() { return belay_pool; }                                                    \
   void Init() { belay_pool.has_address = false, belay_pool.buffer_count = 0; }                                     \

@@ -35,15 +35,20 @@ struct BELAY_PARAMS DataCopyParams {
 };
 
 struct BELAY_PARAMS DataCopyExtParams {
+#if BELAY_HAS_WIDE_COPY_FIELDS
+  using Stride = int64_t;
+#else
+  using Stride = uint32_t;
+#endif
   constexpr DataCopyExtParams() = default;
-  constexpr DataCopyExtParams(BelayGiven<uint16_t> count, BelayGiven<uint32_t> len, BelayGiven<uint32_t> srcStrideIn,
-                              BelayGiven<uint32_t> dstStrideIn, uint32_t rsvIn)
+  constexpr DataCopyExtParams(BelayGiven<uint16_t> count, BelayGiven<uint32_t> len, BelayGiven<Stride> srcStrideIn,
+                              BelayGiven<Stride> dstStrideIn, uint32_t rsvIn)
       : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn) {}
 
   BelayField<uint16_t> blockCount{1};
   BelayField<uint32_t> blockLen{0};
-  BelayField<uint32_t> srcStride{0};
-  BelayField<uint32_t> dstStride{0};
+  BelayField<Stride> srcStride{0};
+  BelayField<Stride> dstStride{0};
   uint32_t rsv = 0;
 
   void belay_check(const belay::kernel::Call& call) const {
@@ -199,32 +204,13 @@ inline ToFractals to_fractals(const Call& call, const AscendC::Nd2NzParams& para
           params.srcDValue, params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride};
 }
 
-// Copies the slices of axes 0 to `axis`. Axis 0 is the innermost; a slice that gives no length takes the tensor's.
-template <typename Dst, typename Src>
-void copy_slices(const Call& call, const Dst& dst, const Src& src, const AscendC::SliceInfo* to,
-                 const AscendC::SliceInfo* from, uint32_t axis) {
-  using T = typename Src::PrimType;
-  if (axis == 0) {
-    const uint64_t burst = elements_in<T>(uint64_t{from->burstLen} * AscendC::ONE_BLK_SIZE);
-    const uint64_t bursts =
-        burst == 0 ? 0 : (from->endIndex - from->startIndex + 1 + from->stride) / (burst + from->stride);
-    return copy_pitched(call, dst.view(to->startIndex), src.view(from->startIndex), bursts, bytes_of<T>(burst),
-                        bytes_of<T>(burst + to->stride), bytes_of<T>(burst + from->stride));
-  }
-  uint64_t dst_pitch = 1;
-  uint64_t src_pitch = 1;
-  for (uint32_t inner = 0; inner < axis; ++inner) {
-    dst_pitch *= to[inner].shapeValue != 0 ? to[inner].shapeValue : dst.GetShapeInfo().shape[inner];
-    src_pitch *= from[inner].shapeValue != 0 ? from[inner].shapeValue : src.GetShapeInfo().shape[inner];
-  }
-  uint64_t target = to[axis].startIndex;
-  for (uint64_t source = from[axis].startIndex; source <= from[axis].endIndex; source += from[axis].stride + 1) {
-    Dst dst_row = dst[target * dst_pitch];
-    Src src_row = src[source * src_pitch];
-    dst_row.SetShapeInfo(dst.GetShapeInfo());
-    src_row.SetShapeInfo(src.GetShapeInfo());
-    copy_slices(call, dst_row, src_row, to, from, axis - 1);
-    target += to[axis].stride + 1;
+// A slice that gives no length takes the tensor's.
+template <typename Tensor>
+void read_slices(Slice* into, const Tensor& tensor, const AscendC::SliceInfo* slices, uint32_t axes) {
+  for (uint32_t axis = 0; axis < axes && axis < AscendC::K_MAX_DIM; ++axis) {
+    const AscendC::SliceInfo& slice = slices[axis];
+    into[axis] = {slice.startIndex, slice.endIndex, slice.stride, slice.burstLen,
+                  slice.shapeValue != 0 ? slice.shapeValue : tensor.GetShapeInfo().shape[axis]};
   }
 }
 
@@ -245,9 +231,10 @@ namespace AscendC {
   template <typename T>                                                                                               \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[], const SliceInfo srcSliceInfo[], \
                 uint32_t dimValue = 1, BELAY_CALLER) {                                                                \
-    if (dimValue == 0 || dimValue > K_MAX_DIM)                                                                        \
-      belay::kernel::unsupported({"DataCopy", where}, "dimValue must be 1 to 8");                                     \
-    belay::kernel::copy_slices({"DataCopy", where}, dst, src, dstSliceInfo, srcSliceInfo, dimValue - 1);              \
+    belay::kernel::Slice slices[2][K_MAX_DIM] = {};                                                                   \
+    belay::kernel::read_slices(slices[0], dst, dstSliceInfo, dimValue);                                               \
+    belay::kernel::read_slices(slices[1], src, srcSliceInfo, dimValue);                                               \
+    belay::kernel::copy_slices({"DataCopy", where}, dst.view(), src.view(), slices[0], slices[1], dimValue);          \
   }
 
 BELAY_DATA_COPY(LocalTensor, GlobalTensor)
@@ -279,16 +266,10 @@ void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Dat
 
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params, BELAY_CALLER) {
-  namespace k = belay::kernel;
   params.belay_check({"DataCopy", where});
-  for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
-    for (uint32_t column = 0; column < params.dValue; column += BLOCK_CUBE) {
-      k::copy_pitched(
-          {"DataCopy", where}, dst.view(matrix * params.dstNdMatrixStride + column),
-          src.view(matrix * params.srcNdMatrixStride * BLOCK_CUBE * BLOCK_CUBE + column * params.srcNStride),
-          params.nValue, k::bytes_of<T>(BLOCK_CUBE), k::bytes_of<T>(params.dstDStride), k::bytes_of<T>(BLOCK_CUBE));
-    }
-  }
+  belay::kernel::copy_from_fractals({"DataCopy", where}, dst.view(), src.view(),
+                                    {params.ndNum, params.nValue, params.dValue, params.srcNdMatrixStride,
+                                     params.srcNStride, params.dstDStride, params.dstNdMatrixStride});
 }
 
 #define BELAY_DATA_COPY_PAD(Params, PadParams)                                                          \
@@ -310,8 +291,31 @@ BELAY_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
 BELAY_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 #undef BELAY_DATA_COPY_PAD
 
+#if BELAY_HAS_EXTENDED_CALLS
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+template <typename T, PaddingMode mode>
+void DataCopyPad(const LocalTensor<T>& dst, belay::kernel::AnyGlobalTensor src, const DataCopyExtParams& params,
+                 const DataCopyPadExtParams<T>& pad, BELAY_CALLER) {
+  namespace k = belay::kernel;
+  const k::Call call{"DataCopyPad", where};
+  (mode == PaddingMode::Compact ? k::copy_compact : k::copy_padded)(
+      call, dst.view(), src.view(), k::checked_rows(call, params), k::padding_of(call, pad));
+}
+
+template <typename T, PaddingMode mode>
+void DataCopyPad(const GlobalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const DataCopyExtParams& params,
+                 BELAY_CALLER) {
+  namespace k = belay::kernel;
+  const k::Call call{"DataCopyPad", where};
+  (mode == PaddingMode::Compact ? k::copy_compact : k::copy_padded)(call, dst.view(), src.view(),
+                                                                    k::checked_rows(call, params), {});
+}
+#endif
+
 template <typename T, TPosition pos = TPosition::MAX>
-void SetPadValue(T paddingValue) {
+void SetPadValue(T paddingValue, BELAY_CALLER) {
+  belay::kernel::follow({"SetPadValue", where}, belay::isa::Page::kPadValue);
   belay::kernel::set_pad_value(belay::kernel::bits_of(paddingValue));
 }
 

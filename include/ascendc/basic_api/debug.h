@@ -20,15 +20,17 @@ int PRINTF(const char* fmt, Args... args) {
   return AscendC::printf<Args...>(fmt, args...);
 }
 
-template <typename Tensor>
-void DumpTensor(const Tensor& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shapeInfo = {}, BELAY_CALLER) {
+template <typename T, template <typename> class Tensor>
+void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shapeInfo = {},
+                BELAY_CALLER) {
   const uint32_t row = shapeInfo.shapeDim > 1 ? shapeInfo.shape[shapeInfo.shapeDim - 1] : 0;
-  belay::kernel::dump({"DumpTensor", where}, tensor.view(), desc, dumpSize, row);
+  belay::kernel::dump({"DumpTensor", where}, tensor.view(), desc, dumpSize, row,
+                      shapeInfo.shapeDim == 0 ? 0 : static_cast<uint32_t>(GetShapeSize(shapeInfo)));
 }
 
-template <typename Tensor>
-void DumpAccChkPoint(const Tensor& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize, BELAY_CALLER) {
-  belay::kernel::dump({"DumpAccChkPoint", where}, tensor.view(countOff), index, dumpSize, 0);
+template <typename T, template <typename> class Tensor>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize, BELAY_CALLER) {
+  belay::kernel::dump({"DumpAccChkPoint", where}, tensor.view(countOff), index, dumpSize);
 }
 
 inline void Trap(BELAY_CALLER) { belay::kernel::check({"Trap", where}, "", false); }
@@ -40,8 +42,9 @@ using AscendC::PRINTF;
 
 inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
 
-#define BELAY_CHECK(name, expression, ...) \
-  ::belay::kernel::check({name, {__FILE__, __LINE__}}, #expression, static_cast<bool>(expression), ##__VA_ARGS__)
+#define BELAY_CHECK(name, expression, ...)                          \
+  ::belay::kernel::check({name, {__FILE__, __LINE__}}, #expression, \
+                         static_cast<bool>(expression) || !::belay::kernel::has_debug_calls(), ##__VA_ARGS__)
 
 #define ascendc_assert(...) BELAY_CHECK("ascendc_assert", __VA_ARGS__)
 
@@ -55,7 +58,7 @@ inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
 #elif defined(BELAY_PROGRAM)
 #undef assert
 #define assert(expression, ...)                                                                      \
-  ((expression) ? static_cast<void>(0)                                                               \
+  ((expression) || !::belay::kernel::has_debug_calls() ? static_cast<void>(0)                        \
    : ::belay::program::is_on_core()                                                                  \
        ? ::belay::kernel::check({"assert", {__FILE__, __LINE__}}, #expression, false, ##__VA_ARGS__) \
        : ::belay::program::fail_on_host({__FILE__, __LINE__}, #expression))

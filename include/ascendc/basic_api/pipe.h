@@ -1,6 +1,7 @@
 // TPipe, TBufPool, TBuf and the queues: who has which part of UB, and when.
 #pragma once
 
+#include "basic_api/std.h"
 #include "basic_api/sync.h"
 #include "basic_api/tensor.h"
 
@@ -74,6 +75,22 @@ class PoolOwner {
   bool InitBuffer(Queue& que, int64_t num, int64_t len, BELAY_CALLER) {
     note_buffer<Queue::kKind.space>();
     que.handle_ = open_queue({"InitBuffer", where}, handle_, Queue::kKind, num, len);
+    if (!Queue::fits_config(num, len))
+      warn_against_page({"InitBuffer", where},
+                        "differs from the bufferNumber or the bufferLen of the queue's TQueConfig");
+    return true;
+  }
+
+  // Each tuple is the address and the length of one buffer.
+  template <typename Queue, typename U, typename V, typename... Addrs>
+  bool InitBuffer(Queue& que, const AscendC::Std::tuple<U, V>& addr0, const Addrs&... addrs) {
+    note_buffer<Queue::kKind.space>();
+    const Call call{"InitBuffer", {}};
+    const auto place = [&](const auto& addr) {
+      return place_buffer(call, Queue::kKind.space, AscendC::Std::get<0>(addr), AscendC::Std::get<1>(addr));
+    };
+    const View buffers[] = {place(addr0), place(addrs)...};
+    que.handle_ = open_queue_at(call, handle_, Queue::kKind, buffers, 1 + sizeof...(Addrs));
     return true;
   }
 
@@ -101,7 +118,7 @@ class PoolOwner {
   template <typename Pool>
   bool InitBufPool(Pool& bufPool, int64_t len, const PoolOwner& shareBuf, BELAY_CALLER) {
     static_cast<PoolOwner&>(bufPool).handle_ =
-        open_pool({"InitBufPool", where}, handle_, shareBuf.handle_, space_of(Pool::kPosition), len);
+        open_pool({"InitBufPool", where}, handle_, shareBuf.handle_, space_of(Pool::kPosition), len, Pool::kMaxBuffers);
     return true;
   }
 
@@ -134,15 +151,39 @@ class TQueBind {
   static constexpr TPosition kPosition = belay::kernel::home_of(src, dst);
   static constexpr belay::kernel::QueueKind kKind = belay::kernel::queue_kind(src, dst, depth);
 
+  static constexpr bool fits_config([[maybe_unused]] int64_t num, [[maybe_unused]] int64_t len) {
+    if constexpr (std::is_convertible_v<decltype(mask), const TQueConfig*>) {
+      return (mask->bufferNumber == 0 || mask->bufferNumber == num) && (mask->bufferLen == 0 || mask->bufferLen == len);
+    } else {
+      return true;
+    }
+  }
+
+  // The calls that take the tensor as an argument are for a depth of 0, and the others for any other.
+  template <bool InPlace>
+  static void check_depth([[maybe_unused]] const belay::kernel::Call& call) {
+    if constexpr (InPlace != (depth == 0)) {
+      belay::kernel::warn_against_page(call, InPlace ? "takes a tensor as its argument only in a queue of depth 0"
+                                                     : "has this form only in a queue whose depth is not 0");
+    }
+  }
+
+  static void check_can_ask(const belay::kernel::Call& call) {
+    check_depth<false>(call);
+    if constexpr (dst == TPosition::TSCM) belay::kernel::warn_against_page(call, "is not for a TSCM");
+  }
+
  public:
   template <typename T>
   LocalTensor<T> AllocTensor(BELAY_CALLER) {
+    check_depth<false>({"AllocTensor", where});
     return {belay::kernel::allocate({"AllocTensor", where}, handle_), kPosition};
   }
 
   template <typename T>
   void AllocTensor(LocalTensor<T>& tensor, BELAY_CALLER) {
-    tensor = AllocTensor<T>(where);
+    check_depth<true>({"AllocTensor", where});
+    tensor = {belay::kernel::allocate({"AllocTensor", where}, handle_), kPosition};
   }
 
   template <typename T>
@@ -160,6 +201,7 @@ class TQueBind {
 
   template <typename T>
   LocalTensor<T> DeQue(BELAY_CALLER) {
+    check_depth<false>({"DeQue", where});
     return {belay::kernel::dequeue({"DeQue", where}, handle_, nullptr), kPosition};
   }
 
@@ -173,6 +215,7 @@ class TQueBind {
 
   template <typename T>
   void DeQue(LocalTensor<T>& tensor, BELAY_CALLER) {
+    check_depth<true>({"DeQue", where});
     const belay::kernel::View wanted = tensor.view();
     belay::kernel::dequeue({"DeQue", where}, handle_, &wanted);
   }
@@ -183,14 +226,21 @@ class TQueBind {
   }
 
   int32_t GetTensorCountInQue(BELAY_CALLER) const {
+    check_can_ask({"GetTensorCountInQue", where});
     return belay::kernel::queued_count({"GetTensorCountInQue", where}, handle_);
   }
   bool HasTensorInQue(BELAY_CALLER) const { return GetTensorCountInQue(where) > 0; }
   bool VacantInQue(BELAY_CALLER) const { return GetTensorCountInQue(where) < depth; }
-  bool HasIdleBuffer(BELAY_CALLER) const { return belay::kernel::has_idle_buffer({"HasIdleBuffer", where}, handle_); }
+  bool HasIdleBuffer(BELAY_CALLER) const {
+    check_can_ask({"HasIdleBuffer", where});
+    return belay::kernel::has_idle_buffer({"HasIdleBuffer", where}, handle_);
+  }
 
   // The producer waits for every buffer's last consumer.
-  void FreeAllEvent(BELAY_CALLER) const { belay::kernel::await_consumers({"FreeAllEvent", where}, handle_); }
+  void FreeAllEvent(BELAY_CALLER) const {
+    check_depth<false>({"FreeAllEvent", where});
+    belay::kernel::await_consumers({"FreeAllEvent", where}, handle_);
+  }
 
   // For a pool with EXTERN_IMPL_BUFPOOL.
   void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t num, uint32_t /*len*/) { buffer_count_ = num; }
@@ -221,15 +271,13 @@ class TBuf {
   }
 
   template <typename T>
-  LocalTensor<T> Get(uint32_t len) const {
-    return GetWithOffset<T>(len, 0);
+  LocalTensor<T> Get(uint32_t len, BELAY_CALLER) const {
+    return part<T>({"Get", where}, len, 0);
   }
 
   template <typename T>
-  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const {
-    LocalTensor<T> tensor = Get<uint8_t>()[bufOffset].template ReinterpretCast<T>();
-    tensor.SetSize(size);
-    return tensor;
+  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, BELAY_CALLER) const {
+    return part<T>({"GetWithOffset", where}, size, bufOffset);
   }
 
   // CANN's TBuf has a queue's calls too, and kernels use them. It has one buffer, and orders nothing.
@@ -256,6 +304,20 @@ class TBuf {
 
  private:
   friend belay::kernel::PoolOwner;
+
+  template <typename T>
+  LocalTensor<T> part(belay::kernel::Call call, uint32_t size, uint32_t offset_bytes) const {
+    if (offset_bytes % ONE_BLK_SIZE != 0) {
+      belay::kernel::warn_against_page(call, "is given a bufOffset that is not a multiple of 32 bytes");
+    } else if (view_.buffer_bytes != 0 && offset_bytes + belay::kernel::bytes_of<T>(size) > view_.buffer_bytes) {
+      belay::kernel::warn_against_page(call,
+                                       "asks for more than its TBuf holds; its length counts elements, not bytes");
+    }
+    LocalTensor<T> tensor = Get<uint8_t>()[offset_bytes].template ReinterpretCast<T>();
+    tensor.SetSize(size);
+    return tensor;
+  }
+
   belay::kernel::View view_;
 };
 
@@ -263,6 +325,7 @@ template <TPosition pos, uint32_t bufIDSize = 4>
 class TBufPool : public belay::kernel::PoolOwner {
   friend belay::kernel::PoolOwner;
   static constexpr TPosition kPosition = pos;
+  static constexpr uint32_t kMaxBuffers = bufIDSize;
 };
 
 class TPipe : public belay::kernel::PoolOwner {
@@ -307,7 +370,7 @@ class TPipe : public belay::kernel::PoolOwner {
 
 template <typename T, TPosition pos>
 bool PopStackBuffer(LocalTensor<T>& popLocal, BELAY_CALLER) {
-  popLocal = {belay::kernel::remaining_buffer({"PopStackBuffer", where}), pos};
+  popLocal = {belay::kernel::remaining_buffer({"PopStackBuffer", where}, belay::kernel::space_of(pos)), pos};
   return true;
 }
 
@@ -325,6 +388,9 @@ class LocalMemAllocator {
   template <TPosition pos, typename T>
   LocalTensor<T> Alloc(uint32_t tileSize, BELAY_CALLER) {
     const LocalTensor<T> tensor(pos, next_, tileSize, where);
+    if constexpr (belay::kernel::space_of(pos) != belay::kernel::space_of(kPosition))
+      belay::kernel::warn_against_page({"Alloc", where}, "is given a position outside its allocator's memory");
+    belay::kernel::note_static_buffer({"Alloc", where}, tensor.view());
     next_ += tensor.view().buffer_bytes;
     return tensor;
   }

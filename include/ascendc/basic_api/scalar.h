@@ -37,6 +37,13 @@ U Cast(T valueIn, BELAY_CALLER) {
 inline bfloat16_t Cast(const float& fVal) { return fVal; }
 inline float Cast(const bfloat16_t& bVal) { return bVal; }
 
+#if BELAY_HAS_EXTENDED_CALLS
+template <typename T, typename U = float, typename = std::enable_if_t<std::is_same_v<T, bfloat16_t>>>
+U Cast(T bVal) {
+  return bVal;
+}
+#endif
+
 // The older names.
 inline int64_t ScalarCountLeadingZero(uint64_t valueIn) { return CountLeadingZero(valueIn); }
 inline bfloat16_t ToBfloat16(const float& fVal) { return fVal; }

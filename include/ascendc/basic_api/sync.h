@@ -105,11 +105,17 @@ class TQueSync {
 
 template <MemDsbT memory>
 void DataSyncBarrier(BELAY_CALLER) {
+  belay::kernel::follow({"DataSyncBarrier", where}, belay::isa::Page::kDataBarrier);
   belay::kernel::flush_cache({"DataSyncBarrier", where});
 }
 
 template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL, typename Tensor>
 void DataCacheCleanAndInvalid(const Tensor& dst, BELAY_CALLER) {
+  if constexpr (dcciDst != DcciDst::CACHELINE_ALL) {
+    using belay::isa::Page;
+    belay::kernel::follow({"DataCacheCleanAndInvalid", where},
+                          dcciDst == DcciDst::CACHELINE_ATOMIC ? Page::kAtomicCacheTarget : Page::kCacheTarget);
+  }
   if (dcciDst == DcciDst::CACHELINE_UB) return belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where});
   belay::kernel::flush_cache({"DataCacheCleanAndInvalid", where}, dst.view(),
                              entireType == CacheLine::ENTIRE_DATA_CACHE);
@@ -122,8 +128,26 @@ inline void ICachePreLoad(int64_t /*preFetchLen*/) {}
 
 template <bool isAIVOnly = true>
 void SyncAll(BELAY_CALLER) {
-  belay::kernel::sync_all({"SyncAll", where}, isAIVOnly, 0);
+  belay::kernel::sync_all({"SyncAll", where}, isAIVOnly);
 }
+
+#if BELAY_HAS_EXTENDED_CALLS
+struct SyncAllConfig {
+  pipe_t triggerPipe;
+  pipe_t waitPipe;
+};
+
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG{PIPE_ALL, PIPE_ALL};
+
+template <bool isAIVOnly, const SyncAllConfig& config>
+void SyncAll(BELAY_CALLER) {
+  constexpr auto kIsListed = [](pipe_t pipe) { return pipe == PIPE_MTE2 || pipe == PIPE_MTE3 || pipe == PIPE_ALL; };
+  static_assert(kIsListed(config.triggerPipe) && kIsListed(config.waitPipe),
+                "SyncAllConfig takes only PIPE_MTE2, PIPE_MTE3 and PIPE_ALL");
+  belay::kernel::sync_all({"SyncAll", where}, isAIVOnly,
+                          static_cast<belay::isa::Pipe>(isAIVOnly ? config.triggerPipe : PIPE_ALL));
+}
+#endif
 
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0,
@@ -138,19 +162,21 @@ void CrossCoreSetFlag(uint16_t flagId, BELAY_CALLER) {
 
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, BELAY_CALLER) {
-  belay::kernel::cross_core_wait({"CrossCoreWaitFlag", where}, flagId);
+  belay::kernel::cross_core_wait({"CrossCoreWaitFlag", where}, flagId, modeId);
 }
 
 template <bool isAIVOnly = true>
-void IBSet(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
+void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t blockIdx,
            int32_t eventID, BELAY_CALLER) {
-  belay::kernel::mailbox({"IBSet", where}, true, blockIdx, eventID);
+  belay::kernel::signal_through({"IBSet", where}, true, isAIVOnly, gmWorkspace.view(), ubWorkspace.view(), blockIdx,
+                                eventID);
 }
 
 template <bool isAIVOnly = true>
-void IBWait(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx,
+void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t blockIdx,
             int32_t eventID, BELAY_CALLER) {
-  belay::kernel::mailbox({"IBWait", where}, false, blockIdx, eventID);
+  belay::kernel::signal_through({"IBWait", where}, false, isAIVOnly, gmWorkspace.view(), ubWorkspace.view(), blockIdx,
+                                eventID);
 }
 
 }  // namespace AscendC

@@ -125,7 +125,6 @@ struct TensorExpression {
   View right;
   SourceLocation where;
   isa::Comparison comparison = isa::Comparison::kEqual;
-  uint64_t elements = 0;
 };
 
 }  // namespace belay::kernel
@@ -251,6 +250,12 @@ class LocalTensor {
         k::place_of(element), k::ElementUse::of(where, element.space, element.type), sizeof(T), k::kHasHooks));
   }
 
+  // CANN has this for its CPU mode alone. Each line is one block.
+  void Print(uint32_t len = UINT32_MAX, BELAY_CALLER) const {
+    belay::kernel::dump({"Print", where}, view(), 0, len == UINT32_MAX ? GetSize() : len,
+                        belay::kernel::elements_in<T>(ONE_BLK_SIZE));
+  }
+
   LocalTensor operator[](uint32_t offset) const { return {view(offset), position_}; }
 
   template <typename Other>
@@ -277,14 +282,8 @@ class LocalTensor {
   Expression operator!=(Operand other) const { return compared("operator!=", Comparison::kNotEqual, other); }
 
   const LocalTensor& operator=(const Expression& value) const {
-    namespace k = belay::kernel;
-    const View dst = view();
-    if (value.opcode == Opcode::kCompare) {
-      k::compare({value.api, value.where}, value.comparison, k::counted(value.elements), &dst, {value.left},
-                 {value.right});
-    } else {
-      k::lanewise({value.api, value.where}, value.opcode, 0, k::counted(GetSize()), {dst}, {value.left}, {value.right});
-    }
+    belay::kernel::combine_tensors({value.api, value.where}, value.opcode, value.comparison, view(), value.left,
+                                   value.right);
     return *this;
   }
 
@@ -299,10 +298,10 @@ class LocalTensor {
 
  private:
   Expression combine(const char* api, Opcode opcode, const Operand& other) const {
-    return {api, opcode, view(), other.value.view(), other.where, Comparison::kEqual, GetSize()};
+    return {api, opcode, view(), other.value.view(), other.where};
   }
   Expression compared(const char* api, Comparison comparison, const Operand& other) const {
-    return {api, Opcode::kCompare, view(), other.value.view(), other.where, comparison, GetSize()};
+    return {api, Opcode::kCompare, view(), other.value.view(), other.where, comparison};
   }
 
   View view_;

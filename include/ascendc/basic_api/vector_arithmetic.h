@@ -61,7 +61,10 @@ enum class RoundMode : uint8_t {
                typename T)                                                                                     \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
+// The first pair is for callers that name the scalar's type too.
 #define BELAY_OF_SCALAR(Name, opcode)                                                                                \
+  BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, belay::kernel::Scalar<T>, UnaryRepeatParams, typename T, \
+               typename U)                                                                                           \
   BELAY_BINARY(Name, opcode, belay::kernel::AnyLocalTensor, belay::kernel::Scalar<T>, UnaryRepeatParams, typename T) \
   BELAY_ADDRESSABLE(Name, (typename T, bool isSetMask = true), (T, isSetMask))
 
@@ -108,14 +111,25 @@ BELAY_BINARY(Axpy, kAxpy, const LocalTensor<U>&, belay::kernel::Scalar<U>, Unary
 #undef BELAY_BINARY
 #undef BELAY_CONVERTING
 
-template <typename T, bool isSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Scalar<T> scalarValue,
-                belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn,
-                BELAY_CALLER) {
-  namespace k = belay::kernel;
-  k::repeat_lanewise("ShiftRight", where, k::Opcode::kShiftRight, roundEn ? 1 : 0, mask.repeated(repeatTime, isSetMask),
-                     k::brief_of(dst.view()), k::brief_of(src.view()), k::brief_of(k::immediate(scalarValue)),
-                     k::layout_of(params));
+#define BELAY_ROUNDING_SHIFT(...)                                                                                     \
+  template <__VA_ARGS__, bool isSetMask = true>                                                                       \
+  void ShiftRight(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, belay::kernel::Scalar<T> scalarValue, \
+                  belay::kernel::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn,        \
+                  BELAY_CALLER) {                                                                                     \
+    namespace k = belay::kernel;                                                                                      \
+    k::repeat_lanewise("ShiftRight", where, k::Opcode::kShiftRight, roundEn ? 1 : 0,                                  \
+                       mask.repeated(repeatTime, isSetMask), k::brief_of(dst.view()), k::brief_of(src.view()),        \
+                       k::brief_of(k::immediate(scalarValue)), k::layout_of(params));                                 \
+  }
+
+BELAY_ROUNDING_SHIFT(typename T)
+BELAY_ROUNDING_SHIFT(typename T, typename U)
+#undef BELAY_ROUNDING_SHIFT
+
+template <bool isSetMask, typename T>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
+                belay::kernel::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, BELAY_CALLER) {
+  AddDeqRelu<T, int32_t, isSetMask>(dst, src0, src1, mask, repeatTime, params, where);
 }
 
 template <typename T, typename U>
@@ -135,7 +149,10 @@ BELAY_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, Rou
                      k::kNoSource, k::layout_of(params));
 }
 
-inline void SetDeqScale(half scale) { belay::kernel::set_dequant_scale(scale); }
+inline void SetDeqScale(half scale, BELAY_CALLER) { belay::kernel::set_dequant_scale({"SetDeqScale", where}, scale); }
+inline void SetDeqScale(float /*scale*/, int16_t /*offset*/, bool /*signMode*/, BELAY_CALLER) {
+  belay::kernel::overwrite_dequant_scale({"SetDeqScale", where});
+}
 
 #define BELAY_GENERATOR(Name, opcode)                                                                              \
   template <typename T, bool isSetMask = true>                                                                     \

@@ -68,6 +68,7 @@ void SetCmpMask(const LocalTensor<T>& src, BELAY_CALLER) {
   belay::kernel::move_compare_mask({"SetCmpMask", where}, src.view(), true);
 }
 
+// isSetMask is reserved here, and has no effect.
 #define BELAY_SELECT(Second)                                                                                   \
   template <typename T, typename U>                                                                            \
   void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, belay::kernel::AnyLocalTensor src0,    \
@@ -82,7 +83,7 @@ void SetCmpMask(const LocalTensor<T>& src, BELAY_CALLER) {
               const BinaryRepeatParams& params, BELAY_CALLER) {                                                \
     namespace k = belay::kernel;                                                                               \
     const k::Call call{"Select", where};                                                                       \
-    k::select_by(call, selMode, mask.repeated(repeatTime, isSetMask), selMask.view(),                          \
+    k::select_by(call, selMode, mask.repeated(repeatTime), selMask.view(),                                     \
                  k::with_strides(call, {{dst.view()}, {src0.view()}, {k::source(src1)}}, params, repeatTime)); \
   }
 

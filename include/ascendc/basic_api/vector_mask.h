@@ -186,6 +186,8 @@ BELAY_INLINE void repeat_lanewise(const char* api, SourceLocation where, Opcode 
                       layout.strides, dst, src0, src1);
 }
 
-constexpr Extent::Form count_form(bool sets_mask) { return sets_mask ? Extent::Form::kCount : Extent::Form::kRegister; }
+constexpr Extent::Form count_form(bool sets_mask) {
+  return sets_mask ? Extent::Form::kCount : Extent::Form::kCountOrRegister;
+}
 
 }  // namespace belay::kernel

@@ -8,6 +8,14 @@ namespace AscendC {
 struct BELAY_PARAMS BrcbRepeatParams {
   BelayField<uint16_t> dstBlkStride{DEFAULT_BLK_STRIDE};
   BelayField<uint16_t> dstRepStride{DEFAULT_REPEAT_STRIDE};
+  // Documented to have no effect.
+  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint8_t src0BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src1BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src0RepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t src1RepStride = DEFAULT_REPEAT_STRIDE;
+  bool repeatStrideMode = false;
+  bool strideSizeMode = false;
   constexpr BrcbRepeatParams() = default;
   constexpr BrcbRepeatParams(BelayGiven<uint16_t> dstBlk, BelayGiven<uint16_t> dstRep)
       : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
@@ -21,6 +29,10 @@ struct BELAY_PARAMS BrcbRepeatParams {
 struct BELAY_PARAMS GatherRepeatParams : BrcbRepeatParams {
   using BrcbRepeatParams::BrcbRepeatParams;
 };
+
+// Reserved: a call counts as its SoC does.
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
 
 struct BELAY_PARAMS GatherMaskParams {
   BelayField<uint8_t> src0BlockStride{DEFAULT_BLK_STRIDE};
@@ -79,7 +91,7 @@ void Gatherb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const
                               src.view(), offset.view(), 0);
 }
 
-template <typename T, typename U>
+template <typename T, typename U, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, const LocalTensor<U>& src1Pattern,
                 bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, BELAY_CALLER) {
   params.belay_check({"GatherMask", where});
@@ -88,7 +100,7 @@ void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, c
       {src1Pattern.view(), 1, params.src1RepeatStride}, reduceMode, mask, params.repeatTimes);
 }
 
-template <typename T>
+template <typename T, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src0, uint8_t src1Pattern, bool reduceMode,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, BELAY_CALLER) {
   params.belay_check({"GatherMask", where});
@@ -145,7 +157,15 @@ template <typename T>
 void Transpose(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src,
                const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params, BELAY_CALLER) {
   if (params.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
-  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose<T>(dst, src, where);
+  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
+    Transpose<T>(dst, src, where);
+    belay::kernel::follow({"Transpose", where}, belay::isa::Page::kTransposeSquareByType,
+                          belay::kernel::data_type_of<T>());
+    if (params.hSize != BLOCK_CUBE || params.wSize != BLOCK_CUBE)
+      belay::kernel::warn_against_page({"Transpose", where},
+                                       "with TRANSPOSE_ND2ND_B16 must have hSize and wSize as 16");
+    return;
+  }
   if (params.transposeType != TransposeType::TRANSPOSE_NCHW2NHWC &&
       params.transposeType != TransposeType::TRANSPOSE_NHWC2NCHW)
     belay::kernel::unsupported({"Transpose", where}, "transposeType must be ND2ND_B16, NCHW2NHWC or NHWC2NCHW");

@@ -25,6 +25,13 @@ BELAY_INLINE void reduce_all(const Call& call, isa::Reduction reduction, bool wi
          extent, {dst, 1, 0}, src, work);
 }
 
+template <typename T>
+T reduce_register(const Call& call, Page page, bool index = false) {
+  T value{};
+  read_reduce_register(call, page, index, data_type_of<T>(), &value);
+  return value;
+}
+
 }  // namespace belay::kernel
 
 namespace AscendC {
@@ -121,17 +128,21 @@ BELAY_INLINE void ReduceSum(const LocalTensor<T>& dst, belay::kernel::AnyLocalTe
 
 template <typename T>
 T GetReduceRepeatSumSpr(BELAY_CALLER) {
-  T value{};
-  belay::kernel::read_reduce_register({"GetReduceRepeatSumSpr", where}, false, belay::kernel::data_type_of<T>(),
-                                      &value);
-  return value;
+  return belay::kernel::reduce_register<T>({"GetReduceRepeatSumSpr", where}, belay::isa::Page::kSumRegister);
 }
 
 template <typename T>
 void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex, BELAY_CALLER) {
-  maxMinValue = GetReduceRepeatSumSpr<T>(where);
-  belay::kernel::read_reduce_register({"GetReduceRepeatMaxMinSpr", where}, true, belay::kernel::data_type_of<T>(),
-                                      &maxMinIndex);
+  namespace k = belay::kernel;
+  const k::Call call{"GetReduceRepeatMaxMinSpr", where};
+  maxMinValue = k::reduce_register<T>(call, k::Page::kExtremeAndIndexRegisters);
+  maxMinIndex = k::reduce_register<T>(call, k::Page::kExtremeAndIndexRegisters, true);
+}
+
+template <typename T>
+void GetReduceRepeatMaxMinSpr(T& maxMinValue, BELAY_CALLER) {
+  maxMinValue =
+      belay::kernel::reduce_register<T>({"GetReduceRepeatMaxMinSpr", where}, belay::isa::Page::kExtremeRegister);
 }
 
 template <typename T>
@@ -146,7 +157,7 @@ void GetReduceMaxMinCount(T& maxMinValue, T& maxMinIndex, BELAY_CALLER) {
 
 template <typename T>
 void GetReduceMaxMinCount(T& maxMinValue, BELAY_CALLER) {
-  maxMinValue = GetReduceRepeatSumSpr<T>(where);
+  GetReduceRepeatMaxMinSpr(maxMinValue, where);
 }
 
 }  // namespace AscendC

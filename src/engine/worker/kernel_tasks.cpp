@@ -215,8 +215,9 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
   if (traits.parameter_count == arguments.pointers.size()) arguments.pointers.pop_back();  // it takes no workspace
   BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(task.tiling_data))));
 
+  const uint8_t switches = loaded.vector_entry->switches;
   machine::Launch launch{
-      .soc = soc,
+      .soc = &arch::with_reserved_ub_freed(*soc, switches),
       .type = traits.type,
       .block_dim = task.block_dim,
       .kernel =
@@ -234,6 +235,7 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .batch_scheduled = task.batch_scheduled,
       .declares_type = traits.declares_type,
       .not_inline = loaded.vector_entry == nullptr ? nullptr : loaded.vector_entry->not_inline,
+      .switches = switches,
       .prefilled = arguments.prefilled,
       .on_finding =
           [&](const Finding& finding) {

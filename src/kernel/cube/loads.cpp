@@ -56,6 +56,10 @@ void copy_to_fractals(const Call& call, const View& dst, const View& src, const 
   if (core.skips_copy(dst.space, src.space)) return;
   if ((dst.space != Space::kL1 && dst.space != Space::kUnified) || isa::is_cube_memory(src.space))
     refuse_path(core, call, dst.space, src.space);
+  if (dst.space == Space::kUnified) {
+    follow(core, call, Page::kCopyToFractalsInUb, copied_as(src.type));
+    if (core.has(arch::kCallsStageInUb)) check_top_scratch(core, call);
+  }
   // The hardware moves 4-bit elements as bytes, and takes its counts in bytes too.
   const DataType type = src.type == DataType::kInt4 ? DataType::kInt8 : src.type;
   const uint64_t matrices = core.within(call, "ndNum", static_cast<int64_t>(shape.matrices), 4095);

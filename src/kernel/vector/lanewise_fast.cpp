@@ -23,14 +23,15 @@ Strided strided_of(Brief brief, Strides strides, int place) {
   DecodedCall& call = *entry;
   call.key = key;
   call.count = 0;
+  const Strides strides{key.block_strides, key.repeat_strides};
   call.is_plain = core.chip.launch.fast_path && !core.skips_vector_work() &&
-                  is_plain_lanewise(core, work.opcode, view_of(dst), view_of(src0), view_of(src1));
+                  is_plain_lanewise(core, work.opcode, is_by_count(work.form), strided_of(dst, strides, 0),
+                                    view_of(src0), view_of(src1));
   if (!call.is_plain) return;
 
   call.lanes_per_repeat = lanes_per_repeat(view_of(dst).type, view_of(src0).type);
   const auto operand = [&](Brief brief, int argument) {
-    return strided(core, strided_of(brief, {key.block_strides, key.repeat_strides}, argument), {},
-                   call.lanes_per_repeat);
+    return strided(core, strided_of(brief, strides, argument), {}, call.lanes_per_repeat);
   };
   const isa::Sources sources = isa::row_of(work.opcode).sources;
   call.second_source = sources == kDstBetween ? 3 : 2;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "belay/abi/kernel/special_calls.h"
+#include "check/footprints.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
@@ -129,11 +130,20 @@ void merge_proposals(const Call& call, const View& dst, const View* lists, const
   uint64_t total = 0;
   for (size_t i = 0; i < used.size(); ++i)
     total += used[i].length = core.within(call, "elementLengths", lengths[i], kMaxListLength);
-  for (uint64_t repeat = 0, count = core.within(call, "repeatTimes", repeats, arch::kMaxRepeats); repeat < count;
-       ++repeat) {
-    for (size_t i = 0; i < used.size(); ++i) used[i] = {element(lists[i], repeat * total), used[i].length};
+  const uint64_t count = from_one_to(core, call, "repeatTimes", repeats, arch::kMaxRepeats);
+  note_merge(core, call, lists, lengths, valid_bits, stop_when_exhausted, count, size_bytes(dst.type, kFields));
+  for (uint64_t repeat = 0; repeat < count; ++repeat) {
+    for (size_t i = 0; i < used.size(); ++i) {
+      used[i] = {element(lists[i], repeat * total), used[i].length};
+      if (used[i].length != 0 &&
+          check::may_share_bytes(whole(core, dst, 0, count * total), whole(core, used[i].proposals, 0, used[i].length)))
+        core.report(call, rule::kVectorOverlap, Severity::kError, "the destination of {} overlaps a source", call.api);
+    }
     merge(core, call, element(dst, repeat * total), used, stop_when_exhausted);
   }
+  std::array<uint16_t, 4> taken{};
+  std::ranges::transform(used, taken.begin(), [](const List& list) { return static_cast<uint16_t>(list.taken); });
+  store(call, {.address = isa::kMergeCountsRegister, .space = Space::kRegister}, taken.data(), sizeof(taken));
 }
 
 }  // namespace belay::kernel

@@ -1,56 +1,16 @@
-// Broadcasts, gathers, transposes and sorts.
+// Broadcasts, transposes and sorts.
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <unordered_set>
 #include <vector>
 
+#include "check/footprints.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
 namespace {
 
 constexpr uint32_t kTransposeBlocks = 16;
-
-// An operand that must be read before its instruction can be described. Null if it is not all inside UB, which the
-// checker will report.
-const uint8_t* peek(Core& core, const Operand& operand) {
-  core.look_at(operand);
-  const uint64_t ub_bytes = core.soc().core().physical_ub_bytes();
-  const bool inside = operand.space == Space::kUnified && operand.address <= ub_bytes &&
-                      operand.reach_bytes() <= ub_bytes - operand.address;
-  return inside ? core.unified() + operand.address : nullptr;
-}
-
-// The lowest and the highest active offset.
-std::pair<uint64_t, uint64_t> offset_range(Core& core, const Operand& offsets) {
-  const uint8_t* memory = peek(core, offsets);
-  if (memory == nullptr || offsets.lanes.empty()) return {0, 0};
-  uint32_t lowest = UINT32_MAX;
-  uint32_t highest = 0;
-  for (uint64_t repeat = 0; repeat < offsets.lanes.repeats; ++repeat) {
-    offsets.for_each_run(repeat, [&](uint64_t /*lane*/, uint64_t count, uint64_t offset_bits) {
-      for (uint64_t i = 0; i < count; ++i) {
-        uint32_t offset = 0;
-        std::memcpy(&offset, memory + offset_bits / 8 + i * sizeof(offset), sizeof(offset));
-        lowest = std::min(lowest, offset);
-        highest = std::max(highest, offset);
-      }
-    });
-  }
-  return {lowest, highest};
-}
-
-uint64_t count_kept(Core& core, const Operand& pattern) {
-  const uint8_t* bits = peek(core, pattern);
-  if (bits == nullptr && pattern.space != Space::kImmediate) return 1;
-  uint64_t kept = 0;
-  for (uint64_t repeat = 0; repeat < pattern.lanes.repeats; ++repeat) {
-    for (uint64_t lane = 0; lane < pattern.lanes.per_repeat; ++lane) {
-      kept += (bits == nullptr ? pattern.address : bits[pattern.offset_bits(repeat, lane) / 8]) >> lane % 8 & 1;
-    }
-  }
-  return kept;
-}
 
 // The tensor that a result of GetPhyAddr points at. Which buffer it came from is no longer known.
 View from_pointer(const Core& core, uint64_t pointer, DataType type) {
@@ -60,10 +20,23 @@ View from_pointer(const Core& core, uint64_t pointer, DataType type) {
           .type = type};
 }
 
-bool has_block_transpose(DataType type) {
-  using enum DataType;
-  return type == kInt8 || type == kUint8 || type == kInt16 || type == kUint16 || type == kFloat16 || type == kInt32 ||
-         type == kUint32 || type == kFloat32;
+// The chip transposes in several steps, so it would read what it has overwritten.
+void require_apart(Core& core, const Call& call, const View& dst, const View& src, uint64_t bytes,
+                   const char* rule_text) {
+  if (dst.space != src.space || std::max(dst.address, src.address) - std::min(dst.address, src.address) >= bytes)
+    return;
+  core.report(call, rule::kVectorOverlap, Severity::kError, "the destination of {} overlaps its source; {}", call.api,
+              rule_text);
+}
+
+// Whether some repeat's blocks may be among another's.
+bool lists_may_meet(const uint64_t* dst_list, const uint64_t* src_list, uint64_t repeats, uint64_t dst_stride,
+                    uint64_t src_stride) {
+  const auto hull = [&](const uint64_t* list, uint64_t stride) {
+    const auto [lowest, highest] = std::ranges::minmax(std::span(list, kTransposeBlocks));
+    return check::Range{lowest, highest + ((repeats - 1) * stride + 1) * arch::kBlockBytes};
+  };
+  return repeats > 1 && hull(dst_list, dst_stride).meets(hull(src_list, src_stride));
 }
 
 void transpose(Core& core, const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t columns) {
@@ -77,71 +50,47 @@ void transpose(Core& core, const Call& call, const View& dst, const View& src, u
 
 void broadcast_blocks(Call call, Strided dst, View src, int64_t repeats) {
   Core& core = Core::current();
-  const uint64_t count = core.within(call, "repeatTime", repeats, arch::kMaxRepeats);
-  const uint64_t per_repeat = lanes_per_repeat(src.type, src.type);
+  const uint64_t count = repeats_of(core, call, repeats);
+  const uint64_t per_repeat = 8 * arch::kRepeatBytes / size_bits(src.type);
   core.require_same_type(call, dst.view, src);
-  if (!core.has(arch::kBlockBroadcast)) core.warn_undocumented(call);
+  if (core.skips_vector_work()) return;
+  follow(core, call, Page::kBroadcastBlocks);
+  if (core.has(arch::kCallsStageInUb)) check_top_scratch(core, call);
+  from_one_to(core, call, "dstBlkStride", dst.block_stride, UINT16_MAX);
+  // With more repeats, the checker finds that one overwrites the source of the next.
+  if (count == 1 && dst.view.space == src.space && dst.view.address == src.address) {
+    core.report(call, rule::kVectorOverlap, Severity::kWarning, "{} works in place, which its page does not allow",
+                call.api);
+  }
   const Strided blocks{dst.view, std::max<int64_t>(dst.block_stride, 1), dst.repeat_stride};
   issue_vector(core, call, Opcode::kBroadcastBlocks,
                {strided(core, blocks, Lanes::rows(count, per_repeat), per_repeat)},
                {core.operand(src, Lanes::rows(1, count * arch::kBlocksPerRepeat))});
 }
 
-void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const Strided& packed, const View& indexed,
-                  const View& offsets, uint64_t base_bytes) {
-  Core& core = Core::current();
-  core.require_same_type(call, packed.view, indexed);
-  const bool by_blocks = opcode == Opcode::kGatherBlocks;
-  const uint64_t per_repeat =
-      by_blocks ? 8 * arch::kRepeatBytes / size_bits(indexed.type) : lanes_per_repeat(indexed.type, indexed.type);
-  const Lanes lanes = by_blocks
-                          ? Lanes::rows(core.within(call, "repeatTime", extent.repeats, arch::kMaxRepeats), per_repeat)
-                          : resolve(core, call, extent, per_repeat);
-  if (lanes.empty()) return;
-  Operand table = core.operand(offsets, by_blocks ? Lanes::rows(lanes.repeats, arch::kBlocksPerRepeat) : lanes);
-  if (!by_blocks) table.repeat_stride_bytes = per_repeat * sizeof(uint32_t);
-
-  const auto [lowest, highest] = offset_range(core, table);
-  const uint64_t item_bytes = by_blocks ? arch::kBlockBytes : size_bytes(indexed.type);
-  Operand span = core.operand(advanced(indexed, base_bytes + lowest, indexed.type),
-                              Lanes::rows(1, highest - lowest + item_bytes), 8);
-  span.alignment_bytes = static_cast<uint8_t>(item_bytes);
-  const Operand values = strided(core, packed, lanes, per_repeat);
-  const Operand start = core.operand(immediate(DataType::kUint64, lowest), {});
-  if (opcode == Opcode::kScatter) return issue_vector(core, call, opcode, {span}, {table, values, start});
-  issue_vector(core, call, opcode, {values}, {table, span, start});
-}
-
-uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, const Strided& pattern, bool counts,
-                     uint64_t lanes, int64_t repeats) {
-  constexpr uint8_t kBuiltIn[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
-  Core& core = Core::current();
-  core.require_same_type(call, dst, src.view);
-  set_mask_counts(false);
-  const uint64_t per_repeat = counts ? lanes : lanes_per_repeat(dst.type, dst.type);
-  const Lanes read = Lanes::rows(core.within(call, "repeatTimes", repeats, UINT16_MAX), per_repeat);
-  const Operand source = strided(core, src, read, per_repeat);
-  Operand bits = bit_operand(core, pattern.view, read, pattern.repeat_stride * arch::kBlockBytes);
-  if (bits.space == Space::kImmediate)
-    bits.address = kBuiltIn[core.within(call, "src1Pattern", static_cast<int64_t>(bits.address), 7)];
-  const uint64_t kept = peek(core, source) == nullptr && !read.empty() ? 1 : count_kept(core, bits);
-  issue_vector(core, call, Opcode::kGatherMask, {core.operand(dst, Lanes::rows(1, kept))}, {bits, source});
-  return kept;
-}
-
 void transpose_square(const Call& call, const View& dst, const View& src) {
   Core& core = Core::current();
-  core.require_type(call, src.type,
-                    src.type == DataType::kFloat16 || src.type == DataType::kInt16 || src.type == DataType::kUint16);
+  follow(core, call, Page::kTransposeSquare, src.type);
+  if (dst.address != src.address) {
+    require_apart(core, call, dst, src, uint64_t{kTransposeBlocks} * arch::kBlockBytes,
+                  "the two must be apart, or exactly the same");
+  }
   transpose(core, call, dst, src, kTransposeBlocks, kTransposeBlocks);
 }
 
 void transpose_channels(const Call& call, const View& dst, const View& src, const View& scratch, uint64_t batches,
                         uint64_t channels, uint64_t positions, bool channels_become_last) {
   Core& core = Core::current();
-  core.require_type(call, src.type, has_block_transpose(src.type));
+  constexpr uint64_t kMaxAxis = 4095;
+  follow(core, call, Page::kTransposeChannels, src.type);
+  if (batches * channels * positions == 0 || core.skips_vector_work()) return;
+  core.within(call, "cSize", static_cast<int64_t>(channels), kMaxAxis);
+  core.within(call, "hSize * wSize", static_cast<int64_t>(positions), kMaxAxis);
+  require_apart(core, call, dst, src, size_bytes(src.type, batches * channels * positions),
+                "between NCHW and NHWC the result needs a buffer of its own");
   const uint64_t tile_bytes = uint64_t{kTransposeBlocks} * arch::kBlockBytes * (size_bytes(src.type) == 1 ? 2 : 1);
-  const uint64_t scratch_bytes = (channels_become_last ? channels + 2 : 2 * channels + 1) * tile_bytes;
+  const uint64_t tiles = channels_become_last ? channels + 2 : 2 * channels + 1;
+  const uint64_t scratch_bytes = core.has(arch::kTransposesInScratch) ? tiles * tile_bytes : 0;
   if (scratch.bytes < scratch_bytes) {
     core.report(call, rule::kUbOutOfBounds, Severity::kError, "{} of {} channels needs {} bytes of scratch, and has {}",
                 call.api, channels, scratch_bytes, scratch.bytes);
@@ -150,6 +99,7 @@ void transpose_channels(const Call& call, const View& dst, const View& src, cons
     core.report(call, rule::kParamRange, Severity::kError,
                 "hSize * wSize of {} is {} elements, which is no multiple of 32 bytes", call.api, positions);
   }
+  if (scratch_bytes != 0) spoil_scratch(core, call, scratch, std::min<uint64_t>(scratch_bytes, scratch.bytes));
   for (uint64_t batch = 0; batch < batches; ++batch) {
     const uint64_t offset_bytes = size_bytes(src.type, batch * channels * positions);
     transpose(core, call, advanced(dst, offset_bytes, dst.type), advanced(src, offset_bytes, src.type),
@@ -161,7 +111,7 @@ void transpose_blocks(const Call& call, DataType type, const uint64_t* dst_list,
                       bool dst_high_half, bool src_high_half, int64_t repeats, int64_t dst_stride, int64_t src_stride) {
   Core& core = Core::current();
   const uint64_t element_bytes = size_bytes(type);
-  core.require_type(call, type, has_block_transpose(type));
+  follow(core, call, Page::kTransposeBlocks, type);
   const uint64_t count = core.skips_vector_work() ? 0 : core.within(call, "repeatTimes", repeats, arch::kMaxRepeats);
   const auto block = [&](uint64_t pointer, uint64_t blocks, bool high_half) {
     const bool is_half = element_bytes == 1;
@@ -171,6 +121,8 @@ void transpose_blocks(const Call& call, DataType type, const uint64_t* dst_list,
     if (is_half) operand.alignment_bytes /= 2;
     return operand;
   };
+  const bool may_clobber = lists_may_meet(dst_list, src_list, count, dst_stride, src_stride);
+  std::unordered_set<uint64_t> written;
   for (uint64_t repeat = 0; repeat < count; ++repeat) {
     const uint64_t step = count == 1 ? 1 : repeat;  // a lone repeat starts one stride in
     Operand outputs[kTransposeBlocks];
@@ -179,15 +131,36 @@ void transpose_blocks(const Call& call, DataType type, const uint64_t* dst_list,
       outputs[i] = block(dst_list[i], step * dst_stride, dst_high_half);
       inputs[i] = block(src_list[i], step * src_stride, src_high_half);
     }
+    if (may_clobber) {
+      if (std::ranges::any_of(inputs, [&](const Operand& input) { return written.contains(input.address); })) {
+        core.report(call, rule::kVectorOverlap, Severity::kError,
+                    "repeat {} of {} reads what an earlier repeat has overwritten", repeat, call.api);
+      }
+      for (const Operand& output : outputs) written.insert(output.address);
+    }
     core.issue(instruction_for(call, Opcode::kPermute, Pipe::kVector, outputs, inputs));
   }
 }
 
 void sort32(const Call& call, const View& dst, const View& scores, const View& indices, int64_t repeats) {
   Core& core = Core::current();
-  const Lanes lanes = Lanes::rows(core.within(call, "repeatTime", repeats, arch::kMaxRepeats), isa::kSortGroupLanes);
+  const Lanes lanes = Lanes::rows(repeats_of(core, call, repeats), isa::kSortGroupLanes);
   issue_vector(core, call, Opcode::kSort32, {core.operand(dst, lanes, 8 * isa::kSortEntryBytes)},
                {core.operand(scores, lanes), core.operand(indices, lanes)});
+}
+
+void note_merge(Core& core, const Call& call, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
+                bool stop_when_exhausted, uint64_t repeats, uint64_t entry_bytes) {
+  core.results.has_merge_counts = stop_when_exhausted;
+  bool can_repeat = valid_bits == 15 && !stop_when_exhausted;
+  for (size_t list = 1; list < 4 && can_repeat; ++list)
+    can_repeat =
+        lengths[list] == lengths[0] && lists[list].address == lists[0].address + list * lengths[0] * entry_bytes;
+  if (repeats <= 1 || can_repeat) return;
+  core.report(call, rule::kParamRange, Severity::kWarning,
+              "repeatTimes of {} is {}, and holds only for four lists of one length that lie side by side, without "
+              "ifExhaustedSuspension",
+              call.api, repeats);
 }
 
 void merge_sort(const Call& call, const View& dst, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
@@ -197,7 +170,8 @@ void merge_sort(const Call& call, const View& dst, const View* lists, const uint
   if (valid_bits != 3 && valid_bits != 7 && valid_bits != 15) {
     core.fail(call, rule::kParamRange, "validBit of {} is {}; it must be 3, 7 or 15", call.api, valid_bits);
   }
-  const uint64_t count = core.skips_vector_work() ? 0 : core.within(call, "repeatTimes", repeats, arch::kMaxRepeats);
+  const uint64_t count = core.skips_vector_work() ? 0 : amount(core, call, "repeatTimes", repeats, arch::kMaxRepeats);
+  note_merge(core, call, lists, lengths, valid_bits, stop_when_exhausted, count, isa::kSortEntryBytes);
   std::vector<Operand> inputs;
   uint64_t entries = 0;
   for (int list = 0; list < std::popcount(valid_bits); ++list) {
@@ -216,6 +190,9 @@ void merge_sort(const Call& call, const View& dst, const View* lists, const uint
 }
 
 void read_merge_counts(const Call& call, uint16_t* counts) {
+  Core& core = Core::current();
+  if (!core.results.has_merge_counts && !core.skips_vector_work())
+    warn_against_page(call, "is documented only after a merge with ifExhaustedSuspension");
   load(call, {.address = isa::kMergeCountsRegister, .space = Space::kRegister}, counts, 4 * sizeof(uint16_t));
 }
 

@@ -45,6 +45,13 @@ void warn_of_empty_mask(Core& core, const Call& call, uint64_t per_repeat) {
 
 }  // namespace
 
+void note_empty_call(Core& core, const Call& call, const char* parameter) {
+  if (core.has(arch::kSkipsEmptyCalls) || core.skips_vector_work()) return;
+  core.report(call, rule::kParamRange, Severity::kWarning,
+              "{} of {} is 0, and {} does not promise that such a call writes nothing; skip the call", parameter,
+              call.api, core.soc().name);
+}
+
 Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats) {
   ControlState& control = core.control;
   const bool reads_mask = extent.form == Extent::Form::kRegister;
@@ -63,12 +70,16 @@ Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t 
     case Extent::Form::kBits:
       control.mask = {extent.bits[0], per_repeat > 64 && !control.mask_counts ? extent.bits[1] : 0};
       break;
+    case Extent::Form::kCountOrRegister:
+      if (!core.has(arch::kCountFormsKeepMask))
+        return resolve(core, call, {Extent::Form::kCount, extent.low}, per_repeat);
+      break;
     case Extent::Form::kCount:
     case Extent::Form::kRegister: break;
   }
   if (control.mask_counts) return Lanes::count(control.mask[0] & UINT32_MAX, per_repeat);
   const auto usable = prefix_mask(per_repeat);
-  return Lanes::masked(core.within(call, "repeatTime", extent.repeats, max_repeats), control.mask[0] & usable[0],
+  return Lanes::masked(amount(core, call, "repeatTime", extent.repeats, max_repeats), control.mask[0] & usable[0],
                        control.mask[1] & usable[1]);
 }
 
@@ -97,6 +108,12 @@ void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_
   core.issue(instruction);
 }
 
+void spoil_scratch(Core& core, const Call& call, const View& scratch, uint64_t bytes) {
+  barrier(call, Pipe::kVector);
+  issue_vector(core, call, Opcode::kSpoil, {core.rows(advanced(scratch, 0, DataType::kUint8), 1, bytes, 0)}, {});
+  barrier(call, Pipe::kVector);
+}
+
 void set_mask_counts(bool counter_mode, SourceLocation where) {
   ControlState& control = Core::current().control;
   control.mask_counts = counter_mode;
@@ -118,6 +135,14 @@ void set_mask_prefix(const Call& call, DataType type, int64_t lanes) {
   set_mask(core.control.mask[1], core.control.mask[0], call.where);
 }
 
-void set_dequant_scale(float scale) { Core::current().control.dequant_scale = scale; }
+void set_dequant_scale(const Call& call, float scale) {
+  follow(call, Page::kDequantScale);
+  Core::current().control.dequant_scale = scale;
+}
+
+void overwrite_dequant_scale(const Call& call) {
+  follow(call, Page::kDequantScale);
+  Core::current().control.dequant_scale.reset();
+}
 
 }  // namespace belay::kernel

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "kernel/core.h"
+#include "kernel/pages.h"
 
 namespace belay::kernel {
 
@@ -21,6 +22,27 @@ inline uint64_t lanes_per_repeat(DataType a, DataType b) {
                             8 * arch::kRepeatBytes >> std::countr_zero(std::max(size_bits(a), size_bits(b))));
 }
 
+inline bool is_by_count(Extent::Form form) {
+  return form == Extent::Form::kCount || form == Extent::Form::kCountOrRegister;
+}
+
+// For a call whose isSetMask = false is heeded only with `keeps_mask`.
+inline Extent counted_without(const Core& core, const arch::Feature& keeps_mask, Extent extent) {
+  if (extent.form == Extent::Form::kCountOrRegister && !core.has(keeps_mask)) extent.form = Extent::Form::kCount;
+  return extent;
+}
+
+// A count or a number of repeats. Not every chip promises to do nothing for 0.
+[[gnu::cold]] void note_empty_call(Core& core, const Call& call, const char* parameter);
+inline uint64_t amount(Core& core, const Call& call, const char* parameter, int64_t value, uint64_t highest) {
+  if (value == 0) note_empty_call(core, call, parameter);
+  return core.within(call, parameter, value, highest);
+}
+
+inline uint64_t repeats_of(Core& core, const Call& call, int64_t repeats) {
+  return amount(core, call, "repeatTime", repeats, arch::kMaxRepeats);
+}
+
 Lanes resolve_mask(Core& core, const Call& call, const Extent& extent, uint64_t per_repeat, uint64_t max_repeats);
 
 // Applies the call to the mask register, as CANN's wrappers do, and reads the lanes from it.
@@ -28,7 +50,7 @@ inline Lanes resolve(Core& core, const Call& call, const Extent& extent, uint64_
                      uint64_t max_repeats = arch::kMaxRepeats) {
   if (extent.form != Extent::Form::kCount) return resolve_mask(core, call, extent, per_repeat, max_repeats);
   core.control.reset_mask();
-  return Lanes::count(core.within(call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
+  return Lanes::count(amount(core, call, "count", static_cast<int64_t>(extent.low), UINT32_MAX), per_repeat);
 }
 
 // An operand of `per_repeat` lanes to a repeat, in 32-byte blocks.
@@ -74,10 +96,25 @@ inline isa::Instruction instruction_for(const Call& call, Opcode opcode, Pipe pi
 }
 
 // Whether lanewise() would only resolve the lanes, and give each argument its strides.
-bool is_plain_lanewise(const Core& core, Opcode opcode, const View& dst, const View& src0, const View& src1);
+bool is_plain_lanewise(const Core& core, Opcode opcode, bool by_count, const Strided& dst, const View& src0,
+                       const View& src1);
+
+// For a call that uses the bytes which CANN keeps at the top of UB.
+void check_top_scratch(Core& core, const Call& call);
+
+// What MrgSort and MrgSort4 ask alike of their four lists.
+void note_merge(Core& core, const Call& call, const View* lists, const uint16_t* lengths, uint32_t valid_bits,
+                bool stop_when_exhausted, uint64_t repeats, uint64_t entry_bytes);
+
+// A call of several instructions has left nothing of use in these bytes.
+void spoil_scratch(Core& core, const Call& call, const View& scratch, uint64_t bytes);
 
 // Does nothing if there are no lanes to write, or on a cube core.
 void issue_vector(Core& core, const Call& call, Opcode opcode, std::initializer_list<Operand> outputs,
                   std::initializer_list<Operand> inputs, uint8_t mode = 0);
+
+inline bool leaves_buffer(const Operand& operand) {
+  return operand.address - operand.buffer.begin + operand.reach_bytes() > operand.buffer.bytes;
+}
 
 }  // namespace belay::kernel

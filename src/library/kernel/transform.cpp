@@ -226,11 +226,24 @@ void change_format(const LibraryCall& call, const View& dst, const View& src, co
   }
 }
 
+// The two results are made one after the other.
+static void require_apart(Routine& routine, std::initializer_list<View> results, uint64_t result_count,
+                          std::initializer_list<View> sources, uint64_t source_count) {
+  for (const View& dst : results) {
+    for (const View& src : sources) {
+      if (!overlap(routine.flat(dst, result_count), routine.flat(src, source_count))) continue;
+      routine.core.report(routine.call, rule::kVectorOverlap, Severity::kError, "a destination of {} overlaps a source",
+                          routine.call.api);
+    }
+  }
+}
+
 void interleave(const LibraryCall& call, const View& dst0, const View& dst1, const View& src0, const View& src1,
                 int64_t count) {
   if (is_skipped()) return;
   Routine routine(call, src0.type, {dst0, dst1, src1});
   const uint64_t half = pairs_in(routine, count);
+  require_apart(routine, {dst0, dst1}, 2 * half, {src0, src1}, 2 * half);
   const Axis axes[] = {{half, 2, 1}};
   for (const uint64_t side : {0, 1}) {
     const View& src = side == 0 ? src0 : src1;
@@ -244,6 +257,7 @@ void deinterleave(const LibraryCall& call, const View& dst0, const View& dst1, c
   if (is_skipped()) return;
   Routine routine(call, src0.type, {dst0, dst1, src1});
   const uint64_t half = pairs_in(routine, count);
+  require_apart(routine, {dst0, dst1}, is_given(src1) ? 2 * half : half, {src0, src1}, 2 * half);
   const Axis axes[] = {{half, 1, 2}};
   for (const uint64_t side : {0, 1}) {
     const View& dst = side == 0 ? dst0 : dst1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "arch/soc.h"
 #include "base/text.h"
 
 namespace belay::project::cmake {
@@ -102,6 +103,10 @@ KernelOptions kernel_options_of(const Call& call, const std::vector<std::string>
   }
   if (command == nullptr) return result;
   result.flags = filter.pick(options, call.directory);
+  for (const std::string& option : options) {
+    if (const std::string_view macro = arch::macro_for_ub_option(option); !macro.empty())
+      result.flags.emplace_back(macro);
+  }
   // CANN lets an operator's options beat those for all, and the libraries let a SoC's beat those for any.
   if (!result.op_type.empty() || command->is_for_its_folder) result.precedence = 1;
   if (command->is_for_its_folder && !result.compute_units.empty()) result.precedence = 2;

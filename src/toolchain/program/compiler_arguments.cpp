@@ -130,6 +130,10 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       continue;
     }
     if (word == "--enable-simt") return error("Belay does not support --enable-simt (the SIMT APIs)");
+    if (const std::string_view macro = arch::macro_for_ub_option(word); !macro.empty()) {
+      parsed.preprocessor_flags.emplace_back(macro);
+      continue;
+    }
     if (word == "-" || !word.starts_with('-')) {
       parsed.inputs.push_back({kind_of(word, language), word, language});
       continue;

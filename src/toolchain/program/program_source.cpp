@@ -180,6 +180,9 @@ void ProgramSource::read_kernel(size_t marker) {
       .is_cube_only = !has(switches, "ASCENDC_CUBE_ONLY"),
       .is_cpu_debug = !has(switches, "ASCENDC_CPU_DEBUG")});
   kernel.name = name_ending(kernel.heading);
+  for (const Token& token : switches.subspan(std::min<size_t>(2, switches.size()))) {
+    if (token.text == "(" || !kernel.build_switches.empty()) kernel.build_switches += on_one_line(token.text);
+  }
   const size_t from_end = has(switches, "HAVE_TILING") ? 1 : 2;
   if (!has(switches, "HAVE_WORKSPACE") && kernel.parameters.size() >= from_end)
     kernel.parameters[kernel.parameters.size() - from_end].is_workspace = true;
@@ -220,10 +223,10 @@ std::string ProgramSource::to_standard_cpp(std::span<const kernel::Declarations>
     edits.push_back(
         {kernel.body.front().text,
          fmt::format("{{ {}::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
-                     "::belay::SourceLocation::here(){}}}, [{}]() mutable {{",
+                     "::belay::SourceLocation::here(), {}, {}}}, [{}]() mutable {{",
                      list, unit, kernel.name, soc, static_cast<int>(declared[i].type()),
-                     declared[i].default_type.has_value(), auto_sync, list.empty() ? "" : ", belay_not_inline",
-                     captures)});
+                     declared[i].default_type.has_value(), auto_sync, list.empty() ? "nullptr" : "belay_not_inline",
+                     kernel.build_switches, captures)});
     edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", arguments)});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

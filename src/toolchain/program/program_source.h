@@ -34,6 +34,7 @@ struct ProgramKernel {
   TokenSpan body;  // braces included
   bool is_cube_only = false;
   bool is_cpu_debug = false;
+  std::string build_switches;  // the expansion of BELAY_BUILD_SWITCHES
 };
 
 class ProgramSource {

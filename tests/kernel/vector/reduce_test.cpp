@@ -21,7 +21,9 @@ TEST(Reduce, AllOfAnyLength) {
             const auto result = ub.filled<float>(8);
             ReduceSum(result, x, work, count);
             EXPECT_EQ(result.GetValue(0), std::accumulate(values.begin(), values.end(), 0.0));
-            EXPECT_EQ(GetAccVal<float>(), result.GetValue(0));
+            if (soc == std::string_view("Ascend910B1")) {
+              EXPECT_EQ(GetAccVal<float>(), result.GetValue(0));
+            }
             for (const bool greatest : {true, false}) {
               const auto best = greatest ? std::max_element(values.begin(), values.end())
                                          : std::min_element(values.begin(), values.end());

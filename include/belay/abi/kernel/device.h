@@ -9,12 +9,14 @@
 #include "belay/abi/data_type.h"
 #include "belay/abi/kernel/features.h"
 #include "belay/abi/opcode.h"
+#include "belay/abi/page.h"
 #include "belay/abi/source_location.h"
 
 #pragma GCC visibility push(default)
 namespace belay::kernel {
 
 using isa::Opcode;
+using isa::Page;
 using isa::Pipe;
 using isa::Space;
 
@@ -35,7 +37,8 @@ struct View {
   uint8_t caching = 0;  // of isa::Caching
 };
 
-constexpr int64_t kPacked = -1;  // a repeat stride that leaves no gap
+constexpr int64_t kPacked = -1;        // a repeat stride that leaves no gap
+constexpr int64_t kFirstElement = -1;  // a block stride with which that element stands in every lane
 
 struct Strided {
   View view;
@@ -45,7 +48,8 @@ struct Strided {
 
 // Which lanes a vector call covers.
 struct Extent {
-  enum class Form : uint8_t { kCount, kPrefix, kBits, kRegister };
+  // kCountOrRegister is the count form with isSetMask = false, which not every chip heeds.
+  enum class Form : uint8_t { kCount, kPrefix, kBits, kRegister, kCountOrRegister };
   Form form = Form::kRegister;
   uint64_t low = 0;
   const uint64_t* bits = nullptr;  // kBits: one word, or two for 16-bit lanes
@@ -104,7 +108,9 @@ constexpr Strided with_strides(const View& view, Strides strides, int place) {
 void set_mask_counts(bool counter_mode, SourceLocation where = {});
 void set_mask(uint64_t high, uint64_t low, SourceLocation where);
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes);
-void set_dequant_scale(float scale);
+void set_dequant_scale(const Call& call, float scale);
+// The register gets the parameters of CastDequant, and no longer holds a scale for the other calls.
+void overwrite_dequant_scale(const Call& call);
 // What InitSocState does, and a TPipe.
 void initialize_state();
 
@@ -115,6 +121,9 @@ void lanewise_by_count(const char* api, SourceLocation where, Work work, int64_t
                        Brief src1);
 void lanewise_by_repeats(const char* api, SourceLocation where, Work work, uint64_t low, const uint64_t* bits,
                          int64_t repeats, Strides strides, Brief dst, Brief src0, Brief src1);
+// `dst = left OPERATOR right`, on whole tensors.
+void combine_tensors(const Call& call, Opcode opcode, isa::Comparison comparison, const View& dst, const View& left,
+                     const View& right);
 // Ends the run, for the fields of a Work's `reserved` that are set.
 [[noreturn]] void refuse_reserved(const Call& call, uint8_t reserved);
 // A null `dst` is the compare register.
@@ -145,7 +154,7 @@ BELAY_INLINE void reduce(const Call& call, Opcode opcode, isa::Reduction reducti
          brief_of(work));
 }
 // The value, or the index, that the latest reduction left in its register.
-void read_reduce_register(const Call& call, bool index, DataType type, void* value);
+void read_reduce_register(const Call& call, Page page, bool index, DataType type, void* value);
 
 void broadcast_blocks(Call call, Strided dst, View src, int64_t repeats);
 // `indexed` is the side that `offsets` point into: the source of a gather, the destination of a scatter.
@@ -188,6 +197,31 @@ void copy_padded(Call call, View dst, View src, Rows rows, Padding padding);
 // Rows at any pitch, for the copies that CANN builds from simpler ones. A local row is filled up with zeros.
 void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t rows, uint64_t row_bytes,
                   uint64_t dst_pitch_bytes, uint64_t src_pitch_bytes);
+// As copy_padded, with no gap between the rows in UB.
+void copy_compact(Call call, View dst, View src, Rows rows, Padding padding);
+
+// One axis of a SliceInfo, in elements but for the burst.
+struct Slice {
+  uint64_t first;
+  uint64_t last;
+  uint64_t gap;
+  uint64_t burst_blocks;
+  uint64_t length;
+};
+// Axis 0 is the innermost.
+void copy_slices(const Call& call, const View& dst, const View& src, const Slice* to, const Slice* from, uint32_t axes);
+
+// The fields of Nz2NdParamsFull.
+struct FromFractals {
+  int64_t matrices;
+  int64_t rows;
+  int64_t columns;
+  int64_t src_matrix_fractals;
+  int64_t src_column_rows;
+  int64_t dst_pitch;
+  int64_t dst_matrix_pitch;
+};
+void copy_from_fractals(const Call& call, const View& dst, const View& src, const FromFractals& shape);
 void fill_global(const Call& call, const View& dst, uint64_t value, uint64_t count);
 void set_pad_value(uint64_t value);
 void set_atomic(const Call& call, isa::Reduction reduction, DataType type);
@@ -216,13 +250,16 @@ struct QueueKind {
 Handle open_pipe(const Call& call, void* pipe);
 void close_pipe(void* pipe, bool waits_for_all);
 void* current_pipe();
-// A pool inside `parent`, or over the same bytes as `shared` if that is not 0.
-Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes);
+// A pool inside `parent`, or over the same bytes as `shared` if that is not 0. With `max_buffers` 0 it has no limit.
+Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, int64_t bytes, uint32_t max_buffers);
 void reset_pool(const Call& call, Handle pool);
 View reserve_buffer(const Call& call, Handle pool, Space space, int64_t bytes);
 View place_buffer(const Call& call, Space space, uint64_t offset_bytes, uint64_t bytes);
-View remaining_buffer(const Call& call);
+View remaining_buffer(const Call& call, Space space = Space::kUnified);
+// A LocalMemAllocator hands out this tensor.
+void note_static_buffer(const Call& call, const View& buffer);
 Handle open_queue(const Call& call, Handle pool, const QueueKind& kind, int64_t buffers, int64_t bytes);
+Handle open_queue_at(const Call& call, Handle pool, const QueueKind& kind, const View* buffers, uint32_t count);
 View allocate(Call call, Handle queue);
 void enqueue(Call call, Handle queue, View tensor, Pipe producer, Pipe consumer);
 // The oldest tensor, or `wanted` if that is not null.
@@ -239,13 +276,18 @@ inline void barrier(const Call& call, Pipe pipe) { barrier(call.api, call.where,
 void flag(Call call, Opcode opcode, Pipe from, Pipe to, int64_t id);
 int8_t free_event(Call call, Pipe from, Pipe to, bool reserve);
 void release_event(const Call& call, Pipe from, Pipe to, int64_t id);
-// `cores` is 0 for all of them.
-void sync_all(const Call& call, bool vector_only, int64_t cores);
-// The soft form, which meets in memory. That must hold zeros, unless the call clears it.
+// The other cores wait for the work of `pipe`.
+void sync_all(const Call& call, bool vector_only, Pipe pipe = Pipe::kAll);
+// The soft form, which meets in memory. That must hold zeros, unless the call clears it. `cores` is 0 for all.
 void sync_all_through(const Call& call, const View& global, const View& local, int64_t cores, bool clears = false);
 void cross_core_set(const Call& call, uint8_t mode, uint32_t id, Pipe pipe);
-void cross_core_wait(const Call& call, uint32_t id);
+void cross_core_wait(const Call& call, uint32_t id, uint8_t mode = 0);
 void mailbox(const Call& call, bool post, int64_t block, int64_t id);
+// IBSet and IBWait, whose mailbox lies in `global`.
+void signal_through(const Call& call, bool post, bool vector_only, const View& global, const View& local, int64_t block,
+                    int64_t id);
+// NotifyNextBlock and WaitPreBlock.
+void keep_block_order(const Call& call, bool notifies);
 
 // ---- The launch
 struct Identity {
@@ -278,7 +320,11 @@ struct PrintArgument {
 
 // Returns the length of the text.
 int print(const char* format, const PrintArgument* arguments, uint32_t count);
-void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements);
+// With a shape, exactly `shown` elements are printed.
+void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements = 0,
+          uint64_t shown = 0);
+// False in a kernel that was built with ASCENDC_DUMP as 0.
+bool has_debug_calls();
 [[noreturn]] void fail_assertion(const Call& call, const char* expression, const char* format,
                                  const PrintArgument* arguments, uint32_t count);
 // For ASSERT, which the chip leaves out.
@@ -286,6 +332,11 @@ bool checks_assertions();
 void warn_of_assertion(const char* api, SourceLocation where, const char* expression);
 [[noreturn]] void unsupported(const Call& call, const char* reason);
 [[noreturn]] void refuse_parameter(const Call& call, const char* parameter);
+
+// Reports a SoC or a dtype that the page does not list.
+void follow(const Call& call, Page page, DataType type = DataType::kOther);
+// Warns of a use that the page forbids, and that Belay can run. `what` follows the call's name.
+void warn_against_page(const Call& call, const char* what);
 
 // For a parameter that is reserved, or that Belay does not model.
 inline void require_default(const Call& call, const char* parameter, bool is_default) {

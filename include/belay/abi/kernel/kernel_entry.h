@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "belay/abi/build_switches.h"
 #include "belay/abi/kernel/device.h"
 #include "belay/abi/kernel/hooks.h"
 
@@ -15,6 +16,7 @@ struct Entry {
   void (*call)(uint8_t* const* arguments);
   size_t parameter_count;
   const SourceFunction* not_inline;
+  uint8_t switches;  // of BuildSwitch
 };
 
 template <auto Function, typename... Parameters, size_t... Index>
@@ -29,11 +31,11 @@ constexpr size_t parameter_count(void (* /*signature*/)(Parameters...)) {
 }
 
 template <auto Function>
-constexpr Entry make_entry(const SourceFunction* not_inline) {
+constexpr Entry make_entry(const SourceFunction* not_inline, uint8_t switches) {
   return {[](uint8_t* const* arguments) {
             call_entry<Function>(Function, arguments, std::make_index_sequence<parameter_count(Function)>());
           },
-          parameter_count(Function), not_inline};
+          parameter_count(Function), not_inline, switches};
 }
 
 }  // namespace belay::kernel

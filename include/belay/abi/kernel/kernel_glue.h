@@ -96,7 +96,7 @@ class Mask {
 };
 
 inline Extent counted(int64_t count, bool sets_mask = true) {
-  return {sets_mask ? Extent::Form::kCount : Extent::Form::kRegister, static_cast<uint64_t>(count)};
+  return {sets_mask ? Extent::Form::kCount : Extent::Form::kCountOrRegister, static_cast<uint64_t>(count)};
 }
 
 // Operators take no default arguments, so the place is caught as an operand converts.

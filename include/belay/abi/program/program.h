@@ -22,7 +22,8 @@ struct Kernel {
   bool auto_sync;
   SourceLocation where;
   const SourceFunction* not_inline = nullptr;
-  uint64_t unit = 0;  // with `instance`, what the cube side's build knows this kernel by
+  uint8_t switches = 0;  // of BuildSwitch
+  uint64_t unit = 0;     // with `instance`, what the cube side's build knows this kernel by
   const char* instance = "";
   Body body = nullptr;
   bool has_hooks = true;
