@@ -98,7 +98,6 @@ constexpr Feature kEstimates            {0, 0, 1, 0, 0};  // Reciprocal and Rsqr
 constexpr Feature kFusedMultiplyAdd     {0, 0, 0, 0, 1};  // elsewhere MulAddDst and its like round the product
 constexpr Feature kFlushesSubnormals    {0, 0, 0, 0, 1};  // in Div, Exp, Ln and the roots, unless their config says no
 constexpr Feature kNanIsNeverUnequal    {0, 0, 1, 0, 0};  // CMPMODE::NE is false for it
-constexpr Feature kCastDropsZeroSign    {0, 0, 1, 0, 1};  // from float to float, -0 becomes +0
 constexpr Feature kIntegerSaturationBit {0, 0, 0, 0, 1};  // elsewhere integers saturate when halves do
 constexpr Feature kFiniteEmptyGroups    {0, 0, 0, 1, 0};  // the maximum of no halves is -65504
 constexpr Feature kSumAccumulator       {0, 0, 1, 0, 0};  // the count form of ReduceSum adds repeats in sequence

@@ -81,6 +81,7 @@ class Definedness {
   LocalValues values_;
   UndefinedBits bits_;  // of UB, and then of the registers
   CubeBits cube_{context_.soc.core(), context_.fast_path};
+  uint64_t stray_stretches_ = 0;  // that mark_out_of_range() has marked
 
   // Of the instruction in hand. The lists are members only to keep their memory.
   const isa::Instruction* instruction_ = nullptr;

@@ -16,8 +16,20 @@ using numeric::Rounding;
 using numeric::rounding_of;
 using Kind = isa::Arithmetic::Kind;
 
+Calculator::Calculator(const Instruction& instruction, const NumberRules& rules)
+    : instruction_(instruction),
+      rules_(rules),
+      arithmetic_(*isa::row_of(instruction.opcode).arithmetic),
+      source_type_(instruction.inputs[0].type),
+      result_type_(instruction.outputs[0].type),
+      is_plain_(rules.is_plain(instruction.opcode) && is_floating(source_type_)),
+      fuses_(arithmetic_.first == Operation::kMul && arithmetic_.second == Operation::kAdd &&
+             is_floating(source_type_) && rules.has(arch::kFusedMultiplyAdd)),
+      flushes_(!is_plain_ && is_floating(source_type_) && rules.flushes(instruction.opcode) &&
+               (instruction.mode & isa::kKeepsSubnormals) == 0),
+      work_type_(choose_work_type()) {}
+
 void Calculator::compute(uint8_t* dst, const Sources& sources, uint64_t first_lane, size_t count) {
-  if (work_type_ == DataType::kOther) work_type_ = choose_work_type();
   switch (arithmetic_.kind) {
     case Kind::kMove: std::memmove(dst, sources[0], size_bytes(result_type_, count)); return;
     case Kind::kSelect:
@@ -30,25 +42,17 @@ void Calculator::compute(uint8_t* dst, const Sources& sources, uint64_t first_la
     case Kind::kSteps:
     case Kind::kFunction: evaluate(dst, sources, count);
   }
-  if (is_floating(result_type_) && rules_.saturates(result_type_))
+  if (is_plain_) return;
+  const bool widens_range = source_type_ == DataType::kFloat16 && result_type_ == DataType::kBfloat16;
+  if (is_floating(result_type_) && rules_.saturates(result_type_) && !widens_range)
     numeric::saturate(result_type_, result_type_, dst, count);
-}
-
-bool Calculator::fuses() const {
-  return arithmetic_.first == Operation::kMul && arithmetic_.second == Operation::kAdd && is_floating(source_type_) &&
-         rules_.has(arch::kFusedMultiplyAdd);
-}
-
-bool Calculator::flushes() const {
-  return rules_.flushes(instruction_.opcode) && is_floating(source_type_) &&
-         (instruction_.mode & isa::kKeepsSubnormals) == 0;
 }
 
 // A compound call is no more exact than its steps as calls of their own, unless its result is wider than its sources.
 DataType Calculator::choose_work_type() const {
   if (!is_floating(result_type_) && !is_floating(source_type_)) return source_type_;
   const bool stays_half = source_type_ == DataType::kFloat16 && result_type_ != DataType::kFloat32 &&
-                          arithmetic_.kind == Kind::kSteps && !fuses();
+                          arithmetic_.kind == Kind::kSteps && !fuses_;
   return stays_half ? DataType::kFloat16 : DataType::kFloat32;
 }
 
@@ -59,7 +63,7 @@ const uint8_t* Calculator::source(const Sources& sources, size_t index, size_t c
     numeric::convert(work_type_, copy, type, sources[index], count);
     return copy;
   }
-  if (!flushes()) return sources[index];
+  if (!flushes_) return sources[index];
   flush(copy, sources[index], count);
   return copy;
 }
@@ -73,6 +77,7 @@ void Calculator::flush(uint8_t* dst, const uint8_t* src, size_t count) const {
 
 void Calculator::take_step(Operation operation, uint8_t* dst, const uint8_t* a, const uint8_t* b, size_t count) const {
   using enum Operation;
+  if (is_plain_) return numeric::apply(operation, work_type_, dst, a, b, count);
   if (!is_floating(work_type_)) {
     // The sum inside a call that narrows it does not wrap.
     const bool saturates = rules_.saturates(work_type_) || result_type_ != work_type_;
@@ -82,13 +87,13 @@ void Calculator::take_step(Operation operation, uint8_t* dst, const uint8_t* a, 
   }
   if (rules_.estimates(instruction_.opcode)) operation = operation == kRsqrt ? kRsqrtEstimate : kReciprocalEstimate;
   numeric::apply(operation, work_type_, dst, a, b, count);
-  if (flushes()) flush(dst, dst, count);
+  if (flushes_) flush(dst, dst, count);
   if (work_type_ == DataType::kFloat16 && rules_.saturates(work_type_))
     numeric::saturate(work_type_, work_type_, dst, count);
 }
 
 // It rounds correctly, and past its range the root is 0.
-void Calculator::take_fast_inverse(uint8_t* dst, const uint8_t* src, size_t count) {
+void Calculator::take_fast_inverse(uint8_t* dst, const uint8_t* src, size_t count) const {
   for (size_t lane = 0; lane < count; ++lane) {
     const auto value = static_cast<double>(load_value(source_type_, src, lane));
     const double root = value > isa::kLargestForFastInverse ? 0 : std::sqrt(value);
@@ -109,13 +114,18 @@ void Calculator::evaluate(uint8_t* dst, const Sources& sources, size_t count) {
     numeric::apply(arithmetic_.function, work_type_, result, first, second, count);
   } else if (!arithmetic_.second) {
     take_step(*arithmetic_.first, result, first, second, count);
-  } else if (fuses()) {
+  } else if (fuses_) {
     numeric::multiply_add(result_type_, result, first, second, source(sources, 2, count), count);
   } else {
     take_step(*arithmetic_.first, partial, first, second, count);
     take_step(*arithmetic_.second, result, partial, source(sources, 2, count), count);
   }
   if (arithmetic_.relu) numeric::apply(Operation::kRelu, work_type_, result, result, result, count);
+  // AddReluCast and SubReluCast make 0 of a float's NaN, and keep its infinity.
+  if (arithmetic_.relu && source_type_ == DataType::kFloat32 && result_type_ == DataType::kFloat16) {
+    const auto no_limit = std::bit_cast<uint32_t>(std::numeric_limits<float>::infinity());
+    numeric::apply_scalar(Operation::kSaturate, work_type_, result, result, no_limit, count);
+  }
   if (result != dst) numeric::convert(result_type_, dst, work_type_, result, count, rounding_of(arithmetic_.rounding));
 }
 
@@ -132,20 +142,18 @@ void Calculator::compare(uint8_t* bits, const Sources& sources, size_t count) {
   for (size_t byte = 0; byte < divide_up(count, 8); ++byte) bits[byte] |= greater[byte];
 }
 
-void Calculator::cast(uint8_t* dst, const uint8_t* src, size_t count) {
+void Calculator::cast(uint8_t* dst, const uint8_t* src, size_t count) const {
   const Rounding rounding = rounding_of(static_cast<isa::CastMode>(instruction_.mode));
-  if (!is_floating(result_type_) && !rules_.saturation().of_casts && instruction_.pipe == isa::Pipe::kVector)
+  const bool may_wrap = !rules_.saturation().of_casts && instruction_.pipe == isa::Pipe::kVector;
+  if (may_wrap && !is_floating(result_type_) &&
+      (is_floating(source_type_) || size_bits(result_type_) < size_bits(source_type_)))
     return numeric::convert_wrapping(result_type_, dst, source_type_, src, count, rounding);
   if (source_type_ != result_type_) return numeric::convert(result_type_, dst, source_type_, src, count, rounding);
-  if (rules_.has(arch::kCastDropsZeroSign)) {
-    numeric::apply_scalar(Operation::kAdd, source_type_, wide_[0].bytes, src, 0, count);
-    src = wide_[0].bytes;
-  }
   numeric::round_to_whole(reinterpret_cast<float*>(dst), reinterpret_cast<const float*>(src), count, rounding);
 }
 
 // As Adds would, on the numbers of the lanes.
-void Calculator::count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count) {
+void Calculator::count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count) const {
   const long double first = load_value(result_type_, start, 0) + static_cast<long double>(first_lane);
   if (is_floating(result_type_) || rules_.saturates(result_type_)) {
     for (size_t lane = 0; lane < count; ++lane)

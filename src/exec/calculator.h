@@ -19,31 +19,31 @@ using Sources = std::array<const uint8_t*, kMaxSources>;
 
 class Calculator {
  public:
-  Calculator(const Instruction& instruction, const NumberRules& rules)
-      : instruction_(instruction), rules_(rules), arithmetic_(*isa::row_of(instruction.opcode).arithmetic) {}
+  Calculator(const Instruction& instruction, const NumberRules& rules);
 
   // At most kChunkLanes.
   void compute(uint8_t* dst, const Sources& sources, uint64_t first_lane, size_t count);
 
  private:
-  bool fuses() const;
-  bool flushes() const;
   DataType choose_work_type() const;
   const uint8_t* source(const Sources& sources, size_t index, size_t count);
   void flush(uint8_t* dst, const uint8_t* src, size_t count) const;
   void take_step(isa::Operation operation, uint8_t* dst, const uint8_t* a, const uint8_t* b, size_t count) const;
-  void take_fast_inverse(uint8_t* dst, const uint8_t* src, size_t count);
+  void take_fast_inverse(uint8_t* dst, const uint8_t* src, size_t count) const;
   void evaluate(uint8_t* dst, const Sources& sources, size_t count);
   void compare(uint8_t* bits, const Sources& sources, size_t count);
-  void cast(uint8_t* dst, const uint8_t* src, size_t count);
-  void count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count);
+  void cast(uint8_t* dst, const uint8_t* src, size_t count) const;
+  void count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count) const;
 
   const Instruction& instruction_;
   const NumberRules& rules_;
   const isa::Arithmetic& arithmetic_;
-  DataType source_type_ = instruction_.inputs[0].type;
-  DataType result_type_ = instruction_.outputs[0].type;
-  DataType work_type_ = DataType::kOther;  // that each step rounds to
+  DataType source_type_;
+  DataType result_type_;
+  bool is_plain_;  // each step is its operation and no more
+  bool fuses_;
+  bool flushes_;
+  DataType work_type_;  // that each step rounds to
   std::array<Chunk, kMaxSources> wide_;
 };
 

@@ -1,6 +1,6 @@
 #include "library/accuracy.h"
 
-#include <algorithm>
+#include <array>
 #include <limits>
 
 namespace belay::library {
@@ -66,16 +66,27 @@ constexpr DomainRow kDomains[] = {
     {kTrunc, kWithinInt32, kOnly310P},
 };
 
+struct Limits {
+  isa::Accuracy accuracy = isa::Accuracy::kExact;
+  const DomainRow* values = nullptr;
+};
+
+// By Api.
+constexpr auto kLimits = [] {
+  std::array<Limits, UINT8_MAX + 1> limits{};
+  for (const Api api : kByFormula) limits[static_cast<size_t>(api)].accuracy = isa::Accuracy::kFormula;
+  for (const Api api : kBySteps) limits[static_cast<size_t>(api)].accuracy = isa::Accuracy::kLastPlace;
+  for (const DomainRow& row : kDomains) limits[static_cast<size_t>(row.api)].values = &row;
+  return limits;
+}();
+
 }  // namespace
 
-isa::Accuracy accuracy_of(Api api) {
-  if (std::ranges::count(kByFormula, api) != 0) return isa::Accuracy::kFormula;
-  return std::ranges::count(kBySteps, api) != 0 ? isa::Accuracy::kLastPlace : isa::Accuracy::kExact;
-}
+isa::Accuracy accuracy_of(Api api) { return kLimits[static_cast<size_t>(api)].accuracy; }
 
 const Domain* domain_of(Api api, Opcode opcode, arch::Arch arch) {
-  const auto* row = std::ranges::find(kDomains, api, &DomainRow::api);
-  return row != std::end(kDomains) && row->chips[arch] && row->opcode == opcode ? &row->domain : nullptr;
+  const DomainRow* row = kLimits[static_cast<size_t>(api)].values;
+  return row != nullptr && row->chips[arch] && row->opcode == opcode ? &row->domain : nullptr;
 }
 
 }  // namespace belay::library

@@ -255,7 +255,7 @@ constexpr ApiRow kApis[] = {
     {kPrelu, extended(kFloats), kNoScratch, 2,
      in_place(real([](double x, double slope) { return std::signbit(x) ? x * slope : x; }))},
     {kTruncate, extended(kFloats | kBrain), kNoScratch, 2,
-     in_place(in_floats([](X x, X mode) { return rounded(x + 0.0F, CastMode(number_in(mode))); }))},
+     in_place(in_floats([](X x, X mode) { return rounded(x, CastMode(number_in(mode))); }))},
 
     // ---- With a routine of their own in library/kernel: call, chips and types, scratch
     {kDeInterleave, extended(kNumbers), kNoScratch},

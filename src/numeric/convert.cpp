@@ -136,8 +136,9 @@ void narrow_on_target(DataType to, void* dst, const void* src, size_t count, Rou
 
 void round_on_target(float* dst, const float* src, size_t count, Rounding rounding) {
   for_each_vector<float, float>(hn::Lanes(Tag<float>()), dst, src, src, count,
-                                [=](float* out, const float* in, const float*)
-                                    HWY_ATTR { store(with_one_nan(whole(load(in), rounding)), rounding, out); });
+                                [=](float* out, const float* in, const float*) HWY_ATTR {
+                                  store(with_one_nan(whole(hn::Add(load(in), splat(0.0F)), rounding)), rounding, out);
+                                });
 }
 
 }  // namespace belay::numeric::HWY_NAMESPACE

@@ -38,13 +38,14 @@ void apply(const isa::LaneFunction& function, DataType type, void* dst, const vo
 void convert(DataType to, void* dst, DataType from, const void* src, size_t count,
              Rounding rounding = Rounding::kNearestEven);
 
-// To an integer type, which keeps the low bits.
+// To an integer type, which keeps the low bits. An infinity still saturates.
 void convert_wrapping(DataType to, void* dst, DataType from, const void* src, size_t count, Rounding rounding);
 
 // Holds an array of `type` to what half or bfloat16 has room for: infinities become the largest finite values of
 // `result_type`, and NaN becomes 0. `type` is that type, or float32.
 void saturate(DataType result_type, DataType type, void* values, size_t count);
 
+// As on the chip, a source of -0 gives +0.
 void round_to_whole(float* dst, const float* src, size_t count, Rounding rounding);
 
 // One bit for each lane, lowest first, for float32 and the integers. The spare bits of the last byte become 0.

@@ -125,6 +125,10 @@ void convert_wrapping(DataType to, void* dst, DataType from, const void* src, si
   const uint32_t spare_bits = 64 - size_bits(to);
   for (size_t i = 0; i < count; ++i) {
     const long double value = whole(load_value(from, src, i), rounding);
+    if (std::isinf(value)) {
+      store_value(to, dst, i, value);
+      continue;
+    }
     // The low bits of a larger number are all 0.
     const auto low = static_cast<uint64_t>(std::fabs(value) < 0x1p126L ? static_cast<Whole>(value) : 0) << spare_bits;
     store_value(to, dst, i,

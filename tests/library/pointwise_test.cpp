@@ -268,7 +268,13 @@ TEST(Pointwise, CallsOfThe950AreWithinOneUnitInTheLastPlace) {
   CHECK_ON(k950, 0, -x, Neg(z, x, n));
   CHECK_ON(k950, 0, roundl(x), Truncate<T, RoundMode::CAST_ROUND>(z, x, n));
   CHECK_ON(k950, 0, 2 - x, Subs(z, 2, x, n));
-  CHECK_ON(k950, 0, x / 3, Divs(z, x, 3, n));
+  // It takes subnormal sources and results as 0.
+  const auto third = []<typename T>(const LocalTensor<T>& z, const LocalTensor<T>& x, const LocalTensor<T>& /*y*/,
+                                    int n) { Divs(z, x, 3, n); };
+  check<float>(
+      "Divs", third, [](Real x, Real /*y*/) { return std::abs(x / 3) < 0x1p-126L ? 0 : x / 3; }, 0, k950);
+  check<half>(
+      "Divs", third, [](Real x, Real /*y*/) { return std::abs(x / 3) < 0x1p-14L ? 0 : x / 3; }, 0, k950);
 }
 
 TEST(Pointwise, IntegersAreExactAndWrap) {

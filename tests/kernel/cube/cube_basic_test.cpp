@@ -24,6 +24,26 @@ TEST(CubeBasic, MultipliesEachTypeAndIgnoresThePaddingOfFractals) {
   expect_product<int8_t, int32_t>("Ascend910B1");
 }
 
+TEST(CubeBasic, SaturatesItsSumsAndItsHalvesWhenAsked) {
+  for (const bool saturates : {false, true}) {
+    Problem<float, float> problem(16, 16, 8);
+    problem.a = problem.b = problem.device.global(std::vector<float>(16 * 8, 1e30F));
+    const auto sums = problem.device.output<float>(16 * 16);
+    const auto halves = problem.device.output<half>(16 * 16);
+    FixpipeParamsV220 narrowing = problem.by_rows();
+    narrowing.quantPre = QuantMode_t::F322F16;
+    EXPECT_EQ(
+        on_cube(problem.device, {[&] { SetSaturationFlag<SaturationMode::FLOAT>(saturates); },
+                                 [&] { problem.load_l1(); }, [&] { problem.load_a(); }, [&] { problem.load_b(); },
+                                 [&] { problem.multiply(); }, [&] { Fixpipe(sums, problem.sums(), problem.by_rows()); },
+                                 [&] { Fixpipe(halves, problem.sums(), narrowing); },
+                                 [&] { SetSaturationFlag<SaturationMode::FLOAT>(false); }}),
+        Rules{});
+    EXPECT_THAT(values_of(sums), testing::Each(saturates ? std::numeric_limits<float>::max() : INFINITY));
+    EXPECT_THAT(floats_of(halves), testing::Each(saturates ? 65504 : INFINITY));
+  }
+}
+
 TEST(CubeBasic, The950KeepsTheLeftMatrixByColumns) {
   Problem<half, float> problem(32, 16, 48, "Ascend950PR_9599");
   const auto c = problem.device.output<float>(32 * 16);

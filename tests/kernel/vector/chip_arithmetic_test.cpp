@@ -86,6 +86,15 @@ TEST(CompoundCalls, DoNotWrapASumThatTheyNarrow) {
   });
 }
 
+TEST(CompoundCalls, ThatNarrowAFloatMakeZeroOfNan) {
+  on_core([](Ub& ub) {
+    const auto x = ub.with<float>({NAN, INFINITY, 1});
+    const auto z = ub.filled<half>(3);
+    AddReluCast(z, x, x, 3);
+    EXPECT_THAT(floats_of(z), ElementsAre(0, INFINITY, 2));
+  });
+}
+
 TEST(SpecialValues, NanIsUnequalOnlyOnThe950) {
   for (const bool is_unequal : {false, true}) {
     on_core(
@@ -226,14 +235,14 @@ TEST(Saturation, OfIntegersHasItsOwnBitOnThe950) {
 
 TEST(Saturation, OfCastsCanBeTurnedOff) {
   on_core([](Ub& ub) {
-    const auto x = ub.with<half>({300, -129});
-    const auto z = ub.filled<int8_t>(2);
+    const auto x = ub.with<half>({300, -129, -INFINITY});
+    const auto z = ub.filled<int8_t>(3);
     SetSaturationFlag<SaturationMode::CAST>(false);
-    Cast(z, x, RoundMode::CAST_RINT, 2);
-    EXPECT_THAT(values_of(z), ElementsAre(44, 127));
+    Cast(z, x, RoundMode::CAST_RINT, 3);
+    EXPECT_THAT(values_of(z), ElementsAre(44, 127, -128));
     SetSaturationFlag<SaturationMode::CAST>(true);
     Cast(z, x, RoundMode::CAST_RINT, 2);
-    EXPECT_THAT(values_of(z), ElementsAre(127, -128));
+    EXPECT_THAT(values_of(z), ElementsAre(127, -128, -128));
   });
 }
 
@@ -314,6 +323,16 @@ TEST(Ranges, OnlyAResultThatIsUsedCounts) {
   };
   EXPECT_EQ(rules_for(sum_of_inverses, 0, 32, 8), Rules{});
   EXPECT_EQ(rules_for(sum_of_inverses, 0, 31, 8), kOutOfRange);
+}
+
+TEST(Ranges, ManyUnusedResultsDoNotHideALaterUsedOne) {
+  const auto after_many = [](Floats z, Floats x) {
+    for (int lane = 8; lane < 64; lane += 2) z.SetValue(lane, -1), z.SetValue(lane + 1, 1);
+    for (int round = 0; round < 200; ++round) Sqrt(x[8], z[8], 56);
+    Sqrt(z, x, 8);
+  };
+  EXPECT_EQ(rules_for(after_many, 1, 3, 8), Rules{});
+  EXPECT_EQ(rules_for(after_many, -1, 3, 8), kOutOfRange);
 }
 
 TEST(Ranges, AnUndefinedSourceStaysAnError) {
