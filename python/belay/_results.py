@@ -29,6 +29,7 @@ class Note:
     file: str = ""
     line: int = 0
     core: str = ""
+    rule: str = ""  # if it is a finding that was folded under its cause
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@
 #include "base/environment.h"
 #include "base/processors.h"
 #include "base/text.h"
+#include "findings/folding.h"
 #include "findings/ignore_comments.h"
 #include "findings/policy_variables.h"
 #include "findings/suppression_match.h"
@@ -118,8 +119,9 @@ void Console::show(const Finding& finding) {
   write_new_drafts();
 }
 
-void Console::show_weighed(const std::vector<Finding>& findings, const Ledger& ledger) {
+void Console::show_weighed(std::vector<Finding> findings, const Ledger& ledger) {
   const std::lock_guard lock(mutex_);
+  fold_consequences(findings);
   for (const Finding& finding : findings) record(finding);
   shown_.ledger.add(ledger);
   write_new_drafts();
@@ -128,6 +130,16 @@ void Console::show_weighed(const std::vector<Finding>& findings, const Ledger& l
 void Console::account_for_early_end() {
   const std::lock_guard lock(mutex_);
   if (const std::optional<Finding> cause = shown_.take_waived_error()) record(*cause);
+}
+
+void Console::show_together(std::vector<Finding> findings) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Finding> standing;
+  for (Finding& finding : findings) {
+    note_source(finding.file);
+    if (std::optional<Finding> shown = shown_.weigh(std::move(finding))) standing.push_back(std::move(*shown));
+  }
+  show_weighed(std::move(standing), {});
 }
 
 void Console::show_and_exit(const Finding& finding) {

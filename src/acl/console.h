@@ -23,12 +23,15 @@ class Console {
   // Writes the finding to standard error, unless it has been shown before or is turned off.
   void show(const Finding& finding);
   // For the findings of an operator, whose own policy has weighed them. Their paths are whole.
-  void show_weighed(const std::vector<Finding>& findings, const Ledger& ledger);
+  void show_weighed(std::vector<Finding> findings, const Ledger& ledger);
 
   // Before a launch. The suppression files above the kernel's source count from now on.
   void note_kernel_in(const char* file);
   // After a kernel or a call that the last error has ended. That error is shown, even if it is turned off.
   void account_for_early_end();
+
+  // The same for several. One that follows from another is shown as a note there.
+  void show_together(std::vector<Finding> findings);
 
   // Once, for a kernel that was built with a real sanitizer.
   void say_hooks_are_out();

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "belay/abi/kernel/device.h"
+#include "findings/folding.h"
 #include "kernel/launch.h"
 #include "machine/constants.h"
 #include "timing/recording.h"
@@ -28,7 +29,19 @@ void warn_of_host_pointers(Runtime& runtime, const KernelRun& run) {
 
 }  // namespace
 
+void HeldFindings::add(Finding finding) {
+  const std::lock_guard lock(mutex_);
+  merge(findings_, std::move(finding));
+}
+
+void HeldFindings::show() {
+  const std::lock_guard lock(mutex_);
+  fold_repeats(findings_);
+  console_.show_together(std::exchange(findings_, {}));
+}
+
 aclError run_kernel(Runtime& runtime, const KernelRun& run) {
+  HeldFindings held(runtime.console);
   aclError outcome = ACL_SUCCESS;
   runtime.console.note_kernel_in(run.kernel.where.file);
   machine::Launch launch{.soc = &arch::with_reserved_ub_freed(*run.soc, run.kernel.switches),
@@ -60,7 +73,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
       finding.file = run.kernel.where.file;
       finding.line = run.kernel.where.line;
     }
-    runtime.console.show(finding);
+    held.add(std::move(finding));
   };
   launch.on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
   launch.on_stop = [&] { outcome = ACL_ERROR_RT_AICORE_EXCEPTION; };
@@ -69,7 +82,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
     const char* withheld = run.withheld.describe(address);
     return withheld == nullptr && is_host_memory(runtime, reinterpret_cast<void*>(address)) ? "host memory" : withheld;
   };
-  watch_kernel(runtime, run, launch);
+  watch_kernel(runtime, run, held, launch);
 
   // The library's own APIs need a system workspace whether or not the program has one.
   const Memory workspace = runtime.memory_near(run.workspace);
@@ -88,7 +101,9 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   }
   timing::Recording recording;
   if (runtime.console.profiles) launch.recording = &recording;
-  or_give_up(kernel::run(launch));
+  const auto totals = kernel::run(launch);
+  held.show();
+  or_give_up(totals);
   outcome == ACL_SUCCESS ? warn_of_host_pointers(runtime, run) : runtime.console.account_for_early_end();
   if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));
   return outcome;

@@ -1,6 +1,8 @@
 // One launch of a program's kernel, on all the memory that the program has allocated.
 #pragma once
 
+#include <mutex>
+
 #include "acl/host_pointers.h"
 #include "acl/runtime.h"
 #include "belay/abi/program/program.h"
@@ -24,10 +26,24 @@ struct KernelRun {
   SourceLocation launched_at;
 };
 
+// The findings of one launch. They wait for its end, since a later one may make a warning an error, or follow from it.
+class HeldFindings {
+ public:
+  explicit HeldFindings(Console& console) : console_(console) {}
+
+  void add(Finding finding);
+  void show();
+
+ private:
+  Console& console_;
+  std::recursive_mutex mutex_;  // a hang is shown while the cores still run
+  std::vector<Finding> findings_;
+};
+
 // Findings go to the console. A crash, a hang or a failure of Belay's own ends the process.
 aclError run_kernel(Runtime& runtime, const KernelRun& run);
 
 // Turns a crash or a hang into a finding. Faults of threads that are no cores stay the program's own.
-void watch_kernel(Runtime& runtime, const KernelRun& run, machine::Launch& launch);
+void watch_kernel(Runtime& runtime, const KernelRun& run, HeldFindings& held, machine::Launch& launch);
 
 }  // namespace belay::acl

@@ -77,10 +77,8 @@ Whereabouts usual_whereabouts(pthread_t thread) {
   return seen[usual - lines.begin()];
 }
 
-// Processor time, unlike the clock's, stands still at a debugger's breakpoint.
-void check_time(Runtime& runtime, const KernelRun& run, double processor_seconds, pthread_t with_turn) {
+void end_for_hang(Runtime& runtime, const KernelRun& run, pthread_t with_turn) {
   const double limit_seconds = runtime.console.timeout_seconds;
-  if (processor_seconds < limit_seconds) return;
   Finding finding =
       Finding::at(run.kernel.where, rule::kHang, Severity::kError,
                   fmt::format("{} is still running after {} s of processor time", run.kernel.name, limit_seconds));
@@ -91,9 +89,17 @@ void check_time(Runtime& runtime, const KernelRun& run, double processor_seconds
 
 }  // namespace
 
-void watch_kernel(Runtime& runtime, const KernelRun& run, machine::Launch& launch) {
-  launch.on_crash = [&](int signal, const void* address) { end_for_crash(runtime, run, signal, address); };
-  launch.on_progress = [&](double seconds, pthread_t with_turn) { check_time(runtime, run, seconds, with_turn); };
+void watch_kernel(Runtime& runtime, const KernelRun& run, HeldFindings& held, machine::Launch& launch) {
+  launch.on_crash = [&](int signal, const void* address) {
+    held.show();
+    end_for_crash(runtime, run, signal, address);
+  };
+  // Processor time, unlike the clock's, stands still at a debugger's breakpoint.
+  launch.on_progress = [&](double seconds, pthread_t with_turn) {
+    if (seconds < runtime.console.timeout_seconds) return;
+    held.show();
+    end_for_hang(runtime, run, with_turn);
+  };
 }
 
 }  // namespace belay::acl

@@ -86,14 +86,18 @@ class End {
 
 void warn_of_undefined_result(const ApiCall& call, const Allocation& source, const check::Contents::Stretch& stretch) {
   const auto& origin = stretch.origin;
-  if (origin && origin->kind == check::Origin::Kind::kUncleared && !origin->is_doubtful) return;  // it was an error
+  const bool was_error =
+      origin && !origin->is_doubtful &&
+      (origin->kind == check::Origin::Kind::kUncleared || (origin->breach != nullptr && origin->takes_the_blame()));
+  if (was_error) return;
   if (origin && origin->kind == check::Origin::Kind::kOutOfRange)
     return report_use(call->once_for_each_line, *origin, call.where, Severity::kWarning, {});
   call->once_for_each_line.explain(call.where, rule::kUninitializedUse, Severity::kWarning, [&](Finding& finding) {
     finding.message =
         fmt::format("{} copies bytes {} to {} of {} to the host, and {}", call.api, stretch.offsets.begin,
                     stretch.offsets.end, source.name(), origin ? "they are undefined" : "nothing has written them");
-    finding.hint = "new device memory is not zero; have the kernel write these bytes, clear them, or copy fewer";
+    finding.hint =
+        "if these bytes are results, the kernel has left them out; only if they are padding, clear them or copy fewer";
     if (origin) add_story(finding, *origin);
   });
 }

@@ -55,7 +55,8 @@ void warn_of_undefined_input(const acl::ApiCall& call, const Argument& argument,
   Finding finding =
       Finding::at(call.where, rule::kUninitializedUse, Severity::kWarning,
                   fmt::format("{} takes its input {} from {}, which are undefined", call.api, argument.name, place));
-  finding.hint = "new device memory is not zero; fill it with aclrtMemcpy or aclrtMemset";
+  finding.hint =
+      "new device memory is not zero; look for the copy or the call that should have given the input its values";
   call->console.show(finding);
 }
 

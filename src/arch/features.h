@@ -51,6 +51,8 @@ using Figure = PerArch<uint32_t>;
 constexpr Feature kTilingData           {0, 1, 1, 1, 1};  // GET_TILING_DATA, without which no operator runs
 constexpr Feature kTilingSink           {0, 0, 1, 0, 0};  // tiling functions may run on the device
 constexpr Feature kHostsMemory          {0, 0, 0, 1, 0};  // it can be the host's processor, with one memory for both
+constexpr Feature kTilingSeesAllInputs  {0, 0, 0, 1, 0};  // even without ValueDepend; known only from others' runs
+constexpr Feature kPipeSetsFlags        {0, 0, 0, 1, 0};  // a TPipe does as it starts; elsewhere only on a cube core
 constexpr Feature kSignalsOnlyWhenMixed {0, 0, 1, 0, 0};  // AIV_ONLY and AIC_ONLY turn cross-core signals off
 
 // ---- What InitSocState and a TPipe reset, beside atomic stores

@@ -9,6 +9,7 @@
 #include "cases/expect/judge.h"
 #include "cases/inputs.h"
 #include "engine/rules/accepted.h"
+#include "findings/folding.h"
 
 namespace belay::cases {
 namespace {
@@ -106,6 +107,7 @@ Result<Report> report_on(Workbench& workbench, const Request& request, Goal goal
   if (!is_complete) report.refusal = is_complete.failure();
   if (is_complete && !*is_complete) session.log.account_for_early_end();
   report.findings = std::move(session.log.findings);
+  fold_consequences(report.findings);
   // A sweep, which keeps the host's state, asks this once for all its cases.
   if (!request.keeps_host_state) note_unused_entries(session);
   report.ledger = std::move(session.log.ledger);

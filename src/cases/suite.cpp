@@ -9,6 +9,7 @@
 #include "cases/case_search.h"
 #include "cases/command_line.h"
 #include "cases/run_case.h"
+#include "findings/folding.h"
 #include "findings/suppression_match.h"
 #include "process/wire.h"
 #include "process/worker_pool.h"
@@ -39,7 +40,8 @@ Result<Verdict> expect_failure(Workbench& workbench, const Request& request) {
   for (const Goal goal : {Goal::kTile, Goal::kRun}) {
     report = BELAY_TRY(carry_out(workbench, request, goal));
     const auto fault = std::ranges::find_if(report.findings, [](const Finding& finding) {
-      return finding.severity == Severity::kError && std::ranges::count(kVisibleFaults, finding.rule) != 0;
+      return finding.severity == Severity::kError &&
+             std::ranges::any_of(kVisibleFaults, [&](Rule rule) { return involves(finding, rule); });
     });
     if (report.refusal || fault != report.findings.end()) {
       const std::string cause = report.refusal ? report.refusal->message : to_string(*fault);

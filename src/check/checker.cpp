@@ -28,7 +28,9 @@ Checker::Checker(const Setting& setting, Reporter& reporter)
       deterministic_(setting.deterministic),
       global_(setting.global),
       turn_(setting.turn),
-      definedness_(context_, setting.values) {}
+      definedness_(context_, setting.values) {
+  if (!setting.has_hooks) context_.breach_severity = Severity::kError;
+}
 
 Course Checker::read(const Instruction& instruction) {
   if (instruction.outputs.empty()) {
@@ -55,7 +57,7 @@ Course Checker::read(const Instruction& instruction) {
   if (!bounds_.read(instruction)) return Course::kStop;
   if (!is_on()) return Course::kGoOn;
 
-  if (instruction.pipe == Pipe::kVector) check_overlap(context_, instruction);
+  const BreachPtr overlap = instruction.pipe == Pipe::kVector ? check_overlap(context_, instruction) : nullptr;
   races_.read(instruction);
   taints_.clear();
   for (const Operand& src : instruction.inputs) {
@@ -64,11 +66,25 @@ Course Checker::read(const Instruction& instruction) {
     if (src.space == Space::kUnified && instruction.pipe == Pipe::kScalar) ++scalar_looks_;
   }
   definedness_.read(instruction, taints_);
+  if (overlap != nullptr) definedness_.note_spoilt(instruction, overlap);
   for (const Operand& dst : instruction.outputs) {
     check_not_freed(instruction, dst);
-    if (dst.space == Space::kGlobal && is_written_by_design(dst.buffer.role)) store(instruction, dst);
+    if (dst.space == Space::kGlobal) store(instruction, dst);
+    const BreachPtr overrun = context_.overrun_of(dst, true);
+    if (overrun == nullptr) continue;
+    for_each_span(dst, [&](Range span) {
+      split_by(extent_of(dst.buffer), span, [&](Range part, bool is_inside) {
+        if (!is_inside) overwrite(part, instruction.pipe, overrun);
+      });
+    });
   }
+  context_.overruns.clear();
   return Course::kGoOn;
+}
+
+void Checker::overwrite(Range bytes, Pipe pipe, const BreachPtr& breach) {
+  definedness_.note_spoilt(bytes, breach);
+  races_.note_stray_write(bytes, pipe, breach);
 }
 
 // The line has had its findings about the buffer as a whole, and its wait for other pipes under auto-sync.
@@ -83,7 +99,7 @@ isa::Need Checker::need_of(const Instruction& accesses) {
         global_.is_quiet(core_, access_of(accesses, memory, writes), standpoint_of(Pipe::kScalar), memory);
     return is_quiet ? kAddresses : kEach;
   }
-  if (memory.space != Space::kUnified || hull_of(memory).end > context_.soc.core().ub_bytes ||
+  if (memory.space != Space::kUnified || hull_of(memory).end > bounds_.plain_ub_bytes() ||
       (!writes && !definedness_.is_defined(memory)))
     return kEach;
   if (races_.trusts_compiler()) return writes ? kAddresses : kCount;
@@ -147,7 +163,16 @@ void Checker::load(const Instruction& instruction, const Operand& src) {
       global_.read(core_, access, standpoint, src, definedness_.origins, taints_);
     }
   }
-  // A read further out has its finding already.
+  if (const BreachPtr overrun = context_.overrun_of(src, false)) {
+    const OriginId origin = definedness_.origins.add(Origin::of(overrun));
+    for_each_piece(src, packed_bits_of(src), [&](Range piece, uint64_t offset_bits) {
+      const uint64_t first = src.address + offset_bits / 8;
+      split_by(extent_of(buffer), {first, first + piece.size() / 8}, [&](Range part, bool is_inside) {
+        if (!is_inside)
+          append(taints_, {{piece.begin + 8 * (part.begin - first), piece.begin + 8 * (part.end - first)}, origin});
+      });
+    });
+  }
   const Range hull = hull_of(src);
   const Range slack{buffer.begin + buffer.bytes, buffer.begin + allocated_bytes(buffer.bytes)};
   if (hull.end <= slack.begin || hull.end > slack.end) return;
@@ -163,6 +188,17 @@ void Checker::load(const Instruction& instruction, const Operand& src) {
 }
 
 void Checker::store(const Instruction& instruction, const Operand& dst) {
+  if (!is_written_by_design(dst.buffer.role)) {
+    // Nothing follows an input any further, and an operator without outputs leaves its results there.
+    for (const Taint& taint : taints_) {
+      const Origin& origin = definedness_.origins[taint.origin];
+      if (origin.breach == nullptr || origin.is_doubtful) continue;
+      context_.reporter.raise(*origin.breach, instruction.where, [&] {
+        return fmt::format("{} stores such values in {}", instruction.api, dst.buffer.name);
+      });
+    }
+    return;
+  }
   std::vector<UndefinedBytes> undefined;
   for (const Taint& taint : taints_) {
     // The last byte of a compare mask may have spare bits.
@@ -182,15 +218,32 @@ void Checker::store(const Instruction& instruction, const Operand& dst) {
 
 bool Checker::observe(const isa::Event& event) {
   // Bounds are kept with checks off too, and their findings name the buffers.
-  if (is_on() || std::holds_alternative<isa::event::BufferMade>(event))
+  if (is_on() || std::holds_alternative<isa::event::BufferMade>(event) ||
+      std::holds_alternative<isa::event::Overflows>(event))
     std::visit([this](const auto& each) { on(each); }, event);
   return true;
 }
 
 void Checker::on(const isa::event::BufferMade& buffer) {
-  // Later accesses past the end follow from this, and end the run without a finding of their own.
-  if (buffer.overflows) bounds_.note_ub_overcommitted();
+  bounds_.lift_fence(buffer.space, bytes_of(buffer));
   context_.buffers.add({buffer.space, bytes_of(buffer), buffer.where});
+}
+
+void Checker::on(const isa::event::Overflows& buffer) {
+  bounds_.fence(buffer.space, bytes_of(buffer), buffer.limit_address, buffer.breach);
+}
+
+void Checker::on(const isa::event::HandedOver& memory) {
+  definedness_.note_spoilt(bytes_of(memory), memory.breach);
+  if (memory.is_handed_back) return bounds_.lift_fences(memory.breach);
+  for (const Range buffer : context_.buffers.meeting(memory.space, bytes_of(memory)))
+    bounds_.fence(memory.space, buffer, 0, memory.breach);
+}
+
+void Checker::on(const isa::event::UsedAsScratch& memory) { overwrite(bytes_of(memory), Pipe::kVector, memory.breach); }
+
+void Checker::on(const isa::event::LookedAt& look) {
+  definedness_.require_unspoilt(look.values, {}, "such values steer a later call");
 }
 
 void Checker::on(const isa::event::Allocated& tensor) {

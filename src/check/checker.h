@@ -22,6 +22,7 @@ class Checker final : public isa::Reader {
     Level level;
     bool auto_sync;
     bool fast_path;
+    bool has_hooks;
     size_t core;
     LocalValues values;
     GlobalMemory& global;
@@ -39,6 +40,10 @@ class Checker final : public isa::Reader {
 
  private:
   void on(const isa::event::BufferMade& buffer);
+  void on(const isa::event::Overflows& buffer);
+  void on(const isa::event::HandedOver& memory);
+  void on(const isa::event::UsedAsScratch& memory);
+  void on(const isa::event::LookedAt& look);
   void on(const isa::event::Allocated& tensor);
   void on(const isa::event::Freed& tensor) { freed_.push_back(tensor); }
   void on(const isa::event::Exposed& tensor);
@@ -54,7 +59,7 @@ class Checker final : public isa::Reader {
   void on(const auto& /*of_no_concern*/) {}
 
   bool is_on() const { return context_.level != Level::kOff; }
-  // checker_fast.cpp. False, with nothing changed, if the instruction needs the slow path.
+  // checker_fast.cpp. False, with nothing changed but a finding, if the instruction needs the slow path.
   bool read_quickly(const isa::Instruction& instruction);
   template <bool IsDense>
   bool read_by_hulls(const isa::Instruction& instruction);
@@ -65,6 +70,7 @@ class Checker final : public isa::Reader {
   void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);
   GlobalAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand, bool writes) const;
   Standpoint standpoint_of(isa::Pipe pipe);
+  void overwrite(Range bytes, isa::Pipe pipe, const BreachPtr& breach);
   void load(const isa::Instruction& instruction, const isa::Operand& src);
   void store(const isa::Instruction& instruction, const isa::Operand& dst);
 
@@ -75,7 +81,7 @@ class Checker final : public isa::Reader {
   Turnstile& turn_;
   Bounds bounds_{context_};
   Flags flags_{context_};
-  PipeRaces races_{context_};
+  PipeRaces races_{context_, flags_};
   Definedness definedness_;
   std::vector<isa::event::Freed> freed_;
   Taints taints_;  // of the instruction's operand in global memory

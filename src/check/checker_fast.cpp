@@ -56,7 +56,7 @@ bool Checker::read_by_hulls(const isa::Instruction& instruction) {
   }
   if (!is_on()) return true;
 
-  if (!is_apart) check_overlap(context_, instruction);
+  if (!is_apart && check_overlap(context_, instruction) != nullptr) return false;
   if (is_ordered) {
     const Stamp stamp = races_.stamp_of(instruction);
     const auto record = [&](const isa::Operand& operand, bool writes) __attribute__((always_inline)) {

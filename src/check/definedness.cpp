@@ -54,6 +54,32 @@ void Definedness::note_lost_tail(const Operand& lost, const char* api, SourceLoc
               origins.add({Origin::Kind::kLostTail, false, api, where, bytes, context_.buffers.of(lost)}));
 }
 
+void Definedness::note_spoilt(Range bytes, const BreachPtr& breach) {
+  bits_.spoil(in_bits(bytes.within({0, context_.soc.core().physical_ub_bytes()})), origins.add(Origin::of(breach)));
+}
+
+void Definedness::note_spoilt(const isa::Instruction& instruction, const BreachPtr& breach) {
+  const OriginId origin = origins.add(Origin::of(breach));
+  for (const Operand& dst : instruction.outputs) spoil(dst, {packed_bits_of(dst), origin});
+}
+
+void Definedness::require_unspoilt(const Operand& src, SourceLocation where, const char* use) {
+  if (!is_followed(src) || (!origins.has_breaches() && context_.overruns.empty())) return;
+  const uint64_t base = first_bit(src);
+  const Range all = in_bits({0, context_.soc.core().physical_ub_bytes() + isa::kRegisterBytes});
+  Taints taints;
+  for_each_piece(src, packed_bits_of(src), [&](Range piece, uint64_t offset_bits) {
+    const Range bits = Range{base + offset_bits, base + offset_bits + piece.size()}.within(all);
+    if (!bits.empty()) bits_.collect(bits, 0, taints);
+  });
+  if (const BreachPtr breach = context_.overrun_of(src, false)) taints.push_back({{}, origins.add(Origin::of(breach))});
+  for (const Taint& taint : taints) {
+    if (gravity_of(taint) == kBreachGravity)
+      context_.reporter.raise(
+          *origins[taint.origin].breach, where, [&] { return use; }, true);
+  }
+}
+
 bool Definedness::is_defined(const Operand& src) {
   if (!bits_.any(in_bits(hull_of(src)))) return true;
   bool is_defined = true;
@@ -76,6 +102,8 @@ void Definedness::collect(const Operand& src, Taints& taints) {
   const uint64_t base = first_bit(src);
   if (isa::is_cube_memory(src.space)) {
     cube_.collect(src, taints);
+  } else if (const BreachPtr breach = is_followed(src) ? context_.overrun_of(src, false) : nullptr) {
+    collect_overrun(src, breach, taints);
   } else if (is_followed(src) && bits_.any({base, base + 8 * src.reach_bytes()})) {
     for_each_piece(src, all, [&](Range piece, uint64_t offset_bits) {
       const uint64_t first = base + offset_bits;
@@ -95,6 +123,31 @@ void Definedness::collect(const Operand& src, Taints& taints) {
     }
     taint.origin = named[taint.origin];
   }
+}
+
+// The lanes outside the buffer are undefined. If an earlier overrun wrote them, that one is the cause.
+void Definedness::collect_overrun(const Operand& src, const BreachPtr& breach, Taints& taints) {
+  const OriginId own = origins.add(Origin::of(breach));
+  Taints outside;
+  for_each_piece(src, packed_bits_of(src), [&](Range piece, uint64_t offset_bits) {
+    const uint64_t first = first_bit(src) + offset_bits;
+    const uint64_t shift = piece.begin - first;
+    split_by(in_bits(extent_of(src.buffer)), {first, first + piece.size()}, [&](Range part, bool is_inside) {
+      if (is_inside) return bits_.collect(part, shift, taints);
+      outside.clear();
+      bits_.collect(part, shift, outside);
+      const bool was_written = !outside.empty() && gravity_of(outside[0]) == kBreachGravity &&
+                               origins[outside[0].origin].breach->finding.fault == breach->finding.fault;
+      append(taints, {{part.begin + shift, part.end + shift}, was_written ? outside[0].origin : own});
+    });
+  });
+}
+
+int Definedness::gravity_of(const Taint& taint) const {
+  if (taint.origin <= Origins::kStale) return 1;
+  const Origin& origin = origins[taint.origin];
+  if (origin.is_doubtful || origin.kind == Origin::Kind::kFirstElement) return 0;
+  return origin.breach != nullptr ? kBreachGravity : 1;
 }
 
 void Definedness::define(const Operand& dst, bool is_constant) {
@@ -118,19 +171,17 @@ void Definedness::spoil(const Operand& dst, Taint taint) {
 void Definedness::write(const Operand& dst, const Taints& taints, bool is_constant) {
   define(dst, is_constant);
   // A byte remembers one origin, so the graver ones go last.
-  const auto is_grave = [&](const Taint& taint) {
-    return !origins[taint.origin].is_doubtful && origins[taint.origin].kind != Origin::Kind::kFirstElement;
-  };
-  for (const bool grave : {false, true}) {
+  for (int gravity = 0; gravity <= kBreachGravity && !taints.empty(); ++gravity) {
     for (const Taint& taint : taints) {
-      if (is_grave(taint) == grave) spoil(dst, taint);
+      if (gravity_of(taint) == gravity) spoil(dst, taint);
     }
   }
 }
 
 // The end of a row on the chip is left behind if the other row is shorter.
 bool Definedness::has_only_spare_bytes_undefined(const Operand& src, const Operand& dst) {
-  if (src.space != Space::kUnified || src.lanes.per_repeat <= dst.lanes.per_repeat) return false;
+  if (src.space != Space::kUnified || src.lanes.per_repeat <= dst.lanes.per_repeat || !context_.overruns.empty())
+    return false;
   Operand data = src;
   data.lanes = isa::Lanes::rows(src.lanes.repeats, dst.lanes.per_repeat);
   if (!context_.fast_path || (src.address | src.repeat_stride_bytes) % arch::kBlockBytes != 0) return is_defined(data);
@@ -203,13 +254,22 @@ void Definedness::use_as_scalar(const Operand& src) {
   if (instruction_->mode == isa::kUnseenAccess) return;
   for (const Taint& taint : found_) {
     const Origin& origin = origins[taint.origin];
-    if (!origin.is_doubtful && origin.kind != Origin::Kind::kFirstElement && origin.kind != Origin::Kind::kLostTail)
+    if (gravity_of(taint) == 0 || origin.kind == Origin::Kind::kLostTail) continue;
+    // A loop may fetch one element too many and never use it, and a racing read may only be printed.
+    const bool is_own_breach = origin.breach != nullptr && (origin.breach == context_.overrun_of(src, false) ||
+                                                            origin.breach->finding.rule == rule::kGmCoreRace);
+    if (origin.breach == nullptr || (values_.tries_other_values && is_own_breach)) {
       values_.on_undefined_scalar({*instruction_, taint.bits, origin});
+    } else {
+      context_.reporter.raise(
+          *origin.breach, instruction_->where,
+          [&] { return fmt::format("{} gives such a value to the scalar unit", instruction_->api); }, true);
+    }
   }
   // Only a value with no defined bit has a warning: the word of a compare mask may have spare ones.
   if (found_.size() != 1 || found_[0].bits != packed_bits_of(src)) return;
   const Origin& origin = origins[found_[0].origin];
-  if (origin.kind == Origin::Kind::kFirstElement) return;
+  if (origin.kind == Origin::Kind::kFirstElement || origin.breach != nullptr) return;
   report_use(context_.reporter, origin, instruction_->where, Severity::kWarning,
              [&] { return fmt::format("{} gives the scalar unit an undefined value", instruction_->api); });
 }

@@ -21,6 +21,7 @@ struct LocalValues {
   const isa::PerCubeMemory<uint8_t*>* cube;  // null pointers until the first instruction that uses one has run
   // No check follows a value through the scalar unit. So the run may try another in its place.
   std::function<void(const UndefinedScalar&)> on_undefined_scalar;
+  bool tries_other_values;
 };
 
 class Definedness {
@@ -41,14 +42,23 @@ class Definedness {
   void note_allocated(isa::Space space, Range bytes);
   void note_exposed(isa::Space space, Range bytes);
   void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);
+  void note_spoilt(Range bytes, const BreachPtr& breach);
+  // All that the instruction has computed.
+  void note_spoilt(const isa::Instruction& instruction, const BreachPtr& breach);
+  // What no check follows any further must not have been spoilt by a breach. `where` uses it as `use` says.
+  void require_unspoilt(const isa::Operand& src, SourceLocation where, const char* use);
   bool is_defined(const isa::Operand& src);
 
   Origins origins;
 
  private:
+  static constexpr int kBreachGravity = 2;  // above 1 for an undefined value, and 0 for one that is likely harmless
+
   // definedness.cpp: operands, and the instructions that move bytes.
   uint64_t first_bit(const isa::Operand& operand) const;
   void collect(const isa::Operand& src, Taints& taints);
+  void collect_overrun(const isa::Operand& src, const BreachPtr& breach, Taints& taints);
+  int gravity_of(const Taint& taint) const;
   void define(const isa::Operand& dst, bool is_constant = false);
   void spoil(const isa::Operand& dst, Taint taint);
   void write(const isa::Operand& dst, const Taints& taints, bool is_constant = false);
@@ -75,6 +85,7 @@ class Definedness {
   void by_rows(std::span<const isa::Operand> sources);
   uint64_t value_of(const isa::Operand& operand, uint64_t lane) const;
   Range bits_of_lane(const isa::Operand& operand, uint64_t lane) const;
+  bool may_be_undefined(const isa::Operand& src, Range bits) const;
   OriginId origin_in(const isa::Operand& src, Range bits);
 
   Context& context_;

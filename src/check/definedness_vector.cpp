@@ -45,6 +45,9 @@ void for_each_lane(const Operand& operand, Visitor visit) {
 void Definedness::compute() {
   const isa::Instruction& instruction = *instruction_;
   results_.clear();
+  const auto require_keys = [&](std::span<const Operand> sources) {
+    for (const Operand& src : sources) require_unspoilt(src, instruction.where, "such values decide where lanes go");
+  };
   switch (isa::row_of(instruction.opcode).spread) {
     case Spread::kLane:
     case Spread::kConstant:
@@ -56,14 +59,15 @@ void Definedness::compute() {
     case Spread::kChosen: return lanewise();
     case Spread::kGroup: return reduce();
     case Spread::kPermuted: return permute();
-    case Spread::kGathered: return gather();
-    case Spread::kScattered: return scatter();
-    case Spread::kKept: return gather_mask();
+    case Spread::kGathered: require_keys(instruction.inputs.first(1)); return gather();
+    case Spread::kScattered: require_keys(instruction.inputs.first(1)); return scatter();
+    case Spread::kKept: require_keys(instruction.inputs.first(1)); return gather_mask();
     case Spread::kRow: return by_rows(instruction.inputs);
     // Padding scores sort to the end and take their indices along, so only scores count.
-    case Spread::kSorted: return by_rows(instruction.inputs.first(1));
+    case Spread::kSorted: require_keys(instruction.inputs.subspan(1)); return by_rows(instruction.inputs.first(1));
     // A merge that stops early may never reach the end of a list.
     case Spread::kMerged:
+      if (instruction.mode != 0) require_keys(instruction.inputs);
       return by_rows(instruction.inputs.first(instruction.mode != 0 ? 0 : instruction.inputs.size()));
     case Spread::kBytes: throw std::logic_error("moves of bytes are followed in definedness.cpp");
     case Spread::kBlock:
@@ -93,9 +97,15 @@ uint64_t Definedness::value_of(const Operand& operand, uint64_t lane) const {
   return value & ~uint64_t{0} >> (64 - operand.lane_bits);
 }
 
+bool Definedness::may_be_undefined(const Operand& src, Range bits) const {
+  if (bits_.any(bits)) return true;
+  const Range buffer = extent_of(src.buffer);
+  return context_.overrun_of(src, false) != nullptr && bits.within({8 * buffer.begin, 8 * buffer.end}) != bits;
+}
+
 // The origin of the first undefined one among some bits of `src` in memory; 0 if there is none.
 OriginId Definedness::origin_in(const Operand& src, Range bits) {
-  if (!bits_.any(bits)) return 0;
+  if (!may_be_undefined(src, bits)) return 0;
   const Operand part{.space = src.space,
                      .address = bits.begin / 8,
                      .lanes = isa::Lanes::rows(1, divide_up(bits.size(), 8)),
@@ -141,7 +151,7 @@ void Definedness::drop_unused(const Operand& src, Taints& taints) {
       const uint64_t lane = bit / src.lane_bits;
       if ((value_of(other, lane) >> bit % src.lane_bits & 1) != (spread == Spread::kOr ? 1 : 0)) return origin;
       const uint64_t at = bits_of_lane(other, lane).begin + bit % src.lane_bits;
-      return is_immediate || !bits_.any({at, at + 1}) ? OriginId{0} : origin;
+      return is_immediate || !may_be_undefined(other, {at, at + 1}) ? OriginId{0} : origin;
     });
   }
   // Zero times a stale NaN is no zero, so floating types keep a doubt.
@@ -156,7 +166,7 @@ void Definedness::drop_unused(const Operand& src, Taints& taints) {
   const auto is_zero = [&](uint64_t lane) { return (value_of(other, lane) & ~sign_bit) == 0; };
   if (spread != Spread::kProduct || (is_immediate && !is_zero(0))) return;
   filter(taints, src.lane_bits, [&](uint64_t lane, OriginId origin) {
-    if (!is_zero(lane) || (!is_immediate && bits_.any(bits_of_lane(other, lane)))) return origin;
+    if (!is_zero(lane) || (!is_immediate && may_be_undefined(other, bits_of_lane(other, lane)))) return origin;
     return origins[origin].kind == Origin::Kind::kFirstElement ? OriginId{0} : cancelled(origin);
   });
 }
@@ -191,7 +201,10 @@ void Definedness::reduce() {
   }
   // The registers and the work buffer first, since the result may lie in the latter.
   for (const Operand& other : instruction_->outputs.subspan(1)) define(other);
-  if (!found_.empty()) spoil(instruction_->outputs[1], {packed_bits_of(instruction_->outputs[1]), found_[0].origin});
+  if (!found_.empty()) {
+    const Taint gravest = std::ranges::max(found_, {}, [&](const Taint& taint) { return gravity_of(taint); });
+    spoil(instruction_->outputs[1], {packed_bits_of(instruction_->outputs[1]), gravest.origin});
+  }
   write(dst, results_);
 }
 
@@ -229,7 +242,7 @@ void Definedness::gather() {
   collect(offsets, found_);
   for (const Taint& taint : found_) append(results_, rescaled(taint, offsets.lane_bits, item_bits));
   const uint64_t base = first_bit(span);
-  if (bits_.any({base, base + 8 * span.reach_bytes()})) {
+  if (may_be_undefined(span, {base, base + 8 * span.reach_bytes()})) {
     for_each_lane(offsets, [&](uint64_t lane) {
       const uint64_t first = base + 8 * (value_of(offsets, lane) - instruction_->inputs[2].address);
       for (uint64_t done = 0; done < item_bits; done += dst.lane_bits) {
@@ -268,6 +281,14 @@ void Definedness::gather_mask() {
   for (const Taint& taint : found_) {
     const uint64_t first = count_up_to(taint.bits.begin / src.lane_bits);
     append(results_, {{first, count_up_to(divide_up(taint.bits.end, src.lane_bits))}, taint.origin});
+  }
+  // An undefined bit of the pattern moves every lane that is kept after it.
+  collect(pattern, found_);
+  for (const Taint& taint : found_) {
+    if (gravity_of(taint) == 0) continue;
+    lane = kept = 0;
+    results_.push_back({{count_up_to(taint.bits.begin), packed_bits_of(instruction_->outputs[0]).end}, taint.origin});
+    break;
   }
   write(instruction_->outputs[0], results_);
 }

@@ -26,6 +26,26 @@ inline Range extent_of(const isa::Region& buffer) { return {buffer.begin, buffer
 // From the first byte to the last, gaps included.
 inline Range hull_of(const isa::Operand& operand) { return {operand.address, operand.address + operand.reach_bytes()}; }
 
+inline bool leaves_buffer(const isa::Operand& operand) {
+  const Range hull = hull_of(operand);
+  return !hull.empty() && hull.within(extent_of(operand.buffer)) != hull;
+}
+
+// Calls visit(part, whether it is inside) for what lies before `limits`, in them, and after them.
+template <typename Visitor>
+void split_by(Range limits, Range whole, Visitor visit) {
+  const std::pair<Range, bool> zones[] = {
+      {{0, limits.begin}, false}, {limits, true}, {{limits.end, UINT64_MAX}, false}};
+  for (const auto& zone : zones) {
+    if (const Range part = whole.within(zone.first); !part.empty()) visit(part, zone.second);
+  }
+}
+
+// An unbroken array of bytes.
+inline isa::Operand operand_at(isa::Space space, Range bytes, const isa::Region& buffer) {
+  return {.space = space, .address = bytes.begin, .lanes = isa::Lanes::rows(1, bytes.size()), .buffer = buffer};
+}
+
 // An operand's *packed bits* are its lanes in order, with no gap between blocks or repeats.
 inline Range packed_bits_of(const isa::Operand& operand) { return {0, operand.lanes.total_span() * operand.lane_bits}; }
 

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "arch/soc.h"
-#include "base/option.h"
 
 namespace belay::check {
 namespace {
@@ -110,8 +109,8 @@ void GlobalMemory::read(size_t index, const GlobalAccess& access, const Standpoi
         add_taint(offsets, origin.value_or(origin_of(Origin::Kind::kUnwritten, access, buffer.region, offsets)));
     }
     const auto judge = [&](Range offsets, RecordId store) {
-      if (store != 0 && !judge_read(core, buffer, row, offsets, records_[store]))
-        taint(offsets, origin_of(Origin::Kind::kInFlight, access, buffer.region, offsets));
+      if (store == 0) return;
+      if (const auto origin = judge_read(core, buffer, row, offsets, records_[store])) taint(offsets, *origin);
     };
     buffer.writes.scan(row, [&](Range offsets, RecordId id) {
       if (id == 0) {
@@ -254,6 +253,8 @@ void GlobalMemory::mark_undefined(Core& core, Buffer& buffer, Range row) {
   for (; bytes != core.undefined.end() && bytes->offsets.begin < row.end; ++bytes) {
     if (buffer.contents != nullptr) {
       buffer.contents->spoil(bytes->offsets.within(row), bytes->origin);
+      if (bytes->origin.breach != nullptr)
+        buffer.breached = {std::min(buffer.breached.begin, row.begin), std::max(buffer.breached.end, row.end)};
       continue;
     }
     Record spoilt = core.access;
@@ -302,9 +303,7 @@ void GlobalMemory::finish() {
   for (const Race& race : postponed_) {
     if (!is_excused(race)) report(race);
   }
-  for (const Buffer& buffer : buffers_) {
-    if (buffer.region.role == isa::Role::kOutput) check_output(buffer);
-  }
+  check_results();
 }
 
 std::optional<Note> GlobalMemory::last_store(uint64_t buffer_address, uint64_t offset_bytes) {
@@ -314,82 +313,6 @@ std::optional<Note> GlobalMemory::last_store(uint64_t buffer_address, uint64_t o
   const RecordId id = std::max(records_[written].is_mark ? 0 : written, buffer->atomics.at(offset_bytes).latest);
   if (id == 0) return std::nullopt;
   return Note::at(records_[id].where, records_[id].api, name_core_(records_[id].core));
-}
-
-void GlobalMemory::report_uncleared(Reporter& reporter, const Origin& origin, const Buffer& buffer) {
-  reporter.explain(origin.where, rule::kOutputUnwritten, Severity::kError, [&](Finding& finding) {
-    finding.message =
-        fmt::format("{} accumulates atomically onto {}, which nothing has cleared", origin.api, origin.place());
-    finding.hint =
-        buffer.contents != nullptr
-            ? "new device memory is not zero; clear it with aclrtMemset, or in the kernel before a SyncAll"
-            : "clear the output first and call SyncAll, or have the framework do it with InitValue in the OpDef";
-    finding.tensor = buffer.region.name;
-  });
-}
-
-// Only now, since a kernel may store garbage past the end of a row and then the next row over it.
-void GlobalMemory::check_output(const Buffer& buffer) {
-  Range first_unwritten;
-  uint64_t unwritten_bytes = 0;
-  buffer.writes.scan({0, buffer.region.bytes}, [&](Range offsets, RecordId id) {
-    const Record& store = records_[id];
-    if (id != 0 && store.origin == 0) return;
-    const bool is_lost = store.is_mark && store.kind == Kind::kWrite;
-    if ((id == 0 || is_lost) && offsets.end > buffer.defined_bytes) {
-      if (unwritten_bytes == 0) first_unwritten = offsets;
-      unwritten_bytes += offsets.size();
-    }
-    if (id == 0) return;
-    Reporter& reporter = core_at(store.core).reporter;
-    const Origin& origin = origins_[store.origin];
-    if (origin.kind != Origin::Kind::kUncleared || origin.global_name != buffer.region.name) {
-      return report_use(
-          reporter, origin, store.where, Severity::kError,
-          [&] {
-            return fmt::format("{} stores undefined values in bytes {} to {} of {}", store.api, offsets.begin,
-                               offsets.end, buffer.region.name);
-          },
-          buffer.region.name);
-    }
-    report_uncleared(reporter, origin, buffer);
-  });
-  if (unwritten_bytes != 0) report_unwritten(buffer, first_unwritten, unwritten_bytes);
-}
-
-void GlobalMemory::report_unwritten(const Buffer& buffer, Range first, uint64_t total_bytes) {
-  const bool is_after = first.begin != 0;
-  const RecordId neighbour = buffer.writes.at(is_after ? first.begin - 1 : first.end);
-  const Record& store = records_[neighbour];
-  Finding finding = Finding::at(store.where, rule::kOutputUnwritten, Severity::kError,
-                                fmt::format("nothing writes {}", buffer.region.name));
-  if (neighbour != 0) {
-    finding.message = fmt::format(
-        "nothing writes bytes {} to {} of {}, which has {}; they lie just {} what this {} writes", first.begin,
-        first.end, buffer.region.name, buffer.region.bytes, is_after ? "after" : "before", store.api);
-    finding.core = name_core_(store.core);
-    finding.core_count = 1;
-  }
-  if (total_bytes > first.size()) finding.message += fmt::format(", and {} bytes in all are left out", total_bytes);
-  // A reduction's output often has the input's shape, by InferShape's default or by the caller's generosity.
-  const bool is_mostly_unused = neighbour != 0 && first.end == buffer.region.bytes &&
-                                first.begin <= arch::kBlockBytes && total_bytes > 8 * first.begin;
-  finding.hint = is_mostly_unused
-                     ? fmt::format("if the result is only this short, give the output its true shape, or use {}",
-                                   Option{"allow-unwritten"})
-                     : "the chip leaves garbage there; look for a remainder that the split over cores or tiles drops";
-  // Where no other output is written either, the kernel has done nothing, and that is no mode.
-  const auto is_written = [](const Buffer& other) {
-    return other.region.role == isa::Role::kOutput && other.region.bytes != 0 && other.writes.at(0) != 0;
-  };
-  if (neighbour == 0 && std::ranges::any_of(buffers_, is_written)) {
-    finding.hint = fmt::format(
-        "the chip leaves garbage there; if this mode does not use the output, name it with {}, or accept this finding "
-        "in a suppression file",
-        Option{"allow-unwritten"});
-  }
-  finding.tensor = buffer.region.name;
-  sink_(std::move(finding));
 }
 
 }  // namespace belay::check

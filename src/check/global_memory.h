@@ -117,6 +117,7 @@ class GlobalMemory {
     Contents* contents = nullptr;
     bool has_cached_stores = false;
     std::vector<Range> meeting_places;
+    Range breached{UINT64_MAX, 0};  // covers the `contents` that a breach has spoilt in this launch
     Shadow<RecordId> writes;
     Shadow<Sharers> reads;
     Shadow<Sharers> atomics;
@@ -131,6 +132,18 @@ class GlobalMemory {
     Severity severity;
     bool may_be_stale = false;  // if it is a poll, it may end on what the bytes held before the launch
   };
+
+  // What would make another race the same fault.
+  struct ReportedRace {
+    SourceLocation store_at;
+    SourceLocation other_at;
+    bool other_reads;
+    uint32_t other_core;
+    uint32_t other_round;
+    std::string fault;
+  };
+
+  struct Flaws;
 
   struct Core {
     Core(std::string its_name, FindingSink sink) : name(std::move(its_name)), reporter(std::move(sink)) {}
@@ -163,9 +176,14 @@ class GlobalMemory {
   void mark_unwritten(Buffer& buffer, Range offsets, const Record& by, Origin origin);
   void mark_undefined(Core& core, Buffer& buffer, Range row);
   static void update_contents(Core& core, const Buffer& buffer, Range row);
+
+  // global_results.cpp
+  void check_results();
+  Flaws flaws_of(const Buffer& buffer) const;
+  void check_allocation(const Buffer& buffer);
   static void report_uncleared(Reporter& reporter, const Origin& origin, const Buffer& buffer);
-  void check_output(const Buffer& buffer);
-  void report_unwritten(const Buffer& buffer, Range first, uint64_t total_bytes);
+  void report_undefined(const Flaws& flaws);
+  void report_unwritten(const Flaws& flaws);
 
   // global_records.cpp: bounds the history's size.
   template <typename Visitor>
@@ -176,8 +194,8 @@ class GlobalMemory {
   // Whether the record's pipe on its core is known to have reached `tick`.
   static bool is_known(const Knowledge* knowledge, const Record& record, Tick tick);
   bool is_ordered(const Core& core, const Record& earlier) const;
-  // False if the bytes are only the spare end of a rounded-up row.
-  bool judge_read(Core& core, const Buffer& buffer, Range row, Range offsets, const Record& store);
+  // Why the bytes are undefined, if the race is no error by itself.
+  std::optional<Origin> judge_read(Core& core, const Buffer& buffer, Range row, Range offsets, const Record& store);
   void judge_store(Core& core, const Buffer& buffer, Range offsets, RecordId earlier, bool changes_nothing);
   bool has_looked_before(const Core& core, const Buffer& buffer, uint64_t offset) const;
   void acquire_from(Core& core, const Record& store);
@@ -186,6 +204,8 @@ class GlobalMemory {
   void accept_poll(Core& core, const Race& poll);
   void postpone(Race race);
   bool is_excused(const Race& race);
+  std::string fault_of(const Race& race);
+  void describe(const Race& race, Finding& finding);
   void report(const Race& race);
 
   // global_sums.cpp
@@ -214,6 +234,7 @@ class GlobalMemory {
   // How many more bytes of records and knowledge may be made before the unused ones are dropped.
   int64_t bytes_until_drop_ = kMinBytesBetweenDrops;
   Origins origins_;
+  std::vector<ReportedRace> reported_races_;
   std::vector<Race> postponed_;  // until it is known whether they are polls
   // Two cores, their lines, the severity and the first byte's address: what would make another such race a repeat.
   std::set<std::tuple<uint32_t, uint32_t, const char*, int, const char*, int, Severity, uint64_t>> postponed_keys_;

@@ -86,19 +86,31 @@ bool GlobalMemory::has_looked_before(const Core& core, const Buffer& buffer, uin
   });
 }
 
-bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range offsets, const Record& store) {
+std::optional<Origin> GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range offsets,
+                                               const Record& store) {
   const Record& read = core.access;
   const bool is_in_order = is_ordered(core, store);
   const bool is_spare_end = read.is_rounded && offsets.end == row.end && offsets.begin != row.begin &&
                             offsets.size() < arch::kBlockBytes && !store.is_small;
-  if (!is_in_order && is_spare_end) return false;
+  if (!is_in_order && is_spare_end) {
+    return Origin{.kind = Origin::Kind::kInFlight,
+                  .api = read.api,
+                  .where = read.where,
+                  .addresses = offsets,
+                  .global_name = buffer.region.name};
+  }
   if (store.is_cached || read.is_cached) check_cached_read(core, buffer, offsets, store, is_in_order);
-  if (is_in_order) return true;
+  if (is_in_order) return std::nullopt;
 
   Race race{read, store, &buffer, offsets, store.is_redundant ? Severity::kWarning : Severity::kError};
   const bool may_poll = read.is_small && store.is_small;
   const bool is_known_poll =
       may_poll && (contains(core.polling_lines, read.where) || has_looked_before(core, buffer, offsets.begin));
+  // A kernel may look at another core's results only to print them.
+  if (!may_poll && read.pipe == Pipe::kScalar && store.core != read.core && !store.is_redundant && has_hooks_) {
+    return Origin::of(core.reporter.breach(read.where, rule::kGmCoreRace, Severity::kWarning,
+                                           [&](Finding& finding) { describe(race, finding); }));
+  }
   if (!is_known_poll && !(may_poll && !is_floating(read.type))) {
     report(race);
   } else if (store.core == read.core) {
@@ -118,7 +130,7 @@ bool GlobalMemory::judge_read(Core& core, const Buffer& buffer, Range row, Range
       accept_poll(core, race);
     }
   }
-  return true;
+  return std::nullopt;
 }
 
 void GlobalMemory::settle_polls(Core& core, uint64_t scalar_looks, bool is_final) {
@@ -214,6 +226,62 @@ bool GlobalMemory::is_excused(const Race& race) {
                                               : polls_there(cores_[read.core]);
 }
 
+// One barrier would serve all the reads of one store, and all the reads that a core makes between two of its stores.
+std::string GlobalMemory::fault_of(const Race& race) {
+  const bool stores_first = race.earlier.kind == Kind::kWrite || race.later.kind == Kind::kRead;
+  const Record& store = stores_first ? race.earlier : race.later;
+  const Record& other = stores_first ? race.later : race.earlier;
+  const bool reads = other.kind == Kind::kRead;
+  const auto is_same_pair = [&](const ReportedRace& known) {
+    return (is_same_line(known.store_at, store.where) && is_same_line(known.other_at, other.where)) ||
+           (is_same_line(known.store_at, other.where) && is_same_line(known.other_at, store.where));
+  };
+  if (const auto known = std::ranges::find_if(reported_races_, is_same_pair); known != reported_races_.end())
+    return known->fault;
+  const auto alike = std::ranges::find_if(reported_races_, [&](const ReportedRace& known) {
+    return reads && known.other_reads &&
+           (is_same_line(known.store_at, store.where) ||
+            (known.other_core == other.core && known.other_round == other.round));
+  });
+  std::string fault = alike != reported_races_.end() ? alike->fault : fmt::format("race {}", reported_races_.size());
+  reported_races_.push_back({store.where, other.where, reads, other.core, other.round, fault});
+  return fault;
+}
+
+void GlobalMemory::describe(const Race& race, Finding& finding) {
+  const Record& later = race.later;
+  const Record& earlier = race.earlier;
+  const std::string place =
+      fmt::format("bytes {} to {} of {}", race.offsets.begin, race.offsets.end, race.buffer->region.name);
+  finding.fault = fault_of(race);
+  if (later.core == earlier.core) {
+    const auto unit_of = [](const Record& access) {
+      return access.is_remote ? "the cube core" : fmt::format("pipe {}", name_of(access.pipe));
+    };
+    finding.message =
+        fmt::format("{} {} {} on {}, while {} on {} may still be {} them", later.api, verb_of(later), place,
+                    unit_of(later), earlier.api, unit_of(earlier), earlier.kind == Kind::kRead ? "reading" : "writing");
+    finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
+    finding.hint = how_to_order(earlier, later);
+    return;
+  }
+  // Belay has run the two in one order, which need not be the one that the author counts on.
+  const isa::Region& buffer = race.buffer->region;
+  finding.damage = {buffer.role == isa::Role::kOutput ? Damage{.tensor = buffer.name, .leaves_gaps = true} : Damage()};
+  const std::string other = name_core_(earlier.core);
+  finding.message = fmt::format("{} {} {}, which {} {} with no synchronisation between the two{}", later.api,
+                                verb_of(later), place, other, verb_of(earlier),
+                                race.severity == Severity::kWarning ? "; the values are the same either way" : "");
+  finding.notes.push_back(
+      Note::at(earlier.where, fmt::format("{} {} them here", earlier.api, verb_of(earlier)), other));
+  finding.hint = later.kind == Kind::kWrite && earlier.kind == Kind::kWrite
+                     ? "give each core bytes of its own; DataCopyPad stores a share that is no multiple of 32 bytes"
+                     : "put SyncAll between the two phases, or a cross-core flag on the pipe that makes the first "
+                       "access";
+  if (earlier.is_remote && later.kind != earlier.kind)
+    finding.hint += "; before either, an asynchronous IterateAll needs its WaitIterateAll";
+}
+
 void GlobalMemory::report(const Race& race) {
   const Record& later = race.later;
   const Record& earlier = race.earlier;
@@ -223,37 +291,9 @@ void GlobalMemory::report(const Race& race) {
 
   const bool has_lead = is_one_core && earlier.kind == Kind::kRead && earlier.pipe == Pipe::kScalar;
   core_at(later.core)
-      .reporter.explain(
-          later.where, is_one_core ? rule::kPipeRace : rule::kGmCoreRace, has_lead ? Severity::kWarning : race.severity,
-          [&](Finding& finding) {
-            const std::string place =
-                fmt::format("bytes {} to {} of {}", race.offsets.begin, race.offsets.end, race.buffer->region.name);
-            if (is_one_core) {
-              const auto unit_of = [](const Record& access) {
-                return access.is_remote ? "the cube core" : fmt::format("pipe {}", name_of(access.pipe));
-              };
-              finding.message = fmt::format("{} {} {} on {}, while {} on {} may still be {} them", later.api,
-                                            verb_of(later), place, unit_of(later), earlier.api, unit_of(earlier),
-                                            earlier.kind == Kind::kRead ? "reading" : "writing");
-              finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
-              finding.hint = how_to_order(earlier, later);
-              return;
-            }
-            const std::string other = name_core_(earlier.core);
-            finding.message =
-                fmt::format("{} {} {}, which {} {} with no synchronisation between the two{}", later.api,
-                            verb_of(later), place, other, verb_of(earlier),
-                            race.severity == Severity::kWarning ? "; the values are the same either way" : "");
-            finding.notes.push_back(
-                Note::at(earlier.where, fmt::format("{} {} them here", earlier.api, verb_of(earlier)), other));
-            finding.hint =
-                later.kind == Kind::kWrite && earlier.kind == Kind::kWrite
-                    ? "give each core bytes of its own; DataCopyPad stores a share that is no multiple of 32 bytes"
-                    : "put SyncAll between the two phases, or a cross-core flag on the pipe that makes the first "
-                      "access";
-            if (earlier.is_remote && later.kind != earlier.kind)
-              finding.hint += "; before either, an asynchronous IterateAll needs its WaitIterateAll";
-          });
+      .reporter.explain(later.where, is_one_core ? rule::kPipeRace : rule::kGmCoreRace,
+                        has_lead ? Severity::kWarning : race.severity,
+                        [&](Finding& finding) { describe(race, finding); });
 }
 
 }  // namespace belay::check

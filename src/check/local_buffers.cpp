@@ -23,6 +23,15 @@ void LocalBuffers::add(const LocalBuffer& buffer) {
   made_at_[{buffer.space, buffer.bytes.begin, buffer.bytes.end}] = buffer.made_at;
 }
 
+std::vector<Range> LocalBuffers::meeting(isa::Space space, Range bytes) const {
+  std::vector<Range> found;
+  for (const auto& entry : made_at_) {
+    const auto& [its_space, begin, end] = entry.first;
+    if (its_space == space && bytes.meets({begin, end})) found.push_back({begin, end});
+  }
+  return found;
+}
+
 LocalBuffer LocalBuffers::of(const isa::Operand& operand) const {
   const Range bytes = extent_of(operand.buffer);
   const auto found = made_at_.find({operand.space, bytes.begin, bytes.end});

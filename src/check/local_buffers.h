@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "check/footprints.h"
 #include "findings/finding.h"
@@ -25,6 +26,7 @@ struct LocalBuffer {
 class LocalBuffers {
  public:
   void add(const LocalBuffer& buffer);
+  std::vector<Range> meeting(isa::Space space, Range bytes) const;
   LocalBuffer of(const isa::Operand& operand) const;
 
  private:

@@ -12,21 +12,27 @@ Story story_of(const Origin& origin) {
   const auto reading = [&](const char* remark) {
     return fmt::format("{} reads {}, {}", origin.api, origin.place(), remark);
   };
-  const char* const limit_or_clear = isa::is_cube_memory(origin.buffer.space)
-                                         ? "give Mmad the true m, n and k, or fill the buffer first with InitConstValue"
-                                         : "work on the valid elements only, or fill the buffer first with Duplicate";
+  const char* const limit_or_clear =
+      isa::is_cube_memory(origin.buffer.space)
+          ? "if these bytes should hold data, a load is missing or too short; if they are padding, give Mmad the true "
+            "m, n and k"
+          : "if these bytes should hold data, a copy or a computation is missing or too short; if they are padding, "
+            "leave them out by a count or a mask";
   switch (origin.kind) {
     case Origin::Kind::kUnwritten:
-      return {reading("which nothing has written"), origin.global_name == nullptr
-                                                        ? limit_or_clear
-                                                        : "global memory is not cleared on the chip; write it first"};
+      return {reading("which nothing has written"),
+              origin.global_name == nullptr
+                  ? limit_or_clear
+                  : "global memory is not cleared on the chip; find the store that should come before this read"};
     case Origin::Kind::kStale: return {reading("which nothing has written since AllocTensor"), limit_or_clear};
     case Origin::Kind::kPadding:
       return {fmt::format("{} pads {} with no particular value", origin.api, origin.place()),
-              "set isPad and give a paddingValue"};
+              "leave those lanes out, or set isPad and a paddingValue that cannot change the result: 0 for a sum, the "
+              "lowest value for a maximum"};
     case Origin::Kind::kFirstElement:
       return {fmt::format("{} fills {} with copies of the row's first element", origin.api, origin.place()),
-              "isPad alone gives no zeros: set rightPadding too, or leave those lanes out by a count or a mask"};
+              "isPad alone does not give the paddingValue: set rightPadding too, or leave those lanes out by a count "
+              "or a mask"};
     case Origin::Kind::kScratch:
       return {fmt::format("{} uses {} as scratch", origin.api, origin.place()),
               "keep nothing in a buffer that a high-level API may use as scratch"};
@@ -44,6 +50,7 @@ Story story_of(const Origin& origin) {
                           origin.domain->text),
               "bring the values into that range first, or replace those results with Select; if only the test's inputs "
               "are at fault, give them a narrower range"};
+    case Origin::Kind::kBreach: return {origin.breach->finding.message, origin.breach->finding.hint.c_str()};
     case Origin::Kind::kInFlight: break;
   }
   return {reading("which a store may be changing at that time"),
@@ -62,10 +69,13 @@ void add_story(Finding& finding, const Origin& origin) {
   finding.notes.push_back(Note::at(origin.where, "it begins here: " + story.source));
   origin.buffer.add_note(finding);
   finding.hint = story.hint;
+  finding.fault =
+      fmt::format("{} {} {}", fault_at(finding.rule, origin.where), static_cast<int>(origin.kind),
+                  origin.global_name != nullptr ? origin.global_name : fmt::to_string(origin.buffer.made_at.line));
 }
 
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
-                const std::function<std::string()>& use, const char* output) {
+                const std::function<std::string()>& use, const char* output, const std::string& follows) {
   if (origin.kind == Origin::Kind::kOutOfRange) {
     return reporter.explain(origin.where, rule::kValueOutOfRange, Severity::kWarning, [&](Finding& finding) {
       const Story story = story_of(origin);
@@ -74,16 +84,18 @@ void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, 
       finding.hint = story.hint;
     });
   }
+  if (origin.is_doubtful && (origin.takes_the_blame() || origin.breach != nullptr)) return;  // it has had its finding
   if (origin.kind == Origin::Kind::kLostTail) {
-    if (origin.is_doubtful) return;  // the copy has had its warning
     return reporter.explain(origin.where, rule::kCopyLengthUnaligned, Severity::kError, [&](Finding& finding) {
       const Story story = story_of(origin);
       finding.message = story.source + "; those bytes are needed";
       if (!is_same_line(where, origin.where)) finding.notes.push_back(Note::at(where, use()));
       origin.buffer.add_note(finding);
       finding.hint = story.hint;
+      finding.fault = fault_at(finding.rule, origin.where);
     });
   }
+  if (origin.takes_the_blame()) return reporter.raise(*origin.breach, where, use);
   reporter.explain(where, rule::kUninitializedUse, origin.is_doubtful ? Severity::kWarning : severity,
                    [&](Finding& finding) {
                      finding.message = use();
@@ -91,6 +103,7 @@ void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, 
                        finding.message += "; the result may well be right on the chip, but nothing guarantees it";
                      add_story(finding, origin);
                      finding.tensor = output;
+                     finding.follows = origin.breach != nullptr ? origin.breach->finding.fault : follows;
                    });
 }
 
@@ -101,11 +114,13 @@ OriginId Origins::add(const Origin& origin) {
   for (size_t i = origins_.size(); i-- > 0;) {
     const Origin& known = origins_[i];
     if (known.kind == origin.kind && known.is_doubtful == origin.is_doubtful &&
-        (!tells_lines_apart || (is_same_line(known.where, origin.where) && known.global_name == origin.global_name)) &&
+        (!tells_lines_apart || (is_same_line(known.where, origin.where) && known.global_name == origin.global_name &&
+                                (known.breach == origin.breach || known.breach->finding == origin.breach->finding))) &&
         (!tells_buffers_apart || known.buffer.bytes == origin.buffer.bytes))
       return static_cast<OriginId>(kFirstAdded + i);
   }
   origins_.push_back(origin);
+  has_breaches_ = has_breaches_ || origin.breach != nullptr;
   return static_cast<OriginId>(kFirstAdded + origins_.size() - 1);
 }
 

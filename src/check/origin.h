@@ -25,6 +25,7 @@ struct Origin {
     kUncleared,     // accumulated atomically onto what nothing had written
     kInFlight,      // the end of a rounded-up read, which a store may be changing
     kOutOfRange,    // the result for a value that the call's page does not allow; always doubtful
+    kBreach,        // spoilt by a broken rule
   };
 
   Kind kind = Kind::kUnwritten;
@@ -36,7 +37,15 @@ struct Origin {
   const char* global_name = nullptr;    // instead of `buffer`; `addresses` are then offsets
   const isa::Domain* domain = nullptr;  // of kOutOfRange, with the first value that it lacks
   float value = 0;
+  BreachPtr breach;
 
+  static Origin of(BreachPtr breach) {
+    return {.kind = Kind::kBreach, .where = breach->where, .breach = std::move(breach)};
+  }
+  // Whether a use of the value is reported at the origin's line, and under the origin's own rule.
+  bool takes_the_blame() const {
+    return kind == Kind::kLostTail || (breach != nullptr && breach->finding.severity == Severity::kWarning);
+  }
   // "bytes 0 to 32 of ..."
   std::string place() const;
 };
@@ -46,7 +55,7 @@ void add_story(Finding& finding, const Origin& origin);
 
 // Reports that `use`, which is a call and what it does, meets a value from `origin`.
 void report_use(Reporter& reporter, const Origin& origin, SourceLocation where, Severity severity,
-                const std::function<std::string()>& use, const char* output = "");
+                const std::function<std::string()>& use, const char* output = "", const std::string& follows = "");
 
 // Undefined bits of its source that an instruction is about to give the scalar unit.
 struct UndefinedScalar {
@@ -67,10 +76,12 @@ class Origins {
   OriginId add(const Origin& origin);
   OriginId doubtful(OriginId id);
   const Origin& operator[](OriginId id) const { return origins_[id - kFirstAdded]; }
+  bool has_breaches() const { return has_breaches_; }
 
  private:
   static constexpr OriginId kFirstAdded = 3;
   std::vector<Origin> origins_;
+  bool has_breaches_ = false;
 };
 
 // Some undefined bits of an operand, by their place among its packed bits.

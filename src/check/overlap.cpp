@@ -75,15 +75,15 @@ class OverlapRule {
   OverlapRule(Context& context, const Instruction& instruction)
       : context_(context), instruction_(instruction), dst_(instruction.outputs[0]) {}
 
-  void between_repeats(const Operand& src) const {
+  void between_repeats(const Operand& src) {
     const auto found = find_clobbering(dst_, src);
     if (!found) return;
-    report(src, Severity::kError, found->bytes,
+    report(src, false, found->bytes,
            fmt::format("repeat {} of {} reads what an earlier repeat has overwritten", found->reading_repeat,
                        instruction_.api));
   }
 
-  void within_repeats(const Operand& src) const {
+  void within_repeats(const Operand& src) {
     for (uint64_t repeat = 0; repeat < dst_.lanes.repeats; ++repeat) {
       const Operand written = one_repeat(dst_, repeat);
       const Operand read = one_repeat(src, repeat);
@@ -91,27 +91,32 @@ class OverlapRule {
       if (!shared) continue;
       const bool is_tolerated = stays_behind_source(written, read);
       if (is_tolerated && context_.level != Level::kStrict) continue;
-      return report(src, is_tolerated ? Severity::kWarning : Severity::kError, *shared,
+      return report(src, is_tolerated, *shared,
                     fmt::format("in repeat {} of {}, the destination and a source overlap without coinciding", repeat,
                                 instruction_.api));
     }
   }
 
-  void anywhere(const Operand& src) const {
+  void anywhere(const Operand& src) {
     if (const auto shared = shared_bytes(dst_, src))
-      report(src, Severity::kError, *shared, fmt::format("the destination of {} overlaps a source", instruction_.api));
+      report(src, false, *shared, fmt::format("the destination of {} overlaps a source", instruction_.api));
   }
 
+  BreachPtr breach;
+
  private:
-  void report(const Operand& src, Severity severity, Range bytes, const std::string& what) const {
-    context_.reporter.explain(instruction_.where, rule::kVectorOverlap, severity, [&](Finding& finding) {
+  void report(const Operand& src, bool is_tolerated, Range bytes, const std::string& what) {
+    const auto describe = [&](Finding& finding) {
       const LocalBuffer buffer = context_.buffers.of(dst_);
       finding.message = fmt::format("{}: {}", what, buffer.name(bytes));
       buffer.add_note(finding);
       finding.hint = dst_.lane_bits > src.lane_bits
                          ? "the result is wider than the source, so give it a buffer of its own"
                          : "give the result a buffer of its own, or exactly the source's address and strides";
-    });
+    };
+    if (is_tolerated)
+      return context_.reporter.explain(instruction_.where, rule::kVectorOverlap, Severity::kWarning, describe);
+    breach = context_.reporter.breach(instruction_.where, rule::kVectorOverlap, context_.breach_severity, describe);
   }
 
   Context& context_;
@@ -121,18 +126,21 @@ class OverlapRule {
 
 }  // namespace
 
-void check_overlap(Context& context, const Instruction& instruction) {
+BreachPtr check_overlap(Context& context, const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   const isa::Family family = isa::row_of(opcode).family;
-  if (family == isa::Family::kCopy || instruction.outputs[0].space != isa::Space::kUnified) return;
+  if (family == isa::Family::kCopy || instruction.outputs[0].space != isa::Space::kUnified) return nullptr;
   const Operand& dst = instruction.outputs[0];
-  const OverlapRule rule(context, instruction);
+  OverlapRule rule(context, instruction);
   for (const Operand& src : instruction.inputs) {
     if (src.space != isa::Space::kUnified) continue;
+    // Operands in two buffers meet only by an overrun, which has its own finding. It may still clobber live lanes.
+    const bool is_by_overrun = !context.overruns.empty() && !extent_of(dst.buffer).meets(extent_of(src.buffer));
+    if (is_by_overrun && !leaves_buffer(dst)) continue;
     if (family == isa::Family::kLanewise) {
       if (is_in_place(dst, src) || !may_share_bytes(dst, src)) continue;
       if (!may_accumulate(instruction, src)) rule.between_repeats(src);
-      rule.within_repeats(src);
+      if (!is_by_overrun) rule.within_repeats(src);
     } else if ((family == isa::Family::kReduction && opcode != Opcode::kReduceAll) || opcode == Opcode::kSort32) {
       if (may_share_bytes(dst, src)) rule.between_repeats(src);
     } else if (opcode == Opcode::kBroadcastBlocks && may_share_bytes(dst, src)) {
@@ -144,6 +152,7 @@ void check_overlap(Context& context, const Instruction& instruction) {
       rule.anywhere(src);
     }
   }
+  return rule.breach;
 }
 
 }  // namespace belay::check

@@ -6,6 +6,7 @@
 
 namespace belay::check {
 
-void check_overlap(Context& context, const isa::Instruction& instruction);
+// The breach, if the result is not to be relied on.
+BreachPtr check_overlap(Context& context, const isa::Instruction& instruction);
 
 }  // namespace belay::check

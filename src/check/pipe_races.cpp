@@ -13,7 +13,7 @@ using isa::Space;
 
 bool is_local(const Operand& operand) { return operand.space == Space::kUnified || isa::is_cube_memory(operand.space); }
 
-// An operand that overruns its buffer has its finding already, and would race with every neighbour.
+// What lies outside its buffer has its finding already, and would race with every neighbour.
 bool is_tracked(const Operand& operand, Range hull) {
   return !hull.empty() && hull.begin >= operand.buffer.begin && hull.end <= operand.buffer.begin + operand.buffer.bytes;
 }
@@ -28,9 +28,22 @@ bool is_short_product(const Instruction& instruction) {
 
 void PipeRaces::read(const Instruction& instruction) {
   const auto for_each_operand = [&](auto visit) {
-    for (const Operand& src : instruction.inputs) visit(src, false);
-    for (const Operand& dst : instruction.outputs) visit(dst, true);
+    const auto visit_inside = [&](const Operand& operand, bool writes) {
+      if (context_.overruns.empty() || operand.space != Space::kUnified || !leaves_buffer(operand))
+        return visit(operand, writes);
+      for_each_span(operand, [&](Range span) {
+        const Range inside = span.within(extent_of(operand.buffer));
+        if (!inside.empty()) visit(operand_at(operand.space, inside, operand.buffer), writes);
+      });
+    };
+    for (const Operand& src : instruction.inputs) visit_inside(src, false);
+    for (const Operand& dst : instruction.outputs) visit_inside(dst, true);
   };
+  if (!stray_breaches_.empty()) {
+    for_each_operand([&](const Operand& operand, bool writes) {
+      if (writes && operand.space == Space::kUnified) check_stray_writes(instruction, operand);
+    });
+  }
   const auto sync = [&](const Operand& operand, bool writes) { sync_scalar(operand, writes); };
   const bool is_synced_scalar = instruction.pipe == Pipe::kScalar && context_.auto_sync;
   if (is_synced_scalar && trusts_compiler()) return for_each_operand(sync);
@@ -42,6 +55,44 @@ void PipeRaces::read(const Instruction& instruction) {
   if (is_synced_scalar) for_each_operand(sync);
   for_each_operand([&](const Operand& operand, bool writes) { record(instruction, operand, writes); });
   if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
+}
+
+void PipeRaces::note_stray_write(Range bytes, Pipe pipe, const BreachPtr& breach) {
+  const PipeClock& ended = context_.clocks.known_to(pipe);
+  for (const Pipe other : kPipes) {
+    const AccessLog* reads = unified_[index_of(other)][0].get();
+    if (other == pipe || other == Pipe::kScalar || reads == nullptr) continue;
+    if (const auto found = reads->find(operand_at(Space::kUnified, bytes, {}), ended[other])) {
+      const Site& site = sites_[found->stamp.site];
+      context_.reporter.raise(*breach, site.where, [&] {
+        return fmt::format("{} on pipe {} may still be reading those bytes", site.api, name_of(other));
+      });
+    }
+  }
+  if (pipe == Pipe::kScalar) return;  // it issues whatever comes later
+  std::unique_ptr<AccessLog>& log = stray_writes_[index_of(pipe)];
+  if (log == nullptr) {
+    log = std::make_unique<AccessLog>(isa::capacity_bytes(Space::kUnified, context_.soc.core()));
+    if (pipe != Pipe::kVector || !context_.auto_sync) vector_rivals_[1].emplace_back(log.get(), index_of(pipe));
+  }
+  const size_t number = std::ranges::find(stray_breaches_, breach) - stray_breaches_.begin();
+  if (number == stray_breaches_.size()) stray_breaches_.push_back(breach);
+  log->add(bytes, {context_.clocks.now(), static_cast<uint32_t>(number)});
+}
+
+void PipeRaces::check_stray_writes(const Instruction& instruction, const Operand& dst) {
+  const PipeClock& ended = context_.clocks.known_to(instruction.pipe);
+  for (const Pipe pipe : kPipes) {
+    const AccessLog* log = stray_writes_[index_of(pipe)].get();
+    const bool keeps_own_order = pipe == Pipe::kVector && (context_.auto_sync || isa::is_function(instruction.opcode));
+    if (log == nullptr || dst.lanes.empty() || (pipe == instruction.pipe && keeps_own_order)) continue;
+    if (const auto found = log->find(dst, ended[pipe])) {
+      context_.reporter.raise(*stray_breaches_[found->stamp.site], instruction.where, [&] {
+        return fmt::format("{} on pipe {} puts data into those bytes, and may do so first", instruction.api,
+                           name_of(instruction.pipe));
+      });
+    }
+  }
 }
 
 // The compiler cannot know offsets, so the scalar pipe waits for whatever is still at work on the same buffer. What
@@ -102,6 +153,21 @@ void PipeRaces::check(const Instruction& instruction, const Operand& operand, bo
   }
 }
 
+SourceLocation PipeRaces::first_of_fault(MissingFlag lacking, Tick earlier) {
+  const PipeClock& ended = context_.clocks.known_to(lacking.to);
+  for (const MissingFlag& flag : missing_flags_) {
+    const bool comes_after =
+        flag.to == lacking.to || flag.to == Pipe::kScalar || ended[flag.to] > flag.signal[flag.from];
+    if (comes_after && earlier <= flag.signal[lacking.from] && flag.severity >= lacking.severity) return flag.where;
+  }
+  std::erase_if(missing_flags_, [&](const MissingFlag& flag) {
+    return is_same_line(flag.where, lacking.where) && flag.from == lacking.from && flag.to == lacking.to &&
+           flag.severity == lacking.severity;
+  });
+  lacking.signal = context_.clocks.signal(lacking.from);
+  return missing_flags_.emplace_back(lacking).where;
+}
+
 void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bool writes,
                       const AccessLog::Found& found, Pipe earlier_pipe, bool earlier_writes) {
   const Site earlier = sites_[found.stamp.site];
@@ -123,7 +189,14 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
   // The vendor's samples load the same fractals into L0 twice.
   const bool may_repeat = is_one_pipe && instruction.pipe == Pipe::kMte1;
   const Severity severity = has_lead || is_product || may_repeat ? Severity::kWarning : Severity::kError;
-  context_.reporter.explain(instruction.where, rule::kPipeRace, severity, [&](Finding& finding) {
+  const SourceLocation first =
+      first_of_fault({instruction.where, earlier_pipe, instruction.pipe, severity}, found.stamp.tick);
+  const bool is_repeat = std::ranges::none_of(missing_flags_, [&](const MissingFlag& flag) {
+    return is_same_line(flag.where, instruction.where) && flag.severity == severity;
+  });
+  const auto describe = [&](Finding& finding) {
+    finding.fault = fault_at(finding.rule, first);
+    finding.follows = flags_.unawaited(earlier_pipe, instruction.pipe, found.stamp.tick);
     const LocalBuffer buffer = context_.buffers.of(operand);
     finding.message = fmt::format("{} {} {} on pipe {}, while {} on pipe {} may still be {} them", instruction.api,
                                   writes ? "writes" : "reads", buffer.name(found.bytes), name_of(instruction.pipe),
@@ -132,7 +205,8 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
     buffer.add_note(finding);
     finding.hint = context_.clocks.is_remote(earlier_pipe) ? how_to_await(earlier.api)
                                                            : how_to_order(earlier_pipe, instruction.pipe);
-  });
+  };
+  context_.reporter.explain(instruction.where, rule::kPipeRace, severity, describe, is_repeat ? 1 : 0);
 }
 
 // The compiler orders the two if it sees them in one function, and it may well have inlined one that is not inline.

@@ -7,6 +7,7 @@
 
 #include "check/access_log.h"
 #include "check/context.h"
+#include "check/flags.h"
 #include "check/sites.h"
 #include "isa/instruction.h"
 #include "isa/memory.h"
@@ -15,11 +16,13 @@ namespace belay::check {
 
 class PipeRaces {
  public:
-  explicit PipeRaces(Context& context) : context_(context) {}
+  PipeRaces(Context& context, const Flags& flags) : context_(context), flags_(flags) {}
 
   void read(const isa::Instruction& instruction);
   // Whether auto-sync covers the whole kernel, so that what it orders needs no look.
   bool trusts_compiler() const { return context_.auto_sync && !context_.not_inline_function; }
+  // A write to bytes of UB that belong to another buffer. Whatever races with it has live data there.
+  void note_stray_write(Range bytes, isa::Pipe pipe, const BreachPtr& breach);
   // Whether a scalar access to these bytes, inside their buffer, would be a race.
   bool would_race(const isa::Operand& operand, bool writes);
 
@@ -49,9 +52,20 @@ class PipeRaces {
     Tick tick;
   };
 
+  // The flag that a race lacks. Later races that it would have prevented are the same fault.
+  struct MissingFlag {
+    SourceLocation where;
+    isa::Pipe from;
+    isa::Pipe to;
+    Severity severity;
+    PipeClock signal;
+  };
+
   Logs& logs_of(isa::Space space) { return space == isa::Space::kUnified ? unified_ : cube_[space]; }
   AccessLog& make_log(isa::Space space, isa::Pipe pipe, bool writes);
   void check(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
+  void check_stray_writes(const isa::Instruction& instruction, const isa::Operand& dst);
+  SourceLocation first_of_fault(MissingFlag lacking, Tick earlier);
   void judge(const isa::Instruction& instruction, const isa::Operand& operand, bool writes,
              const AccessLog::Found& found, isa::Pipe earlier_pipe, bool earlier_writes);
   void judge_auto_sync(const isa::Instruction& instruction, const Site& earlier, isa::Pipe earlier_pipe);
@@ -59,12 +73,17 @@ class PipeRaces {
   void sync_scalar(const isa::Operand& operand, bool writes);
 
   Context& context_;
+  const Flags& flags_;
   Sites sites_{context_.not_inline_function};
   Logs unified_;
   isa::PerCubeMemory<Logs> cube_{};
   // The logs of UB that a read by the vector pipe may race with, and those that a write may; with their pipes.
   std::array<std::vector<std::pair<const AccessLog*, size_t>>, 2> vector_rivals_;
   std::vector<GlobalUse> global_uses_;
+  std::vector<MissingFlag> missing_flags_;
+  // For each pipe. Their stamps number the breaches.
+  std::array<std::unique_ptr<AccessLog>, kPipes.size()> stray_writes_;
+  std::vector<BreachPtr> stray_breaches_;
 };
 
 }  // namespace belay::check

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -23,15 +24,24 @@ inline bool is_same_line(SourceLocation a, SourceLocation b) {
   return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
 }
 
+// A rule that the kernel has broken, which may do no harm. The bytes that it spoils carry it as their origin, and it
+// becomes an error when they turn out to matter.
+struct Breach {
+  SourceLocation where;
+  Finding finding;
+};
+
+using BreachPtr = std::shared_ptr<const Breach>;
+
 // Passes on the first finding of each rule on each line, and formats no message for the others.
 class Reporter {
  public:
   explicit Reporter(FindingSink sink) : sink_(std::move(sink)) {}
 
-  // `describe` fills in the message, and any notes and hint.
+  // `describe` fills in the message, and any notes and hint. A line may have one finding of each `variant`.
   template <typename Describe>
-  void explain(SourceLocation where, Rule rule, Severity severity, Describe describe) {
-    const Site site{where.line, where.file, rule, severity};
+  void explain(SourceLocation where, Rule rule, Severity severity, Describe describe, int variant = 0) {
+    const Site site{where.line, where.file, rule, severity, variant};
     if (std::ranges::find(seen_, site) != seen_.end()) return;
     seen_.push_back(site);
     Finding finding = Finding::at(where, rule, severity, "");
@@ -45,11 +55,37 @@ class Reporter {
             [&](Finding& finding) { finding.message = fmt::format(format, std::forward<Args>(args)...); });
   }
 
+  // Reports it as `explain` does. A line's variants share one finding, but each is a breach with its own message.
+  template <typename Describe>
+  BreachPtr breach(SourceLocation where, Rule rule, Severity severity, Describe describe, int variant = 0) {
+    const Site site{where.line, where.file, rule, severity, variant};
+    const auto known = std::ranges::find(breaches_, site, &std::pair<Site, BreachPtr>::first);
+    if (known != breaches_.end()) return known->second;
+    Finding finding = Finding::at(where, rule, severity, "");
+    finding.fault = fault_at(rule, where);
+    describe(finding);
+    explain(where, rule, severity, [&](Finding& shown) { shown = finding; });
+    return breaches_.emplace_back(site, std::make_shared<Breach>(Breach{where, std::move(finding)})).second;
+  }
+
+  // The breach does harm at `where`, as `tell` says. If it `steers` the kernel, any output may be wrong because of it.
+  template <typename Tell>
+  void raise(const Breach& breach, SourceLocation where, Tell tell, bool steers = false) {
+    if (breach.finding.severity == Severity::kError) return;
+    explain(breach.where, breach.finding.rule, Severity::kError, [&](Finding& finding) {
+      finding = breach.finding;
+      finding.severity = Severity::kError;
+      finding.notes.push_back(Note::at(where, fmt::format("this makes it an error: {}", tell())));
+      if (steers) finding.damage.emplace_back();
+    });
+  }
+
  private:
-  using Site = std::tuple<int, const char*, Rule, Severity>;
+  using Site = std::tuple<int, const char*, Rule, Severity, int>;
 
   FindingSink sink_;
   std::vector<Site> seen_;
+  std::vector<std::pair<Site, BreachPtr>> breaches_;
 };
 
 }  // namespace belay::check

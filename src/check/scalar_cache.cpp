@@ -121,6 +121,7 @@ void GlobalMemory::check_cached_read(Core& core, const Buffer& buffer, Range off
   const auto report = [&](auto describe) {
     core.reporter.explain(read.where, rule::kGmScalarCacheline, Severity::kError, [&](Finding& finding) {
       finding.notes.push_back(Note::at(store.where, fmt::format("{} stores them here", store.api), writer));
+      finding.fault = fault_at(finding.rule, store.where);
       describe(finding);
     });
   };
@@ -162,6 +163,7 @@ void GlobalMemory::check_cached_store(Core& core, const Buffer& buffer, Range of
         const std::string place = place_of(offsets, buffer.region);
         finding.notes.push_back(Note::at(other.where, fmt::format("{} writes into that line here", other.api), writer));
         if (other.is_cached) {
+          finding.fault = fmt::format("shared lines of {}", buffer.region.name);
           finding.message = fmt::format(
               "{} writes {}, in a {}-byte cache line that {} writes too; each core writes back the whole line, so one "
               "store can undo the other",

@@ -232,8 +232,7 @@ std::string_view name_of(host::AttrType type) {
 TensorList BoundOperator::value_inputs() const {
   TensorList tensors;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (signature->inputs[i].dependence != host::ValueDependence::kNone)
-      tensors.insert(tensors.end(), inputs[i].begin(), inputs[i].end());
+    if (shows_values_of(i)) tensors.insert(tensors.end(), inputs[i].begin(), inputs[i].end());
   }
   return tensors;
 }

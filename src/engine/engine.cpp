@@ -23,7 +23,7 @@ class Stage {
       : session_(session), bound_(bound), report_(bound.report), sinks_(sinks), replays_(replays) {}
 
   bool sinks() const { return sinks_; }
-  bool reads_values() const { return !bound_.value_inputs().empty(); }
+  bool reads_values() const { return !bound_.value_inputs().empty() || bound_.soc->has(arch::kTilingSeesAllInputs); }
 
   Result<bool> tile_for_graph() {
     if (!check_sink_registration(session_, bound_)) return false;
@@ -100,16 +100,8 @@ class Stage {
   }
 
   Result<const BuiltKernel*> open_kernel() {
-    const host::Tiling& tiling = *report_.tiling;
     const BuiltKernel* kernel = BELAY_TRY(load_kernel(session_, bound_));
     if (kernel == nullptr || (sinks_ && !check_sink_kernel(session_, bound_, *kernel))) return nullptr;
-    const bool takes_workspace = kernel->traits.parameter_count == tensor_argument_count(bound_) + 2;
-    if (takes_workspace && !tiling.sets_workspace && session_.settings.checks != check::Level::kOff) {
-      Finding finding = Finding::at(tiling.workspace_place.location(), rule::kWorkspaceOutOfBounds, Severity::kWarning,
-                                    "the tiling function never sets the workspace's size; Belay takes it as 0");
-      finding.hint = "set context->GetWorkspaceSizes(1)[0], to 0 if the kernel needs none";
-      session_.add(std::move(finding));
-    }
     return kernel;
   }
 

@@ -37,7 +37,11 @@ struct BoundOperator {
   std::vector<TensorList> outputs;
   std::vector<host::AttrValue> attributes;
   OperatorReport report;
+  bool reads_all_values = false;  // the tiling function asks for undeclared ones, and the SoC gives them
 
+  bool shows_values_of(size_t input) const {
+    return reads_all_values || signature->inputs[input].dependence != host::ValueDependence::kNone;
+  }
   // The inputs whose values the tiling function reads.
   TensorList value_inputs() const;
   // CANN does not launch the kernel if all its outputs are empty, unless the OpDef asks for that.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engine/rules/failing_return.h"
 #include "engine/rules/unset_in_tiling.h"
 #include "toolchain/debug_info.h"
 #include "toolchain/libraries.h"
@@ -36,10 +37,14 @@ void report_refusal(Session& session, const OperatorDescription& op, const host:
     return session.add(null_data, rule::kSinkNullData, Severity::kError,
                        "the tiling function fails after GetData gave null: {}", why_null(phase));
   }
+  const std::vector<host::Return> returns = failing_returns(tiling.returns, session.workbench.sources);
   Finding finding = Finding::at(
-      op.tiling_place.location(), rule::kTilingRefused, Severity::kError,
+      (returns.empty() ? op.tiling_place : returns[0].place).location(), rule::kTilingRefused, Severity::kError,
       fmt::format("the tiling function of {} refuses this case: it returns {}", op.type,
                   tiling.status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : fmt::format("status {:#x}", tiling.status)));
+  for (size_t i = 1; i < returns.size(); ++i)
+    finding.notes.push_back(
+        Note::at(returns[i].place.location(), fmt::format("{} passes the failure on here", returns[i].function)));
   if (null_data.is_known())
     finding.message += fmt::format(", after GetData gave null on line {}; {}", null_data.line, why_null(phase));
   if (!tiling.tiler_calls.empty() && !tiling.tiler_calls.back().refusal.empty()) {
@@ -49,6 +54,25 @@ void report_refusal(Session& session, const OperatorDescription& op, const host:
   for (const Finding& earlier : outcome.findings)
     finding.notes.push_back({earlier.message, earlier.file, earlier.line});
   session.add(std::move(finding));
+}
+
+// Only after the function has asked for one, since a tiling alone needs no tensors. False if the SoC would not.
+Result<bool> show_all_values(Session& session, BoundOperator& bound, const host::Place& asked_at) {
+  if (!bound.soc->has(arch::kTilingSeesAllInputs) || bound.reads_all_values) return false;
+  bound.reads_all_values = true;
+  const TensorList inputs = bound.value_inputs();
+  BELAY_TRY(check_memory(inputs));
+  for (const TensorPtr& tensor : inputs) {
+    if (tensor->is_given()) BELAY_TRY(tensor->materialize());
+  }
+  Finding finding = Finding::at(
+      asked_at.location(), rule::kSinkNullData, Severity::kWarning,
+      fmt::format(
+          "the tiling function reads an input that has no ValueDepend; {} gives it the data, and other SoCs do not",
+          bound.soc->name));
+  finding.hint = "declare the input with ValueDepend(REQUIRED) in the OpDef";
+  session.add(std::move(finding));
+  return true;
 }
 
 // The struct that was saved; else the plain one that was written in place; else the one that is registered.
@@ -99,7 +123,7 @@ HostCall host_call(const Session& session, const BoundOperator& bound, bool valu
       arguments.push_back({tensor->type, format, nullptr, original.shape.value_or(tensor->type.shape),
                            original.format.value_or(format)});
       if (!is_input) continue;
-      const bool is_shown = values && bound.signature->inputs[i].dependence != host::ValueDependence::kNone;
+      const bool is_shown = values && bound.shows_values_of(i);
       call.values.push_back(is_shown && tensor->buffer ? std::optional(tensor->buffer->place()) : std::nullopt);
     }
   }
@@ -112,10 +136,15 @@ Result<Tile> tiling_task(const Session& session, const BoundOperator& bound, Pha
   return task;
 }
 
-Step<host::Tiling> call_tiling(Session& session, const BoundOperator& bound, Phase phase) {
+Step<host::Tiling> call_tiling(Session& session, BoundOperator& bound, Phase phase) {
   const OperatorDescription& op = *bound.op;
-  const Tile task = BELAY_TRY(tiling_task(session, bound, phase));
+  Tile task = BELAY_TRY(tiling_task(session, bound, phase));
   Outcome outcome = BELAY_TRY(session.ask(task, op.tiling_place));
+  if (phase == Phase::kHost && outcome.null_data.is_known() &&
+      BELAY_TRY(show_all_values(session, bound, outcome.null_data))) {
+    task = BELAY_TRY(tiling_task(session, bound, phase));
+    outcome = BELAY_TRY(session.ask(task, op.tiling_place));
+  }
   std::vector<uint8_t> zeroed_data = BELAY_TRY(tile_with_zeros(session, task, op.tiling_place, outcome));
 
   const host::Place null_data = outcome.null_data;

@@ -21,7 +21,7 @@ HostCall host_call(const Session& session, const BoundOperator& bound, bool valu
 Result<Tile> tiling_task(const Session& session, const BoundOperator& bound, Phase phase);
 
 // A tiling that was refused, or that the function crashed on, is a finding and no value.
-Step<host::Tiling> call_tiling(Session& session, const BoundOperator& bound, Phase phase);
+Step<host::Tiling> call_tiling(Session& session, BoundOperator& bound, Phase phase);
 
 // The struct that is registered for the key, else for the operator; empty if there is neither.
 host::Field registered_layout(const Session& session, const std::string& op_type, uint64_t key);

@@ -8,6 +8,7 @@
 #include "engine/rules/approximations.h"
 #include "engine/rules/hand_over.h"
 #include "engine/rules/unset_in_kernel.h"
+#include "findings/folding.h"
 #include "project/kernel_build.h"
 #include "project/tokens.h"
 #include "toolchain/libraries.h"
@@ -173,6 +174,18 @@ KernelEnd::Answer choose_elements(Session& session, const BoundOperator& bound) 
   return bytes;
 }
 
+// With no size set, the fault is the tiling function's, whatever part of the workspace the kernel uses.
+void blame_unset_workspace(const host::Tiling& tiling, Finding& use) {
+  Finding finding =
+      Finding::at(tiling.workspace_place.location(), rule::kWorkspaceSizeUnset, Severity::kError,
+                  "the tiling function never sets the workspace's size, and the kernel uses the workspace");
+  finding.notes = {{use.message, use.file, use.line, use.core}};
+  finding.hint = "set context->GetWorkspaceSizes(1)[0] to GetLibApiWorkSpaceSize() plus the kernel's part";
+  finding.fault = use.fault;
+  finding.damage = {{.leaves_gaps = true}};
+  use = std::move(finding);
+}
+
 template <typename... Lists>
 void shorten_paths(const project::Project& project, Lists&... lists) {
   std::map<std::string, std::string> shortened{{"", ""}};
@@ -259,14 +272,21 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
   const size_t first_traced = session.traced.size();
   Outcome outcome =
       BELAY_TRY(session.ask(std::move(task), kernel.entry, [&] { return choose_elements(session, bound); }));
-  const auto causes =
+  auto causes =
       reruns ? BELAY_TRY(find_unset_values(session, bound, kernel, *reruns, outcome)) : std::vector<Finding>();
   if (reruns && causes.empty()) BELAY_TRY(weigh_approximations(session, bound, *reruns, outcome));
+  // Nothing has shown that these stray or racing reads do no harm.
+  for (const Finding& read : outcome.undefined_scalars) {
+    if (!reruns && read.rule != rule::kUninitializedUse) causes.push_back(read);
+  }
   reruns.reset();
   outcome.findings.insert(outcome.findings.begin(), causes.begin(), causes.end());
   for (Finding& finding : outcome.findings) {
     if (finding.file.empty()) std::tie(finding.file, finding.line) = std::tie(kernel.entry.file, kernel.entry.line);
+    if (finding.rule == rule::kWorkspaceOutOfBounds && workspace_bytes == 0 && !report.tiling->sets_workspace)
+      blame_unset_workspace(*report.tiling, finding);
   }
+  fold_repeats(outcome.findings);
   auto launched = BELAY_TRY(session.accept<Launched>(std::move(outcome), "the kernel", rule::kCrash, kernel.entry));
   if (!launched) return false;
   if (shape_report != nullptr && !settings.is_timing_only())

@@ -26,7 +26,7 @@ Status check_size(const fs::path& file, uint64_t bytes, const host::Tiling& tili
                Option{"tiling-data"});
 }
 
-Result<host::Tiling> defaults_for(Session& session, const BoundOperator& bound) {
+Result<host::Tiling> defaults_for(Session& session, BoundOperator& bound) {
   Session aside(session.settings, session.workbench);
   auto tiling = BELAY_TRY(call_tiling(aside, bound, Phase::kHost));
   if (tiling) return std::move(*tiling);
@@ -45,7 +45,7 @@ Result<host::Tiling> defaults_for(Session& session, const BoundOperator& bound) 
                       .workspace_place = place};
 }
 
-Step<host::Tiling> replace_whole_answers(Session& session, const BoundOperator& bound) {
+Step<host::Tiling> replace_whole_answers(Session& session, BoundOperator& bound) {
   const Replay& replay = session.settings.replay;
   const bool has_bytes = !replay.data_file.empty();
   std::vector<uint8_t> bytes = has_bytes ? BELAY_TRY(read_tiling_bytes(replay.data_file)) : std::vector<uint8_t>();
@@ -77,7 +77,7 @@ Step<host::Tiling> replace_whole_answers(Session& session, const BoundOperator& 
 
 }  // namespace
 
-Step<host::Tiling> tile_with_replay(Session& session, const BoundOperator& bound) {
+Step<host::Tiling> tile_with_replay(Session& session, BoundOperator& bound) {
   auto tiling = BELAY_TRY(replace_whole_answers(session, bound));
   if (!tiling || tiling->is_unusable) return tiling;
   for (const NamedText& field : session.settings.replay.fields) BELAY_TRY(set_field(*tiling, field));

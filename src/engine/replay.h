@@ -7,6 +7,6 @@ namespace belay::engine {
 
 // Calls the tiling function for whatever the settings' replay leaves open. Its findings are dropped if the bytes are
 // replayed, since they are about bytes that no kernel sees.
-Step<host::Tiling> tile_with_replay(Session& session, const BoundOperator& bound);
+Step<host::Tiling> tile_with_replay(Session& session, BoundOperator& bound);
 
 }  // namespace belay::engine

@@ -14,7 +14,11 @@ Finding Finding::at(SourceLocation where, Rule rule, Severity severity, std::str
   return {.rule = rule, .severity = severity, .message = std::move(message), .file = where.file, .line = where.line};
 }
 
-void merge(std::vector<Finding>& findings, Finding finding) {
+std::string fault_at(Rule rule, SourceLocation where) {
+  return fmt::format("{} {}:{}", name_of(rule), where.file, where.line);
+}
+
+bool merge(std::vector<Finding>& findings, Finding finding) {
   const auto earlier = std::ranges::find_if(findings, [&](const Finding& other) {
     return other.rule == finding.rule && other.file == finding.file && other.line == finding.line &&
            other.tensor == finding.tensor &&
@@ -22,11 +26,20 @@ void merge(std::vector<Finding>& findings, Finding finding) {
   });
   if (earlier == findings.end()) {
     findings.push_back(std::move(finding));
-  } else if (earlier->severity == finding.severity) {
+    return true;
+  }
+  if (earlier->severity == finding.severity) {
     earlier->core_count += finding.core_count;
+    for (const Damage& damage : finding.damage) {
+      if (std::ranges::count(earlier->damage, damage) == 0) earlier->damage.push_back(damage);
+    }
+    // A line that is once at fault by itself is more than the repeat of another.
+    if (finding.fault == fault_at(finding.rule, {finding.file.c_str(), finding.line})) earlier->fault = finding.fault;
   } else if (finding.severity == Severity::kError) {
     *earlier = std::move(finding);  // an error says all that a warning of its rule on its line does
+    return true;
   }
+  return false;
 }
 
 bool has_error(const std::vector<Finding>& findings) {

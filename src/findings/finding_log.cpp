@@ -28,14 +28,7 @@ std::optional<Finding> FindingLog::weigh(Finding finding) {
   return shown;
 }
 
-bool FindingLog::record(Finding finding) {
-  const auto counts = [&] {
-    return std::pair(findings.size(), std::ranges::count(findings, Severity::kError, &Finding::severity));
-  };
-  const auto before = counts();
-  merge(findings, std::move(finding));
-  return counts() != before;
-}
+bool FindingLog::record(Finding finding) { return merge(findings, std::move(finding)); }
 
 bool FindingLog::add(Finding finding) {
   std::optional<Finding> shown = weigh(std::move(finding));

@@ -101,6 +101,8 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
   }
 
   trace.wants_determinism = problem.deterministic;
+  trace.unset_word = problem.unset_word;
+  forget_returns();
   const TraceScope scope(trace);
   gert::TilingContext context(node);
   const std::shared_ptr<void> compile_info = parser.parse ? parser.make_info() : nullptr;
@@ -125,8 +127,12 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                 .key_place = Place::of(node.key_where),
                 .block_dim_place = Place::of(node.block_dim_where),
                 .workspace_place = Place::of(node.workspace_where),
-                .selection = trace.selections[node.tiling_key]};
-  if (status != ge::GRAPH_SUCCESS) return tiling;
+                .selection = trace.selections[node.tiling_key],
+                .short_arrays = trace.short_arrays};
+  if (status != ge::GRAPH_SUCCESS) {
+    tiling.returns = recent_returns();
+    return tiling;
+  }
 
   take_data(tiling, *node.tiling_data, trace);
   if (problem.max_tiling_bytes != 0 && tiling.data.size() > problem.max_tiling_bytes) {

@@ -58,6 +58,8 @@ struct Tiling {
   Place block_dim_place;
   Place workspace_place;
   TemplateSelection selection;
+  std::map<std::string, ShortArray> short_arrays;  // by field
+  std::vector<Return> returns;                     // the last few, if it fails
 };
 
 // A result that no launch could use goes to `trace.on_finding`, placed at `registered` if no line is more to blame.

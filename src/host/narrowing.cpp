@@ -96,11 +96,19 @@ void note_setting(const Setting& setting) {
   }
 }
 
-void note_short_array(const char* field_name, size_t field_count, size_t given_count, SourceLocation where) {
-  Finding finding = Finding::at(where, rule::kTilingResultInvalid, Severity::kError,
+void note_short_array(const char* field_name, size_t field_count, size_t given_count, void* rest, size_t rest_bytes,
+                      SourceLocation where) {
+  Finding finding = Finding::at(where, rule::kTilingResultInvalid, Severity::kWarning,
                                 fmt::format("set_{} reads all {} elements of the field from an array of {}", field_name,
                                             field_count, given_count));
-  finding.hint = fmt::format("declare the array with {} elements", field_count);
+  finding.hint =
+      fmt::format("declare the array with {} elements, and give a value to each that the kernel uses", field_count);
+  if (Trace* trace = active_trace()) {
+    auto* bytes = static_cast<uint8_t*>(rest);
+    for (size_t i = 0; i < rest_bytes; ++i)
+      bytes[i] = trace->unset_word >> 8 * (reinterpret_cast<uintptr_t>(&bytes[i]) % sizeof(trace->unset_word));
+    trace->short_arrays[field_name] = {given_count, finding};
+  }
   report(std::move(finding));
 }
 

@@ -29,6 +29,19 @@ struct CubeEdit {
   Place place;
 };
 
+// An array field that was set from a shorter array.
+struct ShortArray {
+  uint64_t given_count = 0;
+  Finding warning;
+};
+
+// A return statement of the author's that has begun.
+struct Return {
+  Place place;
+  std::string function;
+  uint64_t depth_bytes = 0;  // into the stack; only their order means anything
+};
+
 struct Trace {
   struct Save {
     Field layout;
@@ -46,6 +59,8 @@ struct Trace {
   std::vector<CubeEdit> cube_edits;           // the last for each field, in order
   std::set<std::pair<const char*, int>> narrowed_lines;
   std::map<uint64_t, TemplateSelection> selections;  // for each key that GET_TPL_TILING_KEY made
+  std::map<std::string, ShortArray> short_arrays;    // by field
+  uint32_t unset_word = 0;
   bool wants_determinism = false;
   bool is_unusable = false;  // no kernel could be launched from the result
 };
@@ -62,6 +77,10 @@ Trace* active_trace();
 
 // To the active trace. In an author's own program there is none, and it is logged to standard error as CANN would.
 void report(Finding finding);
+
+// This thread's last few, in order.
+std::vector<Return> recent_returns();
+void forget_returns();
 
 // Writes each tiling struct that is still alive to where its SetDataPtr pointed, and forgets it.
 void save_resident_tilings();

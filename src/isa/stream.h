@@ -8,6 +8,10 @@
 
 #include "isa/instruction.h"
 
+namespace belay::check {
+struct Breach;
+}
+
 namespace belay::isa {
 
 // What the cores that have come to a meeting pass on to those that wait for them.
@@ -26,8 +30,20 @@ struct Extent {
   SourceLocation where;
 };
 
-struct BufferMade : Extent {
-  bool overflows;  // its memory or pool, which has been reported
+struct BufferMade : Extent {};
+// The buffer that was just made does not fit. An access to it past `limit_address` makes the breach an error.
+struct Overflows : Extent {
+  uint64_t limit_address;
+  std::shared_ptr<const check::Breach> breach;
+};
+// A second TPipe hands these bytes out, or has ended. What the first one's buffers held there is lost.
+struct HandedOver : Extent {
+  bool is_handed_back;
+  std::shared_ptr<const check::Breach> breach;
+};
+// The vector unit keeps data of its own in these bytes, which belong to a buffer.
+struct UsedAsScratch : Extent {
+  std::shared_ptr<const check::Breach> breach;
 };
 struct Allocated : Extent {};
 struct Freed : Extent {};
@@ -104,10 +120,10 @@ struct Ended {};
 
 }  // namespace event
 
-using Event =
-    std::variant<event::BufferMade, event::Allocated, event::Freed, event::Exposed, event::BuffersReset,
-                 event::LookedAt, event::TailLost, event::WrittenBack, event::FlagTaken, event::Arrived,
-                 event::Received, event::MeetsIn, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
+using Event = std::variant<event::BufferMade, event::Overflows, event::HandedOver, event::UsedAsScratch,
+                           event::Allocated, event::Freed, event::Exposed, event::BuffersReset, event::LookedAt,
+                           event::TailLost, event::WrittenBack, event::FlagTaken, event::Arrived, event::Received,
+                           event::MeetsIn, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
 
 // What becomes of an instruction once a reader has seen it.
 enum class Course : uint8_t {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "belay/abi/kernel/device.h"
+#include "check/reporter.h"
 #include "isa/memory.h"
 
 namespace belay::kernel {
@@ -15,6 +16,9 @@ struct Arena {
   uint64_t begin = 0;
   uint64_t next = 0;
   uint64_t end = 0;
+  // Once it has been asked for more than it has, or lies in such a stretch: what is past `limit` must stay unused.
+  check::BreachPtr overflow;
+  uint64_t limit = 0;
 };
 
 struct Pool {
@@ -26,8 +30,10 @@ struct Pool {
   uint32_t buffer_count = 0;
   void* pipe = nullptr;  // the TPipe that owns it, while that lives; null for a TBufPool
   SourceLocation made_at;
-  uint32_t max_buffers = 0;  // a TBufPool's bufIDSize
-  uint32_t pool_count = 0;   // those of `buffer_count` that are pools themselves
+  uint32_t max_buffers = 0;     // a TBufPool's bufIDSize
+  uint32_t pool_count = 0;      // those of `buffer_count` that are pools themselves
+  uint64_t stores_before = 0;   // how many the core had made to global memory when this last made a buffer
+  bool has_taken_over = false;  // memory that another TPipe had handed out
 };
 
 constexpr int8_t kNoEvent = -1;
@@ -69,6 +75,8 @@ struct Buffers {
   size_t first_live_slot = 1;              // earlier ones belong to a TPipe that was reset or destroyed
   std::optional<uint64_t> staged_pattern;  // of the latest Fill of global memory
   uint32_t allocated_spaces = 0;           // a bit for each memory whose start a LocalMemAllocator has handed out
+  check::BreachPtr second_pipe;            // once two have lived together
+  Handle first_usable_queue = 0;           // earlier ones have lost their memory to another TPipe
 
   Pool* newest_pipe() {
     for (size_t i = pools.size(); i-- > 0;) {
@@ -79,6 +87,11 @@ struct Buffers {
 };
 
 class Core;
+
+// two_pipes.cpp. Two TPipes may live together if one is idle, or if they take turns.
+void note_second_pipe(Core& core, const Call& call, const Pool& first);
+void take_over(Core& core, const Call& call, Handle pipe, isa::Space space, uint64_t bytes);
+void hand_back(Core& core, Pool& pipe);
 
 // Reports the tensors that are still allocated or queued.
 void check_queues_drained(Core& core);

@@ -54,8 +54,12 @@ void Core::warn_undocumented(const Call& call) {
 
 uint64_t Core::cut_to_field(const Call& call, const char* parameter, int64_t value, uint64_t highest) {
   const uint64_t kept = static_cast<uint64_t>(value) & (std::bit_ceil(highest + 1) - 1);
-  report(call, rule::kParamRange, Severity::kError, "{} of {} is {}, outside 0 to {}; the chip would use {}", parameter,
-         call.api, value, highest, kept);
+  explain(call.where, rule::kParamRange, Severity::kError, [&](Finding& finding) {
+    finding.message = fmt::format("{} of {} is {}, outside 0 to {}; the chip would use {}", parameter, call.api, value,
+                                  highest, kept);
+    finding.fault = fmt::format("{} {}", parameter, value);
+    finding.damage = {{.leaves_gaps = true}};
+  });
   return kept;
 }
 

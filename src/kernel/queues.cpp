@@ -27,24 +27,39 @@ Queue& queue_of(Core& core, const Call& call, Handle queue) {
   return core.buffers.queues[queue];
 }
 
+// The run goes on, since what does not fit may never be used.
+void overflow(Core& core, const Call& call, Arena& arena, auto tell) {
+  if (arena.overflow != nullptr && arena.limit < arena.end) return;  // the stretch around it is too short already
+  const bool is_watched = core.chip.launch.has_hooks;
+  arena.limit = arena.end;
+  arena.overflow =
+      core.reporter.breach(call.where, rule::kUbCapacity, is_watched ? Severity::kWarning : Severity::kError,
+                           [&](Finding& finding) { finding.message = tell(); });
+}
+
 // The first of `count` buffers in a row.
 View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t count, int64_t length) {
   require_on_chip(call, space);
   Pool& pool = pool_of(core, call, handle);
   const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
-  if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kError, "{} asks for a buffer of 0 bytes", call.api);
-  // The run goes on, since a buffer that does not fit may never be used.
+  if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kWarning, "{} asks for a buffer of 0 bytes", call.api);
   Arena& arena = pool.arena(space);
-  const bool overflows = arena.next <= arena.end && count * bytes > arena.end - arena.next;
-  if (overflows) {
-    core.reporter.report(call.where, rule::kUbCapacity, Severity::kError,
-                         "{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
+  if (arena.next <= arena.end && count * bytes > arena.end - arena.next) {
+    overflow(core, call, arena, [&] {
+      return fmt::format("{} asks for {} x {} bytes; with the {} already taken that makes {}, and {} has {}", call.api,
                          count, bytes, arena.next - arena.begin, arena.next - arena.begin + count * bytes,
                          pool.pipe != nullptr ? isa::name_of(space) : "the pool", arena.end - arena.begin);
+    });
   }
+  if (core.buffers.second_pipe != nullptr && pool.pipe != nullptr) take_over(core, call, handle, space, count * bytes);
+  pool.stores_before = core.turn.store_count();
   const View first = place_buffer(call, space, arena.next, bytes);
-  for (uint64_t i = 0; i < count; ++i)
-    core.announce(isa::event::BufferMade{{space, arena.next + i * bytes, bytes, call.where}, overflows});
+  for (uint64_t i = 0; i < count; ++i) {
+    const isa::event::Extent buffer{space, arena.next + i * bytes, bytes, call.where};
+    core.announce(isa::event::BufferMade{buffer});
+    if (arena.overflow != nullptr && buffer.address + bytes > arena.limit)
+      core.announce(isa::event::Overflows{buffer, arena.limit, arena.overflow});
+  }
   arena.next += count * bytes;
   pool.buffer_count += count;
   if (pool.buffer_count > kMaxRemembered) {
@@ -159,11 +174,7 @@ void forget_dead_queues(Core& core, size_t kept_pools) {
 Handle open_pipe(const Call& call, void* pipe) {
   Core& core = Core::current();
   if (const Pool* other = core.buffers.newest_pipe()) {
-    core.explain(call.where, rule::kQueueMisuse, Severity::kError, [&](Finding& finding) {
-      finding.message = "a second TPipe is made while the first lives; both hand out the same memory and event ids";
-      finding.notes.push_back(Note::at(other->made_at, "the first is made here"));
-      finding.hint = "pass one TPipe around by pointer, or call Destroy on the first";
-    });
+    note_second_pipe(core, call, *other);
   } else {
     forget_dead_queues(core, 1);
   }
@@ -181,7 +192,13 @@ void close_pipe(void* pipe, bool waits_for_all) {
   for (Pool& pool : core->buffers.pools) {
     if (pool.pipe != pipe) continue;
     pool.pipe = nullptr;
-    if (core->buffers.newest_pipe() != nullptr) continue;
+    if (pool.has_taken_over) core->announce_quietly(isa::event::BuffersReset{waits_for_all});
+    hand_back(*core, pool);
+    // An idle TPipe that lives on keeps nothing of this one's alive.
+    const auto is_in_use = [&](const Pool& other) {
+      return other.pipe != nullptr && (other.buffer_count != 0 || pool.buffer_count == 0);
+    };
+    if (std::ranges::any_of(core->buffers.pools, is_in_use)) continue;
     for (auto& from_one_pipe : core->events.ids) {
       for (EventIds::Ids& ids : from_one_pipe) ids = {.orphaned = static_cast<uint8_t>(ids.orphaned | ids.reserved)};
     }
@@ -199,27 +216,27 @@ Handle open_pool(const Call& call, Handle parent, Handle shared, Space space, in
   constexpr uint32_t kMaxPoolBuffers = 16;
   Core& core = Core::current();
   if (max_buffers > kMaxPoolBuffers) warn_against_page(call, "is given a TBufPool whose bufIDSize is more than 16");
-  uint64_t begin = 0;
   const uint64_t length = round_up(core.within(call, "the length", bytes, UINT32_MAX), arch::kBlockBytes);
-  if (shared == 0) {
-    begin = carve(core, call, parent, space, 1, bytes).address;
-    ++core.buffers.pools[parent].pool_count;
-  } else {
-    const Arena& other = pool_of(core, call, shared).arena(space);
-    begin = other.begin;
-    if (length > other.end - other.begin) {
-      core.fail(call, rule::kUbCapacity, "{} asks for {} bytes of a shared pool that has {}", call.api, length,
-                other.end - other.begin);
-    }
+  const uint64_t carved = shared == 0 ? carve(core, call, parent, space, 1, bytes).address : 0;
+  if (shared == 0) ++core.buffers.pools[parent].pool_count;
+  Arena arena = pool_of(core, call, shared == 0 ? parent : shared).arena(space);
+  if (shared != 0 && length > arena.end - arena.begin) {
+    overflow(core, call, arena, [&] {
+      return fmt::format("{} asks for {} bytes of a shared pool that has {}", call.api, length,
+                         arena.end - arena.begin);
+    });
   }
-  core.buffers.pools.emplace_back(Pool{.made_at = call.where, .max_buffers = max_buffers}).arena(space) = {
-      begin, begin, begin + length};
+  arena.next = arena.begin = shared == 0 ? carved : arena.begin;
+  arena.end = arena.begin + length;
+  core.buffers.pools.emplace_back(Pool{.made_at = call.where, .max_buffers = max_buffers}).arena(space) =
+      std::move(arena);
   return core.buffers.pools.size() - 1;
 }
 
 void reset_pool(const Call& call, Handle pool) {
   Core& core = Core::current();
   Pool& emptied = pool_of(core, call, pool);
+  hand_back(core, emptied);
   emptied.unified.next = emptied.unified.begin;
   for (const Space space : isa::kCubeMemories) emptied.cube[space].next = emptied.cube[space].begin;
   emptied.library_l1 = {};
@@ -297,7 +314,7 @@ Handle open_queue_at(const Call& call, Handle pool, const QueueKind& kind, const
   Core& core = Core::current();
   return add_queue(core, call, pool, kind, count, [&](uint32_t index) {
     const View& buffer = buffers[index];
-    core.announce(isa::event::BufferMade{{buffer.space, buffer.address, buffer.buffer_bytes, call.where}, false});
+    core.announce(isa::event::BufferMade{{buffer.space, buffer.address, buffer.buffer_bytes, call.where}});
     return buffer;
   });
 }
@@ -305,6 +322,10 @@ Handle open_queue_at(const Call& call, Handle pool, const QueueKind& kind, const
 View allocate(Call call, Handle handle) {
   Core& core = Core::current();
   Queue& queue = queue_of(core, call, handle);
+  if (handle < core.buffers.first_usable_queue) {
+    core.reporter.raise(*core.buffers.second_pipe, call.where,
+                        [&] { return fmt::format("{} takes a buffer that the other TPipe has handed out", call.api); });
+  }
   for (uint32_t tried = 0; tried < queue.slot_count; ++tried) {
     Slot& slot = core.buffers.slots[queue.first_slot + queue.next_slot];
     queue.next_slot = (queue.next_slot + 1) % queue.slot_count;

@@ -19,10 +19,12 @@ Core::Core(const Seat& seat)
       executor_(chip.launch, turn, approximations) {
   const Launch& launch = chip.launch;
   const check::LocalValues values{unified(), registers.data(), &executor_.cube(),
-                                  std::bind_front(&Core::meet_undefined_scalar, this)};
+                                  std::bind_front(&Core::meet_undefined_scalar, this),
+                                  launch.on_undefined_scalar || launch.undefined_scalar_byte};
   // The compiler adds nothing to a cube core's code.
   const bool auto_sync = launch.auto_sync && kind != CoreKind::kCube;
-  check::Checker::Setting setting{soc(), launch.checks, auto_sync, launch.fast_path, index, values, chip.history, turn};
+  check::Checker::Setting setting{soc(),  launch.checks, auto_sync, launch.fast_path, launch.has_hooks, index,
+                                  values, chip.history,  turn};
   setting.deterministic = launch.deterministic;
   if (auto_sync && launch.not_inline != nullptr && launch.not_inline->name != nullptr)
     setting.not_inline_function = std::bind_front(function_around, launch.not_inline);

@@ -91,6 +91,8 @@ class Core {
   isa::Need need_of(const isa::Instruction& accesses);
   void record(Finding finding);
   void meet_undefined_scalar(const check::UndefinedScalar& read);
+  // Puts back the bytes of others that were varied for the read that has just ended.
+  void restore_varied_bytes();
 
   // Initial-exec, because signal handlers read it and must not allocate.
   [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* this_threads_core;
@@ -98,6 +100,7 @@ class Core {
   check::Reporter scalar_reads_{[this](Finding finding) {
     turn.defer([this, finding = std::move(finding)] { chip.launch.on_undefined_scalar(finding); });
   }};
+  std::vector<std::pair<uint8_t*, uint8_t>> varied_bytes_;  // each with the value that it had
   Executor executor_;
   std::unique_ptr<isa::Reader> checker_;
   std::unique_ptr<isa::Reader> recorder_;  // null unless the launch is timed

@@ -66,7 +66,10 @@ void for_each_bit(uint64_t bits, auto visit) {
 
 void ScalarUnit::move(const ScalarAccess& access, void* value) {
   finish_store();
-  if (!goes_through_window(access)) return show(access, access.element, value, 0);
+  if (!goes_through_window(access)) {
+    show(access, access.element, value, 0);
+    return core_.restore_varied_bytes();
+  }
   auto* bytes =
       reinterpret_cast<uint8_t*>(access.address + tables_->windows[window_index(access.return_address)].host_offset);
   std::memcpy(access.stores ? bytes : value, access.stores ? value : bytes, size_of(access));
@@ -153,7 +156,9 @@ void ScalarUnit::check_crossing(const Site& site, const ScalarAccess& access) {
     };
     finding.message =
         fmt::format("{} writes on from {} into {}", access.api, name_of(before.element), name_of(access.element));
-    finding.hint = "if the loop is meant for both buffers, call GetPhyAddr on the second just before its part";
+    finding.hint =
+        "check the loop's bound against the first buffer's length; a loop that is meant for both buffers should take "
+        "the second one's pointer from GetPhyAddr";
   });
 }
 

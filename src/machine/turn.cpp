@@ -164,6 +164,7 @@ void Turn::write_rows(const isa::Operand& dst, const uint8_t* from, uint64_t fro
 
 void Turn::apply_or_log(Store store, const uint8_t* from, uint64_t from_pitch_bytes) {
   store.saturates = saturates_atomics;
+  ++store_count_;
   const uint64_t logged_bytes = sizeof(store) + store.rows * store.bytes;
   if (is_written_by_design(store.binding->role) && !task_.has_turn() && log_bytes_ + logged_bytes <= kStoreLogBytes) {
     uint8_t* end = (log_ ? *log_ : log_.emplace(kStoreLogBytes)).data() + log_bytes_;

@@ -27,6 +27,7 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
       : chip_(seat.chip), core_(seat.core), task_(seat.task), before_pause_(std::move(before_pause)) {}
 
   bool is_held() const { return task_.has_turn(); }
+  uint64_t store_count() const { return store_count_; }
 
   // Cheap, for every instruction: notices that the turn has come, or that running ahead is over.
   void poll() {
@@ -97,6 +98,7 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
   size_t log_bytes_ = 0;
   std::vector<Action> actions_;
   uint32_t looks_ = 0;
+  uint64_t store_count_ = 0;
 };
 
 }  // namespace belay::machine

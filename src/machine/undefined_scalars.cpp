@@ -6,11 +6,18 @@ namespace belay::machine {
 void Core::meet_undefined_scalar(const check::UndefinedScalar& read) {
   const Launch& launch = chip.launch;
   const isa::Instruction& instruction = read.instruction;
+  const check::Breach* breach = read.origin.breach.get();  // of this very read
   if (launch.on_undefined_scalar) {
-    scalar_reads_.explain(instruction.where, rule::kUninitializedUse, Severity::kError, [&](Finding& finding) {
-      finding.message = fmt::format("{} gives the scalar unit an undefined value", instruction.api);
+    const Rule rule = breach != nullptr ? breach->finding.rule : rule::kUninitializedUse;
+    scalar_reads_.explain(instruction.where, rule, Severity::kError, [&](Finding& finding) {
+      if (breach != nullptr) {
+        finding = breach->finding;
+        finding.severity = Severity::kError;
+      } else {
+        finding.message = fmt::format("{} gives the scalar unit an undefined value", instruction.api);
+        check::add_story(finding, read.origin);
+      }
       std::tie(finding.core, finding.core_count) = std::pair(name, 1);
-      check::add_story(finding, read.origin);
     });
   }
   const std::optional<uint8_t> byte =
@@ -25,8 +32,16 @@ void Core::meet_undefined_scalar(const check::UndefinedScalar& read) {
   } else {
     value = (src.space == isa::Space::kRegister ? executor_.registers.data() : expose(src.space)) + src.address;
   }
+  if (breach != nullptr && instruction.mode == 0) {
+    for (uint64_t i = read.bits.begin / 8; 8 * i < read.bits.end; ++i) varied_bytes_.emplace_back(&value[i], value[i]);
+  }
   for (uint64_t bit = read.bits.begin; bit < read.bits.end; ++bit)
     value[bit / 8] ^= (value[bit / 8] ^ *byte) & (1U << bit % 8);
+}
+
+void Core::restore_varied_bytes() {
+  for (const auto& [byte, value] : varied_bytes_) *byte = value;
+  varied_bytes_.clear();
 }
 
 }  // namespace belay::machine

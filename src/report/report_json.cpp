@@ -132,6 +132,7 @@ Json json_of(const Finding& finding) {
   for (const Note& note : finding.notes) {
     Json& entry = json["notes"].emplace_back(Json{{"file", note.file}, {"line", note.line}, {"message", note.message}});
     if (!note.core.empty()) entry["core"] = note.core;
+    if (note.rule) entry["rule"] = *note.rule;
   }
   if (!finding.hint.empty()) json["hint"] = finding.hint;
   if (!finding.tensor.empty()) json["tensor"] = finding.tensor;

@@ -172,8 +172,13 @@ Result<fs::path> build_host_library(const project::Project& project, bool for_de
   add_host_sources(project, for_debugger, recipe);
   // CANN builds listed sources into several libraries, so each may define what a shared header does.
   if (project.settings.splits_host_sources) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
-  return build(recipe, "the host side", project.settings.assumptions,
-               for_debugger ? std::nullopt : likely_kernel_recipe(project));
+  const std::optional<Recipe> next = for_debugger ? std::nullopt : likely_kernel_recipe(project);
+  // Noting the returns redefines a keyword. That must not break a build, nor show in the compiler's errors.
+  Recipe noting = recipe;
+  noting.flags.emplace_back("-DBELAY_NOTE_RETURNS");
+  const auto library = build(noting, "the host side", project.settings.assumptions, next);
+  if (library || was_interrupted() || library.failure().cause == Error::Cause::kOwn) return library;
+  return build(recipe, "the host side", project.settings.assumptions, next);
 }
 
 const project::SourceFile* find_device_tiling_source(const project::Project& project, const std::string& op_type) {

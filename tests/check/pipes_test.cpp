@@ -164,7 +164,7 @@ TEST_F(Pipes, FlagsComeInPairs) {
     SetFlag<MTE2_V>(0);
     if (!faulty) WaitFlag<MTE2_V>(0);
   });
-  expect_twins({"flag-unpaired"}, [](Ub&, bool faulty) {
+  expect_twins({"flag-unpaired?"}, [](Ub&, bool faulty) {
     SetFlag<MTE2_V>(0);
     faulty ? SetFlag<MTE2_V>(0) : SetFlag<V_MTE2>(0);
     WaitFlag<MTE2_V>(0);
@@ -238,7 +238,7 @@ TEST_F(Pipes, QueuesEndEmpty) {
                  Duplicate(x, 0, 8);
                  if (!faulty) queue.FreeTensor(x);
                }));
-  expect_twins({"queue-misuse"}, [](Ub& ub, bool faulty) {
+  expect_twins({"queue-misuse?"}, [](Ub& ub, bool faulty) {
     if (!faulty) ub.pipe.Destroy();
     const TPipe second;
   });

@@ -42,17 +42,17 @@ class Styles : public Twins {
 };
 
 TEST_F(Styles, Capacity) {
-  faulty("ub-capacity", [&](Ub& ub) {
+  faulty("ub-capacity?", [&](Ub& ub) {
     std::array<TBuf<>, 4> buffers;
     for (TBuf<>& buffer : buffers) here(), ub.pipe.InitBuffer(buffer, 49152 + (&buffer == buffers.data() ? 1 : 0));
   });
-  faulty("ub-capacity", [&](Ub& ub) {
+  faulty("ub-capacity?", [&](Ub& ub) {
     TBufPool<TPosition::VECCALC> pool;
     In in;
     ub.pipe.InitBufPool(pool, 1024);
     here(), pool.InitBuffer(in, 2, 513);
   });
-  faulty("ub-capacity", [&](Ub& ub) {
+  faulty("ub-capacity?", [&](Ub& ub) {
     const auto a = ub.filled<float>(47200);
     here(), Select(a, ub.filled<uint8_t>(32), a, 1.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
   });
@@ -62,26 +62,26 @@ TEST_F(Styles, Capacity) {
 }
 
 TEST_F(Styles, LocalBounds) {
-  faulty("ub-out-of-bounds", [&](Ub& ub) {
+  faulty("ub-out-of-bounds?", [&](Ub& ub) {
     const auto rows = ub.fresh<float>(30);
     here(), DataCopyPad(rows, x, {6, 20, 0, 0, 0}, {});
   });
-  faulty("ub-out-of-bounds", [&](Ub& ub) {
+  faulty("ub-out-of-bounds?", [&](Ub& ub) {
     const auto a = ub.filled<half>(128);
     here(), Cast(ub.fresh<half>(128).ReinterpretCast<float>(), a, RoundMode::CAST_NONE, 128);
   });
-  faulty("ub-out-of-bounds", [&](Ub& ub) { here(), ub.filled<float>(8).SetValue(8, 1); });
+  faulty("ub-out-of-bounds?", [&](Ub& ub) { here(), ub.filled<float>(8).SetValue(8, 1); });
   faulty("ub-out-of-bounds", [&](Ub& ub) { here(), ub.filled<float>(8)(9) = 1; });
-  faulty("ub-out-of-bounds", [&](Ub& ub) { here(), Brcb(ub.fresh<float>(40), ub.filled<float>(8), 1, {1, 8}); });
-  faulty("ub-out-of-bounds", [&](Ub& ub) {
+  faulty("ub-out-of-bounds?", [&](Ub& ub) { here(), Brcb(ub.fresh<float>(40), ub.filled<float>(8), 1, {1, 8}); });
+  faulty("ub-out-of-bounds?", [&](Ub& ub) {
     const auto table = ub.filled<float>(8);
     here(), Gather(ub.fresh<float>(8), table, ub.filled<uint32_t>(8, 64), 0, 8);
   });
-  faulty("ub-out-of-bounds", [&](Ub& ub) {
+  faulty("ub-out-of-bounds?", [&](Ub& ub) {
     const auto a = ub.filled<float>(1024);
     here(), ReduceMax(ub.fresh<float>(8), a, ub.fresh<float>(8), 1024);
   });
-  faulty("ub-out-of-bounds", [&](Ub& ub) { here(), Sigmoid(ub.fresh<float>(64), ub.filled<float>(128), 128); });
+  faulty("ub-out-of-bounds?", [&](Ub& ub) { here(), Sigmoid(ub.fresh<float>(64), ub.filled<float>(128), 128); });
   legal([](Ub& ub) {
     uint64_t first_block[] = {0xFF, 0};
     const auto a = ub.filled<float>(5);
@@ -111,11 +111,11 @@ TEST_F(Styles, Alignment) {
 }
 
 TEST_F(Styles, Overlap) {
-  faulty("vector-overlap", [&](Ub& ub) {
+  faulty("vector-overlap?", [&](Ub& ub) {
     const auto a = ub.filled<int8_t>(1024);
     here(), Cast(a.ReinterpretCast<half>(), a, RoundMode::CAST_NONE, 32);
   });
-  faulty("vector-overlap", [&](Ub& ub) {
+  faulty("vector-overlap?", [&](Ub& ub) {
     const auto a = ub.filled<float>(256);
     here(), Add(a[64], a, a[64], 128);
   });
@@ -325,7 +325,7 @@ TEST_F(Styles, Queues) {
     TBuf<> forgotten;
     here(), Duplicate(forgotten.Get<float>(), 0.0F, 8);
   });
-  faulty("queue-misuse", [&](Ub&) { here(), TPipe(); });
+  faulty("queue-misuse?", [&](Ub&) { here(), TPipe(); });
   faulty("queue-misuse", [&](Ub& ub) {
     In in = queue<In>(ub, 1, 32);
     Out out = queue<Out>(ub, 1, 32);

@@ -273,26 +273,26 @@ TEST_F(Values, InputsAreOnlyRead) {
 
 TEST_F(Values, OperandsCoincideOrLieApart) {
   for (const int count : {64, 256}) {
-    expect_twins({"vector-overlap"}, [=](Ub& ub, bool faulty) {
+    expect_twins({"vector-overlap?"}, [=](Ub& ub, bool faulty) {
       const auto x = ub.filled<float>(256);
       Cast(x, x.ReinterpretCast<half>()[faulty ? 0 : count], RoundMode::CAST_NONE, count);
       Cast(x.ReinterpretCast<half>(), x, RoundMode::CAST_NONE, count);
     });
   }
-  expect_twins({"vector-overlap"}, [](Ub& ub, bool faulty) {
+  expect_twins({"vector-overlap?"}, [](Ub& ub, bool faulty) {
     const auto x = ub.filled<float>(256);
     Add(x, x, x[faulty ? 8 : 64], 128);
   });
-  expect_twins({"vector-overlap"}, [](Ub& ub, bool faulty) {
+  expect_twins({"vector-overlap?"}, [](Ub& ub, bool faulty) {
     const auto x = ub.filled<float>(256);
     Abs(x[faulty ? 64 : 128], x, 128);
   });
-  expect_twins({"vector-overlap"}, [](Ub& ub, bool faulty) {
+  expect_twins({"vector-overlap?"}, [](Ub& ub, bool faulty) {
     const auto x = ub.filled<float>(256);
     const auto sum = ub.filled<float>(64);
     faulty ? Add(sum, sum, x, 64, 4, {1, 1, 1, 0, 0, 8}) : Add(sum, x, sum, 64, 4, {1, 1, 1, 0, 8, 0});
   });
-  expect_twins({"vector-overlap"}, [](Ub& ub, bool faulty) {
+  expect_twins({"vector-overlap?"}, [](Ub& ub, bool faulty) {
     const auto x = ub.filled<float>(256);
     WholeReduceSum(x[faulty ? 64 : 0], x, 64, 4, 1, 1, 8);
   });

@@ -45,7 +45,7 @@ const Fault kScaleAddFaults[] = {
     {"TilingExits", kScaleAddHost, kSetKey, "exit(0);", "tiling-result-invalid", "SetTiling(opt"},
     {"TilingHangs", kScaleAddHost, kSetKey, "while (xLength > 0) {}", "hang", "while (xLength", kScaleAddHost,
      " --timeout 0.5"},
-    {"TilingRefuses", kScaleAddHost, kSetKey, "return ge::GRAPH_FAILED;", "tiling-refused", "SetTiling(opt"},
+    {"TilingRefuses", kScaleAddHost, kSetKey, "return ge::GRAPH_FAILED; // fired", "tiling-refused"},
     {"TilingReadsUndeclaredValues", kScaleAddHost, kSetKey,
      "context->SetTilingKey(*context->GetInputTensor(0)->GetData<int>());", "sink-null-data"},
     {"NoBlocks", kScaleAddHost, kSetKey, "context->SetBlockDim(0);", "tiling-result-invalid"},

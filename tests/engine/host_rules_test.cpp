@@ -179,7 +179,7 @@ void HostRules::expect_replay() const {
 
 void HostRules::expect_hand_over() const {
   EXPECT_EQ(run(103).at("/tiling/fields/count"), "7");
-  EXPECT_THAT(run(105).rules(), ElementsAre("workspace-out-of-bounds?"));
+  EXPECT_THAT(run(105).rules(), ElementsAre());
   EXPECT_THAT(run(106).json, HasSubstr("GET_TILING_DATA reads the default struct, ProbeData"));
   project_.replace("op_kernel/probe.cpp", "GM_ADDR x, GM_ADDR y", "GM_ADDR y, GM_ADDR x");
   EXPECT_THAT(run(1).json, HasSubstr("the kernel takes y, x, and is given x, y"));

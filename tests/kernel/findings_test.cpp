@@ -35,22 +35,20 @@ TEST_F(Findings, NameTheLineTheCoreAndTheNumbers) {
   device.run([&] {
     Ub ub;
     line = __LINE__ + 1;
-    if (GetBlockIdx() > 0) DataCopy(ub.filled<float>(64), input[80], 64);
+    if (GetBlockIdx() > 0) DataCopy(ub.filled<float>(256), input[80], 256);
   });
-  EXPECT_THAT(device.findings,
-              testing::ElementsAre(Finding{rule::kGmOutOfBounds,
-                                           Severity::kError,
-                                           "DataCopy reads bytes 320 to 576 of a tensor, which has 400",
-                                           __FILE__,
-                                           line,
-                                           "vector core 1",
-                                           2,
-                                           {},
-                                           "the last tile, or the last core's share, may be shorter than the others"}));
+  ASSERT_EQ(device.findings.size(), 1U);
+  const Finding& finding = device.findings[0];
+  EXPECT_EQ(to_string(finding),
+            fmt::format("{}:{}: error: DataCopy reads bytes 320 to 1344 of a tensor, which has 400 [gm-out-of-bounds]",
+                        __FILE__, line));
+  EXPECT_EQ(finding.core, "vector core 1");
+  EXPECT_EQ(finding.core_count, 2U);
+  EXPECT_EQ(finding.hint, "the last tile, or the last core's share, may be shorter than the others");
 }
 
 TEST_F(Findings, UbCapacity) {
-  expect_twins("ub-capacity", [](Ub& ub, bool faulty) {
+  expect_twins("ub-capacity?", [](Ub& ub, bool faulty) {
     TQue<TPosition::VECIN, 1> queue;
     ub.pipe.InitBuffer(queue, 2, 98304 + (faulty ? 1 : 0));
   });
@@ -58,15 +56,15 @@ TEST_F(Findings, UbCapacity) {
     TBuf<> buffer;
     for (int i = 0; i < (faulty ? 65 : 64); ++i) ub.pipe.InitBuffer(buffer, 1);
   });
-  expect_twins("ub-capacity", [](Ub& ub, bool faulty) {
+  expect_twins("ub-capacity?", [](Ub& ub, bool faulty) {
     TBuf<> buffer;
     ub.pipe.InitBuffer(buffer, faulty ? 0 : 1);
   });
-  expect_twins("ub-capacity", [](Ub& ub, bool faulty) {
+  expect_twins("ub-capacity?", [](Ub& ub, bool faulty) {
     TBuf<> buffer;
     ub.pipe.InitBuffer(buffer, faulty ? 3 : 2, 98304);
   });
-  expect_twins("ub-capacity", [](Ub& ub, bool faulty) {
+  expect_twins("ub-capacity?", [](Ub& ub, bool faulty) {
     const auto x = ub.filled<float>(46 * 1024 + (faulty ? 8 : 0));
     Select(x, x[64].ReinterpretCast<uint8_t>(), x, 0, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
   });
@@ -76,18 +74,18 @@ TEST_F(Findings, UbOutOfBounds) {
   const auto adding = [](int count) {
     return [=](Ub& ub, bool faulty) { Adds(ub.filled<float>(20), ub.filled<float>(64), 1, faulty ? count : 24); };
   };
-  expect_twins("ub-out-of-bounds", adding(25));
+  expect_twins("ub-out-of-bounds?", adding(25));
   expect_twins("ub-out-of-bounds", adding(1 << 30));
   expect_twins("ub-out-of-bounds", [](Ub& ub, bool faulty) { ub.filled<float>(8).SetValue(faulty ? -1 : 7, 0); });
-  expect_twins("ub-out-of-bounds",
+  expect_twins("ub-out-of-bounds?",
                [](Ub& ub, bool faulty) { Duplicate(ub.filled<float>(72), 0, faulty ? 9 : 8, 2, 1, 8); });
-  expect_twins("ub-out-of-bounds", [&](Ub& ub, bool faulty) {
+  expect_twins("ub-out-of-bounds?", [&](Ub& ub, bool faulty) {
     DataCopyPad(ub.filled<float>(faulty ? 8 : 16), input, {2, 4, 0, 0, 0}, {});
   });
   expect_twins("ub-out-of-bounds", [](Ub& ub, bool faulty) {
     Gather(ub.filled<float>(1), ub.filled<float>(8), ub.with<uint32_t>({faulty ? 0xFFFFFF00 : 28}), 0, 1);
   });
-  expect_twins("ub-out-of-bounds", [](Ub& ub, bool faulty) {
+  expect_twins("ub-out-of-bounds?", [](Ub& ub, bool faulty) {
     ReduceMax(ub.filled<float>(1), ub.filled<float>(512), ub.filled<float>(faulty ? 8 : 16), 512);
   });
 }
@@ -107,7 +105,7 @@ TEST_F(Findings, GlobalMemoryHasThreeTiers) {
     });
   };
   EXPECT_EQ(copying(false, 112), Rules{});
-  EXPECT_EQ(copying(false, 120), Rules{"gm-out-of-bounds"});
+  EXPECT_EQ(copying(false, 120), Rules{"gm-out-of-bounds?"});
   EXPECT_EQ(copying(true, 96), Rules{});
   EXPECT_EQ(copying(true, 112), Rules{"gm-out-of-bounds?"});
   EXPECT_EQ(copying(true, 120), Rules{"gm-out-of-bounds"});
@@ -160,7 +158,7 @@ TEST_F(Findings, ParamRange) {
 }
 
 TEST_F(Findings, AComparisonMayMaskOffWhatLiesPastItsSource) {
-  expect_twins("ub-out-of-bounds", [](Ub& ub, bool faulty) {
+  expect_twins("ub-out-of-bounds?", [](Ub& ub, bool faulty) {
     const auto bits = ub.filled<uint8_t>(32);
     CompareScalar(bits, ub.with(counting<float>(8)), 3.0F, CMPMODE::LT, faulty ? 9 : 8, 1, {1, 1, 8, 8});
     EXPECT_EQ(bits.GetValue(0), 7);

@@ -172,7 +172,7 @@ TEST_F(Pages, SelectSetsItsMaskWhateverItIsTold) {
 
 TEST_F(Pages, SelectNeedsTheTopOfUbOnThe310P) {
   use(k310P);
-  expect_twins({"ub-capacity"}, [&](Ub& ub, bool faulty) {
+  expect_twins({"ub-capacity?"}, [&](Ub& ub, bool faulty) {
     const auto values = ub.filled<float>(64);
     const auto bits = ub.filled<uint8_t>(256);
     ub.fresh<uint8_t>(device.launch.soc->core().ub_bytes - 8192 - (faulty ? 0 : 512));
@@ -193,7 +193,7 @@ TEST_F(Pages, AnIndexNeedsMoreScratchExceptOnThe950) {
   const auto find = [](Ub& ub, size_t scratch) {
     ReduceMax(ub.fresh<float>(8), ub.with(counting<float>(512)), ub.fresh<float>(scratch), 512, true);
   };
-  expect_twins({"ub-out-of-bounds"}, [&](Ub& ub, bool faulty) { find(ub, faulty ? 16 : 24); });
+  expect_twins({"ub-out-of-bounds?"}, [&](Ub& ub, bool faulty) { find(ub, faulty ? 16 : 24); });
   use(k950);
   expect({}, [&](Ub& ub) { find(ub, 8); });
 }

@@ -96,7 +96,7 @@ TEST(LibraryContract, FindingsNameTheAuthorsLine) {
     line = __LINE__ + 1;
     Sigmoid(ub.filled<float>(8), ub.filled<float>(16), 16);
   });
-  ASSERT_EQ(rules, Rules{"ub-out-of-bounds"});
+  ASSERT_EQ(rules, Rules{"ub-out-of-bounds?"});
   EXPECT_EQ(device.findings[0].line, line);
   EXPECT_THAT(device.findings[0].message, testing::HasSubstr("Sigmoid"));
 }

@@ -92,8 +92,8 @@ Finding wrong_shape(const Session& session, const host::OperatorDescription& op,
                                             has_function ? "InferShape" : "Follow in the OpDef", tensor.label(),
                                             fmt::join(tensor.type.shape, ","), fmt::join(wanted, ",")));
   finding.hint = fmt::format(
-      "a graph allocates the output by this shape, which is often a leftover copy of input 0; to run the kernel all "
-      "the same, give {}",
+      "correct that shape, which is often a leftover copy of input 0; {} lets the kernel run meanwhile, but a graph "
+      "would still allocate the wrong size",
       Option{"output", tensor.name, spec_text({tensor.type.dtype, wanted})});
   finding.tensor = "output " + tensor.label();
   return finding;

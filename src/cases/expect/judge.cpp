@@ -56,6 +56,7 @@ void report_mismatch(Session& session, const Expectation& expectation, const Com
                              tensor.label(), comparison.mismatches, type.elements(), fmt::join(worst.index, ","),
                              worst.actual, worst.expected),
       .tensor = "output " + tensor.label()};
+  finding.damage = {{finding.tensor, comparison.mismatches * size_bits(type.dtype) / 8}};
   for (const engine::TracedElement& traced : session.traced) {
     if (traced.tensor != &tensor || traced.flat_index != worst.flat_index || !traced.store) continue;
     const Note& store = *traced.store;
@@ -71,8 +72,16 @@ void report_mismatch(Session& session, const Expectation& expectation, const Com
                                expectation.evaluate ? "" : "a file does not show how its reference rounds; ",
                                Option{"atol", tensor.name, "NUMBER"});
   }
+  // Rounding does not explain an error that is large beside the values themselves.
+  if (!finding.hint.empty() && !expectation.evaluate &&
+      !(worst.excess <= kNearMiss * std::max(comparison.tolerance.atol, comparison.tolerance.rtol))) {
+    finding.hint = fmt::format(
+        "this is far more than rounding usually makes, so check the kernel and the file; a wider {} would only hide it",
+        Option{"atol"});
+  }
   if (std::ranges::count(session.settings.partial_outputs, tensor.name) != 0 && finding.file.empty())
-    finding.hint = "unwritten memory is not zero; to compare only the output's start, expect only that many values";
+    finding.hint =
+        "the kernel never writes that element; only if the output is shorter by design, expect only that many values";
   blame_estimates(session, tensor, finding);
   session.add(std::move(finding));
 }

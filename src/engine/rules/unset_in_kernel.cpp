@@ -183,6 +183,8 @@ Result<std::vector<Finding>> find_unset_values(Session& session, const BoundOper
     findings.push_back(std::move(*finding));
   if (auto finding = doubts_variables ? BELAY_TRY(inquiry.try_variables()) : std::nullopt)
     findings.push_back(std::move(*finding));
+  // An unset count or offset may leave any part of any output out.
+  for (Finding& finding : findings) finding.damage = {{.leaves_gaps = true}};
   return findings;
 }
 

@@ -108,6 +108,20 @@ Step<Finding> blame_variable_for(Session& session, const BoundOperator& bound, c
              bound.op->tiling_place);
 }
 
+std::optional<Finding> blame_short_array(const host::Tiling& tiling, const NumberField& field,
+                                         std::string_view effect) {
+  const std::string name = field.own_name();
+  const size_t bracket = name.find('[');
+  const auto array = tiling.short_arrays.find(name.substr(0, bracket));
+  if (bracket == std::string::npos || array == tiling.short_arrays.end()) return std::nullopt;
+  const auto index = parse_number<uint64_t>(name.substr(bracket + 1, name.size() - bracket - 2));
+  if (index.value_or(0) < array->second.given_count) return std::nullopt;
+  Finding finding = array->second.warning;
+  finding.severity = Severity::kError;
+  finding.notes.push_back({fmt::format("this makes it an error: {} depends on {}", effect, field.name)});
+  return finding;
+}
+
 bool is_library_tiling(const host::Field& field) {
 #define BELAY_TILING_NAME(Name) #Name,
   constexpr std::string_view kNames[] = {BELAY_LIBRARY_TILINGS(BELAY_TILING_NAME)};
@@ -195,6 +209,7 @@ std::vector<NumberField> unset_fields(const host::Tiling& tiling) {
 Result<Finding> blame_unset_field(Session& session, const BoundOperator& bound, const NumberField& field,
                                   std::string_view effect) {
   const host::Place& saved = bound.report.tiling->data_place;
+  if (auto finding = blame_short_array(*bound.report.tiling, field, effect)) return std::move(*finding);
   if (auto finding = BELAY_TRY(blame_variable_for(session, bound, field, effect))) {
     finding->notes.push_back(
         Note::at(saved.location(), fmt::format("it reaches the kernel in the tiling field {}", field.name)));
@@ -203,7 +218,8 @@ Result<Finding> blame_unset_field(Session& session, const BoundOperator& bound, 
   Finding finding = Finding::at(
       saved.location(), rule::kUninitializedUse, Severity::kError,
       fmt::format("{} depends on the tiling field {}, which the tiling function leaves unset", effect, field.name));
-  finding.hint = "set the field on every path, even to 0; CANN's documentation promises it no value";
+  finding.hint =
+      "set the field on every path, to the value that the kernel needs there; CANN's documentation promises it none";
   return finding;
 }
 

@@ -149,18 +149,32 @@ View compare_register() {
   return {.address = isa::kCompareMaskRegister, .space = Space::kRegister, .type = DataType::kUint8};
 }
 
-}  // namespace
-
-void check_top_scratch(Core& core, const Call& call) {
+// Nothing unless a buffer lies in the top of UB, which the call uses.
+std::optional<isa::event::UsedAsScratch> claim_top_scratch(Core& core, const Call& call, Severity severity) {
   if (arch::kSelectScratchBytes[core.soc().arch()] != 0) require_reserved_ub(core, call);
-  const Pool* pipe = core.buffers.newest_pipe();
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
   const uint64_t scratch_bytes = arch::kSelectScratchBytes[core.soc().arch()];
-  if (pipe == nullptr || pipe->unified.next + scratch_bytes <= ub_bytes || pipe->unified.next > ub_bytes) return;
-  core.report(call, rule::kUbCapacity, Severity::kError,
-              "this form of {} needs the top {} bytes of UB, and the buffers leave {}", call.api, scratch_bytes,
-              ub_bytes - pipe->unified.next);
+  uint64_t taken = 0;
+  for (const Pool& pool : core.buffers.pools) {
+    if (pool.pipe != nullptr) taken = std::max(taken, std::min(pool.unified.next, ub_bytes));
+  }
+  if (taken + scratch_bytes <= ub_bytes || core.chip.launch.checks == check::Level::kOff) return std::nullopt;
+  const auto describe = [&](Finding& finding) {
+    finding.message = fmt::format("this form of {} needs the top {} bytes of UB, and the buffers leave {}", call.api,
+                                  scratch_bytes, ub_bytes - taken);
+    finding.hint = "leave those bytes out of the tiling function's budget";
+    finding.fault = "the top of UB";
+  };
+  const uint64_t begin = ub_bytes - scratch_bytes;
+  return isa::event::UsedAsScratch{
+      {Space::kUnified, begin, taken - begin, call.where},
+      core.reporter.breach(call.where, rule::kUbCapacity, core.chip.launch.has_hooks ? severity : Severity::kError,
+                           describe)};
 }
+
+}  // namespace
+
+void check_top_scratch(Core& core, const Call& call) { claim_top_scratch(core, call, Severity::kError); }
 
 bool is_plain_lanewise(const Core& core, Opcode opcode, bool by_count, const Strided& dst, const View& src0,
                        const View& src1) {
@@ -296,7 +310,9 @@ void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, 
   if (selector != nullptr) follow(core, call, Page::kSelector, selector->type);
   check_form(core, call, {Opcode::kSelect, by_count, false, type, type});
   const bool takes_mask = selector != nullptr && src1 != nullptr;
-  if (takes_mask && !same_bits_each_repeat) check_top_scratch(core, call);
+  const auto scratch =
+      takes_mask && !same_bits_each_repeat ? claim_top_scratch(core, call, Severity::kWarning) : std::nullopt;
+  if (scratch) core.announce(*scratch);
   if (!takes_mask && core.soc().core().calls_ub_bytes != 0) require_reserved_ub(core, call);
 
   uint64_t held = 0;
@@ -314,6 +330,7 @@ void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, 
   issue_vector(core, call, Opcode::kSelect, {operand(dst)},
                {bit_operand(core, bits, lanes, same_bits_each_repeat ? 0 : per_repeat / 8), operand(src0),
                 operand(src1 != nullptr ? *src1 : Strided{immediate(type, held)})});
+  if (scratch) core.announce(*scratch);  // the result may lie there too
 }
 
 void move_compare_mask(const Call& call, const View& tensor, bool to_register) {

@@ -243,7 +243,7 @@ TEST(CubeBasic, EachMemoryHasItsOwnSize) {
                    }});
   };
   EXPECT_EQ(reserve("Ascend910B1", 65536), Rules{});
-  EXPECT_EQ(reserve("Ascend910B1", 65568), Rules{"ub-capacity"});
+  EXPECT_EQ(reserve("Ascend910B1", 65568), Rules{"ub-capacity?"});
   EXPECT_EQ(reserve("Ascend950PR_9599", 131072), Rules{});
 }
 

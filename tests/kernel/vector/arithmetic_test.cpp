@@ -49,7 +49,7 @@ void check_repeat_form() {
         repeats, strides);
     actual = floats_of(memory);
   });
-  EXPECT_THAT(rules, Each("vector-overlap"));
+  EXPECT_THAT(rules, Each("vector-overlap?"));
   RC_ASSERT(actual == std::vector<float>(expected.begin(), expected.end()));
 }
 

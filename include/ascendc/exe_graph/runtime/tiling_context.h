@@ -108,3 +108,6 @@ class TilingContext : public ExtendedKernelContext {
 };
 
 }  // namespace gert
+
+// Last, so that it slows down few headers.
+#include "belay/abi/host/noted_returns.h"

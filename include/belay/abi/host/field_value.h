@@ -24,7 +24,7 @@ struct Setting {
 
 [[gnu::visibility("default")]] void note_setting(const Setting& setting);
 [[gnu::visibility("default")]] void note_short_array(const char* field_name, size_t field_count, size_t given_count,
-                                                     SourceLocation where);
+                                                     void* rest, size_t rest_bytes, SourceLocation where);
 
 template <typename T>
 class FieldValue {
@@ -70,10 +70,12 @@ class FieldArray {
   template <size_t Count>
   FieldArray(const T (&values)[Count], BELAY_CALLER) : values_(values), count_(Count), where_(where) {}
 
-  // CANN reads the field's whole length. From an array known to be shorter, Belay reports that and reads what there is.
+  // CANN reads the field's whole length. From an array known to be shorter, Belay reads what there is and leaves the
+  // rest unset.
   void copy_to(T* field, size_t field_count, const char* field_name) const {
-    if (count_ < field_count) note_short_array(field_name, field_count, count_, where_);
     std::memmove(field, values_, (count_ < field_count ? count_ : field_count) * sizeof(T));
+    if (count_ < field_count)
+      note_short_array(field_name, field_count, count_, field + count_, (field_count - count_) * sizeof(T), where_);
   }
 
  private:
