@@ -164,7 +164,10 @@ void Console::conclude(int status) {
   RunScope scope;
   for (const std::string& file : source_files_)
     (kernel_files_.contains(file) ? scope.run : scope.seen).push_back(real_path(sources_.whole_path(file)));
-  for (UnusedEntry& entry : entries_within(scope, shown_.policy, sources_)) ledger.add(std::move(entry));
+  for (UnusedEntry& entry : entries_within(scope, shown_.policy, sources_)) {
+    // `belay c++` uses the entries of that rule, before the program runs.
+    if (entry.rule != rule::kDeviceCompiler || entry.is_stale) ledger.add(std::move(entry));
+  }
   if (checks == check::Level::kOff || exit_status_for(status) != EXIT_SUCCESS) ledger.keep_only_stale();
   std::string text = to_text(ledger, {}, "belay: ");
   if (!policy.file_to_write.empty()) text += drafts_text(ledger, added_count_, policy.file_to_write);

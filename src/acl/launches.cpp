@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "acl/kernel_run.h"
@@ -21,8 +22,8 @@ using isa::KernelType;
 std::optional<KernelType> debug_kernel_mode;
 uint64_t debug_tiling_key = 0;
 
-std::map<std::pair<uint64_t, std::string>, Body>& cube_sides() {
-  static std::map<std::pair<uint64_t, std::string>, Body> bodies;
+std::map<std::tuple<Side, uint64_t, std::string>, Body>& device_sides() {
+  static std::map<std::tuple<Side, uint64_t, std::string>, Body> bodies;
   return bodies;
 }
 
@@ -51,6 +52,16 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                   fmt::format("of {} has {} blocks, outside 1 to {}", name, blocks, arch::kMaxBlockDim));
   }
   run.blocks = static_cast<uint32_t>(blocks);
+  if (run.kernel.body == nullptr) {
+    const auto vector_side = device_sides().find({Side::kVector, run.kernel.unit, run.kernel.instance});
+    if (vector_side == device_sides().end()) {
+      return refuse(call, rule::kRuntimeMisuse,
+                    fmt::format("of {} is hidden from the device compiler, so this instance of the template was not "
+                                "built; launch it outside any test of __NPU_ARCH__ or __CCE_AICORE__",
+                                name));
+    }
+    run.kernel.body = vector_side->second;
+  }
   const machine::CoreMix mix = machine::core_mix(run.kernel.type, *run.soc);
   if (mix.cube == 0) return true;
   if (mix.vector != 0 && run.blocks > run.soc->cube_cores) {
@@ -58,8 +69,8 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                   fmt::format("of the mixed kernel {} has {} blocks, and {} has {} groups of cube and vector cores",
                               name, blocks, run.soc->name, run.soc->cube_cores));
   }
-  const auto cube_side = cube_sides().find({run.kernel.unit, run.kernel.instance});
-  if (cube_side == cube_sides().end()) {
+  const auto cube_side = device_sides().find({Side::kCube, run.kernel.unit, run.kernel.instance});
+  if (cube_side == device_sides().end()) {
     return refuse(call, rule::kUnsupportedApi,
                   fmt::format("of {} needs cube cores, and the kernel was not built for them; declare it __cube__ or "
                               "__mix__, and launch it outside any test of the core's kind",
@@ -159,7 +170,9 @@ void* take_workspace(const void* workspace, const char* soc) {
   return first + (*arch::find_soc(soc))->core().system_workspace_bytes;
 }
 
-void add_cube_side(uint64_t unit, const char* instance, Body body) { cube_sides()[{unit, instance}] = body; }
+void add_side(Side side, uint64_t unit, const char* instance, Body body) {
+  device_sides()[{side, unit, instance}] = body;
+}
 
 void set_kernel_mode(KernelType type) { debug_kernel_mode = type; }
 void set_tiling_key(uint64_t key) { debug_tiling_key = key; }

@@ -61,6 +61,10 @@ constexpr Feature kResetsLoadPadding    {0, 0, 1, 0, 1};
 constexpr Feature kResetsLoadBoundary   {0, 0, 1, 0, 0};
 constexpr Feature kResetsDequantScale   {0, 0, 0, 0, 1};
 
+// ---- The device compiler
+constexpr Feature kKnownScalarLimits    {0, 1, 1, 1, 0};  // it refuses double, and floating to or from unsigned
+constexpr Feature kOnlyConstexprGlobals {0, 1, 0, 0, 0};  // it cannot address any other global variable
+
 // ---- Copies
 constexpr Feature kSignedCopyGaps       {0, 0, 0, 0, 1};  // DataCopyExtParams has 64-bit strides, which may step back
 constexpr Feature kCopyPad              {0, 0, 1, 1, 1};

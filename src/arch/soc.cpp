@@ -155,10 +155,9 @@ std::string_view macro_for_ub_option(std::string_view option) {
                                                             : "";
 }
 
-std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side) {
+std::vector<std::string> header_macros(const Soc& soc) {
   const Core& core = soc.core();
   const std::pair<std::string_view, uint32_t> figures[] = {
-      {"__NPU_ARCH__", static_cast<uint32_t>(core.arch)},
       {"BELAY_UB_BYTES", core.ub_bytes},
       {"BELAY_L1_BYTES", core.l1_bytes},
       {"BELAY_L0A_BYTES", core.l0a_bytes},
@@ -169,9 +168,15 @@ std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side) {
       {"BELAY_HAS_FIXPIPE", core.fixpipe_bytes != 0},
       {"BELAY_HAS_WIDE_COPY_FIELDS", soc.has(kWideCopyFields)},
       {"BELAY_HAS_EXTENDED_CALLS", soc.has(kExtendedCalls)}};
-  std::vector flags{fmt::format("-D__CCE_AICORE__={}", core.version.substr(1)),
-                    fmt::format("-D__DAV_{}__", core.version)};
-  for (const auto& [name, value] : figures) flags.push_back(fmt::format("-D{}={}", name, value));
+  return mapped(figures, [](const auto& figure) { return fmt::format("-D{}={}", figure.first, figure.second); });
+}
+
+std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side) {
+  const Core& core = soc.core();
+  std::vector<std::string> flags = header_macros(soc);
+  flags.insert(flags.end(),
+               {fmt::format("-D__NPU_ARCH__={}", static_cast<uint32_t>(core.arch)),
+                fmt::format("-D__CCE_AICORE__={}", core.version.substr(1)), fmt::format("-D__DAV_{}__", core.version)});
   if (!core.separate_vector_cores) return flags;
   const char* side = cube_side ? "CUBE" : "VEC";
   flags.insert(flags.end(), {fmt::format("-D__DAV_{}_{}__", core.version, side), fmt::format("-D__DAV_{}__", side)});

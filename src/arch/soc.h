@@ -84,7 +84,9 @@ const Soc& with_reserved_ub_freed(const Soc& soc, uint8_t switches);
 // The macro by which a kernel learns of such an option of the vendor's compiler, as a -D flag; empty for any other.
 std::string_view macro_for_ub_option(std::string_view option);
 
-// The -D flags of one side of a kernel: the vendor's compiler's macros, and what the kernel headers need of this table.
+// The -D flags that give the kernel headers what they need of this table.
+std::vector<std::string> header_macros(const Soc& soc);
+// Those, and the macros that the vendor's compiler defines for one side of a kernel. Host code does not see these.
 std::vector<std::string> kernel_macros(const Soc& soc, bool cube_side);
 
 }  // namespace belay::arch

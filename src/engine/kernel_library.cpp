@@ -49,13 +49,19 @@ Result<KernelSource> source_of(const Session& session, const BoundOperator& boun
                        session.workbench.host->description.structs, session.settings.debug, tiling.selection}};
 }
 
-std::optional<std::vector<NamedPlace>> variables_in_doubt(const LoadKernel& sides) {
+// Of both sides together.
+toolchain::CodeNotes notes_on(const LoadKernel& sides) {
+  toolchain::CodeNotes notes = toolchain::notes_in(sides.vector_side).value_or(toolchain::CodeNotes{});
+  if (sides.cube_side.empty()) return notes;
+  const toolchain::CodeNotes cube = toolchain::notes_in(sides.cube_side).value_or(toolchain::CodeNotes{});
+  notes.doubts = notes.doubts && cube.doubts ? std::optional(*notes.doubts + *cube.doubts) : std::nullopt;
+  for (const Finding& refusal : cube.refusals) add_once(notes.refusals, refusal);
+  return notes;
+}
+
+std::vector<NamedPlace> variables_in_doubt(std::string_view doubts) {
   std::set<std::string> lines;
-  for (const std::string& side : {sides.vector_side, sides.cube_side}) {
-    const std::optional<std::string> doubts = side.empty() ? "" : toolchain::doubts_in(side);
-    if (!doubts) return std::nullopt;
-    for (const std::string_view line : split(*doubts, '\n')) lines.emplace(line);
-  }
+  for (const std::string_view line : split(doubts, '\n')) lines.emplace(line);
   lines.erase("");
   return mapped(lines, [](const std::string& line) {
     const size_t space = line.find(' ');
@@ -85,7 +91,9 @@ Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host
     if (!traits) return {};
   }
   built.traits = *traits;
-  built.variables_in_doubt = variables_in_doubt(built.sides);
+  toolchain::CodeNotes notes = notes_on(built.sides);
+  if (notes.doubts) built.variables_in_doubt = variables_in_doubt(*notes.doubts);
+  built.findings = std::move(notes.refusals);
   for (const auto& finding : {find_misordered_arguments(choice, *bound.signature),
                               find_wrong_struct(project, host, bound.op->type, tiling)}) {
     if (finding) built.findings.push_back(*finding);

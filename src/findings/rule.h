@@ -20,6 +20,7 @@
   X(kCrash, "crash")                                  \
   X(kCrossCoreDeadlock, "cross-core-deadlock")        \
   X(kCubeTilingInvalid, "cube-tiling-invalid")        \
+  X(kDeviceCompiler, "device-compiler")               \
   X(kEventLimit, "event-limit")                       \
   X(kFlagUnpaired, "flag-unpaired")                   \
   X(kGmCoreRace, "gm-core-race")                      \

@@ -48,16 +48,16 @@ Result<cache::Product> compile_and_link(const Recipe& recipe, const std::optiona
   const fs::path library = scratch.path() / "library.so";
   Command link{"-shared", "-Wl,--no-undefined", "-o", library};
   std::optional inputs = cache::Observations(recipe.directory);
-  std::optional<std::string> doubts;
+  std::optional<CodeNotes> notes;
   for (const cache::Product& object : BELAY_TRY(build_objects(recipe, scratch.path() / "unit", started_ns))) {
     link.push_back(object.path);
-    if (recipe.lists_doubts && !doubts) doubts = doubts_in(object.path);
+    if (recipe.device != nullptr && !notes) notes = notes_in(object.path);
     if (!object.inputs) inputs.reset();
     if (inputs) inputs->add_all(*object.inputs);
   }
   BELAY_TRY(run_compiler(recipe.directory, concatenated({linker_choice(), link, recipe.link_flags, link_flags()})));
   const std::string contents = BELAY_TRY(cache::in_cache(read_file(library)));
-  return entry.keep(doubts ? with_doubts(contents, *doubts) : contents, std::move(inputs), started_ns);
+  return entry.keep(notes ? with_notes(contents, *notes) : contents, std::move(inputs), started_ns);
 }
 
 struct Provenance {

@@ -24,6 +24,7 @@ std::set<int> lines_named(std::string_view errors) {
 process::Command Fallbacks::flags() const {
   process::Command flags;
   if (has_plain_fields_) flags.emplace_back("-DBELAY_PLAIN_FIELDS");
+  if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
   return flags;
@@ -31,6 +32,9 @@ process::Command Fallbacks::flags() const {
 
 bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   const auto names = [&](std::string_view word) { return errors.find(word) != std::string_view::npos; };
+  // GCC takes no attribute before `template`, or between a function's parameters and its body.
+  if (!is_unmarked_ && (names("attributes are not allowed on a function-definition") || names("__aicore__ template")))
+    return is_unmarked_ = true;
   const bool blames_fields = !has_plain_fields_ && (names("WatchedField") || names("GivenField") ||
                                                     names("BelayField") || names("BelayGiven"));
   has_plain_fields_ |= blames_fields;

@@ -84,6 +84,8 @@ Recipe host_recipe(const project::Project& project, const Command& own_flags, bo
   Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(), for_debugger);
   // The debug information gives the local variables, and the fields of a plain tiling struct.
   append(recipe.flags, {"-O0", "-g", "-DBELAY_CHECK_SETTERS", "-fsanitize=signed-integer-overflow"});
+  // CANN builds the host side with plain GCC. The author's own flag comes before ours.
+  recipe.flags.erase(std::ranges::find(recipe.flags.rbegin(), recipe.flags.rend(), "-fpermissive").base() - 1);
   append(recipe.flags, own_flags);
   recipe.flag_choices = {variable_flags(UnsetVariables::kFilled), array_flags(false)};
   recipe.link_flags = filling_link_flags();
@@ -210,6 +212,8 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
   recipe.may_have_assertions = std::ranges::any_of(project.kernel_files, [](const project::SourceFile& file) {
     return file.text.find("ASSERT") != std::string::npos;
   });
+  // The other builds only repeat this one.
+  if (variant.unset == UnsetVariables::kLoud) recipe.device = &soc;
   recipe.prelude = {kernel_prelude(!tiling_struct.empty()), kPlainKernelBuilds};
   recipe.units.push_back({.text = std::move(text), .has_prelude = true});
   return build(recipe, "the kernel", settings.assumptions);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <thread>
@@ -13,7 +14,9 @@
 #include "base/termination.h"
 #include "base/text.h"
 #include "cache/cache_store.h"
+#include "process/wire.h"
 #include "toolchain/compiler.h"
+#include "toolchain/device/refusals.h"
 #include "toolchain/fallbacks.h"
 #include "toolchain/header_search.h"
 
@@ -26,7 +29,7 @@ constexpr const char* kCompilerVariables[] = {"CPATH",         "CPLUS_INCLUDE_PA
 constexpr std::string_view kEndOfSearchList = "End of search list.\n";
 // In the names of the files that Belay writes for the compiler. Their text is in the key.
 constexpr std::string_view kGenerated = ".belay-generated.";
-constexpr std::string_view kDoubtsMark = "\nvariables in doubt:\n";
+constexpr std::string_view kNotesMark = "\nnotes on the code:\n";
 // Clang's precompiled headers are refused once a file's time changes, and so are of no use in a cache.
 constexpr std::string_view kGccPrecompiledMagic = "gpch";
 
@@ -39,6 +42,18 @@ std::string with_whole_paths(std::string_view output, const fs::path& directory)
                         line.substr(head.size()));
   }
   return replaced(text, kCompilersDirectory, directory.native());
+}
+
+// The flags that say what the source means, which any compiler takes.
+Command preprocessor_part(const Command& flags) {
+  Command part;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const bool is_kept = std::ranges::any_of(std::array{"-D", "-U", "-I", "-i", "-std="},
+                                             [&](const char* start) { return flags[i].starts_with(start); });
+    if (is_kept) part.push_back(flags[i]);
+    if (is_kept && i + 1 < flags.size() && !flags[i + 1].starts_with('-')) part.push_back(flags[++i]);
+  }
+  return part;
 }
 
 class ObjectBuild {
@@ -100,6 +115,11 @@ class ObjectBuild {
     if (unit.file.empty()) BELAY_TRY(cache::in_cache(write_file(source, {unit.text})));
     Command arguments = recipe_.flags;
     for (const FlagChoices& choices : recipe_.flag_choices) append(arguments, first_accepted(compiler(), choices));
+    std::optional<device::Compilation> checked;
+    if (recipe_.device != nullptr && unit.has_prelude) {
+      checked.emplace(device::Compilation{*recipe_.device, compiler(), recipe_.directory, stem + ".ssa"});
+      append(arguments, checked->flags());
+    }
     if (recipe_.lists_doubts && unit.has_prelude) append(arguments, listing_flags(arguments, stem + ".tree"));
     if (unit.has_prelude) append(arguments, {"-include", stem_ + "h"});
     if (unit.has_prelude && cache::changed_at_ns(stem_ + "h.gch") != 0) arguments.emplace_back("-fpch-deps");
@@ -111,8 +131,15 @@ class ObjectBuild {
     if (unit.has_prelude) search.add_source(recipe_.prelude.text, {});
     const std::string rule = BELAY_TRY(cache::in_cache(read_file(stem + ".d")));
     std::string object = BELAY_TRY(cache::in_cache(read_file(stem + ".o")));
-    if (const auto code = read_file(stem + ".tree")) object = with_doubts(object, variables_in_doubt(*code));
-    return kept.keep(object, observe(parse_dependencies(rule), search), started_ns_);
+    std::vector<std::string> files = parse_dependencies(rule);
+    std::erase_if(files, [](const std::string& file) { return file.find(kGenerated) != std::string::npos; });
+    if (checked) {
+      CodeNotes notes{.refusals = checked->refusals(
+                          files, concatenated({preprocessor_part(recipe_.flags), {"-include", stem_ + "h", source}}))};
+      if (const auto code = read_file(stem + ".tree")) notes.doubts = variables_in_doubt(*code);
+      object = with_notes(object, notes);
+    }
+    return kept.keep(object, observe(files, search), started_ns_);
   }
 
   // The object is kept under the key of the first try, so the next run makes none.
@@ -128,7 +155,6 @@ class ObjectBuild {
   std::optional<cache::Observations> observe(const std::vector<std::string>& files, HeaderSearch& search) const {
     cache::Observations inputs(recipe_.directory);
     for (const std::string& file : std::set(files.begin(), files.end())) {
-      if (file.find(kGenerated) != std::string::npos) continue;
       inputs.add_file(file);
       const auto text = read_file(recipe_.directory / file);
       if (!text) return std::nullopt;
@@ -159,14 +185,16 @@ std::vector<std::string> key_of(const Recipe& recipe) {
   return key;
 }
 
-std::optional<std::string> doubts_in(const fs::path& product) {
+std::optional<CodeNotes> notes_in(const fs::path& product) {
   const std::string contents = cache::load_cached(product).value_or("");
-  const size_t mark = contents.rfind(kDoubtsMark);
-  return mark == std::string::npos ? std::nullopt : std::optional(contents.substr(mark + kDoubtsMark.size()));
+  const size_t mark = contents.rfind(kNotesMark);
+  if (mark == std::string::npos) return std::nullopt;
+  auto notes = process::decode<CodeNotes>(std::string_view(contents).substr(mark + kNotesMark.size()));
+  return notes ? std::optional(std::move(*notes)) : std::nullopt;
 }
 
-std::string with_doubts(std::string_view code, std::string_view doubts) {
-  return fmt::format("{}{}{}", code, kDoubtsMark, doubts);
+std::string with_notes(std::string_view code, const CodeNotes& notes) {
+  return fmt::format("{}{}{}", code, kNotesMark, process::encode(notes));
 }
 
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments) {

@@ -4,7 +4,9 @@
 // checkout lies, and serves every copy of it.
 #pragma once
 
+#include "arch/soc.h"
 #include "cache/entry.h"
+#include "findings/finding.h"
 #include "process/process.h"
 #include "toolchain/variable_checks.h"
 
@@ -34,16 +36,23 @@ struct Recipe {
   std::vector<Unit> units;
   Prelude prelude;
   std::vector<FlagChoices> flag_choices;
-  bool lists_doubts = false;         // for doubts_in
-  bool may_have_assertions = false;  // for Fallbacks
+  bool lists_doubts = false;          // for CodeNotes
+  const arch::Soc* device = nullptr;  // if the unit with the prelude is to keep this SoC's limits for device code
+  bool may_have_assertions = false;   // for Fallbacks
 };
 
 // What decides every object of the recipe, apart from its directory and the files that it reads.
 std::vector<std::string> key_of(const Recipe& recipe);
 
-// The variables_in_doubt of an object or a library, which follow its code in the file. Nothing if it has no list.
-std::optional<std::string> doubts_in(const fs::path& product);
-std::string with_doubts(std::string_view code, std::string_view doubts);
+// What the compiler's listings have shown of an object or a library. It follows the code in the file, so that the cache
+// keeps it too.
+struct CodeNotes {
+  std::optional<std::string> doubts;  // its variables_in_doubt; nothing if the compiler cannot tell
+  std::vector<Finding> refusals;      // what the device compiler would refuse
+};
+
+std::optional<CodeNotes> notes_in(const fs::path& product);
+std::string with_notes(std::string_view code, const CodeNotes& notes);
 
 // Gives what it printed. The error is the compiler's own text, with whole paths.
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments);

@@ -24,7 +24,7 @@ class LastingWorker : public testing::Test {
                        context->GetWorkspaceSizes(1)[0] = 17 << 20;)",
           .host_extras = "#include <unistd.h>\nstatic int calls = 0;",
           .kernel = R"(#include <initializer_list>
-static int calls = 0;
+static int calls = 0;  // belay: ignore device-compiler
 extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   GET_TILING_DATA(data, tiling);
   if (data.deed == 3) *reinterpret_cast<volatile int*>(data.deed) = 1;

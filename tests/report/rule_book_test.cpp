@@ -142,6 +142,17 @@ TEST(RuleBook, TheExampleWithoutAPipeRunsToo) {
   EXPECT_THAT(answer.json, HasSubstr("vector core 1"));
 }
 
+TEST(RuleBook, TheDeviceFunctionIsCompiledToo) {
+  const RulePage page = *report::find_rule("device-compiler");
+  const Project folder;
+  for (const bool is_faulty : {true, false}) {
+    folder.write("main.asc", part_of(page, "device function", is_faulty) +
+                                 "__global__ __vector__ void mean(float* x) { *x = Mean(*x, 3); }");
+    const std::string output = belay({"c++", "-fsyntax-only", folder.root() / "main.asc"}).output;
+    EXPECT_TRUE(is_faulty ? output.find("[device-compiler]") != std::string::npos : output.empty()) << output;
+  }
+}
+
 TEST(RuleBook, TheBuildsExampleRunsToo) {
   const RulePage page = *report::find_rule("build-assumed");
   const ExamplePart& part = page.example[0];
@@ -184,7 +195,7 @@ TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
     EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
                 page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed" ||
-                page.id == "state-uninitialized")
+                page.id == "state-uninitialized" || page.id == "device-compiler")
         << page.id;
 }
 

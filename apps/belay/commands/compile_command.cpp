@@ -1,6 +1,8 @@
 // `belay c++` and `belay aclnn`: the commands that build for programs.
 #include "base/text.h"
 #include "commands/commands.h"
+#include "findings/finding_log.h"
+#include "findings/policy_variables.h"
 #include "scaffold/aclnn_package.h"
 #include "toolchain/program/program_build.h"
 
@@ -19,6 +21,24 @@ Status check_outputs(const toolchain::CompilerArguments& arguments) {
                                    mapped(arguments.inputs, [](const auto& input) { return fs::path(input.path); }));
 }
 
+// The user's policy applies as it does when the program runs. False if an error is left.
+Result<bool> show_refusals(const std::vector<Finding>& refusals) {
+  if (refusals.empty()) return true;
+  SourceLines sources(real_path("."));
+  FindingLog log(BELAY_TRY(policy_from_variables()), sources);
+  BELAY_TRY(log.policy.read_files(sources.root()));
+  for (const Finding& refusal : refusals) {
+    if (!refusal.file.empty()) BELAY_TRY(log.policy.read_files(real_path(refusal.file).parent_path()));
+    log.add(refusal);
+  }
+  for (const Finding& finding : log.findings) fmt::print(stderr, "{}\n", trim(to_text(finding, sources)));
+  if (!log.policy.file_to_write.empty())
+    fmt::print(stderr, "{}", BELAY_TRY(write_drafts(log.ledger, log.policy.file_to_write)));
+  if (!has_error(log.findings)) return true;
+  fmt::print(stderr, "belay: to build it for Belay all the same, set BELAY_WARN={}\n", name_of(rule::kDeviceCompiler));
+  return false;
+}
+
 }  // namespace
 
 Result<int> compile(const process::Command& arguments) {
@@ -27,7 +47,7 @@ Result<int> compile(const process::Command& arguments) {
     return error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
   BELAY_TRY(check_outputs(parsed));
   const auto show = [](std::string_view messages) { fmt::print(stderr, "{}\n", messages); };
-  return BELAY_TRY(toolchain::build_program(parsed, show)) ? kExitPassed : kExitBadInput;
+  return BELAY_TRY(toolchain::build_program(parsed, {show, show_refusals})) ? kExitPassed : kExitBadInput;
 }
 
 Action add_aclnn(CLI::App& command) {

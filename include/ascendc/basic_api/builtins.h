@@ -17,9 +17,22 @@
 #define __global__ \
   __belay_kernel__(ASCENDC_CUBE_ONLY, HAVE_WORKSPACE, HAVE_TILING, ASCENDC_CPU_DEBUG, BELAY_BUILD_SWITCHES)
 #define __aicore__ __aicore__
+#define __host__ __host__
+#define __host_aicore__ __host__ __aicore__
+#else
+// The attribute changes nothing. It shows in GCC's listing which functions are device code.
+#ifdef BELAY_OPERATOR_KERNEL
+#define __global__ __attribute__((no_icf))
 #else
 #define __global__
+#endif
+#if defined(BELAY_OPERATOR_KERNEL) && !defined(BELAY_UNMARKED)
+#define __aicore__ __attribute__((no_icf))
+#else
 #define __aicore__
+#endif
+#define __host__
+#define __host_aicore__ __aicore__
 #define __vector__
 #define __cube__
 #define __mix__(cube, vector)
@@ -27,8 +40,6 @@
 #endif
 
 #define __schedmode__(mode)
-#define __host__
-#define __host_aicore__
 #define __gm__
 #define __ubuf__
 #define __local_mem__

@@ -1,7 +1,8 @@
 // What `belay c++` puts before a source, for the code that it rewrites the source into:
 //
 //   __global__ void add(GM_ADDR x) { ... }    void add(GM_ADDR x) {
-//                                               enter<UNIT>({"add", ...}, [x]() mutable { ... }, {named("x", x)}); }
+//                                               enter<UNIT, SIDE>({"add", ...}, [x]() mutable { ... }, {named("x",
+//                                               x)}); }
 //   add<<<8, 0, stream>>>(x);                 add(x), start(here, 8, 0, stream);
 //
 // So the compiler itself resolves overloads, deduces template arguments and converts each argument.
@@ -22,21 +23,21 @@ void run_body(const void* arguments) {
   (*reinterpret_cast<Closure*>(copy))();
 }
 
-// Of the cube side's static initialisers only those with a priority are kept; the others are the host's, and would run
+// Of a device side's static initialisers only those with a priority are kept; the others are the host's, and would run
 // twice. In a template, each compiler takes the priority in only one of the two forms.
-template <uint64_t Unit, typename Closure>
-struct CubeSide {
+template <uint64_t Unit, Side Built, typename Closure>
+struct DeviceSide {
 #ifdef __clang__
-  [[gnu::constructor(101), gnu::used]] static void announced() { CubeSide(); }
+  [[gnu::constructor(101), gnu::used]] static void announced() { DeviceSide(); }
 #else
-  static CubeSide announced;
+  static DeviceSide announced;
 #endif
-  CubeSide() { add_cube_side(Unit, typeid(Closure).name(), &run_body<Closure>); }
+  DeviceSide() { add_side(Built, Unit, typeid(Closure).name(), &run_body<Closure>); }
 };
 
 #ifndef __clang__
-template <uint64_t Unit, typename Closure>
-[[gnu::init_priority(101)]] CubeSide<Unit, Closure> CubeSide<Unit, Closure>::announced;
+template <uint64_t Unit, Side Built, typename Closure>
+[[gnu::init_priority(101)]] DeviceSide<Unit, Built, Closure> DeviceSide<Unit, Built, Closure>::announced;
 #endif
 
 template <typename T>
@@ -48,16 +49,14 @@ Argument named(const char* name, const T& value) {
   }
 }
 
-template <uint64_t Unit, typename Closure>
+template <uint64_t Unit, Side Built, typename Closure>
 void enter(Kernel kernel, Closure body, std::initializer_list<Argument> arguments = {}) {
-#ifdef __DAV_CUBE__
-  static_cast<void>(&CubeSide<Unit, Closure>::announced);
-#endif
+  if constexpr (Built >= Side::kVector) static_cast<void>(&DeviceSide<Unit, Built, Closure>::announced);
   if (is_on_core()) return body();
   kernel.has_hooks = ::belay::kernel::kHasHooks;
   kernel.unit = Unit;
   kernel.instance = typeid(Closure).name();
-  kernel.body = &run_body<Closure>;
+  if constexpr (Built != Side::kHost) kernel.body = &run_body<Closure>;
   prepare(kernel, &body, sizeof(body), arguments);
 }
 

@@ -3,7 +3,6 @@
 
 // Operators rely on CANN's headers to bring these in.
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <iostream>

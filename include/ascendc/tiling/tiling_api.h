@@ -1,6 +1,9 @@
 // The host side of the high-level API.
 #pragma once
 
+// Operators rely on it. CANN has it here, and not in the headers of register/.
+#include <cmath>
+
 #include "exe_graph/runtime/tiling_context.h"
 #include "lib/matmul/bmm_tiling.h"
 #include "lib/select/selectwithbytesmask_tiling.h"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "toolchain/device/listing.h"
 
 namespace belay::toolchain {
 namespace {
@@ -111,9 +112,13 @@ ProgramSource::ProgramSource(std::string preprocessed) : text_(std::move(preproc
     const std::string_view text = tokens[i].text;
     if (project::opens_launch(tokens, i)) {
       read_launch(i);
-    } else if (is_one_of(text, {"__aicore__", "__vector__", "__cube__", kWorkspaceMarker})) {
+    } else if (text == "__aicore__") {
+      mark_as_device_code(i);
+      read_device_function(i);
+    } else if (is_one_of(text, {"__host__", "__vector__", "__cube__", kWorkspaceMarker})) {
       erase(tokens.subspan(i, 1));
     } else if (is_one_of(text, {"__mix__", kKernelMarker}) && spells(tokens, i + 1, "(")) {
+      if (text == kKernelMarker) mark_as_device_code(i);
       erase(tokens.subspan(i, std::min(closing_bracket(tokens, i + 1) + 1, tokens.size()) - i));
       if (text == kKernelMarker) read_kernel(i);
     }
@@ -136,6 +141,8 @@ void ProgramSource::read_tokens() {
       const bool is_belays = file.find("/include/ascendc/") != std::string_view::npos ||
                              file.find("/include/belay/") != std::string_view::npos;
       if (all[i + 3].text == "1") is_authors.push_back(!is_belays && all[i + 4].text != "3");
+      if (is_authors.back() && all[i + 3].text == "1")
+        add_once(authors_files_, std::string(file.substr(1, file.size() - 2)));
       if (all[i + 3].text == "2" && is_authors.size() > 1) is_authors.pop_back();
     }
   }
@@ -179,6 +186,7 @@ void ProgramSource::read_kernel(size_t marker) {
       .body = tokens.subspan(at, closing_bracket(tokens, at) + 1 - at),
       .is_cube_only = !has(switches, "ASCENDC_CUBE_ONLY"),
       .is_cpu_debug = !has(switches, "ASCENDC_CPU_DEBUG")});
+  device_bodies_.push_back(kernel.body.subspan(1, kernel.body.size() - 2));
   kernel.name = name_ending(kernel.heading);
   for (const Token& token : switches.subspan(std::min<size_t>(2, switches.size()))) {
     if (token.text == "(" || !kernel.build_switches.empty()) kernel.build_switches += on_one_line(token.text);
@@ -190,6 +198,45 @@ void ProgramSource::read_kernel(size_t marker) {
     if (is_one_of(token.text, {"__func__", "__FUNCTION__"}))
       edits_.push_back({token.text, fmt::format("\"{}\"", kernel.name)});
   }
+}
+
+// GCC takes no attribute before `template`, or just before a body.
+void ProgramSource::mark_as_device_code(size_t marker) {
+  const bool takes_attribute = marker + 1 < tokens_.size() && !is_one_of(tokens_[marker + 1].text, {"template", "{"});
+  edits_.push_back({tokens_[marker].text, std::string(takes_attribute ? device::kDeviceAttribute : "")});
+}
+
+// The host needs the body of a function that it may call, or that gives a constant or a type.
+void ProgramSource::read_device_function(size_t marker) {
+  const TokenSpan tokens = tokens_;
+  size_t first = marker;
+  while (first > 0 && !is_one_of(tokens[first - 1].text, {";", "{", "}"})) --first;
+  bool has_initialisers = false;
+  size_t at = marker;
+  for (; at < tokens.size() && tokens[at].text != ";"; ++at) {
+    if (tokens[at].text == "{" && (!has_initialisers || is_one_of(tokens[at - 1].text, {")", "}"}))) break;
+    if (!is_one_of(tokens[at].text, {"(", "{"})) continue;
+    at = closing_bracket(tokens, at);
+    has_initialisers |= spells(tokens, at, "):");
+  }
+  if (!spells(tokens, at, "{") || closing_bracket(tokens, at) == tokens.size()) return;
+  const auto is_needed = [](const Token& word) {
+    return is_one_of(word.text, {"__host__", "constexpr", "auto", "[", kKernelMarker});
+  };
+  const TokenSpan heading = tokens.subspan(first, at - first);
+  if (std::none_of(heading.begin(), std::ranges::find(heading.subspan(marker - first), "(", &Token::text), is_needed))
+    device_bodies_.push_back(tokens.subspan(at + 1, closing_bracket(tokens, at) - at - 1));
+}
+
+std::vector<std::string_view> ProgramSource::hosts_words() const {
+  std::vector<std::string_view> words;
+  auto body = device_bodies_.begin();
+  for (const Token& token : authors_tokens_) {
+    const char* at = token.text.data();
+    while (body != device_bodies_.end() && (body->empty() || body->back().text.data() < at)) ++body;
+    if (body == device_bodies_.end() || at < body->front().text.data()) words.push_back(token.text);
+  }
+  return words;
 }
 
 // Whatever is malformed is left for the compiler to complain of.
@@ -213,20 +260,26 @@ void ProgramSource::erase(TokenSpan tokens) {
 }
 
 std::string ProgramSource::to_standard_cpp(std::span<const kernel::Declarations> declared, bool auto_sync,
-                                           std::string_view soc, uint64_t unit) const {
-  std::vector<Edit> edits = edits_;
+                                           std::string_view soc, uint64_t unit, program::Side side) const {
+  // Of two edits in one place, the first holds.
+  std::vector<Edit> edits;
+  for (const TokenSpan body : side == program::Side::kHost ? device_bodies_ : std::vector<TokenSpan>()) {
+    for (const Token& token : body) edits.push_back({token.text, project::blanked(token.text)});
+    if (!body.empty()) edits[edits.size() - body.size()].text += " __builtin_trap();";
+  }
+  edits.insert(edits.end(), edits_.begin(), edits_.end());
   const std::vector<project::DeviceFunction> not_inline = not_inline_functions();
   const std::string list = not_inline.empty() ? "" : project::source_function_list(not_inline, "belay_not_inline");
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
     const auto [captures, arguments] = captures_and_arguments_of(kernel, soc);
-    edits.push_back(
-        {kernel.body.front().text,
-         fmt::format("{{ {}::belay::program::enter<{}U>({{\"{}\", \"{}\", ::belay::isa::KernelType({}), {}, {}, "
-                     "::belay::SourceLocation::here(), {}, {}}}, [{}]() mutable {{",
-                     list, unit, kernel.name, soc, static_cast<int>(declared[i].type()),
-                     declared[i].default_type.has_value(), auto_sync, list.empty() ? "nullptr" : "belay_not_inline",
-                     kernel.build_switches, captures)});
+    edits.push_back({kernel.body.front().text,
+                     fmt::format("{{ {}::belay::program::enter<{}U, ::belay::program::Side({})>({{\"{}\", \"{}\", "
+                                 "::belay::isa::KernelType({}), {}, {}, "
+                                 "::belay::SourceLocation::here(), {}, {}}}, [{}]() mutable {{",
+                                 list, unit, static_cast<int>(side), kernel.name, soc,
+                                 static_cast<int>(declared[i].type()), declared[i].default_type.has_value(), auto_sync,
+                                 list.empty() ? "nullptr" : "belay_not_inline", kernel.build_switches, captures)});
     edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", arguments)});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "belay/abi/program/program.h"
 #include "kernel/declarations.h"
 #include "project/not_inline.h"
 #include "project/tokens.h"
@@ -47,11 +48,15 @@ class ProgramSource {
   const std::vector<ProgramKernel>& kernels() const { return kernels_; }
   // All but the directives, and what came from the system's headers or from Belay's.
   TokenSpan authors_tokens() const { return authors_tokens_; }
+  // Those of them that are outside the bodies of kernels and of functions for the device alone.
+  std::vector<std::string_view> hosts_words() const;
+  // The files that those came from.
+  const std::vector<std::string>& authors_files() const { return authors_files_; }
 
   // `declared` has one entry for each kernel. `unit` tells this source from the program's others. Every line keeps its
-  // number.
+  // number. For the host alone, the bodies of device code are left out.
   std::string to_standard_cpp(std::span<const kernel::Declarations> declared, bool auto_sync, std::string_view soc,
-                              uint64_t unit) const;
+                              uint64_t unit, program::Side side = program::Side::kHostAndVector) const;
 
  private:
   // `text` takes the place of a token, or goes before an empty one.
@@ -70,13 +75,17 @@ class ProgramSource {
   void read_tokens();
   std::vector<project::DeviceFunction> not_inline_functions() const;
   void read_kernel(size_t marker);
+  void read_device_function(size_t marker);
   void read_launch(size_t opening);
   void erase(TokenSpan tokens);
+  void mark_as_device_code(size_t marker);
 
   std::string text_;
   std::vector<Token> tokens_;
   std::vector<Token> authors_tokens_;
   std::vector<LineMarker> markers_;
+  std::vector<std::string> authors_files_;
+  std::vector<TokenSpan> device_bodies_;  // without their braces
   std::vector<ProgramKernel> kernels_;
   std::vector<Edit> edits_;
 };

@@ -14,6 +14,10 @@ namespace belay::program {
 // Runs a kernel's body on the calling core, from the bytes of its arguments.
 using Body = void (*)(const void* arguments);
 
+// A source is built once for each side that it needs. The vector side's build is also the host's, unless the host's
+// code depends on a macro of the device.
+enum class Side : uint8_t { kHostAndVector, kHost, kVector, kCube };
+
 struct Kernel {
   const char* name;
   const char* soc;
@@ -23,9 +27,9 @@ struct Kernel {
   SourceLocation where;
   const SourceFunction* not_inline = nullptr;
   uint8_t switches = 0;  // of BuildSwitch
-  uint64_t unit = 0;     // with `instance`, what the cube side's build knows this kernel by
+  uint64_t unit = 0;     // with `instance`, what the other sides' builds know this kernel by
   const char* instance = "";
-  Body body = nullptr;
+  Body body = nullptr;  // null in a build for the host alone
   bool has_hooks = true;
 };
 
@@ -42,7 +46,7 @@ void launch_and_wait(SourceLocation where, int64_t blocks);
 
 // Names the workspace of the launch that is being prepared, and gives what follows the system's part.
 void* take_workspace(const void* workspace, const char* soc);
-void add_cube_side(uint64_t unit, const char* instance, Body body);
+void add_side(Side side, uint64_t unit, const char* instance, Body body);
 
 // The CPU debugging mode's settings for the launches that follow.
 void set_kernel_mode(isa::KernelType type);

@@ -1,4 +1,4 @@
-#include "toolchain/program/cube_object.h"
+#include "toolchain/program/joined_object.h"
 
 #include <algorithm>
 
@@ -21,14 +21,13 @@ bool is_named(std::string_view symbol, const std::string& function) {
 
 }  // namespace
 
-Status join_sides(const Command& compiler, const fs::path& vector_object, const fs::path& cube_object,
-                  const std::set<std::string>& device_functions, const fs::path& joined) {
-  const fs::path renames_file = cube_object.string() + ".renames";
+Status set_side_apart(const fs::path& object, std::string_view suffix, const std::set<std::string>& device_functions) {
+  const fs::path renames_file = object.string() + ".renames";
   Command rename{"objcopy", "--remove-section=.init_array", "--remove-section=.fini_array",
-                 "--redefine-syms=" + renames_file.string(), cube_object.string()};
+                 "--redefine-syms=" + renames_file.string(), object.string()};
   std::set<std::string_view> renamed;
   // Lines are "NAME TYPE ...". Local symbols count too, since some of them name groups of sections.
-  const std::string symbols = BELAY_TRY(run_tool({"nm", "--portability", cube_object.string()}));
+  const std::string symbols = BELAY_TRY(run_tool({"nm", "--portability", object.string()}));
   for (const std::string_view line : split(trim(symbols), '\n')) {
     const std::string_view symbol = line.substr(0, line.find(' '));
     const char type = line.at(symbol.size() + 1);
@@ -40,11 +39,14 @@ Status join_sides(const Command& compiler, const fs::path& vector_object, const 
     }
   }
   std::string renames;
-  for (const std::string_view symbol : renamed) renames += fmt::format("{0} {0}.cube\n", symbol);
+  for (const std::string_view symbol : renamed) renames += fmt::format("{0} {0}.{1}\n", symbol, suffix);
   BELAY_TRY(write_file(renames_file, {renames}));
   BELAY_TRY(run_tool(rename));
+  return {};
+}
 
-  BELAY_TRY(run_tool(concatenated({compiler, {"-r", "-nostdlib", vector_object, cube_object, "-o", joined}})));
+Status join_sides(const Command& compiler, const Command& objects, const fs::path& joined) {
+  BELAY_TRY(run_tool(concatenated({compiler, {"-r", "-nostdlib", "-o", joined}, objects})));
   return {};
 }
 
