@@ -69,29 +69,6 @@ void CaseOptions::add_replay(CLI::App& app) {
              "With the system's part. Default: the tiling function's");
 }
 
-void CaseOptions::add_policy(CLI::App& app) {
-  constexpr const char* kHelp[] = {"Turn these rules off; `belay explain` lists them",
-                                   "These rules give warnings, also under --strict", "These rules give errors"};
-  for (size_t i = 0; i < kRuleLevels.size(); ++i)
-    add_repeatable(app, fmt::format("--{}", name_of(kRuleLevels[i])).c_str(), rules_by_level_[i], "RULE,...", kHelp[i]);
-  Policy& policy = request_.policy;
-  auto* named =
-      app.add_option_function<std::vector<std::string>>(
-             "--suppressions", [&](const auto& files) { policy.named_files.assign(files.begin(), files.end()); },
-             "Accept the findings that it lists. belay.suppressions, in DIR or above, is always read")
-          ->type_name("FILE")
-          ->allow_extra_args(false);
-  app.add_flag_callback(
-         "--no-suppressions", [&] { policy.heeds_author = false; },
-         "Comments, suppression files and the levels in case files count for nothing")
-      ->excludes(named);
-  auto* written = app.add_option_function<std::string>(
-                         "--write-suppressions", [&](const std::string& file) { policy.file_to_write = file; },
-                         "Add an entry to this file for each finding")
-                      ->type_name("FILE");
-  app.add_option("--reason", policy.reason, "For the entries that are added")->needs(written);
-}
-
 void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   add_repeatable(app, "-I", include_directories_, "DIR", "For both sides, beside those in the project's CMakeLists");
   add_repeatable(app, "-D", macros_, "NAME[=VALUE]", "A macro for both sides");
@@ -109,7 +86,7 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   app.add_flag("--strict", strict_, "Warnings are errors, and so are reads of the allocator's slack")
       ->excludes(no_check);
   app.add_flag("--no-fast-path", no_fast_path_, "Check each instruction in full; results do not depend on it");
-  add_policy(app);
+  policy_.add(app);
   app.add_option("--auto-sync,--cce-auto-sync", auto_sync_,
                  "Whether the compiler synchronises. Default: as the project's CMake files say")
       ->check(CLI::IsMember({"on", "off"}, CLI::ignore_case));
@@ -146,8 +123,7 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   request.checks = no_check_ ? check::Level::kOff : strict_ ? check::Level::kStrict : check::Level::kOn;
   request.fast_path = !no_fast_path_;
   if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
-  for (size_t i = 0; i < kRuleLevels.size(); ++i)
-    BELAY_TRY(choose_level_by_option(request.policy.levels, rules_by_level_[i], kRuleLevels[i]));
+  request.policy = BELAY_TRY(policy_.over({}));
   request.output_descriptor = json_ || prints_a_file() ? STDERR_FILENO : STDOUT_FILENO;
   return request;
 }

@@ -7,6 +7,7 @@
 
 #include "bounds.h"
 #include "output_files.h"
+#include "policy_options.h"
 #include "terminal.h"
 
 namespace belay::app {
@@ -79,12 +80,12 @@ class CaseOptions {
 
  private:
   bool prints_a_file() const { return junit_file_ == "-" || sarif_file_ == "-"; }
-  void add_policy(CLI::App& app);
   Result<std::vector<std::string>> compiler_flags() const;
   std::vector<fs::path> files_read(const std::vector<fs::path>& case_paths) const;
   Status write_files(const std::vector<report::Verdict>& verdicts) const;
 
   cases::Request request_;
+  PolicyOptions policy_;
   std::string project_;
   std::string tiling_file_;
   std::string auto_sync_;
@@ -100,7 +101,6 @@ class CaseOptions {
   std::vector<std::string> rtols_;
   std::vector<std::string> atols_;
   std::vector<std::string> standards_;
-  std::array<std::vector<std::string>, kRuleLevels.size()> rules_by_level_;
   bool no_check_ = false;
   bool no_fast_path_ = false;
   bool strict_ = false;

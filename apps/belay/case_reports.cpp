@@ -9,7 +9,8 @@ namespace belay::app {
 std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_paths) const {
   std::vector<fs::path> files = cases::files_read_by(case_paths);
   files.emplace_back(tiling_file_);
-  std::ranges::copy(cases::files_read_by(request_), std::back_inserter(files));
+  files.emplace_back(policy_.file_to_write);
+  files.insert(files.end(), policy_.named_files.begin(), policy_.named_files.end());
   for (const auto* texts : {&inputs, &expectations_}) {
     for (const std::string& text : *texts) std::ranges::copy(cases::files_named_in(text), std::back_inserter(files));
   }
@@ -22,8 +23,7 @@ std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_
 Status CaseOptions::claim_files(std::vector<cases::Destination> others, const fs::path& save_directory,
                                 const std::vector<fs::path>& case_paths) const {
   others.insert(others.end(), {{junit_file_, "--junit"}, {sarif_file_, "--sarif"}});
-  const fs::path& suppressions = request_.policy.file_to_write;
-  if (suppressions == "-") return error("--write-suppressions adds to a file, so it cannot take standard output");
+  const fs::path suppressions = policy_.file_to_write;
   for (const cases::Destination& other : others) {
     if (other.names_file() && !suppressions.empty() && cases::resolved(other.path) == cases::resolved(suppressions))
       return error("{} and --write-suppressions would both write {}", other.option, suppressions.string());
@@ -47,8 +47,8 @@ int CaseOptions::report(const std::vector<report::Verdict>& verdicts, const std:
                         int status) const {
   print_report(report_stream(), text_or_json);
   if (const Status written = write_files(verdicts); !written) return refuse(written.failure(), false);
-  if (request_.policy.file_to_write.empty()) return status;
-  const Result<std::string> added = write_drafts(report::ledger_of(verdicts), request_.policy.file_to_write);
+  if (policy_.file_to_write.empty()) return status;
+  const Result<std::string> added = write_drafts(report::ledger_of(verdicts), policy_.file_to_write);
   if (!added) return refuse(added.failure(), false);
   print_report(stderr, *added);
   return status;

@@ -95,6 +95,9 @@ std::string to_text(const Ledger& ledger, Style style, std::string_view prefix) 
 std::string drafts_text(const Ledger& ledger, size_t added_count, const fs::path& file) {
   std::string text =
       fmt::format("belay: added {} {} to {}\n", added_count, added_count == 1 ? "entry" : "entries", short_path(file));
+  if (file.filename() != kSuppressionFileName)
+    text +=
+        fmt::format("belay: later runs read it only if you name it, since it is not called {}\n", kSuppressionFileName);
   for (const Rule rule : ledger.undrafted)
     text += fmt::format("belay: no entry is written for {}; fix its cause\n", name_of(rule));
   return text;

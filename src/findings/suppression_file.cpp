@@ -16,7 +16,7 @@ namespace {
 struct Key {
   std::string_view name;
   std::string Suppression::*member;
-  bool is_name;  // so it may stand in quotes
+  bool is_name;  // so it may stand in quotes, and before a comment
 };
 
 // After `rule`, in the order in which they are written.
@@ -52,6 +52,20 @@ std::string_view unquoted(std::string_view text) {
   return is_quoted ? text.substr(1, text.size() - 2) : text;
 }
 
+// Names may have a comment after them. Code and sentences may hold a # of their own.
+std::string_view name_in(std::string_view value) {
+  const size_t closing = value.starts_with('"') ? value.find('"', 1) : 0;
+  const size_t comment = std::min(value.find(" #", closing), value.find("\t#", closing));
+  return unquoted(trim_wide(value.substr(0, comment)));
+}
+
+std::vector<std::string> names_in(std::string_view value) {
+  const std::string list = replaced(std::string(unbracketed(name_in(value))), kWideComma, ",");
+  std::vector<std::string> names;
+  for (const std::string_view name : split(list, ',')) names.emplace_back(unquoted(trim_wide(name)));
+  return names;
+}
+
 class Parser {
  public:
   explicit Parser(const fs::path& path) : shown_(path.string()), file_{place_of_suppression_file(path)} {}
@@ -85,12 +99,11 @@ class Parser {
       return error("unknown key '{:.40}'; choose from: rule, {}, {}", key, fmt::join(mapped(kKeys, &Key::name), ", "),
                    fmt::join(mapped(kRuleLevels, [](RuleLevel each) { return name_of(each); }), ", "));
     }
-    if (unquoted(value).empty()) return error("{} has no value", key);
-    if (known != std::end(kKeys)) return set(*known, known->is_name ? unquoted(value) : value);
+    if (name_in(value).empty()) return error("{} has no value", key);
+    if (known != std::end(kKeys)) return set(*known, known->is_name ? name_in(value) : value);
     is_in_entry_ = key == "rule";
-    if (!is_in_entry_)
-      return choose_level(file_.levels, {replaced(std::string(value), kWideComma, ",")}, {*level, file_.path, line_});
-    const Rule rule = BELAY_TRY(rule_named(unquoted(value)));
+    if (!is_in_entry_) return choose_level(file_.levels, names_in(value), {*level, file_.path, line_});
+    const Rule rule = BELAY_TRY(rule_named(name_in(value)));
     file_.entries.push_back({.rule = rule, .line = line_});
     return {};
   }
@@ -141,6 +154,7 @@ std::string to_text(const Suppression& entry) {
     std::string value = entry.*key.member;
     std::ranges::replace_if(
         value, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    if (key.is_name && name_in(value) != value) value = fmt::format("\"{}\"", value);
     if (!value.empty()) text += fmt::format("{}: {}\n", key.name, value);
   }
   return text;

@@ -120,6 +120,7 @@ TEST(Accepting, AProgramTakesVariablesAndFindsTheFileBesideItsSource) {
   const std::string program = folder.scratch("program");
   const process::Finished built = belay({"c++", "-DASCENDC_CPU_DEBUG", folder.root() / "main.asc", "-o", program});
   ASSERT_EQ(built.status, 0) << built.output;
+  EXPECT_THAT(built.output, HasSubstr("main.asc:5: warning: this comment names 'queue-leek'"));
   const auto run = [&](Command variables, const Command& arguments = {}) {
     variables.insert(variables.begin(), "env");
     variables.push_back(program);
@@ -145,6 +146,26 @@ TEST(Accepting, AProgramTakesVariablesAndFindsTheFileBesideItsSource) {
   const process::Finished stuck = run({"BELAY_IGNORE=queue-exhausted"}, {"waits"});
   EXPECT_EQ(stuck.status, 1);
   EXPECT_THAT(stuck.output, HasSubstr("the run cannot go on past it"));
+}
+
+TEST(Accepting, TheCompilerTakesTheSameOptionsAndFiles) {
+  const Project folder;
+  folder.write("extra.h", "// belay: ignore pipe-rase\n");
+  folder.write("main.asc", R"(#include "kernel_operator.h"
+    #include "extra.h"
+    __global__ __aicore__ void convert(__gm__ float* out, unsigned count) { *out = static_cast<float>(count); })");
+  const auto compile = [&](Command options) {
+    options.insert(options.begin(), {"c++", "-c", folder.root() / "main.asc", "-o", folder.scratch("main.o")});
+    return belay(options);
+  };
+  const process::Finished refused = compile({"--write-suppressions", folder.root() / kAccepted, "--reason=known"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.output, AllOf(HasSubstr("[device-compiler]"), HasSubstr("extra.h:1: warning")));
+  EXPECT_THAT(folder.read(kAccepted), HasSubstr("reason: known"));
+  const process::Finished accepted = compile({"--ignore", "unknown-rule"});
+  EXPECT_EQ(accepted.status, 0);
+  EXPECT_THAT(accepted.output, testing::StartsWith("belay: findings turned off: 2"));
+  EXPECT_THAT(compile({"--no-suppressions", "--warn", "pipe"}).output, HasSubstr("unknown rule 'pipe'"));
 }
 
 }  // namespace

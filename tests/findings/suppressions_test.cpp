@@ -91,9 +91,9 @@ TEST(Suppressions, TakeAFileAsWindowsAndChineseKeyboardsWriteIt) {
   const Project project("", "算子 目录");
   project.write(kKernel, "Copy(y, x[at], n);\n");
   project.write(kFile,
-                "\xEF\xBB\xBF# 说明\r\n\r\n  RULE : Pipe_Race \r\n\r\nFile：\"OP_KERNEL\\加 法.CPP\"\r\n"
+                "\xEF\xBB\xBF# 说明\r\n\r\n  RULE : Pipe_Race  # 注\r\n\r\nFile：\"OP_KERNEL\\加 法.CPP\"\r\n"
                 "\tSource:\xC2\xA0"
-                "Copy(y, x[at], n)\r\nreason: 已知\r\nReason: 问题\r\nWARN: hang，crash");
+                "Copy(y, x[at], n)\r\nreason: 已知\r\nReason: 问题\r\nWARN: [hang， \"crash\"] # why");
   Checked checked(project.root());
   EXPECT_FALSE(checked.log.add(race_on(1)));
   const Excuse excuse = checked.log.ledger.suppressed.at(0).excuse;
@@ -174,11 +174,12 @@ TEST(Suppressions, WritersTakeTurnsAndLeaveOtherFilesAlone) {
   for (int i = 0; i < 8; ++i) {
     writers.emplace_back([&, i] {
       EXPECT_TRUE(append_suppressions(project.root() / kFile,
-                                      {{.rule = rule::kPipeRace, .file = std::to_string(i), .reason = "r"}}));
+                                      {{.rule = rule::kPipeRace, .file = fmt::format("a #{}", i), .reason = "r"}}));
     });
   }
   writers.clear();
-  EXPECT_EQ(read_suppression_file(project.root() / kFile)->entries.size(), 8U);
+  EXPECT_THAT(read_suppression_file(project.root() / kFile)->entries,
+              testing::AllOf(testing::SizeIs(8), testing::Contains(testing::Field(&Suppression::file, "a #7"))));
   project.write(kKernel, "int main() {}\n");
   EXPECT_FALSE(append_suppressions(project.root() / kKernel, {{.rule = rule::kHang, .file = "a", .reason = "r"}}));
   EXPECT_EQ(project.read(kKernel), "int main() {}\n");

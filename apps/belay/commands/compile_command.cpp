@@ -2,7 +2,9 @@
 #include "base/text.h"
 #include "commands/commands.h"
 #include "findings/finding_log.h"
+#include "findings/ignore_comments.h"
 #include "findings/policy_variables.h"
+#include "findings/suppression_match.h"
 #include "scaffold/aclnn_package.h"
 #include "toolchain/program/program_build.h"
 
@@ -22,32 +24,52 @@ Status check_outputs(const toolchain::CompilerArguments& arguments) {
 }
 
 // The user's policy applies as it does when the program runs. False if an error is left.
-Result<bool> show_refusals(const std::vector<Finding>& refusals) {
-  if (refusals.empty()) return true;
+Result<bool> show_findings(const Policy& policy, const std::vector<std::string>& files,
+                           const std::vector<Finding>& refusals) {
   SourceLines sources(real_path("."));
-  FindingLog log(BELAY_TRY(policy_from_variables()), sources);
+  FindingLog log(policy, sources);
+  std::vector<Finding> findings;
+  for (const std::string& file : policy.heeds_author ? files : std::vector<std::string>())
+    std::ranges::move(misspelt_comments(file, sources), std::back_inserter(findings));
+  findings.insert(findings.end(), refusals.begin(), refusals.end());
   BELAY_TRY(log.policy.read_files(sources.root()));
-  for (const Finding& refusal : refusals) {
-    if (!refusal.file.empty()) BELAY_TRY(log.policy.read_files(real_path(refusal.file).parent_path()));
-    log.add(refusal);
+  BELAY_TRY(log.policy.read_files(real_path(files[0]).parent_path()));
+  for (const Finding& finding : findings) {
+    if (!finding.file.empty()) BELAY_TRY(log.policy.read_files(real_path(finding.file).parent_path()));
+    log.add(finding);
   }
+  // The other entries are for the program's run.
+  for (UnusedEntry& entry : entries_within({{real_path(files[0])}, mapped(files, real_path)}, log.policy, sources)) {
+    if (entry.rule == rule::kDeviceCompiler) log.ledger.add(std::move(entry));
+  }
+
   for (const Finding& finding : log.findings) fmt::print(stderr, "{}\n", trim(to_text(finding, sources)));
-  if (!log.policy.file_to_write.empty())
-    fmt::print(stderr, "{}", BELAY_TRY(write_drafts(log.ledger, log.policy.file_to_write)));
-  if (!has_error(log.findings)) return true;
-  fmt::print(stderr, "belay: to build it for Belay all the same, set BELAY_WARN={}\n", name_of(rule::kDeviceCompiler));
-  return false;
+  fmt::print(stderr, "{}", to_text(log.ledger, {}, "belay: "));
+  if (!policy.file_to_write.empty() && !log.findings.empty())
+    fmt::print(stderr, "{}", BELAY_TRY(write_drafts(log.ledger, policy.file_to_write)));
+  const auto is_refused = [](const Finding& finding) {
+    return finding.rule == rule::kDeviceCompiler && finding.severity == Severity::kError;
+  };
+  if (std::ranges::any_of(log.findings, is_refused))
+    fmt::print(stderr, "belay: to build it for Belay all the same, set BELAY_WARN={}\n",
+               name_of(rule::kDeviceCompiler));
+  return !has_error(log.findings);
 }
 
 }  // namespace
 
 Result<int> compile(const process::Command& arguments) {
-  const auto parsed = BELAY_TRY(toolchain::parse_compiler_arguments(arguments));
+  PolicyOptions options;
+  const process::Command for_compiler = BELAY_TRY(options.take_from(arguments));
+  const auto parsed = BELAY_TRY(toolchain::parse_compiler_arguments(for_compiler));
+  Policy policy = BELAY_TRY(policy_from_variables());
+  policy = BELAY_TRY(options.over(policy));
   if (parsed.inputs.empty() && parsed.flags.empty())
     return error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
   BELAY_TRY(check_outputs(parsed));
   const auto show = [](std::string_view messages) { fmt::print(stderr, "{}\n", messages); };
-  return BELAY_TRY(toolchain::build_program(parsed, {show, show_refusals})) ? kExitPassed : kExitBadInput;
+  return BELAY_TRY(toolchain::build_program(parsed, {show, std::bind_front(show_findings, policy)})) ? kExitPassed
+                                                                                                     : kExitBadInput;
 }
 
 Action add_aclnn(CLI::App& command) {

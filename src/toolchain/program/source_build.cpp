@@ -73,7 +73,8 @@ class SourceBuild {
       });
       if (outcome && *outcome == kRefused && fallbacks_.give_way(messages_, has_assertions)) continue;
       if (!messages_.empty()) listener_.on_messages(explain_compile_errors(messages_));
-      if (!outcome || *outcome != kBuilt || BELAY_TRY(listener_.on_refusals(refusals_))) return outcome;
+      if (!outcome || *outcome == kRefused || BELAY_TRY(listener_.on_source(authors_files(), refusals_)))
+        return outcome;
       if (std::error_code ignored; fs::is_regular_file(product_, ignored) && arguments_.stage != Stage::kSyntax)
         fs::remove(product_, ignored);
       return kRefused;
@@ -81,6 +82,14 @@ class SourceBuild {
   }
 
  private:
+  std::vector<std::string> authors_files() const {
+    std::vector<std::string> files{input_.path};
+    for (const auto& [side, source] : sources_) {
+      for (const std::string& header : source.authors_files()) add_once(files, header);
+    }
+    return files;
+  }
+
   Result<SourceOutcome> try_build() {
     const process::Finished preprocessed = BELAY_TRY(preprocess(Side::kVector));
     if (BELAY_TRY(is_for_host_alone())) return kPlain;

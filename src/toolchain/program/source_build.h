@@ -13,8 +13,8 @@ namespace belay::toolchain {
 struct BuildListener {
   // What the compiler says.
   std::function<void(std::string_view)> on_messages;
-  // What the device compiler would refuse in one source. False ends the build.
-  std::function<Result<bool>(const std::vector<Finding>&)> on_refusals;
+  // One source followed by the author's headers, and what the device compiler would refuse there. False ends the build.
+  std::function<Result<bool>(const std::vector<std::string>& files, const std::vector<Finding>& refusals)> on_source;
 };
 
 // kPlain: the source is standard C++, and nothing has been built.
