@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <optional>
 
 #include "arch/soc.h"
 #include "exec/operands.h"
@@ -199,9 +200,47 @@ class Reducer {
   const float* values_;
 };
 
+// Integers have no order of addition, and their sums wrap. Only whole repeats and whole tensors of them are reduced.
+void reduce_integers(const Instruction& instruction, const Memories& memories) {
+  const Operand& src = instruction.inputs[0];
+  const Operand& dst = instruction.outputs[0];
+  const uint8_t* memory = locate(src, memories);
+  const uint64_t repeat_lanes = 8 * arch::kRepeatBytes / src.lane_bits;
+  const uint64_t group_repeats = instruction.opcode == Opcode::kReduceAll ? src.lanes.repeats : 1;
+  const auto form = static_cast<ReduceResult>(instruction.mode);
+  // With its sign bit turned over, a signed number compares as an unsigned one does.
+  const uint64_t sign = is_unsigned(src.type) ? 0 : uint64_t{1} << (src.lane_bits - 1);
+  for (uint64_t group = 0; group < dst.lanes.repeats; ++group) {
+    uint64_t sum = 0;
+    std::optional<uint64_t> best;
+    uint64_t index = 0;
+    for (uint64_t repeat = 0; repeat < group_repeats; ++repeat) {
+      src.for_each_run(group + repeat, [&](uint64_t first, uint64_t count, uint64_t offset_bits) {
+        for (uint64_t i = 0; i < count; ++i) {
+          uint64_t lane = 0;
+          std::memcpy(&lane, memory + (offset_bits + i * src.lane_bits) / 8, src.lane_bits / 8);
+          lane ^= sign;
+          sum += lane - sign;
+          if (best && (instruction.reduction == Reduction::kMax ? lane <= *best : lane >= *best)) continue;
+          best = lane;
+          index = repeat * repeat_lanes + first + i;
+        }
+      });
+    }
+    std::array<uint64_t, 2> parts{best.value_or(0) ^ sign, index};
+    if (form == ReduceResult::kIndexValue) std::swap(parts[0], parts[1]);
+    if (form == ReduceResult::kIndex) parts = {index, 0};
+    if (instruction.reduction == Reduction::kSum) parts = {sum, 0};
+    std::array<uint8_t, sizeof(parts)> result{};
+    for (const size_t part : {0, 1}) std::memcpy(&result[part * dst.lane_bits / 8], &parts[part], dst.lane_bits / 8);
+    write_repeat(dst, memories, group, result.data());
+  }
+}
+
 }  // namespace
 
 void execute_reduction(const Instruction& instruction, const Memories& memories) {
+  if (!is_floating(instruction.inputs[0].type)) return reduce_integers(instruction, memories);
   const Operand& dst = instruction.outputs[0];
   Reducer reducer(instruction, memories);
   const Reduced reduced = instruction.reduction == Reduction::kSum ? reducer.sum() : reducer.extreme();

@@ -190,8 +190,8 @@ constexpr std::array<OpcodeRow, static_cast<size_t>(kEnd)> kOpcodes{{
     {kReduceBlocks, "ReduceDataBlock BlockReduceSum BlockReduceMax BlockReduceMin", Family::kReduction, kFloating,
      Loop::kReduce, Spread::kGroup, {Per::kHalfRepeat, kReductionCycles}},
     {kReduceRepeats, "ReduceRepeat WholeReduceSum WholeReduceMax WholeReduceMin RepeatReduceSum", Family::kReduction,
-     {everywhere(kFloats, 0, kIntegers)}, Loop::kReduce, Spread::kGroup, {Per::kSourceRepeat, kReductionCycles}},
-    {kReduceAll, "ReduceSum ReduceMax ReduceMin", Family::kReduction, {everywhere(kFloats, 0, kIntegers | kLongs)},
+     {everywhere(kFloats, kIntegers)}, Loop::kReduce, Spread::kGroup, {Per::kSourceRepeat, kReductionCycles}},
+    {kReduceAll, "ReduceSum ReduceMax ReduceMin", Family::kReduction, {everywhere(kFloats, kIntegers | kLongs)},
      Loop::kReduce, Spread::kGroup, {Per::kTreeRepeat, kReductionCycles}},
 
     {kPermute, "", Family::kRearrangement, kAnyType, Loop::kPermute, Spread::kPermuted, kByBytes},

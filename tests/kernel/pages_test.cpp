@@ -198,6 +198,33 @@ TEST_F(Pages, AnIndexNeedsMoreScratchExceptOnThe950) {
   expect({}, [&](Ub& ub) { find(ub, 8); });
 }
 
+TEST_F(Pages, The950ReducesIntegers) {
+  use(k950);
+  expect({}, [](Ub& ub) {
+    constexpr int64_t kLarge = (int64_t{1} << 60) + 1;
+    std::vector<int64_t> values = counting<int64_t>(100, -50);
+    values[70] = values[90] = kLarge;
+    const auto longs = ub.with(values);
+    const auto found = ub.fresh<int64_t>(6);
+    ReduceMax(found, longs, longs, 100, true);
+    ReduceMin(found[2], longs, longs, 100, true);
+    ReduceSum(found[4], longs, longs, 100);
+    const auto shorts = ub.with(counting<int16_t>(256, -30000, 200));
+    const auto sums = ub.fresh<int32_t>(2);
+    ReduceRepeat<ReduceType::SUM>(sums, shorts, 2, 2, 1, 1, 8);
+    const auto best = ub.fresh<int16_t>(4);
+    ReduceRepeat<ReduceType::MAX>(best, shorts, 100, 2, 1, 1, 8, ReduceOrder::ORDER_INDEX_VALUE);
+    order_all();
+    EXPECT_THAT(values_of(found, 5), ElementsAre(kLarge, 70, -50, 0, 2 * kLarge - 110));
+    EXPECT_THAT(values_of(sums), ElementsAre(-59800, -8600));
+    EXPECT_THAT(values_of(best), ElementsAre(99, -10200, 99, 15400));
+  });
+  expect({"unsupported-dtype"},
+         [](Ub& ub) { ReduceSum(ub.fresh<int32_t>(8), ub.filled<int32_t>(8), ub.fresh<int32_t>(8), 8); });
+  expect({"unsupported-dtype"},
+         [](Ub& ub) { ReduceRepeat<ReduceType::SUM>(ub.fresh<int16_t>(8), ub.filled<int16_t>(8), 8, 1, 1, 1, 8); });
+}
+
 TEST_F(Pages, TheOrdersOfAnExtremeDifferBetweenSocs) {
   expect_socs(k910B, k310P, {"unsupported-api"}, [](Ub& ub) {
     WholeReduceMax(ub.fresh<float>(8), ub.filled<float>(64), 64, 1, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);

@@ -127,7 +127,7 @@ TEST(Architectures, EachHasItsOwnTypes) {
   EXPECT_THAT(
       complaint("Ascend310P3", [](Ub& ub) { Cast(ub.filled<half>(16), ub.filled<float>(8), RoundMode::CAST_RINT, 8); }),
       HasSubstr("it takes CAST_NONE, CAST_ODD"));
-  EXPECT_THAT(complaint(k950, [](Ub& ub) { Not(ub.filled<float>(8), ub.filled<float>(8), 8); }),
+  EXPECT_THAT(complaint(k950, [](Ub& ub) { Reciprocal(ub.filled<int64_t>(8), ub.filled<int64_t>(8, 1), 8); }),
               HasSubstr("in Belay, although the chip has it"));
 }
 

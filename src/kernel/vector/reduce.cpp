@@ -26,7 +26,24 @@ uint64_t result_lanes(Reduction reduction, ReduceResult result, DataType type) {
   return result == ReduceResult::kIndex ? std::max<uint64_t>(1, sizeof(uint32_t) / size_bytes(type)) : 2;
 }
 
+// The sum of a repeat of 16-bit integers has 32 bits. Of all integers, ReduceSum takes only those of 64 bits.
+void check_types(Core& core, const Call& call, const Reducing& how, const View& dst, const View& src) {
+  const isa::TypeSet taken = isa::row_of(how.opcode).types.same.taken[core.soc().arch()];
+  if (how.reduction != Reduction::kSum || (taken & isa::kIntegers & isa::set_of(src.type)) == 0)
+    return core.require_same_type(call, dst, src);
+  if (how.opcode == Opcode::kReduceAll) {
+    core.fail(call, rule::kUnsupportedDtype, "{} has no {} for {}; cast to a 64-bit integer, or use ReduceRepeat",
+              core.soc().name, call.api, name_of(src.type));
+  }
+  const DataType sum = is_unsigned(src.type) ? DataType::kUint32 : DataType::kInt32;
+  if (dst.type != sum) {
+    core.fail(call, rule::kUnsupportedDtype, "{} adds {} into {}, and its destination is {}", call.api,
+              name_of(src.type), name_of(sum), name_of(dst.type));
+  }
+}
+
 SumOrder order_of_counted_sum(const Core& core, const Operand& source) {
+  if (!is_floating(source.type)) return SumOrder::kByLanes;
   if (core.has(arch::kSumAccumulator)) return SumOrder::kSequence;
   const bool is_short = size_bytes(source.type, source.lanes.total_span()) <= arch::kSumByLanesBytes[core.soc().arch()];
   return is_short ? SumOrder::kByLanes : SumOrder::kTree;
@@ -102,7 +119,7 @@ void reduce(const char* api, SourceLocation where, Reducing how, uint64_t low, c
   const bool reduces_all = opcode == Opcode::kReduceAll;
   const Lanes lanes = resolve(core, call, extent, per_repeat, reduces_all ? INT32_MAX : arch::kMaxRepeats);
   if (lanes.empty() || core.skips_vector_work()) return;
-  core.require_same_type(call, dst, src.view);
+  check_types(core, call, how, dst, src.view);
   core.require_same_type(call, dst, work);
   if (opcode == Opcode::kReducePairs && reduction != Reduction::kSum)
     core.fail(call, rule::kParamRange, "{} takes only ReduceType::SUM", call.api);
@@ -129,9 +146,9 @@ void reduce(const char* api, SourceLocation where, Reducing how, uint64_t low, c
   Operand outputs[] = {core.operand(dst, written), register_operand(isa::kReduceValueRegister, 2 * sizeof(uint32_t)),
                        core.operand(work, Lanes::rows(1, whole_repeats * (reduction == Reduction::kSum ? 1 : 2)))};
   outputs[0].repeat_stride_bytes =
-      core.within(call, "dstRepStride", dst_repeat_stride, UINT16_MAX) * size_bytes(type, unit_lanes);
+      core.within(call, "dstRepStride", dst_repeat_stride, UINT16_MAX) * size_bytes(dst.type, unit_lanes);
   outputs[0].alignment_bytes =
-      static_cast<uint8_t>(std::min<uint64_t>(size_bytes(type, unit_lanes), arch::kBlockBytes));
+      static_cast<uint8_t>(std::min<uint64_t>(size_bytes(dst.type, unit_lanes), arch::kBlockBytes));
   const bool uses_work =
       reduces_all && (reduction == Reduction::kSum ? !accumulates : core.has(arch::kExtremesInScratch));
   isa::Instruction instruction =
