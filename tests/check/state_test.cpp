@@ -185,10 +185,13 @@ TEST_F(Sums, ThreeOperandsNeedAnOrder) {
   device.launch.block_dim = 3;
   expect({"nondeterministic-sum?"}, kernel);
   EXPECT_THAT(device.findings.at(0).hint, HasSubstr("WaitPreBlock"));
+  const auto workspace = device.global(std::vector<int32_t>(24), isa::Role::kAllocation);
   expect({}, [&](Ub& ub) {
-    WaitPreBlock({}, {});
+    const auto local = ub.fresh<int32_t>(32);
+    InitDetermineComputeWorkspace(workspace, local);
+    WaitPreBlock(workspace, local);
     kernel(ub);
-    NotifyNextBlock({}, {});
+    NotifyNextBlock(workspace, local);
   });
   device.launch.deterministic = false;
   expect({}, kernel);

@@ -192,11 +192,13 @@ TEST_P(Cores, AMixedLaunchPairsTwoVectorCoresWithACubeCore) {
 
 TEST_P(Cores, MailboxesOrderTwoCores) {
   const auto cell = device.output<int32_t>(8);
+  const auto area = device.output<int32_t>(16);
   EXPECT_EQ(run(2,
                 [&] {
-                  if (GetBlockIdx() == 0) IBWait(cell, {}, 1, 0);
+                  const LocalTensor<int32_t> local(TPosition::VECIN, 0, 8);
+                  if (GetBlockIdx() == 0) IBWait(area, local, 1, 0);
                   put(cell, 0, cell.GetValue(0) * 10 + static_cast<int32_t>(GetBlockIdx()) + 1);
-                  if (GetBlockIdx() == 1) IBSet(cell, {}, 1, 0);
+                  if (GetBlockIdx() == 1) IBSet(area, local, 1, 0);
                 }),
             Rules{});
   EXPECT_EQ(values_of(cell)[0], 21);

@@ -96,6 +96,19 @@ ResultRegisters::Value register_value(const Core& core, const Reducing& how, con
   return how.opcode != Opcode::kReduceBlocks && is_packed && !core.control.mask_counts ? kExtreme : kNone;
 }
 
+void check_register_read(Core& core, const Call& call, Page page, DataType type) {
+  follow(core, call, page, type);
+  const bool is_sum = page == Page::kSumRegister;
+  if (core.results.value != (is_sum ? ResultRegisters::Value::kSum : ResultRegisters::Value::kExtreme)) {
+    core.report(call, rule::kBeyondCann, Severity::kWarning, "CANN documents {} only after {}", call.api,
+                is_sum ? "the count form of ReduceSum"
+                       : "a maximum or a minimum of repeats that lie side by side, in the normal mask mode");
+  } else if (core.results.type != type) {
+    core.report(call, rule::kUnsupportedDtype, Severity::kError, "{} reads a {}, and the reduction has left a {}",
+                call.api, name_of(type), name_of(core.results.type));
+  }
+}
+
 // The scalar unit takes the result, so all that it issues afterwards comes after the reduction.
 void await_result(Core& core, const Call& call) {
   core.issue_order(call, Opcode::kQueueSignal, Pipe::kVector, Pipe::kScalar, isa::kFirstLibrarySlot);
@@ -169,16 +182,8 @@ void reduce(const char* api, SourceLocation where, Reducing how, uint64_t low, c
 void read_reduce_register(const Call& call, Page page, bool index, DataType type, void* value) {
   Core& core = Core::current();
   if (core.skips_vector_work()) return;
-  follow(core, call, page, type);
-  const bool is_sum = page == Page::kSumRegister;
-  if (core.results.value != (is_sum ? ResultRegisters::Value::kSum : ResultRegisters::Value::kExtreme)) {
-    core.report(call, rule::kBeyondCann, Severity::kWarning, "CANN documents {} only after {}", call.api,
-                is_sum ? "the count form of ReduceSum"
-                       : "a maximum or a minimum of repeats that lie side by side, in the normal mask mode");
-  } else if (core.results.type != type) {
-    core.report(call, rule::kUnsupportedDtype, Severity::kError, "{} reads a {}, and the reduction has left a {}",
-                call.api, name_of(type), name_of(core.results.type));
-  }
+  // The intrinsics read the register's bits, and have no page.
+  if (type != DataType::kUint32) check_register_read(core, call, page, type);
   const uint64_t bytes = std::min<uint64_t>(size_bytes(type), sizeof(uint32_t));
   load(call, {.address = index ? isa::kReduceIndexRegister : isa::kReduceValueRegister, .space = Space::kRegister},
        value, bytes);
