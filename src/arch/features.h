@@ -63,6 +63,7 @@ constexpr Feature kResetsDequantScale   {0, 0, 0, 0, 1};
 
 // ---- The device compiler
 constexpr Feature kKnownScalarLimits    {0, 1, 1, 1, 0};  // it refuses double, and floating to or from unsigned
+constexpr Feature kRefusesCountedTBuf   {0, 0, 1, 0, 0};  // InitBuffer(tbuf, num, len); elsewhere no log shows it
 constexpr Feature kOnlyConstexprGlobals {0, 1, 0, 0, 0};  // it cannot address any other global variable
 
 // ---- Copies

@@ -127,7 +127,7 @@ TEST(Program, RawAccessesAreCheckedUnlessASanitizerTakesTheHooks) {
 #include "acl/acl.h"
 #include "kernel_operator.h"
 __global__ __vector__ void k(__gm__ half* x, int stride) {
-  std::swap(x[32 * AscendC::GetBlockIdx()], x[32 * AscendC::GetBlockIdx() + 1]);
+  std::swap(x[32 * AscendC::GetBlockIdx()], x[32 * AscendC::GetBlockIdx() + 1]);  // belay: ignore device-compiler
   x[stride * AscendC::GetBlockIdx()] += 1;
 }
 int main(int count, char**) {

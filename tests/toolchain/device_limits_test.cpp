@@ -163,6 +163,7 @@ struct Limits {
     scaled = TIMES_ONE(count);
     scaled = n > 3 ? count : scaled;
     count *= scaled;
+    sum = (x - 9999.f < 0.01f) + x * 2.f + x * .5f + x / 4.0F + x * 2e0f;
     const float third = 1.0 / 3;
     sum = sum * third + (float)0.5 * x + float(-0.5) * x + (float)-0.25 * x + x * 1e-3f + half(0.1) + half(kLength);
     sum = x > 0 ? 0.5f * sum : kTable[n % 3] + kSteps[n % 2];
@@ -248,7 +249,7 @@ TEST(DeviceLimits, AMarkWhereGccTakesNoAttributeStillCounts) {
   const Project project;
   Probe().write_to(project);
   const std::string source = with_entry(R"(
-      inline void Use(float* out, uint32_t n) __aicore__ { *out = n; }  //! unsigned)");
+      inline void Use(float* out, uint32_t n) __aicore__ { *out = (float)n; }  //! unsigned)");
   project.write(kKernelFile, source);
   expect_marked_lines(source, refusals_in(project.run("--input x=float32:8")));
 }

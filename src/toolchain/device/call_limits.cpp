@@ -107,14 +107,15 @@ void check_authors_call(DeviceCode& code, const Statement& statement, const Func
     finding->notes.push_back({"the call", std::string(statement.place.file), statement.place.line});
 }
 
-// CANN 8.3 has a static assertion for this.
+// CANN 8.3 has a static assertion for this. Published operators for the 310B were built with it all the same.
 void check_belays_call(DeviceCode& code, const Statement& statement) {
   if (statement.callee().find("10InitBuffer") == std::string_view::npos) return;
   const std::string parameters = SourceName(statement.callee()).parameters;
   if (parameters.starts_with("AscendC::TBuf<") && parameters.find("&, long, long, ") != std::string::npos) {
     code.refuse(statement.place,
                 "InitBuffer is given a number of buffers for a TBuf, which only old versions of CANN take",
-                "write InitBuffer(buffer, bytes)");
+                "write InitBuffer(buffer, bytes)",
+                code.soc.has(arch::kRefusesCountedTBuf) ? Severity::kError : Severity::kWarning);
   }
 }
 

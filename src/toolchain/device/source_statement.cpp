@@ -30,7 +30,7 @@ struct FloatingLiteral {
   size_t first;  // the tokenizer cuts it at its point, and at the sign of its exponent
   size_t next;
   double value;
-  bool is_double;
+  bool is_double;  // it has no suffix
 };
 
 std::vector<FloatingLiteral> floating_literals(TokenSpan tokens) {
@@ -42,7 +42,7 @@ std::vector<FloatingLiteral> floating_literals(TokenSpan tokens) {
     const char* end = is_number ? std::from_chars(start, tokens.back().text.end(), value).ptr : start;
     for (next = first + 1; next < tokens.size() && tokens[next].text.data() < end;) ++next;
     if (std::string_view(start, end).find_first_of(".eE") != std::string_view::npos)
-      literals.push_back({first, next, value, end == tokens[next - 1].text.end()});
+      literals.push_back({first, next, value, !is_identifier(std::string{'_', *end})});
   }
   return literals;
 }
