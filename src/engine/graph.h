@@ -22,6 +22,7 @@ struct OperatorReport {
   std::optional<host::Tiling> compile_time_tiling;  // of a sunk operator
   std::optional<host::Tiling> tiling;               // what the kernel launches from
   std::set<uint64_t> kernel_keys;                   // that the kernel has branches for
+  std::string unchecked;                            // what the kernel's build had to give up
   std::optional<machine::LaunchTotals> launch;
   std::optional<timing::Profile> profile;
   std::optional<timing::Pictures> pictures;

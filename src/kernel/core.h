@@ -19,6 +19,13 @@ using machine::CoreKind;
 
 enum class MaskSource : uint8_t { kLastKernel, kCall, kSetVectorMask };
 
+// How the kernel has set one bit of saturation.
+struct SaturationSetting {
+  std::optional<bool> first;
+  bool is_left_changed = false;
+  SourceLocation where;
+};
+
 // What earlier calls leave for later ones.
 struct ControlState {
   // As every count form does.
@@ -41,6 +48,7 @@ struct ControlState {
   SourceLocation atomic_set_at;
   SourceLocation mask_counts_set_at;
   SourceLocation mask_set_at;
+  std::array<SaturationSetting, 3> saturation_settings;  // of halves, integers and casts
 };
 
 // What the vector unit's result registers are documented to hold.

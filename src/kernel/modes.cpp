@@ -19,6 +19,7 @@ void initialize_state() {
   if (core.has(arch::kResetsLoadPadding)) core.cube.load_padding = 0;
   if (core.has(arch::kResetsLoadBoundary)) core.cube.load_boundary_bytes = 0;
   if (core.has(arch::kResetsDequantScale)) core.control.dequant_scale = 1.0F;
+  if (core.has(arch::kIntegerSaturationBit)) reset_integer_saturation(core);
 }
 
 void check_mask_is_known(Core& core, const Call& call, bool reads_mask) {
@@ -45,6 +46,7 @@ void check_modes_restored(Core& core) {
   // Every repeat form leaves its own mask behind, and no page objects to that.
   const bool keeps_mask = has_vector_unit && control.mask_source == MaskSource::kSetVectorMask &&
                           (control.mask[0] & control.mask[1]) != UINT64_MAX;
+  const auto& [of_halves, of_integers, of_casts] = control.saturation_settings;
   const Mode modes[] = {
       {control.atomic != isa::Reduction::kNone, control.atomic_set_at, "atomic store mode", "SetAtomicNone"},
       {has_vector_unit && control.mask_counts, control.mask_counts_set_at, "counter mask mode",
@@ -55,6 +57,9 @@ void check_modes_restored(Core& core) {
        "SetHF32TransMode(false), or Matmul's SetHF32(false, 0),"},
       {has_cube && cube.load_boundary_bytes != 0, cube.load_boundary_set_at, "the boundary of LoadData",
        "SetLoadDataBoundary(0)"},
+      {of_halves.is_left_changed, of_halves.where, "this saturation mode", "it again with the earlier value"},
+      {of_integers.is_left_changed, of_integers.where, "the saturation of integers", "ResetCtrlSpr"},
+      {of_casts.is_left_changed, of_casts.where, "the truncation of casts", "it again with the earlier value"},
   };
   for (const Mode& mode : modes) {
     if (!mode.is_on) continue;

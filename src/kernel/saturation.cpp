@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "belay/abi/kernel/special_calls.h"
-#include "kernel/core.h"
+#include "kernel/modes.h"
 
 namespace belay::kernel {
 namespace {
@@ -33,9 +33,16 @@ const ControlBit* named_bit(const Call& call, int first, int last) {
 
 }  // namespace
 
-void set_saturation(const Call& /*call*/, int bit, bool saturates) {
+void set_saturation(const Call& call, int bit, bool saturates) {
   Core& core = Core::current();
   isa::Saturation& saturation = core.control.saturation;
+  SaturationSetting& setting = core.control.saturation_settings.at(find_bit(bit) - kControlBits);
+  const isa::Saturation at_start{.of_halves = core.chip.launch.starts_saturated};
+  // The framework chooses how halves start. So a kernel that sets both values is taken to end on the usual one.
+  if (!setting.first) setting.first = saturates;
+  setting.is_left_changed =
+      saturates != at_start.*find_bit(bit)->mode && (bit != kOverflowBit || saturates == *setting.first);
+  setting.where = call.where;
   saturation.*find_bit(bit)->mode = saturates;
   if (!core.has(arch::kIntegerSaturationBit)) saturation.of_integers = saturation.of_halves;
   core.announce(isa::event::Saturation{saturation});
@@ -46,8 +53,19 @@ bool saturates(int bit) { return Core::current().control.saturation.*find_bit(bi
 void set_control_bits(const Call& call, int first, int last, const int64_t* value) {
   const ControlBit* named = named_bit(call, first, last);
   const bool is_set = value == nullptr ? named == nullptr : (*value & 1) != 0;
-  if (named != nullptr) return set_saturation(call, first, is_set == named->is_set_to_saturate);
-  if (!is_set) unsupported(call, "bit 60 of the control register must stay 1; 0 is for the register-level API");
+  if (named == nullptr) {
+    if (!is_set) unsupported(call, "bit 60 of the control register must stay 1; 0 is for the register-level API");
+    return;
+  }
+  set_saturation(call, first, is_set == named->is_set_to_saturate);
+  if (value == nullptr) Core::current().control.saturation_settings.at(named - kControlBits).is_left_changed = false;
+}
+
+void reset_integer_saturation(Core& core) {
+  for (const ControlBit& named : kControlBits) {
+    const bool is_changed = core.control.saturation.*named.mode == named.is_set_to_saturate;
+    if (named.bit != kOverflowBit && is_changed) set_control_bits({}, named.bit, named.bit, nullptr);
+  }
 }
 
 int64_t control_bits(const Call& call, int first, int last) {

@@ -91,6 +91,7 @@ Json estimate_json(const timing::Profile& profile) {
 Json operator_json(const OperatorReport& op) {
   Json json{{"op", op.type}};
   if (op.auto_sync) json["auto_sync"] = json_of(*op.auto_sync);
+  if (!op.unchecked.empty()) json["not_checked"] = op.unchecked;
   if (op.compile_time_tiling) json["compile_time_tiling"] = tiling_json(*op.compile_time_tiling);
   if (op.tiling) json["tiling"] = tiling_json(*op.tiling);
   if (op.launch) json.update({{"kernel_seconds", op.launch->seconds}, {"instructions", op.launch->instructions}});

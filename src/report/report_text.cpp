@@ -81,6 +81,7 @@ std::string to_text(const Report& report, const std::string& command, Style styl
     if (op.tiling)
       text += tiling_text(op.compile_time_tiling ? "tiling at run time, on the device" : "tiling", *op.tiling);
     if (op.auto_sync) text += to_text(*op.auto_sync);
+    if (!op.unchecked.empty()) text += fmt::format("not checked: {}\n", op.unchecked);
     if (op.launch)
       text +=
           fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);

@@ -1,5 +1,7 @@
 #include "toolchain/fallbacks.h"
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 
 namespace belay::toolchain {
@@ -27,7 +29,15 @@ process::Command Fallbacks::flags() const {
   if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
+  if (!unchecked().empty()) flags.push_back(fmt::format("-DBELAY_UNCHECKED=\"{}\"", unchecked()));
   return flags;
+}
+
+std::string Fallbacks::unchecked() const {
+  std::vector<std::string_view> checks;
+  if (has_plain_fields_) checks.emplace_back("values that parameter structs cut, since the source needs plain fields");
+  if (drops_all_assertions_) checks.emplace_back("ASSERT, since the source compiles only without it");
+  return fmt::to_string(fmt::join(checks, "; "));
 }
 
 bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {

@@ -19,6 +19,9 @@ class Fallbacks {
   // Takes the compiler's messages. False if nothing is left to give up.
   bool give_way(std::string_view errors, bool may_have_assertions);
 
+  // The checks that are lost, in words for the author. An assertion that does not compile was none.
+  std::string unchecked() const;
+
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;

@@ -136,6 +136,7 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
                                 const std::vector<project::DeviceFunction>& not_inline) {
   std::string text =
       fmt::format("#define TILING_KEY_VAR {}UL\n#define BELAY_TILING_STRUCT {}\n", variant.tiling_key, default_struct);
+  text += "#ifndef BELAY_UNCHECKED\n#define BELAY_UNCHECKED \"\"\n#endif\n";  // see Fallbacks
   if (variant.selection.is_deterministic) text += "#define DETERMINISTIC_MODE 1\n";
   if (kernel.entry.is_template) text += "#include \"basic_api/template_entry.h\"\n";
   text += enumerator_macros();
@@ -151,7 +152,7 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
   return text + fmt::format(
                     "{}#line 1 {}\n{}\n\n#line {} {}\n{}{}"
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
-                    "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES);\n",
+                    "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES, BELAY_UNCHECKED);\n",
                     structs, file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
                     kernel.entry.is_template ? kTemplateChecks : "",
                     project::source_function_list(not_inline, "belay_not_inline"), entry_function(kernel.entry));

@@ -205,6 +205,29 @@ TEST(CaseFiles, MayExpectAFailureAndAreMarkedIfUncompared) {
   EXPECT_THAT(misspelt.output, HasSubstr("no case is named Take;"));
 }
 
+TEST(CaseFiles, MayAskForDeterminism) {
+  const Project project;
+  Probe{.tiling = "context->SetBlockDim(3);",
+        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR) {
+          GlobalTensor<float> sums;
+          sums.SetGlobalBuffer((__gm__ float*)y);
+          const LocalTensor<float> ones(TPosition::VECCALC, 0, 8);
+          Duplicate(ones, 1.0f, 8);
+          PipeBarrier<PIPE_ALL>();
+          SetAtomicAdd<float>();
+          DataCopy(sums, ones, 8);
+          SetAtomicNone();
+        })"}
+      .write_to(project);
+  for (const bool asks : {false, true}) {
+    project.write("c.json", fmt::format(R"([{{"case_name": "A", "op": "Probe", "deterministic": {},
+                                              "input_desc": [{{"type": "float", "shape": [8]}}]}}])",
+                                        asks));
+    EXPECT_EQ(std::ranges::count(project.run("--cases", {project.root() / "c.json"}).rules(), "nondeterministic-sum?"),
+              asks ? 1 : 0);
+  }
+}
+
 TEST(CaseFiles, ShowTheOriginalShapeAndFormatToTheHost) {
   const Project project;
   Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_FRACTAL_NZ}); Output("y").Follow("x");)",

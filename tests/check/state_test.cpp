@@ -56,6 +56,24 @@ TEST_F(State, TheCubesModesMustBeRestored) {
   }
 }
 
+TEST_F(State, SaturationMustBeRestored) {
+  expect_twins({"mode-not-restored?"}, [](Ub&, bool faulty) {
+    SetSaturationFlag<SaturationMode::FLOAT>(true);
+    if (!faulty) SetSaturationFlag<SaturationMode::FLOAT>(false);
+  });
+  expect_twins({"mode-not-restored?"}, [](Ub&, bool faulty) {
+    SetSaturationFlag<SaturationMode::CAST>(true);
+    SetSaturationFlag<SaturationMode::CAST>(!faulty);
+  });
+  expect({}, [](Ub&) { AscendCUtils::SetOverflow(1), AscendCUtils::SetOverflow(0); });
+  expect({}, [](Ub&) { SetCtrlSpr<48, 48>(0), ResetCtrlSpr<48, 48>(); });
+  device.launch.soc = *arch::find_soc("Ascend950PR_9599");
+  expect_twins({"mode-not-restored?"}, [](Ub&, bool faulty) {
+    SetCtrlSpr<53, 53>(1);
+    if (!faulty) InitSocState();
+  });
+}
+
 TEST_F(State, TwoFillsShareTheirStagingBuffer) {
   const auto first = device.fresh<float>(100);
   const auto second = device.fresh<int32_t>(100);

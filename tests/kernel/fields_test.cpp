@@ -65,6 +65,12 @@ TEST_F(Fields, EachKindOfStructReportsItsCuts) {
     params.blockLen = 1 + excess;
     DataCopy(halves(ub), x, params);
   });
+  cuts("rightPad of Pad", [&](Ub& ub, int64_t excess) {
+    AscendC::tiling::PadTiling shape;
+    shape.srcHeight = 1, shape.srcOriWidth = 15, shape.srcWidth = 16;
+    PadParams params{0, 1 + excess, 0};
+    Pad(halves(ub), halves(ub), params, shape);
+  });
   cuts("repeatTime of SetLoadDataRepeat", [&](Ub&, int64_t excess) { SetLoadDataRepeat({0, 1 + excess}); });
 }
 

@@ -37,6 +37,7 @@ TEST(Fallbacks, AProjectKeepsTheAssertionsThatCompile) {
   ASSERT_THAT(answer.rules(), ElementsAre("kernel-assert?", "auto-sync-not-inline?")) << answer.json;
   EXPECT_EQ(answer.findings[0].line, project.line_of("op_kernel/helpers.h", "== 3"));
   EXPECT_EQ(answer.findings[1].line, project.line_of("op_kernel/helpers.h", "float First"));
+  EXPECT_THAT(answer.json, HasSubstr("since the source needs plain fields"));
   EXPECT_THAT(answer.standard_error, HasSubstr("smaller 2, first 2"));
 
   project.replace("op_kernel/helpers.h", "1.0f", "one");
@@ -58,7 +59,8 @@ TEST(Fallbacks, SoDoesAProgram) {
       return aclrtSynchronizeDevice();
     })");
   const std::string program = folder.scratch("program");
-  ASSERT_EQ(belay({"c++", folder.root() / "main.asc", "-o", program}).output, "");
+  ASSERT_THAT(belay({"c++", folder.root() / "main.asc", "-o", program}).output,
+              testing::MatchesRegex("[^\n]*note: not checked: values that parameter structs cut[^\n]*\n"));
   const process::Finished finished = *process::run_program({program});
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.output, HasSubstr("helpers.h:10: warning: ASSERT(params.blockLen == 3) fails"));

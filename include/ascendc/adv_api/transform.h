@@ -4,6 +4,7 @@
 #include "basic_api/layout.h"
 #include "basic_api/library_glue.h"
 #include "basic_api/vector_rearrange.h"
+#include "belay/abi/kernel/fields.h"
 
 namespace belay::kernel {
 
@@ -69,32 +70,35 @@ void Broadcast(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, con
 }
 #endif
 
-struct PadParams {
-  uint16_t leftPad = 0;
-  uint16_t rightPad = 0;
+struct BELAY_PARAMS PadParams {
+  BelayField<uint16_t> leftPad{0};
+  BelayField<uint16_t> rightPad{0};
   int32_t padValue = 0;
   constexpr PadParams() = default;
-  constexpr PadParams(uint16_t left, uint16_t right, int32_t value) : leftPad(left), rightPad(right), padValue(value) {}
+  constexpr PadParams(BelayGiven<uint16_t> left, BelayGiven<uint16_t> right, int32_t value)
+      : leftPad(left), rightPad(right), padValue(value) {}
 };
 
-struct UnPadParams {
-  uint16_t leftPad = 0;
-  uint16_t rightPad = 0;
+struct BELAY_PARAMS UnPadParams {
+  BelayField<uint16_t> leftPad{0};
+  BelayField<uint16_t> rightPad{0};
   constexpr UnPadParams() = default;
-  constexpr UnPadParams(uint16_t left, uint16_t right) : leftPad(left), rightPad(right) {}
+  constexpr UnPadParams(BelayGiven<uint16_t> left, BelayGiven<uint16_t> right) : leftPad(left), rightPad(right) {}
 };
 
 BELAY_LIBRARY_CALL(Pad, (typename T),
                    (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const PadParams& params),
                    (const tiling::PadTiling& tiling), (), pad, dst.view(), src.view(),
-                   {tiling.srcHeight, tiling.srcOriWidth, tiling.srcWidth}, params.leftPad, params.rightPad,
-                   params.padValue)
+                   {tiling.srcHeight, tiling.srcOriWidth, tiling.srcWidth},
+                   k::needed({"Pad", where}, "leftPad", params.leftPad),
+                   k::needed({"Pad", where}, "rightPad", params.rightPad), params.padValue)
 
 BELAY_LIBRARY_CALL(UnPad, (typename T),
                    (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const UnPadParams& params),
                    (const tiling::UnPadTiling& tiling),
                    (false, k::unless(params.leftPad == 0, "leftPad has no effect on the chip, and must be 0")), unpad,
-                   dst.view(), src.view(), tiling.srcHeight, tiling.srcWidth, params.rightPad)
+                   dst.view(), src.view(), tiling.srcHeight, tiling.srcWidth,
+                   k::needed({"UnPad", where}, "rightPad", params.rightPad))
 
 #define BELAY_TRANSPOSE(Name)                                                                                  \
   BELAY_LIBRARY_CALL(Name, (typename T), (const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src),       \

@@ -52,6 +52,7 @@ struct KernelTraits {
   bool declares_type = false;
   std::set<uint64_t> tiling_keys;
   size_t parameter_count = 0;
+  std::string unchecked;  // what its build had to give up
 };
 
 struct LoadKernel {

@@ -73,6 +73,8 @@ class SourceBuild {
       });
       if (outcome && *outcome == kRefused && fallbacks_.give_way(messages_, has_assertions)) continue;
       if (!messages_.empty()) listener_.on_messages(explain_compile_errors(messages_));
+      if (outcome && *outcome != kRefused && !fallbacks_.unchecked().empty())
+        listener_.on_messages(fmt::format("{}: note: not checked: {}", input_.path, fallbacks_.unchecked()));
       if (!outcome || *outcome == kRefused || BELAY_TRY(listener_.on_source(authors_files(), refusals_)))
         return outcome;
       if (std::error_code ignored; fs::is_regular_file(product_, ignored) && arguments_.stage != Stage::kSyntax)

@@ -126,6 +126,18 @@ BELAY_INLINE constexpr Cut cut_of(T /*plain*/) {
   return kNoCut;
 }
 
+// The value of a field that the call depends on.
+template <typename Field>
+BELAY_INLINE const Field& needed(const Call& call, const char* name, const Field& field) {
+  if (const Cut cut = cut_of(field)) report_cut(call, name, cut, static_cast<uint32_t>(field));
+  return field;
+}
+
+template <typename Field>
+BELAY_INLINE void check_repeat_stride(const Call& call, const char* name, const Field& field, int64_t repeats) {
+  if (const Cut cut = cut_of(field)) report_cut_repeat_stride(call, name, cut, static_cast<uint32_t>(field), repeats);
+}
+
 }  // namespace belay::kernel
 
 // The type of a field; and that of a constructor's parameter, or of an aggregate's field.
@@ -135,9 +147,6 @@ template <typename T>
 using BelayGiven = std::conditional_t<belay::kernel::kIsWatched<T>, belay::kernel::GivenField<T>, T>;
 
 // In a struct's `belay_check(call)`, which each call that takes the struct runs: this call depends on the field.
-#define BELAY_NEEDS(field) \
-  if (const auto belay_cut = belay::kernel::cut_of(field)) belay::kernel::report_cut(call, #field, belay_cut, field)
+#define BELAY_NEEDS(field) belay::kernel::needed(call, #field, field)
 // The same for a vector call's stride between its `repeats`.
-#define BELAY_REPEATS_NEED(field)                          \
-  if (const auto belay_cut = belay::kernel::cut_of(field)) \
-  belay::kernel::report_cut_repeat_stride(call, #field, belay_cut, field, repeats)
+#define BELAY_REPEATS_NEED(field) belay::kernel::check_repeat_stride(call, #field, field, repeats)

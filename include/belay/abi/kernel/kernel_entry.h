@@ -17,6 +17,7 @@ struct Entry {
   size_t parameter_count;
   const SourceFunction* not_inline;
   uint8_t switches;  // of BuildSwitch
+  const char* unchecked;  // what the build had to give up
 };
 
 template <auto Function, typename... Parameters, size_t... Index>
@@ -31,11 +32,11 @@ constexpr size_t parameter_count(void (* /*signature*/)(Parameters...)) {
 }
 
 template <auto Function>
-constexpr Entry make_entry(const SourceFunction* not_inline, uint8_t switches) {
+constexpr Entry make_entry(const SourceFunction* not_inline, uint8_t switches, const char* unchecked) {
   return {[](uint8_t* const* arguments) {
             call_entry<Function>(Function, arguments, std::make_index_sequence<parameter_count(Function)>());
           },
-          parameter_count(Function), not_inline, switches};
+          parameter_count(Function), not_inline, switches, unchecked};
 }
 
 }  // namespace belay::kernel
