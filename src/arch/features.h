@@ -75,6 +75,7 @@ constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube pa
 // ---- The vector unit
 constexpr Feature kExtendedCalls        {0, 0, 0, 0, 1};  // the calls and forms that CANN has for the 950 alone
 constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API computes in registers, not in scratch
+constexpr Feature kRoutinesUseTopUb     {0, 0, 1, 0, 0};  // some high-level calls use Select's scratch
 constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index
 constexpr Feature kSelectByBytes        {1, 1, 1, 0, 1};  // the high-level Select is documented
 constexpr Feature kSoftmaxBasicBlocks   {0, 0, 1, 0, 0};  // SoftMax and the norms rely on the truth about them

@@ -101,6 +101,16 @@ TEST_F(State, ABufferThatIsMadeAfterAFillLiesOverItsStagingBuffer) {
   });
 }
 
+TEST_F(State, SomeHighLevelCallsUseTheTopOfUb) {
+  expect_twins({"ub-capacity?"}, [&](Ub& ub, bool faulty) {
+    const auto x = ub.filled<float>(64, 2);
+    const auto y = ub.fresh<float>(64);
+    const auto scratch = ub.fresh<uint8_t>(device.launch.soc->core().ub_bytes - 512 - (faulty ? 8160 : 8192));
+    Sign(y, x, scratch, 64);
+    Tanh(y, x, scratch, 64);
+  });
+}
+
 TEST_F(State, FillTakesEveryWidthOfElement) {
   device.launch.soc = *arch::find_soc("Ascend950PR_9599");
   device.launch.auto_sync = false;

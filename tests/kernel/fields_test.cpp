@@ -65,6 +65,8 @@ TEST_F(Fields, EachKindOfStructReportsItsCuts) {
     params.blockLen = 1 + excess;
     DataCopy(halves(ub), x, params);
   });
+  cuts("dstRepeatStride of Duplicate",
+       [&](Ub& ub, int64_t excess) { Duplicate(halves(ub), half(1), uint64_t{128}, 2, 1, 8 + excess); });
   cuts("rightPad of Pad", [&](Ub& ub, int64_t excess) {
     AscendC::tiling::PadTiling shape;
     shape.srcHeight = 1, shape.srcOriWidth = 15, shape.srcWidth = 16;

@@ -154,21 +154,24 @@ inline void SetDeqScale(float /*scale*/, int16_t /*offset*/, bool /*signMode*/, 
   belay::kernel::overwrite_dequant_scale({"SetDeqScale", where});
 }
 
-#define BELAY_GENERATOR(Name, opcode)                                                                              \
-  template <typename T, bool isSetMask = true>                                                                     \
-  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, int64_t count, BELAY_CALLER) { \
-    namespace k = belay::kernel;                                                                                   \
-    constexpr k::Work kWork{k::Opcode::opcode, 0, k::count_form(isSetMask), 0};                                    \
-    k::lanewise_by_count(#Name, where, kWork, count, k::brief_of(dst.view()), k::brief_of(k::immediate(value)),    \
-                         k::kNoSource);                                                                            \
-  }                                                                                                                \
-  template <typename T, bool isSetMask = true>                                                                     \
-  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, belay::kernel::Mask mask,      \
-                         int64_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride, BELAY_CALLER) {     \
-    namespace k = belay::kernel;                                                                                   \
-    k::repeat_lanewise(#Name, where, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                   \
-                       k::brief_of(dst.view()), k::brief_of(k::immediate(value)), k::kNoSource,                    \
-                       {{dstBlockStride, dstRepeatStride}, 0});                                                    \
+#define BELAY_GENERATOR(Name, opcode)                                                                                  \
+  template <typename T, bool isSetMask = true>                                                                         \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, int64_t count, BELAY_CALLER) {     \
+    namespace k = belay::kernel;                                                                                       \
+    constexpr k::Work kWork{k::Opcode::opcode, 0, k::count_form(isSetMask), 0};                                        \
+    k::lanewise_by_count(#Name, where, kWork, count, k::brief_of(dst.view()), k::brief_of(k::immediate(value)),        \
+                         k::kNoSource);                                                                                \
+  }                                                                                                                    \
+  template <typename T, bool isSetMask = true>                                                                         \
+  BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, belay::kernel::Mask mask,          \
+                         int64_t repeatTime, BelayGiven<uint16_t> dstBlockStride, BelayGiven<uint8_t> dstRepeatStride, \
+                         BELAY_CALLER) {                                                                               \
+    namespace k = belay::kernel;                                                                                       \
+    k::needed({#Name, where}, "dstBlockStride", dstBlockStride);                                                       \
+    k::check_repeat_stride({#Name, where}, "dstRepeatStride", dstRepeatStride, repeatTime);                            \
+    k::repeat_lanewise(#Name, where, k::Opcode::opcode, 0, mask.repeated(repeatTime, isSetMask),                       \
+                       k::brief_of(dst.view()), k::brief_of(k::immediate(value)), k::kNoSource,                        \
+                       {{dstBlockStride, dstRepeatStride}, 0});                                                        \
   }
 
 BELAY_GENERATOR(Duplicate, kFill)

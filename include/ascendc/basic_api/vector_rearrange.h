@@ -63,18 +63,20 @@ void Brcb(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, int64_t 
 }
 
 // `packed` and `indexed` name the operands: a gather packs its destination, a scatter its source.
-#define BELAY_INDEXED(Name, opcode, packed, indexed)                                                             \
-  template <typename T>                                                                                          \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset,   \
-            uint32_t baseAddr, int64_t count, BELAY_CALLER) {                                                    \
-    belay::kernel::move_indexed({#Name, where}, belay::isa::Opcode::opcode, belay::kernel::counted(count),       \
-                                {(packed).view()}, (indexed).view(), offset.view(), baseAddr);                   \
-  }                                                                                                              \
-  template <typename T>                                                                                          \
-  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset,   \
-            uint32_t baseAddr, belay::kernel::Mask mask, int64_t repeatTime, uint16_t repStride, BELAY_CALLER) { \
-    belay::kernel::move_indexed({#Name, where}, belay::isa::Opcode::opcode, mask.repeated(repeatTime),           \
-                                {(packed).view(), 1, repStride}, (indexed).view(), offset.view(), baseAddr);     \
+#define BELAY_INDEXED(Name, opcode, packed, indexed)                                                           \
+  template <typename T>                                                                                        \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset, \
+            uint32_t baseAddr, int64_t count, BELAY_CALLER) {                                                  \
+    belay::kernel::move_indexed({#Name, where}, belay::isa::Opcode::opcode, belay::kernel::counted(count),     \
+                                {(packed).view()}, (indexed).view(), offset.view(), baseAddr);                 \
+  }                                                                                                            \
+  template <typename T>                                                                                        \
+  void Name(const LocalTensor<T>& dst, belay::kernel::AnyLocalTensor src, const LocalTensor<uint32_t>& offset, \
+            uint32_t baseAddr, belay::kernel::Mask mask, int64_t repeatTime, BelayGiven<uint16_t> repStride,   \
+            BELAY_CALLER) {                                                                                    \
+    belay::kernel::check_repeat_stride({#Name, where}, "repStride", repStride, repeatTime);                    \
+    belay::kernel::move_indexed({#Name, where}, belay::isa::Opcode::opcode, mask.repeated(repeatTime),         \
+                                {(packed).view(), 1, repStride}, (indexed).view(), offset.view(), baseAddr);   \
   }
 
 BELAY_INDEXED(Gather, kGather, dst, src)

@@ -63,6 +63,23 @@ bool overlap(const Operand& a, const Operand& b) {
          a.address < b.address + b.reach_bytes() && b.address < a.address + a.reach_bytes();
 }
 
+namespace {
+
+// The guide lists these, and adds that it may be true of only some forms of each.
+constexpr Api kMayUseTopUb[] = {Api::kDigamma, Api::kDropOut, Api::kLayerNorm, Api::kLgamma, Api::kPower, Api::kSign};
+
+void check_top_is_free(kernel::Core& core, const LibraryCall& call) {
+  if (!core.has(arch::kRoutinesUseTopUb) || std::ranges::count(kMayUseTopUb, call.id) == 0) return;
+  const uint32_t reserved_bytes = arch::kSelectScratchBytes[core.soc().arch()];
+  const uint32_t free_bytes = kernel::remaining_buffer(call).bytes;
+  if (free_bytes >= reserved_bytes || core.skips_vector_work()) return;
+  core.report(call, rule::kUbCapacity, Severity::kWarning,
+              "{} may overwrite the top {} bytes of UB, and the buffers leave only {} free", call.api, reserved_bytes,
+              free_bytes);
+}
+
+}  // namespace
+
 Routine::Routine(const LibraryCall& library_call, DataType type, std::initializer_list<View> alike)
     : core(kernel::Core::current()), call(library_call), row(row_of(call.id)) {
   if (!core.has(row.support.is_documented)) {
@@ -73,6 +90,7 @@ Routine::Routine(const LibraryCall& library_call, DataType type, std::initialize
   if (const auto reason = isa::why_not_in(row.support.types[core.soc().arch()], type))
     core.fail(call, rule::kUnsupportedDtype, "{} has no {} {}", core.soc().name, call.api, *reason);
   if (call.refusal != nullptr) kernel::unsupported(call, call.refusal);
+  check_top_is_free(core, call);
   // CANN's routines leave the mask as a count form does.
   core.control.reset_mask();
   require_type(type, alike);
