@@ -117,6 +117,7 @@ TEST(Intrinsics, LoadComputeUnderTheMaskAndStore) {
     vsub(b, b, a + 8, 1, 1, 1, 1, 8, 8, 8);
     set_vector_mask(0, 2);
     vmuls(b, b, -2, 1, 1, 1, 8, 8);
+    set_vector_mask(UINT64_MAX, UINT64_MAX);
     pipe_barrier(PIPE_ALL);
     copy_ubuf_to_gm_align_b32(y.GetPhyAddr(0), b, 0, 1, 12, 0, 0, 0, 0);
   };

@@ -147,6 +147,7 @@ TEST(CubeBasic, AnImageWrapsRoundAtTheBoundary) {
     SetLoadDataBoundary(1024);
     LoadData(whole<half>(TPosition::A2), whole<half>(TPosition::A1, 512),
              LoadData3DParamsV2<half>({0, 0, 0, 0}, 1, 32, 16, 16, 32, 0, 0, 1, 1, 1, 1, 1, 1, false, false, 0));
+    SetLoadDataBoundary(0);
   };
   EXPECT_EQ(
       on_cube(problem.device, {[&] { problem.load_l1(); }, unfold, [&] { problem.load_b(); },
@@ -198,6 +199,8 @@ TEST(CubeBasic, Hf32RoundsTheOperands) {
       SetHF32Mode(HF32Mode::ENABLE);
       SetHF32TransMode(ties_away);
       problem.multiply();
+      SetHF32TransMode(false);
+      SetHF32Mode(HF32Mode::DISABLE);
       PipeBarrier<PIPE_ALL>();
       Fixpipe(c, problem.sums(), problem.by_rows());
     };

@@ -116,6 +116,7 @@ TEST(Reduce, ASumUnderTheMaskThatIsSetLeavesItsWorkBufferAlone) {
     SetVectorMask<float>(0, 1000);
     ReduceSum<float, false>(x, x, work, 1);
     SetMaskNorm();
+    ResetMask();
     EXPECT_EQ(GetAccVal<float>(), 2000);
     EXPECT_EQ(values_of(work), std::vector<float>(8, 7));
   });
