@@ -161,8 +161,9 @@ TEST_F(Styles, ParametersThatDoNotFit) {
   faulty("param-range", [&](Ub& ub) { here(), DataCopy(ub.fresh<float>(16), far, DataCopyParams(2, 1, past, 0)); });
   faulty("param-range", [&](Ub& ub) { here(), DataCopy(ub.fresh<float>(8), far, DataCopyParams(1, past + 1, 0, 0)); });
   faulty("param-range", [&](Ub& ub) {
-    const DataCopyParams in_bytes(1, past + 64, 0, 0);
-    here(), DataCopyPad(ub.fresh<float>(past / 2), far, in_bytes, {});
+    DataCopyParams in_bytes;
+    here(), in_bytes.blockLen = past + 64;
+    DataCopyPad(ub.fresh<float>(past / 2), far, in_bytes, {});
   });
   faulty("param-range",
          [&](Ub& ub) { here(), DataCopyPad(ub.fresh<float>(8), far, DataCopyExtParams(past + 1, 4, 0, 0, 0), {}); });

@@ -16,7 +16,7 @@ struct Entry {
   void (*call)(uint8_t* const* arguments);
   size_t parameter_count;
   const SourceFunction* not_inline;
-  uint8_t switches;  // of BuildSwitch
+  uint8_t switches;       // of BuildSwitch
   const char* unchecked;  // what the build had to give up
 };
 
