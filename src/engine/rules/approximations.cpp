@@ -21,12 +21,11 @@ struct Doubt {
 Doubt doubt_of(Accuracy accuracy) {
   constexpr const char* kWiden = "use the default tolerance, or confirm this one on a chip";
   if (accuracy == Accuracy::kCoarse) {
-    return {"is less exact on the chip than in Belay, and its page does not say by how much",
+    return {"is less exact there than in Belay, and its page does not say by how much",
             "use Div and Sqrt in place of Reciprocal and Rsqrt, and leave highPerformance off"};
   }
-  if (accuracy == Accuracy::kFormula)
-    return {"is an approximation on the chip, and the exact formula in Belay", kWiden};
-  return {"may have another last bit on the chip", kWiden};
+  if (accuracy == Accuracy::kFormula) return {"is an approximation there, and the exact formula in Belay", kWiden};
+  return {"may give other last bits there", kWiden};
 }
 
 class ApproximationInquiry {
@@ -139,7 +138,8 @@ class ApproximationInquiry {
     if (!culprit) return {};
     const Doubt doubt = doubt_of(culprit->accuracy);
     warn(culprit->place,
-         fmt::format("{} matches here, but may not on the chip: {} {}", spoilt[0]->label(), culprit->api, doubt.reason),
+         fmt::format("{} matches here, but might not on the chip: {} {}", spoilt[0]->label(), culprit->api,
+                     doubt.reason),
          doubt.hint);
     return {};
   }
