@@ -171,7 +171,7 @@ namespace mine {
 extern "C" __global__ __aicore__ void sqrt(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   int tileNum = 2 ASSERT(no_such_name != 0);
   GlobalTensor<float> constants; constants.SetGlobalBuffer((__gm__ float*)table);
-  DataCopyParams params{1, tileNum * 0.5, 0, 0};
+  DataCopyParams params{1, tileNum / 2, 0, 0};
   TPipe pipe; TBuf<> buffer; pipe.InitBuffer(buffer, 32);
   DataCopy(buffer.Get<float>(), constants, params);
   pipe_barrier(PIPE_ALL);

@@ -40,6 +40,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
   halves[127 + is(9)] = 1;  // 9
   std::memset(raw + 120, 0, 32 + 4 * is(10));  // 10
   *reinterpret_cast<__gm__ Pair*>(out + 4 + is(11) * 100) = *reinterpret_cast<__gm__ Pair*>(in);  // 11
+  // belay: ignore device-compiler
   std::swap(raw[126], raw[127 + is(12)]);  // 12
   Adds(second, first, 0.0f, n);
   Order();

@@ -14,8 +14,8 @@ struct alignas(64) Order { CubeGroupMsgHead head; uint8_t merges; bool frees; in
 struct Product { int factor; };
 template <class Api, class Message>
 struct Answers {
-  static void Init(Answers&, Api& api, GM_ADDR) { api.factor = 10; }
-  static void Call(Api& api, Message* order, CubeResGroupHandle<Message>& group) {
+  __aicore__ static inline void Init(Answers&, Api& api, GM_ADDR) { api.factor = 10; }
+  __aicore__ static inline void Call(Api& api, Message* order, CubeResGroupHandle<Message>& group) {
     GlobalTensor<float> answer;
     answer.SetGlobalBuffer(reinterpret_cast<float*>(order->answer));
     answer.SetValue(order->round, api.factor * order->head.aivID + order->round);
