@@ -182,7 +182,7 @@ bool Statement::is_arithmetic() const {
 }
 
 std::vector<std::string_view> Statement::operands() const {
-  const std::vector<std::string_view> words = words_of(value);
+  std::vector<std::string_view> words = words_of(value);
   if (is_comparison() || is_arithmetic()) return {words[0], words[2]};
   if (words.size() == 1 && !target.empty()) return words;
   if (words.empty() || !is_one_of(words[0], {"PHI", "MIN_EXPR", "MAX_EXPR"})) return {};

@@ -7,6 +7,15 @@
 
 namespace belay::toolchain::device {
 
+Finding unchecked_warning() {
+  return {.rule = rule::kDeviceCompiler,
+          .severity = Severity::kWarning,
+          .message =
+              "Belay has not looked for what the device compiler refuses, because g++ is missing or cannot "
+              "compile this source",
+          .hint = "compile with GCC"};
+}
+
 process::Command Compilation::flags() const {
   // Clang does not know the attribute that marks device code, and GCC objects to it on a type or a variable.
   return is_clang(compiler) ? Command{"-Wno-attributes"} : Command{"-Wno-attributes", listing_flag(listing_file)};
@@ -17,13 +26,7 @@ std::vector<Finding> Compilation::refusals(std::vector<std::string> files,
   if (is_clang(compiler)) {
     const Command gcc{"env", "-C", directory, "g++", "-w", "-S", "-o", "/dev/null", listing_flag(listing_file)};
     const auto finished = process::run_build_tool(concatenated({gcc, language_flags(), portable_arguments}));
-    if (!finished || finished->status != 0) {
-      return {{.rule = rule::kDeviceCompiler,
-               .severity = Severity::kWarning,
-               .message = "Belay has not looked for what the device compiler refuses, because g++ is missing or "
-                          "cannot compile this source",
-               .hint = "compile with GCC"}};
-    }
+    if (!finished || finished->status != 0) return {unchecked_warning()};
   }
   // GCC writes no file for a source without functions.
   const Result<std::string> text = read_file(listing_file);

@@ -11,6 +11,9 @@
 
 namespace belay::toolchain::device {
 
+// For a source that g++ could not be asked about.
+Finding unchecked_warning();
+
 // One compilation of a source that has device code.
 struct Compilation {
   const arch::Soc& soc;
@@ -24,7 +27,7 @@ struct Compilation {
 
   // After the compiler has ended well. `files` are those that it read. If it cannot write the listing, g++ compiles the
   // source again for that, with `portable_arguments`. If g++ fails too, a warning says that nothing was checked.
-  std::vector<Finding> refusals(std::vector<std::string> files, const process::Command& portable_arguments) const;
+  std::vector<Finding> refusals(std::vector<std::string> files, const process::Command& portable_arguments = {}) const;
 };
 
 }  // namespace belay::toolchain::device

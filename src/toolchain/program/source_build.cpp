@@ -67,7 +67,7 @@ class SourceBuild {
   // All sides fall back together, since they share the layout of a kernel's arguments.
   Result<SourceOutcome> build() {
     for (;; messages_.clear(), sources_.clear(), has_tried_host_ = false) {
-      const auto outcome = try_build();
+      auto outcome = try_build();
       const bool has_assertions = std::ranges::any_of(sources_, [](const auto& side) {
         return std::ranges::count(side.second.authors_tokens(), "warn_of_assertion", &Token::text) != 0;
       });
@@ -202,10 +202,30 @@ class SourceBuild {
       if (!report(compiled.finished)) return false;
       for (const Finding& refusal : compiled.refusals) add_once(refusals, refusal);
     }
+    if (is_clang(arguments_.compiler)) refusals = refusals_by_gcc();
     // CANN builds that mode with the host's compiler, and authors keep host code for it under #ifdef.
     for (Finding& refusal : refusals) refusal.severity = is_cpu_debug() ? Severity::kWarning : refusal.severity;
     refusals_ = std::move(refusals);
     return true;
+  }
+
+  // GCC cannot take what Clang has preprocessed, so it starts from the source.
+  std::vector<Finding> refusals_by_gcc() const {
+    CompilerArguments for_gcc = arguments_;
+    for_gcc.compiler = {"g++"};
+    for_gcc.stage = Stage::kObject;
+    for_gcc.dependency_flags.clear();
+    std::erase_if(for_gcc.flags, [](const std::string& flag) { return !flag.starts_with("-std="); });
+    std::vector<Finding> found{device::unchecked_warning()};
+    if (is_clang(for_gcc.compiler)) return found;
+    const BuildListener listener{[](std::string_view /*messages*/) {},
+                                 [&](const std::vector<Finding>& refusals) {
+                                   found = refusals;
+                                   return true;
+                                 }};
+    const std::string stem = scratch_.string() + ".gcc";
+    static_cast<void>(SourceBuild(for_gcc, input_, stem, stem + ".o", listener).build());
+    return found;
   }
 
   Result<Compiled> compile(Side side) const {
@@ -236,8 +256,8 @@ class SourceBuild {
     append(command, {arguments_.stage >= Stage::kObject ? "-c" : "-S", file(side, "ii"), "-o",
                      sides_.size() > 1 || arguments_.stage == Stage::kSyntax ? file(side, "o") : product_});
     Compiled compiled{BELAY_TRY(process::run_program(command))};
-    if (compiled.finished.status == 0 && side != Side::kHost)
-      compiled.refusals = checked.refusals(source(side).authors_files(), {file(side, "ii")});
+    if (compiled.finished.status == 0 && side != Side::kHost && !is_clang(arguments_.compiler))
+      compiled.refusals = checked.refusals(source(side).authors_files());
     return compiled;
   }
 
