@@ -78,7 +78,7 @@ constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API 
 constexpr Feature kRoutinesUseTopUb     {0, 0, 1, 0, 0};  // some high-level calls use Select's scratch
 constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index
 constexpr Feature kSelectByBytes        {1, 1, 1, 0, 1};  // the high-level Select is documented
-constexpr Feature kSoftmaxBasicBlocks   {0, 0, 1, 0, 0};  // SoftMax and the norms rely on the truth about them
+constexpr Feature kSoftmaxBasicBlocks   {1, 1, 1, 0, 1};  // elsewhere isBasicBlock is reserved
 constexpr Feature kWelfordReusesSource  {1, 0, 1, 1, 1};  // elsewhere isReuseSource of WelfordUpdate is reserved
 constexpr Feature kDefaultDequantScale  {0, 0, 0, 1, 0};  // int32 becomes half without SetDeqScale
 constexpr Feature kBitwiseCountsHalves  {0, 0, 1, 0, 0};  // the count of And or Or is one of 16-bit lanes, for any dtype
@@ -129,10 +129,7 @@ constexpr Feature kColumnMajorOperands  {0, 0, 0, 0, 1};
 constexpr Feature kWholeOperandsInL1    {0, 0, 0, 0, 1};  // MDL takes an operand in L1 to have its original shape
 
 // ---- Products
-constexpr Feature kWideFloatProducts    {0, 0, 1, 1, 1};  // float32 and bfloat16
 constexpr Feature kNarrowFloatProducts  {0, 0, 0, 0, 1};  // 8-bit and 4-bit
-constexpr Feature kInt4Products         {1, 1, 1, 1, 0};
-constexpr Feature kUnsignedProducts     {1, 1, 0, 1, 0};
 constexpr Feature kOptionalGemv         {0, 0, 0, 0, 1};  // disableGemv lets a single row stay a fractal matrix
 constexpr Feature kConvBackprop         {0, 0, 1, 0, 0};
 constexpr Figure  kHf32DroppedBits      {12, 12, 12, 12, 13};

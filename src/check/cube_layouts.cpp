@@ -92,7 +92,7 @@ Taints spread_by_fixpipe(const isa::Instruction& instruction, const Taints& sums
   using Order = isa::WriteOut::Order;
   constexpr uint64_t kColumns = isa::kResultColumns;
   const isa::WriteOut& shape = *instruction.write_out;
-  const ElementOrigins of_sums(sums, 32);
+  const ElementOrigins of_sums(sums, size_bits(instruction.inputs[0].type));
   const ElementOrigins of_scales(scales, 64);
   const auto origin_at = [&](uint64_t row, uint64_t column) -> OriginId {
     if (column >= shape.columns) return 0;

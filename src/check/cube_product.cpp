@@ -109,7 +109,8 @@ bool intersect(const Line::Places& a, const Line::Places& b) {
 // The origin of each element of C, in the order of its packed bits.
 class Sums {
  public:
-  Sums(const isa::Product& product, const Origins& origins) : product_(product), origins_(origins) {}
+  Sums(const isa::Product& product, DataType type, const Origins& origins)
+      : product_(product), origins_(origins), bits_(size_bits(type)) {}
 
   // A sum keeps its first origin, unless that is only a doubt.
   void spoil(uint64_t row, uint64_t column, OriginId origin) {
@@ -120,7 +121,7 @@ class Sums {
   }
 
   void start_from(const Taint& taint) {
-    for (uint64_t i = taint.bits.begin / kBits; i * kBits < taint.bits.end; ++i) {
+    for (uint64_t i = taint.bits.begin / bits_; i * bits_ < taint.bits.end; ++i) {
       if (product_.start == isa::Product::Start::kResult) {
         spoil(i / kColumns % product_.m, i / kColumns / product_.m * kColumns + i % kColumns, taint.origin);
         continue;
@@ -132,17 +133,17 @@ class Sums {
   Taints taints() const {
     Taints taints;
     for (uint64_t i = 0; i < sums_.size(); ++i) {
-      if (sums_[i] != 0) append(taints, {{i * kBits, (i + 1) * kBits}, sums_[i]});
+      if (sums_[i] != 0) append(taints, {{i * bits_, (i + 1) * bits_}, sums_[i]});
     }
     return taints;
   }
 
  private:
   static constexpr uint64_t kColumns = isa::kResultColumns;
-  static constexpr uint64_t kBits = 32;
 
   const isa::Product& product_;
   const Origins& origins_;
+  uint64_t bits_;
   std::vector<OriginId> sums_;  // empty if all are defined
 };
 
@@ -162,7 +163,7 @@ void spread_lines(const std::vector<Line>& own, const std::vector<Line>& other, 
 Taints spread_by_mmad(const isa::Instruction& instruction, const MmadTaints& inputs,
                       const isa::PerCubeMemory<uint8_t*>& values, Origins& origins) {
   const isa::Product& product = *instruction.product;
-  Sums sums(product, origins);
+  Sums sums(product, instruction.outputs[0].type, origins);
   if (product.start != isa::Product::Start::kZero) {
     for (const Taint& taint : inputs[2]) sums.start_from(taint);
   }

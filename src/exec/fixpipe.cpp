@@ -37,7 +37,7 @@ class Converter {
  public:
   Converter(const Instruction& instruction, const Memories& memories)
       : shape_(*instruction.write_out),
-        from_(instruction.inputs[0].type),
+        from_(is_floating(instruction.inputs[0].type) ? DataType::kFloat32 : DataType::kInt32),
         to_(instruction.outputs[0].type),
         saturates_(memories.rules.saturates(to_)) {
     if (instruction.inputs.size() < 2) return;
@@ -60,7 +60,7 @@ class Converter {
       sums[column] = std::bit_cast<uint32_t>(sum * scale.factor());
       if (size_bits(to_) == 8) dst[column] = scale.to_byte(sum * scale.factor());
     }
-    if (to_ == DataType::kInt32) {
+    if (!is_floating(to_) && size_bits(to_) == 32) {
       std::memcpy(dst, sums, shape_.columns * sizeof(int32_t));
     } else if (to_ == DataType::kFloat32) {
       // The product leaves whichever NaN the host's processor chose.
@@ -79,14 +79,20 @@ class Converter {
   std::vector<uint64_t> scales_;
 };
 
-// Several rows at once, so that L0C is read in order.
+// Several rows at once, so that L0C is read in order. Halves become floats.
 void gather_rows(uint32_t* sums, const Operand& src, const uint8_t* results, uint64_t first_row, uint64_t rows) {
   const uint64_t groups = src.lanes.repeats;
-  const uint64_t row_pitch_bytes = src.offset_bits(0, isa::kResultRowBytes) / 8;
+  const uint64_t row_pitch_bytes = src.offset_bits(0, size_bytes(src.type, kResultColumns)) / 8;
   for (uint64_t group = 0; group < groups; ++group) {
     const uint8_t* from = results + group * src.repeat_stride_bytes + first_row * row_pitch_bytes;
-    for (uint64_t row = 0; row < rows; ++row)
-      std::memcpy(sums + (row * groups + group) * kResultColumns, from + row * row_pitch_bytes, isa::kResultRowBytes);
+    for (uint64_t row = 0; row < rows; ++row) {
+      uint32_t* to = sums + (row * groups + group) * kResultColumns;
+      if (src.type == DataType::kFloat16) {
+        numeric::convert(DataType::kFloat32, to, src.type, from + row * row_pitch_bytes, kResultColumns);
+      } else {
+        std::memcpy(to, from + row * row_pitch_bytes, isa::kResultRowBytes);
+      }
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 #include <memory>
+#include <vector>
 
 #include "base/arithmetic.h"
 #include "exec/fractals.h"
@@ -32,14 +33,15 @@ struct alignas(64) Scratch {
 
 class Multiplier {
  public:
-  Multiplier(const Instruction& instruction, const Memories& memories)
+  // `sums` are 32 bits wide, with `pitch_bytes` between their groups of columns.
+  Multiplier(const Instruction& instruction, const Memories& memories, uint8_t* sums, uint64_t pitch_bytes)
       : product_(*instruction.product),
         a_(FractalMatrix::of(instruction.inputs[0], memories)),
         b_(FractalMatrix::of(instruction.inputs[1], memories)),
         a_type_(instruction.inputs[0].type),
         b_type_(instruction.inputs[1].type),
-        c_(locate(instruction.outputs[0], memories)),
-        c_pitch_bytes_(instruction.outputs[0].repeat_stride_bytes),
+        c_(sums),
+        c_pitch_bytes_(pitch_bytes),
         index_(product_.is_sparse ? locate(instruction.inputs.back(), memories) : nullptr) {
     thread_local const auto scratch = std::make_unique_for_overwrite<Scratch>();
     scratch_ = scratch.get();
@@ -192,17 +194,37 @@ class Multiplier {
   Scratch* scratch_;
 };
 
+// The pages do not say how often the chip rounds sums of halves. Here it is once for each instruction.
+void multiply_into_halves(const Instruction& instruction, const Memories& memories) {
+  const isa::Operand& c = instruction.outputs[0];
+  const uint64_t pitch = uint64_t{instruction.product->m} * kResultColumns;
+  std::vector<float> sums(c.lanes.repeats * pitch);
+  const auto halves = [&](uint64_t group) { return locate(c, memories) + group * c.repeat_stride_bytes; };
+  for (uint64_t group = 0; instruction.product->start == isa::Product::Start::kResult && group < c.lanes.repeats;
+       ++group)
+    numeric::convert(DataType::kFloat32, &sums[group * pitch], c.type, halves(group), pitch);
+  Multiplier(instruction, memories, reinterpret_cast<uint8_t*>(sums.data()), pitch * sizeof(float)).accumulate();
+  if (memories.rules.saturates(c.type)) {
+    constexpr float kLargestHalf = 65504;
+    numeric::apply_scalar(numeric::Operation::kSaturate, DataType::kFloat32, sums.data(), sums.data(),
+                          std::bit_cast<uint32_t>(kLargestHalf), sums.size());
+  }
+  for (uint64_t group = 0; group < c.lanes.repeats; ++group)
+    numeric::convert(c.type, halves(group), DataType::kFloat32, &sums[group * pitch], pitch);
+}
+
 }  // namespace
 
 void execute_mmad(const Instruction& instruction, const Memories& memories) {
   using Start = isa::Product::Start;
-  const Multiplier multiplier(instruction, memories);
+  const isa::Operand& c = instruction.outputs[0];
+  if (c.type == DataType::kFloat16) return multiply_into_halves(instruction, memories);
+  const Multiplier multiplier(instruction, memories, locate(c, memories), c.repeat_stride_bytes);
   const Start start = instruction.product->start;
   if (start != Start::kResult)
     multiplier.start_from(start == Start::kBias ? locate(instruction.inputs[2], memories) : nullptr);
   multiplier.accumulate();
   // The page does not say which sums saturate, so only the last one does.
-  const Operand& c = instruction.outputs[0];
   if (!memories.rules.saturation().of_halves || c.type != DataType::kFloat32) return;
   std::vector<uint8_t> sums = read_all(c, memories);
   numeric::apply_scalar(numeric::Operation::kSaturate, c.type, sums.data(), sums.data(),

@@ -5,6 +5,7 @@
 #include "base/option.h"
 #include "check/footprints.h"
 #include "isa/support.h"
+#include "kernel/cube/limits.h"
 #include "kernel/cube/tables.h"
 #include "kernel/vector/vector_unit.h"
 
@@ -41,6 +42,9 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
   const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
   const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
   if (on_cube_path && !is_plain) refuse_path(core, call, to.space, from.space);
+  if (from.space == Space::kL1 && to.space == Space::kGlobal) require_form(core, call, limit::kL1ToGlobal);
+  if (from.space == Space::kGlobal && to.space == Space::kL1 && opcode == Opcode::kCopyPadded)
+    require_form(core, call, limit::kPaddedIntoL1);
   const Pipe pipe = isa::pipe_between(to.space, from.space);
   isa::Instruction instruction = instruction_for(call, opcode, pipe, {&to, 1}, {&from, 1});
   instruction.mode = static_cast<uint8_t>(fill.filler);

@@ -34,6 +34,11 @@ constexpr ApiSupport usual(TypeSet types, TypeSet more_on_3510 = 0) { return on(
 constexpr ApiSupport newer(TypeSet types, TypeSet more_on_3510 = 0) { return on({0, 0, 1, 0, 1}, types, more_on_3510); }
 constexpr ApiSupport extended(TypeSet types) { return {arch::kExtendedCalls, every(types).types, true}; }
 
+constexpr ApiSupport without_on_2002(const ApiSupport& support, TypeSet lacked) {
+  const TypeSet types = support.types[arch::Arch::k2201];
+  return {support.is_documented, {types & ~lacked, types & ~lacked, types, types, support.types[arch::Arch::k3510]}};
+}
+
 // The loop over a function of one to three numbers.
 template <typename Number, typename Function>
 void loop(Numbers<Number> results, Numbers<Number> sources) {
@@ -219,7 +224,7 @@ constexpr ApiRow kApis[] = {
      in_floats([](X a, X b) { return a * (b / (1 + exp(b * -0.0713548162726F * (22.363860002236F + b * b)))); })},
     {kGelu, usual(kFloats), by_elements<768, 12>, 12,
      in_place(in_own_type([](X x) { return x / (1 + exp((x + x * x * x * 0.044715F) * -1.59576912F)); }))},
-    {kReGlu, usual(kFloats | kBrain), kReGluScratch, 6, in_floats([](X a, X b) { return a * maximum(b, 0); })},
+    {kReGlu, without_on_2002(usual(kFloats | kBrain), kBrain), kReGluScratch, 6, in_floats([](X a, X b) { return a * maximum(b, 0); })},
     {kSigmoid, usual(kFloats), kCopies<1, 1>, 6, in_own_type([](X x) { return 1 / (1 + exp(-x)); })},
     {kSilu, usual(kFloats), kNoScratch, 6, in_own_type([](X x) { return x / (1 + exp(-x)); })},
     {kSwiGLU, usual(kFloats), kCopies<6, 0>, 6,

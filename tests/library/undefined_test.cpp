@@ -47,7 +47,7 @@ TEST(LibraryUndefined, PaddingAndOtherRowsDoNotReachARow) {
   EXPECT_TRUE(is_defined(1, CALL(z, SoftMax(z, x, {}, kShape))));
   EXPECT_FALSE(is_defined(1, CALL(z[kPitch], SoftMax(z, x, {}, kShape))));
   EXPECT_TRUE(is_defined(1, CALL(z, RmsNorm(z, x, x, 0, {1, kRows, kPitch, kColumns}))));
-  EXPECT_TRUE(is_defined(kRows, CALL(z, Sum(z, x, {kRows, kPitch, kColumns}))));
+  EXPECT_TRUE(is_defined(kRows, CALL(z, Duplicate(z, 0.0F, 8), Sum(z, x, {1, kPitch, kColumns}))));
   EXPECT_FALSE(is_defined(kRows, CALL(z, Sum(z, x, {kRows, kPitch, kColumns + 1}))));
 }
 

@@ -137,7 +137,7 @@ inline std::string matmul_fault(const arch::Soc& soc, const tiling::MatmulProble
                               isa::Space::kGlobal,
                               matrix.layout == tiling::Layout::kFractal ? MatrixFormat::kNz : MatrixFormat::kNd,
                               {},
-                              true};
+                              matrix.transposed};
   };
   const kernel::MatmulKind kind{.a = matrix_type(problem.a),
                                 .b = matrix_type(problem.b),
@@ -161,6 +161,7 @@ inline std::string matmul_fault(const arch::Soc& soc, const tiling::MatmulProble
     kernel::MatmulSettings matmul{.kind = &kind,
                                   .tiling = t,
                                   .has_tiling = true,
+                                  .has_local_workspace = true,
                                   .single_m = std::min<int64_t>(t.singleCoreM, all_m - m),
                                   .single_n = std::min<int64_t>(t.singleCoreN, all_n - n),
                                   .single_k = std::min<int64_t>(t.singleCoreK, all_k - k),

@@ -8,8 +8,8 @@ using namespace AscendC;
 using HalfMatrix = MatmulType<TPosition::GM, CubeFormat::ND, half>;
 using FloatMatrix = MatmulType<TPosition::GM, CubeFormat::ND, float>;
 
-// The first argument allows rows of more than 65,535 elements.
-constexpr MatmulConfig CONFIG = GetMDLConfig(true);
+// The argument allows rows of more than 65,535 elements. The 310B has only the Norm template.
+constexpr MatmulConfig CONFIG = __NPU_ARCH__ == 3002 ? GetNormalConfig(true) : GetMDLConfig(true);
 
 template <typename T>
 __aicore__ inline GlobalTensor<T> TensorAt(GM_ADDR address, int64_t offset) {

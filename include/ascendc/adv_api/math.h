@@ -90,13 +90,16 @@ BELAY_OF_ONE(Acosh)
 BELAY_OF_ONE(Asin)
 BELAY_OF_ONE(Asinh)
 BELAY_UNARY(Atan, (BELAY_REUSE, const AtanConfig& config = defaultAtanConfig),
-            (isReuseSource, k::unless(config.algo == AtanAlgo::TAYLOR_EXPANSION || sizeof(T) == 4,
-                                      "the algo POLYNOMIAL_APPROXIMATION is for float alone")))
+            (isReuseSource,
+             k::unless(config.algo == AtanAlgo::TAYLOR_EXPANSION || sizeof(T) == 4,
+                       "the algo POLYNOMIAL_APPROXIMATION is for float alone"),
+             false, config.algo != AtanAlgo::TAYLOR_EXPANSION))
 BELAY_OF_ONE(Atanh)
 BELAY_OF_ONE(Ceil)
 BELAY_OF_ONE(Cosh)
 BELAY_OF_ONE(Digamma)
-BELAY_UNARY(Erf, (BELAY_REUSE, const ErfConfig& config = defaultErfConfig), (isReuseSource))
+BELAY_UNARY(Erf, (BELAY_REUSE, const ErfConfig& config = defaultErfConfig),
+            (isReuseSource, nullptr, false, config.algo != ErfAlgo::PADE_APPROXIMATION))
 BELAY_OF_ONE(Erfc)
 BELAY_OF_ONE(Floor)
 BELAY_OF_ONE(Frac)

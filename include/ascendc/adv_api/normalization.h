@@ -171,7 +171,7 @@ BELAY_LIBRARY_CALL(WelfordUpdate,
       (const WelfordFinalizePara& para), (), welford_finalize, {mean.view(), variance.view()},                       \
       {inMean.view(), variances}, para.abLength,                                                                     \
       {each, para.headCount, para.headCountLength, para.tailCount, para.tailCountLength, para.rnLength}, para.abRec, \
-      para.rRec, config.isCorrection ? para.rRecWithCorrection : para.rRec)
+      para.rRec, config.isCorrection ? &para.rRecWithCorrection : nullptr)
 
 BELAY_WELFORD_FINALIZE((BELAY_TENSOR inVariance), inVariance.view(), {})
 BELAY_WELFORD_FINALIZE((BELAY_TENSOR inVariance, const LocalTensor<int32_t>& counts), inVariance.view(), counts.view())

@@ -92,6 +92,7 @@ Factors factors_of(const Config& config, const Scale& scale, const Offset& offse
   if (policy == Policy::PER_TENSOR || policy == Policy::PER_CHANNEL) factors.rows = kAllOfAxis;
   if (policy == Policy::PER_TENSOR || policy == Policy::PER_TOKEN) factors.columns = kAllOfAxis;
   if (policy == Policy::PER_GROUP) (config.kDim == 0 ? factors.rows : factors.columns) = group;
+  factors.policy = static_cast<Factors::Policy>(policy);
   return factors;
 }
 
@@ -100,12 +101,21 @@ Factors factors_of(const Config& config, const Scale& scale, const Offset& offse
 namespace AscendC {
 
 // The rest are the scale, the offset, the number of channels and that of elements.
-#define BELAY_QUANT(src, Parameters, Options, ...)                                                                 \
-  BELAY_LIBRARY_CALL(                                                                                              \
-      AscendQuant,                                                                                                 \
-      (typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG),        \
-      (const LocalTensor<int8_t>& dst, const LocalTensor<T>& src), Parameters, Options, quantize_channels, config, \
-      dst.view(), src.view(), __VA_ARGS__)
+#define BELAY_QUANT_TO(Template, Result, config, src, Parameters, Options, ...)                                      \
+  BELAY_LIBRARY_CALL(AscendQuant, Template, (const LocalTensor<Result>& dst, const LocalTensor<T>& src), Parameters, \
+                     Options, quantize_channels, config, dst.view(), src.view(), __VA_ARGS__)
+#define BELAY_QUANT_TO_INT8(...)                                                                                       \
+  BELAY_QUANT_TO((typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG), \
+                 int8_t, config, __VA_ARGS__)
+#if BELAY_HAS_EXTENDED_CALLS
+// The 950 also has forms that name the result's type first. It is never deduced, so a call that omits it has one match.
+#define BELAY_QUANT(...)                                                                            \
+  BELAY_QUANT_TO_INT8(__VA_ARGS__)                                                                  \
+  BELAY_QUANT_TO((typename dstT, typename T, bool isReuseSource = false), std::common_type_t<dstT>, \
+                 ASCEND_QUANT_DEFAULT_CFG, __VA_ARGS__)
+#else
+#define BELAY_QUANT BELAY_QUANT_TO_INT8
+#endif
 
 BELAY_QUANT(src, (float scale, float offset, int64_t calCount = belay::kernel::kWholeTensor), (), k::immediate(scale),
             k::immediate(offset), 0, calCount == k::kWholeTensor ? src.GetSize() : calCount)
@@ -121,6 +131,8 @@ BELAY_QUANT(src, (const LocalTensor<T>& scale, belay::kernel::Scalar<T> offset),
 BELAY_QUANT(src, (const LocalTensor<T>& scale, const LocalTensor<T>& offset), (), scale.view(), offset.view(),
             scale.GetSize(), src.GetSize())
 #undef BELAY_QUANT
+#undef BELAY_QUANT_TO_INT8
+#undef BELAY_QUANT_TO
 
 #define BELAY_ANTIQUANT(Factors, offset_view, scale_view, scales)                                                     \
   BELAY_LIBRARY_CALL(AscendAntiQuant, (typename In, typename Out, bool isTranspose),                                  \

@@ -50,8 +50,9 @@ SoftmaxLayout softmax_layout(const AscendC::SoftMaxShapeInfo& given, const Ascen
     shape = {GetShapeSize(info) / pitch,
              info.originalShapeDim != 0 ? info.originalShape[info.originalShapeDim - 1] : pitch, pitch};
   }
-  if (config.oriSrcM != 0 && config.oriSrcK != 0) shape.columns = config.oriSrcK;
-  return {shape, is_nz, config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
+  const bool is_constant = config.oriSrcM != 0 && config.oriSrcK != 0;
+  if (is_constant) shape.columns = config.oriSrcK;
+  return {shape, is_nz, config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC, is_constant};
 }
 
 }  // namespace belay::kernel

@@ -42,6 +42,7 @@ constexpr AscendC::TPosition home_of(AscendC::TPosition src, AscendC::TPosition 
 constexpr QueueKind queue_kind(AscendC::TPosition src, AscendC::TPosition dst, int32_t depth) {
   using AscendC::TPosition;
   const Space space = space_of(home_of(src, dst));
+  if (space == Space::kL0C && dst == TPosition::C2) return {space, Pipe::kVector, Pipe::kCube, depth};
   if (space == Space::kL0C) return {space, Pipe::kCube, kDrainsL0c, depth};
   if (space != Space::kUnified) return {space, pipe_between(src, dst), consumer_at(dst), depth};
   // A queue from VECIN straight to VECOUT is filled by loads and drained by stores.
@@ -51,7 +52,8 @@ constexpr QueueKind queue_kind(AscendC::TPosition src, AscendC::TPosition dst, i
 
 // The two ends of a TQue at `pos`.
 constexpr AscendC::TPosition source_of(AscendC::TPosition pos) {
-  if (pos == AscendC::TPosition::VECIN || pos == AscendC::TPosition::GM || space_of(pos) == Space::kL1)
+  if (pos == AscendC::TPosition::VECIN || pos == AscendC::TPosition::GM || pos == AscendC::TPosition::C1 ||
+      space_of(pos) == Space::kL1)
     return AscendC::TPosition::GM;
   return space_of(pos) == Space::kUnified || space_of(pos) == Space::kL0C ? pos : AscendC::TPosition::A1;
 }

@@ -68,12 +68,13 @@ constexpr Space space_of(AscendC::TPosition position) {
     case TPosition::GM: return Space::kGlobal;
     case TPosition::A1:
     case TPosition::B1:
-    case TPosition::C1:
     case TPosition::SPM:
     case TPosition::TSCM: return Space::kL1;
     case TPosition::A2: return Space::kL0A;
     case TPosition::B2: return Space::kL0B;
-    case TPosition::C2: return Space::kBiasTable;
+    // Without a Fixpipe there is no bias table either, and a bias goes through UB to L0C.
+    case TPosition::C1: return BELAY_HAS_FIXPIPE ? Space::kL1 : Space::kUnified;
+    case TPosition::C2: return BELAY_HAS_FIXPIPE ? Space::kBiasTable : Space::kL0C;
     case TPosition::CO1: return Space::kL0C;
     case TPosition::C2PIPE2GM:
     case TPosition::C2PIPE2LOCAL: return Space::kFixpipeBuffer;

@@ -226,7 +226,7 @@ template <typename Params>
 Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View& scales, const Params& params) {
   params.belay_check(call);
   set_quant_scalar(params.deqScalar);
-  set_quant_vector(call, scales, params.nSize);
+  load_quant_vector(call, scales, params.nSize);
   return {params.mSize,
           params.nSize,
           params.srcStride,
@@ -240,7 +240,7 @@ Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View& sca
 
 inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View& scales,
                     const AscendC::FixpipeParamsV220& params) {
-  set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride});
+  set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride, true});
   drain(call, dst, src, begin_fixpipe(call, layout, scales, params));
 }
 
@@ -300,10 +300,11 @@ inline void SetFixpipePreQuantFlag(uint64_t config) { belay::kernel::set_quant_s
 
 // A tensor in L0C only resets the unit flags.
 template <typename T, bool setRelu = false>
-void SetFixPipeConfig(const LocalTensor<T>& preData, bool /*isUnitFlag*/ = false, BELAY_CALLER) {
+void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag = false, BELAY_CALLER) {
   if (setRelu) belay::kernel::unsupported({"SetFixPipeConfig", where}, "CANN takes no ReLU tensor either");
+  if (isUnitFlag) belay::kernel::clear_unit_flags();
   if (preData.view().space != belay::isa::Space::kL0C)
-    belay::kernel::set_quant_vector({"SetFixPipeConfig", where}, preData.view(), 0);
+    belay::kernel::set_quant_vector({"SetFixPipeConfig", where}, preData.view());
 }
 
 template <typename T>
@@ -315,7 +316,6 @@ void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& q
 template <typename T, typename U, template <typename> class Tensor>
 void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params, BELAY_CALLER) {
   namespace k = belay::kernel;
-  k::require_default({"DataCopy", where}, "sid", params.sid == 0);
   k::require_default({"DataCopy", where}, "clipReluPre", params.clipReluPre == 0);
   k::require_default({"DataCopy", where}, "eltWiseOp", params.eltWiseOp == 0);
   if (params.reluPre > 1) k::unsupported({"DataCopy", where}, "reluPre must be 0, or 1 for the plain ReLU");

@@ -31,8 +31,15 @@ class KfcWorkspace {
   GM_ADDR GetKfcWorkspace() const { return next_; }
   void UpdateKfcWorkspace(uint32_t offset) { next_ += offset; }
 
+  // Belay's own: false if an earlier group has one of these cube cores.
+  bool claim(uint32_t first, uint32_t count) {
+    const uint64_t cores = ((uint64_t{1} << count) - 1) << first;
+    return (std::exchange(claimed_, claimed_ | cores) & cores) == 0;
+  }
+
  private:
   GM_ADDR next_;
+  uint64_t claimed_ = 0;
 };
 
 template <typename CubeMsgType>
@@ -65,6 +72,7 @@ class CubeResGroupHandle {
     if ASCEND_IS_AIC
       return messages_;
     belay::kernel::check({"AllocMessage", where}, "AssignQueue has been called", queue_ < queues_);
+    allocated_mode_ = pipeMode;
     CubeMsgType* message = at(allocated_++, queue_);
     await({"AllocMessage", where}, message, bit_of(CubeMsgState::FREE));
     return message;
@@ -72,8 +80,10 @@ class CubeResGroupHandle {
 
   template <PipeMode pipeMode = PipeMode::SCALAR_MODE>
   uint16_t PostMessage(CubeMsgType* msg, const CubeMsgType& msgInput, BELAY_CALLER) {
-    if ASCEND_IS_AIV
+    if ASCEND_IS_AIV {
+      belay::kernel::check({"PostMessage", where}, "pipeMode is that of AllocMessage", pipeMode == allocated_mode_);
       *msg = msgInput;
+    }
     return post({"PostMessage", where}, msg, CubeMsgState::VALID);
   }
   uint16_t PostFakeMsg(CubeMsgType* msg, BELAY_CALLER) { return post({"PostFakeMsg", where}, msg, CubeMsgState::FAKE); }
@@ -155,6 +165,7 @@ class CubeResGroupHandle {
   uint32_t queue_ = UINT32_MAX;
   uint32_t allocated_ = 0;
   uint32_t skipped_ = 0;
+  PipeMode allocated_mode_ = PipeMode::SCALAR_MODE;
 };
 
 // `blockStart` and `blockSize` count two for each cube core. On a core of the group, this returns once every queue
@@ -170,6 +181,7 @@ CubeResGroupHandle<CubeMsgType> CreateCubeResGroup(KfcWorkspace& desc, uint8_t b
         blockStart % 2 == 0 && blockSize % 2 == 0 && blockSize > 0);
   const uint32_t servers = blockSize / 2;
   check(call, "the group's cube cores are among those launched", blockStart / 2 + servers <= GetBlockNum());
+  check(call, "no cube core belongs to two groups", desc.claim(blockStart / 2, servers));
   const uint32_t share = (msgQueueSize + servers - 1) / servers;
   check(call, "each cube core has a queue", (servers - 1) * share < msgQueueSize);
 

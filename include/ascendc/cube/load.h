@@ -335,7 +335,6 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<belay:
 
 template <typename T, template <typename> class Tensor>
 void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DParams& params, BELAY_CALLER) {
-  belay::kernel::require_default({"LoadData", where}, "sid", params.sid == 0);
   params.belay_check({"LoadData", where});
   belay::kernel::load_fractals({"LoadData", where}, dst.view(), src.view(),
                                {params.startIndex, params.repeatTimes,
@@ -345,7 +344,6 @@ void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DP
 
 template <typename T, template <typename> class Tensor>
 void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DParamsV2& params, BELAY_CALLER) {
-  belay::kernel::require_default({"LoadData", where}, "sid", params.sid == 0);
   params.belay_check({"LoadData", where});
   belay::kernel::load_grid(
       {"LoadData", where}, dst.view(), src.view(),
@@ -376,16 +374,14 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T = int8_t, typename U = uint8_t>
 void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& idx,
                         const LoadData2DParams& params, BELAY_CALLER) {
-  namespace k = belay::kernel;
-  // It moves only consecutive fractals.
-  const k::Call call{"LoadDataWithSparse", where};
-  k::require_default(call, "srcStride", params.srcStride <= 1);
-  k::require_default(call, "sid", params.sid == 0);
-  k::require_default(call, "dstGap", params.dstGap == 0);
-  k::require_default(call, "ifTranspose", !params.ifTranspose);
-  k::require_default(call, "addrMode", params.addrMode == 0);
-  params.belay_check(call);
-  k::load_sparse(call, dst.view(), src.view(), idx.view(), params.startIndex, params.repeatTimes);
+  params.belay_check({"LoadDataWithSparse", where});
+  const char* ignored = params.srcStride > 1   ? "srcStride"
+                        : params.dstGap != 0   ? "dstGap"
+                        : params.ifTranspose   ? "ifTranspose"
+                        : params.addrMode != 0 ? "addrMode"
+                                               : nullptr;
+  belay::kernel::load_sparse({"LoadDataWithSparse", where}, dst.view(), src.view(), idx.view(), params.startIndex,
+                             params.repeatTimes, ignored);
 }
 
 inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], FmatrixMode mode) {
@@ -411,30 +407,44 @@ inline void SetLoadDataBoundary(uint32_t boundaryValue, BELAY_CALLER) {
   belay::kernel::set_load_boundary(boundaryValue, where);
 }
 
+}  // namespace AscendC
+
+namespace belay::kernel {
+
+template <typename T>
+void unfold(const Call& call, const View& dst, const View& src, const AscendC::LoadData3DParamsV2<T>& params,
+            const AscendC::IsResetLoad3dConfig& config, bool needs_dst_stride) {
+  require_default(call, "enSmallK", !params.enSmallK);
+  if (config.isSetFMatrix)
+    SetFmatrix(params.l1H, params.l1W, params.padList, static_cast<AscendC::FmatrixMode>(params.fMatrixCtrl));
+  if (config.isSetPadding) AscendC::SetLoadDataPaddingValue(params.padValue);
+  params.belay_check(call);
+  load_unfolded(call, dst, src,
+                {{params.filterH + (params.filterSizeH ? 256 : 0), params.strideH, params.dilationFilterH},
+                 {params.filterW + (params.filterSizeW ? 256 : 0), params.strideW, params.dilationFilterW},
+                 params.channelSize,
+                 params.mStartPt,
+                 params.mExtension,
+                 params.kStartPt,
+                 params.kExtension,
+                 params.enTranspose,
+                 params.fMatrixCtrl,
+                 needs_dst_stride});
+}
+
+}  // namespace belay::kernel
+
+namespace AscendC {
+
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, BELAY_CALLER) {
-  belay::kernel::require_default({"LoadData", where}, "enSmallK", !params.enSmallK);
-  if (config.isSetFMatrix)
-    SetFmatrix(params.l1H, params.l1W, params.padList, static_cast<FmatrixMode>(params.fMatrixCtrl));
-  if (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
-  params.belay_check({"LoadData", where});
-  belay::kernel::load_unfolded(
-      {"LoadData", where}, dst.view(), src.view(),
-      {{params.filterH + (params.filterSizeH ? 256 : 0), params.strideH, params.dilationFilterH},
-       {params.filterW + (params.filterSizeW ? 256 : 0), params.strideW, params.dilationFilterW},
-       params.channelSize,
-       params.mStartPt,
-       params.mExtension,
-       params.kStartPt,
-       params.kExtension,
-       params.enTranspose,
-       params.fMatrixCtrl});
+  belay::kernel::unfold({"LoadData", where}, dst.view(), src.view(), params, config, false);
 }
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params,
                         BELAY_CALLER) {
-  LoadData<T, config, U>(dst, src, params, where);
+  belay::kernel::unfold({"LoadDataWithStride", where}, dst.view(), src.view(), params, config, true);
 }
 
 // From the lowest bits up, filterConfig has a byte each for strideW, strideH, filterW, filterH, dilationFilterW and

@@ -55,14 +55,15 @@ template <typename T>
 void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, const View& b, const View& bias,
           const AscendC::MmadParams& params, bool is_sparse = false) {
   note_use<Use::kCube, T>();
-  require_default(call, "fmOffset", params.fmOffset == 0);
-  require_default(call, "enSsparse", !params.enSsparse);
-  require_default(call, "enWinogradA", !params.enWinogradA);
-  require_default(call, "enWinogradB", !params.enWinogradB);
   params.belay_check(call);
+  const char* old_option = params.fmOffset != 0 ? "fmOffset"
+                           : params.enSsparse   ? "enSsparse"
+                           : params.enWinogradA ? "enWinogradA"
+                           : params.enWinogradB ? "enWinogradB"
+                                                : nullptr;
   multiply(call, c.view(), a, b, bias,
            {params.m, params.n, params.k, params.cmatrixInitVal && !params.isBias, params.cmatrixSource,
-            params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse});
+            params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse, old_option});
 }
 
 }  // namespace belay::kernel

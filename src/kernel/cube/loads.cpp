@@ -1,32 +1,10 @@
-// The basic API's ways into L1, L0A, L0B and the two tables.
+// The basic API's ways into L0A and L0B, and its fills.
 #include "base/arithmetic.h"
-#include "kernel/cube/tables.h"
+#include "kernel/cube/limits.h"
+#include "kernel/cube/unit.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
-
-void load_table(Core& core, const Call& call, const View& dst, const View& src, uint64_t src_bytes) {
-  if (core.skips_cube_work()) return;
-  if (src.space != Space::kL1) refuse_path(core, call, dst.space, src.space);
-  const CubeUnit unit(core, call);
-  if (dst.space == Space::kFixpipeBuffer) return unit.copy_rows({dst}, {src}, 1, src_bytes);
-  const bool widens =
-      src.type == DataType::kFloat16 || (src.type == DataType::kBfloat16 && core.has(arch::kBfloat16Bias));
-  if (!widens && size_bits(src.type) != 32)
-    core.fail(call, rule::kUnsupportedDtype, "the bias table of {} takes no {}", core.soc().name, name_of(src.type));
-  unit.copy_bias(dst, src, src_bytes / size_bytes(src.type));
-}
-
-void load_table(Core& core, const Call& call, const View& dst, const View& src, const Rows& rows) {
-  const uint64_t unit_bytes =
-      arch::kBiasTableUnitBytes[core.soc().arch()] * (dst.space == Space::kBiasTable ? 1UL : 2UL);
-  const uint64_t src_bytes = rows.length * unit_bytes;
-  const uint64_t dst_bytes = dst.space == Space::kBiasTable && size_bits(src.type) == 16 ? 2 * src_bytes : src_bytes;
-  for (int64_t row = 0; row < rows.count; ++row) {
-    load_table(core, call, advanced(dst, row * (dst_bytes + rows.dst_gap * unit_bytes), dst.type),
-               advanced(src, row * (src_bytes + rows.src_gap * arch::kBlockBytes), src.type), src_bytes);
-  }
-}
 
 namespace {
 
@@ -36,60 +14,64 @@ using isa::kFractalRows;
 
 bool is_l0(Space space) { return space == Space::kL0A || space == Space::kL0B; }
 
-// False if the move is the other side's.
-bool begin_load(Core& core, const Call& call, const View& dst, const View& src, bool may_come_from_global) {
+// False if the move is the other side's. A call with no `form` is on every chip.
+bool begin_load(Core& core, const Call& call, const View& dst, const View& src, bool may_come_from_global,
+                const MovedTypes& types, const Form* form = nullptr) {
   core.require_same_type(call, dst, src);
   if (core.skips_copy(dst.space, src.space)) return false;
+  if (form != nullptr) require_form(core, call, *form);
   const bool from_global = may_come_from_global && src.space == Space::kGlobal &&
                            (dst.space == Space::kL1 || (is_l0(dst.space) && core.has(arch::kGlobalToL0)));
   if (!from_global && !(src.space == Space::kL1 && is_l0(dst.space))) refuse_path(core, call, dst.space, src.space);
-  core.require_type(call, src.type, size_bits(src.type) <= 32);
+  require_moved_type(core, call, types, src.type);
   return true;
 }
 
 View fractal_of(const View& view, int64_t index) { return advanced(view, index * kFractalBytes, view.type); }
 
+// A repeat writes `per_repeat` fractals, `inner_pitch` apart, and the next starts `pitch` after it.
+bool repeats_collide(uint64_t repeats, uint64_t pitch, uint64_t per_repeat, uint64_t inner_pitch) {
+  for (uint64_t inner = 1; inner < per_repeat; ++inner) {
+    if (inner * inner_pitch % pitch == 0 && inner * inner_pitch / pitch < repeats) return true;
+  }
+  return false;
+}
+
+void check_registers(Core& core, const Call& call, const View& src, const Image& image, const Unfolding& unfolding) {
+  const CubeState& registers = core.cube;
+  hold_to(core, call, limit::kImageHeight, image.height);
+  hold_to(core, call, limit::kImageWidth, image.width);
+  if (!registers.load_padding && (image.pad_left | image.pad_right | image.pad_top | image.pad_bottom) != 0) {
+    core.report(call, rule::kParamRange, Severity::kWarning,
+                "{} pads the image with a value that nothing has set; call SetLoadDataPaddingValue", call.api);
+  }
+  if (registers.load_repeat.times > 1) require_form(core, call, limit::kRepeatedUnfolding);
+  if (core.has(arch::kUnfoldDstStride))
+    hold_to(core, call, unfolding.needs_dst_stride ? limit::kStridedPitch : limit::kUnfoldedPitch,
+            registers.load_repeat.dst_stride);
+  if (registers.load_boundary_bytes == 0) return;
+  require_form(core, call, limit::kLoadBoundary);
+  hold_to(core, call, limit::kBoundary, registers.load_boundary_bytes);
+  if (src.address >= registers.load_boundary_bytes) {
+    core.report(call, rule::kParamRange, Severity::kError,
+                "the source of {} starts at L1 offset {}, outside the boundary of {} that SetLoadDataBoundary set",
+                call.api, src.address, registers.load_boundary_bytes);
+  }
+}
+
+// A piece that ends inside a fractal must end the whole matrix too.
+void check_piece(Core& core, const Call& call, DataType type, const Unfolding& piece, uint64_t all_rows,
+                 uint64_t all_columns) {
+  const uint64_t c0 = isa::fractal_columns(type);
+  hold_to(core, call, limit::kFirstWindow, piece.first_row);
+  if (size_bits(type) < 32 && piece.first_row + round_up(piece.rows, kFractalRows) < all_rows)
+    hold_to(core, call, limit::kWindows, piece.rows);
+  if (piece.first_column + round_up(piece.columns, c0) < all_columns)
+    hold_to(core, call, {"kExtension", 0, limit::kAny, c0, limit::kWindows.severity, limit::kWindows.condition},
+            piece.columns);
+}
+
 }  // namespace
-
-void copy_to_fractals(const Call& call, const View& dst, const View& src, const ToFractals& shape) {
-  Core& core = Core::current();
-  if (core.skips_copy(dst.space, src.space)) return;
-  if ((dst.space != Space::kL1 && dst.space != Space::kUnified) || isa::is_cube_memory(src.space))
-    refuse_path(core, call, dst.space, src.space);
-  if (dst.space == Space::kUnified) {
-    follow(core, call, Page::kCopyToFractalsInUb, copied_as(src.type));
-    if (core.has(arch::kCallsStageInUb)) check_top_scratch(core, call);
-  }
-  // The hardware moves 4-bit elements as bytes, and takes its counts in bytes too.
-  const DataType type = src.type == DataType::kInt4 ? DataType::kInt8 : src.type;
-  const uint64_t matrices = core.within(call, "ndNum", static_cast<int64_t>(shape.matrices), 4095);
-  const uint64_t rows = core.within(call, "nValue", static_cast<int64_t>(shape.rows), 16384);
-  const uint64_t group_pitch_bytes =
-      core.within(call, "dstNzC0Stride", static_cast<int64_t>(shape.dst_group_pitch), 16384) * kBlockBytes;
-  const uint64_t row_pitch_bytes =
-      core.within(call, "dstNzNStride", static_cast<int64_t>(shape.dst_row_pitch), 16384) * kBlockBytes;
-  const CubeUnit unit(core, call);
-  for (uint64_t matrix = 0; matrix < matrices; ++matrix) {
-    const Pitched to{advanced(dst, size_bytes(type, matrix * shape.dst_matrix_pitch), type), row_pitch_bytes};
-    const Pitched from{advanced(src, size_bytes(type, matrix * shape.src_matrix_pitch), type),
-                       size_bytes(type, shape.src_pitch)};
-    if (shape.src_by_columns) {
-      unit.scatter_columns(to, group_pitch_bytes, from, rows, shape.columns);
-    } else {
-      unit.scatter_rows(to, group_pitch_bytes, from, rows, size_bytes(type, shape.columns));
-    }
-  }
-}
-
-void copy_staged_to_fractals(const Call& call, const View& dst, const View& src, const Rows& rows,
-                             const ToFractals& shape) {
-  const auto staged_pitch_bytes = static_cast<uint64_t>(rows.length + rows.dst_gap);
-  if (shape.rows > 1 && staged_pitch_bytes != size_bytes(src.type, shape.src_pitch))
-    unsupported(call, "srcDValue must be the pitch of the staged rows, blockLen plus dstStride");
-  ToFractals direct = shape;
-  direct.src_pitch = (round_up(rows.length, kBlockBytes) + rows.src_gap * kBlockBytes) / size_bytes(src.type);
-  copy_to_fractals(call, dst, src, direct);
-}
 
 void fill_cube_memory(const Call& call, const View& dst, int64_t repeats, int64_t blocks, int64_t gap, uint64_t value) {
   Core& core = Core::current();
@@ -97,6 +79,7 @@ void fill_cube_memory(const Call& call, const View& dst, int64_t repeats, int64_
   if (dst.space != Space::kL1 && (!is_l0(dst.space) || !core.has(arch::kL0Fills)))
     core.fail(call, rule::kParamRange, "{} cannot fill a tensor in {} on {}", call.api, isa::name_of(dst.space),
               core.soc().name);
+  require_moved_type(core, call, limit::kFilled, dst.type);
   const bool is_whole_fractals = core.has(arch::kFillsWholeFractals);
   const uint64_t unit_bytes = dst.space == Space::kL1 && !is_whole_fractals ? kBlockBytes : kFractalBytes;
   const uint64_t bytes = unit_bytes * (is_whole_fractals ? 1 : core.within(call, "blockNum", blocks, INT16_MAX));
@@ -107,15 +90,21 @@ void fill_cube_memory(const Call& call, const View& dst, int64_t repeats, int64_
 
 void load_fractals(const Call& call, const View& dst, const View& src, const FractalRun& run, bool transposes) {
   Core& core = Core::current();
-  if (!begin_load(core, call, dst, src, true)) return;
-  transposes = transposes && src.space == Space::kL1;
+  const bool is_from_l1 = src.space == Space::kL1;
+  if (!begin_load(core, call, dst, src, true, is_from_l1 ? limit::kLoadedFromL1 : limit::kLoadedFromGm)) return;
+  if (transposes && !is_from_l1) warn_ignored(core, call, "ifTranspose", "when the source is in GM");
+  transposes = transposes && is_from_l1;
+  if (run.src_stride < 0 && dst.space != Space::kL1)
+    core.warn_undocumented({"addrMode of LoadData into L0", call.where});
   if (transposes && size_bits(src.type) != 16) {
     core.fail(call, rule::kUnsupportedDtype,
               "{} transposes only 16-bit types, and is given {}; use LoadDataWithTranspose", call.api,
               name_of(src.type));
   }
   const CubeUnit unit(core, call);
-  const uint64_t dst_stride = 1 + (!core.has(arch::kL0Gaps) && is_l0(dst.space) ? 0 : run.dst_gap);
+  const bool ignores_gap = !core.has(arch::kL0Gaps) && is_l0(dst.space);
+  if (ignores_gap && run.dst_gap != 0 && run.repeats > 1) warn_ignored(core, call, "dstGap", "on this chip");
+  const uint64_t dst_stride = 1 + (ignores_gap ? 0 : run.dst_gap);
   // Footprints run forwards, so a backward walk is one fractal at a time.
   const int64_t at_once = run.src_stride < 0 ? 1 : run.repeats;
   for (int64_t done = 0; done < run.repeats; done += at_once) {
@@ -133,13 +122,18 @@ void load_fractals(const Call& call, const View& dst, const View& src, const Fra
 
 void load_squares(const Call& call, const View& dst, const View& src, const FractalRun& run) {
   Core& core = Core::current();
-  if (!begin_load(core, call, dst, src, false)) return;
+  const bool counts_fractals = run.src_inner_gap >= 0;
+  if (!begin_load(core, call, dst, src, false, limit::kTurned,
+                  counts_fractals ? &limit::kSquaresByFractals : &limit::kSquareLoads))
+    return;
   if (dst.space == Space::kL0A && (!core.has(arch::kSquaresIntoL0A) || src.type == DataType::kInt4))
     refuse_path(core, call, dst.space, src.space);
   const uint64_t c0 = isa::fractal_columns(src.type);
   const uint64_t side = std::max<uint64_t>(c0, kFractalRows);
-  const bool counts_fractals = run.src_inner_gap >= 0;
-  const auto src_unit = static_cast<int64_t>(counts_fractals ? 1 : side * side / (c0 * kFractalRows));
+  const uint64_t square_fractals = side * side / (c0 * kFractalRows);
+  const auto src_unit = static_cast<int64_t>(counts_fractals ? 1 : square_fractals);
+  if (repeats_collide(run.repeats, 1 + run.dst_gap, square_fractals, 1 + run.dst_inner_gap))
+    report_own_overlap(core, call, Severity::kError, "dstGap and dstFracGap put two fractals in one place");
   // A square is a column of fractals, or for 32-bit types a row of two.
   const uint64_t src_pitch_bytes = (1 + std::max<int64_t>(run.src_inner_gap, 0)) * kFractalBytes;
   const uint64_t dst_pitch_bytes = (1 + run.dst_inner_gap) * kFractalBytes;
@@ -158,7 +152,8 @@ void load_grid(const Call& call, const View& dst, const View& src, const Fractal
   Core& core = Core::current();
   if (!core.has(arch::kGridLoads))
     core.fail(call, rule::kUnsupportedApi, "{} has no {} with LoadData2DParamsV2", core.soc().name, call.api);
-  if (!begin_load(core, call, dst, src, true)) return;
+  if (!begin_load(core, call, dst, src, true, limit::kLoadedAsGrid)) return;
+  if (transposes && src.space != Space::kL1) warn_ignored(core, call, "ifTranspose", "when the source is in GM");
   if (grid.src_stride < 0) unsupported(call, "a negative srcStride is not modelled");
   const uint64_t c0 = isa::fractal_columns(src.type);
   const uint64_t rows = core.within(call, "mStep", grid.rows, UINT8_MAX) * kFractalRows;
@@ -175,11 +170,13 @@ void load_grid(const Call& call, const View& dst, const View& src, const Fractal
   CubeUnit(core, call).transpose(to, from, rows, columns);
 }
 
-void load_sparse(const Call& call, const View& dst, const View& src, const View& index, int64_t first,
-                 int64_t repeats) {
+void load_sparse(const Call& call, const View& dst, const View& src, const View& index, int64_t first, int64_t repeats,
+                 const char* ignored) {
   constexpr uint64_t kIndexBytes = kFractalBytes / isa::kBytesPerSparseIndexByte;
   Core& core = Core::current();
-  if (!begin_load(core, call, dst, src, false)) return;
+  if (!begin_load(core, call, dst, src, false, limit::kLoadedFromL1, &limit::kSparse)) return;
+  core.require_type(call, src.type, src.type == DataType::kInt8);
+  if (ignored != nullptr) warn_ignored(core, call, ignored, "at all: the call moves consecutive fractals as they are");
   if (dst.space != Space::kL0B || index.space != Space::kL1) refuse_path(core, call, dst.space, index.space);
   const CubeUnit unit(core, call);
   unit.copy_rows({dst}, {fractal_of(src, first)}, 1, repeats * kFractalBytes);
@@ -198,8 +195,15 @@ void set_load_repeat(const LoadRepeat& repeat) { Core::current().cube.load_repea
 
 void load_unfolded(const Call& call, const View& dst, const View& src, const Unfolding& unfolding) {
   Core& core = Core::current();
-  if (!begin_load(core, call, dst, src, false)) return;
-  const Image& image = core.cube.images[unfolding.uses_right_image ? 1 : 0];
+  if (!begin_load(core, call, dst, src, false, limit::kUnfolded,
+                  unfolding.needs_dst_stride ? &limit::kStridedUnfolding : nullptr))
+    return;
+  const std::optional<Image>& described = core.cube.images[unfolding.uses_right_image ? 1 : 0];
+  if (!described) {
+    core.fail(call, rule::kParamRange, "{} takes the image's shape from SetFmatrix with {}, which has not been called",
+              call.api, unfolding.uses_right_image ? "FMATRIX_RIGHT" : "FMATRIX_LEFT");
+  }
+  const Image& image = *described;
   const LoadRepeat& repeat = core.cube.load_repeat;
   const uint64_t c0 = isa::fractal_columns(src.type);
   const auto axis = [&](const char* stride, const Taps& taps, int64_t length, int64_t pad) {
@@ -222,11 +226,17 @@ void load_unfolded(const Call& call, const View& dst, const View& src, const Unf
   if (spare_width < 0)
     core.fail(call, rule::kParamRange, "the filter of {} is {} wider than the padded image", call.api, -spare_width);
   window.positions_per_row = spare_width / window.width.stride + 1;
+  const int64_t spare_height =
+      image.height + image.pad_top + image.pad_bottom - (window.height.taps - 1) * window.height.dilation - 1;
+  check_registers(core, call, src, image, unfolding);
+  check_piece(core, call, src.type, unfolding,
+              window.positions_per_row * (std::max<int64_t>(spare_height, 0) / window.height.stride + 1), all_columns);
   const uint64_t odd_channels = unfolding.channels % c0;
-  if (odd_channels != 0 && (odd_channels < 4 || !std::has_single_bit(odd_channels)))
+  const uint64_t fewest_channels = src.type == DataType::kInt4 ? 8 : 4;
+  if (odd_channels != 0 && (odd_channels < fewest_channels || !std::has_single_bit(odd_channels)))
     core.fail(call, rule::kParamRange,
-              "channelSize of {} is {}; beyond a multiple of {}, only a power of two from 4 may remain", call.api,
-              unfolding.channels, c0);
+              "channelSize of {} is {}; beyond a multiple of {}, only a power of two from {} may remain", call.api,
+              unfolding.channels, c0, fewest_channels);
   if (unfolding.first_column % c0 != 0)
     core.fail(call, rule::kParamRange, "kStartPt of {} is {}, and must be a multiple of {}", call.api,
               unfolding.first_column, c0);
@@ -253,7 +263,7 @@ void load_unfolded(const Call& call, const View& dst, const View& src, const Unf
     CubeUnit(core, call)
         .unfold(
             window.transposes ? whole.from(i * column_step, i * row_step) : whole.from(i * row_step, i * column_step),
-            src, window, core.cube.load_padding);
+            src, window, core.cube.load_padding.value_or(0));
   }
 }
 

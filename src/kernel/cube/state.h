@@ -2,23 +2,28 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "belay/abi/kernel/cube.h"
 
 namespace belay::kernel {
 
+struct MatmulKind;
+
 struct CubeState {
-  // The registers that LoadData and DataCopy read.
-  std::array<Image, 2> images;
+  // The registers that LoadData and DataCopy read. A kernel does not inherit them, so it must set the optional ones.
+  std::array<std::optional<Image>, 2> images;
   LoadRepeat load_repeat;
-  uint64_t load_padding = 0;
+  std::optional<uint64_t> load_padding;
   uint32_t load_boundary_bytes = 0;
-  uint64_t quant_scalar = 0;
+  std::optional<uint64_t> quant_scalar;
   View quant_vector;
-  Matrices nd_matrices;
+  std::optional<Matrices> nd_matrices;
+  std::bitset<512> full_units;  // the unit flags of L0C
   bool hf32 = false;
   bool hf32_ties_away = false;
   SourceLocation load_boundary_set_at;
@@ -30,6 +35,12 @@ struct CubeState {
   // This vector core is inside a Matmul call, and stands in for its cube core.
   bool is_serving = false;
   uint32_t matmul_objects = 0;
+  // The object that began the last product.
+  struct {
+    const MatmulKind* kind = nullptr;
+    Handle engine = 0;
+    bool awaits_end = false;
+  } last_matmul;
 
   // The working state of each Matmul and convolution object; a handle is an index plus one.
   struct Engine {

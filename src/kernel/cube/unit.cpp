@@ -50,16 +50,6 @@ void refuse_path(Core& core, const Call& call, Space dst, Space src) {
             isa::name_of(src), isa::name_of(dst), core.soc().name);
 }
 
-DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b) {
-  using enum DataType;
-  if (a == b && (a == kFloat16 || (core.has(arch::kWideFloatProducts) && (a == kBfloat16 || a == kFloat32))))
-    return kFloat32;
-  if (a == b && (a == kInt8 || (a == kInt4 && core.has(arch::kInt4Products)))) return kInt32;
-  if (a == kUint8 && (b == kInt8 || b == kUint8) && core.has(arch::kUnsignedProducts)) return kInt32;
-  core.fail(call, rule::kUnsupportedDtype, "{} has no {} of {} and {}", core.soc().name, call.api, name_of(a),
-            name_of(b));
-}
-
 Operand CubeUnit::rows_of(const Pitched& side, uint64_t rows, uint64_t row_bytes) const {
   return core.rows(side.view, rows, row_bytes, side.pitch_bytes);
 }
@@ -166,8 +156,9 @@ void CubeUnit::multiply(const View& c, const Fractals& a, const Fractals& b, con
   if (core.cube.hf32) product.hf32_dropped_bits = arch::kHf32DroppedBits[core.soc().arch()];
   product.hf32_ties_away = core.cube.hf32_ties_away;
   const uint64_t groups = divide_up(product.n, kResultColumns);
-  const Operand result = rows_of({c, round_up(product.m, kFractalRows) * isa::kResultRowBytes}, groups,
-                                 uint64_t{product.m} * isa::kResultRowBytes);
+  const uint64_t row_bytes = size_bytes(c.type, kResultColumns);
+  Operand result = rows_of({c, round_up(product.m, kFractalRows) * row_bytes}, groups, product.m * row_bytes);
+  result.alignment_bytes = static_cast<uint16_t>(kFractalRows * row_bytes);
   Operand inputs[4] = {
       fractals_of(a, product.m, product.k),
       fractals_of(b, groups * kResultColumns, product.is_sparse ? divide_up(product.k, 2) : product.k)};
@@ -196,10 +187,11 @@ void CubeUnit::write_out(const Pitched& dst, const Results& src, isa::WriteOut s
                          ? rows_of(dst, shape.columns, size_bytes(type, shape.rows))
                          : rows_of(dst, divide_up(shape.columns, shape.group_columns),
                                    size_bytes(type, uint64_t{shape.rows} * shape.group_columns));
-  Operand inputs[] = {rows_of({src.view, src.pitch_rows * isa::kResultRowBytes},
-                              divide_up(shape.columns, kResultColumns), uint64_t{shape.rows} * isa::kResultRowBytes),
-                      rows_of({store.scales}, 1, shape.columns * sizeof(uint64_t))};
-  if (src.step != 1) inputs[0] = in_blocks(inputs[0], isa::kResultRowBytes, src.step * isa::kResultRowBytes);
+  const uint64_t row_bytes = size_bytes(src.view.type, kResultColumns);
+  Operand inputs[] = {
+      rows_of({src.view, src.pitch_rows * row_bytes}, divide_up(shape.columns, kResultColumns), shape.rows * row_bytes),
+      rows_of({store.scales}, 1, shape.columns * sizeof(uint64_t))};
+  if (src.step != 1) inputs[0] = in_blocks(inputs[0], row_bytes, src.step * row_bytes);
   isa::Instruction instruction = instruction_for(call, Opcode::kFixpipe, store.pipe, {&to, 1},
                                                  {inputs, store.scales.space == Space::kNone ? 1U : 2U});
   instruction.write_out = &shape;

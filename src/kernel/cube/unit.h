@@ -45,9 +45,6 @@ View buffer_at(isa::Space space, uint64_t address, uint64_t bytes, DataType type
 
 [[noreturn]] void refuse_path(Core& core, const Call& call, isa::Space dst, isa::Space src);
 
-// The type of the sums. Ends the run if the chip has no such product.
-DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b);
-
 class CubeUnit {
  public:
   CubeUnit(Core& owner, const Call& caller) : core(owner), call(caller) {}

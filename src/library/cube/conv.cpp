@@ -116,6 +116,9 @@ class ConvEngine {
     if (!core.has(arch::kConvBackprop))
       unit.fail(rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do", core.soc().name);
     if (!conv.has_tiling) unit.fail(rule::kCubeTilingInvalid, "{} comes before Init", unit.call.api);
+    if (conv.is_initialised_again)
+      core.report(unit.call, rule::kLibraryContract, Severity::kWarning,
+                  "Conv3DBackpropInput takes one call of Init, which divides its buffers, and has had more");
     if (conv.grad_output.space == Space::kNone || conv.weight.space == Space::kNone)
       unit.fail(rule::kParamRange, "{} comes before SetGradOutput and SetWeight", unit.call.api);
     core.require_same_type(unit.call, conv.grad_output, conv.weight);

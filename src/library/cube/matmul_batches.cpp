@@ -1,6 +1,8 @@
 // IterateBatch and IterateNBatch: many products, whose matrices a layout places.
 #include "base/arithmetic.h"
+#include "lib/matmul/matmul_config.h"
 #include "library/cube/matmul_call.h"
+#include "library/cube/matmul_rules.h"
 
 namespace belay::kernel {
 namespace {
@@ -75,6 +77,14 @@ void check_batches(Core& core, const Call& call, const MatmulKind& kind, const l
                 "LayoutMode::NORMAL choose another BatchMode",
                 batches.a, batches.b, bytes, core.soc().core().l1_bytes);
   }
+  const uint64_t pair_bytes = size_bytes(kind.a.type, fractal_elements(product.a) + fractal_elements(product.b));
+  if (kind.config != nullptr && kind.config->batchMode == BatchMode::BATCH_LARGE_THAN_L1 &&
+      pair_bytes > core.soc().core().l1_bytes) {
+    core.report(call, rule::kCubeTilingInvalid, Severity::kError,
+                "one matrix of A and one of B take {} bytes, and with BATCH_LARGE_THAN_L1 must fit in L1, which has "
+                "{}; choose SINGLE_LARGE_THAN_L1",
+                pair_bytes, core.soc().core().l1_bytes);
+  }
 }
 
 }  // namespace
@@ -92,6 +102,11 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
     std::tie(batches.a, batches.b) = std::pair(t.ALayoutInfoB, t.BLayoutInfoB);
   library::MatmulProduct whole = library::product_of(unit, matmul);
   check_batches(unit.core, call, kind, whole, batches);
+  using UseKind = library::MatmulUse::Kind;
+  library::check_object(unit, matmul, whole);
+  library::check_use(
+      unit, matmul, whole,
+      {.kind = given.has_rounds ? UseKind::kRounds : UseKind::kBatch, .output = output, .batches = batches});
 
   const Placement a =
       place(whole.a, kind.a.layout, {t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD},

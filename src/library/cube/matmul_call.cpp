@@ -2,6 +2,7 @@
 #include "library/cube/matmul_call.h"
 
 #include "kernel/cross_core.h"
+#include "library/cube/matmul_rules.h"
 
 namespace belay::library {
 
@@ -60,7 +61,10 @@ void MatmulCall::wait() const {
 }
 
 void MatmulCall::continue_or_restart() const {
-  if (std::exchange(matmul.restarts, false)) engine.begin(unit, matmul, product_of(unit, matmul));
+  if (!std::exchange(matmul.restarts, false)) return;
+  const MatmulProduct product = product_of(unit, matmul);
+  check_object(unit, matmul, product);
+  engine.begin(unit, matmul, product);
 }
 
 }  // namespace belay::library
@@ -70,6 +74,7 @@ namespace {
 
 using library::MatmulCall;
 using library::MatmulEngine;
+using UseKind = library::MatmulUse::Kind;
 
 constexpr uint32_t kMaxMatmulObjects = 4;
 constexpr uint8_t kAmongVectorCores = 1;
@@ -211,6 +216,9 @@ bool matmul_iterate(const Call& call, MatmulSettings& matmul, bool accumulates, 
   const bool is_first = progress.iterated == 0;
   if (!find_block(engine, progress.iterated)) return false;
   const MatmulEngine::Block block = engine.block_at(progress.iterated++);
+  if (is_first)
+    library::check_use(current.unit, matmul, engine.product(),
+                       {UseKind::kIterate, {.waits = waits}, into, accumulates});
   if (accumulates && engine.block_count() > 1) {
     current.unit.core.report(call, rule::kParamRange, Severity::kError,
                              "enPartialSum needs C to be one base block, and it is {} x {}, which is {}",
@@ -245,6 +253,7 @@ void matmul_fetch(const Call& call, MatmulSettings& matmul, const MatmulOutput& 
   }
   if (!progress.is_asynchronous && !progress.has_result) iterate_despite_zero_shape(current);
   if (!progress.is_asynchronous && !progress.has_result) refuse_fetch(current);
+  library::check_use(unit, matmul, engine.product(), {UseKind::kFetch, output, copy});
   current.enter(copy.space != Space::kNone ? copy : output.view);
   if (progress.is_asynchronous) {
     engine.compute(unit, next_asynchronous_block(current));
@@ -276,10 +285,12 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
     return;
   }
   if (keeps_step(current)) await_flag(current.unit.core, call, start_flag(matmul));
+  if (is_fake) library::check_use(unit, matmul, {}, {.kind = UseKind::kAll, .output = output, .is_fake = true});
   if (is_joint(current)) meet(current.unit, start_flag(matmul));
   if (!is_fake && (!is_joint(current) || unit.core.identity.sub_block == 0)) {
     matmul.restarts = true;
     current.continue_or_restart();
+    library::check_use(unit, matmul, current.engine.product(), {UseKind::kAll, output});
     current.enter(output.view);
     current.engine.compute_and_store_all(unit, library::target_of(unit, matmul, current.engine.product(), output));
     matmul.restarts = true;
@@ -290,6 +301,11 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
     unit.order(Pipe::kFixpipe, Pipe::kScalar);
     send_flag(current.unit.core, call, kBetweenCubeAndVector, end_flag(matmul));
   }
+}
+
+void matmul_end(const MatmulSettings& matmul) {
+  auto& last = Core::current().cube.last_matmul;
+  if (last.engine == matmul.engine) last.awaits_end = false;
 }
 
 void matmul_wait(const Call& call, MatmulSettings& matmul, bool for_copy) {

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "isa/support.h"
+#include "kernel/cube/limits.h"
 
 namespace belay::library {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -71,7 +71,10 @@ Array weighted(Array x, const Array& gamma, const Array& beta) {
 
 // isReuseSource takes effect for floats alone.
 void spend_floats(Routine& routine, const Operand& src, Operands results) {
-  if (routine.call.reuses_source && src.type == DataType::kFloat32) routine.spend(src, results);
+  if (!routine.call.reuses_source) return;
+  if (src.type == DataType::kFloat32) return routine.spend(src, results);
+  routine.expect(!contract_of(routine.call.id).reuses_floats_alone,
+                 "takes isReuseSource for float32 alone, and is given {}", name_of(src.type));
 }
 
 // Normalises each repeat of `src`, or of alpha * src + residual.
@@ -94,11 +97,17 @@ void normalize_each(Routine& routine, Standardize standardize, const Normalizati
 void normalize_rows(Routine& routine, Standardize standardize, const Normalization& n, const Matrix& shape,
                     ScratchRule::Bytes need, const View& residual = {}, float alpha = 1) {
   routine.require_rows(shape, n.src.type);
-  routine.expect_basic_block(shape);
+  expect_basic_block(routine, shape, n.src.type);
   routine.take_scratch(need(routine.problem(shape.rows, shape.pitch, n.src.type)));
   routine.carry_padding(n.dst, n.src, shape);
   const Operand dst = routine.rows(n.dst, shape);
   const Operand src = routine.rows(n.src, shape);
+  // With isReuseSource the source is the call's own, and may take the result.
+  const bool is_reused = routine.call.reuses_source && dst.address == src.address;
+  check_sharing(routine,
+                {is_reused ? Operand{} : dst, routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows),
+                 routine.each(n.inverse_deviation, shape.rows)},
+                {src, routine.shared(n.gamma, shape), routine.shared(n.beta, shape)});
   normalize_each(routine, standardize, n, dst, src, routine.rows(residual, shape), alpha);
   spend_floats(routine, src, {dst});
 }
@@ -121,6 +130,7 @@ void layer_norm(const LibraryCall& call, const Normalization& operands, const Ma
   if (is_skipped()) return;
   Routine routine = routine_of(call, operands);
   routine.require_type(operands.src.type, {residual});
+  routine.require_type_in(isa::kFloats, operands.src, "form with this tiling");
   routine.require(!routine.is(Api::kDeepNorm) || shape.pitch <= 2040, "takes rows of up to 2040 elements, not {}",
                   shape.pitch);
   normalize_rows(routine, routine.is(Api::kRmsNorm) ? rms_steps : layer_steps, operands, shape,
@@ -131,6 +141,9 @@ void separate_layer_norm(const LibraryCall& call, const Normalization& operands,
   if (is_skipped()) return;
   Routine routine(call, operands.src.type, {operands.dst});
   require_weights(routine, operands);
+  check_variant(routine, variant::kVarianceOutput, is_given(operands.variance));
+  // Unlike the older form, this one is not to work in place.
+  check_sharing(routine, routine.rows(operands.dst, shape), routine.rows(operands.src, shape), Sharing::kRisky);
   normalize_rows(routine, separate_layer_steps, operands, shape, separate_layer_norm_scratch);
 }
 
@@ -139,7 +152,7 @@ void batch_norm(const LibraryCall& call, const Normalization& operands, uint64_t
   Routine routine = routine_of(call, operands);
   const Matrix shape{batches, features, features};
   routine.require_rows(shape, operands.src.type);
-  routine.expect_basic_block(shape);
+  expect_basic_block(routine, shape, operands.src.type);
   routine.take_scratch(batch_norm_scratch(routine.problem(batches, features, operands.src.type), call.is_basic_block));
   normalize_each(routine, batch_steps, operands, routine.columns(operands.dst, shape),
                  routine.columns(operands.src, shape));
@@ -151,6 +164,9 @@ void normalize(const LibraryCall& call, const Normalization& n, const Matrix& sh
   require_weights(routine, n);
   routine.require_rows(shape, n.src.type);
   routine.take_scratch(shape.rows, shape.pitch, is_given(n.gamma) ? n.gamma.type : DataType::kFloat32);
+  check_sharing(routine, {routine.rows(n.dst, shape), routine.each(n.inverse_deviation, shape.rows)},
+                {routine.rows(n.src, shape), routine.shared(n.gamma, shape), routine.shared(n.beta, shape),
+                 routine.each(n.mean, shape.rows), routine.each(n.variance, shape.rows)});
   routine.carry_padding(n.dst, n.src, shape);
   const auto spread = [&](const View& view) {
     return unaligned(routine.stepped(view, {shape.rows, shape.columns, 1}, 0));
@@ -272,6 +288,11 @@ void welford_update(const LibraryCall& call, const Moments& next, const Moments&
   routine.require(shape.rows == 1, "takes an rnLength of 1, not {}", shape.rows);
   routine.require_rows(shape, src.type);
   routine.take_scratch(1, shape.pitch, src.type);
+  // Shipped operators keep each running moment in one place, whatever isInplace says.
+  check_sharing(routine, {routine.rows(next.mean, shape)},
+                {routine.rows(src, shape), routine.rows(previous.variance, shape)});
+  check_sharing(routine, {routine.rows(next.variance, shape)},
+                {routine.rows(src, shape), routine.rows(previous.mean, shape)});
   if (copies_rest) {
     routine.carry_padding(next.mean, previous.mean, shape);
     routine.carry_padding(next.variance, previous.variance, shape);
@@ -292,15 +313,22 @@ void welford_update(const LibraryCall& call, const Moments& next, const Moments&
 }
 
 void welford_finalize(const LibraryCall& call, const Moments& total, const Moments& parts, uint64_t length,
-                      const SampleCounts& counts, float length_inverse, float count_inverse, float variance_factor) {
+                      const SampleCounts& counts, float length_inverse, float count_inverse, const float* correction) {
   if (is_skipped()) return;
   Routine routine(call, parts.mean.type);
   routine.require_type(DataType::kFloat32, {total.mean, total.variance, parts.variance});
   routine.require_rows({1, length, length}, DataType::kFloat32);
   const bool is_even = !is_given(counts.each) && counts.tail_length == 0;
-  routine.require(is_even || is_given(counts.each) || uint64_t{counts.head_length} + counts.tail_length == length,
-                  "has a headCountLength of {} and a tailCountLength of {}, which must add up to abLength, {}",
-                  counts.head_length, counts.tail_length, length);
+  const bool adds_up = is_given(counts.each) || uint64_t{counts.head_length} + counts.tail_length == length;
+  constexpr auto kAddUp = "has a headCountLength of {} and a tailCountLength of {}, which must add up to abLength, {}";
+  routine.require(adds_up || is_even, kAddUp, counts.head_length, counts.tail_length, length);
+  routine.expect(adds_up, kAddUp, counts.head_length, counts.tail_length, length);
+  check_variant(routine, variant::kEmptyTail, !is_given(counts.each) && counts.tail == 0 && counts.tail_length != 0);
+  check_variant(routine, variant::kCorrection, correction != nullptr);
+  check_sharing(
+      routine, {routine.each(total.mean, 1), routine.each(total.variance, 1)},
+      {routine.flat(parts.mean, length), routine.flat(parts.variance, length), routine.flat(counts.each, length)});
+  const float variance_factor = correction != nullptr ? *correction : count_inverse;
   routine.take_scratch(1, length, DataType::kFloat32);
   routine.step_rows(
       {routine.each(total.mean, 1), routine.each(total.variance, 1)},

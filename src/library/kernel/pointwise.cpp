@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -72,6 +72,15 @@ void pointwise(const LibraryCall& call, const Pointwise& operands) {
   if (is_tensor(sources[2]) && formula.third != Formula::Third::kResult)
     routine.require_type(formula.third == Formula::Third::kCondition ? DataType::kBool : first.type, {sources[2]});
 
+  const Contract& contract = contract_of(call.id);
+  check_variant(routine, variant::kAlgo, operands.reduces_radians || (call.is_precise && contract.has_extended_algo));
+  if (routine.is(Api::kPower))
+    routine.require_type_in(call.is_precise ? isa::kFloats | isa::kBrain : isa::kNumbers & ~isa::kBrain, first,
+                            "algo of this name");
+  routine.expect(!contract.has_equal_sources || operands.count != kWholeTensor || sources[0].bytes == sources[1].bytes,
+                 "without a count takes sources of one size, and they have {} and {} bytes", sources[0].bytes,
+                 sources[1].bytes);
+
   const uint64_t count =
       operands.count == kWholeTensor ? first.bytes / size_bytes(first.type) : routine.count(operands.count);
   if (count == 0) return;
@@ -82,7 +91,7 @@ void pointwise(const LibraryCall& call, const Pointwise& operands) {
     inputs[i] = is_single ? unaligned(routine.stepped(sources[i], {1, count}, 0)) : routine.flat(sources[i], count);
     const bool is_accumulator = i == 2 && formula.third == Formula::Third::kResult;
     const bool is_in_place = inputs[i].address == dst.address && (formula.works_in_place || is_accumulator);
-    if (!is_in_place) routine.expect_apart(dst, inputs[i]);
+    if (!is_in_place) check_sharing(routine, dst, inputs[i], Sharing::kRisky);
   }
 
   Problem problem = routine.problem(1, count, first.type);
@@ -109,6 +118,8 @@ void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, co
   if (is_skipped()) return;
   Routine routine(call, src.type, {sines, cosines});
   const uint64_t elements = routine.count(count);
+  check_sharing(routine, {routine.flat(sines, elements), routine.flat(cosines, elements)},
+                {routine.flat(src, elements)});
   routine.take_scratch(1, elements, src.type);
   routine.step_lanes({routine.flat(sines, elements), routine.flat(cosines, elements)}, {routine.flat(src, elements)},
                      [](Arrays out, Arrays in) {
@@ -120,6 +131,8 @@ void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, co
 void arange(const LibraryCall& call, const View& dst, const View& first, const View& step, int64_t count) {
   if (is_skipped()) return;
   Routine routine(call, dst.type);
+  routine.expect(count != 0, "takes a count above 0");
+  routine.expect(!(load_value(step.type, &step.address, 0) < 0), "takes a diffValue of 0 or more");
   const auto flat = [&](const View& view) { return routine.flat(view, routine.count(count)); };
   if (!is_floating(dst.type)) return count_up_integers(routine, flat(dst), flat(first), flat(step));
   routine.step_lanes(
@@ -145,6 +158,10 @@ void drop_out(const LibraryCall& call, const View& dst, const View& src, const V
   routine.take_scratch(shape.rows, shape.columns, src.type);
 
   const bool is_padded = mode == kPaddedBytes || mode == kPaddedBits;
+  const bool has_spare_mask = is_padded && shape.rows > 1 && mask_lanes > shape.columns;
+  const uint64_t used_mask_bytes = mode >= kBits ? divide_up(shape.columns, 8) : shape.columns;
+  routine.expect(!has_spare_mask || used_mask_bytes % 2 == 0,
+                 "takes a padded mask with an even number of used bytes in each row, not {}", used_mask_bytes);
   const Matrix data =
       is_padded ? Matrix{shape.rows, shape.columns, shape.columns} : Matrix{1, shape.rows * shape.columns};
   Operand kept = routine.rows(mask, {data.rows, data.columns, mask_columns});
@@ -153,6 +170,8 @@ void drop_out(const LibraryCall& call, const View& dst, const View& src, const V
     const Array x = src.type == DataType::kBfloat16 ? floats(in[0]) : in[0];
     out[0].write(select(mode >= kBits ? in[1] : 0 < floats(in[1]), x, 0) * (1 / keep_probability));
   });
+  // CANN may close the rows of the mask up where they lie.
+  if (has_spare_mask) routine.spend(routine.flat(mask, shape.rows * mask_columns), {routine.rows(dst, data)});
 }
 
 void philox(const LibraryCall& call, const View& dst, const uint32_t* key, const uint32_t* counter, uint32_t rounds,

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -11,11 +11,33 @@ namespace {
 using namespace library;
 using enum DataType;
 
+void check_contract(const Routine& routine, const Operand& dst, const Operand& src, const Factors& factors) {
+  using Policy = Factors::Policy;
+  const bool is_per_tensor = factors.policy == Policy::kTensor;
+  routine.require(is_per_tensor == (factors.scale.space == Space::kImmediate),
+                  "takes a scalar scale for PER_TENSOR, and a tensor of scales for the other policies");
+  require_quantized_types(routine, src.type, factors, dst.type);
+  const uint64_t group = factors.rows * factors.columns;
+  routine.require(group != 0, "is given groups of no elements");
+  routine.require(factors.policy != Policy::kGroup || group % 32 == 0,
+                  "takes a groupSize that is a multiple of 32, not {}", group);
+  for (const Operand& side : {dst, src}) {
+    // With one scale, the rows are one run.
+    const uint64_t bytes = side.repeat_stride_bytes * (is_per_tensor ? side.lanes.repeats : 1);
+    constexpr auto kWholeBlocks = "takes rows of a multiple of 32 bytes, and those of {} have {}";
+    routine.require(bytes % arch::kBlockBytes == 0 || is_per_tensor || side.lanes.repeats == 1, kWholeBlocks,
+                    name_of(side.type), bytes);
+    routine.expect(bytes % arch::kBlockBytes == 0, kWholeBlocks, name_of(side.type), bytes);
+  }
+  const uint64_t count = divide_up(src.lanes.repeats, factors.rows) * divide_up(src.lanes.per_repeat, factors.columns);
+  check_sharing(routine, {dst}, {src, routine.flat(factors.scale, count), routine.flat(factors.offset, count)});
+}
+
 // result = sequence(source, scale, offset), with one instruction for each band of tiles that share factors.
 template <typename Sequence>
 void scale_tiles(Routine& routine, const View& dst, uint64_t dst_pitch, const View& src, const Factors& factors,
                  const Matrix& shape, Sequence sequence) {
-  routine.require(factors.rows != 0 && factors.columns != 0, "is given groups of no elements");
+  check_contract(routine, routine.rows(dst, {shape.rows, shape.columns, dst_pitch}), routine.rows(src, shape), factors);
   const uint64_t band_rows = factors.rows == 1 ? shape.rows : factors.rows;
   const uint64_t band_columns = factors.columns == 1 ? shape.columns : factors.columns;
   const uint64_t factor_pitch = divide_up(shape.columns, factors.columns);
@@ -52,7 +74,6 @@ void quantize(const LibraryCall& call, const View& dst, const View& src, const F
               isa::CastMode rounding) {
   if (is_skipped()) return;
   Routine routine(call, src.type);
-  routine.require_type_in(isa::set_of(kInt8), dst, "result");
   routine.take_scratch(shape.rows, shape.columns, src.type);
   const DataType work = routine.core.has(arch::kRegisterRoutines) ? kFloat32 : kFloat16;
   scale_tiles(routine, dst, shape.pitch, src, factors, shape,
@@ -66,8 +87,6 @@ void antiquantize(const LibraryCall& call, const View& dst, const View& src, con
                   const Matrix& shape, bool is_transposed) {
   if (is_skipped()) return;
   Routine routine(call, src.type);
-  routine.require_type_in(isa::kBrain | (routine.core.has(arch::kExtendedCalls) ? isa::kFloats : isa::set_of(kFloat16)),
-                          dst, "result");
   const bool is_per_tensor = factors.scale.space == Space::kImmediate;
   if (routine.is(Api::kAscendAntiQuant) && !is_per_tensor) {
     routine.take_scratch(
@@ -84,8 +103,6 @@ void dequantize(const LibraryCall& call, const View& dst, const View& src, const
                 const Matrix& shape) {
   if (is_skipped()) return;
   Routine routine(call, src.type);
-  routine.require_type_in(isa::kFloats | isa::kBrain, dst, "result");
-  routine.require_type_in(isa::kFloats | isa::kBrain | isa::set_of(kUint64), factors.scale, "scale");
   routine.require(!is_given(factors.offset), "takes no offset");
   routine.require_rows(shape, src.type);
   routine.take_scratch(shape.rows, shape.columns, src.type);

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -33,6 +33,7 @@ Whole folded(Fold fold, std::span<Whole> row) {
 }
 
 void fold_each(Routine& routine, Fold fold, const Operand& dst, const Operand& src, DataType accumulator) {
+  check_sharing(routine, {dst}, {src});
   if (is_floating(src.type)) {
     routine.step_rows({dst}, {src},
                       [&](Arrays out, Arrays in) { out[0].write(folded(fold, cast(in[0], accumulator))); });
@@ -75,6 +76,7 @@ void reduce_axis(const LibraryCall& call, const View& dst, const View& src, cons
   Problem problem = routine.problem(shape[0], shape[1], src.type);
   const Matrix matrix{shape[0], shape[1], rows_are_padded ? round_up(shape[1], problem.block_elements()) : shape[1]};
   if (!routine.core.has(arch::kRegisterRoutines)) routine.require_rows(matrix, src.type);
+  check_variant(routine, variant::kUnpaddedRows, !rows_are_padded);
   const Scratch need = reduce_scratch(problem, fold, pattern);
   routine.take_scratch(need);
   const Operand from = pattern == AscendC::ReducePattern::AR ? routine.rows(src, matrix) : routine.columns(src, matrix);
@@ -90,6 +92,8 @@ void sum_rows(const LibraryCall& call, const View& dst, const View& src, const M
   routine.require_type_in(isa::set_of(src.type, DataType::kFloat32), {.type = accumulator}, "accType");
   routine.require_rows(shape, src.type);
   const Problem problem = routine.problem(1, shape.columns, src.type);
+  routine.expect(shape.rows == 1 || shape.pitch == round_up(shape.columns, problem.block_elements()),
+                 "takes an inner that is n rounded up to 32 bytes, and they are {} and {}", shape.pitch, shape.columns);
   const bool is_sum = routine.is(Api::kSum);
   // A row that one repeat holds needs no partial sums.
   if (size_bytes(src.type, shape.columns) > arch::kRepeatBytes || accumulator != src.type)
@@ -103,6 +107,7 @@ void sum_xor(const LibraryCall& call, const View& dst, const View& src0, const V
   Routine routine(call, src0.type, {dst, src1});
   routine.take_scratch(1, count, src0.type);
   const Operand result = routine.each(dst, 1);
+  check_sharing(routine, {result}, {routine.flat(src0, count), routine.flat(src1, count)});
   routine.map_rows<Whole>(
       {result}, {routine.flat(src0, count), routine.flat(src1, count)}, [](Numbers<Whole> out, Numbers<Whole> in) {
         const Whole sum =
@@ -119,6 +124,7 @@ void cumulative_sum(const LibraryCall& call, const View& dst, const View& last_r
   Routine routine(call, src.type, {dst, last_row});
   routine.require_rows(shape, src.type);
   routine.require(shape.rows != 0, "is given no rows");
+  check_variant(routine, variant::kAlgo, is_sklansky);
   routine.take_scratch(cumulative_sum_scratch(routine.problem(shape.rows, shape.columns, src.type), along_rows));
 
   // One instruction for each step along the axis, so that a sum is defined as far as its terms are.

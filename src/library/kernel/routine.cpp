@@ -122,20 +122,6 @@ void Routine::require_rows(const Matrix& shape, DataType type) const {
 
 uint64_t Routine::count(int64_t elements) const { return core.within(call, "count", elements, UINT32_MAX); }
 
-void Routine::expect_apart(const Operand& dst, const Operand& src) const {
-  if (!overlap(dst, src)) return;
-  core.report(call, rule::kVectorOverlap, Severity::kWarning,
-              "the destination of {} overlaps its source, which its page does not allow", call.api);
-}
-
-void Routine::expect_basic_block(const Matrix& shape) const {
-  if (!call.is_basic_block || !core.has(arch::kSoftmaxBasicBlocks) || (shape.rows % 8 == 0 && shape.pitch % 64 == 0))
-    return;
-  core.report(call, rule::kLibraryContract, Severity::kWarning,
-              "{} is told that {} x {} is a basic block, which has multiples of 8 rows and 64 columns", call.api,
-              shape.rows, shape.pitch);
-}
-
 View Routine::take_scratch(const Scratch& need) {
   const uint64_t least = std::min(need.min_bytes, need.max_bytes);
   if (least == 0) return {};

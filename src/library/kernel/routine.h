@@ -57,16 +57,19 @@ class Routine {
     if (!holds)
       core.fail(call, rule::kLibraryContract, "{} {}", call.api, fmt::format(format, std::forward<Args>(args)...));
   }
+  // A warning, for a demand that the chip often does without.
+  template <typename... Args>
+  void expect(bool holds, fmt::format_string<Args...> format, Args&&... args) const {
+    if (!holds)
+      core.report(call, rule::kLibraryContract, Severity::kWarning, "{} {}", call.api,
+                  fmt::format(format, std::forward<Args>(args)...));
+  }
   // Views that the call left out pass.
   void require_type(DataType type, std::initializer_list<View> views) const;
   void require_type_in(isa::TypeSet types, const View& view, const char* role) const;
   // Rows hold 1 to `pitch` elements, and each starts a block.
   void require_rows(const Matrix& shape, DataType type) const;
   uint64_t count(int64_t elements) const;
-  // A warning, since the chip often copes.
-  void expect_apart(const Operand& dst, const Operand& src) const;
-  // Likewise, if the call is told that its shape is a basic block.
-  void expect_basic_block(const Matrix& shape) const;
 
   // Takes the call's scratch, or else free UB, and overwrites as much as CANN would use. From here on, an operand in
   // those bytes is an error. Returns them.

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "base/arithmetic.h"
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -26,7 +26,14 @@ class SoftmaxRoutine : public Routine {
     require_rows(shape, src.type);
     require(!layout.is_nz || shape.pitch % kNzColumns == 0, "is given NZ rows of {} elements, not a multiple of 16",
             shape.pitch);
-    expect_basic_block(shape);
+    // SoftmaxFlashV3 reserves isBasicBlock.
+    if (!is(Api::kSoftmaxFlashV3) && (!layout.is_constant || is(Api::kSimpleSoftMax)))
+      expect_basic_block(*this, shape, src.type);
+    require(!layout.is_nz || !layout.packs_statistics,
+            "takes one statistic for each row only if its data is ND, and it is NZ");
+    check_variant(*this, variant::kNz, layout.is_nz);
+    check_variant(*this, is(Api::kSoftmaxFlashV2) ? variant::kPackedFlash : variant::kPackedStatistics,
+                  layout.packs_statistics && !is(Api::kAdjustSoftMaxRes));
   }
 
   Problem sized_by(DataType type) const { return problem(layout_.shape.rows, layout_.shape.pitch, type); }
@@ -94,6 +101,8 @@ void softmax(const LibraryCall& call, const View& dst, const View& src, const So
   routine.require_type(src.type, {correction});
   routine.require(!is_given(update.own_max) || layout.packs_statistics,
                   "with outReduceMax does nothing unless its mode is SOFTMAX_OUTPUT_WITHOUT_BRC");
+  check_variant(routine, variant::kOwnMaximum, is_given(update.own_max));
+  check_sharing(routine, {routine.data(dst)}, {routine.data(src)});
   const bool is_v2 = routine.is(Api::kSoftmaxFlashV2);
   const bool takes_logarithm = routine.is(Api::kLogSoftMax);
   const Problem problem = routine.sized_by(is_v2 ? src.type : routine.statistic_type());

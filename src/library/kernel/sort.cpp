@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -49,10 +49,11 @@ void merge_runs(Routine& routine, const View& dst, const View& src, uint64_t cou
 struct Order {
   bool descends = true;
   bool nan_is_first = true;
+  uint64_t finished_index = 0;
 };
 
 // out[0] and out[1] take the first values of in[0] and their indices, from in[1] or else their places. A true in[2]
-// makes the indices the row's length.
+// makes the indices `finished_index`.
 template <typename Number>
 void choose_first(Numbers<Number> out, Numbers<Number> in, const Order& order) {
   const std::span<Number> values = in[0];
@@ -69,10 +70,11 @@ void choose_first(Numbers<Number> out, Numbers<Number> in, const Order& order) {
   for (size_t i = 0; i < out[0].size(); ++i) out[0][i] = values[places[i]];
   const bool is_finished = !in[2].empty() && in[2][0] != 0;
   for (size_t i = 0; i < out[1].size(); ++i)
-    out[1][i] = is_finished ? static_cast<Number>(values.size()) : in[1].empty() ? places[i] : in[1][places[i]];
+    out[1][i] = is_finished ? static_cast<Number>(order.finished_index) : in[1].empty() ? places[i] : in[1][places[i]];
 }
 
 void choose(Routine& routine, Operands results, Operands sources, const Order& order, bool spends_values) {
+  check_sharing(routine, results, sources);
   const auto arithmetic = [&](auto out, auto in) { choose_first(out, in, order); };
   is_floating(sources.begin()->type) ? routine.map_rows(results, sources, arithmetic)
                                      : routine.map_rows<Whole>(results, sources, arithmetic);
@@ -124,6 +126,14 @@ void sort_values(const LibraryCall& call, const Indexed& dst, const Indexed& src
     unsupported(call, "CANN has the form with a SortConfig for the 950 alone");
   routine.require(config.type != AscendC::SortType::MERGE_SORT || count % kGroup == 0,
                   "by merging takes a multiple of 32 elements, not {}", count);
+  if (config.type == AscendC::SortType::MERGE_SORT) {
+    routine.require_type_in(isa::kFloats, src.values, "MERGE_SORT");
+    routine.require_type_in(isa::set_of(DataType::kUint32), dst.indices, "indices of a MERGE_SORT");
+    routine.expect(dst.values.bytes >= count * isa::kSortEntryBytes,
+                   "by merging needs 8 bytes of its destination for each of {} elements, and that has {}", count,
+                   dst.values.bytes);
+  }
+  routine.require_type_in(isa::kLongs | isa::set_of(DataType::kInt32, DataType::kUint32), dst.indices, "indices");
   routine.take_scratch(sort_scratch(routine.problem(1, count, src.values.type), size_bytes(dst.indices.type),
                                     {config.type, config.isDescend, is_given(src.indices), is_given(dst.indices)}));
   choose(routine, {routine.flat(dst.values, count), routine.flat(dst.indices, count)},
@@ -143,6 +153,13 @@ void top_k(const LibraryCall& call, const Indexed& dst, const Indexed& src, cons
   routine.require_rows(shape, src.values.type);
   routine.require(k >= 1 && static_cast<uint64_t>(k) <= shape.columns, "takes a k from 1 to n, which is {}, not {}",
                   shape.columns, k);
+  routine.require(!is_small || !is_given(finished), "takes no isHasfinish in the small mode");
+  if (!is_radix) routine.require_type_in(isa::kFloats, src.values, "MERGE_SORT");
+  routine.expect(is_radix || shape.pitch - shape.columns < kGroup,
+                 "takes an inner that is n rounded up to 32, and they are {} and {}", shape.pitch, shape.columns);
+  check_variant(routine, variant::kTopKConfig, is_radix || config.order != AscendC::TopKOrder::UNSET || !config.sorted);
+  check_variant(routine, variant::kLongHalfTopK,
+                src.values.type == DataType::kFloat16 && !is_given(src.indices) && shape.pitch > 2048);
   if (config.order != AscendC::TopKOrder::UNSET) largest = config.order == AscendC::TopKOrder::LARGEST;
   const Problem problem = routine.problem(shape.rows, shape.pitch, src.values.type);
   const TopKOptions options{is_given(src.indices), is_small, largest};
@@ -153,11 +170,13 @@ void top_k(const LibraryCall& call, const Indexed& dst, const Indexed& src, cons
     return routine.rows(view,
                         {shape.rows, count, round_up(count, is_small ? 1 : arch::kBlockBytes / size_bytes(view.type))});
   };
+  // A chip that sorts region proposals leaves it to the kernel to pad each row with values that lose.
+  const Matrix sorted{shape.rows, routine.core.has(arch::kRegionProposals) ? shape.pitch : shape.columns, shape.pitch};
   choose(routine, {first(dst.values), first(dst.indices)},
-         {routine.rows(src.values, shape),
-          is_small ? routine.rows(src.indices, shape) : routine.shared(src.indices, shape),
+         {routine.rows(src.values, sorted),
+          is_small ? routine.rows(src.indices, sorted) : routine.shared(src.indices, sorted),
           routine.each(finished, shape.rows)},
-         {largest, true},
+         {largest, true, shape.columns},
          call.reuses_source && src.values.type == DataType::kFloat32 && routine.core.has(arch::kExtendedCalls));
 }
 

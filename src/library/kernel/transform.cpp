@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
-#include "library/kernel/routine.h"
+#include "library/kernel/contracts.h"
 
 namespace belay::kernel {
 namespace {
@@ -129,11 +129,15 @@ void broadcast(const LibraryCall& call, const View& dst, const View& src, const 
     const uint64_t row_bytes = std::max<uint64_t>(size_bytes(src.type), 2) * src_shape[1];
     routine.require(axis == 1 || row_bytes % arch::kBlockBytes == 0,
                     "along axis 0 takes rows of a multiple of 32 bytes, not {}", size_bytes(src.type, src_shape[1]));
+    check_variant(routine, variant::kShortByteRows,
+                  axis == 0 && size_bytes(src.type, src_shape[1]) % arch::kBlockBytes != 0);
+    check_variant(routine, variant::kUnalignedColumn,
+                  axis == 1 && size_bytes(src.type, src_shape[0]) % arch::kBlockBytes != 0);
     routine.take_scratch(
         broadcast_scratch(routine.problem(dst_shape[0], dst_shape[1], src.type), src_shape[0], src_shape[1]));
   }
   if (dst_size > src_size && src_size > 1)
-    routine.expect_apart(routine.flat(dst, dst_size), routine.flat(src, src_size));
+    check_sharing(routine, routine.flat(dst, dst_size), routine.flat(src, src_size), Sharing::kRisky);
   // A lone element is read as a scalar is.
   move_axes(routine, dst, src, axes, src_size > 1);
 }
@@ -150,6 +154,8 @@ void pad(const LibraryCall& call, const View& dst, const View& src, const Matrix
   routine.require(left + width + right <= pitch, "makes rows of {} + {} + {} elements, past the next block's start, {}",
                   left, width, right, pitch);
   routine.require(!is_aligned || left == 0, "pads rows of whole blocks on the right alone, and leftPad is {}", left);
+  routine.expect(problem.bytes() % arch::kBlockBytes == 0, "takes a source of a multiple of 32 bytes, not {}",
+                 problem.bytes());
   routine.take_scratch(scratch_of(call.id, problem));
   const auto part = [&](uint64_t first, uint64_t columns) {
     const Operand operand = routine.rows(from_element(dst, first), {shape.rows, columns, pitch});
@@ -166,6 +172,7 @@ void unpad(const LibraryCall& call, const View& dst, const View& src, uint64_t r
   routine.require_rows({rows, pitch, pitch}, src.type);
   routine.require(size_bytes(src.type, right) < arch::kBlockBytes,
                   "removes less than 32 bytes, and rightPad is {} elements", right);
+  routine.expect(right != 0, "takes a rightPad above 0");
   const uint64_t width = pitch - right;
   routine.move(routine.rows(dst, {rows, width, width}), routine.rows(src, {rows, width, pitch}));
 }
@@ -180,13 +187,15 @@ void transpose_axes(const LibraryCall& call, const View& dst, const View& src, u
   routine.require(tiling.param4 == scene,
                   "is asked for scene {}, and GetTransposeTilingInfo made its tiling for scene {}", scene,
                   tiling.param4);
+  if (scene <= kPlain) routine.require_type_in(isa::kFloats | isa::kIntegers, src, "scenes 1 to 7");
   const std::array<uint64_t, 4> shape{tiling.param0, tiling.param1, tiling.param2, tiling.param3};
   routine.take_scratch(transpose_scratch(routine.problem(shape[2], 1, src.type), scene));
   if (scene < kPlain) return transpose_heads(routine, dst, src, scene, shape);
   const auto [batches, n, h, w] = shape;
   routine.require(scene != kPlain || (h % kTile == 0 && w % kTile == 0),
                   "takes sides that are multiples of 16, not {} x {}", h, w);
-  routine.expect_apart(routine.flat(dst, n * h * w), routine.flat(src, n * h * w));
+  check_sharing(routine, routine.flat(dst, n * h * w), routine.flat(src, n * h * w),
+                scene == kPlain ? Sharing::kRisky : Sharing::kHarmful);
   using Strides = std::array<uint64_t, 3>;
   const Strides to = scene == k102 ? Strides{w, n * w, 1} : scene == k210 ? Strides{1, n, h * n} : Strides{h * w, 1, h};
   const Axis axes[] = {{n, to[0], h * w}, {h, to[1], w}, {w, to[2], 1}};
@@ -211,7 +220,11 @@ void change_format(const LibraryCall& call, const View& dst, const View& src, co
   const uint64_t groups = divide_up(c, kTile);
   const uint64_t position_stride = other == NDC1HWC0 ? kTile : round_up(n, kTile) * kTile;
   const uint64_t depth_stride = groups * area * position_stride;
-  if (splits) routine.fill(routine.flat(dst, (other == NDC1HWC0 ? n : 1) * d * depth_stride), 0);
+  const uint64_t split_size = (other == NDC1HWC0 ? n : 1) * d * depth_stride;
+  const uint64_t plain_size = n * c * d * plane;
+  check_sharing(routine, {routine.flat(dst, splits ? split_size : plain_size)},
+                {routine.flat(src, splits ? plain_size : split_size)});
+  if (splits) routine.fill(routine.flat(dst, split_size), 0);
   for (uint64_t group = 0; group < groups; ++group) {
     Axis axes[] = {{n, other == NDC1HWC0 ? d * depth_stride : kTile, c * d * plane},
                    {d, depth_stride, plane},

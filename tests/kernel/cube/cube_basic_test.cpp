@@ -290,18 +290,9 @@ TEST(CubeBasic, RefusesByNameWhatItWouldNotRead) {
   EXPECT_REFUSED(MmadParams, enWinogradA, multiply);
   EXPECT_REFUSED(MmadParams, enWinogradB, multiply);
   const auto load = [&](const auto& params) { LoadData(l0, l1, params); };
-  EXPECT_REFUSED(LoadData2DParams, sid, load);
-  EXPECT_REFUSED(LoadData2DParamsV2, sid, load);
   EXPECT_REFUSED(LoadData3DParamsV2<half>, enSmallK, load);
   EXPECT_REFUSED(LoadData3DParamsV2Pro, enSmallK, load);
-  const auto load_sparse = [&](const LoadData2DParams& params) { LoadDataWithSparse(l0, l1, l1, params); };
-  EXPECT_REFUSED(LoadData2DParams, srcStride, load_sparse);
-  EXPECT_REFUSED(LoadData2DParams, sid, load_sparse);
-  EXPECT_REFUSED(LoadData2DParams, dstGap, load_sparse);
-  EXPECT_REFUSED(LoadData2DParams, ifTranspose, load_sparse);
-  EXPECT_REFUSED(LoadData2DParams, addrMode, load_sparse);
   const auto drain = [&](const DataCopyCO12DstParams& params) { DataCopy(l1, sums, params); };
-  EXPECT_REFUSED(DataCopyCO12DstParams, sid, drain);
   EXPECT_REFUSED(DataCopyCO12DstParams, clipReluPre, drain);
   EXPECT_REFUSED(DataCopyCO12DstParams, eltWiseOp, drain);
   EXPECT_REFUSED(DataCopyCO12DstParams, reluPre, drain);

@@ -287,7 +287,8 @@ TEST(CubeMatmul, TwoObjectsKeepTheirResultsApart) {
     }
     for (int i = 0; i < 2; ++i) products[i].GetTensorC(c[i * 512]);
   };
-  EXPECT_EQ(mixed.device.run(mixed.device.cube_kernel), Rules{}) << mixed.first_finding();
+  // The page asks for End in between.
+  EXPECT_EQ(mixed.device.run(mixed.device.cube_kernel), Rules{"library-contract?"}) << mixed.first_finding();
   for (int i = 0; i < 1024; ++i) ASSERT_EQ(values_of(c)[i], mixed.sum(i / 32 % 16, i % 32, i / 512)) << i;
 }
 
@@ -421,13 +422,26 @@ TEST(CubeMatmul, ReservedArgumentsAreRefusedByName) {
   EXPECT_THAT(said_of([&](auto&, auto) { conv.GetTensorC({}, 0, true); }), HasSubstr("enSequentialWrite"));
 }
 
+TEST(CubeMatmul, TheWholeShapeComesBeforeTheOperandsOfEachProduct) {
+  const auto reshape = [](auto& mm, auto c) {
+    mm.SetOrgShape(16, 32, 16);
+    mm.IterateAll(c);
+  };
+  EXPECT_THAT(said_of(reshape), HasSubstr("warning: Matmul takes SetOrgShape"));
+  EXPECT_EQ(said_of([&](auto& mm, auto c) {
+              mm.IterateAll(c);
+              reshape(mm, c);
+            }),
+            "");
+}
+
 TEST(CubeMatmul, ATemplatesConstantsReplaceTheTilings) {
   static constexpr MatmulConfig kNarrow = GetBasicConfig(16, 16, 16);
   int blocks = 0;
-  EXPECT_EQ(said_of<kNarrow>([&](auto& mm, auto c) {
-              for (; mm.Iterate(); ++blocks) mm.GetTensorC(c);
-            }),
-            "");
+  EXPECT_THAT(said_of<kNarrow>([&](auto& mm, auto c) {
+                for (; mm.Iterate(); ++blocks) mm.GetTensorC(c);
+              }),
+              HasSubstr("warning: Matmul takes baseM, baseN and baseK from its template"));
   EXPECT_EQ(blocks, 2);
 
   MatmulConfig special{.doSpecialBasicBlock = true, .singleCoreM = 48, .stepN = 2};

@@ -44,6 +44,11 @@ MatmulProblem random_matmul(Dice& dice, const arch::Soc& soc) {
                         .loop = dice.one_of({MatmulLoop::kMdl, MatmulLoop::kNorm}),
                         .max_blocks = dice.between(1, 8),
                         .may_split_k = dice.coin()};
+  if (soc.arch() == arch::Arch::k3002) problem.loop = MatmulLoop::kNorm;
+  if (soc.arch() == arch::Arch::k2002) {
+    problem.a.transposed &= element != kInt8;
+    problem.shape.n = static_cast<int32_t>(round_up(problem.shape.n, 16));
+  }
   // A small L1 makes small problems take several steps.
   if (dice.coin()) problem.space.l1 = dice.one_of({16, 32, 64}) * 1024;
   return problem;

@@ -32,7 +32,7 @@ class Conv3DBackpropInput {
   void Init(const AscendC::tiling::TConv3DBackpropInputTiling* tiling) {
     belay::kernel::note_use<belay::kernel::Use::kCube, SrcT>();
     settings_.tiling = *tiling;
-    settings_.has_tiling = true;
+    settings_.is_initialised_again = std::exchange(settings_.has_tiling, true);
     ctx.isFirstIter_ = true;
   }
 

@@ -35,8 +35,12 @@ class MatmulObject {
     fresh.tiling = tiling != nullptr ? *tiling : Tiling{};
     fresh.has_tiling = true;
     apply_constants(fresh.tiling, Config);
+    fresh.overrides_base_blocks = tiling != nullptr && tiling->baseM > 0 &&
+                                  (tiling->baseM != fresh.tiling.baseM || tiling->baseN != fresh.tiling.baseN ||
+                                   tiling->baseK != fresh.tiling.baseK);
     if (tiling == nullptr) fresh.tiling.isBias = kKind.takes_bias ? 1 : 0;
     fresh.workspace = settings_.workspace;
+    fresh.has_local_workspace = settings_.has_local_workspace;
     fresh.callback_data = settings_.callback_data;
     fresh.order = settings_.order;
     fresh.engine = settings_.engine;
@@ -46,6 +50,7 @@ class MatmulObject {
   void SetOrgShape(int orgM, int orgN, int orgK, BELAY_CALLER) { SetOrgShape(orgM, orgN, orgK, orgK, 0, where); }
   void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0, BELAY_CALLER) {
     if (!kConfig.enableSetOrgShape) report_removed({"SetOrgShape", where}, Drives, "enableSetOrgShape");
+    settings_.has_late_setter = settings_.has_new_operand;
     settings_.whole_m = orgM;
     settings_.whole_n = orgN;
     settings_.whole_ka = orgKa;
@@ -99,7 +104,7 @@ class MatmulObject {
     SetWorkspace(at(reinterpret_cast<uint64_t>(addr)));
   }
   // Belay converts layouts without UB, so it leaves this scratch alone.
-  void SetLocalWorkspace(const Local<uint8_t>& /*tmpBuffer*/) {}
+  void SetLocalWorkspace(const Local<uint8_t>& /*tmpBuffer*/) { settings_.has_local_workspace = true; }
 
   void SetBatchNum(int32_t batchA, int32_t batchB) {
     settings_.batch_a = batchA;
@@ -112,6 +117,7 @@ class MatmulObject {
   void SetUserDefInfo(uint64_t tilingPtr) { settings_.callback_data.tiling = tilingPtr; }
   void SetSelfDefineData(uint64_t dataPtr, BELAY_CALLER) {
     if (!kConfig.enableSetDefineData) report_removed({"SetSelfDefineData", where}, Drives, "enableSetDefineData");
+    settings_.has_late_setter = settings_.has_new_operand;
     settings_.callback_data.data = dataPtr;
   }
   void SetSubBlockIdx(uint8_t subBlockIdx) { sub_block_ = subBlockIdx; }
@@ -137,8 +143,11 @@ class MatmulObject {
   }
 
   template <bool sync = true, bool doPad = false, template <typename> class Tensor>
-  void GetTensorC(const Tensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, BELAY_CALLER) {
+  void GetTensorC(const Tensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, uint32_t height = 0,
+                  uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0, BELAY_CALLER) {
     static_assert(!doPad, "Belay does not support GetTensorC with doPad");
+    require_default({"GetTensorC", where}, "each of height, width, srcGap and dstGap",
+                    (height | width | srcGap | dstGap) == 0);
     fetch({"GetTensorC", where}, {c.view(), enAtomic, enSequentialWrite, sync}, {});
   }
   template <bool sync = true>
@@ -152,7 +161,7 @@ class MatmulObject {
     if (!kConfig.enableGetTensorC) report_removed({"GetTensorC", where}, Drives, "enableGetTensorC");
     return at(matmul_fetch_in_place({"GetTensorC", where}, settings_));
   }
-  void AsyncGetTensorC(const Local<DstT>& c, BELAY_CALLER) { GetTensorC<false>(c, 0, true, where); }
+  void AsyncGetTensorC(const Local<DstT>& c, BELAY_CALLER) { GetTensorC<false>(c, 0, true, 0, 0, 0, 0, where); }
   void WaitGetTensorC(BELAY_CALLER) { matmul_wait({"WaitGetTensorC", where}, settings_, true); }
 
   template <bool sync = true, template <typename> class Tensor>
@@ -191,7 +200,7 @@ class MatmulObject {
       report_removed({"IterateNBatch", where}, Drives, "iterateMode");
     asks_for_answers_ |= waitIterateBatch;
     matmul_batches({"IterateNBatch", where}, settings_, {settings_.workspace, 0, enSequentialWrite, sync},
-                   {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop});
+                   {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop, true});
   }
   void WaitIterateBatch(BELAY_CALLER) { wait({"WaitIterateBatch", where}, "waitIterateBatch"); }
 
@@ -217,6 +226,7 @@ class MatmulObject {
 
   void End(BELAY_CALLER) {
     if (!kConfig.enableEnd) report_removed({"End", where}, Driver::kDirect, "enableEnd");  // no result depends on it
+    matmul_end(settings_);
     settings_.restarts = true;
   }
 
@@ -235,7 +245,7 @@ class MatmulObject {
 
   void set(MatmulOperand& operand, const View& view, bool transposed) {
     operand = {view, transposed};
-    settings_.restarts = true;
+    settings_.restarts = settings_.has_new_operand = true;
   }
 
   void set_scales(const Call& call, const View& scales) {

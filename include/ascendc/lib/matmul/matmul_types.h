@@ -156,9 +156,11 @@ template <auto Function>
 inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(Function), Function>,
                                                std::integral_constant<decltype(Function), nullptr>>;
 
+// `config` must outlive the result.
 template <typename A, typename B, typename C, typename Bias, typename Callbacks, typename Policy>
 constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver, bool has_constant_tiling) {
   MatmulKind kind{};
+  kind.config = &config;
   kind.a = matrix_type<A>();
   kind.b = matrix_type<B>();
   kind.c = matrix_type<C>();

@@ -48,7 +48,9 @@ struct FractalGrid {
 void load_fractals(const Call& call, const View& dst, const View& src, const FractalRun& run, bool transposes);
 void load_squares(const Call& call, const View& dst, const View& src, const FractalRun& run);
 void load_grid(const Call& call, const View& dst, const View& src, const FractalGrid& grid, bool transposes);
-void load_sparse(const Call& call, const View& dst, const View& src, const View& index, int64_t first, int64_t repeats);
+// It moves consecutive fractals. `ignored` names a parameter that asks for something else, or is null.
+void load_sparse(const Call& call, const View& dst, const View& src, const View& index, int64_t first, int64_t repeats,
+                 const char* ignored);
 
 struct Image {
   uint16_t height = 0;
@@ -82,6 +84,7 @@ struct Unfolding {
   uint64_t columns;
   bool transposes;
   bool uses_right_image;
+  bool needs_dst_stride = false;
 };
 
 // There are two registers, meant for the left and the right matrix.
@@ -102,6 +105,7 @@ struct Multiplication {
   bool aligns_k;
   bool allows_gemv;
   bool is_sparse;
+  const char* old_option;  // one that is set, of those that only the first chips heed; or null
 };
 
 // `bias` may have no memory.
@@ -109,6 +113,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
               const Multiplication& shape);
 void set_hf32(bool on, SourceLocation where);
 void set_hf32_ties_away(bool away, SourceLocation where);
+void clear_unit_flags();
 
 // ---- Out of L0C
 enum class Order : uint8_t { kFractals, kRows, kColumns };
@@ -125,8 +130,9 @@ struct Conversion {
 
 struct Matrices {
   uint64_t count = 1;
-  uint64_t src_pitch = 0;  // in fractals; in rows of one where Fixpipe counts rows
+  uint64_t src_pitch = 0;  // in fractals; where Fixpipe counts rows, in rows of one unless `counts_fractals`
   uint64_t dst_pitch = 0;  // in elements
+  bool counts_fractals = false;
 };
 
 struct Drain {
@@ -146,8 +152,9 @@ struct Drain {
 // These take the scales and the matrices from the registers.
 void drain(const Call& call, const View& dst, const View& src, const Drain& shape);
 void set_quant_scalar(uint64_t scale);
-// A vector in L1 is copied to the Fixpipe buffer first.
-void set_quant_vector(const Call& call, const View& scales, int64_t columns);
+// The first takes a vector in the Fixpipe buffer. The second copies one there from L1; it may have no memory.
+void set_quant_vector(const Call& call, const View& scales);
+void load_quant_vector(const Call& call, const View& scales, int64_t columns);
 void set_drained_matrices(const Matrices& matrices);
 // How chips without a Fixpipe empty L0C: whole fractals, on the vector pipe.
 void drain_fractals(const Call& call, const View& dst, const View& src, const Rows& rows, bool relu);

@@ -63,6 +63,7 @@ struct SoftmaxLayout {
   Matrix shape;
   bool is_nz = false;
   bool packs_statistics = false;  // one element for each row, rather than a block
+  bool is_constant = false;       // the config gives the shape, and CANN then ignores isBasicBlock
 };
 
 struct SoftmaxStatistics {
@@ -131,8 +132,9 @@ struct SampleCounts {
 
 void welford_update(const LibraryCall& call, const Moments& next, const Moments& previous, const View& src,
                     const Matrix& shape, float count_inverse, bool copies_rest);
+// `correction`, if not null, scales the variance in the place of `count_inverse`.
 void welford_finalize(const LibraryCall& call, const Moments& total, const Moments& parts, uint64_t length,
-                      const SampleCounts& counts, float length_inverse, float count_inverse, float variance_factor);
+                      const SampleCounts& counts, float length_inverse, float count_inverse, const float* correction);
 
 // ---- Reductions and scans
 void reduce_axis(const LibraryCall& call, const View& dst, const View& src, const uint32_t* shape, bool rows_are_padded,
@@ -170,10 +172,12 @@ void change_format(const LibraryCall& call, const View& dst, const View& src, co
 
 // ---- Quantisation. One scale, and one offset, serve a tile of this many rows and columns.
 struct Factors {
+  enum class Policy : uint8_t { kTensor, kChannel, kToken, kGroup };
   View scale;
   View offset;
   uint64_t rows = 1;
   uint64_t columns = 1;
+  Policy policy = scale.space == Space::kImmediate ? Policy::kTensor : Policy::kChannel;
 };
 
 void quantize(const LibraryCall& call, const View& dst, const View& src, const Factors& factors, const Matrix& shape,

@@ -6,6 +6,8 @@
 #include "belay/abi/host/plain_tilings.h"
 #include "belay/abi/kernel/cube.h"
 
+struct MatmulConfig;
+
 #pragma GCC visibility push(default)
 namespace belay::kernel {
 
@@ -74,6 +76,7 @@ struct MatmulKind {
   LoadCallback load_a;
   LoadCallback load_b;
   StoreCallback store;
+  const MatmulConfig* config;  // for the checks alone; null stands for the default of the template
 };
 
 struct MatmulOperand {
@@ -85,6 +88,8 @@ struct MatmulSettings {
   const MatmulKind* kind = nullptr;
   AscendC::tiling::TCubeTiling tiling;
   bool has_tiling = false;
+  bool overrides_base_blocks = false;  // the template has replaced other values of the tiling
+  bool has_local_workspace = false;
   // -1 leaves the tiling's value.
   int64_t whole_m = -1, whole_n = -1, whole_ka = -1, whole_kb = -1, whole_c_columns = 0;
   int64_t single_m = -1, single_n = -1, single_k = -1;
@@ -95,8 +100,10 @@ struct MatmulSettings {
   View workspace;
   CallbackData callback_data;
   int32_t batch_a = 0, batch_b = 0;
-  uint32_t order = 0;    // among the objects of one REGIST_MATMUL_OBJ
-  bool restarts = true;  // a setter has been called since the last product
+  uint32_t order = 0;            // among the objects of one REGIST_MATMUL_OBJ
+  bool restarts = true;          // a setter has been called since the last product
+  bool has_new_operand = false;  // SetTensorA or SetTensorB has
+  bool has_late_setter = false;  // and after that, one that belongs before them
   Handle engine = 0;
 };
 
@@ -113,6 +120,7 @@ struct Batches {
   uint32_t a_pitch;  // in elements; 0 leaves it to the layout
   uint32_t b_pitch;
   uint32_t rounds = 1;
+  bool has_rounds = false;  // the call is IterateNBatch
 };
 
 // Whether the core has nothing more to do in the kernel, because it now serves the vector cores.
@@ -131,10 +139,12 @@ void matmul_batches(const Call& call, MatmulSettings& matmul, const MatmulOutput
 uint64_t matmul_fetch_round(const Call& call, MatmulSettings& matmul, const View& dst);
 // For the results in global memory, or for a copy of them on its way to UB.
 void matmul_wait(const Call& call, MatmulSettings& matmul, bool for_copy);
+void matmul_end(const MatmulSettings& matmul);
 
 struct ConvSettings {
   AscendC::tiling::TConv3DBackpropInputTiling tiling;
   bool has_tiling = false;
+  bool is_initialised_again = false;
   View grad_output;
   View weight;
   int64_t single_m = -1, single_n = -1;
