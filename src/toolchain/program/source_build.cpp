@@ -219,7 +219,7 @@ class SourceBuild {
     std::vector<Finding> found{device::unchecked_warning()};
     if (is_clang(for_gcc.compiler)) return found;
     const BuildListener listener{[](std::string_view /*messages*/) {},
-                                 [&](const std::vector<Finding>& refusals) {
+                                 [&](const std::vector<std::string>& /*files*/, const std::vector<Finding>& refusals) {
                                    found = refusals;
                                    return true;
                                  }};
