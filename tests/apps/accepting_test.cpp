@@ -44,7 +44,7 @@ TEST(Accepting, ASweepWritesAFileThatEveryCommandReads) {
   const std::string sweep = "--dim n=8,64,72 --input x=float32:n --strict";
   const Answer first = project.sweep(sweep, {"--write-suppressions", project.root() / kAccepted, "--reason", "known"});
   EXPECT_THAT(first.rules(), ElementsAre("output-unwritten", "queue-leak")) << first.json;
-  EXPECT_THAT(first.json, HasSubstr("if this mode does not use the output, name it with --allow-unwritten"));
+  EXPECT_THAT(first.json, HasSubstr("accept that with --allow-unwritten z or in a suppression file"));
   EXPECT_THAT(first.standard_error, HasSubstr("added 2 entries"));
 
   const Answer second = project.sweep(sweep);
