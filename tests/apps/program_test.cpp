@@ -41,8 +41,8 @@ TEST(Program, AFindingHasItsLineAndFailsTheExitStatus) {
   for (const char c : folder.read("scale.asc")) saved_on_windows += c == '\n' ? "\r\n" : std::string(1, c);
   folder.write("scale.asc", saved_on_windows);
   const Finished finished = build_and_run(folder, {folder.root() / "scale.asc"});
-  EXPECT_THAT(finished.output, AllOf(HasSubstr(fmt::format("算子/scale.asc:{}: error: DataCopy writes", line)),
-                                     HasSubstr("[ub-out-of-bounds]"), HasSubstr("values are wrong")));
+  EXPECT_THAT(finished.output, AllOf(HasSubstr(fmt::format("算子/scale.asc:{}: error: DataCopy reads", line)),
+                                     HasSubstr("[gm-out-of-bounds]"), HasSubstr("values are wrong")));
   EXPECT_EQ(finished.status, 1);
 }
 

@@ -41,7 +41,7 @@ const std::vector<Snippet> kSnippets = {
     {"int64_t bytes = n; bytes *= 4; data.set_count(1);", "", "", "600000000"},
     {"std::vector<int> v{70000, 70000}; std::accumulate(v.begin(), v.end(), 1, std::multiplies<int>());",
      "tiling-narrowing", "70000 * 70000"},
-    {"int32_t two[2] = {}; data.set_starts(two);", "tiling-result-invalid",
+    {"int32_t two[2] = {}; data.set_starts(two);", "tiling-result-invalid?",
      "all 4 elements of the field from an array of 2"},
     {"int32_t five[5] = {}; data.set_starts(five); data.set_starts(&five[1]); int32_t some[n]; data.set_starts(some);"},
     {kTile},

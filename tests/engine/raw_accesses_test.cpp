@@ -66,7 +66,7 @@ TEST(RawAccesses, EachFaultIsFoundAtItsLine) {
     const auto found = std::ranges::find(answer.findings, rules[fault - 1], &Answer::Found::rule);
     ASSERT_NE(found, answer.findings.end()) << fault << answer.json;
     // These land in bytes that are written again before anything reads them.
-    const bool is_harmless = found->rule == "ub-out-of-bounds" && fault != 8;
+    const bool is_harmless = found->rule == "ub-out-of-bounds" && fault != 3 && fault != 8;
     EXPECT_EQ(found->severity, is_harmless ? "warning" : "error") << fault;
     EXPECT_EQ(found->file, "op_kernel/probe.cpp") << fault;
     EXPECT_EQ(found->line, project.line_of(found->file, fmt::format("// {}\n", fault))) << fault << answer.json;
