@@ -62,7 +62,7 @@ TEST(CustomPool, PutsBuffersWhereItsAuthorSaysWithinItsRoom) {
       EXPECT_EQ(buffer.Get<float>().GetPhyAddr() - base, 32 + 224U);
       queue.FreeTensor(tensor);
     });
-    EXPECT_EQ(rules, room_bytes == 256 ? Rules{} : Rules{"ub-capacity"});
+    EXPECT_EQ(rules, room_bytes == 256 ? Rules{} : Rules{"ub-capacity?"});
   }
 }
 
