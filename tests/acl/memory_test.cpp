@@ -221,8 +221,9 @@ TEST(AclMemory, AHostPointerGivenToALaunchIsNamed) {
   const auto launch_with_host_pointer = [](auto use) {
     static int32_t on_host[8];
     int32_t* x = on_host;
-    program::enter<0>({"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}},
-                      [x, use] { use(x); }, {program::named("x", x)});
+    program::enter<0, program::Side::kHostAndVector>(
+        {"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}}, [x, use] { use(x); },
+        {program::named("x", x)});
     program::start({"probe.asc", 9}, 1);
     aclrtSynchronizeDevice();
     return true;

@@ -60,7 +60,8 @@ inline int32_t fetch(const int32_t* device) {
 // What `belay c++` makes of a __global__ function's body.
 template <typename Body>
 void kernel(Body body) {
-  program::enter<0>({"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}}, body);
+  program::enter<0, program::Side::kHostAndVector>(
+      {"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}}, body);
 }
 
 }  // namespace belay::test

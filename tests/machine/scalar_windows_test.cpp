@@ -79,7 +79,7 @@ void random_kernel(unsigned seed, Memories memories) {
         }
     }
   }
-  printf("%d %d\n", sum, static_cast<int>(kernel::instruction_count()));
+  printf("%d %d\n", sum, static_cast<int>(AscendC::GetSystemCycle()));
 }
 
 TEST(ScalarWindows, ChangeNoFindingAndNoBit) {
