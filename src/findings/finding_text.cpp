@@ -76,15 +76,18 @@ std::string to_text(const Finding& finding, SourceLines& sources, Style style) {
     text += fmt::format("       on {}{}\n", finding.core,
                         finding.core_count > 1 ? fmt::format(" and {} more", finding.core_count - 1) : "");
   }
+  // The hint is about the cause, so what is folded under the cause follows it.
+  std::string folded;
   for (const Note& note : finding.notes) {
-    text +=
+    std::string& part = note.rule || !folded.empty() ? folded : text;
+    part +=
         fmt::format("{}{} {}\n{}",
                     note.file.empty() ? "       " : style(Tone::kPlace, fmt::format("{}:{}: ", note.file, note.line)),
                     style(Tone::kRemark, "note:"), note.message, excerpt(note.file, note.line, sources));
-    if (!note.core.empty()) text += fmt::format("       on {}\n", note.core);
+    if (!note.core.empty()) part += fmt::format("       on {}\n", note.core);
   }
-  return finding.hint.empty() ? text
-                              : text + fmt::format("       {} {}\n", style(Tone::kRemark, "hint:"), finding.hint);
+  if (!finding.hint.empty()) text += fmt::format("       {} {}\n", style(Tone::kRemark, "hint:"), finding.hint);
+  return text + folded;
 }
 
 }  // namespace belay

@@ -194,7 +194,8 @@ TEST_F(Judging, APartialOutputIsComparedAsFarAsItsReferenceGoes) {
   const std::string roomy = "--input x=float16:8 --output y=float16:64 --allow-unwritten y --expect ";
   EXPECT_THAT(rules(roomy + "y=x"), ElementsAre());
   EXPECT_THAT(rules(roomy + "y=x --attr scale=2"), ElementsAre("output-mismatch"));
-  EXPECT_THAT(run(roomy + "y=np.pad(x,(0,56))").at("/findings/0/hint"), HasSubstr("unwritten memory is not zero"));
+  EXPECT_THAT(run(roomy + "y=np.pad(x,(0,56))").at("/findings/0/hint"),
+              HasSubstr("the kernel never writes that element"));
 }
 
 TEST_F(Judging, RoundingIsNoFault) {

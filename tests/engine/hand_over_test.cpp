@@ -36,7 +36,7 @@ REGISTER_TILING_DATA_CLASS(PartOp, Part)
 BEGIN_TILING_DATA_DEF(ForKey) TILING_DATA_FIELD_DEF(int8_t, only); END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Probe_7, ForKey)
 })",
-        .kernel = "int64_t second(int64_t* list) { return list[1]; }\n" + kEntry + R"({
+        .kernel = "__aicore__ int64_t second(int64_t* list) { return list[1]; }\n" + kEntry + R"({
   if (TILING_KEY_IS(7)) Trap();
 #if TILING_KEY_VAR == 1099511627776
   if constexpr (TILING_KEY_IS(1099511627776UL)) {
@@ -202,7 +202,7 @@ TEST(HandOver, TheDocumentedFormHasNoWorkspaceAndNoSize) {
 
 TEST(HandOver, EachSideOfAMixedKernelHasItsOwnBuildAndTheKeyChoosesTheType) {
   const Project project;
-  Probe{.kernel = "inline int side() { if ASCEND_IS_AIC { return 1; } return 2; }\n" + kEntry + R"({
+  Probe{.kernel = "__aicore__ inline int side() { if ASCEND_IS_AIC { return 1; } return 2; }\n" + kEntry + R"({
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIC_1_2);
   KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIC_ONLY);

@@ -85,7 +85,7 @@ AICore().SetCheckSupport([](const ge::Operator& op, ge::AscendString&) {
   if (length < 0) return;
   *(__gm__ float*)y = 7;
   ((__gm__ uint64_t*)shapes)[0] = 0x80000000 | 1;
-  ((__gm__ uint64_t*)shapes)[1] = length;
+  ((__gm__ uint64_t*)shapes)[1] = static_cast<int64_t>(length);
 })"}
       .write_to(project);
   const auto run = [&](float length, const std::vector<float>& expected) {

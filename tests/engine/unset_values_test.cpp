@@ -85,7 +85,8 @@ TEST(UnsetValues, OfAKernelAreErrorsWhereTheResultDependsOnThem) {
        "depends on top,"},
       {"float parts[9]; for (int i = 0; i < n + fixed; ++i) parts[i] = 1; result = parts[n];", "depends on parts,"},
       {"uint32_t at; if (fixed) at = 1; result = ub[at].GetSize() != 0 ? x.GetValue(at) : 0;", "depends on at,"},
-      {"struct Op { Op() {} TBuf<> own; half spare, sum; [[gnu::noinline]] float get() { return sum; } } op; "
+      {"struct Op { Op() {} TBuf<> own; half spare, sum; [[gnu::noinline]] __aicore__ float get() { return sum; } } "
+       "op; "
        "pipe.InitBuffer(op.own, 32); if (fixed) op.sum = 0; result = op.get();",
        "depends on op.sum,"},
       {"for (int i = 0; i < n; ++i) { float step; if (i == 0 || fixed) step = x.GetValue(i); result += step; }",

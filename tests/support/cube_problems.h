@@ -71,7 +71,12 @@ class Values {
 inline std::string run_quietly(machine::Launch launch) {
   std::string fault;
   launch.jobs = 2;
-  launch.on_finding = [&](const Finding& finding) { fault = fault.empty() ? to_string(finding) : fault; };
+  launch.on_finding = [&](const Finding& finding) {
+    // The 310P's page doubts such a problem, whatever its tiling. Its values are compared all the same.
+    const bool is_of_problem = finding.severity == Severity::kWarning &&
+                               finding.message.ends_with("takes a C in ND only if its rows are a multiple of 32 bytes");
+    if (fault.empty() && !is_of_problem) fault = to_string(finding);
+  };
   static_cast<void>(*kernel::run(launch));  // throws if it has failed
   return fault;
 }

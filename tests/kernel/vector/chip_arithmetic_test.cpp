@@ -138,7 +138,7 @@ float sum_of_four_repeats(const char* soc, bool by_count, int repeats = 4) {
   return sum;
 }
 
-TEST(Sums, AddRepeatsInTheOrderOfTheFormAndTheChip) {
+TEST(ChipSums, AddRepeatsInTheOrderOfTheFormAndTheChip) {
   constexpr float kInSequence = 0;
   constexpr float kAsTree = 2;
   constexpr float kByLanes = 4;
@@ -151,7 +151,7 @@ TEST(Sums, AddRepeatsInTheOrderOfTheFormAndTheChip) {
   EXPECT_EQ(sum_of_four_repeats(k950, false), kAsTree);
 }
 
-TEST(Sums, OfNoLanesAreWhatTheChipsPageSays) {
+TEST(ChipSums, OfNoLanesAreWhatTheChipsPageSays) {
   for (const bool is_finite : {false, true}) {
     on_core(
         [&](Ub& ub) {
