@@ -44,7 +44,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   HeldFindings held(runtime.console);
   aclError outcome = ACL_SUCCESS;
   runtime.console.note_kernel_in(run.kernel.where.file);
-  machine::Launch launch{.soc = &arch::with_reserved_ub_freed(*run.soc, run.kernel.switches),
+  machine::Launch launch{.soc = arch::with_reserved_ub_freed(run.soc, run.kernel.switches),
                          .type = run.kernel.type,
                          .block_dim = run.blocks};
   launch.checks = runtime.console.checks;

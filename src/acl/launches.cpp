@@ -34,6 +34,7 @@ bool refuse(const ApiCall& call, Rule rule, std::string_view message) {
 
 // What this thread's calls of __global__ functions have left for a launch to start.
 thread_local struct Prepared {
+  // NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if it is read without a test
   ~Prepared() {
     for (const KernelRun& run : runs) {
       refuse(ApiCall(run.kernel.name, run.kernel.where), rule::kRuntimeMisuse,

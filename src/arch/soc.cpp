@@ -124,8 +124,8 @@ Result<const Soc*> find_soc(std::string_view name) {
   return error("unknown SoC '{}'; choose a family such as ascend910b, or one of {}", name, fmt::join(choices, ", "));
 }
 
-const Soc& with_reserved_ub_freed(const Soc& soc, uint8_t switches) {
-  const Core& usual = soc.core();
+const Soc* with_reserved_ub_freed(const Soc* soc, uint8_t switches) {
+  const Core& usual = soc->core();
   const uint32_t freed_bytes = ((switches & kNoUbForCalls) != 0 ? usual.calls_ub_bytes : 0) +
                                ((switches & kNoUbForStack) != 0 ? usual.compiler_ub_bytes - usual.calls_ub_bytes : 0);
   if (freed_bytes == 0) return soc;
@@ -146,7 +146,7 @@ const Soc& with_reserved_ub_freed(const Soc& soc, uint8_t switches) {
   static std::mutex mutex;
   static std::map<std::pair<const Soc*, uint32_t>, Variant> variants;
   const std::scoped_lock lock(mutex);
-  return variants.try_emplace({&soc, freed_bytes}, soc, freed_bytes).first->second.part;
+  return &variants.try_emplace({soc, freed_bytes}, *soc, freed_bytes).first->second.part;
 }
 
 std::string_view macro_for_ub_option(std::string_view option) {

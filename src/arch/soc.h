@@ -79,7 +79,7 @@ std::span<const Soc> all_socs();
 Result<const Soc*> find_soc(std::string_view name);
 
 // The same part for a kernel whose build gives up reserved UB. `switches` are of BuildSwitch.
-const Soc& with_reserved_ub_freed(const Soc& soc, uint8_t switches);
+const Soc* with_reserved_ub_freed(const Soc* soc, uint8_t switches);
 
 // The macro by which a kernel learns of such an option of the vendor's compiler, as a -D flag; empty for any other.
 std::string_view macro_for_ub_option(std::string_view option);

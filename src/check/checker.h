@@ -28,7 +28,7 @@ class Checker final : public isa::Reader {
     GlobalMemory& global;
     Turnstile& turn;
     bool deterministic = false;
-    NotInlineFunction not_inline_function{};
+    NotInlineFunction not_inline_function;
   };
 
   Checker(const Setting& setting, Reporter& reporter);

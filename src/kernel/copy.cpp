@@ -35,7 +35,8 @@ struct Fill {
 void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const Side& dst, const Side& src,
               const Fill& fill = {}) {
   core.require_same_type(call, dst.view, src.view);
-  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_copy(dst.view.space, src.view.space)) return;
+  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || !core.makes_copy(call, dst.view.space, src.view.space))
+    return;
   Operand to = core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes);
   if (!dst.is_aligned) to.alignment_bytes = 1;
   const Operand from = core.rows(src.view, rows, src.row_bytes, src.pitch_bytes);

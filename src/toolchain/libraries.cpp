@@ -178,7 +178,7 @@ Result<fs::path> build_host_library(const project::Project& project, bool for_de
   // Noting the returns redefines a keyword. That must not break a build, nor show in the compiler's errors.
   Recipe noting = recipe;
   noting.flags.emplace_back("-DBELAY_NOTE_RETURNS");
-  const auto library = build(noting, "the host side", project.settings.assumptions, next);
+  auto library = build(noting, "the host side", project.settings.assumptions, next);
   if (library || was_interrupted() || library.failure().cause == Error::Cause::kOwn) return library;
   return build(recipe, "the host side", project.settings.assumptions, next);
 }

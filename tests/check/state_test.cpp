@@ -257,8 +257,8 @@ TEST_F(State, AnAssertChangesNothing) {
     int count = 1;
     const auto next = [&] { return count++; };
     ASSERT(count++ == 0);
-    ASSERT((count = 0));
-    ASSERT((count <<= 1) == 0);
+    ASSERT((count = 0));         // NOLINT(bugprone-assignment-in-if-condition)
+    ASSERT((count <<= 1) == 0);  // NOLINT(bugprone-assignment-in-if-condition)
     ASSERT(next() == 0);
     ASSERT(std::invoke<decltype(next)&>(next) == 0);
     EXPECT_EQ(next(), 1);

@@ -218,7 +218,7 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
 
   const uint8_t switches = loaded.vector_entry->switches;
   machine::Launch launch{
-      .soc = &arch::with_reserved_ub_freed(*soc, switches),
+      .soc = arch::with_reserved_ub_freed(soc, switches),
       .type = traits.type,
       .block_dim = task.block_dim,
       .kernel =

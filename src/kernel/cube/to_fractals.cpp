@@ -60,7 +60,7 @@ void check_copy_into_l1(Core& core, const Call& call, const View& src, const ToF
 
 void copy_to_fractals(const Call& call, const View& dst, const View& src, const ToFractals& shape) {
   Core& core = Core::current();
-  if (core.skips_copy(dst.space, src.space)) return;
+  if (!core.makes_copy(call, dst.space, src.space)) return;
   if ((dst.space != Space::kL1 && dst.space != Space::kUnified) || isa::is_cube_memory(src.space))
     refuse_path(core, call, dst.space, src.space);
   if (dst.space == Space::kUnified) {

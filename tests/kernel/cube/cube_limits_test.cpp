@@ -171,6 +171,17 @@ TEST(CubeLimits, ACopyFromUbHasOneMatrix) {
   });
 }
 
+TEST(CubeLimits, AVectorCoresWriteToItsCubeCoresL1IsRefusedByName) {
+  expect_fault("unsupported-api", "into its cube core's L1", k950, k950, [](Device& device, bool bad) {
+    device.launch.type = isa::KernelType::kMix1To1;
+    return device.run([&] {
+      Ub ub;
+      const LocalTensor<half> values = ub.filled<half>(256);
+      DataCopy(bad ? l1() : ub.filled<half>(256), values, 256);
+    });
+  });
+}
+
 TEST(CubeLimits, Drains) {
   ON(kA2, "param-range", "multiple of 16", auto params = as_nz(); params.nSize = g.bad ? 20 : 16; drain_nz(g.gm, params));
   ON(kA2, "param-range", "multiple of 8", auto params = as_nz(); params.isChannelSplit = true; params.nSize = g.bad ? 20 : 24; drain_nz(g.gm, params));

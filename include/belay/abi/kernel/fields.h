@@ -128,7 +128,7 @@ BELAY_INLINE constexpr Cut cut_of(T /*plain*/) {
 
 // The value of a field that the call depends on.
 template <typename Field>
-BELAY_INLINE const Field& needed(const Call& call, const char* name, const Field& field) {
+BELAY_INLINE Field needed(const Call& call, const char* name, const Field& field) {
   if (const Cut cut = cut_of(field)) report_cut(call, name, cut, static_cast<uint32_t>(field));
   return field;
 }
