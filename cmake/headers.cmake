@@ -13,14 +13,24 @@ endmacro()
 forward_to(acl/acl.h acl/acl_op_compiler.h)
 forward_to(aclnn/acl_meta.h aclnn/aclnn_base.h)
 forward_to(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
-forward_to(exe_graph/runtime/extended_kernel_context.h exe_graph/runtime/kernel_context.h
-           exe_graph/runtime/kernel_run_context.h)
-forward_to(exe_graph/runtime/infer_datatype_context.h runtime/infer_datatype_context.h)
-forward_to(exe_graph/runtime/infer_shape_context.h runtime/infer_shape_context.h)
+forward_to(base/alog_pub.h alog_pub.h base/dlog_pub.h base/log_types.h dlog_pub.h slog.h toolchain/log_types.h
+           toolchain/slog.h)
+forward_to(base/err_msg.h err_mgr.h error_manager/error_manager.h)
+foreach(kind infer_datatype infer_shape infer_shape_range kernel_run tiling tiling_parse)
+  forward_to(base/context_builder/op_context_builders.h op_${kind}_context_builder.h
+             base/context_builder/op_${kind}_context_builder.h)
+endforeach()
+forward_to(base/registry/op_impl_space_registry_v2.h register/op_impl_kernel_registry.h register/op_impl_registry_base.h)
+forward_to(exe_graph/runtime/extended_kernel_context.h exe_graph/runtime/kernel_context.h runtime/kernel_context.h)
 forward_to(exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h runtime/storage_shape.h)
-forward_to(exe_graph/runtime/tensor.h exe_graph/runtime/storage_format.h)
-forward_to(exe_graph/runtime/tiling_context.h runtime/tiling_context.h)
-forward_to(graph/types.h graph/c_types.h graph/ge_error_codes.h)
+forward_to(exe_graph/runtime/storage_format.h exe_graph/runtime/expand_dims_type.h runtime/expand_dims_type.h)
+foreach(name continuous_vector infer_datatype_context infer_shape_context infer_shape_range_context shape storage_format
+             tensor tensor_data tiling_context tiling_parse_context)
+  forward_to(exe_graph/runtime/${name}.h runtime/${name}.h)
+endforeach()
+forward_to(graph/operator.h gnode.h graph.h graph/attr_value.h graph/gnode.h graph/graph.h)
+forward_to(graph/types.h ge/ge_api_types.h graph/c_types.h graph/ge_error_codes.h register/register_types.h
+           utils/extern_math_util.h)
 forward_to(kernel_operator.h adv_api/pad/broadcast.h adv_api/reduce/reduce.h
            basic_api/interface/kernel_struct_data_copy.h basic_api/interface/kernel_struct_fixpipe.h
            basic_api/interface/kernel_struct_mm.h basic_api/interface/kernel_struct_proposal.h
@@ -60,11 +70,15 @@ forward_to(lib/matmul/matmul_tiling.h tiling/matmul/matmul_tiling.h)
 forward_to(lib/matmul/matmul_tiling_base.h tiling/matmul/matmul_tiling_base.h)
 forward_to(lib/matmul_intf.h lib/matmul/matmul_intf.h)
 forward_to(log/log.h op_log.h)
+forward_to(platform/platform_info.h platform/platform_info_def.h)
+forward_to(platform/platform_infos_def.h experiment/platform/platform/platform_infos_def.h)
 forward_to(tikicpulib.h cpu_debug_launch.h)
 forward_to(tiling/conv_backprop/conv3d_bp_input_tiling.h lib/conv_backprop/conv3d_bp_input_tiling.h)
 forward_to(tiling/library_tilings.h lib/matmul/matmul_tilingdata.h tiling/matmul/matmul_tilingdata.h)
 forward_to(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
-forward_to(tiling/tiling_api.h tiling/math/log_tiling.h)
+forward_to(tiling/tiling_api.h adv_api/math/power_tiling.h lib/math/cos_tiling.h lib/math/sin_tiling.h
+           tiling/broadcast/broadcast_tiling.h tiling/math/exp_tiling.h tiling/math/log_tiling.h
+           tiling/math/power_tiling.h tiling/math/sign_tiling.h tiling/sort/sort_tiling_intf.h)
 forward_to(register/op_def.h register/asc/op_def.h)
 forward_to(register/op_def_registry.h register/asc/op_def_registry.h)
 

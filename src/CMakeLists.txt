@@ -35,7 +35,7 @@ list(JOIN pages , pages)
 set_source_files_properties(findings/rule.cpp PROPERTIES COMPILE_DEFINITIONS BELAY_RULE_PAGES=",${pages}," SKIP_UNITY_BUILD_INCLUSION ON)
 
 # What only the front ends need.
-sources_in(tool_sources cache project toolchain engine report cases search scaffold)
+sources_in(tool_sources cache project toolchain engine report cases search scaffold suite)
 add_library(belay_tools STATIC ${tool_sources})
 target_link_libraries(belay_tools PUBLIC belay_runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_options(belay_tools PRIVATE $<$<CONFIG:Release>:-O1>)

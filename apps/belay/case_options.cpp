@@ -72,6 +72,9 @@ void CaseOptions::add_replay(CLI::App& app) {
 void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   add_repeatable(app, "-I", include_directories_, "DIR", "For both sides, beside those in the project's CMakeLists");
   add_repeatable(app, "-D", macros_, "NAME[=VALUE]", "A macro for both sides");
+  app.add_option("--third-party", third_party_,
+                 "The folder that holds opbase and whatever else a library would download")
+      ->type_name("DIR");
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
   app.add_flag("--deterministic", request_.deterministic,
                "GetDeterministic gives 1, and atomic sums of floats must have a fixed order");
@@ -111,6 +114,9 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   cases::Request request = request_;
   request.project = project_;
   request.compiler_flags = BELAY_TRY(compiler_flags());
+  if (!third_party_.empty() && !fs::is_directory(third_party_))
+    return error("--third-party {}: there is no such folder", shell_quote(third_party_));
+  request.third_party = real_third_party();
   request.tolerances = BELAY_TRY(cases::parse_tolerances(
       mapped(rtols_, with_optional_name), mapped(atols_, with_optional_name), mapped(standards_, with_optional_name)));
   request.replay.data_file = tiling_file_;

@@ -81,6 +81,7 @@ class CaseOptions {
  private:
   bool prints_a_file() const { return junit_file_ == "-" || sarif_file_ == "-"; }
   Result<std::vector<std::string>> compiler_flags() const;
+  fs::path real_third_party() const { return third_party_.empty() ? fs::path() : real_path(third_party_); }
   std::vector<fs::path> files_read(const std::vector<fs::path>& case_paths) const;
   Status write_files(const std::vector<report::Verdict>& verdicts) const;
 
@@ -96,6 +97,7 @@ class CaseOptions {
   std::vector<std::string> formats_;
   std::vector<std::string> include_directories_;
   std::vector<std::string> macros_;
+  std::string third_party_;
   std::vector<std::string> attributes_;
   std::vector<std::string> expectations_;
   std::vector<std::string> rtols_;

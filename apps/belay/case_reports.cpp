@@ -1,13 +1,13 @@
 // The files that a command on an operator project writes, and what it prints.
 #include "case_options.h"
-#include "cases/suite.h"
 #include "project/project_files.h"
+#include "suite/suite.h"
 
 namespace belay::app {
 
 // From the options as they were typed, since a report is written even if they make no sense.
 std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_paths) const {
-  std::vector<fs::path> files = cases::files_read_by(case_paths);
+  std::vector<fs::path> files = suite::files_read_by(case_paths);
   files.emplace_back(tiling_file_);
   files.emplace_back(policy_.file_to_write);
   files.insert(files.end(), policy_.named_files.begin(), policy_.named_files.end());
@@ -15,7 +15,9 @@ std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_
     for (const std::string& text : *texts) std::ranges::copy(cases::files_named_in(text), std::back_inserter(files));
   }
   const auto flags = compiler_flags();
-  const auto project = project_.empty() || !flags ? Error() : project::open_project(project_, *flags);
+  const auto project = project_.empty() || !flags
+                           ? Error()
+                           : project::open_project(project_, {*flags, request_.soc, real_third_party()});
   if (project) std::ranges::copy(project::files_of(*project), std::back_inserter(files));
   return files;
 }

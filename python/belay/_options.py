@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     sink: bool
     deterministic: bool
     include_dirs: PathLike | Sequence[PathLike]
+    third_party: PathLike | None
     defines: Mapping[str, object]
     formats: Mapping[str, str]
     ranges: Mapping[str, tuple[float, float]]
@@ -85,8 +86,7 @@ def settled(options: Mapping[str, Any]) -> dict[str, Any]:
         copy["include_dirs"] = [os.path.realpath(folder) for folder in as_list(copy["include_dirs"])]
     if not isinstance(copy.get("suppressions", True), bool):
         copy["suppressions"] = [_whole_path(file) for file in as_list(copy["suppressions"])]
-    if "write_suppressions" in copy:
-        copy["write_suppressions"] = _whole_path(copy["write_suppressions"])
+    copy |= {name: _whole_path(copy[name]) for name in copy.keys() & {"write_suppressions", "third_party"}}
     return copy
 
 
@@ -112,6 +112,8 @@ def question_about(project: str, options: Mapping[str, Any], prefix: str = "") -
     """`prefix` goes before each path."""
     folders = [as_part(prefix + folder) for folder in options.get("include_dirs", ())]
     question = {**options, "project": as_part(prefix + project), "include_dirs": folders}
+    if "third_party" in options:
+        question["third_party"] = as_part(prefix + options["third_party"])
     if isinstance(options.get("suppressions"), list):
         question["suppressions"] = [as_part(prefix + file) for file in options["suppressions"]]
     if prefix:

@@ -27,6 +27,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
+import kit_cases
 import numpy as np
 
 LENGTH = struct.Struct("=Q")
@@ -164,11 +165,16 @@ def fuzz(question: Question) -> list[Any]:
     return [np.frombuffer(json.dumps(function(), default=lambda array: array.tolist()).encode(), np.uint8)]
 
 
-QUESTIONS = {"expression": evaluate, "function": call, "fuzz": fuzz}
+def kit(question: Question) -> list[Any]:
+    question.word()  # the operator's folder
+    return kit_cases.answer(json.loads(question.word()), load_script)
+
+
+QUESTIONS = {"expression": evaluate, "function": call, "fuzz": fuzz, "kit": kit}
 
 
 def is_authors(file: str) -> bool:
-    return not file.startswith((f"{sys.base_prefix}/lib", __file__)) and not re.search("-packages/|/belay/_", file)
+    return not file.startswith((f"{sys.base_prefix}/lib", __file__, kit_cases.__file__)) and not re.search("-packages/|/belay/_", file)
 
 
 def change_time(file: str) -> int:

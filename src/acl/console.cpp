@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "acl/test_link.h"
 #include "base/environment.h"
 #include "base/processors.h"
 #include "base/text.h"
@@ -86,6 +87,7 @@ void Console::show_profile(std::string_view kernel, timing::Recording&& recordin
 void Console::print(const Finding& finding) {
   std::fflush(stdout);
   fmt::print(stderr, "{}\n", trim(to_text(finding, sources_)));
+  send_to_tester({TestEvent::Kind::kFinding, finding});
 }
 
 void Console::record(const Finding& finding) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <list>
 
+#include "acl/test_link.h"
 #include "belay/abi/kernel/device.h"
 #include "findings/folding.h"
 #include "kernel/launch.h"
@@ -58,6 +59,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.constants.insert(launch.constants.end(), run.host_memory.begin(), run.host_memory.end());
   launch.constants.emplace_back(reinterpret_cast<const uint8_t*>(run.arguments.data()),
                                 run.arguments.size() * sizeof(uint64_t));
+  send_to_tester({TestEvent::Kind::kLaunch});
   launch.shares_host_memory = run.is_cpu_mode;
   // No turn guards the host's memory, or the C library that such a kernel may print through.
   launch.jobs = run.is_cpu_mode ? 1 : runtime.console.jobs;

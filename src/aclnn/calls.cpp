@@ -56,7 +56,7 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
 Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session& session, engine::Goal goal) {
   if (BELAY_TRY(describe(session)) == nullptr) return false;
   const host::OperatorDescription& op = *BELAY_TRY(select_operators(session)).at(0);
-  const arch::Soc& soc = *BELAY_TRY(select_soc(op, session.settings));
+  const arch::Soc& soc = *BELAY_TRY(select_soc(op, session));
   const engine::Operands operands = BELAY_TRY(operands_of(call, op, executor.arguments, goal == engine::Goal::kRun));
   engine::Graph graph;
   if (!BELAY_TRY(add_operator(session, graph, op, soc, operands))) return false;
@@ -89,7 +89,8 @@ Result<bool> carry_out(const ApiCall& call, Executor& executor, engine::Goal goa
 
 Result<bool> tile(const ApiCall& call, Executor& executor, std::initializer_list<Argument> arguments) {
   for (const Argument& argument : arguments) executor.arguments.push_back(BELAY_TRY(take(argument)));
-  executor.workbench = BELAY_TRY(projects(executor.op).find(executor.op.project, {}));
+  executor.workbench =
+      BELAY_TRY(projects(executor.op).find(executor.op.project, {{}, executor.op.soc, executor.op.third_party}));
   executor.deterministic = call.is_deterministic();
   return carry_out(call, executor, engine::Goal::kTile);
 }

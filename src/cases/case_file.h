@@ -31,6 +31,7 @@ struct FiledCase {
   std::string name;   // the case's, then what tells its combination from the others; empty if the file is unreadable
   std::string error;  // why it cannot be run
   std::optional<Fuzz> fuzz;
+  std::shared_ptr<const Json> kit_row;  // its cells by their columns, if it is a case of the test kit
   std::string op_type;
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;

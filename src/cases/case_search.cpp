@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "cases/kit_file.h"
 #include "project/project.h"
 
 namespace belay::cases {
@@ -47,12 +48,13 @@ Result<std::vector<fs::path>> find_case_files(const fs::path& path) {
     waiting.pop_front();
     const bool is_folder = fs::is_directory(next, failure);
     const bool is_json = lower_case(next.extension().string()) == ".json" && fs::is_regular_file(next, failure);
-    if ((!is_folder && !is_json) || !seen.insert(fs::canonical(next, failure)).second) continue;
-    if (is_json && may_hold_cases(next)) files.push_back(next);
+    const bool is_kits = !is_folder && is_kit_file(next);
+    if ((!is_folder && !is_json && !is_kits) || !seen.insert(fs::canonical(next, failure)).second) continue;
+    if (is_kits || (is_json && may_hold_cases(next))) files.push_back(next);
     if (!is_folder) continue;
     for (fs::directory_iterator entry(next, fs::directory_options::skip_permission_denied, failure), end;
          !failure && entry != end; entry.increment(failure)) {
-      if (entry->path().filename().string().starts_with('.')) continue;
+      if (const std::string name = entry->path().filename(); name.starts_with('.') || name == "third_party") continue;
       std::error_code ignored;
       entry->is_symlink(ignored) ? waiting.push_back(*entry) : waiting.push_front(*entry);
     }

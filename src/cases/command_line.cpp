@@ -55,6 +55,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
   for (const std::string& op : request.operators) add("op", op);
   if (!request.soc.empty()) add("soc", request.soc);
   for (const std::string& flag : request.compiler_flags) command += " " + shell_quote(flag);
+  if (!request.third_party.empty()) command += " --third-party " + shell_quote(request.third_party.native());
   add_tensors("input", request.inputs);
   add_tensors("output", request.outputs);
   add_named("attr", request.attributes);

@@ -55,7 +55,7 @@ const TensorSpec& spec_of(const Tensor& input, const Request& request) {
 }
 
 Result<engine::Operands> operands_of(const Request& request, const host::OperatorDescription& op) {
-  engine::Operands operands;
+  engine::Operands operands{.in_place = request.in_place};
   for (const TensorSpec& spec : request.inputs) {
     operands.inputs.push_back(BELAY_TRY(tensor_of(spec)));
     operands.inputs.back().fill = [&](const Tensor& input) { return fill_input(input, spec, request); };

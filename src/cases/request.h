@@ -7,6 +7,7 @@
 #include "cases/expect/array.h"
 #include "cases/expect/tolerance.h"
 #include "engine/graph.h"
+#include "project/project.h"
 
 namespace belay::cases {
 
@@ -68,8 +69,10 @@ struct ReferenceFunction {
 struct Request : engine::Settings {
   fs::path project;
   std::vector<std::string> compiler_flags;  // each a whole -I or -D
+  fs::path third_party;                     // the folder of what a library would download
   std::vector<TensorSpec> inputs;
   std::vector<TensorSpec> outputs;
+  std::map<std::string, std::string> in_place;  // outputs that are written into inputs of other names
   std::vector<Range> ranges;
   std::vector<NamedText> formats;
   std::vector<NamedText> attributes;
@@ -82,6 +85,7 @@ struct Request : engine::Settings {
   std::optional<ToleranceChoice> filed_tolerance;  // a case file's, for the outputs that have none above
   fs::path save_directory;
 
+  project::Choices choices() const { return {compiler_flags, soc, third_party}; }
   double seconds_for_references() const { return reference_timeout_seconds.value_or(timeout_seconds); }
 };
 

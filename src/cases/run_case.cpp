@@ -82,7 +82,7 @@ Result<bool> take_steps(Session& session, const Request& given, Goal goal, Repor
   const auto selected = BELAY_TRY(select_operators(session));
   const Request request = BELAY_TRY(with_declared_names(given, selected));
   session.settings.partial_outputs = request.partial_outputs;
-  const arch::Soc& soc = *BELAY_TRY(engine::select_soc(*selected.back(), request));
+  const arch::Soc& soc = *BELAY_TRY(engine::select_soc(*selected.back(), session));
   report.soc = soc.name;
 
   Graph graph;
@@ -140,7 +140,7 @@ Result<Report> time_only(Workbench& workbench, Request request) {
 
 Result<project::Project> open_project(const Request& request) {
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
-  return project::open_project(request.project, request.compiler_flags);
+  return project::open_project(request.project, request.choices());
 }
 
 Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {

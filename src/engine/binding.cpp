@@ -71,7 +71,8 @@ class Binder {
   Status bind_outputs() {
     for (const Parameter& parameter : signature_.outputs) {
       TensorList tensors = BELAY_TRY(tensors_given(parameter, operands_.outputs));
-      if (const TensorList* input = input_named(parameter.name)) {
+      const auto shared = operands_.in_place.find(parameter.name);
+      if (const TensorList* input = input_named(shared == operands_.in_place.end() ? parameter.name : shared->second)) {
         const auto same_type = [](const TensorPtr& a, const TensorPtr& b) { return a->type == b->type; };
         if (!tensors.empty() && !std::ranges::equal(tensors, *input, same_type))
           return error("{} is written in place, so the output must have the type of the input", parameter.name);

@@ -16,7 +16,8 @@ struct Operands {
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;  // those that are not here get their types from the operator
   std::vector<Wanted> wanted;
-  bool has_all_outputs = false;  // so one that may be absent, and is not here, is absent
+  bool has_all_outputs = false;                 // so one that may be absent, and is not here, is absent
+  std::map<std::string, std::string> in_place;  // by output, the input of another name whose memory it has
   std::map<std::string, ge::Format> formats;
   std::map<std::string, host::AttrValue> attributes;
 };

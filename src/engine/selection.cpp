@@ -143,8 +143,9 @@ Result<std::vector<const OperatorDescription*>> select_operators(const Session& 
   return operators;
 }
 
-Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Settings& settings) {
-  if (!settings.soc.empty()) return arch::find_soc(settings.soc);
+Result<const arch::Soc*> select_soc(const OperatorDescription& op, const Session& session) {
+  if (!session.settings.soc.empty()) return arch::find_soc(session.settings.soc);
+  if (!session.project.family.empty()) return arch::find_soc(session.project.family);
   const arch::Soc* first_generation = nullptr;
   for (const host::Signature& signature : op.by_soc) {
     auto soc = soc_of(signature);

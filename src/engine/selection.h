@@ -14,7 +14,7 @@ namespace belay::engine {
 Result<std::vector<const host::OperatorDescription*>> select_operators(const Session& session);
 
 // The settings'; else the first that the operator registers and that has GET_TILING_DATA.
-Result<const arch::Soc*> select_soc(const host::OperatorDescription& op, const Settings& settings);
+Result<const arch::Soc*> select_soc(const host::OperatorDescription& op, const Session& session);
 
 // Null if the operator is not registered for the SoC.
 const host::Signature* find_signature(const host::OperatorDescription& op, const arch::Soc& soc);

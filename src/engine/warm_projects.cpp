@@ -52,19 +52,21 @@ std::vector<fs::path> paths_to_watch(const fs::path& directory, const project::P
 
 }  // namespace
 
-Result<std::shared_ptr<Workbench>> WarmProjects::find(const fs::path& directory,
-                                                      const std::vector<std::string>& flags) {
-  const auto known = std::ranges::find_if(
-      entries_, [&](const Entry& entry) { return entry.directory == directory && entry.flags == flags; });
+Result<std::shared_ptr<Workbench>> WarmProjects::find(const fs::path& directory, const project::Choices& choices) {
+  const auto known = std::ranges::find_if(entries_, [&](Entry& entry) {
+    // Only a library's host side depends on the SoC.
+    if (!entry.workbench->project.settings.library) entry.choices.soc = choices.soc;
+    return entry.directory == directory && entry.choices == choices;
+  });
   if (known != entries_.end() && known->stamps == stamps_of(known->watched) &&
       has_its_settings(known->workbench->project) && has_its_libraries(*known->workbench)) {
     entries_.splice(entries_.begin(), entries_, known);
     return known->workbench;
   }
   if (known != entries_.end()) entries_.erase(known);
-  auto workbench = std::make_shared<Workbench>(BELAY_TRY(project::open_project(directory, flags)), worker_program_);
+  auto workbench = std::make_shared<Workbench>(BELAY_TRY(project::open_project(directory, choices)), worker_program_);
   const std::vector<fs::path> watched = paths_to_watch(directory, workbench->project);
-  entries_.push_front({directory, flags, workbench, watched, stamps_of(watched)});
+  entries_.push_front({directory, choices, workbench, watched, stamps_of(watched)});
   if (entries_.size() > capacity_) entries_.pop_back();
   return workbench;
 }

@@ -14,12 +14,12 @@ class WarmProjects {
       : capacity_(capacity), worker_program_(std::move(worker_program)) {}
 
   // Opens the project anew if one of its files has changed.
-  Result<std::shared_ptr<Workbench>> find(const fs::path& directory, const std::vector<std::string>& flags);
+  Result<std::shared_ptr<Workbench>> find(const fs::path& directory, const project::Choices& choices);
 
  private:
   struct Entry {
     fs::path directory;
-    std::vector<std::string> flags;
+    project::Choices choices;
     std::shared_ptr<Workbench> workbench;
     std::vector<fs::path> watched;
     std::vector<int64_t> stamps;

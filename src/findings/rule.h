@@ -48,6 +48,7 @@
   X(kSinkWorkspace, "sink-workspace")                 \
   X(kStateUninitialized, "state-uninitialized")       \
   X(kSyncAllBlocks, "sync-all-blocks")                \
+  X(kTestFailed, "test-failed")                       \
   X(kTilingKeyUnhandled, "tiling-key-unhandled")      \
   X(kTilingNarrowing, "tiling-narrowing")             \
   X(kTilingRefused, "tiling-refused")                 \

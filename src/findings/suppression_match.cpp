@@ -10,8 +10,8 @@ namespace belay {
 namespace {
 
 // A wrong result, a slip in a comment, and what ends a run. A list that a run writes must not hide these.
-constexpr Rule kNeverDrafted[] = {rule::kCrash,          rule::kCrossCoreDeadlock, rule::kHang,
-                                  rule::kOutputMismatch, rule::kUnexpectedPass,    rule::kUnknownRule};
+constexpr Rule kNeverDrafted[] = {rule::kCrash,      rule::kCrossCoreDeadlock, rule::kHang,       rule::kOutputMismatch,
+                                  rule::kTestFailed, rule::kUnexpectedPass,    rule::kUnknownRule};
 
 // Nothing if it is not there in any letter case.
 std::optional<fs::path> find_below(fs::path path, const fs::path& relative) {

@@ -5,6 +5,7 @@
 #include <cwchar>
 
 #include "base/text.h"
+#include "host/node.h"
 #include "register/op_impl_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -13,8 +14,8 @@ namespace {
 
 constexpr size_t kMaxWorkspaces = 16;
 
-void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors,
-                 std::vector<gert::AnchorInstanceInfo>& instances) {
+std::vector<gert::Tensor> tensors_of(const Arguments& parameters, std::vector<gert::AnchorInstanceInfo>& instances) {
+  std::vector<gert::Tensor> tensors;
   for (const std::vector<Argument>& arguments : parameters) {
     instances.emplace_back(tensors.size(), arguments.size());
     for (const Argument& argument : arguments) {
@@ -26,16 +27,15 @@ void add_tensors(const Arguments& parameters, std::vector<gert::Tensor>& tensors
                            static_cast<ge::DataType>(argument.type.dtype), argument.values);
     }
   }
+  return tensors;
 }
 
 Node node_of(const Case& problem) {
   Node node;
   node.info.name = node.info.type = problem.op_type;
   node.deterministic_level = problem.deterministic ? 1 : 0;
-  add_tensors(problem.inputs, node.inputs, node.info.input_instances);
-  add_tensors(problem.outputs, node.outputs, node.info.output_instances);
-  node.info.input_descs.assign(node.inputs.begin(), node.inputs.end());
-  node.info.output_descs.assign(node.outputs.begin(), node.outputs.end());
+  set_tensors(node, tensors_of(problem.inputs, node.info.input_instances),
+              tensors_of(problem.outputs, node.info.output_instances));
   for (const AttrValue& value : problem.attributes) node.info.attrs.append(value);
   return node;
 }
@@ -72,7 +72,7 @@ void take_data(Tiling& tiling, const gert::TilingData& buffer, const Trace& trac
 }  // namespace
 
 Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered,
-                   const TilingParser& parser) {
+                   const Implementation& functions) {
   set_default_soc(std::string(problem.soc->name).c_str());
   fe::PlatFormInfos platform(*problem.soc);
   thread_local std::vector<wchar_t> words(kTilingCapacityBytes / sizeof(wchar_t));
@@ -86,10 +86,9 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
   node.workspace_sizes = reinterpret_cast<gert::ContinuousVector*>(workspaces.get());
   node.key_where = node.block_dim_where = node.workspace_where = registered;
 
-  for (const auto* tensors : {&node.inputs, &node.outputs}) {
-    for (const gert::Tensor& tensor : *tensors) {
-      if (tensor.GetShapeSize() > UINT32_MAX) trace.huge_element_counts.push_back(tensor.GetShapeSize());
-    }
+  for (const AsyncAnyValue& value : node.values) {
+    const int64_t elements = static_cast<const gert::Tensor*>(value.data.pointer)->GetShapeSize();
+    if (elements > UINT32_MAX) trace.huge_element_counts.push_back(elements);
   }
 
   trace.wants_determinism = problem.deterministic;
@@ -97,10 +96,11 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
   forget_returns();
   const TraceScope scope(trace);
   gert::TilingContext context(node);
-  const std::shared_ptr<void> compile_info = parser.parse ? parser.make_info() : nullptr;
+  const std::shared_ptr<void> compile_info =
+      functions.tiling_parse != nullptr ? functions.make_compile_info() : nullptr;
   node.compile_info = compile_info.get();
   gert::TilingParseContext parse_context(node);
-  ge::graphStatus status = parser.parse ? parser.parse(&parse_context) : ge::GRAPH_SUCCESS;
+  ge::graphStatus status = compile_info != nullptr ? functions.tiling_parse(&parse_context) : ge::GRAPH_SUCCESS;
   if (status == ge::GRAPH_SUCCESS) status = function(&context);
   save_resident_tilings();
   Tiling tiling{.status = status,
@@ -147,11 +147,12 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
 }
 
 std::vector<Shape> call_infer_shape(InferShapeFunction function, const Case& problem) {
+  set_default_soc(std::string(problem.soc->name).c_str());
   Node node = node_of(problem);
   gert::InferShapeContext context(node);
   if (function(&context) != ge::GRAPH_SUCCESS) return {};
-  return mapped(node.outputs, [](const gert::Tensor& output) {
-    const gert::Shape& shape = output.GetOriginShape();
+  return mapped(std::span(node.values).subspan(node.input_count), [](const AsyncAnyValue& output) {
+    const auto& shape = *static_cast<const gert::Shape*>(output.data.pointer);
     return Shape(&shape[0], &shape[0] + std::min(shape.GetDimNum(), kMaxRank));
   });
 }

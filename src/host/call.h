@@ -62,9 +62,10 @@ struct Tiling {
   std::vector<Return> returns;                     // the last few, if it fails
 };
 
-// A result that no launch could use goes to `trace.on_finding`, placed at `registered` if no line is more to blame.
+// `functions` fill the compile-time information first, if they can. A result that no launch could use goes to
+// `trace.on_finding`, placed at `registered` if no line is more to blame.
 Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered,
-                   const TilingParser& parser = {});
+                   const Implementation& functions = {});
 
 // For each output tensor, in order. Empty if the function returns a failure.
 std::vector<Shape> call_infer_shape(InferShapeFunction function, const Case& problem);

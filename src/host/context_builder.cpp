@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "host/node.h"
 #include "host/platform.h"
 #include "host/registry.h"
 #include "host/trace.h"
@@ -12,17 +13,12 @@
 namespace context_ascendc {
 namespace {
 
-constexpr size_t kMaxTensors = 65536;
+using belay::host::kMaxTensors;
+
 constexpr int32_t kMaxDeterministicLevel = 3;
 
 void log_error(const std::string& cause) {
   belay::host::report(belay::Finding::at({}, belay::rule::kParamRange, belay::Severity::kError, cause));
-}
-
-std::vector<gert::AnchorInstanceInfo> instances_of(const std::vector<uint32_t>& counts) {
-  uint32_t start = 0;
-  return belay::mapped(
-      counts, [&](uint32_t count) { return gert::AnchorInstanceInfo(std::exchange(start, start + count), count); });
 }
 
 }  // namespace
@@ -40,33 +36,33 @@ ContextBuilder& ContextBuilder::SetOpNameType(const std::string& opName, const s
 ContextBuilder& ContextBuilder::NodeIoNum(size_t inputNum, size_t outputNum) {
   if (std::max(inputNum, outputNum) > kMaxTensors)
     return fail(fmt::format("NodeIoNum is past the limit of {} tensors", kMaxTensors));
-  node_.inputs.resize(inputNum);
-  node_.outputs.resize(outputNum);
+  inputs_.resize(inputNum);
+  outputs_.resize(outputNum);
   return *this;
 }
 
 ContextBuilder& ContextBuilder::IrInstanceNum(const std::vector<uint32_t>& instanceNum) {
-  node_.info.input_instances = instances_of(instanceNum);
+  node_.info.input_instances = belay::host::instances_of(instanceNum);
   // NodeIoNum may have counted the parameters rather than their tensors.
   const size_t tensors = std::accumulate(instanceNum.begin(), instanceNum.end(), size_t{0});
-  return NodeIoNum(std::max(tensors, node_.inputs.size()), node_.outputs.size());
+  return NodeIoNum(std::max(tensors, inputs_.size()), outputs_.size());
 }
 
 ContextBuilder& ContextBuilder::AddInputTd(int32_t index, ge::DataType dtype, ge::Format originFormat,
                                            ge::Format storageFormat, const gert::StorageShape& storageShape,
                                            const void* constValues) {
-  if (static_cast<size_t>(index) >= node_.inputs.size()) {
-    return fail(fmt::format("AddInputTd has index {}, and NodeIoNum gave {} inputs", index, node_.inputs.size()));
+  if (static_cast<size_t>(index) >= inputs_.size()) {
+    return fail(fmt::format("AddInputTd has index {}, and NodeIoNum gave {} inputs", index, inputs_.size()));
   }
   void* values = nullptr;
   if (constValues != nullptr) {
     const int64_t bytes = ge::GetSizeInBytes(storageShape.GetStorageShape().GetShapeSize(), dtype);
     if (bytes < 0) return fail(fmt::format("input {} has values but no definite size", index));
-    values = std::memcpy(owned_.emplace_back(std::make_shared<uint64_t[]>(bytes / sizeof(uint64_t) + 1)).get(),
+    values = std::memcpy(node_.owned.emplace_back(std::make_shared<uint64_t[]>(bytes / sizeof(uint64_t) + 1)).get(),
                          constValues, bytes);
   }
-  node_.inputs[index] = gert::Tensor(storageShape, {originFormat, storageFormat, {}},
-                                     values == nullptr ? gert::kOnDeviceHbm : gert::kOnHost, dtype, values);
+  inputs_[index] = gert::Tensor(storageShape, {originFormat, storageFormat, {}},
+                                values == nullptr ? gert::kOnDeviceHbm : gert::kOnHost, dtype, values);
   return *this;
 }
 
@@ -83,10 +79,10 @@ ContextBuilder& ContextBuilder::AddInputTd(int32_t index, ge::DataType dtype, ge
 
 ContextBuilder& ContextBuilder::AddOutputTd(int32_t index, ge::DataType dtype, ge::Format originFormat,
                                             ge::Format storageFormat, const gert::StorageShape& storageShape) {
-  if (static_cast<size_t>(index) >= node_.outputs.size()) {
-    return fail(fmt::format("AddOutputTd has index {}, and NodeIoNum gave {} outputs", index, node_.outputs.size()));
+  if (static_cast<size_t>(index) >= outputs_.size()) {
+    return fail(fmt::format("AddOutputTd has index {}, and NodeIoNum gave {} outputs", index, outputs_.size()));
   }
-  node_.outputs[index] = gert::Tensor(storageShape, {originFormat, storageFormat, {}}, dtype);
+  outputs_[index] = gert::Tensor(storageShape, {originFormat, storageFormat, {}}, dtype);
   return *this;
 }
 
@@ -99,7 +95,7 @@ ContextBuilder& ContextBuilder::add(const std::string& name, const belay::host::
 ContextBuilder& ContextBuilder::AddPlatformInfo(const char* customSocVersion) {
   const auto soc = belay::host::soc_or_default(customSocVersion);
   if (!soc) return fail(soc.failure().message);
-  return PlatformInfo(owned_.emplace_back(std::make_shared<fe::PlatFormInfos>(**soc)).get());
+  return PlatformInfo(node_.owned.emplace_back(std::make_shared<fe::PlatFormInfos>(**soc)).get());
 }
 
 ContextBuilder& ContextBuilder::DeterministicLevel(int32_t level) {
@@ -110,15 +106,14 @@ ContextBuilder& ContextBuilder::DeterministicLevel(int32_t level) {
 
 std::shared_ptr<KernelRunContextHolder> ContextBuilder::BuildKernelRunContext() {
   if (failed_) return nullptr;
-  auto holder = std::make_shared<KernelRunContextHolder>();
-  holder->node = node_;
-  holder->owned = owned_;
-  gert::ComputeNodeInfo& info = holder->node.info;
-  if (info.input_instances.empty()) info.input_instances = instances_of(std::vector<uint32_t>(node_.inputs.size(), 1));
-  info.output_instances = instances_of(std::vector<uint32_t>(node_.outputs.size(), 1));
-  info.input_descs.assign(node_.inputs.begin(), node_.inputs.end());
-  info.output_descs.assign(node_.outputs.begin(), node_.outputs.end());
-  return holder;
+  belay::host::Node node = node_;
+  gert::ComputeNodeInfo& info = node.info;
+  if (info.input_instances.empty())
+    info.input_instances = belay::host::instances_of(std::vector<uint32_t>(inputs_.size(), 1));
+  info.output_instances = belay::host::instances_of(std::vector<uint32_t>(outputs_.size(), 1));
+  set_tensors(node, inputs_, outputs_);
+  if (!raw_inputs_.empty() || !raw_outputs_.empty()) set_values(node, raw_inputs_, raw_outputs_);
+  return std::make_shared<KernelRunContextHolder>(std::move(node));
 }
 
 std::shared_ptr<KernelRunContextHolder> ContextBuilder::BuildTilingContext() {

@@ -1,10 +1,10 @@
-// Sizes and names of CANN's data types and formats, and its two shape classes.
+// Sizes and names of CANN's data types and formats, its two shape classes, and its tensors.
 #include <algorithm>
 #include <string_view>
 
 #include "base/arithmetic.h"
 #include "base/data_type.h"
-#include "exe_graph/runtime/shape.h"
+#include "exe_graph/runtime/tensor.h"
 #include "graph/tensor.h"
 #include "graph/utils/type_utils.h"
 
@@ -95,6 +95,35 @@ int64_t Shape::GetShapeSize() const {
 
 bool Shape::operator==(const Shape& rht) const {
   return dim_num_ == rht.dim_num_ && std::equal(dims_, dims_ + std::min(dim_num_, kMaxDimNum), rht.dims_);
+}
+
+ExpandDimsType::ExpandDimsType(const ge::char_t* expand_dims_type) {
+  const std::string_view rule = expand_dims_type == nullptr ? "" : expand_dims_type;
+  if (rule.size() > kMaxExpandSize) return;
+  bits_ = uint64_t{rule.size()} << kMaxExpandSize;
+  for (size_t i = 0; i < rule.size(); ++i) {
+    if (rule[i] == '1') SetExpandIndex(i);
+  }
+}
+
+ge::graphStatus ExpandDimsType::Expand(const Shape& shape, Shape& out_shape) const {
+  const bool is_full = shape.GetDimNum() == GetFullSize();
+  out_shape.SetScalar();
+  size_t next = 0;
+  for (AxisIndex i = 0; !is_full && i < GetFullSize(); ++i) {
+    if (!IsExpandIndex(i) && next == shape.GetDimNum()) return ge::GRAPH_FAILED;
+    out_shape.AppendDim(IsExpandIndex(i) ? 1 : shape[next++]);
+  }
+  while (next < shape.GetDimNum()) out_shape.AppendDim(shape[next++]);
+  return ge::GRAPH_SUCCESS;
+}
+
+std::unique_ptr<uint8_t[]> Tensor::CreateFollowing(ge::DataType dt, size_t tensor_size, size_t& total_size) {
+  if (tensor_size > PTRDIFF_MAX - sizeof(Tensor)) return nullptr;
+  total_size = sizeof(Tensor) + tensor_size;
+  auto bytes = std::make_unique<uint8_t[]>(total_size);
+  (new (bytes.get()) Tensor({}, {}, kFollowing, dt, nullptr))->SetSize(tensor_size);
+  return bytes;
 }
 
 }  // namespace gert

@@ -37,6 +37,9 @@ AttrValue attribute_of(const std::vector<float>& value) { return {.type = AttrTy
 AttrValue attribute_of(const std::vector<std::string>& value) {
   return {.type = AttrType::kListString, .texts = value};
 }
+AttrValue attribute_of(const std::vector<ge::AscendString>& value) {
+  return attribute_of(mapped(value, [](const ge::AscendString& text) { return std::string(text.GetString()); }));
+}
 AttrValue attribute_of(const std::vector<std::vector<int64_t>>& value) {
   return {.type = AttrType::kListListInt, .lists = value};
 }

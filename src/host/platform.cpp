@@ -1,4 +1,4 @@
-// PlatformAscendC and what lies beneath it, answering from the table in arch/soc.h.
+// PlatformAscendC, answering from the table in arch/soc.h, or from the entries that a test has given.
 #include "host/platform.h"
 
 #include <atomic>
@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "base/text.h"
+#include "host/platform_entries.h"
 #include "host/trace.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -30,61 +31,66 @@ Result<const arch::Soc*> soc_or_default(const char* name) {
 
 }  // namespace belay::host
 
-namespace fe {
-
-uint32_t PlatFormInfos::GetCoreNum() const { return soc_->vector_cores(); }
-
-uint32_t PlatFormInfos::GetCoreNumByType(const std::string& core_type) const {
-  if (core_type != "VectorCore") return soc_->cube_cores;
-  return soc_->core().separate_vector_cores ? soc_->vector_cores() : soc_->extra_vector_cores;
-}
-
-void PlatFormInfos::GetLocalMemSize(const LocalMemType& mem_type, uint64_t& size) const {
-  const belay::arch::Core& core = soc_->core();
-  const uint64_t sizes[] = {core.l0a_bytes, core.l0b_bytes, core.l0c_bytes, core.l1_bytes,
-                            soc_->l2_bytes, core.ub_bytes,  soc_->hbm_bytes};
-  const auto index = static_cast<size_t>(mem_type);
-  size = index < std::size(sizes) ? sizes[index] : 0;
-}
-
-bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& key, std::string& value) const {
-  const belay::arch::Core& core = soc_->core();
-  const std::string family = "Ascend" + belay::upper_case(soc_->family.name.substr(std::string_view("ascend").size()));
-  const std::pair<std::string_view, std::string> entries[] = {
-      {"version.SoC_version", std::string(soc_->name)},
-      {"version.Short_SoC_version", family},
-      {"version.NpuArch", std::to_string(static_cast<int>(core.arch))},
-      {"SoCInfo.ai_core_cnt", std::to_string(soc_->cube_cores)},
-      {"SoCInfo.cube_core_cnt", std::to_string(soc_->cube_cores)},
-      {"SoCInfo.vector_core_cnt", std::to_string(GetCoreNumByType("VectorCore"))},
-      {"SoCInfo.l2_size", std::to_string(soc_->l2_bytes)},
-      {"AICoreSpec.cube_freq", std::to_string(soc_->cube_mhz)},
-      {"AICoreSpec.ub_size", std::to_string(core.ub_bytes)},
-      {"AICoreSpec.l1_size", std::to_string(core.l1_bytes)},
-  };
-  for (const auto& [name, text] : entries) {
-    if (name != fmt::format("{}.{}", label, key)) continue;
-    value = text;
-    return true;
-  }
-  return false;
-}
-
-}  // namespace fe
-
 namespace platform_ascendc {
+
+namespace {
+
+// What a SoC that a test has not named answers.
+constexpr uint32_t kUnknownFigure = UINT32_MAX;
+
+const belay::arch::Soc* named_soc(const fe::PlatFormInfos& info) {
+  return info.given() == nullptr ? &info.soc() : info.given()->named_soc();
+}
+
+uint32_t figure(const fe::PlatFormInfos& info, uint32_t belay::arch::Core::*which) {
+  const belay::arch::Soc* soc = named_soc(info);
+  return soc == nullptr ? kUnknownFigure : soc->core().*which;
+}
+
+uint32_t given_cores(const belay::host::GivenPlatform& given, const char* separate) {
+  return given.number("SoCInfo", given.has_separate_cores() ? separate : "ai_core_cnt");
+}
+
+}  // namespace
 
 const belay::arch::Soc& PlatformAscendC::belay_soc() const { return info_->soc(); }
 uint32_t PlatformAscendC::GetCoreNum() const { return info_->GetCoreNum(); }
-uint32_t PlatformAscendC::GetCoreNumAic() const { return info_->soc().cube_cores; }
-uint32_t PlatformAscendC::GetCoreNumAiv() const { return info_->soc().vector_cores(); }
-uint32_t PlatformAscendC::GetCoreNumVector() const { return info_->soc().extra_vector_cores; }
+
+uint32_t PlatformAscendC::GetCoreNumAic() const {
+  return info_->given() == nullptr ? info_->soc().cube_cores : given_cores(*info_->given(), "cube_core_cnt");
+}
+
+uint32_t PlatformAscendC::GetCoreNumAiv() const {
+  return info_->given() == nullptr ? info_->soc().vector_cores() : given_cores(*info_->given(), "vector_core_cnt");
+}
+
+uint32_t PlatformAscendC::GetCoreNumVector() const {
+  const belay::arch::Soc* soc = named_soc(*info_);
+  return soc == nullptr || soc->extra_vector_cores == 0 ? 0 : info_->GetCoreNumByType("VectorCore");
+}
+
 uint32_t PlatformAscendC::GetVecRegLen() const { return info_->soc().core().vector_register_bytes; }
-uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return info_->soc().core().system_workspace_bytes; }
-uint32_t PlatformAscendC::GetResCubeGroupWorkSpaceSize() const { return info_->soc().core().group_workspace_bytes; }
-uint32_t PlatformAscendC::GetResGroupBarrierWorkSpaceSize() const { return info_->soc().core().group_workspace_bytes; }
-SocVersion PlatformAscendC::GetSocVersion() const { return static_cast<SocVersion>(info_->soc().family.soc_version); }
-NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(info_->soc().arch()); }
+
+uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const {
+  return figure(*info_, &belay::arch::Core::system_workspace_bytes);
+}
+
+uint32_t PlatformAscendC::GetResCubeGroupWorkSpaceSize() const {
+  return figure(*info_, &belay::arch::Core::group_workspace_bytes);
+}
+
+uint32_t PlatformAscendC::GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
+
+SocVersion PlatformAscendC::GetSocVersion() const {
+  const belay::arch::Soc* soc = named_soc(*info_);
+  return soc == nullptr ? SocVersion::RESERVED_VERSION : static_cast<SocVersion>(soc->family.soc_version);
+}
+
+NpuArch PlatformAscendC::GetCurNpuArch() const {
+  if (info_->given() == nullptr) return static_cast<NpuArch>(info_->soc().arch());
+  const uint64_t number = info_->given()->number("version", "NpuArch");
+  return number == 0 ? NpuArch::DAV_RESV : static_cast<NpuArch>(number);
+}
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {
   if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) return sliceNum;

@@ -6,6 +6,7 @@
 #include <list>
 #include <mutex>
 
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "base/text.h"
 #include "register/tilingdata_base.h"
 
@@ -83,7 +84,8 @@ bool register_operator(const ops::OpDef& definition, SourceLocation where) {
   Implementation& entry = implementation_of(definition.type().c_str());
   if (own.tiling != nullptr) std::tie(entry.tiling, entry.tiling_where) = std::tie(own.tiling, own.tiling_where);
   if (own.infer_shape != nullptr) entry.infer_shape = own.infer_shape;
-  if (own.infer_dtype != nullptr) entry.infer_dtype = own.infer_dtype;
+  if (own.infer_datatype != nullptr) entry.infer_datatype = own.infer_datatype;
+  if (own.infer_shape_range != nullptr) entry.infer_shape_range = own.infer_shape_range;
   return true;
 }
 
@@ -111,7 +113,7 @@ LibraryDescription Registry::describe() const {
         .tiling_place = functions.tiling == nullptr ? Place{} : Place::of(functions.tiling_where),
         .has_infer_shape = functions.infer_shape != nullptr,
         .infer_shape_offset = offset_in_library(reinterpret_cast<void*>(functions.infer_shape)),
-        .has_infer_dtype = functions.infer_dtype != nullptr,
+        .has_infer_dtype = functions.infer_datatype != nullptr,
         .placement_place = Place::of(functions.values_where),
         .values_reach_device = functions.values_reach_device,
         .max_tiling_bytes = functions.max_tiling_bytes,
@@ -156,4 +158,33 @@ std::vector<const Registry*> all_registries() {
   return registries;
 }
 
+const Implementation* find_implementation(const std::string& op_type) {
+  for (const Registry* registry : all_registries()) {
+    if (const Implementation* found = registry->find(op_type)) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace belay::host
+
+namespace gert {
+
+const belay::host::Implementation* OpImplSpaceRegistryV2::GetOpImpl(const char* op_type) const {
+  return op_type == nullptr ? nullptr : belay::host::find_implementation(op_type);
+}
+
+// `belay test` links the operators into the program, so the library that their own build would make is not there.
+ge::graphStatus OpImplSpaceRegistryV2::AddSoToRegistry(const OppSoDesc& so_desc) {
+  const bool has_its_own = !belay::host::libraries().program.implementations.empty();
+  for (const ge::AscendString& path : so_desc.GetSoPaths()) {
+    if (!belay::host::load_library(path.GetString()) && !has_its_own) return ge::GRAPH_FAILED;
+  }
+  return ge::GRAPH_SUCCESS;
+}
+
+DefaultOpImplSpaceRegistryV2& DefaultOpImplSpaceRegistryV2::GetInstance() {
+  static DefaultOpImplSpaceRegistryV2 instance;
+  return instance;
+}
+
+}  // namespace gert

@@ -26,4 +26,7 @@ Result<const Registry*> load_library(const std::string& path);
 // The newest first, ending with the registrations of the program itself.
 std::vector<const Registry*> all_registries();
 
+// In the first of those that has the type; null if none has.
+const Implementation* find_implementation(const std::string& op_type);
+
 }  // namespace belay::host

@@ -75,6 +75,9 @@ class TraceScope {
 
 Trace* active_trace();
 
+// How often this thread has asked for a matmul's or a convolution's tiling, with or without a trace.
+inline thread_local uint64_t cube_tiler_calls = 0;
+
 // To the active trace. In an author's own program there is none, and it is logged to standard error as CANN would.
 void report(Finding finding);
 

@@ -30,30 +30,39 @@ void from_json(const Json& json, KernelOptions& options) {
   if (!json[5].is_null()) options.auto_sync = json[5] == true;
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceGroup, sources, flags, is_optional)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StagedPath, name, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Download, name, folder, command)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestTarget, cases, kernel_soc, kernel_files, harness, run_folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryBuild, operators, shared, staged, missing, lacks, generates_interface, tests)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildSettings, host_sources, splits_host_sources, host_flags, kernel_options,
                                    leaves_out_device_tiling, compute_units, assumptions, top, inputs, generated_files,
                                    generated_folder)
 
 namespace {
 
-cache::Entry entry_for(const ProjectFolders& folders, const std::string& compute_unit) {
-  std::vector<std::string> key{installation_prefix(),
+cache::Entry entry_for(const ProjectFolders& folders, const BuildChoices& choices) {
+  std::vector<std::string> key{installation_prefix(), process::program_stamp(installation_prefix() / "bin/belay"),
                                folders.root,
                                folders.host_directory,
                                folders.kernel_directory,
                                process::program_stamp(cmake::cmake_program()),
-                               compute_unit};
+                               choices.compute_unit,
+                               choices.third_party,
+                               choices.with_tests ? "tests" : ""};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (std::string_view(*entry).starts_with("CMAKE_")) key.emplace_back(*entry);
   }
   return {key, "cbor"};
 }
 
-Result<BuildSettings> recall_or_ask_cmake(const ProjectFolders& folders, const std::string& compute_unit) {
-  const cache::Entry entry = entry_for(folders, compute_unit);
+Result<BuildSettings> recall_or_ask_cmake(const ProjectFolders& folders, const BuildChoices& choices) {
+  const cache::Entry entry = entry_for(folders, choices);
   auto kept = entry.find();
   if (const auto bytes = kept ? cache::load_cached(kept->path) : std::nullopt) {
-    auto settings = nlohmann::json::from_cbor(*bytes).get<BuildSettings>();
+    const auto json = nlohmann::json::from_cbor(*bytes);
+    auto settings = json.get<BuildSettings>();
+    if (json.contains("library")) settings.library = json["library"];
     settings.observed = std::move(*kept->inputs);
     return settings;
   }
@@ -62,34 +71,36 @@ Result<BuildSettings> recall_or_ask_cmake(const ProjectFolders& folders, const s
   const ScratchDirectory scratch = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
   const int64_t started_ns = cache::changed_at_ns(scratch.path());
   const cmake::Configuration configuration =
-      BELAY_TRY(cmake::configure(folders, compute_unit, fs::canonical(scratch.path())));
+      BELAY_TRY(cmake::configure(folders, choices, fs::canonical(scratch.path())));
   BuildSettings settings = BELAY_TRY(cmake::settings_of(configuration, folders));
   cmake::add_inputs(configuration, folders.root, settings);
+  nlohmann::json json = settings;
+  if (settings.library) json["library"] = *settings.library;
   std::string bytes;
-  nlohmann::json::to_cbor(nlohmann::json(settings), bytes);
+  nlohmann::json::to_cbor(json, bytes);
   static_cast<void>(entry.keep(bytes, settings.observed, started_ns));  // on a full disk, CMake runs again next time
   return settings;
 }
 
+}  // namespace
+
 // The cache removes a folder that has not been touched for a day.
-Status place_generated_files(const BuildSettings& settings) {
-  for (const auto& [name, text] : settings.generated_files) {
-    const fs::path path = fs::path(settings.generated_folder) / name;
+Status place_generated_files(const fs::path& folder, const std::map<std::string, std::string>& texts_by_name) {
+  for (const auto& [name, text] : texts_by_name) {
+    const fs::path path = folder / name;
     if (const auto there = read_file(path); there && *there == text) continue;
-    BELAY_TRY(make_directory(path.parent_path()));
-    BELAY_TRY(write_file(path, {text}));
+    BELAY_TRY(cache::in_cache(make_directory(path.parent_path())));
+    BELAY_TRY(cache::in_cache(write_file(path, {text})));
   }
-  if (std::error_code ignored; !settings.generated_files.empty())
-    fs::last_write_time(settings.generated_folder, fs::file_time_type::clock::now(), ignored);
+  if (std::error_code ignored; !texts_by_name.empty())
+    fs::last_write_time(folder, fs::file_time_type::clock::now(), ignored);
   return {};
 }
 
-}  // namespace
-
-Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const std::string& compute_unit) {
+Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const BuildChoices& choices) {
   if (cmake::folders_with_scripts(folders).empty()) return BuildSettings();
-  BuildSettings settings = BELAY_TRY(recall_or_ask_cmake(folders, compute_unit));
-  BELAY_TRY(cache::in_cache(place_generated_files(settings)));
+  BuildSettings settings = BELAY_TRY(recall_or_ask_cmake(folders, choices));
+  BELAY_TRY(place_generated_files(settings.generated_folder, settings.generated_files));
   return settings;
 }
 

@@ -8,12 +8,9 @@
 
 #include "base/file.h"
 #include "cache/observations.h"
-#include "process/process.h"
+#include "project/library_build.h"
 
 namespace belay::project {
-
-using process::append;
-using process::Command;
 
 struct ScriptLine {
   std::string file;
@@ -45,6 +42,7 @@ struct BuildSettings {
   bool leaves_out_device_tiling = false;   // op_host has a script, and nothing builds cust_opmaster
   std::vector<std::string> compute_units;  // the ASCEND_COMPUTE_UNIT that these hold for; empty for any
   std::vector<Assumption> assumptions;
+  std::optional<LibraryBuild> library;  // if the operator lies in one
 
   std::string top;                  // the repository that builds the operator, or its own root; empty without CMake
   std::vector<std::string> inputs;  // the files and folders that another machine needs to get the same
@@ -60,9 +58,18 @@ struct ProjectFolders {
   fs::path kernel_directory;  // empty if there is none, which will do for tiling alone
 };
 
-// From the cache, or else by running CMake, unless none of the folders has a CMakeLists.txt. `compute_unit` replaces
-// that of the project's preset, if it is not empty. A project that cannot be configured is no error: it has
-// assumptions.
-Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const std::string& compute_unit = "");
+// What a library's own build.sh would be told.
+struct BuildChoices {
+  std::string compute_unit;  // replaces that of the project's preset, if it is not empty
+  fs::path third_party;      // the folder of what the build would download, if it is not the library's own
+  bool with_tests = false;
+};
+
+// From the cache, or else by running CMake, unless none of the folders has a CMakeLists.txt. A project that cannot be
+// configured is no error: it has assumptions.
+Result<BuildSettings> read_build_settings(const ProjectFolders& folders, const BuildChoices& choices = {});
+
+// The folder is one of the cache's.
+Status place_generated_files(const fs::path& folder, const std::map<std::string, std::string>& texts_by_name);
 
 }  // namespace belay::project

@@ -15,10 +15,10 @@ bool covers(const std::vector<std::string>& compute_units, const arch::Soc& soc)
 }
 
 Result<const BuildSettings*> settings_for(const Project& project, const arch::Soc& soc) {
-  if (covers(project.settings.compute_units, soc)) return &project.settings;
+  if (project.settings.library || covers(project.settings.compute_units, soc)) return &project.settings;
   const std::string unit(soc.family.name);
   if (!project.settings_by_unit.contains(unit)) {
-    BuildSettings settings = BELAY_TRY(read_build_settings(project, unit));
+    BuildSettings settings = BELAY_TRY(read_build_settings(project, {unit}));
     // The host side is built before the SoC is known, since its OpDefs say which there are.
     if (settings.host_flags != project.settings.host_flags || settings.host_sources != project.settings.host_sources) {
       settings.assumptions.push_back(
@@ -51,6 +51,7 @@ Result<KernelBuild> kernel_build(const Project& project, const std::string& op_t
       std::tie(build.auto_sync, build.auto_sync_place) = std::tie(*options->auto_sync, options->place);
   }
   append(build.flags, project.flags);
+  append(build.flags, project.staging_flags);
   return build;
 }
 

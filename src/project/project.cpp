@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "arch/soc.h"
 #include "base/text.h"
+#include "project/library_folders.h"
+#include "project/staging.h"
 #include "project/tokens.h"
 
 namespace belay::project {
@@ -66,7 +69,10 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
 }
 
 bool is_aclnn_interface(const SourceFile& file) {
-  const auto is_its = [](std::string_view name) { return name.starts_with("opdev/") || name.starts_with("aclnn"); };
+  // A fallback lets a graph call the interface.
+  const auto is_its = [](std::string_view name) {
+    return name.starts_with("opdev/") || name.starts_with("aclnn") || name.find("fallback") != std::string_view::npos;
+  };
   return std::ranges::any_of(included_names(file.text), is_its) && file.calls_of("OP_ADD").empty() &&
          file.text.find("TilingContext") == std::string::npos;
 }
@@ -88,6 +94,33 @@ Status take_listed_sources(Project& project) {
   };
   if (!listed.empty()) std::erase_if(project.host_files, std::not_fn(is_built));
   for (const fs::path& path : listed) project.host_files.push_back(BELAY_TRY(read_source(path)));
+  return {};
+}
+
+// Empty if a preset is to choose.
+Result<std::string> family_for(const fs::path& root, const std::string& soc) {
+  if (cache::changed_at_ns(root / "CMakePresets.json") != 0) return std::string();
+  if (!soc.empty()) return std::string(BELAY_TRY(arch::find_soc(soc))->family.name);
+  const std::vector<std::string> named = families_named_by(root);
+  return named.empty() ? "ascend910b" : named[0];
+}
+
+Status take_library(Project& project) {
+  LibraryBuild& library = *project.settings.library;
+  if (!library.lacks.empty()) return Error{library.lacks};
+  for (SourceGroup& group : library.shared) {
+    std::erase_if(group.sources, [](const std::string& path) {
+      const auto file = read_source(path);
+      return file && is_aclnn_interface(*file);
+    });
+  }
+  Command flags = project.flags;
+  for (const KernelOptions& options : project.settings.kernel_options) {
+    if (options.op_type.empty() || is_inside(options.place.file, project.root)) append(flags, options.flags);
+  }
+  const Staging staging = stage(mapped(project.kernel_files, &SourceFile::path), flags, project.root, project.settings);
+  for (const fs::path& path : staging.borrowed) project.kernel_files.push_back(BELAY_TRY(read_source(path)));
+  project.staging_flags = BELAY_TRY(place_in_cache(staging));
   return {};
 }
 
@@ -119,7 +152,7 @@ fs::path Project::movable_path(const fs::path& path) const {
   return relative.native().find_first_of("-=@") == 0 ? "." / relative : relative;  // which a compiler would misread
 }
 
-Result<Project> open_project(const fs::path& directory, const Command& flags) {
+Result<Project> open_project(const fs::path& directory, const Choices& choices, bool with_tests) {
   std::error_code failure;
   Project project{{.root = fs::canonical(directory, failure)}};
   if (failure) return error("cannot open the project {}: {}", directory.string(), failure.message());
@@ -135,13 +168,41 @@ Result<Project> open_project(const fs::path& directory, const Command& flags) {
   }
   project.host_files = BELAY_TRY(read_sources(project.host_directory));
   project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
-  project.settings = BELAY_TRY(read_build_settings(project));
-  project.flags = flags;
+  BuildChoices build{.third_party = choices.third_party, .with_tests = with_tests};
+  const std::string family = BELAY_TRY(family_for(project.root, choices.soc));
+  project.settings = BELAY_TRY(read_build_settings(project, build));
+  project.flags = choices.flags;
+  if (project.settings.library) {
+    project.family = build.compute_unit = family;
+    if (project.settings.compute_units != Command{family})
+      project.settings = BELAY_TRY(read_build_settings(project, build));
+  }
+  if (project.settings.library) BELAY_TRY(take_library(project));
   BELAY_TRY(take_listed_sources(project));
   std::erase_if(project.host_files, is_aclnn_interface);
   if (std::ranges::all_of(project.host_files, &SourceFile::is_header))
     return error("{} has no .cpp file", project.host_directory.string());
   return project;
+}
+
+bool lies_in_library(const fs::path& directory) {
+  return std::ranges::any_of(std::array{directory, directory / "op_host"}, [](const fs::path& folder) {
+    const auto script = read_file(folder / "CMakeLists.txt");
+    return script && script->find("modules_sources") != std::string::npos;
+  });
+}
+
+std::vector<fs::path> projects_in(const fs::path& folder) {
+  if (!subdirectory_named(folder, "op_host").empty()) return {folder};
+  std::vector<fs::path> found;
+  for (const fs::path& child : subdirectories(folder)) {
+    const std::string name = child.filename();
+    std::error_code ignored;
+    const bool is_passed_over = name.starts_with('.') || fs::is_symlink(child, ignored) ||
+                                is_one_of(name, {"build", "common", "tests", "third_party"});
+    if (!is_passed_over) std::ranges::copy(projects_in(child), std::back_inserter(found));
+  }
+  return found;
 }
 
 fs::path project_above(const fs::path& file) {
@@ -168,9 +229,12 @@ Result<KernelChoice> find_kernel(const Project& project, const std::string& op_t
   const auto prefer = [&](const std::function<bool(const KernelChoice&)>& test) {
     if (std::ranges::any_of(choices, test)) std::erase_if(choices, std::not_fn(test));
   };
+  prefer([&](const KernelChoice& choice) { return is_inside(choice.file->path, project.root); });
   prefer([&](const KernelChoice& choice) { return choice.file->path == project.kernel_directory / built_source; });
   prefer([&](const KernelChoice& choice) { return choice.file->path.native().ends_with("/" + built_source); });
-  prefer([&](const KernelChoice& choice) { return choice.file->path.stem() == file_override; });
+  prefer([&](const KernelChoice& choice) {
+    return (choice.file->path.parent_path() / choice.file->path.stem()).native().ends_with("/" + file_override);
+  });
   prefer([&](const KernelChoice& choice) { return choice.entry.name == entry_override; });
   prefer([&](const KernelChoice& choice) { return letters_of(choice.entry.name) == letters_of(op_type); });
   prefer(

@@ -19,12 +19,23 @@ struct SourceFile {
   std::vector<std::string> calls_of(std::string_view macro) const;
 };
 
+// What the user says of how to build it.
+struct Choices {
+  Command flags;         // whole -I and -D options for both sides, after the project's own
+  std::string soc;       // a library builds its host side for one family; empty for the operator's own choice
+  fs::path third_party;  // as in BuildChoices
+
+  bool operator==(const Choices&) const = default;
+};
+
 struct Project : ProjectFolders {
-  std::vector<SourceFile> host_files;  // with headers, and without the aclnn interface that some projects keep there
-  std::vector<SourceFile> kernel_files;
+  std::vector<SourceFile> host_files;    // with headers, and without the aclnn interface that some projects keep there
+  std::vector<SourceFile> kernel_files;  // in a library, with those that it includes from elsewhere
   BuildSettings settings;
   mutable std::map<std::string, BuildSettings> settings_by_unit;  // for the SoCs that `settings` does not cover
   Command flags;                                                  // of Belay's command line
+  Command staging_flags;                                          // for the kernel, in a library
+  std::string family;                                             // that a library's host side is for
 
   Command host_flags() const;
   // Relative to the root if it lies inside. `path` may be whole or movable.
@@ -33,8 +44,14 @@ struct Project : ProjectFolders {
   fs::path movable_path(const fs::path& path) const;
 };
 
-// `flags` are whole -I and -D options for both sides, after the project's own.
-Result<Project> open_project(const fs::path& directory, const Command& flags = {});
+// `with_tests` configures a library as for its tests.
+Result<Project> open_project(const fs::path& directory, const Choices& choices = {}, bool with_tests = false);
+
+// A quick guess, without CMake: whether a project around the operator builds it, with commands of its own.
+bool lies_in_library(const fs::path& directory);
+
+// The operator projects in a folder, at any depth, in order.
+std::vector<fs::path> projects_in(const fs::path& folder);
 
 // The nearest folder above the file that has op_host; empty if there is none.
 fs::path project_above(const fs::path& file);

@@ -25,6 +25,9 @@ std::set<fs::path> files_of(const Project& project) {
   for (const auto* sources : {&project.host_files, &project.kernel_files}) {
     for (const SourceFile& source : *sources) add(source.path);
   }
+  if (project.settings.library) {
+    for (const SourceGroup& group : project.settings.library->shared) std::ranges::for_each(group.sources, add);
+  }
   while (!unread.empty()) {
     const fs::path file = unread.back();
     unread.pop_back();

@@ -23,6 +23,8 @@ struct Verdict {
   bool is_uncompared = false;  // none was
   std::string remark;          // what a reader should know even if it passed
   Ledger ledger;
+  std::string skipped;  // why it was not run, if that is no fault: it is not for this SoC, or needs what is not here
+  std::string kind;     // of a suite's test, such as "kernel"
 };
 
 // Of all together. They may be of several projects, so the paths are whole.

@@ -28,7 +28,9 @@ std::string case_element(const Verdict& verdict) {
 
   std::string body;
   const auto first_error = std::ranges::find(verdict.findings, Severity::kError, &Finding::severity);
-  if (!verdict.error.empty()) {
+  if (!verdict.skipped.empty()) {
+    body = fmt::format("<skipped message=\"{}\"/>", escaped(verdict.skipped));
+  } else if (!verdict.error.empty()) {
     body = fmt::format("<error message=\"{}\">{}</error>", escaped(verdict.error.substr(0, verdict.error.find('\n'))),
                        escaped(verdict.error + "\n" + details));
   } else if (first_error != verdict.findings.end()) {
@@ -47,19 +49,21 @@ std::string case_element(const Verdict& verdict) {
 std::string to_junit(const std::vector<Verdict>& verdicts) {
   size_t failures = 0;
   size_t errors = 0;
+  size_t skipped = 0;
   double seconds = 0;
   std::string cases;
   for (const Verdict& verdict : verdicts) {
     errors += verdict.error.empty() ? 0 : 1;
     failures += verdict.error.empty() && has_error(verdict.findings) ? 1 : 0;
+    skipped += verdict.skipped.empty() ? 0 : 1;
     seconds += verdict.seconds;
     cases += case_element(verdict);
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"belay\" {0}>\n{1}  "
       "</testsuite>\n</testsuites>\n",
-      fmt::format("tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\"", verdicts.size(), failures, errors,
-                  seconds),
+      fmt::format("tests=\"{}\" failures=\"{}\" errors=\"{}\"{} time=\"{:.3f}\"", verdicts.size(), failures, errors,
+                  skipped == 0 ? "" : fmt::format(" skipped=\"{}\"", skipped), seconds),
       cases);
 }
 

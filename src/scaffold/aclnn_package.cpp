@@ -15,8 +15,8 @@
 namespace belay::scaffold {
 namespace {
 
-Result<std::vector<host::OperatorDescription>> describe(const fs::path& directory) {
-  engine::Workbench workbench(BELAY_TRY(project::open_project(directory)));
+Result<std::vector<host::OperatorDescription>> describe(const fs::path& directory, const AclnnRequest& request) {
+  engine::Workbench workbench(BELAY_TRY(project::open_project(directory, {{}, request.soc, request.third_party})));
   engine::Session session({}, workbench);
   const host::LibraryDescription* library = BELAY_TRY(engine::describe(session));
   if (library == nullptr) {
@@ -126,9 +126,10 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
   std::vector<toolchain::AclnnSource> sources;
   std::set<std::string> types;
   for (const fs::path& project : request.projects) {
-    for (const host::OperatorDescription& op : BELAY_TRY(describe(project))) {
+    for (const host::OperatorDescription& op : BELAY_TRY(describe(project, request))) {
       if (!types.insert(op.type).second) return error("two of the projects have an operator {}", op.type);
-      sources.push_back(BELAY_TRY(toolchain::aclnn_source(op, fs::absolute(project), request.soc)));
+      sources.push_back(
+          BELAY_TRY(toolchain::aclnn_source(op, fs::absolute(project), request.soc, request.third_party)));
       sources.back().header += notice_of_own_interface(project);
     }
   }

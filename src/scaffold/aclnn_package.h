@@ -14,6 +14,7 @@ struct AclnnRequest {
   fs::path home;
   std::string vendor = "customize";
   std::string soc;
+  fs::path third_party;  // as in project::Choices
 };
 
 // Gives the headers.

@@ -29,10 +29,23 @@ Result<uint64_t> cache_limit_bytes() {
 }
 
 // Each directory has a library of its own, so that a library's path says which files it follows.
-cache::Entry library_entry(const Recipe& recipe) {
+std::vector<std::string> library_key(const Recipe& recipe) {
   std::vector<std::string> key = concatenated({key_of(recipe), {recipe.directory.string()}, recipe.link_flags});
   for (const Unit& unit : recipe.units) append(key, {unit.file, unit.text, unit.has_prelude ? "prelude" : ""});
-  return {key, "so", recipe.directory};
+  key.insert(key.end(), recipe.objects.begin(), recipe.objects.end());
+  for (const Recipe& part : recipe.parts) append(key, library_key(part));
+  return key;
+}
+
+// What is missing may be in a source that was left out.
+Error with_left_out(Error failure, const std::vector<Error>& left_out) {
+  for (const Error& cause : left_out) {
+    const auto lines = split(cause.message, '\n');
+    const auto first = std::ranges::find_if(
+        lines, [](std::string_view line) { return line.find("error: ") != std::string_view::npos; });
+    if (first != lines.end()) failure.message += fmt::format("\nnote: a shared source was left out: {}", *first);
+  }
+  return failure;
 }
 
 Result<cache::Product> compile_and_link(const Recipe& recipe, const std::optional<Recipe>& next,
@@ -46,16 +59,20 @@ Result<cache::Product> compile_and_link(const Recipe& recipe, const std::optiona
   });
 
   const fs::path library = scratch.path() / "library.so";
-  Command link{"-shared", "-Wl,--no-undefined", "-o", library};
+  Command link{recipe.is_program ? "-rdynamic" : "-shared", "-Wl,--no-undefined", "-o", library};
+  link.insert(link.end(), recipe.objects.begin(), recipe.objects.end());
   std::optional inputs = cache::Observations(recipe.directory);
   std::optional<CodeNotes> notes;
-  for (const cache::Product& object : BELAY_TRY(build_objects(recipe, scratch.path() / "unit", started_ns))) {
+  const Objects objects = BELAY_TRY(build_objects(recipe, scratch.path() / "unit", started_ns));
+  for (const cache::Product& object : objects.built) {
     link.push_back(object.path);
     if (recipe.device != nullptr && !notes) notes = notes_in(object.path);
     if (!object.inputs) inputs.reset();
     if (inputs) inputs->add_all(*object.inputs);
   }
-  BELAY_TRY(run_compiler(recipe.directory, concatenated({linker_choice(), link, recipe.link_flags, link_flags()})));
+  const auto linked =
+      run_compiler(recipe.directory, concatenated({linker_choice(), link, recipe.link_flags, link_flags()}));
+  if (!linked) return with_left_out(linked.failure(), objects.left_out);
   const std::string contents = BELAY_TRY(cache::in_cache(read_file(library)));
   return entry.keep(notes ? with_notes(contents, *notes) : contents, std::move(inputs), started_ns);
 }
@@ -72,7 +89,7 @@ std::mutex provenances_mutex;
 }  // namespace
 
 Result<fs::path> build_library(const Recipe& recipe, const std::optional<Recipe>& next) {
-  const cache::Entry entry = library_entry(recipe);
+  const cache::Entry entry(library_key(recipe), "so", recipe.directory);
   std::optional<cache::Product> library = entry.find();
   if (!library) library = BELAY_TRY(compile_and_link(recipe, next, entry));
   const std::lock_guard lock(provenances_mutex);

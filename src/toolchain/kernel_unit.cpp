@@ -124,6 +124,12 @@ std::string default_struct(const project::Project& project, const project::Kerne
   return names.empty() ? "" : "BelayRegisteredTiling";
 }
 
+Result<std::string> tiling_header(const project::Project& project, const project::KernelChoice& kernel,
+                                  const KernelVariant& variant) {
+  return fmt::format("#include \"kernel_operator.h\"\n#define BELAY_TILING_STRUCT {}\n{}",
+                     default_struct(project, kernel, variant), BELAY_TRY(struct_definitions(variant)));
+}
+
 std::string kernel_prelude(bool has_default_struct) {
   return fmt::format(
       "#define BELAY_OPERATOR_KERNEL\n#define BELAY_HAS_TILING_STRUCT {:d}\n"

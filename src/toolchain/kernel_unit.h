@@ -35,6 +35,10 @@ bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type);
 std::string default_struct(const project::Project& project, const project::KernelChoice& kernel,
                            const KernelVariant& variant);
 
+// What CANN generates for a kernel's tests: the tiling structs, and the macros that read them.
+Result<std::string> tiling_header(const project::Project& project, const project::KernelChoice& kernel,
+                                  const KernelVariant& variant);
+
 // The start of the unit, which all kernels share.
 std::string kernel_prelude(bool has_default_struct);
 

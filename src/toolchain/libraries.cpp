@@ -4,14 +4,13 @@
 #include <csignal>
 
 #include "base/termination.h"
-#include "cache/build_watch.h"
 #include "project/kernel_build.h"
 #include "project/plain_assignments.h"
 #include "project/tokens.h"
 #include "toolchain/cache.h"
-#include "toolchain/compile_errors.h"
 #include "toolchain/compiler.h"
 #include "toolchain/hooks.h"
+#include "toolchain/recipes.h"
 
 namespace belay::toolchain {
 namespace {
@@ -20,29 +19,6 @@ namespace {
 constexpr size_t kPlainKernelBuilds = 1;
 constexpr size_t kPlainHostBuilds = 4;
 constexpr std::string_view kHostHeader = "register/op_def_registry.h";
-
-// A debugger must find the sources from wherever it runs.
-std::string spelt(const project::Project& project, const fs::path& path, bool for_debugger) {
-  return for_debugger ? path : project.movable_path(path);
-}
-
-// `first_directory` is where "x.h" is looked for first.
-// The author's folders come before ours, as they do before CANN's.
-Recipe recipe_for(const project::Project& project, const fs::path& first_directory, const Command& authors_flags,
-                  bool for_debugger) {
-  Recipe recipe{.directory = project.root};
-  for (const std::string& flag : authors_flags) {
-    const size_t path_at = flag.starts_with("-I/") || flag.starts_with("-include/") ? flag.find('/') : flag.size();
-    recipe.flags.push_back(flag.substr(0, path_at) + spelt(project, flag.substr(path_at), for_debugger));
-  }
-  append(recipe.flags, compile_flags());
-  append(recipe.flags, {"-fPIC", "-fvisibility=hidden", "-w", "-pipe", "-fmax-errors=8", "-iquote",
-                        spelt(project, first_directory, for_debugger)});
-  for (const fs::path& directory : {project.host_directory, project.kernel_directory, project.root}) {
-    if (!directory.empty()) recipe.flags.push_back("-I" + spelt(project, directory, for_debugger));
-  }
-  return recipe;
-}
 
 // The compiler calls these where signed arithmetic overflows, or an index is outside its array. They are private to the
 // library, so that a program's own sanitizer keeps its handlers.
@@ -67,9 +43,16 @@ HANDLER(negate, '-', 0, a, Value a)
 )";
 
 // Only x86 traps a division by zero. Elsewhere the tiling or the kernel would go on with a quotient of 0.
+Command division_flags() {
+#ifdef __x86_64__
+  return {};
+#else
+  return {"-fsanitize=integer-divide-by-zero"};
+#endif
+}
+
 void trap_divisions([[maybe_unused]] Recipe& recipe) {
 #ifndef __x86_64__
-  recipe.flags.emplace_back("-fsanitize=integer-divide-by-zero");
   recipe.units.push_back({.text = fmt::format(R"(#line 1 "/belay/division"
 #include "belay/abi/kernel/hooks.h"
 extern "C" int belay_raise(int) __asm__("raise");
@@ -80,13 +63,16 @@ extern "C" void belay_on_division(void*, __UINTPTR_TYPE__, __UINTPTR_TYPE__) {{ 
 #endif
 }
 
+// The debug information gives the local variables, and the fields of a plain tiling struct.
+Command checked_host_flags(const Command& more) {
+  return concatenated({host_language_flags(),
+                       {"-O0", "-g", "-DBELAY_CHECK_SETTERS", "-fsanitize=signed-integer-overflow"},
+                       division_flags(),
+                       more});
+}
+
 Recipe host_recipe(const project::Project& project, const Command& own_flags, bool for_debugger) {
-  Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(), for_debugger);
-  // The debug information gives the local variables, and the fields of a plain tiling struct.
-  append(recipe.flags, {"-O0", "-g", "-DBELAY_CHECK_SETTERS", "-fsanitize=signed-integer-overflow"});
-  // CANN builds the host side with plain GCC. The author's own flag comes before ours.
-  recipe.flags.erase(std::ranges::find(recipe.flags.rbegin(), recipe.flags.rend(), "-fpermissive").base() - 1);
-  append(recipe.flags, own_flags);
+  Recipe recipe = recipe_for(project, project.host_directory, project.host_flags(), own_flags, for_debugger);
   recipe.flag_choices = {variable_flags(UnsetVariables::kFilled), array_flags(false)};
   recipe.link_flags = filling_link_flags();
   recipe.units.push_back({.text = std::string(kOverflowHandlers) + filling_unit()});
@@ -103,7 +89,8 @@ void add_host_sources(const project::Project& project, bool for_debugger, Recipe
     const std::string checked = project::with_checked_assignments(file.text, plain_variables);
     Unit& unit = recipe.units.emplace_back();
     // If nothing but other includes comes before the header, it may as well come first.
-    unit.has_prelude = std::ranges::count(project::included_names(file.text, true), kHostHeader) != 0;
+    unit.has_prelude =
+        project.settings.library || std::ranges::count(project::included_names(file.text, true), kHostHeader) != 0;
     if (checked.empty()) {
       unit.file = path;
       continue;
@@ -114,20 +101,39 @@ void add_host_sources(const project::Project& project, bool for_debugger, Recipe
   }
 }
 
+Recipe operators_recipe(const project::Project& project, Command own_flags, bool for_debugger) {
+  // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
+  own_flags.emplace_back("-fstack-protector-strong");
+  const std::optional<project::LibraryBuild>& library = project.settings.library;
+  if (library) own_flags.emplace_back("-ffunction-sections");
+  Recipe recipe = host_recipe(project, checked_host_flags(own_flags), for_debugger);
+  recipe.prelude.text = library ? library_prelude() : fmt::format("#include \"{}\"\n", kHostHeader);
+  recipe.prelude.plain_builds = kPlainHostBuilds;
+  add_host_sources(project, for_debugger, recipe);
+  if (library) add_shared_sources(library->shared, checked_host_flags(own_flags), recipe);
+  // CANN builds listed sources into several libraries, so each may define what a shared header does.
+  if (project.settings.splits_host_sources) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
+  return recipe;
+}
+
 Recipe kernel_recipe(const project::Project& project, const fs::path& folder, const Command& authors_flags,
                      const Command& soc_macros, bool for_debugger, UnsetVariables unset = UnsetVariables::kLoud) {
-  Recipe recipe = recipe_for(project, folder, authors_flags, for_debugger);
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   const bool is_optimised = !for_debugger && unset != UnsetVariables::kFilled;
-  append(recipe.flags,
-         {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv", "-fstack-protector-strong"});
+  const Command own_flags =
+      concatenated({language_flags(),
+                    {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv", "-fstack-protector-strong"},
+                    soc_macros,
+                    hook_macros(),
+                    hook_flags(compiler()),
+                    division_flags()});
+  Recipe recipe = recipe_for(project, folder, authors_flags, own_flags, for_debugger);
   recipe.flag_choices = {variable_flags(unset), array_flags(true)};
   recipe.lists_doubts = is_optimised && unset == UnsetVariables::kLoud;
   if (unset == UnsetVariables::kFilled) {
     recipe.link_flags = filling_link_flags();
     recipe.units.push_back({.text = "#include \"belay/abi/kernel/hooks.h\"\n" + filling_unit()});
   }
-  append(recipe.flags, concatenated({soc_macros, hook_macros(), hook_flags(compiler())}));
   trap_divisions(recipe);
   return recipe;
 }
@@ -135,7 +141,9 @@ Recipe kernel_recipe(const project::Project& project, const fs::path& folder, co
 // What the first kernel will most likely be built with. Only the built host side can tell for sure.
 std::optional<Recipe> likely_kernel_recipe(const project::Project& project) {
   const auto has_flags = [](const project::KernelOptions& options) { return !options.flags.empty(); };
-  if (project.kernel_files.empty() || std::ranges::any_of(project.settings.kernel_options, has_flags)) return {};
+  if (project.kernel_files.empty() || project.settings.library ||
+      std::ranges::any_of(project.settings.kernel_options, has_flags))
+    return {};
   for (const project::SourceFile& file : project.host_files) {
     for (const std::string& arguments : file.calls_of("AddConfig")) {
       const auto soc = arch::find_soc(arguments.substr(1, arguments.find('"', 1) - 1));
@@ -149,38 +157,19 @@ std::optional<Recipe> likely_kernel_recipe(const project::Project& project) {
   return {};
 }
 
-// A flag that Belay has not learnt may be why it fails.
-Result<fs::path> build(const Recipe& recipe, std::string_view what, const std::vector<project::Assumption>& assumptions,
-                       const std::optional<Recipe>& next = {}) {
-  const cache::WatchedBuild watched(what);
-  auto library = build_library(recipe, next);
-  if (library || was_interrupted() || library.failure().cause == Error::Cause::kOwn) return library;
-  Error failure = error("cannot build {}:\n{}", what, explain_compile_errors(library.failure().message));
-  if (!assumptions.empty()) {
-    const auto& [place, reason] = assumptions[0];
-    failure.message +=
-        fmt::format("\nnote: flags may be missing, because the project cannot be configured in full: {}{}",
-                    place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line), reason);
-  }
-  return failure;
-}
-
 }  // namespace
 
 Result<fs::path> build_host_library(const project::Project& project, bool for_debugger) {
-  // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
-  Recipe recipe = host_recipe(project, {"-fstack-protector-strong"}, for_debugger);
-  recipe.prelude = {fmt::format("#include \"{}\"\n", kHostHeader), kPlainHostBuilds};
-  add_host_sources(project, for_debugger, recipe);
-  // CANN builds listed sources into several libraries, so each may define what a shared header does.
-  if (project.settings.splits_host_sources) recipe.link_flags.emplace_back("-Wl,--allow-multiple-definition");
   const std::optional<Recipe> next = for_debugger ? std::nullopt : likely_kernel_recipe(project);
+  const auto build_with = [&](const Command& flags) {
+    return build(operators_recipe(project, flags, for_debugger), "the host side", project, project.settings.assumptions,
+                 next);
+  };
   // Noting the returns redefines a keyword. That must not break a build, nor show in the compiler's errors.
-  Recipe noting = recipe;
-  noting.flags.emplace_back("-DBELAY_NOTE_RETURNS");
-  auto library = build(noting, "the host side", project.settings.assumptions, next);
-  if (library || was_interrupted() || library.failure().cause == Error::Cause::kOwn) return library;
-  return build(recipe, "the host side", project.settings.assumptions, next);
+  auto library = build_with({"-DBELAY_NOTE_RETURNS"});
+  const bool may_be_why =
+      !library && (is_clang(compiler()) || library.failure().message.find("macro 'return'") != std::string::npos);
+  return may_be_why && !was_interrupted() ? build_with({}) : library;
 }
 
 const project::SourceFile* find_device_tiling_source(const project::Project& project, const std::string& op_type) {
@@ -191,13 +180,13 @@ const project::SourceFile* find_device_tiling_source(const project::Project& pro
 }
 
 Result<fs::path> build_device_tiling_library(const project::Project& project, const project::SourceFile& source) {
-  Recipe recipe = host_recipe(project, {"-std=gnu++11", "-DDEVICE_OP_TILING_LIB"}, false);
+  Recipe recipe = host_recipe(project, checked_host_flags({"-std=gnu++11", "-DDEVICE_OP_TILING_LIB"}), false);
   for (const project::SourceFile& file : project.host_files) {
     const bool is_helper =
         !file.is_header() && file.calls_of("OP_ADD").empty() && file.text.find("IMPL_OP") == std::string::npos;
     if (&file == &source || is_helper) recipe.units.push_back({project.movable_path(file.path)});
   }
-  return build(recipe, "the sunk tiling function, which CANN compiles as C++11", project.settings.assumptions);
+  return build(recipe, "the sunk tiling function, which CANN compiles as C++11", project, project.settings.assumptions);
 }
 
 Result<fs::path> build_kernel_library(const project::Project& project, const project::KernelChoice& kernel,
@@ -214,9 +203,10 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
   });
   // The other builds only repeat this one.
   if (variant.unset == UnsetVariables::kLoud) recipe.device = &soc;
-  recipe.prelude = {kernel_prelude(!tiling_struct.empty()), kPlainKernelBuilds};
+  recipe.prelude.text = kernel_prelude(!tiling_struct.empty());
+  recipe.prelude.plain_builds = kPlainKernelBuilds;
   recipe.units.push_back({.text = std::move(text), .has_prelude = true});
-  return build(recipe, "the kernel", settings.assumptions);
+  return build(recipe, "the kernel", project, settings.assumptions);
 }
 
 }  // namespace belay::toolchain

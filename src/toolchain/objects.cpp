@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <list>
 #include <mutex>
 #include <thread>
 
@@ -74,6 +75,7 @@ class ObjectBuild {
   // GCC takes x.h.gch in place of x.h, if it is there.
   void prepare_prelude(size_t plain_builds) {
     if (!write_file(stem_ + "h", {recipe_.prelude.text})) return;
+    if (!recipe_.prelude.flags.empty()) return link_precompiled(shared_prelude());
     // It looks for that only if nothing is included before.
     if (std::ranges::any_of(recipe_.flags, [](const std::string& flag) { return flag.starts_with("-include"); }))
       return;
@@ -87,9 +89,7 @@ class ObjectBuild {
       unlink(tally_path().c_str());
       if (auto made = compile(kept, {.text = recipe_.prelude.text}, "prelude", "c++-header")) precompiled = *made;
     }
-    std::error_code ignored;
-    if (precompiled && precompiled->inputs && starts_as_gccs(precompiled->path))
-      fs::create_symlink(precompiled->path, stem_ + "h.gch", ignored);
+    link_precompiled(precompiled);
   }
 
   void count_plain_build() const {
@@ -97,6 +97,26 @@ class ObjectBuild {
   }
 
  private:
+  std::optional<cache::Product> shared_prelude() const {
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    const Recipe plain{.directory = "/",
+                       .flags = recipe_.prelude.flags,
+                       .prelude = {recipe_.prelude.text},
+                       .flag_choices = recipe_.flag_choices};
+    const ObjectBuild build(plain, stem_, started_ns_);
+    const cache::Entry kept = build.entry({}, "gch");
+    if (auto found = kept.find()) return found;
+    auto made = build.compile(kept, {.text = plain.prelude.text}, "prelude", "c++-header");
+    return made ? std::optional(*made) : std::nullopt;
+  }
+
+  void link_precompiled(const std::optional<cache::Product>& precompiled) const {
+    std::error_code ignored;
+    if (precompiled && precompiled->inputs && starts_as_gccs(precompiled->path))
+      fs::create_symlink(precompiled->path, stem_ + "h.gch", ignored);
+  }
+
   static bool starts_as_gccs(const fs::path& file) {
     uint8_t start[kGccPrecompiledMagic.size()];
     return read_file_part(file, 0, start) && as_text(start) == kGccPrecompiledMagic;
@@ -121,7 +141,9 @@ class ObjectBuild {
       append(arguments, checked->flags());
     }
     if (recipe_.lists_doubts && unit.has_prelude) append(arguments, listing_flags(arguments, stem + ".tree"));
-    if (unit.has_prelude) append(arguments, {"-include", stem_ + "h"});
+    // A shared one comes before the author's own.
+    if (unit.has_prelude)
+      arguments.insert(recipe_.prelude.flags.empty() ? arguments.end() : arguments.begin(), {"-include", stem_ + "h"});
     if (unit.has_prelude && cache::changed_at_ns(stem_ + "h.gch") != 0) arguments.emplace_back("-fpch-deps");
     append(arguments,
            {"-Wp,-v", "-MD", "-MT", "object", "-MF", stem + ".d", "-c", "-x", language, source, "-o", stem + ".o"});
@@ -210,23 +232,42 @@ Result<std::string> run_compiler(const fs::path& directory, const Command& argum
       finished.output.substr(list_end == std::string::npos ? 0 : list_end + kEndOfSearchList.size()), directory)};
 }
 
-Result<std::vector<cache::Product>> build_objects(const Recipe& recipe, const std::string& scratch,
-                                                  int64_t started_ns) {
-  ObjectBuild build(recipe, scratch, started_ns);
-  std::vector<Result<cache::Product>> results(recipe.units.size());
+Result<Objects> build_objects(const Recipe& recipe, const std::string& scratch, int64_t started_ns) {
+  struct Job {
+    ObjectBuild* build;
+    size_t unit;
+    bool is_optional;
+    Result<cache::Product> object;
+  };
+  std::list<ObjectBuild> builds;
+  std::vector<Job> jobs;
+  const auto add = [&](const Recipe& part) {
+    ObjectBuild& build = builds.emplace_back(part, scratch + std::to_string(builds.size()), started_ns);
+    for (size_t i = 0; i < part.units.size(); ++i) jobs.push_back({&build, i, part.is_optional});
+  };
+  add(recipe);
+  std::ranges::for_each(recipe.parts, add);
   {
     std::atomic<size_t> next = 0;
-    std::vector<std::jthread> workers(std::min<size_t>(results.size(), usable_processors()));
+    std::vector<std::jthread> workers(std::min<size_t>(jobs.size(), usable_processors()));
     for (std::jthread& worker : workers) {
       worker = std::jthread([&] {
-        for (size_t i = next++; i < results.size(); i = next++) results[i] = build.object(i);
+        for (size_t i = next++; i < jobs.size(); i = next++) {
+          jobs[i].object = jobs[i].build->object(jobs[i].unit);
+          if (!jobs[i].object && !jobs[i].is_optional) next = jobs.size();
+        }
       });
     }
   }
-  std::vector<cache::Product> objects;
-  objects.reserve(results.size());
-  for (Result<cache::Product>& result : results) objects.push_back(BELAY_TRY(std::move(result)));
-  build.count_plain_build();
+  Objects objects;
+  for (Job& job : jobs) {
+    if (!job.object && job.is_optional && !was_interrupted() && job.object.failure().cause != Error::Cause::kOwn) {
+      objects.left_out.push_back(job.object.failure());
+    } else {
+      objects.built.push_back(BELAY_TRY(std::move(job.object)));
+    }
+  }
+  builds.front().count_plain_build();
   return objects;
 }
 

@@ -27,6 +27,8 @@ struct Unit {
 struct Prelude {
   std::string text;
   size_t plain_builds = 0;  // how often they are parsed, before precompiling them is likely to repay its time
+  // If there are any, it is precompiled with these and not with the recipe's, and so serves other recipes too.
+  Command flags;
 };
 
 struct Recipe {
@@ -39,6 +41,10 @@ struct Recipe {
   bool lists_doubts = false;          // for CodeNotes
   const arch::Soc* device = nullptr;  // if the unit with the prelude is to keep this SoC's limits for device code
   bool may_have_assertions = false;   // for Fallbacks
+  std::vector<Recipe> parts;          // more objects for the same library
+  std::vector<fs::path> objects;      // in the cache already; they come first
+  bool is_optional = false;           // its units that do not compile are left out
+  bool is_program = false;            // and no library
 };
 
 // What decides every object of the recipe, apart from its directory and the files that it reads.
@@ -57,9 +63,14 @@ std::string with_notes(std::string_view code, const CodeNotes& notes);
 // Gives what it printed. The error is the compiler's own text, with whole paths.
 Result<std::string> run_compiler(const fs::path& directory, const Command& arguments);
 
-// One for each unit. Those that the cache lacks are compiled side by side. `scratch` is the start of the paths of the
+struct Objects {
+  std::vector<cache::Product> built;  // for the recipe's units, and then for those of its parts
+  std::vector<Error> left_out;
+};
+
+// Those that the cache lacks are compiled side by side. `scratch` is the start of the paths of the
 // files that this needs meanwhile, and `started_ns` is as for Entry::keep.
-Result<std::vector<cache::Product>> build_objects(const Recipe& recipe, const std::string& scratch, int64_t started_ns);
+Result<Objects> build_objects(const Recipe& recipe, const std::string& scratch, int64_t started_ns);
 
 // Does so at once, unless the cache has it. A failure shows when a unit is compiled.
 void precompile_prelude(const Recipe& recipe, const std::string& scratch, int64_t started_ns);

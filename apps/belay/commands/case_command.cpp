@@ -37,7 +37,8 @@ struct CaseCommand {
   Result<int> run(const std::string& command_line) const {
     if (!case_files.empty() && (debug || !save_directory.empty()))
       return error("--debug and --save are for one case given by --input, and not for --cases");
-    if (!case_files.empty()) return run_cases(options, case_files, case_names, command_line);
+    if (!case_files.empty())
+      return run_cases(options, {.paths = {case_files.begin(), case_files.end()}, .names = case_names}, command_line);
     cases::Request request = BELAY_TRY(options.request());
     request.save_directory = save_directory;
     request.timing = timing;

@@ -6,6 +6,7 @@
 
 #include "case_options.h"
 #include "process/child.h"
+#include "suite/suite.h"
 #include "tiler_front/tiler.h"
 
 namespace belay::app {
@@ -31,9 +32,11 @@ void add_examples(CLI::App& command);
 // `belay c++`. Nearly all its arguments belong to the compiler, so the option parser never sees them.
 Result<int> compile(const process::Command& arguments);
 
-// `belay test`, and `belay run --cases`.
-Result<int> run_cases(const CaseOptions& options, const std::vector<std::string>& paths,
-                      const std::vector<std::string>& names, const std::string& command_line);
+// `belay test`, and `belay run --cases`. The options give the request's base.
+Result<int> run_cases(const CaseOptions& options, suite::SuiteRequest request, const std::string& command_line);
+
+// I/N as the index from 0, and the count.
+Result<std::pair<uint64_t, uint64_t>> parse_shard(const std::string& shard);
 
 // The action of a command whose options and work are one struct.
 template <typename Options, typename... Arguments>

@@ -38,13 +38,7 @@ struct SweepCommand {
     request.outputs = BELAY_TRY(patterns(options.outputs, false));
     if (request.memory_bytes > engine::kMaxCaseBytes) return error("--memory is past the limit of 16 GiB");
 
-    // 0/N and N/N are one shard, so that counting from 0 and from 1 both cover the plan.
-    const std::vector<std::string_view> parts = split(shard, '/');
-    const auto index = parts.size() == 2 ? parse_number<uint64_t>(parts[0]) : std::nullopt;
-    request.shard_count = index ? parse_number<uint64_t>(parts[1]).value_or(0) : 0;
-    if (request.shard_count == 0 || *index > request.shard_count)
-      return error("--shard: '{}' is not I/N with I at most N, such as 2/4", shard);
-    request.shard_index = (*index == 0 ? request.shard_count : *index) - 1;
+    std::tie(request.shard_index, request.shard_count) = BELAY_TRY(parse_shard(shard));
     return request;
   }
 

@@ -35,6 +35,9 @@ Status Question::read_build(cases::Request& request) const {
     if (!fs::is_directory(folder)) return error("include_dirs: there is no folder {}", folder);
     request.compiler_flags.push_back("-I" + folder);
   }
+  request.third_party = text((*this)["third_party"]);
+  if (!request.third_party.empty() && !fs::is_directory(request.third_party))
+    return error("third_party: there is no folder {}", request.third_party.string());
   for (const auto& macro : (*this)["defines"].items())
     request.compiler_flags.push_back("-D" + macro.key() + (macro.value().is_null() ? "" : "=" + text(macro.value())));
   request.sink = (*this)["sink"] == true;

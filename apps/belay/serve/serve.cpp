@@ -8,7 +8,6 @@
 #include "base/installation.h"
 #include "belay/version.h"
 #include "cases/command_line.h"
-#include "cases/suite.h"
 #include "engine/warm_projects.h"
 #include "output_files.h"
 #include "project/project_files.h"
@@ -16,6 +15,7 @@
 #include "search/sweep/sweep.h"
 #include "search/tune/tune.h"
 #include "serve/question.h"
+#include "suite/suite.h"
 
 namespace belay::app {
 namespace {
@@ -76,7 +76,7 @@ Json operator_json(const host::OperatorDescription& op) {
 // For a session whose project has been described.
 Result<Json> signature_of(const engine::Session& session) {
   const auto operators = BELAY_TRY(select_operators(session));
-  Json json{{"status", "passed"}, {"soc", BELAY_TRY(select_soc(*operators.back(), session.settings))->name}};
+  Json json{{"status", "passed"}, {"soc", BELAY_TRY(select_soc(*operators.back(), session))->name}};
   json["revision"] = session.workbench.host->digest;
   for (const host::OperatorDescription* op : operators) json["operators"].push_back(operator_json(*op));
   return json;
@@ -90,7 +90,7 @@ Status write_suppressions(const cases::Request& request, const Ledger& ledger) {
 Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
   const std::string verb = question["verb"];
   cases::Request request = BELAY_TRY(question.request());
-  const auto workbench = BELAY_TRY(projects.find(request.project, request.compiler_flags));
+  const auto workbench = BELAY_TRY(projects.find(request.project, request.choices()));
   BELAY_TRY(request.policy.read_files(workbench->project.root));
   // The package sorts a call's arguments by the signature that it last saw, and says which that is.
   if (engine::Session session(request, *workbench); BELAY_TRY(describe(session)) != nullptr) {
@@ -118,7 +118,7 @@ Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
 // Paths need not be UTF-8, so they go as parts: the root's, then the files'.
 Result<Answer> answer_files(const Question& question, WarmProjects& projects) {
   const cases::Request request = BELAY_TRY(question.request());
-  const auto workbench = BELAY_TRY(projects.find(request.project, request.compiler_flags));
+  const auto workbench = BELAY_TRY(projects.find(request.project, request.choices()));
   Answer answer{.parts = {workbench->project.root}};
   for (const fs::path& file : project::files_of(workbench->project)) answer.parts.push_back(file);
   Policy policy = request.policy;
@@ -187,12 +187,12 @@ Result<Answer> answer_tune(const Question& question, WarmProjects& /*projects*/)
 }
 
 Result<Answer> answer_test(const Question& question, WarmProjects& /*projects*/) {
-  cases::SuiteRequest request{BELAY_TRY(question.request())};
+  suite::SuiteRequest request{BELAY_TRY(question.request())};
   const std::string command = command_line_of(request.base, "test");
   request.paths = {std::exchange(request.base.project, {})};
   const std::vector<report::Verdict> verdicts = BELAY_TRY(run_suite(request));
   BELAY_TRY(write_suppressions(request.base, ledger_of(verdicts)));
-  return Answer{cases::json_of(verdicts, command)};
+  return Answer{suite::json_of(verdicts, command)};
 }
 
 Result<Answer> answer(const process::Message& message, WarmProjects& projects) {

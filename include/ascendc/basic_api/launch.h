@@ -109,29 +109,58 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 
 #ifdef BELAY_OPERATOR_KERNEL
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(&::belay::kernel::kTypeDeclared<false, type>)
+// Authors also write this outside any function.
+#define KERNEL_TASK_TYPE_DEFAULT(type) BELAY_DECLARE_TYPE(type, __COUNTER__)
+#define BELAY_DECLARE_TYPE(type, number) BELAY_DECLARE_TYPE_AS(type, number)
+#define BELAY_DECLARE_TYPE_AS(type, number) \
+  [[maybe_unused]] const bool* const belay_type_##number = &::belay::kernel::kTypeDeclared<false, type>
 #define TILING_KEY_IS(key) (::belay::kernel::key_is<TILING_KEY_VAR, static_cast<uint64_t>(key)>())
 #define TILING_KEY_LIST(...) (::belay::kernel::key_is<TILING_KEY_VAR, __VA_ARGS__>())
 #define KERNEL_TASK_TYPE(key, type)                                            \
   (static_cast<void>(&::belay::kernel::kKeyTyped<static_cast<uint64_t>(key)>), \
    ::belay::kernel::declare_type_for_key<TILING_KEY_VAR == (key), type>())
 
+#else
+// `belay c++` finds the type's name in the source.
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert(KernelMetaType{type} < KERNEL_TYPE_MAX)
+#ifdef ASCENDC_CPU_DEBUG
+#define TILING_KEY_IS(key) (::belay::program::tiling_key() == static_cast<uint64_t>(key))
+#define KERNEL_TASK_TYPE(key, type) static_cast<void>(key)  // SetKernelMode chooses
+#else
+#define KERNEL_TASK_TYPE(key, type) static_assert(sizeof(key) == 0, BELAY_NEEDS_PROJECT("KERNEL_TASK_TYPE"))
+#define TILING_KEY_IS(key)                                                 \
+  ([] {                                                                    \
+    static_assert(sizeof(key) == 0, BELAY_NEEDS_PROJECT("TILING_KEY_IS")); \
+    return false;                                                          \
+  }())
+#endif
+#endif
+
+// A kernel's test may bring macros of its own.
+#if defined(BELAY_OPERATOR_KERNEL) || defined(BELAY_KERNEL_TEST)
 // The variables are mutable, because kernels pass their arrays to non-const pointers.
+#ifndef GET_TILING_DATA_WITH_STRUCT
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling)                                   \
   Struct name;                                                                              \
   ::belay::kernel::load_tiling({"GET_TILING_DATA", {__FILE__, __LINE__}}, &name, tiling, 0, \
                                ::std::is_empty_v<Struct> ? 0 : sizeof(name));
 
+#endif
+#ifndef GET_TILING_DATA_MEMBER
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling)                                    \
   decltype(Struct::member) name;                                                                \
   ::belay::kernel::load_tiling({"GET_TILING_DATA_MEMBER", {__FILE__, __LINE__}}, &name, tiling, \
                                __builtin_offsetof(Struct, member), sizeof(name));
 
+#endif
+#ifndef GET_TILING_DATA_PTR_WITH_STRUCT
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
   Struct* name =                                              \
       ::belay::kernel::tiling_pointer<Struct>({"GET_TILING_DATA_PTR_WITH_STRUCT", {__FILE__, __LINE__}}, tiling);
 
-#if BELAY_HAS_TILING_STRUCT
+#endif
+#ifdef GET_TILING_DATA
+#elif BELAY_HAS_TILING_STRUCT || defined(BELAY_KERNEL_TEST)
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(BELAY_TILING_STRUCT, name, tiling)
 #else
 #define GET_TILING_DATA(name, tiling)                                                                             \
@@ -141,9 +170,6 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 #endif
 
 #else
-
-// `belay c++` finds the type's name in the source.
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(KernelMetaType{type})
 
 #define BELAY_NEEDS_PROJECT(macro)                                                                                     \
   macro                                                                                                                \
@@ -159,18 +185,6 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling)                                 \
   static_assert(sizeof(tiling) == 0, BELAY_NEEDS_PROJECT("GET_TILING_DATA_PTR_WITH_STRUCT")); \
   Struct* name;
-
-#ifdef ASCENDC_CPU_DEBUG
-#define TILING_KEY_IS(key) (::belay::program::tiling_key() == static_cast<uint64_t>(key))
-#define KERNEL_TASK_TYPE(key, type) static_cast<void>(key)  // SetKernelMode chooses
-#else
-#define KERNEL_TASK_TYPE(key, type) static_assert(sizeof(key) == 0, BELAY_NEEDS_PROJECT("KERNEL_TASK_TYPE"))
-#define TILING_KEY_IS(key)                                                 \
-  ([] {                                                                    \
-    static_assert(sizeof(key) == 0, BELAY_NEEDS_PROJECT("TILING_KEY_IS")); \
-    return false;                                                          \
-  }())
-#endif
 
 #endif
 

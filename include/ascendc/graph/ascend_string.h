@@ -7,7 +7,7 @@
 
 namespace ge {
 
-class AscendString {
+class [[gnu::visibility("default")]] AscendString {
  public:
   AscendString() = default;
   AscendString(const char_t* name) : text_(name == nullptr ? "" : name) {}
@@ -16,9 +16,13 @@ class AscendString {
   const char_t* GetString() const { return text_.c_str(); }
   size_t GetLength() const { return text_.size(); }
   size_t Find(const AscendString& part) const { return text_.find(part.text_); }
+  size_t Hash() const { return std::hash<std::string>()(text_); }
   bool operator==(const AscendString& other) const { return text_ == other.text_; }
   bool operator!=(const AscendString& other) const { return text_ != other.text_; }
   bool operator<(const AscendString& other) const { return text_ < other.text_; }
+  bool operator>(const AscendString& other) const { return text_ > other.text_; }
+  bool operator<=(const AscendString& other) const { return text_ <= other.text_; }
+  bool operator>=(const AscendString& other) const { return text_ >= other.text_; }
 
  private:
   std::string text_;

@@ -11,8 +11,19 @@
 
 #pragma GCC visibility push(default)
 namespace optiling {
+
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
-}
+
+// It hands a function to CANN's graph compiler.
+struct OpCheckFuncHelper {
+  OpCheckFuncHelper(const ge::AscendString& /*check_type*/, const ge::AscendString& /*op_type*/,
+                    OP_CHECK_FUNC /*func*/) {}
+};
+
+}  // namespace optiling
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
 
 namespace ops {
 
@@ -50,7 +61,8 @@ class OpAICoreDef : public belay::host::ChainedSetters<OpAICoreDef> {
   OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launchFlag) { return with(launches_on_empty_outputs, launchFlag); }
 
   // Only CANN's graph compiler calls these.
-  OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
+  OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC func) { return with(check_support_, func); }
+  optiling::OP_CHECK_FUNC GetCheckSupport() const { return check_support_; }
   OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
@@ -58,6 +70,20 @@ class OpAICoreDef : public belay::host::ChainedSetters<OpAICoreDef> {
   belay::host::Implementation functions;
   std::vector<std::pair<std::string, OpAICoreConfig>> configs;
   bool launches_on_empty_outputs = false;
+
+ private:
+  optiling::OP_CHECK_FUNC check_support_ = nullptr;
+};
+
+enum class HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
+
+// The attributes that name groups of devices. Only the runtime reads them, to prepare the communication.
+class OpMC2Def {
+ public:
+  OpMC2Def& HcclGroup(const char* /*value*/) { return *this; }
+  OpMC2Def& HcclGroup(const std::vector<const char*>& /*value*/) { return *this; }
+  OpMC2Def& HcclGroup(std::initializer_list<const char*> /*value*/) { return *this; }
+  OpMC2Def& HcclServerType(enum HcclServerType /*type*/, const char* /*soc*/ = nullptr) { return *this; }
 };
 
 class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSetters<OpDef> {
@@ -71,11 +97,16 @@ class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSet
   OpAttrDef& Attr(const char* name);
   OpAICoreDef& AICore() { return core_; }
   OpDef& SetInferShape(belay::host::InferShapeFunction func) { return with(core_.functions.infer_shape, func); }
-  OpDef& SetInferDataType(belay::host::InferDataTypeFunction func) { return with(core_.functions.infer_dtype, func); }
+  OpDef& SetInferDataType(belay::host::InferDataTypeFunction func) {
+    return with(core_.functions.infer_datatype, func);
+  }
+  OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc func) {
+    return with(core_.functions.infer_shape_range, func);
+  }
   OpDef& FormatMatchMode(FormatCheckOption option) { return with(format_check_, option); }
 
-  // These concern the graph or the documentation.
-  OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc /*func*/) { return *this; }
+  // These concern the graph, the runtime or the documentation.
+  OpMC2Def& MC2() { return mc2_; }
   OpDef& EnableFallBack() { return *this; }
   OpDef& Comment(CommentSection /*section*/, const char* /*comment*/) { return *this; }
 
@@ -88,6 +119,7 @@ class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSet
   std::string type_;
   std::list<OpAttrDef> attributes_;
   OpAICoreDef core_;
+  OpMC2Def mc2_;
   FormatCheckOption format_check_ = FormatCheckOption::DEFAULT;
 };
 

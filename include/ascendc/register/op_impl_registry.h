@@ -51,9 +51,10 @@ class OpImplRegisterV2 : public belay::host::ChainedSetters<OpImplRegisterV2> {
     return *this;
   }
 
-  // These concern only a graph, or the choice among compiled binaries.
-  OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*infer_shape_range_func*/) { return *this; }
-  OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc /*gen_simplifiedkey_func*/) { return *this; }
+  // These concern only a graph, or the choice among compiled binaries. Tests call the first two.
+  OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc func) { return with(entry_->infer_shape_range, func); }
+  OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc func) { return with(entry_->gen_simplifiedkey, func); }
+  OpImplRegisterV2& HostInputs(std::initializer_list<int32_t> /*inputs*/) { return *this; }
 
   OpImplRegisterV2& NullableOutputs(std::initializer_list<int32_t> outputs) {
     return with(entry_->nullable_outputs, outputs);
@@ -64,7 +65,7 @@ class OpImplRegisterV2 : public belay::host::ChainedSetters<OpImplRegisterV2> {
   }
 
   OpImplRegisterV2& InferShape(InferShapeKernelFunc func) { return with(entry_->infer_shape, func); }
-  OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc func) { return with(entry_->infer_dtype, func); }
+  OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc func) { return with(entry_->infer_datatype, func); }
 
   OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() {
     return InferDataType([](InferDataTypeContext* context) {
@@ -91,9 +92,8 @@ class OpImplRegisterV2 : public belay::host::ChainedSetters<OpImplRegisterV2> {
  private:
   template <typename T, typename Context>
   OpImplRegisterV2& parse_with(ge::graphStatus (*parse)(Context*)) {
-    entry_->tiling_parser.make_info = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };
-    entry_->tiling_parser.parse = [parse](KernelContext* context) { return parse(static_cast<Context*>(context)); };
-    return *this;
+    entry_->make_compile_info = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };
+    return with(entry_->tiling_parse, reinterpret_cast<KernelFunc>(parse));
   }
 
   belay::host::Implementation* entry_;

@@ -7,7 +7,10 @@ foreach(belay_name
         add_ops_impl_target add_ops_info_target add_ops_kernel add_ops_replay_targets add_ops_tiling_keys
         add_static_library add_vendor_cmake ascendc_compile_options ascendc_device_library npu_op_code_gen
         npu_op_device_tiling_library npu_op_kernel_library npu_op_kernel_options npu_op_kernel_sources npu_op_package
-        npu_op_package_add opbuild)
+        npu_op_package_add opbuild
+        add_cann_device_project add_cann_third_party add_cann_version_info_targets add_es_library add_es_library_and_whl
+        check_cann_pkg_build_deps
+        init_cann_project set_cann_build_dependencies set_cann_cpack_config set_cann_package set_cann_run_dependencies)
   function(${belay_name})
   endfunction()
 endforeach()

@@ -5,6 +5,8 @@
 #   belay_is_whole     whether that has a script which declares a project
 #   belay_root         the operator's folder, which may be the same
 #   belay_directories  those to configure, in order, unless an earlier one adds them
+#   belay_operators    in a library: that folder and those that it depends on; its other operators are left out
+#   belay_with_tests   whether the folders of tests are wanted
 #   belay_cann         the folder that stands in for CANN's
 #
 # Every variable here begins with belay_, because the project's code runs in the same scopes.

@@ -53,6 +53,7 @@ function(belay_needs_script belay_result belay_name)
   belay_is_inside(belay_is_canns "${belay_path}" "${belay_cann}")
   set(${belay_result} FALSE PARENT_SCOPE)
   if(belay_stem MATCHES "^(CPack|CTest|Check(C|CXX)?CompilerFlag|CheckLinkerFlag|ExternalProject|FetchContent)$")
+  elseif(belay_path MATCHES "/cann-cmake/") # the libraries fetch these scripts, whose commands cann.cmake has
   elseif(NOT belay_is_projects AND (belay_path MATCHES "/Ascend/" OR (belay_is_canns AND NOT EXISTS "${belay_path}")))
     belay_set_cann_defaults()
   elseif(belay_top STREQUAL belay_root AND belay_path MATCHES "/cmake/(config|device_task|func|intf)\\.cmake$"
@@ -73,12 +74,36 @@ macro(include)
   endif()
 endmacro()
 
+# Visiting each of a library's hundreds would take most of the time.
+function(belay_is_other_operator belay_result belay_folder)
+  get_filename_component(belay_name "${belay_folder}" NAME)
+  if(belay_name MATCHES "^op_(api|graph|host|kernel)$")
+    get_filename_component(belay_folder "${belay_folder}" DIRECTORY)
+  endif()
+  __file(RELATIVE_PATH belay_below "${belay_top}" "${belay_folder}")
+  set(${belay_result} FALSE PARENT_SCOPE)
+  if(NOT belay_operators OR belay_folder IN_LIST belay_operators OR "/${belay_below}/" MATCHES "^//$|/(common|tests)/")
+    return()
+  endif()
+  foreach(belay_part op_api op_graph op_host op_kernel op_kernel_aicpu)
+    if(IS_DIRECTORY "${belay_folder}/${belay_part}")
+      set(${belay_result} TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
 # Gives no arguments for a folder that holds nothing of the operator, and never a binary folder outside the scratch one.
 function(belay_subdirectory_arguments belay_result belay_source)
   get_filename_component(belay_source "${belay_source}" ABSOLUTE)
   get_filename_component(belay_name "${belay_source}" NAME)
   belay_is_inside(belay_holds_operator "${belay_root}" "${belay_source}")
-  if(belay_name MATCHES "^(examples|framework|test|testcases|tests)$" AND NOT belay_holds_operator)
+  belay_is_other_operator(belay_is_skipped "${belay_source}")
+  if(belay_name MATCHES "^(examples|framework)$" OR (belay_name MATCHES "^test(s|cases)?$" AND NOT belay_with_tests))
+    set(belay_is_skipped TRUE)
+  endif()
+  # A library may have gone straight to the operator's parts, which its own script then adds again.
+  get_property(belay_was_entered GLOBAL PROPERTY "belay_entered ${belay_source}")
+  if((belay_is_skipped AND NOT belay_holds_operator) OR (belay_was_entered AND belay_operators))
     set(${belay_result} "" PARENT_SCOPE)
     return()
   endif()
@@ -116,6 +141,10 @@ macro(add_subdirectory)
   endif()
 endmacro()
 
+# The libraries look for these parts of CANN with modules of their own. Belay has the headers of each, or finds them.
+set(belay_cann_packages
+    "aicpu|alog|dlog|GenerateEsPackage|metadef|mmpa|nnopbase|OPBASE|platform|runtime|securec|tikicpulib|tilingapi|unified_dlog")
+
 # The build that ships has what it requires. Only a package that may say something of the flags is looked for: CMake's
 # own modules run programs to probe the machine.
 macro(find_package belay_package)
@@ -123,6 +152,9 @@ macro(find_package belay_package)
   if("${belay_package}" STREQUAL "ASC")
     belay_set_cann_defaults()
     set(ASC_FOUND TRUE)
+  elseif("${belay_package}" MATCHES "^(${belay_cann_packages})$")
+    belay_fact(package ${belay_package})
+    set(${belay_package}_FOUND TRUE)
   elseif(EXISTS "${CMAKE_ROOT}/Modules/Find${belay_package}.cmake")
     set(${belay_package}_FOUND TRUE)
     string(TOUPPER ${belay_package} belay_upper)

@@ -76,7 +76,7 @@ Result<InferShapes::Answer> perform(const InferShapes& task, Channel& channel) {
 
 Result<InferDtypes::Answer> perform(const InferDtypes& task, Channel& channel) {
   return with_case<InferDtypes::Answer>(task.call, channel, [](const auto* functions, const host::Case& problem) {
-    return host::call_infer_dtype(functions->infer_dtype, problem);
+    return host::call_infer_dtype(functions->infer_datatype, problem);
   });
 }
 
@@ -95,9 +95,8 @@ Result<Tile::Answer> perform(const Tile& task, Channel& channel) {
       fill_stack(task.call.filling.word_at(0));
       return (task.is_on_device ? functions->device_tiling : functions->tiling)(context);
     };
-    return task.is_on_device
-               ? host::call_tiling(function, problem, trace, functions->device_where)
-               : host::call_tiling(function, problem, trace, functions->tiling_where, functions->tiling_parser);
+    return task.is_on_device ? host::call_tiling(function, problem, trace, functions->device_where)
+                             : host::call_tiling(function, problem, trace, functions->tiling_where, *functions);
   };
   std::optional<Silence> silence;
   if (task.is_silent) silence.emplace();

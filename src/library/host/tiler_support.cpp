@@ -30,6 +30,7 @@ tiling::Chip chip_of(platform_ascendc::SocVersion version, const tiling::BufferB
 
 int64_t note_tiler_call(SourceLocation where, const void* target, const tiling::Reason* refusal,
                         const tiling::MatmulProblem* matmul) {
+  ++cube_tiler_calls;
   Trace* trace = active_trace();
   if (trace == nullptr) return refusal == nullptr ? 0 : -1;
   TilerCall call{.place = Place::of(where),

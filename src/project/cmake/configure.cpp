@@ -5,8 +5,10 @@
 
 #include "base/installation.h"
 #include "base/text.h"
+#include "project/cmake/operators.h"
 #include "project/cmake/presets.h"
 #include "project/cmake/program.h"
+#include "project/library_folders.h"
 #include "project/tokens.h"
 
 namespace belay::project::cmake {
@@ -14,6 +16,7 @@ namespace {
 
 constexpr size_t kMaxUnknownCommands = 12;
 constexpr const char* kCommonestUnit = "ascend910b";
+constexpr const char* kEarly950 = "ascend910_95";
 
 fs::path script_in(const fs::path& folder) { return folder / "CMakeLists.txt"; }
 
@@ -59,7 +62,46 @@ class Configurer {
         link_(scratch / "link"),
         result_{.scratch = scratch, .binaries = scratch / "project/build", .top = top} {}
 
-  Result<Configuration> configure(const std::string& compute_unit) {
+  // In a library, each operator that turns out to be needed may need others.
+  Result<Configuration> configure(const BuildChoices& choices) {
+    const Configuration start = result_;
+    std::vector<fs::path> operators{folders_.root};
+    for (;;) {
+      BELAY_TRY(configure_once(choices, operators));
+      result_.is_library = result_.top != folders_.root && is_in_library(result_.calls, folders_.root);
+      const std::vector<fs::path> more = dependencies_of(operators, result_.calls, result_.top);
+      if (!result_.is_library || more.empty()) return std::move(result_);
+      operators.insert(operators.end(), more.begin(), more.end());
+      result_ = start;
+    }
+  }
+
+ private:
+  // What a library's build.sh gives CMake. The open repositories then leave out their other operators.
+  void choose_in_library(const BuildChoices& choices, const std::vector<fs::path>& operators) {
+    const auto choose = [&](const char* name, const std::string& value) {
+      preset_.variables[name] = {"STRING", value};
+    };
+    result_.operators = operators;
+    result_.third_party = choices.third_party.empty() ? result_.top / "third_party" : choices.third_party;
+    choose("ASCEND_OP_NAME", folders_.root.filename());
+    choose("ASCEND_COMPILE_OPS", list_of_names(operators));
+    choose("CANN_3RD_LIB_PATH", result_.third_party);
+    if (is_experimental(folders_.root, result_.top)) choose("ENABLE_EXPERIMENTAL", "TRUE");
+    with_tests_ = choices.with_tests;
+    if (!with_tests_) return;
+    for (const char* name : {"ENABLE_TEST", "OP_HOST_UT", "OP_KERNEL_UT"}) choose(name, "TRUE");
+    choose("TESTS_UT_OPS_TEST", folders_.root.filename());
+  }
+
+  // Libraries from before its release know the 950 by another name.
+  std::string as_spelt(const std::string& compute_unit) const {
+    const auto text = read_file(script_in(result_.top));
+    const auto names = [&](std::string_view unit) { return text && text->find(unit) != std::string::npos; };
+    return compute_unit == "ascend950" && !names(compute_unit) && names(kEarly950) ? kEarly950 : compute_unit;
+  }
+
+  Status configure_once(const BuildChoices& choices, const std::vector<fs::path>& operators) {
     if (std::error_code ignored; !awkward_.empty()) {
       fs::remove(link_, ignored);
       fs::create_symlink(awkward_, link_, ignored);
@@ -71,24 +113,25 @@ class Configurer {
       result_.assumptions.push_back({.reason = "the project's path has a semicolon, at which CMake splits it"});
     std::string& units =
         preset_.variables.try_emplace("ASCEND_COMPUTE_UNIT", "STRING", kCommonestUnit).first->second.value;
-    if (!compute_unit.empty()) units = compute_unit;
+    if (!choices.compute_unit.empty()) units = as_spelt(choices.compute_unit);
     result_.compute_units = elements_of(units);
     preset_.variables.erase("ASCEND_CANN_PACKAGE_PATH");
-    // The open repositories then leave out their other operators.
-    if (result_.top != folders_.root) preset_.variables["ASCEND_OP_NAME"] = {"STRING", folders_.root.filename()};
+    if (result_.top != folders_.root) choose_in_library(choices, operators);
 
     // After a fatal error, the folders that it has kept CMake from are configured without the others.
     std::vector<fs::path> left = folders_with_scripts(folders_);
     if (result_.top != folders_.root) left.insert(left.begin(), result_.top);
+    for (const fs::path& other : std::span(operators).subspan(1)) {
+      if (cache::changed_at_ns(script_in(other / "op_host")) != 0) left.push_back(other / "op_host");
+    }
     while (!left.empty() && !BELAY_TRY(run_past_unknown_commands(left))) {
       left.erase(left.begin());
       std::erase_if(left,
                     [&](const fs::path& each) { return has_fact(result_.calls, "belay:wanted", script_in(each)); });
     }
-    return std::move(result_);
+    return {};
   }
 
- private:
   std::string for_cmake(const std::string& text) const {
     return literal(replaced(text, awkward_.native(), link_.native()));
   }
@@ -106,6 +149,9 @@ class Configurer {
     set("belay_root", folders_.root);
     set("belay_is_whole", declares_project(result_.top) ? "TRUE" : "FALSE");
     set("belay_cann", installation_prefix() / "lib/belay/cann");
+    set("belay_with_tests", with_tests_ ? "TRUE" : "FALSE");
+    for (const fs::path& folder : result_.operators)
+      script += fmt::format("list(APPEND belay_operators {})\n", for_cmake(folder));
     for (const fs::path& folder : directories)
       script += fmt::format("list(APPEND belay_directories {})\n", for_cmake(folder));
     script += fmt::format("include({})\n", literal((installation_prefix() / kStandIns / "main.cmake").native()));
@@ -164,6 +210,7 @@ class Configurer {
   fs::path awkward_;
   fs::path link_;
   Preset preset_;
+  bool with_tests_ = false;
   Configuration result_;
 };
 
@@ -190,8 +237,7 @@ std::vector<fs::path> folders_with_scripts(const ProjectFolders& folders) {
   return found;
 }
 
-Result<Configuration> configure(const ProjectFolders& folders, const std::string& compute_unit,
-                                const fs::path& scratch) {
+Result<Configuration> configure(const ProjectFolders& folders, const BuildChoices& choices, const fs::path& scratch) {
   std::vector<std::string> tried;
   for (const fs::path& folder : {folders.host_directory, folders.kernel_directory}) {
     if (!folder.empty()) tried.push_back(script_in(folder));
@@ -204,11 +250,11 @@ Result<Configuration> configure(const ProjectFolders& folders, const std::string
                                           "such as with `pip install cmake`"}},
                          .files = tried};
   }
-  Configuration result = BELAY_TRY(Configurer(folders, top, scratch).configure(compute_unit));
+  Configuration result = BELAY_TRY(Configurer(folders, top, scratch).configure(choices));
   append(result.files, tried);
-  if (top == folders.root || builds_operator(result, folders)) return result;
+  if (top == folders.root || result.is_library || builds_operator(result, folders)) return result;
 
-  Configuration alone = BELAY_TRY(Configurer(folders, folders.root, scratch).configure(compute_unit));
+  Configuration alone = BELAY_TRY(Configurer(folders, folders.root, scratch).configure(choices));
   alone.unrelated_calls = std::move(result.calls);
   alone.unrelated_files = std::move(result.files);
   return alone;

@@ -12,6 +12,9 @@ struct Configuration {
   fs::path binaries;  // below that, where the scripts have written
   fs::path top;       // the repository that builds the operator, or its own root
   std::vector<Call> calls;
+  bool is_library = false;
+  std::vector<fs::path> operators;  // in a library: this one's folder, and then those that it depends on
+  fs::path third_party;
   std::vector<std::string> compute_units;
   std::set<std::string> unknown_commands;  // in lower case; they did nothing
   std::vector<Assumption> assumptions;
@@ -25,7 +28,6 @@ struct Configuration {
 std::vector<fs::path> folders_with_scripts(const ProjectFolders& folders);
 
 // It goes on after errors as far as it can, and each of them is an assumption.
-Result<Configuration> configure(const ProjectFolders& folders, const std::string& compute_unit,
-                                const fs::path& scratch);
+Result<Configuration> configure(const ProjectFolders& folders, const BuildChoices& choices, const fs::path& scratch);
 
 }  // namespace belay::project::cmake

@@ -34,11 +34,14 @@ std::string value_of(const Properties& properties, const std::string& name) {
 }
 
 // A link that another folder has made stands between marks that mean something only to the CMake that wrote them.
+// An imported target has no objects.
 std::string imported_target(const std::string& name, const Properties& properties, const std::string& prefix) {
   std::string script = fmt::format("add_library({} INTERFACE IMPORTED)\n", literal(name));
   for (const std::string_view usage : kUsage) {
     std::vector<std::string> elements = elements_of(value_of(properties, prefix + std::string(usage)));
-    std::erase_if(elements, [](const std::string& element) { return element.starts_with("::@"); });
+    std::erase_if(elements, [](const std::string& element) {
+      return element.starts_with("::@") || element.find("$<TARGET_OBJECTS:") != std::string::npos;
+    });
     script += fmt::format("set_property(TARGET {} PROPERTY INTERFACE_{} {})\n", literal(name), usage,
                           literal(fmt::to_string(fmt::join(elements, ";"))));
   }

@@ -6,9 +6,13 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "cache/cache_store.h"
+#include "project/cmake/copies.h"
 #include "project/cmake/doubts.h"
+#include "project/cmake/downloads.h"
 #include "project/cmake/expressions.h"
 #include "project/cmake/kernel_calls.h"
+#include "project/cmake/kernel_table.h"
+#include "project/cmake/library_targets.h"
 
 namespace belay::project::cmake {
 namespace {
@@ -55,27 +59,53 @@ class Reader {
   Result<BuildSettings> read() {
     for (Assumption& doubt : doubts_about(configuration_)) settings_.assumptions.push_back(std::move(doubt));
     gather_calls();
-    const Words libraries = host_libraries();
-    std::vector<Words> options(libraries.size());
-    for (size_t i = 0; i < libraries.size(); ++i) expressions_.ask_for_flags(libraries[i], options[i]);
-    BELAY_TRY(expressions_.evaluate(settings_.assumptions));
-
-    for (const Words& each : options)
-      add_new(settings_.host_flags, filter_.pick(separate_options(each, filter_.top), folders_.host_directory));
-    take_host_sources(libraries);
+    BELAY_TRY(configuration_.is_library ? read_library() : read_project());
     check_known(settings_.host_flags, {});
     for (const auto& [call, words] : kernel_calls_) {
       settings_.kernel_options.push_back(kernel_options_of(*call, words, filter_, settings_.assumptions));
       check_known(words, call->place);
     }
     settings_.leaves_out_device_tiling =
-        settings_.assumptions.empty() && !builds_device_library() &&
+        settings_.assumptions.empty() && !settings_.library && !builds_device_library() &&
         std::ranges::count(folders_with_scripts(folders_), folders_.host_directory) != 0;
     keep_generated_files();
     return std::move(settings_);
   }
 
  private:
+  Status read_project() {
+    const Words libraries = host_libraries();
+    std::vector<Words> options(libraries.size());
+    for (size_t i = 0; i < libraries.size(); ++i) expressions_.ask_for_flags(libraries[i], options[i]);
+    BELAY_TRY(expressions_.evaluate(settings_.assumptions));
+    for (const Words& each : options)
+      add_new(settings_.host_flags, filter_.pick(separate_options(each, filter_.top), folders_.host_directory));
+    take_host_sources(libraries);
+    return {};
+  }
+
+  Status read_library() {
+    const std::vector<Assumption> all = std::exchange(settings_.assumptions, {});
+    LibraryTargets targets(configuration_, folders_, expressions_);
+    BELAY_TRY(expressions_.evaluate(settings_.assumptions));
+    LibraryBuild& library = settings_.library.emplace();
+    library.operators = {configuration_.operators.begin() + 1, configuration_.operators.end()};
+    library.staged = staged_by(configuration_);
+    const Downloads downloads = find_downloads(configuration_, expressions_.variable("OPBASE_SOURCE_PATH"), library);
+    targets.take(filter_, downloads.host_flags, settings_);
+    settings_.kernel_options = BELAY_TRY(read_kernel_table(filter_));
+    settings_.kernel_options.push_back({.flags = downloads.kernel_flags});
+    settings_.observed.add_file(kernel_table_of(configuration_.top));
+    cache::Places places;
+    for (const std::string& path : downloads.places) places.add({}, path);
+    settings_.observed.add_places(places);
+    // Most of a library's scripts are about packages and other products. They matter only if they hide the operator.
+    std::ranges::copy_if(all, std::back_inserter(settings_.assumptions), [&](const Assumption& assumption) {
+      return settings_.host_sources.empty() || is_inside(assumption.place.file, folders_.root);
+    });
+    return {};
+  }
+
   // The repository's own sources and those of other operators are not this one's.
   void gather_calls() {
     for (const Call& call : configuration_.calls) {
@@ -174,6 +204,11 @@ class Reader {
     move(settings_.host_sources);
     move(settings_.host_flags);
     for (KernelOptions& options : settings_.kernel_options) move(options.flags);
+    if (settings_.library) {
+      for (TestTarget& test : settings_.library->tests) {
+        for (Words* words : {&test.cases.flags, &test.kernel_files}) move(*words);
+      }
+    }
     for (Assumption& assumption : settings_.assumptions) {
       assumption.reason = replaced(assumption.reason, (binaries / "top").native(), "${CMAKE_BINARY_DIR}");
       if (assumption.place.file.empty() || is_inside(assumption.place.file, configuration_.scratch))

@@ -36,10 +36,12 @@ std::string attribute_at(std::string_view text, const Bindings& names) {
   return result;
 }
 
-// One for each family that the operator registers and that Belay runs.
-Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescription& op, const Request& request) {
-  std::vector<const arch::Soc*> socs{BELAY_TRY(engine::select_soc(op, request))};
-  if (!request.soc.empty()) return socs;
+// One for each family that the operator registers and that Belay runs. A library's host side is built for only one.
+Result<std::vector<const arch::Soc*>> socs_to_sweep(const host::OperatorDescription& op,
+                                                    const engine::Session& session) {
+  const engine::Settings& request = session.settings;
+  std::vector<const arch::Soc*> socs{BELAY_TRY(engine::select_soc(op, session))};
+  if (!request.soc.empty() || session.project.settings.library) return socs;
   for (const host::Signature& signature : op.by_soc) {
     const auto soc = arch::find_soc(lower_case(signature.soc));
     const bool can_run = soc && (*soc)->has(arch::kTilingData) && (!request.sink || (*soc)->has(arch::kTilingSink));
@@ -96,7 +98,7 @@ Status Space::check_spelling(const SweepRequest& request) {
   return {};
 }
 
-Result<Space> Space::create(const SweepRequest& request,
+Result<Space> Space::create(const SweepRequest& request, const engine::Session& session,
                             const std::vector<const host::OperatorDescription*>& operators) {
   Space space(request);
   space.op_type_ = operators.back()->type;
@@ -121,7 +123,7 @@ Result<Space> Space::create(const SweepRequest& request,
 
   // A SoC whose own combinations lack the dtypes is passed over, if another has them.
   Status last;
-  for (const arch::Soc* soc : BELAY_TRY(socs_to_sweep(*operators.back(), request.base))) {
+  for (const arch::Soc* soc : BELAY_TRY(socs_to_sweep(*operators.back(), session))) {
     const host::Signature* signature = engine::find_signature(*operators[0], *soc);
     last = space.add_variants(signature != nullptr ? *signature : operators[0]->general, *soc);
   }

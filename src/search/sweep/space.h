@@ -10,7 +10,7 @@ class Space {
  public:
   // The mistakes that show without the operator, and so before the seconds that compiling takes.
   static Status check_spelling(const SweepRequest& request);
-  static Result<Space> create(const SweepRequest& request,
+  static Result<Space> create(const SweepRequest& request, const engine::Session& session,
                               const std::vector<const host::OperatorDescription*>& operators);
 
   const std::string& op_type() const { return op_type_; }

@@ -275,7 +275,7 @@ Result<SweepReport> sweep(const SweepRequest& request) {
   report.ledger = opening.log.ledger;
   SweepRequest with_files = request;  // so that no case reads the suppression files again
   with_files.base.policy = opening.log.policy;
-  const Space space = BELAY_TRY(Space::create(with_files, BELAY_TRY(select_operators(opening))));
+  const Space space = BELAY_TRY(Space::create(with_files, opening, BELAY_TRY(select_operators(opening))));
   report.op_type = space.op_type();
   report.variants = space.variants();
   BELAY_TRY(Sweeper(workbench, with_files, space, report).run());

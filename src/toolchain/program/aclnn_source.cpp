@@ -146,12 +146,14 @@ std::string snake_case(std::string_view name) {
   return lower_case(words);
 }
 
-Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc) {
+Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc,
+                                 const fs::path& third_party) {
   if (!project::is_identifier(op.type))
     return error("the operator's name '{}' cannot be part of a function's", op.type);
   const std::string identity =
-      fmt::format("{{{}, {}, \"{}\", {}}}", project::string_literal((installation_prefix() / "bin/belay").string()),
-                  project::string_literal(project.string()), op.type, project::string_literal(soc));
+      fmt::format("{{{}, {}, \"{}\", {}, {}}}", project::string_literal((installation_prefix() / "bin/belay").string()),
+                  project::string_literal(project.string()), op.type, project::string_literal(soc),
+                  project::string_literal(third_party.native()));
   AclnnSource source{.header_name = fmt::format("aclnn_{}.h", snake_case(op.type)),
                      .definitions =
                          "#include \"aclnn/acl_meta.h\"\n#include \"belay/abi/program/aclnn.h\"\n"

@@ -15,7 +15,8 @@ struct AclnnSource {
 };
 
 // `soc` may be empty.
-Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc);
+Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc,
+                                 const fs::path& third_party);
 
 // As CANN names an operator's files. A run of capitals is one word: NLLLoss gives nll_loss.
 std::string snake_case(std::string_view name);

@@ -44,6 +44,14 @@ struct ComputeNodeInfo {
   const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const {
     return index < GetOutputsNum() ? &output_descs[index] : nullptr;
   }
+  CompileTimeTensorDesc* MutableInputTdInfo(size_t index) const {
+    return const_cast<CompileTimeTensorDesc*>(GetInputTdInfo(index));
+  }
+  CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const {
+    return const_cast<CompileTimeTensorDesc*>(GetOutputTdInfo(index));
+  }
+  void SetNodeName(const char* node_name) { name = node_name; }
+  void SetNodeType(const char* node_type) { type = node_type; }
 
   std::string name;
   std::string type;

@@ -7,6 +7,7 @@
 
 #include "belay/abi/host/operator_definition.h"
 #include "exe_graph/runtime/compute_node_info.h"
+#include "exe_graph/runtime/kernel_run_context.h"
 #include "exe_graph/runtime/tensor.h"
 #include "exe_graph/runtime/tiling_data.h"
 
@@ -14,16 +15,30 @@ namespace fe {
 class PlatFormInfos;
 }
 
+namespace gert {
+
+struct Dim3 {
+  Dim3(uint32_t dim3_x, uint32_t dim3_y = 1, uint32_t dim3_z = 1) : x(dim3_x), y(dim3_y), z(dim3_z) {}
+
+  uint32_t x;
+  uint32_t y;
+  uint32_t z;
+};
+
+}  // namespace gert
+
 namespace belay::host {
 
 struct Node {
   gert::ComputeNodeInfo info;
-  std::vector<gert::Tensor> inputs;  // an absent optional input takes no place here
-  std::vector<gert::Tensor> outputs;
-  std::vector<void*> raw_inputs;  // of a KernelContext
-  std::vector<void*> raw_outputs;
+  // The inputs and then the outputs, most often tensors. An absent optional input takes no place here.
+  std::vector<AsyncAnyValue> values;
+  size_t input_count = 0;
+  std::vector<std::shared_ptr<void>> owned;
   fe::PlatFormInfos* platform = nullptr;
   void* compile_info = nullptr;
+  const char* compiled_json = "{}";  // an Ascend C kernel's build leaves nothing for it
+  int32_t deterministic = 0;
   int32_t deterministic_level = 0;
 
   gert::TilingData* tiling_data = nullptr;
@@ -32,9 +47,11 @@ struct Node {
   uint32_t block_dim = 0;
   uint32_t schedule_mode = 0;
   bool needs_atomic = false;
-  // Only their getters read these three. They serve HCCL, SIMT kernels and a graph's choice among tiling functions.
+  // Only their getters read these five. They serve HCCL, SIMT kernels and a graph's choice among tiling functions.
   uint32_t aicpu_block_dim = 0;
   uint32_t local_memory_bytes = 0;
+  gert::Dim3 simt_block{0, 0, 0};
+  gert::Dim3 simt_grid{0, 0, 0};
   int32_t tiling_cond = 0;
   const char* plain_struct = nullptr;  // the mangled name of T in GetTilingData<T>()
   size_t plain_struct_bytes = 0;
@@ -42,11 +59,5 @@ struct Node {
   SourceLocation block_dim_where;
   SourceLocation workspace_where;
 };
-
-// The element at `index`, or null.
-template <typename Vector>
-auto element_or_null(Vector& elements, size_t index) -> decltype(elements.data()) {
-  return index < elements.size() ? &elements[index] : nullptr;
-}
 
 }  // namespace belay::host

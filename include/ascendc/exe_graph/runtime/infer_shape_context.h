@@ -9,17 +9,13 @@ class InferShapeContext : public ExtendedKernelContext {
  public:
   using ExtendedKernelContext::ExtendedKernelContext;
 
-  const Shape* GetInputShape(size_t index) const {
-    return index < node_->inputs.size() ? &node_->inputs[index].GetOriginShape() : nullptr;
-  }
+  const Shape* GetInputShape(size_t index) const { return GetInputPointer<Shape>(index); }
   const Shape* GetOptionalInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
   const Shape* GetRequiredInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
   const Shape* GetDynamicInputShape(size_t ir_index, size_t relative_index) const {
     return GetInputShape(index_of(ir_index, relative_index));
   }
-  Shape* GetOutputShape(size_t index) {
-    return index < node_->outputs.size() ? &node_->outputs[index].MutableOriginShape() : nullptr;
-  }
+  Shape* GetOutputShape(size_t index) { return GetOutputPointer<Shape>(index); }
 };
 
 }  // namespace gert

@@ -1,5 +1,5 @@
-// The argument of an InferShapeRange function. Such a function concerns only a graph with unknown shapes: it compiles,
-// and Belay never calls it.
+// The argument of an InferShapeRange function. Such a function concerns only a graph with unknown shapes: only the
+// operator's tests call it.
 #pragma once
 
 #include "exe_graph/runtime/extended_kernel_context.h"
@@ -19,6 +19,9 @@ class Range {
   T* GetMax() { return max_; }
   void SetMin(T* min) { min_ = min; }
   void SetMax(T* max) { max_ = max; }
+  bool operator==(const Range& other) const {
+    return (min_ == other.min_ && max_ == other.max_) || (*min_ == *other.min_ && *max_ == *other.max_);
+  }
 
  private:
   T* min_ = nullptr;
@@ -42,6 +45,15 @@ class InferShapeRangeContext : public ExtendedKernelContext {
     return GetInputShapeRange(index_of(ir_index, relative_index));
   }
   const TensorRange* GetInputTensorRange(size_t index) const { return GetInputPointer<TensorRange>(index); }
+  const TensorRange* GetOptionalInputTensorRange(size_t ir_index) const {
+    return GetDynamicInputTensorRange(ir_index, 0);
+  }
+  const TensorRange* GetRequiredInputTensorRange(size_t ir_index) const {
+    return GetDynamicInputTensorRange(ir_index, 0);
+  }
+  const TensorRange* GetDynamicInputTensorRange(size_t ir_index, size_t relative_index) const {
+    return GetInputTensorRange(index_of(ir_index, relative_index));
+  }
   Range<Shape>* GetOutputShapeRange(size_t index) { return GetOutputPointer<Range<Shape>>(index); }
 };
 

@@ -4,7 +4,7 @@
 #include <typeinfo>
 
 #include "exe_graph/runtime/extended_kernel_context.h"
-#include "exe_graph/runtime/stride.h"
+#include "platform/platform_infos_def.h"
 
 namespace gert {
 
@@ -18,9 +18,7 @@ class TilingContext : public ExtendedKernelContext {
   const StorageShape* GetDynamicInputShape(size_t ir_index, size_t relative_index) const {
     return shape_of(GetDynamicInputTensor(ir_index, relative_index));
   }
-  const StorageShape* GetOutputShape(size_t index) const {
-    return shape_of(belay::host::element_or_null(node_->outputs, index));
-  }
+  const StorageShape* GetOutputShape(size_t index) const { return GetOutputPointer<StorageShape>(index); }
 
   fe::PlatFormInfos* GetPlatformInfo() const { return node_->platform; }
   const void* GetCompileInfo() const { return node_->compile_info; }
@@ -28,20 +26,24 @@ class TilingContext : public ExtendedKernelContext {
   const T* GetCompileInfo() const {
     return static_cast<const T*>(node_->compile_info);
   }
-  int32_t GetDeterministic() const { return node_->deterministic_level != 0 ? 1 : 0; }
+  int32_t GetDeterministic() const { return node_->deterministic != 0 || node_->deterministic_level != 0 ? 1 : 0; }
   int32_t GetDeterministicLevel() const { return node_->deterministic_level; }
 
-  // CANN reserves strides and offsets for a later version. These are its answers for a tensor that is no view.
-#define BELAY_NO_VIEW(Kind, ...)                                          \
-  static bool Kind##IsView(__VA_ARGS__) { return false; }                 \
-  static const Stride* Get##Kind##Stride(__VA_ARGS__) { return nullptr; } \
-  static int64_t Get##Kind##Offset(__VA_ARGS__) { return -1; }
-  BELAY_NO_VIEW(Input, size_t)
-  BELAY_NO_VIEW(RequiredInput, size_t)
-  BELAY_NO_VIEW(OptionalInput, size_t)
-  BELAY_NO_VIEW(DynamicInput, size_t, size_t)
-  BELAY_NO_VIEW(Output, size_t)
-#undef BELAY_NO_VIEW
+  // Only a test's tensors can be views.
+#define BELAY_VIEW(Kind, tensor, ...)                                            \
+  bool Kind##IsView(__VA_ARGS__) const { return view_of(tensor) != nullptr; }    \
+  const Stride* Get##Kind##Stride(__VA_ARGS__) const {                           \
+    return view_of(tensor) == nullptr ? nullptr : &view_of(tensor)->GetStride(); \
+  }                                                                              \
+  int64_t Get##Kind##Offset(__VA_ARGS__) const {                                 \
+    return view_of(tensor) == nullptr ? -1 : view_of(tensor)->GetOffset();       \
+  }
+  BELAY_VIEW(Input, GetInputTensor(index), size_t index)
+  BELAY_VIEW(RequiredInput, GetRequiredInputTensor(ir_index), size_t ir_index)
+  BELAY_VIEW(OptionalInput, GetOptionalInputTensor(ir_index), size_t ir_index)
+  BELAY_VIEW(DynamicInput, GetDynamicInputTensor(ir_index, relative_index), size_t ir_index, size_t relative_index)
+  BELAY_VIEW(Output, GetOutputPointer<Tensor>(index), size_t index)
+#undef BELAY_VIEW
 
   ge::graphStatus SetTilingKey(uint64_t tiling_key, BELAY_CALLER) {
     node_->key_where = where;
@@ -60,6 +62,9 @@ class TilingContext : public ExtendedKernelContext {
   ge::graphStatus SetLocalMemorySize(uint32_t local_memory_size) {
     return set(node_->local_memory_bytes, local_memory_size);
   }
+  ge::graphStatus SetDynUBufSize(uint32_t dyn_ubuf_size) { return SetLocalMemorySize(dyn_ubuf_size); }
+  ge::graphStatus SetSimtBlockDim(const Dim3& block_dim) { return set(node_->simt_block, block_dim); }
+  ge::graphStatus SetSimtGridDim(const Dim3& grid_dim) { return set(node_->simt_grid, grid_dim); }
   ge::graphStatus SetTilingCond(int32_t tiling_cond) { return set(node_->tiling_cond, tiling_cond); }
   ge::graphStatus SetNeedAtomic(bool atomic) { return set(node_->needs_atomic, atomic); }
 
@@ -70,6 +75,9 @@ class TilingContext : public ExtendedKernelContext {
   uint32_t GetAicpuBlockDim() const { return node_->aicpu_block_dim; }
   uint32_t GetAicpuNumBlocks() const { return node_->aicpu_block_dim; }
   uint32_t GetLocalMemorySize() const { return node_->local_memory_bytes; }
+  uint32_t GetDynUBufSize() const { return node_->local_memory_bytes; }
+  const Dim3* GetSimtBlockDim() const { return &node_->simt_block; }
+  const Dim3* GetSimtGridDim() const { return &node_->simt_grid; }
   int32_t GetTilingCond() const { return node_->tiling_cond; }
   bool NeedAtomic() const { return node_->needs_atomic; }
 
@@ -96,6 +104,12 @@ class TilingContext : public ExtendedKernelContext {
   size_t GetWorkspaceNum() const { return node_->workspace_sizes == nullptr ? 0 : node_->workspace_sizes->GetSize(); }
 
  private:
+  static const TensorV2* view_of(const Tensor* tensor) {
+    const auto* view = static_cast<const TensorV2*>(tensor);
+    return tensor != nullptr && tensor->GetVersion() == kTensorV2 && view->GetStride().GetDimNum() != 0 ? view
+                                                                                                        : nullptr;
+  }
+
   static const StorageShape* shape_of(const Tensor* tensor) {
     return tensor == nullptr ? nullptr : &tensor->GetShape();
   }

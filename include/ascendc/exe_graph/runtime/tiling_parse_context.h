@@ -15,8 +15,7 @@ class TilingParseContext : public ExtendedKernelContext {
     return static_cast<T*>(node_->compile_info);
   }
   fe::PlatFormInfos* GetPlatformInfo() const { return node_->platform; }
-  // An Ascend C kernel's build leaves nothing for it.
-  static const char* GetCompiledJson() { return "{}"; }
+  const char* GetCompiledJson() const { return node_->compiled_json; }
 };
 
 }  // namespace gert

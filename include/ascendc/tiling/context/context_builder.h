@@ -17,7 +17,7 @@ using TilingFunc = uint32_t (*)(gert::TilingContext*);
 
 // Owns a context and all that it shows.
 struct KernelRunContextHolder {
-  KernelRunContextHolder() = default;
+  explicit KernelRunContextHolder(belay::host::Node built) : node(std::move(built)) {}
   KernelRunContextHolder(const KernelRunContextHolder&) = delete;
 
   template <typename T>
@@ -28,14 +28,13 @@ struct KernelRunContextHolder {
 
   belay::host::Node node;
   gert::TilingContext context{node};
-  std::vector<std::shared_ptr<void>> owned;
 };
 
 // A call with a wrong argument writes its cause to standard error, and the Build function then returns null.
 class ContextBuilder : public belay::host::ChainedSetters<ContextBuilder> {
  public:
-  ContextBuilder& Inputs(std::vector<void*> inputs) { return with(node_.raw_inputs, std::move(inputs)); }
-  ContextBuilder& Outputs(std::vector<void*> outputs) { return with(node_.raw_outputs, std::move(outputs)); }
+  ContextBuilder& Inputs(std::vector<void*> inputs) { return with(raw_inputs_, std::move(inputs)); }
+  ContextBuilder& Outputs(std::vector<void*> outputs) { return with(raw_outputs_, std::move(outputs)); }
   std::shared_ptr<KernelRunContextHolder> BuildKernelRunContext();
 
   ContextBuilder& SetOpNameType(const std::string& opName, const std::string& opType);
@@ -90,7 +89,10 @@ class ContextBuilder : public belay::host::ChainedSetters<ContextBuilder> {
   }
 
   belay::host::Node node_;
-  std::vector<std::shared_ptr<void>> owned_;
+  std::vector<gert::Tensor> inputs_;
+  std::vector<gert::Tensor> outputs_;
+  std::vector<void*> raw_inputs_;
+  std::vector<void*> raw_outputs_;
   std::set<std::string> attribute_names_;
   bool failed_ = false;
 };

@@ -4,15 +4,7 @@
 #include <cstdint>
 
 #include "platform/platform_infos_def.h"
-
-enum class NpuArch : uint32_t {
-  DAV_1001 = 1001,
-  DAV_2002 = 2002,
-  DAV_2201 = 2201,
-  DAV_3002 = 3002,
-  DAV_3510 = 3510,
-  DAV_RESV = 0xFFFF
-};
+#include "platform/soc_spec.h"
 
 #pragma GCC visibility push(default)
 namespace platform_ascendc {

@@ -13,6 +13,7 @@
 // graph/types.h has the enumerators.
 #pragma GCC visibility push(default)
 namespace ge {
+class AscendString;
 enum DataType : int32_t;
 enum Format : int32_t;
 using graphStatus = uint32_t;
@@ -22,6 +23,7 @@ using graphStatus = uint32_t;
 namespace gert {
 class InferDataTypeContext;
 class InferShapeContext;
+class InferShapeRangeContext;
 class KernelContext;
 class TilingContext;
 }  // namespace gert
@@ -61,6 +63,7 @@ AttrValue attribute_of(const std::vector<int64_t>& value);
 AttrValue attribute_of(const std::vector<bool>& value);
 AttrValue attribute_of(const std::vector<float>& value);
 AttrValue attribute_of(const std::vector<std::string>& value);
+AttrValue attribute_of(const std::vector<ge::AscendString>& value);
 AttrValue attribute_of(const std::vector<std::vector<int64_t>>& value);
 
 // The base of a class whose setters return the object, so that calls can be chained.
@@ -121,20 +124,19 @@ using TilingPointer = ge::graphStatus (*)(gert::TilingContext*);
 using InferShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
 using InferDataTypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
 
-// What fills an operator's compile-time information before its tiling function runs.
-struct TilingParser {
-  std::shared_ptr<void> (*make_info)() = nullptr;
-  std::function<ge::graphStatus(gert::KernelContext*)> parse;
-};
-
-// Everything that a library registers under one operator type, apart from its OpDef.
+// Everything that a library registers under one operator type, apart from its OpDef. Operators' tests read the
+// functions by these names.
 struct Implementation {
   TilingPointer tiling = nullptr;
   SourceLocation tiling_where;
   size_t max_tiling_bytes = 0;  // 0 unless the author states it
-  TilingParser tiling_parser;
+  // The second fills what the first makes, before the tiling function runs.
+  std::shared_ptr<void> (*make_compile_info)() = nullptr;
+  ge::graphStatus (*tiling_parse)(gert::KernelContext*) = nullptr;
+  ge::graphStatus (*gen_simplifiedkey)(gert::TilingContext*, char*) = nullptr;
+  ge::graphStatus (*infer_shape_range)(gert::InferShapeRangeContext*) = nullptr;
   InferShapeFunction infer_shape = nullptr;
-  InferDataTypeFunction infer_dtype = nullptr;
+  InferDataTypeFunction infer_datatype = nullptr;
   TilingFunction device_tiling;
   SourceLocation device_where;
   std::vector<std::pair<std::string, AttrValue>> private_attributes;

@@ -15,6 +15,7 @@ struct Operator {
   const char* project;
   const char* type;
   const char* soc;  // empty for the operator's own choice
+  const char* third_party;
 };
 
 struct Argument {

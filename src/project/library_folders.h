@@ -1,0 +1,19 @@
+// How a library lays out its operators: in groups such as norm/, which may lie in experimental/.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace belay::project {
+
+// The folders of that name, or with that path, in the library at `top`. The nearest to the operator `root` come first.
+std::vector<fs::path> operators_named(const std::string& name, const fs::path& root, const fs::path& top);
+
+bool is_experimental(const fs::path& root, const fs::path& top);
+
+// The SoC families that the operator's own files name, as ASCEND_COMPUTE_UNIT spells them. A2 comes first.
+std::vector<std::string> families_named_by(const fs::path& root);
+
+}  // namespace belay::project
