@@ -44,6 +44,16 @@ static inline errno_t strcpy_s(char* dest, size_t destMax, const char* src) {
   return strncpy_s(dest, destMax, src, destMax);
 }
 
+static inline errno_t strncat_s(char* dest, size_t destMax, const char* src, size_t count) {
+  if (!dest) return EINVAL;
+  const size_t length = strnlen(dest, destMax);
+  return strncpy_s(dest + length, destMax - length, src, count);
+}
+
+static inline errno_t strcat_s(char* dest, size_t destMax, const char* src) {
+  return strncat_s(dest, destMax, src, destMax);
+}
+
 // These give -1 if the text does not fit.
 static inline int vsnprintf_s(char* dest, size_t destMax, size_t count, const char* format, va_list arguments) {
   const size_t room = count < destMax ? count + 1 : destMax;

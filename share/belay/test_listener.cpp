@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "belay/abi/program/test_events.h"
+#include "tiling/platform/platform_ascendc.h"
 
 namespace {
 
@@ -15,6 +16,9 @@ class Listener : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo& test) override { belay::program::note_test_end(test.result()->Skipped()); }
 };
 
+#ifdef BELAY_TESTS_SOC
+const bool kHasSoc = belay::host::set_default_soc(BELAY_TESTS_SOC);
+#endif
 const bool kIsListening = (testing::UnitTest::GetInstance()->listeners().Append(new Listener), true);
 
 }  // namespace

@@ -15,11 +15,6 @@ namespace {
 
 constexpr size_t kMaxHeaderBytes = 4096;
 constexpr double kMaxCaseElements = 1e9;
-// The folders of the libraries' code for one architecture.
-constexpr std::pair<std::string_view, arch::Arch> kArchFolders[] = {{"arch20", arch::Arch::k2002},
-                                                                    {"arch22", arch::Arch::k2201},
-                                                                    {"arch32", arch::Arch::k2201},
-                                                                    {"arch35", arch::Arch::k3510}};
 
 std::string cell_of(const FiledCase& filed, const char* column) { return filed.kit_row->value(column, ""); }
 
@@ -101,12 +96,6 @@ double kit_case_elements(const FiledCase& filed) {
     elements += product;
   }
   return elements;
-}
-
-bool is_for_other_soc(const FiledCase& filed, const arch::Soc& soc) {
-  return std::ranges::any_of(kArchFolders, [&](const auto& row) {
-    return filed.file.parent_path().filename() == row.first && soc.arch() != row.second;
-  });
 }
 
 Result<Json> KitCase::ask(bool wants_expected) {

@@ -16,9 +16,6 @@ std::vector<FiledCase> read_kit_file(const fs::path& file);
 // Of the inputs together, roughly.
 double kit_case_elements(const FiledCase& filed);
 
-// Whether the file was written for another family than that of `soc`, as its folder's name says.
-bool is_for_other_soc(const FiledCase& filed, const arch::Soc& soc);
-
 // One row on its way to a request, which refers to its arrays.
 class KitCase {
  public:

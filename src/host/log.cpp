@@ -9,6 +9,8 @@
 
 namespace {
 
+constexpr const char* kLevelVariable = "ASCEND_GLOBAL_LOG_LEVEL";
+
 thread_local std::string last_line;
 
 std::string printed(const char* format, std::va_list arguments) {
@@ -27,9 +29,12 @@ void record(int32_t level, std::string_view line) {
 }  // namespace
 
 int32_t CheckLogLevel(int32_t /*moduleId*/, int32_t logLevel) {
-  const int32_t lowest =
-      belay::parse_number<int32_t>(belay::environment("ASCEND_GLOBAL_LOG_LEVEL")).value_or(DLOG_ERROR);
+  const int32_t lowest = belay::parse_number<int32_t>(belay::environment(kLevelVariable)).value_or(DLOG_ERROR);
   return (logLevel == DLOG_EVENT ? DLOG_INFO : logLevel) >= lowest ? 1 : 0;
+}
+
+int32_t dlog_setlevel(int32_t /*moduleId*/, int32_t level, int32_t /*enableEvent*/) {
+  return setenv(kLevelVariable, std::to_string(level).c_str(), 1);
 }
 
 int32_t AlogCheckDebugLevel(uint32_t /*moduleId*/, int32_t level) { return CheckLogLevel(OP, level); }

@@ -34,7 +34,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceGroup, sources, flags, is_optional)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StagedPath, name, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Download, name, folder, command)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestTarget, cases, kernel_soc, kernel_files, harness, run_folder)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryBuild, operators, shared, staged, missing, lacks, generates_interface, tests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryBuild, operators, shared, staged, missing, lacks, generates_interface, tests,
+                                   unlisted_tests)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildSettings, host_sources, splits_host_sources, host_flags, kernel_options,
                                    leaves_out_device_tiling, compute_units, assumptions, top, inputs, generated_files,
                                    generated_folder)
@@ -42,7 +43,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildSettings, host_sources, splits_host_sour
 namespace {
 
 cache::Entry entry_for(const ProjectFolders& folders, const BuildChoices& choices) {
-  std::vector<std::string> key{installation_prefix(), process::program_stamp(installation_prefix() / "bin/belay"),
+  std::vector<std::string> key{installation_prefix(),
+                               process::program_stamp(installation_prefix() / "bin/belay"),
                                folders.root,
                                folders.host_directory,
                                folders.kernel_directory,

@@ -49,6 +49,7 @@ struct LibraryBuild {
   std::string lacks;                 // why no operator can be built; empty if nothing is in the way
   bool generates_interface = false;  // CANN writes its aclnn functions from the OpDef
   std::vector<TestTarget> tests;
+  TestTarget unlisted_tests;  // for files of host tests that no target has
 };
 
 }  // namespace belay::project

@@ -10,6 +10,11 @@ namespace {
 
 // The order in which Belay runs the most of their code.
 constexpr std::string_view kFamilies[] = {"ascend910b", "ascend910_93", "ascend950", "ascend310p", "ascend310b"};
+// The folders of the libraries' code for one architecture.
+constexpr std::pair<std::string_view, arch::Arch> kArchFolders[] = {{"arch20", arch::Arch::k2002},
+                                                                    {"arch22", arch::Arch::k2201},
+                                                                    {"arch32", arch::Arch::k2201},
+                                                                    {"arch35", arch::Arch::k3510}};
 
 size_t shared_parts(const fs::path& a, const fs::path& b) {
   return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
@@ -46,6 +51,12 @@ std::vector<fs::path> operators_named(const std::string& name, const fs::path& r
 }
 
 bool is_experimental(const fs::path& root, const fs::path& top) { return is_inside(root, top / "experimental"); }
+
+bool lies_in_other_arch(const fs::path& file, const arch::Soc& soc) {
+  return std::ranges::any_of(kArchFolders, [&](const auto& row) {
+    return file.parent_path().filename() == row.first && soc.arch() != row.second;
+  });
+}
 
 std::vector<std::string> families_named_by(const fs::path& root) {
   std::string text;

@@ -8,6 +8,7 @@
 #include "cases/kit_file.h"
 #include "cases/run_case.h"
 #include "findings/folding.h"
+#include "project/library_folders.h"
 
 namespace belay::suite {
 namespace {
@@ -63,7 +64,7 @@ Result<Verdict> run_kit_case(Workbench& workbench, const FiledCase& filed, const
   // The golden function may take long, and is of no use to a case that does not start.
   const Report loaded = BELAY_TRY(carry_out(workbench, kit.request, Goal::kLoad));
   const auto refusal = std::ranges::find(loaded.findings, rule::kTilingRefused, &Finding::rule);
-  if (is_for_other_soc(filed, soc) && (loaded.refusal || refusal != loaded.findings.end())) {
+  if (project::lies_in_other_arch(filed.file, soc) && (loaded.refusal || refusal != loaded.findings.end())) {
     const std::string cause = loaded.refusal ? loaded.refusal->message : refusal->message;
     return Verdict{.skipped = fmt::format("it is for another SoC, and on {} {}", soc.name, split(cause, '\n')[0])};
   }

@@ -127,6 +127,22 @@ class Programs {
         target.kernel_soc.empty() ? run_host_tests(project, target, files) : run_kernel_tests(project, target, files);
       }
     }
+    for (const fs::path& file : job_.kind == Kind::kHost ? left_ : Paths()) BELAY_TRY(run_unlisted(file));
+    return {};
+  }
+
+  // The library never builds it, so it may well be stale.
+  Status run_unlisted(const fs::path& file) {
+    const auto family = std::ranges::find_if(
+        families_, [&](const std::string& each) { return !project::lies_in_other_arch(file, **arch::find_soc(each)); });
+    if (family == families_.end() || !project::has_word(project::tokenize(BELAY_TRY(read_file(file))), "TEST_F"))
+      return {};
+    base_.soc = *family;
+    const Project project = BELAY_TRY(project::open_project(job_.project, base_.choices(), true));
+    if (!project.settings.library) return {};
+    const TestTarget& target = project.settings.library->unlisted_tests;
+    if (const auto program = toolchain::build_host_tests(project, target, {file}))
+      run_built(program, project, target, {file});
     return {};
   }
 

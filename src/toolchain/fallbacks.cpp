@@ -26,6 +26,7 @@ std::set<int> lines_named(std::string_view errors) {
 process::Command Fallbacks::flags() const {
   process::Command flags;
   if (has_plain_fields_) flags.emplace_back("-DBELAY_PLAIN_FIELDS");
+  if (allows_any_selection_) flags.emplace_back("-DBELAY_ANY_SELECTION");
   if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
@@ -36,6 +37,7 @@ process::Command Fallbacks::flags() const {
 std::string Fallbacks::unchecked() const {
   std::vector<std::string_view> checks;
   if (has_plain_fields_) checks.emplace_back("values that parameter structs cut, since the source needs plain fields");
+  if (allows_any_selection_) checks.emplace_back("whether ASCENDC_TPL_SEL allows the key, since that list is not C++");
   if (drops_all_assertions_) checks.emplace_back("ASSERT, since the source compiles only without it");
   return fmt::to_string(fmt::join(checks, "; "));
 }
@@ -45,6 +47,7 @@ bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   // GCC takes no attribute before `template`, or between a function's parameters and its body.
   if (!is_unmarked_ && (names("attributes are not allowed on a function-definition") || names("__aicore__ template")))
     return is_unmarked_ = true;
+  if (!allows_any_selection_ && names("macro 'ASCENDC_TPL_SEL'")) return allows_any_selection_ = true;
   const bool blames_fields = !has_plain_fields_ && (names("WatchedField") || names("GivenField") ||
                                                     names("BelayField") || names("BelayGiven"));
   has_plain_fields_ |= blames_fields;

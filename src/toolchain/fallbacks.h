@@ -1,7 +1,7 @@
-// Three of Belay's checks can keep a right kernel from compiling: ASSERT, which the chip's build leaves out, the
-// watched fields of the parameter structs, and the attribute that stands for __aicore__. After an error, the source is
-// built again without the check that may have caused it. So a source that compiles at once costs nothing, and the
-// errors that are left are the author's own.
+// Four of Belay's checks can keep a right kernel from compiling: ASSERT, which the chip's build leaves out, the
+// watched fields of the parameter structs, the list of ASCENDC_TPL_SEL, and the attribute that stands for __aicore__.
+// After an error, the source is built again without the check that may have caused it. So a source that compiles at
+// once costs nothing, and the errors that are left are the author's own.
 #pragma once
 
 #include <set>
@@ -25,6 +25,7 @@ class Fallbacks {
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;
+  bool allows_any_selection_ = false;
   bool drops_all_assertions_ = false;
   std::set<int> assertion_lines_;
   int rounds_by_line_ = 0;

@@ -79,19 +79,25 @@ Result<std::string> struct_definitions(const KernelVariant& variant) {
 
 // What a template entry needs after the author's source, all on one line: the key must stand for a selected instance.
 constexpr std::string_view kTemplateChecks =
-    "static_assert(::belay::template_key::selection_of(g_tilingDeclareParams, g_tilingSelectParams, TILING_KEY_VAR), "
+    "constexpr auto belay_lists = ::belay::template_key::lists_for({}, std::make_integer_sequence<int, "
+    "__COUNTER__>()); "
+    "static_assert(belay_lists.declared != nullptr && belay_lists.selections != nullptr, \"an entry that is a template "
+    "needs ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL\"); "
+    "static_assert(::belay::template_key::selection_of(belay_lists.declared->declared, "
+    "belay_lists.selections->selections, TILING_KEY_VAR), "
     "\"no ASCENDC_TPL_ARGS_SEL allows this tiling key; make it with GET_TPL_TILING_KEY\"); "
     "static const bool belay_typed = ::belay::template_key::declare_type<::belay::template_key::kernel_type_of("
-    "g_tilingDeclareParams, g_tilingSelectParams, TILING_KEY_VAR)>(); ";
+    "belay_lists.declared->declared, belay_lists.selections->selections, TILING_KEY_VAR)>(); ";
 
 std::string entry_function(const project::KernelEntry& entry) {
   if (!entry.is_template) return fmt::format("::{}{}{}", entry.scope, project::kEntryPrefix, entry.name);
   std::vector<std::string> arguments;
   arguments.reserve(entry.takes_type.size());
   for (const bool is_type : entry.takes_type) {
-    arguments.push_back(fmt::format(
-        "::belay::template_key::{}<::belay::template_key::argument_of(g_tilingDeclareParams, TILING_KEY_VAR, {})>{}",
-        is_type ? "Type" : "Value", arguments.size(), is_type ? "" : "{}"));
+    arguments.push_back(
+        fmt::format("::belay::template_key::{}<::belay::template_key::argument_of(belay_lists.declared->declared, "
+                    "TILING_KEY_VAR, {})>{}",
+                    is_type ? "Type" : "Value", arguments.size(), is_type ? "" : "{}"));
   }
   return fmt::format("::{}{}<{}>", entry.scope, entry.name, fmt::join(arguments, ", "));
 }
@@ -160,7 +166,7 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
                     "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
                     "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES, BELAY_UNCHECKED);\n",
                     structs, file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
-                    kernel.entry.is_template ? kTemplateChecks : "",
+                    kernel.entry.is_template ? fmt::format(kTemplateChecks, kernel.entry.takes_type.size()) : "",
                     project::source_function_list(not_inline, "belay_not_inline"), entry_function(kernel.entry));
 }
 

@@ -40,7 +40,9 @@ Recipe program_recipe(const project::Project& project, const project::TestTarget
   for (const project::SourceFile& file : project.host_files) {
     if (with_host_side && !file.is_header()) recipe.units.push_back({.file = file.path, .has_prelude = true});
   }
-  add_test_sources({{{installation_prefix() / "share/belay/test_listener.cpp"}}}, recipe);
+  add_test_sources({{{installation_prefix() / "share/belay/test_listener.cpp"},
+                     {fmt::format("-DBELAY_TESTS_SOC=\"{}\"", project.family)}}},
+                   recipe);
   add_test_sources(target.harness, recipe);
   if (with_host_side) add_shared_sources(project.settings.library->shared, test_flags(), recipe);
   append(recipe.link_flags, {"-Wl,--wrap=system", "-lgtest_main", "-lgtest", "-ldl"});

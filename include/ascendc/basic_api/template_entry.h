@@ -29,6 +29,36 @@ struct Value {
   }
 };
 
+template <int Number, typename = decltype(published(Slot<Number>()))>
+constexpr const List* list_at(int /*preferred*/) {
+  return published(Slot<Number>());
+}
+
+template <int Number>
+constexpr const List* list_at(...) {
+  return nullptr;
+}
+
+struct EntryLists {
+  const List* declared = nullptr;
+  const List* selections = nullptr;
+};
+
+// The last declaration that has a parameter for each of the entry's, and the selections that follow it.
+template <int... Numbers>
+constexpr EntryLists lists_for(size_t parameter_count, std::integer_sequence<int, Numbers...> /*numbers*/) {
+  const List* const lists[] = {list_at<Numbers>(0)..., nullptr};
+  EntryLists found;
+  for (const List* list : lists) {
+    if (list == nullptr) continue;
+    const bool fits = list->declared.size() == parameter_count || found.declared == nullptr ||
+                      found.declared->declared.size() != parameter_count;
+    if (list->declared.size() != 0 && fits) found = {list};
+    if (list->declared.size() == 0 && found.selections == nullptr) found.selections = list;
+  }
+  return found;
+}
+
 template <uint64_t Chosen>
 constexpr bool declare_type() {
   kernel::declare_type_for_key<Chosen != kNone, static_cast<KernelMetaType>(static_cast<uint8_t>(Chosen))>();

@@ -7,6 +7,11 @@
 
 #include "belay/abi/host/graph_enums.h"
 
+#define FMK_FUNC_HOST_VISIBILITY __attribute__((visibility("default")))
+#define GE_FUNC_HOST_VISIBILITY FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
+#define GE_FUNC_DEV_VISIBILITY
+
 #pragma GCC visibility push(default)
 namespace ge {
 

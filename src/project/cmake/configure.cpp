@@ -121,6 +121,11 @@ class Configurer {
     // After a fatal error, the folders that it has kept CMake from are configured without the others.
     std::vector<fs::path> left = folders_with_scripts(folders_);
     if (result_.top != folders_.root) left.insert(left.begin(), result_.top);
+    // A script on the way to them may be missing.
+    for (const char* side : {"tests/ut/op_host", "tests/ut/op_kernel"}) {
+      if (with_tests_ && cache::changed_at_ns(script_in(folders_.root / side)) != 0)
+        left.push_back(folders_.root / side);
+    }
     for (const fs::path& other : std::span(operators).subspan(1)) {
       if (cache::changed_at_ns(script_in(other / "op_host")) != 0) left.push_back(other / "op_host");
     }

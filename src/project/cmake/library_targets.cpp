@@ -24,6 +24,12 @@ bool is_compiled(const fs::path& path) {
          !path.filename().native().starts_with('.');
 }
 
+bool is_for_other_purpose(const std::string& target) {
+  return std::ranges::any_of(kOtherTargets, [name = lower_case(target)](std::string_view purpose) {
+    return name.find(purpose) != std::string::npos;
+  });
+}
+
 bool is_there(const fs::path& path) { return cache::changed_at_ns(path) != 0; }
 
 }  // namespace
@@ -51,23 +57,19 @@ LibraryTargets::LibraryTargets(const Configuration& configuration, const Project
   }
 
   for (const auto& [name, target] : targets_) {
-    const auto is_for = [lower = lower_case(name)](std::string_view purpose) {
-      return lower.find(purpose) != std::string::npos;
-    };
     const auto is_hosts = [&](const fs::path& source) {
       const fs::path* owner = owner_of(source);
       return owner != nullptr && has_part(source, *owner, "op_host") && !is_test(source) && is_there(source);
     };
     const auto is_case = [&](const fs::path& source) { return is_inside(source, folders.root) && is_test(source); };
-    if (std::ranges::any_of(kOtherTargets, is_for)) continue;
+    if (is_for_other_purpose(name)) continue;
     if (std::ranges::any_of(target.sources, is_case)) {
-      test_targets_.push_back(name);
+      if (name.ends_with("_cases_obj") || name.starts_with("opkernel_")) test_targets_.push_back(name);
     } else if (!is_test(target.directory) && std::ranges::any_of(target.sources, is_hosts)) {
       host_targets_.push_back(name);
     }
   }
-  for (const Words& names :
-       {reached_from(host_targets_), test_targets_, harness_of("op_host"), harness_of("op_kernel")}) {
+  for (const Words& names : {linked_with_host(), test_targets_, harness_of("op_host"), harness_of("op_kernel")}) {
     for (const std::string& name : names) {
       if (targets_[name].options.empty()) expressions.ask_for_flags(name, targets_[name].options);
     }
@@ -91,11 +93,27 @@ Words LibraryTargets::reached_from(const Words& names) const {
   return reached;
 }
 
+// All that a library which takes in one of the host's targets is made of.
+Words LibraryTargets::linked_with_host() const {
+  Words linked = host_targets_;
+  for (const auto& [name, target] : targets_) {
+    const Words parts = reached_from({name});
+    if (is_for_other_purpose(name) || std::ranges::find_first_of(parts, host_targets_) == parts.end()) continue;
+    for (const std::string& part : parts) {
+      if (!is_for_other_purpose(part)) add_once(linked, part);
+    }
+  }
+  return linked;
+}
+
 // The library's own code that its test programs for that side are made of.
 Words LibraryTargets::harness_of(std::string_view side) const {
   Words programs;
   for (const auto& [name, target] : targets_) {
-    if (target.is_executable && target.directory.filename() == side) programs.push_back(name);
+    // The program takes the harness in only if the build has found a test for it.
+    const bool is_hosts = name.ends_with("tiling_ut_common_obj") || name.ends_with("infershape_ut_common_obj");
+    if (target.is_executable ? target.directory.filename() == side : is_hosts && side == "op_host")
+      programs.push_back(name);
   }
   return reached_from(programs);
 }
@@ -111,8 +129,9 @@ Command LibraryTargets::flags_of(const std::string& name, const fs::path& owner)
     if (owner.empty()) return owner_of(folder) != nullptr || std::ranges::any_of(configuration_.operators, is_around);
     return owner != folders_.root && is_inside(folder, folders_.root);
   });
-  for (const std::string& flag : downloaded_) add_once(flags, flag);
-  return flags;
+  Command all = downloaded_;
+  for (const std::string& flag : flags) add_once(all, flag);
+  return all;
 }
 
 void LibraryTargets::take_shared(const std::string& name, LibraryBuild& library) const {
@@ -122,7 +141,8 @@ void LibraryTargets::take_shared(const std::string& name, LibraryBuild& library)
     const bool is_known = std::ranges::any_of(library.shared, [&](const SourceGroup& group) {
       return std::ranges::count(group.sources, source.native()) != 0;
     });
-    if (is_known || !is_there(source) || is_inside(source, configuration_.scratch) || is_inside(source, folders_.root))
+    if (is_known || !is_there(source) || is_test(source) || is_inside(source, configuration_.scratch) ||
+        is_inside(source, folders_.root))
       continue;
     // The library's common folder may have an op_host of its own.
     const bool is_operators = owner == nullptr && has_part(source, configuration_.top, "op_host") &&
@@ -184,8 +204,15 @@ void LibraryTargets::take(const FlagFilter& filter, const Command& downloaded, B
   }
   for (const std::string& flag : downloaded) add_once(settings.host_flags, flag);
   settings.splits_host_sources = true;
-  for (const std::string& name : reached_from(host_targets_)) take_shared(name, *settings.library);
+  for (const std::string& name : linked_with_host()) take_shared(name, *settings.library);
   for (const std::string& name : test_targets_) settings.library->tests.push_back(test_target(name));
+  targets_[""];
+  TestTarget& unlisted = settings.library->unlisted_tests = test_target("");
+  unlisted.cases.flags = settings.host_flags;
+  for (const SourceGroup& group : unlisted.harness) {
+    for (const std::string& flag : group.flags) add_once(unlisted.cases.flags, flag);
+    add_once(unlisted.cases.flags, "-I" + fs::path(group.sources[0]).parent_path().string());
+  }
 }
 
 }  // namespace belay::project::cmake

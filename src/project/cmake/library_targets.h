@@ -29,6 +29,7 @@ class LibraryTargets {
   bool is_test(const fs::path& source) const;
   const fs::path* owner_of(const fs::path& source) const;
   std::vector<std::string> reached_from(const std::vector<std::string>& names) const;
+  std::vector<std::string> linked_with_host() const;
   std::vector<std::string> harness_of(std::string_view side) const;
   Command flags_of(const std::string& name, const fs::path& owner) const;
   void take_shared(const std::string& name, LibraryBuild& library) const;

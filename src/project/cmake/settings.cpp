@@ -110,7 +110,7 @@ class Reader {
   void gather_calls() {
     for (const Call& call : configuration_.calls) {
       const bool lists_sources = call.name == "belay:sources" || has(kGenerators, call.name);
-      if (lists_sources && is_inside(call.directory, folders_.root))
+      if (lists_sources && !configuration_.is_library && is_inside(call.directory, folders_.root))
         expressions_.ask(source_calls_.emplace_back(Pending{&call, call.words()}).words);
       if (is_about_kernels(call, configuration_, folders_.root))
         expressions_.ask(kernel_calls_.emplace_back(Pending{&call, call.words()}).words);

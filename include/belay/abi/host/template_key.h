@@ -114,6 +114,25 @@ constexpr uint64_t kernel_type_of(const Parameters& declared, const Selections& 
   return kNone;
 }
 
+#ifdef BELAY_OPERATOR_KERNEL
+// A kernel may have its lists in any namespace, and those of other operators beside them. So each is published under a
+// number, by a friend that the entry finds through the slot's type.
+struct List {
+  Parameters declared;
+  Selections selections;
+};
+
+template <int Number>
+struct Slot {
+  friend constexpr auto published(Slot /*slot*/);
+};
+
+template <int Number, const List* Published>
+struct Publisher {
+  friend constexpr auto published(Slot<Number> /*slot*/) { return Published; }
+};
+#endif
+
 // Arguments that no selection allows are a finding, and give kNone.
 [[gnu::visibility("default")]] uint64_t encode(const Parameters& declared, const Selections& selections,
                                                std::initializer_list<Number> arguments, SourceLocation where);

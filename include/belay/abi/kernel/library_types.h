@@ -13,7 +13,24 @@ struct TransDataConfig {
 };
 
 // A for an axis that stays, R for one that is reduced.
-enum class ReducePattern : uint32_t { AR, RA };
+enum class ReducePattern : uint32_t {
+  AR,
+  RA,
+  R,
+  ARA,
+  ARAR,
+  ARARA,
+  ARARAR,
+  ARARARA,
+  ARARARAR,
+  ARARARARA,
+  RAR,
+  RARA,
+  RARAR,
+  RARARA,
+  RARARAR,
+  RARARARA
+};
 
 enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
 enum class CosAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };

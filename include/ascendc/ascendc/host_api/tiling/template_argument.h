@@ -61,10 +61,27 @@ enum C_Format { BELAY_GRAPH_FORMATS(BELAY_C_ENUMERATOR) };
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) BELAY_TPL("", kDeterministic, 0, __VA_ARGS__)
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) BELAY_TPL(#__VA_ARGS__, kTilingStruct, 0, 0)
 
+// clang-format off
+#ifdef BELAY_OPERATOR_KERNEL
+#define BELAY_TPL_LIST(number, ...) BELAY_TPL_LIST_AT(number, __VA_ARGS__)
+#define BELAY_TPL_LIST_AT(number, ...)                                           \
+  static constexpr ::belay::template_key::List belay_list_##number{__VA_ARGS__}; \
+  static_assert(sizeof(::belay::template_key::Publisher<number, &belay_list_##number>) != 0);
+#define ASCENDC_TPL_ARGS_DECL(op, ...) BELAY_TPL_LIST(__COUNTER__, {__VA_ARGS__}, {})
+#define BELAY_TPL_SELECTIONS(...) BELAY_TPL_LIST(__COUNTER__, {}, {__VA_ARGS__})
+#else
 #define ASCENDC_TPL_ARGS_DECL(op, ...) \
-  static constexpr ::belay::template_key::Parameters g_tilingDeclareParams { __VA_ARGS__ }
-#define ASCENDC_TPL_SEL(...) \
-  static constexpr ::belay::template_key::Selections g_tilingSelectParams { __VA_ARGS__ }
+  static constexpr ::belay::template_key::Parameters g_tilingDeclareParams{__VA_ARGS__};
+#define BELAY_TPL_SELECTIONS(...) static constexpr ::belay::template_key::Selections g_tilingSelectParams{__VA_ARGS__};
+#endif
+
+// CANN reads the selections as text, and so takes some that are not C++. Belay then builds again, and allows any key.
+#ifdef BELAY_ANY_SELECTION
+#define ASCENDC_TPL_SEL(...) BELAY_TPL_SELECTIONS(::belay::template_key::Parameters{})
+#else
+#define ASCENDC_TPL_SEL(...) BELAY_TPL_SELECTIONS(__VA_ARGS__)
+#endif
+// clang-format on
 
 #define GET_TPL_TILING_KEY(...) \
   ::belay::template_key::encode(g_tilingDeclareParams, g_tilingSelectParams, {__VA_ARGS__}, {__FILE__, __LINE__})
