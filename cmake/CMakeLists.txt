@@ -9,7 +9,7 @@ endforeach()
 
 file(MAKE_DIRECTORY ${built}/${cann}/lib64 ${built}/${cann}/tools/tikicpulib/lib)
 foreach(name belay acl_op_compiler acl_rt ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
-             mmpa platform profapi register runtime tiling_api unified_dlog)
+             ascend_hal mmpa platform profapi register runtime tiling_api unified_dlog)
   file(CREATE_LINK ../../../libbelay.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
 endforeach()
 foreach(name belay_aclnn nnopbase opapi)

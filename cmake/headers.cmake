@@ -31,44 +31,61 @@ endforeach()
 forward_to(graph/operator.h gnode.h graph.h graph/attr_value.h graph/gnode.h graph/graph.h)
 forward_to(graph/types.h ge/ge_api_types.h graph/c_types.h graph/ge_error_codes.h register/register_types.h
            utils/extern_math_util.h)
-forward_to(kernel_operator.h adv_api/pad/broadcast.h adv_api/reduce/reduce.h
-           basic_api/interface/kernel_struct_data_copy.h basic_api/interface/kernel_struct_fixpipe.h
-           basic_api/interface/kernel_struct_mm.h basic_api/interface/kernel_struct_proposal.h
-           basic_api/kernel_basic_intf.h basic_api/kernel_common.h basic_api/kernel_cube_intf.h
-           basic_api/kernel_operator_atomic_intf.h basic_api/kernel_operator_block_sync_intf.h
-           basic_api/kernel_operator_cache_intf.h basic_api/kernel_operator_common_intf.h
-           basic_api/kernel_operator_data_copy_intf.h basic_api/kernel_operator_determine_compute_sync_intf.h
-           basic_api/kernel_operator_dump_tensor_intf.h basic_api/kernel_operator_fixpipe_intf.h
-           basic_api/kernel_operator_limits_intf.h basic_api/kernel_operator_list_tensor_intf.h
-           basic_api/kernel_operator_mm_intf.h basic_api/kernel_operator_proposal_intf.h
-           basic_api/kernel_operator_scalar_intf.h basic_api/kernel_operator_set_atomic_intf.h
-           basic_api/kernel_operator_sys_var_intf.h basic_api/kernel_operator_utils_intf.h
-           basic_api/kernel_operator_vec_bilinearinterpolation_intf.h basic_api/kernel_operator_vec_binary_intf.h
-           basic_api/kernel_operator_vec_binary_scalar_intf.h basic_api/kernel_operator_vec_brcb_intf.h
-           basic_api/kernel_operator_vec_cmpsel_intf.h basic_api/kernel_operator_vec_createvecindex_intf.h
-           basic_api/kernel_operator_vec_duplicate_intf.h basic_api/kernel_operator_vec_gather_intf.h
-           basic_api/kernel_operator_vec_gather_mask_intf.h basic_api/kernel_operator_vec_mulcast_intf.h
-           basic_api/kernel_operator_vec_reduce_intf.h basic_api/kernel_operator_vec_scatter_intf.h
-           basic_api/kernel_operator_vec_ternary_scalar_intf.h basic_api/kernel_operator_vec_transpose_intf.h
-           basic_api/kernel_operator_vec_unary_intf.h basic_api/kernel_operator_vec_vconv_intf.h
-           basic_api/kernel_prof_trace_intf.h basic_api/kernel_tensor.h basic_api/kernel_tpipe.h
-           basic_api/kernel_vec_intf.h impl/dav_c220/kernel_operator_reg_others_impl.h kernel_basic_intf.h
-           kernel_common.h kernel_cube_intf.h kernel_event.h kernel_log.h kernel_macros.h
-           kernel_operator_block_sync_intf.h kernel_operator_data_copy_intf.h kernel_operator_dump_tensor_intf_impl.h
-           kernel_operator_fixpipe_intf.h kernel_operator_intf.h kernel_operator_layout.h
-           kernel_operator_list_tensor_intf.h kernel_operator_mm_intf.h kernel_tensor.h kernel_tpipe.h
-           kernel_tpipe_impl.h kernel_type.h kernel_utils.h kernel_vec_intf.h lib/math/kernel_operator_acos_intf.h
-           lib/math/kernel_operator_asin_intf.h lib/math/kernel_operator_atan_intf.h lib/math/kernel_operator_cos_intf.h
-           lib/math/kernel_operator_erf_intf.h lib/math/kernel_operator_power_intf.h lib/math/kernel_operator_sin_intf.h
-           lib/math/kernel_operator_tan_intf.h lib/math/kernel_operator_tanh_intf.h lib/pad/kernel_operator_pad_intf.h
-           lib/quantization/ascend_antiquant.h lib/sigmoid/kernel_operator_sigmoid_intf.h utils/debug/asc_assert.h
-           utils/debug/asc_printf.h utils/std/algorithm.h)
+forward_to(kernel_operator.h adv_api/kernel_api.h ascendc/basic_api/interface/kernel_operator_list_tensor_intf.h
+           impl/dav_c220/kernel_operator_reg_others_impl.h kernel_event.h kernel_fp16.h kernel_log.h kernel_macros.h
+           kernel_operator_dump_tensor_intf_impl.h kernel_operator_layout.h kernel_pop_stack_buffer.h
+           kernel_tpipe_impl.h kernel_utils.h lib/sigmoid/kernel_operator_sigmoid_intf.h lib/std/algorithm.h
+           lib/std/tuple.h lib/std/type_traits.h lib/std/utility.h std/algorithm.h stub_def.h stub_fun.h
+           utils/debug/asc_assert.h utils/debug/asc_printf.h utils/debug/asc_time.h utils/std/algorithm.h
+           utils/std/cmath.h utils/std/tuple.h utils/std/type_traits.h utils/std/utility.h)
+foreach(name base_types basic_intf common cube_intf operator_atomic_intf operator_block_sync_intf operator_cache_intf
+        operator_common_intf operator_data_copy_intf operator_determine_compute_sync_intf operator_dump_tensor_intf
+        operator_fixpipe_intf operator_intf operator_limits_intf operator_list_tensor_intf operator_mm_intf
+        operator_proposal_intf operator_scalar_intf operator_set_atomic_intf operator_sys_var_intf operator_tensor_trait
+        operator_utils_intf operator_vec_bilinearinterpolation_intf operator_vec_binary_intf
+        operator_vec_binary_scalar_intf operator_vec_brcb_intf operator_vec_cmpsel_intf operator_vec_createvecindex_intf
+        operator_vec_duplicate_intf operator_vec_gather_intf operator_vec_gather_mask_intf operator_vec_mulcast_intf
+        operator_vec_reduce_intf operator_vec_scatter_intf operator_vec_ternary_scalar_intf operator_vec_transpose_intf
+        operator_vec_unary_intf operator_vec_vconv_intf prof_trace_intf struct_binary struct_brcb struct_data_copy
+        struct_fixpipe struct_gather struct_mm struct_proposal struct_transpose struct_unary struct_vdeq tensor tpipe
+        type vec_intf)
+  forward_to(kernel_operator.h kernel_${name}.h basic_api/kernel_${name}.h)
+endforeach()
+foreach(name data_copy fixpipe mm proposal)
+  forward_to(kernel_operator.h basic_api/interface/kernel_struct_${name}.h)
+endforeach()
+
+# Each high-level call has a header for the kernel and one for the host. Their folder has changed between releases.
+macro(forward_calls family)
+  foreach(call ${ARGN})
+    forward_to(kernel_operator.h adv_api/${family}/${call}.h lib/${family}/${call}.h ${family}/${call}.h
+               lib/${family}/kernel_operator_${call}_intf.h)
+    forward_to(tiling/tiling_api.h adv_api/${family}/${call}_tiling.h lib/${family}/${call}_tiling.h
+               tiling/${family}/${call}_tiling.h)
+  endforeach()
+endmacro()
+
+forward_calls(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash softmaxflashv2
+              softmaxgrad swiglu swish)
+forward_calls(filter dropout)
+forward_calls(index arithprogression)
+forward_calls(math acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp floor fma fmod
+              frac hypot lgamma log power round sign sin sinh tan tanh trunc xor)
+forward_calls(normalization batchnorm deepnorm groupnorm layernorm normalize rmsnorm welfordfinalize)
+forward_calls(pad broadcast pad)
+forward_calls(quantization ascend_antiquant ascend_dequant ascend_quant)
+forward_calls(reduce mean reduce reduce_xor_sum sum)
+forward_calls(sort sort topk)
+forward_calls(transpose confusion_transpose transdata)
+forward_to(kernel_operator.h quantization/ascend_dequant_utils.h utils/init_global_memory.h)
 forward_to(lib/matmul/bmm_tiling.h tiling/matmul/bmm_tiling.h)
-forward_to(lib/matmul/matmul.h lib/matrix/matmul/matmul.h)
-forward_to(lib/matmul/matmul_config.h lib/matrix/matmul/tiling.h)
+forward_to(lib/matmul/matmul.h adv_api/matmul/constant_tiling.h adv_api/matmul/matmul.h lib/matmul/constant_tiling.h
+           lib/matrix/matmul/matmul.h)
+forward_to(lib/matmul/matmul_config.h adv_api/matmul/matmul_config.h adv_api/matmul/tiling.h lib/matmul/tiling.h
+           lib/matrix/matmul/tiling.h matmul/matmul_config.h matmul/tiling.h)
 forward_to(lib/matmul/matmul_tiling.h tiling/matmul/matmul_tiling.h)
 forward_to(lib/matmul/matmul_tiling_base.h tiling/matmul/matmul_tiling_base.h)
-forward_to(lib/matmul_intf.h lib/matmul/matmul_intf.h)
+forward_to(lib/matmul_intf.h adv_api/matmul/matmul_intf.h adv_api/matmul_intf.h lib/matmul/matmul_intf.h)
 forward_to(log/log.h op_log.h)
 forward_to(platform/platform_info.h platform/platform_info_def.h)
 forward_to(platform/platform_infos_def.h experiment/platform/platform/platform_infos_def.h)
@@ -76,9 +93,7 @@ forward_to(tikicpulib.h cpu_debug_launch.h)
 forward_to(tiling/conv_backprop/conv3d_bp_input_tiling.h lib/conv_backprop/conv3d_bp_input_tiling.h)
 forward_to(tiling/library_tilings.h lib/matmul/matmul_tilingdata.h tiling/matmul/matmul_tilingdata.h)
 forward_to(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
-forward_to(tiling/tiling_api.h adv_api/math/power_tiling.h lib/math/cos_tiling.h lib/math/sin_tiling.h
-           tiling/broadcast/broadcast_tiling.h tiling/math/exp_tiling.h tiling/math/log_tiling.h
-           tiling/math/power_tiling.h tiling/math/sign_tiling.h tiling/sort/sort_tiling_intf.h)
+forward_to(tiling/tiling_api.h adv_api/tiling_api.h tiling/broadcast/broadcast_tiling.h tiling/sort/sort_tiling_intf.h)
 forward_to(register/op_def.h register/asc/op_def.h)
 forward_to(register/op_def_registry.h register/asc/op_def_registry.h)
 

@@ -55,7 +55,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.not_inline = run.kernel.not_inline;
   launch.deterministic = run.is_deterministic;
   launch.declares_type = run.kernel.declares_type;
-  launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.body));
+  launch.constants = machine::constants_beside(reinterpret_cast<const void*>(run.kernel.code->body));
   launch.constants.insert(launch.constants.end(), run.host_memory.begin(), run.host_memory.end());
   launch.constants.emplace_back(reinterpret_cast<const uint8_t*>(run.arguments.data()),
                                 run.arguments.size() * sizeof(uint64_t));
@@ -68,7 +68,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.kernel = [&](machine::CoreKind kind) {
     this_cores_run = &run;
     chosen_system_workspace = nullptr;
-    (kind == machine::CoreKind::kCube ? run.cube_body : run.kernel.body)(run.arguments.data());
+    (kind == machine::CoreKind::kCube ? run.cube_body : run.kernel.code->body)(run.arguments.data());
   };
   launch.on_finding = [&](Finding finding) {
     if (finding.file.empty()) {

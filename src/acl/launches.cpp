@@ -22,8 +22,8 @@ using isa::KernelType;
 std::optional<KernelType> debug_kernel_mode;
 uint64_t debug_tiling_key = 0;
 
-std::map<std::tuple<Side, uint64_t, std::string>, Body>& device_sides() {
-  static std::map<std::tuple<Side, uint64_t, std::string>, Body> bodies;
+std::map<std::tuple<Side, uint64_t, std::string>, const Instance*>& device_sides() {
+  static std::map<std::tuple<Side, uint64_t, std::string>, const Instance*> bodies;
   return bodies;
 }
 
@@ -46,6 +46,13 @@ thread_local struct Prepared {
   const void* workspace = nullptr;
 } prepared;
 
+KernelType type_by_calls(KernelType by_names, uint8_t of_vector_side, uint8_t of_cube_side) {
+  if ((of_cube_side & Instance::kCubeWork) == 0 || by_names == KernelType::kMix1To2) return by_names;
+  // If the vector side has the cube's calls too, its copies are the cube's as well.
+  const bool has_vector_work = (of_vector_side & Instance::kVectorWork) != 0 || of_vector_side == Instance::kMoves;
+  return has_vector_work ? KernelType::kMix1To2 : KernelType::kCubeOnly;
+}
+
 bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
   const char* name = run.kernel.name;
   if (blocks < 1 || blocks > arch::kMaxBlockDim) {
@@ -53,7 +60,7 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                   fmt::format("of {} has {} blocks, outside 1 to {}", name, blocks, arch::kMaxBlockDim));
   }
   run.blocks = static_cast<uint32_t>(blocks);
-  if (run.kernel.body == nullptr) {
+  if (run.kernel.code == nullptr) {
     const auto vector_side = device_sides().find({Side::kVector, run.kernel.unit, run.kernel.instance});
     if (vector_side == device_sides().end()) {
       return refuse(call, rule::kRuntimeMisuse,
@@ -61,8 +68,11 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                                 "built; launch it outside any test of __NPU_ARCH__ or __CCE_AICORE__",
                                 name));
     }
-    run.kernel.body = vector_side->second;
+    run.kernel.code = vector_side->second;
   }
+  const auto cube_side = device_sides().find({Side::kCube, run.kernel.unit, run.kernel.instance});
+  if (cube_side != device_sides().end() && !run.kernel.declares_type && !(run.is_cpu_mode && debug_kernel_mode))
+    run.kernel.type = type_by_calls(run.kernel.type, run.kernel.code->calls, cube_side->second->calls);
   const machine::CoreMix mix = machine::core_mix(run.kernel.type, *run.soc);
   if (mix.cube == 0) return true;
   if (mix.vector != 0 && run.blocks > run.soc->cube_cores) {
@@ -70,14 +80,13 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                   fmt::format("of the mixed kernel {} has {} blocks, and {} has {} groups of cube and vector cores",
                               name, blocks, run.soc->name, run.soc->cube_cores));
   }
-  const auto cube_side = device_sides().find({Side::kCube, run.kernel.unit, run.kernel.instance});
   if (cube_side == device_sides().end()) {
     return refuse(call, rule::kUnsupportedApi,
                   fmt::format("of {} needs cube cores, and the kernel was not built for them; declare it __cube__ or "
                               "__mix__, and launch it outside any test of the core's kind",
                               name));
   }
-  run.cube_body = cube_side->second;
+  run.cube_body = cube_side->second->body;
   return true;
 }
 
@@ -171,8 +180,8 @@ void* take_workspace(const void* workspace, const char* soc) {
   return first + (*arch::find_soc(soc))->core().system_workspace_bytes;
 }
 
-void add_side(Side side, uint64_t unit, const char* instance, Body body) {
-  device_sides()[{side, unit, instance}] = body;
+void add_side(Side side, uint64_t unit, const char* instance, const Instance& code) {
+  device_sides()[{side, unit, instance}] = &code;
 }
 
 void set_kernel_mode(KernelType type) { debug_kernel_mode = type; }

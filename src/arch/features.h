@@ -102,6 +102,7 @@ constexpr Feature kReductionsAwaitValue {0, 0, 1, 1, 0};  // a count form with n
 constexpr Feature kCallsStageInUb       {0, 1, 0, 0, 0};  // Brcb and the copy from ND to NZ use Select's scratch
 constexpr Feature kReducesEmptyGroups   {0, 0, 0, 1, 1};  // a group with no active lane gets a result too
 constexpr Figure  kSelectScratchBytes   {0, 8192, 8192, 0, 0};  // at the top of UB
+constexpr Figure  kWholeFixpipeBytes    {0, 0, 7168, 7168, 16384};  // as CATLASS reserves it; scales use its start
 
 // ---- Arithmetic
 constexpr Feature kBoundaryTables       {0, 0, 1, 0, 1};  // the results for infinities and NaN are documented

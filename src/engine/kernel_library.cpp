@@ -23,16 +23,6 @@ Step<KernelTraits> load_traits(Session& session, const BuiltKernel& built) {
   return session.call(built.sides, "the kernel library, as it loads,", built.entry);
 }
 
-// Under `if ASCEND_IS_AIC`, the vector side's build sees nothing of the cube.
-bool names_the_cube(const project::Project& project, const project::KernelChoice& kernel) {
-  return std::ranges::any_of(project.kernel_files, [&](const project::SourceFile& file) {
-    return (&file == kernel.file || file.is_header()) &&
-           std::ranges::any_of(project::tokenize(file.text), [](const project::Token& token) {
-             return token.text == "Mmad" || token.text == "MatmulImpl" || token.text == "Conv3DBackpropInput";
-           });
-  });
-}
-
 struct KernelSource {
   project::KernelBuild settings;
   project::KernelChoice choice;
@@ -84,8 +74,9 @@ Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host
 
   auto traits = BELAY_TRY(load_traits(session, built));
   if (!traits) return {};
+  // Under `if ASCEND_IS_AIC`, the vector side's build sees nothing of the cube.
   const bool may_hide_cube =
-      !traits->declares_type && bound.soc->core().separate_vector_cores && names_the_cube(project, choice);
+      !traits->declares_type && bound.soc->core().separate_vector_cores && notes_on(built.sides).names_the_cube;
   if (may_hide_cube || machine::core_mix(traits->type, *bound.soc).cube != 0) {
     built.sides.cube_side = BELAY_TRY(toolchain::build_kernel_library(project, choice, variant, *bound.soc, true));
     traits = BELAY_TRY(load_traits(session, built));

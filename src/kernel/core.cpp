@@ -33,6 +33,15 @@ bool Core::run() {
   });
 }
 
+bool Core::leaves_to_cube(const Call& call) {
+  if (skips_cube_work() && chip.mix.cube == 0) {
+    fail(call, rule::kUnsupportedApi,
+         "{} needs a cube core, and the kernel's type launches none; declare a type such as KERNEL_TYPE_MIX_AIC_1_2",
+         call.api);
+  }
+  return skips_cube_work();
+}
+
 bool Core::skips_copy(isa::Space dst, isa::Space src) const {
   if (dst == isa::Space::kUnified || src == isa::Space::kUnified) return skips_vector_work();
   if (dst == isa::Space::kL1 && src == isa::Space::kGlobal && cube.has_server) return false;

@@ -58,6 +58,7 @@ struct ResultRegisters {
   DataType type = DataType::kOther;
   bool has_index = false;
   bool has_merge_counts = false;
+  uint64_t kept_count = 0;  // by GatherMask
 };
 
 constexpr uint32_t kCrossCoreIds = 16;
@@ -169,6 +170,8 @@ class Core : public machine::Core {
   bool skips_cube_work() const {
     return kind == CoreKind::kVector && soc().core().separate_vector_cores && !cube.is_serving;
   }
+  // The same for a call whose work would be lost. It is an error if no cube core is there to make it.
+  bool leaves_to_cube(const Call& call);
   // Whether a copy between these two memories is the other side's.
   bool skips_copy(isa::Space dst, isa::Space src) const;
   // Whether this core makes the copy. It fails if the bytes are meant for another core, which they would not reach.

@@ -192,6 +192,7 @@ Handle open_pipe(const Call& call, void* pipe) {
   Pool& pool = core.buffers.pools.emplace_back(
       Pool{.unified = {.end = core.soc().core().ub_bytes}, .pipe = pipe, .made_at = call.where});
   for (const Space space : isa::kCubeMemories) pool.cube[space].end = isa::capacity_bytes(space, core.soc().core());
+  pool.cube[Space::kFixpipeBuffer].end = arch::kWholeFixpipeBytes[core.soc().arch()];
   return core.buffers.pools.size() - 1;
 }
 
@@ -424,6 +425,13 @@ int32_t user_tag(const Call& call, const View& tensor, const int32_t* new_tag) {
   if (slot == nullptr) unsupported(call, "only a queue's tensors carry a tag");
   if (new_tag != nullptr) slot->user_tag = *new_tag;
   return slot->user_tag;
+}
+
+View buffer_in_slot(const Call& call, uint32_t slot) {
+  Core& core = Core::current();
+  const Slot* found = slot_of(core, {.slot = slot});
+  if (found == nullptr) core.fail(call, rule::kQueueMisuse, "{} is given a handle that is not of a queue", call.api);
+  return found->view;
 }
 
 int32_t queued_count(const Call& call, Handle handle) {

@@ -1,12 +1,17 @@
 // The bits of the control register that say what becomes of an overflow.
 #include <algorithm>
+#include <bit>
 
+#include "belay/abi/kernel/cube.h"
 #include "belay/abi/kernel/special_calls.h"
 #include "kernel/modes.h"
 
 namespace belay::kernel {
 namespace {
 
+constexpr int kHf32Bit = 46;
+constexpr int kHf32TiesBit = 47;
+constexpr int kMaskCountsBit = 56;
 constexpr int kGlobalModeBit = 60;  // clear, it leaves the choice to each Cast of the register-level API
 
 struct ControlBit {
@@ -71,6 +76,30 @@ void reset_integer_saturation(Core& core) {
 int64_t control_bits(const Call& call, int first, int last) {
   const ControlBit* named = named_bit(call, first, last);
   return named == nullptr || saturates(first) == named->is_set_to_saturate ? 1 : 0;
+}
+
+int64_t control_register(const Call& call) {
+  const Core& core = Core::current();
+  int64_t value = int64_t{core.control.mask_counts} << kMaskCountsBit | int64_t{core.cube.hf32} << kHf32Bit |
+                  int64_t{core.cube.hf32_ties_away} << kHf32TiesBit;
+  for (const ControlBit& named : kControlBits) {
+    if (named.bit == kOverflowBit || core.has(arch::kIntegerSaturationBit))
+      value |= control_bits(call, named.bit, named.bit) << named.bit;
+  }
+  return value;
+}
+
+void set_control_register(const Call& call, uint64_t value) {
+  for (uint64_t changed = value ^ control_register(call); changed != 0; changed &= changed - 1) {
+    const int bit = std::countr_zero(changed);
+    const auto is_set = static_cast<int64_t>(value >> bit & 1);
+    switch (bit) {
+      case kMaskCountsBit: set_mask_counts(is_set != 0, call.where); break;
+      case kHf32Bit: set_hf32(is_set != 0, call.where); break;
+      case kHf32TiesBit: set_hf32_ties_away(is_set != 0, call.where); break;
+      default: set_control_bits(call, bit, bit, &is_set);
+    }
+  }
 }
 
 }  // namespace belay::kernel

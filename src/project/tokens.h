@@ -21,6 +21,9 @@ std::string blanked(std::string_view text);
 // Whether the <<< of a launch begins at `at`.
 bool opens_launch(TokenSpan tokens, size_t at);
 
+// Whether a source that has this word may use the cube.
+bool is_cube_name(std::string_view word);
+
 // The name in each #include, under any condition. With `at_start`, only of those that nothing else comes before.
 std::vector<std::string_view> included_names(std::string_view source, bool at_start = false);
 

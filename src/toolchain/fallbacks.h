@@ -2,14 +2,20 @@
 // watched fields of the parameter structs, the list of ASCENDC_TPL_SEL, and the attribute that stands for __aicore__.
 // After an error, the source is built again without the check that may have caused it. So a source that compiles at
 // once costs nothing, and the errors that are left are the author's own.
+//
+// In the same way Belay learns that a source has the dialect of dialect.h, or a tiling struct of its own.
 #pragma once
 
 #include <set>
+#include <string>
 #include <string_view>
 
 #include "process/process.h"
 
 namespace belay::toolchain {
+
+// What stands before the name of a generated tiling struct.
+constexpr std::string_view kGeneratedStructStart = "struct /* generated */ alignas(8) ";
 
 class Fallbacks {
  public:
@@ -19,12 +25,16 @@ class Fallbacks {
   // Takes the compiler's messages. False if nothing is left to give up.
   bool give_way(std::string_view errors, bool may_have_assertions);
 
+  bool rewrites_dialect() const { return rewrites_dialect_; }
+
   // The checks that are lost, in words for the author. An assertion that does not compile was none.
   std::string unchecked() const;
 
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;
+  bool rewrites_dialect_ = false;
+  std::set<std::string> authors_structs_;  // that have the names of generated tiling structs
   bool allows_any_selection_ = false;
   bool drops_all_assertions_ = false;
   std::set<int> assertion_lines_;

@@ -8,6 +8,7 @@
 #include "graph/utils/type_utils.h"
 #include "host/layout_walk.h"
 #include "project/tokens.h"
+#include "toolchain/fallbacks.h"
 
 namespace belay::toolchain {
 namespace {
@@ -58,7 +59,9 @@ Status define_struct(const Field& layout, std::map<std::string, std::string>& me
   if (known->second != members)
     return error("two different tiling structs are both named {}; CANN needs the name to be unique",
                  layout.struct_name);
-  if (is_new) text += fmt::format("struct alignas(8) {} {{\n{}}};\n{}", layout.struct_name, members, assertions);
+  if (!is_new) return {};
+  text += fmt::format("#ifdef BELAY_KERNEL_DEFINES_{0}\n#define {0} belay_{0}\n#endif\n{1}{0} {{\n{2}}};\n{3}",
+                      layout.struct_name, kGeneratedStructStart, members, assertions);
   return {};
 }
 
@@ -74,6 +77,8 @@ Result<std::string> struct_definitions(const KernelVariant& variant) {
         BELAY_TRY(define_struct(*part->field, members_by_name, text));
     }
   }
+  for (const auto& [name, members] : members_by_name)
+    text += fmt::format("#ifdef BELAY_KERNEL_DEFINES_{0}\n#undef {0}\n#endif\n", name);
   return text;
 }
 

@@ -124,11 +124,12 @@ Recipe kernel_recipe(const project::Project& project, const fs::path& folder, co
       concatenated({language_flags(),
                     {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv", "-fstack-protector-strong"},
                     soc_macros,
+                    {"-D__CCE__=1"},
                     hook_macros(),
-                    hook_flags(compiler()),
                     division_flags()});
   Recipe recipe = recipe_for(project, folder, authors_flags, own_flags, for_debugger);
   recipe.flag_choices = {variable_flags(unset), array_flags(true)};
+  recipe.is_kernel = true;
   recipe.lists_doubts = is_optimised && unset == UnsetVariables::kLoud;
   if (unset == UnsetVariables::kFilled) {
     recipe.link_flags = filling_link_flags();

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/debug_file.h"
 #include "base/environment.h"
 #include "base/installation.h"
 #include "base/processors.h"
@@ -16,10 +17,15 @@
 #include "base/text.h"
 #include "cache/cache_store.h"
 #include "process/wire.h"
+#include "project/tokens.h"
 #include "toolchain/compiler.h"
+#include "toolchain/device/listing.h"
 #include "toolchain/device/refusals.h"
+#include "toolchain/dialect.h"
 #include "toolchain/fallbacks.h"
 #include "toolchain/header_search.h"
+#include "toolchain/hooks.h"
+#include "toolchain/other_compiler.h"
 
 namespace belay::toolchain {
 namespace {
@@ -57,6 +63,10 @@ Command preprocessor_part(const Command& flags) {
   return part;
 }
 
+bool names_the_cube(std::string_view source) {
+  return std::ranges::any_of(project::tokenize(source), project::is_cube_name, &project::Token::text);
+}
+
 class ObjectBuild {
  public:
   ObjectBuild(const Recipe& recipe, const std::string& scratch, int64_t started_ns)
@@ -69,7 +79,15 @@ class ObjectBuild {
     const cache::Entry kept = entry({unit.file, text ? *text : unit.text, unit.has_prelude ? "prelude" : ""}, "o");
     if (auto found = kept.find()) return std::move(*found);
     if (unit.has_prelude) std::call_once(has_prelude_, [&] { prepare_prelude(recipe_.prelude.plain_builds); });
-    return compile(kept, unit, std::to_string(index), "c++");
+    const auto by_default = compile(kept, unit, std::to_string(index), "c++");
+    if (by_default || !recipe_.is_kernel || by_default.failure().cause == Error::Cause::kOwn) return by_default;
+    std::string errors = by_default.failure().message;
+    const std::optional<Command> clang = clang_to_try(compiler(), errors);
+    if (!clang) return Error{errors};
+    // It would take GCC's precompiled header for its own.
+    unlink((stem_ + "h.gch").c_str());
+    const auto by_clang = compile(kept, unit, std::to_string(index), "c++", *clang);
+    return by_clang ? by_clang : Error{fewer_errors(errors, by_clang.failure().message)};
   }
 
   // GCC takes x.h.gch in place of x.h, if it is there.
@@ -103,7 +121,8 @@ class ObjectBuild {
     const Recipe plain{.directory = "/",
                        .flags = recipe_.prelude.flags,
                        .prelude = {recipe_.prelude.text},
-                       .flag_choices = recipe_.flag_choices};
+                       .flag_choices = recipe_.flag_choices,
+                       .is_kernel = recipe_.is_kernel};
     const ObjectBuild build(plain, stem_, started_ns_);
     const cache::Entry kept = build.entry({}, "gch");
     if (auto found = kept.find()) return found;
@@ -129,15 +148,16 @@ class ObjectBuild {
   fs::path tally_path() const { return cache::cached_path(cache_directory(), key_, "tally"); }
 
   Result<cache::Product> compile(const cache::Entry& kept, const Unit& unit, const std::string& name,
-                                 const std::string& language) const {
+                                 const std::string& language, const Command& program = compiler()) const {
     const std::string stem = stem_ + name;
     const std::string source = unit.file.empty() ? stem + ".cpp" : unit.file.string();
     if (unit.file.empty()) BELAY_TRY(cache::in_cache(write_file(source, {unit.text})));
     Command arguments = recipe_.flags;
-    for (const FlagChoices& choices : recipe_.flag_choices) append(arguments, first_accepted(compiler(), choices));
+    if (recipe_.is_kernel) append(arguments, hook_flags(program));
+    for (const FlagChoices& choices : recipe_.flag_choices) append(arguments, first_accepted(program, choices));
     std::optional<device::Compilation> checked;
     if (recipe_.device != nullptr && unit.has_prelude) {
-      checked.emplace(device::Compilation{*recipe_.device, compiler(), recipe_.directory, stem + ".ssa"});
+      checked.emplace(device::Compilation{*recipe_.device, program, recipe_.directory, stem + ".ssa"});
       append(arguments, checked->flags());
     }
     if (recipe_.lists_doubts && unit.has_prelude) append(arguments, listing_flags(arguments, stem + ".tree"));
@@ -145,9 +165,8 @@ class ObjectBuild {
     if (unit.has_prelude)
       arguments.insert(recipe_.prelude.flags.empty() ? arguments.end() : arguments.begin(), {"-include", stem_ + "h"});
     if (unit.has_prelude && cache::changed_at_ns(stem_ + "h.gch") != 0) arguments.emplace_back("-fpch-deps");
-    append(arguments,
-           {"-Wp,-v", "-MD", "-MT", "object", "-MF", stem + ".d", "-c", "-x", language, source, "-o", stem + ".o"});
-    HeaderSearch search(BELAY_TRY(run_with_fallbacks(arguments)), recipe_.directory);
+    append(arguments, {"-Wp,-v", "-MD", "-MT", "object", "-MF", stem + ".d"});
+    HeaderSearch search(BELAY_TRY(run_with_fallbacks(program, arguments, language, source, stem)), recipe_.directory);
     search.add_command_line(recipe_.flags);
     search.add_source(unit.text, {});
     if (unit.has_prelude) search.add_source(recipe_.prelude.text, {});
@@ -156,8 +175,17 @@ class ObjectBuild {
     std::vector<std::string> files = parse_dependencies(rule);
     std::erase_if(files, [](const std::string& file) { return file.find(kGenerated) != std::string::npos; });
     if (checked) {
+      if (cache::changed_at_ns(stem + ".ii") != 0) checked->preprocessed = stem + ".ii";
       CodeNotes notes{.refusals = checked->refusals(
                           files, concatenated({preprocessor_part(recipe_.flags), {"-include", stem_ + "h", source}}))};
+      notes.names_the_cube = std::ranges::any_of(files,
+                                                 [&](const std::string& file) {
+                                                   const auto text = is_library_header(file)
+                                                                         ? std::string()
+                                                                         : read_file(recipe_.directory / file);
+                                                   return text && names_the_cube(*text);
+                                                 }) ||
+                             names_the_cube(unit.text);
       if (const auto code = read_file(stem + ".tree")) notes.doubts = variables_in_doubt(*code);
       object = with_notes(object, notes);
     }
@@ -165,12 +193,30 @@ class ObjectBuild {
   }
 
   // The object is kept under the key of the first try, so the next run makes none.
-  Result<std::string> run_with_fallbacks(const Command& arguments) const {
+  Result<std::string> run_with_fallbacks(const Command& program, const Command& arguments, const std::string& language,
+                                         const std::string& source, const std::string& stem) const {
     for (Fallbacks fallbacks;;) {
-      auto output = run_compiler(recipe_.directory, concatenated({fallbacks.flags(), arguments}));
+      const Command flags = concatenated({fallbacks.flags(), arguments});
+      auto output =
+          fallbacks.rewrites_dialect()
+              ? compile_rewritten(program, flags, source, stem)
+              : run_compiler(recipe_.directory,
+                             concatenated({flags, {"-c", "-x", language, source, "-o", stem + ".o"}}), program);
       if (output || was_interrupted() || !fallbacks.give_way(output.failure().message, recipe_.may_have_assertions))
         return output;
     }
+  }
+
+  Result<std::string> compile_rewritten(const Command& program, const Command& flags, const std::string& source,
+                                        const std::string& stem) const {
+    const std::string rewritten = stem + ".ii";
+    const Command keeps_prelude = is_clang(program) ? Command{} : Command{"-fpch-preprocess"};
+    const std::string output = BELAY_TRY(run_compiler(
+        recipe_.directory, concatenated({flags, keeps_prelude, {"-E", source, "-o", rewritten}}), program));
+    const std::string text = without_dialect(BELAY_TRY(read_file(rewritten)), {device::kDeviceAttribute, ""});
+    BELAY_TRY(cache::in_cache(write_file(rewritten, {text})));
+    BELAY_TRY(run_compiler(recipe_.directory, concatenated({flags, {"-c", rewritten, "-o", stem + ".o"}}), program));
+    return output;
   }
 
   // Nothing if a file that the compiler read has gone since.
@@ -201,6 +247,7 @@ std::vector<std::string> key_of(const Recipe& recipe) {
   for (const std::string& word : compiler()) key.push_back(process::program_stamp(word));
   for (const char* name : kCompilerVariables) key.push_back(environment(name));
   append(key, recipe.flags);
+  if (recipe.is_kernel) append(key, hook_flags(compiler()));
   for (const FlagChoices& choices : recipe.flag_choices) {
     for (const Command& flags : choices) append(key, flags);
   }
@@ -219,14 +266,14 @@ std::string with_notes(std::string_view code, const CodeNotes& notes) {
   return fmt::format("{}{}{}", code, kNotesMark, process::encode(notes));
 }
 
-Result<std::string> run_compiler(const fs::path& directory, const Command& arguments) {
+Result<std::string> run_compiler(const fs::path& directory, const Command& arguments, const Command& program) {
   constexpr int kCannotRun[] = {126, 127};
   const Command in_directory{"env", "-C", directory, fmt::format("PWD={}", kCompilersDirectory)};
   const process::Finished finished =
-      BELAY_TRY(process::run_build_tool(concatenated({in_directory, compiler(), arguments})));
+      BELAY_TRY(process::run_build_tool(concatenated({in_directory, program, arguments})));
   if (finished.status == 0) return finished.output;
   if (std::ranges::count(kCannotRun, finished.status) != 0)
-    return error("cannot run {}; install g++, or name a compiler in CXX\n{}", compiler()[0], finished.output);
+    return error("cannot run {}; install g++, or name a compiler in CXX\n{}", program[0], finished.output);
   const size_t list_end = finished.output.find(kEndOfSearchList);
   return Error{with_whole_paths(
       finished.output.substr(list_end == std::string::npos ? 0 : list_end + kEndOfSearchList.size()), directory)};

@@ -8,6 +8,7 @@
 #include "cache/entry.h"
 #include "findings/finding.h"
 #include "process/process.h"
+#include "toolchain/compiler.h"
 #include "toolchain/variable_checks.h"
 
 namespace belay::toolchain {
@@ -38,6 +39,7 @@ struct Recipe {
   std::vector<Unit> units;
   Prelude prelude;
   std::vector<FlagChoices> flag_choices;
+  bool is_kernel = false;             // so it gets the hooks, and Clang may stand in for g++
   bool lists_doubts = false;          // for CodeNotes
   const arch::Soc* device = nullptr;  // if the unit with the prelude is to keep this SoC's limits for device code
   bool may_have_assertions = false;   // for Fallbacks
@@ -55,13 +57,15 @@ std::vector<std::string> key_of(const Recipe& recipe);
 struct CodeNotes {
   std::optional<std::string> doubts;  // its variables_in_doubt; nothing if the compiler cannot tell
   std::vector<Finding> refusals;      // what the device compiler would refuse
+  bool names_the_cube = false;        // in any file that it has read
 };
 
 std::optional<CodeNotes> notes_in(const fs::path& product);
 std::string with_notes(std::string_view code, const CodeNotes& notes);
 
 // Gives what it printed. The error is the compiler's own text, with whole paths.
-Result<std::string> run_compiler(const fs::path& directory, const Command& arguments);
+Result<std::string> run_compiler(const fs::path& directory, const Command& arguments,
+                                 const Command& program = compiler());
 
 struct Objects {
   std::vector<cache::Product> built;  // for the recipe's units, and then for those of its parts

@@ -69,6 +69,7 @@ using bfloat16_t = belay::fp::Bfloat16;
 using float32_t = float;
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+enum pad_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5, PAD_MODE6, PAD_MODE7, PAD_MODE8 };
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 // The trailing pack makes each of these lose to an overload of the author's or of the C++ library.
@@ -112,7 +113,7 @@ using complex32 = belay::kernel::Complex<half>;
 using complex64 = belay::kernel::Complex<float>;
 
 template <typename T>
-using PrimT = T;
+using PrimT = belay::kernel::Scalar<T>;
 
 constexpr int32_t DEFAULT_BLK_NUM = 8;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1;

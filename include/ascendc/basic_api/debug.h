@@ -68,3 +68,4 @@ inline void trap(BELAY_CALLER) { AscendC::Trap(where); }
 #define ASSERT_MSG(...) BELAY_ASSERT("ASSERT_MSG", __VA_ARGS__, )
 #define ASCENDC_ASSERT(...) BELAY_ASSERT("ASCENDC_ASSERT", __VA_ARGS__, )
 #define KERNEL_LOG(...)
+enum KernelLogLevel { KERNEL_DEBUG, KERNEL_INFO, KERNEL_WARN, KERNEL_ERROR };

@@ -135,8 +135,6 @@ class PoolOwner {
 
 namespace AscendC {
 
-using TBufHandle = uint8_t*;
-
 struct TQueConfig {
   bool nd2nz = false;
   bool nz2nd = false;
@@ -232,6 +230,11 @@ class TQueBind {
     belay::kernel::release({"FreeTensor", where}, tensor.view());
   }
 
+  TBuffAddr GetBufferAddr(TBufHandle buf, BELAY_CALLER) const {
+    const auto slot = static_cast<uint32_t>(reinterpret_cast<uint64_t>(buf));
+    return belay::kernel::address_of(belay::kernel::buffer_in_slot({"GetBufferAddr", where}, slot), kPosition);
+  }
+
   int32_t GetTensorCountInQue(BELAY_CALLER) const {
     check_can_ask({"GetTensorCountInQue", where});
     return belay::kernel::queued_count({"GetTensorCountInQue", where}, handle_);
@@ -286,6 +289,8 @@ class TBuf {
   LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, BELAY_CALLER) const {
     return part<T>({"GetWithOffset", where}, size, bufOffset);
   }
+
+  TBuffAddr GetBufferAddr(TBufHandle /*buf*/) const { return Get<uint8_t>().address_; }
 
   // CANN's TBuf has a queue's calls too, and kernels use them. It has one buffer, and orders nothing.
   template <typename T>
@@ -413,6 +418,11 @@ class LocalMemAllocator {
   template <typename T, uint32_t tileSize>
   LocalTensor<T> Alloc(BELAY_CALLER) {
     return Alloc<kPosition, T>(tileSize, where);
+  }
+
+  template <typename Trait>
+  LocalTensor<Trait> Alloc(BELAY_CALLER) {
+    return Alloc<Trait::tPos, Trait>(Trait().belay_elements(), where);
   }
 
  private:

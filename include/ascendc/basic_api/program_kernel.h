@@ -23,6 +23,10 @@ void run_body(const void* arguments) {
   (*reinterpret_cast<Closure*>(copy))();
 }
 
+// Belay changes it after the compiler has run. Only the library reads it, so no optimiser relies on its value.
+template <typename Closure>
+Instance instance{&run_body<Closure>};
+
 // Of a device side's static initialisers only those with a priority are kept; the others are the host's, and would run
 // twice. In a template, each compiler takes the priority in only one of the two forms.
 template <uint64_t Unit, Side Built, typename Closure>
@@ -32,7 +36,7 @@ struct DeviceSide {
 #else
   static DeviceSide announced;
 #endif
-  DeviceSide() { add_side(Built, Unit, typeid(Closure).name(), &run_body<Closure>); }
+  DeviceSide() { add_side(Built, Unit, typeid(Closure).name(), instance<Closure>); }
 };
 
 #ifndef __clang__
@@ -56,7 +60,7 @@ void enter(Kernel kernel, Closure body, std::initializer_list<Argument> argument
   kernel.has_hooks = ::belay::kernel::kHasHooks;
   kernel.unit = Unit;
   kernel.instance = typeid(Closure).name();
-  if constexpr (Built != Side::kHost) kernel.body = &run_body<Closure>;
+  if constexpr (Built != Side::kHost) kernel.code = &instance<Closure>;
   prepare(kernel, &body, sizeof(body), arguments);
 }
 

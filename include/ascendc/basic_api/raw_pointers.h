@@ -9,11 +9,15 @@
 
 namespace belay::kernel {
 
+constexpr uint64_t kMaxLocalBytes = 1 << 24;
+
+// On the chip a pointer is an offset, and kernels also make one from a number.
 template <typename T>
 AscendC::LocalTensor<T> local_at(const T* pointer, AscendC::TPosition position = AscendC::TPosition::VECCALC) {
   View view;
   view.space = space_of(position);
-  view.address = reinterpret_cast<uint64_t>(pointer) - local_pointer({}, view.space, true);
+  view.address = reinterpret_cast<uint64_t>(pointer);
+  if (view.address >= kMaxLocalBytes) view.address -= local_pointer({}, view.space, true);
   view.bytes = view.buffer_bytes = UINT32_MAX;
   return {view, position};
 }

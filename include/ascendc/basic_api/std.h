@@ -13,6 +13,11 @@ constexpr bool SupportType() {
   return (std::is_same_v<T, Others> || ...);
 }
 
+template <typename A, typename B>
+constexpr bool IsSameTypeV = std::is_same_v<A, B>;
+template <typename T, typename... Others>
+constexpr bool IsTypeOneOfV = SupportType<T, Others...>();
+
 struct TrueType : std::true_type {};
 struct FalseType : std::false_type {};
 
@@ -33,7 +38,16 @@ using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_lva
     std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t, std::remove_pointer,
     std::remove_pointer_t, std::remove_reference, std::remove_reference_t, std::remove_volatile, std::remove_volatile_t,
     std::true_type;
-using std::forward, std::move;
+using std::decay, std::decay_t, std::declval, std::forward, std::is_arithmetic, std::is_arithmetic_v, std::is_class,
+    std::is_class_v, std::is_empty, std::is_empty_v, std::is_enum, std::is_enum_v, std::is_signed, std::is_signed_v,
+    std::is_unsigned, std::is_unsigned_v, std::move, std::void_t;
+
+template <typename T>
+struct remove_cvref : remove_cv<remove_reference_t<T>> {};
+template <typename T>
+using remove_cvref_t = typename remove_cvref<T>::type;
+template <typename A, typename B>
+using IsSame = is_same<A, B>;
 
 template <typename T, typename... Others>
 constexpr bool is_one_of_v = SupportType<T, Others...>();
@@ -80,6 +94,13 @@ constexpr size_t tuple_size_v = tuple_size<remove_cv_t<Tuple>>::value;
 
 template <size_t N, typename Tuple>
 struct tuple_element : remove_reference<decltype(get<N>(std::declval<Tuple&>()))> {};
+
+template <typename T>
+struct is_tuple : false_type {};
+template <typename... Members>
+struct is_tuple<tuple<Members...>> : true_type {};
+template <typename T>
+constexpr bool is_tuple_v = is_tuple<remove_cvref_t<T>>::value;
 
 template <size_t Value>
 using Int = integral_constant<size_t, Value>;

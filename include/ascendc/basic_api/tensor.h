@@ -52,6 +52,19 @@ struct ShapeInfo {
   DataFormat dataFormat = DataFormat::ND;
 };
 
+using TBufHandle = uint8_t*;
+
+// Where a LocalTensor lies. Kernels copy it, and set its first four fields.
+struct TBuffAddr {
+  uint32_t dataLen = 0;
+  uint32_t bufferAddr = 0;
+  TBufHandle bufferHandle = nullptr;  // the number of a queue's buffer
+  uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
+  // What its accesses are checked against. One that is put together by hand may reach all of its memory.
+  uint32_t belay_buffer_begin = 0;
+  uint32_t belay_buffer_bytes = UINT32_MAX;
+};
+
 inline int GetShapeSize(const ShapeInfo& info) {
   uint32_t size = 1;
   for (int i = 0; i < info.shapeDim && i < K_MAX_DIM; ++i) size *= info.shape[i];
@@ -80,6 +93,25 @@ constexpr Space space_of(AscendC::TPosition position) {
     case TPosition::C2PIPE2LOCAL: return Space::kFixpipeBuffer;
     default: return Space::kUnified;
   }
+}
+
+// Four bits for each position, so that a kernel looks one up without a load. MAX is in no memory.
+constexpr uint64_t kSpaceOfPosition = [] {
+  uint64_t table = static_cast<uint64_t>(Space::kNone);
+  for (int position = static_cast<int>(AscendC::TPosition::MAX); position-- > 0;)
+    table = table << 4 | static_cast<uint64_t>(space_of(static_cast<AscendC::TPosition>(position)));
+  return table;
+}();
+
+inline AscendC::TBufHandle handle_of(const View& view) {
+  return reinterpret_cast<AscendC::TBufHandle>(uint64_t{view.slot});
+}
+
+inline AscendC::TBuffAddr address_of(const View& view, AscendC::TPosition position) {
+  if (view.space == Space::kNone) return {};
+  return {view.bytes,        static_cast<uint32_t>(view.address),
+          handle_of(view),   static_cast<uint8_t>(position),
+          view.buffer_begin, view.buffer_bytes};
 }
 
 // The integer that a T travels as; void if it is too large or of an odd size.
@@ -135,29 +167,29 @@ namespace AscendC {
 template <typename T>
 class GlobalTensor {
  public:
-  using PrimType = T;
+  using PrimType = PrimT<T>;
 
-  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = kNoSize) {
+  void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = kNoSize) {
     address_ = buffer;
     size_ = bufferSize;
     caching_ = 0;
   }
 
-  const T* GetPhyAddr() const { return address_; }
-  T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(view(offset).address); }
+  const PrimType* GetPhyAddr() const { return address_; }
+  PrimType* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<PrimType*>(view(offset).address); }
   uint64_t GetSize(BELAY_CALLER) const {
     if (size_ != kNoSize) return size_;
     belay::kernel::warn_size_unknown({"GetSize", where});
     return 0;
   }
 
-  [[gnu::always_inline]] T GetValue(uint64_t offset, BELAY_CALLER) const {
-    return belay::kernel::load_element<T>(view(offset), where);
+  [[gnu::always_inline]] PrimType GetValue(uint64_t offset, BELAY_CALLER) const {
+    return belay::kernel::load_element<PrimType>(view(offset), where);
   }
-  [[gnu::always_inline]] void SetValue(uint64_t offset, T value, BELAY_CALLER) const {
-    belay::kernel::store_element<T>(view(offset), value, where);
+  [[gnu::always_inline]] void SetValue(uint64_t offset, PrimType value, BELAY_CALLER) const {
+    belay::kernel::store_element<PrimType>(view(offset), value, where);
   }
-  T& operator()(uint64_t offset) const { return *GetPhyAddr(offset); }
+  PrimType& operator()(uint64_t offset) const { return *GetPhyAddr(offset); }
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
@@ -170,7 +202,7 @@ class GlobalTensor {
   GlobalTensor<Other> ReinterpretCast() const {
     GlobalTensor<Other> other;
     other.SetGlobalBuffer(
-        reinterpret_cast<Other*>(view().address),
+        reinterpret_cast<PrimT<Other>*>(view().address),
         size_ == kNoSize ? kNoSize : belay::kernel::elements_in<Other>(belay::kernel::bytes_of<T>(size_)));
     return other;
   }
@@ -191,7 +223,7 @@ class GlobalTensor {
     return {address, 0, 0, 0, 0, belay::isa::Space::kGlobal, belay::kernel::data_type_of<T>(), caching_};
   }
 
-  T* address_ = nullptr;  // public in CANN, and kernels use it
+  PrimType* address_ = nullptr;  // public in CANN, and kernels use it
 
  private:
   static constexpr uint64_t kNoSize = ~uint64_t{0};
@@ -210,10 +242,13 @@ class LocalTensor {
   using Comparison = belay::isa::Comparison;
 
  public:
-  using PrimType = T;
+  using PrimType = PrimT<T>;
 
   LocalTensor() = default;
-  LocalTensor(const View& memory, TPosition position) : view_(memory), position_(position) {}
+  explicit LocalTensor(const TBuffAddr& address) : address_(address) {}
+  LocalTensor(const View& memory, TPosition position) : address_(belay::kernel::address_of(memory, position)) {}
+  template <typename Trait = T, typename = typename Trait::LiteType>
+  explicit LocalTensor(uint32_t addr, BELAY_CALLER) : LocalTensor(Trait::tPos, addr, Trait().belay_elements(), where) {}
   LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize, BELAY_CALLER)
       : LocalTensor(belay::kernel::place_buffer({"LocalTensor", where}, belay::kernel::space_of(pos), addr,
                                                 belay::kernel::bytes_of<T>(tileSize)),
@@ -223,32 +258,42 @@ class LocalTensor {
 
   // An address that raw __ubuf__ pointers can use.
   uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    return belay::kernel::local_pointer(belay::kernel::place_of(view(offset)), view_.space, belay::kernel::kHasHooks);
+    return belay::kernel::local_pointer(belay::kernel::place_of(view(offset)), view().space, belay::kernel::kHasHooks);
   }
-  int32_t GetPosition() const { return static_cast<int32_t>(position_); }
-  uint32_t GetSize() const { return belay::kernel::elements_in<T>(view_.bytes); }
-  uint32_t GetLength() const { return view_.bytes; }
-  void SetSize(uint32_t size) { view_.bytes = belay::kernel::bytes_of<T>(size); }
-  void SetBufferLen(uint32_t dataLen) { view_.bytes = dataLen; }
+  int32_t GetPosition() const { return address_.logicPos; }
+  uint32_t GetSize() const { return belay::kernel::elements_in<T>(address_.dataLen); }
+  uint32_t GetLength() const { return address_.dataLen; }
+  void SetSize(uint32_t size) { address_.dataLen = belay::kernel::bytes_of<T>(size); }
+  void SetBufferLen(uint32_t dataLen) { address_.dataLen = dataLen; }
+  void SetAddr(const TBuffAddr& address) { address_ = address; }
+  TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
+
+  // For a tensor whose position the kernel sets itself.
+  void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
+    const auto bytes = static_cast<uint32_t>(belay::kernel::bytes_of<T>(bufferSize));
+    address_ = {bytes, bufferOffset, nullptr, address_.logicPos, bufferOffset, bytes};
+    belay::kernel::note_use<belay::kernel::Use::kVector, T>();
+  }
+
   void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
   ShapeInfo GetShapeInfo() const { return shape_; }
-  void SetUserTag(TTagType tag, BELAY_CALLER) { belay::kernel::user_tag({"SetUserTag", where}, view_, &tag); }
-  TTagType GetUserTag(BELAY_CALLER) const { return belay::kernel::user_tag({"GetUserTag", where}, view_); }
+  void SetUserTag(TTagType tag, BELAY_CALLER) { belay::kernel::user_tag({"SetUserTag", where}, view(), &tag); }
+  TTagType GetUserTag(BELAY_CALLER) const { return belay::kernel::user_tag({"GetUserTag", where}, view()); }
 
-  [[gnu::always_inline]] T GetValue(uint32_t index, BELAY_CALLER) const {
-    return belay::kernel::load_element<T>(view(index), where);
+  [[gnu::always_inline]] PrimType GetValue(uint32_t index, BELAY_CALLER) const {
+    return belay::kernel::load_element<PrimType>(view(index), where);
   }
 
   template <typename Value>
   [[gnu::always_inline]] void SetValue(uint32_t index, const Value value, BELAY_CALLER) const {
-    belay::kernel::store_element<T>(view(index), static_cast<T>(value), where);
+    belay::kernel::store_element<PrimType>(view(index), static_cast<PrimType>(value), where);
   }
 
-  T& operator()(uint32_t offset, BELAY_CALLER) const {
+  PrimType& operator()(uint32_t offset, BELAY_CALLER) const {
     namespace k = belay::kernel;
     const View element = view(offset);
-    return *static_cast<T*>(k::local_reference(
-        k::place_of(element), k::ElementUse::of(where, element.space, element.type), sizeof(T), k::kHasHooks));
+    return *static_cast<PrimType*>(k::local_reference(
+        k::place_of(element), k::ElementUse::of(where, element.space, element.type), sizeof(PrimType), k::kHasHooks));
   }
 
   // CANN has this for its CPU mode alone. Each line is one block.
@@ -257,11 +302,11 @@ class LocalTensor {
                         belay::kernel::elements_in<T>(ONE_BLK_SIZE));
   }
 
-  LocalTensor operator[](uint32_t offset) const { return {view(offset), position_}; }
+  LocalTensor operator[](uint32_t offset) const { return LocalTensor(skipping(offset)); }
 
   template <typename Other>
   LocalTensor<Other> ReinterpretCast() const {
-    return {view_, position_};
+    return LocalTensor<Other>(address_);
   }
 
   template <typename Other>
@@ -289,15 +334,27 @@ class LocalTensor {
   }
 
   View view(uint32_t offset = 0) const {
-    View rest = view_;
+    const TBuffAddr rest = skipping(offset);
+    return {rest.bufferAddr,
+            rest.dataLen,
+            rest.belay_buffer_begin,
+            rest.belay_buffer_bytes,
+            static_cast<uint32_t>(reinterpret_cast<uint64_t>(rest.bufferHandle)),
+            static_cast<belay::isa::Space>(belay::kernel::kSpaceOfPosition >> 4 * (rest.logicPos & 15) & 15),
+            belay::kernel::data_type_of<T>()};
+  }
+
+  TBuffAddr address_;  // public in CANN, and kernels use it
+
+ private:
+  [[gnu::always_inline]] TBuffAddr skipping(uint32_t offset) const {
+    TBuffAddr rest = address_;
     const auto skipped_bytes = static_cast<uint32_t>(belay::kernel::bytes_of<T>(offset));
-    rest.address = static_cast<uint32_t>(rest.address + skipped_bytes);  // wraps as the chip's 32-bit addresses do
-    rest.bytes = skipped_bytes < rest.bytes ? rest.bytes - skipped_bytes : 0;
-    rest.type = belay::kernel::data_type_of<T>();
+    rest.bufferAddr += skipped_bytes;  // wraps as the chip's 32-bit addresses do
+    rest.dataLen = skipped_bytes < rest.dataLen ? rest.dataLen - skipped_bytes : 0;
     return rest;
   }
 
- private:
   Expression combine(const char* api, Opcode opcode, const Operand& other) const {
     return {api, opcode, view(), other.value.view(), other.where};
   }
@@ -305,8 +362,6 @@ class LocalTensor {
     return {api, Opcode::kCompare, view(), other.value.view(), other.where, comparison};
   }
 
-  View view_;
-  TPosition position_ = TPosition::MAX;
   ShapeInfo shape_;
 };
 

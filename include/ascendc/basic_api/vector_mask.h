@@ -100,6 +100,7 @@ class AscendCUtils {
     AscendC::SetMaskNorm();
   }
 
+  static int64_t GetRsvdCnt() { return static_cast<int64_t>(belay::kernel::kept_count()); }
   static void ResetMask() { AscendC::ResetMask(); }
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
   static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }

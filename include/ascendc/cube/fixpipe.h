@@ -88,6 +88,34 @@ struct BELAY_PARAMS FixpipeParamsV220 {
 };
 using FixpipeParamsM300 = FixpipeParamsV220;
 
+struct QuantParams {
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+};
+
+// The first form of the parameters, which counts in bursts of 16 columns. Its lengths and gaps are in blocks.
+template <typename T = int32_t>
+struct FixpipeParams {
+  constexpr FixpipeParams() = default;
+  constexpr FixpipeParams(uint16_t count, uint16_t len, uint16_t srcGap, uint32_t dstGap)
+      : cburstNum(count), burstLen(len), srcStride(srcGap), dstStride(dstGap) {}
+
+  uint16_t cburstNum = 1;
+  uint16_t burstLen = 1;
+  uint16_t srcStride = 0;
+  uint32_t dstStride = 0;  // with nz2ndEn, the elements between rows
+  QuantParams quantParams;
+  bool reluEn = false;
+  struct {
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1;
+    uint16_t srcNdStride = 0;
+    uint16_t dstNdStride = 0;
+    uint16_t originalNSize = 0;
+  } nz2ndParams;
+  uint8_t unitFlag = 0;
+};
+
 struct BELAY_PARAMS Nz2NdParams {
   BelayGiven<uint16_t> ndNum = 1;
   BelayGiven<uint16_t> srcNdStride = 0;
@@ -202,7 +230,7 @@ struct DataCopyEnhancedParams {
   uint64_t deqValue = 0;
   uint8_t sidStoreMode = 0;
   bool isRelu = false;
-  uint8_t padMode = 0;
+  uint8_t padMode = PAD_NONE;
   uint64_t padValue = 0;
   uint64_t deqTensorAddr = 0;
 };
@@ -258,6 +286,21 @@ void fixpipe(const Call& call, const View& dst, const View& src, const View& sca
   drain(call, dst, src, shape);
 }
 
+template <typename T>
+void fixpipe(const Call& call, const View& dst, uint32_t dst_element_bytes, const View& src, const View& scales,
+             const AscendC::FixpipeParams<T>& params) {
+  constexpr uint32_t kRowBlocks = AscendC::BLOCK_CUBE * sizeof(T) / AscendC::ONE_BLK_SIZE;
+  const auto& [to_rows, matrices, src_matrix_pitch, dst_matrix_pitch, true_columns] = params.nz2ndParams;
+  const uint32_t rows = params.burstLen / kRowBlocks;
+  const uint32_t src_rows = (params.burstLen + params.srcStride) / kRowBlocks;
+  fixpipe(call, to_rows ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ, dst, src, scales,
+          {to_rows && true_columns != 0 ? true_columns : params.cburstNum * AscendC::BLOCK_CUBE, rows,
+           (src_rows + AscendC::BLOCK_CUBE - 1) / AscendC::BLOCK_CUBE * AscendC::BLOCK_CUBE,
+           params.dstStride + (to_rows ? 0 : params.burstLen * dst_element_bytes / sizeof(T)), params.reluEn,
+           params.quantParams.quantPre, params.quantParams.deqScalar, matrices, src_matrix_pitch, dst_matrix_pitch,
+           params.unitFlag});
+}
+
 }  // namespace belay::kernel
 
 #undef BELAY_QUANT_MODES
@@ -290,6 +333,17 @@ void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<
              const FixpipeParamsArch3510<format>& params, BELAY_CALLER) {
   static_assert(format == config.format, "the parameters and the FixpipeConfig name different layouts");
   belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), src.view(), cbufWorkspace.view(), params);
+}
+
+template <typename T, typename U, typename S, template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParams<S>& params, BELAY_CALLER) {
+  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), sizeof(PrimT<T>), src.view(), {}, params);
+}
+
+template <typename T, typename U, typename S, template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, belay::kernel::AnyLocalTensor cbufWorkspace,
+             const FixpipeParams<S>& params, BELAY_CALLER) {
+  belay::kernel::fixpipe({"Fixpipe", where}, dst.view(), sizeof(PrimT<T>), src.view(), cbufWorkspace.view(), params);
 }
 
 inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride) {

@@ -1,6 +1,7 @@
 #include "engine/rules/hand_over.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "project/tokens.h"
@@ -34,9 +35,11 @@ std::string definition_text(const project::Project& project, const host::TilingS
   return text;
 }
 
-bool differ(const project::Project& project, const host::TilingStruct& a, const host::TilingStruct& b) {
-  if (!starts_with_fields_of(a.layout, b.layout) || !starts_with_fields_of(b.layout, a.layout)) return true;
-  if (a.place.file == b.place.file) return false;
+bool have_same_fields(const Field& a, const Field& b) {
+  return starts_with_fields_of(a, b) && starts_with_fields_of(b, a);
+}
+
+bool differ_in_text(const project::Project& project, const host::TilingStruct& a, const host::TilingStruct& b) {
   const std::string a_text = definition_text(project, a);
   const std::string b_text = definition_text(project, b);
   return !a_text.empty() && !b_text.empty() && a_text != b_text;
@@ -59,10 +62,17 @@ std::vector<std::string> parameter_names(const project::KernelChoice& kernel) {
 }  // namespace
 
 bool check_struct_names(Session& session, const host::LibraryDescription& library, const std::string& op_type) {
+  std::set<std::string_view> compared;
   for (const host::TilingStruct& own : library.structs) {
     if (!toolchain::belongs_to(own, op_type)) continue;
+    // A struct is often registered for hundreds of keys. To compare one of those with the rest is enough.
+    if (!compared.insert(own.layout.struct_name).second) continue;
+    std::set<std::string_view> files_read{own.place.file};
     for (const host::TilingStruct& other : library.structs) {
-      if (other.layout.struct_name != own.layout.struct_name || !differ(session.project, own, other)) continue;
+      if (other.layout.struct_name != own.layout.struct_name) continue;
+      if (have_same_fields(own.layout, other.layout) &&
+          !(files_read.insert(other.place.file).second && differ_in_text(session.project, own, other)))
+        continue;
       Finding finding =
           Finding::at(own.place.location(), rule::kTilingResultInvalid, Severity::kError,
                       fmt::format("two different tiling structs are both named {}, and CANN keeps only one",

@@ -164,7 +164,7 @@ void load_quant_vector(const Call& call, const View& scales, int64_t columns) {
 
 void drain(const Call& call, const View& dst, const View& src, const Drain& drain) {
   Core& core = Core::current();
-  if (core.skips_cube_work()) return;
+  if (core.leaves_to_cube(call)) return;
   const bool by_rows = core.has(arch::kFixpipeByRows);
   if (core.soc().core().fixpipe_bytes == 0)
     core.fail(call, rule::kUnsupportedApi, "{} has no Fixpipe", core.soc().name);

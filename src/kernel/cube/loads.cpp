@@ -18,7 +18,7 @@ bool is_l0(Space space) { return space == Space::kL0A || space == Space::kL0B; }
 bool begin_load(Core& core, const Call& call, const View& dst, const View& src, bool may_come_from_global,
                 const MovedTypes& types, const Form* form = nullptr) {
   core.require_same_type(call, dst, src);
-  if (core.skips_copy(dst.space, src.space)) return false;
+  if (core.skips_copy(dst.space, src.space) && (core.leaves_to_cube(call) || core.skips_vector_work())) return false;
   if (form != nullptr) require_form(core, call, *form);
   const bool from_global = may_come_from_global && src.space == Space::kGlobal &&
                            (dst.space == Space::kL1 || (is_l0(dst.space) && core.has(arch::kGlobalToL0)));

@@ -33,7 +33,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
               const Multiplication& shape) {
   using Start = isa::Product::Start;
   Core& core = Core::current();
-  if (core.skips_cube_work()) return;
+  if (core.leaves_to_cube(call)) return;
   isa::Product product{.m = static_cast<uint32_t>(core.within(call, "m", shape.m, limit::kMaxSide)),
                        .n = static_cast<uint32_t>(core.within(call, "n", shape.n, limit::kMaxSide)),
                        .k = static_cast<uint32_t>(core.within(call, "k", shape.k, limit::kMaxSide)),

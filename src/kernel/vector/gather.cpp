@@ -214,7 +214,9 @@ uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, cons
                 call.api, *clobbered);
   }
   issue_vector(core, call, Opcode::kGatherMask, {core.operand(dst, Lanes::rows(1, kept))}, {bits, source});
-  return kept;
+  return core.results.kept_count = kept;
 }
+
+uint64_t kept_count() { return Core::current().results.kept_count; }
 
 }  // namespace belay::kernel

@@ -121,6 +121,11 @@ void set_mask_counts(bool counter_mode, SourceLocation where) {
   control.mask_counts_set_at = where;
 }
 
+uint64_t mask_count() {
+  const ControlState& control = Core::current().control;
+  return control.mask_counts ? control.mask[0] : 0;
+}
+
 void set_mask(uint64_t high, uint64_t low, SourceLocation where) {
   ControlState& control = Core::current().control;
   control.mask = {low, high};

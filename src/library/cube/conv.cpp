@@ -267,7 +267,7 @@ namespace belay::kernel {
 
 bool conv_iterate(const Call& call, ConvSettings& conv, bool restarts) {
   const CubeUnit unit(Core::current(), call);
-  if (unit.core.skips_cube_work()) return false;
+  if (unit.core.leaves_to_cube(call)) return false;
   auto& engine = library::engine_for<library::ConvEngine>(unit.core, conv.engine);
   if (restarts) engine.begin(unit, conv);
   return engine.iterate(unit);

@@ -15,7 +15,7 @@ MatmulCall::MatmulCall(const kernel::Call& call, kernel::MatmulSettings& setting
       engine(engine_for<MatmulEngine>(unit.core, settings.engine)),
       is_message(unit.core.kind == CoreKind::kVector &&
                  (!unit.core.soc().core().separate_vector_cores || matmul.kind->driver == kernel::Driver::kClient)),
-      computes(is_message || unit.core.kind == CoreKind::kCube),
+      computes(is_message || !unit.core.leaves_to_cube(call)),
       was_serving_(unit.core.cube.is_serving) {
   Core& core = unit.core;
   const bool needs_server = is_message && core.soc().core().separate_vector_cores;

@@ -132,6 +132,11 @@ MatmulProduct product_of(const CubeUnit& unit, const MatmulSettings& matmul) {
   const kernel::MatmulKind& kind = *matmul.kind;
   const auto& tiling = matmul.tiling;
   if (kind.missing_feature != nullptr) kernel::unsupported(unit.call, kind.missing_feature);
+  if (kind.loads_own_way) {
+    unit.core.report(unit.call, rule::kUnsupportedApi, Severity::kWarning,
+                     "{} does not run or check the modules of its MatmulPolicy; Belay copies A and B into L1 itself",
+                     unit.call.api);
+  }
   if (!matmul.has_tiling)
     unit.fail(rule::kCubeTilingInvalid, "{} comes before the Matmul has a tiling, from REGIST_MATMUL_OBJ or Init",
               unit.call.api);

@@ -85,6 +85,8 @@ constexpr KnownOption kOptions[] = {
     {"--run-mode", Use::kIgnored},
     {"--gcc-toolchain", Use::kIgnored},
     {"-mllvm", Use::kIgnored},
+    {"-Xhost-", Use::kIgnored, false},
+    {"-Xaicore-", Use::kIgnored, false},
     {"--sanitizer", Use::kIgnored, false},
     {"-forward-options-to-host-compiler", Use::kIgnored, false},
 };

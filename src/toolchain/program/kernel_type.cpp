@@ -15,8 +15,6 @@ constexpr std::string_view kTypeNames[] = {
     "KERNEL_TYPE_AIV_ONLY",    "KERNEL_TYPE_AIC_ONLY",       "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_1_0",
     "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2",    "KERNEL_TYPE_AICORE",      "KERNEL_TYPE_VECTORCORE",
     "KERNEL_TYPE_MIX_AICORE",  "KERNEL_TYPE_MIX_VECTOR_CORE"};
-constexpr std::string_view kCubeNames[] = {"Mmad",    "MmadWithSparse", "LoadData",           "LoadDataWithTranspose",
-                                           "Fixpipe", "MatmulImpl",     "Conv3DBackpropInput"};
 constexpr std::string_view kVectorNames[] = {"VECIN", "VECOUT", "VECCALC", "LCM", "UB"};
 
 // The name that a declaration brings in. For a member defined outside its class, that is the class.
@@ -88,7 +86,7 @@ void add_uses(const ProgramKernel& kernel, const Definitions& definitions, kerne
       if (!seen.insert(name).second) continue;
       if (const auto* type = std::ranges::find(kTypeNames, name); type != std::end(kTypeNames) && !found.default_type)
         found.default_type = static_cast<KernelType>(type - kTypeNames);
-      if (std::ranges::count(kCubeNames, name) != 0) found.uses.insert(Use::kCube);
+      if (project::is_cube_name(name)) found.uses.insert(Use::kCube);
       if (std::ranges::count(kVectorNames, name) != 0) found.uses.insert(Use::kVector);
       for (auto [each, end] = definitions.equal_range(name); each != end; ++each) reached.push_back(each->second);
     }
@@ -96,6 +94,14 @@ void add_uses(const ProgramKernel& kernel, const Definitions& definitions, kerne
 }
 
 }  // namespace
+
+bool may_hide_cube(const ProgramSource& source, std::span<const kernel::Declarations> declared) {
+  for (size_t i = 0; i < declared.size() && i < source.kernels().size(); ++i) {
+    if (declared[i].default_type || !project::has_word(source.kernels()[i].heading, "template")) continue;
+    return std::ranges::any_of(source.authors_tokens(), project::is_cube_name, &Token::text);
+  }
+  return false;
+}
 
 Result<std::vector<kernel::Declarations>> declarations_in(const ProgramSource& source,
                                                           std::vector<kernel::Declarations> other_side) {

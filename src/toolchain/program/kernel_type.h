@@ -16,4 +16,7 @@ namespace belay::toolchain {
 Result<std::vector<kernel::Declarations>> declarations_in(const ProgramSource& source,
                                                           std::vector<kernel::Declarations> other_side = {});
 
+// Whether a kernel without a type may use the cube through a template argument, which `declarations_in` cannot follow.
+bool may_hide_cube(const ProgramSource& source, std::span<const kernel::Declarations> declared);
+
 }  // namespace belay::toolchain

@@ -10,8 +10,11 @@
 #include "toolchain/compile_errors.h"
 #include "toolchain/compiler.h"
 #include "toolchain/device/refusals.h"
+#include "toolchain/dialect.h"
 #include "toolchain/fallbacks.h"
 #include "toolchain/hooks.h"
+#include "toolchain/other_compiler.h"
+#include "toolchain/program/instance_calls.h"
 #include "toolchain/program/joined_object.h"
 #include "toolchain/program/kernel_type.h"
 #include "toolchain/program/launch_stubs.h"
@@ -56,13 +59,15 @@ class SourceBuild {
  public:
   using enum SourceOutcome;
 
-  SourceBuild(const CompilerArguments& arguments, const CompilerArguments::Input& input, fs::path scratch,
-              std::string product, const BuildListener& listener)
-      : arguments_(arguments),
+  SourceBuild(CompilerArguments arguments, const CompilerArguments::Input& input, fs::path scratch, std::string product,
+              const BuildListener& listener)
+      : arguments_(std::move(arguments)),
         input_(input),
         scratch_(std::move(scratch)),
         product_(std::move(product)),
         listener_(listener) {}
+
+  bool is_for_refusals = false;
 
   // All sides fall back together, since they share the layout of a kernel's arguments.
   Result<SourceOutcome> build() {
@@ -72,6 +77,8 @@ class SourceBuild {
         return project::has_word(side.second.authors_tokens(), "warn_of_assertion");
       });
       if (outcome && *outcome == kRefused && fallbacks_.give_way(messages_, has_assertions)) continue;
+      if (outcome && *outcome == kRefused && turns_to_clang()) continue;
+      if (outcome && *outcome == kRefused && gccs_errors_) messages_ = fewer_errors(*gccs_errors_, messages_);
       if (!messages_.empty()) listener_.on_messages(explain_compile_errors(messages_));
       if (outcome && *outcome != kRefused && !fallbacks_.unchecked().empty())
         listener_.on_messages(fmt::format("{}: note: not checked: {}", input_.path, fallbacks_.unchecked()));
@@ -84,6 +91,15 @@ class SourceBuild {
   }
 
  private:
+  bool turns_to_clang() {
+    const std::optional<Command> clang = is_for_refusals ? std::nullopt : clang_to_try(arguments_.compiler, messages_);
+    if (!clang) return false;
+    arguments_.compiler = *clang;
+    gccs_errors_ = messages_;
+    fallbacks_ = {};
+    return true;
+  }
+
   std::vector<std::string> authors_files() const {
     std::vector<std::string> files{input_.path};
     for (const auto& [side, source] : sources_) {
@@ -105,6 +121,7 @@ class SourceBuild {
       if (source(Side::kCube).kernels().size() == declared_.size())
         declared_ = BELAY_TRY(declarations_in(source(Side::kCube), declared_));
     }
+    hides_cube_ = sources_.contains(Side::kCube) && may_hide_cube(source(Side::kCube), declared_);
     sides_ = BELAY_TRY(needs_host_side()) ? std::vector{Side::kHost, Side::kVector} : std::vector{Side::kHostAndVector};
     if (may_have_cube_side() && needs_cube_side()) sides_.push_back(Side::kCube);
 
@@ -136,9 +153,9 @@ class SourceBuild {
 
   // In the CPU debugging mode, SetKernelMode chooses the cores as the program runs.
   bool needs_cube_side() const {
-    return arguments_.links_device_code || is_cpu_debug() || std::ranges::any_of(declared_, [&](const auto& each) {
-             return machine::core_mix(each.type(), *arguments_.soc).cube != 0;
-           });
+    return arguments_.links_device_code || hides_cube_ || is_cpu_debug() ||
+           std::ranges::any_of(
+               declared_, [&](const auto& each) { return machine::core_mix(each.type(), *arguments_.soc).cube != 0; });
   }
 
   // Null if the host sees what the device does, or cannot preprocess the source.
@@ -185,10 +202,12 @@ class SourceBuild {
     if (side != Side::kVector) command.emplace_back("-w");
     if (takes_hooks(arguments_)) append(command, hook_macros());
     append(command, fallbacks_.flags());
+    if (!has_option(arguments_.preprocessor_flags, "-D__CCE_KT_TEST__")) command.emplace_back("-D__CCE__=1");
     append(command, {"-DBELAY_PROGRAM", "-include", "basic_api/program_kernel.h", "-E", "-x", "c++", input_.path, "-o",
                      file(side, "i")});
     process::Finished finished = BELAY_TRY(process::run_program(command));
-    if (finished.status == 0) sources_.try_emplace(side, BELAY_TRY(read_file(file(side, "i"))));
+    if (finished.status == 0)
+      sources_.try_emplace(side, without_dialect(BELAY_TRY(read_file(file(side, "i"))), {"__aicore__", "__host__"}));
     return finished;
   }
 
@@ -217,14 +236,16 @@ class SourceBuild {
     for_gcc.dependency_flags.clear();
     std::erase_if(for_gcc.flags, [](const std::string& flag) { return !flag.starts_with("-std="); });
     std::vector<Finding> found{device::unchecked_warning()};
-    if (is_clang(for_gcc.compiler)) return found;
+    if (is_clang(for_gcc.compiler) || gccs_errors_) return found;
     const BuildListener listener{[](std::string_view /*messages*/) {},
                                  [&](const std::vector<std::string>& /*files*/, const std::vector<Finding>& refusals) {
                                    found = refusals;
                                    return true;
                                  }};
     const std::string stem = scratch_.string() + ".gcc";
-    static_cast<void>(SourceBuild(for_gcc, input_, stem, stem + ".o", listener).build());
+    SourceBuild again(for_gcc, input_, stem, stem + ".o", listener);
+    again.is_for_refusals = true;
+    static_cast<void>(again.build());
     return found;
   }
 
@@ -248,6 +269,7 @@ class SourceBuild {
     if (takes_hooks(arguments_)) append(command, checking_flags(arguments_, side));
     // Symbols can be renamed only in real object code.
     if (sides_.size() > 1) command.emplace_back("-fno-lto");
+    if (hides_cube_) append(command, {"-ffunction-sections", "-fdata-sections"});
     // The vector side's build gives the warnings.
     append(command, side == Side::kHost ? Command{"-w"} : checked.flags());
     if (side == Side::kCube) command.emplace_back("-w");
@@ -258,6 +280,7 @@ class SourceBuild {
     Compiled compiled{BELAY_TRY(process::run_program(command))};
     if (compiled.finished.status == 0 && side != Side::kHost && !is_clang(arguments_.compiler))
       compiled.refusals = checked.refusals(source(side).authors_files());
+    if (compiled.finished.status == 0 && hides_cube_) BELAY_TRY(mark_instance_calls(file(side, "o")));
     return compiled;
   }
 
@@ -280,7 +303,7 @@ class SourceBuild {
     return write_file(path, {devices_rule, rule});
   }
 
-  const CompilerArguments& arguments_;
+  CompilerArguments arguments_;
   const CompilerArguments::Input& input_;
   fs::path scratch_;
   std::string product_;
@@ -289,8 +312,10 @@ class SourceBuild {
   bool has_tried_host_ = false;
   std::vector<kernel::Declarations> declared_;
   std::vector<Side> sides_;  // to compile; the first has the host's code
+  bool hides_cube_ = false;
   Fallbacks fallbacks_;
-  std::string messages_;  // of the latest try
+  std::optional<std::string> gccs_errors_;  // once Clang has taken over
+  std::string messages_;                    // of the latest try
   std::vector<Finding> refusals_;
 };
 

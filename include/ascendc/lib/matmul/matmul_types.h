@@ -1,9 +1,10 @@
-// Matmul's template arguments: operand types, callbacks, policies, and tilings fixed at compile time.
+// Matmul's template arguments: operand types, callbacks, and tilings fixed at compile time.
 #pragma once
 
 #include "belay/abi/kernel/matmul.h"
 #include "kernel_operator.h"
 #include "lib/matmul/matmul_config.h"
+#include "lib/matmul/matmul_policy.h"
 
 // -1 leaves a field to the tiling that Init is given.
 struct MatmulApiStaticTiling {
@@ -70,27 +71,6 @@ constexpr int32_t L1_SIZE = BELAY_L1_BYTES;
 constexpr int32_t L1_SIZE = 512 * 1024;
 #endif
 
-namespace Detail {
-
-// A policy of the author's own inherits `Builtin`, which is how it is told from these.
-#define BELAY_MATMUL_POLICY(Name, triangle, free_steps, missing)                            \
-  template <const auto& MM_CFG, typename... Types>                                          \
-  struct Name {                                                                             \
-    using Builtin = Name;                                                                   \
-    static constexpr belay::kernel::Triangle kTriangle = belay::kernel::Triangle::triangle; \
-    static constexpr bool kStepsAreFree = free_steps;                                       \
-    static constexpr const char* kMissing = missing;                                        \
-  };
-BELAY_MATMUL_POLICY(MatmulPolicy, kWhole, false, nullptr)
-BELAY_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpper, false, nullptr)
-BELAY_MATMUL_POLICY(TrianLowerMatmulPolicy, kLower, false, nullptr)
-BELAY_MATMUL_POLICY(NBuffer33MatmulPolicy, kWhole, true, nullptr)
-BELAY_MATMUL_POLICY(MatmulWithScalePolicy, kWhole, false, "MatmulWithScalePolicy is not modelled")
-BELAY_MATMUL_POLICY(SplitMMatmulPolicy, kWhole, false, "SplitMMatmulPolicy is not modelled")
-BELAY_MATMUL_POLICY(SplitNMatmulPolicy, kWhole, false, "SplitNMatmulPolicy is not modelled")
-#undef BELAY_MATMUL_POLICY
-
-}  // namespace Detail
 }  // namespace Impl
 
 constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
@@ -127,10 +107,6 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& mmCFG, in
 }
 
 }  // namespace AscendC
-
-#define MATMUL_POLICY_DEFAULT_OF(DEFAULT) \
-  template <const auto&, typename...>     \
-  class MATMUL_POLICY = AscendC::Impl::Detail::DEFAULT
 
 namespace belay::kernel {
 
@@ -180,8 +156,8 @@ constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver, bool
   kind.has_constant_tiling = has_constant_tiling;
   kind.staggers_loads = config.enableKdimReorderLoad && kind.loads_steps;
   kind.missing_feature = Policy::kMissing;
-  if (!std::is_same_v<Policy, typename Policy::Builtin>)
-    kind.missing_feature = "a MatmulPolicy of one's own is not modelled";
+  if (kComputesOwnWay<Policy>) kind.missing_feature = "a MatmulPolicy may replace only the modules that fill L1";
+  kind.loads_own_way = kLoadsOwnWay<Policy>;
   if (config.intraBlockPartSum) kind.missing_feature = "intraBlockPartSum is not modelled";
   if (config.isCO1Shared) kind.missing_feature = "isCO1Shared is not modelled";
   if (config.bmmOutMode != BatchOutMode::SINGLE_BATCH) kind.missing_feature = "bmmOutMode must keep its default value";

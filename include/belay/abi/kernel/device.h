@@ -107,6 +107,7 @@ constexpr Strided with_strides(const View& view, Strides strides, int place) {
 // ---- Masks and other vector state
 void set_mask_counts(bool counter_mode, SourceLocation where = {});
 void set_mask(uint64_t high, uint64_t low, SourceLocation where);
+uint64_t mask_count();  // 0 unless the mask is in the counter mode
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes);
 void set_dequant_scale(const Call& call, float scale);
 // The register gets the parameters of CastDequant, and no longer holds a scale for the other calls.
@@ -163,6 +164,7 @@ void move_indexed(const Call& call, Opcode opcode, const Extent& extent, const S
 // An immediate `pattern` names a built-in one. Returns how many elements were kept.
 uint64_t gather_mask(const Call& call, const View& dst, const Strided& src, const Strided& pattern, bool counts,
                      uint64_t lanes, int64_t repeats);
+uint64_t kept_count();  // the same again
 void transpose_square(const Call& call, const View& dst, const View& src);
 void transpose_channels(const Call& call, const View& dst, const View& src, const View& scratch, uint64_t batches,
                         uint64_t channels, uint64_t positions, bool channels_become_last);
@@ -268,6 +270,7 @@ View dequeue(Call call, Handle queue, const View* wanted);
 void release(Call call, View tensor);
 void await_consumers(const Call& call, Handle queue);
 int32_t user_tag(const Call& call, const View& tensor, const int32_t* new_tag = nullptr);
+View buffer_in_slot(const Call& call, uint32_t slot);
 int32_t queued_count(const Call& call, Handle queue);
 bool has_idle_buffer(const Call& call, Handle queue);
 

@@ -26,9 +26,19 @@ struct Complex {
   constexpr Complex(Part real_part, Part imag_part = 0) : real(real_part), imag(imag_part) {}
 };
 
+// What a tensor of T holds. TensorTrait specialises it.
+template <typename T>
+struct Element {
+  using Type = T;
+};
+
+// A scalar argument takes its type from the tensors beside it.
+template <typename T>
+using Scalar = typename Element<T>::Type;
+
 template <typename T>
 constexpr DataType data_type_of() {
-  using U = std::remove_cv_t<T>;
+  using U = std::remove_cv_t<Scalar<T>>;
   if constexpr (std::is_integral_v<U> || std::is_same_v<U, float> || std::is_same_v<U, double>) {
     return number_type_of<U>();
   } else {
@@ -44,12 +54,12 @@ constexpr DataType data_type_of() {
 
 template <typename T>
 constexpr uint64_t bytes_of(uint64_t elements) {
-  return std::is_same_v<T, Int4> ? elements / 2 : elements * sizeof(T);
+  return std::is_same_v<Scalar<T>, Int4> ? elements / 2 : elements * sizeof(Scalar<T>);
 }
 
 template <typename T>
 constexpr uint64_t elements_in(uint64_t bytes) {
-  return std::is_same_v<T, Int4> ? bytes * 2 : bytes / sizeof(T);
+  return std::is_same_v<Scalar<T>, Int4> ? bytes * 2 : bytes / sizeof(Scalar<T>);
 }
 
 // Naming this runs its initialiser when the kernel library loads.
@@ -61,10 +71,6 @@ template <Use Which, typename Dependent>
 constexpr void note_use() {
   static_cast<void>(&kUses<Which, std::conditional_t<true, void, Dependent>>);
 }
-
-// A scalar argument takes its type from the tensors beside it.
-template <typename T>
-using Scalar = typename std::enable_if<true, T>::type;
 
 template <typename T>
 inline uint64_t bits_of(const T& value) {

@@ -72,6 +72,7 @@ struct MatmulKind {
   bool relu;
   bool has_constant_tiling;
   bool staggers_loads;          // enableKdimReorderLoad
+  bool loads_own_way;           // the policy has modules of the author's
   const char* missing_feature;  // what Belay cannot run; null if nothing
   LoadCallback load_a;
   LoadCallback load_b;

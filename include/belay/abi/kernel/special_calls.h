@@ -22,6 +22,9 @@ bool saturates(int bit);
 // The same by the register's own values. Without a value, the bits get their defaults.
 void set_control_bits(const Call& call, int first, int last, const int64_t* value);
 int64_t control_bits(const Call& call, int first, int last);
+// The whole register. Only the bits that are modelled may change.
+int64_t control_register(const Call& call);
+void set_control_register(const Call& call, uint64_t value);
 
 // What stands for the chip's clock.
 int64_t system_cycle(const Call& call);

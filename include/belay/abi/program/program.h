@@ -18,6 +18,14 @@ using Body = void (*)(const void* arguments);
 // code depends on a macro of the device.
 enum class Side : uint8_t { kHostAndVector, kHost, kVector, kCube };
 
+// One side's build of a kernel, with one set of template arguments.
+struct Instance {
+  enum Calls : uint8_t { kCubeWork = 1, kVectorWork = 2, kMoves = 4 };
+
+  Body body = nullptr;
+  uint8_t calls = 0;  // written into the object file, if the source cannot tell the kernel's type
+};
+
 struct Kernel {
   const char* name;
   const char* soc;
@@ -29,7 +37,7 @@ struct Kernel {
   uint8_t switches = 0;  // of BuildSwitch
   uint64_t unit = 0;     // with `instance`, what the other sides' builds know this kernel by
   const char* instance = "";
-  Body body = nullptr;  // null in a build for the host alone
+  const Instance* code = nullptr;  // null in a build for the host alone
   bool has_hooks = true;
 };
 
@@ -46,7 +54,7 @@ void launch_and_wait(SourceLocation where, int64_t blocks);
 
 // Names the workspace of the launch that is being prepared, and gives what follows the system's part.
 void* take_workspace(const void* workspace, const char* soc);
-void add_side(Side side, uint64_t unit, const char* instance, Body body);
+void add_side(Side side, uint64_t unit, const char* instance, const Instance& code);
 
 // The CPU debugging mode's settings for the launches that follow.
 void set_kernel_mode(isa::KernelType type);

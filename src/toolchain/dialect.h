@@ -1,0 +1,22 @@
+// What CANN's compiler accepts and no macro can stand for. Authors write it in headers too, so it is rewritten in the
+// preprocessor's output.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace belay::toolchain {
+
+// What takes the place of each word in [aicore] and [host, aicore].
+struct PlaceWords {
+  std::string_view device;
+  std::string_view host;
+};
+
+// Every line keeps its number.
+std::string without_dialect(std::string_view preprocessed, const PlaceWords& words);
+
+// Whether a compiler's errors show a line that `without_dialect` would change.
+bool shows_dialect(std::string_view errors);
+
+}  // namespace belay::toolchain
