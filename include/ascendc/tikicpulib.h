@@ -14,7 +14,14 @@ namespace AscendC {
 
 using ::KernelMode;
 
-inline void* GmAlloc(size_t size, BELAY_CALLER) { return belay::program::allocate_global(where, size); }
+inline void* GmAlloc(size_t size, BELAY_CALLER) {
+  void* memory = belay::program::allocate_global(where, size);
+#ifdef BELAY_KERNEL_TEST
+  // Libraries' tests take new memory as their input of zeros.
+  if (memory != nullptr) std::memset(memory, 0, size);
+#endif
+  return memory;
+}
 inline void GmFree(void* ptr, BELAY_CALLER) { belay::program::free_global(where, ptr); }
 
 inline void SetKernelMode(KernelMode mode) {

@@ -53,7 +53,8 @@ void load_tiling(const Call& call, void* into, const void* tiling, uint64_t offs
   Core& core = Core::current();
   const uint64_t address = reinterpret_cast<uint64_t>(tiling) + offset_bytes;
   const machine::Binding* binding = core.chip.buffer_near(address);
-  if (binding == nullptr || binding->role != isa::Role::kTiling) {
+  // Nothing says which of a program's allocations holds the tiling.
+  if (binding == nullptr || (binding->role != isa::Role::kTiling && binding->role != isa::Role::kAllocation)) {
     core.fail(call, rule::kTilingResultInvalid,
               "{} is given {}, not the tiling data; a kernel's arguments run inputs, outputs, workspace, tiling",
               call.api, binding == nullptr ? "an unknown pointer" : binding->buffer->name());

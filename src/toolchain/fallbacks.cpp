@@ -25,20 +25,19 @@ std::set<int> lines_named(std::string_view errors) {
   return lines;
 }
 
-// Those that the compiler shows as the other definition, or the other meaning, of a name.
-std::set<std::string> generated_structs_named(std::string_view errors) {
-  std::set<std::string> names;
+// What follows `mark` wherever the compiler shows the other definition, or the other meaning, of a name.
+std::vector<std::string_view> clashes_with(std::string_view errors, std::string_view mark) {
+  std::vector<std::string_view> found;
   bool is_clash = false;
   for (const std::string_view line : split(errors, '\n')) {
     if (line.find("error: ") != std::string_view::npos) {
-      is_clash = std::ranges::any_of(std::array{"redefinition", "ambiguous", "conflict", "redeclared"},
+      is_clash = std::ranges::any_of(std::array{"redefinition", "ambiguous", "conflict", "redeclared", "expected unq"},
                                      [&](const char* word) { return line.find(word) != std::string_view::npos; });
     }
-    const size_t at = line.find(kGeneratedStructStart);
-    if (is_clash && at != std::string_view::npos)
-      names.emplace(split(line.substr(at + kGeneratedStructStart.size()), ' ')[0]);
+    if (const size_t at = line.find(mark); is_clash && at != std::string_view::npos)
+      found.push_back(line.substr(at + mark.size()));
   }
-  return names;
+  return found;
 }
 
 }  // namespace
@@ -48,6 +47,7 @@ process::Command Fallbacks::flags() const {
   if (has_plain_fields_) flags.emplace_back("-DBELAY_PLAIN_FIELDS");
   if (allows_any_selection_) flags.emplace_back("-DBELAY_ANY_SELECTION");
   for (const std::string& name : authors_structs_) flags.push_back("-DBELAY_KERNEL_DEFINES_" + name);
+  if (lacks_internal_constants_) flags.emplace_back("-DBELAY_NO_INTERNAL_CONSTANTS");
   if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
@@ -66,8 +66,11 @@ std::string Fallbacks::unchecked() const {
 bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   const auto names = [&](std::string_view word) { return errors.find(word) != std::string_view::npos; };
   if (!rewrites_dialect_ && shows_dialect(errors)) return rewrites_dialect_ = true;
+  if (!lacks_internal_constants_ && !clashes_with(errors, "/internal_constants.h:").empty())
+    return lacks_internal_constants_ = true;
   const size_t known_structs = authors_structs_.size();
-  authors_structs_.merge(generated_structs_named(errors));
+  for (const std::string_view rest : clashes_with(errors, kGeneratedStructStart))
+    authors_structs_.emplace(split(rest, ' ')[0]);
   if (authors_structs_.size() > known_structs) return true;
   // GCC takes no attribute before `template`, or between a function's parameters and its body.
   if (!is_unmarked_ && (names("attributes are not allowed on a function-definition") || names("__aicore__ template")))

@@ -3,7 +3,8 @@
 // After an error, the source is built again without the check that may have caused it. So a source that compiles at
 // once costs nothing, and the errors that are left are the author's own.
 //
-// In the same way Belay learns that a source has the dialect of dialect.h, or a tiling struct of its own.
+// In the same way Belay learns that a source has the dialect of dialect.h, a tiling struct of its own, or a name
+// of internal_constants.h.
 #pragma once
 
 #include <set>
@@ -33,6 +34,7 @@ class Fallbacks {
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;
+  bool lacks_internal_constants_ = false;
   bool rewrites_dialect_ = false;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs
   bool allows_any_selection_ = false;

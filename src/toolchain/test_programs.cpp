@@ -106,6 +106,9 @@ Result<fs::path> build_kernel_tests(const project::Project& project, const proje
     add_once(sources, file.empty() || target.kernel_files.size() == 1 ? kernel.file->path : file);
   }
   Command flags{"-DASCENDC_CPU_DEBUG=1", "-D__CCE_KT_TEST__=1", "-DBELAY_KERNEL_TEST"};
+  // CANN's headers bring these in, in that mode.
+  for (const char* header : {"cmath", "cstring", "securec.h"}) append(flags, {"-include", header});
+  if (!mentions(target.cases.sources, {"MIX_MODE", "AIC_MODE", "MIX_AIC"})) flags.emplace_back("-DBELAY_KEEPS_MODE");
   std::vector<fs::path> roots = sources;
   for (const std::string& flag : target.cases.flags) {
     if (!flag.starts_with("-include")) flags.push_back(flag);

@@ -4,6 +4,9 @@
 #include "basic_api/launch.h"
 #include "basic_api/pipe.h"
 #include "basic_api/vector_intrinsics.h"
+#ifndef BELAY_NO_INTERNAL_CONSTANTS
+#include "basic_api/internal_constants.h"
+#endif
 
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 
@@ -25,48 +28,14 @@ inline void set_mov_pad_val(uint64_t bits) { belay::kernel::set_pad_value(bits);
 // The cores meet without any memory here.
 inline void set_ffts_base_addr(uint64_t /*address*/) {}
 
-#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
+inline void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
+#define PRELOAD(length) ::icache_preload(length)
 
 namespace AscendC {
 
 inline void SetSyncBaseAddr(uint64_t config) { set_ffts_base_addr(config); }
 
-// The flags of SyncAll.
-constexpr uint16_t SYNC_AIC_FLAG = 11;
-constexpr uint16_t SYNC_AIV_FLAG = 12;
-constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
-constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
-constexpr TEventID INVALID_TEVENTID = -1;
-
 constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flagId) { return 1 | (mode & 3) << 4 | (flagId & 15) << 8; }
-
-constexpr int32_t CACHE_LINE_SIZE = 64;
-constexpr int32_t HALF_FACTOR = 2;
-constexpr int32_t INT4_TWO = 2;
-constexpr int32_t B16_BYTE_SIZE = 2;
-constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16;
-constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
-constexpr int32_t BYTE_PER_FRACTAL = 512;
-constexpr int32_t MRG_SORT_ELEMENT_LEN = 4;
-constexpr uint32_t F32_INF = 0x7F800000;
-constexpr uint32_t F32_NEG_INF = 0xFF800000;
-constexpr uint32_t RESERVED_WORKSPACE = 16 << 20;
-#ifdef BELAY_UB_BYTES
-constexpr uint32_t TMP_UB_SIZE = BELAY_SELECT_SCRATCH_BYTES;
-constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
-constexpr uint32_t L0AUF_SIZE = BELAY_L0A_BYTES;
-constexpr uint32_t L0BUF_SIZE = BELAY_L0B_BYTES;
-#endif
-
-// Of the steps of Tanh.
-constexpr float FP32_MIN_V2 = -8.8F;
-constexpr float FP32_MAX_V2 = 8.8F;
-constexpr float DOUBLE_X = 2;
-
-constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1;
-constexpr uint32_t DROPOUT_MODE_BYTE_ALIGN = 2;
-constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
-constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
 
 // Belay's DropOut and DumpTensor keep nothing between calls.
 inline void DropOutBitModeInit() {}
@@ -81,6 +50,9 @@ void OOMCheckAddrRange(T* /*address*/, uint64_t /*bytes*/) {}
 inline void Barrier() {}
 
 inline uint32_t GetSubBlockIdxImpl() { return static_cast<uint32_t>(GetSubBlockIdx()); }
+
+template <typename T>
+struct SizeOfBits : std::integral_constant<uint32_t, belay::kernel::bytes_of<T>(ONE_BYTE_BIT_SIZE)> {};
 
 template <typename T>
 constexpr int32_t AuxGetC0Size() {

@@ -4,8 +4,6 @@
 #include "basic_api/cube.h"
 #include "basic_api/raw_pointers.h"
 
-enum addr_cal_mode_t { inc, dec };
-
 inline void copy_gm_to_cbuf(void* dst, const void* src, uint8_t /*sid*/, int64_t nBurst, int64_t lenBurst,
                             uint16_t srcGap, uint16_t dstGap, pad_t padMode, BELAY_CALLER) {
   namespace k = belay::kernel;

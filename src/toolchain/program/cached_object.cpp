@@ -22,7 +22,7 @@ Result<fs::path> cached_object(const fs::path& source, const Command& flags) {
       parse_compiler_arguments(concatenated({flags, {"-MD", "-MF", rule, "-c", "-x", "asc", source, "-o", object}})));
   std::string messages;
   const BuildListener listener{[&](std::string_view text) { messages += text; },
-                               [](const auto& /*files*/, const auto& /*refusals*/) { return true; }};
+                               [](const auto& /*files*/, const auto& /*refusals*/) { return true; }, false};
   if (BELAY_TRY(build_ascend_source(arguments, arguments.inputs.at(0), scratch.path() / "side", object, listener)) !=
       SourceOutcome::kBuilt)
     return error("cannot build {}:\n{}", source.string(), messages);

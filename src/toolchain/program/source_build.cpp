@@ -153,7 +153,8 @@ class SourceBuild {
 
   // In the CPU debugging mode, SetKernelMode chooses the cores as the program runs.
   bool needs_cube_side() const {
-    return arguments_.links_device_code || hides_cube_ || is_cpu_debug() ||
+    const bool may_choose = is_cpu_debug() && !has_option(arguments_.preprocessor_flags, "-DBELAY_KEEPS_MODE");
+    return arguments_.links_device_code || hides_cube_ || may_choose ||
            std::ranges::any_of(
                declared_, [&](const auto& each) { return machine::core_mix(each.type(), *arguments_.soc).cube != 0; });
   }
@@ -221,7 +222,7 @@ class SourceBuild {
       if (!report(compiled.finished)) return false;
       for (const Finding& refusal : compiled.refusals) add_once(refusals, refusal);
     }
-    if (is_clang(arguments_.compiler)) refusals = refusals_by_gcc();
+    if (is_clang(arguments_.compiler) && listener_.wants_refusals) refusals = refusals_by_gcc();
     // CANN builds that mode with the host's compiler, and authors keep host code for it under #ifdef.
     for (Finding& refusal : refusals) refusal.severity = is_cpu_debug() ? Severity::kWarning : refusal.severity;
     refusals_ = std::move(refusals);
@@ -271,14 +272,15 @@ class SourceBuild {
     if (sides_.size() > 1) command.emplace_back("-fno-lto");
     if (hides_cube_) append(command, {"-ffunction-sections", "-fdata-sections"});
     // The vector side's build gives the warnings.
-    append(command, side == Side::kHost ? Command{"-w"} : checked.flags());
+    append(command, side == Side::kHost || !listener_.wants_refusals ? Command{"-w"} : checked.flags());
     if (side == Side::kCube) command.emplace_back("-w");
     // With that flag, GCC would stop before it writes the listing.
     std::erase(command, "-fsyntax-only");
     append(command, {arguments_.stage >= Stage::kObject ? "-c" : "-S", file(side, "ii"), "-o",
                      sides_.size() > 1 || arguments_.stage == Stage::kSyntax ? file(side, "o") : product_});
     Compiled compiled{BELAY_TRY(process::run_program(command))};
-    if (compiled.finished.status == 0 && side != Side::kHost && !is_clang(arguments_.compiler))
+    if (compiled.finished.status == 0 && side != Side::kHost && !is_clang(arguments_.compiler) &&
+        listener_.wants_refusals)
       compiled.refusals = checked.refusals(source(side).authors_files());
     if (compiled.finished.status == 0 && hides_cube_) BELAY_TRY(mark_instance_calls(file(side, "o")));
     return compiled;

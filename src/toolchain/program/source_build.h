@@ -15,6 +15,7 @@ struct BuildListener {
   std::function<void(std::string_view)> on_messages;
   // One source followed by the author's headers, and what the device compiler would refuse there. False ends the build.
   std::function<Result<bool>(const std::vector<std::string>& files, const std::vector<Finding>& refusals)> on_source;
+  bool wants_refusals = true;
 };
 
 // kPlain: the source is standard C++, and nothing has been built.

@@ -1,0 +1,56 @@
+// Libraries register the forms of their tilings with CANN's bank of tuned tilings. They declare these classes in
+// headers of their own. Belay has no bank, so nothing is ever looked up.
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "exe_graph/runtime/tiling_context.h"
+#include "graph/ascend_string.h"
+
+#pragma GCC visibility push(default)
+namespace tuningtiling {
+
+class TuningTilingDef;
+using TuningTilingDefConstructor = std::shared_ptr<TuningTilingDef> (*)();
+
+// NOLINTBEGIN(readability-identifier-naming): CANN's names
+class TuningTilingClassFactory {
+ public:
+  static std::map<ge::AscendString, TuningTilingDefConstructor>& RegisterInfo();
+  static void RegisterTilingData(const ge::AscendString& op_type, TuningTilingDefConstructor constructor);
+  static std::shared_ptr<TuningTilingDef> CreateTilingDataInstance(const ge::AscendString& op_type);
+};
+// NOLINTEND(readability-identifier-naming)
+
+using MakesKey = std::function<bool(const gert::TilingContext*, std::shared_ptr<void>&, size_t&)>;
+using WritesKey = std::function<bool(const std::shared_ptr<void>&, size_t, ge::AscendString&)>;
+using ReadsKey = std::function<bool(std::shared_ptr<void>&, size_t&, const ge::AscendString&)>;
+
+#define BELAY_KEY_REGISTRY(Name)                                      \
+  struct Name {                                                       \
+    Name(const ge::AscendString&, const MakesKey&);                   \
+    Name(const ge::AscendString&, const WritesKey&, const ReadsKey&); \
+  };                                                                  \
+  Name::Name(const ge::AscendString&, const MakesKey&) {}             \
+  Name::Name(const ge::AscendString&, const WritesKey&, const ReadsKey&) {}
+BELAY_KEY_REGISTRY(OpBankKeyFuncRegistry)
+BELAY_KEY_REGISTRY(OpBankKeyFuncRegistryV2)
+#undef BELAY_KEY_REGISTRY
+
+std::map<ge::AscendString, TuningTilingDefConstructor>& TuningTilingClassFactory::RegisterInfo() {
+  static std::map<ge::AscendString, TuningTilingDefConstructor> constructors;
+  return constructors;
+}
+
+void TuningTilingClassFactory::RegisterTilingData(const ge::AscendString& op_type,
+                                                  TuningTilingDefConstructor constructor) {
+  RegisterInfo()[op_type] = constructor;
+}
+
+std::shared_ptr<TuningTilingDef> TuningTilingClassFactory::CreateTilingDataInstance(const ge::AscendString& op_type) {
+  const auto found = RegisterInfo().find(op_type);
+  return found == RegisterInfo().end() ? nullptr : found->second();
+}
+
+}  // namespace tuningtiling
+#pragma GCC visibility pop
