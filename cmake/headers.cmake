@@ -29,7 +29,7 @@ foreach(name continuous_vector infer_datatype_context infer_shape_context infer_
   forward_to(exe_graph/runtime/${name}.h runtime/${name}.h)
 endforeach()
 forward_to(graph/operator.h gnode.h graph.h graph/attr_value.h graph/gnode.h graph/graph.h)
-forward_to(graph/types.h ge/ge_api_types.h graph/c_types.h graph/ge_error_codes.h register/register_types.h
+forward_to(graph/types.h ge/ge_api_types.h graph/ge_error_codes.h register/register_types.h
            utils/extern_math_util.h)
 forward_to(kernel_operator.h adv_api/kernel_api.h ascendc/basic_api/interface/kernel_operator_list_tensor_intf.h
            impl/dav_c220/kernel_operator_reg_others_impl.h kernel_event.h kernel_fp16.h kernel_log.h kernel_macros.h

@@ -102,6 +102,9 @@ float aclFloat16ToFloat(aclFloat16 value) { return fp::Half::from_bits(value); }
 aclFloat16 aclFloatToFloat16(float value) { return fp::Half(value).bits(); }
 const char* aclrtGetSocName() { return ApiCall(__func__)->soc().name.data(); }
 
+// No package of CANN is installed.
+aclError aclsysGetVersionNum(char* /*pkgName*/, int32_t* /*versionNum*/) { return ACL_ERROR_INVALID_PARAM; }
+
 // Kernels hand this to SetSyncBaseAddr. Belay's cores meet without any memory.
 aclError aclrtGetHardwareSyncAddr(void** addr) { return ApiCall(__func__).give<void*>(addr, nullptr); }
 

@@ -75,6 +75,8 @@ void note_setting(const Setting& setting) {
 
   const DataType type = setting.field_type;
   if (is_floating(type) || type == DataType::kBool || setting.is_all_ones) return;
+  // No size is that large. It is a negative number that passed through an unsigned type, and the field gets it back.
+  if (type == DataType::kInt64 && setting.given >= 0x1p64L - 0x1p31L && setting.given < 0x1p64L) return;
   const long double whole = std::trunc(setting.given);
   if (std::isnan(whole) || as_stored(type, whole) != whole) {
     report_once(*trace, setting.where, Severity::kError,

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <unordered_map>
 
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/ascend_string.h"
@@ -26,15 +27,26 @@ using MakesKey = std::function<bool(const gert::TilingContext*, std::shared_ptr<
 using WritesKey = std::function<bool(const std::shared_ptr<void>&, size_t, ge::AscendString&)>;
 using ReadsKey = std::function<bool(std::shared_ptr<void>&, size_t&, const ge::AscendString&)>;
 
-#define BELAY_KEY_REGISTRY(Name)                                      \
-  struct Name {                                                       \
-    Name(const ge::AscendString&, const MakesKey&);                   \
-    Name(const ge::AscendString&, const WritesKey&, const ReadsKey&); \
-  };                                                                  \
-  Name::Name(const ge::AscendString&, const MakesKey&) {}             \
-  Name::Name(const ge::AscendString&, const WritesKey&, const ReadsKey&) {}
-BELAY_KEY_REGISTRY(OpBankKeyFuncRegistry)
-BELAY_KEY_REGISTRY(OpBankKeyFuncRegistryV2)
+// `V` is the version. The table of keys stays empty.
+#define BELAY_KEY_REGISTRY(V)                                                                                       \
+  struct OpBankKeyFuncInfo##V {                                                                                     \
+    const MakesKey& GetBankKeyConvertFunc##V() const;                                                               \
+    MakesKey makes_key;                                                                                             \
+  };                                                                                                                \
+  const MakesKey& OpBankKeyFuncInfo##V::GetBankKeyConvertFunc##V() const { return makes_key; }                      \
+  struct OpBankKeyFuncRegistry##V {                                                                                 \
+    OpBankKeyFuncRegistry##V(const ge::AscendString&, const MakesKey&);                                             \
+    OpBankKeyFuncRegistry##V(const ge::AscendString&, const WritesKey&, const ReadsKey&);                           \
+    static std::unordered_map<ge::AscendString, OpBankKeyFuncInfo##V>& RegisteredOpFuncInfo##V();                   \
+  };                                                                                                                \
+  OpBankKeyFuncRegistry##V::OpBankKeyFuncRegistry##V(const ge::AscendString&, const MakesKey&) {}                   \
+  OpBankKeyFuncRegistry##V::OpBankKeyFuncRegistry##V(const ge::AscendString&, const WritesKey&, const ReadsKey&) {} \
+  std::unordered_map<ge::AscendString, OpBankKeyFuncInfo##V>& OpBankKeyFuncRegistry##V::RegisteredOpFuncInfo##V() { \
+    static std::unordered_map<ge::AscendString, OpBankKeyFuncInfo##V> none;                                         \
+    return none;                                                                                                    \
+  }
+BELAY_KEY_REGISTRY()
+BELAY_KEY_REGISTRY(V2)
 #undef BELAY_KEY_REGISTRY
 
 std::map<ge::AscendString, TuningTilingDefConstructor>& TuningTilingClassFactory::RegisterInfo() {

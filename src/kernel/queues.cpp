@@ -41,6 +41,9 @@ void overflow(Core& core, const Call& call, Arena& arena, auto tell) {
 View carve(Core& core, const Call& call, Handle handle, Space space, uint64_t count, int64_t length) {
   require_on_chip(call, space);
   Pool& pool = pool_of(core, call, handle);
+  // What is left of UB after an address from GetPhyAddr, whose high half is 0 on the chip.
+  if (const int64_t rest = length + reinterpret_cast<int64_t>(core.unified()); rest >= 0 && rest <= UINT32_MAX)
+    length = rest;
   const uint64_t bytes = round_up(core.within(call, "the length", length, UINT32_MAX), arch::kBlockBytes);
   if (bytes == 0) core.report(call, rule::kUbCapacity, Severity::kWarning, "{} asks for a buffer of 0 bytes", call.api);
   Arena& arena = pool.arena(space);

@@ -12,6 +12,9 @@
 namespace belay::machine {
 namespace {
 
+// On the chip a pointer into UB is an offset, and kernels compute with its low 32 bits.
+constexpr uint64_t kSpacingBytes = uint64_t{1} << 32;
+
 struct Spares {
   struct Spare {
     uint8_t* data;
@@ -19,6 +22,7 @@ struct Spares {
   };
 
   std::mutex mutex;
+  uint64_t next_address = 16 * kSpacingBytes;
   std::multimap<uint64_t, Spare> by_size;
 };
 
@@ -34,7 +38,10 @@ Block::Block(uint64_t bytes) : bytes_(bytes), stale_bytes_(bytes), written_bytes
   const std::lock_guard lock(spares().mutex);
   const auto [first, end] = spares().by_size.equal_range(bytes);
   if (first == end) {
-    void* guarded = mmap(nullptr, bytes + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // The system takes the hint if the place is free.
+    void* const hint = reinterpret_cast<void*>(spares().next_address - kGuardBytes);
+    spares().next_address += kSpacingBytes;
+    void* guarded = mmap(hint, bytes + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     data_ = static_cast<uint8_t*>(guarded) + kGuardBytes;
     if (guarded == MAP_FAILED || mprotect(data_, bytes, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
     return;

@@ -101,7 +101,13 @@ std::vector<KernelEntry> find_entries(std::string_view source) {
   std::vector<KernelEntry> entries;
   const std::vector<Token> tokens = tokenize(source);
   for (KernelEntry& entry : outline_of(tokens).entries) {
-    if (std::ranges::count(entries, entry.name, &KernelEntry::name) == 0) entries.push_back(std::move(entry));
+    const auto known = std::ranges::find(entries, entry.name, &KernelEntry::name);
+    if (known == entries.end()) {
+      entries.push_back(std::move(entry));
+    } else if (known->is_template != entry.is_template) {
+      if (entry.is_template) *known = std::move(entry);
+      known->has_plain_form = true;
+    }
   }
   return entries;
 }
@@ -118,7 +124,13 @@ std::string to_standard_cpp(std::string_view source) {
       if (!tokens[i].in_directive) result.replace(offset_of(i), tokens[i].text.size(), blanked(tokens[i].text));
     }
   }
-  for (size_t i = outline.entry_names.size(); i-- > 0;) result.insert(offset_of(outline.entry_names[i]), kEntryPrefix);
+  for (size_t i = outline.entry_names.size(); i-- > 0;) {
+    const Token& name = tokens[outline.entry_names[i]];
+    const bool has_twin = std::ranges::any_of(
+        outline.entries, [&](const KernelEntry& other) { return other.is_template && other.name == name.text; });
+    const std::string mark = has_twin ? fmt::format("\n#define {}\n#line {}\n", kPlainEntryMacro, name.line) : "";
+    result.insert(offset_of(outline.entry_names[i]), mark + std::string(kEntryPrefix));
+  }
   return result;
 }
 

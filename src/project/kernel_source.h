@@ -10,12 +10,15 @@ namespace belay::project {
 // Entries get this before their names: they are extern "C", and called such things as sqrt and div.
 constexpr std::string_view kEntryPrefix = "belay_entry_";
 
+constexpr std::string_view kPlainEntryMacro = "BELAY_PLAIN_ENTRY";
+
 struct KernelEntry {
   std::string name;
   std::string scope;  // such as "outer::inner::"
   int line = 0;
   bool is_template = false;
   std::vector<bool> takes_type;  // for each template parameter
+  bool has_plain_form = false;   // too, under another #if. kPlainEntryMacro is defined if that one is compiled
 };
 
 // Each __global__ function once.

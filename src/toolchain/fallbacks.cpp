@@ -47,7 +47,7 @@ process::Command Fallbacks::flags() const {
   if (has_plain_fields_) flags.emplace_back("-DBELAY_PLAIN_FIELDS");
   if (allows_any_selection_) flags.emplace_back("-DBELAY_ANY_SELECTION");
   for (const std::string& name : authors_structs_) flags.push_back("-DBELAY_KERNEL_DEFINES_" + name);
-  if (lacks_internal_constants_) flags.emplace_back("-DBELAY_NO_INTERNAL_CONSTANTS");
+  if (lacks_optional_names_) flags.emplace_back("-DBELAY_NO_OPTIONAL_NAMES");
   if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
@@ -66,8 +66,8 @@ std::string Fallbacks::unchecked() const {
 bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   const auto names = [&](std::string_view word) { return errors.find(word) != std::string_view::npos; };
   if (!rewrites_dialect_ && shows_dialect(errors)) return rewrites_dialect_ = true;
-  if (!lacks_internal_constants_ && !clashes_with(errors, "/internal_constants.h:").empty())
-    return lacks_internal_constants_ = true;
+  if (!lacks_optional_names_ && !clashes_with(errors, "/optional_names.h:").empty())
+    return lacks_optional_names_ = true;
   const size_t known_structs = authors_structs_.size();
   for (const std::string_view rest : clashes_with(errors, kGeneratedStructStart))
     authors_structs_.emplace(split(rest, ' ')[0]);

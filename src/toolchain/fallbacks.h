@@ -4,7 +4,7 @@
 // once costs nothing, and the errors that are left are the author's own.
 //
 // In the same way Belay learns that a source has the dialect of dialect.h, a tiling struct of its own, or a name
-// of internal_constants.h.
+// of optional_names.h.
 #pragma once
 
 #include <set>
@@ -34,7 +34,7 @@ class Fallbacks {
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;
-  bool lacks_internal_constants_ = false;
+  bool lacks_optional_names_ = false;
   bool rewrites_dialect_ = false;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs
   bool allows_any_selection_ = false;

@@ -107,6 +107,16 @@ std::string entry_function(const project::KernelEntry& entry) {
   return fmt::format("::{}{}<{}>", entry.scope, entry.name, fmt::join(arguments, ", "));
 }
 
+std::string entry_definition(const project::KernelEntry& entry, const std::string& file,
+                             const std::vector<project::DeviceFunction>& not_inline) {
+  return fmt::format(
+      "#line {} {}\n{}{}extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry "
+      "= "
+      "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES, BELAY_UNCHECKED);\n",
+      entry.line, file, entry.is_template ? fmt::format(kTemplateChecks, entry.takes_type.size()) : "",
+      project::source_function_list(not_inline, "belay_not_inline"), entry_function(entry));
+}
+
 }  // namespace
 
 bool belongs_to(const host::TilingStruct& tiling, const std::string& op_type) {
@@ -166,13 +176,13 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
 
   const std::string structs = BELAY_TRY(struct_definitions(variant));
   const std::string file = project::string_literal(path);
-  return text + fmt::format(
-                    "{}#line 1 {}\n{}\n\n#line {} {}\n{}{}"
-                    "extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry = "
-                    "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES, BELAY_UNCHECKED);\n",
-                    structs, file, project::to_standard_cpp(kernel.file->text), kernel.entry.line, file,
-                    kernel.entry.is_template ? fmt::format(kTemplateChecks, kernel.entry.takes_type.size()) : "",
-                    project::source_function_list(not_inline, "belay_not_inline"), entry_function(kernel.entry));
+  text += fmt::format("{}#line 1 {}\n{}\n\n", structs, file, project::to_standard_cpp(kernel.file->text));
+  if (!kernel.entry.has_plain_form) return text + entry_definition(kernel.entry, file, not_inline);
+  project::KernelEntry plain = kernel.entry;
+  plain.is_template = false;
+  return text + fmt::format("#ifdef {}\n{}#else\n{}#endif\n", project::kPlainEntryMacro,
+                            entry_definition(plain, file, not_inline),
+                            entry_definition(kernel.entry, file, not_inline));
 }
 
 }  // namespace belay::toolchain

@@ -105,7 +105,7 @@ Recipe operators_recipe(const project::Project& project, Command own_flags, bool
   // Arrays sized for fewer cores than the SoC has are common; unprotected, they corrupt the tiling without a word.
   own_flags.emplace_back("-fstack-protector-strong");
   const std::optional<project::LibraryBuild>& library = project.settings.library;
-  if (library) own_flags.emplace_back("-ffunction-sections");
+  if (library) append(own_flags, {"-ffunction-sections", "-DBELAY_IN_LIBRARY"});
   Recipe recipe = host_recipe(project, checked_host_flags(own_flags), for_debugger);
   recipe.prelude.text = library ? library_prelude() : fmt::format("#include \"{}\"\n", kHostHeader);
   recipe.prelude.plain_builds = kPlainHostBuilds;

@@ -82,6 +82,7 @@ size_t aclDataTypeSize(aclDataType dataType);
 float aclFloat16ToFloat(aclFloat16 value);
 aclFloat16 aclFloatToFloat16(float value);
 const char* aclrtGetSocName(void);
+aclError aclsysGetVersionNum(char* pkgName, int32_t* versionNum);
 aclError aclrtGetHardwareSyncAddr(void** addr);
 // Why the latest call of this thread failed; null if none has.
 const char* aclGetRecentErrMsg(void);

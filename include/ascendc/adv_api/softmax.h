@@ -159,7 +159,9 @@ constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo&
 // It has no page, but attention kernels call it.
 constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t dataTypeSize1,
                                                              uint32_t dataTypeSize2, uint32_t scratchFloats,
-                                                             bool isUpdate = false, bool isBasicBlock = false) {
+                                                             bool isUpdate = false, bool isBasicBlock = false,
+                                                             bool /*isDataFormatNZ*/ = false,
+                                                             bool /*isFlashOutputBrc*/ = false) {
   return SoftMaxFlashV2TilingFunc({srcM, srcK, srcM, srcK}, dataTypeSize1, dataTypeSize2, scratchFloats * sizeof(float),
                                   isUpdate, isBasicBlock);
 }

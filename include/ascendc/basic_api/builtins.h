@@ -56,6 +56,12 @@
 #define __BLOCK_LOCAL__ thread_local
 #define GM_ADDR uint8_t*
 
+// The host's compiler has other types of these names. In a program, `belay c++` replaces only the author's own uses.
+#ifdef BELAY_OPERATOR_KERNEL
+#define __fp16 ::half
+#define __bf16 ::bfloat16_t
+#endif
+
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif
@@ -109,8 +115,6 @@ using namespace belay::builtins;
 namespace AscendC {
 
 using int4b_t = belay::kernel::Int4;
-using complex32 = belay::kernel::Complex<half>;
-using complex64 = belay::kernel::Complex<float>;
 
 template <typename T>
 using PrimT = belay::kernel::Scalar<T>;
@@ -131,6 +135,4 @@ constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 
 }  // namespace AscendC
 
-using AscendC::complex32;
-using AscendC::complex64;
 using AscendC::int4b_t;

@@ -4,8 +4,8 @@
 #include "basic_api/launch.h"
 #include "basic_api/pipe.h"
 #include "basic_api/vector_intrinsics.h"
-#ifndef BELAY_NO_INTERNAL_CONSTANTS
-#include "basic_api/internal_constants.h"
+#ifndef BELAY_NO_OPTIONAL_NAMES
+#include "basic_api/optional_names.h"
 #endif
 
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
@@ -39,6 +39,8 @@ constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flagId) { return 1 | (mode
 
 // Belay's DropOut and DumpTensor keep nothing between calls.
 inline void DropOutBitModeInit() {}
+template <typename T>
+void DropOutBitModeInit(const LocalTensor<T>& /*sharedTmpBuffer*/) {}
 template <typename... Arguments>
 void InitDump(Arguments... /*arguments*/) {}
 

@@ -17,8 +17,9 @@ struct FirstOf<Dtype, First, Others...>
                          FirstOf<Dtype, Others...>> {};
 
 template <uint64_t Dtype>
-using Type = typename FirstOf<Dtype, float, half, bfloat16_t, double, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
-                              uint32_t, int64_t, uint64_t, int4b_t, complex32, complex64>::type;
+using Type =
+    typename FirstOf<Dtype, float, half, bfloat16_t, double, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
+                     uint32_t, int64_t, uint64_t, int4b_t, kernel::Complex<half>, kernel::Complex<float>>::type;
 
 // Converts to whichever integer, bool or enumeration the parameter is.
 template <uint64_t Number>

@@ -139,7 +139,8 @@ constexpr int32_t PAD_SIZE = 4;
 template <typename T>
 struct BELAY_PARAMS LoadData3DParamsV2 {
   constexpr LoadData3DParamsV2() = default;
-  constexpr LoadData3DParamsV2(const uint8_t (&pads)[4], BelayGiven<uint16_t> height, BelayGiven<uint16_t> width,
+  template <typename Pads = uint8_t[4]>
+  constexpr LoadData3DParamsV2(const Pads& pads, BelayGiven<uint16_t> height, BelayGiven<uint16_t> width,
                                BelayGiven<uint16_t> channels, BelayGiven<uint16_t> columns, BelayGiven<uint16_t> rows,
                                BelayGiven<uint16_t> firstColumn, BelayGiven<uint16_t> firstRow,
                                BelayGiven<uint8_t> stepW, BelayGiven<uint8_t> stepH, BelayGiven<uint8_t> tapsW,

@@ -29,3 +29,8 @@ class [[gnu::visibility("default")]] AscendString {
 };
 
 }  // namespace ge
+
+template <>
+struct std::hash<ge::AscendString> {
+  size_t operator()(const ge::AscendString& text) const { return text.Hash(); }
+};

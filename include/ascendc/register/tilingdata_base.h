@@ -78,7 +78,8 @@ namespace belay::host {
   }
 
 // CANN's documentation promises no value for a field that is never set, so `belay` leaves it for its checks to fill.
-#ifdef BELAY_CHECK_SETTERS
+// The tests of CANN's own libraries state that it is 0, and so their operators may rely on that.
+#if defined(BELAY_CHECK_SETTERS) && !defined(BELAY_IN_LIBRARY)
 #define BELAY_FIELD_START
 #else
 #define BELAY_FIELD_START \

@@ -294,6 +294,8 @@ void matmul_all(const Call& call, MatmulSettings& matmul, const MatmulOutput& ou
     current.enter(output.view);
     current.engine.compute_and_store_all(unit, library::target_of(unit, matmul, current.engine.product(), output));
     matmul.restarts = true;
+    // End can only follow the wait, and other objects compute meanwhile.
+    if (!output.waits) matmul_end(matmul);
   }
   if (output.waits || is_joint(current)) current.wait();
   if (is_joint(current)) meet(current.unit, end_flag(matmul));

@@ -157,7 +157,9 @@ void MatmulEngine::store(const CubeUnit& unit, const MatmulTarget& target) {
   if (format == MatrixFormat::kNz) {
     shape.order = Order::kGroups;
     shape.group_columns = group_columns();
-    pitch = round_up(target.is_sequential ? rows : target.rows, kFractalRows) * shape.group_columns;
+    // In global memory the groups lie orgM rows apart, even if that is no multiple of 16. Attention kernels rely on it.
+    const bool is_dense = !target.is_sequential && target.view.space == Space::kGlobal;
+    pitch = round_up(target.is_sequential ? rows : target.rows, is_dense ? 1 : kFractalRows) * shape.group_columns;
     offset = column / shape.group_columns * pitch + row * shape.group_columns;
   } else if (format == MatrixFormat::kColumnMajor) {
     shape.order = Order::kColumns;

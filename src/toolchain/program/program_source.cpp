@@ -122,6 +122,10 @@ ProgramSource::ProgramSource(std::string preprocessed) : text_(std::move(preproc
       if (text == kKernelMarker) read_kernel(i);
     }
   }
+  for (const Token& token : is_plain() ? TokenSpan() : authors_tokens()) {
+    if (is_one_of(token.text, {"__fp16", "__bf16"}))
+      edits_.push_back({token.text, token.text == "__fp16" ? " ::half" : " ::bfloat16_t"});
+  }
 }
 
 // A line marker is `# LINE "FILE" FLAGS`. Flag 1 enters a file, 2 returns to one, and 3 marks a system header.

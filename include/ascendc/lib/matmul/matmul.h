@@ -299,6 +299,16 @@ bool regist(const Call& call, const void* /*pipe*/, const void* /*workspace*/, O
 
 namespace AscendC {
 
+// No page has these, but they come with Matmul. The trailing pack makes each lose a tie with one of the author's.
+template <typename A, typename B, typename... None>
+constexpr std::common_type_t<A, B> CeilDiv(A a, B b, None... /*none*/) {
+  return b == 0 ? 0 : (a + b - 1) / b;
+}
+template <typename A, typename B, typename... None>
+constexpr std::common_type_t<A, B> CeilAlign(A a, B b, None... /*none*/) {
+  return b == 0 ? 0 : (a + b - 1) / b * b;
+}
+
 // The form that the cube core runs itself.
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>

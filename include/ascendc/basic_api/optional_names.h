@@ -1,5 +1,5 @@
-// Constants that CANN does not document, and that production operators use. Other authors give these names to their
-// own, since not every release of CANN has them. Such a source is built again without this header.
+// Names that CANN has only in some releases or for some chips. Some operators use them, and others define their own.
+// A source of the second kind is built again without this header.
 #pragma once
 
 #include "basic_api/launch.h"
@@ -7,7 +7,26 @@
 
 enum addr_cal_mode_t { inc, dec };
 
+// Code for several chips names these types. Belay cannot compute with them.
+#define BELAY_BYTE_TYPE(name) \
+  struct name {               \
+    uint8_t bits;             \
+  };
+BELAY_BYTE_TYPE(fp8_e4m3fn_t)
+BELAY_BYTE_TYPE(fp8_e5m2_t)
+BELAY_BYTE_TYPE(fp8_e8m0_t)
+BELAY_BYTE_TYPE(hifloat8_t)
+BELAY_BYTE_TYPE(fp4x2_e2m1_t)
+BELAY_BYTE_TYPE(fp4x2_e1m2_t)
+#undef BELAY_BYTE_TYPE
+
+using complex32 = belay::kernel::Complex<half>;
+using complex64 = belay::kernel::Complex<float>;
+
 namespace AscendC {
+
+using ::complex32;
+using ::complex64;
 
 // The flags of SyncAll.
 constexpr uint16_t SYNC_AIC_FLAG = 11;
@@ -19,6 +38,7 @@ constexpr TEventID INVALID_TEVENTID = -1;
 constexpr int32_t CACHE_LINE_SIZE = 64;
 constexpr int32_t HALF_FACTOR = 2;
 constexpr int32_t INT4_TWO = 2;
+constexpr int32_t EIGHT = 8;
 constexpr int32_t SIXTEEN = 16;
 constexpr int32_t B16_BYTE_SIZE = 2;
 constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16;
