@@ -65,6 +65,8 @@ class Core {
   const arch::Soc& soc() const { return *chip.launch.soc; }
   bool has(const arch::Feature& feature) const { return soc().has(feature); }
   uint8_t* expose(isa::Space space) { return executor_.expose(space); }
+  // Gives the byte that the result is made of.
+  uint8_t meet_division_by_zero(SourceLocation where);
   const uint8_t* unified() const { return executor_.unified(); }
   // The memory that a raw pointer is meant for; kGlobal if it is near none on the chip.
   isa::Space space_near(uint64_t address) const { return executor_.space_near(address); }

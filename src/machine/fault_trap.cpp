@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "machine/core.h"
+#include "machine/division.h"
 
 namespace belay::machine {
 namespace {
@@ -35,6 +36,7 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   if (signal == SIGALRM) {
     if (has_handler(SIGALRM) && forwards_alarm()) return;
   } else if (Core* core = Core::current_or_null()) {
+    if (step_over_division(*core, *info, context)) return;
     core->turn.take_quietly();
     if (core->chip.launch.on_crash) core->chip.launch.on_crash(signal, signal == SIGSEGV ? info->si_addr : nullptr);
   }

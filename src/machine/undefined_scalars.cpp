@@ -39,6 +39,21 @@ void Core::meet_undefined_scalar(const check::UndefinedScalar& read) {
     value[bit / 8] ^= (value[bit / 8] ^ *byte) & (1U << bit % 8);
 }
 
+uint8_t Core::meet_division_by_zero(SourceLocation where) {
+  const Launch& launch = chip.launch;
+  const auto describe = [&](Finding& finding) {
+    finding.message = "the kernel divides an integer by zero, or the quotient overflows; that gives an undefined value";
+    std::tie(finding.core, finding.core_count) = std::pair(name, 1);
+  };
+  // Only an operator can be run again, to see whether the value matters.
+  if (launch.on_undefined_scalar) {
+    scalar_reads_.explain(where, rule::kCrash, Severity::kError, describe);
+  } else {
+    reporter.explain(where, rule::kCrash, Severity::kWarning, describe);
+  }
+  return launch.undefined_scalar_byte ? launch.undefined_scalar_byte(where).value_or(0) : 0;
+}
+
 void Core::restore_varied_bytes() {
   for (const auto& [byte, value] : varied_bytes_) *byte = value;
   varied_bytes_.clear();

@@ -150,7 +150,8 @@ class Programs {
                  const Paths& files) {
     if (!program) return add(files, program.failure());
     add(files,
-        run_tests({*program, target.run_folder, true, !target.kernel_soc.empty(), request_.names}, project, base_));
+        run_tests({*program, target.run_folder, true, !target.kernel_soc.empty(), request_.most_cases, request_.names},
+                  project, base_));
   }
 
   // One that does not compile must not hold up the others.

@@ -164,6 +164,7 @@ class Runner {
       if (test_) test_->take(event, output);
       if (event.kind == Event::Kind::kEnd || event.kind == Event::Kind::kSkip) {
         end_test();
+        if (run_.most_tests == verdicts_.size()) return false;
         if (run_.has_kernels) return true;
       }
       child.link.send({""});
@@ -182,7 +183,7 @@ class Runner {
       test_->fail(Finding::at({}, rule, Severity::kError, "the test " + how), new_output());
     }
     end_test();
-    return run_.is_gtest;
+    return run_.is_gtest && run_.most_tests != verdicts_.size();
   }
 
   const TestRun& run_;

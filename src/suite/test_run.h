@@ -10,7 +10,8 @@ struct TestRun {
   fs::path program;
   std::string folder;  // where it expects to lie and to run, below the library's build folder
   bool is_gtest = true;
-  bool has_kernels = false;        // each test then gets a process of its own, so that its findings are its own
+  bool has_kernels = false;  // each test then gets a process of its own, so that its findings are its own
+  std::optional<size_t> most_tests;
   std::vector<std::string> names;  // as in SuiteRequest
 };
 

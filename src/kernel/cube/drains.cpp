@@ -148,10 +148,9 @@ void set_quant_vector(const Call& call, const View& scales) {
 
 void load_quant_vector(const Call& call, const View& scales, int64_t columns) {
   Core& core = Core::current();
-  if (core.skips_cube_work()) return;
+  if (core.skips_cube_work() || scales.space == Space::kNone) return;
   require_in(core, call, "cbufWorkspace", scales, Space::kL1);
   core.cube.quant_vector = scales;
-  if (scales.space != Space::kL1) return;
   // CANN moves a long vector through the Fixpipe buffer in pieces, which comes to reading it where it lies.
   const uint64_t bytes = columns * sizeof(uint64_t);
   if (bytes > core.soc().core().fixpipe_bytes) return;

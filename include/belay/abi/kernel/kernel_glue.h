@@ -15,6 +15,9 @@ namespace belay::kernel {
 
 // Two to a byte, so only whole tensors of them make sense.
 struct Int4 {
+  Int4() = default;
+  constexpr Int4(int value) : nibble(value & 0xF) {}
+
   uint8_t nibble;
 };
 
