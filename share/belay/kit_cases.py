@@ -118,7 +118,8 @@ class Case:
         return value
 
     def tensors(self, side: str, parameters: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        shapes = self.cell(f"{side}_shapes") or ()
+        # An operator without outputs changes its inputs, and its cases list those again.
+        shapes = self.cell(f"{side}_shapes") or () if parameters else ()
         # Older files list a dynamic parameter's tensors among the others.
         dynamic = [at for at, parameter in enumerate(parameters) if parameter["is_dynamic"]]
         spare = len(shapes) - len(parameters) if len(dynamic) == 1 else 0
@@ -151,7 +152,7 @@ class Case:
         wanted = letters_of(self.described["row"]["op_name"])
         for path in self.described["scripts"][table]:
             script = self.load_script(path)
-            for key, name in [*script.get(table, {}).get("kernel", {}).items(), *script.get("__spec__", {}).items()]:
+            for key, name in [*script.get(table, {}).get("kernel", {}).items(), *(script.get("__spec__") or {}).items()]:
                 found = script.get(name) if isinstance(name, str) else name
                 if isinstance(found, type):
                     found = next((getattr(found, member) for member in members if hasattr(found, member)), None)

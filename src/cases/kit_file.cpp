@@ -8,6 +8,7 @@
 #include "cases/case_search.h"
 #include "cases/expect/interpreter.h"
 #include "host/platform_entries.h"
+#include "project/library_folders.h"
 #include "project/tokens.h"
 
 namespace belay::cases {
@@ -44,16 +45,19 @@ Result<TensorSpec> spec_of(const Json& tensor, std::vector<NamedText>& formats) 
   return spec;
 }
 
-// A pair of rtol and the share of elements that may differ. The user's own choice comes first.
-void add_tolerance(const Json& output, std::vector<ToleranceChoice>& tolerances) {
-  if (choice_for(tolerances, output["name"])) return;
+// A pair of rtol and the share of elements that may differ. The user's own choice comes first. A case for another SoC
+// may count on that one's very roundings, so there it can only widen Belay's usual tolerance.
+void add_tolerance(const Json& output, DataType dtype, bool is_for_other_soc, Request& request) {
+  if (choice_for(request.tolerances, output["name"])) return;
   ToleranceChoice choice{output["name"]};
   if (const Json& pair = output["tolerance"]; pair.size() == 2 && pair[0].is_number() && pair[1].is_number()) {
-    choice.rtol = pair[0];
+    choice.rtol = std::max<double>(pair[0], is_for_other_soc ? default_rtol(dtype) : 0);
     choice.mismatch_share = pair[1];
   }
-  if (output["atol"].is_number()) choice.atol = output["atol"];
-  if (choice.rtol || choice.atol) tolerances.push_back(choice);
+  const double least_atol = is_for_other_soc ? default_rtol(dtype) : 0;
+  if (output["atol"].is_number() && output["atol"] >= least_atol) choice.atol = output["atol"];
+  if (choice.mismatch_share >= 1) request.partial_outputs.push_back(choice.name);
+  if (choice.rtol || choice.atol) request.tolerances.push_back(choice);
 }
 
 }  // namespace
@@ -90,7 +94,8 @@ std::vector<FiledCase> read_kit_file(const fs::path& file) {
 
 double kit_case_elements(const FiledCase& filed) {
   double elements = 0;
-  for (const std::string shapes = cell_of(filed, "input_shapes"); const std::string_view shape : split(shapes, ')')) {
+  for (const std::string shapes = replaced(cell_of(filed, "input_shapes"), "]", ")");
+       const std::string_view shape : split(shapes, ')')) {
     double product = 1;
     for (const lexer::Token& token : lexer::tokenize(shape)) product *= parse_number<double>(token.text).value_or(1);
     elements += product;
@@ -139,6 +144,12 @@ Result<std::string> KitCase::take_inputs(const host::LibraryDescription& library
   const Json reply = BELAY_TRY(ask(false));
   if (reply.contains("not_run")) return reply["not_run"].get<std::string>();
 
+  for (const char* side : {"inputs", "outputs"}) {
+    for (const Json& tensor : reply[side]) {
+      const std::string dtype = tensor["dtype"];
+      if (!parse_data_type(dtype)) return fmt::format("Belay has no tensors of {}", dtype);
+    }
+  }
   request.operators = {op->type};
   for (const auto& attribute : reply["attributes"].items())
     request.attributes.push_back({attribute.key(), attribute.value()});
@@ -150,7 +161,7 @@ Result<std::string> KitCase::take_inputs(const host::LibraryDescription& library
   }
   for (const Json& output : reply["outputs"]) {
     const TensorSpec& spec = request.outputs.emplace_back(BELAY_TRY(spec_of(output, request.formats)));
-    add_tolerance(output, request.tolerances);
+    add_tolerance(output, spec.type.dtype, project::lies_in_other_arch(filed_.file, soc_), request);
     if (output["in_place"].is_number_unsigned() && output["in_place"] < op->general.inputs.size())
       request.in_place[spec.name] = op->general.inputs[output["in_place"]].name;
   }
@@ -164,6 +175,15 @@ Result<std::string> KitCase::take_expected_outputs() {
   for (const Json& output : reply["outputs"]) {
     const Array& values = arrays_.at(next++);
     request.expectations.push_back({.name = output["name"], .values = ArrayView{values.type, values.bytes}});
+    // The kit goes by the golden function, and the shapes in some files are stale.
+    if (std::ranges::count(request.outputs, output["name"].get<std::string>(), &TensorSpec::name) != 1) continue;
+    TensorSpec& spec = *std::ranges::find(request.outputs, output["name"].get<std::string>(), &TensorSpec::name);
+    if (spec.type.shape != values.type.shape) spec = {spec.name, {spec.type.dtype, values.type.shape}};
+  }
+  // The function gives nothing for an output that this mode leaves unused.
+  for (const TensorSpec& spec : request.expectations.empty() ? std::vector<TensorSpec>() : request.outputs) {
+    if (std::ranges::count(request.expectations, spec.name, &Expected::name) == 0)
+      add_once(request.partial_outputs, spec.name);
   }
   return std::string();
 }

@@ -14,6 +14,13 @@ namespace {
 // The compiler stops after a few errors, so one round may not show them all.
 constexpr int kMaxRoundsByLine = 2;
 
+// In GCC's words, and in Clang's.
+constexpr std::pair<std::string_view, std::string_view> kHostNames[] = {
+    {"'half' was not declared", "-DBELAY_HOST_HALF"},
+    {"identifier 'half'", "-DBELAY_HOST_HALF"},
+    {"AscendC::BLOCK_CUBE", "-DBELAY_HOST_SIZES"},
+    {"AscendC::ONE_BLK_SIZE", "-DBELAY_HOST_SIZES"}};
+
 // Of each message that starts with FILE:LINE:
 std::set<int> lines_named(std::string_view errors) {
   std::set<int> lines;
@@ -48,6 +55,7 @@ process::Command Fallbacks::flags() const {
   if (allows_any_selection_) flags.emplace_back("-DBELAY_ANY_SELECTION");
   for (const std::string& name : authors_structs_) flags.push_back("-DBELAY_KERNEL_DEFINES_" + name);
   if (lacks_optional_names_) flags.emplace_back("-DBELAY_NO_OPTIONAL_NAMES");
+  flags.insert(flags.end(), host_names_.begin(), host_names_.end());
   if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
@@ -68,6 +76,9 @@ bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   if (!rewrites_dialect_ && shows_dialect(errors)) return rewrites_dialect_ = true;
   if (!lacks_optional_names_ && !clashes_with(errors, "/optional_names.h:").empty())
     return lacks_optional_names_ = true;
+  for (const auto& [complaint, flag] : kHostNames) {
+    if (names(complaint) && host_names_.insert(flag).second) return true;
+  }
   const size_t known_structs = authors_structs_.size();
   for (const std::string_view rest : clashes_with(errors, kGeneratedStructStart))
     authors_structs_.emplace(split(rest, ' ')[0]);

@@ -3,8 +3,8 @@
 // After an error, the source is built again without the check that may have caused it. So a source that compiles at
 // once costs nothing, and the errors that are left are the author's own.
 //
-// In the same way Belay learns that a source has the dialect of dialect.h, a tiling struct of its own, or a name
-// of optional_names.h.
+// In the same way Belay learns that a source has the dialect of dialect.h, a tiling struct of its own, a name of
+// optional_names.h, or a use of one of kernel_names.h.
 #pragma once
 
 #include <set>
@@ -34,6 +34,7 @@ class Fallbacks {
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;
+  std::set<std::string_view> host_names_;  // flags for kernel_names.h
   bool lacks_optional_names_ = false;
   bool rewrites_dialect_ = false;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kStandardHeaders =
     "algorithm array atomic cassert cinttypes climits cmath cstdlib fstream functional iomanip iostream list "
     "map memory mutex numeric queue set shared_mutex sstream string tuple unordered_map unordered_set vector";
-constexpr std::string_view kHostHeaders = "register/op_def_registry.h tiling/tiling_api.h";
+constexpr std::string_view kHostHeaders = "register/op_def_registry.h tiling/tiling_api.h tiling/kernel_names.h";
 
 // What the libraries' builds would download, and a system has packages of.
 constexpr std::pair<std::string_view, std::string_view> kPackages[] = {
@@ -72,9 +72,7 @@ std::string library_prelude() {
   for (const std::string_view headers : {kStandardHeaders, kHostHeaders}) {
     for (const std::string_view header : split(headers, ' ')) text += fmt::format("#include <{}>\n", header);
   }
-  return text +
-         "#include \"belay/abi/float16.h\"\nnamespace belay_host { using half = belay::fp::Half; }\nusing namespace "
-         "belay_host;\n";
+  return text;
 }
 
 void add_shared_sources(const std::vector<project::SourceGroup>& groups, const Command& own_flags, Recipe& recipe) {
