@@ -51,7 +51,7 @@ void add_tolerance(const Json& output, DataType dtype, bool is_for_other_soc, Re
   if (choice_for(request.tolerances, output["name"])) return;
   ToleranceChoice choice{output["name"]};
   if (const Json& pair = output["tolerance"]; pair.size() == 2 && pair[0].is_number() && pair[1].is_number()) {
-    choice.rtol = std::max<double>(pair[0], is_for_other_soc ? default_rtol(dtype) : 0);
+    choice.rtol = std::max(pair[0].get<double>(), is_for_other_soc ? default_rtol(dtype) : 0);
     choice.mismatch_share = pair[1];
   }
   const double least_atol = is_for_other_soc ? default_rtol(dtype) : 0;
