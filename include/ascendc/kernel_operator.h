@@ -31,6 +31,7 @@
 #include "basic_api/tensor_trait.h"
 #include "basic_api/vector_arithmetic.h"
 #include "basic_api/vector_compare.h"
+#include "basic_api/vector_composed.h"
 #include "basic_api/vector_extended.h"
 #include "basic_api/vector_mask.h"
 #include "basic_api/vector_proposals.h"

@@ -195,6 +195,10 @@ void* allocate_global(SourceLocation where, size_t bytes) {
 
 void free_global(SourceLocation where, void* pointer) { free_on_device(ApiCall("GmFree", where), pointer); }
 
+bool write_on_host(const char* path, const char* bytes, size_t count) {
+  return static_cast<bool>(write_file(path, {std::string_view(bytes, count)}));
+}
+
 int print_on_host(const char* format, ...) {
   std::va_list arguments;
   va_start(arguments, format);

@@ -74,6 +74,7 @@ constexpr std::array<PageRow, static_cast<size_t>(Page::kEnd)> kPages{{
 
     {Page::kDequantScale, "SetDeqScale", "", kNot310B, kWhatever},
     {Page::kBroadcastBlocks, "Brcb", "", kNot310B, kWhatever},
+    {Page::kBilinear, "BilinearInterpolation", "", kNot310B, everywhere(set_of(DataType::kFloat16)), kLacking},
     {Page::kCompareOperator, "operator< operator== operator!=", " between tensors", kNot310B, kWhatever},
     {Page::kCompareResult, "Compare Compares", " into a tensor", kAllSocs, everywhere(kBytes), kOmitted},
     {Page::kCompareIntoRegister, "Compare", " into the register", kNot310B, everywhere(kFloats), kOmitted},

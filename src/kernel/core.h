@@ -42,6 +42,8 @@ struct ControlState {
   MaskSource mask_source = MaskSource::kLastKernel;
   isa::Saturation saturation;
   std::optional<float> dequant_scale;
+  View dequant_factors;
+  uint16_t scalar_atomic_type = 0;  // of SetStoreAtomicConfig
   std::optional<uint64_t> pad_value;
   isa::Reduction atomic = isa::Reduction::kNone;
   DataType atomic_type = DataType::kFloat32;

@@ -115,6 +115,14 @@ void* local_reference(ElementPlace place, ElementUse use, uint32_t bytes, bool h
   return reinterpret_cast<void*>(local_pointer(place, element.space, has_hooks));
 }
 
+void set_scalar_atomic_type(uint16_t type) { Core::current().control.scalar_atomic_type = type; }
+uint16_t scalar_atomic_type() { return Core::current().control.scalar_atomic_type; }
+
+void watch_ub(const Call& call, uint32_t number, const UbWatch& watch) {
+  Core& core = Core::current();
+  core.watch_ub(core.within(call, "enableBit", number, machine::UbWatches::kCount - 1), watch, call.where);
+}
+
 void warn_size_unknown(const Call& call) {
   Core* core = Core::current_or_null();
   if (core == nullptr) return;
@@ -126,6 +134,8 @@ void warn_size_unknown(const Call& call) {
 
 void flush_cache(const Call& call, const View& line, bool entire) {
   Core& core = Core::current();
+  if (core.control.scalar_atomic_type != 0)
+    unsupported(call, "no page says how the scalar cache adds its lines after SetStoreAtomicConfig");
   core.issue(instruction_for(call, Opcode::kCacheFlush, Pipe::kScalar));
   if (entire || line.space == Space::kGlobal)
     core.announce(isa::event::WrittenBack{entire ? std::nullopt : std::optional(line.address)});

@@ -319,6 +319,7 @@ constexpr ApiRow kApis[] = {
 
     {kAntiQuantize, extended(set_of(kInt8)), kNoScratch},
     {kAscendAntiQuant, usual(set_of(kInt8, kInt4)), kOwnScratch, 6},
+    {kCastDequant, usual(set_of(kInt16)), kNoScratch, 1},
     {kAscendDequant, usual(set_of(kInt32)), {dequantize_scratch, dequantize_factor}, 6},
     {kAscendQuant, usual(kFloats, kBrain), kQuantScratch, 6},
     {kDequantize, extended(set_of(kInt32, kFloat32)), {dequantize_scratch, dequantize_factor}},

@@ -76,8 +76,17 @@ void Core::issue(const isa::Instruction& instruction) {
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
 }
 
+void Core::watch_ub(size_t number, const kernel::UbWatch& watch, SourceLocation where) {
+  scalar.settle();
+  if (!watches_) watches_ = std::make_unique<UbWatches>();
+  watches_->set(number, watch, where);
+}
+
 void Core::show(const isa::Instruction& instruction) {
   instruction_count_ += instruction.accesses;
+  if (watches_) {
+    if (std::optional<Finding> exception = watches_->exception_for(instruction)) fail(std::move(*exception));
+  }
   isa::Course course = checker_->read(instruction);
   if (course == isa::Course::kGoOn && recorder_ != nullptr) course = recorder_->read(instruction);
   if (course == isa::Course::kStop) turn.stop();
@@ -85,6 +94,7 @@ void Core::show(const isa::Instruction& instruction) {
 }
 
 isa::Need Core::need_of(const isa::Instruction& accesses) {
+  if (watches_) return isa::Need::kEach;
   isa::Need need = isa::Need::kCount;
   for (isa::Reader* reader : readers_) need = std::max(need, reader->need_of(accesses));
   return need;

@@ -16,6 +16,7 @@
 #include "machine/raw_accesses.h"
 #include "machine/scalar_unit.h"
 #include "machine/turn.h"
+#include "machine/ub_watches.h"
 
 namespace belay::machine {
 
@@ -65,6 +66,7 @@ class Core {
   const arch::Soc& soc() const { return *chip.launch.soc; }
   bool has(const arch::Feature& feature) const { return soc().has(feature); }
   uint8_t* expose(isa::Space space) { return executor_.expose(space); }
+  void watch_ub(size_t number, const kernel::UbWatch& watch, SourceLocation where);
   // Gives the byte that the result is made of.
   uint8_t meet_division_by_zero(SourceLocation where);
   const uint8_t* unified() const { return executor_.unified(); }
@@ -107,6 +109,7 @@ class Core {
   std::unique_ptr<isa::Reader> checker_;
   std::unique_ptr<isa::Reader> recorder_;  // null unless the launch is timed
   std::vector<isa::Reader*> readers_;
+  std::unique_ptr<UbWatches> watches_;
   uint64_t instruction_count_ = 0;
   std::jmp_buf after_kernel_;
 };

@@ -48,7 +48,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR workspac
         .inputs = {{"x", {DataType::kInt32, {4}}, [](const engine::Tensor&) { return Status(); }}},
         .attributes = {{"deed", {.ints = {deed}}}}};
     engine::Graph graph;
-    EXPECT_TRUE(*add_operator(session, graph, op, **select_soc(op, settings), operands));
+    EXPECT_TRUE(*add_operator(session, graph, op, **select_soc(op, session), operands));
     if (!*advance(session, graph, engine::Goal::kRun)) return {};
     EXPECT_EQ(session.log.error_count, 0U);
     const auto* words = reinterpret_cast<const int32_t*>(graph.tensors.at("y")[0]->bytes().data());

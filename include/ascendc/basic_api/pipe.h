@@ -1,6 +1,7 @@
 // TPipe, TBufPool, TBuf and the queues: who has which part of UB, and when.
 #pragma once
 
+#include "basic_api/data_copy.h"
 #include "basic_api/std.h"
 #include "basic_api/sync.h"
 #include "basic_api/tensor.h"
@@ -355,6 +356,34 @@ class TPipe : public belay::kernel::PoolOwner {
     DestroyWithoutPipeAll();
   }
 
+  // CANN has this for its CPU mode alone.
+  uint8_t* GetBaseAddr(int8_t logicPos) const {
+    const auto space = belay::kernel::space_of(static_cast<TPosition>(logicPos));
+    return reinterpret_cast<uint8_t*>(belay::kernel::local_pointer({}, space, true));
+  }
+
+  // A part of global memory that holds what UB has no room for.
+  template <typename T>
+  void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize) {
+    spill_.SetGlobalBuffer(reinterpret_cast<uint8_t*>(workspace.address_), bufferSize);
+  }
+  void InitSpmBuffer(int32_t /*bufferSize*/, BELAY_CALLER) {
+    belay::kernel::unsupported({"InitSpmBuffer", where}, "the form for L1 is not modelled; give it a workspace");
+  }
+#define BELAY_SPILL(Name, writes)                                                                              \
+  template <typename T>                                                                                        \
+  void Name(const LocalTensor<T>& buffer, const DataCopyParams& params, int32_t offset = 0, BELAY_CALLER) {    \
+    spill({#Name, where}, writes, buffer.view(), belay::kernel::checked_rows({#Name, where}, params), offset); \
+  }                                                                                                            \
+  template <typename T>                                                                                        \
+  void Name(const LocalTensor<T>& buffer, int32_t size, int32_t offset = 0, BELAY_CALLER) {                    \
+    const auto blocks = static_cast<int64_t>(belay::kernel::bytes_of<T>(size) / ONE_BLK_SIZE);                 \
+    spill({#Name, where}, writes, buffer.view(), {1, blocks, 0, 0}, offset);                                   \
+  }
+  BELAY_SPILL(WriteSpmBuffer, true)
+  BELAY_SPILL(ReadSpmBuffer, false)
+#undef BELAY_SPILL
+
   void DestroyWithoutPipeAll() { belay::kernel::close_pipe(this, false); }
 
   template <HardEvent evt>
@@ -378,6 +407,23 @@ class TPipe : public belay::kernel::PoolOwner {
   TEventID FetchEventID(BELAY_CALLER) {
     return FetchEventID(evt, where);
   }
+
+ private:
+  void spill(const belay::kernel::Call& call, bool writes, const belay::kernel::View& local,
+             const belay::kernel::Rows& rows, uint32_t offset_bytes) const {
+    namespace k = belay::kernel;
+    const int64_t gap = writes ? rows.dst_gap : rows.src_gap;
+    if (offset_bytes + static_cast<uint64_t>(rows.count * (rows.length + gap) - gap) * ONE_BLK_SIZE >
+        spill_.GetSize(call.where))
+      k::warn_against_page(call, "goes past the size that InitSpmBuffer was given");
+    k::View global = spill_.view(offset_bytes);
+    global.type = local.type;
+    k::barrier(call, k::Pipe::kAll);
+    k::copy_blocks(call, writes ? global : local, writes ? local : global, rows);
+    k::barrier(call, k::Pipe::kAll);
+  }
+
+  GlobalTensor<uint8_t> spill_;
 };
 
 template <typename T, TPosition pos>

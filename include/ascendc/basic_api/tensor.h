@@ -3,6 +3,11 @@
 
 #include "basic_api/builtins.h"
 #include "belay/abi/kernel/library_types.h"
+#ifdef ASCENDC_CPU_DEBUG
+#include <string>
+
+#include "belay/abi/program/program.h"
+#endif
 
 namespace AscendC {
 
@@ -301,6 +306,14 @@ class LocalTensor {
     belay::kernel::dump({"Print", where}, view(), 0, len == UINT32_MAX ? GetSize() : len,
                         belay::kernel::elements_in<T>(ONE_BLK_SIZE));
   }
+
+#ifdef ASCENDC_CPU_DEBUG
+  int32_t ToFile(const std::string& fileName, BELAY_CALLER) const {
+    std::string bytes(address_.dataLen, '\0');
+    belay::kernel::peek({"ToFile", where}, view(), bytes.data(), address_.dataLen);
+    return belay::program::write_on_host(fileName.c_str(), bytes.data(), bytes.size()) ? 0 : -1;
+  }
+#endif
 
   LocalTensor operator[](uint32_t offset) const { return LocalTensor(skipping(offset)); }
 

@@ -150,10 +150,6 @@ BELAY_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, Rou
 }
 
 inline void SetDeqScale(half scale, BELAY_CALLER) { belay::kernel::set_dequant_scale({"SetDeqScale", where}, scale); }
-inline void SetDeqScale(float /*scale*/, int16_t /*offset*/, bool /*signMode*/, BELAY_CALLER) {
-  belay::kernel::overwrite_dequant_scale({"SetDeqScale", where});
-}
-
 #define BELAY_GENERATOR(Name, opcode)                                                                                  \
   template <typename T, bool isSetMask = true>                                                                         \
   BELAY_INLINE void Name(const LocalTensor<T>& dst, belay::kernel::Scalar<T> value, int64_t count, BELAY_CALLER) {     \

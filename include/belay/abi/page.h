@@ -21,6 +21,7 @@ enum class Page : uint8_t {
   kDataBarrier,
   kDequantScale,
   kBroadcastBlocks,
+  kBilinear,
   kCompareOperator,
   kCompareResult,
   kCompareIntoRegister,

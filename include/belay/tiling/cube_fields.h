@@ -21,10 +21,10 @@ struct MatmulChoice {
   T MatmulChoices<T>::*member;
 };
 
-#define BELAY_CHOICE(ours, field) {#field, &MatmulChoices<T>::ours},
+#define BELAY_CHOICE_ROW(ours, field) {#field, &MatmulChoices<T>::ours},
 template <typename T>
-inline constexpr MatmulChoice<T> kMatmulChoices[] = {BELAY_MATMUL_CHOICES(BELAY_CHOICE)};
-#undef BELAY_CHOICE
+inline constexpr MatmulChoice<T> kMatmulChoices[] = {BELAY_MATMUL_CHOICES(BELAY_CHOICE_ROW)};
+#undef BELAY_CHOICE_ROW
 
 // Sets every field but the batch layouts.
 template <typename Cube>

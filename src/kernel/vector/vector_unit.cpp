@@ -143,11 +143,13 @@ void set_mask_prefix(const Call& call, DataType type, int64_t lanes) {
 void set_dequant_scale(const Call& call, float scale) {
   follow(call, Page::kDequantScale);
   Core::current().control.dequant_scale = scale;
+  Core::current().control.dequant_factors = {};
 }
 
-void overwrite_dequant_scale(const Call& call) {
+void set_dequant_factors(const Call& call, const View& factors) {
   follow(call, Page::kDequantScale);
   Core::current().control.dequant_scale.reset();
+  Core::current().control.dequant_factors = factors;
 }
 
 }  // namespace belay::kernel

@@ -110,8 +110,8 @@ void set_mask(uint64_t high, uint64_t low, SourceLocation where);
 uint64_t mask_count();  // 0 unless the mask is in the counter mode
 void set_mask_prefix(const Call& call, DataType type, int64_t lanes);
 void set_dequant_scale(const Call& call, float scale);
-// The register gets the parameters of CastDequant, and no longer holds a scale for the other calls.
-void overwrite_dequant_scale(const Call& call);
+// The register gets the parameters of CastDequant, or their address, and no longer holds a scale for the other calls.
+void set_dequant_factors(const Call& call, const View& factors);
 // What InitSocState does, and a TPipe.
 void initialize_state();
 

@@ -52,6 +52,9 @@ struct Pointwise {
 void pointwise(const LibraryCall& call, const Pointwise& operands);
 void sin_cos(const LibraryCall& call, const View& sines, const View& cosines, const View& src, int64_t count);
 void arange(const LibraryCall& call, const View& dst, const View& first, const View& step, int64_t count);
+void cast_dequant(const LibraryCall& call, const Strided& dst, const Strided& src, const Extent& extent,
+                  bool has_one_per_lane, bool fills_high_half);
+
 void drop_out(const LibraryCall& call, const View& dst, const View& src, const View& mask, float keep_probability,
               const Matrix& shape, uint32_t mode);
 // Rows are packed in `dst`, and `shape.pitch` apart in the stream of numbers.

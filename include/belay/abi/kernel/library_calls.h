@@ -28,7 +28,7 @@
   X(LogSoftMax) X(Mean) X(Normalize) X(Pad) X(PhiloxRandom) X(Quantize) X(ReduceAll) X(ReduceAny) X(ReduceMax) \
   X(ReduceMean) X(ReduceMin) X(ReduceProd) X(ReduceSum) X(ReduceXorSum) X(RmsNorm) X(SimpleSoftMax) X(SinCos) \
   X(SoftMax) X(SoftmaxFlash) X(SoftmaxFlashV2) X(SoftmaxFlashV3) X(SoftmaxGrad) X(SoftmaxGradFront) X(Sort) X(Sum) \
-  X(TopK) X(TransData) X(Transpose) X(UnPad) X(WelfordFinalize) X(WelfordUpdate)
+  X(TopK) X(TransData) X(Transpose) X(UnPad) X(WelfordFinalize) X(WelfordUpdate) X(CastDequant)
 
 // X(the name after Reduce, its Fold)
 #define BELAY_REDUCTIONS(X) \

@@ -26,6 +26,18 @@ int64_t control_bits(const Call& call, int first, int last);
 int64_t control_register(const Call& call);
 void set_control_register(const Call& call, uint64_t value);
 
+void set_scalar_atomic_type(uint16_t type);
+uint16_t scalar_atomic_type();
+
+// The blocks of UB after the first and up to the last, and the accesses that raise an exception there.
+struct UbWatch {
+  uint16_t first_block = 0;
+  uint16_t last_block = 0;
+  bool reads[3] = {};  // by the scalar unit, the vector unit and the copies
+  bool writes[3] = {};
+};
+void watch_ub(const Call& call, uint32_t number, const UbWatch& watch);
+
 // What stands for the chip's clock.
 int64_t system_cycle(const Call& call);
 

@@ -62,6 +62,7 @@ void set_tiling_key(uint64_t key);
 void* allocate_global(SourceLocation where, size_t bytes);
 void free_global(SourceLocation where, void* pointer);
 
+bool write_on_host(const char* path, const char* bytes, size_t count);
 int print_on_host(const char* format, ...);
 [[noreturn]] void fail_on_host(SourceLocation where, const char* expression);
 
