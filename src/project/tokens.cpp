@@ -20,12 +20,12 @@ std::string blanked(std::string_view text) {
   return blanks;
 }
 
-// Formatters turn <<< into << <, so spaces do not count.
 bool is_cube_name(std::string_view word) {
   return is_one_of(word, {"Mmad", "MmadImpl", "MmadWithSparse", "mad", "LoadData", "LoadDataWithTranspose", "Fixpipe",
                           "MatmulImpl", "Conv3DBackpropInput"});
 }
 
+// Formatters turn <<< into << <, so spaces do not count.
 bool opens_launch(TokenSpan tokens, size_t at) {
   return at > 0 && spells(tokens, at, "<<<") && tokens[at - 1].text != "operator";
 }

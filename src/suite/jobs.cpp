@@ -66,6 +66,14 @@ void add_programs(const fs::path& project, std::vector<Job>& jobs) {
   }
 }
 
+// Each spelt in one way, whatever dots and slashes `path` has.
+std::vector<fs::path> projects_under(const fs::path& path) {
+  return mapped(project::projects_in(path), [](const fs::path& project) {
+    const fs::path normal = project.lexically_normal();
+    return normal.has_filename() ? normal : normal.parent_path();
+  });
+}
+
 // Each operator goes to one shard, which alone compiles it.
 void keep_shard(std::vector<Job>& jobs, const SuiteRequest& request) {
   std::map<fs::path, size_t> numbers;
@@ -86,9 +94,8 @@ Result<std::vector<Job>> jobs_of(const SuiteRequest& request) {
   std::vector<Job> jobs;
   for (const fs::path& path : request.paths) {
     const auto first = static_cast<ptrdiff_t>(jobs.size());
-    const std::vector<fs::path> projects = request.base.project.empty()
-                                               ? project::projects_in((path / "").lexically_normal().parent_path())
-                                               : std::vector<fs::path>();
+    const std::vector<fs::path> projects =
+        request.base.project.empty() ? projects_under(path) : std::vector<fs::path>();
     for (const fs::path& project : projects) add_programs(project, jobs);
     const bool has_programs = jobs.begin() + first != jobs.end();
     for (const fs::path& file : BELAY_TRY(cases::find_case_files(path))) {

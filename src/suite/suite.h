@@ -21,7 +21,7 @@ struct SuiteRequest {
   std::vector<fs::path> paths;       // case files, and folders to search
   std::vector<std::string> names;    // if any, only these cases
   std::set<Kind> kinds;              // if any, only these
-  std::optional<size_t> most_cases;  // of each file; of the test kit's, the smallest
+  std::optional<size_t> most_cases;  // of each file or program; of the test kit's, the smallest
   uint64_t shard_index = 0;
   uint64_t shard_count = 1;
   // In the tests' order, as they end. The numbers count operators.

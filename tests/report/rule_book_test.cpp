@@ -192,11 +192,28 @@ TEST(RuleBook, TheCaseFilesExampleRunsToo) {
   }
 }
 
+TEST(RuleBook, TheTestsExampleRunsToo) {
+  const RulePage page = *report::find_rule("test-failed");
+  const std::string tiling = "math/add_scalar/op_host/add_scalar_tiling.cpp";
+  const Project library("library");
+  library.write("math/add_scalar/tests/ut/op_host/test_add_scalar_tiling.cpp", R"(#include <gtest/gtest.h>
+    #include "tiling_case.h"
+    TEST(Tiling, Blocks) { EXPECT_EQ(BlocksFor("AddScalar", 1), 8U); })");
+  const std::string source = library.read(tiling);
+  for (const bool is_faulty : {true, false}) {
+    library.write(tiling, replaced(source, "return ge::GRAPH_SUCCESS;",
+                                   part_of(page, page.example[0].title, is_faulty) + "return 0;"));
+    const process::Finished finished = belay({"test", library.root(), "--only", "host"});
+    EXPECT_EQ(finished.status, is_faulty ? 1 : 0) << finished.output;
+    EXPECT_EQ(finished.output.find("[test-failed]") != std::string::npos, is_faulty);
+  }
+}
+
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
     EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
                 page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed" ||
-                page.id == "state-uninitialized" || page.id == "device-compiler")
+                page.id == "state-uninitialized" || page.id == "test-failed" || page.id == "device-compiler")
         << page.id;
 }
 

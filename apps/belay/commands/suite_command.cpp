@@ -43,7 +43,7 @@ struct TestCommand {
     add_repeatable(app, "--case", names, "NAME", "Only the cases of this name");
     add_repeatable(app, "--only", kinds, "KIND",
                    "Only the tests of this kind: host, kernel, examples, others or cases");
-    app.add_option("--max-cases", most_cases, "Of each case file; of the test kit's, the smallest")
+    app.add_option("--max-cases", most_cases, "Of each case file or test program; of the test kit's, the smallest")
         ->type_name("N")
         ->check(CLI::PositiveNumber);
     app.add_option("--shard", shard, "Test the I-th of N equal parts of the operators")->type_name("I/N");

@@ -4,6 +4,7 @@
 #include "basic_api/launch.h"
 #include "belay/abi/host/template_key.h"
 
+#ifdef BELAY_OPERATOR_KERNEL
 namespace belay::template_key {
 
 template <uint64_t Dtype, typename... Candidates>
@@ -67,3 +68,4 @@ constexpr bool declare_type() {
 }
 
 }  // namespace belay::template_key
+#endif

@@ -100,11 +100,13 @@ constexpr Space space_of(AscendC::TPosition position) {
   }
 }
 
-// Four bits for each position, so that a kernel looks one up without a load. MAX is in no memory.
+// Four bits for each position, so that a kernel looks one up without a load. MAX wraps around to GM, and a LocalTensor
+// at either has no memory.
 constexpr uint64_t kSpaceOfPosition = [] {
-  uint64_t table = static_cast<uint64_t>(Space::kNone);
-  for (int position = static_cast<int>(AscendC::TPosition::MAX); position-- > 0;)
-    table = table << 4 | static_cast<uint64_t>(space_of(static_cast<AscendC::TPosition>(position)));
+  static_assert(static_cast<int>(AscendC::TPosition::MAX) == 16 && Space::kNone == Space{});
+  uint64_t table = 0;
+  for (int position = 1; position < static_cast<int>(AscendC::TPosition::MAX); ++position)
+    table |= static_cast<uint64_t>(space_of(static_cast<AscendC::TPosition>(position))) << 4 * position;
   return table;
 }();
 

@@ -86,7 +86,8 @@ const fs::path* LibraryTargets::owner_of(const fs::path& source) const {
 Words LibraryTargets::reached_from(const Words& names) const {
   Words reached = names;
   for (size_t i = 0; i < reached.size(); ++i) {
-    for (const Token& token : tokenize(replaced(targets_.at(reached[i]).links, "/", " "))) {
+    const std::string links = replaced(targets_.at(reached[i]).links, "/", " ");
+    for (const Token& token : tokenize(links)) {
       if (const std::string name(token.text); targets_.contains(name)) add_once(reached, name);
     }
   }

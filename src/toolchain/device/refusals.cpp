@@ -13,7 +13,7 @@ Finding unchecked_warning() {
           .message =
               "Belay has not looked for what the device compiler refuses, because g++ is missing or cannot "
               "compile this source",
-          .hint = "compile with GCC"};
+          .hint = "install g++; if only Clang accepts the source, accept this warning with --ignore device-compiler"};
 }
 
 process::Command Compilation::flags() const {

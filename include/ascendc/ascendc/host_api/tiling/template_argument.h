@@ -2,15 +2,8 @@
 // key, and the kernel's build decodes it.
 #pragma once
 
-#include "belay/abi/host/graph_enums.h"
 #include "belay/abi/host/template_key.h"
-
-#define BELAY_C_ENUMERATOR(name, value, ...) C_##name = (value),
-enum C_DataType { BELAY_GRAPH_DATA_TYPES(BELAY_C_ENUMERATOR) };
-#undef BELAY_C_ENUMERATOR
-#define BELAY_C_ENUMERATOR(name) C_##name,
-enum C_Format { BELAY_GRAPH_FORMATS(BELAY_C_ENUMERATOR) };
-#undef BELAY_C_ENUMERATOR
+#include "graph/c_types.h"
 
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2

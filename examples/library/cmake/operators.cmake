@@ -1,0 +1,18 @@
+# add_modules_sources([DEPENDENCIES operator...]) puts the operator of the current folder into the library's targets.
+function(add_modules_sources)
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  target_sources(op_host_aclnn PRIVATE op_host/${name}_def.cpp)
+  target_sources(library_tiling_obj PRIVATE op_host/${name}_tiling.cpp)
+  install(DIRECTORY op_kernel/ DESTINATION ${KERNEL_FOLDER}/${name})
+  if(NOT ENABLE_TEST)
+    return()
+  endif()
+
+  file(GLOB host_tests tests/ut/op_host/test_*.cpp)
+  target_sources(library_cases_obj PRIVATE ${host_tests})
+  file(GLOB kernel_tests tests/ut/op_kernel/test_*.cpp)
+  if(kernel_tests)
+    add_library(opkernel_${name} OBJECT ${kernel_tests} op_kernel/${name}.cpp)
+    target_link_libraries(opkernel_${name} PRIVATE tikicpulib::ascend910B1)
+  endif()
+endfunction()

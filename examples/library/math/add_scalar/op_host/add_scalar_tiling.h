@@ -1,0 +1,7 @@
+#pragma once
+
+#include "register/op_impl_registry.h"
+
+namespace optiling {
+ge::graphStatus AddScalarTiling(gert::TilingContext* context);
+}  // namespace optiling

@@ -1,0 +1,1 @@
+add_modules_sources(DEPENDENCIES add_scalar)

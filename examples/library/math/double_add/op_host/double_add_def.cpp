@@ -1,0 +1,16 @@
+// DoubleAdd: y = x + value + value, element by element.
+#include "register/op_def_registry.h"
+
+namespace ops {
+class DoubleAdd : public OpDef {
+ public:
+  explicit DoubleAdd(const char* name) : OpDef(name) {
+    this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+    this->Output("y").ParamType(REQUIRED).Follow("x");
+    this->Attr("value").AttrType(OPTIONAL).Float(1.0f);
+    this->AICore().AddConfig("ascend910b");
+  }
+};
+
+OP_ADD(DoubleAdd);
+}  // namespace ops

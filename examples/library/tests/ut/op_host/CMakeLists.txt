@@ -1,0 +1,4 @@
+add_library(library_cases_obj OBJECT)
+target_include_directories(library_cases_obj PRIVATE .)
+add_executable(library_op_host_ut tiling_case.cpp)
+target_link_libraries(library_op_host_ut PRIVATE library_cases_obj gtest_main)

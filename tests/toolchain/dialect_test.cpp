@@ -1,0 +1,104 @@
+// What CANN's compiler accepts and shipped operators write, though no page shows it.
+#include "support/project.h"
+
+namespace belay::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string kEntry =
+    R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR tiling))";
+const std::string kCase = "--input x=float32:1 --expect y=0*x+3";
+
+std::string storing(const std::string& value, const std::string& before = "") {
+  return kEntry +
+         fmt::format(R"({{ {} GlobalTensor<float> out; out.SetGlobalBuffer((__gm__ float*)y); out.SetValue(0, {});
+    DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(out); }})",
+                     before, value);
+}
+
+TEST(Dialect, PlacesInBracketsWorkInHeaders) {
+  const Project project;
+  Probe{.kernel = "#include \"three.h\"\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);\n" + storing("one() + two()")}
+      .write_to(project);
+  project.write("op_kernel/three.h", R"(#if defined(__CCE__)
+    #define DEVICE __forceinline__ [aicore]
+    DEVICE float one() { return 1; }
+    __forceinline__ [host, aicore] float two() { return 2; }
+    #endif)");
+  const Answer answer = project.run(kCase);
+  EXPECT_EQ(answer.status, 0) << answer.json;
+}
+
+TEST(Dialect, CodeThatOnlyClangAcceptsRunsWithItsChecks) {
+  const std::string specialised = R"(struct Number {
+    template <int N> __aicore__ inline float of() { return 0; }
+    template <> __aicore__ inline float of<1>() { return 3; } };
+    )";
+  const Project project;
+  Probe{.kernel = specialised + storing("Number().of<1>()")}.write_to(project);
+  const Answer answer = project.run(kCase);
+  EXPECT_EQ(answer.status, 0) << answer.json;
+  Probe{.kernel = specialised + storing("Number().of<1>()", "((__gm__ float*)y)[64] = 1;")}.write_to(project);
+  EXPECT_THAT(project.run(kCase).rules(), testing::Contains("gm-out-of-bounds"));
+}
+
+TEST(Dialect, AKernelMayDefineNamesThatOnlySomeReleasesHave) {
+  const Project project;
+  Probe{.kernel = "constexpr int32_t EIGHT = 8;\nstruct fp8_e5m2_t {};\n" + storing("EIGHT - 5")}.write_to(project);
+  EXPECT_EQ(project.run(kCase).status, 0);
+  Probe{.kernel = storing("EIGHT - 5")}.write_to(project);
+  EXPECT_EQ(project.run(kCase).status, 0);
+}
+
+TEST(Dialect, AKernelMayHaveItsOwnStructOfTheRegisteredName) {
+  const Project project;
+  Probe{.kernel = "struct ProbeData { uint32_t count; };\n" +
+                  storing("3 * static_cast<int32_t>(((__gm__ ProbeData*)tiling)->count)")}
+      .write_to(project);
+  const Answer answer = project.run(kCase);
+  EXPECT_EQ(answer.status, 0) << answer.json;
+}
+
+#ifdef __x86_64__
+TEST(Dialect, ADivisionByZeroIsAnErrorOnlyIfItsResultMatters) {
+  const std::string division = "const volatile int32_t zero = GetBlockIdx(); const volatile int32_t tiles = 64 / zero;";
+  const Project project;
+  Probe{.kernel = storing("3", division)}.write_to(project);
+  EXPECT_EQ(project.run(kCase).status, 0);
+  Probe{.kernel = storing("3 + tiles", division)}.write_to(project);
+  EXPECT_THAT(project.run("--input x=float32:1").rules(), ElementsAre("crash"));
+}
+#endif
+
+// Its source names neither unit: the template's argument does the work.
+TEST(Dialect, AnInstanceOfAKernelTemplateGetsTheCoresThatItsCodeNeeds) {
+  const Project folder;
+  folder.write("main.asc", R"(#include "acl/acl.h"
+    #include "kernel_operator.h"
+    #include "works.h"
+    template <typename Work> __global__ __aicore__ void launch() { Work()(); }
+    int main() {
+      aclrtSetDevice(0);
+      launch<OnCube><<<1>>>();
+      launch<OnVector><<<1>>>();
+      return aclrtSynchronizeDevice();
+    })");
+  folder.write("works.h", R"(using namespace AscendC;
+    struct OnCube { __aicore__ inline void operator()() {
+      InitConstValue(LocalTensor<half>(TPosition::A2, 0, 256), InitConstValueParams<half>(1, 1, 0, 1));
+      InitConstValue(LocalTensor<half>(TPosition::B2, 0, 256), InitConstValueParams<half>(1, 1, 0, 1));
+      PipeBarrier<PIPE_ALL>();
+      Mmad(LocalTensor<float>(TPosition::CO1, 0, 256), LocalTensor<half>(TPosition::A2, 0, 256),
+           LocalTensor<half>(TPosition::B2, 0, 256), MmadParams(16, 16, 16, 0, false, true));
+      AscendC::printf("1:%c ", g_coreType == AIC ? 'c' : 'v'); } };
+    struct OnVector { __aicore__ inline void operator()() {
+      Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, 8), 0.0f, 8);
+      AscendC::printf("2:%c ", g_coreType == AIC ? 'c' : 'v'); } };)");
+  ASSERT_EQ(belay({"c++", folder.root() / "main.asc", "-o", folder.scratch("program")}).output, "");
+  EXPECT_THAT(process::run_program({folder.scratch("program")})->output, HasSubstr("1:c 2:v "));
+}
+
+}  // namespace
+}  // namespace belay::test
