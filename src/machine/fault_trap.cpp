@@ -10,7 +10,8 @@
 namespace belay::machine {
 namespace {
 
-constexpr size_t kSignalStackBytes = size_t{96} << 10;
+// A handler may look up a line, and libdw reads the table of lines on the stack.
+constexpr size_t kSignalStackBytes = size_t{1} << 20;
 
 // Signal handlers belong to the process, so all its launches share them.
 std::mutex traps_mutex;

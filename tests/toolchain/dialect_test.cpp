@@ -66,7 +66,8 @@ TEST(Dialect, ADivisionByZeroIsAnErrorOnlyIfItsResultMatters) {
   const std::string division = "const volatile int32_t zero = GetBlockIdx(); const volatile int32_t tiles = 64 / zero;";
   const Project project;
   Probe{.kernel = storing("3", division)}.write_to(project);
-  EXPECT_EQ(project.run(kCase).status, 0);
+  const Answer harmless = project.run(kCase);
+  EXPECT_EQ(harmless.status, 0) << harmless.json;
   Probe{.kernel = storing("3 + tiles", division)}.write_to(project);
   EXPECT_THAT(project.run("--input x=float32:1").rules(), ElementsAre("crash"));
 }

@@ -40,7 +40,7 @@ std::vector<std::string> notes_about(const std::string& source, const std::strin
 
 TEST(MissingNames, EachKindIsNamedAtItsLine) {
   EXPECT_THAT(notes_about(R"(void a(half* p) { asc_add(p, p, p, 8); asc_add(p, p, p, 8); }
-template <typename T> void b(AscendC::LocalTensor<T> x) { x.ToFile("x"); } template void b(AscendC::LocalTensor<float>);
+template <typename T> void b(AscendC::LocalTensor<T> x) { asc_dump(x); } template void b(AscendC::LocalTensor<float>);
 vector_float c;
 void d() { AscendC::Reg::MaskReg mask; }
 using namespace AscendC::Te;
@@ -55,7 +55,7 @@ auto k = AscendC::ReducePattern::ARA;
 using M = matmul::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, half>;
 using Product = matmul::Matmul<M, M, M>; void l(Product& product) { product.GetOffsetC(); }
 )"),
-              testing::UnorderedElementsAre("1 asc_add", "2 ToFile", "3 vector_float", "4 Reg", "5 Te", "6 Hccl",
+              testing::UnorderedElementsAre("1 asc_add", "2 asc_dump", "3 vector_float", "4 Reg", "5 Te", "6 Hccl",
                                             "7 Mc2CcTilingConfig", "8 MC2", "9 GetKernelName", "10 __simt_vf__",
                                             "11 REGISTER_OP_AICORE_CONFIG", "12 blockIdx", "13 ARA", "15 GetOffsetC"));
   EXPECT_THAT(notes_about("\n#include \"c_api/asc_simd.h\"\n", ""), ElementsAre("2 c_api/asc_simd.h"));

@@ -97,8 +97,9 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
   for (uint32_t row = 0; row < vRepeat; ++row) {
     k::barrier(call, k::Pipe::kVector);
     k::move_indexed(call, k::Opcode::kGatherBlocks, k::Mask(0).repeated(hRepeat, false),
-                    {blocks.view(), 1, DEFAULT_REPEAT_STRIDE}, src0.view(),
-                    src0Offset.view(row * hRepeat * DEFAULT_BLK_NUM), 0);
+                    {blocks.template ReinterpretCast<uint16_t>().view(), 1, DEFAULT_REPEAT_STRIDE},
+                    src0.template ReinterpretCast<uint16_t>().view(), src0Offset.view(row * hRepeat * DEFAULT_BLK_NUM),
+                    0);
     step(k::Opcode::kMul, hRepeat, {blocks.view()}, {blocks.view()},
          {weights.view(row * hRepeat * weights_per_repeat * BLOCK_CUBE), repeatMode ? 1 : 0, weights_per_repeat});
     const k::Strided sums{dst.view(row * vROffset), dstBlkStride};
