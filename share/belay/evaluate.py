@@ -174,7 +174,9 @@ QUESTIONS = {"expression": evaluate, "function": call, "fuzz": fuzz, "kit": kit}
 
 
 def is_authors(file: str) -> bool:
-    return not file.startswith((f"{sys.base_prefix}/lib", __file__, kit_cases.__file__)) and not re.search("-packages/|/belay/_", file)
+    return not file.startswith((f"{sys.base_prefix}/lib", __file__, kit_cases.__file__)) and not re.search(
+        "-packages/|/belay/_", file
+    )
 
 
 def change_time(file: str) -> int:

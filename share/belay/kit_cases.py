@@ -152,7 +152,10 @@ class Case:
         wanted = letters_of(self.described["row"]["op_name"])
         for path in self.described["scripts"][table]:
             script = self.load_script(path)
-            for key, name in [*script.get(table, {}).get("kernel", {}).items(), *(script.get("__spec__") or {}).items()]:
+            for key, name in [
+                *script.get(table, {}).get("kernel", {}).items(),
+                *(script.get("__spec__") or {}).items(),
+            ]:
                 found = script.get(name) if isinstance(name, str) else name
                 if isinstance(found, type):
                     found = next((getattr(found, member) for member in members if hasattr(found, member)), None)

@@ -36,7 +36,7 @@ bool step_over_division(Core& core, const siginfo_t& info, void* context) {
   while ((*opcode & ~1) != kDividesBytes) ++opcode;  // past the prefixes
   const uint8_t byte = core.meet_division_by_zero(authors_line_at(registers[REG_RIP]));
   // Compilers take the high half of a 32-bit result to be zero.
-  const auto result = static_cast<greg_t>(byte * 0x01010101U);
+  const greg_t result = byte * greg_t{0x01010101};
   registers[REG_RAX] = result;
   if (*opcode != kDividesBytes) registers[REG_RDX] = result;
   registers[REG_RIP] = reinterpret_cast<greg_t>(opcode + 1 + operand_bytes(opcode + 1));

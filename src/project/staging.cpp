@@ -29,7 +29,7 @@ fs::path without_dots(const fs::path& name) {
 
 fs::path in_copies(const fs::path& name, const LibraryBuild& library) {
   for (const auto& [staged, source] : library.staged) {
-    const fs::path path = (source / name.lexically_relative(staged)).lexically_normal();
+    fs::path path = (source / name.lexically_relative(staged)).lexically_normal();
     if (name == staged && is_file(source)) return source;
     if (is_inside(name, staged) && is_file(path)) return path;
   }

@@ -79,7 +79,7 @@ class ObjectBuild {
     const cache::Entry kept = entry({unit.file, text ? *text : unit.text, unit.has_prelude ? "prelude" : ""}, "o");
     if (auto found = kept.find()) return std::move(*found);
     if (unit.has_prelude) std::call_once(has_prelude_, [&] { prepare_prelude(recipe_.prelude.plain_builds); });
-    const auto by_default = compile(kept, unit, std::to_string(index), "c++");
+    auto by_default = compile(kept, unit, std::to_string(index), "c++");
     if (by_default || !recipe_.is_kernel || by_default.failure().cause == Error::Cause::kOwn) return by_default;
     std::string errors = by_default.failure().message;
     const std::optional<Command> clang = clang_to_try(compiler(), errors);

@@ -58,7 +58,7 @@ class ContextHolder {
 };
 
 template <typename T>
-class OpContextBuilderBase {
+class OpContextBuilderBase {  // NOLINT(bugprone-crtp-*): tests derive from it
  public:
   T& OpType(const ge::AscendString& op_type) { return with(draft_.node.info.type, op_type.GetString()); }
   T& OpName(const ge::AscendString& op_name) { return with(draft_.node.info.name, op_name.GetString()); }
@@ -112,7 +112,7 @@ class OpContextBuilderBase {
 
 // A builder that is given its tensors' descriptions, and not the tensors.
 template <typename T>
-class DescribingContextBuilder : public OpContextBuilderBase<T> {
+class DescribingContextBuilder : public OpContextBuilderBase<T> {  // NOLINT(bugprone-crtp-*)
  public:
   T& InputTensorDesc(size_t index, ge::DataType dtype, ge::Format origin_format, ge::Format storage_format,
                      const ExpandDimsType& expand_dims_type = {}) {
