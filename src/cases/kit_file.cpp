@@ -66,7 +66,7 @@ bool is_kit_file(const fs::path& file) {
   const auto bytes = lower_case(file.extension().native()) == ".csv" ? file_bytes(file) : Error();
   std::vector<uint8_t> start(bytes ? std::min<uint64_t>(*bytes, kMaxHeaderBytes) : 0);
   if (start.empty() || !read_file_part(file, 0, start)) return false;
-  const std::string header = lower_case(split(as_text(start), '\n')[0]);
+  const std::string header = lower_case(as_text(start));
   return header.find("testcase_name") != std::string::npos &&
          (header.find("op_name") != std::string::npos || header.find("api_name") != std::string::npos);
 }
@@ -77,9 +77,15 @@ std::vector<FiledCase> read_kit_file(const fs::path& file) {
       bytes && *bytes > kMaxCaseFileBytes ? error("it is past the limit of 16 MiB for a case file") : read_file(file);
   const auto rows = text ? parse_csv(without_byte_order_mark(*text)) : text.failure();
   if (!rows) return {{.file = file, .error = rows.failure().message}};
-  const std::vector<std::string>& columns = rows->at(0).cells;
+  // A spreadsheet may have put a title above it.
+  const auto header = std::ranges::find_if(*rows, [](const CsvRow& row) {
+    return std::ranges::any_of(row.cells,
+                               [](const std::string& cell) { return lower_case(trim(cell)) == "testcase_name"; });
+  });
+  if (header == rows->end()) return {{.file = file, .error = "no row has a cell testcase_name, to name the columns"}};
+  const std::vector<std::string>& columns = header->cells;
   std::vector<FiledCase> cases;
-  for (const CsvRow& row : std::span(*rows).subspan(1)) {
+  for (const CsvRow& row : std::span(header + 1, rows->end())) {
     Json cells;
     for (size_t i = 0; i < std::min(columns.size(), row.cells.size()); ++i)
       cells[lower_case(trim(columns[i]))] = trim(row.cells[i]);

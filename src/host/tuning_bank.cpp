@@ -31,9 +31,12 @@ using ReadsKey = std::function<bool(std::shared_ptr<void>&, size_t&, const ge::A
 #define BELAY_KEY_REGISTRY(V)                                                                                       \
   struct OpBankKeyFuncInfo##V {                                                                                     \
     const MakesKey& GetBankKeyConvertFunc##V() const;                                                               \
+    const WritesKey& GetBankKeyParseFunc##V() const;                                                                \
     MakesKey makes_key;                                                                                             \
+    WritesKey writes_key;                                                                                           \
   };                                                                                                                \
   const MakesKey& OpBankKeyFuncInfo##V::GetBankKeyConvertFunc##V() const { return makes_key; }                      \
+  const WritesKey& OpBankKeyFuncInfo##V::GetBankKeyParseFunc##V() const { return writes_key; }                      \
   struct OpBankKeyFuncRegistry##V {                                                                                 \
     OpBankKeyFuncRegistry##V(const ge::AscendString&, const MakesKey&);                                             \
     OpBankKeyFuncRegistry##V(const ge::AscendString&, const WritesKey&, const ReadsKey&);                           \

@@ -110,7 +110,9 @@ TEST_F(Library, WhatCannotRunHereIsReportedAsNotRun) {
 TEST_F(Library, ShardsShareTheOperatorsOut) {
   const std::string cases = library.read(kAddScalar + "tests/st/add_scalar.csv");
   library.write("math/double_add/tests/st/cases.csv",
-                "\xEF\xBB\xBF" + replaced(replaced(cases, "add_scalar", "double_add"), "\n", "\r\n"));
+                "\xEF\xBB\xBF"
+                "a title\r\n" +
+                    replaced(replaced(cases, "add_scalar", "double_add"), "\n", "\r\n"));
   library.write("math/double_add/tests/assets/golden.py",
                 "__golden__ = {'kernel': {'double_add': 'f'}}\ndef f(x, value=1.0, **_): return x + value + value\n");
   EXPECT_THAT(test({"--only", "cases", "--shard", "1/2"}),
