@@ -167,7 +167,7 @@ def fuzz(question: Question) -> list[Any]:
 
 def kit(question: Question) -> list[Any]:
     question.word()  # the operator's folder
-    return kit_cases.answer(json.loads(question.word()), load_script)
+    return kit_cases.answer(json.loads(bytes(question.part())), load_script)
 
 
 QUESTIONS = {"expression": evaluate, "function": call, "fuzz": fuzz, "kit": kit}
