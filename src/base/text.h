@@ -56,6 +56,16 @@ void add_once(std::vector<T>& items, const std::type_identity_t<T>& item) {
   if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
+template <typename T>
+void add_new(std::vector<T>& items, const std::vector<T>& more) {
+  for (const T& item : more) add_once(items, item);
+}
+
+template <typename Parts = std::initializer_list<std::string_view>>
+bool has_any(std::string_view text, const Parts& parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
 // "a, b, c", or "none".
 std::string list_or_none(const std::vector<std::string>& names);
 

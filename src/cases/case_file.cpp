@@ -198,13 +198,17 @@ Status read_case(const Json& description, const CaseCombination& combination, Fi
   return read_reference(description, filed);
 }
 
+Result<std::string> case_file_text(const fs::path& file) {
+  const auto bytes = file_bytes(file);
+  return bytes && *bytes > kMaxCaseFileBytes ? error("it is past the limit of 16 MiB for a case file")
+                                             : read_file(file);
+}
+
 std::vector<FiledCase> read_case_file(const fs::path& file) {
   const auto unreadable = [&](const std::string& reason) {
     return std::vector{FiledCase{.file = file, .error = reason}};
   };
-  const auto bytes = file_bytes(file);
-  if (bytes && *bytes > kMaxCaseFileBytes) return unreadable("it is past the limit of 16 MiB for a case file");
-  const auto text = read_file(file);
+  const auto text = case_file_text(file);
   if (!text) return unreadable(text.failure().message);
   Result<Json> parsed = parse_json(*text);
   if (!parsed) return unreadable(parsed.failure().message);

@@ -57,4 +57,7 @@ Result<FiledCase> draw_fuzzed_case(const FiledCase& filed, const Request& base);
 // msopst.
 Result<Request> request_for(const FiledCase& filed, const host::LibraryDescription& library, Request base);
 
+// Of a case file of either kind.
+Result<std::string> case_file_text(const fs::path& file);
+
 }  // namespace belay::cases

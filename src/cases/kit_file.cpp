@@ -30,8 +30,7 @@ Json scripts_with(const fs::path& project, std::initializer_list<std::string_vie
   Json scripts = Json::array();
   for (const std::string& file : cache::matches_of(project / "tests/assets/*.py", false)) {
     const auto text = read_file(file);
-    if (text && std::ranges::any_of(marks, [&](auto mark) { return text->find(mark) != std::string::npos; }))
-      scripts.push_back(file);
+    if (text && has_any(*text, marks)) scripts.push_back(file);
   }
   return scripts;
 }
@@ -67,14 +66,11 @@ bool is_kit_file(const fs::path& file) {
   std::vector<uint8_t> start(bytes ? std::min<uint64_t>(*bytes, kMaxHeaderBytes) : 0);
   if (start.empty() || !read_file_part(file, 0, start)) return false;
   const std::string header = lower_case(as_text(start));
-  return header.find("testcase_name") != std::string::npos &&
-         (header.find("op_name") != std::string::npos || header.find("api_name") != std::string::npos);
+  return has_any(header, {"testcase_name"}) && has_any(header, {"op_name", "api_name"});
 }
 
 std::vector<FiledCase> read_kit_file(const fs::path& file) {
-  const auto bytes = file_bytes(file);
-  const auto text =
-      bytes && *bytes > kMaxCaseFileBytes ? error("it is past the limit of 16 MiB for a case file") : read_file(file);
+  const auto text = case_file_text(file);
   const auto rows = text ? parse_csv(without_byte_order_mark(*text)) : text.failure();
   if (!rows) return {{.file = file, .error = rows.failure().message}};
   // A spreadsheet may have put a title above it.

@@ -7,7 +7,7 @@
 
 namespace belay::cases {
 
-// By its first line.
+// By the names of the columns near its start.
 bool is_kit_file(const fs::path& file);
 
 // The rows that are turned on. A file that cannot be read gives one case, with the error.

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "base/debug_file.h"
+#include "base/text.h"
 #include "machine/call_stack.h"
 
 namespace belay::machine {
@@ -21,10 +22,6 @@ struct CodeLine {
 
   SourceLocation innermost() const { return authors.empty() ? SourceLocation() : authors[0]; }
 };
-
-bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
 
 class CodeLines {
  public:

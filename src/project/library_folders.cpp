@@ -20,7 +20,9 @@ size_t shared_parts(const fs::path& a, const fs::path& b) {
   return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
 }
 
-std::vector<fs::path> folders_in(const fs::path& folder) {
+}  // namespace
+
+std::vector<fs::path> subdirectories(const fs::path& folder) {
   std::vector<fs::path> found;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
@@ -30,13 +32,11 @@ std::vector<fs::path> folders_in(const fs::path& folder) {
   return found;
 }
 
-}  // namespace
-
 std::vector<fs::path> operators_named(const std::string& name, const fs::path& root, const fs::path& top) {
   std::vector<fs::path> groups{root.parent_path(), top};
   for (const fs::path& holder : {top, top / "experimental", root.parent_path() / "3rd"}) {
     groups.push_back(holder);
-    std::ranges::copy(folders_in(holder), std::back_inserter(groups));
+    std::ranges::copy(subdirectories(holder), std::back_inserter(groups));
   }
   std::vector<fs::path> found;
   for (const fs::path& group : groups) {
@@ -67,7 +67,7 @@ std::vector<std::string> families_named_by(const fs::path& root) {
   }
   // A macro may hide the calls.
   if (text.empty()) {
-    for (const fs::path& folder : folders_in(root / "op_host/config")) text += fmt::format("{}\"", folder.string());
+    for (const fs::path& folder : subdirectories(root / "op_host/config")) text += fmt::format("{}\"", folder.string());
   }
   text = replaced(text, "ascend910_95\"", "ascend950\"");
   std::vector<std::string> named;

@@ -9,6 +9,9 @@
 
 namespace belay::project {
 
+// In order.
+std::vector<fs::path> subdirectories(const fs::path& folder);
+
 // The folders of that name, or with that path, in the library at `top`. The nearest to the operator `root` come first.
 std::vector<fs::path> operators_named(const std::string& name, const fs::path& root, const fs::path& top);
 

@@ -18,16 +18,6 @@ bool is_header_path(const fs::path& path) {
   return is_one_of(lower_case(path.extension().native()), {".h", ".hpp", ".hh", ".inc"});
 }
 
-std::vector<fs::path> subdirectories(const fs::path& directory) {
-  std::vector<fs::path> found;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(directory, ignored)) {
-    if (entry.is_directory(ignored)) found.push_back(entry.path());
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
 fs::path subdirectory_named(const fs::path& directory, std::string_view name) {
   const auto names = mapped(subdirectories(directory), [](const fs::path& path) { return path.filename().string(); });
   const auto index = find_name(names, name);

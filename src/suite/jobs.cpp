@@ -76,13 +76,18 @@ std::vector<fs::path> projects_under(const fs::path& path) {
 
 // Each operator goes to one shard, which alone compiles it.
 void keep_shard(std::vector<Job>& jobs, const SuiteRequest& request) {
-  std::map<fs::path, size_t> numbers;
-  for (const Job& job : jobs) numbers.try_emplace(job.project, numbers.size());
+  std::map<fs::path, size_t> numbers = operator_numbers(jobs);
   std::erase_if(jobs,
                 [&](const Job& job) { return numbers[job.project] % request.shard_count != request.shard_index; });
 }
 
 }  // namespace
+
+std::map<fs::path, size_t> operator_numbers(const std::vector<Job>& jobs) {
+  std::map<fs::path, size_t> numbers;
+  for (const Job& job : jobs) numbers.try_emplace(job.project, numbers.size());
+  return numbers;
+}
 
 bool is_chosen(const std::string& name, const std::vector<std::string>& names) {
   return names.empty() || std::ranges::any_of(names, [&](const std::string& wanted) {

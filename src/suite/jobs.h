@@ -16,6 +16,9 @@ struct Job {
 // In the order of their operators.
 Result<std::vector<Job>> jobs_of(const SuiteRequest& request);
 
+// From 0, by their projects.
+std::map<fs::path, size_t> operator_numbers(const std::vector<Job>& jobs);
+
 // Whether `--case` chooses a test of this name.
 bool is_chosen(const std::string& name, const std::vector<std::string>& names);
 

@@ -89,8 +89,7 @@ Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
     return process::encode(job.kind == Kind::kCases ? std::vector{server.run(job)} : run_programs(job, each));
   });
 
-  std::map<fs::path, size_t> numbers;
-  for (const Job& job : jobs) numbers.try_emplace(job.project, numbers.size());
+  std::map<fs::path, size_t> numbers = operator_numbers(jobs);
   Order order(jobs);
   std::map<size_t, std::vector<Verdict>> ended;
   std::vector<Verdict> verdicts;

@@ -1,5 +1,6 @@
 #include "toolchain/dialect.h"
 
+#include "base/text.h"
 #include "project/tokens.h"
 
 namespace belay::toolchain {
@@ -37,8 +38,6 @@ std::string without_dialect(std::string_view preprocessed, const PlaceWords& wor
   return result.append(copied, preprocessed.data() + preprocessed.size());
 }
 
-bool shows_dialect(std::string_view errors) {
-  return errors.find("aicore]") != std::string_view::npos || errors.find("[aicore") != std::string_view::npos;
-}
+bool shows_dialect(std::string_view errors) { return has_any(errors, {"aicore]", "[aicore"}); }
 
 }  // namespace belay::toolchain

@@ -38,8 +38,7 @@ std::vector<std::string_view> clashes_with(std::string_view errors, std::string_
   bool is_clash = false;
   for (const std::string_view line : split(errors, '\n')) {
     if (line.find("error: ") != std::string_view::npos) {
-      is_clash = std::ranges::any_of(std::array{"redefinition", "ambiguous", "conflict", "redeclared", "expected unq"},
-                                     [&](const char* word) { return line.find(word) != std::string_view::npos; });
+      is_clash = has_any(line, {"redefinition", "ambiguous", "conflict", "redeclared", "expected unq"});
     }
     if (const size_t at = line.find(mark); is_clash && at != std::string_view::npos)
       found.push_back(line.substr(at + mark.size()));

@@ -15,10 +15,6 @@ namespace {
 
 using NameKind = DocumentedName::Kind;
 
-bool says(std::string_view message, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return message.find(phrase) != message.npos; });
-}
-
 struct CompileError {
   std::string_view place;  // FILE:LINE
   std::string_view message;
@@ -51,12 +47,12 @@ std::optional<Unfound> unfound_in(std::string_view message) {
     return {{message.substr(0, end), "", true}};
   const std::vector<std::string_view> pieces = split(message, '\'');
   if (pieces.size() < 2) return {};
-  if (says(message, {"' file not found"})) return {{pieces[1], "", true}};
-  if (pieces.size() > 4 && says(message, {" has no member named '", " has no non-static data member named '"}))
+  if (has_any(message, {"' file not found"})) return {{pieces[1], "", true}};
+  if (pieces.size() > 4 && has_any(message, {" has no member named '", " has no non-static data member named '"}))
     return {{pieces[pieces.size() - 2], pieces[pieces.size() - 4]}};
-  if (!says(message, {"' was not declared", "' has not been declared", "' is not a member of", "' does not name a",
-                      "' is not a namespace-name", "undeclared identifier '", "unknown type name '", " named '",
-                      "field designator '"}))
+  if (!has_any(message, {"' was not declared", "' has not been declared", "' is not a member of", "' does not name a",
+                         "' is not a namespace-name", "undeclared identifier '", "unknown type name '", " named '",
+                         "field designator '"}))
     return {};
   const size_t start = pieces[1].rfind(':') + 1;
   // Of 'an alias' {aka 'its type'}, the second is the owner.
@@ -70,11 +66,11 @@ std::vector<Unfound> suspects_of(const CompileError& error) {
   if (const auto unfound = unfound_in(error.message)) {
     // Authors give these two names of SIMT's to their own variables, which have no .x
     const bool is_authors = project::is_one_of(unfound->name, {"blockIdx", "blockDim"}) &&
-                            !says(error.source_line, {fmt::format("{}.", unfound->name)});
+                            !has_any(error.source_line, {fmt::format("{}.", unfound->name)});
     return is_authors ? std::vector<Unfound>{} : std::vector{*unfound};
   }
-  if (!says(error.message, {"expected ", "declared void", "type specifier"})) return {};
-  const bool wants_type = says(error.message, {"type-specifier", "-name", "class name", "namespace name"});
+  if (!has_any(error.message, {"expected ", "declared void", "type specifier"})) return {};
+  const bool wants_type = has_any(error.message, {"type-specifier", "-name", "class name", "namespace name"});
   std::vector<Unfound> suspects;
   for (const project::Token& word : project::tokenize(error.source_line)) {
     if (wants_type || word.text.starts_with("__") || word.text == upper_case(word.text))
@@ -152,7 +148,7 @@ Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
   const fs::path source = scratch.path() / "names.cpp";
   BELAY_TRY(write_file(source, {fmt::to_string(fmt::join(includes, "")), uses}));
   Command command = compiler();
-  if (says(command.back(), {"clang"})) command.emplace_back("-ferror-limit=0");
+  if (has_any(command.back(), {"clang"})) command.emplace_back("-ferror-limit=0");
   append(command, compile_flags());
   // An operator's kernel for such a SoC sees the most names. A name that only the author's SoC lacks is not Belay's
   // lack.
@@ -163,7 +159,7 @@ Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
   const process::Finished finished = BELAY_TRY(process::run_build_tool(command));
   for (const std::string_view line : split(finished.output, '\n')) {
     const auto number = line.starts_with("use:") ? parse_number<size_t>(split(line, ':')[1]) : std::nullopt;
-    const auto unfound = number && says(line, {" error: "}) ? unfound_in(line) : std::nullopt;
+    const auto unfound = number && has_any(line, {" error: "}) ? unfound_in(line) : std::nullopt;
     if (unfound && answers.at(*number - 1) == Support::kPresent)
       answers[*number - 1] = unfound->name == names[*number - 1].name ? Support::kLacking : Support::kInLackingScope;
   }

@@ -37,8 +37,7 @@ std::optional<Command> installed_clang() {
 
 std::optional<Command> clang_to_try(const Command& compiler, std::string& errors) {
   const std::vector<std::string_view> found = errors_in(errors);
-  const auto is_first = [&](std::string_view mistake) { return found[0].find(mistake) != std::string_view::npos; };
-  if (found.empty() || is_clang(compiler) || was_interrupted() || std::ranges::any_of(kPlainMistakes, is_first))
+  if (found.empty() || is_clang(compiler) || was_interrupted() || has_any(found[0], kPlainMistakes))
     return std::nullopt;
   std::optional<Command> clang = installed_clang();
   if (!clang) {

@@ -52,7 +52,7 @@ Recipe program_recipe(const project::Project& project, const project::TestTarget
 bool mentions(const std::vector<std::string>& files, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(files, [&](const std::string& file) {
     const auto text = read_file(file);
-    return text && std::ranges::any_of(words, [&](auto word) { return text->find(word) != std::string::npos; });
+    return text && has_any(*text, words);
   });
 }
 

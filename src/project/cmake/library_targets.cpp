@@ -24,11 +24,7 @@ bool is_compiled(const fs::path& path) {
          !path.filename().native().starts_with('.');
 }
 
-bool is_for_other_purpose(const std::string& target) {
-  return std::ranges::any_of(kOtherTargets, [name = lower_case(target)](std::string_view purpose) {
-    return name.find(purpose) != std::string::npos;
-  });
-}
+bool is_for_other_purpose(const std::string& target) { return has_any(lower_case(target), kOtherTargets); }
 
 bool is_there(const fs::path& path) { return cache::changed_at_ns(path) != 0; }
 
@@ -131,7 +127,7 @@ Command LibraryTargets::flags_of(const std::string& name, const fs::path& owner)
     return owner != folders_.root && is_inside(folder, folders_.root);
   });
   Command all = downloaded_;
-  for (const std::string& flag : flags) add_once(all, flag);
+  add_new(all, flags);
   return all;
 }
 
@@ -201,9 +197,9 @@ void LibraryTargets::take(const FlagFilter& filter, const Command& downloaded, B
     }
   }
   for (const std::string& name : host_targets_) {
-    for (const std::string& flag : flags_of(name, folders_.root)) add_once(settings.host_flags, flag);
+    add_new(settings.host_flags, flags_of(name, folders_.root));
   }
-  for (const std::string& flag : downloaded) add_once(settings.host_flags, flag);
+  add_new(settings.host_flags, downloaded);
   settings.splits_host_sources = true;
   for (const std::string& name : linked_with_host()) take_shared(name, *settings.library);
   for (const std::string& name : test_targets_) settings.library->tests.push_back(test_target(name));
@@ -211,7 +207,7 @@ void LibraryTargets::take(const FlagFilter& filter, const Command& downloaded, B
   TestTarget& unlisted = settings.library->unlisted_tests = test_target("");
   unlisted.cases.flags = settings.host_flags;
   for (const SourceGroup& group : unlisted.harness) {
-    for (const std::string& flag : group.flags) add_once(unlisted.cases.flags, flag);
+    add_new(unlisted.cases.flags, group.flags);
     add_once(unlisted.cases.flags, "-I" + fs::path(group.sources[0]).parent_path().string());
   }
 }

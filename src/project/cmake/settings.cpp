@@ -34,10 +34,6 @@ bool has(const Range& range, std::string_view word) {
   return std::ranges::find(range, word) != std::end(range);
 }
 
-void add_new(Words& all, const Words& more) {
-  for (const std::string& word : more) add_once(all, word);
-}
-
 // A call, with its words as they will be once the expressions are worked out.
 struct Pending {
   const Call* call;
