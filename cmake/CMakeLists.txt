@@ -9,7 +9,7 @@ endforeach()
 
 file(MAKE_DIRECTORY ${built}/${cann}/lib64 ${built}/${cann}/tools/tikicpulib/lib)
 foreach(name belay acl_op_compiler acl_rt ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
-             ascend_hal mmpa platform profapi register runtime tiling_api unified_dlog)
+             ascend_hal mmpa msprofiler platform profapi register runtime tiling_api unified_dlog)
   file(CREATE_LINK ../../../libbelay.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
 endforeach()
 foreach(name belay_aclnn nnopbase opapi)
@@ -23,4 +23,6 @@ endforeach()
 file(CREATE_LINK bisheng ${built}/${cann}/bin/ccec SYMBOLIC)
 file(CREATE_LINK ../set_env.sh ${built}/${cann}/bin/setenv.bash SYMBOLIC)
 
-install(DIRECTORY ${built}/belay ${built}/cmake DESTINATION lib USE_SOURCE_PERMISSIONS)
+include(torch_npu.cmake)
+
+install(DIRECTORY ${built}/belay ${built}/cmake DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)

@@ -2,6 +2,7 @@
 
 #include "base/processors.h"
 #include "base/text.h"
+#include "cases/judged_case.h"
 
 namespace belay::app {
 namespace {
@@ -16,6 +17,17 @@ cases::NamedText with_optional_name(const std::string& word) {
 
 Result<std::vector<cases::NamedText>> parse_all(const std::vector<std::string>& arguments, std::string_view option) {
   return parse_all<cases::NamedText>(arguments, option, std::identity());
+}
+
+void add_third_party(CLI::App& app, fs::path& folder) {
+  const auto store = [&folder](const std::string& text) {
+    if (!fs::is_directory(text))
+      throw CLI::ValidationError("--third-party " + shell_quote(text), "there is no such folder");
+    folder = real_path(text);
+  };
+  app.add_option_function<std::string>("--third-party", store,
+                                       "The folder that holds opbase and whatever else a library would download")
+      ->type_name("DIR");
 }
 
 void add_budget(CLI::App& app, double& seconds) {
@@ -72,13 +84,11 @@ void CaseOptions::add_replay(CLI::App& app) {
 void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   add_repeatable(app, "-I", include_directories_, "DIR", "For both sides, beside those in the project's CMakeLists");
   add_repeatable(app, "-D", macros_, "NAME[=VALUE]", "A macro for both sides");
-  app.add_option("--third-party", third_party_,
-                 "The folder that holds opbase and whatever else a library would download")
-      ->type_name("DIR");
+  add_third_party(app, request_.third_party);
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
   app.add_flag("--deterministic", request_.deterministic,
                "GetDeterministic gives 1, and atomic sums of floats must have a fixed order");
-  add_number(app, "--seed", request_.seed, kSeeds, "Of all that is random. Default: 0");
+  add_number(app, "--seed", seed_, kSeeds, "Of all that is random. Default: 0");
   request_.jobs = usable_processors();
   add_number(app, "--jobs", request_.jobs, kJobs, "Processors to use; results do not depend on it. Default: all");
   request_.timeout_seconds = timeout_seconds;
@@ -98,6 +108,12 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   app.add_option("--sarif", sarif_file_, "Write SARIF; - is standard output")->type_name("FILE");
 }
 
+void CaseOptions::add_judge(CLI::App& app) {
+  CLI::Option* judge = app.add_flag("--judge", request_.is_judged,
+                                    "Grade code that is not yours: it has no say in its verdict, and values are fresh");
+  for (const char* name : {"--no-check", "--suppressions", "--write-suppressions"}) judge->excludes(name);
+}
+
 Result<std::vector<std::string>> CaseOptions::compiler_flags() const {
   std::vector<std::string> flags;
   for (const std::string& directory : include_directories_) {
@@ -114,9 +130,6 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   cases::Request request = request_;
   request.project = project_;
   request.compiler_flags = BELAY_TRY(compiler_flags());
-  if (!third_party_.empty() && !fs::is_directory(third_party_))
-    return error("--third-party {}: there is no such folder", shell_quote(third_party_));
-  request.third_party = real_third_party();
   request.tolerances = BELAY_TRY(cases::parse_tolerances(
       mapped(rtols_, with_optional_name), mapped(atols_, with_optional_name), mapped(standards_, with_optional_name)));
   request.replay.data_file = tiling_file_;
@@ -131,6 +144,8 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
   request.policy = BELAY_TRY(policy_.over({}));
   request.output_descriptor = json_ || prints_a_file() ? STDERR_FILENO : STDOUT_FILENO;
+  request.seed = seed_.value_or(0);
+  if (request.is_judged) cases::prepare_to_judge(request, seed_.has_value());
   return request;
 }
 

@@ -41,6 +41,7 @@ Result<std::vector<T>> parse_all(const std::vector<std::string>& arguments, std:
 
 Result<std::vector<cases::NamedText>> parse_all(const std::vector<std::string>& arguments, std::string_view option);
 
+void add_third_party(CLI::App& app, fs::path& folder);
 void add_budget(CLI::App& app, double& seconds);
 
 class CaseOptions {
@@ -55,6 +56,8 @@ class CaseOptions {
   void add_replay(CLI::App& app);
   // The SoC, checks, limits and forms of report.
   void add_conduct(CLI::App& app, double timeout_seconds = engine::Settings().timeout_seconds);
+
+  void add_judge(CLI::App& app);  // after add_conduct
 
   // Each command begins with this. It refuses if --junit, --sarif or one of `others` would replace a file that must
   // stay, or if two of them meet. Then nothing is touched, and no report may be written. Else it removes the old
@@ -81,7 +84,6 @@ class CaseOptions {
  private:
   bool prints_a_file() const { return junit_file_ == "-" || sarif_file_ == "-"; }
   Result<std::vector<std::string>> compiler_flags() const;
-  fs::path real_third_party() const { return third_party_.empty() ? fs::path() : real_path(third_party_); }
   std::vector<fs::path> files_read(const std::vector<fs::path>& case_paths) const;
   Status write_files(const std::vector<report::Verdict>& verdicts) const;
 
@@ -97,7 +99,7 @@ class CaseOptions {
   std::vector<std::string> formats_;
   std::vector<std::string> include_directories_;
   std::vector<std::string> macros_;
-  std::string third_party_;
+  std::optional<uint64_t> seed_;
   std::vector<std::string> attributes_;
   std::vector<std::string> expectations_;
   std::vector<std::string> rtols_;

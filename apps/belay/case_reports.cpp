@@ -17,7 +17,7 @@ std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_
   const auto flags = compiler_flags();
   const auto project = project_.empty() || !flags
                            ? Error()
-                           : project::open_project(project_, {*flags, request_.soc, real_third_party()});
+                           : project::open_project(project_, {*flags, request_.soc, request_.third_party});
   if (project) std::ranges::copy(project::files_of(*project), std::back_inserter(files));
   return files;
 }

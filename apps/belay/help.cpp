@@ -36,6 +36,9 @@ belay tune my_add --input x=float32:1000000 --input y=float32:1000000 --vary til
     {"test", R"(
 belay test my_add
 belay test my_add/tests --strict --junit report.xml)"},
+    {"exec", R"(
+belay exec -- bisheng add.asc -o add
+belay exec --soc Ascend910B3 --ops my_add --junit report.xml -- ./add)"},
     {"c++", R"(
 belay c++ add.asc -o add
 belay c++ --soc Ascend310B1 main.cpp kernel.cpp -o add)"},

@@ -28,6 +28,7 @@ constexpr Subcommand kSubcommands[] = {
     {"profile", "Run one case, and estimate where its time goes on the chip", add_profile},
     {"tune", "Search tiling fields and the block count for the quickest that is right", add_tune},
     {"test", "Run every msopst case file under these paths", add_test},
+    {"exec", "Run any command as on a CANN machine, with PyTorch's npu device: belay exec -- COMMAND...", add_exec},
     {"c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...",
      [](CLI::App&) { return Action(); }},
     {"aclnn", "Generate the aclnn functions of operators, for their test programs", add_aclnn},
@@ -77,7 +78,7 @@ int dispatch(Command arguments) {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
   }
-  const bool as_json = std::ranges::count(arguments, "--json") != 0;
+  const bool as_json = std::ranges::count(arguments.begin(), std::ranges::find(arguments, "--"), "--json") != 0;
   if (arguments.size() >= 2 && arguments[0] == "tile") {
     if (const tiler_front::Tiler* tiler = tiler_front::find_tiler(arguments[1]))
       return run_tiler(*tiler, {arguments.begin() + 2, arguments.end()}, as_json);

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "acl/exec_link.h"
 #include "acl/test_link.h"
 #include "base/environment.h"
 #include "base/processors.h"
@@ -56,7 +57,8 @@ SourceLines sources_of_program() {
 }  // namespace
 
 Console::Console()
-    : checks(std::array{check::Level::kOn, check::Level::kOff,
+    : is_under_exec(join_exec()),
+      checks(std::array{check::Level::kOn, check::Level::kOff,
                         check::Level::kStrict}[choice_in("BELAY_CHECKS", {"on", "off", "strict"})]),
       fast_path(choice_in("BELAY_FAST_PATH", {"on", "off"}) == 0),
       profiles(choice_in("BELAY_PROFILE", {"off", "on", "0", "1"}) % 2 == 1),
@@ -65,6 +67,7 @@ Console::Console()
       policy(or_give_up(policy_from_variables())),
       sources_(sources_of_program()),
       shown_(policy, sources_) {
+  shown_.policy.raises_warnings = is_under_exec && checks == check::Level::kStrict;
   or_give_up(shown_.policy.read_files(sources_.root()));
 }
 
@@ -88,11 +91,38 @@ void Console::print(const Finding& finding) {
   std::fflush(stdout);
   fmt::print(stderr, "{}\n", trim(to_text(finding, sources_)));
   send_to_tester({TestEvent::Kind::kFinding, finding});
+  tell_exec(finding, true);
+}
+
+void Console::tell_exec(Finding finding, bool is_printed) {
+  const auto make_whole = [&](std::string& file) { file = file.empty() ? "" : sources_.whole_path(file).string(); };
+  make_whole(finding.file);
+  for (Note& note : finding.notes) make_whole(note.file);
+  send_to_exec({ExecEvent::Kind::kFinding, std::move(finding)}, is_printed);
 }
 
 void Console::record(const Finding& finding) {
   if (finding.severity == Severity::kError) process_with_error = getpid();
-  if (shown_.record(finding)) print(finding);
+  const bool is_new = shown_.record(finding);
+  if (is_for_pytorch() && std::ranges::count(held_, finding, &Held::finding) == 0)
+    held_.push_back({finding, std::string(trim(to_text(finding, sources_)))});
+  if (is_new) is_for_pytorch() ? tell_exec(finding, false) : print(finding);
+}
+
+bool Console::holds_findings() {
+  const std::lock_guard lock(mutex_);
+  return !held_.empty();
+}
+
+std::vector<Console::Held> Console::take_held() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(held_, {});
+}
+
+void Console::deliver_held() {
+  if (!is_for_pytorch()) return;
+  std::fflush(stdout);  // what the kernel has printed comes before what Python prints next
+  if (holds_findings()) deliver_();
 }
 
 // At once, since the program may never reach its exit handlers.
@@ -152,6 +182,7 @@ void Console::show_together(std::vector<Finding> findings) {
 
 void Console::show_and_exit(const Finding& finding) {
   const std::lock_guard lock(mutex_);
+  for (const Held& held : held_) fmt::print(stderr, "{}\n", held.text);
   print(finding);
   _exit(EXIT_FAILURE);
 }
@@ -159,6 +190,7 @@ void Console::show_and_exit(const Finding& finding) {
 void Console::give_up(std::string_view message) {
   std::fflush(stdout);
   std::fprintf(stderr, "belay: %.*s\n", static_cast<int>(message.size()), message.data());
+  send_to_exec({ExecEvent::Kind::kOwnFailure, {.message = std::string(message)}}, true);
   _exit(2);
 }
 
@@ -177,7 +209,11 @@ void Console::conclude(int status) {
     if (entry.rule != rule::kDeviceCompiler || entry.is_stale) ledger.add(std::move(entry));
   }
   if (checks == check::Level::kOff || exit_status_for(status) != EXIT_SUCCESS) ledger.keep_only_stale();
-  std::string text = to_text(ledger, {}, "belay: ");
+  send_to_exec({.kind = ExecEvent::Kind::kLedger, .ledger = with_whole_paths(ledger, sources_.root())});
+  std::string text;
+  for (const Held& held : take_held()) text += held.text + "\n";
+  // `belay exec` sums up for all its processes.
+  if (!is_under_exec) text += to_text(ledger, {}, "belay: ");
   if (!policy.file_to_write.empty()) text += drafts_text(ledger, added_count_, policy.file_to_write);
   // Belay does not see the program's comparison, only that the program has failed.
   for (const std::string& estimate : status == EXIT_SUCCESS ? std::set<std::string>() : estimates_) text += estimate;
@@ -187,7 +223,7 @@ void Console::conclude(int status) {
   const auto errors = std::ranges::count(shown_.findings, Severity::kError, &Finding::severity);
   if (errors == 0) return;
   std::fflush(stdout);
-  fmt::print(stderr, "belay: {} error{}\n", errors, errors == 1 ? "" : "s");
+  if (!is_under_exec) fmt::print(stderr, "belay: {} error{}\n", errors, errors == 1 ? "" : "s");
   // glibc lets an exit handler exit again: the remaining handlers run, and the new status holds.
   if (exit_status_for(status) != status) std::exit(EXIT_FAILURE);
 }

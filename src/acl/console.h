@@ -25,6 +25,18 @@ class Console {
   // For the findings of an operator, whose own policy has weighed them. Their paths are whole.
   void show_weighed(std::vector<Finding> findings, const Ledger& ledger);
 
+  // For PyTorch, which turns findings into exceptions and warnings. They are then held and not printed, and a repeat is
+  // held too, since it may be another test's.
+  struct Held {
+    Finding finding;
+    std::string text;
+  };
+  void hold_findings_for(void (*deliver)()) { deliver_ = deliver; }
+  bool is_for_pytorch() const { return deliver_ != nullptr; }
+  bool holds_findings();
+  std::vector<Held> take_held();
+  void deliver_held();
+
   // Before a launch. The suppression files above the kernel's source count from now on.
   void note_kernel_in(const char* file);
   // It is named at the end, if the program fails.
@@ -52,6 +64,7 @@ class Console {
   // Called as the program exits with `status`. After an error it does not return.
   void conclude(int status);
 
+  const bool is_under_exec;  // first, since `belay exec` may set the variables
   const check::Level checks;
   const bool fast_path;
   const bool profiles;
@@ -64,6 +77,7 @@ class Console {
   void record(const Finding& finding);
   void write_new_drafts();
   void print(const Finding& finding);
+  void tell_exec(Finding finding, bool is_printed);
 
   std::recursive_mutex mutex_;  // a hang is shown while the cores still run
   std::once_flag has_said_hooks_are_out_;
@@ -72,6 +86,8 @@ class Console {
   std::set<std::string> source_files_;
   std::set<std::string> estimates_;  // as lines to print
   std::set<std::string, std::less<>> kernel_files_;
+  void (*deliver_)() = nullptr;
+  std::vector<Held> held_;
   size_t written_count_ = 0;  // of the ledger's drafts
   size_t added_count_ = 0;    // those that the file lacked
 };

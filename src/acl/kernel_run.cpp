@@ -1,8 +1,9 @@
 #include "acl/kernel_run.h"
 
 #include <cstdio>
-#include <list>
 
+#include "acl/exec_link.h"
+#include "acl/launch_memory.h"
 #include "acl/test_link.h"
 #include "belay/abi/kernel/device.h"
 #include "findings/folding.h"
@@ -43,7 +44,7 @@ void HeldFindings::show() {
 
 aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   HeldFindings held(runtime.console);
-  aclError outcome = ACL_SUCCESS;
+  std::atomic<aclError> outcome = ACL_SUCCESS;
   runtime.console.note_kernel_in(run.kernel.where.file);
   machine::Launch launch{.soc = arch::with_reserved_ub_freed(run.soc, run.kernel.switches),
                          .type = run.kernel.type,
@@ -60,6 +61,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.constants.emplace_back(reinterpret_cast<const uint8_t*>(run.arguments.data()),
                                 run.arguments.size() * sizeof(uint64_t));
   send_to_tester({TestEvent::Kind::kLaunch});
+  send_to_exec({ExecEvent::Kind::kLaunch});
   launch.shares_host_memory = run.is_cpu_mode;
   // No turn guards the host's memory, or the C library that such a kernel may print through.
   launch.jobs = run.is_cpu_mode ? 1 : runtime.console.jobs;
@@ -89,21 +91,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   };
   watch_kernel(runtime, run, held, launch);
 
-  // The library's own APIs need a system workspace whether or not the program has one.
-  const Memory workspace = runtime.memory_near(run.workspace);
-  std::shared_ptr<machine::DeviceBuffer> own_workspace;
-  if (workspace == nullptr) {
-    own_workspace =
-        or_give_up(machine::DeviceBuffer::allocate("the system workspace", run.soc->core().system_workspace_bytes));
-    launch.buffers.push_back({own_workspace.get(), isa::Role::kWorkspace});
-  }
-  launch.prefilled.push_back(workspace == nullptr ? own_workspace.get() : &workspace->buffer());
-  std::list<Allocation::Access> accesses;
-  for (const auto& [first, memory] : runtime.device_memory) {
-    accesses.emplace_back(*memory);
-    launch.buffers.push_back({&memory->buffer(), memory == workspace ? isa::Role::kWorkspace : isa::Role::kAllocation,
-                              launch.checks == check::Level::kOff ? nullptr : &memory->contents});
-  }
+  LaunchMemory memory(runtime, run, launch);
   timing::Recording recording;
   if (runtime.console.profiles) launch.recording = &recording;
   const auto totals = kernel::run(launch);
@@ -111,6 +99,7 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   or_give_up(totals);
   outcome == ACL_SUCCESS ? warn_of_host_pointers(runtime, run) : runtime.console.account_for_early_end();
   if (outcome != ACL_SUCCESS) runtime.has_stopped_kernel = true;
+  memory.note_end(outcome != ACL_SUCCESS);
   if (recording.is_complete()) Console::show_profile(run.kernel.name, std::move(recording));
   return outcome;
 }

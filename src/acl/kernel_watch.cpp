@@ -15,11 +15,11 @@
 namespace belay::acl {
 namespace {
 
-[[noreturn]] void end_on_core(Runtime& runtime, Finding finding, const char* core, const Frames& frames) {
+Finding on_core(Finding finding, const char* core, const Frames& frames) {
   finding.core = core;
   finding.core_count = finding.core.empty() ? 0 : 1;
   if (!move_to_authors_line(finding, frames)) finding.notes.push_back({.message = "build with -g to see the line"});
-  runtime.console.show_and_exit(finding);
+  return finding;
 }
 
 void end_for_crash(Runtime& runtime, const KernelRun& run, int signal, const void* address) {
@@ -37,7 +37,7 @@ void end_for_crash(Runtime& runtime, const KernelRun& run, int signal, const voi
     finding.message = fmt::format("a raw pointer in {} touches {}", kernel.name, host_memory);
     finding.hint = check::kHostMemoryHint;
   }
-  end_on_core(runtime, std::move(finding), machine::current_core_name(), current_frames());
+  runtime.console.show_and_exit(on_core(std::move(finding), machine::current_core_name(), current_frames()));
 }
 
 // Where a running thread is. It only takes note and goes on, since it may hold a lock that the report needs.
@@ -77,14 +77,14 @@ Whereabouts usual_whereabouts(pthread_t thread) {
   return seen[usual - lines.begin()];
 }
 
-void end_for_hang(Runtime& runtime, const KernelRun& run, pthread_t with_turn) {
+Finding hang_of(const Runtime& runtime, const KernelRun& run, pthread_t with_turn) {
   const double limit_seconds = runtime.console.timeout_seconds;
   Finding finding =
       Finding::at(run.kernel.where, rule::kHang, Severity::kError,
                   fmt::format("{} is still running after {} s of processor time", run.kernel.name, limit_seconds));
   finding.hint = "if it is only slow, set BELAY_TIMEOUT to more seconds, or to 0 for no limit";
   const Whereabouts whereabouts = usual_whereabouts(with_turn);
-  end_on_core(runtime, std::move(finding), whereabouts.core.data(), whereabouts.frames);
+  return on_core(std::move(finding), whereabouts.core.data(), whereabouts.frames);
 }
 
 }  // namespace
@@ -95,10 +95,20 @@ void watch_kernel(Runtime& runtime, const KernelRun& run, HeldFindings& held, ma
     end_for_crash(runtime, run, signal, address);
   };
   // Processor time, unlike the clock's, stands still at a debugger's breakpoint.
-  launch.on_progress = [&](double seconds, pthread_t with_turn) {
-    if (seconds < runtime.console.timeout_seconds) return;
-    held.show();
-    end_for_hang(runtime, run, with_turn);
+  launch.on_progress = [&, stopped_at_seconds = std::optional<double>()](double seconds, pthread_t with_turn) mutable {
+    constexpr double kSecondsToStop = 2;
+    if (seconds < runtime.console.timeout_seconds) return true;
+    if (stopped_at_seconds && seconds < *stopped_at_seconds + kSecondsToStop) return false;
+    Finding hang = hang_of(runtime, run, with_turn);
+    // PyTorch gets an exception, unless the core makes no call at which it could be stopped.
+    if (stopped_at_seconds || !runtime.console.is_for_pytorch()) {
+      held.show();
+      runtime.console.show_and_exit(hang);
+    }
+    stopped_at_seconds = seconds;
+    held.add(std::move(hang));
+    launch.on_stop();
+    return false;
   };
 }
 

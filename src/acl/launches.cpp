@@ -10,6 +10,7 @@
 
 #include "acl/kernel_run.h"
 #include "base/arithmetic.h"
+#include "host/platform.h"
 #include "machine/launch.h"
 
 namespace belay::program {
@@ -60,6 +61,11 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                   fmt::format("of {} has {} blocks, outside 1 to {}", name, blocks, arch::kMaxBlockDim));
   }
   run.blocks = static_cast<uint32_t>(blocks);
+  if (const arch::Soc* installed = *host::machine_soc(); installed != nullptr && installed != run.soc) {
+    return refuse(
+        call, rule::kRuntimeMisuse,
+        fmt::format("of {} fails: it was built for {}, and this machine has {}", name, run.soc->name, installed->name));
+  }
   if (run.kernel.code == nullptr) {
     const auto vector_side = device_sides().find({Side::kVector, run.kernel.unit, run.kernel.instance});
     if (vector_side == device_sides().end()) {
@@ -131,18 +137,7 @@ bool has_prepared(const ApiCall& call) {
   return !prepared.runs.empty() || refuse(call, rule::kRuntimeMisuse, "is given a function that is not __global__");
 }
 
-}  // namespace
-
-void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes,
-             std::initializer_list<Argument> named) {
-  KernelRun& run = prepared.runs.emplace_back(KernelRun{.kernel = kernel, .soc = *arch::find_soc(kernel.soc)});
-  run.arguments.resize(divide_up(argument_bytes, sizeof(uint64_t)));
-  std::memcpy(run.arguments.data(), arguments, argument_bytes);
-  run.named = named;
-  run.workspace = std::exchange(prepared.workspace, nullptr);
-}
-
-int launch(SourceLocation where, int64_t blocks, void* stream) {
+aclError start_prepared(SourceLocation where, int64_t blocks, void* stream) {
   const ApiCall call("the launch", where);
   if (!has_prepared(call)) return ACL_ERROR_INVALID_PARAM;
   KernelRun run = std::move(prepared.runs.back());
@@ -155,6 +150,24 @@ int launch(SourceLocation where, int64_t blocks, void* stream) {
   }
   withhold_host_memory(call, run);
   return put_on_stream(call, std::move(run), blocks, *queue);
+}
+
+}  // namespace
+
+void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes,
+             std::initializer_list<Argument> named) {
+  KernelRun& run =
+      prepared.runs.emplace_back(KernelRun{.kernel = kernel, .soc = host::soc_to_run(*arch::find_soc(kernel.soc))});
+  run.arguments.resize(divide_up(argument_bytes, sizeof(uint64_t)));
+  std::memcpy(run.arguments.data(), arguments, argument_bytes);
+  run.named = named;
+  run.workspace = std::exchange(prepared.workspace, nullptr);
+}
+
+int launch(SourceLocation where, int64_t blocks, void* stream) {
+  const aclError code = start_prepared(where, blocks, stream);
+  acl::deliver_findings();
+  return code;
 }
 
 void launch_and_wait(SourceLocation where, int64_t blocks) {

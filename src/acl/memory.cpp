@@ -14,11 +14,10 @@ namespace {
 constexpr size_t kHostAlignmentBytes = 64;
 constexpr uint64_t kAssumedHbmBytes = uint64_t{32} << 30;  // for a SoC whose table row gives none
 
-uint64_t capacity_bytes(const arch::Soc& soc) { return soc.hbm_bytes != 0 ? soc.hbm_bytes : kAssumedHbmBytes; }
-
 uint64_t free_bytes(const Runtime& runtime) {
   uint64_t used_bytes = 0;
-  for (const auto& [first, memory] : runtime.device_memory) used_bytes += memory->bytes();
+  for (const auto& [first, memory] : runtime.device_memory)
+    used_bytes += memory->life == Allocation::Life::kLive ? memory->bytes() : 0;
   return capacity_bytes(runtime.soc()) - std::min(used_bytes, capacity_bytes(runtime.soc()));
 }
 
@@ -86,11 +85,8 @@ class End {
 
 void warn_of_undefined_result(const ApiCall& call, const Allocation& source, const check::Contents::Stretch& stretch) {
   const auto& origin = stretch.origin;
-  const bool was_error =
-      origin && !origin->is_doubtful &&
-      (origin->kind == check::Origin::Kind::kUncleared || (origin->breach != nullptr && origin->takes_the_blame()));
   // A kernel that an error has stopped leaves its results out.
-  if (was_error || (!origin && call->has_stopped_kernel)) return;
+  if (origin ? has_had_its_error(*origin) : call->has_stopped_kernel) return;
   if (origin && origin->kind == check::Origin::Kind::kOutOfRange)
     return report_use(call->once_for_each_line, *origin, call.where, Severity::kWarning, {});
   call->once_for_each_line.explain(call.where, rule::kUninitializedUse, Severity::kWarning, [&](Finding& finding) {
@@ -193,6 +189,8 @@ aclError allocate_into(const ApiCall& call, void** pointer, size_t bytes) {
 
 }  // namespace
 
+uint64_t capacity_bytes(const arch::Soc& soc) { return soc.hbm_bytes != 0 ? soc.hbm_bytes : kAssumedHbmBytes; }
+
 uint8_t* allocate_on_device(const ApiCall& call, size_t bytes, Allocation::Reach reach) {
   if (bytes > free_bytes(*call)) {
     call.refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "is asked for {} bytes, and {} has {} free", bytes, call->soc().name,
@@ -210,6 +208,8 @@ uint8_t* allocate_on_device(const ApiCall& call, size_t bytes, Allocation::Reach
 
 aclError free_on_device(const ApiCall& call, void* pointer) {
   if (pointer == nullptr) return ApiCall::remember(ACL_ERROR_INVALID_PARAM);
+  if (const Memory memory = call->memory_near(pointer); memory != nullptr && memory->is_tensor())
+    return call.refuse(ACL_ERROR_INVALID_PARAM, "is given {}, which is PyTorch's to free", memory->name());
   call.settle(pointer);
   if (call->device_memory.erase(static_cast<uint8_t*>(pointer)) != 0) return ACL_SUCCESS;
   return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a pointer that is no device allocation, or has been freed");

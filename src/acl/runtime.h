@@ -14,6 +14,7 @@
 #include "acl/acl_base.h"
 #include "acl/allocation.h"
 #include "acl/console.h"
+#include "acl/tensor_pool.h"
 #include "check/bounds.h"
 
 namespace belay::acl {
@@ -33,6 +34,8 @@ using Graph = std::vector<Work>;
 
 // A stream. Nothing runs before someone waits, so the host cannot see a result by luck. As on the chip, the work behind
 // a failed task still runs.
+//
+// PyTorch's default stream is eager: it does its work at once, so that an exception comes from the call at fault.
 struct Queue {
   struct Use {
     uint64_t until_count;  // of the stream's tasks
@@ -49,6 +52,7 @@ struct Queue {
   std::map<const void*, Use> uses;  // the latest of each allocation, by its first byte
   aclError failure = ACL_SUCCESS;   // since the host last waited
   std::shared_ptr<Graph> capture;
+  bool is_eager = false;
 };
 
 struct Event {
@@ -110,11 +114,16 @@ struct Runtime {
   void enqueue(Queue& queue, Work work);
   aclError wait(Queue& queue);
   aclError wait_for_all();
+  // Whether work that has not run yet uses the allocation that starts here.
+  bool has_work_on(const void* first) const;
+  // `api` is about to use a tensor. Another stream's work on it runs first, with a warning if the order matters.
+  void order_after_other_streams(const Allocation& memory, std::string_view api, SourceLocation where, bool writes);
 
   Console console;
   check::Reporter once_for_each_line{[this](const Finding& finding) { console.show(finding); }};
   std::map<const uint8_t*, Memory> device_memory;
   std::map<const uint8_t*, size_t> host_memory;
+  TensorPool tensors;
   std::shared_ptr<Queue> default_queue = std::make_shared<Queue>();
   Handles<Queue> queues;
   Handles<Event> events;
@@ -174,6 +183,12 @@ class ApiCall {
   Runtime& runtime_;
   std::unique_lock<std::recursive_mutex> lock_;
 };
+
+// Ends a call that has started a kernel, once it has let go of the runtime. Under PyTorch, an error is thrown from
+// here.
+void deliver_findings();
+
+uint64_t capacity_bytes(const arch::Soc& soc);
 
 // Null after a refusal.
 uint8_t* allocate_on_device(const ApiCall& call, size_t bytes, Allocation::Reach reach);

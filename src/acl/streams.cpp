@@ -47,6 +47,19 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return ApiCall(__func__).give(status, ACL_STREAM_STATUS_COMPLETE);
 }
 
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
+  const ApiCall call(__func__);
+  if (const aclError code = call.require_context()) return code;
+  const auto queue = call->queue(stream);
+  if (queue == nullptr) return call.refuse_handle("a stream");
+  if (fn == nullptr) return call.refuse_null();
+  call->enqueue(*queue, {call.api, call.where, {}, [=] {
+                           fn(args);
+                           return ACL_SUCCESS;
+                         }});
+  return ACL_SUCCESS;
+}
+
 aclError aclrtCreateEvent(aclrtEvent* event) {
   const ApiCall call(__func__);
   if (const aclError code = call.require_context()) return code;
@@ -143,6 +156,15 @@ aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode /*mode*/) 
     return call.refuse(ACL_ERROR_INVALID_PARAM, "is given a stream that is being captured");
   queue->capture = std::make_shared<Graph>();
   return ACL_SUCCESS;
+}
+
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status, aclmdlRI* modelRI) {
+  const ApiCall call(__func__);
+  const auto queue = call->queue(stream);
+  if (queue == nullptr) return call.refuse_handle("a stream");
+  if (modelRI != nullptr) *modelRI = queue->capture.get();
+  return call.give(status,
+                   queue->capture == nullptr ? ACL_MODEL_RI_CAPTURE_STATUS_NONE : ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE);
 }
 
 aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI) {

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "acl/exec_link.h"
 #include "aclnn/operands.h"
-#include "base/processors.h"
+#include "base/text.h"
 #include "engine/engine.h"
 #include "engine/rules/accepted.h"
+#include "engine/rules/hand_over.h"
 #include "engine/warm_projects.h"
+#include "host/platform.h"
 
 namespace belay::aclnn {
 namespace {
@@ -39,17 +42,38 @@ engine::WarmProjects& projects(const Operator& op) {
   return *all;
 }
 
+std::string soc_of(const Operator& op) {
+  const arch::Soc* installed = *host::machine_soc();
+  return std::string(*op.soc == '\0' && installed != nullptr ? installed->name : op.soc);
+}
+
 engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
   constexpr double kLongestTimeoutSeconds = 1e6;
   return {.operators = {executor.op.type},
-          .soc = executor.op.soc,
+          .soc = soc_of(executor.op),
           .deterministic = executor.deterministic,
           .checks = call->console.checks,
           .fast_path = call->console.fast_path,
           .policy = call->console.policy,
+          .allows_gaps = call->console.is_for_pytorch(),
           .keeps_host_state = true,
-          .jobs = usable_processors(),
+          .jobs = call->console.jobs,
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
+}
+
+// So that a later use of what the kernel has left unwritten can name it.
+void note_kernel(const ApiCall& call, const Executor& executor, const project::Project& project, bool has_failed) {
+  for (const Given& given : executor.arguments) {
+    for (const Value& value : given.values) {
+      const acl::Memory memory = call->memory_near(value.device);
+      if (given.argument.role == Argument::Role::kInput || memory == nullptr || !memory->is_tensor() ||
+          memory->contents.undefined_in({0, memory->bytes()}).empty())
+        continue;
+      const host::Place entry = engine::find_in_kernel(project, "__global__").value_or(host::Place());
+      const char* file = entry.is_known() ? check::lasting_copy((project.root / entry.file).c_str()) : "";
+      memory->note_kernel({executor.op.type, {file, entry.line}, has_failed}, true);
+    }
+  }
 }
 
 // False if a finding has stopped it.
@@ -63,9 +87,13 @@ Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session
   engine::BoundOperator& bound = graph.operators[0];
   // Values in device memory may have changed since the first phase.
   if (bound.value_inputs().empty()) bound.report.tiling = executor.tiling;
+  const bool is_pytorchs_run = goal == engine::Goal::kRun && call->console.is_for_pytorch();
+  if (is_pytorchs_run) BELAY_TRY(read_outputs(*call, op, executor.arguments, graph, session.settings));
   const bool is_complete = BELAY_TRY(advance(session, graph, goal));
   if (goal == engine::Goal::kRun) {
+    acl::send_to_exec({acl::ExecEvent::Kind::kLaunch});
     if (is_complete) BELAY_TRY(write_outputs(*call, op, executor.arguments, graph));
+    if (is_pytorchs_run) note_kernel(call, executor, session.project, !is_complete);
     return is_complete;
   }
   executor.tiling = bound.report.tiling;
@@ -87,10 +115,29 @@ Result<bool> carry_out(const ApiCall& call, Executor& executor, engine::Goal goa
   return is_complete;
 }
 
-Result<bool> tile(const ApiCall& call, Executor& executor, std::initializer_list<Argument> arguments) {
-  for (const Argument& argument : arguments) executor.arguments.push_back(BELAY_TRY(take(argument)));
+// Nothing has checked the types if the caller has the function from dlsym.
+Status take_arguments(const ApiCall& call, Executor& executor, std::initializer_list<Argument> arguments,
+                      std::initializer_list<const void*> results) {
+  for (const Argument& argument : arguments) executor.arguments.push_back(BELAY_TRY(take(call, argument)));
+  if (std::ranges::all_of(results, std::bind_front(is_plain_pointer, std::cref(*call)))) return {};
+  return error("it is given more or fewer arguments than it takes");
+}
+
+// A program that includes the header is told when it is compiled.
+void warn_of_own_interface(const ApiCall& call, const Operator& op) {
+  if (*op.own_interface == '\0' || !call->console.is_for_pytorch()) return;
+  const std::string source = fs::path(op.project) / op.own_interface;
+  call->console.show(Finding::at(
+      {source.c_str(), 1}, rule::kBuildAssumed, Severity::kWarning,
+      fmt::format(
+          "Belay does not build this hand-written interface; aclnn{} passes its arguments straight to the operator",
+          op.type)));
+}
+
+Result<bool> tile(const ApiCall& call, Executor& executor) {
+  warn_of_own_interface(call, executor.op);
   executor.workbench =
-      BELAY_TRY(projects(executor.op).find(executor.op.project, {{}, executor.op.soc, executor.op.third_party}));
+      BELAY_TRY(projects(executor.op).find(executor.op.project, {{}, soc_of(executor.op), executor.op.third_party}));
   executor.deterministic = call.is_deterministic();
   return carry_out(call, executor, engine::Goal::kTile);
 }
@@ -103,15 +150,17 @@ aclnnStatus fail(const ApiCall& call, const Error& cause) {
   return status;
 }
 
-}  // namespace
-
-aclnnStatus plan(const Operator& op, std::initializer_list<Argument> arguments, uint64_t* workspace_bytes,
-                 aclOpExecutor** executor) {
+aclnnStatus first_phase(const Operator& op, std::initializer_list<Argument> arguments, uint64_t* workspace_bytes,
+                        aclOpExecutor** executor) {
   const std::string api = fmt::format("aclnn{}GetWorkspaceSize", op.type);
   const ApiCall call(api.c_str());
   if (workspace_bytes == nullptr || executor == nullptr) return call.refuse_null();
   const auto planned = std::make_shared<Executor>(Executor{op});
-  const Result<bool> tiled = tile(call, *planned, arguments);
+  if (const Status taken = take_arguments(call, *planned, arguments, {workspace_bytes, executor}); !taken) {
+    const auto names = mapped(arguments, &Argument::name);
+    return fail(call, error("{}; it takes {}, in this order", taken.failure().message, fmt::join(names, ", ")));
+  }
+  const Result<bool> tiled = tile(call, *planned);
   if (!tiled) return fail(call, tiled.failure());
   if (!*tiled) return ACLNN_ERR_INNER_TILING_ERROR;
   *workspace_bytes = planned->tiling->workspace_bytes;
@@ -119,8 +168,8 @@ aclnnStatus plan(const Operator& op, std::initializer_list<Argument> arguments, 
   return ACLNN_SUCCESS;
 }
 
-aclnnStatus execute(const Operator& op, void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor,
-                    aclrtStream stream) {
+aclnnStatus second_phase(const Operator& op, void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor,
+                         aclrtStream stream) {
   const std::string api = fmt::format("aclnn{}", op.type);
   const ApiCall call(api.c_str());
   if (const aclError code = call.require_context()) return code;
@@ -146,6 +195,28 @@ aclnnStatus execute(const Operator& op, void* workspace, uint64_t workspace_byte
   }
   call->enqueue(*queue, std::move(work));
   return ACLNN_SUCCESS;
+}
+
+aclnnStatus delivered(aclnnStatus status) {
+  acl::deliver_findings();
+  return status;
+}
+
+}  // namespace
+
+aclnnStatus plan(const Operator& op, std::initializer_list<Argument> arguments, uint64_t* workspace_bytes,
+                 aclOpExecutor** executor) {
+  return delivered(first_phase(op, arguments, workspace_bytes, executor));
+}
+
+aclnnStatus execute(const Operator& op, void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor,
+                    aclrtStream stream) {
+  return delivered(second_phase(op, workspace, workspace_bytes, executor, stream));
+}
+
+aclnnStatus refuse(const char* function, const char* reason) {
+  const aclnnStatus status = fail(ApiCall(function), {reason});
+  return delivered(status);
 }
 
 }  // namespace belay::aclnn

@@ -1,6 +1,7 @@
 #include "aclnn/operands.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace belay::aclnn {
 namespace {
@@ -18,6 +19,8 @@ host::AttrValue attribute_of(const Argument& argument, const std::vector<Value>&
   using enum Argument::Kind;
   host::AttrValue value;
   if (argument.kind == kInt) value.ints = {*static_cast<const int64_t*>(argument.value)};
+  if (argument.kind == kInt32) value.ints = {*static_cast<const int32_t*>(argument.value)};
+  if (argument.kind == kFloat32) value.floats = {*static_cast<const float*>(argument.value)};
   if (argument.kind == kFloat) value.floats = {static_cast<float>(*static_cast<const double*>(argument.value))};
   if (argument.kind == kBool) value.ints = {*static_cast<const bool*>(argument.value)};
   if (argument.kind == kString) value.texts = {static_cast<const char*>(argument.value)};
@@ -38,8 +41,9 @@ Result<const host::Parameter*> declared_as(const Argument& argument, const host:
 }
 
 // What travels to the kernel. With IgnoreContiguous that is a view's memory as it lies, up to its last element.
-Result<Value> as_passed(const Value& value, const host::Parameter& parameter) {
-  if (value.strides.empty() || parameter.auto_contiguous || value.type.elements() == 0) return value;
+Result<Value> as_passed(const Value& value, const Argument& argument, const host::Parameter& parameter) {
+  if (value.strides.empty() || parameter.auto_contiguous || argument.takes_strides || value.type.elements() == 0)
+    return value;
   if (!parameter.ignore_contiguous)
     return error("is not contiguous, and the OpDef does not call AutoContiguous for it");
   int64_t elements = 1;
@@ -60,6 +64,19 @@ void warn_of_undefined_input(const acl::ApiCall& call, const Argument& argument,
   call->console.show(finding);
 }
 
+// A caller that has the function from dlsym may pass a float. That fills only the low half of the register.
+void warn_if_float(const acl::ApiCall& call, const Argument& argument) {
+  const auto bits = std::bit_cast<uint64_t>(*static_cast<const double*>(argument.value));
+  if (bits == 0 || bits > UINT32_MAX) return;
+  Finding finding =
+      Finding::at(call.where, rule::kRuntimeMisuse, Severity::kWarning,
+                  fmt::format("{} takes {} as a double, and seems to be given the float {}; the operator gets 0",
+                              call.api, argument.name, std::bit_cast<float>(static_cast<uint32_t>(bits))));
+  finding.hint =
+      "EXEC_NPU_CMD converts no numbers; pass a double for each Float attribute, and an int64_t for each Int";
+  call->console.show(finding);
+}
+
 Status add_attribute(const host::OperatorDescription& op, const Given& given, engine::Operands& operands) {
   if (given.argument.value == nullptr)
     return given.argument.is_optional ? Status() : error("is null, and is not optional");
@@ -76,7 +93,7 @@ Status add_tensors(const acl::ApiCall& call, const host::OperatorDescription& op
   if (argument.value == nullptr && !argument.is_optional && !parameter.is_nullable)
     return error("is null, and is not optional");
   for (const Value& value : given.values) {
-    const Value passed = BELAY_TRY(as_passed(value, parameter));
+    const Value passed = BELAY_TRY(as_passed(value, argument, parameter));
     if (value.format && (op.matches_formats_strictly || std::ranges::count(kPlainFormats, *value.format) == 0))
       operands.formats[parameter.name] = *value.format;
     engine::Tensor& tensor = (argument.role == Role::kOutput ? operands.outputs : operands.inputs).emplace_back();
@@ -95,9 +112,12 @@ Status add_tensors(const acl::ApiCall& call, const host::OperatorDescription& op
 
 }  // namespace
 
-Result<Given> take(const Argument& argument) {
+Result<Given> take(const acl::ApiCall& call, const Argument& argument) {
   Given given{argument};
   if (argument.value == nullptr) return given;
+  if (argument.kind == Argument::Kind::kFloat) warn_if_float(call, argument);
+  if (argument.kind == Argument::Kind::kString && !is_plain_pointer(*call, argument.value))
+    return about(argument, error("is no string"));
   if (argument.role != Role::kAttribute || argument.kind == Argument::Kind::kArray) {
     auto values = values_of(argument);
     if (!values) return about(argument, values.failure());
@@ -118,12 +138,27 @@ Result<engine::Operands> operands_of(const acl::ApiCall& call, const host::Opera
   return operands;
 }
 
+Status read_outputs(const acl::Runtime& runtime, const host::OperatorDescription& op,
+                    const std::vector<Given>& arguments, const engine::Graph& graph, engine::Settings& settings) {
+  for (const auto& [argument, values, attribute] : arguments) {
+    for (size_t i = 0; i < values.size() && argument.role == Role::kOutput; ++i) {
+      const Value passed = *as_passed(values[i], argument, **declared_as(argument, op));
+      if (!holds_values(runtime, passed)) continue;
+      engine::Tensor& tensor = *graph.tensors.at(argument.name).at(i);
+      BELAY_TRY(tensor.materialize());
+      BELAY_TRY(read_value(runtime, passed, tensor.bytes()));
+      settings.partial_outputs.emplace_back(argument.name);
+    }
+  }
+  return {};
+}
+
 Status write_outputs(const acl::Runtime& runtime, const host::OperatorDescription& op,
                      const std::vector<Given>& arguments, const engine::Graph& graph) {
   for (const auto& [argument, values, attribute] : arguments) {
     for (size_t i = 0; i < values.size() && argument.role != Role::kInput; ++i) {
       // An output whose shape the kernel computes may be shorter than its memory.
-      const Status written = write_value(runtime, *as_passed(values[i], **declared_as(argument, op)),
+      const Status written = write_value(runtime, *as_passed(values[i], argument, **declared_as(argument, op)),
                                          graph.tensors.at(argument.name).at(i)->bytes());
       if (!written) return about(argument, written.failure());
     }

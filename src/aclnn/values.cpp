@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "acl/host_pointers.h"
 #include "check/loud_pattern.h"
 
 namespace belay::aclnn {
@@ -77,7 +78,8 @@ Status for_each_piece(const acl::Runtime& runtime, const Value& value, Visitor v
   if (type.elements() == 0) return {};
   const acl::Memory memory = runtime.memory_near(value.device);
   if (memory == nullptr) return error("is not in device memory: it has a host pointer, or its memory has been freed");
-  const acl::Allocation::Access access(*memory);
+  std::optional<acl::Allocation::Access> access;
+  if (!memory->is_tensor()) access.emplace(*memory);
   const uint64_t piece_bytes = value.strides.empty() ? type.bytes() : size_bytes(type.dtype);
   for (uint64_t piece = 0; piece < type.bytes() / piece_bytes; ++piece) {
     int64_t offset_bytes = value.device - memory->first();
@@ -96,9 +98,23 @@ Status for_each_piece(const acl::Runtime& runtime, const Value& value, Visitor v
 
 }  // namespace
 
+bool is_plain_pointer(const acl::Runtime& runtime, const void* pointer) {
+  return objects().find(pointer) == nullptr && acl::is_host_memory(runtime, pointer);
+}
+
+bool holds_values(const acl::Runtime& runtime, const Value& value) {
+  uint64_t defined_bytes = 0;
+  const Status visited = for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t) {
+    defined_bytes += piece.size();
+    for (const auto& stretch : memory.contents.undefined_in(piece)) defined_bytes -= stretch.offsets.size();
+  });
+  return visited && defined_bytes != 0;
+}
+
 Result<std::vector<Value>> values_of(const Argument& argument) {
   const auto object = objects().find(argument.value);
-  if (object == nullptr || object->kind != argument.kind) return error("was never created, or has been destroyed");
+  if (object == nullptr) return error("was never created, or has been destroyed, or is no descriptor at all");
+  if (object->kind != argument.kind) return error("is a descriptor of another kind");
   if (argument.kind != Kind::kTensorList && argument.kind != Kind::kScalarList)
     return std::vector{object->value.is_on_host() ? converted(object->value, argument.only_dtype) : object->value};
 
@@ -125,11 +141,12 @@ Result<std::string> read_value(const acl::Runtime& runtime, const Value& value, 
   if (value.is_on_host()) return undefined_place;
   const bool follows = runtime.console.checks != check::Level::kOff;
   BELAY_TRY(for_each_piece(runtime, value, [&](acl::Allocation& memory, check::Range piece, uint64_t offset_bytes) {
-    std::memcpy(&into[offset_bytes], memory.first() + piece.begin, piece.size());
+    std::memcpy(&into[offset_bytes], memory.buffer().filled(piece.begin, piece.size()), piece.size());
     if (!follows || !undefined_place.empty()) return;
     if (const auto undefined = memory.contents.undefined_in(piece); !undefined.empty()) {
       const check::Range& first = undefined[0].offsets;
       undefined_place = fmt::format("bytes {} to {} of {}", first.begin, first.end, memory.name());
+      if (const char* kernel = memory.last_kernel.name) undefined_place += fmt::format(", after the kernel {}", kernel);
     }
   }));
   return undefined_place;
@@ -144,7 +161,7 @@ Status write_value(const acl::Runtime& runtime, const Value& value, std::span<co
     const auto write_up_to = [&](uint64_t end) {
       if (rest.begin >= end) return;
       const uint64_t target = piece.begin + (rest.begin - offset_bytes);
-      std::memcpy(memory.first() + target, &bytes[rest.begin], end - rest.begin);
+      std::memcpy(memory.buffer().filled(target, end - rest.begin), &bytes[rest.begin], end - rest.begin);
       memory.contents.define({target, target + (end - rest.begin)});
     };
     for (const check::Contents::Stretch& unwritten : result.undefined_in(rest)) {

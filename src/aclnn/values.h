@@ -23,8 +23,14 @@ struct Value {
   bool is_on_host() const { return !host_bytes.empty(); }
 };
 
+// Whether it points to the host's memory, and is not an aclTensor or one of the other handles.
+bool is_plain_pointer(const acl::Runtime& runtime, const void* pointer);
+
 // The tensors that an argument stands for, which outlive its handle. The caller has the runtime's lock.
 Result<std::vector<Value>> values_of(const Argument& argument);
+
+// Whether any byte of a tensor in device memory is defined.
+bool holds_values(const acl::Runtime& runtime, const Value& value);
 
 // Both take the elements in row-major order. This gives the place of the first undefined bytes, if there are any.
 Result<std::string> read_value(const acl::Runtime& runtime, const Value& value, std::span<uint8_t> into);

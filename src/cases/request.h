@@ -84,6 +84,7 @@ struct Request : engine::Settings {
   std::vector<ToleranceChoice> tolerances;
   std::optional<ToleranceChoice> filed_tolerance;  // a case file's, for the outputs that have none above
   fs::path save_directory;
+  bool is_judged = false;  // the operator is a candidate, and has no say in its verdict
 
   project::Choices choices() const { return {compiler_flags, soc, third_party}; }
   double seconds_for_references() const { return reference_timeout_seconds.value_or(timeout_seconds); }

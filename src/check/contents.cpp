@@ -11,14 +11,14 @@ namespace {
 
 constexpr uint64_t kWordBytes = sizeof(kLoudWord);
 
-// An origin may outlive the allocation that it names. There is one name for each line that allocates.
+}  // namespace
+
+// There is one name for each line that allocates, or for each shape of tensor.
 const char* lasting_copy(const char* name) {
   static auto* names = new std::set<std::string, std::less<>>;
   const auto known = names->find(name);
   return (known != names->end() ? known : names->emplace(name).first)->c_str();
 }
-
-}  // namespace
 
 // Bytes that are left over at the end join the last word. Alone, they would too often equal the pattern by chance.
 Range Contents::word_at(uint64_t offset) const {
@@ -52,7 +52,7 @@ void Contents::define_changed_words(Range offsets) {
 std::vector<Contents::Stretch> Contents::undefined_in(Range offsets) {
   offsets = inside(offsets);
   if (offsets.empty()) return {};
-  define_changed_words(offsets);
+  if (!sees_all_writes_) define_changed_words(offsets);
   std::vector<Stretch> stretches;
   causes_.scan(offsets, [&](Range run, OriginId cause) {
     if (cause == kDefined) return;
@@ -64,7 +64,8 @@ std::vector<Contents::Stretch> Contents::undefined_in(Range offsets) {
 void Contents::spoil(Range offsets, Origin origin) {
   if (origin.global_name != nullptr) origin.global_name = lasting_copy(origin.global_name);
   causes_.assign(inside(offsets), origins_.add(origin));
-  just_spoilt_.push_back(inside(offsets));
+  ++write_count_;
+  if (!sees_all_writes_) just_spoilt_.push_back(inside(offsets));
 }
 
 void Contents::remember_values() {

@@ -1,7 +1,7 @@
 // Which bytes of one of a program's allocations are undefined, and why. It lasts from one launch to the next.
 //
-// The host's pointers, and kernels without hooks, write this memory unseen. So a word counts as undefined only while
-// it still has the value that it had when it became so.
+// The host's pointers, and kernels without hooks, may write this memory unseen. Then a word counts as undefined only
+// while it still has the value that it had when it became so.
 #pragma once
 
 #include <array>
@@ -15,6 +15,9 @@
 
 namespace belay::check {
 
+// For a name in an origin, which may outlive what it names.
+const char* lasting_copy(const char* name);
+
 class Contents {
  public:
   struct Stretch {
@@ -23,16 +26,23 @@ class Contents {
   };
 
   // `memory` starts as the loud pattern.
-  explicit Contents(std::span<const uint8_t> memory) : memory_(memory) {}
+  explicit Contents(std::span<const uint8_t> memory, bool sees_all_writes = false)
+      : memory_(memory), sees_all_writes_(sees_all_writes) {}
 
   // In order. It reads the memory, up to kReachBytes beyond each end of `offsets`.
   std::vector<Stretch> undefined_in(Range offsets);
   static constexpr uint64_t kReachBytes = 8;
 
-  void define(Range offsets) { causes_.assign(inside(offsets), kDefined); }
+  void define(Range offsets) {
+    ++write_count_;
+    causes_.assign(inside(offsets), kDefined);
+  }
   // Call remember_values() once the bytes have landed.
   void spoil(Range offsets, Origin origin);
   void remember_values();
+
+  // It changes with every write.
+  uint64_t write_count() const { return write_count_; }
 
  private:
   static constexpr OriginId kNeverWritten = 0;
@@ -45,6 +55,8 @@ class Contents {
   void define_changed_words(Range offsets);
 
   std::span<const uint8_t> memory_;
+  bool sees_all_writes_;
+  uint64_t write_count_ = 0;
   Shadow<OriginId> causes_;
   Origins origins_;
   std::unordered_map<uint64_t, std::array<uint8_t, kPageBytes>> spoilt_values_;  // by page

@@ -25,8 +25,9 @@ constexpr bool is_written_by_design(isa::Role role) {
 
 class GlobalMemory {
  public:
-  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool has_hooks)
-      : sink_(std::move(sink)), name_core_(std::move(name_core)), has_hooks_(has_hooks) {}
+  GlobalMemory(FindingSink sink, std::function<std::string(size_t core)> name_core, bool has_hooks,
+               bool allows_gaps = false)
+      : sink_(std::move(sink)), name_core_(std::move(name_core)), has_hooks_(has_hooks), allows_gaps_(allows_gaps) {}
 
   // The first `defined_bytes` hold values before the launch. `contents`, if there are any, say which of those are not
   // defined after all, and are kept up to date.
@@ -229,6 +230,7 @@ class GlobalMemory {
   FindingSink sink_;
   std::function<std::string(size_t)> name_core_;
   bool has_hooks_;
+  bool allows_gaps_;
   uint64_t sequence_ = 0;
   std::deque<Buffer> buffers_;
   std::vector<std::unique_ptr<Core>> cores_;

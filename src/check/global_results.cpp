@@ -80,7 +80,7 @@ void GlobalMemory::check_results() {
   };
   for (const Flaws& flaws : outputs) {
     report_undefined(flaws);
-    if (flaws.unwritten_bytes != 0) report_unwritten(flaws);
+    if (flaws.unwritten_bytes != 0 && !allows_gaps_) report_unwritten(flaws);
   }
   sink_ = sink;
 }

@@ -20,6 +20,11 @@ enum class Level : uint8_t {
   kStrict,  // also what the chip tolerates
 };
 
+// As BELAY_CHECKS spells it.
+constexpr const char* name_of(Level level) {
+  return level == Level::kOff ? "off" : level == Level::kOn ? "on" : "strict";
+}
+
 inline bool is_same_line(SourceLocation a, SourceLocation b) {
   return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
 }

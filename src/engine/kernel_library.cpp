@@ -264,7 +264,8 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
                     .fast_path = settings.fast_path,
                     .jobs = settings.jobs,
                     .timing = settings.timing,
-                    .traces_stores = session.choose_element != nullptr};
+                    .traces_stores = session.choose_element != nullptr,
+                    .allows_gaps = settings.allows_gaps};
   const auto shape_report = reports_shapes(bound) ? BELAY_TRY(allocate_shape_report(bound)) : nullptr;
   if (shape_report != nullptr)
     task.arguments.push_back({.tensors = {{.place = shape_report->place()}}, .is_output = true, .is_prefilled = true});

@@ -54,6 +54,7 @@ struct Settings {
   std::optional<bool> auto_sync;  // else as the project's build files say
   Policy policy;
   std::vector<std::string> partial_outputs;  // that the kernel need not write in full
+  bool allows_gaps = false;                  // in any output, since the caller finds out whether anything reads them
 
   // For a debugger: the author's code is built for one, and runs in this process.
   bool debug = false;

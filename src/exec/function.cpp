@@ -63,7 +63,7 @@ void spoil(const Instruction& instruction, const Memories& memories) {
 }
 
 void execute_function(const Instruction& instruction, const Memories& memories) {
-  thread_local std::array<std::vector<uint8_t>, 2 * kMaxOperands> buffers;
+  thread_local std::vector<std::vector<uint8_t>> buffers(2 * kMaxOperands);
   std::array<uint8_t*, kMaxOperands> outputs{};
   std::array<const uint8_t*, kMaxOperands> inputs{};
   for (size_t i = 0; i < instruction.inputs.size(); ++i) {

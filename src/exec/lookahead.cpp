@@ -6,8 +6,8 @@
 namespace belay::exec {
 
 Lookahead& Lookahead::of_this_thread() {
-  thread_local Lookahead lookahead;
-  return lookahead;
+  thread_local const auto lookahead = std::make_unique<Lookahead>();
+  return *lookahead;
 }
 
 void Lookahead::note_load(const isa::Instruction& load, const uint8_t* to, const uint8_t* from) {

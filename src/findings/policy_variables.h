@@ -9,4 +9,7 @@ namespace belay {
 // read yet.
 Result<Policy> policy_from_variables();
 
+// The other way. Each variable is there, and is empty where the policy has the default.
+Result<std::map<std::string, std::string>> variables_of(const Policy& policy);
+
 }  // namespace belay

@@ -15,6 +15,7 @@
   X(kAutoSyncNotInline, "auto-sync-not-inline")       \
   X(kBeyondCann, "beyond-cann")                       \
   X(kBuildAssumed, "build-assumed")                   \
+  X(kCandidateRejected, "candidate-rejected")         \
   X(kChipMayDiffer, "chip-may-differ")                \
   X(kCopyLengthUnaligned, "copy-length-unaligned")    \
   X(kCrash, "crash")                                  \

@@ -1,4 +1,5 @@
 #include "host/call.h"
+#include "host/platform.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -73,7 +74,7 @@ void take_data(Tiling& tiling, const gert::TilingData& buffer, const Trace& trac
 
 Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& trace, SourceLocation registered,
                    const Implementation& functions) {
-  set_default_soc(std::string(problem.soc->name).c_str());
+  use_soc(problem.soc);
   fe::PlatFormInfos platform(*problem.soc);
   thread_local std::vector<wchar_t> words(kTilingCapacityBytes / sizeof(wchar_t));
   std::wmemset(words.data(), static_cast<wchar_t>(problem.unset_word), words.size());
@@ -147,7 +148,7 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
 }
 
 std::vector<Shape> call_infer_shape(InferShapeFunction function, const Case& problem) {
-  set_default_soc(std::string(problem.soc->name).c_str());
+  use_soc(problem.soc);
   Node node = node_of(problem);
   gert::InferShapeContext context(node);
   if (function(&context) != ge::GRAPH_SUCCESS) return {};

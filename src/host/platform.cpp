@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/arithmetic.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "host/platform_entries.h"
 #include "host/trace.h"
@@ -18,14 +19,31 @@ std::atomic<const arch::Soc*> default_soc = nullptr;
 
 }  // namespace
 
+const Result<const arch::Soc*>& machine_soc() {
+  static const auto* const soc = new auto([]() -> Result<const arch::Soc*> {
+    const std::string name(trim(environment("BELAY_SOC")));
+    const auto named = name.empty() ? nullptr : arch::find_soc(name);
+    return named ? named : named.failure().within("BELAY_SOC: ");
+  }());
+  return *soc;
+}
+
+const arch::Soc* soc_to_run(const arch::Soc* built) {
+  const arch::Soc* installed = machine_soc() ? *machine_soc() : nullptr;
+  return installed != nullptr && installed->arch() == built->arch() ? installed : built;
+}
+
+void use_soc(const arch::Soc* soc) { default_soc = soc; }
+
 bool set_default_soc(const char* name) {
   const auto soc = arch::find_soc(name);
-  if (soc) default_soc = *soc;
+  if (soc) use_soc(soc_to_run(*soc));
   return static_cast<bool>(soc);
 }
 
 Result<const arch::Soc*> soc_or_default(const char* name) {
   if (name == nullptr && default_soc != nullptr) return default_soc.load();
+  if (name == nullptr && machine_soc() && *machine_soc() != nullptr) return machine_soc();
   return arch::find_soc(name == nullptr ? "ascend910b" : name);
 }
 

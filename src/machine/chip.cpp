@@ -21,7 +21,8 @@ Chip::Chip(const Launch& request, Scheduler& turns)
       mix(core_mix(request.type, *request.soc)),
       scheduler(turns),
       history(
-          request.on_finding, [this](size_t index) { return core_name(index); }, request.has_hooks) {
+          request.on_finding, [this](size_t index) { return core_name(index); }, request.has_hooks,
+          request.allows_gaps) {
   for (const Binding& binding : launch.buffers) {
     const isa::Region region = region_of(binding);
     const uint64_t system_bytes = binding.role == isa::Role::kWorkspace ? launch.soc->core().system_workspace_bytes : 0;

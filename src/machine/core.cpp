@@ -6,6 +6,8 @@
 
 namespace belay::machine {
 
+// This model is the quickest. With it, dlopen has room for only about 1 KiB of thread-local variables in the whole
+// library, so large ones lie on the heap.
 [[gnu::tls_model("initial-exec")]] constinit thread_local Core* Core::this_threads_core = nullptr;
 
 Core::Core(const Seat& seat)

@@ -104,7 +104,7 @@ Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::allocate(std::string name, u
   auto buffer = ftruncate(file, static_cast<off_t>(layout_of(bytes).mapped_bytes)) == 0
                     ? map(std::move(name), bytes, file, 0)
                     : DeviceBuffer(std::move(name), bytes).allocation_failure();
-  close(file);
+  ::close(file);
   return buffer;
 }
 
@@ -135,20 +135,31 @@ void DeviceBuffer::protect(int protection, uint64_t offset_bytes, uint64_t bytes
   mprotect(device_pages_ + begin, std::min(lead_bytes_ + offset_bytes + bytes, mapped_bytes_) - begin, protection);
 }
 
+void DeviceBuffer::close() const {
+  if (!is_closed_.exchange(true)) protect(PROT_NONE);
+}
+
+void DeviceBuffer::open() const {
+  protect(kReadWrite);
+  is_closed_ = false;
+}
+
 void DeviceBuffer::fill_on_demand(uint64_t offset_bytes) {
   if (offset_bytes >= bytes_) return;
   if (bytes_ - offset_bytes <= kChunkBytes) return check::fill_with_loud_pattern(host().subspan(offset_bytes));
   pattern_offset_bytes_ = offset_bytes;
-  is_chunk_pending_.assign(divide_up(mapped_bytes_, kChunkBytes), true);
+  is_chunk_pending_.assign(divide_up(mapped_bytes_, kChunkBytes), 1);
 }
 
 void DeviceBuffer::fill_chunks(uint64_t mapped_offset_bytes, uint64_t bytes) const {
   const check::Range pattern{lead_bytes_ + pattern_offset_bytes_, lead_bytes_ + bytes_};
   for (uint64_t chunk = mapped_offset_bytes / kChunkBytes; chunk * kChunkBytes < mapped_offset_bytes + bytes; ++chunk) {
-    if (!is_chunk_pending_[chunk]) continue;
-    is_chunk_pending_[chunk] = false;
+    const std::atomic_ref is_pending(is_chunk_pending_[chunk]);
+    if (is_pending == 0) continue;
+    const std::lock_guard lock(filling_);
     const check::Range part = pattern.within({chunk * kChunkBytes, (chunk + 1) * kChunkBytes});
-    if (!part.empty()) check::fill_with_loud_pattern({host_pages_ + part.begin, part.size()});
+    if (is_pending != 0 && !part.empty()) check::fill_with_loud_pattern({host_pages_ + part.begin, part.size()});
+    is_pending = 0;
   }
 }
 

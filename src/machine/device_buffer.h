@@ -4,8 +4,10 @@
 // between wide guard zones.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,6 +37,7 @@ class DeviceBuffer {
   static Layout layout_of(uint64_t bytes);
 
   const std::string& name() const { return name_; }
+  void rename(std::string name) { name_ = std::move(name); }
   std::span<uint8_t> host() const { return {host_pages_ + lead_bytes_, bytes_}; }
   uint8_t* device() const { return device_pages_ + lead_bytes_; }
 
@@ -50,10 +53,23 @@ class DeviceBuffer {
   // The loud pattern is to start at `offset_bytes`. Workspaces are often far larger than what a kernel uses, so each
   // chunk is filled only when reach() first comes to it.
   void fill_on_demand(uint64_t offset_bytes);
+  // For a caller that has written all of it.
+  void cancel_fill() { is_chunk_pending_.clear(); }
   // The host's pointer to these bytes.
-  uint8_t* reach(uint64_t offset_bytes, uint64_t bytes) const {
+  uint8_t* filled(uint64_t offset_bytes, uint64_t bytes) const {
     if (!is_chunk_pending_.empty()) fill_chunks(lead_bytes_ + offset_bytes, bytes);
     return host().data() + offset_bytes;
+  }
+
+  // Locks the device mapping until a kernel reaches it. So a launch pays only for the buffers that it uses.
+  void close() const;
+  void open() const;
+  bool is_closed() const { return is_closed_.load(std::memory_order_acquire); }
+
+  // As filled(), for a kernel.
+  uint8_t* reach(uint64_t offset_bytes, uint64_t bytes) const {
+    if (is_closed()) open();
+    return filled(offset_bytes, bytes);
   }
 
   // Zeroes one that is mapped twice, and frees its pages.
@@ -85,7 +101,9 @@ class DeviceBuffer {
   uint8_t* device_pages_ = nullptr;
 
   uint64_t pattern_offset_bytes_ = 0;
-  mutable std::vector<bool> is_chunk_pending_;  // guarded by the turn
+  mutable std::vector<uint8_t> is_chunk_pending_;
+  mutable std::mutex filling_;  // a core may read ahead of its turn
+  mutable std::atomic<bool> is_closed_ = false;
 };
 
 }  // namespace belay::machine

@@ -17,6 +17,7 @@ using isa::KernelType;
 // What the hooks have not seen: code built without them, and the C library.
 void report_raw_overruns(const Chip& chip) {
   for (const auto& [buffer, role, contents] : chip.launch.buffers) {
+    if (buffer->is_closed()) continue;
     const bool in_margin = buffer->is_margin_written();
     const bool in_slack = chip.launch.checks != check::Level::kOff && buffer->is_slack_written() &&
                           std::ranges::count(chip.slack_copied_into, buffer) == 0;

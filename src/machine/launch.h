@@ -64,6 +64,7 @@ struct Launch {
   bool declares_type = false;   // whether the author chose `type`, rather than leaving it to the compiler
   const SourceFunction* not_inline = nullptr;  // the list of the functions that auto-sync does not cover
   uint8_t switches = 0;                        // of BuildSwitch; `soc` already has the UB that they free
+  bool allows_gaps = false;                    // in outputs, since the caller finds out whether anything reads them
   // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
   std::vector<const DeviceBuffer*> prefilled;
 
@@ -89,8 +90,9 @@ struct Launch {
   std::function<void()> on_stop;
   // All cores have ended normally. The function that it is given is valid only during the call.
   std::function<void(const LastStore&)> on_end;
-  // Called several times a second while the cores run, with their processor time and the thread that has the turn.
-  std::function<void(double processor_seconds, pthread_t with_turn)> on_progress;
+  // Called several times a second while the cores run, with their processor time and the thread that has the turn. If
+  // it gives false, each core stops when its turn ends.
+  std::function<bool(double processor_seconds, pthread_t with_turn)> on_progress;
   // A core has crashed, at `address` if the signal is SIGSEGV. Called on its thread, in its turn, from the handler. If
   // this returns, the signal goes on to the handler that was installed before the launch.
   std::function<void(int signal, const void* address)> on_crash;

@@ -34,7 +34,7 @@ Status Scheduler::run(std::function<void(Task&)> body, const Watcher& watcher) {
     run_ahead(false);
   }
   while (!changed_.wait_for(lock, 100ms, has_ended)) {
-    if (watcher) watcher(processor_seconds(), thread_with_turn());
+    if (watcher && !watcher(processor_seconds(), thread_with_turn())) stopping_ = serial_ = true;
   }
   thread_with_turn_ = pthread_t{};
   lock.unlock();

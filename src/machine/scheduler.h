@@ -51,7 +51,8 @@ class Scheduler {
   explicit Scheduler(const Plan& plan) : plan_(plan), serial_(plan.jobs <= 1) {}
 
   // Is given the processor time of all the tasks so far, and the thread that has the turn. No turn ends meanwhile.
-  using Watcher = std::function<void(double processor_seconds, pthread_t with_turn)>;
+  // False stops the run.
+  using Watcher = std::function<bool(double processor_seconds, pthread_t with_turn)>;
 
   // Returns when every task has ended, and until then calls `watcher`, if there is one, several times a second.
   // If a task gets no thread, the run is stopped and fails.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "findings/ledger.h"
+#include "report/judgement.h"
 
 namespace belay::report {
 
@@ -25,6 +25,7 @@ struct Verdict {
   Ledger ledger;
   std::string skipped;  // why it was not run, if that is no fault: it is not for this SoC, or needs what is not here
   std::string kind;     // of a suite's test, such as "kernel"
+  std::optional<Judgement> judgement;
 };
 
 // Of all together. They may be of several projects, so the paths are whole.

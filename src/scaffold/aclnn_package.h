@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "base/file.h"
+#include "scaffold/cann_home.h"
 
 namespace belay::scaffold {
 
 struct AclnnRequest {
+  // Operators, or folders of them. Those of a large folder are built at their first call, and get no header.
   std::vector<fs::path> projects;
   fs::path home;
   std::string vendor = "customize";
@@ -19,5 +20,9 @@ struct AclnnRequest {
 
 // Gives the headers.
 Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request);
+
+// The same, in a folder of the cache that stays the same for the same request, since builds remember where CANN is.
+// There may be no projects.
+Result<CannHome> cached_home(AclnnRequest request);
 
 }  // namespace belay::scaffold

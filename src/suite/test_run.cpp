@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "acl/exec_link.h"
 #include "acl/test_link.h"
 #include "base/environment.h"
 #include "base/text.h"
@@ -94,11 +95,11 @@ Command variables_for(const cases::Request& base, const fs::path& build) {
                     "PYTHONDONTWRITEBYTECODE=1",
                     "BELAY_SUPPRESSIONS=off",
                     "BELAY_WRITE_SUPPRESSIONS=",
+                    "BELAY_SOC=",
+                    fmt::format("{}=", acl::kExecLinkVariable),
                     fmt::format("BELAY_TIMEOUT={}", base.timeout_seconds),
                     fmt::format("BELAY_JOBS={}", base.jobs),
-                    fmt::format("BELAY_CHECKS={}", base.checks == check::Level::kOff      ? "off"
-                                                   : base.checks == check::Level::kStrict ? "strict"
-                                                                                          : "on")};
+                    fmt::format("BELAY_CHECKS={}", name_of(base.checks))};
   if (const fs::path python = environment("BELAY_PYTHON"); python.has_parent_path())
     variables.push_back(fmt::format("PATH={}:{}", python.parent_path().string(), environment("PATH")));
   return variables;

@@ -14,6 +14,8 @@ Command concatenated(std::initializer_list<Command> parts) {
 
 Command compiler() {
   const std::string chosen = environment("CXX");
+  // A build that names Belay as its compiler would have it call itself for ever.
+  if (has_any(fs::path(chosen).filename().native(), {"bisheng", "ccec", "belay c++"})) return {"c++"};
   if (std::error_code ignored; fs::is_regular_file(chosen, ignored)) return {fs::absolute(chosen)};
   Command command;
   for (const std::string_view word : split(chosen, ' ')) {

@@ -21,6 +21,7 @@ Action add_sweep(CLI::App& command);
 Action add_profile(CLI::App& command);
 Action add_tune(CLI::App& command);
 Action add_test(CLI::App& command);
+Action add_exec(CLI::App& command);
 Action add_aclnn(CLI::App& command);
 Action add_explain(CLI::App& command);
 Action add_socs(CLI::App& command);

@@ -1,4 +1,5 @@
 // `belay c++` and `belay aclnn`: the commands that build for programs.
+#include "acl/exec_link.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "findings/finding_log.h"
@@ -43,7 +44,11 @@ Result<bool> show_findings(const Policy& policy, const std::vector<std::string>&
     if (entry.rule == rule::kDeviceCompiler) log.ledger.add(std::move(entry));
   }
 
-  for (const Finding& finding : log.findings) fmt::print(stderr, "{}\n", trim(to_text(finding, sources)));
+  for (Finding finding : log.findings) {
+    fmt::print(stderr, "{}\n", trim(to_text(finding, sources)));
+    make_paths_whole(finding, sources.root());
+    acl::send_to_exec({acl::ExecEvent::Kind::kFinding, std::move(finding)}, true);
+  }
   fmt::print(stderr, "{}", to_text(log.ledger, {}, "belay: "));
   if (!policy.file_to_write.empty() && !log.findings.empty())
     fmt::print(stderr, "{}", BELAY_TRY(write_drafts(log.ledger, policy.file_to_write)));
@@ -59,11 +64,12 @@ Result<bool> show_findings(const Policy& policy, const std::vector<std::string>&
 }  // namespace
 
 Result<int> compile(const process::Command& arguments) {
+  acl::join_exec();
   PolicyOptions options;
   const process::Command for_compiler = BELAY_TRY(options.take_from(arguments));
   const auto parsed = BELAY_TRY(toolchain::parse_compiler_arguments(for_compiler));
   Policy policy = BELAY_TRY(policy_from_variables());
-  policy = BELAY_TRY(options.over(policy));
+  if (!acl::is_judged()) policy = BELAY_TRY(options.over(policy));
   if (parsed.inputs.empty() && parsed.flags.empty())
     return error("usage: belay c++ [--soc NAME] COMPILER-ARGUMENTS...");
   BELAY_TRY(check_outputs(parsed));
@@ -74,10 +80,11 @@ Result<int> compile(const process::Command& arguments) {
 
 Action add_aclnn(CLI::App& command) {
   const auto request = std::make_shared<scaffold::AclnnRequest>();
-  command.add_option("DIR", request->projects, "Folders with op_host and op_kernel")->required();
+  command.add_option("DIR", request->projects, "Operators, or libraries of them")->required();
   command.add_option("-o,--out", request->home, "A folder to stand in for CANN's")->required();
   command.add_option("--vendor", request->vendor, "The package's name under opp/vendors")->capture_default_str();
   command.add_option("--soc", request->soc, "Default: each operator's own");
+  add_third_party(command, request->third_party);
   return [request](const std::string&) -> Result<int> {
     for (const fs::path& header : BELAY_TRY(write_aclnn_package(*request))) fmt::print("{}\n", header.string());
     fmt::print("Now: source {}\n", shell_quote((request->home / "set_env.sh").string()));

@@ -1,5 +1,7 @@
 // The types and error codes of the acl runtime. The acl headers compile as C too, and need no other folder.
-#pragma once
+// They have guards, since a source may reach a copy of them too, as in torch_npu's folder.
+#ifndef BELAY_ACL_BASE_H
+#define BELAY_ACL_BASE_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -58,6 +60,14 @@ typedef enum {
   ACL_INT4 = 29,
   ACL_UINT1 = 30,
   ACL_COMPLEX32 = 33,
+  ACL_HIFLOAT8 = 34,
+  ACL_FLOAT8_E5M2 = 35,
+  ACL_FLOAT8_E4M3FN = 36,
+  ACL_FLOAT8_E8M0 = 37,
+  ACL_FLOAT6_E3M2 = 38,
+  ACL_FLOAT6_E2M3 = 39,
+  ACL_FLOAT4_E2M1 = 40,
+  ACL_FLOAT4_E1M2 = 41,
 } aclDataType;
 
 typedef enum {
@@ -127,4 +137,5 @@ Function* belay_acl_at(const char* file, int line, Function* function) {
 #define BELAY_ACL_AT(function) belay_acl_at(__FILE__, __LINE__, function)
 #else
 #define BELAY_ACL_AT(function) function
+#endif
 #endif

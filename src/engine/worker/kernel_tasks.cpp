@@ -240,6 +240,7 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .declares_type = traits.declares_type,
       .not_inline = loaded.vector_entry == nullptr ? nullptr : loaded.vector_entry->not_inline,
       .switches = switches,
+      .allows_gaps = task.allows_gaps,
       .prefilled = arguments.prefilled,
       .on_finding =
           [&](const Finding& finding) {

@@ -113,6 +113,7 @@ struct LaunchKernel {
   uint8_t varied_scalar_byte = 0;
   std::vector<Approximation> varied_approximations;
   bool starts_saturated = false;
+  bool allows_gaps = false;
 };
 
 using Task = std::variant<Describe, InferShapes, InferDtypes, Tile, LoadKernel, LaunchKernel>;

@@ -230,7 +230,7 @@ void Routine::step(Opcode opcode, Operands results, Operands sources, const Step
 template <typename Number>
 void Routine::map(Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic) {
   const auto steps = [&](Arrays out, Arrays in) {
-    thread_local std::array<std::vector<Number>, 2 * kMaxOperands> buffers;
+    thread_local std::vector<std::vector<Number>> buffers(2 * kMaxOperands);
     std::array<std::span<Number>, 2 * kMaxOperands> numbers;
     const auto room = [&](size_t index, size_t count) {
       if (buffers[index].size() < count) buffers[index].resize(count);

@@ -9,6 +9,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "project/tokens.h"
+#include "toolchain/program/own_interface.h"
 
 namespace belay::toolchain {
 namespace {
@@ -32,6 +33,11 @@ extern "C" {{
 #endif
 )";
 
+constexpr const char* kIncludes = R"(#include "aclnn/acl_meta.h"
+#include "belay/abi/program/aclnn.h"
+using namespace belay::aclnn;
+)";
+
 // One parameter of the first phase.
 struct Passed {
   std::string name;
@@ -41,6 +47,7 @@ struct Passed {
   bool is_optional = false;
   uint32_t version = 0;
   const Parameter* tensor = nullptr;
+  bool takes_strides = false;
 };
 
 ge::DataType only_dtype(const Parameter& parameter) {
@@ -51,8 +58,14 @@ ge::DataType only_dtype(const Parameter& parameter) {
 
 // With `takes_arrays`, values that the tiling function reads come from the host.
 Passed pass_tensor(const Parameter& parameter, const std::string& role, bool takes_arrays) {
-  Passed passed{parameter.name,    role,      "kTensor", "aclTensor", parameter.presence == Presence::kOptional,
-                parameter.version, &parameter};
+  Passed passed{parameter.name,
+                role,
+                "kTensor",
+                "aclTensor",
+                parameter.presence == Presence::kOptional,
+                parameter.version,
+                &parameter,
+                parameter.auto_contiguous};
   const auto become = [&](const char* kind, const char* type) {
     std::tie(passed.kind, passed.c_type) = std::pair(kind, type);
   };
@@ -105,6 +118,76 @@ Result<std::vector<Passed>> passed_to(const host::OperatorDescription& op, bool 
   return all;
 }
 
+// With the type that a hand-written function gives it. Nothing if the two cannot stand for each other.
+std::optional<Passed> retyped(Passed passed, const std::string& type) {
+  constexpr std::string_view kNumbers[][3] = {{"kFloat", "float", "kFloat32"},
+                                              {"kInt", "int32_t", "kInt32"},
+                                              {"kInt", "int", "kInt32"},
+                                              {"kInt", "uint64_t", "kInt"}};
+  if (replaced(passed.c_type, "const ", "") == type) return passed;
+  for (const auto& [kind, c_type, narrow_kind] : kNumbers) {
+    if (passed.kind != kind || type != c_type) continue;
+    std::tie(passed.kind, passed.c_type) = std::pair(narrow_kind, type);
+    return passed;
+  }
+  return std::nullopt;
+}
+
+bool is_named_after(const std::string& own_name, const std::string& declared_name) {
+  return std::ranges::any_of(
+      std::array{"", "optional", "ref", "out", "refoptional", "outoptional"},
+      [&](const char* ending) { return letters_of(own_name) == letters_of(declared_name) + ending; });
+}
+
+// The parameters of a hand-written function, matched with the OpDef's by their names or else by their order. Nothing
+// if it takes others, and so must do work of its own.
+std::optional<std::vector<Passed>> as_hand_written(const OwnInterface& own, const std::vector<Passed>& with_arrays,
+                                                   const std::vector<Passed>& with_tensors) {
+  const auto index_by_name = [&](const OwnInterface::Parameter& parameter) -> size_t {
+    const auto is_meant = [&](const Passed& passed) { return is_named_after(parameter.name, passed.name); };
+    return std::ranges::find_if(with_arrays, is_meant) - with_arrays.begin();
+  };
+  std::vector<size_t> indices = mapped(*own.parameters, index_by_name);
+  for (size_t i = 0; i < indices.size(); ++i) {
+    if (indices[i] == with_arrays.size() && indices.size() == with_arrays.size()) indices[i] = i;
+  }
+  for (size_t i = 0; i < with_arrays.size(); ++i) {
+    const auto uses = std::ranges::count(indices, i);
+    if (uses > 1 || (uses == 0 && !with_arrays[i].is_optional)) return std::nullopt;
+  }
+  std::vector<Passed> all;
+  for (const size_t index : indices) {
+    if (index == with_arrays.size()) return std::nullopt;
+    const std::string& type = (*own.parameters)[all.size()].type;
+    std::optional<Passed> passed = retyped(with_arrays[index], type);
+    if (!passed) passed = retyped(with_tensors[index], type);
+    if (!passed) return std::nullopt;
+    passed->version = 0;
+    passed->takes_strides |= own.makes_contiguous && passed->tensor != nullptr && !passed->tensor->ignore_contiguous;
+    all.push_back(*passed);
+  }
+  return all;
+}
+
+std::string identity_of(const AclnnOperator& where, const fs::path& own_interface = {}) {
+  const auto texts = {(installation_prefix() / "bin/belay").string(),
+                      where.project.string(),
+                      where.type,
+                      where.soc,
+                      where.third_party.string(),
+                      own_interface.string()};
+  return fmt::format("{{{}}}", fmt::join(mapped(texts, project::string_literal), ", "));
+}
+
+void add_second_phase(AclnnSource& source, const std::string& name, const std::string& op) {
+  const std::string signature = fmt::format(
+      "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
+      name);
+  source.header += signature + ";\n";
+  source.definitions += fmt::format(
+      "extern \"C\" {} {{ return execute({}, workspace, workspaceSize, executor, stream); }}\n", signature, op);
+}
+
 // The OpDef's names may be C++ keywords, so they appear only as strings and comments.
 void add_first_phase(AclnnSource& source, const std::string& name, const std::string& op,
                      const std::vector<Passed>& all, uint32_t version) {
@@ -119,7 +202,7 @@ void add_first_phase(AclnnSource& source, const std::string& name, const std::st
                              passed.c_type.ends_with('*') ? "" : "&", i, passed.is_optional);
     if (const Parameter* tensor = passed.tensor) {
       arguments += fmt::format(", {}, {}, belay::DataType({})", tensor->dependence != host::ValueDependence::kNone,
-                               tensor->auto_contiguous, static_cast<int>(only_dtype(*tensor)));
+                               passed.takes_strides, static_cast<int>(only_dtype(*tensor)));
     }
     arguments += "}, ";
   }
@@ -146,18 +229,12 @@ std::string snake_case(std::string_view name) {
   return lower_case(words);
 }
 
-Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc,
-                                 const fs::path& third_party) {
+Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const AclnnOperator& where) {
   if (!project::is_identifier(op.type))
     return error("the operator's name '{}' cannot be part of a function's", op.type);
-  const std::string identity =
-      fmt::format("{{{}, {}, \"{}\", {}, {}}}", project::string_literal((installation_prefix() / "bin/belay").string()),
-                  project::string_literal(project.string()), op.type, project::string_literal(soc),
-                  project::string_literal(third_party.native()));
-  AclnnSource source{.header_name = fmt::format("aclnn_{}.h", snake_case(op.type)),
-                     .definitions =
-                         "#include \"aclnn/acl_meta.h\"\n#include \"belay/abi/program/aclnn.h\"\n"
-                         "using namespace belay::aclnn;\n"};
+  const std::optional<OwnInterface> own = find_own_interface(where.project, op.type);
+  const std::string identity = identity_of(where, own ? own->source : "");
+  AclnnSource source{.header_name = fmt::format("aclnn_{}.h", snake_case(op.type)), .definitions = kIncludes};
   const std::vector<Passed> with_arrays = BELAY_TRY(passed_to(op, true));
   const std::vector<Passed> with_tensors = BELAY_TRY(passed_to(op, false));
   // Each version of the functions takes the parameters of those before it.
@@ -165,17 +242,54 @@ Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::
   for (const Passed& passed : with_arrays) versions.insert(passed.version);
   for (const uint32_t version : versions) {
     const std::string name = version == 0 ? op.type : fmt::format("{}V{}", op.type, version);
-    add_first_phase(source, name, identity, with_arrays, version);
+    const bool is_own = version == 0 && own && own->parameters;
+    if (const auto all = is_own ? as_hand_written(*own, with_arrays, with_tensors) : with_arrays) {
+      add_first_phase(source, name, identity, *all, version);
+    } else {
+      const std::string reason = project::string_literal(fmt::format(
+          "Belay does not build the hand-written {}, and its parameters are not the OpDef's", own->source.string()));
+      source.header += fmt::format("aclnnStatus aclnn{}GetWorkspaceSize(...);\n", name);
+      source.definitions += fmt::format(
+          "extern \"C\" aclnnStatus aclnn{}GetWorkspaceSize() {{ return refuse(__func__, {}); }}\n", name, reason);
+    }
     if (!std::ranges::equal(with_arrays, with_tensors, {}, &Passed::kind, &Passed::kind))
       add_first_phase(source, name + "Tensor", identity, with_tensors, version);
-    const std::string signature = fmt::format(
-        "aclnnStatus aclnn{}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
-        name);
-    source.header += signature + ";\n";
-    source.definitions += fmt::format(
-        "extern \"C\" {} {{ return execute({}, workspace, workspaceSize, executor, stream); }}\n", signature, identity);
+    add_second_phase(source, name, identity);
   }
   source.header = fmt::format(fmt::runtime(kHeader), source.header);
+  // It may broadcast or cast first. A call that skips this can look like a fault of the kernel.
+  if (own) {
+    source.header += fmt::format(
+        "#pragma message({})\n",
+        project::string_literal(fmt::format("Belay does not build the hand-written {}; these functions pass their "
+                                            "arguments straight to the operator",
+                                            own->source.string())));
+  }
+  return source;
+}
+
+// The first phase takes every register that can hold an argument and enough of the stack, and passes them all on.
+AclnnSource on_demand_source(const AclnnOperator& where) {
+  constexpr int kFloatRegisters = 8;
+  constexpr int kWords = 96;
+  std::vector<std::string> parameters;
+  std::vector<std::string> arguments;
+  for (int i = 0; i < kFloatRegisters + kWords; ++i) {
+    parameters.push_back(
+        fmt::format("{} {}", i < kFloatRegisters ? "double" : "long", arguments.emplace_back(fmt::format("a{}", i))));
+  }
+  AclnnSource source{.definitions = kIncludes};
+  for (const char* form : {"", "Tensor"}) {
+    source.definitions +=
+        fmt::format(R"(extern "C" aclnnStatus aclnn{0}{1}GetWorkspaceSize({2}) {{
+  auto* built = decltype(&aclnn{0}{1}GetWorkspaceSize)(build_on_demand({3}, __func__));
+  return built == nullptr ? ACLNN_ERR_PARAM_INVALID : built({4});
+}}
+)",
+                    where.type, form, fmt::join(parameters, ","), identity_of(where), fmt::join(arguments, ","));
+  }
+  add_second_phase(source, where.type, identity_of(where));
+  source.header.clear();
   return source;
 }
 

@@ -14,9 +14,17 @@ struct AclnnSource {
   std::string definitions;
 };
 
-// `soc` may be empty.
-Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const fs::path& project, const std::string& soc,
-                                 const fs::path& third_party);
+struct AclnnOperator {
+  std::string type;
+  fs::path project;
+  std::string soc;  // may be empty
+  fs::path third_party;
+};
+
+Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const AclnnOperator& where);
+
+// Functions that build the real ones at their first call. They need no OpDef, and have no header.
+AclnnSource on_demand_source(const AclnnOperator& where);
 
 // As CANN names an operator's files. A run of capitals is one word: NLLLoss gives nll_loss.
 std::string snake_case(std::string_view name);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "host/platform.h"
 #include "toolchain/compiler.h"
 
 namespace belay::toolchain {
@@ -178,6 +179,7 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       case Use::kIgnored: break;
     }
   }
+  if (parsed.soc == nullptr) parsed.soc = BELAY_TRY(host::machine_soc());
   // The architecture wins, as in the vendor's compiler; a SoC of that architecture narrows it.
   if (of_architecture != nullptr && (parsed.soc == nullptr || parsed.soc->arch() != of_architecture->arch()))
     parsed.soc = of_architecture;
