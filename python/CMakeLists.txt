@@ -8,6 +8,8 @@ nanobind_add_module(_core NB_DOMAIN belay NB_SUPPRESS_WARNINGS core.cpp ${PROJEC
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ${BELAY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(_core PRIVATE belay_tiler_front belay_tiling belay_options)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} INSTALL_RPATH $ORIGIN/lib)
+# With RUNPATH in place of RPATH, the loader would pass over conda's libstdc++, which conda's PyTorch needs later.
+target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
 
 set(on_top COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS _core LIBRARY DESTINATION . ${on_top})

@@ -149,6 +149,12 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
   return request;
 }
 
+std::string CaseOptions::repeating(const std::string& command_line, const cases::Request& request) const {
+  if (!request.is_judged || seed_) return command_line;
+  const size_t at = command_line.find(" --judge");
+  return std::string(command_line).insert(at, fmt::format(" --seed {}", request.seed));
+}
+
 Result<cases::Request> CaseOptions::request() const {
   cases::Request request = BELAY_TRY(request_without_tensors());
   request.inputs = BELAY_TRY(parse_all<cases::TensorSpec>(inputs, "--input", cases::parse_input));

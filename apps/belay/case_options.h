@@ -69,10 +69,16 @@ class CaseOptions {
   Result<cases::Request> request_without_tensors() const;
   Result<cases::Request> request() const;
 
+  // With the seed, if a judge has drawn it.
+  std::string repeating(const std::string& command_line, const cases::Request& request) const;
+
   // Prints the one report that standard output takes, writes the files that options ask for, and gives `status`.
   int report(const std::vector<report::Verdict>& verdicts, const std::string& text_or_json, int status) const;
   // Writes an error into those files too, or a CI service would take this run for a pass.
   Result<int> note_failure(Result<int> status) const;
+
+  // For a command whose own processes write the suppression file.
+  void forget_file_to_write() { policy_.file_to_write.clear(); }
 
   bool wants_json() const { return json_; }
   std::FILE* report_stream() const { return prints_a_file() ? stderr : stdout; }

@@ -39,3 +39,12 @@
 #include "basic_api/vector_reduce.h"
 #include "cube/intrinsics.h"
 #include "kernel_tiling/kernel_tiling.h"
+
+// Clang finds the function of `Add<half>(x, ...)` by its arguments alone. GCC must know first that the name is a
+// template.
+#ifdef BELAY_FOUND_BY_ARGUMENTS
+#define BELAY_TEMPLATE_NAME(name)                                  \
+  template <typename Never, typename = typename Never::BelayNever> \
+  void name();
+BELAY_FOUND_BY_ARGUMENTS
+#endif

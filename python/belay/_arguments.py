@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _tensors
-from ._errors import InputError
+from ._errors import InputError, MisfitError
 from ._options import as_part
 from ._reference import Reference
 from ._results import Json
@@ -41,8 +41,10 @@ def _with_values(name: str, value: Any, array: NDArray[Any]) -> Json:
 
 
 class Arguments:
-    def __init__(self, signature: Signature, positional: Sequence[Any], named: Mapping[str, Any]) -> None:
+    def __init__(self, signature: Signature, positional: Sequence[Any], named: Mapping[str, Any], is_judged: bool = False) -> None:
         self.signature = signature
+        self.is_judged = is_judged
+        self._positional_count = len(positional)
         self.inputs, self.outputs, self.attributes = signature.bind(positional, named)
 
     def question(self, expect: Any, dimensions: Sequence[str]) -> Json:
@@ -55,17 +57,20 @@ class Arguments:
 
     def read_outputs(self, described: Sequence[Json], parts: Sequence[memoryview]) -> Json:
         """Also fills the arrays that were given for outputs."""
+        given = [each for value in self.inputs.values() for each in (value if isinstance(value, (list, tuple)) else [value])]
+        device = next((each.device for each in given if _tensors.is_pytorchs(each)), None)
         arrays: Json = {}
         for output, octets in zip(described, parts):
             name, is_member, _ = output["name"].partition("[")
             array = _tensors.array_of(octets, output["dtype"], output["shape"])
+            array = array if device is None else _tensors.for_pytorch(array, device)
             arrays[name] = [*arrays.get(name, ()), array] if is_member else array
         for parameter in self.signature.outputs:
             if parameter.name in arrays and parameter.name in self.outputs:
                 results = _members(parameter, arrays[parameter.name])
                 for target, result in zip(_members(parameter, self.outputs[parameter.name]), results):
                     if _spec(target) is None:
-                        _tensors.as_array(target, parameter.name)[...] = result
+                        _tensors.fill(target, result, parameter.name)
         return arrays
 
     def _described(self, parameters: Sequence[Parameter], values: Json, of_array: Callable[..., Json]) -> list[Json]:
@@ -84,6 +89,8 @@ class Arguments:
         return _with_values(parameter.name, value, array)
 
     def _output(self, parameter: Parameter, value: Any) -> Json:
+        if _tensors.is_pytorchs(value):
+            return {"text": _tensors.spec_of(value.dtype, value.shape)}
         array = _tensors.as_array(value, parameter.name) if _tensors.is_tensor(value) else None
         if array is None or not array.flags.writeable:
             raise InputError(f'the output {parameter.name} takes "DTYPE:SHAPE", (dtype, shape) or an array to fill')
@@ -113,7 +120,7 @@ class Arguments:
         if len(values) > len(self.signature.outputs) or len(values) < sum(
             not each.optional for each in self.signature.outputs
         ):
-            raise InputError(f"expect has {len(values)} values for {self.signature}; give a dict to compare only some")
+            raise MisfitError(f"expect has {len(values)} values for {self.signature}; give a dict to compare only some")
         return [(each.name, value) for each, value in zip(self.signature.outputs, values) if value is not None]
 
     def _calls_of(self, reference: Reference, dimensions: Sequence[str], outputs: Sequence[str]) -> Iterator[Json]:
@@ -122,7 +129,10 @@ class Arguments:
         present = {
             each.name: each.name in self.inputs or (makes_up and not each.optional) for each in self.signature.inputs
         }
-        arguments = reference.arguments(present, [*(each.name for each in self.signature.attributes), *dimensions])
+        others = [*(each.name for each in self.signature.attributes), *dimensions]
+        # A candidate must not steer its reference by its names, or by the defaults of its attributes.
+        by_position = self._positional_count if self.is_judged else 0
+        arguments = reference.arguments(present, [*self.attributes] if self.is_judged else others, by_position)
         function = reference.pickled({name: self._count_of(name) for name in outputs})
         for index, name in enumerate(each for each in outputs for _ in range(self._count_of(each))):
             yield {"name": name, "function": function, "text": f"({arguments})[{index}]"}

@@ -94,7 +94,7 @@ def _ask_about_case(verb: str, target: Target, call: Call, more: Json) -> tuple[
         is_known = (known := _signatures.pop(key, None)) is not None
         signature, revision = known or describe(target)
         with contextlib.suppress(*[InputError] if is_known else []):
-            arguments = Arguments(signature, call.inputs, call.named)
+            arguments = Arguments(signature, call.inputs, call.named, bool(target.options.get("judge")))
             question = {**target.question(), **arguments.question(call.expect, ()), **more, "revision": revision}
             _signatures[key] = signature, revision
             answer = _process.ask(verb, question)
@@ -111,6 +111,13 @@ def run(verb: str, target: Target, call: Call, **more: Any) -> tuple[Report, Sig
     text = target.restore_paths(str(answer.parts[0], "utf-8", "replace") + _shape_advice(arguments, answer.json))
     report = Report.from_json(target.restore_paths(answer.json), outputs=outputs, text=text, printed=answer.printed)
     return report, arguments.signature
+
+
+def infer(target: Target, call: Call) -> list[Json]:
+    """The name, dtype and shape of each output."""
+    __tracebackhide__ = True
+    answer = _ask_about_case("infer", target.placed(), call, {})[0]
+    return list(Report.from_json(answer.json, text=str(answer.parts[0], "utf-8", "replace")).check().details["outputs"])
 
 
 def _shape_advice(arguments: Arguments, answer: Json) -> str:

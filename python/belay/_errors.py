@@ -14,6 +14,10 @@ class InputError(Error, ValueError):
     """Bad usage, bad input or code that does not compile."""
 
 
+class MisfitError(InputError):
+    """The call does not fit the operator's parameters. A judge blames the operator for that."""
+
+
 class FindingError(Error):
     """The operator is at fault."""
 

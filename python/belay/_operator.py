@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from . import _calls
+from . import _calls, _judging, _pytorch
 from ._calls import Call, Target
-from ._errors import Error, FindingError, FindingWarning, InputError
+from ._errors import Error, FindingError, FindingWarning, InputError, MisfitError
 from ._executors import map_in_order
 from ._options import Options, PathLike, as_part, settled, spans_of
 from ._results import Report, SweepReport, Tiling, TuneReport
@@ -36,8 +36,8 @@ class Operator:
     """Like `load`, but compiles nothing until it is used. It follows edits of its sources, and threads may share it.
 
     Every call takes the inputs by position or by name, and attributes and outputs by name. A tensor is an array, a CPU
-    tensor with DLPack, or "DTYPE:SHAPE" for seeded random values. A name that Python or the method has taken is written
-    with a _ after it. A pickled operator holds its sources.
+    tensor with DLPack, or "DTYPE:SHAPE" for seeded random values. If an input is PyTorch's, so are the outputs. A name
+    that Python or the method has taken is written with a _ after it. A pickled operator holds its sources.
     """
 
     def __init__(self, project: PathLike, **options: Unpack[Options]) -> None:
@@ -62,16 +62,22 @@ class Operator:
     def __call__(self, /, *inputs: Any, **named: Any) -> Any:
         """Gives the output, or a tuple of them. An error finding raises FindingError, and a warning warns."""
         __tracebackhide__ = True  # for pytest
-        report, signature = _calls.run("run", self._target, Call(inputs, named))
-        _warn(_told(report).check())
-        results = [report.outputs.get(each.name) for each in signature.outputs or signature.inputs]
+        results = [*self._results(Call(inputs, named)).values()]
         return results[0] if len(results) == 1 else tuple(results)
+
+    def _results(self, call: Call) -> dict[str, Any]:
+        __tracebackhide__ = True
+        report, signature = _calls.run("run", self._target, call)
+        _warn(_told(report).check(), stacklevel=4)
+        return {each.name: report.outputs.get(each.name) for each in signature.outputs or signature.inputs}
 
     def run(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Report:
         """Gives the findings as values, with the tiling and the outputs.
 
         `expect` is an array, a NumPy expression or a function; or a tuple of them, or a dict by output.
         """
+        if self._target.options.get("judge"):
+            return self.case(*inputs, expect=expect, **named).run()
         return _told(_calls.run("run", self._target, Call.of(inputs, named, expect))[0])
 
     def tiling(self, /, *inputs: Any, **named: Any) -> Tiling:
@@ -144,6 +150,10 @@ class Operator:
         search = {"vary": spans_of(vary), "derive": derive, "candidates": candidates, "budget": budget}
         return _told(TuneReport.from_json(_calls.tune(self._target, Call.of(inputs, named, expect), **search)))
 
+    def register(self, name: str) -> Any:
+        """Makes it PyTorch's operator "NAMESPACE::NAME", and gives that. InferShape gives the shapes for tracing."""
+        return _pytorch.register(name, self._target, self._results)
+
     def case(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Case:
         """The arguments of `run`, kept for `run_batch`."""
         return Case(self._target, Call.of(inputs, named, expect))
@@ -166,19 +176,24 @@ class Case:
     def for_a_worker(self) -> Case:
         return Case(self._target.for_a_worker(with_cases=self._call is None), self._call)
 
+    def judged(self) -> Case:
+        return Case(self._target._replace(options={**self._target.options, "judge": True}), self._call)
+
+    def unreadable(self, failure: Exception) -> Report:
+        """The report if its sources cannot be gathered for an executor."""
+        return _judging.report_of(self._target, failure, is_candidates=os.path.isdir(self._target.project))
+
     def run(self) -> Report:
-        """What `run` would raise as InputError is a report with the status "error" here."""
+        """What `run` would raise as InputError is a report here."""
         try:
-            return (
-                _calls.run_case_files(self._target)
-                if self._call is None
-                else _calls.run("run", self._target, self._call)[0]
-            )
+            if self._call is None:
+                return _judging.completed(self._target, _calls.run_case_files(self._target))
+            return _judging.completed(self._target, _calls.run("run", self._target, self._call)[0])
         except FindingError as failure:
             report: Report = failure.report
             return report
         except Error as failure:
-            return Report(status="error", error=str(failure))
+            return _judging.report_of(self._target, failure, is_candidates=isinstance(failure, MisfitError))
 
 
 def _told(report: _Report) -> _Report:
@@ -189,7 +204,7 @@ def _told(report: _Report) -> _Report:
     return report.check() if report.status == "error" else report
 
 
-def _warn(report: Report) -> Report:
+def _warn(report: Report, stacklevel: int = 3) -> Report:
     for finding in report.findings:
-        warnings.warn(str(finding), FindingWarning, stacklevel=3)
+        warnings.warn(str(finding), FindingWarning, stacklevel=stacklevel)
     return report

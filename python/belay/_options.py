@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from ._errors import InputError
 
 PathLike = str | os.PathLike[str]
-_SWITCHES = {"strict", "check", "fast_path", "auto_sync", "sink", "deterministic"}
+_SWITCHES = {"strict", "check", "fast_path", "auto_sync", "sink", "deterministic", "judge"}
 
 
 class Options(TypedDict, total=False):
@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     soc: str | None
     strict: bool
     check: bool
+    judge: bool
     fast_path: bool
     ignore: str | Sequence[str]
     warn: str | Sequence[str]

@@ -53,16 +53,19 @@ class Reference:
         """A function that gives a flat list. `outputs` has the count of tensors in each output that it stands for."""
         return bytes(cloudpickle.dumps(_caller(self._pickled, self._search_path, outputs)))
 
-    def arguments(self, inputs: Mapping[str, bool], others: Sequence[str]) -> str:
+    def arguments(self, inputs: Mapping[str, bool], others: Sequence[str], by_position: int = 0) -> str:
         """`inputs` tells which are present; `others` are attributes and dimensions.
 
-        Parameters are filled by name. If that leaves one out, the inputs go by position.
+        Parameters are filled by name. If that leaves one out, the inputs go by position. So do the first `by_position`.
         """
         values = {_identifier(name): _identifier(name) for name in others}
         tensors = {_identifier(name): _identifier(name) if present else "None" for name, present in inputs.items()}
         names = {name: name if name in values | tensors else name.removesuffix("_") for name in self._names}
         known = {name: (values | tensors)[meant] for name, meant in names.items() if meant in values | tensors}
         positional: list[str] = []
+        if by_position:
+            named = [f"{name}={text}" for name, text in known.items() if name not in self._by_position[:by_position]]
+            return ", ".join([*[*tensors.values()][:by_position], *named])
         has_room = self._takes_unnamed or len(known) < len(names)
         if set(self._required) - known.keys() or (has_room and not tensors.keys() & names.values()):
             positional = [*tensors.values()] if self._takes_unnamed or self._required or not known else []
@@ -88,9 +91,8 @@ def _caller(pickled: bytes, search_path: list[str], outputs: dict[str, int]) -> 
         results = results if isinstance(results, (tuple, list)) else [results]
         tensors = [tensor for result in results for tensor in (result if isinstance(result, list) else [result])]
         if len(tensors) != sum(outputs.values()):
-            raise ValueError(
-                f"it gives {len(tensors)} tensors, and {sum(outputs.values())} are needed for {[*outputs]}"
-            )
+            count = sum(outputs.values())
+            raise ValueError(f"it gives {len(tensors)} tensors, and {count} are needed for {[*outputs]}")
         return tensors
 
     return call

@@ -173,11 +173,14 @@ class Report(Outcome):
     estimate: Json = field(default_factory=dict, repr=False)  # of a profile; nothing here was timed on a chip
     printed: str = field(default="", repr=False)  # by the operator
     command: str = field(default="", repr=False)
+    # Under judge=True: who is to blame unless it passed, and the seed of the random values.
+    fault: Literal["candidate", "harness"] | None = None
+    seed: int | None = None
 
     @classmethod
     def from_json(cls: type[_Report], answer: Json, **more: Any) -> _Report:
         tiling = Tiling.from_json(answer["tiling"]) if "tiling" in answer else None
-        plain = {key: answer[key] for key in ("op", "soc", "estimate", "command") if key in answer}
+        plain = {key: answer[key] for key in ("op", "soc", "estimate", "command", "fault", "seed") if key in answer}
         return cls(**outcome_fields(answer), **plain, tiling=tiling, **more)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._errors import InputError
+from ._errors import MisfitError
 from ._results import Json
 
 
@@ -53,7 +53,7 @@ class Signature:
     def bind(self, positional: Sequence[Any], named: Mapping[str, Any]) -> tuple[Json, Json, Json]:
         """The inputs, outputs and attributes that are given, by their declared names."""
         if len(positional) > len(self.inputs):
-            raise InputError(f"{self} takes {len(self.inputs)} inputs, and is given {len(positional)}")
+            raise MisfitError(f"{self} takes {len(self.inputs)} inputs, and is given {len(positional)}")
         inputs = {parameter.name: value for parameter, value in zip(self.inputs, positional)}
         outputs: Json = {}
         attributes: Json = {}
@@ -63,9 +63,9 @@ class Signature:
         for key, value in named.items():
             name = key if key in places else key.removesuffix("_")
             if name not in places:
-                raise InputError(f"{self} has no input, output or attribute {key!r}")
+                raise MisfitError(f"{self} has no input, output or attribute {key!r}")
             if name in places[name]:
-                raise InputError(f"{self} is given {name} twice")
+                raise MisfitError(f"{self} is given {name} twice")
             places[name][name] = value
         return _present(inputs), _present(outputs), _present(attributes)
 

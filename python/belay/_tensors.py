@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import sys
 from typing import Any
 
 import ml_dtypes
@@ -28,6 +29,26 @@ def is_tensor(value: object) -> bool:
     return hasattr(value, "__dlpack__") or hasattr(value, "__array__")
 
 
+def is_pytorchs(value: object) -> bool:
+    """Belay never imports PyTorch for this."""
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def for_pytorch(array: NDArray[Any], device: Any) -> Any:
+    """PyTorch has no int4, so that becomes int8."""
+    torch = sys.modules["torch"]
+    if array.dtype == ml_dtypes.bfloat16:
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16).to(device)
+    return torch.from_numpy(array.astype(np.int8) if array.dtype == _INT4 else array).to(device)
+
+
+def fill(target: Any, values: Any, name: str) -> None:
+    if is_pytorchs(target):
+        target.detach().copy_(values if is_pytorchs(values) else for_pytorch(values, "cpu"))
+    else:
+        as_array(target, name)[...] = as_array(values, name)
+
+
 def as_array(value: Any, name: str) -> NDArray[Any]:
     """A view, where that can be."""
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
@@ -35,6 +56,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
     # PyTorch exports no tensor that has a gradient or a pending conjugation.
     for step in ("detach", "resolve_conj", "resolve_neg"):
         value = getattr(value, step)() if hasattr(value, step) else value
+    value = value.cpu() if getattr(value, "is_npu", False) else value
     try:
         octets, dtype = view_dlpack(value)
     except (TypeError, ValueError):

@@ -61,7 +61,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
   add_named("attr", request.attributes);
   add_named("format", request.formats);
   for (const Range& range : request.ranges) add("range", fmt::format("{}={}..{}", range.name, range.low, range.high));
-  if (request.seed != 0) add("seed", request.seed);
+  if (request.seed != 0 || request.is_judged) add("seed", request.seed);
   if (request.sink) command += " --sink";
   if (request.deterministic) command += " --deterministic";
   if (request.is_timing_only()) command += " --timing-only";
@@ -92,7 +92,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
   if (request.auto_sync) add("auto-sync", *request.auto_sync ? "on" : "off");
   for (const auto& [rule, choice] : request.policy.levels) add(name_of(choice.level), name_of(rule));
   for (const fs::path& file : request.policy.named_files) add("suppressions", file.string());
-  if (!request.policy.heeds_author) command += " --no-suppressions";
+  if (!request.policy.heeds_author) command += request.is_judged ? " --judge" : " --no-suppressions";
   if (request.timeout_seconds != Request().timeout_seconds) add("timeout", request.timeout_seconds);
   return command;
 }

@@ -47,7 +47,7 @@ struct TensorSpec {
 struct Expected {
   std::string name;
   std::string text;                 // a file's name, or a NumPy expression
-  std::optional<ArrayView> values;  // in place of the text
+  std::optional<ArrayView> values;  // in place of those that the text would give
   std::string_view function;        // if one is pickled here, the text is what follows it in an expression: "(x, y)[0]"
 };
 

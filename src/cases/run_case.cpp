@@ -93,6 +93,8 @@ Result<bool> take_steps(Session& session, const Request& given, Goal goal, Repor
   for (const auto& [name, list] : graph.tensors) {
     for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
   }
+  for (const TensorPtr& tensor : goal == Goal::kBind ? results_of(graph, request) : TensorList())
+    report.outputs.push_back({tensor->label(), tensor->type});
   const bool is_complete =
       BELAY_TRY(goal == Goal::kRun ? run_and_judge(session, request, graph, report) : advance(session, graph, goal));
   for (BoundOperator& bound : graph.operators) report.operators.push_back(std::move(bound.report));
@@ -162,7 +164,8 @@ report::Verdict verdict_of(const Report& report, const Request& request, const s
       .findings = report.findings,
       .error = report.error().value_or(Error()).message,
       .command = command,
-      .ledger = report.ledger};
+      .ledger = report.ledger,
+      .judgement = report.judgement};
   for (const TensorSpec& input : request.inputs)
     verdict.name += fmt::format(" {}={}", input.name, to_string(input.type));
   for (const report::OperatorReport& op : report.operators) verdict.seconds += op.launch ? op.launch->seconds : 0;

@@ -169,6 +169,7 @@ Status prepare_to_run(const Graph& graph) {
 }  // namespace
 
 Result<bool> advance(Session& session, Graph& graph, Goal goal) {
+  if (goal == Goal::kBind) return true;
   const Settings& settings = session.settings;
   if (settings.sink && settings.replay.is_wanted()) return error("a tiling cannot both sink and be given by the user");
   if (goal == Goal::kRun) BELAY_TRY(prepare_to_run(graph));

@@ -17,6 +17,7 @@
 namespace belay::engine {
 
 enum class Goal : uint8_t {
+  kBind,  // only gives the outputs their dtypes and shapes
   kTile,  // allocates no tensor, except an input whose values the tiling function reads
   kLoad,  // also compiles the kernel, and checks that it can take the tiling
   kRun,

@@ -91,7 +91,7 @@ struct Launch {
   // All cores have ended normally. The function that it is given is valid only during the call.
   std::function<void(const LastStore&)> on_end;
   // Called several times a second while the cores run, with their processor time and the thread that has the turn. If
-  // it gives false, each core stops when its turn ends.
+  // it gives false, each core stops at its next instruction.
   std::function<bool(double processor_seconds, pthread_t with_turn)> on_progress;
   // A core has crashed, at `address` if the signal is SIGSEGV. Called on its thread, in its turn, from the handler. If
   // this returns, the signal goes on to the handler that was installed before the launch.

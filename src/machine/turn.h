@@ -31,7 +31,10 @@ class Turn final : public exec::GlobalPort, public check::Turnstile {
 
   // Cheap, for every instruction: notices that the turn has come, or that running ahead is over.
   void poll() {
-    if (task_.has_turn() ? has_backlog() : chip_.scheduler.is_serial()) take();
+    // A stop that comes from outside reaches the core with the turn here, unless it is unwinding already.
+    if (task_.has_turn() ? has_backlog() || (chip_.scheduler.is_stopping() && std::uncaught_exceptions() == 0)
+                         : chip_.scheduler.is_serial())
+      take();
   }
 
   // Waits for the turn and replays the log. take() also throws Stopped if the run has ended.

@@ -5,7 +5,7 @@
 namespace belay::report {
 namespace {
 
-constexpr const char* kNames[] = {nullptr, "candidate", "harness"};
+constexpr const char* kNames[] = {nullptr, "harness", "candidate"};
 
 }  // namespace
 

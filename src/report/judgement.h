@@ -8,7 +8,8 @@
 
 namespace belay::report {
 
-enum class Fault : uint8_t { kNobodys, kCandidates, kHarnesses };
+// In the order in which they count.
+enum class Fault : uint8_t { kNobodys, kHarnesses, kCandidates };
 
 // The `fault` of a finding that is no fault of the candidate's.
 constexpr const char* kHarnessFault = "the harness";

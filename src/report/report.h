@@ -33,7 +33,8 @@ struct Report {
   std::vector<Finding> findings;
   Ledger ledger;
   uint64_t tensor_bytes = 0;
-  std::optional<Error> refusal;  // by the OpDef or InferShape
+  std::optional<Error> refusal;  // by the OpDef or InferShape; under a judge, the harness's failure
+  std::optional<Judgement> judgement;
 
   // Why the case has no verdict, which for a case on its own is bad input: it was refused, or a comparison is void.
   std::optional<Error> error() const;

@@ -168,6 +168,9 @@ Json json_of(const Report& report, const std::string& command) {
     json["earlier_operators"].push_back(operator_json(report.operators[i]));
   json["outputs"] = mapped(report.outputs, tensor_json);
   json["findings"] = mapped(report.findings, [](const Finding& finding) { return json_of(finding); });
+  if (const auto failure = report.judgement ? report.error() : std::nullopt)
+    json.update({{"status", "error"}, {"error", failure->message}});
+  add_judgement(json, report.judgement);
   add_ledger(json, report.ledger);
   json["command"] = command;
   return json;

@@ -91,7 +91,10 @@ std::string to_text(const Report& report, const std::string& command, Style styl
   SourceLines sources(report.project_root);
   for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources, style);
   if (!report.findings.empty()) text += fmt::format("\nto reproduce: {}\n", command);
-  return text + to_text(report.ledger, style) + summary_text(report.findings, style);
+  text += to_text(report.ledger, style) + to_text(report.judgement);
+  if (const auto failure = report.judgement ? report.error() : std::nullopt)
+    return fmt::format("{}{}: {}\n", text, verdict_word("INCOMPLETE", style), failure->message);
+  return text + summary_text(report.findings, style);
 }
 
 std::string to_text(const AutoSync& mode) {

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "cases/command_line.h"
+#include "cases/judged_case.h"
 #include "cases/kit_file.h"
-#include "cases/run_case.h"
 #include "findings/folding.h"
 #include "project/library_folders.h"
 
@@ -76,12 +76,23 @@ Result<Verdict> run_kit_case(Workbench& workbench, const FiledCase& filed, const
   return verdict;
 }
 
+bool is_candidates_own(const Job& job) { return is_inside(real_path(job.filed.file), real_path(job.project)); }
+
+Verdict verdict_on(const Report& judged) { return cases::verdict_of(judged, {}, ""); }
+
+Verdict verdict_on_error(const Job& job, Request base, const Error& failure) {
+  base.project = job.project;
+  const bool is_harnesses = !job.filed.error.empty() && !is_candidates_own(job);
+  return verdict_on(is_harnesses ? harness_failure(base, failure) : rejection(base, failure));
+}
+
 }  // namespace
 
 Verdict CaseServer::run(const Job& job) {
   const auto start = std::chrono::steady_clock::now();
   const Result<Verdict> judged = judge(job);
   Verdict verdict = judged ? *judged : Verdict{.error = judged.failure().message};
+  if (!judged && base_.is_judged) verdict = verdict_on_error(job, base_, judged.failure());
   verdict.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return verdict;
 }
@@ -109,11 +120,16 @@ Result<Verdict> CaseServer::judge(const Job& job) {
   }
 
   if (job.filed.kit_row != nullptr) {
+    if (base.is_judged) return error("Belay does not support the test kit's cases under {}", Option{"judge"});
     if ((*library)->operators.empty()) return error("{} registers no operator", project_.string());
     return run_kit_case(*workbench_, job.filed, *BELAY_TRY(select_soc((*library)->operators[0], opening)), base);
   }
   const FiledCase filed = job.filed.fuzz ? BELAY_TRY(draw_fuzzed_case(job.filed, base)) : job.filed;
-  const Request request = BELAY_TRY(request_for(filed, **library, base));
+  Request request = BELAY_TRY(request_for(filed, **library, base));
+  if (base.is_judged) {
+    if (is_candidates_own(job)) request.filed_tolerance.reset();
+    return verdict_on(judge_case(request, [&] { return Result<Workbench*>(&*workbench_); }));
+  }
   if (filed.should_fail) return expect_failure(*workbench_, request);
   return expect_success(*workbench_, request);
 }

@@ -101,7 +101,9 @@ Result<std::vector<Job>> jobs_of(const SuiteRequest& request) {
     const auto first = static_cast<ptrdiff_t>(jobs.size());
     const std::vector<fs::path> projects =
         request.base.project.empty() ? projects_under(path) : std::vector<fs::path>();
-    for (const fs::path& project : projects) add_programs(project, jobs);
+    // A program compares by itself, so a judge cannot trust it.
+    for (const fs::path& project : request.base.is_judged ? std::vector<fs::path>() : projects)
+      add_programs(project, jobs);
     const bool has_programs = jobs.begin() + first != jobs.end();
     for (const fs::path& file : BELAY_TRY(cases::find_case_files(path))) {
       fs::path project = request.base.project.empty() ? cases::project_of(file) : request.base.project;

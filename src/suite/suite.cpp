@@ -104,6 +104,8 @@ Result<std::vector<Verdict>> run_suite(const SuiteRequest& request) {
     for (; ended.contains(shown); ended.erase(shown++)) {
       for (Verdict& verdict : ended[shown]) {
         label(verdict, jobs[shown], request.base);
+        if (request.base.is_judged && !verdict.judgement)
+          verdict.judgement = {request.base.seed, report::fault_of(verdict.findings, true)};
         if (request.on_verdict) request.on_verdict(verdict, numbers[jobs[shown].project], numbers.size());
         verdicts.push_back(std::move(verdict));
       }

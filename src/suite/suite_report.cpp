@@ -36,6 +36,15 @@ std::string to_text(const Verdict& verdict, Style style) {
 
 namespace {
 
+// Of all together, where a fault of the candidate's counts most.
+std::optional<report::Judgement> judgement_of(const std::vector<Verdict>& verdicts) {
+  std::optional<report::Judgement> whole;
+  for (const Verdict& verdict : verdicts) {
+    if (verdict.judgement && (!whole || verdict.judgement->fault > whole->fault)) whole = verdict.judgement;
+  }
+  return whole;
+}
+
 // For a library, whose tests are too many to read.
 std::string operators_text(const std::vector<Verdict>& verdicts) {
   std::map<fs::path, std::set<std::string_view>> statuses;
@@ -68,7 +77,7 @@ std::string summary_text(const std::vector<Verdict>& verdicts, Style style) {
       verdicts, [](const Verdict& verdict) { return verdict.is_uncompared && status_of(verdict) == "passed"; });
   return fmt::format(
       "\n{}{}{}: {} passed{}, {} failed, {} could not be run{}\n", operators_text(verdicts),
-      to_text(ledger_of(verdicts), style),
+      to_text(ledger_of(verdicts), style) + report::to_text(judgement_of(verdicts)),
       report::verdict_word(status_of(verdicts) == "error" ? "INCOMPLETE" : upper_case(status_of(verdicts)), style),
       counts["passed"], uncompared == 0 ? "" : fmt::format(" ({} not compared, for lack of a reference)", uncompared),
       counts["failed"], counts["error"], counts["skipped"] == 0 ? "" : fmt::format(", {} not run", counts["skipped"]));
@@ -92,9 +101,11 @@ report::Json json_of(const std::vector<Verdict>& verdicts, const std::string& co
     if (!verdict.error.empty() && json["status"] == "error") json.emplace("error", verdict.error);
     for (const Finding& finding : verdict.findings)
       json["findings"].emplace_back(entry["findings"].emplace_back(report::json_of(finding)))["case"] = verdict.name;
+    report::add_judgement(entry, verdict.judgement);
     report::add_ledger(entry, {verdict.ledger.suppressed});
     json["cases"].push_back(std::move(entry));
   }
+  report::add_judgement(json, judgement_of(verdicts));
   report::add_ledger(json, ledger_of(verdicts));
   json["command"] = command;
   return json;

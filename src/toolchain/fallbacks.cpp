@@ -16,10 +16,10 @@ constexpr int kMaxRoundsByLine = 2;
 
 // In GCC's words, and in Clang's.
 constexpr std::pair<std::string_view, std::string_view> kHostNames[] = {
-    {"'half' was not declared", "-DBELAY_HOST_HALF"},
-    {"identifier 'half'", "-DBELAY_HOST_HALF"},
-    {"AscendC::BLOCK_CUBE", "-DBELAY_HOST_SIZES"},
-    {"AscendC::ONE_BLK_SIZE", "-DBELAY_HOST_SIZES"}};
+    {"'half' was not declared", "-DBELAY_HOST_HALF"},        {"identifier 'half'", "-DBELAY_HOST_HALF"},
+    {"AscendC::BLOCK_CUBE", "-DBELAY_HOST_SIZES"},           {"AscendC::ONE_BLK_SIZE", "-DBELAY_HOST_SIZES"},
+    {"'max' is not a member of 'std'", "-includealgorithm"}, {"'min' is not a member of 'std'", "-includealgorithm"},
+    {"'max' in namespace 'std'", "-includealgorithm"},       {"'min' in namespace 'std'", "-includealgorithm"}};
 
 // Of each message that starts with FILE:LINE:
 std::set<int> lines_named(std::string_view errors) {
@@ -46,6 +46,18 @@ std::vector<std::string_view> clashes_with(std::string_view errors, std::string_
   return found;
 }
 
+// GCC stumbles over the template arguments that follow such a name.
+std::set<std::string> unqualified_templates(std::string_view errors) {
+  constexpr std::string_view kSuggestion = "was not declared in this scope; did you mean 'AscendC::";
+  std::set<std::string> names;
+  for (const std::string_view line : split(errors, '\n')) {
+    const size_t at = line.find(kSuggestion);
+    const std::string name(at == std::string_view::npos ? "" : split(line.substr(at + kSuggestion.size()), '\'')[0]);
+    if (!name.empty() && has_any(errors, {" " + name + "<"}) && has_any(line, {"'" + name + "'"})) names.insert(name);
+  }
+  return names;
+}
+
 }  // namespace
 
 process::Command Fallbacks::flags() const {
@@ -55,6 +67,9 @@ process::Command Fallbacks::flags() const {
   for (const std::string& name : authors_structs_) flags.push_back("-DBELAY_KERNEL_DEFINES_" + name);
   if (lacks_optional_names_) flags.emplace_back("-DBELAY_NO_OPTIONAL_NAMES");
   flags.insert(flags.end(), host_names_.begin(), host_names_.end());
+  if (!unqualified_names_.empty())
+    flags.push_back(fmt::format("-DBELAY_FOUND_BY_ARGUMENTS=BELAY_TEMPLATE_NAME({})",
+                                fmt::join(unqualified_names_, ")BELAY_TEMPLATE_NAME(")));
   if (is_unmarked_) flags.emplace_back("-DBELAY_UNMARKED");
   if (drops_all_assertions_) flags.emplace_back("-DBELAY_ASSERT_ON_ALL=,BELAY_DROPPED");
   for (const int line : assertion_lines_) flags.push_back(fmt::format("-DBELAY_ASSERT_ON_{}=,BELAY_DROPPED", line));
@@ -78,6 +93,9 @@ bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   for (const auto& [complaint, flag] : kHostNames) {
     if (names(complaint) && host_names_.insert(flag).second) return true;
   }
+  const size_t known_names = unqualified_names_.size();
+  unqualified_names_.merge(unqualified_templates(errors));
+  if (unqualified_names_.size() > known_names) return true;
   const size_t known_structs = authors_structs_.size();
   for (const std::string_view rest : clashes_with(errors, kGeneratedStructStart))
     authors_structs_.emplace(split(rest, ' ')[0]);

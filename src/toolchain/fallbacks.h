@@ -4,7 +4,7 @@
 // once costs nothing, and the errors that are left are the author's own.
 //
 // In the same way Belay learns that a source has the dialect of dialect.h, a tiling struct of its own, a name of
-// optional_names.h, or a use of one of kernel_names.h.
+// optional_names.h, a use of one of kernel_names.h, or a template that only its arguments lead to.
 #pragma once
 
 #include <set>
@@ -34,7 +34,8 @@ class Fallbacks {
  private:
   bool has_plain_fields_ = false;
   bool is_unmarked_ = false;
-  std::set<std::string_view> host_names_;  // flags for kernel_names.h
+  std::set<std::string_view> host_names_;    // flags for kernel_names.h, and for what CANN's headers bring along
+  std::set<std::string> unqualified_names_;  // of AscendC
   bool lacks_optional_names_ = false;
   bool rewrites_dialect_ = false;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs

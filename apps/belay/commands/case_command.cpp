@@ -1,5 +1,5 @@
 // `belay run`, `belay tile` and `belay profile`: one case.
-#include "cases/run_case.h"
+#include "cases/judged_case.h"
 #include "commands/commands.h"
 
 namespace belay::app {
@@ -24,6 +24,7 @@ struct CaseCommand {
     }
     options.add_replay(app);
     options.add_conduct(app);
+    if (goal == cases::Goal::kRun && !profiles) options.add_judge(app);
     if (!profiles)
       app.add_flag("--debug", debug,
                    "For gdb: one process, no optimisation, and a call of belay_finding at each finding");
@@ -34,7 +35,7 @@ struct CaseCommand {
     return options.note_failure(run(command_line));
   }
 
-  Result<int> run(const std::string& command_line) const {
+  Result<int> run(std::string command_line) const {
     if (!case_files.empty() && (debug || !save_directory.empty()))
       return error("--debug and --save are for one case given by --input, and not for --cases");
     if (!case_files.empty())
@@ -50,12 +51,19 @@ struct CaseCommand {
       request.jobs = 1;
       request.on_finding = [](const Finding& finding) { fmt::print(stderr, "{}\n", to_string(finding)); };
     }
-    cases::Workbench workbench(BELAY_TRY(cases::open_project(request)));
-    const report::Report report = BELAY_TRY(cases::run_case(workbench, request, goal));
+    command_line = options.repeating(command_line, request);
+    std::optional<cases::Workbench> workbench;
+    const auto open = [&]() -> Result<cases::Workbench*> {
+      return &workbench.emplace(BELAY_TRY(cases::open_project(request)));
+    };
+    const report::Report report =
+        request.is_judged ? judge_case(request, open) : BELAY_TRY(cases::run_case(*BELAY_TRY(open()), request, goal));
     const int status = options.report({cases::verdict_of(report, request, command_line)},
                                       options.wants_json() ? report::dump(json_of(report, command_line))
                                                            : to_text(report, command_line, options.style()),
-                                      report.passed() ? kExitPassed : kExitFailed);
+                                      report.error()    ? kExitBadInput
+                                      : report.passed() ? kExitPassed
+                                                        : kExitFailed);
     const Status written = pictures.write(report, command_line);
     return written ? status : refuse(written.failure(), false);
   }

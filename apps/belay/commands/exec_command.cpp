@@ -61,7 +61,8 @@ struct ExecCommand {
     const int status = has_error(verdict.findings) ? kExitFailed
                        : verdict.error.empty()     ? watched.status
                                                    : kExitBadInput;
-    verdict.command = command_line;
+    verdict.command = options.repeating(command_line, request.conduct);
+    options.forget_file_to_write();
     // Or a report would take the run for a pass.
     if (status != kExitPassed && suite::status_of(verdict) == "passed")
       verdict.findings.push_back(

@@ -21,8 +21,9 @@ Result<int> run_cases(const CaseOptions& options, suite::SuiteRequest request, c
   show_progress("compiling, and running the first case");
   const auto verdicts = BELAY_TRY(suite::run_suite(request));
   return options.report(verdicts,
-                        options.wants_json() ? report::dump(suite::json_of(verdicts, command_line))
-                                             : suite::summary_text(verdicts, options.style()),
+                        options.wants_json()
+                            ? report::dump(suite::json_of(verdicts, options.repeating(command_line, base)))
+                            : suite::summary_text(verdicts, options.style()),
                         exit_status_of(suite::status_of(verdicts)));
 }
 
@@ -49,6 +50,7 @@ struct TestCommand {
     app.add_option("--shard", shard, "Test the I-th of N equal parts of the operators")->type_name("I/N");
     options.add_tolerances(app);
     options.add_conduct(app);
+    options.add_judge(app);
   }
 
   Result<int> execute(const std::string& command_line) const {

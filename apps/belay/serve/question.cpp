@@ -1,5 +1,7 @@
 #include "serve/question.h"
 #include "base/processors.h"
+#include "cases/judged_case.h"
+#include "project/tokens.h"
 
 namespace belay::app {
 
@@ -103,6 +105,15 @@ Result<cases::Request> Question::request_without_tensors() const {
     request.ranges.push_back(
         BELAY_TRY(cases::parse_range({range.key(), fmt::to_string(fmt::join(texts(range.value()), ".."))})));
   BELAY_TRY(read_number("seed", kSeeds, request.seed));
+  request.is_judged = (*this)["judge"] == true;
+  if (request.is_judged) {
+    const Policy& policy = request.policy;
+    if (request.checks == check::Level::kOff || !policy.named_files.empty() || !policy.file_to_write.empty())
+      return error("judge=True excludes check=False, suppressions= and write_suppressions=");
+    if (!project::is_one_of(text((*this)["verb"]), {"describe", "files", "run", "test"}))
+      return error("judge=True is only for run() and run_batch()");
+    cases::prepare_to_judge(request, !(*this)["seed"].is_null());
+  }
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
   return request;
 }

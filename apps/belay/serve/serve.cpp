@@ -8,6 +8,7 @@
 #include "base/installation.h"
 #include "belay/version.h"
 #include "cases/command_line.h"
+#include "cases/judged_case.h"
 #include "engine/warm_projects.h"
 #include "output_files.h"
 #include "project/project_files.h"
@@ -87,9 +88,13 @@ Status write_suppressions(const cases::Request& request, const Ledger& ledger) {
   return {};
 }
 
-Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
+Answer answer_with(report::Report report, const cases::Request& request, const std::string& verb) {
+  const std::string command = command_line_of(request, verb, !report.findings.empty());
+  return {json_of(report, command), {to_text(report, command)}, std::move(report.outputs)};
+}
+
+Result<Answer> answer_request(const Question& question, WarmProjects& projects, cases::Request request) {
   const std::string verb = question["verb"];
-  cases::Request request = BELAY_TRY(question.request());
   const auto workbench = BELAY_TRY(projects.find(request.project, request.choices()));
   BELAY_TRY(request.policy.read_files(workbench->project.root));
   // The package sorts a call's arguments by the signature that it last saw, and says which that is.
@@ -97,6 +102,8 @@ Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
     if (verb == "describe") return Answer{BELAY_TRY(signature_of(session))};
     if (question["revision"] != workbench->host->digest) return Answer{{{"status", "stale"}}};
   }
+  if (request.is_judged && verb == "run")
+    return answer_with(judge_case(request, [&] { return Result<cases::Workbench*>(workbench.get()); }), request, verb);
   const PictureFiles pictures{question.text(question["html"]), question.text(question["trace"])};
   if (verb == "profile") {
     request.timing = {.is_timing_only = question["timing_only"] == true};
@@ -108,11 +115,18 @@ Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
     }));
   }
   const bool runs = verb == "run" || verb == "profile";
-  report::Report report = BELAY_TRY(run_case(*workbench, request, runs ? cases::Goal::kRun : cases::Goal::kTile));
-  const std::string command = command_line_of(request, runs ? verb : "tile", !report.findings.empty());
-  BELAY_TRY(pictures.write(report, command));
+  const cases::Goal goal = runs ? cases::Goal::kRun : verb == "infer" ? cases::Goal::kBind : cases::Goal::kTile;
+  report::Report report = BELAY_TRY(run_case(*workbench, request, goal));
+  if (request.is_judged) report.judgement = {request.seed, report::fault_of(report.findings, false)};
+  if (verb == "profile") BELAY_TRY(pictures.write(report, command_line_of(request, verb, !report.findings.empty())));
   BELAY_TRY(write_suppressions(request, report.ledger));
-  return Answer{json_of(report, command), {to_text(report, command)}, std::move(report.outputs)};
+  return answer_with(std::move(report), request, runs ? verb : "tile");
+}
+
+Result<Answer> answer_case(const Question& question, WarmProjects& projects) {
+  const cases::Request request = BELAY_TRY(question.request());
+  Result<Answer> given = answer_request(question, projects, request);
+  return given || !request.is_judged ? given : answer_with(rejection(request, given.failure()), request, "run");
 }
 
 // Paths need not be UTF-8, so they go as parts: the root's, then the files'.
@@ -197,9 +211,9 @@ Result<Answer> answer_test(const Question& question, WarmProjects& /*projects*/)
 
 Result<Answer> answer(const process::Message& message, WarmProjects& projects) {
   static const std::map<std::string, decltype(&answer_case)> kVerbs{
-      {"describe", answer_case}, {"tile", answer_case},   {"run", answer_case},
-      {"profile", answer_case},  {"files", answer_files}, {"sweep", answer_sweep},
-      {"merge", answer_merge},   {"tune", answer_tune},   {"test", answer_test}};
+      {"describe", answer_case}, {"tile", answer_case},   {"run", answer_case},    {"infer", answer_case},
+      {"profile", answer_case},  {"files", answer_files}, {"sweep", answer_sweep}, {"merge", answer_merge},
+      {"tune", answer_tune},     {"test", answer_test}};
   const Question question(message, BELAY_TRY(cases::parse_json(message.front())));
   if (question["verb"] == "cache") return Answer{.parts = {cache_directory()}};
   return kVerbs.at(question["verb"])(question, projects);
@@ -219,7 +233,9 @@ int serve() {
     const std::string json = report::compact(given->json);
     std::vector<std::string_view> parts{json};
     parts.insert(parts.end(), given->parts.begin(), given->parts.end());
-    for (const report::TensorReport& output : given->outputs) parts.push_back(as_text(output.bytes()));
+    for (const report::TensorReport& output : given->outputs) {
+      if (output.buffer != nullptr) parts.push_back(as_text(output.bytes()));
+    }
     link.send(parts);
   }
   return EXIT_SUCCESS;

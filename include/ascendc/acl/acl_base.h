@@ -127,7 +127,8 @@ static const int kBelayAclSocIsSet = belay_acl_use_soc(BELAY_SOC);
 
 #if defined(__cplusplus) && !defined(BELAY_DEFINES_ACL)
 
-template <typename Function>
+// Some sources include this header inside extern "C".
+extern "C++" template <typename Function>
 Function* belay_acl_at(const char* file, int line, Function* function) {
   belay_acl_note_place(file, line);
   return function;

@@ -7,11 +7,19 @@
 
 enum addr_cal_mode_t { inc, dec };
 
+// Kernels that CATLASS shows define a variable of it.
+struct OpSystemRunCfg {
+  uint64_t l2Cacheoffset;
+};
+
 // Code for several chips names these types. Belay cannot compute with them.
 #define BELAY_BYTE_TYPE(name) \
   struct name {               \
     uint8_t bits;             \
-  };
+  };                          \
+  namespace AscendC {         \
+  using ::name;               \
+  }
 BELAY_BYTE_TYPE(fp8_e4m3fn_t)
 BELAY_BYTE_TYPE(fp8_e5m2_t)
 BELAY_BYTE_TYPE(fp8_e8m0_t)

@@ -439,13 +439,15 @@ namespace AscendC {
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, BELAY_CALLER) {
-  belay::kernel::unfold({"LoadData", where}, dst.view(), src.view(), params, config, false);
+  constexpr IsResetLoad3dConfig copy = config;  // Clang 14 crashes at a reference to a template's own static
+  belay::kernel::unfold({"LoadData", where}, dst.view(), src.view(), params, copy, false);
 }
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params,
                         BELAY_CALLER) {
-  belay::kernel::unfold({"LoadDataWithStride", where}, dst.view(), src.view(), params, config, true);
+  constexpr IsResetLoad3dConfig copy = config;
+  belay::kernel::unfold({"LoadDataWithStride", where}, dst.view(), src.view(), params, copy, true);
 }
 
 // From the lowest bits up, filterConfig has a byte each for strideW, strideH, filterW, filterH, dilationFilterW and

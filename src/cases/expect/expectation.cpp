@@ -41,27 +41,28 @@ Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& t
   return scope;
 }
 
+bool names_raw_file(const std::string& text, const Scope& scope) {
+  std::error_code ignored;
+  return lower_case(fs::path(text).extension().string()) == ".bin" ||
+         (!scope.tensors.contains(text) && fs::is_regular_file(text, ignored));
+}
+
+Result<Array> evaluate(const Expected& expected, const Scope& scope, const Request& request) {
+  if (auto plain = expected.function.empty() ? evaluate_arithmetic(expected.text, scope) : std::nullopt)
+    return std::move(*plain);
+  return evaluate_with_numpy(expected, scope, request.seconds_for_references());
+}
+
 Result<Expectation> expectation_of(const Expected& expected, const TensorPtr& tensor,
                                    const std::vector<BoundOperator>& operators, const TensorTable& inputs,
                                    const Request& request) {
-  const std::string& text = expected.text;
-  Expectation expectation{tensor};
-  if (const auto& given = expected.values) {
-    expectation.values = {given->type, {given->bytes.begin(), given->bytes.end()}};
-  } else if (has_npy_extension(text)) {
-    expectation.values = BELAY_TRY(read_array(text));
-  } else if (std::error_code ignored; lower_case(fs::path(text).extension().string()) == ".bin" ||
-                                      (!inputs.contains(text) && fs::is_regular_file(text, ignored))) {
-    expectation.values = BELAY_TRY(read_raw(text, *tensor, is_partial(*tensor, request)));
-  } else {
-    expectation.evaluate = [&](const TensorTable& others) -> Result<Array> {
-      const Scope scope = scope_of(operators, others);
-      if (auto plain = expected.function.empty() ? evaluate_arithmetic(expected.text, scope) : std::nullopt)
-        return std::move(*plain);
-      return evaluate_with_numpy(expected, scope, request.seconds_for_references());
-    };
-    expectation.values = BELAY_TRY(expectation.evaluate(inputs));
-  }
+  const Scope scope = scope_of(operators, inputs);
+  Expectation expectation{tensor, BELAY_TRY(expected_values(expected, tensor.get(), scope, request))};
+  if (expected.text.empty() || has_npy_extension(expected.text) || names_raw_file(expected.text, scope))
+    return expectation;
+  expectation.evaluate = [&](const TensorTable& others) {
+    return evaluate(expected, scope_of(operators, others), request);
+  };
   return expectation;
 }
 
@@ -122,6 +123,16 @@ Status reconcile(Session& session, const std::vector<BoundOperator>& operators, 
 }
 
 }  // namespace
+
+Result<Array> expected_values(const Expected& expected, const Tensor* tensor, const Scope& scope,
+                              const Request& request) {
+  if (const auto& given = expected.values) return Array{given->type, {given->bytes.begin(), given->bytes.end()}};
+  if (has_npy_extension(expected.text)) return read_array(expected.text);
+  if (!names_raw_file(expected.text, scope)) return evaluate(expected, scope, request);
+  if (tensor != nullptr) return read_raw(expected.text, *tensor, is_partial(*tensor, request));
+  return error("{} has no dtype or shape, so it needs {}", expected.text,
+               Option{"output", expected.name, "DTYPE:SHAPE"});
+}
 
 TensorTable reference_tensors(const engine::Graph& graph) {
   TensorTable tensors = graph.tensors;

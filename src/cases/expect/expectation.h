@@ -21,6 +21,10 @@ struct Expectation {
   }
 };
 
+// Reads or evaluates them. Only a raw file needs the `tensor` that they are for, which may otherwise be null.
+Result<Array> expected_values(const Expected& expected, const Tensor* tensor, const Scope& scope,
+                              const Request& request);
+
 // The case's tensors by name, where an input wins over a later operator's output.
 TensorTable reference_tensors(const engine::Graph& graph);
 
