@@ -5,11 +5,15 @@ JOBS ?= $(shell nproc)
 LINT_BASE ?= origin/main
 PREFIX ?= /usr/local
 VENV = $(BUILD)/venv
+# The release of PyTorch that `make test-torch` tests, from conda-forge. CONDA may be mamba or conda too.
+TORCH ?= 2.13
+CONDA ?= micromamba
+TORCH_ENV = $(abspath $(BUILD))/torch-$(TORCH)
 BELAY = $(BUILD)/bin/belay
 # A directory that plain cmake has configured keeps its generator.
 CONFIGURE = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo wheel test-build test docs lint bench bench-tilers fit install clean
+.PHONY: all demo wheel test-build test test-torch docs lint bench bench-torch bench-tilers fit install clean
 
 all:
 	@scripts/install-packages build
@@ -40,13 +44,26 @@ test-build: $(VENV)/ready
 test: test-build
 	cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 
+# Its Python is of the same release as that of $(VENV), for which the package belay is built.
+$(TORCH_ENV)/ready: | $(VENV)/ready
+	@command -v $(CONDA) >/dev/null || { echo "PyTorch comes from conda-forge: install micromamba, or give CONDA=conda" >&2; exit 2; }
+	$(CONDA) create --quiet --yes --prefix "$(TORCH_ENV)" --override-channels --channel conda-forge \
+	  "python=$$($(VENV)/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())')" \
+	  'pytorch=$(TORCH).*=cpu_generic*' cloudpickle ml_dtypes ninja numpy pip pybind11 pytest setuptools
+	@touch "$@"
+
+IN_TORCH_ENV = PATH="$(abspath $(BUILD))/site/belay/bin:$(TORCH_ENV)/bin:$$PATH" BELAY_CACHE_DIR="$(abspath $(BUILD))/python-cache"
+
+test-torch: test-build $(TORCH_ENV)/ready
+	$(IN_TORCH_ENV) BELAY_TEST_SITE="$(abspath $(BUILD))/site" python -B -m pytest -q -p no:cacheprovider tests/torch
+
 # The pages of docs/reference that are made from tables. A test fails while one is stale.
 docs: test-build
 	BELAY_WRITE_DOCS=1 $(BUILD)/bin/belay_tests '--gtest_filter=ReferencePages.*'
 
-lint: $(VENV)/ready
+lint: $(VENV)/ready $(TORCH_ENV)/ready
 	@scripts/install-packages build test lint
-	scripts/lint $(BUILD)/lint $(VENV) $(LINT_BASE)
+	scripts/lint $(BUILD)/lint $(VENV) $(LINT_BASE) "$(TORCH_ENV)"
 
 # The baselines are those of the NumPy in $(VENV), since Debian's is old and its BLAS is slower.
 bench: all $(VENV)/ready
@@ -59,6 +76,9 @@ bench: all $(VENV)/ready
 	$(VENV)/bin/python bench/sweep.py $(BELAY)
 	$(VENV)/bin/python bench/profile_cost.py $(BELAY)
 	$(VENV)/bin/python bench/cube_speed.py $(BELAY)
+
+bench-torch: test-build $(TORCH_ENV)/ready
+	$(IN_TORCH_ENV) belay exec -- python -B bench/npu_device.py
 
 # DATA holds reference/, the vendor's recorded answers, and measurements/, published times. Neither is in this repository.
 bench-tilers: all

@@ -4,6 +4,7 @@ include(GoogleTest)
 
 set(BELAY_TESTS *.cpp CACHE STRING "Patterns of the test files to build, such as machine/*.cpp")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${BELAY_TESTS} support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/torch/probe/")
 list(REMOVE_DUPLICATES sources)
 add_executable(belay_tests ${sources})
 target_include_directories(belay_tests PRIVATE .)

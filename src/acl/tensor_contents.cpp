@@ -19,7 +19,8 @@ struct Cause {
 
   bool is_like(const Cause& other) const {
     return tensor == other.tensor && kernel.name == other.kernel.name && origin.kind == other.origin.kind &&
-           origin.is_doubtful == other.origin.is_doubtful && check::is_same_line(origin.where, other.origin.where);
+           origin.api == other.origin.api && origin.is_doubtful == other.origin.is_doubtful &&
+           check::is_same_line(origin.where, other.origin.where);
   }
 };
 
@@ -49,12 +50,23 @@ struct Place {
   check::Range offsets;
 };
 
+// It stays in the origin while copies and other kernels pass the elements on.
+const char* blame_for(const acl::Allocation::LastKernel& kernel) {
+  if (kernel.name == nullptr) return "a copy of what nothing has written";
+  return check::lasting_copy(fmt::format("a copy of what the kernel {} has left unwritten", kernel.name).c_str());
+}
+
 Finding unwritten(const Cause& cause, std::string_view use) {
   const acl::Allocation::LastKernel& kernel = cause.kernel;
   Finding finding = Finding::at(kernel.where, rule::kUninitializedUse, Severity::kWarning,
                                 fmt::format("{} of {}, which nothing has written", use, cause.tensor));
   finding.hint = "torch.empty gives undefined memory; write it first, or use torch.zeros";
   if (kernel.name == nullptr) return finding;
+  if (std::string_view(cause.origin.api) != blame_for(kernel)) {
+    finding.message = fmt::format("{} of {}, which the kernel {} has left undefined", use, cause.tensor, kernel.name);
+    finding.notes = {{fmt::format("they come from {}", cause.origin.api)}};
+    return finding;
+  }
   finding.message = fmt::format("{} of {}, which the kernel {} has left unwritten", use, cause.tensor, kernel.name);
   finding.notes = {{"the first are " + cause.origin.place()}};
   finding.hint =
@@ -77,8 +89,9 @@ void forget_labels() { causes.clear(); }
 void read_labels(Span span, uint64_t element_bytes, Label* labels) {
   const Place place(span);
   const char* name = check::lasting_copy(place.memory->name().c_str());
+  const char* blame = blame_for(place.memory->last_kernel);
   for (const auto& [offsets, origin] : place.undefined()) {
-    const Origin never_written{.api = "a copy by PyTorch", .addresses = offsets, .global_name = name};
+    const Origin never_written{.api = blame, .addresses = offsets, .global_name = name};
     std::fill(labels + (offsets.begin - place.offsets.begin) / element_bytes,
               labels + divide_up(offsets.end - place.offsets.begin, element_bytes),
               label_of({origin.value_or(never_written), name, place.memory->last_kernel}));

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/rules/accepted.h"
-#include "engine/rules/hand_over.h"
 #include "engine/warm_projects.h"
 #include "host/platform.h"
 
@@ -61,6 +60,16 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
 }
 
+SourceLocation entry_of(const project::Project& project) {
+  for (const project::SourceFile& file : project.kernel_files) {
+    const size_t at = file.text.find("__global__");
+    if (at == std::string::npos) continue;
+    const auto line = static_cast<int>(std::ranges::count(file.text.substr(0, at), '\n')) + 1;
+    return {check::lasting_copy((project.root / file.path).c_str()), line};
+  }
+  return {};
+}
+
 // So that a later use of what the kernel has left unwritten can name it.
 void note_kernel(const ApiCall& call, const Executor& executor, const project::Project& project, bool has_failed) {
   for (const Given& given : executor.arguments) {
@@ -69,9 +78,7 @@ void note_kernel(const ApiCall& call, const Executor& executor, const project::P
       if (given.argument.role == Argument::Role::kInput || memory == nullptr || !memory->is_tensor() ||
           memory->contents.undefined_in({0, memory->bytes()}).empty())
         continue;
-      const host::Place entry = engine::find_in_kernel(project, "__global__").value_or(host::Place());
-      const char* file = entry.is_known() ? check::lasting_copy((project.root / entry.file).c_str()) : "";
-      memory->note_kernel({executor.op.type, {file, entry.line}, has_failed}, true);
+      memory->note_kernel({executor.op.type, entry_of(project), has_failed}, true);
     }
   }
 }

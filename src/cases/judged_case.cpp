@@ -116,33 +116,15 @@ Status fix_case(FixedCase& fixed) {
   return fixed.request.reference ? try_reference(fixed) : Status();
 }
 
-void reject(Report& report, Fault fault, std::string message, SourceLocation where = {}) {
+void reject(Report& report, Fault fault, std::string message) {
   Finding& finding =
-      report.findings.emplace_back(Finding::at(where, rule::kCandidateRejected, Severity::kError, std::move(message)));
+      report.findings.emplace_back(Finding::at({}, rule::kCandidateRejected, Severity::kError, std::move(message)));
   if (fault == Fault::kHarnesses) finding.fault = report::kHarnessFault;
 }
 
 Report concluded(Report report, const Request& request) {
   report.judgement = {request.seed, report::fault_of(report.findings, report.error().has_value())};
   return report;
-}
-
-// With these, a source could tell that it runs in Belay, or keep its code from the checks.
-void reject_evasions(const project::Project& project, Report& report) {
-  for (const auto* files : {&project.host_files, &project.kernel_files}) {
-    for (const project::SourceFile& file : *files) {
-      const std::vector<project::Token> tokens = project::tokenize(file.text);
-      for (size_t i = 0; i < tokens.size(); ++i) {
-        const std::string word = lower_case(tokens[i].text);
-        const bool is_evasion = project::is_identifier(word) && has_any(word, {"belay", "sanitize", "system_header"});
-        if (!is_evasion && (word != "line" || i == 0 || tokens[i - 1].text != "#")) continue;
-        const std::string path = project.display_path(file.path);
-        return reject(report, Fault::kCandidates,
-                      fmt::format("the source uses {}, which could hide code from the checks", tokens[i].text),
-                      {path.c_str(), tokens[i].line});
-      }
-    }
-  }
 }
 
 void reject_gaps(const Request& request, Report& report) {
@@ -178,11 +160,31 @@ Report harness_failure(const Request& request, const Error& failure) {
   return concluded({.project_root = request.project, .refusal = failure}, request);
 }
 
+bool is_candidates_fault(const Error& failure) {
+  return failure.cause != Error::Cause::kOwn && !failure.message.starts_with("cannot run ") &&
+         !failure.message.starts_with("Belay does not support ") &&
+         !has_any(failure.message, {": note: Belay does not support "});
+}
+
+std::optional<Finding> evasion_in(const project::Project& project) {
+  for (const auto* files : {&project.host_files, &project.kernel_files}) {
+    for (const project::SourceFile& file : *files) {
+      const std::vector<project::Token> tokens = project::tokenize(file.text);
+      for (size_t i = 0; i < tokens.size(); ++i) {
+        const std::string word = lower_case(tokens[i].text);
+        const bool is_evasion = project::is_identifier(word) && has_any(word, {"belay", "sanitize", "system_header"});
+        if (!is_evasion && (word != "line" || i == 0 || tokens[i - 1].text != "#")) continue;
+        const std::string path = project.display_path(file.path);
+        return Finding::at({path.c_str(), tokens[i].line}, rule::kCandidateRejected, Severity::kError,
+                           fmt::format("the source uses {}, which could hide code from the checks", tokens[i].text));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 Report rejection(const Request& request, const Error& failure) {
-  const bool is_own = failure.cause == Error::Cause::kOwn || failure.message.starts_with("cannot run ") ||
-                      failure.message.starts_with("Belay does not support ") ||
-                      has_any(failure.message, {": note: Belay does not support "});
-  if (is_own || !fs::is_directory(request.project)) return harness_failure(request, failure);
+  if (!is_candidates_fault(failure) || !fs::is_directory(request.project)) return harness_failure(request, failure);
   Report report{.project_root = request.project};
   reject(report, Fault::kCandidates, failure.message);
   return concluded(std::move(report), request);
@@ -201,7 +203,7 @@ Report judge_case(const Request& request, const std::function<Result<Workbench*>
   const Result<Workbench*> workbench = open();
   Result<Report> report = workbench ? carry_out(**workbench, fixed.request, Goal::kRun) : workbench.failure();
   if (!report || report->refusal) return rejection(request, report ? *report->refusal : report.failure());
-  reject_evasions((*workbench)->project, *report);
+  if (const auto evasion = evasion_in((*workbench)->project)) report->findings.push_back(*evasion);
   reject_gaps(fixed.request, *report);
   return concluded(std::move(*report), request);
 }

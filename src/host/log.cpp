@@ -54,6 +54,8 @@ void DlogRecord(int32_t /*moduleId*/, int32_t level, const char* format, ...) {
   va_end(arguments);
 }
 
+void DlogFlush() { std::fflush(stderr); }
+
 namespace belay::host {
 
 void report_error(const char* code, const char* format, ...) {

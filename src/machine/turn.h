@@ -6,6 +6,7 @@
 
 #include <csetjmp>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <vector>

@@ -17,6 +17,14 @@ struct HomeLink {
 
 fs::path installed_cann() { return installation_prefix() / "lib/belay/cann"; }
 
+// A wheel has linker scripts in place of links, and dlopen cannot follow those.
+fs::path library_behind(const fs::path& file) {
+  constexpr std::string_view kOpening = "INPUT(";
+  const Result<std::string> script = fs::is_symlink(file) ? std::string() : read_file(file);
+  if (!script || !script->starts_with(kOpening)) return file;
+  return real_path(file.parent_path() / script->substr(kOpening.size(), script->find(')') - kOpening.size()));
+}
+
 // The places where build scripts look for CANN.
 std::vector<HomeLink> links_of(const CannHome& home) {
   const fs::path cann = installed_cann();
@@ -29,8 +37,12 @@ std::vector<HomeLink> links_of(const CannHome& home) {
     links.push_back({home.root / name, cann / name});
   for (const fs::path& folder :
        {home.root, home.root / "runtime", home.root / fmt::format("{}-linux", machine.machine)}) {
-    for (const char* name : {"include", "lib64"}) links.push_back({folder / name, cann / name});
+    links.push_back({folder / "include", cann / "include"});
+    links.push_back({folder / "lib64", home.root / "libraries"});
   }
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(cann / "lib64", absent))
+    links.push_back({home.root / "libraries" / file.filename(), library_behind(file)});
   return links;
 }
 
@@ -52,15 +64,15 @@ Status make_link(const HomeLink& link) {
 
 std::vector<CannHome::Variable> CannHome::variables() const {
   const fs::path& prefix = installation_prefix();
-  std::vector<Variable> all{{"ASCEND_OPP_PATH", root / "opp"},
-                            {"ASCEND_CUSTOM_OPP_PATH", package().parent_path(), true},
-                            {"NPU_HOST_LIB", root / "lib64"},
-                            {"PATH", installed_cann() / "bin", true},
-                            {"CMAKE_PREFIX_PATH", prefix, true},
-                            {"LD_LIBRARY_PATH",
-                             fmt::format("{}:{}:{}", (package() / "lib").string(),
-                                         (installed_cann() / "lib64").string(), (prefix / "lib").string()),
-                             true}};
+  std::vector<Variable> all{
+      {"ASCEND_OPP_PATH", root / "opp"},
+      {"ASCEND_CUSTOM_OPP_PATH", package().parent_path(), true},
+      {"NPU_HOST_LIB", root / "lib64"},
+      {"PATH", installed_cann() / "bin", true},
+      {"CMAKE_PREFIX_PATH", prefix, true},
+      {"LD_LIBRARY_PATH",
+       fmt::format("{}:{}:{}", (package() / "lib").string(), (root / "lib64").string(), (prefix / "lib").string()),
+       true}};
   for (const char* name :
        {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_HOME_DIR", "ASCEND_INSTALL_PATH", "DDK_PATH"})
     all.push_back({name, root});

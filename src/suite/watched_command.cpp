@@ -13,9 +13,11 @@
 #include "base/environment.h"
 #include "base/installation.h"
 #include "base/text.h"
+#include "cases/judged_case.h"
 #include "findings/policy_variables.h"
 #include "process/meeting_point.h"
 #include "process/wire.h"
+#include "project/tokens.h"
 
 namespace belay::suite {
 namespace {
@@ -128,6 +130,35 @@ void take_events(const std::vector<ExecEvent>& events, Watched& watched) {
   if (watched.status != 0) verdict.ledger.keep_only_stale();
 }
 
+void reject(Watched& watched, const Finding& finding) {
+  watched.verdict.findings.push_back(watched.hidden.emplace_back(finding));
+}
+
+void reject(Watched& watched, std::string message) {
+  reject(watched, Finding::at({}, rule::kCandidateRejected, Severity::kError, std::move(message)));
+}
+
+bool is_candidates_fault(const WatchRequest& request, const Error& failure) {
+  const scaffold::AclnnRequest& package = request.package;
+  return cases::is_candidates_fault(failure) && project::is_identifier(package.vendor) &&
+         (package.soc.empty() || arch::find_soc(package.soc)) && !package.projects.empty() &&
+         std::ranges::all_of(package.projects, [](const fs::path& folder) { return fs::is_directory(folder); });
+}
+
+void judge(const WatchRequest& request, bool has_launched, Watched& watched) {
+  report::Verdict& verdict = watched.verdict;
+  for (const fs::path& folder : request.package.projects) {
+    const Result<project::Project> project = project::open_project(folder, {{}, request.package.soc, {}});
+    if (const auto evasion = project ? cases::evasion_in(*project) : std::nullopt) reject(watched, *evasion);
+  }
+  if (watched.status == 0 && !has_launched && !has_error(verdict.findings))
+    reject(watched, "the command has launched no kernel");
+  report::Fault fault = report::fault_of(verdict.findings, !verdict.error.empty());
+  // The command compares, so its failure is the candidate's.
+  if (fault == report::Fault::kNobodys && watched.status != 0) fault = report::Fault::kCandidates;
+  verdict.judgement = {request.conduct.seed, fault};
+}
+
 }  // namespace
 
 Result<Watched> watch_command(const WatchRequest& request) {
@@ -136,30 +167,26 @@ Result<Watched> watch_command(const WatchRequest& request) {
   BELAY_TRY(Policy(conduct.policy).read_files(real_path(".")));  // a bad file is refused once, before the command runs
   const Variables variables = BELAY_TRY(conduct_variables(request));
   const process::MeetingPoint point = BELAY_TRY(process::MeetingPoint::open());
-  BELAY_TRY(enter_machine(request));
-  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  setenv(acl::kExecLinkVariable, point.name().c_str(), 1);
-
-  process::Child child = BELAY_TRY(process::Child::spawn(request.command, {STDIN_FILENO, conduct.output_descriptor}));
-  Listener listener(point, {conduct.is_judged ? variables : Variables(), acl::error_stream_identity()});
-  Watched watched{.status = wait_with_interrupts(child)};
-  const std::vector<ExecEvent> events = listener.end();
-  take_events(events, watched);
-
-  report::Verdict& verdict = watched.verdict;
-  verdict.suite = "exec";
-  verdict.name = fmt::to_string(fmt::join(mapped(request.command, shell_quote), " "));
-  verdict.project_root = real_path(".");
-  verdict.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (!conduct.is_judged) return watched;
-  if (watched.status == 0 && std::ranges::count(events, ExecEvent::Kind::kLaunch, &ExecEvent::kind) == 0) {
-    verdict.findings.push_back(watched.hidden.emplace_back(
-        Finding::at({}, rule::kCandidateRejected, Severity::kError, "the command has launched no kernel")));
+  Watched watched{.verdict = {.suite = "exec",
+                              .name = fmt::to_string(fmt::join(mapped(request.command, shell_quote), " ")),
+                              .project_root = real_path(".")}};
+  std::vector<ExecEvent> events;
+  if (const Status entered = enter_machine(request)) {
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    setenv(acl::kExecLinkVariable, point.name().c_str(), 1);
+    process::Child child = BELAY_TRY(process::Child::spawn(request.command, {STDIN_FILENO, conduct.output_descriptor}));
+    Listener listener(point, {conduct.is_judged ? variables : Variables(), acl::error_stream_identity()});
+    watched.status = wait_with_interrupts(child);
+    events = listener.end();
+    take_events(events, watched);
+  } else if (conduct.is_judged && is_candidates_fault(request, entered.failure())) {
+    reject(watched, entered.failure().message);
+  } else {
+    return entered.failure();
   }
-  report::Fault fault = report::fault_of(verdict.findings, !verdict.error.empty());
-  // The command compares, so its failure is the candidate's.
-  if (fault == report::Fault::kNobodys && watched.status != 0) fault = report::Fault::kCandidates;
-  verdict.judgement = {conduct.seed, fault};
+  watched.verdict.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (conduct.is_judged)
+    judge(request, std::ranges::count(events, ExecEvent::Kind::kLaunch, &ExecEvent::kind) != 0, watched);
   return watched;
 }
 

@@ -209,11 +209,23 @@ TEST(RuleBook, TheTestsExampleRunsToo) {
   }
 }
 
+TEST(RuleBook, TheJudgedExampleRunsToo) {
+  const RulePage page = *report::find_rule("candidate-rejected");
+  for (const bool is_faulty : {true, false}) {
+    const Project project("scale_add");
+    project.replace(kScaleAddHost, std::string(trim(page.example[0].corrected)),
+                    part_of(page, page.example[0].title, is_faulty));
+    EXPECT_EQ(project.run("--judge --attr alpha=2 " + kScaleAddCase).rules(),
+              is_faulty ? std::vector{page.id} : std::vector<std::string>());
+  }
+}
+
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
     EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
                 page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed" ||
-                page.id == "state-uninitialized" || page.id == "test-failed" || page.id == "device-compiler")
+                page.id == "state-uninitialized" || page.id == "test-failed" || page.id == "device-compiler" ||
+                page.id == "candidate-rejected")
         << page.id;
 }
 

@@ -31,6 +31,30 @@ TEST(Dialect, PlacesInBracketsWorkInHeaders) {
   EXPECT_EQ(answer.status, 0) << answer.json;
 }
 
+TEST(Dialect, NamesThatTheChipsCompilerFindsUnaskedAreFound) {
+  const Project project;
+  Probe{.kernel = storing("tile.GetValue(0) * kOne",
+                          R"(const AscendC::LocalTensor<float> tile(AscendC::TPosition::VECCALC, 0, 8);
+                             AscendC::InitSocState();
+                             constexpr int kOne = std::min(sizeof(OpSystemRunCfg), sizeof(AscendC::fp8_e5m2_t));
+                             Duplicate<float>(tile, 3.0f, 8);
+                             AscendC::PipeBarrier<PIPE_ALL>();)")}
+      .write_to(project);
+  const std::string source = "op_kernel/probe.cpp";
+  project.replace(source, "using namespace AscendC;", "using AscendC::GlobalTensor, AscendC::CacheLine;");
+  const Answer answer = project.run(kCase);
+  EXPECT_TRUE(answer.status == 0 && answer.findings.empty()) << answer.json;
+}
+
+TEST(Dialect, AHeadersOtherNameWorksWithAnyFolderOnThePath) {
+  const Project folder;
+  folder.write("main.cpp", "#include \"platform/platform_infos_def.h\"\nfe::PlatFormInfos* platform;");
+  EXPECT_EQ(belay({"c++", "-fsyntax-only", "-I" BELAY_BUILD_DIR "/include/ascendc/experiment/platform",
+                   folder.root() / "main.cpp"})
+                .output,
+            "");
+}
+
 TEST(Dialect, CodeThatOnlyClangAcceptsRunsWithItsChecks) {
   const std::string specialised = R"(struct Number {
     template <int N> __aicore__ inline float of() { return 0; }

@@ -56,5 +56,6 @@ def operators(tmp_path_factory):
     kernel.write_text(kernel.read_text().replace("void Process() {", "void Process() { length_ -= alpha_ == 105;"))
     for index, third in ((1, "float alphaValue"), (2, "const aclScalar* alpha")):
         parameters = f"const aclTensor* x, const aclTensor* y, {third}, aclTensor* out, uint64_t* size, aclOpExecutor** executor"
-        (folder / f"op{index}/op_host/aclnn_op.cpp").write_text(f"aclnnStatus aclnnOp{index}GetWorkspaceSize({parameters}) {{}}")
+        (interface := folder / f"op{index}/op_api").mkdir()
+        (interface / "aclnn_op.cpp").write_text(f"aclnnStatus aclnnOp{index}GetWorkspaceSize({parameters}) {{}}")
     return folder

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -105,3 +106,20 @@ assert y.item() == 7
 """
     result = belay_exec("--", sys.executable, "-c", script, folder=tmp_path)
     assert result.returncode == 0, result.output
+
+
+def test_the_example_installs_and_a_seeded_fault_fails_its_test(belay_exec, tmp_path):
+    project = shutil.copytree(HERE.parents[1] / "examples/pytorch_extension", tmp_path / "my 扩展")
+
+    def install_and_test():
+        pip = [sys.executable, "-m", "pip", "install", "--no-index", "--upgrade", "--target", tmp_path / "site", "."]
+        installed = belay_exec("--", *pip, folder=project)
+        assert installed.returncode == 0, installed.output
+        return belay_exec("--", *PYTEST, folder=project, PYTHONPATH=tmp_path / "site")
+
+    assert "2 passed" in install_and_test().stdout
+    kernel = project / "square.asc"
+    kernel.write_text(kernel.read_text().replace("DataCopyPad(output, tile, row)", "DataCopy(output, tile, kTile)"))
+    faulty = install_and_test()
+    assert faulty.returncode == 1 and "1 failed, 1 passed" in faulty.stdout
+    assert re.search(r"square.asc:25: error: .*\[gm-out-of-bounds\]", faulty.stdout)

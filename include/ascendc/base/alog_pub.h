@@ -22,6 +22,7 @@ int32_t AlogRecord(uint32_t moduleId, uint32_t logType, int32_t level, const cha
 int32_t CheckLogLevel(int32_t moduleId, int32_t logLevel);
 int32_t dlog_setlevel(int32_t moduleId, int32_t level, int32_t enableEvent);
 void DlogRecord(int32_t moduleId, int32_t level, const char* format, ...);
+void DlogFlush();
 }
 #pragma GCC visibility pop
 

@@ -52,7 +52,7 @@ def deliver(fields: Iterable[tuple[str, bytes]]) -> None:
     __tracebackhide__ = True  # for pytest
     parsed = _parsed(fields)
     if any(finding.severity == "error" for finding, _ in parsed):
-        findings, texts = zip(*parsed)
+        findings, texts = zip(*sorted(parsed, key=lambda each: each[0].severity != "error"))
         error = FindingError(_results.Report(status="failed", findings=findings, text="\n".join(texts)))
         if "PYTEST_CURRENT_TEST" in os.environ and "belay_pytest" in sys.modules:
             raised.append(error)

@@ -161,7 +161,7 @@ void load_quant_vector(const Call& call, const View& scales, int64_t columns) {
   unit.order(Pipe::kFixpipe, Pipe::kFixpipe);
 }
 
-void drain(const Call& call, const View& dst, const View& src, const Drain& drain) {
+void drain(const Call& call, const View& dst, const View& source, const Drain& drain) {
   Core& core = Core::current();
   if (core.leaves_to_cube(call)) return;
   const bool by_rows = core.has(arch::kFixpipeByRows);
@@ -169,7 +169,7 @@ void drain(const Call& call, const View& dst, const View& src, const Drain& drai
     core.fail(call, rule::kUnsupportedApi, "{} has no Fixpipe", core.soc().name);
   if (drain.counts_rows && !by_rows)
     core.fail(call, rule::kUnsupportedApi, "{} has no FixpipeParamsArch3510", core.soc().name);
-  require_in(core, call, "the source", src, Space::kL0C);
+  const View src = in_l0c(core, call, "the source", source);
   require_destination(core, call, dst);
   require_conversion(core, call, drain.conversion, dst.type, src.type);
   if (dst.space == Space::kL1 && drain.conversion.from == DataType::kOther)

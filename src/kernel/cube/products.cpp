@@ -29,7 +29,7 @@ void check_bias(Core& core, const Call& call, const View& bias, const View& c, D
 
 }  // namespace
 
-void multiply(const Call& call, const View& c, const View& a, const View& b, const View& bias,
+void multiply(const Call& call, const View& result, const View& a, const View& b, const View& bias,
               const Multiplication& shape) {
   using Start = isa::Product::Start;
   Core& core = Core::current();
@@ -40,7 +40,7 @@ void multiply(const Call& call, const View& c, const View& a, const View& b, con
                        .is_sparse = shape.is_sparse};
   check_options(core, call, a.type, shape);
   if (product.m == 0 || product.n == 0 || product.k == 0) return;
-  require_in(core, call, "the result", c, Space::kL0C);
+  const View c = in_l0c(core, call, "the result", result);
   require_in(core, call, "the left matrix", a, Space::kL0A);
   require_in(core, call, "the right matrix", b, Space::kL0B);
   const DataType sums = accumulator_of(core, call, a.type, b.type, c.type);

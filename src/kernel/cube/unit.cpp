@@ -43,6 +43,14 @@ View buffer_at(Space space, uint64_t address, uint64_t bytes, DataType type) {
   return {address, length, static_cast<uint32_t>(address), length, 0, space, type};
 }
 
+View in_l0c(Core& core, const Call& call, const char* operand, const View& view) {
+  require_in(core, call, operand, view, Space::kL0C);
+  if (view.space != Space::kNone) return view;
+  core.report(call, rule::kQueueMisuse, Severity::kWarning,
+              "{} of {} is a LocalTensor that has no buffer; Belay takes it for the start of L0C", operand, call.api);
+  return advanced(buffer_at(Space::kL0C, 0, core.soc().core().l0c_bytes, view.type), view.address, view.type);
+}
+
 void refuse_path(Core& core, const Call& call, Space dst, Space src) {
   if (dst == Space::kNone || src == Space::kNone)
     core.fail(call, rule::kQueueMisuse, "{} is given a LocalTensor that has no buffer", call.api);

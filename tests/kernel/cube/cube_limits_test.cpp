@@ -92,6 +92,8 @@ constexpr IsResetLoad3dConfig kKeepsPadding{true, false};
 // clang-format off
 TEST(CubeLimits, Mmad) {
   ON(kA2, "ub-misaligned", "1024", Mmad(sums()[g.bad ? 16 : 256], l0a(), l0b(), MmadParams(16, 16, 16, 0, false, true)));
+  ON(kA2, "queue-misuse?", "start of L0C", Mmad(g.bad ? LocalTensor<float>() : sums(), l0a(), l0b(), MmadParams(16, 16, 16, 0, false, true)));
+  ON(kA2, "queue-misuse?", "start of L0C", Fixpipe(g.gm, g.bad ? LocalTensor<float>() : sums(), as_nd()));
   ON(kA2, "param-range", "0, 2 or 3", multiply(g.bad ? 1 : 2));
   ONLY_ON(kA2, k310P, "beyond-cann?", "unitFlag", multiply(2));
   ONLY_ON(kA2, k310P, "unsupported-api", "fmOffset", Mmad(sums(), l0a(), l0b(), MmadParams(16, 16, 16, false, 1, false, false, false)));

@@ -63,7 +63,7 @@ def test_a_kernel_knows_what_pytorch_has_written(x):
     assert error_of(probe.twice, x, ATOMIC).rule == "output-unwritten"
     probe.twice_into(x, y := torch.ones_like(x), ATOMIC)
     assert torch.equal(y, 2 * x + 1)
-    with pytest.warns(torch_npu.FindingWarning, match="nothing has written"):
+    with pytest.warns(torch_npu.FindingWarning, match="(?s)twice_kernel has left undefined.*nothing has written"):
         probe.twice(torch.empty_like(x).clone(), RIGHT).cpu()
 
 
@@ -101,7 +101,7 @@ def test_the_runtimes_own_memory_can_be_a_tensor(x):
 
 def test_a_cube_kernel_beside_pytorchs_headers_runs_on_cube_cores():
     probe.core_types(y := torch.full((32,), -1, dtype=torch.int32, device="npu"))
-    assert y[::16].tolist() == [0, 0]
+    assert y[::16].tolist() == [1, 1]
 
 
 def test_another_stream_must_be_waited_for(x):
