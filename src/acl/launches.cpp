@@ -48,7 +48,8 @@ thread_local struct Prepared {
 } prepared;
 
 KernelType type_by_calls(KernelType by_names, uint8_t of_vector_side, uint8_t of_cube_side) {
-  if ((of_cube_side & Instance::kCubeWork) == 0 || by_names == KernelType::kMix1To2) return by_names;
+  if ((of_cube_side & Instance::kCubeWork) == 0) return by_names;
+  if (by_names == KernelType::kMix1To2 && of_vector_side != 0) return by_names;
   // If the vector side has the cube's calls too, its copies are the cube's as well.
   const bool has_vector_work = (of_vector_side & Instance::kVectorWork) != 0 || of_vector_side == Instance::kMoves;
   return has_vector_work ? KernelType::kMix1To2 : KernelType::kCubeOnly;

@@ -253,6 +253,24 @@ TEST_F(KernelLaunchProject, BuildsInOneCommand) {
   EXPECT_EQ(build_and_run(folder, {folder.root() / "main.cpp", folder.root() / "kernel.cpp"}).output, "2:1:2:3 ");
 }
 
+TEST(Program, AKernelThatOnlyNamesUbRunsOnCubeCoresAlone) {
+  const Project folder;
+  folder.write("main.asc", R"(#include "acl/acl.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __aicore__ void kernel() {
+  const LocalTensor<half> unused(TPosition::VECCALC, 0, 16), a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+  if ASCEND_IS_AIC Mmad(LocalTensor<float>(TPosition::CO1, 0, 256), a, b, MmadParams(16, 16, 16, 0, false, true));
+}
+int main() {
+  aclrtSetDevice(0);
+  kernel<<<48, nullptr, nullptr>>>();
+  return aclrtSynchronizeDevice();
+})");
+  const Finished finished = build_and_run(folder, {folder.root() / "main.asc"});
+  EXPECT_EQ(finished.status, 0) << finished.output;
+}
+
 // Builds `source` against what `belay aclnn` wrote in `home`, as caller.scratch("program").
 Finished build_aclnn_caller(const Project& caller, const std::string& home, const std::string& source) {
   caller.write("main.cpp", source);

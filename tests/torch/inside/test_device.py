@@ -231,3 +231,17 @@ def test_memory_that_is_used_again_is_undefined_again(length):
         torch.zeros(length, device="npu")
     with pytest.warns(torch_npu.FindingWarning):
         assert torch.empty(length, device="npu").cpu().min() > 1e30
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize(("rows", "depth", "columns"), [(1, 1, 1), (259, 301, 21), (3, 0, 5), (3, 5, 0)])
+def test_a_product_of_16_bits_adds_in_the_order_of_the_cube(dtype, rows, depth, columns):
+    a, b = torch.randn(2, rows, depth).to(dtype), torch.randn(2, depth, columns).to(dtype)
+    sums = torch.zeros(2, rows, columns)
+    for step in range(depth):
+        sums += a[:, :, step, None].float() * b[:, None, step].float()
+    assert torch.equal((a.npu() @ b.npu()).cpu(), sums.to(dtype))
+    turned = torch.empty(columns, rows, dtype=dtype, device="npu").T
+    assert torch.equal(torch.mm(a[1].npu(), b[1].npu(), out=turned).cpu(), sums[1].to(dtype))
+    with pytest.raises(RuntimeError, match="cannot be multiplied"):
+        a[0].npu() @ torch.ones(7, 7, dtype=dtype).npu()

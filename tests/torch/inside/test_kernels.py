@@ -67,6 +67,14 @@ def test_a_kernel_knows_what_pytorch_has_written(x):
         probe.twice(torch.empty_like(x).clone(), RIGHT).cpu()
 
 
+def test_new_tensors_are_contiguous_as_with_torch_npu(x):
+    turned = x.cpu().view(8, 8).T.npu()
+    assert turned.stride() == (1, 8)
+    for made in (torch.empty_like(turned), torch.ones_like(turned), turned + 1, turned.exp(), turned.flip(0)):
+        assert made.is_contiguous()
+    assert torch.equal(probe.twice(turned * 3, RIGHT), 6 * turned)
+
+
 def test_a_view_is_given_by_its_address(x):
     probe.twice_into(x[8:24], (y := torch.zeros_like(x))[32:], RIGHT)
     assert y.nonzero().flatten().tolist() == [*range(32, 48)]

@@ -48,6 +48,9 @@ void catch_up(void* stream);
 void* open(Span span, Use use, const char* api);
 void close(const void* storage);
 
+// c = a * b, all by rows, with the sums in the order of Belay's cube.
+void multiply(float* c, const float* a, const float* b, uint64_t rows, uint64_t depth, uint64_t columns);
+
 bool is_defined(Span span);
 void define(Span span);
 

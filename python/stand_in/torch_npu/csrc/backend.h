@@ -66,6 +66,11 @@ class Lending {
 // The same memory as a tensor of the device, if it was lent and nothing else holds it. Else an undefined tensor.
 at::Tensor take_back(const at::Tensor& result, c10::Device device);
 
+// ---- products.cpp
+
+// Does a product of CPU tensors that the chip's built-in operator would give to its cube. False for any other call.
+bool multiply_as_cube(std::string_view name, torch::jit::Stack& stack);
+
 // ---- host_views.cpp
 
 // CPU tensors on the memory of the device's, for one operator.

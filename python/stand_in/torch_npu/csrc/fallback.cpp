@@ -1,4 +1,5 @@
 // PyTorch's built-in operators. Each runs its CPU kernel, on the device's own memory.
+#include <c10/util/strides.h>
 #include <torch/library.h>
 
 #include <algorithm>
@@ -36,13 +37,13 @@ void call_on_cpu(const c10::OperatorHandle& op, Stack& stack) {
   op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack);
 }
 
+// As with torch_npu, it is contiguous whatever the inputs were, and bindings count on that.
 at::Tensor on_device(const at::Tensor& result, c10::Device device) {
   TORCH_CHECK_NOT_IMPLEMENTED(result.layout() == c10::kStrided && !result.is_quantized(),
                               "Belay does not support sparse or quantised tensors on the npu device");
   if (at::Tensor taken = take_back(result, device); taken.defined()) return taken;
-  const at::Tensor dense = result.is_non_overlapping_and_dense() ? result : result.contiguous();
-  at::Tensor moved = empty_on(device, dense.sizes(), dense.strides(), dense.scalar_type());
-  copy(moved, dense);
+  at::Tensor moved = empty_on(device, result.sizes(), c10::contiguous_strides(result.sizes()), result.scalar_type());
+  copy(moved, result);
   return moved;
 }
 
@@ -71,7 +72,7 @@ class HostCall {
     const Stack arguments = moves_undefined ? stack : Stack();
     {
       const auto lending = schema_.is_mutable() ? nullptr : std::make_unique<Lending>();
-      call_on_cpu(op_, stack);
+      if (!multiply_as_cube(name_, stack)) call_on_cpu(op_, stack);
     }
     const at::Tensor labels = moves_undefined ? moved_labels(arguments) : at::Tensor();
     for (const Operand& operand : operands_) {
@@ -214,6 +215,13 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   for (const char* name :
        {"convolution", "_convolution", "convolution_backward", "native_layer_norm", "native_group_norm"})
     library.impl(name, torch::CppFunction::makeFromBoxedFunction<run_on_host>());
+  // These would make their own result, with the strides of an input.
+  for (const c10::OperatorName& name : c10::Dispatcher::singleton().getAllOpNames()) {
+    const c10::OperatorHandle op = *c10::Dispatcher::singleton().findOp(name);
+    if (name.name.starts_with("aten::") && op.hasKernelForDispatchKey(c10::DispatchKey::CPU) &&
+        op.hasKernelForDispatchKey(c10::DispatchKey::CompositeExplicitAutogradNonFunctional))
+      library.impl(c10::toString(name).c_str(), torch::CppFunction::makeFromBoxedFunction<run_on_host>());
+  }
 }
 
 }  // namespace belay::npu

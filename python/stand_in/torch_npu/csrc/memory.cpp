@@ -1,5 +1,6 @@
 // The allocators, and the operators that make tensors or change their storage.
 #include <ATen/EmptyTensor.h>
+#include <ATen/ops/empty.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/util/strides.h>
 #include <torch/library.h>
@@ -147,6 +148,16 @@ at::Tensor empty(c10::IntArrayRef sizes, std::optional<at::ScalarType> dtype, st
   return empty_strided(sizes, strides_in(sizes, format), dtype, layout, device, pins);
 }
 
+// torch_npu's does not keep the strides, and bindings count on that.
+at::Tensor empty_like(const at::Tensor& tensor, std::optional<at::ScalarType> dtype, std::optional<c10::Layout> layout,
+                      std::optional<c10::Device> device, std::optional<bool> pins,
+                      std::optional<c10::MemoryFormat> format) {
+  const c10::TensorOptions options =
+      c10::TensorOptions().dtype(dtype).layout(layout).device(device).pinned_memory(pins);
+  return at::empty(tensor.sizes(), tensor.options().merge_in(options),
+                   format == c10::MemoryFormat::Preserve ? std::nullopt : format);
+}
+
 const at::Tensor& resize(const at::Tensor& tensor, c10::IntArrayRef sizes, std::optional<c10::MemoryFormat> format) {
   if (tensor.sizes() != sizes || format)
     set_geometry(tensor, sizes, strides_in(sizes, format), tensor.storage_offset());
@@ -171,6 +182,7 @@ at::Tensor& clear_storage(at::Tensor& tensor) {
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("empty.memory_format", TORCH_FN(empty));
   library.impl("empty_strided", TORCH_FN(empty_strided));
+  library.impl("empty_like", TORCH_FN(empty_like));
   library.impl("resize_", TORCH_FN(resize));
   library.impl("set_", TORCH_FN(clear_storage));
   library.impl("set_.source_Storage_storage_offset", TORCH_FN(set_storage));
@@ -242,7 +254,7 @@ at::Tensor take_back(const at::Tensor& result, c10::Device device) {
   const size_t bytes = result.nbytes();
   const bool is_alone = result.use_count() == 1 && storage.use_count() == 1 && storage.nbytes() == bytes;
   const bool is_plain = result.scalar_type() != at::kDouble && !result.is_conj() && !result.is_neg();
-  void* memory = is_alone && is_plain && result.is_non_overlapping_and_dense() ? end_loan(storage.data()) : nullptr;
+  void* memory = is_alone && is_plain && result.is_contiguous() ? end_loan(storage.data()) : nullptr;
   if (memory == nullptr) return {};
   static_cast<void>(storage.mutable_data_ptr().release_context());
   tensors::define({memory, 0, bytes});
