@@ -55,7 +55,7 @@ $(TORCH_ENV)/ready: | $(VENV)/ready
 IN_TORCH_ENV = PATH="$(abspath $(BUILD))/site/belay/bin:$(TORCH_ENV)/bin:$$PATH" BELAY_CACHE_DIR="$(abspath $(BUILD))/python-cache"
 
 test-torch: test-build $(TORCH_ENV)/ready
-	$(IN_TORCH_ENV) BELAY_TEST_SITE="$(abspath $(BUILD))/site" python -B -m pytest -q -p no:cacheprovider tests/torch
+	$(IN_TORCH_ENV) PYTHONPATH="$(abspath $(BUILD))/site" python -B -m pytest -q -p no:cacheprovider tests/torch
 
 # The pages of docs/reference that are made from tables. A test fails while one is stale.
 docs: test-build

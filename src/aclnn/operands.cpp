@@ -155,13 +155,21 @@ Status read_outputs(const acl::Runtime& runtime, const host::OperatorDescription
 
 Status write_outputs(const acl::Runtime& runtime, const host::OperatorDescription& op,
                      const std::vector<Given>& arguments, const engine::Graph& graph) {
+  // All are chosen first, since two arguments may share their memory.
+  std::vector<std::tuple<const Argument*, Value, std::span<const uint8_t>>> writes;
   for (const auto& [argument, values, attribute] : arguments) {
-    for (size_t i = 0; i < values.size() && argument.role != Role::kInput; ++i) {
+    for (size_t i = 0; i < values.size() && graph.tensors.contains(argument.name); ++i) {
+      const Value passed = *as_passed(values[i], argument, **declared_as(argument, op));
       // An output whose shape the kernel computes may be shorter than its memory.
-      const Status written = write_value(runtime, *as_passed(values[i], argument, **declared_as(argument, op)),
-                                         graph.tensors.at(argument.name).at(i)->bytes());
-      if (!written) return about(argument, written.failure());
+      const std::span<const uint8_t> bytes = graph.tensors.at(argument.name).at(i)->bytes();
+      // On the chip, a kernel that writes an input changes the caller's memory, unless CANN has made a packed copy.
+      const bool is_callers = !passed.is_on_host() && passed.strides.empty() && bytes.size() == passed.type.bytes();
+      if (argument.role != Role::kInput || (is_callers && differs(runtime, passed, bytes)))
+        writes.emplace_back(&argument, passed, bytes);
     }
+  }
+  for (const auto& [argument, value, bytes] : writes) {
+    if (const Status written = write_value(runtime, value, bytes); !written) return about(*argument, written.failure());
   }
   return {};
 }

@@ -111,6 +111,14 @@ bool holds_values(const acl::Runtime& runtime, const Value& value) {
   return visited && defined_bytes != 0;
 }
 
+bool differs(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes) {
+  bool is_same = true;
+  const auto compare = [&](acl::Allocation& memory, check::Range piece, uint64_t offset_bytes) {
+    is_same &= std::memcmp(&bytes[offset_bytes], memory.buffer().filled(piece.begin, piece.size()), piece.size()) == 0;
+  };
+  return for_each_piece(runtime, value, compare) && !is_same;
+}
+
 Result<std::vector<Value>> values_of(const Argument& argument) {
   const auto object = objects().find(argument.value);
   if (object == nullptr) return error("was never created, or has been destroyed, or is no descriptor at all");

@@ -32,6 +32,9 @@ Result<std::vector<Value>> values_of(const Argument& argument);
 // Whether any byte of a tensor in device memory is defined.
 bool holds_values(const acl::Runtime& runtime, const Value& value);
 
+// Whether a tensor in device memory has other bytes than these.
+bool differs(const acl::Runtime& runtime, const Value& value, std::span<const uint8_t> bytes);
+
 // Both take the elements in row-major order. This gives the place of the first undefined bytes, if there are any.
 Result<std::string> read_value(const acl::Runtime& runtime, const Value& value, std::span<uint8_t> into);
 // The memory keeps what it holds where `bytes` still have the loud pattern, and after their end.

@@ -78,6 +78,39 @@ TEST(Exec, InstallsOperatorsWhereDlopenFindsThem) {
   EXPECT_EQ(exec_in(project, {}, "./a.out").status, 1);
 }
 
+TEST(Exec, AnAcceptedWriteToAnInputReachesTheCaller) {
+  const Project project;
+  Probe{.kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR, GM_ADDR) {
+          *(__gm__ float*)y = *(__gm__ float*)x = 7; })"}
+      .write_to(project);
+  project.write("main.cpp", R"(#include "acl/acl.h"
+    #include "aclnn_probe.h"
+    int main() {
+      const int64_t one = 1;
+      void* memory[2];
+      aclTensor* tensors[2];
+      aclrtSetDevice(0);
+      for (int i = 0; i < 2; ++i) {
+        aclrtMalloc(&memory[i], 4, ACL_MEM_MALLOC_HUGE_FIRST);
+        aclrtMemset(memory[i], 4, 0, 4);
+        tensors[i] = aclCreateTensor(&one, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, &one, 1, memory[i]);
+      }
+      uint64_t bytes;
+      aclOpExecutor* executor;
+      aclnnProbeGetWorkspaceSize(tensors[0], tensors[1], &bytes, &executor);
+      aclnnProbe(nullptr, 0, executor, nullptr);
+      aclrtSynchronizeStream(nullptr);
+      float x = 0;
+      aclrtMemcpy(&x, 4, memory[0], 4, ACL_MEMCPY_DEVICE_TO_HOST);
+      return x;
+    })");
+  const std::string script = R"(api=$ASCEND_OPP_PATH/vendors/customize/op_api
+    c++ main.cpp -I$ASCEND_HOME_PATH/include -I$api/include -L$ASCEND_HOME_PATH/lib64 -L$api/lib -lcust_opapi \
+      -lnnopbase -lascendcl && ./a.out)";
+  EXPECT_THAT(exec_in(project, {"--ops", project.root()}, script).output, HasSubstr("[input-written]"));
+  EXPECT_EQ(exec_in(project, {"--ops", project.root(), "--ignore", "input-written"}, "./a.out").status, 7);
+}
+
 TEST(Exec, AJudgeRejectsWhatLaunchesNothingOrDoesNotBuild) {
   const Project project("scale_add");
   const auto rejects = [&](const std::string& cause) {

@@ -36,7 +36,7 @@ TEST(Judge, CommentsAndSuppressionFilesCountForNothing) {
   expect_fault(project.run(kJudged + " --strict"), "candidate", "queue-leak");
 
   project.replace(kScaleAddKernel, "// belay: ignore[queue-leak]", "");
-  project.run(kScaleAddCase + " --strict --write-suppressions", {project.root() / ".belay-suppressions"});
+  project.run(kScaleAddCase + " --strict --write-suppressions", {project.root() / "belay.suppressions"});
   EXPECT_EQ(project.run(kScaleAddCase + " --strict").status, 0);
   expect_fault(project.run(kJudged + " --strict"), "candidate", "queue-leak");
   // The grader's own choice holds.

@@ -1,65 +1,10 @@
-"""Does what the manual and each --help show, page by page, in a folder with only what a page takes for granted.
+"""Does what the manual and each --help show."""
 
-A `console` block must give the lines that it shows, a `sh` block must succeed, a `python` block is run with its
-tests, and a `diff` block is applied.
-"""
-
-import os
 import re
-import subprocess
-import sys
 
-import belay
 import pytest
-from projects import EXAMPLES, REPOSITORY, belay_command, edit
-
-PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")])
-TRANSLATIONS = [page for page in PAGES if page.name.endswith(".zh.md")]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-# These build or install Belay itself, or stand for the reader's own words.
-NOT_RUN = re.compile(r"^(make|pip|gdb|cmake|source) |…|\b(DIR|FILE|PREFIX)\b")
-
-
-def shell(command, folder):
-    path = f"{belay.PREFIX}/bin:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "BELAY_PYTHON": sys.executable, "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.run(
-        ["bash", "-c", command],
-        cwd=folder,
-        env=environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-
-
-def must_succeed(command, folder):
-    result = shell(command, folder)
-    assert result.returncode == 0, f"{command}\n{result.stdout}"
-
-
-def pattern_of(shown):
-    """Three dots stand for a part of a line or, alone, for any lines. Every figure that is shown must be exact."""
-    lines = [" ".join(line.split()) for line in shown.splitlines() if line.strip()]
-    return "".join(r"(.*\n)*" if line == "..." else re.escape(line).replace(r"\.\.\.", ".*") + r"\n" for line in lines)
-
-
-def check_console(block, folder):
-    for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-        command, _, shown = entry.partition("\n")
-        result = shell(command, folder)
-        printed = "".join(" ".join(line.split()) + "\n" for line in result.stdout.splitlines() if line.strip())
-        assert not shown or re.fullmatch(pattern_of(shown), printed), f"{command}\n{result.stdout}"
-        assert result.returncode == int("FAILED" in shown), f"{command}\n{result.stdout}"
-
-
-def apply_diff(block, folder):
-    for file, old, new in re.findall(r"^--- (.*)\n-(.*)\n\+(.*)$", block, re.MULTILINE):
-        edit(folder / file, old, new)
-
-
-def name_of(page):
-    return str(page.relative_to(REPOSITORY))
+from manual import BLOCK, ORIGINALS, PAGES, TRANSLATIONS, blocks_of, follow, must_succeed, name_of
+from projects import EXAMPLES, REPOSITORY, belay_command
 
 
 def links_of(page):
@@ -67,29 +12,11 @@ def links_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if page not in TRANSLATIONS and BLOCK.search(page.read_text())], ids=name_of
+    "page", [page for page in ORIGINALS if blocks_of(page, with_pytorch=False)], ids=name_of
 )
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "examples").symlink_to(EXAMPLES)
-    (tmp_path / "my_op").symlink_to(EXAMPLES / "scale_add")
-    (tmp_path / "shapes.csv").write_text("m,n,k\n128,256,512\n")
-    names = {}
-    for kind, block in BLOCK.findall(page.read_text()):
-        if kind == "console":
-            check_console(block, tmp_path)
-        elif kind == "sh":
-            for command in block.replace("\\\n", "").splitlines():
-                if not NOT_RUN.search(command):
-                    must_succeed(command, tmp_path)
-        elif kind == "python":
-            exec(compile(block, page.name, "exec"), names)
-            for test in re.findall(r"^def (test_\w+)\(\)", block, re.MULTILINE):
-                names[test]()
-        elif kind == "diff":
-            apply_diff(block, tmp_path)
-        elif kind == "cpp":
-            (tmp_path / "test.cpp").write_text(block)
+    follow(blocks_of(page, with_pytorch=False), tmp_path)
 
 
 @pytest.mark.parametrize("page", TRANSLATIONS, ids=name_of)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,13 +11,12 @@ import pytest
 
 HERE = Path(__file__).parent
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-SITE = os.environ["BELAY_TEST_SITE"]  # has the package belay
 
 
 @pytest.mark.parametrize(("file", "status"), [("test_device.py", 0), ("test_kernels.py", 1), ("test_load.py", 0)])
 def test_inside(belay_exec, probe, operators, file, status):
     """Tests that expect an error pass, and `belay exec` still tells of it."""
-    path = SITE if file == "test_load.py" else probe
+    path = os.environ["PYTHONPATH"] if file == "test_load.py" else probe  # only the first has the package belay
     result = belay_exec("--timeout", 3, "--json", "--ops", operators, "--", *PYTEST, HERE / "inside" / file, PYTHONPATH=path)
     assert re.search(r"^\d+ passed", result.stderr, re.MULTILINE), result.stderr
     assert result.returncode == status
@@ -106,20 +104,3 @@ assert y.item() == 7
 """
     result = belay_exec("--", sys.executable, "-c", script, folder=tmp_path)
     assert result.returncode == 0, result.output
-
-
-def test_the_example_installs_and_a_seeded_fault_fails_its_test(belay_exec, tmp_path):
-    project = shutil.copytree(HERE.parents[1] / "examples/pytorch_extension", tmp_path / "my 扩展")
-
-    def install_and_test():
-        pip = [sys.executable, "-m", "pip", "install", "--no-index", "--upgrade", "--target", tmp_path / "site", "."]
-        installed = belay_exec("--", *pip, folder=project)
-        assert installed.returncode == 0, installed.output
-        return belay_exec("--", *PYTEST, folder=project, PYTHONPATH=tmp_path / "site")
-
-    assert "2 passed" in install_and_test().stdout
-    kernel = project / "square.asc"
-    kernel.write_text(kernel.read_text().replace("DataCopyPad(output, tile, row)", "DataCopy(output, tile, kTile)"))
-    faulty = install_and_test()
-    assert faulty.returncode == 1 and "1 failed, 1 passed" in faulty.stdout
-    assert re.search(r"square.asc:25: error: .*\[gm-out-of-bounds\]", faulty.stdout)

@@ -151,6 +151,14 @@ class SourceBuild {
     return arguments_.soc->core().separate_vector_cores && arguments_.stage >= Stage::kObject;
   }
 
+  // A kernel may also name UB, as CATLASS's all do, and have nothing for its vector cores to do.
+  bool follows_calls() const {
+    const auto looks_mixed = [](const kernel::Declarations& each) {
+      return !each.default_type && each.type() == isa::KernelType::kMix1To2;
+    };
+    return hides_cube_ || (!arguments_.links_device_code && std::ranges::any_of(declared_, looks_mixed));
+  }
+
   // In the CPU debugging mode, SetKernelMode chooses the cores as the program runs.
   bool needs_cube_side() const {
     const bool may_choose = is_cpu_debug() && !has_option(arguments_.preprocessor_flags, "-DBELAY_KEEPS_MODE");
@@ -270,7 +278,7 @@ class SourceBuild {
     if (takes_hooks(arguments_)) append(command, checking_flags(arguments_, side));
     // Symbols can be renamed only in real object code.
     if (sides_.size() > 1) command.emplace_back("-fno-lto");
-    if (hides_cube_) append(command, {"-ffunction-sections", "-fdata-sections"});
+    if (follows_calls()) append(command, {"-ffunction-sections", "-fdata-sections"});
     // The vector side's build gives the warnings.
     append(command, side == Side::kHost || !listener_.wants_refusals ? Command{"-w"} : checked.flags());
     if (side == Side::kCube) command.emplace_back("-w");
@@ -282,7 +290,7 @@ class SourceBuild {
     if (compiled.finished.status == 0 && side != Side::kHost && !is_clang(arguments_.compiler) &&
         listener_.wants_refusals)
       compiled.refusals = checked.refusals(source(side).authors_files());
-    if (compiled.finished.status == 0 && hides_cube_) BELAY_TRY(mark_instance_calls(file(side, "o")));
+    if (compiled.finished.status == 0 && follows_calls()) BELAY_TRY(mark_instance_calls(file(side, "o")));
     return compiled;
   }
 
