@@ -56,7 +56,7 @@ def medians_ms(*calls: Callable[[], object], seconds: float = 2) -> list[float]:
 def time_imports(folder: str) -> None:
     variables = {**os.environ, "BELAY_CACHE_DIR": folder, "TORCH_DEVICE_BACKEND_AUTOLOAD": "0"}
     first, *later = (float(subprocess.check_output([sys.executable, "-c", IMPORT], env=variables)) for _ in range(6))
-    print(f"import torch_npu: first {first:.1f} s; later, median {statistics.median(later):.2f} s, worst {max(later):.2f} s")
+    print(f"the import: first {first:.1f} s; later, median {statistics.median(later):.3f} s, worst {max(later):.3f} s")
 
 
 def time_launches(folder: str) -> None:

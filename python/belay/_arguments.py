@@ -41,7 +41,9 @@ def _with_values(name: str, value: Any, array: NDArray[Any]) -> Json:
 
 
 class Arguments:
-    def __init__(self, signature: Signature, positional: Sequence[Any], named: Mapping[str, Any], is_judged: bool = False) -> None:
+    def __init__(
+        self, signature: Signature, positional: Sequence[Any], named: Mapping[str, Any], is_judged: bool = False
+    ) -> None:
         self.signature = signature
         self.is_judged = is_judged
         self._positional_count = len(positional)
@@ -57,7 +59,9 @@ class Arguments:
 
     def read_outputs(self, described: Sequence[Json], parts: Sequence[memoryview]) -> Json:
         """Also fills the arrays that were given for outputs."""
-        given = [each for value in self.inputs.values() for each in (value if isinstance(value, (list, tuple)) else [value])]
+        given = [
+            each for value in self.inputs.values() for each in (value if isinstance(value, (list, tuple)) else [value])
+        ]
         device = next((each.device for each in given if _tensors.is_pytorchs(each)), None)
         arrays: Json = {}
         for output, octets in zip(described, parts):

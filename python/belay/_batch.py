@@ -15,7 +15,9 @@ from ._options import PathLike
 from ._results import Report
 
 
-def run_batch(items: Iterable[Case | Operator | PathLike], executor: Executor | None = None, *, judge: bool = False) -> list[Report]:
+def run_batch(
+    items: Iterable[Case | Operator | PathLike], executor: Executor | None = None, *, judge: bool = False
+) -> list[Report]:
     """Gives one report for each item, in order. An operator, or a project's path, stands for its case files.
 
     A project that is missing, does not compile, crashes or hangs costs only its own report. With `judge`, a

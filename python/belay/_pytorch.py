@@ -39,7 +39,9 @@ def _schema_of(signature: Signature) -> str:
         declared.append((f"Tensor{mark}{'[]' if each.dynamic else ''}", each.name, each.optional))
     for attribute in signature.attributes:
         element = attribute.type.replace("list_", "")
-        declared.append((_SCHEMA_TYPES[element] + "[]" * attribute.type.count("list_"), attribute.name, attribute.optional))
+        declared.append(
+            (_SCHEMA_TYPES[element] + "[]" * attribute.type.count("list_"), attribute.name, attribute.optional)
+        )
     # A parameter with a default cannot come before one without.
     last_required = max((index for index, (_, _, optional) in enumerate(declared) if not optional), default=-1)
     parameters = [

@@ -34,7 +34,7 @@ Result<Variables> conduct_variables(const WatchRequest& request) {
   variables["BELAY_FAST_PATH"] = conduct.fast_path ? "" : "off";
   variables["BELAY_JOBS"] = request.chooses_jobs ? fmt::to_string(conduct.jobs) : "";
   variables["BELAY_TIMEOUT"] = request.chooses_timeout ? fmt::to_string(conduct.timeout_seconds) : "";
-  variables["BELAY_SEED"] = conduct.is_judged || conduct.seed != 0 ? fmt::to_string(conduct.seed) : "";
+  variables["BELAY_SEED"] = conduct.is_judged || request.chooses_seed ? fmt::to_string(conduct.seed) : "";
   if (!conduct.is_judged) std::erase_if(variables, [](const auto& variable) { return variable.second.empty(); });
   return variables;
 }
@@ -147,9 +147,13 @@ bool is_candidates_fault(const WatchRequest& request, const Error& failure) {
 
 void judge(const WatchRequest& request, bool has_launched, Watched& watched) {
   report::Verdict& verdict = watched.verdict;
-  for (const fs::path& folder : request.package.projects) {
-    const Result<project::Project> project = project::open_project(folder, {{}, request.package.soc, {}});
-    if (const auto evasion = project ? cases::evasion_in(*project) : std::nullopt) reject(watched, *evasion);
+  const scaffold::AclnnRequest& package = request.package;
+  for (const fs::path& folder : package.projects) {
+    for (const fs::path& root : project::projects_in(folder)) {
+      // One that cannot be opened cannot be run either.
+      const Result<project::Project> project = project::open_project(root, {{}, package.soc, package.third_party});
+      if (const auto evasion = project ? cases::evasion_in(*project) : std::nullopt) reject(watched, *evasion);
+    }
   }
   if (watched.status == 0 && !has_launched && !has_error(verdict.findings))
     reject(watched, "the command has launched no kernel");

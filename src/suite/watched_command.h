@@ -15,6 +15,7 @@ struct WatchRequest {
   // Where the user has chosen none, the variables that Belay finds hold.
   bool chooses_jobs = false;
   bool chooses_timeout = false;
+  bool chooses_seed = false;
 };
 
 struct Watched {

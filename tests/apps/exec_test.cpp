@@ -23,6 +23,7 @@ TEST(Exec, GivesTheCommandsStatusAndPrintsNothingOfItsOwn) {
       exec_in(folder, {}, "test -d \"$ASCEND_HOME_PATH/include/acl\" && echo $SOC_VERSION; exit 7");
   EXPECT_EQ(finished.status, 7);
   EXPECT_THAT(finished.output, testing::MatchesRegex("ascend910b[0-9]\n"));
+  EXPECT_EQ(exec_in(folder, {"--seed", "0"}, "echo $BELAY_SEED").output, "0\n");
   EXPECT_EQ(exec_in(folder, {}, "kill -9 $$").status, 137);
 }
 

@@ -31,11 +31,11 @@ TEST(Judge, ValuesAreFreshAndTheCommandRepeatsThem) {
 TEST(Judge, CommentsAndSuppressionFilesCountForNothing) {
   const Project project("scale_add");
   const std::string leak = "void Process() { zQueue_.AllocTensor<float>();";
-  project.replace(kScaleAddKernel, "void Process() {", leak + "  // belay: ignore[queue-leak]\n");
+  project.replace(kScaleAddKernel, "void Process() {", leak + "  // belay: ignore queue-leak\n");
   EXPECT_THAT(project.run(kScaleAddCase + " --strict").rules(), ElementsAre());
   expect_fault(project.run(kJudged + " --strict"), "candidate", "queue-leak");
 
-  project.replace(kScaleAddKernel, "// belay: ignore[queue-leak]", "");
+  project.replace(kScaleAddKernel, "// belay: ignore queue-leak", "");
   project.run(kScaleAddCase + " --strict --write-suppressions", {project.root() / "belay.suppressions"});
   EXPECT_EQ(project.run(kScaleAddCase + " --strict").status, 0);
   expect_fault(project.run(kJudged + " --strict"), "candidate", "queue-leak");

@@ -11,9 +11,7 @@ def links_of(page):
     return re.findall(r"\]\(([^):#]*)#?([^):]*)\)", BLOCK.sub("", page.read_text()))
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in ORIGINALS if blocks_of(page, with_pytorch=False)], ids=name_of
-)
+@pytest.mark.parametrize("page", [page for page in ORIGINALS if blocks_of(page, with_pytorch=False)], ids=name_of)
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     follow(blocks_of(page, with_pytorch=False), tmp_path)

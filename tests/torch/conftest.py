@@ -22,7 +22,11 @@ extension.load("probe", [sys.argv[1]], ["-g1"], extra_include_paths=[package + "
 
 def _exec(*arguments, folder=None, **variables):
     command = ["belay", "exec", *map(str, arguments)]
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", **{key: str(value) for key, value in variables.items()}}
+    environment = {
+        **os.environ,
+        "PYTHONDONTWRITEBYTECODE": "1",
+        **{key: str(value) for key, value in variables.items()},
+    }
     result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     result.output = result.stdout + result.stderr
     return result
@@ -55,7 +59,9 @@ def operators(tmp_path_factory):
     kernel = folder / "op0/op_kernel/scale_add.cpp"
     kernel.write_text(kernel.read_text().replace("void Process() {", "void Process() { length_ -= alpha_ == 105;"))
     for index, third in ((1, "float alphaValue"), (2, "const aclScalar* alpha")):
-        parameters = f"const aclTensor* x, const aclTensor* y, {third}, aclTensor* out, uint64_t* size, aclOpExecutor** executor"
+        parameters = (
+            f"const aclTensor* x, const aclTensor* y, {third}, aclTensor* out, uint64_t* size, aclOpExecutor** executor"
+        )
         (interface := folder / f"op{index}/op_api").mkdir()
         (interface / "aclnn_op.cpp").write_text(f"aclnnStatus aclnnOp{index}GetWorkspaceSize({parameters}) {{}}")
     return folder

@@ -17,7 +17,9 @@ PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 def test_inside(belay_exec, probe, operators, file, status):
     """Tests that expect an error pass, and `belay exec` still tells of it."""
     path = os.environ["PYTHONPATH"] if file == "test_load.py" else probe  # only the first has the package belay
-    result = belay_exec("--timeout", 3, "--json", "--ops", operators, "--", *PYTEST, HERE / "inside" / file, PYTHONPATH=path)
+    result = belay_exec(
+        "--timeout", 3, "--json", "--ops", operators, "--", *PYTEST, HERE / "inside" / file, PYTHONPATH=path
+    )
     assert re.search(r"^\d+ passed", result.stderr, re.MULTILINE), result.stderr
     assert result.returncode == status
 
@@ -42,13 +44,21 @@ def test_right(): assert launch(0).sum().item() == 128
 """)
     result = belay_exec("--", *PYTEST, "--tb=short", folder=tmp_path, PYTHONPATH=probe)
     failed = {*re.findall(r"^FAILED \S*::(\w+)", result.stdout, re.MULTILINE)}
-    assert failed == {"test_raised", "test_swallowed", "test_never_waited_for", "test_skipped_for_it", "test_swallowed_in_a_class"}, result.output
+    assert failed == {
+        "test_raised",
+        "test_swallowed",
+        "test_never_waited_for",
+        "test_skipped_for_it",
+        "test_swallowed_in_a_class",
+    }, result.output
     assert result.returncode == 1 and "5 failed, 2 passed" in result.stdout
     assert re.search(r"probe.cpp:\d+: error: .*\[gm-out-of-bounds\]", result.stderr)
 
 
 def run_python(belay_exec, probe, options, code):
-    result = belay_exec("--json", *options, "--", sys.executable, "-c", "import torch, probe\n" + code, PYTHONPATH=probe)
+    result = belay_exec(
+        "--json", *options, "--", sys.executable, "-c", "import torch, probe\n" + code, PYTHONPATH=probe
+    )
     report = json.loads(result.stdout)
     return result.returncode, [(each["rule"], each["severity"]) for each in report["findings"]], report
 
@@ -67,7 +77,9 @@ def test_a_judged_script_cannot_hide_its_error_or_choose_its_values(belay_exec, 
     swallow = "import os\ntry: probe.twice(torch.ones(64).npu(), 4)\nfinally: os._exit(0)"
     status, findings, report = run_python(belay_exec, probe, ["--judge"], swallow)
     assert (status, findings, report["fault"]) == (1, [("pipe-race", "error")], "candidate")
-    seeded = "import os; probe.twice(torch.ones(64).npu(), 0); assert torch.initial_seed() == int(os.environ['BELAY_SEED'])"
+    seeded = (
+        "import os; probe.twice(torch.ones(64).npu(), 0); assert torch.initial_seed() == int(os.environ['BELAY_SEED'])"
+    )
     status, _, again = run_python(belay_exec, probe, ["--judge"], seeded)
     assert (status, again["fault"]) == (0, None) and again["seed"] != report["seed"]
 

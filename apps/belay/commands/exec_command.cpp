@@ -54,6 +54,7 @@ struct ExecCommand {
     request.package.third_party = request.conduct.third_party;
     request.chooses_jobs = app_.count("--jobs") != 0;
     request.chooses_timeout = app_.count("--timeout") != 0;
+    request.chooses_seed = app_.count("--seed") != 0;
     suite::Watched watched = BELAY_TRY(suite::watch_command(request));
     print_report(stderr, summary_of(watched, style_for(stderr)));
 

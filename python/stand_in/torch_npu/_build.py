@@ -47,7 +47,9 @@ def _compile(library: Path) -> None:
     print(f"belay: compiling the npu device for PyTorch {torch.__version__}; this is done once", file=sys.stderr)
     built = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if built.returncode != 0:
-        raise ImportError(f"Belay cannot compile its npu device for PyTorch {torch.__version__}:\n{built.stderr[:4000]}")
+        raise ImportError(
+            f"Belay cannot compile its npu device for PyTorch {torch.__version__}:\n{built.stderr[:4000]}"
+        )
     partial.replace(library)
 
 

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-
-
 try:
     from belay import _errors, _results
 except ImportError:

@@ -34,14 +34,22 @@ def test_an_error_is_raised_at_the_call_each_time(twice, x):
     neighbour = torch.zeros_like(x)
     for _ in range(2):
         finding = error_of(twice, x, OVERRUN)
-        assert (finding.rule, Path(finding.file).name, finding.line) == ("gm-out-of-bounds", "probe.cpp", line_of("// the store"))
+        assert (finding.rule, Path(finding.file).name, finding.line) == (
+            "gm-out-of-bounds",
+            "probe.cpp",
+            line_of("// the store"),
+        )
         assert "the tensor float32[64], which has 256" in finding.message
     assert torch.equal(twice(x, RIGHT), 2 * x) and not neighbour.any()
 
 
 def test_a_race_names_both_lines(x):
     finding = error_of(probe.twice, x, RACE)
-    assert (finding.rule, finding.line, finding.notes[0].line) == ("pipe-race", line_of("// the race"), line_of("tile, input"))
+    assert (finding.rule, finding.line, finding.notes[0].line) == (
+        "pipe-race",
+        line_of("// the race"),
+        line_of("tile, input"),
+    )
 
 
 def test_a_hang_ends_only_its_call(x):
@@ -177,7 +185,9 @@ def test_an_operators_gaps_count_only_in_undefined_memory(x):
     assert scale_add(x, torch.full_like(x, 7), 105)[-2:].tolist() == [62 * 105 + 1, 7]
     z = scale_add(x, torch.empty_like(x), 105)
     assert z[-2].item() == 62 * 105 + 1
-    with pytest.warns(torch_npu.FindingWarning, match="(?s)scale_add.cpp:.*1 element .* the kernel Op0 has left unwritten"):
+    with pytest.warns(
+        torch_npu.FindingWarning, match="(?s)scale_add.cpp:.*1 element .* the kernel Op0 has left unwritten"
+    ):
         z.cpu()
 
 

@@ -22,7 +22,9 @@ struct Books {
   std::map<const void*, size_t> pinned;
   std::map<const void*, void*> lent;  // the device's address, by the host's
   c10::Allocator* cpu_allocator = c10::GetCPUAllocator();
-}& books = *new Books;
+};
+
+Books& books = *new Books;
 
 thread_local bool is_lending = false;
 
@@ -52,15 +54,15 @@ at::Tensor bytes_at(const void* memory, size_t bytes) {
                                                nullptr, caffe2::TypeMeta::Make<uint8_t>(), count, 1));
 }
 
-struct DeviceAllocator final : c10::Allocator{c10::DataPtr allocate(size_t bytes)
-                                                  override{return allocate_on(c10_npu::belay_device_at(-1), bytes);
-}  // namespace
-c10::DeleterFnPtr raw_deleter() const override { return release; }
-void copy_data(void* target, const void* source, size_t bytes) const override {
-  copy(bytes_at(target, bytes), bytes_at(source, bytes));
-}
-}  // namespace belay::npu
-&device_allocator = *new DeviceAllocator;
+struct DeviceAllocator final : c10::Allocator {
+  c10::DataPtr allocate(size_t bytes) override { return allocate_on(c10_npu::belay_device_at(-1), bytes); }
+  c10::DeleterFnPtr raw_deleter() const override { return release; }
+  void copy_data(void* target, const void* source, size_t bytes) const override {
+    copy(bytes_at(target, bytes), bytes_at(source, bytes));
+  }
+};
+
+DeviceAllocator& device_allocator = *new DeviceAllocator;
 
 struct HostAllocator : c10::Allocator {
   void copy_data(void* target, const void* source, size_t bytes) const override {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import types
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import torch
 
@@ -13,7 +13,7 @@ from .._build import device as _C
 from .._unsupported import lack_of
 from . import amp
 
-Device = torch.device | str | int | None
+Device: TypeAlias = torch.device | str | int | None
 __all__ = ["amp"]
 
 
@@ -112,10 +112,10 @@ def set_option(option: dict[str, str]) -> None:
 # ---- Streams and events
 
 
-class Stream(torch.Stream):
+class Stream(torch.Stream):  # type: ignore[misc]
     def __new__(cls, device: Device = None, priority: int = 0, **known: int) -> Stream:
         named = known or {"device": torch.device("npu", _index_of(device)), "priority": priority}
-        return super().__new__(cls, **named)
+        return cast(Stream, super().__new__(cls, **named))
 
     def __init__(self, *_: Any, **__: Any) -> None:
         pass
@@ -123,7 +123,7 @@ class Stream(torch.Stream):
     @property
     def npu_stream(self) -> int:
         """The aclrtStream."""
-        return self.stream_id
+        return int(self.stream_id)
 
 
 Event = torch.Event

@@ -11,7 +11,9 @@ import torch
 from .. import npu, npu_format_cast
 
 
-def create_common_tensor(item: Sequence[Any], minValue: float, maxValue: float, device: Any = None) -> tuple[torch.Tensor, torch.Tensor]:
+def create_common_tensor(
+    item: Sequence[Any], minValue: float, maxValue: float, device: Any = None
+) -> tuple[torch.Tensor, torch.Tensor]:
     """`item` is a NumPy dtype, a format and a shape. Gives the same random values on the CPU and on the device."""
     import numpy as np
 

@@ -26,7 +26,15 @@ class TestCase(unittest.TestCase):
         random.seed(0)
         torch.manual_seed(0)
 
-    def assertRtolEqual(self, x: Any, y: Any, prec: float = 1e-4, prec16: float = 1e-3, auto_trans_dtype: bool = False, message: str | None = None) -> None:
+    def assertRtolEqual(
+        self,
+        x: Any,
+        y: Any,
+        prec: float = 1e-4,
+        prec16: float = 1e-3,
+        auto_trans_dtype: bool = False,
+        message: str | None = None,
+    ) -> None:
         """Each element may differ by the precision, or by that share of its size. `prec16` is for 16-bit floats."""
         __tracebackhide__ = True  # for pytest
         if isinstance(x, (list, tuple)) and isinstance(y, (list, tuple)):
@@ -60,6 +68,8 @@ class TestCase(unittest.TestCase):
                 self.assertEqual(*pair, prec, message)
         elif any(isinstance(each, float) or hasattr(each, "__array__") for each in (x, y)):
             atol = self.precision if prec is None else prec
-            torch.testing.assert_close(_on_host(x), _on_host(y), rtol=0, atol=atol, check_dtype=False, equal_nan=True, msg=message or None)
+            torch.testing.assert_close(
+                _on_host(x), _on_host(y), rtol=0, atol=atol, check_dtype=False, equal_nan=True, msg=message or None
+            )
         else:
             super().assertEqual(x, y, message)
