@@ -48,7 +48,7 @@ double timeout_in(const char* variable) {
   Console::give_up(fmt::format("{} is '{}'; give a number of seconds, or 0 for no limit", variable, setting));
 }
 
-// A relative path began where the compiler ran. That is often the folder of the program, or the one above it.
+// A relative path began where the compiler ran. Until a kernel says where, try the program's folder and the one above.
 SourceLines sources_of_program() {
   const fs::path folder = real_path("/proc/self/exe").parent_path();
   return SourceLines(real_path("."), {folder, folder.parent_path()});
@@ -145,9 +145,11 @@ void Console::note_estimate(const char* api, SourceLocation where) {
                                 where.file, where.line, api));
 }
 
-void Console::note_kernel_in(const char* file) {
+void Console::note_kernel_in(const char* file, const char* compiled_in) {
   const std::lock_guard lock(mutex_);
-  if (!kernel_files_.contains(std::string_view(file))) note_source(*kernel_files_.emplace(file).first);
+  if (kernel_files_.contains(std::string_view(file))) return;
+  sources_.look_first_in(compiled_in);
+  note_source(*kernel_files_.emplace(file).first);
 }
 
 void Console::show(const Finding& finding) {

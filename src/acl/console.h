@@ -38,7 +38,7 @@ class Console {
   void deliver_held();
 
   // Before a launch. The suppression files above the kernel's source count from now on.
-  void note_kernel_in(const char* file);
+  void note_kernel_in(const char* file, const char* compiled_in);
   // It is named at the end, if the program fails.
   void note_estimate(const char* api, SourceLocation where);
   // After a kernel or a call that the last error has ended. That error is shown, even if it is turned off.

@@ -45,7 +45,7 @@ void HeldFindings::show() {
 aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   HeldFindings held(runtime.console);
   std::atomic<aclError> outcome = ACL_SUCCESS;
-  runtime.console.note_kernel_in(run.kernel.where.file);
+  runtime.console.note_kernel_in(run.kernel.where.file, run.kernel.compiled_in);
   machine::Launch launch{.soc = arch::with_reserved_ub_freed(run.soc, run.kernel.switches),
                          .type = run.kernel.type,
                          .block_dim = run.blocks};

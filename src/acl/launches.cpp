@@ -102,7 +102,14 @@ aclError put_on_stream(const ApiCall& call, KernelRun run, int64_t blocks, acl::
   run.is_deterministic = call.is_deterministic();
   run.launched_at = call.where.line != 0 ? call.where : run.kernel.where;
   acl::Work work{run.kernel.name, call.where, {}, [run, &runtime = *call] { return run_kernel(runtime, run); }};
-  for (const uint64_t word : run.arguments) work.memory.push_back(reinterpret_cast<const void*>(word));
+  for (const uint64_t word : run.arguments) {
+    const auto* pointer = reinterpret_cast<const void*>(word);
+    // A small number, with stale padding beside it, can pass for a pointer into an allocation's wide guards.
+    const acl::Memory memory = call->memory_near(pointer);
+    if (memory == nullptr || memory->buffer().is_mapped(word) ||
+        std::ranges::count(run.named, pointer, &Argument::pointer) != 0)
+      work.memory.push_back(pointer);
+  }
   call->enqueue(queue, std::move(work));
   return ACL_SUCCESS;
 }

@@ -24,6 +24,7 @@ class SourceLines {
       : root_(std::move(root)), other_roots_(std::move(other_roots)) {}
 
   const fs::path& root() const { return root_; }
+  void look_first_in(const fs::path& other_root) { other_roots_.insert(other_roots_.begin(), other_root); }
   // The root, for no file.
   fs::path whole_path(const std::string& file) const;
 

@@ -265,9 +265,19 @@ TEST(AclRuntime, AKernelsCoresReadItsInputOnSeveralThreads) {
     };
     // It makes no raw access, so it may pass for one that was built with hooks.
     static const program::Instance code{body};
-    program::prepare(
-        {"probe", "Ascend910B1", isa::KernelType::kVectorOnly, false, true, {"probe.asc", 7}, nullptr, 0, 0, "", &code},
-        &body, sizeof(body), {});
+    program::prepare({"probe",
+                      "Ascend910B1",
+                      isa::KernelType::kVectorOnly,
+                      false,
+                      true,
+                      {"probe.asc", 7},
+                      nullptr,
+                      0,
+                      "",
+                      0,
+                      "",
+                      &code},
+                     &body, sizeof(body), {});
     program::start({}, 2);
     return aclrtSynchronizeDevice() == ACL_SUCCESS && reads == 2;
   };

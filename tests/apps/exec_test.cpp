@@ -67,6 +67,14 @@ TEST(Exec, AnErrorFailsItThoughTheScriptHidesIt) {
   EXPECT_THAT(judged.output, AllOf(HasSubstr(place), HasSubstr("the candidate is at fault")));
 }
 
+TEST(Exec, FindsASourceThatWasCompiledInAnotherFolder) {
+  const Project folder("direct_launch");
+  folder.replace("scale.asc", "DataCopy(output, to,", "DataCopy(output[128], to,");
+  const Finished finished =
+      exec_in(folder, {}, "mkdir -p ../a/b && bisheng scale.asc -o ../a/b/scale && cd .. && a/b/scale");
+  EXPECT_THAT(finished.output, AllOf(HasSubstr("| DataCopy(output[128]"), HasSubstr("/project/scale.asc:")));
+}
+
 TEST(Exec, InstallsOperatorsWhereDlopenFindsThem) {
   const Project project("scale_add");
   project.write("find.c", R"(#include <dlfcn.h>

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-REPOSITORY = Path(__file__).parents[2]
+REPOSITORY = Path(__file__).resolve().parents[2]
 EXAMPLES = REPOSITORY / "examples"
 KERNEL = "op_kernel/scale_add.cpp"
 HOST = "op_host/scale_add.cpp"

@@ -15,7 +15,7 @@ collect_ignore = [] if "BELAY_EXEC_LINK" in os.environ else ["inside"]
 LOAD_PROBE = """
 import sys, torch_npu.utils.cpp_extension as npu, torch.utils.cpp_extension as extension
 package = npu.PYTORCH_NPU_INSTALL_PATH
-extension.load("probe", [sys.argv[1]], ["-g1"], extra_include_paths=[package + "/include"], build_directory=".",
+extension.load("probe", [sys.argv[1]], ["-g1", f"-idirafter{sys.prefix}/include"], extra_include_paths=[package + "/include"], build_directory=".",
                extra_ldflags=[f"-L{package}/lib", "-ltorch_npu"], verbose=True)
 """
 

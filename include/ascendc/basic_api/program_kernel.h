@@ -61,10 +61,6 @@ void enter(Kernel kernel, Closure body, std::initializer_list<Argument> argument
   kernel.unit = Unit;
   kernel.instance = typeid(Closure).name();
   if constexpr (Built != Side::kHost) kernel.code = &instance<Closure>;
-#if __has_builtin(__builtin_clear_padding)
-  // With stale bytes beside it, a small number could pass for a pointer.
-  if constexpr (std::is_trivially_copyable_v<Closure>) __builtin_clear_padding(&body);
-#endif
   prepare(kernel, &body, sizeof(body), arguments);
 }
 

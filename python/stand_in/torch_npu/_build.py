@@ -34,6 +34,7 @@ def compile_flags() -> list[str]:
         f"-I{_PACKAGE / 'include'}",
         f"-I{_PREFIX / 'include'}",
         *(f"-isystem{folder}" for folder in (*include_paths(), sysconfig.get_path("include"))),
+        f"-idirafter{sys.prefix}/include",  # where some of conda's builds keep pybind11
     ]
 
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "toolchain/device/listing.h"
 
@@ -276,13 +277,14 @@ std::string ProgramSource::to_standard_cpp(std::span<const kernel::Declarations>
   for (size_t i = 0; i < kernels_.size(); ++i) {
     const ProgramKernel& kernel = kernels_[i];
     const auto [captures, arguments] = captures_and_arguments_of(kernel, soc);
-    edits.push_back({kernel.body.front().text,
-                     fmt::format("{{ {}::belay::program::enter<{}U, ::belay::program::Side({})>({{\"{}\", \"{}\", "
-                                 "::belay::isa::KernelType({}), {}, {}, "
-                                 "::belay::SourceLocation::here(), {}, {}}}, [{}]() mutable {{",
-                                 list, unit, static_cast<int>(side), kernel.name, soc,
-                                 static_cast<int>(declared[i].type()), declared[i].default_type.has_value(), auto_sync,
-                                 list.empty() ? "nullptr" : "belay_not_inline", kernel.build_switches, captures)});
+    edits.push_back(
+        {kernel.body.front().text,
+         fmt::format("{{ {}::belay::program::enter<{}U, ::belay::program::Side({})>({{\"{}\", \"{}\", "
+                     "::belay::isa::KernelType({}), {}, {}, "
+                     "::belay::SourceLocation::here(), {}, {}, {}}}, [{}]() mutable {{",
+                     list, unit, static_cast<int>(side), kernel.name, soc, static_cast<int>(declared[i].type()),
+                     declared[i].default_type.has_value(), auto_sync, list.empty() ? "nullptr" : "belay_not_inline",
+                     kernel.build_switches, project::string_literal(real_path(".").string()), captures)});
     edits.push_back({kernel.body.back().text, fmt::format("}}, {{{}}}); }}", arguments)});
   }
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.place.data(); });

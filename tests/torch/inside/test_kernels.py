@@ -111,6 +111,11 @@ def test_a_freed_tensor_serves_until_another_may_have_its_memory(x):
         probe.twice_of_temporary(x, True)
 
 
+def test_a_number_that_lies_near_a_freed_tensor_is_no_use_of_it(x):
+    address = torch.empty_like(x).data_ptr()
+    assert torch.equal(probe.twice(x, address + (1 << 20)), 2 * x)
+
+
 def test_the_runtimes_own_memory_can_be_a_tensor(x):
     assert torch.equal(probe.twice_of_blob(x), 2 * x)
 

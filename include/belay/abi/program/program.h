@@ -34,8 +34,9 @@ struct Kernel {
   bool auto_sync;
   SourceLocation where;
   const SourceFunction* not_inline = nullptr;
-  uint8_t switches = 0;  // of BuildSwitch
-  uint64_t unit = 0;     // with `instance`, what the other sides' builds know this kernel by
+  uint8_t switches = 0;          // of BuildSwitch
+  const char* compiled_in = "";  // the folder at which relative paths of its source begin
+  uint64_t unit = 0;             // with `instance`, what the other sides' builds know this kernel by
   const char* instance = "";
   const Instance* code = nullptr;  // null in a build for the host alone
   bool has_hooks = true;

@@ -1,6 +1,9 @@
 // The current device and stream, events and random numbers, as PyTorch asks a device for them.
 #include <ATen/CPUGeneratorImpl.h>
+#include <ATen/core/GeneratorForPrivateuseone.h>
 #include <ATen/detail/PrivateUse1HooksInterface.h>
+#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
+#include <torch/version.h>
 
 #include <array>
 
@@ -60,7 +63,12 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     return previous;
   }
 
-  Stream getStream(Device device) const override { return stream_of(device, current_handles[index_of(device)]); }
+  // Older releases declare this and exchangeStream noexcept, so an id that is too large fails elsewhere.
+  Stream getStream(Device device) const noexcept override {
+    if (device.index() >= kDeviceCount) return Stream(Stream::DEFAULT, device);
+    return stream_of(device, current_handles[index_of(device)]);
+  }
+
   Stream getDefaultStream(Device device) const override { return stream_of(device, nullptr); }
   Stream getStreamFromGlobalPool(Device device, bool /*is_urgent*/) const override { return getNewStream(device, 0); }
 
@@ -74,8 +82,8 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     return stream_of(device, handle);
   }
 
-  // Older releases declare it noexcept.
   Stream exchangeStream(Stream stream) const noexcept override {
+    if (stream.device_index() >= kDeviceCount) return stream;
     return stream_of(stream.device(), std::exchange(current_handles[stream.device_index()], handle_of(stream)));
   }
 
@@ -173,7 +181,16 @@ void start_device() {
   default_handle = tensors::attach(deliver_findings);
   const c10::impl::DeviceGuardImplRegistrar guard(kDevice, new Guard);
   at::RegisterPrivateUse1HooksInterface(new Hooks);
+#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR == 6
+  REGISTER_GENERATOR_PRIVATEUSE1(new_generator)
+#endif
   default_generator().seed();
+  // For operators that have no gradient. Newer releases have their own.
+  if (!c10::Dispatcher::singleton().hasBackendFallbackForDispatchKey(c10::DispatchKey::AutogradPrivateUse1)) {
+    static auto* const library =
+        new torch::Library(torch::Library::IMPL, "_", c10::DispatchKey::AutogradPrivateUse1, __FILE__, __LINE__);
+    library->fallback(torch::autograd::basicAutogradNotImplementedFallback());
+  }
 }
 
 }  // namespace belay::npu

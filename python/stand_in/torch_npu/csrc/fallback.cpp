@@ -3,6 +3,7 @@
 #include <torch/library.h>
 
 #include <algorithm>
+#include <cstring>
 #include <ranges>
 
 #include "backend.h"
@@ -43,7 +44,15 @@ at::Tensor on_device(const at::Tensor& result, c10::Device device) {
                               "Belay does not support sparse or quantised tensors on the npu device");
   if (at::Tensor taken = take_back(result, device); taken.defined()) return taken;
   at::Tensor moved = empty_on(device, result.sizes(), c10::contiguous_strides(result.sizes()), result.scalar_type());
-  copy(moved, result);
+  const bool is_plain = moved.dtype() == result.dtype() && !result.is_conj() && !result.is_neg();
+  if (!is_plain || !result.is_contiguous() || result.numel() == 0) {
+    copy(moved, result);
+    return moved;
+  }
+  // For a small result, copy() would take longer than the operator.
+  const tensors::Span whole{moved.const_data_ptr(), 0, moved.nbytes()};
+  std::memcpy(tensors::open(whole, Use::kOverwrite, ""), result.const_data_ptr(), result.nbytes());
+  tensors::define(whole);
   return moved;
 }
 

@@ -243,7 +243,7 @@ at::Tensor empty_on(c10::Device device, c10::IntArrayRef sizes, c10::IntArrayRef
     dtype = at::kFloat;
   }
   const size_t bytes = at::detail::computeStorageNbytes(sizes, strides, c10::elementSize(dtype));
-  const c10::Device place = c10_npu::belay_device().getStream(device).device();
+  const c10::Device place = c10_npu::belay_device().getDefaultStream(device).device();
   return named(torch_npu::belay_tensor_on(allocate_on(place, bytes), bytes, &device_allocator,
                                           c10::scalarTypeToTypeMeta(dtype), sizes, strides));
 }
