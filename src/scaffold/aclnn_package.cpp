@@ -127,7 +127,7 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request) {
   return write_package(request, {fs::absolute(request.home), request.vendor}, false);
 }
 
-Result<CannHome> cached_home(AclnnRequest request) {
+Result<CannHome> cached_home(const AclnnRequest& request) {
   std::string key = fmt::format("{}\n{}\n{}", installation_prefix().string(), request.third_party.string(),
                                 request.projects.empty() ? "" : request.soc);
   for (const fs::path& project : request.projects) key += "\n" + real_path(project).string();

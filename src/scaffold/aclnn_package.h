@@ -23,6 +23,6 @@ Result<std::vector<fs::path>> write_aclnn_package(const AclnnRequest& request);
 
 // The same, in a folder of the cache that stays the same for the same request, since builds remember where CANN is.
 // There may be no projects.
-Result<CannHome> cached_home(AclnnRequest request);
+Result<CannHome> cached_home(const AclnnRequest& request);
 
 }  // namespace belay::scaffold

@@ -15,8 +15,8 @@ collect_ignore = [] if "BELAY_EXEC_LINK" in os.environ else ["inside"]
 LOAD_PROBE = """
 import sys, torch_npu.utils.cpp_extension as npu, torch.utils.cpp_extension as extension
 package = npu.PYTORCH_NPU_INSTALL_PATH
-extension.load("probe", [sys.argv[1]], ["-g1", f"-idirafter{sys.prefix}/include"], extra_include_paths=[package + "/include"], build_directory=".",
-               extra_ldflags=[f"-L{package}/lib", "-ltorch_npu"], verbose=True)
+extension.load("probe", [sys.argv[1]], ["-g1", f"-I{package}/include", f"-idirafter{sys.prefix}/include"],
+               extra_ldflags=[f"-L{package}/lib", "-ltorch_npu"], build_directory=".", verbose=True)
 """
 
 

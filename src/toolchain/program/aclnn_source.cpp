@@ -1,6 +1,7 @@
 #include "toolchain/program/aclnn_source.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <set>
 #include <utility>
@@ -272,11 +273,11 @@ Result<AclnnSource> aclnn_source(const host::OperatorDescription& op, const Acln
 AclnnSource on_demand_source(const AclnnOperator& where) {
   constexpr int kFloatRegisters = 8;
   constexpr int kWords = 96;
-  std::vector<std::string> parameters;
-  std::vector<std::string> arguments;
+  std::array<std::string, kFloatRegisters + kWords> parameters;
+  std::array<std::string, kFloatRegisters + kWords> arguments;
   for (int i = 0; i < kFloatRegisters + kWords; ++i) {
-    parameters.push_back(
-        fmt::format("{} {}", i < kFloatRegisters ? "double" : "long", arguments.emplace_back(fmt::format("a{}", i))));
+    arguments[i] = fmt::format("a{}", i);
+    parameters[i] = fmt::format("{} a{}", i < kFloatRegisters ? "double" : "long", i);
   }
   AclnnSource source{.definitions = kIncludes};
   for (const char* form : {"", "Tensor"}) {

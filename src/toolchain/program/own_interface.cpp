@@ -46,8 +46,8 @@ std::optional<OwnInterface> find_own_interface(const fs::path& project, const st
   for (const fs::path& source : interface_sources(project)) {
     const Result<std::string> text = read_file(project / source);
     const std::vector<Token> tokens = text ? project::tokenize(*text) : std::vector<Token>();
-    const OwnInterface own{source, project::has_word(tokens, "Contiguous"),
-                           parameters_of(tokens, fmt::format("aclnn{}GetWorkspaceSize", op_type))};
+    OwnInterface own{source, project::has_word(tokens, "Contiguous"),
+                     parameters_of(tokens, fmt::format("aclnn{}GetWorkspaceSize", op_type))};
     if (own.parameters) return own;
     if (!found) found = own;
   }

@@ -203,8 +203,9 @@ void run_on_host(const c10::OperatorHandle& op, Stack* stack) {
       op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU), schema.operator_name(),
       " has no kernel for the npu device",
       is_built_in ? ", and Belay has no CPU kernel to use instead" : "; register one for PrivateUse1");
-  if (!is_built_in)
+  if (!is_built_in) {
     TORCH_WARN(schema.operator_name(), " has no kernel for the npu device, so it runs on the CPU, unchecked");
+  }
   const c10::AliasInfo* alias = schema.returns().empty() ? nullptr : schema.returns()[0].alias_info();
   if (is_built_in &&
       ((alias != nullptr && !alias->isWrite()) || is_one_of(std::string_view(schema.name()).substr(6), kAboutStorage)))

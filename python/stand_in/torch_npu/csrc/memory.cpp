@@ -163,7 +163,7 @@ at::Tensor empty_like(const at::Tensor& tensor, std::optional<at::ScalarType> dt
 const at::Tensor& resize(const at::Tensor& tensor, c10::IntArrayRef sizes, std::optional<c10::MemoryFormat> format) {
   if (tensor.sizes() != sizes || format)
     set_geometry(tensor, sizes, strides_in(sizes, format), tensor.storage_offset());
-  return tensor;
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): PyTorch sets the signature
 }
 
 at::Tensor& set_storage(at::Tensor& tensor, c10::Storage storage, int64_t offset, c10::IntArrayRef sizes,
