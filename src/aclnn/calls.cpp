@@ -60,25 +60,17 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
           .timeout_seconds = std::clamp(call->console.timeout_seconds, 0.001, kLongestTimeoutSeconds)};
 }
 
-SourceLocation entry_of(const project::Project& project) {
-  for (const project::SourceFile& file : project.kernel_files) {
-    const size_t at = file.text.find("__global__");
-    if (at == std::string::npos) continue;
-    const auto line = static_cast<int>(std::ranges::count(file.text.substr(0, at), '\n')) + 1;
-    return {check::lasting_copy((project.root / file.path).c_str()), line};
-  }
-  return {};
-}
-
 // So that a later use of what the kernel has left unwritten can name it.
-void note_kernel(const ApiCall& call, const Executor& executor, const project::Project& project, bool has_failed) {
+void note_kernel(const ApiCall& call, const Executor& executor, const host::Place& entry, bool has_failed) {
+  const char* file =
+      entry.is_known() ? check::lasting_copy((executor.workbench->project.root / entry.file).c_str()) : "";
   for (const Given& given : executor.arguments) {
     for (const Value& value : given.values) {
       const acl::Memory memory = call->memory_near(value.device);
       if (given.argument.role == Argument::Role::kInput || memory == nullptr || !memory->is_tensor() ||
           memory->contents.undefined_in({0, memory->bytes()}).empty())
         continue;
-      memory->note_kernel({executor.op.type, entry_of(project), has_failed}, true);
+      memory->note_kernel({executor.op.type, {file, entry.line}, has_failed}, true);
     }
   }
 }
@@ -100,7 +92,7 @@ Result<bool> take_steps(const ApiCall& call, Executor& executor, engine::Session
   if (goal == engine::Goal::kRun) {
     acl::send_to_exec({acl::ExecEvent::Kind::kLaunch});
     if (is_complete) BELAY_TRY(write_outputs(*call, op, executor.arguments, graph));
-    if (is_pytorchs_run) note_kernel(call, executor, session.project, !is_complete);
+    if (is_pytorchs_run) note_kernel(call, executor, bound.kernel_entry, !is_complete);
     return is_complete;
   }
   executor.tiling = bound.report.tiling;

@@ -39,6 +39,7 @@ struct BoundOperator {
   std::vector<host::AttrValue> attributes;
   OperatorReport report;
   bool reads_all_values = false;  // the tiling function asks for undeclared ones, and the SoC gives them
+  host::Place kernel_entry;       // once the kernel is loaded
 
   bool shows_values_of(size_t input) const {
     return reads_all_values || signature->inputs[input].dependence != host::ValueDependence::kNone;

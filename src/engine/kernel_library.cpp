@@ -221,6 +221,7 @@ Result<const BuiltKernel*> load_kernel(Session& session, BoundOperator& bound) {
   }
   const Result<BuiltKernel>& built = kernels.at(variant);
   if (!built) return built.failure();
+  bound.kernel_entry = built->entry;
   bound.report.kernel_keys = built->traits.tiling_keys;
   bound.report.unchecked = built->traits.unchecked;
   for (const Finding& finding : built->findings) session.add(finding);
