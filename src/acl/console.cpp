@@ -95,9 +95,7 @@ void Console::print(const Finding& finding) {
 }
 
 void Console::tell_exec(Finding finding, bool is_printed) {
-  const auto make_whole = [&](std::string& file) { file = file.empty() ? "" : sources_.whole_path(file).string(); };
-  make_whole(finding.file);
-  for (Note& note : finding.notes) make_whole(note.file);
+  make_paths_whole(finding, sources_);
   send_to_exec({ExecEvent::Kind::kFinding, std::move(finding)}, is_printed);
 }
 
@@ -211,7 +209,7 @@ void Console::conclude(int status) {
     if (entry.rule != rule::kDeviceCompiler || entry.is_stale) ledger.add(std::move(entry));
   }
   if (checks == check::Level::kOff || exit_status_for(status) != EXIT_SUCCESS) ledger.keep_only_stale();
-  send_to_exec({.kind = ExecEvent::Kind::kLedger, .ledger = with_whole_paths(ledger, sources_.root())});
+  send_to_exec({.kind = ExecEvent::Kind::kLedger, .ledger = with_whole_paths(ledger, sources_)});
   std::string text;
   for (const Held& held : take_held()) text += held.text + "\n";
   // `belay exec` sums up for all its processes.

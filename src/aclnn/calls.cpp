@@ -51,6 +51,7 @@ engine::Settings settings_for(const ApiCall& call, const Executor& executor) {
   return {.operators = {executor.op.type},
           .soc = soc_of(executor.op),
           .deterministic = executor.deterministic,
+          .absent_inputs_keep_indices = true,
           .checks = call->console.checks,
           .fast_path = call->console.fast_path,
           .policy = call->console.policy,
@@ -108,9 +109,9 @@ Result<bool> carry_out(const ApiCall& call, Executor& executor, engine::Goal goa
   const bool is_complete = BELAY_TRY(take_steps(call, executor, session, goal));
   if (!is_complete) session.log.account_for_early_end();
   if (goal == engine::Goal::kRun) note_unused_entries(session);
-  for (Finding& finding : session.log.findings) make_paths_whole(finding, executor.op.project);
-  call->console.show_weighed(session.log.findings,
-                             with_whole_paths(std::move(session.log.ledger), executor.op.project));
+  const SourceLines sources(executor.op.project);
+  for (Finding& finding : session.log.findings) make_paths_whole(finding, sources);
+  call->console.show_weighed(session.log.findings, with_whole_paths(std::move(session.log.ledger), sources));
   return is_complete;
 }
 

@@ -75,6 +75,18 @@ Result<bool> show_all_values(Session& session, BoundOperator& bound, const host:
   return true;
 }
 
+// The absent optional inputs that stand before one that is present.
+std::vector<size_t> vacancies_of(const BoundOperator& bound) {
+  std::vector<size_t> vacancies;
+  size_t end = bound.inputs.size();
+  while (end > 0 && bound.inputs[end - 1].empty()) --end;
+  for (size_t i = 0; i < end; ++i) {
+    if (bound.inputs[i].empty() && bound.signature->inputs[i].presence == host::Presence::kOptional)
+      vacancies.push_back(i);
+  }
+  return vacancies;
+}
+
 // The struct that was saved; else the plain one that was written in place; else the one that is registered.
 host::Field layout_of(const Session& session, const host::Tiling& tiling, const std::string& op_type,
                       const fs::path& library) {
@@ -127,6 +139,7 @@ HostCall host_call(const Session& session, const BoundOperator& bound, bool valu
       call.values.push_back(is_shown && tensor->buffer ? std::optional(tensor->buffer->place()) : std::nullopt);
     }
   }
+  if (session.settings.absent_inputs_keep_indices) call.problem.vacancies = vacancies_of(bound);
   return call;
 }
 

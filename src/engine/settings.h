@@ -46,6 +46,8 @@ struct Settings {
   std::string soc;                     // empty for the operator's own choice
   bool sink = false;
   bool deterministic = false;  // what GetDeterministic answers; sums must then have a fixed order
+  // For GetInputShape and its like, as in an aclnn call. In a graph, the later inputs move up.
+  bool absent_inputs_keep_indices = false;
   Replay replay;
   std::optional<Timing> timing;
 

@@ -58,17 +58,17 @@ void Ledger::keep_only_stale() {
   std::erase_if(unused, [](const UnusedEntry& entry) { return !entry.is_stale; });
 }
 
-void make_paths_whole(Finding& finding, const fs::path& root) {
-  if (!finding.file.empty()) finding.file = root / finding.file;
+void make_paths_whole(Finding& finding, const SourceLines& sources) {
+  if (!finding.file.empty()) finding.file = sources.whole_path(finding.file);
   for (Note& note : finding.notes) {
-    if (!note.file.empty()) note.file = root / note.file;
+    if (!note.file.empty()) note.file = sources.whole_path(note.file);
   }
 }
 
-Ledger with_whole_paths(Ledger ledger, const fs::path& root) {
+Ledger with_whole_paths(Ledger ledger, const SourceLines& sources) {
   for (auto& [finding, excuse] : ledger.suppressed) {
-    make_paths_whole(finding, root);
-    if (excuse.kind == Excuse::Kind::kComment) excuse.origin = root / excuse.origin;
+    make_paths_whole(finding, sources);
+    if (excuse.kind == Excuse::Kind::kComment) excuse.origin = sources.whole_path(excuse.origin);
   }
   return ledger;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "findings/finding.h"
+#include "findings/finding_text.h"
 #include "findings/suppression_file.h"
 
 namespace belay {
@@ -50,9 +50,9 @@ struct Ledger {
   std::set<Rule> undrafted;
 };
 
-// For findings of several projects, whose paths each begin at their own `root`.
-void make_paths_whole(Finding& finding, const fs::path& root);
-Ledger with_whole_paths(Ledger ledger, const fs::path& root);
+// For findings of several projects or programs, whose paths each begin at a root of their own.
+void make_paths_whole(Finding& finding, const SourceLines& sources);
+Ledger with_whole_paths(Ledger ledger, const SourceLines& sources);
 
 // The count of what was turned off, by its origin, and a note for each unused entry. `prefix` begins the count's line.
 std::string to_text(const Ledger& ledger, Style style = {}, std::string_view prefix = "");

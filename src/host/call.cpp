@@ -31,12 +31,24 @@ std::vector<gert::Tensor> tensors_of(const Arguments& parameters, std::vector<ge
   return tensors;
 }
 
+// Gives an absent input an index, at which there is nothing.
+void insert_vacancy(Node& node, size_t parameter) {
+  const auto later = std::span(node.info.input_instances).subspan(parameter + 1);
+  const auto index = static_cast<ptrdiff_t>(node.info.input_instances[parameter].GetInstanceStart());
+  for (gert::AnchorInstanceInfo& each : later)
+    each = gert::AnchorInstanceInfo(each.GetInstanceStart() + 1, each.GetInstanceNum());
+  node.info.input_descs.emplace(node.info.input_descs.begin() + index)->SetExist(false);
+  node.values.insert(node.values.begin() + index, {{nullptr}});
+  ++node.input_count;
+}
+
 Node node_of(const Case& problem) {
   Node node;
   node.info.name = node.info.type = problem.op_type;
   node.deterministic_level = problem.deterministic ? 1 : 0;
   set_tensors(node, tensors_of(problem.inputs, node.info.input_instances),
               tensors_of(problem.outputs, node.info.output_instances));
+  for (const size_t parameter : problem.vacancies) insert_vacancy(node, parameter);
   for (const AttrValue& value : problem.attributes) node.info.attrs.append(value);
   return node;
 }
@@ -88,8 +100,9 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
   node.key_where = node.block_dim_where = node.workspace_where = registered;
 
   for (const AsyncAnyValue& value : node.values) {
-    const int64_t elements = static_cast<const gert::Tensor*>(value.data.pointer)->GetShapeSize();
-    if (elements > UINT32_MAX) trace.huge_element_counts.push_back(elements);
+    const auto* tensor = static_cast<const gert::Tensor*>(value.data.pointer);
+    if (tensor != nullptr && tensor->GetShapeSize() > UINT32_MAX)
+      trace.huge_element_counts.push_back(tensor->GetShapeSize());
   }
 
   trace.wants_determinism = problem.deterministic;

@@ -34,6 +34,7 @@ struct Case {
   uint64_t max_tiling_bytes = 0;  // 0 unless the author states it
   bool deterministic = false;     // what GetDeterministic answers
   uint32_t unset_word = 0;        // what the tiling data holds at first
+  std::vector<size_t> vacancies;  // the parameters among `inputs` that are absent, and still take an index
 };
 
 struct Tiling {

@@ -31,7 +31,8 @@ struct Verdict {
 // Of all together. They may be of several projects, so the paths are whole.
 inline Ledger ledger_of(const std::vector<Verdict>& verdicts) {
   Ledger whole;
-  for (const Verdict& verdict : verdicts) whole.add(with_whole_paths(verdict.ledger, verdict.project_root));
+  for (const Verdict& verdict : verdicts)
+    whole.add(with_whole_paths(verdict.ledger, SourceLines(verdict.project_root)));
   return whole;
 }
 

@@ -73,6 +73,8 @@ TEST(Exec, FindsASourceThatWasCompiledInAnotherFolder) {
   const Finished finished =
       exec_in(folder, {}, "mkdir -p ../a/b && bisheng scale.asc -o ../a/b/scale && cd .. && a/b/scale");
   EXPECT_THAT(finished.output, AllOf(HasSubstr("| DataCopy(output[128]"), HasSubstr("/project/scale.asc:")));
+  EXPECT_THAT(exec_in(folder, {"--ignore", "gm-out-of-bounds", "--json"}, "cd .. && a/b/scale >log 2>&1").output,
+              HasSubstr("/project/scale.asc"));
 }
 
 TEST(Exec, InstallsOperatorsWhereDlopenFindsThem) {

@@ -369,6 +369,50 @@ int main() {
   EXPECT_EQ(ran.status, 0);
 }
 
+TEST(Aclnn, AnAbsentOptionalInputKeepsItsIndex) {
+  const Project project;
+  Probe{.op_def = R"(Input("x").DataType({ge::DT_INT32});
+                     for (const char* name : {"first", "second"}) Input(name).ParamType(OPTIONAL).DataType({ge::DT_INT32});
+                     Input("state").DataType({ge::DT_INT32}); Input("last").ParamType(OPTIONAL).DataType({ge::DT_INT32});
+                     Output("y").DataType({ge::DT_INT32});)",
+        .tiling = R"(const auto length = [](const gert::StorageShape* shape) {
+                       return shape == nullptr ? 0L : shape->GetStorageShape().GetDim(0);
+                     };
+                     std::printf("%zu:", context->GetComputeNodeInputNum());
+                     for (int i = 0; i < 5; ++i) {
+                       std::printf(" %ld%c%ld", length(context->GetInputShape(i)), context->GetInputDesc(i) ? '+' : '-',
+                                   length(context->GetOptionalInputShape(i)));
+                     }
+                     std::puts("");
+                     data.set_count(0);)",
+        .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR y,
+                                                                 GM_ADDR, GM_ADDR) { *(int32_t*)y = 0; })"}
+      .write_to(project);
+  const std::string home = project.scratch("home");
+  ASSERT_EQ(belay({"aclnn", project.root(), "-o", home}).status, 0);
+  const Finished built = build_aclnn_caller(project, home, R"(#include "acl/acl.h"
+#include "aclnn_probe.h"
+aclTensor* tensor(int64_t length) {
+  void* memory;
+  aclrtMalloc(&memory, 4 * length, ACL_MEM_MALLOC_HUGE_FIRST);
+  return aclCreateTensor(&length, 1, ACL_INT32, nullptr, 0, ACL_FORMAT_ND, &length, 1, memory);
+}
+int main() {
+  uint64_t bytes;
+  aclOpExecutor* executor;
+  aclrtSetDevice(0);
+  aclnnProbeGetWorkspaceSize(tensor(1), nullptr, nullptr, tensor(4), nullptr, tensor(1), &bytes, &executor);
+  aclnnProbeGetWorkspaceSize(tensor(1), nullptr, tensor(3), tensor(4), tensor(5), tensor(1), &bytes, &executor);
+})");
+  ASSERT_EQ(built.status, 0) << built.output;
+  EXPECT_EQ(run_aclnn_caller(project, home).output, "4: 1+1 0-0 0-0 4+4 0-0\n5: 1+1 0-0 3+3 4+4 5+5\n");
+  // Other runs count as a graph does.
+  EXPECT_THAT(
+      belay({"tile", project.root(), "--input", "x=int32:1", "--input", "state=int32:4", "--output", "y=int32:1"})
+          .output,
+      HasSubstr("2: 1+1 4+0 0-0 0-4 0-0\n"));
+}
+
 TEST(Aclnn, ATestProgramCallsTheOperatorAndGetsItsFindings) {
   const Project project("scale_add", "my \"op\"");
   const std::string home = project.scratch("cann home");

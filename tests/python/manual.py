@@ -24,6 +24,9 @@ NOT_RUN = re.compile(r"^(make|pip|gdb|cmake|source) |…|\b(DIR|FILE|PREFIX)\b")
 def shell(command, folder):
     path = f"{belay.PREFIX}/bin:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "BELAY_PYTHON": sys.executable, "PYTHONDONTWRITEBYTECODE": "1"}
+    # A page shows what its reader sees. With either of these, pytest prints longer summaries.
+    for name in ("CI", "BUILD_NUMBER"):
+        environment.pop(name, None)
     return subprocess.run(
         ["bash", "-c", command],
         cwd=folder,

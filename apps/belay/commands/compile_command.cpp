@@ -46,7 +46,7 @@ Result<bool> show_findings(const Policy& policy, const std::vector<std::string>&
 
   for (Finding finding : log.findings) {
     fmt::print(stderr, "{}\n", trim(to_text(finding, sources)));
-    make_paths_whole(finding, sources.root());
+    make_paths_whole(finding, sources);
     acl::send_to_exec({acl::ExecEvent::Kind::kFinding, std::move(finding)}, true);
   }
   fmt::print(stderr, "{}", to_text(log.ledger, {}, "belay: "));

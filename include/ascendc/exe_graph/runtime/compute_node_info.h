@@ -39,7 +39,7 @@ struct ComputeNodeInfo {
     return ir_index < GetIrOutputsNum() ? &output_instances[ir_index] : nullptr;
   }
   const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const {
-    return index < GetInputsNum() ? &input_descs[index] : nullptr;
+    return index < GetInputsNum() && input_descs[index].IsExist() ? &input_descs[index] : nullptr;
   }
   const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const {
     return index < GetOutputsNum() ? &output_descs[index] : nullptr;

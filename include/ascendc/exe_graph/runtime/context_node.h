@@ -31,7 +31,7 @@ namespace belay::host {
 
 struct Node {
   gert::ComputeNodeInfo info;
-  // The inputs and then the outputs, most often tensors. An absent optional input takes no place here.
+  // The inputs and then the outputs, most often tensors. An absent optional input takes no place here, or is null.
   std::vector<AsyncAnyValue> values;
   size_t input_count = 0;
   std::vector<std::shared_ptr<void>> owned;

@@ -1,5 +1,5 @@
-// What every context offers. An `index` counts the tensors that are present; an `ir_index` counts the OpDef's
-// parameters. Whatever is absent comes back as null.
+// What every context offers. An `ir_index` counts the OpDef's parameters. An `index` counts the tensors that are
+// present, and in an aclnn call the absent optional inputs among them. Whatever is absent comes back as null.
 #pragma once
 
 #include "exe_graph/runtime/context_node.h"
