@@ -50,7 +50,7 @@ void Contents::define_changed_words(Range offsets) {
 }
 
 std::vector<Contents::Stretch> Contents::undefined_in(Range offsets) {
-  offsets = inside(offsets);
+  offsets = offsets.within(hull_);
   if (offsets.empty()) return {};
   if (!sees_all_writes_) define_changed_words(offsets);
   std::vector<Stretch> stretches;
@@ -61,11 +61,26 @@ std::vector<Contents::Stretch> Contents::undefined_in(Range offsets) {
   return stretches;
 }
 
+void Contents::define(Range offsets) {
+  ++write_count_;
+  offsets = offsets.within(hull_);
+  if (offsets.empty()) return;
+  causes_.assign(offsets, kDefined);
+  if (offsets.begin == hull_.begin) {
+    hull_.begin = offsets.end;
+  } else if (offsets.end == hull_.end) {
+    hull_.end = offsets.begin;
+  }
+}
+
 void Contents::spoil(Range offsets, Origin origin) {
   if (origin.global_name != nullptr) origin.global_name = lasting_copy(origin.global_name);
-  causes_.assign(inside(offsets), origins_.add(origin));
+  offsets = inside(offsets);
+  causes_.assign(offsets, origins_.add(origin));
   ++write_count_;
-  if (!sees_all_writes_) just_spoilt_.push_back(inside(offsets));
+  if (offsets.empty()) return;
+  hull_ = hull_.empty() ? offsets : Range{std::min(hull_.begin, offsets.begin), std::max(hull_.end, offsets.end)};
+  if (!sees_all_writes_) just_spoilt_.push_back(offsets);
 }
 
 void Contents::remember_values() {

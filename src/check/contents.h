@@ -33,10 +33,7 @@ class Contents {
   std::vector<Stretch> undefined_in(Range offsets);
   static constexpr uint64_t kReachBytes = 8;
 
-  void define(Range offsets) {
-    ++write_count_;
-    causes_.assign(inside(offsets), kDefined);
-  }
+  void define(Range offsets);
   // Call remember_values() once the bytes have landed.
   void spoil(Range offsets, Origin origin);
   void remember_values();
@@ -58,6 +55,7 @@ class Contents {
   bool sees_all_writes_;
   uint64_t write_count_ = 0;
   Shadow<OriginId> causes_;
+  Range hull_{0, memory_.size()};  // all outside it is defined, so a large tensor that is whole needs no walk
   Origins origins_;
   std::unordered_map<uint64_t, std::array<uint8_t, kPageBytes>> spoilt_values_;  // by page
   std::vector<Range> just_spoilt_;
