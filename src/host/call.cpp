@@ -1,5 +1,4 @@
 #include "host/call.h"
-#include "host/platform.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,6 +6,7 @@
 
 #include "base/text.h"
 #include "host/node.h"
+#include "host/platform.h"
 #include "register/op_impl_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 

@@ -31,10 +31,10 @@ Result<std::vector<host::OperatorDescription>> describe(const fs::path& director
   return library->operators;
 }
 
-// The project of each operator in the folder, from the text alone. An experimental one gives way to its namesake.
-std::map<std::string, fs::path> operators_in(const fs::path& folder) {
+// The project of each operator among these, from the text alone. An experimental one gives way to its namesake.
+std::map<std::string, fs::path> operators_in(const std::vector<fs::path>& candidates) {
   std::map<std::string, fs::path> projects;
-  for (const fs::path& project : project::projects_in(folder)) {
+  for (const fs::path& project : candidates) {
     std::error_code absent;
     for (const fs::path& file : fs::directory_iterator(project / "op_host", absent)) {
       const Result<std::string> text = file.extension() == ".cpp" ? read_file(file) : std::string();
@@ -55,8 +55,9 @@ class Sources {
   explicit Sources(const AclnnRequest& request) : request_(request) {}
 
   Status add(const fs::path& folder) {
-    if (project::projects_in(folder) == std::vector{folder} || !fs::is_directory(folder)) return add_project(folder);
-    const std::map<std::string, fs::path> operators = operators_in(folder);
+    const std::vector<fs::path> projects = project::projects_in(folder);
+    if (projects == std::vector{folder} || !fs::is_directory(folder)) return add_project(folder);
+    const std::map<std::string, fs::path> operators = operators_in(projects);
     if (operators.empty()) return error("{} holds no operator: no op_host in it has an OP_ADD", folder.string());
     std::set<fs::path> added;
     for (const auto& [type, project] : operators) {
