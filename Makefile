@@ -88,6 +88,7 @@ bench-tilers: all
 	$(BUILD)/bench/matmul_tiler quality "$(DATA)/reference/matmul.csv"
 	$(BUILD)/bench/matmul_tiler tuned "$(DATA)/measurements/matmul_tuned_choices.csv"
 	$(BUILD)/bench/conv_tiler quality "$(DATA)/reference/conv3d_bp_input.csv"
+	$(BUILD)/bench/windowed_tilers
 	/usr/bin/python3 bench/tiler_instructions.py $(BUILD)/bench "$(DATA)/reference"
 	$(BUILD)/bench/replay_tilings "$(DATA)/reference" 1e10
 

@@ -29,11 +29,27 @@ CONV = [
     "--output=grad_input=float16:1,11,8,128,128,16",
     "--attr=pads=0,0,1,1,1,1",
 ]
+FORWARD = [
+    str(EXAMPLES / "conv3d"),
+    "--input=input=float16:1,11,8,128,128,16",
+    "--input=weight=float16:3,8,3,3,16,16,16",
+    "--input=bias=float16:256",
+    "--attr=pads=0,0,1,1,1,1",
+]
+FILTER = [
+    str(EXAMPLES / "conv3d_backprop_filter"),
+    "--input=input=float16:1,11,8,128,128,16",
+    "--input=grad_output=float16:1,9,16,128,128,16",
+    "--output=grad_weight=float32:3,8,3,3,16,16,16",
+    "--attr=pads=0,0,1,1,1,1",
+]
 CASES = {
     "examples/matmul, checked": (MATMUL_FLOPS, MATMUL),
     "examples/matmul, unchecked": (MATMUL_FLOPS, [*MATMUL, "--no-check"]),
-    "the manual's convolution, checked": (CONV_FLOPS, CONV),
-    "the manual's convolution, unchecked": (CONV_FLOPS, [*CONV, "--no-check"]),
+    "examples/conv3d, checked": (CONV_FLOPS, FORWARD),
+    "examples/conv3d_backprop_input, checked": (CONV_FLOPS, CONV),
+    "examples/conv3d_backprop_input, unchecked": (CONV_FLOPS, [*CONV, "--no-check"]),
+    "examples/conv3d_backprop_filter, checked": (CONV_FLOPS, FILTER),
 }
 
 SGEMM = f"""

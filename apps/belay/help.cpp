@@ -53,6 +53,10 @@ belay socs --json)"},
     {"belay tile matmul", R"(
 belay tile matmul -m 4096 -n 4096 -k 1024
 belay tile matmul -m 512 -n 768 -k 3072 --trans-b --bias --set baseM=128 --html tiling.html)"},
+    {"belay tile conv3d", R"(
+belay tile conv3d --weight 256,128,3,3,3 --input 1,128,11,128,128 --padding 0,1,1 --share 256,1,2048)"},
+    {"belay tile conv3d-backprop-filter", R"(
+belay tile conv3d-backprop-filter --weight 256,128,3,3,3 --input 1,128,11,128,128 --padding 0,1,1)"},
     {"belay tile conv3d-backprop-input", R"(
 belay tile conv3d-backprop-input --weight 256,128,3,3,3 --input 1,128,11,128,128 --padding 0,1,1)"},
 };

@@ -25,7 +25,7 @@ from ._results import (
     UnusedSuppression,
 )
 from ._signature import Attribute, Parameter, Signature
-from ._tilers import tile_conv3d_backprop_input, tile_matmul
+from ._tilers import tile_conv3d, tile_conv3d_backprop_filter, tile_conv3d_backprop_input, tile_matmul
 
 __all__ = [
     "PREFIX",
@@ -54,6 +54,8 @@ __all__ = [
     "__version__",
     "load",
     "run_batch",
+    "tile_conv3d",
+    "tile_conv3d_backprop_filter",
     "tile_conv3d_backprop_input",
     "tile_matmul",
 ]

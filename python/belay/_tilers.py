@@ -55,6 +55,39 @@ def tile_matmul(
     return _plan("matmul", **locals())
 
 
+def tile_conv3d(
+    weight: Sequence[int],
+    *,
+    input: Sequence[int],
+    share: Sequence[int] | None = None,
+    soc: str = "Ascend910B1",
+    dtype: Any = "float16",
+    stride: Axes = 1,
+    padding: Axes = 0,
+    dilation: Axes = 1,
+    exhaustive: bool = False,
+    pin: Mapping[str, int] | None = None,
+) -> Plan:
+    """As `belay tile conv3d`."""
+    return _plan("conv3d", **locals())
+
+
+def tile_conv3d_backprop_filter(
+    weight: Sequence[int],
+    *,
+    input: Sequence[int],
+    soc: str = "Ascend910B1",
+    dtype: Any = "float16",
+    stride: Axes = 1,
+    padding: Axes = 0,
+    dilation: Axes = 1,
+    exhaustive: bool = False,
+    pin: Mapping[str, int] | None = None,
+) -> Plan:
+    """As `belay tile conv3d-backprop-filter`."""
+    return _plan("conv3d-backprop-filter", **locals())
+
+
 def tile_conv3d_backprop_input(
     weight: Sequence[int],
     *,

@@ -44,8 +44,9 @@ class ConvCost {
                   .l1_to_l0 = n_blocks * l0a_cycles_ + m_blocks * l0b_cycles_ + mmads * 2 * rates_.l0_load_cycles,
                   .write_out = result_cycles_ + slices_ * m_blocks * n_blocks * rates_.write_out_cycles,
                   .scalar = mmads * rates_.mdl_scalar_cycles};
-    const double multiply = overlapped(joined(cycles.cube, cycles.l1_to_l0, cuts.l0_double), cycles.scalar, rates_);
-    cycles.total = cycles.start_up + joined(multiply, cycles.write_out, cuts.l0c_double);
+    const double multiply =
+        overlapped(joined(cycles.cube, cycles.l1_to_l0, cuts.l0_double, rates_), cycles.scalar, rates_);
+    cycles.total = cycles.start_up + joined(multiply, cycles.write_out, cuts.l0c_double, rates_);
     return cycles;
   }
 
@@ -78,10 +79,6 @@ class ConvCost {
   }
 
  private:
-  double joined(double first, double second, bool side_by_side) const {
-    return side_by_side ? overlapped(first, second, rates_) : first + second;
-  }
-
   // Each block loads whole rows and their halo, so a row that blocks share is loaded by each of them.
   double out_rows_loaded(const ConvCuts& cuts) const {
     const int64_t rows = cuts.base_m % in_width_ == 0   ? in_height_

@@ -23,6 +23,10 @@ inline double overlapped(double first, double second, const Rates& rates) {
   return std::max(first, second) + rates.interference * std::min(first, second);
 }
 
+inline double joined(double first, double second, bool side_by_side, const Rates& rates) {
+  return side_by_side ? overlapped(first, second, rates) : first + second;
+}
+
 tiling::Estimate to_estimate(const Stages& cycles, const tiling::Chip& chip);
 
 }  // namespace belay::cost

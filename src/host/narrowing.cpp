@@ -67,8 +67,7 @@ struct OverflowSite {
 void note_setting(const Setting& setting) {
   Trace* trace = active_trace();
   if (trace == nullptr) return;
-  const std::string_view owner = setting.struct_name;
-  if (owner == "TCubeTiling" || owner == "TConv3DBackpropInputTiling") {
+  if (std::ranges::count(kCubeStructs, setting.struct_name) != 0) {
     std::erase_if(trace->cube_edits, [&](const CubeEdit& edit) { return edit.field == setting.field_name; });
     trace->cube_edits.push_back({setting.field_name, Place::of(setting.where)});
   }

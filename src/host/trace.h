@@ -12,11 +12,16 @@
 
 namespace belay::host {
 
+enum class CubeTiler : uint8_t { kMatmul, kConv, kConvInputGradient, kConvFilterGradient };
+// The struct that each fills.
+constexpr std::string_view kCubeStructs[] = {"TCubeTiling", "TConv3DApiTiling", "TConv3DBackpropInputTiling",
+                                             "TConv3DBpFilterTiling"};
+
 // One call of a cube tiler's GetTiling.
 struct TilerCall {
   Place place;
   std::string refusal;  // why it returned -1, if it did
-  bool is_conv = false;
+  CubeTiler tiler = CubeTiler::kMatmul;
   int32_t m = 0, n = 0, k = 0;
   tiling::Element element = tiling::Element::kFloat16;
   tiling::Element bias_element = tiling::Element::kFloat32;

@@ -22,7 +22,7 @@ std::string blanked(std::string_view text) {
 
 bool is_cube_name(std::string_view word) {
   return is_one_of(word, {"Mmad", "MmadImpl", "MmadWithSparse", "mad", "LoadData", "LoadDataWithTranspose", "Fixpipe",
-                          "MatmulImpl", "Conv3DBackpropInput"});
+                          "MatmulImpl", "Conv3D", "Conv3DBackpropFilter", "Conv3DBackpropInput"});
 }
 
 // Formatters turn <<< into << <, so spaces do not count.

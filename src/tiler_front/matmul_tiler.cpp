@@ -73,11 +73,16 @@ std::string describe_matmul(const MatmulTiling& tiling) {
                      tiling.single_k, tiling.base_m, tiling.base_n, tiling.base_k);
 }
 
-TilerReport report_matmul(const MatmulPlan& plan, const MatmulProblem& problem) {
+TilerReport report_matmul(const MatmulPlan& plan, const MatmulProblem& problem, const tiling::Chip& /*chip*/) {
   TCubeTiling cube;
   write_to(plan, problem, cube);
   TilerReport report{.split = {{"M", plan.grid.m}, {"N", plan.grid.n}, {"K", plan.grid.k}},
-                     .block_dim = plan.tiling.blocks};
+                     .block_dim = plan.tiling.blocks,
+                     .picture = {.whole = {cube.M, cube.N, cube.Ka},
+                                 .share = {cube.singleCoreM, cube.singleCoreN, cube.singleCoreK},
+                                 .base = {cube.baseM, cube.baseN, cube.baseK},
+                                 .a_in_l1 = {int64_t{cube.stepM} * cube.baseM, 0, int64_t{cube.stepKa} * cube.baseK},
+                                 .b_in_l1 = {0, int64_t{cube.stepN} * cube.baseN, int64_t{cube.stepKb} * cube.baseK}}};
   for (const auto& [name, member] : kCubeFields) report.fields.emplace_back(name, cube.*member);
   return report;
 }

@@ -66,7 +66,8 @@ Result<TilerRequest> request_for(const Tiler& tiler, const std::string& soc, con
 }
 
 const std::vector<Tiler>& tilers() {
-  static const std::vector all{matmul_tiler(), conv3d_backprop_input_tiler()};
+  static const std::vector all{matmul_tiler(), conv3d_tiler(), conv3d_backprop_input_tiler(),
+                               conv3d_backprop_filter_tiler()};
   return all;
 }
 

@@ -1,6 +1,7 @@
 // What `belay tile matmul` and its like need to know about a tiler. TilerCommand does the parsing and the printing.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -47,11 +48,24 @@ struct RunnerUp {
   tiling::Estimate estimate;
 };
 
+// A tiling as the matrix product that its page draws.
+struct Picture {
+  using Sizes = std::array<int64_t, 3>;  // M, N and K, in elements
+
+  std::array<const char*, 3> names{"A", "B", "C"};
+  Sizes whole{};
+  Sizes share{};
+  Sizes base{};
+  Sizes a_in_l1{};  // of one copy
+  Sizes b_in_l1{};
+};
+
 struct TilerReport {
   std::string refusal;  // if not empty, there is no tiling and the rest is unset
   NamedNumbers fields;  // every field of the CANN struct, in order
   NamedNumbers split;   // how many shares each axis is cut into
   int64_t block_dim = 1;
+  Picture picture;
   tiling::BufferBytes used;
   tiling::Estimate estimate;
   std::vector<RunnerUp> runners_up;

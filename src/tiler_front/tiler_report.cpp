@@ -101,6 +101,9 @@ Json to_json(const Tiler& tiler, const tiling::Chip& chip, const TilerReport& re
   }
   json["tiling"] = {{"block_dim", report.block_dim}, {"struct", tiler.struct_name}, {"fields", to_json(report.fields)}};
   json["split"] = to_json(report.split);
+  const auto& [names, whole, share, base, a_in_l1, b_in_l1] = report.picture;
+  json["product"] = {{"names", names}, {"whole", whole},     {"share", share},
+                     {"base", base},   {"a_in_l1", a_in_l1}, {"b_in_l1", b_in_l1}};
   for (const auto& [name, bytes] : kBuffers)
     json["buffers"][name] = {{"used_bytes", report.used.*bytes}, {"capacity_bytes", chip.capacity.*bytes}};
   json["estimate"] = to_json(report.estimate);

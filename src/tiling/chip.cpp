@@ -31,4 +31,10 @@ Answer<Chip> find_chip(std::string_view name) {
   return chip_of(**soc);
 }
 
+std::optional<Reason> check_chip(const Chip& chip) {
+  if (chip.cube_cores > 0 && chip.cube_mhz > 0 && chip.hbm_bytes_per_cycle > 0) return fault_of_architecture(chip);
+  return because("the chip has {} cube cores at {} MHz and {} bytes a cycle; each must be positive", chip.cube_cores,
+                 chip.cube_mhz, chip.hbm_bytes_per_cycle);
+}
+
 }  // namespace belay::tiling

@@ -70,6 +70,39 @@ TEST(CubeExamples, TheConvolutionsGradient) {
   EXPECT_THAT(answer.rules(), IsEmpty());
 }
 
+// The Python tests compare the values of these two.
+const std::string kForwardCase =
+    "--input input=bfloat16:1,3,2,20,20,16 --input weight=bfloat16:2,2,3,3,3,16,16 --input bias=float32:48";
+const std::string kFilterCase =
+    "--input input=bfloat16:1,3,2,20,20,16 --input grad_output=bfloat16:1,1,3,18,18,16 --attr dilations=2,1,1 "
+    "--output grad_weight=float32:2,2,3,3,3,16,16";
+
+TEST(CubeExamples, MistakesAroundAConvolutionAreNamedAtTheirLines) {
+  struct Mistake {
+    const char *example, *folder, *right, *wrong, *rule, *line;
+  };
+  for (const auto& [example, folder, right, wrong, rule, line] :
+       {Mistake{"conv3d", "op_kernel", "  TPipe pipe;\n", "", "library-contract", "conv.Init"},
+        {"conv3d", "op_kernel", "min(positions - position, sharePositions)", "sharePositions", "param-range",
+         "IterateAll"},
+        {"conv3d", "op_kernel", "    conv.End();",
+         "    conv.IterateAll(TensorAt(output, slice * t.orgCo * positions + position * 16));  // again",
+         "library-contract?", "// again"},
+        {"conv3d", "op_host", "  tiling.set_batch", "  tiling.conv.set_mL0(4000);\n  tiling.set_batch",
+         "cube-tiling-invalid", "set_mL0"},
+        {"conv3d_backprop_filter", "op_kernel", "t.cout, columns,", "t.cout, 2 * columns,", "unsupported-api",
+         "Iterate()"}}) {
+    const Project project(example);
+    const std::string& arguments = example == std::string("conv3d") ? kForwardCase : kFilterCase;
+    EXPECT_THAT(project.run(arguments).rules(), IsEmpty());
+    const std::string file = fmt::format("{}/{}.cpp", folder, example);
+    project.replace(file, right, wrong);
+    const Answer answer = project.run(arguments);
+    ASSERT_THAT(answer.rules(), testing::Contains(rule)) << wrong;
+    EXPECT_EQ(answer.findings.at(0).line, project.line_of(file, line)) << answer.json;
+  }
+}
+
 TEST(CubeExamples, TransposedConvolutionDerivesItsShape) {
   const Answer answer =
       Project("conv3d_transpose").run(kConvCase + " --attr output_padding=1,1,1", {"--expect", kTransposed});

@@ -26,6 +26,23 @@ def test_convolution():
     )
 
 
+def test_forward_convolution():
+    pin = {"kL0": 48, "kAL1": 288, "pBufferFlag": 27}
+    plan = belay.tile_conv3d((64, 32, 3, 3, 3), input=(1, 32, 8, 32, 32), share=(32, 2, 300), pin=pin)
+    assert pin.items() <= plan.fields.items()
+    assert_as_the_command_says(
+        plan,
+        "conv3d --weight 64,32,3,3,3 --input 1,32,8,32,32 --share 32,2,300 --set kL0=48 --set kAL1=288 "
+        "--set pBufferFlag=27",
+    )
+
+
+def test_filter_gradient():
+    plan = belay.tile_conv3d_backprop_filter((64, 32, 3, 3, 3), input=(2, 32, 8, 32, 32), padding=1)
+    assert (plan.fields["singleCoreN"], plan.fields["singleCoreK"]) == (27 * 32, 32 * 32)
+    assert_as_the_command_says(plan, "conv3d-backprop-filter --weight 64,32,3,3,3 --input 2,32,8,32,32 --padding 1")
+
+
 def test_bad_usage_and_a_refusal_differ():
     with pytest.raises(belay.InputError, match="m is 0"):
         belay.tile_matmul(0, 1, 1)

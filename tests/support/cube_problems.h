@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/arithmetic.h"
+#include "belay/abi/kernel/conv.h"
 #include "belay/abi/kernel/matmul.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "belay/tiling/cube_fields.h"

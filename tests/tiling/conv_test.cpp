@@ -12,7 +12,7 @@
 #include "support/conv_rows.h"
 #include "support/reference.h"
 #include "tiling/chip.h"
-#include "tiling/conv/pins.h"
+#include "tiling/conv_pins.h"
 
 namespace belay::tiling {
 namespace {
@@ -135,7 +135,7 @@ TEST(ConvTiler, HonoursOrRefusesPins) {
   for (int i = 0; i < 300; ++i) {
     ConvProblem problem = random.problem();
     for (int pins = 0; pins < 2; ++pins)
-      problem.pins.*conv::kPinnableFields[random.up_to(10) - 1].pin = random.one_of({1, 1, 2, 2, 3, 16, 48, 64});
+      problem.pins.*kPinnableFields<ConvTiling>[random.up_to(10) - 1].pin = random.one_of({1, 1, 2, 2, 3, 16, 48, 64});
     if (const auto plan = tiling::plan(problem, a2())) {
       ++honoured;
       ASSERT_EQ(text_of(validate(plan->tiling, problem, a2())), "") << "case " << i;
@@ -322,7 +322,7 @@ TEST(ConvReference, TheVendorsTilingsPassTheValidatorAndCanBePinned) {
     const Chip chip = *find_chip(row.at("soc"));
     const ConvTiling vendors = test::vendor_conv_tiling(row);
     ConvProblem problem = test::conv_problem_of(row);
-    for (const auto& field : conv::kPinnableFields) problem.pins.*field.pin = vendors.*field.field;
+    for (const auto& field : kPinnableFields<ConvTiling>) problem.pins.*field.pin = vendors.*field.field;
     EXPECT_EQ(text_of(validate(vendors, problem, chip)), "") << row.at("id");
     EXPECT_EQ(refusal_of(problem, chip), "") << row.at("id");
   }

@@ -8,6 +8,8 @@
 #include "lib/matmul/bmm_tiling.h"
 #include "lib/select/selectwithbytesmask_tiling.h"
 #include "securec.h"
+#include "tiling/conv/conv3d/conv3d_tiling.h"
+#include "tiling/conv_backprop/conv3d_bp_filter_tiling.h"
 #include "tiling/conv_backprop/conv3d_bp_input_tiling.h"
 #include "tiling/library_tilers.h"
 #include "tiling/platform/platform_ascendc.h"

@@ -1,8 +1,8 @@
 // Tiles the gradient of a 3D convolution with respect to its input, and transposed convolution, for one cube core.
 //
 // Each depth slice of the result is a matrix product. M counts the slice's positions, N the input channels, and K the
-// output channels times the kernel's height and width. A is grad_output and B the weights. "In" and "out" are always
-// those of the forward convolution. Every function is pure and none allocates. docs/reference/tilers.md has the rules.
+// output channels times the kernel's height and width. A is grad_output and B the weights. Every function is pure
+// and none allocates. docs/reference/tilers.md has the rules.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "belay/tiling/chip.h"
+#include "belay/tiling/conv_shapes.h"
 #include "belay/tiling/estimate.h"
 #include "belay/tiling/fields.h"
 #include "belay/tiling/result.h"
@@ -44,33 +45,6 @@
 
 namespace belay::tiling {
 
-enum class ConvElement : uint8_t { kFloat16, kBFloat16, kFloat32 };
-
-struct ConvAxes {
-  int64_t depth = 0;
-  int64_t height = 0;
-  int64_t width = 0;
-};
-
-struct ConvShape {
-  int64_t batch = 0;
-  int64_t channels = 0;
-  ConvAxes size;
-};
-
-struct ConvWeightShape {
-  int64_t out_channels = 0;
-  int64_t in_channels = 0;
-  ConvAxes kernel;
-};
-
-// Members of ConvTiling that the caller fixes. They are honoured or refused, never changed.
-struct ConvPins {
-  std::optional<int64_t> base_m, base_k, base_n;
-  std::optional<int64_t> step_ka, step_kb;
-  std::optional<int64_t> l0a_buffers, l0b_buffers, l0c_buffers, l1a_buffers, l1b_buffers;
-};
-
 struct ConvProblem {
   ConvElement element = ConvElement::kFloat16;
   ConvWeightShape weight;
@@ -90,14 +64,6 @@ struct ConvTiling {
 #define BELAY_CONV_MEMBER(Type, member, spelling) Type member = 0;
   BELAY_CONV_TILING_FIELDS(BELAY_CONV_MEMBER)
 #undef BELAY_CONV_MEMBER
-};
-
-// How many shares each axis of the result is cut into. The operator loops over them, or deals them to cores.
-struct ConvSplit {
-  int64_t batch = 0;
-  int64_t depth = 0;
-  int64_t rows = 0;
-  int64_t channels = 0;
 };
 
 struct ConvPlan {

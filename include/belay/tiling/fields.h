@@ -5,7 +5,12 @@
 namespace belay::tiling::detail {
 
 template <typename Struct, typename = void>
-inline constexpr bool kHasSetters = false;
+inline constexpr bool kIsTilingClass = false;
+template <typename Struct>
+inline constexpr bool kIsTilingClass<Struct&, decltype(void(&Struct::GetDataSize))> = true;
+
+template <typename Struct, typename = void>
+inline constexpr bool kHasSetters = kIsTilingClass<Struct>;
 template <typename Struct>
 inline constexpr bool kHasSetters<Struct&, decltype(void(&Struct::set_baseM))> = true;
 

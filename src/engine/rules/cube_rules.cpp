@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "belay/tiling/conv3d.h"
 #include "belay/tiling/conv3d_backprop_input.h"
 #include "belay/tiling/cube_fields.h"
 #include "host/layout_walk.h"
@@ -13,17 +14,18 @@
 namespace belay::engine {
 namespace {
 
+using host::CubeTiler;
 using host::TilerCall;
 
 // A library struct within the tiling data.
 struct CubeStruct {
   const host::Field* layout;
   const uint8_t* bytes;
+  CubeTiler tiler;
 
-  bool is_conv() const { return layout->struct_name.ends_with("TConv3DBackpropInputTiling"); }
-  bool is_matmul() const { return layout->struct_name.ends_with("TCubeTiling"); }
+  bool is_conv() const { return tiler != CubeTiler::kMatmul; }
   // An author who only adjusts a tiler's answer never sets these.
-  bool is_unfilled() const { return is_conv() ? get("batch") == 0 : get("M") == 0 && get("N") == 0; }
+  bool is_unfilled() const { return get("M") == 0 && get("N") == 0 && get("batch") == 0 && get("orgCo") == 0; }
 
   int64_t get(std::string_view name) const {
     const auto field = std::ranges::find(layout->members, name, &host::Field::name);
@@ -35,8 +37,10 @@ struct CubeStruct {
 std::vector<CubeStruct> cube_structs(const host::Tiling& tiling) {
   std::vector<CubeStruct> found;
   for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
-    const CubeStruct cube{placed.field, placed.bytes.data()};
-    if ((cube.is_conv() || cube.is_matmul()) && placed.is_stored()) found.push_back(cube);
+    for (size_t tiler = 0; tiler < std::size(host::kCubeStructs); ++tiler) {
+      if (placed.field->struct_name.ends_with(host::kCubeStructs[tiler]) && placed.is_stored())
+        found.push_back({placed.field, placed.bytes.data(), static_cast<CubeTiler>(tiler)});
+    }
   }
   return found;
 }
@@ -49,12 +53,13 @@ struct Checked {
 
 constexpr Checked kChecked[] = {
     {"core-count", "usedCoreNum"},
-    {"base-alignment", "baseM baseN"},
-    {"l0a-capacity", "baseM baseK dbL0A al0Pbuffer"},
-    {"l0b-capacity", "baseN baseK dbL0B bl0Pbuffer"},
-    {"l0c-capacity", "baseM baseN dbL0C cl0Pbuffer"},
-    {"l1-capacity", "baseM baseN baseK depthA1 depthB1 stepKa stepKb al1Pbuffer bl1Pbuffer"},
-    {"bias-table-capacity", "baseN isBias"},
+    {"base-alignment", "baseM baseN mL0 kL0 nL0"},
+    {"l0a-capacity", "baseM baseK dbL0A al0Pbuffer mL0 kL0 pBufferFlag"},
+    {"l0b-capacity", "baseN baseK dbL0B bl0Pbuffer nL0 kL0 pBufferFlag"},
+    {"l0c-capacity", "baseM baseN dbL0C cl0Pbuffer mL0 nL0 pBufferFlag"},
+    {"l1-capacity",
+     "baseM baseN baseK depthA1 depthB1 stepKa stepKb al1Pbuffer bl1Pbuffer mL0 nL0 kAL1 kBL1 pBufferFlag"},
+    {"bias-table-capacity", "baseN isBias nL0"},
 };
 
 // Of the calls that could have filled the struct, the one whose operands take least room: no alarm is then a guess.
@@ -64,8 +69,7 @@ const TilerCall* call_behind(const CubeStruct& cube, const host::Tiling& tiling)
   };
   const TilerCall* best = nullptr;
   for (const TilerCall& call : tiling.tiler_calls) {
-    if (call.refusal.empty() && call.is_conv == cube.is_conv() && (best == nullptr || rank(call) > rank(*best)))
-      best = &call;
+    if (call.refusal.empty() && call.tiler == cube.tiler && (best == nullptr || rank(call) > rank(*best))) best = &call;
   }
   return best;
 }
@@ -100,9 +104,15 @@ tiling::Violations validate_matmul(const CubeStruct& cube, const TilerCall* call
 }
 
 tiling::Violations validate_conv(const CubeStruct& cube, const tiling::Chip& chip) {
+  const auto read = [&]<typename T>(const char* name, T& value) { value = static_cast<T>(cube.get(name)); };
+  const auto validate_as = [&](auto fields) {
+    tiling::for_each_field(fields, read);
+    return tiling::validate(fields, chip);
+  };
+  if (cube.tiler == CubeTiler::kConv) return validate_as(tiling::ConvForwardFields{});
+  if (cube.tiler == CubeTiler::kConvFilterGradient) return validate_as(tiling::ConvFilterFields{});
   tiling::ConvTiling fields;
-  tiling::for_each_conv_field(fields,
-                              [&]<typename T>(const char* name, T& value) { value = static_cast<T>(cube.get(name)); });
+  tiling::for_each_conv_field(fields, read);
   return tiling::validate(fields, chip);
 }
 
@@ -168,8 +178,7 @@ void check_cube_tilings(Session& session, const BoundOperator& bound, const host
 std::optional<Finding> find_unfilled_cube_tiling(const host::Tiling& tiling) {
   for (const CubeStruct& cube : cube_structs(tiling)) {
     for (const TilerCall& call : tiling.tiler_calls) {
-      if (cube.is_unfilled() && !call.refusal.empty() && call.is_conv == cube.is_conv())
-        return host::use_after_refusal(call);
+      if (cube.is_unfilled() && !call.refusal.empty() && call.tiler == cube.tiler) return host::use_after_refusal(call);
     }
   }
   return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tiling/matmul/problem.h"
 #include "tiling/reason.h"
 
 namespace belay::host {
@@ -47,6 +48,16 @@ tiling::Range range_of(int32_t fixed, int32_t least, int32_t most) {
   tiling::Range range{least == kUnset ? 0 : least, most == kUnset ? INT32_MAX : most};
   if (fixed != kUnset) range = {fixed < 0 ? fixed : std::max(range.min, fixed), std::min(range.max, fixed)};
   return range;
+}
+
+// SetSplitRange's bounds are aligned for the caller: they widen to the nearest size that the axis can have.
+tiling::Range base_range_of(int32_t fixed, int32_t least, int32_t most, int64_t unit, int32_t length) {
+  if (least == kUnset && most == kUnset) return range_of(fixed, kUnset, kUnset);
+  const bool is_valid = (least > 0 || least == kUnset) && (most == kUnset || most >= std::max(least, 1)) && length > 0;
+  if (!is_valid || fixed != kUnset) return range_of(fixed, least, most);
+  const int64_t smallest = cost::ceil_to(std::clamp(least, 1, length), unit);
+  return {static_cast<int32_t>(std::min<int64_t>(least == kUnset ? 0 : least, smallest)),
+          static_cast<int32_t>(std::clamp<int64_t>(smallest, most == kUnset ? INT32_MAX : most, INT32_MAX))};
 }
 
 Fault fault_of_batch(const MatmulSettings& settings) {
@@ -127,13 +138,12 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
     return because("M, N and K are {}, {} and {}; give them with SetShape or SetOrgShape", problem.shape.m,
                    problem.shape.n, problem.shape.k);
 
-  // A share fixed to one base block means that the kernel deals the blocks out itself, any number to a core.
   dealt_grid = {};
-  if (is_multi_core && single.m > 0 && single.n > 0 && single.m == base.m && single.n == base.n && asked.m > 0 &&
-      asked.n > 0 && (single.k == kUnset || single.k == asked.k)) {
-    dealt_grid = {(asked.m - 1) / single.m + 1, (asked.n - 1) / single.n + 1, 1};
-    problem.shape = {single.m, single.n, asked.k};
-  }
+  problem.may_split_k = splits_k;
+  tiling::Extent share = single;
+  if (is_multi_core && (single.m != kUnset || single.n != kUnset || single.k != kUnset) &&
+      std::min({asked.m, asked.n, asked.k}) > 0)
+    share = fit_fixed_share();
   // Operators ask for a fixed window that may be larger than their matrices, and cut it down in the kernel.
   stated_whole = {problem.whole_m, problem.whole_n, problem.whole_ka, problem.whole_kb};
   problem.whole_m = std::max(problem.whole_m, problem.shape.m);
@@ -141,31 +151,55 @@ std::optional<tiling::Matrix> MatrixType::matrix() const {
   problem.whole_ka = std::max(problem.whole_ka, problem.shape.k);
   problem.whole_kb = std::max(problem.whole_kb, problem.shape.k);
 
-  auto& bounds = problem.bounds;
-  bounds.single_m = range_of(single.m, single_min.m, single_max.m);
-  bounds.single_n = range_of(single.n, single_min.n, single_max.n);
-  bounds.single_k = range_of(single.k, single_min.k, single_max.k);
-  bounds.base_m = range_of(base.m, base_min.m, base_max.m);
-  bounds.base_n = range_of(base.n, base_min.n, base_max.n);
-  bounds.base_k = range_of(base.k, base_min.k, base_max.k);
-  const MatrixTraverse order = traverse != MatrixTraverse::NOSET ? traverse : config.traverse;
-  bounds.order =
-      order == MatrixTraverse::NOSET ? tiling::Range{} : tiling::Range::exactly(static_cast<int32_t>(order) - 1);
-  problem.may_split_k = splits_k || single.k != kUnset;
   problem.schedule = static_cast<tiling::MatmulSchedule>(config.scheduleType);
   problem.loop = config.mmConfigType == 1 ? tiling::MatmulLoop::kMdl : tiling::MatmulLoop::kNorm;
   problem.mode = is_sparse                           ? tiling::MatmulMode::kSparse
                  : mad_type == MatrixMadType::HF32   ? tiling::MatmulMode::kHf32
                  : mad_type == MatrixMadType::MXMODE ? tiling::MatmulMode::kMicroscaled
                                                      : tiling::MatmulMode::kPlain;
+
+  auto& bounds = problem.bounds;
+  bounds.single_m = range_of(share.m, single_min.m, single_max.m);
+  bounds.single_n = range_of(share.n, single_min.n, single_max.n);
+  bounds.single_k = range_of(share.k, single_min.k, single_max.k);
+  bounds.base_m =
+      base_range_of(base.m, base_min.m, base_max.m, cost::kFractalRows, share.m > 0 ? share.m : problem.shape.m);
+  bounds.base_n =
+      base_range_of(base.n, base_min.n, base_max.n, cost::kFractalRows, share.n > 0 ? share.n : problem.shape.n);
+  bounds.base_k = base_range_of(base.k, base_min.k, base_max.k, tiling::matmul::base_k_unit(problem), problem.shape.k);
+  const MatrixTraverse order = traverse != MatrixTraverse::NOSET ? traverse : config.traverse;
+  bounds.order =
+      order == MatrixTraverse::NOSET ? tiling::Range{} : tiling::Range::exactly(static_cast<int32_t>(order) - 1);
   return {};
+}
+
+tiling::Extent MatmulSettings::fit_fixed_share() {
+  const tiling::Extent asked = problem.shape;
+  tiling::Extent share = single;
+  if (share.k > 0 && (share.k > asked.k || !splits_k)) share.k = asked.k;
+  // A share beyond the matrix is cut down to it, or to the base block that was fixed.
+  for (const auto axis : {&tiling::Extent::m, &tiling::Extent::n}) {
+    if (share.*axis > asked.*axis) share.*axis = problem.shape.*axis = std::clamp(base.*axis, asked.*axis, share.*axis);
+  }
+  if (std::ranges::any_of(std::array{share.m, share.n, share.k},
+                          [](int32_t size) { return size < 1 && size != kUnset; }))
+    return share;
+
+  // Where the shares outnumber the cores, the kernel deals them out itself, any number to a core.
+  const auto along = [](int32_t length, int32_t size) { return size == kUnset ? 1 : (length - 1) / size + 1; };
+  const tiling::Extent grid{along(asked.m, share.m), along(asked.n, share.n), along(asked.k, share.k)};
+  const bool can_add_up = grid.k == 1 || !tiling::matmul::why_k_is_whole(problem, chip);
+  if (problem.max_blocks < 1 || !can_add_up || int64_t{grid.m} * grid.n <= most_blocks() / grid.k) return share;
+  dealt_grid = grid;
+  problem.shape = {share.m == kUnset ? asked.m : share.m, share.n == kUnset ? asked.n : share.n,
+                   share.k == kUnset ? asked.k : share.k};
+  return problem.shape;
 }
 
 void MatmulSettings::deal_out() {
   tiling::MatmulPlan plan = **answer;
   plan.grid = dealt_grid;
-  plan.tiling.blocks = static_cast<int32_t>(
-      std::min<int64_t>(int64_t{dealt_grid.m} * dealt_grid.n, std::min(problem.max_blocks, chip.max_blocks)));
+  plan.tiling.blocks = most_blocks();
   answer = plan;
 }
 

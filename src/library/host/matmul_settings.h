@@ -1,6 +1,7 @@
 // What an author has told a CANN-spelled matmul tiler, and its meaning as a problem for ours.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -30,6 +31,9 @@ struct MatmulSettings {
 
   // Fills in the rest of `problem`, or gives the reason why it cannot.
   std::optional<tiling::Reason> translate();
+  // What SetSingleShape means to a tiler for several cores. It may set `dealt_grid` and change the problem's shape.
+  tiling::Extent fit_fixed_share();
+  int32_t most_blocks() const { return std::min(problem.max_blocks, chip.max_blocks); }
   // Widens `answer` from one block of `dealt_grid` to all of them.
   void deal_out();
 

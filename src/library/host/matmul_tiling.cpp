@@ -54,7 +54,9 @@ int64_t plan_into(MatmulSettings& settings, AscendC::tiling::TCubeTiling& tiling
   const auto& answer = settings.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
                                                      : belay::tiling::plan(settings.problem, settings.chip));
   if (answer && settings.dealt_grid.m != 0) settings.deal_out();
-  if (!answer) return belay::host::note_tiler_call(where, target, &answer.reason(), &settings.problem);
+  if (!answer)
+    return belay::host::note_tiler_call(where, belay::host::CubeTiler::kMatmul, target, &answer.reason(),
+                                        &settings.problem);
   settings.answered = settings.problem;
   std::tie(settings.problem.whole_m, settings.problem.whole_n, settings.problem.whole_ka, settings.problem.whole_kb) =
       std::tuple_cat(settings.stated_whole);
@@ -67,7 +69,7 @@ int64_t plan_into(MatmulSettings& settings, AscendC::tiling::TCubeTiling& tiling
   std::tie(tiling.CLayoutInfoB, tiling.CLayoutInfoS1, tiling.CLayoutInfoN, tiling.CLayoutInfoG, tiling.CLayoutInfoS2) =
       std::tuple_cat(settings.c_layout);
   tiling.BatchNum = settings.batch_count;
-  return belay::host::note_tiler_call(where, target, nullptr, &settings.problem);
+  return belay::host::note_tiler_call(where, belay::host::CubeTiler::kMatmul, target, nullptr, &settings.problem);
 }
 
 }  // namespace
@@ -288,9 +290,12 @@ void MultiCoreMatmulTiling::EnableMultiCoreSplitK(bool flag) { settings().splits
 int32_t MultiCoreMatmulTiling::GetCoreNum(int32_t& dim, int32_t& mDim, int32_t& nDim) const {
   const MatmulPlan* plan = last_plan(settings());
   if (plan == nullptr) return -1;
-  dim = plan->tiling.blocks;
-  mDim = plan->grid.m;
-  nDim = plan->grid.n;
+  // The page promises that dim is mDim x nDim. So the blocks along K do not count, and dealt shares count as their
+  // cores.
+  dim = static_cast<int32_t>(std::min<int64_t>(plan->tiling.blocks, int64_t{plan->grid.m} * plan->grid.n));
+  mDim = std::min(dim, plan->grid.m);
+  while (dim % mDim != 0) --mDim;
+  nDim = dim / mDim;
   return 0;
 }
 

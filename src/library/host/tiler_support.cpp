@@ -28,14 +28,14 @@ tiling::Chip chip_of(platform_ascendc::SocVersion version, const tiling::BufferB
   return chip;
 }
 
-int64_t note_tiler_call(SourceLocation where, const void* target, const tiling::Reason* refusal,
+int64_t note_tiler_call(SourceLocation where, CubeTiler tiler, const void* target, const tiling::Reason* refusal,
                         const tiling::MatmulProblem* matmul) {
   ++cube_tiler_calls;
   Trace* trace = active_trace();
   if (trace == nullptr) return refusal == nullptr ? 0 : -1;
   TilerCall call{.place = Place::of(where),
                  .refusal = refusal == nullptr ? "" : refusal->text,
-                 .is_conv = matmul == nullptr,
+                 .tiler = tiler,
                  .target = reinterpret_cast<uintptr_t>(target)};
   if (matmul != nullptr) {
     call.m = matmul->whole_m != 0 ? matmul->whole_m : matmul->shape.m;

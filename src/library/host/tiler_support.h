@@ -29,8 +29,8 @@ tiling::Chip chip_of_info(const PlatformInfo& info, uint64_t most_bytes) {
 }
 
 // Records a call of GetTiling for the findings that may follow, and gives what that call returns.
-int64_t note_tiler_call(SourceLocation where, const void* target, const tiling::Reason* refusal,
-                        const tiling::MatmulProblem* matmul);
+int64_t note_tiler_call(SourceLocation where, CubeTiler tiler, const void* target, const tiling::Reason* refusal,
+                        const tiling::MatmulProblem* matmul = nullptr);
 
 // The finding for going on with the struct after a call that failed.
 Finding use_after_refusal(const TilerCall& call);

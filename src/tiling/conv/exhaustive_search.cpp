@@ -1,10 +1,9 @@
 // Every candidate. It serves pins, which the quick search's shortcuts would miss, and is the measure of that search.
 #include "tiling/conv/search.h"
+#include "tiling/conv_pins.h"
 
 namespace belay::tiling::conv {
 namespace {
-
-bool allows(const std::optional<int64_t>& pin, int64_t value) { return !pin || *pin == value; }
 
 template <size_t kPlaces>
 class ExhaustiveSearch {

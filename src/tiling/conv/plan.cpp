@@ -2,27 +2,21 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
-#include "tiling/conv/pins.h"
+#include "tiling/chip.h"
 #include "tiling/conv/plan.h"
 #include "tiling/conv/problem.h"
 #include "tiling/conv/search.h"
+#include "tiling/conv_pins.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling {
 namespace conv {
 namespace {
 
-bool has_pins(const ConvPins& pins) {
-  bool any = false;
-#pragma GCC unroll 16
-  for (const PinnableField& field : kPinnableFields) any |= (pins.*field.pin).has_value();
-  return any;
-}
-
 // What stops the smallest tiling that has the pinned values.
 [[gnu::cold]] Reason why_nothing_fits(const ConvPins& pins, ConvTiling tiling, const Space& space, const Chip& chip) {
   space.write({{kFractalRows, std::min(kFractalRows, space.channels), 1}, {1, 1}, {1, 1, 1, 1, 1}}, tiling);
-  for (const PinnableField& field : kPinnableFields) {
+  for (const auto& field : kPinnableFields<ConvTiling>) {
     const auto& pin = pins.*field.pin;
     if (pin && (*pin < 1 || *pin > UINT16_MAX))
       return because("{} is pinned to {}; it must be 1 to {}", field.name, *pin, UINT16_MAX);
@@ -131,7 +125,7 @@ Answer<ConvPlan> assess(const ConvTiling& tiling, const ConvProblem& problem, co
 }
 
 Answer<Estimate> estimate(const ConvTiling& tiling, const Chip& chip) {
-  if (auto reason = conv::check_chip(chip)) return *reason;
+  if (auto reason = check_chip(chip)) return *reason;
   if (const auto in_range = buffer_use(tiling); !in_range) return in_range.reason();
   return cost::to_estimate(cost::conv_stages(tiling, chip), chip);
 }

@@ -13,7 +13,4 @@ std::optional<Reason> restate(const ConvProblem& problem, ConvTiling& tiling);
 // What buffer_use gives, for a tiling whose fields are known to be in range.
 BufferBytes buffer_bytes(const ConvTiling& tiling);
 
-// Says why nothing can be planned or estimated for a Chip that was filled in by hand.
-std::optional<Reason> check_chip(const Chip& chip);
-
 }  // namespace belay::tiling::conv

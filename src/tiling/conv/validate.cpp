@@ -6,8 +6,8 @@
 #include "arch/soc.h"
 #include "base/arithmetic.h"
 #include "belay/tiling/conv3d_backprop_input.h"
-#include "tiling/conv/pins.h"
 #include "tiling/conv/problem.h"
+#include "tiling/conv_pins.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling {
@@ -273,7 +273,7 @@ Violations validate(const ConvTiling& tiling, const ConvProblem& problem, const 
   check_restated(tiling, expected, violations);
   if (!problem.input && tiling.clear_output == 0)
     violations.push_back({"clear-output", because("initOutputFlag is 0; it must be 1 for a transposed convolution")});
-  for (const conv::PinnableField& field : conv::kPinnableFields) {
+  for (const auto& field : kPinnableFields<ConvTiling>) {
     const auto& pin = problem.pins.*field.pin;
     if (pin && *pin != tiling.*field.field)
       violations.push_back({"pin", because("{} is {}, but is pinned to {}", field.name, tiling.*field.field, *pin)});

@@ -55,6 +55,17 @@ Fault fault_of_fractal(const char* name, const Matrix& matrix, const char* axis,
 
 }  // namespace
 
+// Partial sums are added in global memory, where each would bring the bias again, or be quantised by itself.
+const char* why_k_is_whole(const MatmulProblem& problem, const Chip& chip) {
+  if (!problem.may_split_k) return "splitting K is not enabled";
+  if (problem.has_bias || problem.c.position != Position::kGlobal)
+    return "K cannot be split with a bias, or with C outside global memory";
+  if (cost::bits_of(problem.c.element) <= 8) return "K cannot be split with a quantised C";
+  if (problem.c.element == Element::kInt32 && !has(chip, arch::kAtomicInt32))
+    return "this chip cannot add partial sums of int32";
+  return nullptr;
+}
+
 Fault fault_of_description(const MatmulProblem& problem, const Chip& chip) {
   const auto [m, n, k] = problem.shape;
   if (m < 1 || n < 1 || k < 1) return because("M, N and K must be positive; they are {}, {} and {}", m, n, k);

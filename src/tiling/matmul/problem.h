@@ -4,8 +4,18 @@
 #include <optional>
 
 #include "belay/tiling/matmul.h"
+#include "cost/element.h"
 
 namespace belay::tiling::matmul {
+
+// What baseK must be a multiple of.
+inline int64_t base_k_unit(const MatmulProblem& problem) {
+  if (problem.mode == MatmulMode::kMicroscaled || problem.mode == MatmulMode::kSparse) return 64;
+  return !problem.a.transposed && problem.b.transposed ? cost::c0_of(problem) : cost::kFractalRows;
+}
+
+// Null if K may be split among blocks.
+const char* why_k_is_whole(const MatmulProblem& problem, const Chip& chip);
 
 // Of its shape and types, and of the chip: what the cost model needs.
 std::optional<Reason> fault_of_description(const MatmulProblem& problem, const Chip& chip);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "tiling/chip.h"
+#include "tiling/matmul/problem.h"
 #include "tiling/reason.h"
 
 namespace belay::tiling::matmul {
@@ -21,17 +22,6 @@ Range order_of(const MatmulProblem& problem) {
   const bool is_assumed = problem.c.position != Position::kGlobal && problem.bounds.order.is_free() &&
                           problem.schedule == MatmulSchedule::kInnerProduct;
   return is_assumed ? Range::exactly(kMFirst) : problem.bounds.order;
-}
-
-// Partial sums are added in global memory, where each would bring the bias again, or be quantised by itself.
-const char* why_k_is_whole(const MatmulProblem& problem, const Chip& chip) {
-  if (!problem.may_split_k) return "splitting K is not enabled";
-  if (problem.has_bias || problem.c.position != Position::kGlobal)
-    return "K cannot be split with a bias, or with C outside global memory";
-  if (cost::bits_of(problem.c.element) <= 8) return "K cannot be split with a quantised C";
-  if (problem.c.element == Element::kInt32 && !has(chip, arch::kAtomicInt32))
-    return "this chip cannot add partial sums of int32";
-  return nullptr;
 }
 
 // `legal_single_unit` is what the layout demands, and applies to a whole axis too.
@@ -105,8 +95,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
   m.is_placed_in_l1 = problem.a.position == Position::kL1;
   n.is_placed_in_l1 = problem.b.position == Position::kL1;
 
-  const bool pairs_fractals = problem.mode == MatmulMode::kMicroscaled || problem.mode == MatmulMode::kSparse;
-  const int64_t legal_k_unit = pairs_fractals ? 64 : !problem.a.transposed && problem.b.transposed ? c0_ : kFractalRows;
+  const int64_t legal_k_unit = base_k_unit(problem);
   k = axis_of(problem.shape.k, problem.single_multiple.k, a_is_fractal || b_is_fractal ? c0_ : 1, bounds.single_k,
               legal_k_unit, std::max(legal_k_unit, c0_), bounds.base_k, false);
   if (why_k_is_whole_ != nullptr && bounds.single_k.max >= k.length) k.single_min = k.length;

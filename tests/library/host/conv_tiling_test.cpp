@@ -15,6 +15,7 @@
 #include "support/conv_rows.h"
 #include "support/reference.h"
 #include "tiling/conv_backprop/conv3d_bp_input_tiling.h"
+#include "tiling/tiling_api.h"
 
 namespace belay::host {
 namespace {
@@ -57,6 +58,59 @@ TEST(Conv3DBpInputTiling, BothOverloadsGiveTheSameBytesOnEverySoc) {
     EXPECT_TRUE(std::equal(plain_bytes + wide_fields, plain_bytes + sizeof(plain), saved.data() + wide_fields));
     EXPECT_EQ(plain.conv3DDxTiling.di, 11);
   }
+}
+
+TEST(Conv3dTiling, FillsBothFormsOrSaysWhatIsMissing) {
+  using namespace ConvCommonApi;
+  const auto ready = [] {
+    Conv3dTilingApi::Conv3dTiling tiler(
+        {platform_ascendc::SocVersion::ASCEND910B, 1 << 19, 1 << 17, 0, 1 << 16, 1 << 16, 256});
+    tiler.SetOrgWeightShape(200, 3, 3, 3);
+    tiler.SetOrgInputShape(30, 8, 40, 40);
+    tiler.SetStride(2, 1, 1);
+    tiler.SetSingleOutputShape(200, 3, 500);
+    return tiler;
+  };
+  auto tiler = ready();
+  optiling::TConv3DApiTiling with_setters;
+  AscendC::tiling::TConv3DApiTiling plain;
+  EXPECT_EQ(tiler.GetTiling(plain), -1);
+  EXPECT_STREQ(tiler.GetFailureReason(), "SetSingleWeightShape was not called");
+  tiler.SetSingleWeightShape(30, 3, 3, 3);
+  ASSERT_EQ(tiler.GetTiling(plain) + tiler.GetTiling(with_setters), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{plain.orgDo, plain.orgHo, plain.singleCoreM}), testing::ElementsAre(3, 38, 500));
+  EXPECT_LE(plain.nL0, 64);
+  EXPECT_EQ(with_setters.get_kAL1(), plain.kAL1);
+
+  using Tiler = decltype(tiler);
+  const std::pair<void (*)(Tiler&), const char*> faults[] = {
+      {[](Tiler& t) { t.SetGroups(2); }, "only 1"},
+      {[](Tiler& t) { t.SetSingleWeightShape(16, 3, 3, 3); }, "sums over all"},
+      {[](Tiler& t) { t.SetSingleOutputShape(16, 0, 3); }, "must be positive"},
+      {[](Tiler& t) { t.SetInputType(TPosition::GM, ConvFormat::NCDHW, ConvDtype::FLOAT16); }, "NDC1HWC0"},
+      {[](Tiler& t) { t.SetInputType(TPosition::GM, ConvFormat::NDC1HWC0, ConvDtype::BF16); }, "the same data type"},
+      {[](Tiler& t) { t.SetBiasType(TPosition::GM, ConvFormat::ND, ConvDtype::FLOAT32); }, "SetBiasType"}};
+  for (const auto& [fault, cause] : faults) {
+    Tiler faulty = tiler;
+    fault(faulty);
+    EXPECT_EQ(faulty.GetTiling(plain), -1);
+    EXPECT_THAT(faulty.GetFailureReason(), HasSubstr(cause));
+  }
+}
+
+TEST(Conv3dBpFilterTiling, NeedsShapesThatAgree) {
+  Convolution3DBackprop::Conv3dBpFilterTiling tiler;
+  tiler.SetWeightShape(40, 20, 2, 3, 3);
+  tiler.SetInputShape(2, 20, 4, 10, 12);
+  tiler.SetGradOutputShape(2, 40, 3, 8, 11);
+  optiling::Conv3DBackpropFilterTilingData data;
+  EXPECT_EQ(tiler.GetTiling(data), -1);
+  EXPECT_THAT(tiler.GetFailureReason(), HasSubstr("the convolution gives 2 x 40 x 3 x 8 x 10"));
+  tiler.SetGradOutputShape(2, 40, 3, 8, 10);
+  ASSERT_EQ(tiler.GetTiling(data), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{data.dwTiling.get_singleCoreCout(), data.basicBlockTiling.get_singleCoreN(),
+                          data.basicBlockTiling.get_singleCoreK()}),
+              testing::ElementsAre(48, 2 * 32 * 9, 80));
 }
 
 TEST(Conv3DBpInputTiling, FourArgumentsMeanBatchOne) {

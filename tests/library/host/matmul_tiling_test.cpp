@@ -33,11 +33,45 @@ class CannMatmul : public testing::Test {
   Cube cube;
 };
 
-TEST_F(CannMatmul, AShareOfOneBaseBlockLeavesTheDealingToTheKernel) {
+TEST_F(CannMatmul, AFixedShareMayExceedTheMatrixOrOutnumberTheCores) {
+  struct Case {
+    std::array<int32_t, 3> single;
+    bool splits_k;
+    std::array<int32_t, 4> cores_and_share;
+  };
+  for (const auto& [single, splits_k, expected] :
+       {Case{{2048, 4096, 8192}, false, {1, 1024, 1024, 1024}}, Case{{2048, 128, -1}, false, {8, 1024, 128, 1024}},
+        Case{{208, 208, -1}, false, {24, 208, 208, 1024}}, Case{{16, -1, -1}, false, {24, 16, 1024, 1024}},
+        Case{{512, 512, 256}, false, {4, 512, 512, 1024}}, Case{{512, 512, 256}, true, {16, 512, 512, 256}},
+        Case{{512, 512, 64}, true, {24, 512, 512, 64}}}) {
+    Tiler tiler = ready();
+    tiler.SetSingleShape(single[0], single[1], single[2]);
+    tiler.EnableMultiCoreSplitK(splits_k);
+    ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+    EXPECT_EQ((std::array{cube.usedCoreNum, cube.singleCoreM, cube.singleCoreN, cube.singleCoreK}), expected);
+    EXPECT_THAT((std::array{cube.M, cube.N, cube.Ka}), testing::Each(1024));
+    int32_t dim = 0, m_dim = 0, n_dim = 0;
+    ASSERT_EQ(tiler.GetCoreNum(dim, m_dim, n_dim), 0);
+    EXPECT_EQ(dim, m_dim * n_dim);
+    EXPECT_EQ(dim, splits_k ? 4 : cube.usedCoreNum);
+  }
+}
+
+TEST_F(CannMatmul, TheBoundsOfTheBaseBlockAreAligned) {
+  Tiler tiler = ready();
+  tiler.SetSplitRange(100, 8, 70, 100, -1, 65);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_THAT((std::array{cube.baseM, cube.baseN, cube.baseK}), ElementsAre(112, 16, 80));
+  tiler.SetShape(20, 1024, 1024);
+  tiler.SetSplitRange(-1, 100, -1, 128);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_TRUE(cube.baseM == 32 && cube.baseN <= 96) << cube.baseM << " x " << cube.baseN;
+}
+
+TEST_F(CannMatmul, AShareOfOneBaseBlockKeepsItsSize) {
   Tiler tiler = ready();
   tiler.SetDim(4);
   tiler.SetSingleShape(128, 256, -1);
-  EXPECT_EQ(tiler.GetTiling(cube), -1);
   tiler.SetFixSplit(128, 256, -1);
   ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
   EXPECT_THAT((std::array{cube.usedCoreNum, cube.M, cube.N, cube.singleCoreM, cube.singleCoreN}),
@@ -116,6 +150,10 @@ void expect_tiling_or_reason(AnyTiler&& tiler, const std::string& soc, const std
     EXPECT_EQ(tiler.GetBaseM(), -1);
     return;
   }
+  if (name == "single shape too small for dim" && requires { tiler.SetDim(1); }) {
+    EXPECT_EQ(std::exchange(cube.usedCoreNum, 1), v["dim"]);
+    problem.shape = {16, 16, v["k"]};
+  }
   const auto violations = validate(tiling::read_matmul_tiling(cube), problem, *tiling::find_chip(soc));
   EXPECT_TRUE(violations.empty()) << violations[0].reason.text;
 }
@@ -174,7 +212,9 @@ TEST_F(CannMatmul, BadInputIsRefusedWithItsCause) {
       {[](Tiler& t) { EXPECT_EQ(t.SetAType(TPosition::GM, CubeFormat::ND, DT_DOUBLE), -1); }, "DataType 11"},
       {[](Tiler& t) { t.SetAType(TPosition::GM, CubeFormat::NZ, DT_FLOAT16), t.SetShape(1001, 64, 64); }, "A is NZ"},
       {[](Tiler& t) { t.SetDim(0); }, "at least one core"},
-      {[](Tiler& t) { t.SetSingleShape(16, 16); }, "the limit is 24"},
+      {[](Tiler& t) { t.SetSingleRange(16, 16); }, "the limit is 24"},
+      {[](Tiler& t) { t.SetSingleShape(0, 16); }, "singleCoreM"},
+      {[](Tiler& t) { t.SetSplitRange(32, -1, -1, 64); }, "baseM"},
       {[](Tiler& t) { t.SetBatchNum(-1); }, "-1 matrices"},
       {[](Tiler& t) { t.SetBatchInfoForNormal(3, 2, 8, 8, 8); }, "one must divide"},
       {[](Tiler& t) { t.SetMatmulConfigParams(2); }, "mmConfigType"},

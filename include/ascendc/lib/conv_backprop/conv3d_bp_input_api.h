@@ -1,19 +1,11 @@
 // The Conv3DBackpropInput object, which the cube core runs.
 #pragma once
 
-#include "belay/abi/kernel/matmul.h"
+#include "belay/abi/kernel/conv.h"
 #include "kernel_operator.h"
-#include "tiling/conv_backprop/conv_common_types.h"
+#include "lib/conv_backprop/conv_bp_type.h"
 
 namespace ConvBackpropApi {
-
-// The pages give the position in both enums.
-template <auto POSITION, ConvCommonApi::ConvFormat FORMAT, typename T>
-struct ConvType {
-  constexpr static auto pos = POSITION;
-  constexpr static ConvCommonApi::ConvFormat format = FORMAT;
-  using Type = T;
-};
 
 struct Conv3dConfig {};
 inline constexpr Conv3dConfig CONV3D_CFG_DEFAULT{};

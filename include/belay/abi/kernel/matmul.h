@@ -1,4 +1,4 @@
-// What the Matmul and convolution headers call. Like device.h, it is not for authors, and may change.
+// What the Matmul headers call. Like device.h, it is not for authors, and may change.
 //
 // An object's settings are plain values that its setters write. The library reads them whenever it computes.
 #pragma once
@@ -141,22 +141,6 @@ uint64_t matmul_fetch_round(const Call& call, MatmulSettings& matmul, const View
 // For the results in global memory, or for a copy of them on its way to UB.
 void matmul_wait(const Call& call, MatmulSettings& matmul, bool for_copy);
 void matmul_end(const MatmulSettings& matmul);
-
-struct ConvSettings {
-  AscendC::tiling::TConv3DBackpropInputTiling tiling;
-  bool has_tiling = false;
-  bool is_initialised_again = false;
-  View grad_output;
-  View weight;
-  int64_t single_m = -1, single_n = -1;
-  int64_t first_depth = 0;
-  int64_t first_row = 0;
-  bool has_start = false;
-  Handle engine = 0;
-};
-
-bool conv_iterate(const Call& call, ConvSettings& conv, bool restarts);
-void conv_fetch(const Call& call, ConvSettings& conv, const View& output);
 
 }  // namespace belay::kernel
 #pragma GCC visibility pop

@@ -3,9 +3,9 @@
 // K runs over the blocks of output channels, the kernel's height and width, and a block's channels; each depth of the
 // kernel that meets grad_output adds one such K.
 #include "base/arithmetic.h"
-#include "belay/abi/kernel/matmul.h"
+#include "belay/abi/kernel/conv.h"
 #include "belay/tiling/conv3d_backprop_input.h"
-#include "library/cube/pipeline.h"
+#include "library/cube/conv_parts.h"
 #include "tiling/chip.h"
 
 namespace belay::library {
@@ -16,37 +16,6 @@ using isa::kFractalRows;
 using isa::Pipe;
 using isa::Space;
 using kernel::View;
-
-constexpr uint64_t kC0 = 16;
-constexpr uint64_t kPixelBytes = isa::kFractalRowBytes;
-
-// One or two buffers of L1, and what each holds.
-class Stages {
- public:
-  using Tag = std::array<uint64_t, 3>;
-
-  Stages() = default;
-  explicit Stages(const Ring& ring) : ring_(ring) {}
-  void forget() { tags_.fill(std::nullopt); }
-
-  // Calls use(buffer), after fill(buffer) unless the stage is there already.
-  template <typename Fill, typename Use>
-  void read(const CubeUnit& unit, const Tag& tag, DataType type, Fill fill, Use use) {
-    auto index = static_cast<uint32_t>(std::ranges::find(tags_, tag) - tags_.begin());
-    if (index == tags_.size()) {
-      index = ring_.take(unit);
-      fill(ring_.view(index, type));
-      ring_.hand_over(unit, index);
-      tags_[index] = tag;
-    }
-    use(ring_.view(index, type));
-    ring_.give_back(unit, index);
-  }
-
- private:
-  Ring ring_;
-  std::array<std::optional<Tag>, 2> tags_;
-};
 
 class ConvEngine {
  public:
@@ -112,22 +81,11 @@ class ConvEngine {
 
  private:
   static void check(const CubeUnit& unit, const kernel::ConvSettings& conv) {
-    Core& core = unit.core;
-    if (!core.has(arch::kConvBackprop))
-      unit.fail(rule::kUnsupportedApi, "{} has no Conv3DBackpropInput; only Atlas A2 and A3 do", core.soc().name);
-    if (!conv.has_tiling) unit.fail(rule::kCubeTilingInvalid, "{} comes before Init", unit.call.api);
-    if (conv.is_initialised_again)
-      core.report(unit.call, rule::kLibraryContract, Severity::kWarning,
-                  "Conv3DBackpropInput takes one call of Init, which divides its buffers, and has had more");
-    if (conv.grad_output.space == Space::kNone || conv.weight.space == Space::kNone)
-      unit.fail(rule::kParamRange, "{} comes before SetGradOutput and SetWeight", unit.call.api);
-    core.require_same_type(unit.call, conv.grad_output, conv.weight);
-    if (conv.weight.type != DataType::kFloat16 && conv.weight.type != DataType::kBfloat16)
-      unit.fail(rule::kUnsupportedDtype, "Conv3DBackpropInput takes float16 and bfloat16, not {}",
-                name_of(conv.weight.type));
+    require_ready(unit, "Conv3DBackpropInput", conv.has_tiling, conv.is_initialised_again);
+    require_operands(unit, "Conv3DBackpropInput", "SetGradOutput and SetWeight", conv.grad_output, conv.weight);
     // The operator deals out the shares itself, so what the tiler would have chosen for them does not bind it.
     refuse_violations(unit, "TConv3DBackpropInputTiling",
-                      tiling::validate(tiling::read_conv_tiling(conv.tiling), tiling::chip_of(core.soc())),
+                      tiling::validate(tiling::read_conv_tiling(conv.tiling), tiling::chip_of(unit.core.soc())),
                       [](std::string_view constraint) {
                         return !constraint.starts_with("share-") && !constraint.ends_with("-size") &&
                                constraint != "clear-output" && constraint != "fixed-field";
