@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kMostUsableBytes = 8 << 20;
 // How many base blocks the quick search tries below the first that loses.
 constexpr int kPatience = 2;
+constexpr int kWindowSizesTried = 4;
+constexpr int64_t kWidestWindows = 512;
 
 constexpr int64_t whole_fractals(int64_t size) { return size & -kFractalRows; }
 
@@ -28,7 +30,7 @@ struct Staging {
 class Search {
  public:
   Search(const Product& product, const Chip& chip, const Wishes& wishes)
-      : p_(product), cost_(product, chip), wishes_(wishes), room_(chip.capacity) {
+      : p_(product), cost_(product, chip), wishes_(wishes), pins_(wishes.pins), room_(chip.capacity) {
     for (int64_t* bytes : {&room_.l1, &room_.l0a, &room_.l0b, &room_.l0c, &room_.bias_table})
       *bytes = std::clamp<int64_t>(*bytes, 0, kMostUsableBytes);
   }
@@ -36,20 +38,35 @@ class Search {
   Ranking run() {
     // What the quick search finds lets the other skip most tilings.
     try_l0_buffers();
-    is_thorough_ = wishes_.exhaustive || has_pins(wishes_.pins) || ranking_.empty();
+    if (!ranking_.empty() && !has_pins(pins_)) try_whole_windows();
+    is_thorough_ = wishes_.exhaustive || has_pins(pins_) || ranking_.empty();
     if (is_thorough_) try_l0_buffers();
     return ranking_;
   }
 
- private:
+  private:
+  // The quick search's strides miss the sizes that divide a window or are whole windows, which waste least of L1.
+  void try_whole_windows() {
+    std::optional<int64_t>& columns = p_.sums_positions ? pins_.base_n : pins_.base_k;
+    int64_t size = std::min(p_.columns(), kWidestWindows);
+    for (int tried = 0; tried < kWindowSizesTried && size > kFractalRows; size = whole_fractals(size - 1)) {
+      if (size % p_.window != 0 && p_.window % size != 0) continue;
+      if (!p_.sums_positions && p_.k % size != 0) continue;
+      columns = size;
+      try_l0_buffers();
+      size = below(size) + 1;
+      ++tried;
+    }
+    columns.reset();
+  }
+
   // L0A and L0B give up their second buffers only if nothing else fits.
   void try_l0_buffers() {
-    const ConvPins& pins = wishes_.pins;
     for (const auto& [a, b] : {std::pair(2, 2), {2, 1}, {1, 2}, {1, 1}}) {
-      if (!allows(pins.l0a_buffers, a) || !allows(pins.l0b_buffers, b)) continue;
+      if (!allows(pins_.l0a_buffers, a) || !allows(pins_.l0b_buffers, b)) continue;
       for (const int64_t c : {2, 1}) {
         t_ = {.l0a_buffers = a, .l0b_buffers = b, .l0c_buffers = c};
-        if (allows(pins.l0c_buffers, c)) try_n();
+        if (allows(pins_.l0c_buffers, c)) try_n();
       }
       if (!ranking_.empty()) return;
     }
@@ -88,23 +105,24 @@ class Search {
     const int64_t results = room_.l0c / (cost::kAccumulatorBytes * t_.l0c_buffers);
     const int64_t a_elements = room_.l0a / (Product::kElementBytes * t_.l0a_buffers);
     const int64_t b_elements = room_.l0b / (Product::kElementBytes * t_.l0b_buffers);
-    const int64_t most_n = std::min({results / kFractalRows, b_elements / kFractalRows,
+    const int64_t least_k = std::max(kFractalRows, pins_.base_k.value_or(0));
+    const int64_t most_n = std::min({results / kFractalRows, b_elements / least_k,
                                      p_.sums_positions ? kMaxBaseSize : room_.bias_table / cost::kAccumulatorBytes});
-    descend(&ConvBlocks::base_n, most_n, p_.n, wishes_.pins.base_n, [&] {
-      const int64_t most_m = std::min(results / t_.base_n, a_elements / kFractalRows);
-      return descend(&ConvBlocks::base_m, most_m, p_.m, wishes_.pins.base_m,
+    descend(&ConvBlocks::base_n, most_n, p_.n, pins_.base_n, [&] {
+      const int64_t most_m = std::min(results / t_.base_n, a_elements / least_k);
+      return descend(&ConvBlocks::base_m, most_m, p_.m, pins_.base_m,
                      [&] { return try_k(std::min(a_elements / t_.base_m, b_elements / t_.base_n)); });
     });
   }
 
   double try_k(int64_t most) {
-    const std::optional<int64_t>& pin = wishes_.pins.base_k;
+    const std::optional<int64_t>& pin = pins_.base_k;
     if (p_.sums_positions) return descend(&ConvBlocks::base_k, most, p_.k, pin, [&] { return try_base_block(1); });
     // A convolution's blocks divide K, and L1 is filled in slabs: the least K that is whole windows and whole blocks.
     double least = INFINITY;
     int losses = 0;
-    for (t_.base_k = whole_fractals(std::min({most, p_.k, kMaxBaseSize}));
-         t_.base_k > 0 && (is_thorough_ || losses < kPatience); t_.base_k -= kFractalRows) {
+    for (t_.base_k = whole_fractals(std::min({most, p_.k, pin.value_or(kMaxBaseSize), kMaxBaseSize}));
+         t_.base_k >= std::max(kFractalRows, pin.value_or(0)) && (is_thorough_ || losses < kPatience); t_.base_k -= kFractalRows) {
       if (p_.k % t_.base_k != 0 || !allows(pin, t_.base_k)) continue;
       const double cycles = try_base_block(p_.window / std::gcd(p_.window, t_.base_k));
       losses += cycles > least ? 1 : 0;
@@ -154,37 +172,43 @@ class Search {
     return best.best_score();
   }
 
-  // The quick search tries powers of two, half of K and all of it. It takes a single buffer only for the least and the
-  // most.
+  // The quick search tries powers of two, half of K and all of it, and the least piece of the image that is whole rows.
   void for_each_staging(Side side, int64_t slab_steps, int64_t room, auto visit) const {
     const bool is_a = side == Side::kA;
-    const ConvPins& pins = wishes_.pins;
+    const bool is_image = side == p_.image();
     const int64_t slabs = ceil_div(ceil_div(p_.k, t_.base_k), slab_steps);
-    const int64_t half = ceil_div(slabs, 2);
-    const int64_t most_depth =
-        side != p_.image() ? room : kMaxImageIndex - (p_.sums_positions ? p_.out_width : int64_t{0});
+    const int64_t most_depth = is_image ? kMaxImageIndex - (p_.sums_positions ? p_.out_width : 0) : room;
     ConvBlocks t = t_;
     int64_t& step = is_a ? t.step_ka : t.step_kb;
     int64_t& buffers = is_a ? t.l1a_buffers : t.l1b_buffers;
-    for (int64_t count = 1; count <= slabs; count = is_thorough_ || count == slabs ? count + 1
-                                                    : count < half                 ? std::min(2 * count, half)
-                                                                                   : slabs) {
+    // False if nothing longer can fit.
+    const auto try_slabs = [&](int64_t count) {
       step = count * slab_steps;
-      if (step * t.base_k > most_depth) return;
+      if (count > slabs || step * t.base_k > most_depth) return false;
       const int64_t bytes = p_.stage_bytes(side, is_a ? t.base_m : t.base_n, step * t.base_k);
-      // A longer piece of the image needs fewer rows if it ends where a row does, but never half as many.
-      if (bytes > room * (is_thorough_ && side == p_.image() ? 3 : 1)) return;
-      if (!allows(is_a ? pins.step_ka : pins.step_kb, step)) continue;
-      for (buffers = is_thorough_ || count == 1 || count == slabs ? 1 : 2; buffers <= 2; ++buffers) {
-        if (bytes * buffers <= room && allows(is_a ? pins.l1a_buffers : pins.l1b_buffers, buffers))
+      const bool may_be_single = is_thorough_ || is_image || count == 1 || count == slabs;
+      for (buffers = may_be_single ? 1 : 2; buffers <= 2 && bytes * buffers <= room; ++buffers) {
+        if (allows(is_a ? pins_.step_ka : pins_.step_kb, step) &&
+            allows(is_a ? pins_.l1a_buffers : pins_.l1b_buffers, buffers))
           visit(Staging{step, buffers, bytes * buffers, cost_.loads(side, t)});
       }
-    }
+      return bytes <= room;
+    };
+    const int64_t half = ceil_div(slabs, 2);
+    int64_t count = 1;
+    while (try_slabs(count))
+      count = is_thorough_ || count == slabs ? count + 1 : count < half ? std::min(2 * count, half) : slabs;
+    if (!is_image || !p_.sums_positions) return;
+    // These need fewer rows than shorter pieces may.
+    const int64_t in_whole_rows = p_.out_width / std::gcd(p_.out_width, t.base_k);
+    for (count = is_thorough_ ? ceil_to(count + 1, in_whole_rows) : in_whole_rows; try_slabs(count) && is_thorough_;)
+      count += in_whole_rows;
   }
 
   const Product& p_;
   cost::WindowedCost cost_;
   Wishes wishes_;
+  ConvPins pins_;
   BufferBytes room_;
   bool is_thorough_ = false;
   ConvBlocks t_;  // the tiling that the loops have reached
