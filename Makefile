@@ -95,7 +95,7 @@ bench-tilers: all
 fit: all
 	@test -d "$(DATA)/measurements" || { echo "usage: make fit DATA=DIR" >&2; exit 2; }
 	cmake --build $(BUILD) -j $(JOBS) --target fit_rates model_agreement
-	$(BUILD)/bench/fit_rates "$(DATA)/measurements" docs/estimates.svg
+	$(BUILD)/bench/fit_rates "$(DATA)/measurements" docs/estimates.svg $(if $(TRACES),"$(TRACES)")
 	$(BUILD)/bench/model_agreement
 
 install: all

@@ -15,6 +15,8 @@ namespace belay::test {
 #define BELAY_RATE(name) std::pair(#name, &cost::Rates::name)
 constexpr std::array kFitted{BELAY_RATE(issue_cycles),
                              BELAY_RATE(scalar_access_cycles),
+                             BELAY_RATE(scalar_miss_cycles),
+                             BELAY_RATE(code_block_cycles),
                              BELAY_RATE(mixed_start_cycles),
                              BELAY_RATE(message_cycles),
                              BELAY_RATE(matmul_setup_cycles),

@@ -1,13 +1,16 @@
 // Fits the rates to published times, and says how well the timing reader predicts a series that it has not seen.
-// Arguments: the folder of measurements, and a file for the plot.
+// Arguments: the folder of measurements, a file for the plot, and maybe a folder of traces of generated kernels.
 #include <fmt/format.h>
 
 #include <future>
 
 #include "fit.h"
+#include "process/wire.h"
 
 namespace belay::test {
 namespace {
+
+const std::string kGenerated = "generated ";
 
 struct Outcome {
   const Sample* sample;
@@ -119,7 +122,26 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   return svg + "</svg>\n";
 }
 
-void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
+// `traces` has KERNEL.trace, from `belay profile --save-for-fit`, for each row of its kernels.csv. That gives the
+// kernel's kind, and how many times longer the real case is than the traced one.
+void add_generated(std::vector<Sample>& samples, const fs::path& times_file, const fs::path& traces) {
+  std::map<std::string, double> times_us;
+  for (const Row& row : read_table(times_file)) times_us[row.at("kernel")] = 1000 * decimal(row, "mean_ms");
+  for (const Row& row : read_table(traces / "kernels.csv")) {
+    const std::string& kernel = row.at("kernel");
+    const Result<std::string> bytes = read_file(traces / (kernel + ".trace"));
+    if (!bytes) throw std::runtime_error(bytes.failure().message);
+    auto [soc, trace] = *process::decode<std::pair<std::string, timing::Trace>>(*bytes);
+    trace.layout.soc = *arch::find_soc(soc);
+    samples.push_back({.series = kGenerated + row.at("kind"),
+                       .name = kernel,
+                       .trace = std::move(trace),
+                       .repetitions = decimal(row, "scale"),
+                       .us = times_us.at(kernel)});
+  }
+}
+
+void fit_both_families(const fs::path& folder, const fs::path& plot_file, const fs::path& traces) {
   std::vector<Sample> of_910b;
   std::vector<Sample> of_950;
   for (const auto& [file, sample_of] :
@@ -131,6 +153,7 @@ void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
         (row.at("chip").starts_with("950") ? of_950 : of_910b).push_back(std::move(*sample));
     }
   }
+  if (!traces.empty()) add_generated(of_910b, folder / "generated_kernel_times.csv", traces);
   const std::vector<Outcome> first = report("A2 and A3", of_910b, cost::Rates{});
   const Status written = write_file(plot_file, {plot(first, report("950", of_950, cost::k950Start))});
   if (!written) throw std::runtime_error(written.failure().message);
@@ -140,8 +163,8 @@ void fit_both_families(const fs::path& folder, const fs::path& plot_file) {
 }  // namespace belay::test
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::runtime_error("usage: fit_rates MEASUREMENTS-FOLDER PLOT.svg");
-  belay::test::fit_both_families(argv[1], argv[2]);
+  if (argc != 3 && argc != 4) throw std::runtime_error("usage: fit_rates MEASUREMENTS-FOLDER PLOT.svg [TRACES-FOLDER]");
+  belay::test::fit_both_families(argv[1], argv[2], argc == 4 ? argv[3] : "");
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 2;

@@ -8,7 +8,7 @@ foreach(file ${files})
 endforeach()
 
 file(MAKE_DIRECTORY ${built}/${cann}/lib64 ${built}/${cann}/tools/tikicpulib/lib)
-foreach(name belay acl_op_compiler acl_rt ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
+foreach(name belay acl_op_compiler acl_rt acl_rtc ascendalog ascendc_runtime ascendcl ascend_dump c_sec error_manager exe_graph graph graph_base
              ascend_hal mmpa msprofiler platform profapi register runtime tiling_api unified_dlog)
   file(CREATE_LINK ../../../libbelay.so ${built}/${cann}/lib64/lib${name}.so SYMBOLIC)
 endforeach()

@@ -86,6 +86,9 @@ forward_to(lib/matmul/matmul_config.h adv_api/matmul/matmul_config.h adv_api/mat
 forward_to(lib/matmul/matmul_tiling.h tiling/matmul/matmul_tiling.h)
 forward_to(lib/matmul/matmul_tiling_base.h tiling/matmul/matmul_tiling_base.h)
 forward_to(lib/matmul_intf.h adv_api/matmul/matmul_intf.h adv_api/matmul_intf.h lib/matmul/matmul_intf.h)
+forward_to(lib/hccl/hccl.h adv_api/hccl/hccl.h)
+forward_to(lib/hccl/hccl_common.h adv_api/hccl/hccl_common.h)
+forward_to(tiling/hccl/hccl_tiling.h adv_api/hccl/hccl_tiling.h lib/hccl/hccl_tiling.h)
 forward_to(log/log.h op_log.h)
 forward_to(opdev/fp16_t.h opdev/bfloat16.h)
 forward_to(platform/platform_info.h platform/platform_info_def.h)
@@ -95,11 +98,12 @@ foreach(name conv_backprop/conv3d_bp_input conv_backprop/conv3d_bp_filter conv/c
   forward_to(tiling/${name}_tiling.h lib/${name}_tiling.h adv_api/${name}_tiling.h)
   forward_to(lib/${name}_api.h adv_api/${name}_api.h)
 endforeach()
-forward_to(tiling/library_tilings.h lib/matmul/matmul_tilingdata.h tiling/matmul/matmul_tilingdata.h)
+forward_to(tiling/library_tilings.h lib/matmul/matmul_tilingdata.h tiling/matmul/matmul_tilingdata.h
+           adv_api/hccl/hccl_tilingdata.h tiling/hccl/hccl_tilingdata.h)
 forward_to(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
 forward_to(tiling/tiling_api.h adv_api/tiling_api.h tiling/broadcast/broadcast_tiling.h tiling/sort/sort_tiling_intf.h)
 forward_to(register/op_def.h register/asc/op_def.h)
-forward_to(register/op_def_registry.h register/asc/op_def_registry.h)
+forward_to(register/op_def_registry.h register/asc/op_def_registry.h register/op_config_registry.h)
 
 # Links go first, so that nothing is written through one into the source.
 if(IS_SYMLINK ${built_headers})

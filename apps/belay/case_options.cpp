@@ -88,6 +88,8 @@ void CaseOptions::add_conduct(CLI::App& app, double timeout_seconds) {
   app.add_option("--soc", request_.soc, "Default: from those that the operator registers")->type_name("NAME");
   app.add_flag("--deterministic", request_.deterministic,
                "GetDeterministic gives 1, and atomic sums of floats must have a fixed order");
+  add_number(app, "--ranks", request_.ranks, kRanks,
+             "Chips that run the case together, for HCCL; each has its own tensors");
   add_number(app, "--seed", seed_, kSeeds, "Of all that is random. Default: 0");
   request_.jobs = usable_processors();
   add_number(app, "--jobs", request_.jobs, kJobs, "Processors to use; results do not depend on it. Default: all");

@@ -39,6 +39,7 @@
 #include "basic_api/vector_reduce.h"
 #include "cube/intrinsics.h"
 #include "kernel_tiling/kernel_tiling.h"
+#include "lib/hccl/hccl.h"
 
 // Clang finds the function of `Add<half>(x, ...)` by its arguments alone. GCC must know first that the name is a
 // template.

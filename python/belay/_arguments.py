@@ -143,6 +143,8 @@ class Arguments:
 
     def _count_of(self, name: str) -> int:
         """A dynamic output is as long as it is given, or else as the first dynamic input."""
+        if self.signature.ranks:
+            return self.signature.ranks
         output = next((each for each in self.signature.outputs if each.name == name and each.dynamic), None)
         if output is not None and name in self.outputs:
             return len(_members(output, self.outputs[name]))

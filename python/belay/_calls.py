@@ -94,7 +94,8 @@ def _ask_about_case(verb: str, target: Target, call: Call, more: Json) -> tuple[
         is_known = (known := _signatures.pop(key, None)) is not None
         signature, revision = known or describe(target)
         with contextlib.suppress(*[InputError] if is_known else []):
-            arguments = Arguments(signature, call.inputs, call.named, bool(target.options.get("judge")))
+            taken = signature.on_ranks(target.options.get("ranks"))
+            arguments = Arguments(taken, call.inputs, call.named, bool(target.options.get("judge")))
             question = {**target.question(), **arguments.question(call.expect, ()), **more, "revision": revision}
             _signatures[key] = signature, revision
             answer = _process.ask(verb, question)
@@ -132,7 +133,7 @@ def _shape_advice(arguments: Arguments, answer: Json) -> str:
 
 
 def _search(verb: str, target: Target, call: Call, more: Json) -> _process.Answer:
-    arguments = Arguments(describe(target)[0], call.inputs, call.named)
+    arguments = Arguments(describe(target)[0].on_ranks(target.options.get("ranks")), call.inputs, call.named)
     question = {**target.question(), **arguments.question(call.expect, [*more.get("over", ())]), **more}
     return _process.ask(verb, question, alone=True)
 

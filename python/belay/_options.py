@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     reason: str
     allow_unwritten: str | Sequence[str]
     auto_sync: bool | None
+    ranks: int | None
     sink: bool
     deterministic: bool
     include_dirs: PathLike | Sequence[PathLike]

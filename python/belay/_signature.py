@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ._errors import MisfitError
@@ -32,6 +32,7 @@ class Signature:
     inputs: tuple[Parameter, ...]
     outputs: tuple[Parameter, ...]
     attributes: tuple[Attribute, ...]
+    ranks: int = 0
 
     @classmethod
     def from_json(cls, answer: Json) -> Signature:
@@ -45,6 +46,13 @@ class Signature:
             attributes |= {each["name"]: Attribute(**each) for each in op["attributes"]}
         name = answer["operators"][-1]["op"]
         return cls(name, answer["soc"], (*inputs.values(),), (*outputs.values(),), (*attributes.values(),))
+
+    def on_ranks(self, ranks: int | None) -> Signature:
+        """Each parameter then takes a list, with a tensor for each rank."""
+        if not ranks:
+            return self
+        inputs, outputs = ((*(replace(each, dynamic=True) for each in side),) for side in (self.inputs, self.outputs))
+        return replace(self, inputs=inputs, outputs=outputs, ranks=ranks)
 
     def __str__(self) -> str:
         names = [*(each.name for each in self.inputs), "*", *(each.name for each in self.attributes)]

@@ -136,6 +136,8 @@ constexpr Feature kWholeOperandsInL1    {0, 0, 0, 0, 1};  // MDL takes an operan
 constexpr Feature kNarrowFloatProducts  {0, 0, 0, 0, 1};  // 8-bit and 4-bit
 constexpr Feature kOptionalGemv         {0, 0, 0, 0, 1};  // disableGemv lets a single row stay a fractal matrix
 constexpr Feature kConvolutions         {0, 0, 1, 0, 0};
+constexpr Feature kHccl                 {0, 0, 1, 0, 1};
+constexpr Feature kHcclOnCcu            {0, 0, 0, 0, 1};
 constexpr Figure  kHf32DroppedBits      {12, 12, 12, 12, 13};
 
 // ---- Out of the cube

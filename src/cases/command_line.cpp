@@ -62,6 +62,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
   add_named("format", request.formats);
   for (const Range& range : request.ranges) add("range", fmt::format("{}={}..{}", range.name, range.low, range.high));
   if (request.seed != 0 || request.is_judged) add("seed", request.seed);
+  if (request.ranks != 0) add("ranks", request.ranks);
   if (request.sink) command += " --sink";
   if (request.deterministic) command += " --deterministic";
   if (request.is_timing_only()) command += " --timing-only";

@@ -19,9 +19,26 @@ Result<ge::Format> parse_format(const std::string& text, const std::string& tens
 }
 
 Result<Tensor> tensor_of(const TensorSpec& spec) {
-  Tensor tensor{.name = spec.name, .type = spec.type, .original = {spec.original.shape}};
+  Tensor tensor{.name = spec.name, .type = spec.type, .original = {spec.original.shape}, .is_random = spec.is_random()};
   if (!spec.original.format.empty()) tensor.original.format = BELAY_TRY(parse_format(spec.original.format, spec.name));
   return tensor;
+}
+
+// With ranks, only those of rank 0.
+Result<std::vector<Tensor>> tensors_of(const std::vector<TensorSpec>& specs, uint32_t ranks) {
+  std::vector<Tensor> tensors;
+  for (const TensorSpec& spec : specs) {
+    const auto first = ranks == 0 ? tensors.end() : std::ranges::find(tensors, spec.name, &Tensor::name);
+    if (first == tensors.end()) {
+      tensors.push_back(BELAY_TRY(tensor_of(spec)));
+    } else if (const auto count = std::ranges::count(specs, spec.name, &TensorSpec::name); count != ranks) {
+      return error("{} is given {} times; give it once, or once for each of the {} ranks", spec.name, count, ranks);
+    } else if (first->type != spec.type) {
+      return error("{} is {} on one rank and {} on another; the ranks share one tiling, so it must be the same",
+                   spec.name, to_string(first->type), to_string(spec.type));
+    }
+  }
+  return tensors;
 }
 
 Status read_npy_input(const Tensor& tensor, const fs::path& file) {
@@ -49,18 +66,19 @@ Status fill_input(const Tensor& input, const TensorSpec& spec, const Request& re
 }
 
 const TensorSpec& spec_of(const Tensor& input, const Request& request) {
-  size_t earlier = input.index.value_or(0);
+  // One that is given once is for every rank.
+  const bool is_listed = std::ranges::count(request.inputs, input.name, &TensorSpec::name) > 1;
+  size_t earlier = is_listed ? input.index.value_or(0) : 0;
   return *std::ranges::find_if(request.inputs,
                                [&](const TensorSpec& spec) { return spec.name == input.name && earlier-- == 0; });
 }
 
 Result<engine::Operands> operands_of(const Request& request, const host::OperatorDescription& op) {
-  engine::Operands operands{.in_place = request.in_place};
-  for (const TensorSpec& spec : request.inputs) {
-    operands.inputs.push_back(BELAY_TRY(tensor_of(spec)));
-    operands.inputs.back().fill = [&](const Tensor& input) { return fill_input(input, spec, request); };
-  }
-  for (const TensorSpec& spec : request.outputs) operands.outputs.push_back(BELAY_TRY(tensor_of(spec)));
+  engine::Operands operands{.inputs = BELAY_TRY(tensors_of(request.inputs, request.ranks)),
+                            .outputs = BELAY_TRY(tensors_of(request.outputs, request.ranks)),
+                            .in_place = request.in_place};
+  for (Tensor& tensor : operands.inputs)
+    tensor.fill = [&](const Tensor& input) { return fill_input(input, spec_of(input, request), request); };
   for (const auto& [name, text] : request.formats) operands.formats[name] = BELAY_TRY(parse_format(text, name));
   for (const auto& [name, text] : request.attributes) {
     const auto declared = std::ranges::find(op.attributes, name, &host::Attribute::name);

@@ -8,6 +8,7 @@
 #include "cases/destinations.h"
 #include "cases/expect/judge.h"
 #include "cases/inputs.h"
+#include "engine/ranks.h"
 #include "engine/rules/accepted.h"
 #include "findings/folding.h"
 
@@ -22,8 +23,9 @@ TensorList results_of(const Graph& graph, const Request& request) {
   const auto add = [&](const TensorPtr& tensor) { add_once(results, tensor); };
   for (const BoundOperator& bound : graph.operators) {
     // An operator without outputs can only be meant to change its inputs.
-    for (const TensorList& list : bound.outputs.empty() ? bound.inputs : bound.outputs)
-      std::ranges::for_each(list, add);
+    for (const engine::RankTensors& rank : bound.all_ranks()) {
+      for (const TensorList& list : rank.outputs.empty() ? rank.inputs : rank.outputs) std::ranges::for_each(list, add);
+    }
   }
   for (const Expected& expectation : request.expectations)
     std::ranges::for_each(graph.tensors.at(expectation.name), add);
@@ -45,6 +47,7 @@ Status check_saving(const TensorList& results, const Request& request) {
 }
 
 Result<bool> run_and_judge(Session& session, const Request& request, Graph& graph, Report& report) {
+  if (request.is_timing_only()) return advance(session, graph, Goal::kRun);
   const TensorList results = results_of(graph, request);
   BELAY_TRY(check_saving(results, request));
   const TensorList all = engine::tensors_of(graph.operators);
@@ -66,7 +69,6 @@ Result<bool> run_and_judge(Session& session, const Request& request, Graph& grap
   session.choose_element = nullptr;
   session.referee.reset();
   if (!BELAY_TRY(has_run)) return false;
-  if (request.is_timing_only()) return true;
   for (const TensorPtr& tensor : results) {
     report::TensorReport& output = report.outputs.emplace_back(judge(session, *tensor, *expectations, inputs, request));
     if (request.save_directory.empty()) continue;
@@ -90,6 +92,7 @@ Result<bool> take_steps(Session& session, const Request& given, Goal goal, Repor
     const engine::Operands operands = BELAY_TRY(operands_of(request, *op));
     if (!BELAY_TRY(add_operator(session, graph, *op, soc, operands))) return false;
   }
+  if (request.ranks != 0) BELAY_TRY(spread_over_ranks(graph, request.ranks));
   for (const auto& [name, list] : graph.tensors) {
     for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
   }

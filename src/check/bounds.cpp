@@ -197,12 +197,12 @@ void Bounds::report_overrun(const Instruction& instruction, const Operand& opera
     finding.fault = fmt::format("{} {} {} {}", verb(writes), first, end, buffer.bytes);
     if (writes && static_cast<uint64_t>(first) >= buffer.bytes)
       finding.damage = {{.tensor = buffer.name, .leaves_gaps = true}};
-    if (is_workspace) {
+    // A window of HCCL has the same role, and a size that no tiling function sets.
+    if (is_workspace && std::string_view(buffer.name).find("window") == std::string_view::npos) {
       finding.message = fmt::format(
-          "{} {} bytes {} to {} of the workspace, and the tiling function reserved {}; the first {} are the system's, "
-          "so "
-          "ask for GetLibApiWorkSpaceSize() plus the kernel's part{}",
-          instruction.api, verb(writes), first, static_cast<int64_t>(end), buffer.bytes,
+          "{} {} bytes {} to {} of {}, and the tiling function reserved {}; the first {} are the system's, "
+          "so ask for GetLibApiWorkSpaceSize() plus the kernel's part{}",
+          instruction.api, verb(writes), first, static_cast<int64_t>(end), buffer.name, buffer.bytes,
           context_.soc.core().system_workspace_bytes, remark);
       if (!in_slack) finding.fault = "the workspace's size";
       if (writes && !in_slack) finding.damage = {Damage()};

@@ -26,6 +26,7 @@ Checker::Checker(const Setting& setting, Reporter& reporter)
     : context_{setting.soc, setting.level, setting.auto_sync, setting.fast_path, reporter, setting.not_inline_function},
       core_(setting.core),
       deterministic_(setting.deterministic),
+      is_server_(setting.is_server),
       global_(setting.global),
       turn_(setting.turn),
       definedness_(context_, setting.values) {
@@ -132,10 +133,12 @@ GlobalAccess Checker::access_of(const Instruction& instruction, const Operand& o
           .pipe = is_remote && instruction.pipe == Pipe::kMte2 ? Pipe::kMte1 : instruction.pipe,
           .type = operand.type,
           .is_cached = is_scalar && instruction.mode != isa::kBypassesCache,
-          .is_rounded = !is_scalar && operand.lanes.per_repeat % arch::kBlockBytes == 0,
-          .is_small = is_scalar || operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes),
+          .is_rounded = !is_scalar && !is_server_ && operand.lanes.per_repeat % arch::kBlockBytes == 0,
+          .is_small =
+              is_scalar || (!is_server_ && operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes)),
           .is_auto_synced = is_scalar && context_.auto_sync,
           .is_remote = is_remote,
+          .is_collective = is_server_,
           .needs_order = adds && deterministic_ && is_floating(instruction.atomic_type),
           .addend_bytes = static_cast<uint8_t>(adds ? size_bytes(instruction.atomic_type) : 0),
           .tick = context_.clocks.now(),

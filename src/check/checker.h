@@ -29,6 +29,7 @@ class Checker final : public isa::Reader {
     GlobalMemory& global;
     Turnstile& turn;
     bool deterministic = false;
+    bool is_server = false;  // of HCCL
     NotInlineFunction not_inline_function;
   };
 
@@ -79,6 +80,7 @@ class Checker final : public isa::Reader {
   Context context_;
   size_t core_;
   bool deterministic_;
+  bool is_server_;
   GlobalMemory& global_;
   Turnstile& turn_;
   Bounds bounds_{context_};

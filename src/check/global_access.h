@@ -22,6 +22,7 @@ struct GlobalAccess {
   bool is_small = false;        // enough to be a signal to other cores, or a look at all of theirs
   bool is_auto_synced = false;  // whatever the core issues later waits for it
   bool is_remote = false;       // the cube core makes it, for a Matmul call of this vector core
+  bool is_collective = false;   // the HCCL server makes it
   bool needs_order = false;     // it adds floats atomically, and their order must be fixed
   uint8_t addend_bytes = 0;     // of each element that it adds atomically
   Tick tick = 0;

@@ -277,6 +277,10 @@ void GlobalMemory::describe(const Race& race, Finding& finding) {
                      ? "give each core bytes of its own; DataCopyPad stores a share that is no multiple of 32 bytes"
                      : "put SyncAll between the two phases, or a cross-core flag on the pipe that makes the first "
                        "access";
+  if (later.is_collective || earlier.is_collective)
+    finding.hint =
+        "call Commit only after every core has finished with the task's buffers, as SyncAll ensures; and call Wait on "
+        "each core before it uses them again";
   if (core_at(later.core).standpoint.has_pipe_waits)
     finding.hint += fmt::format("; a wait for other cores stops only the pipe that it names, and this is on PIPE_{}",
                                 name_of(later.pipe));

@@ -34,7 +34,7 @@ void GlobalMemory::report_uncleared(Reporter& reporter, const Origin& origin, co
     finding.hint =
         buffer.contents != nullptr
             ? "new device memory is not zero; clear it with aclrtMemset, or in the kernel before a SyncAll"
-            : "clear the output first and call SyncAll, or have the framework do it with InitValue in the OpDef";
+            : "clear the output first and call SyncAll, or use InitValue in the OpDef with SetNeedAtomic(true)";
     finding.tensor = buffer.region.name;
   });
 }

@@ -18,6 +18,7 @@ struct Rates {
   double l0b_bytes_per_cycle = 128;
   double table_bytes_per_cycle = 32;     // into the bias table and the Fixpipe buffer
   double on_chip_bytes_per_cycle = 128;  // among L0C, L1 and UB
+  double queue_depth = 32;               // instructions that wait for one pipe; it is stated for MTE1
 
   // ---- From published measurements of one thing alone.
   double launch_cycles = 960;       // a task's time less its core's, on one core: 0.52 us
@@ -34,6 +35,8 @@ struct Rates {
   // ---- Fitted by bench/fit_rates: the scalar pipe.
   double issue_cycles = 8;
   double scalar_access_cycles = 10;
+  double scalar_miss_cycles = 200;    // for an access of global memory that its cache does not hold
+  double code_block_cycles = 4;       // for each stretch of the kernel's own code that has no branch
   double mixed_start_cycles = 5000;   // before a kernel with cube and vector cores begins
   double message_cycles = 500;        // at each end of a vector core's Matmul call
   double matmul_setup_cycles = 5000;  // for each Matmul object

@@ -249,10 +249,14 @@ TensorList tensors_of(std::span<const BoundOperator> operators) {
   TensorList all;
   std::set<const Tensor*> seen;
   const auto is_new = [&](const TensorPtr& tensor) { return seen.insert(tensor.get()).second; };
-  for (const BoundOperator& bound : operators) {
-    for (const auto* lists : {&bound.inputs, &bound.outputs}) {
+  const auto add = [&](const auto& rank) {
+    for (const auto* lists : {&rank.inputs, &rank.outputs}) {
       for (const TensorList& list : *lists) std::ranges::copy_if(list, std::back_inserter(all), is_new);
     }
+  };
+  for (const BoundOperator& bound : operators) {
+    add(bound);
+    std::ranges::for_each(bound.other_ranks, add);
   }
   return all;
 }

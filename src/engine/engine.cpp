@@ -11,6 +11,7 @@
 #include "engine/rules/project_build.h"
 #include "engine/rules/sink.h"
 #include "engine/rules/unset_in_tiling.h"
+#include "machine/device_buffer.h"
 #include "numeric/numeric.h"
 
 namespace belay::engine {
@@ -72,7 +73,7 @@ class Stage {
     }
     const BuiltKernel* kernel = BELAY_TRY(open_kernel());
     if (kernel == nullptr) return false;
-    if (tiling.needs_atomic) prefill_outputs();
+    if (tiling.needs_atomic) std::ranges::for_each(bound_.all_ranks(), std::bind_front(&Stage::prefill_outputs, this));
 
     const size_t first_finding = session_.log.findings.size();
     const bool has_ended = BELAY_TRY(launch_kernel(session_, bound_, *kernel, allotting.workspace_bytes));
@@ -105,11 +106,11 @@ class Stage {
     return kernel;
   }
 
-  void prefill_outputs() const {
+  void prefill_outputs(const RankTensors& rank) const {
     for (size_t i = 0; i < bound_.outputs.size(); ++i) {
       const std::vector<double>& values = bound_.signature->outputs[i].initial_values;
       if (values.empty()) continue;
-      for (const TensorPtr& tensor : bound_.outputs[i]) {
+      for (const TensorPtr& tensor : rank.outputs[i]) {
         const DataType type = part_type(tensor->type.dtype);
         uint64_t bits = 0;
         store_value(type, &bits, 0, values[std::min(bound_.combination.index, values.size() - 1)]);
@@ -153,13 +154,34 @@ Result<bool> run_stages(std::vector<Stage>& stages, Goal goal) {
   return synchronize();
 }
 
-Status prepare_to_run(const Graph& graph) {
+// A large tensor need not be held whole if any random values will do, or if the kernel never looks at what it has
+// written there.
+Status abridge_tensors(const BoundOperator& bound, const timing::Places& computed) {
+  constexpr uint64_t kMaxBytes = uint64_t{256} << 30;  // twice the largest HBM
+  const TensorList tiling_inputs = bound.value_inputs();
+  uint64_t total_bytes = 0;
+  for (const TensorPtr& tensor : tensors_of({&bound, 1})) {
+    if ((total_bytes += tensor->size_bytes()) > kMaxBytes)
+      return error("the tensors would take over 256 GiB, which no chip has; {} takes any size", Option{"tile"});
+    const auto holds_it = [&](const TensorList& list) { return std::ranges::count(list, tensor) != 0; };
+    const std::string name = tensor->buffer_name();
+    const bool is_read_back =
+        (bound.outputs.empty() || std::ranges::any_of(bound.outputs, holds_it)) &&
+        computed.meets(timing::Places::of(isa::Region{.name = name.c_str(), .role = isa::Role::kOutput}));
+    if (!is_read_back && !holds_it(tiling_inputs) && (tensor->is_random || !tensor->is_given()))
+      tensor->repeated_bytes = machine::DeviceBuffer::repeatable_bytes(tensor->size_bytes());
+  }
+  return {};
+}
+
+Status prepare_to_run(const Graph& graph, const Settings& settings) {
   if (const arch::Soc& soc = *graph.operators.back().soc; !soc.has(arch::kTilingData)) {
     return error(
         "{} is a first-generation Atlas training part, which has no GET_TILING_DATA; choose another with {}, "
         "such as Ascend910B1",
         soc.name, Option{"soc"});
   }
+  if (settings.is_timing_only()) BELAY_TRY(abridge_tensors(graph.operators.back(), settings.timing->computed));
   const TensorList tensors = tensors_of(graph.operators);
   BELAY_TRY(check_memory(tensors));
   for (const TensorPtr& tensor : tensors) BELAY_TRY(tensor->materialize());
@@ -172,7 +194,10 @@ Result<bool> advance(Session& session, Graph& graph, Goal goal) {
   if (goal == Goal::kBind) return true;
   const Settings& settings = session.settings;
   if (settings.sink && settings.replay.is_wanted()) return error("a tiling cannot both sink and be given by the user");
-  if (goal == Goal::kRun) BELAY_TRY(prepare_to_run(graph));
+  if (settings.ranks != 0 && settings.timing)
+    return error("Belay cannot estimate the time of a case with {}, since no published time covers the links",
+                 Option{"ranks"});
+  if (goal == Goal::kRun) BELAY_TRY(prepare_to_run(graph, settings));
   check_comments(session);
   // If no operator looks meant to sink, the last is tried, so that the findings say why it cannot.
   const auto wants_to = std::bind_front(wants_to_sink, std::cref(session));

@@ -29,6 +29,11 @@ struct OperatorReport {
   std::optional<timing::Places> wanted_values;  // for lack of which a timing-only run has ended
 };
 
+struct RankTensors {
+  std::vector<TensorList> inputs;
+  std::vector<TensorList> outputs;
+};
+
 struct BoundOperator {
   const host::OperatorDescription* op;
   const host::Signature* signature;
@@ -38,8 +43,15 @@ struct BoundOperator {
   std::vector<TensorList> outputs;
   std::vector<host::AttrValue> attributes;
   OperatorReport report;
-  bool reads_all_values = false;  // the tiling function asks for undeclared ones, and the SoC gives them
-  host::Place kernel_entry;       // once the kernel is loaded
+  bool reads_all_values = false;         // the tiling function asks for undeclared ones, and the SoC gives them
+  host::Place kernel_entry;              // once the kernel is loaded
+  std::vector<RankTensors> other_ranks;  // `inputs` and `outputs` are those of rank 0
+
+  std::vector<RankTensors> all_ranks() const {
+    std::vector<RankTensors> ranks{{inputs, outputs}};
+    ranks.insert(ranks.end(), other_ranks.begin(), other_ranks.end());
+    return ranks;
+  }
 
   bool shows_values_of(size_t input) const {
     return reads_all_values || signature->inputs[input].dependence != host::ValueDependence::kNone;

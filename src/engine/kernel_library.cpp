@@ -34,10 +34,11 @@ Result<KernelSource> source_of(const Session& session, const BoundOperator& boun
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(session.project, bound.op->type, *bound.soc));
   const auto choice = BELAY_TRY(project::find_kernel(session.project, bound.op->type, settings.source,
                                                      bound.signature->kernel_file, bound.signature->kernel_entry));
-  return KernelSource{settings,
-                      choice,
-                      {bound.op->type, bound.combination.binary_parameters, tiling.key,
-                       session.workbench.host->description.structs, session.settings.debug, tiling.selection}};
+  return KernelSource{
+      settings,
+      choice,
+      {bound.op->type, bound.combination.binary_parameters, tiling.key, session.workbench.host->description.structs,
+       session.settings.debug, tiling.selection, session.settings.timing.has_value()}};
 }
 
 // Of both sides together.
@@ -118,7 +119,8 @@ bool fits(Session& session, const BoundOperator& bound, const host::Tiling& tili
   }
   const machine::CoreMix mix = machine::core_mix(kernel.traits.type, *bound.soc);
   if (mix.cube != 0 && mix.vector != 0 && tiling.block_dim > bound.soc->cube_cores) {
-    session.add(tiling.block_dim_place, rule::kTilingResultInvalid, Severity::kError,
+    // The guide forbids it. Published kernels do it all the same, and the further blocks wait for their turn.
+    session.add(tiling.block_dim_place, rule::kTilingResultInvalid, Severity::kWarning,
                 "a mixed kernel has {} blocks, and {} has {} groups of cube and vector cores", tiling.block_dim,
                 bound.soc->name, bound.soc->cube_cores);
   }
@@ -139,17 +141,18 @@ KernelArgument argument_for(const host::Parameter& parameter, const TensorList& 
   return argument;
 }
 
-std::vector<KernelArgument> tensor_arguments(const BoundOperator& bound, const Settings& settings) {
+std::vector<KernelArgument> tensor_arguments(const BoundOperator& bound, const RankTensors& rank,
+                                             const Settings& settings) {
   std::vector<KernelArgument> arguments;
   arguments.reserve(tensor_argument_count(bound));
   for (size_t i = 0; i < bound.inputs.size(); ++i)
-    arguments.push_back(argument_for(bound.signature->inputs[i], bound.inputs[i], bound.outputs.empty()));
+    arguments.push_back(argument_for(bound.signature->inputs[i], rank.inputs[i], bound.outputs.empty()));
   for (size_t i = 0; i < bound.outputs.size(); ++i) {
     const host::Parameter& output = bound.signature->outputs[i];
     const bool is_filled = bound.report.tiling->needs_atomic && !output.initial_values.empty();
     const bool is_in_place = std::ranges::count(bound.inputs, bound.outputs[i]) != 0;
     const bool is_partial = output.shape_is_computed || std::ranges::count(settings.partial_outputs, output.name) != 0;
-    KernelArgument& argument = arguments.emplace_back(argument_for(output, bound.outputs[i], true));
+    KernelArgument& argument = arguments.emplace_back(argument_for(output, rank.outputs[i], true));
     argument.is_output = true;
     argument.is_prefilled = is_in_place || is_filled || is_partial;
   }
@@ -157,17 +160,16 @@ std::vector<KernelArgument> tensor_arguments(const BoundOperator& bound, const S
 }
 
 // `arguments` says which outputs hold values. An operator without outputs can only be meant to change its inputs.
-std::vector<Reruns::Written> written_tensors(const BoundOperator& bound, std::span<const KernelArgument> arguments) {
-  const std::vector<TensorList>& lists = bound.outputs.empty() ? bound.inputs : bound.outputs;
-  std::vector<Reruns::Written> written;
+void add_written(const RankTensors& rank, std::span<const KernelArgument> arguments,
+                 std::vector<Reruns::Written>& written) {
+  const std::vector<TensorList>& lists = rank.outputs.empty() ? rank.inputs : rank.outputs;
   for (size_t i = 0; i < lists.size(); ++i) {
     for (const TensorPtr& tensor : lists[i]) {
       const bool holds_values =
-          tensor->is_given() || bound.outputs.empty() || arguments[bound.inputs.size() + i].is_prefilled;
+          tensor->is_given() || rank.outputs.empty() || arguments[rank.inputs.size() + i].is_prefilled;
       written.push_back({tensor->buffer->place().name, tensor->type.dtype, tensor->bytes(), holds_values});
     }
   }
-  return written;
 }
 
 KernelEnd::Answer choose_elements(Session& session, const BoundOperator& bound) {
@@ -208,8 +210,9 @@ void shorten_paths(const project::Project& project, Lists&... lists) {
 
 Result<const BuiltKernel*> load_kernel(Session& session, BoundOperator& bound) {
   const host::Tiling& tiling = *bound.report.tiling;
-  std::string variant = fmt::format("{} {} {} {} {}", bound.op->type, bound.soc->name, tiling.key,
-                                    tiling.layout.struct_name, tiling.selection.is_deterministic);
+  std::string variant =
+      fmt::format("{} {} {} {} {} {}", bound.op->type, bound.soc->name, tiling.key, tiling.layout.struct_name,
+                  tiling.selection.is_deterministic, session.settings.timing.has_value());
   for (const toolchain::KernelParameter& parameter : bound.combination.binary_parameters)
     variant += fmt::format(" {}/{}", static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
   auto& kernels = session.workbench.kernels;
@@ -236,6 +239,7 @@ Step<LoadKernel> rebuild_kernel(Session& session, const BoundOperator& bound, co
   const Stopwatch stopwatch(session.workbench.compile_seconds);
   KernelSource source = BELAY_TRY(source_of(session, bound));
   source.variant.unset = unset;
+  source.variant.is_timed = false;
   LoadKernel sides = kernel.sides;
   for (std::string* side : {&sides.vector_side, &sides.cube_side}) {
     if (side->empty()) continue;
@@ -254,7 +258,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
   OperatorReport& report = bound.report;
   LaunchKernel task{.kernel = kernel.sides,
                     .soc = std::string(bound.soc->name),
-                    .arguments = tensor_arguments(bound, settings),
+                    .arguments = tensor_arguments(bound, {bound.inputs, bound.outputs}, settings),
                     .workspace_bytes = workspace_bytes,
                     .tiling_data = report.tiling->loud_data.empty() ? report.tiling->data : report.tiling->loud_data,
                     .block_dim = report.tiling->block_dim,
@@ -267,13 +271,16 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
                     .timing = settings.timing,
                     .traces_stores = session.choose_element != nullptr,
                     .allows_gaps = settings.allows_gaps};
+  for (const RankTensors& rank : bound.other_ranks) task.other_ranks.push_back(tensor_arguments(bound, rank, settings));
+  if (settings.ranks != 0) task.hccl_groups = bound.op->hccl_groups.size();
   const auto shape_report = reports_shapes(bound) ? BELAY_TRY(allocate_shape_report(bound)) : nullptr;
   if (shape_report != nullptr)
     task.arguments.push_back({.tensors = {{.place = shape_report->place()}}, .is_output = true, .is_prefilled = true});
 
   std::optional<Reruns> reruns;
   if (settings.checks != check::Level::kOff && !settings.debug) {
-    std::vector<Reruns::Written> written = written_tensors(bound, task.arguments);
+    std::vector<Reruns::Written> written;
+    for (const RankTensors& rank : bound.all_ranks()) add_written(rank, task.arguments, written);
     if (shape_report != nullptr)
       written.push_back({"an output's shape", DataType::kUint64, shape_report->bytes(), true});
     reruns.emplace(session, task, std::move(written));
@@ -306,7 +313,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
   report.launch = launched->totals;
   report.wanted_values = launched->wanted;
   if (auto& profile = report.profile = std::move(launched->profile))
-    shorten_paths(session.project, profile->lines, profile->advice);
+    shorten_paths(session.project, profile->lines, profile->stalls, profile->advice);
   if (auto& pictures = report.pictures = std::move(launched->pictures))
     shorten_paths(session.project, pictures->sites, pictures->buffers);
   return !report.wanted_values;

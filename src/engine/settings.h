@@ -17,6 +17,8 @@ namespace belay::engine {
 // All the tensors of one case together, and any one workspace.
 constexpr uint64_t kMaxCaseBytes = uint64_t{16} << 30;
 
+constexpr uint32_t kMaxRanks = 8;
+
 struct NamedText {
   std::string name;
   std::string text;
@@ -39,11 +41,13 @@ struct Timing {
   bool wants_advice = true;
   bool wants_pictures = false;
   timing::Places computed = timing::Places::everything();  // for one attempt at a timing-only run
+  std::string trace_file;  // gets the SoC's name and the trace, for bench/fit_rates of the same build
 };
 
 struct Settings {
   std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
   std::string soc;                     // empty for the operator's own choice
+  uint32_t ranks = 0;                  // chips that run the case together; 0 for one that is alone
   bool sink = false;
   bool deterministic = false;  // what GetDeterministic answers; sums must then have a fixed order
   // For GetInputShape and its like, as in an aclnn call. In a graph, the later inputs move up.

@@ -7,13 +7,16 @@ namespace belay::engine {
 
 std::string Tensor::label() const { return index ? fmt::format("{}[{}]", name, *index) : name; }
 
+std::string Tensor::buffer_name() const { return (is_given() ? "input " : "output ") + label(); }
+
 Status Tensor::materialize() {
   if (buffer != nullptr) return {};
-  BELAY_TRY(check_memory(size_bytes(), label()));
-  buffer = BELAY_TRY(SharedBuffer::allocate((is_given() ? "input " : "output ") + label(), size_bytes()));
-  if (is_given()) return fill(*this);
-  check::fill_with_loud_pattern(bytes());
-  return {};
+  BELAY_TRY(check_memory(held_bytes(), label()));
+  buffer = BELAY_TRY(SharedBuffer::allocate(buffer_name(), held_bytes(), repeated_bytes));
+  if (!is_given()) check::fill_with_loud_pattern(bytes());
+  if (!is_given() || repeated_bytes == 0) return is_given() ? fill(*this) : Status();
+  const auto elements = static_cast<int64_t>(held_bytes() * 8 / size_bits(type.dtype));
+  return fill({.name = name, .type = {type.dtype, {elements}}, .index = index, .buffer = buffer});
 }
 
 Status check_memory(uint64_t bytes, std::string_view what) {
@@ -27,7 +30,7 @@ Status check_memory(uint64_t bytes, std::string_view what) {
 
 Status check_memory(const TensorList& tensors) {
   uint64_t total_bytes = 0;
-  for (const TensorPtr& tensor : tensors) BELAY_TRY(check_memory(total_bytes += tensor->size_bytes(), "the tensors"));
+  for (const TensorPtr& tensor : tensors) BELAY_TRY(check_memory(total_bytes += tensor->held_bytes(), "the tensors"));
   return {};
 }
 

@@ -17,6 +17,7 @@
   X(kBuildAssumed, "build-assumed")                   \
   X(kCandidateRejected, "candidate-rejected")         \
   X(kChipMayDiffer, "chip-may-differ")                \
+  X(kCollectiveMismatch, "collective-mismatch")       \
   X(kCopyLengthUnaligned, "copy-length-unaligned")    \
   X(kCrash, "crash")                                  \
   X(kCrossCoreDeadlock, "cross-core-deadlock")        \

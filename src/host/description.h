@@ -45,6 +45,7 @@ struct OperatorDescription {
   uint64_t max_tiling_bytes = 0;           // 0 unless the author states it
   bool matches_formats_strictly = false;   // otherwise an aclnn function takes NCHW and its like as ND
   bool launches_on_empty_outputs = false;  // otherwise no kernel runs when all outputs are empty
+  std::vector<std::string> hccl_groups;    // the attributes that name them
 };
 
 // What the ASCENDC_TPL_ARGS_SEL of a tiling key asks of the kernel's build.

@@ -90,6 +90,13 @@ OpParamDef& OpParamDef::ValueDepend(Option value_depend, DependScope scope) {
   return *this;
 }
 
+OpMC2Def& OpMC2Def::HcclGroup(const std::vector<const char*>& value) {
+  for (const char* name : value) {
+    if (name != nullptr && std::ranges::count(groups_, name) == 0) groups_.emplace_back(name);
+  }
+  return *this;
+}
+
 OpParamDef& OpParamDef::InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
 
 OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value) {

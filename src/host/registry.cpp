@@ -89,6 +89,11 @@ bool register_operator(const ops::OpDef& definition, SourceLocation where) {
   return true;
 }
 
+bool register_config(const char* op_type, const char* soc, const ops::OpAICoreConfig& config) {
+  libraries().receiving->separate_configs[op_type].emplace(soc, config);
+  return true;
+}
+
 bool register_tiling_struct(const char* name, const optiling::TilingDef& tiling, SourceLocation where) {
   tiling.belay_serialize(nullptr,
                          &libraries().receiving->structs.emplace_back(TilingStruct{name, {}, Place::of(where)}).layout);
@@ -119,9 +124,15 @@ LibraryDescription Registry::describe() const {
         .max_tiling_bytes = functions.max_tiling_bytes,
         .matches_formats_strictly = op.format_check() == ops::FormatCheckOption::STRICT,
         .launches_on_empty_outputs = op.core().launches_on_empty_outputs,
+        .hccl_groups = op.mc2().groups(),
     });
-    for (const auto& [soc, config] : op.core().configs)
-      description.by_soc.push_back(signature_of(op, soc, config, functions));
+    auto configs = op.core().configs;
+    if (const auto separate = separate_configs.find(op.type()); separate != separate_configs.end()) {
+      std::ranges::copy_if(separate->second, std::back_inserter(configs), [&](const auto& config) {
+        return std::ranges::count(op.core().configs, config.first, &decltype(configs)::value_type::first) == 0;
+      });
+    }
+    for (const auto& [soc, config] : configs) description.by_soc.push_back(signature_of(op, soc, config, functions));
     for (const auto& [name, value] : functions.private_attributes) {
       if (std::ranges::count(description.attributes, name, &Attribute::name) == 0)
         description.attributes.push_back({name, false, true, value, true});

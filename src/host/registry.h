@@ -12,6 +12,7 @@ namespace belay::host {
 
 struct Registry {
   std::vector<std::pair<ops::OpDef, Place>> definitions;
+  std::map<std::string, std::map<std::string, ops::OpAICoreConfig>> separate_configs;  // by operator and SoC
   std::map<std::string, Implementation> implementations;
   std::vector<TilingStruct> structs;
 

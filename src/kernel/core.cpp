@@ -15,11 +15,11 @@ namespace belay::kernel {
 Core::Core(const machine::Seat& seat) : machine::Core(seat) {
   const size_t group_size = chip.mix.cube + chip.mix.vector;
   control.saturation.of_halves = chip.launch.starts_saturated;
-  identity = {.block = static_cast<int64_t>(index / group_size), .block_count = chip.launch.block_dim};
+  identity = {.block = static_cast<int64_t>(place / group_size), .block_count = chip.launch.block_dim};
   builtins::block_idx = identity.block;
   builtins::block_num = identity.block_count;
-  if (kind == CoreKind::kCube) return;
-  identity.sub_block = static_cast<int64_t>(index % group_size - chip.mix.cube);
+  if (kind == CoreKind::kCube || is_server) return;
+  identity.sub_block = static_cast<int64_t>(place % group_size - chip.mix.cube);
   identity.sub_block_count = chip.mix.vector;
 }
 
@@ -27,6 +27,7 @@ void Core::refuse_call() { throw machine::MisplacedCall("an Ascend C kernel API 
 
 bool Core::run() {
   return machine::Core::run([this] {
+    if (is_server) return chip.launch.server(index - chip.first_server());
     chip.launch.kernel(kind);
     check_queues_drained(*this);
     check_modes_restored(*this);

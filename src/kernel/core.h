@@ -187,6 +187,9 @@ class Core : public machine::Core {
   CubeState cube;
   DecodedCalls decoded;
   CutValues cuts;
+  // For each group: what SetHcclContext has set, and the tasks of the objects that Finalize has ended.
+  std::array<uint8_t*, 2> hccl_contexts{};
+  std::array<uint32_t, 2> hccl_tasks_ended{};
 
  private:
   [[noreturn]] static void refuse_call();

@@ -20,7 +20,7 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores, Pipe pi
   require_resident(core, call, divide_up(expected, per_block));
   if (pipe == Pipe::kAll) barrier(call, Pipe::kAll);
   begin_cross_core(core, call);
-  machine::Meeting& meeting = core.chip.meetings[{Channel::kSyncAll, expected, vector_only ? 1 : 0, 0}];
+  machine::Meeting& meeting = core.signals().meetings[{Channel::kSyncAll, expected, vector_only ? 1 : 0, 0}];
   if (meeting.arrivals % expected == 0) meeting.signal = {};
   core.announce(isa::event::Arrived{meeting.signal, pipe, call.api, call.where});
   const isa::Signal signal = meeting.signal;
@@ -76,7 +76,7 @@ bool check_meeting_areas(Core& core, const Call& call, const Areas& areas, bool 
 void use_mailbox(Core& core, const Call& call, bool post, const machine::SignalKey& key, const std::string& name) {
   barrier(call, Pipe::kAll);
   begin_cross_core(core, call);
-  machine::Meeting& box = core.chip.meetings[key];
+  machine::Meeting& box = core.signals().meetings[key];
   const int64_t wanted = post ? 0 : 1;
   if (!core.turn.wait_until([&box, wanted] { return box.arrivals == wanted; }))
     core.fail(call, rule::kCrossCoreDeadlock, "{}{} waits for a core that has returned or waits too", call.api, name);
@@ -91,7 +91,7 @@ void use_mailbox(Core& core, const Call& call, bool post, const machine::SignalK
 
 // A cube group's message is a mailbox whose count is its state.
 machine::Meeting& message_at(Core& core, const void* slot) {
-  return core.chip.meetings[{Channel::kMailbox, reinterpret_cast<int64_t>(slot), 0, kOfCubeGroup}];
+  return core.signals().meetings[{Channel::kMailbox, reinterpret_cast<int64_t>(slot), 0, kOfCubeGroup}];
 }
 
 }  // namespace
@@ -210,7 +210,7 @@ void mark_task(const Call& call, TaskMark mark) {
   if (std::exchange(core.events.has_marked_task[static_cast<size_t>(mark)], true))
     return warn_against_page(call, "comes twice on one core, which hangs a SuperKernel");
   core.turn.take();
-  machine::Meeting& callers = core.chip.meetings[{Channel::kEveryCore, static_cast<int64_t>(mark), 0, 0}];
+  machine::Meeting& callers = core.signals().meetings[{Channel::kEveryCore, static_cast<int64_t>(mark), 0, 0}];
   callers = {.arrivals = callers.arrivals + 1, .api = call.api, .where = call.where};
 }
 

@@ -80,11 +80,11 @@ void check_one_mode(Core& core, const Call& call, uint8_t mode, uint32_t id) {
 // Whether the core has sent so many of one flag that nobody has met or taken, that it must be doing so for ever.
 bool floods_flag(const Core& core, const FlagGroup& group, int64_t round) {
   constexpr int64_t kMaxBacklog = 1024;
-  const machine::Chip& chip = core.chip;
-  return chip.meetings.contains({Channel::kFlag, group.key, group.id, round - kMaxBacklog}) ||
+  const machine::Signals& signals = core.signals();
+  return signals.meetings.contains({Channel::kFlag, group.key, group.id, round - kMaxBacklog}) ||
          std::ranges::any_of(group.receivers, [&](size_t receiver) {
-           const auto raised = chip.flags_raised.find({Channel::kFlag, receiver, group.id, 0});
-           return raised != chip.flags_raised.end() && std::ssize(raised->second) >= kMaxBacklog;
+           const auto raised = signals.flags_raised.find({Channel::kFlag, receiver, group.id, 0});
+           return raised != signals.flags_raised.end() && std::ssize(raised->second) >= kMaxBacklog;
          });
 }
 
@@ -128,8 +128,8 @@ void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pip
   begin_cross_core(core, call);
   const FlagGroup group = flag_group(core, mode, id);
   // A sender may be several rounds ahead of the others, so arrivals are counted round by round.
-  machine::Chip& chip = core.chip;
-  int64_t& round = chip.flags_sent[{Channel::kFlag, core.index, counter_of(core, mode, id), mode}];
+  machine::Signals& signals = core.signals();
+  int64_t& round = signals.flags_sent[{Channel::kFlag, core.place, counter_of(core, mode, id), mode}];
   if (is_authors && floods_flag(core, group, round)) {
     core.turn.pause_until({});
     core.turn.take();
@@ -140,27 +140,27 @@ void send_flag(Core& core, const Call& call, uint8_t mode, uint32_t id, Pipe pip
     }
   }
   const machine::SignalKey key{Channel::kFlag, group.key, group.id, round++};
-  machine::Meeting& meeting = chip.meetings[key];
+  machine::Meeting& meeting = signals.meetings[key];
   core.announce(isa::event::Arrived{meeting.signal, pipe, call.api, call.where});
   if (is_authors) std::tie(meeting.api, meeting.where) = std::tie(call.api, call.where);
   if (++meeting.arrivals < group.senders) return;
   for (const size_t receiver : group.receivers) {
-    auto& raised = chip.flags_raised[{Channel::kFlag, receiver, group.id, 0}];
+    auto& raised = signals.flags_raised[{Channel::kFlag, receiver, group.id, 0}];
     raised.push_back(meeting);
     if (raised.size() <= kMaxFlagCount || !is_authors) continue;
     core.explain(call.where, rule::kCrossCoreDeadlock, Severity::kError, [&](Finding& finding) {
       finding.message = fmt::format(
           "{} can raise flag {} of {} more than {} times before that core waits, and its counter holds no more",
-          call.api, id, chip.core_name(receiver), kMaxFlagCount);
+          call.api, id, core.chip.core_name(core.index - core.place + receiver), kMaxFlagCount);
       finding.hint = "have the receiver answer with a flag of its own, and wait for that before running further ahead";
     });
   }
-  chip.meetings.erase(key);
+  signals.meetings.erase(key);
 }
 
 void await_flag(Core& core, const Call& call, uint32_t id, uint8_t mode, Pipe waiter) {
   begin_cross_core(core, call);
-  auto& raised = core.chip.flags_raised[{Channel::kFlag, core.index, counter_of(core, mode, id), 0}];
+  auto& raised = core.signals().flags_raised[{Channel::kFlag, core.place, counter_of(core, mode, id), 0}];
   if (!core.turn.wait_until([&raised] { return !raised.empty(); })) {
     core.fail(call, rule::kCrossCoreDeadlock,
               "{} waits for flag {}, and every core that could set it has returned or waits too", call.api, id);

@@ -40,7 +40,8 @@ int64_t system_cycle(const Call& call) {
 }
 
 uint8_t* system_workspace() {
-  const machine::Binding* workspace = Core::current().chip.buffer_with_role(isa::Role::kWorkspace);
+  const machine::Binding* workspace =
+      Core::current().chip.buffer_with_role(isa::Role::kWorkspace, machine::current_rank());
   return workspace == nullptr ? nullptr : workspace->buffer->device();
 }
 

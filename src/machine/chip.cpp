@@ -52,16 +52,21 @@ isa::Region Chip::region_near(uint64_t address) const {
   return {address, 0, launch.name_host_memory ? launch.name_host_memory(address) : nullptr, isa::Role::kHost};
 }
 
-const Binding* Chip::buffer_with_role(isa::Role role) const {
-  const auto found = std::ranges::find(launch.buffers, role, &Binding::role);
+const Binding* Chip::buffer_with_role(isa::Role role, uint32_t rank) const {
+  const auto found = std::ranges::find_if(
+      launch.buffers, [&](const Binding& binding) { return binding.role == role && binding.rank == rank; });
   return found == launch.buffers.end() ? nullptr : &*found;
 }
 
 std::string Chip::core_name(size_t index) const {
-  const size_t group = index / (mix.cube + mix.vector);
+  if (index >= first_server())
+    return launch.groups.size() == 1 ? "the HCCL server"
+                                     : fmt::format("the HCCL server of group {}", index - first_server());
+  const std::string rank = launch.names_ranks ? fmt::format(" of rank {}", index / cores_per_rank()) : "";
+  const size_t group = index % cores_per_rank() / (mix.cube + mix.vector);
   const size_t place = index % (mix.cube + mix.vector);
-  return place < mix.cube ? fmt::format("cube core {}", group)
-                          : fmt::format("vector core {}", group * mix.vector + place - mix.cube);
+  return place < mix.cube ? fmt::format("cube core {}{}", group, rank)
+                          : fmt::format("vector core {}{}", group * mix.vector + place - mix.cube, rank);
 }
 
 }  // namespace belay::machine

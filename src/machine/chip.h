@@ -1,4 +1,4 @@
-// What the cores of one launch share.
+// What the cores of one launch share. Several ranks share it too, since each can reach the others' windows.
 #pragma once
 
 #include <atomic>
@@ -27,6 +27,13 @@ struct Meeting {
   SourceLocation where;
 };
 
+// Those of one rank, whose cores they know by their places.
+struct Signals {
+  std::map<SignalKey, Meeting> meetings;
+  std::map<SignalKey, int64_t> flags_sent;
+  std::map<SignalKey, std::deque<Meeting>> flags_raised;
+};
+
 isa::Region region_of(const Binding& binding);
 
 struct Chip {
@@ -37,7 +44,11 @@ struct Chip {
   std::span<const uint8_t> constants_from(uint64_t address) const;
   // What an address in global memory is meant for. It has no name if it is near nothing.
   isa::Region region_near(uint64_t address) const;
-  const Binding* buffer_with_role(isa::Role role) const;
+  const Binding* buffer_with_role(isa::Role role, uint32_t rank = 0) const;
+
+  // The cores are numbered rank by rank, and the servers come last.
+  size_t cores_per_rank() const { return size_t{launch.block_dim} * (mix.cube + mix.vector); }
+  size_t first_server() const { return cores_per_rank() * launch.ranks; }
 
   // Such as "vector core 3".
   std::string core_name(size_t index) const;
@@ -52,14 +63,13 @@ struct Chip {
 
   const Launch& launch;
   CoreMix mix;
-  Scheduler& scheduler;  // which other chips may share
+  Scheduler& scheduler;
   bool may_restart_cores = false;
   std::vector<std::atomic<bool>> is_ruled_out = std::vector<std::atomic<bool>>(launch.buffers.size());
 
   // Guarded by the turn.
-  std::map<SignalKey, Meeting> meetings;
-  std::map<SignalKey, int64_t> flags_sent;
-  std::map<SignalKey, std::deque<Meeting>> flags_raised;
+  std::vector<Signals> signals{launch.ranks};
+  std::vector<std::vector<Membership>> groups{launch.groups.size(), std::vector<Membership>(launch.ranks)};
   check::GlobalMemory history;
   std::vector<const DeviceBuffer*> slack_copied_into;
   uint64_t instructions = 0;

@@ -13,7 +13,11 @@ namespace belay::machine {
 Core::Core(const Seat& seat)
     : chip(seat.chip),
       index(seat.core),
-      kind(index % (chip.mix.cube + chip.mix.vector) < chip.mix.cube ? CoreKind::kCube : CoreKind::kVector),
+      is_server(index >= chip.first_server()),
+      rank(is_server ? 0 : static_cast<uint32_t>(index / chip.cores_per_rank())),
+      place(index % chip.cores_per_rank()),
+      kind(!is_server && index % (chip.mix.cube + chip.mix.vector) < chip.mix.cube ? CoreKind::kCube
+                                                                                   : CoreKind::kVector),
       name(chip.core_name(index)),
       turn(seat, [this] { scalar.settle(); }),
       reporter([this](Finding finding) { record(std::move(finding)); }),
@@ -27,11 +31,13 @@ Core::Core(const Seat& seat)
   const bool auto_sync = launch.auto_sync && kind != CoreKind::kCube;
   check::Checker::Setting setting{soc(),  launch.checks, auto_sync, launch.fast_path, launch.has_hooks, index,
                                   values, chip.history,  turn};
-  setting.deterministic = launch.deterministic;
+  setting.deterministic = launch.deterministic && !is_server;
+  setting.is_server = is_server;
   if (auto_sync && launch.not_inline != nullptr && launch.not_inline->name != nullptr)
     setting.not_inline_function = std::bind_front(function_around, launch.not_inline);
   checker_ = std::make_unique<check::Checker>(setting, reporter);
-  if (launch.recording != nullptr) recorder_ = std::make_unique<timing::Recorder>(*launch.recording, index, auto_sync);
+  if (launch.recording != nullptr)
+    recorder_ = std::make_unique<timing::Recorder>(*launch.recording, index, auto_sync, freeway.code_blocks);
   readers_ = {checker_.get(), recorder_.get(), &executor_};
   std::erase(readers_, nullptr);
   this_threads_core = this;

@@ -33,6 +33,8 @@ class Core {
   // False if it read too early, and a new core has to take its place.
   bool run(const std::function<void()>& program);
 
+  Signals& signals() const { return chip.signals[rank]; }
+
   // The only ways to the checker, to timing and to the executor, which see the stream in that order.
   void issue(const isa::Instruction& instruction);
   void announce(const isa::Event& event) {
@@ -79,6 +81,9 @@ class Core {
 
   Chip& chip;
   size_t index;
+  bool is_server;
+  uint32_t rank;
+  size_t place;  // among the cores of its rank
   CoreKind kind;
   std::string name;
   Turn turn;

@@ -20,6 +20,8 @@ namespace {
 constexpr uint64_t kGuardBytes = uint64_t{64} << 20;
 constexpr uint64_t kAlignmentBytes = 512;
 constexpr uint64_t kChunkBytes = uint64_t{64} << 10;
+// It lies behind the first chunk, so that what surrounds the data is not repeated with it.
+constexpr uint64_t kRepeatedStretchBytes = uint64_t{16} << 20;
 
 bool holds_only(std::span<const uint8_t> bytes, uint8_t value) {
   return std::ranges::all_of(bytes, [=](uint8_t byte) { return byte == value; });
@@ -55,6 +57,11 @@ DeviceBuffer::Layout DeviceBuffer::layout_of(uint64_t bytes) {
   return {mapped_bytes - padded_bytes, mapped_bytes};  // overruns are the common fault, so the end is next to the guard
 }
 
+uint64_t DeviceBuffer::repeatable_bytes(uint64_t bytes) {
+  if (bytes <= 4 * kRepeatedStretchBytes) return 0;
+  return round_down(bytes - kRepeatedStretchBytes - 2 * kChunkBytes, kRepeatedStretchBytes);
+}
+
 DeviceBuffer::DeviceBuffer(std::string name, uint64_t bytes)
     : name_(std::move(name)),
       bytes_(bytes),
@@ -87,10 +94,18 @@ Error DeviceBuffer::allocation_failure() const {
 }
 
 Result<std::shared_ptr<DeviceBuffer>> DeviceBuffer::map(std::string name, uint64_t bytes, int file,
-                                                        uint64_t offset_bytes) {
+                                                        uint64_t offset_bytes, uint64_t repeated_bytes) {
   std::shared_ptr<DeviceBuffer> buffer(new DeviceBuffer(std::move(name), bytes));
   const auto map_at = [&](uint8_t* at, int flags) {
-    return map_pages(at, buffer->mapped_bytes_, kReadWrite, MAP_SHARED | flags, file, offset_bytes);
+    uint8_t* pages = map_pages(at, buffer->mapped_bytes_, kReadWrite, MAP_SHARED | flags, file, offset_bytes);
+    // Each of these leaves one stretch of the one before.
+    for (uint64_t done = kRepeatedStretchBytes; pages != nullptr && done <= repeated_bytes;
+         done += kRepeatedStretchBytes) {
+      if (map_pages(pages + kChunkBytes + done, buffer->mapped_bytes_ - kChunkBytes - done, kReadWrite,
+                    MAP_SHARED | MAP_FIXED, file, offset_bytes + kChunkBytes) == nullptr)
+        pages = nullptr;
+    }
+    return pages;
   };
   if (buffer->reserve_addresses() && map_at(buffer->device_pages_, MAP_FIXED) != nullptr)
     buffer->host_pages_ = map_at(nullptr, 0);

@@ -25,7 +25,11 @@ class DeviceBuffer {
   // host() too, and a child process gets a copy.
   static Result<std::shared_ptr<DeviceBuffer>> allocate_for_program(std::string name, uint64_t bytes);
   // The pages of a file that another process has laid out as `layout_of` says, with the contents that they have.
-  static Result<std::shared_ptr<DeviceBuffer>> map(std::string name, uint64_t bytes, int file, uint64_t offset_bytes);
+  // The file lacks `repeated_bytes` of them: in their place one of its stretches comes again and again.
+  static Result<std::shared_ptr<DeviceBuffer>> map(std::string name, uint64_t bytes, int file, uint64_t offset_bytes,
+                                                   uint64_t repeated_bytes = 0);
+  // The most that a file may lack of a buffer of this size. It is 0 for all but large ones.
+  static uint64_t repeatable_bytes(uint64_t bytes);
   DeviceBuffer(const DeviceBuffer&) = delete;
   ~DeviceBuffer();
 

@@ -102,6 +102,7 @@ BELAY_ATOMIC_HOOKS(32)
 BELAY_ATOMIC_HOOKS(64)
 
 void belay_fence() { __sync_synchronize(); }
+void belay_count_code_block() { ++freeway.code_blocks; }
 void belay_ignore() {}
 
 }  // extern "C"

@@ -16,7 +16,7 @@ using isa::KernelType;
 
 // What the hooks have not seen: code built without them, and the C library.
 void report_raw_overruns(const Chip& chip) {
-  for (const auto& [buffer, role, contents] : chip.launch.buffers) {
+  for (const auto& [buffer, role, contents, rank] : chip.launch.buffers) {
     if (buffer->is_closed()) continue;
     const bool in_margin = buffer->is_margin_written();
     const bool in_slack = chip.launch.checks != check::Level::kOff && buffer->is_slack_written() &&
@@ -31,7 +31,7 @@ void report_raw_overruns(const Chip& chip) {
   }
 }
 
-void report_signals_left(const Chip& chip) {
+void report_signals_left(const Chip& chip, const Signals& signals) {
   std::vector<Finding> findings;
   const auto report = [&](const Meeting& left, std::string_view fate) {
     if (left.api == nullptr) return;
@@ -41,7 +41,7 @@ void report_signals_left(const Chip& chip) {
     if (std::ranges::count(findings, finding) == 0) findings.push_back(std::move(finding));
   };
   const int64_t cores = int64_t{chip.launch.block_dim} * (chip.mix.cube + chip.mix.vector);
-  for (const auto& [key, meeting] : chip.meetings) {
+  for (const auto& [key, meeting] : signals.meetings) {
     const auto channel = std::get<Channel>(key);
     if (channel != Channel::kEveryCore) {
       report(meeting, channel == Channel::kFlag ? "still waits for other cores' sets" : "is still set");
@@ -51,7 +51,7 @@ void report_signals_left(const Chip& chip) {
           fmt::format("{} comes on {} of {} cores, which hangs a SuperKernel", meeting.api, meeting.arrivals, cores)));
     }
   }
-  for (const auto& [key, raised] : chip.flags_raised) {
+  for (const auto& [key, raised] : signals.flags_raised) {
     if (!raised.empty()) report(raised.back(), "is still set");
   }
   for (Finding& finding : findings) chip.launch.on_finding(std::move(finding));
@@ -79,9 +79,11 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   const CoreMix mix = core_mix(launch.type, *launch.soc);
   const size_t block_cores = mix.cube + mix.vector;
   const uint32_t resident = resident_blocks(launch.type, *launch.soc);
-  Scheduler scheduler({.task_count = launch.block_dim * block_cores,
-                       .resident_limit = resident * block_cores,
-                       .jobs = std::min<size_t>(launch.has_hooks ? launch.jobs : 1, launch.block_dim * block_cores),
+  const size_t cores = size_t{launch.ranks} * launch.block_dim * block_cores + launch.groups.size();
+  // Blocks that wait for a physical core cannot communicate, so such ranks may run one after another.
+  Scheduler scheduler({.task_count = cores,
+                       .resident_limit = launch.block_dim <= resident ? cores : resident * block_cores,
+                       .jobs = std::min<size_t>(launch.has_hooks ? launch.jobs : 1, cores),
                        .run_ahead_after = launch.run_ahead_after,
                        .reuses_threads = !launch.constants.empty() && !are_beside_thread_locals(launch.constants)});
   Chip chip(launch, scheduler);
@@ -100,7 +102,7 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
       launch.on_progress);
   if (launch.checks != check::Level::kOff && !scheduler.is_stopping()) {
     chip.history.finish();
-    report_signals_left(chip);
+    for (const Signals& signals : chip.signals) report_signals_left(chip, signals);
   }
   if (launch.recording != nullptr && !scheduler.is_stopping()) launch.recording->note_completion();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -114,6 +116,8 @@ Result<LaunchTotals> run(const Launch& launch, CoreMain core_main) {
   }
   return LaunchTotals{elapsed.count(), chip.instructions};
 }
+
+uint32_t current_rank() { return Core::current_or_null()->rank; }
 
 const char* current_core_name() {
   const Core* core = Core::current_or_null();

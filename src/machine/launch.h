@@ -14,6 +14,7 @@
 #include "check/bounds.h"
 #include "findings/finding.h"
 #include "isa/accuracy.h"
+#include "machine/collectives.h"
 #include "machine/device_buffer.h"
 
 namespace belay::check {
@@ -30,6 +31,7 @@ struct Binding {
   const DeviceBuffer* buffer;
   isa::Role role;
   check::Contents* contents = nullptr;  // of a program's own memory, if it is checked
+  uint32_t rank = 0;
 };
 
 enum class CoreKind : uint8_t { kVector, kCube };
@@ -44,6 +46,11 @@ struct Launch {
   uint32_t block_dim = 1;
   std::function<void(CoreKind)> kernel;  // called once on each core's thread
   std::vector<Binding> buffers;
+  // Each rank is a chip that runs the kernel on buffers of its own. They all take turns in one order.
+  uint32_t ranks = 1;
+  bool names_ranks = false;
+  std::vector<std::vector<GroupMemory>> groups;  // of HCCL, each by rank
+  std::function<void(size_t group)> server;      // called on the thread of one more core for each group
   // The constants_beside() each library that holds the kernel's code. Its `const __gm__` tables lie there. Without
   // them each core needs a new thread, since the kernel may have __BLOCK_LOCAL__ variables.
   std::vector<std::span<const uint8_t>> constants;
@@ -126,6 +133,9 @@ CoreMix core_mix(isa::KernelType type, const arch::Soc& soc);
 
 // How many blocks can be live together.
 uint32_t resident_blocks(isa::KernelType type, const arch::Soc& soc);
+
+// Of the core that calls it.
+uint32_t current_rank();
 
 // Such as "vector core 3"; empty on a thread that is no core. Safe in a signal handler.
 const char* current_core_name();

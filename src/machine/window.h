@@ -51,6 +51,7 @@ struct Freeway {
   uint64_t stack_bytes = UINT64_MAX;
   Windows* windows = &no_windows;
   bool looks_for_pattern = false;  // a read of the stack that `holds_unset_pattern` is not free
+  uint64_t code_blocks = 0;        // that this thread has run, if the kernel was built to count them
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Freeway freeway;

@@ -66,6 +66,7 @@ Json estimate_json(const timing::Profile& profile) {
             {"bank_conflict_us", profile.bank_conflict_us},
             {"pipes", Json::object()},
             {"lines", Json::array()},
+            {"stalls", Json::array()},
             {"advice", Json::array()},
             {"slowest_core", profile.slowest_core}};
   for (const bool is_cube : {true, false}) {
@@ -79,6 +80,14 @@ Json estimate_json(const timing::Profile& profile) {
                              {"pipe", pipe},
                              {"busy_us", busy_us},
                              {"executions", executions}});
+  }
+  for (const timing::Stall& stall : profile.stalls) {
+    json["stalls"].push_back({{"file", stall.file},
+                              {"line", stall.line},
+                              {"pipe", stall.pipe},
+                              {"awaited", stall.awaited},
+                              {"message", describe(stall)},
+                              {"us", stall.us}});
   }
   for (const auto& [kind, message, file, line, total_us] : profile.advice)
     json["advice"].push_back(

@@ -51,7 +51,8 @@ double scalar_cycles(const Operation& operation, const cost::Rates& rates) {
   const double library_share = operation.has_constant_tiling ? rates.constant_tiling_share : 1;
   switch (operation.action) {
     case Action::kScalarAccess: return operation.amount * rates.scalar_access_cycles;
-    case Action::kScalarMiss: return operation.amount * rates.ub_latency_cycles;
+    case Action::kScalarMiss: return operation.amount * rates.scalar_miss_cycles;
+    case Action::kScalarCode: return operation.amount * rates.code_block_cycles;
     case Action::kMatmulSetup: return library_share * rates.matmul_setup_cycles;
     case Action::kNormStep: return library_share * rates.norm_scalar_cycles;
     case Action::kMdlStep: return library_share * rates.mdl_scalar_cycles;

@@ -8,6 +8,8 @@ namespace belay::timing {
 namespace {
 
 constexpr size_t kLinesKept = 20;
+constexpr size_t kStallsKept = 3;
+constexpr double kNotableStallShare = 0.02;
 // HBM is the limit when it is this busy, and a pipe when it is.
 constexpr double kSaturatedHbmShare = 0.8;
 constexpr double kLimitingPipeShare = 0.7;
@@ -31,13 +33,18 @@ void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
   profile.high_us = band.high * profile.total_us;
 }
 
+PerPipe most_busy_us(const Profile& profile) {
+  PerPipe busiest{};
+  for (const CoreTime& core : profile.cores)
+    std::ranges::transform(busiest, core.busy_us, busiest.begin(), [](double a, double b) { return std::max(a, b); });
+  return busiest;
+}
+
 std::string bottleneck_of(const Profile& profile) {
   const double running_us = profile.total_us - profile.launch_us;
   if (profile.launch_us > running_us) return "launch";
   if (profile.hbm_busy_us >= kSaturatedHbmShare * running_us) return "hbm";
-  PerPipe busiest{};
-  for (const CoreTime& core : profile.cores)
-    std::ranges::transform(busiest, core.busy_us, busiest.begin(), [](double a, double b) { return std::max(a, b); });
+  const PerPipe busiest = most_busy_us(profile);
   const auto* most = std::ranges::max_element(busiest);
   return std::string(*most >= kLimitingPipeShare * running_us ? kPipeNames[most - busiest.begin()] : "waiting");
 }
@@ -47,8 +54,9 @@ bool is_scalar_run(Action action) { return action == Action::kScalarAccess || ac
 // How many physical cores share the work of this operation.
 double cores_running(const Operation& operation, const Layout& layout) {
   const bool is_vector_side = operation.action == Action::kLoadToUb || is_scalar_run(operation.action) ||
-                              operation.pipe == isa::Pipe::kVector || operation.pipe == isa::Pipe::kMte3 ||
-                              layout.cube_cores_per_block == 0;
+                              operation.action == Action::kScalarCode || operation.other_pipe == isa::Pipe::kVector ||
+                              operation.other_pipe == isa::Pipe::kMte3 || operation.pipe == isa::Pipe::kVector ||
+                              operation.pipe == isa::Pipe::kMte3 || layout.cube_cores_per_block == 0;
   const uint32_t per_block = is_vector_side ? layout.vector_cores_per_block : layout.cube_cores_per_block;
   return std::max(per_block, 1U) * std::min(layout.blocks, layout.resident_blocks);
 }
@@ -72,6 +80,39 @@ void add_lines(Profile& profile, const Trace& trace, const Schedule& schedule, d
   }
   std::ranges::stable_sort(profile.lines, std::greater{}, &LineTime::busy_us);
   profile.lines.resize(std::min(profile.lines.size(), kLinesKept));
+}
+
+std::string_view awaited_by(const Operation& operation) {
+  switch (operation.action) {
+    case Action::kWait: return kPipeNames[isa::index_of(operation.other_pipe)];
+    case Action::kDrain: return kPipeNames[isa::index_of(operation.pipe)];
+    case Action::kBarrier: return "all";
+    case Action::kAwait: return "cores";
+    default: return {};
+  }
+}
+
+// Every pipe waits for some other. What matters is why the one with the most work does.
+void add_stalls(Profile& profile, const Trace& trace, const Schedule& schedule, double us_per_cycle) {
+  const PerPipe busy_us = most_busy_us(profile);
+  const isa::Pipe busiest = isa::kPipes[std::ranges::max_element(busy_us) - busy_us.begin()];
+  std::map<std::tuple<std::string_view, int, std::string_view, isa::Pipe, std::string_view>, double> sums;
+  for (size_t i = 0; i < trace.operations.size(); ++i) {
+    const Operation& operation = trace.operations[i];
+    const isa::Pipe pipe = operation.action == Action::kWait ? operation.pipe : isa::Pipe::kScalar;
+    if (awaited_by(operation).empty() || operation.where.line == 0 || (pipe != busiest && pipe != isa::Pipe::kScalar))
+      continue;
+    sums[{operation.where.file, operation.where.line, operation.api, pipe, awaited_by(operation)}] +=
+        us_per_cycle * schedule.spent[i] / cores_running(operation, trace.layout);
+  }
+  for (const auto& [key, us] : sums) {
+    const auto& [file, line, api, pipe, awaited] = key;
+    if (us < kNotableStallShare * (profile.total_us - profile.launch_us)) continue;
+    profile.stalls.push_back({std::string(file), line, std::string(api), std::string(kPipeNames[isa::index_of(pipe)]),
+                              std::string(awaited), us});
+  }
+  std::ranges::stable_sort(profile.stalls, std::greater{}, &Stall::us);
+  profile.stalls.resize(std::min(profile.stalls.size(), kStallsKept));
 }
 
 double balance_of(const Profile& profile) {
@@ -131,6 +172,7 @@ Profile profile_of(const Trace& trace, bool wants_advice) {
   profile.bottleneck = bottleneck_of(profile);
   set_band(profile, trace, schedule);
   add_lines(profile, trace, schedule, us_per_cycle);
+  if (profile.bottleneck == "waiting") add_stalls(profile, trace, schedule, us_per_cycle);
   if (wants_advice) profile.advice = advice_for(trace, rates, schedule);
   return profile;
 }

@@ -28,6 +28,16 @@ struct LineTime {
   uint64_t executions = 0;
 };
 
+// Why the busiest pipe stands still.
+struct Stall {
+  std::string file;
+  int line = 0;
+  std::string api;
+  std::string pipe;     // the busiest one, or the scalar pipe, which issues its work
+  std::string awaited;  // a pipe's name, "all" or "cores"
+  double us = 0;        // on an average core
+};
+
 struct Advice {
   std::string kind;
   std::string message;
@@ -56,6 +66,7 @@ struct Profile {
   double bank_conflict_us = 0;  // on an average core
 
   std::vector<LineTime> lines;  // the costliest first
+  std::vector<Stall> stalls;    // the longest first; only if the bottleneck is "waiting"
   std::vector<Advice> advice;   // the best first
 
   // Of the cube cores or of the vector cores; null if the launch has none.
@@ -67,7 +78,7 @@ Profile profile_of(const Trace& trace, bool wants_advice = true);
 std::vector<Advice> advice_for(const Trace& trace, const cost::Rates& rates, const Schedule& schedule);
 
 std::string time_text(double us);
-std::string describe_bottleneck(const Profile& profile);
+std::string describe(const Stall& stall);
 std::string to_text(const Profile& profile);
 
 }  // namespace belay::timing

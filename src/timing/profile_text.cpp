@@ -26,15 +26,26 @@ void add_pipes(std::string& text, const CoreTime& core, double running_us) {
   }
 }
 
+std::string describe_bottleneck(const Profile& profile) {
+  if (profile.bottleneck == "launch") return "the launch, which takes longer than the kernel";
+  if (profile.bottleneck == "hbm") return "HBM's bandwidth, which all cores share";
+  if (profile.bottleneck != "waiting") return "pipe " + profile.bottleneck;
+  if (profile.stalls.empty()) return "waiting for the cores to start, and for their first loads and last stores";
+  std::string text = "waiting; no pipe is kept busy, because";
+  for (const Stall& stall : profile.stalls)
+    text += fmt::format("\n    {:>10}  {}{}", time_text(stall.us), place_of(stall.file, stall.line), describe(stall));
+  return text;
+}
+
 }  // namespace
 
 std::string time_text(double us) { return fmt::format("{:.{}f} us", us, us < 10 ? 2 : us < 1000 ? 1 : 0); }
 
-std::string describe_bottleneck(const Profile& profile) {
-  if (profile.bottleneck == "launch") return "the launch, which takes longer than the kernel";
-  if (profile.bottleneck == "hbm") return "HBM's bandwidth, which all cores share";
-  if (profile.bottleneck == "waiting") return "waiting; no pipe is kept busy";
-  return "pipe " + profile.bottleneck;
+std::string describe(const Stall& stall) {
+  return fmt::format("pipe {} waits in {} for {}", stall.pipe, stall.api,
+                     stall.awaited == "all"     ? "all the other pipes"
+                     : stall.awaited == "cores" ? "other cores"
+                                                : "pipe " + stall.awaited);
 }
 
 std::string to_text(const Profile& profile) {

@@ -11,6 +11,9 @@ using isa::Space;
 constexpr uint64_t kCacheLines = 256;
 constexpr uint64_t kCacheWays = 4;
 
+// The price of issuing an instruction covers this many blocks of code before it, most of which are our headers'.
+constexpr uint64_t kBlocksOfACall = 16;
+
 constexpr size_t kMaxScalarRuns = 32;
 // A kernel that places its tensors by hand may have a new buffer for every tile.
 constexpr size_t kMaxBuffers = 256;
@@ -78,7 +81,7 @@ bool Recorder::record(const isa::Instruction& instruction) {
     read_scalar_access(instruction);
     return true;
   }
-  end_scalar_runs();
+  end_scalar_runs(instruction.where);
   const Operation& operation = add_step(fingerprint(instruction), [&] {
     note_uses(instruction);
     return operation_of(instruction, recording_.layout().soc->core());
@@ -116,7 +119,7 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
     if (!must_wait(pipe, place, stores)) continue;
     reading_[isa::index_of(pipe)] = writing_[isa::index_of(pipe)] = {};
     if (!auto_sync_ && element.space != Space::kRegister) continue;
-    end_scalar_runs();
+    end_scalar_runs(instruction.where);
     add_simple_step({.action = Action::kDrain, .pipe = pipe, .api = instruction.api, .where = instruction.where});
   }
 
@@ -138,11 +141,18 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
       return;
     }
   }
-  if (scalar_runs_.size() == kMaxScalarRuns) end_scalar_runs();
+  if (scalar_runs_.size() == kMaxScalarRuns) end_scalar_runs(instruction.where);
   scalar_runs_.push_back({instruction.api, instruction.where, misses, instruction.accesses});
 }
 
-void Recorder::end_scalar_runs() {
+void Recorder::end_scalar_runs(SourceLocation next) {
+  if (const uint64_t blocks = std::exchange(code_blocks_, 0); blocks > kBlocksOfACall) {
+    const auto busiest = std::ranges::max_element(scalar_runs_, {}, &ScalarRun::count);
+    add_simple_step({.action = Action::kScalarCode,
+                     .api = "scalar arithmetic",
+                     .where = scalar_runs_.empty() ? next : busiest->where,
+                     .amount = static_cast<double>(blocks - kBlocksOfACall)});
+  }
   for (const ScalarRun& run : scalar_runs_) {
     add_simple_step({.action = run.misses ? Action::kScalarMiss : Action::kScalarAccess,
                      .api = run.api,
@@ -158,7 +168,7 @@ void Recorder::on(const isa::event::Exposed& tensor) {
 }
 
 void Recorder::on(const isa::event::LibraryWork& work) {
-  end_scalar_runs();
+  end_scalar_runs(work.where);
   add_simple_step({.action = action_of(work.kind),
                    .api = work.api,
                    .where = work.where,
@@ -168,14 +178,14 @@ void Recorder::on(const isa::event::LibraryWork& work) {
 void Recorder::on(const isa::event::Arrived& arrival) {
   std::optional<uint32_t>& meeting = arrival.signal.meeting;
   if (!meeting) meeting = recording_.new_meeting();
-  end_scalar_runs();
+  end_scalar_runs(arrival.where);
   add_simple_step({.action = Action::kArrive, .pipe = arrival.pipe, .api = arrival.api, .where = arrival.where});
   record_.trace.meetings.push_back(*meeting);
 }
 
 void Recorder::on(const isa::event::Received& receipt) {
   if (!receipt.signal.meeting) return;
-  end_scalar_runs();
+  end_scalar_runs(receipt.where);
   add_simple_step({.action = Action::kAwait, .api = receipt.api, .where = receipt.where});
   record_.trace.meetings.push_back(*receipt.signal.meeting);
 }
@@ -202,7 +212,7 @@ void Recorder::note_uses(const isa::Instruction& instruction) {
 }
 
 void Recorder::on(const isa::event::Ended& /*event*/) {
-  end_scalar_runs();
+  end_scalar_runs({});
   // The next block starts on an idle core.
   add_simple_step({.action = Action::kBarrier, .pipe = isa::Pipe::kAll});
   if (recording_.count(record_.trace.steps.size(), -counted_bytes_) && earlier_.bytes() != 0) {

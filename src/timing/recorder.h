@@ -11,8 +11,9 @@ namespace belay::timing {
 
 class Recorder final : public isa::Reader {
  public:
-  Recorder(Recording& recording, size_t core, bool auto_sync)
-      : recording_(recording), core_(core), auto_sync_(auto_sync) {}
+  // The kernel adds to `code_blocks` as it runs.
+  Recorder(Recording& recording, size_t core, bool auto_sync, uint64_t& code_blocks)
+      : recording_(recording), core_(core), auto_sync_(auto_sync), code_blocks_(code_blocks = 0) {}
 
   // A timing-only run skips what it need not compute, and stops once it lacks a value.
   isa::Course read(const isa::Instruction& instruction) override;
@@ -45,13 +46,15 @@ class Recorder final : public isa::Reader {
   bool record(const isa::Instruction& instruction);
   bool must_wait(isa::Pipe pipe, const Places& place, bool stores) const;
   void read_scalar_access(const isa::Instruction& instruction);
-  void end_scalar_runs();
+  // `next` is the line that the kernel has come to.
+  void end_scalar_runs(SourceLocation next);
   void note_uses(const isa::Instruction& instruction);
   LocalBuffer& buffer_at(isa::Space space, uint64_t address, uint64_t bytes, SourceLocation where);
 
   Recording& recording_;
   size_t core_;
   bool auto_sync_;
+  uint64_t& code_blocks_;  // since the last step
   CoreRecord record_;
   std::unordered_map<uint64_t, uint32_t> indices_;
   PackedTrace earlier_;  // what came before the record's trace

@@ -20,6 +20,22 @@ struct Clock {
   }
 };
 
+// When each of a pipe's latest instructions has left its queue.
+class Queue {
+ public:
+  explicit Queue(size_t depth = 1) : left_at_(depth) {}
+
+  double has_room_at() const { return left_at_[oldest_]; }
+  void push(double leaves_at) {
+    left_at_[oldest_] = leaves_at;
+    if (++oldest_ == left_at_.size()) oldest_ = 0;
+  }
+
+ private:
+  std::vector<double> left_at_;
+  size_t oldest_ = 0;
+};
+
 // An operation as the loop needs it.
 struct Priced {
   Price price;
@@ -52,6 +68,7 @@ struct Core {
   size_t access = 0;
   size_t meeting = 0;
   std::array<Clock, isa::kPipes.size()> clocks{};
+  std::array<Queue, isa::kPipes.size()> queues;
   std::vector<Signals> slots;
   Handover product;
   Handover write_out;
@@ -71,6 +88,8 @@ class Simulation {
         rates_(rates),
         on_span_(on_span),
         l1_conflict_share_(change == Change::kSeparateBanks ? 0 : rates.l1_conflict_share),
+        // The library orders its instructions in a way of its own, and its fitted scalar times hold its stalls.
+        minds_queues_(std::ranges::count(trace.operations, Action::kMatmulSetup, &Operation::action) == 0),
         hbm_bytes_per_cycle_(rates.hbm_share * trace.layout.soc->hbm_bytes_per_cycle * trace.layout.soc->cube_cores),
         cores_(trace.places.size()),
         meetings_(trace.meeting_arrivals.size()) {
@@ -87,6 +106,7 @@ class Simulation {
       Core& core = cores_[place];
       core.place = place;
       core.trace = &trace.places[place];
+      core.queues.fill(Queue(static_cast<size_t>(rates.queue_depth)));
       core.slots.resize(trace.slot_count);
       core.issuer = &core;
       core.server = layout.is_mixed() ? &cores_[place - place % layout.cores_per_block()] : &core;
@@ -181,6 +201,8 @@ class Simulation {
     const Price& price = operation.price;
     Core& runner = owner(core, operation.pipe);
     Clock& clock = runner.clock(operation.pipe);
+    Queue& queue = runner.queues[isa::index_of(operation.pipe)];
+    if (minds_queues_) core.issuer->clock(Pipe::kScalar).hold_until(queue.has_room_at());
     double begin = std::max(core.issuer->clock(Pipe::kScalar).free + price.issue, clock.free);
     double cycles = price.fixed + price.stream;
     if (is_transfer(operation.action)) {
@@ -191,6 +213,7 @@ class Simulation {
     schedule_.conflicts[index] += price.conflict;
     if (operation.is_special) apply_special(runner, index, begin, cycles);
 
+    queue.push(begin);
     clock.free = begin + cycles;
     const double end = std::max(clock.done, clock.free + price.latency);
     begin = std::max(begin, std::exchange(clock.done, end));
@@ -301,6 +324,7 @@ class Simulation {
   const cost::Rates& rates_;
   const std::function<void(const Span&)>& on_span_;
   double l1_conflict_share_;
+  bool minds_queues_;
   double hbm_bytes_per_cycle_;
   std::vector<Priced> operations_;
   std::vector<Core> cores_;

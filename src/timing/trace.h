@@ -30,6 +30,7 @@ enum class Action : uint8_t {
   // Work of the scalar pipe alone.
   kScalarAccess,
   kScalarMiss,
+  kScalarCode,
   kMatmulSetup,
   kNormStep,
   kMdlStep,
@@ -74,8 +75,8 @@ struct Operation {
   const char* api = "";
   SourceLocation where;
 
-  // Cycles at the documented rate for kVector, multiplications of halves for kProduct, accesses for the scalar pipe's,
-  // and otherwise bytes.
+  // Cycles at the documented rate for kVector, multiplications of halves for kProduct, accesses or blocks of
+  // code for the scalar pipe's, and otherwise bytes.
   double amount = 0;
   double conflict_amount = 0;  // what UB's banks add to it
   uint32_t instructions = 1;   // the high-level API's stand for several

@@ -25,6 +25,7 @@ struct KernelVariant {
   std::vector<host::TilingStruct> structs;  // all that the host library registers
   bool for_debugger = false;
   host::TemplateSelection selection;
+  bool is_timed = false;  // it counts the blocks of code that it runs
   UnsetVariables unset = UnsetVariables::kLoud;
 };
 

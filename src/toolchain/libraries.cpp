@@ -117,13 +117,13 @@ Recipe operators_recipe(const project::Project& project, Command own_flags, bool
 }
 
 Recipe kernel_recipe(const project::Project& project, const fs::path& folder, const Command& authors_flags,
-                     const Command& soc_macros, bool for_debugger, UnsetVariables unset = UnsetVariables::kLoud) {
+                     const Command& variant_flags, bool for_debugger, UnsetVariables unset = UnsetVariables::kLoud) {
   // Signed overflow wraps on the chip; without -fwrapv the optimiser would make something else of it.
   const bool is_optimised = !for_debugger && unset != UnsetVariables::kFilled;
   const Command own_flags =
       concatenated({language_flags(),
                     {is_optimised ? "-O1" : "-O0", is_optimised ? "-g1" : "-g", "-fwrapv", "-fstack-protector-strong"},
-                    soc_macros,
+                    variant_flags,
                     {"-D__CCE__=1"},
                     hook_macros(),
                     division_flags()});
@@ -193,8 +193,10 @@ Result<fs::path> build_device_tiling_library(const project::Project& project, co
 Result<fs::path> build_kernel_library(const project::Project& project, const project::KernelChoice& kernel,
                                       const KernelVariant& variant, const arch::Soc& soc, bool cube_side) {
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, variant.op_type, soc));
-  Recipe recipe = kernel_recipe(project, kernel.file->path.parent_path(), settings.flags,
-                                arch::kernel_macros(soc, cube_side), variant.for_debugger, variant.unset);
+  Command variant_flags = arch::kernel_macros(soc, cube_side);
+  if (variant.is_timed) variant_flags.emplace_back("-fsanitize-coverage=trace-pc");
+  Recipe recipe = kernel_recipe(project, kernel.file->path.parent_path(), settings.flags, variant_flags,
+                                variant.for_debugger, variant.unset);
   const std::string path = spelt(project, kernel.file->path, variant.for_debugger);
   const std::string tiling_struct = default_struct(project, kernel, variant);
   std::string text =

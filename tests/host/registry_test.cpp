@@ -41,6 +41,34 @@ TEST(Registry, DescribesEachSettingThatACallerMustFollow) {
   EXPECT_TRUE(op.matches_formats_strictly && op.launches_on_empty_outputs);
 }
 
+struct Spread : ops::OpDef {
+  explicit Spread(const char* name) : OpDef(name) {
+    Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+    AICore().SetParamGeneralize(nullptr).AddConfig("ascend910b");
+    MC2().HcclGroup({"first", "second"}).HcclGroup("first");
+    AICPU().KernelSo("a.so").FunctionName("Run");
+    HostCPU().ComputeCost("100");
+  }
+};
+OP_ADD(Spread);
+
+ops::OpAICoreConfig with_half() {
+  ops::OpAICoreConfig config;
+  config.Input("x").DataType({ge::DT_FLOAT16}).Format({ge::FORMAT_ND});
+  return config;
+}
+REGISTER_OP_AICORE_CONFIG(Spread, ascend910b, with_half);
+REGISTER_OP_AICORE_CONFIG(Spread, ascend310b, with_half);
+
+TEST(Registry, AConfigFromAnotherFileAddsASocAndReplacesNone) {
+  const std::vector<host::OperatorDescription> all = host::all_registries().back()->describe().operators;
+  const host::OperatorDescription& op = *std::ranges::find(all, "Spread", &host::OperatorDescription::type);
+  ASSERT_EQ(op.by_soc.size(), 2U);
+  EXPECT_THAT(op.by_soc[0].inputs[0].dtypes, ElementsAre(ge::DT_FLOAT));
+  EXPECT_THAT(op.by_soc[1].inputs[0].dtypes, ElementsAre(ge::DT_FLOAT16));
+  EXPECT_THAT(op.hccl_groups, ElementsAre("first", "second"));
+}
+
 ASCENDC_TPL_ARGS_DECL(Settings, ASCENDC_TPL_BOOL_DECL(B, 0, 1));
 ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(B, 1), ASCENDC_TPL_DETERMINISTIC_SEL(true, false)));
 

@@ -220,12 +220,20 @@ TEST(RuleBook, TheJudgedExampleRunsToo) {
   }
 }
 
+TEST(RuleBook, TheRanksExampleRunsToo) {
+  const ExamplePart part = report::find_rule("collective-mismatch")->example[0];
+  const Project project("all_reduce_add");
+  project.replace(part.title.substr(part.title.find("op_kernel")), std::string(trim(part.corrected)), part.faulty);
+  EXPECT_THAT(project.run("--ranks 2 --input x=float32:64 --input y=float32:64 --attr group=all").rules(),
+              testing::ElementsAre("collective-mismatch"));
+}
+
 TEST(RuleBook, NoExampleGoesUnrun) {
   for (const RulePage& page : all_pages())
     EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
                 page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed" ||
                 page.id == "state-uninitialized" || page.id == "test-failed" || page.id == "device-compiler" ||
-                page.id == "candidate-rejected")
+                page.id == "candidate-rejected" || page.id == "collective-mismatch")
         << page.id;
 }
 

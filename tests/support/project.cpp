@@ -49,7 +49,7 @@ int Project::line_of(const std::string& file, const std::string& text) const {
 Answer Project::ask(const std::string& command, const std::string& arguments, const Command& more) const {
   // The shell only parts the two streams; every argument reaches belay untouched.
   Command words{"sh", "-c", R"(exec "$@" 2>"$0")", scratch("stderr"), kBelayPath, command, root_, "--json"};
-  for (const std::string_view word : split(arguments, ' ')) words.emplace_back(word);
+  for (const std::string_view word : split(trim(arguments), ' ')) words.emplace_back(word);
   words.insert(words.end(), more.begin(), more.end());
   const process::Finished finished = *process::run_program(words);
 

@@ -44,21 +44,20 @@ template <typename T> void b(AscendC::LocalTensor<T> x) { asc_dump(x); } templat
 vector_float c;
 void d() { AscendC::Reg::MaskReg mask; }
 using namespace AscendC::Te;
-using E = AscendC::Hccl<>;
-struct F : AscendC::Mc2CcTilingConfig {};
-namespace ops { struct G : OpDef { G() : OpDef("G") { this->HostCPU(); } }; }
+using E = AscendC::ScopeType;
+struct F : AscendC::BatchWriteItem {};
+void g(AscendC::Hccl<>& hccl) { hccl.GetQueueNum(); }
 void h(ge::MemBlock* block);
 __simt_vf__ inline void i() {}
-REGISTER_OP_AICORE_CONFIG(G, ascend910b, []() { return 0; });
+
 int j() { return blockIdx.x; }
-void k(ops::OpAICoreDef& core) { core.SetParamGeneralize(nullptr); }
+
 using M = matmul::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, half>;
 using Product = matmul::Matmul<M, M, M>; void l(Product& product) { product.GetOffsetC(); }
 )"),
-              testing::UnorderedElementsAre("1 asc_add", "2 asc_dump", "3 vector_float", "4 Reg", "5 Te", "6 Hccl",
-                                            "7 Mc2CcTilingConfig", "8 HostCPU", "9 MemBlock", "10 __simt_vf__",
-                                            "11 REGISTER_OP_AICORE_CONFIG", "12 blockIdx", "13 SetParamGeneralize",
-                                            "15 GetOffsetC"));
+              testing::UnorderedElementsAre("1 asc_add", "2 asc_dump", "3 vector_float", "4 Reg", "5 Te", "6 ScopeType",
+                                            "7 BatchWriteItem", "8 GetQueueNum", "9 MemBlock", "10 __simt_vf__",
+                                            "12 blockIdx", "15 GetOffsetC"));
   EXPECT_THAT(notes_about("\n#include \"c_api/asc_simd.h\"\n", ""), ElementsAre("2 c_api/asc_simd.h"));
   EXPECT_THAT(notes_about("#include <opdev/op_log.h>\n", ""), ElementsAre("1 opdev/op_log.h"));
 }

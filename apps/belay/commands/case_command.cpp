@@ -13,6 +13,7 @@ struct CaseCommand {
                    "Compute only what the kernel's course depends on; no checks, no outputs");
       app.add_option("--html", pictures.html, "Write a report with pictures, as one page")->type_name("FILE");
       app.add_option("--trace", pictures.trace, "Write the pipes' timeline for Perfetto")->type_name("FILE.json");
+      app.add_option("--save-for-fit", timing->trace_file)->group("");  // for developers
     }
     if (goal == cases::Goal::kRun) {
       options.add_expectations(app);

@@ -45,6 +45,7 @@ Status Question::read_build(cases::Request& request) const {
   request.sink = (*this)["sink"] == true;
   request.deterministic = (*this)["deterministic"] == true;
   request.replay.fields = named_texts((*this)["fields"]);
+  BELAY_TRY(read_number("ranks", kRanks, request.ranks));
   BELAY_TRY(read_number("block_dim", kBlocks, request.replay.block_dim));
   BELAY_TRY(read_number("tiling_key", kTilingKeys, request.replay.key));
   return read_number("workspace_bytes", kCaseBytes, request.replay.workspace_bytes);

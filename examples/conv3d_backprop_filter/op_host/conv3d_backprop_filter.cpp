@@ -56,6 +56,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
   tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
   context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
   context->SetBlockDim(static_cast<uint32_t>(std::min(cores, slices * ((out[3] - 1) / shareRows + 1))));
+  context->SetNeedAtomic(true);  // without it, InitValue does nothing
   context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize();
   return ge::GRAPH_SUCCESS;
 }

@@ -13,6 +13,8 @@
 namespace optiling {
 
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
+using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator& op, const ge::AscendString& generalize_config,
+                                                  ge::AscendString& generalized_op_params);
 
 // It hands a function to CANN's graph compiler.
 struct OpCheckFuncHelper {
@@ -65,6 +67,7 @@ class OpAICoreDef : public belay::host::ChainedSetters<OpAICoreDef> {
   optiling::OP_CHECK_FUNC GetCheckSupport() const { return check_support_; }
   OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
+  OpAICoreDef& SetParamGeneralize(optiling::PARAM_GENERALIZE_FUNC /*func*/) { return *this; }
   OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC /*func*/) { return *this; }
 
   belay::host::Implementation functions;
@@ -77,14 +80,44 @@ class OpAICoreDef : public belay::host::ChainedSetters<OpAICoreDef> {
 
 enum class HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
 
-// The attributes that name groups of devices. Only the runtime reads them, to prepare the communication.
+// The attributes that name groups of ranks. The kernel gets a context for each, in this order.
 class OpMC2Def {
  public:
-  OpMC2Def& HcclGroup(const char* /*value*/) { return *this; }
-  OpMC2Def& HcclGroup(const std::vector<const char*>& /*value*/) { return *this; }
-  OpMC2Def& HcclGroup(std::initializer_list<const char*> /*value*/) { return *this; }
+  OpMC2Def& HcclGroup(const char* value) { return HcclGroup({value}); }
+  OpMC2Def& HcclGroup(const std::vector<const char*>& value);
+  OpMC2Def& HcclGroup(std::initializer_list<const char*> value) { return HcclGroup(std::vector<const char*>(value)); }
+  // It chooses the hardware that moves the data, which changes no value.
   OpMC2Def& HcclServerType(enum HcclServerType /*type*/, const char* /*soc*/ = nullptr) { return *this; }
+
+  const std::vector<std::string>& groups() const { return groups_; }
+
+ private:
+  std::vector<std::string> groups_;
 };
+
+// These tell CANN's graph engine where a kernel for a CPU is. Belay runs only the AI Core's kernel.
+template <typename Self>
+class CpuKernelDef {
+ public:
+  Self& Engine(const char* /*value*/) { return self(); }
+  Self& FlagPartial(bool /*flag*/) { return self(); }
+  Self& ComputeCost(const char* /*value*/) { return self(); }
+  Self& FlagAsync(bool /*flag*/) { return self(); }
+  Self& OpkernelLib(const char* /*value*/) { return self(); }
+  Self& OpKernelLib(const char* /*value*/) { return self(); }
+  Self& KernelSo(const char* /*value*/) { return self(); }
+  Self& FunctionName(const char* /*value*/) { return self(); }
+  Self& UserDefined(bool /*flag*/) { return self(); }
+  Self& ExtendCfgInfo(const char* /*key*/, const char* /*value*/) { return self(); }
+
+ private:
+  friend Self;
+  CpuKernelDef() = default;
+  Self& self() { return static_cast<Self&>(*this); }
+};
+
+class OpAICPUDef : public CpuKernelDef<OpAICPUDef> {};
+class OpHostCPUDef : public CpuKernelDef<OpHostCPUDef> {};
 
 class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSetters<OpDef> {
  public:
@@ -107,12 +140,15 @@ class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSet
 
   // These concern the graph, the runtime or the documentation.
   OpMC2Def& MC2() { return mc2_; }
+  OpAICPUDef& AICPU() { return ai_cpu_; }
+  OpHostCPUDef& HostCPU() { return host_cpu_; }
   OpDef& EnableFallBack() { return *this; }
   OpDef& Comment(CommentSection /*section*/, const char* /*comment*/) { return *this; }
 
   const std::string& type() const { return type_; }
   const std::list<OpAttrDef>& attributes() const { return attributes_; }
   const OpAICoreDef& core() const { return core_; }
+  const OpMC2Def& mc2() const { return mc2_; }
   FormatCheckOption format_check() const { return format_check_; }
 
  private:
@@ -120,6 +156,8 @@ class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSet
   std::list<OpAttrDef> attributes_;
   OpAICoreDef core_;
   OpMC2Def mc2_;
+  OpAICPUDef ai_cpu_;
+  OpHostCPUDef host_cpu_;
   FormatCheckOption format_check_ = FormatCheckOption::DEFAULT;
 };
 
@@ -128,6 +166,12 @@ class OpDef : public belay::host::ParameterOwner, public belay::host::ChainedSet
 namespace belay::host {
 
 bool register_operator(const ops::OpDef& definition, SourceLocation where);
+bool register_config(const char* op_type, const char* soc, const ops::OpAICoreConfig& config);
 
 }  // namespace belay::host
 #pragma GCC visibility pop
+
+// AddConfig wins, if it names the same SoC.
+#define REGISTER_OP_AICORE_CONFIG(opType, socVersion, ...)                  \
+  [[maybe_unused]] static const bool belay_config_##opType##_##socVersion = \
+      ::belay::host::register_config(#opType, #socVersion, (__VA_ARGS__)())

@@ -11,5 +11,6 @@
 #include "tiling/conv/conv3d/conv3d_tiling.h"
 #include "tiling/conv_backprop/conv3d_bp_filter_tiling.h"
 #include "tiling/conv_backprop/conv3d_bp_input_tiling.h"
+#include "tiling/hccl/hccl_tiling.h"
 #include "tiling/library_tilers.h"
 #include "tiling/platform/platform_ascendc.h"

@@ -13,6 +13,8 @@ function summary() {
       figure(percent(estimate.balance), `balance over ${estimate.cores.length} cores`),
       figure(time(estimate.launch_us), "launch")),
     faint("Modelled, not measured on a chip. ", estimate.caveat && `Uncalibrated: ${estimate.caveat}.`),
+    estimate.stalls.map((stall) => html("div", { class: "item" },
+      html("b", {}, `For ${time(stall.us)}, `), stall.message, sourceLine(stall))),
     estimate.advice.map((advice) => html("div", { class: "item" },
       html("b", {}, `About ${time(advice.total_us)}, ${percent(1 - advice.total_us / estimate.total_us)} less: `),
       advice.message, sourceLine(advice))));

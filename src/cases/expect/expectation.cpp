@@ -29,8 +29,13 @@ Result<Array> read_raw(const fs::path& file, const Tensor& tensor, bool is_parti
   return array;
 }
 
-Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& tensors) {
+Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& tensors, const Tensor& result,
+               uint32_t ranks) {
   Scope scope;
+  if (ranks != 0) {
+    scope.attributes["rank"].ints = {static_cast<int64_t>(result.index.value_or(0))};
+    scope.attributes["ranks"].ints = {ranks};
+  }
   for (const BoundOperator& bound : operators) {
     for (size_t i = 0; i < bound.attributes.size(); ++i)
       scope.attributes[bound.op->attributes[i].name] = bound.attributes[i];
@@ -55,15 +60,23 @@ Result<Array> evaluate(const Expected& expected, const Scope& scope, const Reque
 
 Result<Expectation> expectation_of(const Expected& expected, const TensorPtr& tensor,
                                    const std::vector<BoundOperator>& operators, const TensorTable& inputs,
-                                   const Request& request) {
-  const Scope scope = scope_of(operators, inputs);
-  Expectation expectation{tensor, BELAY_TRY(expected_values(expected, tensor.get(), scope, request))};
+                                   const Request& request, const Array* known) {
+  const Scope scope = scope_of(operators, inputs, *tensor, request.ranks);
+  Expectation expectation{
+      tensor, known != nullptr ? *known : BELAY_TRY(expected_values(expected, tensor.get(), scope, request))};
   if (expected.text.empty() || has_npy_extension(expected.text) || names_raw_file(expected.text, scope))
     return expectation;
-  expectation.evaluate = [&](const TensorTable& others) {
-    return evaluate(expected, scope_of(operators, others), request);
+  expectation.evaluate = [&, tensor](const TensorTable& others) {
+    return evaluate(expected, scope_of(operators, others, *tensor, request.ranks), request);
   };
   return expectation;
+}
+
+bool mentions_rank(std::string_view text) {
+  for (size_t at = text.find("rank"); at != std::string_view::npos; at = text.find("rank", at + 1)) {
+    if (!text.substr(at).starts_with("ranks")) return true;
+  }
+  return false;
 }
 
 Shape without_ones(Shape shape) {
@@ -114,8 +127,7 @@ Status reconcile(Session& session, const std::vector<BoundOperator>& operators, 
     return error("{} is {}, and its expected values are {}", tensor.label(), to_string(tensor.type),
                  to_string(expected));
   const auto maker = std::ranges::find_if(operators, [&](const BoundOperator& bound) {
-    return std::ranges::any_of(bound.outputs,
-                               [&](const TensorList& list) { return std::ranges::count(list, expectation.tensor); });
+    return std::ranges::count(engine::tensors_of({&bound, 1}), expectation.tensor) != 0;
   });
   session.add(wrong_shape(session, *maker->op, expectation));
   tensor.type.shape = expected.shape;
@@ -137,8 +149,10 @@ Result<Array> expected_values(const Expected& expected, const Tensor* tensor, co
 TensorTable reference_tensors(const engine::Graph& graph) {
   TensorTable tensors = graph.tensors;
   for (const BoundOperator& bound : graph.operators) {
-    for (const TensorList& list : bound.inputs) {
-      if (!list.empty() && list[0]->is_given()) tensors[list[0]->name] = list;
+    for (size_t i = 0; i < bound.inputs.size(); ++i) {
+      if (bound.inputs[i].empty() || !bound.inputs[i][0]->is_given()) continue;
+      TensorList& list = tensors[bound.inputs[i][0]->name] = bound.inputs[i];
+      for (const engine::RankTensors& rank : bound.other_ranks) list.push_back(rank.inputs[i][0]);
     }
   }
   return tensors;
@@ -155,8 +169,20 @@ engine::Step<std::vector<Expectation>> prepare_expectations(Session& session, co
     if (index == list.size())
       return error("{} names {} more often than the case has such tensors ({})", Option{"expect"}, expected.name,
                    index);
-    expectations.push_back(BELAY_TRY(expectation_of(expected, list[index++], graph.operators, inputs, request)));
+    const auto count = std::ranges::count(request.expectations, expected.name, &Expected::name);
+    if (request.ranks != 0 && count != 1 && count != request.ranks)
+      return error("{} names {} {} times; name it once, or once for each of the {} ranks", Option{"expect"},
+                   expected.name, count, request.ranks);
+    // One that is given once is for every rank, and need be worked out only once unless it asks which.
+    const bool is_same_for_all = expected.function.empty() && !mentions_rank(expected.text);
+    for (uint32_t copy = 0; copy < (count == 1 ? std::max(request.ranks, 1U) : 1); ++copy) {
+      const Array* known = copy != 0 && is_same_for_all ? &expectations.back().values : nullptr;
+      expectations.push_back(
+          BELAY_TRY(expectation_of(expected, list[index++], graph.operators, inputs, request, known)));
+    }
   }
+  if (request.reference && request.ranks != 0)
+    return error("a case file's reference function is for one rank, so it cannot go with {}", Option{"ranks"});
   if (request.reference) {
     const auto call = [&request](const TensorTable& tensors) {
       return call_reference(*request.reference, tensors, request.seconds_for_references());

@@ -49,8 +49,9 @@ Result<Answer> with_case(const HostCall& call, Channel& channel, Function functi
   for (std::vector<host::Argument>& list : problem.inputs) {
     for (host::Argument& input : list) {
       if (const auto& values = *place++) {
-        buffers.push_back(BELAY_TRY(
-            machine::DeviceBuffer::map(values->name, values->bytes, channel.shared_file, values->offset_bytes)));
+        buffers.push_back(
+            BELAY_TRY(machine::DeviceBuffer::map(values->name, values->bytes + values->repeated_bytes,
+                                                 channel.shared_file, values->offset_bytes, values->repeated_bytes)));
         input.values = buffers.back()->device();
       }
     }

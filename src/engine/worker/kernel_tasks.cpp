@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/file.h"
+#include "belay/abi/kernel/hccl.h"
 #include "belay/abi/kernel/kernel_entry.h"
 #include "engine/worker/tasks.h"
+#include "library/hccl/server.h"
 #include "machine/constants.h"
 #include "process/wire.h"
 #include "timing/recording.h"
@@ -18,6 +21,8 @@ using machine::DeviceBuffer;
 
 // A list of tensors may be long.
 constexpr size_t kMaxDrawnOutputs = 8;
+// HCCL's default for each of its two windows.
+constexpr uint64_t kWindowBytes = 200 << 20;
 
 struct LoadedKernel {
   const kernel::Entry* vector_entry = nullptr;
@@ -44,7 +49,7 @@ Result<const LoadedKernel*> load_kernel(const LoadKernel& sides) {
 }
 
 // By name, place and size.
-using Buffers = std::map<std::tuple<std::string, uint64_t, uint64_t>, std::shared_ptr<DeviceBuffer>>;
+using Buffers = std::map<std::tuple<std::string, uint64_t, uint64_t, uint64_t>, std::shared_ptr<DeviceBuffer>>;
 
 // Mapping the buffers takes longer than a small kernel does, so each launch leaves its own for the next.
 Buffers last_buffers;
@@ -55,8 +60,28 @@ class Arguments {
   Arguments() = default;
   Arguments(const Arguments&) = delete;
   ~Arguments() {
-    if (workspace_ != nullptr) workspace_->wipe();
+    for (DeviceBuffer* buffer : to_wipe_) buffer->wipe();
     last_buffers = std::move(buffers_);
+  }
+
+  // What is added from now on is that rank's.
+  void begin_rank(uint32_t rank, bool is_named) {
+    rank_ = rank;
+    of_rank_ = is_named ? fmt::format(" of rank {}", rank) : "";
+    pointers.emplace_back();
+  }
+
+  Result<machine::GroupMemory> add_group(size_t group) {
+    const auto add_window = [&](const char* side) -> Result<const DeviceBuffer*> {
+      DeviceBuffer* window =
+          BELAY_TRY(add_buffer(fmt::format("the {} window of group {}", side, group), Role::kWorkspace, kWindowBytes));
+      prefilled.push_back(to_wipe_.emplace_back(window));
+      return window;
+    };
+    // It has no bytes, so a kernel that reads it as CANN's own struct is told so.
+    const std::string context = fmt::format("the undocumented HCCL context {}", group);
+    return machine::GroupMemory{BELAY_TRY(add_buffer(context, Role::kInput, 0)), BELAY_TRY(add_window("input")),
+                                BELAY_TRY(add_window("output"))};
   }
 
   Status add(const KernelArgument& argument, int shared_file) {
@@ -65,11 +90,11 @@ class Arguments {
       DeviceBuffer*& buffer = shared[place.offset_bytes];
       if (buffer == nullptr) {
         buffer = BELAY_TRY(buffer_at(place, shared_file));
-        buffer->prefault();
+        if (place.repeated_bytes == 0) buffer->prefault();
       }
       // An in-place tensor comes twice, and counts as the output that it is the second time.
       std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == buffer; });
-      bindings.push_back({buffer, argument.is_output ? Role::kOutput : Role::kInput});
+      bindings.push_back({buffer, argument.is_output ? Role::kOutput : Role::kInput, nullptr, rank_});
       if (argument.is_prefilled) prefilled.push_back(buffer);
       addresses.push_back(reinterpret_cast<uint64_t>(buffer->device()));
       if (argument.is_drawn && drawn.size() < kMaxDrawnOutputs) {
@@ -78,7 +103,7 @@ class Arguments {
       }
     }
     if (addresses.empty() || argument.list_name.empty()) {
-      pointers.push_back(addresses.empty() ? nullptr : reinterpret_cast<uint8_t*>(addresses[0]));
+      pointers.back().push_back(addresses.empty() ? nullptr : reinterpret_cast<uint8_t*>(addresses[0]));
       return {};
     }
     const std::vector<uint64_t> words = list_descriptor(argument, addresses);
@@ -86,19 +111,19 @@ class Arguments {
   }
 
   Status add_workspace(uint64_t bytes, uint64_t system_bytes) {
-    workspace_ = BELAY_TRY(add_own("the workspace", Role::kWorkspace, bytes));
-    workspace_->fill_on_demand(system_bytes);  // the system prepares its own part
-    pointers.back() += system_bytes;
+    to_wipe_.push_back(BELAY_TRY(add_own("the workspace", Role::kWorkspace, bytes)));
+    to_wipe_.back()->fill_on_demand(system_bytes);  // the system prepares its own part
+    pointers.back().back() += system_bytes;
     return {};
   }
 
-  Status add_bytes(std::string name, Role role, std::span<const std::byte> bytes) {
-    const DeviceBuffer& buffer = *BELAY_TRY(add_own(std::move(name), role, bytes.size()));
+  Status add_bytes(const std::string& name, Role role, std::span<const std::byte> bytes) {
+    const DeviceBuffer& buffer = *BELAY_TRY(add_own(name, role, bytes.size()));
     std::ranges::copy(bytes, std::as_writable_bytes(buffer.host()).begin());
     return {};
   }
 
-  std::vector<uint8_t*> pointers;
+  std::vector<std::vector<uint8_t*>> pointers;  // by rank
   std::vector<machine::Binding> bindings;
   std::vector<const DeviceBuffer*> prefilled;
   std::vector<timing::Output> drawn;
@@ -107,20 +132,27 @@ class Arguments {
  private:
   // Without a file, it is the worker's own.
   Result<DeviceBuffer*> buffer_at(const BufferPlace& place, int file) {
-    const auto& [name, offset_bytes, bytes] = place;
-    std::shared_ptr<DeviceBuffer>& buffer = buffers_[{name, offset_bytes, bytes}];
-    buffer = std::move(last_buffers[{name, offset_bytes, bytes}]);
+    const auto& [name, offset_bytes, bytes, repeated_bytes] = place;
+    std::shared_ptr<DeviceBuffer>& buffer = buffers_[{name, offset_bytes, bytes, repeated_bytes}];
+    buffer = std::move(last_buffers[{name, offset_bytes, bytes, repeated_bytes}]);
     if (buffer == nullptr)
-      buffer = BELAY_TRY(file < 0 ? DeviceBuffer::allocate(name, bytes)
-                                  : DeviceBuffer::map(name, bytes, file, offset_bytes));
+      buffer =
+          BELAY_TRY(file < 0 ? DeviceBuffer::allocate(name, bytes)
+                             : DeviceBuffer::map(name, bytes + repeated_bytes, file, offset_bytes, repeated_bytes));
     buffer->reset_surroundings();
     return buffer.get();
   }
 
-  Result<DeviceBuffer*> add_own(std::string name, Role role, uint64_t bytes) {
-    DeviceBuffer* buffer = BELAY_TRY(buffer_at({std::move(name), 0, bytes}, -1));
-    bindings.push_back({buffer, role});
-    pointers.push_back(buffer->device());
+  Result<DeviceBuffer*> add_buffer(const std::string& name, Role role, uint64_t bytes) {
+    DeviceBuffer* buffer = BELAY_TRY(buffer_at({name + of_rank_, 0, bytes}, -1));
+    bindings.push_back({buffer, role, nullptr, rank_});
+    return buffer;
+  }
+
+  // As an argument too.
+  Result<DeviceBuffer*> add_own(const std::string& name, Role role, uint64_t bytes) {
+    DeviceBuffer* buffer = BELAY_TRY(add_buffer(name, role, bytes));
+    pointers.back().push_back(buffer->device());
     return buffer;
   }
 
@@ -139,7 +171,9 @@ class Arguments {
   }
 
   Buffers buffers_;
-  DeviceBuffer* workspace_ = nullptr;
+  std::vector<DeviceBuffer*> to_wipe_;
+  uint32_t rank_ = 0;
+  std::string of_rank_;  // for names
 };
 
 Status launch_and_time(machine::Launch launch, const Timing& asked, const Arguments& arguments, Launched& launched) {
@@ -153,6 +187,8 @@ Status launch_and_time(machine::Launch launch, const Timing& asked, const Argume
   if (recording.lacks_values()) launched = {.wanted = recording.wanted()};
   if (launched.wanted || !recording.is_complete()) return {};
   const timing::Trace trace = BELAY_TRY(std::move(recording).finish());
+  if (!asked.trace_file.empty())
+    BELAY_TRY(write_file(asked.trace_file, {process::encode(std::pair(std::string(launch.soc->name), trace))}));
   launched.profile = timing::profile_of(trace, asked.wants_advice);
   if (asked.wants_pictures) launched.pictures = timing::pictures_of(trace, *launched.profile, arguments.drawn);
   return {};
@@ -214,10 +250,20 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
   const KernelTraits traits = traits_of(loaded);
   const arch::Soc* soc = BELAY_TRY(arch::find_soc(task.soc));
   Arguments arguments;
-  for (const KernelArgument& argument : task.arguments) BELAY_TRY(arguments.add(argument, channel.shared_file));
-  BELAY_TRY(arguments.add_workspace(task.workspace_bytes, soc->core().system_workspace_bytes));
-  if (traits.parameter_count == arguments.pointers.size()) arguments.pointers.pop_back();  // it takes no workspace
-  BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(task.tiling_data))));
+  const auto ranks = static_cast<uint32_t>(1 + task.other_ranks.size());
+  std::vector<std::vector<machine::GroupMemory>> groups(
+      std::min<size_t>(task.hccl_groups.value_or(0), kernel::kMaxHcclGroups));
+  for (uint32_t rank = 0; rank < ranks; ++rank) {
+    arguments.begin_rank(rank, task.hccl_groups.has_value());
+    for (const KernelArgument& argument : rank == 0 ? task.arguments : task.other_ranks[rank - 1])
+      BELAY_TRY(arguments.add(argument, channel.shared_file));
+    BELAY_TRY(arguments.add_workspace(task.workspace_bytes, soc->core().system_workspace_bytes));
+    if (auto& own = arguments.pointers.back(); traits.parameter_count == own.size())
+      own.pop_back();  // it takes no workspace
+    BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(task.tiling_data))));
+    for (size_t group = 0; group < groups.size(); ++group)
+      groups[group].push_back(BELAY_TRY(arguments.add_group(group)));
+  }
 
   const uint8_t switches = loaded.vector_entry->switches;
   machine::Launch launch{
@@ -227,9 +273,13 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .kernel =
           [&](machine::CoreKind kind) {
             (kind == machine::CoreKind::kCube ? loaded.cube_entry : loaded.vector_entry)
-                ->call(arguments.pointers.data());
+                ->call(arguments.pointers[machine::current_rank()].data());
           },
       .buffers = arguments.bindings,
+      .ranks = ranks,
+      .names_ranks = task.hccl_groups.has_value(),
+      .groups = groups,
+      .server = library::serve_collectives,
       .constants = loaded.constants,
       .jobs = task.jobs,
       .checks = task.checks,

@@ -40,7 +40,8 @@ Arena& arena() {
 
 int SharedBuffer::file() { return arena().file; }
 
-Result<std::shared_ptr<SharedBuffer>> SharedBuffer::allocate(std::string name, uint64_t bytes) {
+Result<std::shared_ptr<SharedBuffer>> SharedBuffer::allocate(std::string name, uint64_t bytes,
+                                                             uint64_t repeated_bytes) {
   Arena& own = arena();
   const uint64_t mapped_bytes = DeviceBuffer::layout_of(bytes).mapped_bytes;
   const uint64_t begin = own.ends.empty() ? 0 : *own.ends.rbegin();
@@ -53,7 +54,7 @@ Result<std::shared_ptr<SharedBuffer>> SharedBuffer::allocate(std::string name, u
   own.file_bytes = std::max(own.file_bytes, end);
   own.ends.insert(end);
   std::shared_ptr<SharedBuffer> buffer(new SharedBuffer);
-  buffer->place_ = {std::move(name), begin, bytes};
+  buffer->place_ = {std::move(name), begin, bytes, repeated_bytes};
   buffer->file_ = own.file;
   buffer->pages_ = pages;
   return buffer;

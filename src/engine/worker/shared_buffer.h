@@ -16,12 +16,13 @@ struct BufferPlace {
   std::string name;  // for findings, such as "input x"
   uint64_t offset_bytes = 0;
   uint64_t bytes = 0;
+  uint64_t repeated_bytes = 0;  // that a worker sees beyond those, as DeviceBuffer::map gives them
 };
 
 class SharedBuffer {
  public:
   // Zeroed.
-  static Result<std::shared_ptr<SharedBuffer>> allocate(std::string name, uint64_t bytes);
+  static Result<std::shared_ptr<SharedBuffer>> allocate(std::string name, uint64_t bytes, uint64_t repeated_bytes = 0);
   SharedBuffer(const SharedBuffer&) = delete;
   ~SharedBuffer();
 

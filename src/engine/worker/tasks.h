@@ -114,6 +114,8 @@ struct LaunchKernel {
   std::vector<Approximation> varied_approximations;
   bool starts_saturated = false;
   bool allows_gaps = false;
+  std::vector<std::vector<KernelArgument>> other_ranks;
+  std::optional<size_t> hccl_groups;  // if the case has ranks
 };
 
 using Task = std::variant<Describe, InferShapes, InferDtypes, Tile, LoadKernel, LaunchKernel>;

@@ -183,7 +183,7 @@ bool register_matmuls(const Call& call, Driver driver, uint32_t count) {
   if (driver == Driver::kDualMaster) return false;
   if (core.kind == CoreKind::kCube) return true;
   core.cube.has_server = true;
-  const machine::Binding* workspace = core.chip.buffer_with_role(isa::Role::kWorkspace);
+  const machine::Binding* workspace = core.chip.buffer_with_role(isa::Role::kWorkspace, core.rank);
   const uint64_t system_bytes = core.soc().core().system_workspace_bytes;
   if (workspace != nullptr && workspace->buffer->host().size() < system_bytes) {
     core.report(call, rule::kWorkspaceOutOfBounds, Severity::kError,

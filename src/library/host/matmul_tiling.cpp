@@ -182,10 +182,11 @@ int32_t MatmulApiTilingBase::SetBufferSpace(int32_t l1Size, int32_t l0CSize, int
 }
 
 int32_t MatmulApiTilingBase::SetFixSplit(int32_t baseMIn, int32_t baseNIn, int32_t baseKIn) {
+  // Published operators ignore this refusal, and run with the blocks that the tiler chooses.
+  const auto splits_fractal = [](int32_t size) { return size > 0 && size % 16 != 0; };
+  if (splits_fractal(baseMIn) || splits_fractal(baseNIn)) return status_of(false);
   settings().base = {baseMIn, baseNIn, baseKIn};
-  const auto is_whole_fractals = [](int32_t size) { return size == kUnset || size % 16 == 0; };
-  return std::min(status_of_sizes(baseMIn, baseNIn, baseKIn),
-                  status_of(is_whole_fractals(baseMIn) && is_whole_fractals(baseNIn)));
+  return status_of_sizes(baseMIn, baseNIn, baseKIn);
 }
 
 int32_t MatmulApiTilingBase::SetSplitRange(int32_t maxBaseM, int32_t maxBaseN, int32_t maxBaseK, int32_t minBaseM,

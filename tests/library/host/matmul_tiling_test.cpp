@@ -68,6 +68,13 @@ TEST_F(CannMatmul, TheBoundsOfTheBaseBlockAreAligned) {
   EXPECT_TRUE(cube.baseM == 32 && cube.baseN <= 96) << cube.baseM << " x " << cube.baseN;
 }
 
+TEST_F(CannMatmul, ARefusedSplitFixesNothing) {
+  Tiler tiler = ready();
+  EXPECT_EQ(tiler.SetFixSplit(32, 1), -1);
+  ASSERT_EQ(tiler.GetTiling(cube), 0) << tiler.GetFailureReason();
+  EXPECT_GT(cube.baseM, 32);
+}
+
 TEST_F(CannMatmul, AShareOfOneBaseBlockKeepsItsSize) {
   Tiler tiler = ready();
   tiler.SetDim(4);
@@ -206,7 +213,6 @@ TEST_F(CannMatmul, BadInputIsRefusedWithItsCause) {
       {[](Tiler& t) { t.SetOrgShape(0, 1024, 1024); }, "must be positive"},
       {[](Tiler& t) { t.SetBufferSpace(0); }, "of L1, and there are 0"},
       {[](Tiler& t) { t.SetBufferSpace(-1, 512); }, "of L0C"},
-      {[](Tiler& t) { EXPECT_EQ(t.SetFixSplit(17), -1); }, "fixed at 17"},
       {[](Tiler& t) { t.SetFixSplit(-16); }, "-16"},
       {[](Tiler& t) { t.SetFixSplit(65536, 65536, 65536); }, "baseM cannot be 65536"},
       {[](Tiler& t) { EXPECT_EQ(t.SetAType(TPosition::GM, CubeFormat::ND, DT_DOUBLE), -1); }, "DataType 11"},

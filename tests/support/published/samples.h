@@ -211,7 +211,10 @@ inline Prediction predict(const Sample& sample, const cost::Rates& rates) {
       prediction.pipe_us[pipe] += scale * schedule.places[place].busy[pipe] / cores;
   }
   switch (sample.measure) {
-    case Sample::Measure::kTask: prediction.us = scale * schedule.total(); break;
+    case Sample::Measure::kTask:
+      prediction.us =
+          (schedule.launch + sample.repetitions * (schedule.total() - schedule.launch)) / layout.soc->cube_mhz;
+      break;
     case Sample::Measure::kSlowestCore: prediction.us = scale * (schedule.total() - schedule.launch); break;
     case Sample::Measure::kMeanCore: prediction.us = scale * mean_end; break;
     case Sample::Measure::kVectorPipe: prediction.us = prediction.pipe_us[isa::index_of(isa::Pipe::kVector)]; break;

@@ -36,6 +36,7 @@ __asm__(R"(
 .endr
 .set __ubsan_handle_out_of_bounds, belay_index_overrun
 .set __ubsan_handle_type_mismatch_v1, belay_pointer_overrun
+.set __sanitizer_cov_trace_pc, belay_count_code_block
 .set __stack_chk_fail, belay_stack_overrun
 .set __tsan_vptr_update, belay_write8
 .set __tsan_atomic_thread_fence, belay_fence
