@@ -86,6 +86,7 @@ bench-tilers: all
 	@scripts/install-packages bench
 	cmake --build $(BUILD) -j $(JOBS) --target benchmarks
 	$(BUILD)/bench/matmul_tiler quality "$(DATA)/reference/matmul.csv"
+	$(BUILD)/bench/matmul_robustness "$(DATA)/reference/matmul.csv"
 	$(BUILD)/bench/matmul_tiler tuned "$(DATA)/measurements/matmul_tuned_choices.csv"
 	$(BUILD)/bench/conv_tiler quality "$(DATA)/reference/conv3d_bp_input.csv"
 	$(BUILD)/bench/windowed_tilers

@@ -45,7 +45,8 @@ constexpr std::array kFitted{BELAY_RATE(issue_cycles),
                              BELAY_RATE(hbm_share),
                              BELAY_RATE(l2_miss_bytes_per_cycle),
                              BELAY_RATE(hbm_turn_bytes),
-                             BELAY_RATE(write_back_factor)};
+                             BELAY_RATE(write_back_factor),
+                             BELAY_RATE(sustained_write_factor)};
 #undef BELAY_RATE
 
 class Fit {

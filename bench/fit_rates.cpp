@@ -6,6 +6,7 @@
 
 #include "fit.h"
 #include "process/wire.h"
+#include "timing/profile.h"
 
 namespace belay::test {
 namespace {
@@ -15,6 +16,9 @@ const std::string kGenerated = "generated ";
 struct Outcome {
   const Sample* sample;
   double unseen_us;
+  cost::KernelClass kind;
+
+  bool is_generated() const { return sample->series.starts_with(kGenerated); }
 };
 
 double quantile(std::vector<double> values, double share) {
@@ -22,26 +26,47 @@ double quantile(std::vector<double> values, double share) {
   return values[std::lround(share * static_cast<double>(values.size() - 1))];
 }
 
-void print_errors(const char* title, const std::vector<Outcome>& outcomes, double least_us, double most_us) {
-  std::vector<double> errors;
+cost::ErrorBand band_of(const std::vector<Outcome>& outcomes, auto counts) {
   std::vector<double> factors;
-  for (const auto& [sample, unseen_us] : outcomes) {
-    if (sample->us < least_us || sample->us >= most_us) continue;
-    errors.push_back(100 * std::abs(unseen_us / sample->us - 1));
-    factors.push_back(sample->us / unseen_us);
+  for (const Outcome& outcome : outcomes) {
+    if (counts(outcome)) factors.push_back(outcome.sample->us / outcome.unseen_us);
   }
-  fmt::print(
-      "  {:15}{:3} times: median error {:.1f}%, worst {:.0f}%; four in five are {:.2f} to {:.2f} of the estimate\n",
-      title, errors.size(), quantile(errors, 0.5), quantile(errors, 1), quantile(factors, 0.1), quantile(factors, 0.9));
+  return factors.empty() ? cost::kUncalibratedBand : cost::ErrorBand{quantile(factors, 0.1), quantile(factors, 0.9)};
 }
 
-// A tie is wrong.
+void print_errors(const char* title, const std::vector<Outcome>& outcomes, auto counts) {
+  std::vector<double> errors;
+  int in_band_in_use = 0;
+  int in_others_band = 0;
+  for (const Outcome& outcome : outcomes) {
+    if (!counts(outcome)) continue;
+    errors.push_back(100 * std::abs(outcome.unseen_us / outcome.sample->us - 1));
+    const auto holds = [factor = outcome.sample->us / outcome.unseen_us](cost::ErrorBand band) {
+      return factor >= band.low && factor <= band.high ? 1 : 0;
+    };
+    in_band_in_use += holds(cost::error_band(outcome.sample->trace.layout.soc->arch(), outcome.kind));
+    in_others_band += holds(band_of(outcomes, [&](const Outcome& other) {
+      return other.kind == outcome.kind && other.sample->series != outcome.sample->series;
+    }));
+  }
+  if (errors.empty()) return;
+  const cost::ErrorBand band = band_of(outcomes, counts);
+  fmt::print(
+      "  {:10}{:4} times: median error {:.1f}%, worst {:.0f}%; four in five are {:.2f} to {:.2f} of the estimate; "
+      "{} are in the band in use, and {} in that of the other series\n",
+      title, errors.size(), quantile(errors, 0.5), quantile(errors, 1), band.low, band.high, in_band_in_use,
+      in_others_band);
+}
+
+// Among the variants of one kernel. A tie is wrong.
 void print_order(const std::vector<Outcome>& outcomes) {
   int pairs = 0;
   std::vector<std::string> wrong;
   for (const Outcome& quick : outcomes) {
     for (const Outcome& slow : outcomes) {
-      if (quick.sample->series != slow.sample->series || slow.sample->us <= 1.05 * quick.sample->us) continue;
+      if (quick.is_generated() || quick.sample->series != slow.sample->series ||
+          slow.sample->us <= 1.05 * quick.sample->us)
+        continue;
       ++pairs;
       if (slow.unseen_us <= quick.unseen_us)
         wrong.push_back(fmt::format("{} {}<{}", quick.sample->series, quick.sample->name, slow.sample->name));
@@ -76,22 +101,27 @@ std::vector<Outcome> report(const char* family, const std::vector<Sample>& sampl
 
   const std::map<std::string, cost::Rates> unseen = fit_without_each(fit, samples);
   std::vector<Outcome> outcomes;
-  fmt::print("  {:28}{:>11}{:>11}{:>11}\n", "us", "published", "in use", "left out");
+  fmt::print("  {:64}{:>13}{:>13}{:>13}\n", "us", "published", "in use", "left out");
   for (const Sample& sample : samples) {
-    outcomes.push_back({&sample, predict(sample, unseen.at(sample.series)).us});
-    fmt::print("  {:28}{:11.1f}{:11.1f}{:11.1f}\n", sample.series + " " + sample.name, sample.us,
+    const cost::Rates& rates = unseen.at(sample.series);
+    const double us = predict(sample, rates).us;
+    outcomes.push_back({&sample, us, class_of(sample.trace, simulate(sample.trace, rates), us)});
+    fmt::print("  {:64.64}{:13.1f}{:13.1f}{:13.1f}\n", sample.series + " " + sample.name, sample.us,
                predict(sample, in_use).us, outcomes.back().unseen_us);
   }
   fmt::print("  With each of {} series left out in turn:\n", unseen.size());
-  print_errors("all", outcomes, 0, INFINITY);
-  print_errors("under 100 us", outcomes, 0, cost::kLongKernelUs);
-  print_errors("100 us or more", outcomes, cost::kLongKernelUs, INFINITY);
+  print_errors("all", outcomes, [](const Outcome& /*outcome*/) { return true; });
+  print_errors("generated", outcomes, [](const Outcome& outcome) { return outcome.is_generated(); });
+  for (const auto& [title, kind] : {std::pair("short", cost::KernelClass::kShort),
+                                    {"long", cost::KernelClass::kLong},
+                                    {"scalar", cost::KernelClass::kScalar}})
+    print_errors(title, outcomes, [kind = kind](const Outcome& outcome) { return outcome.kind == kind; });
   print_order(outcomes);
   return outcomes;
 }
 
 std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>& of_950) {
-  constexpr double kDecade = 60;
+  constexpr double kDecade = 47;
   const auto x = [](double us) { return 60 + kDecade * std::log10(us); };
   const auto y = [](double us) { return 410 - kDecade * std::log10(us); };
   std::string svg =
@@ -102,7 +132,7 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
 <text x="80" y="72" fill="#666">the band is 20% either way</text>
 )svg";
   double us = 1;
-  for (const char* label : {"1 &#181;s", "10", "100", "1 ms", "10", "100", "1 s"}) {
+  for (const char* label : {"1 &#181;s", "10", "100", "1 ms", "10", "100", "1 s", "10", "100"}) {
     svg += fmt::format(
         R"(<path d="M{0} 20V410M60 {1}H450" stroke="#eee"/><text x="{0}" y="426" text-anchor="middle">{2}</text>)"
         R"(<text x="54" y="{1}" dy="4" text-anchor="end">{2}</text>)"
@@ -112,9 +142,9 @@ std::string plot(const std::vector<Outcome>& of_910b, const std::vector<Outcome>
   }
   svg += fmt::format(R"(<path d="M{} {:.1f}L{:.1f} {:.1f}V{:.1f}L{} {:.1f}Z" fill="#0002"/>)"
                      "\n",
-                     x(1), y(0.8), x(2.5e6), y(2e6), y(3e6), x(1), y(1.2));
+                     x(1), y(0.8), x(1.5e8), y(1.2e8), y(1.8e8), x(1), y(1.2));
   for (const auto& [outcomes, colour] : {std::pair(&of_950, "#d9730d"), std::pair(&of_910b, "#1765c1")}) {
-    for (const auto& [sample, unseen_us] : *outcomes)
+    for (const auto& [sample, unseen_us, kind] : *outcomes)
       svg += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}b0"/>)"
                          "\n",
                          x(sample->us), y(unseen_us), colour);

@@ -5,37 +5,40 @@ namespace {
 
 // As bench/fit_rates prints them.
 constexpr Rates k910B{
-    .issue_cycles = 9.34,
-    .scalar_access_cycles = 11.3,
-    .mixed_start_cycles = 10000,
-    .message_cycles = 509,
-    .matmul_setup_cycles = 9720,
-    .mdl_scalar_cycles = 243,
+    .issue_cycles = 9.3,
+    .scalar_access_cycles = 6.13,
+    .scalar_miss_cycles = 140,
+    .code_block_cycles = 3.84,
+    .mixed_start_cycles = 9660,
+    .message_cycles = 512,
+    .matmul_setup_cycles = 9790,
+    .mdl_scalar_cycles = 244,
     .norm_scalar_cycles = 290,
-    .copy_scalar_cycles = 56.9,
-    .constant_tiling_share = 0.515,
-    .vector_repeat_cycles = 1.01,
-    .mmad_cycles = 23.4,
-    .l0_load_cycles = 22.7,
-    .l1_load_cycles = 40,
+    .copy_scalar_cycles = 57,
+    .constant_tiling_share = 0.513,
+    .vector_repeat_cycles = 1,
+    .mmad_cycles = 19.5,
+    .l0_load_cycles = 22.8,
+    .l1_load_cycles = 39.3,
     .l1_latency_cycles = 123,
-    .l1_row_cycles = 2.55,
-    .l1_bytes_per_cycle = 114,
-    .l1_misaligned_cycles = 1.5,
+    .l1_row_cycles = 2.54,
+    .l1_bytes_per_cycle = 116,
+    .l1_misaligned_cycles = 1.49,
     .ub_copy_cycles = 12.7,
-    .ub_latency_cycles = 350,
-    .store_latency_cycles = 141,
-    .ub_row_cycles = 7.88,
-    .ub_bytes_per_cycle = 57.3,
-    .ub_misaligned_cycles = 8.13,
+    .ub_latency_cycles = 339,
+    .store_latency_cycles = 142,
+    .ub_row_cycles = 7.75,
+    .ub_bytes_per_cycle = 57.5,
+    .ub_misaligned_cycles = 8.05,
     .write_out_cycles = 89.9,
-    .write_out_bytes_per_cycle = 134,
+    .write_out_bytes_per_cycle = 136,
     .misaligned_write_factor = 1.8,
-    .crowding_penalty = 0.298,
+    .crowding_penalty = 0.3,
     .hbm_share = 1.03,
-    .l2_miss_bytes_per_cycle = 52.1,
-    .hbm_turn_bytes = 830,
-    .write_back_factor = 1.65,
+    .l2_miss_bytes_per_cycle = 50,
+    .hbm_turn_bytes = 809,
+    .write_back_factor = 1.64,
+    .sustained_write_factor = 1.17,
 };
 
 constexpr Rates k950{
@@ -43,7 +46,9 @@ constexpr Rates k950{
     .l0b_bytes_per_cycle = k950Start.l0b_bytes_per_cycle,
     .dispatch_cycles = k950Start.dispatch_cycles,
     .issue_cycles = 7.79,
-    .scalar_access_cycles = 10,
+    .scalar_access_cycles = 7.79,
+    .scalar_miss_cycles = 140,
+    .code_block_cycles = 4.38,
     .mixed_start_cycles = 5000,
     .message_cycles = 500,
     .matmul_setup_cycles = 4970,
@@ -54,25 +59,26 @@ constexpr Rates k950{
     .vector_repeat_cycles = 2.1,
     .mmad_cycles = 16.8,
     .l0_load_cycles = 15.1,
-    .l1_load_cycles = 226,
-    .l1_latency_cycles = 143,
-    .l1_row_cycles = 1.27,
+    .l1_load_cycles = 225,
+    .l1_latency_cycles = 142,
+    .l1_row_cycles = 1.28,
     .l1_bytes_per_cycle = 130,
-    .l1_misaligned_cycles = 0.7,
+    .l1_misaligned_cycles = 0.702,
     .ub_copy_cycles = 12.7,
-    .ub_latency_cycles = 404,
+    .ub_latency_cycles = 403,
     .store_latency_cycles = 150,
     .ub_row_cycles = 6.92,
     .ub_bytes_per_cycle = 44.4,
     .ub_misaligned_cycles = 6,
-    .write_out_cycles = 86.9,
-    .write_out_bytes_per_cycle = 79.8,
+    .write_out_cycles = 86.7,
+    .write_out_bytes_per_cycle = 79.7,
     .misaligned_write_factor = 1.5,
-    .crowding_penalty = 0.23,
+    .crowding_penalty = 0.229,
     .hbm_share = 1,
     .l2_miss_bytes_per_cycle = 134,
-    .hbm_turn_bytes = 833,
+    .hbm_turn_bytes = 836,
     .write_back_factor = 1.52,
+    .sustained_write_factor = 0.994,
 };
 
 }  // namespace
@@ -82,10 +88,11 @@ const Rates& rates_of(arch::Arch arch) {
   return *kRates[arch];
 }
 
-ErrorBand error_band(arch::Arch arch, double estimate_us) {
-  // The 950 has only one series of short kernels, so it takes the 910B's band for them.
-  if (estimate_us < kLongKernelUs) return {0.72, 2.84};
-  return &rates_of(arch) == &k950 ? ErrorBand{0.86, 1.11} : ErrorBand{0.83, 1.16};
+ErrorBand error_band(arch::Arch arch, KernelClass kind) {
+  constexpr ErrorBand kBands[] = {{0.71, 2.84}, {0.92, 1.15}, {0.46, 1.49}};
+  // Only for long kernels does the 950 have enough times of its own.
+  const bool has_own = kind == KernelClass::kLong && &rates_of(arch) == &k950;
+  return has_own ? ErrorBand{0.86, 1.11} : kBands[static_cast<size_t>(kind)];
 }
 
 }  // namespace belay::cost

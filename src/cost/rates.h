@@ -34,8 +34,8 @@ struct Rates {
 
   // ---- Fitted by bench/fit_rates: the scalar pipe.
   double issue_cycles = 8;
-  double scalar_access_cycles = 10;
-  double scalar_miss_cycles = 200;    // for an access of global memory that its cache does not hold
+  double scalar_access_cycles = 6;
+  double scalar_miss_cycles = 140;    // for an access of global memory that its cache does not hold
   double code_block_cycles = 4;       // for each stretch of the kernel's own code that has no branch
   double mixed_start_cycles = 5000;   // before a kernel with cube and vector cores begins
   double message_cycles = 500;        // at each end of a vector core's Matmul call
@@ -72,6 +72,7 @@ struct Rates {
   double l2_miss_bytes_per_cycle = 47;  // the most that one core gets
   double hbm_turn_bytes = 800;          // lost for each transfer that reaches it
   double write_back_factor = 1.5;       // a byte written, in bytes read
+  double sustained_write_factor = 1;    // the same, once more has been written than L2 holds
 
   // ---- The tilers' model alone: the share of the second-longest stage that the longest fails to hide. It is chosen
   // to agree with the timing reader.
@@ -102,8 +103,11 @@ struct ErrorBand {
   double high = 1;
 };
 
-ErrorBand error_band(arch::Arch arch, double estimate_us);
+// Kernels whose estimates err alike. A scalar one spends most of its time in its own loops, however long it takes.
+enum class KernelClass : uint8_t { kShort, kLong, kScalar };
 constexpr double kLongKernelUs = 100;
+
+ErrorBand error_band(arch::Arch arch, KernelClass kind);
 // A guess, for what no published time covers.
 constexpr ErrorBand kUncalibratedBand{0.5, 2};
 

@@ -8,6 +8,7 @@ namespace belay::timing {
 namespace {
 
 constexpr size_t kLinesKept = 20;
+constexpr double kScalarKernelShare = 0.5;
 constexpr size_t kStallsKept = 3;
 constexpr double kNotableStallShare = 0.02;
 // HBM is the limit when it is this busy, and a pipe when it is.
@@ -15,20 +16,28 @@ constexpr double kSaturatedHbmShare = 0.8;
 constexpr double kLimitingPipeShare = 0.7;
 constexpr double kNotableGuessedShare = 0.2;
 
-void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
-  double guessed = 0;
+bool is_scalar_run(Action action) { return action == Action::kScalarAccess || action == Action::kScalarMiss; }
+
+// Of all cores' time.
+double share_spent(const Trace& trace, const Schedule& schedule, auto counts) {
+  double spent = 0;
   for (size_t i = 0; i < trace.operations.size(); ++i)
-    guessed += trace.operations[i].is_guessed ? schedule.spent[i] : 0;
+    spent += std::invoke(counts, trace.operations[i]) ? schedule.spent[i] : 0;
   double all = 0;
   for (const Schedule::Place& place : schedule.places) all += place.end;
+  return spent / all;
+}
+
+void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
   if (!trace.layout.soc->has(arch::kPublishedTimes)) {
     profile.caveat =
         fmt::format("no times are published for {}, so it is given the 910B's rates", trace.layout.soc->name);
-  } else if (guessed > kNotableGuessedShare * all) {
+  } else if (share_spent(trace, schedule, &Operation::is_guessed) > kNotableGuessedShare) {
     profile.caveat = "no times are published for the high-level API or the convolution, where much of this goes";
   }
   const cost::ErrorBand band =
-      profile.caveat.empty() ? cost::error_band(trace.layout.soc->arch(), profile.total_us) : cost::kUncalibratedBand;
+      profile.caveat.empty() ? cost::error_band(trace.layout.soc->arch(), class_of(trace, schedule, profile.total_us))
+                             : cost::kUncalibratedBand;
   profile.low_us = band.low * profile.total_us;
   profile.high_us = band.high * profile.total_us;
 }
@@ -48,8 +57,6 @@ std::string bottleneck_of(const Profile& profile) {
   const auto* most = std::ranges::max_element(busiest);
   return std::string(*most >= kLimitingPipeShare * running_us ? kPipeNames[most - busiest.begin()] : "waiting");
 }
-
-bool is_scalar_run(Action action) { return action == Action::kScalarAccess || action == Action::kScalarMiss; }
 
 // How many physical cores share the work of this operation.
 double cores_running(const Operation& operation, const Layout& layout) {
@@ -143,6 +150,14 @@ const CoreTime* Profile::slowest_of(bool is_cube) const {
     if (core.is_cube == is_cube && (slowest == nullptr || core.end_us > slowest->end_us)) slowest = &core;
   }
   return slowest;
+}
+
+cost::KernelClass class_of(const Trace& trace, const Schedule& schedule, double total_us) {
+  const auto is_own_code = [](const Operation& operation) {
+    return is_scalar_run(operation.action) || operation.action == Action::kScalarCode;
+  };
+  if (share_spent(trace, schedule, is_own_code) > kScalarKernelShare) return cost::KernelClass::kScalar;
+  return total_us < cost::kLongKernelUs ? cost::KernelClass::kShort : cost::KernelClass::kLong;
 }
 
 Profile profile_of(const Trace& trace, bool wants_advice) {

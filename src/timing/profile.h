@@ -73,6 +73,9 @@ struct Profile {
   const CoreTime* slowest_of(bool is_cube) const;
 };
 
+// The trace may be a part of a kernel that takes `total_us`.
+cost::KernelClass class_of(const Trace& trace, const Schedule& schedule, double total_us);
+
 Profile profile_of(const Trace& trace, bool wants_advice = true);
 // The best first. Each comes from replaying the trace with that one change, but for the advice on idle cores.
 std::vector<Advice> advice_for(const Trace& trace, const cost::Rates& rates, const Schedule& schedule);

@@ -7,12 +7,13 @@ namespace {
 
 using isa::Space;
 
-// The scalar pipe's cache of global memory; the size is a guess.
-constexpr uint64_t kCacheLines = 256;
+// The scalar pipe's cache of global memory. Its size is documented; of 1 to 16 ways, 4 explain published times best.
+constexpr uint64_t kCacheLines = 512;
 constexpr uint64_t kCacheWays = 4;
 
 // The price of issuing an instruction covers this many blocks of code before it, most of which are our headers'.
 constexpr uint64_t kBlocksOfACall = 16;
+constexpr uint64_t kUsualAccessesPerBlock = 2;
 
 constexpr size_t kMaxScalarRuns = 32;
 // A kernel that places its tensors by hand may have a new buffer for every tile.
@@ -131,8 +132,10 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
     const uint64_t set =
         (element.address - element.buffer.begin) / arch::kScalarCacheLineBytes % (kCacheLines / kCacheWays);
     const auto ways = std::span(cached_lines_).subspan(set * kCacheWays, kCacheWays);
-    misses = std::ranges::count(ways, line) == 0;
-    if (misses) *(std::shift_right(ways.begin(), ways.end(), 1) - 1) = line;
+    const auto way = std::find(ways.begin(), ways.end() - 1, line);
+    misses = *way != line;
+    std::copy_backward(ways.begin(), way, way + 1);
+    ways[0] = line;
   }
   for (ScalarRun& run : scalar_runs_) {
     if (run.where.line == instruction.where.line && run.where.file == instruction.where.file &&
@@ -146,7 +149,11 @@ void Recorder::read_scalar_access(const isa::Instruction& instruction) {
 }
 
 void Recorder::end_scalar_runs(SourceLocation next) {
-  if (const uint64_t blocks = std::exchange(code_blocks_, 0); blocks > kBlocksOfACall) {
+  uint64_t blocks = std::exchange(code_blocks_, 0);
+  if (blocks == 0) {  // a program is not built to count them
+    for (const ScalarRun& run : scalar_runs_) blocks += run.count / kUsualAccessesPerBlock;
+  }
+  if (blocks > kBlocksOfACall) {
     const auto busiest = std::ranges::max_element(scalar_runs_, {}, &ScalarRun::count);
     add_simple_step({.action = Action::kScalarCode,
                      .api = "scalar arithmetic",

@@ -228,7 +228,10 @@ class Simulation {
   double transfer_cycles(const Price& price, const Access& access, bool bypasses_l2) {
     const double crowded = 1 + rates_.crowding_penalty * access.crowding;
     const double in_l2 = price.fixed + price.stream * crowded;
-    const double hbm_bytes = access.fetched_bytes + rates_.write_back_factor * access.written_back_bytes;
+    written_back_bytes_ += access.written_back_bytes;
+    const bool is_sustained = written_back_bytes_ > static_cast<double>(trace_.layout.soc->l2_bytes);
+    const double write_factor = is_sustained ? rates_.sustained_write_factor : rates_.write_back_factor;
+    const double hbm_bytes = access.fetched_bytes + write_factor * access.written_back_bytes;
     if (hbm_bytes == 0) return in_l2;
     const double service = (hbm_bytes + price.hbm_bytes * (1 - access.crowding)) / hbm_bytes_per_cycle_;
     schedule_.hbm_busy += service;
@@ -333,6 +336,7 @@ class Simulation {
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready_;
   double now_ = 0;
   double hbm_free_ = 0;
+  double written_back_bytes_ = 0;
   Schedule schedule_;
 };
 

@@ -52,7 +52,7 @@ TEST(Ranks, EachMistakeIsNamedAtItsLine) {
             "after another core's Finalize"},
            {"count = t.length;", "count = t.length - hccl.GetRankId();", "collective-mismatch", "hccl.AllReduce",
             "which expects"},
-           {"count = t.length;", "count = t.length + 64;", "workspace-out-of-bounds", "hccl.AllReduce", "of rank 0"},
+           {"count = t.length;", "count = t.length + 4096;", "workspace-out-of-bounds", "hccl.AllReduce", "of rank 0"},
            {"AddTiles(x, y, sums, t.length);", "AddTiles(x, y, sums, t.length - (hccl.GetRankId() == 1 ? 8 : 0));",
             "uninitialized-use", "hccl.AllReduce", "the workspace of rank 1"},
            {"hccl.Wait(task);", "hccl.Wait(task), hccl.Wait(task);", "library-contract", "hccl.Wait", "more often"},

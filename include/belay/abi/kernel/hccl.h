@@ -1,8 +1,8 @@
 // What the Hccl object calls. Like device.h, it is not for authors, and may change.
 #pragma once
 
+#include "belay/abi/hccl_types.h"
 #include "belay/abi/kernel/device.h"
-#include "lib/hccl/hccl_common.h"
 
 #pragma GCC visibility push(default)
 namespace belay::kernel {
