@@ -44,6 +44,14 @@ std::string text_of(const tiling::MatmulTiling& t) {
                      t.single_k, t.base_m, t.base_n, t.base_k, t.step_ka, t.step_kb, t.depth_a, t.depth_b);
 }
 
+// A caller who asks for more blocks than there are cube cores drives the Matmul from vector cores, two to a group.
+MatmulKernel kernel_for(const tiling::MatmulProblem& problem, const tiling::MatmulTiling& tiling,
+                        const tiling::Chip& chip) {
+  if (problem.max_blocks <= chip.cube_cores) return {problem, tiling};
+  return {
+      .problem = problem, .tiling = tiling, .blocks = divide_up(tiling.blocks, 2), .is_driven_by_vector_cores = true};
+}
+
 void compare(const std::vector<Row>& rows, bool lists_losses) {
   std::vector<Judge> judges = all_judges();
   Ratios at_worst;
@@ -52,8 +60,8 @@ void compare(const std::vector<Row>& rows, bool lists_losses) {
     const arch::Soc& soc = **arch::find_soc(row.at("soc"));
     const tiling::Chip chip = *tiling::find_chip(row.at("soc"));
     const tiling::MatmulProblem problem = problem_of(row);
-    const MatmulKernel ours{problem, plan(problem, chip)->tiling};
-    const MatmulKernel theirs{problem, tiling_of(row)};
+    const MatmulKernel ours = kernel_for(problem, plan(problem, chip)->tiling, chip);
+    const MatmulKernel theirs = kernel_for(problem, tiling_of(row), chip);
     const timing::Trace our_trace = MatmulRun(soc, ours).trace();
     const timing::Trace their_trace = MatmulRun(soc, theirs).trace();
     double worst = 0;

@@ -7,6 +7,10 @@ using tiling::MatmulProblem;
 
 double bytes_of(tiling::Element element) { return static_cast<double>(bits_of(element)) / 8; }
 
+double hbm_cycles_per_byte(const tiling::Chip& chip, const Rates& rates) {
+  return 1 / (rates.hbm_share * chip.hbm_bytes_per_cycle * chip.cube_cores);
+}
+
 MatmulCost::Rows rows_of(const tiling::Matrix& matrix, int64_t length, int64_t whole_length) {
   if (matrix.layout != tiling::Layout::kRows || matrix.position != tiling::Position::kGlobal) return {};
   const int64_t bits = bits_of(matrix.element);
@@ -18,12 +22,14 @@ MatmulCost::Rows rows_of(const tiling::Matrix& matrix, int64_t length, int64_t w
 
 // Each axis comes as its length and that of the whole matrix.
 MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguous, std::pair<int32_t, int32_t> own,
-                               std::pair<int32_t, int32_t> k, int32_t other_length, const Rates& rates) {
+                               std::pair<int32_t, int32_t> k, int32_t other_length, const tiling::Chip& chip,
+                               const Rates& rates) {
   const auto [length, whole_length] = k_is_contiguous ? k : own;
   const bool is_in_l1 = matrix.position == tiling::Position::kL1;
   const bool has_rows = matrix.layout == tiling::Layout::kRows && !is_in_l1;
   const double bytes = bytes_of(matrix.element);
   const MatmulCost::Rows rows = rows_of(matrix, length, whole_length);
+  const double whole_bytes = matrix.position == tiling::Position::kGlobal ? bytes * own.first * k.first : 0;
   return {.bytes_per_element = bytes,
           .row_cycles = has_rows ? rates.l1_row_cycles : 0,
           .cycles_per_element = is_in_l1 ? 0 : bytes / rates.l1_bytes_per_cycle,
@@ -32,7 +38,8 @@ MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguou
           .crowding_per_element = rates.crowding_penalty / other_length,
           .k_is_contiguous = k_is_contiguous,
           .is_in_l1 = is_in_l1,
-          .whole_bytes = matrix.position == tiling::Position::kGlobal ? bytes * own.first * k.first : 0,
+          .l2_share = whole_bytes / static_cast<double>(chip.l2_bytes + 1),
+          .hbm_cycles = whole_bytes * hbm_cycles_per_byte(chip, rates),
           .rows = rows,
           .k_row_start_cycles =
               k_is_contiguous ? rates.l1_misaligned_cycles * extra_pieces(kLineBytes, rows.pitch_alignment_bytes) : 0};
@@ -40,12 +47,12 @@ MatmulCost::Operand operand_of(const tiling::Matrix& matrix, bool k_is_contiguou
 
 }  // namespace
 
-MatmulCost::MatmulCost(const MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates)
+[[gnu::flatten]] MatmulCost::MatmulCost(const MatmulProblem& problem, const tiling::Chip& chip, const Rates& rates)
     : rates_(rates),
       a_(operand_of(problem.a, !problem.a.transposed, {problem.shape.m, problem.whole_m},
-                    {problem.shape.k, problem.whole_ka}, problem.shape.n, rates)),
+                    {problem.shape.k, problem.whole_ka}, problem.shape.n, chip, rates)),
       b_(operand_of(problem.b, problem.b.transposed, {problem.shape.n, problem.whole_n},
-                    {problem.shape.k, problem.whole_kb}, problem.shape.m, rates)),
+                    {problem.shape.k, problem.whole_kb}, problem.shape.m, chip, rates)),
       c_rows_(rows_of(problem.c, problem.shape.n, problem.whole_n)),
       m_(problem.shape.m),
       n_(problem.shape.n),
@@ -61,18 +68,15 @@ MatmulCost::MatmulCost(const MatmulProblem& problem, const tiling::Chip& chip, c
                           rates.l1_latency_cycles +
                           (blocks_per_cube_ > 1 ? rates.mixed_start_cycles + 2 * rates.message_cycles : 0)),
       dispatch_cycles_(rates.dispatch_cycles / static_cast<double>(blocks_per_cube_)) {
-  const auto beyond_l2 = [&](double bytes) {
-    return std::max(0.0, 1 - static_cast<double>(chip.l2_bytes) / (bytes + 1));
-  };
-  const double cycles_per_byte = 1 / (rates.hbm_share * chip.hbm_bytes_per_cycle * chip.cube_cores);
-  const double read_bytes = a_.whole_bytes + b_.whole_bytes;
   const double c_bytes =
       problem.c.position == tiling::Position::kGlobal ? static_cast<double>(m_ * n_) * bytes_of(problem.c.element) : 0;
   // C stays in L2 until later traffic pushes it out.
-  least_hbm_cycles_ =
-      (read_bytes + rates.write_back_factor * c_bytes * beyond_l2(read_bytes + c_bytes)) * cycles_per_byte;
-  a_reread_cycles_ = a_.whole_bytes * beyond_l2(read_bytes) * cycles_per_byte;
-  b_reread_cycles_ = b_.whole_bytes * beyond_l2(read_bytes) * cycles_per_byte;
+  c_l2_share_ = c_bytes / static_cast<double>(chip.l2_bytes + 1);
+  const double all_share = a_.l2_share + b_.l2_share + c_l2_share_;
+  const double written_bytes = all_share > 1 ? c_bytes * (1 - 1 / all_share) : 0;
+  write_back_cycles_ = rates.write_back_factor * written_bytes * hbm_cycles_per_byte(chip, rates);
+  least_hbm_cycles_ = a_.hbm_cycles + b_.hbm_cycles + write_back_cycles_;
+  overflows_l2_ = all_share > 0.875;
 }
 
 Stages MatmulCost::stages(const tiling::MatmulTiling& tiling) const {

@@ -50,7 +50,8 @@ struct Traffic {
   double first_cycles = 0;    // before anything can be computed
   double exposed_cycles = 0;  // of later copies, for which a single buffer makes the cube wait
   double copies = 0;
-  double passes = 0;
+  double hbm_cycles = 0;  // beyond those of the first pass
+  double warm_share = 0;  // of the time, in which it is read again from L2
   double held_share = 0;  // of the cube's time, during which a single buffer cannot be refilled
 };
 
@@ -78,7 +79,8 @@ class MatmulCost {
     double crowding_per_element;  // the penalty over the length of the other operand's own axis
     bool k_is_contiguous;
     bool is_in_l1;
-    double whole_bytes;
+    double l2_share;    // that all of it would take
+    double hbm_cycles;  // to fetch it once
     Rows rows;
     double k_row_start_cycles;  // what each long row along K loses by starting inside a line
   };
@@ -134,9 +136,45 @@ class MatmulCost {
     return operand.cold_cycles_per_element * static_cast<double>(fetched) / static_cast<double>(contiguous_single);
   }
 
+  // Of the copies that take a row in `pieces`. Where those are shorter than a line, one waits for the lines and the
+  // next ones find them.
+  static double missing_share(const Operand& operand, double row_elements, double pieces) {
+    return std::min(1.0, std::max(row_elements * operand.bytes_per_element /
+                                      static_cast<double>(operand.rows.pitch_alignment_bytes),
+                                  1 / pieces));
+  }
+
   // The time in which HBM moves what L2 does not have. The cores read in step, and so fetch each line once.
-  double hbm_cycles(double a_passes = 1, double b_passes = 1) const {
-    return least_hbm_cycles_ + (a_passes - 1) * a_reread_cycles_ + (b_passes - 1) * b_reread_cycles_;
+  bool overflows_l2() const { return overflows_l2_; }
+  double hbm_cycles() const { return least_hbm_cycles_; }
+
+  // How much of an operand L2 has lost when it is read again. Meanwhile the cores have gone through one line of the
+  // outer operand's base blocks, and one or all of the inner's. The oldest leave first, so the loss is sudden.
+  struct Evicted {
+    double outer = 0, inner = 0;
+  };
+  Evicted evicted(const Operand& outer, double outer_tiles, const Operand& inner, double inner_tiles) const {
+    if (!overflows_l2_) return {};
+    const auto loss = [&](double inner_share) {
+      return std::clamp(4 * (outer.l2_share / outer_tiles + inner_share) - 3.5, 0.0, 1.0);
+    };
+    return {loss(inner.l2_share / inner_tiles), loss(inner.l2_share + c_l2_share_ / outer_tiles)};
+  }
+
+  // What HBM does for the further passes, if neither operand stays in L1.
+  double refetch_cycles(double m_tiles, double n_tiles, int32_t order) const {
+    const auto sum = [&](const Operand& outer, double outer_tiles, const Operand& inner, double inner_tiles) {
+      const Evicted lost = evicted(outer, outer_tiles, inner, inner_tiles);
+      return lost.outer * outer.hbm_cycles * (inner_tiles - 1) + lost.inner * inner.hbm_cycles * (outer_tiles - 1);
+    };
+    return order == tiling::kNFirst ? sum(a_, m_tiles, b_, n_tiles) : sum(b_, n_tiles, a_, m_tiles);
+  }
+
+  // For that case. M first is what kernels are used to.
+  int32_t streaming_order(double m_tiles, double n_tiles) const {
+    const bool spares_hbm = overflows_l2_ && refetch_cycles(m_tiles, n_tiles, tiling::kNFirst) <
+                                                 refetch_cycles(m_tiles, n_tiles, tiling::kMFirst);
+    return spares_hbm ? tiling::kNFirst : tiling::kMFirst;
   }
 
   Compute compute(const Blocking& blocking) const {
@@ -170,15 +208,15 @@ class MatmulCost {
 
   // The outer operand is the one whose base block stays the same while C's moves along.
   Traffic traffic(const Operand& operand, const Cut& own, const Cut& other, const Cut& k, const Staging& staging,
-                  bool is_outer, int64_t other_step) const {
-    if (operand.is_in_l1) return {.passes = 1};
+                  bool is_outer, int64_t other_step, double evicted_share) const {
+    if (operand.is_in_l1) return {};
     // MDL keeps an operand only if one step spans K; Norm keeps as many base blocks as its depth.
     const bool holds_k = (copies_steps_ ? staging.step_k : staging.depth) >= k.tiles;
     const bool holds_all = holds_k && staging.depth / k.tiles >= own.tiles;
     Traffic cost;
-    cost.passes = static_cast<double>(holds_all || (holds_k && is_outer) ? 1
-                                      : holds_k                          ? ceil_div(other.tiles, other_step)
-                                                                         : other.tiles);
+    const auto passes = static_cast<double>(holds_all || (holds_k && is_outer) ? 1
+                                            : holds_k                          ? ceil_div(other.tiles, other_step)
+                                                                               : other.tiles);
 
     const int64_t step_own = copies_steps_ ? staging.step_own : 1;
     const int64_t step_k = copies_steps_ ? staging.step_k : 1;
@@ -187,19 +225,28 @@ class MatmulCost {
     const double row_elements = operand.k_is_contiguous ? static_cast<double>(k.single) / k_copies
                                                         : static_cast<double>(own.single) / own_copies;
     const double copies = own_copies * k_copies;
-    cost.copies = cost.passes * copies;
+    cost.copies = passes * copies;
+    const double refetches = (passes - 1) * evicted_share;
+    cost.hbm_cycles = refetches * operand.hbm_cycles;
+    cost.warm_share = 1 - (1 + refetches) / passes;
     const auto elements = static_cast<double>(own.single * k.single);
     const int64_t width = operand.k_is_contiguous ? k.single : own.single;
     const double fixed = copies * rates_.l1_load_cycles + elements * misalignment(operand, row_elements, width);
     const double warm = elements * streaming(operand, row_elements, other.single);
     const double missing = elements * cold_cycles_per_element(operand, width);
-    // Where rows are shorter than a line, one copy waits for the lines and the next ones find them.
-    const double missing_share = std::min(1.0, std::max(row_elements * operand.bytes_per_element /
-                                                            static_cast<double>(operand.rows.pitch_alignment_bytes),
-                                                        row_elements / static_cast<double>(width)));
+    const double missing_share =
+        MatmulCost::missing_share(operand, row_elements, operand.k_is_contiguous ? k_copies : own_copies);
+    // Rows that start all over their lines each need one for the first copy, however little that takes of it.
+    const double ahead =
+        operand.rows.pitch_alignment_bytes == kLineBytes
+            ? 0
+            : missing *
+                  std::max(0.0, std::min(kLineBytes / operand.bytes_per_element, static_cast<double>(width)) -
+                                    row_elements) /
+                  static_cast<double>(width);
     cost.hit_cycles = (fixed + warm) * (1 - missing_share);
-    cost.cold_cycles = fixed * missing_share + std::max(warm * missing_share, missing) + cost.hit_cycles;
-    cost.cycles = cost.cold_cycles + (cost.passes - 1) * (fixed + warm);
+    cost.cold_cycles = fixed * missing_share + std::max(warm * missing_share + ahead, missing) + cost.hit_cycles;
+    cost.cycles = cost.cold_cycles + (passes - 1) * (fixed + warm) + refetches * (cost.cold_cycles - fixed - warm);
     cost.first_cycles = (cost.cold_cycles - cost.hit_cycles) / (copies * missing_share);
     // With room for a second line of base blocks, only the first line can keep the cube waiting.
     if (staging.depth >= 2 * k.tiles) cost.cold_cycles /= own_copies;
@@ -230,8 +277,14 @@ class MatmulCost {
                                         overlapped(working - cold_working, loading - cold_loading, rates_),
                                     loading + last_step);
     const double core = rounds * (ends + std::max(running, waiting));
-    const double hbm = hbm_cycles(a.passes, b.passes);
-    const double hbm_bound = hbm + a.hit_cycles + b.hit_cycles + last_step + compute.last_write_out;
+    const double hbm = least_hbm_cycles_ + a.hbm_cycles + b.hbm_cycles;
+    // HBM stands still while the cores find their lines in L2.
+    const auto in_phases = [&](const Operand& operand, const Traffic& traffic) {
+      return operand.hbm_cycles + traffic.hbm_cycles + write_back_cycles_ +
+             traffic.warm_share * (rounds * working - write_back_cycles_);
+    };
+    const double hbm_bound = std::max({hbm + a.hit_cycles + b.hit_cycles, in_phases(a_, a), in_phases(b_, b)}) +
+                             last_step + compute.last_write_out;
     const double start = start_cycles(blocking.blocks);
     return {.start_up = start + rounds * ends,
             .cube = rounds * compute.cube,
@@ -244,9 +297,15 @@ class MatmulCost {
 
   Stages stages(const Blocking& blocking, const Compute& compute, const Staging& a, const Staging& b,
                 int32_t order) const {
+    const bool a_is_outer = order == tiling::kNFirst;
+    const auto m_tiles = static_cast<double>(blocking.m.tiles);
+    const auto n_tiles = static_cast<double>(blocking.n.tiles);
+    const Evicted lost = a_is_outer ? evicted(a_, m_tiles, b_, n_tiles) : evicted(b_, n_tiles, a_, m_tiles);
     return combine(blocking, compute,
-                   traffic(a_, blocking.m, blocking.n, blocking.k, a, order == tiling::kNFirst, b.step_own),
-                   traffic(b_, blocking.n, blocking.m, blocking.k, b, order != tiling::kNFirst, a.step_own));
+                   traffic(a_, blocking.m, blocking.n, blocking.k, a, a_is_outer, b.step_own,
+                           a_is_outer ? lost.outer : lost.inner),
+                   traffic(b_, blocking.n, blocking.m, blocking.k, b, !a_is_outer, a.step_own,
+                           a_is_outer ? lost.inner : lost.outer));
   }
 
   // For any tiling whose sizes are positive.
@@ -269,9 +328,10 @@ class MatmulCost {
   double c_cycles_per_element_;
   double fixed_start_cycles_;
   double dispatch_cycles_;
+  double write_back_cycles_;
   double least_hbm_cycles_;
-  double a_reread_cycles_;
-  double b_reread_cycles_;
+  double c_l2_share_;
+  bool overflows_l2_;
 };
 
 }  // namespace belay::cost

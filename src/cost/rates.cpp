@@ -81,7 +81,24 @@ constexpr Rates k950{
     .sustained_write_factor = 0.994,
 };
 
+constexpr Rates cautious(Rates rates) {
+  rates.dispatch_cycles *= 0.8;
+  rates.l2_miss_bytes_per_cycle *= 0.85;
+  rates.hbm_share *= 1.1;
+  rates.mdl_scalar_cycles *= 1.2;
+  rates.norm_scalar_cycles *= 1.2;
+  rates.l1_row_cycles *= 1.25;
+  rates.interference *= 2;
+  return rates;
+}
+
 }  // namespace
+
+const Rates& cautious_rates_of(const tiling::Chip& chip) {
+  static constexpr Rates kFor910B = cautious(k910B);
+  static constexpr Rates kFor950 = cautious(k950);
+  return &rates_of(chip) == &k950 ? kFor950 : kFor910B;
+}
 
 const Rates& rates_of(arch::Arch arch) {
   static constexpr arch::PerArch<const Rates*> kRates{&k910B, &k910B, &k910B, &k910B, &k950};

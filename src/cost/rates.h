@@ -97,6 +97,10 @@ inline double extra_pieces(double row_bytes, int64_t alignment_bytes) {
 const Rates& rates_of(arch::Arch arch);
 inline const Rates& rates_of(const tiling::Chip& chip) { return rates_of(static_cast<arch::Arch>(chip.architecture)); }
 
+// What the matmul tiler plans with. The rates that few published times stand behind are moved towards using more cores,
+// longer rows and fewer instructions, so that of two tilings that are alike it takes the one with slack.
+const Rates& cautious_rates_of(const tiling::Chip& chip);
+
 // The factors on an estimate between which four in five published times lie, each left out of the fit in its turn.
 struct ErrorBand {
   double low = 1;

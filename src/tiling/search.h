@@ -57,8 +57,7 @@ class Shortlist {
  private:
   // The item takes `place`, or a better one.
   void settle(size_t place, double score, const T& item) {
-    for (; kCapacity > 1 && place > 0 && score < entries_[place - 1].score; --place)
-      entries_[place] = entries_[place - 1];
+    for (; place > 0 && score < entries_[place - 1].score; --place) entries_[place] = entries_[place - 1];
     entries_[place] = {score, item};
   }
 

@@ -7,6 +7,7 @@
 #include "lib/matmul/bmm_tiling.h"
 #include "library/host/matmul_settings.h"
 #include "library/host/tiler_support.h"
+#include "tiling/matmul/problem.h"
 
 namespace matmul_tiling {
 namespace {
@@ -51,8 +52,9 @@ void allow_all_cube_cores(MatmulSettings& settings) {
 int64_t plan_into(MatmulSettings& settings, AscendC::tiling::TCubeTiling& tiling, const void* target,
                   belay::SourceLocation where) {
   const auto fault = settings.translate();
-  const auto& answer = settings.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
-                                                     : belay::tiling::plan(settings.problem, settings.chip));
+  const auto& answer =
+      settings.answer.emplace(fault ? belay::tiling::Answer<MatmulPlan>(*fault)
+                                    : belay::tiling::matmul::plan_without_estimate(settings.problem, settings.chip));
   if (answer && settings.dealt_grid.m != 0) settings.deal_out();
   if (!answer)
     return belay::host::note_tiler_call(where, belay::host::CubeTiler::kMatmul, target, &answer.reason(),

@@ -7,8 +7,8 @@
 namespace belay::tiling::matmul {
 namespace {
 
-constexpr int64_t kLargestHeight = 512;
-constexpr int64_t kLargestWidth = 1024;
+constexpr int64_t kUsualHeight = 512;
+constexpr int64_t kLargestSide = 1024;
 constexpr int64_t kSidesTried = 3;
 constexpr int64_t kAreaGivenUp = 3;
 constexpr int64_t kUsualSide = 256;
@@ -16,13 +16,15 @@ constexpr double kLongRowBytes = 4096;
 constexpr double kSeveralColumnsFactor = 1.1;
 constexpr int64_t kMostTilesToBalance = 4;  // with more, a short last tile matters less than a round size
 
-// The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none.
-int64_t base_within(const Axis& axis, int64_t single, int64_t cap) {
+// The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none. It stays a whole
+// number of lines if `cap` is.
+int64_t base_within(const Axis& axis, int64_t single, int64_t cap, int64_t line_mask = 0) {
   cap = std::min(cap, axis.base_max);
   if (cap < axis.padded(axis.base_min)) return cap < axis.base_min ? 0 : axis.base_min;
   cap &= -axis.base_unit;
   const int64_t tiles = ceil_div(single, cap);
   const int64_t even = axis.padded(ceil_div(single, tiles));
+  if (tiles > 1 && (even & line_mask) != 0 && (cap & line_mask) == 0) return cap;
   return std::max(axis.base_min, tiles <= kMostTilesToBalance || even * tiles == single ? even : cap);
 }
 
@@ -43,11 +45,13 @@ class BaseSearch {
     const int64_t area = room_.max_c_elements();
     const int64_t least_width =
         std::max(room_.n.base_min, std::min(room_.n.padded(share_.n), area > 16384 ? int64_t{128} : 32));
-    int64_t cap_m = std::max(room_.m.base_min, std::min(kLargestHeight, area / least_width));
+    // A taller block pays only if it makes the rows of A longer.
+    const int64_t height = cost_.a().k_is_contiguous ? kUsualHeight : kLargestSide;
+    int64_t cap_m = std::max(room_.m.base_min, std::min(height, area / least_width));
     for (int64_t tried = 1;; ++tried) {
-      const int64_t base_m = base_within(room_.m, share_.m, cap_m);
+      const int64_t base_m = base_within(room_.m, share_.m, cap_m, line_mask(cost_.a()));
       if (base_m == 0) return 0;
-      offer_widths(base_m, std::min(area / base_m, std::max(kLargestWidth, room_.n.base_min)), base_m <= 64 ? 3 : 2);
+      offer_widths(base_m, std::min(area / base_m, std::max(kLargestSide, room_.n.base_min)), base_m <= 64 ? 3 : 2);
       // Halving a short side only makes the other operand's copies more frequent.
       if (((base_m <= 64 || tried >= kSidesTried) && largest_area_ > 0) || base_m == room_.m.base_min) return base_m;
       cap_m = std::max(room_.m.base_min, below(base_m));
@@ -58,7 +62,9 @@ class BaseSearch {
   void offer_for_long_rows(int64_t least_height_tried) {
     const int64_t cap_m = side_for_long_rows(cost_.a(), room_.m);
     const int64_t cap_n = side_for_long_rows(cost_.b(), room_.n);
-    if (cap_m >= std::min(share_.m, least_height_tried) && cap_n >= std::min<int64_t>(share_.n, 64)) return;
+    const bool copies_are_capped = std::min(room_.max_a_copy_bytes, room_.max_b_copy_bytes) < room_.limit.l1;
+    const int64_t least_width_tried = copies_are_capped ? kUsualSide : 64;
+    if (cap_m >= std::min(share_.m, least_height_tried) && cap_n >= std::min(share_.n, least_width_tried)) return;
     const int64_t base_m = base_within(room_.m, share_.m, cap_m);
     if (base_m != 0) offer_widths(base_m, std::min(cap_n, room_.max_c_elements() / base_m), 2);
   }
@@ -71,9 +77,14 @@ class BaseSearch {
     return std::max(axis.padded(axis.base_min), std::min(rows, kUsualSide));
   }
 
+  // Rows that end inside a line take more room in L2, which matters once it is full.
+  int64_t line_mask(const cost::MatmulCost::Operand& operand) const {
+    return cost_.overflows_l2() && !operand.k_is_contiguous ? operand.rows.piece_mask : 0;
+  }
+
   void offer_widths(int64_t base_m, int64_t cap_n, int64_t count) {
     for (int64_t offered = 0; offered < count;) {
-      const int64_t base_n = base_within(room_.n, share_.n, cap_n);
+      const int64_t base_n = base_within(room_.n, share_.n, cap_n, line_mask(cost_.b()));
       if (base_n == 0) return;
       // Under a third of the area that fitted before means many more instructions, and more traffic too.
       if (base_m > 64 && kAreaGivenUp * base_m * base_n < largest_area_) return;

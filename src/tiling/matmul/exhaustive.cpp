@@ -212,9 +212,10 @@ class Exhaustive {
     const auto could_help = [&](const cost::Traffic& a, const cost::Traffic& b) {
       return !best_ || kSlack * cost_.combine(blocking, compute, a, b).total < best_->cycles;
     };
-    const cost::Traffic free{.passes = 1};
+    const cost::Traffic free;
     for (const Option& a : a_options_) {
-      if (!could_help(cost_.traffic(cost_.a(), blocking.m, blocking.n, blocking.k, a.staging, true, 1), free)) continue;
+      if (!could_help(cost_.traffic(cost_.a(), blocking.m, blocking.n, blocking.k, a.staging, true, 1, 0), free))
+        continue;
       for (const Option& b : b_options_) {
         if (a.bytes + b.bytes > l1 || (is_mdl_ && a.k_copies % b.k_copies != 0 && b.k_copies % a.k_copies != 0))
           continue;

@@ -21,16 +21,17 @@ std::optional<Scored> search_quickly(const Room& room, const cost::MatmulCost& c
        std::span(shares.begin(), std::min(shares.end(), shares.begin() + kSharesPursued))) {
     if (score <= shares.best().score * kShareMargin) offer_bases(share, room, cost, blockings);
   }
-  Shortlist<Scored, 1> best;
+  std::optional<Scored> best;
   const auto finish = [&](const Blocking& blocking) {
-    if (const auto scored = best_staging(blocking, room, cost))
-      best.offer(scored->cycles * irregularity_of(blocking, room), *scored);
+    std::optional<Scored> scored = best_staging(blocking, room, cost);
+    if (scored) scored->cycles *= irregularity_of(blocking, room);
+    if (scored && (!best || scored->cycles < best->cycles)) best = scored;
   };
   for (const auto& [score, blocking] : blockings) {
     if (score <= blockings.best().score * kBlockingMargin) finish(blocking);
   }
-  if (best.empty()) finish(smallest_blocking(shares.best().item, room));
-  return best.empty() ? std::nullopt : std::optional(best.best().item);
+  if (!best) finish(smallest_blocking(shares.best().item, room));
+  return best;
 }
 
 // The quick search heeds bounds only on shares, base blocks and the order.
@@ -61,16 +62,20 @@ class MatmulSearch {
   using Plan = MatmulPlan;
   static constexpr auto fault_of = matmul::fault_of;
 
-  MatmulSearch(const MatmulProblem& problem, const Chip& chip)
-      : problem_(problem), chip_(chip), room_(problem, chip), cost_(problem, chip, cost::rates_of(chip)) {}
+  MatmulSearch(const MatmulProblem& problem, const Chip& chip) : problem_(problem), chip_(chip), room_(problem, chip) {}
 
   std::optional<Reason> obstacle() const { return room_.obstacle(); }
 
   Answer<MatmulTiling> best() const {
     const bool is_pinned = needs_exhaustive_search(problem_);
-    std::optional<Scored> best = is_pinned ? std::nullopt : search_quickly(room_, cost_);
+    std::optional<Scored> best =
+        is_pinned ? std::nullopt : search_quickly(room_, {problem_, chip_, cost::cautious_rates_of(chip_)});
     // The quick search can miss the one share with which an operand fits in L1 whole.
-    if (problem_.exhaustive || !best) best = search_exhaustively(problem_, room_, cost_, best);
+    if (problem_.exhaustive || !best) {
+      const cost::MatmulCost cost = likely_cost();
+      if (best) best->cycles = cost.stages(best->candidate.tiling()).total;
+      best = search_exhaustively(problem_, room_, cost, best);
+    }
     if (best) return best->candidate.tiling();
     if (problem_.schedule == MatmulSchedule::kThreeByThree)
       return because("no share of the {} x {} matrix A among {} blocks is 3 x 3 base blocks that fit", room_.m.length,
@@ -86,11 +91,12 @@ class MatmulSearch {
 
   void offer_others(const MatmulTiling& chosen, Others<MatmulTiling>& others) const {
     if (needs_exhaustive_search(problem_)) return;
-    for (const auto& [share_score, share] : promising_shares(room_, cost_)) {
+    const cost::MatmulCost cost = likely_cost();
+    for (const auto& [share_score, share] : promising_shares(room_, cost)) {
       Blockings blockings;
-      offer_bases(share, room_, cost_, blockings);
+      offer_bases(share, room_, cost, blockings);
       for (const auto& [rough_score, blocking] : blockings) {
-        const auto scored = best_staging(blocking, room_, cost_);
+        const auto scored = best_staging(blocking, room_, cost);
         const bool is_winner = share.m == chosen.single_m && share.n == chosen.single_n && share.k == chosen.single_k &&
                                blocking.m.base == chosen.base_m && blocking.n.base == chosen.base_n;
         if (scored && !is_winner) others.offer(scored->cycles, scored->candidate.tiling());
@@ -99,26 +105,41 @@ class MatmulSearch {
   }
 
   MatmulPlan plan_of(const MatmulTiling& tiling) const {
+    MatmulPlan plan = bare_plan_of(tiling);
+    plan.estimate = cost::to_estimate(likely_cost().stages(tiling), chip_);
+    return plan;
+  }
+
+  MatmulPlan bare_plan_of(const MatmulTiling& tiling) const {
     const auto blocks_along = [](const Axis& axis, int32_t single) {
       return static_cast<int32_t>(ceil_div(axis.length, single));
     };
     return {tiling,
             {blocks_along(room_.m, tiling.single_m), blocks_along(room_.n, tiling.single_n),
              blocks_along(room_.k, tiling.single_k)},
-            room_.use_of(tiling),
-            cost::to_estimate(cost_.stages(tiling), chip_)};
+            room_.use_of(tiling)};
   }
 
  private:
+  cost::MatmulCost likely_cost() const { return {problem_, chip_, cost::rates_of(chip_)}; }
+
   const MatmulProblem& problem_;
   const Chip& chip_;
   Room room_;
-  cost::MatmulCost cost_;
+};
+
+struct SearchWithoutEstimate : MatmulSearch {
+  using MatmulSearch::MatmulSearch;
+  MatmulPlan plan_of(const MatmulTiling& tiling) const { return bare_plan_of(tiling); }
 };
 
 }  // namespace
 
 Answer<MatmulPlan> plan(const MatmulProblem& problem, const Chip& chip) { return plan_by<MatmulSearch>(problem, chip); }
+
+Answer<MatmulPlan> matmul::plan_without_estimate(const MatmulProblem& problem, const Chip& chip) {
+  return plan_by<SearchWithoutEstimate>(problem, chip);
+}
 
 RunnersUp<MatmulPlan> runners_up(const MatmulTiling& chosen, const MatmulProblem& problem, const Chip& chip) {
   return runners_up_by<MatmulSearch>(chosen, problem, chip);

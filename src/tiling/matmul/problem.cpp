@@ -73,7 +73,7 @@ Fault fault_of_description(const MatmulProblem& problem, const Chip& chip) {
   return fault_of_types(problem, chip);
 }
 
-Fault fault_of(const MatmulProblem& problem, const Chip& chip) {
+[[gnu::flatten]] Fault fault_of(const MatmulProblem& problem, const Chip& chip) {
   if (Fault fault = fault_of_description(problem, chip)) return fault;
   const auto [m, n, k] = problem.shape;
   const int64_t whole_m = problem.whole_m != 0 ? problem.whole_m : m;

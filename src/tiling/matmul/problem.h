@@ -23,4 +23,7 @@ std::optional<Reason> fault_of_description(const MatmulProblem& problem, const C
 // Those, and of what it asks for.
 std::optional<Reason> fault_of(const MatmulProblem& problem, const Chip& chip);
 
+// As `plan`, for a caller that shows no estimate.
+Answer<MatmulPlan> plan_without_estimate(const MatmulProblem& problem, const Chip& chip);
+
 }  // namespace belay::tiling::matmul

@@ -61,7 +61,7 @@ std::optional<Reason> obstacle_on(char name, const Axis& axis, Range single, Ran
 
 }  // namespace
 
-Room::Room(const MatmulProblem& problem, const Chip& chip)
+[[gnu::flatten]] Room::Room(const MatmulProblem& problem, const Chip& chip)
     : order(order_of(problem)),
       has_matrix_on_chip(problem.a.position != Position::kGlobal || problem.b.position != Position::kGlobal ||
                          problem.c.position != Position::kGlobal),
@@ -106,7 +106,7 @@ Room::Room(const MatmulProblem& problem, const Chip& chip)
   max_b_copy_bytes = stages_in_ub_ && !b_is_fractal && problem.b.position != Position::kL1 ? limit.ub : kUnlimitedBytes;
 }
 
-std::optional<Reason> Room::obstacle() const {
+[[gnu::flatten]] std::optional<Reason> Room::obstacle() const {
   const auto& bounds = problem_.bounds;
   if (k.single_min == k.length && k.single_max < k.length && bounds.single_k.max >= k.length)
     return because("an operand is NZ, so K must be a multiple of {}; it is {}", c0_, k.length);

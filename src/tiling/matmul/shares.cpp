@@ -6,8 +6,6 @@
 namespace belay::tiling::matmul {
 namespace {
 
-// What a base block will probably be, before it is chosen.
-constexpr double kUsualBase = 180;
 constexpr double kUsualRowElements = 256;
 
 constexpr double kHopeless = 1e300;
@@ -15,7 +13,10 @@ constexpr double kHopeless = 1e300;
 class Ranking {
  public:
   Ranking(const Room& room, const cost::MatmulCost& cost)
-      : room_(room), cost_(cost), irregular_(irregularity_factor(room)) {}
+      : room_(room),
+        cost_(cost),
+        irregular_(irregularity_factor(room)),
+        usual_base_(std::sqrt(static_cast<double>(room.max_c_elements()))) {}
 
   void offer(int64_t m, int64_t n, int64_t k) {
     const Share share{ceil_div(room_.m.length, m) * ceil_div(room_.n.length, n) * ceil_div(room_.k.length, k), m, n, k};
@@ -24,7 +25,8 @@ class Ranking {
     const double core =
         cost_.waves(share.blocks) *
         (cost::overlapped(cost_.arithmetic_cycles(m, n, k), loading, rates) + cost_.write_out_cycles(m, n));
-    const double hbm = cost_.hbm_cycles(passes(n), passes(m));
+    const double hbm =
+        cost_.hbm_cycles() + cost_.refetch_cycles(passes(m), passes(n), cost_.streaming_order(passes(m), passes(n)));
     double score = cost_.start_cycles(share.blocks) + cost::overlapped(core, hbm, rates);
     if (!best.would_take(score)) return;  // what follows only raises it
     if (!divides_matrix(share, room_)) score *= irregular_;
@@ -44,19 +46,21 @@ class Ranking {
     return axis.base_min != axis.base_max || single % axis.base_min == 0;
   }
 
-  static double passes(int64_t other) { return std::max(1.0, static_cast<double>(other) / kUsualBase); }
+  double passes(int64_t other) const { return std::max(1.0, static_cast<double>(other) / usual_base_); }
 
   double loads(const cost::MatmulCost::Operand& operand, int64_t own, int64_t other, int64_t k) const {
     const int64_t width = operand.k_is_contiguous ? k : own;
     const double row_elements = std::min(static_cast<double>(width), kUsualRowElements);
-    const double warm = cost_.cycles_per_element(operand, row_elements, other);
+    const double warm = cost_.streaming(operand, row_elements, other);
+    const double waiting = std::max(0.0, cost::MatmulCost::cold_cycles_per_element(operand, width) - warm);
     return static_cast<double>(own * k) *
-           (std::max(warm, cost::MatmulCost::cold_cycles_per_element(operand, width)) + (passes(other) - 1) * warm);
+           (waiting + passes(other) * (warm + cost_.misalignment(operand, row_elements, 0)));
   }
 
   const Room& room_;
   const cost::MatmulCost& cost_;
   double irregular_;
+  double usual_base_;  // the side that a base block will probably have
 };
 
 // Calls visit(share, blocks left for the other axes) for each share that is the smallest to leave that many.

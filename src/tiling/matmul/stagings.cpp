@@ -1,4 +1,5 @@
 // Candidate uses of L1 for one blocking.
+#include <bit>
 #include <cmath>
 
 #include "tiling/matmul/search.h"
@@ -66,9 +67,13 @@ class StagingSearch {
     return {1, step, step >= k_tiles_ && side.own.tiles == 1 ? step : 2 * step};
   }
 
-  // The shortest step that takes no more copies than `step`.
-  Staging streamed(const Side& side, int64_t step) const {
-    return buffered(side, ceil_div(k_tiles_, ceil_div(k_tiles_, step)));
+  // The nearest step below that copies whole lines of L2, if there is one. Such copies all wait for HBM alike, and so
+  // keep it busy. Otherwise the shortest step that takes no more copies.
+  int64_t evened(int64_t step, const cost::MatmulCost::Operand& operand) const {
+    const int64_t base = blocking_.k.base;
+    const int64_t unit =
+        operand.k_is_contiguous ? (operand.rows.piece_mask >> std::countr_zero(static_cast<uint64_t>(base))) + 1 : 1;
+    return unit > 1 && unit <= step && step < k_tiles_ ? step & -unit : ceil_div(k_tiles_, ceil_div(k_tiles_, step));
   }
 
   // MDL wants one operand's count of copies along K to divide the other's; equal steps always do.
@@ -77,11 +82,12 @@ class StagingSearch {
     if (room_for == 0) {
       const bool doubles_a = 2 * a_.block_bytes + b_.block_bytes <= l1_bytes_;
       const bool doubles_b = !doubles_a && a_.block_bytes + 2 * b_.block_bytes <= l1_bytes_;
-      return consider(a_, {1, 1, doubles_a ? 2 : 1}, {1, 1, doubles_b ? 2 : 1});
+      return consider_streaming({1, 1, doubles_a ? 2 : 1}, {1, 1, doubles_b ? 2 : 1});
     }
     const int64_t step =
         std::min({room_for, std::max(a_.ideal_step, b_.ideal_step), a_.max_copy_blocks, b_.max_copy_blocks});
-    consider(a_, streamed(a_, step), streamed(b_, step));
+    const int64_t common_step = evened(step, (b_.operand.k_is_contiguous ? b_ : a_).operand);
+    consider_streaming(buffered(a_, common_step), buffered(b_, common_step));
 
     // The operand that wants longer copies gets them, out of the other's room. Where L1 is too small for what both
     // want, the other is cut in proportion.
@@ -99,7 +105,8 @@ class StagingSearch {
       ++long_copies;
     const int64_t long_step = ceil_div(k_tiles_, long_copies);
     if (short_copies % ceil_div(k_tiles_, long_step) == 0 && (long_step != step || short_step != step))
-      consider(longer, buffered(longer, long_step), buffered(shorter, short_step));
+      consider_streaming(buffered(a_, a_wants_more ? long_step : short_step),
+                         buffered(b_, a_wants_more ? short_step : long_step));
   }
 
   // `outer` keeps a whole line of base blocks in L1, while `inner` streams past it or stays too.
@@ -113,19 +120,33 @@ class StagingSearch {
     const Staging kept{is_given ? lines : 1, k_tiles_, lines * k_tiles_};
 
     const int64_t spare_blocks = (l1_bytes_ - lines * line_bytes) / inner.block_bytes;
-    if (spare_blocks / k_tiles_ >= inner.own.tiles && inner.max_copy_blocks / k_tiles_ >= inner.own.tiles &&
+    // All of the inner one stays too. If that is too much for one copy, it comes as two halves.
+    const int64_t copy_lines = inner.max_copy_blocks / k_tiles_;
+    const int64_t copies = copy_lines >= inner.own.tiles ? 1 : 2;
+    const int64_t step = ceil_div(inner.own.tiles, copies);
+    if (spare_blocks / k_tiles_ >= copies * step && copy_lines >= step &&
         (inner.operand.is_in_l1 || outer.own.tiles > 1))
-      consider(outer, kept, {inner.own.tiles, k_tiles_, inner.own.tiles * k_tiles_});
+      consider_keeping(outer, kept, {step, k_tiles_, copies * step * k_tiles_});
     if (inner.operand.is_in_l1) return;
-    consider(outer, kept, spare_blocks < 2 ? Staging{} : streamed(inner, std::min(spare_blocks / 2, inner.ideal_step)));
+    consider_keeping(outer, kept,
+                     spare_blocks < 2
+                         ? Staging{}
+                         : buffered(inner, evened(std::min(spare_blocks / 2, inner.ideal_step), inner.operand)));
   }
 
-  [[gnu::flatten]] void consider(const Side& outer, const Staging& of_outer, const Staging& of_inner) {
-    const Staging& a = &outer == &a_ ? of_outer : of_inner;
-    const Staging& b = &outer == &a_ ? of_inner : of_outer;
-    // Where nothing is kept the order makes no difference, and M first is what kernels are used to.
-    const int32_t wanted = of_outer.depth >= k_tiles_ && outer.other.tiles > 1 ? outer.order_when_outer : kMFirst;
-    const int32_t order = std::clamp(wanted, order_.min, order_.max);
+  void consider_streaming(const Staging& a, const Staging& b) {
+    consider(a, b,
+             cost_.streaming_order(static_cast<double>(blocking_.m.tiles), static_cast<double>(blocking_.n.tiles)));
+  }
+
+  void consider_keeping(const Side& outer, const Staging& kept, const Staging& of_inner) {
+    // With one line of the other's base blocks the order makes no difference.
+    const int32_t order = outer.other.tiles > 1 ? outer.order_when_outer : kMFirst;
+    consider(&outer == &a_ ? kept : of_inner, &outer == &a_ ? of_inner : kept, order);
+  }
+
+  [[gnu::flatten]] void consider(const Staging& a, const Staging& b, int32_t wanted_order) {
+    const int32_t order = std::clamp(wanted_order, order_.min, order_.max);
     const double cycles = cost_.stages(blocking_, compute_, a, b, order).total;
     if (cycles >= cycles_) return;
     cycles_ = cycles;
