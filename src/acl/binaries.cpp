@@ -2,12 +2,14 @@
 #include "acl/binaries.h"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <cstring>
 #include <set>
 
 #include "acl/acl_rt.h"
 #include "acl/runtime.h"
-#include "base/file.h"
 
 using belay::acl::ApiCall;
 using belay::acl::kBinaryMark;
@@ -21,10 +23,10 @@ belay::Result<void*> load_binary(std::string_view bytes) {
   using namespace belay;
   if (bytes.find(kBinaryMark) == std::string_view::npos)
     return error("Belay loads only what its aclrtcGetBinData gives");
-  const ScratchDirectory home = BELAY_TRY(ScratchDirectory::create(fs::temp_directory_path()));
-  const fs::path file = home.path() / "kernels.so";
-  BELAY_TRY(write_file(file, {bytes}));
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  // The file stays open, since findings take their lines from it.
+  const int file = memfd_create("belay-kernels", MFD_CLOEXEC);
+  if (write(file, bytes.data(), bytes.size()) != std::ssize(bytes)) return error("cannot keep it: {}", std::strerror(errno));
+  void* library = dlopen(fmt::format("/proc/self/fd/{}", file).c_str(), RTLD_NOW | RTLD_LOCAL);
   return library != nullptr ? Result<void*>(library) : error("{}", dlerror());
 }
 

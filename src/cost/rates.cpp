@@ -82,12 +82,13 @@ constexpr Rates k950{
 };
 
 constexpr Rates cautious(Rates rates) {
-  rates.dispatch_cycles *= 0.8;
+  rates.dispatch_cycles *= 0.6;
   rates.l2_miss_bytes_per_cycle *= 0.85;
   rates.hbm_share *= 1.1;
-  rates.mdl_scalar_cycles *= 1.2;
-  rates.norm_scalar_cycles *= 1.2;
+  rates.mdl_scalar_cycles *= 1.3;
+  rates.norm_scalar_cycles *= 1.3;
   rates.l1_row_cycles *= 1.25;
+  rates.l1_misaligned_cycles *= 0.7;
   rates.interference *= 2;
   return rates;
 }

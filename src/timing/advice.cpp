@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "timing/profile.h"
@@ -84,7 +86,9 @@ class Adviser {
     }
     // A replay costs time, so what is too little even if the busy cores alone have it is not tried.
     if (!is_gain(schedule_.total() - sum / busy_core_count())) return;
-    const double total = simulate(trace_, rates_, change).total();
+    // Nothing hides the first of the larger copies.
+    const double first_copy = change == Change::kEnlargeTransfers ? kEfficientTransferBytes / rates_.ub_bytes_per_cycle : 0;
+    const double total = simulate(trace_, rates_, change).total() + first_copy;
     const Operation& operation = trace_.operations[culprit];
     if (is_gain(total)) add(kind, describe(operation), operation.where, total);
   }
@@ -100,7 +104,8 @@ class Adviser {
     return std::max(1.0, sum / std::max(1.0, schedule_.places[schedule_.slowest].end - start));
   }
 
-  // Spreads the work evenly. What a core does once, and one load and store, do not shrink.
+  // Spreads the work evenly. What a core does once, and one load and store, do not shrink. Cores that start together
+  // queue for HBM together, so its time and theirs overlap only in part.
   void consider_idle_cores() {
     const Layout& layout = trace_.layout;
     const bool is_cube = layout.is_cube(schedule_.slowest);
@@ -110,10 +115,20 @@ class Adviser {
                          (has_matmul ? rates_.matmul_setup_cycles : 0);
     const double busy_cores = busy_core_count();
     const double work = std::max(0.0, schedule_.places[schedule_.slowest].end - fixed) * busy_cores;
+    // Of a tile's time, only the busiest pipe's part hides behind the next tile.
+    const PerPipe& busy = schedule_.places[schedule_.slowest].busy;
+    const double hidden = std::max(0.0, std::accumulate(busy.begin() + 1, busy.end(), 0.0) * busy_cores - work);
+    double tiles = 1;
+    for (const Operation& operation : trace_.operations) {
+      if (is_transfer(operation.action) && !is_load(operation.action))
+        tiles += static_cast<double>(operation.executions);
+    }
     const auto total_with = [&](uint32_t blocks) {
       Layout spread = layout;
       spread.blocks = blocks;
-      return launch_cycles(spread, rates_) + fixed + std::max(work / (blocks * per_block), schedule_.hbm_busy);
+      const double cores = blocks * per_block;
+      return launch_cycles(spread, rates_) + fixed + std::hypot(work / cores, schedule_.hbm_busy) +
+             hidden / std::max(cores, tiles);
     };
     const uint32_t used = std::min(layout.blocks, layout.resident_blocks);
     uint32_t best = used;

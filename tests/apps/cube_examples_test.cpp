@@ -39,6 +39,10 @@ TEST(CubeExamples, AMatmulThatVectorCoresDriveIsMixedWithoutSayingSo) {
   const Answer answer = project.run(matmul_case(700, 900, 100));
   EXPECT_EQ(answer.status, 0) << answer.json;
   EXPECT_GT(std::stoi(answer.at("/tiling/fields/cube/usedCoreNum")), std::stoi(answer.at("/tiling/block_dim")));
+
+  const Answer idle_blocks = project.run(matmul_case(700, 900, 100) + " --block-dim 48");
+  EXPECT_EQ(idle_blocks.status, 0) << idle_blocks.json;
+  EXPECT_THAT(idle_blocks.rules(), ElementsAre("tiling-result-invalid?"));
 }
 
 TEST(CubeExamples, TheBankOptionFollowsTheHostsAnswer) {

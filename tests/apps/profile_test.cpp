@@ -87,6 +87,70 @@ TEST(Profile, TimingOnlyComputesWhatTheKernelsCourseDependsOn) {
   }
 }
 
+TEST(Profile, TimingOnlyHoldsNoLargeTensor) {
+  const Project project("scale_add");
+  const auto profile = [&](const char* elements, const char* more) {
+    return project.profile(fmt::format("--input x=float32:{0} --input y=float32:{0} {1}", elements, more));
+  };
+  EXPECT_EQ(profile("17000001", "--timing-only").at("/estimate"), profile("17000001", "").at("/estimate"));
+  const Answer huge = profile("1500000000", "--timing-only");  // 18 GB
+  EXPECT_EQ(huge.at("/estimate/bottleneck"), "hbm") << huge.json;
+  EXPECT_EQ(std::stod(huge.at("/estimate/global_bytes")), 18e9);
+  const double early_us = total_us(profile("50000000", "--timing-only")) - total_us(profile("30000000", "--timing-only"));
+  EXPECT_LT(total_us(huge) / 1500, 0.9 * early_us / 20) << "a long stream of writes is cheaper than its start";
+  EXPECT_THAT(profile("1500000000", "").error, HasSubstr("past the limit"));
+  EXPECT_THAT(profile("100000000000", "--timing-only").error, HasSubstr("which no chip has"));
+}
+
+// The kernel counts what it finds in range all along its input, and what it has stored 16 MiB apart.
+TEST(Profile, ALargeTensorThatIsLookedAtHasItsValues) {
+  const Project project;
+  Probe{.kernel = R"(
+  extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR, GM_ADDR) {
+    __gm__ float *in = (__gm__ float*)x, *out = (__gm__ float*)y;
+    int right = in[30000000] >= 2 && in[30000000] <= 3;
+    for (int i = 0; i < 30000000; i += 100) right += in[i] >= 2 && in[i] <= 3;
+    for (int i = 1; i < 7; ++i) out[i << 22] = i;
+    for (int i = 1; i < 7; ++i) right += ((volatile __gm__ float*)out)[i << 22] == i;
+    for (int i = 0; i < right; ++i) Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, 8192), 1.0f, 8192);
+  })"}.write_to(project);
+  const Answer answer = project.profile("--input x=float32:30000001 --range x=2..3 --timing-only");
+  EXPECT_THAT(answer.at("/estimate/lines"), HasSubstr("300007")) << answer.json;
+}
+
+TEST(Profile, PricesTheKernelsOwnArithmetic) {
+  const Project project;
+  Probe{.kernel = R"(
+  extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR, GM_ADDR) {
+    float value = *(__gm__ float*)x;
+    for (int i = 0, steps = (int)value; i < steps; ++i) value = value * 0.5f + 1;
+    Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, 8), value, 8);
+  })"}.write_to(project);
+  const auto profile = [&](const char* steps) { return project.profile("--input x=float32:8 --timing-only --range", {steps}); };
+  const Answer longer = profile("x=2000000..2000000");
+  EXPECT_NEAR(total_us(longer) / total_us(profile("x=1000000..1000000")), 2, 0.01);
+  EXPECT_EQ(longer.at("/estimate/lines/0/api"), "scalar arithmetic");
+  EXPECT_GT(std::stod(longer.at("/estimate/high_us")), 1.4 * total_us(longer)) << "such kernels have a wide band";
+}
+
+TEST(Profile, WaitingNamesTheLineAndBothPipes) {
+  const Project project("scale_add");
+  project.replace(kScaleAddKernel, "BUFFERS_PER_QUEUE = 2", "BUFFERS_PER_QUEUE = 1");
+  const Answer answer = project.profile(kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=256");
+  ASSERT_EQ(answer.at("/estimate/bottleneck"), "waiting") << answer.json;
+  EXPECT_EQ(answer.at("/estimate/stalls/0/message"), "pipe mte2 waits in AllocTensor for pipe vector");
+  EXPECT_EQ(answer.at("/estimate/stalls/0/file"), kScaleAddKernel);
+}
+
+TEST(Profile, TuneReachesWhatAdvicePromises) {
+  const Project project("scale_add");
+  const std::string slow = kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=4096";
+  const Answer advised = project.profile(slow + " --timing-only");
+  ASSERT_EQ(advised.at("/estimate/advice/0/kind"), "idle-cores");
+  const Answer tuned = project.tune(kSum + " --vary tileLength=4096 --vary block_dim=16,20,24 --derive coreLength=(totalLength/block_dim/128+1)*128");
+  EXPECT_LE(std::stod(tuned.at("/candidates/0/estimate/total_us")), std::stod(advised.at("/estimate/advice/0/total_us")));
+}
+
 TEST(Profile, AgreesWithTheMatmulTiler) {
   const Project project("matmul");
   for (const auto& [m, n, k] :

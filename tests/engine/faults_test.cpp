@@ -156,7 +156,7 @@ const Fault kSinkFaults[] = {
     {"KernelIsNotFused", kKernel, "KERNEL_TYPE_MIX_AIC_1_2", "KERNEL_TYPE_MIX_AIV_1_0", "sink-registration",
      "__global__"},
     {"OnlyTheDeviceFunctionIsWrong", kTiling, "context->SetScheduleMode(1);",
-     "\n#ifdef DEVICE_OP_TILING_LIB\ncontext->SetBlockDim(25);\n#endif\n", "tiling-result-invalid", "SetBlockDim(25)"},
+     "\n#ifdef DEVICE_OP_TILING_LIB\ncontext->SetBlockDim(0);\n#endif\n", "tiling-result-invalid", "SetBlockDim(0)"},
 };
 
 INSTANTIATE_TEST_SUITE_P(Fault, InTilingSink, testing::ValuesIn(kSinkFaults), testing::PrintToStringParamName());

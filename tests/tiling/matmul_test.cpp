@@ -302,11 +302,29 @@ TEST(RecordedMatmul, WeSolveWhatTheVendorSolvesAndAgreeOnItsBanksAndFaults) {
   }
 }
 
-TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndSeldomWorseThanTheVendor) {
+TEST(MatmulTiler, OfTilingsThatAreAlikeItTakesTheOneWithSlack) {
+  const Matrix half{Element::kFloat16};
+  const Matrix transposed{Element::kFloat16, {}, {}, true};
+  // Sixteen cores fill HBM only if each gets as much as the model says.
+  const MatmulProblem decoding{.shape = {1, 8192, 28672}, .a = half, .b = transposed, .max_blocks = 24};
+  EXPECT_EQ(plan(decoding, k910B)->tiling.blocks, 24);
+  EXPECT_GT(plan({.shape = {128, 256, 256}, .a = transposed, .b = half, .max_blocks = 24}, k910B)->tiling.blocks, 1);
+  EXPECT_GE(plan({.shape = {1500, 96, 1500}, .a = half, .b = half, .max_blocks = 1}, k910B)->tiling.base_m, 64);
+}
+
+TEST(MatmulTiler, AnOperandThatL2CannotHoldIsGoneThroughOnce) {
+  const Matrix half{Element::kFloat16};
+  const auto order = [&](Extent shape) {
+    return plan({.shape = shape, .a = half, .b = half, .max_blocks = 1}, k910B)->tiling.order;
+  };
+  EXPECT_EQ(order({32768, 2048, 8192}), kNFirst);
+  EXPECT_EQ(order({2048, 32768, 8192}), kMFirst);
+}
+
+TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndNeverFarBehindTheVendor) {
   BELAY_ROWS_OR_SKIP(rows, "matmul.csv");
   double ratio_sum = 0;
   int count = 0;
-  int worse = 0;
   for (const Row& row : rows) {
     if (row.at("variant") != "plain" || row.at("ret") != "0") continue;
     const Chip chip = *find_chip(row.at("soc"));
@@ -317,13 +335,11 @@ TEST(RecordedMatmul, PlainRowsAreNearTheExhaustiveSearchAndSeldomWorseThanTheVen
     const auto best = plan(thorough, chip);
     EXPECT_EQ(faults_of(best->tiling, problem, chip), "") << row.at("id");
     const double vendor_us = assess(tiling_of(row), problem, chip)->estimate.total_us;
-    EXPECT_LT(ours_us, 1.4 * vendor_us) << row.at("id");
-    worse += ours_us > 1.1 * vendor_us ? 1 : 0;
+    EXPECT_LT(ours_us, 1.1 * vendor_us) << row.at("id");
     ratio_sum += ours_us / best->estimate.total_us;
     ++count;
   }
   EXPECT_LT(ratio_sum / count, 1.03);
-  EXPECT_LE(worse, count / 100);
 }
 
 }  // namespace

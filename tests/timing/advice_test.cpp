@@ -11,12 +11,12 @@ const timing::Advice* advice_on(const timing::Profile& profile, std::string_view
   return found == profile.advice.end() ? nullptr : &*found;
 }
 
-// The twin is about as quick as promised, or quicker.
+// The twin is as quick as promised, or quicker.
 void expect_advice(std::string_view kind, const timing::Profile& slow, const timing::Profile& twin) {
   const timing::Advice* advice = advice_on(slow, kind);
   ASSERT_NE(advice, nullptr) << to_text(slow);
   EXPECT_LT(advice->total_us, slow.total_us);
-  EXPECT_LT(twin.total_us, 1.15 * advice->total_us) << to_text(slow) << to_text(twin);
+  EXPECT_LT(twin.total_us, 1.02 * advice->total_us) << to_text(slow) << to_text(twin);
   EXPECT_EQ(advice_on(twin, kind), nullptr) << to_text(twin);
 }
 

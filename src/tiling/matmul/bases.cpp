@@ -17,14 +17,14 @@ constexpr double kSeveralColumnsFactor = 1.1;
 constexpr int64_t kMostTilesToBalance = 4;  // with more, a short last tile matters less than a round size
 
 // The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none. It stays a whole
-// number of lines if `cap` is.
+// number of lines if `cap` is, and if that leaves the last tile not too short.
 int64_t base_within(const Axis& axis, int64_t single, int64_t cap, int64_t line_mask = 0) {
   cap = std::min(cap, axis.base_max);
   if (cap < axis.padded(axis.base_min)) return cap < axis.base_min ? 0 : axis.base_min;
   cap &= -axis.base_unit;
   const int64_t tiles = ceil_div(single, cap);
   const int64_t even = axis.padded(ceil_div(single, tiles));
-  if (tiles > 1 && (even & line_mask) != 0 && (cap & line_mask) == 0) return cap;
+  if (tiles > 1 && (even & line_mask) != 0 && (cap & line_mask) == 0 && 3 * even > 2 * cap) return cap;
   return std::max(axis.base_min, tiles <= kMostTilesToBalance || even * tiles == single ? even : cap);
 }
 
@@ -65,8 +65,13 @@ class BaseSearch {
     const bool copies_are_capped = std::min(room_.max_a_copy_bytes, room_.max_b_copy_bytes) < room_.limit.l1;
     const int64_t least_width_tried = copies_are_capped ? kUsualSide : 64;
     if (cap_m >= std::min(share_.m, least_height_tried) && cap_n >= std::min(share_.n, least_width_tried)) return;
-    const int64_t base_m = base_within(room_.m, share_.m, cap_m);
-    if (base_m != 0) offer_widths(base_m, std::min(cap_n, room_.max_c_elements() / base_m), 2);
+    const auto offer_height = [&](int64_t cap, int64_t widths) {
+      const int64_t base_m = base_within(room_.m, share_.m, cap);
+      if (base_m != 0) offer_widths(base_m, std::min(cap_n, room_.max_c_elements() / base_m), widths);
+    };
+    offer_height(cap_m, 2);
+    // Rows of half the length, for half as many instructions.
+    if (2 * cap_m < least_height_tried) offer_height(2 * (cap_m & -room_.m.base_unit), 1);
   }
 
   // Two buffers of such rows take half of L1.
