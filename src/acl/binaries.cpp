@@ -25,7 +25,8 @@ belay::Result<void*> load_binary(std::string_view bytes) {
     return error("Belay loads only what its aclrtcGetBinData gives");
   // The file stays open, since findings take their lines from it.
   const int file = memfd_create("belay-kernels", MFD_CLOEXEC);
-  if (write(file, bytes.data(), bytes.size()) != std::ssize(bytes)) return error("cannot keep it: {}", std::strerror(errno));
+  if (write(file, bytes.data(), bytes.size()) != std::ssize(bytes))
+    return error("cannot keep it: {}", std::strerror(errno));
   void* library = dlopen(fmt::format("/proc/self/fd/{}", file).c_str(), RTLD_NOW | RTLD_LOCAL);
   return library != nullptr ? Result<void*>(library) : error("{}", dlerror());
 }

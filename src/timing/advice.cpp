@@ -87,7 +87,8 @@ class Adviser {
     // A replay costs time, so what is too little even if the busy cores alone have it is not tried.
     if (!is_gain(schedule_.total() - sum / busy_core_count())) return;
     // Nothing hides the first of the larger copies.
-    const double first_copy = change == Change::kEnlargeTransfers ? kEfficientTransferBytes / rates_.ub_bytes_per_cycle : 0;
+    const double first_copy =
+        change == Change::kEnlargeTransfers ? kEfficientTransferBytes / rates_.ub_bytes_per_cycle : 0;
     const double total = simulate(trace_, rates_, change).total() + first_copy;
     const Operation& operation = trace_.operations[culprit];
     if (is_gain(total)) add(kind, describe(operation), operation.where, total);

@@ -96,7 +96,8 @@ TEST(Profile, TimingOnlyHoldsNoLargeTensor) {
   const Answer huge = profile("1500000000", "--timing-only");  // 18 GB
   EXPECT_EQ(huge.at("/estimate/bottleneck"), "hbm") << huge.json;
   EXPECT_EQ(std::stod(huge.at("/estimate/global_bytes")), 18e9);
-  const double early_us = total_us(profile("50000000", "--timing-only")) - total_us(profile("30000000", "--timing-only"));
+  const double early_us =
+      total_us(profile("50000000", "--timing-only")) - total_us(profile("30000000", "--timing-only"));
   EXPECT_LT(total_us(huge) / 1500, 0.9 * early_us / 20) << "a long stream of writes is cheaper than its start";
   EXPECT_THAT(profile("1500000000", "").error, HasSubstr("past the limit"));
   EXPECT_THAT(profile("100000000000", "--timing-only").error, HasSubstr("which no chip has"));
@@ -113,7 +114,8 @@ TEST(Profile, ALargeTensorThatIsLookedAtHasItsValues) {
     for (int i = 1; i < 7; ++i) out[i << 22] = i;
     for (int i = 1; i < 7; ++i) right += ((volatile __gm__ float*)out)[i << 22] == i;
     for (int i = 0; i < right; ++i) Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, 8192), 1.0f, 8192);
-  })"}.write_to(project);
+  })"}
+      .write_to(project);
   const Answer answer = project.profile("--input x=float32:30000001 --range x=2..3 --timing-only");
   EXPECT_THAT(answer.at("/estimate/lines"), HasSubstr("300007")) << answer.json;
 }
@@ -125,8 +127,11 @@ TEST(Profile, PricesTheKernelsOwnArithmetic) {
     float value = *(__gm__ float*)x;
     for (int i = 0, steps = (int)value; i < steps; ++i) value = value * 0.5f + 1;
     Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, 8), value, 8);
-  })"}.write_to(project);
-  const auto profile = [&](const char* steps) { return project.profile("--input x=float32:8 --timing-only --range", {steps}); };
+  })"}
+      .write_to(project);
+  const auto profile = [&](const char* steps) {
+    return project.profile("--input x=float32:8 --timing-only --range", {steps});
+  };
   const Answer longer = profile("x=2000000..2000000");
   EXPECT_NEAR(total_us(longer) / total_us(profile("x=1000000..1000000")), 2, 0.01);
   EXPECT_EQ(longer.at("/estimate/lines/0/api"), "scalar arithmetic");
@@ -147,8 +152,10 @@ TEST(Profile, TuneReachesWhatAdvicePromises) {
   const std::string slow = kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=4096";
   const Answer advised = project.profile(slow + " --timing-only");
   ASSERT_EQ(advised.at("/estimate/advice/0/kind"), "idle-cores");
-  const Answer tuned = project.tune(kSum + " --vary tileLength=4096 --vary block_dim=16,20,24 --derive coreLength=(totalLength/block_dim/128+1)*128");
-  EXPECT_LE(std::stod(tuned.at("/candidates/0/estimate/total_us")), std::stod(advised.at("/estimate/advice/0/total_us")));
+  const Answer tuned = project.tune(
+      kSum + " --vary tileLength=4096 --vary block_dim=16,20,24 --derive coreLength=(totalLength/block_dim/128+1)*128");
+  EXPECT_LE(std::stod(tuned.at("/candidates/0/estimate/total_us")),
+            std::stod(advised.at("/estimate/advice/0/total_us")));
 }
 
 TEST(Profile, AgreesWithTheMatmulTiler) {

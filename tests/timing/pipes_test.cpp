@@ -32,10 +32,12 @@ TEST(Timing, AFullQueueHoldsUpTheOtherPipes) {
   const auto total_us = [](int pieces) {
     TimedDevice device;
     const auto x = device.global(std::vector<float>(16384));
-    return device.profile([&] {
-      for (int i = 0; i < pieces; ++i) Duplicate(ub_at(0, 16384), 1.0F, 16384);
-      for (int i = 0; i < 30; ++i) DataCopy(ub_at(65536, 16384), x, 16384), PipeBarrier<PIPE_MTE2>();
-    }).total_us;
+    return device
+        .profile([&] {
+          for (int i = 0; i < pieces; ++i) Duplicate(ub_at(0, 16384), 1.0F, 16384);
+          for (int i = 0; i < 30; ++i) DataCopy(ub_at(65536, 16384), x, 16384), PipeBarrier<PIPE_MTE2>();
+        })
+        .total_us;
   };
   EXPECT_NEAR(total_us(30), total_us(1), 0.3) << "the loads start at once";
   EXPECT_GT(total_us(100), total_us(1) + 5);

@@ -44,7 +44,7 @@ class Search {
     return ranking_;
   }
 
-  private:
+ private:
   // The quick search's strides miss the sizes that divide a window or are whole windows, which waste least of L1.
   void try_whole_windows() {
     std::optional<int64_t>& columns = p_.sums_positions ? pins_.base_n : pins_.base_k;
@@ -122,7 +122,8 @@ class Search {
     double least = INFINITY;
     int losses = 0;
     for (t_.base_k = whole_fractals(std::min({most, p_.k, pin.value_or(kMaxBaseSize), kMaxBaseSize}));
-         t_.base_k >= std::max(kFractalRows, pin.value_or(0)) && (is_thorough_ || losses < kPatience); t_.base_k -= kFractalRows) {
+         t_.base_k >= std::max(kFractalRows, pin.value_or(0)) && (is_thorough_ || losses < kPatience);
+         t_.base_k -= kFractalRows) {
       if (p_.k % t_.base_k != 0 || !allows(pin, t_.base_k)) continue;
       const double cycles = try_base_block(p_.window / std::gcd(p_.window, t_.base_k));
       losses += cycles > least ? 1 : 0;
