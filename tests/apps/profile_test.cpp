@@ -94,7 +94,7 @@ TEST(Profile, TimingOnlyHoldsNoLargeTensor) {
   };
   EXPECT_EQ(profile("17000001", "--timing-only").at("/estimate"), profile("17000001", "").at("/estimate"));
   const Answer huge = profile("1500000000", "--timing-only");  // 18 GB
-  EXPECT_EQ(huge.at("/estimate/bottleneck"), "hbm") << huge.json;
+  EXPECT_EQ(huge.at("/estimate/bottleneck"), R"("hbm")") << huge.json;
   EXPECT_EQ(std::stod(huge.at("/estimate/global_bytes")), 18e9);
   const double early_us =
       total_us(profile("50000000", "--timing-only")) - total_us(profile("30000000", "--timing-only"));
@@ -134,24 +134,25 @@ TEST(Profile, PricesTheKernelsOwnArithmetic) {
   };
   const Answer longer = profile("x=2000000..2000000");
   EXPECT_NEAR(total_us(longer) / total_us(profile("x=1000000..1000000")), 2, 0.01);
-  EXPECT_EQ(longer.at("/estimate/lines/0/api"), "scalar arithmetic");
+  EXPECT_EQ(longer.at("/estimate/lines/0/api"), R"("scalar arithmetic")");
   EXPECT_GT(std::stod(longer.at("/estimate/high_us")), 1.4 * total_us(longer)) << "such kernels have a wide band";
 }
 
 TEST(Profile, WaitingNamesTheLineAndBothPipes) {
   const Project project("scale_add");
   project.replace(kScaleAddKernel, "BUFFERS_PER_QUEUE = 2", "BUFFERS_PER_QUEUE = 1");
-  const Answer answer = project.profile(kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=256");
-  ASSERT_EQ(answer.at("/estimate/bottleneck"), "waiting") << answer.json;
-  EXPECT_EQ(answer.at("/estimate/stalls/0/message"), "pipe mte2 waits in AllocTensor for pipe vector");
-  EXPECT_EQ(answer.at("/estimate/stalls/0/file"), kScaleAddKernel);
+  project.replace(kScaleAddKernel, "AscendC::Muls", "for (int i = 0; i < 8; ++i) AscendC::Muls");
+  const Answer answer = project.profile(kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=4096");
+  ASSERT_EQ(answer.at("/estimate/bottleneck"), R"("waiting")") << answer.json;
+  EXPECT_EQ(answer.at("/estimate/stalls/0/message"), R"("pipe mte2 waits in AllocTensor for pipe vector")");
+  EXPECT_EQ(std::stoi(answer.at("/estimate/stalls/0/line")), project.line_of(kScaleAddKernel, "xQueue_.AllocTensor"));
 }
 
 TEST(Profile, TuneReachesWhatAdvicePromises) {
   const Project project("scale_add");
   const std::string slow = kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=4096";
   const Answer advised = project.profile(slow + " --timing-only");
-  ASSERT_EQ(advised.at("/estimate/advice/0/kind"), "idle-cores");
+  ASSERT_EQ(advised.at("/estimate/advice/0/kind"), R"("idle-cores")");
   const Answer tuned = project.tune(
       kSum + " --vary tileLength=4096 --vary block_dim=16,20,24 --derive coreLength=(totalLength/block_dim/128+1)*128");
   EXPECT_LE(std::stod(tuned.at("/candidates/0/estimate/total_us")),
