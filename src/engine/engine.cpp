@@ -161,7 +161,8 @@ Status abridge_tensors(const BoundOperator& bound, const timing::Places& compute
   const TensorList tiling_inputs = bound.value_inputs();
   uint64_t total_bytes = 0;
   for (const TensorPtr& tensor : tensors_of({&bound, 1})) {
-    if ((total_bytes += tensor->size_bytes()) > kMaxBytes)
+    total_bytes += tensor->size_bytes();
+    if (total_bytes > kMaxBytes)
       return error("the tensors would take over 256 GiB, which no chip has; {} takes any size", Option{"tile"});
     const auto holds_it = [&](const TensorList& list) { return std::ranges::count(list, tensor) != 0; };
     const std::string name = tensor->buffer_name();

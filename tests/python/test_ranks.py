@@ -9,4 +9,6 @@ def test_each_tensor_is_a_list_by_rank():
     z = op(x, np.full(100, 10, np.float32), group="all")
     assert [each.tolist() for each in z] == [[33] * 100] * 3
     assert op.run("float32:99", "float32:99", group="all", expect=lambda x, y: [sum(x) + sum(y)] * 3).passed
-    assert not op.run("float32:99", "float32:99", group="all", expect=lambda x, y: [sum(x) + sum(y)] * 2 + [x[2]]).passed
+    assert not op.run(
+        "float32:99", "float32:99", group="all", expect=lambda x, y: [sum(x) + sum(y)] * 2 + [x[2]]
+    ).passed

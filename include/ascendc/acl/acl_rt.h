@@ -197,7 +197,7 @@ typedef union aclrtBinaryLoadOptionValue {
   uint32_t magic;
   uint32_t rsv[4];
 } aclrtBinaryLoadOptionValue;
-typedef struct {
+typedef struct {  // NOLINT(bugprone-tagged-union-member-count): CANN's layout
   aclrtBinaryLoadOptionType type;
   aclrtBinaryLoadOptionValue value;
 } aclrtBinaryLoadOption;
