@@ -93,12 +93,12 @@ TEST(CommandLine, BadInputGivesTheCauseAndTheChoices) {
 
 TEST(CommandLine, CompileErrorsPointAtTheAuthorsLineAndNameWhatIsUnsupported) {
   const Project project("scale_add");
-  project.replace(kScaleAddKernel, "AscendC::PipeBarrier<PIPE_V>();", "AscendC::Conv3D(zLocal);");
+  project.replace(kScaleAddKernel, "AscendC::PipeBarrier<PIPE_V>();", "AscendC::MatrixOffset(zLocal);");
   Answer answer = project.run(kScaleAddCase);
   EXPECT_EQ(answer.status, 2);
   EXPECT_THAT(answer.error,
-              AllOf(HasSubstr(fmt::format("{}:{}:", kScaleAddKernel, project.line_of(kScaleAddKernel, "Conv3D"))),
-                    HasSubstr("Belay does not support Conv3D")));
+              AllOf(HasSubstr(fmt::format("{}:{}:", kScaleAddKernel, project.line_of(kScaleAddKernel, "MatrixOffset"))),
+                    HasSubstr("Belay does not support MatrixOffset")));
 
   project.replace(kScaleAddHost, "return ge::GRAPH_FAILED;", "return oops;");
   answer = project.run(kScaleAddCase);
