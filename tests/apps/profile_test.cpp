@@ -145,6 +145,7 @@ TEST(Profile, WaitingNamesTheLineAndBothPipes) {
   const Answer answer = project.profile(kSum + " --block-dim 1 --set coreLength=300000 --set tileLength=4096");
   ASSERT_EQ(answer.at("/estimate/bottleneck"), R"("waiting")") << answer.json;
   EXPECT_EQ(answer.at("/estimate/stalls/0/message"), R"("pipe mte2 waits in AllocTensor for pipe vector")");
+  EXPECT_EQ(answer.at("/estimate/stalls/0/file"), '"' + kScaleAddKernel + '"');
   EXPECT_EQ(std::stoi(answer.at("/estimate/stalls/0/line")), project.line_of(kScaleAddKernel, "xQueue_.AllocTensor"));
 }
 
