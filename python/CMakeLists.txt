@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_DOMAIN belay NB_SUPPRESS_WARNINGS core.cpp ${PROJECT_SOURCE_DIR}/src/base/data_type.cpp)
+nanobind_add_module(_core NB_DOMAIN belay NB_SUPPRESS_WARNINGS core.cpp ${PROJECT_SOURCE_DIR}/src/base/data_type.cpp
+                    ${PROJECT_SOURCE_DIR}/src/base/narrow_float.cpp)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ${BELAY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(_core PRIVATE belay_tiler_front belay_tiling belay_options)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} INSTALL_RPATH $ORIGIN/lib)

@@ -50,10 +50,24 @@ std::map<std::string, std::string> data_types() {
   return codes;
 }
 
+// The value of each code of a dtype of 8 or 4 bits.
+std::vector<float> narrow_values(const std::string& dtype) {
+  const DataType type = value_or_raise(parse_data_type(dtype));
+  std::vector<float> values;
+  for (uint32_t code = 0; code < 1U << std::min(size_bits(type), 8U); ++code)
+    values.push_back(static_cast<float>(load_value(type, &code, 0)));
+  return values;
+}
+
 std::string dtype_name(nb::dlpack::dtype dtype) {
   using enum nb::dlpack::dtype_code;
   const auto code = static_cast<nb::dlpack::dtype_code>(dtype.code);
   if (code == Bool) return "bool";
+  constexpr std::pair<uint8_t, DataType> kNarrowCodes[] = {
+      {10, DataType::kFloat8E4M3}, {12, DataType::kFloat8E5M2}, {14, DataType::kFloat8E8M0}};  // of DLPack 1.1
+  for (const auto& [narrow_code, type] : kNarrowCodes) {
+    if (dtype.code == narrow_code && dtype.lanes == 1) return std::string(name_of(type));
+  }
   const char* kind = code == Int       ? "int"
                      : code == UInt    ? "uint"
                      : code == Float   ? "float"
@@ -87,6 +101,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   module.attr("__version__") = BELAY_VERSION;
   module.def("solve", solve, nb::call_guard<nb::gil_scoped_release>());
   module.def("data_types", data_types);
+  module.def("narrow_values", narrow_values);
   module.def("environment_digest", [](const std::string& except) { return environment_digest(except); });
   module.def("view_dlpack", view_as_bytes<WritableTensor, uint8_t>, nb::arg("tensor").noconvert());
   module.def("view_dlpack", view_as_bytes<Tensor, const uint8_t>, nb::arg("tensor").noconvert());

@@ -41,6 +41,13 @@
 #include "kernel_tiling/kernel_tiling.h"
 #include "lib/hccl/hccl.h"
 
+#if BELAY_HAS_EXTENDED_CALLS
+#include "reg_compute/arithmetic.h"
+#include "reg_compute/masks.h"
+#include "reg_compute/rearrange.h"
+#include "reg_compute/transfer.h"
+#endif
+
 // Clang finds the function of `Add<half>(x, ...)` by its arguments alone. GCC must know first that the name is a
 // template.
 #ifdef BELAY_FOUND_BY_ARGUMENTS

@@ -11,17 +11,19 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import data_types, view_dlpack
+from ._core import data_types, narrow_values, view_dlpack
 from ._errors import InputError
 
 # NumPy has no complex32, so pairs of float16 stand for one.
 _COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
-_INT4 = np.dtype(ml_dtypes.int4)
+# ml_dtypes lacks these too, so their results become float32.
+_WIDENED = ("hifloat8", "float4_e1m2")
+_NIBBLES = ("int4", "float4_e2m1fn", "float4_e2m1", "float4_e1m2")
 # Belay's dtypes that NumPy lacks.
 _EXTRA_DTYPES: dict[str, Any] = {
     name: _COMPLEX32 if name == "complex32" else getattr(ml_dtypes, name)
     for name in data_types()
-    if not hasattr(np, name) and name != "bool"
+    if not hasattr(np, name) and name not in ("bool", *_WIDENED)
 }
 
 
@@ -35,11 +37,14 @@ def is_pytorchs(value: object) -> bool:
 
 
 def for_pytorch(array: NDArray[Any], device: Any) -> Any:
-    """PyTorch has no int4, so that becomes int8."""
+    """PyTorch has no single values of 4 bits, so those become int8 or float32."""
     torch = sys.modules["torch"]
-    if array.dtype == ml_dtypes.bfloat16:
-        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16).to(device)
-    return torch.from_numpy(array.astype(np.int8) if array.dtype == _INT4 else array).to(device)
+    name = array.dtype.name
+    if name in _NIBBLES:
+        array = array.astype(np.int8 if name == "int4" else np.float32)
+    elif name in _EXTRA_DTYPES:
+        return torch.from_numpy(array.view(f"i{array.itemsize}")).view(getattr(torch, name)).to(device)
+    return torch.from_numpy(array).to(device)
 
 
 def fill(target: Any, values: Any, name: str) -> None:
@@ -80,7 +85,7 @@ def spec_of(dtype: Any, shape: Any) -> str:
 def bytes_of(array: NDArray[Any]) -> memoryview:
     flat = np.ascontiguousarray(array, None if array.dtype.isnative else array.dtype.newbyteorder()).reshape(-1)
     octets = flat.view(np.uint8)
-    if array.dtype == _INT4:
+    if array.dtype.name in _NIBBLES:
         nibbles = np.append(octets & 0xF, np.zeros(octets.size % 2, np.uint8))
         octets = nibbles[::2] | nibbles[1::2] << 4
     return octets.data
@@ -88,9 +93,12 @@ def bytes_of(array: NDArray[Any]) -> memoryview:
 
 def array_of(octets: memoryview, dtype: str, shape: list[int]) -> NDArray[Any]:
     """A complex32 result becomes complex64, which NumPy can compute with."""
-    if dtype == "int4":
-        pairs = np.frombuffer(octets, np.int8)
-        return np.stack([pairs << 4 >> 4, pairs >> 4], 1).ravel()[: math.prod(shape)].astype(_INT4).reshape(shape)
+    if dtype in _NIBBLES or dtype in _WIDENED:
+        codes = np.frombuffer(octets, np.uint8)
+        if dtype in _NIBBLES:
+            codes = np.stack([codes & 0xF, codes >> 4], 1).ravel()[: math.prod(shape)]
+        values: NDArray[Any] = np.array(narrow_values(dtype), np.float32)[codes].reshape(shape)
+        return values.astype(_EXTRA_DTYPES.get(dtype, np.float32))
     if dtype == "complex32":
         return np.frombuffer(octets, np.float16).astype(np.float32).view(np.complex64).reshape(shape)
     return np.frombuffer(octets, _EXTRA_DTYPES.get(dtype, dtype)).reshape(shape).copy()
@@ -98,7 +106,7 @@ def array_of(octets: memoryview, dtype: str, shape: list[int]) -> NDArray[Any]:
 
 def cast_numbers(numbers: Any, dtype: str, name: str) -> NDArray[Any]:
     exact = np.asarray(numbers)
-    array: NDArray[Any] = exact.astype(_EXTRA_DTYPES.get(dtype, dtype))
+    array: NDArray[Any] = exact.astype(np.float32 if dtype in _WIDENED else _EXTRA_DTYPES.get(dtype, dtype))
     if "float" not in dtype and "complex" not in dtype and not np.array_equal(array, exact):
         raise InputError(f"{name} is {dtype}, which cannot hold {numbers}")
     return array

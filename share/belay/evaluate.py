@@ -78,9 +78,10 @@ def read_names(question: Question) -> dict[str, Any]:
 
 def parts_of(values: Any) -> Iterator[bytes]:
     if hasattr(values, "detach"):  # PyTorch gives NumPy no tensor that has a gradient, nor one of bfloat16
-        values = values.detach().float() if str(values.dtype).endswith("bfloat16") else values.detach()
+        is_narrow = str(values.dtype).removeprefix("torch.") in kit_cases.LARGEST
+        values = values.detach().float() if is_narrow else values.detach()
     result = np.asarray(values)
-    if result.dtype.name == "bfloat16":
+    if result.dtype.name in kit_cases.LARGEST:
         result = result.astype(np.float32)
     if result.dtype.kind not in "biufc":
         raise Complaint(f"it gives {result.dtype} values, not numbers")

@@ -5,6 +5,7 @@ in __golden__, __input__ or __spec__ which of its functions is for which operato
 """
 
 import ast
+import contextlib
 import importlib
 import json
 import math
@@ -19,9 +20,20 @@ Script = dict[str, Any]
 
 DEFAULT_RANGE = (-2, 2)
 DTYPES = {"float": "float32", "double": "float64", "half": "float16", "bf16": "bfloat16", "int": "int32"}
-# Those that NumPy lacks, and what holds their values if ml_dtypes is not there.
-STAND_INS = {"bfloat16": "float32", "int4": "int8", "complex32": "complex64"}
-BFLOAT16_MAX = 3.3895313892515355e38
+# Those that NumPy lacks, and what holds their values if neither ml_dtypes nor en_dtypes has them.
+LARGEST = {
+    "bfloat16": 3.3895313892515355e38,
+    "float8_e4m3fn": 448,
+    "float8_e5m2": 57344,
+    "float8_e8m0": 2.0**127,
+    "float8_e8m0fnu": 2.0**127,
+    "hifloat8": 32768,
+    "float4_e2m1": 6,
+    "float4_e2m1fn": 6,
+    "float4_e1m2": 1.75,
+}
+STAND_INS = {"int4": "int8", "complex32": "complex64", **dict.fromkeys(LARGEST, "float32")}
+ML_NAMES = {"float8_e8m0": "float8_e8m0fnu", "float4_e2m1": "float4_e2m1fn"}
 
 
 class NotRun(Exception):
@@ -54,10 +66,10 @@ def numpy_dtype(name: str) -> Any:
         if name not in np.sctypeDict:
             raise NotRun(f"Belay has no tensors of {name}")
         return np.dtype(name)
-    try:
-        return np.dtype(getattr(importlib.import_module("ml_dtypes"), name, STAND_INS[name]))
-    except ImportError:
-        return np.dtype(STAND_INS[name])
+    for package, its_name in (("ml_dtypes", name), ("en_dtypes", name), ("ml_dtypes", ML_NAMES.get(name, name))):
+        with contextlib.suppress(ImportError, AttributeError):
+            return np.dtype(getattr(importlib.import_module(package), its_name))
+    return np.dtype(STAND_INS[name])
 
 
 def draw(generator: Any, shape: tuple[int, ...], dtype: str, bounds: Any) -> Any:
@@ -70,8 +82,8 @@ def draw(generator: Any, shape: tuple[int, ...], dtype: str, bounds: Any) -> Any
     elif "int" in dtype:
         least, most = (-8, 7) if dtype == "int4" else (np.iinfo(holder).min, np.iinfo(holder).max)
     else:
-        most = BFLOAT16_MAX if dtype == "bfloat16" else float(np.finfo(holder).max)
-        least = -most
+        most = LARGEST.get(dtype) or float(np.finfo(holder).max)
+        least = 1 / most if "e8m0" in dtype else -most
     if "int" in dtype or dtype == "bool":
         ends = sorted(int(min(max(np.nan_to_num(bound), least), most)) for bound in (low, high))
         wide = np.uint64 if dtype == "uint64" else np.int64
@@ -227,7 +239,7 @@ def flattened(results: list[Any]) -> Iterator[Any]:
 def plain(array: Any) -> Any:
     """As a dtype that NumPy has."""
     if hasattr(array, "detach"):
-        return plain((array.float() if "bfloat16" in str(array.dtype) else array).detach().numpy())
+        return plain((array.float() if str(array.dtype).removeprefix("torch.") in LARGEST else array).detach().numpy())
     array = np.asarray(array)
     return array.astype(STAND_INS[array.dtype.name]) if array.dtype.name in STAND_INS else array
 

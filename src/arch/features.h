@@ -77,6 +77,8 @@ constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube pa
 
 // ---- The vector unit
 constexpr Feature kExtendedCalls        {0, 0, 0, 0, 1};  // the calls and forms that CANN has for the 950 alone
+constexpr Feature kRegisters            {0, 0, 0, 0, 1};  // vector functions, and the register-level API in them
+constexpr Feature kThreads              {0, 0, 0, 0, 1};  // SIMT
 constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API computes in registers, not in scratch
 constexpr Feature kRoutinesUseTopUb     {0, 0, 1, 0, 0};  // some high-level calls use Select's scratch
 constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "belay/abi/float16.h"
+#include "belay/abi/narrow_float.h"
 
 namespace belay {
 namespace {
@@ -34,6 +34,12 @@ auto with_storage(DataType type, Visitor visit) {
     case kBool:
     case kOther: return visit(uint8_t{});
     case kInt4:
+    case kFloat8E4M3:
+    case kFloat8E5M2:
+    case kFloat8E8M0:
+    case kHifloat8:
+    case kFloat4E2M1:
+    case kFloat4E1M2:
     case kComplex32:
     case kComplex64:
     case kComplex128: break;
@@ -54,12 +60,13 @@ std::string_view name_of(DataType type) {
 Result<DataType> parse_data_type(std::string_view text) {
   std::string wanted = lower_case(trim(text));
   if (wanted.starts_with("dt_")) wanted.erase(0, 3);
+  const std::string as_given = wanted;
   if (wanted.starts_with("fp")) wanted.replace(0, 2, "float");
   std::vector<std::string_view> choices;
   for (const DataTypeRow& row : kDataTypes) {
     const bool is_named = wanted == lower_case(row.cann_name.substr(3));
     if (has_values(row.type)) {
-      if (is_named || wanted == row.name || wanted == lower_case(row.kernel_name)) return row.type;
+      if (is_named || wanted == row.name || as_given == lower_case(row.kernel_name)) return row.type;
       choices.push_back(row.name);
     } else if (is_named) {
       return error("Belay does not support the dtype {}; choose from {}", row.cann_name, fmt::join(choices, ", "));
@@ -70,21 +77,26 @@ Result<DataType> parse_data_type(std::string_view text) {
 
 long double load_value(DataType type, const void* array, uint64_t index) {
   const auto* bytes = static_cast<const uint8_t*>(array);
-  if (type == kInt4) return ((bytes[index / 2] >> (index % 2 * 4) & 0xF) ^ 8) - 8;
+  if (type == kInt4 || is_narrow_float(type)) {
+    const uint8_t bits = size_bits(type) == 8 ? bytes[index] : bytes[index / 2] >> (index % 2 * 4) & 0xF;
+    return type == kInt4 ? static_cast<float>((bits ^ 8) - 8) : fp::decode_narrow(type, bits);
+  }
   return with_storage(type, [&](auto value) {
     std::memcpy(static_cast<void*>(&value), bytes + index * sizeof(value), sizeof(value));
     return static_cast<long double>(value);
   });
 }
 
+void store_bits(DataType type, void* array, uint64_t index, uint8_t bits) {
+  uint8_t& byte = static_cast<uint8_t*>(array)[index * size_bits(type) / 8];
+  const uint64_t shift = index % 2 * 4;
+  byte = size_bits(type) == 8 ? bits : static_cast<uint8_t>((byte & ~(0xF << shift)) | (bits & 0xF) << shift);
+}
+
 void store_value(DataType type, void* array, uint64_t index, long double value) {
   auto* bytes = static_cast<uint8_t*>(array);
-  if (type == kInt4) {
-    const uint64_t shift = index % 2 * 4;
-    const int nibble = static_cast<int>(saturate(value, -8, 7)) & 0xF;
-    bytes[index / 2] = static_cast<uint8_t>((bytes[index / 2] & ~(0xF << shift)) | nibble << shift);
-    return;
-  }
+  if (type == kInt4) return store_bits(type, array, index, static_cast<int8_t>(saturate(value, -8, 7)));
+  if (is_narrow_float(type)) return store_bits(type, array, index, fp::encode_narrow(type, static_cast<double>(value)));
   with_storage(type, [&]<typename T>(T stored) {
     if constexpr (std::is_integral_v<T>) {
       stored = static_cast<T>(saturate(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));

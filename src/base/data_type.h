@@ -44,6 +44,8 @@ constexpr const DataTypeRow& row_of(DataType type) {
 
 constexpr bool has_values(DataType type) { return row_of(type).kind != TypeKind::kOpaque; }
 constexpr bool is_floating(DataType type) { return row_of(type).kind == TypeKind::kFloating; }
+// Of 8 or 4 bits.
+constexpr bool is_narrow_float(DataType type) { return is_floating(type) && row_of(type).bits <= 8; }
 constexpr bool is_unsigned(DataType type) { return row_of(type).kind == TypeKind::kUnsigned; }
 
 // What has no fixed size is counted in bytes.
@@ -72,6 +74,9 @@ long double load_value(DataType type, const void* array, uint64_t index);
 
 // Rounds to nearest for a floating type; for an integer type, drops the fraction and saturates.
 void store_value(DataType type, void* array, uint64_t index, long double value);
+
+// Sets an element of a type of 8 or 4 bits.
+void store_bits(DataType type, void* array, uint64_t index, uint8_t bits);
 
 // What store_value makes of `value`.
 long double as_stored(DataType type, long double value);

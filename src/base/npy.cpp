@@ -35,6 +35,10 @@ Result<NpyHeader> parse_dictionary(std::string_view dictionary) {
   NpyHeader header;
   const std::string_view descr = BELAY_TRY(dictionary_value(dictionary, "descr"));
   const DataTypeRow* known = type_with_code(descr.substr(std::min<size_t>(1, descr.size())));
+  if (descr.ends_with("V1") || descr.ends_with("f1"))
+    return error(
+        "NumPy does not record which dtype of 8 or 4 bits it has; save array.astype('float32'), and give that "
+        "as NAME=DTYPE:SHAPE:FILE");
   if (known == nullptr) return error("its dtype '{}' is not a number type; save a plain array", descr);
   header.type.dtype = known->type;
   header.big_endian = descr[0] == '>';

@@ -44,7 +44,13 @@ void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescripti
     });
   };
   DataType& dtype = input.type.dtype;
-  if (input.has_files_dtype && !is_taken(dtype) && is_taken(dtype_stood_for(dtype))) dtype = dtype_stood_for(dtype);
+  if (!input.has_files_dtype || is_taken(dtype)) return;
+  std::vector<DataType> meant;
+  for (const DataTypeRow& row : kDataTypes) {
+    if (dtype_standing_for(row.type) == dtype && is_taken(row.type)) meant.push_back(row.type);
+  }
+  // bfloat16 comes first, and loses the least. Between the narrower ones, only the user can choose.
+  if (meant.size() == 1 || (!meant.empty() && meant[0] == DataType::kBfloat16)) dtype = meant[0];
 }
 
 }  // namespace

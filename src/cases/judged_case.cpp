@@ -57,7 +57,8 @@ DataType output_dtype(DataType reference, const std::vector<TensorSpec>& inputs)
   std::optional<DataType> widest;
   for (const TensorSpec& input : inputs) {
     const DataType dtype = input.type.dtype;
-    if (is_floating(dtype)) widest = !widest || size_bits(dtype) > size_bits(*widest) ? dtype : *widest;
+    if (is_floating(dtype) && !is_narrow_float(dtype))
+      widest = !widest || size_bits(dtype) > size_bits(*widest) ? dtype : *widest;
   }
   if (reference == kComplex128) return kComplex64;
   return reference == kFloat64 || (reference == kFloat32 && widest == kBfloat16) ? widest.value_or(kFloat32)

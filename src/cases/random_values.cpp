@@ -80,6 +80,7 @@ Result<Range> range_of(const Tensor& tensor, const TensorSpec& spec, const Reque
   const auto named = std::ranges::find(request.ranges, tensor.name, &Range::name);
   const std::optional<Range> given = named != request.ranges.end() ? *named : spec.range;
   if (!given) {
+    if (type == kFloat8E8M0) return Range{tensor.name, 0.25, 2};  // it has no sign and no 0
     const long double size = is_floating(type) || type == kBool ? 1 : 100;
     return Range{tensor.name, as_stored(type, -size), as_stored(type, size)};
   }

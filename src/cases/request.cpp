@@ -16,16 +16,10 @@ Result<TensorType> parse_type(std::string_view dtype, std::string_view shape) {
 
 bool has_npy_extension(const fs::path& path) { return lower_case(path.extension().string()) == ".npy"; }
 
-DataType dtype_stood_for(DataType stored) {
-  using enum DataType;
-  return stored == kFloat32 ? kBfloat16 : stored == kInt8 ? kInt4 : stored == kComplex64 ? kComplex32 : stored;
-}
-
 DataType dtype_standing_for(DataType narrow) {
-  for (const DataTypeRow& row : kDataTypes) {
-    if (row.type != narrow && dtype_stood_for(row.type) == narrow) return row.type;
-  }
-  return narrow;
+  using enum DataType;
+  if (narrow == kBfloat16 || is_narrow_float(narrow)) return kFloat32;
+  return narrow == kInt4 ? kInt8 : narrow == kComplex32 ? kComplex64 : narrow;
 }
 
 std::string spec_text(const TensorType& type) {
@@ -46,7 +40,7 @@ Status take_file(TensorSpec& spec, const fs::path& file, bool converts) {
   const TensorType stored = BELAY_TRY(read_npy_header(file)).type;
   const DataType wanted = spec.type.dtype;
   const bool dtype_serves = converts ? part_count(stored.dtype, 1) == part_count(wanted, 1)
-                                     : stored.dtype == wanted || dtype_stood_for(stored.dtype) == wanted;
+                                     : stored.dtype == wanted || stored.dtype == dtype_standing_for(wanted);
   if (stored.elements() == spec.type.elements() && dtype_serves) return {};
   return error("{} holds {}, not {}", file.string(), to_string(stored), to_string(spec.type));
 }

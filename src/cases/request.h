@@ -102,10 +102,8 @@ Result<Range> parse_range(const NamedText& named);
 
 bool has_npy_extension(const fs::path& path);
 
-// NumPy has no bfloat16, int4 or complex32, so a file of the next wider dtype may stand for one. This is that narrow
-// dtype; any other dtype gives itself.
-DataType dtype_stood_for(DataType stored);
-// The other way.
+// NumPy has no bfloat16, int4, complex32 or floats of 8 and 4 bits, so this wider dtype stands for one. Any other dtype
+// gives itself.
 DataType dtype_standing_for(DataType narrow);
 
 // A raw file must be exactly as long as its tensor.

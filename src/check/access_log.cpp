@@ -72,6 +72,10 @@ bool AccessLog::has_exactly(Range bytes, Tick ended) const {
   return scan(bytes, ended, [](Range, Stamp) { return true; });
 }
 
+void AccessLog::for_each(Range bytes, Tick ended, const std::function<void(Range, Stamp)>& visit) const {
+  scan(bytes, ended, [&](Range part, Stamp stamp) { return visit(part, stamp), false; });
+}
+
 std::optional<AccessLog::Found> AccessLog::find(const isa::Operand& operand, Tick ended) const {
   if (!has(hull_of(operand), ended)) return std::nullopt;
   std::optional<Found> found;

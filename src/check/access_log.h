@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -55,6 +56,8 @@ class AccessLog {
 
   // The first of the operand's bytes with the latest tick after `ended`, as far as they have one stamp.
   std::optional<Found> find(const isa::Operand& operand, Tick ended) const;
+
+  void for_each(Range bytes, Tick ended, const std::function<void(Range, Stamp)>& visit) const;
 
  private:
   static constexpr uint64_t kBlockBytes = arch::kBlockBytes;

@@ -58,7 +58,11 @@ Course Checker::read(const Instruction& instruction) {
   if (!bounds_.read(instruction)) return Course::kStop;
   if (!is_on()) return Course::kGoOn;
 
-  const BreachPtr overlap = instruction.pipe == Pipe::kVector ? check_overlap(context_, instruction) : nullptr;
+  const bool is_in_function = isa::is_in_function(instruction);
+  // The order inside a vector function has rules of its own.
+  if (is_in_function) context_.clocks.order(Pipe::kVector, Pipe::kVector);
+  const BreachPtr overlap =
+      instruction.pipe == Pipe::kVector && !is_in_function ? check_overlap(context_, instruction) : nullptr;
   races_.read(instruction);
   taints_.clear();
   for (const Operand& src : instruction.inputs) {

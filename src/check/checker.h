@@ -7,7 +7,9 @@
 #include "check/bounds.h"
 #include "check/definedness.h"
 #include "check/flags.h"
+#include "check/function_order.h"
 #include "check/global_access.h"
+#include "check/marks.h"
 #include "check/pipe_races.h"
 #include "check/pipe_waits.h"
 #include "isa/stream.h"
@@ -37,10 +39,21 @@ class Checker final : public isa::Reader {
 
   // Stops the run at an instruction that cannot be executed.
   isa::Course read(const isa::Instruction& instruction) override;
+  isa::Course read(isa::RegisterAccess& access) override;
   isa::Need need_of(const isa::Instruction& accesses) override;
   bool observe(const isa::Event& event) override;
 
  private:
+  // How one line of a vector function goes through UB.
+  struct Walk {
+    uint32_t function = 0;
+    bool is_steady = false;  // its last two accesses were to one buffer
+    Range bytes;
+    uint64_t needed_end = 0;
+    uint64_t step = 0;
+    isa::Region buffer;
+  };
+
   void on(const isa::event::BufferMade& buffer);
   void on(const isa::event::Overflows& buffer);
   void on(const isa::event::HandedOver& memory);
@@ -56,6 +69,12 @@ class Checker final : public isa::Reader {
   void on(const isa::event::Arrived& arrival);
   void on(const isa::event::Received& receipt);
   void on(const isa::event::MeetsIn& area);
+  void on(const isa::event::FunctionBegan& function);
+  void on(const isa::event::FunctionEnded& function);
+  void on(const isa::event::AccessesOrdered& barrier);
+  void on(const isa::event::LanesUndefined& lanes);
+  void on(const isa::event::StoreLost& store);
+  void on(const isa::event::LanesSteer& lanes);
   void on(const isa::event::LibraryWork& work);
   void on(const isa::event::Returned& event);
   void on(const auto& /*of_no_concern*/) {}
@@ -66,6 +85,12 @@ class Checker final : public isa::Reader {
   template <bool IsDense>
   bool read_by_hulls(const isa::Instruction& instruction);
   bool is_usable(const isa::Operand& operand, Range hull) const;
+
+  // checker_registers.cpp. The last two are false if the access cannot be made.
+  Range follow_line(isa::RegisterAccess& access, uint32_t site);
+  FunctionOrder& function_order();
+  bool load_in_full(isa::RegisterAccess& access, Range needed);
+  bool store_in_full(const isa::RegisterAccess& access);
 
   isa::Course read_with_domain(const isa::Instruction& instruction);
   isa::Course read_in_full(const isa::Instruction& instruction);
@@ -88,6 +113,10 @@ class Checker final : public isa::Reader {
   PipeRaces races_{context_, flags_};
   Definedness definedness_;
   PipeWaits pipe_waits_;
+  Marks marks_{definedness_.origins};
+  std::unique_ptr<FunctionOrder> function_order_;  // made when first needed
+  std::vector<Walk> walks_;                        // by the number of the site
+  uint32_t function_count_ = 0;
   std::vector<isa::event::Freed> freed_;
   Taints taints_;  // of the instruction's operand in global memory
   uint64_t scalar_looks_ = 0;

@@ -35,6 +35,13 @@ class Definedness {
   bool has_values(Range bytes) const { return !bits_.any({8 * bytes.begin, 8 * bytes.end}); }
   void note_computed(Range bytes, bool is_constant) { bits_.define({8 * bytes.begin, 8 * bytes.end}, is_constant); }
   void note_computed(const isa::Operand& dst, bool is_constant) { define(dst, is_constant); }
+  void note_undefined(Range bytes, OriginId origin) { bits_.spoil({8 * bytes.begin, 8 * bytes.end}, origin); }
+  // Of the only source, for a load that follows its value further by itself.
+  const Taints& taints_of(const isa::Instruction& load) {
+    instruction_ = &load;
+    collect(load.inputs[0], found_);
+    return found_;
+  }
 
   // After the instruction, which has a domain, has been read.
   void mark_out_of_range(const isa::Instruction& instruction);

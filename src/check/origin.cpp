@@ -50,6 +50,7 @@ Story story_of(const Origin& origin) {
                           origin.domain->text),
               "bring the values into that range first, or replace those results with Select; if only the test's inputs "
               "are at fault, give them a narrower range"};
+    case Origin::Kind::kRegister: return {fmt::format("{} {}", origin.api, origin.story->cause), origin.story->hint};
     case Origin::Kind::kBreach: return {origin.breach->finding.message, origin.breach->finding.hint.c_str()};
     case Origin::Kind::kInFlight: break;
   }
@@ -113,7 +114,7 @@ OriginId Origins::add(const Origin& origin) {
   const bool tells_lines_apart = origins_.size() < 32000;
   for (size_t i = origins_.size(); i-- > 0;) {
     const Origin& known = origins_[i];
-    if (known.kind == origin.kind && known.is_doubtful == origin.is_doubtful &&
+    if (known.kind == origin.kind && known.is_doubtful == origin.is_doubtful && known.story == origin.story &&
         (!tells_lines_apart || (is_same_line(known.where, origin.where) && known.global_name == origin.global_name &&
                                 (known.breach == origin.breach || known.breach->finding == origin.breach->finding))) &&
         (!tells_buffers_apart || known.buffer.bytes == origin.buffer.bytes))

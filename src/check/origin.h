@@ -10,6 +10,7 @@
 #include "check/reporter.h"
 #include "findings/finding.h"
 #include "isa/instruction.h"
+#include "isa/registers.h"
 
 namespace belay::check {
 
@@ -25,6 +26,7 @@ struct Origin {
     kUncleared,     // accumulated atomically onto what nothing had written
     kInFlight,      // the end of a rounded-up read, which a store may be changing
     kOutOfRange,    // the result for a value that the call's page does not allow; always doubtful
+    kRegister,      // as `story` says
     kBreach,        // spoilt by a broken rule
   };
 
@@ -37,6 +39,7 @@ struct Origin {
   const char* global_name = nullptr;    // instead of `buffer`; `addresses` are then offsets
   const isa::Domain* domain = nullptr;  // of kOutOfRange, with the first value that it lacks
   float value = 0;
+  const isa::Story* story = nullptr;
   BreachPtr breach;
 
   static Origin of(BreachPtr breach) {

@@ -133,6 +133,16 @@ bool PipeRaces::would_race(const Operand& operand, bool writes) {
   });
 }
 
+void PipeRaces::for_each_store_in_flight(Range bytes,
+                                         const std::function<void(Range, Pipe, const Site&)>& visit) const {
+  for (const Pipe pipe : kPipes) {
+    const AccessLog* log = unified_[index_of(pipe)][1].get();
+    if (log == nullptr || pipe == Pipe::kVector || pipe == Pipe::kScalar) continue;
+    log->for_each(bytes, context_.clocks.known_to(Pipe::kVector)[pipe],
+                  [&](Range part, Stamp stamp) { visit(part, pipe, sites_[stamp.site]); });
+  }
+}
+
 void PipeRaces::check(const Instruction& instruction, const Operand& operand, bool writes) {
   if (!is_local(operand)) return;
   const Range hull = hull_of(operand);

@@ -35,6 +35,12 @@ class PipeRaces {
     return true;
   }
   Stamp stamp_of(const isa::Instruction& instruction) { return {context_.clocks.now(), sites_.number_of(instruction)}; }
+  Stamp stamp_of(const char* api, SourceLocation where) {
+    return {context_.clocks.now(), sites_.number_of(api, where, false)};
+  }
+  const Site& site(uint32_t number) const { return sites_[number]; }
+  // Those of the copying pipes into these bytes of UB, which the vector pipe has not waited for.
+  void for_each_store_in_flight(Range bytes, const std::function<void(Range, isa::Pipe, const Site&)>& visit) const;
   AccessLog& log_of(isa::Space space, isa::Pipe pipe, bool writes) {
     AccessLog* log = logs_of(space)[index_of(pipe)][writes ? 1 : 0].get();
     return log != nullptr ? *log : make_log(space, pipe, writes);

@@ -63,14 +63,16 @@ class Reporter {
   // Reports it as `explain` does. A line's variants share one finding, but each is a breach with its own message.
   template <typename Describe>
   BreachPtr breach(SourceLocation where, Rule rule, Severity severity, Describe describe, int variant = 0) {
-    const Site site{where.line, where.file, rule, severity, variant};
-    const auto known = std::ranges::find(breaches_, site, &std::pair<Site, BreachPtr>::first);
-    if (known != breaches_.end()) return known->second;
-    Finding finding = Finding::at(where, rule, severity, "");
-    finding.fault = fault_at(rule, where);
-    describe(finding);
-    explain(where, rule, severity, [&](Finding& shown) { shown = finding; });
-    return breaches_.emplace_back(site, std::make_shared<Breach>(Breach{where, std::move(finding)})).second;
+    const size_t known_count = breaches_.size();
+    BreachPtr made = find_or_make({where.line, where.file, rule, severity, variant}, describe);
+    if (breaches_.size() != known_count) explain(where, rule, severity, [&](Finding& shown) { shown = made->finding; });
+    return made;
+  }
+
+  // One that right kernels commit too. Only `raise` reports it.
+  template <typename Describe>
+  BreachPtr silent_breach(SourceLocation where, Rule rule, Describe describe, int variant = 0) {
+    return find_or_make({where.line, where.file, rule, Severity::kWarning, variant}, describe);
   }
 
   // The breach does harm at `where`, as `tell` says. If it `steers` the kernel, any output may be wrong because of it.
@@ -87,6 +89,18 @@ class Reporter {
 
  private:
   using Site = std::tuple<int, const char*, Rule, Severity, int>;
+
+  template <typename Describe>
+  BreachPtr find_or_make(const Site& site, Describe describe) {
+    const auto known = std::ranges::find(breaches_, site, &std::pair<Site, BreachPtr>::first);
+    if (known != breaches_.end()) return known->second;
+    const auto [line, file, rule, severity, variant] = site;
+    const SourceLocation where(file, line);
+    Finding finding = Finding::at(where, rule, severity, "");
+    finding.fault = fault_at(rule, where);
+    describe(finding);
+    return breaches_.emplace_back(site, std::make_shared<Breach>(Breach{where, std::move(finding)})).second;
+  }
 
   FindingSink sink_;
   std::vector<Site> seen_;

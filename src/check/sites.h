@@ -24,13 +24,16 @@ class Sites {
   explicit Sites(const NotInlineFunction& not_inline_function) : not_inline_function_(not_inline_function) {}
 
   uint32_t number_of(const isa::Instruction& instruction) {
+    return number_of(instruction.api, instruction.where, instruction.unit_flag != 0);
+  }
+  uint32_t number_of(const char* api, SourceLocation where, bool has_unit_flag) {
     // One line may hold many calls, as that of a high-level call does.
-    const uint64_t hash = instruction.where.line + reinterpret_cast<uint64_t>(instruction.api);
+    const uint64_t hash = where.line + reinterpret_cast<uint64_t>(api);
     uint32_t& recent = recent_[hash % recent_.size()];
     const Site& site = sites_[recent];
-    if (site.api != instruction.api || site.where.line != instruction.where.line ||
-        site.where.file != instruction.where.file || site.has_unit_flag != (instruction.unit_flag != 0))
-      recent = find_or_add({instruction.api, instruction.where, instruction.unit_flag != 0});
+    if (site.api != api || site.where.line != where.line || site.where.file != where.file ||
+        site.has_unit_flag != has_unit_flag)
+      recent = find_or_add({api, where, has_unit_flag});
     return recent;
   }
 

@@ -17,9 +17,23 @@ struct alignas(64) Chunk {
 
 using Sources = std::array<const uint8_t*, kMaxSources>;
 
+// What the arithmetic needs to know of an instruction.
+struct Calculation {
+  static Calculation of(const Instruction& instruction);
+
+  Opcode opcode;
+  uint8_t mode;
+  DataType result_type;
+  uint8_t source_count;
+  std::array<DataType, kMaxSources> source_types;
+  bool is_vector_units = true;
+};
+
 class Calculator {
  public:
-  Calculator(const Instruction& instruction, const NumberRules& rules);
+  Calculator(const Calculation& calculation, const NumberRules& rules);
+  Calculator(const Instruction& instruction, const NumberRules& rules)
+      : Calculator(Calculation::of(instruction), rules) {}
 
   // At most kChunkLanes.
   void compute(uint8_t* dst, const Sources& sources, uint64_t first_lane, size_t count);
@@ -33,9 +47,10 @@ class Calculator {
   void evaluate(uint8_t* dst, const Sources& sources, size_t count);
   void compare(uint8_t* bits, const Sources& sources, size_t count);
   void cast(uint8_t* dst, const uint8_t* src, size_t count) const;
+  void cast_to_narrow(uint8_t* dst, const uint8_t* src, size_t count) const;
   void count_up(uint8_t* dst, const uint8_t* start, uint64_t first_lane, size_t count) const;
 
-  const Instruction& instruction_;
+  Calculation calculation_;
   const NumberRules& rules_;
   const isa::Arithmetic& arithmetic_;
   DataType source_type_;

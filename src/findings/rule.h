@@ -34,6 +34,7 @@
   X(kKernelAssert, "kernel-assert")                   \
   X(kLibraryContract, "library-contract")             \
   X(kLooseTolerance, "loose-tolerance")               \
+  X(kMemoryBarrier, "memory-barrier")                 \
   X(kModeNotRestored, "mode-not-restored")            \
   X(kNondeterministicSum, "nondeterministic-sum")     \
   X(kOutputMismatch, "output-mismatch")               \
@@ -59,6 +60,7 @@
   X(kUbCapacity, "ub-capacity")                       \
   X(kUbMisaligned, "ub-misaligned")                   \
   X(kUbOutOfBounds, "ub-out-of-bounds")               \
+  X(kUnalignedStoreLost, "unaligned-store-lost")      \
   X(kUnexpectedPass, "unexpected-pass")               \
   X(kUninitializedUse, "uninitialized-use")           \
   X(kUnknownRule, "unknown-rule")                     \

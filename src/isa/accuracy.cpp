@@ -43,10 +43,13 @@ constexpr Domain kFastInverse{"from 0 to 8.5e37", 0, kLargestForFastInverse, 0, 
 
 Accuracy accuracy_of(const Instruction& instruction, arch::Arch arch) {
   if (is_function(instruction.opcode)) return instruction.accuracy;
-  const auto* row = std::ranges::find(kInexact, instruction.opcode, &AccuracyRow::opcode);
-  if (row == std::end(kInexact) || !is_floating(instruction.outputs[0].type)) return Accuracy::kExact;
-  return is_lanewise(instruction.opcode) && (instruction.mode & kRoundsCorrectly) != 0 ? Accuracy::kExact
-                                                                                       : row->accuracy[arch];
+  return accuracy_of(instruction.opcode, instruction.mode, instruction.outputs[0].type, arch);
+}
+
+Accuracy accuracy_of(Opcode opcode, uint8_t mode, DataType type, arch::Arch arch) {
+  const auto* row = std::ranges::find(kInexact, opcode, &AccuracyRow::opcode);
+  if (row == std::end(kInexact) || !is_floating(type)) return Accuracy::kExact;
+  return is_lanewise(opcode) && (mode & kRoundsCorrectly) != 0 ? Accuracy::kExact : row->accuracy[arch];
 }
 
 OpcodeSet inexact_opcodes(arch::Arch arch) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "arch/features.h"
+#include "belay/abi/data_type.h"
 #include "belay/abi/opcode.h"
 
 namespace belay::isa {
@@ -22,6 +23,8 @@ enum class Accuracy : uint8_t {
 };
 
 Accuracy accuracy_of(const Instruction& instruction, arch::Arch arch);
+// Of a basic call, by the type of its result.
+Accuracy accuracy_of(Opcode opcode, uint8_t mode, DataType type, arch::Arch arch);
 
 // A quick test before that: an instruction is exact unless its opcode is in the set.
 using OpcodeSet = std::array<bool, static_cast<size_t>(Opcode::kEnd)>;

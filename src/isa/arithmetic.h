@@ -30,6 +30,7 @@ enum class Operation : uint8_t {
   kLn,                  // likewise
   kAnd,
   kOr,
+  kXor,
   kNot,
   kShiftLeft,
   kShiftRight,
@@ -41,6 +42,8 @@ struct Saturation {
   bool of_halves = false;    // half and bfloat16 stop at their largest value, and NaN becomes 0
   bool of_integers = false;  // sums, differences and products stop there, or else they wrap
   bool of_casts = true;      // likewise, for casts to integers
+  bool drops_nan = true;     // of a saturating cast to an 8-bit type other than hifloat8
+  bool is_global = true;     // or else each Cast of registers chooses for itself
 
   bool operator==(const Saturation&) const = default;
 };

@@ -45,6 +45,8 @@ constexpr uint8_t kBypassesCache = 0x80;
 constexpr uint8_t kUnseenAccess = 0x81;   // no value reaches the kernel
 constexpr uint8_t kMovedByKernel = 0x82;  // its own code moves the bytes, or has moved them
 constexpr uint8_t kPrintedAccess = 0x83;  // unseen too, and the call waits for the values by itself
+// Of a copy on pipe V: a load or a store of a vector function, or of its threads. The kernel's side moves the bytes.
+constexpr uint8_t kInFunction = 0x84;
 
 constexpr bool is_unseen(uint8_t mode) { return mode == kUnseenAccess || mode == kPrintedAccess; }
 
@@ -106,6 +108,10 @@ struct Instruction {
   const Product* product = nullptr;     // of kMmad
   const WriteOut* write_out = nullptr;  // of kFixpipe
 };
+
+inline bool is_in_function(const Instruction& instruction) {
+  return instruction.opcode == Opcode::kCopy && instruction.mode == kInFunction;
+}
 
 // What `dense_lanes` may say of a lane-wise instruction.
 inline uint64_t find_dense_lanes(const Instruction& instruction) {

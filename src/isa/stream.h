@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "isa/instruction.h"
+#include "isa/registers.h"
 
 namespace belay::check {
 struct Breach;
@@ -103,6 +104,43 @@ struct MeetsIn {
   SourceLocation where;
 };
 
+// ---- Vector functions, each of which is one instruction of pipe V
+struct FunctionBegan {};
+struct FunctionEnded {
+  const char* api;
+  SourceLocation where;
+  double cycles;  // at the documented rates
+};
+// LocalMemBar. Each is a bit for every AccessKind.
+struct AccessesOrdered {
+  uint8_t earlier_kinds;
+  uint8_t later_kinds;
+};
+// Some lanes of a register are undefined, as `story` says or because `value` is outside `domain`. They get `mark`.
+struct LanesUndefined {
+  Mark& mark;
+  const char* api;
+  SourceLocation where;
+  const Story* story;
+  const Domain* domain = nullptr;
+  float value = 0;
+};
+// Bytes of UB that an unaligned store has held back, and that never get there because of `reason`.
+struct StoreLost {
+  uint64_t address;
+  uint64_t bytes;
+  const char* api;
+  SourceLocation where;
+  const char* reason;
+};
+// Lanes with this mark decide where data goes. `use` follows the call's name.
+struct LanesSteer {
+  Mark mark;
+  const char* api;
+  SourceLocation where;
+  const char* use;
+};
+
 // ---- The core
 // Scalar work of Matmul or the convolution. From a request to its reply, a vector core has its cube core's pipes.
 struct LibraryWork {
@@ -124,7 +162,9 @@ struct Ended {};
 using Event = std::variant<event::BufferMade, event::Overflows, event::HandedOver, event::UsedAsScratch,
                            event::Allocated, event::Freed, event::Exposed, event::BuffersReset, event::LookedAt,
                            event::TailLost, event::WrittenBack, event::FlagTaken, event::Arrived, event::Received,
-                           event::MeetsIn, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
+                           event::MeetsIn, event::FunctionBegan, event::FunctionEnded, event::AccessesOrdered,
+                           event::LanesUndefined, event::LanesSteer, event::StoreLost, event::LibraryWork,
+                           event::Saturation, event::Returned, event::Ended>;
 
 // What becomes of an instruction once a reader has seen it.
 enum class Course : uint8_t {
@@ -147,6 +187,7 @@ class Reader {
   virtual ~Reader() = default;
 
   virtual Course read(const Instruction& instruction) = 0;
+  virtual Course read(RegisterAccess& access) = 0;
   // The answer holds until the reader sees anything but a scalar access.
   virtual Need need_of(const Instruction& accesses) = 0;
   // Every reader sees every event. False if the run should end.

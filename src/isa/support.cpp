@@ -24,15 +24,6 @@ std::string not_in_belay(std::string_view types) { return fmt::format("{} in Bel
                      list_or_none(choices));
 }
 
-[[gnu::cold]] std::string why_no_mode(uint64_t modes, uint8_t given, DataType from, DataType to) {
-  std::vector<std::string> choices;
-  for (size_t mode = 0; mode < std::size(kCastModeNames); ++mode) {
-    if ((modes >> mode & 1) != 0) choices.emplace_back(kCastModeNames[mode]);
-  }
-  return fmt::format("from {} to {} with {}; it takes {}", name_of(from), name_of(to), kCastModeNames[given],
-                     list_or_none(choices));
-}
-
 std::optional<std::string> why_not_converted(std::span<const Conversion> conversions, uint8_t mode, DataType from,
                                              DataType to, arch::Arch arch) {
   const auto row = std::ranges::find_if(conversions, [&](const Conversion& c) { return c.from == from && c.to == to; });
@@ -42,6 +33,15 @@ std::optional<std::string> why_not_converted(std::span<const Conversion> convers
 }
 
 }  // namespace
+
+[[gnu::cold]] std::string why_no_mode(uint64_t modes, int given, DataType from, DataType to) {
+  std::vector<std::string> choices;
+  for (size_t mode = 0; mode < std::size(kCastModeNames); ++mode) {
+    if ((modes >> mode & 1) != 0) choices.emplace_back(kCastModeNames[mode]);
+  }
+  return fmt::format("from {} to {} with {}; it takes {}", name_of(from), name_of(to),
+                     given < 0 ? "RoundMode::UNKNOWN" : kCastModeNames[given], list_or_none(choices));
+}
 
 std::optional<std::string> why_not_in(TypeSet types, DataType type) {
   if ((types & set_of(type)) != 0) return std::nullopt;

@@ -26,4 +26,7 @@ inline bool is_supported(const Instruction& instruction, arch::Arch arch) {
 
 std::optional<std::string> why_not_atomic(DataType type, arch::Arch arch);
 
+// "from float32 to int32 with CAST_NONE; it takes ...". `modes` has a bit for each CastMode.
+std::string why_no_mode(uint64_t modes, int given, DataType from, DataType to);
+
 }  // namespace belay::isa

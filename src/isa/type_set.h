@@ -25,6 +25,9 @@ constexpr TypeSet kIntegers = kWords | set_of(DataType::kInt32, DataType::kUint3
 constexpr TypeSet kLongs = set_of(DataType::kInt64, DataType::kUint64);
 constexpr TypeSet kSigned = kFloats | set_of(DataType::kInt16, DataType::kInt32);
 constexpr TypeSet kAllIntegers = kBytes | kIntegers | kLongs;
+constexpr TypeSet kFloats8 = set_of(DataType::kFloat8E4M3, DataType::kFloat8E5M2, DataType::kHifloat8);
+constexpr TypeSet kFloats4 = set_of(DataType::kFloat4E2M1, DataType::kFloat4E1M2);
+constexpr TypeSet kNarrowFloats = kFloats8 | kFloats4 | set_of(DataType::kFloat8E8M0);
 constexpr TypeSet kNumbers = kAllIntegers | kFloats | kBrain;
 
 // "for int8; it takes float32, float16", or nothing if `type` is in the set.

@@ -11,6 +11,7 @@
 #include "kernel/cube/state.h"
 #include "kernel/cut_values.h"
 #include "kernel/decoded_calls.h"
+#include "kernel/reg/state.h"
 #include "machine/core.h"
 
 namespace belay::kernel {
@@ -50,7 +51,7 @@ struct ControlState {
   SourceLocation atomic_set_at;
   SourceLocation mask_counts_set_at;
   SourceLocation mask_set_at;
-  std::array<SaturationSetting, 3> saturation_settings;  // of halves, integers and casts
+  std::array<SaturationSetting, 5> saturation_settings;  // in the order of isa::Saturation
 };
 
 // What the vector unit's result registers are documented to hold.
@@ -185,6 +186,7 @@ class Core : public machine::Core {
   Buffers buffers;
   EventIds events;
   CubeState cube;
+  reg::FunctionState function;
   DecodedCalls decoded;
   CutValues cuts;
   // For each group: what SetHcclContext has set, and the tasks of the objects that Finalize has ended.

@@ -46,7 +46,7 @@ void check_modes_restored(Core& core) {
   // Every repeat form leaves its own mask behind, and no page objects to that.
   const bool keeps_mask = has_vector_unit && control.mask_source == MaskSource::kSetVectorMask &&
                           (control.mask[0] & control.mask[1]) != UINT64_MAX;
-  const auto& [of_halves, of_integers, of_casts] = control.saturation_settings;
+  const auto& [of_halves, of_integers, of_casts, drops_nan, is_global] = control.saturation_settings;
   const Mode modes[] = {
       {control.atomic != isa::Reduction::kNone, control.atomic_set_at, "atomic store mode", "SetAtomicNone"},
       {has_vector_unit && control.mask_counts, control.mask_counts_set_at, "counter mask mode",
@@ -60,6 +60,8 @@ void check_modes_restored(Core& core) {
       {of_halves.is_left_changed, of_halves.where, "this saturation mode", "it again with the earlier value"},
       {of_integers.is_left_changed, of_integers.where, "the saturation of integers", "ResetCtrlSpr"},
       {of_casts.is_left_changed, of_casts.where, "the truncation of casts", "it again with the earlier value"},
+      {drops_nan.is_left_changed, drops_nan.where, "bit 50 of the control register", "ResetCtrlSpr"},
+      {is_global.is_left_changed, is_global.where, "saturation by each Cast's trait", "ResetCtrlSpr"},
   };
   for (const Mode& mode : modes) {
     if (!mode.is_on) continue;

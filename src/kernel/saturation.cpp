@@ -12,28 +12,28 @@ namespace {
 constexpr int kHf32Bit = 46;
 constexpr int kHf32TiesBit = 47;
 constexpr int kMaskCountsBit = 56;
-constexpr int kGlobalModeBit = 60;  // clear, it leaves the choice to each Cast of the register-level API
 
 struct ControlBit {
   int bit;
   bool isa::Saturation::*mode;
   bool is_set_to_saturate;
+  bool is_set_after_reset = false;
 };
 
-// All are 0 after a reset.
 constexpr ControlBit kControlBits[] = {{kOverflowBit, &isa::Saturation::of_halves, false},
                                        {53, &isa::Saturation::of_integers, true},
-                                       {kCastOverflowBit, &isa::Saturation::of_casts, false}};
+                                       {kCastOverflowBit, &isa::Saturation::of_casts, false},
+                                       {50, &isa::Saturation::drops_nan, false},
+                                       {60, &isa::Saturation::is_global, true, true}};
 
 const ControlBit* find_bit(int bit) { return std::ranges::find(kControlBits, bit, &ControlBit::bit); }
 
-// Null for kGlobalModeBit.
 const ControlBit* named_bit(const Call& call, int first, int last) {
   if (first != kOverflowBit && !Core::current().has(arch::kIntegerSaturationBit))
     unsupported(call, "of the control register, this SoC offers only bit 48");
-  if (first != last || (first != kGlobalModeBit && find_bit(first) == std::end(kControlBits)))
-    unsupported(call, "of the control register, only bits 48, 53, 59 and 60 are modelled, one at a time");
-  return first == kGlobalModeBit ? nullptr : find_bit(first);
+  if (first != last || find_bit(first) == std::end(kControlBits))
+    unsupported(call, "of the control register, only bits 48, 50, 53, 59 and 60 are modelled, one at a time");
+  return find_bit(first);
 }
 
 }  // namespace
@@ -57,25 +57,21 @@ bool saturates(int bit) { return Core::current().control.saturation.*find_bit(bi
 
 void set_control_bits(const Call& call, int first, int last, const int64_t* value) {
   const ControlBit* named = named_bit(call, first, last);
-  const bool is_set = value == nullptr ? named == nullptr : (*value & 1) != 0;
-  if (named == nullptr) {
-    if (!is_set) unsupported(call, "bit 60 of the control register must stay 1; 0 is for the register-level API");
-    return;
-  }
+  const bool is_set = value == nullptr ? named->is_set_after_reset : (*value & 1) != 0;
   set_saturation(call, first, is_set == named->is_set_to_saturate);
   if (value == nullptr) Core::current().control.saturation_settings.at(named - kControlBits).is_left_changed = false;
 }
 
 void reset_integer_saturation(Core& core) {
   for (const ControlBit& named : kControlBits) {
-    const bool is_changed = core.control.saturation.*named.mode == named.is_set_to_saturate;
+    const bool is_changed = core.control.saturation.*named.mode != isa::Saturation().*named.mode;
     if (named.bit != kOverflowBit && is_changed) set_control_bits({}, named.bit, named.bit, nullptr);
   }
 }
 
 int64_t control_bits(const Call& call, int first, int last) {
   const ControlBit* named = named_bit(call, first, last);
-  return named == nullptr || saturates(first) == named->is_set_to_saturate ? 1 : 0;
+  return saturates(first) == named->is_set_to_saturate ? 1 : 0;
 }
 
 int64_t control_register(const Call& call) {

@@ -16,23 +16,21 @@ int doubtful_bit(Accuracy accuracy, DataType type) {
   return accuracy == Accuracy::kCoarse && type == DataType::kFloat16 ? 1 : 0;
 }
 
+}  // namespace
+
 // Flips that bit. A value whose last bits are all 0 is likely exact, as a sum of small integers is, and stays. So do
 // zeros, infinities and NaN.
-void disturb(const isa::Operand& dst, Accuracy accuracy, const exec::Memories& memories) {
-  const uint64_t lane_bytes = size_bytes(dst.type);
-  if (!is_floating(dst.type) || lane_bytes > sizeof(uint32_t)) return;
-  const uint32_t last_bits = dst.type == DataType::kFloat32 ? 0x3F : 0x7;
-  std::vector<uint8_t> lanes = exec::read_all(dst, memories);
+void Approximations::disturb(std::span<uint8_t> lanes, DataType type, Accuracy accuracy) {
+  const uint64_t lane_bytes = size_bytes(type);
+  if (!is_floating(type) || lane_bytes > sizeof(uint32_t)) return;
+  const uint32_t last_bits = type == DataType::kFloat32 ? 0x3F : 0x7;
   for (size_t at = 0; at + lane_bytes <= lanes.size(); at += lane_bytes) {
     uint32_t bits = 0;
     std::memcpy(&bits, &lanes[at], lane_bytes);
-    if ((bits & last_bits) != 0) bits ^= 1U << doubtful_bit(accuracy, dst.type);
+    if ((bits & last_bits) != 0) bits ^= 1U << doubtful_bit(accuracy, type);
     std::memcpy(&lanes[at], &bits, lane_bytes);
   }
-  exec::write_all(dst, memories, lanes.data());
 }
-
-}  // namespace
 
 Approximations::Approximations(const Launch& launch, Turn& turn) : launch_(launch), turn_(turn) {
   if (launch.on_approximation || launch.varies_approximation) watched_ = isa::inexact_opcodes(launch.soc->arch());
@@ -45,7 +43,12 @@ void Approximations::execute(const isa::Instruction& instruction, exec::Memories
   exec::execute(instruction, memories);
   memories.rules.makes_estimates_exact = false;
   if (!is_varied || accuracy == Accuracy::kEstimate) return;
-  for (const isa::Operand& dst : instruction.outputs) disturb(dst, accuracy, memories);
+  for (const isa::Operand& dst : instruction.outputs) {
+    if (!is_floating(dst.type)) continue;
+    std::vector<uint8_t> lanes = exec::read_all(dst, memories);
+    disturb(lanes, dst.type, accuracy);
+    exec::write_all(dst, memories, lanes.data());
+  }
 }
 
 bool Approximations::meet(Accuracy accuracy, const char* api, SourceLocation where) {

@@ -22,6 +22,9 @@ class Approximations {
   // Tells the launch of a line's first. True if the launch varies it.
   bool meet(isa::Accuracy accuracy, const char* api, SourceLocation where);
 
+  // Changes the results of a line that is varied.
+  static void disturb(std::span<uint8_t> lanes, DataType type, isa::Accuracy accuracy);
+
  private:
   struct Line {
     SourceLocation where;

@@ -84,6 +84,14 @@ void Core::issue(const isa::Instruction& instruction) {
   if (!instruction.inputs.empty() && instruction.inputs[0].space == isa::Space::kGlobal) turn.count_look();
 }
 
+void Core::issue(isa::RegisterAccess& access) {
+  scalar.settle();
+  turn.poll();
+  ++instruction_count_;
+  if (checker_->read(access) == isa::Course::kStop || (recorder_ && recorder_->read(access) == isa::Course::kStop))
+    turn.stop();
+}
+
 void Core::watch_ub(size_t number, const kernel::UbWatch& watch, SourceLocation where) {
   scalar.settle();
   if (!watches_) watches_ = std::make_unique<UbWatches>();

@@ -37,6 +37,7 @@ class Core {
 
   // The only ways to the checker, to timing and to the executor, which see the stream in that order.
   void issue(const isa::Instruction& instruction);
+  void issue(isa::RegisterAccess& access);
   void announce(const isa::Event& event) {
     if (!announce_quietly(event)) turn.stop();
   }
@@ -71,6 +72,7 @@ class Core {
   void watch_ub(size_t number, const kernel::UbWatch& watch, SourceLocation where);
   // Gives the byte that the result is made of.
   uint8_t meet_division_by_zero(SourceLocation where);
+  const exec::NumberRules& number_rules() const { return executor_.rules(); }
   const uint8_t* unified() const { return executor_.unified(); }
   // The memory that a raw pointer is meant for; kGlobal if it is near none on the chip.
   isa::Space space_near(uint64_t address) const { return executor_.space_near(address); }

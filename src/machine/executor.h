@@ -18,12 +18,14 @@ class Executor final : public isa::Reader {
   ~Executor() override;
 
   isa::Course read(const isa::Instruction& instruction) override;
+  isa::Course read(isa::RegisterAccess& /*access*/) override { return isa::Course::kGoOn; }
   isa::Need need_of(const isa::Instruction& /*accesses*/) override { return isa::Need::kCount; }
   bool observe(const isa::Event& event) override;
 
   // The first byte of UB or of one of the cube's memories, for a kernel that may write anywhere through it.
   uint8_t* expose(isa::Space space);
   isa::Space space_near(uint64_t address) const;
+  const exec::NumberRules& rules() const { return memories_.rules; }
   const uint8_t* unified() const { return unified_.data(); }
   const isa::PerCubeMemory<uint8_t*>& cube() const { return cube_; }
 

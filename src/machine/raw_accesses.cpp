@@ -43,7 +43,6 @@ void RawAccesses::note_pointer(isa::Space space, check::Range buffer) {
   if (!buffer.empty()) pointed_.push_back({space, buffer});
 }
 
-// The latest that holds the bytes, or else the one that they have most likely run out of.
 check::Range RawAccesses::buffer_of(isa::Space space, check::Range bytes) const {
   check::Range nearest{0, isa::capacity_bytes(space, core_.soc().core())};
   uint64_t least_bytes = UINT64_MAX;

@@ -21,6 +21,9 @@ class RawAccesses {
   // The kernel has a pointer into this buffer on the chip. Without one, it can get there only by an overrun.
   void note_pointer(isa::Space space, check::Range buffer);
 
+  // The latest that holds the bytes, or else the one that they have most likely run out of.
+  check::Range buffer_of(isa::Space space, check::Range bytes) const;
+
   // Called before the access, by the instruction before `return_address`.
   void touch(uint64_t return_address, uint64_t site, uint64_t address, uint64_t bytes, bool stores);
 
@@ -30,7 +33,6 @@ class RawAccesses {
     check::Range buffer;
   };
 
-  check::Range buffer_of(isa::Space space, check::Range bytes) const;
   void meet_pattern(uint64_t return_address, uint64_t address, uint64_t bytes);
   check::Range host_memory_at(uint64_t address);
 

@@ -131,6 +131,7 @@ void apply_float(Operation operation, const Arrays<T>& arrays) {
     case kLn: return arrays.map([](V a, V) HWY_ATTR { return logarithm(a); });
     case kAnd:
     case kOr:
+    case kXor:
     case kNot:
     case kShiftLeft:
     case kShiftRight:
@@ -176,6 +177,7 @@ void apply_integer(Operation operation, const Arrays<T>& arrays) {
     case kRelu: return arrays.map([](V a, V) HWY_ATTR { return hn::Max(a, hn::Zero(Tag<T>())); });
     case kAnd: return arrays.map([](V a, V b) HWY_ATTR { return hn::And(a, b); });
     case kOr: return arrays.map([](V a, V b) HWY_ATTR { return hn::Or(a, b); });
+    case kXor: return arrays.map([](V a, V b) HWY_ATTR { return hn::Xor(a, b); });
     case kNot: return arrays.map([](V a, V) HWY_ATTR { return hn::Not(a); });
     case kShiftLeft:
     case kShiftRight:

@@ -7,6 +7,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "belay/abi/narrow_float.h"
+
 namespace belay::numeric {
 namespace {
 
@@ -33,6 +35,7 @@ uint64_t combine(Operation operation, Whole a, Whole b) {
     case kRelu: return std::max<Whole>(a, 0);
     case kAnd: return a & b;
     case kOr: return a | b;
+    case kXor: return a ^ b;
     case kNot: return ~a;
     case kShiftLeft: return distance == 64 ? 0 : static_cast<uint64_t>(a) << distance;
     case kShiftRight: return a >> distance;
@@ -96,7 +99,12 @@ void convert_exact(DataType to, void* dst, DataType from, const void* src, size_
       case DataType::kFloat16: store_encoded<fp::HalfFormat, uint16_t>(dst, i, value, from_integer, rounding); break;
       case DataType::kBfloat16: store_encoded<fp::BrainFormat, uint16_t>(dst, i, value, from_integer, rounding); break;
       case DataType::kFloat32: store_encoded<fp::SingleFormat, uint32_t>(dst, i, value, from_integer, rounding); break;
-      default: store_value(to, dst, i, from_integer || to == DataType::kFloat64 ? value : whole(value, rounding));
+      default:
+        if (is_narrow_float(to)) {
+          store_bits(to, dst, i, fp::encode_narrow(to, static_cast<double>(value), rounding));
+        } else {
+          store_value(to, dst, i, from_integer || to == DataType::kFloat64 ? value : whole(value, rounding));
+        }
     }
   }
 }

@@ -82,6 +82,7 @@ Price price_of(const Operation& operation, const cost::Rates& rates, const Layou
                        operation.amount * rates.vector_repeat_cycles + conflict,
               .conflict = conflict};
     }
+    case Action::kFunction: return {.issue = rates.issue_cycles, .fixed = rates.vector_start_cycles + operation.amount};
     case Action::kProduct:
       return {.issue = rates.issue_cycles, .fixed = rates.mmad_cycles + operation.amount / rates.half_macs_per_cycle};
     case Action::kLoadL0A: return copy(rates.l0a_bytes_per_cycle);

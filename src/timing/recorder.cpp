@@ -1,5 +1,7 @@
 #include "timing/recorder.h"
 
+#include <bit>
+
 #include "timing/operation.h"
 
 namespace belay::timing {
@@ -209,13 +211,49 @@ LocalBuffer& Recorder::buffer_at(Space space, uint64_t address, uint64_t bytes, 
 
 void Recorder::note_uses(const isa::Instruction& instruction) {
   for (const auto operands : {instruction.outputs, instruction.inputs}) {
-    for (const isa::Operand& operand : operands) {
-      if (operand.space != Space::kUnified && !isa::is_cube_memory(operand.space)) continue;
-      LocalBuffer& buffer = buffer_at(operand.space, operand.buffer.begin, operand.buffer.bytes, instruction.where);
-      const uint64_t reach_bytes = operand.address + operand.reach_bytes() - buffer.address;
-      buffer.used_bytes = std::max(buffer.used_bytes, std::min(reach_bytes, buffer.bytes));
-    }
+    for (const isa::Operand& operand : operands) note_use(operand, instruction.where);
   }
+}
+
+void Recorder::note_use(const isa::Operand& operand, SourceLocation where) {
+  if (operand.space != Space::kUnified && !isa::is_cube_memory(operand.space)) return;
+  LocalBuffer& buffer = buffer_at(operand.space, operand.buffer.begin, operand.buffer.bytes, where);
+  const uint64_t reach_bytes = operand.address + operand.reach_bytes() - buffer.address;
+  buffer.used_bytes = std::max(buffer.used_bytes, std::min(reach_bytes, buffer.bytes));
+}
+
+void Recorder::on(const isa::event::FunctionBegan& /*function*/) {
+  function_ = {.action = Action::kFunction, .pipe = isa::Pipe::kVector, .is_guessed = true};
+  code_blocks_before_function_ = code_blocks_;
+}
+
+isa::Course Recorder::read(isa::RegisterAccess& access) {
+  add_to_function({.space = Space::kUnified,
+                   .address = access.address,
+                   .lanes = isa::Lanes::rows(1, access.bytes),
+                   .buffer = access.buffer},
+                  access.stores(), access.where);
+  return recording_.lacks_values() ? isa::Course::kStop : isa::Course::kGoOn;
+}
+
+// A vector function always runs, and may make addresses of what it loads.
+void Recorder::add_to_function(const isa::Operand& memory, bool stores, SourceLocation where) {
+  const Places place = Places::of(memory);
+  note_use(memory, where);
+  (stores ? function_.writes : function_.reads).add(place);
+  if (!stores) recording_.look_at(place);
+}
+
+void Recorder::on(const isa::event::FunctionEnded& function) {
+  code_blocks_ = code_blocks_before_function_;  // its loops are not the scalar pipe's
+  end_scalar_runs(function.where);
+  std::tie(function_.api, function_.where, function_.amount) = std::tie(function.api, function.where, function.cycles);
+  uint64_t hash = mixed_into(fingerprint(function.api, function.where), std::bit_cast<uint64_t>(function.cycles));
+  for (const Places& places : {function_.reads, function_.writes})
+    hash = mixed_into(mixed_into(hash, places.local), places.global);
+  add_step(hash, [&] { return function_; });
+  reading_[isa::index_of(isa::Pipe::kVector)].add(function_.reads);
+  writing_[isa::index_of(isa::Pipe::kVector)].add(function_.writes);
 }
 
 void Recorder::on(const isa::event::Ended& /*event*/) {

@@ -17,6 +17,7 @@ class Recorder final : public isa::Reader {
 
   // A timing-only run skips what it need not compute, and stops once it lacks a value.
   isa::Course read(const isa::Instruction& instruction) override;
+  isa::Course read(isa::RegisterAccess& access) override;
   isa::Need need_of(const isa::Instruction& accesses) override;
   bool observe(const isa::Event& event) override;
 
@@ -27,6 +28,8 @@ class Recorder final : public isa::Reader {
   void on(const isa::event::Arrived& arrival);
   void on(const isa::event::Received& receipt);
   void on(const isa::event::LibraryWork& work);
+  void on(const isa::event::FunctionBegan& function);
+  void on(const isa::event::FunctionEnded& function);
   void on(const isa::event::Ended& event);
   void on(const auto& /*of_no_concern*/) {}
 
@@ -49,6 +52,8 @@ class Recorder final : public isa::Reader {
   // `next` is the line that the kernel has come to.
   void end_scalar_runs(SourceLocation next);
   void note_uses(const isa::Instruction& instruction);
+  void note_use(const isa::Operand& operand, SourceLocation where);
+  void add_to_function(const isa::Operand& memory, bool stores, SourceLocation where);
   LocalBuffer& buffer_at(isa::Space space, uint64_t address, uint64_t bytes, SourceLocation where);
 
   Recording& recording_;
@@ -60,6 +65,8 @@ class Recorder final : public isa::Reader {
   PackedTrace earlier_;  // what came before the record's trace
   int64_t counted_bytes_ = 0;
 
+  Operation function_;  // the vector function in hand
+  uint64_t code_blocks_before_function_ = 0;
   std::vector<ScalarRun> scalar_runs_;
   std::vector<uint64_t> cached_lines_;
   // What each pipe has used since the scalar pipe last waited for it.

@@ -22,6 +22,7 @@ enum class Action : uint8_t {
   kWriteOut,
   // Other work of a pipe.
   kVector,
+  kFunction,
   kProduct,
   kLoadL0A,
   kLoadL0B,
@@ -75,8 +76,8 @@ struct Operation {
   const char* api = "";
   SourceLocation where;
 
-  // Cycles at the documented rate for kVector, multiplications of halves for kProduct, accesses or blocks of
-  // code for the scalar pipe's, and otherwise bytes.
+  // Cycles at the documented rate for kVector and kFunction, multiplications of halves for kProduct, accesses or blocks
+  // of code for the scalar pipe's, and otherwise bytes.
   double amount = 0;
   double conflict_amount = 0;  // what UB's banks add to it
   uint32_t instructions = 1;   // the high-level API's stand for several

@@ -26,12 +26,12 @@ TEST(DataTypes, EverySpellingNamesItsOwnRow) {
 }
 
 TEST(DataTypes, AnOpaqueTypeHasANameAndASizeAndNoValues) {
-  const auto fp8 = static_cast<DataType>(ge::DT_FLOAT8_E4M3FN);
+  const auto fp6 = static_cast<DataType>(ge::DT_FLOAT6_E3M2);
   const uint8_t one = 0x38;
-  EXPECT_EQ(name_of(fp8), "DT_FLOAT8_E4M3FN");
-  EXPECT_EQ(size_bytes(static_cast<DataType>(ge::DT_FLOAT4_E2M1), 6), 3U);
-  EXPECT_THROW(load_value(fp8, &one, 0), std::logic_error);
-  EXPECT_THAT(parse_data_type("fp8_e4m3fn").failure().message, HasSubstr("not support the dtype DT_FLOAT8_E4M3FN"));
+  EXPECT_EQ(name_of(fp6), "DT_FLOAT6_E3M2");
+  EXPECT_EQ(size_bytes(fp6, 4), 3U);
+  EXPECT_THROW(load_value(fp6, &one, 0), std::logic_error);
+  EXPECT_THAT(parse_data_type("fp6_e3m2").failure().message, HasSubstr("not support the dtype DT_FLOAT6_E3M2"));
 }
 
 }  // namespace

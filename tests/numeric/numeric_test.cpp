@@ -306,6 +306,7 @@ void check_integers(DataType type) {
   check(kRelu, b, [](int64_t x, int64_t) { return std::max<int64_t>(x, 0); });
   check(kAnd, b, std::bit_and<>());
   check(kOr, b, std::bit_or<>());
+  check(kXor, b, std::bit_xor<>());
   check(kNot, b, [](int64_t x, int64_t) { return ~x; });
   if (std::is_signed_v<T>) check(kAbs, b, [](int64_t x, int64_t) { return std::abs(x); });
   for (const int distance : {0, 1, 5, kBits - 1, kBits}) {

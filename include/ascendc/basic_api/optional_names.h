@@ -12,21 +12,20 @@ struct OpSystemRunCfg {
   uint64_t l2Cacheoffset;
 };
 
-// Code for several chips names these types. Belay cannot compute with them.
-#define BELAY_BYTE_TYPE(name) \
-  struct name {               \
-    uint8_t bits;             \
-  };                          \
-  namespace AscendC {         \
-  using ::name;               \
+// Code for several chips names these types, which only the 950 computes with.
+#define BELAY_NARROW_TYPE(name, compilers_name, type)    \
+  using name = belay::fp::Narrow<belay::DataType::type>; \
+  using compilers_name = name;                           \
+  namespace AscendC {                                    \
+  using ::name;                                          \
   }
-BELAY_BYTE_TYPE(fp8_e4m3fn_t)
-BELAY_BYTE_TYPE(fp8_e5m2_t)
-BELAY_BYTE_TYPE(fp8_e8m0_t)
-BELAY_BYTE_TYPE(hifloat8_t)
-BELAY_BYTE_TYPE(fp4x2_e2m1_t)
-BELAY_BYTE_TYPE(fp4x2_e1m2_t)
-#undef BELAY_BYTE_TYPE
+BELAY_NARROW_TYPE(fp8_e4m3fn_t, float8_e4m3_t, kFloat8E4M3)
+BELAY_NARROW_TYPE(fp8_e5m2_t, float8_e5m2_t, kFloat8E5M2)
+BELAY_NARROW_TYPE(fp8_e8m0_t, float8_e8m0_t, kFloat8E8M0)
+BELAY_NARROW_TYPE(hifloat8_t, hifloat8_t, kHifloat8)
+BELAY_NARROW_TYPE(fp4x2_e2m1_t, float4_e2m1x2_t, kFloat4E2M1)
+BELAY_NARROW_TYPE(fp4x2_e1m2_t, float4_e1m2x2_t, kFloat4E1M2)
+#undef BELAY_NARROW_TYPE
 
 using complex32 = belay::kernel::Complex<half>;
 using complex64 = belay::kernel::Complex<float>;

@@ -18,9 +18,11 @@ struct FirstOf<Dtype, First, Others...>
                          FirstOf<Dtype, Others...>> {};
 
 template <uint64_t Dtype>
-using Type =
-    typename FirstOf<Dtype, float, half, bfloat16_t, double, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
-                     uint32_t, int64_t, uint64_t, int4b_t, kernel::Complex<half>, kernel::Complex<float>>::type;
+using Type = typename FirstOf<Dtype, float, half, bfloat16_t, double, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
+                              uint32_t, int64_t, uint64_t, int4b_t, kernel::Complex<half>, kernel::Complex<float>,
+                              fp::Narrow<DataType::kFloat8E4M3>, fp::Narrow<DataType::kFloat8E5M2>,
+                              fp::Narrow<DataType::kFloat8E8M0>, fp::Narrow<DataType::kHifloat8>,
+                              fp::Narrow<DataType::kFloat4E2M1>, fp::Narrow<DataType::kFloat4E1M2>>::type;
 
 // Converts to whichever integer, bool or enumeration the parameter is.
 template <uint64_t Number>

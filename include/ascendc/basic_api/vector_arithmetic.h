@@ -6,7 +6,8 @@
 
 namespace AscendC {
 
-enum class RoundMode : uint8_t {
+enum class RoundMode : int8_t {
+  UNKNOWN = -1,  // for a Cast of registers that does not round
   CAST_NONE,
   CAST_RINT,
   CAST_FLOOR,

@@ -25,16 +25,21 @@
   X(DT_BOOL, 12, 8, kBool, kUnsigned, "bool", "bool", "b1") \
   X(DT_COMPLEX64, 16, 64, kComplex64, kComplex, "complex64", "complex64", "c8") \
   X(DT_COMPLEX128, 17, 128, kComplex128, kComplex, "complex128", "::belay::kernel::Complex<double>", "c16") \
-  X(DT_COMPLEX32, 33, 32, kComplex32, kComplex, "complex32", "complex32", "c8")
+  X(DT_COMPLEX32, 33, 32, kComplex32, kComplex, "complex32", "complex32", "c8") \
+  X(DT_FLOAT8_E4M3FN, 36, 8, kFloat8E4M3, kFloating, "float8_e4m3fn", "fp8_e4m3fn_t", "f4") \
+  X(DT_FLOAT8_E5M2, 35, 8, kFloat8E5M2, kFloating, "float8_e5m2", "fp8_e5m2_t", "f4") \
+  X(DT_FLOAT8_E8M0, 37, 8, kFloat8E8M0, kFloating, "float8_e8m0fnu", "fp8_e8m0_t", "f4") \
+  X(DT_HIFLOAT8, 34, 8, kHifloat8, kFloating, "hifloat8", "hifloat8_t", "f4") \
+  X(DT_FLOAT4_E2M1, 40, 4, kFloat4E2M1, kFloating, "float4_e2m1fn", "fp4x2_e2m1_t", "f4") \
+  X(DT_FLOAT4_E1M2, 41, 4, kFloat4E1M2, kFloating, "float4_e1m2", "fp4x2_e1m2_t", "f4")
 
 // X(CANN's name, number, bits, -) for the types whose values Belay cannot read or write. 0 bits: no fixed size.
 #define BELAY_OPAQUE_TYPES(X) \
   X(DT_STRING, 13, 0, -) X(DT_DUAL_SUB_INT8, 14, 8, -) X(DT_DUAL_SUB_UINT8, 15, 8, -) X(DT_QINT8, 18, 8, -) \
   X(DT_QINT16, 19, 16, -) X(DT_QINT32, 20, 32, -) X(DT_QUINT8, 21, 8, -) X(DT_QUINT16, 22, 16, -) \
   X(DT_RESOURCE, 23, 64, -) X(DT_STRING_REF, 24, 0, -) X(DT_DUAL, 25, 40, -) X(DT_VARIANT, 26, 64, -) \
-  X(DT_UNDEFINED, 28, 0, -) X(DT_UINT1, 30, 1, -) X(DT_INT2, 31, 2, -) X(DT_UINT2, 32, 2, -) X(DT_HIFLOAT8, 34, 8, -) \
-  X(DT_FLOAT8_E5M2, 35, 8, -) X(DT_FLOAT8_E4M3FN, 36, 8, -) X(DT_FLOAT8_E8M0, 37, 8, -) X(DT_FLOAT6_E3M2, 38, 6, -) \
-  X(DT_FLOAT6_E2M3, 39, 6, -) X(DT_FLOAT4_E2M1, 40, 4, -) X(DT_FLOAT4_E1M2, 41, 4, -)
+  X(DT_UNDEFINED, 28, 0, -) X(DT_UINT1, 30, 1, -) X(DT_INT2, 31, 2, -) X(DT_UINT2, 32, 2, -) \
+  X(DT_FLOAT6_E3M2, 38, 6, -) X(DT_FLOAT6_E2M3, 39, 6, -)
 
 #define BELAY_GRAPH_DATA_TYPES(X) BELAY_VALUE_TYPES(X) BELAY_OPAQUE_TYPES(X)
 // clang-format on

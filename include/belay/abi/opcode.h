@@ -52,6 +52,7 @@ enum class Opcode : uint8_t {
   kMin,
   kAnd,
   kOr,
+  kXor,
   kNot,
   kShiftLeft,
   kShiftRight,

@@ -16,11 +16,12 @@ struct Precision {
   double smallest_subnormal;
 };
 
-// For float16 and float32, rtol is the bound that CANN's samples accept. For bfloat16, one unit in the last place.
-constexpr Precision kPrecisions[] = {{kFloat16, 1e-3, 10, 0x1p-24},
-                                     {kBfloat16, 0x1p-7, 7, 0x1p-133},
-                                     {kFloat32, 1e-4, 23, 0x1p-149},
-                                     {kFloat64, 1e-9, 52, 0x1p-1074}};
+// For float16 and float32, rtol is the bound that CANN's samples accept. For bfloat16 and 8 bits, one unit in
+// the last place. The types of 4 bits and the scales of MX have so few values that they must match exactly.
+constexpr Precision kPrecisions[] = {{kFloat16, 1e-3, 10, 0x1p-24},    {kBfloat16, 0x1p-7, 7, 0x1p-133},
+                                     {kFloat32, 1e-4, 23, 0x1p-149},   {kFloat64, 1e-9, 52, 0x1p-1074},
+                                     {kFloat8E4M3, 0x1p-3, 3, 0x1p-9}, {kFloat8E5M2, 0x1p-2, 2, 0x1p-16},
+                                     {kHifloat8, 0x1p-3, 3, 0x1p-22}};
 
 Precision precision_of(DataType type) {
   const auto* found = std::ranges::find(kPrecisions, part_type(type), &Precision::type);
@@ -99,6 +100,8 @@ double default_rtol(DataType type) { return precision_of(type).rtol; }
 
 double default_atol(DataType type, double rtol, double rms) {
   if (!is_floating(part_type(type))) return 0;
+  // A result of 8 bits was computed in a wider type, whose errors are far below its rtol.
+  if (is_narrow_float(type)) rtol = std::min(rtol, default_rtol(kBfloat16));
   return rtol * std::min(1.0, rms / kFullScaleRms) + precision_of(type).smallest_subnormal;
 }
 

@@ -36,9 +36,7 @@ bool inverts_floats(const Core& core, Opcode opcode, DataType type) {
          (isa::row_of(opcode).types.same.taken[core.soc().arch()] & isa::kFloats & isa::set_of(type)) != 0;
 }
 
-bool has_nibbles(const View& dst, const View& src) {
-  return dst.type == DataType::kInt4 || src.type == DataType::kInt4;
-}
+bool has_nibbles(const View& dst, const View& src) { return size_bits(dst.type) == 4 || size_bits(src.type) == 4; }
 
 void check_whole_bytes(Core& core, const Call& call, const Lanes& lanes) {
   constexpr uint64_t kEvenBits = 0x5555555555555555;

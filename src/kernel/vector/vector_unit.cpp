@@ -14,7 +14,8 @@ template <typename... Elements>
 constexpr isa::TypeSet kTypesOf = isa::set_of(data_type_of<Elements>()...);
 constexpr isa::TypeSet kKernelTypes =
     kTypesOf<bool, Int4, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, fp::Half,
-             fp::Bfloat16, float, double, Complex<fp::Half>, Complex<float>, Complex<double>>;
+             fp::Bfloat16, float, double, Complex<fp::Half>, Complex<float>, Complex<double>> |
+    isa::kNarrowFloats;
 static_assert(std::ranges::all_of(kDataTypes,
                                   [](const DataTypeRow& row) {
                                     return !has_values(row.type) || (kKernelTypes & isa::set_of(row.type)) != 0;

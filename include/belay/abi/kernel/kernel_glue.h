@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "belay/abi/float16.h"
 #include "belay/abi/kernel/device.h"
 #include "belay/abi/kernel/hooks.h"
 #include "belay/abi/kernel/scalar_access.h"
+#include "belay/abi/narrow_float.h"
 
 namespace belay::kernel {
 
@@ -40,6 +40,11 @@ template <typename T>
 using Scalar = typename Element<T>::Type;
 
 template <typename T>
+constexpr DataType kNarrowType = DataType::kOther;
+template <DataType Type>
+constexpr DataType kNarrowType<fp::Narrow<Type>> = Type;
+
+template <typename T>
 constexpr DataType data_type_of() {
   using U = std::remove_cv_t<Scalar<T>>;
   if constexpr (std::is_integral_v<U> || std::is_same_v<U, float> || std::is_same_v<U, double>) {
@@ -51,18 +56,23 @@ constexpr DataType data_type_of() {
            : std::is_same_v<U, Complex<fp::Half>> ? DataType::kComplex32
            : std::is_same_v<U, Complex<float>>    ? DataType::kComplex64
            : std::is_same_v<U, Complex<double>>   ? DataType::kComplex128
-                                                  : DataType::kOther;
+                                                  : kNarrowType<U>;
   }
 }
 
+// A tensor of these counts two elements to a byte.
+template <typename T>
+constexpr bool kIsNibble = data_type_of<T>() == DataType::kInt4 || data_type_of<T>() == DataType::kFloat4E2M1
+                           || data_type_of<T>() == DataType::kFloat4E1M2;
+
 template <typename T>
 constexpr uint64_t bytes_of(uint64_t elements) {
-  return std::is_same_v<Scalar<T>, Int4> ? elements / 2 : elements * sizeof(Scalar<T>);
+  return kIsNibble<T> ? elements / 2 : elements * sizeof(Scalar<T>);
 }
 
 template <typename T>
 constexpr uint64_t elements_in(uint64_t bytes) {
-  return std::is_same_v<Scalar<T>, Int4> ? bytes * 2 : bytes / sizeof(Scalar<T>);
+  return kIsNibble<T> ? bytes * 2 : bytes / sizeof(Scalar<T>);
 }
 
 // Naming this runs its initialiser when the kernel library loads.
