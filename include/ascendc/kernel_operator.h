@@ -42,10 +42,13 @@
 #include "lib/hccl/hccl.h"
 
 #if BELAY_HAS_EXTENDED_CALLS
-#include "reg_compute/arithmetic.h"
-#include "reg_compute/masks.h"
+#include "basic_api/data_copy_extended.h"
+#include "reg_compute/intrinsics.h"
 #include "reg_compute/rearrange.h"
-#include "reg_compute/transfer.h"
+#include "simt_api/cpp_names.h"
+#include "simt_api/math_constants.h"
+// It changes words that the headers above must not use.
+#include "basic_api/dialect_words.h"
 #endif
 
 // Clang finds the function of `Add<half>(x, ...)` by its arguments alone. GCC must know first that the name is a

@@ -5,7 +5,7 @@
 #include "acl/exec_link.h"
 #include "acl/launch_memory.h"
 #include "acl/test_link.h"
-#include "belay/abi/kernel/device.h"
+#include "belay/abi/kernel/threads.h"
 #include "findings/folding.h"
 #include "kernel/launch.h"
 #include "machine/constants.h"
@@ -49,6 +49,8 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   machine::Launch launch{.soc = arch::with_reserved_ub_freed(run.soc, run.kernel.switches),
                          .type = run.kernel.type,
                          .block_dim = run.blocks};
+  if (run.configuration.is_simt) std::ranges::copy(run.configuration.blocks, launch.grid.begin());
+  if (run.soc->has(arch::kThreads)) launch.dynamic_ub_bytes = run.configuration.dynamic_ub_bytes;
   launch.checks = runtime.console.checks;
   launch.fast_path = runtime.console.fast_path;
   launch.auto_sync = run.kernel.auto_sync;
@@ -70,6 +72,11 @@ aclError run_kernel(Runtime& runtime, const KernelRun& run) {
   launch.kernel = [&](machine::CoreKind kind) {
     this_cores_run = &run;
     chosen_system_workspace = nullptr;
+    const auto [across, down, deep] = run.configuration.threads;
+    if (run.configuration.is_simt) {
+      return kernel::simt::run_threads({"the launch", run.launched_at}, {across, down, deep}, run.kernel.code->body,
+                                       run.arguments.data());
+    }
     (kind == machine::CoreKind::kCube ? run.cube_body : run.kernel.code->body)(run.arguments.data());
   };
   launch.on_finding = [&](Finding finding) {

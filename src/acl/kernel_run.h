@@ -15,6 +15,7 @@ struct KernelRun {
   program::Body cube_body = nullptr;
   const arch::Soc* soc = nullptr;
   uint32_t blocks = 0;
+  program::Configuration configuration{};
   std::vector<uint64_t> arguments;  // their bytes, in words so that pointers can be seen
   std::vector<program::Argument> named;
   const void* workspace = nullptr;  // null unless the kernel says which argument it is

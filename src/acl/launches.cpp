@@ -11,6 +11,7 @@
 #include "acl/kernel_run.h"
 #include "base/arithmetic.h"
 #include "host/platform.h"
+#include "isa/arithmetic.h"
 #include "machine/launch.h"
 
 namespace belay::program {
@@ -145,7 +146,7 @@ bool has_prepared(const ApiCall& call) {
   return !prepared.runs.empty() || refuse(call, rule::kRuntimeMisuse, "is given a function that is not __global__");
 }
 
-aclError start_prepared(SourceLocation where, int64_t blocks, void* stream) {
+aclError start_prepared(SourceLocation where, const Configuration& configuration, void* stream) {
   const ApiCall call("the launch", where);
   if (!has_prepared(call)) return ACL_ERROR_INVALID_PARAM;
   KernelRun run = std::move(prepared.runs.back());
@@ -157,7 +158,12 @@ aclError start_prepared(SourceLocation where, int64_t blocks, void* stream) {
     return ACL_ERROR_INVALID_PARAM;
   }
   withhold_host_memory(call, run);
-  return put_on_stream(call, std::move(run), blocks, *queue);
+  run.configuration = configuration;
+  if (configuration.is_simt)
+    std::tie(run.kernel.type, run.kernel.declares_type) = std::pair(KernelType::kVectorOnly, true);
+  const auto [across, down, deep] = configuration.blocks;
+  const isa::Whole blocks = std::min<isa::Whole>(isa::Whole{across} * down * deep, INT64_MAX);
+  return put_on_stream(call, std::move(run), static_cast<int64_t>(blocks), *queue);
 }
 
 }  // namespace
@@ -172,8 +178,8 @@ void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes,
   run.workspace = std::exchange(prepared.workspace, nullptr);
 }
 
-int launch(SourceLocation where, int64_t blocks, void* stream) {
-  const aclError code = start_prepared(where, blocks, stream);
+int launch(SourceLocation where, const Configuration& configuration, void* stream) {
+  const aclError code = start_prepared(where, configuration, stream);
   acl::deliver_findings();
   return code;
 }

@@ -68,7 +68,10 @@ Course Checker::read(const Instruction& instruction) {
   for (const Operand& src : instruction.inputs) {
     check_not_freed(instruction, src);
     if (src.space == Space::kGlobal) load(instruction, src);
-    if (src.space == Space::kUnified && instruction.pipe == Pipe::kScalar) ++scalar_looks_;
+    // A thread looks at what it reads, as the scalar unit does.
+    if (is_in_function ? src.space == Space::kGlobal
+                       : src.space == Space::kUnified && instruction.pipe == Pipe::kScalar)
+      ++scalar_looks_;
   }
   definedness_.read(instruction, taints_);
   if (overlap != nullptr) definedness_.note_spoilt(instruction, overlap);
@@ -98,6 +101,7 @@ isa::Need Checker::need_of(const Instruction& accesses) {
   const bool writes = accesses.inputs[0].space == Space::kScalar;
   const Operand& memory = writes ? accesses.outputs[0] : accesses.inputs[0];
   if (!is_on()) return kCount;
+  if (isa::is_in_function(accesses)) return has_values(memory) ? kAddresses : kEach;
   if (memory.space == Space::kGlobal) {
     if (!is_written_by_design(memory.buffer.role)) return kCount;
     const bool is_quiet =
@@ -109,6 +113,14 @@ isa::Need Checker::need_of(const Instruction& accesses) {
     return kEach;
   if (races_.trusts_compiler()) return writes ? kAddresses : kCount;
   return races_.would_race(memory, writes) ? kEach : kAddresses;
+}
+
+bool Checker::has_values(const Operand& memory) {
+  if (memory.space != Space::kGlobal) return definedness_.has_values(hull_of(memory));
+  if (!is_written_by_design(memory.buffer.role) || turn_.reads_ahead(hull_of(memory))) return true;
+  turn_.take();
+  const uint64_t first = memory.address - memory.buffer.begin;
+  return global_.has_values(memory.buffer.begin, {first, first + memory.reach_bytes()});
 }
 
 void Checker::check_not_freed(const Instruction& instruction, const Operand& operand) {
@@ -129,25 +141,29 @@ GlobalAccess Checker::access_of(const Instruction& instruction, const Operand& o
   using Kind = GlobalAccess::Kind;
   const bool is_scalar = instruction.pipe == Pipe::kScalar;
   const bool is_remote = context_.clocks.is_serving() && isa::touches_cube_memory(instruction);
+  const bool is_by_threads = isa::is_in_function(instruction);
+  const bool is_small = is_by_threads && writes
+                            ? instruction.mode == isa::kSignalOfThreads
+                            : operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes);
   const bool adds = writes && instruction.reduction == isa::Reduction::kSum;
-  return {.kind = !writes                                          ? Kind::kRead
-                  : instruction.reduction == isa::Reduction::kNone ? Kind::kWrite
-                                                                   : Kind::kAtomic,
-          // The cube core's loads count as its next pipe's, since this core has an MTE2 too.
-          .pipe = is_remote && instruction.pipe == Pipe::kMte2 ? Pipe::kMte1 : instruction.pipe,
-          .type = operand.type,
-          .is_cached = is_scalar && instruction.mode != isa::kBypassesCache,
-          .is_rounded = !is_scalar && !is_server_ && operand.lanes.per_repeat % arch::kBlockBytes == 0,
-          .is_small =
-              is_scalar || (!is_server_ && operand.lanes.total_span() <= (writes ? kMaxSignalBytes : kMaxPollBytes)),
-          .is_auto_synced = is_scalar && context_.auto_sync,
-          .is_remote = is_remote,
-          .is_collective = is_server_,
-          .needs_order = adds && deterministic_ && is_floating(instruction.atomic_type),
-          .addend_bytes = static_cast<uint8_t>(adds ? size_bytes(instruction.atomic_type) : 0),
-          .tick = context_.clocks.now(),
-          .api = instruction.api,
-          .where = instruction.where};
+  return {
+      .kind = !writes                                          ? Kind::kRead
+              : instruction.reduction == isa::Reduction::kNone ? Kind::kWrite
+                                                               : Kind::kAtomic,
+      // The cube core's loads count as its next pipe's, since this core has an MTE2 too.
+      .pipe = is_remote && instruction.pipe == Pipe::kMte2 ? Pipe::kMte1 : instruction.pipe,
+      .type = operand.type,
+      .is_cached = is_scalar && instruction.mode != isa::kBypassesCache,
+      .is_rounded = !is_scalar && !is_by_threads && !is_server_ && operand.lanes.per_repeat % arch::kBlockBytes == 0,
+      .is_small = is_scalar || (!is_server_ && is_small),
+      .is_auto_synced = is_scalar && context_.auto_sync,
+      .is_remote = is_remote,
+      .is_collective = is_server_,
+      .needs_order = adds && deterministic_ && is_floating(instruction.atomic_type),
+      .addend_bytes = static_cast<uint8_t>(adds ? size_bytes(instruction.atomic_type) : 0),
+      .tick = context_.clocks.now(),
+      .api = instruction.api,
+      .where = instruction.where};
 }
 
 void Checker::acquire(std::shared_ptr<const Knowledge> knowledge) {
@@ -319,7 +335,8 @@ void Checker::on(const isa::event::Received& receipt) {
 
 void Checker::on(const isa::event::MeetsIn& area) {
   const Range offsets{area.offset_bytes, area.offset_bytes + area.bytes};
-  const bool is_defined = global_.note_meeting_place(area.buffer.begin, offsets);
+  global_.note_meeting_place(area.buffer.begin, offsets);
+  const bool is_defined = global_.has_values(area.buffer.begin, offsets);
   if (!area.needs_zeros || (is_defined && area.holds_zeros)) return;
   context_.reporter.explain(area.where, rule::kSyncAllBlocks, Severity::kError, [&](Finding& finding) {
     finding.message = fmt::format("{} meets in bytes {} to {} of {}, which {}", area.api, offsets.begin, offsets.end,

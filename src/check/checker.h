@@ -66,8 +66,11 @@ class Checker final : public isa::Reader {
   void on(const isa::event::TailLost& tail);
   void on(const isa::event::WrittenBack& lines);
   void on(const isa::event::FlagTaken& flag) { flags_.check_not_set(flag); }
+  void on(const isa::event::CallsInC& /*event*/) { races_.doubt_compiler(); }
   void on(const isa::event::Arrived& arrival);
   void on(const isa::event::Received& receipt);
+  void on(const isa::event::Fenced& fence) { on(static_cast<const isa::event::Arrived&>(fence)); }
+  void on(const isa::event::HeardOfFences& fences) { on(static_cast<const isa::event::Received&>(fences)); }
   void on(const isa::event::MeetsIn& area);
   void on(const isa::event::FunctionBegan& function);
   void on(const isa::event::FunctionEnded& function);
@@ -94,6 +97,7 @@ class Checker final : public isa::Reader {
 
   isa::Course read_with_domain(const isa::Instruction& instruction);
   isa::Course read_in_full(const isa::Instruction& instruction);
+  bool has_values(const isa::Operand& memory);
   void check_not_freed(const isa::Instruction& instruction, const isa::Operand& operand);
   GlobalAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand, bool writes) const;
   void acquire(std::shared_ptr<const Knowledge> knowledge);

@@ -8,6 +8,7 @@ using isa::Opcode;
 using isa::Pipe;
 
 uint64_t slot_key(int64_t slot, Pipe from, Pipe to) {
+  if (slot >= isa::kFirstMutexSlot) to = from;
   return (slot * kPipes.size() + index_of(from)) * kPipes.size() + index_of(to);
 }
 

@@ -285,10 +285,15 @@ void GlobalMemory::note_lost_tail(size_t index, const GlobalAccess& access, uint
                  origin);
 }
 
-bool GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
+void GlobalMemory::note_meeting_place(uint64_t buffer_address, Range offsets) {
   Buffer* buffer = buffer_at(buffer_address);
+  if (buffer != nullptr && std::ranges::count(buffer->meeting_places, offsets) == 0)
+    buffer->meeting_places.push_back(offsets);
+}
+
+bool GlobalMemory::has_values(uint64_t buffer_address, Range offsets) {
+  const Buffer* buffer = buffer_at(buffer_address);
   if (buffer == nullptr) return true;
-  if (std::ranges::count(buffer->meeting_places, offsets) == 0) buffer->meeting_places.push_back(offsets);
   if (buffer->contents != nullptr) return buffer->contents->undefined_in(offsets).empty();
   bool is_defined = true;
   buffer->writes.scan(offsets, [&](Range part, RecordId id) {

@@ -54,8 +54,9 @@ class GlobalMemory {
   // A signal between cores carries what its senders release, and its receivers acquire that.
   void release(size_t core, const PipeClock& ended, Knowledge& signal);
   void acquire(size_t core, const Knowledge& signal);
-  // The cores meet in these bytes, and may all clear them. False if some are undefined.
-  bool note_meeting_place(uint64_t buffer_address, Range offsets);
+  // The cores meet in these bytes, and may all clear them.
+  void note_meeting_place(uint64_t buffer_address, Range offsets);
+  bool has_values(uint64_t buffer_address, Range offsets);
 
   void finish_core(size_t core, uint64_t scalar_looks);
   // All cores have ended.

@@ -186,7 +186,9 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
   const bool is_one_pipe = earlier_pipe == instruction.pipe;
   const bool is_compilers = earlier_pipe == Pipe::kScalar || instruction.pipe == Pipe::kScalar ||
                             (is_one_pipe && earlier_pipe == Pipe::kVector);
-  if (is_compilers && context_.auto_sync) return judge_auto_sync(instruction, earlier, earlier_pipe);
+  const auto is_in_c = [](std::string_view api) { return api.starts_with("asc_"); };
+  if (is_compilers && context_.auto_sync && !is_in_c(instruction.api) && !is_in_c(earlier.api))
+    return judge_auto_sync(instruction, earlier, earlier_pipe);
   if (!is_one_pipe && operand.space == Space::kL0C && earlier.has_unit_flag && instruction.unit_flag != 0)
     return context_.clocks.order(earlier_pipe, instruction.pipe);
   const bool is_product = is_one_pipe && instruction.opcode == Opcode::kMmad;
@@ -253,6 +255,16 @@ void PipeRaces::record(const Instruction& instruction, const Operand& operand, b
   AccessLog& log = log_of(operand.space, instruction.pipe, writes);
   const Stamp stamp = stamp_of(instruction);
   operand.is_dense() ? log.add(hull, stamp) : log.add(operand, stamp);
+}
+
+void PipeRaces::doubt_compiler() {
+  const bool has_left_out = trusts_compiler();
+  has_c_calls_ = true;
+  for (size_t writes = 0; has_left_out && writes < 2; ++writes) {
+    AccessLog* log = unified_[index_of(Pipe::kVector)][writes].get();
+    for (size_t rival = 1 - writes; log != nullptr && rival < 2; ++rival)
+      vector_rivals_[rival].emplace_back(log, index_of(Pipe::kVector));
+  }
 }
 
 AccessLog& PipeRaces::make_log(Space space, Pipe pipe, bool writes) {

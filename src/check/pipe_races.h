@@ -20,7 +20,8 @@ class PipeRaces {
 
   void read(const isa::Instruction& instruction);
   // Whether auto-sync covers the whole kernel, so that what it orders needs no look.
-  bool trusts_compiler() const { return context_.auto_sync && !context_.not_inline_function; }
+  bool trusts_compiler() const { return context_.auto_sync && !context_.not_inline_function && !has_c_calls_; }
+  void doubt_compiler();
   // A write to bytes of UB that belong to another buffer. Whatever races with it has live data there.
   void note_stray_write(Range bytes, isa::Pipe pipe, const BreachPtr& breach);
   // Whether a scalar access to these bytes, inside their buffer, would be a race.
@@ -80,6 +81,7 @@ class PipeRaces {
 
   Context& context_;
   const Flags& flags_;
+  bool has_c_calls_ = false;
   Sites sites_{context_.not_inline_function};
   Logs unified_;
   isa::PerCubeMemory<Logs> cube_{};

@@ -13,6 +13,7 @@
 #define BELAY_RULES(X)                                \
   X(kArrayOutOfBounds, "array-out-of-bounds")         \
   X(kAutoSyncNotInline, "auto-sync-not-inline")       \
+  X(kBarrierDivergence, "barrier-divergence")         \
   X(kBeyondCann, "beyond-cann")                       \
   X(kBuildAssumed, "build-assumed")                   \
   X(kCandidateRejected, "candidate-rejected")         \
@@ -32,6 +33,7 @@
   X(kInferShapeMismatch, "infer-shape-mismatch")      \
   X(kInputWritten, "input-written")                   \
   X(kKernelAssert, "kernel-assert")                   \
+  X(kLaunchBounds, "launch-bounds")                   \
   X(kLibraryContract, "library-contract")             \
   X(kLooseTolerance, "loose-tolerance")               \
   X(kMemoryBarrier, "memory-barrier")                 \
@@ -52,6 +54,7 @@
   X(kStateUninitialized, "state-uninitialized")       \
   X(kSyncAllBlocks, "sync-all-blocks")                \
   X(kTestFailed, "test-failed")                       \
+  X(kThreadRace, "thread-race")                       \
   X(kTilingKeyUnhandled, "tiling-key-unhandled")      \
   X(kTilingNarrowing, "tiling-narrowing")             \
   X(kTilingRefused, "tiling-refused")                 \

@@ -36,6 +36,8 @@ using Function = std::function<void(std::span<uint8_t* const> outputs, std::span
 
 // Slots from here on order the buffers inside Matmul and the convolution, and belong to no queue.
 constexpr int64_t kFirstLibrarySlot = 1 << 16;
+// And from here on they are mutexes, whose signal is for any pipe.
+constexpr int64_t kFirstMutexSlot = 1 << 17;
 
 // The mode of a kQueueWait in which a producer waits for the only buffer that it has.
 constexpr uint8_t kOnlyBuffer = 1;
@@ -47,6 +49,9 @@ constexpr uint8_t kMovedByKernel = 0x82;  // its own code moves the bytes, or ha
 constexpr uint8_t kPrintedAccess = 0x83;  // unseen too, and the call waits for the values by itself
 // Of a copy on pipe V: a load or a store of a vector function, or of its threads. The kernel's side moves the bytes.
 constexpr uint8_t kInFunction = 0x84;
+constexpr uint8_t kSignalOfThreads = 0x85;  // such a store, which other cores may be polling for
+// Of a copy on pipe MTE2: one of those that stand for a copy of several axes.
+constexpr uint8_t kPartOfAxes = 0x86;
 
 constexpr bool is_unseen(uint8_t mode) { return mode == kUnseenAccess || mode == kPrintedAccess; }
 
@@ -110,7 +115,8 @@ struct Instruction {
 };
 
 inline bool is_in_function(const Instruction& instruction) {
-  return instruction.opcode == Opcode::kCopy && instruction.mode == kInFunction;
+  return instruction.opcode == Opcode::kCopy &&
+         (instruction.mode == kInFunction || instruction.mode == kSignalOfThreads);
 }
 
 // What `dense_lanes` may say of a lane-wise instruction.

@@ -80,6 +80,8 @@ struct FlagTaken {
   const char* api;
   SourceLocation where;
 };
+// From now on, some calls are of the C API.
+struct CallsInC {};
 // The core adds what `pipe` has done to the signal. It has the turn.
 struct Arrived {
   Signal& signal;
@@ -93,6 +95,9 @@ struct Received {
   SourceLocation where;
   Pipe pipe = Pipe::kAll;  // that waits for it
 };
+// The same through memory, by a fence and a later atomic. Nobody waits for it.
+struct Fenced : Arrived {};
+struct HeardOfFences : Received {};
 // The cores meet in these bytes of global memory. The core has the turn.
 struct MeetsIn {
   Region buffer;
@@ -161,10 +166,10 @@ struct Ended {};
 
 using Event = std::variant<event::BufferMade, event::Overflows, event::HandedOver, event::UsedAsScratch,
                            event::Allocated, event::Freed, event::Exposed, event::BuffersReset, event::LookedAt,
-                           event::TailLost, event::WrittenBack, event::FlagTaken, event::Arrived, event::Received,
-                           event::MeetsIn, event::FunctionBegan, event::FunctionEnded, event::AccessesOrdered,
-                           event::LanesUndefined, event::LanesSteer, event::StoreLost, event::LibraryWork,
-                           event::Saturation, event::Returned, event::Ended>;
+                           event::TailLost, event::WrittenBack, event::FlagTaken, event::CallsInC, event::Arrived,
+                           event::Received, event::Fenced, event::HeardOfFences, event::MeetsIn, event::FunctionBegan,
+                           event::FunctionEnded, event::AccessesOrdered, event::LanesUndefined, event::LanesSteer,
+                           event::StoreLost, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
 
 // What becomes of an instruction once a reader has seen it.
 enum class Course : uint8_t {

@@ -39,7 +39,7 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
     return;
   Operand to = core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes);
   if (!dst.is_aligned) to.alignment_bytes = 1;
-  const Operand from = core.rows(src.view, rows, src.row_bytes, src.pitch_bytes);
+  Operand from = core.rows(src.view, rows, src.row_bytes, src.pitch_bytes);
   const bool on_cube_path = isa::is_cube_memory(to.space) || isa::is_cube_memory(from.space);
   const bool is_plain = to.space <= Space::kL1 && from.space <= Space::kL1 && to.space != from.space;
   if (on_cube_path && !is_plain) refuse_path(core, call, to.space, from.space);
@@ -55,7 +55,15 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
     instruction.reduction = core.control.atomic;
     instruction.atomic_type = core.control.atomic_type;
   }
-  core.issue(instruction);
+  const ControlState::Loops& loops = pipe == Pipe::kMte2 ? core.control.load_loops : core.control.store_loops;
+  if (on_cube_path || to.space == from.space || !loops.is_on()) return core.issue(instruction);
+  for (uint64_t outer = 0; outer < loops.outer.count; ++outer) {
+    for (uint64_t inner = 0; inner < loops.inner.count; ++inner) {
+      to.address = dst.view.address + outer * loops.outer.dst_step_bytes + inner * loops.inner.dst_step_bytes;
+      from.address = src.view.address + outer * loops.outer.src_step_bytes + inner * loops.inner.src_step_bytes;
+      core.issue(instruction);
+    }
+  }
 }
 
 uint64_t padding_bytes(Core& core, const Call& call, const char* parameter, int64_t elements, DataType type) {
@@ -198,6 +206,22 @@ void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t r
   };
   transfer(Core::current(), call, Opcode::kCopyPadded, rows, {dst, length(dst), dst_pitch_bytes},
            {src, length(src), src_pitch_bytes});
+}
+
+void set_copy_loops(const Call& call, bool of_loads, CopyLoop inner, CopyLoop outer) {
+  constexpr uint64_t kMaxLocal = (1 << 21) - 1;
+  constexpr uint64_t kMaxGlobal = (uint64_t{1} << 40) - 1;
+  Core& core = Core::current();
+  if (!core.has(arch::kExtendedCalls)) unsupported(call, "only the 950 repeats a copy in loops");
+  for (CopyLoop* loop : {&inner, &outer}) {
+    loop->count = core.within(call, "a loop's size", static_cast<int64_t>(loop->count), kMaxLocal);
+    if (loop->count <= 1) continue;
+    loop->src_step_bytes = core.within(call, "a source's stride", static_cast<int64_t>(loop->src_step_bytes),
+                                       of_loads ? kMaxGlobal : kMaxLocal);
+    loop->dst_step_bytes = core.within(call, "a destination's stride", static_cast<int64_t>(loop->dst_step_bytes),
+                                       of_loads ? kMaxLocal : kMaxGlobal);
+  }
+  (of_loads ? core.control.load_loops : core.control.store_loops) = {inner, outer, call.where};
 }
 
 void set_pad_value(uint64_t value) { Core::current().control.pad_value = value; }

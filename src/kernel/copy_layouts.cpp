@@ -32,7 +32,8 @@ void check_slice(Core& core, const Call& call, const char* side, uint32_t axis, 
   }
 }
 
-void copy_axes(const Call& call, const View& dst, const View& src, const Slice* to, const Slice* from, uint32_t axis) {
+void copy_sliced_axes(const Call& call, const View& dst, const View& src, const Slice* to, const Slice* from,
+                      uint32_t axis) {
   if (axis == 0) {
     const uint64_t burst = burst_elements(*from, src.type);
     const uint64_t bursts = burst == 0 ? 0 : (from->last - from->first + 1 + from->gap) / (burst + from->gap);
@@ -48,7 +49,8 @@ void copy_axes(const Call& call, const View& dst, const View& src, const Slice* 
   }
   uint64_t target = to[axis].first;
   for (uint64_t source = from[axis].first; source <= from[axis].last; source += from[axis].gap + 1) {
-    copy_axes(call, from_element(dst, target * dst_pitch), from_element(src, source * src_pitch), to, from, axis - 1);
+    copy_sliced_axes(call, from_element(dst, target * dst_pitch), from_element(src, source * src_pitch), to, from,
+                     axis - 1);
     target += to[axis].gap + 1;
   }
 }
@@ -72,7 +74,7 @@ void copy_slices(const Call& call, const View& dst, const View& src, const Slice
                 "burstLen of {} is {} in the source and {} in the destination; the two must be equal", call.api,
                 from->burst_blocks, to->burst_blocks);
   }
-  copy_axes(call, dst, src, to, from, axes - 1);
+  copy_sliced_axes(call, dst, src, to, from, axes - 1);
 }
 
 void copy_from_fractals(const Call& call, const View& dst, const View& src, const FromFractals& shape) {

@@ -31,6 +31,7 @@ bool Core::run() {
     chip.launch.kernel(kind);
     check_queues_drained(*this);
     check_modes_restored(*this);
+    check_mutexes_unlocked(*this);
   });
 }
 

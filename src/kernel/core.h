@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "belay/abi/kernel/device.h"
+#include "kernel/arrays.h"
 #include "kernel/buffers.h"
 #include "kernel/cube/state.h"
 #include "kernel/cut_values.h"
 #include "kernel/decoded_calls.h"
 #include "kernel/reg/state.h"
+#include "kernel/simt/block.h"
 #include "machine/core.h"
 
 namespace belay::kernel {
@@ -46,6 +48,15 @@ struct ControlState {
   View dequant_factors;
   uint16_t scalar_atomic_type = 0;  // of SetStoreAtomicConfig
   std::optional<uint64_t> pad_value;
+  struct Loops {
+    bool is_on() const { return inner.count != 1 || outer.count != 1; }
+
+    CopyLoop inner;
+    CopyLoop outer;
+    SourceLocation set_at;
+  };
+  Loops load_loops;
+  Loops store_loops;
   isa::Reduction atomic = isa::Reduction::kNone;
   DataType atomic_type = DataType::kFloat32;
   SourceLocation atomic_set_at;
@@ -66,6 +77,12 @@ struct ResultRegisters {
 
 constexpr uint32_t kCrossCoreIds = 16;
 
+struct Mutex {
+  std::optional<isa::Pipe> pipe;  // that has locked it last
+  bool is_locked = false;
+  SourceLocation locked_at;
+};
+
 // Who holds which event ids: the kernel by AllocEventID, or a queue for one of its tensors.
 struct EventIds {
   // One bit for each id.
@@ -78,6 +95,10 @@ struct EventIds {
   Ids& of(isa::Pipe from, isa::Pipe to) { return ids[isa::index_of(from)][isa::index_of(to)]; }
 
   std::array<std::array<Ids, isa::kPipes.size()>, isa::kPipes.size()> ids{};
+
+  std::array<Mutex, 32> mutexes;
+  uint32_t reserved_mutexes = 0;
+  bool has_c_calls = false;
 
   // The hardware SyncAll has cross-core flags of its own.
   bool has_synced_all = false;
@@ -186,7 +207,9 @@ class Core : public machine::Core {
   Buffers buffers;
   EventIds events;
   CubeState cube;
+  std::vector<StaticArray> arrays;
   reg::FunctionState function;
+  std::unique_ptr<simt::Block> block;  // made when first needed
   DecodedCalls decoded;
   CutValues cuts;
   // For each group: what SetHcclContext has set, and the tasks of the objects that Finalize has ended.

@@ -15,6 +15,7 @@ struct Mode {
 void initialize_state() {
   Core& core = Core::current();
   core.control.atomic = isa::Reduction::kNone;
+  core.control.load_loops = core.control.store_loops = {};
   if (core.has(arch::kResetsMask)) core.control.reset_mask();
   if (core.has(arch::kResetsLoadPadding)) core.cube.load_padding = 0;
   if (core.has(arch::kResetsLoadBoundary)) core.cube.load_boundary_bytes = 0;
@@ -52,6 +53,10 @@ void check_modes_restored(Core& core) {
       {has_vector_unit && control.mask_counts, control.mask_counts_set_at, "counter mask mode",
        keeps_mask ? "SetMaskNorm and ResetMask" : "SetMaskNorm"},
       {keeps_mask && !control.mask_counts, control.mask_set_at, "the mask of SetVectorMask", "ResetMask"},
+      {has_vector_unit && control.load_loops.is_on(), control.load_loops.set_at, "the loop mode of loads",
+       "ResetLoopModePara"},
+      {has_vector_unit && control.store_loops.is_on(), control.store_loops.set_at, "the loop mode of stores",
+       "ResetLoopModePara"},
       {has_cube && cube.hf32, cube.hf32_set_at, "HF32 mode", "SetHF32Mode(false), or Matmul's SetHF32(false),"},
       {has_cube && cube.hf32_ties_away, cube.hf32_ties_set_at, "HF32's rounding away from zero",
        "SetHF32TransMode(false), or Matmul's SetHF32(false, 0),"},

@@ -12,5 +12,6 @@ void check_mask_is_known(Core& core, const Call& call, bool reads_mask);
 void reset_integer_saturation(Core& core);
 
 void check_modes_restored(Core& core);
+void check_mutexes_unlocked(Core& core);
 
 }  // namespace belay::kernel

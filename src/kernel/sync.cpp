@@ -12,6 +12,11 @@ void barrier(const char* api, SourceLocation where, Pipe pipe) {
   core.issue(instruction_for(call, Opcode::kBarrier, pipe));
 }
 
+void note_c_call() {
+  Core& core = Core::current();
+  if (!std::exchange(core.events.has_c_calls, true)) core.announce(isa::event::CallsInC{});
+}
+
 void flag(Call call, Opcode opcode, Pipe from, Pipe to, int64_t id) {
   Core& core = Core::current();
   const bool sets = opcode == Opcode::kSetFlag;

@@ -32,6 +32,7 @@ struct Signals {
   std::map<SignalKey, Meeting> meetings;
   std::map<SignalKey, int64_t> flags_sent;
   std::map<SignalKey, std::deque<Meeting>> flags_raised;
+  isa::Signal fences;  // what cores have done before a fence, which any later atomic is taken to follow
 };
 
 isa::Region region_of(const Binding& binding);

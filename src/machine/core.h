@@ -15,6 +15,7 @@
 #include "machine/executor.h"
 #include "machine/raw_accesses.h"
 #include "machine/scalar_unit.h"
+#include "machine/thread_accesses.h"
 #include "machine/turn.h"
 #include "machine/ub_watches.h"
 
@@ -93,10 +94,12 @@ class Core {
   const std::array<uint8_t, isa::kRegisterBytes>& registers;
   ScalarUnit scalar{*this};
   RawAccesses raw{*this};
+  ThreadAccesses* threads = nullptr;  // while SIMT threads run
   Approximations approximations{chip.launch, turn};
 
  private:
   friend ScalarUnit;
+  friend ThreadAccesses;
 
   void show(const isa::Instruction& instruction);
   isa::Need need_of(const isa::Instruction& accesses);

@@ -22,9 +22,9 @@ Executor::~Executor() {
 
 isa::Course Executor::read(const isa::Instruction& instruction) {
   // The history of global memory takes a store's bytes as they are written, so that one is made again.
-  if (instruction.pipe == isa::Pipe::kScalar && instruction.mode == isa::kMovedByKernel &&
-      instruction.outputs[0].space != isa::Space::kGlobal)
-    return isa::Course::kGoOn;
+  const bool is_moved = (instruction.pipe == isa::Pipe::kScalar && instruction.mode == isa::kMovedByKernel) ||
+                        isa::is_in_function(instruction);
+  if (is_moved && instruction.outputs[0].space != isa::Space::kGlobal) return isa::Course::kGoOn;
   const bool may_reach_cube = instruction.dense_lanes == 0;  // the checker keeps lane-wise work in UB
   if (cube_[isa::Space::kL1] == nullptr && may_reach_cube && isa::touches_cube_memory(instruction))
     take_cube_memories();

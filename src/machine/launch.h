@@ -44,7 +44,9 @@ struct Launch {
   const arch::Soc* soc = nullptr;
   isa::KernelType type = isa::KernelType::kVectorOnly;
   uint32_t block_dim = 1;
-  std::function<void(CoreKind)> kernel;  // called once on each core's thread
+  std::array<uint32_t, 3> grid{};            // of a SIMT kernel, whose blocks `block_dim` counts
+  std::optional<uint64_t> dynamic_ub_bytes;  // if the launch gives it
+  std::function<void(CoreKind)> kernel;      // called once on each core's thread
   std::vector<Binding> buffers;
   // Each rank is a chip that runs the kernel on buffers of its own. They all take turns in one order.
   uint32_t ranks = 1;

@@ -96,6 +96,7 @@ void RawAccesses::touch(uint64_t return_address, uint64_t site, uint64_t address
       meet_pattern(return_address, address, bytes);
     return;
   }
+  if (core_.threads != nullptr && core_.threads->touch(return_address, address, bytes, stores)) return;
   isa::Operand element{.space = core_.space_near(address),
                        .address = address,
                        .repeat_stride_bytes = bytes,

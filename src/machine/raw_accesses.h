@@ -24,6 +24,10 @@ class RawAccesses {
   // The latest that holds the bytes, or else the one that they have most likely run out of.
   check::Range buffer_of(isa::Space space, check::Range bytes) const;
 
+  bool is_on_stack(uint64_t address) const {
+    return address >= reinterpret_cast<uint64_t>(__builtin_frame_address(0)) && address < stack_top_;
+  }
+
   // Called before the access, by the instruction before `return_address`.
   void touch(uint64_t return_address, uint64_t site, uint64_t address, uint64_t bytes, bool stores);
 

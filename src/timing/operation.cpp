@@ -108,7 +108,8 @@ void describe_work(const Instruction& instruction, const arch::Core& core, Opera
   if (instruction.unit_flag != 0)
     operation.l0c_address = (instruction.opcode == Opcode::kMmad ? dst : instruction.inputs[0]).address;
 
-  operation.is_guessed = instruction.opcode == Opcode::kUnfold;
+  operation.is_guessed = instruction.opcode == Opcode::kUnfold ||
+                         (instruction.opcode == Opcode::kCopy && instruction.mode == isa::kPartOfAxes);
 
   if (const Operand* side = global_side(instruction)) return describe_transfer(instruction, *side, operation);
   if (instruction.opcode == Opcode::kMmad) {

@@ -33,7 +33,9 @@ void set_band(Profile& profile, const Trace& trace, const Schedule& schedule) {
     profile.caveat =
         fmt::format("no times are published for {}, so it is given the 910B's rates", trace.layout.soc->name);
   } else if (share_spent(trace, schedule, &Operation::is_guessed) > kNotableGuessedShare) {
-    profile.caveat = "no times are published for the high-level API or the convolution, where much of this goes";
+    profile.caveat =
+        "much of this goes to work that has no calibration: the high-level API, the convolution, vector functions, "
+        "threads or copies of several axes";
   }
   const cost::ErrorBand band =
       profile.caveat.empty() ? cost::error_band(trace.layout.soc->arch(), class_of(trace, schedule, profile.total_us))

@@ -80,6 +80,11 @@ bool Recorder::observe(const isa::Event& event) {
 }
 
 bool Recorder::record(const isa::Instruction& instruction) {
+  if (isa::is_in_function(instruction)) {
+    const bool stores = instruction.inputs[0].space == Space::kScalar;
+    add_to_function(stores ? instruction.outputs[0] : instruction.inputs[0], stores, instruction.where);
+    return true;
+  }
   if (instruction.pipe == isa::Pipe::kScalar && !instruction.outputs.empty()) {
     read_scalar_access(instruction);
     return true;

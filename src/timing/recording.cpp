@@ -48,7 +48,11 @@ uint32_t Recording::index_of(uint64_t fingerprint, const Operation& operation) {
   if (added.action == Action::kSignal || added.action == Action::kWait) {
     const auto [from, to] = added.action == Action::kSignal ? std::pair(added.pipe, added.other_pipe)
                                                             : std::pair(added.other_pipe, added.pipe);
-    added.slot = slots_.try_emplace({added.signalling, from, to, added.event}, slots_.size()).first->second;
+    added.slot =
+        slots_
+            .try_emplace({added.signalling, from, added.event >= isa::kFirstMutexSlot ? from : to, added.event},
+                         slots_.size())
+            .first->second;
   }
   return found->second;
 }

@@ -1,43 +1,189 @@
 #include "toolchain/dialect.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/text.h"
 #include "project/tokens.h"
 
 namespace belay::toolchain {
 namespace {
 
-using project::TokenSpan;
+using project::closing_bracket, project::is_one_of, project::spells, project::Token, project::TokenSpan;
 
-// The index of the closing bracket of a list of places, or 0. No name follows the index of an array.
-size_t end_of_places(TokenSpan tokens, size_t at) {
-  for (; at + 3 < tokens.size() && project::is_one_of(tokens[at + 1].text, {"aicore", "host"}); at += 2) {
-    if (tokens[at + 2].text == ",") continue;
-    const std::string_view next = tokens[at + 3].text;
-    const bool declares = project::is_identifier(next) || project::is_one_of(next, {"~", "#"}) ||
-                          project::spells(tokens, at + 3, "::") || project::spells(tokens, at + 3, "[[");
-    return tokens[at + 2].text == "]" && declares ? at + 2 : 0;
+struct MemoryWord {
+  std::string_view word;
+  std::string_view space;
+};
+
+constexpr MemoryWord kMemoryWords[] = {{"__ubuf__", "kUnified"},
+                                       {"__cbuf__", "kL1"},
+                                       {"__ca__", "kL0A"},
+                                       {"__cb__", "kL0B"},
+                                       {"__cc__", "kL0C"},
+                                       {"__biasbuf__", "kBiasTable"},
+                                       {"__fbuf__", "kFixpipeBuffer"}};
+
+class Rewriter {
+ public:
+  Rewriter(std::string_view text, const PlaceWords& words) : text_(text), words_(words), all_(project::tokenize(text)) {
+    std::erase_if(all_, std::mem_fn(&Token::in_directive));
+    tokens_ = all_;
   }
-  return 0;
-}
+
+  std::string result() && {
+    for (size_t at = 0; at < tokens_.size(); ++at) read(at);
+    std::ranges::stable_sort(edits_, {}, [](const Edit& edit) { return edit.place.data(); });
+    std::string text;
+    const char* copied = text_.data();
+    for (const Edit& edit : edits_) {
+      text.append(copied, edit.place.data()).append(edit.text);
+      copied = edit.place.data() + edit.place.size();
+    }
+    return text.append(copied, text_.data() + text_.size());
+  }
+
+ private:
+  struct Edit {
+    std::string_view place;
+    std::string text;
+  };
+
+  void read(size_t at) {
+    const std::string_view word = tokens_[at].text;
+    if (word == "[") read_places(at);
+    if (word == "{") is_namespace_.push_back(opens_namespace(at));
+    if (word == "}" && is_namespace_.size() > 1) is_namespace_.pop_back();
+    if (!word.starts_with("__")) return;
+    if (word == "__simd_vf__") {
+      erase(at, at + 1);
+      start_body(at, "const ::belay::kernel::reg::Scope belay_function; if (!belay_function.runs) return;");
+    } else if (word == "__launch_bounds__" && spells(tokens_, at + 1, "(")) {
+      const size_t end = std::min(closing_bracket(tokens_, at + 1) + 1, tokens_.size());
+      erase(at, end);
+      start_body(at, fmt::format("::belay::kernel::simt::note_bound{};", text_of(at + 1, end)));
+    } else if (const auto* memory = std::ranges::find(kMemoryWords, word, &MemoryWord::word);
+               memory != std::end(kMemoryWords)) {
+      erase(at, at + 1);
+      place_variables(at, memory->space);
+    }
+  }
+
+  // No name follows the index of an array.
+  void read_places(size_t opening) {
+    size_t at = opening;
+    for (; at + 3 < tokens_.size() && is_one_of(tokens_[at + 1].text, {"aicore", "host"}); at += 2) {
+      if (tokens_[at + 2].text == ",") continue;
+      const std::string_view next = tokens_[at + 3].text;
+      const bool declares =
+          project::is_identifier(next) || next == "~" || spells(tokens_, at + 3, "::") || spells(tokens_, at + 3, "[[");
+      if (tokens_[at + 2].text != "]" || !declares) return;
+      for (const Token& token : tokens_.subspan(opening, at + 3 - opening))
+        edits_.push_back({token.text, std::string(token.text == "aicore" ? words_.device
+                                                  : token.text == "host" ? words_.host
+                                                                         : " ")});
+      return;
+    }
+  }
+
+  bool opens_namespace(size_t brace) const {
+    const size_t first = start_of_statement(brace);
+    return first != brace && (project::has_word(tokens_.subspan(first, brace - first), "namespace") ||
+                              tokens_[brace - 1].text.starts_with('"'));
+  }
+
+  size_t start_of_statement(size_t at) const {
+    while (at > 0 && !is_one_of(tokens_[at - 1].text, {";", "{", "}"})) --at;
+    return at;
+  }
+
+  void start_body(size_t at, const std::string& code) {
+    for (; at < tokens_.size() && !is_one_of(tokens_[at].text, {"{", ";"}); ++at) {
+      if (tokens_[at].text == "(") at = closing_bracket(tokens_, at);
+    }
+    if (spells(tokens_, at, "{")) insert_after(at, " " + code);
+  }
+
+  // The declaration becomes a typedef, so that the compiler works the types out. The variables follow it.
+  void place_variables(size_t word, std::string_view space) {
+    size_t first = word;
+    while (first > 0 && !is_one_of(tokens_[first - 1].text, {";", "{", "}"})) {
+      if (!is_one_of(tokens_[--first].text, {"extern", "static", "volatile"})) return;
+    }
+    std::vector<size_t> names;
+    size_t at = word + 1;
+    for (int depth = 0; at < tokens_.size() && tokens_[at].text != ";"; ++at) {
+      const std::string_view text = tokens_[at].text;
+      depth += text == "<" ? 1 : text == ">" ? -1 : 0;
+      if (is_one_of(text, {"__attribute__", "alignas", "decltype"})) {
+        at = closing_bracket(tokens_, at + 1);
+      } else if (text == "[" || (text == "(" && depth != 0)) {
+        at = closing_bracket(tokens_, at);
+      } else if (depth == 0 && is_one_of(text, {"*", "&", "(", "=", "{"})) {
+        return;
+      } else if (depth == 0 && at > word + 1 && at + 1 < tokens_.size() && project::is_identifier(text) &&
+                 is_one_of(tokens_[at + 1].text, {"[", ",", ";"})) {
+        names.push_back(at);
+      }
+    }
+    if (names.empty() || at >= tokens_.size()) return;
+
+    for (; first < word; ++first) {
+      if (tokens_[first].text != "volatile") erase(first, first + 1);
+    }
+    insert_after(word, "typedef");
+    for (const size_t name : names) {
+      edits_.push_back({tokens_[name].text, fmt::format("belay_type_of_{}", tokens_[name].text)});
+      constexpr std::string_view kInFunction =
+          " static char __belay_{0}; auto& {0} = ::belay::kernel::placed<belay_type_of_{0}>(::belay::isa::Space::{1}, "
+          "&__belay_{0});";
+      constexpr std::string_view kOutside =
+          " constexpr ::belay::kernel::PlacedLater<belay_type_of_{0}> {0}{{::belay::isa::Space::{1}, "
+          "::belay::SourceLocation::here()}};";
+      insert_after(at,
+                   fmt::format(fmt::runtime(is_namespace_.back() ? kOutside : kInFunction), tokens_[name].text, space));
+    }
+  }
+
+  // On one line.
+  std::string text_of(size_t first, size_t end) const {
+    std::string text;
+    for (size_t at = first; at < end; ++at) {
+      if (at > first && tokens_[at - 1].text.end() != tokens_[at].text.begin()) text += ' ';
+      text += tokens_[at].text;
+    }
+    return text;
+  }
+
+  void erase(size_t first, size_t end) {
+    for (const Token& token : tokens_.subspan(first, end - first))
+      edits_.push_back({token.text, project::blanked(token.text)});
+  }
+
+  void insert_after(size_t at, std::string code) {
+    edits_.push_back({tokens_[at].text.substr(tokens_[at].text.size()), std::move(code)});
+  }
+
+  std::string_view text_;
+  const PlaceWords& words_;
+  std::vector<Token> all_;
+  TokenSpan tokens_;
+  std::vector<bool> is_namespace_{true};
+  std::vector<Edit> edits_;
+};
 
 }  // namespace
 
 std::string without_dialect(std::string_view preprocessed, const PlaceWords& words) {
-  std::string result;
-  const char* copied = preprocessed.data();
-  const auto tokens = preprocessed.find("aicore") == std::string_view::npos ? std::vector<project::Token>()
-                                                                            : project::tokenize(preprocessed);
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].text != "[") continue;
-    for (const size_t end = end_of_places(tokens, i); i <= end && end != 0; ++i) {
-      const std::string_view word = tokens[i].text;
-      result.append(copied, word.data()).append(word == "aicore" ? words.device : word == "host" ? words.host : " ");
-      copied = word.data() + word.size();
-    }
-  }
-  return result.append(copied, preprocessed.data() + preprocessed.size());
+  return Rewriter(preprocessed, words).result();
 }
 
-bool shows_dialect(std::string_view errors) { return has_any(errors, {"aicore]", "[aicore"}); }
+bool shows_dialect(std::string_view errors) {
+  return has_any(errors, {"aicore]", "[aicore", "__simd_vf__", "__launch_bounds__"}) ||
+         std::ranges::any_of(kMemoryWords, [&](const MemoryWord& memory) {
+           return has_any(errors, {fmt::format("'{}'", memory.word)});
+         });
+}
 
 }  // namespace belay::toolchain

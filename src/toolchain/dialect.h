@@ -1,5 +1,12 @@
 // What CANN's compiler accepts and no macro can stand for. Authors write it in headers too, so it is rewritten in the
-// preprocessor's output.
+// preprocessor's output:
+//
+//   [aicore] void f();                              the words below
+//   __simd_vf__ void f() { ... }                    the body runs in a reg::Scope
+//   __launch_bounds__(N) void f() { ... }           the body starts with simt::note_bound(N)
+//   __ubuf__ float a[8];  extern __ubuf__ int b[];  references into the core's memory, as belay/abi/kernel/arrays.h has
+//   them
+//   __ubuf__ float* p;                              the word goes
 #pragma once
 
 #include <string>

@@ -20,6 +20,8 @@ constexpr std::string_view kGeneratedStructStart = "struct /* generated */ align
 
 class Fallbacks {
  public:
+  explicit Fallbacks(bool has_dialect = false) : rewrites_dialect_(has_dialect) {}
+
   // The macros for the next try. They leave a precompiled header valid, unless the fields must be plain.
   process::Command flags() const;
 
@@ -37,7 +39,7 @@ class Fallbacks {
   std::set<std::string_view> host_names_;    // flags for kernel_names.h, and for what CANN's headers bring along
   std::set<std::string> unqualified_names_;  // of AscendC
   bool lacks_optional_names_ = false;
-  bool rewrites_dialect_ = false;
+  bool rewrites_dialect_;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs
   bool allows_any_selection_ = false;
   bool drops_all_assertions_ = false;

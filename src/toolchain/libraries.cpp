@@ -204,6 +204,7 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
   recipe.may_have_assertions = std::ranges::any_of(project.kernel_files, [](const project::SourceFile& file) {
     return file.text.find("ASSERT") != std::string::npos;
   });
+  recipe.has_dialect = soc.has(arch::kRegisters);
   // The other builds only repeat this one.
   if (variant.unset == UnsetVariables::kLoud) recipe.device = &soc;
   recipe.prelude.text = kernel_prelude(!tiling_struct.empty());

@@ -195,7 +195,7 @@ class ObjectBuild {
   // The object is kept under the key of the first try, so the next run makes none.
   Result<std::string> run_with_fallbacks(const Command& program, const Command& arguments, const std::string& language,
                                          const std::string& source, const std::string& stem) const {
-    for (Fallbacks fallbacks;;) {
+    for (Fallbacks fallbacks(recipe_.has_dialect && language == "c++");;) {
       const Command flags = concatenated({fallbacks.flags(), arguments});
       auto output =
           fallbacks.rewrites_dialect()

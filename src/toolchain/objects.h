@@ -42,6 +42,7 @@ struct Recipe {
   bool is_kernel = false;             // so it gets the hooks, and Clang may stand in for g++
   bool lists_doubts = false;          // for CodeNotes
   const arch::Soc* device = nullptr;  // if the unit with the prelude is to keep this SoC's limits for device code
+  bool has_dialect = false;           // for certain, so that no try without rewriting is wasted
   bool may_have_assertions = false;   // for Fallbacks
   std::vector<Recipe> parts;          // more objects for the same library
   std::vector<fs::path> objects;      // in the cache already; they come first

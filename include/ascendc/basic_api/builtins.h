@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "belay/abi/build_switches.h"
+#include "belay/abi/kernel/features.h"
 #include "belay/abi/kernel/kernel_glue.h"
 
 // `belay c++` reads the kernels' own keywords out of the preprocessed source, and with them these switches.
@@ -48,6 +49,18 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __biasbuf__
+#define __ssbuf__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#if BELAY_HAS_EXTENDED_CALLS
+#define __callee__ __aicore__
+#define __simd_vf__ __aicore__
+#define __simd_callee__ __aicore__
+#define __simt_vf__ __aicore__
+#define __simt_callee__ __aicore__
+#define __launch_bounds__(...)
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
+#endif
 #define __tiling_data_ptr__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)

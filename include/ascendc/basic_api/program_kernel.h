@@ -10,8 +10,13 @@
 
 #include <typeinfo>
 
-#include "basic_api/builtins.h"
+#include "basic_api/dialect_words.h"
 #include "belay/abi/program/program.h"
+
+#if BELAY_HAS_EXTENDED_CALLS
+#include "belay/abi/kernel/registers.h"
+#include "simt_api/threads.h"
+#endif
 
 namespace belay::program {
 
@@ -69,16 +74,32 @@ T* user_part(T* workspace, const char* soc) {
   return static_cast<T*>(take_workspace(workspace, soc));
 }
 
-// The second of a launch's three values: once a reserved pointer, now a size that only the SIMT APIs use.
-struct Reserved {
-  Reserved() = default;
+// The second of a launch's three values: once a reserved pointer, now the size of the dynamic memory.
+struct DynamicBytes {
+  DynamicBytes() = default;
   template <typename T>
-  Reserved(const T& /*value*/) {}
+  DynamicBytes(const T& value) {
+    if constexpr (std::is_integral_v<T>) bytes = value;
+  }
+
+  uint64_t bytes = 0;
 };
 
-inline void start(SourceLocation where, int64_t blocks, Reserved /*reserved*/ = {}, void* stream = nullptr) {
-  launch(where, blocks, stream);
+#if BELAY_HAS_EXTENDED_CALLS
+#ifdef BELAY_SIMT
+inline void start(SourceLocation where, dim3 grid, dim3 threads, uint64_t dynamic_bytes = 0, void* stream = nullptr) {
+#else
+inline void start(SourceLocation where, dim3 grid, dim3 threads, uint64_t dynamic_bytes, void* stream) {
+#endif
+  launch(where, {{grid.x, grid.y, grid.z}, {threads.x, threads.y, threads.z}, dynamic_bytes, true}, stream);
 }
+#endif
+
+#ifndef BELAY_SIMT
+inline void start(SourceLocation where, int64_t blocks, DynamicBytes dynamic = {}, void* stream = nullptr) {
+  launch(where, {{blocks, 1, 1}, {}, dynamic.bytes}, stream);
+}
+#endif
 
 template <typename Parameter, typename Passed>
 Parameter from_stub(Passed argument) {
@@ -95,7 +116,7 @@ Parameter from_stub(Passed argument) {
 template <typename... Parameters, typename... Passed>
 uint32_t start_from_stub(void (*kernel)(Parameters...), uint32_t blocks, void* stream, Passed... arguments) {
   kernel(from_stub<std::decay_t<Parameters>>(arguments)...);
-  return launch({}, blocks, stream);
+  return launch({}, {{blocks, 1, 1}}, stream);
 }
 
 }  // namespace belay::program

@@ -121,6 +121,35 @@ void DataCacheCleanAndInvalid(const Tensor& dst, BELAY_CALLER) {
                              entireType == CacheLine::ENTIRE_DATA_CACHE);
 }
 
+#if BELAY_HAS_EXTENDED_CALLS
+using MutexID = uint8_t;
+
+inline MutexID AllocMutexID(BELAY_CALLER) { return belay::kernel::reserve_mutex({"AllocMutexID", where}); }
+inline void ReleaseMutexID(MutexID id, BELAY_CALLER) { belay::kernel::release_mutex({"ReleaseMutexID", where}, id); }
+
+class Mutex {
+ public:
+  template <pipe_t pipe>
+  static void Lock(MutexID id, BELAY_CALLER) {
+    belay::kernel::lock({"Lock", where}, static_cast<belay::isa::Pipe>(pipe), id);
+  }
+  template <pipe_t pipe>
+  static void Unlock(MutexID id, BELAY_CALLER) {
+    belay::kernel::unlock({"Unlock", where}, static_cast<belay::isa::Pipe>(pipe), id);
+  }
+};
+
+inline uint32_t GetRuntimeUBSize() { return belay::kernel::dynamic_ub_bytes(); }
+
+template <int count = 1>
+void Nop() {}
+
+template <pipe_t pipe = PIPE_S>
+void MarkStamp(uint16_t /*index*/) {}
+template <pipe_t pipe, uint16_t index>
+void MarkStamp() {}
+#endif
+
 // Hints about speed, which change no value.
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {}

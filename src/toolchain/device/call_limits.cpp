@@ -57,14 +57,17 @@ std::string library_with(std::string_view symbol) {
   return address != nullptr && dladdr(address, &found) != 0 ? fs::path(found.dli_fname).filename() : "";
 }
 
-void check_c_call(DeviceCode& code, const Statement& statement) {
+void check_c_call(DeviceCode& code, const Statement& statement, bool has_math) {
   const std::string_view name = statement.callee();
   // The device has printf too. The compiler may expand the others in place, and no log shows that it refuses them.
-  if (is_built_in(name) || is_one_of(name, {"printf", "memcpy", "memmove", "memset"})) return;
+  if (is_built_in(name) || is_one_of(name, {"printf", "clock", "memcpy", "memmove", "memset"})) return;
   // Otherwise the compiler or one of Belay's macros has made the call.
   if (!has_word(code.text.tokens_of(statement.place.file), name)) return;
   const std::string library = library_with(name);
-  if (library.empty()) return;
+  // The threads' library is for float.
+  if (library.empty() ||
+      (has_math && (name.ends_with("labs") || (library.starts_with("libm.") && name.ends_with('f')))))
+    return;
   const bool is_heap = is_one_of(name, {"malloc", "calloc", "realloc", "aligned_alloc", "free"});
   code.refuse(statement.place, fmt::format("device code cannot call {}, which is a function of the host", name),
               std::string(is_heap                        ? kHeapHint
@@ -77,6 +80,10 @@ void check_c_call(DeviceCode& code, const Statement& statement) {
 void check_standard_call(DeviceCode& code, const Statement& statement, std::set<std::string>& classes) {
   const SourceName callee(statement.callee());
   if (!(callee.scope + "::").starts_with("std::") || is_language_support(callee)) return;
+  // The device has these too, and <math.h> hides them.
+  if (code.soc.has(arch::kThreads) && is_one_of(callee.name, {"isnan", "isinf", "isfinite", "signbit"}) &&
+      !has_standard_name(code.text.line_at(statement.place), callee.name))
+    return;
   if (callee.name.starts_with('~') || callee.name.starts_with("__") || callee.scope == "std::allocator") return;
   const bool is_member = callee.scope != "std";
   std::string hint = "write it in an __aicore__ function of your own; AscendC::Std has tuples and type traits";
@@ -119,7 +126,7 @@ void check_belays_call(DeviceCode& code, const Statement& statement) {
   }
 }
 
-void check_statement(DeviceCode& code, const Statement& statement, std::set<std::string>& classes) {
+void check_statement(DeviceCode& code, const Statement& statement, bool has_math, std::set<std::string>& classes) {
   const auto refuse_feature = [&](std::string_view feature, std::string_view hint) {
     code.refuse(statement.place, fmt::format("device code cannot use {}", feature), std::string(hint));
   };
@@ -129,7 +136,7 @@ void check_statement(DeviceCode& code, const Statement& statement, std::set<std:
     return refuse_feature("a virtual call, a virtual base, or typeid at run time", kTemplateHint);
   // GCC expands these at once.
   for (const std::string_view name : {"fabs", "fabsf"}) {
-    if (statement.value.starts_with("ABS_EXPR") && has_word(code.text.line_at(statement.place), name)) {
+    if (!has_math && statement.value.starts_with("ABS_EXPR") && has_word(code.text.line_at(statement.place), name)) {
       code.refuse(statement.place, fmt::format("device code cannot call {}, which is a function of the host", name),
                   "write abs; the device has its own");
     }
@@ -139,7 +146,7 @@ void check_statement(DeviceCode& code, const Statement& statement, std::set<std:
   const auto* call = std::ranges::find(kRunTimeCalls, symbol, &RunTimeCall::symbol);
   if (call != std::end(kRunTimeCalls)) return refuse_feature(call->feature, call->hint);
   if (const Function* callee = code.authors_callee(statement)) return check_authors_call(code, statement, *callee);
-  if (!symbol.starts_with("_Z")) return check_c_call(code, statement);
+  if (!symbol.starts_with("_Z")) return check_c_call(code, statement, has_math);
   check_standard_call(code, statement, classes);
   check_belays_call(code, statement);
 }
@@ -189,7 +196,7 @@ void check_calls(DeviceCode& code) {
   for (const Function* function : code.functions()) {
     std::set<std::string> classes;
     for (const Statement& statement : function->statements) {
-      if (code.is_compiled(statement)) check_statement(code, statement, classes);
+      if (code.is_compiled(statement)) check_statement(code, statement, code.runs_as_threads(*function), classes);
     }
     check_recursion(code, *function, path, visited);
   }

@@ -9,10 +9,23 @@ namespace belay::toolchain::device {
 
 bool is_authors(Place place) { return !place.file.empty() && !is_library_header(place.file); }
 
-DeviceCode::DeviceCode(Listing& compiled, AuthorsText& written, const arch::Soc& target)
+DeviceCode::DeviceCode(Listing& compiled, AuthorsText& written, const arch::Soc& target, bool is_simt)
     : listing(compiled), text(written), soc(target) {
   for (const Function* function : listing.marked_functions()) {
     if (!is_constant_expression(*function)) add(*function);
+  }
+  if (!soc.has(arch::kThreads)) return;
+  for (const Function* function : functions_) {
+    const auto heading = text.heading_of(*function);
+    // A macro of the author's may hide the word.
+    if (is_simt || !heading || heading->mentions("simt") || heading->mentions("__callee__")) add_to_threads(*function);
+  }
+}
+
+void DeviceCode::add_to_threads(const Function& function) {
+  if (!of_threads_.insert(&function).second) return;
+  for (const Statement& statement : function.statements) {
+    if (const Function* callee = authors_callee(statement)) add_to_threads(*callee);
   }
 }
 

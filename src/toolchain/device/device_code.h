@@ -16,11 +16,13 @@ namespace belay::toolchain::device {
 class DeviceCode {
  public:
   // The arguments must outlive it.
-  DeviceCode(Listing& compiled, AuthorsText& written, const arch::Soc& target);
+  DeviceCode(Listing& compiled, AuthorsText& written, const arch::Soc& target, bool is_simt);
 
   // Those that are __aicore__, and the lambdas and implicit members that they call.
   const std::vector<const Function*>& functions() const { return functions_; }
   bool contains(const Function* function) const;
+  // SIMT threads have a mathematical library, and all casts.
+  bool runs_as_threads(const Function& function) const { return of_threads_.contains(&function); }
 
   // Whether the statement is the author's, and the device compiler sees it. It does not see an ASSERT.
   bool is_compiled(const Statement& statement);
@@ -42,11 +44,13 @@ class DeviceCode {
 
  private:
   void add(const Function& function);
+  void add_to_threads(const Function& function);
   void add_lambdas_called_by(const Function& library_function);
   bool is_constant_expression(const Function& function);
 
   std::vector<const Function*> functions_;
   std::set<const Function*> visited_;
+  std::set<const Function*> of_threads_;
   std::vector<Finding> findings_;
 };
 

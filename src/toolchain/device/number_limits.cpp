@@ -15,7 +15,8 @@ using enum NumberKind;
 
 class NumberCheck {
  public:
-  NumberCheck(DeviceCode& code, const Function& function) : code_(code), kinds_(function, code.text) {
+  NumberCheck(DeviceCode& code, const Function& function)
+      : code_(code), kinds_(function, code.text), casts_unsigned_(code.runs_as_threads(function)) {
     for (const Statement& statement : function.statements) {
       note_library_values(statement);
       note_operands(statement);
@@ -66,6 +67,7 @@ class NumberCheck {
 
   // An operator may convert its operand, as in `sum / count`. A cast, an assignment and a call may not.
   void check_to_floating(const Statement& statement) {
+    if (casts_unsigned_) return;
     const SourceStatement written = code_.text.statement_at(statement.place);
     const auto cast = written.cast();
     const bool is_temporary = statement.target.starts_with("iftmp.") || is_unnamed(statement.target);
@@ -81,7 +83,7 @@ class NumberCheck {
   // `count *= 0.5f` has no cast.
   void check_to_unsigned(const Statement& statement) {
     const SourceStatement written = code_.text.statement_at(statement.place);
-    if (!written.cast() && written.has_compound_assignment()) return;
+    if (casts_unsigned_ || (!written.cast() && written.has_compound_assignment())) return;
     refuse(statement.place, "cast a floating variable to an unsigned type",
            "go through a signed type, as in static_cast<uint32_t>(static_cast<int64_t>(x))");
   }
@@ -118,6 +120,7 @@ class NumberCheck {
 
   DeviceCode& code_;
   const NumberKinds kinds_;
+  const bool casts_unsigned_;
   std::set<std::string_view> library_values_;
   std::set<std::string_view> operands_;
   std::vector<Place> operations_;  // on floating values

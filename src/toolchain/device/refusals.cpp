@@ -34,7 +34,7 @@ std::vector<Finding> Compilation::refusals(std::vector<std::string> files,
   Listing listing(*text);
   for (const Function* function : listing.marked_functions()) add_once(files, std::string(function->start.file));
   AuthorsText written(directory, std::move(files), preprocessed);
-  DeviceCode code(listing, written, soc);
+  DeviceCode code(listing, written, soc, is_simt);
   check_calls(code);
   check_numbers(code);
   check_halves(code);

@@ -21,6 +21,7 @@ struct Compilation {
   fs::path directory;
   std::string listing_file;
   fs::path preprocessed;  // the source, if it is the preprocessor's output
+  bool is_simt = false;   // all its device code runs as threads
 
   // To add to the compiler's flags.
   process::Command flags() const;

@@ -108,7 +108,8 @@ class FrameCheck {
         std::erase_if(alive, [&](const Local& local) { return local.name == statement.target; });
       } else if (statement.callee() == ".DEFERRED_INIT") {
         const uint64_t bytes = parse_number<uint64_t>(statement.arguments()[0]).value_or(0);
-        declared[statement.target] = {statement.target, bytes, statement.place};
+        declared[statement.target] = {statement.target, is_register(function, statement.target) ? 0 : bytes,
+                                      statement.place};
       } else {
         for (const std::string_view name : variables_in(statement)) {
           const Local local =
@@ -126,6 +127,12 @@ class FrameCheck {
   }
 
  private:
+  static bool is_register(const Function& function, std::string_view name) {
+    return std::ranges::any_of(function.declarations_of(name), [](const Variable* variable) {
+      return has_any(variable->type, {"RegTensor", "vector_"});
+    });
+  }
+
   // For an array that has an initialiser, and for every array before GCC 12. The compiler keeps a constant elsewhere.
   static uint64_t array_bytes(const Function& function, std::string_view name) {
     const std::vector<const Variable*> found = function.declarations_of(name);

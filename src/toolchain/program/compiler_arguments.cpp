@@ -132,7 +132,10 @@ Result<CompilerArguments> parse_compiler_arguments(const Command& words) {
       if (stage->second < Stage::kObject) parsed.flags.push_back(word);
       continue;
     }
-    if (word == "--enable-simt") return error("Belay does not support --enable-simt (the SIMT APIs)");
+    if (word == "--enable-simt") {
+      parsed.preprocessor_flags.emplace_back(kSimtMacro);
+      continue;
+    }
     if (const std::string_view macro = arch::macro_for_ub_option(word); !macro.empty()) {
       parsed.preprocessor_flags.emplace_back(macro);
       continue;

@@ -11,6 +11,9 @@ namespace belay::toolchain {
 
 using process::append, process::Command;
 
+// What --enable-simt becomes.
+constexpr std::string_view kSimtMacro = "-DBELAY_SIMT";
+
 // Where the work ends.
 enum class Stage : uint8_t { kPreprocess, kSyntax, kAssembly, kObject, kArchive, kLink };
 

@@ -96,7 +96,7 @@ class SourceBuild {
     if (!clang) return false;
     arguments_.compiler = *clang;
     gccs_errors_ = messages_;
-    fallbacks_ = {};
+    fallbacks_ = Fallbacks();
     return true;
   }
 
@@ -272,8 +272,12 @@ class SourceBuild {
         file(side, "ii"),
         {source(side).to_standard_cpp(declared, arguments_.auto_sync, arguments_.soc->name, unit, side), stubs}));
 
-    const device::Compilation checked{*arguments_.soc, arguments_.compiler, ".", fs::absolute(file(side, "ssa")),
-                                      file(side, "ii")};
+    const device::Compilation checked{*arguments_.soc,
+                                      arguments_.compiler,
+                                      ".",
+                                      fs::absolute(file(side, "ssa")),
+                                      file(side, "ii"),
+                                      has_option(arguments_.preprocessor_flags, kSimtMacro)};
     Command command = compiler_command(arguments_);
     if (takes_hooks(arguments_)) append(command, checking_flags(arguments_, side));
     // Symbols can be renamed only in real object code.
@@ -323,7 +327,7 @@ class SourceBuild {
   std::vector<kernel::Declarations> declared_;
   std::vector<Side> sides_;  // to compile; the first has the host's code
   bool hides_cube_ = false;
-  Fallbacks fallbacks_;
+  Fallbacks fallbacks_{};
   std::optional<std::string> gccs_errors_;  // once Clang has taken over
   std::string messages_;                    // of the latest try
   std::vector<Finding> refusals_;

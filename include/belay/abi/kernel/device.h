@@ -202,6 +202,38 @@ void copy_pitched(const Call& call, const View& dst, const View& src, uint64_t r
 // As copy_padded, with no gap between the rows in UB.
 void copy_compact(Call call, View dst, View src, Rows rows, Padding padding);
 
+// In elements. The first axis is the innermost.
+struct CopyAxis {
+  uint64_t src_stride;
+  uint64_t dst_stride;
+  uint64_t size;
+  uint64_t left_padding;
+  uint64_t right_padding;
+};
+void copy_axes(const Call& call, const View& dst, const View& src, const CopyAxis* axes, uint32_t count,
+               bool pads_with_nearest, uint64_t constant);
+
+// Every later copy between global memory and UB, in one direction, is repeated in two such loops.
+struct CopyLoop {
+  uint64_t count = 1;
+  uint64_t src_step_bytes = 0;
+  uint64_t dst_step_bytes = 0;
+};
+void set_copy_loops(const Call& call, bool of_loads, CopyLoop inner, CopyLoop outer);
+
+void lock(const Call& call, Pipe pipe, int64_t id);
+void unlock(const Call& call, Pipe pipe, int64_t id);
+uint8_t reserve_mutex(const Call& call);
+void release_mutex(const Call& call, int64_t id);
+
+// What a raw pointer points at, with the variable that it lies in. On the chip a pointer is an offset, and kernels also
+// make one from a number.
+View view_at(Space space, const volatile void* pointer, DataType type);
+uint64_t start_of(Space space);
+uint32_t dynamic_ub_bytes();
+// Comes before each call of the C API, which auto-sync does not cover.
+void note_c_call();
+
 // One axis of a SliceInfo, in elements but for the burst.
 struct Slice {
   uint64_t first;

@@ -48,9 +48,17 @@ struct Argument {
   const void* pointer;  // null if it is no pointer to data
 };
 
+// What stands between <<< and >>>.
+struct Configuration {
+  int64_t blocks[3];
+  uint32_t threads[3]{};
+  uint64_t dynamic_ub_bytes = 0;
+  bool is_simt = false;
+};
+
 // ---- On the host. Calling a __global__ function prepares its launch, and one of the next two starts it.
 void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes, std::initializer_list<Argument> named);
-int launch(SourceLocation where, int64_t blocks, void* stream);  // gives an aclError
+int launch(SourceLocation where, const Configuration& configuration, void* stream);  // gives an aclError
 void launch_and_wait(SourceLocation where, int64_t blocks);
 
 // Names the workspace of the launch that is being prepared, and gives what follows the system's part.

@@ -1,0 +1,88 @@
+#include "kernel/arrays.h"
+
+#include "base/arithmetic.h"
+#include "kernel/core.h"
+
+namespace belay::kernel {
+namespace {
+
+uint64_t usable_bytes(const Core& core, Space space) {
+  return space == Space::kUnified ? core.soc().core().ub_bytes : isa::capacity_bytes(space, core.soc().core());
+}
+
+uint64_t start_of_arrays(const Core& core, Space space) {
+  uint64_t start = usable_bytes(core, space);
+  for (const StaticArray& array : core.arrays) {
+    if (array.space == space && !array.is_dynamic) start = std::min(start, array.bytes.begin);
+  }
+  return start;
+}
+
+}  // namespace
+
+void* place_array(Space space, const void* declaration, uint64_t bytes, uint64_t alignment_bytes,
+                  SourceLocation where) {
+  Core& core = Core::current();
+  uint8_t* memory = core.expose(space);
+  const auto known = std::ranges::find(core.arrays, declaration, &StaticArray::declaration);
+  if (known != core.arrays.end()) return memory + known->bytes.begin;
+
+  const uint64_t end = start_of_arrays(core, space);
+  if (bytes > end) {
+    core.fail({"", where}, rule::kUbCapacity, "this variable takes {} bytes of {}, and {} of its {} are left", bytes,
+              isa::name_of(space), end, usable_bytes(core, space));
+  }
+  const uint64_t begin = round_down(end - bytes, std::max<uint64_t>(alignment_bytes, isa::alignment_bytes(space)));
+  const check::Range place = bytes != 0
+                                 ? check::Range{begin, begin + bytes}
+                                 : check::Range{0, std::min(core.chip.launch.dynamic_ub_bytes.value_or(end), end)};
+  core.arrays.push_back({declaration, space, place, bytes == 0, where});
+  core.raw.note_pointer(space, place);
+  const isa::event::Extent extent{space, place.begin, place.size(), where};
+  core.announce(isa::event::BufferMade{extent});
+  if (!core.chip.launch.has_hooks) core.announce(isa::event::Exposed{extent});
+  check_ub_suffices(core, where, 0);
+  return memory + place.begin;
+}
+
+View view_at(Space space, const volatile void* pointer, DataType type) {
+  Core& core = Core::current();
+  View view{.address = reinterpret_cast<uint64_t>(pointer), .space = space, .type = type};
+  // One call gives the addresses of all memories.
+  const Space near = core.space_near(view.address);
+  if (view.address > UINT32_MAX) view.address -= start_of(near != Space::kGlobal ? near : space);
+  const auto array = std::ranges::find_if(core.arrays, [&](const StaticArray& each) {
+    return each.space == space && !each.is_dynamic && view.address - each.bytes.begin < each.bytes.size();
+  });
+  view.buffer_begin = array != core.arrays.end() ? array->bytes.begin : 0;
+  view.buffer_bytes = array != core.arrays.end() ? array->bytes.size() : isa::capacity_bytes(space, core.soc().core());
+  view.bytes = view.buffer_begin + view.buffer_bytes - view.address;
+  return view;
+}
+
+uint64_t start_of(Space space) { return reinterpret_cast<uint64_t>(Core::current().expose(space)); }
+
+uint32_t dynamic_ub_bytes() {
+  const Core& core = Core::current();
+  const uint64_t asked_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
+  return asked_bytes != 0 ? asked_bytes : start_of_arrays(core, Space::kUnified);
+}
+
+void check_ub_suffices(Core& core, SourceLocation where, uint64_t data_cache_bytes) {
+  const uint64_t ub_bytes = usable_bytes(core, Space::kUnified);
+  const uint64_t static_bytes = ub_bytes - start_of_arrays(core, Space::kUnified);
+  if (static_bytes + data_cache_bytes == 0) return;
+  uint64_t dynamic_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
+  if (const Pool* pipe = core.buffers.newest_pipe()) dynamic_bytes = std::max(dynamic_bytes, pipe->unified.next);
+  if (static_bytes + dynamic_bytes + data_cache_bytes <= ub_bytes) return;
+  core.explain(where, rule::kUbCapacity, Severity::kError, [&](Finding& finding) {
+    finding.message = fmt::format(
+        "the kernel takes {} bytes of UB for arrays and {} of dynamic memory{}; there are {}", static_bytes,
+        dynamic_bytes,
+        data_cache_bytes == 0 ? "" : fmt::format(", and its threads need {} as their data cache", data_cache_bytes),
+        ub_bytes);
+    finding.hint = "use smaller tiles; the tiling function of a kernel with threads leaves 32 KiB of UB free";
+  });
+}
+
+}  // namespace belay::kernel
