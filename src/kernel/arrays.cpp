@@ -6,16 +6,14 @@
 namespace belay::kernel {
 namespace {
 
-uint64_t usable_bytes(const Core& core, Space space) {
-  return space == Space::kUnified ? core.soc().core().ub_bytes : isa::capacity_bytes(space, core.soc().core());
-}
-
-uint64_t start_of_arrays(const Core& core, Space space) {
-  uint64_t start = usable_bytes(core, space);
+// Where the arrays in UB begin, or where those in another memory end.
+uint64_t edge_of_arrays(const Core& core, Space space) {
+  uint64_t edge = space == Space::kUnified ? core.soc().core().ub_bytes : 0;
   for (const StaticArray& array : core.arrays) {
-    if (array.space == space && !array.is_dynamic) start = std::min(start, array.bytes.begin);
+    if (array.space == space && !array.is_dynamic)
+      edge = space == Space::kUnified ? array.bytes.begin : array.bytes.end;
   }
-  return start;
+  return edge;
 }
 
 }  // namespace
@@ -27,19 +25,24 @@ void* place_array(Space space, const void* declaration, uint64_t bytes, uint64_t
   const auto known = std::ranges::find(core.arrays, declaration, &StaticArray::declaration);
   if (known != core.arrays.end()) return memory + known->bytes.begin;
 
-  const uint64_t end = start_of_arrays(core, space);
-  if (bytes > end) {
+  const bool is_in_ub = space == Space::kUnified;
+  const uint64_t capacity = is_in_ub ? core.soc().core().ub_bytes : isa::capacity_bytes(space, core.soc().core());
+  const uint64_t alignment = std::max<uint64_t>(alignment_bytes, isa::alignment_bytes(space));
+  const uint64_t edge = edge_of_arrays(core, space);
+  const uint64_t left_bytes = is_in_ub ? edge : capacity - round_up(edge, alignment);
+  if (bytes > left_bytes) {
     core.fail({"", where}, rule::kUbCapacity, "this variable takes {} bytes of {}, and {} of its {} are left", bytes,
-              isa::name_of(space), end, usable_bytes(core, space));
+              isa::name_of(space), left_bytes, capacity);
   }
-  const uint64_t begin = round_down(end - bytes, std::max<uint64_t>(alignment_bytes, isa::alignment_bytes(space)));
+  const uint64_t begin = is_in_ub ? round_down(edge - bytes, alignment) : round_up(edge, alignment);
   const check::Range place = bytes != 0
                                  ? check::Range{begin, begin + bytes}
-                                 : check::Range{0, std::min(core.chip.launch.dynamic_ub_bytes.value_or(end), end)};
+                                 : check::Range{0, std::min(core.chip.launch.dynamic_ub_bytes.value_or(edge), edge)};
   core.arrays.push_back({declaration, space, place, bytes == 0, where});
   core.raw.note_pointer(space, place);
   const isa::event::Extent extent{space, place.begin, place.size(), where};
-  core.announce(isa::event::BufferMade{extent});
+  // The size of a matrix commonly leaves out the padding of its fractals, so it is no hard limit.
+  if (is_in_ub) core.announce(isa::event::BufferMade{extent});
   if (!core.chip.launch.has_hooks) core.announce(isa::event::Exposed{extent});
   check_ub_suffices(core, where, 0);
   return memory + place.begin;
@@ -65,12 +68,12 @@ uint64_t start_of(Space space) { return reinterpret_cast<uint64_t>(Core::current
 uint32_t dynamic_ub_bytes() {
   const Core& core = Core::current();
   const uint64_t asked_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
-  return asked_bytes != 0 ? asked_bytes : start_of_arrays(core, Space::kUnified);
+  return asked_bytes != 0 ? asked_bytes : edge_of_arrays(core, Space::kUnified);
 }
 
 void check_ub_suffices(Core& core, SourceLocation where, uint64_t data_cache_bytes) {
-  const uint64_t ub_bytes = usable_bytes(core, Space::kUnified);
-  const uint64_t static_bytes = ub_bytes - start_of_arrays(core, Space::kUnified);
+  const uint64_t ub_bytes = core.soc().core().ub_bytes;
+  const uint64_t static_bytes = ub_bytes - edge_of_arrays(core, Space::kUnified);
   if (static_bytes + data_cache_bytes == 0) return;
   uint64_t dynamic_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
   if (const Pool* pipe = core.buffers.newest_pipe()) dynamic_bytes = std::max(dynamic_bytes, pipe->unified.next);

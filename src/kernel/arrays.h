@@ -9,7 +9,7 @@
 
 namespace belay::kernel {
 
-// The chip puts them first and a TPipe's buffers after them. Here they lie at the end, since they turn up one by one.
+// The chip puts them first, and a TPipe's buffers after them. They turn up one by one, so in UB they lie at the end.
 struct StaticArray {
   const void* declaration;
   Space space;

@@ -50,13 +50,23 @@ class Rewriter {
     std::string text;
   };
 
+  struct Loop {
+    std::string_view index;
+    size_t end;
+  };
+
   void read(size_t at) {
     const std::string_view word = tokens_[at].text;
     if (word == "[") read_places(at);
     if (word == "{") is_namespace_.push_back(opens_namespace(at));
     if (word == "}" && is_namespace_.size() > 1) is_namespace_.pop_back();
+    if (word == "for") read_loop(at);
     if (!word.starts_with("__")) return;
-    if (word == "__simd_vf__") {
+    if (word == "__belay_loop_indices__") {
+      std::string indices;
+      for (const Loop& loop : loops_) indices += at < loop.end ? fmt::format("{},", loop.index) : "";
+      edits_.push_back({word, indices});
+    } else if (word == "__simd_vf__") {
       erase(at, at + 1);
       start_body(at, "const ::belay::kernel::reg::Scope belay_function; if (!belay_function.runs) return;");
     } else if (word == "__launch_bounds__" && spells(tokens_, at + 1, "(")) {
@@ -68,6 +78,15 @@ class Rewriter {
       erase(at, at + 1);
       place_variables(at, memory->space);
     }
+  }
+
+  void read_loop(size_t at) {
+    std::erase_if(loops_, [&](const Loop& loop) { return loop.end < at; });
+    size_t body = at;
+    while (body < tokens_.size() && tokens_[body].text == "for") body = closing_bracket(tokens_, body + 1) + 1;
+    while (at < tokens_.size() && !is_one_of(tokens_[at].text, {"=", ";", ")"})) ++at;
+    if (spells(tokens_, at, "=") && spells(tokens_, body, "{"))
+      loops_.push_back({tokens_[at - 1].text, closing_bracket(tokens_, body)});
   }
 
   // No name follows the index of an array.
@@ -170,6 +189,7 @@ class Rewriter {
   std::vector<Token> all_;
   TokenSpan tokens_;
   std::vector<bool> is_namespace_{true};
+  std::vector<Loop> loops_;
   std::vector<Edit> edits_;
 };
 
@@ -180,7 +200,7 @@ std::string without_dialect(std::string_view preprocessed, const PlaceWords& wor
 }
 
 bool shows_dialect(std::string_view errors) {
-  return has_any(errors, {"aicore]", "[aicore", "__simd_vf__", "__launch_bounds__"}) ||
+  return has_any(errors, {"aicore]", "[aicore", "__simd_vf__", "__launch_bounds__", "__belay_loop_indices__"}) ||
          std::ranges::any_of(kMemoryWords, [&](const MemoryWord& memory) {
            return has_any(errors, {fmt::format("'{}'", memory.word)});
          });

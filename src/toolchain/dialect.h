@@ -6,6 +6,7 @@
 //   __launch_bounds__(N) void f() { ... }           the body starts with simt::note_bound(N)
 //   __ubuf__ float a[8];  extern __ubuf__ int b[];  references into the core's memory, as belay/abi/kernel/arrays.h has
 //   them
+//   __belay_loop_indices__                          the variables of the for loops around it, for an address register
 //   __ubuf__ float* p;                              the word goes
 #pragma once
 

@@ -207,7 +207,7 @@ class ObjectBuild {
     }
   }
 
-  Result<std::string> compile_rewritten(const Command& program, const Command& flags, const std::string& source,
+  Result<std::string> compile_rewritten(const Command& program, Command flags, const std::string& source,
                                         const std::string& stem) const {
     const std::string rewritten = stem + ".ii";
     const Command keeps_prelude = is_clang(program) ? Command{} : Command{"-fpch-preprocess"};
@@ -215,6 +215,8 @@ class ObjectBuild {
         recipe_.directory, concatenated({flags, keeps_prelude, {"-E", source, "-o", rewritten}}), program));
     const std::string text = without_dialect(BELAY_TRY(read_file(rewritten)), {device::kDeviceAttribute, ""});
     BELAY_TRY(cache::in_cache(write_file(rewritten, {text})));
+    // The first run has listed the dependencies, and GCC crashes if it is asked for those of preprocessed text.
+    std::erase(flags, "-fpch-deps");
     BELAY_TRY(run_compiler(recipe_.directory, concatenated({flags, {"-c", rewritten, "-o", stem + ".o"}}), program));
     return output;
   }

@@ -75,10 +75,10 @@ inline void asc_sync(BELAY_CALLER) { belay::kernel::barrier("asc_sync", where, b
 
 #define BELAY_C_LIST(...) __VA_ARGS__
 // The body sees `call`.
-#define BELAY_C_CALL(name, parameters, ...)                  \
-  inline void name(BELAY_C_LIST parameters, BELAY_CALLER) {  \
-    [[maybe_unused]] const Call call = begin(#name, where);  \
-    __VA_ARGS__;                                             \
+#define BELAY_C_CALL(name, parameters, ...)                 \
+  inline void name(BELAY_C_LIST parameters, BELAY_CALLER) { \
+    [[maybe_unused]] const Call call = begin(#name, where); \
+    __VA_ARGS__;                                            \
   }
 // With a twin that then waits for all pipes.
 #define BELAY_C_CALLS(name, parameters, ...) \

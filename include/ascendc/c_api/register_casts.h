@@ -6,12 +6,12 @@
 
 namespace belay::kernel::c::calls {
 
-#define BELAY_CAST(name, To, From, rounding, saturation, layout)                                                   \
-  inline void name(vector_##To& dst, const vector_##From& src, const vector_bool& mask, BELAY_CALLER) {            \
-    reg::convert({#name, where},                                                                                   \
-                 {vector_##To::kBelayShape, vector_##From::kBelayShape, layout, saturation,                        \
-                  static_cast<int8_t>(AscendC::RoundMode::rounding)},                                              \
-                 dst.reg, src.reg, nullptr, 0, &mask);                                                             \
+#define BELAY_CAST(name, To, From, rounding, saturation, layout)                                        \
+  inline void name(vector_##To& dst, const vector_##From& src, const vector_bool& mask, BELAY_CALLER) { \
+    reg::convert({#name, where},                                                                        \
+                 {vector_##To::kBelayShape, vector_##From::kBelayShape, layout, saturation,             \
+                  static_cast<int8_t>(AscendC::RoundMode::rounding)},                                   \
+                 dst.reg, src.reg, nullptr, 0, &mask);                                                  \
   }
 // In how many parts the narrower type's lanes are.
 #define BELAY_IN_1(name, ...) BELAY_CAST(name, __VA_ARGS__, -1)
@@ -19,12 +19,13 @@ namespace belay::kernel::c::calls {
 #define BELAY_IN_4(name, ...) \
   BELAY_IN_2(name, __VA_ARGS__) BELAY_CAST(name##_v3, __VA_ARGS__, 2) BELAY_CAST(name##_v4, __VA_ARGS__, 3)
 #define BELAY_PLAIN(name, parts, ...) BELAY_IN_##parts(name, __VA_ARGS__, -1)
-#define BELAY_SATURATING(name, parts, ...) BELAY_IN_##parts(name, __VA_ARGS__, 0) BELAY_IN_##parts(name##_sat, __VA_ARGS__, 1)
+#define BELAY_SATURATING(name, parts, ...) \
+  BELAY_IN_##parts(name, __VA_ARGS__, 0) BELAY_IN_##parts(name##_sat, __VA_ARGS__, 1)
 #define BELAY_EXACT(kind, name, ...) BELAY_##kind(name, __VA_ARGS__, UNKNOWN)
 #define BELAY_ROUNDED(kind, name, ...)                                                                 \
   BELAY_##kind(name##_rn, __VA_ARGS__, CAST_RINT) BELAY_##kind(name##_rna, __VA_ARGS__, CAST_ROUND)    \
-  BELAY_##kind(name##_rd, __VA_ARGS__, CAST_FLOOR) BELAY_##kind(name##_ru, __VA_ARGS__, CAST_CEIL)     \
-  BELAY_##kind(name##_rz, __VA_ARGS__, CAST_TRUNC)
+      BELAY_##kind(name##_rd, __VA_ARGS__, CAST_FLOOR) BELAY_##kind(name##_ru, __VA_ARGS__, CAST_CEIL) \
+          BELAY_##kind(name##_rz, __VA_ARGS__, CAST_TRUNC)
 
 // clang-format off
 BELAY_ROUNDED(PLAIN,      asc_bfloat162e1m2x2, 4, f4e1m2x2, bf16)

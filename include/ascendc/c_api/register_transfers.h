@@ -35,14 +35,15 @@ namespace calls {
 
 #define BELAY_DISTRIBUTION(Kind, b8, b16, b32, b64) \
   by_width<U>(Reg::Kind::DIST_##b8, Reg::Kind::DIST_##b16, Reg::Kind::DIST_##b32, Reg::Kind::DIST_##b64)
-#define BELAY_LOADS(name, stepping, ...)                                                                               \
-  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                              \
-  BELAY_INLINE void name(U& dst, T* src, Offset offset = {}, BELAY_CALLER) {                                           \
-    reg::load(#name, where, U::kBelayShape, BELAY_DISTRIBUTION(LoadDist, __VA_ARGS__), dst.reg, nullptr, offset.from(src)); \
-  }                                                                                                                    \
-  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                              \
-  BELAY_INLINE void stepping(U& dst, T*& src, int32_t count, BELAY_CALLER) {                                           \
-    name(dst, step_on(src, count * reg::kSize<T>), {}, where);                                                         \
+#define BELAY_LOADS(name, stepping, ...)                                                                 \
+  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                \
+  BELAY_INLINE void name(U& dst, T* src, Offset offset = {}, BELAY_CALLER) {                             \
+    reg::load(#name, where, U::kBelayShape, BELAY_DISTRIBUTION(LoadDist, __VA_ARGS__), dst.reg, nullptr, \
+              offset.from(src));                                                                         \
+  }                                                                                                      \
+  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                \
+  BELAY_INLINE void stepping(U& dst, T*& src, int32_t count, BELAY_CALLER) {                             \
+    name(dst, step_on(src, count* reg::kSize<T>), {}, where);                                            \
   }
 #define BELAY_LOAD(name, ...) BELAY_LOADS(name, name##_postupdate, __VA_ARGS__)
 BELAY_LOAD(asc_loadalign, NORM, NORM, NORM, NORM)
@@ -60,22 +61,24 @@ BELAY_LOADS(asc_loadalign_unpack_v2, asc_loadalign_unpack_postupdate_v2, UNPACK4
 #undef BELAY_LOAD
 #undef BELAY_LOADS
 
-#define BELAY_STORES(name, stepping, ...)                                                                              \
-  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                              \
-  BELAY_INLINE void name(T* dst, const U& src, Offset offset, const vector_bool& mask, BELAY_CALLER) {                 \
-    reg::store(#name, where, U::kBelayShape, BELAY_DISTRIBUTION(StoreDist, __VA_ARGS__), offset.from(dst), src.reg, nullptr, &mask); \
-  }                                                                                                                    \
-  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                              \
-  BELAY_INLINE void name(T* dst, const U& src, const vector_bool& mask, BELAY_CALLER) {                                \
-    name(dst, src, {}, mask, where);                                                                                   \
-  }                                                                                                                    \
-  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                              \
-  BELAY_INLINE void stepping(T*& dst, const U& src, int32_t count, const vector_bool& mask, BELAY_CALLER) {            \
-    name(step_on(dst, count * reg::kSize<T>), src, mask, where);                                                       \
+#define BELAY_STORES(name, stepping, ...)                                                                           \
+  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                           \
+  BELAY_INLINE void name(T* dst, const U& src, Offset offset, const vector_bool& mask, BELAY_CALLER) {              \
+    reg::store(#name, where, U::kBelayShape, BELAY_DISTRIBUTION(StoreDist, __VA_ARGS__), offset.from(dst), src.reg, \
+               nullptr, &mask);                                                                                     \
+  }                                                                                                                 \
+  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                           \
+  BELAY_INLINE void name(T* dst, const U& src, const vector_bool& mask, BELAY_CALLER) {                             \
+    name(dst, src, {}, mask, where);                                                                                \
+  }                                                                                                                 \
+  template <typename U, typename T, BELAY_IF_REGISTER(U)>                                                           \
+  BELAY_INLINE void stepping(T*& dst, const U& src, int32_t count, const vector_bool& mask, BELAY_CALLER) {         \
+    name(step_on(dst, count* reg::kSize<T>), src, mask, where);                                                     \
   }
 BELAY_STORES(asc_storealign, asc_storealign_postupdate, NORM, NORM, NORM, NORM)
 BELAY_STORES(asc_storealign_pack, asc_storealign_pack_postupdate, PACK_B16, PACK_B16, PACK_B32, PACK_B64)
-BELAY_STORES(asc_storealign_pack_quarter, asc_storealign_pack_quarter_postupdate, PACK4_B32, PACK4_B32, PACK4_B32, PACK4_B32)
+BELAY_STORES(asc_storealign_pack_quarter, asc_storealign_pack_quarter_postupdate, PACK4_B32, PACK4_B32, PACK4_B32,
+             PACK4_B32)
 BELAY_STORES(asc_storealign_pack_v2, asc_storealign_pack_postupdate_v2, PACK4_B32, PACK4_B32, PACK4_B32, PACK4_B32)
 #undef BELAY_STORES
 
@@ -94,8 +97,9 @@ void asc_storealign_1st_postupdate(T*& dst, const U& src, int32_t count, BELAY_C
 // ---- Two registers
 template <typename U, typename T>
 void asc_loadalign_deintlv(U& dst0, U& dst1, T* src, Offset offset = {}, BELAY_CALLER) {
-  reg::load("asc_loadalign_deintlv", where, U::kBelayShape, BELAY_DISTRIBUTION(LoadDist, DINTLV_B8, DINTLV_B16, DINTLV_B32, DINTLV_B32),
-            dst0.reg, dst1.reg, offset.from(src));
+  reg::load("asc_loadalign_deintlv", where, U::kBelayShape,
+            BELAY_DISTRIBUTION(LoadDist, DINTLV_B8, DINTLV_B16, DINTLV_B32, DINTLV_B32), dst0.reg, dst1.reg,
+            offset.from(src));
 }
 template <typename U, typename T>
 void asc_loadalign_deintlv_postupdate(U& dst0, U& dst1, T*& src, int32_t count, BELAY_CALLER) {
@@ -104,25 +108,30 @@ void asc_loadalign_deintlv_postupdate(U& dst0, U& dst1, T*& src, int32_t count, 
 template <typename U, typename T>
 void asc_storealign_intlv(T* dst, const U& src0, const U& src1, Offset offset = {}, BELAY_CALLER) {
   const vector_bool all = pset_b8(PAT_ALL);
-  reg::store("asc_storealign_intlv", where, U::kBelayShape, BELAY_DISTRIBUTION(StoreDist, INTLV_B8, INTLV_B16, INTLV_B32, INTLV_B32),
-             offset.from(dst), src0.reg, src1.reg, &all);
+  reg::store("asc_storealign_intlv", where, U::kBelayShape,
+             BELAY_DISTRIBUTION(StoreDist, INTLV_B8, INTLV_B16, INTLV_B32, INTLV_B32), offset.from(dst), src0.reg,
+             src1.reg, &all);
 }
 #undef BELAY_DISTRIBUTION
 
 // ---- Blocks
 #define BELAY_BY_BLOCKS(suffix, mode)                                                                                 \
   template <typename U, typename T>                                                                                   \
-  void asc_loadalign##suffix(U& dst, T&& src, uint16_t block_stride, uint16_t repeat_stride, const vector_bool& mask, BELAY_CALLER) { \
+  void asc_loadalign##suffix(U& dst, T&& src, uint16_t block_stride, uint16_t repeat_stride, const vector_bool& mask, \
+                             BELAY_CALLER) {                                                                          \
     std::decay_t<T> pointer = src;                                                                                    \
     reg::load_blocks({"asc_loadalign", where}, U::kBelayShape, dst.reg,                                               \
-                     reg::stepped<Reg::PostLiteral::mode>(pointer, AscendC::ONE_BLK_SIZE * repeat_stride), block_stride, &mask); \
+                     reg::stepped<Reg::PostLiteral::mode>(pointer, AscendC::ONE_BLK_SIZE * repeat_stride),            \
+                     block_stride, &mask);                                                                            \
     if constexpr (Reg::PostLiteral::mode == Reg::PostLiteral::POST_MODE_UPDATE) src = pointer;                        \
   }                                                                                                                   \
   template <typename U, typename T>                                                                                   \
-  void asc_storealign##suffix(T&& dst, const U& src, uint16_t block_stride, uint16_t repeat_stride, const vector_bool& mask, BELAY_CALLER) { \
+  void asc_storealign##suffix(T&& dst, const U& src, uint16_t block_stride, uint16_t repeat_stride,                   \
+                              const vector_bool& mask, BELAY_CALLER) {                                                \
     std::decay_t<T> pointer = dst;                                                                                    \
     reg::store_blocks({"asc_storealign", where}, U::kBelayShape,                                                      \
-                      reg::stepped<Reg::PostLiteral::mode>(pointer, AscendC::ONE_BLK_SIZE * repeat_stride), src.reg, block_stride, &mask); \
+                      reg::stepped<Reg::PostLiteral::mode>(pointer, AscendC::ONE_BLK_SIZE * repeat_stride), src.reg,  \
+                      block_stride, &mask);                                                                           \
     if constexpr (Reg::PostLiteral::mode == Reg::PostLiteral::POST_MODE_UPDATE) dst = pointer;                        \
   }
 BELAY_BY_BLOCKS(, POST_MODE_NORMAL)
@@ -187,7 +196,8 @@ void asc_loadunalign_postupdate(U& dst, vector_load_unalign& rest, T*& src, uint
   Reg::LoadUnAlign(dst, rest, src, count, where);
 }
 template <typename U, typename T>
-void asc_loadunalign_postupdate(U& dst, vector_load_unalign& rest, T* src, addr_reg offset, uint32_t inc, BELAY_CALLER) {
+void asc_loadunalign_postupdate(U& dst, vector_load_unalign& rest, T* src, addr_reg offset, uint32_t inc,
+                                BELAY_CALLER) {
   Reg::LoadUnAlign(dst, rest, src, offset, inc, where);
 }
 

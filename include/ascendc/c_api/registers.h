@@ -17,7 +17,8 @@ using Any = Reg::DefaultType;
 // The innermost loops have the strides.
 inline addr_reg address_in_loops(uint32_t element_bytes, std::initializer_list<int64_t> indices,
                                  std::initializer_list<int64_t> strides, BELAY_CALLER) {
-  if (indices.size() < strides.size()) unsupported({"an address register", where}, "each stride needs a for loop around it");
+  if (indices.size() < strides.size())
+    unsupported({"an address register", where}, "each stride needs a for loop around it");
   const int64_t* index = indices.end() - strides.size();
   int64_t offset = 0;
   for (const int64_t stride : strides) offset += *index++ * stride;
@@ -28,20 +29,20 @@ namespace calls {
 
 // It has the arguments of `Function`, the first of which must be a register.
 #define BELAY_SAME_AS(name, arity, ...) BELAY_SAME_AS_##arity(name, (Reg::__VA_ARGS__))
-#define BELAY_SAME_AS_2(name, Function)                                             \
-  template <typename A, typename B, BELAY_IF_REGISTER(A)>                           \
-  BELAY_INLINE void name(A& a, const B& b, BELAY_CALLER) {                          \
-    BELAY_C_LIST Function(a, b, where);                                             \
+#define BELAY_SAME_AS_2(name, Function)                    \
+  template <typename A, typename B, BELAY_IF_REGISTER(A)>  \
+  BELAY_INLINE void name(A& a, const B& b, BELAY_CALLER) { \
+    BELAY_C_LIST Function(a, b, where);                    \
   }
-#define BELAY_SAME_AS_3(name, Function)                                             \
-  template <typename A, typename B, typename C, BELAY_IF_REGISTER(A)>               \
-  BELAY_INLINE void name(A& a, const B& b, const C& c, BELAY_CALLER) {              \
-    BELAY_C_LIST Function(a, b, c, where);                                          \
+#define BELAY_SAME_AS_3(name, Function)                                \
+  template <typename A, typename B, typename C, BELAY_IF_REGISTER(A)>  \
+  BELAY_INLINE void name(A& a, const B& b, const C& c, BELAY_CALLER) { \
+    BELAY_C_LIST Function(a, b, c, where);                             \
   }
-#define BELAY_SAME_AS_4(name, Function)                                             \
-  template <typename A, typename B, typename C, typename D, BELAY_IF_REGISTER(A)>   \
-  BELAY_INLINE void name(A& a, B&& b, const C& c, const D& d, BELAY_CALLER) {       \
-    BELAY_C_LIST Function(a, b, c, d, where);                                       \
+#define BELAY_SAME_AS_4(name, Function)                                           \
+  template <typename A, typename B, typename C, typename D, BELAY_IF_REGISTER(A)> \
+  BELAY_INLINE void name(A& a, B&& b, const C& c, const D& d, BELAY_CALLER) {     \
+    BELAY_C_LIST Function(a, b, c, d, where);                                     \
   }
 
 // clang-format off
@@ -90,33 +91,43 @@ BELAY_SAME_AS(asc_load, 2, Load)
 #undef BELAY_SAME_AS_2
 #undef BELAY_SAME_AS
 
-template <typename U>
-void asc_mull(U& low, U& high, const U& src0, const U& src1, const vector_bool& mask, BELAY_CALLER) {
+                                                                                                            template <
+                                                                                                                typename U>
+                                                                                                            void asc_mull(
+                                                                                                                U& low,
+                                                                                                                U& high,
+                                                                                                                const U&
+                                                                                                                    src0,
+                                                                                                                const U&
+                                                                                                                    src1,
+                                                                                                                const vector_bool&
+                                                                                                                    mask,
+                                                                                                                BELAY_CALLER) {
   Reg::Mull(low, high, src0, src1, mask, where);
 }
 
-#define BELAY_WITH_CARRY(name, Name)                                                                                   \
-  template <typename U, BELAY_IF_REGISTER(U)>                                                                          \
-  void name(vector_bool& carry, U& dst, const U& src0, const U& src1, const vector_bool& mask, BELAY_CALLER) {         \
-    Reg::Name(carry, dst, src0, src1, mask, where);                                                                    \
-  }                                                                                                                    \
-  template <typename U>                                                                                                \
-  void name##c(vector_bool& carry, U& dst, const U& src0, const U& src1, const vector_bool& carried, const vector_bool& mask, \
-               BELAY_CALLER) {                                                                                         \
-    Reg::Name##C(carry, dst, src0, src1, carried, mask, where);                                                        \
+#define BELAY_WITH_CARRY(name, Name)                                                                           \
+  template <typename U, BELAY_IF_REGISTER(U)>                                                                  \
+  void name(vector_bool& carry, U& dst, const U& src0, const U& src1, const vector_bool& mask, BELAY_CALLER) { \
+    Reg::Name(carry, dst, src0, src1, mask, where);                                                            \
+  }                                                                                                            \
+  template <typename U>                                                                                        \
+  void name##c(vector_bool& carry, U& dst, const U& src0, const U& src1, const vector_bool& carried,           \
+               const vector_bool& mask, BELAY_CALLER) {                                                        \
+    Reg::Name##C(carry, dst, src0, src1, carried, mask, where);                                                \
   }
 BELAY_WITH_CARRY(asc_add, Add)
 BELAY_WITH_CARRY(asc_sub, Sub)
 #undef BELAY_WITH_CARRY
 
-#define BELAY_COMPARISON(name, mode)                                                                  \
-  template <typename U, BELAY_IF_REGISTER(U)>                                                         \
-  void name(vector_bool& dst, const U& src0, const U& src1, const vector_bool& mask, BELAY_CALLER) {  \
-    Reg::Compare<Any, AscendC::CMPMODE::mode>(dst, src0, src1, mask, where);                          \
-  }                                                                                                   \
-  template <typename U, typename S, BELAY_IF_REGISTER(U)>                                             \
+#define BELAY_COMPARISON(name, mode)                                                                   \
+  template <typename U, BELAY_IF_REGISTER(U)>                                                          \
+  void name(vector_bool& dst, const U& src0, const U& src1, const vector_bool& mask, BELAY_CALLER) {   \
+    Reg::Compare<Any, AscendC::CMPMODE::mode>(dst, src0, src1, mask, where);                           \
+  }                                                                                                    \
+  template <typename U, typename S, BELAY_IF_REGISTER(U)>                                              \
   void name##_scalar(vector_bool& dst, const U& src, S value, const vector_bool& mask, BELAY_CALLER) { \
-    Reg::Compares<Any, AscendC::CMPMODE::mode>(dst, src, value, mask, where);                         \
+    Reg::Compares<Any, AscendC::CMPMODE::mode>(dst, src, value, mask, where);                          \
   }
 BELAY_COMPARISON(asc_eq, EQ)
 BELAY_COMPARISON(asc_ne, NE)
@@ -127,21 +138,23 @@ BELAY_COMPARISON(asc_ge, GE)
 #undef BELAY_COMPARISON
 
 // ---- Masks
-#define BELAY_ON_MASKS(name, parameters, arguments, ...) \
-  inline void name(vector_bool& dst, BELAY_C_LIST parameters, BELAY_CALLER) { Reg::__VA_ARGS__(dst, BELAY_C_LIST arguments, where); }
+#define BELAY_ON_MASKS(name, parameters, arguments, ...)                      \
+  inline void name(vector_bool& dst, BELAY_C_LIST parameters, BELAY_CALLER) { \
+    Reg::__VA_ARGS__(dst, BELAY_C_LIST arguments, where);                     \
+  }
 #define BELAY_OF_ONE(name, ...) BELAY_ON_MASKS(name, (const vector_bool& a), (a), __VA_ARGS__)
 #define BELAY_OF_TWO(name, ...) BELAY_ON_MASKS(name, (const vector_bool& a, const vector_bool& b), (a, b), __VA_ARGS__)
 #define BELAY_OF_THREE(name, ...) \
   BELAY_ON_MASKS(name, (const vector_bool& a, const vector_bool& b, const vector_bool& c), (a, b, c), __VA_ARGS__)
 #define BELAY_WEAVE(name, ...) \
-  BELAY_ON_MASKS(name, (vector_bool& dst1, const vector_bool& a, const vector_bool& b), (dst1, a, b), __VA_ARGS__)
-#define BELAY_OF_WIDTH(bits)                                                                                   \
-  BELAY_WEAVE(asc_intlv_b##bits, Interleave<uint##bits##_t>)                                                   \
-  BELAY_WEAVE(asc_deintlv_b##bits, DeInterleave<uint##bits##_t>)                                               \
+  BELAY_ON_MASKS(name, (vector_bool & dst1, const vector_bool& a, const vector_bool& b), (dst1, a, b), __VA_ARGS__)
+#define BELAY_OF_WIDTH(bits)                                                                                     \
+  BELAY_WEAVE(asc_intlv_b##bits, Interleave<uint##bits##_t>)                                                     \
+  BELAY_WEAVE(asc_deintlv_b##bits, DeInterleave<uint##bits##_t>)                                                 \
   inline vector_bool asc_update_mask_b##bits(uint32_t& count) { return Reg::UpdateMask<uint##bits##_t>(count); } \
-  template <typename Pattern>                                                                                  \
-  vector_bool asc_create_mask_b##bits(Pattern pattern) {                                                       \
-    return pset_b##bits(pattern);                                                                              \
+  template <typename Pattern>                                                                                    \
+  vector_bool asc_create_mask_b##bits(Pattern pattern) {                                                         \
+    return pset_b##bits(pattern);                                                                                \
   }
 BELAY_OF_THREE(asc_and, And)
 BELAY_OF_THREE(asc_or, Or)
@@ -180,7 +193,8 @@ inline int64_t asc_get_ar_spr(BELAY_CALLER) { return asc_get_squeeze_status(wher
 }  // namespace belay::kernel::c
 
 // Belay puts the variables of the loops around it in the place of that word.
-#define BELAY_ADDRESS_IN_LOOPS(bytes, ...) ::belay::kernel::c::address_in_loops(bytes, {__belay_loop_indices__}, {__VA_ARGS__})
+#define BELAY_ADDRESS_IN_LOOPS(bytes, ...) \
+  ::belay::kernel::c::address_in_loops(bytes, {__belay_loop_indices__}, {__VA_ARGS__})
 #define asc_update_addr_reg_b8(...) BELAY_ADDRESS_IN_LOOPS(1, __VA_ARGS__)
 #define asc_update_addr_reg_b16(...) BELAY_ADDRESS_IN_LOOPS(2, __VA_ARGS__)
 #define asc_update_addr_reg_b32(...) BELAY_ADDRESS_IN_LOOPS(4, __VA_ARGS__)

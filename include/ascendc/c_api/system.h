@@ -33,9 +33,11 @@ inline void asc_sync_mte2(int id, BELAY_CALLER) { belay_await_pipe(PIPE_MTE2, id
 inline void asc_sync_mte3(int id, BELAY_CALLER) { belay_await_pipe(PIPE_MTE3, id, where); }
 
 // ---- Between cores, in the modes of CrossCoreSetFlag
-#define BELAY_MEETING(scope, mode)                                                                             \
-  BELAY_C_CALL(asc_sync_##scope##_arrive, (pipe_t pipe, uint32_t id), cross_core_set(call, mode, id, static_cast<Pipe>(pipe))) \
-  BELAY_C_CALL(asc_sync_##scope##_wait, (pipe_t pipe, uint32_t id), cross_core_wait(call, id, mode, static_cast<Pipe>(pipe)))
+#define BELAY_MEETING(scope, mode)                                      \
+  BELAY_C_CALL(asc_sync_##scope##_arrive, (pipe_t pipe, uint32_t id),   \
+               cross_core_set(call, mode, id, static_cast<Pipe>(pipe))) \
+  BELAY_C_CALL(asc_sync_##scope##_wait, (pipe_t pipe, uint32_t id),     \
+               cross_core_wait(call, id, mode, static_cast<Pipe>(pipe)))
 BELAY_MEETING(inter, 0)
 BELAY_MEETING(subblock, 1)
 BELAY_MEETING(block, 2)
@@ -43,9 +45,10 @@ BELAY_MEETING(block, 2)
 #if BELAY_HAS_EXTENDED_CALLS
 BELAY_MEETING(intra, 4)
 
-#define BELAY_MUTEX(name, action)                                                                           \
-  BELAY_C_CALL(name, (pipe_t pipe, uint8_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK),                  \
-               require_default(call, "mode", mode == ASC_LOCK_BLOCK); action(call, static_cast<Pipe>(pipe), id))
+#define BELAY_MUTEX(name, action)                                                          \
+  BELAY_C_CALL(name, (pipe_t pipe, uint8_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK), \
+               require_default(call, "mode", mode == ASC_LOCK_BLOCK);                      \
+               action(call, static_cast<Pipe>(pipe), id))
 BELAY_MUTEX(asc_lock, lock)
 BELAY_MUTEX(asc_unlock, unlock)
 #undef BELAY_MUTEX
@@ -57,8 +60,8 @@ void asc_store_dev(T* address, Scalar<T> value, BELAY_CALLER) {
   AscendC::WriteGmByPassDCache(address, value, where);
 }
 
-#define BELAY_TO_INTEGER(suffix, mode)                                   \
-  inline int32_t asc_float2int32_##suffix(float value, BELAY_CALLER) {   \
+#define BELAY_TO_INTEGER(suffix, mode)                                            \
+  inline int32_t asc_float2int32_##suffix(float value, BELAY_CALLER) {            \
     return AscendC::Cast<float, int32_t, AscendC::RoundMode::mode>(value, where); \
   }
 BELAY_TO_INTEGER(rn, CAST_RINT)
@@ -72,7 +75,9 @@ BELAY_C_CALL(asc_dcci_single, (Gm dst), flush_cache(call, dst.view(), false))
 #undef BELAY_MEETING
 
 // ---- The scalar cache
-inline void asc_dcci_entire_all(BELAY_CALLER) { flush_cache(begin("asc_dcci_entire_all", where), Gm(system_workspace()).view(), true); }
+inline void asc_dcci_entire_all(BELAY_CALLER) {
+  flush_cache(begin("asc_dcci_entire_all", where), Gm(system_workspace()).view(), true);
+}
 inline void asc_dcci_entire_out(BELAY_CALLER) { asc_dcci_entire_all(where); }
 inline void asc_dcci_entire_atomic(BELAY_CALLER) { asc_dcci_entire_all(where); }
 inline void asc_dcci_entire_ub(BELAY_CALLER) { flush_cache(begin("asc_dcci_entire_ub", where)); }
