@@ -77,6 +77,7 @@ constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube pa
 
 // ---- The vector unit
 constexpr Feature kExtendedCalls        {0, 0, 0, 0, 1};  // the calls and forms that CANN has for the 950 alone
+constexpr Feature kVectorKeepsOrder     {0, 0, 0, 0, 1};  // so PipeBarrier<PIPE_V> is needless, even without auto-sync
 constexpr Feature kRegisters            {0, 0, 0, 0, 1};  // vector functions, and the register-level API in them
 constexpr Feature kThreads              {0, 0, 0, 0, 1};  // SIMT
 constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API computes in registers, not in scratch
@@ -88,7 +89,7 @@ constexpr Feature kWelfordReusesSource  {1, 0, 1, 1, 1};  // elsewhere isReuseSo
 constexpr Feature kDefaultDequantScale  {0, 0, 0, 1, 0};  // int32 becomes half without SetDeqScale
 constexpr Feature kBitwiseCountsHalves  {0, 0, 1, 0, 0};  // the count of And or Or is one of 16-bit lanes, for any dtype
 constexpr Feature kCompareObeysMask     {0, 0, 0, 1, 1};  // elsewhere Compare takes whole repeats
-constexpr Feature kCompareTakesAnyCount {0, 0, 0, 1, 0};  // although its page asks for whole repeats
+constexpr Feature kCompareTakesAnyCount {0, 0, 0, 1, 1};  // although its page asks for whole repeats
 constexpr Feature kCountFormsKeepMask   {1, 1, 1, 1, 0};  // with isSetMask = false; elsewhere they use their count
 constexpr Feature kShiftCountKeepsMask  {1, 1, 1, 0, 0};  // the same for the shifts
 constexpr Feature kSumCountKeepsMask    {0, 0, 1, 0, 0};  // and for ReduceSum
@@ -144,6 +145,7 @@ constexpr Figure  kHf32DroppedBits      {12, 12, 12, 12, 13};
 
 // ---- Out of the cube
 constexpr Feature kResultsToUb          {1, 1, 0, 1, 1};
+constexpr Feature kDirectPaths          {0, 0, 0, 0, 1};  // between a cube core and the UB of its vector cores
 constexpr Feature kFixpipeByRows        {0, 0, 0, 0, 1};  // its pitches count rows, and it writes any order to L1
 constexpr Feature kFloatScales          {0, 0, 0, 0, 1};  // it scales into any floating type
 constexpr Feature kShiftsBeforeScaling  {1, 1, 1, 1, 0};

@@ -329,6 +329,7 @@ void Checker::on(const isa::event::Received& receipt) {
   if (knowledge == nullptr) knowledge = std::make_shared<Knowledge>();  // of a mailbox that nobody has used
   // The signal may have waited for this core's own pipes, as when the core is one of its senders.
   if (core_ < knowledge->size()) context_.clocks.wait(receipt.pipe, (*knowledge)[core_]);
+  confirm_parcels(*knowledge, receipt.pipe);
   const bool stops_all = receipt.pipe == Pipe::kAll || receipt.pipe == Pipe::kScalar;
   acquire(stops_all ? knowledge : pipe_waits_.add(receipt.pipe, context_.clocks.advance(), knowledge));
 }

@@ -54,6 +54,14 @@ class Checker final : public isa::Reader {
     isa::Region buffer;
   };
 
+  // A parcel that has landed, and of whose end no signal has told yet.
+  struct Unconfirmed {
+    size_t sender;
+    isa::Pipe pipe;
+    Tick senders_tick;
+    Tick own_tick;
+  };
+
   void on(const isa::event::BufferMade& buffer);
   void on(const isa::event::Overflows& buffer);
   void on(const isa::event::HandedOver& memory);
@@ -71,6 +79,8 @@ class Checker final : public isa::Reader {
   void on(const isa::event::Received& receipt);
   void on(const isa::event::Fenced& fence) { on(static_cast<const isa::event::Arrived&>(fence)); }
   void on(const isa::event::HeardOfFences& fences) { on(static_cast<const isa::event::Received&>(fences)); }
+  void on(const isa::event::Posted& posting);
+  void on(const isa::event::Delivered& delivery);
   void on(const isa::event::MeetsIn& area);
   void on(const isa::event::FunctionBegan& function);
   void on(const isa::event::FunctionEnded& function);
@@ -94,6 +104,9 @@ class Checker final : public isa::Reader {
   FunctionOrder& function_order();
   bool load_in_full(isa::RegisterAccess& access, Range needed);
   bool store_in_full(const isa::RegisterAccess& access);
+
+  // checker_parcels.cpp
+  void confirm_parcels(const Knowledge& signal, isa::Pipe waiter);
 
   isa::Course read_with_domain(const isa::Instruction& instruction);
   isa::Course read_in_full(const isa::Instruction& instruction);
@@ -121,6 +134,9 @@ class Checker final : public isa::Reader {
   std::unique_ptr<FunctionOrder> function_order_;  // made when first needed
   std::vector<Walk> walks_;                        // by the number of the site
   uint32_t function_count_ = 0;
+  std::vector<Unconfirmed> unconfirmed_;
+  PipeClock confirmed_;        // the last parcel of each pipe that has been confirmed, in this core's ticks
+  Knowledge confirmed_since_;  // and in its sender's
   std::vector<isa::event::Freed> freed_;
   Taints taints_;  // of the instruction's operand in global memory
   uint64_t scalar_looks_ = 0;

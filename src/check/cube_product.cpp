@@ -28,6 +28,20 @@ class Factor {
     }
   }
 
+  // An undefined scale spoils each element that it is for.
+  void add_taint_of_scales(const Taint& taint) {
+    const uint64_t pairs = divide_up(columns_, isa::kPairedElements);
+    for (uint64_t byte = taint.bits.begin / 8; 8 * byte < taint.bits.end; ++byte) {
+      const uint64_t fractal = byte / isa::kScaleFractalBytes;
+      const uint64_t row = fractal / pairs * isa::kFractalRows + byte % isa::kScaleFractalBytes / 2;
+      const uint64_t first = (fractal % pairs * 2 + byte % 2) * isa::kScaledElements;
+      if (row >= rows_ || first >= columns_) continue;
+      origins_.resize(rows_ * columns_);
+      std::fill_n(&origins_[row * columns_ + first], std::min<uint64_t>(isa::kScaledElements, columns_ - first),
+                  taint.origin);
+    }
+  }
+
   bool is_defined() const { return origins_.empty(); }
   OriginId origin_at(uint64_t row, uint64_t column) const {
     return is_defined() ? 0 : origins_[row * columns_ + column];
@@ -176,6 +190,10 @@ Taints spread_by_mmad(const isa::Instruction& instruction, const MmadTaints& inp
     constexpr uint64_t kRatio = isa::kBytesPerSparseIndexByte;
     for (const auto& [bits, origin] : inputs[instruction.inputs.size() - 1])
       b.add_taint({{kRatio * bits.begin, kRatio * bits.end}, origin});
+  }
+  if (product.is_microscaled) {
+    for (const Taint& taint : inputs[instruction.inputs.size() - 2]) a.add_taint_of_scales(taint);
+    for (const Taint& taint : inputs[instruction.inputs.size() - 1]) b.add_taint_of_scales(taint);
   }
   if (a.is_defined() && b.is_defined()) return sums.taints();
 

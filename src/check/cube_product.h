@@ -12,7 +12,7 @@
 
 namespace belay::check {
 
-using MmadTaints = std::array<Taints, 4>;  // of each input
+using MmadTaints = std::array<Taints, 5>;  // of each input
 
 // `values` are the memories before the instruction. They are null only if nothing in them is defined.
 Taints spread_by_mmad(const isa::Instruction& instruction, const MmadTaints& inputs,

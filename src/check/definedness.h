@@ -8,6 +8,7 @@
 
 #include "check/context.h"
 #include "check/cube_bits.h"
+#include "check/cube_product.h"
 #include "check/undefined_bits.h"
 #include "isa/instruction.h"
 #include "isa/memory.h"
@@ -47,6 +48,7 @@ class Definedness {
   void mark_out_of_range(const isa::Instruction& instruction);
 
   void note_allocated(isa::Space space, Range bytes);
+  void note_delivered(const isa::Operand& dst, const Taints& taints) { write(dst, taints); }
   void note_exposed(isa::Space space, Range bytes);
   void note_lost_tail(const isa::Operand& lost, const char* api, SourceLocation where);
   void note_spoilt(Range bytes, const BreachPtr& breach);
@@ -78,7 +80,7 @@ class Definedness {
 
   // definedness_cube.cpp: the instructions that use the cube's memories.
   void cube(Taints& global);
-  Taints spread_by_cube(std::array<Taints, 4>& inputs);
+  Taints spread_by_cube(MmadTaints& inputs);
 
   // definedness_vector.cpp: the vector unit's instructions.
   void compute();

@@ -1,7 +1,6 @@
 // The cube's instructions, apart from its plain copies. Nothing is worked out unless a source is undefined in part.
 #include "base/arithmetic.h"
 #include "check/cube_layouts.h"
-#include "check/cube_product.h"
 #include "check/definedness.h"
 
 namespace belay::check {
@@ -26,7 +25,7 @@ void Definedness::cube(Taints& global) {
   global.clear();
 }
 
-Taints Definedness::spread_by_cube(std::array<Taints, 4>& inputs) {
+Taints Definedness::spread_by_cube(MmadTaints& inputs) {
   const isa::Instruction& instruction = *instruction_;
   Taints& first = inputs[0];
   switch (instruction.opcode) {

@@ -39,6 +39,7 @@ void PipeRaces::read(const Instruction& instruction) {
       });
     };
     for (const Operand& src : instruction.inputs) visit_inside(src, false);
+    if (instruction.is_for_other_core) return;
     for (const Operand& dst : instruction.outputs) visit_inside(dst, true);
   };
   if (!stray_breaches_.empty()) {
@@ -51,12 +52,19 @@ void PipeRaces::read(const Instruction& instruction) {
   if (is_synced_scalar && trusts_compiler()) return for_each_operand(sync);
 
   // One instruction of the high-level API stands for many, with barriers among them.
-  const bool has_barriers = isa::is_function(instruction.opcode) && !trusts_compiler();
+  const bool has_barriers = isa::is_function(instruction.opcode) && !is_vector_in_order();
   if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
-  for_each_operand([&](const Operand& operand, bool writes) { check(instruction, operand, writes); });
+  const PipeClock& ended = context_.clocks.known_to(instruction.pipe);
+  for_each_operand([&](const Operand& operand, bool writes) { check(instruction, operand, writes, ended); });
   if (is_synced_scalar) for_each_operand(sync);
   for_each_operand([&](const Operand& operand, bool writes) { record(instruction, operand, writes); });
   if (has_barriers) context_.clocks.order(Pipe::kVector, Pipe::kVector);
+}
+
+void PipeRaces::take_in(const Instruction& write, const PipeClock& ended) {
+  is_other_cores_[index_of(write.pipe)] = true;
+  check(write, write.outputs[0], true, ended);
+  record(write, write.outputs[0], true);
 }
 
 void PipeRaces::note_stray_write(Range bytes, Pipe pipe, const BreachPtr& breach) {
@@ -75,7 +83,8 @@ void PipeRaces::note_stray_write(Range bytes, Pipe pipe, const BreachPtr& breach
   std::unique_ptr<AccessLog>& log = stray_writes_[index_of(pipe)];
   if (log == nullptr) {
     log = std::make_unique<AccessLog>(isa::capacity_bytes(Space::kUnified, context_.soc.core()));
-    if (pipe != Pipe::kVector || !context_.auto_sync) vector_rivals_[1].emplace_back(log.get(), index_of(pipe));
+    if (pipe != Pipe::kVector || !(context_.auto_sync || vector_keeps_order_))
+      vector_rivals_[1].emplace_back(log.get(), index_of(pipe));
   }
   const size_t number = std::ranges::find(stray_breaches_, breach) - stray_breaches_.begin();
   if (number == stray_breaches_.size()) stray_breaches_.push_back(breach);
@@ -86,7 +95,8 @@ void PipeRaces::check_stray_writes(const Instruction& instruction, const Operand
   const PipeClock& ended = context_.clocks.known_to(instruction.pipe);
   for (const Pipe pipe : kPipes) {
     const AccessLog* log = stray_writes_[index_of(pipe)].get();
-    const bool keeps_own_order = pipe == Pipe::kVector && (context_.auto_sync || isa::is_function(instruction.opcode));
+    const bool keeps_own_order =
+        pipe == Pipe::kVector && (context_.auto_sync || vector_keeps_order_ || isa::is_function(instruction.opcode));
     if (log == nullptr || dst.lanes.empty() || (pipe == instruction.pipe && keeps_own_order)) continue;
     if (const auto found = log->find(dst, ended[pipe])) {
       context_.reporter.raise(*stray_breaches_[found->stamp.site], instruction.where, [&] {
@@ -143,14 +153,13 @@ void PipeRaces::for_each_store_in_flight(Range bytes,
   }
 }
 
-void PipeRaces::check(const Instruction& instruction, const Operand& operand, bool writes) {
+void PipeRaces::check(const Instruction& instruction, const Operand& operand, bool writes, const PipeClock& ended) {
   if (!is_local(operand)) return;
   const Range hull = hull_of(operand);
   if (!is_tracked(operand, hull)) return;
-  const bool keeps_own_order = instruction.pipe == Pipe::kScalar ||
-                               (instruction.pipe == Pipe::kVector && trusts_compiler()) ||
+  const bool keeps_own_order = instruction.pipe == Pipe::kScalar || is_other_cores_[index_of(instruction.pipe)] ||
+                               (instruction.pipe == Pipe::kVector && is_vector_in_order()) ||
                                (instruction.opcode == Opcode::kMmad && !is_short_product(instruction));
-  const PipeClock& ended = context_.clocks.known_to(instruction.pipe);
   const Logs& logs = logs_of(operand.space);
   for (const Pipe pipe : kPipes) {
     if (pipe == instruction.pipe && keeps_own_order) continue;
@@ -187,7 +196,8 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
   const bool is_compilers = earlier_pipe == Pipe::kScalar || instruction.pipe == Pipe::kScalar ||
                             (is_one_pipe && earlier_pipe == Pipe::kVector);
   const auto is_in_c = [](std::string_view api) { return api.starts_with("asc_"); };
-  if (is_compilers && context_.auto_sync && !is_in_c(instruction.api) && !is_in_c(earlier.api))
+  const bool is_across_cores = is_other_cores_[index_of(earlier_pipe)] || is_other_cores_[index_of(instruction.pipe)];
+  if (is_compilers && !is_across_cores && context_.auto_sync && !is_in_c(instruction.api) && !is_in_c(earlier.api))
     return judge_auto_sync(instruction, earlier, earlier_pipe);
   if (!is_one_pipe && operand.space == Space::kL0C && earlier.has_unit_flag && instruction.unit_flag != 0)
     return context_.clocks.order(earlier_pipe, instruction.pipe);
@@ -217,8 +227,12 @@ void PipeRaces::judge(const Instruction& instruction, const Operand& operand, bo
                                   earlier.api, name_of(earlier_pipe), earlier_writes ? "writing" : "reading");
     finding.notes.push_back(Note::at(earlier.where, fmt::format("the earlier {} is here", earlier.api)));
     buffer.add_note(finding);
-    finding.hint = context_.clocks.is_remote(earlier_pipe) ? how_to_await(earlier.api)
-                                                           : how_to_order(earlier_pipe, instruction.pipe);
+    finding.hint = is_across_cores ? fmt::format(
+                                         "the two run on different cores; put CrossCoreSetFlag on PIPE_{} after the "
+                                         "first, and CrossCoreWaitFlag for PIPE_{} before the second",
+                                         name_of(earlier_pipe), name_of(instruction.pipe))
+                   : context_.clocks.is_remote(earlier_pipe) ? how_to_await(earlier.api)
+                                                             : how_to_order(earlier_pipe, instruction.pipe);
   };
   context_.reporter.explain(instruction.where, rule::kPipeRace, severity, describe, is_repeat ? 1 : 0);
 }
@@ -258,7 +272,7 @@ void PipeRaces::record(const Instruction& instruction, const Operand& operand, b
 }
 
 void PipeRaces::doubt_compiler() {
-  const bool has_left_out = trusts_compiler();
+  const bool has_left_out = trusts_compiler() && !vector_keeps_order_;
   has_c_calls_ = true;
   for (size_t writes = 0; has_left_out && writes < 2; ++writes) {
     AccessLog* log = unified_[index_of(Pipe::kVector)][writes].get();
@@ -270,7 +284,7 @@ void PipeRaces::doubt_compiler() {
 AccessLog& PipeRaces::make_log(Space space, Pipe pipe, bool writes) {
   std::unique_ptr<AccessLog>& log = logs_of(space)[index_of(pipe)][writes ? 1 : 0];
   log = std::make_unique<AccessLog>(isa::capacity_bytes(space, context_.soc.core()));
-  if (space == Space::kUnified && !(pipe == Pipe::kVector && trusts_compiler())) {
+  if (space == Space::kUnified && !(pipe == Pipe::kVector && is_vector_in_order())) {
     if (writes) vector_rivals_[0].emplace_back(log.get(), index_of(pipe));
     vector_rivals_[1].emplace_back(log.get(), index_of(pipe));
   }

@@ -22,6 +22,8 @@ class PipeRaces {
   // Whether auto-sync covers the whole kernel, so that what it orders needs no look.
   bool trusts_compiler() const { return context_.auto_sync && !context_.not_inline_function && !has_c_calls_; }
   void doubt_compiler();
+  // Another core's write, which has waited for as much of this core's work as `ended` says.
+  void take_in(const isa::Instruction& write, const PipeClock& ended);
   // A write to bytes of UB that belong to another buffer. Whatever races with it has live data there.
   void note_stray_write(Range bytes, isa::Pipe pipe, const BreachPtr& breach);
   // Whether a scalar access to these bytes, inside their buffer, would be a race.
@@ -68,9 +70,10 @@ class PipeRaces {
     PipeClock signal;
   };
 
+  bool is_vector_in_order() const { return vector_keeps_order_ || trusts_compiler(); }
   Logs& logs_of(isa::Space space) { return space == isa::Space::kUnified ? unified_ : cube_[space]; }
   AccessLog& make_log(isa::Space space, isa::Pipe pipe, bool writes);
-  void check(const isa::Instruction& instruction, const isa::Operand& operand, bool writes);
+  void check(const isa::Instruction& instruction, const isa::Operand& operand, bool writes, const PipeClock& ended);
   void check_stray_writes(const isa::Instruction& instruction, const isa::Operand& dst);
   SourceLocation first_of_fault(MissingFlag lacking, Tick earlier);
   void judge(const isa::Instruction& instruction, const isa::Operand& operand, bool writes,
@@ -81,7 +84,9 @@ class PipeRaces {
 
   Context& context_;
   const Flags& flags_;
+  const bool vector_keeps_order_ = context_.soc.has(arch::kVectorKeepsOrder);
   bool has_c_calls_ = false;
+  std::array<bool, kPipes.size()> is_other_cores_{};  // the pipe stands for that of another core
   Sites sites_{context_.not_inline_function};
   Logs unified_;
   isa::PerCubeMemory<Logs> cube_{};

@@ -13,6 +13,11 @@ using host::Parameter;
 
 std::string dtype_name(ge::DataType dtype) { return std::string(row_of(static_cast<DataType>(dtype)).name); }
 
+// These only name the axes, so a tensor of one is ND too.
+constexpr std::optional<ge::Format> kPlainFormats[] = {ge::FORMAT_NCHW,  ge::FORMAT_NHWC,  ge::FORMAT_HWCN,
+                                                       ge::FORMAT_CHWN,  ge::FORMAT_NCDHW, ge::FORMAT_NDHWC,
+                                                       ge::FORMAT_DHWCN, ge::FORMAT_DHWNC, ge::FORMAT_NCL};
+
 // A parameter's dtype or format in one combination; nothing if that cannot be what is wanted.
 template <typename T>
 std::optional<T> pick(const std::vector<T>& listed, bool any, std::optional<T> followed, size_t index,
@@ -25,7 +30,7 @@ std::optional<T> pick(const std::vector<T>& listed, bool any, std::optional<T> f
 }
 
 std::optional<Combination> combination_at(const std::vector<Parameter>& parameters, size_t index,
-                                          const std::vector<Constraint>& constraints) {
+                                          const std::vector<Constraint>& constraints, bool nd_takes_plain = false) {
   Combination combination{index};
   auto& chosen = combination.parameters;
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -35,9 +40,15 @@ std::optional<Combination> combination_at(const std::vector<Parameter>& paramete
     const auto dtype = pick(parameter.dtypes, parameter.any_dtype,
                             dtype_source == chosen.end() ? std::nullopt : std::optional(dtype_source->dtype), index,
                             constraints[i].dtype, ge::DT_FLOAT);
-    const auto format = pick(parameter.formats, parameter.any_format,
-                             format_source == chosen.end() ? std::nullopt : std::optional(format_source->format), index,
-                             constraints[i].format, ge::FORMAT_ND);
+    const auto pick_format = [&](std::optional<ge::Format> wanted) {
+      return pick(parameter.formats, parameter.any_format,
+                  format_source == chosen.end() ? std::nullopt : std::optional(format_source->format), index, wanted,
+                  ge::FORMAT_ND);
+    };
+    auto format = pick_format(constraints[i].format);
+    if (!format && nd_takes_plain && std::ranges::count(kPlainFormats, constraints[i].format) != 0 &&
+        pick_format(ge::FORMAT_ND))
+      format = constraints[i].format;
     if (!dtype || !format) return std::nullopt;
     chosen.push_back({parameter.name, *dtype, *format});
   }
@@ -183,9 +194,12 @@ Result<std::vector<Combination>> select_combinations(const std::string& op_type,
                       parameter.any_format ? 1 : parameter.formats.size()});
   }
   std::vector<Combination> combinations;
-  for (size_t index = 0; index < count; ++index) {
-    if (auto combination = combination_at(parameters, index, constraints))
-      combinations.push_back(std::move(*combination));
+  for (const bool nd_takes_plain : {false, true}) {
+    for (size_t index = 0; index < count; ++index) {
+      if (auto combination = combination_at(parameters, index, constraints, nd_takes_plain))
+        combinations.push_back(std::move(*combination));
+    }
+    if (!combinations.empty()) break;
   }
   if (combinations.empty()) return no_combination(op_type, parameters, count, constraints);
   const bool shares_binaries = std::ranges::any_of(parameters, [](const Parameter& parameter) {

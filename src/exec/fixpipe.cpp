@@ -5,8 +5,10 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
+#include "base/narrow_float.h"
 #include "exec/operands.h"
 #include "numeric/numeric.h"
+#include "numeric/rounding.h"
 
 namespace belay::exec {
 namespace {
@@ -39,7 +41,8 @@ class Converter {
       : shape_(*instruction.write_out),
         from_(is_floating(instruction.inputs[0].type) ? DataType::kFloat32 : DataType::kInt32),
         to_(instruction.outputs[0].type),
-        saturates_(memories.rules.saturates(to_)) {
+        saturates_(memories.rules.saturates(to_)),
+        saturates_halves_(memories.rules.saturation().of_halves) {
     if (instruction.inputs.size() < 2) return;
     const Operand& scales = instruction.inputs[1];
     scales_.assign(shape_.columns, scales.address);
@@ -58,13 +61,16 @@ class Converter {
                             ? std::bit_cast<float>(sums[column])
                             : static_cast<float>(shape_.may_shift ? scale.shifted(whole) : whole);
       sums[column] = std::bit_cast<uint32_t>(sum * scale.factor());
-      if (size_bits(to_) == 8) dst[column] = scale.to_byte(sum * scale.factor());
+      if (size_bits(to_) == 8 && !is_floating(to_)) dst[column] = scale.to_byte(sum * scale.factor());
     }
     if (!is_floating(to_) && size_bits(to_) == 32) {
       std::memcpy(dst, sums, shape_.columns * sizeof(int32_t));
     } else if (to_ == DataType::kFloat32) {
       // The product leaves whichever NaN the host's processor chose.
       numeric::apply(numeric::Operation::kMax, to_, dst, sums, sums, shape_.columns);
+    } else if (is_narrow_float(to_)) {
+      for (uint32_t column = 0; column < shape_.columns; ++column)
+        dst[column] = to_narrow(std::bit_cast<float>(sums[column]));
     } else if (is_floating(to_)) {
       numeric::convert(to_, dst, DataType::kFloat32, sums, shape_.columns);
       if (saturates_) numeric::saturate(to_, to_, dst, shape_.columns);
@@ -72,10 +78,19 @@ class Converter {
   }
 
  private:
+  uint8_t to_narrow(float value) const {
+    const float largest = saturates_halves_ ? fp::largest_narrow(to_) : INFINITY;
+    value = std::clamp(value, -largest, largest);
+    if (shape_.rounds_by_chance && std::fabs(value) != largest) return fp::encode_hifloat8_by_chance(value, false);
+    return fp::encode_narrow(to_, value,
+                             rounding_of(to_ == DataType::kHifloat8 ? isa::CastMode::kRound : isa::CastMode::kRint));
+  }
+
   const WriteOut& shape_;
   DataType from_;
   DataType to_;
   bool saturates_;
+  bool saturates_halves_;
   std::vector<uint64_t> scales_;
 };
 

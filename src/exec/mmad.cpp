@@ -1,5 +1,6 @@
 // C = A * B + start. Operands of every type are widened to float32, which holds them exactly, a stretch of K at a time.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "base/narrow_float.h"
 #include "exec/fractals.h"
 #include "exec/lookahead.h"
 #include "numeric/matrix.h"
@@ -31,6 +33,13 @@ struct alignas(64) Scratch {
   float sums[kMaxRowsAtOnce * kMaxColumnsAtOnce];
 };
 
+std::array<float, 16> values_of_nibbles(DataType type) {
+  constexpr uint64_t kEachNibble = 0xFEDCBA9876543210;
+  std::array<float, 16> values{};
+  numeric::convert(DataType::kFloat32, values.data(), type, &kEachNibble, values.size());
+  return values;
+}
+
 class Multiplier {
  public:
   // `sums` are 32 bits wide, with `pitch_bytes` between their groups of columns.
@@ -45,6 +54,9 @@ class Multiplier {
         index_(product_.is_sparse ? locate(instruction.inputs.back(), memories) : nullptr) {
     thread_local const auto scratch = std::make_unique_for_overwrite<Scratch>();
     scratch_ = scratch.get();
+    if (!product_.is_microscaled) return;
+    a_scales_ = locate(instruction.inputs[instruction.inputs.size() - 2], memories);
+    b_scales_ = locate(instruction.inputs.back(), memories);
   }
 
   void start_from(const uint8_t* bias) const {
@@ -65,10 +77,12 @@ class Multiplier {
         // The panels take whole groups of columns, of which bytes have 32.
         const uint64_t b_pitch = round_up(depth, kFractalRowBytes) * kResultColumns;
         pack_a(row, rows, k, depth);
+        if (product_.is_microscaled) scale_a(row, rows, k, depth);
         for (uint64_t column = 0; column < all_columns; column += kMaxColumnsAtOnce) {
           const uint64_t columns = std::min(kMaxColumnsAtOnce, all_columns - column);
           for (uint64_t done = 0; done < columns; done += kResultColumns)
             pack_b(scratch_->b + done / kResultColumns * b_pitch, column + done, k, depth);
+          if (product_.is_microscaled) scale_b(b_pitch, column, columns, k, depth);
           add_product(c_ + column / kResultColumns * c_pitch_bytes_ + row * isa::kResultRowBytes,
                       {.a = scratch_->a,
                        .a_pitch = rows * kPanelColumns,
@@ -77,7 +91,7 @@ class Multiplier {
                        .rows = rows,
                        .columns = columns,
                        .depth = depth,
-                       .has_exact_products = a_type_ == DataType::kFloat16 || !is_floating(a_type_),
+                       .has_exact_products = a_type_ == DataType::kFloat16 || a_.bits < 16,
                        .upcoming = Lookahead::of_this_thread().upcoming()});
         }
       }
@@ -88,8 +102,10 @@ class Multiplier {
   void pack_a(uint64_t first_row, uint64_t rows, uint64_t k, uint64_t depth) const {
     const uint64_t pitch = rows * kPanelColumns;
     if (a_.bits == 4) {
+      const auto values = values_of_nibbles(a_type_);
       for (uint64_t i = 0; i < rows * depth; ++i)
-        scratch_->a[offset_in_panels(i / depth, i % depth, pitch)] = a_.nibble(first_row + i / depth, k + i % depth);
+        scratch_->a[offset_in_panels(i / depth, i % depth, pitch)] =
+            values[a_.nibble(first_row + i / depth, k + i % depth) & 0xF];
       return;
     }
     if (a_.bits == 16) {
@@ -121,8 +137,9 @@ class Multiplier {
   void pack_b(float* panel, uint64_t first_row, uint64_t k, uint64_t depth) const {
     if (index_ != nullptr) return pack_sparse_b(panel, first_row, k, depth);
     if (b_.bits == 4) {
+      const auto values = values_of_nibbles(b_type_);
       for (uint64_t i = 0; i < depth * kResultColumns; ++i)
-        panel[i] = b_.nibble(first_row + i % kResultColumns, k + i / kResultColumns);
+        panel[i] = values[b_.nibble(first_row + i % kResultColumns, k + i / kResultColumns) & 0xF];
       return;
     }
     const uint64_t c0 = isa::fractal_columns(b_type_);
@@ -149,6 +166,36 @@ class Multiplier {
         const auto offset = static_cast<uint64_t>(value - b_.first);
         const uint64_t place = ((index_[offset / 4] >> offset % 4 * 2 & 3) + kept % 2) % 4;
         panel[(kept / 2 * 4 + place) * kResultColumns + row] += static_cast<int8_t>(*value);
+      }
+    }
+  }
+
+  float scale_at(const uint8_t* scales, uint64_t row, uint64_t k) const {
+    const uint64_t fractal =
+        row / kFractalRows * divide_up(product_.k, isa::kPairedElements) + k / isa::kPairedElements;
+    return fp::decode_narrow(
+        DataType::kFloat8E8M0,
+        scales[fractal * isa::kScaleFractalBytes + row % kFractalRows * 2 + k / isa::kScaledElements % 2]);
+  }
+
+  void scale_a(uint64_t first_row, uint64_t rows, uint64_t k, uint64_t depth) const {
+    for (uint64_t step = 0; step < depth; step += kPanelColumns) {
+      for (uint64_t row = 0; row < rows; ++row) {
+        const float scale = scale_at(a_scales_, first_row + row, k + step);
+        float* values = scratch_->a + offset_in_panels(row, step, rows * kPanelColumns);
+        for (uint64_t i = 0; i < kPanelColumns; ++i) values[i] *= scale;
+      }
+    }
+  }
+
+  void scale_b(uint64_t pitch, uint64_t first_column, uint64_t columns, uint64_t k, uint64_t depth) const {
+    for (uint64_t done = 0; done < columns; done += kResultColumns) {
+      std::array<float, kResultColumns> scales{};
+      float* values = scratch_->b + done / kResultColumns * pitch;
+      for (uint64_t step = 0; step < depth; ++step, values += kResultColumns) {
+        for (uint64_t i = 0; step % isa::kScaledElements == 0 && i < kResultColumns; ++i)
+          scales[i] = scale_at(b_scales_, first_column + done + i, k + step);
+        for (uint64_t i = 0; i < kResultColumns; ++i) values[i] *= scales[i];
       }
     }
   }
@@ -191,6 +238,8 @@ class Multiplier {
   uint8_t* c_;
   uint64_t c_pitch_bytes_;
   const uint8_t* index_;
+  const uint8_t* a_scales_ = nullptr;
+  const uint8_t* b_scales_ = nullptr;
   Scratch* scratch_;
 };
 

@@ -17,6 +17,13 @@ constexpr uint32_t kFractalBytes = kFractalRows * kFractalRowBytes;
 constexpr uint32_t kResultColumns = 16;
 constexpr uint32_t kResultRowBytes = kResultColumns * 4;
 
+// A microscaled product has a scale for each 32 elements along K. A fractal of scales is 16 rows of two, and those of
+// one group of rows lie side by side. They start at a sixteenth of their operand's address.
+constexpr uint32_t kScaledElements = 32;
+constexpr uint32_t kPairedElements = 2 * kScaledElements;
+constexpr uint32_t kScaleFractalBytes = 2 * kFractalRows;
+constexpr uint32_t kBytesPerScaleByte = 16;
+
 // The elements in a fractal's row: C0.
 constexpr uint32_t fractal_columns(DataType type) { return 8 * kFractalRowBytes / size_bits(type); }
 
@@ -52,6 +59,7 @@ struct Product {
   uint32_t k = 0;
   Start start = Start::kZero;
   bool is_sparse = false;
+  bool is_microscaled = false;
   uint8_t hf32_dropped_bits = 0;  // of a float32 operand's mantissa
   bool hf32_ties_away = false;
   bool is_librarys = false;  // Matmul and the convolution order their own products
@@ -65,7 +73,8 @@ struct WriteOut {
   Order order = Order::kRows;
   uint32_t group_columns = kResultColumns;
   bool relu = false;
-  bool may_shift = false;  // a scale's bits 32 to 36 can shift an integer first
+  bool rounds_by_chance = false;  // to hifloat8
+  bool may_shift = false;         // a scale's bits 32 to 36 can shift an integer first
 };
 
 }  // namespace belay::isa

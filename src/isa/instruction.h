@@ -75,7 +75,7 @@ constexpr bool is_unseen(uint8_t mode) { return mode == kUnseenAccess || mode ==
 //   kWiden              dst <- src, as float32
 //   kTransposeFractals  dst <- src; both are fractal matrices, as isa/cube.h has them
 //   kUnfold             a fractal matrix <- the image that `window` slides over, then any part of it that wraps round
-//   kMmad               C <- A, B transposed, then C again or the bias unless it starts at 0, then any sparse index
+//   kMmad               C <- A, B transposed, then C or the bias unless it starts at 0, then a sparse index or two scales
 //   kFixpipe            dst <- C, then the scale of all columns or of each, if it quantises
 // clang-format on
 struct Instruction {
@@ -108,6 +108,7 @@ struct Instruction {
 
   // Of kMmad and kFixpipe: 2 or 3 if the hardware orders the two pipes' use of these bytes of L0C; 3 hands them over.
   uint8_t unit_flag = 0;
+  bool is_for_other_core = false;       // the output is in that core's memory
   const Function* function = nullptr;   // of kMapLanes and kMapRows
   const Window* window = nullptr;       // of kUnfold
   const Product* product = nullptr;     // of kMmad

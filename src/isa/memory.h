@@ -7,11 +7,13 @@
 
 #include "arch/soc.h"
 #include "belay/abi/opcode.h"
+#include "isa/cube.h"
 
 namespace belay::isa {
 
-constexpr std::array kCubeMemories{Space::kL1,        Space::kL0A,           Space::kL0B,        Space::kL0C,
-                                   Space::kBiasTable, Space::kFixpipeBuffer, Space::kSparseIndex};
+constexpr std::array kCubeMemories{Space::kL1,          Space::kL0A,       Space::kL0B,
+                                   Space::kL0C,         Space::kBiasTable, Space::kFixpipeBuffer,
+                                   Space::kSparseIndex, Space::kScalesOfA, Space::kScalesOfB};
 
 template <typename T>
 struct PerCubeMemory {
@@ -36,6 +38,8 @@ constexpr uint64_t capacity_bytes(Space space, const arch::Core& core) {
     case Space::kBiasTable: return core.bias_table_bytes;
     case Space::kFixpipeBuffer: return core.fixpipe_bytes;
     case Space::kSparseIndex: return core.l0b_bytes / kBytesPerSparseIndexByte;
+    case Space::kScalesOfA: return core.l0a_bytes / kBytesPerScaleByte;
+    case Space::kScalesOfB: return core.l0b_bytes / kBytesPerScaleByte;
     default: return 0;
   }
 }
@@ -63,6 +67,8 @@ constexpr std::string_view name_of(Space space) {
     case Space::kBiasTable: return "the bias table";
     case Space::kFixpipeBuffer: return "the Fixpipe buffer";
     case Space::kSparseIndex: return "the sparse index buffer";
+    case Space::kScalesOfA: return "L0A_MX";
+    case Space::kScalesOfB: return "L0B_MX";
     default: return "no memory";
   }
 }

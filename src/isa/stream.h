@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "isa/instruction.h"
 #include "isa/registers.h"
@@ -19,6 +20,17 @@ namespace belay::isa {
 struct Signal {
   std::shared_ptr<void> knowledge;  // the checker's
   std::optional<uint32_t> meeting;  // timing's
+};
+
+// Bytes on their way into the memory of another core.
+struct Parcel {
+  Operand place;
+  Pipe pipe;
+  const char* api;
+  SourceLocation where;
+  size_t sender;
+  std::vector<uint8_t> values;
+  std::shared_ptr<const void> history;  // the checker's
 };
 
 namespace event {
@@ -98,6 +110,13 @@ struct Received {
 // The same through memory, by a fence and a later atomic. Nobody waits for it.
 struct Fenced : Arrived {};
 struct HeardOfFences : Received {};
+// The move that the core has just issued goes to another core, and there arrives. Each core has the turn.
+struct Posted {
+  Parcel& parcel;
+};
+struct Delivered {
+  const Parcel& parcel;
+};
 // The cores meet in these bytes of global memory. The core has the turn.
 struct MeetsIn {
   Region buffer;
@@ -164,12 +183,13 @@ struct Ended {};
 
 }  // namespace event
 
-using Event = std::variant<event::BufferMade, event::Overflows, event::HandedOver, event::UsedAsScratch,
-                           event::Allocated, event::Freed, event::Exposed, event::BuffersReset, event::LookedAt,
-                           event::TailLost, event::WrittenBack, event::FlagTaken, event::CallsInC, event::Arrived,
-                           event::Received, event::Fenced, event::HeardOfFences, event::MeetsIn, event::FunctionBegan,
-                           event::FunctionEnded, event::AccessesOrdered, event::LanesUndefined, event::LanesSteer,
-                           event::StoreLost, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
+using Event =
+    std::variant<event::BufferMade, event::Overflows, event::HandedOver, event::UsedAsScratch, event::Allocated,
+                 event::Freed, event::Exposed, event::BuffersReset, event::LookedAt, event::TailLost,
+                 event::WrittenBack, event::FlagTaken, event::CallsInC, event::Arrived, event::Received, event::Fenced,
+                 event::HeardOfFences, event::Posted, event::Delivered, event::MeetsIn, event::FunctionBegan,
+                 event::FunctionEnded, event::AccessesOrdered, event::LanesUndefined, event::LanesSteer,
+                 event::StoreLost, event::LibraryWork, event::Saturation, event::Returned, event::Ended>;
 
 // What becomes of an instruction once a reader has seen it.
 enum class Course : uint8_t {

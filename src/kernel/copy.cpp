@@ -7,6 +7,7 @@
 #include "isa/support.h"
 #include "kernel/cube/limits.h"
 #include "kernel/cube/tables.h"
+#include "kernel/parcels.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
@@ -35,8 +36,7 @@ struct Fill {
 void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const Side& dst, const Side& src,
               const Fill& fill = {}) {
   core.require_same_type(call, dst.view, src.view);
-  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || !core.makes_copy(call, dst.view.space, src.view.space))
-    return;
+  if (rows == 0 || src.row_bytes == 0 || dst.row_bytes == 0 || core.skips_copy(dst.view.space, src.view.space)) return;
   Operand to = core.rows(dst.view, rows, dst.row_bytes, dst.pitch_bytes);
   if (!dst.is_aligned) to.alignment_bytes = 1;
   Operand from = core.rows(src.view, rows, src.row_bytes, src.pitch_bytes);
@@ -56,7 +56,7 @@ void transfer(Core& core, const Call& call, Opcode opcode, uint64_t rows, const 
     instruction.atomic_type = core.control.atomic_type;
   }
   const ControlState::Loops& loops = pipe == Pipe::kMte2 ? core.control.load_loops : core.control.store_loops;
-  if (on_cube_path || to.space == from.space || !loops.is_on()) return core.issue(instruction);
+  if (on_cube_path || to.space == from.space || !loops.is_on()) return issue_move(core, instruction);
   for (uint64_t outer = 0; outer < loops.outer.count; ++outer) {
     for (uint64_t inner = 0; inner < loops.inner.count; ++inner) {
       to.address = dst.view.address + outer * loops.outer.dst_step_bytes + inner * loops.inner.dst_step_bytes;

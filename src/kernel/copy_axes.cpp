@@ -89,7 +89,7 @@ void copy_axes(const Call& call, const View& dst, const View& src, const CopyAxi
   constexpr uint64_t kMaxGlobal = (uint64_t{1} << 40) - 1;
   Core& core = Core::current();
   if (!core.has(arch::kExtendedCalls)) unsupported(call, "only the 950 copies several axes at once");
-  if (!core.makes_copy(call, dst.space, src.space)) return;
+  if (core.skips_copy(dst.space, src.space)) return;
   if (dst.space != Space::kUnified) unsupported(call, "a copy of several axes goes from global memory to UB");
   core.require_type(call, src.type, size_bits(src.type) >= 8 && size_bits(src.type) <= 64);
   std::vector<CopyAxis> axes(given, given + count);

@@ -63,7 +63,7 @@ void copy_slices(const Call& call, const View& dst, const View& src, const Slice
   Core& core = Core::current();
   if (axes == 0 || axes > kMaxAxes)
     core.fail(call, rule::kParamRange, "dimValue of {} is {}, outside 1 to {}", call.api, axes, kMaxAxes);
-  if (!core.makes_copy(call, dst.space, src.space)) return;
+  if (core.skips_copy(dst.space, src.space)) return;
   follow(core, call, Page::kCopySlices, copied_as(src.type));
   for (uint32_t axis = 0; axis < axes; ++axis) {
     check_slice(core, call, "src", axis, from[axis], src.type);
@@ -80,7 +80,7 @@ void copy_slices(const Call& call, const View& dst, const View& src, const Slice
 void copy_from_fractals(const Call& call, const View& dst, const View& src, const FromFractals& shape) {
   Core& core = Core::current();
   const uint64_t matrices = core.within(call, "ndNum", shape.matrices, 4095);
-  if (matrices == 0 || !core.makes_copy(call, dst.space, src.space)) return;
+  if (matrices == 0 || core.skips_copy(dst.space, src.space)) return;
   follow(core, call, Page::kCopyFromFractals, copied_as(src.type));
   const uint64_t rows = from_one_to(core, call, "nValue", shape.rows, 8192);
   const uint64_t columns = from_one_to(core, call, "dValue", shape.columns, 8192);

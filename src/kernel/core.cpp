@@ -50,16 +50,6 @@ bool Core::skips_copy(isa::Space dst, isa::Space src) const {
   return (isa::is_cube_memory(dst) || isa::is_cube_memory(src)) && skips_cube_work();
 }
 
-bool Core::makes_copy(const Call& call, isa::Space dst, isa::Space src) {
-  if (skips_copy(dst, src)) return false;
-  if (dst == isa::Space::kL1 && skips_cube_work() && chip.mix.cube != 0 && !cube.has_server) {
-    fail(call, rule::kUnsupportedApi,
-         "Belay does not support {} from a vector core into its cube core's L1, except for a registered Matmul",
-         call.api);
-  }
-  return true;
-}
-
 void Core::refuse_types(const Call& call, DataType first, DataType second) {
   fail(call, rule::kUnsupportedDtype, "{} takes tensors of one dtype, and is given {} and {}", call.api, name_of(first),
        name_of(second));

@@ -198,8 +198,6 @@ class Core : public machine::Core {
   bool leaves_to_cube(const Call& call);
   // Whether a copy between these two memories is the other side's.
   bool skips_copy(isa::Space dst, isa::Space src) const;
-  // Whether this core makes the copy. It fails if the bytes are meant for another core, which they would not reach.
-  bool makes_copy(const Call& call, isa::Space dst, isa::Space src);
 
   Identity identity;
   ControlState control;

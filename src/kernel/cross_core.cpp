@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "belay/abi/kernel/special_calls.h"
+#include "kernel/parcels.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
@@ -32,6 +33,11 @@ void meet(Core& core, const Call& call, bool vector_only, int64_t cores, Pipe pi
                                 call.api, expected, expected - (needed - meeting.arrivals)));
     finding.hint = "a core with no work must still call it, and as often as the others";
     core.fail(std::move(finding));
+  }
+  // Only a mixed launch has parcels; other cores go on ahead of their turn.
+  if (core.has(arch::kDirectPaths) && core.chip.mix.cube != 0 && core.chip.mix.vector != 0) {
+    core.turn.take();
+    take_in_parcels(core);
   }
   core.announce(isa::event::Received{signal, call.api, call.where, waiter});
 }

@@ -1,6 +1,7 @@
 // CrossCoreSetFlag and CrossCoreWaitFlag.
 #include "kernel/cross_core.h"
 #include "kernel/pages.h"
+#include "kernel/parcels.h"
 
 namespace belay::kernel {
 namespace {
@@ -165,6 +166,7 @@ void await_flag(Core& core, const Call& call, uint32_t id, uint8_t mode, Pipe wa
     core.fail(call, rule::kCrossCoreDeadlock,
               "{} waits for flag {}, and every core that could set it has returned or waits too", call.api, id);
   }
+  take_in_parcels(core);
   core.announce(isa::event::Received{raised.front().signal, call.api, call.where, waiter});
   raised.pop_front();
 }

@@ -32,6 +32,7 @@ struct Signals {
   std::map<SignalKey, Meeting> meetings;
   std::map<SignalKey, int64_t> flags_sent;
   std::map<SignalKey, std::deque<Meeting>> flags_raised;
+  std::map<size_t, std::vector<isa::Parcel>> parcels;  // by their receiver
   isa::Signal fences;  // what cores have done before a fence, which any later atomic is taken to follow
 };
 

@@ -22,18 +22,21 @@ size_t entry_name_after(TokenSpan tokens, size_t at) {
   return 0;
 }
 
-// For each parameter of the `template <...>` at `at`, whether it is a type.
-std::vector<bool> template_parameters(TokenSpan tokens, size_t at) {
-  std::vector<bool> takes_type;
+// Of the `template <...>` at `at`.
+std::vector<TemplateParameter> template_parameters(TokenSpan tokens, size_t at) {
+  using enum TemplateParameter;
+  std::vector<TemplateParameter> parameters;
   int depth = 0;
-  for (size_t i = at + 1; i + 1 < tokens.size(); ++i) {
+  for (size_t i = at + 1; i + 2 < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
     depth += text == "<" || text == "(" ? 1 : text == ">" || text == ")" ? -1 : 0;
     if (depth == 0) break;
-    if (depth == 1 && (i == at + 1 || text == ","))
-      takes_type.push_back(tokens[i + 1].text == "typename" || tokens[i + 1].text == "class");
+    if (depth != 1 || (i != at + 1 && text != ",")) continue;
+    const bool is_type = tokens[i + 1].text == "typename" || tokens[i + 1].text == "class";
+    const bool is_one_word = tokens[i + 2].text.find_first_of(",>(") == 0;
+    parameters.push_back(is_type ? kType : is_one_word ? kMacro : kValue);
   }
-  return takes_type;
+  return parameters;
 }
 
 // What has been seen since the last declaration ended.
@@ -42,7 +45,7 @@ struct Heading {
   bool is_namespace = false;
   bool has_parameters = false;
   std::string scope;
-  std::vector<bool> takes_type;
+  std::vector<TemplateParameter> parameters;
 
   void read(std::string_view text) {
     if (is_namespace && is_identifier(text)) scope += fmt::format("{}::", text);
@@ -78,7 +81,7 @@ Outline outline_of(TokenSpan tokens) {
     }
     if (text == "{" || text == "}" || text == ";") heading = {};
     heading.read(text);
-    if (text == "template") heading.takes_type = template_parameters(tokens, i);
+    if (text == "template") heading.parameters = template_parameters(tokens, i);
 
     if (opens_launch(tokens, i)) {
       const auto function = std::ranges::find(open, true, &Brace::opens_function);
@@ -89,7 +92,7 @@ Outline outline_of(TokenSpan tokens) {
     std::string scope;
     for (const Brace& brace : open) scope += brace.scope;
     outline.entries.push_back(
-        {std::string(tokens[name].text), scope, tokens[name].line, heading.is_template, heading.takes_type});
+        {std::string(tokens[name].text), scope, tokens[name].line, heading.is_template, heading.parameters});
     if (!heading.is_template) outline.entry_names.push_back(name);
   }
   return outline;

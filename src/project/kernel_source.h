@@ -12,13 +12,16 @@ constexpr std::string_view kEntryPrefix = "belay_entry_";
 
 constexpr std::string_view kPlainEntryMacro = "BELAY_PLAIN_ENTRY";
 
+// A macro stands for any number of values.
+enum class TemplateParameter : uint8_t { kValue, kType, kMacro };
+
 struct KernelEntry {
   std::string name;
   std::string scope;  // such as "outer::inner::"
   int line = 0;
   bool is_template = false;
-  std::vector<bool> takes_type;  // for each template parameter
-  bool has_plain_form = false;   // too, under another #if. kPlainEntryMacro is defined if that one is compiled
+  std::vector<TemplateParameter> parameters;
+  bool has_plain_form = false;  // too, under another #if. kPlainEntryMacro is defined if that one is compiled
 };
 
 // Each __global__ function once.

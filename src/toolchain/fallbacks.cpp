@@ -103,7 +103,8 @@ bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   // GCC takes no attribute before `template`, or between a function's parameters and its body.
   if (!is_unmarked_ && (names("attributes are not allowed on a function-definition") || names("__aicore__ template")))
     return is_unmarked_ = true;
-  if (!allows_any_selection_ && names("macro 'ASCENDC_TPL_SEL'")) return allows_any_selection_ = true;
+  if (!allows_any_selection_ && (names("macro 'ASCENDC_TPL_SEL'") || (rewrites_dialect_ && names("ASCENDC_TPL_SEL("))))
+    return allows_any_selection_ = true;
   const bool blames_fields = !has_plain_fields_ && (names("WatchedField") || names("GivenField") ||
                                                     names("BelayField") || names("BelayGiven"));
   has_plain_fields_ |= blames_fields;

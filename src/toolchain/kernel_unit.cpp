@@ -94,27 +94,43 @@ constexpr std::string_view kTemplateChecks =
     "static const bool belay_typed = ::belay::template_key::declare_type<::belay::template_key::kernel_type_of("
     "belay_lists.declared->declared, belay_lists.selections->selections, TILING_KEY_VAR)>(); ";
 
-std::string entry_function(const project::KernelEntry& entry) {
-  if (!entry.is_template) return fmt::format("::{}{}{}", entry.scope, project::kEntryPrefix, entry.name);
+// A function that gives the instance for the key. All parameters from the first macro to the last are its pack.
+std::string instance_of(const project::KernelEntry& entry) {
+  using enum project::TemplateParameter;
+  const auto& parameters = entry.parameters;
+  const auto argument = [](project::TemplateParameter kind, const std::string& index) {
+    return fmt::format(
+        "::belay::template_key::{}<::belay::template_key::argument_of(belay_lists.declared->declared, "
+        "TILING_KEY_VAR, {})>{}",
+        kind == kType ? "Type" : "Value", index, kind == kType ? "" : "{}");
+  };
+  const auto first_macro = std::ranges::find(parameters, kMacro);
+  const auto after_macros = std::find(parameters.rbegin(), std::make_reverse_iterator(first_macro), kMacro).base();
   std::vector<std::string> arguments;
-  arguments.reserve(entry.takes_type.size());
-  for (const bool is_type : entry.takes_type) {
-    arguments.push_back(
-        fmt::format("::belay::template_key::{}<::belay::template_key::argument_of(belay_lists.declared->declared, "
-                    "TILING_KEY_VAR, {})>{}",
-                    is_type ? "Type" : "Value", arguments.size(), is_type ? "" : "{}"));
-  }
-  return fmt::format("::{}{}<{}>", entry.scope, entry.name, fmt::join(arguments, ", "));
+  size_t named = 0;
+  for (auto each = parameters.begin(); each != first_macro; ++each)
+    arguments.push_back(argument(*each, std::to_string(named++)));
+  if (first_macro != parameters.end()) arguments.push_back(argument(kValue, fmt::format("{} + Hidden", named)) + "...");
+  for (auto each = after_macros; each != parameters.end(); ++each)
+    arguments.push_back(argument(*each, fmt::format("{} + sizeof...(Hidden)", named++)));
+  const std::string hidden =
+      first_macro == parameters.end() ? "0" : fmt::format("belay_lists.declared->declared.size() - {}", named);
+  return fmt::format(
+      "template <size_t... Hidden> constexpr auto belay_instance(std::index_sequence<Hidden...>) {{ return "
+      "&::{}{}<{}>; }} "
+      "constexpr auto belay_function = belay_instance(std::make_index_sequence<{}>()); ",
+      entry.scope, entry.name, fmt::join(arguments, ", "), hidden);
 }
 
 std::string entry_definition(const project::KernelEntry& entry, const std::string& file,
                              const std::vector<project::DeviceFunction>& not_inline) {
   return fmt::format(
       "#line {} {}\n{}{}extern \"C\" [[gnu::visibility(\"default\")]] const ::belay::kernel::Entry belay_kernel_entry "
-      "= "
-      "::belay::kernel::make_entry<&{}>(belay_not_inline, BELAY_BUILD_SWITCHES, BELAY_UNCHECKED);\n",
-      entry.line, file, entry.is_template ? fmt::format(kTemplateChecks, entry.takes_type.size()) : "",
-      project::source_function_list(not_inline, "belay_not_inline"), entry_function(entry));
+      "= ::belay::kernel::make_entry<{}>(belay_not_inline, BELAY_BUILD_SWITCHES, BELAY_UNCHECKED);\n",
+      entry.line, file,
+      entry.is_template ? fmt::format(kTemplateChecks, entry.parameters.size()) + instance_of(entry) : "",
+      project::source_function_list(not_inline, "belay_not_inline"),
+      entry.is_template ? "belay_function" : fmt::format("&::{}{}{}", entry.scope, project::kEntryPrefix, entry.name));
 }
 
 }  // namespace

@@ -102,6 +102,8 @@ struct is_tuple<tuple<Members...>> : true_type {};
 template <typename T>
 constexpr bool is_tuple_v = is_tuple<remove_cvref_t<T>>::value;
 
+struct ignore_t {};
+
 template <size_t Value>
 using Int = integral_constant<size_t, Value>;
 

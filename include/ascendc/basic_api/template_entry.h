@@ -48,18 +48,22 @@ struct EntryLists {
   const List* selections = nullptr;
 };
 
-// The last declaration that has a parameter for each of the entry's, and the selections that follow it.
+// The last declaration that has a parameter for each of the entry's, and the selections that follow it. If
+// none do, those before it.
 template <int... Numbers>
 constexpr EntryLists lists_for(size_t parameter_count, std::integer_sequence<int, Numbers...> /*numbers*/) {
   const List* const lists[] = {list_at<Numbers>(0)..., nullptr};
   EntryLists found;
+  const List* last_selections = nullptr;
   for (const List* list : lists) {
     if (list == nullptr) continue;
     const bool fits = list->declared.size() == parameter_count || found.declared == nullptr ||
                       found.declared->declared.size() != parameter_count;
     if (list->declared.size() != 0 && fits) found = {list};
     if (list->declared.size() == 0 && found.selections == nullptr) found.selections = list;
+    if (list->declared.size() == 0) last_selections = list;
   }
+  if (found.selections == nullptr) found.selections = last_selections;
   return found;
 }
 

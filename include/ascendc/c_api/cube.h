@@ -203,6 +203,40 @@ BELAY_LOAD_GRID(asc_copy_l12l0b_transpose, L0B, true)
 BELAY_DRAIN(asc_copy_l0c2gm, Gm)
 BELAY_DRAIN(asc_copy_l0c2l1, L1)
 #undef BELAY_DRAIN
+
+BELAY_C_CALLS(
+    asc_copy_l0c2ub,
+    (Ub dst, L0C src, uint16_t n_size, uint16_t m_size, uint32_t dst_stride, uint16_t src_stride, uint8_t dual_dst_ctl,
+     bool sub_blockid, uint8_t clip_relu_pre, uint8_t unit_flag, uint64_t quant_pre, uint8_t relu_pre, bool splits,
+     bool to_rows, uint64_t quant_post, uint8_t relu_post, bool clip_relu_post, uint8_t eltwise_op, bool eltwise_antq,
+     bool pads_c0, bool broadcasts, bool to_columns),
+    if (clip_relu_pre + quant_post + relu_post + clip_relu_post + eltwise_op + eltwise_antq + pads_c0 + broadcasts != 0)
+        unsupported(call, "only quant_pre and relu_pre may change the values");
+    Drain shape = drain_of(call, n_size, m_size, dst_stride, src_stride, unit_flag, quant_pre, relu_pre, splits,
+                           to_rows      ? Order::kRows
+                           : to_columns ? Order::kColumns
+                                        : Order::kFractals);
+    shape.dual_mode = dual_dst_ctl; shape.sub_block = sub_blockid; drain(call, dst.view(), src.view(), shape))
+BELAY_C_CALLS(asc_copy_l12ub,
+              (Ub dst, L1 src, bool sub_blockid, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap,
+               uint16_t dst_gap),
+              copy_to_vector_core(call, dst.view(), src.view(), {n_burst, len_burst, src_gap, dst_gap}, sub_blockid))
+
+// `dst` is a sixteenth of the operand's address.
+#define BELAY_LOAD_SCALES(name, space)                                                                     \
+  BELAY_C_CALLS(name,                                                                                      \
+                (uint64_t dst, L1 src, uint16_t x_start, uint16_t y_start, uint8_t x_step, uint8_t y_step, \
+                 uint16_t src_stride, uint16_t dst_stride),                                                \
+                load_scales(call, table_at(space, dst * 16, src.type), src.view(),                         \
+                            {x_start, y_start, x_step, y_step, src_stride, dst_stride}))
+BELAY_LOAD_SCALES(asc_copy_l12l0a_mx, Space::kL0A)
+BELAY_LOAD_SCALES(asc_copy_l12l0b_mx, Space::kL0B)
+#undef BELAY_LOAD_SCALES
+BELAY_C_CALLS(asc_mmad_mx,
+              (L0C c, L0A a, L0B b, uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag, bool disable_gemv,
+               bool from_bias, bool from_zero),
+              multiply(call, c.view(), a.view(), b.view(), {},
+                       {m, n, k, from_zero, from_bias, unit_flag, false, !disable_gemv, false, nullptr, true}))
 #endif
 
 // ---- The product. The ninth argument is k_direction_align on A2, and disable_gemv on the 950.

@@ -85,10 +85,10 @@ BELAY_C_CALLS(asc_duplicate, (Ub dst, Number value, uint8_t repeat, uint16_t dst
 
 // ---- Casts
 #define BELAY_CAST(name, mode) BELAY_OF_ONE(name, kCast, static_cast<uint8_t>(isa::CastMode::mode))
-#define BELAY_ROUNDED_CASTS(stem)                                                           \
-  BELAY_CAST(stem##_rn, kRint)                                                              \
-  BELAY_CAST(stem##_rna, kRound) BELAY_CAST(stem##_rd, kFloor) BELAY_CAST(stem##_ru, kCeil) \
-      BELAY_CAST(stem##_rz, kTrunc)
+#define BELAY_ROUNDED_CASTS(stem) \
+  BELAY_CAST(stem##_rn, kRint)    \
+  BELAY_CAST(stem##_rna, kRound)  \
+  BELAY_CAST(stem##_rd, kFloor) BELAY_CAST(stem##_ru, kCeil) BELAY_CAST(stem##_rz, kTrunc)
 // clang-format off
 BELAY_ROUNDED_CASTS(asc_bfloat162int32) BELAY_ROUNDED_CASTS(asc_float2bfloat16) BELAY_ROUNDED_CASTS(asc_float2float)
 BELAY_ROUNDED_CASTS(asc_float2half) BELAY_ROUNDED_CASTS(asc_float2int16) BELAY_ROUNDED_CASTS(asc_float2int32)

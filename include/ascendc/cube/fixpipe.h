@@ -3,18 +3,17 @@
 
 #include "basic_api/data_copy.h"
 
-// X(mode, from, to, scales, whether it needs float scales). Belay has no 8-bit floating types, so no tensor fits their
-// modes.
+// X(mode, from, to, scales, whether it needs float scales).
 // clang-format off
 #define BELAY_QUANT_MODES(X) \
   X(NoQuant, kOther, kOther, kNone, false) X(F322F16, kFloat32, kFloat16, kNone, false) \
   X(F322BF16, kFloat32, kBfloat16, kNone, false) X(DEQF16, kInt32, kFloat16, kScalar, false) \
   X(VDEQF16, kInt32, kFloat16, kVector, false) X(QF322B8_PRE, kFloat32, kInt8, kScalar, false) \
   X(VQF322B8_PRE, kFloat32, kInt8, kVector, false) X(REQ8, kInt32, kInt8, kScalar, false) \
-  X(VREQ8, kInt32, kInt8, kVector, false) X(QF322FP8_PRE, kFloat32, kOther, kScalar, true) \
-  X(VQF322FP8_PRE, kFloat32, kOther, kVector, true) X(QF322HIF8_PRE, kFloat32, kOther, kScalar, true) \
-  X(VQF322HIF8_PRE, kFloat32, kOther, kVector, true) X(QF322HIF8_PRE_HYBRID, kFloat32, kOther, kScalar, true) \
-  X(VQF322HIF8_PRE_HYBRID, kFloat32, kOther, kVector, true) X(QS322BF16_PRE, kInt32, kBfloat16, kScalar, true) \
+  X(VREQ8, kInt32, kInt8, kVector, false) X(QF322FP8_PRE, kFloat32, kFloat8E4M3, kScalar, true) \
+  X(VQF322FP8_PRE, kFloat32, kFloat8E4M3, kVector, true) X(QF322HIF8_PRE, kFloat32, kHifloat8, kScalar, true) \
+  X(VQF322HIF8_PRE, kFloat32, kHifloat8, kVector, true) X(QF322HIF8_PRE_HYBRID, kFloat32, kHifloat8, kScalar, true) \
+  X(VQF322HIF8_PRE_HYBRID, kFloat32, kHifloat8, kVector, true) X(QS322BF16_PRE, kInt32, kBfloat16, kScalar, true) \
   X(VQS322BF16_PRE, kInt32, kBfloat16, kVector, true) X(QF322F16_PRE, kFloat32, kFloat16, kScalar, true) \
   X(VQF322F16_PRE, kFloat32, kFloat16, kVector, true) X(QF322BF16_PRE, kFloat32, kBfloat16, kScalar, true) \
   X(VQF322BF16_PRE, kFloat32, kBfloat16, kVector, true) X(QF322F32_PRE, kFloat32, kFloat32, kScalar, true) \
@@ -240,9 +239,10 @@ struct DataCopyEnhancedParams {
 namespace belay::kernel {
 
 constexpr Conversion conversion_of(QuantMode_t mode) {
+  const bool is_hybrid = mode == QF322HIF8_PRE_HYBRID || mode == VQF322HIF8_PRE_HYBRID;
   switch (mode) {
 #define BELAY_CASE(mode, from, to, scales, needs_float_scales) \
-  case mode: return {#mode, DataType::from, DataType::to, Conversion::Scales::scales, needs_float_scales};
+  case mode: return {#mode, DataType::from, DataType::to, Conversion::Scales::scales, needs_float_scales, is_hybrid};
     BELAY_QUANT_MODES(BELAY_CASE)
 #undef BELAY_CASE
   }
@@ -277,6 +277,8 @@ void fixpipe(const Call& call, const View& dst, const View& src, const View& sca
              const AscendC::FixpipeParamsArch3510<Layout>& params) {
   Drain shape = begin_fixpipe(call, Layout, scales, params);
   shape.counts_rows = true;
+  shape.dual_mode = params.dualDstCtl;
+  shape.sub_block = params.subBlockId;
   if constexpr (Layout == AscendC::CO2Layout::ROW_MAJOR) {
     set_drained_matrices({params.params.ndNum, params.params.srcNdStride, params.params.dstNdStride});
   } else if constexpr (Layout == AscendC::CO2Layout::COLUMN_MAJOR) {
@@ -378,6 +380,19 @@ void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO1
            {params.mSize, params.nSize, params.srcStride, params.dstStride,
             params.nz2ndEn ? k::Order::kRows : k::Order::kFractals, k::conversion_of(params.quantPre),
             params.reluPre != 0, params.channelSplit, params.unitFlag});
+}
+
+template <typename T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params, BELAY_CALLER) {
+  const belay::kernel::Call call{"DataCopyL1ToUB", where};
+  belay::kernel::copy_to_vector_core(call, dst.view(), src.view(), belay::kernel::checked_rows(call, params),
+                                     subBlockId);
+}
+
+template <typename T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, BELAY_CALLER) {
+  const auto blocks = static_cast<int64_t>(belay::kernel::bytes_of<T>(count) / ONE_BLK_SIZE);
+  belay::kernel::copy_to_vector_core({"DataCopyL1ToUB", where}, dst.view(), src.view(), {1, blocks, 0, 0}, subBlockId);
 }
 
 // Between any other two memories the extra parameters mean nothing.

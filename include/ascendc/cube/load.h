@@ -100,6 +100,15 @@ struct BELAY_PARAMS LoadData2dTransposeParams {
   }
 };
 
+struct LoadData2DMxParams {
+  uint16_t xStartPosition = 0;
+  uint16_t yStartPosition = 0;
+  uint8_t xStep = 0;
+  uint8_t yStep = 0;
+  uint16_t srcStride = 0;
+  uint16_t dstStride = 0;
+};
+
 struct BELAY_PARAMS LoadData2dTransposeParamsV2 {
   constexpr LoadData2dTransposeParamsV2() = default;
   constexpr LoadData2dTransposeParamsV2(BelayGiven<uint16_t> start, BelayGiven<uint8_t> repeats,
@@ -350,6 +359,16 @@ void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DP
       {"LoadData", where}, dst.view(), src.view(),
       {params.mStartPosition, params.kStartPosition, params.mStep, params.kStep, params.srcStride, params.dstStride},
       params.ifTranspose);
+}
+
+template <typename T, typename U, typename S>
+void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src, const LocalTensor<S>& srcMx,
+              const LoadData2DParamsV2& params, const LoadData2DMxParams& scales, BELAY_CALLER) {
+  static_assert(belay::kernel::data_type_of<S>() == belay::DataType::kFloat8E8M0, "scales are of fp8_e8m0_t");
+  LoadData(dst.template ReinterpretCast<T>(), src, params, where);
+  belay::kernel::load_scales(
+      {"LoadData", where}, dst.view(), srcMx.view(),
+      {scales.xStartPosition, scales.yStartPosition, scales.xStep, scales.yStep, scales.srcStride, scales.dstStride});
 }
 
 template <typename T>

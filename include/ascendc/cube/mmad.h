@@ -53,7 +53,7 @@ namespace belay::kernel {
 
 template <typename T>
 void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, const View& b, const View& bias,
-          const AscendC::MmadParams& params, bool is_sparse = false) {
+          const AscendC::MmadParams& params, bool is_sparse = false, bool is_microscaled = false) {
   note_use<Use::kCube, T>();
   params.belay_check(call);
   const char* old_option = params.fmOffset != 0 ? "fmOffset"
@@ -63,7 +63,7 @@ void mmad(const Call& call, const AscendC::LocalTensor<T>& c, const View& a, con
                                                 : nullptr;
   multiply(call, c.view(), a, b, bias,
            {params.m, params.n, params.k, params.cmatrixInitVal && !params.isBias, params.cmatrixSource,
-            params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse, old_option});
+            params.unitFlag, params.kDirectionAlign, !params.disableGemv, is_sparse, old_option, is_microscaled});
 }
 
 }  // namespace belay::kernel
@@ -80,6 +80,18 @@ template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
           const MmadParams& params, BELAY_CALLER) {
   belay::kernel::mmad({"Mmad", where}, dst, fm.view(), filter.view(), bias.view(), params);
+}
+
+template <typename T, typename U, typename S>
+void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params,
+            BELAY_CALLER) {
+  belay::kernel::mmad({"MmadMx", where}, dst, fm.view(), filter.view(), {}, params, false, true);
+}
+
+template <typename T, typename U, typename S, typename V>
+void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+            const LocalTensor<V>& bias, const MmadParams& params, BELAY_CALLER) {
+  belay::kernel::mmad({"MmadMx", where}, dst, fm.view(), filter.view(), bias.view(), params, false, true);
 }
 
 template <typename T = int32_t, typename U = int8_t>

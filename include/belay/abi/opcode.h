@@ -23,6 +23,8 @@ enum class Space : uint8_t {
   kBiasTable,
   kFixpipeBuffer,
   kSparseIndex,
+  kScalesOfA,
+  kScalesOfB,
 };
 
 constexpr bool is_cube_memory(Space space) { return space >= Space::kL1; }

@@ -30,8 +30,6 @@ void require_conversion(Core& core, const Call& call, const Conversion& conversi
 void require_destination(Core& core, const Call& call, const View& dst) {
   if (dst.space == Space::kGlobal || dst.space == Space::kL1) return;
   if (dst.space != Space::kUnified || !core.has(arch::kResultsToUb)) refuse_path(core, call, dst.space, Space::kL0C);
-  if (core.soc().core().separate_vector_cores)
-    unsupported(call, "a cube core's write into a vector core's UB is not modelled");
 }
 
 // The scales of the conversion, if it has any.
@@ -73,7 +71,7 @@ void expect_aligned(Core& core, const Call& call, const View& dst) {
 
 bool splits_channels(const View& dst, const Drain& drain) {
   return drain.splits_channels && drain.order == Order::kFractals && dst.type == DataType::kFloat32 &&
-         dst.space == Space::kGlobal;
+         dst.space != Space::kL1;
 }
 
 void drain_groups(const CubeUnit& unit, const View& dst, const Results& src, isa::WriteOut shape, const Drain& drain,
@@ -134,7 +132,37 @@ void drain_lines(const CubeUnit& unit, const View& dst, const View& src, isa::Wr
   }
 }
 
+void drain_halves(Core& core, const Call& call, const View& dst, const View& src, const Drain& whole) {
+  const bool by_rows = whole.dual_mode == 1;
+  hold_to(core, call, limit::kDualMode, whole.dual_mode);
+  hold_to(core, call, by_rows ? limit::kDualRows : limit::kDualColumns, by_rows ? whole.rows : whole.columns);
+  if (whole.conversion.from != DataType::kOther || whole.relu || whole.order == Order::kColumns) {
+    core.report(call, rule::kParamRange, Severity::kError,
+                "{} to both vector cores takes no quantPre, no ReLU and no COLUMN_MAJOR", call.api);
+  }
+  Drain half = whole;
+  half.dual_mode = 0;
+  (by_rows ? half.rows : half.columns) /= 2;
+  const uint64_t rows_before_second = by_rows ? half.rows : half.columns / kResultColumns * half.src_pitch_rows;
+  for (const bool is_second : {false, true}) {
+    half.sub_block = is_second;
+    drain(call, dst, skipping(src, is_second ? rows_before_second * kResultColumns : 0), half);
+  }
+}
+
 }  // namespace
+
+void copy_to_vector_core(const Call& call, const View& dst, const View& src, const Rows& rows, uint32_t sub_block) {
+  Core& core = Core::current();
+  if (core.leaves_to_cube(call)) return;
+  require_in(core, call, "the source", src, Space::kL1);
+  require_in(core, call, "the destination", dst, Space::kUnified);
+  core.cube.partner = sub_block;
+  const uint64_t row_bytes = core.within(call, "blockLen", rows.length, UINT16_MAX) * kBlockBytes;
+  CubeUnit(core, call)
+      .copy_rows({dst, row_bytes + rows.dst_gap * kBlockBytes}, {src, row_bytes + rows.src_gap * kBlockBytes},
+                 core.within(call, "blockCount", rows.count, limit::kMaxSide), row_bytes);
+}
 
 void set_quant_scalar(uint64_t scale) { Core::current().cube.quant_scalar = scale; }
 void set_drained_matrices(const Matrices& matrices) { Core::current().cube.nd_matrices = matrices; }
@@ -171,16 +199,19 @@ void drain(const Call& call, const View& dst, const View& source, const Drain& d
     core.fail(call, rule::kUnsupportedApi, "{} has no FixpipeParamsArch3510", core.soc().name);
   const View src = in_l0c(core, call, "the source", source);
   require_destination(core, call, dst);
+  if (drain.dual_mode != 0 && dst.space == Space::kUnified) return drain_halves(core, call, dst, src, drain);
+  core.cube.partner = drain.sub_block ? 1 : 0;
   require_conversion(core, call, drain.conversion, dst.type, src.type);
   if (dst.space == Space::kL1 && drain.conversion.from == DataType::kOther)
     require_form(core, call, limit::kPlainResultToL1);
   if (drain.splits_channels && !splits_channels(dst, drain))
-    warn_ignored(core, call, "the split of channels", "unless floats go to GM as NZ");
+    warn_ignored(core, call, "the split of channels", "unless floats go to GM or UB as NZ");
   const Order order = dst.space == Space::kL1 && !by_rows ? Order::kFractals : drain.order;
   isa::WriteOut shape{.rows = static_cast<uint32_t>(core.within(call, "mSize", drain.rows,
                                                                 order == Order::kRows && !by_rows ? 8192 : UINT16_MAX)),
                       .columns = static_cast<uint32_t>(core.within(call, "nSize", drain.columns, limit::kMaxSide)),
-                      .relu = drain.relu};
+                      .relu = drain.relu,
+                      .rounds_by_chance = drain.conversion.rounds_by_chance};
   if (shape.rows == 0 || shape.columns == 0) return;
   const CubeUnit::Store store{.scales = scales_for(core, call, drain.conversion),
                               .atomic = core.control.atomic,

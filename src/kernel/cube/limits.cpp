@@ -6,26 +6,32 @@ namespace belay::kernel {
 namespace {
 
 using enum DataType;
+using isa::set_of;
 using limit::kMay, limit::kNo, limit::kYes;
 
 struct ProductTypes {
-  DataType a;
-  DataType b;
+  isa::TypeSet a;
+  isa::TypeSet b;
   DataType sums;
   arch::PerArch<Standing> chips;
 };
 
+constexpr isa::TypeSet kScalable8 = set_of(kFloat8E4M3, kFloat8E5M2);
+
 // Of the rows for two factors, the first has their usual sums.
 // clang-format off
 constexpr ProductTypes kProducts[] = {
-    {kFloat16,  kFloat16,  kFloat32, {kYes, kYes, kYes, kYes, kYes}},
-    {kFloat16,  kFloat16,  kFloat16, {kYes, kYes, kNo,  kNo,  kNo}},
-    {kBfloat16, kBfloat16, kFloat32, {kNo,  kNo,  kYes, kYes, kYes}},
-    {kFloat32,  kFloat32,  kFloat32, {kNo,  kNo,  kYes, kYes, kYes}},
-    {kInt8,     kInt8,     kInt32,   {kYes, kYes, kYes, kYes, kYes}},
-    {kInt4,     kInt4,     kInt32,   {kMay, kYes, kYes, kYes, kNo}},
-    {kUint8,    kInt8,     kInt32,   {kYes, kYes, kNo,  kMay, kNo}},
-    {kUint8,    kUint8,    kInt32,   {kMay, kYes, kNo,  kMay, kNo}},
+    {set_of(kFloat16),  set_of(kFloat16),  kFloat32, {kYes, kYes, kYes, kYes, kYes}},
+    {set_of(kFloat16),  set_of(kFloat16),  kFloat16, {kYes, kYes, kNo,  kNo,  kNo}},
+    {set_of(kBfloat16), set_of(kBfloat16), kFloat32, {kNo,  kNo,  kYes, kYes, kYes}},
+    {set_of(kFloat32),  set_of(kFloat32),  kFloat32, {kNo,  kNo,  kYes, kYes, kYes}},
+    {set_of(kInt8),     set_of(kInt8),     kInt32,   {kYes, kYes, kYes, kYes, kYes}},
+    {set_of(kInt4),     set_of(kInt4),     kInt32,   {kMay, kYes, kYes, kYes, kNo}},
+    {set_of(kUint8),    set_of(kInt8),     kInt32,   {kYes, kYes, kNo,  kMay, kNo}},
+    {set_of(kUint8),    set_of(kUint8),    kInt32,   {kMay, kYes, kNo,  kMay, kNo}},
+    {kScalable8,        kScalable8,        kFloat32, {kNo,  kNo,  kNo,  kNo,  kYes}},
+    {set_of(kHifloat8), set_of(kHifloat8), kFloat32, {kNo,  kNo,  kNo,  kNo,  kYes}},
+    {isa::kFloats4,     isa::kFloats4,     kFloat32, {kNo,  kNo,  kNo,  kNo,  kYes}},
 };
 // clang-format on
 
@@ -84,7 +90,8 @@ void report_own_overlap(Core& core, const Call& call, Severity severity, std::st
 DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b, DataType wanted) {
   const ProductTypes* chosen = nullptr;
   for (const ProductTypes& row : kProducts) {
-    if (row.a == a && row.b == b && row.chips[core.soc().arch()] != kNo && (chosen == nullptr || row.sums == wanted))
+    if ((row.a & set_of(a)) != 0 && (row.b & set_of(b)) != 0 && row.chips[core.soc().arch()] != kNo &&
+        (chosen == nullptr || row.sums == wanted))
       chosen = &row;
   }
   if (chosen == nullptr) {
@@ -96,6 +103,13 @@ DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b, Da
                 name_of(a), name_of(b), core.soc().name);
   }
   return chosen->sums;
+}
+
+void require_scaling(Core& core, const Call& call, DataType factors, bool has_scales) {
+  const bool needs_scales = (isa::kFloats4 & set_of(factors)) != 0;
+  if (has_scales == needs_scales || (kScalable8 & set_of(factors)) != 0) return;
+  core.fail(call, rule::kUnsupportedDtype, "{} has no {} of {} {} scales", core.soc().name, call.api, name_of(factors),
+            has_scales ? "with" : "without");
 }
 
 }  // namespace belay::kernel

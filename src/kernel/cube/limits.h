@@ -48,6 +48,7 @@ constexpr isa::TypeSet kOldest = kBytes | kWords | kHalf;
 constexpr isa::TypeSet kWide = kIntegers | kFloats | kBrain;  // 16 and 32 bits
 constexpr isa::TypeSet kUsual = kBytes | kWide;
 constexpr isa::TypeSet kFactors = kUsual & ~kWords;
+constexpr isa::TypeSet kNarrow = isa::kNarrowFloats;
 
 // The columns are the 910A, the 310P, the 910B and A3, the 310B, and the 950 and 350.
 // clang-format off
@@ -62,6 +63,7 @@ constexpr Form kUbToFractals     {"copy from ND in UB to NZ in L1",             
 constexpr Form kPaddedIntoL1     {"DataCopyPad from GM to L1",                  {kMay, kMay, kMay, kMay, kYes}};
 constexpr Form kL1ToGlobal       {"DataCopy from L1 to GM",                     {kNo,  kNo,  kYes, kMay, kNo}};
 constexpr Form kBiasTable        {"bias table",                                 {kNo,  kNo,  kYes, kYes, kYes}};
+constexpr Form kMicroscaled      {"products with scales",                       {kNo,  kNo,  kNo,  kNo,  kYes}};
 constexpr Form kUnitFlags        {"unitFlag",                                   {kMay, kMay, kYes, kYes, kYes}};
 constexpr Form kAlignedDepth     {"kDirectionAlign",                            {kMay, kMay, kYes, kMay, kMay}};
 constexpr Form kDisabledGemv     {"disableGemv",                                {kMay, kMay, kMay, kMay, kYes}};
@@ -74,13 +76,13 @@ constexpr arch::Feature kHeedsOldMmadOptions{1, 1, 0, 0, 0};
 constexpr arch::Figure kFractalStagingBytes{8192, 8192, 0, 0, 0};
 
 constexpr MovedTypes kFilled        {"",               {kWords | kHalf, kWords | kHalf, kWide, kWide, kWide}};
-constexpr MovedTypes kLoadedFromGm  {" from GM",       {kOldest, kOldest, kUsual, kUsual, kUsual}};
+constexpr MovedTypes kLoadedFromGm  {" from GM",       {kOldest, kOldest, kUsual, kUsual, kUsual | kNarrow}};
 // The 310B's page leaves out int4, which its Mmad takes.
-constexpr MovedTypes kLoadedFromL1  {" from L1",       {kOldest, kOldest | kNibbles, kUsual | kNibbles, kUsual | kNibbles, kUsual}};
-constexpr MovedTypes kLoadedAsGrid  {"",               {0, 0, 0, 0, kFactors}};
-constexpr MovedTypes kTurned        {"",               {0, 0, kFactors | kNibbles, kFactors | kNibbles, kFactors}};
-constexpr MovedTypes kUnfolded      {" with a filter", {kBytes | kHalf, kBytes | kHalf | kNibbles, kFactors | kNibbles, kFactors | kNibbles, kFactors}};
-constexpr MovedTypes kMadeFractals  {" from ND to NZ", {kIntegers | kFloats, kIntegers | kFloats, kUsual | kNibbles, kUsual | kNibbles, kUsual | set_of(DataType::kBool)}};
+constexpr MovedTypes kLoadedFromL1  {" from L1",       {kOldest, kOldest | kNibbles, kUsual | kNibbles, kUsual | kNibbles, kUsual | kNarrow}};
+constexpr MovedTypes kLoadedAsGrid  {"",               {0, 0, 0, 0, kFactors | kNarrow}};
+constexpr MovedTypes kTurned        {"",               {0, 0, kFactors | kNibbles, kFactors | kNibbles, kFactors | kNarrow}};
+constexpr MovedTypes kUnfolded      {" with a filter", {kBytes | kHalf, kBytes | kHalf | kNibbles, kFactors | kNibbles, kFactors | kNibbles, kFactors | isa::kFloats8}};
+constexpr MovedTypes kMadeFractals  {" from ND to NZ", {kIntegers | kFloats, kIntegers | kFloats, kUsual | kNibbles, kUsual | kNibbles, kUsual | set_of(DataType::kBool) | kNarrow}};
 constexpr MovedTypes kScales        {" into the Fixpipe buffer", {0, 0, isa::kLongs, isa::kLongs, isa::kLongs}};
 
 //                                 parameter            least most   unit
@@ -107,6 +109,10 @@ constexpr Limit kResultPitch      {"dstStride",         1,    kAny,  1,  kWarnin
 constexpr Limit kResultMatrixPitch{"srcNdStride",       0,    512,   1,  kError};
 constexpr Limit kResultRowStep    {"srcNzC0Stride",     1,    kAny,  1,  kError};
 constexpr Limit kFlaggedRowStep   {"srcNzC0Stride",     1,    1,     1,  kError,   " with a unitFlag"};
+constexpr Limit kDualMode         {"dualDstCtl",        0,    2,     1,  kError};
+constexpr Limit kDualRows         {"mSize",             0,    kAny,  2,  kError,   " when two vector cores share the rows"};
+constexpr Limit kDualColumns      {"nSize",             0,    kAny,  32, kError,   " when two vector cores share the columns"};
+constexpr Limit kScaledDepth      {"k",                 0,    kAny,  64, kError,   " for a product with scales"};
 constexpr Limit kSplitUnitFlag    {"unitFlag",          0,    0,     1,  kError,   " when channels are split"};
 // clang-format on
 
@@ -124,5 +130,7 @@ void report_own_overlap(Core& core, const Call& call, Severity severity, std::st
 // The type of the sums of `a` times `b`: `wanted` if the chip can give that, and else its usual one. Ends the run if
 // the chip has no such product.
 DataType accumulator_of(Core& core, const Call& call, DataType a, DataType b, DataType wanted = DataType::kOther);
+// Ends the run unless such factors go with scales, or without them, as they are given.
+void require_scaling(Core& core, const Call& call, DataType factors, bool has_scales);
 
 }  // namespace belay::kernel

@@ -170,6 +170,19 @@ void load_grid(const Call& call, const View& dst, const View& src, const Fractal
   CubeUnit(core, call).transpose(to, from, rows, columns);
 }
 
+void load_scales(const Call& call, const View& l0, const View& src, const FractalGrid& grid) {
+  constexpr uint64_t kBytes = isa::kScaleFractalBytes;
+  Core& core = Core::current();
+  if (core.leaves_to_cube(call)) return;
+  require_form(core, call, limit::kMicroscaled);
+  if (!is_l0(l0.space) || src.space != Space::kL1) refuse_path(core, call, l0.space, src.space);
+  const View first = advanced(src, (grid.first_row * grid.src_stride + grid.first_column) * kBytes, src.type);
+  CubeUnit(core, call)
+      .copy_rows({scales_beside(core, l0), grid.dst_stride * kBytes}, {first, grid.src_stride * kBytes},
+                 core.within(call, "xStep", grid.rows, UINT8_MAX),
+                 core.within(call, "yStep", grid.columns, UINT8_MAX) * kBytes);
+}
+
 void load_sparse(const Call& call, const View& dst, const View& src, const View& index, int64_t first, int64_t repeats,
                  const char* ignored) {
   constexpr uint64_t kIndexBytes = kFractalBytes / isa::kBytesPerSparseIndexByte;

@@ -11,6 +11,8 @@ using isa::kFractalRows;
 
 void check_options(Core& core, const Call& call, DataType type, const Multiplication& shape) {
   if (shape.is_sparse) require_form(core, call, limit::kSparse);
+  if (shape.is_microscaled) require_form(core, call, limit::kMicroscaled);
+  if (shape.is_microscaled) hold_to(core, call, limit::kScaledDepth, shape.k);
   if (shape.old_option != nullptr && core.has(limit::kHeedsOldMmadOptions))
     require_default(call, shape.old_option, false);
   if (shape.aligns_k && type == DataType::kFloat32) require_form(core, call, limit::kAlignedDepth);
@@ -37,13 +39,15 @@ void multiply(const Call& call, const View& result, const View& a, const View& b
   isa::Product product{.m = static_cast<uint32_t>(core.within(call, "m", shape.m, limit::kMaxSide)),
                        .n = static_cast<uint32_t>(core.within(call, "n", shape.n, limit::kMaxSide)),
                        .k = static_cast<uint32_t>(core.within(call, "k", shape.k, limit::kMaxSide)),
-                       .is_sparse = shape.is_sparse};
+                       .is_sparse = shape.is_sparse,
+                       .is_microscaled = shape.is_microscaled};
   check_options(core, call, a.type, shape);
   if (product.m == 0 || product.n == 0 || product.k == 0) return;
   const View c = in_l0c(core, call, "the result", result);
   require_in(core, call, "the left matrix", a, Space::kL0A);
   require_in(core, call, "the right matrix", b, Space::kL0B);
   const DataType sums = accumulator_of(core, call, a.type, b.type, c.type);
+  require_scaling(core, call, a.type, shape.is_microscaled);
   if (c.type != sums) {
     core.fail(call, rule::kUnsupportedDtype, "{} of {} gives {}, and the result is {}", call.api, name_of(a.type),
               name_of(sums), name_of(c.type));

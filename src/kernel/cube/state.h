@@ -24,6 +24,7 @@ struct CubeState {
   View quant_vector;
   std::optional<Matrices> nd_matrices;
   std::bitset<512> full_units;  // the unit flags of L0C
+  uint32_t partner = 0;         // the vector core of the group that a move into UB is for
   bool hf32 = false;
   bool hf32_ties_away = false;
   SourceLocation load_boundary_set_at;

@@ -60,7 +60,7 @@ void check_copy_into_l1(Core& core, const Call& call, const View& src, const ToF
 
 void copy_to_fractals(const Call& call, const View& dst, const View& src, const ToFractals& shape) {
   Core& core = Core::current();
-  if (!core.makes_copy(call, dst.space, src.space)) return;
+  if (core.skips_copy(dst.space, src.space)) return;
   if ((dst.space != Space::kL1 && dst.space != Space::kUnified) || isa::is_cube_memory(src.space))
     refuse_path(core, call, dst.space, src.space);
   if (dst.space == Space::kUnified) {
@@ -68,7 +68,7 @@ void copy_to_fractals(const Call& call, const View& dst, const View& src, const 
     if (core.has(arch::kCallsStageInUb)) check_top_scratch(core, call);
   }
   // The hardware moves 4-bit elements as bytes, and takes its counts in bytes too.
-  const DataType type = src.type == DataType::kInt4 ? DataType::kInt8 : src.type;
+  const DataType type = size_bits(src.type) == 4 ? DataType::kInt8 : src.type;
   const uint64_t matrices = core.within(call, "ndNum", static_cast<int64_t>(shape.matrices), 4095);
   const uint64_t rows = core.within(call, "nValue", static_cast<int64_t>(shape.rows), 16384);
   const uint64_t group_pitch_bytes =

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/arithmetic.h"
+#include "kernel/parcels.h"
 #include "kernel/vector/vector_unit.h"
 
 namespace belay::kernel {
@@ -43,6 +44,12 @@ View buffer_at(Space space, uint64_t address, uint64_t bytes, DataType type) {
   return {address, length, static_cast<uint32_t>(address), length, 0, space, type};
 }
 
+View scales_beside(const Core& core, const View& l0) {
+  const Space space = l0.space == Space::kL0A ? Space::kScalesOfA : Space::kScalesOfB;
+  return advanced(buffer_at(space, 0, isa::capacity_bytes(space, core.soc().core()), DataType::kFloat8E8M0),
+                  l0.address / isa::kBytesPerScaleByte, DataType::kFloat8E8M0);
+}
+
 View in_l0c(Core& core, const Call& call, const char* operand, const View& view) {
   require_in(core, call, operand, view, Space::kL0C);
   if (view.space != Space::kNone) return view;
@@ -70,7 +77,9 @@ Operand CubeUnit::fractals_of(const Fractals& matrix, uint64_t rows, uint64_t co
 
 void CubeUnit::move(Opcode opcode, const Operand& dst, const Operand& src) const {
   if (dst.lanes.empty() || src.lanes.empty()) return;
-  core.issue(instruction_for(call, opcode, isa::pipe_between(dst.space, src.space), {&dst, 1}, {&src, 1}));
+  isa::Instruction instruction =
+      instruction_for(call, opcode, isa::pipe_between(dst.space, src.space), {&dst, 1}, {&src, 1});
+  issue_move(core, instruction);
 }
 
 void CubeUnit::copy_rows(const Pitched& dst, const Pitched& src, uint64_t rows, uint64_t row_bytes) const {
@@ -167,7 +176,7 @@ void CubeUnit::multiply(const View& c, const Fractals& a, const Fractals& b, con
   const uint64_t row_bytes = size_bytes(c.type, kResultColumns);
   Operand result = rows_of({c, round_up(product.m, kFractalRows) * row_bytes}, groups, product.m * row_bytes);
   result.alignment_bytes = static_cast<uint16_t>(kFractalRows * row_bytes);
-  Operand inputs[4] = {
+  Operand inputs[5] = {
       fractals_of(a, product.m, product.k),
       fractals_of(b, groups * kResultColumns, product.is_sparse ? divide_up(product.k, 2) : product.k)};
   size_t count = 2;
@@ -178,6 +187,12 @@ void CubeUnit::multiply(const View& c, const Fractals& a, const Fractals& b, con
     inputs[count++] = rows_of(
         {buffer_at(Space::kSparseIndex, b.view.address / isa::kBytesPerSparseIndexByte, bytes, DataType::kUint8)}, 1,
         bytes);
+  }
+  for (size_t side = 0; product.is_microscaled && side < 2; ++side) {
+    inputs[side].alignment_bytes = static_cast<uint16_t>(size_bytes(a.view.type, kFractalRows * isa::kPairedElements));
+    const uint64_t row_bytes_of_scales = divide_up(product.k, isa::kPairedElements) * isa::kScaleFractalBytes;
+    inputs[count++] = rows_of({scales_beside(core, side == 0 ? a.view : b.view), row_bytes_of_scales},
+                              side == 0 ? divide_up(product.m, kFractalRows) : groups, row_bytes_of_scales);
   }
   isa::Instruction instruction = instruction_for(call, Opcode::kMmad, Pipe::kCube, {&result, 1}, {inputs, count});
   instruction.product = &product;
@@ -206,7 +221,7 @@ void CubeUnit::write_out(const Pitched& dst, const Results& src, isa::WriteOut s
   instruction.unit_flag = store.unit_flag;
   if (to.space == Space::kGlobal)
     std::tie(instruction.reduction, instruction.atomic_type) = std::tie(store.atomic, store.atomic_type);
-  core.issue(instruction);
+  issue_move(core, instruction);
 }
 
 void CubeUnit::signal(Pipe from, Pipe to, uint32_t slot) const {

@@ -43,6 +43,9 @@ inline View skipping(View view, uint64_t elements) {
 // The whole of a buffer that the library places itself.
 View buffer_at(isa::Space space, uint64_t address, uint64_t bytes, DataType type);
 
+// Where the scales of an operand in L0A or L0B lie.
+View scales_beside(const Core& core, const View& l0);
+
 // An operand that can only be in L0C. Shipped operators give one that has no buffer, and mean the start of L0C.
 View in_l0c(Core& core, const Call& call, const char* operand, const View& view);
 

@@ -40,7 +40,8 @@ void MatmulCall::reply() const {
 void MatmulCall::enter(const kernel::View& output) const {
   if (!is_message) return;
   const auto in_ub = [](const kernel::View& view) { return view.space == Space::kUnified; };
-  if (in_ub(output) || in_ub(matmul.a.view) || in_ub(matmul.b.view) || in_ub(matmul.bias)) {
+  if (in_ub(output) || in_ub(matmul.a.view) || in_ub(matmul.b.view) || in_ub(matmul.bias) ||
+      in_ub(matmul.a_scales.view) || in_ub(matmul.b_scales.view)) {
     unit.order(Pipe::kVector, Pipe::kMte3);
     unit.order(Pipe::kMte2, Pipe::kMte3);
   }
@@ -92,7 +93,7 @@ bool keeps_step(const MatmulCall& current) {
 // With both operands shared, a group's two vector cores ask for one product together.
 bool is_joint(const MatmulCall& current) {
   return current.is_message && current.matmul.kind->a.is_shared && current.matmul.kind->b.is_shared &&
-         current.unit.core.identity.sub_block_count > 1;
+         current.matmul.kind->policy < PolicyKind::kSplitsRows && current.unit.core.identity.sub_block_count > 1;
 }
 
 void meet(const CubeUnit& unit, uint32_t flag) {

@@ -9,6 +9,7 @@ using isa::kResultColumns;
 using isa::Pipe;
 using isa::Space;
 using kernel::MatrixFormat;
+using kernel::PolicyKind;
 using kernel::View;
 
 void MatmulEngine::begin(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const MatmulProduct& product) {
@@ -24,6 +25,8 @@ void MatmulEngine::begin(const CubeUnit& unit, const kernel::MatmulSettings& mat
     const arch::Core& sizes = unit.core.soc().core();
     a_ = {needs.a, {layout.a, loads(product.a.view), Pipe::kMte1, kL1ASlots}};
     b_ = {needs.b, {layout.b, loads(product.b.view), Pipe::kMte1, kL1BSlots}};
+    a_scales_ = {needs.a_scales, {layout.a_scales, loads(product.a.scales.view), Pipe::kMte1, kScalesOfASlots}};
+    b_scales_ = {needs.b_scales, {layout.b_scales, loads(product.b.scales.view), Pipe::kMte1, kScalesOfBSlots}};
     l0_ = {sizes, needs.l0a_buffers, needs.l0b_buffers, needs.l0c_buffers};
     bias_ = {layout.bias, loads(product.bias), sizes.bias_table_bytes != 0 ? Pipe::kMte1 : Pipe::kCube, kBiasSlot};
     bias_table_ = {{Space::kBiasTable, 0, sizes.bias_table_bytes}, Pipe::kMte1, Pipe::kCube, kBiasTableSlot};
@@ -38,9 +41,15 @@ void MatmulEngine::begin(const CubeUnit& unit, const kernel::MatmulSettings& mat
   m_first_ = matmul.tiling.iterateOrder == 0;
   m_steps_ = std::max(1, matmul.tiling.stepM);
   n_steps_ = std::max(1, matmul.tiling.stepN);
+  forget_l1();
+  progress = {};
+}
+
+void MatmulEngine::forget_l1() {
   a_.forget();
   b_.forget();
-  progress = {};
+  a_scales_.forget();
+  b_scales_.forget();
 }
 
 uint64_t MatmulEngine::block_count() const {
@@ -63,8 +72,8 @@ MatmulEngine::Block MatmulEngine::block_at(uint64_t index) const {
 }
 
 bool MatmulEngine::skips(const Block& block) const {
-  return kind_->triangle == kernel::Triangle::kUpper ? block.m > block.n
-                                                     : kind_->triangle == kernel::Triangle::kLower && block.m < block.n;
+  return kind_->policy == PolicyKind::kUpper ? block.m > block.n
+                                             : kind_->policy == PolicyKind::kLower && block.m < block.n;
 }
 
 uint64_t MatmulEngine::rows_of(const Block& block) const {
@@ -113,14 +122,13 @@ View MatmulEngine::load_bias(const CubeUnit& unit, const Block& block) {
 
 void MatmulEngine::compute(const CubeUnit& unit, const Block& block, bool accumulates, const View& into) {
   using Start = isa::Product::Start;
-  if (take_over_cube(unit, this)) {
-    a_.forget();
-    b_.forget();
-  }
+  if (take_over_cube(unit, this)) forget_l1();
   if (into.space == Space::kNone && accumulates) l0_.c.take(unit, result_index_);
   if (into.space == Space::kNone && !accumulates) result_index_ = l0_.c.take(unit);
   const View result = into.space != Space::kNone ? into : l0_.c.view(result_index_, product_.sums);
-  isa::Product shape{.m = static_cast<uint32_t>(rows_of(block)), .n = static_cast<uint32_t>(columns_of(block))};
+  isa::Product shape{.m = static_cast<uint32_t>(rows_of(block)),
+                     .n = static_cast<uint32_t>(columns_of(block)),
+                     .is_microscaled = kind_->policy == PolicyKind::kMicroscaled};
   for (uint64_t k = block.first_k; k < block.first_k + block.k_count; ++k) {
     shape.k = static_cast<uint32_t>(std::min(needs_.a.base_k, product_.k() - k * needs_.a.base_k));
     const bool adds_bias = k == 0 && !accumulates && product_.bias.space != Space::kNone;
@@ -130,15 +138,43 @@ void MatmulEngine::compute(const CubeUnit& unit, const Block& block, bool accumu
     // Published times show that with single buffers both operands are copied, then both split, and only then freed.
     if (a_.fetch(unit, product_.a, callback_data_, block.m, k)) note(unit, CubeUnit::Work::kCopy);
     if (b_.fetch(unit, product_.b, callback_data_, block.n, k)) note(unit, CubeUnit::Work::kCopy);
-    const auto load_left = [&](const Fractals& left) { a_.load(unit, product_.a, block.m, k, left); };
+    const auto load_left = [&](const Fractals& left) {
+      a_.load(unit, product_.a, block.m, k, left);
+      a_scales_.load(unit, product_.a, block.m, k, left.view);
+    };
     l0_.multiply(unit, result, bias, shape, needs_.a.type, needs_.b.type, load_left, [&](const Fractals& right) {
       b_.load(unit, product_.b, block.n, k, right);
+      b_scales_.load(unit, product_.b, block.n, k, right.view);
       a_.release(unit);
       b_.release(unit);
     });
     if (adds_bias) (bias.space == Space::kBiasTable ? bias_table_ : bias_).give_back(unit, 0);
   }
   last_ = block;
+}
+
+// With a policy that splits the block, a vector core keeps its own half. A cube core sends both.
+void MatmulEngine::write_out(const CubeUnit& unit, kernel::Pitched dst, const kernel::Results& src,
+                             const isa::WriteOut& shape, const CubeUnit::Store& store, bool is_sequential) const {
+  const bool by_rows = kind_->policy == PolicyKind::kSplitsRows;
+  if (!by_rows && kind_->policy != PolicyKind::kSplitsColumns) return unit.write_out(dst, src, shape, store);
+  Core& core = unit.core;
+  if (dst.view.space != Space::kUnified || !core.has(arch::kDirectPaths))
+    unit.fail(rule::kUnsupportedApi, "a Matmul splits C between the vector cores only on the 950, and only into UB");
+  const uint32_t length = by_rows ? shape.rows : shape.columns;
+  const auto first_half = static_cast<uint32_t>(round_up(divide_up(length, 2), by_rows ? 1 : kResultColumns));
+  const bool is_grouped = shape.order == isa::WriteOut::Order::kGroups;
+  if (is_sequential && by_rows == is_grouped)
+    dst.pitch_bytes = size_bytes(dst.view.type, is_grouped ? uint64_t{first_half} * shape.group_columns : first_half);
+  for (const uint32_t half : {0U, 1U}) {
+    if (core.kind == CoreKind::kVector && half != core.identity.sub_block) continue;
+    isa::WriteOut part = shape;
+    (by_rows ? part.rows : part.columns) =
+        half == 0 ? std::min(first_half, length) : length - std::min(first_half, length);
+    core.cube.partner = half;
+    const uint64_t skipped = uint64_t{half} * first_half * (by_rows ? kResultColumns : src.pitch_rows);
+    unit.write_out(dst, {skipping(src.view, skipped), src.pitch_rows}, part, store);
+  }
 }
 
 void MatmulEngine::store(const CubeUnit& unit, const MatmulTarget& target) {
@@ -189,7 +225,8 @@ void MatmulEngine::store(const CubeUnit& unit, const MatmulTarget& target) {
   } else {
     if (has_vector)
       shape.columns = std::min<uint32_t>(shape.columns, round_up(columns, arch::kBlockBytes / sizeof(uint64_t)));
-    unit.write_out(dst, src, shape, {scales, target.atomic, target.view.type});
+    unit.core.cube.partner = target.sub_block;
+    write_out(unit, dst, src, shape, {scales, target.atomic, target.view.type}, target.is_sequential);
   }
   l0_.c.give_back(unit, result_index_);
   if (has_vector) scales_.give_back(unit, 0);

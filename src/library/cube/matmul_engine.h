@@ -49,6 +49,9 @@ class MatmulEngine {
 
  private:
   void note(const CubeUnit& unit, CubeUnit::Work action) const { unit.announce(action, kind_->has_constant_tiling); }
+  void forget_l1();
+  void write_out(const CubeUnit& unit, kernel::Pitched dst, const kernel::Results& src, const isa::WriteOut& shape,
+                 const CubeUnit::Store& store, bool is_sequential) const;
   kernel::View load_bias(const CubeUnit& unit, const Block& block);
   kernel::View load_columns(const CubeUnit& unit, const kernel::View& source, const Ring& ring,
                             const Block& block) const;
@@ -65,6 +68,8 @@ class MatmulEngine {
   uint64_t n_steps_ = 1;
   StagedOperand a_;
   StagedOperand b_;
+  StagedScales a_scales_;
+  StagedScales b_scales_;
   L0Rings l0_;
   Ring bias_;
   Ring bias_table_;

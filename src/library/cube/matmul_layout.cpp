@@ -15,7 +15,10 @@ tiling::Element element_of(DataType type) {
     case DataType::kInt32: return tiling::Element::kInt32;
     case DataType::kInt4: return tiling::Element::kInt4;
     case DataType::kFloat32: return tiling::Element::kFloat32;
-    default: return tiling::Element::kInt8;
+    default:
+      return !is_floating(type)     ? tiling::Element::kInt8
+             : size_bits(type) == 4 ? tiling::Element::kFloat4
+                                    : tiling::Element::kFloat8;
   }
 }
 
@@ -88,6 +91,14 @@ MatmulNeeds needs_of(const CubeUnit& unit, const kernel::MatmulSettings& matmul,
       .l0a_buffers = std::max(1, tiling.dbL0A),
       .l0b_buffers = std::max(1, tiling.dbL0B),
       .l0c_buffers = std::max(1, tiling.dbL0C)};
+  if (product.a.scales.view.space != Space::kNone && tiling.baseK % isa::kPairedElements != 0) {
+    unit.fail(
+        rule::kCubeTilingInvalid,
+        "baseK is {}, and with scales it must be a multiple of 64; call SetMadType(MatrixMadType::MXMODE) on the tiler",
+        tiling.baseK);
+  }
+  needs.a_scales = staging_of_scales(needs.a, product.a);
+  needs.b_scales = staging_of_scales(needs.b, product.b);
   const auto is_copied = [](const kernel::View& view) {
     return view.space == Space::kGlobal || view.space == Space::kUnified;
   };
@@ -131,11 +142,14 @@ void validate(const CubeUnit& unit, const kernel::MatmulSettings& matmul, const 
 MatmulLayout lay_out(const CubeUnit& unit, const MatmulNeeds& needs, bool separates_banks) {
   MatmulLayout layout{{Space::kL1, 0, needs.a.stage_bytes(), needs.a.stages},
                       {Space::kL1, 0, needs.b.stage_bytes(), needs.b.stages},
+                      {Space::kL1, 0, scale_stage_bytes(needs.a_scales), needs.a_scales.stages},
+                      {Space::kL1, 0, scale_stage_bytes(needs.b_scales), needs.b_scales.stages},
                       {Space::kL1, 0, needs.bias_bytes},
                       {Space::kL1, 0, needs.scale_bytes}};
   const uint64_t half_bytes = unit.core.soc().core().l1_bytes / 2;
   uint64_t next = 0;
-  for (Ring::Place* place : {&layout.a, &layout.b, &layout.bias, &layout.scales}) {
+  const auto places = {&layout.a, &layout.b, &layout.a_scales, &layout.b_scales, &layout.bias, &layout.scales};
+  for (Ring::Place* place : places) {
     place->address = next;
     if (separates_banks) place->count = std::min(place->count, 2U);
     next += place->bytes * (separates_banks ? 1 : place->count);
@@ -143,15 +157,15 @@ MatmulLayout lay_out(const CubeUnit& unit, const MatmulNeeds& needs, bool separa
   if (separates_banks) {
     // The first buffers and the bias stay in the first half; the second buffers and the scales go to the other.
     next = half_bytes;
-    for (Ring::Place* place : {&layout.a, &layout.b}) {
+    for (Ring::Place* place : {&layout.a, &layout.b, &layout.a_scales, &layout.b_scales}) {
       place->pitch_bytes = next - place->address;
-      next += place->bytes * (place->count - 1);
+      next += place->count > 1 ? place->bytes : 0;
     }
     layout.scales.address = next;
     next += layout.scales.bytes;
   }
   const uint64_t first = reserve_l1(unit, next);
-  for (Ring::Place* place : {&layout.a, &layout.b, &layout.bias, &layout.scales}) place->address += first;
+  for (Ring::Place* place : places) place->address += first;
   return layout;
 }
 

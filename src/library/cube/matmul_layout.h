@@ -1,7 +1,7 @@
 // Where a Matmul's buffers lie in L1, and whether its tiling can run at all.
 #pragma once
 
-#include "library/cube/matmul_operand.h"
+#include "library/cube/matmul_scales.h"
 
 namespace belay::library {
 
@@ -9,6 +9,8 @@ namespace belay::library {
 struct MatmulNeeds {
   Staging a;
   Staging b;
+  Staging a_scales;
+  Staging b_scales;
   uint64_t bias_bytes = 0;
   uint64_t scale_bytes = 0;
   int64_t l0a_buffers = 0;
@@ -21,6 +23,8 @@ struct MatmulNeeds {
 struct MatmulLayout {
   Ring::Place a;
   Ring::Place b;
+  Ring::Place a_scales;
+  Ring::Place b_scales;
   Ring::Place bias;
   Ring::Place scales;
 };

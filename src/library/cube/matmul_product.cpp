@@ -32,9 +32,26 @@ struct Side {
   char name;
   const kernel::MatrixType& type;
   const kernel::MatmulOperand& operand;
+  const kernel::MatmulOperand& scales;
   uint64_t whole_own;
   uint64_t whole_k;
 };
+
+MatmulScales scales_of(const CubeUnit& unit, const kernel::MatmulKind& kind, const Side& side, uint64_t own,
+                       uint64_t k) {
+  const kernel::View& view = side.scales.view;
+  if (view.space == Space::kNone)
+    unit.fail(rule::kParamRange, "{} comes before SetTensorScale{}", unit.call.api, side.name);
+  unit.core.require_type(unit.call, view.type, view.type == DataType::kFloat8E8M0);
+  MatmulScales scales{view, side.type.scale_format == MatrixFormat::kNz || view.space == Space::kL1,
+                      side.scales.transposed == (side.name == 'B')};
+  const bool is_whole = view.space == Space::kGlobal || (view.space == Space::kL1 && kind.loads_steps);
+  scales.pitch = scales.is_fractal || scales.k_is_inner ? divide_up(is_whole ? side.whole_k : k, isa::kPairedElements)
+                 : is_whole                             ? side.whole_own
+                                                        : own;
+  if (view.space == Space::kUnified && !scales.is_fractal) scales.pitch = round_up(scales.pitch, arch::kBlockBytes / 2);
+  return scales;
+}
 
 MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, const Side& side, uint64_t own,
                        uint64_t k) {
@@ -83,8 +100,10 @@ MatmulSource source_of(const CubeUnit& unit, const kernel::MatmulKind& kind, con
         "the rows of {} are {} elements apart, and a copy reaches 65535; set intrinsicsCheck in the MatmulConfig",
         side.name, source.pitch);
   }
-  if (view.type == DataType::kInt4 && !source.is_fractal && (source.pitch % 2 != 0 || source.columns() % 2 != 0))
-    unit.fail(rule::kParamRange, "the rows of {} must have an even number of int4 elements", side.name);
+  if (kind.policy == kernel::PolicyKind::kMicroscaled) source.scales = scales_of(unit, kind, side, own, k);
+  if (size_bits(view.type) == 4 && !source.is_fractal && (source.pitch % 2 != 0 || source.columns() % 2 != 0))
+    unit.fail(rule::kParamRange, "the rows of {} must have an even number of {} elements", side.name,
+              name_of(view.type));
   return source;
 }
 
@@ -96,6 +115,7 @@ kernel::View scales_for(const CubeUnit& unit, const MatmulSettings& matmul, Data
   const bool is_cast = result == sums || (sums == kFloat32 && (result == kFloat16 || result == kBfloat16));
   if (is_cast) return scales_floats && sums == kFloat32 ? matmul.scales : kernel::View{};
   const bool quantises = result == kInt8 || result == kUint8 ||
+                         (is_narrow_float(matmul.kind->a.type) && (result == kFloat8E4M3 || result == kHifloat8)) ||
                          (sums == kInt32 && (result == kFloat16 || (result == kBfloat16 && scales_floats)));
   if (!quantises) {
     unit.fail(rule::kUnsupportedDtype, "{} has no Matmul of {} that gives {}", unit.core.soc().name,
@@ -144,11 +164,14 @@ MatmulProduct product_of(const CubeUnit& unit, const MatmulSettings& matmul) {
   const uint64_t n = single(unit, "singleCoreN", matmul.single_n, tiling.singleCoreN);
   const uint64_t k = single(unit, "singleCoreK", matmul.single_k, tiling.singleCoreK);
   const DataType sums = accumulator_of(unit.core, unit.call, kind.a.type, kind.b.type);
+  require_scaling(unit.core, unit.call, kind.a.type, kind.policy == kernel::PolicyKind::kMicroscaled);
   return {source_of(unit, kind,
-                    {'A', kind.a, matmul.a, whole(matmul.whole_m, tiling.M, m), whole(matmul.whole_ka, tiling.Ka, k)},
+                    {'A', kind.a, matmul.a, matmul.a_scales, whole(matmul.whole_m, tiling.M, m),
+                     whole(matmul.whole_ka, tiling.Ka, k)},
                     m, k),
           source_of(unit, kind,
-                    {'B', kind.b, matmul.b, whole(matmul.whole_n, tiling.N, n), whole(matmul.whole_kb, tiling.Kb, k)},
+                    {'B', kind.b, matmul.b, matmul.b_scales, whole(matmul.whole_n, tiling.N, n),
+                     whole(matmul.whole_kb, tiling.Kb, k)},
                     n, k),
           bias_for(unit, matmul, sums), scales_for(unit, matmul, sums), sums};
 }
@@ -157,9 +180,7 @@ MatmulTarget target_of(const CubeUnit& unit, const MatmulSettings& matmul, const
                        const kernel::MatmulOutput& output) {
   Core& core = unit.core;
   MatmulTarget target{output.view, product.m(), product.n(), output.is_sequential};
-  if (output.view.space == Space::kUnified && core.kind == CoreKind::kCube)
-    kernel::unsupported(
-        unit.call, "a cube core's write into a vector core's UB is not modelled; let the vector core drive the Matmul");
+  target.sub_block = matmul.sub_block;
   if (output.view.space == Space::kGlobal) {
     target.rows = whole(matmul.whole_m, matmul.tiling.M, product.m());
     target.columns = whole(matmul.whole_n, matmul.tiling.N, product.n());

@@ -6,6 +6,13 @@
 
 namespace belay::library {
 
+struct MatmulScales {
+  kernel::View view;
+  bool is_fractal = false;
+  bool k_is_inner = false;
+  uint64_t pitch = 0;  // in pairs of scales: between rows, or along K in a fractal matrix
+};
+
 // A or B. Its own axis is M or N.
 struct MatmulSource {
   kernel::View view;
@@ -16,6 +23,7 @@ struct MatmulSource {
   uint64_t own = 0;
   uint64_t k = 0;
   kernel::LoadCallback callback = nullptr;
+  MatmulScales scales;  // of a microscaled product
 
   uint64_t rows() const { return k_is_inner ? own : k; }
   uint64_t columns() const { return k_is_inner ? k : own; }
@@ -40,6 +48,7 @@ struct MatmulTarget {
   uint64_t columns = 0;
   bool is_sequential = false;  // the block alone, at the start of `view`
   isa::Reduction atomic = isa::Reduction::kNone;
+  uint32_t sub_block = 0;  // whose UB it is, if the cube core drives
 };
 
 // Ends the run if the settings are incomplete, or are of types that the chip lacks.

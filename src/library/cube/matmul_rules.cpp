@@ -252,6 +252,7 @@ constexpr MatmulRule kBatchRules[] = {
     {k310P, kUnlisted, "does not exist", WHEN(f.use.kind == UseKind::kRounds)},
     {kEveryChip, kWrong, "has only the Norm template", WHEN(f.kind.loads_steps)},
     {kEveryChip, kDoubtful, "is not for a MatmulConfig with isNBatch; use IterateNBatch", WHEN(f.config.isNBatch && f.use.kind == UseKind::kBatch)},
+    {kEveryChip, kLacked, "takes no scales of a microscaled product", WHEN(f.kind.policy == kernel::PolicyKind::kMicroscaled)},
     {kEveryChip, kLackedType, "takes no int4", WHEN(f.kind.a.type == kInt4)},
     {kEveryChip, kUnlisted, "takes no scales from SetQuantScalar or SetQuantVector", WHEN(f.product.scales.space != Space::kNone)},
     {kEveryChip, kDoubtful, "takes its counts as arguments; SetBatchNum is only for a Matmul that the cube core drives",

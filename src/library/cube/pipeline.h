@@ -57,7 +57,9 @@ enum Slots : uint32_t {
   kBiasSlot,
   kScaleSlot,
   kL1ASlots,
-  kL1BSlots = kL1ASlots + 2048
+  kL1BSlots = kL1ASlots + 2048,
+  kScalesOfASlots = kL1BSlots + 2048,
+  kScalesOfBSlots = kScalesOfASlots + 2048
 };
 
 struct L0Rings {

@@ -134,6 +134,7 @@ View Routine::take_scratch(const Scratch& need) {
     // Without a TPipe, nothing says which bytes are free.
     if (core.buffers.newest_pipe() == nullptr) return {};
     scratch = kernel::remaining_buffer(call);
+    if (scratch.bytes < least && is_spared()) return {};
     if (scratch.bytes < least) {
       core.fail(call, rule::kUbCapacity,
                 "{} without a scratch tensor needs {} bytes of free UB, and the buffers leave {}; reserve them in the "
@@ -153,9 +154,10 @@ void Routine::spoil(const View& memory, uint64_t bytes) {
   core.issue(kernel::instruction_for(call, Opcode::kSpoil, isa::Pipe::kVector, {&dst, 1}));
 }
 
+bool Routine::is_spared() const { return core.has(arch::kRegisterRoutines) && !is(Api::kSort) && !is(Api::kTopK); }
+
 void Routine::spend(const Operand& src, Operands results) {
-  const bool is_spared = core.has(arch::kRegisterRoutines) && !is(Api::kSort) && !is(Api::kTopK);
-  if (is_spared || src.space != Space::kUnified ||
+  if (is_spared() || src.space != Space::kUnified ||
       std::ranges::any_of(results, [&](const Operand& dst) { return overlap(src, dst); }))
     return;
   // All of it, the padding included.

@@ -122,6 +122,8 @@ class Routine {
 
  private:
   bool saturates() const;
+  // Whether the chip computes it in registers, and so needs no memory beside its operands.
+  bool is_spared() const;
   void step(isa::Opcode opcode, Operands results, Operands sources, const Steps& steps, uint64_t piece_lanes);
   template <typename Number>
   void map(isa::Opcode opcode, Operands results, Operands sources, const Arithmetic<Number>& arithmetic);

@@ -43,6 +43,7 @@ class MatmulObject {
     fresh.has_local_workspace = settings_.has_local_workspace;
     fresh.callback_data = settings_.callback_data;
     fresh.order = settings_.order;
+    fresh.sub_block = settings_.sub_block;
     fresh.engine = settings_.engine;
     settings_ = fresh;
   }
@@ -79,6 +80,15 @@ class MatmulObject {
     set(settings_.b, rightMatrix.view(), isTransposeB);
   }
   void SetTensorB(SrcBT bScalar) { set(settings_.b, immediate(bScalar), false); }
+
+  template <typename Tensor>
+  void SetTensorScaleA(const Tensor& scales, bool isTransposeScaleA = false) {
+    set(settings_.a_scales, scales.view(), isTransposeScaleA);
+  }
+  template <typename Tensor>
+  void SetTensorScaleB(const Tensor& scales, bool isTransposeScaleB = true) {
+    set(settings_.b_scales, scales.view(), isTransposeScaleB);
+  }
 
   void SetBias(const Global<typename Bias::T>& biasGlobal) { settings_.bias = biasGlobal.view(); }
   void SetBias(const Local<typename Bias::T>& inputBias) { settings_.bias = inputBias.view(); }
@@ -120,7 +130,7 @@ class MatmulObject {
     settings_.has_late_setter = settings_.has_new_operand;
     settings_.callback_data.data = dataPtr;
   }
-  void SetSubBlockIdx(uint8_t subBlockIdx) { sub_block_ = subBlockIdx; }
+  void SetSubBlockIdx(uint8_t subBlockIdx) { settings_.sub_block = sub_block_ = subBlockIdx; }
   uint8_t GetSubBlockIdx() const { return static_cast<uint8_t>(sub_block_ >= 0 ? sub_block_ : identity().sub_block); }
 
   void SetSparseIndex(const Global<uint8_t>& /*indexGlobal*/, BELAY_CALLER) {

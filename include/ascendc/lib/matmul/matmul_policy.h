@@ -51,20 +51,18 @@ BELAY_TAGGED(C)
 
 namespace Impl::Detail {
 
-#define BELAY_MATMUL_POLICY(Name, triangle, free_steps, missing)                            \
+#define BELAY_MATMUL_POLICY(Name, policy)                                                   \
   template <const auto& MM_CFG, typename... Types>                                          \
   struct Name : belay::kernel::BuiltinPolicy {                                              \
-    static constexpr belay::kernel::Triangle kTriangle = belay::kernel::Triangle::triangle; \
-    static constexpr bool kStepsAreFree = free_steps;                                       \
-    static constexpr const char* kMissing = missing;                                        \
+    static constexpr belay::kernel::PolicyKind kPolicy = belay::kernel::PolicyKind::policy; \
   };
-BELAY_MATMUL_POLICY(MatmulPolicy, kWhole, false, nullptr)
-BELAY_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpper, false, nullptr)
-BELAY_MATMUL_POLICY(TrianLowerMatmulPolicy, kLower, false, nullptr)
-BELAY_MATMUL_POLICY(NBuffer33MatmulPolicy, kWhole, true, nullptr)
-BELAY_MATMUL_POLICY(MatmulWithScalePolicy, kWhole, false, "MatmulWithScalePolicy is not modelled")
-BELAY_MATMUL_POLICY(SplitMMatmulPolicy, kWhole, false, "SplitMMatmulPolicy is not modelled")
-BELAY_MATMUL_POLICY(SplitNMatmulPolicy, kWhole, false, "SplitNMatmulPolicy is not modelled")
+BELAY_MATMUL_POLICY(MatmulPolicy, kPlain)
+BELAY_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpper)
+BELAY_MATMUL_POLICY(TrianLowerMatmulPolicy, kLower)
+BELAY_MATMUL_POLICY(NBuffer33MatmulPolicy, kFreeSteps)
+BELAY_MATMUL_POLICY(MatmulWithScalePolicy, kMicroscaled)
+BELAY_MATMUL_POLICY(SplitMMatmulPolicy, kSplitsRows)
+BELAY_MATMUL_POLICY(SplitNMatmulPolicy, kSplitsColumns)
 #undef BELAY_MATMUL_POLICY
 
 // CANN's own modules, for an author's to name or to inherit from.

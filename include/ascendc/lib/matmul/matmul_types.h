@@ -41,6 +41,15 @@ struct SparseMatmulType : MatmulType<Place, Arrangement, Element, MayTranspose, 
   static constexpr auto indexPosition = IndexPlace;
 };
 
+template <TPosition Place, TPosition ScalePlace, CubeFormat Arrangement, typename Element, bool MayTranspose = false,
+          TPosition Origin = TPosition::GM, CubeFormat ScaleArrangement = Arrangement,
+          bool MayTransposeScales = MayTranspose, TPosition ScaleOrigin = Origin>
+struct MatmulTypeWithScale : MatmulType<Place, Arrangement, Element, MayTranspose, LayoutMode::NONE, false, Origin> {
+  static constexpr auto scalePosition = ScalePlace, srcScalePos = ScaleOrigin;
+  static constexpr auto scaleFormat = ScaleArrangement;
+  static constexpr auto isScaleTrans = MayTransposeScales;
+};
+
 // The type of the sums in L0C.
 template <typename T>
 struct GetMmDstType {
@@ -142,9 +151,9 @@ constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver, bool
   kind.c = matrix_type<C>();
   kind.bias = matrix_type<Bias>();
   kind.driver = config.enableMixDualMaster ? Driver::kDualMaster : driver;
-  kind.triangle = Policy::kTriangle;
+  kind.policy = Policy::kPolicy;
   kind.loads_steps = config.doMultiDataLoad || config.doSpecialMDL;
-  kind.steps_are_free = config.doSpecialMDL || Policy::kStepsAreFree;
+  kind.steps_are_free = config.doSpecialMDL || kind.policy == PolicyKind::kFreeSteps;
   kind.takes_long_rows = config.intrinsicsCheck;
   kind.takes_bias = config.enableSetBias;
   kind.has_bias_for_each_batch = config.isBiasBatch;
@@ -155,7 +164,10 @@ constexpr MatmulKind matmul_kind(const MatmulConfig& config, Driver driver, bool
   kind.relu = config.enableRelu;
   kind.has_constant_tiling = has_constant_tiling;
   kind.staggers_loads = config.enableKdimReorderLoad && kind.loads_steps;
-  kind.missing_feature = Policy::kMissing;
+  if constexpr (Policy::kPolicy == PolicyKind::kMicroscaled) {
+    kind.a.scale_format = static_cast<MatrixFormat>(A::scaleFormat);
+    kind.b.scale_format = static_cast<MatrixFormat>(B::scaleFormat);
+  }
   if (kComputesOwnWay<Policy>) kind.missing_feature = "a MatmulPolicy may replace only the modules that fill L1";
   kind.loads_own_way = kLoadsOwnWay<Policy>;
   if (config.intraBlockPartSum) kind.missing_feature = "intraBlockPartSum is not modelled";

@@ -48,6 +48,9 @@ struct FractalGrid {
 void load_fractals(const Call& call, const View& dst, const View& src, const FractalRun& run, bool transposes);
 void load_squares(const Call& call, const View& dst, const View& src, const FractalRun& run);
 void load_grid(const Call& call, const View& dst, const View& src, const FractalGrid& grid, bool transposes);
+// For the operand at `l0`. The grid counts fractals of scales, its columns run along K, and its strides are of its
+// rows.
+void load_scales(const Call& call, const View& l0, const View& src, const FractalGrid& grid);
 // It moves consecutive fractals. `ignored` names a parameter that asks for something else, or is null.
 void load_sparse(const Call& call, const View& dst, const View& src, const View& index, int64_t first, int64_t repeats,
                  const char* ignored);
@@ -106,6 +109,7 @@ struct Multiplication {
   bool allows_gemv;
   bool is_sparse;
   const char* old_option;  // one that is set, of those that only the first chips heed; or null
+  bool is_microscaled = false;
 };
 
 // `bias` may have no memory.
@@ -126,6 +130,7 @@ struct Conversion {
   DataType to;    // kInt8 stands for uint8 too
   Scales scales;
   bool needs_float_scales;
+  bool rounds_by_chance = false;
 };
 
 struct Matrices {
@@ -147,6 +152,8 @@ struct Drain {
   uint8_t unit_flag;
   bool counts_rows = false;  // the 950's form of the parameters
   uint64_t src_row_step = 1;
+  uint8_t dual_mode = 0;   // 1 gives each vector core half of the rows, and 2 half of the columns
+  bool sub_block = false;  // otherwise, which of them gets a result in UB
 };
 
 // These take the scales and the matrices from the registers.
@@ -156,6 +163,7 @@ void set_quant_scalar(uint64_t scale);
 void set_quant_vector(const Call& call, const View& scales);
 void load_quant_vector(const Call& call, const View& scales, int64_t columns);
 void set_drained_matrices(const Matrices& matrices);
+void copy_to_vector_core(const Call& call, const View& dst, const View& src, const Rows& rows, uint32_t sub_block);
 // How chips without a Fixpipe empty L0C: whole fractals, on the vector pipe.
 void drain_fractals(const Call& call, const View& dst, const View& src, const Rows& rows, bool relu);
 

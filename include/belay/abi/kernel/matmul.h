@@ -22,11 +22,13 @@ struct MatrixType {
   BatchLayout layout;
   bool may_transpose;
   bool is_shared;  // by the two vector cores of a group
+  MatrixFormat scale_format = MatrixFormat::kNd;
 };
 
 // Who drives the cube: vector cores through messages, the cube core itself, or it with the vector cores in step.
 enum class Driver : uint8_t { kClient, kDirect, kDualMaster };
-enum class Triangle : uint8_t { kWhole, kUpper, kLower };
+// What a policy changes. The last two give each vector core half of a block of C.
+enum class PolicyKind : uint8_t { kPlain, kUpper, kLower, kFreeSteps, kMicroscaled, kSplitsRows, kSplitsColumns };
 
 // One block's way out of L0C, as CANN's DataCopyOutParams.
 struct BlockOut {
@@ -59,7 +61,7 @@ struct MatmulKind {
   MatrixType c;
   MatrixType bias;
   Driver driver;
-  Triangle triangle;
+  PolicyKind policy;
   bool loads_steps;      // MDL, where Norm loads one base block at a time
   bool steps_are_free;   // the templates that lift MDL's rules for steps
   bool takes_long_rows;  // intrinsicsCheck
@@ -96,11 +98,14 @@ struct MatmulSettings {
   int64_t single_m = -1, single_n = -1, single_k = -1;
   MatmulOperand a;
   MatmulOperand b;
+  MatmulOperand a_scales;
+  MatmulOperand b_scales;
   View bias;
   View scales;  // immediate, or one for each column
   View workspace;
   CallbackData callback_data;
   int32_t batch_a = 0, batch_b = 0;
+  uint32_t sub_block = 0;        // whose UB gets C, if the cube core drives
   uint32_t order = 0;            // among the objects of one REGIST_MATMUL_OBJ
   bool restarts = true;          // a setter has been called since the last product
   bool has_new_operand = false;  // SetTensorA or SetTensorB has
