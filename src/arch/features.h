@@ -123,7 +123,7 @@ constexpr Feature kStagesInUb           {1, 1, 0, 0, 0};  // Matmul changes layo
 constexpr Feature kL0AByColumns         {0, 0, 0, 0, 1};  // L0A has the order of L1 and L0B
 constexpr Feature kGlobalToL0           {1, 1, 1, 1, 0};
 constexpr Feature kL0Fills              {1, 1, 1, 1, 0};
-constexpr Feature kL0Gaps               {1, 1, 1, 1, 0};  // LoadData heeds dstGap there
+constexpr Feature kL0Gaps               {1, 1, 1, 1, 0};  // of LoadData; the 950's page denies them, and samples use them
 constexpr Feature kFillsWholeFractals   {0, 1, 0, 0, 0};  // Fill ignores blockNum and dstGap
 constexpr Feature kSquaresIntoL0A       {1, 1, 1, 1, 0};  // LoadDataWithTranspose
 constexpr Feature kGridLoads            {0, 0, 0, 0, 1};  // LoadData2DParamsV2

@@ -268,7 +268,7 @@ Drain begin_fixpipe(const Call& call, AscendC::CO2Layout layout, const View& sca
 
 inline void fixpipe(const Call& call, AscendC::CO2Layout layout, const View& dst, const View& src, const View& scales,
                     const AscendC::FixpipeParamsV220& params) {
-  set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride, true});
+  set_drained_matrices({params.ndNum, params.srcNdStride, params.dstNdStride});
   drain(call, dst, src, begin_fixpipe(call, layout, scales, params));
 }
 

@@ -118,7 +118,7 @@ void drain_lines(const CubeUnit& unit, const View& dst, const View& src, isa::Wr
   const uint64_t line_bytes = size_bytes(dst.type, by_columns ? shape.rows : shape.columns);
   if (dst.space == Space::kL1) hold_to(core, call, limit::kRowBytesInL1, line_bytes);
   check_pitch(core, call, by_columns ? shape.columns : shape.rows, line_bytes, size_bytes(dst.type, drain.dst_pitch));
-  const bool counts_fractals = matrices.counts_fractals || !core.has(arch::kFixpipeByRows);
+  const bool counts_fractals = !core.has(arch::kFixpipeByRows);
   if (matrices.count > 1 && counts_fractals) {
     hold_to(core, call, limit::kResultMatrixPitch, matrices.src_pitch);
     matrices.dst_pitch = core.within(call, "dstNdStride", static_cast<int64_t>(matrices.dst_pitch), UINT16_MAX);

@@ -102,9 +102,9 @@ void load_fractals(const Call& call, const View& dst, const View& src, const Fra
               name_of(src.type));
   }
   const CubeUnit unit(core, call);
-  const bool ignores_gap = !core.has(arch::kL0Gaps) && is_l0(dst.space);
-  if (ignores_gap && run.dst_gap != 0 && run.repeats > 1) warn_ignored(core, call, "dstGap", "on this chip");
-  const uint64_t dst_stride = 1 + (ignores_gap ? 0 : run.dst_gap);
+  if (!core.has(arch::kL0Gaps) && is_l0(dst.space) && run.dst_gap != 0 && run.repeats > 1)
+    core.warn_undocumented({"dstGap of LoadData into L0", call.where});
+  const uint64_t dst_stride = 1 + run.dst_gap;
   // Footprints run forwards, so a backward walk is one fractal at a time.
   const int64_t at_once = run.src_stride < 0 ? 1 : run.repeats;
   for (int64_t done = 0; done < run.repeats; done += at_once) {

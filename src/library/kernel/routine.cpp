@@ -126,6 +126,12 @@ View Routine::take_scratch(const Scratch& need) {
   const uint64_t least = std::min(need.min_bytes, need.max_bytes);
   if (least == 0) return {};
   View scratch = call.scratch;
+  if (call.has_scratch && is_spared() && scratch.bytes < least && scratch.space != Space::kNone) {
+    core.report(call, rule::kLibraryContract, Severity::kWarning,
+                "{} has {} bytes of scratch; it computes in registers on this chip, and needs {} on the others",
+                call.api, scratch.bytes, least);
+    return {};
+  }
   if (call.has_scratch) {
     require(scratch.bytes >= least || scratch.space == Space::kNone,
             "has {} bytes of scratch, and needs at least {}; its size function on the host gives the minimum",

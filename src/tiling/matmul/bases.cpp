@@ -14,6 +14,7 @@ constexpr int64_t kAreaGivenUp = 3;
 constexpr int64_t kUsualSide = 256;
 constexpr double kLongRowBytes = 4096;
 constexpr double kSeveralColumnsFactor = 1.1;
+constexpr double kSharedColumnsFactor = 1.01;
 constexpr int64_t kMostTilesToBalance = 4;  // with more, a short last tile matters less than a round size
 
 // The base that cuts `single` into the fewest tiles of at most `cap`; 0 if the bounds allow none. It stays a whole
@@ -147,8 +148,10 @@ double irregularity_of(const Blocking& blocking, const Room& room) {
   const Share share{blocking.blocks, blocking.m.single, blocking.n.single, blocking.k.single};
   // A kernel that stores C's blocks itself may follow them only along M.
   const double for_columns = room.has_c_on_chip && blocking.n.tiles > 1 ? kSeveralColumnsFactor : 1;
+  // And one that is given a few cores may share only M among them.
+  const double for_shares = !room.has_all_cores && share.n < room.n.length ? kSharedColumnsFactor : 1;
   return (is_whole(blocking.m) && is_whole(blocking.n) ? 1 : factor) * (divides_matrix(share, room) ? 1 : factor) *
-         for_columns;
+         for_columns * for_shares;
 }
 
 }  // namespace belay::tiling::matmul

@@ -135,9 +135,8 @@ struct Conversion {
 
 struct Matrices {
   uint64_t count = 1;
-  uint64_t src_pitch = 0;  // in fractals; where Fixpipe counts rows, in rows of one unless `counts_fractals`
+  uint64_t src_pitch = 0;  // in fractals; where Fixpipe counts rows, in rows of one
   uint64_t dst_pitch = 0;  // in elements
-  bool counts_fractals = false;
 };
 
 struct Drain {

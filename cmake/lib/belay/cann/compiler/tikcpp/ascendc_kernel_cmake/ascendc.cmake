@@ -1,6 +1,7 @@
 # The commands of a kernel-launch project in its npu and sim modes. SOC_VERSION names the SoC.
 get_filename_component(belay_directory "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
 include("${belay_directory}/../../../../paths.cmake")
+include("${belay_directory}/../../../../target_commands.cmake")
 include(GNUInstallDirs)
 
 if(NOT TARGET host_intf_pub)
@@ -38,21 +39,6 @@ function(ascendc_library target)
 
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR})
   install(DIRECTORY "${headers}" DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-endfunction()
-
-function(ascendc_compile_definitions target)
-  list(REMOVE_ITEM ARGN PRIVATE)
-  target_compile_definitions(${target} PRIVATE ${ARGN})
-endfunction()
-
-function(ascendc_compile_options target)
-  list(REMOVE_ITEM ARGN PRIVATE)
-  target_compile_options(${target} PRIVATE ${ARGN})
-endfunction()
-
-function(ascendc_include_directories target)
-  list(REMOVE_ITEM ARGN PRIVATE)
-  target_include_directories(${target} PRIVATE ${ARGN})
 endfunction()
 
 function(ascendc_fatbin_library)
