@@ -70,6 +70,7 @@ bench: all $(VENV)/ready
 	@scripts/install-packages bench
 	$(VENV)/bin/python bench/row_styles.py $(BELAY)
 	$(VENV)/bin/python bench/scale_add.py $(BELAY)
+	$(VENV)/bin/python bench/ascend950.py $(BELAY)
 	$(VENV)/bin/python bench/aclnn_call.py $(BELAY)
 	$(VENV)/bin/python bench/program_threads.py $(BELAY)
 	$(VENV)/bin/python bench/checked.py $(BELAY)

@@ -72,6 +72,7 @@ constexpr Feature kOnlyConstexprGlobals {0, 1, 0, 0, 0};  // it cannot address a
 // ---- Copies
 constexpr Feature kSignedCopyGaps       {0, 0, 0, 0, 1};  // DataCopyExtParams has 64-bit strides, which may step back
 constexpr Feature kCopyPad              {0, 0, 1, 1, 1};
+constexpr Feature kPadsWithoutCounts    {0, 0, 0, 0, 1};  // isPad fills the last block; known from shipped operators
 constexpr Feature kAtomicInt32          {0, 0, 1, 1, 1};
 constexpr Feature kWideCopyFields       {0, 0, 0, 0, 1};  // rows on the cube path may be over 65535 elements apart
 

@@ -29,6 +29,18 @@ struct KernelSource {
   toolchain::KernelVariant variant;
 };
 
+// A binary of CANN's has macros for all inputs. Some kernels count on the other way of building, which has none for an
+// optional input that is left out; they show that by asking whether one is missing.
+std::vector<toolchain::KernelParameter> parameters_for(const BoundOperator& bound, const project::SourceFile& kernel) {
+  std::vector<toolchain::KernelParameter> parameters = bound.combination.binary_parameters;
+  for (size_t i = bound.inputs.size(); i-- > 0;) {
+    const std::string question = fmt::format("!defined(ORIG_DTYPE_{})", upper_case(parameters[i].name));
+    if (bound.inputs[i].empty() && has_any(kernel.text, {question}))
+      parameters.erase(parameters.begin() + static_cast<ptrdiff_t>(i));
+  }
+  return parameters;
+}
+
 Result<KernelSource> source_of(const Session& session, const BoundOperator& bound) {
   const host::Tiling& tiling = *bound.report.tiling;
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(session.project, bound.op->type, *bound.soc));
@@ -37,7 +49,7 @@ Result<KernelSource> source_of(const Session& session, const BoundOperator& boun
   return KernelSource{
       settings,
       choice,
-      {bound.op->type, bound.combination.binary_parameters, tiling.key, session.workbench.host->description.structs,
+      {bound.op->type, parameters_for(bound, *choice.file), tiling.key, session.workbench.host->description.structs,
        session.settings.debug, tiling.selection, session.settings.timing.has_value()}};
 }
 
@@ -215,6 +227,7 @@ Result<const BuiltKernel*> load_kernel(Session& session, BoundOperator& bound) {
                   tiling.selection.is_deterministic, session.settings.timing.has_value());
   for (const toolchain::KernelParameter& parameter : bound.combination.binary_parameters)
     variant += fmt::format(" {}/{}", static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
+  for (const TensorList& input : bound.inputs) variant += input.empty() ? '-' : '+';
   auto& kernels = session.workbench.kernels;
   if (!kernels.contains(variant)) {
     const Stopwatch stopwatch(session.workbench.compile_seconds);

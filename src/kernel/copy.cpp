@@ -175,7 +175,8 @@ void copy_padded(Call call, View dst, View src, Rows rows, Padding padding) {
   }
   const uint64_t left_bytes = padding_bytes(core, call, "leftPadding", padding.left_elements, src.type);
   const uint64_t right_bytes = padding_bytes(core, call, "rightPadding", padding.right_elements, src.type);
-  Fill fill = left_bytes + right_bytes == 0 ? Fill{isa::Filler::kFirstElement} : fill_of(core, call, padding, src.type);
+  const bool pads = left_bytes + right_bytes != 0 || (padding.has_value && core.has(arch::kPadsWithoutCounts));
+  Fill fill = pads ? fill_of(core, call, padding, src.type) : Fill{isa::Filler::kFirstElement};
   fill.left_bytes = left_bytes;
   const uint64_t local_bytes = round_up(left_bytes + bytes + right_bytes, kBlockBytes);
   transfer(core, call, Opcode::kCopyPadded, count, {dst, local_bytes, local_bytes + rows.dst_gap * kBlockBytes},

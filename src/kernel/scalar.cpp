@@ -132,6 +132,12 @@ void warn_size_unknown(const Call& call) {
       call.api);
 }
 
+void await_scalar_accesses(const Call& call) {
+  flush_cache(call);
+  for (const Opcode half : {Opcode::kQueueSignal, Opcode::kQueueWait})
+    Core::current().issue_order(call, half, Pipe::kScalar, Pipe::kScalar, isa::kFirstLibrarySlot);
+}
+
 void flush_cache(const Call& call, const View& line, bool entire) {
   Core& core = Core::current();
   if (core.control.scalar_atomic_type != 0)

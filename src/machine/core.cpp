@@ -69,8 +69,10 @@ bool Core::run(const std::function<void()>& program) {
 }
 
 void Core::record(Finding finding) {
-  // An operator that declares no output can only mean to work in place.
-  if (finding.rule == rule::kInputWritten && chip.buffer_with_role(isa::Role::kOutput) == nullptr)
+  // An operator that declares no output can only mean to work in place. An optimiser declares only one of those that it
+  // updates.
+  if (finding.rule == rule::kInputWritten &&
+      (chip.launch.works_in_place || chip.buffer_with_role(isa::Role::kOutput) == nullptr))
     finding.severity = Severity::kWarning;
   finding.core = name;
   finding.core_count = 1;

@@ -22,8 +22,11 @@ namespace {
       touch_slowly(return_address, 0, address, bytes, stores);
     return;
   }
-  if ((*freeway.windows)[window_index(return_address)].takes(return_address, address)) [[likely]]
+  Window& window = (*freeway.windows)[window_index(return_address)];
+  if (window.takes(return_address, address)) [[likely]] {
+    window.buffer = address;
     return;
+  }
   touch_slowly(return_address, return_address, address, bytes, stores);
 }
 

@@ -74,6 +74,7 @@ struct Launch {
   const SourceFunction* not_inline = nullptr;  // the list of the functions that auto-sync does not cover
   uint8_t switches = 0;                        // of BuildSwitch; `soc` already has the UB that they free
   bool allows_gaps = false;                    // in outputs, since the caller finds out whether anything reads them
+  bool works_in_place = false;                 // some input is an output too
   // The outputs, or the workspace, that hold values before the launch: in-place tensors, and those that are pre-filled.
   std::vector<const DeviceBuffer*> prefilled;
 

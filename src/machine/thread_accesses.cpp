@@ -75,16 +75,41 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
     if (site.is_unchanged && !check::is_written_by_design(site.binding->role) &&
         core_.chip.launch.recording == nullptr && std::has_single_bit(bytes) && bytes <= sizeof(uint64_t)) {
       core_.scalar.wave_through(return_address, return_address, site.buffer.begin, site.buffer.size() - bytes + 1);
-      waved_through_.push_back(return_address);
+      std::erase_if(waved_through_, [&](const Unwatched& load) { return load.return_address == return_address; });
+      waved_through_.push_back({return_address, bytes, site.buffer});
     }
   }
   ++access_count;
   if (stores) {
+    prefetch_gathers();
     store(site, range, 0);
   } else if (!site.is_unchanged) {
     read(site, range);
   }
   return true;
+}
+
+// The hooks keep the host from overlapping the cache misses of x[index[i]]. So one load is taken to give the next its
+// index, and what a later thread would then read is fetched now. A wrong guess changes nothing.
+void ThreadAccesses::prefetch_gathers() const {
+  constexpr uint64_t kThreadsAhead = 4;
+  constexpr uint64_t kCachedBytes = 1 << 20;
+  const auto last_address = [](const Unwatched& load) {
+    return (*freeway.windows)[window_index(load.return_address)].buffer;
+  };
+  for (size_t i = 1; i < waved_through_.size(); ++i) {
+    const Unwatched& index = waved_through_[i - 1];
+    const Unwatched& data = waved_through_[i];
+    const uint64_t now = last_address(index);
+    const uint64_t later = now + kThreadsAhead * index.bytes;
+    if (data.buffer.size() <= kCachedBytes || index.bytes < sizeof(int32_t) || now < index.buffer.begin ||
+        now >= index.buffer.end || later + index.bytes > index.buffer.end)
+      continue;
+    const auto low_half = [](uint64_t address) { return int64_t{*reinterpret_cast<const int32_t*>(address)}; };
+    const uint64_t guess = last_address(data) + (low_half(later) - low_half(now)) * data.bytes;
+    if (guess - data.buffer.begin < data.buffer.size()) __builtin_prefetch(memory_at(guess));
+  }
+  asm volatile("");  // or GCC drops the call, as one without effect
 }
 
 uint8_t* ThreadAccesses::reach_atomically(const char* api, SourceLocation where, uint64_t address, uint64_t bytes,
@@ -214,10 +239,7 @@ void ThreadAccesses::prepare_for_stores(Page& page) {
   page.old.assign(old, old + page.bytes.size());
   if (!was_unchanged) return;
   for (Site& site : sites_) site.is_unchanged &= site.binding != page.binding;
-  if (!check::is_written_by_design(page.binding->role)) {
-    for (const uint64_t return_address : std::exchange(waved_through_, {}))
-      core_.scalar.wave_through(return_address, 0, 0, 0);
-  }
+  if (!check::is_written_by_design(page.binding->role)) watch_all_loads();
 }
 
 bool ThreadAccesses::is_new(const check::ThreadRaces::Rival& rival, uint32_t line) const {
@@ -343,7 +365,11 @@ void ThreadAccesses::flush() {
 
 void ThreadAccesses::forget_buffers() {
   for (Site& site : sites_) site.key = 0;
-  for (const uint64_t return_address : waved_through_) core_.scalar.wave_through(return_address, 0, 0, 0);
+  watch_all_loads();
+}
+
+void ThreadAccesses::watch_all_loads() {
+  for (const Unwatched& load : waved_through_) core_.scalar.wave_through(load.return_address, 0, 0, 0);
   waved_through_.clear();
 }
 

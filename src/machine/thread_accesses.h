@@ -58,6 +58,13 @@ class ThreadAccesses {
     uint64_t last_address = 0;
   };
 
+  // A load from a buffer that nothing changes, which no longer comes here.
+  struct Unwatched {
+    uint64_t return_address;
+    uint64_t bytes;
+    check::Range buffer;
+  };
+
   struct Page {
     check::Range bytes;  // as far as it lies in its memory
     const Binding* binding;
@@ -83,11 +90,13 @@ class ThreadAccesses {
   Page& page_at(const Site& site, uint64_t address);
   void read(const Site& site, check::Range bytes);
   void store(const Site& site, check::Range bytes, unsigned flags);
+  void prefetch_gathers() const;
   void prepare_for_stores(Page& page);
   bool is_new(const check::ThreadRaces::Rival& rival, uint32_t line) const;
   void settle_race();
   void report(const Race& race);
   void forget_buffers();
+  void watch_all_loads();
 
   isa::Operand operand_of(const Binding* binding, check::Range bytes) const;
   bool has_values(const Binding* binding, check::Range bytes);
@@ -100,7 +109,7 @@ class ThreadAccesses {
   std::vector<Line> lines_;
   std::deque<Page> pages_;  // in the order of their first use, which is the same in every run
   std::unordered_map<uint64_t, Page*> page_numbers_;
-  std::vector<uint64_t> waved_through_;  // return addresses
+  std::vector<Unwatched> waved_through_;
   std::optional<Race> open_race_;
   std::set<std::pair<uint32_t, uint32_t>> racing_lines_;
   uint32_t idle_looks_ = 0;

@@ -10,7 +10,7 @@ namespace belay::machine {
 // Addresses are as the kernel gives them: pointers, or the offsets of GetValue and SetValue on the chip.
 struct alignas(64) Window {
   uint64_t site = 0;    // 0 if it is closed
-  uint64_t buffer = 0;  // tells apart the tensors that one GetValue or SetValue may be given
+  uint64_t buffer = 0;  // tells apart the tensors of one GetValue or SetValue; for a pointer, its last address
   uint64_t low = 0;
   uint64_t span_bytes = 0;  // in which an access may start
   uint64_t next = 0;        // grows by `stride` with each access

@@ -52,8 +52,9 @@ std::set<std::string> unqualified_templates(std::string_view errors) {
   std::set<std::string> names;
   for (const std::string_view line : split(errors, '\n')) {
     const size_t at = line.find(kSuggestion);
-    const std::string name(at == std::string_view::npos ? "" : split(line.substr(at + kSuggestion.size()), '\'')[0]);
-    if (!name.empty() && has_any(errors, {" " + name + "<"}) && has_any(line, {"'" + name + "'"})) names.insert(name);
+    if (at == std::string_view::npos) continue;
+    const std::string name(split(split(line.substr(at + kSuggestion.size()), '\'')[0], ':').back());
+    if (has_any(errors, {" " + name + "<"}) && has_any(line, {"'" + name + "'"})) names.insert(name);
   }
   return names;
 }

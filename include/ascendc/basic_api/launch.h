@@ -113,7 +113,7 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 #define KERNEL_TASK_TYPE_DEFAULT(type) BELAY_DECLARE_TYPE(type, __COUNTER__)
 #define BELAY_DECLARE_TYPE(type, number) BELAY_DECLARE_TYPE_AS(type, number)
 #define BELAY_DECLARE_TYPE_AS(type, number) \
-  [[maybe_unused]] const bool* const belay_type_##number = &::belay::kernel::kTypeDeclared<false, type>
+  [[maybe_unused]] const bool* const belay_type_##number = &::belay::kernel::kTypeDeclared<false, type>;
 #define TILING_KEY_IS(key) (::belay::kernel::key_is<TILING_KEY_VAR, static_cast<uint64_t>(key)>())
 #define TILING_KEY_LIST(...) (::belay::kernel::key_is<TILING_KEY_VAR, __VA_ARGS__>())
 #define KERNEL_TASK_TYPE(key, type)                                            \
@@ -122,7 +122,7 @@ Struct* tiling_pointer(const Call& call, const void* tiling) {
 
 #else
 // `belay c++` finds the type's name in the source.
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert(KernelMetaType{type} < KERNEL_TYPE_MAX)
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert(KernelMetaType{type} < KERNEL_TYPE_MAX);
 #ifdef ASCENDC_CPU_DEBUG
 #define TILING_KEY_IS(key) (::belay::program::tiling_key() == static_cast<uint64_t>(key))
 #define KERNEL_TASK_TYPE(key, type) static_cast<void>(key)  // SetKernelMode chooses

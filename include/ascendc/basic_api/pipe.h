@@ -200,8 +200,9 @@ class TQueBind {
 
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   bool EnQue(const LocalTensor<T>& tensor, BELAY_CALLER) {
+    constexpr bool kIsBoundForStore = srcUserPos == TPosition::VECCALC && dstUserPos == TPosition::VECOUT;
     belay::kernel::enqueue({"EnQue", where}, handle_, tensor.view(), belay::kernel::producer_at(srcUserPos),
-                           belay::kernel::consumer_at(dstUserPos));
+                           belay::kernel::consumer_at(kIsBoundForStore ? TPosition::GM : dstUserPos));
     return true;
   }
 

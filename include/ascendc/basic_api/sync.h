@@ -106,7 +106,7 @@ class TQueSync {
 template <MemDsbT memory>
 void DataSyncBarrier(BELAY_CALLER) {
   belay::kernel::follow({"DataSyncBarrier", where}, belay::isa::Page::kDataBarrier);
-  belay::kernel::flush_cache({"DataSyncBarrier", where});
+  belay::kernel::await_scalar_accesses({"DataSyncBarrier", where});
 }
 
 template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL, typename Tensor>

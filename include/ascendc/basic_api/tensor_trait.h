@@ -37,6 +37,8 @@ constexpr auto MakeTensorTrait(const LayoutType& t) {
 
 template <typename T>
 struct is_tensorTrait : std::bool_constant<!std::is_same_v<T, PrimT<T>>> {};
+template <typename T>
+constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
 
 }  // namespace AscendC
 

@@ -50,6 +50,8 @@ inline void copy_strided(const Call& call, const View& dst, const View& src, int
   const int64_t local_stride = count > 1 ? (loads ? dst_stride : src_stride) : 0;
   const int64_t global_gap = count > 1 ? (loads ? src_stride : dst_stride) - bytes : 0;
   const int64_t padded_bytes = bytes + (padding.left_elements + padding.right_elements) * element_bytes;
+  if (count > 1 && local_stride < padded_bytes)
+    unsupported(call, "its rows overlap on the chip, since their stride is less than len_burst");
   const bool is_compact = local_stride == padded_bytes && local_stride % AscendC::ONE_BLK_SIZE != 0;
   if (!is_compact && local_stride % AscendC::ONE_BLK_SIZE != 0)
     unsupported(call, "a stride on the chip is a multiple of 32, or else len_burst");

@@ -93,7 +93,9 @@ class Arguments {
         if (place.repeated_bytes == 0) buffer->prefault();
       }
       // An in-place tensor comes twice, and counts as the output that it is the second time.
-      std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == buffer; });
+      const size_t earlier =
+          std::erase_if(bindings, [&](const machine::Binding& binding) { return binding.buffer == buffer; });
+      works_in_place |= earlier != 0 && argument.is_output;
       bindings.push_back({buffer, argument.is_output ? Role::kOutput : Role::kInput, nullptr, rank_});
       if (argument.is_prefilled) prefilled.push_back(buffer);
       addresses.push_back(reinterpret_cast<uint64_t>(buffer->device()));
@@ -126,6 +128,7 @@ class Arguments {
   std::vector<std::vector<uint8_t*>> pointers;  // by rank
   std::vector<machine::Binding> bindings;
   std::vector<const DeviceBuffer*> prefilled;
+  bool works_in_place = false;
   std::vector<timing::Output> drawn;
   std::map<uint64_t, DeviceBuffer*> shared;  // by their places
 
@@ -291,6 +294,7 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
       .not_inline = loaded.vector_entry == nullptr ? nullptr : loaded.vector_entry->not_inline,
       .switches = switches,
       .allows_gaps = task.allows_gaps,
+      .works_in_place = arguments.works_in_place,
       .prefilled = arguments.prefilled,
       .on_finding =
           [&](const Finding& finding) {

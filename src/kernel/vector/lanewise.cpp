@@ -127,6 +127,7 @@ Lanes whole_repeats(Core& core, const Call& call, const Extent& extent, uint64_t
   const Lanes counted = resolve(core, call, extent, per_repeat);
   const uint64_t count = counted.total_span();
   if (count % per_repeat != 0 && core.has(arch::kCompareTakesAnyCount)) {
+    if (core.has(arch::kRegisters)) return counted;  // the vendor's own template library relies on it
     core.report(call, rule::kBeyondCann, Severity::kWarning,
                 "count of {} is {}, and its page asks for a multiple of {} elements (256 bytes)", call.api, count,
                 per_repeat);

@@ -319,6 +319,11 @@ constexpr std::common_type_t<A, B> CeilAlign(A a, B b, None... /*none*/) {
   return b == 0 ? 0 : (a + b - 1) / b * b;
 }
 
+template <typename T, typename... None>
+constexpr T Align(T a, T b, None... /*none*/) {
+  return CeilAlign(a, b);
+}
+
 // The form that the cube core runs itself.
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>

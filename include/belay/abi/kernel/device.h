@@ -269,6 +269,7 @@ void peek(const Call& call, const View& element, void* value, uint32_t bytes);
 void warn_size_unknown(const Call& call);
 // Writes back the line of `line`, if that is in global memory, or the entire scalar cache.
 void flush_cache(const Call& call, const View& line = {}, bool entire = false);
+void await_scalar_accesses(const Call& call);
 void cast_scalar(const Call& call, isa::CastMode mode, const View& value, DataType to, void* result);
 
 // ---- Pipes, pools and queues. Handle 0 is one that was never initialised.

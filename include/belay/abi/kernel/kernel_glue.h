@@ -27,6 +27,8 @@ struct Complex {
   Part imag;
   Complex() = default;
   constexpr Complex(Part real_part, Part imag_part = 0) : real(real_part), imag(imag_part) {}
+  template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+  constexpr Complex(T real_part) : real(real_part), imag(0) {}
 };
 
 // What a tensor of T holds. TensorTrait specialises it.
