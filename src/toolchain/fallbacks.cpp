@@ -50,6 +50,8 @@ std::vector<std::string_view> clashes_with(std::string_view errors, std::string_
 std::set<std::string> unqualified_templates(std::string_view errors) {
   constexpr std::string_view kSuggestion = "was not declared in this scope; did you mean 'AscendC::";
   std::set<std::string> names;
+  // Other namespaces have this name too, so GCC suggests none.
+  if (has_any(errors, {"'Reduce' was not declared"}) && has_any(errors, {" Reduce<"})) names.emplace("Reduce");
   for (const std::string_view line : split(errors, '\n')) {
     const size_t at = line.find(kSuggestion);
     if (at == std::string_view::npos) continue;

@@ -114,16 +114,20 @@ Result<std::string> notes_on(std::span<const CompileError> errors) {
     const auto begin = std::exchange(end, end + static_cast<ptrdiff_t>(count));
     // If Belay has one of the meanings, the author has left out a namespace or a header.
     const auto meant = std::find(begin, end, Support::kLacking);
-    if (meant == end || std::find(begin, end, Support::kPresent) != end || !noted.insert(name).second) continue;
-    notes += fmt::format("{}: note: Belay does not support {} ({})\n", place, name,
-                         meanings[meant - support.begin()].family);
+    const auto meaning_of = [&](auto answer) { return meanings[answer - support.begin()]; };
+    if (meant != end && std::find(begin, end, Support::kPresent) == end) {
+      if (noted.insert(name).second)
+        notes += fmt::format("{}: note: Belay does not support {} ({})\n", place, name, meaning_of(meant).family);
+    } else if (count == 1 && has_any(meaning_of(begin).family, {"register-level", "SIMT"}) &&
+               noted.insert(name).second) {
+      notes += fmt::format("{}: note: {} ({}) needs the 950, its header and its namespace\n", place, name,
+                           meaning_of(begin).family);
+    }
   }
   return std::string(trim(notes));
 }
 
-}  // namespace
-
-Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
+Result<std::vector<Support>> support_on(const arch::Soc& soc, std::span<const DocumentedName> names) {
   const fs::path headers = installation_prefix() / "include/ascendc";
   std::vector<Support> answers(names.size(), Support::kPresent);
   // Line N uses name N. Most lines are errors, but only an error about an unfound name counts.
@@ -150,11 +154,7 @@ Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
   Command command = compiler();
   if (has_any(command.back(), {"clang"})) command.emplace_back("-ferror-limit=0");
   append(command, compile_flags());
-  // An operator's kernel for such a SoC sees the most names. A name that only the author's SoC lacks is not Belay's
-  // lack.
-  const auto fullest =
-      std::ranges::find_if(arch::all_socs(), [](const auto& soc) { return soc.has(arch::kExtendedCalls); });
-  append(command, arch::kernel_macros(*fullest, false));
+  append(command, arch::kernel_macros(soc, false));
   append(command, {"-DBELAY_OPERATOR_KERNEL", "-w", "-fsyntax-only", source});
   const process::Finished finished = BELAY_TRY(process::run_build_tool(command));
   for (const std::string_view line : split(finished.output, '\n')) {
@@ -162,6 +162,29 @@ Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
     const auto unfound = number && has_any(line, {" error: "}) ? unfound_in(line) : std::nullopt;
     if (unfound && answers.at(*number - 1) == Support::kPresent)
       answers[*number - 1] = unfound->name == names[*number - 1].name ? Support::kLacking : Support::kInLackingScope;
+  }
+  return answers;
+}
+
+}  // namespace
+
+// An operator's kernel for the 950 sees all names but some of the C API's. A name that only the author's SoC lacks is
+// not Belay's lack.
+Result<std::vector<Support>> support_of(std::span<const DocumentedName> names) {
+  const auto soc_with = [](const arch::Feature& feature) -> const arch::Soc& {
+    return *std::ranges::find_if(arch::all_socs(), [&](const auto& soc) { return soc.has(feature); });
+  };
+  std::vector<Support> answers = BELAY_TRY(support_on(soc_with(arch::kExtendedCalls), names));
+  const auto is_in_doubt = [&](size_t i) {
+    return answers[i] == Support::kLacking && names[i].name.starts_with("asc_");
+  };
+  std::vector<DocumentedName> in_doubt;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (is_in_doubt(i)) in_doubt.push_back(names[i]);
+  }
+  const std::vector<Support> on_a2 = BELAY_TRY(support_on(soc_with(arch::kConvolutions), in_doubt));
+  for (size_t i = 0, next = 0; i < names.size(); ++i) {
+    if (is_in_doubt(i)) answers[i] = on_a2[next++];
   }
   return answers;
 }

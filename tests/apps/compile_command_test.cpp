@@ -1,4 +1,5 @@
 // `belay c++`
+#include "base/text.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -63,15 +64,24 @@ TEST(CompileCommand, GetTilingDataInADirectLaunchSaysWhyNot) {
 }
 
 TEST(CompileCommand, EveryHeaderCompilesBesideTheOthersAsCpp17WithoutWarnings) {
-  std::string source = "#include <cassert>\n#include <math.h>\n#include <stdlib.h>\n";
-  for (const auto& entry : fs::recursive_directory_iterator(BELAY_BUILD_DIR "/include")) {
-    if (entry.is_regular_file()) source += fmt::format("#include \"{}\"\n", entry.path().string());
+  for (const bool is_950 : {false, true}) {
+    std::string source = "#include <cassert>\n#include <math.h>\n#include <stdlib.h>\n";
+    for (const auto& entry : fs::recursive_directory_iterator(BELAY_BUILD_DIR "/include")) {
+      const std::string path = entry.path();
+      // The public headers take these only on the chips that have them.
+      const bool is_left_out =
+          has_any(path, {"dialect_words"}) ||
+          (is_950 ? has_any(path, {"c_api/vector.h"})
+                  : has_any(path, {"reg_compute/", "simt_api/", "c_api/register", "copy_extended"}));
+      if (entry.is_regular_file() && !is_left_out) source += fmt::format("#include \"{}\"\n", entry.path().string());
+    }
+    source +=
+        "using namespace std;\nusing namespace AscendC;\nint main() { return printf(\"%d\", min(1, 2) + max(1.0, 2) + "
+        "abs(-1) + sqrt(4.0f)); }\n";
+    const auto built = compile(
+        Project(), source, {"-std=c++17", "-Wall", "-Wextra", "-Werror", "--soc", is_950 ? "ascend950" : "ascend910b"});
+    EXPECT_EQ(built.status, 0) << built.output;
   }
-  source +=
-      "using namespace std;\nusing namespace AscendC;\nint main() { return printf(\"%d\", min(1, 2) + max(1.0, 2) + "
-      "abs(-1) + sqrt(4.0f)); }\n";
-  const auto built = compile(Project(), source, {"-std=c++17", "-Wall", "-Wextra", "-Werror"});
-  EXPECT_EQ(built.status, 0) << built.output;
 }
 
 TEST(CompileCommand, RefusesAnUnknownSoc) {

@@ -1,4 +1,5 @@
 // The examples, against references that are computed here from the same input files.
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -55,6 +56,35 @@ TEST(Examples, Select) {
     check_masked_fill<fp::Half>(project, kFloat16, shape);
     check_masked_fill<float>(project, kFloat32, shape);
   }
+}
+
+TEST(Examples, RegisterSoftmax) {
+  const Project project("reg_softmax");
+  for (const Shape& shape : {Shape{1, 1}, {300, 100}, {3, 4096}}) {
+    const auto x = random_values<float>(shape[0] * shape[1], -5, 5);
+    const Answer answer = project.run(
+        "--strict", {"--input", "x=" + project.save("x.npy", {kFloat32, shape}, x), "--save", project.scratch("out")});
+    ASSERT_EQ(answer.status, 0) << answer.json;
+    const auto y = load<float>(project.scratch("out/y.npy"));
+    for (size_t first = 0; first < x.size(); first += shape[1]) {
+      double sum = 0;
+      for (int64_t i = 0; i < shape[1]; ++i) sum += std::exp(x[first + i]);
+      for (int64_t i = 0; i < shape[1]; ++i) ASSERT_NEAR(y[first + i] * sum / std::exp(x[first + i]), 1, 1e-5);
+    }
+  }
+}
+
+// A table of this size is also fetched ahead.
+TEST(Examples, SimtGather) {
+  const Project project("simt_gather");
+  const auto x = random_values<float>(300000, -1000, 1000);
+  const auto index = random_values<int32_t>(100001, 0, 299999);
+  const Answer answer = project.run(
+      "--strict", {"--input", "x=" + project.save("x.npy", {kFloat32, {300000}}, x), "--input",
+                   "index=" + project.save("index.npy", {kInt32, {100001}}, index), "--save", project.scratch("out")});
+  ASSERT_EQ(answer.status, 0) << answer.json;
+  const auto y = load<float>(project.scratch("out/y.npy"));
+  for (size_t i = 0; i < index.size(); ++i) ASSERT_EQ(y[i], x[index[i]]) << i;
 }
 
 TEST(Examples, TilingSinkTilesFromWhatAnEarlierKernelWrote) {

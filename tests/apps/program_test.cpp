@@ -33,6 +33,32 @@ TEST(Program, TheExampleBuildsWithFindPackageAsc) {
   EXPECT_EQ(finished.status, 0);
 }
 
+TEST(Program, TheCApiIsNotCoveredByAutoSync) {
+  const Project folder("c_api");
+  EXPECT_EQ(build_and_run(folder, {folder.root() / "square.asc"}).output, "0 of 16384 squares are wrong\n");
+  folder.replace("square.asc", "  asc_mul(tile, tile, tile, TILE);",
+                 "  asc_mul(tile, tile, tile, TILE);\n  asc_abs(tile, tile, TILE);");
+  EXPECT_THAT(build_and_run(folder, {folder.root() / "square.asc"}).output,
+              AllOf(HasSubstr("asc_abs reads"), HasSubstr("while asc_mul on pipe V"), HasSubstr("[pipe-race]")));
+}
+
+TEST(Program, TheCApiHasRegistersOnThe950) {
+  const Project folder("c_api");
+  folder.replace("square.asc", "__global__", R"(__simd_vf__ inline void Square(__ubuf__ float* tile, uint32_t left) {
+      vector_float values;
+      for (uint16_t i = 0; i < TILE / 64; ++i) {
+        vector_bool mask = asc_update_mask_b32(left);
+        asc_loadalign(values, tile + 64 * i);
+        asc_mul(values, values, values, mask);
+        asc_storealign(tile + 64 * i, values, mask);
+      }
+    }
+    __global__)");
+  folder.replace("square.asc", "asc_mul(tile, tile, tile, TILE)", "Square(tile, TILE)");
+  EXPECT_EQ(build_and_run(folder, {"--npu-arch=dav-3510", folder.root() / "square.asc"}).output,
+            "0 of 16384 squares are wrong\n");
+}
+
 TEST(Program, AFindingHasItsLineAndFailsTheExitStatus) {
   const Project folder("direct_launch", "算子");
   folder.replace("scale.asc", "DataCopy(from, input, tiling.per_core)", "DataCopy(from, input, 2 * tiling.per_core)");
@@ -181,7 +207,7 @@ TEST(Program, AnErrorInAKernelIsShownOnceAtItsLine) {
   folder.write("a.asc", "__global__ __cube__ void k(\n    int x) {\n  Reg::MaskReg mask;\n}\n");
   const Finished built = belay({"c++", "-c", folder.root() / "a.asc", "-o", folder.scratch("a.o")});
   EXPECT_EQ(built.status, 2);
-  EXPECT_THAT(built.output, AllOf(HasSubstr("a.asc:3:"), HasSubstr("Belay does not support Reg")));
+  EXPECT_THAT(built.output, AllOf(HasSubstr("a.asc:3:"), HasSubstr("Reg (the register-level API) needs the 950")));
   EXPECT_EQ(built.output.find("error:"), built.output.rfind("error:"));
 }
 

@@ -16,6 +16,7 @@ using report::RulePage;
 using testing::HasSubstr;
 
 const std::string kSinkExample = "examples/tiling_sink/";
+const std::string kOn950 = "kernel on the 950";
 const std::string kProgram = "a program's main";
 
 std::vector<RulePage> all_pages() {
@@ -31,18 +32,22 @@ std::string part_of(const RulePage& page, const std::string& title, bool is_faul
 
 bool fits_the_frame(const RulePage& page) {
   const std::string& title = page.example[0].title;
-  return title == "kernel" || title == "tiling function" || title == "InferShape" || title == "options";
+  return title == "kernel" || page.example.back().title == kOn950 || title == "tiling function" ||
+         title == "InferShape" || title == "options";
 }
 
 // All the examples in one operator, so that it is compiled once. The attribute chooses among them.
-Probe frame_for(const std::vector<RulePage>& pages) {
+Probe frame_for(const std::vector<RulePage>& pages, const std::string& kernel_title) {
   std::string tiling_cases;
   std::string kernel_cases;
   std::string shape_cases;
+  std::string functions;
   for (size_t i = 0; i < 2 * pages.size(); ++i) {
     tiling_cases += fmt::format("case {}: {{\n{}}} break;\n", i, part_of(pages[i / 2], "tiling function", i % 2 == 0));
     shape_cases += fmt::format("case {}: {{\n{}}} break;\n", i, part_of(pages[i / 2], "InferShape", i % 2 == 0));
-    kernel_cases += fmt::format("case {}: [&] {{\n{}}}(); break;\n", i, part_of(pages[i / 2], "kernel", i % 2 == 0));
+    functions += fmt::format("namespace of_{} {{\n{}}}\n", i, part_of(pages[i / 2], "function of threads", i % 2 == 0));
+    kernel_cases += fmt::format("case {0}: [&] {{ using namespace of_{0};\n{1}}}(); break;\n", i,
+                                part_of(pages[i / 2], kernel_title, i % 2 == 0));
   }
   return {
       .op_def = Probe().op_def + R"(Attr("example").Int(); SetInferShape(Infer);)",
@@ -60,7 +65,8 @@ Probe frame_for(const std::vector<RulePage>& pages) {
             *context->GetOutputShape(0) = *context->GetInputShape(0);
             switch (*context->GetAttrs()->GetInt(0)) {)" +
                      shape_cases + "} return ge::GRAPH_SUCCESS; }",
-      .kernel = R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
+      .kernel = functions +
+                R"(extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR work, GM_ADDR tiling) {
             KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
             GET_TILING_DATA(data, tiling);
             GlobalTensor<float> x, y, workspace;
@@ -76,11 +82,15 @@ Probe frame_for(const std::vector<RulePage>& pages) {
                 kernel_cases + "}}"};
 }
 
-TEST(RuleBook, EachFaultyExampleGivesItsRuleAndItsCorrectionNothing) {
+void expect_each_rule_and_then_nothing(bool on_950) {
   std::vector<RulePage> pages = all_pages();
-  std::erase_if(pages, std::not_fn(fits_the_frame));
+  std::erase_if(pages, [&](const RulePage& page) {
+    return !fits_the_frame(page) || (page.example.back().title == kOn950) != on_950;
+  });
+  ASSERT_FALSE(pages.empty());
   const Project project;
-  frame_for(pages).write_to(project);
+  frame_for(pages, on_950 ? kOn950 : "kernel").write_to(project);
+  if (on_950) project.replace("op_host/probe.cpp", "ascend910b", "ascend950");
   for (size_t i = 0; i < 2 * pages.size(); ++i) {
     const RulePage& page = pages[i / 2];
     const bool is_faulty = i % 2 == 0;
@@ -94,6 +104,9 @@ TEST(RuleBook, EachFaultyExampleGivesItsRuleAndItsCorrectionNothing) {
     }
   }
 }
+
+TEST(RuleBook, EachFaultyExampleGivesItsRuleAndItsCorrectionNothing) { expect_each_rule_and_then_nothing(false); }
+TEST(RuleBook, SoDoThoseOfThe950) { expect_each_rule_and_then_nothing(true); }
 
 // Their corrections are the example project as it stands.
 TEST(RuleBook, SinkExamplesAreEditsOfTheExampleProject) {

@@ -1,4 +1,7 @@
 // What CANN's compiler accepts and shipped operators write, though no page shows it.
+#include <cstring>
+
+#include "base/text.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -29,6 +32,51 @@ TEST(Dialect, PlacesInBracketsWorkInHeaders) {
     #endif)");
   const Answer answer = project.run(kCase);
   EXPECT_EQ(answer.status, 0) << answer.json;
+}
+
+TEST(Dialect, AnAddressRegisterFollowsItsLoopsAndCallsOnRegistersNeedNoNamespace) {
+  const Project project;
+  Probe{.kernel = R"(__simd_vf__ inline void Fill(__ubuf__ float* tile) {
+      MicroAPI::RegTensor<float> values;
+      MicroAPI::MaskReg all = MicroAPI::CreateMask<float>();
+      for (uint16_t i = 0; i < 2; ++i) {
+        MicroAPI::Duplicate(values, 3.0f * i / 64);
+        Reduce<ReduceType::SUM>(values, values, all);
+        StoreAlign<float, MicroAPI::StoreDist::DIST_NORM>(tile, values, MicroAPI::CreateAddrReg<float>(i, 64), all);
+      }
+    })" + storing("tile.GetValue(64)", R"(const LocalTensor<float> tile(TPosition::VECCALC, 0, 128); InitSocState();
+                                          Fill((__ubuf__ float*)tile.GetPhyAddr());)")}
+      .write_to(project);
+  project.replace("op_host/probe.cpp", "ascend910b", "ascend950");
+  const Answer answer = project.run(kCase);
+  EXPECT_EQ(answer.status, 0) << answer.json;
+}
+
+TEST(Dialect, AMacroMayHideTheEntrysTemplateParameters) {
+  const Project project;
+  project.write("op_kernel/key.h", R"(#include "ascendc/host_api/tiling/template_argument.h"
+    #define BOTH uint32_t ONE, uint32_t TWO
+    ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_UINT_SEL(ONE, ASCENDC_TPL_UI_LIST, 1, 5)));
+    ASCENDC_TPL_ARGS_DECL(Probe, ASCENDC_TPL_UINT_DECL(ONE, 4, ASCENDC_TPL_UI_LIST, 1, 5),
+                          ASCENDC_TPL_UINT_DECL(TWO, 4, ASCENDC_TPL_UI_LIST, 7, 2), ASCENDC_TPL_BOOL_DECL(LESS, 0, 1));)");
+  Probe{.tiling = "context->SetTilingKey(GET_TPL_TILING_KEY(5, 2, 1));",
+        .host_extras = R"(#include "../op_kernel/key.h")",
+        .kernel = "#include \"key.h\"\ntemplate <BOTH, bool LESS>" +
+                  storing("LESS ? ONE - TWO : ONE + TWO").substr(std::strlen("extern \"C\""))}
+      .write_to(project);
+  const Answer answer = project.run(kCase);
+  EXPECT_EQ(answer.status, 0) << answer.json;
+}
+
+TEST(Dialect, AKernelThatAsksSeesNoMacroForAnInputThatIsLeftOut) {
+  const Project project;
+  Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                     Input("bias").ParamType(OPTIONAL).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}); Output("y").Follow("x");)",
+        .kernel = "#if !defined(ORIG_DTYPE_BIAS)\n#define VALUE 3\n#else\n#define VALUE 4\n#endif\n" +
+                  replaced(storing("VALUE"), "(GM_ADDR, ", "(GM_ADDR, GM_ADDR, ")}
+      .write_to(project);
+  EXPECT_EQ(project.run(kCase + " --format x=NCHW").status, 0);
+  EXPECT_EQ(project.run("--input x=float32:1 --input bias=float32:1 --expect y=0*x+4").status, 0);
 }
 
 TEST(Dialect, NamesThatTheChipsCompilerFindsUnaskedAreFound) {

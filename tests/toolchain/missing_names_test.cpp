@@ -39,26 +39,18 @@ std::vector<std::string> notes_about(const std::string& source, const std::strin
 }
 
 TEST(MissingNames, EachKindIsNamedAtItsLine) {
-  EXPECT_THAT(notes_about(R"(void a(half* p) { asc_add(p, p, p, 8); asc_add(p, p, p, 8); }
-template <typename T> void b(AscendC::LocalTensor<T> x) { asc_dump(x); } template void b(AscendC::LocalTensor<float>);
-vector_float c;
-void d() { AscendC::Reg::MaskReg mask; }
-using namespace AscendC::Te;
+  EXPECT_THAT(notes_about(R"(void a(half* p) { asc_copy_l12l0c(p); asc_copy_l12l0c(p); }
+template <typename T> void b(AscendC::LocalTensor<T> x) { Gemm(x); } template void b(AscendC::LocalTensor<float>);
 using E = AscendC::ScopeType;
 struct F : AscendC::BatchWriteItem {};
 void g(AscendC::Hccl<>& hccl) { hccl.GetQueueNum(); }
 void h(ge::MemBlock* block);
-__simt_vf__ inline void i() {}
-
-int j() { return blockIdx.x; }
 
 using M = matmul::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, half>;
 using Product = matmul::Matmul<M, M, M>; void l(Product& product) { product.GetOffsetC(); }
 )"),
-              testing::UnorderedElementsAre("1 asc_add", "2 asc_dump", "3 vector_float", "4 Reg", "5 Te", "6 ScopeType",
-                                            "7 BatchWriteItem", "8 GetQueueNum", "9 MemBlock", "10 __simt_vf__",
-                                            "12 blockIdx", "15 GetOffsetC"));
-  EXPECT_THAT(notes_about("\n#include \"c_api/asc_simd.h\"\n", ""), ElementsAre("2 c_api/asc_simd.h"));
+              testing::UnorderedElementsAre("1 asc_copy_l12l0c", "2 Gemm", "3 ScopeType", "4 BatchWriteItem",
+                                            "5 GetQueueNum", "6 MemBlock", "9 GetOffsetC"));
   EXPECT_THAT(notes_about("#include <opdev/op_log.h>\n", ""), ElementsAre("1 opdev/op_log.h"));
 }
 

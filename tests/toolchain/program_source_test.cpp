@@ -141,7 +141,6 @@ TEST(CompilerArguments, NamesWhatItRefuses) {
   const auto refusal = [](const Command& words) { return parse_compiler_arguments(words).failure().message; };
   EXPECT_THAT(refusal({"--npu-arch=dav-9"}), HasSubstr("dav-2201"));
   EXPECT_THAT(refusal({"a.asc", "-o"}), HasSubstr("-o needs a value"));
-  EXPECT_THAT(refusal({"--enable-simt"}), HasSubstr("does not support --enable-simt"));
 }
 
 }  // namespace

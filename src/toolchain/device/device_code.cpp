@@ -1,5 +1,7 @@
 #include "toolchain/device/device_code.h"
 
+#include "base/text.h"
+
 #include <algorithm>
 #include <tuple>
 
@@ -17,8 +19,11 @@ DeviceCode::DeviceCode(Listing& compiled, AuthorsText& written, const arch::Soc&
   if (!soc.has(arch::kThreads)) return;
   for (const Function* function : functions_) {
     const auto heading = text.heading_of(*function);
-    // A macro of the author's may hide the word.
-    if (is_simt || !heading || heading->mentions("simt") || heading->mentions("__callee__")) add_to_threads(*function);
+    // A macro of the author's may hide the heading. That of an entry is not found either, since it is renamed.
+    const bool is_hidden = !heading && !has_any(function->symbol, {"belay_"}) &&
+                           std::ranges::count(text.line_at(function->start), "__global__", &project::Token::text) == 0;
+    if (is_simt || is_hidden || (heading && (heading->mentions("simt") || heading->mentions("__callee__"))))
+      add_to_threads(*function);
   }
 }
 

@@ -123,7 +123,7 @@ TEST(CubeLimits, Loads) {
   ON(kA2, "unsupported-dtype", "int8", g.bad ? Fill(l1<int8_t>(), {1, 1, 0, 0}) : Fill(l1<int16_t>(), {1, 1, 0, 0}));
   ON(kA2, "param-range?", "ifTranspose", LoadData(l1(), g.as<half>(), LoadData2DParams(0, 1, 0, 7, 0, g.bad, 0)));
   ON(kA2, "beyond-cann?", "addrMode", LoadData(l0a(), l1(), LoadData2DParams(1, 2, 1, 0, 0, false, g.bad)));
-  ONLY_ON(kA2, k950, "param-range?", "dstGap", LoadData(l0a(), l1(), LoadData2DParams(0, 2, 1, 0, 1, false, 0)));
+  ONLY_ON(kA2, k950, "beyond-cann?", "dstGap", LoadData(l0a(), l1(), LoadData2DParams(0, 2, 1, 0, 1, false, 0)));
   ON(kA2, "param-range?", "dstGap", LoadDataWithSparse(l0b<int8_t>(), l1<int8_t>(), l1<uint8_t>(), LoadData2DParams(0, 1, 0, 0, g.bad, false, 0)));
   ONLY_ON(kA2, k310P, "unsupported-api", "LoadDataWithTranspose", LoadDataWithTranspose(l0b(), l1(), LoadData2dTransposeParams(0, 1, 1, 0, 0)));
   ONLY_ON(k950, kA2, "unsupported-api", "ParamsV2", LoadDataWithTranspose(l0b(), l1(), LoadData2dTransposeParamsV2(0, 1, 1, 0, 0, 0)));
@@ -173,8 +173,8 @@ TEST(CubeLimits, ACopyFromUbHasOneMatrix) {
   });
 }
 
-TEST(CubeLimits, AVectorCoresWriteToItsCubeCoresL1IsRefusedByName) {
-  expect_fault("unsupported-api", "into its cube core's L1", k950, k950, [](Device& device, bool bad) {
+TEST(CubeLimits, AVectorCoresWriteToItsCubeCoresL1IsRefusedWhereThereIsNoPath) {
+  expect_fault("unsupported-api", "no direct path", kA2, kA2, [](Device& device, bool bad) {
     device.launch.type = isa::KernelType::kMix1To1;
     return device.run([&] {
       Ub ub;

@@ -263,7 +263,7 @@ TEST(Saturation, HoldsForAtomicStores) {
 TEST(Saturation, RefusesTheControlsThatAreNotModelled) {
   EXPECT_EQ(Device().run([] { SetCtrlSpr<53, 53>(1); }), Rules{"unsupported-api"});
   EXPECT_EQ(Device(k950).run([] { SetCtrlSpr<45, 45>(1); }), Rules{"unsupported-api"});
-  EXPECT_EQ(Device(k950).run([] { SetCtrlSpr<60, 60>(0); }), Rules{"unsupported-api"});
+  EXPECT_EQ(Device(k950).run([] { SetCtrlSpr<59, 60>(0); }), Rules{"unsupported-api"});
 }
 
 // ---- Values outside a call's range
