@@ -29,7 +29,7 @@ Libraries& libraries() {
 std::vector<Parameter> parameters_of(const std::list<ops::OpParamDef>& general,
                                      const std::list<ops::OpParamDef>& overrides) {
   std::vector<Parameter> parameters;
-  for (const ops::OpParamDef& definition : general) {
+  for (const ops::OpParamDef& definition : general.empty() ? overrides : general) {
     Parameter& parameter = parameters.emplace_back(definition.declared());
     for (const ops::OpParamDef& other : overrides) {
       if (other.declared().name != parameter.name) continue;

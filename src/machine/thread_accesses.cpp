@@ -13,7 +13,7 @@ using check::ThreadCell;
 
 constexpr uint64_t kThreadPageBytes = check::ThreadCells::kPageBytes;
 constexpr uint32_t kIdleLooksPerSpin = 256;
-constexpr const char* kThreadApi = "a thread";
+constexpr const char* kThreadApi = "thread";
 
 uint8_t* memory_at(uint64_t address) { return reinterpret_cast<uint8_t*>(address); }
 
@@ -33,12 +33,13 @@ void for_each_page_part(check::Range bytes, auto visit) {
 
 void ThreadAccesses::begin(uint32_t thread_count) {
   races.begin(thread_count);
-  access_count = 0;
+  if (core_.chip.launch.recording != nullptr) traffic.emplace();
 }
 
 void ThreadAccesses::select(uint32_t thread) {
   if (open_race_) settle_race();
   races.select(thread);
+  if (traffic) traffic->select(thread);
   idle_looks_ = 0;
 }
 
@@ -71,15 +72,14 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
       return is_on_chip;
     }
     site.key = line.is_fixed ? key : 0;
-    // Timing counts the accesses.
-    if (site.is_unchanged && !check::is_written_by_design(site.binding->role) &&
-        core_.chip.launch.recording == nullptr && std::has_single_bit(bytes) && bytes <= sizeof(uint64_t)) {
+    if (site.is_unchanged && !check::is_written_by_design(site.binding->role) && !traffic &&
+        std::has_single_bit(bytes) && bytes <= sizeof(uint64_t)) {
       core_.scalar.wave_through(return_address, return_address, site.buffer.begin, site.buffer.size() - bytes + 1);
       std::erase_if(waved_through_, [&](const Unwatched& load) { return load.return_address == return_address; });
       waved_through_.push_back({return_address, bytes, site.buffer});
     }
   }
-  ++access_count;
+  if (traffic) traffic->count(key, address, site.binding != nullptr);
   if (stores) {
     prefetch_gathers();
     store(site, range, 0);
@@ -128,7 +128,7 @@ uint8_t* ThreadAccesses::reach_atomically(const char* api, SourceLocation where,
     show(stray, site.line, zeros.data());
     return nullptr;
   }
-  ++access_count;
+  if (traffic) traffic->count(site.line, address, site.binding != nullptr);
   if (site.binding == nullptr) {
     // What global memory held before is the history's to judge.
     for_each_page_part(range, [&](check::Range part) {

@@ -13,6 +13,7 @@
 #include "check/thread_races.h"
 #include "isa/instruction.h"
 #include "machine/launch.h"
+#include "machine/warp_traffic.h"
 
 namespace belay::machine {
 
@@ -39,7 +40,7 @@ class ThreadAccesses {
   void count_idle_look();
 
   check::ThreadRaces races;
-  uint64_t access_count = 0;
+  std::optional<WarpTraffic> traffic;  // only in a launch that is timed
   uint64_t store_count = 0;
 
  private:

@@ -22,6 +22,14 @@ size_t entry_name_after(TokenSpan tokens, size_t at) {
   return 0;
 }
 
+// Some libraries hide __global__ in a header's macro, as in `KERNEL_API void name(GM_ADDR x`.
+bool marks_entry(TokenSpan tokens, size_t at) {
+  const std::string_view text = tokens[at].text;
+  return text == "__global__" || (text.find("KERNEL") != std::string_view::npos && at + 4 < tokens.size() &&
+                                  (at == 0 || !tokens[at - 1].text.starts_with("__")) &&
+                                  tokens[at + 1].text == "void" && tokens[at + 4].text == "GM_ADDR");
+}
+
 // Of the `template <...>` at `at`.
 std::vector<TemplateParameter> template_parameters(TokenSpan tokens, size_t at) {
   using enum TemplateParameter;
@@ -87,7 +95,7 @@ Outline outline_of(TokenSpan tokens) {
       const auto function = std::ranges::find(open, true, &Brace::opens_function);
       if (function != open.end()) function->launches = true;
     }
-    const size_t name = text == "__global__" ? entry_name_after(tokens, i) : 0;
+    const size_t name = marks_entry(tokens, i) ? entry_name_after(tokens, i) : 0;
     if (name == 0) continue;
     std::string scope;
     for (const Brace& brace : open) scope += brace.scope;

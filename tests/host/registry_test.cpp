@@ -60,6 +60,18 @@ ops::OpAICoreConfig with_half() {
 REGISTER_OP_AICORE_CONFIG(Spread, ascend910b, with_half);
 REGISTER_OP_AICORE_CONFIG(Spread, ascend310b, with_half);
 
+struct OnlyInConfig : ops::OpDef {
+  explicit OnlyInConfig(const char* name) : OpDef(name) { AICore().AddConfig("ascend950", with_half()); }
+};
+OP_ADD(OnlyInConfig);
+
+TEST(Registry, AConfigMayDeclareAllTheInputs) {
+  const std::vector<host::OperatorDescription> all = host::all_registries().back()->describe().operators;
+  const host::OperatorDescription& op = *std::ranges::find(all, "OnlyInConfig", &host::OperatorDescription::type);
+  ASSERT_EQ(op.by_soc.at(0).inputs.size(), 1U);
+  EXPECT_THAT(op.by_soc[0].inputs[0].dtypes, ElementsAre(ge::DT_FLOAT16));
+}
+
 TEST(Registry, AConfigFromAnotherFileAddsASocAndReplacesNone) {
   const std::vector<host::OperatorDescription> all = host::all_registries().back()->describe().operators;
   const host::OperatorDescription& op = *std::ranges::find(all, "Spread", &host::OperatorDescription::type);

@@ -1,6 +1,7 @@
 // SIMT threads. Only a kernel that Belay has built shows their loads and stores, so these run a project.
 #include <cmath>
 
+#include "machine/warp_traffic.h"
 #include "support/project.h"
 
 namespace belay::test {
@@ -104,6 +105,42 @@ TEST(Simt, AKernelOfThreadsHasAGridAndDynamicMemory) {
   ASSERT_EQ(belay({"c++", "--npu-arch=dav-3510", "--enable-simt", folder.root() / "main.asc", "-o", program}).output,
             "");
   EXPECT_EQ(process::run_program({program})->output, "12240");
+}
+
+// A half is a class here, which the compiler would pass to a call without a hook.
+TEST(Simt, AccessesThatFeedACallAreSeen) {
+  const Project folder;
+  folder.write("main.asc", R"(#include "acl/acl.h"
+    #include "simt_api/asc_fp16.h"
+    __aicore__ half twice(half x) { return hexp(x) + hexp(x); }
+    __global__ void shift(half* x) { x[threadIdx.x] = twice(x[threadIdx.x + 1]); }
+    int main() {
+      half* x = nullptr;
+      aclrtSetDevice(0);
+      aclrtMalloc((void**)&x, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+      aclrtMemset(x, 256, 0, 256);
+      shift<<<1, 64, 0, nullptr>>>(x);
+      aclrtSynchronizeDevice();
+    })");
+  const std::string program = folder.scratch("program");
+  ASSERT_EQ(belay({"c++", "--npu-arch=dav-3510", "--enable-simt", folder.root() / "main.asc", "-o", program}).output,
+            "");
+  EXPECT_THAT(process::run_program({program})->output, testing::HasSubstr("[thread-race]"));
+}
+
+TEST(Simt, AWarpsAccessCostsMoreForEachLine) {
+  const auto traffic_of = [](uint64_t lane_stride_bytes, bool is_global) {
+    machine::WarpTraffic traffic;
+    for (uint32_t thread = 0; thread < 64; ++thread) {
+      traffic.select(thread);
+      for (uint64_t row = 0; row < 3; ++row) traffic.count(1, row * 65536 + thread * lane_stride_bytes, is_global);
+    }
+    return std::pair(traffic.instructions, traffic.further_lines);
+  };
+  EXPECT_THAT(traffic_of(4, true), testing::Pair(6, 0));
+  EXPECT_THAT(traffic_of(8, true), testing::Pair(6, 6));
+  EXPECT_THAT(traffic_of(128, true), testing::Pair(6, 6 * 31));
+  EXPECT_THAT(traffic_of(128, false), testing::Pair(6, 0));
 }
 
 }  // namespace

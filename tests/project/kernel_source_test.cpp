@@ -34,6 +34,12 @@ __global__ void last(GM_ADDR x) {})source"),
               ElementsAre("outer::inner::sqrt:7", "last:8"));
 }
 
+TEST(KernelSource, FindsAnEntryBehindALibrarysMacro) {
+  EXPECT_THAT(entries_in("KERNEL_API void elu(GM_ADDR x) {}\n__aicore__ KERNEL_INLINE void part(GM_ADDR x) {}\n"
+                         "KERNEL_INLINE void other(int x) {}"),
+              ElementsAre("elu:1"));
+}
+
 TEST(KernelSource, RenamesEntriesAndEmptiesLaunchHelpers) {
   const std::string source =
       "\xEF\xBB\xBF__global__ void div(GM_ADDR x) { puts(\"div<<<1>>>\"); sqrt(2); }\r\n"

@@ -59,6 +59,7 @@
 #define __simt_vf__ __aicore__
 #define __simt_callee__ __aicore__
 #define __launch_bounds__(...)
+#define __maxnreg__(registers)
 #define LAUNCH_BOUND(threads) __launch_bounds__(threads)
 #endif
 #define __tiling_data_ptr__

@@ -22,6 +22,9 @@ namespace belay::program {
 
 // Every core has its own copy of the arguments' bytes, as on the chip.
 template <typename Closure>
+#ifdef BELAY_SIMT
+[[gnu::flatten]]  // as run_thread is
+#endif
 void run_body(const void* arguments) {
   alignas(Closure) unsigned char copy[sizeof(Closure)];
   __builtin_memcpy(copy, arguments, sizeof(Closure));

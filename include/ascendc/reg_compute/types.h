@@ -44,6 +44,8 @@ void VF_CALL(Args&&... args) {
 
 namespace Reg {
 
+using AscendC::RoundMode;
+
 using AscendC::ClearSpr;
 using AscendC::GetSpr;
 using AscendC::ReduceType;

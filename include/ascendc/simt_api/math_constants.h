@@ -11,6 +11,7 @@
 #define ASCRT_ONE_BF16 (bfloat16_t::from_bits(0x3F80))
 #define ASCRT_ZERO_BF16 (bfloat16_t::from_bits(0))
 
+#define ASCRT_MIN_NORMAL_BF16 (bfloat16_t::from_bits(0x0080))
 #define ASCRT_INF_FP16 (half::from_bits(0x7C00))
 #define ASCRT_MAX_NORMAL_FP16 (half::from_bits(0x7BFF))
 #define ASCRT_MIN_DENORM_FP16 (half::from_bits(0x0001))
@@ -19,6 +20,8 @@
 #define ASCRT_ONE_FP16 (half::from_bits(0x3C00))
 #define ASCRT_ZERO_FP16 (half::from_bits(0))
 
+#define ASCRT_INF_U 0x7F800000U
+#define ASCRT_INT32_INF_S 0x7F800000
 #define ASCRT_INF_F (__builtin_inff())
 #define ASCRT_NAN_F (__builtin_nanf(""))
 #define ASCRT_MIN_DENORM_F 0x1p-149F

@@ -38,14 +38,18 @@ struct ThreadCount {
   SourceLocation where;
 };
 
+// GCC has no hook for a half or a struct that goes straight between memory and a call, so no call may be left.
+template <typename Closure>
+[[gnu::flatten]] void run_thread(const void* closure) {
+  (*static_cast<const Closure*>(closure))();
+}
+
 template <auto function, typename... Args>
 void start_threads(const char* api, const ThreadCount& threads, Args&... args) {
   // The arguments are read once, by the scalar unit.
   [&](auto... values) {
     const auto body = [&] { function(values...); };
-    run_threads(
-        {api, threads.where}, threads.count, [](const void* closure) { (*static_cast<decltype(&body)>(closure))(); },
-        &body);
+    run_threads({api, threads.where}, threads.count, &run_thread<decltype(body)>, &body);
   }(args...);
 }
 

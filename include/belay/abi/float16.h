@@ -98,7 +98,9 @@ class Float16 {
   static constexpr Float16 from_bits(uint16_t bits) { return __builtin_bit_cast(Float16, bits); }
   constexpr uint16_t bits() const { return bits_; }
 
-  constexpr Float16 operator-() const { return from_bits(static_cast<uint16_t>(bits_ ^ F::kSign)); }
+  [[gnu::always_inline]] constexpr Float16 operator-() const {
+    return from_bits(static_cast<uint16_t>(bits_ ^ F::kSign));
+  }
   [[gnu::always_inline]] constexpr Float16& operator+=(float other) {
     return *this = static_cast<float>(*this) + other;
   }
@@ -128,19 +130,19 @@ class Float16 {
 
 // Two operands of one 16-bit type keep it. Mixed operands convert to float and use the built-in operators.
 template <typename F>
-constexpr Float16<F> operator+(Float16<F> a, Float16<F> b) {
+[[gnu::always_inline]] constexpr Float16<F> operator+(Float16<F> a, Float16<F> b) {
   return a += b;
 }
 template <typename F>
-constexpr Float16<F> operator-(Float16<F> a, Float16<F> b) {
+[[gnu::always_inline]] constexpr Float16<F> operator-(Float16<F> a, Float16<F> b) {
   return a -= b;
 }
 template <typename F>
-constexpr Float16<F> operator*(Float16<F> a, Float16<F> b) {
+[[gnu::always_inline]] constexpr Float16<F> operator*(Float16<F> a, Float16<F> b) {
   return a *= b;
 }
 template <typename F>
-constexpr Float16<F> operator/(Float16<F> a, Float16<F> b) {
+[[gnu::always_inline]] constexpr Float16<F> operator/(Float16<F> a, Float16<F> b) {
   return a /= b;
 }
 

@@ -23,10 +23,15 @@ constexpr uint64_t kDefaultBound = 1024;
 constexpr uint64_t kMaxThreads = check::ThreadRaces::kMaxThreads;
 constexpr uint64_t kMinDataCacheBytes = 32768;
 
-// Guesses: no published time tells them apart.
-constexpr double kStartCycles = 200;
-constexpr double kAccessesPerCycle = 8;
-constexpr double kCodeBlocksPerCycle = 16;
+// The middle two are read off the published times of a copy and a transposition. The others are guesses.
+double cycles_of(const machine::WarpTraffic& traffic, uint64_t code_blocks) {
+  constexpr uint64_t kStartCycles = 200;
+  constexpr uint64_t kWarpAccessCycles = 7;
+  constexpr uint64_t kFurtherLineCycles = 3;
+  constexpr uint64_t kCodeBlocksPerCycle = 16;
+  const uint64_t memory_cycles = traffic.instructions * kWarpAccessCycles + traffic.further_lines * kFurtherLineCycles;
+  return static_cast<double>(kStartCycles + std::max(memory_cycles, code_blocks / kCodeBlocksPerCycle));
+}
 
 Dim3 index_in(Dim3 size, uint32_t number) {
   if (number < size.x) return {number, 0, 0};
@@ -84,11 +89,9 @@ void Block::run(const Call& call, Dim3 count, void (*body)(const void*), const v
   core_.threads = nullptr;
   check_bound(call);
   check_ub_suffices(core_, call.where, kMinDataCacheBytes);
-  const auto code_blocks = static_cast<double>(machine::freeway.code_blocks - code_blocks_before);
-  core_.announce(isa::event::FunctionEnded{
-      "SIMT function", call.where,
-      kStartCycles +
-          std::max(static_cast<double>(accesses.access_count) / kAccessesPerCycle, code_blocks / kCodeBlocksPerCycle)});
+  const uint64_t code_blocks = machine::freeway.code_blocks - code_blocks_before;
+  core_.announce(isa::event::FunctionEnded{"SIMT function", call.where,
+                                           accesses.traffic ? cycles_of(*accesses.traffic, code_blocks) : 0});
 }
 
 void Block::note_bound(uint64_t threads, SourceLocation where) {

@@ -84,6 +84,7 @@ void check_standard_call(DeviceCode& code, const Statement& statement, std::set<
   if (code.soc.has(arch::kThreads) && is_one_of(callee.name, {"isnan", "isinf", "isfinite", "signbit"}) &&
       !has_standard_name(code.text.line_at(statement.place), callee.name))
     return;
+  if (code.soc.has(arch::kThreads) && callee.name == "abs") return;  // as operators that CANN ships for the 950 use it
   if (callee.name.starts_with('~') || callee.name.starts_with("__") || callee.scope == "std::allocator") return;
   const bool is_member = callee.scope != "std";
   std::string hint = "write it in an __aicore__ function of your own; AscendC::Std has tuples and type traits";

@@ -36,6 +36,13 @@ Command checking_flags(const CompilerArguments& arguments, Side side) {
   return flags;
 }
 
+// Their code has to be inlined for all its accesses to be seen, which takes some optimisation.
+bool has_threads(const ProgramSource& source) {
+  return std::ranges::any_of(source.authors_tokens(), [](const project::Token& token) {
+    return project::is_one_of(token.text, {"threadIdx", "GetThreadIdx", "cooperative_groups"});
+  });
+}
+
 // The __aicore__ functions that a source declares, and leaves for another to define.
 std::set<std::string> declared_device_functions(TokenSpan tokens) {
   std::set<std::string> names;
@@ -280,6 +287,7 @@ class SourceBuild {
                                       has_option(arguments_.preprocessor_flags, kSimtMacro)};
     Command command = compiler_command(arguments_);
     if (takes_hooks(arguments_)) append(command, checking_flags(arguments_, side));
+    if (has_threads(source(side)) && !has_option(command, "-O")) command.emplace_back("-Og");
     // Symbols can be renamed only in real object code.
     if (sides_.size() > 1) command.emplace_back("-fno-lto");
     if (follows_calls()) append(command, {"-ffunction-sections", "-fdata-sections"});
