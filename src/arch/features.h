@@ -81,6 +81,7 @@ constexpr Feature kExtendedCalls        {0, 0, 0, 0, 1};  // the calls and forms
 constexpr Feature kVectorKeepsOrder     {0, 0, 0, 0, 1};  // so PipeBarrier<PIPE_V> is needless, even without auto-sync
 constexpr Feature kRegisters            {0, 0, 0, 0, 1};  // vector functions, and the register-level API in them
 constexpr Feature kThreads              {0, 0, 0, 0, 1};  // SIMT
+constexpr Feature kQueuesOfMutexes      {0, 0, 0, 0, 1};  // a queue takes mutexes, not flags
 constexpr Feature kRegisterRoutines     {0, 0, 0, 0, 1};  // the high-level API computes in registers, not in scratch
 constexpr Feature kRoutinesUseTopUb     {0, 0, 1, 0, 0};  // some high-level calls use Select's scratch
 constexpr Feature kRegionProposals      {0, 1, 0, 0, 0};  // it sorts these, and not pairs of score and index

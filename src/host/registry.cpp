@@ -132,6 +132,8 @@ LibraryDescription Registry::describe() const {
         return std::ranges::count(op.core().configs, config.first, &decltype(configs)::value_type::first) == 0;
       });
     }
+    if (op.inputs().empty() && op.outputs().empty() && !configs.empty())
+      description.general = signature_of(op, "", configs[0].second, functions);
     for (const auto& [soc, config] : configs) description.by_soc.push_back(signature_of(op, soc, config, functions));
     for (const auto& [name, value] : functions.private_attributes) {
       if (std::ranges::count(description.attributes, name, &Attribute::name) == 0)

@@ -21,6 +21,27 @@ struct Resident {
 
 thread_local std::vector<Resident> residents;
 
+struct Share {
+  const optiling::TilingDef* copy;
+  const optiling::TilingDef* source;
+  std::vector<uint8_t> as_assigned;
+};
+
+thread_local std::vector<Share> shares;
+
+uint8_t* bytes_of(const optiling::TilingDef* object) {
+  return reinterpret_cast<uint8_t*>(const_cast<optiling::TilingDef*>(object));
+}
+
+void end_shares_of(const optiling::TilingDef* object) {
+  for (const Share& share : shares) {
+    for (size_t i = sizeof(void*) + sizeof(bool); share.copy == object && i < share.as_assigned.size(); ++i) {
+      if (bytes_of(object)[i] != share.as_assigned[i]) bytes_of(share.source)[i] = bytes_of(object)[i];
+    }
+  }
+  std::erase_if(shares, [&](const Share& share) { return share.copy == object || share.source == object; });
+}
+
 void save(const optiling::TilingDef& object, uint8_t* out, SourceLocation where) {
   std::memset(out, 0, object.belay_serialize(nullptr, nullptr));
   Trace* trace = active_trace();
@@ -70,12 +91,20 @@ void TilingDef::SetDataPtr(void* dataPtr, belay::SourceLocation where) {
   namespace host = belay::host;
   std::erase_if(host::residents,
                 [&](const host::Resident& other) { return other.start == dataPtr || other.object == this; });
-  has_data_pointer_ = dataPtr != nullptr;
-  if (has_data_pointer_) host::residents.push_back({this, static_cast<uint8_t*>(dataPtr), where});
+  is_linked_ = true;
+  if (dataPtr != nullptr) host::residents.push_back({this, static_cast<uint8_t*>(dataPtr), where});
+}
+
+void TilingDef::belay_share_fields_of(const TilingDef& source) {
+  namespace host = belay::host;
+  std::erase_if(host::shares, [&](const host::Share& share) { return share.copy == this; });
+  is_linked_ = source.is_linked_ = true;
+  host::shares.push_back({this, &source, {host::bytes_of(&source), host::bytes_of(&source) + belay_object_bytes()}});
 }
 
 void TilingDef::write_to_data_pointer(bool is_last) const {
   namespace host = belay::host;
+  if (is_last) host::end_shares_of(this);
   const auto resident = std::ranges::find(host::residents, this, &host::Resident::object);
   if (resident == host::residents.end()) return;
   // Outside a tiling call that Belay makes, the buffer may be gone before the object.

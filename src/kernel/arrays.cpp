@@ -71,14 +71,27 @@ uint32_t dynamic_ub_bytes() {
   return asked_bytes != 0 ? asked_bytes : edge_of_arrays(core, Space::kUnified);
 }
 
+// Without those of a queue that has handed out none.
+static uint64_t end_of_used_buffers(const Core& core) {
+  uint64_t end = 0;
+  for (const Slot& slot : core.buffers.slots) {
+    const QueueKind& kind = core.buffers.queues[slot.queue].kind;
+    const bool is_idle = kind.producer != kind.consumer && slot.allocated_at.line == 0;
+    if (slot.view.space == Space::kUnified && !is_idle) end = std::max(end, slot.view.address + slot.view.bytes);
+  }
+  return end;
+}
+
 void check_ub_suffices(Core& core, SourceLocation where, uint64_t data_cache_bytes) {
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
   const uint64_t static_bytes = ub_bytes - edge_of_arrays(core, Space::kUnified);
   if (static_bytes + data_cache_bytes == 0) return;
   uint64_t dynamic_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
+  const auto fits = [&](uint64_t bytes) { return static_bytes + bytes + data_cache_bytes <= ub_bytes; };
+  const bool is_harmless = fits(dynamic_bytes) && fits(end_of_used_buffers(core));
   if (const Pool* pipe = core.buffers.newest_pipe()) dynamic_bytes = std::max(dynamic_bytes, pipe->unified.next);
-  if (static_bytes + dynamic_bytes + data_cache_bytes <= ub_bytes) return;
-  core.explain(where, rule::kUbCapacity, Severity::kError, [&](Finding& finding) {
+  if (fits(dynamic_bytes)) return;
+  core.explain(where, rule::kUbCapacity, is_harmless ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
     finding.message = fmt::format(
         "the kernel takes {} bytes of UB for arrays and {} of dynamic memory{}; there are {}", static_bytes,
         dynamic_bytes,

@@ -152,6 +152,11 @@ void await_release(Core& core, const Call& call, Slot& slot) {
                    queue.slot_count == 1 ? isa::kOnlyBuffer : 0);
 }
 
+// For a mistake that leaves a flag set, or runs out of them. CANN's own operators make these where queues have none.
+Severity severity_for_flags(const Core& core) {
+  return core.has(arch::kQueuesOfMutexes) ? Severity::kWarning : Severity::kError;
+}
+
 void check_held_count(Core& core, const Call& call, const Queue& queue) {
   if (queue.kind.space != Space::kUnified || core.buffers.slots.size() <= arch::kEventIds + 1) return;
   uint32_t held = 0;
@@ -163,7 +168,7 @@ void check_held_count(Core& core, const Call& call, const Queue& queue) {
       ++held;
   }
   if (held <= arch::kEventIds) return;
-  core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
+  core.explain(call.where, rule::kEventLimit, severity_for_flags(core), [&](Finding& finding) {
     finding.message =
         fmt::format("{} makes {} tensors held at one position, and the limit is {}", call.api, held, arch::kEventIds);
     finding.notes.push_back(made_here(queue));
@@ -409,7 +414,7 @@ void release(Call call, View tensor) {
   const Queue& queue = core.buffers.queues[slot->queue];
   const QueueKind& kind = queue.kind;
   if (std::exchange(slot->state, Slot::State::kFree) == Slot::State::kFree) {
-    core.report(call, rule::kQueueMisuse, Severity::kError, "{} of a tensor that is already free", call.api);
+    core.report(call, rule::kQueueMisuse, severity_for_flags(core), "{} of a tensor that is already free", call.api);
   } else {
     slot->release_event = take_event(core, call, queue, kind.consumer, kind.producer);
     core.announce(isa::event::Freed{buffer_of(*slot, call)});
@@ -461,11 +466,13 @@ void check_queues_drained(Core& core) {
   for (const Queue& queue : buffers.queues) {
     for (const Queue::Entry& entry : queue.entries) {
       if (entry.producer == entry.consumer) continue;
-      core.explain(entry.where, rule::kFlagUnpaired, Severity::kError, [&](Finding& finding) {
-        finding.message = fmt::format(
-            "no DeQue takes the tensor of this EnQue, so its {} flag is still set when the "
-            "kernel ends, which disturbs the next operator",
-            check::event_name(entry.producer, entry.consumer));
+      core.explain(entry.where, rule::kFlagUnpaired, severity_for_flags(core), [&](Finding& finding) {
+        finding.message = "no DeQue takes the tensor of this EnQue";
+        if (!core.has(arch::kQueuesOfMutexes)) {
+          finding.message +=
+              fmt::format(", so its {} flag is still set when the kernel ends, which disturbs the next operator",
+                          check::event_name(entry.producer, entry.consumer));
+        }
         finding.notes.push_back(made_here(queue));
       });
     }

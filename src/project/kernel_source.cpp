@@ -106,6 +106,13 @@ Outline outline_of(TokenSpan tokens) {
   return outline;
 }
 
+// Whether the last directive before that line is `#ifdef __CCE_KT_TEST__`.
+bool is_for_cpu_tests(TokenSpan tokens, int line) {
+  auto after = std::ranges::lower_bound(tokens, line, {}, &Token::line);
+  while (after != tokens.begin() && !after[-1].in_directive) --after;
+  return after - tokens.begin() >= 2 && after[-2].text == "ifdef" && after[-1].text == "__CCE_KT_TEST__";
+}
+
 }  // namespace
 
 std::vector<KernelEntry> find_entries(std::string_view source) {
@@ -115,6 +122,8 @@ std::vector<KernelEntry> find_entries(std::string_view source) {
     const auto known = std::ranges::find(entries, entry.name, &KernelEntry::name);
     if (known == entries.end()) {
       entries.push_back(std::move(entry));
+    } else if (known->is_template && entry.is_template && is_for_cpu_tests(tokens, known->line)) {
+      *known = std::move(entry);
     } else if (known->is_template != entry.is_template) {
       if (entry.is_template) *known = std::move(entry);
       known->has_plain_form = true;

@@ -7,10 +7,6 @@
 namespace belay::project {
 namespace {
 
-bool has_any_word(TokenSpan tokens, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(tokens, [&](const Token& token) { return is_one_of(token.text, words); });
-}
-
 // Authors also have macros for the keywords, such as FORCE_INLINE.
 bool has_part(TokenSpan tokens, std::string_view part) {
   return std::ranges::any_of(tokens, [&](const Token& token) {

@@ -1,6 +1,7 @@
 // What can be told from the tokens of a C++ source.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,10 @@ namespace belay::project {
 
 using lexer::Token, lexer::TokenSpan, lexer::tokenize, lexer::is_identifier, lexer::is_one_of, lexer::spells,
     lexer::closing_bracket, lexer::has_word;
+
+inline bool has_any_word(TokenSpan tokens, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(tokens, [&](const Token& token) { return is_one_of(token.text, words); });
+}
 
 // The token that stands for `text`.
 std::string string_literal(std::string_view text);

@@ -27,7 +27,9 @@ constexpr MemoryWord kMemoryWords[] = {{"__ubuf__", "kUnified"},
 
 class Rewriter {
  public:
-  Rewriter(std::string_view text, const PlaceWords& words) : text_(text), words_(words), all_(project::tokenize(text)) {
+  Rewriter(std::string_view text, const PlaceWords& words, const SourceLines& mixed_choices)
+      : text_(text), words_(words), all_(project::tokenize(text)) {
+    if (!mixed_choices.empty()) promote_choices(mixed_choices);
     std::erase_if(all_, std::mem_fn(&Token::in_directive));
     tokens_ = all_;
   }
@@ -78,6 +80,33 @@ class Rewriter {
       erase(at, at + 1);
       place_variables(at, memory->space);
     }
+  }
+
+  // It follows the line markers, which are `# LINE "FILE"`.
+  void promote_choices(const SourceLines& lines) {
+    tokens_ = all_;
+    std::string_view file;
+    int line_offset = 0;
+    for (size_t at = 0; at + 2 < tokens_.size(); ++at) {
+      const Token& token = tokens_[at];
+      if (token.in_directive && token.text == "#" && tokens_[at + 2].text.starts_with('"')) {
+        file = tokens_[at + 2].text.substr(1, tokens_[at + 2].text.size() - 2);
+        line_offset = parse_number<int>(tokens_[at + 1].text).value_or(0) - token.line - 1;
+      } else if (token.text == "?" && lines.contains({std::string(file), token.line + line_offset})) {
+        for (const size_t before : {at, colon_of(at)}) insert_after(before, " + ");
+      }
+    }
+  }
+
+  size_t colon_of(size_t at) const {
+    for (int open = 1; open != 0 && at + 2 < tokens_.size();) {
+      const std::string_view text = tokens_[++at].text;
+      if (spells(tokens_, at, "::"))
+        ++at;
+      else
+        open += text == "?" ? 1 : text == ":" ? -1 : 0;
+    }
+    return at;
   }
 
   void read_loop(size_t at) {
@@ -195,8 +224,20 @@ class Rewriter {
 
 }  // namespace
 
-std::string without_dialect(std::string_view preprocessed, const PlaceWords& words) {
-  return Rewriter(preprocessed, words).result();
+std::string without_dialect(std::string_view preprocessed, const PlaceWords& words, const SourceLines& mixed_choices) {
+  return Rewriter(preprocessed, words, mixed_choices).result();
+}
+
+SourceLines mixed_choices_in(std::string_view errors) {
+  SourceLines lines;
+  for (const std::string_view message : split(errors, '\n')) {
+    if (!has_any(message, {"error: operands to '?:'", "error: conditional expression is ambiguous"}) ||
+        !has_any(message, {"Float16<"}))
+      continue;
+    const auto parts = split(message, ':');
+    lines.emplace(parts[0], parse_number<int>(parts[1]).value_or(0));
+  }
+  return lines;
 }
 
 bool shows_dialect(std::string_view errors) {

@@ -8,8 +8,10 @@
 //   them
 //   __belay_loop_indices__                          the variables of the for loops around it, for an address register
 //   __ubuf__ float* p;                              the word goes
+//   c ? a_half : 0.0f                               both sides are promoted, on the lines that the compiler has refused
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -21,8 +23,13 @@ struct PlaceWords {
   std::string_view host;
 };
 
+using SourceLines = std::set<std::pair<std::string, int>>;
+
 // Every line keeps its number.
-std::string without_dialect(std::string_view preprocessed, const PlaceWords& words);
+std::string without_dialect(std::string_view preprocessed, const PlaceWords& words, const SourceLines& mixed_choices);
+
+// Where a compiler has refused a ?: between a half and another number. As a class, a half converts both ways.
+SourceLines mixed_choices_in(std::string_view errors);
 
 // Whether a compiler's errors show a line that `without_dialect` would change.
 bool shows_dialect(std::string_view errors);

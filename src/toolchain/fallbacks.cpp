@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/text.h"
-#include "toolchain/dialect.h"
 
 namespace belay::toolchain {
 namespace {
@@ -91,6 +90,9 @@ std::string Fallbacks::unchecked() const {
 bool Fallbacks::give_way(std::string_view errors, bool may_have_assertions) {
   const auto names = [&](std::string_view word) { return errors.find(word) != std::string_view::npos; };
   if (!rewrites_dialect_ && shows_dialect(errors)) return rewrites_dialect_ = true;
+  const size_t known_choices = mixed_choices_.size();
+  mixed_choices_.merge(mixed_choices_in(errors));
+  if (mixed_choices_.size() > known_choices) return rewrites_dialect_ = true;
   if (!lacks_optional_names_ && !clashes_with(errors, "/optional_names.h:").empty())
     return lacks_optional_names_ = true;
   for (const auto& [complaint, flag] : kHostNames) {

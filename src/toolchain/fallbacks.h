@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "process/process.h"
+#include "toolchain/dialect.h"
 
 namespace belay::toolchain {
 
@@ -29,6 +30,7 @@ class Fallbacks {
   bool give_way(std::string_view errors, bool may_have_assertions);
 
   bool rewrites_dialect() const { return rewrites_dialect_; }
+  const SourceLines& mixed_choices() const { return mixed_choices_; }
 
   // The checks that are lost, in words for the author. An assertion that does not compile was none.
   std::string unchecked() const;
@@ -40,6 +42,7 @@ class Fallbacks {
   std::set<std::string> unqualified_names_;  // of AscendC
   bool lacks_optional_names_ = false;
   bool rewrites_dialect_;
+  SourceLines mixed_choices_;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs
   bool allows_any_selection_ = false;
   bool drops_all_assertions_ = false;

@@ -199,7 +199,7 @@ class ObjectBuild {
       const Command flags = concatenated({fallbacks.flags(), arguments});
       auto output =
           fallbacks.rewrites_dialect()
-              ? compile_rewritten(program, flags, source, stem)
+              ? compile_rewritten(program, flags, source, stem, fallbacks.mixed_choices())
               : run_compiler(recipe_.directory,
                              concatenated({flags, {"-c", "-x", language, source, "-o", stem + ".o"}}), program);
       if (output || was_interrupted() || !fallbacks.give_way(output.failure().message, recipe_.may_have_assertions))
@@ -208,12 +208,13 @@ class ObjectBuild {
   }
 
   Result<std::string> compile_rewritten(const Command& program, Command flags, const std::string& source,
-                                        const std::string& stem) const {
+                                        const std::string& stem, const SourceLines& mixed_choices) const {
     const std::string rewritten = stem + ".ii";
     const Command keeps_prelude = is_clang(program) ? Command{} : Command{"-fpch-preprocess"};
     const std::string output = BELAY_TRY(run_compiler(
         recipe_.directory, concatenated({flags, keeps_prelude, {"-E", source, "-o", rewritten}}), program));
-    const std::string text = without_dialect(BELAY_TRY(read_file(rewritten)), {device::kDeviceAttribute, ""});
+    const std::string text =
+        without_dialect(BELAY_TRY(read_file(rewritten)), {device::kDeviceAttribute, ""}, mixed_choices);
     BELAY_TRY(cache::in_cache(write_file(rewritten, {text})));
     // The first run has listed the dependencies, and GCC crashes if it is asked for those of preprocessed text.
     std::erase(flags, "-fpch-deps");

@@ -68,6 +68,7 @@ OP_ADD(OnlyInConfig);
 TEST(Registry, AConfigMayDeclareAllTheInputs) {
   const std::vector<host::OperatorDescription> all = host::all_registries().back()->describe().operators;
   const host::OperatorDescription& op = *std::ranges::find(all, "OnlyInConfig", &host::OperatorDescription::type);
+  EXPECT_EQ(op.general.inputs.size(), 1U);
   ASSERT_EQ(op.by_soc.at(0).inputs.size(), 1U);
   EXPECT_THAT(op.by_soc[0].inputs[0].dtypes, ElementsAre(ge::DT_FLOAT16));
 }

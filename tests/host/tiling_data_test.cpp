@@ -26,6 +26,18 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 
+TEST(TilingData, ACopyThatSharesItsSourceWritesOnlyWhatItChanged) {
+  optiling::Outer source;
+  {
+    optiling::Outer copy;
+    copy.belay_share_fields_of(source);
+    copy.inner.set_small(7);
+    source.set_last(9);
+  }
+  EXPECT_EQ(source.inner.get_small(), 7);
+  EXPECT_EQ(source.get_last(), 9U);
+}
+
 optiling::Outer filled() {
   optiling::Outer tiling;
   const uint16_t list[] = {2, 3, 4};

@@ -44,6 +44,41 @@ TEST_F(Ascend950, ACopyOfSeveralAxesTransposesAndPads) {
             each_lane<float>(24, nearest));
 }
 
+TEST_F(Ascend950, AQueueLeavesNoFlagSet) {
+  for (const auto& [soc, severity] : {std::pair(k950, Severity::kWarning), {"ascend910b", Severity::kError}}) {
+    device.launch.soc = *arch::find_soc(soc);
+    EXPECT_THAT(device.run([] {
+      TPipe pipe;
+      TQue<TPosition::VECOUT, 1> queue;
+      pipe.InitBuffer(queue, 1, 32);
+      LocalTensor<float> tile = queue.AllocTensor<float>();
+      queue.EnQue(tile);
+      queue.FreeTensor(tile);
+      queue.FreeTensor(tile);
+    }),
+                testing::IsSupersetOf({"flag-unpaired", "queue-misuse"}));
+    EXPECT_THAT(device.findings, testing::Each(testing::Field(&Finding::severity, severity)));
+  }
+}
+
+TEST_F(Ascend950, ThreadsNeedTheirCacheOnlyFromBuffersInUse) {
+  for (const bool is_used : {false, true}) {
+    EXPECT_THAT(device.run([&] {
+      TPipe pipe;
+      TQue<TPosition::VECOUT, 1> queue;
+      pipe.InitBuffer(queue, 1, 240 * 1024);
+      if (is_used) {
+        LocalTensor<float> tile = queue.AllocTensor<float>();
+        queue.FreeTensor(tile);
+      }
+      kernel::simt::run_threads(
+          {"threads", SourceLocation::here()}, 32, [](const void* /*closure*/) {}, nullptr);
+    }),
+                testing::ElementsAre("ub-capacity"));
+    EXPECT_EQ(device.findings.at(0).severity, is_used ? Severity::kError : Severity::kWarning);
+  }
+}
+
 TEST_F(Ascend950, ACopyOfSeveralAxesIsHeldToItsTensor) {
   expect_twins({"gm-out-of-bounds"}, [&](Ub& ub, bool is_faulty) {
     DataCopy<float, 2>(ub.fresh<float>(64), x, {{{is_faulty ? 64U : 32U, 1}, {1, 8}, {8, 8}}, 0});

@@ -40,6 +40,15 @@ TEST(KernelSource, FindsAnEntryBehindALibrarysMacro) {
               ElementsAre("elu:1"));
 }
 
+TEST(KernelSource, PrefersTheChipsFormOfATemplate) {
+  const auto forms_under = [](const std::string& directive) {
+    return entries_in(directive + " __CCE_KT_TEST__\ntemplate <typename T>\n__global__ void f() {}\n#else\n" +
+                      "template <int N>\n__global__ void f() {}\n#endif");
+  };
+  EXPECT_THAT(forms_under("#ifdef"), ElementsAre(testing::StartsWith("f:6")));
+  EXPECT_THAT(forms_under("#ifndef"), ElementsAre(testing::StartsWith("f:3")));
+}
+
 TEST(KernelSource, RenamesEntriesAndEmptiesLaunchHelpers) {
   const std::string source =
       "\xEF\xBB\xBF__global__ void div(GM_ADDR x) { puts(\"div<<<1>>>\"); sqrt(2); }\r\n"

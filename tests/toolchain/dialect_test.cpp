@@ -21,6 +21,21 @@ std::string storing(const std::string& value, const std::string& before = "") {
                      before, value);
 }
 
+TEST(Dialect, AHalfMixesWithOtherNumbersAndMayBeVolatile) {
+  const Project project;
+  Probe{.kernel = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);\n" + storing("first + second", R"(
+    volatile half kept = 0.5f;
+    half one;
+    one = kept;
+    kept = one + kept;
+    one = kept;
+    float first = kept < half(2) ? one : AscendC::Std::max(7.0f, 8.0f);
+    half second = GetBlockIdx() != 0 ? 0
+                                     : half(2);)")}
+      .write_to(project);
+  EXPECT_EQ(project.run(kCase).status, 0);
+}
+
 TEST(Dialect, PlacesInBracketsWorkInHeaders) {
   const Project project;
   Probe{.kernel = "#include \"three.h\"\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);\n" + storing("one() + two()")}

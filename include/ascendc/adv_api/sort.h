@@ -78,7 +78,7 @@ inline constexpr SortConfig DEFAULT_SORT_CONFIG{};
   BELAY_LIBRARY_CALL(Sort,                                                                                             \
                      (BELAY_UNWRAP Types, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG), \
                      Tensors, (uint32_t calCount), (isReuseSource), sort_values, {dst.view(), dst_index},              \
-                     {src.view(), src_index}, calCount, config)
+                     {src.view(), src_index}, calCount, SortConfig{config.type, config.isDescend})
 
 BELAY_SORT((typename T), (const LocalTensor<T>& dst, const LocalTensor<T>& src), dst, src, {}, {})
 BELAY_SORT((typename T), (const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src),

@@ -15,7 +15,8 @@ enum class RoundMode : int8_t {
   CAST_ROUND,
   CAST_TRUNC,
   CAST_ODD,
-  CAST_HYBRID
+  CAST_HYBRID,
+  CAST_EVEN = CAST_RINT  // its older name in SIMT code
 };
 
 #define BELAY_UNARY(Name, opcode)                                                                                     \

@@ -81,8 +81,9 @@ inline void asc_sync(BELAY_CALLER) { belay::kernel::barrier("asc_sync", where, b
     __VA_ARGS__;                                            \
   }
 // With a twin that then waits for all pipes.
-#define BELAY_C_CALLS(name, parameters, ...) \
-  BELAY_C_CALL(name, parameters, __VA_ARGS__) BELAY_C_CALL(name##_sync, parameters, __VA_ARGS__; asc_sync(where))
+#define BELAY_C_CALLS(name, parameters, ...)  \
+  BELAY_C_CALL(name, parameters, __VA_ARGS__) \
+  BELAY_C_CALL(name##_sync, parameters, __VA_ARGS__; asc_sync(where))
 
 // The calls are defined where the short names above are in scope, and then brought to the top.
 namespace belay::kernel::c::calls {}

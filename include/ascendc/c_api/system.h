@@ -112,6 +112,12 @@ inline int64_t asc_get_sub_block_id() { return identity().sub_block; }
 inline int64_t asc_get_sub_block_num() { return identity().sub_block_count; }
 inline int64_t asc_get_core_id() { return AscendC::GetBlockIdx(); }
 inline int64_t asc_get_system_cycle(BELAY_CALLER) { return AscendC::GetSystemCycle(where); }
+inline int64_t asc_get_program_counter(BELAY_CALLER) { return AscendC::GetProgramCounter(where); }
+#ifdef __CCE_AICORE__
+inline void asc_get_arch_ver(uint32_t& core_version) { AscendC::GetArchVersion(core_version); }
+#endif
+inline int64_t asc_get_ctrl(BELAY_CALLER) { return control_register(begin("asc_get_ctrl", where)); }
+BELAY_C_CALL(asc_set_ctrl, (uint64_t config), set_control_register(call, config))
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) { return start_of(Space::kUnified) + offset; }
 
 // ---- Bits

@@ -4,6 +4,7 @@
 #include "c_api/operands.h"
 
 constexpr uint32_t ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
+constexpr uint32_t ASC_VDEQ_SIZE = belay::kernel::kDequantLanes;
 
 namespace belay::kernel::c::calls {
 
@@ -101,10 +102,31 @@ BELAY_CAST(asc_half2uint8, kNone) BELAY_CAST(asc_int162float, kNone) BELAY_CAST(
 BELAY_CAST(asc_int322float, kNone) BELAY_CAST(asc_int322int16, kNone) BELAY_CAST(asc_int322int64, kNone)
 BELAY_CAST(asc_int42half, kNone) BELAY_CAST(asc_int642int32, kNone) BELAY_CAST(asc_int82half, kNone)
 BELAY_CAST(asc_uint82half, kNone) BELAY_CAST(asc_deq_int322half, kNone)
-    // clang-format on
-    BELAY_C_CALL(asc_set_deq_scale, (half scale), set_dequant_scale(call, scale))
+BELAY_C_CALL(asc_set_deq_scale, (half scale), set_dequant_scale(call, scale))
+// clang-format on
 #undef BELAY_ROUNDED_CASTS
 #undef BELAY_CAST
+
+inline void asc_set_deq_scale(float scale, int16_t offset, bool is_signed, BELAY_CALLER) {
+  set_dequant_factors(begin("asc_set_deq_scale", where), immediate(dequant_factors(scale, offset, is_signed)));
+}
+[[gnu::always_inline]] inline void asc_set_deq_scale(uint64_t* words, const float* scales, const int16_t* offsets,
+                                                     const bool* are_signed, BELAY_CALLER) {
+  for (int i = 0; i < kDequantLanes; ++i) words[i] = dequant_factors(scales[i], offsets[i], are_signed[i]);
+  set_dequant_factors(begin("asc_set_deq_scale", where), Ub(words).view());
+}
+#define BELAY_DEQUANT(name, is_by_lane, is_high)                                                                 \
+  BELAY_C_CALLS(name, (Ub dst, Ub src, uint32_t count),                                                          \
+                cast_dequant(library_call(Api::kCastDequant, where), {dst.view()}, {src.view()}, counted(count), \
+                             is_by_lane, is_high))                                                               \
+  BELAY_C_CALLS(name, (Ub dst, Ub src, BELAY_STRIDES_OF_ONE),                                                    \
+                cast_dequant(library_call(Api::kCastDequant, where), dst.by(dst_block, dst_repeat),              \
+                             src.by(src_block, src_repeat), by_mask(repeat), is_by_lane, is_high))
+BELAY_DEQUANT(asc_deq_int162b8_l, false, false)
+BELAY_DEQUANT(asc_deq_int162b8_h, false, true)
+BELAY_DEQUANT(asc_vdeq_int162b8_l, true, false)
+BELAY_DEQUANT(asc_vdeq_int162b8_h, true, true)
+#undef BELAY_DEQUANT
 
 // ---- Comparisons. Without a destination, the bits go to the compare register.
 #define BELAY_COMPARISON(name, mode)                                                                             \
@@ -119,19 +141,22 @@ BELAY_CAST(asc_uint82half, kNone) BELAY_CAST(asc_deq_int322half, kNone)
                 const Strided bits = dst.by(dst_block, dst_repeat);                                              \
                 compare(call, static_cast<isa::Comparison>(AscendC::CMPMODE::mode), by_mask(repeat), &bits.view, \
                         src.by(src_block, src_repeat), {value.as(src.type)}))
-        BELAY_COMPARISON(asc_eq, EQ) BELAY_COMPARISON(asc_ne, NE) BELAY_COMPARISON(asc_lt, LT)
-            BELAY_COMPARISON(asc_le, LE) BELAY_COMPARISON(asc_gt, GT) BELAY_COMPARISON(asc_ge, GE)
+BELAY_COMPARISON(asc_eq, EQ)
+BELAY_COMPARISON(asc_ne, NE)
+BELAY_COMPARISON(asc_lt, LT)
+BELAY_COMPARISON(asc_le, LE)
+BELAY_COMPARISON(asc_gt, GT)
+BELAY_COMPARISON(asc_ge, GE)
 #undef BELAY_COMPARISON
 
-                BELAY_C_CALL(asc_get_cmp_mask, (Ub dst), move_compare_mask(call, dst.view(), false))
-                    BELAY_C_CALL(asc_set_cmp_mask, (Ub src), move_compare_mask(call, src.view(), true))
-                        BELAY_C_CALLS(asc_select, (Ub dst, Ub src0, Ub src1, uint32_t count),
-                                      const Strided other{src1.view()};
-                                      select(call, true, counted(count), {dst.view()}, nullptr, {src0.view()}, &other))
-                            BELAY_C_CALLS(asc_select, (Ub dst, Ub src0, Ub src1, BELAY_STRIDES_OF_TWO),
-                                          const Strided other = src1.by(src1_block, src1_repeat);
-                                          select(call, true, by_mask(repeat), dst.by(dst_block, dst_repeat), nullptr,
-                                                 src0.by(src0_block, src0_repeat), &other))
+BELAY_C_CALL(asc_get_cmp_mask, (Ub dst), move_compare_mask(call, dst.view(), false))
+BELAY_C_CALL(asc_set_cmp_mask, (Ub src), move_compare_mask(call, src.view(), true))
+BELAY_C_CALLS(asc_select, (Ub dst, Ub src0, Ub src1, uint32_t count), const Strided other{src1.view()};
+              select(call, true, counted(count), {dst.view()}, nullptr, {src0.view()}, &other))
+BELAY_C_CALLS(asc_select, (Ub dst, Ub src0, Ub src1, BELAY_STRIDES_OF_TWO),
+              const Strided other = src1.by(src1_block, src1_repeat);
+              select(call, true, by_mask(repeat), dst.by(dst_block, dst_repeat), nullptr,
+                     src0.by(src0_block, src0_repeat), &other))
 
 // ---- Reductions
 #define BELAY_REDUCTION(name, opcode, type, order)                                                                    \
@@ -153,36 +178,35 @@ BELAY_CAST(asc_uint82half, kNone) BELAY_CAST(asc_deq_int322half, kNone)
     AscendC::GetReduceRepeatMaxMinSpr(value, index_bits, where);                             \
     index = static_cast<uint32_t>(bits_of(index_bits));                                      \
   }
-                                BELAY_EXTREMES(max, MAX) BELAY_EXTREMES(min, MIN)
-                                    BELAY_REDUCTION(asc_datablock_reduce_sum, kReduceBlocks, SUM, ONLY_VALUE)
-                                        BELAY_REDUCTION(asc_pair_reduce_sum, kReducePairs, SUM, ONLY_VALUE)
-                                            BELAY_REDUCTION(asc_repeat_reduce_sum, kReduceRepeats, SUM, ONLY_VALUE)
+BELAY_EXTREMES(max, MAX)
+BELAY_EXTREMES(min, MIN)
+BELAY_REDUCTION(asc_datablock_reduce_sum, kReduceBlocks, SUM, ONLY_VALUE)
+BELAY_REDUCTION(asc_pair_reduce_sum, kReducePairs, SUM, ONLY_VALUE)
+BELAY_REDUCTION(asc_repeat_reduce_sum, kReduceRepeats, SUM, ONLY_VALUE)
 #undef BELAY_EXTREMES
 #undef BELAY_REDUCTION
 
-    // ---- Lanes change places
-    BELAY_C_CALLS(asc_brcb, (Ub dst, Ub src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeat),
-                  broadcast_blocks(call, dst.by(dst_block, dst_repeat), src.view(), repeat))
-        BELAY_C_CALLS(asc_gather, (Ub dst, Ub src, Ub offsets, uint32_t count),
-                      move_indexed(call, Opcode::kGather, counted(count), {dst.view()}, src.view(), offsets.view(), 0))
-            BELAY_C_CALLS(asc_gather, (Ub dst, Ub src, Ub offsets, uint16_t dst_repeat, uint8_t repeat),
-                          move_indexed(call, Opcode::kGather, by_mask(repeat), dst.by(1, dst_repeat), src.view(),
-                                       offsets.view(), 0))
-                BELAY_C_CALLS(asc_gather_datablock,
-                              (Ub dst, Ub src, Ub offsets, uint16_t dst_repeat, uint8_t dst_block, uint8_t repeat),
-                              move_indexed(call, Opcode::kGatherBlocks, by_mask(repeat), dst.by(dst_block, dst_repeat),
-                                           src.view(), offsets.view(), 0))
-                    BELAY_C_CALLS(asc_reduce, (Ub dst, Ub src, Ub pattern, uint32_t count),
-                                  gather_mask(call, dst.view(), {src.view()}, pattern.by(1, 0), true, count, 1))
-                        BELAY_C_CALLS(asc_reduce,
-                                      (Ub dst, Ub src, Ub pattern, uint16_t repeat, uint8_t src_block,
-                                       uint8_t pattern_mode, uint16_t src_repeat, uint8_t pattern_repeat),
-                                      gather_mask(call, dst.view(), src.by(src_block, src_repeat),
-                                                  pattern_mode == 0 ? pattern.by(1, pattern_repeat)
-                                                                    : Strided{immediate(pattern_mode), 1, 0},
-                                                  false, 0, repeat)) inline int64_t asc_get_rsvd_count() {
-  return static_cast<int64_t>(kept_count());
-}
+// ---- Lanes change places
+BELAY_C_CALLS(asc_brcb, (Ub dst, Ub src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeat),
+              broadcast_blocks(call, dst.by(dst_block, dst_repeat), src.view(), repeat))
+BELAY_C_CALLS(asc_gather, (Ub dst, Ub src, Ub offsets, uint32_t count),
+              move_indexed(call, Opcode::kGather, counted(count), {dst.view()}, src.view(), offsets.view(), 0))
+BELAY_C_CALLS(asc_gather, (Ub dst, Ub src, Ub offsets, uint16_t dst_repeat, uint8_t repeat),
+              move_indexed(call, Opcode::kGather, by_mask(repeat), dst.by(1, dst_repeat), src.view(), offsets.view(),
+                           0))
+BELAY_C_CALLS(asc_gather_datablock,
+              (Ub dst, Ub src, Ub offsets, uint16_t dst_repeat, uint8_t dst_block, uint8_t repeat),
+              move_indexed(call, Opcode::kGatherBlocks, by_mask(repeat), dst.by(dst_block, dst_repeat), src.view(),
+                           offsets.view(), 0))
+BELAY_C_CALLS(asc_reduce, (Ub dst, Ub src, Ub pattern, uint32_t count),
+              gather_mask(call, dst.view(), {src.view()}, pattern.by(1, 0), true, count, 1))
+BELAY_C_CALLS(asc_reduce,
+              (Ub dst, Ub src, Ub pattern, uint16_t repeat, uint8_t src_block, uint8_t pattern_mode,
+               uint16_t src_repeat, uint8_t pattern_repeat),
+              gather_mask(call, dst.view(), src.by(src_block, src_repeat),
+                          pattern_mode == 0 ? pattern.by(1, pattern_repeat) : Strided{immediate(pattern_mode), 1, 0},
+                          false, 0, repeat))
+inline int64_t asc_get_rsvd_count() { return static_cast<int64_t>(kept_count()); }
 BELAY_C_CALLS(asc_transpose, (Ub dst, Ub src), transpose_square(call, dst.view(), src.view()))
 
 template <typename T>

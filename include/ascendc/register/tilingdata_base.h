@@ -37,17 +37,32 @@ class [[gnu::visibility("default")]] TilingDef {
 
   virtual size_t belay_serialize(uint8_t * out, belay::host::Field * description) const = 0;
 
+  virtual size_t belay_object_bytes() const = 0;
+
+  // The fields that this then changes go into `source` too, when this ends.
+  void belay_share_fields_of(const TilingDef& source);
+
  protected:
+  TilingDef() = default;
+  TilingDef(const TilingDef&) = default;
   ~TilingDef() = default;
 
+  // In CANN an assigned struct shares its source's bytes. No page says so, but CANN's libraries rely on it.
+  [[gnu::always_inline]] TilingDef& operator=([[maybe_unused]] const TilingDef& source) {
+#ifdef BELAY_IN_LIBRARY
+    if (&source != this) belay_share_fields_of(source);
+#endif
+    return *this;
+  }
+
   void belay_write_through(bool is_last) const {
-    if (has_data_pointer_) write_to_data_pointer(is_last);
+    if (is_linked_) write_to_data_pointer(is_last);
   }
 
  private:
   void write_to_data_pointer(bool is_last) const;
 
-  bool has_data_pointer_ = false;
+  mutable bool is_linked_ = false;  // to a data pointer, or to another struct
 };
 
 }  // namespace optiling
@@ -60,14 +75,15 @@ namespace belay::host {
 
 }  // namespace belay::host
 
-#define BEGIN_TILING_DATA_DEF(Name)                          \
-  class Name : public ::optiling::TilingDef {                \
-    static constexpr int kBelayFirstField = __COUNTER__ + 1; \
-                                                             \
-   public:                                                   \
-    Name() = default;                                        \
-    explicit Name(std::nullptr_t /*memory*/) {}              \
-    ~Name() { belay_write_through(true); }                   \
+#define BEGIN_TILING_DATA_DEF(Name)                                     \
+  class Name : public ::optiling::TilingDef {                           \
+    static constexpr int kBelayFirstField = __COUNTER__ + 1;            \
+                                                                        \
+   public:                                                              \
+    Name() = default;                                                   \
+    explicit Name(std::nullptr_t /*memory*/) {}                         \
+    ~Name() { belay_write_through(true); }                              \
+    size_t belay_object_bytes() const override { return sizeof(Name); } \
     static const char* belay_name() { return #Name; }
 
 #define BELAY_TILING_FIELD(...)                                                                                 \

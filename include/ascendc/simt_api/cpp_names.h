@@ -81,9 +81,9 @@ BELAY_GIVES(int32_t, Ilogb, ilogbf)
 #undef BELAY_GIVES
 #undef BELAY_SAME
 
-    // A NaN loses.
-    template <typename T>
-    T Max(T x, T y) {
+// A NaN loses.
+template <typename T>
+T Max(T x, T y) {
   return x != x || x < y ? y : x;
 }
 template <typename T>

@@ -130,6 +130,7 @@ inline int32_t asc_all(int32_t predicate, BELAY_CALLER) {
   BELAY_##form##_AS(c_name, kind) namespace AscendC::Simt { BELAY_##form##_AS(name, kind) }
 
 BELAY_BOTH_NAMES(SHUFFLE, asc_shfl, WarpShflSync, kIndex)
+BELAY_SHUFFLE_AS(__shfl, kIndex)
 BELAY_BOTH_NAMES(SHUFFLE, asc_shfl_up, WarpShflUpSync, kUp)
 BELAY_BOTH_NAMES(SHUFFLE, asc_shfl_down, WarpShflDownSync, kDown)
 BELAY_BOTH_NAMES(SHUFFLE, asc_shfl_xor, WarpShflXorSync, kXor)

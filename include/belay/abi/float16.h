@@ -95,6 +95,20 @@ class Float16 {
   // What reads or writes the bits is always inlined, so that a raw access is the author's own code.
   [[gnu::always_inline]] constexpr operator float() const { return F::decode(bits_); }
 
+  // Threads reach global memory through pointers to volatile. As templates, these leave the class trivial.
+  template <typename T, std::enable_if_t<std::is_same_v<T, Float16>, int> = 0>
+  [[gnu::always_inline]] Float16(const volatile T& other) : bits_(other.bits_) {}
+  template <typename T, std::enable_if_t<std::is_same_v<T, Float16>, int> = 0>
+  [[gnu::always_inline]] Float16& operator=(const volatile T& other) {
+    bits_ = other.bits_;
+    return *this;
+  }
+  template <typename = void>
+  [[gnu::always_inline]] void operator=(Float16 other) volatile {  // NOLINT: its result would be read again
+    bits_ = other.bits_;
+  }
+  [[gnu::always_inline]] operator float() const volatile { return F::decode(bits_); }
+
   static constexpr Float16 from_bits(uint16_t bits) { return __builtin_bit_cast(Float16, bits); }
   constexpr uint16_t bits() const { return bits_; }
 

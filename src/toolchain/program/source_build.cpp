@@ -38,9 +38,7 @@ Command checking_flags(const CompilerArguments& arguments, Side side) {
 
 // Their code has to be inlined for all its accesses to be seen, which takes some optimisation.
 bool has_threads(const ProgramSource& source) {
-  return std::ranges::any_of(source.authors_tokens(), [](const project::Token& token) {
-    return project::is_one_of(token.text, {"threadIdx", "GetThreadIdx", "cooperative_groups"});
-  });
+  return project::has_any_word(source.authors_tokens(), {"threadIdx", "GetThreadIdx", "cooperative_groups"});
 }
 
 // The __aicore__ functions that a source declares, and leaves for another to define.
@@ -223,7 +221,8 @@ class SourceBuild {
                      file(side, "i")});
     process::Finished finished = BELAY_TRY(process::run_program(command));
     if (finished.status == 0)
-      sources_.try_emplace(side, without_dialect(BELAY_TRY(read_file(file(side, "i"))), {"__aicore__", "__host__"}));
+      sources_.try_emplace(side, without_dialect(BELAY_TRY(read_file(file(side, "i"))), {"__aicore__", "__host__"},
+                                                 fallbacks_.mixed_choices()));
     return finished;
   }
 

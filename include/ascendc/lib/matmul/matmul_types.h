@@ -50,6 +50,15 @@ struct MatmulTypeWithScale : MatmulType<Place, Arrangement, Element, MayTranspos
   static constexpr auto isScaleTrans = MayTransposeScales;
 };
 
+// The values of Fixpipe's dualDstCtl.
+enum class McgShfMode : uint8_t { SINGLE_DST_MODE, DUAL_DST_SPLIT_M, DUAL_DST_SPLIT_N, RESERVED };
+
+// The type of an operand in L0A or L0B.
+template <typename T, bool IsMicroscaled = false>
+struct GetL0DataType {
+  using Type = T;
+};
+
 // The type of the sums in L0C.
 template <typename T>
 struct GetMmDstType {
