@@ -90,7 +90,7 @@ class Rewriter {
     for (size_t at = 0; at + 2 < tokens_.size(); ++at) {
       const Token& token = tokens_[at];
       if (token.in_directive && token.text == "#" && tokens_[at + 2].text.starts_with('"')) {
-        file = tokens_[at + 2].text.substr(1, tokens_[at + 2].text.size() - 2);
+        file = split(tokens_[at + 2].text.substr(1, tokens_[at + 2].text.size() - 2), '/').back();
         line_offset = parse_number<int>(tokens_[at + 1].text).value_or(0) - token.line - 1;
       } else if (token.text == "?" && lines.contains({std::string(file), token.line + line_offset})) {
         for (const size_t before : {at, colon_of(at)}) insert_after(before, " + ");
@@ -235,7 +235,7 @@ SourceLines mixed_choices_in(std::string_view errors) {
         !has_any(message, {"Float16<"}))
       continue;
     const auto parts = split(message, ':');
-    lines.emplace(parts[0], parse_number<int>(parts[1]).value_or(0));
+    lines.emplace(split(parts[0], '/').back(), parse_number<int>(parts[1]).value_or(0));
   }
   return lines;
 }

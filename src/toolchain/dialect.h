@@ -23,6 +23,7 @@ struct PlaceWords {
   std::string_view host;
 };
 
+// By the name of the file alone: messages and line markers spell its folder differently.
 using SourceLines = std::set<std::pair<std::string, int>>;
 
 // Every line keeps its number.

@@ -45,7 +45,7 @@ TEST_F(Ascend950, ACopyOfSeveralAxesTransposesAndPads) {
 }
 
 TEST_F(Ascend950, AQueueLeavesNoFlagSet) {
-  for (const auto& [soc, severity] : {std::pair(k950, Severity::kWarning), {"ascend910b", Severity::kError}}) {
+  for (const auto& [soc, mark] : {std::pair(k950, std::string("?")), {"ascend910b", ""}}) {
     device.launch.soc = *arch::find_soc(soc);
     EXPECT_THAT(device.run([] {
       TPipe pipe;
@@ -56,8 +56,7 @@ TEST_F(Ascend950, AQueueLeavesNoFlagSet) {
       queue.FreeTensor(tile);
       queue.FreeTensor(tile);
     }),
-                testing::IsSupersetOf({"flag-unpaired", "queue-misuse"}));
-    EXPECT_THAT(device.findings, testing::Each(testing::Field(&Finding::severity, severity)));
+                testing::IsSupersetOf({"flag-unpaired" + mark, "queue-misuse" + mark}));
   }
 }
 
@@ -74,8 +73,7 @@ TEST_F(Ascend950, ThreadsNeedTheirCacheOnlyFromBuffersInUse) {
       kernel::simt::run_threads(
           {"threads", SourceLocation::here()}, 32, [](const void* /*closure*/) {}, nullptr);
     }),
-                testing::ElementsAre("ub-capacity"));
-    EXPECT_EQ(device.findings.at(0).severity, is_used ? Severity::kError : Severity::kWarning);
+                testing::ElementsAre(is_used ? "ub-capacity" : "ub-capacity?"));
   }
 }
 

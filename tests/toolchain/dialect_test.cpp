@@ -33,7 +33,8 @@ TEST(Dialect, AHalfMixesWithOtherNumbersAndMayBeVolatile) {
     half second = GetBlockIdx() != 0 ? 0
                                      : half(2);)")}
       .write_to(project);
-  EXPECT_EQ(project.run(kCase).status, 0);
+  const Answer answer = project.run(kCase + " --soc ascend950");
+  EXPECT_EQ(answer.status, 0) << answer.json;
 }
 
 TEST(Dialect, PlacesInBracketsWorkInHeaders) {

@@ -8,7 +8,7 @@ constexpr uint32_t LANES = GetVecLen() / sizeof(float);
 
 __simd_vf__ inline void Softmax(__ubuf__ float* y, __ubuf__ float* x, uint16_t rows, uint32_t columns, uint32_t pitch) {
   const uint16_t steps = pitch / LANES;
-  Reg::RegTensor<float> value, largest, sum;
+  Reg::RegTensor<float> value, largest, sum, share;
   Reg::MaskReg all = Reg::CreateMask<float>();
   for (uint16_t row = 0; row < rows; ++row, x += pitch, y += pitch) {
     Reg::LoadAlign<float, Reg::LoadDist::DIST_BRC_B32>(largest, x);
@@ -38,9 +38,9 @@ __simd_vf__ inline void Softmax(__ubuf__ float* y, __ubuf__ float* x, uint16_t r
     left = columns;
     for (uint16_t step = 0; step < steps; ++step) {
       Reg::MaskReg mask = Reg::UpdateMask<float>(left);
-      Reg::LoadAlign(value, y + step * LANES);
-      Reg::Div(value, value, sum, mask);
-      Reg::StoreAlign(y + step * LANES, value, mask);
+      Reg::LoadAlign(share, y + step * LANES);
+      Reg::Div(share, share, sum, mask);
+      Reg::StoreAlign(y + step * LANES, share, mask);
     }
   }
 }
