@@ -119,13 +119,18 @@ isa::event::Extent buffer_of(const Slot& slot, const Call& call) {
 
 Note made_here(const Queue& queue) { return Note::at(queue.made_at, "the queue gets its buffers here"); }
 
+// For a mistake that leaves a flag set, or runs out of them. CANN's own operators make these where queues have none.
+Severity severity_for_flags(const Core& core) {
+  return core.has(arch::kQueuesOfMutexes) ? Severity::kWarning : Severity::kError;
+}
+
 // A queue signals with an ordinary flag, whose id it holds until the other side has waited.
 int8_t take_event(Core& core, const Call& call, const Queue& queue, Pipe from, Pipe to) {
   if (from == to) return kNoEvent;
   EventIds::Ids& ids = core.events.of(from, to);
   const int id = std::countr_one<uint8_t>(ids.reserved | ids.queued);
   if (id == arch::kEventIds) {
-    core.explain(call.where, rule::kEventLimit, Severity::kError, [&](Finding& finding) {
+    core.explain(call.where, rule::kEventLimit, severity_for_flags(core), [&](Finding& finding) {
       finding.message =
           fmt::format("{} needs an id of event type {}, and all {} are taken, {} of them by queues' buffers", call.api,
                       check::event_name(from, to), id, std::popcount(ids.queued));
@@ -150,11 +155,6 @@ void await_release(Core& core, const Call& call, Slot& slot) {
   drop_event(core, kind.consumer, kind.producer, slot.release_event);
   core.issue_order(call, Opcode::kQueueWait, kind.producer, kind.consumer, slot.view.slot,
                    queue.slot_count == 1 ? isa::kOnlyBuffer : 0);
-}
-
-// For a mistake that leaves a flag set, or runs out of them. CANN's own operators make these where queues have none.
-Severity severity_for_flags(const Core& core) {
-  return core.has(arch::kQueuesOfMutexes) ? Severity::kWarning : Severity::kError;
 }
 
 void check_held_count(Core& core, const Call& call, const Queue& queue) {

@@ -60,6 +60,22 @@ TEST_F(Ascend950, AQueueLeavesNoFlagSet) {
   }
 }
 
+TEST_F(Ascend950, QueuesDoNotRunOutOfFlags) {
+  for (const auto& [soc, expected] : {std::pair(k950, "event-limit?"), {"ascend910b", "event-limit"}}) {
+    device.launch.soc = *arch::find_soc(soc);
+    const auto rules = device.run([] {
+      TPipe pipe;
+      TQue<TPosition::VECIN, 1> queues[9];
+      for (auto& queue : queues) {
+        pipe.InitBuffer(queue, 1, 32);
+        LocalTensor<float> tile = queue.AllocTensor<float>();
+        queue.FreeTensor(tile);
+      }
+    });
+    EXPECT_THAT(rules, testing::ElementsAre(expected));
+  }
+}
+
 TEST_F(Ascend950, ThreadsNeedTheirCacheOnlyFromBuffersInUse) {
   for (const bool is_used : {false, true}) {
     EXPECT_THAT(device.run([&] {
