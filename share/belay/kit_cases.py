@@ -76,7 +76,7 @@ def draw(generator: Any, shape: tuple[int, ...], dtype: str, bounds: Any) -> Any
     """After the two bounds may come values that must occur."""
     holder = numpy_dtype(dtype)
     given = [*(bounds or ()), None, None]
-    low, high = (float(usual if bound is None else bound) for bound, usual in zip(given, DEFAULT_RANGE, strict=False))
+    low, high = (usual if bound is None else bound for bound, usual in zip(given, DEFAULT_RANGE, strict=False))
     if dtype == "bool":
         least, most = 0.0, 1.0
     elif "int" in dtype:
@@ -84,10 +84,17 @@ def draw(generator: Any, shape: tuple[int, ...], dtype: str, bounds: Any) -> Any
     else:
         most = LARGEST.get(dtype) or float(np.finfo(holder).max)
         least = 1 / most if "e8m0" in dtype else -most
-    if "int" in dtype or dtype == "bool":
-        ends = sorted(int(min(max(np.nan_to_num(bound), least), most)) for bound in (low, high))
+    is_whole = "int" in dtype or dtype == "bool"
+
+    def held(value: Any) -> Any:
+        # A float cannot hold every 64-bit integer.
+        number = value if is_whole and isinstance(value, int) else float(value)
+        return int(min(max(0 if math.isnan(number) else number, least), most)) if is_whole else number
+
+    low, high = held(low), held(high)
+    if is_whole:
         wide = np.uint64 if dtype == "uint64" else np.int64
-        values = generator.integers(max(ends[0], int(least)), min(ends[1], int(most)), shape, wide, endpoint=True)
+        values = generator.integers(min(low, high), max(low, high), shape, wide, endpoint=True)
     elif low == high or math.isnan(low) or math.isnan(high):
         values = np.full(shape, low if low == high else math.nan)
     else:
@@ -96,7 +103,7 @@ def draw(generator: Any, shape: tuple[int, ...], dtype: str, bounds: Any) -> Any
         values = start - max(low, least) * share + min(high, most) * share
     values = np.array(values)
     for index, special in enumerate(each for each in given[2:] if each is not None and values.size):
-        values.flat[index % values.size] = float(special)
+        values.flat[index % values.size] = held(special)
     return values.astype(holder)
 
 

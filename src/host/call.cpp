@@ -105,6 +105,7 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
       trace.huge_element_counts.push_back(tensor->GetShapeSize());
   }
 
+  trace.op_type = problem.op_type;
   trace.wants_determinism = problem.deterministic;
   trace.unset_word = problem.unset_word;
   forget_returns();

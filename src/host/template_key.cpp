@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include "base/result.h"
+#include "host/registry.h"
 #include "host/trace.h"
 
 namespace belay::template_key {
 namespace {
 
 Result<uint64_t> key_of(const Parameters& declared, const Selections& selections,
-                        std::initializer_list<Number> arguments) {
+                        std::initializer_list<Number> arguments, bool is_borrowed) {
   if (arguments.size() != declared.size())
     return error("is given {} template arguments, and ASCENDC_TPL_ARGS_DECL has {}", arguments.size(), declared.size());
   uint64_t key = 0;
@@ -18,7 +19,7 @@ Result<uint64_t> key_of(const Parameters& declared, const Selections& selections
   const Number* argument = arguments.begin();
   for (const Parameter& parameter : declared) {
     const uint64_t value = (argument++)->value;
-    const uint64_t code = parameter.code_of(value);
+    const uint64_t code = is_borrowed && parameter.kind == Kind::kValue ? value : parameter.code_of(value);
     if (code == kNone)
       return error("is given {} for {}, which ASCENDC_TPL_ARGS_DECL does not list", value, parameter.name);
     if (used_bits + parameter.bits > 64 || (parameter.bits < 64 && code >> parameter.bits != 0))
@@ -27,7 +28,7 @@ Result<uint64_t> key_of(const Parameters& declared, const Selections& selections
     used_bits += parameter.bits;
     settings.push_back(fmt::format("{} = {}", parameter.name, value));
   }
-  if (selection_of(declared, selections, key) == nullptr)
+  if (!is_borrowed && selection_of(declared, selections, key) == nullptr)
     return error("is given {}, and no ASCENDC_TPL_ARGS_SEL allows that", fmt::join(settings, ", "));
   return key;
 }
@@ -52,11 +53,13 @@ host::TemplateSelection select(const Parameters& declared, const Selections& sel
 
 }  // namespace
 
-uint64_t encode(const Parameters& declared, const Selections& selections, std::initializer_list<Number> arguments,
-                SourceLocation where) {
-  const Result<uint64_t> key = key_of(declared, selections, arguments);
-  if (host::Trace* trace = host::active_trace(); key && trace != nullptr)
-    trace->selections[*key] = select(declared, selections, *key, trace->wants_determinism);
+uint64_t encode(const char* owner, const Parameters& declared, const Selections& selections,
+                std::initializer_list<Number> arguments, SourceLocation where) {
+  host::Trace* trace = host::active_trace();
+  // An operator may call the tiling code of another. The lists of its own kernel then judge the key, at the launch.
+  const bool is_borrowed = trace != nullptr && trace->op_type != owner && host::find_implementation(owner) != nullptr;
+  const Result<uint64_t> key = key_of(declared, selections, arguments, is_borrowed);
+  if (key && trace != nullptr) trace->selections[*key] = select(declared, selections, *key, trace->wants_determinism);
   if (key) return *key;
   host::report(
       Finding::at(where, rule::kTilingKeyUnhandled, Severity::kError, "the tiling key " + key.failure().message));

@@ -65,6 +65,7 @@ struct Trace {
   std::set<std::pair<const char*, int>> narrowed_lines;
   std::map<uint64_t, TemplateSelection> selections;  // for each key that GET_TPL_TILING_KEY made
   std::map<std::string, ShortArray> short_arrays;    // by field
+  std::string op_type;
   uint32_t unset_word = 0;
   bool wants_determinism = false;
   bool is_unusable = false;  // no kernel could be launched from the result

@@ -68,6 +68,8 @@ class Rewriter {
       std::string indices;
       for (const Loop& loop : loops_) indices += at < loop.end ? fmt::format("{},", loop.index) : "";
       edits_.push_back({word, indices});
+    } else if (word == "__belay_lanes__") {
+      read_short_vector(at);
     } else if (word == "__simd_vf__") {
       erase(at, at + 1);
       start_body(at, "const ::belay::kernel::reg::Scope belay_function; if (!belay_function.runs) return;");
@@ -116,6 +118,19 @@ class Rewriter {
     while (at < tokens_.size() && !is_one_of(tokens_[at].text, {"=", ";", ")"})) ++at;
     if (spells(tokens_, at, "=") && spells(tokens_, body, "{"))
       loops_.push_back({tokens_[at - 1].text, closing_bracket(tokens_, body)});
+  }
+
+  // typedef T NAME __attribute__((aligned(__belay_lanes__(N)))); or with the attribute before the name.
+  void read_short_vector(size_t word) {
+    const size_t first = start_of_statement(word);
+    size_t attribute = word;
+    while (attribute > first && tokens_[attribute].text != "__attribute__") --attribute;
+    if (tokens_[first].text != "typedef" || attribute < first + 2) return;
+    const size_t end = std::min(closing_bracket(tokens_, attribute + 1) + 1, tokens_.size());
+    insert_after(first, " ::BelayShortVector<");
+    insert_after(attribute - (spells(tokens_, end, ";") ? 2 : 1),
+                 fmt::format(", {}> ", text_of(word + 1, closing_bracket(tokens_, word + 1) + 1)));
+    erase(attribute, end);
   }
 
   // No name follows the index of an array.
@@ -241,7 +256,8 @@ SourceLines mixed_choices_in(std::string_view errors) {
 }
 
 bool shows_dialect(std::string_view errors) {
-  return has_any(errors, {"aicore]", "[aicore", "__simd_vf__", "__launch_bounds__", "__belay_loop_indices__"}) ||
+  return has_any(errors, {"aicore]", "[aicore", "__simd_vf__", "__launch_bounds__", "__belay_loop_indices__",
+                          "__belay_lanes__"}) ||
          std::ranges::any_of(kMemoryWords, [&](const MemoryWord& memory) {
            return has_any(errors, {fmt::format("'{}'", memory.word)});
          });

@@ -125,6 +125,33 @@ TEST(TemplateKey, HoldsAValueOrItsPlaceAndGivesItBack) {
   EXPECT_EQ(GET_TPL_TILING_KEY(C_DT_BF16, 2), template_key::kNone);
 }
 
+TEST(TemplateKey, OfBorrowedTilingCodeIsJudgedByTheKernelsOwnLists) {
+  const auto lists = [](std::string_view op, std::string_view values) {
+    return fmt::format(R"(
+#include "ascendc/host_api/tiling/template_argument.h"
+ASCENDC_TPL_ARGS_DECL({0}, ASCENDC_TPL_BOOL_DECL(B, {1}));
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(B, {1})));
+)",
+                       op, values);
+  };
+  const auto run = [&](std::string_view owner, std::string_view kernels_values) {
+    const Project project;
+    Probe{.op_def = R"(Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                       Output("y").ParamType(OPTIONAL).Follow("x");)",
+          .tiling = "ASCENDC_TPL_SEL_PARAM(context, true);",
+          .host_extras = lists(owner, "0") + R"(#include "register/op_impl_registry.h"
+            IMPL_OP_OPTILING(Lender).Tiling([](gert::TilingContext*) { return ge::GRAPH_FAILED; });)"}
+        .write_to(project);
+    project.write("op_kernel/probe.cpp",
+                  lists("Probe", kernels_values) +
+                      "template <bool B> __global__ __aicore__ void probe(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR) {}");
+    return project.run("--op Probe --input x=float32:8");
+  };
+  EXPECT_EQ(run("Lender", "0, 1").status, 0);
+  EXPECT_THAT(run("Lender", "0").json, HasSubstr("no ASCENDC_TPL_ARGS_SEL allows"));
+  EXPECT_THAT(run("Misspelled", "0, 1").rules(), testing::Contains("tiling-key-unhandled"));
+}
+
 TEST(TemplateKey, ChoosesTheEntrysInstanceAndItsCores) {
   const Project project;
   Probe{

@@ -37,6 +37,22 @@ TEST(Dialect, AHalfMixesWithOtherNumbersAndMayBeVolatile) {
   EXPECT_EQ(answer.status, 0) << answer.json;
 }
 
+TEST(Dialect, AnExtendedVectorHasAllItsLanes) {
+  const Project project;
+  Probe{.kernel = R"(namespace own {
+      typedef int32_t int4 __attribute__((ext_vector_type(4)));
+      typedef unsigned short __attribute__((ext_vector_type(2))) Pair;
+    }
+    using namespace own;
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    )" + storing("int(sizeof(int4) - sizeof(Pair)) - four.w", "int4 four = {0, 0, 0, 9};")}
+      .write_to(project);
+  for (const std::string soc : {"ascend910b", "ascend950"}) {
+    const Answer answer = project.run(kCase + " --soc " + soc);
+    EXPECT_EQ(answer.status, 0) << answer.json;
+  }
+}
+
 TEST(Dialect, PlacesInBracketsWorkInHeaders) {
   const Project project;
   Probe{.kernel = "#include \"three.h\"\nKERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);\n" + storing("one() + two()")}

@@ -150,3 +150,20 @@ constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 }  // namespace AscendC
 
 using AscendC::int4b_t;
+
+// In the global namespace, so that calls find the operators of half2 and its relatives.
+template <typename T, int Lanes>
+struct BelayShortVector;
+template <typename T>
+struct alignas(2 * sizeof(T)) BelayShortVector<T, 2> {
+  T x, y;
+};
+template <typename T>
+struct alignas(4 * sizeof(T)) BelayShortVector<T, 4> {
+  T x, y, z, w;
+};
+
+// GCC would ignore the attribute, and leave one lane. The unknown name has the source rewritten.
+#ifndef __clang__
+#define ext_vector_type(lanes) aligned(__belay_lanes__(lanes))
+#endif

@@ -5,16 +5,12 @@
 #include "belay/abi/narrow_float.h"
 
 #define BELAY_PAIR(name, maker, T)     \
-  struct alignas(2 * sizeof(T)) name { \
-    T x, y;                            \
-  };                                   \
+  using name = BelayShortVector<T, 2>; \
   constexpr name maker(T x, T y) { return {x, y}; }
 
 #define BELAY_VECTORS(stem, T)            \
   BELAY_PAIR(stem##2, make_##stem##2, T)  \
-  struct alignas(4 * sizeof(T)) stem##4 { \
-    T x, y, z, w;                         \
-  };                                      \
+  using stem##4 = BelayShortVector<T, 4>; \
   constexpr stem##4 make_##stem##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 BELAY_VECTORS(char, signed char)

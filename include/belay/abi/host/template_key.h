@@ -133,8 +133,9 @@ struct Publisher {
 };
 #endif
 
-// Arguments that no selection allows are a finding, and give kNone.
-[[gnu::visibility("default")]] uint64_t encode(const Parameters& declared, const Selections& selections,
-                                               std::initializer_list<Number> arguments, SourceLocation where);
+// Arguments that no selection allows are a finding, and give kNone. `owner` is the operator of the lists.
+[[gnu::visibility("default")]] uint64_t encode(const char* owner, const Parameters& declared,
+                                               const Selections& selections, std::initializer_list<Number> arguments,
+                                               SourceLocation where);
 
 }  // namespace belay::template_key

@@ -64,6 +64,7 @@
 #define BELAY_TPL_SELECTIONS(...) BELAY_TPL_LIST(__COUNTER__, {}, {__VA_ARGS__})
 #else
 #define ASCENDC_TPL_ARGS_DECL(op, ...) \
+  [[maybe_unused]] static constexpr char belay_list_owner[] = #op; \
   static constexpr ::belay::template_key::Parameters g_tilingDeclareParams{__VA_ARGS__};
 #define BELAY_TPL_SELECTIONS(...) static constexpr ::belay::template_key::Selections g_tilingSelectParams{__VA_ARGS__};
 #endif
@@ -76,6 +77,7 @@
 #endif
 // clang-format on
 
-#define GET_TPL_TILING_KEY(...) \
-  ::belay::template_key::encode(g_tilingDeclareParams, g_tilingSelectParams, {__VA_ARGS__}, {__FILE__, __LINE__})
+#define GET_TPL_TILING_KEY(...)                                                                               \
+  ::belay::template_key::encode(belay_list_owner, g_tilingDeclareParams, g_tilingSelectParams, {__VA_ARGS__}, \
+                                {__FILE__, __LINE__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) static_cast<void>((context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__)))
