@@ -57,9 +57,15 @@ void check_printed_bytes(Core& core, const Call& call, uint64_t bytes) {
               "{} is given {} bytes, and the chip prints nothing for more than {}", call.api, bytes, kMaxPrintedBytes);
 }
 
+// Scripts look for the chip's words.
+std::string_view position_of(Space space) {
+  return space == Space::kBiasTable ? "BIAS" : space == Space::kFixpipeBuffer ? "FIXBUF" : isa::name_of(space);
+}
+
 void check_dumped_place(Core& core, const Call& call, const View& tensor) {
   const Space space = tensor.space;
-  if (isa::is_cube_memory(space) && space != Space::kL1 && space != Space::kL0C) {
+  const bool is_table = space == Space::kBiasTable || space == Space::kFixpipeBuffer;
+  if (space == Space::kL0A || space == Space::kL0B || (is_table && !core.has(arch::kExtendedCalls))) {
     core.report(call, rule::kBeyondCann, Severity::kWarning, "the chip's {} cannot print a tensor in {}", call.api,
                 isa::name_of(space));
   } else if (space == Space::kUnified && tensor.address % arch::kBlockBytes != 0) {
@@ -103,7 +109,7 @@ void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, 
   const isa::Operand placed = core.operand(tensor, {});
   std::string text = fmt::format("DumpTensor: desc={}, addr={:x}, data_type={}, position={}, dump_size={}\n[", label,
                                  is_global ? placed.address - placed.buffer.begin : placed.address,
-                                 name_of(tensor.type), isa::name_of(tensor.space), count);
+                                 name_of(tensor.type), position_of(tensor.space), count);
   const uint64_t places = shown == 0 ? values : part_count(tensor.type, std::min<uint64_t>(shown, 1U << 24));
   for (uint64_t i = 0; i < places; ++i) {
     if (i != 0) text += row_elements != 0 && i % row_elements == 0 ? "],\n[" : ", ";

@@ -76,6 +76,20 @@ TEST_F(Ascend950, QueuesDoNotRunOutOfFlags) {
   }
 }
 
+TEST_F(Ascend950, DumpsTheCubesTablesUnderTheChipsNames) {
+  const auto dump = [] {
+    DumpTensor(LocalTensor<float>(TPosition::C2, 0, 16), 1, 16);
+    DumpTensor(LocalTensor<uint64_t>(TPosition::C2PIPE2GM, 0, 16), 2, 16);
+  };
+  device.launch.type = isa::KernelType::kCubeOnly;
+  device.cube_kernel = dump;
+  EXPECT_THAT(device.run(dump), testing::IsEmpty());
+  EXPECT_THAT(device.printed,
+              testing::AllOf(testing::HasSubstr("position=BIAS"), testing::HasSubstr("position=FIXBUF")));
+  device.launch.soc = *arch::find_soc("ascend910b");
+  EXPECT_THAT(device.run(dump), testing::Contains("beyond-cann?"));
+}
+
 TEST_F(Ascend950, ThreadsNeedTheirCacheOnlyFromBuffersInUse) {
   for (const bool is_used : {false, true}) {
     EXPECT_THAT(device.run([&] {

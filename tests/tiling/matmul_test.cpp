@@ -202,6 +202,15 @@ TEST(MatmulTiler, StartsFewCoresForASmallProblemUnlessTheCallerCountedThem) {
   EXPECT_EQ(plan(problem, k910B)->tiling.blocks, 8);
 }
 
+TEST(MatmulTiler, KeepsASmallOperandWholeThatTheKernelPutsInL1) {
+  const Matrix in_l1{Element::kFloat16, Layout::kFractal, Position::kL1};
+  for (const Chip& chip : {k910B, *find_chip("Ascend950PR_9599")}) {
+    const int32_t cores = chip.cube_cores;
+    EXPECT_EQ(plan({.shape = {64, 64, 64}, .a = in_l1, .max_blocks = cores}, chip)->tiling.single_m, 64);
+    EXPECT_EQ(plan({.shape = {64, 64, 64}, .b = in_l1, .max_blocks = cores}, chip)->tiling.single_n, 64);
+  }
+}
+
 TEST(MatmulTiler, GivesACInUbOneColumnOfBaseBlocksWhereThatIsCheap) {
   const MatmulTiling tiling =
       plan({.shape = {640, 1024, 512}, .c = {Element::kFloat32, {}, Position::kUb}, .max_blocks = 48}, k910B)->tiling;

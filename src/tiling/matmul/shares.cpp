@@ -77,6 +77,7 @@ void for_each_single(const Axis& axis, int64_t max_blocks, Visitor visit) {
 
 // The nearest share from `single` up to twice that which divides the axis, into whole base blocks if those are fixed.
 int64_t regular_single(const Axis& axis, int64_t single) {
+  if (axis.is_placed_in_l1 && axis.single_max >= axis.length) return axis.length;
   const int64_t unit = axis.base_min == axis.base_max ? axis.base_min : 1;
   const int64_t most = ceil_div(axis.length, single);
   for (int64_t blocks = most; 2 * blocks >= most && blocks >= 1; --blocks) {
