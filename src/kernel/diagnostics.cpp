@@ -122,8 +122,8 @@ void dump_register(const Call& /*call*/, const uint8_t* bytes, DataType type, ui
   Core& core = Core::current();
   if (!has_debug_calls() || core.skips_vector_work()) return;
   count = std::min<uint64_t>(count, reg::kRegisterBytes / size_bytes(type));
-  std::vector<std::string> values;
-  for (uint64_t i = 0; i < count; ++i) values.push_back(format_value(type, load_value(type, bytes, i)));
+  std::vector<std::string> values(count);
+  for (uint64_t i = 0; i < count; ++i) values[i] = format_value(type, load_value(type, bytes, i));
   core.turn.print(fmt::format("DumpTensor: desc={}, data_type={}, position=REG, dump_size={}\n[{}]\n", label,
                               name_of(type), count, fmt::join(values, ", ")));
 }

@@ -154,8 +154,9 @@ bool ThreadAccesses::find_buffer(Site& site, check::Range bytes, bool stores) {
     const check::Range buffer = core_.raw.buffer_of(isa::Space::kUnified, {bytes.begin - base, bytes.end - base})
                                     .within({0, core_.soc().core().physical_ub_bytes()});
     site.buffer = {base + buffer.begin, base + buffer.end};
-  } else if ((site.binding = core_.chip.buffer_near(bytes.begin)) != nullptr) {
-    site.buffer = check::extent_of(region_of(*site.binding));
+  } else {
+    site.binding = core_.chip.buffer_near(bytes.begin);
+    if (site.binding != nullptr) site.buffer = check::extent_of(region_of(*site.binding));
   }
   if (bytes.within(site.buffer) != bytes) return false;
   site.is_unchanged = !stores && site.binding != nullptr && is_unchanged(*site.binding);

@@ -48,7 +48,7 @@ TEST(Dialect, AnExtendedVectorHasAllItsLanes) {
     )" + storing("int(sizeof(int4) - sizeof(Pair)) - four.w", "int4 four = {0, 0, 0, 9};")}
       .write_to(project);
   for (const std::string soc : {"ascend910b", "ascend950"}) {
-    const Answer answer = project.run(kCase + " --soc " + soc);
+    const Answer answer = project.run(kCase, {"--soc", soc});
     EXPECT_EQ(answer.status, 0) << answer.json;
   }
 }

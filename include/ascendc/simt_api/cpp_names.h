@@ -84,11 +84,11 @@ BELAY_GIVES(int32_t, Ilogb, ilogbf)
 // A NaN loses.
 template <typename T>
 T Max(T x, T y) {
-  return x != x || x < y ? y : x;
+  return __builtin_isnan(static_cast<float>(x)) || x < y ? y : x;
 }
 template <typename T>
 T Min(T x, T y) {
-  return x != x || y < x ? y : x;
+  return __builtin_isnan(static_cast<float>(x)) || y < x ? y : x;
 }
 
 template <typename T>
