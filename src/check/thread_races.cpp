@@ -38,15 +38,15 @@ bool ThreadRaces::needs_old(const ThreadCells& page, Range cells) {
   return false;
 }
 
-std::optional<ThreadRaces::Rival> ThreadRaces::read(ThreadCells& page, Range cells, uint32_t line, bool notes_old) {
-  std::optional<Rival> rival;
+const ThreadRaces::Rival* ThreadRaces::read(ThreadCells& page, Range cells, uint32_t line, bool notes_old) {
+  const Rival* rival = nullptr;
   std::vector<ThreadCell>& reads = page.of(false);
   for (uint64_t at = cells.begin; at < cells.end; ++at) {
     const ThreadCell store = page.stores.empty() ? ThreadCell() : page.stores[at];
     if (store.has(ThreadCell::kIsSignal)) {
       threads_[thread_].heard = now_;
     } else if (!is_ordered(store)) {
-      rival = {store, true};
+      rival = keep({store, true});
     }
     ThreadCell& cell = reads[at];
     if (notes_old && store.time == 0) cell.flags |= ThreadCell::kReadOld;
@@ -61,8 +61,8 @@ std::optional<ThreadRaces::Rival> ThreadRaces::read(ThreadCells& page, Range cel
   return rival;
 }
 
-std::optional<ThreadRaces::Rival> ThreadRaces::store(ThreadCells& page, Range cells, uint32_t line, unsigned flags) {
-  std::optional<Rival> rival;
+const ThreadRaces::Rival* ThreadRaces::store(ThreadCells& page, Range cells, uint32_t line, unsigned flags) {
+  const Rival* rival = nullptr;
   const bool is_atomic = (flags & ThreadCell::kIsAtomic) != 0;
   if (std::exchange(threads_[thread_].signals_next, false)) flags |= ThreadCell::kIsSignal;
   if (is_atomic) threads_[thread_].heard = now_;
@@ -75,8 +75,8 @@ std::optional<ThreadRaces::Rival> ThreadRaces::store(ThreadCells& page, Range ce
     const bool may_overlap = is_atomic ? cell.has(ThreadCell::kIsAtomic | ThreadCell::kIsSignal)
                                        : cell.has(ThreadCell::kIsAtomic) && (flags & ThreadCell::kIsSignal) != 0;
     const bool is_in_order = is_ordered(cell);
-    if (!may_overlap && !is_in_order) rival = {cell, true};
-    if (minds_reads && !is_ordered(page.reads[at])) rival = {page.reads[at], false};
+    if (!may_overlap && !is_in_order) rival = keep({cell, true});
+    if (minds_reads && !is_ordered(page.reads[at])) rival = keep({page.reads[at], false});
     // So that the last of many atomics does not pass for the only one.
     const unsigned others = may_overlap && !is_in_order ? ThreadCell::kAcrossWarps : 0;
     const unsigned kept = cell.flags & (ThreadCell::kWasStored | ThreadCell::kWasUpdated);

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "check/footprints.h"
@@ -74,9 +73,9 @@ class ThreadRaces {
 
   // Whether the read takes bytes that no thread has stored.
   static bool needs_old(const ThreadCells& page, Range cells);
-  // Each gives an earlier access that it races with.
-  std::optional<Rival> read(ThreadCells& page, Range cells, uint32_t line, bool notes_old);
-  std::optional<Rival> store(ThreadCells& page, Range cells, uint32_t line, unsigned flags);
+  // Each gives an earlier access that it races with, or null. The answer holds until the next call.
+  const Rival* read(ThreadCells& page, Range cells, uint32_t line, bool notes_old);
+  const Rival* store(ThreadCells& page, Range cells, uint32_t line, unsigned flags);
 
  private:
   struct Thread {
@@ -86,12 +85,14 @@ class ThreadRaces {
   };
 
   bool is_ordered(ThreadCell earlier) const;
+  const Rival* keep(Rival rival) { return &(rival_ = rival); }
 
   uint32_t now_ = 1;
   uint32_t thread_ = 0;
   uint32_t barrier_time_ = 1;
   std::array<uint32_t, kMaxThreads / kWarpThreads> warp_times_{};
   std::vector<Thread> threads_;
+  Rival rival_{};
 };
 
 }  // namespace belay::check

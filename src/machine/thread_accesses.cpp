@@ -183,7 +183,20 @@ uint32_t ThreadAccesses::number_of(const char* api, SourceLocation where) {
   return lines_.size() - 1;
 }
 
-ThreadAccesses::Page& ThreadAccesses::page_at(const Site& site, uint64_t address) {
+// Threads go through memory in strides of a power of two, so the number is mixed.
+inline ThreadAccesses::Page*& ThreadAccesses::recent_page(uint64_t address) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  return recent_pages_[address / kThreadPageBytes * kGoldenRatio >> (64 - kRecentPageBits)];
+}
+
+inline ThreadAccesses::Page& ThreadAccesses::page_at(const Site& site, uint64_t address) {
+  Page*& recent = recent_page(address);
+  if (recent == nullptr || (recent->bytes.begin ^ address) >= kThreadPageBytes) [[unlikely]]
+    recent = &find_page(site, address);
+  return *recent;
+}
+
+[[gnu::noinline]] ThreadAccesses::Page& ThreadAccesses::find_page(const Site& site, uint64_t address) {
   Page*& page = page_numbers_[address / kThreadPageBytes];
   if (page != nullptr) return *page;
   const uint64_t begin = round_down(address, kThreadPageBytes);
@@ -212,8 +225,9 @@ void ThreadAccesses::read(const Site& site, check::Range bytes) {
           show(operand_of(page.binding, {first, first + ((end - cell) << page.cells.shift)}), site.line, nullptr);
       }
     }
-    const auto rival = races.read(page.cells, cells, site.line, *page.has_values);
-    if (rival && is_new(*rival, site.line)) report({*rival, races.thread(), site.line, "reads", page.binding, part});
+    const auto* rival = races.read(page.cells, cells, site.line, *page.has_values);
+    if (rival != nullptr && is_new(*rival, site.line))
+      report({*rival, races.thread(), site.line, "reads", page.binding, part});
   });
 }
 
@@ -224,8 +238,8 @@ void ThreadAccesses::store(const Site& site, check::Range bytes, unsigned flags)
     Page& page = page_at(site, part.begin);
     if (page.binding != nullptr && page.old.empty()) [[unlikely]]
       prepare_for_stores(page);
-    const auto rival = races.store(page.cells, page.cells.fit(offsets_in_page(part)), site.line, flags);
-    if (!rival || !is_new(*rival, site.line)) [[likely]]
+    const auto* rival = races.store(page.cells, page.cells.fit(offsets_in_page(part)), site.line, flags);
+    if (rival == nullptr || !is_new(*rival, site.line)) [[likely]]
       return;
     if (flags != 0) return report({*rival, races.thread(), site.line, "atomically updates", page.binding, part});
     open_race_ = {
@@ -355,6 +369,7 @@ void ThreadAccesses::flush() {
   for (const unsigned wanted : {ThreadCell::kReadOld, ThreadCell::kWasStored, ThreadCell::kWasUpdated}) {
     for (const Page& page : pages_) show_runs(page, wanted);
   }
+  for (const Page& page : pages_) recent_page(page.bytes.begin) = nullptr;
   pages_.clear();
   page_numbers_.clear();
   forget_buffers();

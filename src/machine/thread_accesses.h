@@ -88,7 +88,9 @@ class ThreadAccesses {
   bool find_buffer(Site& site, check::Range bytes, bool stores);
   bool is_unchanged(const Binding& binding);
   uint32_t number_of(const char* api, SourceLocation where);
+  Page*& recent_page(uint64_t address);
   Page& page_at(const Site& site, uint64_t address);
+  Page& find_page(const Site& site, uint64_t address);
   void read(const Site& site, check::Range bytes);
   void store(const Site& site, check::Range bytes, unsigned flags);
   void prefetch_gathers() const;
@@ -110,6 +112,8 @@ class ThreadAccesses {
   std::vector<Line> lines_;
   std::deque<Page> pages_;  // in the order of their first use, which is the same in every run
   std::unordered_map<uint64_t, Page*> page_numbers_;
+  static constexpr int kRecentPageBits = 10;
+  std::array<Page*, size_t{1} << kRecentPageBits> recent_pages_{};
   std::vector<Unwatched> waved_through_;
   std::optional<Race> open_race_;
   std::set<std::pair<uint32_t, uint32_t>> racing_lines_;
