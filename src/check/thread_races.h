@@ -76,6 +76,15 @@ class ThreadRaces {
   // Each gives an earlier access that it races with, or null. The answer holds until the next call.
   const Rival* read(ThreadCells& page, Range cells, uint32_t line, bool notes_old);
   const Rival* store(ThreadCells& page, Range cells, uint32_t line, unsigned flags);
+  // The same as `store`, for the usual one: of a whole cell that no thread has used. False if it is any other.
+  bool stores_first(ThreadCells& page, uint64_t offset, uint64_t bytes, uint32_t line) {
+    if (page.stores.empty() || !page.reads.empty() || bytes != 1U << page.shift || (offset & (bytes - 1)) != 0)
+      return false;
+    ThreadCell& cell = page.stores[offset >> page.shift];
+    if (cell.time != 0 || threads_[thread_].signals_next) return false;
+    cell = {now_, thread_, line, ThreadCell::kWasStored};
+    return true;
+  }
 
  private:
   struct Thread {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "machine/core.h"
+#include "machine/thread_accesses.h"
 
 namespace belay::machine {
 namespace {
@@ -11,6 +12,12 @@ namespace {
                                     bool stores) {
   Core* core = Core::current_or_null();
   if (core != nullptr) core->from_hook([&] { core->raw.touch(return_address, site, address, bytes, stores); });
+}
+
+[[gnu::noinline]] void store_without_window(uint64_t return_address, uint64_t address, uint64_t bytes) {
+  const Core* core = Core::current_or_null();
+  if (core == nullptr || core->threads == nullptr || !core->threads->stores_quickly(return_address, address, bytes))
+    touch_slowly(return_address, return_address, address, bytes, true);
 }
 
 // Always inlined, so that the return address is the hook's.
@@ -27,7 +34,8 @@ namespace {
     window.buffer = address;
     return;
   }
-  touch_slowly(return_address, return_address, address, bytes, stores);
+  if (stores) return store_without_window(return_address, address, bytes);
+  touch_slowly(return_address, return_address, address, bytes, false);
 }
 
 // For a size that may differ each time. It gets no window.

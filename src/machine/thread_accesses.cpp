@@ -17,6 +17,8 @@ constexpr const char* kThreadApi = "thread";
 
 uint8_t* memory_at(uint64_t address) { return reinterpret_cast<uint8_t*>(address); }
 
+uint64_t key_of(uint64_t return_address, bool stores) { return 2 * return_address + (stores ? 1 : 0); }
+
 check::Range offsets_in_page(check::Range bytes) {
   const uint64_t first = bytes.begin % kThreadPageBytes;
   return {first, first + bytes.size()};
@@ -58,8 +60,8 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
   if (open_race_ && (stores || std::memcmp(open_race_->replaced.data(), memory_at(open_race_->bytes.begin),
                                            open_race_->replaced.size()) != 0))
     settle_race();
-  const uint64_t key = 2 * return_address + (stores ? 1 : 0);
-  Site& site = sites_[(key / 8 + key % 2) % sites_.size()];
+  const uint64_t key = key_of(return_address, stores);
+  Site& site = site_of(key);
   if (!stores && site.key == key && std::exchange(site.last_address, address) == address) count_idle_look();
   if (site.key != key || address - site.buffer.begin >= site.buffer.size() || range.end > site.buffer.end)
       [[unlikely]] {
@@ -77,11 +79,11 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
       core_.scalar.wave_through(return_address, return_address, site.buffer.begin, site.buffer.size() - bytes + 1);
       std::erase_if(waved_through_, [&](const Unwatched& load) { return load.return_address == return_address; });
       waved_through_.push_back({return_address, bytes, site.buffer});
+      guess_gathers();
     }
   }
   if (traffic) traffic->count(key, address, site.binding != nullptr);
   if (stores) {
-    prefetch_gathers();
     store(site, range, 0);
   } else if (!site.is_unchanged) {
     read(site, range);
@@ -89,27 +91,46 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
   return true;
 }
 
+[[gnu::flatten]] bool ThreadAccesses::stores_quickly(uint64_t return_address, uint64_t address, uint64_t bytes) {
+  const uint64_t key = key_of(return_address, true);
+  const Site& site = site_of(key);
+  Page* page = recent_page(address);
+  if (site.key != key || address < site.buffer.begin || address + bytes > site.buffer.end || open_race_ || traffic ||
+      page == nullptr || (page->bytes.begin ^ address) >= kThreadPageBytes ||
+      !races.stores_first(page->cells, address % kThreadPageBytes, bytes, site.line))
+    return false;
+  ++store_count;
+  idle_looks_ = 0;
+  prefetch_gathers();
+  return true;
+}
+
 // The hooks keep the host from overlapping the cache misses of x[index[i]]. So one load is taken to give the next its
 // index, and what a later thread would then read is fetched now. A wrong guess changes nothing.
-void ThreadAccesses::prefetch_gathers() const {
-  constexpr uint64_t kThreadsAhead = 4;
+inline void ThreadAccesses::prefetch_gathers() const {
+  constexpr uint64_t kThreadsAhead = 2;
+  for (const Gather& gather : gathers_) {
+    const uint64_t now = *gather.index_address;
+    const uint64_t later = now + kThreadsAhead * gather.index_bytes;
+    if (now < gather.indices.begin || now >= gather.indices.end || later >= gather.indices.end) continue;
+    const auto low_half = [](uint64_t address) { return int64_t{*reinterpret_cast<const int32_t*>(address)}; };
+    __builtin_prefetch(memory_at(*gather.data_address + (low_half(later) - low_half(now)) * gather.data_bytes));
+  }
+}
+
+void ThreadAccesses::guess_gathers() {
   constexpr uint64_t kCachedBytes = 1 << 20;
   const auto last_address = [](const Unwatched& load) {
-    return (*freeway.windows)[window_index(load.return_address)].buffer;
+    return &(*freeway.windows)[window_index(load.return_address)].buffer;
   };
+  gathers_.clear();
   for (size_t i = 1; i < waved_through_.size(); ++i) {
     const Unwatched& index = waved_through_[i - 1];
     const Unwatched& data = waved_through_[i];
-    const uint64_t now = last_address(index);
-    const uint64_t later = now + kThreadsAhead * index.bytes;
-    if (data.buffer.size() <= kCachedBytes || index.bytes < sizeof(int32_t) || now < index.buffer.begin ||
-        now >= index.buffer.end || later + index.bytes > index.buffer.end)
-      continue;
-    const auto low_half = [](uint64_t address) { return int64_t{*reinterpret_cast<const int32_t*>(address)}; };
-    const uint64_t guess = last_address(data) + (low_half(later) - low_half(now)) * data.bytes;
-    if (guess - data.buffer.begin < data.buffer.size()) __builtin_prefetch(memory_at(guess));
+    if (data.buffer.size() <= kCachedBytes || index.bytes < sizeof(int32_t)) continue;
+    const check::Range starts{index.buffer.begin, index.buffer.end - index.bytes + 1};
+    gathers_.push_back({last_address(index), last_address(data), index.bytes, data.bytes, starts});
   }
-  asm volatile("");  // or GCC drops the call, as one without effect
 }
 
 uint8_t* ThreadAccesses::reach_atomically(const char* api, SourceLocation where, uint64_t address, uint64_t bytes,
@@ -387,6 +408,7 @@ void ThreadAccesses::forget_buffers() {
 void ThreadAccesses::watch_all_loads() {
   for (const Unwatched& load : waved_through_) core_.scalar.wave_through(load.return_address, 0, 0, 0);
   waved_through_.clear();
+  gathers_.clear();
 }
 
 void ThreadAccesses::let_other_cores_run() {

@@ -34,7 +34,9 @@ class ThreadAccesses {
 
   // Called before the access. False if it is to none of the chip's buffers, and so left to RawAccesses.
   bool touch(uint64_t return_address, uint64_t address, uint64_t bytes, bool stores);
-  // The same for an atomic. Null if it cannot be made.
+  // Tried first for a store. False leaves it to `touch`.
+  bool stores_quickly(uint64_t return_address, uint64_t address, uint64_t bytes);
+  // The same as `touch`, for an atomic. Null if it cannot be made.
   uint8_t* reach_atomically(const char* api, SourceLocation where, uint64_t address, uint64_t bytes, bool is_swap);
   // After one that has changed nothing.
   void count_idle_look();
@@ -66,6 +68,15 @@ class ThreadAccesses {
     check::Range buffer;
   };
 
+  // Two of those, of which the first may give the second its index.
+  struct Gather {
+    const uint64_t* index_address;  // where the hooks note the latest
+    const uint64_t* data_address;
+    uint64_t index_bytes;
+    uint64_t data_bytes;
+    check::Range indices;  // where one may start
+  };
+
   struct Page {
     check::Range bytes;  // as far as it lies in its memory
     const Binding* binding;
@@ -85,6 +96,7 @@ class ThreadAccesses {
     std::vector<uint8_t> replaced;
   };
 
+  Site& site_of(uint64_t key) { return sites_[(key / 8 + key % 2) % sites_.size()]; }
   bool find_buffer(Site& site, check::Range bytes, bool stores);
   bool is_unchanged(const Binding& binding);
   uint32_t number_of(const char* api, SourceLocation where);
@@ -94,6 +106,7 @@ class ThreadAccesses {
   void read(const Site& site, check::Range bytes);
   void store(const Site& site, check::Range bytes, unsigned flags);
   void prefetch_gathers() const;
+  void guess_gathers();
   void prepare_for_stores(Page& page);
   bool is_new(const check::ThreadRaces::Rival& rival, uint32_t line) const;
   void settle_race();
@@ -115,6 +128,7 @@ class ThreadAccesses {
   static constexpr int kRecentPageBits = 10;
   std::array<Page*, size_t{1} << kRecentPageBits> recent_pages_{};
   std::vector<Unwatched> waved_through_;
+  std::vector<Gather> gathers_;
   std::optional<Race> open_race_;
   std::set<std::pair<uint32_t, uint32_t>> racing_lines_;
   uint32_t idle_looks_ = 0;
