@@ -48,7 +48,7 @@ void describe_overtaking(const RegisterAccess& access, const std::string& place,
 }  // namespace
 
 // Gives the bytes that the line surely needs: the first of this load, and the rest of the last if the line goes on.
-inline Range Checker::follow_line(RegisterAccess& access, uint32_t site) {
+[[gnu::always_inline]] inline Range Checker::follow_line(RegisterAccess& access, uint32_t site) {
   if (walks_.size() <= site) walks_.resize(site + 1);
   Walk& walk = walks_[site];
   const uint64_t step = access.address - walk.bytes.begin;

@@ -30,7 +30,7 @@ class PipeRaces {
   bool would_race(const isa::Operand& operand, bool writes);
 
   // Whether the vector pipe may read, or write, all of these bytes of UB. The caller may then log that by itself.
-  bool is_clear_for_vector(Range bytes, bool writes) const {
+  [[gnu::always_inline]] bool is_clear_for_vector(Range bytes, bool writes) const {
     const PipeClock& ended = context_.clocks.known_to(isa::Pipe::kVector);
     for (const auto& [log, pipe] : vector_rivals_[writes ? 1 : 0]) {
       if (log->latest() > ended.ticks[pipe] && log->has(bytes, ended.ticks[pipe])) return false;

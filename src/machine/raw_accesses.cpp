@@ -44,7 +44,7 @@ void RawAccesses::note_pointer(isa::Space space, check::Range buffer) {
 }
 
 check::Range RawAccesses::buffer_of(isa::Space space, check::Range bytes) const {
-  check::Range nearest{0, isa::capacity_bytes(space, core_.soc().core())};
+  check::Range nearest;
   uint64_t least_bytes = UINT64_MAX;
   for (size_t i = pointed_.size(); i-- > 0;) {
     const check::Range buffer = pointed_[i].buffer;
@@ -53,7 +53,7 @@ check::Range RawAccesses::buffer_of(isa::Space space, check::Range bytes) const 
     const uint64_t away_bytes = std::min(bytes.end - buffer.end, buffer.begin - bytes.begin);
     if (away_bytes < std::exchange(least_bytes, std::min(least_bytes, away_bytes))) nearest = buffer;
   }
-  return nearest;
+  return nearest.empty() ? check::Range{0, isa::capacity_bytes(space, core_.soc().core())} : nearest;
 }
 
 // What a kernel may use besides the chip's memories. Empty if the address lies in none of it.
