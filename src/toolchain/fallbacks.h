@@ -21,7 +21,8 @@ constexpr std::string_view kGeneratedStructStart = "struct /* generated */ align
 
 class Fallbacks {
  public:
-  explicit Fallbacks(bool has_dialect = false) : rewrites_dialect_(has_dialect) {}
+  Fallbacks() = default;
+  explicit Fallbacks(bool has_dialect) : rewrites_dialect_(has_dialect) {}
 
   // The macros for the next try. They leave a precompiled header valid, unless the fields must be plain.
   process::Command flags() const;
@@ -41,7 +42,7 @@ class Fallbacks {
   std::set<std::string_view> host_names_;    // flags for kernel_names.h, and for what CANN's headers bring along
   std::set<std::string> unqualified_names_;  // of AscendC
   bool lacks_optional_names_ = false;
-  bool rewrites_dialect_;
+  bool rewrites_dialect_ = false;
   SourceLines mixed_choices_;
   std::set<std::string> authors_structs_;  // that have the names of generated tiling structs
   bool allows_any_selection_ = false;

@@ -334,7 +334,7 @@ class SourceBuild {
   std::vector<kernel::Declarations> declared_;
   std::vector<Side> sides_;  // to compile; the first has the host's code
   bool hides_cube_ = false;
-  Fallbacks fallbacks_ = Fallbacks();
+  Fallbacks fallbacks_;
   std::optional<std::string> gccs_errors_;  // once Clang has taken over
   std::string messages_;                    // of the latest try
   std::vector<Finding> refusals_;
