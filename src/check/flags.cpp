@@ -8,8 +8,7 @@ using isa::Opcode;
 using isa::Pipe;
 
 uint64_t slot_key(int64_t slot, Pipe from, Pipe to) {
-  if (slot >= isa::kFirstMutexSlot) to = from;
-  return (slot * kPipes.size() + index_of(from)) * kPipes.size() + index_of(to);
+  return (slot * kPipes.size() + index_of(from)) * kPipes.size() + index_of(isa::addressee_of(slot, from, to));
 }
 
 std::string name_of(const std::tuple<Pipe, Pipe, int64_t>& flag) {

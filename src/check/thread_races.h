@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "belay/abi/kernel/threads.h"
 #include "check/footprints.h"
 
 namespace belay::check {
@@ -54,7 +55,7 @@ struct ThreadCells {
 
 class ThreadRaces {
  public:
-  static constexpr uint32_t kWarpThreads = 32;
+  static constexpr uint32_t kWarpThreads = kernel::simt::kWarpThreads;
   static constexpr uint32_t kMaxThreads = 2048;
   static constexpr uint32_t kMaxLines = 1U << 13;
 

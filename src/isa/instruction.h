@@ -38,6 +38,7 @@ using Function = std::function<void(std::span<uint8_t* const> outputs, std::span
 constexpr int64_t kFirstLibrarySlot = 1 << 16;
 // And from here on they are mutexes, whose signal is for any pipe.
 constexpr int64_t kFirstMutexSlot = 1 << 17;
+constexpr Pipe addressee_of(int64_t slot, Pipe from, Pipe to) { return slot >= kFirstMutexSlot ? from : to; }
 
 // The mode of a kQueueWait in which a producer waits for the only buffer that it has.
 constexpr uint8_t kOnlyBuffer = 1;

@@ -38,7 +38,7 @@ void* place_array(Space space, const void* declaration, uint64_t bytes, uint64_t
   const check::Range place = bytes != 0
                                  ? check::Range{begin, begin + bytes}
                                  : check::Range{0, std::min(core.chip.launch.dynamic_ub_bytes.value_or(edge), edge)};
-  core.arrays.push_back({declaration, space, place, bytes == 0, where});
+  core.arrays.push_back({declaration, space, place, bytes == 0});
   core.raw.note_pointer(space, place);
   const isa::event::Extent extent{space, place.begin, place.size(), where};
   // The size of a matrix commonly leaves out the padding of its fractals, so it is no hard limit.
@@ -86,11 +86,12 @@ void check_ub_suffices(Core& core, SourceLocation where, uint64_t data_cache_byt
   const uint64_t ub_bytes = core.soc().core().ub_bytes;
   const uint64_t static_bytes = ub_bytes - edge_of_arrays(core, Space::kUnified);
   if (static_bytes + data_cache_bytes == 0) return;
-  uint64_t dynamic_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
+  const uint64_t asked_bytes = core.chip.launch.dynamic_ub_bytes.value_or(0);
+  const Pool* pipe = core.buffers.newest_pipe();
+  const uint64_t dynamic_bytes = std::max(asked_bytes, pipe != nullptr ? pipe->unified.next : 0);
   const auto fits = [&](uint64_t bytes) { return static_bytes + bytes + data_cache_bytes <= ub_bytes; };
-  const bool is_harmless = fits(dynamic_bytes) && fits(end_of_used_buffers(core));
-  if (const Pool* pipe = core.buffers.newest_pipe()) dynamic_bytes = std::max(dynamic_bytes, pipe->unified.next);
   if (fits(dynamic_bytes)) return;
+  const bool is_harmless = fits(asked_bytes) && fits(end_of_used_buffers(core));
   core.explain(where, rule::kUbCapacity, is_harmless ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
     finding.message = fmt::format(
         "the kernel takes {} bytes of UB for arrays and {} of dynamic memory{}; there are {}", static_bytes,

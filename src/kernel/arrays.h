@@ -15,7 +15,6 @@ struct StaticArray {
   Space space;
   check::Range bytes;
   bool is_dynamic;
-  SourceLocation where;
 };
 
 class Core;

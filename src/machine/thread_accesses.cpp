@@ -36,6 +36,7 @@ void for_each_page_part(check::Range bytes, auto visit) {
 void ThreadAccesses::begin(uint32_t thread_count) {
   races.begin(thread_count);
   if (core_.chip.launch.recording != nullptr) traffic.emplace();
+  may_store_quickly_ = core_.chip.launch.fast_path && !traffic;
 }
 
 void ThreadAccesses::select(uint32_t thread) {
@@ -84,6 +85,7 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
   }
   if (traffic) traffic->count(key, address, site.binding != nullptr);
   if (stores) {
+    count_store();
     store(site, range, 0);
   } else if (!site.is_unchanged) {
     read(site, range);
@@ -95,12 +97,11 @@ bool ThreadAccesses::touch(uint64_t return_address, uint64_t address, uint64_t b
   const uint64_t key = key_of(return_address, true);
   const Site& site = site_of(key);
   Page* page = recent_page(address);
-  if (site.key != key || address < site.buffer.begin || address + bytes > site.buffer.end || open_race_ || traffic ||
-      page == nullptr || (page->bytes.begin ^ address) >= kThreadPageBytes ||
+  if (site.key != key || address < site.buffer.begin || address + bytes > site.buffer.end || open_race_ ||
+      !may_store_quickly_ || page == nullptr || (page->bytes.begin ^ address) >= kThreadPageBytes ||
       !races.stores_first(page->cells, address % kThreadPageBytes, bytes, site.line))
     return false;
-  ++store_count;
-  idle_looks_ = 0;
+  count_store();
   prefetch_gathers();
   return true;
 }
@@ -162,10 +163,7 @@ uint8_t* ThreadAccesses::reach_atomically(const char* api, SourceLocation where,
     if (const isa::Signal& fences = core_.signals().fences; fences.knowledge != nullptr)
       core_.announce(isa::event::HeardOfFences{{fences, api, where}});
   }
-  const uint32_t idle_looks = idle_looks_;
   store(site, range, ThreadCell::kIsAtomic | (is_swap ? ThreadCell::kIsSignal : 0));
-  --store_count;  // the caller knows whether it changes anything
-  idle_looks_ = idle_looks;
   return memory_at(address);
 }
 
@@ -253,8 +251,6 @@ void ThreadAccesses::read(const Site& site, check::Range bytes) {
 }
 
 void ThreadAccesses::store(const Site& site, check::Range bytes, unsigned flags) {
-  ++store_count;
-  idle_looks_ = 0;
   for_each_page_part(bytes, [&](check::Range part) {
     Page& page = page_at(site, part.begin);
     if (page.binding != nullptr && page.old.empty()) [[unlikely]]

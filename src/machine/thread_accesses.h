@@ -97,6 +97,10 @@ class ThreadAccesses {
   };
 
   Site& site_of(uint64_t key) { return sites_[(key / 8 + key % 2) % sites_.size()]; }
+  void count_store() {
+    ++store_count;
+    idle_looks_ = 0;
+  }
   bool find_buffer(Site& site, check::Range bytes, bool stores);
   bool is_unchanged(const Binding& binding);
   uint32_t number_of(const char* api, SourceLocation where);
@@ -132,6 +136,7 @@ class ThreadAccesses {
   std::optional<Race> open_race_;
   std::set<std::pair<uint32_t, uint32_t>> racing_lines_;
   uint32_t idle_looks_ = 0;
+  bool may_store_quickly_ = false;
   bool has_fenced_ = false;
   bool has_heard_ = false;
 };

@@ -48,11 +48,8 @@ uint32_t Recording::index_of(uint64_t fingerprint, const Operation& operation) {
   if (added.action == Action::kSignal || added.action == Action::kWait) {
     const auto [from, to] = added.action == Action::kSignal ? std::pair(added.pipe, added.other_pipe)
                                                             : std::pair(added.other_pipe, added.pipe);
-    added.slot =
-        slots_
-            .try_emplace({added.signalling, from, added.event >= isa::kFirstMutexSlot ? from : to, added.event},
-                         slots_.size())
-            .first->second;
+    const isa::Pipe addressee = isa::addressee_of(added.event, from, to);
+    added.slot = slots_.try_emplace({added.signalling, from, addressee, added.event}, slots_.size()).first->second;
   }
   return found->second;
 }

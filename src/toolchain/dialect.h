@@ -4,8 +4,7 @@
 //   [aicore] void f();                              the words below
 //   __simd_vf__ void f() { ... }                    the body runs in a reg::Scope
 //   __launch_bounds__(N) void f() { ... }           the body starts with simt::note_bound(N)
-//   __ubuf__ float a[8];  extern __ubuf__ int b[];  references into the core's memory, as belay/abi/kernel/arrays.h has
-//   them
+//   __ubuf__ float a[8];  extern __ubuf__ int b[];  references into the core's memory; see belay/abi/kernel/arrays.h
 //   __belay_loop_indices__                          the variables of the for loops around it, for an address register
 //   __ubuf__ float* p;                              the word goes
 //   c ? a_half : 0.0f                               both sides are promoted, on the lines that the compiler has refused

@@ -36,6 +36,7 @@ THREADS(Stray) { OWN = x[threadIdx.x]; }
 THREADS(AcrossBlocks) { OWN = 1; y[threadIdx.x] = blockIdx.x; }
 THREADS(Unset) { __ubuf__ float tile[64]; if (threadIdx.x < 32) tile[threadIdx.x] = 1; asc_syncthreads(); OWN = tile[threadIdx.x]; }
 THREADS(SameFlag) { __ubuf__ int flag[1]; flag[0] = 1; asc_syncthreads(); OWN = flag[0]; }
+THREADS(Neighbours) { OWN = 1; y[blockIdx.x * 64 + threadIdx.x / 2] = threadIdx.x; }
 extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR, GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY)
   GET_TILING_DATA(data, tiling);
@@ -50,6 +51,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR in, GM_ADDR out, GM_ADDR, GM
     case 6: return asc_vf_call<AcrossBlocks>(dim3(64), y, x);
     case 7: return asc_vf_call<Unset>(dim3(64), y, x);
     case 8: return asc_vf_call<SameFlag>(dim3(64), y, x);
+    case 9: return asc_vf_call<Neighbours>(dim3(64), y, x);
   }
 })";
 
@@ -59,8 +61,8 @@ TEST(Simt, ThreadsComputeAndAreChecked) {
   probe.tiling += "context->SetBlockDim(2);";
   probe.write_to(project);
   project.replace("op_host/probe.cpp", "ascend910b", "ascend950");
-  const auto run = [&](int choice) {
-    return project.run(fmt::format("--input x=float32:{} --output y=float32:128", choice),
+  const auto run = [&](int choice, const std::string& option = "") {
+    return project.run(fmt::format("--input x=float32:{} --output y=float32:128{}", choice, option),
                        {"--save", project.scratch("out")});
   };
   const auto expect = [&](int choice, auto value_of) {
@@ -77,6 +79,14 @@ TEST(Simt, ThreadsComputeAndAreChecked) {
   EXPECT_THAT(run(5).rules(), testing::Contains("gm-out-of-bounds"));
   EXPECT_THAT(run(6).rules(), ElementsAre("gm-core-race"));
   EXPECT_THAT(run(7).rules(), testing::Contains("uninitialized-use"));
+  EXPECT_THAT(run(9).rules(), testing::Contains("thread-race"));
+  for (int choice = 1; choice <= 9; ++choice) {
+    const auto outcome = [&](const std::string& option) {
+      const std::string findings = run(choice, option).at("/findings");
+      return std::pair(findings, *read_file(project.scratch("out/y.npy")));
+    };
+    EXPECT_EQ(outcome(""), outcome(" --no-fast-path")) << choice;
+  }
 }
 
 TEST(Simt, AKernelOfThreadsHasAGridAndDynamicMemory) {

@@ -44,6 +44,12 @@ inline Drain drain_of(const Call& call, uint16_t n_size, uint16_t m_size, uint32
           unit_flag,     BELAY_HAS_WIDE_COPY_FIELDS != 0};
 }
 
+// The 950's longer forms. `other_options` is the sum of those that Belay lacks.
+inline Order order_of(const Call& call, uint64_t other_options, bool to_rows, bool to_columns) {
+  if (other_options != 0) unsupported(call, "only quant_pre and relu_pre may change the values");
+  return to_rows ? Order::kRows : to_columns ? Order::kColumns : Order::kFractals;
+}
+
 namespace calls {
 
 // ---- Into L1 and L0
@@ -186,37 +192,32 @@ BELAY_LOAD_GRID(asc_copy_l12l0a_transpose, L0A, true)
 BELAY_LOAD_GRID(asc_copy_l12l0b_transpose, L0B, true)
 #undef BELAY_LOAD_GRID
 
-#define BELAY_DRAIN(name, To)                                                                                        \
-  BELAY_C_CALLS(name,                                                                                                \
-                (To dst, L0C src, uint16_t n_size, uint16_t m_size, uint32_t dst_stride, uint16_t src_stride,        \
-                 CacheMode /*mode*/, uint8_t clip_relu_pre, uint8_t unit_flag, uint64_t quant_pre, uint8_t relu_pre, \
-                 bool splits, bool to_rows, uint64_t quant_post, uint8_t relu_post, bool clip_relu_post,             \
-                 uint8_t eltwise_op, bool eltwise_antq, bool pads_c0, bool broadcasts, bool to_columns),             \
-                if (clip_relu_pre + quant_post + relu_post + clip_relu_post + eltwise_op + eltwise_antq + pads_c0 +  \
-                        broadcasts !=                                                                                \
-                    0) unsupported(call, "only quant_pre and relu_pre may change the values");                       \
-                drain(call, dst.view(), src.view(),                                                                  \
-                      drain_of(call, n_size, m_size, dst_stride, src_stride, unit_flag, quant_pre, relu_pre, splits, \
-                               to_rows      ? Order::kRows                                                           \
-                               : to_columns ? Order::kColumns                                                        \
-                                            : Order::kFractals)))
+#define BELAY_DRAIN_OPTIONS                                                                                  \
+  uint8_t clip_relu_pre, uint8_t unit_flag, uint64_t quant_pre, uint8_t relu_pre, bool splits, bool to_rows, \
+      uint64_t quant_post, uint8_t relu_post, bool clip_relu_post, uint8_t eltwise_op, bool eltwise_antq,    \
+      bool pads_c0, bool broadcasts, bool to_columns
+#define BELAY_DRAIN_SHAPE                                                                                           \
+  drain_of(call, n_size, m_size, dst_stride, src_stride, unit_flag, quant_pre, relu_pre, splits,                    \
+           order_of(call,                                                                                           \
+                    clip_relu_pre + quant_post + relu_post + clip_relu_post + eltwise_op + eltwise_antq + pads_c0 + \
+                        broadcasts,                                                                                 \
+                    to_rows, to_columns))
+#define BELAY_DRAIN(name, To)                                                                                 \
+  BELAY_C_CALLS(name,                                                                                         \
+                (To dst, L0C src, uint16_t n_size, uint16_t m_size, uint32_t dst_stride, uint16_t src_stride, \
+                 CacheMode /*mode*/, BELAY_DRAIN_OPTIONS),                                                    \
+                drain(call, dst.view(), src.view(), BELAY_DRAIN_SHAPE))
 BELAY_DRAIN(asc_copy_l0c2gm, Gm)
 BELAY_DRAIN(asc_copy_l0c2l1, L1)
+BELAY_C_CALLS(asc_copy_l0c2ub,
+              (Ub dst, L0C src, uint16_t n_size, uint16_t m_size, uint32_t dst_stride, uint16_t src_stride,
+               uint8_t dual_dst_ctl, bool sub_blockid, BELAY_DRAIN_OPTIONS),
+              Drain shape = BELAY_DRAIN_SHAPE;
+              shape.dual_mode = dual_dst_ctl; shape.sub_block = sub_blockid; drain(call, dst.view(), src.view(), shape))
 #undef BELAY_DRAIN
+#undef BELAY_DRAIN_SHAPE
+#undef BELAY_DRAIN_OPTIONS
 
-BELAY_C_CALLS(
-    asc_copy_l0c2ub,
-    (Ub dst, L0C src, uint16_t n_size, uint16_t m_size, uint32_t dst_stride, uint16_t src_stride, uint8_t dual_dst_ctl,
-     bool sub_blockid, uint8_t clip_relu_pre, uint8_t unit_flag, uint64_t quant_pre, uint8_t relu_pre, bool splits,
-     bool to_rows, uint64_t quant_post, uint8_t relu_post, bool clip_relu_post, uint8_t eltwise_op, bool eltwise_antq,
-     bool pads_c0, bool broadcasts, bool to_columns),
-    if (clip_relu_pre + quant_post + relu_post + clip_relu_post + eltwise_op + eltwise_antq + pads_c0 + broadcasts != 0)
-        unsupported(call, "only quant_pre and relu_pre may change the values");
-    Drain shape = drain_of(call, n_size, m_size, dst_stride, src_stride, unit_flag, quant_pre, relu_pre, splits,
-                           to_rows      ? Order::kRows
-                           : to_columns ? Order::kColumns
-                                        : Order::kFractals);
-    shape.dual_mode = dual_dst_ctl; shape.sub_block = sub_blockid; drain(call, dst.view(), src.view(), shape))
 BELAY_C_CALLS(asc_copy_l12ub,
               (Ub dst, L1 src, bool sub_blockid, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap,
                uint16_t dst_gap),

@@ -73,10 +73,9 @@ inline Extent by_mask(int64_t repeats) { return Mask(0).repeated(repeats, false)
 
 inline void asc_sync(BELAY_CALLER) { belay::kernel::barrier("asc_sync", where, belay::isa::Pipe::kAll); }
 
-#define BELAY_C_LIST(...) __VA_ARGS__
 // The body sees `call`.
 #define BELAY_C_CALL(name, parameters, ...)                 \
-  inline void name(BELAY_C_LIST parameters, BELAY_CALLER) { \
+  inline void name(BELAY_UNWRAP parameters, BELAY_CALLER) { \
     [[maybe_unused]] const Call call = begin(#name, where); \
     __VA_ARGS__;                                            \
   }

@@ -32,17 +32,17 @@ namespace calls {
 #define BELAY_SAME_AS_2(name, Function)                    \
   template <typename A, typename B, BELAY_IF_REGISTER(A)>  \
   BELAY_INLINE void name(A& a, const B& b, BELAY_CALLER) { \
-    BELAY_C_LIST Function(a, b, where);                    \
+    BELAY_UNWRAP Function(a, b, where);                    \
   }
 #define BELAY_SAME_AS_3(name, Function)                                \
   template <typename A, typename B, typename C, BELAY_IF_REGISTER(A)>  \
   BELAY_INLINE void name(A& a, const B& b, const C& c, BELAY_CALLER) { \
-    BELAY_C_LIST Function(a, b, c, where);                             \
+    BELAY_UNWRAP Function(a, b, c, where);                             \
   }
 #define BELAY_SAME_AS_4(name, Function)                                           \
   template <typename A, typename B, typename C, typename D, BELAY_IF_REGISTER(A)> \
   BELAY_INLINE void name(A& a, B&& b, const C& c, const D& d, BELAY_CALLER) {     \
-    BELAY_C_LIST Function(a, b, c, d, where);                                     \
+    BELAY_UNWRAP Function(a, b, c, d, where);                                     \
   }
 
 // clang-format off
@@ -85,26 +85,16 @@ BELAY_SAME_AS(asc_pack, 2, Pack) BELAY_SAME_AS(asc_pack_v2, 2, Pack<Any, Any, Re
 BELAY_SAME_AS(asc_unpack_lower, 2, UnPack) BELAY_SAME_AS(asc_unpack_upper, 2, UnPack<Any, Any, Reg::HighLowPart::HIGHEST>)
 BELAY_SAME_AS(asc_gather, 3, Gather) BELAY_SAME_AS(asc_gather, 4, Gather) BELAY_SAME_AS(asc_gather_datablock, 4, GatherB)
 BELAY_SAME_AS(asc_load, 2, Load)
-// clang-format on
 #undef BELAY_SAME_AS_4
 #undef BELAY_SAME_AS_3
 #undef BELAY_SAME_AS_2
 #undef BELAY_SAME_AS
 
-                                                                                                            template <
-                                                                                                                typename U>
-                                                                                                            void asc_mull(
-                                                                                                                U& low,
-                                                                                                                U& high,
-                                                                                                                const U&
-                                                                                                                    src0,
-                                                                                                                const U&
-                                                                                                                    src1,
-                                                                                                                const vector_bool&
-                                                                                                                    mask,
-                                                                                                                BELAY_CALLER) {
+template <typename U>
+void asc_mull(U& low, U& high, const U& src0, const U& src1, const vector_bool& mask, BELAY_CALLER) {
   Reg::Mull(low, high, src0, src1, mask, where);
 }
+// clang-format on
 
 #define BELAY_WITH_CARRY(name, Name)                                                                           \
   template <typename U, BELAY_IF_REGISTER(U)>                                                                  \
@@ -139,8 +129,8 @@ BELAY_COMPARISON(asc_ge, GE)
 
 // ---- Masks
 #define BELAY_ON_MASKS(name, parameters, arguments, ...)                      \
-  inline void name(vector_bool& dst, BELAY_C_LIST parameters, BELAY_CALLER) { \
-    Reg::__VA_ARGS__(dst, BELAY_C_LIST arguments, where);                     \
+  inline void name(vector_bool& dst, BELAY_UNWRAP parameters, BELAY_CALLER) { \
+    Reg::__VA_ARGS__(dst, BELAY_UNWRAP arguments, where);                     \
   }
 #define BELAY_OF_ONE(name, ...) BELAY_ON_MASKS(name, (const vector_bool& a), (a), __VA_ARGS__)
 #define BELAY_OF_TWO(name, ...) BELAY_ON_MASKS(name, (const vector_bool& a, const vector_bool& b), (a, b), __VA_ARGS__)

@@ -46,21 +46,21 @@ BELAY_OPTION(MODE_MERGING, AscendC::Reg::MaskMergeMode::MERGING)
 #undef BELAY_PATTERN
 #undef BELAY_OPTION
 
-    // The kinds of access that come first, and in the high half those that wait; as bits of isa::AccessKind.
-    enum MemBarType : uint8_t {
-      VV_ALL = 0x33,
-      VST_VLD = 0x21,
-      VLD_VST = 0x12,
-      VST_VST = 0x11,
-      VS_ALL = 0xC3,
-      VST_LD = 0x81,
-      VLD_ST = 0x42,
-      VST_ST = 0x41,
-      SV_ALL = 0x3C,
-      ST_VLD = 0x24,
-      LD_VST = 0x18,
-      ST_VST = 0x14,
-    };
+// The kinds of access that come first, and in the high half those that wait; as bits of isa::AccessKind.
+enum MemBarType : uint8_t {
+  VV_ALL = 0x33,
+  VST_VLD = 0x21,
+  VLD_VST = 0x12,
+  VST_VST = 0x11,
+  VS_ALL = 0xC3,
+  VST_LD = 0x81,
+  VLD_ST = 0x42,
+  VST_ST = 0x41,
+  SV_ALL = 0x3C,
+  ST_VLD = 0x24,
+  LD_VST = 0x18,
+  ST_VST = 0x14,
+};
 
 inline void mem_bar(MemBarType type, BELAY_CALLER) {
   belay::kernel::reg::order_accesses({"mem_bar", where}, type & 15, type >> 4);

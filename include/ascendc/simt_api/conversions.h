@@ -7,8 +7,7 @@ namespace belay::kernel::simt {
 
 template <typename To, typename From>
 To converted(From value, isa::CastMode rounding, bool saturates) {
-  return from_bits<To>(convert(data_type_of<To>(), data_type_of<From>(), rounding,
-                               saturates ? Saturate::kYes : Saturate::kNo, bits_of(value)));
+  return from_bits<To>(convert(data_type_of<To>(), data_type_of<From>(), rounding, saturates, bits_of(value)));
 }
 
 template <typename To, typename From>

@@ -35,12 +35,11 @@ void sincosf(float, float*, float*) noexcept;
 // The trailing pack makes each lose to a function of the author's, or of a newer C library.
 namespace belay::builtins {
 
-#define BELAY_FUNCTION(Result, name, parameters, ...)                \
-  template <typename... None>                                        \
-  Result name(BELAY_WITHOUT_BRACKETS parameters, None... /*none*/) { \
-    return static_cast<Result>(__VA_ARGS__);                         \
+#define BELAY_FUNCTION(Result, name, parameters, ...)      \
+  template <typename... None>                              \
+  Result name(BELAY_UNWRAP parameters, None... /*none*/) { \
+    return static_cast<Result>(__VA_ARGS__);               \
   }
-#define BELAY_WITHOUT_BRACKETS(...) __VA_ARGS__
 #define BELAY_SPECIAL(which, x) kernel::simt::special(kernel::simt::Special::which, x)
 
 template <typename... Floats>
@@ -84,7 +83,6 @@ BELAY_FUNCTION(float, normcdfinvf, (float x), -__builtin_sqrt(2) * BELAY_SPECIAL
 BELAY_FUNCTION(float, cyl_bessel_i0f, (float x), BELAY_SPECIAL(kBesselI0, x))
 BELAY_FUNCTION(float, cyl_bessel_i1f, (float x), BELAY_SPECIAL(kBesselI1, x))
 #undef BELAY_SPECIAL
-#undef BELAY_WITHOUT_BRACKETS
 #undef BELAY_FUNCTION
 
 }  // namespace belay::builtins

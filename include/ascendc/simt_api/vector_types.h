@@ -29,18 +29,9 @@ BELAY_PAIR(bfloat16x2_t, make_bfloat162, bfloat16_t)
 #undef BELAY_VECTORS
 #undef BELAY_PAIR
 
-namespace belay::fp {
-
-template <DataType Type>
-struct alignas(2) NarrowPair {
-  Narrow<Type> x, y;
-};
-
-}  // namespace belay::fp
-
-using float8_e4m3x2_t = belay::fp::NarrowPair<belay::DataType::kFloat8E4M3>;
-using float8_e5m2x2_t = belay::fp::NarrowPair<belay::DataType::kFloat8E5M2>;
-using hifloat8x2_t = belay::fp::NarrowPair<belay::DataType::kHifloat8>;
+using float8_e4m3x2_t = BelayShortVector<belay::fp::Narrow<belay::DataType::kFloat8E4M3>, 2>;
+using float8_e5m2x2_t = BelayShortVector<belay::fp::Narrow<belay::DataType::kFloat8E5M2>, 2>;
+using hifloat8x2_t = BelayShortVector<belay::fp::Narrow<belay::DataType::kHifloat8>, 2>;
 
 namespace belay::kernel::simt {
 

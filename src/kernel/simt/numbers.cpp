@@ -1,79 +1,30 @@
 #include "kernel/simt/numbers.h"
 
-#include <bit>
 #include <cmath>
 #include <numbers>
 
-#include "belay/abi/narrow_float.h"
 #include "exec/calculator.h"
 #include "kernel/core.h"
+#include "numeric/plain.h"
+#include "numeric/rounding.h"
 
 namespace belay::kernel::simt {
 namespace {
 
 using isa::CastMode;
-using isa::Whole;
 
-bool is_signed_integer(DataType type) {
-  return type == DataType::kInt8 || type == DataType::kInt16 || type == DataType::kInt32 || type == DataType::kInt64;
-}
+long double value_of(DataType type, uint64_t bits) { return load_value(type, &bits, 0); }
 
-Whole whole_of(DataType type, uint64_t bits) {
-  const uint32_t spare = 64 - size_bits(type);
-  if (is_signed_integer(type)) return static_cast<int64_t>(bits << spare) >> spare;
-  return bits << spare >> spare;
-}
-
-double real_of(DataType type, uint64_t bits) {
-  switch (type) {
-    case DataType::kFloat32: return std::bit_cast<float>(static_cast<uint32_t>(bits));
-    case DataType::kFloat16: return fp::HalfFormat::decode(bits & UINT16_MAX);
-    case DataType::kBfloat16: return fp::BrainFormat::decode(bits & UINT16_MAX);
-    default: return fp::decode_narrow(type, bits);
-  }
-}
-
-// Gives use(the format).
-uint64_t with_format(DataType type, auto use) {
-  return type == DataType::kFloat16    ? use(fp::HalfFormat())
-         : type == DataType::kBfloat16 ? use(fp::BrainFormat())
-                                       : use(fp::SingleFormat());
-}
-
-uint64_t bits_of_real(DataType type, double value, fp::Rounding rounding = fp::Rounding::kNearestEven) {
-  return with_format(type, [&](auto format) { return format.encode(value, rounding); });
-}
-
-fp::Rounding rounding_for(CastMode mode) {
-  using enum fp::Rounding;
-  constexpr fp::Rounding kRoundings[] = {kNearestEven, kNearestEven, kDown, kUp,
-                                         kNearestAway, kTowardZero,  kOdd,  kNearestAway};
-  return kRoundings[static_cast<size_t>(mode) % std::size(kRoundings)];
-}
-
-double round_to_whole(double value, CastMode mode) {
-  switch (mode) {
-    case CastMode::kFloor: return std::floor(value);
-    case CastMode::kCeil: return std::ceil(value);
-    case CastMode::kRound: return std::round(value);
-    case CastMode::kTrunc: return std::trunc(value);
-    default: return std::nearbyint(value);
-  }
-}
-
-uint64_t nearest_integer(DataType type, double value) {
-  if (std::isnan(value)) return 0;
-  const Whole end = Whole{1} << (size_bits(type) - (is_signed_integer(type) ? 1 : 0));
-  constexpr double kBeyondAll = 0x1p65;
-  return std::clamp(static_cast<Whole>(std::clamp(value, -kBeyondAll, kBeyondAll)), is_signed_integer(type) ? -end : 0,
-                    end - 1);
+template <typename Source>
+uint64_t bits_in(DataType to, DataType from, Source value, fp::Rounding rounding = fp::Rounding::kNearestEven) {
+  uint64_t bits = 0;
+  numeric::convert_exact(to, &bits, from, &value, 1, rounding);
+  return bits;
 }
 
 uint64_t saturated(DataType type, uint64_t bits) {
-  return with_format(type, [&](auto format) -> uint64_t {
-    const uint64_t magnitude = bits & (format.kSign - 1);
-    return magnitude > format.kInfinity ? 0 : magnitude == format.kInfinity ? bits - 1 : bits;
-  });
+  numeric::saturate(type, type, &bits, 1);
+  return bits;
 }
 
 // The inverse of erfc, by Newton's method on its logarithm, which is concave.
@@ -122,12 +73,11 @@ double bessel_i(int order, double x) {
 
 uint64_t combine(Atomic operation, DataType type, uint64_t old, uint64_t operand, uint64_t expected) {
   const bool is_real = is_floating(type);
-  const auto is_less = [&](uint64_t a, uint64_t b) {
-    return is_real ? real_of(type, a) < real_of(type, b) : whole_of(type, a) < whole_of(type, b);
-  };
+  const auto is_less = [&](uint64_t a, uint64_t b) { return value_of(type, a) < value_of(type, b); };
+  const auto real = [&](uint64_t bits) { return static_cast<double>(value_of(type, bits)); };
   switch (operation) {
-    case Atomic::kAdd: return is_real ? bits_of_real(type, real_of(type, old) + real_of(type, operand)) : old + operand;
-    case Atomic::kSub: return is_real ? bits_of_real(type, real_of(type, old) - real_of(type, operand)) : old - operand;
+    case Atomic::kAdd: return is_real ? bits_in(type, DataType::kFloat64, real(old) + real(operand)) : old + operand;
+    case Atomic::kSub: return is_real ? bits_in(type, DataType::kFloat64, real(old) - real(operand)) : old - operand;
     case Atomic::kMax: return is_less(old, operand) ? operand : old;
     case Atomic::kMin: return is_less(operand, old) ? operand : old;
     case Atomic::kAnd: return old & operand;
@@ -141,32 +91,29 @@ uint64_t combine(Atomic operation, DataType type, uint64_t old, uint64_t operand
   return old == expected ? operand : old;
 }
 
-uint64_t convert(DataType to, DataType from, CastMode rounding, Saturate saturate, uint64_t value) {
+uint64_t convert(DataType to, DataType from, CastMode mode, bool asks_to_saturate, uint64_t value) {
+  const fp::Rounding rounding = numeric::rounding_of(mode);
   if (!is_floating(to))
-    return is_floating(from) ? nearest_integer(to, round_to_whole(real_of(from, value), rounding))
-                             : static_cast<uint64_t>(whole_of(from, value));
+    return is_floating(from) ? bits_in(to, from, value, rounding)
+                             : static_cast<uint64_t>(static_cast<isa::Whole>(value_of(from, value)));
   Core& core = Core::current();
   const isa::Saturation& chip = core.control.saturation;
-  const bool follows_chip = chip.is_global || saturate == Saturate::kAsTheChipIsSet || size_bits(to) >= size_bits(from);
-  const bool saturates = follows_chip ? chip.of_halves : saturate == Saturate::kYes;
+  const bool saturates = chip.is_global || size_bits(to) >= size_bits(from) ? chip.of_halves : asks_to_saturate;
   if (is_narrow_float(to)) {
     exec::NumberRules rules = core.number_rules();
     rules.set({.of_halves = saturates, .drops_nan = chip.drops_nan});
     uint64_t result = 0;
-    exec::Calculator({Opcode::kCast, static_cast<uint8_t>(rounding), to, 1, {from}}, rules)
+    exec::Calculator({Opcode::kCast, static_cast<uint8_t>(mode), to, 1, {from}}, rules)
         .compute(reinterpret_cast<uint8_t*>(&result), {reinterpret_cast<const uint8_t*>(&value)}, 0, 1);
     return result;
   }
-  uint64_t bits = 0;
-  if (is_floating(from)) {
-    const double real = real_of(from, value);
-    bits = bits_of_real(to, to == from ? round_to_whole(real, rounding) : real, rounding_for(rounding));
-  } else {
-    const Whole whole = whole_of(from, value);
-    bits = with_format(to, [&](auto format) {
-      return format.encode(whole < 0, static_cast<uint64_t>(whole < 0 ? -whole : whole), 0, rounding_for(rounding));
-    });
+  if (to == from) {
+    const auto real = static_cast<float>(value_of(from, value));
+    float whole = 0;
+    numeric::round_to_whole(&whole, &real, 1, rounding);
+    value = bits_in(to, DataType::kFloat32, std::copysign(whole, real));  // unlike Cast, a thread keeps -0
   }
+  const uint64_t bits = bits_in(to, from, value, rounding);
   return saturates && to != DataType::kFloat32 ? saturated(to, bits) : bits;
 }
 

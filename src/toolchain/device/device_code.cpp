@@ -1,11 +1,10 @@
 #include "toolchain/device/device_code.h"
 
-#include "base/text.h"
-
 #include <algorithm>
 #include <tuple>
 
 #include "base/debug_file.h"
+#include "base/text.h"
 
 namespace belay::toolchain::device {
 

@@ -101,7 +101,7 @@ class SourceBuild {
     if (!clang) return false;
     arguments_.compiler = *clang;
     gccs_errors_ = messages_;
-    fallbacks_ = Fallbacks();
+    fallbacks_ = {};
     return true;
   }
 

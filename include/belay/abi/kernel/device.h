@@ -365,8 +365,8 @@ struct PrintArgument {
 
 // Returns the length of the text.
 int print(const char* format, const PrintArgument* arguments, uint32_t count);
-// With a shape, exactly `shown` elements are printed.
 void dump_register(const Call& call, const uint8_t* bytes, DataType type, uint32_t label, uint64_t count);
+// With a shape, exactly `shown` elements are printed.
 void dump(const Call& call, const View& tensor, uint32_t label, uint64_t count, uint32_t row_elements = 0,
           uint64_t shown = 0);
 // False in a kernel that was built with ASCENDC_DUMP as 0.

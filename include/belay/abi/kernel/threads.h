@@ -58,9 +58,8 @@ uint64_t update(Call call, Atomic operation, DataType type, uint32_t bytes, cons
                 uint64_t operand, uint64_t expected = 0);
 
 // ---- Numbers
-enum class Saturate : uint8_t { kNo, kYes, kAsTheChipIsSet };
 // To the same floating type, it rounds to a whole number.
-uint64_t convert(DataType to, DataType from, isa::CastMode rounding, Saturate saturate, uint64_t value);
+uint64_t convert(DataType to, DataType from, isa::CastMode mode, bool asks_to_saturate, uint64_t value);
 // For a half that is infinite or NaN.
 uint16_t limit_half(uint16_t value);
 
