@@ -45,19 +45,21 @@ void CaseOptions::add_description(CLI::App& app) {
   app.add_option("DIR", project_, "The operator project: the folder with op_host and op_kernel")->required();
   add_repeatable(app, "--op", request_.operators, "TYPE",
                  "Default: the project's only operator. Several run in order, on one stream");
-  add_repeatable(app, "--input", inputs, "NAME=SPEC",
+  add_repeatable(app, "--input", inputs_, "NAME=SPEC",
                  "FILE.npy, DTYPE:SHAPE for random values, or DTYPE:SHAPE:FILE.bin");
-  add_repeatable(app, "--output", outputs, "NAME=DTYPE:SHAPE", "Wins over InferShape");
+  add_repeatable(app, "--output", outputs_, "NAME=DTYPE:SHAPE", "Wins over InferShape");
   add_repeatable(app, "--attr", attributes_, "NAME=VALUE", "Typed by the OpDef: 0.5, true, 1,1,0");
   add_repeatable(app, "--range", ranges_, "NAME=LOW..HIGH",
                  "Of random values. Default: -1..1, and -100..100 for integers");
+  add_repeatable(app, "--values", values_, "NAME=HOW",
+                 "Such as unique, sorted, cumulative, mixed or large; or a NumPy expression, or FILE.py:function");
   add_repeatable(app, "--format", formats_, "NAME=FORMAT", "Chooses among combinations that differ only in format");
   app.add_flag("--sink", request_.sink, "Tile in two phases: at graph compile time, then on the device");
 }
 
 void CaseOptions::add_expectations(CLI::App& app) {
   add_repeatable(app, "--expect", expectations_, "NAME=WHAT",
-                 "A .npy or .bin file, or a NumPy expression over inputs and attributes");
+                 "A .npy or .bin file, a NumPy expression, or FILE.py:function, which needs no NAME");
   add_tolerances(app);
 }
 
@@ -67,6 +69,14 @@ void CaseOptions::add_tolerances(CLI::App& app) {
   add_repeatable(app, "--standard", standards_, "[NAME=]STANDARD", "Published tolerances: vendor or pytorch");
   add_repeatable(app, "--allow-unwritten", request_.partial_outputs, "NAME",
                  "An output that the kernel need not write in full");
+}
+
+void CaseOptions::add_dimensions(CLI::App& app, const char* help) {
+  add_repeatable(app, "--dim", dimensions_, "NAME=LOW..HIGH", help);
+}
+
+void CaseOptions::add_watch(CLI::App& app) {
+  app.add_flag("--watch", watches_, "Run again whenever a source is saved");
 }
 
 void CaseOptions::add_replay(CLI::App& app) {
@@ -136,11 +146,14 @@ Result<cases::Request> CaseOptions::request_without_tensors() const {
       mapped(rtols_, with_optional_name), mapped(atols_, with_optional_name), mapped(standards_, with_optional_name)));
   request.replay.data_file = tiling_file_;
   request.replay.fields = BELAY_TRY(parse_all(fields_, "--set"));
-  request.ranges = BELAY_TRY(parse_all<cases::Range>(ranges_, "--range", cases::parse_range));
+  for (const auto& [name, text] : BELAY_TRY(parse_all(values_, "--values"))) request.values.push_back({name, text});
   request.formats = BELAY_TRY(parse_all(formats_, "--format"));
   request.attributes = BELAY_TRY(parse_all(attributes_, "--attr"));
-  for (const auto& [name, text] : BELAY_TRY(parse_all(expectations_, "--expect")))
-    request.expectations.push_back({name, text});
+  for (const std::string& text : expectations_) {
+    const auto expected = cases::parse_expected(text);
+    if (!expected) return expected.failure().within("--expect: ");
+    request.expectations.push_back(*expected);
+  }
   request.checks = no_check_ ? check::Level::kOff : strict_ ? check::Level::kStrict : check::Level::kOn;
   request.fast_path = !no_fast_path_;
   if (!auto_sync_.empty()) request.auto_sync = lower_case(auto_sync_) == "on";
@@ -159,9 +172,24 @@ std::string CaseOptions::repeating(const std::string& command_line, const cases:
 
 Result<cases::Request> CaseOptions::request() const {
   cases::Request request = BELAY_TRY(request_without_tensors());
-  request.inputs = BELAY_TRY(parse_all<cases::TensorSpec>(inputs, "--input", cases::parse_input));
-  request.outputs = BELAY_TRY(parse_all<cases::TensorSpec>(outputs, "--output", cases::parse_output));
+  request.inputs = BELAY_TRY(parse_all<cases::TensorSpec>(inputs_, "--input", cases::parse_input));
+  request.ranges = BELAY_TRY(parse_all<cases::Range>(ranges_, "--range", cases::parse_range));
+  request.outputs = BELAY_TRY(parse_all<cases::TensorSpec>(outputs_, "--output", cases::parse_output));
   return request;
+}
+
+Status CaseOptions::describe_shapes(search::SweepRequest& request) const {
+  request.dimensions = BELAY_TRY(parse_all<search::Dimension>(dimensions_, "--dim", search::parse_dimension));
+  request.base = BELAY_TRY(request_without_tensors());
+  for (const bool are_inputs : {true, false}) {
+    const auto parse = [&](const cases::NamedText& named) {
+      return search::parse_pattern(named, are_inputs, request.dimensions);
+    };
+    (are_inputs ? request.inputs : request.outputs) = BELAY_TRY(
+        parse_all<search::Pattern>(are_inputs ? inputs_ : outputs_, are_inputs ? "--input" : "--output", parse));
+  }
+  request.ranges = BELAY_TRY(parse_all(ranges_, "--range"));
+  return {};
 }
 
 }  // namespace belay::app

@@ -2,6 +2,7 @@
 #include "case_options.h"
 #include "project/project_files.h"
 #include "suite/suite.h"
+#include "watch.h"
 
 namespace belay::app {
 
@@ -11,7 +12,7 @@ std::vector<fs::path> CaseOptions::files_read(const std::vector<fs::path>& case_
   files.emplace_back(tiling_file_);
   files.emplace_back(policy_.file_to_write);
   files.insert(files.end(), policy_.named_files.begin(), policy_.named_files.end());
-  for (const auto* texts : {&inputs, &expectations_}) {
+  for (const auto* texts : {&inputs_, &expectations_, &values_}) {
     for (const std::string& text : *texts) std::ranges::copy(cases::files_named_in(text), std::back_inserter(files));
   }
   const auto flags = compiler_flags();
@@ -37,6 +38,25 @@ Status CaseOptions::claim_files(std::vector<cases::Destination> others, const fs
     if (file != "-" && fs::is_regular_file(fs::symlink_status(file, ignored))) fs::remove(file, ignored);
   }
   return {};
+}
+
+Result<int> CaseOptions::carry_out(const std::function<Result<int>()>& run,
+                                   const std::vector<cases::Destination>& others, const fs::path& save_directory,
+                                   const std::vector<fs::path>& case_paths) const {
+  const auto once = [&]() -> Result<int> {
+    BELAY_TRY(claim_files(others, save_directory, case_paths));
+    return note_failure(run());
+  };
+  if (!watches_) return once();
+  if (std::error_code ignored; !fs::exists(project_, ignored)) return once();
+  const auto show_error = [&] {
+    if (const Result<int> status = once(); !status) refuse(status.failure(), json_);
+  };
+  watch(show_error, [&] {
+    std::vector<fs::path> files = files_read(case_paths);
+    std::erase(files, policy_.file_to_write);
+    return files;
+  });
 }
 
 Status CaseOptions::write_files(const std::vector<report::Verdict>& verdicts) const {

@@ -38,6 +38,9 @@ std::vector<cases::Destination> PictureFiles::destinations() const {
 Status PictureFiles::ask_for(cases::Request& request) const {
   if (html == "-" || trace == "-")
     return error("{} and {} need a file, not standard output", Option{"html"}, Option{"trace"});
+  // The cores and the tiles of a mismatch come from the trace.
+  if (!html.empty() && !request.timing && request.ranks == 0)
+    request.timing = {.wants_advice = false, .is_only_drawn = true};
   if (request.timing) request.timing->wants_pictures = !html.empty() || !trace.empty();
   return {};
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -49,16 +50,16 @@ class Arguments:
         self._positional_count = len(positional)
         self.inputs, self.outputs, self.attributes = signature.bind(positional, named)
 
-    def question(self, expect: Any, dimensions: Sequence[str]) -> Json:
+    def question(self, expect: Any, values: Mapping[str, Any], dimensions: Sequence[str]) -> Json:
         return {
             "inputs": self._described(self.signature.inputs, self.inputs, self._input),
             "outputs": self._described(self.signature.outputs, self.outputs, self._output),
             "attributes": self.attributes,
+            "values": [self._maker(name, values, dimensions) for name in values],
             "expect": [*self._expectations(expect, dimensions)],
         }
 
-    def read_outputs(self, described: Sequence[Json], parts: Sequence[memoryview]) -> Json:
-        """Also fills the arrays that were given for outputs."""
+    def read_arrays(self, described: Sequence[Json], parts: Iterator[memoryview]) -> Json:
         given = [
             each for value in self.inputs.values() for each in (value if isinstance(value, (list, tuple)) else [value])
         ]
@@ -69,6 +70,11 @@ class Arguments:
             array = _tensors.array_of(octets, output["dtype"], output["shape"])
             array = array if device is None else _tensors.for_pytorch(array, device)
             arrays[name] = [*arrays.get(name, ()), array] if is_member else array
+        return arrays
+
+    def read_outputs(self, described: Sequence[Json], parts: Iterator[memoryview]) -> Json:
+        """Also fills the arrays that were given for outputs."""
+        arrays = self.read_arrays(described, parts)
         for parameter in self.signature.outputs:
             if parameter.name in arrays and parameter.name in self.outputs:
                 results = _members(parameter, arrays[parameter.name])
@@ -76,6 +82,15 @@ class Arguments:
                     if _spec(target) is None:
                         _tensors.fill(target, result, parameter.name)
         return arrays
+
+    def _maker(self, name: str, values: Mapping[str, Any], dimensions: Sequence[str]) -> Json:
+        how = values[name]
+        if not isinstance(how, Reference):
+            return {"name": name, "text": as_part(str(how))}
+        later = [each for each in [*values][[*values].index(name) :] if isinstance(values[each], Reference)]
+        names = [*(each for each in self.inputs if each not in later), *self.attributes, *dimensions]
+        arguments = how.arguments({}, [*names, "shape", "dtype", "rng"])
+        return {"name": name, "function": how.pickled({name: 1}), "text": f"({arguments})[0]"}
 
     def _described(self, parameters: Sequence[Parameter], values: Json, of_array: Callable[..., Json]) -> list[Json]:
         return [
@@ -101,6 +116,9 @@ class Arguments:
         return {"text": _tensors.spec_of(array.dtype, array.shape)}
 
     def _expectations(self, expect: Any, dimensions: Sequence[str]) -> Iterator[Json]:
+        if isinstance(expect, str) and re.search(r"\.py:\w+$", expect, re.IGNORECASE):
+            yield {"name": "", "text": as_part(expect)}
+            return
         if isinstance(expect, Reference):
             yield from self._calls_of(expect, dimensions, [each.name for each in self.signature.outputs])
         for name, value in self._by_tensor(expect):
@@ -134,6 +152,7 @@ class Arguments:
             each.name: each.name in self.inputs or (makes_up and not each.optional) for each in self.signature.inputs
         }
         others = [*(each.name for each in self.signature.attributes), *dimensions]
+        others += [each.name for each in self.signature.outputs if each.name not in {*outputs, *present}]
         # A candidate must not steer its reference by its names, or by the defaults of its attributes.
         by_position = self._positional_count if self.is_judged else 0
         arguments = reference.arguments(present, [*self.attributes] if self.is_judged else others, by_position)

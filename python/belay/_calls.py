@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -87,6 +88,11 @@ def describe(target: Target) -> tuple[Signature, int]:
     return Signature.from_json(answer.json), answer.json["revision"]
 
 
+def _question(target: Target, arguments: Arguments, call: Call, more: Json) -> Json:
+    values = target.options.get("values", {})
+    return {**target.question(), **arguments.question(call.expect, values, [*more.get("over", ())]), **more}
+
+
 def _ask_about_case(verb: str, target: Target, call: Call, more: Json) -> tuple[_process.Answer, Arguments]:
     __tracebackhide__ = True
     key = (target.project, str(target.options.get("op")))
@@ -96,7 +102,7 @@ def _ask_about_case(verb: str, target: Target, call: Call, more: Json) -> tuple[
         with contextlib.suppress(*[InputError] if is_known else []):
             taken = signature.on_ranks(target.options.get("ranks"))
             arguments = Arguments(taken, call.inputs, call.named, bool(target.options.get("judge")))
-            question = {**target.question(), **arguments.question(call.expect, ()), **more, "revision": revision}
+            question = {**_question(target, arguments, call, more), "revision": revision}
             _signatures[key] = signature, revision
             answer = _process.ask(verb, question)
             if answer.json["status"] != "stale":
@@ -108,9 +114,13 @@ def run(verb: str, target: Target, call: Call, **more: Any) -> tuple[Report, Sig
     __tracebackhide__ = True
     target = target.placed()
     answer, arguments = _ask_about_case(verb, target, call, more)
-    outputs = arguments.read_outputs(answer.json.get("outputs", ()), answer.parts[1:])
+    parts = iter(answer.parts[1:])
+    arrays = {"outputs": arguments.read_outputs(answer.json.get("outputs", ()), parts)}
+    if more.get("keeps_values"):
+        arrays["inputs"] = arguments.inputs | arguments.read_arrays(answer.json.pop("inputs", ()), parts)
+        arrays["expected"] = arguments.read_arrays(answer.json.pop("expected", ()), parts)
     text = target.restore_paths(str(answer.parts[0], "utf-8", "replace") + _shape_advice(arguments, answer.json))
-    report = Report.from_json(target.restore_paths(answer.json), outputs=outputs, text=text, printed=answer.printed)
+    report = Report.from_json(target.restore_paths(answer.json), **arrays, text=text, printed=answer.printed)
     return report, arguments.signature
 
 
@@ -134,8 +144,7 @@ def _shape_advice(arguments: Arguments, answer: Json) -> str:
 
 def _search(verb: str, target: Target, call: Call, more: Json) -> _process.Answer:
     arguments = Arguments(describe(target)[0].on_ranks(target.options.get("ranks")), call.inputs, call.named)
-    question = {**target.question(), **arguments.question(call.expect, [*more.get("over", ())]), **more}
-    return _process.ask(verb, question, alone=True)
+    return _process.ask(verb, _question(target, arguments, call, more), alone=True)
 
 
 def tune(target: Target, call: Call, **more: Any) -> Any:
@@ -154,6 +163,15 @@ def merge_shards(shards: Sequence[tuple[bytes, Target]]) -> Json:
     for _, target in shards:
         merged = target.restore_paths(merged)
     return merged
+
+
+def compare(before: Report, after: Report) -> Report:
+    """`after`, with the comparison in its details and its text."""
+    answer = _process.ask("compare", {"before": before.details, "after": after.details})
+    if answer.json.pop("status") == "error":
+        raise InputError(answer.json["error"])
+    text = str(answer.parts[0], "utf-8") + after.text
+    return dataclasses.replace(after, details={**after.details, "against": answer.json}, text=text)
 
 
 def run_case_files(target: Target) -> Report:

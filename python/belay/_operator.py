@@ -71,14 +71,16 @@ class Operator:
         _warn(_told(report).check(), stacklevel=4)
         return {each.name: report.outputs.get(each.name) for each in signature.outputs or signature.inputs}
 
-    def run(self, /, *inputs: Any, expect: Any = None, **named: Any) -> Report:
-        """Gives the findings as values, with the tiling and the outputs.
+    def run(self, /, *inputs: Any, expect: Any = None, html: PathLike | None = None, **named: Any) -> Report:
+        """Gives the findings as values, with the tiling, the inputs, the outputs and the expected values.
 
-        `expect` is an array, a NumPy expression or a function; or a tuple of them, or a dict by output.
+        `expect` is an array, a NumPy expression or a function; or a tuple of them, or a dict by output. `html` is a
+        page to write, with a map of each mismatch.
         """
         if self._target.options.get("judge"):
             return self.case(*inputs, expect=expect, **named).run()
-        return _told(_calls.run("run", self._target, Call.of(inputs, named, expect))[0])
+        call = Call.of(inputs, named, expect)
+        return _told(_calls.run("run", self._target, call, keeps_values=True, html=html and as_part(html))[0])
 
     def tiling(self, /, *inputs: Any, **named: Any) -> Tiling:
         """Calls the tiling function alone. Given "DTYPE:SHAPE", it allocates nothing, so shapes may be huge."""
@@ -125,29 +127,43 @@ class Operator:
         timing_only: bool = False,
         html: PathLike | None = None,
         trace: PathLike | None = None,
+        against: Operator | Report | None = None,
         **named: Any,
     ) -> Report:
-        """As `run`, with an estimate of the time on the chip. `html` and `trace` are files to write."""
+        """As `run`, with an estimate of the time on the chip. `html` and `trace` are files to write.
+
+        `against` is another version of the operator, or its report. The text then compares the two.
+        """
         files = {"html": html and as_part(html), "trace": trace and as_part(trace)}
         call = Call.of(inputs, named, expect)
-        return _told(_calls.run("profile", self._target, call, timing_only=bool(timing_only), **files)[0])
+        report = _told(_calls.run("profile", self._target, call, timing_only=bool(timing_only), keeps_values=True, **files)[0])
+        if against is None or not report.estimate:
+            return report
+        if isinstance(against, Operator):
+            against = against.profile(*inputs, expect=expect, timing_only=timing_only, **named)
+        return _calls.compare(against, report)
 
     def tune(
         self,
         /,
         *inputs: Any,
-        vary: Mapping[str, Any],
+        vary: Mapping[str, Any] | None = None,
+        vary_macros: Mapping[str, Any] | None = None,
+        over: Mapping[str, Any] | None = None,
         derive: Mapping[str, str] | None = None,
         expect: Any = None,
         candidates: int | None = None,
         budget: float | None = None,
         **named: Any,
     ) -> TuneReport:
-        """Searches tiling fields and `block_dim` for the least estimated time at which the operator still passes.
+        """Searches tiling fields, `block_dim`, `tiling_key` and macros for the least estimated time that still passes.
 
         `vary` gives each field its values, as a sweep's `over` does. `derive` gives formulas for those that follow.
+        With `over`, each candidate runs at each of those shapes.
         """
-        search = {"vary": spans_of(vary), "derive": derive, "candidates": candidates, "budget": budget}
+        spans = {"vary": vary, "vary_macros": vary_macros, "over": over}
+        search: dict[str, Any] = {name: spans_of(each or {}) for name, each in spans.items()}
+        search |= {"derive": derive, "candidates": candidates, "budget": budget}
         return _told(TuneReport.from_json(_calls.tune(self._target, Call.of(inputs, named, expect), **search)))
 
     def register(self, name: str) -> Any:
@@ -188,7 +204,7 @@ class Case:
         try:
             if self._call is None:
                 return _judging.completed(self._target, _calls.run_case_files(self._target))
-            return _judging.completed(self._target, _calls.run("run", self._target, self._call)[0])
+            return _judging.completed(self._target, _calls.run("run", self._target, self._call, keeps_values=True)[0])
         except FindingError as failure:
             report: Report = failure.report
             return report

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from ._errors import InputError
+from ._reference import Reference
 
 PathLike = str | os.PathLike[str]
 _SWITCHES = {"strict", "check", "fast_path", "auto_sync", "sink", "deterministic", "judge"}
@@ -36,7 +37,8 @@ class Options(TypedDict, total=False):
     third_party: PathLike | None
     defines: Mapping[str, object]
     formats: Mapping[str, str]
-    ranges: Mapping[str, tuple[float, float]]
+    ranges: Mapping[str, tuple[float | str, float | str] | str]
+    values: Mapping[str, str | Callable[..., Any]]
     seed: int
     rtol: float | Mapping[str, float] | None
     atol: float | Mapping[str, float] | None
@@ -84,6 +86,8 @@ def settled(options: Mapping[str, Any]) -> dict[str, Any]:
         raise TypeError(f"unknown option {unknown[0]!r}; choose from: {', '.join(Options.__annotations__)}")
     copy = {name: value for name, value in options.items() if value is not None}
     copy |= {name: bool(copy[name]) for name in copy.keys() & _SWITCHES}
+    if "values" in copy:
+        copy["values"] = {name: Reference(how) if callable(how) else how for name, how in copy["values"].items()}
     if "include_dirs" in copy:
         copy["include_dirs"] = [os.path.realpath(folder) for folder in as_list(copy["include_dirs"])]
     if not isinstance(copy.get("suppressions", True), bool):
@@ -113,7 +117,7 @@ def as_part(text: PathLike) -> bytes:
 def question_about(project: str, options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """`prefix` goes before each path."""
     folders = [as_part(prefix + folder) for folder in options.get("include_dirs", ())]
-    question = {**options, "project": as_part(prefix + project), "include_dirs": folders}
+    question = {**options, "project": as_part(prefix + project), "include_dirs": folders, "values": []}
     if "third_party" in options:
         question["third_party"] = as_part(prefix + options["third_party"])
     if isinstance(options.get("suppressions"), list):

@@ -60,15 +60,17 @@ class Finding:
 class Failure(Finding):
     """All that a sweep found of one rule on one line, at the smallest shape."""
 
-    shape: dict[str, int] = field(default_factory=dict)
+    shape: dict[str, Any] = field(default_factory=dict)
     soc: str = ""
     dtypes: dict[str, str] = field(default_factory=dict)
     shape_count: int = 0
+    values: str = ""  # the simplest that fail, unless plain ones do
     command: str = ""
 
     def __str__(self) -> str:
         shape = ", ".join(f"{name}={value}" for name, value in self.shape.items())
-        return f"{super().__str__()}\n  smallest found: {shape}\n  to reproduce: {self.command}"
+        values = f"\n  simplest values: {self.values}" if self.values else ""
+        return f"{super().__str__()}\n  smallest found: {shape}{values}\n  to reproduce: {self.command}"
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,8 @@ class Report(Outcome):
     soc: str = ""
     tiling: Tiling | None = None
     outputs: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)  # a dynamic one is a list
+    inputs: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)  # random ones too
+    expected: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     estimate: Json = field(default_factory=dict, repr=False)  # of a profile; nothing here was timed on a chip
     printed: str = field(default="", repr=False)  # by the operator
     command: str = field(default="", repr=False)
@@ -186,7 +190,7 @@ class Report(Outcome):
 
 @dataclass(frozen=True)
 class Candidate:
-    values: dict[str, int]
+    values: dict[str, int | str]
     total_us: float  # an estimate
     bottleneck: str
     command: str = field(repr=False)
@@ -221,11 +225,15 @@ class SweepReport(Outcome):
     complete: bool = False  # something ran, and the budget cut nothing short
     keys_reached: dict[int, int] = field(default_factory=dict)  # how many shapes ran under each
     keys_never_reached: tuple[int, ...] = ()
+    lines_never_reached: dict[str, list[int]] = field(default_factory=dict, repr=False)  # by file
+    lcov: str = field(default="", repr=False)
 
     @classmethod
     def from_json(cls, answer: Json) -> SweepReport:
         counts = ("op", "shapes_tiled", "shapes_run", "shapes_compared", "complete")
         return cls(
+            lcov=answer.pop("lcov", ""),
+            lines_never_reached={each["file"]: each["lines_never_reached"] for each in answer.get("coverage", ())},
             **outcome_fields(answer, Failure),
             **{key: answer[key] for key in counts if key in answer},
             keys_reached={each["key"]: each["shapes_run"] for each in answer.get("keys_reached", ())},

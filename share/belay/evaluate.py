@@ -31,6 +31,7 @@ import kit_cases
 import numpy as np
 
 LENGTH = struct.Struct("=Q")
+MADE = "the shape to make"
 
 
 class Complaint(Exception):
@@ -68,6 +69,11 @@ def read_names(question: Question) -> dict[str, Any]:
             names.setdefault(key, []).append(question.array())
         elif kind == "text":
             names[key] = question.word()
+        elif kind == "made":
+            dtype, _, shape = question.word().partition(":")
+            np.random.seed(seed := zlib.crc32(name.encode()))
+            names[MADE] = tuple(json.loads(f"[{shape}]"))
+            names |= {"shape": names[MADE], "dtype": np.dtype(dtype), "rng": np.random.default_rng(seed)}
         elif kind == "unused":
             names[key] = None
         else:
@@ -89,13 +95,19 @@ def parts_of(values: Any) -> Iterator[bytes]:
     yield result.astype(result.dtype.name, copy=False).tobytes()
 
 
+def spread_over(shape: tuple[int, ...] | None, values: Any) -> Any:
+    """An input's values may be fewer than its elements, as one row is."""
+    return values if shape is None or np.size(values) == math.prod(shape) else np.broadcast_to(values, shape)
+
+
 def evaluate(question: Question) -> list[Any]:
     pickled, expression, names = question.part(), question.word(), read_names(question)
     library = {name: value for name, value in vars(np).items() if not hasattr(builtins, name)}
     if pickled:
         library["_function"], expression = pickle.loads(pickled), "_function" + expression
+    shape = names.pop(MADE, None)
     try:
-        return [eval(expression, {**library, "np": np, "numpy": np, "math": math, **names})]
+        return [spread_over(shape, eval(expression, {**library, "np": np, "numpy": np, "math": math, **names}))]
     except NameError as failure:
         raise Complaint(f"{failure}; besides NumPy's names there are: {', '.join(names) or 'none'}") from None
 
@@ -156,6 +168,33 @@ def call(question: Question) -> list[Any]:
     return [*results[: len(outputs)]]
 
 
+@functools.lru_cache(8)
+def script_as_of(path: str, _change_time: int, _imports: int) -> dict[str, Any]:
+    return runpy.run_path(path)
+
+
+def call_script(question: Question) -> list[Any]:
+    """Calls FILE.py:function, and picks one output's values from what it gives."""
+    path, name, more = question.word(), question.word(), question.word()
+    inputs, output, position, member = json.loads(question.word())
+    names = read_names(question)
+    shape = names.pop(MADE, None)
+    IMPORTS.use([os.path.dirname(path)])
+    script = script_as_of(path, change_time(path), IMPORTS.generation)
+    if name not in script:
+        raise Complaint("the file has no such function")
+    in_order = dict.fromkeys(key + "_" if keyword.iskeyword(key) else key for key in inputs)
+    results = apply(script[name], [*(in_order | names | eval(f"dict({more})", dict(names))).items()])
+    if shape is not None or not isinstance(results, (dict, tuple, list)):
+        return [spread_over(shape, results)]
+    if isinstance(results, dict) and output in results:
+        return [results[output][member] if isinstance(results[output], list) else results[output]]
+    tensors = [each for result in results for each in (result if isinstance(result, list) else [result])]
+    if isinstance(results, dict) or position >= len(tensors):
+        raise Complaint(f"it gives no result for {output}")
+    return [tensors[position]]
+
+
 def fuzz(question: Question) -> list[Any]:
     """Gives an msopst fuzz function's result as JSON. The seed alone decides its numbers, so a case can be repeated."""
     function, number = function_in(question), zlib.crc32(question.part())
@@ -171,7 +210,7 @@ def kit(question: Question) -> list[Any]:
     return kit_cases.answer(json.loads(bytes(question.part())), load_script)
 
 
-QUESTIONS = {"expression": evaluate, "function": call, "fuzz": fuzz, "kit": kit}
+QUESTIONS = {"expression": evaluate, "script": call_script, "function": call, "fuzz": fuzz, "kit": kit}
 
 
 def is_authors(file: str) -> bool:
@@ -192,6 +231,7 @@ class Imports:
         self.search_path: list[str] = []
         self.seen = {*sys.modules}
         self.own: dict[str, tuple[str, int]] = {}
+        self.generation = 0
 
     def note_new(self) -> None:
         for name in sys.modules.keys() - self.seen if len(sys.modules) != len(self.seen) else ():
@@ -201,13 +241,14 @@ class Imports:
                 self.own[name] = file, change_time(file)
 
     def use(self, search_path: list[str]) -> None:
-        """Called by the package's references."""
+        """Called before each reference that is not msopst's."""
         if search_path == self.search_path and all(change_time(file) == time for file, time in self.own.values()):
             return
         for name in self.own:
             sys.modules.pop(name, None)
         self.seen -= self.own.keys()
         self.own = {}
+        self.generation += 1
         self.search_path = search_path
         sys.path[:] = [*search_path, *self.first_path]
         importlib.invalidate_caches()

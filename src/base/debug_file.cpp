@@ -65,6 +65,34 @@ std::vector<DebugLine> DebugFile::lines_at(uint64_t address) const {
   return lines;
 }
 
+std::vector<CodeStretch> DebugFile::stretches() const {
+  std::vector<CodeStretch> all;
+  for (Dwarf_Die& unit : units()) {
+    Dwarf_Lines* rows = nullptr;
+    Dwarf_Files* files = nullptr;
+    size_t count = 0;
+    if (dwarf_getsrclines(&unit, &rows, &count) != 0 || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) continue;
+    for (size_t i = 0; i + 1 < count; ++i) {
+      Dwarf_Line* row = dwarf_onesrcline(rows, i);
+      CodeStretch stretch{.file = dwarf_linesrc(row, nullptr, nullptr)};
+      bool is_past_end = false;
+      dwarf_lineendsequence(row, &is_past_end);
+      dwarf_lineaddr(row, &stretch.begin);
+      dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &stretch.end);
+      dwarf_lineno(row, &stretch.line);
+      dwarf_linecol(row, &stretch.column);
+      if (!is_past_end) all.push_back(stretch);
+    }
+    for (auto [entry, begin, end] : calls_in(unit)) {
+      all.push_back({begin, end, dwarf_filesrc(files, number_of(entry, DW_AT_call_file), nullptr, nullptr),
+                     static_cast<int>(number_of(entry, DW_AT_call_line)), 0, true});
+    }
+  }
+  std::erase_if(
+      all, [](const CodeStretch& each) { return each.file == nullptr || each.line == 0 || each.end <= each.begin; });
+  return all;
+}
+
 bool is_library_header(std::string_view file) {
   constexpr std::string_view kFolders[] = {"/include/ascendc/", "/include/belay/", "/include/c++/",
                                            "/usr/include/",     "/lib/gcc/",       "/lib/clang/"};

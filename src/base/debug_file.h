@@ -18,6 +18,16 @@ struct DebugLine {
   int line;
 };
 
+// Code of one line, from `begin` up to `end`. The file's name lasts as long as its DebugFile.
+struct CodeStretch {
+  uint64_t begin;
+  uint64_t end;
+  const char* file;
+  int line;
+  int column;
+  bool is_inlined_call;  // the code is a function's that this line calls
+};
+
 // A file that cannot be read, or has no debug information, has no entries and no lines.
 class DebugFile {
  public:
@@ -28,6 +38,7 @@ class DebugFile {
   // The line at this address in the file, followed by those that it was inlined into.
   std::vector<DebugLine> lines_at(uint64_t address) const;
 
+  std::vector<CodeStretch> stretches() const;
   std::vector<Dwarf_Die> units() const;
 
  private:

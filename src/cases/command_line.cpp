@@ -61,11 +61,13 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
   add_named("attr", request.attributes);
   add_named("format", request.formats);
   for (const Range& range : request.ranges) add("range", fmt::format("{}={}..{}", range.name, range.low, range.high));
+  for (const Expected& values : request.values)
+    add("values", values.name + "=" + (values.function.empty() ? values.text : kept_call(values)));
   if (request.seed != 0 || request.is_judged) add("seed", request.seed);
   if (request.ranks != 0) add("ranks", request.ranks);
   if (request.sink) command += " --sink";
   if (request.deterministic) command += " --deterministic";
-  if (request.is_timing_only()) command += " --timing-only";
+  if (request.is_timing_only()) command += request.timing->is_for_offsets ? " --offsets-only" : " --timing-only";
   const engine::Replay& replay = request.replay;
   if (!replay.data_file.empty()) add("tiling-data", replay.data_file.string());
   add_if_given("block-dim", replay.block_dim);
@@ -77,7 +79,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
       const std::string text = expected.values && keeps_arrays ? kept(*expected.values)
                                : !expected.function.empty()    ? kept_call(expected)
                                                                : expected.text;
-      if (!text.empty()) add("expect", expected.name + "=" + text);
+      if (!text.empty()) add("expect", expected.name.empty() ? text : expected.name + "=" + text);
     }
     for (const ToleranceChoice& choice : request.tolerances) {
       const std::string prefix = choice.name.empty() ? "" : choice.name + "=";

@@ -53,6 +53,32 @@ void adopt_stand_in(TensorSpec& input, const std::vector<const OperatorDescripti
   if (meant.size() == 1 || (!meant.empty() && meant[0] == DataType::kBfloat16)) dtype = meant[0];
 }
 
+// An expectation without a name is for each output that the case has.
+std::vector<Expected> for_each_output(const Request& request, const OperatorDescription& op) {
+  std::vector<Expected> named;
+  for (const Expected& expected : request.expectations) {
+    if (!expected.name.empty()) named.push_back(expected);
+    for (const Parameter& output : expected.name.empty() ? op.general.outputs : std::vector<Parameter>()) {
+      const auto given = std::ranges::count_if(
+          request.outputs, [&](const TensorSpec& spec) { return lower_case(spec.name) == lower_case(output.name); });
+      const bool is_list = output.presence == host::Presence::kDynamic;
+      for (auto count = is_list ? given : output.presence == host::Presence::kRequired || given != 0; count > 0;
+           --count)
+        named.push_back({output.name, expected.text});
+    }
+  }
+  return named;
+}
+
+Status check_is_random(const std::string& name, const Request& request, const char* option) {
+  const auto is_drawn = [&](const TensorSpec& input) {
+    return input.name == name && input.file.empty() && !input.bytes;
+  };
+  if (std::ranges::any_of(request.inputs, is_drawn)) return {};
+  return error("{} has nothing to do for {}, which is not given as {}=DTYPE:SHAPE for random values", Option{option},
+               name, name);
+}
+
 }  // namespace
 
 Result<Request> with_declared_names(const Request& request, const std::vector<const OperatorDescription*>& operators) {
@@ -68,10 +94,12 @@ Result<Request> with_declared_names(const Request& request, const std::vector<co
     add_names(attributes, op->attributes);
   }
   Request spelt = request;
+  spelt.expectations = for_each_output(request, *operators.back());
   BELAY_TRY(respell(spelt.inputs, inputs, "input", Repeats::kAllowed));
   BELAY_TRY(respell(spelt.outputs, outputs, "output", Repeats::kAllowed));
   BELAY_TRY(respell(spelt.expectations, tensors, fmt::format("tensor in {}", Option{"expect"}), Repeats::kAllowed));
   BELAY_TRY(respell(spelt.ranges, inputs, fmt::format("input in {}", Option{"range"}), Repeats::kRefused));
+  BELAY_TRY(respell(spelt.values, inputs, fmt::format("input in {}", Option{"values"}), Repeats::kRefused));
   BELAY_TRY(respell(spelt.formats, tensors, fmt::format("tensor in {}", Option{"format"}), Repeats::kRefused));
   BELAY_TRY(respell(spelt.attributes, attributes, "attribute", Repeats::kRefused));
   for (ToleranceChoice& choice : spelt.tolerances) {
@@ -90,14 +118,8 @@ Result<Request> with_declared_names(const Request& request, const std::vector<co
                    list_or_none(outputs));
     name = outputs[*index];
   }
-  for (const Range& range : spelt.ranges) {
-    if (std::ranges::none_of(spelt.inputs, [&](const TensorSpec& input) {
-          return input.name == range.name && input.file.empty() && !input.bytes;
-        })) {
-      return error("{} has nothing to do for {}, which is not given as {}=DTYPE:SHAPE for random values",
-                   Option{"range"}, range.name, range.name);
-    }
-  }
+  for (const Range& range : spelt.ranges) BELAY_TRY(check_is_random(range.name, spelt, "range"));
+  for (const Expected& values : spelt.values) BELAY_TRY(check_is_random(values.name, spelt, "values"));
   return spelt;
 }
 

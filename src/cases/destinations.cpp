@@ -68,6 +68,7 @@ std::vector<fs::path> files_named_in(std::string_view text) {
     if (std::error_code ignored; fs::is_regular_file(trim(name), ignored)) files.emplace_back(trim(name));
   };
   add(text);
+  if (const auto call = parse_script_call(text)) return files_named_in(call->file);
   for (size_t at = 0; (at = text.find_first_of("=:", at)) != std::string_view::npos;) add(text.substr(++at));
   for (const char quote : {'\'', '"'}) std::ranges::for_each(split(text, quote), add);
   return files;
@@ -77,8 +78,9 @@ std::vector<fs::path> files_read_by(const Request& request) {
   std::vector<fs::path> files = request.policy.named_files;
   files.insert(files.end(), {request.policy.file_to_write, request.replay.data_file});
   for (const TensorSpec& input : request.inputs) files.push_back(input.file);
-  for (const Expected& expectation : request.expectations)
-    std::ranges::copy(files_named_in(expectation.text), std::back_inserter(files));
+  for (const auto* list : {&request.expectations, &request.values}) {
+    for (const Expected& each : *list) std::ranges::copy(files_named_in(each.text), std::back_inserter(files));
+  }
   return files;
 }
 

@@ -5,7 +5,9 @@
 #include "base/npy.h"
 #include "base/text.h"
 #include "cases/attributes.h"
+#include "cases/made_values.h"
 #include "cases/random_values.h"
+#include "cases/value_style.h"
 #include "graph/utils/type_utils.h"
 #include "numeric/numeric.h"
 
@@ -56,6 +58,8 @@ Status read_npy_input(const Tensor& tensor, const fs::path& file) {
 }  // namespace
 
 Status fill_input(const Tensor& input, const TensorSpec& spec, const Request& request) {
+  if (const Expected* how = values_for(input.name, request); how != nullptr && !parse_style(how->text))
+    return make_values(input, *how, request);
   if (spec.is_random()) return draw_values(input, spec, request);
   if (!spec.file.empty())
     return spec.is_npy ? read_npy_input(input, spec.file) : read_file_part(spec.file, 0, input.bytes());
@@ -77,8 +81,12 @@ Result<engine::Operands> operands_of(const Request& request, const host::Operato
   engine::Operands operands{.inputs = BELAY_TRY(tensors_of(request.inputs, request.ranks)),
                             .outputs = BELAY_TRY(tensors_of(request.outputs, request.ranks)),
                             .in_place = request.in_place};
-  for (Tensor& tensor : operands.inputs)
+  for (Tensor& tensor : operands.inputs) {
     tensor.fill = [&](const Tensor& input) { return fill_input(input, spec_of(input, request), request); };
+    // A part of such values cannot stand for the whole.
+    if (const Expected* how = values_for(tensor.name, request))
+      tensor.is_random = parse_style(how->text) && !parse_style(how->text)->has_order();
+  }
   for (const auto& [name, text] : request.formats) operands.formats[name] = BELAY_TRY(parse_format(text, name));
   for (const auto& [name, text] : request.attributes) {
     const auto declared = std::ranges::find(op.attributes, name, &host::Attribute::name);

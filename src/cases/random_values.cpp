@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/option.h"
 #include "base/text.h"
 #include "cases/random_bits.h"
+#include "cases/spread_values.h"
 #include "numeric/numeric.h"
 
 namespace belay::cases {
@@ -75,23 +77,25 @@ constexpr Law kLaws[] = {{"uniform", uniform},
                          {"tanh", uniform, hyperbolic_tangent}};
 static_assert(std::size(kLaws) == static_cast<size_t>(Distribution::kTanh) + 1);
 
-Result<Range> range_of(const Tensor& tensor, const TensorSpec& spec, const Request& request) {
-  const DataType type = part_type(tensor.type.dtype);
-  const auto named = std::ranges::find(request.ranges, tensor.name, &Range::name);
-  const std::optional<Range> given = named != request.ranges.end() ? *named : spec.range;
+ValueStyle style_of(const std::string& name, const Request& request) {
+  const Expected* values = values_for(name, request);
+  return parse_style(values == nullptr ? "" : values->text).value_or(ValueStyle());
+}
+
+Result<Range> range_for(const std::string& name, DataType dtype, const std::optional<Range>& given) {
+  const DataType type = part_type(dtype);
   if (!given) {
-    if (type == kFloat8E8M0) return Range{tensor.name, 0.25, 2};  // it has no sign and no 0
+    if (type == kFloat8E8M0) return Range{name, 0.25, 2};  // it has no sign and no 0
     const long double size = is_floating(type) || type == kBool ? 1 : 100;
-    return Range{tensor.name, as_stored(type, -size), as_stored(type, size)};
+    return Range{name, as_stored(type, -size), as_stored(type, size)};
   }
-  const Range range = is_floating(type) ? *given : Range{tensor.name, std::ceil(given->low), std::floor(given->high)};
+  const Range range = is_floating(type) ? *given : Range{name, std::ceil(given->low), std::floor(given->high)};
   const auto fits = [&](long double end) {
     return is_floating(type) ? std::isfinite(as_stored(type, end))
                              : as_stored(type, end) == end && (type != kBool || end <= 1);
   };
   if (!(range.low <= range.high) || !fits(range.low) || !fits(range.high)) {
-    return error("the range {}..{} does not fit {}, which is {}", given->low, given->high, tensor.name,
-                 name_of(tensor.type.dtype));
+    return error("the range {}..{} does not fit {}, which is {}", given->low, given->high, name, name_of(dtype));
   }
   return range;
 }
@@ -138,6 +142,41 @@ void draw_rows(const Tensor& tensor, const Law& law, const Range& range, RandomB
   }
 }
 
+Status make_unique(const Tensor& tensor, const Range& range, RandomBits random) {
+  const DataType type = part_type(tensor.type.dtype);
+  const uint64_t count = part_count(tensor.type.dtype, tensor.type.elements());
+  // One from each of as many equal stretches, in a random order.
+  const long double stretch = (range.high - range.low + (is_floating(type) ? 0 : 1)) / count;
+  std::vector<long double> values(count);
+  for (uint64_t i = 0; i < count; ++i) {
+    const long double first = std::floor(i * stretch);
+    values[i] = is_floating(type)
+                    ? as_stored(type, range.low + (i + 0.25 + random.share() / 2) * stretch)
+                    : range.low + first + std::floor(random.share() * (std::floor((i + 1) * stretch) - first));
+  }
+  if (std::ranges::adjacent_find(values) != values.end())
+    return error("{} has too few values from {} to {} for {} unique ones", name_of(type), range.low, range.high, count);
+  for (uint64_t left = count; left > 0; --left) {
+    std::swap(values[left - 1], values[random.next() % left]);
+    store_value(type, tensor.bytes().data(), left - 1, values[left - 1]);
+  }
+  return {};
+}
+
+void sort_rows(const Tensor& tensor, const ValueStyle& style, const Range& range) {
+  const DataType type = part_type(tensor.type.dtype);
+  const uint64_t count = part_count(tensor.type.dtype, tensor.type.elements());
+  std::vector<long double> row(tensor.type.shape.empty() ? 1 : tensor.type.shape.back());
+  for (uint64_t done = 0; done < count; done += row.size()) {
+    for (size_t i = 0; i < row.size(); ++i) row[i] = load_value(type, tensor.bytes().data(), done + i);
+    std::ranges::stable_sort(row,
+                             [](long double a, long double b) { return a < b || (std::isnan(b) && !std::isnan(a)); });
+    if (style.starts_low) row.front() = range.low;
+    if (style.ends_high) row.back() = range.high;
+    for (size_t i = 0; i < row.size(); ++i) store_value(type, tensor.bytes().data(), done + i, row[i]);
+  }
+}
+
 }  // namespace
 
 Result<Distribution> parse_distribution(std::string_view name) {
@@ -146,15 +185,40 @@ Result<Distribution> parse_distribution(std::string_view name) {
   return error("unknown distribution '{}'; choose from: {}", name, list_or_none(names));
 }
 
+Result<Range> range_of(const std::string& name, const TensorType& tensor, const TensorSpec& spec,
+                       const Request& request) {
+  const auto named = std::ranges::find(request.ranges, name, &Range::name);
+  const std::optional<Range> given = named != request.ranges.end() ? *named : spec.range;
+  const Range range = BELAY_TRY(range_for(name, tensor.dtype, given));
+  const ValueStyle style = style_of(name, request);
+  const bool has_own_range = style.spread >= Spread::kMixed && style.spread <= Spread::kTiny;
+  if (style.spread != Spread::kPlain && !takes_spread(tensor.dtype))
+    return error("{} values are for floats of 16 bits or more, and {} is {}", style_text(style.spread), name,
+                 name_of(tensor.dtype));
+  if (has_own_range && (given || style.is_unique || style.distribution || style.ends_high))
+    return error("{} values have their own range and distribution, so {} cannot have both", style_text(style.spread),
+                 name);
+  if (style.is_unique && !is_floating(part_type(tensor.dtype)) && range.high - range.low + 1 < tensor.elements())
+    return error("{} has {} elements, which cannot be unique from {} to {}; widen {}", name, tensor.elements(),
+                 range.low, range.high, Option{"range"});
+  return range;
+}
+
 Status draw_values(const Tensor& tensor, const TensorSpec& spec, const Request& request) {
-  const Range range = BELAY_TRY(range_of(tensor, spec, request));
+  const Range range = BELAY_TRY(range_of(tensor.name, tensor.type, spec, request));
+  const ValueStyle style = style_of(tensor.name, request);
+  const Distribution distribution = style.distribution.value_or(spec.distribution);
   const RandomBits random(request.seed, tensor.label());
-  if (spec.distribution == Distribution::kUniform) {
+  if (style.is_unique) {
+    BELAY_TRY(make_unique(tensor, range, random));
+  } else if (distribution != Distribution::kUniform) {
+    draw_rows(tensor, kLaws[static_cast<size_t>(distribution)], range, random);
+  } else if (style.spread == Spread::kPlain || style.spread > Spread::kTiny) {
     draw_uniform(part_type(tensor.type.dtype), tensor.bytes().data(),
                  part_count(tensor.type.dtype, tensor.type.elements()), range, random);
-  } else {
-    draw_rows(tensor, kLaws[static_cast<size_t>(spec.distribution)], range, random);
   }
+  if (style.spread != Spread::kPlain) spread_values(tensor, style, request.seed);
+  if (style.is_sorted) sort_rows(tensor, style, range);
   return {};
 }
 

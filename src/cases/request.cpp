@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/lexer.h"
 #include "base/npy.h"
 #include "base/text.h"
 
@@ -78,6 +79,40 @@ Result<TensorSpec> parse_output(const NamedText& named) {
     return error("'{0}={1}' is not NAME=DTYPE:SHAPE, such as {0}=float16:8,2048", name, text);
   const TensorType type = BELAY_TRY(parse_type(text.substr(0, colon), text.substr(colon + 1)));
   return TensorSpec{name, type};
+}
+
+std::optional<ScriptCall> parse_script_call(std::string_view text) {
+  text = trim(text);
+  const size_t end = lower_case(text).rfind(".py:");
+  if (end == std::string::npos) return std::nullopt;
+  const std::string_view call = text.substr(end + 4);
+  const std::string_view function = call.substr(0, call.find('('));
+  if (!lexer::is_identifier(function) || (function != call && !call.ends_with(')'))) return std::nullopt;
+  return ScriptCall{std::string(text.substr(0, end + 3)), std::string(function),
+                    std::string(unbracketed(call.substr(function.size())))};
+}
+
+Result<Expected> parse_expected(std::string_view argument) {
+  const auto call = parse_script_call(argument);
+  if (std::error_code ignored; call && (!has_any(call->file, {"="}) || fs::exists(call->file, ignored)))
+    return Expected{"", std::string(trim(argument))};
+  const NamedText named = BELAY_TRY(parse_named(argument));
+  return Expected{named.name, named.text};
+}
+
+bool uses_name(std::string_view expression, std::string_view name) {
+  const auto is_apart = [&](size_t at) {
+    return at >= expression.size() ||
+           (std::isalnum(static_cast<unsigned char>(expression[at])) == 0 && expression[at] != '_');
+  };
+  for (size_t at = expression.find(name); at != std::string_view::npos; at = expression.find(name, at + 1)) {
+    const std::string_view rest = trim(expression.substr(at + name.size()));
+    const bool is_keyword_argument = rest.starts_with('=') && !rest.starts_with("==");
+    if (is_apart(at - 1) && (at == 0 || expression[at - 1] != '.') && is_apart(at + name.size()) &&
+        !is_keyword_argument && !rest.starts_with('('))
+      return true;
+  }
+  return false;
 }
 
 Result<Range> parse_range(const NamedText& named) {

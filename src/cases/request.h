@@ -46,7 +46,7 @@ struct TensorSpec {
 // What one tensor should hold after the run. The two views must outlive the request.
 struct Expected {
   std::string name;
-  std::string text;                 // a file's name, or a NumPy expression
+  std::string text;                 // a file's name, a NumPy expression, or FILE.py:function
   std::optional<ArrayView> values;  // in place of those that the text would give
   std::string_view function;        // if one is pickled here, the text is what follows it in an expression: "(x, y)[0]"
 };
@@ -74,6 +74,7 @@ struct Request : engine::Settings {
   std::vector<TensorSpec> outputs;
   std::map<std::string, std::string> in_place;  // outputs that are written into inputs of other names
   std::vector<Range> ranges;
+  std::vector<Expected> values;  // of random inputs: the words of a ValueStyle, or what makes them
   std::vector<NamedText> formats;
   std::vector<NamedText> attributes;
   uint64_t seed = 0;
@@ -84,7 +85,8 @@ struct Request : engine::Settings {
   std::vector<ToleranceChoice> tolerances;
   std::optional<ToleranceChoice> filed_tolerance;  // a case file's, for the outputs that have none above
   fs::path save_directory;
-  bool is_judged = false;  // the operator is a candidate, and has no say in its verdict
+  bool keeps_values = false;  // the report gets the random inputs and the expected values
+  bool is_judged = false;     // the operator is a candidate, and has no say in its verdict
 
   project::Choices choices() const { return {compiler_flags, soc, third_party}; }
   double seconds_for_references() const { return reference_timeout_seconds.value_or(timeout_seconds); }
@@ -97,6 +99,20 @@ Result<TensorSpec> parse_input(const NamedText& named);
 // DTYPE:SHAPE
 Result<TensorSpec> parse_output(const NamedText& named);
 std::string spec_text(const TensorType& type);
+// FILE.py:function, perhaps with more arguments in brackets.
+struct ScriptCall {
+  std::string file;
+  std::string function;
+  std::string arguments;  // such as "n=3"
+};
+std::optional<ScriptCall> parse_script_call(std::string_view text);
+
+// NAME=WHAT, or a script's call alone, which is for all outputs and has no name.
+Result<Expected> parse_expected(std::string_view argument);
+
+// Whether the name is a word of the expression.
+bool uses_name(std::string_view expression, std::string_view name);
+
 // LOW..HIGH
 Result<Range> parse_range(const NamedText& named);
 

@@ -8,6 +8,8 @@
 #include "cases/destinations.h"
 #include "cases/expect/judge.h"
 #include "cases/inputs.h"
+#include "cases/offsets.h"
+#include "cases/value_style.h"
 #include "engine/ranks.h"
 #include "engine/rules/accepted.h"
 #include "findings/folding.h"
@@ -46,6 +48,19 @@ Status check_saving(const TensorList& results, const Request& request) {
   return check_destinations(files, files_read_by(request));
 }
 
+// The caller has those that it gave as values.
+Status keep_inputs(TensorTable inputs, const Request& request, Report& report) {
+  std::erase_if(inputs, [&](const auto& named) {
+    const TensorList& list = named.second;
+    return list.empty() || !list[0]->is_given() ||
+           std::ranges::all_of(list, [&](const TensorPtr& each) { return spec_of(*each, request).bytes.has_value(); });
+  });
+  for (const auto& [name, list] : BELAY_TRY(with_new_inputs(inputs, request))) {
+    for (const TensorPtr& tensor : list) report.inputs.push_back({tensor->label(), tensor->type, tensor->buffer});
+  }
+  return {};
+}
+
 Result<bool> run_and_judge(Session& session, const Request& request, Graph& graph, Report& report) {
   if (request.is_timing_only()) return advance(session, graph, Goal::kRun);
   const TensorList results = results_of(graph, request);
@@ -55,20 +70,36 @@ Result<bool> run_and_judge(Session& session, const Request& request, Graph& grap
   for (const TensorPtr& tensor : all) {
     if (tensor->is_given()) BELAY_TRY(tensor->materialize());
   }
-  const auto expectations = BELAY_TRY(prepare_expectations(session, request, graph));
+  auto expectations = BELAY_TRY(prepare_expectations(session, request, graph));
   if (!expectations) return false;
   if (!request.save_directory.empty()) BELAY_TRY(make_directory(request.save_directory));
 
   const TensorTable inputs = reference_tensors(graph);
   // Without checks, no history of stores is kept.
   if (request.checks != check::Level::kOff && !expectations->empty()) {
-    session.choose_element = [&](const Tensor& tensor) { return worst_element(tensor, *expectations, request); };
+    session.choose_element = [&](const Tensor& tensor) {
+      // A failure comes again below.
+      if (graph.operators.size() == 1) static_cast<void>(complete_expectations(*expectations, inputs, request));
+      return worst_element(tensor, *expectations, inputs, request);
+    };
     session.referee = referee_of(*expectations, inputs, request);
   }
+  // A sweep asks only for the shapes that it reports, and to know why extreme values fail.
+  session.wants_special_origin = [&](const Tensor& tensor) {
+    if (is_extreme(spread_of(request)) && session.referee) return session.referee->differs(tensor);
+    return !request.keeps_host_state && engine::count_special_values(tensor).total() != 0;
+  };
   const Result<bool> has_run = advance(session, graph, Goal::kRun);
   session.choose_element = nullptr;
+  session.wants_special_origin = nullptr;
   session.referee.reset();
+  if (request.keeps_values) BELAY_TRY(keep_inputs(inputs, request, report));
   if (!BELAY_TRY(has_run)) return false;
+  BELAY_TRY(complete_expectations(*expectations, inputs, request));
+  for (const Expectation& expectation : request.keeps_values ? std::span(*expectations) : std::span<Expectation>()) {
+    const TensorPtr kept = BELAY_TRY(tensor_with(expectation.tensor->name, expectation.values));
+    report.expected.push_back({expectation.tensor->label(), kept->type, kept->buffer});
+  }
   for (const TensorPtr& tensor : results) {
     report::TensorReport& output = report.outputs.emplace_back(judge(session, *tensor, *expectations, inputs, request));
     if (request.save_directory.empty()) continue;
@@ -94,7 +125,10 @@ Result<bool> take_steps(Session& session, const Request& given, Goal goal, Repor
   }
   if (request.ranks != 0) BELAY_TRY(spread_over_ranks(graph, request.ranks));
   for (const auto& [name, list] : graph.tensors) {
-    for (const TensorPtr& tensor : list) report.tensor_bytes += tensor->type.bytes();
+    for (const TensorPtr& tensor : list) {
+      report.tensor_bytes += tensor->type.bytes();
+      report.most_elements = std::max(report.most_elements, tensor->type.elements());
+    }
   }
   for (const TensorPtr& tensor : goal == Goal::kBind ? results_of(graph, request) : TensorList())
     report.outputs.push_back({tensor->label(), tensor->type});
@@ -124,11 +158,10 @@ Result<Report> report_on(Workbench& workbench, const Request& request, Goal goal
 // It starts by computing nothing, and starts again whenever the kernel looks at a value that was skipped.
 Result<Report> time_only(Workbench& workbench, Request request) {
   constexpr int kMostPartialAttempts = 4;
+  const Option mode{request.timing->is_for_offsets ? "offsets-only" : "timing-only"};
   if (!request.expectations.empty() || request.reference || !request.save_directory.empty())
-    return error("{} computes no outputs, so it cannot go with {} or {}", Option{"timing-only"}, Option{"expect"},
-                 Option{"save"});
-  if (request.operators.size() > 1)
-    return error("{} takes one operator, since the next would need its outputs", Option{"timing-only"});
+    return error("{} computes no outputs, so it cannot go with {} or {}", mode, Option{"expect"}, Option{"save"});
+  if (request.operators.size() > 1) return error("{} takes one operator, since the next would need its outputs", mode);
   request.checks = check::Level::kOff;
   timing::Places& computed = request.timing->computed = {};
   for (int attempt = 1;; ++attempt) {
@@ -149,8 +182,9 @@ Result<project::Project> open_project(const Request& request) {
 }
 
 Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {
-  if (goal == Goal::kRun && request.is_timing_only()) return time_only(workbench, request);
-  return report_on(workbench, request, goal);
+  if (goal != Goal::kRun || !request.is_timing_only()) return report_on(workbench, request, goal);
+  const auto run = [&](const Request& own) { return time_only(workbench, own); };
+  return request.timing->is_for_offsets ? check_offsets(workbench, request, run) : run(request);
 }
 
 Result<Report> run_case(Workbench& workbench, const Request& request, Goal goal) {

@@ -64,6 +64,10 @@ class Stage {
   Result<bool> launch() {
     const host::Tiling& tiling = *report_.tiling;
     const host::Tiling& allotting = sinks_ ? *report_.compile_time_tiling : tiling;
+    if (const auto& timing = session_.settings.timing;
+        timing && timing->is_for_offsets &&
+        allotting.workspace_bytes > timing->most_held_bytes + bound_.soc->core().system_workspace_bytes)
+      return error("the workspace takes {} bytes, which would have to be held", allotting.workspace_bytes);
     if (allotting.workspace_bytes > kMaxCaseBytes) {
       session_.add(allotting.workspace_place, rule::kTilingResultInvalid, Severity::kError,
                    "the tiling function asks for {} bytes of workspace, past Belay's limit of 16 GiB; a size may have "
@@ -156,10 +160,11 @@ Result<bool> run_stages(std::vector<Stage>& stages, Goal goal) {
 
 // A large tensor need not be held whole if any random values will do, or if the kernel never looks at what it has
 // written there.
-Status abridge_tensors(const BoundOperator& bound, const timing::Places& computed) {
+Status abridge_tensors(const BoundOperator& bound, const Timing& timing) {
   constexpr uint64_t kMaxBytes = uint64_t{256} << 30;  // twice the largest HBM
   const TensorList tiling_inputs = bound.value_inputs();
   uint64_t total_bytes = 0;
+  uint64_t held_bytes = 0;
   for (const TensorPtr& tensor : tensors_of({&bound, 1})) {
     total_bytes += tensor->size_bytes();
     if (total_bytes > kMaxBytes)
@@ -168,11 +173,13 @@ Status abridge_tensors(const BoundOperator& bound, const timing::Places& compute
     const std::string name = tensor->buffer_name();
     const bool is_read_back =
         (bound.outputs.empty() || std::ranges::any_of(bound.outputs, holds_it)) &&
-        computed.meets(timing::Places::of(isa::Region{.name = name.c_str(), .role = isa::Role::kOutput}));
+        timing.computed.meets(timing::Places::of(isa::Region{.name = name.c_str(), .role = isa::Role::kOutput}));
     if (!is_read_back && !holds_it(tiling_inputs) && (tensor->is_random || !tensor->is_given()))
       tensor->repeated_bytes = machine::DeviceBuffer::repeatable_bytes(tensor->size_bytes());
+    held_bytes += tensor->repeated_bytes == 0 ? tensor->size_bytes() : 0;
   }
-  return {};
+  if (held_bytes <= timing.most_held_bytes || !timing.is_for_offsets) return {};
+  return error("the kernel's course depends on {} bytes of values, which would have to be held", held_bytes);
 }
 
 Status prepare_to_run(const Graph& graph, const Settings& settings) {
@@ -182,7 +189,7 @@ Status prepare_to_run(const Graph& graph, const Settings& settings) {
         "such as Ascend910B1",
         soc.name, Option{"soc"});
   }
-  if (settings.is_timing_only()) BELAY_TRY(abridge_tensors(graph.operators.back(), settings.timing->computed));
+  if (settings.is_timing_only()) BELAY_TRY(abridge_tensors(graph.operators.back(), *settings.timing));
   const TensorList tensors = tensors_of(graph.operators);
   BELAY_TRY(check_memory(tensors));
   for (const TensorPtr& tensor : tensors) BELAY_TRY(tensor->materialize());

@@ -8,6 +8,7 @@
 #include "engine/tensor.h"
 #include "host/call.h"
 #include "timing/pictures.h"
+#include "timing/recording.h"
 
 namespace belay::engine {
 
@@ -26,6 +27,7 @@ struct OperatorReport {
   std::optional<machine::LaunchTotals> launch;
   std::optional<timing::Profile> profile;
   std::optional<timing::Pictures> pictures;
+  std::vector<timing::Reach> reaches;
   std::optional<timing::Places> wanted_values;  // for lack of which a timing-only run has ended
 };
 

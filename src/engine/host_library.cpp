@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/rules/failing_return.h"
 #include "engine/rules/unset_in_tiling.h"
+#include "engine/rules/wrapped_counts.h"
 #include "toolchain/debug_info.h"
 #include "toolchain/libraries.h"
 
@@ -108,7 +109,8 @@ Result<const host::LibraryDescription*> describe(Session& session) {
   Policy& policy = session.log.policy;
   BELAY_TRY(policy.read_files(session.project.root));
   if (!built) {
-    fs::path library = BELAY_TRY(toolchain::build_host_library(session.project, session.settings.debug));
+    fs::path library =
+        BELAY_TRY(toolchain::build_host_library(session.project, session.settings.debug, session.workbench.is_covered));
     auto description = BELAY_TRY(session.call(Describe{library}, "the host library, as it loads,", {}));
     if (!description) return nullptr;
     built.emplace(BuiltHost{std::move(library), std::move(*description)});
@@ -145,6 +147,7 @@ HostCall host_call(const Session& session, const BoundOperator& bound, bool valu
 
 Result<Tile> tiling_task(const Session& session, const BoundOperator& bound, Phase phase) {
   Tile task{host_call(session, bound, phase != Phase::kGraphCompile), phase == Phase::kDevice};
+  task.is_covered = session.workbench.is_covered;
   if (task.is_on_device) task.call.library = BELAY_TRY(device_tiling_library(session, bound.op->type));
   return task;
 }
@@ -181,9 +184,12 @@ Step<host::Tiling> call_tiling(Session& session, BoundOperator& bound, Phase pha
     report_refusal(session, op, *tiling, outcome, phase);
     return {};
   }
+  const size_t errors_before = session.log.error_count;
   for (Finding& finding : outcome.findings) session.add(std::move(finding));
   tiling->layout = layout_of(session, *tiling, op.type, task.call.library);
   separate_unset_fields(*tiling, std::move(zeroed_data));
+  if (session.log.error_count == errors_before)
+    BELAY_TRY(check_wrapped_counts(session, task, *tiling, op.tiling_place));
   return tiling;
 }
 

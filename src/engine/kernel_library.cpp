@@ -8,6 +8,7 @@
 #include "engine/rules/approximations.h"
 #include "engine/rules/hand_over.h"
 #include "engine/rules/kernel_type.h"
+#include "engine/rules/special_values.h"
 #include "engine/rules/unset_in_kernel.h"
 #include "findings/folding.h"
 #include "project/kernel_build.h"
@@ -50,7 +51,8 @@ Result<KernelSource> source_of(const Session& session, const BoundOperator& boun
       settings,
       choice,
       {bound.op->type, parameters_for(bound, *choice.file), tiling.key, session.workbench.host->description.structs,
-       session.settings.debug, tiling.selection, session.settings.timing.has_value()}};
+       session.settings.debug, tiling.selection, session.settings.timing.has_value(), toolchain::UnsetVariables::kLoud,
+       session.workbench.is_covered}};
 }
 
 // Of both sides together.
@@ -252,7 +254,7 @@ Step<LoadKernel> rebuild_kernel(Session& session, const BoundOperator& bound, co
   const Stopwatch stopwatch(session.workbench.compile_seconds);
   KernelSource source = BELAY_TRY(source_of(session, bound));
   source.variant.unset = unset;
-  source.variant.is_timed = false;
+  source.variant.is_timed = source.variant.is_covered = false;
   LoadKernel sides = kernel.sides;
   for (std::string* side : {&sides.vector_side, &sides.cube_side}) {
     if (side->empty()) continue;
@@ -283,7 +285,8 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
                     .jobs = settings.jobs,
                     .timing = settings.timing,
                     .traces_stores = session.choose_element != nullptr,
-                    .allows_gaps = settings.allows_gaps};
+                    .allows_gaps = settings.allows_gaps,
+                    .is_covered = session.workbench.is_covered};
   for (const RankTensors& rank : bound.other_ranks) task.other_ranks.push_back(tensor_arguments(bound, rank, settings));
   if (settings.ranks != 0) task.hccl_groups = bound.op->hccl_groups.size();
   const auto shape_report = reports_shapes(bound) ? BELAY_TRY(allocate_shape_report(bound)) : nullptr;
@@ -305,6 +308,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
   auto causes =
       reruns ? BELAY_TRY(find_unset_values(session, bound, kernel, *reruns, outcome)) : std::vector<Finding>();
   if (reruns && causes.empty()) BELAY_TRY(weigh_approximations(session, bound, *reruns, outcome));
+  if (reruns && causes.empty()) BELAY_TRY(trace_special_values(session, bound, *reruns, outcome));
   // Nothing has shown that these stray or racing reads do no harm.
   for (const Finding& read : outcome.undefined_scalars) {
     if (!reruns && read.rule != rule::kUninitializedUse) causes.push_back(read);
@@ -325,6 +329,7 @@ Result<bool> launch_kernel(Session& session, BoundOperator& bound, const BuiltKe
     session.traced.at(first_traced + i).store = launched->last_stores[i];
   report.launch = launched->totals;
   report.wanted_values = launched->wanted;
+  report.reaches = std::move(launched->reaches);
   if (auto& profile = report.profile = std::move(launched->profile))
     shorten_paths(session.project, profile->lines, profile->stalls, profile->advice);
   if (auto& pictures = report.pictures = std::move(launched->pictures))

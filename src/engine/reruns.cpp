@@ -64,7 +64,8 @@ LaunchResult Reruns::result_of(const Outcome& outcome) const {
   LaunchResult result{.has_ended = !outcome.reply.empty(),
                       .has_hung = outcome.way == Ending::Way::kTimedOut,
                       .has_error = outcome.reply.empty() || std::ranges::any_of(outcome.findings, counts),
-                      .divides_by_zero = outcome.way == Ending::Way::kCrashed && outcome.code == SIGFPE};
+                      .divides_by_zero = outcome.way == Ending::Way::kCrashed && outcome.code == SIGFPE,
+                      .special_lines = outcome.special_lines};
   for (const Written& tensor : written_) {
     if (result.has_ended) result.written.emplace_back(tensor.bytes.begin(), tensor.bytes.end());
   }

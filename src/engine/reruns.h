@@ -12,6 +12,7 @@ struct LaunchResult {
   bool has_error = false;
   bool divides_by_zero = false;
   std::vector<std::vector<uint8_t>> written;  // for each tensor that the kernel may write, if it has ended
+  std::vector<SpecialLine> special_lines;
 };
 
 class Reruns {

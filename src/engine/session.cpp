@@ -47,6 +47,13 @@ Result<Outcome> Session::ask(const Task& task, const host::Place& fallback,
     if (auto* scalar = std::get_if<UndefinedScalar>(&event))
       merge(outcome.undefined_scalars, std::move(scalar->finding));
     if (auto* line = std::get_if<Approximation>(&event)) outcome.approximations.push_back(std::move(*line));
+    if (auto* covered = std::get_if<CodeCovered>(&event)) workbench.coverage.push_back(std::move(*covered));
+    if (auto* line = std::get_if<SpecialLine>(&event)) {
+      const auto is_same = [&](const SpecialLine& other) {
+        return other.place.line == line->place.line && other.place.file == line->place.file;
+      };
+      if (std::ranges::none_of(outcome.special_lines, is_same)) outcome.special_lines.push_back(std::move(*line));
+    }
     outcome.has_read_pattern |= std::holds_alternative<PatternRead>(event);
     outcome.has_changed_state |= std::holds_alternative<StateChanged>(event);
     return std::holds_alternative<KernelEnd>(event) ? process::encode(at_kernel_end()) : "";

@@ -18,6 +18,7 @@ struct Outcome : Ending {
   host::Place null_data;             // the last place where a tensor's data was asked for and was null
   std::vector<Finding> undefined_scalars;
   std::vector<Approximation> approximations;
+  std::vector<SpecialLine> special_lines;  // in order, each once
   double seconds = 0;
   bool has_read_pattern = false;
   bool has_changed_state = false;
@@ -91,6 +92,9 @@ class Session {
   std::vector<TracedElement> traced;
   std::optional<Referee> referee;
   std::vector<BlamedEstimates> blamed_estimates;
+  // Asked of each output after a launch. The lines that are found come back in `special_origins`.
+  std::function<bool(const Tensor&)> wants_special_origin;
+  std::map<const Tensor*, SpecialLine> special_origins;
 
  private:
   bool take_findings(Outcome& outcome, std::string_view subject, Rule crash_rule, const host::Place& fallback);

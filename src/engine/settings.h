@@ -38,8 +38,11 @@ struct Replay {
 // What is wanted beside an estimate of the time on the chip.
 struct Timing {
   bool is_timing_only = false;  // nothing is checked, and nothing computed that the kernel's course does not depend on
+  bool is_for_offsets = false;  // a timing-only run that notes how far the kernel gets into each tensor, and no time
+  uint64_t most_held_bytes = kMaxCaseBytes;  // of the tensors in a timing-only run
   bool wants_advice = true;
   bool wants_pictures = false;
+  bool is_only_drawn = false;                              // the report has the pictures, and no estimate
   timing::Places computed = timing::Places::everything();  // for one attempt at a timing-only run
   std::string trace_file;  // gets the SoC's name and the trace, for bench/fit_rates of the same build
 };

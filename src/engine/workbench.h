@@ -56,7 +56,10 @@ struct Workbench {
   SourceLines sources;
   Worker worker;
   Worker spare_worker = worker.twin();  // for calls that must leave no trace in the first
-  double compile_seconds = 0;           // after the host side was built
+  // Set before anything is built. Each call of a tiling function or a kernel then adds to `coverage`.
+  bool is_covered = false;
+  std::vector<CodeCovered> coverage;
+  double compile_seconds = 0;  // after the host side was built
 
   std::optional<std::vector<fs::path>> files;  // all that the project is built from
   std::optional<std::vector<Finding>> misspelt_comments;

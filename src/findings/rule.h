@@ -25,6 +25,7 @@
   X(kCubeTilingInvalid, "cube-tiling-invalid")        \
   X(kDeviceCompiler, "device-compiler")               \
   X(kEventLimit, "event-limit")                       \
+  X(kExtremeValues, "extreme-values")                 \
   X(kFlagUnpaired, "flag-unpaired")                   \
   X(kGmCoreRace, "gm-core-race")                      \
   X(kGmOutOfBounds, "gm-out-of-bounds")               \
@@ -39,6 +40,7 @@
   X(kMemoryBarrier, "memory-barrier")                 \
   X(kModeNotRestored, "mode-not-restored")            \
   X(kNondeterministicSum, "nondeterministic-sum")     \
+  X(kOffsetWraps, "offset-wraps")                     \
   X(kOutputMismatch, "output-mismatch")               \
   X(kOutputUnwritten, "output-unwritten")             \
   X(kParamRange, "param-range")                       \

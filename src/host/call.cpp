@@ -101,7 +101,7 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
 
   for (const AsyncAnyValue& value : node.values) {
     const auto* tensor = static_cast<const gert::Tensor*>(value.data.pointer);
-    if (tensor != nullptr && tensor->GetShapeSize() > UINT32_MAX)
+    if (tensor != nullptr && tensor->GetShapeSize() > INT32_MAX / int64_t{sizeof(uint64_t)})
       trace.huge_element_counts.push_back(tensor->GetShapeSize());
   }
 
@@ -135,7 +135,8 @@ Tiling call_tiling(const TilingFunction& function, const Case& problem, Trace& t
                 .block_dim_place = Place::of(node.block_dim_where),
                 .workspace_place = Place::of(node.workspace_where),
                 .selection = trace.selections[node.tiling_key],
-                .short_arrays = trace.short_arrays};
+                .short_arrays = trace.short_arrays,
+                .field_places = trace.field_places};
   if (status != ge::GRAPH_SUCCESS) {
     tiling.returns = recent_returns();
     return tiling;

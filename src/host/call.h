@@ -60,7 +60,8 @@ struct Tiling {
   Place workspace_place;
   TemplateSelection selection;
   std::map<std::string, ShortArray> short_arrays;  // by field
-  std::vector<Return> returns;                     // the last few, if it fails
+  std::map<std::string, Place> field_places;
+  std::vector<Return> returns;  // the last few, if it fails
 };
 
 // `functions` fill the compile-time information first, if they can. A result that no launch could use goes to

@@ -10,7 +10,7 @@ namespace belay::host {
 namespace {
 
 // Below this, the low half of an element count may well equal a tail length by design.
-constexpr uint64_t kLeastTellingRemainder = uint64_t{1} << 24;
+constexpr int64_t kLeastTellingRemainder = 1 << 24;
 // A share of the count, rounded by less than this, equals its low half at a few sizes, which a sweep would come upon.
 constexpr double kShareRoundingElements = 8192;
 // Addresses left on the stack are at least this, and sizes that come from small tensors are not.
@@ -38,10 +38,12 @@ const char* hint_for(const Trace& trace, const Setting& setting) {
 
 void check_wrapped_count(Trace& trace, const Setting& setting) {
   for (const uint64_t count : trace.huge_element_counts) {
-    const uint64_t low_half = count & UINT32_MAX;
-    if (low_half < kLeastTellingRemainder || setting.given != low_half) continue;
+    const int64_t low_half =
+        setting.given < 0 ? int64_t{static_cast<int32_t>(count)} : int64_t{static_cast<uint32_t>(count)};
+    // The least int32_t is a usual padding value.
+    if (std::abs(low_half) < kLeastTellingRemainder || setting.given != low_half || low_half == INT32_MIN) continue;
     const long double shares = std::round(count / setting.given);
-    if (std::fabs(count / shares - setting.given) < kShareRoundingElements) continue;
+    if (low_half > 0 && std::fabs(count / shares - setting.given) < kShareRoundingElements) continue;
     report_once(trace, setting.where, Severity::kError,
                 fmt::format("{} is given {}, which is a tensor's {} elements cut to 32 bits", target_of(setting),
                             low_half, count),
@@ -72,6 +74,7 @@ void note_setting(const Setting& setting) {
     trace->cube_edits.push_back({setting.field_name, Place::of(setting.where)});
   }
 
+  if (!trace->huge_element_counts.empty()) trace->field_places[setting.field_name] = Place::of(setting.where);
   const DataType type = setting.field_type;
   if (is_floating(type) || type == DataType::kBool || setting.is_all_ones) return;
   // No size is that large. It is a negative number that passed through an unsigned type, and the field gets it back.

@@ -59,12 +59,13 @@ struct Trace {
   std::function<void()> on_stop;  // a finding has ended the call. If this returns, the function goes on
   std::vector<Save> saves;
   FindingSink on_suspicion;                   // for what is a finding only if the function then crashes
-  std::vector<uint64_t> huge_element_counts;  // of the tensors that 32 bits cannot count
+  std::vector<uint64_t> huge_element_counts;  // of the tensors whose bytes 32 bits may not count
   std::vector<TilerCall> tiler_calls;         // the last for each struct
   std::vector<CubeEdit> cube_edits;           // the last for each field, in order
   std::set<std::pair<const char*, int>> narrowed_lines;
   std::map<uint64_t, TemplateSelection> selections;  // for each key that GET_TPL_TILING_KEY made
   std::map<std::string, ShortArray> short_arrays;    // by field
+  std::map<std::string, Place> field_places;         // the last setters, if a tensor is huge
   std::string op_type;
   uint32_t unset_word = 0;
   bool wants_determinism = false;

@@ -34,13 +34,18 @@ void Approximations::disturb(std::span<uint8_t> lanes, DataType type, Accuracy a
 
 Approximations::Approximations(const Launch& launch, Turn& turn) : launch_(launch), turn_(turn) {
   if (launch.on_approximation || launch.varies_approximation) watched_ = isa::inexact_opcodes(launch.soc->arch());
+  if (!launch.on_special_value && !launch.mends_special_values) return;
+  special_values.emplace(launch, turn);
+  watched_.fill(true);
 }
 
 void Approximations::execute(const isa::Instruction& instruction, exec::Memories& memories) {
   const Accuracy accuracy = isa::accuracy_of(instruction, memories.rules.arch());
   const bool is_varied = accuracy != Accuracy::kExact && meet(accuracy, instruction.api, instruction.where);
   memories.rules.makes_estimates_exact = is_varied;
+  if (special_values) special_values->read_sources(instruction, memories);
   exec::execute(instruction, memories);
+  if (special_values) special_values->judge_results(instruction, memories);
   memories.rules.makes_estimates_exact = false;
   if (!is_varied || accuracy == Accuracy::kEstimate) return;
   for (const isa::Operand& dst : instruction.outputs) {

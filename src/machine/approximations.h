@@ -5,6 +5,7 @@
 
 #include "exec/execute.h"
 #include "machine/launch.h"
+#include "machine/special_values.h"
 
 namespace belay::machine {
 
@@ -24,6 +25,8 @@ class Approximations {
 
   // Changes the results of a line that is varied.
   static void disturb(std::span<uint8_t> lanes, DataType type, isa::Accuracy accuracy);
+
+  std::optional<SpecialValues> special_values;  // if the launch asks about them; then every opcode may concern it
 
  private:
   struct Line {

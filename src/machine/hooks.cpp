@@ -2,6 +2,7 @@
 // The host's code in a program's source calls them too.
 #include <cstring>
 
+#include "machine/code_coverage.h"
 #include "machine/core.h"
 #include "machine/thread_accesses.h"
 
@@ -113,7 +114,11 @@ BELAY_ATOMIC_HOOKS(32)
 BELAY_ATOMIC_HOOKS(64)
 
 void belay_fence() { __sync_synchronize(); }
-void belay_count_code_block() { ++freeway.code_blocks; }
+void belay_count_code_block() {
+  ++freeway.code_blocks;
+  if (is_recording_coverage) note_block(reinterpret_cast<uint64_t>(__builtin_return_address(0)));
+}
+
 void belay_ignore() {}
 
 }  // extern "C"

@@ -40,6 +40,14 @@ enum class CoreKind : uint8_t { kVector, kCube };
 // checks are off.
 using LastStore = std::function<std::optional<Note>(const DeviceBuffer&, uint64_t offset_bytes)>;
 
+// An infinity or NaN that a call makes of other values.
+struct SpecialValue {
+  bool is_nan;
+  bool is_given;  // as a scalar argument
+  const char* api;
+  SourceLocation where;
+};
+
 struct Launch {
   const arch::Soc* soc = nullptr;
   isa::KernelType type = isa::KernelType::kVectorOnly;
@@ -82,6 +90,8 @@ struct Launch {
   std::function<std::optional<uint8_t>(SourceLocation)> undefined_scalar_byte;
   // Whether this line's results are to be others that the chip might give; for an estimate, the exact ones. Likewise.
   std::function<bool(isa::Accuracy, SourceLocation)> varies_approximation;
+  // Whether the infinities and NaN that this line makes are to be 1 or -1. Likewise.
+  std::function<bool(SourceLocation)> mends_special_values;
   bool starts_saturated = false;  // as a chip might whose pages do not say what overflows give
 
   // Takes the cores' streams for timing. If it skips work, it may end the run, as a finding does, for lack of a value.
@@ -94,6 +104,8 @@ struct Launch {
   FindingSink on_undefined_scalar;
   // A core's first call on this line whose results are not exactly known, or are estimates.
   std::function<void(isa::Accuracy, const char* api, SourceLocation)> on_approximation;
+  // A core's first on this line.
+  std::function<void(const SpecialValue&)> on_special_value;
   // The kernel reads from its stack what the compiler fills unset variables with.
   std::function<void()> on_pattern_read;
   // A finding has ended the run. If this returns, the cores are unwound by an exception.

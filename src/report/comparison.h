@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/shape.h"
+#include "timing/pictures.h"
 
 namespace belay::report {
 
@@ -44,6 +45,10 @@ struct Comparison {
   // A row runs along the last axis. With one axis, each element is a row.
   uint64_t wrong_rows = 0;
   std::vector<Span> first_wrong_rows;
+  timing::Grid grid;  // if any element is wrong
+  std::vector<uint32_t> wrong_by_cell;
+
+  bool is_eased = false;  // it has allowed for inputs that are not plain
 };
 
 }  // namespace belay::report

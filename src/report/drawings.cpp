@@ -7,8 +7,9 @@ namespace belay::timing {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, api, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Track, core, pipe, begin_us, length_us, sites, is_cut_short, busy_percent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferUse, memory, capacity_bytes, address, bytes, used_bytes, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Split, tensor, rows, columns, grid_columns, writers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pictures, sites, tracks, buffers, splits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid, rows, columns, grid_rows, grid_columns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Split, tensor, grid, writers, tiles)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pictures, sites, tracks, buffers, splits, cores)
 }  // namespace belay::timing
 
 namespace belay::report {
@@ -77,8 +78,10 @@ std::string to_trace_events(const Report& report) {
       "\n", fmt::join(events, ",\n"), "\n");
 }
 
-Result<std::string> html_page(const char* script, const Json& data) {
+Result<std::string> html_page(std::initializer_list<const char*> scripts, const Json& data) {
   const fs::path folder = installation_prefix() / "share/belay/report";
+  std::string code;
+  for (const char* script : scripts) code += BELAY_TRY(read_file(folder / script));
   // Inside a script element only '<' can end the text, and in JSON it occurs only within strings.
   std::string inert;
   for (const char c : compact(data)) c == '<' ? inert += "\\u003c" : inert += c;
@@ -99,7 +102,7 @@ Result<std::string> html_page(const char* script, const Json& data) {
 </html>
 )",
                      BELAY_TRY(read_file(folder / "style.css")), inert, BELAY_TRY(read_file(folder / "parts.js")),
-                     BELAY_TRY(read_file(folder / script)));
+                     code);
 }
 
 Result<std::string> to_html(const Report& report, const std::string& command) {
@@ -113,9 +116,16 @@ Result<std::string> to_html(const Report& report, const std::string& command) {
     data["pictures"] = Json::parse(nlohmann::json(pictures).dump(-1, ' ', false, Json::error_handler_t::replace));
     data["pipe_names"] = timing::kPipeNames;
   }
+  for (const TensorReport& output : report.outputs) {
+    if (const auto& map = output.comparison; map && map->mismatches != 0) {
+      data["mismatch_maps"].push_back({{"tensor", output.name},
+                                       {"grid", Json::parse(nlohmann::json(map->grid).dump())},
+                                       {"wrong", map->wrong_by_cell}});
+    }
+  }
   SourceLines sources(report.project_root);
   add_sources(data, sources);
-  return html_page("profile.js", data);
+  return html_page({"mismatch.js", "profile.js"}, data);
 }
 
 }  // namespace belay::report

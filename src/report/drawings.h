@@ -12,7 +12,7 @@ std::string to_trace_events(const Report& report);
 // One page that needs no other file. Without pictures it has the tiling and the findings.
 Result<std::string> to_html(const Report& report, const std::string& command);
 
-// The page that share/belay/report/SCRIPT draws from `data`.
-Result<std::string> html_page(const char* script, const Json& data);
+// The page that these scripts in share/belay/report draw from `data`.
+Result<std::string> html_page(std::initializer_list<const char*> scripts, const Json& data);
 
 }  // namespace belay::report

@@ -126,6 +126,11 @@ Json tensor_json(const TensorReport& tensor) {
         json["first_wrong_rows"].push_back(Json::array({first, last}));
     }
   }
+  if (tensor.special_counts.total() != 0)
+    json.update({{"nans", tensor.special_counts.nans}, {"infinities", tensor.special_counts.infinities}});
+  if (const auto& origin = tensor.special_origin)
+    json["first_special"] = {
+        {"file", origin->place.file}, {"line", origin->place.line}, {"message", origin_text(*origin)}};
   if (!tensor.saved_as.empty()) json["saved_as"] = tensor.saved_as.string();
   return json;
 }
@@ -176,6 +181,8 @@ Json json_of(const Report& report, const std::string& command) {
   for (size_t i = 0; i + 1 < report.operators.size(); ++i)
     json["earlier_operators"].push_back(operator_json(report.operators[i]));
   json["outputs"] = mapped(report.outputs, tensor_json);
+  if (!report.inputs.empty()) json["inputs"] = mapped(report.inputs, tensor_json);
+  if (!report.expected.empty()) json["expected"] = mapped(report.expected, tensor_json);
   json["findings"] = mapped(report.findings, [](const Finding& finding) { return json_of(finding); });
   if (const auto failure = report.judgement ? report.error() : std::nullopt)
     json.update({{"status", "error"}, {"error", failure->message}});

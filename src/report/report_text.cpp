@@ -22,11 +22,12 @@ std::string values_of(const host::PlacedField& placed) {
   return placed.field->is_array ? fmt::format("[{}]", fmt::join(values, ", ")) : values[0];
 }
 
-std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
+std::string tiling_text(std::string_view title, const host::Tiling& tiling, bool shows_fields) {
   std::string text =
       fmt::format("{}: key {}, {} block{}, {} bytes of workspace, {} bytes of {}\n", title, tiling.key,
                   tiling.block_dim, tiling.block_dim == 1 ? "" : "s", tiling.workspace_bytes, tiling.data.size(),
                   tiling.layout.struct_name.empty() ? "data" : tiling.layout.struct_name);
+  if (!shows_fields) return text;
   std::vector<Row> rows;
   for (const host::PlacedField& placed : host::walk(tiling.layout, tiling.data)) {
     if (!placed.is_struct()) rows.emplace_back(placed.path, values_of(placed));
@@ -35,6 +36,13 @@ std::string tiling_text(std::string_view title, const host::Tiling& tiling) {
   for (const Row& row : rows) width = std::max(width, row.first.size());
   for (const auto& [name, value] : rows) text += fmt::format("  {:{}}  {}\n", name, width, value);
   return text;
+}
+
+std::string special_values_text(const TensorReport& tensor) {
+  const auto& origin = tensor.special_origin;
+  if (!origin || tensor.special_counts.total() == 0) return "";
+  return fmt::format("  it holds {} NaN and {} infinite values; {}:{}: {}\n", tensor.special_counts.nans,
+                     tensor.special_counts.infinities, origin->place.file, origin->place.line, origin_text(*origin));
 }
 
 std::string tensor_text(const TensorReport& tensor) {
@@ -46,8 +54,9 @@ std::string tensor_text(const TensorReport& tensor) {
       verdict += fmt::format(" in all but {} elements", comparison->mismatches);
     verdict += fmt::format(" (largest error {:.3g}, {})", comparison->largest_error, to_string(comparison->tolerance));
   }
-  return fmt::format("{} {}: {}{}\n", tensor.name, to_string(tensor.type), verdict,
-                     tensor.saved_as.empty() ? "" : "; saved as " + tensor.saved_as.string());
+  return fmt::format("{} {}: {}{}\n{}", tensor.name, to_string(tensor.type), verdict,
+                     tensor.saved_as.empty() ? "" : "; saved as " + tensor.saved_as.string(),
+                     special_values_text(tensor));
 }
 
 }  // namespace
@@ -72,14 +81,23 @@ std::optional<Error> Report::error() const {
   return all_nan_error(void_output->name);
 }
 
-std::string to_text(const Report& report, const std::string& command, Style style) {
+std::string origin_text(const engine::SpecialLine& origin) {
+  const char* value = origin.makes_nan ? "NaN" : "infinity";
+  return origin.is_given ? fmt::format("{} is given the first {} here, as a scalar", origin.api, value)
+                         : fmt::format("{} makes the first {} here", origin.api, value);
+}
+
+std::string to_text(const Report& report, const std::string& command, Style style, bool is_verbose,
+                    std::string_view more) {
   std::string text;
   for (const OperatorReport& op : report.operators) {
     text += fmt::format("{} on {}\n", op.type, report.soc);
+    const bool shows_fields = is_verbose || !op.auto_sync;  // which only a case that goes past its tiling has
     if (op.compile_time_tiling)
-      text += tiling_text("tiling at graph compile time, without values", *op.compile_time_tiling);
+      text += tiling_text("tiling at graph compile time, without values", *op.compile_time_tiling, shows_fields);
     if (op.tiling)
-      text += tiling_text(op.compile_time_tiling ? "tiling at run time, on the device" : "tiling", *op.tiling);
+      text += tiling_text(op.compile_time_tiling ? "tiling at run time, on the device" : "tiling", *op.tiling,
+                          shows_fields);
     if (op.auto_sync) text += to_text(*op.auto_sync);
     if (!op.unchecked.empty()) text += fmt::format("not checked: {}\n", op.unchecked);
     if (op.launch)
@@ -87,6 +105,7 @@ std::string to_text(const Report& report, const std::string& command, Style styl
           fmt::format("kernel: {} instructions in {:.3f} s on this CPU\n", op.launch->instructions, op.launch->seconds);
     if (op.profile) text += to_text(*op.profile);
   }
+  text += more;
   for (const TensorReport& tensor : report.outputs) text += tensor_text(tensor);
   SourceLines sources(report.project_root);
   for (const Finding& finding : report.findings) text += "\n" + to_text(finding, sources, style);

@@ -65,34 +65,31 @@ std::vector<Track> tracks_of(const Trace& trace, const Profile& profile, const s
 }
 
 // The address of each cell's middle element, in ascending order.
-std::vector<uint64_t> sample(const Output& output, Split& split) {
-  split.columns = output.row_elements;
-  // A single long row is folded.
-  if (split.columns == output.elements)
-    split.columns = std::max(divide_up(output.elements, kGridSide / 2), std::min(output.elements, kGridSide));
-  split.rows = divide_up(output.elements, split.columns);
-  split.grid_columns = std::min(split.columns, kGridSide);
-  const uint64_t grid_rows = std::min(split.rows, kGridSide);
+std::vector<uint64_t> sample(const Output& output, const Grid& grid) {
   const auto middle = [](uint64_t cell, uint64_t cells, uint64_t length) {
     return (2 * cell + 1) * length / (2 * cells);
   };
   std::vector<uint64_t> addresses;
-  for (uint64_t cell = 0; cell < grid_rows * split.grid_columns; ++cell) {
-    const uint64_t element = middle(cell / split.grid_columns, grid_rows, split.rows) * split.columns +
-                             middle(cell % split.grid_columns, split.grid_columns, split.columns);
+  for (uint64_t cell = 0; cell < grid.grid_rows * grid.grid_columns; ++cell) {
+    const uint64_t element = middle(cell / grid.grid_columns, grid.grid_rows, grid.rows) * grid.columns +
+                             middle(cell % grid.grid_columns, grid.grid_columns, grid.columns);
     if (element < output.elements) addresses.push_back(output.address + element * output.element_bits / 8);
   }
   return addresses;
 }
 
 Split split_of(const Trace& trace, const Output& output) {
-  Split split{.tensor = output.name};
-  const std::vector<uint64_t> addresses = sample(output, split);
+  Split split{output.name, Grid::of(output.elements, output.row_elements)};
+  const std::vector<uint64_t> addresses = sample(output, split.grid);
+  split.tiles.resize(addresses.size());
   split.writers.assign(addresses.size(), Split::kNobody);
   for (size_t place = 0; place < trace.places.size(); ++place) {
     const auto core = static_cast<int>(place);
+    uint32_t tile = 0;
     for (TransferCursor cursor(trace, place); cursor.advance();) {
-      if (is_load(cursor.operation().action)) continue;
+      const uint64_t offset_bits = 8 * (cursor.access().address - output.address);
+      if (is_load(cursor.operation().action) || offset_bits >= output.elements * output.element_bits) continue;
+      ++tile;
       const Rows& rows = cursor.operation().rows;
       auto cell = addresses.begin();
       for (uint64_t row = 0, begin = cursor.access().address; row < rows.count; ++row, begin += rows.pitch_bytes) {
@@ -100,6 +97,7 @@ Split split_of(const Trace& trace, const Output& output) {
              cell != addresses.end() && *cell < begin + rows.bytes; ++cell) {
           int& writer = split.writers[cell - addresses.begin()];
           writer = writer == Split::kNobody || writer == core ? core : Split::kSeveral;
+          split.tiles[cell - addresses.begin()] = tile;
         }
       }
     }
@@ -109,8 +107,16 @@ Split split_of(const Trace& trace, const Output& output) {
 
 }  // namespace
 
+Grid Grid::of(uint64_t elements, uint64_t row_elements) {
+  const uint64_t columns = row_elements != elements
+                               ? row_elements
+                               : std::max(divide_up(elements, kGridSide / 2), std::min(elements, kGridSide));
+  const uint64_t rows = divide_up(elements, columns);
+  return {rows, columns, std::min(rows, kGridSide), std::min(columns, kGridSide)};
+}
+
 Pictures pictures_of(const Trace& trace, const Profile& profile, std::span<const Output> outputs) {
-  Pictures pictures;
+  Pictures pictures{.cores = mapped(profile.cores, &CoreTime::name)};
   pictures.tracks = tracks_of(trace, profile, add_sites(trace, pictures.sites));
   for (const LocalBuffer& buffer : trace.buffers) {
     pictures.buffers.push_back({std::string(isa::name_of(buffer.space)),

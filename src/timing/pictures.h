@@ -37,16 +37,29 @@ struct BufferUse {
   int line = 0;
 };
 
-// An output as rows and columns, sampled on a grid.
+// A tensor as rows and columns, in few enough cells to draw. A single long row is folded.
+struct Grid {
+  static Grid of(uint64_t elements, uint64_t row_elements);
+
+  uint64_t rows = 0;
+  uint64_t columns = 0;
+  uint64_t grid_rows = 0;
+  uint64_t grid_columns = 0;
+
+  uint64_t cell_of(uint64_t element) const {
+    return element / columns * grid_rows / rows * grid_columns + element % columns * grid_columns / columns;
+  }
+};
+
+// An output, sampled in the middle of each cell.
 struct Split {
   static constexpr int kNobody = -1;
   static constexpr int kSeveral = -2;
 
   std::string tensor;
-  uint64_t rows = 0;
-  uint64_t columns = 0;
-  uint64_t grid_columns = 0;
-  std::vector<int> writers;  // by cell, the core whose copies write it
+  Grid grid;
+  std::vector<int> writers;     // by cell, the core whose copies write it
+  std::vector<uint32_t> tiles;  // and which of that core's copies to the tensor is the last, from 1
 };
 
 struct Pictures {
@@ -54,6 +67,7 @@ struct Pictures {
   std::vector<Track> tracks;
   std::vector<BufferUse> buffers;
   std::vector<Split> splits;
+  std::vector<std::string> cores;
 };
 
 struct Output {

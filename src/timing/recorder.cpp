@@ -68,8 +68,26 @@ void Recorder::add_simple_step(const Operation& operation) {
 }
 
 isa::Course Recorder::read(const isa::Instruction& instruction) {
+  if (recording_.notes_reaches) note_reaches(instruction);
   const bool is_needed = record(instruction);
   return recording_.lacks_values() ? isa::Course::kStop : is_needed ? isa::Course::kGoOn : isa::Course::kSkip;
+}
+
+void Recorder::note_reaches(const isa::Instruction& instruction) {
+  for (const auto& operands : {instruction.outputs, instruction.inputs}) {
+    for (const isa::Operand& operand : operands) {
+      if (operand.space != Space::kGlobal || operand.buffer.name == nullptr) continue;
+      const Furthest own{operand.buffer, operand.address + operand.reach_bytes() - operand.buffer.begin,
+                         instruction.api, instruction.where};
+      const auto known =
+          std::ranges::find(furthest_, own.buffer.begin, [](const Furthest& each) { return each.buffer.begin; });
+      if (known == furthest_.end()) {
+        furthest_.push_back(own);
+      } else if (own.end_bytes > known->end_bytes) {
+        *known = own;
+      }
+    }
+  }
 }
 
 bool Recorder::observe(const isa::Event& event) {
@@ -270,6 +288,8 @@ void Recorder::on(const isa::event::Ended& /*event*/) {
     record_.trace.append(std::move(latest));
   }
   recording_.add(core_, std::move(record_));
+  for (const auto& [buffer, end_bytes, api, where] : furthest_)
+    recording_.add({buffer.name, buffer.bytes, end_bytes, api, where.file, where.line});
 }
 
 }  // namespace belay::timing

@@ -41,6 +41,13 @@ class Recorder final : public isa::Reader {
     uint64_t count;
   };
 
+  struct Furthest {
+    isa::Region buffer;
+    uint64_t end_bytes;
+    const char* api;
+    SourceLocation where;
+  };
+
   template <typename Describe>
   const Operation& add_step(uint64_t fingerprint, Describe describe);
   void pack();
@@ -51,6 +58,7 @@ class Recorder final : public isa::Reader {
   void read_scalar_access(const isa::Instruction& instruction);
   // `next` is the line that the kernel has come to.
   void end_scalar_runs(SourceLocation next);
+  void note_reaches(const isa::Instruction& instruction);
   void note_uses(const isa::Instruction& instruction);
   void note_use(const isa::Operand& operand, SourceLocation where);
   void add_to_function(const isa::Operand& memory, bool stores, SourceLocation where);
@@ -67,6 +75,7 @@ class Recorder final : public isa::Reader {
 
   Operation function_;  // the vector function in hand
   uint64_t code_blocks_before_function_ = 0;
+  std::vector<Furthest> furthest_;
   std::vector<ScalarRun> scalar_runs_;
   std::vector<uint64_t> cached_lines_;
   // What each pipe has used since the scalar pipe last waited for it.

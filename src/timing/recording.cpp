@@ -68,6 +68,12 @@ void Recording::add(size_t core, CoreRecord record) {
   cores_[core] = std::move(record.trace);
 }
 
+void Recording::add(const Reach& reach) {
+  const auto known = std::ranges::find(reaches_, reach.buffer, &Reach::buffer);
+  if (known == reaches_.end()) return reaches_.push_back(reach);
+  if (reach.end_bytes > known->end_bytes) *known = reach;
+}
+
 Places Recording::wanted() const {
   Places places = computed_;
   places.add({looked_at_local_, looked_at_global_});

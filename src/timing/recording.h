@@ -16,6 +16,18 @@ constexpr uint64_t kMaxSteps = uint64_t{1} << 28;
 // What the running cores may hold together. Only steps that form no loop take much.
 constexpr int64_t kMaxHeldBytes = int64_t{256} << 20;
 
+// The furthest that a kernel gets into a buffer of global memory.
+struct Reach {
+  std::string buffer;
+  uint64_t buffer_bytes = 0;
+  uint64_t end_bytes = 0;
+  std::string api;
+  std::string file;
+  int line = 0;
+
+  double share() const { return static_cast<double>(end_bytes) / static_cast<double>(buffer_bytes); }
+};
+
 // One core's part, with operations of its own.
 struct CoreRecord {
   CoreTrace trace;
@@ -33,6 +45,7 @@ class Recording {
   const Layout& layout() const { return trace_.layout; }
 
   // ---- For any core at any time.
+  bool notes_reaches = false;
   const Places& computed() const { return computed_; }
   bool skips_work() const { return computed_ != Places::everything(); }
   // The kernel's course depends on these places. Safe in a signal handler.
@@ -45,6 +58,7 @@ class Recording {
   // ---- For the core that has the turn.
   uint32_t new_meeting() { return meeting_count_++; }
   void add(size_t core, CoreRecord record);
+  void add(const Reach& reach);
 
   // ---- After the launch.
   void note_completion() { is_complete_ = true; }
@@ -53,6 +67,7 @@ class Recording {
   // What a further run must compute: what was looked at, and all that flows into it.
   Places wanted() const;
   Result<Trace> finish() &&;
+  const std::vector<Reach>& reaches() const { return reaches_; }
 
  private:
   uint32_t index_of(uint64_t fingerprint, const Operation& operation);
@@ -69,6 +84,7 @@ class Recording {
   uint32_t meeting_count_ = 0;
   bool is_complete_ = false;
   Trace trace_;
+  std::vector<Reach> reaches_;
   std::map<size_t, CoreTrace> cores_;
   std::unordered_map<uint64_t, uint32_t> operation_indices_;
   std::map<std::tuple<Signalling, isa::Pipe, isa::Pipe, int64_t>, uint32_t> slots_;

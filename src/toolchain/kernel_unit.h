@@ -27,6 +27,7 @@ struct KernelVariant {
   host::TemplateSelection selection;
   bool is_timed = false;  // it counts the blocks of code that it runs
   UnsetVariables unset = UnsetVariables::kLoud;
+  bool is_covered = false;  // it tells which of them, and what it compares
 };
 
 // Op, Op_<key>, and the Struct##Op under which a shared inner struct is registered.

@@ -8,6 +8,7 @@
 #include "project/plain_assignments.h"
 #include "project/tokens.h"
 #include "toolchain/cache.h"
+#include "toolchain/code_map.h"
 #include "toolchain/compiler.h"
 #include "toolchain/hooks.h"
 #include "toolchain/recipes.h"
@@ -139,6 +140,14 @@ Recipe kernel_recipe(const project::Project& project, const fs::path& folder, co
   return recipe;
 }
 
+// Only the author's own sources, and not what a library shares.
+Recipe with_coverage(Recipe recipe, bool is_covered) {
+  if (!is_covered) return recipe;
+  append(recipe.flags, coverage_flags());
+  append(recipe.link_flags, coverage_link_flags());
+  return recipe;
+}
+
 // What the first kernel will most likely be built with. Only the built host side can tell for sure.
 std::optional<Recipe> likely_kernel_recipe(const project::Project& project) {
   const auto has_flags = [](const project::KernelOptions& options) { return !options.flags.empty(); };
@@ -160,11 +169,12 @@ std::optional<Recipe> likely_kernel_recipe(const project::Project& project) {
 
 }  // namespace
 
-Result<fs::path> build_host_library(const project::Project& project, bool for_debugger) {
-  const std::optional<Recipe> next = for_debugger ? std::nullopt : likely_kernel_recipe(project);
+Result<fs::path> build_host_library(const project::Project& project, bool for_debugger, bool is_covered) {
+  std::optional<Recipe> next = for_debugger ? std::nullopt : likely_kernel_recipe(project);
+  if (next) next = with_coverage(*next, is_covered);
   const auto build_with = [&](const Command& flags) {
-    return build(operators_recipe(project, flags, for_debugger), "the host side", project, project.settings.assumptions,
-                 next);
+    return build(with_coverage(operators_recipe(project, flags, for_debugger), is_covered), "the host side", project,
+                 project.settings.assumptions, next);
   };
   // Noting the returns redefines a keyword. That must not break a build, nor show in the compiler's errors.
   auto library = build_with({"-DBELAY_NOTE_RETURNS"});
@@ -194,7 +204,7 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
                                       const KernelVariant& variant, const arch::Soc& soc, bool cube_side) {
   const project::KernelBuild settings = BELAY_TRY(project::kernel_build(project, variant.op_type, soc));
   Command variant_flags = arch::kernel_macros(soc, cube_side);
-  if (variant.is_timed) variant_flags.emplace_back("-fsanitize-coverage=trace-pc");
+  if (variant.is_timed && !variant.is_covered) variant_flags.emplace_back("-fsanitize-coverage=trace-pc");
   Recipe recipe = kernel_recipe(project, kernel.file->path.parent_path(), settings.flags, variant_flags,
                                 variant.for_debugger, variant.unset);
   const std::string path = spelt(project, kernel.file->path, variant.for_debugger);
@@ -210,7 +220,7 @@ Result<fs::path> build_kernel_library(const project::Project& project, const pro
   recipe.prelude.text = kernel_prelude(!tiling_struct.empty());
   recipe.prelude.plain_builds = kPlainKernelBuilds;
   recipe.units.push_back({.text = std::move(text), .has_prelude = true});
-  return build(recipe, "the kernel", project, settings.assumptions);
+  return build(with_coverage(recipe, variant.is_covered), "the kernel", project, settings.assumptions);
 }
 
 }  // namespace belay::toolchain

@@ -8,7 +8,8 @@
 namespace belay::toolchain {
 
 // With its setters and its signed arithmetic checked.
-Result<fs::path> build_host_library(const project::Project& project, bool for_debugger = false);
+Result<fs::path> build_host_library(const project::Project& project, bool for_debugger = false,
+                                    bool is_covered = false);
 
 // The source that has DEVICE_IMPL_OP_OPTILING for this operator, or null.
 const project::SourceFile* find_device_tiling_source(const project::Project& project, const std::string& op_type);

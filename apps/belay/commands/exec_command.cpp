@@ -43,8 +43,7 @@ struct ExecCommand {
   }
 
   Result<int> execute(const std::string& command_line) {
-    BELAY_TRY(options.claim_files());
-    return options.note_failure(run(command_line));
+    return options.carry_out([&] { return run(command_line); });
   }
 
   Result<int> run(const std::string& command_line) {

@@ -54,7 +54,10 @@ struct TestCommand {
   }
 
   Result<int> execute(const std::string& command_line) const {
-    BELAY_TRY(options.claim_files({}, {}, {paths.begin(), paths.end()}));
+    return options.carry_out([&] { return run(command_line); }, {}, {}, {paths.begin(), paths.end()});
+  }
+
+  Result<int> run(const std::string& command_line) const {
     suite::SuiteRequest request{.paths = {paths.begin(), paths.end()}, .names = names, .most_cases = most_cases};
     for (const std::string& kind : kinds) {
       const auto* known = std::ranges::find(suite::kKindNames, lower_case(kind));
@@ -63,7 +66,7 @@ struct TestCommand {
       request.kinds.insert(static_cast<suite::Kind>(known - std::begin(suite::kKindNames)));
     }
     std::tie(request.shard_index, request.shard_count) = BELAY_TRY(parse_shard(shard));
-    return options.note_failure(run_cases(options, std::move(request), command_line));
+    return run_cases(options, std::move(request), command_line);
   }
 
   CaseOptions options;

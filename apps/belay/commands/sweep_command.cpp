@@ -3,6 +3,7 @@
 
 #include "base/termination.h"
 #include "commands/commands.h"
+#include "output_files.h"
 #include "search/sweep/sweep.h"
 
 namespace belay::app {
@@ -11,8 +12,7 @@ namespace {
 struct SweepCommand {
   explicit SweepCommand(CLI::App& app) {
     options.add_description(app);
-    add_repeatable(app, "--dim", dimensions, "NAME=LOW..HIGH",
-                   "Also LOW..HIGH:STEP or A,B,C. Shapes and attributes may use the name");
+    options.add_dimensions(app, "Also LOW..HIGH:STEP or A,B,C. Shapes, ranges and attributes may use the name");
     options.add_expectations(app);
     add_number(app, "--shapes", limits.shapes, kShapes,
                fmt::format("To run for each SoC and dtype combination. Default: {}", limits.shapes));
@@ -21,21 +21,16 @@ struct SweepCommand {
         ->type_name("BYTES")
         ->transform(CLI::AsSizeValue(false).description(""));
     app.add_option("--shard", shard, "Run the I-th of N equal parts")->type_name("I/N");
+    app.add_option("--lcov", lcov_file, "Write the lines and branches that the shapes reach")->type_name("FILE");
     options.add_conduct(app, search::kSweepTimeoutSeconds);
-    app.footer("The dtype `any` sweeps the OpDef's combinations, and without --soc every registered SoC is swept.");
+    app.footer(
+        "The dtype `any` sweeps the OpDef's combinations, and without --soc each count of cores of each registered "
+        "family is swept.");
   }
 
   Result<search::SweepRequest> request() const {
     search::SweepRequest request = limits;
-    request.base = BELAY_TRY(options.request_without_tensors());
-    request.dimensions = BELAY_TRY(parse_all<search::Dimension>(dimensions, "--dim", search::parse_dimension));
-    const auto patterns = [&](const std::vector<std::string>& arguments, bool are_inputs) {
-      return parse_all<search::Pattern>(
-          arguments, are_inputs ? "--input" : "--output",
-          [&](const cases::NamedText& named) { return search::parse_pattern(named, are_inputs, request.dimensions); });
-    };
-    request.inputs = BELAY_TRY(patterns(options.inputs, true));
-    request.outputs = BELAY_TRY(patterns(options.outputs, false));
+    BELAY_TRY(options.describe_shapes(request));
     if (request.memory_bytes > engine::kMaxCaseBytes) return error("--memory is past the limit of 16 GiB");
 
     std::tie(request.shard_index, request.shard_count) = BELAY_TRY(parse_shard(shard));
@@ -43,11 +38,11 @@ struct SweepCommand {
   }
 
   Result<int> execute(const std::string& command_line) const {
-    BELAY_TRY(options.claim_files());
-    return options.note_failure(run(command_line));
+    return options.carry_out([&] { return run(command_line); }, {{lcov_file, "--lcov"}});
   }
 
   Result<int> run(const std::string& command_line) const {
+    if (lcov_file == "-") return error("--lcov needs a file, not standard output");
     search::SweepRequest asked = BELAY_TRY(request());
     asked.on_progress = [](const search::SweepProgress& progress) {
       show_progress(fmt::format("{}: {} tiled, {} of {} run, {} found", progress.activity, progress.shapes_tiled,
@@ -61,16 +56,19 @@ struct SweepCommand {
     if (asked.shard_count > 1) report->ledger.keep_only_stale();
     const int status =
         was_interrupted() && report->status() != "failed" ? 128 + SIGINT : exit_status_of(report->status());
-    return options.report(
+    const int reported = options.report(
         search::verdicts_of(*report, command_line),
         options.wants_json() ? report::dump(json_of(*report, command_line)) : to_text(*report, options.style()),
         status);
+    const Status written =
+        lcov_file.empty() ? Status() : deliver(lcov_file, to_lcov(report->coverage, report->project_root));
+    return written ? reported : refuse(written.failure(), false);
   }
 
   CaseOptions options;
   search::SweepRequest limits;
-  std::vector<std::string> dimensions;
   std::string shard = "1/1";
+  std::string lcov_file;
 };
 
 }  // namespace

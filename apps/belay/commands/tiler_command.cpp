@@ -43,7 +43,7 @@ struct TilerCommand {
   Status draw(Json data) const {
     BELAY_TRY(cases::check_destinations({{html_file, "--html"}}, {}));
     data["tiler"] = tiler.name;
-    return deliver(html_file, BELAY_TRY(report::html_page("tiler.js", data)));
+    return deliver(html_file, BELAY_TRY(report::html_page({"tiler.js"}, data)));
   }
 
   Result<int> execute_table(const TilerRequest& defaults) const {

@@ -11,7 +11,9 @@ struct TuneCommand {
   explicit TuneCommand(CLI::App& app) {
     options.add_description(app);
     add_repeatable(app, "--vary,--field", varied, "FIELD=LOW..HIGH",
-                   "Also LOW..HIGH:STEP or A,B,C. The block count is block_dim");
+                   "Also LOW..HIGH:STEP or A,B,C. block_dim and tiling_key count as fields");
+    add_repeatable(app, "--vary-macro", macros, "NAME=A,B,C", "A macro for both sides. Also LOW..HIGH:STEP");
+    options.add_dimensions(app, "Such as n=1000,100000: each candidate runs at each of these shapes");
     add_repeatable(app, "--derive", derived, "FIELD=FORMULA",
                    "A field that follows from others, such as 'each=total/block_dim'");
     add_number(app, "--candidates", limits.most_candidates, kCandidates,
@@ -23,13 +25,14 @@ struct TuneCommand {
   }
 
   Result<int> execute(const std::string& command_line) const {
-    BELAY_TRY(options.claim_files());
-    return options.note_failure(run(command_line));
+    return options.carry_out([&] { return run(command_line); });
   }
 
   Result<int> run(const std::string& command_line) const {
     search::TuneRequest request = limits;
-    request.base = BELAY_TRY(options.request());
+    if (options.has_dimensions()) BELAY_TRY(options.describe_shapes(request.cases));
+    if (!options.has_dimensions()) request.cases.base = BELAY_TRY(options.request());
+    request.macros = BELAY_TRY(parse_all(macros, "--vary-macro"));
     request.varied = BELAY_TRY(parse_all(varied, "--vary"));
     request.derived = BELAY_TRY(parse_all(derived, "--derive"));
     request.on_progress = [](uint64_t tried, uint64_t planned) {
@@ -38,7 +41,7 @@ struct TuneCommand {
       return !was_interrupted();
     };
     const search::TuneReport report = BELAY_TRY(search::tune(request));
-    return options.report({cases::verdict_of(report.baseline, request.base, command_line)},
+    return options.report({cases::verdict_of(report.telling().baseline, report.telling().request, command_line)},
                           options.wants_json() ? report::dump(json_of(report, command_line))
                                                : to_text(report, command_line, options.style()),
                           report.kept.empty() ? kExitFailed : kExitPassed);
@@ -47,6 +50,7 @@ struct TuneCommand {
   CaseOptions options;
   search::TuneRequest limits;
   std::vector<std::string> varied;
+  std::vector<std::string> macros;
   std::vector<std::string> derived;
 };
 

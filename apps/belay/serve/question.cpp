@@ -21,6 +21,13 @@ std::vector<cases::NamedText> Question::named_texts(const Json& object) const {
   return all;
 }
 
+std::vector<cases::NamedText> Question::ranges() const {
+  std::vector<cases::NamedText> all;
+  for (const auto& range : (*this)["ranges"].items())
+    all.push_back({range.key(), fmt::to_string(fmt::join(texts(range.value()), ".."))});
+  return all;
+}
+
 Status Question::attach_values(const Json& tensor, cases::TensorSpec& spec) const {
   if (!tensor.contains("values")) return {};
   const std::string_view bytes = part(tensor["values"]);
@@ -102,9 +109,10 @@ Result<cases::Request> Question::request_without_tensors() const {
   BELAY_TRY(read_expectations(request));
   request.attributes = named_texts((*this)["attributes"]);
   request.formats = named_texts((*this)["formats"]);
-  for (const auto& range : (*this)["ranges"].items())
-    request.ranges.push_back(
-        BELAY_TRY(cases::parse_range({range.key(), fmt::to_string(fmt::join(texts(range.value()), ".."))})));
+  for (const Json& given : (*this)["values"]) {
+    request.values.push_back({given.at("name"), text(given.at("text"))});
+    if (given.contains("function")) request.values.back().function = part(given["function"]);
+  }
   BELAY_TRY(read_number("seed", kSeeds, request.seed));
   request.is_judged = (*this)["judge"] == true;
   if (request.is_judged) {
@@ -122,6 +130,7 @@ Result<cases::Request> Question::request_without_tensors() const {
 Result<cases::Request> Question::request() const {
   cases::Request request = BELAY_TRY(request_without_tensors());
   request.inputs = BELAY_TRY(tensors("inputs", cases::parse_input, std::identity()));
+  for (const cases::NamedText& range : ranges()) request.ranges.push_back(BELAY_TRY(cases::parse_range(range)));
   request.outputs = BELAY_TRY(tensors("outputs", cases::parse_output, std::identity()));
   return request;
 }

@@ -23,6 +23,7 @@ class Question {
   // Of one value, or of each in a list.
   std::vector<std::string> texts(const Json& values) const;
   std::vector<cases::NamedText> named_texts(const Json& object) const;
+  std::vector<cases::NamedText> ranges() const;
 
   // Leaves `number` as it is if the option is not given.
   template <typename T, typename Number>
@@ -46,7 +47,7 @@ class Question {
     return all;
   }
 
-  // A sweep's tensors are not yet whole, so they are left to `tensors`.
+  // A sweep's tensors and ranges are not yet whole, so they are left to `tensors` and `ranges`.
   Result<cases::Request> request_without_tensors() const;
   Result<cases::Request> request() const;
 

@@ -12,6 +12,7 @@
 #include "engine/warm_projects.h"
 #include "output_files.h"
 #include "project/project_files.h"
+#include "report/profile_comparison.h"
 #include "scaffold/prototype.h"
 #include "search/sweep/sweep.h"
 #include "search/tune/tune.h"
@@ -42,6 +43,7 @@ Spelling python_spelling() {
            {"range", {"ranges="}},
            {"format", {"formats="}},
            {"set", {"fields="}},
+           {"lcov", {"the report's lcov"}},
            {"no-check", {"check=False"}},
            {"I", {"include_dirs="}},
            {"D", {"defines="}},
@@ -90,13 +92,18 @@ Status write_suppressions(const cases::Request& request, const Ledger& ledger) {
 
 Answer answer_with(report::Report report, const cases::Request& request, const std::string& verb) {
   const std::string command = command_line_of(request, verb, !report.findings.empty());
-  return {json_of(report, command), {to_text(report, command)}, std::move(report.outputs)};
+  Answer answer{json_of(report, command), {to_text(report, command)}};
+  for (const auto* tensors : {&report.outputs, &report.inputs, &report.expected})
+    std::ranges::copy(*tensors, std::back_inserter(answer.outputs));
+  return answer;
 }
 
 Result<Answer> answer_request(const Question& question, WarmProjects& projects, cases::Request request) {
   const std::string verb = question["verb"];
   const auto workbench = BELAY_TRY(projects.find(request.project, request.choices()));
   BELAY_TRY(request.policy.read_files(workbench->project.root));
+  request.keeps_values = question["keeps_values"] == true;
+
   // The package sorts a call's arguments by the signature that it last saw, and says which that is.
   if (engine::Session session(request, *workbench); BELAY_TRY(describe(session)) != nullptr) {
     if (verb == "describe") return Answer{BELAY_TRY(signature_of(session))};
@@ -105,8 +112,8 @@ Result<Answer> answer_request(const Question& question, WarmProjects& projects, 
   if (request.is_judged && verb == "run")
     return answer_with(judge_case(request, [&] { return Result<cases::Workbench*>(workbench.get()); }), request, verb);
   const PictureFiles pictures{question.text(question["html"]), question.text(question["trace"])};
-  if (verb == "profile") {
-    request.timing = {.is_timing_only = question["timing_only"] == true};
+  if (verb == "profile") request.timing = {.is_timing_only = question["timing_only"] == true};
+  if (verb == "profile" || !pictures.html.empty()) {
     BELAY_TRY(pictures.ask_for(request));
     BELAY_TRY(check_files(pictures.destinations(), {}, [&] {
       std::vector<fs::path> files = cases::files_read_by(request);
@@ -118,7 +125,8 @@ Result<Answer> answer_request(const Question& question, WarmProjects& projects, 
   const cases::Goal goal = runs ? cases::Goal::kRun : verb == "infer" ? cases::Goal::kBind : cases::Goal::kTile;
   report::Report report = BELAY_TRY(run_case(*workbench, request, goal));
   if (request.is_judged) report.judgement = {request.seed, report::fault_of(report.findings, false)};
-  if (verb == "profile") BELAY_TRY(pictures.write(report, command_line_of(request, verb, !report.findings.empty())));
+  if (!pictures.html.empty() || !pictures.trace.empty())
+    BELAY_TRY(pictures.write(report, command_line_of(request, verb, !report.findings.empty())));
   BELAY_TRY(write_suppressions(request, report.ledger));
   return answer_with(std::move(report), request, runs ? verb : "tile");
 }
@@ -141,10 +149,9 @@ Result<Answer> answer_files(const Question& question, WarmProjects& projects) {
   return answer;
 }
 
-Result<search::SweepReport> sweep_shard(const Question& question) {
+Result<search::SweepRequest> shapes_asked(const Question& question) {
   search::SweepRequest request{BELAY_TRY(question.request_without_tensors())};
-  if (question["timeout"].is_null()) request.base.timeout_seconds = search::kSweepTimeoutSeconds;
-  request.base.output_descriptor = -1;
+  request.ranges = question.ranges();
   for (const auto& named : question.named_texts(question["over"]))
     request.dimensions.push_back(BELAY_TRY(search::parse_dimension(named)));
   for (const bool is_input : {true, false}) {
@@ -154,6 +161,13 @@ Result<search::SweepReport> sweep_shard(const Question& question) {
     (is_input ? request.inputs : request.outputs) =
         BELAY_TRY(question.tensors(is_input ? "inputs" : "outputs", parse, &search::Pattern::spec));
   }
+  return request;
+}
+
+Result<search::SweepReport> sweep_shard(const Question& question) {
+  search::SweepRequest request = BELAY_TRY(shapes_asked(question));
+  if (question["timeout"].is_null()) request.base.timeout_seconds = search::kSweepTimeoutSeconds;
+  request.base.output_descriptor = -1;
   BELAY_TRY(question.read_number("shapes", kShapes, request.shapes));
   BELAY_TRY(question.read_number("budget", kSeconds, request.budget_seconds));
   if (std::string memory = question.text(question["memory"]); !memory.empty()) {
@@ -180,24 +194,38 @@ Result<Answer> answer_merge(const Question& question, WarmProjects& /*projects*/
     if (!bytes.starts_with(kMark)) return error("the executor's workers must have Belay {} too", BELAY_VERSION);
     shards.push_back(BELAY_TRY(process::decode<Result<search::SweepReport>>(bytes.substr(kMark.size()))));
   }
-  Answer answer{json_of(BELAY_TRY(merge_shards(std::move(shards))), "")};
+  const search::SweepReport whole = BELAY_TRY(merge_shards(std::move(shards)));
+  Answer answer{json_of(whole, "")};
+  answer.json["lcov"] = to_lcov(whole.coverage, whole.project_root);
   answer.json.erase("command");
   return answer;
 }
 
 Result<Answer> answer_tune(const Question& question, WarmProjects& /*projects*/) {
-  search::TuneRequest request{BELAY_TRY(question.request())};
+  search::TuneRequest request{BELAY_TRY(shapes_asked(question))};
+  if (request.cases.dimensions.empty()) request.cases.base = BELAY_TRY(question.request());
+  request.macros = question.named_texts(question["vary_macros"]);
   request.varied = question.named_texts(question["vary"]);
   request.derived = question.named_texts(question["derive"]);
   BELAY_TRY(question.read_number("candidates", kCandidates, request.most_candidates));
   BELAY_TRY(question.read_number("budget", kSeconds, request.budget_seconds));
   const search::TuneReport report = BELAY_TRY(search::tune(request));
-  BELAY_TRY(write_suppressions(request.base, report.baseline.ledger));
-  std::string command = command_line_of(request.base, "tune", !report.baseline.findings.empty());
-  for (const auto& [name, text] : request.varied) command += " --vary " + shell_quote(fmt::format("{}={}", name, text));
-  for (const auto& [name, text] : request.derived)
-    command += " --derive " + shell_quote(fmt::format("{}={}", name, text));
+  const auto& [shape, own, baseline] = report.telling();
+  BELAY_TRY(write_suppressions(own, baseline.ledger));
+  std::string command = command_line_of(own, "tune", !baseline.findings.empty());
+  for (const auto& [option, list] :
+       {std::pair("vary", &request.varied), {"vary-macro", &request.macros}, {"derive", &request.derived}}) {
+    for (const auto& [name, text] : *list)
+      command += fmt::format(" --{} {}", option, shell_quote(fmt::format("{}={}", name, text)));
+  }
   return Answer{json_of(report, command)};
+}
+
+Result<Answer> answer_compare(const Question& question, WarmProjects& /*projects*/) {
+  Answer answer{BELAY_TRY(report::compare_profiles(question["before"], question["after"]))};
+  answer.parts = {report::comparison_text(answer.json)};
+  answer.json["status"] = "passed";
+  return answer;
 }
 
 Result<Answer> answer_test(const Question& question, WarmProjects& /*projects*/) {
@@ -211,9 +239,9 @@ Result<Answer> answer_test(const Question& question, WarmProjects& /*projects*/)
 
 Result<Answer> answer(const process::Message& message, WarmProjects& projects) {
   static const std::map<std::string, decltype(&answer_case)> kVerbs{
-      {"describe", answer_case}, {"tile", answer_case},   {"run", answer_case},    {"infer", answer_case},
-      {"profile", answer_case},  {"files", answer_files}, {"sweep", answer_sweep}, {"merge", answer_merge},
-      {"tune", answer_tune},     {"test", answer_test}};
+      {"describe", answer_case}, {"tile", answer_case},   {"run", answer_case},       {"infer", answer_case},
+      {"profile", answer_case},  {"files", answer_files}, {"sweep", answer_sweep},    {"merge", answer_merge},
+      {"tune", answer_tune},     {"test", answer_test},   {"compare", answer_compare}};
   const Question question(message, BELAY_TRY(cases::parse_json(message.front())));
   if (question["verb"] == "cache") return Answer{.parts = {cache_directory()}};
   return kVerbs.at(question["verb"])(question, projects);

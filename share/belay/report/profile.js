@@ -194,20 +194,21 @@ function bufferMap() {
 
 function splitOverCores() {
   return section("Which core writes what", pictures.splits.map((split) => {
-    const height = Math.ceil(split.writers.length / split.grid_columns);
-    const aspect = Math.min(Math.max(split.columns / split.rows, 2), 5);
-    const canvas = html("canvas", { class: "split", width: split.grid_columns, height, style: `aspect-ratio:${aspect}` });
+    const { grid } = split;
+    const height = Math.ceil(split.writers.length / grid.grid_columns);
+    const aspect = Math.min(Math.max(grid.columns / grid.rows, 2), 5);
+    const canvas = html("canvas", { class: "split", width: grid.grid_columns, height, style: `aspect-ratio:${aspect}` });
     const pen = canvas.getContext("2d");
     split.writers.forEach((core, cell) => {
       pen.fillStyle = core >= 0 ? colourOf(core) : core === -1 ? "#8882" : "#555";
-      pen.fillRect(cell % split.grid_columns, Math.floor(cell / split.grid_columns), 1, 1);
+      pen.fillRect(cell % grid.grid_columns, Math.floor(cell / grid.grid_columns), 1, 1);
     });
     canvas.onmousemove = ({ offsetX, offsetY }) => {
       const row = Math.floor((offsetY / canvas.clientHeight) * height);
-      const core = split.writers[row * split.grid_columns + Math.floor((offsetX / canvas.clientWidth) * split.grid_columns)];
+      const core = split.writers[row * grid.grid_columns + Math.floor((offsetX / canvas.clientWidth) * grid.grid_columns)];
       canvas.title = core >= 0 ? estimate.cores[core].name : core === -2 ? "several cores" : "no copy writes this";
     };
-    return [html("h3", {}, `${split.tensor}, as ${split.rows} rows of ${split.columns}`), canvas];
+    return [html("h3", {}, `${split.tensor}, as ${grid.rows} rows of ${grid.columns}`), canvas];
   }), faint("A colour for each core. Dark grey is written by several, and pale grey by no copy."));
 }
 
@@ -217,11 +218,12 @@ const costliestLines = () => section("Costliest lines, on an average core", tabl
 const tiling = ({ key, block_dim, workspace_bytes, fields }) =>
   section("Tiling", faint(`Key ${key}, ${block_dim} blocks, ${workspace_bytes} bytes of workspace`), fieldList(fields));
 
-const timeline = pictures && new Timeline();
+const timeline = estimate && pictures && new Timeline();
 fill(document.body, {}, [
   heading(`${data.op ?? "The operator"} on ${data.soc}`),
   data.findings.length > 0 && findings(),
-  pictures && [summary(), timeline.node, columns(html("div", {}, busyShares(), bufferMap()), splitOverCores()), costliestLines()],
+  data.mismatch_maps && mismatchMaps(data.mismatch_maps, pictures),
+  timeline && [summary(), timeline.node, columns(html("div", {}, busyShares(), bufferMap()), splitOverCores()), costliestLines()],
   data.tiling && tiling(data.tiling),
   data.findings.length === 0 && findings(),
   faint(html("code", {}, data.command)),

@@ -105,6 +105,14 @@ Shape index_of(uint64_t flat_index, Shape shape) {
   return shape;
 }
 
+void count_element(Comparison& result, uint64_t element, const TensorType& type) {
+  if (result.mismatches++ == 0) {
+    result.grid = timing::Grid::of(type.elements(), type.shape.empty() ? 1 : type.shape.back());
+    result.wrong_by_cell.resize(result.grid.grid_rows * result.grid.grid_columns);
+  }
+  ++result.wrong_by_cell[result.grid.cell_of(element)];
+}
+
 void count_row(Comparison& result, uint64_t row) {
   std::vector<Comparison::Span>& spans = result.first_wrong_rows;
   ++result.wrong_rows;
@@ -116,7 +124,8 @@ void count_row(Comparison& result, uint64_t row) {
 }
 
 template <typename Lane>
-Comparison compare_as(const ArrayView& actual, const Array& expected, const Tolerance& tolerance, const Array* exact) {
+Comparison compare_as(const ArrayView& actual, const Array& expected, const Tolerance& tolerance, const Array* exact,
+                      const Pardon& pardon) {
   const DataType type = part_type(actual.type.dtype);
   const uint64_t parts = part_count(actual.type.dtype, 1);
   const uint64_t total = parts_of(actual.type);
@@ -146,13 +155,14 @@ Comparison compare_as(const ArrayView& actual, const Array& expected, const Tole
       const bool breaks_limit = is_past_limit(gap.error, static_cast<double>(wanted[i]), type, tolerance);
       if (!breaks_limit && gap.excess <= tolerance.atol) continue;
       if (also != nullptr && gap_between(got[i], also[i], tolerance.rtol).excess <= tolerance.atol) continue;
+      if (pardon && pardon(start + i, static_cast<double>(got[i]), static_cast<double>(wanted[i]))) continue;
       const uint64_t element = (start + i) / parts;
       if (breaks_limit) result.matches = false;
       if (gap.excess > worst.excess) {
         std::tie(worst.flat_index, worst.excess) = std::tie(element, gap.excess);
         worst_pair = {got[i], wanted[i]};
       }
-      if (std::exchange(last_element, element) != element) ++result.mismatches;
+      if (std::exchange(last_element, element) != element) count_element(result, element, actual.type);
       if (const uint64_t row = element / row_elements; std::exchange(last_row, row) != row) count_row(result, row);
     }
   }
@@ -169,15 +179,16 @@ Comparison compare_as(const ArrayView& actual, const Array& expected, const Tole
 
 uint64_t row_length(const Shape& shape) { return shape.size() < 2 ? 1 : static_cast<uint64_t>(shape.back()); }
 
-Comparison compare(const ArrayView& actual, const Array& expected, const Tolerance& tolerance, const Array* exact) {
+Comparison compare(const ArrayView& actual, const Array& expected, const Tolerance& tolerance, const Array* exact,
+                   const Pardon& pardon) {
   if (actual.type.dtype == expected.type.dtype && as_text(actual.bytes) == as_text(expected.bytes)) return {tolerance};
   return with_lane(actual.type.dtype,
-                   [&]<typename Lane>(Lane) { return compare_as<Lane>(actual, expected, tolerance, exact); });
+                   [&]<typename Lane>(Lane) { return compare_as<Lane>(actual, expected, tolerance, exact, pardon); });
 }
 
-Scale scale_of(const Array& expected, DataType type) {
+Scale scale_of(const Array& expected, DataType type, double enough_rms) {
   const uint64_t total = parts_of(expected.type);
-  const double enough = kFullScaleRms * kFullScaleRms * static_cast<double>(total);
+  const double enough = enough_rms * enough_rms * static_cast<double>(total);
   double squares = 0;
   uint64_t finite = 0;
   uint64_t nans = 0;

@@ -1,6 +1,7 @@
 #include "cases/expect/expectation.h"
 
 #include <algorithm>
+#include "cases/inputs.h"
 
 #include "base/text.h"
 
@@ -36,7 +37,15 @@ Scope scope_of(const std::vector<BoundOperator>& operators, const TensorTable& t
     scope.attributes["rank"].ints = {static_cast<int64_t>(result.index.value_or(0))};
     scope.attributes["ranks"].ints = {ranks};
   }
+  scope.output_name = result.name;
+  scope.member = ranks != 0 ? 0 : result.index.value_or(0);
+  bool is_past_result = false;
+  for (const TensorList& list : operators.back().outputs) {
+    for (const TensorPtr& output : list)
+      scope.output_position += (is_past_result |= output->label() == result.label()) ? 0 : 1;
+  }
   for (const BoundOperator& bound : operators) {
+    for (const host::Parameter& input : bound.signature->inputs) add_once(scope.input_names, input.name);
     for (size_t i = 0; i < bound.attributes.size(); ++i)
       scope.attributes[bound.op->attributes[i].name] = bound.attributes[i];
   }
@@ -58,16 +67,66 @@ Result<Array> evaluate(const Expected& expected, const Scope& scope, const Reque
   return evaluate_with_numpy(expected, scope, request.seconds_for_references());
 }
 
+// The outputs, other than its own, that an expression uses.
+std::vector<std::string> outputs_in(const Expected& expected, const TensorTable& tensors) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  if (parse_script_call(expected.text) || fs::is_regular_file(expected.text, ignored)) return names;
+  for (const auto& [name, list] : tensors) {
+    if (name != expected.name && !list.empty() && !list[0]->is_given() && uses_name(expected.text, name))
+      names.push_back(name);
+  }
+  return names;
+}
+
+const Expected* expected_for(const std::string& name, const Request& request) {
+  const auto found = std::ranges::find(request.expectations, name, &Expected::name);
+  return found == request.expectations.end() ? nullptr : &*found;
+}
+
+// Whether it needs what the kernel has written. `depth` counts the expectations that have led to this one.
+Result<bool> needs_results(const Expected& expected, const TensorTable& tensors, const Request& request,
+                           size_t depth = 0) {
+  if (depth > request.expectations.size())
+    return error("the expected values of {} depend on themselves, through another output", expected.name);
+  bool needs = false;
+  for (const std::string& name : outputs_in(expected, tensors)) {
+    const Expected* other = expected_for(name, request);
+    needs |=
+        other == nullptr || tensors.at(name)[0]->index || BELAY_TRY(needs_results(*other, tensors, request, depth + 1));
+  }
+  return needs;
+}
+
+// Another output stands for its own expected values, or else for what the kernel has written.
+Result<Array> values_with_outputs(const Expected& expected, const Tensor& tensor,
+                                  const std::vector<BoundOperator>& operators, const TensorTable& tensors,
+                                  const Request& request) {
+  Scope scope = scope_of(operators, tensors, tensor, request.ranks);
+  for (const std::string& name : outputs_in(expected, tensors)) {
+    TensorList& list = scope.tensors[name] = tensors.at(name);
+    const Expected* other = expected_for(name, request);
+    if (other == nullptr || list[0]->index) continue;
+    Array values = BELAY_TRY(values_with_outputs(*other, *list[0], operators, tensors, request));
+    if (values.type.elements() == list[0]->type.elements()) values.type.shape = list[0]->type.shape;
+    list[0] = BELAY_TRY(tensor_with(name, values));
+  }
+  return expected_values(expected, &tensor, scope, request);
+}
+
 Result<Expectation> expectation_of(const Expected& expected, const TensorPtr& tensor,
                                    const std::vector<BoundOperator>& operators, const TensorTable& inputs,
                                    const Request& request, const Array* known) {
-  const Scope scope = scope_of(operators, inputs, *tensor, request.ranks);
-  Expectation expectation{
-      tensor, known != nullptr ? *known : BELAY_TRY(expected_values(expected, tensor.get(), scope, request))};
-  if (expected.text.empty() || has_npy_extension(expected.text) || names_raw_file(expected.text, scope))
+  Expectation expectation{tensor};
+  expectation.needs_results = BELAY_TRY(needs_results(expected, inputs, request));
+  if (!expectation.needs_results)
+    expectation.values =
+        known != nullptr ? *known : BELAY_TRY(values_with_outputs(expected, *tensor, operators, inputs, request));
+  if (expected.text.empty() || has_npy_extension(expected.text) ||
+      names_raw_file(expected.text, scope_of(operators, inputs, *tensor, request.ranks)))
     return expectation;
   expectation.evaluate = [&, tensor](const TensorTable& others) {
-    return evaluate(expected, scope_of(operators, others, *tensor, request.ranks), request);
+    return values_with_outputs(expected, *tensor, operators, others, request);
   };
   return expectation;
 }
@@ -146,6 +205,41 @@ Result<Array> expected_values(const Expected& expected, const Tensor* tensor, co
                Option{"output", expected.name, "DTYPE:SHAPE"});
 }
 
+Result<TensorPtr> tensor_with(const std::string& name, const Array& values) {
+  const auto tensor = std::make_shared<Tensor>(Tensor{name, values.type});
+  BELAY_TRY(tensor->materialize());
+  std::ranges::copy(values.bytes, tensor->bytes().begin());
+  return tensor;
+}
+
+Status complete_expectations(std::vector<Expectation>& expectations, const TensorTable& tensors,
+                             const Request& request) {
+  for (Expectation& expectation : expectations) {
+    if (!expectation.needs_results) continue;
+    expectation.values = BELAY_TRY(expectation.evaluate(BELAY_TRY(with_new_inputs(tensors, request))));
+    const Tensor& tensor = *expectation.tensor;
+    if (!fits(expectation.values, tensor) ||
+        part_count(tensor.type.dtype, 1) != part_count(expectation.values.type.dtype, 1))
+      return error("{} is {}, and its expected values are {}", tensor.label(), to_string(tensor.type),
+                   to_string(expectation.values.type));
+    expectation.needs_results = false;
+  }
+  return {};
+}
+
+Result<TensorTable> with_new_inputs(TensorTable tensors, const Request& request) {
+  for (auto& [name, list] : tensors) {
+    for (TensorPtr& tensor : list) {
+      if (!tensor->is_given()) continue;
+      tensor = std::make_shared<Tensor>(*tensor);
+      tensor->buffer = nullptr;
+      tensor->fill = [&](const Tensor& input) { return fill_input(input, spec_of(input, request), request); };
+      BELAY_TRY(tensor->materialize());
+    }
+  }
+  return tensors;
+}
+
 TensorTable reference_tensors(const engine::Graph& graph) {
   TensorTable tensors = graph.tensors;
   for (const BoundOperator& bound : graph.operators) {
@@ -196,7 +290,9 @@ engine::Step<std::vector<Expectation>> prepare_expectations(Session& session, co
     }
   }
   const size_t errors_before = session.log.error_count;
-  for (Expectation& expectation : expectations) BELAY_TRY(reconcile(session, graph.operators, expectation));
+  for (Expectation& expectation : expectations) {
+    if (!expectation.needs_results) BELAY_TRY(reconcile(session, graph.operators, expectation));
+  }
   if (session.log.error_count != errors_before) return {};
   return std::optional(std::move(expectations));
 }

@@ -15,6 +15,19 @@ namespace belay::cases {
 struct Scope {
   std::map<std::string, TensorList> tensors;
   std::map<std::string, host::AttrValue> attributes;
+
+  // For a function in a script: the order of its arguments, and which of its results is wanted.
+  std::vector<std::string> input_names;
+  std::string output_name;
+  size_t output_position = 0;  // among all the output tensors
+  size_t member = 0;           // of a dynamic output
+
+  // If the result is to be an input's values.
+  struct Made {
+    TensorType type;
+    std::string seed;
+  };
+  std::optional<Made> made;
 };
 
 // + - * / over numbers, and floating tensors of one dtype and shape, with the bits that NumPy would give. This needs no

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "cases/expect/rounding.h"
+#include "cases/expect/spread_tolerance.h"
+#include "cases/value_style.h"
 
 namespace belay::cases {
 namespace {
@@ -64,6 +66,8 @@ void report_mismatch(Session& session, const Expectation& expectation, const Com
     finding.core_count = 1;
     finding.notes = {{fmt::format("this {} stored that element", store.message)}};
   }
+  if (const auto origin = session.special_origins.find(&tensor); origin != session.special_origins.end())
+    finding.notes.push_back(Note::at(origin->second.place.location(), report::origin_text(origin->second)));
   if (type.elements() > 1) finding.notes.push_back({rows_text(comparison, type)});
   finding.notes.push_back({"the tolerance is " + to_string(comparison.tolerance)});
   if (comparison.tolerance.has_default_atol && is_floating(part_type(type.dtype)) &&
@@ -102,14 +106,15 @@ void warn_if_loose(Session& session, const Expectation& expectation, const Toler
 
 Comparison compare_values(const Expectation& expectation, const Tolerance& tolerance, const TensorTable& inputs,
                           const Request& request) {
-  const Comparison comparison = compare(expectation.actual(), expectation.values, tolerance);
-  return comparison.matches ? comparison : allow_for_rounding(expectation, inputs, request, comparison);
+  Comparison comparison = compare(expectation.actual(), expectation.values, tolerance);
+  if (!comparison.matches) comparison = allow_for_rounding(expectation, inputs, request, comparison);
+  return comparison.matches ? comparison : allow_for_spread(expectation, inputs, request, comparison);
 }
 
 const Expectation* expectation_for(const Tensor& tensor, const std::vector<Expectation>& expectations) {
   const auto found =
       std::ranges::find(expectations, &tensor, [](const Expectation& each) { return each.tensor.get(); });
-  return found == expectations.end() ? nullptr : &*found;
+  return found == expectations.end() || found->needs_results ? nullptr : &*found;
 }
 
 // Nothing if every expected value is NaN.
@@ -127,7 +132,7 @@ std::optional<Comparison> compare_with(Session& session, const Expectation& expe
     return comparison;
   }
   if (expectation.actual().type.elements() == 0) return comparison;
-  if (scale.is_all_nan) return std::nullopt;
+  if (scale.is_all_nan && spread_of(request) != Spread::kWithNans) return std::nullopt;
   comparison = compare_values(expectation, comparison.tolerance, inputs, request);
   if (comparison.matches) {
     warn_if_loose(session, expectation, comparison.tolerance, scale.rms);
@@ -140,14 +145,19 @@ std::optional<Comparison> compare_with(Session& session, const Expectation& expe
 }  // namespace
 
 std::optional<uint64_t> worst_element(const Tensor& tensor, const std::vector<Expectation>& expectations,
-                                      const Request& request) {
+                                      const TensorTable& inputs, const Request& request) {
   const Expectation* found = expectation_for(tensor, expectations);
   if (found == nullptr) return std::nullopt;
   const Expectation& expectation = *found;
   ArrayView actual = expectation.actual();
   if (has_other_size(expectation))
     actual.type.shape = {static_cast<int64_t>(std::min(actual.type.elements(), expectation.values.type.elements()))};
-  const auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0, request)).worst;
+  auto worst = compare(actual, expectation.values, tolerance_for(tensor, 0, request)).worst;
+  // Some of those elements may be let pass.
+  if (worst && !has_other_size(expectation) && spread_of(request) != Spread::kPlain && !request.keeps_host_state) {
+    const double rms = scale_of(expectation.values, tensor.type.dtype).rms;
+    worst = compare_values(expectation, tolerance_for(tensor, rms, request), inputs, request).worst;
+  }
   return worst ? std::optional(worst->flat_index) : std::nullopt;
 }
 
@@ -177,6 +187,9 @@ engine::Referee referee_of(const std::vector<Expectation>& expectations, const T
 report::TensorReport judge(Session& session, const Tensor& tensor, const std::vector<Expectation>& expectations,
                            const TensorTable& inputs, const Request& request) {
   report::TensorReport report{tensor.label(), tensor.type, tensor.buffer};
+  if (!request.keeps_host_state) report.special_counts = engine::count_special_values(tensor);
+  if (const auto origin = session.special_origins.find(&tensor); origin != session.special_origins.end())
+    report.special_origin = origin->second;
   for (const Expectation& expectation : expectations) {
     if (expectation.tensor.get() != &tensor) continue;
     report.comparison = compare_with(session, expectation, inputs, request);

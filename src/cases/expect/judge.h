@@ -9,7 +9,7 @@ namespace belay::cases {
 
 // Of the tensor's wrong elements, the one whose store a launch should trace.
 std::optional<uint64_t> worst_element(const Tensor& tensor, const std::vector<Expectation>& expectations,
-                                      const Request& request);
+                                      const TensorTable& inputs, const Request& request);
 
 // It refers to its arguments.
 engine::Referee referee_of(const std::vector<Expectation>& expectations, const TensorTable& inputs,

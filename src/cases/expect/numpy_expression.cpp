@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cases/expect/expression.h"
 #include "cases/expect/interpreter.h"
+#include "report/json.h"
 
 namespace belay::cases {
 namespace {
@@ -31,16 +32,26 @@ Result<Array> read_array(const fs::path& npy_file) {
 
 Result<Array> evaluate_with_numpy(const Expected& expected, const Scope& scope, double timeout_seconds) {
   const std::string& expression = expected.text;
-  PythonQuestion question("expression");
+  const auto call = expected.function.empty() ? parse_script_call(expression) : std::nullopt;
+  if (std::error_code ignored; call && !fs::is_regular_file(call->file, ignored))
+    return error("there is no file {}, for the function {}", call->file, call->function);
+  PythonQuestion question(call ? "script" : "expression");
   const auto add = [&](const auto&... words) { (question.add(std::string(words)), ...); };
-  add(expected.function, expression);
+  if (call) {
+    add(fs::absolute(call->file).native(), call->function, call->arguments,
+        report::compact({scope.input_names, scope.output_name, scope.output_position, scope.member}));
+  } else {
+    add(expected.function, expression);
+  }
+  if (const auto& made = scope.made)
+    add(made->seed, "made", spec_text({dtype_standing_for(made->type.dtype), made->type.shape}));
   for (const auto& [name, value] : scope.attributes) {
     const auto [kind, text] = attribute_words(value);
     add(name, kind, text);
   }
   for (const auto& [name, tensors] : scope.tensors) {
     for (const TensorPtr& tensor : tensors) {
-      const bool is_used = expression.find(name) != std::string::npos;
+      const bool is_used = call || expression.find(name) != std::string::npos;
       add(name, !is_used ? "unused" : tensor->index ? "member" : "array");
       if (is_used) question.add({tensor->type, tensor->bytes()});
     }

@@ -19,42 +19,6 @@ constexpr uint64_t kFewestDraws = 3;
 constexpr uint64_t kMostDraws = 15;
 constexpr uint64_t kDrawnBytes = uint64_t{256} << 20;
 
-using Change = std::function<Status(Tensor&)>;
-
-// The reference on new copies of the inputs, since the kernel may have changed those that it had. Nothing if it fails
-// on them, as one that is written for a single dtype may.
-std::optional<Array> evaluate_again(const Expectation& expectation, TensorTable tensors, const Request& request,
-                                    const Change& change) {
-  for (auto& [name, list] : tensors) {
-    for (TensorPtr& tensor : list) {
-      if (!tensor->is_given()) continue;
-      tensor = std::make_shared<Tensor>(*tensor);
-      tensor->buffer = nullptr;
-      tensor->fill = [&](const Tensor& input) { return fill_input(input, spec_of(input, request), request); };
-      if (!tensor->materialize() || !change(*tensor)) return std::nullopt;
-    }
-  }
-  Result<Array> values = expectation.evaluate(tensors);
-  const TensorType& before = expectation.values.type;
-  if (!values || values->type.shape != before.shape || part_count(values->type.dtype, 1) != part_count(before.dtype, 1))
-    return std::nullopt;
-  return std::move(*values);
-}
-
-// Floating values become `wide` ones, unless they are wider already.
-Status widen(Tensor& tensor, DataType wide) {
-  const DataType from = part_type(tensor.type.dtype);
-  if (!is_floating(from) || size_bits(from) >= size_bits(wide)) return {};
-  const auto narrow = std::exchange(tensor.buffer, nullptr);
-  const uint64_t count = part_count(tensor.type.dtype, tensor.type.elements());
-  tensor.type.dtype = from == tensor.type.dtype ? wide : wide == kFloat32 ? kComplex64 : kComplex128;
-  tensor.fill = [=](const Tensor& own) {
-    numeric::convert(wide, own.bytes().data(), from, narrow->bytes().data(), count);
-    return Status();
-  };
-  return tensor.materialize();
-}
-
 // Values that the user gave have no other seed. Each is scaled by 0.5 to 1.5, which keeps its sign.
 Status vary_given_values(const Tensor& tensor, const Request& request) {
   const DataType type = part_type(tensor.type.dtype);
@@ -95,6 +59,34 @@ double coarsest_input_rtol(const TensorTable& tensors) {
 }
 
 }  // namespace
+
+std::optional<Array> evaluate_again(const Expectation& expectation, const TensorTable& tensors, const Request& request,
+                                    const std::function<Status(Tensor&)>& change) {
+  const Result<TensorTable> copies = with_new_inputs(tensors, request);
+  if (!copies) return std::nullopt;
+  for (const auto& [name, list] : *copies) {
+    if (std::ranges::any_of(list, [&](const TensorPtr& tensor) { return tensor->is_given() && !change(*tensor); }))
+      return std::nullopt;
+  }
+  Result<Array> values = expectation.evaluate(*copies);
+  const TensorType& before = expectation.values.type;
+  if (!values || values->type.shape != before.shape || part_count(values->type.dtype, 1) != part_count(before.dtype, 1))
+    return std::nullopt;
+  return std::move(*values);
+}
+
+Status widen(Tensor& tensor, DataType wide) {
+  const DataType from = part_type(tensor.type.dtype);
+  if (!is_floating(from) || size_bits(from) >= size_bits(wide)) return {};
+  const auto narrow = std::exchange(tensor.buffer, nullptr);
+  const uint64_t count = part_count(tensor.type.dtype, tensor.type.elements());
+  tensor.type.dtype = from == tensor.type.dtype ? wide : wide == kFloat32 ? kComplex64 : kComplex128;
+  tensor.fill = [=](const Tensor& own) {
+    numeric::convert(wide, own.bytes().data(), from, narrow->bytes().data(), count);
+    return Status();
+  };
+  return tensor.materialize();
+}
 
 Comparison allow_for_rounding(const Expectation& expectation, const TensorTable& tensors, const Request& request,
                               const Comparison& failed) {

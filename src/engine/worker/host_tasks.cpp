@@ -90,7 +90,9 @@ Result<Tile::Answer> perform(const Tile& task, Channel& channel) {
                     .on_null_data = [&](SourceLocation where) { tell(channel, NullData{host::Place::of(where)}); },
                     .on_stop = [&] { channel.give_up(); },
                     .on_suspicion = [&](const Finding& finding) { tell(channel, Suspicion{finding}); }};
+  std::optional<machine::CoverageRecording> coverage;
   const auto tile = [&](const host::Implementation* functions, const host::Case& problem) -> Tile::Answer {
+    if (task.is_covered && !task.is_silent && !task.is_on_device) coverage.emplace(std::vector{task.call.library});
     if (functions == nullptr || (task.is_on_device && !functions->device_tiling)) return std::nullopt;
     const auto function = [&](gert::TilingContext* context) {
       fill_stack(task.call.filling.word_at(0));
@@ -101,7 +103,9 @@ Result<Tile::Answer> perform(const Tile& task, Channel& channel) {
   };
   std::optional<Silence> silence;
   if (task.is_silent) silence.emplace();
-  return with_case<Tile::Answer>(task.call, channel, tile);
+  auto answer = with_case<Tile::Answer>(task.call, channel, tile);
+  tell_coverage(channel, false);
+  return answer;
 }
 
 }  // namespace belay::engine

@@ -181,6 +181,7 @@ class Arguments {
 
 Status launch_and_time(machine::Launch launch, const Timing& asked, const Arguments& arguments, Launched& launched) {
   timing::Recording recording(asked.computed);
+  recording.notes_reaches = asked.is_for_offsets;
   launch.recording = &recording;
   launch.on_stop = [&recording, give_up = launch.on_stop] {
     if (!recording.lacks_values()) give_up();
@@ -188,13 +189,20 @@ Status launch_and_time(machine::Launch launch, const Timing& asked, const Argume
   if (asked.is_timing_only) launch.on_print = {};  // it would show values that were never computed
   launched.totals = BELAY_TRY(kernel::run(launch));
   if (recording.lacks_values()) launched = {.wanted = recording.wanted()};
-  if (launched.wanted || !recording.is_complete()) return {};
+  launched.reaches = recording.reaches();
+  if (launched.wanted || !recording.is_complete() || asked.is_for_offsets) return {};
   const timing::Trace trace = BELAY_TRY(std::move(recording).finish());
   if (!asked.trace_file.empty())
     BELAY_TRY(write_file(asked.trace_file, {process::encode(std::pair(std::string(launch.soc->name), trace))}));
   launched.profile = timing::profile_of(trace, asked.wants_advice);
   if (asked.wants_pictures) launched.pictures = timing::pictures_of(trace, *launched.profile, arguments.drawn);
+  if (asked.is_only_drawn) launched.profile.reset();
   return {};
+}
+
+bool has_line(const std::vector<host::Place>& places, SourceLocation where) {
+  return std::ranges::any_of(places,
+                             [&](const host::Place& place) { return check::is_same_line(place.location(), where); });
 }
 
 // A first launch tells of what may be unset. A silent one has other values there.
@@ -208,8 +216,7 @@ void watch_unset_values(const LaunchKernel& task, const Channel& channel, machin
   launch.on_print = {};
   launch.on_pattern_read = [] {};
   launch.undefined_scalar_byte = [&](SourceLocation where) {
-    const auto is_here = [&](const host::Place& place) { return check::is_same_line(place.location(), where); };
-    return std::ranges::any_of(task.varied_scalars, is_here) ? std::optional(task.varied_scalar_byte) : std::nullopt;
+    return has_line(task.varied_scalars, where) ? std::optional(task.varied_scalar_byte) : std::nullopt;
   };
 }
 
@@ -230,6 +237,15 @@ void watch_approximations(const LaunchKernel& task, const Channel& channel, std:
     told.push_back({accuracy, api, host::Place::of(where)});
     tell(channel, told.back());
   };
+}
+
+void watch_special_values(const LaunchKernel& task, const Channel& channel, machine::Launch& launch) {
+  if (task.tells_special_values) {
+    launch.on_special_value = [&](const machine::SpecialValue& made) {
+      tell(channel, SpecialLine{made.is_nan, made.is_given, made.api, host::Place::of(made.where)});
+    };
+  }
+  if (!task.mended_lines.empty()) launch.mends_special_values = std::bind_front(has_line, std::cref(task.mended_lines));
 }
 
 KernelTraits traits_of(const LoadedKernel& loaded) {
@@ -302,9 +318,14 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
             tell(channel, Sighting{finding});
           },
       .on_print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); },
-      .on_stop = [&] { channel.give_up(); },
+      .on_stop =
+          [&] {
+            tell_coverage(channel, true);
+            channel.give_up();
+          },
   };
   watch_unset_values(task, channel, launch);
+  watch_special_values(task, channel, launch);
   std::vector<Approximation> approximations;
   watch_approximations(task, channel, approximations, launch);
   Launched launched;
@@ -318,9 +339,13 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
   const StateWatch vector_watch(task.kernel.vector_side, channel);
   const StateWatch cube_watch(task.kernel.cube_side, channel);
   channel.buffers = arguments.bindings;
+  const machine::CoverageRecording coverage(task.is_covered && !task.is_silent && task.jobs == 1 && !task.timing
+                                                ? std::vector{task.kernel.vector_side, task.kernel.cube_side}
+                                                : std::vector<std::string>());
   if (task.timing) BELAY_TRY(launch_and_time(launch, *task.timing, arguments, launched));
   if (!task.timing) launched.totals = BELAY_TRY(kernel::run(launch));
   channel.buffers = {};
+  tell_coverage(channel, true);
   return launched;
 }
 

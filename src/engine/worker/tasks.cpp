@@ -38,6 +38,11 @@ StateWatch::~StateWatch() {
 
 void tell(const Channel& channel, const Event& event) { channel.tell(process::encode(event)); }
 
+void tell_coverage(const Channel& channel, bool is_kernel) {
+  for (machine::CodeCoverage& code : machine::CoverageRecording::finish())
+    tell(channel, CodeCovered{is_kernel, std::move(code)});
+}
+
 Result<std::string> perform_task(std::string_view task, Channel& channel) {
   const auto answer = [&](const auto& chosen) -> Result<std::string> {
     return process::encode(BELAY_TRY(perform(chosen, channel)));

@@ -9,7 +9,9 @@
 #include "engine/worker/shared_buffer.h"
 #include "host/call.h"
 #include "kernel/launch.h"
+#include "machine/code_coverage.h"
 #include "timing/pictures.h"
+#include "timing/recording.h"
 
 namespace belay::engine {
 
@@ -44,6 +46,7 @@ struct Tile {
   HostCall call;
   bool is_on_device = false;
   bool is_silent = false;  // what the function prints is dropped
+  bool is_covered = false;
 };
 
 // What a kernel says of itself as it loads.
@@ -83,11 +86,20 @@ struct Approximation {
   host::Place place;
 };
 
+// A line that makes an infinity or NaN of other values.
+struct SpecialLine {
+  bool makes_nan = false;
+  bool is_given = false;  // the value is a scalar argument
+  std::string api;
+  host::Place place;
+};
+
 struct Launched {
   machine::LaunchTotals totals;
   std::optional<timing::Profile> profile;
   std::optional<timing::Pictures> pictures;
   std::optional<timing::Places> wanted;  // a timing-only run has ended early, and must start afresh with these computed
+  std::vector<timing::Reach> reaches;
   std::vector<std::optional<Note>> last_stores;  // for the bytes that KernelEnd's answer names
 };
 
@@ -116,6 +128,9 @@ struct LaunchKernel {
   bool allows_gaps = false;
   std::vector<std::vector<KernelArgument>> other_ranks;
   std::optional<size_t> hccl_groups;  // if the case has ranks
+  bool is_covered = false;
+  bool tells_special_values = false;
+  std::vector<host::Place> mended_lines;  // their infinities and NaN become finite
 };
 
 using Task = std::variant<Describe, InferShapes, InferDtypes, Tile, LoadKernel, LaunchKernel>;
@@ -146,6 +161,11 @@ struct PatternRead {};
 // A host function has changed static variables that are to be kept.
 struct StateChanged {};
 
+struct CodeCovered {
+  bool is_kernel = false;
+  machine::CodeCoverage code;
+};
+
 // Asks which bytes' last stores are wanted.
 struct KernelEnd {
   struct Byte {
@@ -155,8 +175,8 @@ struct KernelEnd {
   using Answer = std::vector<Byte>;
 };
 
-using Event =
-    std::variant<Sighting, Suspicion, NullData, UndefinedScalar, Approximation, PatternRead, StateChanged, KernelEnd>;
+using Event = std::variant<Sighting, Suspicion, NullData, UndefinedScalar, Approximation, PatternRead, StateChanged,
+                           KernelEnd, SpecialLine, CodeCovered>;
 
 // The worker's Perform: a Task and its Answer as bytes.
 Result<std::string> perform_task(std::string_view task, Channel& channel);
@@ -170,6 +190,8 @@ Result<LaunchKernel::Answer> perform(const LaunchKernel& task, Channel& channel)
 
 // For the tasks themselves.
 void tell(const Channel& channel, const Event& event);
+// Ends the recording, if there is one.
+void tell_coverage(const Channel& channel, bool is_kernel);
 
 // Spoils the worker if the variables of a loaded library change while this lives, or only tells if it `keeps_state`.
 class StateWatch {

@@ -176,10 +176,20 @@ int64_t word_at(Value value, Shape shape, uint32_t lane) {
 
 void calculate(Step& step, const exec::Calculation& calculation, const exec::NumberRules& rules, uint8_t* dst,
                const exec::Sources& sources, uint32_t lanes) {
-  exec::Calculator(calculation, rules).compute(dst, sources, 0, lanes);
   machine::Approximations& approximations = step.core.approximations;
+  std::vector<machine::SpecialValues::Lanes> given;
+  for (uint8_t i = 0; approximations.special_values && i < calculation.source_count; ++i) {
+    const DataType own = calculation.source_types[i];
+    if (is_floating(own) && sources[i] != nullptr)
+      given.push_back({own, {sources[i], sources[i] + size_bytes(own, lanes)}});
+  }
+  exec::Calculator(calculation, rules).compute(dst, sources, 0, lanes);
   if (!approximations.may_concern(calculation.opcode)) return;
   const DataType type = calculation.result_type;
+  if (auto& special_values = approximations.special_values) {
+    special_values->set_sources(std::move(given));
+    special_values->judge({dst, size_bytes(type, lanes)}, type, type, step.call.api, step.call.where);
+  }
   const isa::Accuracy accuracy = isa::accuracy_of(calculation.opcode, calculation.mode, type, rules.arch());
   if (accuracy != isa::Accuracy::kExact && approximations.meet(accuracy, step.call.api, step.call.where))
     machine::Approximations::disturb({dst, size_bytes(type, lanes)}, type, accuracy);

@@ -1,111 +1,143 @@
 #include "search/sweep/coverage.h"
 
-#include <algorithm>
+#include <bit>
+
+#include "base/option.h"
+#include "findings/finding_text.h"
 
 namespace belay::search {
 namespace {
 
-using End = Trial::End;
+constexpr size_t kMostShownPlaces = 12;
+constexpr size_t kMostShownCharacters = 70;
 
-// An operator that takes only multiples of 256 still takes about one in ten of a survey's shapes.
-constexpr double kNearlyAll = 0.95;
+struct Totals {
+  uint64_t lines = 0;
+  uint64_t lines_reached = 0;
+  uint64_t branches = 0;  // two for each condition
+  uint64_t branches_taken = 0;
 
-std::optional<Shortfall> lack_of_runs(const Laboratory& laboratory, const Plan& plan, const SweepReport& report) {
-  if (report.shapes_run != 0) return std::nullopt;
-  if (report.shapes_too_slow != 0)
-    return Shortfall{"nothing-run", fmt::format("no kernel ended in time; raise {}", Option{"timeout"})};
-  if (!plan.runs_kernels && report.shapes_past_memory != 0) {
-    uint64_t least_bytes = UINT64_MAX;
-    for (const auto& [site, trial] : laboratory.probes()) {
-      if (trial.end == End::kDone) least_bytes = std::min(least_bytes, trial.bytes);
-    }
-    return Shortfall{"nothing-run",
-                     fmt::format("no kernel ran, since the smallest shape takes {} bytes; raise {}, start the "
-                                 "dimensions lower, or give {} to check the tiling alone",
-                                 least_bytes, Option{"memory"}, Option{"memory", "", "0"})};
+  void add(const FileCoverage& file) {
+    lines += file.lines.size();
+    for (const auto& [line, count] : file.lines) lines_reached += count != 0 ? 1 : 0;
+    branches += 2 * file.branches.size();
+    for (const auto& [position, branch] : file.branches) branches_taken += branch.goes_one_way() ? 1 : 2;
   }
-  // A shard may rightly have no kernel of its own to run.
-  const auto fits = [&](const Site& site) { return laboratory.fits_memory(laboratory.probes().at(site)); };
-  if (plan.runs_kernels && std::ranges::none_of(plan.required, fits) && std::ranges::none_of(plan.further, fits))
-    return std::nullopt;
-  return Shortfall{"nothing-run", fmt::format("no kernel ran in time; raise {}", Option{"budget"})};
+};
+
+// First and last lines, with none between them that is reached.
+std::vector<std::pair<int, int>> missed_lines(const FileCoverage& file) {
+  std::vector<std::pair<int, int>> spans;
+  bool is_open = false;
+  for (const auto& [line, count] : file.lines) {
+    if (count == 0 && !is_open) spans.emplace_back(line, line);
+    if ((is_open = count == 0)) spans.back().second = line;
+  }
+  return spans;
+}
+
+std::set<int> one_way_lines(const FileCoverage& file) {
+  std::set<int> lines;
+  for (const auto& [position, branch] : file.branches) {
+    if (branch.goes_one_way()) lines.insert(position.first);
+  }
+  return lines;
+}
+
+std::map<int, std::string> places_in(const std::string& name, const FileCoverage& file, SourceLines& sources) {
+  std::map<int, std::string> places;
+  const auto add = [&](int first, int last, const char* what) {
+    const std::string_view source = sources.line(name, first);
+    places[first] =
+        fmt::format("  {}:{}{}: {}: {}\n", name, first, last == first ? "" : fmt::format("-{}", last), what,
+                    source.size() <= kMostShownCharacters ? std::string(source)
+                                                          : fmt::format("{:.{}}...", source, kMostShownCharacters));
+  };
+  for (const auto& [first, last] : missed_lines(file)) add(first, last, "never reached");
+  // The lines that it guards say the same.
+  for (const int line : one_way_lines(file)) {
+    const auto next = file.lines.upper_bound(line);
+    if (next == file.lines.end() || next->second != 0) add(line, line, "goes only one way");
+  }
+  return places;
 }
 
 }  // namespace
 
-void count_trials(const Laboratory& laboratory, const Plan& plan, SweepReport& report) {
-  for (const auto& [site, trial] : laboratory.probes()) {
-    if (trial.end == End::kDone || trial.end == End::kRefused) ++report.shapes_tiled;
-    if (trial.end == End::kDone && !laboratory.fits_memory(trial)) ++report.shapes_past_memory;
-    if (trial.has_tiling) report.runs_by_key.try_emplace(trial.key);
-    report.ledger.add(trial.ledger);
-  }
-  for (const auto& [site, trial] : laboratory.runs()) {
-    if (trial.end == End::kTooSlow) ++report.shapes_too_slow;
-    if (trial.end == End::kDone && trial.ran_kernel) ++report.shapes_run;
-    if (trial.end == End::kDone && trial.ran_kernel && trial.has_tiling) ++report.runs_by_key[trial.key];
-    if (trial.auto_sync) report.auto_sync.try_emplace(site.variant, *trial.auto_sync);
-    report.ledger.add(trial.ledger);
-    if (!trial.compared.empty()) ++report.shapes_compared;
-    report.outputs_compared.insert(trial.compared.begin(), trial.compared.end());
-    report.keys_never_reached.insert(trial.kernel_keys.begin(), trial.kernel_keys.end());
-  }
-  std::erase_if(report.keys_never_reached, [&](uint64_t key) { return report.runs_by_key.contains(key); });
-  for (const auto* sites : {&plan.required, &plan.further})
-    report.shapes_left +=
-        std::ranges::count_if(*sites, [&](const Site& site) { return !laboratory.runs().contains(site); });
-  report.refused = refusals_in(laboratory.probes());
-  add_errors(report.errors, laboratory.probes());
-  Trials later = laboratory.runs();
-  std::erase_if(later, [&](const auto& run) { return laboratory.probes().at(run.first).end == End::kError; });
-  add_errors(report.errors, later);
+bool Branch::goes_one_way() const {
+  return !has_two_successors && next_lines.size() < 2 && (std::has_single_bit(relations) || !enters_next_block);
 }
 
-std::vector<Shortfall> shortfalls_of(const Laboratory& laboratory, const SweepRequest& request, const Plan& plan,
-                                     bool is_survey_complete, const SweepReport& report) {
-  if (laboratory.is_cancelled()) return {{"interrupted", "it was interrupted"}};
-  std::vector<Shortfall> shortfalls;
-  const bool wants_kernels = request.memory_bytes != 0;
-  // A finding of the tiling function is confirmed by a run, at whatever size.
-  const auto required_left = std::ranges::count_if(plan.required, [&](const Site& site) {
-    const Trial& probe = laboratory.probes().at(site);
-    return !laboratory.runs().contains(site) && !laboratory.is_known_too_slow(site) &&
-           (laboratory.fits_memory(probe) || !probe.findings.empty());
-  });
-  if (!is_survey_complete && (wants_kernels || report.shapes_tiled == 0)) {
-    shortfalls.push_back(
-        {"budget",
-         fmt::format("the time ran out before every regime of the tiling was found; raise {}", Option{"budget"})});
-  } else if (required_left != 0) {
-    shortfalls.push_back({"budget", fmt::format("the time ran out before {} of the {} shapes that a pass needs: the "
-                                                "cheapest of each regime, and the largest; raise {}",
-                                                required_left, plan.required.size(), Option{"budget"})});
-  } else if (const auto lack = wants_kernels ? lack_of_runs(laboratory, plan, report) : std::nullopt) {
-    shortfalls.push_back(*lack);
-  }
-  std::set<std::string> known = report.outputs_compared;
-  for (const auto& [site, trial] : laboratory.runs()) {
-    for (const std::string& output : trial.all_nan) {
-      if (known.insert(output).second)
-        shortfalls.push_back({"all-nan", "at each shape, " + report::all_nan_error(output).message, output});
+void add_coverage(Coverage& whole, const Coverage& part) {
+  for (const auto& [name, file] : part) {
+    FileCoverage& known = whole[name];
+    known.is_kernels |= file.is_kernels;
+    for (const auto& [line, count] : file.lines) known.lines[line] += count;
+    for (const auto& [position, branch] : file.branches) {
+      Branch& sum = known.branches[position];
+      sum.relations |= branch.relations;
+      sum.next_lines.insert(branch.next_lines.begin(), branch.next_lines.end());
+      sum.has_two_successors |= branch.has_two_successors;
+      sum.enters_next_block |= branch.enters_next_block;
     }
   }
-  return shortfalls;
 }
 
-std::vector<Refusals> nearly_all_refused(const Trials& probes) {
-  std::map<size_t, Refusals> by_variant;
-  for (const auto& [site, trial] : probes) {
-    Refusals& counts = by_variant[site.variant];
-    if (trial.end == End::kDone || trial.end == End::kRefused) ++counts.tiled;
-    if (trial.end == End::kRefused && counts.refused++ == 0) counts.first = site;
+std::string coverage_text(const Coverage& coverage, const fs::path& project_root) {
+  SourceLines sources(project_root);
+  std::string text;
+  for (const bool is_kernels : {true, false}) {
+    Totals totals;
+    std::vector<std::string> places;
+    for (const auto& [name, file] : coverage) {
+      if (file.is_kernels != is_kernels) continue;
+      totals.add(file);
+      for (auto& [line, place] : places_in(name, file, sources)) places.push_back(std::move(place));
+    }
+    if (totals.lines == 0) continue;
+    text += fmt::format("coverage of the {}: {} of {} lines, {} of {} branches\n{}",
+                        is_kernels ? "kernel" : "tiling function", totals.lines_reached, totals.lines,
+                        totals.branches_taken, totals.branches,
+                        fmt::join(std::span(places).first(std::min(places.size(), kMostShownPlaces)), ""));
+    if (places.size() > kMostShownPlaces)
+      text += fmt::format("  and {} more; see {}\n", places.size() - kMostShownPlaces, Option{"lcov"});
   }
-  std::vector<Refusals> variants;
-  for (const auto& [variant, counts] : by_variant) {
-    if (counts.refused != 0 && static_cast<double>(counts.refused) >= kNearlyAll * static_cast<double>(counts.tiled))
-      variants.push_back(counts);
+  return text;
+}
+
+report::Json coverage_json(const Coverage& coverage) {
+  report::Json files = report::Json::array();
+  for (const auto& [name, file] : coverage) {
+    Totals totals;
+    totals.add(file);
+    std::vector<int> missed;
+    for (const auto& [line, count] : file.lines) {
+      if (count == 0) missed.push_back(line);
+    }
+    files.push_back({{"file", name},
+                     {"side", file.is_kernels ? "kernel" : "tiling"},
+                     {"lines", totals.lines},
+                     {"branches", totals.branches},
+                     {"branches_taken", totals.branches_taken},
+                     {"lines_never_reached", missed},
+                     {"one_way_lines", one_way_lines(file)}});
   }
-  return variants;
+  return files;
+}
+
+std::string to_lcov(const Coverage& coverage, const fs::path& project_root) {
+  std::string text;
+  for (const auto& [name, file] : coverage) {
+    Totals totals;
+    totals.add(file);
+    text += fmt::format("TN:\nSF:{}\n", (project_root / name).lexically_normal().string());
+    for (int number = 0; const auto& [position, branch] : file.branches)
+      text += fmt::format("BRDA:{0},{1},0,1\nBRDA:{0},{1},1,{2:d}\n", position.first, number++, !branch.goes_one_way());
+    text += fmt::format("BRF:{}\nBRH:{}\n", totals.branches, totals.branches_taken);
+    for (const auto& [line, count] : file.lines) text += fmt::format("DA:{},{}\n", line, count);
+    text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", totals.lines, totals.lines_reached);
+  }
+  return text;
 }
 
 }  // namespace belay::search

@@ -1,23 +1,41 @@
-// What a sweep has covered, and whether that is enough for a pass.
+// The lines and branches of the author's code that a sweep's shapes have reached.
 #pragma once
 
-#include "search/sweep/plan.h"
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+
+#include "base/file.h"
+#include "report/json.h"
 
 namespace belay::search {
 
-// Fills in the report's counts, keys, refusals and errors.
-void count_trials(const Laboratory& laboratory, const Plan& plan, SweepReport& report);
+// A condition that has been tested. Each copy of it that the compiler has made adds to it.
+struct Branch {
+  uint8_t relations = 0;     // of CodeCoverage::Relation
+  std::set<int> next_lines;  // of the blocks that have followed it
+  bool has_two_successors = false;
+  bool enters_next_block = false;
 
-// For a report that has its counts. A budget that cut the survey short leaves some regimes unknown.
-std::vector<Shortfall> shortfalls_of(const Laboratory& laboratory, const SweepRequest& request, const Plan& plan,
-                                     bool is_survey_complete, const SweepReport& report);
-
-// The variants of which the operator refuses nearly every shape.
-struct Refusals {
-  Site first;
-  uint64_t refused = 0;
-  uint64_t tiled = 0;
+  // The compiler leaves no block for an arm that only chooses a value, so one successor alone proves nothing.
+  bool goes_one_way() const;
 };
-std::vector<Refusals> nearly_all_refused(const Trials& probes);
+
+struct FileCoverage {
+  bool is_kernels = false;
+  std::map<int, uint64_t> lines;                   // those that have code, with the count of shapes that reach each
+  std::map<std::pair<int, int>, Branch> branches;  // by line and column
+};
+
+// By the files' names, as findings have them.
+using Coverage = std::map<std::string, FileCoverage>;
+
+void add_coverage(Coverage& whole, const Coverage& part);
+
+// The totals, and the first places that no shape has reached.
+std::string coverage_text(const Coverage& coverage, const fs::path& project_root);
+report::Json coverage_json(const Coverage& coverage);
+std::string to_lcov(const Coverage& coverage, const fs::path& project_root);
 
 }  // namespace belay::search

@@ -30,56 +30,78 @@ size_t word_length(std::string_view text) {
 
 class Evaluator {
  public:
-  Evaluator(std::string_view text, const Bindings& names) : rest_(text), names_(names) {}
+  using Value = std::optional<long double>;
 
-  std::optional<int64_t> run() {
-    const auto value = chain("+-", 0);
+  Evaluator(std::string_view text, const Bindings& names, bool is_real)
+      : rest_(text), names_(names), is_real_(is_real) {}
+
+  Value run() {
+    const Value value = chain("+-", 0);
     return trim(rest_).empty() ? value : std::nullopt;
   }
 
  private:
+  static constexpr char kWholeDivision = 'd';
+
   // The symbol, or 0 if none of them is next.
   char take(std::string_view symbols) {
     rest_ = trim(rest_);
     if (rest_.empty() || symbols.find(rest_[0]) == std::string_view::npos) return 0;
-    const char symbol = rest_[0];
-    rest_.remove_prefix(rest_.starts_with("//") ? 2 : 1);
+    const bool is_doubled = rest_.starts_with("//");
+    const char symbol = rest_[0] == '/' && (is_doubled || !is_real_) ? kWholeDivision : rest_[0];
+    rest_.remove_prefix(is_doubled ? 2 : 1);
     return symbol;
   }
 
-  static std::optional<int64_t> apply(char symbol, int64_t left, int64_t right) {
-    if (symbol == '/' || symbol == '%')
-      return right <= 0 ? std::nullopt : std::optional(symbol == '/' ? left / right : left % right);
-    int64_t result = 0;
-    const bool overflows = symbol == '+'   ? __builtin_add_overflow(left, right, &result)
-                           : symbol == '-' ? __builtin_sub_overflow(left, right, &result)
-                                           : __builtin_mul_overflow(left, right, &result);
-    return overflows ? std::nullopt : std::optional(result);
+  static Value apply(char symbol, long double left, long double right) {
+    if ((symbol == kWholeDivision || symbol == '%') && right <= 0) return std::nullopt;
+    const long double result = symbol == '+'   ? left + right
+                               : symbol == '-' ? left - right
+                               : symbol == '*' ? left * right
+                               : symbol == '/' ? left / right
+                               : symbol == '%' ? std::fmod(left, right)
+                                               : (left - std::fmod(left, right)) / right;
+    return std::fabs(result) < 0x1p63L ? Value(result) : std::nullopt;
   }
 
-  std::optional<int64_t> chain(std::string_view symbols, int depth) {
+  Value chain(std::string_view symbols, int depth) {
     const auto operand = [&] { return symbols == "+-" ? chain("*/%", depth) : factor(depth); };
-    std::optional<int64_t> left = operand();
+    Value left = operand();
     for (char symbol = 0; left && (symbol = take(symbols)) != 0;) {
-      const auto right = operand();
+      const Value right = operand();
       left = right ? apply(symbol, *left, *right) : std::nullopt;
     }
     return left;
   }
 
-  std::optional<int64_t> factor(int depth) {
+  Value factor(int depth) {
+    if (depth >= kMaxDepth) return std::nullopt;
     if (take("(") != 0) {
-      const auto value = depth < kMaxDepth ? chain("+-", depth + 1) : std::nullopt;
+      const Value value = chain("+-", depth + 1);
       return take(")") != 0 ? value : std::nullopt;
+    }
+    if (is_real_) {
+      long double number = 0;
+      const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number).ptr;
+      if (end != rest_.data() && std::isfinite(number)) return rest_.remove_prefix(end - rest_.data()), number;
+      if (take("-") != 0) {
+        const Value value = factor(depth + 1);
+        return value ? Value(-*value) : std::nullopt;
+      }
     }
     const std::string_view word = rest_.substr(0, word_length(rest_));
     rest_.remove_prefix(word.size());
+    if (is_real_ && word == "sqrt") {
+      const Value value = factor(depth + 1);
+      return value >= 0 ? Value(std::sqrt(*value)) : std::nullopt;
+    }
     const auto named = names_.value_of(word);
     return named ? named : parse_number<int64_t>(word);
   }
 
   std::string_view rest_;
   const Bindings& names_;
+  bool is_real_;
 };
 
 }  // namespace
@@ -97,6 +119,17 @@ long double point_count(const std::vector<Dimension>& dimensions) {
   long double count = 1;
   for (const Dimension& dimension : dimensions) count *= dimension.count();
   return count;
+}
+
+std::vector<Point> all_points(const std::vector<Dimension>& dimensions) {
+  std::vector<Point> points(static_cast<size_t>(point_count(dimensions)));
+  for (size_t number = 0; number < points.size(); ++number) {
+    for (auto rest = static_cast<int64_t>(number); const Dimension& dimension : dimensions) {
+      points[number].push_back(dimension.at(rest % dimension.count()));
+      rest /= dimension.count();
+    }
+  }
+  return points;
 }
 
 Result<Dimension> parse_dimension(const cases::NamedText& named) {
@@ -128,6 +161,7 @@ Result<Dimension> parse_dimension(const cases::NamedText& named) {
 }
 
 std::string to_string(const Dimension& dimension) {
+  if (!dimension.labels.empty()) return fmt::format("{}={}", dimension.name, fmt::join(dimension.labels, ","));
   if (!dimension.listed.empty()) return fmt::format("{}={}", dimension.name, fmt::join(dimension.listed, ","));
   return fmt::format("{}={}..{}{}", dimension.name, dimension.low, dimension.high,
                      dimension.step == 1 ? "" : fmt::format(":{}", dimension.step));
@@ -135,11 +169,16 @@ std::string to_string(const Dimension& dimension) {
 
 std::optional<int64_t> Bindings::value_of(std::string_view name) const {
   const auto found = std::ranges::find(dimensions_, name, &Dimension::name);
-  return found == dimensions_.end() ? std::nullopt : std::optional(point_[found - dimensions_.begin()]);
+  return found == dimensions_.end() || !found->labels.empty() ? std::nullopt
+                                                              : std::optional(point_[found - dimensions_.begin()]);
 }
 
 std::optional<int64_t> Bindings::evaluate(std::string_view expression) const {
-  return Evaluator(expression, *this).run();
+  return Evaluator(expression, *this, false).run();
+}
+
+std::optional<double> Bindings::evaluate_real(std::string_view expression) const {
+  return Evaluator(expression, *this, true).run();
 }
 
 std::string Bindings::substitute(std::string_view text) const {
@@ -160,8 +199,21 @@ std::string Bindings::substitute(std::string_view text) const {
 std::string Bindings::to_string() const {
   std::vector<std::string> parts;
   parts.reserve(point_.size());
-  for (size_t i = 0; i < point_.size(); ++i) parts.push_back(fmt::format("{}={}", dimensions_[i].name, point_[i]));
+  for (size_t i = 0; i < point_.size(); ++i) {
+    const Dimension& own = dimensions_[i];
+    parts.push_back(
+        fmt::format("{}={}", own.name, own.labels.empty() ? std::to_string(point_[i]) : own.labels[point_[i]]));
+  }
   return list_or_none(parts);
+}
+
+std::string Bindings::keyword_arguments() const {
+  std::string text;
+  for (const Dimension& dimension : dimensions_) {
+    if (const auto value = value_of(dimension.name))
+      text += fmt::format("{}{}={}", text.empty() ? "" : ",", dimension.name, *value);
+  }
+  return text;
 }
 
 }  // namespace belay::search

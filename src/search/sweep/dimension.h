@@ -17,7 +17,8 @@ struct Dimension {
   int64_t low = 0;
   int64_t high = 0;
   int64_t step = 1;
-  std::vector<int64_t> listed;  // if not empty, the only values
+  std::vector<int64_t> listed;      // if not empty, the only values
+  std::vector<std::string> labels;  // of an attribute: what each value, from 0, stands for
 
   int64_t count() const;
   int64_t at(int64_t index) const;
@@ -30,6 +31,8 @@ struct Dimension {
 using Point = std::vector<int64_t>;
 
 long double point_count(const std::vector<Dimension>& dimensions);
+
+std::vector<Point> all_points(const std::vector<Dimension>& dimensions);
 
 // LOW..HIGH, LOW..HIGH:STEP or A,B,C. A number may be written as 2^32 or 4e6.
 Result<Dimension> parse_dimension(const cases::NamedText& named);
@@ -44,11 +47,16 @@ class Bindings {
   // Of whole numbers and names, with + - * / % and brackets. Nothing for other text, an overflow or a division by zero.
   std::optional<int64_t> evaluate(std::string_view expression) const;
 
+  // The same with fractions, true division, // and sqrt().
+  std::optional<double> evaluate_real(std::string_view expression) const;
+
   // Python text with each name that is a variable replaced by its value.
   std::string substitute(std::string_view text) const;
 
   // "m=3, n=17"
   std::string to_string() const;
+  // The same without attributes, as a Python call takes them.
+  std::string keyword_arguments() const;
 
   std::optional<int64_t> value_of(std::string_view name) const;
 

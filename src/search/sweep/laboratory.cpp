@@ -27,6 +27,7 @@ constexpr uint64_t kMaxWorkers = 16;
 struct Question {
   Site site;
   Goal goal;
+  Manner manner;
   double timeout_seconds;
 };
 
@@ -39,7 +40,36 @@ void add_numbers(const host::Tiling& tiling, std::vector<int64_t>& numbers) {
   }
 }
 
-bool has_hang(const Trial& trial) { return std::ranges::count(trial.findings, rule::kHang, &Finding::rule) != 0; }
+bool has_finding(const Trial& trial, Rule rule) {
+  return std::ranges::count(trial.findings, rule, &Finding::rule) != 0;
+}
+
+// Mixed values may be outside a call's range, and have a wider tolerance.
+bool leaves_doubt(const Trial& trial) {
+  return trial.is_eased || !trial.all_nan.empty() || has_finding(trial, rule::kValueOutOfRange) ||
+         has_finding(trial, rule::kChipMayDiffer);
+}
+
+// What plain values have shown comes first, and of the rest only what rests on no such doubt.
+Trial with_plain_values(Trial mixed, Trial plain) {
+  for (const Finding& finding : mixed.findings) {
+    if (finding.rule != rule::kValueOutOfRange && finding.rule != rule::kChipMayDiffer &&
+        find_same(plain.findings, finding) == nullptr)
+      plain.findings.push_back(finding);
+  }
+  plain.covered = std::move(mixed.covered);
+  plain.compared.merge(mixed.compared);
+  return plain;
+}
+
+// Only errors count, and not those of a call that is given values for which its page promises nothing.
+void sift_extreme_findings(Trial& trial) {
+  const bool is_undocumented = has_finding(trial, rule::kValueOutOfRange) && !trial.overflows;
+  std::erase_if(trial.findings, [&](const Finding& finding) {
+    return is_undocumented || finding.severity != Severity::kError || finding.rule == rule::kValueOutOfRange ||
+           finding.rule == rule::kChipMayDiffer || finding.rule == rule::kLooseTolerance;
+  });
+}
 
 double seconds_between(Clock::time_point start, Clock::time_point end) {
   return std::chrono::duration<double>(end - start).count();
@@ -49,14 +79,20 @@ double seconds_between(Clock::time_point start, Clock::time_point end) {
 
 Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
   auto report = carry_out(workbench, request, goal);
+  std::vector<engine::CodeCovered> covered = std::exchange(workbench.coverage, {});
+  std::erase_if(covered, [&](const engine::CodeCovered& each) { return each.is_kernel != (goal != Goal::kTile); });
   if (!report) return {.end = Trial::End::kError, .reason = report.failure().message};
   if (report->refusal) return {.end = Trial::End::kRefused, .reason = report->refusal->message};
   const auto refusal = std::ranges::find(report->findings, rule::kTilingRefused, &Finding::rule);
   if (refusal != report->findings.end())
-    return {.end = Trial::End::kRefused, .reason = refusal->message, .findings = {*refusal}};
+    return {
+        .end = Trial::End::kRefused, .reason = refusal->message, .findings = {*refusal}, .covered = std::move(covered)};
 
-  Trial trial{
-      .findings = std::move(report->findings), .ledger = std::move(report->ledger), .bytes = report->tensor_bytes};
+  Trial trial{.findings = std::move(report->findings),
+              .ledger = std::move(report->ledger),
+              .bytes = report->tensor_bytes,
+              .most_elements = report->most_elements,
+              .covered = std::move(covered)};
   for (const report::OperatorReport& op : report->operators) {
     trial.kernel_keys = op.kernel_keys;
     if (op.launch) trial.kernel_seconds += op.launch->seconds;
@@ -72,8 +108,16 @@ Trial try_case(Workbench& workbench, const Request& request, Goal goal) {
     trial.numbers.push_back(static_cast<int64_t>(std::min<uint64_t>(user_bytes, INT64_MAX)));
     add_numbers(*op.tiling, trial.numbers);
   }
+  const auto is_out_of_range = [&](const host::Place& place) {
+    return std::ranges::any_of(trial.findings, [&](const Finding& finding) {
+      return finding.rule == rule::kValueOutOfRange && finding.line == place.line && finding.file == place.file;
+    });
+  };
   for (const report::TensorReport& output : report->outputs) {
     if (output.comparison && output.type.elements() != 0) trial.compared.insert(output.name);
+    trial.is_eased |= output.comparison && output.comparison->is_eased && output.comparison->matches;
+    trial.overflows |=
+        output.special_origin && !output.special_origin->makes_nan && !is_out_of_range(output.special_origin->place);
     if (output.expects_only_nan) trial.all_nan.insert(output.name);
   }
   trial.ran_kernel = goal == Goal::kRun;
@@ -87,24 +131,36 @@ Laboratory::Laboratory(Workbench& workbench, const SweepRequest& request, const 
       space_(space),
       on_trial_(std::move(on_trial)),
       pool_(std::clamp<uint64_t>(request.base.jobs, 1, kMaxWorkers),
-            [this](std::string_view question) { return serve(question); }) {}
+            [this](std::string_view question) { return serve(question); }),
+      book_(workbench.project) {}
 
 std::string Laboratory::serve(std::string_view question) {
   const Question asked = *process::decode<Question>(question);
-  auto request = space_.case_at(asked.site);
-  if (!request) return process::encode(Trial{.end = Trial::End::kOutOfSpace});
-  request->keeps_host_state = true;  // it is quicker, and shows faults that a real program would meet
-  request->reference_timeout_seconds = std::exchange(request->timeout_seconds, asked.timeout_seconds);
-  request->jobs = 1;
-  request->output_descriptor = -1;
+  const auto attempt = [&](const Manner& manner) {
+    auto request = space_.case_at(asked.site, manner);
+    if (!request) return Trial{.end = Trial::End::kOutOfSpace};
+    request->keeps_host_state = true;  // it is quicker, and shows faults that a real program would meet
+    request->reference_timeout_seconds = std::exchange(request->timeout_seconds, asked.timeout_seconds);
+    request->jobs = 1;
+    request->output_descriptor = -1;
+    if (is_extreme(manner.spread())) request->checks = std::min(request->checks, check::Level::kOn);
+    return try_case(workbench_, *request, asked.goal);
+  };
   workbench_.compile_seconds = 0;
-  Trial trial = try_case(workbench_, *request, asked.goal);
+  Trial trial = attempt(asked.manner);
+  if (is_extreme(asked.manner.spread())) sift_extreme_findings(trial);
+  if (!asked.manner.values && leaves_doubt(trial) && !space_.free_inputs(asked.site.variant).empty())
+    trial = with_plain_values(std::move(trial), attempt(Manner::plain()));
   trial.compile_seconds = workbench_.compile_seconds;
   return process::encode(trial);
 }
 
-bool Laboratory::has_time() const {
-  return !is_cancelled_ && seconds_between(start_, Clock::now()) - compile_seconds_ < deadline_seconds_;
+double Laboratory::seconds_used() const { return seconds_between(start_, Clock::now()) - compile_seconds_; }
+
+uint64_t Laboratory::extreme_run_count() const {
+  uint64_t count = 0;
+  for (const auto& [manner, trials] : runs_) count += is_extreme(manner.spread()) ? trials.size() : 0;
+  return count;
 }
 
 // Workers that compile at the same time count once.
@@ -134,9 +190,10 @@ Status Laboratory::begin(Job& job, size_t ticket) {
     }
     seconds = (has_run_hung_ ? kRunSecondsAfterHang : kRunSeconds) + kPatience * expected_seconds;
   }
+  if (job.manner.is_offsets_only) seconds = request_.base.timeout_seconds;
   job.start = Clock::now();
-  return pool_.ask(ticket,
-                   process::encode(Question{job.site, job.goal, std::min(seconds, request_.base.timeout_seconds)}));
+  return pool_.ask(ticket, process::encode(Question{job.site, job.goal, job.manner,
+                                                    std::min(seconds, request_.base.timeout_seconds)}));
 }
 
 Trial Laboratory::conclude(const Job& job, const std::optional<std::string>& reply) {
@@ -144,11 +201,13 @@ Trial Laboratory::conclude(const Job& job, const std::optional<std::string>& rep
   if (!decoded) return {.end = Trial::End::kError, .reason = decoded.failure().message};
   Trial trial = *decoded;
   discount_compiling(job, trial.compile_seconds);
+  book_.enter(trial);
+  if (job.manner.values) return trial;
   if (!probes_.contains(job.site)) {
-    has_probe_hung_ |= has_hang(trial);
+    has_probe_hung_ |= has_finding(trial, rule::kHang);
     return trial;
   }
-  if (!has_hang(trial)) {
+  if (!has_finding(trial, rule::kHang)) {
     if (trial.kernel_seconds > 0) seconds_[{job.site.variant, trial.bytes}] = trial.kernel_seconds;
     return trial;
   }
@@ -182,7 +241,7 @@ void Laboratory::work_through(std::vector<Job> jobs, Trials& results) {
       const auto next = std::ranges::find_if(waiting, can_begin);
       if (next == waiting.end()) break;
       Job& job = jobs[*next];
-      if (job.goal == Goal::kRun && is_known_too_slow(job.site)) {
+      if (job.goal == Goal::kRun && !job.manner.is_offsets_only && is_known_too_slow(job.site)) {
         results[job.site] = {.end = Trial::End::kTooSlow};
       } else if (const Status begun = begin(job, *next); !begun) {
         results[job.site] = {.end = Trial::End::kError, .reason = begun.failure().message};
@@ -211,21 +270,21 @@ void Laboratory::probe(const std::vector<Site>& sites) {
   work_through(std::move(jobs), probes_);
 }
 
-void Laboratory::run(const std::vector<Site>& sites) {
+void Laboratory::run(const std::vector<Site>& sites, const Manner& manner) {
   probe(sites);
+  Trials& runs = runs_[manner];
   std::vector<Job> jobs;
   for (const Site& site : sites) {
     const auto probed = probes_.find(site);
-    if (probed == probes_.end() || runs_.contains(site)) continue;
+    if (probed == probes_.end() || runs.contains(site)) continue;
     if (probed->second.end != Trial::End::kDone) {
-      runs_.insert(*probed);
+      runs.insert(*probed).first->second.distances.clear();
     } else {
-      jobs.push_back({site, fits_memory(probed->second)  ? Goal::kRun
-                            : request_.memory_bytes == 0 ? Goal::kTile
-                                                         : Goal::kLoad});
+      const bool launches = manner.is_offsets_only || fits_memory(probed->second);
+      jobs.push_back({site, launches ? Goal::kRun : request_.memory_bytes == 0 ? Goal::kTile : Goal::kLoad, manner});
     }
   }
-  work_through(std::move(jobs), runs_);
+  work_through(std::move(jobs), runs);
 }
 
 const Trial* Laboratory::probe(const Site& site) {
@@ -233,9 +292,9 @@ const Trial* Laboratory::probe(const Site& site) {
   return probes_.contains(site) ? &probes_.at(site) : nullptr;
 }
 
-const Trial* Laboratory::run(const Site& site) {
-  run(std::vector{site});
-  return runs_.contains(site) ? &runs_.at(site) : nullptr;
+const Trial* Laboratory::run(const Site& site, const Manner& manner) {
+  run(std::vector{site}, manner);
+  return runs(manner).contains(site) ? &runs(manner).at(site) : nullptr;
 }
 
 }  // namespace belay::search

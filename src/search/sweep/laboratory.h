@@ -5,6 +5,7 @@
 
 #include "cases/run_case.h"
 #include "process/worker_pool.h"
+#include "search/sweep/coverage_book.h"
 #include "search/sweep/space.h"
 #include "search/sweep/tally.h"
 
@@ -23,7 +24,8 @@ class Laboratory {
   // In seconds from this object's start, without the time of compiling. No case is begun after that, and those that
   // have begun are finished.
   void set_deadline(double seconds) { deadline_seconds_ = seconds; }
-  bool has_time() const;
+  double seconds_used() const;
+  bool has_time() const { return !is_cancelled_ && seconds_used() < deadline_seconds_; }
   bool is_cancelled() const { return is_cancelled_; }
   // Whether a case was left out for lack of time since the last call.
   bool take_cut_short() { return std::exchange(was_cut_short_, false); }
@@ -31,20 +33,22 @@ class Laboratory {
   // The tiling function alone.
   void probe(const std::vector<Site>& sites);
   // In full, or without the launch for a shape past the memory budget.
-  void run(const std::vector<Site>& sites);
+  void run(const std::vector<Site>& sites, const Manner& manner = {});
 
   // Null if the time ran out first.
   const Trial* probe(const Site& site);
-  const Trial* run(const Site& site);
+  const Trial* run(const Site& site, const Manner& manner = {});
 
-  void correct_run(const Site& site, const Trial& trial) { runs_[site] = trial; }
-  void forget_run(const Site& site) { runs_.erase(site); }
+  void correct_run(const Site& site, const Trial& trial) { runs_[{}][site] = trial; }
+  void forget_run(const Site& site) { runs_[{}].erase(site); }
 
   // A shape that is no larger, under the same key, has outlasted the timeout just as its size foretold.
   bool is_known_too_slow(const Site& site) const;
 
   const Trials& probes() const { return probes_; }
-  const Trials& runs() const { return runs_; }
+  const Trials& runs(const Manner& manner = {}) const { return runs_[manner]; }
+  uint64_t extreme_run_count() const;
+  Coverage coverage() const { return book_.coverage(); }
   bool fits_memory(const Trial& probe) const {
     return request_.memory_bytes != 0 && probe.bytes <= request_.memory_bytes;
   }
@@ -53,6 +57,7 @@ class Laboratory {
   struct Job {
     Site site;
     Goal goal = Goal::kTile;
+    Manner manner;
     double slowest_seconds = 0;  // that its size could explain
     Clock::time_point start;
   };
@@ -79,7 +84,8 @@ class Laboratory {
   bool has_run_hung_ = false;
 
   Trials probes_;
-  Trials runs_;
+  mutable std::map<Manner, Trials> runs_;
+  CoverageBook book_;
   std::set<std::pair<size_t, uint64_t>> compiled_;                  // variants and keys
   std::map<std::pair<size_t, uint64_t>, double> seconds_;           // of kernels that ended, by variant and bytes
   std::map<std::pair<size_t, uint64_t>, uint64_t> too_slow_bytes_;  // the least, by variant and key

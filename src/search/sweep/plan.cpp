@@ -22,7 +22,7 @@ class Planner {
     // The required part must not depend on how many further random points there was time for.
     gather([&](const Point& point) { return survey_.surveyed.contains(point); });
     const double largest_bytes = fitting_.empty() ? 0 : static_cast<double>(bytes_of(fitting_.back()));
-    bytes_allowed_ = static_cast<double>(request_.shapes) * std::max(largest_bytes * kShareOfLargest, kBytesPerShape);
+    bytes_allowed_ = static_cast<double>(survey_.shapes) * std::max(largest_bytes * kShareOfLargest, kBytesPerShape);
     choose_required();
     const auto required_count = std::ssize(chosen_);
     gather([](const Point&) { return true; });
@@ -60,7 +60,7 @@ class Planner {
       regime.resize(RegimeMap::kKey + 1);
       if (outcomes.insert(regime).second) add(sample);
     }
-    if (!fitting_.empty() && chosen_.size() < request_.shapes) add(fitting_.back());
+    if (!fitting_.empty() && chosen_.size() < survey_.shapes) add(fitting_.back());
     cover(survey_.regimes.steady_count(), 0.4);
     cover(SIZE_MAX, 0.6);
   }
@@ -71,7 +71,7 @@ class Planner {
                          [&](const Sample& sample) { return survey_.boundaries.contains(*sample.point); });
     // Several dimensions have far more boundaries than can be run.
     cases::RandomBits random(request_.base.seed, "boundaries");
-    for (size_t count = boundaries.size(); count > 1 && boundaries.size() > request_.shapes; --count)
+    for (size_t count = boundaries.size(); count > 1 && boundaries.size() > survey_.shapes; --count)
       std::swap(boundaries[count - 1], boundaries[random.next() % count]);
     for (const Sample& sample : boundaries) take(sample, 0.8);
     for (const Point& point : survey_.random) {
@@ -93,7 +93,7 @@ class Planner {
   void take(const Sample& sample, double share) {
     const bool is_affordable = chosen_.size() < 2 || bytes_of(sample) <= kFreeBytes ||
                                bytes_taken_ + static_cast<double>(bytes_of(sample)) <= share * bytes_allowed_;
-    const bool has_room = static_cast<double>(chosen_.size()) < share * static_cast<double>(request_.shapes);
+    const bool has_room = static_cast<double>(chosen_.size()) < share * static_cast<double>(survey_.shapes);
     if (laboratory_.fits_memory(*sample.trial) && (survey_.is_exhaustive || (has_room && is_affordable))) add(sample);
   }
 

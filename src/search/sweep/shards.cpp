@@ -8,13 +8,16 @@ namespace {
 
 void add_shard(SweepReport& whole, SweepReport shard) {
   using R = SweepReport;
-  for (const auto count : {&R::shapes_run, &R::shapes_compared, &R::shapes_too_slow, &R::shapes_left})
+  for (const auto count : {&R::shapes_run, &R::shapes_compared, &R::shapes_too_slow, &R::shapes_left,
+                           &R::shapes_for_offsets, &R::extreme_runs})
     whole.*count += shard.*count;
   for (const auto count : {&R::shapes_tiled, &R::shapes_past_memory})
     whole.*count = std::max(whole.*count, shard.*count);
   whole.seconds = std::max(whole.seconds, shard.seconds);
   whole.run_seconds += shard.run_seconds;
   whole.is_complete &= shard.is_complete;
+  add_coverage(whole.coverage, shard.coverage);
+  whole.omissions.merge(shard.omissions);
   whole.auto_sync.merge(shard.auto_sync);
   for (const auto& [key, runs] : shard.runs_by_key) whole.runs_by_key[key] += runs;
   whole.keys_never_reached.merge(shard.keys_never_reached);

@@ -1,4 +1,4 @@
-// Looks for a smaller shape with the same failure.
+// Looks for a smaller shape with the same failure, and for simpler values.
 #pragma once
 
 #include "search/sweep/laboratory.h"
@@ -10,6 +10,12 @@ namespace belay::search {
 // A fault usually needs a size past some threshold, a certain remainder, or both. So it bisects among values with the
 // same remainder, then among all, and then tries the neighbours below. A small value is exact: every lower one is
 // tried.
-void shrink(Laboratory& laboratory, const std::vector<Dimension>& dimensions, const Finding& failure, Site site);
+void shrink(Laboratory& laboratory, const std::vector<Dimension>& dimensions, Failure& failure);
+
+// Makes as many inputs plain as still fail, and then lowers the size of the others' values.
+void shrink_values(Laboratory& laboratory, const Space& space, Failure& failure);
+
+// Such as "x=[11.09]", or "x=large:300" for an input with more elements.
+std::string values_text(const Request& request, const Manner& manner);
 
 }  // namespace belay::search

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cases/declared_names.h"
+#include "cases/random_values.h"
 
 namespace belay::search {
 namespace {
@@ -17,6 +18,8 @@ bool is_used(const Dimension& dimension, const SweepRequest& request) {
     for (const Pattern& pattern : *patterns) texts.insert(texts.end(), pattern.shape.begin(), pattern.shape.end());
   }
   for (const NamedText& attribute : request.base.attributes) texts.push_back(attribute.text);
+  for (const NamedText& range : request.ranges) texts.push_back(replaced(range.text, "..", " "));
+  for (const cases::Expected& values : request.base.values) texts.push_back(values.text);
   const std::vector<Dimension> alone{dimension};
   const Point point{0};
   return std::ranges::any_of(texts,
@@ -34,6 +37,25 @@ std::string attribute_at(std::string_view text, const Bindings& names) {
     text.remove_prefix(element.size());
   }
   return result;
+}
+
+std::optional<cases::Range> range_at(const NamedText& range, const Bindings& names) {
+  const size_t dots = range.text.find("..");
+  if (const auto constant = cases::parse_range(range)) return *constant;
+  if (dots == std::string::npos) return std::nullopt;
+  const auto low = names.evaluate_real(range.text.substr(0, dots));
+  const auto high = names.evaluate_real(range.text.substr(dots + 2));
+  return low && high ? std::optional(cases::Range{range.name, *low, *high}) : std::nullopt;
+}
+
+// A function in a script is offered the dimensions as arguments.
+std::string expression_at(const std::string& text, const Bindings& names) {
+  if (const auto call = cases::parse_script_call(text)) {
+    return fmt::format("{}:{}({})", call->file, call->function,
+                       call->arguments.empty() ? names.keyword_arguments() : names.substitute(call->arguments));
+  }
+  std::error_code ignored;
+  return fs::exists(text, ignored) || cases::parse_style(text) ? text : names.substitute(text);
 }
 
 // One for each family that the operator registers and that Belay runs. A library's host side is built for only one.
@@ -78,6 +100,20 @@ Result<Pattern> parse_pattern(const NamedText& named, bool is_input, const std::
   return pattern;
 }
 
+Manner Manner::with(const std::string& input, const std::string& style) const {
+  Manner changed = *this;
+  changed.values->erase(input);
+  if (!style.empty()) changed.values->emplace(input, style);
+  return changed;
+}
+
+cases::Spread Manner::spread() const {
+  cases::Spread least_ordinary = values ? cases::Spread::kPlain : cases::Spread::kMixed;
+  for (const auto& [input, style] : values.value_or(*plain().values))
+    least_ordinary = std::max(least_ordinary, cases::parse_style(style)->spread);
+  return least_ordinary;
+}
+
 std::string to_string(const Variant& variant) {
   std::string text = variant.soc;
   for (const auto& [name, dtype] : variant.dtypes) text += fmt::format(", {}={}", name, name_of(dtype));
@@ -95,6 +131,15 @@ Status Space::check_spelling(const SweepRequest& request) {
       return error("no shape or attribute uses the dimension {}; write, say, {}", dimension.name,
                    Option{"input", "", "x=float32:" + dimension.name});
   }
+  const Point highest = mapped(request.dimensions, &Dimension::high);
+  for (const NamedText& range : request.ranges) {
+    const auto ends = range_at(range, Bindings(request.dimensions, highest));
+    if (!ends ||
+        (ends->low > ends->high && Bindings(request.dimensions, highest).substitute(replaced(range.text, "..", " ")) ==
+                                       replaced(range.text, "..", " ")))
+      return error("'{0}={1}' in {2} is not NAME=LOW..HIGH with LOW at most HIGH, such as {0}=-1..1 or {0}=0..{3}-1",
+                   range.name, range.text, Option{"range"}, request.dimensions[0].name);
+  }
   return {};
 }
 
@@ -104,20 +149,28 @@ Result<Space> Space::create(const SweepRequest& request, const engine::Session& 
   space.op_type_ = operators.back()->type;
   space.inputs_ = request.inputs;
   space.outputs_ = request.outputs;
+  std::vector<std::string> lengths;
+  for (const Dimension& dimension : request.dimensions) {
+    if (dimension.labels.empty()) lengths.push_back(dimension.name);
+  }
   for (const host::Parameter& input : operators[0]->general.inputs) {
     if (request.inputs.empty() && input.presence != host::Presence::kOptional)
-      space.inputs_.push_back({{input.name}, true, mapped(request.dimensions, &Dimension::name)});
+      space.inputs_.push_back({{input.name}, true, lengths});
   }
 
   Request named = request.base;
   for (const Pattern& pattern : space.inputs_) named.inputs.push_back(pattern.spec);
   for (const Pattern& pattern : space.outputs_) named.outputs.push_back(pattern.spec);
+  for (const NamedText& range : request.ranges) named.ranges.push_back({range.name});
   space.base_ = BELAY_TRY(with_declared_names(named, operators));
   for (size_t i = 0; i < named.inputs.size(); ++i) space.inputs_[i].spec = space.base_.inputs[i];
   for (size_t i = 0; i < named.outputs.size(); ++i) space.outputs_[i].spec.name = space.base_.outputs[i].name;
   for (const host::OperatorDescription* op : operators) {
     for (const host::Parameter& input : op->general.inputs) {
       if (input.dependence != host::ValueDependence::kNone) space.value_inputs_.insert(input.name);
+    }
+    for (const host::Attribute& attribute : op->attributes) {
+      if (attribute.value.type == host::AttrType::kFloat) space.float_attributes_.insert(attribute.name);
     }
   }
 
@@ -135,7 +188,51 @@ Result<Space> Space::create(const SweepRequest& request, const engine::Session& 
         return error("only the first operator's tensors can have any dtype; give {} one", pattern.spec.name);
     }
   }
+  space.add_siblings();
   return space;
+}
+
+// A part that the user has named stands for itself, and a family for all its parts.
+void Space::add_siblings() {
+  for (const Variant& variant : std::vector(variants_)) {
+    const arch::Soc& first = **arch::find_soc(variant.soc);
+    if (lower_case(base_.soc) == lower_case(first.name)) return;
+    std::set<uint32_t> core_counts{first.cube_cores};
+    for (const arch::Soc& soc : arch::all_socs()) {
+      if (&soc.family == &first.family && core_counts.insert(soc.cube_cores).second)
+        variants_.push_back({std::string(soc.name), variant.dtypes, true});
+    }
+  }
+}
+
+std::vector<std::string> Space::free_inputs(size_t variant) const {
+  std::vector<std::string> names;
+  for (const auto& [spec, has_any_dtype, shape] : inputs_) {
+    const bool is_chosen = !spec.is_random() || value_inputs_.contains(spec.name) ||
+                           std::ranges::count(base_.ranges, spec.name, &cases::Range::name) != 0 ||
+                           cases::values_for(spec.name, base_) != nullptr;
+    if (!is_chosen && cases::takes_spread(has_any_dtype ? variants_[variant].dtypes.at(spec.name) : spec.type.dtype))
+      add_once(names, spec.name);
+  }
+  return names;
+}
+
+// False if a range that follows the dimensions is too narrow at this shape. Any other fault in one is the user's.
+bool Space::bind_ranges(const Bindings& names, Request& request) const {
+  for (size_t i = 0; i < request_->ranges.size(); ++i) {
+    cases::Range& range = request.ranges[i];
+    const auto ends = range_at(request_->ranges[i], names);
+    if (!ends) return false;
+    std::tie(range.low, range.high) = std::tie(ends->low, ends->high);
+    const TensorSpec& spec = *std::ranges::find(request.inputs, range.name, &TensorSpec::name);
+    if (spec.type.elements() == 0) range.low = range.high = 0;
+    const cases::Expected* values = cases::values_for(range.name, request);
+    const bool is_unique =
+        values != nullptr && cases::parse_style(values->text).value_or(cases::ValueStyle()).is_unique;
+    const bool varies = is_unique || !cases::parse_range(request_->ranges[i]);
+    if (varies && !cases::range_of(spec.name, spec.type, spec, request)) return false;
+  }
+  return true;
 }
 
 Status Space::add_variants(const host::Signature& signature, const arch::Soc& soc) {
@@ -176,7 +273,7 @@ Status Space::add_variants(const host::Signature& signature, const arch::Soc& so
   return {};
 }
 
-std::optional<Request> Space::case_at(const Site& site) const {
+std::optional<Request> Space::case_at(const Site& site, const Manner& manner) const {
   const Variant& variant = variants_[site.variant];
   const Bindings names(request_->dimensions, site.point);
   Request request = base_;
@@ -193,10 +290,32 @@ std::optional<Request> Space::case_at(const Site& site) const {
         return std::nullopt;
     }
   }
-  for (NamedText& attribute : request.attributes) attribute.text = attribute_at(attribute.text, names);
-  for (cases::Expected& expectation : request.expectations) {
-    if (std::error_code ignored; !fs::exists(expectation.text, ignored))
-      expectation.text = names.substitute(expectation.text);
+  if (!bind_ranges(names, request)) return std::nullopt;
+  for (auto& [name, text] : request.attributes) {
+    const auto own = std::ranges::find(request_->dimensions, name, &Dimension::name);
+    const bool is_real = float_attributes_.contains(name) && names.substitute(text) != text;
+    const auto real = is_real ? names.evaluate_real(text) : std::nullopt;
+    if (is_real && !real &&
+        Bindings(request_->dimensions, mapped(request_->dimensions, &Dimension::high)).evaluate_real(text))
+      return std::nullopt;
+    text = own != request_->dimensions.end() && !own->labels.empty()
+               ? own->labels[site.point[own - request_->dimensions.begin()]]
+           : real ? fmt::to_string(static_cast<float>(*real))
+                  : attribute_at(text, names);
+  }
+  for (auto* list : {&request.expectations, &request.values}) {
+    for (cases::Expected& each : *list) each.text = expression_at(each.text, names);
+  }
+  for (const std::string& input : free_inputs(site.variant)) {
+    if (!manner.values || manner.values->contains(input))
+      request.values.insert(request.values.begin(), {input, manner.values ? manner.values->at(input)
+                                                                          : cases::style_text(cases::Spread::kMixed)});
+  }
+  if (manner.is_offsets_only) {
+    request.timing =
+        engine::Timing{.is_timing_only = true, .is_for_offsets = true, .most_held_bytes = request_->memory_bytes};
+    request.expectations.clear();
+    request.tolerances.clear();
   }
   return request;
 }

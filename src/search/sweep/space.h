@@ -16,13 +16,18 @@ class Space {
   const std::string& op_type() const { return op_type_; }
   const std::vector<Variant>& variants() const { return variants_; }
 
-  // Nothing if a shape is negative there or past Belay's limits, or if the tiling function would need an input's values
-  // that are past the memory budget.
-  std::optional<Request> case_at(const Site& site) const;
+  // The floating inputs for which the user has chosen no values.
+  std::vector<std::string> free_inputs(size_t variant) const;
+
+  // Nothing if a shape is negative there or past Belay's limits, if a range has too few values, or if the tiling
+  // function would need an input's values that are past the memory budget.
+  std::optional<Request> case_at(const Site& site, const Manner& manner = {}) const;
 
  private:
   explicit Space(const SweepRequest& request) : request_(&request) {}
   Status add_variants(const host::Signature& signature, const arch::Soc& soc);
+  void add_siblings();
+  bool bind_ranges(const Bindings& names, Request& request) const;
 
   const SweepRequest* request_;
   Request base_;
@@ -30,6 +35,7 @@ class Space {
   std::vector<Pattern> inputs_;
   std::vector<Pattern> outputs_;
   std::set<std::string> value_inputs_;
+  std::set<std::string> float_attributes_;
   std::vector<Variant> variants_;
 };
 

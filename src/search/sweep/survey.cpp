@@ -82,17 +82,9 @@ int64_t random_value(const Dimension& dimension, cases::RandomBits& random) {
 // The first `count` of one sequence.
 std::vector<Point> random_points(const SweepRequest& request, const std::set<int64_t>& boundaries, uint64_t count) {
   const std::vector<Dimension>& dimensions = request.dimensions;
-  const long double space_size = point_count(dimensions);
-  std::vector<Point> points;
   // A space that can be run whole, is.
-  for (int64_t number = 0; space_size <= request.shapes && number < std::min<long double>(space_size, count);
-       ++number) {
-    Point& point = points.emplace_back();
-    for (int64_t rest = number; const Dimension& dimension : dimensions) {
-      point.push_back(dimension.at(rest % dimension.count()));
-      rest /= dimension.count();
-    }
-  }
+  std::vector<Point> points = point_count(dimensions) <= request.shapes ? all_points(dimensions) : std::vector<Point>();
+  points.resize(std::min(points.size(), count));
   if (!points.empty()) return points;
 
   cases::RandomBits random(request.base.seed, "shapes");
@@ -195,6 +187,7 @@ Survey survey(Laboratory& laboratory, const SweepRequest& request, size_t varian
     }
     Bisector(laboratory, found, line, kBisectionProbes / lines.size()).run(indices);
   }
+  found.shapes = request.shapes;
   found.is_exhaustive = point_count(request.dimensions) <= request.shapes;
   found.is_complete = !laboratory.take_cut_short();
   for (const auto& [site, trial] : laboratory.probes()) {

@@ -14,6 +14,7 @@ struct Survey {
   bool is_exhaustive = false;  // the random points are to be the whole space
   bool is_complete = false;    // the time did not run out
   std::set<Point> surveyed;    // all that were probed for it
+  uint64_t shapes = 0;         // the most to run
 };
 
 // Goes along each dimension and the diagonal, from the boundary values, and bisects wherever the regime changes in a

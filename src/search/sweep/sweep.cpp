@@ -5,8 +5,13 @@
 #include "base/text.h"
 #include "cases/command_line.h"
 #include "engine/rules/accepted.h"
-#include "search/sweep/coverage.h"
+#include "search/sweep/attribute_dimensions.h"
+#include "search/sweep/extremes.h"
+#include "search/sweep/guide.h"
+#include "search/sweep/huge_shapes.h"
+#include "search/sweep/laboratory.h"
 #include "search/sweep/shrink.h"
+#include "search/sweep/sufficiency.h"
 
 namespace belay::search {
 namespace {
@@ -16,7 +21,16 @@ namespace {
 constexpr double kSurveyShare = 0.3;
 constexpr double kFirstLookShare = 0.4;
 constexpr double kSlowSurveyShare = 0.9;
-constexpr double kRunShares[] = {0.7, 0.95};
+constexpr double kFirstRunShare = 0.6;
+constexpr double kExtremesShare = 0.7;
+constexpr double kGuidedShare = 0.8;
+constexpr double kHugeShare = 0.9;
+constexpr double kLastRunShare = 0.95;
+// Of the whole budget, for one failure whose every run takes long.
+constexpr double kHugeShrinkingShare = 0.1;
+// Of the shapes, for a part that differs from another only in its count of cores.
+constexpr uint64_t kSiblingDivisor = 4;
+constexpr uint64_t kLeastSiblingShapes = 50;
 constexpr size_t kHangsTriedPastBudget = 4;
 
 using End = Trial::End;
@@ -33,10 +47,11 @@ class Sweeper {
   Status run() {
     const Plan plan = make_plan(laboratory_, request_, survey_with_first_look());
     progress_.shapes_planned = plan.required.size() + plan.further.size();
-    for (const double share : kRunShares) {
+    for (const double share : {kFirstRunShare, kLastRunShare}) {
       run_sites(plan.required, share);
       if (!has_failed()) run_sites(plan.required, 1);
       run_sites(plan.further, share);
+      if (share == kFirstRunShare) look_further();
       shrink_all();
     }
     progress_.activity = "confirming";
@@ -45,6 +60,8 @@ class Sweeper {
     count_trials(laboratory_, plan, report_);
     report_.failures = failures_in(laboratory_.runs());
     for (Failure& failure : report_.failures) confirm(failure);
+    add_further_failures();
+    report_.coverage = laboratory_.coverage();
     BELAY_TRY(judge_refusals());
 
     report_.shortfalls = shortfalls_of(laboratory_, request_, plan, is_survey_complete_, report_);
@@ -60,6 +77,89 @@ class Sweeper {
   }
 
  private:
+  // The steps after the plan. They wait for a kernel that passes, since its errors would show in each of them.
+  void look_further() {
+    const auto each_variant = [&](const char* what, double share, const std::function<void(size_t)>& step) {
+      allow_until(share);
+      laboratory_.take_cut_short();
+      for (size_t i = 0; i < space_.variants().size() && !has_failed(); ++i) {
+        if (!space_.variants()[i].is_sibling) step(i);
+      }
+      if (laboratory_.take_cut_short() && !laboratory_.is_cancelled())
+        report_.omissions.insert(fmt::format("some {}, for lack of time; raise {}", what, Option{"budget"}));
+    };
+    progress_.activity = "looking further";
+    const auto is_own = [&](size_t variant) { return variant % request_.shard_count == request_.shard_index; };
+    each_variant("extreme values", kExtremesShare, [&](size_t variant) {
+      if (is_own(variant))
+        std::ranges::move(try_extremes(laboratory_, space_, variant), std::back_inserter(further_failures_));
+    });
+    report_.extreme_runs = laboratory_.extreme_run_count();
+    each_variant("thresholds in the code", kGuidedShare, [&](size_t variant) {
+      if (is_own(variant) && point_count(request_.dimensions) > request_.shapes)
+        follow_comparisons(laboratory_, request_, variant);
+    });
+    each_variant("offsets at huge shapes", kHugeShare, [&](size_t variant) {
+      if (is_own(variant) && request_.memory_bytes != 0) try_huge_shapes(laboratory_, variant);
+    });
+    note_huge_shapes();
+    shrink_further_failures();
+  }
+
+  void note_huge_shapes() {
+    const Trials& runs = laboratory_.runs(Manner::offsets_only());
+    for (const auto& [site, trial] : runs) {
+      report_.shapes_for_offsets += trial.end == End::kDone ? 1 : 0;
+      if (trial.end == End::kError)
+        report_.omissions.insert(
+            fmt::format("the offsets at {}: {}", Bindings(request_.dimensions, site.point).to_string(), trial.reason));
+    }
+    const std::vector<Finding> ordinary = mapped(failures_in(laboratory_.runs()), &Failure::finding);
+    for (Failure& failure : failures_in(runs)) {
+      failure.manner = Manner::offsets_only();
+      if (find_same(ordinary, failure.finding) == nullptr) further_failures_.push_back(std::move(failure));
+    }
+  }
+
+  void shrink_further_failures() {
+    progress_.activity = "shrinking";
+    for (Failure& failure : further_failures_) {
+      const double seconds = failure.manner.is_offsets_only
+                                 ? laboratory_.seconds_used() + kHugeShrinkingShare * request_.budget_seconds
+                                 : INFINITY;
+      laboratory_.set_deadline(std::min(seconds, request_.budget_seconds));
+      if (failure.finding.rule != rule::kHang) shrink(laboratory_, request_.dimensions, failure);
+    }
+    allow_until(1);
+  }
+
+  void add_further_failures() {
+    for (Failure& failure : further_failures_) {
+      const bool is_confirmed = confirm(failure);
+      if (failure.manner.is_offsets_only) {
+        report_.failures.insert(report_.failures.begin(), std::move(failure));
+      } else if (const auto kept = is_confirmed ? weighed(as_warning(failure.finding, failure.manner)) : std::nullopt) {
+        failure.finding = *kept;
+        add_failure(report_.failures, std::move(failure));
+      }
+    }
+  }
+
+  // Nothing if the user has turned it off.
+  std::optional<Finding> weighed(Finding finding) {
+    engine::Session session(request_.base, workbench_);
+    session.add(std::move(finding));
+    report_.ledger.add(session.log.ledger);
+    return session.log.findings.empty() ? std::nullopt : std::optional(session.log.findings[0]);
+  }
+
+  SweepRequest request_for(size_t variant) const {
+    SweepRequest own = request_;
+    if (space_.variants()[variant].is_sibling)
+      own.shapes = std::max(own.shapes / kSiblingDivisor, std::min(own.shapes, kLeastSiblingShapes));
+    return own;
+  }
+
   void allow_until(double share) { laboratory_.set_deadline(share * request_.budget_seconds); }
 
   bool has_failed() const {
@@ -94,7 +194,7 @@ class Sweeper {
   std::vector<Survey> survey_all(double from_share, double to_share) {
     std::vector<Survey> surveys;
     for_each_variant(from_share, to_share, [&](size_t variant) {
-      surveys.push_back(survey(laboratory_, request_, variant, soc_of(variant)));
+      surveys.push_back(survey(laboratory_, request_for(variant), variant, soc_of(variant)));
     });
     is_survey_complete_ = std::ranges::all_of(surveys, &Survey::is_complete);
     return surveys;
@@ -108,7 +208,7 @@ class Sweeper {
     }
     laboratory_.take_cut_short();
     for_each_variant(0, kSurveyShare, [&](size_t variant) {
-      add_random_points(laboratory_, request_, soc_of(variant), surveys[variant]);
+      add_random_points(laboratory_, request_for(variant), soc_of(variant), surveys[variant]);
     });
     has_all_points_ = !laboratory_.take_cut_short();
     return surveys;
@@ -130,24 +230,25 @@ class Sweeper {
                                   [&](const Finding& other) { return is_same_failure(other, failure.finding); });
     };
     while (true) {
-      const std::vector<Failure> failures = failures_in(laboratory_.runs());
+      std::vector<Failure> failures = failures_in(laboratory_.runs());
       const auto next = std::ranges::find_if(failures, is_new);
       if (next == failures.end()) return;
-      shrink(laboratory_, request_.dimensions, shrunk_.emplace_back(next->finding), next->site);
+      shrunk_.push_back(next->finding);
+      shrink(laboratory_, request_.dimensions, *next);
     }
   }
 
   Goal goal_for(const Failure& failure) const {
-    if (laboratory_.runs().at(failure.site).ran_kernel) return Goal::kRun;
+    if (failure.manner.values || laboratory_.runs().at(failure.site).ran_kernel) return Goal::kRun;
     const bool tiling_shows_it = find_same(laboratory_.probes().at(failure.site).findings, failure.finding) != nullptr;
     return tiling_shows_it || request_.memory_bytes == 0 ? Goal::kTile : Goal::kLoad;
   }
 
   // The smallest case as `belay run` would run it, with the whole timeout.
   const Trial& run_alone(const Failure& failure) {
-    Request request = *space_.case_at(failure.site);
+    Request request = *space_.case_at(failure.site, failure.manner);
     request.output_descriptor = -1;
-    const auto [known, is_new] = run_alone_.try_emplace({failure.site, goal_for(failure)});
+    const auto [known, is_new] = run_alone_.try_emplace({failure.site, failure.manner, goal_for(failure)});
     if (is_new) known->second = try_case(workbench_, request, goal_for(failure));
     return known->second;
   }
@@ -171,18 +272,38 @@ class Sweeper {
     }
   }
 
-  void confirm(Failure& failure) {
-    Request request = *space_.case_at(failure.site);
+  // False if it does not fail on its own.
+  bool confirm(Failure& failure) {
+    const bool has_values = goal_for(failure) == Goal::kRun;
+    if (has_values && !failure.manner.is_offsets_only &&
+        (failure.finding.rule != rule::kHang || !failure.manner.values))
+      simplify(failure);
+    Request request = *space_.case_at(failure.site, has_values ? failure.manner : Manner::plain());
     if (failure.finding.rule != rule::kHang)
       request.timeout_seconds = std::max(request.timeout_seconds, Request().timeout_seconds);
     failure.command = command_line_of(request, goal_for(failure) == Goal::kTile ? "tile" : "run", true);
     const Trial& alone = run_alone(failure);
     if (const Finding* same = find_same(alone.findings, failure.finding)) {
       failure.finding = *same;
-    } else if (alone.findings.empty()) {
+      return true;
+    }
+    if (alone.findings.empty()) {
       failure.finding.notes.push_back({.message = "this shape passes on its own; the host side may keep state from one "
                                                   "call to the next, or read memory that it never set"});
     }
+    return false;
+  }
+
+  void simplify(Failure& failure) {
+    // A few runs are worth their time, even past the budget.
+    laboratory_.set_deadline(std::max(request_.budget_seconds, laboratory_.seconds_used() + 1));
+    const Manner usual = failure.manner;
+    shrink_values(laboratory_, space_, failure);
+    if (failure.manner != usual && is_extreme(failure.manner.spread()))
+      shrink(laboratory_, request_.dimensions, failure);
+    allow_until(1);
+    if (failure.manner.spread() != cases::Spread::kPlain)
+      failure.values = values_text(*space_.case_at(failure.site, failure.manner), failure.manner);
   }
 
   // An operator may refuse shapes, but a sweep of little else has shown little.
@@ -202,7 +323,7 @@ class Sweeper {
     if (refuses_all && refusal.findings.empty()) return Error{refusal.reason};
     Failure failure{refusal.findings.empty() ? Finding::at({}, rule::kTilingRefused, Severity::kError, refusal.reason)
                                              : refusal.findings[0],
-                    site, command_line_of(*space_.case_at(site), "run", true)};
+                    site, command_line_of(*space_.case_at(site, Manner::plain()), "run", true)};
     for (const Refusals& each : variants) {
       failure.shape_count += each.refused;
       failure.variants.insert(each.first.variant);
@@ -217,8 +338,7 @@ class Sweeper {
   }
 
   void warn_of_refusals(Failure failure, const Refusals& counts) {
-    engine::Session session(request_.base, workbench_);
-    session.add(
+    const auto kept = weighed(
         {.rule = rule::kTilingRefused,
          .severity = Severity::kWarning,
          .message = fmt::format("the operator refuses {} of the {} shapes that were tried, so the sweep shows little",
@@ -228,9 +348,8 @@ class Sweeper {
          .notes = {{"at the first, " + failure.finding.message}},
          .hint = fmt::format("describe the shapes that it takes, as in {} or {}", Option{"dim", "n", "64..65536:64"},
                              Option{"input", "", "x=float32:64*n"})});
-    report_.ledger.add(session.log.ledger);
-    if (session.log.findings.empty()) return;
-    failure.finding = session.log.findings[0];
+    if (!kept) return;
+    failure.finding = *kept;
     report_.failures.push_back(std::move(failure));
   }
 
@@ -239,7 +358,8 @@ class Sweeper {
   const Space& space_;
   SweepReport& report_;
   Laboratory laboratory_;
-  std::map<std::pair<Site, Goal>, Trial> run_alone_;
+  std::map<std::tuple<Site, Manner, Goal>, Trial> run_alone_;
+  std::vector<Failure> further_failures_;
   std::vector<Finding> shrunk_;
   SweepProgress progress_;
   bool is_survey_complete_ = true;
@@ -260,6 +380,7 @@ Result<SweepReport> sweep(const SweepRequest& request) {
   if (request.shard_index >= request.shard_count)
     return error("there is no shard {} of {}", request.shard_index, request.shard_count);
   Workbench workbench(BELAY_TRY(cases::open_project(request.base)));
+  workbench.is_covered = true;
   SweepReport report{
       .project_root = workbench.project.root, .dimensions = request.dimensions, .seed = request.base.seed};
   if (request.on_progress) request.on_progress({"compiling"});
@@ -275,7 +396,10 @@ Result<SweepReport> sweep(const SweepRequest& request) {
   report.ledger = opening.log.ledger;
   SweepRequest with_files = request;  // so that no case reads the suppression files again
   with_files.base.policy = opening.log.policy;
-  const Space space = BELAY_TRY(Space::create(with_files, opening, BELAY_TRY(select_operators(opening))));
+  const auto operators = BELAY_TRY(select_operators(opening));
+  BELAY_TRY(add_attribute_dimensions(with_files, operators));
+  const Space space = BELAY_TRY(Space::create(with_files, opening, operators));
+  report.dimensions = with_files.dimensions;
   report.op_type = space.op_type();
   report.variants = space.variants();
   BELAY_TRY(Sweeper(workbench, with_files, space, report).run());

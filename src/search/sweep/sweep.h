@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "cases/run_case.h"
+#include "cases/value_style.h"
+#include "search/sweep/coverage.h"
 #include "search/sweep/dimension.h"
 
 namespace belay::search {
@@ -35,12 +37,13 @@ struct SweepProgress {
 };
 
 struct SweepRequest {
-  // What all the cases share. Without a SoC, each that the operator registers is swept. Attributes and expectations may
-  // use the dimensions' names.
+  // What all the cases share. Without a SoC, each count of cores of each family that the operator registers is swept.
+  // Attributes, values and expectations may use the dimensions' names.
   Request base;
   // With no inputs at all, each required one has any dtype and the dimensions as its shape.
   std::vector<Pattern> inputs;
   std::vector<Pattern> outputs;
+  std::vector<cases::NamedText> ranges;  // LOW..HIGH, where each end may use the dimensions
   std::vector<Dimension> dimensions;
 
   uint64_t shapes = 600;                        // to run, at most, for each SoC and combination
@@ -57,6 +60,7 @@ struct SweepRequest {
 struct Variant {
   std::string soc;
   std::map<std::string, DataType> dtypes;
+  bool is_sibling = false;  // of another, from which only its count of cores differs; it gets fewer shapes
 
   bool operator==(const Variant&) const = default;
 };
@@ -73,6 +77,25 @@ struct Site {
   bool operator<(const Site& other) const { return std::tie(variant, point) < std::tie(other.variant, other.point); }
 };
 
+// What a case has beside its shape.
+struct Manner {
+  // The style of each input that the user has left free, and plain for those that are not here. Nothing for the usual:
+  // mixed values, and then plain ones if the first leave a doubt.
+  std::optional<std::map<std::string, std::string>> values;
+  bool is_offsets_only = false;
+
+  static Manner plain() { return {std::map<std::string, std::string>()}; }
+  static Manner offsets_only() { return {plain().values, true}; }
+  // An empty style is plain.
+  Manner with(const std::string& input, const std::string& style) const;
+  cases::Spread spread() const;  // the least ordinary
+
+  bool operator==(const Manner&) const = default;
+  bool operator<(const Manner& other) const {
+    return std::tie(values, is_offsets_only) < std::tie(other.values, other.is_offsets_only);
+  }
+};
+
 // All the findings of one rule on one line.
 struct Failure {
   Finding finding;  // at `site`
@@ -80,6 +103,8 @@ struct Failure {
   std::string command;
   uint64_t shape_count = 0;  // of those that were tried
   std::set<size_t> variants;
+  Manner manner;
+  std::string values;  // in words, unless plain ones fail too
 };
 
 // Shapes that the operator declines, or that Belay could not run, with no other tried between them.
@@ -109,9 +134,11 @@ struct SweepReport {
   uint64_t shapes_run = 0;          // with the kernel, shrinking included
   uint64_t shapes_compared = 0;     // among those run
   uint64_t shapes_past_memory = 0;  // among those tiled
-  uint64_t shapes_too_slow = 0;     // whose kernels outlasted the timeout, as their size foretold
-  uint64_t shapes_left = 0;         // of the plan, when the time ran out
-  bool is_complete = true;          // something ran, and the time budget cut nothing short
+  uint64_t shapes_for_offsets = 0;  // among those: their kernels ran without values
+  uint64_t extreme_runs = 0;
+  uint64_t shapes_too_slow = 0;  // whose kernels outlasted the timeout, as their size foretold
+  uint64_t shapes_left = 0;      // of the plan, when the time ran out
+  bool is_complete = true;       // something ran, and the time budget cut nothing short
   double seconds = 0;
   double run_seconds = 0;  // of `seconds`: running the plan, with its compiling
 
@@ -123,6 +150,8 @@ struct SweepReport {
   std::set<std::string> outputs_compared;
   std::vector<Shortfall> shortfalls;
   Ledger ledger;
+  Coverage coverage;
+  std::set<std::string> omissions;  // the steps after the plan that were left out or cut short, in words
 
   std::vector<Finding> findings() const;
   // "failed" after an error finding; else "error" if it has errors or shortfalls; else "passed".

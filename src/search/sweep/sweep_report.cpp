@@ -39,11 +39,17 @@ std::string refusals_text(const SweepReport& report) {
       fmt::join(shown, "; "), shown.size() < report.refused.size() ? "; and more" : "", report.refused[0].reason);
 }
 
-std::string coverage_text(const SweepReport& report) {
+std::string counts_text(const SweepReport& report) {
   std::string text = fmt::format("tiled {} and ran {} in {:.1f} s, with seed {}\n", shapes(report.shapes_tiled),
                                  report.shapes_run, report.seconds, report.seed);
   if (report.shapes_past_memory != 0)
-    text += fmt::format("past {}, so only tiled: {}\n", Option{"memory"}, shapes(report.shapes_past_memory));
+    text += fmt::format("past {}, so only tiled: {}{}\n", Option{"memory"}, shapes(report.shapes_past_memory),
+                        report.shapes_for_offsets == 0
+                            ? ""
+                            : fmt::format("; the kernel's offsets were checked at {}", report.shapes_for_offsets));
+  if (report.extreme_runs != 0)
+    text += fmt::format("runs with large, tiny, infinite or NaN values: {}\n", report.extreme_runs);
+  for (const std::string& omission : report.omissions) text += fmt::format("not checked: {}\n", omission);
   if (report.shapes_too_slow != 0)
     text += fmt::format("too slow to finish, so not judged: {}; raise {}\n", shapes(report.shapes_too_slow),
                         Option{"timeout"});
@@ -61,7 +67,12 @@ std::string coverage_text(const SweepReport& report) {
 
 Json point_json(const SweepReport& report, const Point& point) {
   Json json = Json::object();
-  for (size_t i = 0; i < point.size(); ++i) json[report.dimensions[i].name] = point[i];
+  for (size_t i = 0; i < point.size(); ++i) {
+    const Dimension& dimension = report.dimensions[i];
+    json[dimension.name] =
+        dimension.labels.empty() ? Json(point[i]) : Json::parse(lower_case(dimension.labels[point[i]]), nullptr, false);
+    if (json[dimension.name].is_discarded()) json[dimension.name] = dimension.labels[point[i]];
+  }
   return json;
 }
 
@@ -95,17 +106,17 @@ std::string to_text(const SweepReport& report, Style style) {
     text += "  on " + to_string(report.variants[i]);
     text += report.auto_sync.contains(i) ? "; " + report::to_text(report.auto_sync.at(i)) : "\n";
   }
-  text += coverage_text(report);
+  text += counts_text(report) + coverage_text(report.coverage, report.project_root);
 
   SourceLines sources(report.project_root);
   for (const Failure& failure : report.failures) {
-    text += fmt::format("\n{}       smallest found: {}; seen at {}{}\n       to reproduce: {}\n",
-                        to_text(failure.finding, sources, style), site_text(report, failure.site),
-                        shapes(failure.shape_count),
-                        report.variants.size() > 1
-                            ? fmt::format(", on {} of the {} above", failure.variants.size(), report.variants.size())
-                            : "",
-                        failure.command);
+    text += fmt::format(
+        "\n{}       smallest found: {}; seen at {}{}\n{}       to reproduce: {}\n",
+        to_text(failure.finding, sources, style), site_text(report, failure.site), shapes(failure.shape_count),
+        report.variants.size() > 1
+            ? fmt::format(", on {} of the {} above", failure.variants.size(), report.variants.size())
+            : "",
+        failure.values.empty() ? "" : fmt::format("       simplest values: {}\n", failure.values), failure.command);
   }
   for (const ShapeRange& range : report.errors)
     text += fmt::format("\ncould not run {}, first {}: {}\n", shapes(range.shape_count), site_text(report, range.first),
@@ -135,6 +146,7 @@ Json json_of(const SweepReport& report, const std::string& command) {
   for (const Failure& failure : report.failures) {
     Json& entry = findings.emplace_back(report::json_of(failure.finding));
     entry.update(site_json(report, failure.site, failure.shape_count));
+    if (!failure.values.empty()) entry["values"] = failure.values;
     entry["command"] = failure.command;
   }
   json.update({{"seed", report.seed},
@@ -143,6 +155,10 @@ Json json_of(const SweepReport& report, const std::string& command) {
                {"shapes_compared", report.shapes_compared},
                {"outputs_compared", report.outputs_compared},
                {"shapes_past_memory", report.shapes_past_memory},
+               {"shapes_for_offsets", report.shapes_for_offsets},
+               {"extreme_runs", report.extreme_runs},
+               {"not_checked", report.omissions},
+               {"coverage", coverage_json(report.coverage)},
                {"shapes_too_slow", report.shapes_too_slow},
                {"shapes_left", report.shapes_left},
                {"complete", report.is_complete},

@@ -31,8 +31,10 @@ const Finding* find_same(const std::vector<Finding>& findings, const Finding& fa
 }
 
 void add_failure(std::vector<Failure>& failures, Failure failure) {
-  const auto known = std::ranges::find_if(
-      failures, [&](const Failure& other) { return is_same_failure(other.finding, failure.finding); });
+  const auto known = std::ranges::find_if(failures, [&](const Failure& other) {
+    return is_same_failure(other.finding, failure.finding) &&
+           (failure.finding.rule != rule::kExtremeValues || other.manner.spread() == failure.manner.spread());
+  });
   if (known == failures.end()) return failures.push_back(std::move(failure));
   if (size_of(failure.site) < size_of(known->site)) std::swap(*known, failure);
   known->shape_count += failure.shape_count;

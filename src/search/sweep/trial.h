@@ -6,10 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "findings/finding.h"
+#include "engine/worker/tasks.h"
 #include "report/report.h"
 
 namespace belay::search {
+
+// How near the two sides of one comparison in the author's code have come.
+struct Distance {
+  uint64_t comparison = 0;
+  int64_t nearest = 0;
+  uint8_t relations = 0;
+};
+using Distances = std::vector<Distance>;
 
 struct Trial {
   enum class End : uint8_t {
@@ -26,6 +34,7 @@ struct Trial {
   Ledger ledger;
   uint64_t bytes = 0;  // of the tensors and the user's workspace
 
+  uint64_t most_elements = 0;  // of any one tensor
   bool has_tiling = false;
   uint64_t key = 0;
   uint32_t block_dim = 0;
@@ -36,8 +45,12 @@ struct Trial {
   double kernel_seconds = 0;
   double compile_seconds = 0;
   std::set<uint64_t> kernel_keys;
-  std::set<std::string> compared;  // the outputs that were, unless they are empty
-  std::set<std::string> all_nan;   // those whose every expected value is NaN
+  std::set<std::string> compared;            // the outputs that were, unless they are empty
+  std::set<std::string> all_nan;             // those whose every expected value is NaN
+  bool is_eased = false;                     // some comparison has allowed for values that are not plain
+  bool overflows = false;                    // an output differs because a line has made an infinity
+  std::vector<engine::CodeCovered> covered;  // of the kernel if it ran, else of the tiling function
+  Distances distances;                       // what the laboratory keeps of that
 };
 
 // Whether two findings, perhaps at different shapes, are one failure. A hang is caught at any line of its loop, and the

@@ -1,13 +1,11 @@
 #include "toolchain/program/instance_calls.h"
 
-#include <elf.h>
-
-#include <cstring>
 #include <map>
 #include <set>
 
 #include "base/text.h"
 #include "belay/abi/program/program.h"
+#include "toolchain/elf_tables.h"
 
 namespace belay::toolchain {
 namespace {
@@ -35,35 +33,17 @@ uint8_t calls_of(std::string_view symbol) {
   return 0;
 }
 
-template <typename T>
-std::vector<T> table_at(std::string_view file, uint64_t offset_bytes, uint64_t bytes) {
-  const std::string_view part = file.substr(offset_bytes, bytes);
-  std::vector<T> rows(part.size() / sizeof(T));
-  std::memcpy(rows.data(), part.data(), rows.size() * sizeof(T));
-  return rows;
-}
-
-class Relocatable {
+class Relocatable : public ElfTables {
  public:
-  explicit Relocatable(std::string_view file) : file_(file) {
-    const Elf64_Ehdr header = table_at<Elf64_Ehdr>(file, 0, sizeof(Elf64_Ehdr)).at(0);
-    // With very many sections, the count stands in the first, and the symbols' sections in a table of their own.
-    const uint64_t count =
-        header.e_shnum != 0 ? header.e_shnum : table_at<Elf64_Shdr>(file, header.e_shoff, file.size()).at(0).sh_size;
-    sections_ = table_at<Elf64_Shdr>(file, header.e_shoff, count * sizeof(Elf64_Shdr));
-    for (const Elf64_Shdr& section : sections_) {
+  explicit Relocatable(std::string_view file) : ElfTables(file) {
+    for (const Elf64_Shdr& section : sections) {
       if (section.sh_type == SHT_RELA) relocations_[section.sh_info] = section;
       if (section.sh_type == SHT_SYMTAB_SHNDX) far_sections_ = rows_of<Elf64_Word>(section);
-      if (section.sh_type != SHT_SYMTAB) continue;
-      symbols_ = rows_of<Elf64_Sym>(section);
-      names_ = file.data() + sections_.at(section.sh_link).sh_offset;
     }
   }
 
-  size_t symbol_count() const { return symbols_.size(); }
-  std::string_view name_of(size_t symbol) const { return names_ + symbols_[symbol].st_name; }
   uint64_t offset_of(size_t symbol) const {
-    return sections_.at(section_of(symbol)).sh_offset + symbols_[symbol].st_value;
+    return sections.at(section_of(symbol)).sh_offset + symbols[symbol].st_value;
   }
 
   uint8_t calls_from(size_t first_symbol) const {
@@ -81,21 +61,12 @@ class Relocatable {
   }
 
  private:
-  template <typename T>
-  std::vector<T> rows_of(const Elf64_Shdr& section) const {
-    return table_at<T>(file_, section.sh_offset, section.sh_size);
-  }
-
   size_t section_of(size_t symbol) const {
-    return symbols_.at(symbol).st_shndx == SHN_XINDEX ? far_sections_.at(symbol) : symbols_[symbol].st_shndx;
+    return symbols.at(symbol).st_shndx == SHN_XINDEX ? far_sections_.at(symbol) : symbols[symbol].st_shndx;
   }
 
-  std::string_view file_;
-  std::vector<Elf64_Shdr> sections_;
   std::map<size_t, Elf64_Shdr> relocations_;  // by the section that they are in
-  std::vector<Elf64_Sym> symbols_;
-  std::vector<Elf64_Word> far_sections_;
-  const char* names_ = nullptr;
+  std::vector<Elf64_Word> far_sections_;      // of the symbols, if there are very many sections
 };
 
 }  // namespace
@@ -103,7 +74,7 @@ class Relocatable {
 Status mark_instance_calls(const fs::path& object) {
   std::string file = BELAY_TRY(read_file(object));
   const Relocatable code(file);
-  for (size_t symbol = 0; symbol < code.symbol_count(); ++symbol) {
+  for (size_t symbol = 0; symbol < code.symbols.size(); ++symbol) {
     if (code.name_of(symbol).starts_with(kInstancePrefix))
       file.at(code.offset_of(symbol) + offsetof(Instance, calls)) = static_cast<char>(code.calls_from(symbol));
   }

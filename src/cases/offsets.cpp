@@ -1,0 +1,88 @@
+#include "cases/offsets.h"
+
+#include <cmath>
+
+#include "base/option.h"
+#include "engine/rules/wrapped_counts.h"
+
+namespace belay::cases {
+namespace {
+
+using report::Report, timing::Reach;
+
+constexpr uint64_t kSmallerBytes = uint64_t{64} << 20;
+// Of a tensor's size. Tiles and cores move the end of what a kernel uses by far less.
+constexpr double kSameShare = 0.04;
+constexpr double kPatience = 4;
+
+struct Sample {
+  std::vector<Reach> reaches;
+  double seconds_per_byte = 0;
+
+  std::optional<double> share_of(const std::string& buffer) const {
+    const auto found = std::ranges::find(reaches, buffer, &Reach::buffer);
+    return found == reaches.end() ? std::nullopt : std::optional(found->share());
+  }
+};
+
+// Nothing if the operator does not take the smaller shapes, as when an attribute gives a size too.
+std::optional<Sample> run_smaller(Request& request, const std::function<Result<Report>(const Request&)>& run) {
+  std::vector<TensorType*> types;
+  for (auto* specs : {&request.inputs, &request.outputs}) {
+    for (TensorSpec& spec : *specs) {
+      if (spec.is_random()) types.push_back(&spec.type);
+    }
+  }
+  engine::halve_shapes(types, kSmallerBytes);
+  const Result<Report> report = run(request);
+  if (!report || !report->passed() || !report->operators.back().launch) return std::nullopt;
+  const engine::OperatorReport& op = report->operators.back();
+  return Sample{op.reaches, op.launch->seconds / static_cast<double>(report->tensor_bytes + 1)};
+}
+
+Finding wrap_at(const Reach& reach, double usual_share) {
+  Finding finding = Finding::at(
+      {reach.file.c_str(), reach.line}, rule::kOffsetWraps, Severity::kError,
+      fmt::format("the kernel gets only to byte {} of {}, which has {}; that is {:.0f}% of it, and at smaller shapes "
+                  "it gets to {:.0f}%",
+                  reach.end_bytes, reach.buffer, reach.buffer_bytes, 100 * reach.share(), 100 * usual_share));
+  finding.notes = {{fmt::format("this {} gets furthest", reach.api)}};
+  finding.hint = "an offset or a count has wrapped around in 32 bits; compute it in int64_t, from its first factor on";
+  return finding;
+}
+
+}  // namespace
+
+Result<Report> check_offsets(engine::Workbench& workbench, const Request& request,
+                             const std::function<Result<Report>(const Request&)>& run) {
+  Request smaller = request;
+  smaller.output_descriptor = -1;
+  const std::optional<Sample> large = run_smaller(smaller, run);
+  const std::optional<Sample> small = large ? run_smaller(smaller, run) : std::nullopt;
+
+  Report report = BELAY_TRY(run(request));
+  const bool should_have_ended =
+      large && kPatience * large->seconds_per_byte * static_cast<double>(report.tensor_bytes) < request.timeout_seconds;
+  if (std::ranges::count(report.findings, rule::kHang, &Finding::rule) != 0 && !should_have_ended)
+    return error("the kernel takes over {} s at this size; raise {}", request.timeout_seconds, Option{"timeout"});
+  if (!report.passed() || report.operators.empty()) return report;
+
+  engine::OperatorReport& op = report.operators.back();
+  op.unchecked = small ? "all but the offsets into global memory"
+                       : "all but the bounds of global memory; the case does not run with its shapes halved, so an "
+                         "unsigned offset may wrap unseen";
+  Session session(request, workbench);
+  BELAY_TRY(session.log.policy.read_files(session.project.root));
+  for (const Reach& reach : small ? op.reaches : std::vector<Reach>()) {
+    const auto usual = large->share_of(reach.buffer);
+    const auto confirmed = small->share_of(reach.buffer);
+    if (reach.buffer_bytes >= engine::kHugeBytes && usual && confirmed && std::fabs(*usual - *confirmed) < kSameShare &&
+        reach.share() < *usual - 2 * kSameShare && *usual > 4 * kSameShare)
+      session.add(wrap_at(reach, *usual));
+  }
+  std::ranges::move(session.log.findings, std::back_inserter(report.findings));
+  report.ledger.add(Ledger{session.log.ledger.suppressed});
+  return report;
+}
+
+}  // namespace belay::cases
