@@ -21,6 +21,7 @@ struct Bounds {
 
 constexpr Bounds<uint64_t> kSeeds{0, UINT64_MAX};
 constexpr Bounds<uint32_t> kRanks{1, engine::kMaxRanks};
+constexpr Bounds<uint32_t> kThreads{1, 2048};
 constexpr Bounds<unsigned> kJobs{1, 1024};
 constexpr Bounds<double> kSeconds{0.001, 1e6};
 constexpr Bounds<uint32_t> kBlocks{1, arch::kMaxBlockDim};

@@ -42,7 +42,8 @@ CLI::Option* add_repeatable(CLI::App& app, const char* name, std::vector<std::st
 }
 
 void CaseOptions::add_description(CLI::App& app) {
-  app.add_option("DIR", project_, "The operator project: the folder with op_host and op_kernel")->required();
+  app.add_option("DIR", project_, "The operator project, with op_host and op_kernel; or a source file with a kernel")
+      ->required();
   add_repeatable(app, "--op", request_.operators, "TYPE",
                  "Default: the project's only operator. Several run in order, on one stream");
   add_repeatable(app, "--input", inputs_, "NAME=SPEC",
@@ -54,6 +55,7 @@ void CaseOptions::add_description(CLI::App& app) {
   add_repeatable(app, "--values", values_, "NAME=HOW",
                  "Such as unique, sorted, cumulative, mixed or large; or a NumPy expression, or FILE.py:function");
   add_repeatable(app, "--format", formats_, "NAME=FORMAT", "Chooses among combinations that differ only in format");
+  add_number(app, "--threads", request_.threads, kThreads, "In each block, for a source file with a SIMT kernel");
   app.add_flag("--sink", request_.sink, "Tile in two phases: at graph compile time, then on the device");
 }
 
@@ -79,13 +81,17 @@ void CaseOptions::add_watch(CLI::App& app) {
   app.add_flag("--watch", watches_, "Run again whenever a source is saved");
 }
 
+void CaseOptions::add_block_dim(CLI::App& app) {
+  add_number(app, "--block-dim", request_.replay.block_dim, kBlocks, "Default: the tiling function's");
+}
+
 void CaseOptions::add_replay(CLI::App& app) {
   engine::Replay& replay = request_.replay;
   app.add_option("--tiling-data", tiling_file_,
                  "Raw tiling bytes, such as CANN saved, in place of the tiling function's")
       ->type_name("FILE");
   add_repeatable(app, "--set", fields_, "FIELD=VALUE", "A field of the tiling, in place of what the function stored");
-  add_number(app, "--block-dim", replay.block_dim, kBlocks, "Default: the tiling function's");
+  add_block_dim(app);
   add_number(app, "--tiling-key", replay.key, kTilingKeys, "Default: the tiling function's");
   add_number(app, "--workspace-bytes", replay.workspace_bytes, kCaseBytes,
              "With the system's part. Default: the tiling function's");
@@ -189,6 +195,7 @@ Status CaseOptions::describe_shapes(search::SweepRequest& request) const {
         parse_all<search::Pattern>(are_inputs ? inputs_ : outputs_, are_inputs ? "--input" : "--output", parse));
   }
   request.ranges = BELAY_TRY(parse_all(ranges_, "--range"));
+  request.name_tensors();
   return {};
 }
 

@@ -57,6 +57,7 @@ class CaseOptions {
   void add_dimensions(CLI::App& app, const char* help);
   void add_watch(CLI::App& app);
   void add_replay(CLI::App& app);
+  void add_block_dim(CLI::App& app);  // a part of the replay
   // The SoC, checks, limits and forms of report.
   void add_conduct(CLI::App& app, double timeout_seconds = engine::Settings().timeout_seconds);
 

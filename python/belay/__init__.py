@@ -7,6 +7,7 @@ z = op(x, y, alpha=3.0)
 from ._batch import run_batch
 from ._core import __version__
 from ._errors import Error, FindingError, FindingWarning, InputError
+from ._kernel import Kernel, load_kernel
 from ._operator import Case, Operator, load
 from ._options import Options
 from ._process import PREFIX
@@ -38,6 +39,7 @@ __all__ = [
     "FindingError",
     "FindingWarning",
     "InputError",
+    "Kernel",
     "Note",
     "Operator",
     "Options",
@@ -53,6 +55,7 @@ __all__ = [
     "UnusedSuppression",
     "__version__",
     "load",
+    "load_kernel",
     "run_batch",
     "tile_conv3d",
     "tile_conv3d_backprop_filter",

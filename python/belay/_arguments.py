@@ -31,7 +31,7 @@ def _is_pair(value: Any) -> bool:
     )
 
 
-def _spec(value: Any) -> str | None:
+def spec_given(value: Any) -> str | None:
     return value if isinstance(value, str) else _tensors.spec_of(*value) if _is_pair(value) else None
 
 
@@ -79,7 +79,7 @@ class Arguments:
             if parameter.name in arrays and parameter.name in self.outputs:
                 results = _members(parameter, arrays[parameter.name])
                 for target, result in zip(_members(parameter, self.outputs[parameter.name]), results):
-                    if _spec(target) is None:
+                    if spec_given(target) is None:
                         _tensors.fill(target, result, parameter.name)
         return arrays
 
@@ -94,7 +94,7 @@ class Arguments:
 
     def _described(self, parameters: Sequence[Parameter], values: Json, of_array: Callable[..., Json]) -> list[Json]:
         return [
-            {"name": each.name, **({"text": as_part(spec)} if (spec := _spec(member)) else of_array(each, member))}
+            {"name": each.name, **({"text": as_part(spec)} if (spec := spec_given(member)) else of_array(each, member))}
             for each in parameters
             if each.name in values
             for member in _members(each, values[each.name])

@@ -17,6 +17,8 @@ from ._results import Json, Report
 from ._signature import Signature
 from ._sources import Sources
 
+# No parameter can have this name.
+LAUNCH = "launch function"
 # What a wrong InferShape leads to.
 _SIZE_RULES = ("infer-shape-mismatch", "output-unwritten", "gm-out-of-bounds")
 
@@ -60,10 +62,12 @@ class Call:
     inputs: Sequence[Any]
     named: Mapping[str, Any]
     expect: Any = None
+    launch: Json | None = None  # a function that gives the rest from the dimensions
 
     @classmethod
     def of(cls, inputs: Sequence[Any], named: Mapping[str, Any], expect: Any) -> Call:
-        return cls(inputs, named, _with_references(expect))
+        named = dict(named)
+        return cls(inputs, named, _with_references(expect), named.pop(LAUNCH, None))
 
 
 def _with_references(expect: Any) -> Any:
@@ -90,12 +94,13 @@ def describe(target: Target) -> tuple[Signature, int]:
 
 def _question(target: Target, arguments: Arguments, call: Call, more: Json) -> Json:
     values = target.options.get("values", {})
-    return {**target.question(), **arguments.question(call.expect, values, [*more.get("over", ())]), **more}
+    question = {**target.question(), **arguments.question(call.expect, values, [*more.get("over", ())]), **more}
+    return question if call.launch is None else {**question, "launch": call.launch}
 
 
 def _ask_about_case(verb: str, target: Target, call: Call, more: Json) -> tuple[_process.Answer, Arguments]:
     __tracebackhide__ = True
-    key = (target.project, str(target.options.get("op")))
+    key = (target.project, str([target.options.get(name) for name in ("op", "source", "input_names", "output_names")]))
     while True:
         is_known = (known := _signatures.pop(key, None)) is not None
         signature, revision = known or describe(target)

@@ -55,8 +55,12 @@ class Operator:
         return _calls.describe(self._target.placed())[0]
 
     def with_options(self, **options: Unpack[Options]) -> Operator:
+        own = {name: value for name, value in self._target.options.items() if name not in options}
+        return self._with({**own, **settled(options)})
+
+    def _with(self, options: dict[str, Any]) -> Operator:
         other = Operator(self._target.project)
-        other._target = self._target._replace(options=settled({**self._target.options, **options}))
+        other._target = self._target._replace(options=options)
         return other
 
     def __call__(self, /, *inputs: Any, **named: Any) -> Any:

@@ -32,9 +32,10 @@ def _by_value(function: Any) -> Iterator[None]:
 
 
 class Reference:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], inner: Callable[..., Any] | None = None) -> None:
+        """`inner` is the author's own function, if `function` only wraps it."""
         try:
-            with _by_value(function):
+            with _by_value(inner or function):
                 self._pickled: bytes = cloudpickle.dumps(function)
         except (pickle.PicklingError, TypeError) as failure:
             raise InputError(f"the reference runs in another process, and cannot be pickled: {failure}") from None
@@ -49,8 +50,11 @@ class Reference:
         self._by_position = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
         self._required = [each.name for each in named if each.default is each.empty]
 
-    def pickled(self, outputs: dict[str, int]) -> bytes:
-        """A function that gives a flat list. `outputs` has the count of tensors in each output that it stands for."""
+    def pickled(self, outputs: dict[str, int] | None) -> bytes:
+        """A function that gives a flat list. `outputs` has the count of tensors in each output that it stands for.
+
+        Without them, it gives whatever the function does.
+        """
         return bytes(cloudpickle.dumps(_caller(self._pickled, self._search_path, outputs)))
 
     def arguments(self, inputs: Mapping[str, bool], others: Sequence[str], by_position: int = 0) -> str:
@@ -79,13 +83,15 @@ def _identifier(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
-def _caller(pickled: bytes, search_path: list[str], outputs: dict[str, int]) -> Callable[..., Any]:
+def _caller(pickled: bytes, search_path: list[str], outputs: dict[str, int] | None) -> Callable[..., Any]:
     def call(*positional: Any, **named: Any) -> Any:
         import pickle
         import sys
 
         sys.modules["__main__"].IMPORTS.use(search_path)
         results = pickle.loads(pickled)(*positional, **named)
+        if outputs is None:
+            return results
         if isinstance(results, dict):
             results = [results[name] for name in outputs]
         results = results if isinstance(results, (tuple, list)) else [results]

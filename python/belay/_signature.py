@@ -33,6 +33,7 @@ class Signature:
     outputs: tuple[Parameter, ...]
     attributes: tuple[Attribute, ...]
     ranks: int = 0
+    kernel_parameters: tuple[str, ...] = ()  # of a kernel that is launched directly, in order
 
     @classmethod
     def from_json(cls, answer: Json) -> Signature:
@@ -44,8 +45,9 @@ class Signature:
             inputs |= {each["name"]: _parameter(each) for each in op["inputs"] if each["name"] not in outputs}
             outputs |= {each["name"]: _parameter(each) for each in op["outputs"]}
             attributes |= {each["name"]: Attribute(**each) for each in op["attributes"]}
-        name = answer["operators"][-1]["op"]
-        return cls(name, answer["soc"], (*inputs.values(),), (*outputs.values(),), (*attributes.values(),))
+        last = answer["operators"][-1]
+        sides = (*inputs.values(),), (*outputs.values(),), (*attributes.values(),)
+        return cls(last["op"], answer["soc"], *sides, kernel_parameters=tuple(last["kernel_parameters"]))
 
     def on_ranks(self, ranks: int | None) -> Signature:
         """Each parameter then takes a list, with a tensor for each rank."""

@@ -35,9 +35,9 @@ bool refuse(const ApiCall& call, Rule rule, std::string_view message) {
 }
 
 // What this thread's calls of __global__ functions have left for a launch to start.
-thread_local struct Prepared {
+thread_local struct PreparedRuns {
   // NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if it is read without a test
-  ~Prepared() {
+  ~PreparedRuns() {
     for (const KernelRun& run : runs) {
       refuse(ApiCall(run.kernel.name, run.kernel.where), rule::kRuntimeMisuse,
              "is a __global__ function, and was called without <<<>>>");
@@ -56,6 +56,21 @@ KernelType type_by_calls(KernelType by_names, uint8_t of_vector_side, uint8_t of
   return has_vector_work ? KernelType::kMix1To2 : KernelType::kCubeOnly;
 }
 
+// Null if that side was not built.
+const Instance* code_of(Side side, const Kernel& kernel) {
+  const auto found = device_sides().find({side, kernel.unit, kernel.instance});
+  return found == device_sides().end() ? nullptr : found->second;
+}
+
+// Gives the kernel its vector side and its type, and returns its cube side.
+const Instance* join_sides(Kernel& kernel, bool keeps_type) {
+  if (kernel.code == nullptr) kernel.code = code_of(Side::kVector, kernel);
+  const Instance* cube_side = code_of(Side::kCube, kernel);
+  if (kernel.code != nullptr && cube_side != nullptr && !kernel.declares_type && !keeps_type)
+    kernel.type = type_by_calls(kernel.type, kernel.code->calls, cube_side->calls);
+  return cube_side;
+}
+
 bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
   const char* name = run.kernel.name;
   if (blocks < 1 || blocks > arch::kMaxBlockDim) {
@@ -68,19 +83,13 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
         call, rule::kRuntimeMisuse,
         fmt::format("of {} fails: it was built for {}, and this machine has {}", name, run.soc->name, installed->name));
   }
+  const Instance* cube_side = join_sides(run.kernel, run.is_cpu_mode && debug_kernel_mode);
   if (run.kernel.code == nullptr) {
-    const auto vector_side = device_sides().find({Side::kVector, run.kernel.unit, run.kernel.instance});
-    if (vector_side == device_sides().end()) {
-      return refuse(call, rule::kRuntimeMisuse,
-                    fmt::format("of {} is hidden from the device compiler, so this instance of the template was not "
-                                "built; launch it outside any test of __NPU_ARCH__ or __CCE_AICORE__",
-                                name));
-    }
-    run.kernel.code = vector_side->second;
+    return refuse(call, rule::kRuntimeMisuse,
+                  fmt::format("of {} is hidden from the device compiler, so this instance of the template was not "
+                              "built; launch it outside any test of __NPU_ARCH__ or __CCE_AICORE__",
+                              name));
   }
-  const auto cube_side = device_sides().find({Side::kCube, run.kernel.unit, run.kernel.instance});
-  if (cube_side != device_sides().end() && !run.kernel.declares_type && !(run.is_cpu_mode && debug_kernel_mode))
-    run.kernel.type = type_by_calls(run.kernel.type, run.kernel.code->calls, cube_side->second->calls);
   const machine::CoreMix mix = machine::core_mix(run.kernel.type, *run.soc);
   if (mix.cube == 0) return true;
   if (mix.vector != 0 && run.blocks > run.soc->cube_cores) {
@@ -88,13 +97,13 @@ bool complete(const ApiCall& call, KernelRun& run, int64_t blocks) {
                   fmt::format("of the mixed kernel {} has {} blocks, and {} has {} groups of cube and vector cores",
                               name, blocks, run.soc->name, run.soc->cube_cores));
   }
-  if (cube_side == device_sides().end()) {
+  if (cube_side == nullptr) {
     return refuse(call, rule::kUnsupportedApi,
                   fmt::format("of {} needs cube cores, and the kernel was not built for them; declare it __cube__ or "
                               "__mix__, and launch it outside any test of the core's kind",
                               name));
   }
-  run.cube_body = cube_side->second->body;
+  run.cube_body = cube_side->body;
   return true;
 }
 
@@ -182,6 +191,16 @@ int launch(SourceLocation where, const Configuration& configuration, void* strea
   const aclError code = start_prepared(where, configuration, stream);
   acl::deliver_findings();
   return code;
+}
+
+Prepared take_prepared() {
+  static std::vector<uint64_t> arguments;
+  KernelRun run = std::move(prepared.runs.at(0));
+  prepared.runs.clear();
+  arguments = std::move(run.arguments);
+  const Instance* cube_side = join_sides(run.kernel, false);
+  return {run.kernel, cube_side == nullptr ? nullptr : cube_side->body, arguments.data(),
+          arguments.size() * sizeof(uint64_t)};
 }
 
 void launch_and_wait(SourceLocation where, int64_t blocks) {

@@ -65,6 +65,7 @@ std::string command_line_of(const Request& request, std::string_view verb, bool 
     add("values", values.name + "=" + (values.function.empty() ? values.text : kept_call(values)));
   if (request.seed != 0 || request.is_judged) add("seed", request.seed);
   if (request.ranks != 0) add("ranks", request.ranks);
+  if (request.threads != 0) add("threads", request.threads);
   if (request.sink) command += " --sink";
   if (request.deterministic) command += " --deterministic";
   if (request.is_timing_only()) command += request.timing->is_for_offsets ? " --offsets-only" : " --timing-only";

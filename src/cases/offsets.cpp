@@ -10,7 +10,7 @@ namespace {
 
 using report::Report, timing::Reach;
 
-constexpr uint64_t kSmallerBytes = uint64_t{64} << 20;
+constexpr uint64_t kSmallerBytes = uint64_t{32} << 20;
 // Of a tensor's size. Tiles and cores move the end of what a kernel uses by far less.
 constexpr double kSameShare = 0.04;
 constexpr double kPatience = 4;
@@ -55,17 +55,19 @@ Finding wrap_at(const Reach& reach, double usual_share) {
 
 Result<Report> check_offsets(engine::Workbench& workbench, const Request& request,
                              const std::function<Result<Report>(const Request&)>& run) {
+  Report report = BELAY_TRY(run(request));
+  const bool has_hung = std::ranges::count(report.findings, rule::kHang, &Finding::rule) != 0;
+  if ((!report.passed() && !has_hung) || report.operators.empty()) return report;
+
   Request smaller = request;
   smaller.output_descriptor = -1;
   const std::optional<Sample> large = run_smaller(smaller, run);
   const std::optional<Sample> small = large ? run_smaller(smaller, run) : std::nullopt;
-
-  Report report = BELAY_TRY(run(request));
   const bool should_have_ended =
       large && kPatience * large->seconds_per_byte * static_cast<double>(report.tensor_bytes) < request.timeout_seconds;
-  if (std::ranges::count(report.findings, rule::kHang, &Finding::rule) != 0 && !should_have_ended)
+  if (has_hung && !should_have_ended)
     return error("the kernel takes over {} s at this size; raise {}", request.timeout_seconds, Option{"timeout"});
-  if (!report.passed() || report.operators.empty()) return report;
+  if (has_hung) return report;
 
   engine::OperatorReport& op = report.operators.back();
   op.unchecked = small ? "all but the offsets into global memory"

@@ -107,9 +107,21 @@ double between(double low, double high, double share) {
 void draw_uniform(DataType type, uint8_t* values, uint64_t count, const Range& range, RandomBits random) {
   if (!is_floating(type)) {
     const uint64_t choices = static_cast<uint64_t>(range.high - range.low) + 1;  // 0 if it is all 2^64
-    for (uint64_t i = 0; i < count; ++i)
-      store_value(type, values, i, range.low + (choices == 0 ? random.next() : random.next() % choices));
-    return;
+    const uint64_t low_bits = range.low < 0 ? static_cast<int64_t>(range.low) : static_cast<uint64_t>(range.low);
+    const auto draw_as = [&]<typename Bits>(Bits* first) {
+      std::generate_n(first, count, [&] {
+        return static_cast<Bits>(low_bits + (choices == 0 ? random.next() : random.next() % choices));
+      });
+    };
+    switch (size_bits(type)) {
+      case 8: return draw_as(values);
+      case 16: return draw_as(reinterpret_cast<uint16_t*>(values));
+      case 32: return draw_as(reinterpret_cast<uint32_t*>(values));
+      case 64: return draw_as(reinterpret_cast<uint64_t*>(values));
+      default:
+        for (uint64_t i = 0; i < count; ++i) store_value(type, values, i, range.low + random.next() % choices);
+        return;
+    }
   }
   const auto low = static_cast<double>(range.low);
   const auto high = static_cast<double>(range.high);

@@ -15,6 +15,20 @@ Result<TensorType> parse_type(std::string_view dtype, std::string_view shape) {
 
 }  // namespace
 
+project::Choices Request::choices() const {
+  project::Choices own{compiler_flags, soc, third_party};
+  if (std::error_code ignored; !fs::is_regular_file(project, ignored)) return own;
+  own.direct = {operators.empty() ? "" : operators[0], input_names, output_names, threads != 0};
+  add_new(own.direct.inputs, mapped(inputs, &TensorSpec::name));
+  add_new(own.direct.outputs, mapped(outputs, &TensorSpec::name));
+  for (const Expected& expected : expectations) {
+    if (!expected.name.empty()) add_once(own.direct.outputs, expected.name);
+  }
+  std::ranges::sort(own.direct.inputs);
+  std::ranges::sort(own.direct.outputs);
+  return own;
+}
+
 bool has_npy_extension(const fs::path& path) { return lower_case(path.extension().string()) == ".npy"; }
 
 DataType dtype_standing_for(DataType narrow) {

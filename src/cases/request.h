@@ -88,7 +88,11 @@ struct Request : engine::Settings {
   bool keeps_values = false;  // the report gets the random inputs and the expected values
   bool is_judged = false;     // the operator is a candidate, and has no say in its verdict
 
-  project::Choices choices() const { return {compiler_flags, soc, third_party}; }
+  // Of a kernel that is launched directly, if `inputs` and `outputs` do not tell yet.
+  std::vector<std::string> input_names;
+  std::vector<std::string> output_names;
+
+  project::Choices choices() const;
   double seconds_for_references() const { return reference_timeout_seconds.value_or(timeout_seconds); }
 };
 

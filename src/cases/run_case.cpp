@@ -178,7 +178,12 @@ Result<Report> time_only(Workbench& workbench, Request request) {
 
 Result<project::Project> open_project(const Request& request) {
   if (!request.soc.empty()) BELAY_TRY(arch::find_soc(request.soc));
-  return project::open_project(request.project, request.choices());
+  auto project = project::open_project(request.project, request.choices());
+  if (project && !project->direct && request.threads != 0)
+    return error("{} is for a source file with a SIMT kernel; an operator starts its own threads", Option{"threads"});
+  if (project && project->direct && (request.sink || request.operators.size() > 1))
+    return error("a kernel that is launched directly runs alone, and has no tiling function to sink");
+  return project;
 }
 
 Result<Report> carry_out(Workbench& workbench, const Request& request, Goal goal) {

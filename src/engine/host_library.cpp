@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engine/direct_kernel.h"
 #include "engine/rules/failing_return.h"
 #include "engine/rules/unset_in_tiling.h"
 #include "engine/rules/wrapped_counts.h"
@@ -108,6 +109,7 @@ Result<const host::LibraryDescription*> describe(Session& session) {
   std::optional<BuiltHost>& built = session.workbench.host;
   Policy& policy = session.log.policy;
   BELAY_TRY(policy.read_files(session.project.root));
+  if (!built && session.project.direct) built.emplace(BELAY_TRY(describe_direct_kernel(session)));
   if (!built) {
     fs::path library =
         BELAY_TRY(toolchain::build_host_library(session.project, session.settings.debug, session.workbench.is_covered));
@@ -153,6 +155,7 @@ Result<Tile> tiling_task(const Session& session, const BoundOperator& bound, Pha
 }
 
 Step<host::Tiling> call_tiling(Session& session, BoundOperator& bound, Phase phase) {
+  if (session.project.direct) return std::optional(BELAY_TRY(pack_direct_arguments(session, bound)));
   const OperatorDescription& op = *bound.op;
   Tile task = BELAY_TRY(tiling_task(session, bound, phase));
   Outcome outcome = BELAY_TRY(session.ask(task, op.tiling_place));

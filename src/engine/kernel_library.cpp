@@ -5,6 +5,7 @@
 #include "base/termination.h"
 #include "base/text.h"
 #include "engine/computed_shapes.h"
+#include "engine/direct_kernel.h"
 #include "engine/rules/approximations.h"
 #include "engine/rules/hand_over.h"
 #include "engine/rules/kernel_type.h"
@@ -78,7 +79,17 @@ std::vector<NamedPlace> variables_in_doubt(std::string_view doubts) {
   });
 }
 
+Step<BuiltKernel> build_direct(Session& session, const BoundOperator& bound) {
+  BuiltKernel built = BELAY_TRY(build_direct_kernel(session, bound, toolchain::UnsetVariables::kLoud));
+  const auto traits = BELAY_TRY(load_traits(session, built));
+  if (!traits) return {};
+  built.traits = *traits;
+  built.traits.parameter_count = tensor_argument_count(bound) + 2;
+  return std::optional(std::move(built));
+}
+
 Step<BuiltKernel> build(Session& session, const BoundOperator& bound, const host::Tiling& tiling) {
+  if (session.project.direct) return build_direct(session, bound);
   const host::LibraryDescription& host = session.workbench.host->description;
   const project::Project& project = session.project;
   const auto [settings, choice, variant] = BELAY_TRY(source_of(session, bound));
@@ -133,14 +144,16 @@ bool fits(Session& session, const BoundOperator& bound, const host::Tiling& tili
   }
   const machine::CoreMix mix = machine::core_mix(kernel.traits.type, *bound.soc);
   if (mix.cube != 0 && mix.vector != 0 && tiling.block_dim > bound.soc->cube_cores) {
-    // The guide forbids it. Published kernels do it all the same, and the further blocks wait for their turn.
-    session.add(tiling.block_dim_place, rule::kTilingResultInvalid, Severity::kWarning,
+    // The guide forbids it. Published operators do it all the same, and the further blocks wait for their turn.
+    session.add(tiling.block_dim_place, rule::kTilingResultInvalid,
+                session.project.direct ? Severity::kError : Severity::kWarning,
                 "a mixed kernel has {} blocks, and {} has {} groups of cube and vector cores", tiling.block_dim,
                 bound.soc->name, bound.soc->cube_cores);
   }
   const bool is_mixed_by_name =
       kernel.traits.type == isa::KernelType::kMixVector || kernel.traits.type == isa::KernelType::kMixCube;
-  if (is_mixed_by_name && bound.soc->core().separate_vector_cores && tiling.workspace_bytes == 0) {
+  if (is_mixed_by_name && bound.soc->core().separate_vector_cores && tiling.workspace_bytes == 0 &&
+      !session.project.direct) {
     session.add(kernel.entry, rule::kBeyondCann, Severity::kWarning,
                 "a kernel of type MIX_AIV_1_0 or MIX_AIC_1_0 needs a workspace of more than 0 bytes");
   }
@@ -225,8 +238,8 @@ void shorten_paths(const project::Project& project, Lists&... lists) {
 Result<const BuiltKernel*> load_kernel(Session& session, BoundOperator& bound) {
   const host::Tiling& tiling = *bound.report.tiling;
   std::string variant =
-      fmt::format("{} {} {} {} {} {}", bound.op->type, bound.soc->name, tiling.key, tiling.layout.struct_name,
-                  tiling.selection.is_deterministic, session.settings.timing.has_value());
+      fmt::format("{} {} {} {} {} {} {}", session.settings.threads, bound.op->type, bound.soc->name, tiling.key,
+                  tiling.layout.struct_name, tiling.selection.is_deterministic, session.settings.timing.has_value());
   for (const toolchain::KernelParameter& parameter : bound.combination.binary_parameters)
     variant += fmt::format(" {}/{}", static_cast<int>(parameter.dtype), static_cast<int>(parameter.format));
   for (const TensorList& input : bound.inputs) variant += input.empty() ? '-' : '+';
@@ -252,6 +265,10 @@ Step<LoadKernel> rebuild_kernel(Session& session, const BoundOperator& bound, co
   const std::pair key(kernel.sides.vector_side, unset);
   if (rebuilt.contains(key)) return rebuilt.at(key);
   const Stopwatch stopwatch(session.workbench.compile_seconds);
+  if (session.project.direct) {
+    const Result<BuiltKernel> built = build_direct_kernel(session, bound, unset);
+    return rebuilt[key] = built ? std::optional(built->sides) : std::nullopt;
+  }
   KernelSource source = BELAY_TRY(source_of(session, bound));
   source.variant.unset = unset;
   source.variant.is_timed = source.variant.is_covered = false;

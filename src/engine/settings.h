@@ -51,6 +51,7 @@ struct Settings {
   std::vector<std::string> operators;  // run in this order on one stream; empty for the project's only one
   std::string soc;                     // empty for the operator's own choice
   uint32_t ranks = 0;                  // chips that run the case together; 0 for one that is alone
+  uint32_t threads = 0;                // in each block of a SIMT kernel that is launched directly
   bool sink = false;
   bool deterministic = false;  // what GetDeterministic answers; sums must then have a fixed order
   // For GetInputShape and its like, as in an aclnn call. In a graph, the later inputs move up.

@@ -10,6 +10,7 @@
 #include "engine/worker/worker.h"
 #include "findings/finding_text.h"
 #include "process/wire.h"
+#include "project/direct_kernel.h"
 #include "project/project.h"
 #include "toolchain/variable_checks.h"
 
@@ -64,6 +65,7 @@ struct Workbench {
   std::optional<std::vector<fs::path>> files;  // all that the project is built from
   std::optional<std::vector<Finding>> misspelt_comments;
   std::optional<BuiltHost> host;
+  std::optional<project::DirectKernel> direct_kernel;
   std::map<std::string, fs::path> device_tilings;                                   // by operator
   std::map<std::string, host::Field> plain_layouts;                                 // by struct
   std::map<std::string, Result<BuiltKernel>> kernels;                               // by all that a build depends on

@@ -42,10 +42,11 @@ struct OperatorDescription {
   bool has_infer_dtype = false;
   Place placement_place;  // of TilingInputsDataDependency, if that is called
   bool values_reach_device = false;
-  uint64_t max_tiling_bytes = 0;           // 0 unless the author states it
-  bool matches_formats_strictly = false;   // otherwise an aclnn function takes NCHW and its like as ND
-  bool launches_on_empty_outputs = false;  // otherwise no kernel runs when all outputs are empty
-  std::vector<std::string> hccl_groups;    // the attributes that name them
+  uint64_t max_tiling_bytes = 0;               // 0 unless the author states it
+  bool matches_formats_strictly = false;       // otherwise an aclnn function takes NCHW and its like as ND
+  bool launches_on_empty_outputs = false;      // otherwise no kernel runs when all outputs are empty
+  std::vector<std::string> hccl_groups;        // the attributes that name them
+  std::vector<std::string> kernel_parameters;  // of a kernel that is launched directly, in its own order
 };
 
 // What the ASCENDC_TPL_ARGS_SEL of a tiling key asks of the kernel's build.

@@ -6,6 +6,7 @@
 #include "arch/soc.h"
 #include "base/text.h"
 #include "project/library_folders.h"
+#include "project/project_files.h"
 #include "project/staging.h"
 #include "project/tokens.h"
 
@@ -114,6 +115,22 @@ Status take_library(Project& project) {
   return {};
 }
 
+Result<Project> open_source_file(const fs::path& source, const Choices& choices) {
+  if (!is_header_path(source) &&
+      !is_one_of(lower_case(source.extension().native()), {".cpp", ".cc", ".cxx", ".asc", ".cce"}))
+    return error("{} is neither an operator project, with an op_host folder, nor a source file with a kernel",
+                 source.string());
+  Project project{{.root = source.parent_path(), .host_directory = source.parent_path()}};
+  project.flags = choices.flags;
+  project.direct = choices.direct;
+  project.family = BELAY_TRY(arch::find_soc(choices.soc.empty() ? "ascend910b" : choices.soc))->family.name;
+  project.kernel_files = {BELAY_TRY(read_source(source))};
+  for (const fs::path& path : files_of(project)) {
+    if (path != source) project.kernel_files.push_back(BELAY_TRY(read_source(path)));
+  }
+  return project;
+}
+
 }  // namespace
 
 bool SourceFile::is_header() const { return is_header_path(path); }
@@ -146,6 +163,7 @@ Result<Project> open_project(const fs::path& directory, const Choices& choices, 
   std::error_code failure;
   Project project{{.root = fs::canonical(directory, failure)}};
   if (failure) return error("cannot open the project {}: {}", directory.string(), failure.message());
+  if (fs::is_regular_file(project.root, failure)) return open_source_file(project.root, choices);
   project.host_directory = subdirectory_named(project.root, "op_host");
   project.kernel_directory = subdirectory_named(project.root, "op_kernel");
   if (project.host_directory.empty()) {

@@ -19,11 +19,23 @@ struct SourceFile {
   std::vector<std::string> calls_of(std::string_view macro) const;
 };
 
+// For a project that is one source file, with a kernel that a program would launch.
+struct DirectChoices {
+  std::string kernel;  // its name, perhaps with template arguments; empty for the only one
+  // Of its pointers, in any letter case. With neither, the last that is not const is the output.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  bool launches_threads = false;
+
+  bool operator==(const DirectChoices&) const = default;
+};
+
 // What the user says of how to build it.
 struct Choices {
   Command flags;         // whole -I and -D options for both sides, after the project's own
   std::string soc;       // a library builds its host side for one family; empty for the operator's own choice
   fs::path third_party;  // as in BuildChoices
+  DirectChoices direct;
 
   bool operator==(const Choices&) const = default;
 };
@@ -35,7 +47,9 @@ struct Project : ProjectFolders {
   mutable std::map<std::string, BuildSettings> settings_by_unit;  // for the SoCs that `settings` does not cover
   Command flags;                                                  // of Belay's command line
   Command staging_flags;                                          // for the kernel, in a library
-  std::string family;                                             // that a library's host side is for
+  std::string family;  // that a library's host side, or a direct kernel, is for
+
+  std::optional<DirectChoices> direct;  // then the first of `kernel_files` is the source, and the rest its own headers
 
   Command host_flags() const;
   // Relative to the root if it lies inside. `path` may be whole or movable.

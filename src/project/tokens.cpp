@@ -7,6 +7,23 @@
 
 namespace belay::project {
 
+std::vector<TokenSpan> split_at_commas(TokenSpan tokens) {
+  std::vector<TokenSpan> items;
+  size_t first = 0;
+  int depth = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    depth += tokens[i].text == "<" ? 1 : tokens[i].text == ">" && depth > 0 ? -1 : 0;
+    if (is_one_of(tokens[i].text, {"(", "[", "{"})) {
+      i = closing_bracket(tokens, i);
+    } else if (depth == 0 && tokens[i].text == ",") {
+      items.push_back(tokens.subspan(first, i - first));
+      first = i + 1;
+    }
+  }
+  if (first < tokens.size()) items.push_back(tokens.subspan(first));
+  return items;
+}
+
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text)

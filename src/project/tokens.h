@@ -17,6 +17,9 @@ inline bool has_any_word(TokenSpan tokens, std::initializer_list<std::string_vie
   return std::ranges::any_of(tokens, [&](const Token& token) { return is_one_of(token.text, words); });
 }
 
+// The items of a list of parameters. Commas within brackets of any kind part nothing.
+std::vector<TokenSpan> split_at_commas(TokenSpan tokens);
+
 // The token that stands for `text`.
 std::string string_literal(std::string_view text);
 

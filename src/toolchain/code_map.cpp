@@ -33,8 +33,10 @@ Command coverage_flags() {
 }
 
 // The relocations show where each call of a hook is, also one that is never made.
-Command coverage_link_flags() {
+Command coverage_link_flags(const Command& other_link_flags) {
   Command flags{"-Wl,--emit-relocs"};
+  if (std::ranges::count(other_link_flags, "-Wl,--gc-sections") != 0)
+    flags.emplace_back("-fuse-ld=bfd");  // gold crashes
   for (const std::string_view hook : split(kHooks, ' '))
     flags.push_back(fmt::format("-Wl,--wrap=__sanitizer_cov_trace_{}", hook));
   return flags;

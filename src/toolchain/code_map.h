@@ -13,7 +13,7 @@ namespace belay::toolchain {
 
 // For the compiler and for the linker. They also keep the optimiser from moving code between branches.
 process::Command coverage_flags();
-process::Command coverage_link_flags();
+process::Command coverage_link_flags(const process::Command& other_link_flags);
 
 class CodeMap {
  public:

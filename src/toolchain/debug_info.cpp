@@ -70,7 +70,8 @@ std::vector<host::Place> source_lines(const fs::path& library, const std::vector
   return places;
 }
 
-Result<host::Field> plain_struct_layout(const fs::path& library, const std::string& name, uint64_t bytes) {
+Result<host::Field> plain_struct_layout(const fs::path& library, const std::string& name,
+                                        std::optional<uint64_t> bytes) {
   const size_t scope_end = name.rfind("::", name.find('<'));
   const std::string last_name = scope_end == std::string::npos ? name : name.substr(scope_end + 2);
   const DebugFile debug(library);
@@ -79,7 +80,8 @@ Result<host::Field> plain_struct_layout(const fs::path& library, const std::stri
     visit_entries(unit, [&](Dwarf_Die& entry) {
       if (layout || name_in(entry) != last_name) return;
       const auto record = dwarf_tag(&entry) == DW_TAG_typedef ? type_of(entry) : entry;
-      if (record && is_record(*record) && number_of(*record, DW_AT_byte_size) == bytes)
+      if (record && is_record(*record) &&
+          bytes.value_or(number_of(*record, DW_AT_byte_size)) == number_of(*record, DW_AT_byte_size))
         layout = field_of(*record, "", 0);
     });
     if (!layout) continue;

@@ -144,7 +144,7 @@ Recipe kernel_recipe(const project::Project& project, const fs::path& folder, co
 Recipe with_coverage(Recipe recipe, bool is_covered) {
   if (!is_covered) return recipe;
   append(recipe.flags, coverage_flags());
-  append(recipe.link_flags, coverage_link_flags());
+  append(recipe.link_flags, coverage_link_flags(recipe.link_flags));
   return recipe;
 }
 

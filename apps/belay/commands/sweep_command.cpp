@@ -22,6 +22,7 @@ struct SweepCommand {
         ->transform(CLI::AsSizeValue(false).description(""));
     app.add_option("--shard", shard, "Run the I-th of N equal parts")->type_name("I/N");
     app.add_option("--lcov", lcov_file, "Write the lines and branches that the shapes reach")->type_name("FILE");
+    options.add_block_dim(app);
     options.add_conduct(app, search::kSweepTimeoutSeconds);
     app.footer(
         "The dtype `any` sweeps the OpDef's combinations, and without --soc each count of cores of each registered "

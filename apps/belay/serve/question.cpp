@@ -38,6 +38,10 @@ Status Question::attach_values(const Json& tensor, cases::TensorSpec& spec) cons
 
 Status Question::read_build(cases::Request& request) const {
   request.project = text((*this)["project"]);
+  if (!(*this)["source"].is_null()) request.project /= text((*this)["source"]);
+  request.input_names = texts((*this)["input_names"]);
+  request.output_names = texts((*this)["output_names"]);
+  BELAY_TRY(read_number("threads", kThreads, request.threads));
   request.operators = texts((*this)["op"]);
   request.soc = text((*this)["soc"]);
   for (const std::string& folder : texts((*this)["include_dirs"])) {

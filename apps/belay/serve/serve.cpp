@@ -44,6 +44,7 @@ Spelling python_spelling() {
            {"format", {"formats="}},
            {"set", {"fields="}},
            {"lcov", {"the report's lcov"}},
+           {"block-dim", {"", "blocks={value}"}},
            {"no-check", {"check=False"}},
            {"I", {"include_dirs="}},
            {"D", {"defines="}},
@@ -73,7 +74,8 @@ Json operator_json(const host::OperatorDescription& op) {
   return {{"op", op.type},
           {"inputs", parameters_json(op.general.inputs)},
           {"outputs", parameters_json(op.general.outputs)},
-          {"attributes", attributes}};
+          {"attributes", attributes},
+          {"kernel_parameters", op.kernel_parameters}};
 }
 
 // For a session whose project has been described.
@@ -161,6 +163,9 @@ Result<search::SweepRequest> shapes_asked(const Question& question) {
     (is_input ? request.inputs : request.outputs) =
         BELAY_TRY(question.tensors(is_input ? "inputs" : "outputs", parse, &search::Pattern::spec));
   }
+  if (!question["launch"].is_null())
+    request.launch = {"", question.text(question["launch"]["text"]), std::nullopt,
+                      question.part(question["launch"]["function"])};
   return request;
 }
 
@@ -221,6 +226,12 @@ Result<Answer> answer_tune(const Question& question, WarmProjects& /*projects*/)
   return Answer{json_of(report, command)};
 }
 
+Result<Answer> answer_cores(const Question& question, WarmProjects& /*projects*/) {
+  const arch::Soc& soc = *BELAY_TRY(arch::find_soc(question.text(question["soc"])));
+  return Answer{
+      {{"status", "passed"}, {"cores", {{"vector_cores", soc.vector_cores()}, {"cube_cores", soc.cube_cores}}}}};
+}
+
 Result<Answer> answer_compare(const Question& question, WarmProjects& /*projects*/) {
   Answer answer{BELAY_TRY(report::compare_profiles(question["before"], question["after"]))};
   answer.parts = {report::comparison_text(answer.json)};
@@ -239,9 +250,9 @@ Result<Answer> answer_test(const Question& question, WarmProjects& /*projects*/)
 
 Result<Answer> answer(const process::Message& message, WarmProjects& projects) {
   static const std::map<std::string, decltype(&answer_case)> kVerbs{
-      {"describe", answer_case}, {"tile", answer_case},   {"run", answer_case},       {"infer", answer_case},
-      {"profile", answer_case},  {"files", answer_files}, {"sweep", answer_sweep},    {"merge", answer_merge},
-      {"tune", answer_tune},     {"test", answer_test},   {"compare", answer_compare}};
+      {"describe", answer_case}, {"tile", answer_case},   {"run", answer_case},        {"infer", answer_case},
+      {"profile", answer_case},  {"files", answer_files}, {"sweep", answer_sweep},     {"merge", answer_merge},
+      {"tune", answer_tune},     {"test", answer_test},   {"compare", answer_compare}, {"cores", answer_cores}};
   const Question question(message, BELAY_TRY(cases::parse_json(message.front())));
   if (question["verb"] == "cache") return Answer{.parts = {cache_directory()}};
   return kVerbs.at(question["verb"])(question, projects);

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include <map>
 #include "base/environment.h"
 #include "base/installation.h"
 #include "base/text.h"
@@ -69,7 +70,9 @@ void PythonQuestion::add(const ArrayView& array) {
 }
 
 Result<PythonQuestion::Answer> PythonQuestion::ask(double timeout_seconds) const {
-  static Python python;
+  // A forked process must not share its parent's.
+  static std::map<pid_t, Python> by_process;
+  Python& python = by_process[getpid()];
   if (!script_.empty() && std::exchange(python.script, script_) != script_) python.stop();
   if (!python.child.is_started()) BELAY_TRY(python.start());
   const process::Link& link = python.child.link;

@@ -1,15 +1,13 @@
 // Loads and launches of the author's kernels.
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <map>
 
 #include "base/file.h"
 #include "belay/abi/kernel/hccl.h"
-#include "belay/abi/kernel/kernel_entry.h"
+#include "engine/worker/loaded_kernel.h"
 #include "engine/worker/tasks.h"
 #include "library/hccl/server.h"
-#include "machine/constants.h"
 #include "process/wire.h"
 #include "timing/recording.h"
 
@@ -23,30 +21,6 @@ using machine::DeviceBuffer;
 constexpr size_t kMaxDrawnOutputs = 8;
 // HCCL's default for each of its two windows.
 constexpr uint64_t kWindowBytes = 200 << 20;
-
-struct LoadedKernel {
-  const kernel::Entry* vector_entry = nullptr;
-  const kernel::Entry* cube_entry = nullptr;
-  kernel::Declarations declared;
-  std::vector<std::span<const uint8_t>> constants;
-};
-
-// A library declares itself only when it is first loaded, so the cube side adds to what the vector side has said.
-Result<const LoadedKernel*> load_kernel(const LoadKernel& sides) {
-  static std::map<std::pair<std::string, std::string>, LoadedKernel> all;
-  if (const auto known = all.find({sides.vector_side, sides.cube_side}); known != all.end()) return &known->second;
-  const bool adds_cube = !sides.cube_side.empty();
-  LoadedKernel loaded = adds_cube ? *BELAY_TRY(load_kernel({sides.vector_side})) : LoadedKernel();
-  kernel::exchange_declarations(loaded.declared);
-  void* handle = dlopen((adds_cube ? sides.cube_side : sides.vector_side).c_str(), RTLD_NOW | RTLD_LOCAL);
-  loaded.declared = kernel::exchange_declarations({});
-  loaded.cube_entry =
-      static_cast<const kernel::Entry*>(handle == nullptr ? nullptr : dlsym(handle, "belay_kernel_entry"));
-  if (loaded.cube_entry == nullptr) return error("cannot load the kernel: {}", dlerror());
-  if (!adds_cube) loaded.vector_entry = loaded.cube_entry;
-  std::ranges::copy(machine::constants_beside(loaded.cube_entry), std::back_inserter(loaded.constants));
-  return &(all[{sides.vector_side, sides.cube_side}] = std::move(loaded));
-}
 
 // By name, place and size.
 using Buffers = std::map<std::tuple<std::string, uint64_t, uint64_t, uint64_t>, std::shared_ptr<DeviceBuffer>>;
@@ -248,25 +222,12 @@ void watch_special_values(const LaunchKernel& task, const Channel& channel, mach
   if (!task.mended_lines.empty()) launch.mends_special_values = std::bind_front(has_line, std::cref(task.mended_lines));
 }
 
-KernelTraits traits_of(const LoadedKernel& loaded) {
-  const kernel::Declarations& declared = loaded.declared;
-  return {declared.type(),
-          declared.default_type || declared.type_for_key,
-          declared.tiling_keys,
-          declared.untyped_keys(),
-          loaded.vector_entry->parameter_count,
-          (*loaded.cube_entry->unchecked != '\0' ? loaded.cube_entry : loaded.vector_entry)->unchecked};
-}
-
 }  // namespace
 
-Result<KernelTraits> perform(const LoadKernel& task, Channel& /*channel*/) {
-  return traits_of(*BELAY_TRY(load_kernel(task)));
-}
+Result<KernelTraits> perform(const LoadKernel& task, Channel& /*channel*/) { return traits_of(task); }
 
 Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
-  const LoadedKernel& loaded = *BELAY_TRY(load_kernel(task.kernel));
-  const KernelTraits traits = traits_of(loaded);
+  BELAY_TRY(traits_of(task.kernel));  // which loads it
   const arch::Soc* soc = BELAY_TRY(arch::find_soc(task.soc));
   Arguments arguments;
   const auto ranks = static_cast<uint32_t>(1 + task.other_ranks.size());
@@ -277,38 +238,25 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
     for (const KernelArgument& argument : rank == 0 ? task.arguments : task.other_ranks[rank - 1])
       BELAY_TRY(arguments.add(argument, channel.shared_file));
     BELAY_TRY(arguments.add_workspace(task.workspace_bytes, soc->core().system_workspace_bytes));
-    if (auto& own = arguments.pointers.back(); traits.parameter_count == own.size())
-      own.pop_back();  // it takes no workspace
     BELAY_TRY(arguments.add_bytes("the tiling data", Role::kTiling, std::as_bytes(std::span(task.tiling_data))));
     for (size_t group = 0; group < groups.size(); ++group)
       groups[group].push_back(BELAY_TRY(arguments.add_group(group)));
   }
 
-  const uint8_t switches = loaded.vector_entry->switches;
   machine::Launch launch{
-      .soc = arch::with_reserved_ub_freed(soc, switches),
-      .type = traits.type,
+      .soc = soc,
       .block_dim = task.block_dim,
-      .kernel =
-          [&](machine::CoreKind kind) {
-            (kind == machine::CoreKind::kCube ? loaded.cube_entry : loaded.vector_entry)
-                ->call(arguments.pointers[machine::current_rank()].data());
-          },
       .buffers = arguments.bindings,
       .ranks = ranks,
       .names_ranks = task.hccl_groups.has_value(),
       .groups = groups,
       .server = library::serve_collectives,
-      .constants = loaded.constants,
       .jobs = task.jobs,
       .checks = task.checks,
       .fast_path = task.fast_path,
       .auto_sync = task.auto_sync,
       .deterministic = task.deterministic,
       .batch_scheduled = task.batch_scheduled,
-      .declares_type = traits.declares_type,
-      .not_inline = loaded.vector_entry == nullptr ? nullptr : loaded.vector_entry->not_inline,
-      .switches = switches,
       .allows_gaps = task.allows_gaps,
       .works_in_place = arguments.works_in_place,
       .prefilled = arguments.prefilled,
@@ -342,6 +290,8 @@ Result<Launched> perform(const LaunchKernel& task, Channel& channel) {
   const machine::CoverageRecording coverage(task.is_covered && !task.is_silent && task.jobs == 1 && !task.timing
                                                 ? std::vector{task.kernel.vector_side, task.kernel.cube_side}
                                                 : std::vector<std::string>());
+  BELAY_TRY(attach_kernel(task.kernel, arguments.pointers, task.tiling_data, launch));
+  launch.soc = arch::with_reserved_ub_freed(soc, launch.switches);
   if (task.timing) BELAY_TRY(launch_and_time(launch, *task.timing, arguments, launched));
   if (!task.timing) launched.totals = BELAY_TRY(kernel::run(launch));
   channel.buffers = {};

@@ -59,10 +59,19 @@ struct KernelTraits {
   std::string unchecked;  // what its build had to give up
 };
 
+// How to call a kernel that a program would launch. Its library holds both sides.
+struct DirectCall {
+  std::vector<size_t> arguments;  // for each parameter, which tensor argument it takes; after those comes the workspace
+  uint64_t value_bytes = 0;
+  bool takes_system_workspace = false;
+  uint32_t threads = 0;
+};
+
 struct LoadKernel {
   using Answer = KernelTraits;
   std::string vector_side;
   std::string cube_side;  // empty unless the kernel type has cube cores
+  std::optional<DirectCall> direct;
 };
 
 struct KernelArgument {

@@ -43,7 +43,7 @@ Result<std::vector<std::string>> labels_of(const cases::NamedText& given, const 
                    Option{"dim", "k", given.text}, Option{"attr", given.name, "k"});
     for (auto value = static_cast<int64_t>(std::ceil(range.low)); value <= range.high; ++value)
       labels.push_back(std::to_string(value));
-  } else if (has_any(given.text, {","})) {
+  } else if (has_any(given.text, {","}) && !has_any(given.text, {"min(", "max("})) {
     for (const std::string_view label : split(unbracketed(given.text), ',')) {
       BELAY_TRY(cases::parse_attribute(declared, label));
       add_once(labels, std::string(trim(label)));

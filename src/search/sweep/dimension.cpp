@@ -91,6 +91,12 @@ class Evaluator {
     }
     const std::string_view word = rest_.substr(0, word_length(rest_));
     rest_.remove_prefix(word.size());
+    if ((word == "min" || word == "max") && take("(") != 0) {
+      const Value left = chain("+-", depth + 1);
+      const Value right = take(",") != 0 ? chain("+-", depth + 1) : std::nullopt;
+      if (!left || !right || take(")") == 0) return std::nullopt;
+      return word == "min" ? std::min(left, right) : std::max(left, right);
+    }
     if (is_real_ && word == "sqrt") {
       const Value value = factor(depth + 1);
       return value >= 0 ? Value(std::sqrt(*value)) : std::nullopt;
@@ -169,6 +175,8 @@ std::string to_string(const Dimension& dimension) {
 
 std::optional<int64_t> Bindings::value_of(std::string_view name) const {
   const auto found = std::ranges::find(dimensions_, name, &Dimension::name);
+  if (found == dimensions_.end() && soc_ != nullptr && (name == "vector_cores" || name == "cube_cores"))
+    return name == "cube_cores" ? soc_->cube_cores : soc_->vector_cores();
   return found == dimensions_.end() || !found->labels.empty() ? std::nullopt
                                                               : std::optional(point_[found - dimensions_.begin()]);
 }

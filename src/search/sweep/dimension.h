@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "arch/soc.h"
 #include "cases/request.h"
 
 namespace belay::search {
@@ -39,12 +40,14 @@ Result<Dimension> parse_dimension(const cases::NamedText& named);
 
 std::string to_string(const Dimension& dimension);
 
-// The dimensions' names with their values at one point.
+// The dimensions' names with their values at one point. With a SoC, there are also vector_cores and cube_cores.
 class Bindings {
  public:
-  Bindings(const std::vector<Dimension>& dimensions, const Point& point) : dimensions_(dimensions), point_(point) {}
+  Bindings(const std::vector<Dimension>& dimensions, const Point& point, const arch::Soc* soc = nullptr)
+      : dimensions_(dimensions), point_(point), soc_(soc) {}
 
-  // Of whole numbers and names, with + - * / % and brackets. Nothing for other text, an overflow or a division by zero.
+  // Of whole numbers and names, with + - * / %, min(), max() and brackets. Nothing for other text, an overflow or a
+  // division by zero.
   std::optional<int64_t> evaluate(std::string_view expression) const;
 
   // The same with fractions, true division, // and sqrt().
@@ -63,6 +66,7 @@ class Bindings {
  private:
   const std::vector<Dimension>& dimensions_;
   const Point& point_;
+  const arch::Soc* soc_;
 };
 
 }  // namespace belay::search

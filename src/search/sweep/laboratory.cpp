@@ -137,7 +137,9 @@ Laboratory::Laboratory(Workbench& workbench, const SweepRequest& request, const 
 std::string Laboratory::serve(std::string_view question) {
   const Question asked = *process::decode<Question>(question);
   const auto attempt = [&](const Manner& manner) {
-    auto request = space_.case_at(asked.site, manner);
+    auto found = space_.find_case(asked.site, manner);
+    if (!found) return Trial{.end = Trial::End::kError, .reason = found.failure().message};
+    std::optional<Request>& request = *found;
     if (!request) return Trial{.end = Trial::End::kOutOfSpace};
     request->keeps_host_state = true;  // it is quicker, and shows faults that a real program would meet
     request->reference_timeout_seconds = std::exchange(request->timeout_seconds, asked.timeout_seconds);

@@ -120,7 +120,7 @@ void shrink_values(Laboratory& laboratory, const Space& space, Failure& failure)
   for (const std::string& input : inputs) {
     if (failure.manner.values->size() > 1) adopt_manner(laboratory, failure, failure.manner.with(input, ""));
   }
-  const Request request = *space.case_at(failure.site);
+  const Request request = space.case_at(failure.site);
   for (const cases::TensorSpec& spec : request.inputs) {
     if (failure.manner.values->contains(spec.name)) shrink_limit(laboratory, failure, spec.name, spec.type.dtype);
   }

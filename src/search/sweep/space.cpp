@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cases/declared_names.h"
 #include "cases/random_values.h"
+#include "search/sweep/launch_function.h"
 
 namespace belay::search {
 namespace {
@@ -97,6 +98,8 @@ Result<Pattern> parse_pattern(const NamedText& named, bool is_input, const std::
     }
     pattern.shape.emplace_back(length);
   }
+  if (const auto fixed = parse_shape(shape))
+    std::tie(pattern.spec.type.shape, pattern.shape) = std::pair(*fixed, std::vector<std::string>());
   return pattern;
 }
 
@@ -127,7 +130,7 @@ Status Space::check_spelling(const SweepRequest& request) {
   for (const Dimension& dimension : request.dimensions) {
     if (std::ranges::count(request.dimensions, dimension.name, &Dimension::name) > 1)
       return error("the dimension {} is given twice", dimension.name);
-    if (!request.inputs.empty() && !is_used(dimension, request))
+    if (!request.inputs.empty() && !request.launch && !is_used(dimension, request))
       return error("no shape or attribute uses the dimension {}; write, say, {}", dimension.name,
                    Option{"input", "", "x=float32:" + dimension.name});
   }
@@ -149,12 +152,13 @@ Result<Space> Space::create(const SweepRequest& request, const engine::Session& 
   space.op_type_ = operators.back()->type;
   space.inputs_ = request.inputs;
   space.outputs_ = request.outputs;
+  if (request.launch) BELAY_TRY(space.learn_from_function());
   std::vector<std::string> lengths;
   for (const Dimension& dimension : request.dimensions) {
     if (dimension.labels.empty()) lengths.push_back(dimension.name);
   }
   for (const host::Parameter& input : operators[0]->general.inputs) {
-    if (request.inputs.empty() && input.presence != host::Presence::kOptional)
+    if (request.inputs.empty() && !request.launch && input.presence != host::Presence::kOptional)
       space.inputs_.push_back({{input.name}, true, lengths});
   }
 
@@ -190,6 +194,29 @@ Result<Space> Space::create(const SweepRequest& request, const engine::Session& 
   }
   space.add_siblings();
   return space;
+}
+
+// The names and the dtypes, from the first of a few small shapes for which it has a case.
+Status Space::learn_from_function() {
+  for (const int64_t length : {1, 64, 1024, 4096, 65536}) {
+    const Point point = mapped(request_->dimensions, [&](const Dimension& each) { return each.snap(length); });
+    const Bindings names(request_->dimensions, point,
+                         *arch::find_soc(request_->base.soc.empty() ? "ascend910b" : request_->base.soc));
+    Request sample = request_->base;
+    if (!BELAY_TRY(apply_launch_function(*request_->launch, names.substitute(request_->launch->text), sample)))
+      continue;
+    inputs_ = mapped(sample.inputs, [](const TensorSpec& spec) { return Pattern{spec}; });
+    outputs_ = mapped(sample.outputs, [](const TensorSpec& spec) { return Pattern{spec}; });
+    for (const cases::Expected& made : sample.values) value_inputs_.insert(made.name);
+    return {};
+  }
+  return error(
+      "the function that gives the arguments has no case for the small shapes; let the dimensions start where it has");
+}
+
+void SweepRequest::name_tensors() {
+  for (const Pattern& pattern : inputs) base.input_names.push_back(pattern.spec.name);
+  for (const Pattern& pattern : outputs) base.output_names.push_back(pattern.spec.name);
 }
 
 // A part that the user has named stands for itself, and a family for all its parts.
@@ -273,36 +300,58 @@ Status Space::add_variants(const host::Signature& signature, const arch::Soc& so
   return {};
 }
 
-std::optional<Request> Space::case_at(const Site& site, const Manner& manner) const {
-  const Variant& variant = variants_[site.variant];
-  const Bindings names(request_->dimensions, site.point);
-  Request request = base_;
-  request.soc = variant.soc;
+bool Space::bind_shapes(const Variant& variant, const Bindings& names, Request& request) const {
   for (const auto& [patterns, specs] : {std::pair(&inputs_, &request.inputs), std::pair(&outputs_, &request.outputs)}) {
     for (size_t i = 0; i < patterns->size(); ++i) {
       TensorSpec& spec = (*specs)[i];
       if ((*patterns)[i].has_any_dtype) spec.type.dtype = variant.dtypes.at(spec.name);
       for (const std::string& length : (*patterns)[i].shape)
         spec.type.shape.push_back(names.evaluate(length).value_or(-1));
-      if (!validate(spec.type.shape)) return std::nullopt;
+      if (!validate(spec.type.shape)) return false;
       if (value_inputs_.contains(spec.name) && !(*patterns)[i].shape.empty() &&
           spec.type.bytes() > std::max(request_->memory_bytes, uint64_t{1} << 20))
-        return std::nullopt;
+        return false;
     }
   }
-  if (!bind_ranges(names, request)) return std::nullopt;
+  return true;
+}
+
+// False if a formula has no value at this shape, as when it divides by 0.
+bool Space::bind_attributes(const Site& site, const Bindings& names, Request& request) const {
+  const std::vector<Dimension>& dimensions = request_->dimensions;
+  const Point highest = mapped(dimensions, &Dimension::high);
   for (auto& [name, text] : request.attributes) {
-    const auto own = std::ranges::find(request_->dimensions, name, &Dimension::name);
-    const bool is_real = float_attributes_.contains(name) && names.substitute(text) != text;
-    const auto real = is_real ? names.evaluate_real(text) : std::nullopt;
-    if (is_real && !real &&
-        Bindings(request_->dimensions, mapped(request_->dimensions, &Dimension::high)).evaluate_real(text))
-      return std::nullopt;
-    text = own != request_->dimensions.end() && !own->labels.empty()
-               ? own->labels[site.point[own - request_->dimensions.begin()]]
-           : real ? fmt::to_string(static_cast<float>(*real))
-                  : attribute_at(text, names);
+    const auto own = std::ranges::find(dimensions, name, &Dimension::name);
+    const auto value_by = [&, &name = name, &text = text](const Bindings& each) -> std::optional<std::string> {
+      const auto real = float_attributes_.contains(name) ? each.evaluate_real(text) : std::nullopt;
+      const auto whole = float_attributes_.contains(name) ? std::nullopt : each.evaluate(text);
+      return real    ? fmt::to_string(static_cast<float>(*real))
+             : whole ? std::optional(fmt::to_string(*whole))
+                     : std::nullopt;
+    };
+    if (own != dimensions.end() && !own->labels.empty()) {
+      text = own->labels[site.point[own - dimensions.begin()]];
+    } else if (names.substitute(text) != text) {
+      if (!value_by(names) && value_by(Bindings(dimensions, highest))) return false;
+      text = value_by(names).value_or(attribute_at(text, names));
+    }
   }
+  return true;
+}
+
+Request Space::case_at(const Site& site, const Manner& manner) const { return find_case(site, manner)->value(); }
+
+engine::Step<Request> Space::find_case(const Site& site, const Manner& manner) const {
+  const Variant& variant = variants_[site.variant];
+  const Bindings names(request_->dimensions, site.point, *arch::find_soc(variant.soc));
+  Request request = base_;
+  request.soc = variant.soc;
+  if (!bind_attributes(site, names, request)) return {};
+  const auto& launch = request_->launch;
+  if (launch ? !BELAY_TRY(apply_launch_function(*launch, names.substitute(launch->text), request))
+             : !bind_shapes(variant, names, request))
+    return {};
+  if (!bind_ranges(names, request)) return {};
   for (auto* list : {&request.expectations, &request.values}) {
     for (cases::Expected& each : *list) each.text = expression_at(each.text, names);
   }
@@ -317,7 +366,7 @@ std::optional<Request> Space::case_at(const Site& site, const Manner& manner) co
     request.expectations.clear();
     request.tolerances.clear();
   }
-  return request;
+  return std::optional(std::move(request));
 }
 
 }  // namespace belay::search

@@ -21,12 +21,17 @@ class Space {
 
   // Nothing if a shape is negative there or past Belay's limits, if a range has too few values, or if the tiling
   // function would need an input's values that are past the memory budget.
-  std::optional<Request> case_at(const Site& site, const Manner& manner = {}) const;
+  engine::Step<Request> find_case(const Site& site, const Manner& manner) const;
+  // For a site that has one.
+  Request case_at(const Site& site, const Manner& manner = {}) const;
 
  private:
   explicit Space(const SweepRequest& request) : request_(&request) {}
   Status add_variants(const host::Signature& signature, const arch::Soc& soc);
   void add_siblings();
+  Status learn_from_function();
+  bool bind_shapes(const Variant& variant, const Bindings& names, Request& request) const;
+  bool bind_attributes(const Site& site, const Bindings& names, Request& request) const;
   bool bind_ranges(const Bindings& names, Request& request) const;
 
   const SweepRequest* request_;
@@ -34,7 +39,7 @@ class Space {
   std::string op_type_;
   std::vector<Pattern> inputs_;
   std::vector<Pattern> outputs_;
-  std::set<std::string> value_inputs_;
+  std::set<std::string> value_inputs_;  // that the tiling function reads, or that the launch function makes
   std::set<std::string> float_attributes_;
   std::vector<Variant> variants_;
 };

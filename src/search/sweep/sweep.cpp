@@ -246,7 +246,7 @@ class Sweeper {
 
   // The smallest case as `belay run` would run it, with the whole timeout.
   const Trial& run_alone(const Failure& failure) {
-    Request request = *space_.case_at(failure.site, failure.manner);
+    Request request = space_.case_at(failure.site, failure.manner);
     request.output_descriptor = -1;
     const auto [known, is_new] = run_alone_.try_emplace({failure.site, failure.manner, goal_for(failure)});
     if (is_new) known->second = try_case(workbench_, request, goal_for(failure));
@@ -278,7 +278,7 @@ class Sweeper {
     if (has_values && !failure.manner.is_offsets_only &&
         (failure.finding.rule != rule::kHang || !failure.manner.values))
       simplify(failure);
-    Request request = *space_.case_at(failure.site, has_values ? failure.manner : Manner::plain());
+    Request request = space_.case_at(failure.site, has_values ? failure.manner : Manner::plain());
     if (failure.finding.rule != rule::kHang)
       request.timeout_seconds = std::max(request.timeout_seconds, Request().timeout_seconds);
     failure.command = command_line_of(request, goal_for(failure) == Goal::kTile ? "tile" : "run", true);
@@ -303,7 +303,7 @@ class Sweeper {
       shrink(laboratory_, request_.dimensions, failure);
     allow_until(1);
     if (failure.manner.spread() != cases::Spread::kPlain)
-      failure.values = values_text(*space_.case_at(failure.site, failure.manner), failure.manner);
+      failure.values = values_text(space_.case_at(failure.site, failure.manner), failure.manner);
   }
 
   // An operator may refuse shapes, but a sweep of little else has shown little.
@@ -323,7 +323,7 @@ class Sweeper {
     if (refuses_all && refusal.findings.empty()) return Error{refusal.reason};
     Failure failure{refusal.findings.empty() ? Finding::at({}, rule::kTilingRefused, Severity::kError, refusal.reason)
                                              : refusal.findings[0],
-                    site, command_line_of(*space_.case_at(site, Manner::plain()), "run", true)};
+                    site, command_line_of(space_.case_at(site, Manner::plain()), "run", true)};
     for (const Refusals& each : variants) {
       failure.shape_count += each.refused;
       failure.variants.insert(each.first.variant);

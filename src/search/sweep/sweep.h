@@ -44,6 +44,8 @@ struct SweepRequest {
   std::vector<Pattern> inputs;
   std::vector<Pattern> outputs;
   std::vector<cases::NamedText> ranges;  // LOW..HIGH, where each end may use the dimensions
+  // In place of the patterns: a pickled function of the dimensions, which gives the tensors and the attributes.
+  std::optional<cases::Expected> launch;
   std::vector<Dimension> dimensions;
 
   uint64_t shapes = 600;                        // to run, at most, for each SoC and combination
@@ -54,6 +56,9 @@ struct SweepRequest {
 
   // Called often. If it returns false, the sweep ends with what it has.
   std::function<bool(const SweepProgress&)> on_progress;
+
+  // Tells the base which tensors the patterns have.
+  void name_tensors();
 };
 
 // A SoC, and a dtype for each tensor that has `any`.

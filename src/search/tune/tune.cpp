@@ -222,12 +222,12 @@ Result<std::vector<TunedShape>> shapes_of(const SweepRequest& request, Workbench
   if (request.dimensions.empty() || BELAY_TRY(describe(session)) == nullptr)
     return std::vector<TunedShape>{{"", request.base}};
   const Space space = BELAY_TRY(Space::create(request, session, BELAY_TRY(select_operators(session))));
-  if (std::ranges::any_of(request.inputs, &Pattern::has_any_dtype) || request.inputs.empty())
+  if (std::ranges::any_of(request.inputs, &Pattern::has_any_dtype) || (request.inputs.empty() && !request.launch))
     return error("each input needs a dtype, since a tuning holds for only one");
   std::vector<TunedShape> shapes;
   for (const Point& point : all_points(request.dimensions)) {
     const std::string name = Bindings(request.dimensions, point).to_string();
-    const auto own = space.case_at({0, point}, Manner::plain());
+    const auto own = BELAY_TRY(space.find_case({0, point}, Manner::plain()));
     if (!own) return error("there is no case at {}: a shape or a range is not valid there", name);
     shapes.push_back({name, *own});
   }

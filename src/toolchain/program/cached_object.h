@@ -6,7 +6,7 @@
 
 namespace belay::toolchain {
 
-// All paths are whole. The error has the compiler's messages.
-Result<fs::path> cached_object(const fs::path& source, const Command& flags);
+// All paths are whole. The error has the compiler's messages. With `notes_refusals`, the object has CodeNotes.
+Result<fs::path> cached_object(const fs::path& source, const Command& flags, bool notes_refusals = false);
 
 }  // namespace belay::toolchain

@@ -54,20 +54,8 @@ ProgramParameter read_parameter(TokenSpan tokens) {
 }
 
 std::vector<ProgramParameter> read_parameters(TokenSpan tokens) {
-  std::vector<ProgramParameter> parameters;
-  size_t first = 0;
-  int depth = 0;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    depth += tokens[i].text == "<" ? 1 : tokens[i].text == ">" && depth > 0 ? -1 : 0;
-    if (is_one_of(tokens[i].text, {"(", "[", "{"})) {
-      i = closing_bracket(tokens, i);
-    } else if (depth == 0 && tokens[i].text == ",") {
-      parameters.push_back(read_parameter(tokens.subspan(first, i - first)));
-      first = i + 1;
-    }
-  }
-  if (first < tokens.size() && to_text(tokens) != "void") parameters.push_back(read_parameter(tokens.subspan(first)));
-  return parameters;
+  return to_text(tokens) == "void" ? std::vector<ProgramParameter>()
+                                   : mapped(project::split_at_commas(tokens), read_parameter);
 }
 
 // A specialisation has template arguments after its name.

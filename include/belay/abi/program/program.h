@@ -61,6 +61,15 @@ void prepare(const Kernel& kernel, const void* arguments, size_t argument_bytes,
 int launch(SourceLocation where, const Configuration& configuration, void* stream);  // gives an aclError
 void launch_and_wait(SourceLocation where, int64_t blocks);
 
+// For Belay's own launch of a kernel, which takes it in their place. The arguments last until the next call.
+struct Prepared {
+  Kernel kernel;
+  Body cube_body;
+  const void* arguments;
+  size_t argument_bytes;
+};
+Prepared take_prepared();
+
 // Names the workspace of the launch that is being prepared, and gives what follows the system's part.
 void* take_workspace(const void* workspace, const char* soc);
 void add_side(Side side, uint64_t unit, const char* instance, const Instance& code);
