@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(belay VERSION ${version} LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
-option(BELAY_PYTHON_PACKAGE "Build the Python package; needs Python's headers and nanobind" OFF)
+option(BELAY_PYTHON_PACKAGE "Build the Python package; needs Python's headers" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()

@@ -5,8 +5,9 @@ JOBS ?= $(shell nproc)
 LINT_BASE ?= origin/main
 PREFIX ?= /usr/local
 VENV = $(BUILD)/venv
-# The release of PyTorch that `make test-torch` tests, from conda-forge. CONDA may be mamba or conda too.
+# The release of PyTorch that `make test-torch` tests.
 TORCH ?= 2.13
+# It gets that, and the tools of `make wheel`, from conda-forge. It may be mamba or conda too.
 CONDA ?= micromamba
 TORCH_ENV = $(abspath $(BUILD))/torch-$(TORCH)
 BELAY = $(BUILD)/bin/belay
@@ -32,9 +33,7 @@ $(VENV)/ready: tests/python/requirements.txt
 	@touch $@
 
 wheel:
-	@scripts/install-packages build python
-	/usr/bin/python3 -m venv $(VENV)
-	$(VENV)/bin/pip wheel --no-deps --disable-pip-version-check --wheel-dir dist .
+	scripts/build-wheel $(CONDA) $(abspath $(BUILD))/wheel dist
 
 test-build: $(VENV)/ready
 	@scripts/install-packages build test

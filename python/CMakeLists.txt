@@ -1,13 +1,12 @@
 # The Python package is an ordinary installation in a folder named belay, with the component `python` on top.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
-                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_DOMAIN belay NB_SUPPRESS_WARNINGS core.cpp ${PROJECT_SOURCE_DIR}/src/base/data_type.cpp
-                    ${PROJECT_SOURCE_DIR}/src/base/narrow_float.cpp)
-set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ${BELAY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(_core PRIVATE belay_tiler_front belay_tiling belay_options)
+# On the stable ABI, so that one wheel serves every Python from 3.10 on.
+add_library(_core MODULE core.cpp ${PROJECT_SOURCE_DIR}/src/base/data_type.cpp ${PROJECT_SOURCE_DIR}/src/base/narrow_float.cpp)
+set_target_properties(_core PROPERTIES PREFIX "" SUFFIX .abi3.so CXX_VISIBILITY_PRESET hidden)
+target_compile_definitions(_core PRIVATE Py_LIMITED_API=0x030A0000)
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(_core PRIVATE Python::Module belay_tiler_front belay_tiling belay_options)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} INSTALL_RPATH $ORIGIN/lib)
 # With RUNPATH in place of RPATH, the loader would pass over conda's libstdc++, which conda's PyTorch needs later.
 target_link_options(_core PRIVATE LINKER:--disable-new-dtags)

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CONFIGURATION = re.compile(r"(^|/)(\.clang-tidy|CMakeLists\.txt)$|^cmake/[^/]*\.cmake$|^scripts/(lint|tidy)")
-NOT_OURS = re.compile(r"cmake_pch|/nanobind[/-]")
+NOT_OURS = re.compile(r"cmake_pch")
 # A folder is compiled as one file, which includes the others.
 TIDY = ["clang-tidy-22", "--quiet", "--checks=-bugprone-suspicious-include"]
 

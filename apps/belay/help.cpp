@@ -16,7 +16,8 @@ belay run my_add --input x=float32:3,33337 --input y=float32:3,33337 --expect 'z
 belay run --help)"},
     {"new", R"(
 belay new my_add
-belay new other_add --from my_add/my_add.json --soc ascend310b)"},
+belay new other_add --from my_add/my_add.json --soc ascend310b
+belay new my_norm --template row-wise)"},
     {"run", R"(
 belay run my_add --input x=float32:3,33337 --input y=float32:3,33337 --expect 'z=x+y' --save out
 belay run my_add --input x=out/z.npy --input y=float32:3,33337 --range y=0..9 --expect 'z=np.add(x,y)'
@@ -27,7 +28,8 @@ belay tile matmul --help
 belay tile conv3d-backprop-input --help)"},
     {"sweep", R"(
 belay sweep my_add --dim n=1..1e6 --input x=float32:n --input y=float32:n --expect 'z=x+y' --shapes 100
-belay sweep my_add --dim m=1..64 --dim k=16..256:16 --input x=any:m,k --input y=any:m,k --shard 1/8)"},
+belay sweep my_add --dim m=1..64 --dim k=16..256:16 --input x=any:m,k --input y=any:m,k --shard 1/8
+belay sweep my_add --dim n=1..1000 --range x=0..n --values x=sorted --shapes 20 --lcov coverage.info)"},
     {"profile", R"(
 belay profile my_add --input x=float32:3,33337 --input y=float32:3,33337 --html report.html --trace trace.json
 belay profile my_add --input x=float16:4096,4096 --input y=float16:4096,4096 --timing-only --json)"},
@@ -44,6 +46,10 @@ belay c++ add.asc -o add
 belay c++ --soc Ascend310B1 main.cpp kernel.cpp -o add)"},
     {"aclnn", R"(
 belay aclnn my_add -o home)"},
+    {"gdb", R"(
+belay gdb -batch -ex 'break Compute' -ex run -ex 'print *this' -- run my_add --input x=float32:8 --input y=float32:8)"},
+    {"compile-commands", R"(
+belay compile-commands my_add)"},
     {"explain", R"(
 belay explain
 belay explain pipe-race)"},

@@ -32,6 +32,9 @@ constexpr Subcommand kSubcommands[] = {
     {"c++", "The system compiler with Belay's headers and library: belay c++ [--soc NAME] COMPILER-ARGUMENTS...",
      [](CLI::App&) { return Action(); }},
     {"aclnn", "Generate the aclnn functions of operators, for their test programs", add_aclnn},
+    {"gdb", "gdb, with tensors as values: belay gdb [GDB-OPTIONS... --] run DIR OPTIONS...",
+     [](CLI::App&) { return Action(); }},
+    {"compile-commands", "Write compile_commands.json, for clangd and other editors", add_compile_commands},
     {"explain", "What a rule means, with a faulty example and its correction", add_explain},
     {"socs", "List the SoCs", add_socs},
 };
@@ -83,9 +86,11 @@ int dispatch(Command arguments) {
     if (const tiler_front::Tiler* tiler = tiler_front::find_tiler(arguments[1]))
       return run_tiler(*tiler, {arguments.begin() + 2, arguments.end()}, as_json);
   }
-  if (!arguments.empty() && arguments[0] == "c++" && arguments != Command{"c++", "--help"} &&
-      arguments != Command{"c++", "-h"})
-    return conclude(compile({arguments.begin() + 1, arguments.end()}), false);
+  for (const auto& [name, pass_on] : {std::pair("c++", &compile), std::pair("gdb", &start_gdb)}) {
+    if (!arguments.empty() && arguments[0] == name && arguments != Command{name, "--help"} &&
+        arguments != Command{name, "-h"})
+      return conclude(pass_on({arguments.begin() + 1, arguments.end()}), false);
+  }
 
   CLI::App app("Tiles, runs and checks Ascend C operators on the CPU, with no CANN toolkit and no NPU.", "belay");
   app.set_version_flag("--version", "belay " BELAY_VERSION);

@@ -138,7 +138,7 @@ os.register_at_fork(after_in_child=_forget_the_parents)
 
 def _take_server() -> _Server:
     # The compiler and a project's CMake files may read any variable. pytest changes this one for each test.
-    settings = (os.stat(".").st_ino, environment_digest("PYTEST_CURRENT_TEST"))
+    settings = (os.stat(".").st_ino, environment_digest(b"PYTEST_CURRENT_TEST"))
     with contextlib.suppress(IndexError):
         while True:
             server = _idle.pop()

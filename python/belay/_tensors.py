@@ -11,8 +11,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import data_types, narrow_values, view_dlpack
 from ._errors import InputError
+from ._native import data_types, narrow_values, view_dlpack
 
 # NumPy has no complex32, so pairs of float16 stand for one.
 _COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
@@ -64,7 +64,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
     value = value.cpu() if getattr(value, "is_npu", False) else value
     try:
         octets, dtype = view_dlpack(value)
-    except (TypeError, ValueError):
+    except (BufferError, RuntimeError, TypeError, ValueError):
         raise InputError(f"{name} is not a CPU tensor of a dtype that Belay has; copy it to one") from None
     return np.asarray(octets.view(_EXTRA_DTYPES.get(dtype, dtype))[..., 0])
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from ._core import solve
+from ._native import solve
 from ._errors import InputError
 from ._options import span_of, text_of
 from ._results import Plan, Report
@@ -22,10 +21,9 @@ def _plan(tiler: str, soc: str, pin: Mapping[str, int] | None, **options: Any) -
         if value is not None
     }
     try:
-        printed, text = solve(tiler, soc, texts, [f"{name}={text_of(value)}" for name, value in (pin or {}).items()])
+        answer, text = solve(tiler, soc, texts, [f"{name}={text_of(value)}" for name, value in (pin or {}).items()])
     except ValueError as failure:
         raise InputError(str(failure)) from None
-    answer = json.loads(printed)
     if answer["status"] != "passed":
         Report.from_json(answer, text=text).check()
     parts = {key: answer[key] for key in ("soc", "split", "buffers", "estimate", "runners_up")}

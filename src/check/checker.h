@@ -43,6 +43,8 @@ class Checker final : public isa::Reader {
   isa::Need need_of(const isa::Instruction& accesses) override;
   bool observe(const isa::Event& event) override;
 
+  const UndefinedBits& undefined_bits() const { return definedness_.bits(); }
+
  private:
   // How one line of a vector function goes through UB.
   struct Walk {

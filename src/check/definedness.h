@@ -32,6 +32,8 @@ class Definedness {
   // `global` comes with the taints of a source in global memory, and leaves with those of a destination there.
   void read(const isa::Instruction& instruction, Taints& global);
 
+  const UndefinedBits& bits() const { return bits_; }
+
   // The fast path, in which a Range is of bytes of UB. If all sources have values, then so have the results.
   bool has_values(Range bytes) const { return !bits_.any({8 * bytes.begin, 8 * bytes.end}); }
   void note_computed(Range bytes, bool is_constant) { bits_.define({8 * bytes.begin, 8 * bytes.end}, is_constant); }

@@ -33,6 +33,9 @@ class UndefinedBits {
   // What was computed or loaded there has gone stale.
   void age(Range bits);
 
+  // The states, and the pointer to the words.
+  std::pair<const void*, const void*> for_debugger() const { return {blocks_.data(), &words_}; }
+
  private:
   static constexpr uint64_t kBlockBits = 256;
   static constexpr uint64_t kBlockWords = kBlockBits / 64;

@@ -211,4 +211,17 @@ Result<std::vector<Combination>> select_combinations(const std::string& op_type,
   return combinations;
 }
 
+Result<FirstVariant> first_variant(const project::Project& project, const host::LibraryDescription& library,
+                                   const OperatorDescription& op, const host::Signature& signature,
+                                   const arch::Soc& soc) {
+  const project::KernelBuild build = BELAY_TRY(project::kernel_build(project, op.type, soc));
+  const auto kernel =
+      BELAY_TRY(project::find_kernel(project, op.type, build.source, signature.kernel_file, signature.kernel_entry));
+  const auto combinations = BELAY_TRY(select_combinations(
+      op.type, signature, std::vector<Constraint>(signature.inputs.size() + signature.outputs.size())));
+  const auto keys = kernel.file->calls_of("TILING_KEY_IS");
+  const uint64_t key = keys.empty() ? 0 : parse_number<uint64_t>(keys[0]).value_or(0);
+  return FirstVariant{kernel, {op.type, combinations[0].binary_parameters, key, library.structs}, build};
+}
+
 }  // namespace belay::engine

@@ -6,6 +6,7 @@
 #include "arch/soc.h"
 #include "engine/session.h"
 #include "host/description.h"
+#include "project/kernel_build.h"
 #include "toolchain/kernel_unit.h"
 
 namespace belay::engine {
@@ -37,5 +38,15 @@ struct Combination {
 // All that meet the constraints, which run inputs, then outputs. If there is none, the error lists the choices.
 Result<std::vector<Combination>> select_combinations(const std::string& op_type, const host::Signature& signature,
                                                      const std::vector<Constraint>& constraints);
+
+// A kernel as it can be built without a case: for the first combination, and the first key that its source names.
+struct FirstVariant {
+  project::KernelChoice kernel;
+  toolchain::KernelVariant variant;
+  project::KernelBuild build;
+};
+Result<FirstVariant> first_variant(const project::Project& project, const host::LibraryDescription& library,
+                                   const host::OperatorDescription& op, const host::Signature& signature,
+                                   const arch::Soc& soc);
 
 }  // namespace belay::engine

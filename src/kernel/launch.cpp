@@ -4,6 +4,7 @@
 
 #include "belay/abi/kernel/special_calls.h"
 #include "kernel/core.h"
+#include "kernel/debugger_view.h"
 
 namespace belay::kernel {
 namespace {
@@ -14,7 +15,11 @@ thread_local Declarations pending_declarations;
 }  // namespace
 
 Result<machine::LaunchTotals> run(const machine::Launch& launch) {
-  return machine::run(launch, [](const machine::Seat& seat) { return Core(seat).run(); });
+  return machine::run(launch, [](const machine::Seat& seat) {
+    Core core(seat);
+    const ShownToDebugger shown(core);
+    return core.run();
+  });
 }
 
 Declarations exchange_declarations(Declarations next) { return std::exchange(pending_declarations, std::move(next)); }

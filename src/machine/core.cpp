@@ -43,6 +43,10 @@ Core::Core(const Seat& seat)
   this_threads_core = this;
 }
 
+std::pair<const void*, const void*> Core::undefined_bits_for_debugger() const {
+  return static_cast<const check::Checker&>(*checker_).undefined_bits().for_debugger();
+}
+
 Core::~Core() {
   RawAccesses::end();
   this_threads_core = nullptr;

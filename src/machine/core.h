@@ -30,6 +30,10 @@ class Core {
 
   static Core* current_or_null() { return this_threads_core; }
 
+  // For a debugger.
+  const void* cube_memories() const { return executor_.cube().values.data(); }
+  std::pair<const void*, const void*> undefined_bits_for_debugger() const;
+
   // Calls `program` unless the run has been stopped, and ends the core.
   // False if it read too early, and a new core has to take its place.
   bool run(const std::function<void()>& program);

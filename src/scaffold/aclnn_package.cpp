@@ -7,8 +7,10 @@
 #include "cache/cache_store.h"
 #include "cache/entry.h"
 #include "engine/host_library.h"
+#include "engine/selection.h"
 #include "project/tokens.h"
 #include "toolchain/cache.h"
+#include "toolchain/libraries.h"
 #include "toolchain/program/aclnn_source.h"
 
 namespace belay::scaffold {
@@ -19,6 +21,22 @@ using toolchain::AclnnOperator, toolchain::AclnnSource;
 // An operator's host side takes seconds to build, and a library has hundreds.
 constexpr size_t kMostBuiltAtOnce = 8;
 
+// A template's instance depends on a tiling, so it waits for its first call. So do the other keys and dtypes.
+Status build_kernels(const project::Project& project, const host::LibraryDescription& library,
+                     const std::vector<std::string>& families) {
+  for (const host::OperatorDescription& op : library.operators) {
+    for (const host::Signature& signature : op.by_soc) {
+      const auto soc = arch::find_soc(lower_case(signature.soc));
+      if (!soc || !(*soc)->has(arch::kTilingData) || (!families.empty() && !find_name(families, (*soc)->family.name)))
+        continue;
+      const auto [kernel, variant, build] = BELAY_TRY(engine::first_variant(project, library, op, signature, **soc));
+      if (!kernel.entry.is_template) BELAY_TRY(toolchain::build_kernel_library(project, kernel, variant, **soc, false));
+      if (families.empty()) break;
+    }
+  }
+  return {};
+}
+
 Result<std::vector<host::OperatorDescription>> describe(const fs::path& directory, const AclnnRequest& request) {
   engine::Workbench workbench(BELAY_TRY(project::open_project(directory, {{}, request.soc, request.third_party})));
   engine::Session session({}, workbench);
@@ -28,6 +46,7 @@ Result<std::vector<host::OperatorDescription>> describe(const fs::path& director
     return Error{to_string(session.log.findings.at(0))};
   }
   if (library->operators.empty()) return error("{} registers no operator with OP_ADD", directory.string());
+  if (request.built_families) BELAY_TRY(build_kernels(workbench.project, *library, *request.built_families));
   return library->operators;
 }
 

@@ -16,6 +16,8 @@ struct AclnnRequest {
   std::string vendor = "customize";
   std::string soc;
   fs::path third_party;  // as in project::Choices
+  // Each kernel is compiled once for each of these families that its operator registers; with none, for the first.
+  std::optional<std::vector<std::string>> built_families;
 };
 
 // Gives the headers.

@@ -76,6 +76,35 @@ std::string dtype_of(const StandIn& stand_in, const Parameter& output) {
   return choices + enumerator(output.dtypes[0]);
 }
 
+void add_one_length(const StandIn& stand_in, Fillings& fillings) {
+  fillings["LENGTHS"] = {"const int64_t length = LengthOf(context->GetOutputShape(0));"};
+  for (const Parameter* source : stand_in.sources)
+    fillings["LENGTHS"].push_back(fmt::format("if (LengthOf(context->{}) != length) return ge::GRAPH_FAILED;",
+                                              input_call(stand_in.op, *source, "Shape")));
+}
+
+// The cores share the longest output.
+void add_own_lengths(const StandIn& stand_in, Fillings& fillings) {
+  std::vector<std::string> outputs;
+  std::vector<std::string> alike;
+  const auto add = [&](const std::string& field, const std::string& call) {
+    fillings["FIELDS"].push_back(fmt::format("TILING_DATA_FIELD_DEF(uint64_t, {});", field));
+    fillings["LENGTHS"].push_back(fmt::format("tiling.set_{}(LengthOf(context->{}));", field, call));
+    return fmt::format("tiling.get_{}()", field);
+  };
+  for (const Parameter* source : stand_in.sources) {
+    const std::string getter = add(length_field(*source, false), input_call(stand_in.op, *source, "Shape"));
+    if (alike.size() < stand_in.read_count) alike.push_back(getter + " == length");
+  }
+  for (const Parameter& output : stand_in.op.outputs)
+    outputs.push_back(add(length_field(output, true), fmt::format("GetOutputShape({})", outputs.size())));
+  if (outputs.empty()) outputs.emplace_back("uint64_t{0}");
+  fillings["FIELDS"].emplace_back("TILING_DATA_FIELD_DEF(uint8_t, isElementwise);");
+  fillings["LENGTHS"].push_back(fmt::format("const uint64_t length = std::max({{{}}});", fmt::join(outputs, ", ")));
+  fillings["LENGTHS"].push_back(
+      fmt::format("tiling.set_isElementwise({});", alike.empty() ? "true" : fmt::to_string(fmt::join(alike, " && "))));
+}
+
 uint64_t widest_bytes(const Parameter& parameter) {
   uint64_t bytes = 0;
   for (size_t i = 0; i < parameter.dtypes.size(); ++i) bytes = std::max(bytes, size_bytes(dtype_at(parameter, i)));
@@ -91,18 +120,18 @@ void add_host_fillings(const StandIn& stand_in, Fillings& fillings) {
   for (size_t i = 0; i < op.attributes.size(); ++i) add_attribute(op.attributes[i], i, fillings);
 
   if (stand_in.sources.empty()) {
-    fillings["LEADING_SHAPE"] = {op.outputs.empty() ? "GetInputShape(0)" : "GetOutputShape(0)"};
     fillings["INFER_SHAPE"] = {"return GRAPH_FAILED;  // no input gives the shape, so the caller must"};
   } else {
     const std::string shape = input_call(op, *stand_in.sources[0], "Shape");
-    fillings["LEADING_SHAPE"] = {shape};
     fillings["INFER_SHAPE"] = {"for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) {",
                                fmt::format("  *context->GetOutputShape(i) = *context->{};", shape), "}",
                                "return GRAPH_SUCCESS;"};
+    if (stand_in.takes_any_shapes)
+      fillings["INFER_SHAPE"].insert(fillings["INFER_SHAPE"].begin(),
+                                     "// The JSON file gives no shapes. Replace this guess with each output's own; "
+                                     "meanwhile --output overrides it.");
   }
-  if (stand_in.read_count == 2)
-    fillings["LENGTH_CHECKS"] = {fmt::format("if (LengthOf(context->{}) != length) return ge::GRAPH_FAILED;",
-                                             input_call(op, *stand_in.sources[1], "Shape"))};
+  stand_in.takes_any_shapes ? add_own_lengths(stand_in, fillings) : add_one_length(stand_in, fillings);
 
   uint64_t bytes = 0;
   for (size_t i = 0; i < stand_in.read_count; ++i) bytes += widest_bytes(*stand_in.sources[i]);

@@ -24,9 +24,9 @@ struct Operand {
     }
   }
 
-  std::string copy(std::string_view function) const {
+  std::string copy(std::string_view function, std::string_view count = "count") const {
     const std::string scale = element == dtype ? "" : fmt::format(" * sizeof({})", dtype);
-    return fmt::format("{0}({1}Queue_, {1}Gm_[offset{2}], count{2});", function, stem, scale);
+    return fmt::format("{0}({1}Queue_, {1}Gm_[offset{2}], {3}{2});", function, stem, scale, count);
   }
 
   Presence presence;
@@ -50,7 +50,7 @@ void add_tensor(const Operand& operand, Fillings& fillings) {
                                                 : ""));
 }
 
-void add_queue(const Operand& operand, bool is_input, Fillings& fillings) {
+void add_queue(const Operand& operand, bool is_input, Fillings& fillings, std::string_view count = "count") {
   fillings["MEMBERS"].push_back(fmt::format("{}Queue {}Queue_;", is_input ? "In" : "Out", operand.stem));
   fillings["INIT_QUEUES"].push_back(
       fmt::format("pipe.InitBuffer({}Queue_, BUFFER_NUM, tileLength_ * sizeof({}));", operand.stem, operand.dtype));
@@ -58,7 +58,7 @@ void add_queue(const Operand& operand, bool is_input, Fillings& fillings) {
   fillings["COPY_OUT"].push_back((operand.presence == Presence::kOptional
                                       ? fmt::format("if ({}Gm_.GetPhyAddr() != nullptr) ", operand.stem)
                                       : "") +
-                                 operand.copy("CopyOut"));
+                                 operand.copy("CopyOut", count));
 }
 
 std::vector<std::string> lines_for(const Operand& output, StandIn::Formula formula, const std::vector<Operand>& read) {
@@ -81,6 +81,29 @@ std::vector<std::string> lines_for(const Operand& output, StandIn::Formula formu
   return lines;
 }
 
+// Tensors of different lengths are not read, and each output gets zeros up to its own length.
+void add_other_shapes(const Prototype& op, const std::vector<Operand>& written, Fillings& fillings) {
+  fillings["MEMBERS"].push_back(op.type + "TilingData tiling_;");
+  fillings["SET_TENSORS"].emplace_back("tiling_ = tiling;");
+  std::vector<std::string>& steps = fillings["STEPS"];
+  for (std::string& step : steps) step.insert(0, "  ");
+  steps.insert(steps.begin(), "if (tiling_.isElementwise) {");
+  steps.insert(steps.end(), {"} else {", "  MakeZeros(count);", "}"});
+
+  std::vector<std::string>& lines = fillings["MORE_FUNCTIONS"] = {
+      "",
+      "__aicore__ inline uint32_t Within(uint64_t length, uint64_t offset, uint32_t count) const {",
+      "  return offset >= length ? 0 : length - offset < count ? static_cast<uint32_t>(length - offset) : count;",
+      "}",
+      "",
+      "// For tensors of different lengths, until you write what the operator does with them.",
+      "__aicore__ inline void MakeZeros(uint32_t count) {"};
+  for (const Operand& output : written) {
+    for (const std::string& line : lines_for(output, StandIn::Formula::kZero, {})) lines.push_back("  " + line);
+  }
+  lines.emplace_back("}");
+}
+
 }  // namespace
 
 void add_kernel_fillings(const StandIn& stand_in, Fillings& fillings) {
@@ -99,10 +122,15 @@ void add_kernel_fillings(const StandIn& stand_in, Fillings& fillings) {
         fmt::format("AscendC::LocalTensor<{0}> {1}Local = {1}Queue_.DeQue<{0}>();", read[i].element, read[i].stem));
   }
   for (size_t i = 0; i < written.size(); ++i) {
-    add_queue(written[i], false, fillings);
+    const std::string field = length_field(op.outputs[i], true);
+    add_queue(written[i], false, fillings,
+              stand_in.takes_any_shapes ? fmt::format("Within(tiling_.{}, offset, count)", field) : "count");
     std::ranges::move(lines_for(written[i], stand_in.formulas[i], read), std::back_inserter(compute));
   }
   for (const Operand& input : read) compute.push_back(fmt::format("{0}Queue_.FreeTensor({0}Local);", input.stem));
+  std::vector<std::string>& steps = fillings["STEPS"] = fillings["COPY_IN"];
+  steps.emplace_back("Compute(count);");
+  if (stand_in.takes_any_shapes) add_other_shapes(op, written, fillings);
 }
 
 }  // namespace belay::scaffold

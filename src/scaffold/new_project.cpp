@@ -21,6 +21,24 @@ constexpr std::pair<std::string_view, std::string_view> kFiles[] = {{"host.cpp",
                                                                     {"reference.py", "tests/{}_reference.py"},
                                                                     {"test.py", "tests/test_{}.py"}};
 
+constexpr std::pair<std::string_view, std::string_view> kBuildFiles[] = {{"top.cmake", "CMakeLists.txt"},
+                                                                         {"host.cmake", "op_host/CMakeLists.txt"},
+                                                                         {"kernel.cmake", "op_kernel/CMakeLists.txt"},
+                                                                         {"build.sh", "build.sh"}};
+
+// A template that is an example under another name. Its tests are in the folder of its own name.
+struct ExampleTemplate {
+  std::string_view name;
+  const char* example;
+  const char* type;  // null for an extension, which is no operator project
+  const char* stem;
+  const char* formula;
+};
+constexpr ExampleTemplate kExampleTemplates[] = {
+    {"row-wise", "rms_norm", "RmsNormRows", "rms_norm_rows", "y = x / sqrt(mean(x * x) + epsilon) * gamma"},
+    {"matmul", "matmul", "MatmulBias", "matmul_bias", "c = a * b + bias"},
+    {"pytorch", "pytorch_extension", nullptr, "my_ops", nullptr}};
+
 using Files = std::map<fs::path, std::string>;
 
 std::string camel_case(std::string_view name) {
@@ -41,7 +59,7 @@ Result<std::string> fill(std::string_view name, Fillings& fillings) {
     const std::vector<std::string_view> pieces = split(line, '@');
     if (pieces.size() == 3 && trim(pieces[0]).empty() && pieces[2].empty()) {
       for (const std::string& entry : fillings[std::string(pieces[1])])
-        result += fmt::format("{}{}\n", pieces[0], entry);
+        result += fmt::format("{}{}\n", entry.empty() ? "" : pieces[0], entry);
     } else if (trim(line).starts_with("@pytest")) {
       result += fmt::format("{}\n", line);
     } else {
@@ -66,12 +84,19 @@ Result<std::vector<Prototype>> read_prototypes(const fs::path& file, const std::
   return std::vector{(*operators)[*index]};
 }
 
-// The file is kept in the project, for msopgen.
-Result<std::vector<Prototype>> default_prototype(const std::string& type, Files& files) {
+Status check_type(const std::string& type) {
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (type.empty() || !std::ranges::all_of(type, is_plain) || std::isalpha(type[0]) == 0)
     return error("'{}' cannot be an operator's type, which is ASCII letters and digits; give one such as {}", type,
                  Option{"op", "", "MyAdd"});
+  const std::string stem = toolchain::snake_case(type);
+  if (cpp_name(stem) == stem) return {};
+  return error("the kernel of {0} would be named {1}, which is taken; choose a type such as {0}Custom", type, stem);
+}
+
+// The file is kept in the project, for msopgen.
+Result<std::vector<Prototype>> default_prototype(const std::string& type, Files& files) {
+  BELAY_TRY(check_type(type));
   Fillings fillings{{"TYPE", {type}}};
   return parse_prototypes(files[toolchain::snake_case(type) + ".json"] = BELAY_TRY(fill("prototype.json", fillings)));
 }
@@ -79,8 +104,7 @@ Result<std::vector<Prototype>> default_prototype(const std::string& type, Files&
 Status add_operator(const StandIn& stand_in, const arch::Soc& soc, Files& files) {
   const std::string& type = stand_in.op.type;
   const std::string stem = toolchain::snake_case(type);
-  if (cpp_name(stem) != stem)
-    return error("the kernel of {0} would be named {1}, which is taken; choose a type such as {0}Custom", type, stem);
+  if (type[0] != '_') BELAY_TRY(check_type(type));
   Fillings fillings{{"TYPE", {type}},
                     {"FILE", {stem}},
                     {"GUARD", {upper_case(stem) + "_TILING_H"}},
@@ -93,6 +117,17 @@ Status add_operator(const StandIn& stand_in, const arch::Soc& soc, Files& files)
     if (!files.emplace(fmt::format(fmt::runtime(place), stem), BELAY_TRY(fill(name, fillings))).second)
       return error("two operators would have files named {}; choose one with {}", stem, Option{"op"});
   }
+  return {};
+}
+
+// As CANN's own tools build it, and as they do under `belay exec`.
+Status add_build_files(const std::vector<std::string>& types, const arch::Soc& soc, Files& files) {
+  Fillings fillings{{"FAMILY", {std::string(soc.family.name)}}};
+  for (const std::string& type : types) {
+    fillings["KERNEL_SOURCES"].push_back(fmt::format(
+        "npu_op_kernel_sources(ascendc_kernels OP_TYPE {} KERNEL_FILE {}.cpp)", type, toolchain::snake_case(type)));
+  }
+  for (const auto& [name, place] : kBuildFiles) files[place] = BELAY_TRY(fill(name, fillings));
   return {};
 }
 
@@ -130,6 +165,35 @@ Result<Files> read_example(const std::string& name) {
   return files;
 }
 
+Result<NewProject> copy_template(const NewProjectRequest& request, const std::string& type, const arch::Soc& soc) {
+  const auto* chosen = std::ranges::find(kExampleTemplates, letters_of(request.kind),
+                                         [](const auto& each) { return letters_of(each.name); });
+  if (chosen == std::end(kExampleTemplates))
+    return error("unknown template '{}'; choose from: elementwise, {}", request.kind,
+                 fmt::join(mapped(kExampleTemplates, &ExampleTemplate::name), ", "));
+  BELAY_TRY(check_type(type));
+  const std::string stem = toolchain::snake_case(type);
+  const auto renamed = [&](std::string text) {
+    text = replaced(replaced(text, chosen->stem, stem), upper_case(chosen->stem), upper_case(stem));
+    return chosen->type == nullptr ? text : replaced(text, chosen->type, type);
+  };
+  Files files;
+  for (const auto& [path, text] : BELAY_TRY(read_example(chosen->example))) files[renamed(path)] = renamed(text);
+  if (chosen->type == nullptr) return write_all({request.directory}, files);
+
+  std::string& host = files[fmt::format("op_host/{}.cpp", stem)];
+  if (const std::string family = fmt::format("\"{}\"", soc.family.name); !has_any(host, {family}))
+    host = replaced(host, "\"ascend910b\"", family);
+  Fillings fillings{{"TYPE", {type}}, {"FILE", {stem}}};
+  for (const auto& [name, place] : kFiles) {
+    if (place.starts_with("tests/"))
+      files[fmt::format(fmt::runtime(place), stem)] =
+          BELAY_TRY(fill(fmt::format("{}/{}", chosen->name, name), fillings));
+  }
+  BELAY_TRY(add_build_files({type}, soc, files));
+  return write_all({request.directory, {}, {fmt::format("{}: {}", type, chosen->formula)}}, files);
+}
+
 }  // namespace
 
 Result<NewProject> create_project(const NewProjectRequest& request) {
@@ -147,16 +211,23 @@ Result<NewProject> create_project(const NewProjectRequest& request) {
   const auto folder_name = [&] {
     return (fs::absolute(request.directory) / "").lexically_normal().parent_path().filename();
   };
-  const std::vector<Prototype> operators = BELAY_TRY(
-      request.prototype_file.empty()
-          ? default_prototype(request.op_type.empty() ? camel_case(folder_name().string()) : request.op_type, files)
-          : read_prototypes(request.prototype_file, request.op_type));
+  const auto type = [&] { return request.op_type.empty() ? camel_case(folder_name().string()) : request.op_type; };
+  if (!request.kind.empty() && letters_of(request.kind) != "elementwise") {
+    if (!request.prototype_file.empty())
+      return error("a template has its own signature, so it goes without a JSON file");
+    return copy_template(request, type(), soc);
+  }
+  const std::vector<Prototype> operators =
+      BELAY_TRY(request.prototype_file.empty() ? default_prototype(type(), files)
+                                               : read_prototypes(request.prototype_file, request.op_type));
   NewProject project{request.directory.empty() ? fs::path(operators[0].type) : request.directory};
   for (const Prototype& op : operators) {
-    const StandIn stand_in(op);
+    StandIn stand_in(op);
+    stand_in.takes_any_shapes = !request.prototype_file.empty();
     BELAY_TRY(add_operator(stand_in, soc, files));
     project.formulas.push_back(op.type + ": " + stand_in.describe());
   }
+  BELAY_TRY(add_build_files(mapped(operators, &Prototype::type), soc, files));
   return write_all(std::move(project), files);
 }
 

@@ -13,6 +13,7 @@ struct NewProjectRequest {
   fs::path prototype_file;  // msopgen's JSON; without one, the operator adds two tensors
   std::string op_type;      // by default all of the file's; without a file, the directory's name in CamelCase
   std::string soc = "ascend910b";
+  std::string kind;     // of template, in place of a prototype file: elementwise, row-wise, matmul or pytorch
   std::string example;  // one of Belay's, to copy in place of all that
 };
 

@@ -56,6 +56,10 @@ std::string StandIn::describe() const {
   return parts.empty() ? "nothing, as there is no output" : list_or_none(parts);
 }
 
+std::string length_field(const host::Parameter& parameter, bool is_output) {
+  return fmt::format("{}{}Elements", parameter.name, is_output ? "Out" : "In");
+}
+
 std::string cpp_name(const std::string& name) {
   return std::ranges::count(split(kTakenNames, ' '), name) == 0 ? name : name + "_";
 }

@@ -10,7 +10,7 @@
 
 namespace belay::scaffold {
 
-// Element by element, over tensors of one length.
+// Element by element, over tensors of one length. If it takes other shapes too, it gives zeros for them.
 struct StandIn {
   enum class Formula : uint8_t { kSum, kCopy, kZero };
 
@@ -23,6 +23,7 @@ struct StandIn {
   std::vector<const host::Parameter*> sources;  // the inputs that are never absent; the first gives the shape
   size_t read_count = 0;                        // of those, from the first
   std::vector<Formula> formulas;                // for each output
+  bool takes_any_shapes = false;
 };
 
 // By the name between two @ in a template. A line that holds only such a name is repeated for each entry.
@@ -35,6 +36,9 @@ void add_test_fillings(const StandIn& stand_in, Fillings& fillings);
 inline DataType dtype_at(const host::Parameter& parameter, size_t combination) {
   return static_cast<DataType>(parameter.dtypes[combination]);
 }
+
+// The tiling field that has the count of its elements.
+std::string length_field(const host::Parameter& parameter, bool is_output);
 
 // With a _ after it, if C++ or the templates have another use for the name.
 std::string cpp_name(const std::string& name);

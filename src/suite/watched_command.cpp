@@ -43,6 +43,8 @@ Status enter_machine(const WatchRequest& request) {
   std::vector<scaffold::CannHome::Variable> variables = BELAY_TRY(cached_home(request.package)).variables();
   variables.push_back({"PYTHONPATH", installation_prefix() / "lib/belay/python", true});
   variables.push_back({"BELAY_CACHE_DIR", fs::absolute(cache_directory())});
+  if (environment("CMAKE_TOOLCHAIN_FILE").empty())
+    variables.push_back({"CMAKE_TOOLCHAIN_FILE", installation_prefix() / "lib/belay/toolchain.cmake"});
   // Builds ask this where they would ask the driver.
   const std::string soc =
       lower_case(BELAY_TRY(arch::find_soc(request.conduct.soc.empty() ? "ascend910b" : request.conduct.soc))->name);

@@ -174,9 +174,8 @@ std::string kernel_prelude(bool has_default_struct) {
       has_default_struct);
 }
 
-Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
-                                const std::string& default_struct, const KernelVariant& variant,
-                                const std::vector<project::DeviceFunction>& not_inline) {
+Result<std::string> kernel_preamble(const project::KernelChoice& kernel, const std::string& default_struct,
+                                    const KernelVariant& variant) {
   std::string text =
       fmt::format("#define TILING_KEY_VAR {}UL\n#define BELAY_TILING_STRUCT {}\n", variant.tiling_key, default_struct);
   text += "#ifndef BELAY_UNCHECKED\n#define BELAY_UNCHECKED \"\"\n#endif\n";  // see Fallbacks
@@ -190,9 +189,15 @@ Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::
     text += parameter_macros(parameter, upper_case(parameter.name) + (is_in_place ? "_REF" : ""));
   }
 
-  const std::string structs = BELAY_TRY(struct_definitions(variant));
+  return text + BELAY_TRY(struct_definitions(variant));
+}
+
+Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
+                                const std::string& default_struct, const KernelVariant& variant,
+                                const std::vector<project::DeviceFunction>& not_inline) {
+  std::string text = BELAY_TRY(kernel_preamble(kernel, default_struct, variant));
   const std::string file = project::string_literal(path);
-  text += fmt::format("{}#line 1 {}\n{}\n\n", structs, file, project::to_standard_cpp(kernel.file->text));
+  text += fmt::format("#line 1 {}\n{}\n\n", file, project::to_standard_cpp(kernel.file->text));
   if (!kernel.entry.has_plain_form) return text + entry_definition(kernel.entry, file, not_inline);
   project::KernelEntry plain = kernel.entry;
   plain.is_template = false;

@@ -44,7 +44,11 @@ Result<std::string> tiling_header(const project::Project& project, const project
 // The start of the unit, which all kernels share.
 std::string kernel_prelude(bool has_default_struct);
 
-// The rest. `path` is what findings are to call the kernel's file.
+// What follows it, before the author's source: the macros and the tiling structs.
+Result<std::string> kernel_preamble(const project::KernelChoice& kernel, const std::string& default_struct,
+                                    const KernelVariant& variant);
+
+// The rest, from that on. `path` is what findings are to call the kernel's file.
 Result<std::string> kernel_unit(const project::KernelChoice& kernel, const std::string& path,
                                 const std::string& default_struct, const KernelVariant& variant,
                                 const std::vector<project::DeviceFunction>& not_inline);

@@ -23,6 +23,7 @@ Action add_tune(CLI::App& command);
 Action add_test(CLI::App& command);
 Action add_exec(CLI::App& command);
 Action add_aclnn(CLI::App& command);
+Action add_compile_commands(CLI::App& command);
 Action add_explain(CLI::App& command);
 Action add_socs(CLI::App& command);
 Action add_tiler(CLI::App& command, const tiler_front::Tiler& tiler);
@@ -32,6 +33,9 @@ void add_examples(CLI::App& command);
 
 // `belay c++`. Nearly all its arguments belong to the compiler, so the option parser never sees them.
 Result<int> compile(const process::Command& arguments);
+
+// `belay gdb`. Likewise for gdb's. It returns only if gdb cannot start.
+Result<int> start_gdb(const process::Command& arguments);
 
 // `belay test`, and `belay run --cases`. The options give the request's base.
 Result<int> run_cases(const CaseOptions& options, suite::SuiteRequest request, const std::string& command_line);

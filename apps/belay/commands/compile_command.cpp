@@ -84,10 +84,17 @@ Action add_aclnn(CLI::App& command) {
   command.add_option("-o,--out", request->home, "A folder to stand in for CANN's")->required();
   command.add_option("--vendor", request->vendor, "The package's name under opp/vendors")->capture_default_str();
   command.add_option("--soc", request->soc, "Default: each operator's own");
+  const auto note_families = [request](const std::string& list) {
+    request->built_families = mapped(split(list, ','), [](std::string_view name) { return std::string(name); });
+  };
+  command
+      .add_option_function<std::string>("--build-for", note_families,
+                                        "Compile each kernel now, for these families that it registers")
+      ->type_name("FAMILY,...");
   add_third_party(command, request->third_party);
   return [request](const std::string&) -> Result<int> {
     for (const fs::path& header : BELAY_TRY(write_aclnn_package(*request))) fmt::print("{}\n", header.string());
-    fmt::print("Now: source {}\n", shell_quote((request->home / "set_env.sh").string()));
+    if (!request->built_families) fmt::print("Now: source {}\n", shell_quote((request->home / "set_env.sh").string()));
     return kExitPassed;
   };
 }

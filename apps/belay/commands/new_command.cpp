@@ -14,9 +14,11 @@ struct NewCommand {
     app.add_option("--op", given.op_type, "The operator's type. Default: NAME in CamelCase, or all of the file's")
         ->type_name("TYPE");
     app.add_option("--soc", given.soc, "The family to register. Default: ascend910b")->type_name("NAME");
+    app.add_option("--template", given.kind, "elementwise, row-wise, matmul or pytorch. Default: elementwise")
+        ->type_name("KIND");
     app.add_option("--example", given.example, "Copy one of Belay's examples, such as tutorial or matmul")
         ->type_name("NAME")
-        ->excludes("--from", "--op", "--soc");
+        ->excludes("--from", "--op", "--soc", "--template");
     app.add_flag("--json", json, "Print one JSON object, and nothing else, on standard output");
   }
 

@@ -1,6 +1,6 @@
 # What the packages that stand in for CANN's have in common.
-if(CMAKE_VERSION VERSION_LESS 3.19)
-  message(FATAL_ERROR "Belay's packages need CMake 3.19 or later")
+if(CMAKE_VERSION VERSION_LESS 3.22)
+  message(FATAL_ERROR "Belay's packages need CMake 3.22 or later")
 endif()
 get_filename_component(BELAY_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(BELAY_CANN "${BELAY_PREFIX}/lib/belay/cann" CACHE INTERNAL "")

@@ -44,22 +44,20 @@ std::set<int> one_way_lines(const FileCoverage& file) {
   return lines;
 }
 
-std::map<int, std::string> places_in(const std::string& name, const FileCoverage& file, SourceLines& sources) {
-  std::map<int, std::string> places;
-  const auto add = [&](int first, int last, const char* what) {
+void add_places(const std::string& name, const FileCoverage& file, SourceLines& sources,
+                std::vector<std::string>& stretches, std::vector<std::string>& conditions) {
+  const auto text_of = [&](int first, int last, const char* what) {
     const std::string_view source = sources.line(name, first);
-    places[first] =
-        fmt::format("  {}:{}{}: {}: {}\n", name, first, last == first ? "" : fmt::format("-{}", last), what,
-                    source.size() <= kMostShownCharacters ? std::string(source)
-                                                          : fmt::format("{:.{}}...", source, kMostShownCharacters));
+    return fmt::format("  {}:{}{}: {}: {}\n", name, first, last == first ? "" : fmt::format("-{}", last), what,
+                       source.size() <= kMostShownCharacters ? std::string(source)
+                                                             : fmt::format("{:.{}}...", source, kMostShownCharacters));
   };
-  for (const auto& [first, last] : missed_lines(file)) add(first, last, "never reached");
+  for (const auto& [first, last] : missed_lines(file)) stretches.push_back(text_of(first, last, "never reached"));
   // The lines that it guards say the same.
   for (const int line : one_way_lines(file)) {
     const auto next = file.lines.upper_bound(line);
-    if (next == file.lines.end() || next->second != 0) add(line, line, "goes only one way");
+    if (next == file.lines.end() || next->second != 0) conditions.push_back(text_of(line, line, "goes only one way"));
   }
-  return places;
 }
 
 }  // namespace
@@ -89,11 +87,13 @@ std::string coverage_text(const Coverage& coverage, const fs::path& project_root
   for (const bool is_kernels : {true, false}) {
     Totals totals;
     std::vector<std::string> places;
+    std::vector<std::string> conditions;
     for (const auto& [name, file] : coverage) {
       if (file.is_kernels != is_kernels) continue;
       totals.add(file);
-      for (auto& [line, place] : places_in(name, file, sources)) places.push_back(std::move(place));
+      add_places(name, file, sources, places, conditions);
     }
+    places.insert(places.end(), conditions.begin(), conditions.end());
     if (totals.lines == 0) continue;
     text += fmt::format("coverage of the {}: {} of {} lines, {} of {} branches\n{}",
                         is_kernels ? "kernel" : "tiling function", totals.lines_reached, totals.lines,
