@@ -207,6 +207,7 @@ def set_up() -> None:
     for folder in ("include/ascendc", "include/belay", "cann/include", "include/c++"):
         for depth in range(1, 6):
             gdb.execute(f"skip -gfile {folder}{'/*' * depth}", to_string=True)
+    gdb.execute("skip -gfile *.belay-generated.*", to_string=True)
 
 
 set_up()

@@ -183,7 +183,10 @@ void DeviceBuffer::wipe() {
   is_chunk_pending_.clear();
 }
 
-void DeviceBuffer::prefault() const { madvise(host_pages_, mapped_bytes_, MADV_POPULATE_WRITE); }
+void DeviceBuffer::prefault() const {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which the headers of old systems lack
+  madvise(host_pages_, mapped_bytes_, kPopulateWrite);
+}
 
 std::span<uint8_t> DeviceBuffer::trailing_margin() const {
   return {host().data() + check::allocated_bytes(bytes_), host_pages_ + mapped_bytes_};

@@ -8,6 +8,7 @@
 #include "project/kernel_build.h"
 #include "project/tokens.h"
 #include "toolchain/kernel_unit.h"
+#include "toolchain/program/aclnn_source.h"
 #include "toolchain/recipes.h"
 
 namespace belay::scaffold {
@@ -31,20 +32,19 @@ void add_entry(CompileCommands& commands, const fs::path& folder, const fs::path
 
 // For the first combination of dtypes, and the first key.
 Status add_kernel(CompileCommands& commands, const engine::Session& session, const host::OperatorDescription& op,
-                  const fs::path& headers) {
+                  const arch::Soc& soc, const fs::path& headers) {
   const project::Project& project = session.project;
-  const arch::Soc& soc = *BELAY_TRY(engine::select_soc(op, session));
   const host::Signature* registered = engine::find_signature(op, soc);
   const auto [kernel, variant, build] = BELAY_TRY(engine::first_variant(
       project, session.workbench.host->description, op, registered == nullptr ? op.general : *registered, soc));
   const std::string tiling_struct = toolchain::default_struct(project, kernel, variant);
   const fs::path header =
-      headers / fmt::format("{}_{}.h", op.type, cache::digest_of(project.root.native()).substr(0, 8));
-  BELAY_TRY(make_directory(headers));
+      headers / fmt::format("{}_{}_{}.h", op.type, soc.name, cache::digest_of(project.root.native()).substr(0, 8));
   BELAY_TRY(write_file(header, {toolchain::kernel_prelude(!tiling_struct.empty()),
                                 BELAY_TRY(toolchain::kernel_preamble(kernel, tiling_struct, variant))}));
-  const Command own =
-      concatenated({toolchain::language_flags(), arch::kernel_macros(soc, false), {"-D__CCE__=1", "-include", header}});
+  const Command own = concatenated({toolchain::language_flags(),
+                                    arch::kernel_macros(soc, false),
+                                    {"-D__CCE__=1", "-DBELAY_EDITOR", "-include", header}});
   const Command flags = toolchain::recipe_for(project, kernel.file->path.parent_path(), build.flags, own, true).flags;
   add_entry(commands, project.root, kernel.file->path,
             has_any(kernel.file->text, {"<<<"}) ? concatenated({flags, launching_flags()})
@@ -65,31 +65,60 @@ Status add_project(CompileCommands& commands, const fs::path& root, const projec
   engine::Session session({.soc = choices.soc}, workbench);
   const host::LibraryDescription* library = BELAY_TRY(engine::describe(session));
   if (library == nullptr) return error("its host side crashes as it loads");
-  for (const host::OperatorDescription& op :
-       project.kernel_files.empty() ? std::vector<host::OperatorDescription>() : library->operators)
-    BELAY_TRY(add_kernel(commands, session, op, headers));
+  BELAY_TRY(make_directory(headers));
+  for (const host::OperatorDescription& op : library->operators) {
+    if (const auto aclnn = toolchain::aclnn_source(op, {op.type, project.root}); aclnn && !aclnn->header.empty())
+      BELAY_TRY(write_file(headers / aclnn->header_name, {aclnn->header}));
+    if (project.kernel_files.empty()) continue;
+    BELAY_TRY(add_kernel(commands, session, op, *BELAY_TRY(engine::select_soc(op, session)), headers));
+    // Another chip may have a source of its own. One whose kernel is missing gets no entry.
+    for (const host::Signature& signature : op.by_soc) {
+      if (const auto soc = arch::find_soc(signature.soc); soc && choices.soc.empty())
+        (void)add_kernel(commands, session, op, **soc, headers);
+    }
+  }
   return {};
 }
 
-void add_programs(CompileCommands& commands, const fs::path& folder, const project::Choices& choices) {
+// But for those of an operator's two sides. A test's own folders have the same names.
+std::vector<fs::path> other_files(const fs::path& folder) {
+  std::vector<fs::path> files;
   std::error_code ignored;
   for (fs::recursive_directory_iterator next(folder, ignored), end; next != end; next.increment(ignored)) {
-    const fs::path& file = next->path();
-    const std::string name = file.filename();
-    if (name.starts_with('.') || name == "CMakeFiles" || name == "op_host" || name == "op_kernel")
-      next.disable_recursion_pending();
+    const std::string name = next->path().filename();
+    const bool is_side = (name == "op_host" || name == "op_kernel") && next->path().parent_path().filename() != "ut";
+    if (name.starts_with('.') || name == "CMakeFiles" || is_side) next.disable_recursion_pending();
+    files.push_back(next->path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+void add_programs(CompileCommands& commands, const fs::path& folder, const project::Choices& choices,
+                  const fs::path& headers) {
+  const std::vector<fs::path> files = other_files(folder);
+  std::map<std::string, fs::path> header_folders;
+  for (const fs::path& file : files) header_folders.emplace(file.filename(), file.parent_path());
+  for (const fs::path& file : files) {
     const std::string extension = lower_case(file.extension().native());
     const Result<std::string> text =
         project::is_one_of(extension, {".asc", ".cpp", ".cc"}) ? read_file(file) : std::string();
-    if (!text || (extension != ".asc" && !has_any(*text, {"kernel_operator.h", "acl/acl.h"}))) continue;
+    if (!text || (extension != ".asc" && !has_any(*text, {"kernel_operator.h", "acl/acl.h", "gtest/gtest.h"})))
+      continue;
+    Command flags{"-w", "-D__CCE__=1", "-I", headers};
+    // No build says where a program's own headers are, so each is looked for by its name.
+    for (const std::string_view piece : split(*text, '"')) {
+      if (const auto found = header_folders.find(std::string(piece));
+          found != header_folders.end() && piece.ends_with(".h"))
+        process::append(flags, {"-iquote", found->second});
+    }
+    process::append(flags, has_any(*text, {"<<<"}) ? launching_flags() : Command{"-x", "c++"});
     const bool is_for_950 = has_any(*text, {"__simd_vf__", "__simt_vf__", "simt_api/"});
     const arch::Soc& soc = **arch::find_soc(!choices.soc.empty() ? choices.soc
                                             : is_for_950         ? "ascend950"
                                                                  : "ascend910b");
-    add_entry(
-        commands, file.parent_path(), file,
-        concatenated(
-            {toolchain::compile_flags(), arch::kernel_macros(soc, false), {"-w", "-D__CCE__=1"}, launching_flags()}));
+    add_entry(commands, file.parent_path(), file,
+              concatenated({toolchain::compile_flags(), arch::kernel_macros(soc, false), flags}));
   }
 }
 
@@ -106,7 +135,7 @@ Result<CompileCommands> compile_commands(const fs::path& folder, const project::
     if (const Status added = add_project(commands, root, choices, whole / ".cache/belay"); !added)
       commands.failures.push_back(added.failure().within(root.string() + ": "));
   }
-  add_programs(commands, whole, choices);
+  add_programs(commands, whole, choices, whole / ".cache/belay");
   if (commands.entries.empty())
     return commands.failures.empty() ? error("{} has no operator project and no .asc file", folder.string())
                                      : commands.failures[0];

@@ -15,7 +15,7 @@ const std::string kScaleAdd = BELAY_SOURCE_DIR "/examples/scale_add";
 
 TEST(CommandLine, ShowsTheTilingFieldByFieldAndAVerdict) {
   const auto passed = belay({"run", kScaleAdd, "--input", "x=float32:3,33337", "--input", "y=float32:3,33337", "--attr",
-                             "alpha=0.5", "--expect", "z=x*alpha+y"});
+                             "alpha=0.5", "--expect", "z=x*alpha+y", "--verbose"});
   EXPECT_EQ(passed.status, 0);
   EXPECT_THAT(passed.output, AllOf(HasSubstr("key 1, 48 blocks"), HasSubstr("totalLength  100011\n"),
                                    HasSubstr("alpha        0.5\n"), testing::EndsWith("PASSED\n")));
@@ -23,8 +23,8 @@ TEST(CommandLine, ShowsTheTilingFieldByFieldAndAVerdict) {
   const auto failed =
       belay({"run", kScaleAdd, "--input", "x=float32:9", "--input", "y=float32:9", "--expect", "z=x + y"});
   EXPECT_EQ(failed.status, 1);
-  EXPECT_THAT(failed.output,
-              AllOf(HasSubstr("z differs in 9 of 9 elements"), HasSubstr("--expect 'z=x + y'\n"), HasSubstr("FAILED")));
+  EXPECT_THAT(failed.output, AllOf(HasSubstr("z differs in 9 of 9 elements"), HasSubstr("--expect 'z=x + y'\n"),
+                                   HasSubstr("FAILED"), testing::Not(HasSubstr("totalLength"))));
 }
 
 TEST(CommandLine, TileNeedsNoMemoryAndNoKernel) {

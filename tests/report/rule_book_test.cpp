@@ -246,7 +246,8 @@ TEST(RuleBook, NoExampleGoesUnrun) {
     EXPECT_TRUE(fits_the_frame(page) || page.example[0].title.starts_with(kSinkExample) || page.id == "unknown-rule" ||
                 page.id == "runtime-misuse" || page.id == "unexpected-pass" || page.id == "build-assumed" ||
                 page.id == "state-uninitialized" || page.id == "test-failed" || page.id == "device-compiler" ||
-                page.id == "candidate-rejected" || page.id == "collective-mismatch")
+                page.id == "candidate-rejected" || page.id == "collective-mismatch" || page.id == "extreme-values" ||
+                page.id == "offset-wraps")
         << page.id;
 }
 

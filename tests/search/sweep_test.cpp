@@ -76,7 +76,7 @@ class Sweep : public testing::Test {
 
   Answer sweep(int fault, const std::string& arguments) const {
     return project_.sweep(
-        fmt::format("--attr fault={} --output y=float32:1 --soc ascend910b --shapes 60 {}", fault, arguments));
+        fmt::format("--attr fault={} --output y=float32:1 --soc Ascend910B1 --shapes 60 {}", fault, arguments));
   }
   Answer sweep_to(int fault, const std::string& highest, const std::string& more = "") const {
     return sweep(fault, "--input x=float32:n --dim n=1.." + highest + more);
@@ -153,7 +153,7 @@ void Sweep::expect_shards() const {
       .dimensions = {*parse_dimension("n=1..100")},
       .on_progress = [](const search::SweepProgress& progress) { return progress.shapes_run < 10; }};
   request.base.project = project_.root();
-  request.base.soc = "ascend910b";
+  request.base.soc = "Ascend910B1";
   request.base.attributes = {{"fault", "0"}};
   const auto stopped = search::sweep(request);
   ASSERT_TRUE(stopped) << stopped.failure().message;
@@ -220,9 +220,10 @@ TEST_F(Sweep, FindsShrinksAndReports) {
 TEST_F(Sweep, CompilingIsNotChargedToTheBudget) {
   project_.write("cxx", "#!/bin/sh\ncase \"$*\" in *op_kernel*) sleep 3;; esac\nexec c++ \"$@\"\n");
   fs::permissions(project_.root() / "cxx", fs::perms::owner_all);
-  const auto finished = process::run_program(
-      {"env", "CXX=" + (project_.root() / "cxx").string(), kBelayPath, "sweep", project_.root(), "--attr", "fault=0",
-       "--output", "y=float32:1", "--soc", "ascend910b", "--input", "x=float32:n", "--dim", "n=1..8", "--budget", "3"});
+  const auto finished =
+      process::run_program({"env", "CXX=" + (project_.root() / "cxx").string(), kBelayPath, "sweep", project_.root(),
+                            "--attr", "fault=0", "--output", "y=float32:1", "--soc", "Ascend910B1", "--input",
+                            "x=float32:n", "--dim", "n=1..8", "--budget", "3"});
   EXPECT_THAT(finished->output, HasSubstr("tiled 8 shapes and ran 8"));
 }
 

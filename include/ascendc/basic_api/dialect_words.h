@@ -4,7 +4,7 @@
 #include "basic_api/builtins.h"
 #include "belay/abi/kernel/arrays.h"
 
-#if defined(BELAY_PROGRAM) || defined(BELAY_OPERATOR_KERNEL)
+#if (defined(BELAY_PROGRAM) || defined(BELAY_OPERATOR_KERNEL)) && !defined(BELAY_EDITOR)
 #undef __ubuf__
 #undef __cbuf__
 #undef __ca__

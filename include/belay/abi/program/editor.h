@@ -1,6 +1,8 @@
 // What an editor's Clang reads before a source that launches kernels. It parses that as CUDA, for the sake of <<<>>>.
 #pragma once
 
+#include <new>
+
 #pragma clang force_cuda_host_device begin
 #include "basic_api/builtins.h"
 
