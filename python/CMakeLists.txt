@@ -18,6 +18,10 @@ install(FILES belay_launcher.py DESTINATION .. ${on_top})
 install(SCRIPT replace_links.cmake ${on_top})
 
 # So that a wheel needs only a compiler. Belay's own libraries look beside themselves first.
+option(BELAY_BUNDLE_LIBRARIES "Copy the libraries that Belay needs into the package; auditwheel does that by itself" ON)
+if(NOT BELAY_BUNDLE_LIBRARIES)
+  return()
+endif()
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:belay> RESOLVED_DEPENDENCIES_VAR libraries
        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|gcc_s|m|pthread|rt|stdc[+][+]|[a-z]+san)[.]so")

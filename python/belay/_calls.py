@@ -85,7 +85,7 @@ _signatures: dict[tuple[str, str], tuple[Signature, int]] = {}
 def describe(target: Target) -> tuple[Signature, int]:
     """Also gives its revision."""
     __tracebackhide__ = True  # for pytest
-    answer = _process.ask("describe", target.question())
+    answer = _process.ask("describe", {key: value for key, value in target.question().items() if key != "ranges"})
     if "operators" not in answer.json:
         text = str(answer.parts[0], "utf-8", "replace")
         Report.from_json(target.restore_paths(answer.json), text=target.restore_paths(text)).check()

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/option.h"
+#include "base/text.h"
 #include "engine/rules/wrapped_counts.h"
 
 namespace belay::cases {
@@ -14,6 +15,8 @@ constexpr uint64_t kSmallerBytes = uint64_t{32} << 20;
 // Of a tensor's size. Tiles and cores move the end of what a kernel uses by far less.
 constexpr double kSameShare = 0.04;
 constexpr double kPatience = 4;
+constexpr int64_t kLeastSize = 1024;  // a smaller attribute that equals an axis may do so by chance
+constexpr int64_t kAlignment = 32;
 
 struct Sample {
   std::vector<Reach> reaches;
@@ -25,7 +28,27 @@ struct Sample {
   }
 };
 
-// Nothing if the operator does not take the smaller shapes, as when an attribute gives a size too.
+// An attribute may give a size too. One that is an axis or a count of elements stays that. Another large one keeps its
+// share of the tensor that has shrunk most.
+void shrink_sizes(std::vector<NamedText>& attributes, const std::vector<TensorType>& before,
+                  const std::vector<TensorType*>& after) {
+  std::map<int64_t, int64_t> sizes;
+  long double ratio = 1;
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (before[i].shape == after[i]->shape) continue;
+    ratio = std::min(ratio, static_cast<long double>(after[i]->elements()) / before[i].elements());
+    sizes[before[i].elements()] = after[i]->elements();
+    for (size_t axis = 0; axis < before[i].shape.size(); ++axis) sizes[before[i].shape[axis]] = after[i]->shape[axis];
+  }
+  for (NamedText& attribute : attributes) {
+    const int64_t size = parse_number<int64_t>(attribute.text).value_or(0);
+    if (size >= kLeastSize && (sizes.contains(size) || size * ratio >= kAlignment))
+      attribute.text = std::to_string(
+          sizes.contains(size) ? sizes[size] : static_cast<int64_t>(size * ratio) / kAlignment * kAlignment);
+  }
+}
+
+// Nothing if the operator does not take the smaller shapes.
 std::optional<Sample> run_smaller(Request& request, const std::function<Result<Report>(const Request&)>& run) {
   std::vector<TensorType*> types;
   for (auto* specs : {&request.inputs, &request.outputs}) {
@@ -33,7 +56,9 @@ std::optional<Sample> run_smaller(Request& request, const std::function<Result<R
       if (spec.is_random()) types.push_back(&spec.type);
     }
   }
+  const std::vector<TensorType> before = mapped(types, [](const TensorType* type) { return *type; });
   engine::halve_shapes(types, kSmallerBytes);
+  shrink_sizes(request.attributes, before, types);
   const Result<Report> report = run(request);
   if (!report || !report->passed() || !report->operators.back().launch) return std::nullopt;
   const engine::OperatorReport& op = report->operators.back();
@@ -61,6 +86,7 @@ Result<Report> check_offsets(engine::Workbench& workbench, const Request& reques
 
   Request smaller = request;
   smaller.output_descriptor = -1;
+  smaller.timing->most_held_bytes = std::max(smaller.timing->most_held_bytes, 8 * kSmallerBytes);  // for several tensors
   const std::optional<Sample> large = run_smaller(smaller, run);
   const std::optional<Sample> small = large ? run_smaller(smaller, run) : std::nullopt;
   const bool should_have_ended =

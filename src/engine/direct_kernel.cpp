@@ -18,8 +18,8 @@ bool is_pointer(const Field& slot) {
 // Debug information has these two as structs.
 void name_halves(Field& field) {
   std::ranges::for_each(field.members, name_halves);
-  if (field.struct_name != "Half" && field.struct_name != "Bfloat16") return;
-  field.type = field.struct_name == "Half" ? DataType::kFloat16 : DataType::kBfloat16;
+  if (!field.struct_name.starts_with("Float16<")) return;
+  field.type = has_any(field.struct_name, {"<5, 10>"}) ? DataType::kFloat16 : DataType::kBfloat16;
   field.is_array = field.bytes > size_bytes(field.type);
   field.struct_name.clear();
   field.members.clear();

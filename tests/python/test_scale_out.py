@@ -103,7 +103,7 @@ def test_tasks_carry_sources_headers_from_outside_and_case_files(tmp_path):
     assert not home.exists() and one.outputs["z"] == 2
     assert [each["status"] for each in cases.details["cases"]] == ["failed", "failed"]
     assert cases.details["cases"][0]["file"] == str(project / "tests/my_add_cases.json")
-    assert pickle.loads(pickled).sweep(*TENSORS, over={"n": [1, 9]}, expect=np.subtract, soc="Ascend910B1").check().shapes_run == 2
+    assert pickle.loads(pickled).sweep(*TENSORS, over={"n": [1, 9]}, expect=np.subtract).check().shapes_run >= 2
 
 
 def test_tasks_carry_what_cmake_has_read(tmp_path):

@@ -10,6 +10,7 @@ using Relation = machine::CodeCoverage::Relation;
 
 constexpr int kMostRounds = 4;  // a branch that is newly taken may hold another
 constexpr int kMostJumps = 8;
+constexpr int64_t kLongStrides = 16;
 constexpr uint64_t kLeastRuns = 200;
 constexpr uint64_t kProbes = 1000;
 constexpr uint64_t kBytes = uint64_t{512} << 20;
@@ -45,7 +46,11 @@ class Guide {
     for (int round = 0; round < kMostRounds; ++round) {
       for (const Lead& lead : leads()) {
         if (!followed_.emplace(lead.comparison, lead.target()).second) continue;
-        for (size_t axis = 0; axis < dimensions_.size() && !solve(lead, axis);) ++axis;
+        // A distance may have teeth, as the last core's length has. Then only a long stride shows its slope.
+        for (size_t axis = 0; axis < dimensions_.size(); ++axis) {
+          const int64_t long_stride = dimensions_[axis].index_of(lead.site.point[axis]) / kLongStrides;
+          if (solve(lead, axis, 1) || (long_stride > 1 && solve(lead, axis, long_stride))) break;
+        }
       }
     }
   }
@@ -114,8 +119,8 @@ class Guide {
   }
 
   // The nearest shape along the axis at which the distance is another.
-  std::optional<Step> neighbour(const Lead& lead, size_t axis, const Step& start) {
-    for (int64_t stride = 1; stride < 8 * dimensions_[axis].count(); stride *= 8) {
+  std::optional<Step> neighbour(const Lead& lead, size_t axis, const Step& start, int64_t stride) {
+    for (; stride < 8 * dimensions_[axis].count(); stride *= 8) {
       for (const int64_t index : {start.index + stride, start.index - stride}) {
         const auto step = measure(lead, axis, index);
         if (step && step->distance != start.distance) return step;
@@ -125,10 +130,10 @@ class Guide {
     return std::nullopt;
   }
 
-  bool solve(const Lead& lead, size_t axis) {
+  bool solve(const Lead& lead, size_t axis, int64_t stride) {
     Step last{dimensions_[axis].index_of(lead.site.point[axis]),
               static_cast<long double>(lead.distance) - lead.target()};
-    std::optional<Step> next = neighbour(lead, axis, last);
+    std::optional<Step> next = neighbour(lead, axis, last, stride);
     for (int jumps = 0; next && next->distance * last.distance > 0; ++jumps) {
       if (jumps == kMostJumps || next->distance == last.distance) return false;
       const long double slope = (next->distance - last.distance) / (next->index - last.index);
