@@ -86,7 +86,8 @@ Result<Report> check_offsets(engine::Workbench& workbench, const Request& reques
 
   Request smaller = request;
   smaller.output_descriptor = -1;
-  smaller.timing->most_held_bytes = std::max(smaller.timing->most_held_bytes, 8 * kSmallerBytes);  // for several tensors
+  smaller.timing->most_held_bytes =
+      std::max(smaller.timing->most_held_bytes, 8 * kSmallerBytes);  // for several tensors
   const std::optional<Sample> large = run_smaller(smaller, run);
   const std::optional<Sample> small = large ? run_smaller(smaller, run) : std::nullopt;
   const bool should_have_ended =
