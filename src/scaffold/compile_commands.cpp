@@ -18,7 +18,7 @@ using toolchain::Command, toolchain::concatenated;
 
 // Clang takes <<<>>> only as CUDA.
 Command launching_flags() {
-  return {"-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-include", "belay/abi/program/editor.h"};
+  return {"-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-include", "basic_api/editor.h"};
 }
 
 void add_entry(CompileCommands& commands, const fs::path& folder, const fs::path& file, Command flags) {

@@ -83,11 +83,11 @@ std::vector<std::string> lines_for(const Operand& output, StandIn::Formula formu
 
 // Tensors of different lengths are not read, and each output gets zeros up to its own length.
 void add_other_shapes(const Prototype& op, const std::vector<Operand>& written, Fillings& fillings) {
-  fillings["MEMBERS"].push_back(op.type + "TilingData tiling_;");
-  fillings["SET_TENSORS"].emplace_back("tiling_ = tiling;");
+  fillings["MEMBERS"].push_back(op.type + "TilingData tilingCopy_;");
+  fillings["SET_TENSORS"].emplace_back("tilingCopy_ = tiling;");
   std::vector<std::string>& steps = fillings["STEPS"];
   for (std::string& step : steps) step.insert(0, "  ");
-  steps.insert(steps.begin(), "if (tiling_.isElementwise) {");
+  steps.insert(steps.begin(), "if (tilingCopy_.isElementwise) {");
   steps.insert(steps.end(), {"} else {", "  MakeZeros(count);", "}"});
 
   std::vector<std::string>& lines = fillings["MORE_FUNCTIONS"] = {
@@ -124,7 +124,7 @@ void add_kernel_fillings(const StandIn& stand_in, Fillings& fillings) {
   for (size_t i = 0; i < written.size(); ++i) {
     const std::string field = length_field(op.outputs[i], true);
     add_queue(written[i], false, fillings,
-              stand_in.takes_any_shapes ? fmt::format("Within(tiling_.{}, offset, count)", field) : "count");
+              stand_in.takes_any_shapes ? fmt::format("Within(tilingCopy_.{}, offset, count)", field) : "count");
     std::ranges::move(lines_for(written[i], stand_in.formulas[i], read), std::back_inserter(compute));
   }
   for (const Operand& input : read) compute.push_back(fmt::format("{0}Queue_.FreeTensor({0}Local);", input.stem));

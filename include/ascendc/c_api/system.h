@@ -18,7 +18,7 @@ BELAY_C_CALL(asc_sync_notify, (pipe_t pipe, pipe_t tpipe, int64_t id),
              flag(call, Opcode::kSetFlag, static_cast<Pipe>(pipe), static_cast<Pipe>(tpipe), id))
 BELAY_C_CALL(asc_sync_wait, (pipe_t pipe, pipe_t tpipe, int64_t id),
              flag(call, Opcode::kWaitFlag, static_cast<Pipe>(pipe), static_cast<Pipe>(tpipe), id))
-BELAY_C_CALL(asc_sync_data_barrier, (mem_dsb_t /*memory*/), flush_cache(call))
+BELAY_C_CALL(asc_sync_data_barrier, (mem_dsb_t /*memory*/), (flush_cache(call), await_scalar_accesses(call)))
 inline void asc_sync_vec(BELAY_CALLER) { asc_sync(where); }
 
 // The other pipes of a vector core wait for this one.
