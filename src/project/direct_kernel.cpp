@@ -36,32 +36,83 @@ std::vector<DirectKernel::Parameter> declarations_between(TokenSpan tokens, size
   return all;
 }
 
-// From the first launch that gives template arguments. Those are often constants of the function around it.
-void take_launchs_arguments(const Project& project, DirectKernel& kernel) {
+// Template arguments as text, with the declarations that they need.
+struct Instance {
+  std::string arguments;
+  std::string declarations;
+  std::vector<std::string> each;
+};
+
+Instance first_instance(const Project& project, std::string_view name, int level);
+
+// The others may use the function's parameters, which are not there.
+std::string needed_of(const std::vector<TokenSpan>& declarations, TokenSpan user) {
+  std::vector<std::string_view> words = mapped(user, &Token::text);
+  std::string text;
+  for (auto own = declarations.rbegin(); own != declarations.rend(); ++own) {
+    const auto equals = std::ranges::find(*own, "=", &Token::text);
+    if (equals != own->end() && std::ranges::count(words, std::prev(equals)->text) == 0) continue;
+    if (equals == own->end() && own->front().text == "const") continue;
+    text.insert(0, text_between(own->front(), own->back()) + "\n");
+    for (const Token& token : *own) words.push_back(token.text);
+  }
+  return text;
+}
+
+// If the function with this head is a template: its parameters, as its own first caller sets them.
+std::string callers_choices(const Project& project, TokenSpan head, int level) {
+  constexpr int kMostLevels = 4;
+  const size_t opening = std::ranges::find(head, "template", &Token::text) - head.begin() + 1;
+  const size_t closing = closing_angle(head, opening);
+  const auto bracket = std::ranges::find(head.subspan(std::min(closing, head.size())), "(", &Token::text);
+  if (level == kMostLevels || bracket == head.end()) return "";
+  const Instance caller = first_instance(project, std::prev(bracket)->text, level + 1);
+  const auto parameters = declarations_between(head, opening, closing);
+  std::string inside = caller.declarations;
+  std::string outside;
+  for (size_t i = 0; i < std::min(parameters.size(), caller.each.size()); ++i) {
+    const char* kind = is_one_of(parameters[i].words.at(0), {"typename", "class"}) ? "using" : "constexpr auto";
+    inside += fmt::format("{} belay_{} = {};\n", kind, i, caller.each[i]);
+    outside += fmt::format("{} {} = caller_{}::belay_{};\n", kind, parameters[i].name, level, i);
+  }
+  return fmt::format("namespace caller_{} {{\n{}}}\n{}", level, inside, outside);
+}
+
+// The first launch that gives template arguments, or at a level above 0 the first such call. Those are often constants
+// of the function around it.
+Instance first_instance(const Project& project, std::string_view name, int level) {
   for (const SourceFile& file : project.kernel_files) {
     const std::vector<Token> tokens = tokenize(file.text);
-    std::string declarations;
+    std::vector<TokenSpan> declarations;
+    size_t head_start = 0;
+    size_t head_end = 0;
     int depth = 0;
     for (size_t i = 0; i + 2 < tokens.size(); ++i) {
       const std::string_view word = tokens[i].in_directive ? "" : tokens[i].text;
+      if (depth == 0) head_end = i;
       depth += word == "{" ? 1 : word == "}" ? -1 : 0;
       if (depth == 0) declarations.clear();
-      if (depth == 1 && is_one_of(tokens[i - 1].text, {";", "{", "}"}) &&
+      if (depth == 0 && is_one_of(word, {";", "}", ""})) head_start = i + 1;
+      if (depth == 1 && i != 0 && is_one_of(tokens[i - 1].text, {";", "{", "}"}) &&
           is_one_of(word, {"constexpr", "using", "const"})) {
         const auto end = std::find_if(tokens.begin() + static_cast<ptrdiff_t>(i), tokens.end() - 1,
                                       [](const Token& each) { return each.text == ";"; });
-        const TokenSpan statement(&tokens[i], &*end);
-        if (word != "const" || !has_any_word(statement, {"(", "[", ".", "*", "<"}))
-          declarations += text_between(tokens[i], *end) + "\n";
+        declarations.emplace_back(&tokens[i], &*end + 1);
       }
-      if (word != kernel.name || tokens[i + 1].text != "<" || opens_launch(tokens, i + 1)) continue;
+      if (depth <= 0 || word != name || tokens[i + 1].text != "<" || opens_launch(tokens, i + 1)) continue;
       const size_t closing = closing_angle(tokens, i + 1);
-      if (closing == tokens.size() || !opens_launch(tokens, closing + 1)) continue;
-      std::tie(kernel.template_arguments, kernel.declarations) =
-          std::pair(text_between(tokens[i + 1], tokens[closing]), declarations);
-      return;
+      if (closing == tokens.size() || (level == 0 && !opens_launch(tokens, closing + 1))) continue;
+      Instance instance{text_between(tokens[i + 1], tokens[closing])};
+      const TokenSpan head = TokenSpan(tokens).subspan(head_start, head_end - head_start);
+      instance.declarations = callers_choices(project, head, level) +
+                              needed_of(declarations, TokenSpan(tokens).subspan(i + 1, closing - i));
+      for (const TokenSpan part : split_at_commas(TokenSpan(tokens).subspan(i + 2, closing - i - 2))) {
+        if (!part.empty()) instance.each.push_back(text_between(part.front(), part.back()));
+      }
+      return instance;
     }
   }
+  return {};
 }
 
 Status choose_instance(const Project& project, TokenSpan before_name, DirectKernel& kernel) {
@@ -78,7 +129,8 @@ Status choose_instance(const Project& project, TokenSpan before_name, DirectKern
     kernel.deduced_types = mapped(parameters, &DirectKernel::Parameter::name);
     return {};
   }
-  take_launchs_arguments(project, kernel);
+  const Instance launched = first_instance(project, kernel.name, 0);
+  std::tie(kernel.template_arguments, kernel.declarations) = std::tie(launched.arguments, launched.declarations);
   if (!kernel.template_arguments.empty()) return {};
   return error("{} is a template; give its arguments, as in {}", kernel.name,
                Option{"op", "",

@@ -57,3 +57,22 @@ def test_the_command_takes_a_source_as_users_save_it(tmp_path):
     edit(source, "DataCopy(output, to, tiling.per_core)", "DataCopy(output, to, tiling.per_core - 8)")
     done = belay_command("run", source, *case)
     assert done.returncode == 1 and json.loads(done.stdout)["findings"][0]["rule"] == "output-unwritten"
+
+
+def test_a_kernel_takes_the_template_arguments_of_its_launch_and_may_share_a_name(tmp_path):
+    (tmp_path / "k.asc").write_text("""#include <stdlib.h>
+#include "kernel_operator.h"
+template <typename T, int kValue> __global__ __vector__ void fill(__gm__ T* y) { y[0] = kValue; }
+__global__ __vector__ void abs(__gm__ half* y) { y[0] = 3; }
+template <typename T, int kValue> void start(T* y, int blocks) {
+  const int twice = 2 * blocks;
+  constexpr int kMore = kValue + 1;
+  fill<T, kMore><<<twice, 0, nullptr>>>(y);
+}
+int main() {
+  constexpr int kValue = 5;
+  start<int16_t, kValue + 1>(nullptr, 1);
+}
+""")
+    assert belay.load_kernel(tmp_path / "k.asc", "fill")("int16:1", blocks=1) == 7
+    assert belay.load_kernel(tmp_path / "k.asc", "abs")("float16:1", blocks=1) == 3

@@ -37,12 +37,13 @@ std::string launching_unit(const project::Project& project, const project::Direc
   const std::string call =
       variant.deduced.size() != kernel.deduced_types.size()
           ? "static_cast<void>(belay_values);"
-          : fmt::format("using BelayCalled = decltype(&{0});\n  {0}({1});", called, fmt::join(arguments, ", "));
+          : fmt::format("using BelayCalled = decltype(::belay::program::as_kernel(&{0}));\n  {0}({1});", called,
+                        fmt::join(arguments, ", "));
   return fmt::format(R"(#define main(...) inline belay_main(__VA_ARGS__)
 #include {}
 #include "belay/abi/program/direct_kernel.h"
 namespace belay_direct {{
-{}using BelayDescribed = decltype(&{});
+{}using BelayDescribed = decltype(::belay::program::as_kernel(&{}));
 struct {} {{
 {}}};
 extern "C" [[gnu::visibility("default"), gnu::used]] void {}(uint8_t* const* belay_pointers, const {}* belay_values) {{

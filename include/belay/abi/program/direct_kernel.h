@@ -36,6 +36,10 @@ struct SlotFor<Pointee*> {
   using Type = std::conditional_t<std::is_const_v<Pointee>, BelayConstPointer<Element>, BelayPointer<Element>>;
 };
 
+// Picks a kernel from among the C library's functions of the same name, such as abs.
+template <typename... Parameters>
+auto as_kernel(void (*kernel)(Parameters...)) -> decltype(kernel);
+
 template <typename... Parameters>
 std::tuple<std::decay_t<Parameters>...>* parameters_of(void (*)(Parameters...));
 
