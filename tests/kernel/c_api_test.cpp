@@ -111,6 +111,12 @@ TEST_F(CApiRules, ACopyIsHeldToItsTensorAndItsPipe) {
     if (!is_faulty) asc_sync_mte2(0);
     asc_abs(tile, tile, 64);
   });
+  expect_twins({"pipe-race"}, [&](Ub& ub, bool is_faulty) {
+    const auto tile = ub.filled<float>(64);
+    tile.SetValue(0, 1);
+    if (!is_faulty) asc_sync_data_barrier(DSB_UB);
+    asc_abs(pointer_to(tile), pointer_to(tile), 64);
+  });
 }
 
 }  // namespace
