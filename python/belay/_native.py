@@ -37,6 +37,12 @@ def view_dlpack(tensor: Any) -> tuple[NDArray[Any], str]:
     except TypeError:  # the protocol's older form
         capsule = tensor.__dlpack__()
     dtype, address, is_read_only, shape, strides = json.loads(_core.dlpack_layout(capsule))
-    layout = {"version": 3, "typestr": "|u1", "data": (address, is_read_only), "shape": (*shape,), "strides": (*strides,)}
+    layout = {
+        "version": 3,
+        "typestr": "|u1",
+        "data": (address, is_read_only),
+        "shape": (*shape,),
+        "strides": (*strides,),
+    }
     # The array keeps the capsule, which keeps the memory.
     return np.asarray(types.SimpleNamespace(__array_interface__=layout, capsule=capsule)), dtype

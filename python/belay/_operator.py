@@ -140,7 +140,9 @@ class Operator:
         """
         files = {"html": html and as_part(html), "trace": trace and as_part(trace)}
         call = Call.of(inputs, named, expect)
-        report = _told(_calls.run("profile", self._target, call, timing_only=bool(timing_only), keeps_values=True, **files)[0])
+        report = _told(
+            _calls.run("profile", self._target, call, timing_only=bool(timing_only), keeps_values=True, **files)[0]
+        )
         if against is None or not report.estimate:
             return report
         if isinstance(against, Operator):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from ._native import solve
 from ._errors import InputError
+from ._native import solve
 from ._options import span_of, text_of
 from ._results import Plan, Report
 from ._tensors import dtype_name

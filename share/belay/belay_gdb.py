@@ -106,7 +106,9 @@ def listed(count: int, values: Iterator[str]) -> str:
         else:
             break
         shown += 1
-    parts = [f"{value} <repeats {times} times>" if times > REPEATS else ", ".join([value] * times) for value, times in runs]
+    parts = [
+        f"{value} <repeats {times} times>" if times > REPEATS else ", ".join([value] * times) for value, times in runs
+    ]
     return "{" + ", ".join(parts) + ("..." if shown < count else "") + "}"
 
 

@@ -111,6 +111,7 @@ TEST_F(CApiRules, ACopyIsHeldToItsTensorAndItsPipe) {
     if (!is_faulty) asc_sync_mte2(0);
     asc_abs(tile, tile, 64);
   });
+  device.launch.auto_sync = false;
   expect_twins({"pipe-race"}, [&](Ub& ub, bool is_faulty) {
     const auto tile = ub.filled<float>(64);
     tile.SetValue(0, 1);

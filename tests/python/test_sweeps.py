@@ -89,7 +89,7 @@ def test_a_count_that_wraps_is_found_in_tiling(tmp_path, scale_add):
 
 def test_each_count_of_cores_is_swept(tmp_path):
     project = copy_scale_add(tmp_path / "op")
-    edit(project / KERNEL, "void Process() {", "void Process() { assert(length_ < 2000 || AscendC::GetBlockNum() == 48);")
+    edit(project / KERNEL, "void Process() {", "void Process() { assert(AscendC::GetBlockNum() == 48);")
     op, call = belay.load(project), {"over": {"n": [100000, 200000]}}
     assert op.with_options(soc="Ascend910B1").sweep(*SCALE_ADD, **call).status == "passed"
     report = op.sweep(*SCALE_ADD, **call)
@@ -100,7 +100,18 @@ def test_a_threshold_that_only_the_kernel_knows_is_found_and_coverage_is_reporte
     project = copy_scale_add(tmp_path / "op")
     rare = "if (length_ == 31336) --length_;\nif (alpha_ > 7) {\nalpha_ = 7;\n}\n"
     edit(project / KERNEL, "void Process() {", "void Process() {\n" + rare)
-    arguments = ["sweep", project, "--dim", "n=1..4e6", "--soc", "Ascend910B1", "--expect", "z=x*2+y", "--attr", "alpha=2"]
+    arguments = [
+        "sweep",
+        project,
+        "--dim",
+        "n=1..4e6",
+        "--soc",
+        "Ascend910B1",
+        "--expect",
+        "z=x*2+y",
+        "--attr",
+        "alpha=2",
+    ]
     done = belay_command(*arguments, "--lcov", tmp_path / "lines.info", "--json")
     assert done.returncode == 1 and json.loads(done.stdout)["findings"][0]["shape"]["n"] >= 31336
     records = (tmp_path / "lines.info").read_text().split("end_of_record")

@@ -28,7 +28,9 @@ def test_a_new_project_builds_and_installs_by_its_own_script(tmp_path):
 def test_the_cann_like_include_folder_needs_no_other(tmp_path):
     (tmp_path / "one.cpp").write_text('#include "acl/acl.h"\n#include "register/op_def_registry.h"\n')
     script = 'c++ -std=c++17 -fsyntax-only -I "$ASCEND_HOME_PATH/include" one.cpp'
-    done = belay_command("exec", "--", "env", "-u", "CPATH", "-u", "CPLUS_INCLUDE_PATH", "sh", "-c", script, cwd=tmp_path)
+    done = belay_command(
+        "exec", "--", "env", "-u", "CPATH", "-u", "CPLUS_INCLUDE_PATH", "sh", "-c", script, cwd=tmp_path
+    )
     assert done.returncode == 0, done.stderr
 
 
@@ -85,7 +87,9 @@ def test_watch_runs_again_when_a_source_is_saved(tmp_path):
 
 def test_an_expectation_may_be_a_function_in_a_file(tmp_path):
     script = tmp_path / "参考 file.py"
-    script.write_bytes(b"\xef\xbb\xbfdef right(x, y, alpha):\r\n return x * alpha + y\r\ndef wrong(x, y):\r\n return x\r\n")
+    script.write_bytes(
+        b"\xef\xbb\xbfdef right(x, y, alpha):\r\n return x * alpha + y\r\ndef wrong(x, y):\r\n return x\r\n"
+    )
     statuses = [
         belay_command("run", EXAMPLES / "scale_add", *CASE, "--expect", expectation).returncode
         for expectation in (f"{script}:right", f"z={script}:right", f"{script}:wrong", f"{script}:missing")
@@ -97,7 +101,9 @@ def test_a_mismatch_is_drawn_with_its_cores(tmp_path, scale_add):
     page = tmp_path / "map.html"
     scale_add.run("float32:64,500", "float32:64,500", alpha=1, expect="x + y + (np.arange(500) == 7)", html=page)
     browser = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={tmp_path}", "--dump-dom", page.as_uri()]
-    drawn = re.sub("<script.*?</script>", "", subprocess.run(browser, capture_output=True, text=True).stdout, flags=re.S)
+    drawn = re.sub(
+        "<script.*?</script>", "", subprocess.run(browser, capture_output=True, text=True).stdout, flags=re.S
+    )
     assert "<canvas" in drawn and "differs in 64 of 32000" in drawn
 
 
