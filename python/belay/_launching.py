@@ -79,7 +79,7 @@ def _called(launch: Callable[..., Any], signature: Signature, sizes: Mapping[str
     parameters = inspect.signature(launch).parameters
     given = launch(**{name: size for name, size in sizes.items() if name in parameters or name not in _CORE_COUNTS})
     if given is None or isinstance(given, Mapping):
-        return given and flattened(signature, (), given)
+        return None if given is None else flattened(signature, (), given)
     return flattened(signature, given[:-1], {"blocks": given[-1]})
 
 

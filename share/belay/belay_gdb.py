@@ -172,7 +172,8 @@ class QueuePrinter:
         if core is None or handle == 0 or queue >= end:
             return "queue without buffers"
         (first,), (count,) = read(queue + sizes.first_slot, "I"), read(queue + sizes.slot_count, "I")
-        entries = range(*read(queue + sizes.entries, "2Q"), sizes.entry_bytes)
+        first_entry, entries_end = read(queue + sizes.entries, "2Q")
+        entries = range(first_entry, entries_end, sizes.entry_bytes)
         queued = [read(entry + sizes.entry_view, "Q")[0] for entry in entries]
         buffers = []
         for slot in range(first, first + count):
