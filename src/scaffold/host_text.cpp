@@ -96,6 +96,7 @@ void add_own_lengths(const StandIn& stand_in, Fillings& fillings) {
     const std::string getter = add(length_field(*source, false), input_call(stand_in.op, *source, "Shape"));
     if (alike.size() < stand_in.read_count) alike.push_back(getter + " == length");
   }
+  outputs.reserve(stand_in.op.outputs.size());
   for (const Parameter& output : stand_in.op.outputs)
     outputs.push_back(add(length_field(output, true), fmt::format("GetOutputShape({})", outputs.size())));
   if (outputs.empty()) outputs.emplace_back("uint64_t{0}");

@@ -31,7 +31,8 @@ std::vector<std::pair<int, int>> missed_lines(const FileCoverage& file) {
   bool is_open = false;
   for (const auto& [line, count] : file.lines) {
     if (count == 0 && !is_open) spans.emplace_back(line, line);
-    if ((is_open = count == 0)) spans.back().second = line;
+    is_open = count == 0;
+    if (is_open) spans.back().second = line;
   }
   return spans;
 }

@@ -86,9 +86,8 @@ Finding as_warning(const Finding& finding, const Manner& manner) {
     return has_any(note.message, {" the first NaN ", " the first infinity "});
   };
   if (const auto origin = std::ranges::find_if(warning.notes, is_origin); origin != warning.notes.end()) {
-    const Note own = *origin;
-    warning.notes = {{own.message}};
-    std::tie(warning.file, warning.line, warning.core_count) = std::tuple(own.file, own.line, 0);
+    std::tie(warning.file, warning.line, warning.core_count) = std::tuple(origin->file, origin->line, 0);
+    warning.notes = {{origin->message}};
   }
   return warning;
 }

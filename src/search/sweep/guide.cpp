@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace belay::search {
 namespace {
@@ -144,7 +145,7 @@ class Guide {
     }
     if (!next) return false;
     while (next->distance != 0 && std::abs(next->index - last.index) > 1) {
-      const auto middle = measure(lead, axis, (next->index + last.index) / 2);
+      const auto middle = measure(lead, axis, std::midpoint(next->index, last.index));
       if (!middle) break;
       (middle->distance * last.distance > 0 ? last : *next) = *middle;
     }

@@ -34,8 +34,8 @@ void try_huge_shapes(Laboratory& laboratory, size_t variant) {
     const size_t axis = std::ranges::max_element(site.point) - site.point.begin();
     by_key_and_longest_axis[{trial.key, axis}].push_back(&probe);
   }
-  std::vector<Site> sites;
-  for (const auto& [kind, probes] : by_key_and_longest_axis) sites.push_back(best_of(probes)->first);
+  const std::vector<Site> sites =
+      mapped(by_key_and_longest_axis, [](const auto& kind) { return best_of(kind.second)->first; });
   laboratory.run(sites, Manner::offsets_only());
 }
 
