@@ -25,6 +25,18 @@ fs::path subdirectory_named(const fs::path& directory, std::string_view name) {
   return index ? directory / names[*index] : fs::path();
 }
 
+// With npu_op_package, a project may keep its sources wherever it likes.
+bool has_own_layout(const fs::path& directory) {
+  if (!subdirectory_named(directory, "op_host").empty()) return false;
+  const auto script = read_file(directory / "CMakeLists.txt");
+  return script && has_any(lower_case(*script), {"npu_op_package(", "npu_op_package ("});
+}
+
+bool is_build_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path / "belay_package", ignored) || fs::exists(path / "CMakeCache.txt", ignored);
+}
+
 Result<SourceFile> read_source(const fs::path& path) {
   if (BELAY_TRY(file_bytes(path)) > kMaxSourceBytes)
     return error("{} is past the limit of 16 MiB for a source file", path.string());
@@ -46,7 +58,7 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
        next.increment(failure)) {
     const fs::path& path = next->path();
     // Editors and macOS leave copies whose names start with a dot, and CMake leaves test programs.
-    if (path.filename().string().starts_with('.') || path.filename() == "CMakeFiles") {
+    if (path.filename().string().starts_with('.') || path.filename() == "CMakeFiles" || is_build_folder(path)) {
       next.disable_recursion_pending();
       continue;
     }
@@ -166,6 +178,7 @@ Result<Project> open_project(const fs::path& directory, const Choices& choices, 
   if (fs::is_regular_file(project.root, failure)) return open_source_file(project.root, choices);
   project.host_directory = subdirectory_named(project.root, "op_host");
   project.kernel_directory = subdirectory_named(project.root, "op_kernel");
+  if (has_own_layout(project.root)) project.host_directory = project.kernel_directory = project.root;
   if (project.host_directory.empty()) {
     std::vector<std::string> nearby;
     for (const fs::path& child : subdirectories(directory)) {
@@ -176,6 +189,18 @@ Result<Project> open_project(const fs::path& directory, const Choices& choices, 
   }
   project.host_files = BELAY_TRY(read_sources(project.host_directory));
   project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
+  if (project.host_directory == project.root) {
+    const auto is_kernels = [](const SourceFile& file) {
+      return has_any(file.text, {"__global__", "kernel_operator.h"});
+    };
+    const auto is_hosts = [](const SourceFile& file) {
+      return has_any(file.text, {"register/", "TilingContext", "OP_ADD"});
+    };
+    std::erase_if(project.host_files,
+                  [&](const SourceFile& file) { return file.is_header() ? is_kernels(file) : !is_hosts(file); });
+    std::erase_if(project.kernel_files,
+                  [&](const SourceFile& file) { return file.is_header() ? is_hosts(file) : !is_kernels(file); });
+  }
   BuildChoices build{.third_party = choices.third_party, .with_tests = with_tests};
   const std::string family = BELAY_TRY(family_for(project.root, choices.soc));
   project.settings = BELAY_TRY(read_build_settings(project, build));
@@ -210,7 +235,7 @@ std::vector<fs::path> projects_in(const fs::path& folder) {
                                 is_one_of(name, {"build", "common", "tests", "third_party"});
     if (!is_passed_over) std::ranges::copy(projects_in(child), std::back_inserter(found));
   }
-  return found;
+  return found.empty() && has_own_layout(folder) ? std::vector{folder} : found;
 }
 
 fs::path project_above(const fs::path& file) {

@@ -125,3 +125,21 @@ def test_profile_compares_two_versions(tmp_path):
     for before in (EXAMPLES / "scale_add", tmp_path / "before.json"):
         done = belay_command("profile", project, *case, "--against", before)
         assert done.returncode == 0 and re.search(r"total .* \+\d+%", done.stdout), done.stdout + done.stderr
+
+
+def test_a_project_with_its_own_layout_builds_as_a_library(tmp_path):
+    for name, source in {"host.cpp": HOST, "scale_add_tiling.h": "op_host/scale_add_tiling.h", "k.cpp": KERNEL}.items():
+        shutil.copy(EXAMPLES / "scale_add" / source, tmp_path / name)
+    (tmp_path / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.16)
+project(flat)
+find_package(ASC REQUIRED)
+npu_op_package(mine TYPE STATIC)
+npu_op_library(cust_optiling TILING host.cpp)
+npu_op_kernel_sources(kernels OP_TYPE ScaleAdd KERNEL_FILE k.cpp)
+npu_op_kernel_library(kernels SRC_BASE . TILING_LIBRARY cust_optiling)
+""")
+    script = "cmake -B build && cmake --build build && cmake --install build --prefix installed"
+    done = belay_command("exec", "--", "sh", "-c", script, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "installed/include/aclnn_scale_add.h").exists()
+    assert belay_command("run", tmp_path, *CASE, "--expect", "z=2*x+y", "--strict").returncode == 0
