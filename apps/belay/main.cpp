@@ -105,7 +105,8 @@ int dispatch(Command arguments) {
   if (const auto status = parse(app, arguments, as_json)) return *status;
 
   std::string command_line = "belay";
-  for (const std::string& argument : arguments) command_line += " " + shell_quote(argument);
+  for (const std::string& argument : arguments)
+    command_line += argument == "--watch" ? "" : " " + shell_quote(argument);
   cache::build_watcher = [](std::string_view what) {
     what.empty() ? clear_progress() : show_progress(fmt::format("compiling {}", what));
   };

@@ -55,7 +55,8 @@ void add_tensors(const std::vector<Field>& pointers, const project::DirectKernel
     return !is_workspace(slot) && !has_any(letters_of(slot.name), {"tiling"}) &&
            !slot.struct_name.starts_with("BelayConst");
   });
-  if (roles.inputs.empty() && roles.outputs.empty() && last != pointers.rend()) roles.outputs = {last->name};
+  if (roles.outputs.empty() && last != pointers.rend() && !is_among(roles.inputs, last->name))
+    roles.outputs = {last->name};
   for (const Field& slot : pointers) {
     const bool is_output = is_among(roles.outputs, slot.name);
     const bool is_input = is_among(roles.inputs, slot.name);
