@@ -17,6 +17,7 @@ MOST_LOCAL_BYTES = 1 << 20
 NO_SIZE = 2**64 - 1
 REPEATS = 10
 BLOCK_BYTES = 32
+BFLOAT16_FORMAT = "Format<8, 7>"  # debug information has no aliases in a template's name
 # The place of each position's memory among the cube's. The others are in UB.
 CUBE_MEMORIES = {"A1": 0, "B1": 0, "C1": 0, "TSCM": 0, "A2": 1, "B2": 2, "CO1": 3, "C2": 4, "C2PIPE2GM": 5}
 
@@ -118,7 +119,7 @@ class HalfPrinter:
 
     def to_string(self) -> str:
         bits = int(self.value["bits_"])
-        if "Brain" in str(self.value.type.strip_typedefs()):
+        if BFLOAT16_FORMAT in str(self.value.type.strip_typedefs()):
             return f"{struct.unpack('f', struct.pack('I', bits << 16))[0]:.4g}"
         return f"{struct.unpack('e', struct.pack('H', bits))[0]:.5g}"
 

@@ -43,12 +43,13 @@ def test_a_template_passes_its_own_cases(tmp_path, template):
 
 def test_gdb_prints_values_and_steps_over_our_headers(tmp_path):
     project = copy_scale_add(tmp_path / "op")
-    edit(project / KERNEL, "    AscendC::Muls(", "    half small = 0.25f;\n    AscendC::Muls(")
+    edit(project / KERNEL, "    AscendC::Muls(", "half small = 0.25f; bfloat16_t wide = 96.0f;\n    AscendC::Muls(")
     line = next(n for n, text in enumerate((project / KERNEL).read_text().splitlines(), 1) if "Muls(" in text)
-    commands = [f"break {KERNEL}:{line}", "run", "print small", "print xLocal", "print xGm_", "print xQueue_", "step"]
+    commands = [f"break {KERNEL}:{line}", "run", "print small", "print xLocal", "print xGm_", "print xQueue_"]
+    commands += ["print wide", "step"]
     options = [word for command in commands for word in ("-ex", command)]
     shown = belay_command("gdb", "-batch", *options, "--", "run", project, *CASE, "--values", "x=np.arange(5)").stdout
-    assert "$1 = 0.25\n" in shown
+    assert "$1 = 0.25\n" in shown and "$5 = 96\n" in shown
     assert re.search(r"\$2 = LocalTensor .*\{0, 1, 2, 3, 4, <undefined> <repeats \d+ times>\}", shown)
     assert "$3 = GlobalTensor of 5 = {0, 1, 2, 3, 4}" in shown
     assert re.search(r"\$4 = queue with 0 enqueued = .*held.*free", shown)
