@@ -77,11 +77,6 @@ constexpr Law kLaws[] = {{"uniform", uniform},
                          {"tanh", uniform, hyperbolic_tangent}};
 static_assert(std::size(kLaws) == static_cast<size_t>(Distribution::kTanh) + 1);
 
-ValueStyle style_of(const std::string& name, const Request& request) {
-  const Expected* values = values_for(name, request);
-  return parse_style(values == nullptr ? "" : values->text).value_or(ValueStyle());
-}
-
 Result<Range> range_for(const std::string& name, DataType dtype, const std::optional<Range>& given) {
   const DataType type = part_type(dtype);
   if (!given) {
@@ -203,11 +198,10 @@ Result<Range> range_of(const std::string& name, const TensorType& tensor, const 
   const std::optional<Range> given = named != request.ranges.end() ? *named : spec.range;
   const Range range = BELAY_TRY(range_for(name, tensor.dtype, given));
   const ValueStyle style = style_of(name, request);
-  const bool has_own_range = style.spread >= Spread::kMixed && style.spread <= Spread::kTiny;
   if (style.spread != Spread::kPlain && !takes_spread(tensor.dtype))
     return error("{} values are for floats of 16 bits or more, and {} is {}", style_text(style.spread), name,
                  name_of(tensor.dtype));
-  if (has_own_range && (given || style.is_unique || style.distribution || style.ends_high))
+  if (has_own_range(style.spread) && (given || style.is_unique || style.distribution || style.ends_high))
     return error("{} values have their own range and distribution, so {} cannot have both", style_text(style.spread),
                  name);
   if (style.is_unique && !is_floating(part_type(tensor.dtype)) && range.high - range.low + 1 < tensor.elements())
@@ -225,7 +219,7 @@ Status draw_values(const Tensor& tensor, const TensorSpec& spec, const Request& 
     BELAY_TRY(make_unique(tensor, range, random));
   } else if (distribution != Distribution::kUniform) {
     draw_rows(tensor, kLaws[static_cast<size_t>(distribution)], range, random);
-  } else if (style.spread == Spread::kPlain || style.spread > Spread::kTiny) {
+  } else if (!has_own_range(style.spread)) {
     draw_uniform(part_type(tensor.type.dtype), tensor.bytes().data(),
                  part_count(tensor.type.dtype, tensor.type.elements()), range, random);
   }

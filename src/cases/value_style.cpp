@@ -17,8 +17,7 @@ bool read_word(std::string_view word, ValueStyle& style) {
     style.spread = static_cast<Spread>(name - std::begin(kSpreadNames));
     if (colon == std::string_view::npos) return true;
     style.limit = parse_number<double>(word.substr(colon + 1));
-    return style.limit > 0 && std::isfinite(*style.limit) && style.spread >= Spread::kMixed &&
-           style.spread <= Spread::kTiny;
+    return style.limit > 0 && std::isfinite(*style.limit) && has_own_range(style.spread);
   }
   if (const auto distribution = parse_distribution(word)) return (style.distribution = *distribution).has_value();
   if (word == "unique") return style.is_unique = true;
@@ -43,6 +42,11 @@ std::string style_text(Spread spread, std::optional<double> limit) {
 const Expected* values_for(const std::string& input, const Request& request) {
   const auto found = std::ranges::find(request.values, input, &Expected::name);
   return found == request.values.end() ? nullptr : &*found;
+}
+
+ValueStyle style_of(const std::string& input, const Request& request) {
+  const Expected* values = values_for(input, request);
+  return parse_style(values == nullptr ? "" : values->text).value_or(ValueStyle());
 }
 
 Spread spread_of(const Request& request) {

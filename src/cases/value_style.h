@@ -15,6 +15,9 @@ enum class Spread : uint8_t { kPlain, kMixed, kLarge, kTiny, kWithInfinities, kW
 
 constexpr bool is_extreme(Spread spread) { return spread > Spread::kMixed; }
 
+// The others leave most values as the range gives them.
+constexpr bool has_own_range(Spread spread) { return spread >= Spread::kMixed && spread <= Spread::kTiny; }
+
 struct ValueStyle {
   Spread spread = Spread::kPlain;
   std::optional<double> limit;  // no value is larger; of tiny ones, none but 0 is smaller
@@ -35,6 +38,9 @@ std::string style_text(Spread spread, std::optional<double> limit = std::nullopt
 
 // What the request says of an input; null if it says nothing.
 const Expected* values_for(const std::string& input, const Request& request);
+
+// Plain if the request gives none, or gives an expression.
+ValueStyle style_of(const std::string& input, const Request& request);
 
 // The least ordinary that any input has.
 Spread spread_of(const Request& request);

@@ -192,7 +192,7 @@ Step<host::Tiling> call_tiling(Session& session, BoundOperator& bound, Phase pha
   tiling->layout = layout_of(session, *tiling, op.type, task.call.library);
   separate_unset_fields(*tiling, std::move(zeroed_data));
   if (session.log.error_count == errors_before)
-    BELAY_TRY(check_wrapped_counts(session, task, *tiling, op.tiling_place));
+    BELAY_TRY(check_wrapped_counts(session, std::move(task), *tiling, op.tiling_place));
   return tiling;
 }
 

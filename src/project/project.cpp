@@ -32,9 +32,10 @@ bool has_own_layout(const fs::path& directory) {
   return script && has_any(lower_case(*script), {"npu_op_package(", "npu_op_package ("});
 }
 
-bool is_build_folder(const fs::path& path) {
+bool is_build_folder(const fs::directory_entry& entry) {
   std::error_code ignored;
-  return fs::exists(path / "belay_package", ignored) || fs::exists(path / "CMakeCache.txt", ignored);
+  return entry.is_directory(ignored) &&
+         (fs::exists(entry.path() / "belay_package", ignored) || fs::exists(entry.path() / "CMakeCache.txt", ignored));
 }
 
 Result<SourceFile> read_source(const fs::path& path) {
@@ -58,7 +59,7 @@ Result<std::vector<SourceFile>> read_sources(const fs::path& directory) {
        next.increment(failure)) {
     const fs::path& path = next->path();
     // Editors and macOS leave copies whose names start with a dot, and CMake leaves test programs.
-    if (path.filename().string().starts_with('.') || path.filename() == "CMakeFiles" || is_build_folder(path)) {
+    if (path.filename().string().starts_with('.') || path.filename() == "CMakeFiles" || is_build_folder(*next)) {
       next.disable_recursion_pending();
       continue;
     }
@@ -188,8 +189,9 @@ Result<Project> open_project(const fs::path& directory, const Choices& choices, 
                  nearby.empty() ? "" : "; these have: " + list_or_none(nearby));
   }
   project.host_files = BELAY_TRY(read_sources(project.host_directory));
-  project.kernel_files = BELAY_TRY(read_sources(project.kernel_directory));
-  if (project.host_directory == project.root) {
+  const bool shares_a_folder = project.host_directory == project.kernel_directory;
+  project.kernel_files = shares_a_folder ? project.host_files : BELAY_TRY(read_sources(project.kernel_directory));
+  if (shares_a_folder) {
     const auto is_kernels = [](const SourceFile& file) {
       return has_any(file.text, {"__global__", "kernel_operator.h"});
     };

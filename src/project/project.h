@@ -22,7 +22,7 @@ struct SourceFile {
 // For a project that is one source file, with a kernel that a program would launch.
 struct DirectChoices {
   std::string kernel;  // its name, perhaps with template arguments; empty for the only one
-  // Of its pointers, in any letter case. With neither, the last that is not const is the output.
+  // Of its pointers, in any letter case. With no outputs, the last that is not const is one, unless it is an input.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   bool launches_threads = false;

@@ -81,9 +81,10 @@ void halve_shapes(const std::vector<TensorType*>& types, uint64_t most_bytes) {
 }
 
 Status check_wrapped_counts(Session& session, Tile task, const host::Tiling& tiling, const host::Place& function) {
-  const SizedTiling huge{mapped(arguments_of(task), [](host::Argument* each) { return each->type; }), tiling};
+  std::vector<TensorType> types = mapped(arguments_of(task), [](host::Argument* each) { return each->type; });
   const auto is_huge = [](const TensorType& type) { return type.bytes() >= kHugeBytes; };
-  if (std::ranges::none_of(huge.types, is_huge) || session.settings.debug) return {};
+  if (std::ranges::none_of(types, is_huge) || session.settings.debug) return {};
+  const SizedTiling huge{std::move(types), tiling};
   task.is_silent = true;
   const auto large = BELAY_TRY(tile_smaller(session, task, tiling));
   const auto small = large ? BELAY_TRY(tile_smaller(session, task, tiling)) : std::nullopt;

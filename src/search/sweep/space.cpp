@@ -253,10 +253,7 @@ bool Space::bind_ranges(const Bindings& names, Request& request) const {
     std::tie(range.low, range.high) = std::tie(ends->low, ends->high);
     const TensorSpec& spec = *std::ranges::find(request.inputs, range.name, &TensorSpec::name);
     if (spec.type.elements() == 0) range.low = range.high = 0;
-    const cases::Expected* values = cases::values_for(range.name, request);
-    const bool is_unique =
-        values != nullptr && cases::parse_style(values->text).value_or(cases::ValueStyle()).is_unique;
-    const bool varies = is_unique || !cases::parse_range(request_->ranges[i]);
+    const bool varies = cases::style_of(range.name, request).is_unique || !cases::parse_range(request_->ranges[i]);
     if (varies && !cases::range_of(spec.name, spec.type, spec, request)) return false;
   }
   return true;
